@@ -1,0 +1,1 @@
+"""The Cloud contract and its implementations."""

@@ -1,0 +1,1 @@
+"""The local cloud: a model that boots nothing but keeps real books."""

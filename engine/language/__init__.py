@@ -1,0 +1,1 @@
+"""Reads templates, environments and parameters. Writes nothing."""

@@ -1,0 +1,18 @@
+"""What a stack is made from."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """Everything that a stack's files said, so that planning needs no disk or network.
+
+    A file's key is its absolute path or its URL. Any part may hold a secret, so a definition is
+    never shown.
+    """
+
+    template: str
+    files: dict[str, str] = field(repr=False)
+    environments: list[str] = field(default_factory=list)
+    parameters: dict[str, Any] = field(default_factory=dict, repr=False)

@@ -1,0 +1,95 @@
+"""What can go wrong, and where."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A place in a file. `path` is dotted, such as `resources.web.properties.flavor`."""
+
+    file: str | None = None
+    line: int | None = None
+    path: str | None = None
+
+    def child(self, key: object, line: int | None = None) -> "Location":
+        path = f"{self.path}.{key}" if self.path else str(key)
+        return replace(self, line=line or self.line, path=path)
+
+    def problem(self, message: str) -> "Problem":
+        return Problem(message, self.file, self.line, self.path)
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return ": ".join(part for part in (place, self.path) if part)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One error or warning about the operator's input."""
+
+    message: str
+    file: str | None = None
+    line: int | None = None
+    path: str | None = None
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line, self.path)
+
+    def __str__(self) -> str:
+        place = str(self.location)
+        return f"{place}: {self.message}" if place else self.message
+
+
+class StackviewError(Exception):
+    """Base of every expected error. Its text is for the operator and holds no secret."""
+
+
+class Refused(StackviewError):
+    """The request was turned down and nothing was changed."""
+
+
+class InvalidInput(Refused):
+    """A file, parameter or query is wrong."""
+
+    def __init__(self, problems: Problem | Iterable[Problem]) -> None:
+        found = [problems] if isinstance(problems, Problem) else problems
+        self.problems = list(dict.fromkeys(found))
+        super().__init__("\n".join(map(str, self.problems)))
+
+
+class NotFound(Refused):
+    """No stack, resource, plan or provider has that name."""
+
+
+class Busy(Refused):
+    """Another operation holds the stack."""
+
+
+class StalePlan(Refused):
+    """The stack has changed since the plan was made."""
+
+
+class NoFit(Refused):
+    """There is not enough capacity for the plan."""
+
+
+class StateError(StackviewError):
+    """The stored state cannot be read or written."""
+
+
+class ResourceError(StackviewError):
+    """A step failed. Resource types raise it with the reason to show."""
+
+
+class CloudError(ResourceError):
+    """The cloud refused a call, or could not carry it out."""
+
+
+def did_you_mean(name: object, choices: Iterable[object]) -> str:
+    """A suggestion to append to a message, or nothing when no choice is near."""
+    spellings = {str(choice).lower(): choice for choice in choices}
+    nearest = get_close_matches(str(name).lower(), spellings, n=1)
+    return f"; did you mean '{spellings[nearest[0]]}'?" if nearest else ""

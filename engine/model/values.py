@@ -1,0 +1,143 @@
+"""Template values: JSON data in which any part may be unknown or secret."""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+Value: TypeAlias = Any
+
+MASK = "******"
+# Shorter secrets would match ordinary words and numbers in any message.
+_SHORTEST_SCRUBBED = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """A value that cannot be known before the apply.
+
+    `origin` is the path of the resource that it waits for. `fresh` marks an id that is certain to
+    be new, and so to differ from any recorded value; a value computed from it is not fresh.
+    """
+
+    origin: str | None = None
+    fresh: bool = False
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Secret:
+    """A value that is masked wherever it is shown. It holds plain data only."""
+
+    value: Value
+
+    def __repr__(self) -> str:
+        return MASK
+
+
+def _leaves(value: Value) -> Iterator[Value]:
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending.extend(reversed(item.values()))
+        elif isinstance(item, list | tuple):
+            pending.extend(reversed(item))
+        else:
+            yield item
+
+
+def unknowns_in(value: Value) -> list[Unknown]:
+    return [leaf for leaf in _leaves(value) if isinstance(leaf, Unknown)]
+
+
+def has_unknown(value: Value) -> bool:
+    return any(isinstance(leaf, Unknown) for leaf in _leaves(value))
+
+
+def has_secret(value: Value) -> bool:
+    return any(isinstance(leaf, Secret) for leaf in _leaves(value))
+
+
+def derived_unknown(value: Value) -> Unknown | None:
+    """The result of any computation over `value`, if a part of it is unknown."""
+    found = unknowns_in(value)
+    return Unknown(found[0].origin) if found else None
+
+
+def reveal(value: Value) -> Value:
+    """A copy without secret marks. Unknowns stay."""
+    if isinstance(value, Secret):
+        return value.value
+    if isinstance(value, dict):
+        return {key: reveal(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [reveal(item) for item in value]
+    return value
+
+
+def conceal(value: Value) -> Value:
+    """Mark all of `value` as secret. Around an unknown, the known parts are marked one by one."""
+    if value is None or isinstance(value, Secret | Unknown):
+        return value
+    if not has_unknown(value):
+        return Secret(reveal(value))
+    if isinstance(value, dict):
+        return {key: conceal(item) for key, item in value.items()}
+    return [conceal(item) for item in value]
+
+
+def mask(value: Value) -> Value:
+    """Plain JSON that is safe to show."""
+    if isinstance(value, Secret):
+        return MASK
+    if isinstance(value, Unknown):
+        return {"unknown": True}
+    if isinstance(value, dict):
+        return {key: mask(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [mask(item) for item in value]
+    return value
+
+
+def shown(value: Value, limit: int = 60) -> str:
+    """A short, masked spelling for a message."""
+    masked = mask(value)
+    if isinstance(value, Secret):
+        return MASK
+    text = repr(masked) if isinstance(masked, str) else json.dumps(masked, ensure_ascii=False)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+class Scrubber:
+    """Finds known secrets in text that came from elsewhere, such as a cloud's error."""
+
+    def __init__(self, values: Iterable[Value] = ()) -> None:
+        self._texts: set[str] = set()
+        for value in values:
+            self.learn(value)
+
+    def learn(self, value: Value) -> None:
+        for secret in _leaves(value):
+            if isinstance(secret, Secret):
+                for part in _leaves(secret.value):
+                    text = "" if part is None or isinstance(part, bool) else str(part)
+                    if len(text) >= _SHORTEST_SCRUBBED:
+                        # Errors often quote what they were sent.
+                        self._texts |= {text, json.dumps(text)[1:-1], repr(text)[1:-1]}
+
+    def scrub(self, text: str) -> str:
+        for secret in sorted((s for s in self._texts if s in text), key=len, reverse=True):
+            text = text.replace(secret, MASK)
+        return text
+
+    def mark(self, value: Value) -> Value:
+        """Mark as secret every text in `value` that holds a known secret."""
+        if not self._texts:
+            return value
+        if isinstance(value, dict):
+            return {key: self.mark(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.mark(item) for item in value]
+        if isinstance(value, str) and any(secret in value for secret in self._texts):
+            return Secret(value)
+        return value

@@ -1,0 +1,1 @@
+"""Capacity as OpenStack Placement models it. Writes nothing."""

@@ -1,0 +1,1 @@
+"""Decides what a definition needs, and whether it fits. Writes nothing."""

@@ -1,0 +1,1 @@
+"""The resource type contract, the registry, and the built-in types."""

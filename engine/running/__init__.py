@@ -1,0 +1,1 @@
+"""Carries out plans: steps, clean-up, rollback and recovery."""

@@ -1,0 +1,1 @@
+"""What is remembered: stacks, resources, plans, the journal and leases."""
