@@ -1,0 +1,356 @@
+"""Files to text, and YAML or JSON text to data that remembers its lines."""
+
+import codecs
+import json
+import re
+import stat
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+
+from ..model import limits
+from ..model.errors import InvalidInput, Location, Problem
+from ..model.values import Value
+
+_Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TAG = "tag:yaml.org,2002:"
+_MERGE = object()
+_NO_KEY = object()
+# UTF-32 comes first because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ZERO_BYTES = {
+    (False, True, True, True): "utf-32-le",
+    (True, True, True, False): "utf-32-be",
+    (False, True, False, True): "utf-16-le",
+    (True, False, True, False): "utf-16-be",
+}
+_JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SYNTAX_QUOTE = re.compile(r"""(character|found|handle) ['"].*['"]""")
+
+
+class LinedDict(dict[str, Value]):
+    """A map that knows its own line and that of each key."""
+
+    __slots__ = ("line", "lines")
+    line: int
+    lines: dict[str, int]
+
+
+class LinedList(list[Value]):
+    """A list that knows its own line and that of each item."""
+
+    __slots__ = ("line", "lines")
+    line: int
+    lines: list[int]
+
+
+def line_of(container: Value, key: object = None) -> int | None:
+    """The line of a parsed map or list, or of one of its keys or indexes."""
+    if not isinstance(container, LinedDict | LinedList):
+        return None
+    if key is None:
+        return container.line
+    if isinstance(container, LinedDict):
+        return container.lines.get(str(key))
+    inside = isinstance(key, int) and 0 <= key < len(container.lines)
+    return container.lines[key] if isinstance(key, int) and inside else None
+
+
+def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
+    """The place that `keys` lead to, with the deepest line found on the way."""
+    line = line_of(document)
+    for key in keys:
+        found = None if key is None else line_of(document, key)
+        if found is None:
+            break
+        line = found
+        document = document.get(str(key)) if isinstance(document, dict) else document[key]
+    return Location(file, line, ".".join(map(str, keys)) or None)
+
+
+def too_large(file: str) -> InvalidInput:
+    size = limits.FILE_BYTES // 2**20
+    return InvalidInput(Problem(f"the file is over the size limit of {size} MiB", file))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if stat.S_ISDIR(path.stat().st_mode):
+            raise InvalidInput(Problem("this is a folder, not a file", str(path)))
+        with path.open("rb") as stream:
+            data = stream.read(limits.FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InvalidInput(Problem("no such file", str(path))) from None
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or "not a valid file name"
+        raise InvalidInput(Problem(f"cannot read the file: {reason}", str(path))) from None
+    if len(data) > limits.FILE_BYTES:
+        raise too_large(str(path))
+    return data
+
+
+def decode(data: bytes, file: str) -> str:
+    """Text without a byte-order mark and with plain line ends."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    encoding = encoding or _ZERO_BYTES.get(tuple(byte == 0 for byte in data[:4]), "utf-8")  # type: ignore[arg-type]
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
+        message = f"the file's encoding is not valid {encoding.upper()}; save it as UTF-8"
+        raise InvalidInput(Problem(message, file, line)) from None
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path), str(path))
+
+
+def parse(text: str, file: str, warnings: list[Problem]) -> Value:
+    """Read JSON or YAML. Dates stay text, keys become text, and an empty file is None."""
+    if len(text) > limits.FILE_BYTES:
+        raise too_large(file)
+    text = text.removeprefix("\ufeff")
+    builder = _Builder(file, warnings)
+    if _is_json(text):
+        _read_json(text, builder)
+        return builder.document
+    try:
+        _read_yaml(text, builder)
+    except yaml.MarkedYAMLError as error:
+        raise InvalidInput(_syntax_problem(error, text, file)) from None
+    except (yaml.YAMLError, UnicodeError):
+        found = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, found.start()) + 1 if found else None
+        message = "not valid YAML: it holds a control character, or is not a text file"
+        raise InvalidInput(Problem(message, file, line)) from None
+    return builder.document
+
+
+def _is_json(text: str) -> bool:
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
+    """The parser's complaint without any of the file's text, which may hold a secret."""
+    mark = error.problem_mark or error.context_mark
+    lines = text.rstrip("\n").split("\n")
+    line = min(mark.line + 1, len(lines)) if mark else None
+    message = "not valid YAML: " + _SYNTAX_QUOTE.sub(r"\1", error.problem or "syntax error")
+    if error.context and error.context_mark and error.context_mark.line + 1 != line:
+        message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
+    if line and re.match(r" *\t", lines[line - 1]):
+        message += "; indent with spaces, not tabs"
+    return Problem(message, file, line)
+
+
+class _Builder:
+    """Assembles a document without recursion, so that the limits hold before any harm is done."""
+
+    def __init__(self, file: str, warnings: list[Problem]) -> None:
+        self.file = file
+        self.warnings = warnings
+        self.document: Value = None
+        self.top: Value = None
+        self.key: Value = _NO_KEY
+        self.key_line = 0
+        self.merges: list[LinedDict] = []
+        self.outer: list[tuple[Value, Value, int, list[LinedDict]]] = []
+
+    def refuse(self, message: str, line: int) -> InvalidInput:
+        return InvalidInput(Problem(message, self.file, line))
+
+    def check_depth(self, more: int, line: int) -> None:
+        if len(self.outer) + more > limits.DOCUMENT_DEPTH:
+            message = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
+            raise self.refuse(message, line)
+
+    def open(self, is_map: bool, line: int) -> None:
+        self.check_depth(1, line)
+        self.outer.append((self.top, self.key, self.key_line, self.merges))
+        self.top = LinedDict() if is_map else LinedList()
+        self.top.line = line
+        self.top.lines = {} if is_map else []
+        self.key = _NO_KEY
+        self.merges = []
+
+    def close(self) -> Value:
+        done = self.top
+        if self.merges:
+            own = dict(done)
+            done.clear()
+            for merged in self.merges:
+                done.update(merged)
+                done.lines.update({k: n for k, n in merged.lines.items() if k not in own})
+            done.update(own)
+        self.top, self.key, self.key_line, self.merges = self.outer.pop()
+        self.add(done, done.line)
+        return done
+
+    def add(self, value: Value, line: int) -> None:
+        top, key = self.top, self.key
+        if type(top) is not LinedDict:
+            value = "<<" if value is _MERGE else value
+            if top is None:
+                self.document = value
+            else:
+                top.append(value)
+                top.lines.append(line)
+        elif key is _NO_KEY:
+            self.key = value if type(value) is str else self._spell_key(value, line)
+            self.key_line = line
+        elif key is _MERGE:
+            self.key = _NO_KEY
+            maps = value[::-1] if isinstance(value, list) else [value]
+            if not all(isinstance(item, LinedDict) for item in maps):
+                raise self.refuse("'<<' merges a map or a list of maps", line)
+            self.merges += maps
+        else:
+            self.key = _NO_KEY
+            if key in top:
+                lines = f"lines {top.lines[key]} and {self.key_line}"
+                message = f"duplicate key '{key}' on {lines}; the last one is used"
+                self.warnings.append(Problem(message, self.file, self.key_line))
+            top[key] = "<<" if value is _MERGE else value
+            top.lines[key] = self.key_line
+
+    def _spell_key(self, key: Value, line: int) -> Value:
+        if isinstance(key, dict | list):
+            message = "a key cannot be a map or a list; quote text that starts with '{' or '['"
+            raise self.refuse(message, line)
+        # Heat keeps templates as JSON, whose keys are text.
+        return key if key is _MERGE else json.dumps(key)
+
+
+def _read_json(text: str, builder: _Builder) -> None:
+    line = 1
+    for match in _JSON_TOKEN.finditer(text):
+        token = match[0]
+        if token == "\n":
+            line += 1
+        elif token in ("{", "["):
+            builder.open(token == "{", line)
+        elif token in ("}", "]"):
+            builder.close()
+        elif token[0] == '"' and "\\" not in token:
+            builder.add(token[1:-1], line)
+        else:
+            value = json.loads(token)
+            if isinstance(value, str) and _SURROGATE.search(value):
+                raise builder.refuse("a \\u escape names half of a character", line)
+            builder.add(value, line)
+
+
+def _read_yaml(text: str, builder: _Builder) -> None:
+    parser = _Parser(text)
+    anchors: dict[str, Value] = {}
+    opened: list[str | None] = []
+    aliases = _Aliases(builder)
+    plain: dict[str, Value] = {}
+    documents = 0
+    event: Value
+    for event in iter(parser.get_event, None):
+        kind = type(event)
+        line = event.start_mark.line + 1
+        if kind is yaml.ScalarEvent:
+            value = event.value
+            if event.implicit[0]:
+                if value not in plain:
+                    tag = parser.resolve(yaml.ScalarNode, value, (True, False))
+                    plain[value] = _scalar(parser, tag, value, builder, line)
+                value = plain[value]
+            elif event.tag not in (None, "!"):
+                value = _scalar(parser, event.tag, value, builder, line)
+            if event.anchor:
+                anchors[event.anchor] = value
+            builder.add(value, line)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            if event.tag not in (None, "!", _TAG + "map", _TAG + "seq"):
+                raise _unknown_tag(event.tag, builder, line)
+            opened.append(event.anchor)
+            builder.open(kind is yaml.MappingStartEvent, line)
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            value = builder.close()
+            if anchor := opened.pop():
+                anchors[anchor] = value
+        elif kind is yaml.AliasEvent:
+            if event.anchor in opened:
+                raise builder.refuse("an alias refers to a value that contains it", line)
+            if event.anchor not in anchors:
+                message = "an alias has no anchor before it; quote text that starts with '*'"
+                raise builder.refuse(message, line)
+            aliases.count(anchors[event.anchor], line)
+            builder.add(anchors[event.anchor], line)
+        elif kind is yaml.DocumentStartEvent:
+            documents += 1
+            if documents > 1:
+                raise builder.refuse("a second YAML document starts here; only one is read", line)
+
+
+class _Aliases:
+    """Counts what aliases would add to the document if they were written out."""
+
+    def __init__(self, builder: _Builder) -> None:
+        self._builder = builder
+        self._values = 0
+        self._characters = 0
+
+    def count(self, value: Value, line: int) -> None:
+        level, depth = [value], 0
+        while level:
+            self._values += len(level)
+            self._characters += sum(len(item) for item in level if isinstance(item, str))
+            if self._values > limits.ALIAS_VALUES or self._characters > limits.ALIAS_CHARACTERS:
+                raise self._builder.refuse(
+                    f"aliases expand past the limit of {limits.ALIAS_VALUES:,} values "
+                    f"or {limits.ALIAS_CHARACTERS // 2**20} MiB of text",
+                    line,
+                )
+            self._builder.check_depth(depth, line)
+            maps = [item for item in level if isinstance(item, dict)]
+            self._characters += sum(len(key) for item in maps for key in item)
+            level = [inner for item in level if isinstance(item, list) for inner in item]
+            level += [inner for item in maps for inner in item.values()]
+            depth += 1
+
+
+def _scalar(parser: Value, tag: str, text: str, builder: _Builder, line: int) -> Value:
+    kind = tag.removeprefix(_TAG)
+    if kind in ("str", "timestamp", "value"):
+        return text
+    if kind == "merge":
+        return _MERGE
+    if kind not in ("null", "bool", "int", "float"):
+        raise _unknown_tag(tag, builder, line)
+    if len(text) > limits.NUMBER_DIGITS:
+        message = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quote it"
+        raise builder.refuse(message, line)
+    try:
+        return parser.yaml_constructors[tag](parser, yaml.ScalarNode(tag, text))
+    except (ValueError, LookupError, OverflowError):
+        raise builder.refuse(f"not a valid YAML {kind}; quote it if it is text", line) from None
+
+
+def _unknown_tag(tag: str, builder: _Builder, line: int) -> InvalidInput:
+    # An unquoted password that starts with '!' reads as a tag, so only known ones are named.
+    short_forms = "Ref Sub GetAtt Join Select Split If Equals Not And Or FindInMap Base64 GetAZs"
+    if tag[1:] in (*short_forms.split(), "ImportValue", "Cidr", "Condition"):
+        message = f"the short form '{tag}' is not part of Heat's formats; write it as a map"
+    elif tag.removeprefix(_TAG) in ("binary", "set", "omap", "pairs"):
+        message = f"the YAML tag '!!{tag.removeprefix(_TAG)}' is not supported"
+    else:
+        message = "unknown YAML tag; quote text that starts with '!'"
+    return builder.refuse(message, line)

@@ -1,0 +1,30 @@
+"""The stated limits. Each is well above real use, and a refusal names the one that was passed."""
+
+FILE_BYTES = 16 * 2**20
+# All the files that one stack gathers.
+DEFINITION_BYTES = 128 * 2**20
+DEFINITION_FILES = 5_000
+DOWNLOAD_SECONDS = 30
+
+DOCUMENT_DEPTH = 100
+# What a document's aliases may add to it.
+ALIAS_VALUES = 1_000_000
+ALIAS_CHARACTERS = 64 * 2**20
+NUMBER_DIGITS = 1_000
+
+REPEAT_ITEMS = 100_000
+# The result of one function.
+RESULT_VALUES = 1_000_000
+RESULT_CHARACTERS = 16 * 2**20
+CONDITION_DEPTH = 50
+
+# The first two are Heat's defaults.
+YAQL_ITEMS = 200
+YAQL_BYTES = 10_000
+YAQL_SECONDS = 2.0
+PATTERN_SECONDS = 1.0
+# The product of a pattern's nested repeat counts, which compiling unrolls.
+PATTERN_REPEATS = 1_000_000
+
+NESTING_DEPTH = 5
+TOTAL_RESOURCES = 100_000
