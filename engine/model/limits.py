@@ -16,15 +16,17 @@ REPEAT_ITEMS = 100_000
 # The result of one function.
 RESULT_VALUES = 1_000_000
 RESULT_CHARACTERS = 16 * 2**20
+RESULT_DEPTH = 150
 CONDITION_DEPTH = 50
 
 # The first two are Heat's defaults.
 YAQL_ITEMS = 200
 YAQL_BYTES = 10_000
 YAQL_SECONDS = 2.0
+YAQL_PROCESS_BYTES = 768 * 2**20
 PATTERN_SECONDS = 1.0
 # The product of a pattern's nested repeat counts, which compiling unrolls.
-PATTERN_REPEATS = 1_000_000
+PATTERN_REPEATS = 100_000
 
 NESTING_DEPTH = 5
 TOTAL_RESOURCES = 100_000

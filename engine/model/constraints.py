@@ -1,0 +1,194 @@
+"""Rules that a parameter's or a property's value must keep."""
+
+import json
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from types import MappingProxyType
+from typing import TypeAlias
+
+from . import limits
+from .errors import did_you_mean
+from .formats import FORMATS, LOOKUPS, has_format
+from .values import MASK, Unknown, Value, has_secret, has_unknown, reveal, shown
+
+# A custom constraint's name, to a check that returns what is wrong with a value, or None.
+CustomChecks: TypeAlias = Mapping[str, Callable[[Value], str | None]]
+NO_CHECKS: CustomChecks = MappingProxyType({})
+
+
+@dataclass(frozen=True, slots=True)
+class Constraint:
+    """`description` is the author's own wording, shown beside the rule."""
+
+    description: str = field(default="", kw_only=True)
+
+    def describe(self) -> str:
+        """The rule as a phrase that can follow "must be"."""
+        raise NotImplementedError
+
+    def allows(self, value: Value) -> bool:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, slots=True)
+class AllowedValues(Constraint):
+    values: Sequence[Value]
+
+    def describe(self) -> str:
+        spelled = (v if isinstance(v, str) and v else json.dumps(v) for v in self.values)
+        return "one of " + ", ".join(spelled)
+
+    def allows(self, value: Value) -> bool:
+        if isinstance(value, list):
+            return all(item in self.values for item in value)
+        return value in self.values or (isinstance(value, str) and value in map(str, self.values))
+
+
+def _span(low: float | None, high: float | None) -> str:
+    if low is None:
+        return f"at most {high}"
+    if high is None:
+        return f"at least {low}"
+    return f"exactly {low}" if low == high else f"from {low} to {high}"
+
+
+def _within(number: float, low: float | None, high: float | None) -> bool:
+    return (low is None or number >= low) and (high is None or number <= high)
+
+
+@dataclass(frozen=True, slots=True)
+class Range(Constraint):
+    min: float | None = None
+    max: float | None = None
+
+    def describe(self) -> str:
+        return _span(self.min, self.max)
+
+    def allows(self, value: Value) -> bool:
+        return isinstance(value, int | float) and _within(value, self.min, self.max)
+
+
+@dataclass(frozen=True, slots=True)
+class Length(Constraint):
+    min: int | None = None
+    max: int | None = None
+
+    def describe(self) -> str:
+        return f"{_span(self.min, self.max)} in length"
+
+    def allows(self, value: Value) -> bool:
+        return isinstance(value, str | list | dict) and _within(len(value), self.min, self.max)
+
+
+@dataclass(frozen=True, slots=True)
+class Modulo(Constraint):
+    step: int
+    offset: int = 0
+
+    def describe(self) -> str:
+        return f"a multiple of {self.step}" + (f" plus {self.offset}" if self.offset else "")
+
+    def allows(self, value: Value) -> bool:
+        return isinstance(value, int | float) and value % self.step == self.offset
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern(Constraint):
+    pattern: str
+
+    def describe(self) -> str:
+        return f"text that matches {self.pattern}"
+
+    def allows(self, value: Value) -> bool:
+        if not isinstance(value, str):
+            return False
+        # As in Heat, the first match must reach the end: 'a|ab' does not allow 'ab'.
+        match = compile_pattern(self.pattern).match(value, timeout=limits.PATTERN_SECONDS)
+        return match is not None and match.end() == len(value)
+
+
+@dataclass(frozen=True, slots=True)
+class Custom(Constraint):
+    """A named check. One that looks a name up in a cloud always passes here."""
+
+    name: str
+
+    def describe(self) -> str:
+        if self.name in FORMATS:
+            return FORMATS[self.name][0]
+        return f"an existing {self.name}" if self.name in LOOKUPS else f"a valid {self.name}"
+
+    def allows(self, value: Value) -> bool:
+        return has_format(self.name, value) if self.name in FORMATS else self.name in LOOKUPS
+
+
+@lru_cache(maxsize=256)
+def compile_pattern(pattern: str) -> Value:
+    """A pattern in Python's syntax that can be matched with a timeout. Raises ValueError."""
+    import regex
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = re._parser.parse(pattern)  # type: ignore[attr-defined]
+        if _unrolled(tree) > limits.PATTERN_REPEATS:
+            raise ValueError(f"the pattern is over the limit of {limits.PATTERN_REPEATS:,} repeats")
+        return regex.compile(pattern)
+    except (re.error, regex.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"not a valid pattern: {error}") from None
+
+
+def _unrolled(node: Value) -> int:
+    if isinstance(node, tuple) and node and str(node[0]).endswith("_REPEAT"):
+        least, _, body = node[1]
+        return int(max(least, 1) * _unrolled(body))
+    return sum(map(_unrolled, node)) or 1 if hasattr(node, "__getitem__") else 0
+
+
+def violations(
+    constraints: Iterable[Constraint],
+    value: Value,
+    custom: CustomChecks = NO_CHECKS,
+    secret: bool = False,
+) -> list[str]:
+    """What is wrong with `value`, in words that hold no secret. What is unknown passes."""
+    if isinstance(value, Unknown):
+        return []
+    secret = secret or has_secret(value)
+    partial = has_unknown(value)
+    plain = reveal(value)
+    found = (
+        _violation(constraint, plain, custom, secret)
+        for constraint in constraints
+        if not partial or isinstance(constraint, Length)
+    )
+    return [message for message in found if message]
+
+
+def _violation(rule: Constraint, value: Value, custom: CustomChecks, secret: bool) -> str | None:
+    hint = ""
+    if isinstance(rule, Custom) and rule.name in custom:
+        try:
+            reason = custom[rule.name](value)
+        except Exception as error:  # A plugin's fault must not become a traceback.
+            return f"the custom constraint '{rule.name}' failed with {type(error).__name__}"
+        if not reason:
+            return None
+        hint = "" if secret else f": {reason}"
+    elif isinstance(rule, Custom) and rule.name not in FORMATS and rule.name not in LOOKUPS:
+        nearest = did_you_mean(rule.name, [*FORMATS, *LOOKUPS, *custom])
+        return f"unknown custom constraint '{rule.name}'{nearest}"
+    else:
+        try:
+            if rule.allows(value):
+                return None
+        except TimeoutError:
+            return f"matching the pattern took over the limit of {limits.PATTERN_SECONDS:g} s"
+        except ValueError as error:
+            return str(error)
+        if isinstance(rule, AllowedValues) and isinstance(value, str) and not secret:
+            hint = did_you_mean(value[:200], rule.values)
+    wording = f" ({rule.description.strip()})" if rule.description else ""
+    return f"{MASK if secret else shown(value)} must be {rule.describe()}{wording}{hint}"

@@ -1,0 +1,198 @@
+"""Checks a resource's properties against its schema, and puts them in one standard form."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+from . import limits
+from .constraints import NO_CHECKS, CustomChecks, violations
+from .errors import Location, Problem, did_you_mean
+from .schema import Property
+from .values import MASK, Secret, Unknown, Value, conceal, shown
+
+_Keys = tuple[object, ...]
+_EMPTY: dict[str, Value] = {
+    "string": "",
+    "integer": 0,
+    "number": 0,
+    "boolean": False,
+    "list": [],
+    "map": {},
+    "any": None,
+}
+_WANTED = {
+    "string": "a string",
+    "integer": "an integer",
+    "number": "a number",
+    "boolean": "true or false",
+    "list": "a list",
+    "map": "a map",
+}
+
+
+def check_properties(
+    schema: Mapping[str, Property],
+    given: Value,
+    locate: Callable[[Sequence[object]], Location],
+    custom: CustomChecks = NO_CHECKS,
+) -> tuple[dict[str, Value], list[Problem]]:
+    """The properties under their current names, converted and with defaults, and their faults.
+
+    An explicit null takes the default. Without one it is checked as its type's empty value, as in
+    Heat, and then left out unless the property is required.
+    """
+    checker = _Checker(locate, custom)
+    if isinstance(given, Unknown):
+        current = (name for name, spec in schema.items() if not _is_old(spec))
+        return dict.fromkeys(current, Unknown(given.origin)), []
+    if isinstance(given, Secret) and isinstance(given.value, dict):
+        given = {key: conceal(item) for key, item in given.value.items()}
+    if not isinstance(given, dict | None):
+        return {}, [locate(()).problem(f"expected a map, not {shown(given)}")]
+    return checker.members(schema, given or {}, (), False), checker.problems
+
+
+def copied(value: Value) -> Value:
+    """A copy made of plain dicts and lists. Secrets and unknowns stay."""
+    if isinstance(value, dict):
+        return {str(key): copied(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [copied(item) for item in value]
+    return value
+
+
+def to_number(value: Value) -> int | float:
+    """Raises ValueError or TypeError."""
+    if isinstance(value, str) and len(value) > limits.NUMBER_DIGITS:
+        raise ValueError
+    if not isinstance(value, int | float):
+        try:
+            return int(value)
+        except ValueError:
+            value = float(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError
+    number: int | float = value
+    return number
+
+
+def to_type(kind: str, value: Value) -> Value:
+    """`value` as a property of that type takes it. Raises ValueError with what was wanted."""
+    if value is None:
+        return copied(_EMPTY[kind])
+    try:
+        match kind, value:
+            case ("any", _) | ("list", list()) | ("map", dict()) | ("boolean", bool()):
+                return value
+            case "string", str() | int():
+                return str(value)
+            case "integer", _:
+                return int(value)
+            case "number", _:
+                return to_number(value)
+            case "boolean", str() if value.lower() in ("true", "false"):
+                return value.lower() == "true"
+    except (ValueError, TypeError, OverflowError):
+        pass
+    raise ValueError(_WANTED[kind])
+
+
+def _is_old(spec: Property) -> bool:
+    return bool(spec.translated_to or spec.added_to or spec.dropped)
+
+
+class _Checker:
+    def __init__(
+        self, locate: Callable[[Sequence[object]], Location], custom: CustomChecks
+    ) -> None:
+        self._locate = locate
+        self._custom = custom
+        self.problems: list[Problem] = []
+
+    def _report(self, keys: _Keys, message: str) -> None:
+        self.problems.append(self._locate(keys).problem(message))
+
+    def members(
+        self, schema: Mapping[str, Property], given: dict[str, Value], keys: _Keys, secret: bool
+    ) -> dict[str, Value]:
+        values = dict(given)
+        written_as: dict[str, str] = {}
+        for name in given:
+            spec = schema.get(name)
+            if spec is None and secret:
+                self._report(keys, f"unknown property {MASK}")
+            elif spec is None:
+                current = (known for known in schema if not _is_old(schema[known]))
+                message = f"unknown property '{name}'{did_you_mean(name, current)}"
+                self._report((*keys, name), message)
+            elif not spec.implemented:
+                self._report((*keys, name), f"the property '{name}' is not implemented")
+            elif _is_old(spec):
+                self._translate(schema, name, values, written_as, keys)
+
+        result = {}
+        for name, spec in schema.items():
+            if name in values:
+                value = self.value(spec, values[name], (*keys, written_as.get(name, name)), secret)
+                if values[name] is not None or spec.default is not None or spec.required:
+                    result[name] = value
+            elif _is_old(spec):
+                continue
+            elif spec.default is not None:
+                result[name] = self.value(spec, None, (*keys, name), False)
+            elif spec.required:
+                self._report(keys, f"the required property '{name}' is missing")
+        return result
+
+    def _translate(
+        self,
+        schema: Mapping[str, Property],
+        name: str,
+        values: dict[str, Value],
+        written_as: dict[str, str],
+        keys: _Keys,
+    ) -> None:
+        spec, value = schema[name], values.pop(name)
+        target = (spec.translated_to or spec.added_to or "").rpartition(".")[2]
+        if not target:
+            return
+        if value is None:
+            values.setdefault(target, None)
+        elif spec.added_to:
+            item = schema[target].items
+            if item and item.properties:
+                # The old value becomes the one thing that an entry of the list must have.
+                value = {key: value for key, part in item.properties.items() if part.required}
+            present = values.get(target) or []
+            values[target] = [*present, value] if isinstance(present, list) else present
+        else:
+            # An old map is a group of properties that now stand beside it.
+            moved = value if spec.type == "map" and isinstance(value, dict) else {target: value}
+            for new, part in moved.items():
+                if part and values.get(new):
+                    message = f"'{name}' is an old name for '{new}'; give only one of them"
+                    self._report((*keys, name), message)
+                elif part or not values.get(new):
+                    values[new] = part
+                    written_as[new] = name
+
+    def value(self, spec: Property, value: Value, keys: _Keys, secret: bool) -> Value:
+        if isinstance(value, Unknown):
+            return value
+        if isinstance(value, Secret):
+            return conceal(self.value(spec, value.value, keys, True))
+        try:
+            value = to_type(spec.type, spec.default if value is None else value)
+        except ValueError as wanted:
+            hint = "; quote it" if spec.type == "string" and isinstance(value, float) else ""
+            self._report(keys, f"expected {wanted}, not {MASK if secret else shown(value)}{hint}")
+            return Unknown()
+        if spec.properties is not None and isinstance(value, dict):
+            value = self.members(spec.properties, value, keys, secret)
+        elif spec.items is not None and isinstance(value, list):
+            value = [self.value(spec.items, v, (*keys, i), secret) for i, v in enumerate(value)]
+        else:
+            value = copied(value)
+        if spec.constraints:
+            for message in violations(spec.constraints, value, self._custom, secret):
+                self._report(keys, message)
+        return value
