@@ -1,0 +1,300 @@
+"""What a flavor asks of a host, by Nova's rules for extra specs."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from ..model.errors import did_you_mean
+from .names import check_class, check_trait
+from .providers import DISK, MEMORY, PCPU, VCPU
+from .search import MAX_GROUPS, Amounts, Group
+
+_GROUP_KEY = re.compile(r"(resources|trait)([A-Za-z0-9_-]{1,64})?:(.*)")
+_CPU_RANGE = re.compile(r"(\^?)\s*([0-9]{1,5})(?:\s*-\s*([0-9]{1,5}))?")
+_PAGE_SIZE = re.compile(r"([0-9]{1,12})(?:([KMG])i?B)?")
+_KIB_PER_UNIT = {None: 1, "K": 1, "M": 1024, "G": 1024**2}
+_THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
+_CHOICES = {
+    "hw:cpu_policy": ("shared", "dedicated", "mixed"),
+    "hw:cpu_thread_policy": ("prefer", "isolate", "require"),
+    "hw:emulator_threads_policy": ("share", "isolate"),
+    "group_policy": ("none", "isolate"),
+}
+_KEYS = (*_CHOICES, "hw:numa_nodes", "hw:mem_page_size", "hw:cpu_dedicated_mask")
+_TRUE = ("1", "t", "true", "on", "y", "yes")
+# These decide where Nova puts a server, from facts that a fleet does not hold.
+_NOT_MODELLED = (
+    "pci_passthrough:alias",
+    "accel:device_profile",
+    "hw:pmem",
+    "aggregate_instance_extra_specs:",
+    "capabilities:",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Flavor:
+    """`ram` and `swap` are in MiB, `disk` and `ephemeral` in GB."""
+
+    name: str
+    vcpus: int
+    ram: int
+    disk: int
+    extra_specs: Mapping[str, str] = field(default_factory=dict, hash=False)
+    ephemeral: int = 0
+    swap: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    """`cells` go to distinct NUMA cells. `anywhere` may come from any of a host's providers."""
+
+    cells: tuple[Amounts, ...]
+    anywhere: Amounts
+    groups: tuple[Group, ...] = ()
+    isolate: bool = False
+    required: frozenset[str] = frozenset()
+    forbidden: frozenset[str] = frozenset()
+
+    @property
+    def totals(self) -> dict[str, int]:
+        totals: Counter[str] = Counter()
+        for amounts in (*self.cells, self.anywhere, *(group.amounts for group in self.groups)):
+            totals.update(dict(amounts))
+        return dict(totals)
+
+
+class FlavorError(ValueError):
+    def __init__(self, problems: list[str]) -> None:
+        super().__init__("; ".join(problems))
+        self.problems = problems
+
+
+def check_flavor(flavor: Flavor) -> list[str]:
+    """What is wrong with a flavor's extra specs."""
+    try:
+        demand_of(flavor)
+    except FlavorError as error:
+        return list(error.problems)
+    return []
+
+
+def unmodelled_specs(flavor: Flavor) -> list[str]:
+    """The extra specs that would narrow Nova's choice of host, and that placing here ignores."""
+    return [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
+
+
+@lru_cache(maxsize=512)
+def demand_of(flavor: Flavor, boots_from_volume: bool = False, counts_disk: bool = True) -> Demand:
+    specs = _Specs(flavor)
+    demand = specs.demand(boots_from_volume, counts_disk)
+    if specs.problems:
+        raise FlavorError(specs.problems)
+    return demand
+
+
+def cpu_set(text: str) -> set[int] | None:
+    """The CPUs of a list such as `0-3,^2,8`, or None if it is not one."""
+    chosen: set[int] = set()
+    dropped: set[int] = set()
+    for part in filter(None, map(str.strip, text.split(","))):
+        match = _CPU_RANGE.fullmatch(part)
+        if not match or int(match[2]) > int(match[3] or match[2]):
+            return None
+        (dropped if match[1] else chosen).update(
+            range(int(match[2]), int(match[3] or match[2]) + 1)
+        )
+    return chosen - dropped
+
+
+class _Specs:
+    def __init__(self, flavor: Flavor) -> None:
+        self.flavor = flavor
+        self.specs = {str(key): str(value).strip() for key, value in flavor.extra_specs.items()}
+        self.problems: list[str] = []
+        self.resources: dict[str, dict[str, int]] = {"": {}}
+        self.traits: dict[str, dict[str, str]] = {"": {}}
+        for key, value in self.specs.items():
+            self._read(key, value)
+
+    def _read(self, key: str, value: str) -> None:
+        if key in _CHOICES and value not in _CHOICES[key]:
+            self.problems.append(f"{key} must be {' or '.join(_CHOICES[key])}, not '{value}'")
+        elif match := _GROUP_KEY.fullmatch(key):
+            kind, suffix, name = match[1], match[2] or "", match[3]
+            if wrong := (check_trait if kind == "trait" else check_class)(name):
+                self.problems.append(f"{key}: {wrong}")
+            elif kind == "resources":
+                self.resources.setdefault(suffix, {})[name] = self._whole(key, least=0)
+            elif value in ("required", "forbidden"):
+                self.traits.setdefault(suffix, {})[name] = value
+            else:
+                self.problems.append(f"{key} must be required or forbidden, not '{value}'")
+        elif key not in _KEYS and key.replace("_", "").rstrip("s") in _MISSPELLINGS:
+            self.problems.append(f"unknown extra spec '{key}'{did_you_mean(key, _KEYS)}")
+
+    def _whole(self, key: str, least: int) -> int:
+        value = self.specs[key]
+        if value.isdecimal() and len(value) <= 10 and int(value) >= least:
+            return int(value)
+        self.problems.append(f"{key} must be a whole number of at least {least}, not '{value}'")
+        return least
+
+    def _asked(self, cls: str) -> int | None:
+        """What `resources*` ask of a class, which then replaces the flavor's own figure."""
+        amounts = [group[cls] for group in self.resources.values() if cls in group]
+        return sum(amounts) if amounts else None
+
+    def demand(self, boots_from_volume: bool, counts_disk: bool) -> Demand:
+        flavor = self.flavor
+        pinned = self._pinned_cpus()
+        cells = self._cells(pinned)
+        anywhere = dict(self.resources[""])
+        if not cells and self._asked(VCPU) is None and self._asked(PCPU) is None:
+            anywhere = {VCPU: flavor.vcpus, **anywhere}
+        if not cells and self._asked(MEMORY) is None:
+            anywhere[MEMORY] = flavor.ram
+        for cls in (VCPU, PCPU, MEMORY) if cells else ():
+            asked = self._asked(cls)
+            if asked == anywhere.get(cls) == sum(cell.get(cls, 0) for cell in cells):
+                del anywhere[cls]
+            elif asked is not None:
+                for cell in cells:
+                    cell.pop(cls, None)
+        if self._asked(DISK) is None and counts_disk:
+            root_disk = 0 if boots_from_volume else flavor.disk
+            anywhere[DISK] = root_disk + flavor.ephemeral + -(-flavor.swap // 1024)
+        if self.specs.get("hw:mem_encryption", "").lower() in _TRUE:
+            anywhere["MEM_ENCRYPTION_CONTEXT"] = 1
+        self._thread_policy(pinned)
+        return Demand(
+            tuple(filter(None, map(_amounts, cells))),
+            _amounts(anywhere),
+            self._groups(),
+            self.specs.get("group_policy") == "isolate",
+            self._traits("", "required"),
+            self._traits("", "forbidden"),
+        )
+
+    def _traits(self, suffix: str, wish: str) -> frozenset[str]:
+        return frozenset(name for name, way in self.traits.get(suffix, {}).items() if way == wish)
+
+    def _groups(self) -> tuple[Group, ...]:
+        groups = []
+        for suffix in sorted({*self.resources, *self.traits} - {""}):
+            required = tuple(frozenset([name]) for name in sorted(self._traits(suffix, "required")))
+            if amounts := _amounts(self.resources.get(suffix, {})):
+                groups.append(Group(suffix, amounts, required, self._traits(suffix, "forbidden")))
+            elif suffix in self.traits:
+                self.problems.append(f"trait{suffix} needs resources{suffix} beside it")
+        if len(groups) > MAX_GROUPS:
+            self.problems.append(f"a flavor may have {MAX_GROUPS} groups of resources at most")
+        return tuple(groups)
+
+    def _pinned_cpus(self) -> set[int]:
+        """The guest's CPUs that get a host CPU to themselves."""
+        every = set(range(self.flavor.vcpus))
+        policy = self.specs.get("hw:cpu_policy")
+        shared, dedicated = self._asked(VCPU), self._asked(PCPU)
+        if (policy and (shared or dedicated)) or (shared and dedicated):
+            self.problems.append("use only one of hw:cpu_policy, resources:VCPU and resources:PCPU")
+        elif dedicated and dedicated != (wanted := len(every) + self._emulator_cpus()):
+            self.problems.append(f"resources:PCPU must be {wanted} here, not {dedicated}")
+        if policy != "mixed":
+            if "hw:cpu_dedicated_mask" in self.specs:
+                self.problems.append("hw:cpu_dedicated_mask needs hw:cpu_policy=mixed")
+            return every if dedicated or policy == "dedicated" else set()
+        mask = self.specs.get("hw:cpu_dedicated_mask") or self.specs.get("hw:cpu_realtime_mask", "")
+        pinned = cpu_set(f"0-{len(every) - 1},{mask}" if mask.startswith("^") else mask)
+        if not pinned or not pinned < every:
+            self.problems.append(
+                "hw:cpu_policy=mixed needs an hw:cpu_dedicated_mask that names some of the CPUs "
+                f"0-{len(every) - 1}, but not all"
+            )
+        return pinned or every
+
+    def _emulator_cpus(self) -> int:
+        return int(self.specs.get("hw:emulator_threads_policy") == "isolate")
+
+    def _thread_policy(self, pinned: set[int]) -> None:
+        policy = self.specs.get("hw:cpu_thread_policy")
+        if not pinned and (policy or self._emulator_cpus()):
+            key = "hw:cpu_thread_policy" if policy else "hw:emulator_threads_policy=isolate"
+            self.problems.append(f"{key} needs hw:cpu_policy=dedicated")
+        if policy and _THREADS_TRAIT in self.traits[""]:
+            self.problems.append(f"use only one of hw:cpu_thread_policy and trait:{_THREADS_TRAIT}")
+        elif policy in ("isolate", "require"):
+            self.traits[""][_THREADS_TRAIT] = "forbidden" if policy == "isolate" else "required"
+
+    def _cells(self, pinned: set[int]) -> list[dict[str, int]]:
+        page = self._page_kib()
+        count = self._whole("hw:numa_nodes", least=1) if "hw:numa_nodes" in self.specs else 0
+        if count > MAX_GROUPS:
+            self.problems.append(f"hw:numa_nodes may be {MAX_GROUPS} at most")
+            return []
+        nodes = self._listed_nodes(count) or self._even_nodes(count or int(bool(pinned or page)))
+        if page and any(memory * 1024 % page for _, memory in nodes):
+            self.problems.append("each cell's memory must be a multiple of hw:mem_page_size")
+        cells = [
+            {VCPU: len(cpus - pinned), PCPU: len(cpus & pinned), MEMORY: memory}
+            for cpus, memory in nodes
+        ]
+        if cells and pinned:
+            cells[0][PCPU] += self._emulator_cpus()
+        return cells
+
+    def _page_kib(self) -> int:
+        """The page size asked for: 0 for none, and 1 for a size that the host chooses."""
+        size = self.specs.get("hw:mem_page_size")
+        if size is None or size in ("small", "large", "any"):
+            return int(size is not None)
+        if (match := _PAGE_SIZE.fullmatch(size)) and int(match[1]):
+            return int(match[1]) * _KIB_PER_UNIT[match[2]]
+        self.problems.append(
+            f"hw:mem_page_size must be small, large, any or a size such as 2MB, not '{size}'"
+        )
+        return 0
+
+    def _even_nodes(self, count: int) -> list[tuple[set[int], int]]:
+        vcpus, ram = self.flavor.vcpus, self.flavor.ram
+        if count and not self.problems and (vcpus % count or ram % count):
+            self.problems.append(
+                f"{vcpus} CPUs and {ram} MiB do not divide evenly over hw:numa_nodes={count}; "
+                "set hw:numa_cpus.N and hw:numa_mem.N"
+            )
+        return [
+            (set(range(node * vcpus // count, (node + 1) * vcpus // count)), ram // count)
+            for node in range(count)
+        ]
+
+    def _listed_nodes(self, count: int) -> list[tuple[set[int], int]]:
+        given = {key for key in self.specs if key.startswith(("hw:numa_cpus.", "hw:numa_mem."))}
+        if not given:
+            return []
+        wanted = {f"hw:numa_{part}.{node}" for part in ("cpus", "mem") for node in range(count)}
+        for key in sorted(given ^ wanted):
+            fault = "is missing" if key in wanted else "names a cell beyond hw:numa_nodes"
+            self.problems.append(f"{key} {fault}")
+        if given != wanted:
+            return []
+        nodes = []
+        for node in range(count):
+            key = f"hw:numa_cpus.{node}"
+            if not (cpus := cpu_set(self.specs[key])):
+                self.problems.append(f"{key} must list CPUs as in 0-3,6, not '{self.specs[key]}'")
+            nodes.append((cpus or set(), self._whole(f"hw:numa_mem.{node}", least=1)))
+        if sorted(cpu for cpus, _ in nodes for cpu in cpus) != list(range(self.flavor.vcpus)):
+            last = self.flavor.vcpus - 1
+            self.problems.append(f"hw:numa_cpus.N must name each of the CPUs 0-{last} exactly once")
+        if (total := sum(memory for _, memory in nodes)) != self.flavor.ram:
+            self.problems.append(f"hw:numa_mem.N add up to {total} MiB, not to {self.flavor.ram}")
+        return nodes
+
+
+_MISSPELLINGS = {key.replace("_", "").rstrip("s") for key in _KEYS}
+
+
+def _amounts(amounts: Mapping[str, int]) -> Amounts:
+    return tuple((cls, amount) for cls, amount in amounts.items() if amount)

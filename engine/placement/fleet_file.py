@@ -1,0 +1,182 @@
+"""The fleet format: from a parsed file to a `Fleet`, with every error and its line."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.values import Value, shown
+from .fleet import Fleet
+from .names import (
+    MAX_DEPTH,
+    check_aggregates,
+    check_class,
+    check_inventory,
+    check_name,
+    check_trait,
+)
+from .providers import MAX_AMOUNT, Allocation, Inventory, Provider
+
+_Path = tuple[object, ...]
+_Entry = TypeVar("_Entry", bound=BaseModel)
+
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "string": "text",
+    "list": "a list",
+    "dict": "a map",
+    "model": "a map",
+}
+
+
+def _not_boolean(value: Value) -> Value:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+_Whole = Annotated[int, BeforeValidator(_not_boolean)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+class _InventoryEntry(_Strict):
+    total: _Whole
+    reserved: _Whole = 0
+    allocation_ratio: Annotated[float, BeforeValidator(_not_boolean)] = 1.0
+    min_unit: _Whole = 1
+    max_unit: _Whole = MAX_AMOUNT
+    step_size: _Whole = 1
+
+
+class _ProviderEntry(_Strict):
+    name: str
+    traits: list[str] | None = None
+    aggregates: list[str] | None = None
+    inventories: dict[str, Any] | None = None
+    children: list[Any] | None = None
+
+
+class _FleetEntry(_Strict):
+    providers: list[Any] | None = None
+    allocations: dict[str, dict[str, dict[str, _Whole]] | None] | None = None
+
+
+class _Reader:
+    def __init__(self, locate: Callable[[Sequence[object]], Location]) -> None:
+        self._locate = locate
+        self.problems: list[Problem] = []
+        self.providers: dict[str, Provider] = {}
+        self.skipped = False
+        # A large fleet repeats a few inventories and sets of names: check and keep each once.
+        self._inventories: dict[str, Inventory] = {}
+        self._sets: dict[frozenset[str], frozenset[str]] = {}
+
+    def report(self, path: _Path, message: str | None) -> None:
+        if message:
+            self.problems.append(self._locate(path).problem(message))
+
+    def entry(self, model: type[_Entry], value: Value, path: _Path) -> _Entry | None:
+        try:
+            return model.model_validate(value)
+        except ValidationError as error:
+            for detail in error.errors():
+                place = tuple(part for part in detail["loc"] if part != "[key]")
+                if detail["type"] == "missing":
+                    place, message = place[:-1], f"'{place[-1]}' is missing"
+                elif detail["type"] == "extra_forbidden":
+                    hint = did_you_mean(place[-1], model.model_fields)
+                    message = f"unknown key '{place[-1]}'{hint}"
+                elif expected := _EXPECTED.get(detail["type"].partition("_")[0]):
+                    message = f"expected {expected}, not {shown(detail['input'])}"
+                else:
+                    message = detail["msg"]
+                self.report((*path, *place), message)
+            return None
+
+    def provider(self, value: Value, path: _Path, parent: Provider | None) -> None:
+        entry = self.entry(_ProviderEntry, value, path)
+        if entry is None:
+            self.skipped = True
+            return
+        if len(path) > 2 * MAX_DEPTH:
+            self.report(path, f"providers are nested more than {MAX_DEPTH} deep")
+            return
+        if entry.name in self.providers:
+            self.report((*path, "name"), f"two providers are named '{entry.name}'")
+            return
+        self.report((*path, "name"), check_name("provider", entry.name))
+        for index, trait in enumerate(entry.traits or ()):
+            self.report((*path, "traits", index), check_trait(trait))
+        if entry.aggregates:
+            self.report((*path, "aggregates"), check_aggregates(entry.aggregates))
+        traits, aggregates = frozenset(entry.traits or ()), frozenset(entry.aggregates or ())
+        provider = self.providers[entry.name] = Provider(
+            entry.name,
+            parent.name if parent else None,
+            parent.root if parent else entry.name,
+            self._sets.setdefault(traits, traits),
+            self._sets.setdefault(aggregates, aggregates),
+            {
+                cls: self._inventory(cls, given, (*path, "inventories", cls))
+                for cls, given in (entry.inventories or {}).items()
+            },
+        )
+        for index, child in enumerate(entry.children or ()):
+            self.provider(child, (*path, "children", index), provider)
+
+    def _inventory(self, cls: str, value: Value, path: _Path) -> Inventory:
+        spelling = f"{cls} {value!r}"
+        if spelling in self._inventories:
+            return self._inventories[spelling]
+        problems = len(self.problems)
+        self.report(path, check_class(cls))
+        given = value if isinstance(value, dict) else {"total": value}
+        entry = self.entry(_InventoryEntry, given, path)
+        inventory = Inventory(**entry.model_dump()) if entry else Inventory(1)
+        self.report(path, check_inventory(inventory))
+        if len(self.problems) == problems:
+            self._inventories[spelling] = inventory
+        return inventory
+
+    def allocation(self, consumer: str, allocation: Allocation, *, all_read: bool) -> None:
+        self.report(("allocations", consumer), check_name("consumer", consumer))
+        for name, amounts in allocation.items():
+            path = ("allocations", consumer, name)
+            if name not in self.providers:
+                if all_read:
+                    # Looking for a near name is slow, and a few are enough.
+                    hint = did_you_mean(name, self.providers) if len(self.problems) < 5 else ""
+                    self.report(path, f"no provider is named '{name}'{hint}")
+                continue
+            inventories = self.providers[name].inventories
+            for cls, amount in amounts.items():
+                if cls not in inventories:
+                    hint = did_you_mean(cls, inventories)
+                    self.report((*path, cls), f"{name} has no inventory of {cls}{hint}")
+                elif not 1 <= amount <= MAX_AMOUNT:
+                    limits = f"between 1 and {MAX_AMOUNT}"
+                    self.report((*path, cls), f"an amount must be {limits}, not {amount}")
+
+
+def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) -> Fleet:
+    reader = _Reader(locate)
+    if not isinstance(document, dict):
+        message = f"a fleet is a map with the key 'providers', not {shown(document)}"
+        raise InvalidInput(locate(()).problem(message))
+    listed = reader.entry(_FleetEntry, {"providers": document.get("providers")}, ())
+    for index, value in enumerate((listed and listed.providers) or ()):
+        reader.provider(value, ("providers", index), None)
+    all_read = listed is not None and not reader.skipped
+    held = reader.entry(_FleetEntry, {"allocations": document.get("allocations")}, ())
+    allocations = {
+        consumer: {name: amounts for name, amounts in (allocation or {}).items() if amounts}
+        for consumer, allocation in ((held and held.allocations) or {}).items()
+    }
+    for consumer, allocation in allocations.items():
+        reader.allocation(consumer, allocation, all_read=all_read)
+    if reader.problems:
+        raise InvalidInput(reader.problems)
+    return Fleet(reader.providers.values(), allocations)

@@ -1,0 +1,127 @@
+"""Indexes of a fleet's shape. Claims do not change them, so copies of a fleet share them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .providers import (
+    CELL_CLASSES,
+    CELL_TRAIT,
+    DEFAULT_ZONE,
+    DISK,
+    MEMORY,
+    PCPU,
+    SHARING_TRAIT,
+    VCPU,
+    VOLUME_TRAIT,
+    Provider,
+)
+
+_LAST_NUMBER = re.compile(r"[0-9]{1,6}$")
+
+
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """A root and its descendants, parents first. `pool` adds the providers shared with them."""
+
+    root: Provider
+    members: tuple[Provider, ...]
+    pool: tuple[Provider, ...]
+    cells: tuple[Provider, ...]
+    cell_numbers: Mapping[str, int]
+    zone: str
+
+
+class Layout:
+    """Its providers' generations are not kept up to date; `Fleet.providers` has those."""
+
+    def __init__(self, providers: Mapping[str, Provider]) -> None:
+        self._providers = dict(providers)
+        self.children: dict[str, list[Provider]] = {}
+        self.classes: set[str] = set()
+        self.traits: set[str] = set()
+        self.sharing: set[str] = set()
+        self.volume_stores: list[Provider] = []
+        self.counts_disk = False
+        sharers: dict[str, list[Provider]] = defaultdict(list)
+        for provider in providers.values():
+            if provider.parent is not None:
+                self.children.setdefault(provider.parent, []).append(provider)
+            self.classes.update(provider.inventories)
+            self.traits.update(provider.traits)
+            if SHARING_TRAIT in provider.traits:
+                self.sharing.add(provider.name)
+                for aggregate in provider.aggregates:
+                    sharers[aggregate].append(provider)
+            if DISK in provider.inventories:
+                if VOLUME_TRAIT in provider.traits:
+                    self.volume_stores.append(provider)
+                else:
+                    self.counts_disk = True
+        self.trees = {
+            name: self._tree(root, sharers)
+            for name, root in providers.items()
+            if root.parent is None
+        }
+        self.hosts = {name: tree for name, tree in self.trees.items() if _runs_servers(tree)}
+
+    def subtree(self, top: Provider) -> list[Provider]:
+        found, pending = [], [top]
+        while pending:
+            found.append(pending.pop())
+            pending.extend(reversed(self.children.get(found[-1].name, ())))
+        return found
+
+    def lineage(self, name: str) -> list[str]:
+        """A provider and its ancestors, nearest first."""
+        names = [name]
+        while (parent := self._providers[names[-1]].parent) is not None:
+            names.append(parent)
+        return names
+
+    def _tree(self, root: Provider, sharers: Mapping[str, list[Provider]]) -> Tree:
+        pool = members = tuple(self.subtree(root))
+        if sharers:
+            shared = {
+                sharer.name: sharer
+                for member in members
+                for aggregate in member.aggregates
+                for sharer in sharers.get(aggregate, ())
+                if sharer.root != root.name
+            }
+            pool += tuple(shared[name] for name in sorted(shared))
+        cells = _cells(members)
+        return Tree(root, members, pool, cells, _numbers(cells), root.zone or DEFAULT_ZONE)
+
+
+def _cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
+    """Children marked as cells; failing that, those with CPUs and memory, or a marked root."""
+    root, *below = members
+    cells = [member for member in below if CELL_TRAIT in member.traits] or [
+        member
+        for member in below
+        if MEMORY in member.inventories
+        and (VCPU in member.inventories or PCPU in member.inventories)
+    ]
+    return tuple(cells or ([root] if CELL_TRAIT in root.traits else []))
+
+
+def _numbers(cells: Sequence[Provider]) -> dict[str, int]:
+    """A cell goes by the number that ends its name, or by its position if those do not differ."""
+    named = {
+        cell.name: int(number.group())
+        for cell in cells
+        if cell.parent is not None and (number := _LAST_NUMBER.search(cell.name))
+    }
+    if len(set(named.values())) == len(cells):
+        return named
+    return {cell.name: position for position, cell in enumerate(cells)}
+
+
+def _runs_servers(tree: Tree) -> bool:
+    classes = {name for member in tree.members for name in member.inventories}
+    if not classes.isdisjoint(CELL_CLASSES):
+        return True
+    # A bare-metal node offers only a custom class.
+    return SHARING_TRAIT not in tree.root.traits and bool(classes - {DISK})

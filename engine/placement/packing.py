@@ -1,0 +1,232 @@
+"""Many servers at once: how many alike fit, and whether a list could fit in any order."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from .fitting import Guest, Placed, Policy, as_host_sees, fits_on, free_on, is_open_to, sources
+from .flavors import Demand, FlavorError, demand_of
+from .fleet import Fleet
+from .layout import Layout, Tree
+from .providers import CELL_CLASSES, MAX_AMOUNT, Allocation, Provider, Room
+from .scheduler import Scheduler
+from .search import Amounts, SearchCutShort
+
+_Scratch = dict[str, dict[str, int]]
+
+_EXACT_STEPS = 20_000
+_EXACT_GUESTS = 200
+_MOST_ON_A_HOST = 10_000
+
+
+def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
+    """How many such guests fit together on each host, and whether no packing could do better."""
+    layout = fleet.layout
+    demand = demand_of(guest.flavor, guest.boots_from_volume, layout.counts_disk)
+    # Hosts draw shared providers down one after another.
+
+    shared = {name: dict(fleet.room[name]) for name in layout.sharing}
+    room = {**fleet.room, **shared}
+    counts: dict[str, int] = {}
+    exact = True
+    for name, tree in layout.hosts.items():
+        if not (guest.may_use(tree) and is_open_to(demand, tree)):
+            continue
+        count = _count_by_sums(room, shared, tree, as_host_sees(demand, tree))
+        if count is None:
+            count = _count_one_by_one(layout, room, shared, tree, demand)
+            exact = exact and count == 0
+        if count:
+            counts[name] = count
+    if exact and shared and any(shared[name] != fleet.room[name] for name in shared):
+        # A host may have used up a pool that another needed more.
+        exact = all(
+            shared[name][cls] >= amount or shared[name][cls] == fleet.room[name][cls]
+            for cls, amount in demand.anywhere
+            for name in shared
+            if cls in shared[name]
+        )
+    return counts, exact
+
+
+def _copies(room: Room, provider: Provider, amounts: Amounts) -> int:
+    free, copies = room[provider.name], MAX_AMOUNT
+    for cls, amount in amounts:
+        if cls not in free or free[cls] < amount or not provider.inventories[cls].allows(amount):
+            return 0
+        copies = min(copies, free[cls] // amount)
+    return copies
+
+
+def _splits_freely(providers: Sequence[Provider], cls: str, amount: int) -> bool:
+    inventories = (provider.inventories[cls] for provider in providers)
+    return all(i.min_unit == i.step_size == 1 and i.max_unit >= amount for i in inventories)
+
+
+def _count_by_sums(room: Room, shared: _Scratch, tree: Tree, demand: Demand) -> int | None:
+    """The best packing's count, where the demand is simple enough for arithmetic to give it."""
+    if demand.groups or len(set(demand.cells)) > 1 or not demand.required <= tree.root.traits:
+        return None
+    count = _MOST_ON_A_HOST
+    if demand.cells:
+        cells = (cell for cell in tree.cells if cell.traits.isdisjoint(demand.forbidden))
+        each = sorted(_copies(room, cell, demand.cells[0]) for cell in cells)
+        # A guest takes a cell once, so the roomiest cells cannot make up for the others.
+        for wanted in range(len(demand.cells), 0, -1):
+            count = min(count, sum(each) // wanted)
+            each = each[:-1]
+    whole = []
+    for part in demand.anywhere:
+        if not count:
+            return 0
+        cls, amount = part
+        providers = sources(tree, demand, cls)
+        if cls in CELL_CLASSES and len(providers) > 1:
+            if not _splits_freely(providers, cls, amount):
+                return None
+            count = min(count, free_on(room, providers, cls) // amount)
+        else:
+            count = min(count, sum(_copies(room, provider, (part,)) for provider in providers))
+            whole.append((part, providers))
+    for (cls, amount), providers in whole if shared else ():
+        left = count
+        for provider in providers:
+            taken = min(left, _copies(room, provider, ((cls, amount),)))
+            left -= taken
+            if provider.name in shared:
+                shared[provider.name][cls] -= taken * amount
+    return count
+
+
+def _count_one_by_one(
+    layout: Layout, room: Room, shared: _Scratch, tree: Tree, demand: Demand
+) -> int:
+    scratch = {p.name: shared.get(p.name) or dict(room[p.name]) for p in tree.pool}
+    for count in range(_MOST_ON_A_HOST):
+        placed = next(fits_on(layout, scratch, tree, demand), None)
+        if placed is None:
+            return count
+        _take(scratch, placed.allocation, 1)
+    return _MOST_ON_A_HOST
+
+
+def _take(scratch: _Scratch, allocation: Allocation, times: int) -> None:
+    for name, amounts in allocation.items():
+        for cls, amount in amounts.items():
+            scratch[name][cls] -= amount * times
+
+
+def could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
+    """Whether the guests could all be placed somehow. None if the search was cut short.
+
+    Each guest's zone and host sets are taken as fixed, wherever the others go.
+    """
+    try:
+        return _could_pack(fleet, guests)
+    except FlavorError:
+        return False
+    except SearchCutShort:
+        return None
+
+
+def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
+    kinds = Counter(guests)
+    demands = {
+        guest: demand_of(guest.flavor, guest.boots_from_volume, fleet.layout.counts_disk)
+        for guest in kinds
+    }
+    totals: Counter[str] = Counter()
+    for guest, number in kinds.items():
+        totals.update({cls: amount * number for cls, amount in demands[guest].totals.items()})
+    everyone = list(fleet.providers.values())
+    if any(free_on(fleet.room, everyone, cls) < total for cls, total in totals.items()):
+        return False
+    for guest, number in kinds.most_common(16):
+        counts, exact = count_fitting(fleet, guest)
+        enough = sum(counts.values()) >= number
+        if (enough and len(kinds) == 1) or (exact and not enough):
+            return enough
+    # Guests that may be split over cells go last, where any one split is as good as another.
+    ranked = sorted(
+        kinds,
+        key=lambda guest: (
+            not demands[guest].cells,
+            guest.only_hosts is None,
+            -guest.flavor.ram,
+            -guest.flavor.vcpus,
+        ),
+    )
+    ordered = [guest for guest in ranked for _ in range(kinds[guest])]
+    if _fits_greedily(fleet, ordered, "pack") or _fits_greedily(fleet, ordered, "spread"):
+        return True
+    if len(ordered) > _EXACT_GUESTS:
+        return None
+    search = _ExactSearch(fleet, [(guest, demands[guest]) for guest in ordered])
+    return search.fits(0, 0) or (False if search.is_exhaustive() else None)
+
+
+def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> bool:
+    scheduler = Scheduler(fleet.copy(), policy)
+    for number, guest in enumerate(guests):
+        placed = scheduler.place(guest)
+        if not isinstance(placed, Placed):
+            return False
+        scheduler.claim(f"\0{number}", placed.allocation)
+    return True
+
+
+class _ExactSearch:
+    def __init__(self, fleet: Fleet, guests: Sequence[tuple[Guest, Demand]]) -> None:
+        self._layout = fleet.layout
+        self._hosts = list(fleet.layout.hosts.values())
+        self._room = {name: dict(free) for name, free in fleet.room.items()}
+        self._guests = guests
+        self._steps = 0
+
+    def fits(self, index: int, first_host: int) -> bool:
+        if index == len(self._guests):
+            return True
+        alike = self._guests[index + 1 : index + 2] == [self._guests[index]]
+        for position, allocation in self._ways(index, first_host):
+            _take(self._room, allocation, 1)
+            if self.fits(index + 1, position if alike else 0):
+                return True
+            _take(self._room, allocation, -1)
+        return False
+
+    def _ways(self, index: int, first_host: int) -> Iterator[tuple[int, Allocation]]:
+        guest, demand = self._guests[index]
+        tried = set()
+        for position, tree in enumerate(self._hosts[first_host:], first_host):
+            self._steps += 1
+            if self._steps > _EXACT_STEPS:
+                raise SearchCutShort
+            if guest.may_use(tree) and (state := self._state(tree)) not in tried:
+                tried.add(state)
+                for placed in list(fits_on(self._layout, self._room, tree, demand)):
+                    yield position, placed.allocation
+
+    def _state(self, tree: Tree) -> object:
+        """Equal for hosts that could stand in for each other."""
+        providers = tuple(
+            (
+                provider.name if provider.name in self._layout.sharing else None,
+                provider.name in tree.cell_numbers,
+                provider.traits,
+                tuple(provider.inventories.items()),
+                tuple(self._room[provider.name].values()),
+            )
+            for provider in tree.pool
+        )
+        return providers, tuple(guest.may_use(tree) for guest, _ in self._guests)
+
+    def is_exhaustive(self) -> bool:
+        """Splits over cells are not all tried, which is sound only where all are equivalent."""
+        for demand in {demand for _, demand in self._guests}:
+            for tree in self._hosts:
+                for cls, amount in as_host_sees(demand, tree).anywhere:
+                    providers = sources(tree, demand, cls)
+                    if cls in CELL_CLASSES and len(providers) > 1:
+                        choosy = any(d.required or d.forbidden or d.groups for _, d in self._guests)
+                        if choosy or not _splits_freely(providers, cls, amount):
+                            return False
+        return True

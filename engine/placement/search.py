@@ -1,0 +1,251 @@
+"""The search at the heart of everything: give each slot of a request a provider.
+
+It is lazy, prunes as it assigns, and never tries two orders of slots that are alike.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from ..model.errors import Refused
+from .layout import Layout
+from .providers import Allocation, Provider, Room
+
+Amounts: TypeAlias = tuple[tuple[str, int], ...]
+AnyOf: TypeAlias = tuple[frozenset[str], ...]
+"""Each of the sets must be met by at least one of its names."""
+
+MAX_GROUPS = 128
+PATIENCE = 500_000
+# Matching costs more than a step, so it starts only once a search has shown itself to be hard.
+_STEPS_BEFORE_MATCHING = 200
+
+
+class SearchCutShort(Refused):
+    def __init__(self) -> None:
+        super().__init__(
+            "the search was cut short: the groups can be combined in too many ways to tell "
+            "whether any more of them fit"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """A request group. The unsuffixed one has the suffix ''."""
+
+    suffix: str
+    amounts: Amounts = ()
+    required: AnyOf = ()
+    forbidden: frozenset[str] = frozenset()
+    member_of: AnyOf = ()
+    not_member_of: frozenset[str] = frozenset()
+    in_tree: str | None = None
+
+
+class Slot(NamedTuple):
+    """Amounts that one provider must serve."""
+
+    amounts: Amounts
+    apart: str = ""
+    """Slots with the same label take different providers."""
+    subtrees: tuple[int, ...] = ()
+    """The `same_subtree` lists that it is in."""
+    lends_traits: bool = False
+    """Its provider's traits count toward those required of the request as a whole."""
+
+
+def meets(wanted: AnyOf, names: frozenset[str]) -> bool:
+    return not any(map(names.isdisjoint, wanted))
+
+
+def serving(providers: Sequence[Provider], amounts: Amounts, room: Room) -> list[Provider]:
+    """Those of the providers that could give all the amounts."""
+    found = []
+    for provider in providers:
+        free = room[provider.name]
+        for cls, amount in amounts:
+            if cls not in free or free[cls] < amount:
+                break
+            if not provider.inventories[cls].allows(amount):
+                break
+        else:
+            found.append(provider)
+    return found
+
+
+def allocation_of(slots: Sequence[Slot], picks: Sequence[Provider]) -> Allocation:
+    allocation: Allocation = {}
+    for slot, provider in zip(slots, picks, strict=True):
+        if provider.name in allocation:
+            held = allocation[provider.name]
+            for cls, amount in slot.amounts:
+                held[cls] = held.get(cls, 0) + amount
+        elif slot.amounts:
+            allocation[provider.name] = dict(slot.amounts)
+    return allocation
+
+
+class Search:
+    """Yields a provider for each slot, trying each slot's options in their order.
+
+    Every option must be able to serve its slot alone. Raises `SearchCutShort` after `patience`
+    steps without an answer.
+    """
+
+    def __init__(
+        self,
+        slots: Sequence[Slot],
+        options: Sequence[Sequence[Provider]],
+        room: Room,
+        layout: Layout,
+        required: AnyOf = (),
+        patience: int = PATIENCE,
+    ) -> None:
+        kinds = [
+            (not (required and slot.lends_traits), len(choice), slot, [p.name for p in choice])
+            for slot, choice in zip(slots, options, strict=True)
+        ]
+        order = sorted(range(len(slots)), key=kinds.__getitem__)
+        self._depth_of = sorted(range(len(order)), key=order.__getitem__)
+        self._slots = [slots[index] for index in order]
+        self._options = [options[index] for index in order]
+        self._alike = [1] * len(order)
+        for depth in range(len(order) - 2, -1, -1):
+            if kinds[order[depth]] == kinds[order[depth + 1]]:
+                self._alike[depth] += self._alike[depth + 1]
+        self._room, self._layout, self._required = room, layout, required
+        self._lenders = sum(slot.lends_traits for slot in slots) if required else -1
+        self._has_subtrees = any(slot.subtrees for slot in slots)
+        self._patience = patience
+        self._fruitless = 0
+        self._picks: list[Provider] = []
+        self._taken: dict[tuple[str, str], int] = defaultdict(int)
+        self._visited: set[object] = set()
+
+    def __iter__(self) -> Iterator[list[Provider]]:
+        if all(self._options) and (len(self._slots) < 5 or self._can_match(0)):
+            yield from self._assign(0, 0)
+
+    def _assign(self, depth: int, first: int) -> Iterator[list[Provider]]:
+        picks = self._picks
+        if depth == self._lenders:
+            lent = frozenset[str]().union(*(provider.traits for provider in picks))
+            if not meets(self._required, lent):
+                return
+        if depth == len(self._slots):
+            self._fruitless = 0
+            yield [picks[at] for at in self._depth_of]
+            return
+        slot, options, alike = self._slots[depth], self._options[depth], self._alike[depth]
+        self._fruitless += 1
+        if self._fruitless > self._patience:
+            raise SearchCutShort
+        if depth > 1 and self._alike[depth - 1] == 1 and not self._worth_entering(depth):
+            return
+        copies = [self._copies(slot, provider) for provider in options[first:]]
+        left = sum(copies)
+        for index, fitting in enumerate(copies, first):
+            if left < alike:
+                return
+            left -= fitting
+            if fitting:
+                picks.append(options[index])
+                if not slot.subtrees or all(map(self._can_share_subtree, slot.subtrees)):
+                    self._take(slot, options[index], 1)
+                    yield from self._assign(depth + 1, index if alike > 1 else 0)
+                    self._take(slot, options[index], -1)
+                picks.pop()
+
+    def _take(self, slot: Slot, provider: Provider, times: int) -> None:
+        for cls, amount in slot.amounts:
+            self._taken[provider.name, cls] += amount * times
+        if slot.apart:
+            # Labels are lower case, so they cannot be mistaken for classes.
+            self._taken[provider.name, slot.apart] += times
+
+    def _left(self, provider: Provider, cls: str) -> int:
+        most = min(self._room[provider.name][cls], provider.inventories[cls].max_unit)
+        return most - self._taken[provider.name, cls]
+
+    def _copies(self, slot: Slot, provider: Provider) -> int:
+        """How many slots like this one the provider could still take."""
+        copies = 1 - self._taken[provider.name, slot.apart] if slot.apart else len(self._slots)
+        for cls, amount in slot.amounts:
+            copies = min(copies, self._left(provider, cls) // amount)
+        return copies
+
+    def _worth_entering(self, depth: int) -> bool:
+        """False if other picks have led to the same state, or the rest cannot be served."""
+        if depth >= self._lenders:
+            open_lists = self._has_subtrees and frozenset(
+                (number, provider.name)
+                for slot, provider in zip(self._slots, self._picks, strict=False)
+                for number in slot.subtrees
+            )
+            state = (depth, frozenset(item for item in self._taken.items() if item[1]), open_lists)
+            if state in self._visited:
+                return False
+            self._visited.add(state)
+        if self._fruitless < _STEPS_BEFORE_MATCHING:
+            return True
+        self._fruitless += len(self._slots)
+        return self._can_match(depth)
+
+    def _can_share_subtree(self, number: int) -> bool:
+        """Whether one of a list's providers, picked or yet to be, can be above all its others."""
+        picked: list[str] = []
+        to_come: set[str] = set()
+        for depth, slot in enumerate(self._slots):
+            if number in slot.subtrees:
+                if depth < len(self._picks):
+                    picked.append(self._picks[depth].name)
+                else:
+                    to_come.update(provider.name for provider in self._options[depth])
+        above_all = set.intersection(*(set(self._layout.lineage(name)) for name in picked))
+        return not above_all.isdisjoint(to_come.union(picked))
+
+    def _can_match(self, depth: int) -> bool:
+        """A quick proof that the remaining slots want more places than there are."""
+        rivals: dict[str, list[tuple[int, list[Provider]]]] = defaultdict(list)
+        labels = {slot.apart for slot in self._slots}
+        for slot, options in zip(self._slots[depth:], self._options[depth:], strict=True):
+            usable = [provider for provider in options if self._copies(slot, provider)]
+            for key, amount in (*slot.amounts, (slot.apart, 1)) if slot.apart else slot.amounts:
+                rivals[key].append((amount, usable))
+        for key, wishes in rivals.items():
+            left = {
+                provider.name: 1 if key in labels else self._left(provider, key)
+                for _, usable in wishes
+                for provider in usable
+            }
+            if sum(amount for amount, _ in wishes) > sum(left.values()):
+                return False
+            for least in {amount for amount, _ in wishes}:
+                choices = [[p.name for p in usable] for amount, usable in wishes if amount >= least]
+                if not _all_seated(choices, {name: free // least for name, free in left.items()}):
+                    return False
+        return True
+
+
+def _all_seated(choices: Sequence[Sequence[str]], seats: Mapping[str, int]) -> bool:
+    """Bipartite matching by augmenting paths, where each name has several seats."""
+    seated: dict[str, list[int]] = defaultdict(list)
+    filled: Counter[str] = Counter()
+
+    def seat(wish: int, tried: set[str]) -> bool:
+        for name in choices[wish]:
+            if filled[name] < seats[name]:
+                filled[name] += 1
+                seated[name].append(wish)
+                return True
+        for name in choices[wish]:
+            if name not in tried:
+                tried.add(name)
+                for place, other in enumerate(seated[name]):
+                    if seat(other, tried):
+                        seated[name][place] = wish
+                        return True
+        return False
+
+    return all(seat(wish, set()) for wish in range(len(choices)))
