@@ -1,0 +1,78 @@
+"""What a resource type may ask of a cloud.
+
+Objects are plain maps with the field names of OpenStack's APIs. A kind is the API's singular
+name, such as `network`, `port`, `server` or `volume`. Every call blocks.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol, TypeAlias
+
+from ..model.plan import Amounts
+from ..placement import Fleet
+
+CloudObject: TypeAlias = dict[str, Any]
+
+# An object with this field does not exist: a rehearsal takes it to.
+ASSUMED = "assumed"
+
+
+@dataclass(frozen=True, slots=True)
+class Quota:
+    limit: int
+    used: int
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """A cloud's capacity at one moment. The fleet is a private copy, or None if it is not known."""
+
+    fleet: Fleet | None
+    policy: Literal["spread", "pack"]
+    quotas: Mapping[str, Quota]
+
+
+class Cloud(Protocol):
+    """Failures are raised as `CloudError`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def poll_seconds(self) -> float:
+        """How long to wait between looks at an object that is being built."""
+
+    def rehearsing(self) -> "Cloud":
+        """This cloud, but taking every name that it lacks to exist."""
+
+    def read(self, kind: str, id: str) -> CloudObject | None: ...
+
+    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
+        """An ambiguous name is an error."""
+
+    def find(self, kind: str, token: str) -> CloudObject | None:
+        """The object that was created with this token."""
+
+    def search(self, kind: str, **fields: str) -> list[CloudObject]: ...
+
+    def create(
+        self, kind: str, fields: Mapping[str, Any], token: str, placement: Amounts | None = None
+    ) -> CloudObject:
+        """May return before the object is ready. A cloud is free to ignore `placement`."""
+
+    def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject: ...
+
+    def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
+        """An action that is not a change of fields, such as a server's `resize`."""
+
+    def delete(self, kind: str, id: str) -> None:
+        """An object that is already gone counts as deleted."""
+
+    def zones(self) -> list[str]: ...
+
+    def allocation(self, id: str) -> Amounts: ...
+
+    def survey(self) -> Survey: ...
+
+    def capacity_revision(self) -> str:
+        """Changes whenever a survey would."""

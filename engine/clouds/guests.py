@@ -1,0 +1,70 @@
+"""From a server's description to a request for a host. The preview and the local cloud share it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ..placement import Flavor, Guest, Placed
+from .contract import CloudObject
+
+
+def flavor_of(item: CloudObject) -> Flavor:
+    return Flavor(
+        item["name"],
+        item["vcpus"],
+        item["ram"],
+        item["disk"],
+        item.get("extra_specs") or {},
+        item.get("ephemeral") or 0,
+        item.get("swap") or 0,
+    )
+
+
+def guest_of(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str, Any]]) -> Guest:
+    """`zone` may also name a host, as `zone:host`."""
+    zone, _, host = (zone or "").partition(":")
+    only = frozenset([host.strip(":").partition(":")[0]]) if host else None
+    on_volume = any(m.get("boot_index") == 0 and m["destination_type"] == "volume" for m in mappings)
+    return Guest(flavor, zone or None, on_volume, only)
+
+
+def beside(guest: Guest, policy: str, hosts: Collection[str]) -> Guest:
+    """The guest under a group's policy, given the hosts of the group's other members."""
+    if not hosts:
+        return guest
+    others = frozenset(hosts)
+    if policy == "affinity":
+        only = others if guest.only_hosts is None else others & guest.only_hosts
+        return replace(guest, only_hosts=only)
+    if policy == "anti-affinity":
+        return replace(guest, avoid_hosts=guest.avoid_hosts | others)
+    if policy == "soft-affinity":
+        return replace(guest, prefer_hosts=guest.prefer_hosts | others)
+    return replace(guest, shun_hosts=guest.shun_hosts | others)
+
+
+def full_hosts(hosts: Iterable[str], rules: Mapping[str, Any] | None) -> list[str]:
+    """Of the hosts of a group's members, those that its `max_server_per_host` rule counts."""
+    listed = list(hosts)
+    most = int((rules or {}).get("max_server_per_host") or 1)
+    return listed if most == 1 else [host for host in set(listed) if listed.count(host) >= most]
+
+
+# Scheduler hints that name other servers, and the group policy that each amounts to.
+NEIGHBOUR_HINTS = {"same_host": "affinity", "different_host": "anti-affinity"}
+
+
+def hinted_servers(hints: Mapping[str, Any], name: str) -> list[Any]:
+    value = hints.get(name) or []
+    return value if isinstance(value, list) else [value]
+
+
+def describe_place(host: str | None, cells: Iterable[int]) -> str:
+    numbers = [str(cell) for cell in cells]
+    if not host or not numbers:
+        return host or ""
+    return f"{host} cell{'s' if len(numbers) > 1 else ''} {'+'.join(numbers)}"
+
+
+def describe_placed(placed: Placed) -> str:
+    return describe_place(placed.host, placed.cells)

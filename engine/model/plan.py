@@ -1,0 +1,182 @@
+"""A plan: what an operation will do, shown before it is done."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from .definition import Definition
+from .errors import Problem
+
+Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep"]
+Effect: TypeAlias = Literal["reboot", "downtime", "data-loss", "address-change"]
+Verdict: TypeAlias = Literal["fits", "no-fit", "unknown"]
+StackAction: TypeAlias = Literal[
+    "create", "update", "delete", "adopt", "suspend", "resume", "check", "rollback"
+]
+Amounts: TypeAlias = dict[str, dict[str, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    """A property's change. A secret is `******` and an unknown is `{"unknown": true}`."""
+
+    property: str
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """The property that forces a change, the resource that it follows, or its own state."""
+
+    kind: Literal["property", "resource", "state"]
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    resource: str
+    type: str
+    action: Action
+    certain: bool = True
+    effects: tuple[Effect, ...] = ()
+    cause: Cause | None = None
+    diff: tuple[Diff, ...] = ()
+    # Paths of the siblings that it needs.
+    requires: tuple[str, ...] = ()
+    container: bool = False
+    # Its members cannot be known before the apply.
+    deferred: bool = False
+    # What happens to the old object, for a delete or a replacement.
+    deletion_policy: str | None = None
+    # Where it is or will be, or what else is worth knowing, in a few words.
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """One class on one provider. `peak` is reached while old and new coexist."""
+
+    provider: str
+    host: str
+    resource_class: str
+    capacity: int
+    before: int
+    peak: int
+    after: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    verdict: Verdict = "fits"
+    reasons: tuple[str, ...] = ()
+    placements: Mapping[str, Amounts] = field(default_factory=dict)
+    # Of every provider that the plan touches.
+    usage: tuple[Usage, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """What the cloud says of a recorded resource. `properties` holds those that differ."""
+
+    health: Literal["sound", "broken", "absent"]
+    properties: dict[str, Any] = field(default_factory=dict, repr=False)
+    reason: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Adoption:
+    """An existing object that a stack takes over."""
+
+    id: str
+    data: dict[str, Any] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """What a plan was made from, and what it chose. The runner decides from the same facts."""
+
+    stack_id: str
+    # The number of the stack's latest operation; 0 for a stack that does not exist.
+    revision: int
+    cloud: str
+    definition: Definition | None = None
+    rehearse: bool = False
+    capacity_revision: str = ""
+    # By record token.
+    observations: dict[str, Observation] = field(default_factory=dict)
+    # By path: the token of the record that each resource starts from.
+    chosen: dict[str, str] = field(default_factory=dict)
+    # Tokens of the records that may be deleted.
+    doomed: frozenset[str] = frozenset()
+    # By path: replacements that the operator asked for.
+    forced: dict[str, Cause] = field(default_factory=dict)
+    adopted: dict[str, Adoption] = field(default_factory=dict)
+    # By path: the resizes that must first free the room that it was placed in.
+    waits_for: dict[str, list[str]] = field(default_factory=dict)
+    # For a rollback: the number of the operation that it undoes.
+    undoes: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Changes are in the order of the apply, with deletions last.
+
+    A path appears a second time, as a delete, when a failed operation left a spare object there.
+    """
+
+    id: str
+    stack: str
+    action: StackAction
+    changes: tuple[Change, ...]
+    fit: Fit
+    warnings: tuple[Problem, ...]
+    # Why it cannot be applied, such as a protected resource.
+    refusals: tuple[str, ...]
+    _basis: Basis = field(repr=False)
+
+    @property
+    def changes_something(self) -> bool:
+        return any(change.action != "keep" for change in self.changes)
+
+    @property
+    def destructive(self) -> bool:
+        """Whether it may delete, replace or lose data."""
+        return self.loses_data or any(c.action in ("delete", "replace") for c in self.changes)
+
+    @property
+    def loses_data(self) -> bool:
+        return any("data-loss" in change.effects for change in self.changes)
+
+    def to_json(self) -> dict[str, Any]:
+        """The plan as it is printed and saved, with every secret masked."""
+        return {
+            "stack": self.stack,
+            "action": self.action,
+            "changes": [_change_json(change) for change in self.changes],
+            "fit": {
+                "verdict": self.fit.verdict,
+                "reasons": list(self.fit.reasons),
+                "placements": dict(self.fit.placements),
+            },
+            "warnings": [
+                {"message": w.message, "file": w.file, "line": w.line, "path": w.path}
+                for w in self.warnings
+            ],
+            "refusals": list(self.refusals),
+        }
+
+
+def _change_json(change: Change) -> dict[str, Any]:
+    return {
+        "resource": change.resource,
+        "type": change.type,
+        "action": change.action,
+        "certain": change.certain,
+        "effects": list(change.effects),
+        "cause": {change.cause.kind: change.cause.name} if change.cause else None,
+        "diff": [{"property": d.property, "before": d.before, "after": d.after} for d in change.diff],
+        "deferred": change.deferred,
+        "deletion_policy": change.deletion_policy,
+        "note": change.note,
+    }
