@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from .flavors import Demand, Flavor
+from .flavors import Demand, Flavor, demand_of
 from .layout import Layout, Tree
 from .providers import (
     CELL_CLASSES,
@@ -34,11 +34,19 @@ class Guest:
     avoid_hosts: frozenset[str] = frozenset()
     prefer_hosts: frozenset[str] = frozenset()
     shun_hosts: frozenset[str] = frozenset()
+    closed_hosts: frozenset[str] = frozenset()
+    """Hosts that are being emptied: neither used nor named as a miss."""
+    shape: Demand | None = None
+    """Stands in for the flavor's demand, where only an allocation is known."""
+
+    def demand(self, layout: Layout) -> Demand:
+        return self.shape or demand_of(self.flavor, self.boots_from_volume, layout.counts_disk)
 
     def may_use(self, tree: Tree) -> bool:
         name = tree.root.name
         allowed = self.only_hosts is None or name in self.only_hosts
-        return allowed and name not in self.avoid_hosts and self.zone in (None, tree.zone)
+        barred = name in self.avoid_hosts or name in self.closed_hosts
+        return allowed and not barred and self.zone in (None, tree.zone)
 
 
 @dataclass(frozen=True, slots=True)

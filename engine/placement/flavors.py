@@ -46,6 +46,10 @@ class Flavor:
     ephemeral: int = 0
     swap: int = 0
 
+    @property
+    def quota_costs(self) -> dict[str, int]:
+        return {"instances": 1, "cores": self.vcpus, "ram": self.ram}
+
 
 @dataclass(frozen=True, slots=True)
 class Demand:

@@ -71,7 +71,7 @@ def explanation_of(misses: Sequence[Miss], hosts: int, nearest: int = NEAREST) -
 
 def no_host(subject: str, explanation: Explanation, place: str = "host") -> NoHost:
     if not explanation.nearest:
-        return NoHost(f"no {place} fits {subject}: the fleet has none", explanation)
+        return NoHost(f"no {place} fits {subject}: there is none to use", explanation)
     miss = explanation.nearest[0]
     return NoHost(f"no {place} fits {subject}; nearest is {miss.host}: {miss.reason}", explanation)
 

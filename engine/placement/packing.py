@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from .fitting import Guest, Placed, Policy, as_host_sees, fits_on, free_on, is_open_to, sources
-from .flavors import Demand, FlavorError, demand_of
+from .flavors import Demand, FlavorError
 from .fleet import Fleet
 from .layout import Layout, Tree
 from .providers import CELL_CLASSES, MAX_AMOUNT, Allocation, Provider, Room
@@ -21,7 +22,7 @@ _MOST_ON_A_HOST = 10_000
 def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
     """How many such guests fit together on each host, and whether no packing could do better."""
     layout = fleet.layout
-    demand = demand_of(guest.flavor, guest.boots_from_volume, layout.counts_disk)
+    demand = guest.demand(layout)
     # Hosts draw shared providers down one after another.
 
     shared = {name: dict(fleet.room[name]) for name in layout.sharing}
@@ -130,38 +131,52 @@ def could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
 
 def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
     kinds = Counter(guests)
-    demands = {
-        guest: demand_of(guest.flavor, guest.boots_from_volume, fleet.layout.counts_disk)
-        for guest in kinds
-    }
+    demands = {guest: guest.demand(fleet.layout) for guest in kinds}
     totals: Counter[str] = Counter()
     for guest, number in kinds.items():
         totals.update({cls: amount * number for cls, amount in demands[guest].totals.items()})
     everyone = list(fleet.providers.values())
     if any(free_on(fleet.room, everyone, cls) < total for cls, total in totals.items()):
         return False
+    scheduler = Scheduler(fleet)
+    if any(not scheduler.fits(guest) for guest in kinds):
+        return False
     for guest, number in kinds.most_common(16):
         counts, exact = count_fitting(fleet, guest)
         enough = sum(counts.values()) >= number
         if (enough and len(kinds) == 1) or (exact and not enough):
             return enough
-    # Guests that may be split over cells go last, where any one split is as good as another.
-    ranked = sorted(
-        kinds,
-        key=lambda guest: (
-            not demands[guest].cells,
+    ordered = [guests[index] for index in _hardest_first(fleet.layout, guests)]
+    if _fits_greedily(fleet, ordered, "pack") or _fits_greedily(fleet, ordered, "spread"):
+        return True
+    search = _ExactSearch(fleet, ordered)
+    return search.fits(0, 0) or (False if search.is_exhaustive() else None)
+
+
+def exact_packing(fleet: Fleet, guests: Sequence[Guest]) -> list[Placed] | None:
+    """A place for each guest, if a bounded search of every arrangement finds one."""
+    order = _hardest_first(fleet.layout, guests)
+    with suppress(SearchCutShort):
+        search = _ExactSearch(fleet, [guests[index] for index in order])
+        if search.fits(0, 0):
+            placed = dict(zip(order, search.placed, strict=True))
+            return [placed[index] for index in range(len(guests))]
+    return None
+
+
+def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
+    """Guests that may be split over cells go last, where any one split is as good as another."""
+    ranks = {
+        guest: (
+            not guest.demand(layout).cells,
             guest.only_hosts is None,
             -guest.flavor.ram,
             -guest.flavor.vcpus,
-        ),
-    )
-    ordered = [guest for guest in ranked for _ in range(kinds[guest])]
-    if _fits_greedily(fleet, ordered, "pack") or _fits_greedily(fleet, ordered, "spread"):
-        return True
-    if len(ordered) > _EXACT_GUESTS:
-        return None
-    search = _ExactSearch(fleet, [(guest, demands[guest]) for guest in ordered])
-    return search.fits(0, 0) or (False if search.is_exhaustive() else None)
+            kind,
+        )
+        for kind, guest in enumerate(dict.fromkeys(guests))
+    }
+    return sorted(range(len(guests)), key=lambda index: ranks[guests[index]])
 
 
 def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> bool:
@@ -175,25 +190,30 @@ def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> boo
 
 
 class _ExactSearch:
-    def __init__(self, fleet: Fleet, guests: Sequence[tuple[Guest, Demand]]) -> None:
+    def __init__(self, fleet: Fleet, guests: Sequence[Guest]) -> None:
+        if len(guests) > _EXACT_GUESTS:
+            raise SearchCutShort
+        self.placed: list[Placed] = []
         self._layout = fleet.layout
         self._hosts = list(fleet.layout.hosts.values())
         self._room = {name: dict(free) for name, free in fleet.room.items()}
-        self._guests = guests
+        self._guests = [(guest, guest.demand(fleet.layout)) for guest in guests]
+        self._kinds = list(dict.fromkeys(guests))
         self._steps = 0
 
     def fits(self, index: int, first_host: int) -> bool:
         if index == len(self._guests):
             return True
         alike = self._guests[index + 1 : index + 2] == [self._guests[index]]
-        for position, allocation in self._ways(index, first_host):
-            _take(self._room, allocation, 1)
+        for position, placed in self._ways(index, first_host):
+            self.placed.append(placed)
+            _take(self._room, placed.allocation, 1)
             if self.fits(index + 1, position if alike else 0):
                 return True
-            _take(self._room, allocation, -1)
+            _take(self._room, self.placed.pop().allocation, -1)
         return False
 
-    def _ways(self, index: int, first_host: int) -> Iterator[tuple[int, Allocation]]:
+    def _ways(self, index: int, first_host: int) -> Iterator[tuple[int, Placed]]:
         guest, demand = self._guests[index]
         tried = set()
         for position, tree in enumerate(self._hosts[first_host:], first_host):
@@ -203,7 +223,7 @@ class _ExactSearch:
             if guest.may_use(tree) and (state := self._state(tree)) not in tried:
                 tried.add(state)
                 for placed in list(fits_on(self._layout, self._room, tree, demand)):
-                    yield position, placed.allocation
+                    yield position, placed
 
     def _state(self, tree: Tree) -> object:
         """Equal for hosts that could stand in for each other."""
@@ -217,7 +237,7 @@ class _ExactSearch:
             )
             for provider in tree.pool
         )
-        return providers, tuple(guest.may_use(tree) for guest, _ in self._guests)
+        return providers, tuple(guest.may_use(tree) for guest in self._kinds)
 
     def is_exhaustive(self) -> bool:
         """Splits over cells are not all tried, which is sound only where all are equivalent."""

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from ..model.errors import did_you_mean
 from .fitting import Guest, Placed, Policy, emptiness, fits_on
-from .flavors import Demand, FlavorError, demand_of
+from .flavors import Demand, FlavorError
 from .fleet import Fleet, zones
 from .misses import (
     NEAREST,
@@ -21,7 +21,7 @@ from .misses import (
     no_host,
     shut_out,
 )
-from .providers import DISK, Allocation, describe_amount
+from .providers import DISK, VOLUME_TRAIT, Allocation, Provider, describe_amount
 from .search import SearchCutShort, serving
 
 _Rank: TypeAlias = tuple[int, int, int, int, str]
@@ -53,7 +53,7 @@ class Scheduler:
         if guest in self._refusals:
             return self._refusals[guest]
         try:
-            demand = self.demand(guest)
+            demand = guest.demand(self.fleet.layout)
         except FlavorError as error:
             return self._refuse(f"flavor {guest.flavor.name} is invalid: {error}")
         for placed in self._placements(guest, demand):
@@ -66,12 +66,20 @@ class Scheduler:
         self._refusals[guest] = refusal
         return refusal
 
-    def place_volume(self, size_gb: int, zone: str | None = None) -> Placed | NoHost | None:
+    def fits(self, guest: Guest) -> bool:
+        """Like `place`, without the cost of explaining a refusal."""
+        self._catch_up()
+        return any(self._placements(guest, guest.demand(self.fleet.layout)))
+
+    def place_volume(
+        self, size_gb: int, zone: str | None = None, avoid: frozenset[str] = frozenset()
+    ) -> Placed | NoHost | None:
         """None if the fleet has no volume storage. Storage that names no zone serves them all."""
         fleet, amounts = self.fleet, ((DISK, size_gb),)
         stores = fleet.layout.volume_stores
         if not stores:
             return None
+        stores = [store for store in stores if store.root not in avoid]
         able, misses = [], []
         for store in stores:
             own_zone = store.zone or fleet.providers[store.root].zone
@@ -94,10 +102,11 @@ class Scheduler:
     def explain(self, guest: Guest, nearest: int = NEAREST) -> Explanation:
         """How many hosts each rule removes, and the nearest misses."""
         self._catch_up()
-        demand = self.demand(guest)
+        demand = guest.demand(self.fleet.layout)
         known = self._queue(demand, guest.zone).misses
         hosts = self.fleet.layout.hosts
         misses = []
+        hosts = {name: tree for name, tree in hosts.items() if name not in guest.closed_hosts}
         for name, tree in hosts.items():
             miss = shut_out(guest, tree) or known.get(name)
             if miss is None and self._fit(name, demand) is None:
@@ -121,9 +130,8 @@ class Scheduler:
         if not in_step:
             return
         self._version = fleet.version
-        touched = released.union(*claims.values())
-        only_volumes = {p.name for p in fleet.layout.volume_stores if len(p.inventories) == 1}
-        touched -= only_volumes
+        touched = released.union(*(fleet.allocations.get(consumer, ()) for consumer in claims))
+        touched = {name for name in touched if not _holds_only_volumes(fleet.providers[name])}
         if touched:
             self._refusals.clear()
         if shared := touched & fleet.layout.sharing:
@@ -133,9 +141,6 @@ class Scheduler:
                 queue.misses.clear()
         for host in {fleet.providers[name].root for name in touched} & self._ranks.keys():
             self._rerank(host)
-
-    def demand(self, guest: Guest) -> Demand:
-        return demand_of(guest.flavor, guest.boots_from_volume, self.fleet.layout.counts_disk)
 
     def _refuse(self, summary: str) -> NoHost:
         return NoHost(summary, Explanation(len(self._ranks), 0, {}, ()))
@@ -206,13 +211,17 @@ class Scheduler:
             at = 0
             while at < len(ranks):
                 host = ranks[at][-1]
-                if host in guest.avoid_hosts or host in passed_over:
+                if host in guest.avoid_hosts or host in passed_over or host in guest.closed_hosts:
                     at += 1
                 elif placed := self._fit(host, demand):
                     yield placed
                     return
                 else:
                     del ranks[at]
+
+
+def _holds_only_volumes(provider: Provider) -> bool:
+    return VOLUME_TRAIT in provider.traits and provider.inventories.keys() == {DISK}
 
 
 def _naming_group_rules(refusal: NoHost) -> NoHost:

@@ -1,0 +1,129 @@
+"""A host's entry in a fleet file, from Linux's sysfs or from `virsh capabilities`."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from xml.etree import ElementTree
+from xml.parsers.expat import ErrorString
+
+from ..model.errors import InvalidInput, Problem
+from .flavors import cpu_set
+from .providers import CELL_TRAIT, DISK, MEMORY, PCPU, VCPU
+
+_NODES = "sys/devices/system/node"
+_CPUS = "sys/devices/system/cpu"
+_MEMORY_TOTAL = re.compile(r"MemTotal:\s+([0-9]+) kB")
+_BYTES_PER_UNIT = {"b": 1, "bytes": 1, "kb": 1000, "mb": 1000**2, "gb": 1000**3} | {
+    spelling: 1024**power
+    for power, letter in enumerate("kmgt", 1)
+    for spelling in (letter, f"{letter}ib")
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A NUMA node, or the whole of a machine that reports none, whose `number` is None."""
+
+    number: int | None
+    cpus: set[int]
+    memory_kib: int
+
+
+@dataclass(frozen=True, slots=True)
+class Topology:
+    nodes: Sequence[Node]
+    has_threads: bool
+
+
+def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
+    """`read` gives the text of a file below `root`, or None if there is none."""
+
+    def wrong(path: str, what: str) -> InvalidInput:
+        message = f"cannot read {what}; this needs Linux, or the saved output of virsh capabilities"
+        return InvalidInput(Problem(message, f"{root.rstrip('/')}/{path}"))
+
+    def numbers(path: str) -> set[int]:
+        text = read(path)
+        if text is None or (found := cpu_set(text.strip("\0\n"))) is None:
+            raise wrong(path, "a list such as 0-3")
+        return found
+
+    def memory(path: str) -> int:
+        if not (match := _MEMORY_TOTAL.search(read(path) or "")):
+            raise wrong(path, "MemTotal")
+        return int(match[1])
+
+    online = numbers(f"{_CPUS}/online")
+    if read(f"{_NODES}/online") is None:
+        nodes = [Node(None, online, memory("proc/meminfo"))]
+    else:
+        nodes = [
+            Node(
+                number,
+                numbers(f"{_NODES}/node{number}/cpulist") & online,
+                memory(f"{_NODES}/node{number}/meminfo"),
+            )
+            for number in sorted(numbers(f"{_NODES}/online"))
+        ]
+    return Topology(nodes, (read(f"{_CPUS}/smt/active") or "").strip() == "1")
+
+
+def from_capabilities(text: str, file: str) -> Topology:
+    if "<!DOCTYPE" in text:
+        raise InvalidInput(Problem("virsh capabilities has no DOCTYPE, so none is read", file))
+    try:
+        document = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        line = error.position[0] + text[: len(text) - len(text.lstrip())].count("\n")
+        raise InvalidInput(Problem(f"not XML: {ErrorString(error.code)}", file, line)) from None
+    cells = document.findall("host/topology/cells/cell")
+    if not cells:
+        message = "no host/topology/cells/cell: is this the output of virsh capabilities?"
+        raise InvalidInput(Problem(message, file))
+    nodes = [_node(cell, file) for cell in cells]
+    if len({node.number for node in nodes}) < len(nodes):
+        raise InvalidInput(Problem("two cells have the same id", file))
+    siblings = (cpu.get("siblings", "") for cell in cells for cpu in cell.iterfind("cpus/cpu"))
+    return Topology(nodes, any(len(cpu_set(listed) or ()) > 1 for listed in siblings))
+
+
+def _node(cell: ElementTree.Element, file: str) -> Node:
+    memory = cell.find("memory")
+    try:
+        cpus = {int(cpu.attrib["id"]) for cpu in cell.iterfind("cpus/cpu")}
+        size = 0
+        if memory is not None:
+            size = int(memory.text or "") * _BYTES_PER_UNIT[memory.get("unit", "KiB").lower()]
+        return Node(int(cell.attrib["id"]), cpus, size // 1024)
+    except (KeyError, ValueError):
+        message = f"cell {cell.get('id', '?')} has an id, a CPU or a memory size that is not valid"
+        raise InvalidInput(Problem(message, file)) from None
+
+
+def host_entry(
+    name: str, topology: Topology, dedicated: str = "", disk_gb: int | None = None
+) -> dict[str, Any]:
+    """The CPUs that `dedicated` lists become PCPU, and the rest VCPU."""
+    pinned = cpu_set(dedicated)
+    if pinned is None:
+        raise InvalidInput(Problem(f"dedicated CPUs are listed as in 4-15,^8, not '{dedicated}'"))
+    if absent := pinned.difference(*(node.cpus for node in topology.nodes)):
+        raise InvalidInput(Problem(f"{name} has no CPU {min(absent)} to dedicate"))
+    own = {DISK: disk_gb} if disk_gb else {}
+    children = []
+    for node in topology.nodes:
+        counted = {
+            VCPU: len(node.cpus - pinned),
+            PCPU: len(node.cpus & pinned),
+            MEMORY: node.memory_kib // 1024,
+        }
+        inventories = {cls: total for cls, total in counted.items() if total}
+        if node.number is None:
+            own |= inventories
+        else:
+            cell = f"{name}_numa{node.number}"
+            children.append({"name": cell, "traits": [CELL_TRAIT], "inventories": inventories})
+    traits = ["HW_CPU_HYPERTHREADING"] if topology.has_threads else []
+    entry = {"name": name, "traits": traits, "inventories": own, "children": children}
+    return {key: value for key, value in entry.items() if value}

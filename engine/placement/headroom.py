@@ -1,0 +1,160 @@
+"""How much more fits, and what is free but of no use."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from .fitting import Guest, as_host_sees, fits_on, free_on
+from .flavors import Demand, Flavor
+from .fleet import Fleet
+from .layout import Tree
+from .misses import miss_on
+from .packing import count_fitting
+from .providers import CELL_CLASSES, DISABLED_TRAIT, MEMORY, PCPU, VCPU, Provider, Room
+
+
+@dataclass(frozen=True, slots=True)
+class Headroom:
+    """How many more of one flavor fit, if nothing else is added.
+
+    `fits` comes from packing them, and is a lower bound unless `exact`. `by_totals` is what
+    dividing the fleet's free totals would promise. `quota` names one that allows fewer than fit.
+    """
+
+    flavor: str
+    fits: int
+    exact: bool
+    hosts: int
+    by_totals: int
+    cells_unknown: bool = False
+    quota: str | None = None
+    quota_allows: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LargestGuest:
+    """The guest with the `most` memory or CPUs `within` one cell or one host. Disk is left out."""
+
+    cpu_class: str
+    within: str
+    most: str
+    cpus: int
+    memory: int
+    host: str
+    cell: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Stranded:
+    host: str
+    cell: int | None
+    amounts: dict[str, int]
+    reason: str
+
+
+def headroom(
+    fleet: Fleet, flavor: Flavor, quota_left: Mapping[str, int], zone: str | None = None
+) -> Headroom:
+    guest = Guest(flavor, zone)
+    demand = guest.demand(fleet.layout)
+    counts, exact = count_fitting(fleet, guest)
+    fits = sum(counts.values())
+    hosts = fleet.layout.hosts
+    pool = list({p.name: p for t in hosts.values() if guest.may_use(t) for p in t.pool}.values())
+    by_totals = min(
+        (free_on(fleet.room, pool, cls) // amount for cls, amount in demand.totals.items()),
+        default=fits,
+    )
+    unknown = any(as_host_sees(demand, hosts[name]) is not demand for name in counts)
+    costs = flavor.quota_costs
+    allowed, quota = min(
+        (
+            (max(quota_left[n], 0) // cost, n)
+            for n, cost in costs.items()
+            if cost and n in quota_left
+        ),
+        default=(fits, ""),
+    )
+    binding = (quota, allowed) if allowed < fits else (None, None)
+    return Headroom(flavor.name, fits, exact, len(counts), by_totals, unknown, *binding)
+
+
+def largest_guests(fleet: Fleet, zone: str | None = None) -> list[LargestGuest]:
+    best: dict[tuple[str, str, str], tuple[tuple[int, int], str, int | None]] = {}
+    for tree in _hosts_in(fleet, zone):
+        if DISABLED_TRAIT in tree.root.traits:
+            continue
+        places: list[tuple[str, Sequence[Provider], int | None]] = [
+            *(("cell", [cell], tree.cell_numbers[cell.name]) for cell in tree.cells),
+            ("host", tree.members, None),
+        ]
+        for within, providers, number in places:
+            memory = _most(fleet.room, providers, MEMORY)
+            for cls in (VCPU, PCPU) if memory else ():
+                cpus = _most(fleet.room, providers, cls)
+                for most, size in (("memory", (memory, cpus)), ("cpus", (cpus, memory))):
+                    key = (cls, within, most)
+                    if cpus and (key not in best or size > best[key][0]):
+                        best[key] = (size, tree.root.name, number)
+    found: dict[object, LargestGuest] = {}
+    for (cls, within, most), (size, host, number) in sorted(best.items(), reverse=True):
+        memory, cpus = size if most == "memory" else size[::-1]
+        guest = LargestGuest(cls, within, most, cpus, memory, host, number)
+        found.setdefault((cls, within, cpus, memory), guest)
+    return list(found.values())
+
+
+def _most(room: Room, providers: Sequence[Provider], cls: str) -> int:
+    return sum(
+        provider.inventories[cls].largest_within(room[provider.name][cls])
+        for provider in providers
+        if cls in provider.inventories
+    )
+
+
+def _hosts_in(fleet: Fleet, zone: str | None) -> Iterator[Tree]:
+    return (tree for tree in fleet.layout.hosts.values() if zone in (None, tree.zone))
+
+
+def stranded(fleet: Fleet, flavors: Sequence[Flavor], zone: str | None = None) -> list[Stranded]:
+    """CPUs and memory that none of the flavors can use, and cells that have only one of the two."""
+    smallest_first = sorted(flavors, key=lambda flavor: (flavor.ram, flavor.vcpus))
+    demands = [(flavor.name, Guest(flavor).demand(fleet.layout)) for flavor in smallest_first]
+    wishes = [(name, demand, demand.totals.keys() & CELL_CLASSES) for name, demand in demands]
+    found: list[Stranded] = []
+    for tree in _hosts_in(fleet, zone):
+        on_host = _of_no_use(fleet, tree, wishes)
+        found += [on_host] if on_host else _lopsided_cells(fleet.room, tree)
+    return sorted(found, key=lambda item: [-item.amounts.get(cls, 0) for cls in CELL_CLASSES[::-1]])
+
+
+def _of_no_use(
+    fleet: Fleet, tree: Tree, wishes: Sequence[tuple[str, Demand, set[str]]]
+) -> Stranded | None:
+    room = fleet.room
+    idle = {cls: free for cls in CELL_CLASSES if (free := free_on(room, tree.members, cls))}
+    failed = []
+    for name, demand, classes in wishes:
+        if not classes.isdisjoint(idle):
+            if next(fits_on(fleet.layout, room, tree, demand), None):
+                idle = {cls: free for cls, free in idle.items() if cls not in classes}
+            else:
+                failed.append((name, demand, classes))
+    misses = [
+        (miss_on(room, tree, demand), name)
+        for name, demand, classes in failed
+        if not classes.isdisjoint(idle)
+    ]
+    if not misses:
+        return None
+    miss, name = min(misses, key=lambda pair: pair[0].distance)
+    wanted = set[str]().union(*(classes for _, _, classes in failed))
+    amounts = {cls: free for cls, free in idle.items() if cls in wanted}
+    return Stranded(tree.root.name, None, amounts, f"{name} does not fit: {miss.reason}")
+
+
+def _lopsided_cells(room: Room, tree: Tree) -> Iterator[Stranded]:
+    for cell in tree.cells:
+        free = {cls: amount for cls in CELL_CLASSES if (amount := free_on(room, [cell], cls))}
+        if MEMORY in cell.inventories and free and (MEMORY not in free or len(free) == 1):
+            reason = f"the cell has no free {'CPU' if MEMORY in free else 'memory'}"
+            yield Stranded(tree.root.name, tree.cell_numbers[cell.name], free, reason)

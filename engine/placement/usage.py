@@ -1,0 +1,250 @@
+"""The fleet as rows, bars and a heat map, and as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..model.errors import Refused, did_you_mean
+from .fleet import Fleet
+from .providers import CELL_CLASSES, DISK, Allocation, Provider, describe_amount
+
+_FIRST_CLASSES = (*CELL_CLASSES, DISK)
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+class Usage(NamedTuple):
+    """One bar. `planned` is what a plan would add, or take away if negative."""
+
+    total: int
+    reserved: int
+    capacity: int
+    allocated: int
+    planned: int
+    free: int
+    """Of a sum of providers, one that is over capacity takes nothing from the others."""
+
+    @property
+    def share(self) -> float:
+        """Allocated over capacity: above 1 when over capacity."""
+        return self.allocated / (self.capacity or 1)
+
+    @property
+    def ratio(self) -> float:
+        """How far the capacity is overcommitted."""
+        return self.capacity / ((self.total - self.reserved) or 1)
+
+
+@dataclass(frozen=True, slots=True)
+class ProviderRow:
+    """`own` is the provider's inventories, and `usage` adds those of everything below it.
+
+    `kind` is `host`, `cell`, `shared` or `provider`.
+    """
+
+    name: str
+    parent: str | None
+    root: str
+    depth: int
+    kind: str
+    cell: int | None
+    cells_unknown: bool
+    zone: str | None
+    traits: frozenset[str]
+    aggregates: frozenset[str]
+    generation: int
+    own: Mapping[str, Usage]
+    usage: Mapping[str, Usage]
+
+    @property
+    def share(self) -> float:
+        """That of its fullest class."""
+        return max((usage.share for usage in self.usage.values()), default=0.0)
+
+
+class Heat(NamedTuple):
+    """A host in the heat map. A share is None where the class is absent."""
+
+    host: str
+    share: float | None
+    cells: tuple[float | None, ...]
+
+
+class Report:
+    """Every provider's row, grouped by tree with parents first."""
+
+    def __init__(
+        self, fleet: Fleet, planned: Mapping[str, Mapping[str, int]] | None = None
+    ) -> None:
+        self._fleet, self._planned = fleet, planned or {}
+        present = fleet.layout.classes
+        self.classes = [cls for cls in _FIRST_CLASSES if cls in present]
+        self.classes += sorted(present.difference(_FIRST_CLASSES))
+        self._trees = [self._rows_of(name) for name in fleet.layout.trees]
+        self.by_name = {row.name: row for tree in self._trees for row in tree}
+        totals = _summed(tree[0].usage for tree in self._trees)
+        self.totals = {cls: totals[cls] for cls in self.classes}
+        self._words: list[str] = []
+
+    def rows(self, sort: str | None = None, text: str = "") -> list[ProviderRow]:
+        """Whole trees in which each word of `text` is part of a name, trait, aggregate or class.
+
+        `sort` is `name`, `allocated` (fullest first), a class (fullest first) or `free:CLASS`
+        (most free first); a leading `-` reverses it. Without it, the fleet's own order holds.
+        """
+        return [row for tree in self._chosen(sort, text) for row in tree]
+
+    def heat_map(
+        self, resource_class: str | None = None, sort: str | None = None, text: str = ""
+    ) -> list[Heat]:
+        """Each host's share of one class, or of its fullest."""
+
+        def share(row: ProviderRow) -> float | None:
+            if resource_class is None:
+                return row.share
+            return row.usage[resource_class].share if resource_class in row.usage else None
+
+        return [
+            Heat(top.name, share(top), tuple(share(row) for row in below if row.cell is not None))
+            for top, *below in self._chosen(sort, text)
+            if top.kind == "host"
+        ]
+
+    def _chosen(self, sort: str | None, text: str) -> list[list[ProviderRow]]:
+        trees = self._trees
+        if words := text.lower().split():
+            self._words = self._words or [_words_of(tree) for tree in trees]
+            trees = [
+                tree
+                for tree, known in zip(trees, self._words, strict=True)
+                if all(word in known for word in words)
+            ]
+        if sort is None:
+            return trees
+        key = self._sort_key(sort.removeprefix("-"))
+        return sorted(trees, key=lambda tree: key(tree[0]), reverse=sort.startswith("-"))
+
+    def _sort_key(self, sort: str) -> Callable[[ProviderRow], tuple[object, ...]]:
+        cls = sort.removeprefix("free:")
+        if sort == "name":
+            return lambda row: tuple(
+                int(part) if index % 2 else part
+                for index, part in enumerate(_DIGITS.split(row.name))
+            )
+        if sort == "allocated":
+            return lambda row: (-row.share,)
+        if cls not in self.classes:
+            choices = ["name", "allocated", *self.classes, *(f"free:{c}" for c in self.classes)]
+            hint = did_you_mean(sort, choices) or "; use name, allocated, CLASS or free:CLASS"
+            raise Refused(f"cannot sort by '{sort}'{hint}")
+        if sort == cls:
+            return lambda row: (-row.usage[cls].share if cls in row.usage else 1,)
+        return lambda row: (-row.usage[cls].free if cls in row.usage else 1,)
+
+    def _rows_of(self, root: str) -> list[ProviderRow]:
+        layout = self._fleet.layout
+        tree, is_host = layout.trees[root], root in layout.hosts
+        depths: dict[str | None, int] = {None: -1}
+        for member in tree.members:
+            depths[member.name] = depths[member.parent] + 1
+        rows: dict[str, ProviderRow] = {}
+        for member in reversed(tree.members):
+            name = member.name
+            usage = own = self._own(member)
+            if children := layout.children.get(name):
+                usage = _summed([own, *(rows[child.name].usage for child in children)])
+            kind = "shared" if name in layout.sharing else "provider"
+            if is_host and (name == root or name in tree.cell_numbers):
+                kind = "host" if name == root else "cell"
+            rows[name] = ProviderRow(
+                name,
+                member.parent,
+                root,
+                depths[name],
+                kind,
+                tree.cell_numbers.get(name),
+                kind == "host" and not tree.cells,
+                tree.zone if is_host else tree.root.zone,
+                member.traits,
+                member.aggregates,
+                self._fleet.providers[name].generation,
+                own,
+                usage,
+            )
+        return list(rows.values())[::-1]
+
+    def _own(self, provider: Provider) -> dict[str, Usage]:
+        room, planned = self._fleet.room[provider.name], self._planned.get(provider.name, {})
+        own = {}
+        for cls, item in provider.inventories.items():
+            capacity, free = item.capacity, room[cls]
+            own[cls] = Usage(
+                item.total,
+                item.reserved,
+                capacity,
+                capacity - free,
+                planned.get(cls, 0),
+                max(free, 0),
+            )
+        return own
+
+
+def _summed(parts: Iterable[Mapping[str, Usage]]) -> dict[str, Usage]:
+    by_class: dict[str, list[Usage]] = {}
+    for part in parts:
+        for cls, usage in part.items():
+            by_class.setdefault(cls, []).append(usage)
+    return {
+        cls: found[0] if len(found) == 1 else Usage._make(map(sum, zip(*found, strict=True)))
+        for cls, found in by_class.items()
+    }
+
+
+def _words_of(tree: Sequence[ProviderRow]) -> str:
+    names = (name for row in tree for name in (row.name, *row.traits, *row.aggregates, *row.own))
+    return " ".join([*names, f"zone:{tree[0].zone}" if tree[0].zone else ""]).lower()
+
+
+def describe_allocation(allocation: Allocation) -> str:
+    """Such as `cn-1_numa0: 4 VCPU, 8 GiB; cn-1: 40 GB disk`."""
+    return "; ".join(
+        f"{name}: {', '.join(describe_amount(cls, amount) for cls, amount in amounts.items())}"
+        for name, amounts in allocation.items()
+    )
+
+
+_COLUMNS = (
+    *("provider", "parent", "root", "kind", "zone", "resource_class"),
+    *Usage._fields,
+    *("percent", "traits", "aggregates"),
+)
+
+
+def records(rows: Iterable[ProviderRow]) -> Iterator[dict[str, object]]:
+    """One record for each inventory, so that adding up a column counts nothing twice."""
+    for row in rows:
+        place = (row.name, row.parent, row.root, row.kind, row.zone)
+        names = (sorted(row.traits), sorted(row.aggregates))
+        figures: list[tuple[object, ...]] = [
+            (cls, *usage, round(100 * usage.share, 1)) for cls, usage in row.own.items()
+        ]
+        for part in figures or [(None,) * (len(Usage._fields) + 2)]:
+            yield dict(zip(_COLUMNS, (*place, *part, *names), strict=True))
+
+
+def to_csv(rows: Iterable[ProviderRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(_COLUMNS)
+    writer.writerows(map(_inert, record.values()) for record in records(rows))
+    return text.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet runs a cell that starts like a formula, even a quoted one."""
+    text = " ".join(value) if isinstance(value, list) else value
+    if isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{text}"
+    return text

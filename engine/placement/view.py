@@ -1,0 +1,212 @@
+"""A fleet as it was at one moment, and every question that can be asked of it."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any
+
+from ..model.errors import NotFound, Refused, did_you_mean
+from .candidates import candidates, explain_query
+from .consumers import GONE, Finding, Holder, audit
+from .drain import Drain, drain
+from .fitting import Guest, Placed, Policy
+from .flavors import Flavor, unmodelled_specs
+from .fleet import Fleet, whereabouts, zones
+from .headroom import Headroom, LargestGuest, Stranded, headroom, largest_guests, stranded
+from .misses import NEAREST, Explanation
+from .providers import Allocation
+from .query import parse_query
+from .scheduler import Scheduler
+from .search import PATIENCE
+from .usage import Report, records, to_csv
+
+# While someone types, a hard query should give up within a fraction of a second.
+_HURRIED_PATIENCE = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Occupant:
+    """A consumer and where it is. `kind` is `gone` if only its allocation is left."""
+
+    consumer: str
+    name: str
+    kind: str
+    stack: str | None
+    resource: str | None
+    host: str | None
+    cells: tuple[int, ...]
+    allocation: Allocation
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Why a flavor or a query fits or does not. `example` is where it would go."""
+
+    subject: str
+    explanation: Explanation
+    example: Allocation | None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FleetView:
+    """It never changes, so any thread may use it. `revision` differs once the books do."""
+
+    fleet: Fleet
+    source: str
+    holders: Mapping[str, Holder] = field(default_factory=dict)
+    flavors: Mapping[str, Flavor] = field(default_factory=dict)
+    quota_left: Mapping[str, int] = field(default_factory=dict)
+    policy: Policy = "spread"
+    revision: str = ""
+    read_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    @property
+    def age(self) -> float:
+        """Seconds since the figures were read."""
+        return (datetime.now(UTC) - self.read_at).total_seconds()
+
+    @property
+    def zones(self) -> list[str]:
+        return zones(self.fleet)
+
+    @cached_property
+    def _report(self) -> Report:
+        return Report(self.fleet)
+
+    def report(self, planned: Mapping[str, Mapping[str, int]] | None = None) -> Report:
+        """Rows, totals and the heat map. `planned` is a plan's change by provider and class."""
+        return Report(self.fleet, planned) if planned else self._report
+
+    def document(self) -> dict[str, Any]:
+        """A fleet file, allocations included."""
+        return self.fleet.to_document()
+
+    def export(self, form: str, sort: str | None = None, text: str = "") -> str:
+        """The report as `csv` or `json`, with a record for each inventory."""
+        rows = self._report.rows(sort, text)
+        if form == "csv":
+            return to_csv(rows)
+        if form != "json":
+            raise Refused(f"cannot export as '{form}'; use csv or json")
+        heading = {"source": self.source, "read_at": self.read_at.isoformat(timespec="seconds")}
+        return json.dumps({**heading, "inventories": list(records(rows))}) + "\n"
+
+    def candidates(
+        self, query: str, limit: int | None = None, *, hurried: bool = False
+    ) -> Iterator[Allocation]:
+        """A bad query raises `InvalidInput` at once; one that is too hard, `Refused` on the way."""
+        parsed = parse_query(query, self.fleet)
+        limit = min(filter(None, (limit, parsed.limit)), default=None)
+        patience = _HURRIED_PATIENCE if hurried else PATIENCE
+        return candidates(self.fleet, replace(parsed, limit=limit), patience)
+
+    def explain(
+        self,
+        subject: str,
+        zone: str | None = None,
+        nearest: int = NEAREST,
+        *,
+        hurried: bool = False,
+    ) -> Answer:
+        """`subject` is a flavor's name, or a query."""
+        if subject not in self.flavors and "=" in subject:
+            if zone is not None:
+                raise Refused(f"a query takes its zone as member_of=zone:{zone}")
+            patience = _HURRIED_PATIENCE if hurried else PATIENCE
+            query = parse_query(subject, self.fleet)
+            explanation = explain_query(self.fleet, query, nearest, patience)
+            found = next(candidates(self.fleet, query, patience), None)
+            return Answer(subject, explanation, found)
+        (flavor,) = self._flavors([subject])
+        guest = Guest(flavor, self._zone(zone))
+        scheduler = Scheduler(self.fleet, self.policy)
+        explanation = scheduler.explain(guest, nearest)
+        placed = scheduler.place(guest) if explanation.fitting else None
+        notes = [f"{key} is not taken into account" for key in unmodelled_specs(flavor)]
+        notes += [
+            f"the quota of {name} has {max(left, 0)} left, and this needs {cost}"
+            for name, cost in flavor.quota_costs.items()
+            if (left := self.quota_left.get(name, cost)) < cost
+        ]
+        if not isinstance(placed, Placed):
+            return Answer(subject, explanation, None, tuple(notes))
+        if placed.cells_unknown:
+            notes.append(f"cells unknown on {placed.host}: only its totals were checked")
+        return Answer(subject, explanation, placed.allocation, tuple(notes))
+
+    def headroom(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Headroom]:
+        return [
+            headroom(self.fleet, flavor, self.quota_left, self._zone(zone))
+            for flavor in self._flavors(flavors)
+        ]
+
+    def largest_guests(self, zone: str | None = None) -> list[LargestGuest]:
+        return largest_guests(self.fleet, self._zone(zone))
+
+    def stranded(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Stranded]:
+        return stranded(self.fleet, self._flavors(flavors), self._zone(zone))
+
+    def drain(self, hosts: Collection[str]) -> Drain:
+        return drain(self.fleet, hosts, self.holders, self.policy)
+
+    def audit(self) -> list[Finding]:
+        return audit(self.fleet, self.holders)
+
+    def occupants(self, provider: str | None = None) -> list[Occupant]:
+        """Who is on a provider or below it, or anywhere."""
+        if provider is None:
+            return [self._occupant(consumer) for consumer in self.fleet.allocations]
+        below = self.fleet.layout.subtree(self.fleet.provider(provider))
+        consumers = {name for member in below for name in self._on.get(member.name, ())}
+        return sorted(map(self._occupant, consumers), key=lambda o: (o.stack or "", o.name))
+
+    def locate(self, name: str) -> list[Occupant]:
+        """Where a consumer is, by its id or name, or all of `STACK` or `STACK/PATH`."""
+        if name in self.fleet.allocations:
+            return [self._occupant(name)]
+        holders = [
+            holder for holder in self.holders.values() if holder.id in self.fleet.allocations
+        ]
+        found = [h for h in holders if h.name == name or f"{h.label}/".startswith(f"{name}/")]
+        if not found:
+            hint = did_you_mean(name, (holder.label for holder in holders))
+            raise NotFound(f"nothing named '{name}' holds an allocation{hint}")
+        return [self._occupant(holder.id) for holder in found]
+
+    @cached_property
+    def _on(self) -> Mapping[str, list[str]]:
+        consumers = defaultdict(list)
+        for consumer, allocation in self.fleet.allocations.items():
+            for provider in allocation:
+                consumers[provider].append(consumer)
+        return consumers
+
+    def _occupant(self, consumer: str) -> Occupant:
+        holder = self.holders.get(consumer) or Holder(consumer, consumer, GONE)
+        allocation = self.fleet.allocations[consumer]
+        host, cells = whereabouts(self.fleet, allocation)
+        return Occupant(
+            consumer,
+            holder.name,
+            holder.kind,
+            holder.stack,
+            holder.resource,
+            host,
+            cells,
+            allocation,
+        )
+
+    def _flavors(self, names: Sequence[str]) -> list[Flavor]:
+        for name in names:
+            if name not in self.flavors:
+                raise NotFound(f"no flavor is named '{name}'{did_you_mean(name, self.flavors)}")
+        return [self.flavors[name] for name in names or self.flavors]
+
+    def _zone(self, zone: str | None) -> str | None:
+        if zone is not None and zone not in self.zones:
+            raise NotFound(f"no host is in zone '{zone}'{did_you_mean(zone, self.zones)}")
+        return zone
