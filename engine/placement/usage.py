@@ -64,7 +64,7 @@ class ProviderRow:
         return max((usage.share for usage in self.usage.values()), default=0.0)
 
 
-class Heat(NamedTuple):
+class Tile(NamedTuple):
     """A host in the heat map. A share is None where the class is absent."""
 
     host: str
@@ -98,7 +98,7 @@ class Report:
 
     def heat_map(
         self, resource_class: str | None = None, sort: str | None = None, text: str = ""
-    ) -> list[Heat]:
+    ) -> list[Tile]:
         """Each host's share of one class, or of its fullest."""
 
         def share(row: ProviderRow) -> float | None:
@@ -107,7 +107,7 @@ class Report:
             return row.usage[resource_class].share if resource_class in row.usage else None
 
         return [
-            Heat(top.name, share(top), tuple(share(row) for row in below if row.cell is not None))
+            Tile(top.name, share(top), tuple(share(row) for row in below if row.cell is not None))
             for top, *below in self._chosen(sort, text)
             if top.kind == "host"
         ]

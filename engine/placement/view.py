@@ -63,6 +63,7 @@ class FleetView:
     policy: Policy = "spread"
     revision: str = ""
     read_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    warnings: tuple[str, ...] = ()
 
     @property
     def age(self) -> float:
