@@ -52,7 +52,7 @@ class Capacity:
         self._local, self._owners, self._file = local, owners, file
 
     def of_file(self, path: str | Path) -> "Capacity":
-        """The same questions, asked of a fleet or cloud file. It needs no state and is read-only."""
+        """The same questions, asked of a fleet or cloud file. It is only read."""
         return Capacity(self._local, self._owners, Path(path))
 
     def revision(self) -> str:
@@ -206,7 +206,7 @@ class Capacity:
 def _keep_objects_in_step(
     books: "Books", before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
-    """Servers record their host and cells, and the cloud lists the consumers it has no object for."""
+    """Servers record their host and cells, and the cloud lists the declared consumers."""
     for consumer in {*before.allocations, *written}:
         was, now = (whereabouts(f, f.allocations.get(consumer, {})) for f in (before, after))
         if was != now and (server := books.get("server", consumer)):

@@ -1,0 +1,127 @@
+"""Capacity beside the real Placement, in CPU time. Needs Linux, uv and curl.
+
+python tests/benchmarks/placement.py [--folder DIR] [--port N] [--alone]
+"""
+
+import argparse
+import gc
+import os
+import sys
+import tempfile
+import time
+import tracemalloc
+from contextlib import nullcontext
+from pathlib import Path
+from statistics import median
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from placement_support import flavor, fleet_of, gpu_host, gpu_query, host, real_placement
+
+from stackview.engine.placement import Guest, Scheduler
+from stackview.engine.placement.view import FleetView
+
+QUERY = "resources=DISK_GB:20&resources1=VCPU:4,MEMORY_MB:8192"
+WIDE_TREE_OPTIONS = {
+    "OS_WORKAROUNDS__OPTIMIZE_FOR_WIDE_PROVIDER_TREES": "true",
+    "OS_PLACEMENT__MAX_ALLOCATION_CANDIDATES": "1000",
+    "OS_PLACEMENT__ALLOCATION_CANDIDATES_GENERATION_STRATEGY": "breadth-first",
+}
+
+
+def hosts(count):
+    return [
+        host(f"cn{n}", (32, 128), (32, 128), inventories={"DISK_GB": 2000}) for n in range(count)
+    ]
+
+
+def seconds(work, clock=time.process_time, runs=5):
+    """The median of several runs, after one to warm up, and the last result."""
+    times = []
+    for _ in range(runs + 1):
+        gc.collect()
+        start = clock()
+        result = work()
+        times.append(clock() - start)
+    return median(times[1:]), result
+
+
+def worker_clock(placement):
+    """CPU time of the server's worker, which is a child of the recorded process."""
+    pid = placement.pid
+    (worker,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+
+    def clock():
+        fields = Path(f"/proc/{worker}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    return clock
+
+
+def compare(title, view, placement, query):
+    ours, found = seconds(lambda: list(view.candidates(query)))
+    line = f"{title}: {ours * 1000:.2f} ms for {len(found)}"
+    if placement:
+        theirs, answer = seconds(lambda: placement.candidates(query), worker_clock(placement))
+        distinct = len({str(sorted(candidate.items())) for candidate in answer})
+        line += f"; Placement {theirs * 1000:.0f} ms for {distinct} distinct ({theirs / ours:.0f}x)"
+    print(line, flush=True)
+
+
+def side_by_side(serve):
+    view = FleetView(fleet_of(*hosts(1000)), "benchmark")
+    with serve(view.document(), {}) as placement:
+        for limit in (1000, 10):
+            compare(f"1,000 hosts, limit {limit}", view, placement, f"{QUERY}&limit={limit}")
+    view = FleetView(fleet_of(gpu_host(16)), "benchmark")
+    with serve(view.document(), WIDE_TREE_OPTIONS) as placement:
+        compare("8 of 16 devices", view, placement, f"{gpu_query(8)}&limit=1000")
+    compare("17 of 16 devices", view, None, f"{gpu_query(17)}&limit=1000")
+
+
+def place_servers(fleet, policy):
+    scheduler, guest = Scheduler(fleet.copy(), policy), Guest(flavor(4, 8, nodes=1, disk=20))
+    for number in range(1000):
+        scheduler.claim(str(number), scheduler.place(guest).allocation)
+
+
+def at_size(count):
+    providers = hosts(count)
+    tracemalloc.start()
+    fleet = fleet_of(*providers).copy()
+    figures = {"memory (MB)": tracemalloc.get_traced_memory()[0] / 1e6}
+    tracemalloc.stop()
+    view = FleetView(fleet, "benchmark", flavors={"wanted": flavor(4, 8, nodes=1, disk=20)})
+    jobs = {
+        "load and index": lambda: fleet_of(*providers).layout,
+        "every candidate": lambda: sum(1 for _ in view.candidates(QUERY)),
+        "explain a query that nothing fits": lambda: view.explain("resources=MEMORY_MB:200000"),
+        "headroom of a flavor": view.headroom,
+        "rows and heat map": lambda: FleetView(fleet, "").report().heat_map(),
+        "place 1,000 servers, spread": lambda: place_servers(fleet, "spread"),
+        "place 1,000 servers, pack": lambda: place_servers(fleet, "pack"),
+    }
+    return figures | {f"{name} (ms)": seconds(job, runs=3)[0] * 1000 for name, job in jobs.items()}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--folder", type=Path, help="where Placement is installed")
+    parser.add_argument("--port", type=int, default=18112)
+    parser.add_argument("--alone", action="store_true", help="without the real service")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.folder or Path(scratch)
+        side_by_side(
+            lambda *given: (
+                nullcontext() if options.alone else real_placement(folder, options.port, *given)
+            )
+        )
+    small, large = at_size(1000), at_size(10_000)
+    for name, figure in small.items():
+        tenfold = f"{large[name]:.1f} at 10,000 ({large[name] / figure:.1f}x)"
+        print(f"{name}: {figure:.1f} at 1,000 hosts, {tenfold}")
+
+
+if __name__ == "__main__":
+    main()
