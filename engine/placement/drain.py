@@ -10,12 +10,14 @@ from .consumers import GONE, Holder
 from .fitting import Guest, Placed, Policy
 from .flavors import Demand, Flavor
 from .fleet import Fleet, whereabouts
-from .misses import NoHost
+from .misses import Explanation, NoHost
 from .packing import could_pack, exact_packing
 from .providers import CELL_CLASSES, DISK, MEMORY, PCPU, VCPU, VOLUME_TRAIT, Allocation
 from .scheduler import Scheduler
 
 _HOSTS_TRIED_FOR_A_GROUP = 200
+# Finding a nearest miss looks at every host, so on a large fleet only the first few get one.
+_HOST_CHECKS_FOR_REASONS = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +124,7 @@ class _Evacuation:
     ) -> None:
         self._before, self._drained = fleet, drained
         self._scheduler = Scheduler(fleet.copy(), policy)
+        self._reasons_left = 1 + _HOST_CHECKS_FOR_REASONS // (len(fleet.layout.hosts) or 1)
         self._group_hosts: dict[str | None, set[str]] = defaultdict(set)
         for holder in holders.values():
             if holder.group and holder.id in fleet.allocations:
@@ -182,7 +185,8 @@ class _Evacuation:
             assert result is not None, "a volume's store is in the fleet"
         else:
             guest = self.within_group(mover, mover.guest)
-            result = scheduler.place(replace(guest, avoid_hosts=guest.avoid_hosts | avoid))
+            guest = replace(guest, avoid_hosts=guest.avoid_hosts | avoid)
+            result = scheduler.find(guest) or self._refusal(guest)
         if isinstance(result, Placed):
             scheduler.claim(consumer, result.allocation)
             if mover.holder.group:
@@ -190,6 +194,12 @@ class _Evacuation:
         else:
             self._leave(mover)
         return mover.move(result)
+
+    def _refusal(self, guest: Guest) -> Placed | NoHost:
+        self._reasons_left -= 1
+        if self._reasons_left >= 0:
+            return self._scheduler.place(guest)
+        return NoHost(f"no host fits {guest.flavor.name}", Explanation(0, 0, {}, ()))
 
     def _leave(self, mover: _Mover) -> None:
         """A server that cannot move keeps what it holds on shared providers."""

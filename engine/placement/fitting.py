@@ -189,7 +189,7 @@ def emptiness(room: Room, tree: Tree) -> tuple[int, int, int]:
     memory = shared = dedicated = 0
     for provider in tree.members:
         free = room[provider.name]
-        memory += free.get(MEMORY, 0)
+        memory += max(free.get(MEMORY, 0), 0)
         shared += free.get(VCPU, 0)
         dedicated += free.get(PCPU, 0)
     return memory, shared, dedicated

@@ -7,6 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value, shown
+from .bulk import in_bulk
 from .fleet import Fleet
 from .names import (
     MAX_DEPTH,
@@ -161,6 +162,7 @@ class _Reader:
                     self.report((*path, cls), f"an amount must be {limits}, not {amount}")
 
 
+@in_bulk()
 def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) -> Fleet:
     reader = _Reader(locate)
     if not isinstance(document, dict):

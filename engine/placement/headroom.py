@@ -9,7 +9,16 @@ from .fleet import Fleet
 from .layout import Tree
 from .misses import miss_on
 from .packing import count_fitting
-from .providers import CELL_CLASSES, DISABLED_TRAIT, MEMORY, PCPU, VCPU, Provider, Room
+from .providers import (
+    CELL_CLASSES,
+    DISABLED_TRAIT,
+    MEMORY,
+    PCPU,
+    VCPU,
+    VOLUME_TRAIT,
+    Provider,
+    Room,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +68,10 @@ def headroom(
     counts, exact = count_fitting(fleet, guest)
     fits = sum(counts.values())
     hosts = fleet.layout.hosts
-    pool = list({p.name: p for t in hosts.values() if guest.may_use(t) for p in t.pool}.values())
+    trees = [tree for tree in hosts.values() if guest.may_use(tree)]
+    shared = {p.name: p for tree in trees for p in tree.pool[len(tree.members) :]}
+    pool = [p for tree in trees for p in tree.members if p.name not in shared]
+    pool += [p for p in shared.values() if VOLUME_TRAIT not in p.traits]
     by_totals = min(
         (free_on(fleet.room, pool, cls) // amount for cls, amount in demand.totals.items()),
         default=fits,

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from .bulk import in_bulk
 from .providers import (
     CELL_CLASSES,
     CELL_TRAIT,
@@ -36,6 +37,7 @@ class Tree:
 class Layout:
     """Its providers' generations are not kept up to date; `Fleet.providers` has those."""
 
+    @in_bulk()
     def __init__(self, providers: Mapping[str, Provider]) -> None:
         self._providers = dict(providers)
         self.children: dict[str, list[Provider]] = {}

@@ -26,7 +26,7 @@ def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
     # Hosts draw shared providers down one after another.
 
     shared = {name: dict(fleet.room[name]) for name in layout.sharing}
-    room = {**fleet.room, **shared}
+    room = {**fleet.room, **shared} if shared else fleet.room
     counts: dict[str, int] = {}
     exact = True
     for name, tree in layout.hosts.items():
@@ -139,7 +139,7 @@ def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
     if any(free_on(fleet.room, everyone, cls) < total for cls, total in totals.items()):
         return False
     scheduler = Scheduler(fleet)
-    if any(not scheduler.fits(guest) for guest in kinds):
+    if any(not scheduler.find(guest) for guest in kinds):
         return False
     for guest, number in kinds.most_common(16):
         counts, exact = count_fitting(fleet, guest)
@@ -182,8 +182,8 @@ def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
 def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> bool:
     scheduler = Scheduler(fleet.copy(), policy)
     for number, guest in enumerate(guests):
-        placed = scheduler.place(guest)
-        if not isinstance(placed, Placed):
+        placed = scheduler.find(guest)
+        if placed is None:
             return False
         scheduler.claim(f"\0{number}", placed.allocation)
     return True

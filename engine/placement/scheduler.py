@@ -1,6 +1,6 @@
 """Choosing a host. The choice depends on the ledger alone, never on what was asked before."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -21,7 +21,7 @@ from .misses import (
     no_host,
     shut_out,
 )
-from .providers import DISK, VOLUME_TRAIT, Allocation, Provider, describe_amount
+from .providers import DISK, MEMORY, VOLUME_TRAIT, Allocation, Provider, describe_amount
 from .search import SearchCutShort, serving
 
 _Rank: TypeAlias = tuple[int, int, int, int, str]
@@ -44,6 +44,7 @@ class Scheduler:
         self.policy = policy
         self._version = -1
         self._ranks: dict[str, _Rank] = {}
+        self._by_zone: dict[str | None, list[_Rank]] = {}
         self._queues: dict[tuple[Demand, str | None], _Queue] = {}
         self._refusals: dict[Guest, NoHost] = {}
 
@@ -66,10 +67,10 @@ class Scheduler:
         self._refusals[guest] = refusal
         return refusal
 
-    def fits(self, guest: Guest) -> bool:
+    def find(self, guest: Guest) -> Placed | None:
         """Like `place`, without the cost of explaining a refusal."""
         self._catch_up()
-        return any(self._placements(guest, guest.demand(self.fleet.layout)))
+        return next(self._placements(guest, guest.demand(self.fleet.layout)), None)
 
     def place_volume(
         self, size_gb: int, zone: str | None = None, avoid: frozenset[str] = frozenset()
@@ -150,6 +151,9 @@ class Scheduler:
             self._version = self.fleet.version
             hosts = self.fleet.layout.hosts
             self._ranks = {name: self._rank(name, order) for order, name in enumerate(hosts)}
+            self._by_zone = {None: sorted(self._ranks.values())}
+            for rank in self._by_zone[None]:
+                self._by_zone.setdefault(hosts[rank[-1]].zone, []).append(rank)
             self._queues.clear()
             self._refusals.clear()
 
@@ -161,20 +165,30 @@ class Scheduler:
     def _rerank(self, host: str) -> None:
         old = self._ranks[host]
         new = self._ranks[host] = self._rank(host, old[3])
-        for (_, zone), queue in self._queues.items():
-            if zone in (None, self.fleet.layout.hosts[host].zone):
-                queue.misses.pop(host, None)
-                at = bisect_left(queue.ranks, old)
-                if queue.ranks[at : at + 1] == [old]:
-                    del queue.ranks[at]
-                queue.ranks.insert(bisect_left(queue.ranks, new), new)
+        own_zones = (None, self.fleet.layout.hosts[host].zone)
+        queues = [queue for (_, zone), queue in self._queues.items() if zone in own_zones]
+        for queue in queues:
+            queue.misses.pop(host, None)
+        for ranks in (
+            *(queue.ranks for queue in queues),
+            *map(self._by_zone.__getitem__, own_zones),
+        ):
+            at = bisect_left(ranks, old)
+            if ranks[at : at + 1] == [old]:
+                del ranks[at]
+            insort(ranks, new)
 
     def _queue(self, demand: Demand, zone: str | None) -> _Queue:
         queue = self._queues.pop((demand, zone), None)
         if queue is None:
-            hosts = self.fleet.layout.hosts
-            ranks = (rank for name, rank in self._ranks.items() if zone in (None, hosts[name].zone))
-            queue = _Queue(sorted(ranks))
+            ranks = self._by_zone.get(zone, [])
+            # Hosts are in order of free memory, so those with too little are all at one end.
+            memory = dict(demand.anywhere).get(MEMORY, 0)
+            memory += sum(dict(cell).get(MEMORY, 0) for cell in demand.cells)
+            if self.policy == "pack":
+                queue = _Queue(ranks[bisect_left(ranks, (memory,)) :])
+            else:
+                queue = _Queue(ranks[: bisect_left(ranks, (1 - memory,))])
             if len(self._queues) >= _REMEMBERED_DEMANDS:
                 del self._queues[next(iter(self._queues))]
         self._queues[demand, zone] = queue

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..model.errors import Refused, did_you_mean
+from .bulk import in_bulk
 from .fleet import Fleet
 from .providers import CELL_CLASSES, DISK, Allocation, Provider, describe_amount
 
@@ -75,18 +77,31 @@ class Tile(NamedTuple):
 class Report:
     """Every provider's row, grouped by tree with parents first."""
 
-    def __init__(
-        self, fleet: Fleet, planned: Mapping[str, Mapping[str, int]] | None = None
-    ) -> None:
-        self._fleet, self._planned = fleet, planned or {}
+    @in_bulk()
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._planned: Mapping[str, Mapping[str, int]] = {}
         present = fleet.layout.classes
         self.classes = [cls for cls in _FIRST_CLASSES if cls in present]
         self.classes += sorted(present.difference(_FIRST_CLASSES))
         self._trees = [self._rows_of(name) for name in fleet.layout.trees]
         self.by_name = {row.name: row for tree in self._trees for row in tree}
-        totals = _summed(tree[0].usage for tree in self._trees)
-        self.totals = {cls: totals[cls] for cls in self.classes}
         self._words: list[str] = []
+
+    @property
+    def totals(self) -> dict[str, Usage]:
+        summed = _summed(tree[0].usage for tree in self._trees)
+        return {cls: summed[cls] for cls in self.classes}
+
+    def with_planned(self, planned: Mapping[str, Mapping[str, int]]) -> "Report":
+        """A copy that shows a plan's change, by provider and class."""
+        twin = copy(self)
+        twin._planned = planned
+        roots = {self.by_name[name].root for name in planned if name in self.by_name}
+        changed = {root: twin._rows_of(root) for root in roots}
+        twin._trees = [changed.get(tree[0].name, tree) for tree in self._trees]
+        twin.by_name = self.by_name | {row.name: row for tree in changed.values() for row in tree}
+        return twin
 
     def rows(self, sort: str | None = None, text: str = "") -> list[ProviderRow]:
         """Whole trees in which each word of `text` is part of a name, trait, aggregate or class.
@@ -96,6 +111,7 @@ class Report:
         """
         return [row for tree in self._chosen(sort, text) for row in tree]
 
+    @in_bulk()
     def heat_map(
         self, resource_class: str | None = None, sort: str | None = None, text: str = ""
     ) -> list[Tile]:

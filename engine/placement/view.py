@@ -80,7 +80,7 @@ class FleetView:
 
     def report(self, planned: Mapping[str, Mapping[str, int]] | None = None) -> Report:
         """Rows, totals and the heat map. `planned` is a plan's change by provider and class."""
-        return Report(self.fleet, planned) if planned else self._report
+        return self._report.with_planned(planned) if planned else self._report
 
     def document(self) -> dict[str, Any]:
         """A fleet file, allocations included."""

@@ -12,7 +12,6 @@ import time
 import tracemalloc
 from contextlib import nullcontext
 from pathlib import Path
-from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -36,14 +35,14 @@ def hosts(count):
 
 
 def seconds(work, clock=time.process_time, runs=5):
-    """The median of several runs, after one to warm up, and the last result."""
+    """The best of several runs, after one to warm up, and the last result."""
     times = []
     for _ in range(runs + 1):
         gc.collect()
         start = clock()
         result = work()
         times.append(clock() - start)
-    return median(times[1:]), result
+    return min(times[1:]), result
 
 
 def worker_clock(placement):
@@ -101,7 +100,7 @@ def at_size(count):
         "place 1,000 servers, spread": lambda: place_servers(fleet, "spread"),
         "place 1,000 servers, pack": lambda: place_servers(fleet, "pack"),
     }
-    return figures | {f"{name} (ms)": seconds(job, runs=3)[0] * 1000 for name, job in jobs.items()}
+    return figures | {f"{name} (ms)": seconds(job)[0] * 1000 for name, job in jobs.items()}
 
 
 def main():

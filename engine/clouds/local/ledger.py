@@ -11,6 +11,7 @@ from uuid import uuid4
 from sqlalchemy import Connection, Table, Text, bindparam, cast, select
 
 from ...placement import Allocation, Fleet, Inventory, Policy, Provider, Scheduler
+from ...placement.bulk import in_bulk
 from . import ledger_tables as tables
 
 
@@ -160,6 +161,7 @@ def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
     }
 
 
+@in_bulk()
 def _load(conn: Connection) -> Fleet:
     # Most providers are like many others, so each distinct text is decoded once.
     @cache
