@@ -51,6 +51,12 @@ class LinedList(list[Value]):
     lines: list[int]
 
 
+class SpelledKey(str):
+    """A key that was written as a number, a boolean or null."""
+
+    __slots__ = ()
+
+
 def line_of(container: Value, key: object = None) -> int | None:
     """The line of a parsed map or list, or of one of its keys or indexes."""
     if not isinstance(container, LinedDict | LinedList):
@@ -232,7 +238,7 @@ class _Builder:
             message = "a key cannot be a map or a list; quote text that starts with '{' or '['"
             raise self.refuse(message, line)
         # Heat keeps templates as JSON, whose keys are text.
-        return key if key is _MERGE else json.dumps(key)
+        return key if key is _MERGE else SpelledKey(json.dumps(key))
 
 
 def _read_json(text: str, builder: _Builder) -> None:

@@ -180,8 +180,10 @@ class _Checker:
             return value
         if isinstance(value, Secret):
             return conceal(self.value(spec, value.value, keys, True))
+        if value is None:
+            value = spec.default if spec.type == "any" else spec.default or None
         try:
-            value = to_type(spec.type, spec.default if value is None else value)
+            value = to_type(spec.type, value)
         except ValueError as wanted:
             hint = "; quote it" if spec.type == "string" and isinstance(value, float) else ""
             self._report(keys, f"expected {wanted}, not {MASK if secret else shown(value)}{hint}")

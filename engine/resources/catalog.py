@@ -55,8 +55,9 @@ def _property(entry: Value) -> Property:
         constraints.append(Length(**fields.pop("length")))
     if "pattern" in fields:
         constraints.append(Pattern(fields.pop("pattern")))
-    if "custom_constraint" in fields:
-        constraints.append(Custom(fields.pop("custom_constraint")))
+    # 'test_constr' only makes Heat's own tests wait.
+    if (custom := fields.pop("custom_constraint", None)) not in (None, "test_constr"):
+        constraints.append(Custom(custom))
     if "properties" in fields:
         fields["properties"] = _properties(fields["properties"])
     if "items" in fields:

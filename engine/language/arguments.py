@@ -1,0 +1,120 @@
+"""What the functions share: checks on arguments, paths into values, and limits on results."""
+
+import json
+from collections.abc import Sequence
+
+from ..model import limits
+from ..model.values import MASK, Secret, Unknown, Value, conceal, derived_unknown, shown
+
+
+class Fault(Exception):
+    """A function cannot work. Values fill the message's `{}` only if no secret was involved."""
+
+    def __init__(self, message: str, *values: Value) -> None:
+        super().__init__(message)
+        self._message = message
+        self._values = values
+
+    def text(self, secret: bool = False) -> str:
+        if not self._values:
+            return self._message
+        return self._message.format(*(MASK if secret else shown(v, 160) for v in self._values))
+
+
+class Waiting(Exception):
+    """A function needs a value that is unknown, so its result is too."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        self.unknown = Unknown(unknown.origin)
+
+
+def need(value: Value) -> Value:
+    """`value`, whose parts may still be unknown."""
+    if isinstance(value, Unknown):
+        raise Waiting(value)
+    return value
+
+
+def need_all(value: Value) -> Value:
+    if unknown := derived_unknown(value):
+        raise Waiting(unknown)
+    return value
+
+
+def need_text(value: Value, what: str) -> str:
+    if isinstance(need(value), str):
+        return str(value)
+    raise Fault(what + " must be a string, not {}", value)
+
+
+def need_list(value: Value, what: str) -> list[Value]:
+    if isinstance(need(value), list):
+        return list(value)
+    raise Fault(what + " must be a list, not {}", value)
+
+
+def need_map(value: Value, what: str) -> dict[str, Value]:
+    if isinstance(need(value), dict):
+        return dict(value)
+    raise Fault(what + " must be a map, not {}", value)
+
+
+def as_json(value: Value) -> str:
+    return json.dumps(need_all(value), sort_keys=True)
+
+
+def check_length(characters: int) -> None:
+    if characters > limits.RESULT_CHARACTERS:
+        size = limits.RESULT_CHARACTERS // 2**20
+        raise Fault(f"the result is over the limit of {size} MiB of text")
+
+
+def check_count(values: int) -> None:
+    if values > limits.RESULT_VALUES:
+        raise Fault(f"the result is over the limit of {limits.RESULT_VALUES:,} values")
+
+
+def check_size(value: Value) -> None:
+    """Refuse a value that has grown past the limits, counting a shared part each time."""
+    level, values, characters = [value], 0, 0
+    for _ in range(limits.RESULT_DEPTH):
+        below: list[Value] = []
+        for item in level:
+            if isinstance(item, Secret):
+                item = item.value
+            if isinstance(item, str):
+                characters += len(item)
+            elif isinstance(item, list | dict):
+                values += len(item)
+                check_count(values)
+                below += item.values() if isinstance(item, dict) else item
+        check_length(characters)
+        if not below:
+            return
+        level = below
+    raise Fault(f"the result is nested deeper than the limit of {limits.RESULT_DEPTH} levels")
+
+
+def select_path(value: Value, path: Sequence[Value]) -> Value:
+    """The part of an attribute that `path` leads to, or None where it leads nowhere."""
+    return follow(value, path, missing=None, digits=False)
+
+
+def follow(value: Value, path: Sequence[Value], missing: Value, digits: bool) -> Value:
+    """With `digits`, text such as '2' is an index too."""
+    secret = False
+    for key in path:
+        secret = secret or isinstance(value, Secret) or isinstance(key, Secret)
+        value = value.value if isinstance(value, Secret) else value
+        key = key.value if isinstance(key, Secret) else key
+        for part in (value, key):
+            if isinstance(part, Unknown):
+                return Unknown(part.origin)
+        try:
+            if digits and isinstance(key, str) and isinstance(value, list | str):
+                key = int(key)
+            value = value[key]
+        except (LookupError, TypeError, ValueError):
+            value = missing
+            break
+    return conceal(value) if secret else value

@@ -1,0 +1,81 @@
+"""Finds the function calls in a template's data, once."""
+
+from collections.abc import Mapping
+
+from ..model.errors import Problem
+from ..model.values import Value
+from .arguments import Fault
+from .calls import Call, Expression, Function
+from .dialects import INTRODUCED, Dialect
+from .reader import SpelledKey, line_of
+
+_Keys = tuple[object, ...]
+
+
+class Compiler:
+    def __init__(self, dialect: Dialect, file: str, warnings: list[Problem]) -> None:
+        self._dialect = dialect
+        self._file = file
+        self._warnings = warnings
+
+    def value(self, data: Value, keys: _Keys) -> Expression:
+        calls: list[Call] = []
+        return Expression(self._tree(data, keys, self._dialect.functions, calls), calls)
+
+    def condition(self, data: Value, keys: _Keys) -> Expression:
+        calls: list[Call] = []
+        return Expression(self._tree(data, keys, self._dialect.condition_functions, calls), calls)
+
+    def _tree(
+        self, data: Value, keys: _Keys, functions: Mapping[str, Function], calls: list[Call]
+    ) -> Value:
+        if isinstance(data, list):
+            return [self._tree(item, (*keys, i), functions, calls) for i, item in enumerate(data)]
+        if not isinstance(data, dict):
+            return data
+        if len(data) == 1:
+            (name,) = data
+            if name in functions:
+                call = Call(name, functions[name], self._file, line_of(data, name), (*keys, name))
+                self._arguments(call, data[name], functions)
+                calls.append(call)
+                return call
+            self._warn_if_function(name, data, keys)
+        return {str(k): self._tree(v, (*keys, k), functions, calls) for k, v in data.items()}
+
+    def _arguments(self, call: Call, args: Value, functions: Mapping[str, Function]) -> None:
+        if call.function.kind == "choice" and isinstance(args, list):
+            parts = [
+                (self.value if place else self.condition)(arg, (*call.keys, place))
+                for place, arg in enumerate(args)
+            ]
+            call.args = [part.tree for part in parts]
+            call.branches = [part.calls for part in parts]
+        else:
+            call.args = self._tree(args, call.keys, functions, call.inner)
+        try:
+            if call.function.shape:
+                call.function.shape(call.args)
+            if call.name.startswith("str_replace") and call.keys[0] == "resources":
+                _check_placeholders(args["params"])
+        except Fault as fault:
+            call.malformed = fault.text()
+
+    def _warn_if_function(self, name: str, data: Value, keys: _Keys) -> None:
+        if name.startswith("Fn::") or (name in INTRODUCED and not self._dialect.hot):
+            reason = "is not a function here in this template format"
+        elif name in INTRODUCED:
+            reason = f"needs heat_template_version {INTRODUCED[name]} or later"
+        else:
+            return
+        # A property may be called 'filter'.
+        if keys[2:] not in (("properties",), ("Properties",)):
+            path = ".".join(map(str, (*keys, name)))
+            message = f"'{name}' {reason}, so it is kept as plain data"
+            self._warnings.append(Problem(message, self._file, line_of(data, name), path))
+
+
+def _check_placeholders(params: dict[str, Value]) -> None:
+    for key in params:
+        if isinstance(key, SpelledKey):
+            raise Fault(f"the key {key} of 'params' must be a string; quote it")

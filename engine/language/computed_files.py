@@ -1,0 +1,72 @@
+"""Finds the files whose names a template computes from its parameters."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ..model import limits
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, Location, StackviewError
+from ..model.values import Unknown, Value
+from .addresses import file_key
+from .context import UnknownContext
+from .instance import Instance
+from .registry import Registry
+from .sources import Sources
+from .template import Template
+
+_MOST_INSTANCES = 1_000
+
+
+def computed_files(definition: Definition) -> list[tuple[str, Location]]:
+    """Each file's key and the place that names it. Faults are left for validation to report."""
+    search = _Search(Sources(definition, {}))
+    with contextlib.suppress(StackviewError):
+        sources = search.sources
+        search.visit(sources.root(), sources.root_parameters(), sources.environment.registry, 0)
+    return search.found
+
+
+class _Search:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.found: list[tuple[str, Location]] = []
+        self._visits = 0
+
+    def visit(
+        self, template: Template, given: Mapping[str, Value], registry: Registry, depth: int
+    ) -> None:
+        self._visits += 1
+        if depth > limits.NESTING_DEPTH or self._visits > _MOST_INSTANCES:
+            return
+        defaults = self.sources.environment.parameter_defaults
+        values = dict(_values(template, given, defaults))
+        instance = Instance(template, values, UnknownContext())
+        for name, place in instance.computed_file_names():
+            self.found.append((file_key(name, template.file), place))
+        for resource in instance.resources.values():
+            with contextlib.suppress(StackviewError):
+                resolved = registry.resolve(resource.type, resource.name, template.file)
+                properties = resource.known_properties()
+                member = properties.get("resource_def")
+                if isinstance(member, dict) and isinstance(member.get("type"), str):
+                    resolved = registry.resolve(member["type"], resource.name, template.file)
+                    properties = member.get("properties") or {}
+                if resolved.template and isinstance(properties, dict):
+                    inner = registry.child(resource.name, resolved)
+                    self.visit(
+                        self.sources.template(resolved.template), properties, inner, depth + 1
+                    )
+
+
+def _values(
+    template: Template, given: Mapping[str, Value], defaults: Mapping[str, Value]
+) -> Iterator[tuple[str, Value]]:
+    """Without the constraints, since those of plugins are not known here."""
+    for name, parameter in template.parameters.items():
+        choices = (given.get(name), defaults.get(name), parameter.default, Unknown())
+        try:
+            value = next(choice for choice in choices if choice is not None)
+            yield name, replace(parameter, constraints=()).convert(value)
+        except InvalidInput:
+            yield name, Unknown()

@@ -1,0 +1,71 @@
+"""What a template asks of the stack that it runs in."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from ..model.errors import StackviewError
+from ..model.values import Unknown, Value
+
+
+class NoSuchAttribute(StackviewError):
+    """Raised by a context for an attribute that the resource does not have."""
+
+
+class NoParent(StackviewError):
+    """Raised by a context when a stack that is not nested is asked for its facade."""
+
+
+class Undecided(StackviewError):
+    """Which resources exist, or how they are tied, waits for `unknown`."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        super().__init__("the template's resources depend on a value that is not yet known")
+        self.unknown = Unknown(unknown.origin)
+
+
+class Context(Protocol):
+    @property
+    def stack_name(self) -> str: ...
+
+    @property
+    def stack_id(self) -> Value: ...
+
+    @property
+    def project_id(self) -> Value: ...
+
+    @property
+    def region(self) -> str: ...
+
+    def reference(self, resource: str) -> Value: ...
+
+    def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value: ...
+
+    def attributes(self, resource: str) -> Value: ...
+
+    def facade(self, field: str) -> Value:
+        """The parent resource's 'metadata', 'deletion_policy' or 'update_policy'."""
+
+    def availability_zones(self) -> Value: ...
+
+
+class UnknownContext:
+    """A stack of which nothing is known."""
+
+    stack_name = "stack"
+    stack_id = project_id = Unknown()
+    region = ""
+
+    def reference(self, resource: str) -> Value:
+        return Unknown(resource)
+
+    def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value:
+        return Unknown(resource)
+
+    def attributes(self, resource: str) -> Value:
+        return Unknown(resource)
+
+    def facade(self, field: str) -> Value:
+        return Unknown()
+
+    def availability_zones(self) -> Value:
+        return Unknown()

@@ -1,0 +1,185 @@
+"""Functions over lists and maps. An unknown part stays in its place where it can."""
+
+import itertools
+import json
+import math
+from collections.abc import Hashable, Iterable
+
+from ..model import limits
+from ..model.values import Unknown, Value, derived_unknown, has_unknown
+from .arguments import (
+    Fault,
+    check_count,
+    check_length,
+    need,
+    need_all,
+    need_list,
+    need_map,
+    need_text,
+)
+
+
+def _identity(value: Value) -> Hashable:
+    """Equal for equal values, so that long lists need no pairwise comparison."""
+    if isinstance(value, dict):
+        return frozenset((key, _identity(item)) for key, item in value.items())
+    if isinstance(value, list):
+        return tuple(map(_identity, value))
+    scalar: Hashable = value
+    return scalar
+
+
+def _map_or_empty(value: Value, what: str) -> dict[str, Value]:
+    return {} if value is None else need_map(value, what)
+
+
+def map_merge(args: Value) -> dict[str, Value]:
+    merged: dict[str, Value] = {}
+    for part in need_list(args, "the argument"):
+        merged.update(_map_or_empty(part, "what is merged"))
+    return merged
+
+
+def map_replace(args: Value) -> dict[str, Value]:
+    if len(need_list(args, "the argument")) != 2:
+        raise Fault("expected [map, {keys: map, values: map}]")
+    changes = _map_or_empty(args[1], "the second argument")
+    for section in changes:
+        if section not in ("keys", "values"):
+            raise Fault("the second argument takes 'keys' and 'values', not {}", section)
+    source = _map_or_empty(args[0], "the first argument")
+    keys = _map_or_empty(changes.get("keys"), "'keys'")
+    values = _map_or_empty(changes.get("values"), "'values'")
+    result: dict[str, Value] = {}
+    for key, value in source.items():
+        new = need(keys.get(key))
+        if isinstance(new, list | dict):
+            raise Fault("{} cannot be a key", new)
+        if new is None:
+            new = key
+        elif not isinstance(new, str):
+            new = json.dumps(new)
+        elif (new in source and new != key) or new in result:
+            raise Fault("the new key {} is already in the map", new)
+        if isinstance(value, Unknown) and values:
+            value = Unknown(value.origin)
+        result[new] = values.get(value, value) if isinstance(value, str) else value
+    return result
+
+
+def list_concat(args: Value) -> list[Value]:
+    parts = (part for part in need_list(args, "the argument") if part is not None)
+    return [item for part in parts for item in need_list(part, "what is concatenated")]
+
+
+def list_concat_unique(args: Value) -> list[Value]:
+    items = list_concat(args)
+    if len(items) < 2:
+        return items
+    unique: dict[Hashable, Value] = {}
+    for item in need_all(items):
+        unique.setdefault(_identity(item), item)
+    return list(unique.values())
+
+
+def filter_list(args: list[Value]) -> Value:
+    unwanted, items = args
+    if not items:
+        return items
+    items = need_list(items, "what is filtered")
+    if not unwanted:
+        return items
+    dropped = set(map(_identity, need_all(need_list(unwanted, "the values to remove"))))
+    return [item for item in need_all(items) if _identity(item) not in dropped]
+
+
+def contains(args: list[Value]) -> bool:
+    value, items = args
+    if isinstance(items, str):
+        return need_text(value, "what is sought in a string") in items
+    if not need_list(items, "the second argument"):
+        return False
+    if not has_unknown(value) and value in items:
+        return True
+    need_all(args)
+    return False
+
+
+def equals(args: list[Value]) -> bool:
+    first, second = need_all(args)
+    return bool(first == second)
+
+
+def select(args: list[Value]) -> Value:
+    index, items = args
+    if need(items) in ("", None):
+        return ""
+    if isinstance(items, str):
+        try:
+            items = json.loads(items)
+        except ValueError:
+            raise Fault("{} is not a list, a map or JSON text", items) from None
+    if isinstance(items, dict):
+        return items.get(need_text(index, "the key"), "")
+    if items is None:
+        return ""
+    try:
+        return need_list(items, "the second argument")[int(need(index))]
+    except IndexError:
+        return ""
+    except (ValueError, TypeError, OverflowError):
+        raise Fault("the index must be an integer, not {}", index) from None
+
+
+def repeat(args: dict[str, Value], maps: bool = False, may_pair: bool = False) -> list[Value]:
+    permute = args.get("permutations", True) if may_pair else True
+    loops = need_map(args["for_each"], "'for_each'")
+    if not loops:
+        raise Fault("'for_each' is empty")
+    lists = [
+        list(items or ())
+        if items is None or (maps and permute and isinstance(items, dict))
+        else need_list(items, "each value of 'for_each'")
+        for items in loops.values()
+    ]
+    rounds: Iterable[tuple[Value, ...]]
+    if permute:
+        count, rounds = math.prod(map(len, lists)), itertools.product(*lists)
+    elif len({len(items) for items in loops.values() if items is not None}) > 1:
+        raise Fault("without permutations, the lists of 'for_each' must be equally long")
+    else:
+        count, rounds = min(map(len, lists)), zip(*lists, strict=False)
+    if count > limits.REPEAT_ITEMS:
+        raise Fault(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
+    filler = _Filler()
+    return [filler.fill(args["template"], list(zip(loops, row, strict=True))) for row in rounds]
+
+
+class _Filler:
+    """Fills in copies of a template, and stops as soon as they pass the limits."""
+
+    def __init__(self) -> None:
+        self._values = 0
+        self._characters = 0
+
+    def fill(self, template: Value, pairs: list[tuple[str, Value]]) -> Value:
+        self._values += 1
+        check_count(self._values)
+        if isinstance(template, str):
+            return self._text(template, pairs)
+        if isinstance(template, list):
+            return [self.fill(item, pairs) for item in template]
+        if isinstance(template, dict):
+            return {need(self._text(k, pairs)): self.fill(v, pairs) for k, v in template.items()}
+        return derived_unknown(template) or template
+
+    def _text(self, text: str, pairs: list[tuple[str, Value]]) -> str | Unknown:
+        for key, value in pairs:
+            if not isinstance(value, Unknown):
+                item = need_text(value, "each item of 'for_each'")
+                check_length(self._characters + len(text) + text.count(key) * len(item))
+                text = text.replace(key, item)
+            elif key in text:
+                return Unknown(value.origin)
+        self._characters += len(text)
+        return text

@@ -1,0 +1,206 @@
+"""Environment files: their sections, and how several combine."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from ..model.errors import Location, did_you_mean
+from ..model.properties import copied
+from ..model.values import Value, shown
+from .addresses import TEMPLATE_ENDINGS, file_key
+from .document import Document, Keys
+from .parameters import LIST
+from .registry import Entry, Overrides, Registry
+
+_STRATEGIES = "parameter_merge_strategies"
+_SECTIONS: dict[str, type] = {
+    "parameters": dict,
+    "parameter_defaults": dict,
+    "resource_registry": dict,
+    _STRATEGIES: dict,
+    "encrypted_param_names": list,
+    "event_sinks": list,
+}
+_CHOICES = {
+    "hooks": [
+        f"{t}-{action}" for t in ("pre", "post") for action in ("create", "update", "delete")
+    ],
+    "restricted_actions": ["update", "replace"],
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Environment:
+    parameters: dict[str, Value] = field(repr=False)
+    parameter_defaults: dict[str, Value] = field(repr=False)
+    registry: Registry
+    # Where each value was last set, by section and parameter.
+    places: dict[tuple[str, str], Location]
+
+
+class EnvironmentFile:
+    """One file. Its faults go to its document's `problems`."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.sections: dict[str, Value] = {name: kind() for name, kind in _SECTIONS.items()}
+        if isinstance(document.data, dict):
+            self._read_sections()
+        elif document.data is not None:
+            document.report((), "an environment is a map with sections such as 'parameters'")
+        registry = self.sections["resource_registry"]
+        self._base = document.file
+        if isinstance(registry.get("base_url"), str):
+            self._base = file_key(registry["base_url"].rstrip("/") + "/_", document.file)
+        top = {
+            key: value for key, value in registry.items() if key not in ("base_url", "resources")
+        }
+        self.entries = self._overrides(("resource_registry",), top).entries
+        self.resources: Mapping[str, Overrides] | None = None
+        if isinstance(registry.get("resources"), dict):
+            keys = ("resource_registry", "resources")
+            self.resources = self._overrides(keys, registry["resources"]).members
+        elif registry.get("resources") is not None:
+            document.report(("resource_registry", "resources"), "expected a map of resource names")
+
+    def _read_sections(self) -> None:
+        document = self.document
+        document.check_keys((), document.data, _SECTIONS, "section")
+        for name, kind in _SECTIONS.items():
+            found = document.data.get(name, kind())
+            if isinstance(found, kind):
+                self.sections[name] = found
+            elif found is None:
+                document.report((name,), f"the section '{name}' is empty; remove it")
+            elif found:
+                document.report((name,), f"expected a {'map' if kind is dict else 'list'}")
+        if self.sections["event_sinks"]:
+            message = "'event_sinks' is not supported, so no events are sent there"
+            document.warnings.append(document.at(["event_sinks"]).problem(message))
+
+    def _overrides(self, keys: Keys, data: dict[str, Value]) -> Overrides:
+        entries: dict[str, Entry] = {}
+        members, chosen = {}, {}
+        for key, value in data.items():
+            place = (*keys, key)
+            if value is None:
+                if key.endswith("*"):
+                    entries = {k: e for k, e in entries.items() if not k.startswith(key[:-1])}
+            elif key in _CHOICES:
+                chosen[key] = self._choices(place, value, _CHOICES[key])
+            elif isinstance(value, dict):
+                members[str(key)] = self._overrides(place, value)
+            elif not isinstance(value, str):
+                self.document.report(place, "expected the name of a type or of a template file")
+            elif value.endswith(TEMPLATE_ENDINGS):
+                entries[key] = Entry(file_key(value, self._base), True, self.document.at(place))
+            else:
+                entries[key] = Entry(value, False, self.document.at(place))
+        return Overrides(entries, members=members, **chosen)
+
+    def _choices(self, keys: Keys, value: Value, choices: list[str]) -> frozenset[str]:
+        names = value if isinstance(value, list) else [value]
+        for name in names:
+            if name not in choices:
+                message = f"{shown(name)} must be one of {', '.join(choices)}"
+                self.document.report(keys, message + did_you_mean(name, choices))
+        return frozenset(name for name in names if name in choices)
+
+    def templates(self) -> Iterator[Entry]:
+        pending = [Overrides(self.entries, members=self.resources or {})]
+        while pending:
+            level = pending.pop()
+            yield from (entry for entry in level.entries.values() if entry.is_template)
+            pending += level.members.values()
+
+
+class Merger:
+    """Lays each file's parameter values over the earlier ones, by their merge strategies.
+
+    `type_of` gives the type of a parameter that any of the stack's templates declares.
+    """
+
+    def __init__(self, type_of: Callable[[str], str | None], given_directly: bool) -> None:
+        self._type_of = type_of
+        self._given_directly = given_directly
+        self._strategies: dict[str, str] = {}
+        self.values: dict[str, dict[str, Value]] = {"parameters": {}, "parameter_defaults": {}}
+        self.places: dict[tuple[str, str], Location] = {}
+
+    def add(self, file: EnvironmentFile) -> None:
+        document = file.document
+        for section, merged in self.values.items():
+            # Heat takes the first values whole, and of later ones only those that are declared.
+            first = not merged and not (section == "parameters" and self._given_directly)
+            for name, value in file.sections[section].items():
+                kind = self._type_of(name)
+                if kind is None and not first and section == "parameters":
+                    message = f"no template has a parameter '{name}', so its value is ignored"
+                    document.warnings.append(document.at((section, name)).problem(message))
+                    continue
+                if value is None and not first:
+                    continue
+                try:
+                    strategy = self._strategy(file, name) if kind and value is not None else None
+                    value = copied(value)
+                    if not first and kind and strategy != "overwrite":
+                        value = _merge(kind, merged.get(name), value, strategy == "deep_merge")
+                    merged[str(name)] = value
+                    self.places[section, name] = document.at((section, name))
+                except ValueError as error:
+                    document.report((section, name), f"parameter '{name}': {error}")
+
+    def _strategy(self, file: EnvironmentFile, name: str) -> str:
+        stated = file.sections[_STRATEGIES]
+        fallback = stated.get("default", "overwrite")
+        strategy = stated.get(name, self._strategies.get(name, fallback))
+        if strategy not in ("overwrite", "merge", "deep_merge"):
+            message = f"unknown merge strategy {shown(strategy)}, so the default is used"
+            key = name if name in stated else "default"
+            file.document.warnings.append(file.document.at((_STRATEGIES, key)).problem(message))
+            strategy = fallback if fallback in ("merge", "deep_merge") else "overwrite"
+        if self._strategies.setdefault(name, strategy) != strategy:
+            earlier = self._strategies[name]
+            raise ValueError(
+                f"its merge strategy is '{strategy}', but '{earlier}' in an earlier file"
+            )
+        return str(strategy)
+
+
+def _merge(kind: str, old: Value, new: Value, deep: bool) -> Value:
+    if kind not in ("json", "string", LIST):
+        raise ValueError(f"a {kind} parameter cannot be merged")
+    try:
+        if kind == "json":
+            return _merge_maps(_as_data(old), _as_data(new), deep)
+        if not isinstance(new, str | list):
+            raise TypeError
+        return "".join([old or "", new]) if kind == "string" else _merge_lists(old, new)  # type: ignore[list-item]
+    except (TypeError, AttributeError, ValueError, RecursionError):
+        raise ValueError("its value cannot be merged with the earlier one") from None
+
+
+def _as_data(value: Value) -> Value:
+    return json.loads(value) if value and isinstance(value, str) else value
+
+
+def _merge_lists(old: Value, new: Value) -> Value:
+    if not old:
+        return new
+    return old + new if isinstance(new, list) else ",".join([old, new])
+
+
+def _merge_maps(old: Value, new: Value, deep: bool) -> Value:
+    if not old:
+        return new
+    merged = {**old}
+    for key, value in new.items():
+        if deep and isinstance(value, dict):
+            merged[key] = _merge_maps(old.get(key), value, deep)
+        elif deep and isinstance(value, list):
+            merged[key] = _merge_lists(old.get(key), value)
+        elif deep and isinstance(value, str):
+            merged[key] = old.get(key, "") + value
+        elif value is not None:
+            merged[key] = value
+    return merged

@@ -1,0 +1,53 @@
+"""Gets a file's bytes from a disk or, when that is allowed, from a web server."""
+
+import time
+from pathlib import Path
+
+from ..model import limits
+from ..model.errors import InvalidInput, Problem
+from .addresses import is_url, without_credentials
+from .reader import read_bytes, too_large
+
+
+def fetch(key: str, allow_urls: bool) -> bytes:
+    if not is_url(key):
+        return read_bytes(Path(key))
+    name = without_credentials(key)
+    if not key.lower().startswith(("http://", "https://")):
+        reason = "only http, https and file addresses can be read"
+    elif name != key:
+        # A file's address appears in messages and in the stack's history.
+        reason = "an address with a login or a query is not read, as it may hold a secret"
+    elif not allow_urls:
+        reason = "a URL is fetched only with --allow-urls"
+    else:
+        return _download(key)
+    raise InvalidInput(Problem(reason, name))
+
+
+def _download(url: str) -> bytes:
+    from http.client import HTTPException
+    from urllib.error import HTTPError
+    from urllib.request import urlopen
+
+    deadline = time.monotonic() + limits.DOWNLOAD_SECONDS
+    data = bytearray()
+    try:
+        with urlopen(url, timeout=limits.DOWNLOAD_SECONDS) as response:
+            while chunk := response.read1(2**16):
+                data += chunk
+                if len(data) > limits.FILE_BYTES:
+                    raise too_large(url)
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+            if getattr(response, "length", None):
+                raise ConnectionError("the download was cut short")
+        return bytes(data)
+    except HTTPError as error:
+        error.close()
+        reason = f"the server answered {error.code} {error.reason}"
+    except (OSError, ValueError, HTTPException) as error:
+        cause = getattr(error, "reason", error)
+        late = isinstance(cause, TimeoutError)
+        reason = f"it took over the limit of {limits.DOWNLOAD_SECONDS} s" if late else str(cause)
+    raise InvalidInput(Problem(f"cannot fetch the file: {reason}", url))

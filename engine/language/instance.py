@@ -1,0 +1,235 @@
+"""A template with values for its parameters: the resources that exist, and its outputs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.values import Unknown, Value, reveal, shown
+from .arguments import Fault
+from .calls import Expression
+from .context import Context, Undecided
+from .inspection import AsHeatValidates, Inspection, failures_on_null
+from .scope import Names, Scope, pseudo_parameters
+
+if TYPE_CHECKING:
+    from .template import Template
+
+_POLICIES = ("Delete", "Retain", "Snapshot")
+
+
+@dataclass(slots=True, eq=False)
+class Resource:
+    """The methods evaluate afresh through the context, and raise InvalidInput."""
+
+    name: str
+    type: str
+    _template: "Template" = field(repr=False)
+    _scope: Scope = field(repr=False)
+    _fields: dict[str, Expression] = field(repr=False)
+    # Heat never looks at the properties of OS::Heat::None.
+    _placeholder: bool
+    requires: tuple[str, ...] = ()
+    deletion_policy: str = "Delete"
+    external_id: Value = None
+
+    @property
+    def location(self) -> Location:
+        return self._template.at("resources", self.name)
+
+    @property
+    def description(self) -> str | None:
+        """Heat uses it for a `description` property that is left out and can change in place."""
+        return str(self._fields["description"].tree) if "description" in self._fields else None
+
+    def locate(self, keys: Sequence[object], under: str = "properties") -> Location:
+        return self._template.at("resources", self.name, under, *keys)
+
+    def properties(self) -> Value:
+        return self._evaluate("properties")
+
+    def known_properties(self) -> dict[str, Value]:
+        """Those of the properties that can be evaluated."""
+        expression = self._fields.get("properties")
+        return self._scope.members(expression.tree)[0] if expression else {}
+
+    def metadata(self) -> Value:
+        return self._evaluate("metadata")
+
+    def update_policy(self) -> Value:
+        return self._evaluate("update_policy")
+
+    def _evaluate(self, name: str) -> Value:
+        tree = self._fields[name].tree if name in self._fields else {}
+        if not isinstance(tree, dict):
+            return self._scope.evaluate(tree)
+        values, failures = self._scope.members(tree)
+        if failures and not self._placeholder:
+            raise InvalidInput(problem for error in failures for problem in error.problems)
+        return values
+
+
+class Instance:
+    """`problems` holds what Heat would refuse the stack for, as far as the template alone shows."""
+
+    def __init__(self, template: "Template", parameters: dict[str, Value], context: Context):
+        self.template = template
+        self.parameters = parameters
+        self.resources: dict[str, Resource] = {}
+        self.outputs = list(template.outputs)
+        self.problems = list(template.problems)
+        self._context = context
+        self._names = Names(
+            dialect=template.dialect,
+            files=template.library.files,
+            mappings=template.document.data.get("Mappings") or {},
+            conditions=template.conditions,
+            parameters=parameters,
+            declared=template.definitions,
+            enabled=self.resources,
+        )
+        self._scope = Scope(self._names, context)
+        self._early = Scope(self._names, AsHeatValidates(context))
+
+        for expression, _ in template.conditions.values():
+            self.problems += Inspection(self._early, checked=True).walk(expression.calls).problems
+        for name, fields in template.definitions.items():
+            if fields:
+                self._admit(name, fields)
+        for resource in self.resources.values():
+            self._inspect(resource, template.definitions[resource.name] or {})
+        for name in self.outputs:
+            self.problems += self._inspect_output(name).problems
+        self.problems = list(dict.fromkeys(self.problems))
+
+    def _holds(self, condition: Expression | None, section: str, name: str) -> Value:
+        if condition is None:
+            return True
+        try:
+            return reveal(self._early.holds(self._early.evaluate(condition.tree)))
+        except Fault as fault:
+            place = self.template.at(section, name, "condition")
+            raise InvalidInput(place.problem(fault.text())) from None
+
+    def _report(self, name: str, keys: Sequence[object], message: str) -> None:
+        self.problems.append(self.template.at("resources", name, *keys).problem(message))
+
+    def _admit(self, name: str, fields: dict[str, Expression]) -> None:
+        try:
+            policy = self._deletion_policy(name, fields.get("deletion_policy"))
+            holds = self._holds(fields.get("condition"), "resources", name)
+        except InvalidInput as error:
+            self.problems += error.problems
+            return
+        if not holds:
+            self._names.switched_off.add(name)
+            for expression in fields.values():
+                self.problems += Inspection(self._early).walk(expression.calls).problems
+            return
+        for value in (holds, policy):
+            if isinstance(value, Unknown):
+                raise Undecided(value)
+        if "/" in name or not name:
+            self._report(name, (), "a resource's name cannot be empty or contain '/'")
+            return
+        if name in self.parameters or name in pseudo_parameters(self.template.dialect):
+            self._report(name, (), f"'{name}' is the name of both a parameter and a resource")
+        kind = fields["type"].tree
+        placeholder = self.template.library.is_placeholder(kind, name, self.template.file)
+        self.resources[name] = Resource(
+            name, kind, self.template, self._scope, fields, placeholder, deletion_policy=policy
+        )
+
+    def _deletion_policy(self, name: str, expression: Expression | None) -> Value:
+        written = self._early.evaluate(expression.tree) if expression else None
+        policy = reveal(written)
+        if policy is None or isinstance(policy, Unknown):
+            return policy or "Delete"
+        lower = map(str.lower, _POLICIES) if self.template.dialect.since("2016-10-14") else ()
+        if policy in (*_POLICIES, *lower):
+            return policy.title()
+        message = f"the deletion policy must be Delete, Retain or Snapshot, not {shown(written)}"
+        hint = did_you_mean(policy, _POLICIES) if policy == written else ""
+        self._report(name, ["deletion_policy"], message + hint)
+        return "Delete"
+
+    def _inspect(self, resource: Resource, fields: dict[str, Expression]) -> None:
+        if "external_id" in fields:
+            try:
+                resource.external_id = self._early.evaluate(fields["external_id"].tree) or None
+            except InvalidInput as error:
+                self.problems += error.problems
+        managed = resource.external_id is None
+        checked = managed and not resource._placeholder
+        requires = self._depends_on(resource, fields.get("depends_on"))
+        for key, expression in fields.items():
+            if not expression.calls:
+                continue
+            ties = key in ("properties", "metadata")
+            found = Inspection(self._early, checked, resolved=ties).walk(expression.calls)
+            self.problems += found.problems
+            requires |= found.resources
+            reads_attributes = key == "properties" and found.computes and found.attribute_calls
+            if checked and reads_attributes and not found.problems:
+                self.problems += failures_on_null(self._names, self._context, expression.tree)
+        if managed:
+            resource.requires = tuple(other for other in requires if other in self.resources)
+
+    def _depends_on(self, resource: Resource, written: Expression | None) -> dict[str, None]:
+        if written is None:
+            return {}
+        names = [written.tree] if isinstance(written.tree, str) else written.tree
+        if names and resource.external_id is not None:
+            message = "a resource with 'external_id' cannot have 'depends_on'"
+            self._report(resource.name, ["depends_on"], message)
+        for index, name in enumerate(names):
+            if name not in self.template.definitions:
+                keys = ["depends_on", index] if names is written.tree else ["depends_on"]
+                self._report(resource.name, keys, self._names.no_resource(name))
+        return dict.fromkeys(names)
+
+    def _inspect_output(self, name: str) -> Inspection:
+        output = self.template.outputs[name]
+        found = Inspection(self._early, checked=True, resolved=True)
+        try:
+            if self._holds(output.condition, "outputs", name) is True:
+                found.walk(output.value.calls)
+        except InvalidInput as error:
+            found.problems += error.problems
+        return found
+
+    def output(self, name: str) -> Value:
+        """None if its condition is false. Raises InvalidInput."""
+        output = self.template.outputs[name]
+        holds = self._holds(output.condition, "outputs", name)
+        if isinstance(holds, Unknown):
+            return Unknown(holds.origin)
+        return self._scope.evaluate(output.value.tree) if holds else None
+
+    def check_output(self, name: str) -> list[Problem]:
+        """The output's attributes that the context says do not exist.
+
+        Its other faults for which Heat refuses the stack are already in `problems`.
+        """
+        problems = []
+        for call in self._inspect_output(name).attribute_calls:
+            problems += self._scope.attribute_problems(call)
+        return problems
+
+    def computed_file_names(self) -> Iterator[tuple[str, Location]]:
+        """The names that `get_file` computes, where they are known and not secret."""
+        found = Inspection(self._early)
+        for resource in self.resources.values():
+            for expression in resource._fields.values():
+                found.walk(expression.calls)
+        calls = found.file_calls
+        for output in self.outputs:
+            calls += self._inspect_output(output).file_calls
+        for call in calls:
+            with suppress(InvalidInput):
+                if call.inner and isinstance(name := self._scope.evaluate(call.args), str):
+                    yield name, call.problem("").location
+
+    def output_description(self, name: str) -> str:
+        return self.template.outputs[name].description

@@ -1,0 +1,172 @@
+"""A template's parameters, and how given values become theirs."""
+
+import json
+from dataclasses import dataclass, field
+
+from ..model.constraints import (
+    NO_CHECKS,
+    Constraint,
+    CustomChecks,
+    Length,
+    Pattern,
+    violations,
+)
+from ..model.errors import InvalidInput, Location
+from ..model.properties import copied, to_number, to_type
+from ..model.schema import Property
+from ..model.values import (
+    MASK,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    derived_unknown,
+    has_secret,
+    reveal,
+    shown,
+)
+from .arguments import Fault, check_size
+
+LIST = "comma_delimited_list"
+PROPERTY_TYPES = {
+    "string": "string",
+    "number": "number",
+    LIST: "list",
+    "json": "map",
+    "boolean": "boolean",
+}
+_WANTED = {
+    "number": "a number",
+    LIST: "a list or comma-separated text",
+    "json": "valid JSON",
+    "boolean": "true or false",
+}
+_BOOLEANS = {
+    **dict.fromkeys(("1", "t", "true", "on", "y", "yes"), True),
+    **dict.fromkeys(("0", "f", "false", "off", "n", "no"), False),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ParameterGroup:
+    label: str
+    description: str
+    parameters: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """`default` is as the template wrote it, and a Secret if the parameter is hidden."""
+
+    name: str
+    type: str
+    default: Value = None
+    has_default: bool = False
+    label: str = ""
+    description: str = ""
+    hidden: bool = False
+    immutable: bool = False
+    constraints: tuple[Constraint, ...] = ()
+    location: Location = field(default_factory=Location)
+
+    def convert(
+        self, value: Value, custom: CustomChecks = NO_CHECKS, given_at: Location | None = None
+    ) -> Value:
+        """The value that the template sees. Raises InvalidInput."""
+        if isinstance(value, Unknown):
+            # Only a string takes a new id as it is.
+            return value if self.type == "string" else Unknown(value.origin)
+        # The parts of a JSON value keep their own marks.
+        whole = isinstance(value, Secret) or (self.type != "json" and has_secret(value))
+        secret = self.hidden or whole
+        plain = reveal(value) if secret else value
+        try:
+            result = parse_value(self.type, plain)
+        except ValueError as wanted:
+            faults = [f"{MASK if secret else shown(value)} is not {wanted}"]
+        else:
+            faults = violations(self.constraints, result, custom, secret)
+            if self.type == "string" and self._needs_quotes(plain):
+                faults = [f"{MASK if secret else shown(value)} is not a string; quote it"]
+        if faults:
+            raise self._invalid(faults, given_at)
+        return conceal(result) if secret else result
+
+    def _needs_quotes(self, value: Value) -> bool:
+        measured = any(isinstance(rule, Length | Pattern) for rule in self.constraints)
+        return measured and isinstance(value, int | float)
+
+    def _invalid(self, faults: list[str], place: Location | None) -> InvalidInput:
+        place = place or self.location
+        return InvalidInput(place.problem(f"parameter '{self.name}': {fault}") for fault in faults)
+
+    def from_property(self, value: Value, given_at: Location) -> Value:
+        """A parent resource's property, as Heat hands it to a nested template."""
+        secret = has_secret(value)
+        plain = reveal(value)
+        is_json = self.type == "json" and isinstance(plain, str | list | dict)
+        if is_json or isinstance(value, Unknown):
+            return value
+        try:
+            if self.type == LIST and isinstance(plain, str):
+                return value
+            plain = to_type(PROPERTY_TYPES[self.type], plain)
+            if self.type == LIST:
+                plain = _flattened(plain)
+        except ValueError as wanted:
+            found = MASK if secret or self.hidden else shown(value)
+            raise self._invalid([f"expected {wanted}, not {found}"], given_at) from None
+        return conceal(plain) if secret else plain
+
+    def as_property(self, has_default: bool = False) -> Property:
+        return Property(
+            PROPERTY_TYPES[self.type],
+            required=not (self.has_default or has_default),
+            update_allowed=True,
+            constraints=self.constraints,
+            description=self.description,
+        )
+
+
+def _flattened(items: list[Value]) -> Value:
+    """Heat passes a list on as comma-separated text, so an item with a comma becomes several."""
+    if items and all(isinstance(item, dict) for item in items):
+        members = (f".member.{i}.{k}={v}" for i, m in enumerate(items) for k, v in m.items())
+        return derived_unknown(items) or ",".join(members)
+    if not all(isinstance(item, str | Unknown | None) for item in items):
+        raise ValueError("a list of strings")
+    parts = [[item] if isinstance(item, Unknown) else (item or "").split(",") for item in items]
+    return [] if parts == [[""]] else [piece for part in parts for piece in part]
+
+
+def parse_value(kind: str, value: Value) -> Value:
+    """`value` as a parameter of that type. Raises ValueError with what was wanted."""
+    try:
+        match kind, value:
+            case "string", _:
+                return _text(value)
+            case "number", _:
+                return to_number(value)
+            case "boolean", _:
+                return _BOOLEANS[str(value).strip().lower()]
+            case "json", str() if value:
+                parsed = json.loads(value)
+                check_size(parsed)
+                # Half of a character, written as an escape, could not be stored.
+                json.dumps(parsed, ensure_ascii=False).encode()
+                return parsed
+            case "json", _:
+                return copied(value)
+            case _, list():
+                return [_text(item) for item in value]
+            case _, str():
+                return value.split(",") if value else []
+    except Fault as fault:
+        raise ValueError(f"usable: {fault.text()}") from None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        pass
+    raise ValueError(_WANTED.get(kind, "a string"))
+
+
+def _text(value: Value) -> Value:
+    return value if isinstance(value, Unknown) else derived_unknown(value) or str(value)

@@ -1,0 +1,128 @@
+"""The resource registry: which type or template a type name stands for, and hooks."""
+
+from collections.abc import Callable, Container, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+
+from ..model.errors import InvalidInput, Location
+from .addresses import TEMPLATE_ENDINGS, file_key, without_credentials
+
+_LONGEST_CHAIN = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """`target` is a type's name or a glob, or a file's key if `is_template`."""
+
+    target: str
+    is_template: bool = False
+    location: Location = field(default_factory=Location)
+
+
+@dataclass(frozen=True, slots=True)
+class Overrides:
+    """One level of the registry's `resources`: a resource's own entries, and its members'."""
+
+    entries: Mapping[str, Entry] = field(default_factory=dict)
+    hooks: frozenset[str] = frozenset()
+    restricted_actions: frozenset[str] = frozenset()
+    members: Mapping[str, "Overrides"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Resolved:
+    """A final type, or a template and the name that led to it.
+
+    `mapped` says that the registry's top level maps that name to the template.
+    """
+
+    name: str
+    template: str | None = None
+    mapped: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Registry:
+    """With `is_type`, a mapping that leads to no type gives way to the next one, as in Heat."""
+
+    entries: Mapping[str, Entry]
+    resources: Mapping[str, Overrides]
+    aliases: Mapping[str, str]
+    files: Container[str] = field(repr=False)
+    is_type: Callable[[str], bool] | None = None
+
+    def resolve(self, type_name: str, resource_name: str, named_in: str) -> Resolved:
+        found = self._follow((type_name,), resource_name, named_in, [_LONGEST_CHAIN * 20])
+        if found.template is not None and found.template not in self.files:
+            name = without_credentials(found.template)
+            message = f"the template '{name}' is not among the files that were read"
+            raise InvalidInput(Location(named_in).problem(message))
+        return found
+
+    def _follow(
+        self, chain: tuple[str, ...], resource: str, named_in: str, steps: list[int]
+    ) -> Resolved:
+        name = chain[-1]
+        if name.endswith(TEMPLATE_ENDINGS):
+            return Resolved(name, file_key(name, named_in))
+        dead_end = None
+        for entry, top_level in self._candidates(name, resource):
+            if entry.is_template:
+                return Resolved(name, entry.target, top_level)
+            steps[0] -= 1
+            if entry.target in chain or len(chain) > _LONGEST_CHAIN or steps[0] < 0:
+                loop = " -> ".join([*chain, entry.target][:6])
+                message = f"the resource registry maps types in a loop: {loop}"
+                raise InvalidInput(entry.location.problem(message))
+            found = self._follow((*chain, entry.target), resource, named_in, steps)
+            if found.template or self.is_type is None or self.is_type(found.name):
+                return found
+            dead_end = dead_end or found
+        return dead_end if dead_end and self.is_type and not self.is_type(name) else Resolved(name)
+
+    def _candidates(self, name: str, resource: str) -> Iterator[tuple[Entry, bool]]:
+        """A resource's own entry, then the operator's in order of name, then the built-in ones."""
+        own = self.resources.get(resource)
+        if own and name in own.entries:
+            yield own.entries[name], False
+        for key in _matching(self.entries, name):
+            entry = self.entries[key]
+            if key == name:
+                yield entry, True
+            elif not entry.is_template and entry.target != name:
+                yield replace(entry, target=_expand(key, entry.target, name)), True
+        for key in _matching(self.aliases, name):
+            yield Entry(_expand(key, self.aliases[key], name)), True
+
+    def child(self, resource_name: str, via: Resolved | None = None) -> "Registry":
+        """The registry inside a nested stack or a group."""
+        entries = self.entries
+        if via and via.mapped:
+            # A template may wrap the very type that it stands in for.
+            entries = {name: entry for name, entry in entries.items() if name != via.name}
+        members: dict[str, Overrides] = {}
+        for overrides in self._overrides(resource_name):
+            members.update(overrides.members)
+        if resource_name in self.resources:
+            members.update(self.resources[resource_name].members)
+        return replace(self, entries=entries, resources=members)
+
+    def _overrides(self, name: str) -> list[Overrides]:
+        return [found for glob, found in self.resources.items() if fnmatchcase(name, glob)]
+
+    def hooks(self, resource_name: str) -> frozenset[str]:
+        return frozenset(hook for found in self._overrides(resource_name) for hook in found.hooks)
+
+    def restricted_actions(self, resource_name: str) -> frozenset[str]:
+        overrides = self._overrides(resource_name)
+        return frozenset(action for found in overrides for action in found.restricted_actions)
+
+
+def _matching(keys: Mapping[str, object], name: str) -> list[str]:
+    return sorted(k for k in keys if k == name or (k.endswith("*") and name.startswith(k[:-1])))
+
+
+def _expand(key: str, target: str, name: str) -> str:
+    if key.endswith("*") and target.endswith("*"):
+        return target[:-1] + name[len(key) - 1 :]
+    return target

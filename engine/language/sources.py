@@ -1,0 +1,128 @@
+"""A definition's files as templates and an environment. Nothing here reads a disk or a network."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+from ..model.constraints import NO_CHECKS, CustomChecks
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.values import Value
+from .addresses import TEMPLATE_ENDINGS
+from .document import Document
+from .environment import Environment, EnvironmentFile, Merger
+from .registry import Entry, Overrides, Registry
+from .template import Template
+
+
+class Sources:
+    """Parses each file when it is first needed. `is_type` says whether a type exists."""
+
+    def __init__(
+        self,
+        definition: Definition,
+        aliases: Mapping[str, str],
+        custom: CustomChecks = NO_CHECKS,
+        is_type: Callable[[str], bool] | None = None,
+    ) -> None:
+        self.definition = definition
+        self.files = definition.files
+        self.custom = custom
+        self.warnings: list[Problem] = []
+        self._aliases = aliases
+        self._is_type = is_type
+        self._templates: dict[str, Template | InvalidInput] = {}
+
+    def _document(self, key: str, warnings: list[Problem]) -> Document:
+        if key not in self.files:
+            raise InvalidInput(Problem("this file is not among those that were read", key))
+        return Document(self.files[key], key, warnings)
+
+    def template(self, key: str) -> Template:
+        if key not in self._templates:
+            try:
+                self._templates[key] = Template(self._document(key, self.warnings), self)
+            except InvalidInput as error:
+                self._templates[key] = error
+        found = self._templates[key]
+        if isinstance(found, InvalidInput):
+            raise InvalidInput(found.problems)
+        return found
+
+    def root(self) -> Template:
+        return self.template(self.definition.template)
+
+    def root_parameters(self) -> dict[str, Value]:
+        """The values given for the root template. Those given directly beat an environment's."""
+        declared = self.root().parameters
+        direct = self.definition.parameters
+        given = dict(self.environment.parameters)
+        given.update({k: v for k, v in direct.items() if v is not None or k not in given})
+        section = self.root().document.at([self.root().dialect.word("parameters")])
+        problems = [
+            (self.given_at("parameters", name) or section).problem(
+                f"the template has no parameter '{name}'{did_you_mean(name, declared)}"
+            )
+            for name in given
+            if name not in declared
+        ]
+        if problems:
+            raise InvalidInput(problems)
+        return given
+
+    @cached_property
+    def environment(self) -> Environment:
+        """Raises InvalidInput."""
+        merger = Merger(self._type_of, bool(self.definition.parameters))
+        entries: dict[str, Entry] = {}
+        resources: Mapping[str, Overrides] = {}
+        problems: list[Problem] = []
+        for key in self.definition.environments:
+            try:
+                file = EnvironmentFile(self._document(key, self.warnings))
+            except InvalidInput as error:
+                problems += error.problems
+                continue
+            merger.add(file)
+            entries.update(file.entries)
+            # As in Heat, a later file's `resources` replaces an earlier one's whole.
+            resources = resources if file.resources is None else file.resources
+            problems += file.document.problems
+        if problems:
+            raise InvalidInput(problems)
+        registry = Registry(entries, resources, self._aliases, self.files, self._is_type)
+        values = merger.values
+        return Environment(
+            values["parameters"], values["parameter_defaults"], registry, merger.places
+        )
+
+    def _type_of(self, parameter: str) -> str | None:
+        return self._parameter_types.get(parameter)
+
+    @cached_property
+    def _parameter_types(self) -> dict[str, str]:
+        types = {}
+        keys = [key for key in self.files if key.endswith(TEMPLATE_ENDINGS)]
+        for key in [*keys, self.definition.template]:
+            try:
+                # Apart from the cache: a file that is never used must give no warnings.
+                root = key == self.definition.template
+                template = self.root() if root else Template(self._document(key, []), self)
+            except InvalidInput:
+                continue
+            types.update({name: found.type for name, found in template.parameters.items()})
+        return types
+
+    def given_at(self, section: str, parameter: str) -> Location | None:
+        """Where an environment file gave the value that is used, if one did."""
+        if section == "parameters" and parameter in self.definition.parameters:
+            return None
+        return self.environment.places.get((section, parameter))
+
+    def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool:
+        registry = self.environment.registry
+        if registry.entries or registry.resources:
+            try:
+                type_name = registry.resolve(type_name, resource_name, named_in).name
+            except InvalidInput:
+                return False
+        return type_name == "OS::Heat::None"

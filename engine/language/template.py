@@ -1,0 +1,243 @@
+"""A template file, read and compiled once, whatever its parameters will be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..model.constraints import CustomChecks
+from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.schema import Schema
+from ..model.values import Unknown, Value
+from .calls import Call, Expression
+from .compiler import Compiler
+from .context import Context, Undecided
+from .declarations import read_groups, read_parameters
+from .dialects import AWS, HEAT, HOT, dialect_of
+from .document import Document, text_of
+from .instance import Instance
+from .parameters import Parameter
+from .scope import not_a_condition, pseudo_parameters
+
+_HOT_SECTIONS = (HOT, "description", "parameter_groups", "parameters", "resources", "outputs")
+_CFN_SECTIONS = (AWS, HEAT, "Description", "Mappings", "Parameters", "Resources", "Outputs")
+# A resource's keys: the types that each may hold, and their name in a message.
+_FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "type": ((str,), "a string"),
+    "properties": ((dict,), "a map of property names"),
+    "metadata": ((dict, Call), "a map"),
+    "update_policy": ((dict,), "a map"),
+    "depends_on": ((str, list), "a resource's name or a list of names"),
+    "deletion_policy": ((str, Call), "a string"),
+    "description": ((str,), "a string"),
+    "condition": ((str, bool, Call), "a condition or its name"),
+    "external_id": ((str, Call), "a string"),
+}
+
+
+class Library(Protocol):
+    """What a template needs from the other files of its stack."""
+
+    @property
+    def files(self) -> Mapping[str, str]: ...
+
+    @property
+    def custom(self) -> CustomChecks: ...
+
+    def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool: ...
+
+    def given_at(self, section: str, parameter: str) -> Location | None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    value: Expression
+    condition: Expression | None
+    description: str
+
+
+class Template:
+    """Raises InvalidInput unless its parameters can be read.
+
+    Other faults wait in `problems`, so that an instance reports them together with its own.
+    """
+
+    def __init__(self, document: Document, library: Library) -> None:
+        self.document = document
+        self.library = library
+        self.file = document.file
+        self.dialect = dialect = dialect_of(document.data, document.file)
+        self.version = dialect.version
+        self.description = text_of(document.data.get(dialect.word("description")))
+        self._compiler = Compiler(dialect, self.file, document.warnings)
+        self._field_names = {dialect.word(name): name for name in _FIELDS if self._has(name)}
+        # Heat lets these pass in a stack's own template, but not in a nested one.
+        self._output_warnings: list[Problem] = []
+
+        self.parameters: dict[str, Parameter] = read_parameters(document, dialect)
+        resources = document.section(dialect.word("resources"))
+        unusable = bool(document.problems)
+        self._check_sections()
+        declared = [*document.section(dialect.word("parameters")), *pseudo_parameters(dialect)]
+        self.groups = read_groups(document, set(declared))
+        self.conditions = self._read_conditions()
+        # A resource's fields under their HOT names, or None if it cannot be used.
+        self.definitions = {str(k): self._read_resource(k, v) for k, v in resources.items()}
+        outputs = document.section(dialect.word("outputs")).items()
+        self.outputs = {str(k): found for k, v in outputs if (found := self._read_output(k, v))}
+        self.output_names = list(self.outputs)
+        self.problems = list(dict.fromkeys(document.problems))
+        if unusable:
+            raise InvalidInput(sorted(self.problems, key=lambda problem: problem.line or 0))
+
+    def at(self, section: str, name: str, *keys: object) -> Location:
+        """The place of a resource or an output, or below one of its keys, given in HOT's words."""
+        field = [self.dialect.word(str(key)) for key in keys[:1]]
+        return self.document.at([self.dialect.word(section), name, *field, *keys[1:]])
+
+    def _has(self, field: str) -> bool:
+        if field == "condition":
+            return bool(self.dialect.condition_functions)
+        return field != "external_id" or self.dialect.since("2016-10-14")
+
+    def _check_sections(self) -> None:
+        allowed = [*(_HOT_SECTIONS if self.dialect.hot else _CFN_SECTIONS)]
+        if self._has("condition"):
+            allowed.append(self.dialect.word("conditions"))
+        self.document.check_keys((), self.document.data, allowed, "section")
+
+    def _read_conditions(self) -> dict[str, tuple[Expression, Location]]:
+        section = self.dialect.word("conditions")
+        entries = self.document.data.get(section, {}) if self._has("condition") else {}
+        if not isinstance(entries, dict):
+            self.document.report((section,), f"'{section}' must be a map; remove it if it is empty")
+            return {}
+        conditions = {}
+        for name, entry in entries.items():
+            expression = self._compiler.condition(entry, (section, name))
+            if not isinstance(expression.tree, bool | Call):
+                self.document.report((section, name), not_a_condition(name, entry))
+                expression = Expression(Unknown(), [])
+            conditions[name] = (expression, self.document.at((section, name)))
+        return conditions
+
+    def _read_resource(self, name: str, entry: Value) -> dict[str, Expression] | None:
+        document, keys = self.document, (self.dialect.word("resources"), name)
+        type_key = self.dialect.word("type")
+        if not isinstance(entry, dict):
+            document.report(keys, f"a resource is a map with at least '{type_key}'")
+            return None
+        if self.dialect.hot:
+            document.check_keys(keys, entry, self._field_names)
+        if not entry.get(type_key):
+            document.report(keys, f"the resource '{name}' has no '{type_key}'")
+            return None
+        fields, usable = {}, True
+        for key, data in entry.items():
+            field = self._field_names.get(key)
+            if field is None:
+                continue
+            if field in ("depends_on", "description"):
+                fields[field] = Expression(data, [])
+            elif field == "condition":
+                fields[field] = self._compiler.condition(data, (*keys, key))
+            else:
+                fields[field] = self._compiler.value(data, (*keys, key))
+            types, wanted = _FIELDS[field]
+            names = data if field == "depends_on" and isinstance(data, list) else ()
+            if not isinstance(fields[field].tree, types) or any(type(n) is not str for n in names):
+                hint = "; remove it if it is empty" if data is None else ""
+                document.report((*keys, key), f"'{key}' must be {wanted}{hint}")
+                usable = False
+        return fields if usable else None
+
+    def _read_output(self, name: str, entry: Value) -> Output | None:
+        word = self.dialect.word
+        keys = (word("outputs"), name)
+        if not isinstance(entry, dict) or word("value") not in entry:
+            self.document.report(keys, f"the output '{name}' must be a map with '{word('value')}'")
+            return None
+        allowed = ["value", "description", *(["condition"] if self._has("condition") else [])]
+        for key in entry:
+            if self.dialect.hot and key not in allowed:
+                message = f"unknown key '{key}'{did_you_mean(key, allowed)}"
+                self._output_warnings.append(self.document.at((*keys, key)).problem(message))
+                self.document.warnings.append(self._output_warnings[-1])
+        condition = entry.get(word("condition")) if self._has("condition") else None
+        return Output(
+            self._compiler.value(entry[word("value")], (*keys, word("value"))),
+            self._compiler.condition(condition, (*keys, word("condition"))),
+            text_of(entry.get(word("description"))),
+        )
+
+    def as_schema(self, defaults: Mapping[str, Value] | None = None) -> Schema:
+        """The template as a resource type. A parameter named in `defaults` is not required."""
+        return Schema(
+            properties={
+                name: parameter.as_property((defaults or {}).get(name) is not None)
+                for name, parameter in self.parameters.items()
+            },
+            attributes=dict.fromkeys(self.output_names),
+            description=self.description,
+        )
+
+    def bind(
+        self,
+        given: Mapping[str, Value],
+        defaults: Mapping[str, Value],
+        context: Context,
+        nested_at: Location | None = None,
+    ) -> Instance:
+        """Give the parameters their values. Raises InvalidInput if any is wrong, or Undecided."""
+        values: dict[str, Value] = {}
+        problems = [self._undeclared(n, nested_at) for n in given if n not in self.parameters]
+        for name, parameter in self.parameters.items():
+            try:
+                values[name] = self._value(parameter, given, defaults, nested_at)
+            except InvalidInput as error:
+                problems += error.problems
+                values[name] = Unknown()
+        try:
+            instance = Instance(self, values, context)
+        except Undecided:
+            if problems or self.problems:
+                raise InvalidInput([*problems, *self.problems]) from None
+            raise
+        if nested_at:
+            instance.problems += self._output_warnings
+        if problems:
+            raise InvalidInput([*problems, *instance.problems])
+        return instance
+
+    def _undeclared(self, name: str, nested_at: Location | None) -> Problem:
+        hint = did_you_mean(name, self.parameters)
+        if nested_at:
+            return nested_at.child(name).problem(f"unknown property '{name}'{hint}")
+        place = self.library.given_at("parameters", name) or self.document.at(
+            [self.dialect.word("parameters")]
+        )
+        return place.problem(f"the template has no parameter '{name}'{hint}")
+
+    def _value(
+        self,
+        parameter: Parameter,
+        given: Mapping[str, Value],
+        defaults: Mapping[str, Value],
+        nested_at: Location | None,
+    ) -> Value:
+        name = parameter.name
+        place: Location | None
+        if nested_at and name in given:
+            place = nested_at.child(name)
+            value = parameter.from_property(given[name], place)
+        elif given.get(name) is not None:
+            value, place = given[name], self.library.given_at("parameters", name)
+        elif defaults.get(name) is not None:
+            value, place = defaults[name], self.library.given_at("parameter_defaults", name)
+        elif parameter.has_default:
+            value, place = parameter.default, self.at("parameters", name, "default")
+        elif nested_at:
+            raise InvalidInput(nested_at.problem(f"the required property '{name}' is missing"))
+        else:
+            message = f"the parameter '{name}' has no default and was given no value"
+            raise InvalidInput(parameter.location.problem(message))
+        return parameter.convert(value, self.library.custom, place)

@@ -1,0 +1,199 @@
+"""Functions that make or take apart text. Their arguments come without secret marks."""
+
+import hashlib
+import re
+from urllib.parse import quote, urlencode, urlunsplit
+
+from ..model.errors import did_you_mean
+from ..model.values import Unknown, Value, derived_unknown
+from .arguments import (
+    Fault,
+    as_json,
+    check_length,
+    need,
+    need_all,
+    need_list,
+    need_map,
+    need_text,
+)
+
+_URL_PARTS = ("scheme", "username", "password", "host", "port", "path", "query", "fragment")
+_MEMBER = re.compile(r"\.member\.([0-9]{1,18})\.(.*)")
+
+
+def _joined(delimiter: Value, items: list[Value], collections: bool) -> str:
+    parts = []
+    for item in items:
+        if collections and isinstance(item, list | dict):
+            parts.append(derived_unknown(item) or as_json(item))
+        elif isinstance(item, str | Unknown | None):
+            parts.append(item or "")
+        else:
+            raise Fault("cannot join {}, which is not a string", item)
+    if len(parts) < 2 and isinstance(delimiter, Unknown):
+        delimiter = ""
+    between = need_text(delimiter, "the delimiter")
+    texts = [need(part) for part in parts]
+    check_length(sum(map(len, texts)) + len(between) * len(texts))
+    return between.join(texts)
+
+
+def join(args: list[Value]) -> str:
+    delimiter, items = args
+    return _joined(delimiter, [] if items is None else need_list(items, "what is joined"), False)
+
+
+def join_several(args: list[Value]) -> str:
+    items = [item for part in args[1:] if part for item in need_list(part, "what is joined")]
+    return _joined(args[0], items, True)
+
+
+def replace(
+    args: dict[str, Value], collections: bool = False, strict: bool = False, filled: bool = False
+) -> str:
+    """Longer keys go first, and what was put in is never searched again."""
+    params = need_map(args["params"], "'params'")
+    texts = {key: _replacement(key, value, collections, filled) for key, value in params.items()}
+    # The template's own text is at even places, and what replaces a key at odd ones.
+    parts: list[Value] = [need_text(args["template"], "'template'")]
+    unused = []
+    for key in sorted(params, key=lambda key: (-len(key), key)):
+        cut = []
+        for place, part in enumerate(parts):
+            if place % 2 or key not in part:
+                cut.append(part)
+            else:
+                pieces = part.split(key)
+                woven = [texts[key]] * (2 * len(pieces) - 1)
+                woven[::2] = pieces
+                cut += woven
+        if len(cut) == len(parts):
+            unused.append(key)
+        parts = cut
+    if strict and unused:
+        raise Fault("these params are not in the template: {}", unused)
+    check_length(sum(len(need(part)) for part in parts))
+    return "".join(parts)
+
+
+def _replacement(key: str, value: Value, collections: bool, filled: bool) -> str | Unknown:
+    if not key:
+        raise Fault("a key of 'params' is empty")
+    if filled and value in (None, "", [], {}):
+        raise Fault("the param {} is empty", key)
+    if isinstance(value, list | dict):
+        if not collections:
+            raise Fault("the param {} must be a string or a number in this template version", key)
+        return derived_unknown(value) or as_json(value)
+    if isinstance(value, Unknown):
+        return value
+    return "" if value is None else str(value)
+
+
+def cfn_replace(args: list[Value]) -> str:
+    return replace({"params": args[0], "template": args[1]})
+
+
+def _split(delimiter: Value, text: Value) -> list[str]:
+    if delimiter == "":
+        raise Fault("the delimiter is empty")
+    between = None if delimiter is None else need_text(delimiter, "the delimiter")
+    return need_text(text, "what is split").split(between)
+
+
+def split(args: Value) -> Value:
+    if len(need_list(args, "the argument")) < 2:
+        raise Fault("expected [delimiter, string] or [delimiter, string, index]")
+    if args[1] is None:
+        return None
+    parts = _split(args[0], args[1])
+    if len(args) == 2:
+        return parts
+    try:
+        return parts[int(need(args[2]))]
+    except (ValueError, TypeError, OverflowError, IndexError):
+        raise Fault("the index must be from 0 to {}, not {}", len(parts) - 1, args[2]) from None
+
+
+def cfn_split(args: list[Value]) -> list[str]:
+    return _split(need_text(args[0], "the delimiter"), args[1])
+
+
+def base64(text: Value) -> str:
+    """Heat leaves the encoding to whatever uses the text."""
+    return need_text(text, "the argument")
+
+
+def member_list_to_map(args: list[Value]) -> dict[str, str]:
+    key_name, value_name, lines = args
+    members: dict[int, dict[str, str]] = {}
+    for line in need_list(lines, "the members"):
+        name, equals, text = need_text(line, "a member").partition("=")
+        if not equals:
+            raise Fault("the member {} has no '='", line)
+        if match := _MEMBER.match(name):
+            members.setdefault(int(match[1]), {})[match[2]] = text
+    return {
+        member[key_name]: member[value_name]
+        for _, member in sorted(members.items())
+        if key_name in member and value_name in member
+    }
+
+
+def digest(args: Value) -> str:
+    if len(need_list(args, "the argument")) != 2:
+        raise Fault("expected [algorithm, string]")
+    algorithm = need_text(args[0], "the algorithm").lower()
+    usable = sorted(name for name in hashlib.algorithms_available if "shake" not in name)
+    if algorithm not in usable:
+        raise Fault("unknown algorithm {}; try md5, sha1, sha256 or sha512", args[0])
+    try:
+        return hashlib.new(algorithm, need_text(args[1], "the text").encode("latin-1")).hexdigest()
+    except UnicodeError:
+        raise Fault("the text has characters outside Latin-1") from None
+
+
+def check_url_keys(args: Value) -> None:
+    if not isinstance(args, dict):
+        raise Fault("expected a map with any of " + ", ".join(_URL_PARTS))
+    for key in args:
+        if key not in _URL_PARTS:
+            raise Fault(f"unknown key '{key}'{did_you_mean(key, _URL_PARTS)}")
+
+
+def check_url_parts(args: dict[str, Value]) -> None:
+    for key, part in args.items():
+        if isinstance(part, Unknown):
+            continue
+        if key == "query":
+            need_map(part, "'query'")
+        elif key != "port":
+            need_text(part, f"'{key}'")
+        elif not _is_port(part):
+            raise Fault("'port' must be from 1 to 65535, not {}", part)
+
+
+def _is_port(port: Value) -> bool:
+    try:
+        return 0 < int(port) <= 65535
+    except (ValueError, TypeError, OverflowError):
+        return False
+
+
+def make_url(args: Value) -> str:
+    check_url_keys(args)
+    check_url_parts(args)
+    scheme, user, password, host, port, path, query, fragment = (
+        need_all(args.get(key, "")) for key in _URL_PARTS
+    )
+    if ":" in scheme:
+        raise Fault("'scheme' cannot contain ':'")
+    if host.startswith("[") and host.endswith("]"):
+        host = host[1:-1]
+    place = quote(host, safe=":")
+    place = (f"[{place}]" if ":" in place else place) + (f":{port}" if port else "")
+    if user or password:
+        login = quote(user, safe="") + (":" + quote(password, safe="") if password else "")
+        place = f"{login}@{place}"
+    search = urlencode(query or {}).replace("%2F", "/")
+    return str(urlunsplit((scheme, place, quote(path), search, quote(fragment))))
