@@ -155,18 +155,22 @@ def _without_calls(tree: Value) -> Value:
 
 def _url_check(args: Value) -> None:
     text.check_url_keys(args)
-    text.check_url_parts(_without_calls(args))
+    parts = _without_calls(args)
+    if "query" in parts:
+        # Heat's check ends at the query, so a wrong fragment fails only when it is evaluated.
+        parts.pop("fragment", None)
+    text.check_url_parts(parts)
 
 
 def _fixed(run: Callable[[Value], Value], usage: str, count: int = 2) -> Function:
     return Function(run, shape=_items(usage, count, count), positional=True)
 
 
-def _replace(**options: bool) -> Function:
+def _replace(**options: Value) -> Function:
     return Function(partial(text.replace, **options), shape=_replace_shape, positional=True)
 
 
-def _repeat(**options: bool) -> Function:
+def _repeat(**options: Value) -> Function:
     return Function(
         partial(data.repeat, **options),
         shape=_pairing_repeat_shape if "may_pair" in options else _keys("for_each", "template"),

@@ -131,22 +131,25 @@ class _Gatherer:
         self._bytes += len(data)
         return data
 
-    def _document(self, key: str, named_at: Location | None) -> Document:
+    def _text(self, key: str, named_at: Location | None) -> str:
         if key not in self.files or key in self._fetched:
             text = decode(self._fetch(key, named_at), key)
             if key not in self.files or _utf8(self._fetched[key]) is None:
                 self.files[key] = text
-        return Document(self.files[key], key, [])
+        return self.files[key]
 
     def add_template(self, key: str, named_at: Location | None) -> None:
         if key not in self._templates:
             with self.collecting():
-                self._unread.append(self._document(key, named_at))
+                text = self._text(key, named_at)
                 self._templates.add(key)
+                # A syntax error counts only once the template is used.
+                with contextlib.suppress(InvalidInput):
+                    self._unread.append(Document(text, key, []))
 
     def add_environment(self, key: str) -> EnvironmentFile | None:
         with self.collecting():
-            file = EnvironmentFile(self._document(key, None))
+            file = EnvironmentFile(Document(self._text(key, None), key, []))
             for entry in file.templates():
                 self.add_template(entry.target, entry.location)
             return file

@@ -17,6 +17,7 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _MERGE = object()
 _NO_KEY = object()
+_TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
 # UTF-32 comes first because its little-endian mark starts with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -156,6 +157,8 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
     lines = text.rstrip("\n").split("\n")
     line = min(mark.line + 1, len(lines)) if mark else None
     message = "not valid YAML: " + _SYNTAX_QUOTE.sub(r"\1", error.problem or "syntax error")
+    if "nesting depth" in message:
+        return Problem(_TOO_DEEP, file, line)
     if error.context and error.context_mark and error.context_mark.line + 1 != line:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
     if line and re.match(r" *\t", lines[line - 1]):
@@ -181,8 +184,7 @@ class _Builder:
 
     def check_depth(self, more: int, line: int) -> None:
         if len(self.outer) + more > limits.DOCUMENT_DEPTH:
-            message = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
-            raise self.refuse(message, line)
+            raise self.refuse(_TOO_DEEP, line)
 
     def open(self, is_map: bool, line: int) -> None:
         self.check_depth(1, line)

@@ -322,8 +322,8 @@ class Scope:
 
 
 def not_a_condition(name: str, value: Value) -> str:
-    found = "a list or a map" if isinstance(value, list | dict) else shown(value)
-    return f"the condition '{name}' must be true, false or a function that gives one, not {found}"
+    wanted = "true, false or a condition function of this template version"
+    return f"the condition '{name}' must be {wanted}, not {shown(value)}"
 
 
 def _as_secret_as(source: Value, value: Value) -> Value:

@@ -1,0 +1,33 @@
+import pytest
+
+from stackview.engine.language import Sources, UnknownContext, load_definition, select_path
+from stackview.engine.model.values import Unknown
+
+HEADER = "heat_template_version: wallaby\n"
+
+
+class Stack(UnknownContext):
+    """Every resource has the given attributes, and an id that is certain to be new."""
+
+    def __init__(self, attributes):
+        self._attributes = attributes
+
+    def reference(self, resource):
+        return Unknown(resource, fresh=True)
+
+    def attribute(self, resource, name, path):
+        return select_path(self._attributes.get(name, Unknown(resource)), path)
+
+
+@pytest.fixture
+def bind(tmp_path):
+    def bind(body, parameters=None, attributes=None, environments=(), header=HEADER):
+        (tmp_path / "main.yaml").write_text(header + body)
+        names = [tmp_path / f"env{number}.yaml" for number in range(len(environments))]
+        for name, text in zip(names, environments, strict=True):
+            name.write_text(text)
+        sources = Sources(load_definition(tmp_path / "main.yaml", names, parameters or {}), {})
+        defaults = sources.environment.parameter_defaults
+        return sources.root().bind(sources.root_parameters(), defaults, Stack(attributes or {}))
+
+    return bind
