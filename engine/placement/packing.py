@@ -140,7 +140,7 @@ def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
         return False
     scheduler = Scheduler(fleet)
     if any(not scheduler.find(guest) for guest in kinds):
-        return False
+        return None if scheduler.gave_up else False
     for guest, number in kinds.most_common(16):
         counts, exact = count_fitting(fleet, guest)
         enough = sum(counts.values()) >= number

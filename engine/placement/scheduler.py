@@ -42,6 +42,8 @@ class Scheduler:
     def __init__(self, fleet: Fleet, policy: Policy = "spread") -> None:
         self.fleet = fleet
         self.policy = policy
+        self.gave_up = False
+        """Whether a host has been passed over because its search was cut short."""
         self._version = -1
         self._ranks: dict[str, _Rank] = {}
         self._by_zone: dict[str | None, list[_Rank]] = {}
@@ -201,6 +203,7 @@ class Scheduler:
                 fits_on(layout, self.fleet.room, layout.hosts[host], demand, self.policy), None
             )
         except SearchCutShort:
+            self.gave_up = True
             return None
 
     def _among(self, names: Iterable[str], guest: Guest, demand: Demand) -> Iterator[Placed]:
