@@ -8,6 +8,7 @@ from stackview.engine.capacity import Capacity
 from stackview.engine.clouds.local.cloud import LocalCloud
 from stackview.engine.clouds.local.cloud_file import read_cloud_file
 from stackview.engine.model.errors import InvalidInput, NoFit, NotFound, Refused, StalePlan
+from stackview.engine.model.views import Owner
 from stackview.engine.placement.edits import ProviderEdit
 from stackview.engine.store.database import Database
 
@@ -183,3 +184,20 @@ def test_every_error_in_a_fleet_file_is_given_with_its_line(tmp_path):
         Capacity(None, None).of_file(file).view()
     assert [problem.line for problem in caught.value.problems] == [3, 5, 6, 7, 8, 10]
     assert "did you mean 'reserved'" in str(caught.value)
+
+
+def test_a_drain_knows_the_clouds_servers_groups_and_stacks(open_cloud):
+    cloud = open_cloud()
+    group = cloud.create("server_group", {"name": "g", "policy": "anti-affinity"}, "g")
+    fields = {
+        "flavorRef": cloud.lookup("flavor", "m1.tiny")["id"],
+        "scheduler_hints": {"group": group["id"]},
+    }
+    servers = [cloud.create("server", {"name": name, **fields}, name) for name in "xy"]
+    owners = {server["id"]: Owner("shop", f"web/{server['host']}") for server in servers}
+    view = Capacity(lambda: cloud, lambda: owners).view()
+    drain = view.drain(["b"])
+    (move,) = drain.moves
+    assert (drain.verdict, move.name, move.shape_assumed) == ("no-fit", "shop/web/b", False)
+    assert "anti-affinity" in move.reason
+    assert view.audit() == []
