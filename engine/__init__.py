@@ -1,1 +1,74 @@
-"""The embedded engine."""
+"""The embedded engine. These names are its public face; each is imported when first used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .capacity import Capacity as Capacity
+    from .capacity import CapacityChange as CapacityChange
+    from .model.errors import Busy as Busy
+    from .model.errors import InvalidInput as InvalidInput
+    from .model.errors import Location as Location
+    from .model.errors import NoFit as NoFit
+    from .model.errors import NotFound as NotFound
+    from .model.errors import Problem as Problem
+    from .model.errors import Refused as Refused
+    from .model.errors import StackviewError as StackviewError
+    from .model.errors import StalePlan as StalePlan
+    from .model.inputs import Inputs as Inputs
+    from .model.plan import Cause as Cause
+    from .model.plan import Change as Change
+    from .model.plan import Diff as Diff
+    from .model.plan import Fit as Fit
+    from .model.plan import Plan as Plan
+    from .model.plan import Usage as Usage
+    from .model.views import CloudItem as CloudItem
+    from .model.views import Event as Event
+    from .model.views import Failure as Failure
+    from .model.views import Field as Field
+    from .model.views import Form as Form
+    from .model.views import Graph as Graph
+    from .model.views import Owner as Owner
+    from .model.views import Resource as Resource
+    from .model.views import ResourceDetail as ResourceDetail
+    from .model.views import Revision as Revision
+    from .model.views import Stack as Stack
+    from .model.views import StackSummary as StackSummary
+    from .model.views import Validation as Validation
+    from .placement import describe_amount as describe_amount
+    from .placement.edits import ProviderEdit as ProviderEdit
+    from .placement.usage import Gauge as Gauge
+    from .placement.usage import ProviderRow as ProviderRow
+    from .placement.usage import describe_allocation as describe_allocation
+    from .placement.view import Answer as Answer
+    from .placement.view import FleetView as FleetView
+    from .running.operation import Operation as Operation
+    from .service import Engine as Engine
+
+_EXPORTS = {
+    "capacity": "Capacity CapacityChange",
+    "model.errors": (
+        "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan"
+    ),
+    "model.inputs": "Inputs",
+    "model.plan": "Cause Change Diff Fit Plan Usage",
+    "model.views": (
+        "CloudItem Event Failure Field Form Graph Owner Resource ResourceDetail Revision Stack "
+        "StackSummary Validation"
+    ),
+    "placement": "describe_amount",
+    "placement.edits": "ProviderEdit",
+    "placement.usage": "Gauge ProviderRow describe_allocation",
+    "placement.view": "Answer FleetView",
+    "running.operation": "Operation",
+    "service": "Engine",
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+if not TYPE_CHECKING:
+    __all__ = sorted(_MODULE_OF)
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

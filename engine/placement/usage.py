@@ -17,7 +17,7 @@ _FIRST_CLASSES = (*CELL_CLASSES, DISK)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
-class Usage(NamedTuple):
+class Gauge(NamedTuple):
     """One bar. `planned` is what a plan would add, or take away if negative."""
 
     total: int
@@ -57,8 +57,8 @@ class ProviderRow:
     traits: frozenset[str]
     aggregates: frozenset[str]
     generation: int
-    own: Mapping[str, Usage]
-    usage: Mapping[str, Usage]
+    own: Mapping[str, Gauge]
+    usage: Mapping[str, Gauge]
 
     @property
     def share(self) -> float:
@@ -89,7 +89,7 @@ class Report:
         self._words: list[str] = []
 
     @property
-    def totals(self) -> dict[str, Usage]:
+    def totals(self) -> dict[str, Gauge]:
         summed = _summed(tree[0].usage for tree in self._trees)
         return {cls: summed[cls] for cls in self.classes}
 
@@ -191,12 +191,12 @@ class Report:
             )
         return list(rows.values())[::-1]
 
-    def _own(self, provider: Provider) -> dict[str, Usage]:
+    def _own(self, provider: Provider) -> dict[str, Gauge]:
         room, planned = self._fleet.room[provider.name], self._planned.get(provider.name, {})
         own = {}
         for cls, item in provider.inventories.items():
             capacity, free = item.capacity, room[cls]
-            own[cls] = Usage(
+            own[cls] = Gauge(
                 item.total,
                 item.reserved,
                 capacity,
@@ -207,13 +207,13 @@ class Report:
         return own
 
 
-def _summed(parts: Iterable[Mapping[str, Usage]]) -> dict[str, Usage]:
-    by_class: dict[str, list[Usage]] = {}
+def _summed(parts: Iterable[Mapping[str, Gauge]]) -> dict[str, Gauge]:
+    by_class: dict[str, list[Gauge]] = {}
     for part in parts:
         for cls, usage in part.items():
             by_class.setdefault(cls, []).append(usage)
     return {
-        cls: found[0] if len(found) == 1 else Usage._make(map(sum, zip(*found, strict=True)))
+        cls: found[0] if len(found) == 1 else Gauge._make(map(sum, zip(*found, strict=True)))
         for cls, found in by_class.items()
     }
 
@@ -233,7 +233,7 @@ def describe_allocation(allocation: Allocation) -> str:
 
 _COLUMNS = (
     *("provider", "parent", "root", "kind", "zone", "resource_class"),
-    *Usage._fields,
+    *Gauge._fields,
     *("percent", "traits", "aggregates"),
 )
 
@@ -246,7 +246,7 @@ def records(rows: Iterable[ProviderRow]) -> Iterator[dict[str, object]]:
         figures: list[tuple[object, ...]] = [
             (cls, *usage, round(100 * usage.share, 1)) for cls, usage in row.own.items()
         ]
-        for part in figures or [(None,) * (len(Usage._fields) + 2)]:
+        for part in figures or [(None,) * (len(Gauge._fields) + 2)]:
             yield dict(zip(_COLUMNS, (*place, *part, *names), strict=True))
 
 

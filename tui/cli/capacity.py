@@ -1,0 +1,288 @@
+"""`stackview capacity`: what the fleet holds, and what it could still take."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from textwrap import wrap
+
+import click
+
+from stackview.engine import (
+    Capacity,
+    FleetView,
+    ProviderRow,
+    Refused,
+    describe_allocation,
+    describe_amount,
+)
+
+from .capacity_output import (
+    amounts,
+    bar,
+    fleet_option,
+    json_option,
+    open_view,
+    place,
+    print_json,
+    print_table,
+    say,
+    say_source,
+    shade,
+    zone_option,
+)
+from .capacity_queries import candidates, explain
+from .capacity_writes import allocation, provider
+
+sort_option = click.option(
+    "--sort", metavar="KEY", help="name, allocated, CLASS or free:CLASS; a leading - reverses."
+)
+filter_option = click.option(
+    "--filter", "text", default="", metavar="WORDS", help="Names, traits, aggregates or classes."
+)
+
+
+@click.group(commands=[candidates, explain, provider, allocation])
+def capacity() -> None:
+    """See what is allocated, what still fits, and why something does not."""
+
+
+@capacity.command()
+@fleet_option
+@sort_option
+@filter_option
+@click.option("--heat-map", is_flag=True, help="One mark for each host, instead of the tree.")
+@json_option
+def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_json: bool) -> None:
+    """Show the provider tree with a bar for each class.
+
+    With --json it prints a fleet file, allocations included.
+    """
+    if as_json and (sort or text or heat_map):
+        raise click.UsageError("--json prints the whole fleet; to choose, use `capacity export`")
+    view = open_view(fleet)
+    if as_json:
+        print_json(view.document())
+        return
+    report = view.report()
+    rows = report.rows(sort, text)
+    say_source(view)
+    if not rows:
+        say("No provider matches." if text else "The fleet has no providers.")
+    elif heat_map:
+        _print_heat_map(view, sort, text)
+    else:
+        heading = ("PROVIDER", "CLASS", "ALLOCATED", "", "FREE", "NOTES")
+        print_table(heading, (line for row in rows for line in _lines(row)))
+
+
+def _lines(row: ProviderRow) -> Iterator[Sequence[str]]:
+    name = "  " * row.depth + row.name
+    notes = ["cells unknown"] * row.cells_unknown + ["shared"] * (row.kind == "shared")
+    notes += ["disabled"] * ("COMPUTE_STATUS_DISABLED" in row.traits)
+    if row.zone and row.zone != "nova" and not row.depth:
+        notes.append(f"zone {row.zone}")
+    if not row.own:
+        yield name, "", "", "", "", ", ".join(notes)
+    for cls, usage in row.own.items():
+        allocated, most, free, reserved = (
+            describe_amount(cls, amount).removesuffix(f" {cls}").removesuffix(" disk")
+            for amount in (usage.allocated, usage.capacity, usage.free, usage.reserved)
+        )
+        notes += [f"{reserved} reserved"] * bool(usage.reserved)
+        notes += [f"ratio {usage.ratio:.3g}"] * (usage.capacity != usage.total - usage.reserved)
+        notes += ["over capacity"] * (usage.allocated > usage.capacity)
+        yield name, cls, bar(usage), f"{allocated} of {most}", free, ", ".join(notes)
+        name, notes = "", []
+
+
+def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
+    for cls in view.report().classes:
+        tiles = view.report().heat_map(cls, sort, text)
+        if marks := "".join(shade(tile.share) for tile in tiles).rstrip():
+            say(f"{cls}, from {tiles[0].host} to {tiles[-1].host}", bold=True)
+            for line in wrap(marks, 80, drop_whitespace=False):
+                say(line)
+    say("· empty  ░ under 1/3  ▒ under 2/3  ▓ more  █ full  ! over capacity")
+
+
+@capacity.command()
+@fleet_option
+@sort_option
+@filter_option
+@click.option("--format", "form", type=click.Choice(["csv", "json"]), default="csv")
+@json_option
+def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: bool) -> None:
+    """Print a record for each inventory, as CSV or JSON."""
+    click.echo(open_view(fleet).export("json" if as_json else form, sort, text), nl=False)
+
+
+@capacity.command()
+@click.argument("flavors", metavar="[FLAVOR]...", nargs=-1)
+@fleet_option
+@zone_option
+@json_option
+def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
+    """Count how many more of each flavor fit, and find the largest guest."""
+    view = open_view(fleet)
+    counted, largest = view.headroom(flavors, zone), view.largest_guests(zone)
+    if as_json:
+        print_json({"flavors": counted, "largest": largest})
+        return
+    say_source(view)
+    rows = []
+    for row in counted:
+        notes = [f"the {row.quota} quota allows {row.quota_allows}"] * bool(row.quota)
+        notes += ["cells unknown"] * row.cells_unknown
+        fits = row.fits if row.exact else f"at least {row.fits}"
+        rows.append((row.flavor, fits, row.hosts, row.by_totals, ", ".join(notes)))
+    print_table(("FLAVOR", "MORE FIT", "ON HOSTS", "BY TOTALS", "NOTES"), rows)
+    if largest:
+        say()
+        print_table(
+            ("LARGEST GUEST", "WITHIN ONE", "WHERE"),
+            (
+                (
+                    amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory}),
+                    guest.within,
+                    place(guest.host, [guest.cell]),
+                )
+                for guest in largest
+            ),
+        )
+
+
+@capacity.command()
+@click.argument("flavors", metavar="[FLAVOR]...", nargs=-1)
+@fleet_option
+@zone_option
+@json_option
+def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
+    """List CPUs and memory that are free, but that these flavors (or all) cannot use."""
+    view = open_view(fleet)
+    found = view.stranded(flavors, zone)
+    if as_json:
+        print_json({"stranded": found})
+        return
+    say_source(view)
+    if not found:
+        say("Nothing is stranded.")
+        return
+    rows = ((place(item.host, [item.cell]), amounts(item.amounts), item.reason) for item in found)
+    print_table(("WHERE", "STRANDED", "WHY"), rows)
+
+
+@capacity.command()
+@click.argument("hosts", metavar="HOST...", nargs=-1, required=True)
+@fleet_option
+@json_option
+def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
+    """Work out where these hosts' servers could go. Nothing is changed.
+
+    It exits 1 unless all of them have a place.
+    """
+    view = open_view(fleet)
+    result = view.drain(hosts)
+    stuck = sum(move.target is None for move in result.moves)
+    if as_json:
+        print_json(result)
+    elif result.moves:
+        say_source(view)
+        rows = (
+            (
+                move.name,
+                move.source,
+                place(move.target, move.cells),
+                move.reason or ("flavor unknown: same zone and cells" * move.shape_assumed),
+            )
+            for move in result.moves
+        )
+        print_table(("CONSUMER", "FROM", "TO", "NOTES"), rows)
+        doubt = "; another arrangement might fit" * (result.verdict == "unknown")
+        moved = len(result.moves) - stuck
+        say(f"{result.verdict}: {moved} of {len(result.moves)} have a place{doubt}", bold=True)
+    else:
+        say(f"Nothing is on {', '.join(result.hosts)}.")
+    if stuck:
+        click.get_current_context().exit(1)
+
+
+@capacity.command()
+@fleet_option
+@json_option
+def audit(fleet: Path | None, as_json: bool) -> None:
+    """Find allocations without a consumer, and other faults in the books.
+
+    It exits 1 if it finds any.
+    """
+    findings = open_view(fleet).audit()
+    if as_json:
+        print_json({"findings": findings})
+    elif findings:
+        print_table(("FINDING", "OF", "DETAIL"), ((f.kind, f.subject, f.detail) for f in findings))
+        if any(finding.kind == "orphan" for finding in findings):
+            say("Free an orphan's room with: stackview capacity allocation unset CONSUMER")
+    else:
+        say("The books add up.")
+    if findings:
+        click.get_current_context().exit(1)
+
+
+@capacity.command()
+@click.option("--on", "provider_name", metavar="PROVIDER", help="Only on it or below it.")
+@click.argument("name", required=False)
+@fleet_option
+@json_option
+def consumers(
+    name: str | None, provider_name: str | None, fleet: Path | None, as_json: bool
+) -> None:
+    """List who holds what, and on which host and cell.
+
+    NAME is a stack, STACK/RESOURCE, or a consumer's name or id.
+    """
+    view = open_view(fleet)
+    found = view.occupants(provider_name)
+    if name is not None:
+        named = {occupant.consumer for occupant in view.locate(name)}
+        found = [occupant for occupant in found if occupant.consumer in named]
+    if as_json:
+        print_json({"consumers": found})
+    elif found:
+        rows = (
+            (
+                occupant.stack or "-",
+                occupant.resource or occupant.name,
+                occupant.kind,
+                place(occupant.host, occupant.cells),
+                describe_allocation(occupant.allocation),
+            )
+            for occupant in found
+        )
+        print_table(("STACK", "CONSUMER", "KIND", "WHERE", "HOLDS"), rows)
+    else:
+        say("Nothing is allocated there." if provider_name else "Nothing is allocated.")
+
+
+@capacity.command()
+@click.argument("files", metavar="[CAPABILITIES.xml]...", nargs=-1, type=click.Path())
+@click.option("--name", help="The host's name, instead of this machine's or the file's.")
+@click.option("--dedicated", default="", metavar="CPUS", help="CPUs to offer as PCPU: 4-15,^8.")
+@click.option("--disk", type=click.IntRange(1), metavar="GB", help="Disk to offer to servers.")
+@click.option("--root", default="/", metavar="DIR", help="The folder that holds sys and proc.")
+@json_option
+def discover(
+    files: Sequence[str],
+    name: str | None,
+    dedicated: str,
+    disk: int | None,
+    root: str,
+    as_json: bool,
+) -> None:
+    """Print a fleet file of this machine, or of saved `virsh capabilities` output."""
+    if files and root != "/":
+        raise Refused("--root is for reading a machine's sysfs; it does not go with files")
+    document = Capacity.discover(files, name=name, dedicated=dedicated, disk_gb=disk, root=root)
+    if as_json:
+        print_json(document)
+    else:
+        import yaml
+
+        click.echo(yaml.safe_dump(document, sort_keys=False, default_flow_style=None), nl=False)

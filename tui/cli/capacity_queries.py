@@ -1,0 +1,177 @@
+"""`stackview capacity candidates` and `explain`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import click
+
+from stackview.engine import Answer, Refused, describe_allocation, describe_amount
+
+from .capacity_output import (
+    fleet_option,
+    json_option,
+    open_view,
+    place,
+    print_json,
+    print_table,
+    say,
+    say_source,
+    zone_option,
+)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_ORDER = "stackview.option_order"
+_GROUP_FLAGS = {
+    "--group": ("SUFFIX", "The flags after this belong to that group."),
+    "--resource": ("CLASS=N", "An amount to ask for."),
+    "--required": ("TRAIT[,TRAIT]", "A required trait, or any one of several."),
+    "--forbidden": ("TRAIT", "A forbidden trait."),
+    "--member-of": ("NAME[,NAME]", "An aggregate to be in, or any one of several."),
+}
+
+
+class _OrderedCommand(click.Command):
+    """Click gathers each option's values apart, but `--group` depends on their order."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, order = self.make_parser(ctx).parse_args(list(args))
+        ctx.meta[_ORDER] = [parameter.name for parameter in order]
+        return super().parse_args(ctx, args)
+
+
+def _query_flags(function: _Function) -> _Function:
+    policy = click.Choice(["none", "isolate"])
+    function = click.option("--group-policy", type=policy, help="Default: none.")(function)
+    for flag, (metavar, text) in reversed(_GROUP_FLAGS.items()):
+        function = click.option(flag, multiple=True, metavar=metavar, help=text)(function)
+    return function
+
+
+def _query_of(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
+    """The query that osc-placement's flags spell, if any were given."""
+    values = {name: iter(given) for name, given in flags.items()}
+    pairs: list[tuple[str, str]] = []
+    resources = defaultdict(list)
+    suffix = ""
+    for name in click.get_current_context().meta[_ORDER]:
+        value = next(values[name]) if name in values else ""
+        if name == "group":
+            suffix = value
+        elif name == "resource":
+            resources[f"resources{suffix}"].append(value.replace("=", ":"))
+        elif name == "required":
+            pairs.append((f"required{suffix}", f"in:{value}" if "," in value else value))
+        elif name == "forbidden":
+            pairs += [(f"required{suffix}", f"!{trait}") for trait in value.split(",")]
+        elif name == "member_of":
+            pairs.append((f"member_of{suffix}", f"in:{value}"))
+    if not any(flags.values()) and not group_policy:
+        return []
+    for group in flags["group"] or [""]:
+        if f"resources{group}" not in resources:
+            raise click.UsageError(f"{f'group {group}' if group else 'a query'} needs a --resource")
+    pairs[:0] = [(key, ",".join(items)) for key, items in resources.items()]
+    if group_policy or flags["group"]:
+        pairs.append(("group_policy", group_policy or "none"))
+    return [urlencode(pairs, safe=":,!")]
+
+
+@click.command(cls=_OrderedCommand)
+@click.argument("queries", metavar="[QUERY]...", nargs=-1)
+@fleet_option
+@click.option("--limit", type=click.IntRange(1, 10**18), metavar="N", help="At most N a query.")
+@_query_flags
+@json_option
+def candidates(
+    queries: Sequence[str], fleet: Path | None, limit: int | None, as_json: bool, **flags: Any
+) -> None:
+    """List the ways in which a request could be allocated.
+
+    A QUERY is Placement's query string with names for UUIDs, such as
+    'resources=VCPU:2,MEMORY_MB:4096&required=HW_CPU_X86_AVX2'. The flags are osc-placement's,
+    and make one more query.
+    """
+    asked = [*queries, *_query_of(**flags)]
+    if not asked:
+        raise click.UsageError("give a QUERY or --resource, as in --resource VCPU=2")
+    view = open_view(fleet)
+    refused = False
+    for query in asked:
+        if len(asked) > 1 and not as_json:
+            say(query, bold=True)
+        try:
+            found = view.candidates(query, limit)
+            if as_json:
+                print_json({"candidates": list(found)})
+                continue
+            count = 0
+            for candidate in found:
+                count += 1
+                say(describe_allocation(candidate))
+            if not count:
+                _print_answer(view.explain(query))
+        except Refused as error:
+            refused = True
+            if as_json:
+                print_json({"error": str(error)})
+            else:
+                say(f"error: {error}", err=True)
+    if refused:
+        click.get_current_context().exit(2)
+
+
+@click.command(cls=_OrderedCommand)
+@click.argument("subject", metavar="[FLAVOR | QUERY]", required=False)
+@fleet_option
+@zone_option
+@click.option("--nearest", type=click.IntRange(0), default=5, metavar="N", help="Misses to list.")
+@_query_flags
+@json_option
+def explain(
+    subject: str | None,
+    fleet: Path | None,
+    zone: str | None,
+    nearest: int,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Say how many hosts each rule removes, and what the nearest misses lack."""
+    asked = _query_of(**flags) + ([] if subject is None else [subject])
+    if len(asked) != 1:
+        raise click.UsageError("give one of a FLAVOR, a QUERY, or --resource and its like")
+    view = open_view(fleet)
+    answer = view.explain(asked[0], zone, nearest)
+    if as_json:
+        print_json(answer)
+    else:
+        say_source(view)
+        _print_answer(answer)
+
+
+def _print_answer(answer: Answer) -> None:
+    explanation = answer.explanation
+    say(f"{answer.subject} fits on {explanation.fitting} of {explanation.hosts} hosts", bold=True)
+    if answer.example:
+        say(f"First choice: {describe_allocation(answer.example)}")
+    for note in answer.notes:
+        say(f"Note: {note}")
+    if explanation.removed:
+        say()
+        print_table(("REMOVED BY", "HOSTS"), explanation.removed.items())
+    if explanation.nearest:
+        say()
+        say("NEAREST MISSES", bold=True)
+    for miss in explanation.nearest:
+        say(f"{miss.host}: {miss.reason}")
+        for part in miss.shortfalls:
+            if part.provider != miss.host:
+                needed, free, short = (
+                    describe_amount(part.resource_class, amount)
+                    for amount in (part.needed, part.free, part.short)
+                )
+                where = part.provider if part.cell is None else place(miss.host, [part.cell])
+                say(f"  {where}: {free} free of the {needed} needed, short by {short}")

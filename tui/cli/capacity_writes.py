@@ -1,0 +1,203 @@
+"""`stackview capacity provider` and `allocation`: changes to the local cloud's books."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from stackview.engine import CapacityChange, ProviderEdit, Refused
+
+from .capacity_output import (
+    fleet_option,
+    json_option,
+    open_capacity,
+    open_view,
+    print_json,
+    print_table,
+    say,
+)
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+
+
+def _carry_out(change: CapacityChange, yes: bool, as_json: bool) -> None:
+    for line in change.lines or ["Nothing to change."]:
+        say(line, err=as_json)
+    for warning in change.warnings:
+        say(f"warning: {warning}", err=True)
+    if change.lines:
+        if not yes and not sys.stdin.isatty():
+            raise Refused("there is no terminal to ask on; give --yes to go ahead")
+        if not yes and not click.confirm("Go ahead?", err=True):
+            raise Refused("nothing was changed")
+        change.apply()
+    if as_json:
+        print_json({"changes": change.lines, "warnings": change.warnings})
+
+
+def _inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | None]:
+    inventories: dict[str, dict[str, float]] = {}
+    for setting in settings:
+        key, _, value = setting.partition("=")
+        cls, _, field = key.partition(":")
+        try:
+            inventories.setdefault(cls, {})[field or "total"] = float(value)
+        except ValueError:
+            message = f"{setting!r} is neither CLASS=TOTAL nor CLASS:FIELD=NUMBER"
+            raise click.BadParameter(message, param_hint="--resource") from None
+    return dict(inventories)
+
+
+def _provider_options(function: _Function) -> _Function:
+    options = [
+        click.option("--parent", metavar="PROVIDER", help="The provider to put it under."),
+        click.option(
+            "--resource",
+            multiple=True,
+            metavar="CLASS[:FIELD]=N",
+            help="An inventory's total, or its reserved, allocation_ratio, min_unit, max_unit "
+            "or step_size.",
+        ),
+        click.option("--trait", multiple=True, metavar="NAME", help="A trait to add."),
+        click.option("--aggregate", multiple=True, metavar="NAME", help="An aggregate to join."),
+    ]
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def _edit(
+    parent: str | None,
+    resource: Sequence[str],
+    trait: Sequence[str],
+    aggregate: Sequence[str],
+    remove_resource: Sequence[str] = (),
+    remove_trait: Sequence[str] = (),
+    remove_aggregate: Sequence[str] = (),
+    **more: Any,
+) -> ProviderEdit:
+    return ProviderEdit(
+        parent=parent,
+        inventories=dict.fromkeys(remove_resource) | _inventories(resource),
+        add_traits=frozenset(trait),
+        remove_traits=frozenset(remove_trait),
+        add_aggregates=frozenset(aggregate),
+        remove_aggregates=frozenset(remove_aggregate),
+        **more,
+    )
+
+
+@click.group()
+def provider() -> None:
+    """Show, create, change and delete the local cloud's providers."""
+
+
+@provider.command()
+@click.argument("name")
+@fleet_option
+@json_option
+def show(name: str, fleet: Path | None, as_json: bool) -> None:
+    """Show all that is recorded about one provider."""
+    view = open_view(fleet)
+    found = view.fleet.provider(name)
+    facts = {
+        "name": found.name,
+        "parent": found.parent,
+        "root": found.root,
+        "generation": found.generation,
+        "traits": sorted(found.traits),
+        "aggregates": sorted(found.aggregates),
+    }
+    inventories = {
+        cls: asdict(item) | {"capacity": item.capacity, "allocated": view.fleet.used(name, cls)}
+        for cls, item in found.inventories.items()
+    }
+    if as_json:
+        print_json({**facts, "inventories": inventories})
+        return
+    for key, fact in facts.items():
+        text = ", ".join(fact) if isinstance(fact, list) else fact
+        say(f"{key:12}{'-' if text in (None, '') else text}")
+    if inventories:
+        heading = ["CLASS", *map(str.upper, next(iter(inventories.values())))]
+        print_table(heading, ((cls, *item.values()) for cls, item in inventories.items()))
+
+
+@provider.command()
+@click.argument("name")
+@_provider_options
+@yes_option
+@json_option
+def create(name: str, yes: bool, as_json: bool, **options: Any) -> None:
+    """Add a provider."""
+    _carry_out(open_capacity().create_provider(name, _edit(**options)), yes, as_json)
+
+
+@provider.command("set")
+@click.argument("name")
+@_provider_options
+@click.option("--no-parent", "make_root", is_flag=True, help="Make it a root.")
+@click.option("--name", "rename", metavar="NAME", help="A new name.")
+@click.option("--remove-resource", multiple=True, metavar="CLASS", help="An inventory to drop.")
+@click.option("--remove-trait", multiple=True, metavar="NAME", help="A trait to drop.")
+@click.option("--remove-aggregate", multiple=True, metavar="NAME", help="An aggregate to leave.")
+@click.option("--generation", type=int, metavar="N", help="Refuse unless it is at this one.")
+@yes_option
+@json_option
+def set_provider(name: str, yes: bool, as_json: bool, **options: Any) -> None:
+    """Change, move or rename a provider. What is not named stays as it is."""
+    _carry_out(open_capacity().edit_provider(name, _edit(**options)), yes, as_json)
+
+
+@provider.command()
+@click.argument("name")
+@yes_option
+@json_option
+def delete(name: str, yes: bool, as_json: bool) -> None:
+    """Delete a provider that has no children and no allocations."""
+    _carry_out(open_capacity().delete_provider(name), yes, as_json)
+
+
+@click.group()
+def allocation() -> None:
+    """Set and release consumers' allocations in the local cloud."""
+
+
+@allocation.command("set")
+@click.argument("consumer")
+@click.option(
+    "--allocation",
+    "parts",
+    multiple=True,
+    required=True,
+    metavar="rp=PROVIDER,CLASS=N[,...]",
+    help="What it holds on one provider.",
+)
+@yes_option
+@json_option
+def set_allocation(consumer: str, parts: Sequence[str], yes: bool, as_json: bool) -> None:
+    """Replace all that a consumer holds."""
+    held: dict[str, dict[str, int]] = {}
+    for part in parts:
+        try:
+            given = dict(item.split("=", 1) for item in part.split(","))
+            amounts = held.setdefault(given.pop("rp"), {})
+            amounts.update({cls: int(amount) for cls, amount in given.items()})
+        except (KeyError, ValueError):
+            message = f"{part!r} is not like rp=cn-1,VCPU=2,MEMORY_MB=4096"
+            raise click.BadParameter(message, param_hint="--allocation") from None
+    _carry_out(open_capacity().set_allocation(consumer, held), yes, as_json)
+
+
+@allocation.command()
+@click.argument("consumers", metavar="CONSUMER...", nargs=-1, required=True)
+@yes_option
+@json_option
+def unset(consumers: Sequence[str], yes: bool, as_json: bool) -> None:
+    """Release all that these consumers hold."""
+    _carry_out(open_capacity().unset_allocations(consumers), yes, as_json)
