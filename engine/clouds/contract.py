@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol, TypeAlias
 
-from ..model.plan import Amounts
+from ..model.plan import Amounts, Spot
 from ..placement import Fleet
 
 CloudObject: TypeAlias = dict[str, Any]
@@ -56,9 +56,9 @@ class Cloud(Protocol):
     def search(self, kind: str, **fields: str) -> list[CloudObject]: ...
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, placement: Amounts | None = None
+        self, kind: str, fields: Mapping[str, Any], token: str, spot: Spot | None = None
     ) -> CloudObject:
-        """May return before the object is ready. A cloud is free to ignore `placement`."""
+        """May return before the object is ready. A cloud is free to ignore `spot`."""
 
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject: ...
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..placement import Flavor, Guest, Placed
+from ..model.plan import Amounts
+from ..placement import Flavor, Fleet, Guest
 from .contract import CloudObject
 
 
@@ -24,7 +25,9 @@ def guest_of(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str, A
     """`zone` may also name a host, as `zone:host`."""
     zone, _, host = (zone or "").partition(":")
     only = frozenset([host.strip(":").partition(":")[0]]) if host else None
-    on_volume = any(m.get("boot_index") == 0 and m["destination_type"] == "volume" for m in mappings)
+    on_volume = any(
+        m.get("boot_index") == 0 and m["destination_type"] == "volume" for m in mappings
+    )
     return Guest(flavor, zone or None, on_volume, only)
 
 
@@ -66,5 +69,12 @@ def describe_place(host: str | None, cells: Iterable[int]) -> str:
     return f"{host} cell{'s' if len(numbers) > 1 else ''} {'+'.join(numbers)}"
 
 
-def describe_placed(placed: Placed) -> str:
-    return describe_place(placed.host, placed.cells)
+def has_room(fleet: Fleet, allocation: Amounts, freed: Amounts | None = None) -> bool:
+    """Whether the allocation fits beside all others but `freed`."""
+    return all(
+        provider in fleet.providers
+        and name in fleet.providers[provider].inventories
+        and amount <= fleet.free(provider, name) + (freed or {}).get(provider, {}).get(name, 0)
+        for provider, amounts in allocation.items()
+        for name, amount in amounts.items()
+    )

@@ -1,6 +1,6 @@
 """What can go wrong, and where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
@@ -93,3 +93,8 @@ def did_you_mean(name: object, choices: Iterable[object]) -> str:
     spellings = {str(choice).lower(): choice for choice in choices}
     nearest = get_close_matches(str(name).lower(), spellings, n=1)
     return f"; did you mean '{spellings[nearest[0]]}'?" if nearest else ""
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

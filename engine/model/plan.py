@@ -76,6 +76,15 @@ class Fit:
 
 
 @dataclass(frozen=True, slots=True)
+class Spot:
+    """Where the preview placed a server or a volume."""
+
+    allocation: Amounts
+    host: str
+    cells: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Observation:
     """What the cloud says of a recorded resource. `properties` holds those that differ."""
 
@@ -112,6 +121,9 @@ class Basis:
     # By path: replacements that the operator asked for.
     forced: dict[str, Cause] = field(default_factory=dict)
     adopted: dict[str, Adoption] = field(default_factory=dict)
+    # Paths that an adopted stack had protected.
+    protects: tuple[str, ...] = ()
+    spots: dict[str, Spot] = field(default_factory=dict)
     # By path: the resizes that must first free the room that it was placed in.
     waits_for: dict[str, list[str]] = field(default_factory=dict)
     # For a rollback: the number of the operation that it undoes.
@@ -175,7 +187,9 @@ def _change_json(change: Change) -> dict[str, Any]:
         "certain": change.certain,
         "effects": list(change.effects),
         "cause": {change.cause.kind: change.cause.name} if change.cause else None,
-        "diff": [{"property": d.property, "before": d.before, "after": d.after} for d in change.diff],
+        "diff": [
+            {"property": d.property, "before": d.before, "after": d.after} for d in change.diff
+        ],
         "deferred": change.deferred,
         "deletion_policy": change.deletion_policy,
         "note": change.note,

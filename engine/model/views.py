@@ -1,7 +1,7 @@
 """What screens and commands show. Every value in here is already masked, unless revealed."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from .errors import Location, Problem
@@ -20,6 +20,9 @@ class Event:
     resource: str | None
     status: str
     reason: str
+
+    def to_json(self) -> dict[str, Value]:
+        return asdict(self) | {"time": self.time.isoformat(timespec="milliseconds")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +60,8 @@ class StackSummary:
     status: str
     reason: str
     interrupted: bool
+    # Why it last failed or was rolled back, until it is next applied.
+    failure: Failure | None
     cloud: str
     created: datetime
     latest: Revision

@@ -1,0 +1,160 @@
+"""Subnets' pools, and the addresses taken from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import delete, insert, select
+
+from ...model.errors import CloudError
+from ..contract import ASSUMED, CloudObject
+from .books import Books, title
+from .tables import addresses
+
+
+def _parse(text: str) -> IPv4Address | IPv6Address:
+    try:
+        return ip_address(text)
+    except ValueError:
+        raise CloudError(f"'{text}' is not an IP address") from None
+
+
+def _usable(cidr: str) -> tuple[int, int]:
+    """The first and last address that a port may have, as numbers."""
+    network = ip_network(cidr)
+    first, last = int(network.network_address), int(network.broadcast_address)
+    if network.num_addresses <= 2:
+        return first, last
+    return first + 1, last - (network.version == 4)
+
+
+def _spell(cidr: str, number: int) -> str:
+    return str(type(ip_network(cidr).network_address)(number))
+
+
+def contains(subnet: CloudObject, text: str) -> bool:
+    first, last = _usable(subnet["cidr"])
+    address = _parse(text)
+    return address.version == subnet["ip_version"] and first <= int(address) <= last
+
+
+def default_gateway(cidr: str) -> str:
+    return _spell(cidr, _usable(cidr)[0])
+
+
+def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:
+    first, last = _usable(cidr)
+    spans = [(first, last)]
+    if gateway and first <= (taken := int(_parse(gateway))) <= last:
+        spans = [(first, taken - 1), (taken + 1, last)]
+    return [{"start": _spell(cidr, a), "end": _spell(cidr, b)} for a, b in spans if a <= b]
+
+
+def check_pools(subnet: CloudObject) -> None:
+    gateway = subnet["gateway_ip"] and _parse(subnet["gateway_ip"])
+    if gateway and gateway.version != subnet["ip_version"]:
+        raise CloudError(f"the gateway {gateway} is not an IPv{subnet['ip_version']} address")
+    spans = []
+    for pool in subnet["allocation_pools"]:
+        named = f"the pool {pool['start']} to {pool['end']}"
+        if not (contains(subnet, pool["start"]) and contains(subnet, pool["end"])):
+            raise CloudError(f"{named} is not within {subnet['cidr']}")
+        start, end = int(_parse(pool["start"])), int(_parse(pool["end"]))
+        if start > end:
+            raise CloudError(f"{named} ends before it starts")
+        if gateway and start <= int(gateway) <= end:
+            raise CloudError(f"{named} holds the gateway {gateway}")
+        spans.append((start, end))
+    if any(earlier[1] >= later[0] for earlier, later in pairwise(sorted(spans))):
+        raise CloudError("two allocation pools overlap")
+
+
+def _pooled(subnet: CloudObject) -> Iterator[str]:
+    for pool in subnet["allocation_pools"]:
+        address, end = _parse(pool["start"]), _parse(pool["end"])
+        while int(address) < int(end):
+            yield str(address)
+            address += 1
+        yield str(end)
+
+
+def _take(books: Books, port: CloudObject, subnet: CloudObject, wanted: str | None) -> str | None:
+    of_subnet = select(addresses.c.address).where(addresses.c.subnet == subnet["id"])
+    taken = set(books.connection.scalars(of_subnet))
+    if wanted is None:
+        address = next((free for free in _pooled(subnet) if free not in taken), None)
+    else:
+        address = str(_parse(wanted))
+        if not (subnet.get(ASSUMED) or contains(subnet, address)):
+            raise CloudError(f"{address} is not an address of {title(subnet)}, {subnet['cidr']}")
+        if address in taken:
+            raise CloudError(f"{address} is already allocated in {title(subnet)}")
+    if address:
+        row = {"subnet": subnet["id"], "address": address, "port": port["id"]}
+        books.connection.execute(insert(addresses), row)
+    return address
+
+
+def release(books: Books, port: CloudObject) -> None:
+    books.connection.execute(delete(addresses).where(addresses.c.port == port["id"]))
+
+
+def assign(
+    books: Books,
+    port: CloudObject,
+    subnets: Sequence[CloudObject],
+    wishes: Sequence[Mapping[str, Any]] | None,
+) -> list[dict[str, str]]:
+    """Give a port the addresses it asks for or, with no wishes, one of each IP version."""
+    held = list(port.get("fixed_ips") or ())
+    release(books, port)
+    requests: list[tuple[list[CloudObject], str | None]] = []
+    if wishes is None:
+        for version in sorted({subnet["ip_version"] for subnet in subnets}):
+            requests.append(([s for s in subnets if s["ip_version"] == version], None))
+    named = {wish.get("ip_address") for wish in wishes or ()}
+    for wish in wishes or ():
+        subnet_id, address = wish.get("subnet_id"), wish.get("ip_address")
+        if subnet_id and not address:
+            # As in Neutron, a port that stays on a subnet keeps its address there.
+            kept = next(
+                (h for h in held if h["subnet_id"] == subnet_id and h["ip_address"] not in named),
+                None,
+            )
+            if kept:
+                held.remove(kept)
+                address = kept["ip_address"]
+        requests.append((_candidates(books, port, subnets, subnet_id, address), address))
+
+    given: dict[int, dict[str, str]] = {}
+    # Named addresses first, so that an automatic choice cannot take one of them.
+    for index in sorted(range(len(requests)), key=lambda n: requests[n][1] is None):
+        candidates, wanted = requests[index]
+        for subnet in candidates:
+            if address := _take(books, port, subnet, wanted):
+                given[index] = {"subnet_id": subnet["id"], "ip_address": address}
+                break
+        else:
+            raise CloudError(f"no address is left in {' or '.join(map(title, candidates))}")
+    return [given[index] for index in sorted(given)]
+
+
+def _candidates(
+    books: Books,
+    port: CloudObject,
+    subnets: Sequence[CloudObject],
+    subnet_id: str | None,
+    address: str | None,
+) -> list[CloudObject]:
+    network = books.need("network", port["network_id"])
+    if subnet_id:
+        subnet = books.need("subnet", subnet_id)
+        assumed = subnet.get(ASSUMED) or network.get(ASSUMED)
+        if subnet["network_id"] != network["id"] and not assumed:
+            raise CloudError(f"{title(subnet)} is not on {title(network)}")
+        return [subnet]
+    found = [s for s in subnets if not address or s.get(ASSUMED) or contains(s, address)]
+    if not found:
+        raise CloudError(f"no subnet of {title(network)} holds {address or 'an address'}")
+    return found

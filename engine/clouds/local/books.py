@@ -1,0 +1,140 @@
+"""The local cloud's objects, as one transaction sees them."""
+
+import json
+import time
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+
+from ...model.errors import CloudError
+from ...placement import Scheduler
+from ..contract import CloudObject, Quota
+from .assumptions import assumed_object
+from .ledger import Ledger
+from .tables import charges, links, objects, settings
+
+_FIELDS = select(objects.c.fields).order_by(objects.c.seq)
+_OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
+_BY_ID = _OF_KIND.where(objects.c.id == bindparam("value"))
+_BY_NAME = _OF_KIND.where(objects.c.name == bindparam("value"))
+_BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
+_USING = _OF_KIND.where(
+    objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
+)
+
+
+def title(item: CloudObject) -> str:
+    """How messages name an object."""
+    kind = item["kind"].replace("_", " ")
+    return f"{kind} '{item['name']}' ({item['id']})" if item["name"] else f"{kind} {item['id']}"
+
+
+class Books:
+    def __init__(self, connection: Connection, ledger: Ledger) -> None:
+        self.connection = connection
+        self.ledger = ledger
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        rows = self.connection.execute(select(settings))
+        return {row.key: json.loads(row.value) for row in rows}
+
+    def set(self, key: str, value: Any) -> None:
+        self.connection.execute(delete(settings).where(settings.c.key == key))
+        self.connection.execute(insert(settings), {"key": key, "value": json.dumps(value)})
+        self.settings[key] = value
+
+    def scheduler(self) -> Scheduler:
+        return self.ledger.scheduler(self.connection, self.settings["policy"])
+
+    def _select(self, query: Any, kind: str, value: str | None = None) -> list[CloudObject]:
+        rows = self.connection.scalars(query, {"kind": kind, "value": value})
+        return [json.loads(fields) for fields in rows]
+
+    def all(self, kind: str) -> list[CloudObject]:
+        return self._select(_OF_KIND, kind)
+
+    def get(self, kind: str, id: str) -> CloudObject | None:
+        return next(iter(self._select(_BY_ID, kind, id)), None) or assumed_object(kind, id)
+
+    def need(self, kind: str, id: str) -> CloudObject:
+        item = self.get(kind, id)
+        if item is None:
+            raise CloudError(f"{kind.replace('_', ' ')} {id} does not exist")
+        return item
+
+    def named(self, kind: str, name: str) -> list[CloudObject]:
+        return self._select(_BY_NAME, kind, name)
+
+    def with_token(self, kind: str, token: str) -> CloudObject | None:
+        return next(iter(self._select(_BY_TOKEN, kind, token)), None)
+
+    def using(self, kind: str, target: str) -> list[CloudObject]:
+        """The objects of a kind that use the target."""
+        return self._select(_USING, kind, target)
+
+    def add(
+        self, kind: str, fields: Mapping[str, Any], token: str | None = None, declared: bool = False
+    ) -> CloudObject:
+        item = {"id": str(uuid.uuid4()), "name": "", **fields, "kind": kind}
+        if not declared:
+            self.start_building(item)
+        row = {"id": item["id"], "kind": kind, "name": item["name"], "fields": json.dumps(item)}
+        self.connection.execute(insert(objects), row | {"token": token, "declared": declared})
+        return item
+
+    def start_building(self, item: CloudObject) -> None:
+        if self.settings["latency"]:
+            item["ready_at"] = time.time() + self.settings["latency"]
+
+    def save(self, item: CloudObject) -> None:
+        row = {"name": item["name"] or "", "fields": json.dumps(item)}
+        self.connection.execute(update(objects).where(objects.c.id == item["id"]), row)
+
+    def remove(self, item: CloudObject) -> None:
+        self.link(item, ())
+        self.connection.execute(delete(charges).where(charges.c.object == item["id"]))
+        self.connection.execute(delete(objects).where(objects.c.id == item["id"]))
+
+    def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
+        """Record all that `item` now uses."""
+        self.connection.execute(delete(links).where(links.c.holder == item["id"]))
+        rows = [{"holder": item["id"], "target": target} for target in {*targets} if target]
+        if rows:
+            self.connection.execute(insert(links), rows)
+
+    def refuse_if_used(self, item: CloudObject, *kinds: str) -> None:
+        holders = [holder for kind in kinds for holder in self.using(kind, item["id"])]
+        if holders:
+            more = f" and {len(holders) - 3} more" if len(holders) > 3 else ""
+            names = ", ".join(map(title, holders[:3]))
+            raise CloudError(f"{title(item)} is in use by {names}{more}")
+
+    def quotas(self) -> dict[str, Quota]:
+        limits = self.settings["quotas"]
+        if not limits:
+            return {}
+        totals = select(charges.c.quota, func.sum(charges.c.amount)).group_by(charges.c.quota)
+        used = {row[0]: row[1] for row in self.connection.execute(totals)}
+        return {name: Quota(limit, used.get(name, 0)) for name, limit in limits.items()}
+
+    def charge(self, item: CloudObject, **amounts: int) -> None:
+        """Set what `item` counts against the quotas. Shrinking is allowed even when over one."""
+        own = charges.c.object == item["id"]
+        if quotas := self.quotas():
+            held = {
+                row.quota: row.amount for row in self.connection.execute(select(charges).where(own))
+            }
+            for name, amount in amounts.items():
+                more, quota = amount - held.get(name, 0), quotas.get(name)
+                if quota and more > 0 and quota.used + more > quota.limit:
+                    raise CloudError(
+                        f"quota exceeded for {name}: {more} more requested, "
+                        f"{quota.used} of {quota.limit} used"
+                    )
+        self.connection.execute(delete(charges).where(own))
+        rows = [{"object": item["id"], "quota": name, "amount": n} for name, n in amounts.items()]
+        self.connection.execute(insert(charges), rows)

@@ -1,0 +1,209 @@
+"""The Cloud contract, on the local cloud's books."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from copy import copy, deepcopy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from sqlalchemy import Connection, select
+
+from ...model.errors import CloudError
+from ...model.plan import Amounts, Spot
+from ...placement import Flavor, Guest, zones
+from ..contract import ASSUMED, CloudObject, Quota, Survey
+from ..guests import flavor_of
+from .assumptions import assumed_id
+from .books import Books
+from .compute import bare_guest
+from .faults import due_fault
+from .kinds import kind_named
+from .ledger import Ledger
+from .tables import objects
+
+if TYPE_CHECKING:
+    from .cloud_file import CloudFile
+
+LOCAL = "local"
+
+
+class Transactions(Protocol):
+    def reading(self) -> AbstractContextManager[Connection]: ...
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """One writer at a time, across threads and processes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Consumer:
+    """What holds an allocation: a server, a volume, or an entry of the cloud file."""
+
+    name: str
+    kind: str
+    guest: Guest | None = None
+    group: str | None = None
+    group_policy: str | None = None
+
+
+class LocalCloud:
+    name = LOCAL
+    poll_seconds = 0.1
+
+    def __init__(self, database: Transactions) -> None:
+        self.reading = database.reading
+        self.writing = database.writing
+        self.ledger = Ledger()
+        self._assuming = False
+        with self._read() as books:
+            described = bool(books.settings)
+        if not described:
+            self.load(None)
+
+    def rehearsing(self) -> "LocalCloud":
+        twin = copy(self)
+        twin._assuming = True
+        return twin
+
+    @contextmanager
+    def _read(self) -> Iterator[Books]:
+        with self.reading() as connection:
+            yield Books(connection, self.ledger)
+
+    @contextmanager
+    def _write(self, call: str, kind: str, id: str | None, name: str = "") -> Iterator[Books]:
+        with self.writing() as connection:
+            books = Books(connection, self.ledger)
+            if id and books.settings["faults"]:
+                name = (books.get(kind, id) or {}).get("name", "")
+            fault = due_fault(books, call, kind, name)
+            if not fault:
+                yield books
+        # Raised after the commit, which counts the fault as used.
+        if fault:
+            raise CloudError(fault)
+
+    def load(self, described: "CloudFile | None", dry_run: bool = False) -> None:
+        """Take on a cloud file, keeping all that was created. None is the built-in cloud."""
+        from .loading import load
+
+        with self.writing() as connection:
+            load(Books(connection, self.ledger), described)
+            if dry_run:
+                connection.rollback()
+
+    def read(self, kind: str, id: str) -> CloudObject | None:
+        with self._read() as books:
+            item = books.get(kind, id)
+            return item and _view(books, item)
+
+    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
+        with self._read() as books:
+            item = books.get(kind, name_or_id)
+            found = [item] if item else books.named(kind, name_or_id)
+            if len(found) > 1:
+                noun = kind.replace("_", " ")
+                raise CloudError(f"{len(found)} {noun}s are named '{name_or_id}'; give the id")
+            if not found and self._assuming:
+                return books.need(kind, assumed_id(kind, name_or_id))
+            return _view(books, found[0]) if found else None
+
+    def find(self, kind: str, token: str) -> CloudObject | None:
+        with self._read() as books:
+            item = books.with_token(kind, token)
+            return item and _view(books, item)
+
+    def search(self, kind: str, **fields: str) -> list[CloudObject]:
+        with self._read() as books:
+            target = next((value for key, value in fields.items() if key.endswith("_id")), None)
+            items = books.using(kind, target) if target else books.all(kind)
+            return [_view(books, item) for item in items if fields.items() <= item.items()]
+
+    def create(
+        self, kind: str, fields: Mapping[str, Any], token: str, spot: Spot | None = None
+    ) -> CloudObject:
+        rules = kind_named(kind)
+        with self._write("create", kind, None, fields.get("name", "")) as books:
+            given = {key: value for key, value in fields.items() if key not in ("id", ASSUMED)}
+            item = books.add(kind, deepcopy({**rules.defaults, **given}), token)
+            rules.create(books, item, spot)
+            books.save(item)
+            return _view(books, item)
+
+    def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        with self._write("update", kind, id) as books:
+            item = books.need(kind, id)
+            if not item.get(ASSUMED):
+                kind_named(kind).update(books, item, fields)
+                books.save(item)
+            return _view(books, item)
+
+    def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
+        with self._write(action, kind, id) as books:
+            item = books.need(kind, id)
+            if not item.get(ASSUMED):
+                kind_named(kind).act(books, item, action, arguments)
+                books.save(item)
+
+    def delete(self, kind: str, id: str) -> None:
+        with self._write("delete", kind, id) as books:
+            item = books.get(kind, id)
+            if item and not item.get(ASSUMED):
+                kind_named(kind).delete(books, item)
+                books.remove(item)
+
+    def zones(self) -> list[str]:
+        with self.reading() as connection:
+            return zones(self.ledger.snapshot(connection))
+
+    def allocation(self, id: str) -> Amounts:
+        with self.reading() as connection:
+            return dict(self.ledger.snapshot(connection).allocations.get(id, {}))
+
+    def survey(self) -> Survey:
+        with self._read() as books:
+            fleet = self.ledger.snapshot(books.connection)
+            return Survey(fleet, books.settings["policy"], books.quotas())
+
+    def capacity_revision(self) -> str:
+        with self._read() as books:
+            return f"{self.ledger.revision(books.connection)} {books.quotas()}"
+
+    def inventory(self) -> list[tuple[str, str, str]]:
+        """The kind, id and name of everything that the cloud holds."""
+        listing = select(objects.c.kind, objects.c.id, objects.c.name).order_by(objects.c.seq)
+        with self.reading() as connection:
+            return [(kind, id, name) for kind, id, name in connection.execute(listing)]
+
+    def flavors(self) -> dict[str, Flavor]:
+        return {item["name"]: flavor_of(item) for item in self.search("flavor")}
+
+    def policy(self) -> Literal["spread", "pack"]:
+        with self._read() as books:
+            return "pack" if books.settings["policy"] == "pack" else "spread"
+
+    def quotas(self) -> dict[str, Quota]:
+        with self._read() as books:
+            return books.quotas()
+
+    def consumers(self) -> dict[str, Consumer]:
+        with self._read() as books:
+            found = {name: Consumer(name, "declared") for name in books.settings["consumers"]}
+            found |= {item["id"]: Consumer(item["name"], "volume") for item in books.all("volume")}
+            policies = {group["id"]: group["policy"] for group in books.all("server_group")}
+            for server in books.all("server"):
+                guest = None if server["flavor"].get(ASSUMED) else bare_guest(server)
+                group = server["scheduler_hints"].get("group")
+                policy = policies.get(group)
+                found[server["id"]] = Consumer(server["name"], "server", guest, group, policy)
+            return found
+
+
+def _view(books: Books, item: CloudObject) -> CloudObject:
+    if item.get(ASSUMED):
+        return item
+    rules = kind_named(item["kind"])
+    view = {**item, **rules.derived(books, item)}
+    if view.pop("ready_at", 0) > time.time():
+        view["status"] = rules.building_status
+    return view

@@ -1,0 +1,143 @@
+"""The file that describes a local cloud: a fleet, and what else the cloud starts with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from ...language.own_formats import Section, read_document, validated
+from ...language.reader import locate
+from ...model.errors import InvalidInput, Location, Problem
+from ...placement import Flavor, Fleet, check_flavor, read_fleet
+from . import defaults
+
+_Entry = TypeVar("_Entry")
+QuotaName = Literal[
+    "instances", "cores", "ram", "volumes", "gigabytes", "networks", "subnets", "ports"
+]
+
+
+def _by_name(entries: Any) -> Any:
+    """A section may also be a list of names, or of maps that have a `name`."""
+    if isinstance(entries, list):
+        named = {}
+        for entry in entries:
+            fields = dict(entry) if isinstance(entry, dict) else {"name": entry}
+            if "name" not in fields:
+                raise ValueError("each entry needs a name")
+            name = str(fields.pop("name"))
+            named[name] = fields
+        return named
+    if isinstance(entries, dict):
+        return {name: {} if fields is None else fields for name, fields in entries.items()}
+    return entries
+
+
+Named = Annotated[dict[str, _Entry], BeforeValidator(_by_name)]
+Text = Annotated[str, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)]
+
+
+class Entry(Section):
+    id: str | None = None
+
+
+class FlavorEntry(Entry):
+    vcpus: PositiveInt
+    ram: PositiveInt
+    disk: NonNegativeInt = 0
+    ephemeral: NonNegativeInt = 0
+    swap: NonNegativeInt = 0
+    extra_specs: dict[str, Text] = {}
+
+
+class ImageEntry(Entry):
+    min_ram: NonNegativeInt = 0
+    min_disk: NonNegativeInt = 0
+
+
+class SubnetEntry(Entry):
+    cidr: Annotated[str, AfterValidator(lambda text: str(ip_network(text, strict=False)))]
+
+
+class NetworkEntry(Entry):
+    external: bool = False
+    subnets: Named[SubnetEntry] = {}
+
+
+class Fault(Section):
+    """`call`, `kind` and `name` are shell patterns. Without `times`, it fails every time."""
+
+    call: str = "*"
+    kind: str = "*"
+    name: str = "*"
+    times: NonNegativeInt | None = None
+    message: str | None = None
+
+
+class Sections(Section):
+    providers: Any = None
+    allocations: Any = None
+    flavors: Named[FlavorEntry]
+    images: Named[ImageEntry]
+    keypairs: Named[Entry]
+    security_groups: Named[Entry]
+    volume_types: Named[Entry]
+    networks: Named[NetworkEntry]
+    quotas: dict[QuotaName, Annotated[int, Field(ge=-1)]] = {}
+    policy: Literal["spread", "pack"] = "spread"
+    latency: Annotated[float, Field(ge=0, le=3600)] = 0
+    faults: list[Fault] = []
+
+
+@dataclass(frozen=True, slots=True)
+class CloudFile:
+    fleet: Fleet
+    sections: Sections
+    locate: Callable[[Sequence[object]], Location]
+    warnings: list[Problem]
+
+    @property
+    def policy(self) -> Literal["spread", "pack"]:
+        return self.sections.policy
+
+    @property
+    def flavors(self) -> dict[str, Flavor]:
+        return {
+            name: Flavor(name, **entry.model_dump(exclude={"id"}))
+            for name, entry in self.sections.flavors.items()
+        }
+
+
+def read_cloud_file(path: Path) -> CloudFile:
+    warnings: list[Problem] = []
+    document = read_document(path, warnings)
+    if not document:
+        raise InvalidInput(Problem("the file is empty", str(path)))
+    return describe_cloud(document, str(path), warnings)
+
+
+def describe_cloud(document: dict[str, Any], file: str, warnings: list[Problem]) -> CloudFile:
+    """A section that is left out takes its built-in default."""
+    where = partial(locate, document, file)
+    problems: list[Problem] = []
+    given = {key: value for key, value in document.items() if value is not None}
+    try:
+        fleet = read_fleet(document if "providers" in document else defaults.FLEET | given, where)
+    except InvalidInput as error:
+        problems += error.problems
+    try:
+        sections = validated(Sections, defaults.SECTIONS | given, where)
+    except InvalidInput as error:
+        problems += error.problems
+    if problems:
+        raise InvalidInput(problems)
+    described = CloudFile(fleet, sections, where, warnings)
+    for name, flavor in described.flavors.items():
+        problems += map(where(["flavors", name, "extra_specs"]).problem, check_flavor(flavor))
+    if problems:
+        raise InvalidInput(problems)
+    return described

@@ -1,0 +1,117 @@
+"""Plugging ports and volumes into servers."""
+
+from collections.abc import Mapping
+from string import ascii_lowercase
+from typing import Any
+
+from ...model.errors import CloudError
+from ..contract import ASSUMED, CloudObject
+from .books import Books, title
+from .networking import PORT, subnets_of
+from .storage import VOLUME
+
+
+def attach_port(books: Books, server: CloudObject, wish: Mapping[str, Any]) -> None:
+    """Plug in the port that `wish` names, or a new one on its network."""
+    device = {"device_id": server["id"], "device_owner": f"compute:{server['availability_zone']}"}
+    if wish.get("port"):
+        port = books.need("port", wish["port"])
+        if port.get(ASSUMED):
+            return
+        if holder := books.get("server", port["device_id"]):
+            raise CloudError(f"{title(port)} is in use by {title(holder)}")
+        PORT.update(books, port, device)
+    else:
+        network = books.need("network", wish["uuid"])
+        if not subnets_of(books, network):
+            raise CloudError(f"{title(network)} needs a subnet before a server can use it")
+        fields = {**PORT.defaults, **device, "network_id": network["id"], "made_for_server": True}
+        if wish.get("fixed_ip"):
+            fields["fixed_ips"] = [{"ip_address": wish["fixed_ip"]}]
+        if server["security_groups"]:
+            fields["security_groups"] = server["security_groups"]
+        port = books.add("port", fields)
+        PORT.create(books, port, None)
+    books.save(port)
+    server["ports"] = [*server["ports"], port["id"]]
+
+
+def detach_port(books: Books, server: CloudObject, port_id: str) -> None:
+    if port_id not in server["ports"]:
+        raise CloudError(f"port {port_id} is not attached to {title(server)}")
+    server["ports"] = [id for id in server["ports"] if id != port_id]
+    port = books.need("port", port_id)
+    PORT.update(books, port, {"device_id": "", "device_owner": ""})
+    if port.get("made_for_server"):
+        PORT.delete(books, port)
+        books.remove(port)
+    else:
+        books.save(port)
+
+
+def attach_volume(
+    books: Books, server: CloudObject, volume_id: str, device: str | None, **facts: bool
+) -> None:
+    volume = books.need("volume", volume_id)
+    if volume.get(ASSUMED):
+        return
+    for attachment in volume["attachments"]:
+        if attachment["server_id"] == server["id"] or not volume["multiattach"]:
+            holder = books.need("server", attachment["server_id"])
+            raise CloudError(f"{title(volume)} is already attached to {title(holder)}")
+    taken = {entry["device"] for entry in server["volumes"]}
+    if device and not device.startswith("/"):
+        device = f"/dev/{device}"
+    if device in taken:
+        raise CloudError(f"{device} is in use on {title(server)}")
+    names = (f"/dev/vd{letter}" for letter in ascii_lowercase[0 if facts.get("boot") else 1 :])
+    device = device or next((name for name in names if name not in taken), None)
+    if device is None:
+        raise CloudError(f"{title(server)} has no free device name")
+    server["volumes"] = [*server["volumes"], {"id": volume_id, "device": device, **facts}]
+    attachment = {"server_id": server["id"], "volume_id": volume_id, "device": device}
+    volume["attachments"] = [*volume["attachments"], attachment]
+    books.save(volume)
+
+
+def detach_volume(books: Books, server: CloudObject, volume_id: str) -> CloudObject:
+    volume = books.need("volume", volume_id)
+    server["volumes"] = [entry for entry in server["volumes"] if entry["id"] != volume_id]
+    volume["attachments"] = [a for a in volume["attachments"] if a["server_id"] != server["id"]]
+    books.save(volume)
+    return volume
+
+
+def attach_block_device(books: Books, server: CloudObject, mapping: Mapping[str, Any]) -> None:
+    if mapping["destination_type"] != "volume":
+        return
+    volume_id = mapping["uuid"]
+    if mapping["source_type"] != "volume":
+        source = {"image": "imageRef", "snapshot": "snapshot_id"}[mapping["source_type"]]
+        fields = {**VOLUME.defaults, source: mapping["uuid"]}
+        if mapping.get("volume_size"):
+            fields["size"] = mapping["volume_size"]
+        elif source == "imageRef":
+            raise CloudError("a volume made from an image needs a volume_size")
+        volume = books.add(
+            "volume", fields | {"volume_type": mapping.get("volume_type") or fields["volume_type"]}
+        )
+        VOLUME.create(books, volume, None)
+        books.save(volume)
+        volume_id = volume["id"]
+    boot = mapping.get("boot_index") == 0
+    if boot and books.need("volume", volume_id)["bootable"] != "true":
+        raise CloudError(f"{title(books.need('volume', volume_id))} is not bootable")
+    doomed = bool(mapping.get("delete_on_termination"))
+    device = mapping.get("device_name")
+    attach_volume(books, server, volume_id, device, boot=boot, delete_on_termination=doomed)
+
+
+def unplug_all(books: Books, server: CloudObject) -> None:
+    for port_id in server["ports"]:
+        detach_port(books, server, port_id)
+    for entry in server["volumes"]:
+        volume = detach_volume(books, server, entry["id"])
+        if entry.get("delete_on_termination") and not volume["attachments"]:
+            VOLUME.delete(books, volume)
+            books.remove(volume)

@@ -1,0 +1,42 @@
+"""How one kind of object behaves in the local cloud."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...model.errors import CloudError
+from ...model.plan import Spot
+from ..contract import CloudObject
+from .books import Books, title
+
+PROJECT = "local"
+
+
+class Kind:
+    """Keeps the fields that it is given. Subclasses add their service's rules."""
+
+    defaults: Mapping[str, Any] = {}
+    # Kinds whose objects keep one of these from being deleted.
+    held_by: tuple[str, ...] = ()
+    building_status = "BUILD"
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        """Complete the new `item` in place, or refuse it."""
+
+    def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        item.update(fields)
+
+    def act(
+        self, books: Books, item: CloudObject, action: str, arguments: Mapping[str, Any]
+    ) -> None:
+        handler = getattr(self, f"do_{action}", None)
+        if handler is None:
+            raise CloudError(f"the local cloud cannot {action} {title(item)}")
+        handler(books, item, **arguments)
+
+    def delete(self, books: Books, item: CloudObject) -> None:
+        """Free what `item` holds, or refuse."""
+        books.refuse_if_used(item, *self.held_by)
+
+    def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
+        """Fields that follow from other objects."""
+        return {}

@@ -1,0 +1,130 @@
+"""Networks, subnets and ports, by Neutron's rules."""
+
+from collections.abc import Mapping
+from ipaddress import ip_network
+from typing import Any
+
+from ...model.errors import CloudError
+from ...model.plan import Spot
+from ..contract import ASSUMED, CloudObject
+from . import addressing
+from .books import Books, title
+from .kind import PROJECT, Kind
+
+
+def subnets_of(books: Books, network: CloudObject) -> list[CloudObject]:
+    subnets = books.using("subnet", network["id"])
+    if network.get(ASSUMED) and not subnets:
+        return [books.need("subnet", id) for id in network["subnets"]]
+    return subnets
+
+
+class Network(Kind):
+    defaults: Mapping[str, Any] = {
+        "status": "ACTIVE",
+        "admin_state_up": True,
+        "shared": False,
+        "router:external": False,
+        "port_security_enabled": True,
+        "mtu": 1500,
+        "tenant_id": PROJECT,
+        "tags": [],
+    }
+    # Neutron would take the subnets along. They may be another stack's, so they hold it too.
+    held_by = ("port", "subnet")
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        books.charge(item, networks=1)
+
+    def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
+        return {"subnets": [subnet["id"] for subnet in subnets_of(books, item)]}
+
+
+class Subnet(Kind):
+    defaults: Mapping[str, Any] = {
+        "ip_version": 4,
+        "enable_dhcp": True,
+        "dns_nameservers": [],
+        "host_routes": [],
+        "tenant_id": PROJECT,
+        "tags": [],
+    }
+    held_by = ("port",)
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        network = books.need("network", item["network_id"])
+        try:
+            block = ip_network(item.get("cidr") or "", strict=False)
+        except ValueError:
+            raise CloudError(f"'{item.get('cidr')}' is not a CIDR") from None
+        if block.version != item["ip_version"]:
+            raise CloudError(f"{block} is not an IPv{item['ip_version']} range")
+        for other in books.using("subnet", network["id"]):
+            if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
+                raise CloudError(f"{block} overlaps {title(other)}, {other['cidr']}")
+        cidr = item["cidr"] = str(block)
+        item.setdefault("gateway_ip", addressing.default_gateway(cidr))
+        if not item.get("allocation_pools"):
+            item["allocation_pools"] = addressing.default_pools(cidr, item["gateway_ip"])
+        addressing.check_pools(item)
+        books.link(item, [network["id"]])
+        books.charge(item, subnets=1)
+
+    def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        item.update(fields)
+        addressing.check_pools(item)
+
+
+class Port(Kind):
+    defaults: Mapping[str, Any] = {
+        "admin_state_up": True,
+        "device_id": "",
+        "device_owner": "",
+        "allowed_address_pairs": [],
+        "binding:vnic_type": "normal",
+        "tenant_id": PROJECT,
+        "tags": [],
+    }
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        network = books.need("network", item["network_id"])
+        digits = item["id"].replace("-", "")
+        item.setdefault("mac_address", f"fa:16:3e:{digits[0:2]}:{digits[2:4]}:{digits[4:6]}")
+        item.setdefault("port_security_enabled", network.get("port_security_enabled", True))
+        if "security_groups" not in item:
+            secured = item["port_security_enabled"]
+            default = books.named("security_group", "default") if secured else []
+            item["security_groups"] = [group["id"] for group in default]
+        self.update(books, item, {"fixed_ips": item.pop("fixed_ips", None)})
+        books.charge(item, ports=1)
+
+    def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        changes = dict(fields)
+        if "fixed_ips" in changes:
+            subnets = subnets_of(books, books.need("network", item["network_id"]))
+            changes["fixed_ips"] = addressing.assign(books, item, subnets, changes["fixed_ips"])
+        item.update(changes)
+        if not item["port_security_enabled"] and (
+            item["security_groups"] or item["allowed_address_pairs"]
+        ):
+            raise CloudError("security groups and allowed address pairs need port security")
+        for group in item["security_groups"]:
+            books.need("security_group", group)
+        subnet_ids = [entry["subnet_id"] for entry in item["fixed_ips"]]
+        used = [item["network_id"], item["device_id"], *subnet_ids, *item["security_groups"]]
+        books.link(item, used)
+
+    def delete(self, books: Books, item: CloudObject) -> None:
+        if server := books.get("server", item["device_id"]):
+            raise CloudError(f"{title(item)} is in use by {title(server)}")
+        addressing.release(books, item)
+
+    def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
+        return {"status": "ACTIVE" if item["device_id"] and item["admin_state_up"] else "DOWN"}
+
+
+class SecurityGroup(Kind):
+    held_by = ("port",)
+
+
+PORT = Port()

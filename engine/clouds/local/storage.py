@@ -1,0 +1,104 @@
+"""Volumes and their backups, by Cinder's rules."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from ...model.errors import CloudError
+from ...model.plan import Spot
+from ...placement import NoHost
+from ..contract import CloudObject
+from ..guests import has_room
+from .books import Books, title
+from .kind import Kind
+
+
+def _claim_space(books: Books, volume: CloudObject, spot: Spot | None) -> None:
+    books.charge(volume, volumes=1, gigabytes=volume["size"])
+    scheduler = books.scheduler()
+    held = scheduler.fleet.allocations.get(volume["id"], {})
+    # A volume grows where it is.
+    providers = held or (spot.allocation if spot else {})
+    wish = {provider: {"DISK_GB": volume["size"]} for provider in providers}
+    if wish and has_room(scheduler.fleet, wish, held):
+        books.ledger.claim(books.connection, {volume["id"]: wish})
+        return
+    if held:
+        raise CloudError(f"{next(iter(held))} has no room for {volume['size']} GB")
+    placed = scheduler.place_volume(volume["size"], volume["availability_zone"])
+    if isinstance(placed, NoHost):
+        raise CloudError(f"no storage has room: {placed.summary}")
+    if placed:
+        books.ledger.claim(books.connection, {volume["id"]: placed.allocation})
+
+
+class Volume(Kind):
+    defaults: Mapping[str, Any] = {
+        "attachments": [],
+        "availability_zone": None,
+        "description": None,
+        "encrypted": False,
+        "metadata": {},
+        "multiattach": False,
+        "snapshot_id": None,
+        "source_volid": None,
+        "volume_type": "__DEFAULT__",
+    }
+    building_status = "creating"
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        bootable = bool(item.get("imageRef") and books.need("image", item["imageRef"]))
+        for field, kind in (
+            ("source_volid", "volume"),
+            ("snapshot_id", "snapshot"),
+            ("backup_id", "backup"),
+        ):
+            if item.get(field):
+                source = books.need(kind, item[field])
+                item.setdefault("size", source.get("size", 1))
+                if item["size"] < source.get("size", 1):
+                    raise CloudError(f"{item['size']} GB is smaller than {title(source)}")
+                bootable = source.get("bootable", "true") == "true"
+        item["bootable"] = str(bootable).lower()
+        item["created_at"] = datetime.now(UTC).replace(tzinfo=None).isoformat()
+        _claim_space(books, item, spot)
+
+    def do_extend(self, books: Books, item: CloudObject, size: int) -> None:
+        if size <= item["size"]:
+            raise CloudError(f"{title(item)} has {item['size']} GB and can only grow")
+        item["size"] = size
+        _claim_space(books, item, None)
+
+    def do_retype(self, books: Books, item: CloudObject, volume_type: str) -> None:
+        item["volume_type"] = volume_type
+
+    def do_set_read_only(self, books: Books, item: CloudObject, read_only: bool) -> None:
+        item["read_only"] = read_only
+
+    def do_restore(self, books: Books, item: CloudObject, backup_id: str) -> None:
+        if books.need("backup", backup_id).get("size", 1) > item["size"]:
+            raise CloudError(f"the backup is larger than {title(item)}")
+
+    def delete(self, books: Books, item: CloudObject) -> None:
+        for attachment in item["attachments"]:
+            server = books.need("server", attachment["server_id"])
+            raise CloudError(f"{title(item)} is in use by {title(server)}")
+        books.ledger.claim(books.connection, {item["id"]: {}})
+
+    def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
+        return {
+            "status": "in-use" if item["attachments"] else "available",
+            "availability_zone": item["availability_zone"] or "nova",
+        }
+
+
+class Backup(Kind):
+    defaults: Mapping[str, Any] = {"status": "available"}
+    building_status = "creating"
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        volume = books.need("volume", item["volume_id"])
+        item |= {"size": volume["size"], "bootable": volume["bootable"]}
+
+
+VOLUME = Volume()

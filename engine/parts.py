@@ -1,0 +1,149 @@
+"""What an Engine is made of. Each part is imported and built when it is first needed."""
+
+import threading
+from collections.abc import Callable
+from functools import partial, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from . import settings
+from .model.definition import Definition
+from .model.errors import Problem, Refused
+from .model.inputs import Inputs
+from .model.records import Record
+
+if TYPE_CHECKING:
+    from .clouds import Cloud
+    from .clouds.local.cloud import LocalCloud
+    from .planning.requests import Previews
+    from .resources.registry import Types
+    from .running.launch import Launcher
+    from .store import StackRow, Store
+    from .store.reading import Reader
+
+_Part = TypeVar("_Part")
+
+
+def _once(build: Callable[["Parts"], _Part]) -> Callable[["Parts"], _Part]:
+    @wraps(build)
+    def get(self: "Parts") -> _Part:
+        with self._lock:
+            if build.__name__ not in self._built:
+                self._built[build.__name__] = build(self)
+            part: _Part = self._built[build.__name__]
+            return part
+
+    return get
+
+
+class Parts:
+    def __init__(self, home: Path | None, config: Path | None) -> None:
+        self._home = home
+        self.config = config or settings.default_config()
+        self.warnings: list[Problem] = []
+        self._built: dict[str, Any] = {}
+        self._lock = threading.RLock()
+
+    def close(self) -> None:
+        if "store" in self._built:
+            self.store.database.close()
+
+    @property
+    @_once
+    def home(self) -> Path:
+        return (self._home or settings.default_home()).absolute()
+
+    @property
+    @_once
+    def settings(self) -> settings.Settings:
+        found = settings.read_settings(self.config)
+        self.warnings += found.warnings
+        return found
+
+    @property
+    @_once
+    def store(self) -> "Store":
+        from .store import Store
+
+        return Store(self.home)
+
+    @property
+    @_once
+    def reader(self) -> "Reader":
+        from .store.reading import Reader
+
+        return Reader(self.store)
+
+    @property
+    @_once
+    def local(self) -> "LocalCloud":
+        from .clouds.local.cloud import LocalCloud
+
+        return LocalCloud(self.store.database)
+
+    @property
+    @_once
+    def types(self) -> "Types":
+        from .resources.registry import Types
+
+        return Types()
+
+    @property
+    @_once
+    def previews(self) -> "Previews":
+        from .planning.requests import Previews
+
+        return Previews(self.store, self.types, self.cloud)
+
+    @property
+    @_once
+    def launcher(self) -> "Launcher":
+        from .running.launch import Launcher
+
+        return Launcher(self.store, self.types, self.settings.webhooks)
+
+    def cloud(self, name: str, rehearse: bool) -> "Cloud":
+        if name != self.local.name:
+            raise Refused(f"the stack is bound to the cloud '{name}', which is not available")
+        return self.local.rehearsing() if rehearse else self.local
+
+    def definition(
+        self, inputs: Inputs, stack: str | None = None, base: Definition | None = None
+    ) -> Definition:
+        from .language import load_definition
+
+        if inputs.existing:
+            if stack is None:
+                raise Refused("--existing needs a stack's name")
+            base = self.stored_definition(self.store.stack(stack))
+        if inputs.template is None and base is None:
+            raise Refused("a template is needed")
+        shared = [] if base else settings.global_environments(self.config)
+        return load_definition(
+            inputs.template,
+            [*shared, *inputs.environments],
+            inputs.parameters,
+            inputs.parameter_files,
+            inputs.allow_urls,
+            base,
+            inputs.text,
+        )
+
+    def stored_definition(self, stack: "StackRow", revision: int | None = None) -> Definition:
+        id = self.previews.applied(stack, revision).definition
+        assert id
+        return self.store.definition(id)
+
+    def resource(self, name: str, path_or_id: str) -> tuple["StackRow", Record]:
+        from .running.edits import find_record
+
+        stack = self.store.stack(name)
+        # Reading one path is much quicker than reading a large stack.
+        records = self.store.records(stack, path_or_id) or self.store.records(stack)
+        return stack, find_record(records, stack.name, path_or_id)
+
+    def edit(self, name: str, action: str, **arguments: Any) -> None:
+        from .running import edits
+
+        change = partial(edits.EDITS[action], **arguments)
+        edits.edit(self.store, self.store.stack(name), action, change)

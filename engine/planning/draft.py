@@ -1,0 +1,325 @@
+"""A plan in the making: changes are added one by one, then deletions, guards and the fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from ..clouds import Cloud, guests
+from ..model.errors import InvalidInput, Problem
+from ..model.plan import Basis, Cause, Change, Fit, Observation, Plan, StackAction
+from ..model.records import Record, is_within, parent_path
+from ..model.values import Scrubber, Value, reveal
+from ..resources.contract import Need, Properties, ResourceType
+from ..resources.registry import Types
+from ..resources.step import Existing
+from . import guards
+from .decision import Decision, Wanted, decide, loss_of
+from .expansion import Evaluated
+from .fit import Claim, Fitting, Freed, fit
+from .outlook import CloudOutlook
+from .recorded import Recorded, deletion_policy
+from .tree import Node, Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """The stack as it is recorded."""
+
+    name: str
+    records: Sequence[Record] = ()
+    protected: Sequence[str] = ()
+    parameters: Mapping[str, Value] = field(default_factory=dict, repr=False)
+    # Read every resource from the cloud, rather than trusting its record.
+    refresh: bool = False
+
+
+def existing_of(record: Record, stack: str, cloud: Cloud) -> Existing:
+    return Existing(
+        stack=stack,
+        path=record.path,
+        token=record.token,
+        id=record.id,
+        properties=reveal(record.properties),
+        data=dict(record.data),
+        cloud=cloud,
+    )
+
+
+class Draft:
+    def __init__(self, situation: Situation, basis: Basis, types: Types, cloud: Cloud) -> None:
+        self.situation = situation
+        self.basis = basis
+        self.cloud = cloud
+        self.recorded = Recorded(situation.records, types)
+        self.outlook = CloudOutlook(cloud)
+        self.scopes: dict[str, Scope] = {}
+        self.warnings: list[Problem] = []
+        # Containers that change although none of their members does.
+        self.touched: set[str] = set()
+        self._types = types
+        self._changes: list[Change] = []
+        self._refusals: list[str] = []
+        self._observations: dict[str, Observation] = {}
+        self._chosen: dict[str, str] = {}
+        # Records that stay, and records that a change of the same path already accounts for.
+        self._staying: set[str] = set()
+        self._superseded: set[str] = set()
+        self._deferred: list[str] = []
+        self._claims: list[Claim] = []
+        self._coming: dict[str, tuple[str, Properties]] = {}
+        self._wants: dict[str, Node] = {}
+        self._scrubber = Scrubber()
+
+    def _observe(self, record: Record) -> Observation | None:
+        doubtful = record.unhealthy or (record.failed and not record.status.startswith("CHECK"))
+        if record.container or record.external or not (doubtful or self.situation.refresh):
+            return None
+        kind = self._types.implemented(record.type)
+        if record.token not in self._observations and kind:
+            seen = kind.observe(existing_of(record, self.situation.name, self.cloud))
+            if record.released and seen.health == "absent":
+                seen = Observation("sound")  # It let go for its successor's sake.
+            self._observations[record.token] = seen
+        return self._observations.get(record.token)
+
+    def decide(self, wanted: Wanted, record: Record | None) -> Decision:
+        kind = self._types.implemented(record.type) if record else None
+        return decide(
+            wanted, record, kind, self._observe(record) if record else None, self.outlook.id_of
+        )
+
+    def add(self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision) -> int:
+        """Returns the change's place in the plan."""
+        kind, action, path = node.kind, decision.action, node.path
+        assert kind
+        stays = action in ("keep", "update") or decision.resume
+        if record:
+            self._chosen[path] = record.token
+            (self._staying if stays else self._superseded).add(record.token)
+        existing = node.spec.external_id is not None or path in self.basis.adopted
+        note = "existing" if existing and action == "create" else ""
+        if record and action != "create":
+            note = "back to its predecessor" if stays and record.retired_by else record.summary
+        if record and record.drift and action == "keep" and not self.situation.refresh:
+            message = f"{path} has drifted from its template; --refresh plans its repair"
+            self.warnings.append(Problem(message))
+        self._check_restrictions(node, decision)
+
+        if not kind.pure and not existing:
+            self._scrubber.learn(inputs.properties)
+            properties = reveal(inputs.properties)
+            self.outlook.expect(node, properties, made=action != "keep")
+            if action != "keep":
+                self._claim(kind, path, properties, record, decision)
+                self._wants |= dict.fromkeys(kind.holds(properties), node)
+        if action == "create" and not record and (node.container or not kind.pure):
+            self._coming[path] = (node.type, reveal(inputs.properties))
+        self._changes.append(
+            Change(
+                path,
+                node.label,
+                action,
+                decision.certain,
+                decision.effects,
+                decision.cause,
+                decision.diff,
+                tuple(node.required_paths),
+                node.container,
+                deletion_policy=record.deletion_policy if record and action == "replace" else None,
+                note=note,
+            )
+        )
+        return len(self._changes) - 1
+
+    def _check_restrictions(self, node: Node, decision: Decision) -> None:
+        """An uncertain change is judged at its step, when it is known."""
+        refusal = restriction(node, decision)
+        if refusal and decision.certain and self.basis.undoes is None:
+            self._refusals.append(refusal)
+
+    def _claim(
+        self,
+        kind: ResourceType,
+        path: str,
+        properties: Properties,
+        record: Record | None,
+        decision: Decision,
+    ) -> None:
+        need = kind.need(properties, self.outlook)
+        if need is None:
+            return
+        if decision.action == "update":
+            assert record
+            had = kind.need(decision.before, self.outlook)
+            if had != need:
+                self._claims.append(Claim(path, need, record.id, had or Need()))
+        elif not (
+            record and decision.resume and self._observations[record.token].health == "sound"
+        ):
+            self._claims.append(Claim(path, need))
+
+    def defer(self, index: int) -> None:
+        change = self._changes[index]
+        if change.action == "keep" or (change.action == "update" and not change.certain):
+            change = replace(change, action="update", certain=False)
+        note = "its members are planned once they are known"
+        self._changes[index] = replace(change, deferred=True, note=note)
+        self._deferred.append(change.resource)
+        self.outlook.incomplete = True
+
+    def finish(self, id: str, action: StackAction) -> Plan:
+        going = self._going()
+        by_token = {record.token: record for record in going}
+        policies = {record.token: deletion_policy(record, by_token) for record in going}
+        spare = [r for r in going if r.token not in self._superseded]
+        live = {change.resource for change in self._changes}
+        removed = [record for record in spare if record.path not in live]
+        renames = guards.likely_renames(
+            self.situation.name, [r for r in removed if r.built], self._coming
+        )
+        self._check_handovers(removed, renames)
+        deletions = [self._deletion(r, policies[r.token], r.path in live) for r in reversed(spare)]
+        changes = self._with_containers([*self._changes, *deletions])
+        if self.basis.undoes is None:
+            pairs = zip(deletions, reversed(spare), strict=True)
+            guarded = [*self._changes, *(change for change, record in pairs if record.built)]
+            self._refusals += guards.protection_refusals(
+                self.situation.name, guarded, self.situation.protected
+            )
+        revision = self.cloud.capacity_revision()
+        fitting = self._fit([record for record in going if policies[record.token] != "Retain"])
+        for index, change in enumerate(changes):
+            if change.action != "delete" and (spot := fitting.spots.get(change.resource)):
+                place = guests.describe_place(spot.host, spot.cells)
+                moved = change.note and change.note != place and spot.cells
+                changes[index] = replace(
+                    change, note=f"{change.note} → {place}" if moved else place
+                )
+        basis = replace(
+            self.basis,
+            capacity_revision=revision if self._claims else "",
+            observations=self._observations,
+            chosen=self._chosen,
+            doomed=frozenset(record.token for record in going),
+            spots=fitting.spots,
+            waits_for=fitting.waits_for,
+        )
+        unused = [
+            Problem(f"the adopt file's {path} is not in the template, and is left out")
+            for path in self.basis.adopted
+            if path not in live
+        ]
+        warnings = (*self.warnings, *self.outlook.assumptions.values(), *renames.values(), *unused)
+        reasons = tuple(map(self._scrubber.scrub, fitting.fit.reasons))
+        return Plan(
+            id,
+            self.situation.name,
+            action,
+            tuple(changes),
+            replace(fitting.fit, reasons=reasons),
+            warnings,
+            tuple(self._refusals),
+            basis,
+        )
+
+    def _going(self) -> list[Record]:
+        undoes = self.basis.undoes
+        return [
+            record
+            for record in self.situation.records
+            if record.token not in self._staying
+            and not record.untouched
+            and (
+                undoes is None
+                or record.created_by == undoes
+                or (record.token in self._superseded and not record.built)
+            )
+            and not any(is_within(parent_path(record.path), path) for path in self._deferred)
+        ]
+
+    def _deletion(self, record: Record, policy: str, left_over: bool) -> Change:
+        kind = self._types.implemented(record.type)
+        if kind is None and policy != "Retain":
+            self._refusals.append(
+                f"{record.path} cannot be deleted, because the plugin for {record.label} is not "
+                "loaded; load it, or `stackview forget` the resource"
+            )
+        return Change(
+            record.path,
+            record.label,
+            "delete",
+            effects=loss_of(record, kind, self._observe(record)) if policy == "Delete" else (),
+            cause=Cause("state", record.status) if left_over else None,
+            requires=tuple(record.requires),
+            container=record.container,
+            deletion_policy=policy,
+            note="left over from an earlier operation" if left_over else record.summary,
+        )
+
+    def _check_handovers(self, removed: Sequence[Record], renames: Mapping[str, Problem]) -> None:
+        """Deletions come last, so a new resource cannot have what a removed one still holds."""
+        problems = []
+        for record in removed if self._wants and self.basis.undoes is None else ():
+            kind = self._types.implemented(record.type)
+            for held in (
+                kind.holds(reveal(record.properties))
+                if kind and record.built and not record.released
+                else ()
+            ):
+                if node := self._wants.get(held):
+                    advice = (
+                        renames[record.path].message
+                        if record.path in renames
+                        else (f"remove {record.path} in an update of its own first")
+                    )
+                    message = (
+                        f"{node.path} needs {held}, which {record.path} holds until the end "
+                        f"of the update; {advice}"
+                    )
+                    problems.append(node.spec.location.problem(self._scrubber.scrub(message)))
+        if problems:
+            raise InvalidInput(problems)
+
+    def _with_containers(self, changes: list[Change]) -> list[Change]:
+        """A container is updated when anything within it changes."""
+        within: dict[str, bool] = dict.fromkeys(self.touched, True)
+        for change in changes:
+            path = change.resource
+            while change.action != "keep" and (path := parent_path(path)):
+                within[path] = (
+                    within.get(path, False) or change.certain or change.action == "create"
+                )
+        return [
+            replace(
+                change,
+                action="update",
+                certain=within[change.resource] or (change.action == "update" and change.certain),
+            )
+            if change.resource in within and change.action in ("keep", "update")
+            else change
+            for change in changes
+        ]
+
+    def _fit(self, going: Sequence[Record]) -> Fitting:
+        freed = []
+        made = {claim.path for claim in self._claims}
+        for record in going:
+            kind = self._types.implemented(record.type)
+            if kind and not kind.pure:
+                observed = self._observations.get(record.token)
+                need = kind.need(reveal(record.properties), self.outlook)
+                if need and not (observed and observed.health == "absent"):
+                    freed.append(
+                        Freed(record.id, need.quotas, not record.built and record.path in made)
+                    )
+        doubts = dict.fromkeys(self._deferred, "its members are not known yet")
+        if not (self._claims or freed or doubts):
+            return Fitting(Fit())
+        return fit(self._claims, freed, doubts, self.cloud.survey(), self.outlook)
+
+
+def restriction(node: Node, decision: Decision) -> str | None:
+    """Why the environment's `restricted_actions` forbid this decision, if they do."""
+    acts = decision.action == "replace" or (decision.action == "update" and decision.diff)
+    if acts and decision.action in node.scope.registry.restricted_actions(node.spec.name):
+        return f"{node.path} needs the action '{decision.action}', which the environment restricts"
+    return None

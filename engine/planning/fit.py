@@ -1,0 +1,252 @@
+"""Whether a plan fits: every server and volume is placed on a copy of the ledger."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..clouds import Quota, Survey, guests
+from ..model.errors import listed
+from ..model.plan import Amounts, Fit, Spot, Usage, Verdict
+from ..model.values import Unknown, Value
+from ..placement import Fleet, Guest, NoHost, Placed, Scheduler, could_pack
+from ..resources.contract import Need, Outlook
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """A resource that takes capacity. For an update in place, `id` and `had` say what it holds."""
+
+    path: str
+    need: Need
+    id: str | None = None
+    had: Need | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Freed:
+    """An object that the plan deletes: `early`, before its successor is made, or last."""
+
+    id: str | None
+    quotas: Mapping[str, int]
+    early: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Fitting:
+    fit: Fit
+    spots: dict[str, Spot] = field(default_factory=dict)
+    waits_for: dict[str, list[str]] = field(default_factory=dict)
+
+
+class _Packing:
+    """One attempt, in one order."""
+
+    def __init__(
+        self, fleet: Fleet, survey: Survey, outlook: Outlook, freed: Sequence[Freed]
+    ) -> None:
+        self.fleet = fleet.copy()
+        self._scheduler = Scheduler(self.fleet, survey.policy)
+        self._outlook = outlook
+        self.spots: dict[str, Spot] = {}
+        self.waits_for: dict[str, list[str]] = {}
+        self.misses: dict[str, str] = {}
+        self.doubts: dict[str, str] = {}
+        self.guests: list[Guest] = []
+        self._groups: dict[Value, dict[str, str]] = {}
+        # A resize frees its old room when it ends. That is counted on only if nothing else will do.
+        self.resized: dict[str, str] = {}
+        self._counted_on: list[str] = []
+        for item in freed:
+            if item.early and item.id:
+                self._scheduler.release(item.id)
+
+    def place(self, claim: Claim) -> None:
+        need = claim.need
+        if need.guest and not (claim.had and claim.had.guest == need.guest):
+            self._place_server(claim, self._among_others(claim, need.guest))
+        if claim.had and not need.guest and claim.id and need.volumes:
+            self._grow_volume(claim.path, claim.id, need.volumes[0][0])
+        for index, (size, zone) in enumerate(() if claim.had else need.volumes):
+            placed = self._scheduler.place_volume(size, zone)
+            own = not need.guest and not index
+            self._take(claim.path, placed, f"{claim.path} volume {index}", own)
+
+    def _take(self, path: str, placed: Placed | NoHost | None, consumer: str, own: bool) -> None:
+        if isinstance(placed, NoHost):
+            self.misses[path] = placed.summary
+        elif placed:
+            self._scheduler.claim(f"planned {consumer}", placed.allocation)
+            if own:
+                self.spots[path] = Spot(placed.allocation, placed.host, placed.cells)
+
+    def _place_server(self, claim: Claim, guest: Guest) -> None:
+        self.guests.append(guest)
+        placed = self._scheduler.place(guest)
+        if isinstance(placed, NoHost) and self.resized:
+            for id in self.resized.values():
+                self._scheduler.release(id)
+            self._counted_on += self.resized
+            self.resized = {}
+            placed = self._scheduler.place(guest)
+        self._take(claim.path, placed, claim.path, own=True)
+        if isinstance(placed, Placed):
+            if self._counted_on:
+                self.waits_for[claim.path] = list(self._counted_on)
+            if placed.cells_unknown:
+                self.doubts[claim.path] = (
+                    f"{placed.host} has room in total, but its cells are unknown"
+                )
+            if (group := claim.need.hints.get("group")) is not None:
+                self._groups[group][claim.id or claim.path] = placed.host
+            if claim.id:
+                self.resized[claim.path] = claim.id
+
+    def _grow_volume(self, path: str, id: str, size: int) -> None:
+        held = self.fleet.allocations.get(id, {})
+        for provider in held:
+            wish = {provider: {"DISK_GB": size}}
+            if guests.has_room(self.fleet, wish, held):
+                self._scheduler.claim(id, wish)
+                self.spots[path] = Spot(wish, provider)
+            else:
+                more, free = size - held[provider]["DISK_GB"], self.fleet.free(provider, "DISK_GB")
+                self.misses[path] = f"it grows by {more} GB, and {provider} has {max(free, 0)} free"
+
+    def _among_others(self, claim: Claim, guest: Guest) -> Guest:
+        hints = claim.need.hints
+        if (key := hints.get("group")) is not None:
+            existing = self._outlook.find("server_group", key)
+            group = existing or self._outlook.planned(key)
+            if key not in self._groups:
+                hosts = {id: self._host_of(id) for id in (existing or {}).get("members", ())}
+                self._groups[key] = {id: host for id, host in hosts.items() if host}
+            policy = group and (group.get("policy") or group.get("policies", [None])[0])
+            if group and isinstance(policy, str):
+                others = [host for id, host in self._groups[key].items() if id != claim.id]
+                guest = guests.beside(guest, policy, guests.full_hosts(others, group.get("rules")))
+            else:
+                self.doubts[claim.path] = "the policy of its server group is not known"
+        for name, policy in guests.NEIGHBOUR_HINTS.items():
+            found = [self._host_of(server) for server in guests.hinted_servers(hints, name)]
+            guest = guests.beside(guest, policy, [host for host in found if host])
+            if not all(found):
+                self.doubts[claim.path] = f"the host that its {name} hint refers to is not known"
+        return guest
+
+    def _host_of(self, server: Value) -> str | None:
+        if isinstance(server, Unknown):
+            spot = self.spots.get(server.origin or "") if server.fresh else None
+            return spot.host if spot else None
+        return (self._outlook.find("server", server) or {}).get("host")
+
+
+def fit(
+    claims: Sequence[Claim],
+    freed: Sequence[Freed],
+    doubts: Mapping[str, str],
+    survey: Survey,
+    outlook: Outlook,
+) -> Fitting:
+    """`doubts` says, by path, what else keeps the answer from being sure."""
+    doubts = {**doubts, **{c.path: c.need.unknown for c in claims if c.need.unknown}}
+    shortfalls = _over_quota(claims, freed, survey.quotas)
+    placed = [claim for claim in claims if claim.need.guest or claim.need.volumes]
+    if survey.fleet is None:
+        doubts |= {claim.path: "the cloud does not show its capacity" for claim in placed}
+        return Fitting(Fit(_verdict(shortfalls, doubts), (*shortfalls, *_reasons(doubts))))
+
+    def packed(order: Sequence[Claim]) -> _Packing:
+        assert survey.fleet
+        packing = _Packing(survey.fleet, survey, outlook, freed)
+        for claim in order:
+            packing.place(claim)
+        return packing
+
+    packing = packed(placed)
+    caveats = []
+    if packing.misses and len(packing.guests) > 1:
+        # The apply follows the preview's placements, so any order that fits will do.
+        second = packed(sorted(placed, key=_size, reverse=True))
+        if not (second.misses or second.waits_for or second.doubts.keys() - packing.doubts.keys()):
+            packing = second
+        elif could_pack(packed([]).fleet, packing.guests) is not False:
+            caveats = ["servers were placed one by one; another arrangement of them might fit"]
+    if packing.misses and any(
+        item.id in survey.fleet.allocations for item in freed if not item.early
+    ):
+        caveats.append("old and new coexist: what this plan deletes is freed only at its end")
+    shortfalls += _reasons(packing.misses)
+    doubts |= packing.doubts
+    reasons = (*shortfalls, *caveats, *_reasons(doubts))
+    placements = {path: spot.allocation for path, spot in packing.spots.items()}
+    released = [*packing.resized.values(), *(item.id for item in freed if item.id)]
+    usage = _usage(survey.fleet, packing.fleet, released)
+    return Fitting(
+        Fit(_verdict(shortfalls, doubts), reasons, placements, usage),
+        packing.spots,
+        packing.waits_for,
+    )
+
+
+def _size(claim: Claim) -> tuple[int, ...]:
+    guest = claim.need.guest
+    return (guest.flavor.ram, guest.flavor.vcpus) if guest else (0, claim.need.volumes[0][0])
+
+
+def _verdict(shortfalls: Sequence[str], doubts: Mapping[str, str]) -> Verdict:
+    return "no-fit" if shortfalls else "unknown" if doubts else "fits"
+
+
+def _reasons(by_path: Mapping[str, str]) -> list[str]:
+    paths: dict[str, list[str]] = {}
+    for path, reason in by_path.items():
+        paths.setdefault(reason, []).append(path)
+    return [f"{listed(named)}: {reason}" for reason, named in paths.items()]
+
+
+def _over_quota(
+    claims: Sequence[Claim], freed: Sequence[Freed], quotas: Mapping[str, Quota]
+) -> list[str]:
+    found = []
+    for name, quota in quotas.items():
+        room = quota.limit - quota.used + sum(f.quotas.get(name, 0) for f in freed if f.early)
+        wanted, first_over = 0, None
+        for claim in claims:
+            more = claim.need.quotas.get(name, 0) - (
+                claim.had.quotas.get(name, 0) if claim.had else 0
+            )
+            wanted += max(more, 0)
+            if more > 0 and wanted > room:
+                first_over = first_over or claim.path
+        if first_over:
+            found.append(
+                f"{first_over}: over the quota for {name}: the plan needs {wanted} more, "
+                f"{quota.used} of {quota.limit} are used, short by {wanted - room}"
+            )
+    return found
+
+
+def _usage(before: Fleet, peak: Fleet, released: Sequence[str]) -> tuple[Usage, ...]:
+    going: Counter[tuple[str, str]] = Counter()
+    touched: list[Amounts] = [
+        held for id, held in peak.allocations.items() if before.allocations.get(id) != held
+    ]
+    for id in dict.fromkeys(released):
+        touched.append(before.allocations.get(id, {}))
+        for provider, amounts in peak.allocations.get(id, {}).items():
+            going.update({(provider, name): amount for name, amount in amounts.items()})
+    hosts = {before.providers[provider].root for held in touched for provider in held}
+    return tuple(
+        Usage(
+            provider.name,
+            provider.root,
+            name,
+            before.capacity(provider.name, name),
+            before.used(provider.name, name),
+            max(peak.used(provider.name, name), before.used(provider.name, name)),
+            peak.used(provider.name, name) - going[provider.name, name],
+        )
+        for provider in before.providers.values()
+        if provider.root in hosts
+        for name in provider.inventories
+    )

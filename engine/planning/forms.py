@@ -1,0 +1,83 @@
+"""A template's parameters as a form."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from ..clouds import Cloud
+from ..language import Parameter
+from ..model.constraints import AllowedValues, Custom
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, StackviewError
+from ..model.formats import LOOKUPS
+from ..model.values import Value, reveal
+from ..model.views import Field, Form
+from ..resources.naming import kind_of_lookup
+from ..resources.registry import Types
+from .expansion import sources_of
+
+
+def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
+    sources = sources_of(definition, types)
+    template = sources.root()
+    given = {**sources.environment.parameter_defaults, **sources.root_parameters()}
+    groups: dict[str, str | None] = {n: g.label for g in template.groups for n in g.parameters}
+    fields = []
+    for name in {**groups, **template.parameters}:
+        parameter = template.parameters[name]
+        value = given.get(name, parameter.default)
+        fields.append(
+            Field(
+                name,
+                parameter.type,
+                parameter.label or name,
+                " ".join((parameter.description or "").split()),
+                groups.get(name),
+                required=value is None,
+                hidden=parameter.hidden,
+                immutable=parameter.immutable,
+                value=None
+                if parameter.hidden or value is None
+                else _typed(parameter, reveal(value)),
+                rules=[rule.describe() for rule in parameter.constraints],
+                choices=list(_choices(parameter, cloud)),
+            )
+        )
+    return Form(template.description or "", fields)
+
+
+def parameter_faults(
+    definition: Definition, types: Types, values: Mapping[str, str]
+) -> dict[str, str]:
+    """What is wrong with each typed value, by parameter."""
+    parameters = sources_of(definition, types).root().parameters
+    faults = {}
+    for name in values.keys() & parameters.keys():
+        try:
+            parameters[name].convert(values[name], types.custom_checks)
+        except InvalidInput as error:
+            faults[name] = error.problems[0].message
+    return faults
+
+
+def _typed(parameter: Parameter, value: Value) -> str:
+    if isinstance(value, list) and parameter.type == "comma_delimited_list":
+        return ",".join(map(str, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _choices(parameter: Parameter, cloud: Cloud) -> Iterator[str]:
+    if parameter.hidden or parameter.type == "comma_delimited_list":
+        return
+    if parameter.type == "boolean":
+        yield from ("true", "false")
+    allowed = [rule for rule in parameter.constraints if isinstance(rule, AllowedValues)]
+    for value in allowed[0].values if allowed and parameter.type != "boolean" else ():
+        yield _typed(parameter, value)
+    for rule in () if allowed else parameter.constraints:
+        if isinstance(rule, Custom) and rule.name in LOOKUPS:
+            try:
+                yield from (
+                    item["name"] or item["id"] for item in cloud.search(kind_of_lookup(rule.name))
+                )
+            except StackviewError:
+                return  # The value can still be typed.

@@ -1,0 +1,84 @@
+"""The cloud as a preview sees it: read once, with what the plan will add."""
+
+from collections.abc import Iterator
+
+from ..clouds import ASSUMED, Cloud, CloudObject
+from ..model.errors import CloudError, Problem, did_you_mean
+from ..model.values import Secret, Unknown, Value, reveal, shown
+from ..resources.contract import Properties
+from ..resources.naming import naming_paths, values_at
+from .tree import Node
+
+
+class CloudOutlook:
+    def __init__(self, cloud: Cloud) -> None:
+        self.cloud = cloud
+        self._found: dict[tuple[str, str], CloudObject | CloudError | None] = {}
+        self._by_path: dict[str | None, Properties] = {}
+        self._by_id: dict[str, Properties] = {}
+        self._provided: set[tuple[str, str]] = set()
+        # Set once a part of the plan is deferred: it may make objects of any name.
+        self.incomplete = False
+        self.assumptions: dict[tuple[str, str], Problem] = {}
+
+    def _lookup(self, kind: str, name: str) -> CloudObject | CloudError | None:
+        if (kind, name) not in self._found:
+            try:
+                self._found[kind, name] = self.cloud.lookup(kind, name)
+            except CloudError as error:
+                self._found[kind, name] = error
+        return self._found[kind, name]
+
+    def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
+        if not isinstance(name_or_id, str):
+            return None
+        found = self._lookup(kind, name_or_id)
+        if not isinstance(found, dict) or (
+            found.get(ASSUMED) and (kind, name_or_id) in self._provided
+        ):
+            return None
+        return found
+
+    def id_of(self, kind: str, name: str) -> Value:
+        found = self.find(kind, name)
+        return found["id"] if found else name
+
+    def planned(self, id: Value) -> Properties | None:
+        if isinstance(id, Unknown):
+            return self._by_path.get(id.origin) if id.fresh else None
+        return self._by_id.get(id) if isinstance(id, str) else None
+
+    def expect(self, node: Node, properties: Properties, made: bool) -> None:
+        """Note a resource of the plan. One that is `made` or renamed can be named by later ones."""
+        assert node.kind
+        self._by_path[node.path] = properties
+        if isinstance(node.id, str):
+            self._by_id[node.id] = properties
+        if made and (provided := node.kind.provides(properties)) and isinstance(provided[1], str):
+            self._provided.add(provided)
+
+    def missing_names(self, node: Node, properties: Properties) -> Iterator[Problem]:
+        """Where the properties name something that the cloud lacks. Secrets are marked."""
+        assert node.kind
+        for path, kind in naming_paths(node.kind).items():
+            noun = kind.replace("_", " ").replace("keypair", "key pair")
+            for keys, value in values_at(properties, path.split(".")):
+                name = reveal(value)
+                if not name or not isinstance(name, str) or (kind, name) in self._provided:
+                    continue
+                found, at = self._lookup(kind, name), node.spec.locate(keys)
+                if isinstance(found, CloudError):
+                    yield at.problem(
+                        f"several {noun}s match" if isinstance(value, Secret) else str(found)
+                    )
+                elif found is None and not self.incomplete:
+                    hint = "" if isinstance(value, Secret) else self._hint(kind, name)
+                    yield at.problem(f"the cloud has no {noun} {shown(value)}{hint}")
+                elif found and found.get(ASSUMED):
+                    assumption = at.problem(f"assuming that the {noun} {shown(value)} exists")
+                    self.assumptions.setdefault((kind, name), assumption)
+
+    def _hint(self, kind: str, name: str) -> str:
+        names = sorted({item["name"] for item in self.cloud.search(kind)} - {""})
+        listed = ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
+        return did_you_mean(name, names) or (f"; it has {listed}" if names else "")

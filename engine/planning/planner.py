@@ -1,0 +1,212 @@
+"""From a definition and the recorded state to a plan."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ..clouds import Cloud
+from ..model.errors import InvalidInput, Problem
+from ..model.plan import Basis, Cause, Plan, StackAction
+from ..model.records import Record
+from ..model.values import Scrubber, Unknown, Value, reveal
+from ..resources.registry import Types
+from .decision import Decision, Likeness, Wanted, compare
+from .draft import Draft, Situation
+from .expansion import Evaluated, TooLarge, Tree
+from .recorded import adopted_container, belongs_to
+from .tree import Node, Scope
+from .validation import check_members
+
+# Stands for the token of a container that the apply will make.
+_NEW = "new"
+
+
+def wanted_of(
+    node: Node, inputs: Evaluated, basis: Basis, record: Record | None, parent: str | None
+) -> Wanted:
+    assert node.kind
+    forced = basis.forced.get(node.path)
+    if record and not belongs_to(record, parent):
+        forced = Cause("resource", node.scope.path)
+    external = node.spec.external_id
+    return Wanted(
+        node.type,
+        node.kind,
+        inputs.properties,
+        inputs.metadata,
+        node.spec.deletion_policy,
+        None if external is None else str(reveal(external)),
+        forced,
+        undoing=basis.undoes is not None and (record is None or belongs_to(record, parent)),
+    )
+
+
+def make_plan(
+    action: StackAction, situation: Situation, basis: Basis, types: Types, cloud: Cloud
+) -> Plan:
+    """Without a definition in `basis`, the plan is toward an empty stack. Raises `InvalidInput`."""
+    draft = Draft(situation, basis, types, cloud)
+    if basis.definition:
+        tree = Tree(basis.definition, types, situation.name, basis.stack_id, cloud.zones)
+        try:
+            _Walk(tree, draft).run()
+        except TooLarge as error:
+            tree.report([error.problem])
+        tree.raise_problems()
+        draft.warnings += tree.warnings
+    return draft.finish(str(uuid.uuid4()), action)
+
+
+class _Walk:
+    """Passes each resource in turn, leaving behind what can be known of it."""
+
+    def __init__(self, tree: Tree, draft: Draft) -> None:
+        self._tree = tree
+        self._draft = draft
+        self._basis = draft.basis
+
+    def run(self) -> None:
+        root = self._tree.open_root()
+        if root is None:
+            return
+        assert root.instance
+        self._check_immutable(root, self._draft.situation.parameters)
+        self._scope(root, None)
+        for name in [] if self._tree.problems else root.instance.outputs:
+            try:
+                root.output(name)
+            except InvalidInput as error:
+                for problem in error.problems:
+XX
+
+    def _check_immutable(self, scope: Scope, before: Mapping[str, Value]) -> None:
+        if scope.instance is None or self._basis.undoes is not None:
+            return
+        for name, value in scope.instance.parameters.items():
+            parameter = scope.instance.template.parameters[name]
+            if (
+                parameter.immutable
+                and name in before
+                and compare(reveal(before[name]), reveal(value)) == Likeness.DIFFERENT
+            ):
+                message = f"the parameter '{name}' is immutable, and cannot take another value"
+                self._tree.report([parameter.location.problem(message)], scope)
+
+    def _scope(self, scope: Scope, parent: str | None) -> None:
+        self._draft.scopes[scope.path] = scope
+        for node in scope.nodes.values():
+            if node.kind:
+                with self._tree.reporting(scope):
+                    self._node(node, parent)
+
+    def _node(self, node: Node, parent: str | None) -> None:
+        draft = self._draft
+        inputs = self._tree.evaluate(node)
+        record, decision = self._choose(node, inputs, parent)
+        at = node.spec
+        problems = [
+            (at.locate([name]) if name else at.location).problem(why)
+            for name, why in decision.refusals
+        ]
+        if decision.action != "keep" and node.path not in self._basis.adopted:
+            problems += self._missing_names(node, inputs, decision)
+        self._foresee(node, inputs, record, decision)
+        self._tree.report(problems, node.scope)
+        index = draft.add(node, inputs, record, decision)
+        if node.container:
+            self._members(
+                node,
+                inputs,
+                record if decision.action in ("keep", "update") else None,
+                decision,
+                index,
+            )
+
+    def _choose(
+        self, node: Node, inputs: Evaluated, parent: str | None
+    ) -> tuple[Record | None, Decision]:
+        """After a failed operation, a predecessor may be nearer to the template than its successor."""
+        draft, undoes = self._draft, self._basis.undoes
+        records = [record for record in draft.recorded.at(node.path) if not record.untouched]
+        if undoes is not None:
+            records.sort(key=lambda r: (r.created_by == undoes, r.retired_by not in (None, undoes)))
+        options = []
+        for record in records:
+            decision = draft.decide(wanted_of(node, inputs, self._basis, record, parent), record)
+            if decision.action in ("keep", "update") or decision.resume:
+                return record, decision
+            options.append((record, decision))
+        if options:
+            return max(options, key=lambda option: option[0].built)
+        return None, draft.decide(wanted_of(node, inputs, self._basis, None, parent), None)
+
+    def _missing_names(self, node: Node, inputs: Evaluated, decision: Decision) -> list[Problem]:
+        in_play = inputs.properties
+        if decision.action == "update":
+            in_play = {name: value for name, value in in_play.items() if name in decision.changed}
+        return list(self._draft.outlook.missing_names(node, in_play))
+
+    def _foresee(
+        self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision
+    ) -> None:
+        kind = node.kind
+        assert kind
+        external = node.spec.external_id is not None
+        if record and decision.action in ("keep", "update"):
+            node.settle(record.id, Scrubber([inputs.properties]).mark(record.attributes))
+            if decision.changed or record.released:
+                moving = ("show", *unsettled(node, record, decision))
+                node.attributes = node.attributes | dict.fromkeys(moving, Unknown(node.path))
+        else:
+            node.forget(fresh=decision.certain)
+            if external or self._basis.adopted:
+                self._take_existing(node, inputs)
+        if not external and not node.container:
+            node.attributes = node.attributes | kind.foresee(inputs.properties)
+
+    def _take_existing(self, node: Node, inputs: Evaluated) -> None:
+        """An external or adopted resource has its id already."""
+        kind, cloud = node.kind, self._draft.cloud
+        assert kind
+        adoption = self._basis.adopted.get(node.path)
+        if node.spec.external_id is not None:
+            id = str(reveal(node.spec.external_id))
+        elif adoption:
+            id = adoption.id
+        else:
+            raise InvalidInput(
+                node.spec.location.problem(f"the adopt file has no id for {node.path}")
+            )
+        found = kind.locate(cloud, id)
+        if found is None:
+            raise InvalidInput(
+                node.spec.location.problem(f"the cloud has no {node.label} with the id {id}")
+            )
+        node.id = found
+
+    def _members(
+        self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision, index: int
+    ) -> None:
+        draft, tree = self._draft, self._tree
+        earlier = draft.recorded.earlier(record)
+        if adoption := self._basis.adopted.get(node.path):
+            earlier = adopted_container(inputs.properties, adoption)
+        # A container that may or may not be replaced has members that may or may not be.
+        unsure = decision.action == "replace" and not decision.certain
+        inner = None if unsure else tree.open(node, inputs, earlier)
+        if inner is None:
+            check_members(tree, node, inputs)
+            draft.defer(index)
+            return
+        self._check_immutable(inner, earlier.data.get("parameters", {}) if earlier else {})
+        self._scope(inner, record.token if record else _NEW)
+        if record and record.data.get("removed") != inner.data.get("removed"):
+            draft.touched.add(node.path)
+
+
+def unsettled(node: Node, record: Record, decision: Decision) -> Sequence[str]:
+    """The attributes that an update may change."""
+    assert node.kind
+    return [
+        *(node.kind.schema.attributes if record.released else node.kind.unsettled(decision.changed))
+    ]

@@ -1,0 +1,70 @@
+"""A stack's records, looked up by path."""
+
+from collections.abc import Iterable, Mapping
+
+from ..model.plan import Adoption
+from ..model.records import Record, parent_path
+from ..model.values import Value
+from ..resources.containers import Earlier
+from ..resources.contract import Properties
+from ..resources.registry import Types
+
+# Under this attribute a container's record keeps what `get_resource` gives for it.
+REFERENCE = "OS::reference"
+
+
+class Recorded:
+    def __init__(self, records: Iterable[Record], types: Types) -> None:
+        self._types = types
+        self.by_token = {record.token: record for record in records}
+        self._by_path: dict[str, list[Record]] = {}
+        self._members: dict[str, list[Record]] = {}
+        newest_first = sorted(
+            self.by_token.values(), key=lambda r: (r.retired_by is not None, -r.created_by)
+        )
+        for record in newest_first:
+            self._by_path.setdefault(record.path, []).append(record)
+            self._members.setdefault(parent_path(record.path), []).append(record)
+
+    def at(self, path: str) -> list[Record]:
+        """The current one first, then its predecessors from the newest."""
+        return self._by_path.get(path, [])
+
+    def members(self, path: str) -> list[Record]:
+        return self._members.get(path, [])
+
+    def earlier(self, container: Record | None) -> Earlier | None:
+        if container is None or not container.built:
+            return None
+        references = {
+            member.path.rpartition("/")[2]: self._reference(member)
+            for member in self.members(container.path)
+            if member.retired_by is None and belongs_to(member, container.token)
+        }
+        return Earlier(container.properties, container.data, references)
+
+    def _reference(self, record: Record) -> Value:
+        kind = self._types.get(record.type)
+        name = kind.reference_attribute if kind else None
+        return record.attributes.get(name or REFERENCE, record.id)
+
+
+def belongs_to(record: Record, container_token: str | None) -> bool:
+    """A replaced container takes its members with it."""
+    return record.parent in (None, container_token)
+
+
+def deletion_policy(record: Record, going: Mapping[str, Record]) -> str:
+    """`going` is all that is deleted with it, by token. A retained container keeps members."""
+    outer: Record | None = record
+    while outer:
+        if outer.external or outer.deletion_policy == "Retain":
+            return "Retain"
+        outer = going.get(outer.parent or "")
+    # There is nothing to keep a copy of, unless it was built.
+    return record.deletion_policy if record.built else "Delete"
+
+
+def adopted_container(properties: Properties, adoption: Adoption) -> Earlier:
+    """It goes on skipping the members that were removed from it."""
+    return Earlier(properties, adoption.data, {})

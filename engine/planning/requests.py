@@ -1,0 +1,208 @@
+"""Each kind of preview: what it starts from, and when it is refused outright."""
+
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..clouds import Cloud
+from ..model.definition import Definition
+from ..model.errors import NotFound, Refused
+from ..model.plan import Adoption, Basis, Cause, Change, Fit, Plan, StackAction
+from ..model.records import Record, parent_path
+from ..resources.registry import Types
+from ..store import OperationRow, StackRow, Store, busy
+from .draft import Situation
+from .ordering import dependents_of
+from .planner import make_plan
+
+_NAME_LENGTH = 255
+_APPLIES = ("create", "update", "adopt")
+
+
+def check_stack_name(name: str) -> None:
+    """Heat's rule, but in any alphabet."""
+    plain = name[:1].isalpha() and all(c.isalnum() or c in "_.-" for c in name)
+    if not plain or len(name) > _NAME_LENGTH:
+        raise Refused(
+            f"{name[:60]!r} cannot name a stack: a name starts with a letter, goes on with "
+            f"letters, digits, '_', '.' or '-', and has at most {_NAME_LENGTH} characters"
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Previews:
+    store: Store
+    types: Types
+    # Given the cloud's name, and whether this is a rehearsal.
+    cloud: Callable[[str, bool], Cloud]
+
+    def _plan(
+        self, action: StackAction, stack: StackRow, basis: Basis, refresh: bool = False
+    ) -> Plan:
+        parameters = stack.contents.get("parameters", {}) if stack.definition else {}
+        records = self.store.records(stack)
+        situation = Situation(stack.name, records, stack.protected, parameters, refresh)
+        return make_plan(
+            action, situation, basis, self.types, self.cloud(basis.cloud, basis.rehearse)
+        )
+
+    def _basis(
+        self, stack: StackRow, definition: Definition | None, rehearse: bool = False
+    ) -> Basis:
+        if stack.running:
+            raise busy(stack)
+        return Basis(stack.id, stack.latest.number, stack.cloud, definition, rehearse)
+
+    def create(
+        self,
+        name: str,
+        cloud: str,
+        definition: Definition,
+        rehearse: bool,
+        adopted: Mapping[str, Adoption] | None = None,
+        protected: Sequence[str] = (),
+    ) -> Plan:
+        check_stack_name(name)
+        if existing := self.store.find(name):
+            raise busy(existing) if existing.running else Refused(f"stack '{name}' already exists")
+        owners = self.store.owners() if adopted else {}
+        for path, adoption in (adopted or {}).items():
+            if owner := owners.get(adoption.id):
+                raise Refused(
+                    f"{path} ({adoption.id}) is {owner.resource} of stack '{owner.stack}'"
+                )
+        basis = Basis(
+            str(uuid.uuid4()),
+            0,
+            cloud,
+            definition,
+            rehearse,
+            adopted=dict(adopted or {}),
+            protects=tuple(protected),
+        )
+        action: StackAction = "create" if adopted is None else "adopt"
+        return make_plan(action, Situation(name), basis, self.types, self.cloud(cloud, rehearse))
+
+    def update(
+        self,
+        stack: StackRow,
+        definition: Definition | None,
+        rehearse: bool,
+        refresh: bool = False,
+        forced: Mapping[str, Cause] | None = None,
+    ) -> Plan:
+        basis = self._basis(stack, definition, rehearse)
+        if stack.status.startswith("SUSPEND"):
+            raise Refused(f"stack '{stack.name}' is suspended; resume it first")
+        if stack.status.startswith("DELETE"):
+            raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
+        return self._plan("update", stack, replace(basis, forced=dict(forced or {})), refresh)
+
+    def delete(self, stack: StackRow) -> Plan:
+        return self._plan("delete", stack, self._basis(stack, None))
+
+    def applied(self, stack: StackRow, number: int | None = None) -> OperationRow:
+        """The operation of that number or, by default, the one whose template is in force."""
+        history = [op for op in self.store.history(stack) if op.definition]
+        if number is not None:
+            found = [op for op in history if op.number == number]
+        else:
+            found = [op for op in history if op.definition == stack.definition] or history
+        if not found:
+            numbers = ", ".join(str(op.number) for op in history)
+            raise NotFound(
+                f"stack '{stack.name}' has no template at revision {number}; it has {numbers}"
+            )
+        return found[-1]
+
+    def revision(
+        self,
+        stack: StackRow,
+        number: int | None,
+        refresh: bool = False,
+        forced: Mapping[str, Cause] | None = None,
+    ) -> Plan:
+        operation = self.applied(stack, number)
+        assert operation.definition
+        definition = self.store.definition(operation.definition)
+        return self.update(stack, definition, operation.rehearse, refresh, forced)
+
+    def retry(self, stack: StackRow) -> Plan:
+        self._basis(stack, None)
+        action, _, outcome = stack.status.partition("_")
+        if stack.status == "ROLLBACK_COMPLETE":
+            failed = [op for op in self.store.history(stack) if op.action in _APPLIES][-1]
+            return self.revision(stack, failed.number)
+        if outcome != "FAILED":
+            raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to retry")
+        if action == "DELETE":
+            return self.delete(stack)
+        if action in ("SUSPEND", "RESUME"):
+            return self.suspend_or_resume(stack, "suspend" if action == "SUSPEND" else "resume")
+        if action == "ADOPT":
+            raise Refused(f"the adoption of '{stack.name}' failed; abandon it and adopt it again")
+        if stack.definition is None:
+            return self.update(stack, None, False)  # The rollback of a create.
+        return self.revision(stack, None, refresh=action == "CHECK")
+
+    def restart(self, stack: StackRow, record: Record) -> Plan:
+        """Replace a resource, and all of its siblings that need it."""
+        if record.external:
+            raise Refused(f"{record.path} is external, so it cannot be restarted")
+        outer = parent_path(record.path)
+        siblings = {
+            r.path: r
+            for r in self.store.records(stack)
+            if parent_path(r.path) == outer and r.retired_by is None
+        }
+        requires = {path: [p for p in r.requires if p in siblings] for path, r in siblings.items()}
+        forced = dict.fromkeys(
+            dependents_of(requires, [record.path]), Cause("resource", record.path)
+        )
+        return self.revision(stack, None, forced=forced | {record.path: Cause("state", "restart")})
+
+    def suspend_or_resume(self, stack: StackRow, action: StackAction) -> Plan:
+        basis, done = self._basis(stack, None), f"{action.upper()}_COMPLETE"
+        records = [r for r in self.store.records(stack) if r.retired_by is None and not r.untouched]
+        pausing = ("SUSPEND", "RESUME")
+        if stack.status.startswith("DELETE"):
+            raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
+        if action == "resume" and records and not stack.status.startswith(pausing):
+            paths = ", ".join(record.path for record in records[:5])
+            raise Refused(f"stack '{stack.name}' is not suspended, nor is any of {paths}")
+        if failed := [r for r in records if r.failed and not r.status.startswith(pausing)]:
+            states = ", ".join(f"{record.path} is {record.status}" for record in failed[:5])
+            raise Refused(f"stack '{stack.name}' cannot be {action.rstrip('e')}ed while {states}")
+        changes = []
+        for record in records:
+            kind, changing = self.types.implemented(record.type), record.status != done
+            stops = changing and action == "suspend" and not record.external and kind and kind.runs
+            changes.append(
+                Change(
+                    record.path,
+                    record.label,
+                    "update" if changing else "keep",
+                    effects=("downtime",) if stops else (),
+                    cause=Cause("state", action) if changing else None,
+                    requires=tuple(record.requires),
+                    container=record.container,
+                    note=record.summary,
+                )
+            )
+        return Plan(str(uuid.uuid4()), stack.name, action, tuple(changes), Fit(), (), (), basis)
+
+    def refitted(self, plan: Plan) -> Plan:
+        """A preview is not a reservation: if capacity has changed, the fit is worked out anew."""
+        basis = plan._basis
+        cloud = self.cloud(basis.cloud, basis.rehearse)
+        if not basis.capacity_revision or basis.capacity_revision == cloud.capacity_revision():
+            return plan
+        stack = self.store.find(plan.stack)
+        if (stack.latest.number if stack else 0) != basis.revision:
+            return plan  # It is stale, and will be refused for that.
+        if stack:
+            again = self._plan(plan.action, stack, basis)
+        else:
+            again = make_plan(plan.action, Situation(plan.stack), basis, self.types, cloud)
+        placed = replace(basis, spots=again._basis.spots, waits_for=again._basis.waits_for)
+        return replace(plan, fit=again.fit, _basis=placed)

@@ -1,0 +1,234 @@
+"""A stack as a tree of scopes, which the preview and the apply both walk and fill in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ..language import Instance, NoParent, NoSuchAttribute, Registry, Resolved, select_path
+from ..model.errors import Location, did_you_mean
+from ..model.records import TEMPLATE_TYPE, child_path
+from ..model.values import Unknown, Value
+from ..resources.containers import Batches, ContainerType, Member, member_attribute
+from ..resources.contract import ResourceType
+
+_STACK_ID_OUTPUT = "OS::stack_id"
+
+
+class Spec(Protocol):
+    """A resource as its template, or its container, describes it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def type(self) -> str: ...
+    @property
+    def location(self) -> Location: ...
+    @property
+    def requires(self) -> tuple[str, ...]: ...
+    @property
+    def deletion_policy(self) -> str: ...
+    @property
+    def external_id(self) -> Value: ...
+    def properties(self) -> Value: ...
+    def metadata(self) -> Value: ...
+    def update_policy(self) -> Value: ...
+    def locate(self, keys: Sequence[object], under: str = "properties") -> Location: ...
+
+
+class MemberSpec:
+    deletion_policy = "Delete"
+    external_id = None
+
+    def __init__(self, member: Member, container: Spec) -> None:
+        self._member, self._container = member, container
+        self.name, self.type, self.requires = member.name, member.type, member.requires
+
+    @property
+    def location(self) -> Location:
+        return self._container.locate(self._member.type_keys)
+
+    def properties(self) -> Value:
+        return self._member.properties
+
+    def metadata(self) -> Value:
+        return self._member.metadata
+
+    def update_policy(self) -> Value:
+        return None
+
+    def locate(self, keys: Sequence[object], under: str = "properties") -> Location:
+        return self._container.locate([*self._member.property_keys, *keys])
+
+
+class Surroundings(Protocol):
+    # While set, every reference and attribute is unknown, as it is before anything exists.
+    symbolic: bool
+
+    def zones(self) -> Value: ...
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """A resource. Its id and attributes are unknown until a walk has passed it."""
+
+    spec: Spec
+    scope: "Scope"
+    path: str
+    # None if its type could not be worked out, which has been reported.
+    resolved: Resolved | None
+    kind: ResourceType | None
+    requires: list[str]
+    id: Value = None
+    attributes: dict[str, Value] = field(default_factory=dict)
+    # What an attribute is when `attributes` lacks it.
+    otherwise: Unknown | None = None
+    metadata: Value = None
+    inner: "Scope | None" = None
+
+    def __post_init__(self) -> None:
+        self.forget()
+
+    def forget(self, fresh: bool = False) -> None:
+        self.id, self.attributes = Unknown(self.path, fresh), {}
+        self.otherwise = Unknown(self.path)
+
+    def settle(self, id: str | None, attributes: dict[str, Value]) -> None:
+        self.id, self.attributes, self.otherwise = id, attributes, None
+
+    @property
+    def type(self) -> str:
+        assert self.resolved
+        return TEMPLATE_TYPE if self.resolved.template else self.resolved.name
+
+    @property
+    def label(self) -> str:
+        return (
+            self.resolved.name if self.resolved and not self.resolved.template else self.spec.type
+        )
+
+    @property
+    def container(self) -> bool:
+        if self.spec.external_id is not None or self.resolved is None:
+            return False
+        return bool(self.resolved.template) or isinstance(self.kind, ContainerType)
+
+    @property
+    def required_paths(self) -> list[str]:
+        return [child_path(self.scope.path, name) for name in self.requires]
+
+    def own_attribute(self, name: str) -> Value:
+        return self.attributes.get(name, self.otherwise)
+
+
+class Scope:
+    """One template's resources, or one container's members. It answers their functions."""
+
+    project_id: Value = "local"
+    region = "RegionOne"
+
+    def __init__(
+        self,
+        surroundings: Surroundings,
+        owner: Node | None,
+        registry: Registry,
+        file: str,
+        stack_name: str,
+        stack_id: Value,
+    ) -> None:
+        self._surroundings = surroundings
+        self.owner = owner
+        self.registry = registry
+        # The template in which its resources' types were named.
+        self.file = file
+        self.stack_name = stack_name
+        self.stack_id = stack_id
+        self.path: str = owner.path if owner else ""
+        self.depth: int = owner.scope.depth + 1 if owner else 0
+        self.instance: Instance | None = None
+        # Each after all that it needs.
+        self.nodes: dict[str, Node] = {}
+        # In the order in which they were written.
+        self.names: Sequence[str] = ()
+        self.data: dict[str, Value] = {}
+        self.batches: Batches | None = None
+        self.outputs: dict[str, Value] = {}
+
+    def _node(self, resource: str) -> Node:
+        if resource not in self.nodes:
+            raise NoSuchAttribute(
+                f"there is no resource '{resource}'{did_you_mean(resource, self.nodes)}"
+            )
+        return self.nodes[resource]
+
+    def reference(self, resource: str) -> Value:
+        node = self.nodes.get(resource)
+        if self._surroundings.symbolic or node is None:
+            return Unknown(child_path(self.path, resource), fresh=True)
+        if node.kind and node.kind.reference_attribute and node.spec.external_id is None:
+            return node.own_attribute(node.kind.reference_attribute)
+        if not node.container or node.type != TEMPLATE_TYPE:
+            return node.id
+        if node.inner is None or node.inner.instance is None:
+            return Unknown(node.path)
+        if _STACK_ID_OUTPUT in node.inner.instance.outputs:
+            return node.inner.output(_STACK_ID_OUTPUT)
+        if isinstance(node.id, Unknown):
+            return Unknown(node.path, node.id.fresh)
+        return f"arn:openstack:heat::{self.project_id}:stacks/{node.inner.stack_name}/{node.id}"
+
+    def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value:
+        node = self._node(resource)
+        kind = node.kind
+        if kind is None or (node.container and (self._surroundings.symbolic or not node.inner)):
+            return Unknown(node.path)
+        if node.inner:
+            return _inner_attribute(node.inner, kind, name, path)
+        if not (
+            kind.open_attributes or kind.schema.inert or name in ("show", *kind.schema.attributes)
+        ):
+            hint = did_you_mean(name, kind.schema.attributes)
+            raise NoSuchAttribute(f"'{resource}' ({node.label}) has no attribute '{name}'{hint}")
+        if self._surroundings.symbolic:
+            return Unknown(node.path)
+        return None if kind.schema.inert else select_path(node.own_attribute(name), path)
+
+    def attributes(self, resource: str) -> Value:
+        node = self._node(resource)
+        if node.kind is None or self._surroundings.symbolic or (node.container and not node.inner):
+            return Unknown(node.path)
+        if node.inner and node.inner.instance:
+            return {name: node.inner.output(name) for name in node.inner.instance.outputs}
+        names = [name for name in node.kind.schema.attributes if name != "show"]
+        if node.inner:
+            names = [name for name in names if name != "attributes"]
+        return {name: self.attribute(resource, name, ()) for name in names}
+
+    def facade(self, field: str) -> Value:
+        if self.owner is None:
+            raise NoParent("this template is not nested in another")
+        if field.lower() == "metadata":
+            return self.owner.metadata or {}
+        if field.lower().startswith("deletion"):
+            return self.owner.spec.deletion_policy
+        return self.owner.spec.update_policy() or {}
+
+    def availability_zones(self) -> Value:
+        return self._surroundings.zones()
+
+    def output(self, name: str) -> Value:
+        assert self.instance
+        if name not in self.outputs:
+            self.outputs[name] = self.instance.output(name)
+        return self.outputs[name]
+
+
+def _inner_attribute(inner: Scope, kind: ResourceType, name: str, path: Sequence[Value]) -> Value:
+    if isinstance(kind, ContainerType):
+        return kind.attribute(inner, name, path)
+    assert inner.instance
+    if name.startswith("resource."):
+        return member_attribute(inner, name, path)
+    if name not in inner.instance.outputs:
+        hint = did_you_mean(name, inner.instance.outputs)
+        raise NoSuchAttribute(f"the template of '{inner.path}' has no output '{name}'{hint}")
+    return select_path(inner.output(name), path)

@@ -1,0 +1,184 @@
+"""Volumes and their attachments."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from ..clouds import ASSUMED, CloudObject
+from ..model.plan import Observation
+from ..model.values import Value, has_unknown, reveal
+from .cloud_type import BuiltIn, CloudType
+from .contract import Consequence, Fault, Need, Outlook, Properties
+from .step import Existing, Step
+
+_SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
+
+
+class Volume(CloudType):
+    name = "OS::Cinder::Volume"
+    kind = "volume"
+    unsupported = ("scheduler_hints",)
+    sent = (
+        *("name", "description", "metadata", "size", "availability_zone", "volume_type"),
+        *("image", "multiattach", *_SOURCES),
+    )
+    renamed = {"image": "imageRef"}
+    write_only = ("backup_id",)
+    blanks = {"description": None}
+    attribute_fields = {
+        "display_name": "name",
+        "display_description": "description",
+        "attachments_list": "attachments",
+        "metadata_values": "metadata",
+    }
+    attribute_sources = {
+        "display_name": ["name"],
+        "display_description": ["description"],
+        "metadata_values": ["metadata"],
+    }
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        sources = [name for name in ("snapshot_id", "source_volid", "image") if name in properties]
+        if len(sources) > 1:
+            yield [sources[1]], f"give only one of {' and '.join(sources)}"
+        if not properties.get("size") and not any(name in properties for name in _SOURCES):
+            yield [], "a volume needs a size, unless it is made from a volume, snapshot or backup"
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        sizes = [before.get("size"), after.get("size")]
+        if name == "size" and all(isinstance(n, int) for n in sizes) and after[name] < before[name]:
+            return Consequence(refusal="a volume cannot shrink")
+        if name == "backup_id" and after.get(name):
+            return Consequence(effects=("data-loss",))
+        return super().consequence(name, before, after)
+
+    def keeps_data(self, properties: Properties) -> bool:
+        return True
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        size, zone = properties.get("size"), properties.get("availability_zone")
+        for name, kind in _SOURCES.items():
+            if size is None and name in properties:
+                source = outlook.find(kind, properties[name]) or outlook.planned(properties[name])
+                size = (source or {}).get("size")
+        if not isinstance(size, int) or has_unknown(zone):
+            return Need({"volumes": 1}, unknown="its size or zone is not known yet")
+        return Need({"volumes": 1, "gigabytes": size}, volumes=[(size, zone)])
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return f"{reveal(attributes['size'])} GB"
+
+    def drifted(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().drifted(existing, item)
+        # Cinder answers with the type's name.
+        if found.get("volume_type") == existing.properties.get("volume_type"):
+            found.pop("volume_type", None)
+        return found
+
+    def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        # Heat gives most of a volume's attributes as text.
+        as_text = ("size", "encrypted", "attachments", "snapshot_id", "source_volid")
+        return {name: str(item.get(name)) for name in as_text} | {
+            "metadata": json.dumps(item.get("metadata", {}))
+        }
+
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        if "read_only" in step.properties:
+            await step.act(
+                "volume", str(step.id), "set_read_only", read_only=step.properties["read_only"]
+            )
+
+    async def update(self, step: Step) -> None:
+        id, wanted = str(step.id), await step.call(self.fields, step, step.changed)
+        item = await step.settled("volume", id)
+        if plain := {n: v for n, v in wanted.items() if n in ("name", "description", "metadata")}:
+            await step.call(step.cloud.update, "volume", id, plain)
+        if wanted.get("volume_type"):
+            await step.act("volume", id, "retype", volume_type=wanted["volume_type"])
+        if "read_only" in step.changed:
+            read_only = step.properties.get("read_only", False)
+            await step.act("volume", id, "set_read_only", read_only=read_only)
+        if wanted.get("backup_id"):
+            await step.act("volume", id, "restore", backup_id=wanted["backup_id"])
+        if wanted.get("size", item["size"]) != item["size"]:
+            await step.act("volume", id, "extend", size=wanted["size"])
+
+    async def snapshot(self, step: Step) -> None:
+        if item := await step.call(step.own_object, "volume"):
+            fields = {"volume_id": item["id"], "name": f"{item['name']}-backup"}
+            backup = await step.make_part("backup", "snapshot", fields)
+            step.report(f"kept as backup {backup['id']}")
+
+
+class VolumeAttachment(BuiltIn):
+    """It is no object of its own. Its data lists each server and volume that it may have joined."""
+
+    name = "OS::Cinder::VolumeAttachment"
+    names = {"instance_uuid": "server"}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        return Consequence(effects=("downtime",))
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return Consequence(True, ("downtime",))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["volume_id"], str):
+            yield f"volume {properties['volume_id']}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(properties.get("mountpoint", ""))
+
+    def observe(self, existing: Existing) -> Observation:
+        if any(_attached(existing, *pair) for pair in _pairs(existing)):
+            return Observation("sound")
+        return Observation("absent", reason="the volume is not attached")
+
+    async def create(self, step: Step) -> None:
+        server = await step.call(step.id_of, "server", step.properties["instance_uuid"])
+        volume = await step.call(step.id_of, "volume", step.properties["volume_id"])
+        pair, pairs = [server, volume], step.data.setdefault("pairs", [])
+        attached = await step.call(_attached, step, server, volume)
+        if attached and pair in pairs:
+            return
+        # An attachment that was there before is not ours to undo, and the cloud will refuse.
+        if not attached and pair not in pairs:
+            pairs.append(pair)
+            await step.save()
+        device = step.properties.get("mountpoint")
+        await step.act("server", server, "attach_volume", volume_id=volume, device=device)
+        await step.settled("volume", volume)
+
+    async def update(self, step: Step) -> None:
+        await self.delete(step)
+        await self.create(step)
+
+    async def delete(self, step: Step) -> None:
+        for server, volume in await step.call(_pairs, step):
+            if await step.call(_attached, step, server, volume):
+                await step.call(
+                    step.cloud.act, "server", server, "detach_volume", {"volume_id": volume}
+                )
+                await step.settled("volume", volume)
+        step.data["pairs"] = []
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        await self.delete(step)
+        return True
+
+    async def restore(self, step: Step) -> None:
+        await self.create(step)
+
+
+def _pairs(existing: Existing) -> list[list[str]]:
+    if "pairs" in existing.data or not existing.id:
+        return list(existing.data.get("pairs", []))
+    # It was adopted from Heat, which keeps no such list.
+    return [[existing.properties["instance_uuid"], existing.properties["volume_id"]]]
+
+
+def _attached(existing: Existing, server: str, volume: str) -> bool:
+    item = existing.cloud.read("volume", volume)
+    if item and item.get(ASSUMED):
+        return [server, volume] in existing.data.get("pairs", [])
+    return bool(item and any(entry["server_id"] == server for entry in item["attachments"]))

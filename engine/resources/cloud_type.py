@@ -1,0 +1,137 @@
+"""The common shape of a type that stands for one object of the cloud."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from ..clouds import Cloud, CloudObject
+from ..model.errors import CloudError
+from ..model.plan import Observation
+from ..model.values import Value
+from .catalog import schema_of
+from .contract import Need, Outlook, Properties, ResourceType
+from .naming import with_ids
+from .step import Existing, Step, is_broken
+
+
+class BuiltIn(ResourceType):
+    """A type whose schema is Heat's."""
+
+    name: str
+
+    def __init__(self) -> None:
+        schema = schema_of(self.name)
+        assert schema, self.name
+        self.schema = schema
+
+
+class CloudType(BuiltIn):
+    kind: str
+    quota: str | None = None
+    # Properties that are sent as they are, under their own name or the one in `renamed`.
+    sent: Sequence[str] = ()
+    renamed: Mapping[str, str] = {}
+    # Those of them that cannot be read back.
+    write_only: Sequence[str] = ()
+    # What a field goes back to when its property is removed. Others are left as they are.
+    blanks: Mapping[str, Value] = {}
+    # Lists whose order means nothing.
+    unordered: Sequence[str] = ("tags", "security_groups")
+    # Attribute to field, where they differ.
+    attribute_fields: Mapping[str, str] = {}
+    # Attribute to the properties that it follows, besides the one of its own name.
+    attribute_sources: Mapping[str, Sequence[str]] = {}
+
+    def unsettled(self, changed: Collection[str]) -> Collection[str]:
+        if "value_specs" in changed:
+            return self.schema.attributes
+        return [
+            name
+            for name in self.schema.attributes
+            if name in changed or any(s in changed for s in self.attribute_sources.get(name, ()))
+        ]
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        return Need({self.quota: 1}) if self.quota else None
+
+    def provides(self, properties: Properties) -> tuple[str, Value] | None:
+        return self.kind, properties.get("name")
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        """The cloud's fields for these properties. It blocks, to turn names into ids."""
+        given = existing.properties
+        wanted = [name for name in names if name in self.sent]
+        values = with_ids(self, {n: given[n] for n in wanted if n in given}, existing.id_of)
+        values |= {n: self.blanks[n] for n in wanted if n not in given and n in self.blanks}
+        if "name" in wanted and not values.get("name"):
+            values["name"] = existing.default_name
+        return {self.renamed.get(name, name): value for name, value in values.items()}
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        fields = self.fields(existing, {"name", *existing.properties})
+        return {**fields, **existing.properties.get("value_specs", {})}
+
+    def observable(self, name: str) -> bool:
+        return name in self.sent and name not in self.write_only
+
+    def locate(self, cloud: Cloud, external_id: str) -> str | None:
+        item = cloud.lookup(self.kind, external_id)
+        return item["id"] if item else None
+
+    def observe(self, existing: Existing) -> Observation:
+        item = existing.own_object(self.kind)
+        if item is None:
+            return Observation("absent", reason="it is gone from the cloud")
+        if is_broken(item) or str(item.get("status")).lower() in ("deleting", "deleted"):
+            return Observation("broken", reason=f"its status is {item['status']}")
+        return Observation("sound", self.drifted(existing, item))
+
+    def drifted(self, existing: Existing, item: CloudObject) -> Properties:
+        """The properties that were given and that the object no longer has, as they are now."""
+        found = {}
+        for name in self.sent:
+            field = self.renamed.get(name, name)
+            if name not in existing.properties or field not in item:
+                continue
+            if name in self.write_only or not self.schema.properties[name].update_allowed:
+                continue
+            try:
+                wanted = self.fields(existing, [name]).get(field, item[field])
+            except CloudError:
+                continue  # What it named has gone, so there is nothing to compare.
+            if not self.agrees(name, wanted, item[field]):
+                found[name] = item[field]
+        return found
+
+    def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name in self.unordered:
+            return {*wanted} == {*actual}
+        return bool(wanted == actual or not (wanted or actual))
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        item = existing.own_object(self.kind)
+        if item is None:
+            raise CloudError(f"{self.kind} {existing.id} does not exist")
+        fields = self.attribute_fields
+        plain = {name: item.get(fields.get(name, name)) for name in self.schema.attributes}
+        return plain | {"show": item} | self.computed(existing, item)
+
+    def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        """The attributes that are more than a field."""
+        return {}
+
+    async def create(self, step: Step) -> None:
+        item = await step.make(self.kind, await step.call(self.creation_fields, step))
+        await step.settled(self.kind, item)
+
+    async def update(self, step: Step) -> None:
+        assert step.id
+        fields = await step.call(self.fields, step, step.changed)
+        if "value_specs" in step.changed:
+            old, new = step.before.get("value_specs", {}), step.properties["value_specs"]
+            fields |= {key: value for key, value in new.items() if old.get(key) != value}
+        item = await step.call(step.cloud.update, self.kind, step.id, fields) if fields else step.id
+        await step.settled(self.kind, item)
+
+    async def delete(self, step: Step) -> None:
+        if item := await step.call(step.own_object, self.kind):
+            await step.remove(self.kind, item["id"])

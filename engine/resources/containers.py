@@ -1,0 +1,255 @@
+"""Types that only expand into members: groups and chains."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count, islice
+from typing import Protocol
+
+from ..language import NoSuchAttribute, select_path
+from ..model import limits
+from ..model.errors import ResourceError
+from ..model.values import Secret, Unknown, Value, conceal, has_unknown, reveal, shown
+from .cloud_type import BuiltIn
+from .contract import Fault, Properties, ResourceType
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    name: str
+    type: str
+    properties: Value
+    metadata: Value = None
+    requires: tuple[str, ...] = ()
+    # The keys in the container's properties under which its type and its properties were written.
+    type_keys: Sequence[object] = ()
+    property_keys: Sequence[object] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Batches:
+    """Members that change do so this many at a time, with a pause in between."""
+
+    size: int
+    pause: float
+
+
+@dataclass(frozen=True, slots=True)
+class Expansion:
+    members: Sequence[Member]
+    # Kept with the container for its next expansion.
+    data: dict[str, Value] = field(default_factory=dict)
+    batches: Batches | None = None
+    warnings: Sequence[Fault] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """A container as it was last applied."""
+
+    properties: Properties
+    data: Mapping[str, Value]
+    # Each member's name, and what `get_resource` gave for it.
+    references: Mapping[str, Value]
+
+
+class Members(Protocol):
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    @property
+    def data(self) -> Mapping[str, Value]: ...
+
+    def reference(self, resource: str) -> Value: ...
+
+    def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value: ...
+
+
+class ContainerType(ResourceType):
+    """Its methods are given properties with secrets still marked."""
+
+    pure = True
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: Earlier | None
+    ) -> Expansion | None:
+        """None while an unknown value decides which members there are."""
+        raise NotImplementedError
+
+    def specimen(self, properties: Properties) -> Expansion | None:
+        """Members enough to validate the container, whatever is unknown."""
+        return self.expand(properties, {}, None)
+
+    def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
+        if name.startswith("resource."):
+            return member_attribute(members, name, path)
+        if name == "refs":
+            return select_path([members.reference(member) for member in members.names], path)
+        if name == "attributes":
+            if not path:
+                raise NoSuchAttribute("'attributes' must be followed by a member's attribute")
+            return {m: members.attribute(m, path[0], path[1:]) for m in members.names}
+        return [members.attribute(member, name, path) for member in members.names]
+
+
+def member_attribute(members: Members, name: str, path: Sequence[Value]) -> Value:
+    """`resource.NAME`, or `resource.NAME.ATTRIBUTE`."""
+    _, member, *named = name.split(".", 2)
+    rest = [*named, *path]
+    if member not in members.names:
+        raise NoSuchAttribute(f"there is no member '{member}'")
+    return members.attribute(member, rest[0], rest[1:]) if rest else members.reference(member)
+
+
+def _opened(value: Value) -> Value:
+    """A secret map with the mark on each of its values instead."""
+    if isinstance(value, Secret) and isinstance(value.value, dict):
+        return {key: conceal(item) for key, item in value.value.items()}
+    return value
+
+
+def _indexed(value: Value, variable: str, index: str) -> Value:
+    if isinstance(value, str):
+        return value.replace(variable, index)
+    if isinstance(value, dict):
+        return {key: _indexed(item, variable, index) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_indexed(item, variable, index) for item in value]
+    if isinstance(value, Secret):
+        return Secret(_indexed(value.value, variable, index))
+    return value
+
+
+class ResourceGroup(BuiltIn, ContainerType):
+    name = "OS::Heat::ResourceGroup"
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: Earlier | None
+    ) -> Expansion | None:
+        plain, definition = reveal(properties), _opened(properties["resource_def"])
+        shape = [
+            plain[name]
+            for name in ("count", "index_var", "removal_policies", "removal_policies_mode")
+        ]
+        if has_unknown(shape) or isinstance(definition, Unknown) or has_unknown(definition["type"]):
+            return None
+        if plain["count"] > limits.TOTAL_RESOURCES:
+            raise ResourceError(
+                f"the count is over the limit of {limits.TOTAL_RESOURCES:,} resources"
+            )
+        removed, unmatched = _removed(plain, earlier)
+        names = list(islice((n for n in map(str, count()) if n not in removed), plain["count"]))
+        going = sorted(
+            {*(earlier.references if earlier else ())} - {*names} - removed, key=_natural
+        )
+        instead = f"; member {', '.join(going)} goes instead" if going else ""
+        hidden = properties["removal_policies"] != plain["removal_policies"]
+        warnings: list[Fault] = [
+            (
+                ["removal_policies"],
+                f"{shown(conceal(entry) if hidden else entry)} matches no member{instead}",
+            )
+            for entry in unmatched
+        ]
+        batches, caveat = _batches(plain, reveal(policy), earlier)
+        members = [self._member(name, definition, plain["index_var"]) for name in names]
+        data = {"removed": sorted(removed)}
+        return Expansion(members, data, batches, warnings + ([([], caveat)] if caveat else []))
+
+    def specimen(self, properties: Properties) -> Expansion | None:
+        size = reveal(properties["count"])
+        one: Properties = {
+            "count": 1 if isinstance(size, Unknown) else min(size, 1),
+            "removal_policies": [],
+        }
+        if not isinstance(size, Unknown) and size > limits.TOTAL_RESOURCES:
+            one["count"] = size
+        return self.expand(properties | one, {}, None)
+
+    def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
+        if name == "refs_map":
+            return {member: members.reference(member) for member in members.names}
+        if name == "removed_rsrc_list":
+            return list(members.data["removed"])
+        return super().attribute(members, name, path)
+
+    def _member(self, name: str, definition: Properties, variable: str) -> Member:
+        given = _opened(definition.get("properties") or {})
+        if isinstance(given, dict):
+            given = {key: value for key, value in given.items() if value is not None}
+        return Member(
+            name,
+            reveal(definition["type"]),
+            _indexed(given, variable, name),
+            definition.get("metadata"),
+            type_keys=("resource_def", "type"),
+            property_keys=("resource_def", "properties"),
+        )
+
+
+def _natural(name: str) -> tuple[int, str]:
+    return len(name), name
+
+
+def _removed(properties: Properties, earlier: Earlier | None) -> tuple[set[str], list[Value]]:
+    """The names that the group skips, and the entries of its policies that match no member."""
+    entries = [e for policy in properties["removal_policies"] for e in policy["resource_list"]]
+    if earlier is None:
+        return set(map(str, entries)), []
+    remembered = set(earlier.data.get("removed", ()))
+    removed = set(remembered) if properties["removal_policies_mode"] == "append" else set()
+    by_reference = {str(reveal(value)): name for name, value in earlier.references.items()}
+    policies = reveal(earlier.properties).get("removal_policies", [])
+    seen = [entry for policy in policies for entry in policy["resource_list"]]
+    unmatched = []
+    for entry in entries:
+        if str(entry) in remembered or str(entry) in earlier.references:
+            removed.add(str(entry))
+        elif str(entry) in by_reference:
+            removed.add(by_reference[str(entry)])
+        elif entry not in seen:
+            unmatched.append(entry)
+    return removed, unmatched
+
+
+def _batches(
+    properties: Properties, policy: Properties, earlier: Earlier | None
+) -> tuple[Batches | None, str | None]:
+    rule = policy.get("rolling_update" if earlier else "batch_create")
+    if not rule or has_unknown(rule):
+        return None, None
+    if earlier is None:
+        return Batches(rule["max_batch_size"], rule["pause_time"]), None
+    if reveal(earlier.properties).get("resource_def") == properties["resource_def"]:
+        return None, None
+    spare = min(len(earlier.references), properties["count"]) - rule["min_in_service"]
+    caveat = None
+    if spare < 1 and rule["min_in_service"]:
+        caveat = (
+            f"min_in_service is {rule['min_in_service']} and no member is spare: one at a time "
+            "is out of service while it is updated in place"
+        )
+    size = min(rule["max_batch_size"], spare) if rule["min_in_service"] else rule["max_batch_size"]
+    return Batches(max(size, 1), rule["pause_time"]), caveat
+
+
+class ResourceChain(BuiltIn, ContainerType):
+    name = "OS::Heat::ResourceChain"
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: Earlier | None
+    ) -> Expansion | None:
+        types, concurrent = reveal([properties["resources"], properties["concurrent"]])
+        if has_unknown([types, concurrent]):
+            return None
+        members = [
+            Member(
+                str(index),
+                str(type_name),
+                properties.get("resource_properties") or {},
+                requires=() if concurrent or not index else (str(index - 1),),
+                type_keys=("resources", index),
+                property_keys=("resource_properties",),
+            )
+            for index, type_name in enumerate(types)
+        ]
+        return Expansion(members)

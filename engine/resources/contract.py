@@ -1,0 +1,166 @@
+"""The contract of a resource type. Built-in types and plugins use the same one.
+
+The first half of `ResourceType` is for the preview and must be free of effects. There, secrets
+are revealed unless a method says otherwise, and any part of a value may be an `Unknown`.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, TypeAlias
+
+from ..clouds import Cloud, CloudObject
+from ..model.errors import ResourceError
+from ..model.plan import Effect, Observation
+from ..model.schema import Schema
+from ..model.values import Value
+from ..placement import Guest
+from .step import Existing, Step
+
+Properties: TypeAlias = dict[str, Value]
+# The keys that lead to a property, and what is wrong there.
+Fault: TypeAlias = tuple[Sequence[object], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Consequence:
+    """What a change does. `certain` is false when the answer hangs on an unknown value."""
+
+    replace: bool = False
+    effects: tuple[Effect, ...] = ()
+    certain: bool = True
+    # Why it cannot be done at all.
+    refusal: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Need:
+    """What a resource takes from the cloud's capacity and quotas."""
+
+    quotas: Mapping[str, int] = field(default_factory=dict)
+    guest: Guest | None = None
+    # Its scheduler hints, with ids in place of names.
+    hints: Mapping[str, Value] = field(default_factory=dict)
+    # Size in GB and zone. The first is the resource itself, unless it has a guest.
+    volumes: Sequence[tuple[int, str | None]] = ()
+    # Why a part of it cannot be known.
+    unknown: str | None = None
+
+
+class Outlook(Protocol):
+    """The cloud as a preview sees it."""
+
+    def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
+        """None if the value is unknown, or names what does not exist yet."""
+
+    def planned(self, id: Value) -> Properties | None:
+        """The properties of the resource of this stack that has, or will have, this id."""
+
+
+class ResourceType:
+    """One instance serves every resource of the type, so it keeps no state of its own."""
+
+    schema: Schema = Schema()
+    # It changes nothing outside the store, so a step needs no recorded intent.
+    pure = False
+    # Suspending it stops something that was running.
+    runs = False
+    # The attribute that `get_resource` gives, where that is not the id.
+    reference_attribute: str | None = None
+    # It answers to attributes that its schema does not list.
+    open_attributes = False
+    # Dotted paths of the properties that this implementation would not honour.
+    unsupported: Sequence[str] = ()
+    # Dotted paths of properties that name a cloud's object, where the schema does not say so.
+    names: Mapping[str, str] = {}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        """Rules that span several properties. Secrets are still marked here."""
+        return ()
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        """What a change of one property does."""
+        spec = self.schema.properties[name]
+        if spec.immutable:
+            return Consequence(refusal=f"the property '{name}' cannot be changed")
+        return Consequence(replace=not spec.update_allowed)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        """The effects of a replacement, apart from the loss of the predecessor's data."""
+        return Consequence(replace=True)
+
+    def keeps_data(self, properties: Properties) -> bool:
+        """Whether deleting the resource loses data."""
+        return False
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        """What only one resource can have at a time, in words, such as `port 1234`."""
+        return ()
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        """The attributes that follow from the properties alone. Secrets are still marked here."""
+        return {}
+
+    def unsettled(self, changed: Collection[str]) -> Collection[str]:
+        """The attributes that an update of these properties may change. No other is read again."""
+        return self.schema.attributes
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        return None
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        """A few words for the tree."""
+        return ""
+
+    def provides(self, properties: Properties) -> tuple[str, Value] | None:
+        """The kind and the name of the object that it makes, by which others may name it."""
+        return None
+
+    def observable(self, name: str) -> bool:
+        """Whether `observe` would notice that this property differs."""
+        return False
+
+    # The next three may block on the cloud, and only read.
+
+    def locate(self, cloud: Cloud, external_id: str) -> str | None:
+        """The id of the object that an `external_id` names, if it exists."""
+        return external_id
+
+    def observe(self, existing: Existing) -> Observation:
+        """Its health, and the properties in which the cloud differs from the record."""
+        return Observation("sound" if existing.id else "absent")
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        """Those that `foresee` does not give. Wrap a generated secret in `Secret`."""
+        return {}
+
+    # Each of the rest raises `ResourceError` to fail.
+
+    async def create(self, step: Step) -> None:
+        pass
+
+    async def update(self, step: Step) -> None:
+        """Bring the resource to `step.properties`, from wherever an earlier attempt left it."""
+
+    async def delete(self, step: Step) -> None:
+        """Also called after a creation that failed. What is already gone counts as deleted."""
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        """Give up what the successor needs. Returns whether there was anything."""
+        return False
+
+    async def restore(self, step: Step) -> None:
+        """Take back what `release` gave up."""
+
+    async def snapshot(self, step: Step) -> None:
+        """Keep a copy before a delete, under the Snapshot policy."""
+        raise ResourceError("this type cannot take a snapshot")
+
+    async def suspend(self, step: Step) -> None:
+        pass
+
+    async def resume(self, step: Step) -> None:
+        pass
+
+    async def signal(self, step: Step, data: Value) -> str:
+        """Handle a signal, if the schema allows any. Returns the reason for its event."""
+        raise ResourceError("this type takes no signals")

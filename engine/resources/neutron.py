@@ -1,0 +1,229 @@
+"""Networks, subnets and ports."""
+
+from collections.abc import Iterable, Mapping
+from ipaddress import ip_address, ip_network
+from typing import Any
+
+from ..clouds import CloudObject
+from ..model.values import Unknown, Value, has_unknown, reveal
+from .cloud_type import CloudType
+from .contract import Consequence, Fault, Properties
+from .step import Existing, Step
+
+
+def entries(value: Value) -> list[Properties]:
+    """The known maps of a list that may be absent or unknown."""
+    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
+
+
+def value_spec_faults(properties: Properties, known: Iterable[str]) -> Iterable[Fault]:
+    specs = reveal(properties["value_specs"])
+    for name in {"shared", "tenant_id", *known} & set(specs if isinstance(specs, dict) else ()):
+        yield ["value_specs", name], f"'{name}' is not allowed in value_specs"
+
+
+class Net(CloudType):
+    name = "OS::Neutron::Net"
+    kind = "network"
+    quota = "networks"
+    unsupported = ("dhcp_agent_ids",)
+    sent = (
+        *("name", "admin_state_up", "availability_zone_hints", "dns_domain"),
+        *("port_security_enabled", "qos_policy", "shared", "tags", "tenant_id"),
+    )
+    renamed = {"qos_policy": "qos_policy_id"}
+    blanks = {"tags": [], "dns_domain": "", "qos_policy": None, "port_security_enabled": True}
+    attribute_sources = {"qos_policy_id": ["qos_policy"]}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        return value_spec_faults(properties, self.schema.properties)
+
+
+class Subnet(CloudType):
+    name = "OS::Neutron::Subnet"
+    kind = "subnet"
+    quota = "subnets"
+    sent = (
+        *("name", "network", "cidr", "ip_version", "gateway_ip", "allocation_pools", "tags"),
+        *("dns_nameservers", "enable_dhcp", "host_routes", "ipv6_address_mode", "ipv6_ra_mode"),
+        *("prefixlen", "subnetpool", "segment", "tenant_id"),
+    )
+    renamed = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
+    blanks = {"tags": [], "host_routes": []}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        yield from value_spec_faults(properties, self.schema.properties)
+        plain = reveal(properties)
+        if not plain.get("subnetpool") and not plain.get("cidr"):
+            yield [], "a subnet needs a cidr or a subnetpool"
+        if plain.get("prefixlen") and plain.get("cidr"):
+            yield ["prefixlen"], "give either cidr or prefixlen, not both"
+        modes = [plain[n] for n in ("ipv6_ra_mode", "ipv6_address_mode") if plain.get(n)]
+        if modes and plain["ip_version"] == 4:
+            yield ["ip_version"], "ipv6_ra_mode and ipv6_address_mode need ip_version 6"
+        if len(modes) == 2 and not has_unknown(modes) and modes[0] != modes[1]:
+            yield ["ipv6_ra_mode"], "ipv6_ra_mode and ipv6_address_mode must be equal"
+        gateway = plain.get("gateway_ip")
+        if gateway and isinstance(gateway, str):
+            try:
+                ip_address(gateway)
+            except ValueError:
+                yield ["gateway_ip"], "the gateway is not an IP address"
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        ranges = [before.get("cidr"), after.get("cidr")]
+        if before["network"] == after["network"] and all(isinstance(r, str) for r in ranges):
+            old, new = (ip_network(str(cidr), strict=False) for cidr in ranges)
+            if old.overlaps(new):
+                return Consequence(
+                    refusal="the new subnet would overlap the one that it replaces, on the same "
+                    "network; remove the old one in an update of its own first"
+                )
+        return Consequence(True, ("address-change",))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["network"], str) and isinstance(properties.get("cidr"), str):
+            yield f"the range {properties['cidr']} on network {properties['network']}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(reveal(attributes.get("cidr")) or "")
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().fields(existing, names)
+        if fields.get("gateway_ip") == "":
+            fields["gateway_ip"] = None
+        return fields
+
+
+class Port(CloudType):
+    name = "OS::Neutron::Port"
+    kind = "port"
+    quota = "ports"
+    names = {"security_groups": "security_group"}
+    sent = (
+        *("name", "network", "admin_state_up", "allowed_address_pairs", "binding:vnic_type"),
+        *("device_id", "device_owner", "dns_name", "fixed_ips", "mac_address", "qos_policy"),
+        *("port_security_enabled", "propagate_uplink_status", "security_groups", "tags"),
+    )
+    renamed = {"network": "network_id", "qos_policy": "qos_policy_id"}
+    blanks = {
+        "tags": [],
+        "allowed_address_pairs": [],
+        "dns_name": "",
+        "qos_policy": None,
+        "port_security_enabled": True,
+    }
+    attribute_sources = {
+        "fixed_ips": ["no_fixed_ips"],
+        "subnets": ["fixed_ips", "no_fixed_ips"],
+        "dns_assignment": ["dns_name", "fixed_ips", "no_fixed_ips"],
+        "qos_policy_id": ["qos_policy"],
+        "security_groups": ["port_security_enabled"],
+        "status": ["admin_state_up", "device_id"],
+    }
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        yield from value_spec_faults(properties, self.schema.properties)
+        if reveal(properties["no_fixed_ips"]) is True and properties.get("fixed_ips"):
+            yield ["no_fixed_ips"], "give either fixed_ips or no_fixed_ips, not both"
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name in ("fixed_ips", "no_fixed_ips"):
+            return Consequence(effects=("address-change",))
+        if name == "admin_state_up" and after[name] is not True:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        old, new = _addresses(before), _addresses(after)
+        maybe_same = old and has_unknown(after.get("fixed_ips"))
+        if old and old == new and len(old) == len(before["fixed_ips"]) and not maybe_same:
+            return Consequence(True, ("downtime",))
+        return Consequence(
+            True, ("downtime", "address-change") if old & new or maybe_same else ("address-change",)
+        )
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["network"], str):
+            yield from (
+                f"the address {a} on network {properties['network']}"
+                for a in _addresses(properties)
+            )
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return ", ".join(entry["ip_address"] for entry in reveal(attributes.get("fixed_ips")) or ())
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        names, given = set(names), existing.properties
+        fields = super().fields(existing, names)
+        if "fixed_ips" in fields:
+            wishes = [address_wish(entry) for entry in fields.pop("fixed_ips")]
+            # As in Heat, an empty list leaves the choice to Neutron.
+            fields |= {"fixed_ips": wishes} if wishes else {}
+        if "no_fixed_ips" in names and given["no_fixed_ips"]:
+            fields["fixed_ips"] = []
+        elif "no_fixed_ips" in names and existing.id:
+            fields["fixed_ips"] = self._wishes(existing)
+        if "security_groups" in names and "security_groups" not in given:
+            secured = given.get("port_security_enabled", True)
+            fields["security_groups"] = (
+                [existing.id_of("security_group", "default")] if secured else []
+            )
+        return fields
+
+    def drifted(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().drifted(existing, item)
+        # Nova sets these on the ports that it is given.
+        for name in ("device_id", "device_owner"):
+            if not existing.properties[name]:
+                found.pop(name, None)
+        if "fixed_ips" in found:
+            found["fixed_ips"] = [
+                {"subnet": entry["subnet_id"], "ip_address": entry["ip_address"]}
+                for entry in item["fixed_ips"]
+            ]
+        return found
+
+    def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name in ("fixed_ips", "allowed_address_pairs"):
+            # The cloud fills in what an entry leaves open.
+            met = all(any(wish.items() <= has.items() for has in actual) for wish in wanted)
+            return met and len(wanted) == len(actual)
+        return super().agrees(name, wanted, actual)
+
+    def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        read = existing.cloud.read
+        return {
+            "network": read("network", item["network_id"]),
+            "subnets": [read("subnet", entry["subnet_id"]) for entry in item["fixed_ips"]],
+        }
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        if not step.id or not _addresses(step.properties) & _addresses(successor):
+            return False
+        if await step.call(step.own_object, "port"):
+            await step.call(step.cloud.update, "port", step.id, {"fixed_ips": []})
+        return True
+
+    async def restore(self, step: Step) -> None:
+        assert step.id
+        wishes = await step.call(self._wishes, step)
+        await step.call(step.cloud.update, "port", step.id, {"fixed_ips": wishes})
+
+    def _wishes(self, existing: Existing) -> list[dict[str, str]]:
+        """What it asks for or, if it leaves that open, an address on the network's first subnet."""
+        if wishes := self.fields(existing, ["fixed_ips"]).get("fixed_ips"):
+            return list(wishes)
+        network = existing.id_of("network", existing.properties["network"])
+        subnets = existing.cloud.search("subnet", network_id=network)
+        return [{"subnet_id": subnet["id"]} for subnet in subnets[:1]]
+
+
+def address_wish(entry: Properties) -> dict[str, str]:
+    named = {"subnet_id": entry.get("subnet"), "ip_address": entry.get("ip_address")}
+    return {key: value for key, value in named.items() if value}
+
+
+def _addresses(properties: Properties) -> set[str]:
+    given = (entry.get("ip_address") for entry in entries(properties.get("fixed_ips")))
+    return {address for address in given if address and not isinstance(address, Unknown)}

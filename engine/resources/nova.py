@@ -1,0 +1,306 @@
+"""Servers and server groups."""
+
+import json
+from collections.abc import Iterable, Mapping
+from ipaddress import ip_address
+from typing import Any
+
+from ..clouds import ASSUMED, CloudObject, guests
+from ..model.plan import Effect
+from ..model.values import Unknown, Value, has_unknown, reveal
+from . import server_devices as devices
+from .cloud_type import CloudType
+from .contract import Consequence, Fault, Need, Outlook, Properties
+from .naming import with_ids
+from .neutron import entries
+from .step import Existing, Step
+
+# Properties whose change is governed by a policy of their own, and the effects of each policy.
+_POLICIES: dict[str, dict[str, tuple[Effect, ...]]] = {
+    "flavor": {"RESIZE": ("reboot",)},
+    "image": {
+        "REBUILD": ("reboot", "data-loss"),
+        "REBUILD_PRESERVE_EPHEMERAL": ("reboot", "data-loss"),
+    },
+    "user_data": {"IGNORE": (), "REBUILD": ("reboot", "data-loss")},
+}
+_HINTS = ("group", *guests.NEIGHBOUR_HINTS)
+
+
+def _known(properties: Properties, key: str) -> set[str]:
+    values = (entry.get(key) for entry in entries(properties.get("networks")))
+    return {value for value in values if value and isinstance(value, str)}
+
+
+def _given_volumes(properties: Properties) -> set[Value]:
+    return {m["uuid"] for m in devices.block_devices(properties) if m["source_type"] == "volume"}
+
+
+def _may_be_reused(values: Iterable[Value]) -> bool:
+    return any(isinstance(value, Unknown) and not value.fresh for value in values)
+
+
+class Server(CloudType):
+    name = "OS::Nova::Server"
+    kind = "server"
+    runs = True
+    unsupported = ("networks.floating_ip", "deployment_swift_data", "reservation_id", "admin_user")
+    names = {
+        "networks.subnet": "subnet",
+        "security_groups": "security_group",
+        "scheduler_hints.group": "server_group",
+    }
+    sent = (
+        *("name", "flavor", "image", "availability_zone", "metadata", "tags", "config_drive"),
+        *("diskConfig", "admin_pass", "personality", "scheduler_hints", "user_data"),
+    )
+    renamed = {
+        "flavor": "flavorRef",
+        "image": "imageRef",
+        "admin_pass": "adminPass",
+        "diskConfig": "OS-DCF:diskConfig",
+    }
+    write_only = ("user_data", "admin_pass")
+    blanks = {"tags": []}
+    attribute_sources = {"addresses": ["networks"], "first_address": ["networks"]}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        plain = reveal(properties)
+        yield from devices.block_device_faults(plain)
+        yield from devices.network_faults(plain)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name in _POLICIES:
+            policy = after[f"{name}_update_policy"]
+            if isinstance(policy, Unknown):
+                worst = max(_POLICIES[name].values(), key=len)
+                return Consequence(True, worst, certain=False)
+            if policy == "REPLACE" or (name == "image" and not after.get(name)):
+                return Consequence(True)
+            return Consequence(effects=_POLICIES[name][policy])
+        if name == "networks":
+            old, new = before.get(name) or [], after.get(name) or []
+            only_adds = old and isinstance(new, list) and new[: len(old)] == old
+            return Consequence(effects=() if only_adds else ("address-change",))
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if _given_volumes(before) & _given_volumes(after):
+            return Consequence(
+                refusal="its replacement needs a volume that the old server cannot give up while "
+                "it exists; remove the server in an update of its own first"
+            )
+        old = before.get("networks") or [{}]
+        kept = [
+            entry
+            for entry in old
+            if entry.get("port") in _known(after, "port")
+            or entry.get("fixed_ip") in _known(after, "fixed_ip")
+        ]
+        new = after.get("networks")
+        unsure = _may_be_reused([new, *(new if isinstance(new, list) else ())]) or _may_be_reused(
+            entry.get(key) for entry in entries(new) for key in ("port", "fixed_ip")
+        )
+        effects: list[Effect] = ["downtime"] if kept or unsure else []
+        if len(kept) < len(old):
+            effects.append("address-change")
+        return Consequence(True, tuple(effects))
+
+    def keeps_data(self, properties: Properties) -> bool:
+        mappings = devices.block_devices(properties)
+        on_volume = any(mapping["boot_index"] == 0 for mapping in mappings)
+        return not on_volume or any(mapping["delete_on_termination"] for mapping in mappings)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        yield from (f"port {port}" for port in _known(properties, "port"))
+        yield from (f"volume {id}" for id in _given_volumes(properties) if isinstance(id, str))
+        for entry in entries(properties.get("networks")):
+            if isinstance(entry.get("fixed_ip"), str) and isinstance(entry.get("network"), str):
+                yield f"the address {entry['fixed_ip']} on network {entry['network']}"
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        own_ports = [
+            e
+            for e in entries(properties.get("networks"))
+            if e.keys() & {"network", "subnet"} and "port" not in e
+        ]
+        ports = len(own_ports) if properties.get("networks") else 1
+        mappings = devices.block_devices(properties)
+        sizes = [
+            m.get("volume_size") for m in mappings if m["source_type"] in ("image", "snapshot")
+        ]
+        volumes = [(size, None) for size in sizes if isinstance(size, int)]
+        quotas = {
+            "instances": 1,
+            "ports": ports,
+            "volumes": len(sizes),
+            "gigabytes": sum(size for size, _ in volumes),
+        }
+        flavor = outlook.find("flavor", properties["flavor"])
+        zone, hints = properties.get("availability_zone"), properties.get("scheduler_hints", {})
+        if flavor is None or flavor.get(ASSUMED):
+            return Need(quotas, unknown=f"its flavor is {'assumed' if flavor else 'not known yet'}")
+        quotas |= {"cores": flavor["vcpus"], "ram": flavor["ram"]}
+        if has_unknown(zone) or isinstance(hints, Unknown):
+            return Need(quotas, unknown="its zone or its scheduler hints are not known yet")
+        if group := outlook.find("server_group", hints.get("group")):
+            hints = hints | {"group": group["id"]}
+        others = ", ".join(sorted(hints.keys() - {*_HINTS}))
+        return Need(
+            quotas,
+            guests.guest_of(guests.flavor_of(flavor), zone, mappings),
+            hints,
+            volumes,
+            f"the scheduler hint {others} is not modelled" if others else None,
+        )
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        item = reveal(attributes.get("show")) or {}
+        return guests.describe_place(item.get("host"), item.get("cells", ()))
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().fields(existing, names)
+        if "metadata" in fields:
+            fields["metadata"] = {
+                key: value if isinstance(value, str) else json.dumps(value)
+                for key, value in fields["metadata"].items()
+            }
+        return fields
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        given = existing.properties
+        names = ("block_device_mapping", "block_device_mapping_v2", "security_groups")
+        named = with_ids(
+            self, {name: given[name] for name in names if name in given}, existing.id_of
+        )
+        fields = super().creation_fields(existing)
+        if given.get("key_name"):
+            fields["key_name"] = given["key_name"]
+        if devices.automatic_networks(given):
+            fields["security_groups"] = named["security_groups"]
+        return fields | {"block_device_mapping_v2": devices.block_devices(named)}
+
+    def drifted(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().drifted(existing, item)
+        for name, actual in (("flavor", item["flavor"]), ("image", item["image"])):
+            wanted = existing.properties.get(name)
+            if wanted and actual and wanted not in (actual.get("id"), actual.get("name")):
+                now = existing.cloud.read(name, actual["id"])
+                if now and now["name"] != wanted:
+                    found[name] = now["name"]
+        if devices.is_detached(existing):
+            found["networks"] = [{"port": port["id"]} for port in devices.attached_ports(existing)]
+        return found
+
+    def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        addresses: dict[str, list[dict[str, Value]]] = {}
+        first = ""
+        for port in devices.attached_ports(existing):
+            network = existing.cloud.read("network", port["network_id"]) or {}
+            subnets = [existing.cloud.read("subnet", ip["subnet_id"]) for ip in port["fixed_ips"]]
+            for fixed in port["fixed_ips"]:
+                first = first or fixed["ip_address"]
+                entry = {
+                    "addr": fixed["ip_address"],
+                    "version": ip_address(fixed["ip_address"]).version,
+                    "OS-EXT-IPS-MAC:mac_addr": port["mac_address"],
+                    "OS-EXT-IPS:type": "fixed",
+                    "port": port["id"],
+                    "subnets": subnets,
+                    "network": network,
+                }
+                for key in dict.fromkeys((network.get("name", ""), port["network_id"])):
+                    addresses.setdefault(key, []).append(entry)
+        return {
+            "addresses": addresses,
+            "networks": {
+                key: [entry["addr"] for entry in found] for key, found in addresses.items()
+            },
+            "first_address": first,
+            "console_urls": {},
+            "os_collect_config": {},
+        }
+
+    async def create(self, step: Step) -> None:
+        fields = await step.call(self.creation_fields, step)
+        wanted = await devices.interfaces(self, step)
+        fields["networks"] = devices.automatic_networks(step.properties) or wanted
+        item = await step.make("server", fields)
+        if item.get("host"):
+            step.report(f"placed on {self.summary({}, {'show': item})}")
+        await step.settled("server", item)
+        ids = [entry["port"] for entry in wanted]
+        step.data["attached"] = ids or [
+            p["id"] for p in await step.call(devices.attached_ports, step)
+        ]
+
+    async def update(self, step: Step) -> None:
+        id, wanted = str(step.id), await step.call(self.fields, step, step.changed)
+        item = await step.settled("server", id)
+        if plain := {n: value for n, value in wanted.items() if n in ("name", "metadata", "tags")}:
+            await step.call(step.cloud.update, "server", id, plain)
+        if wanted.get("flavorRef", item["flavor"]["id"]) != item["flavor"]["id"]:
+            step.report("resizing")
+            await step.act("server", id, "resize", flavor_id=wanted["flavorRef"], spot=step.spot)
+        policy = step.properties["user_data_update_policy"]
+        if "image" in step.changed or ("user_data" in step.changed and policy == "REBUILD"):
+            step.report("rebuilding")
+            await step.act(
+                "server",
+                id,
+                "rebuild",
+                image_id=wanted.get("imageRef") or (item["image"] or {}).get("id"),
+                user_data=step.properties["user_data"] if policy == "REBUILD" else None,
+                preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
+            )
+        if wanted.get("adminPass"):
+            await step.act("server", id, "change_password", password=wanted["adminPass"])
+        if "networks" in step.changed:
+            await devices.converge_interfaces(self, step)
+
+    async def delete(self, step: Step) -> None:
+        await super().delete(step)
+        await devices.drop_own_ports(step)
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        ports = _known(step.properties, "port") & _known(successor, "port")
+        addresses = _known(step.properties, "fixed_ip") & _known(successor, "fixed_ip")
+        await devices.unplug(step, [await step.call(step.id_of, "port", port) for port in ports])
+        if addresses:
+            given_up = await step.call(devices.own_ports_at, self, step, addresses)
+            await devices.drop_own_ports(step, keep={*step.data.get("own_ports", ())} - {*given_up})
+        return bool(ports or addresses)
+
+    async def restore(self, step: Step) -> None:
+        await devices.converge_interfaces(self, step)
+
+    async def snapshot(self, step: Step) -> None:
+        if item := await step.call(step.own_object, "server"):
+            fields = {"name": f"{item['name']}-snapshot", "instance_uuid": item["id"]}
+            image = await step.make_part("image", "snapshot", fields)
+            step.report(f"kept as image {image['id']}")
+
+    async def suspend(self, step: Step) -> None:
+        if (await step.settled("server", str(step.id)))["status"] != "SUSPENDED":
+            await step.act("server", str(step.id), "suspend")
+
+    async def resume(self, step: Step) -> None:
+        if (await step.settled("server", str(step.id)))["status"] == "SUSPENDED":
+            await step.act("server", str(step.id), "resume")
+
+
+class ServerGroup(CloudType):
+    name = "OS::Nova::ServerGroup"
+    kind = "server_group"
+    sent = ("name", "rules")
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return super().creation_fields(existing) | {"policy": existing.properties["policies"][0]}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        policies = reveal(properties["policies"])
+        if isinstance(policies, list) and len(policies) != 1:
+            yield ["policies"], "a server group has exactly one policy"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(properties["policies"][0])

@@ -1,0 +1,203 @@
+"""A server's network interfaces and block devices."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from ..clouds import ASSUMED, CloudObject
+from ..model.errors import CloudError
+from ..model.values import Value
+from .contract import Fault, Properties, ResourceType
+from .naming import with_ids
+from .neutron import address_wish, entries
+from .step import Existing, Step
+
+_SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
+_BLANKS = ("swap_size", "ephemeral_size", "ephemeral_format")
+_PASSED = ("device_name", "volume_size", "volume_type", "device_type", "disk_bus")
+
+
+def block_devices(properties: Properties) -> list[dict[str, Any]]:
+    """Both forms of the mapping, as Nova's `block_device_mapping_v2`."""
+    old = [
+        entry | {"boot_index": 0 if entry.get("device_name") == "vda" else -1}
+        for entry in entries(properties.get("block_device_mapping"))
+    ]
+    mappings = []
+    for entry in old + entries(properties.get("block_device_mapping_v2")):
+        mapping = {name: entry[name] for name in _PASSED if name in entry}
+        if source := next((name for name in _SOURCES if name in entry), None):
+            mapping |= {
+                "source_type": _SOURCES[source],
+                "destination_type": "volume",
+                "uuid": entry[source],
+                "boot_index": entry.get("boot_index", 0),
+                "delete_on_termination": entry.get("delete_on_termination", False),
+            }
+        else:
+            mapping |= {
+                "source_type": "blank",
+                "destination_type": "local",
+                "boot_index": -1,
+                "delete_on_termination": True,
+                "guest_format": "swap" if "swap_size" in entry else entry.get("ephemeral_format"),
+                "volume_size": entry.get("swap_size", entry.get("ephemeral_size")),
+            }
+        mappings.append(mapping)
+    return mappings
+
+
+def block_device_faults(properties: Properties) -> Iterable[Fault]:
+    old, new = "block_device_mapping", "block_device_mapping_v2"
+    if properties.get(old) and properties.get(new):
+        yield [new], f"give either {old} or {new}, not both"
+    for name in (old, new):
+        for index, entry in enumerate(entries(properties.get(name))):
+            sources = [source for source in (*_SOURCES, *_BLANKS[:2]) if source in entry]
+            if len(sources) > 1:
+                yield [name, index], f"give only one of {' and '.join(sources)}"
+            elif not sources and "ephemeral_format" not in entry:
+                yield [name, index], "a block device needs a source, such as volume_id"
+    lists = [properties.get(name, []) for name in (old, new)]
+    if all(isinstance(given, list) and len(entries(given)) == len(given) for given in lists):
+        mappings = block_devices(properties)
+        boots = [m for m in mappings if m["boot_index"] == 0] + [None] * ("image" in properties)
+        if not boots and all(isinstance(m["boot_index"], int) for m in mappings):
+            yield [], "a server needs an image or a bootable volume"
+        elif len(boots) > 1 and properties.get(new):
+            yield [new], "there is more than one thing to boot from"
+
+
+def network_faults(properties: Properties) -> Iterable[Fault]:
+    networks = entries(properties.get("networks"))
+    for index, entry in enumerate(networks):
+        keys = ["networks", index]
+        if "allocate_network" in entry and (len(entry) > 1 or len(networks) > 1):
+            yield keys, "allocate_network must stand alone"
+        elif not entry.keys() & {"network", "port", "subnet", "allocate_network"}:
+            yield keys, "an entry needs a network, a port, a subnet or allocate_network"
+        elif "port" in entry and "fixed_ip" in entry:
+            yield keys, "give either port or fixed_ip, not both"
+        elif "port" in entry and properties["security_groups"]:
+            yield ["security_groups"], "with a port, security groups belong on the port"
+
+
+def automatic_networks(properties: Properties) -> str | None:
+    """`auto` or `none`, if the choice of networks is left to the cloud."""
+    networks = entries(properties.get("networks"))
+    return networks[0].get("allocate_network") if networks else "auto"
+
+
+def _wanted(kind: ResourceType, existing: Existing) -> dict[str, Properties]:
+    """Each interface, with ids for names, under a name that changes only when the entry does."""
+    if automatic_networks(existing.properties):
+        return {}
+    given = {"networks": existing.properties["networks"]}
+    seen: Counter[str] = Counter()
+    wanted = {}
+    for entry in with_ids(kind, given, existing.id_of)["networks"]:
+        digest = hashlib.sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()[:8]
+        seen[digest] += 1
+        wanted[f"port-{digest}-{seen[digest]}"] = entry
+    return wanted
+
+
+def _port_fields(existing: Existing, entry: Properties) -> dict[str, Any]:
+    extra = dict(entry.get("port_extra_properties", {}))
+    network = entry.get("network")
+    if not network:
+        subnet = existing.cloud.read("subnet", entry["subnet"])
+        if subnet is None:
+            raise CloudError(f"subnet {entry['subnet']} does not exist")
+        network = subnet["network_id"]
+    fields = {"name": f"{existing.default_name}-port", "network_id": network}
+    if wish := address_wish({"subnet": entry.get("subnet"), "ip_address": entry.get("fixed_ip")}):
+        fields["fixed_ips"] = [wish]
+    if extra.pop("no_fixed_ips", False):
+        fields["fixed_ips"] = []
+    if "qos_policy" in extra:
+        fields["qos_policy_id"] = extra.pop("qos_policy")
+    if groups := existing.properties["security_groups"]:
+        fields["security_groups"] = [existing.id_of("security_group", name) for name in groups]
+    specs = extra.pop("value_specs", {})
+    return {**fields, **specs, **extra}
+
+
+async def interfaces(kind: ResourceType, step: Step) -> list[dict[str, str]]:
+    """Nova's `networks`. Where an entry names no port, the server has one of its own."""
+    wanted = await step.call(_wanted, kind, step)
+    own = step.data.setdefault("own_ports", [])
+    if new := [part for part, entry in wanted.items() if not entry.get("port") and part not in own]:
+        own += new
+        await step.save()
+    found = []
+    for part, entry in wanted.items():
+        port = entry.get("port")
+        if not port:
+            fields = await step.call(_port_fields, step, entry)
+            port = (await step.make_part("port", part, fields))["id"]
+        found.append({"port": port} | ({"tag": entry["tag"]} if "tag" in entry else {}))
+    return found
+
+
+def attached_ports(existing: Existing) -> list[CloudObject]:
+    """In the order of the server's `networks`."""
+    order = {id: index for index, id in enumerate(existing.data.get("attached", ()))}
+    ports = existing.cloud.search("port", device_id=existing.id) if existing.id else []
+    return sorted(ports, key=lambda port: order.get(port["id"], len(order)))
+
+
+def is_detached(existing: Existing) -> bool:
+    """Whether a port that was plugged in has been taken out."""
+    missing = {*existing.data.get("attached", ())} - {
+        port["id"] for port in attached_ports(existing)
+    }
+    return any(not (existing.cloud.read("port", id) or {}).get(ASSUMED) for id in missing)
+
+
+async def unplug(step: Step, ports: Iterable[str]) -> None:
+    attached = {port["id"] for port in await step.call(attached_ports, step)}
+    for port in attached.intersection(ports):
+        await step.act("server", str(step.id), "detach_interface", port_id=port)
+
+
+async def drop_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
+    for part in sorted({*step.data.get("own_ports", ())} - {*keep}):
+        if port := await step.call(step.cloud.find, "port", f"{step.token}-{part}"):
+            await unplug(step, [port["id"]])
+            await step.remove("port", port["id"])
+        step.data["own_ports"].remove(part)
+
+
+async def converge_interfaces(kind: ResourceType, step: Step) -> None:
+    """Leave the interfaces that stay alone, and those that somebody else plugged in."""
+    present = [port["id"] for port in await step.call(attached_ports, step)]
+    ours: list[Value] = step.data.get("attached", present)
+    # First, since a new port may want the address of one that goes.
+    await drop_own_ports(step, keep=await step.call(_wanted, kind, step))
+    wanted = await interfaces(kind, step)
+    ids = [entry["port"] for entry in wanted]
+    step.data["attached"] = list(dict.fromkeys(ids + ours))
+    await step.save()
+    automatic = automatic_networks(step.properties) == "auto"
+    if not (automatic and automatic_networks(step.before or step.properties) == "auto"):
+        await unplug(step, {*ours} - {*ids})
+    for entry in wanted:
+        if entry["port"] not in present:
+            await step.act("server", str(step.id), "attach_interface", **entry)
+    if automatic:
+        if not await step.call(attached_ports, step):
+            await step.act("server", str(step.id), "attach_interface")
+        ids = [port["id"] for port in await step.call(attached_ports, step)]
+    step.data["attached"] = ids
+
+
+def own_ports_at(kind: ResourceType, existing: Existing, addresses: set[str]) -> list[str]:
+    """The server's own ports that were asked to have one of these addresses."""
+    return [
+        part
+        for part, entry in _wanted(kind, existing).items()
+        if entry.get("fixed_ip") in addresses
+    ]

@@ -1,0 +1,147 @@
+"""What a resource type is given to work with."""
+
+import asyncio
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ParamSpec, Protocol, TypeVar
+
+from ..clouds import Cloud, CloudObject
+from ..model.errors import CloudError
+from ..model.plan import Spot
+from ..model.values import Value
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+# Nova's, Cinder's and Glance's words for an object that is on its way to another state.
+_PASSING = (
+    *("build", "rebuild", "resize", "reboot", "hard_reboot", "password", "migrating", "saving"),
+    *("creating", "downloading", "attaching", "detaching", "reserved", "extending", "retyping"),
+    *("backing-up", "restoring-backup", "deleting"),
+)
+_NAME_LENGTH = 63
+
+
+def is_broken(item: CloudObject) -> bool:
+    return str(item.get("status", "")).lower().startswith("error")
+
+
+@dataclass(kw_only=True)
+class Existing:
+    """A resource as it was recorded. `properties` are plain values, with secrets revealed."""
+
+    stack: str
+    path: str
+    token: str
+    # The cloud's id. A type that makes no cloud object may leave it, and is then given one.
+    id: str | None
+    properties: dict[str, Value] = field(repr=False)
+    # The type's own notes, kept with the resource. They must be JSON.
+    data: dict[str, Value] = field(repr=False)
+    cloud: Cloud
+
+    @property
+    def default_name(self) -> str:
+        """A name that says where the object belongs. It stays the same after a move."""
+        if "default_name" not in self.data:
+            suffix = hashlib.sha256(self.token.encode()).hexdigest()[:8]
+            stem = f"{self.stack}-{self.path.replace('/', '-')}"[: _NAME_LENGTH - len(suffix) - 1]
+            self.data["default_name"] = f"{stem}-{suffix}"
+        return str(self.data["default_name"])
+
+    def id_of(self, kind: str, name_or_id: str) -> str:
+        item = self.cloud.lookup(kind, name_or_id)
+        if item is None:
+            raise CloudError(f"there is no {kind.replace('_', ' ')} '{name_or_id}'")
+        return str(item["id"])
+
+    def own_object(self, kind: str) -> CloudObject | None:
+        """By its id or, if that was never saved, by its token."""
+        return self.cloud.read(kind, self.id) if self.id else self.cloud.find(kind, self.token)
+
+
+class Runtime(Protocol):
+    async def sleep(self, seconds: float) -> None: ...
+
+    async def save(self, step: "Step") -> None: ...
+
+    def report(self, step: "Step", text: str) -> None: ...
+
+
+@dataclass(kw_only=True)
+class Step(Existing):
+    """One action on one resource. It may be run again after a kill, so it must be repeatable."""
+
+    runtime: Runtime
+    # For an update: the earlier properties, and the names of those that differ.
+    before: dict[str, Value] = field(default_factory=dict, repr=False)
+    changed: frozenset[str] = frozenset()
+    # An earlier attempt at this creation was cut short, and may have left objects.
+    resumed: bool = False
+    spot: Spot | None = None
+
+    async def sleep(self, seconds: float) -> None:
+        """Wait. This is where a step stops when its operation is cancelled."""
+        await self.runtime.sleep(seconds)
+
+    async def save(self) -> None:
+        """Make `id` and `data` durable before going on."""
+        await self.runtime.save(self)
+
+    def report(self, text: str) -> None:
+        """Add a line of progress to the journal."""
+        self.runtime.report(self, text)
+
+    async def call(
+        self,
+        blocking: Callable[_Arguments, _Result],
+        /,
+        *args: _Arguments.args,
+        **kwargs: _Arguments.kwargs,
+    ) -> _Result:
+        return await asyncio.to_thread(blocking, *args, **kwargs)
+
+    async def make(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
+        """Create the resource's own object, or find it again, and take its id."""
+        item = await self.call(self.cloud.find, kind, self.token) if self.resumed else None
+        item = item or await self.call(self.cloud.create, kind, fields, self.token, self.spot)
+        self.id = item["id"]
+        return item
+
+    async def make_part(self, kind: str, part: str, fields: Mapping[str, Any]) -> CloudObject:
+        """Create a further object, or find it again by the name of the part."""
+        token = f"{self.token}-{part}"
+        item = await self.call(self.cloud.find, kind, token)
+        return await self.settled(
+            kind, item or await self.call(self.cloud.create, kind, fields, token)
+        )
+
+    async def act(self, kind: str, id: str, action: str, **arguments: Any) -> CloudObject:
+        await self.call(self.cloud.act, kind, id, action, arguments)
+        return await self.settled(kind, id)
+
+    async def settled(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
+        """Wait for an object to come to rest. One that ends in an error is a failure."""
+        item: CloudObject | None
+        if isinstance(item_or_id, str):
+            id, item = item_or_id, await self.call(self.cloud.read, kind, item_or_id)
+        else:
+            id, item = item_or_id["id"], item_or_id
+        while item and str(item.get("status", "")).lower() in _PASSING:
+            await self.sleep(self.cloud.poll_seconds)
+            item = await self.call(self.cloud.read, kind, id)
+        if item is None:
+            raise CloudError(f"{kind} {id} no longer exists")
+        if is_broken(item):
+            fault = (item.get("fault") or {}).get("message", "the cloud gives no reason")
+            raise CloudError(f"{kind} {id} went to {item['status']}: {fault}")
+        return item
+
+    async def remove(self, kind: str, id: str) -> None:
+        """Delete an object and wait until it has gone."""
+        await self.call(self.cloud.delete, kind, id)
+        while item := await self.call(self.cloud.read, kind, id):
+            if str(item.get("status", "")).lower() == "error_deleting":
+                raise CloudError(f"{kind} {id} could not be deleted")
+            await self.sleep(self.cloud.poll_seconds)

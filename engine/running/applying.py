@@ -1,0 +1,193 @@
+"""Carrying out a plan toward a definition: converge, clean up, and roll back if asked to."""
+
+import asyncio
+from contextlib import suppress
+
+from ..model.errors import InvalidInput, StackviewError, listed
+from ..model.plan import Basis, Plan
+from ..model.records import Record, parent_path
+from ..model.values import Scrubber, Value
+from ..model.views import Failure
+from ..planning.draft import Situation
+from ..planning.expansion import Tree
+from ..planning.planner import make_plan
+from ..planning.tree import Node, Scope
+from ..store import Writer
+from .authority import PREVIEW_AGAIN
+from .converging import Converging
+from .removal import remove_all
+from .run import Run, new_token
+
+
+def lay_out(writer: Writer, plan: Plan) -> None:
+    """Record what the plan has yet to do, so that the whole tree can be watched from the start."""
+    basis = plan._basis
+    spare = {record.path: record for record in writer.records.values() if record.untouched}
+    taken = {r.path for r in writer.records.values() if r.retired_by is None}
+    # Deletions are listed from the last to the first.
+    staying = [change for change in plan.changes if change.action != "delete"]
+    for position, change in enumerate(staying):
+        record = writer.records.get(basis.chosen.get(change.resource, "")) or spare.pop(
+            change.resource, None
+        )
+        if record is None:
+            record = Record(
+                new_token(), change.resource, change.type, change.type, change.container
+            )
+            record.retired_by = writer.stack.latest.number if change.resource in taken else None
+        if record.untouched:
+            record.label, record.requires = change.type, list(change.requires)
+        pending = None if change.action == "keep" else change.action
+        if record.untouched or (record.position, record.pending) != (position, pending):
+            record.position, record.pending = position, pending
+            writer.put(record)
+    for record in spare.values():
+        writer.remove(record)
+    for token in basis.doomed - {*basis.chosen.values()}:
+        writer.records[token].pending = "delete"
+        writer.put(writer.records[token])
+    replaced = len(basis.doomed & {*basis.chosen.values()})
+    operation = writer.stack.latest
+    operation.done, operation.total = 0, replaced + sum(c.action != "keep" for c in plan.changes)
+
+
+async def apply(run: Run, plan: Plan, previous: str | None) -> str:
+    """Returns the stack's final status. `previous` is the definition to roll back to."""
+    action = plan.action.upper()
+    converged, finished = await _toward(run, plan)
+    if finished:
+        return f"{action}_COMPLETE"
+    # Once clean-up has begun, the way on is a retry.
+    if converged or not run.rollback or plan.action == "adopt":
+        return f"{action}_FAILED"
+    cause = run.failure
+    assert cause
+    run.writer.set_status(f"{action}_FAILED", describe(cause))
+    run.writer.set_status("ROLLBACK_IN_PROGRESS", describe(cause))
+    run.writer.stack.definition = previous
+    await run.commit()
+    run.restart()
+    run.failure = None
+    try:
+        undoing = await asyncio.to_thread(_plan_rollback, run, plan, previous)
+        lay_out(run.writer, undoing)
+        _, finished = await _toward(run, undoing)
+    except StackviewError as error:
+        run.failure = Failure(None, run.scrubber.scrub(str(error)))
+    if finished:
+        run.failure = cause
+        return "ROLLBACK_COMPLETE"
+    assert run.failure
+    run.failure = Failure(
+        None, f"{describe(cause)}; then the rollback failed: {describe(run.failure)}"
+    )
+    return "ROLLBACK_FAILED"
+
+
+def describe(failure: Failure) -> str:
+    return f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
+
+
+def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
+    stack, basis = run.writer.stack, failed._basis
+    definition = run.writer.store.definition(previous) if previous else None
+    records = sorted(run.writer.records.values(), key=lambda r: (r.position, r.created_by))
+    undoing = Basis(
+        stack.id, run.number, basis.cloud, definition, basis.rehearse, undoes=run.number
+    )
+    return make_plan("rollback", Situation(stack.name, records), undoing, run.types, run.cloud)
+
+
+async def _toward(run: Run, plan: Plan) -> tuple[bool, bool]:
+    """Whether everything was created and updated, and whether the clean-up then finished too."""
+    writer, basis = run.writer, plan._basis
+    stack = writer.stack
+    kept: set[str] = set()
+    root = None
+    if basis.definition:
+        tree = Tree(basis.definition, run.types, stack.name, stack.id, run.cloud.zones)
+        root = tree.open_root()
+        tree.raise_problems()
+        assert root and root.instance
+        stack.contents = stack.contents | {
+            "description": root.instance.template.description,
+            "template": basis.definition.template,
+            "parameters": root.instance.parameters,
+        }
+        converging = Converging(run, plan, tree)
+        if not await converging.scope(root, None):
+            return False, False
+        kept = {record.token for record in converging.current.values()}
+        _take_hooks(run, basis, root, converging.nodes)
+
+    spare = [r for r in writer.records.values() if r.token not in kept and not r.untouched]
+    unplanned = [record.path for record in spare if record.token not in basis.doomed]
+    if unplanned and basis.undoes is None:
+        run.stop(f"the plan did not show the deletion of {listed(unplanned)}; {PREVIEW_AGAIN}")
+    if run.stopped and plan.action != "delete":
+        return False, False
+    finished = await remove_all(run, [record for record in spare if record.token in basis.doomed])
+    if root:
+        stack.contents = stack.contents | await _outputs(run, root, converging)
+    elif finished:
+        stack.contents = stack.contents | {"outputs": {}, "output_errors": {}}
+    for record in writer.records.values() if finished else ():
+        if record.required_before:
+            record.required_before = []
+            writer.put(record)
+    return True, finished
+
+
+def _take_hooks(run: Run, basis: Basis, root: Scope, nodes: dict[str, Node]) -> None:
+    """What is removed pauses at the hooks of the environment that removes it."""
+    for token in basis.doomed & run.writer.records.keys():
+        record = run.writer.records[token]
+        outer = parent_path(record.path)
+        scope = (nodes[outer].inner if outer in nodes else None) if outer else root
+        if scope:
+            record.hooks = sorted(scope.registry.hooks(record.path.rpartition("/")[2]))
+
+
+class _Watched(dict[str, Value]):
+    """A resource's attributes, noting whether any was asked for."""
+
+    asked = False
+
+    def get(self, name: str, default: Value = None, /) -> Value:
+        self.asked = True
+        return super().get(name, default)
+
+
+async def _outputs(run: Run, root: Scope, converging: Converging) -> dict[str, Value]:
+    """From attributes as they are now: a volume was not yet attached when its own step ended."""
+    in_cloud = [
+        n for n in converging.nodes.values() if n.kind and not n.kind.pure and not n.container
+    ]
+    scopes = [root, *(node.inner for node in converging.nodes.values() if node.inner)]
+    for node in in_cloud:
+        node.attributes = _Watched(node.attributes)
+    result = _evaluate_outputs(root, scopes)
+    asked = [n for n in in_cloud if isinstance(n.attributes, _Watched) and n.attributes.asked]
+
+    def reread(node: Node) -> None:
+        assert node.kind
+        record = converging.current[node.path]
+        with suppress(StackviewError):
+            now = node.kind.attributes(run.step(record))
+            node.attributes = node.attributes | Scrubber([record.properties]).mark(now)
+
+    await asyncio.gather(*(asyncio.to_thread(reread, node) for node in asked))
+    return _evaluate_outputs(root, scopes) if asked else result
+
+
+def _evaluate_outputs(root: Scope, scopes: list[Scope]) -> dict[str, Value]:
+    assert root.instance
+    for scope in scopes:
+        scope.outputs.clear()
+    values, errors = {}, {}
+    for name in root.instance.outputs:
+        try:
+            values[name] = root.output(name)
+        except InvalidInput as error:
+            values[name], errors[name] = None, str(error)
+    return {"outputs": values, "output_errors": errors}

@@ -1,0 +1,390 @@
+"""The first half of an apply: create and update along the new graph, never beyond the plan."""
+
+import asyncio
+import uuid
+from collections.abc import Sequence
+from functools import partial
+
+from ..model.errors import InvalidInput, ResourceError, StackviewError
+from ..model.plan import Change, Plan
+from ..model.records import Record
+from ..model.values import Scrubber, Value, reveal
+from ..planning.decision import Decision, Wanted, compare, decide
+from ..planning.draft import restriction
+from ..planning.expansion import Evaluated, TooLarge, Tree
+from ..planning.planner import unsettled, wanted_of
+from ..planning.recorded import REFERENCE, Recorded, adopted_container
+from ..planning.tree import Node, Scope
+from ..resources.contract import ResourceType
+from ..resources.naming import naming_paths
+from ..resources.step import Step
+from .authority import excess
+from .removal import remove
+from .run import Run, new_token
+from .scheduler import run_graph
+
+
+class Converging:
+    def __init__(self, run: Run, plan: Plan, tree: Tree) -> None:
+        self._run = run
+        self._writer = run.writer
+        self._tree = tree
+        self._basis = plan._basis
+        self._planned = {c.resource: c for c in plan.changes if c.action != "delete"}
+        self._recorded = Recorded(run.writer.records.values(), run.types)
+        self._resizes = {p: asyncio.Event() for ps in self._basis.waits_for.values() for p in ps}
+        # The record that each resource ends up with.
+        self.current: dict[str, Record] = {}
+        self.nodes: dict[str, Node] = {}
+
+    async def scope(self, scope: Scope, parent: Record | None) -> bool:
+        self._run.scrubber.learn(scope.instance.parameters if scope.instance else None)
+
+        async def member(name: str) -> bool:
+            node = self.nodes[scope.nodes[name].path] = scope.nodes[name]
+            done = not self._run.stopped and await self._node(node, parent)
+            if node.path in self._resizes:
+                self._resizes[node.path].set()
+            return done
+
+        for index, batch in enumerate(self._batches(scope)):
+            if index and scope.batches and not await self._run.pause(scope.batches.pause):
+                return False
+            if not await run_graph({name: scope.nodes[name].requires for name in batch}, member):
+                return False
+        return True
+
+    def _batches(self, scope: Scope) -> list[Sequence[str]]:
+        if scope.batches is None:
+            return [list(scope.nodes)]
+        kept: list[str] = []
+        changing: list[str] = []
+        for name, node in scope.nodes.items():
+            change = self._planned.get(node.path)
+            (kept if change and change.action == "keep" else changing).append(name)
+        size = scope.batches.size
+        later = [changing[start : start + size] for start in range(size, len(changing), size)]
+        return [kept + changing[:size], *later]
+
+    async def _node(self, node: Node, parent: Record | None) -> bool:
+        run, change = self._run, self._planned.get(node.path)
+        at_path = self._recorded.at(node.path)
+        # A member of a deferred container was not planned, so nothing was chosen for it.
+        unplanned = next((r for r in at_path if not change and not r.untouched), None)
+        record = self._recorded.by_token.get(self._basis.chosen.get(node.path, ""), unplanned)
+        try:
+            inputs = self._tree.evaluate(node)
+            run.scrubber.learn(inputs.properties)
+            wanted = wanted_of(node, inputs, self._basis, record, parent.token if parent else None)
+            decision = await self._decide(wanted, record)
+            undoing = self._basis.undoes is not None
+            refusal = next((why for _, why in decision.refusals), None) or excess(change, decision)
+            if refusal := refusal or (None if undoing else restriction(node, decision)):
+                raise ResourceError(refusal)
+        except Exception as error:
+            culprit = record or self._new_record(node)
+            self._locate(culprit, node)
+            run.fail(culprit, "UPDATE" if culprit.built else "CREATE", error)
+            return False
+
+        stays = record is not None and (decision.action in ("keep", "update") or decision.resume)
+        target = record if record and stays else self._new_record(node)
+        hooks = sorted(node.scope.registry.hooks(node.spec.name))
+        if hooks != target.hooks:
+            target.hooks = hooks
+            self._writer.put(target)
+        if node.container:
+            done = await self._container(node, inputs, target, parent, decision, change)
+        elif decision.action == "keep":
+            done = self._keep(node, wanted, target, parent)
+        else:
+            done = await self._change(node, wanted, target, parent, decision)
+        if done and (change.action if change else decision.action) != "keep":
+            run.advance()
+        return done
+
+    async def _decide(self, wanted: Wanted, record: Record | None) -> Decision:
+        cloud = self._run.cloud
+
+        def id_of(kind: str, name: str) -> Value:
+            try:
+                return (cloud.lookup(kind, name) or {"id": name})["id"]
+            except StackviewError:
+                return name
+
+        kind = self._run.types.implemented(record.type) if record else None
+        observed = self._basis.observations.get(record.token) if record else None
+        ask = partial(decide, wanted, record, kind, observed, id_of)
+        return await asyncio.to_thread(ask) if record and naming_paths(wanted.kind) else ask()
+
+    def _new_record(self, node: Node) -> Record:
+        """The one that has held its place, if there is one."""
+        at_path = self._recorded.at(node.path)
+        record = next((record for record in at_path if record.untouched), None)
+        if record is None:
+            beside = next(iter(at_path or self._recorded.at(node.scope.path)), None)
+            record = Record(
+                new_token(), node.path, "", "", position=beside.position if beside else 0
+            )
+            # It stands behind the one that it replaces until its step begins.
+            record.retired_by = self._run.number if at_path else None
+        record.type, record.label, record.container = node.type, node.label, node.container
+        record.created_by = self._run.number
+        return record
+
+    def _locate(self, record: Record, node: Node) -> None:
+        at = node.spec.location
+        record.file, record.line = at.file, at.line
+
+    def _install(self, node: Node, record: Record, parent: Record | None) -> None:
+        """Make it the record of its path, as the template now describes the resource."""
+
+        def described() -> tuple[object, ...]:
+            return (
+                record.file,
+                record.line,
+                record.label,
+                record.parent,
+                record.requires,
+                record.retired_by,
+                record.pending,
+            )
+
+        before = described()
+        for other in self._recorded.at(node.path):
+            if (
+                other is not record
+                and other.retired_by is None
+                and other.token in self._writer.records
+            ):
+                other.retired_by, other.pending = self._run.number, None
+                self._writer.put(other)
+        requires = node.required_paths
+        if record.built and requires != record.requires:
+            record.required_before = sorted({*record.required_before, *record.requires})
+        self._locate(record, node)
+        record.label, record.parent = node.label, parent.token if parent else None
+        record.requires, record.retired_by, record.pending = requires, None, None
+        self.current[node.path] = record
+        if described() != before:
+            self._writer.put(record)
+
+    def _describe(self, record: Record, wanted: Wanted) -> None:
+        record.properties, record.metadata = wanted.properties, wanted.metadata
+        record.deletion_policy, record.attempted = wanted.deletion_policy, None
+
+    def _keep(self, node: Node, wanted: Wanted, record: Record, parent: Record | None) -> bool:
+        self._install(node, record, parent)
+        # The same values, but what is secret in them, or how a name is spelt, may have changed.
+        repaired = record.drift and record.token in self._basis.observations
+        stored = (record.properties, record.metadata, record.deletion_policy)
+        if repaired or stored != (wanted.properties, wanted.metadata, wanted.deletion_policy):
+            self._describe(record, wanted)
+            self._learn(record, wanted, record.attributes)
+            if repaired:
+                record.drift = []
+                self._run.mark(record, "UPDATE_COMPLETE", "it matches its template")
+            self._writer.put(record)
+        node.settle(record.id, record.attributes)
+        return True
+
+    def _learn(self, record: Record, wanted: Wanted, attributes: dict[str, Value]) -> None:
+        kind = wanted.kind
+        record.attributes = Scrubber([wanted.properties]).mark(attributes)
+        if not record.external:
+            record.attributes |= kind.foresee(wanted.properties)
+        self._run.scrubber.learn(record.attributes)
+        summary = (
+            "external"
+            if record.external
+            else kind.summary(reveal(wanted.properties), record.attributes)
+        )
+        record.summary = self._run.scrubber.scrub(summary)
+
+    async def _change(
+        self, node: Node, wanted: Wanted, record: Record, parent: Record | None, decision: Decision
+    ) -> bool:
+        run, updating = self._run, decision.action == "update"
+        hooks = {"update": ["update"], "create": ["create"], "replace": ["update", "create"]}[
+            decision.action
+        ]
+        for name in hooks:
+            if not await run.hook(record, f"pre-{name}"):
+                return False
+        for path in self._basis.waits_for.get(node.path, ()):
+            if not await run.wait_for(self._resizes[path]):
+                return False
+        others = [r for r in self._recorded.at(node.path) if r is not record and not r.untouched]
+        # What was never completed goes first: it may hold what the next attempt needs.
+        for debris in (r for r in others if not r.built and not r.container):
+            if not await remove(
+                run, debris, "Retain" if debris.deletion_policy == "Retain" else "Delete"
+            ):
+                return False
+
+        def prepare() -> Step:
+            self._install(node, record, parent)
+            if updating:
+                # Where the goal is the recorded value, what an earlier attempt set stays in doubt.
+                doubtful = {
+                    n: v
+                    for n, v in (record.attempted or {}).items()
+                    if n in decision.changed
+                    and not compare(
+                        reveal(record.properties.get(n)), reveal(wanted.properties.get(n))
+                    )
+                }
+                record.attempted = wanted.properties | doubtful
+            else:
+                self._describe(record, wanted)
+                record.external = wanted.external_id is not None or node.path in self._basis.adopted
+            return run.step(
+                record,
+                wanted.properties,
+                before=decision.before,
+                changed=decision.changed,
+                resumed=decision.resume,
+                spot=self._basis.spots.get(node.path),
+            )
+
+        async def work(step: Step) -> None:
+            for other in others:
+                if (
+                    other.built
+                    and not other.released
+                    and other.type == record.type
+                    and not other.external
+                ):
+                    await self._release(wanted.kind, other, step)
+            if updating:
+                await self._update(node, wanted, record, decision, step)
+            else:
+                await self._create(wanted, record, step)
+
+        action = "UPDATE" if updating else "ADOPT" if node.path in self._basis.adopted else "CREATE"
+        replaced = (
+            next((r.id for r in others if r.built), None) if decision.action == "replace" else None
+        )
+        if not await run.perform(
+            record, action, wanted.kind, prepare, work, f"replacing {replaced}" if replaced else ""
+        ):
+            return False
+        run.mark(record, f"{action}_COMPLETE", record.summary if not wanted.kind.pure else "")
+        node.settle(record.id, record.attributes)
+        return await run.hook(record, f"post-{hooks[-1]}")
+
+    async def _release(self, kind: ResourceType, holder: Record, successor: Step) -> None:
+        if kind.pure:
+            return
+        # Recorded first, so that a kill in the middle still leads to a restore.
+        holder.released = True
+        step = self._run.step(holder)
+        await self._run.save(step)
+        holder.released = await kind.release(step, successor.properties)
+        await self._run.save(step)
+
+    async def _read(self, kind: ResourceType, step: Step) -> dict[str, Value]:
+        return kind.attributes(step) if kind.pure else await step.call(kind.attributes, step)
+
+    async def _create(self, wanted: Wanted, record: Record, step: Step) -> None:
+        kind, adoption = wanted.kind, self._basis.adopted.get(record.path)
+        if wanted.external_id is not None:
+            step.data["external_id"] = wanted.external_id
+            step.id = await step.call(kind.locate, step.cloud, wanted.external_id)
+            if step.id is None:
+                raise ResourceError(f"the cloud has nothing with the id {wanted.external_id}")
+        elif adoption:
+            step.id, step.data = adoption.id, dict(adoption.data)
+            # Whatever differs from the template is recorded as it is, for the next plan to mend.
+            record.properties = wanted.properties | (await step.call(kind.observe, step)).properties
+        else:
+            await kind.create(step)
+            step.id = step.id or str(uuid.uuid4())
+        record.external = wanted.external_id is not None
+        self._learn(record, wanted, await self._read(kind, step))
+        record.built = True
+
+    async def _update(
+        self, node: Node, wanted: Wanted, record: Record, decision: Decision, step: Step
+    ) -> None:
+        kind, attributes = wanted.kind, record.attributes
+        if record.released:
+            await kind.restore(step)
+        # After a failure it runs even with nothing to change, to finish what was begun.
+        if decision.changed or (decision.cause and decision.cause.kind == "state"):
+            await kind.update(step)
+        if decision.changed or record.released:
+            now = await self._read(kind, step)
+            moved = ("show", *unsettled(node, record, decision))
+            attributes = attributes | {name: now[name] for name in moved if name in now}
+        self._describe(record, wanted)
+        self._learn(record, wanted, attributes)
+        record.released, record.unhealthy, record.drift = False, False, []
+
+    async def _container(
+        self,
+        node: Node,
+        inputs: Evaluated,
+        record: Record,
+        parent: Record | None,
+        decision: Decision,
+        change: Change | None,
+    ) -> bool:
+        run, adoption = self._run, self._basis.adopted.get(node.path)
+        action = "UPDATE" if record.built else "ADOPT" if adoption else "CREATE"
+        changes = decision.action != "keep" or change is None or change.action != "keep"
+        if changes and not await run.hook(record, f"pre-{action.lower()}"):
+            return False
+        earlier = self._recorded.earlier(record)
+        if adoption:
+            earlier = adopted_container(inputs.properties, adoption)
+        self._install(node, record, parent)
+        record.id = record.id or (adoption.id if adoption else str(uuid.uuid4()))
+        node.settle(record.id, {})
+        if changes:
+            run.mark(record, f"{action}_IN_PROGRESS")
+        try:
+            inner = self._tree.open(node, inputs, earlier)
+            self._tree.raise_problems()
+            assert inner
+        except (InvalidInput, TooLarge) as error:
+            run.fail(
+                record,
+                action,
+                InvalidInput(error.problem) if isinstance(error, TooLarge) else error,
+            )
+            return False
+        stored = (
+            record.properties,
+            record.metadata,
+            record.deletion_policy,
+            record.data,
+            record.attributes,
+        )
+        record.properties, record.metadata = inputs.properties, inputs.metadata
+        record.deletion_policy, record.data = node.spec.deletion_policy, inner.data
+        record.built, record.unhealthy = True, False
+        if inner.instance is None:
+            record.summary = f"{len(inner.nodes)} member{'' if len(inner.nodes) == 1 else 's'}"
+        if changes:
+            self._writer.put(record)
+
+        if not await self.scope(inner, record):
+            if changes or any(r.failed for r in self._recorded.members(node.path)):
+                run.fail_container(record, action)
+            return False
+        try:
+            record.attributes = {REFERENCE: node.scope.reference(node.spec.name)}
+        except InvalidInput:
+            record.attributes = {}
+        if changes:
+            run.mark(record, f"{action}_COMPLETE")
+        elif stored != (
+            record.properties,
+            record.metadata,
+            record.deletion_policy,
+            record.data,
+            record.attributes,
+        ):
+            self._writer.put(record)
+        return not changes or await run.hook(record, f"post-{action.lower()}")

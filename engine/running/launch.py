@@ -1,0 +1,107 @@
+"""Starting operations."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..clouds import Cloud
+from ..model.errors import NoFit, Refused
+from ..model.plan import Plan
+from ..model.records import Record
+from ..model.values import Value
+from ..resources.registry import Types
+from ..store import StackRow, Store, Writer
+from . import passes
+from .applying import apply, lay_out
+from .operation import Operation
+from .run import Options, Run
+
+
+@dataclass(frozen=True, slots=True)
+class Launcher:
+    store: Store
+    types: Types
+    webhooks: Sequence[str]
+
+    def apply(self, plan: Plan, cloud: Cloud, options: Options, force: bool) -> Operation:
+        """Raises `Refused`, with nothing changed."""
+        basis, previous = plan._basis, None
+        converges = plan.action not in ("suspend", "resume")
+
+        def prepare(writer: Writer) -> None:
+            nonlocal previous
+            # Here, so that a plan that is stale as well is refused for that.
+            if plan.refusals:
+                raise Refused("\n".join(plan.refusals))
+            if plan.fit.verdict == "no-fit" and not force:
+                raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+            stack = writer.stack
+            previous, stack.failure = stack.definition, None
+            stack.protected += basis.protects
+            writer.set_status(stack.latest.status)
+            if converges:
+                lay_out(writer, plan)
+            if converges and plan.action != "delete":
+                stack.definition = stack.latest.definition
+
+        writer = Writer.begin(
+            self.store,
+            plan.action,
+            basis.stack_id,
+            basis.revision,
+            prepare,
+            new=None if basis.revision else (plan.stack, basis.cloud),
+            definition=basis.definition,
+            rehearse=basis.rehearse,
+        )
+        if not converges:
+            body = partial(passes.suspend_or_resume, action=plan.action.upper())
+            return self._start(writer, cloud, options, body)
+        options = replace(options, rollback=options.rollback and plan.action != "delete")
+        return self._start(writer, cloud, options, partial(apply, plan=plan, previous=previous))
+
+    def check(self, stack: StackRow, cloud: Cloud) -> Operation:
+        sets_status = passes.is_settled(stack.status)
+
+        def prepare(writer: Writer) -> None:
+            if sets_status:
+                writer.stack.failure = None
+                writer.set_status("CHECK_IN_PROGRESS")
+            else:
+                writer.event(None, "CHECK_IN_PROGRESS")
+
+        writer = Writer.begin(self.store, "check", stack.id, stack.latest.number, prepare)
+        return self._start(writer, cloud, Options(), passes.check, sets_status)
+
+    def signal(self, stack: StackRow, record: Record, data: Value, cloud: Cloud) -> None:
+        """A running operation is handed the signal. Otherwise it is handled before this returns."""
+        kind = self.types.implemented(record.type)
+        if kind is None or not kind.schema.signal:
+            raise Refused(f"{record.path} ({record.label}) takes no signals")
+        if record.untouched or record.status.startswith(("SUSPEND", "DELETE")):
+            raise Refused(f"{record.path} cannot take a signal while it is {record.status}")
+        message = {"signal": record.token, "data": data}
+        if stack.latest.lease and self.store.send(stack.latest.lease, message):
+            return
+
+        async def body(run: Run) -> str:
+            run.receive(message)
+            await run.deliver_signals()
+            return "SIGNAL_FAILED" if run.failure else "SIGNAL_COMPLETE"
+
+        writer = Writer.begin(self.store, "signal", stack.id, stack.latest.number, lambda _: None)
+        operation = self._start(writer, cloud, Options(), body, sets_status=False)
+        operation.wait()
+        if operation.failure:
+            raise Refused(f"{record.path} did not accept the signal: {operation.failure.reason}")
+
+    def _start(
+        self,
+        writer: Writer,
+        cloud: Cloud,
+        options: Options,
+        body: Callable[[Run], Awaitable[str]],
+        sets_status: bool = True,
+    ) -> Operation:
+        run = partial(Run, writer, self.types, cloud, options)
+        return Operation(writer, run, body, sets_status=sets_status, notify=self.webhooks)

@@ -1,0 +1,325 @@
+"""What the steps of one operation share: the journal, the stop signal, and the first failure."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from ..clouds import Cloud
+from ..model.errors import InvalidInput, Location, StackviewError, StateError
+from ..model.records import Record, failed_status
+from ..model.values import Scrubber, Value, reveal
+from ..model.views import Failure
+from ..resources.contract import ResourceType
+from ..resources.registry import Types
+from ..resources.step import Step
+from ..store import Writer
+
+_TICK_SECONDS = 0.05
+# How long a step that does not pause is given to end by itself, once the operation has stopped.
+_GRACE_SECONDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    rollback: bool = False
+    timeout_minutes: float = 60
+    # 0 is no limit.
+    concurrency: int = 32
+
+
+class Stopped(BaseException):
+    """Raised in a waiting step. Like a cancellation, it passes a type's `except Exception`."""
+
+
+class Run:
+    def __init__(self, writer: Writer, types: Types, cloud: Cloud, options: Options) -> None:
+        self.writer = writer
+        self.types = types
+        self.cloud = cloud
+        self.rollback = options.rollback
+        self.number = writer.stack.latest.number
+        self.scrubber = Scrubber()
+        for record in writer.records.values():
+            self.scrubber.learn([record.properties, record.attempted, record.attributes])
+        self.failure: Failure | None = None
+        # While deleting, a failure holds back only what depends on it.
+        self.keep_going = False
+        self.on_write: Callable[[], None] = lambda: None
+        self._options = options
+        self._slots = asyncio.Semaphore(options.concurrency or 2**30)
+        self._working: set[asyncio.Task[Any]] = set()
+        self._cleared: dict[str, asyncio.Event] = {}
+        self._commit: asyncio.Future[None] | None = None
+        self._broken: StateError | None = None
+        self._last_message = 0
+        self._signals: list[dict[str, Value]] = []
+        self._steps: dict[str, Step] = {}
+        self.restart()
+
+    def restart(self) -> None:
+        """Make ready for a pass, with its own stop signal and its own time."""
+        self._stop = asyncio.Event()
+        self._stop_reason = ""
+        self._deadline = time.monotonic() + self._options.timeout_minutes * 60
+
+    @property
+    def stopped(self) -> bool:
+        return self._stop.is_set()
+
+    def stop(self, reason: str, failure: Failure | None = None) -> None:
+        self._blame(failure or Failure(None, reason))
+        if not self.stopped:
+            self._stop_reason = reason
+            self._deadline = time.monotonic() + _GRACE_SECONDS
+            self._stop.set()
+
+    def _blame(self, failure: Failure) -> None:
+        if self.failure is None:
+            self.failure = failure
+            stack = self.writer.stack
+            stack.latest.failure = stack.failure = stack.latest.failure or failure
+
+    def fail(self, record: Record, action: str, error: BaseException | str) -> None:
+        at = Location(record.file, record.line)
+        if isinstance(error, InvalidInput):
+            at = error.problems[0].location if error.problems[0].line else at
+            reason = "; ".join(problem.message for problem in error.problems)
+        elif isinstance(error, StackviewError | str):
+            reason = str(error)
+        else:
+            reason = f"unexpected {type(error).__name__}: {error}"
+        reason = self.scrubber.scrub(reason)
+        self.mark(record, f"{action}_FAILED", reason)
+        failure = Failure(record.path, reason, at.file, at.line)
+        if self.keep_going:
+            self._blame(failure)
+        else:
+            self.stop(f"cancelled because {record.path} failed", failure)
+
+    def mark(self, record: Record, status: str, reason: str = "") -> None:
+        """A change of state and its event, which reach the store together."""
+        now = time.time()
+        if status.endswith("_IN_PROGRESS"):
+            record.started, record.finished, record.cut_short = now, None, False
+        else:
+            record.finished = now
+        record.status, record.reason, record.pending = status, reason, None
+        self.writer.put(record)
+        self.writer.event(record.path, status, reason)
+
+    def advance(self) -> None:
+        operation = self.writer.stack.latest
+        operation.done += 1
+        operation.total = max(operation.total, operation.done)
+
+    async def commit(self) -> None:
+        """Make all changes so far durable. Steps that ask together share one transaction."""
+        if self._commit is None:
+            self._commit = asyncio.get_running_loop().create_future()
+            asyncio.get_running_loop().call_soon(self._flush)
+        await asyncio.shield(self._commit)
+        if self._broken:
+            raise self._broken
+
+    def _flush(self) -> None:
+        waiting, self._commit = self._commit, None
+        try:
+            if not self._broken:
+                self.writer.flush()
+                self.on_write()
+        except Exception as error:
+            # Nothing more is written, so what is stored stays true and shows as interrupted.
+            self._broken = (
+                error
+                if isinstance(error, StateError)
+                else StateError(f"cannot record the operation: {self.scrubber.scrub(str(error))}")
+            )
+            self.stop(str(self._broken))
+        if waiting:
+            waiting.set_result(None)
+
+    async def attend(self) -> None:
+        """Runs beside the steps: writes their news, reads the operator's, and keeps the time."""
+        while True:
+            await asyncio.sleep(_TICK_SECONDS)
+            if self.writer.has_news:
+                self._flush()
+            with suppress(StateError):
+                self._read_messages()
+            if time.monotonic() > self._deadline:
+                if self.stopped:
+                    for task in self._working:
+                        task.cancel()
+                self.stop(f"timed out after {self._options.timeout_minutes:g} minutes")
+            await self.deliver_signals()
+
+    async def wind_up(self) -> None:
+        """Take the last signals, and leave nothing marked as still to come."""
+        if self._broken:
+            raise self._broken
+        self._read_messages()
+        await self.deliver_signals()
+        for record in self.writer.records.values():
+            if record.in_progress:
+                self.mark(record, failed_status(record.status), self._stop_reason)
+                record.cut_short = True
+            elif record.pending or record.paused_at:
+                record.pending = record.paused_at = None
+                self.writer.put(record)
+
+    def _read_messages(self) -> None:
+        for seq, message in self.writer.store.messages(self.writer.lease.id, self._last_message):
+            self._last_message = seq
+            self.receive(message)
+
+    def receive(self, message: dict[str, Value]) -> None:
+        if "cancel" in message:
+            self.rollback = self.rollback if message["rollback"] is None else message["rollback"]
+            self.stop(f"cancelled by {message['cancel']}")
+        elif "clear_hook" in message and message["clear_hook"] in self._cleared:
+            self._cleared[message["clear_hook"]].set()
+        elif "signal" in message:
+            self._signals.append(message)
+
+    async def deliver_signals(self) -> None:
+        while self._signals:
+            message = self._signals.pop(0)
+            record = self.writer.records.get(message["signal"])
+            kind = record and self.types.implemented(record.type)
+            if not record or not kind:
+                continue
+            # A step under way shares its data with the signal, so that it can wait for one.
+            step = self._steps.get(record.token) or self.step(record)
+            try:
+                status, reason = "SIGNAL_COMPLETE", await kind.signal(step, message["data"])
+            except Exception as error:
+                status, reason = "SIGNAL_FAILED", str(error)
+                if self.writer.stack.latest.action == "signal":
+                    self.failure = Failure(record.path, self.scrubber.scrub(reason))
+            self._keep(step)
+            self.writer.event(record.path, status, self.scrubber.scrub(reason))
+
+    async def sleep(self, seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._stop.wait()
+            raise Stopped
+
+    async def wait_for(self, event: asyncio.Event) -> bool:
+        """False if the operation stopped first."""
+        if not event.is_set():
+            waits = [asyncio.create_task(either.wait()) for either in (event, self._stop)]
+            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+            for task in waits:
+                task.cancel()
+        return not self.stopped
+
+    async def pause(self, seconds: float) -> bool:
+        with suppress(Stopped):
+            await self.sleep(seconds)
+        return not self.stopped
+
+    async def hook(self, record: Record, name: str) -> bool:
+        """Wait for the operator, if the resource has this hook. False if the operation stopped."""
+        if (
+            name not in record.hooks
+            or self.stopped
+            or self.writer.stack.status.startswith("ROLLBACK")
+        ):
+            return not self.stopped
+        record.paused_at = name
+        self.writer.put(record)
+        self.writer.event(record.path, record.status, f"paused until the hook {name} is cleared")
+        cleared = await self.wait_for(self._cleared.setdefault(record.token, asyncio.Event()))
+        del self._cleared[record.token]
+        record.paused_at = None
+        self.writer.put(record)
+        if cleared:
+            self.writer.event(record.path, record.status, f"the hook {name} is cleared")
+        return cleared
+
+    def step(self, record: Record, properties: dict[str, Value] | None = None, **more: Any) -> Step:
+        return Step(
+            stack=self.writer.stack.name,
+            path=record.path,
+            token=record.token,
+            id=record.id,
+            properties=reveal(record.properties if properties is None else properties),
+            # A copy, since a thread may change it while the record is being written.
+            data=deepcopy(record.data) if record.data else {},
+            cloud=self.cloud,
+            runtime=self,
+            **more,
+        )
+
+    def _keep(self, step: Step) -> None:
+        if record := self.writer.records.get(step.token):
+            record.id, record.data = step.id, deepcopy(step.data) if step.data else {}
+            self.writer.put(record)
+
+    async def save(self, step: Step) -> None:
+        self._keep(step)
+        await self.commit()
+
+    def report(self, step: Step, text: str) -> None:
+        record = self.writer.records[step.token]
+        record.reason = self.scrubber.scrub(text)
+        self._keep(step)
+        self.writer.event(record.path, record.status, record.reason)
+
+    async def perform(
+        self,
+        record: Record,
+        action: str,
+        kind: ResourceType,
+        prepare: Callable[[], Step],
+        work: Callable[[Step], Awaitable[None]],
+        reason: str = "",
+    ) -> bool:
+        """Record the intent, then do the work. The caller marks the step complete."""
+        async with self._slots:
+            if self.stopped:
+                return False
+            step = self._steps[record.token] = prepare()
+            self.mark(record, f"{action}_IN_PROGRESS", reason)
+            task = asyncio.current_task()
+            assert task
+            self._working.add(task)
+            try:
+                if not kind.pure:
+                    await self.commit()
+                await work(step)
+            except (Stopped, asyncio.CancelledError):
+                if not self.stopped:
+                    raise
+                task.uncancel()
+                self.mark(record, f"{action}_FAILED", self._stop_reason)
+                record.cut_short = True
+                return False
+            except Exception as error:
+                self.fail(record, action, error)
+                return False
+            finally:
+                self._working.discard(task)
+                del self._steps[record.token]
+                self._keep(step)
+        return True
+
+    def fail_container(self, record: Record, action: str) -> None:
+        """It did not fail itself: something within it did, or the operation stopped."""
+        cause = self.failure.resource if self.failure else None
+        within = cause and cause.startswith(record.path + "/")
+        self.mark(
+            record,
+            f"{action}_FAILED",
+            f"{cause} failed" if within else self._stop_reason or "a member failed",
+        )
+
+
+def new_token() -> str:
+    return uuid.uuid4().hex

@@ -1,0 +1,60 @@
+"""Visiting recorded resources in the order of their recorded needs, or against it."""
+
+from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from functools import partial
+from itertools import pairwise
+
+from ..model.records import Record, parent_path
+from ..planning.ordering import in_order, loops, reversed_edges
+from .scheduler import run_graph
+
+# Given a path and a way to visit its members; says whether it went well.
+Visit = Callable[[str, Callable[[], Awaitable[bool]]], Awaitable[bool]]
+
+
+async def visit_records(
+    records: Iterable[Record], targets: Collection[Record], visit: Visit, backwards: bool = False
+) -> bool:
+    """Visit the targets' paths and those around them. Other records only pass the order on."""
+    members: dict[str, dict[str, list[Record]]] = {}
+    for record in records:
+        members.setdefault(parent_path(record.path), {}).setdefault(record.path, []).append(record)
+    involved: set[str] = set()
+    for record in targets:
+        path = record.path
+        while path and path not in involved:
+            involved.add(path)
+            members.setdefault(parent_path(path), {}).setdefault(path, [])
+            path = parent_path(path)
+    wanted = {record.token for record in targets}
+    scopes = {parent_path(path) for path in involved}
+
+    async def scope(path: str) -> bool:
+        if path not in scopes:
+            return True
+        requires = _requirements(members[path], wanted)
+        return await run_graph(reversed_edges(requires) if backwards else requires, member)
+
+    async def member(path: str) -> bool:
+        return path not in involved or await visit(path, partial(scope, path))
+
+    return await scope("")
+
+
+def _requirements(siblings: dict[str, list[Record]], targets: set[str]) -> dict[str, set[str]]:
+    def needs(records: Sequence[Record]) -> set[str]:
+        return {p for r in records for p in (*r.requires, *r.required_before) if p in siblings}
+
+    requires = {path: needs(records) for path, records in siblings.items()}
+    # Old and new needs together can form a loop. The targets' own, and then the old, come first.
+    while len(in_order(requires)) < len(requires):
+        for loop in loops(requires):
+            path, needed = min(
+                pairwise(loop),
+                key=lambda edge: (
+                    edge[1] in needs([r for r in siblings[edge[0]] if r.token in targets]),
+                    any(edge[1] in r.required_before for r in siblings[edge[0]]),
+                ),
+            )
+            requires[path].discard(needed)
+    return requires

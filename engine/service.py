@@ -1,0 +1,324 @@
+"""The Engine: one short method per use case. Every method blocks, and any thread may call it."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from .model.errors import InvalidInput, Problem, Refused
+from .model.inputs import Inputs
+from .model.plan import Plan
+from .model.values import Value, mask
+from .model.values import reveal as unmask
+from .model.views import (
+    CloudItem,
+    Event,
+    Form,
+    Graph,
+    ResourceDetail,
+    Revision,
+    Stack,
+    StackSummary,
+    Validation,
+)
+from .parts import Parts
+
+if TYPE_CHECKING:
+    from .capacity import Capacity
+    from .running.operation import Operation
+
+
+class Engine:
+    """`home` holds the state and `config` the configuration. Nothing is opened until it is needed.
+
+    A resource is named by its path or its id. A method that raises `Refused` has changed nothing.
+    """
+
+    def __init__(self, home: Path | None = None, config: Path | None = None) -> None:
+        self._parts = Parts(home, config)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._parts.close()
+
+    @property
+    def home(self) -> Path:
+        return self._parts.home
+
+    @property
+    def config(self) -> Path:
+        return self._parts.config
+
+    @property
+    def warnings(self) -> list[Problem]:
+        """About the configuration and the plugins, as far as they have been read."""
+        return self._parts.warnings
+
+    # Templates
+
+    def validate(self, inputs: Inputs) -> Validation:
+        from .planning.validation import validate
+
+        try:
+            return validate(self._parts.definition(inputs), self._parts.types)
+        except InvalidInput as error:
+            return Validation(error.problems, [])
+
+    def graph(self, source: Inputs | str) -> Graph:
+        """Of a template, or of the template that a stack was last given."""
+        from .planning.validation import graph
+
+        parts = self._parts
+        if isinstance(source, str):
+            return graph(parts.stored_definition(parts.store.stack(source)), parts.types)
+        return graph(parts.definition(source), parts.types)
+
+    def form(self, inputs: Inputs, stack: str | None = None) -> Form:
+        from .planning.forms import form
+
+        parts = self._parts
+        return form(parts.definition(inputs, stack), parts.types, parts.local)
+
+    def parameter_faults(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
+        """What is wrong with each of `inputs.parameters`, by name."""
+        from .planning.forms import parameter_faults
+
+        definition = self._parts.definition(inputs, stack)
+        return parameter_faults(definition, self._parts.types, inputs.parameters)
+
+    # Previews
+
+    def preview(
+        self,
+        name: str,
+        inputs: Inputs,
+        *,
+        only: Literal["create", "update"] | None = None,
+        refresh: bool = False,
+    ) -> Plan:
+        """A create or an update, whichever applies. `refresh` also plans the repair of drift."""
+        parts = self._parts
+        must_exist = only == "update" or inputs.existing
+        stack = parts.store.stack(name) if must_exist else parts.store.find(name)
+        definition = parts.definition(inputs, name)
+        if stack is None or only == "create":
+            return parts.previews.create(name, parts.local.name, definition, inputs.rehearse)
+        rehearse = inputs.rehearse or (inputs.existing and parts.previews.applied(stack).rehearse)
+        return parts.previews.update(stack, definition, rehearse, refresh)
+
+    def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
+        """Going back to the template and parameters of an earlier operation."""
+        return self._parts.previews.revision(self._parts.store.stack(name), revision, refresh)
+
+    def preview_delete(self, name: str) -> Plan:
+        return self._parts.previews.delete(self._parts.store.stack(name))
+
+    def preview_retry(self, name: str) -> Plan:
+        """What is left of the operation that failed. It needs no files."""
+        return self._parts.previews.retry(self._parts.store.stack(name))
+
+    def preview_restart(self, name: str, resource: str) -> Plan:
+        return self._parts.previews.restart(*self._parts.resource(name, resource))
+
+    def preview_suspend(self, name: str) -> Plan:
+        return self._parts.previews.suspend_or_resume(self._parts.store.stack(name), "suspend")
+
+    def preview_resume(self, name: str) -> Plan:
+        return self._parts.previews.suspend_or_resume(self._parts.store.stack(name), "resume")
+
+    def preview_adopt(self, name: str, file: Path, inputs: Inputs | None = None) -> Plan:
+        """`inputs` are laid over the template and parameters that the file holds."""
+        from .running.handover import AdoptFile
+
+        parts, handed, inputs = self._parts, AdoptFile(file), inputs or Inputs()
+        definition = parts.definition(inputs, base=handed.definition())
+        return parts.previews.create(
+            name, parts.local.name, definition, inputs.rehearse, handed.adoptions, handed.protected
+        )
+
+    def save_plan(self, plan: Plan, file: Path) -> None:
+        from .store import saved_plans
+
+        saved_plans.save(self._parts.store, plan, file)
+
+    def load_plan(self, file: Path) -> Plan:
+        from .store import saved_plans
+
+        return saved_plans.load(self._parts.store, file)
+
+    # Operations
+
+    def apply(
+        self,
+        plan: Plan,
+        *,
+        force: bool = False,
+        rollback: bool = False,
+        timeout: float = 60,
+        concurrency: int | None = None,
+    ) -> "Operation":
+        """Returns once it has started. `force` overrides no-fit; `timeout` is in minutes."""
+        from .running.run import Options
+
+        parts = self._parts
+        at_once = parts.settings.concurrency if concurrency is None else concurrency
+        cloud = parts.cloud(plan._basis.cloud, plan._basis.rehearse)
+        options = Options(rollback, timeout, at_once)
+        return parts.launcher.apply(parts.previews.refitted(plan), cloud, options, force)
+
+    def check(self, name: str) -> "Operation":
+        """Compare each resource with the cloud. The operation fails if any has drifted."""
+        stack = self._parts.store.stack(name)
+        return self._parts.launcher.check(stack, self._parts.cloud(stack.cloud, False))
+
+    def cancel(self, name: str, *, rollback: bool | None = None) -> None:
+        """Ask the running operation to stop, in whichever process it runs."""
+        from .store import operator
+
+        stack = self._parts.store.stack(name)
+        message = {"cancel": operator(), "rollback": rollback}
+        if not (stack.latest.lease and self._parts.store.send(stack.latest.lease, message)):
+            raise Refused(f"stack '{name}' is {stack.status}: there is nothing to cancel")
+
+    def clear_hook(self, name: str, resource: str, hook: str | None = None) -> None:
+        store = self._parts.store
+        stack, record = self._parts.resource(name, resource)
+        paused = [r for r in store.records(stack) if r.path == record.path and r.paused_at]
+        if not paused or not stack.latest.lease or hook not in (None, paused[0].paused_at):
+            raise Refused(f"{record.path} is not paused at {hook or 'a hook'}")
+        store.send(stack.latest.lease, {"clear_hook": paused[0].token})
+
+    def signal(self, name: str, resource: str, data: Value = None) -> None:
+        if isinstance(data, dict) and "unset_hook" in data:
+            return self.clear_hook(name, resource, data["unset_hook"])
+        stack, record = self._parts.resource(name, resource)
+        return self._parts.launcher.signal(
+            stack, record, data, self._parts.cloud(stack.cloud, False)
+        )
+
+    # Changes to the records alone
+
+    def protect(self, name: str, resource: str) -> None:
+        self._parts.edit(name, "protect", resource=resource)
+
+    def unprotect(self, name: str, resource: str) -> None:
+        self._parts.edit(name, "unprotect", resource=resource)
+
+    def move(self, name: str, resource: str, destination: str) -> None:
+        self._parts.edit(name, "move", resource=resource, destination=destination)
+
+    def mark_unhealthy(
+        self, name: str, resource: str, reason: str = "", *, reset: bool = False
+    ) -> None:
+        self._parts.edit(name, "mark", resource=resource, reason=reason, reset=reset)
+
+    def forget(self, name: str, resource: str | None = None) -> None:
+        """Stop tracking a resource or, after a failed delete, all that is left."""
+        self._parts.edit(name, "forget", resource=resource)
+
+    def abandon(self, name: str, file: Path) -> None:
+        """End the stack and leave its objects. The new file holds secrets, and can be adopted."""
+        from .running import edits, handover
+
+        stack = self._parts.store.stack(name)
+        definition = self._parts.stored_definition(stack)
+        edits.edit(
+            self._parts.store,
+            stack,
+            "abandon",
+            partial(handover.abandon, definition=definition, out=file),
+        )
+
+    # Reading
+
+    def pulse(self) -> object:
+        """A cheap value that differs whenever any stack has changed, in any process."""
+        return self._parts.store.pulse()
+
+    def stacks(self, *, deleted: bool = False) -> list[StackSummary]:
+        from .store.reading import summary_of
+
+        return [summary_of(row) for row in self._parts.store.stacks(deleted)]
+
+    def show(self, name: str, *, reveal: bool = False, deleted: bool = False) -> Stack:
+        """Asking again costs only what has changed since."""
+        return self._parts.reader.stack(self._parts.store.stack(name, deleted), reveal)
+
+    def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
+        parts, show = self._parts, unmask if reveal else mask
+        stack, record = parts.resource(name, resource)
+        own = not record.container
+        return ResourceDetail(
+            parts.reader.stack(stack).resources[record.path],
+            show(record.properties),
+            show({key: value for key, value in record.attributes.items() if own and key != "show"}),
+            record.deletion_policy,
+            parts.cloud(stack.cloud, False).allocation(record.id) if record.id and own else {},
+        )
+
+    def events(
+        self,
+        name: str | None = None,
+        *,
+        after: int = 0,
+        operation: int | None = None,
+        last: int | None = None,
+    ) -> list[Event]:
+        """Of one stack, also a deleted one, or of all. `after` is the `seq` last seen."""
+        store = self._parts.store
+        return store.events(
+            store.stack(name, deleted=True) if name else None, after, operation, last
+        )
+
+    def follow(self, name: str, *, after: int = 0, operation: int | None = None) -> Iterator[Event]:
+        """Like `events`, but goes on until the operation that is running has ended."""
+        stack = self._parts.store.stack(name, deleted=True)
+        return self._parts.reader.follow(stack, after, operation)
+
+    def history(self, name: str) -> list[Revision]:
+        from .store.reading import revision_of
+
+        store = self._parts.store
+        return [revision_of(row) for row in store.history(store.stack(name, deleted=True))]
+
+    def template(self, name: str, revision: int | None = None, *, reveal: bool = False) -> str:
+        """The text as it was given. The defaults of hidden parameters are masked."""
+        from .language.masking import masked_template
+
+        parts = self._parts
+        definition = parts.stored_definition(parts.store.stack(name, deleted=True), revision)
+        text = definition.files[definition.template]
+        return text if reveal else masked_template(text)
+
+    # The cloud
+
+    @property
+    def cloud_label(self) -> str:
+        return "local cloud (simulated)"
+
+    def load_cloud(self, file: Path, *, dry_run: bool = False) -> list[Problem]:
+        """Returns the file's warnings. With `dry_run`, it is only checked."""
+        from .clouds.local.cloud_file import read_cloud_file
+
+        described = read_cloud_file(file)
+        self._parts.local.load(described, dry_run)
+        return described.warnings
+
+    def cloud_objects(self) -> list[CloudItem]:
+        owners = self._parts.store.owners()
+        return [
+            CloudItem(kind, id, name, owners.get(id))
+            for kind, id, name in self._parts.local.inventory()
+        ]
+
+    @cached_property
+    def capacity(self) -> "Capacity":
+        from .capacity import Capacity
+
+        parts = self._parts
+        return Capacity(lambda: parts.local, lambda: parts.store.owners())

@@ -1,0 +1,65 @@
+"""Values and records as stored text. Secrets keep their marks."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import Any
+
+from ..model.records import Record
+from ..model.values import Secret, Value
+from ..model.views import Failure
+
+_SECRET = "\0secret"
+_COLUMNS = ("token", "path", "id")
+_CONTENTS = ("properties", "attempted", "metadata", "attributes", "data")
+_BLANK = Record("", "", "", "")
+_FACTS = tuple(f.name for f in fields(Record) if f.name not in _COLUMNS + _CONTENTS)
+
+
+def _mark(value: object) -> Value:
+    if isinstance(value, Secret):
+        return {_SECRET: value.value}
+    raise TypeError(f"a value of type {type(value).__name__} cannot be stored")
+
+
+def _unmark(entries: dict[str, Value]) -> Value:
+    return Secret(entries[_SECRET]) if _SECRET in entries and len(entries) == 1 else entries
+
+
+encode = json.JSONEncoder(default=_mark, separators=(",", ":")).encode
+_MARK_AS_STORED = json.dumps(_SECRET)
+
+
+def decode(text: str) -> Value:
+    return json.loads(text, object_hook=_unmark) if _MARK_AS_STORED in text else json.loads(text)
+
+
+def _set_fields(record: Record, names: tuple[str, ...]) -> str:
+    pairs = ((name, getattr(record, name)) for name in names)
+    return encode({name: value for name, value in pairs if value != getattr(_BLANK, name)})
+
+
+def record_row(record: Record) -> dict[str, Any]:
+    return {
+        "token": record.token,
+        "path": record.path,
+        "object": record.id,
+        "facts": _set_fields(record, _FACTS),
+        "contents": _set_fields(record, _CONTENTS),
+    }
+
+
+def read_record(row: Iterable[Any]) -> Record:
+    """The row's contents may be left out."""
+    token, path, id, facts, *contents = row
+    return Record(
+        token, path, id=id, **json.loads(facts), **(decode(*contents) if contents else {})
+    )
+
+
+def failure_text(failure: Failure | None) -> str | None:
+    return json.dumps(asdict(failure)) if failure else None
+
+
+def read_failure(text: str | None) -> Failure | None:
+    return Failure(**json.loads(text)) if text else None

@@ -1,0 +1,159 @@
+"""From what is stored to what is shown."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+
+from ..model.errors import Location
+from ..model.plan import Diff
+from ..model.records import Record, is_within
+from ..model.values import Value, mask, reveal
+from ..model.views import Event, Resource, Revision, Stack, StackSummary
+from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
+from .store import Store, moment
+
+_FOLLOW_SECONDS = 0.1
+_REMEMBERED_STACKS = 8
+
+
+def _when(seconds: float | None) -> datetime | None:
+    return None if seconds is None else moment(seconds)
+
+
+def revision_of(row: OperationRow) -> Revision:
+    return Revision(
+        row.number,
+        row.action,
+        row.status,
+        row.operator,
+        moment(row.started),
+        _when(row.finished),
+        row.done,
+        row.total,
+        running=row.lease is not None,
+        failure=row.failure,
+        has_template=row.definition is not None,
+    )
+
+
+def summary_of(row: StackRow) -> StackSummary:
+    return StackSummary(
+        row.name,
+        row.id,
+        row.status,
+        row.reason,
+        row.interrupted,
+        row.failure,
+        row.cloud,
+        moment(row.created),
+        revision_of(row.latest),
+    )
+
+
+def resource_of(stack: StackRow, records: list[Record]) -> Resource:
+    """`records` are all of one path."""
+    record, *others = sorted(
+        records, key=lambda r: (r.retired_by is not None, r.untouched, -r.created_by)
+    )
+    if stack.lost_lease:
+        interrupt_record(record := copy(record))
+    return Resource(
+        record.path,
+        record.label,
+        record.status,
+        record.id,
+        record.reason,
+        tuple(record.requires),
+        record.container,
+        record.summary,
+        record.pending,
+        None if stack.lost_lease else next((r.paused_at for r in records if r.paused_at), None),
+        _when(record.started),
+        _when(record.finished),
+        any(is_within(record.path, path) for path in stack.protected),
+        Location(record.file, record.line),
+        tuple(other.id for other in others if other.id),
+        tuple(Diff(*entry) for entry in record.drift),
+    )
+
+
+@dataclass(slots=True)
+class _Seen:
+    """What was last read of a stack, so that a watcher pays only for what has changed."""
+
+    circumstances: object
+    stamp: int = -1
+    records: dict[str, Record] = field(default_factory=dict)
+    resources: dict[str, Resource] = field(default_factory=dict)
+
+
+class Reader:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._seen: dict[str, _Seen] = {}
+        self._lock = threading.Lock()
+
+    def stack(self, row: StackRow, revealed: bool = False) -> Stack:
+        show: Callable[[Value], Value] = reveal if revealed else mask
+        summary, contents = summary_of(row), row.contents
+        return Stack(
+            **{entry.name: getattr(summary, entry.name) for entry in fields(summary)},
+            description=contents.get("description") or "",
+            template=contents.get("template"),
+            parameters=show(contents.get("parameters", {})),
+            outputs=show(contents.get("outputs", {})),
+            output_errors=contents.get("output_errors", {}),
+            resources=self._resources(row),
+        )
+
+    def _resources(self, stack: StackRow) -> dict[str, Resource]:
+        """A resource that has not changed is the same object as last time."""
+        circumstances = (stack.lost_lease, stack.protected)
+        with self._lock:
+            seen = self._seen.pop(stack.id, None)
+            if seen is None or seen.circumstances != circumstances:
+                seen = _Seen(circumstances)
+            if seen.stamp < stack.stamp:
+                touched = {r.path for r in self._store.facts_since(stack, seen.stamp, seen.records)}
+                seen.stamp = stack.stamp
+                by_path: dict[str, list[Record]] = {}
+                for record in sorted(seen.records.values(), key=_place):
+                    by_path.setdefault(record.path, []).append(record)
+                seen.resources = {
+                    path: resource_of(stack, records) if path in touched else seen.resources[path]
+                    for path, records in by_path.items()
+                }
+            self._seen[stack.id] = seen
+            if len(self._seen) > _REMEMBERED_STACKS:
+                del self._seen[next(iter(self._seen))]
+            return seen.resources
+
+    def follow(
+        self, stack: StackRow, after: int = 0, operation: int | None = None
+    ) -> Iterator[Event]:
+        """The journal from `after`, until the operation that is running now has ended."""
+        awaited = stack.latest.number
+        while True:
+            ended = not stack.running or stack.latest.number != awaited
+            for event in self._store.events(stack, after, operation):
+                if event.operation <= awaited:
+                    after = event.seq
+                    yield event
+            if stack.lost_lease and stack.latest.number == awaited:
+                # Its owner could not write this line; the next writer will.
+                status = stack.latest.status
+                yield Event(
+                    after, moment(time.time()), stack.name, awaited, None, status, INTERRUPTED
+                )
+            if ended:
+                return
+            time.sleep(_FOLLOW_SECONDS)
+            stack = self._store.stack(stack.id, deleted=True)
+
+
+def _place(record: Record) -> tuple[int, int, int, str]:
+    # Members of a deferred container share its position.
+    return record.position, record.path.count("/"), len(record.path), record.path

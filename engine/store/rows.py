@@ -1,0 +1,71 @@
+"""A stack and an operation as they are stored."""
+
+from dataclasses import dataclass, field
+
+from ..model.records import Record, failed_status
+from ..model.values import Value
+from ..model.views import Failure
+
+INTERRUPTED = "interrupted: the process that ran it has gone"
+
+
+@dataclass(slots=True)
+class OperationRow:
+    number: int
+    action: str
+    status: str
+    operator: str
+    lease: str | None
+    # What it set out to apply, if it applied a template.
+    definition: str | None
+    rehearse: bool
+    started: float
+    finished: float | None = None
+    done: int = 0
+    total: int = 0
+    failure: Failure | None = None
+
+
+@dataclass(slots=True)
+class StackRow:
+    id: str
+    name: str
+    cloud: str
+    status: str
+    reason: str
+    created: float
+    latest: OperationRow
+    stamp: int = 0
+    live: bool = True
+    definition: str | None = None
+    protected: list[str] = field(default_factory=list)
+    failure: Failure | None = None
+    # Keys: description, template, parameters, outputs, output_errors.
+    contents: dict[str, Value] = field(default_factory=dict, repr=False)
+    # The lease of an owner that died, until the next writer has recorded that.
+    lost_lease: str | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.latest.lease is not None
+
+    @property
+    def interrupted(self) -> bool:
+        return self.reason == INTERRUPTED
+
+    def interrupt(self) -> None:
+        """Become what a stack is once its operation's owner has died."""
+        operation = self.latest
+        self.lost_lease, operation.lease = operation.lease, None
+        if self.status.endswith("_IN_PROGRESS"):
+            self.status, self.reason = failed_status(self.status), INTERRUPTED
+            self.failure = self.failure or Failure(None, INTERRUPTED)
+        operation.status = failed_status(operation.status)
+        operation.failure = operation.failure or Failure(None, INTERRUPTED)
+
+
+def interrupt_record(record: Record) -> None:
+    record.pending = record.paused_at = None
+    if record.in_progress:
+        record.status, record.reason = failed_status(record.status), INTERRUPTED
+        record.cut_short = True

@@ -1,0 +1,48 @@
+"""A saved plan: a masked file for people, which names the full plan in the store."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from ..language.reader import decode
+from ..model.errors import InvalidInput, NotFound, Problem, StalePlan
+from ..model.plan import Plan
+from .store import Store
+
+_FORMAT = 1
+_PLAN = TypeAdapter(Plan)
+
+
+def _document(plan: Plan) -> dict[str, object]:
+    return {"stackview_plan": _FORMAT, "id": plan.id, **plan.to_json()}
+
+
+def save(store: Store, plan: Plan, path: Path) -> None:
+    store.save_plan(plan.id, json.dumps(_PLAN.dump_python(plan), default=sorted))
+    try:
+        path.write_text(json.dumps(_document(plan), indent=1) + "\n")
+    except OSError as error:
+        raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(path))) from None
+
+
+def load(store: Store, path: Path) -> Plan:
+    try:
+        document = json.loads(decode(path.read_bytes(), str(path)))
+    except OSError as error:
+        raise InvalidInput(Problem(f"cannot read it: {error.strerror}", str(path))) from None
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or not {"stackview_plan", "id"} <= document.keys():
+        raise InvalidInput(Problem("this is not a plan saved by `preview --out`", str(path)))
+    contents = store.plan(str(document["id"]))
+    if contents is None:
+        raise NotFound(f"{path}: this state does not have the plan; plans are kept for 30 days")
+    try:
+        plan = _PLAN.validate_python(json.loads(contents))
+    except ValidationError:
+        raise StalePlan(f"{path}: another version of stackview made it; preview again") from None
+    # What was reviewed must be what is applied.
+    if json.dumps(document, sort_keys=True) != json.dumps(_document(plan), sort_keys=True):
+        raise InvalidInput(Problem("the plan was edited after it was saved", str(path)))
+    return plan

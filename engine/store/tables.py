@@ -1,0 +1,102 @@
+"""The store's tables. Times are seconds since the epoch."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, MetaData, String, Table, Text
+
+metadata = MetaData()
+
+stacks = Table(
+    "stacks",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("name", String, nullable=False, index=True),
+    # The name again, until the stack is deleted: this is what keeps names unique.
+    Column("live_name", String, unique=True),
+    Column("cloud", String, nullable=False),
+    Column("status", String, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("created", Double, nullable=False),
+    # The number of its latest operation.
+    Column("revision", Integer, nullable=False),
+    # Goes up with every write, so that readers can ask for what is new.
+    Column("stamp", Integer, nullable=False),
+    Column("definition", String),
+    Column("protected", Text, nullable=False),
+    Column("failure", Text),
+    # Description, parameters and outputs. May hold secrets.
+    Column("contents", Text, nullable=False),
+)
+
+# May hold secrets. The id is a digest of the contents.
+definitions = Table(
+    "definitions",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("contents", Text, nullable=False),
+)
+
+operations = Table(
+    "operations",
+    metadata,
+    Column("stack", String, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("action", String, nullable=False),
+    Column("status", String, nullable=False),
+    Column("operator", String, nullable=False),
+    # Set until the operation has ended.
+    Column("lease", String, index=True),
+    Column("definition", String),
+    Column("rehearse", Boolean, nullable=False),
+    Column("started", Double, nullable=False),
+    Column("finished", Double),
+    Column("done", Integer, nullable=False),
+    Column("total", Integer, nullable=False),
+    Column("failure", Text),
+)
+
+resources = Table(
+    "resources",
+    metadata,
+    Column("token", String, primary_key=True),
+    Column("stack", String, nullable=False),
+    Column("stamp", Integer, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("object", Text),
+    Column("facts", Text, nullable=False),
+    # Properties, attributes and data. May hold secrets.
+    Column("contents", Text, nullable=False),
+    Index("ix_resources_stack_stamp", "stack", "stamp"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("stack", String, nullable=False),
+    Column("operation", Integer, nullable=False),
+    Column("resource", Text),
+    Column("status", String, nullable=False),
+    Column("reason", Text, nullable=False),
+    Index("ix_events_stack_seq", "stack", "seq"),
+    sqlite_autoincrement=True,
+)
+
+# Words for a running operation, from any process: cancel, clear a hook, a signal.
+messages = Table(
+    "messages",
+    metadata,
+    Column("seq", Integer, primary_key=True),
+    Column("lease", String, nullable=False, index=True),
+    # May hold secrets.
+    Column("contents", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+plans = Table(
+    "plans",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("created", Double, nullable=False),
+    # May hold secrets.
+    Column("contents", Text, nullable=False),
+)

@@ -1,0 +1,240 @@
+"""The one writer of a stack, for the length of one operation."""
+
+import getpass
+import hashlib
+import json
+import os
+import socket
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
+
+from ..model.definition import Definition
+from ..model.errors import Busy, StalePlan, StateError
+from ..model.records import Record
+from . import codec
+from .leases import Lease
+from .rows import INTERRUPTED, OperationRow, StackRow
+from .store import Store, moment
+from .tables import definitions, events, messages, operations, resources, stacks
+
+_DELETE_RECORD = delete(resources).where(resources.c.token == bindparam("gone"))
+
+
+def operator() -> str:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):
+        user = str(os.getuid())
+    return f"{user}@{socket.gethostname()}"
+
+
+def describe(operation: OperationRow) -> str:
+    started = f"{moment(operation.started).astimezone():%Y-%m-%d %H:%M:%S}"
+    return (
+        f"operation {operation.number} ({operation.action}, by {operation.operator} at {started})"
+    )
+
+
+def busy(stack: StackRow) -> Busy:
+    return Busy(f"stack '{stack.name}' is busy with {describe(stack.latest)}")
+
+
+class Writer:
+    """Holds the stack's lease. Changes to `stack` and to records reach the store at `flush`."""
+
+    def __init__(self, store: Store, lease: Lease, stack: StackRow, records: list[Record]) -> None:
+        self.store = store
+        self.lease = lease
+        self.stack = stack
+        self.records = {record.token: record for record in records}
+        self._stored = set(self.records)
+        self._changed: dict[str, Record] = {}
+        self._removed: set[str] = set()
+        self._events: list[dict[str, Any]] = []
+        self._stored_contents: object = None
+
+    @classmethod
+    def begin(
+        cls,
+        store: Store,
+        action: str,
+        stack_id: str,
+        revision: int,
+        prepare: Callable[["Writer"], None],
+        *,
+        new: tuple[str, str] | None = None,
+        definition: Definition | None = None,
+        rehearse: bool = False,
+    ) -> "Writer":
+        """Start an operation on the stack as it was at `revision`, in one transaction.
+
+        `new` is the name and the cloud of a stack to be made. What `prepare` changes is part of
+        that transaction, and if it raises, nothing has happened.
+        """
+        lease = store.leases.take()
+        try:
+            with store.database.writing() as connection:
+                stack = _claim(store, connection, stack_id, revision, new and new[0])
+                digest = _keep_definition(connection, definition) if definition else None
+                status, now = f"{action.upper()}_IN_PROGRESS", time.time()
+                operation = OperationRow(
+                    revision + 1, action, status, operator(), lease.id, digest, rehearse, now
+                )
+                if stack is None:
+                    assert new
+                    stack = StackRow(stack_id, *new, status, "", now, operation)
+                    writer = cls(store, lease, stack, [])
+                    row = {"id": stack_id, "name": stack.name, "cloud": stack.cloud, "created": now}
+                    connection.execute(insert(stacks), row | writer._stack_row())
+                else:
+                    writer = cls(store, lease, stack, store.select_records(connection, stack))
+                    writer._record_interruption(connection)
+                    stack.latest = operation
+                connection.execute(insert(operations), writer._operation_row())
+                prepare(writer)
+                writer._write(connection)
+        except BaseException:
+            lease.release()
+            raise
+        return writer
+
+    def _record_interruption(self, connection: Connection) -> None:
+        lost = self.stack.lost_lease
+        if lost is None:
+            return
+        for record in self.records.values():
+            self.put(record)
+        self.event(None, self.stack.latest.status, INTERRUPTED)
+        self._write(connection)
+        connection.execute(delete(messages).where(messages.c.lease == lost))
+        self.store.leases.discard(lost)
+        self.stack.lost_lease = None
+
+    def put(self, record: Record) -> None:
+        self.records[record.token] = self._changed[record.token] = record
+
+    def remove(self, record: Record) -> None:
+        self.records.pop(record.token, None)
+        self._changed.pop(record.token, None)
+        self._removed.add(record.token)
+
+    def event(self, resource: str | None, status: str, reason: str = "") -> None:
+        self._events.append(
+            {
+                "time": time.time(),
+                "stack": self.stack.id,
+                "operation": self.stack.latest.number,
+                "resource": resource,
+                "status": status,
+                "reason": reason,
+            }
+        )
+
+    def set_status(self, status: str, reason: str = "") -> None:
+        self.stack.status = self.stack.latest.status = status
+        self.stack.reason = reason
+        self.event(None, status, reason)
+
+    @property
+    def has_news(self) -> bool:
+        return bool(self._changed or self._removed or self._events)
+
+    def flush(self) -> None:
+        with self.store.database.writing() as connection:
+            self._check_lease(connection)
+            self._write(connection)
+
+    def finish(self) -> None:
+        """Write what is left and give up the lease."""
+        try:
+            with self.store.database.writing() as connection:
+                self._check_lease(connection)
+                self.close_operation()
+                self._write(connection)
+                connection.execute(delete(messages).where(messages.c.lease == self.lease.id))
+        finally:
+            self.lease.release()
+
+    def close_operation(self) -> None:
+        self.stack.latest.lease = None
+        self.stack.latest.finished = time.time()
+
+    def _check_lease(self, connection: Connection) -> None:
+        held = select(operations.c.number).where(operations.c.lease == self.lease.id)
+        if connection.scalar(held) is None:
+            raise StateError(f"the lease on stack '{self.stack.name}' was lost to another writer")
+
+    def _stack_row(self) -> dict[str, Any]:
+        stack = self.stack
+        row = {
+            "live_name": stack.name if stack.live else None,
+            "status": stack.status,
+            "reason": stack.reason,
+            "revision": stack.latest.number,
+            "stamp": stack.stamp,
+            "definition": stack.definition,
+            "protected": json.dumps(stack.protected),
+            "failure": codec.failure_text(stack.failure),
+        }
+        # Contents can be large, so they are replaced rather than changed, and written only then.
+        if stack.contents is not self._stored_contents:
+            row["contents"] = codec.encode(stack.contents)
+        return row
+
+    def _operation_row(self) -> dict[str, Any]:
+        failure = codec.failure_text(self.stack.latest.failure)
+        return asdict(self.stack.latest) | {"stack": self.stack.id, "failure": failure}
+
+    def _write(self, connection: Connection) -> None:
+        stack = self.stack
+        stack.stamp += 1
+        connection.execute(update(stacks).where(stacks.c.id == stack.id), self._stack_row())
+        own = (operations.c.stack == stack.id) & (operations.c.number == stack.latest.number)
+        connection.execute(update(operations).where(own), self._operation_row())
+        if stale := (self._removed | self._changed.keys()) & self._stored:
+            connection.execute(_DELETE_RECORD, [{"gone": token} for token in stale])
+        if self._changed:
+            shared = {"stack": stack.id, "stamp": stack.stamp}
+            rows = [codec.record_row(record) | shared for record in self._changed.values()]
+            connection.execute(insert(resources), rows)
+        if self._events:
+            connection.execute(insert(events), self._events)
+        self._stored -= self._removed
+        self._stored |= self._changed.keys()
+        self._stored_contents = stack.contents
+        self._changed, self._removed, self._events = {}, set(), []
+
+
+def _claim(
+    store: Store, connection: Connection, stack_id: str, revision: int, new_name: str | None
+) -> StackRow | None:
+    which = stacks.c.id == stack_id
+    if new_name:
+        which |= stacks.c.live_name == new_name
+    stack = next(store.select_stacks(connection, which), None)
+    if stack is None:
+        if new_name:
+            return None
+        raise StalePlan("the plan is for a stack that this state does not have")
+    if stack.latest.lease:
+        if store.leases.is_held(stack.latest.lease):
+            raise busy(stack)
+        stack.interrupt()
+    if new_name or stack.latest.number != revision:
+        raise StalePlan(
+            f"stack '{stack.name}' has changed since the plan was made: "
+            f"{describe(stack.latest)}. Preview it again."
+        )
+    return stack
+
+
+def _keep_definition(connection: Connection, definition: Definition) -> str:
+    contents = codec.encode({name: getattr(definition, name) for name in Definition.__slots__})
+    digest = hashlib.sha256(contents.encode()).hexdigest()
+    if not connection.scalar(select(definitions.c.id).where(definitions.c.id == digest)):
+        connection.execute(insert(definitions), {"id": digest, "contents": contents})
+    return digest

@@ -1,0 +1,125 @@
+"""An engine on an empty state, with short ways to write templates and apply them."""
+
+import time
+from textwrap import dedent
+
+import yaml
+
+from stackview.engine import Engine, Inputs
+
+
+def hot(resources=None, **sections):
+    return {"heat_template_version": "2021-04-16", "resources": resources or {}, **sections}
+
+
+def resource(type_name, **properties):
+    """Keys of the resource itself, such as `depends_on`, are given with a leading underscore."""
+    own = {key[1:]: properties.pop(key) for key in list(properties) if key.startswith("_")}
+    full_name = (
+        type_name
+        if type_name.startswith(("OS::", "AWS::")) or "." in type_name
+        else f"OS::{type_name}"
+    )
+    return {"type": full_name, "properties": properties, **own}
+
+
+def server(**properties):
+    return resource("Nova::Server", **{"image": "cirros", "flavor": "m1.small", **properties})
+
+
+def probe(**properties):
+    return resource("Heat::TestResource", **properties)
+
+
+def group(count, member, **properties):
+    return resource("Heat::ResourceGroup", count=count, resource_def=member, **properties)
+
+
+def ref(name):
+    return {"get_resource": name}
+
+
+def attr(*path):
+    return {"get_attr": list(path)}
+
+
+def actions(plan):
+    """What the plan does, without what it keeps."""
+    return {change.resource: change.action for change in plan.changes if change.action != "keep"}
+
+
+def change_of(plan, path):
+    return next(change for change in plan.changes if change.resource == path)
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+class Bench:
+    def __init__(self, folder):
+        self.folder = folder
+        self.engine = self.reopened()
+
+    def reopened(self):
+        return Engine(self.folder / "state", self.folder / "config" / "stackview")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.engine.close()
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = (
+            dedent(content)
+            if isinstance(content, str)
+            else yaml.safe_dump(content, sort_keys=False)
+        )
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def cloud(self, **sections):
+        self.engine.load_cloud(self.write("cloud.yaml", sections))
+
+    def inputs(self, template, parameters=None, environment=None, **more):
+        environments = [self.write("env.yaml", environment)] if environment else []
+        return Inputs(self.write("main.yaml", template), environments, parameters or {}, **more)
+
+    def preview(self, template, parameters=None, environment=None, name="s", refresh=False, **more):
+        inputs = self.inputs(template, parameters, environment, **more)
+        return self.engine.preview(name, inputs, refresh=refresh)
+
+    def run(self, plan, **options):
+        operation = self.engine.apply(plan, **options)
+        assert operation.wait(60)
+        return operation
+
+    def complete(self, plan, **options):
+        operation = self.run(plan, **options)
+        assert operation.succeeded, operation.failure
+        return self.engine.show(plan.stack, deleted=True)
+
+    def apply(self, template, parameters=None, environment=None, name="s", **more):
+        return self.complete(self.preview(template, parameters, environment, name, **more))
+
+    def delete(self, name="s"):
+        return self.complete(self.engine.preview_delete(name))
+
+    def ids(self, name="s"):
+        return {path: item.id for path, item in self.engine.show(name).resources.items()}
+
+    def objects(self, *kinds):
+        """What the cloud holds of these kinds, as kind and id."""
+        return {(o.kind, o.id) for o in self.engine.cloud_objects() if not kinds or o.kind in kinds}
+
+    @property
+    def behind_its_back(self):
+        """The local cloud, for changing it as somebody else would."""
+        return self.engine._parts.local
