@@ -77,7 +77,8 @@ class _Walk:
                 root.output(name)
             except InvalidInput as error:
                 for problem in error.problems:
-XX
+                    message = f"it will have no value: {problem.message}"
+                    self._tree.warn(replace(problem, message=message))
 
     def _check_immutable(self, scope: Scope, before: Mapping[str, Value]) -> None:
         if scope.instance is None or self._basis.undoes is not None:

@@ -34,21 +34,16 @@ class StoredValue(BuiltIn):
     pure = True
 
     def check(self, properties: Properties) -> Iterable[Fault]:
-        try:
-            self.foresee(properties)
-        except ValueError as wanted:
-            yield ["value"], f"expected {wanted}, not {shown(properties['value'])}"
+        value, kind = properties["value"], reveal(properties.get("type"))
+        if isinstance(kind, str) and not isinstance(value, Unknown):
+            try:
+                to_type(_VALUE_TYPES.get(kind, kind), reveal(value))
+            except ValueError as wanted:
+                yield ["value"], f"expected {wanted}, not {shown(value)}"
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
-        value, kind = properties["value"], reveal(properties.get("type"))
-        if isinstance(kind, Unknown):
-            return {"value": Unknown(kind.origin)}
-        if kind is None or isinstance(value, Unknown):
-            return {"value": Unknown(value.origin) if kind and value.fresh else value}
-        wanted = _VALUE_TYPES.get(kind) or str(kind)
-        if isinstance(value, Secret):
-            return {"value": conceal(to_type(wanted, value.value))}
-        return {"value": to_type(wanted, value)}
+        # As in Heat, the type checks the value but does not convert it.
+        return {"value": properties["value"]}
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return "" if has_secret(attributes["value"]) else shown(attributes["value"], 40)
