@@ -1,0 +1,77 @@
+"""Driving the real app by keys, and reading its screen."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key, key_to_character
+
+from stackview.tui.app import Stackview
+
+PATIENCE = 60
+
+
+class Terminal:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def text(self):
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text for strip in strips)
+
+    def pane(self, selector):
+        """The text of one widget, border included."""
+        region = self.app.screen.query_one(selector).region
+        strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
+        return "\n".join(strip.crop(region.x, region.right).text for strip in strips)
+
+    async def press(self, *keys):
+        """Quicker than the pilot's own, which waits for an idle processor."""
+        for key in keys:
+            self._send(key)
+            await self.pilot.pause(0)
+
+    async def type(self, text):
+        for character in text:
+            self._send(character)
+        await self.pilot.pause(0)
+
+    def _send(self, key):
+        character = key if len(key) == 1 else key_to_character(key)
+        self.app.post_message(
+            events.Key(_character_to_key(key) if len(key) == 1 else key, character)
+        )
+
+    async def command(self, text):
+        await self.type(f":{text}")
+        await self.press("enter")
+
+    async def until(self, condition, what="the condition"):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert self.app.crash_report is None, self.app.crash_report
+            assert time.monotonic() < deadline, f"waited in vain for {what}:\n{self.text}"
+            await asyncio.sleep(0.02)
+
+    async def see(self, *wanted, within=None):
+        """Wait for all of these texts or patterns to be on the screen at once."""
+        await self.until(lambda: all(self._shows(one, within) for one in wanted), repr(wanted))
+
+    async def gone(self, unwanted, within=None):
+        await self.until(lambda: not self._shows(unwanted, within), f"{unwanted!r} to go")
+
+    def _shows(self, wanted, within):
+        if within and not self.app.screen.query(within):
+            return False
+        text = self.pane(within) if within else self.text
+        return bool(wanted.search(text)) if isinstance(wanted, re.Pattern) else wanted in text
+
+
+@asynccontextmanager
+async def terminal(engine, size=(160, 48), notifications=False):
+    app = Stackview(engine)
+    async with app.run_test(size=size, notifications=notifications) as pilot:
+        yield Terminal(app, pilot)

@@ -1,0 +1,212 @@
+"""The shell around the screens: tabs, keys, themes, errors, and leaving."""
+
+import sys
+from functools import partial
+from typing import Literal, cast
+
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.notifications import SeverityLevel
+from textual.widgets import Input, TextArea
+
+from stackview.engine import Engine, Operation, StackviewError
+
+from . import crash, theming
+from .actions import Action, by_key, declare
+from .background import Background
+from .screens.dialogs import Dialog, Notice, Option, Pick
+from .screens.page import Page
+from .tabs import TABS
+from .widgets.chrome import Header
+from .widgets.drawing import harmless
+
+_Leaving = Literal["wait", "cancel", "now"]
+
+
+class Stackview(App[None], inherit_bindings=False):
+    TITLE = "stackview"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    MODES = {tab.name: tab.open for tab in TABS}
+    DEFAULT_MODE = TABS[0].name
+    ACTIONS = declare(
+        "app",
+        *(
+            Action(f"tab_{tab.name}", str(n), tab.title, f"Go to {tab.title}", command=tab.name)
+            for n, tab in enumerate(TABS, 1)
+        ),
+        Action("theme", "", "theme", "Change the colours", command="theme", argument="NAME"),
+        Action("leave", "q ctrl+c ctrl+q", "quit", "Quit", footer=80, command="quit"),
+    )
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__()
+        self.engine = engine
+        self.animation_level = "none"
+        # A few words for the header, on all the stacks.
+        self.headline = Text()
+        self.crash_report: str | None = None
+        self._operations: list[Operation] = []
+        self._leaving = False
+        self._background = Background(self)
+        for tab in TABS:
+            setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
+        self._palettes, self._theme_faults = theming.load_themes(engine.config)
+        for theme in self._palettes.values():
+            self.register_theme(theme.for_widgets())
+        wanted = theming.remembered(engine.config)
+        self._use_theme(wanted if wanted in self._palettes else theming.DEFAULT)
+
+    def on_mount(self) -> None:
+        for fault in self._theme_faults:
+            self.tell(f"A theme was left out. {fault}", "warning")
+
+    # Keys
+
+    async def on_event(self, event: events.Event) -> None:
+        # Acting at once, not after the key has bubbled up, keeps keys typed ahead in order.
+        fresh = isinstance(event, events.Key) and not event.is_forwarded and not self._typing
+        if not (fresh and await self._act(cast(events.Key, event).key)):
+            await super().on_event(event)
+
+    async def on_key(self, event: events.Key) -> None:
+        # In a text field it is the other way round: the letters before this key must land first.
+        if self._typing and await self._act(event.key):
+            event.prevent_default()
+
+    @property
+    def _typing(self) -> bool:
+        return bool(self.screen_stack) and isinstance(self.focused, Input | TextArea)
+
+    async def _act(self, key: str) -> bool:
+        offer = by_key(self.screen).get(key) if self.screen_stack else None
+        if offer:
+            await offer.run()
+        elif key in ("ctrl+c", "ctrl+q") and isinstance(self.screen, Dialog):
+            self.screen.action_close()
+        return offer is not None
+
+    # Tabs
+
+    async def show_tab(self, name: str) -> Page:
+        """Returns the tab's own page, which others may lie on top of."""
+        await self.switch_mode(name)
+        return cast(Page, self.screen_stack[0])
+
+    async def _uncover(self, name: str) -> Page:
+        page = await self.show_tab(name)
+        while len(self.screen_stack) > 1:
+            await self.pop_screen()
+        return page
+
+    async def show_resource(self, stack: str, path: str | None = None) -> None:
+        await self._jump("stacks", "show_resource", stack, path)
+
+    async def show_provider(self, name: str) -> None:
+        await self._jump("capacity", "show_provider", name)
+
+    async def _jump(self, tab: str, entry: str, *where: str | None) -> None:
+        getattr(await self._uncover(tab), entry)(*where)
+
+    def set_headline(self, headline: Text) -> None:
+        if headline != self.headline:
+            self.headline = headline
+            self.screen.query(Header).refresh()
+
+    # Telling
+
+    def tell(self, text: str, severity: SeverityLevel = "information") -> None:
+        """A passing notice. Errors go to `show_error`."""
+        timeout = 3 if severity == "information" else 8
+        self.notify(harmless(Text(text)).plain, severity=severity, timeout=timeout, markup=False)
+
+    def show_error(self, error: Exception | str, title: str = "") -> None:
+        expected = isinstance(error, str | StackviewError)
+        text = error if isinstance(error, str) else crash.report(error)
+        title = title or ("That did not work" if expected else "Unexpected error")
+        self.push_screen(Notice(f"✖ {title}", text, "bad"))
+
+    def copy_to_clipboard(self, text: str) -> None:
+        super().copy_to_clipboard(text)
+        lines = text.count("\n") + 1
+        self.tell("Copied" if lines == 1 else f"Copied {lines} lines")
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual's own report prints local variables, and so secrets."""
+        self._return_code = 1
+        if self._exception is None:
+            self._exception = error
+            self._exception_event.set()
+            self.crash_report = crash.report(getattr(error, "error", None) or error)
+        self._close_messages_no_wait()
+
+    # Themes
+
+    def _use_theme(self, name: str) -> None:
+        self.console.push_theme(self._palettes[name].for_text())
+        self.theme = name
+
+    def complete_theme(self) -> list[str]:
+        return list(self._palettes)
+
+    def action_theme(self, name: str | None) -> None:
+        if name in self._palettes:
+            self._use_theme(name)
+            keep = partial(theming.remember, self.engine.config, name)
+            unkept = "The configuration cannot be written, so this theme will not be remembered."
+            self._background.run(keep, None, lambda _: self.tell(unkept, "warning"))
+        elif name is not None:
+            options = [Option(n, n, "in use" if n == self.theme else "") for n in self._palettes]
+            self.push_screen(Pick("Theme", options), self.action_theme)
+
+    # Operations, and leaving while they run
+
+    @property
+    def running_operations(self) -> list[Operation]:
+        return [operation for operation in self._operations if not operation.done]
+
+    def track(self, operation: Operation) -> None:
+        """It runs in this process, so quitting has to reckon with it."""
+
+        def ended(_: object) -> None:
+            self._operations.remove(operation)
+            for warning in operation.warnings:
+                self.tell(warning, "warning")
+            if self._leaving and not self.running_operations:
+                self.exit()
+
+        self._operations.append(operation)
+        self._background.run(operation.wait, ended, self.show_error)
+
+    def action_leave(self) -> None:
+        names = ", ".join(operation.stack for operation in self.running_operations)
+        if not names:
+            self.exit()
+            return
+        options: list[Option[_Leaving]] = [
+            Option("wait", "Wait for it to end, then quit"),
+            Option("cancel", "Cancel it, then quit"),
+            Option("now", "Quit now", "leaves it interrupted, to be retried"),
+        ]
+        self._leaving = False
+        text = f"An operation on {names} is running in this window."
+        self.push_screen(Pick("Quit?", options, text, "warn"), self._leave)
+
+    def _leave(self, how: _Leaving | None) -> None:
+        if how == "now" or (how and not self.running_operations):
+            self.exit()
+        elif how:
+            self._leaving = True
+            for operation in self.running_operations if how == "cancel" else ():
+                self._background.run(operation.cancel, None, self.show_error)
+            self.tell("stackview will quit when the operation has ended.", "warning")
+
+
+def run(engine: Engine) -> int:
+    """Returns the exit status."""
+    app = Stackview(engine)
+    app.run()
+    if app.crash_report:
+        sys.stderr.write(f"stackview stopped unexpectedly.\n\n{app.crash_report}\n")
+    return app.return_code or 0

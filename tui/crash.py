@@ -1,0 +1,16 @@
+"""What is said of an error that nobody expected."""
+
+import traceback
+
+from stackview.engine import StackviewError
+
+
+def report(error: BaseException) -> str:
+    """The calls that led to it. Its message and all variables are left out: they may be secret."""
+    if isinstance(error, StackviewError):
+        return str(error)
+    calls = "".join(traceback.format_tb(error.__traceback__))
+    return (
+        f"{calls}{type(error).__name__}\n\n"
+        "This is a fault in stackview. The report holds none of your values, so it can be shared."
+    )

@@ -1,0 +1,164 @@
+"""Dialogs. Each stays until it is answered, and escape answers None."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from ..actions import Action, declare
+from ..widgets.chrome import ALWAYS, Footer
+from ..widgets.drawing import set_title, spread
+from ..widgets.paper import Lines, Paper
+from ..widgets.rows import RowList
+
+_Answer = TypeVar("_Answer")
+
+
+class Dialog(ModalScreen[_Answer | None]):
+    """`tone` colours its frame: `accent`, `warn` or `bad`."""
+
+    ALLOW_SELECT = False
+    ACTIONS = declare("dialog", Action("close", "escape", "close", "Close", footer=ALWAYS))
+
+    def __init__(self, title: str, text: str | Lines = (), tone: str = "accent") -> None:
+        super().__init__()
+        self._title, self._tone = title, tone
+        self.paper = Paper([Text(text)] if isinstance(text, str) else text, classes=None)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes=f"frame -{self._tone}") as frame:
+            set_title(frame, Text(self._title, f"{self._tone}.bold"))
+            yield from self.compose_body()
+            yield Footer()
+
+    def compose_body(self) -> ComposeResult:
+        yield self.paper
+
+    def on_resize(self) -> None:
+        self.paper.styles.max_height = max(3, self.size.height - 8)
+
+    def answer(self, answer: _Answer | None) -> None:
+        if self.is_active:
+            self.dismiss(answer)
+
+    def action_close(self) -> None:
+        self.answer(None)
+
+
+class Notice(Dialog[None]):
+    """Something to read, such as an error."""
+
+    ACTIONS = declare("notice", Action("close", "enter q question_mark", "close", "Close"))
+
+
+class Confirm(Dialog[bool]):
+    ACTIONS = declare(
+        "confirm",
+        Action("yes", "y", "yes", "Go ahead", footer=1),
+        Action("close", "n", "no", "Do nothing", footer=2),
+    )
+
+    def action_yes(self) -> None:
+        self.answer(True)
+
+
+class Prompt(Dialog[str]):
+    """Asks for a line of text. With `expected`, nothing else is accepted."""
+
+    AUTO_FOCUS = "Input"
+    ACTIONS = declare("question", Action("accept", "enter", "confirm", "Go ahead", footer=1))
+
+    def __init__(
+        self,
+        title: str,
+        text: str | Lines,
+        tone: str = "accent",
+        *,
+        value: str = "",
+        expected: str | None = None,
+    ) -> None:
+        super().__init__(title, text, tone)
+        self._expected = expected
+        self._input = Input(value, compact=True)
+        self._fault = Paper(classes="fault")
+        self.paper.can_focus = self._fault.can_focus = self._input.cursor_blink = False
+
+    def compose_body(self) -> ComposeResult:
+        yield from (self.paper, self._input, self._fault)
+
+    def action_accept(self) -> None:
+        typed = self._input.value.strip()
+        if self._expected in (None, typed):
+            self.answer(typed)
+        else:
+            self._fault.show([Text(f"✖ That is not '{self._expected}'.", "bad")])
+
+
+@dataclass(frozen=True, slots=True)
+class Option(Generic[_Answer]):
+    value: _Answer
+    label: str
+    note: str = ""
+
+
+class Pick(Dialog[_Answer]):
+    """One of a list, which typing narrows."""
+
+    AUTO_FOCUS = "Input"
+    ACTIONS = declare(
+        "pick",
+        Action("down", "down tab", "next", "Next choice"),
+        Action("up", "up shift+tab", "previous", "Previous choice"),
+        Action("accept", "enter", "choose", "Take the selected choice", footer=1),
+    )
+
+    def __init__(
+        self, title: str, options: Sequence[Option[_Answer]], text: str = "", tone: str = "accent"
+    ) -> None:
+        super().__init__(title, text, tone)
+        self._options = options
+        self._input = Input(placeholder="type to search", compact=True)
+        self._rows = RowList(self._draw_option, empty="Nothing matches.", classes=None)
+        self.paper.can_focus = self._rows.can_focus = self._input.cursor_blink = False
+        self.paper.display = bool(text)
+
+    def compose_body(self) -> ComposeResult:
+        yield from (self.paper, self._input, self._rows)
+
+    def on_mount(self) -> None:
+        self._rows.styles.height = max(1, min(len(self._options), self.app.size.height - 12))
+        self._narrow()
+
+    def _draw_option(self, number: int, width: int) -> Text:
+        option = self._options[number]
+        return spread(Text(option.label), Text(f"{option.note} ", "muted"), width)
+
+    def _narrow(self) -> None:
+        words = self._input.value.lower().split()
+        texts = (f"{option.label} {option.note}".lower() for option in self._options)
+        found = [n for n, text in enumerate(texts) if all(word in text for word in words)]
+        if found != self._rows.keys:
+            self._rows.set_rows(found)
+            self._rows.action_first()
+
+    def on_input_changed(self) -> None:
+        self._narrow()
+
+    def on_row_list_chosen(self) -> None:
+        self.action_accept()
+
+    def action_down(self) -> None:
+        self._rows.action_down()
+
+    def action_up(self) -> None:
+        self._rows.action_up()
+
+    def action_accept(self) -> None:
+        self._narrow()
+        if self._rows.selected is not None:
+            self.answer(self._options[self._rows.selected].value)

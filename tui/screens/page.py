@@ -1,0 +1,168 @@
+"""What every full screen has: the header, the footer, `/`, `:`, help, and a way to the engine."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widget import Widget
+
+from stackview.engine import Engine
+
+from ..actions import Action, Offer, declare, offers
+from ..background import Background
+from ..widgets.chrome import ALWAYS, Footer, Header
+from ..widgets.command_bar import CommandBar
+from .dialogs import Notice, Option, Pick
+from .help import help_lines
+
+if TYPE_CHECKING:
+    from ..app import Stackview
+
+_Result = TypeVar("_Result")
+
+
+class Page(Screen[None]):
+    """A subclass gives `compose_body`, and `filter_changed` if it sets `FILTERS`.
+
+    It has the class `-narrow` below 120 columns, and `-short` below 32 lines.
+    """
+
+    FILTERS = False
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
+    ALLOW_SELECT = False
+    ACTIONS = declare(
+        "page",
+        Action("next_pane", "tab", "next pane", "Go to the next pane"),
+        Action("previous_pane", "shift+tab", "previous pane", "Go to the previous pane"),
+        Action("zoom", "z", "zoom", "Show this pane at full size, or all again", command="zoom"),
+        Action("filter", "slash", "filter", "Show only the rows that hold some words", footer=60),
+        Action("back", "escape", "back", "Leave the zoom, clear the filter, or go back"),
+        Action("command", "colon", "command", "Type a command", footer=70),
+        Action("palette", "ctrl+p", "palette", "Search everything that can be done here"),
+        Action("help", "question_mark f1", "help", "Show the keys", footer=ALWAYS, command="help"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.filter_text = ""
+        self._background = Background(self)
+        self._bar = CommandBar(lambda text: self.shell.tell(text, "warning"))
+        self._footer = Footer()
+
+    @property
+    def shell(self) -> "Stackview":
+        return cast("Stackview", self.app)
+
+    @property
+    def engine(self) -> Engine:
+        """Its methods block: call them inside `ask`."""
+        return self.shell.engine
+
+    def compose(self) -> ComposeResult:
+        yield Header()
+        yield from self.compose_body()
+        yield self._bar
+        yield self._footer
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def ask(
+        self,
+        work: Callable[[], _Result],
+        then: Callable[[_Result], object] | None = None,
+        *,
+        failed: Callable[[Exception], object] | None = None,
+        lane: str | None = None,
+    ) -> None:
+        """Do `work` on a thread, and `then` here with its result. An error opens a dialog.
+
+        Work in one `lane` is done in turn, and of all that waits only the latest is done.
+        """
+        self._background.run(work, then, failed or self.shell.show_error, lane)
+
+    def update_footer(self) -> None:
+        """For when a `can_...` method has changed its answer."""
+        self._footer.update()
+
+    def filter_changed(self) -> None:
+        """`filter_text` is new."""
+
+    def go_back(self) -> None:
+        """Escape, with no zoom or filter left to undo."""
+        if len(self.app.screen_stack) > 1:
+            self.dismiss()
+
+    def set_filter(self, text: str) -> None:
+        if text != self.filter_text:
+            self.filter_text = text
+            self.filter_changed()
+
+    def can_filter(self) -> bool:
+        return self.FILTERS
+
+    def action_filter(self) -> None:
+        self._bar.open_filter(self.filter_text, self.set_filter)
+
+    def action_command(self) -> None:
+        self._bar.open_command()
+
+    def action_next_pane(self) -> None:
+        self.unzoom()
+        self.focus_next()
+
+    def action_previous_pane(self) -> None:
+        self.unzoom()
+        self.focus_previous()
+
+    def zoom(self, pane: Widget) -> None:
+        """Hide all else. Unlike Textual's maximize, this keeps the header, footer and prompt."""
+        self.unzoom()
+        pane.add_class("-zoomed")
+        self.set_focus(pane)
+        for node in pane.ancestors_with_self:
+            if node is self:
+                break
+            node.add_class("-zoomed")
+            for other in cast(Widget, node).siblings:
+                if not isinstance(other, Header | Footer | CommandBar):
+                    other.add_class("-eclipsed")
+
+    def unzoom(self) -> bool:
+        zoomed = self.query(".-zoomed, .-eclipsed")
+        was = bool(zoomed)
+        zoomed.remove_class("-zoomed", "-eclipsed")
+        return was
+
+    def action_zoom(self) -> None:
+        if not self.unzoom() and self.focused:
+            self.zoom(self.focused)
+
+    def action_back(self) -> None:
+        if self.unzoom():
+            return
+        if self.filter_text:
+            self.set_filter("")
+        else:
+            self.go_back()
+
+    def action_help(self) -> None:
+        self.app.push_screen(Notice("Keys", help_lines(list(offers(self)))))
+
+    def action_palette(self) -> None:
+        async def run(offer: Offer | None) -> None:
+            if offer:
+                await offer.run()
+
+        options = [
+            Option(offer, offer.action.help, " ".join(filter(None, _ways(offer.action))))
+            for offer in offers(self)
+            if offer.available and offer.action.scope not in ("list", "text", "prompt")
+        ]
+        self.app.push_screen(Pick("Commands", options), run)
+
+
+def _ways(action: Action) -> list[str]:
+    return [*action.key_labels[:1], f":{action.command}" if action.command else ""]

@@ -1,0 +1,27 @@
+"""The tabs of the header, in order. Each is imported when it is first shown."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from textual.screen import Screen
+
+
+@dataclass(frozen=True, slots=True)
+class Tab:
+    """`name` is also its module in `screens`, and `page` the class there."""
+
+    name: str
+    title: str
+    page: str
+
+    def open(self) -> Screen[Any]:
+        page: Screen[Any] = getattr(
+            import_module(f".screens.{self.name}", __package__), self.page
+        )()
+        return page
+
+
+TABS = [
+    Tab("stacks", "Stacks", "StacksPage"),
+]

@@ -1,0 +1,55 @@
+"""Bars for capacity and for progress. Their parts differ in shape as well as in colour."""
+
+from rich.text import Text
+
+from stackview.engine import describe_amount
+
+_CLASS_LABELS = {"MEMORY_MB": "RAM", "DISK_GB": "Disk"}
+_NEARLY_FULL = 0.9
+
+
+def class_label(resource_class: str) -> str:
+    return _CLASS_LABELS.get(resource_class, resource_class)
+
+
+def figure(resource_class: str, amount: int) -> str:
+    """The bare number, in the class's `unit`."""
+    if resource_class == "MEMORY_MB":
+        return f"{int(amount * 10 / 1024) / 10:g}"
+    return str(amount)
+
+
+def unit(resource_class: str) -> str:
+    shown = describe_amount(resource_class, 0).split()[1]
+    return "" if shown == resource_class else f" {shown}"
+
+
+def capacity_bar(
+    capacity: int, allocated: int, width: int, *, planned: int = 0, peak: int = 0, own: int = 0
+) -> Text:
+    """`█` is allocated, of which `▓` is the selection's `own`, and `░` is free.
+
+    `▒` is what is `planned` to be added or, if negative, freed. `▚` is held only at the `peak`.
+    """
+    after = allocated + planned
+    share = allocated / (capacity or 1)
+    tone = "bad" if share > 1 else "warn" if share >= _NEARLY_FULL else "ok"
+    kept, most = min(allocated, after), max(allocated, after)
+    parts = [
+        (max(kept - own, 0), "█", tone),
+        (min(own, kept), "▓", "accent"),
+        (abs(planned), "▒", "muted" if planned < 0 else "bad" if after > capacity else "accent"),
+        (max(peak - most, 0), "▚", "bad" if peak > capacity else "warn"),
+        (max(capacity - max(peak, most), 0), "░", "border"),
+    ]
+    parts = [part for part in parts if part[0]] or [(1, "░", "border")]
+    whole = sum(amount for amount, _, _ in parts)
+    # However small a part is, it is seen; the largest makes up the difference.
+    cells = [max(1, round(width * amount / whole)) for amount, _, _ in parts]
+    cells[cells.index(max(cells))] += width - sum(cells)
+    return Text.assemble(*((p[1] * n, p[2]) for p, n in zip(parts, cells, strict=True)))
+
+
+def progress_bar(done: int, total: int, width: int) -> Text:
+    filled = min(width, width * done // total) if total else 0
+    return Text.assemble(("━" * filled, "busy"), ("┄" * (width - filled), "muted"))

@@ -1,0 +1,140 @@
+"""The line on which a `/` filter or a `:` command is typed."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from os.path import commonprefix
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widget import Widget
+from textual.widgets import Input, Label
+
+from ..actions import Action, Offer, declare, offers
+from .chrome import Footer
+
+_MOST_SHOWN = 40
+
+
+class CommandBar(Horizontal):
+    ACTIONS = declare(
+        "prompt",
+        Action("accept", "enter", "accept", "Keep the filter, or run the command", footer=1),
+        Action("complete", "tab", "complete", "Complete the command or its argument"),
+        Action("leave", "escape", "clear", "Clear the filter, or drop the command", footer=2),
+    )
+
+    def __init__(self, complain: Callable[[str], None]) -> None:
+        super().__init__()
+        self._complain = complain
+        self._sign = Label()
+        self._input = Input(compact=True, select_on_focus=False)
+        self._input.can_focus = self._input.cursor_blink = False
+        self._came_from: Widget | None = None
+        self._filter: Callable[[str], None] | None = None
+        self._commands: dict[str, Offer] = {}
+
+    def compose(self) -> ComposeResult:
+        yield self._sign
+        yield self._input
+
+    def open_filter(self, text: str, changed: Callable[[str], None]) -> None:
+        self._filter = changed
+        self._open("/", text)
+
+    def open_command(self, text: str = "") -> None:
+        self._filter, self._commands = None, {}
+        for offer in offers(self.screen):
+            if offer.action.command:
+                self._commands.setdefault(offer.action.command, offer)
+        self._open(":", text)
+        self._suggest()
+
+    def _open(self, sign: str, text: str) -> None:
+        self._came_from = self.screen.focused
+        self._sign.update(sign)
+        self._type(text)
+        self.display = self._input.can_focus = True
+        self.screen.set_focus(self._input)
+
+    def _type(self, text: str) -> None:
+        self._input.value = text
+        self._input.cursor_position = len(text)
+
+    def _close(self) -> None:
+        if self.screen.focused is self._input:
+            self.screen.set_focus(self._came_from)
+        self.display = self._input.can_focus = False
+        self._hint(None)
+
+    def _hint(self, text: Text | None) -> None:
+        footer = self.screen.query_one(Footer)
+        footer.hint = text
+        footer.refresh()
+
+    def _matches(self) -> tuple[str, list[str]]:
+        """What stays as it is, and each way to go on from there."""
+        word, space, rest = self._input.value.lstrip().partition(" ")
+        if not space:
+            usable = (name for name, offer in self._commands.items() if offer.available)
+            return "", _starting(word, sorted(usable))
+        offer = self._commands.get(word)
+        return f"{word} ", _starting(rest, offer.completions() if offer else ())
+
+    def _suggest(self) -> None:
+        head, matches = self._matches()
+        word = head.strip() or (matches[0] if len(matches) == 1 else "")
+        if word in self._commands and not (head and matches):
+            action = self._commands[word].action
+            usage = f" {word} {action.argument or ''}".rstrip()
+            self._hint(Text.assemble((usage, "accent.bold"), f"  {action.help}"))
+        else:
+            self._hint(Text.assemble((" tab ", "accent.bold"), "  ".join(matches[:_MOST_SHOWN])))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+        if self.display and self._filter:
+            self._filter(self._input.value)
+        elif self.display:
+            self._suggest()
+
+    def on_descendant_blur(self) -> None:
+        if self.screen.focused is not self._input:
+            self._close()
+
+    def action_complete(self) -> None:
+        head, matches = ("", []) if self._filter else self._matches()
+        if matches:
+            takes_more = not head and len(matches) == 1
+            space = " " if takes_more and self._commands[matches[0]].action.argument else ""
+            self._type(head + commonprefix(matches) + space)  # noqa: RUF071
+
+    async def action_accept(self) -> None:
+        self._close()
+        if self._filter:
+            return self._filter(self._input.value)
+        word, _, argument = self._input.value.strip().partition(" ")
+        if not word:
+            return None
+        names = [word] if word in self._commands else _starting(word, self._commands)
+        if word == "q":
+            names = ["quit"]
+        if len(names) != 1:
+            near = names or get_close_matches(word, self._commands, n=1)
+            hint = f"; did you mean {' or '.join(near)}?" if near else ""
+            return self._complain(f"There is no command '{word}'{hint}")
+        offer = self._commands[names[0]]
+        if argument and not offer.action.argument:
+            return self._complain(f"'{names[0]}' acts on the selection, and takes no argument")
+        if not offer.available:
+            return self._complain(f"'{names[0]}' does not apply to what is selected")
+        return await offer.run(argument.strip())
+
+    def action_leave(self) -> None:
+        self._close()
+        if self._filter:
+            self._filter("")
+
+
+def _starting(start: str, words: Iterable[str]) -> list[str]:
+    return [word for word in words if word.startswith(start)]

@@ -1,0 +1,52 @@
+"""From Rich text to the screen. Everything drawn passes through here, and is made harmless."""
+
+import re
+
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.content import Content
+from textual.strip import Strip
+from textual.widget import Widget
+
+# Control characters, and those that reorder or break a line.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(line: Text) -> Text:
+    if _UNPRINTABLE.search(line.plain):
+        line = line.copy()
+        line.plain = _UNPRINTABLE.sub(lambda m: " " if m[0] in "\t\n" else "�", line.plain)
+    return line
+
+
+def fitted(line: Text, width: int) -> Text:
+    """Exactly that wide: padded, or cut with an ellipsis."""
+    line = harmless(line).copy()
+    if width <= 0:
+        return Text()
+    line.truncate(width, overflow="ellipsis", pad=True)
+    return line
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One at each end of the line. The left one gives way."""
+    return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
+
+
+def strip_of(widget: Widget, line: Text, width: int, under: str | None = None) -> Strip:
+    console = widget.app.console
+    base = widget.rich_style + (console.get_style(under) if under else Style())
+    # Rendering ignores a text's own style unless it has spans.
+    segments = Text.assemble(fitted(line, width)).render(console)
+    return Strip(Segment.apply_style(segments, base)).adjust_cell_length(width, base)
+
+
+def set_title(widget: Widget, title: Text | str, subtitle: Text | str = "") -> None:
+    """Textual would read a plain string as markup."""
+
+    def content(text: Text | str) -> Content:
+        return Content.from_rich_text(harmless(Text.assemble(text)), widget.app.console)
+
+    widget.border_title = content(title)
+    widget.border_subtitle = content(subtitle) if subtitle else None

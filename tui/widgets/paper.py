@@ -1,0 +1,108 @@
+"""Text to read: wrapped, scrolled and copied."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from ..actions import Action, declare
+from .drawing import harmless, strip_of
+
+# Lines, or a function that draws them for a width.
+Lines = Iterable[Text] | Callable[[int], Iterable[Text]]
+_COPIED_WIDTH = 100
+
+
+class Paper(ScrollView, can_focus=True, inherit_bindings=False):
+    ACTIONS = declare(
+        "text",
+        Action("down", "j down", "down", "Scroll down"),
+        Action("up", "k up", "up", "Scroll up"),
+        Action("first", "g home", "top", "Scroll to the start"),
+        Action("last", "G end", "bottom", "Scroll to the end"),
+        Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
+        Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
+        Action("copy", "c", "copy", "Copy this text", footer=50),
+    )
+
+    def __init__(
+        self, lines: Lines = (), *, id: str | None = None, classes: str | None = "pane"
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self._source = lines if callable(lines) else list(lines)
+        self._wrapped: list[Text] = []
+        self._width = 0
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.plain.rstrip() for line in self._lines(_COPIED_WIDTH))
+
+    def show(self, lines: Lines, *, from_top: bool = False) -> None:
+        self._source = lines if callable(lines) else list(lines)
+        if self._width:
+            self._lay_out(self._width)
+        if from_top:
+            self.action_first()
+        self.refresh(layout=not self._width)
+
+    def _lines(self, width: int) -> Iterator[Text]:
+        for text in self._source(width) if callable(self._source) else self._source:
+            parts = text.split(allow_blank=True) if "\n" in text.plain else [text]
+            yield from map(harmless, parts)
+
+    def _lay_out(self, width: int) -> None:
+        self._width = width
+        # A margin on the left, and room for the scrollbar on the right.
+        room = max(width - 2, 8)
+        self._wrapped = [part for line in self._lines(room) for part in self._wrap(line, room)]
+        self.virtual_size = Size(0, len(self._wrapped))
+
+    def _wrap(self, line: Text, room: int) -> Iterable[Text]:
+        if line.cell_len <= room or line.no_wrap:
+            return [line]
+        indent = min(len(line.plain) - len(line.plain.lstrip()), room // 2)
+        parts = Text.assemble(line)[indent:].wrap(self.app.console, room - indent, overflow="fold")
+        for part in parts:
+            part.rstrip()
+            part.pad_left(indent)
+        return parts
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        if width and width != self._width:
+            self._lay_out(width)
+        return len(self._wrapped)
+
+    def on_resize(self) -> None:
+        if self.size.width and self.size.width != self._width:
+            self._lay_out(self.size.width)
+
+    def render_line(self, y: int) -> Strip:
+        place = self.scroll_offset.y + y
+        line = self._wrapped[place] if place < len(self._wrapped) else ""
+        return strip_of(self, Text.assemble(" ", line), self.scrollable_content_region.width)
+
+    def scroll_by(self, lines: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + lines, animate=False, immediate=True)
+
+    def action_down(self) -> None:
+        self.scroll_by(1)
+
+    def action_up(self) -> None:
+        self.scroll_by(-1)
+
+    def action_first(self) -> None:
+        self.scroll_by(-self.scroll_offset.y)
+
+    def action_last(self) -> None:
+        self.scroll_by(len(self._wrapped))
+
+    def action_next_page(self) -> None:
+        self.scroll_by(self.size.height)
+
+    def action_previous_page(self) -> None:
+        self.scroll_by(-self.size.height)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self.text)

@@ -1,0 +1,163 @@
+"""A list of any length, of which only the visible rows are drawn."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from ..actions import Action, declare
+from .drawing import strip_of
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
+    """Rows are known by their keys, and the cursor stays on its key while others come and go.
+
+    Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
+    """
+
+    ACTIONS = declare(
+        "list",
+        Action("down", "j down", "down", "Next row"),
+        Action("up", "k up", "up", "Previous row"),
+        Action("first", "g home", "top", "First row"),
+        Action("last", "G end", "bottom", "Last row"),
+        Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
+        Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
+        Action("choose", "enter", "open", "Open the selected row"),
+    )
+
+    @dataclass
+    class Highlighted(Message):
+        """The cursor is on another key, or on None in an empty list."""
+
+        rows: "RowList[Any]"
+        key: Any
+
+        @property
+        def control(self) -> "RowList[Any]":
+            return self.rows
+
+    @dataclass
+    class Chosen(Message):
+        """By enter or a double click."""
+
+        rows: "RowList[Any]"
+        key: Any
+
+        @property
+        def control(self) -> "RowList[Any]":
+            return self.rows
+
+    def __init__(
+        self,
+        draw: Callable[[Key, int], Text] | None = None,
+        *,
+        empty: str = "",
+        id: str | None = None,
+        classes: str | None = "pane",
+    ) -> None:
+        super().__init__(id=id, classes=classes)
+        self.keys: Sequence[Key] = ()
+        self.cursor = 0
+        self.empty = empty
+        self._draw = draw
+
+    @property
+    def selected(self) -> Key | None:
+        return self.keys[self.cursor] if self.keys else None
+
+    def draw_row(self, key: Key, width: int) -> Text:
+        return self._draw(key, width) if self._draw else Text(str(key))
+
+    def set_rows(self, keys: Sequence[Key]) -> None:
+        was, line = self.selected, self.cursor - self.scroll_offset.y
+        self.keys = keys
+        self.virtual_size = Size(0, len(keys))
+        if self.cursor >= len(keys) or keys[self.cursor] != was:
+            place = self._place_of(was)
+            self.cursor = max(0, min(self.cursor, len(keys) - 1)) if place is None else place
+            self._scroll(self.cursor - line)
+        if self.selected != was:
+            self.post_message(self.Highlighted(self, self.selected))
+        self.refresh()
+
+    def select(self, key: Key) -> bool:
+        """False if there is no such row."""
+        place = self._place_of(key)
+        if place is not None:
+            self.move_to(place)
+        return place is not None
+
+    def move_to(self, place: int) -> None:
+        was = self.cursor
+        self.cursor = max(0, min(place, len(self.keys) - 1))
+        self._show_cursor()
+        if self.cursor != was:
+            self.post_message(self.Highlighted(self, self.selected))
+        self.refresh()
+
+    def _place_of(self, key: Key | None) -> int | None:
+        try:
+            return self.keys.index(key)
+        except ValueError:
+            return None
+
+    def _show_cursor(self) -> None:
+        if height := self.size.height:
+            margin = min(2, (height - 1) // 4)
+            lowest, highest = self.cursor - height + 1 + margin, self.cursor - margin
+            self._scroll(max(lowest, min(self.scroll_offset.y, highest)))
+
+    def _scroll(self, top: int) -> None:
+        self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
+
+    def render_line(self, y: int) -> Strip:
+        place, width = self.scroll_offset.y + y, self.scrollable_content_region.width
+        if place >= len(self.keys):
+            return strip_of(self, Text(f" {self.empty}" if place == 0 else "", "muted"), width)
+        row = self.draw_row(self.keys[place], width - 1)
+        if place != self.cursor:
+            return strip_of(self, Text.assemble(" ", row), width)
+        active = self.has_focus or not self.can_focus
+        mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
+        return strip_of(self, Text.assemble(("▌", mark), row), width, under)
+
+    def on_resize(self) -> None:
+        self._show_cursor()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (place := self.scroll_offset.y + offset.y) < len(self.keys):
+            self.move_to(place)
+            if event.chain == 2:
+                self.action_choose()
+
+    def action_down(self) -> None:
+        self.move_to(self.cursor + 1)
+
+    def action_up(self) -> None:
+        self.move_to(self.cursor - 1)
+
+    def action_first(self) -> None:
+        self.move_to(0)
+
+    def action_last(self) -> None:
+        self.move_to(len(self.keys) - 1)
+
+    def action_next_page(self) -> None:
+        self.move_to(self.cursor + self.size.height)
+
+    def action_previous_page(self) -> None:
+        self.move_to(self.cursor - self.size.height)
+
+    def action_choose(self) -> None:
+        if self.keys:
+            self.post_message(self.Chosen(self, self.selected))
