@@ -1,0 +1,134 @@
+"""Words and glyphs that the command and the screen share. All text that they return is `safe`."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from stackview.engine import Cause, Change, Failure, Plan
+
+Phase = Literal["waiting", "running", "complete", "failed", "suspended", "undone", "gone"]
+
+STATE_GLYPHS: dict[Phase, str] = {
+    "waiting": "○",
+    "running": "◐",
+    "complete": "✔",
+    "failed": "✖",
+    "suspended": "‖",
+    "undone": "↺",
+    "gone": "·",
+}
+ACTION_GLYPHS = {"create": "+", "update": "~", "replace": "±", "delete": "-", "keep": " "}
+UNKNOWN = "(known after apply)"
+
+_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+# Also the marks that reorder a line, and the surrogates that stand for undecodable bytes.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BREAKS = re.compile("\r\n|[\r\u2028\u2029]")
+_PHASES: dict[str, Phase] = {
+    "INIT": "waiting",
+    "SUSPEND": "suspended",
+    "ROLLBACK": "undone",
+    "DELETE": "gone",
+    "ABANDON": "gone",
+}
+_DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
+
+
+def safe(text: object, *, lines: bool = False) -> str:
+    """Without escape sequences and control characters, and on one line unless `lines`."""
+    plain = str(text)
+    if plain.isprintable():
+        return plain
+    plain = _BREAKS.sub("\n", _ESCAPES.sub("", plain)).replace("\t", "    ")
+    plain = _CONTROLS.sub("", plain)
+    return plain if lines else plain.replace("\n", " ")
+
+
+def phase(status: str) -> Phase:
+    """What an `ACTION_STATUS` pair comes to, for choosing a glyph or a colour."""
+    action, _, outcome = status.partition("_")
+    if outcome == "COMPLETE":
+        return _PHASES.get(action, "complete")
+    return "failed" if outcome == "FAILED" else "running" if outcome else "waiting"
+
+
+def state_glyph(status: str) -> str:
+    return STATE_GLYPHS[phase(status)]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def duration(seconds: float) -> str:
+    """Such as `0.4s`, `12s`, `3m 05s`, `2h 10m` or `3d 4h`."""
+    if seconds < 9.95:
+        return f"{max(seconds, 0):.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours >= 24:
+        return f"{hours // 24}d {hours % 24}h"
+    if hours:
+        return f"{hours}h {minutes:02}m"
+    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def action_words(change: Change) -> str:
+    """Such as `replace`, or `may be replaced`."""
+    if change.cause and change.cause.kind == "state" and change.cause.name in ("suspend", "resume"):
+        return change.cause.name
+    if change.certain or change.action == "keep":
+        return change.action
+    return f"may be {_DONE[change.action]}"
+
+
+def cause_words(cause: Cause | None, certain: bool = True) -> str:
+    """What follows "because", such as `flavor changes`. Empty if there is nothing to explain."""
+    if cause is None or (cause.kind == "state" and cause.name in ("suspend", "resume")):
+        return ""
+    name = safe(cause.name)
+    if cause.kind == "property":
+        return f"{name} {'changes' if certain else 'may change'}"
+    if cause.kind == "resource":
+        return f"it follows {name}"
+    return "a restart was asked for" if name == "restart" else f"it is {name}"
+
+
+def effects_words(effects: Iterable[str]) -> str:
+    return ", ".join(effect.replace("-", " ") for effect in effects)
+
+
+def value_words(value: object) -> str:
+    """A value of a diff on one line. Text is quoted, so that `"1"` differs from `1`."""
+    if value is None:
+        return "(none)"
+    if value == "******":
+        return "******"
+    if isinstance(value, dict):
+        if len(value) == 1 and value.get("unknown") is True:
+            return UNKNOWN
+        return "{" + ", ".join(f"{safe(k)}: {value_words(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(value_words, value)) + "]"
+    return safe(json.dumps(value, ensure_ascii=False, default=str))
+
+
+def plan_summary(plan: Plan) -> str:
+    """Such as `2 to create, 1 to replace, 1 may be replaced, 9 unchanged`."""
+    counts = Counter(map(action_words, plan.changes))
+    kept = counts.pop("keep", 0)
+    parts = [f"{counts.pop(w):,} to {w}" for w in (*_DONE, "suspend", "resume") if w in counts]
+    parts += [f"{number:,} {words}" for words, number in sorted(counts.items())]
+    return ", ".join((parts or ["no changes"]) + [f"{kept:,} unchanged"] * bool(kept))
+
+
+def failure_words(failure: Failure) -> str:
+    """Such as `site/disk: no room (main.yaml:12)`."""
+    text = f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
+    place = ":".join(str(part) for part in (failure.file, failure.line) if part)
+    return safe(f"{text} ({place})" if failure.file else text)
