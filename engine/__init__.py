@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .model.errors import Refused as Refused
     from .model.errors import StackviewError as StackviewError
     from .model.errors import StalePlan as StalePlan
+    from .model.errors import did_you_mean as did_you_mean
     from .model.inputs import Inputs as Inputs
     from .model.plan import Cause as Cause
     from .model.plan import Change as Change
@@ -48,7 +49,8 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "capacity": "Capacity CapacityChange",
     "model.errors": (
-        "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan"
+        "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan "
+        "did_you_mean"
     ),
     "model.inputs": "Inputs",
     "model.plan": "Cause Change Diff Fit Plan Usage",
