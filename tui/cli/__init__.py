@@ -1,1 +1,144 @@
-"""The stackview command."""
+"""The stackview command. A command's module is imported only when that command runs."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+# By purpose: the command's name, its `module:function`, and its line in the help.
+_COMMANDS = {
+    "Try it": [
+        ("demo", ":demo", "Open the screen on a throw-away cloud with samples."),
+    ],
+    "Before a change": [
+        ("validate", "templates:validate", "Check a template and its inputs."),
+        ("graph", "templates:graph", "Show what needs what."),
+        ("preview", "applying:preview", "Show what would change, and whether it fits."),
+    ],
+    "Change a stack": [
+        ("apply", "applying:apply", "Create or update a stack, or apply a saved plan."),
+        ("create", "applying:create", "Create a stack."),
+        ("update", "applying:update", "Update a stack."),
+        ("delete", "lifecycle:delete", "Delete a stack and its resources."),
+        ("suspend", "lifecycle:suspend", "Suspend a stack's resources."),
+        ("resume", "lifecycle:resume", "Resume a suspended stack."),
+        ("adopt", "applying:adopt", "Make a stack of objects that exist."),
+        ("abandon", "records:abandon", "End a stack, and leave its objects."),
+    ],
+    "Look at stacks": [
+        ("list", "reading:list_stacks", "List the stacks."),
+        ("show", "showing:show", "Show a stack, or one of its resources."),
+        ("events", "reading:events", "Print or follow a stack's events."),
+        ("history", "reading:history", "List a stack's operations."),
+        ("template", "reading:template", "Print a stack's template."),
+        ("check", "lifecycle:check", "Compare a stack with the cloud."),
+    ],
+    "Steer and repair": [
+        ("cancel", "lifecycle:cancel", "Stop the running operation."),
+        ("retry", "lifecycle:retry", "Finish an operation that failed."),
+        ("restart", "lifecycle:restart", "Replace a resource and all that need it."),
+        ("signal", "signals:signal", "Send a signal to a resource."),
+        ("hook", "signals:hook", "List and clear the hooks that pause resources."),
+        ("protect", "records:protect", "Refuse plans that would destroy a resource."),
+        ("unprotect", "records:unprotect", "Lift a resource's protection."),
+        ("move", "records:move", "Record that a resource was renamed."),
+        ("forget", "records:forget", "Stop tracking a resource, and leave its object."),
+        ("mark-unhealthy", "records:mark_unhealthy", "Have the next update replace a resource."),
+    ],
+    "The cloud": [
+        ("capacity", "capacity:capacity", "See what is allocated, and what still fits."),
+        ("cloud", "cloud:cloud", "Describe the local cloud, and list what it holds."),
+    ],
+}
+_TARGETS = {name: target for rows in _COMMANDS.values() for name, target, _ in rows}
+
+_EXAMPLES = """\
+stackview preview shop -t shop.yaml -P workers=3 --out shop.plan
+stackview apply --plan shop.plan
+stackview update shop --existing -P workers=5
+stackview show shop
+stackview capacity headroom m1.large"""
+
+
+class _Root(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_TARGETS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _TARGETS:
+            return None
+        module, _, function = _TARGETS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f".{module}", __name__), function)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _TARGETS and not ctx.resilient_parsing:
+            from stackview.engine import did_you_mean
+
+            ctx.fail(f"there is no command {args[0]!r}{did_you_mean(args[0], _TARGETS)}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _TARGETS))
+        for purpose, rows in _COMMANDS.items():
+            with formatter.section(purpose):
+                formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])
+        with formatter.section("Examples"):
+            for line in _EXAMPLES.splitlines():
+                formatter.write(f"  {line}\n")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from .failures import reported
+
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")
+        with reported():
+            return super().invoke(ctx)
+
+
+@click.group(
+    "stackview",
+    cls=_Root,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND [ARGS]...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="stackview-tui", message="stackview %(version)s")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Build and watch infrastructure stacks. Without a command, it opens the screen.
+
+    `stackview COMMAND --help` says more. Give --json after a command for output that a script
+    can read.
+    """
+    if ctx.invoked_subcommand is None:
+        _need_terminal()
+        from stackview.engine import Engine
+
+        from ..app import run
+
+        with Engine() as engine:
+            run(engine)
+
+
+@click.command()
+def demo() -> None:
+    """Open the screen on a throw-away cloud with sample stacks. Your own state is not touched."""
+    _need_terminal()
+    from ..demo import run
+
+    run()
+
+
+def _need_terminal() -> None:
+    from stackview.engine import Refused
+
+    from .output import is_terminal
+
+    if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
+        raise Refused("the screen needs a terminal; `stackview --help` lists the commands")

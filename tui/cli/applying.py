@@ -1,0 +1,153 @@
+"""The commands that take a template: preview, create, update, apply and adopt."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import click
+
+from stackview.engine import Engine, Inputs, Plan, Refused
+
+from .operating import build_options, carry_out, print_plan
+from .options import FILE, any_given, input_options, json_option, open_engine, together
+from .output import command_line, say
+
+_update_options = together(
+    click.option("--refresh", is_flag=True, help="Read the cloud, and plan the repair of drift."),
+    click.option(
+        "--revision",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Go back to the inputs of operation N in the stack's history.",
+    ),
+)
+
+
+def _plan(
+    engine: Engine,
+    name: str,
+    inputs: Inputs,
+    refresh: bool = False,
+    revision: int | None = None,
+    only: Literal["create", "update"] | None = None,
+) -> Plan:
+    if revision is not None:
+        if any_given(inputs):
+            raise click.UsageError("--revision brings its own template and inputs; give no others")
+        return engine.preview_revision(name, revision, refresh=refresh)
+    if only == "create" and inputs.existing:
+        raise click.UsageError("--existing is for a stack that exists; use `stackview update`")
+    if refresh and not any_given(inputs):
+        inputs = Inputs(existing=True)
+    if not (inputs.template or inputs.existing):
+        other = ", or --existing to keep the stack's own" * (only != "create")
+        raise click.UsageError(f"give a template with -t FILE{other}")
+    return engine.preview(name, inputs, only=only, refresh=refresh)
+
+
+@click.command()
+@click.argument("name")
+@input_options
+@_update_options
+@click.option("--out", type=FILE, metavar="PLAN", help="Save the plan, for `apply --plan`.")
+@click.option(
+    "--detailed-exitcode",
+    is_flag=True,
+    help="Exit 5 for no fit, 4 for a possible delete, replace or data loss, 3 for any change.",
+)
+@json_option
+def preview(
+    name: str, out: Path | None, detailed_exitcode: bool, as_json: bool, **source: Any
+) -> None:
+    """Show what creating or updating the stack NAME would do, and whether it fits.
+
+    \b
+    stackview preview shop -t shop.yaml -e production.yaml
+    stackview preview shop --existing -P workers=5 --out shop.plan
+    """
+    engine = open_engine()
+    plan = _plan(engine, name, **source)
+    if out:
+        engine.save_plan(plan, out)
+    print_plan(engine, plan, as_json)
+    if out and not as_json:
+        say(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
+    if detailed_exitcode:
+        grades = ((5, plan.fit.verdict == "no-fit"), (4, plan.destructive))
+        status = next((grade for grade, holds in grades if holds), 3 * plan.changes_something)
+        click.get_current_context().exit(status)
+
+
+@click.command()
+@click.argument("name")
+@input_options
+@build_options
+def create(name: str, inputs: Inputs, **how: Any) -> None:
+    """Create the stack NAME, after showing the plan.
+
+    \b
+    stackview create shop -t shop.yaml -P workers=3
+    """
+    engine = open_engine()
+    carry_out(engine, _plan(engine, name, inputs, only="create"), **how)
+
+
+@click.command()
+@click.argument("name")
+@input_options
+@_update_options
+@build_options
+def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how: Any) -> None:
+    """Update the stack NAME, after showing the plan.
+
+    \b
+    stackview update shop -t shop.yaml -e production.yaml
+    stackview update shop --existing -P workers=5
+    stackview update shop --revision 3
+    """
+    engine = open_engine()
+    carry_out(engine, _plan(engine, name, inputs, refresh, revision, "update"), **how)
+
+
+@click.command()
+@click.argument("name", required=False)
+@input_options
+@_update_options
+@click.option("--plan", "saved", type=FILE, metavar="PLAN", help="A plan from `preview --out`.")
+@build_options
+def apply(
+    name: str | None,
+    inputs: Inputs,
+    refresh: bool,
+    revision: int | None,
+    saved: Path | None,
+    **how: Any,
+) -> None:
+    """Create or update the stack NAME, or apply a saved plan.
+
+    \b
+    stackview apply shop -t shop.yaml
+    stackview apply --plan shop.plan --yes
+    """
+    engine = open_engine()
+    if saved:
+        if any_given(inputs) or refresh or revision:
+            raise click.UsageError("a saved plan is applied as it is; give no inputs with --plan")
+        plan = engine.load_plan(saved)
+        if name not in (None, plan.stack):
+            raise Refused(f"{saved} is a plan for the stack '{plan.stack}', not for '{name}'")
+    elif name is None:
+        raise click.UsageError("give a stack's NAME and -t FILE, or --plan PLAN")
+    else:
+        plan = _plan(engine, name, inputs, refresh, revision)
+    carry_out(engine, plan, **how)
+
+
+@click.command()
+@click.argument("name")
+@click.option("--adopt-file", type=FILE, required=True, metavar="FILE", help="From `abandon`.")
+@input_options
+@build_options
+def adopt(name: str, adopt_file: Path, inputs: Inputs, **how: Any) -> None:
+    """Make the stack NAME of objects that exist. Inputs are laid over those in the file."""
+    engine = open_engine()
+    carry_out(engine, engine.preview_adopt(name, adopt_file, inputs), **how)

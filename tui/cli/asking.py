@@ -1,0 +1,32 @@
+"""Asking before a change. Questions go to standard error, so that JSON stays clean."""
+
+import sys
+
+from stackview.engine import Refused
+
+from ..wording import safe
+from .output import is_terminal, write
+
+
+def confirm(question: str = "Go ahead?") -> None:
+    if _answer(f"{question} [y/N] ").lower() not in ("y", "yes"):
+        raise Refused("nothing was changed")
+
+
+def confirm_by_name(warning: str, stack: str) -> None:
+    if _answer(f"{warning} Type the stack's name, {stack}, to go ahead: ") != stack:
+        raise Refused("that is not the stack's name; nothing was changed")
+
+
+def _answer(prompt: str) -> str:
+    if not is_terminal(sys.stdin):
+        raise Refused("there is no terminal to ask on; give --yes to go ahead")
+    try:
+        write(safe(prompt), err=True)
+        line = sys.stdin.readline()
+    except (KeyboardInterrupt, UnicodeDecodeError):
+        line = ""
+    if not line.endswith("\n"):
+        write("\n", err=True)
+        raise Refused("nothing was changed")
+    return line.strip()

@@ -1,0 +1,51 @@
+"""`stackview cloud`: the local cloud."""
+
+from pathlib import Path
+
+import click
+
+from ..wording import count
+from .asking import confirm
+from .options import FILE, json_option, open_engine, yes_option
+from .output import print_json, print_table, say, warn
+
+
+@click.group()
+def cloud() -> None:
+    """Describe the local cloud, and list what it holds."""
+
+
+@cloud.command()
+@click.argument("file", type=FILE)
+@yes_option
+@json_option
+def load(file: Path, yes: bool, as_json: bool) -> None:
+    """Take the hosts, flavors, images and networks of the local cloud from FILE.
+
+    The stacks' objects and allocations are kept, or else the file is refused.
+    """
+    engine = open_engine()
+    if not yes and (stacks := engine.stacks()):
+        engine.load_cloud(file, dry_run=True)
+        confirm(f"Change the cloud under {count(len(stacks), 'stack')} to that of {file}?")
+    warnings = engine.load_cloud(file)
+    warn(warnings)
+    if as_json:
+        print_json({"loaded": str(file), "warnings": warnings})
+    else:
+        say(f"The local cloud is now that of {file}.")
+
+
+@cloud.command()
+@json_option
+def show(as_json: bool) -> None:
+    """List every object in the local cloud, and the stack that owns it."""
+    objects = open_engine().cloud_objects()
+    if as_json:
+        print_json({"objects": objects})
+        return
+    rows = (
+        (o.kind, o.name, o.id, f"{o.owner.stack}/{o.owner.resource}" if o.owner else "")
+        for o in objects
+    )
+    print_table(("KIND", "NAME", "ID", "OWNER"), rows)

@@ -1,0 +1,56 @@
+"""From an exception to a message and an exit status."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+from click.exceptions import Exit
+
+FAILED, REFUSED, INTERRUPTED = 1, 2, 130
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        if error.message.startswith("Got unexpected extra argument"):
+            # It may be the rest of a secret with a space in it.
+            error.message = "there are too many arguments; quote a value that holds spaces"
+        raise
+    except (Exit, click.ClickException, BrokenPipeError):
+        raise
+    except KeyboardInterrupt:
+        raise Exit(INTERRUPTED) from None
+    except Exception as error:
+        raise Exit(_report(error)) from None
+
+
+def _report(error: Exception) -> int:
+    from stackview.engine import InvalidInput, StackviewError
+
+    from .output import complain, outlive_readers
+
+    outlive_readers()
+    if isinstance(error, StackviewError):
+        for message in error.problems if isinstance(error, InvalidInput) else [error]:
+            complain(message)
+        return REFUSED
+    if isinstance(error, OSError) and error.strerror:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    else:
+        complain(_crash_report(error))
+    return FAILED
+
+
+def _crash_report(error: Exception) -> str:
+    """The exception's own text is left out: it may quote a secret."""
+    from pathlib import Path
+    from traceback import walk_tb
+
+    places = [
+        f"{'/'.join(Path(frame.f_code.co_filename).parts[-2:])}:{line} in {frame.f_code.co_name}"
+        for frame, line in walk_tb(error.__traceback__)
+    ]
+    heading = f"unexpected {type(error).__name__}, a fault in stackview; please report these lines"
+    return "\n".join([heading, *places[:-6:-1]])

@@ -1,0 +1,116 @@
+"""The operations that need no template."""
+
+from typing import Any
+
+import click
+
+from stackview.engine import Refused
+
+from ..wording import failure_words
+from .asking import confirm
+from .diffs import diff_lines
+from .failures import FAILED
+from .operating import build_options, carry_out, run, run_options
+from .options import json_option, needless_yes_option, open_engine, yes_option
+from .output import Line, Styled, command_line, complain, print_lines, say
+from .progress import EventPrinter, watch
+
+
+@click.command()
+@click.argument("name")
+@run_options
+def delete(name: str, **how: Any) -> None:
+    """Delete the stack NAME and its resources. Its history is kept."""
+    engine = open_engine()
+    carry_out(engine, engine.preview_delete(name), **how)
+
+
+@click.command()
+@click.argument("name")
+@run_options
+def suspend(name: str, **how: Any) -> None:
+    """Suspend the resources of the stack NAME."""
+    engine = open_engine()
+    carry_out(engine, engine.preview_suspend(name), **how)
+
+
+@click.command()
+@click.argument("name")
+@run_options
+def resume(name: str, **how: Any) -> None:
+    """Resume the suspended stack NAME."""
+    engine = open_engine()
+    carry_out(engine, engine.preview_resume(name), **how)
+
+
+@click.command()
+@click.argument("name")
+@build_options
+def retry(name: str, **how: Any) -> None:
+    """Do what is left of an operation that failed or was interrupted. No files are needed."""
+    engine = open_engine()
+    carry_out(engine, engine.preview_retry(name), **how)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource")
+@build_options
+def restart(name: str, resource: str, **how: Any) -> None:
+    """Replace RESOURCE, a path or an id, and all that need it."""
+    engine = open_engine()
+    carry_out(engine, engine.preview_restart(name, resource), **how)
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--rollback/--no-rollback",
+    default=None,
+    help="Undo what it has done, or not. By default, as it would after a failure.",
+)
+@yes_option
+@json_option
+def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
+    """Stop the operation that is running on the stack NAME, and follow it to its end."""
+    engine = open_engine()
+    stack = engine.show(name)
+    number = stack.latest.number
+    if rollback and stack.latest.running and not yes:
+        confirm(f"Stop the {stack.latest.action} of {stack.name}, and undo what it has done?")
+        if engine.show(name).latest.number != number:
+            raise Refused("that operation has ended, and another has begun; nothing was changed")
+    seen = engine.events(name, last=1)
+    engine.cancel(name, rollback=rollback)
+    events = engine.follow(stack.id, after=seen[-1].seq if seen else 0, operation=number)
+    watch(engine, stack.id, events, EventPrinter(as_json, [stack.name, *stack.resources]))
+    ended = next(entry for entry in engine.history(stack.id) if entry.number == number)
+    if ended.failure is None and ended.status.endswith("_COMPLETE"):
+        complain(f"the {ended.action} had completed before it could be cancelled")
+    elif ended.status == "ROLLBACK_FAILED":
+        complain(f"it was cancelled, but not rolled back; see {command_line('show', name)}")
+    else:
+        return
+    click.get_current_context().exit(FAILED)
+
+
+@click.command()
+@click.argument("name")
+@needless_yes_option
+@json_option
+def check(name: str, as_json: bool) -> None:
+    """Compare the stack NAME with the cloud, property by property. It exits 1 on drift."""
+    engine = open_engine()
+    names = [name, *engine.show(name).resources]
+    failure = run(engine, lambda: engine.check(name), names, as_json).failure
+    if failure is None:
+        return
+    lines: list[Line] = []
+    for path, resource in engine.show(name).resources.items():
+        if resource.drift:
+            lines += [Styled(f"  ~ {path}", "yellow"), *diff_lines(resource.drift, "      ")]
+    if lines:
+        print_lines(["", Styled("Drift, recorded → found", "bold"), *lines, ""], err=as_json)
+    complain(failure_words(failure))
+    say(f"To plan the repair: {command_line('preview', name, '--refresh')}", err=True)
+    click.get_current_context().exit(FAILED)

@@ -1,0 +1,157 @@
+"""The way of every plan: show it, refuse or ask, run it, and say how it ended."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from stackview.engine import Engine, NoFit, Plan, Refused
+
+from ..wording import duration, failure_words
+from .asking import confirm, confirm_by_name
+from .diffs import value_section
+from .failures import FAILED
+from .interrupts import Interrupts
+from .options import json_option, together, yes_option
+from .output import (
+    command_line,
+    complain,
+    outlive_readers,
+    print_json,
+    print_lines,
+    say,
+    state,
+    warn,
+)
+from .plans import plan_lines
+from .progress import EventPrinter, watch
+
+if TYPE_CHECKING:
+    from stackview.engine import Operation
+
+_FORCE_HINT = "--force goes ahead all the same"
+
+
+def _minutes(_: click.Context, __: click.Parameter, minutes: float) -> float:
+    if not 0 < minutes < float("inf"):
+        raise click.BadParameter("it must be a number above 0")
+    return minutes
+
+
+run_options = together(
+    click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing."),
+    click.option(
+        "--timeout",
+        type=float,
+        default=60,
+        callback=_minutes,
+        metavar="MINUTES",
+        help="Fail after this long (60).",
+    ),
+    click.option(
+        "--concurrency",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Steps to run at once; 0 for no limit.",
+    ),
+    yes_option,
+    json_option,
+)
+build_options = together(
+    click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),
+    click.option("--force", is_flag=True, help="Go ahead even if it does not fit."),
+    run_options,
+)
+
+
+def print_plan(engine: Engine, plan: Plan, as_json: bool) -> None:
+    if as_json:
+        print_json(plan.to_json())
+    else:
+        print_lines(plan_lines(plan, engine.cloud_label))
+    warn(plan.warnings)
+
+
+def carry_out(
+    engine: Engine,
+    plan: Plan,
+    *,
+    dry_run: bool,
+    timeout: float,
+    concurrency: int | None,
+    yes: bool,
+    as_json: bool,
+    rollback: bool = False,
+    force: bool = False,
+) -> None:
+    if dry_run:
+        print_plan(engine, plan, as_json)
+        return
+    if yes:
+        outlive_readers()
+    no_fit = plan.fit.verdict == "no-fit" and not force
+    if not (as_json and yes):
+        print_lines([*plan_lines(plan, engine.cloud_label, obstacles=False), ""], err=as_json)
+    warn(plan.warnings)
+    if force and plan.fit.verdict == "no-fit":
+        warn(plan.fit.reasons)
+    # With --yes the engine refuses by itself, and from the capacity that there is by then.
+    if not yes:
+        if plan.refusals:
+            raise Refused("\n".join(plan.refusals))
+        if no_fit:
+            raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons, _FORCE_HINT)))
+        _ask(plan)
+
+    def start() -> "Operation":
+        try:
+            return engine.apply(
+                plan, force=force, rollback=rollback, timeout=timeout, concurrency=concurrency
+            )
+        except NoFit as error:
+            raise NoFit(f"{error}\n{_FORCE_HINT}") from None
+
+    names = [plan.stack, *(change.resource for change in plan.changes if change.action != "keep")]
+    operation = run(engine, start, names, as_json)
+    if operation.failure:
+        complain(failure_words(operation.failure))
+        if operation.status and operation.status.endswith("_FAILED") and plan.action != "adopt":
+            say(f"To go on from here: {command_line('retry', plan.stack)}", err=True)
+        click.get_current_context().exit(FAILED)
+    if not as_json and plan.action in ("create", "update", "adopt"):
+        stack = engine.show(plan.stack, deleted=True)
+        print_lines(value_section("Outputs", stack.outputs))
+        warn(f"the output {name} has no value: {why}" for name, why in stack.output_errors.items())
+
+
+def _ask(plan: Plan) -> None:
+    if plan.action == "delete":
+        confirm_by_name("This cannot be undone.", plan.stack)
+    elif plan.loses_data:
+        confirm_by_name("Lost data cannot be brought back.", plan.stack)
+    else:
+        confirm()
+
+
+def run(
+    engine: Engine, start: Callable[[], "Operation"], names: Sequence[str], as_json: bool
+) -> "Operation":
+    """Start an operation and print its events. It has ended when this returns."""
+    outlive_readers()
+    began = time.monotonic()
+    with Interrupts() as interrupts:
+        operation = start()
+        interrupts.cancel_on_signal(operation)
+        printer, events = EventPrinter(as_json, names), operation.events()
+        try:
+            watch(engine, operation.stack, events, printer, brief=True, notice=interrupts.notice)
+        except Exception as error:
+            # Leaving now would cut the operation short.
+            warn([f"events cannot be shown ({type(error).__name__}); waiting for the end"])
+        operation.wait()
+    warn(operation.warnings)
+    if not as_json and operation.status:
+        ending = f"{operation.stack}: {operation.status} in {duration(time.monotonic() - began)}"
+        print_lines(["", state(operation.status, ending)])
+    return operation

@@ -1,0 +1,103 @@
+"""The options that commands share, and the engine that they run on."""
+
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stackview.engine import Engine, Inputs
+
+from .output import warn
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# The engine says what is wrong with a file, in the same words for the command and the screen.
+FILE = click.Path(path_type=Path, readable=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+needless_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
+reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")
+
+
+def open_engine() -> Engine:
+    """It is closed, and its warnings are printed, when the command ends."""
+    context = click.get_current_context()
+    engine = context.with_resource(Engine())
+    context.call_on_close(lambda: warn(engine.warnings))
+    return engine
+
+
+def together(*options: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    pairs = {}
+    for number, text in enumerate(given, 1):
+        key, equals, value = text.partition("=")
+        if not (key and equals):
+            which = f"number {number}" if len(given) > 1 else "it"
+            form = getattr(option, "metavar", "")
+            raise click.BadParameter(f"{which} is not {form} (not shown, as it may be a secret)")
+        pairs[key] = value
+    return pairs
+
+
+_INPUTS = together(
+    click.option("--template", "-t", metavar="FILE", help="The template."),
+    click.option(
+        "--environment",
+        "-e",
+        "environments",
+        multiple=True,
+        metavar="FILE",
+        help="An environment. Repeatable; later ones win.",
+    ),
+    click.option(
+        "--parameter",
+        "-P",
+        "parameters",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=_pairs,
+        help="A parameter's value. Repeatable.",
+    ),
+    click.option(
+        "--parameter-file",
+        "parameter_files",
+        multiple=True,
+        metavar="KEY=FILE",
+        callback=_pairs,
+        help="A parameter whose value is a file's text. Repeatable.",
+    ),
+    click.option("--existing", is_flag=True, help="Start from what the stack was last given."),
+    click.option(
+        "--rehearse", is_flag=True, help="Take unknown images, flavors and the like to exist."
+    ),
+    click.option("--allow-urls", is_flag=True, help="Fetch files that are named by a URL."),
+)
+
+
+def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command gets them as one argument, `inputs`."""
+
+    @wraps(command)
+    def gathered(**given: Any) -> Any:
+        files = {key: Path(file).expanduser() for key, file in given.pop("parameter_files").items()}
+        names = ("template", "environments", "parameters", "existing", "rehearse", "allow_urls")
+        inputs = Inputs(parameter_files=files, **{name: given.pop(name) for name in names})
+        return command(inputs=inputs, **given)
+
+    return _INPUTS(gathered)
+
+
+def any_given(inputs: Inputs) -> bool:
+    return inputs != Inputs()

@@ -1,0 +1,124 @@
+"""A plan, for people."""
+
+from collections.abc import Iterator
+
+from stackview.engine import Change, Plan, Usage, describe_amount
+
+from ..wording import ACTION_GLYPHS, action_words, cause_words, count, effects_words, plan_summary
+from .diffs import diff_lines
+from .output import Line, Styled, columns, table, width_of, wrapped
+from .trees import some
+
+_STYLES = {"create": "green", "update": "yellow", "replace": "magenta", "delete": "red"}
+_VERDICTS = {
+    "fits": Styled("✔ It fits.", "green"),
+    "no-fit": Styled("✖ It does not fit.", "bold red"),
+    "unknown": Styled("? Whether it fits is unknown.", "yellow"),
+}
+_POLICIES = {
+    "Retain": "deletion policy Retain: the object stays in the cloud",
+    "Snapshot": "deletion policy Snapshot: a copy is kept",
+}
+_INDENT = "      "
+_BAR_WIDTH = 10
+_MOST_GAUGES = 24
+
+
+def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Line]:
+    """Without `obstacles`, why it cannot be applied is left for the refusal to say."""
+    yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
+    changes = [change for change in plan.changes if change.action != "keep"]
+    if changes:
+        yield ""
+        yield from _changes(changes)
+        if kept := [change.resource for change in plan.changes if change.action == "keep"]:
+            yield from wrapped(f"unchanged: {some(kept, 6)}", "    ", "dim")
+    yield from _capacity([usage for usage in plan.fit.usage if _moves(usage)])
+    yield ""
+    yield from wrapped(f"{plan_summary(plan).capitalize()}.", style="bold")
+    if losing := [change for change in changes if "data-loss" in change.effects]:
+        verb = "is" if all(change.certain for change in losing) else "may be"
+        names = some([change.resource for change in losing])
+        yield from wrapped(f"! Data {verb} lost in {names}.", style="bold red")
+    if plan.fit.placements or plan.fit.verdict != "fits":
+        yield _VERDICTS[plan.fit.verdict]
+    if obstacles or plan.fit.verdict != "no-fit":
+        for reason in plan.fit.reasons:
+            yield from wrapped(reason, "  ")
+    if obstacles and plan.refusals:
+        yield Styled("✖ It cannot be applied.", "bold red")
+        for refusal in plan.refusals:
+            yield from wrapped(refusal, "  ")
+
+
+def _changes(changes: list[Change]) -> Iterator[Line]:
+    headings = table((_heading(change) for change in changes), "  ")
+    room = columns()
+    for change, heading in zip(changes, headings, strict=True):
+        beside = width_of([heading, change.note]) <= room
+        yield [heading, change.note * beside]
+        if not beside:
+            yield from wrapped(change.note, _INDENT)
+        yield from _details(change)
+
+
+def _heading(change: Change) -> tuple[Line, ...]:
+    style = _STYLES[change.action]
+    return (
+        Styled(f"{ACTION_GLYPHS[change.action]} {change.resource}", f"bold {style}"),
+        Styled(change.type.removeprefix("OS::"), "dim"),
+        Styled(action_words(change), style),
+    )
+
+
+def _details(change: Change) -> Iterator[Line]:
+    if change.effects:
+        style = "bold red" if "data-loss" in change.effects else "yellow"
+        yield Styled(f"{_INDENT}! {effects_words(change.effects)}", style)
+    if cause := cause_words(change.cause, change.certain):
+        yield from wrapped(f"because {cause}", _INDENT)
+    if change.deletion_policy in _POLICIES:
+        yield _INDENT + _POLICIES[change.deletion_policy]
+    if change.deferred:
+        yield f"{_INDENT}deferred: its members are planned once they are known"
+    if change.action in ("update", "replace"):
+        yield from diff_lines(change.diff, _INDENT)
+
+
+def _moves(usage: Usage) -> bool:
+    return not usage.before == usage.peak == usage.after
+
+
+def _capacity(usages: list[Usage]) -> Iterator[Line]:
+    if not usages:
+        return
+    fullest = set(sorted(usages, key=lambda u: -u.peak / max(u.capacity, 1))[:_MOST_GAUGES])
+    rows, last = [], None
+    for usage in filter(fullest.__contains__, usages):
+        kind = usage.resource_class
+        before, peak, after, capacity = (
+            describe_amount(kind, amount).removesuffix(f" {kind}").removesuffix(" disk")
+            for amount in (usage.before, usage.peak, usage.after, usage.capacity)
+        )
+        amounts = f"{before} → {after} of {capacity}"
+        amounts += f", peak {peak}" * (usage.peak > max(usage.before, usage.after))
+        rows.append((usage.provider * (usage.provider != last), kind, _bar(usage), amounts))
+        last = usage.provider
+    yield ""
+    yield Styled("Allocated, before → after", "bold")
+    yield from table(rows, "  ")
+    if left_out := len(usages) - len(rows):
+        yield Styled(f"  and {count(left_out, 'more line')}, none of them fuller", "dim")
+
+
+def _bar(usage: Usage) -> Line:
+    before, after = (
+        min(-(-amount * _BAR_WIDTH // max(usage.capacity, 1)), _BAR_WIDTH)
+        for amount in (usage.before, usage.after)
+    )
+    moved = Styled("+" * (after - before), "green") if after > before else None
+    return [
+        "█" * min(before, after),
+        moved or Styled("-" * (before - after), "red"),
+        Styled("░" * (_BAR_WIDTH - max(before, after)), "dim"),
+    ]

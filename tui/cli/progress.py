@@ -1,0 +1,155 @@
+"""Events as they happen: as JSON, as lines, or as lines above a live progress line."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from stackview.engine import Engine, Event
+
+from ..wording import duration, phase, safe
+from .output import (
+    Line,
+    Styled,
+    can_redraw,
+    columns,
+    print_json,
+    print_lines,
+    say,
+    state,
+    width_of,
+    wrapped,
+    write,
+)
+from .trees import some
+
+_FRAME_SECONDS = 0.1
+_SPINNER = "◐◓◑◒"
+_BAR_WIDTH = 20
+_STATUS_WIDTH = len("◐ ROLLBACK_IN_PROGRESS")
+_WIDEST_NAME = 32
+
+
+class EventPrinter:
+    def __init__(self, as_json: bool, names: Sequence[str] = (), clock: str = "%H:%M:%S") -> None:
+        """`names` are those to be expected, so that the columns line up from the start."""
+        self.as_json = as_json
+        self._clock = clock
+        self._width = min(max(map(width_of, names), default=0), _WIDEST_NAME)
+
+    def print(self, events: Sequence[Event]) -> None:
+        if self.as_json:
+            print_json(*(event.to_json() for event in events))
+        else:
+            room = columns() if can_redraw() else None
+            print_lines(line for event in events for line in self._lines(event, room))
+
+    def _lines(self, event: Event, room: int | None) -> list[Line]:
+        name = event.resource or event.stack
+        self._width = max(self._width, min(width_of(name), _WIDEST_NAME))
+        status = state(event.status)
+        line = [
+            Styled(f"{event.time.astimezone():{self._clock}}  ", "dim"),
+            Styled(name, "" if event.resource else "bold"),
+            " " * (max(self._width - width_of(name), 0) + 2),
+            status,
+            " " * (max(_STATUS_WIDTH - len(status.text), 0) + 1),
+        ]
+        if room and width_of([line, event.reason]) > room:
+            return [line, *wrapped(event.reason, "    ")]
+        return [[line, event.reason]]
+
+
+class _ProgressLine:
+    def __init__(self, engine: Engine, stack: str) -> None:
+        self._engine, self._stack = engine, stack
+        self._running: dict[str, None] = {}
+        self._counts = (0, 0)
+        self._began = time.time()
+
+    def note(self, events: Sequence[Event]) -> None:
+        for event in events:
+            if event.resource and phase(event.status) == "running":
+                self._running[event.resource] = None
+            elif event.resource:
+                self._running.pop(event.resource, None)
+        if events:
+            latest = self._engine.history(self._stack)[-1]
+            self._counts, self._began = (latest.done, latest.total), latest.started.timestamp()
+
+    def draw(self) -> None:
+        (done, total), elapsed = self._counts, time.time() - self._began
+        filled = min(_BAR_WIDTH * done // max(total, 1), _BAR_WIDTH)
+        text = safe(
+            f"{_SPINNER[int(elapsed * 5) % len(_SPINNER)]} {'━' * filled:─<{_BAR_WIDTH}} "
+            f"{done}/{total} · {duration(elapsed)}  {some(list(self._running), 3)}"
+        )[: columns()]
+        while width_of(text) >= columns():
+            text = text[:-1]
+        write(f"\r{text}\x1b[K")
+
+    def erase(self) -> None:
+        write("\r\x1b[K")
+
+
+def watch(
+    engine: Engine,
+    stack: str,
+    events: Iterator[Event],
+    printer: EventPrinter,
+    *,
+    brief: bool = False,
+    notice: Callable[[], str | None] = lambda: None,
+) -> Event | None:
+    """Print events until they end, and return the last.
+
+    With `brief`, the start of a step is left to the progress line, where there is one.
+    """
+    line = _ProgressLine(engine, stack) if can_redraw() and not printer.as_json else None
+    last = None
+    try:
+        for batch in _batches(events):
+            last = batch[-1] if batch else last
+            message = notice()
+            if line and (batch or message):
+                line.erase()
+                line.note(batch)
+            if line and brief:
+                batch = [e for e in batch if e.reason or phase(e.status) != "running"]
+            if batch:
+                printer.print(batch)
+            if message:
+                say(message, bold=True, err=True)
+            if line:
+                line.draw()
+    finally:
+        if line:
+            line.erase()
+    return last
+
+
+def _batches(events: Iterator[Event]) -> Iterator[list[Event]]:
+    """What has come since the last batch, which is nothing when a frame passes without news."""
+    queue: SimpleQueue[Event | Exception | None] = SimpleQueue()
+
+    def read() -> None:
+        try:
+            for event in events:
+                queue.put(event)
+            queue.put(None)
+        except Exception as error:
+            queue.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        items = []
+        with suppress(Empty):
+            items.append(queue.get(timeout=_FRAME_SECONDS))
+            while True:
+                items.append(queue.get_nowait())
+        yield [item for item in items if isinstance(item, Event)]
+        if items and isinstance(items[-1], Exception):
+            raise items[-1]
+        if items and items[-1] is None:
+            return

@@ -1,0 +1,125 @@
+"""The commands that change only what is recorded of a stack."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from stackview.engine import Engine, Refused
+
+from ..wording import count
+from .asking import confirm
+from .options import FILE, json_option, needless_yes_option, open_engine, yes_option
+from .output import outlive_readers, print_json, say, warn
+from .trees import some
+
+
+def _record(engine: Engine, name: str, edit: Callable[[], None], as_json: bool) -> None:
+    """Make the edit, and print its events."""
+    stack = engine.show(name)
+    edit()
+    outlive_readers()
+    events = engine.events(stack.id, operation=stack.latest.number + 1)
+    if as_json:
+        print_json(*(event.to_json() for event in events))
+        return
+    for event in events:
+        if event.reason:
+            say(f"{event.resource or event.stack}: {event.reason}")
+
+
+def _path(engine: Engine, name: str, resource: str) -> str:
+    """Looked up first, so that no question is asked about something that does not exist."""
+    return engine.describe(name, resource).resource.path
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource")
+@needless_yes_option
+@json_option
+def protect(name: str, resource: str, as_json: bool) -> None:
+    """Refuse every plan that may delete, replace or wipe RESOURCE, a path or an id."""
+    engine = open_engine()
+    _record(engine, name, lambda: engine.protect(name, resource), as_json)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource")
+@yes_option
+@json_option
+def unprotect(name: str, resource: str, yes: bool, as_json: bool) -> None:
+    """Let plans delete, replace or wipe RESOURCE again."""
+    engine = open_engine()
+    if not yes:
+        confirm(f"Let plans delete, replace or wipe {_path(engine, name, resource)}?")
+    _record(engine, name, lambda: engine.unprotect(name, resource), as_json)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource")
+@click.argument("destination")
+@yes_option
+@json_option
+def move(name: str, resource: str, destination: str, yes: bool, as_json: bool) -> None:
+    """Record that RESOURCE now has the path DESTINATION, so that a rename destroys nothing."""
+    engine = open_engine()
+    if not yes:
+        confirm(f"Record that {_path(engine, name, resource)} is now {destination}?")
+    _record(engine, name, lambda: engine.move(name, resource, destination), as_json)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource", required=False)
+@yes_option
+@json_option
+def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
+    """Stop tracking RESOURCE, and leave its object in the cloud.
+
+    Without RESOURCE, it finishes a delete that failed by forgetting all that is left.
+    """
+    engine = open_engine()
+    if not yes:
+        paths = [_path(engine, name, resource)] if resource else list(engine.show(name).resources)
+        confirm(f"Stop tracking {some(paths, 8) or name}, and leave what exists in the cloud?")
+    _record(engine, name, lambda: engine.forget(name, resource), as_json)
+
+
+@click.command("mark-unhealthy")
+@click.argument("name")
+@click.argument("resource")
+@click.argument("reason", default="")
+@click.option("--reset", is_flag=True, help="Mark it healthy again.")
+@yes_option
+@json_option
+def mark_unhealthy(
+    name: str, resource: str, reason: str, reset: bool, yes: bool, as_json: bool
+) -> None:
+    """Mark RESOURCE as failed, so that the next update replaces it."""
+    engine = open_engine()
+    if not yes:
+        outcome = "healthy" if reset else "unhealthy, for the next update to replace"
+        confirm(f"Mark {_path(engine, name, resource)} as {outcome}?")
+    _record(
+        engine, name, lambda: engine.mark_unhealthy(name, resource, reason, reset=reset), as_json
+    )
+
+
+@click.command()
+@click.argument("name")
+@click.option("--output-file", type=FILE, required=True, metavar="FILE", help="A new file.")
+@yes_option
+@json_option
+def abandon(name: str, output_file: Path, yes: bool, as_json: bool) -> None:
+    """End the stack NAME and leave its objects. `adopt` takes them back, from the file."""
+    engine = open_engine()
+    if not yes:
+        left = count(len(engine.show(name).resources), "resource")
+        if output_file.exists():
+            raise Refused(f"{output_file} exists already; name a new file")
+        confirm(f"End the stack {name}, and leave its {left} in the cloud?")
+    _record(engine, name, lambda: engine.abandon(name, output_file), as_json)
+    warn([f"{output_file} holds the stack's secrets unmasked; keep it safe"])

@@ -1,0 +1,181 @@
+"""`stackview show`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from stackview.engine import NotFound, Resource, ResourceDetail, Stack, describe_allocation
+
+from ..wording import count, failure_words, phase
+from .diffs import diff_lines, value_section
+from .options import json_option, open_engine, reveal_option
+from .output import (
+    Line,
+    Styled,
+    columns,
+    command_line,
+    moment,
+    print_json,
+    print_lines,
+    state,
+    table,
+    width_of,
+    wrapped,
+)
+from .reading import summary_json
+from .trees import branches, some
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource", required=False)
+@reveal_option
+@json_option
+def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
+    """Show the stack NAME, or its RESOURCE, which is a path or an id."""
+    engine = open_engine()
+    if resource is not None:
+        detail = engine.describe(name, resource, reveal=reveal)
+        if as_json:
+            print_json(_detail_json(detail))
+        else:
+            print_lines(_detail_lines(detail))
+        return
+    try:
+        stack = engine.show(name, reveal=reveal)
+    except NotFound:
+        # A deleted stack is shown by its id only, so that a script can tell that it is gone.
+        if not any(entry.id == name for entry in engine.stacks(deleted=True)):
+            raise
+        stack = engine.show(name, reveal=reveal, deleted=True)
+    if as_json:
+        print_json(_stack_json(stack))
+    else:
+        print_lines(_stack_lines(stack))
+
+
+def _resource_json(resource: Resource) -> dict[str, Any]:
+    keys = ("type", "status", "id", "reason", "summary", "requires", "drift", "protected", "hook")
+    return {key: getattr(resource, key) for key in keys}
+
+
+def _stack_json(stack: Stack) -> dict[str, Any]:
+    return summary_json(stack) | {
+        "description": stack.description,
+        "template": stack.template,
+        "parameters": stack.parameters,
+        "outputs": stack.outputs,
+        "output_errors": stack.output_errors,
+        "total_resources": len(stack.resources),
+        "resources": {path: _resource_json(item) for path, item in stack.resources.items()},
+    }
+
+
+def _detail_json(detail: ResourceDetail) -> dict[str, Any]:
+    keys = ("properties", "attributes", "deletion_policy", "allocation")
+    own = {"path": detail.resource.path, "predecessors": detail.resource.predecessors}
+    return own | _resource_json(detail.resource) | {key: getattr(detail, key) for key in keys}
+
+
+def _facts(facts: dict[str, object]) -> list[Line]:
+    return table(((Styled(name, "dim"), fact) for name, fact in facts.items() if fact), "  ")
+
+
+def _stack_lines(stack: Stack) -> Iterator[Line]:
+    latest = stack.latest
+    progress = f"  {latest.done}/{latest.total}" * latest.running
+    interrupted = Styled("  interrupted" * stack.interrupted, "bold red")
+    yield [Styled(stack.name, "bold"), "  ", state(stack.status), interrupted, progress]
+    if stack.failure or stack.interrupted:
+        cause = failure_words(stack.failure) if stack.failure else stack.reason
+        yield from wrapped(f"Root cause: {cause}", "  ", "red")
+        if phase(stack.status) == "failed":
+            yield f"  To go on from here: {command_line('retry', stack.name)}"
+        yield ""
+    yield from wrapped(stack.description, "  ")
+    yield from _facts(
+        {
+            "id": stack.id,
+            "cloud": stack.cloud,
+            "template": stack.template,
+            "created": moment(stack.created),
+            "latest": f"{latest.action} by {latest.user}, {moment(latest.started)}",
+        }
+    )
+    yield ""
+    yield Styled(count(len(stack.resources), "resource"), "bold")
+    yield from _tree(stack)
+    yield from value_section("Parameters", stack.parameters)
+    errors = {name: f"(no value: {why})" for name, why in stack.output_errors.items()}
+    yield from value_section("Outputs", {**stack.outputs, **errors})
+
+
+def _tree(stack: Stack) -> Iterator[Line]:
+    resources = stack.resources
+    drawn = list(
+        branches(
+            {path: item.requires for path, item in resources.items()},
+            {path: path.rpartition("/")[0] for path in resources},
+        )
+    )
+    rows = table(
+        (
+            (
+                [Styled(guides, "dim"), state(resources[path].status, path)],
+                Styled(resources[path].type.removeprefix("OS::"), "dim"),
+            )
+            for path, guides, _ in drawn
+        ),
+        "  ",
+    )
+    room = columns()
+    for (path, guides, others), row in zip(drawn, rows, strict=True):
+        item = resources[path]
+        notes = _notes(item, stack.status)
+        needs = f"  +needs {some(others)}" * bool(others)
+        indent = "    " + " " * len(guides)
+        if width_of([row, notes]) <= room:
+            shown = needs if notes else needs.lstrip()
+            yield [row, notes, Styled(shown * (width_of([row, notes, shown]) <= room), "dim")]
+        else:
+            yield row
+            yield from wrapped(notes, indent)
+        if phase(item.status) == "failed":
+            yield from wrapped(item.reason, indent, "red")
+        yield from diff_lines(item.drift, indent)
+
+
+def _notes(item: Resource, stack_status: str) -> str:
+    ordinary = phase(item.status) == "complete" or item.status == stack_status == "SUSPEND_COMPLETE"
+    notes = (
+        "" if ordinary else "not started" if phase(item.status) == "waiting" else item.status,
+        item.summary,
+        f"paused at {item.hook}" if item.hook else "",
+        "protected" * item.protected,
+    )
+    return ", ".join(filter(None, notes))
+
+
+def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
+    item = detail.resource
+    yield [Styled(item.path, "bold"), "  ", state(item.status)]
+    yield from wrapped(item.reason, "  ", "red" * (phase(item.status) == "failed"))
+    yield from _facts(
+        {
+            "type": item.type,
+            "id": item.id,
+            "summary": item.summary,
+            "defined at": str(item.location),
+            "needs": ", ".join(item.requires),
+            "holds": describe_allocation({p: dict(a) for p, a in detail.allocation.items()}),
+            "deletion policy": detail.deletion_policy,
+            "protected": "yes" * item.protected,
+            "paused at": item.hook,
+            "replaces": ", ".join(item.predecessors),
+        }
+    )
+    if item.drift:
+        yield from ("", Styled("Drift, recorded → found", "bold"), *diff_lines(item.drift, "  "))
+    for title, values in (("Properties", detail.properties), ("Attributes", detail.attributes)):
+        yield from value_section(title, {k: v for k, v in values.items() if v is not None})

@@ -1,0 +1,108 @@
+"""`stackview signal` and `hook`: the operator's word to one resource."""
+
+import json
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from stackview.engine import Engine, InvalidInput, Problem
+
+from .options import FILE, json_option, needless_yes_option, open_engine
+from .output import outlive_readers, print_json, print_table, say, warn
+from .progress import EventPrinter
+
+_ANSWER_SECONDS = 5
+_MOST_BYTES = 1024 * 1024
+
+
+def _tell(
+    engine: Engine, name: str, resource: str, send: Callable[[], None], as_json: bool
+) -> None:
+    """Send, and print the events by which the resource answers."""
+    path, seen = engine.describe(name, resource).resource.path, engine.events(name, last=1)
+    send()
+    outlive_readers()
+    # A running operation gets the message a moment later, perhaps in another process.
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while time.monotonic() < deadline:
+        events = engine.events(name, after=seen[-1].seq if seen else 0)
+        if answers := [event for event in events if event.resource == path]:
+            EventPrinter(as_json).print(answers)
+            return
+        time.sleep(0.05)
+    warn([f"it was sent, but {path} has not answered yet"])
+
+
+def _data(text: str | None, file: Path | None) -> Any:
+    if text is not None and file:
+        raise click.UsageError("give --data or --data-file, not both")
+    if text is None and not file:
+        return None
+    source = str(file or "--data")
+    try:
+        if not file:
+            return json.loads(text or "")
+        with file.open("rb") as stream:
+            content = stream.read(_MOST_BYTES + 1)
+        if len(content) <= _MOST_BYTES:
+            return json.loads(content)
+        problem = Problem("it is larger than the limit of 1 MiB", source)
+    except OSError as error:
+        problem = Problem(f"it cannot be read: {error.strerror}", source)
+    except json.JSONDecodeError as error:
+        problem = Problem(f"it is not JSON: {error.msg}", source, error.lineno)
+    except UnicodeDecodeError:
+        problem = Problem("it is not UTF-8 or UTF-16 text", source)
+    except (ValueError, RecursionError):
+        problem = Problem("it is nested too deeply, or holds too long a number", source)
+    raise InvalidInput(problem)
+
+
+@click.command()
+@click.argument("name")
+@click.argument("resource")
+@click.option("--data", metavar="JSON", help="What the signal carries.")
+@click.option("--data-file", type=FILE, metavar="FILE", help="The same, from a file.")
+@needless_yes_option
+@json_option
+def signal(
+    name: str, resource: str, data: str | None, data_file: Path | None, as_json: bool
+) -> None:
+    """Send a signal to RESOURCE, a path or an id, in the stack NAME."""
+    engine, carried = open_engine(), _data(data, data_file)
+    _tell(engine, name, resource, lambda: engine.signal(name, resource, carried), as_json)
+
+
+@click.group()
+def hook() -> None:
+    """List and clear the hooks at which resources are paused."""
+
+
+@hook.command("list")
+@click.argument("name")
+@json_option
+def list_hooks(name: str, as_json: bool) -> None:
+    """List the paused resources of the stack NAME."""
+    resources = open_engine().show(name).resources
+    paused = [(path, item.hook) for path, item in resources.items() if item.hook]
+    if as_json:
+        print_json([{"resource": path, "hook": at} for path, at in paused])
+    elif paused:
+        print_table(("RESOURCE", "PAUSED AT"), paused)
+    else:
+        say("Nothing is paused.")
+
+
+@hook.command()
+@click.argument("name")
+@click.argument("resource")
+@click.argument("at", metavar="[HOOK]", required=False)
+@needless_yes_option
+@json_option
+def clear(name: str, resource: str, at: str | None, as_json: bool) -> None:
+    """Let the paused RESOURCE go on. With HOOK, such as pre-update, only from that hook."""
+    engine = open_engine()
+    _tell(engine, name, resource, lambda: engine.clear_hook(name, resource, at), as_json)

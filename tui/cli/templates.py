@@ -1,0 +1,138 @@
+"""`stackview validate` and `graph`."""
+
+from collections.abc import Iterator
+
+import click
+
+from stackview.engine import Graph, Inputs, NotFound, Problem, Refused, Validation, did_you_mean
+
+from ..wording import count, safe
+from .failures import REFUSED
+from .options import any_given, input_options, json_option, open_engine
+from .output import Styled, complain, print_json, print_lines, say, table, warn
+from .trees import branches, some
+
+
+@click.command()
+@input_options
+@json_option
+def validate(inputs: Inputs, as_json: bool) -> None:
+    """Check a template and its inputs, and report every error. No cloud is asked."""
+    try:
+        found = open_engine().validate(inputs)
+    except Refused as error:
+        found = Validation([Problem(str(error))], [])
+    if as_json:
+        print_json({"valid": found.valid, "errors": found.errors, "warnings": found.warnings})
+    else:
+        warn(found.warnings)
+        for problem in found.errors:
+            complain(problem)
+        if found.valid:
+            caveat = f", with {count(len(found.warnings), 'warning')}" * bool(found.warnings)
+            say([Styled("✔ ", "green"), f"{inputs.template} is valid{caveat}"])
+    if not found.valid:
+        click.get_current_context().exit(REFUSED)
+
+
+@click.command()
+@click.argument("name", required=False)
+@input_options
+@click.option("--reverse", is_flag=True, help="Turn every edge round: the order of a delete.")
+@click.option("--from", "start", metavar="RESOURCE", help="Only this and all that need it.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["tree", "dot", "mermaid", "json"]),
+    help="A tree, unless this says otherwise.",
+)
+@json_option
+def graph(
+    name: str | None,
+    inputs: Inputs,
+    reverse: bool,
+    start: str | None,
+    form: str | None,
+    as_json: bool,
+) -> None:
+    """Show what needs what, in the stack NAME or in the template given with -t."""
+    if any_given(inputs) if name else not inputs.template:
+        raise click.UsageError("give either a stack's NAME, or -t FILE and its inputs")
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"--json does not go with --format {form}")
+    engine = open_engine()
+    found = engine.graph(name or inputs)
+    if start is not None:
+        if name and start not in found.resources:
+            start = engine.describe(name, start).resource.path
+        found = _subgraph(found, start)
+    if reverse:
+        flipped = [(needed, needer) for needer, needed in found.edges]
+        found = Graph(dict(reversed(list(found.resources.items()))), flipped)
+    if as_json or form == "json":
+        print_json({"resources": list(found.resources), "edges": found.edges})
+    elif form in ("dot", "mermaid"):
+        print_lines(_dot(found) if form == "dot" else _mermaid(found))
+    else:
+        _print_tree(found, "needed by" if reverse else "needs")
+
+
+def _needs(graph: Graph) -> dict[str, list[str]]:
+    needs: dict[str, list[str]] = {name: [] for name in graph.resources}
+    for needer, needed in graph.edges:
+        needs[needer].append(needed)
+    return needs
+
+
+def _subgraph(graph: Graph, start: str) -> Graph:
+    if start not in graph.resources:
+        hint = did_you_mean(start, graph.resources)
+        raise NotFound(f"the graph has no top-level resource '{start}'{hint}")
+    kept = {start}
+    for name, needs in _needs(graph).items():
+        if not kept.isdisjoint(needs):
+            kept.add(name)
+    return Graph(
+        {name: kind for name, kind in graph.resources.items() if name in kept},
+        [edge for edge in graph.edges if kept.issuperset(edge)],
+    )
+
+
+def _print_tree(graph: Graph, relation: str) -> None:
+    rows = [
+        (
+            [Styled(guides, "dim"), name],
+            Styled(graph.resources[name], "dim"),
+            f"+{relation} {some(others)}" if others else "",
+        )
+        for name, guides, others in branches(_needs(graph))
+    ]
+    print_lines(table(rows) or ["There are no resources."])
+
+
+def _dot(graph: Graph) -> Iterator[str]:
+    def escaped(text: str) -> str:
+        return safe(text).replace("\\", "\\\\").replace('"', '\\"')
+
+    yield "digraph stack {"
+    yield "  node [shape=box];"
+    for name, kind in graph.resources.items():
+        # Graphviz reads HTML entities in a label.
+        label = f"{escaped(name)}\\n{escaped(kind)}".replace("&", "&amp;")
+        yield f'  "{escaped(name)}" [label="{label}"];'
+    for tail, head in graph.edges:
+        yield f'  "{escaped(tail)}" -> "{escaped(head)}";'
+    yield "}"
+
+
+def _mermaid(graph: Graph) -> Iterator[str]:
+    def escaped(text: str) -> str:
+        return "".join(c if c.isalnum() or c in " _-.:/" else f"#{ord(c)};" for c in safe(text))
+
+    # Names cannot be ids: `end`, for one, is a keyword.
+    ids = {name: f"n{number}" for number, name in enumerate(graph.resources)}
+    yield "flowchart TD"
+    for name, kind in graph.resources.items():
+        yield f'  {ids[name]}["{escaped(name)}<br>{escaped(kind)}"]'
+    for tail, head in graph.edges:
+        yield f"  {ids[tail]} --> {ids[head]}"

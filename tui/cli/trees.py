@@ -1,0 +1,45 @@
+"""A graph drawn as a tree, with each node once."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+# Deeper levels are not indented further, or a long chain would leave no room for names.
+_DEEPEST = 8
+
+
+class Branch(NamedTuple):
+    name: str
+    guides: str
+    # Its parents, other than the one that it is drawn under.
+    others: Sequence[str]
+
+
+def branches(
+    parents: Mapping[str, Sequence[str]], containers: Mapping[str, str] | None = None
+) -> Iterator[Branch]:
+    """Each node hangs from the last of its parents, or else from its container."""
+    position = {name: number for number, name in enumerate(parents)}
+    children: dict[str | None, list[str]] = {}
+    above: dict[str, str | None] = {}
+    for name, own in parents.items():
+        # Only an earlier node can be the parent, so that none is lost in a loop.
+        earlier = [p for p in own or [(containers or {}).get(name, "")] if p in above]
+        above[name] = max(earlier, key=position.__getitem__, default=None)
+        children.setdefault(above[name], []).append(name)
+    pending = [(name, "", "") for name in reversed(children.get(None, []))]
+    while pending:
+        name, guides, indent = pending.pop()
+        yield Branch(name, guides, [other for other in parents[name] if other != above[name]])
+        for number, child in enumerate(reversed(children.get(name, []))):
+            if len(indent) >= 3 * _DEEPEST:
+                pending.append((child, indent + "⋯  ", indent))
+                # Its place no longer says what it hangs from.
+                above[child] = None
+            else:
+                corner, line = ("├─ ", "│  ") if number else ("└─ ", "   ")
+                pending.append((child, indent + corner, indent + line))
+
+
+def some(names: Sequence[str], most: int = 4) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
