@@ -19,18 +19,16 @@ from .capacity_output import (
     amounts,
     bar,
     fleet_option,
-    json_option,
     open_view,
     place,
-    print_json,
-    print_table,
-    say,
     say_source,
     shade,
     zone_option,
 )
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
+from .options import json_option
+from .output import print_json, print_table, say
 
 sort_option = click.option(
     "--sort", metavar="KEY", help="name, allocated, CLASS or free:CLASS; a leading - reverses."

@@ -1,16 +1,14 @@
 """What the capacity commands share: their source, and how they print."""
 
-import json
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, is_dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
-from rich.cells import cell_len
 
-from stackview.engine import Capacity, Engine, FleetView, Gauge, describe_amount
+from stackview.engine import Capacity, FleetView, Gauge, describe_amount
+
+from .options import open_engine
+from .output import moment, say, warn
 
 _BAR_WIDTH = 10
 _SHADES = "·░▒▓█"
@@ -21,58 +19,22 @@ fleet_option = click.option(
     metavar="FILE",
     help="Read a fleet or cloud file instead of the local cloud.",
 )
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 zone_option = click.option("--zone", metavar="NAME", help="Only the hosts of one zone.")
 
 
 def open_capacity() -> Capacity:
-    return click.get_current_context().with_resource(Engine()).capacity
+    return open_engine().capacity
 
 
 def open_view(fleet: Path | None) -> FleetView:
     capacity = open_capacity()
     view = (capacity if fleet is None else capacity.of_file(fleet)).view()
-    for warning in view.warnings:
-        say(f"warning: {warning}", err=True)
+    warn(view.warnings)
     return view
 
 
-def _plain(value: object) -> Any:
-    if is_dataclass(value) and not isinstance(value, type):
-        return asdict(value)
-    raise TypeError(type(value))
-
-
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, default=_plain))
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
-
-
-def say(text: str = "", *, bold: bool = False, err: bool = False) -> None:
-    styled = bold and not os.environ.get("NO_COLOR")
-    click.secho(_printable(text), bold=styled or None, err=err)
-
-
 def say_source(view: FleetView) -> None:
-    say(f"{view.source}, as of {view.read_at.astimezone():%Y-%m-%d %H:%M:%S}")
-
-
-def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Rich's tables take seconds over the rows of a large fleet."""
-    lines = [[_printable(str(cell)) for cell in row] for row in (heading, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    first, *rest = (
-        "  ".join(
-            cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
-        ).rstrip()
-        for line in lines
-    )
-    say(first, bold=True)
-    if rest:
-        click.echo("\n".join(rest))
+    say(f"{view.source}, as of {moment(view.read_at)}")
 
 
 def bar(usage: Gauge) -> str:

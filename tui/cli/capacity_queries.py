@@ -12,15 +12,13 @@ from stackview.engine import Answer, Refused, describe_allocation, describe_amou
 
 from .capacity_output import (
     fleet_option,
-    json_option,
     open_view,
     place,
-    print_json,
-    print_table,
-    say,
     say_source,
     zone_option,
 )
+from .options import json_option
+from .output import complain, print_json, print_table, say
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -119,7 +117,7 @@ def candidates(
             if as_json:
                 print_json({"error": str(error)})
             else:
-                say(f"error: {error}", err=True)
+                complain(error)
     if refused:
         click.get_current_context().exit(2)
 

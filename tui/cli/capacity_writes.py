@@ -1,6 +1,5 @@
 """`stackview capacity provider` and `allocation`: changes to the local cloud's books."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -8,33 +7,27 @@ from typing import Any, TypeVar
 
 import click
 
-from stackview.engine import CapacityChange, ProviderEdit, Refused
+from stackview.engine import CapacityChange, ProviderEdit
 
+from .asking import confirm
 from .capacity_output import (
     fleet_option,
-    json_option,
     open_capacity,
     open_view,
-    print_json,
-    print_table,
-    say,
 )
+from .options import json_option, yes_option
+from .output import print_json, print_table, say, warn
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
 
 def _carry_out(change: CapacityChange, yes: bool, as_json: bool) -> None:
     for line in change.lines or ["Nothing to change."]:
         say(line, err=as_json)
-    for warning in change.warnings:
-        say(f"warning: {warning}", err=True)
+    warn(change.warnings)
     if change.lines:
-        if not yes and not sys.stdin.isatty():
-            raise Refused("there is no terminal to ask on; give --yes to go ahead")
-        if not yes and not click.confirm("Go ahead?", err=True):
-            raise Refused("nothing was changed")
+        if not yes:
+            confirm()
         change.apply()
     if as_json:
         print_json({"changes": change.lines, "warnings": change.warnings})

@@ -16,7 +16,8 @@ def reported() -> Iterator[None]:
     except click.UsageError as error:
         if error.message.startswith("Got unexpected extra argument"):
             # It may be the rest of a secret with a space in it.
-            error.message = "there are too many arguments; quote a value that holds spaces"
+            message = "there are too many arguments; quote a value that holds spaces"
+            raise click.UsageError(message, error.ctx) from None
         raise
     except (Exit, click.ClickException, BrokenPipeError):
         raise

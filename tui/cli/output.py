@@ -97,8 +97,10 @@ def say(line: Line = "", *, bold: bool = False, err: bool = False) -> None:
 
 
 def _message(label: Styled, message: object) -> None:
-    first, *rest = safe(message, lines=True).split("\n")
-    print_lines([[label, first], *(f"  {line}" for line in rest)], err=True)
+    lines = (label.text + safe(message, lines=True).replace("\n", "\n  ")).split("\n")
+    if is_terminal(sys.stderr):
+        lines = [part for line in lines for part in _wrap(line, columns(), "  ")]
+    print_lines([[label, lines[0][len(label.text) :]], *lines[1:]], err=True)
 
 
 def warn(warnings: Iterable[object]) -> None:
@@ -142,17 +144,18 @@ def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     print_lines(table([[Styled(title, "bold") for title in heading], *rows]))
 
 
+def _wrap(text: str, width: int, hanging: str = "") -> list[str]:
+    """Only between words, so that ids and paths stay whole."""
+    return textwrap.wrap(
+        text, width, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
+    )
+
+
 def wrapped(text: str, indent: str = "", style: str = "") -> list[Line]:
-    """Prose, broken between words so that ids and paths stay whole."""
     return [
         [indent, Styled(line, style)]
         for paragraph in safe(text, lines=True).splitlines()
-        for line in textwrap.wrap(
-            paragraph,
-            max(columns() - len(indent), 20),
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
+        for line in _wrap(paragraph, max(columns() - len(indent), 20))
     ]
 
 

@@ -75,7 +75,9 @@ def _details(change: Change) -> Iterator[Line]:
     if change.effects:
         style = "bold red" if "data-loss" in change.effects else "yellow"
         yield Styled(f"{_INDENT}! {effects_words(change.effects)}", style)
-    if cause := cause_words(change.cause, change.certain):
+    # An update's diff already says which properties change.
+    evident = change.action == "update" and change.cause and change.cause.kind == "property"
+    if (cause := cause_words(change.cause, change.certain)) and not (evident and change.diff):
         yield from wrapped(f"because {cause}", _INDENT)
     if change.deletion_policy in _POLICIES:
         yield _INDENT + _POLICIES[change.deletion_policy]

@@ -26,6 +26,8 @@ from .output import (
 from .reading import summary_json
 from .trees import branches, some
 
+_MOST_LINES = 12
+
 
 @click.command()
 @click.argument("name")
@@ -160,7 +162,8 @@ def _notes(item: Resource, stack_status: str) -> str:
 def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
     item = detail.resource
     yield [Styled(item.path, "bold"), "  ", state(item.status)]
-    yield from wrapped(item.reason, "  ", "red" * (phase(item.status) == "failed"))
+    if item.reason != item.summary:
+        yield from wrapped(item.reason, "  ", "red" * (phase(item.status) == "failed"))
     yield from _facts(
         {
             "type": item.type,
@@ -178,4 +181,5 @@ def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
     if item.drift:
         yield from ("", Styled("Drift, recorded → found", "bold"), *diff_lines(item.drift, "  "))
     for title, values in (("Properties", detail.properties), ("Attributes", detail.attributes)):
-        yield from value_section(title, {k: v for k, v in values.items() if v is not None})
+        given = {key: value for key, value in values.items() if value not in (None, "", [], {})}
+        yield from value_section(title, given, _MOST_LINES)

@@ -1,13 +1,12 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 import yaml
 from click.testing import CliRunner
 from placement_support import CASES, GIB, canonical, host
 
-from stackview.engine import Engine, Refused
-from stackview.tui.cli.capacity import capacity
+from stackview.engine import Engine
+from stackview.tui.cli import main
 
 FLEET = {
     "providers": [
@@ -51,11 +50,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "fleet.json").write_text(json.dumps(FLEET))
 
     def run(words, *more, status=0):
-        try:
-            result = CliRunner().invoke(capacity, [*words.split(), *more], catch_exceptions=False)
-        except Refused as error:
-            # The root command prints these and exits 2.
-            result = SimpleNamespace(exit_code=2, stderr=str(error), output=str(error))
+        result = CliRunner().invoke(main, ["capacity", *words.split(), *more])
         assert result.exit_code == status, result.output
         return result
 

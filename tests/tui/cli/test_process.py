@@ -1,0 +1,96 @@
+"""What needs a process of its own: a terminal, signals and pipes."""
+
+import os
+import pty
+import select
+import signal
+import subprocess
+import sys
+
+import pytest
+from bench import hot, probe
+
+COMMAND = [sys.executable, "-c", "from stackview.tui.cli import main; main()"]
+CREATE = [*COMMAND, "create", "s", "-t", "main.yaml"]
+
+
+class Terminal:
+    def __init__(self, folder, **environment):
+        self._ours, theirs = pty.openpty()
+        self.seen = b""
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        environment = os.environ | {"TERM": "xterm", "NO_COLOR": ""} | environment
+        self.process = subprocess.Popen(CREATE, cwd=folder, env=environment, **streams)
+        os.close(theirs)
+
+    def expect(self, text):
+        while text.encode() not in self.seen:
+            assert select.select([self._ours], [], [], 30)[0], self.seen
+            self.seen += os.read(self._ours, 4096)
+
+    def type(self, text):
+        os.write(self._ours, text.encode())
+
+    def close(self):
+        os.close(self._ours)
+
+
+def test_a_question_a_progress_line_and_ctrl_c(bench):
+    bench.write("main.yaml", hot({"slow": probe(wait_secs=60)}))
+    terminal = Terminal(bench.folder)
+    terminal.expect("Go ahead? [y/N]")
+    assert b"\x1b[32m" in terminal.seen
+    terminal.type("y\n")
+    terminal.expect("0/1")
+    terminal.process.send_signal(signal.SIGINT)
+    terminal.expect("stackview retry s")
+    assert terminal.process.wait(30) == 1
+    terminal.close()
+    stack = bench.engine.show("s")
+    assert (stack.status, stack.interrupted) == ("CREATE_FAILED", False)
+
+
+def test_a_closed_terminal_does_not_abort_the_operation(bench):
+    bench.write("main.yaml", hot({"slow": probe(wait_secs=0.5)}))
+    terminal = Terminal(bench.folder, NO_COLOR="1")
+    terminal.expect("Go ahead? [y/N]")
+    assert b"\x1b" not in terminal.seen
+    terminal.type("y\n")
+    terminal.expect("0/1")
+    terminal.close()
+    assert terminal.process.wait(30) == 0
+    assert bench.engine.show("s").status == "CREATE_COMPLETE"
+
+
+def started(bench, seconds):
+    bench.write("main.yaml", hot({"slow": probe(wait_secs=seconds)}))
+    process = subprocess.Popen(
+        [*CREATE, "--yes", "--json"], cwd=bench.folder, stdout=subprocess.PIPE
+    )
+    assert b"CREATE_IN_PROGRESS" in process.stdout.readline()
+    return process
+
+
+def test_a_closed_pipe_does_not_abort_the_operation(bench):
+    with started(bench, 0.5) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert bench.engine.show("s").status == "CREATE_COMPLETE"
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_cancels_in_good_order(bench, number):
+    with started(bench, 60) as process:
+        process.send_signal(number)
+        assert b"CREATE_FAILED" in process.stdout.readlines()[-1]
+    assert process.returncode == 1
+    assert not bench.engine.show("s").interrupted
+
+
+def test_ctrl_c_while_cancelling_leaves_at_once(bench):
+    with started(bench, 60) as process:
+        # Stopped, so that both arrive before the cancel can finish.
+        for number in (signal.SIGSTOP, signal.SIGHUP, signal.SIGINT, signal.SIGCONT):
+            process.send_signal(number)
+        assert process.wait(30) == 130
+    assert bench.engine.show("s").interrupted

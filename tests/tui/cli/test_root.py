@@ -1,0 +1,81 @@
+import subprocess
+import sys
+
+import click
+import pytest
+from bench import hot, probe
+
+from stackview.engine import Engine
+from stackview.tui.cli import main
+
+
+def imported_by(*words):
+    program = (
+        "import sys; from stackview.tui.cli import main; "
+        "main(standalone_mode=False); print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program, *words], capture_output=True, text=True, check=True
+    )
+    return set(done.stderr.split())
+
+
+def leaves(group=main, words=()):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from leaves(command, (*words, name))
+        else:
+            yield " ".join((*words, name)), command
+
+
+def test_help_and_list_import_nothing_heavy():
+    heavy = {"rich", "textual", "pydantic", "networkx", "yaml", "yaql"}
+    assert not imported_by("--help") & {*heavy, "sqlalchemy", "stackview.engine"}
+    assert not imported_by("list", "--json") & heavy
+
+
+def test_every_command_has_help_and_takes_json(cli):
+    overview = cli("--help").stdout
+    assert max(map(len, overview.splitlines())) <= 80
+    for words, command in leaves():
+        assert f"\n  {words.split()[0]} " in overview
+        assert command.help
+        assert words == "demo" or "--json" in cli(f"{words} --help").stdout
+
+
+def test_version(cli):
+    assert cli("--version").stdout.startswith("stackview 0.")
+
+
+def test_a_mistyped_command_suggests_the_nearest(cli):
+    assert "did you mean 'preview'?" in cli("perview", status=2).stderr
+
+
+@pytest.mark.parametrize("words", ["", "demo"])
+def test_the_screen_needs_a_terminal(cli, words):
+    assert "needs a terminal" in cli(words, status=2).stderr
+
+
+def test_a_crash_is_reported_without_values(cli, monkeypatch):
+    def crash(*_, **__):
+        raise KeyError("canary")
+
+    monkeypatch.setattr(Engine, "stacks", crash)
+    said = cli("list", status=1).output
+    assert "unexpected KeyError" in said
+    assert "in list_stacks" in said
+    assert "canary" not in said
+    assert "Traceback" not in said
+
+
+@pytest.mark.parametrize("given", ["-P canary", "-P =canary", "-P a=b canary", "-P a canary"])
+def test_a_malformed_parameter_is_not_echoed(cli, given):
+    assert "canary" not in cli(f"create s -t main.yaml {given}", status=2).output
+
+
+def test_a_bad_configuration_names_its_line(cli, bench):
+    bench.write("main.yaml", hot({"a": probe()}))
+    bench.write("config/stackview/config.yaml", "concurrency: 1\nconcurrency: 2\n")
+    assert "config.yaml:2" in cli("create s -t main.yaml --yes").stderr
