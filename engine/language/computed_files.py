@@ -18,8 +18,11 @@ from .template import Template
 _MOST_INSTANCES = 1_000
 
 
-def computed_files(definition: Definition) -> list[tuple[str, Location]]:
-    """Each file's key and the place that names it. Faults are left for validation to report."""
+def computed_files(definition: Definition) -> list[tuple[str, Location, bool]]:
+    """Each file's key, the place that names it, and whether it is a template.
+
+    Faults are left for validation to report.
+    """
     search = _Search(Sources(definition, {}))
     with contextlib.suppress(StackviewError):
         sources = search.sources
@@ -30,7 +33,7 @@ def computed_files(definition: Definition) -> list[tuple[str, Location]]:
 class _Search:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
-        self.found: list[tuple[str, Location]] = []
+        self.found: list[tuple[str, Location, bool]] = []
         self._visits = 0
 
     def visit(
@@ -43,15 +46,22 @@ class _Search:
         values = dict(_values(template, given, defaults))
         instance = Instance(template, values, UnknownContext())
         for name, place in instance.computed_file_names():
-            self.found.append((file_key(name, template.file), place))
+            self.found.append((file_key(name, template.file), place, False))
         for resource in instance.resources.values():
             with contextlib.suppress(StackviewError):
                 resolved = registry.resolve(resource.type, resource.name, template.file)
                 properties = resource.known_properties()
-                member = properties.get("resource_def")
+                member = properties.get("resource_def") or properties.get("resource")
                 if isinstance(member, dict) and isinstance(member.get("type"), str):
                     resolved = registry.resolve(member["type"], resource.name, template.file)
                     properties = member.get("properties") or {}
+                if resolved.name == "AWS::CloudFormation::Stack" and not resolved.template:
+                    address = isinstance(properties, dict) and properties.get("TemplateURL")
+                    if address and isinstance(address, str):
+                        key = file_key(address, template.file)
+                        self.found.append((key, resource.locate(["TemplateURL"]), True))
+                        resolved = replace(resolved, template=key)
+                        properties = properties.get("Parameters") or {}
                 if resolved.template and isinstance(properties, dict):
                     inner = registry.child(resource.name, resolved)
                     self.visit(

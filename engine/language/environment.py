@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from ..model.errors import Location, did_you_mean
 from ..model.properties import copied
@@ -56,6 +57,9 @@ class EnvironmentFile:
             key: value for key, value in registry.items() if key not in ("base_url", "resources")
         }
         self.entries = self._overrides(("resource_registry",), top).entries
+        # As in Heat, only the global environment can take a type away from everybody.
+        is_global = PurePath(document.file).parent.name == "environment.d"
+        self.removed = [str(key) for key, value in top.items() if is_global and value is None]
         self.resources: Mapping[str, Overrides] | None = None
         if isinstance(registry.get("resources"), dict):
             keys = ("resource_registry", "resources")

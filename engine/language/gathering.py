@@ -188,7 +188,7 @@ class _Gatherer:
     def _search(self, document: Document, data: Value, keys: Keys) -> None:
         for key, value in data.items() if isinstance(data, dict) else enumerate(data):
             if isinstance(value, dict | list):
-                self.computes_names |= key == "get_file"
+                self.computes_names |= key in ("get_file", "TemplateURL")
                 self._search(document, value, (*keys, key))
             elif not isinstance(value, str):
                 continue
@@ -200,16 +200,21 @@ class _Gatherer:
                 self.add_possible_templates(value, document.file)
 
     def add_computed(self, definition: Definition) -> None:
-        for key, named_at in computed_files(definition):
-            if key not in self.files:
-                self.add_content(key, named_at)
+        known = -1
+        # A template that is found may compute further names.
+        while known < len(self._templates) and not self.problems:
+            known = len(self._templates)
+            for key, named_at, is_nested in computed_files(definition):
+                if key not in self.files:
+                    (self.add_template if is_nested else self.add_content)(key, named_at)
+            self.finish()
 
 
 def _names_template(template: Value, keys: Keys, value: str) -> bool:
     if keys[0] not in ("resources", "Resources") or len(keys) < 3:
         return False
-    if keys[3:] == ("TemplateURL",):
-        return True
+    if keys[-1] == "TemplateURL" and keys[-2] in ("properties", "Properties"):
+        return bool(value)
     if not value.endswith(TEMPLATE_ENDINGS):
         return False
     if keys[-1] in ("type", "Type"):

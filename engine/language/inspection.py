@@ -46,6 +46,8 @@ class Inspection:
         self._resolved = resolved
         self.problems: list[Problem] = []
         self.resources: dict[str, None] = {}
+        # The keys of each call that names a resource.
+        self.places: list[tuple[object, ...]] = []
         self.attribute_calls: list[Call] = []
         self.file_calls: list[Call] = []
         self.computes = False
@@ -86,6 +88,7 @@ class Inspection:
         either = Inspection(self._scope, resolved=self._resolved)
         for branch in branches[1:]:
             self.resources |= either.walk(branch).resources
+        self.places += either.places
 
     def _refer(self, call: Call) -> None:
         is_attribute = call.function.kind == "attribute"
@@ -100,6 +103,7 @@ class Inspection:
                 return
             raise Undecided(waiting.unknown) from None
         self.resources[name] = None
+        self.places.append(call.keys)
         if is_attribute:
             self.attribute_calls.append(call)
 

@@ -33,6 +33,8 @@ class Resource:
     requires: tuple[str, ...] = ()
     deletion_policy: str = "Delete"
     external_id: Value = None
+    # The properties whose values refer to other resources.
+    referring: frozenset[str] = frozenset()
 
     @property
     def location(self) -> Location:
@@ -53,6 +55,19 @@ class Resource:
         """Those of the properties that can be evaluated."""
         expression = self._fields.get("properties")
         return self._scope.members(expression.tree)[0] if expression else {}
+
+    def properties_in(self, context: Context) -> dict[str, Value] | None:
+        """As another context would give them. None if they cannot be evaluated there."""
+        expression = self._fields.get("properties")
+        scope = Scope(self._scope.names, context)
+        values, failures = scope.members(expression.tree if expression else {})
+        return None if failures else values
+
+    def attribute_problems(self) -> list[Problem]:
+        """The attributes that it names and that the context says do not exist."""
+        calls = [call for expression in self._fields.values() for call in expression.calls]
+        found = Inspection(self._scope, resolved=True).walk(calls)
+        return [p for call in found.attribute_calls for p in self._scope.attribute_problems(call)]
 
     def metadata(self) -> Value:
         return self._evaluate("metadata")
@@ -79,6 +94,8 @@ class Instance:
         self.resources: dict[str, Resource] = {}
         self.outputs = list(template.outputs)
         self.problems = list(template.problems)
+        # Faults in values, which Heat meets in a nested template only when it creates it.
+        self.value_problems: list[Problem] = []
         self._context = context
         self._names = Names(
             dialect=template.dialect,
@@ -170,9 +187,11 @@ class Instance:
             found = Inspection(self._early, checked, resolved=ties).walk(expression.calls)
             self.problems += found.problems
             requires |= found.resources
+            if key == "properties" and found.places:
+                resource.referring = frozenset(str(keys[3]) for keys in found.places if keys[3:])
             reads_attributes = key == "properties" and found.computes and found.attribute_calls
             if checked and reads_attributes and not found.problems:
-                self.problems += failures_on_null(self._names, self._context, expression.tree)
+                self.value_problems += failures_on_null(self._names, self._context, expression.tree)
         if managed:
             resource.requires = tuple(other for other in requires if other in self.resources)
 

@@ -1,6 +1,6 @@
 """The resource registry: which type or template a type name stands for, and hooks."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
@@ -50,6 +50,11 @@ class Registry:
     aliases: Mapping[str, str]
     files: Container[str] = field(repr=False)
     is_type: Callable[[str], bool] | None = None
+    # Names and globs of the types that the global environment takes away.
+    removed: Sequence[str] = ()
+
+    def is_removed(self, resolved: Resolved) -> bool:
+        return not resolved.template and is_among(resolved.name, self.removed)
 
     def resolve(self, type_name: str, resource_name: str, named_in: str) -> Resolved:
         found = self._follow((type_name,), resource_name, named_in, [_LONGEST_CHAIN * 20])
@@ -118,7 +123,11 @@ class Registry:
         return frozenset(action for found in overrides for action in found.restricted_actions)
 
 
-def _matching(keys: Mapping[str, object], name: str) -> list[str]:
+def is_among(name: str, names_and_globs: Iterable[str]) -> bool:
+    return bool(_matching(names_and_globs, name))
+
+
+def _matching(keys: Iterable[str], name: str) -> list[str]:
     return sorted(k for k in keys if k == name or (k.endswith("*") and name.startswith(k[:-1])))
 
 

@@ -10,7 +10,7 @@ from ..model.values import Value
 from .addresses import TEMPLATE_ENDINGS
 from .document import Document
 from .environment import Environment, EnvironmentFile, Merger
-from .registry import Entry, Overrides, Registry
+from .registry import Entry, Overrides, Registry, is_among
 from .template import Template
 
 
@@ -75,6 +75,7 @@ class Sources:
         merger = Merger(self._type_of, bool(self.definition.parameters))
         entries: dict[str, Entry] = {}
         resources: Mapping[str, Overrides] = {}
+        removed: list[str] = []
         problems: list[Problem] = []
         for key in self.definition.environments:
             try:
@@ -83,13 +84,16 @@ class Sources:
                 problems += error.problems
                 continue
             merger.add(file)
+            for name in file.removed:
+                entries = {k: e for k, e in entries.items() if not is_among(k, [name])}
+            removed += file.removed
             entries.update(file.entries)
             # As in Heat, a later file's `resources` replaces an earlier one's whole.
             resources = resources if file.resources is None else file.resources
             problems += file.document.problems
         if problems:
             raise InvalidInput(problems)
-        registry = Registry(entries, resources, self._aliases, self.files, self._is_type)
+        registry = Registry(entries, resources, self._aliases, self.files, self._is_type, removed)
         values = merger.values
         return Environment(
             values["parameters"], values["parameter_defaults"], registry, merger.places

@@ -1,6 +1,6 @@
 """A template file, read and compiled once, whatever its parameters will be."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -186,15 +186,22 @@ class Template:
         defaults: Mapping[str, Value],
         context: Context,
         nested_at: Location | None = None,
+        *,
+        as_properties: bool = True,
+        excused: Container[str] = (),
     ) -> Instance:
-        """Give the parameters their values. Raises InvalidInput if any is wrong, or Undecided."""
+        """Give the parameters their values. Raises InvalidInput if any is wrong, or Undecided.
+
+        An `excused` parameter that is wrong is unknown instead, and one of the `value_problems`.
+        """
+        doubts: list[Problem] = []
         values: dict[str, Value] = {}
         problems = [self._undeclared(n, nested_at) for n in given if n not in self.parameters]
         for name, parameter in self.parameters.items():
             try:
-                values[name] = self._value(parameter, given, defaults, nested_at)
+                values[name] = self._value(parameter, given, defaults, nested_at, as_properties)
             except InvalidInput as error:
-                problems += error.problems
+                (doubts if name in excused else problems).extend(error.problems)
                 values[name] = Unknown()
         try:
             instance = Instance(self, values, context)
@@ -205,7 +212,8 @@ class Template:
         if nested_at:
             instance.problems += self._output_warnings
         if problems:
-            raise InvalidInput([*problems, *instance.problems])
+            raise InvalidInput([*problems, *instance.problems, *instance.value_problems])
+        instance.value_problems += doubts
         return instance
 
     def _undeclared(self, name: str, nested_at: Location | None) -> Problem:
@@ -223,14 +231,18 @@ class Template:
         given: Mapping[str, Value],
         defaults: Mapping[str, Value],
         nested_at: Location | None,
+        as_properties: bool,
     ) -> Value:
         name = parameter.name
         place: Location | None
-        if nested_at and name in given:
+        if nested_at and as_properties and name in given:
             place = nested_at.child(name)
             value = parameter.from_property(given[name], place)
         elif given.get(name) is not None:
-            value, place = given[name], self.library.given_at("parameters", name)
+            value = given[name]
+            place = (
+                nested_at.child(name) if nested_at else self.library.given_at("parameters", name)
+            )
         elif defaults.get(name) is not None:
             value, place = defaults[name], self.library.given_at("parameter_defaults", name)
         elif parameter.has_default:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from . import limits
 from .constraints import NO_CHECKS, CustomChecks, violations
@@ -29,6 +30,17 @@ _WANTED = {
 }
 
 
+class Finding(NamedTuple):
+    """A fault in a property's `name`, in the `shape` of its value, or in a `detail` of it.
+
+    Heat looks for each sort at a different time.
+    """
+
+    sort: Literal["name", "shape", "detail"]
+    property: str | None
+    problem: Problem
+
+
 def check_properties(
     schema: Mapping[str, Property],
     given: Value,
@@ -40,15 +52,29 @@ def check_properties(
     An explicit null takes the default. Without one it is checked as its type's empty value, as in
     Heat, and then left out unless the property is required.
     """
-    checker = _Checker(locate, custom)
+    values, findings = examine_properties(schema, given, locate, custom)
+    return values, [finding.problem for finding in findings]
+
+
+def examine_properties(
+    schema: Mapping[str, Property],
+    given: Value,
+    locate: Callable[[Sequence[object]], Location],
+    custom: CustomChecks = NO_CHECKS,
+    keep_nulls: bool = False,
+) -> tuple[dict[str, Value], list[Finding]]:
+    """Like `check_properties`. With `keep_nulls`, an explicit null stays as the empty value."""
+    checker = _Checker(locate, custom, keep_nulls)
     if isinstance(given, Unknown):
         current = (name for name, spec in schema.items() if not _is_old(spec))
         return dict.fromkeys(current, Unknown(given.origin)), []
     if isinstance(given, Secret) and isinstance(given.value, dict):
         given = {key: conceal(item) for key, item in given.value.items()}
     if not isinstance(given, dict | None):
-        return {}, [locate(()).problem(f"expected a map, not {shown(given)}")]
-    return checker.members(schema, given or {}, (), False), checker.problems
+        return {}, [
+            Finding("name", None, locate(()).problem(f"expected a map, not {shown(given)}"))
+        ]
+    return checker.members(schema, given or {}, (), False), checker.findings
 
 
 def copied(value: Value) -> Value:
@@ -102,30 +128,35 @@ def _is_old(spec: Property) -> bool:
 
 class _Checker:
     def __init__(
-        self, locate: Callable[[Sequence[object]], Location], custom: CustomChecks
+        self, locate: Callable[[Sequence[object]], Location], custom: CustomChecks, keep_nulls: bool
     ) -> None:
         self._locate = locate
         self._custom = custom
-        self.problems: list[Problem] = []
+        self._keep_nulls = keep_nulls
+        self.findings: list[Finding] = []
 
-    def _report(self, keys: _Keys, message: str) -> None:
-        self.problems.append(self._locate(keys).problem(message))
+    def _report(
+        self, sort: Literal["name", "shape", "detail"], keys: _Keys, message: str, about: str = ""
+    ) -> None:
+        problem = self._locate(keys).problem(message)
+        self.findings.append(Finding(sort, str(keys[0]) if keys else about, problem))
 
     def members(
         self, schema: Mapping[str, Property], given: dict[str, Value], keys: _Keys, secret: bool
     ) -> dict[str, Value]:
         values = dict(given)
         written_as: dict[str, str] = {}
+        naming: Literal["name", "detail"] = "detail" if keys else "name"
         for name in given:
             spec = schema.get(name)
             if spec is None and secret:
-                self._report(keys, f"unknown property {MASK}")
+                self._report(naming, keys, f"unknown property {MASK}")
             elif spec is None:
                 current = (known for known in schema if not _is_old(schema[known]))
                 message = f"unknown property '{name}'{did_you_mean(name, current)}"
-                self._report((*keys, name), message)
+                self._report(naming, (*keys, name), message)
             elif not spec.implemented:
-                self._report((*keys, name), f"the property '{name}' is not implemented")
+                self._report(naming, (*keys, name), f"the property '{name}' is not implemented")
             elif _is_old(spec):
                 self._translate(schema, name, values, written_as, keys)
 
@@ -133,14 +164,15 @@ class _Checker:
         for name, spec in schema.items():
             if name in values:
                 value = self.value(spec, values[name], (*keys, written_as.get(name, name)), secret)
-                if values[name] is not None or spec.default is not None or spec.required:
+                kept = self._keep_nulls or spec.default is not None or spec.required
+                if kept or values[name] is not None:
                     result[name] = value
             elif _is_old(spec):
                 continue
             elif spec.default is not None:
                 result[name] = self.value(spec, None, (*keys, name), False)
             elif spec.required:
-                self._report(keys, f"the required property '{name}' is missing")
+                self._report("shape", keys, f"the required property '{name}' is missing", name)
         return result
 
     def _translate(
@@ -170,7 +202,7 @@ class _Checker:
             for new, part in moved.items():
                 if part and values.get(new):
                     message = f"'{name}' is an old name for '{new}'; give only one of them"
-                    self._report((*keys, name), message)
+                    self._report("shape", (*keys, name), message)
                 elif part or not values.get(new):
                     values[new] = part
                     written_as[new] = name
@@ -186,7 +218,8 @@ class _Checker:
             value = to_type(spec.type, value)
         except ValueError as wanted:
             hint = "; quote it" if spec.type == "string" and isinstance(value, float) else ""
-            self._report(keys, f"expected {wanted}, not {MASK if secret else shown(value)}{hint}")
+            found = MASK if secret else shown(value)
+            self._report("shape", keys, f"expected {wanted}, not {found}{hint}")
             return Unknown()
         if spec.properties is not None and isinstance(value, dict):
             value = self.members(spec.properties, value, keys, secret)
@@ -196,5 +229,5 @@ class _Checker:
             value = copied(value)
         if spec.constraints:
             for message in violations(spec.constraints, value, self._custom, secret):
-                self._report(keys, message)
+                self._report("detail", keys, message)
         return value

@@ -1,34 +1,30 @@
 """Building the tree: from a definition to scopes, and from a container to its members."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import pairwise
 
-from ..language import Resolved, Sources, Undecided
+from ..language import Resolved, Sources, Template, Undecided, file_key
 from ..model import limits
 from ..model.definition import Definition
-from ..model.errors import InvalidInput, Problem, ResourceError, did_you_mean
-from ..model.properties import check_properties, copied
+from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_you_mean
+from ..model.properties import check_properties
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import Unknown, Value, reveal
+from ..model.values import Secret, Unknown, Value, conceal, reveal
 from ..resources import catalog, implicit
 from ..resources.containers import ContainerType, Earlier
 from ..resources.contract import Properties, ResourceType
-from ..resources.naming import values_at
+from ..resources.nesting import TemplateStack, stand_in_faults
 from ..resources.registry import Types
+from .checking import Evaluated as Evaluated
+from .checking import examine
 from .ordering import in_order, loops
 from .tree import MemberSpec, Node, Scope, Spec
 
-
-@dataclass(frozen=True, slots=True)
-class Evaluated:
-    """A resource's evaluated and checked properties, metadata and update policy."""
-
-    properties: Properties
-    metadata: Value
-    policy: Properties
+_LATE = "; a preview will refuse this"
 
 
 def sources_of(definition: Definition, types: Types) -> Sources:
@@ -52,6 +48,7 @@ class Tree:
         self.zones = cache(zones or Unknown)
         self._sources = sources_of(definition, types)
         self._problems: dict[Problem, Problem] = {}
+        self._late: dict[Problem, Problem] = {}
         self._warnings: list[Problem] = []
         self._size = 0
         self._stack_name, self._stack_id = stack_name, stack_id
@@ -66,7 +63,9 @@ class Tree:
 
     @property
     def warnings(self) -> list[Problem]:
-        return list(dict.fromkeys([*self._sources.warnings, *self._warnings]))
+        late = (placed for problem, placed in self._late.items() if problem not in self._problems)
+        noted = (replace(problem, message=problem.message + _LATE) for problem in late)
+        return list(dict.fromkeys([*self._sources.warnings, *self._warnings, *noted]))
 
     def warn(self, problem: Problem) -> None:
         self._warnings.append(problem)
@@ -74,10 +73,20 @@ class Tree:
     def report(self, problems: Sequence[Problem], scope: Scope | None = None) -> None:
         """A problem that every member of a group has is reported for the first."""
         for problem in problems:
-            within = (
-                f" (in {scope.path})" if scope and scope.path and problem.file != self._file else ""
-            )
-            self._problems.setdefault(problem, replace(problem, message=problem.message + within))
+            self._problems.setdefault(problem, self._placed(problem, scope))
+
+    def _report_late(self, problems: Sequence[Problem], scope: Scope) -> None:
+        """Heat takes a template with such faults for valid, and fails while creating it."""
+        if not self._validating:
+            return self.report(problems, scope)
+        for problem in problems:
+            self._late.setdefault(problem, self._placed(problem, scope))
+        return None
+
+    def _placed(self, problem: Problem, scope: Scope | None) -> Problem:
+        if scope and scope.path and problem.file != self._file:
+            return replace(problem, message=f"{problem.message} (in {scope.path})")
+        return problem
 
     @contextmanager
     def reporting(self, scope: Scope | None = None) -> Iterator[None]:
@@ -108,12 +117,12 @@ class Tree:
         if not self._problems:
             with self.reporting():
                 scope = Scope(self, None, registry, self._file, self._stack_name, self._stack_id)
-                self._bind(scope, self._sources.root_parameters(), None)
+                self._bind(scope, self._sources.root_parameters())
                 self.root = scope
         return self.root
 
     def evaluate(self, node: Node) -> Evaluated:
-        """Raises `InvalidInput`."""
+        """Raises `InvalidInput`. While validating, that may be without any problem to report."""
         spec, kind = node.spec, node.kind
         assert kind
         if not (self._validating or self.types.implemented(node.type)):
@@ -121,61 +130,49 @@ class Tree:
             raise InvalidInput(spec.location.problem(message))
         if kind.schema.inert or spec.external_id is not None:
             return Evaluated({}, None, {})
-        node.metadata = metadata = copied(spec.metadata()) or None
-        given = spec.properties()
-        if node.type == TEMPLATE_TYPE:
-            return Evaluated(copied(given) or {}, metadata, {})
-        custom = self.types.custom_checks
-        properties, problems = check_properties(kind.schema.properties, given, spec.locate, custom)
-        if not problems:
-            problems = [spec.locate(keys).problem(text) for keys, text in kind.check(properties)]
-        for path in () if self._validating else kind.unsupported:
-            message = f"stackview does not support '{path}' of {node.label}"
-            given_at = values_at(properties, path.split("."))
-            problems += [spec.locate(keys).problem(message) for keys, v in given_at if reveal(v)]
-        policy: Properties = {}
-        if written := spec.update_policy():
-            locate = partial(spec.locate, under="update_policy")
-            policy, more = check_properties(kind.schema.update_policy, written, locate)
-            problems += more
-        if problems:
+        verdict = examine(node, self.types, self._validating)
+        if self._validating:
+            self._report_late(verdict.late, node.scope)
+        problems = verdict.errors if self._validating else [*verdict.errors, *verdict.late]
+        if problems or verdict.inputs is None:
             raise InvalidInput(problems)
-        return Evaluated(properties, metadata, policy)
+        return verdict.inputs
 
     def open(
         self, node: Node, inputs: Evaluated, earlier: Earlier | None, specimen: bool = False
     ) -> Scope | None:
         """A container's members, or None while they are unknown. Raises `InvalidInput`."""
-        outer, kind = node.scope, node.kind
+        outer, kind, given = node.scope, node.kind, inputs.properties
         assert node.resolved
         if outer.depth >= limits.NESTING_DEPTH:
             message = f"'{node.path}' is nested deeper than the limit of {limits.NESTING_DEPTH}"
-            raise InvalidInput(node.spec.location.problem(message))
+            raise TooLarge(node.spec.location.problem(message))
+        file = node.resolved.template or outer.file
+        if isinstance(kind, TemplateStack):
+            address, given = given["TemplateURL"], given.get("Parameters", {})
+            if isinstance(address, Unknown) or isinstance(given, Unknown):
+                return None
+            file = file_key(reveal(address), outer.file)
+            if file not in self._sources.files:
+                message = "the template must be named by text or parameters that are not hidden"
+                raise InvalidInput(node.spec.locate(["TemplateURL"]).problem(message))
+            if isinstance(given, Secret):
+                given = {key: conceal(value) for key, value in given.value.items()}
         name = earlier.data.get("stack_name") if earlier else None
         scope = Scope(
             self,
             node,
             outer.registry.child(node.spec.name, node.resolved if node.resolved.template else None),
-            node.resolved.template or outer.file,
+            file,
             name or self._nested_name(node),
             node.id,
         )
         if isinstance(kind, ContainerType):
-            try:
-                if specimen:
-                    expansion = kind.specimen(inputs.properties)
-                else:
-                    expansion = kind.expand(inputs.properties, inputs.policy, earlier)
-            except ResourceError as error:
-                raise InvalidInput(node.spec.locate(()).problem(str(error))) from None
-            if expansion is None:
+            if not self._expand(scope, kind, inputs, earlier, specimen):
                 return None
-            self._warnings += [node.spec.locate(k).problem(text) for k, text in expansion.warnings]
-            scope.data, scope.batches = dict(expansion.data), expansion.batches
-            self._populate(scope, [MemberSpec(member, node.spec) for member in expansion.members])
         else:
             try:
-                self._bind(scope, inputs.properties, node.spec)
+                self._bind(scope, given)
             except Undecided:
                 return None
             assert scope.instance
@@ -184,26 +181,80 @@ class Tree:
         node.inner = scope
         return scope
 
+    def _expand(
+        self,
+        scope: Scope,
+        kind: ContainerType,
+        inputs: Evaluated,
+        earlier: Earlier | None,
+        specimen: bool,
+    ) -> bool:
+        assert scope.owner
+        spec = scope.owner.spec
+        try:
+            if specimen:
+                expansion = kind.specimen(inputs.properties)
+            else:
+                expansion = kind.expand(inputs.properties, inputs.policy, earlier)
+        except ResourceError as error:
+            raise InvalidInput(spec.locate(()).problem(str(error))) from None
+        if expansion is None:
+            return False
+        self._warnings += [spec.locate(keys).problem(text) for keys, text in expansion.warnings]
+        scope.data, scope.batches = dict(expansion.data), expansion.batches
+        # A group's members are alike, so the first one tells how large the whole will be.
+        copies = reveal(inputs.properties.get("count"))
+        if isinstance(copies, int):
+            scope.copies *= copies
+        self._count(scope, len(expansion.members), 1 if isinstance(copies, int) else None)
+        self._populate(scope, [MemberSpec(member, spec) for member in expansion.members])
+        return True
+
     def _nested_name(self, node: Node) -> str:
         digest = hashlib.sha256(f"{self._stack_id}{node.path}".encode()).hexdigest()[:12]
         return f"{node.scope.stack_name}-{node.spec.name}-{digest}"
 
-    def _bind(self, scope: Scope, given: Mapping[str, Value], parent: Spec | None) -> None:
-        template = self._sources.template(scope.file)
+    def _bind(self, scope: Scope, given: Mapping[str, Value]) -> None:
+        template, owner = self._sources.template(scope.file), scope.owner
         defaults = self._sources.environment.parameter_defaults
+        as_properties = not (owner and isinstance(owner.kind, TemplateStack))
         with self._before_anything_exists():
-            instance = template.bind(given, defaults, scope, parent.locate(()) if parent else None)
-            scope.instance = instance
+            scope.instance = instance = template.bind(
+                given,
+                defaults,
+                scope,
+                owner.spec.locate(() if as_properties else ["Parameters"]) if owner else None,
+                as_properties=as_properties,
+                excused=self._excused(scope, template, given, as_properties),
+            )
             self.report(instance.problems, scope)
+            (self._report_late if owner else self.report)(instance.value_problems, scope)
+            self._count(scope, len(instance.resources))
             self._populate(scope, list(instance.resources.values()))
             for name in instance.outputs:
                 self.report(instance.check_output(name), scope)
 
-    def _populate(self, scope: Scope, specs: Sequence[Spec]) -> None:
-        self._size += len(specs)
-        if self._size > limits.TOTAL_RESOURCES:
+    def _excused(
+        self, scope: Scope, template: Template, given: Mapping[str, Value], as_properties: bool
+    ) -> Collection[str]:
+        """Before a create, Heat checks only the properties that the root template writes."""
+        if not (self._validating and scope.owner):
+            return ()
+        if scope.depth > 1 or not as_properties:
+            return template.parameters
+        schema = template.as_schema(self._sources.environment.parameter_defaults)
+        return {n for n, spec in schema.properties.items() if not (spec.required or n in given)}
+
+    def _count(self, scope: Scope, resources: int, in_each_copy: int | None = None) -> None:
+        foreseen = (in_each_copy or resources) * scope.copies
+        # Only a validation passes a group's members by looking at one of them.
+        self._size += foreseen if self._validating else resources
+        if max(self._size, foreseen) > limits.TOTAL_RESOURCES:
             message = f"the stack is over the limit of {limits.TOTAL_RESOURCES:,} resources"
-            raise TooLarge(Problem(message, self._file))
+            at = scope.owner.spec.location if scope.owner else Location(self._file)
+            raise TooLarge(at.problem(message))
+
+    def _populate(self, scope: Scope, specs: Sequence[Spec]) -> None:
         scope.names = [spec.name for spec in specs]
         present = set(scope.names)
         for spec in specs:
@@ -212,17 +263,24 @@ class Tree:
             path = child_path(scope.path, spec.name)
             scope.nodes[spec.name] = Node(spec, scope, path, resolved, kind, requires)
         with self._before_anything_exists():
-            self._add_implicit_edges(scope)
+            implied = _add_implicit_edges(scope)
         requirements = {name: node.requires for name, node in scope.nodes.items()}
         order = in_order(requirements)
         if len(order) < len(specs):
             for loop in loops(requirements):
-                at = scope.nodes[loop[0]].spec.location
-                self.report(
-                    [at.problem(f"these need each other in a loop: {' → '.join(loop)}")], scope
-                )
+                self._report_loop(scope, loop, implied)
             order = list(dict.fromkeys([*order, *scope.names]))
         scope.nodes = {name: scope.nodes[name] for name in order}
+
+    def _report_loop(self, scope: Scope, loop: list[str], implied: set[tuple[str, str]]) -> None:
+        message = f"these need each other in a loop: {' → '.join(loop)}"
+        unwritten = next((edge for edge in pairwise(loop) if edge in implied), None)
+        if unwritten:
+            message += " ({} waits for {} because of how their networks are tied)".format(
+                *unwritten
+            )
+        problems = [scope.nodes[loop[0]].spec.location.problem(message)]
+        (self._report_late if unwritten and scope.owner else self.report)(problems, scope)
 
     def _type_of(self, scope: Scope, spec: Spec) -> tuple[Resolved | None, ResourceType | None]:
         try:
@@ -242,28 +300,26 @@ class Tree:
                 [spec.location.problem(f"unknown type '{resolved.name}'{via}{hint}")], scope
             )
             return None, None
+        if scope.registry.is_removed(resolved):
+            message = f"the global environment removes the type '{resolved.name}'"
+            self.report([spec.location.problem(message)], scope)
+        elif resolved.template and spec.external_id is None:
+            self._check_stand_in(scope, spec, resolved)
         if spec.deletion_policy == "Snapshot" and not kind.schema.snapshot_policy:
             message = f"{spec.type} does not allow the deletion policy Snapshot"
             self.report([spec.location.problem(message)], scope)
         return resolved, kind
 
-    def _add_implicit_edges(self, scope: Scope) -> None:
-        by_type: dict[str, list[Node]] = {}
-        for node in scope.nodes.values():
-            if node.kind and node.spec.external_id is None:
-                by_type.setdefault(node.type, []).append(node)
-        if implicit.AWAITED.isdisjoint(by_type):
-            return
-
-        @cache
-        def siblings(type_name: str) -> dict[str, Properties]:
-            return {node.spec.name: _loosely(node) for node in by_type.get(type_name, ())}
-
-        for type_name in implicit.RULES.keys() & by_type.keys():
-            for name, properties in siblings(type_name).items():
-                node = scope.nodes[name]
-                needed = implicit.RULES[type_name](properties, siblings)
-                node.requires = list(dict.fromkeys([*node.requires, *needed]))
+    def _check_stand_in(self, scope: Scope, spec: Spec, resolved: Resolved) -> None:
+        original = self.types.get(resolved.name) if self.types.has(resolved.name) else None
+        if original and not scope.registry.is_removed(Resolved(resolved.name)):
+            assert resolved.template
+            with self.reporting(scope):
+                defaults = self._sources.environment.parameter_defaults
+                schema = self._sources.template(resolved.template).as_schema(defaults)
+                lead = f"the template that stands in for {resolved.name}"
+                faults = stand_in_faults(original.schema, schema)
+                self.report([spec.location.problem(f"{lead} {fault}") for fault in faults], scope)
 
 
 class TooLarge(Exception):
@@ -273,14 +329,38 @@ class TooLarge(Exception):
         self.problem = problem
 
 
-def _loosely(node: Node) -> Properties:
-    """Its properties as far as they can be read. Their faults are reported when its turn comes."""
-    assert node.kind
-    try:
-        given = node.spec.properties()
-    except InvalidInput:
-        return {}
-    plain: Properties = reveal(
-        check_properties(node.kind.schema.properties, given, node.spec.locate)[0]
-    )
-    return plain
+class _Sibling:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self.name, self.path, self.type = node.spec.name, node.path, node.type
+        self.requires = node.spec.requires
+
+    @cached_property
+    def properties(self) -> Properties:
+        """As far as they can be read. Their faults are reported when its turn comes."""
+        spec, kind = self._node.spec, self._node.kind
+        assert kind
+        try:
+            given = spec.properties() if spec.external_id is None else None
+        except InvalidInput:
+            return {}
+        plain: Properties = reveal(check_properties(kind.schema.properties, given, spec.locate)[0])
+        return plain
+
+
+def _add_implicit_edges(scope: Scope) -> set[tuple[str, str]]:
+    """Returns the edges that were added."""
+    nodes = [node for node in scope.nodes.values() if node.kind]
+    added: set[tuple[str, str]] = set()
+    if not any(node.type in implicit.AWAITED for node in nodes):
+        return added
+    resources = [_Sibling(node) for node in nodes]
+    siblings = implicit.Siblings(resources)
+    for node, resource in zip(nodes, resources, strict=True):
+        if rule := implicit.RULES.get(node.type):
+            written = set(node.requires)
+            needed = dict.fromkeys(other.name for other in rule(siblings, resource))
+            new = [name for name in needed if name not in written]
+            node.requires += new
+            added.update((resource.name, name) for name in new)
+    return added

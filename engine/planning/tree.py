@@ -10,6 +10,7 @@ from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import Unknown, Value
 from ..resources.containers import Batches, ContainerType, Member, member_attribute
 from ..resources.contract import ResourceType
+from ..resources.nesting import TemplateStack
 
 _STACK_ID_OUTPUT = "OS::stack_id"
 
@@ -29,6 +30,8 @@ class Spec(Protocol):
     def deletion_policy(self) -> str: ...
     @property
     def external_id(self) -> Value: ...
+    @property
+    def description(self) -> str | None: ...
     def properties(self) -> Value: ...
     def metadata(self) -> Value: ...
     def update_policy(self) -> Value: ...
@@ -37,7 +40,7 @@ class Spec(Protocol):
 
 class MemberSpec:
     deletion_policy = "Delete"
-    external_id = None
+    external_id = description = None
 
     def __init__(self, member: Member, container: Spec) -> None:
         self._member, self._container = member, container
@@ -110,7 +113,7 @@ class Node:
     def container(self) -> bool:
         if self.spec.external_id is not None or self.resolved is None:
             return False
-        return bool(self.resolved.template) or isinstance(self.kind, ContainerType)
+        return bool(self.resolved.template) or isinstance(self.kind, ContainerType | TemplateStack)
 
     @property
     def required_paths(self) -> list[str]:
@@ -124,7 +127,8 @@ class Scope:
     """One template's resources, or one container's members. It answers their functions."""
 
     project_id: Value = "local"
-    region = "RegionOne"
+    # Heat gives this for AWS::Region on every cloud, and templates key their mappings by it.
+    region = "ap-southeast-1"
 
     def __init__(
         self,
@@ -144,6 +148,8 @@ class Scope:
         self.stack_id = stack_id
         self.path: str = owner.path if owner else ""
         self.depth: int = owner.scope.depth + 1 if owner else 0
+        # How many scopes like this one the groups around it make.
+        self.copies: int = owner.scope.copies if owner else 1
         self.instance: Instance | None = None
         # Each after all that it needs.
         self.nodes: dict[str, Node] = {}
@@ -166,11 +172,11 @@ class Scope:
             return Unknown(child_path(self.path, resource), fresh=True)
         if node.kind and node.kind.reference_attribute and node.spec.external_id is None:
             return node.own_attribute(node.kind.reference_attribute)
-        if not node.container or node.type != TEMPLATE_TYPE:
+        if not node.container or isinstance(node.kind, ContainerType):
             return node.id
         if node.inner is None or node.inner.instance is None:
             return Unknown(node.path)
-        if _STACK_ID_OUTPUT in node.inner.instance.outputs:
+        if node.type == TEMPLATE_TYPE and _STACK_ID_OUTPUT in node.inner.instance.outputs:
             return node.inner.output(_STACK_ID_OUTPUT)
         if isinstance(node.id, Unknown):
             return Unknown(node.path, node.id.fresh)
@@ -196,7 +202,7 @@ class Scope:
         node = self._node(resource)
         if node.kind is None or self._surroundings.symbolic or (node.container and not node.inner):
             return Unknown(node.path)
-        if node.inner and node.inner.instance:
+        if node.inner and node.inner.instance and node.type == TEMPLATE_TYPE:
             return {name: node.inner.output(name) for name in node.inner.instance.outputs}
         names = [name for name in node.kind.schema.attributes if name != "show"]
         if node.inner:
@@ -226,7 +232,11 @@ def _inner_attribute(inner: Scope, kind: ResourceType, name: str, path: Sequence
     if isinstance(kind, ContainerType):
         return kind.attribute(inner, name, path)
     assert inner.instance
-    if name.startswith("resource."):
+    if isinstance(kind, TemplateStack):
+        if not name.startswith("Outputs."):
+            raise NoSuchAttribute(f"the attributes of '{inner.path}' are called Outputs.NAME")
+        name = name.removeprefix("Outputs.")
+    elif name.startswith("resource."):
         return member_attribute(inner, name, path)
     if name not in inner.instance.outputs:
         hint = did_you_mean(name, inner.instance.outputs)

@@ -37,10 +37,7 @@ class Volume(CloudType):
     }
 
     def check(self, properties: Properties) -> Iterable[Fault]:
-        sources = [name for name in ("snapshot_id", "source_volid", "image") if name in properties]
-        if len(sources) > 1:
-            yield [sources[1]], f"give only one of {' and '.join(sources)}"
-        if not properties.get("size") and not any(name in properties for name in _SOURCES):
+        if not properties.get("size") and not any(map(properties.get, _SOURCES)):
             yield [], "a volume needs a size, unless it is made from a volume, snapshot or backup"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:

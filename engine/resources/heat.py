@@ -56,11 +56,8 @@ class RandomString(BuiltIn):
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         plain = reveal(properties)
-        if not has_unknown(plain):
-            if sum(least for _, least in _alphabets(plain)) > plain["length"]:
-                yield ["length"], "the length is less than the sum of the classes' minimums"
-            if not all(alphabet for alphabet, _ in _alphabets(plain)):
-                yield ["character_sequences"], "a sequence must not be empty"
+        if not has_unknown(plain) and not all(alphabet for alphabet, _ in _alphabets(plain)):
+            yield ["character_sequences"], "a sequence must not be empty"
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
         return {"value": conceal(existing.data.get("value"))}

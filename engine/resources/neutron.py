@@ -1,7 +1,7 @@
 """Networks, subnets and ports."""
 
 from collections.abc import Iterable, Mapping
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_network
 from typing import Any
 
 from ..clouds import CloudObject
@@ -14,12 +14,6 @@ from .step import Existing, Step
 def entries(value: Value) -> list[Properties]:
     """The known maps of a list that may be absent or unknown."""
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
-
-
-def value_spec_faults(properties: Properties, known: Iterable[str]) -> Iterable[Fault]:
-    specs = reveal(properties["value_specs"])
-    for name in {"shared", "tenant_id", *known} & set(specs if isinstance(specs, dict) else ()):
-        yield ["value_specs", name], f"'{name}' is not allowed in value_specs"
 
 
 class Net(CloudType):
@@ -35,9 +29,6 @@ class Net(CloudType):
     blanks = {"tags": [], "dns_domain": "", "qos_policy": None, "port_security_enabled": True}
     attribute_sources = {"qos_policy_id": ["qos_policy"]}
 
-    def check(self, properties: Properties) -> Iterable[Fault]:
-        return value_spec_faults(properties, self.schema.properties)
-
 
 class Subnet(CloudType):
     name = "OS::Neutron::Subnet"
@@ -52,23 +43,9 @@ class Subnet(CloudType):
     blanks = {"tags": [], "host_routes": []}
 
     def check(self, properties: Properties) -> Iterable[Fault]:
-        yield from value_spec_faults(properties, self.schema.properties)
         plain = reveal(properties)
         if not plain.get("subnetpool") and not plain.get("cidr"):
             yield [], "a subnet needs a cidr or a subnetpool"
-        if plain.get("prefixlen") and plain.get("cidr"):
-            yield ["prefixlen"], "give either cidr or prefixlen, not both"
-        modes = [plain[n] for n in ("ipv6_ra_mode", "ipv6_address_mode") if plain.get(n)]
-        if modes and plain["ip_version"] == 4:
-            yield ["ip_version"], "ipv6_ra_mode and ipv6_address_mode need ip_version 6"
-        if len(modes) == 2 and not has_unknown(modes) and modes[0] != modes[1]:
-            yield ["ipv6_ra_mode"], "ipv6_ra_mode and ipv6_address_mode must be equal"
-        gateway = plain.get("gateway_ip")
-        if gateway and isinstance(gateway, str):
-            try:
-                ip_address(gateway)
-            except ValueError:
-                yield ["gateway_ip"], "the gateway is not an IP address"
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         ranges = [before.get("cidr"), after.get("cidr")]
@@ -90,8 +67,10 @@ class Subnet(CloudType):
 
     def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
         fields = super().fields(existing, names)
-        if fields.get("gateway_ip") == "":
+        if fields.get("gateway_ip") in ("", "~"):
             fields["gateway_ip"] = None
+        elif fields.get("gateway_ip") == "auto":
+            del fields["gateway_ip"]
         return fields
 
 
@@ -121,11 +100,6 @@ class Port(CloudType):
         "security_groups": ["port_security_enabled"],
         "status": ["admin_state_up", "device_id"],
     }
-
-    def check(self, properties: Properties) -> Iterable[Fault]:
-        yield from value_spec_faults(properties, self.schema.properties)
-        if reveal(properties["no_fixed_ips"]) is True and properties.get("fixed_ips"):
-            yield ["no_fixed_ips"], "give either fixed_ips or no_fixed_ips, not both"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in ("fixed_ips", "no_fixed_ips"):

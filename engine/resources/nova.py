@@ -66,8 +66,11 @@ class Server(CloudType):
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         plain = reveal(properties)
-        yield from devices.block_device_faults(plain)
-        yield from devices.network_faults(plain)
+        lists = [
+            plain.get(name, []) for name in ("block_device_mapping", "block_device_mapping_v2")
+        ]
+        if not plain.get("image") and not any(lists):
+            yield [], "a server needs an image or a bootable volume"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _POLICIES:

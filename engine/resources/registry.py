@@ -1,5 +1,6 @@
 """Every type that a template may name, and which of them can be created."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -8,7 +9,9 @@ from ..model.records import TEMPLATE_TYPE
 from ..model.schema import Schema
 from ..model.values import Value
 from . import catalog
+from .containers import ContainerType, Expansion
 from .contract import Consequence, Properties, ResourceType
+from .nesting import scaled_member
 
 # A module of built-in types, and how their names begin. It is imported when such a name is asked
 # for, and gives every ResourceType in it that sets its own `name`.
@@ -16,20 +19,28 @@ _FAMILIES: dict[str, str | tuple[str, ...]] = {
     "cinder": "OS::Cinder::",
     "containers": "OS::Heat::Resource",
     "heat": "OS::Heat::",
+    "nesting": "AWS::CloudFormation::Stack",
     "neutron": "OS::Neutron::",
     "nova": "OS::Nova::",
 }
 
-# Their attributes depend on their contents.
-_OPEN_ATTRIBUTES = ("Deployment", "AutoScalingGroup", "InstanceGroup", "::Stack")
+# Heat lets a template name any attribute of these, and of the types that are templates.
+_OPEN_ATTRIBUTES = re.compile(
+    r"OS::Heat::(AutoScalingGroup|Resource(Group|Chain)|(Software|Structured)Deployment(s|Group)?)"
+    r"|AWS::CloudFormation::Stack"
+)
 
 
 class Described(ResourceType):
     """A type that validates and graphs from its schema, but cannot be created."""
 
-    def __init__(self, name: str, schema: Schema) -> None:
+    def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.open_attributes = schema.template_backed or any(s in name for s in _OPEN_ATTRIBUTES)
+
+
+class _DescribedScalingGroup(Described, ContainerType):
+    def specimen(self, properties: Properties) -> Expansion | None:
+        return scaled_member(properties)
 
 
 class NestedTemplate(ResourceType):
@@ -58,19 +69,28 @@ class Types:
     def __init__(self) -> None:
         self._instances: dict[str, ResourceType] = {TEMPLATE_TYPE: NestedTemplate()}
         self.custom_checks: dict[str, Callable[[Value], str | None]] = {}
+        # The plugin from which a type comes.
+        self.origins: dict[str, str] = {}
+
+    def add(self, name: str, kind: ResourceType, origin: str) -> None:
+        self._instances[name], self.origins[name] = kind, origin
 
     def names(self) -> list[str]:
-        return catalog.type_names()
+        return sorted({*catalog.type_names(), *self.origins})
 
     def has(self, name: str) -> bool:
         return name != TEMPLATE_TYPE and self.get(name) is not None
 
     def get(self, name: str) -> ResourceType | None:
-        if name not in self._instances:
-            if built_in := _built_in(name):
-                self._instances[name] = built_in()
-            elif schema := catalog.schema_of(name):
-                self._instances[name] = Described(name, schema)
+        if name not in self._instances and (schema := catalog.schema_of(name)):
+            built_in = _built_in(name)
+            described = (
+                _DescribedScalingGroup if name.endswith("Heat::AutoScalingGroup") else Described
+            )
+            kind = built_in() if built_in else described(schema)
+            if schema.template_backed or _OPEN_ATTRIBUTES.fullmatch(name):
+                kind.open_attributes = True
+            self._instances.setdefault(name, kind)
         return self._instances.get(name)
 
     def implemented(self, name: str) -> ResourceType | None:

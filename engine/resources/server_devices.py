@@ -9,13 +9,12 @@ from typing import Any
 from ..clouds import ASSUMED, CloudObject
 from ..model.errors import CloudError
 from ..model.values import Value
-from .contract import Fault, Properties, ResourceType
+from .contract import Properties, ResourceType
 from .naming import with_ids
 from .neutron import address_wish, entries
 from .step import Existing, Step
 
 _SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
-_BLANKS = ("swap_size", "ephemeral_size", "ephemeral_format")
 _PASSED = ("device_name", "volume_size", "volume_type", "device_type", "disk_bus")
 
 
@@ -47,41 +46,6 @@ def block_devices(properties: Properties) -> list[dict[str, Any]]:
             }
         mappings.append(mapping)
     return mappings
-
-
-def block_device_faults(properties: Properties) -> Iterable[Fault]:
-    old, new = "block_device_mapping", "block_device_mapping_v2"
-    if properties.get(old) and properties.get(new):
-        yield [new], f"give either {old} or {new}, not both"
-    for name in (old, new):
-        for index, entry in enumerate(entries(properties.get(name))):
-            sources = [source for source in (*_SOURCES, *_BLANKS[:2]) if source in entry]
-            if len(sources) > 1:
-                yield [name, index], f"give only one of {' and '.join(sources)}"
-            elif not sources and "ephemeral_format" not in entry:
-                yield [name, index], "a block device needs a source, such as volume_id"
-    lists = [properties.get(name, []) for name in (old, new)]
-    if all(isinstance(given, list) and len(entries(given)) == len(given) for given in lists):
-        mappings = block_devices(properties)
-        boots = [m for m in mappings if m["boot_index"] == 0] + [None] * ("image" in properties)
-        if not boots and all(isinstance(m["boot_index"], int) for m in mappings):
-            yield [], "a server needs an image or a bootable volume"
-        elif len(boots) > 1 and properties.get(new):
-            yield [new], "there is more than one thing to boot from"
-
-
-def network_faults(properties: Properties) -> Iterable[Fault]:
-    networks = entries(properties.get("networks"))
-    for index, entry in enumerate(networks):
-        keys = ["networks", index]
-        if "allocate_network" in entry and (len(entry) > 1 or len(networks) > 1):
-            yield keys, "allocate_network must stand alone"
-        elif not entry.keys() & {"network", "port", "subnet", "allocate_network"}:
-            yield keys, "an entry needs a network, a port, a subnet or allocate_network"
-        elif "port" in entry and "fixed_ip" in entry:
-            yield keys, "give either port or fixed_ip, not both"
-        elif "port" in entry and properties["security_groups"]:
-            yield ["security_groups"], "with a port, security groups belong on the port"
 
 
 def automatic_networks(properties: Properties) -> str | None:

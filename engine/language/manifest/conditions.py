@@ -1,0 +1,124 @@
+"""A task's `if`. It is parsed without its values, so no value can change what it means."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import jinja2
+from jinja2 import nodes
+from jinja2.parser import Parser
+from jinja2.visitor import NodeTransformer
+
+from ...model.values import Unknown, Value, has_unknown
+from .pieces import ExpressionError, Inserted, Names, Piece
+from .sandbox import Program, environment, filtered, spelled_boolean, syntax_error
+
+_SLOT = re.compile(r"__value(\d+)__")
+_NUMBER = re.compile(r"\s*-?\d{1,100}(\.\d+)?\s*")
+_FUNCTIONS = {"len": len, "int": int, "float": float, "str": str, "bool": bool, "null": None}
+_ORDERINGS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
+
+
+def _number(value: Value) -> Value:
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        return float(value) if "." in value else int(value)
+    return value
+
+
+def _like(value: Value, other: Value) -> Value:
+    """Text that spells a number or a boolean is one, when it is compared with one."""
+    if isinstance(other, bool):
+        return spelled_boolean(value)
+    return _number(value) if isinstance(other, int | float) else value
+
+
+def _compare(left: Value, operator: str, right: Value) -> bool:
+    if operator in ("in", "notin"):
+        if isinstance(right, list | tuple):
+            return any(_compare(left, "eq", item) for item in right) == (operator == "in")
+        return (left in right) == (operator == "in")
+    left, right = _like(left, right), _like(right, left)
+    if operator in _ORDERINGS and not any(isinstance(_number(v), str) for v in (left, right)):
+        left, right = _number(left), _number(right)
+    return bool(jinja2.tests.TESTS[_ORDERINGS.get(operator, operator)](left, right))
+
+
+def _call(name: str, *arguments: nodes.Expr) -> nodes.Call:
+    return nodes.Call(nodes.Name(name, "load"), list(arguments), [], None, None)
+
+
+def _slot(index: str) -> nodes.Expr:
+    return nodes.Getitem(nodes.Name("_values", "load"), nodes.Const(int(index)), "load")
+
+
+class _Slots(NodeTransformer):
+    def generic_visit(self, node: nodes.Node, *args: Value, **kwargs: Value) -> nodes.Node:
+        node = super().generic_visit(node)
+        if isinstance(node, nodes.Not):
+            node.node = filtered(node.node, "bool")
+        elif isinstance(node, nodes.And | nodes.Or):
+            node.left, node.right = filtered(node.left, "bool"), filtered(node.right, "bool")
+        elif isinstance(node, nodes.Add):
+            node.left, node.right = (
+                _call("_like", node.left, node.right),
+                _call("_like", node.right, node.left),
+            )
+        elif isinstance(node, nodes.BinExpr):
+            node.left, node.right = _call("_number", node.left), _call("_number", node.right)
+        elif isinstance(node, nodes.Compare):
+            sides = pairwise([node.expr, *(operand.expr for operand in node.ops)])
+            node, *rest = (
+                _call("_compare", left, nodes.Const(operand.op), right)
+                for (left, right), operand in zip(sides, node.ops, strict=True)
+            )
+            for comparison in rest:
+                node = nodes.And(node, comparison)
+        return node
+
+    def visit_Name(self, node: nodes.Name) -> nodes.Node:
+        if found := _SLOT.fullmatch(node.name):
+            return _slot(found[1])
+        if _SLOT.search(node.name):
+            raise ExpressionError("a reference touches other text; put both in quotes")
+        return node
+
+    def visit_Const(self, node: nodes.Const) -> nodes.Node:
+        if not isinstance(node.value, str) or not _SLOT.search(node.value):
+            return node
+        parts = enumerate(_SLOT.split(node.value))
+        return nodes.Concat([_slot(part) if n % 2 else nodes.Const(part) for n, part in parts])
+
+
+@lru_cache(maxsize=1024)
+def _program(source: str) -> Program:
+    try:
+        parser = Parser(environment(False), source, state="variable")
+        expression = parser.parse_expression()
+        if not parser.stream.eos:
+            raise ExpressionError("not a valid condition: there is more after its end")
+        return Program([nodes.Output([_Slots().visit(expression)])])
+    except (jinja2.TemplateSyntaxError, RecursionError, SyntaxError, ValueError) as error:
+        raise syntax_error(error) from None
+
+
+def decide(pieces: Sequence[Piece], names: Names) -> bool | Unknown:
+    source, values = "", list[Value]()
+    if any(isinstance(piece, Inserted) and piece.raw for piece in pieces):
+        raise ExpressionError("`raw` has no place in a condition")
+    for piece in pieces:
+        if isinstance(piece, str):
+            source += piece
+        else:
+            source += f"__value{len(values)}__"
+            values.append(piece.value)
+    program = _program(source.strip())
+    if has_unknown(values):
+        return Unknown()
+    helpers = {"_compare": _compare, "_like": _like, "_number": _number, "_values": values}
+    (result,) = program.run(names, **_FUNCTIONS, **helpers)
+    assert isinstance(result, Inserted)
+    verdict = spelled_boolean(result.value)
+    if not isinstance(verdict, bool | Unknown):
+        raise ExpressionError("the condition is neither true nor false; compare it, or add `| bool`")
+    return verdict

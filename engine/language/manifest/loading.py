@@ -1,0 +1,219 @@
+"""A manifest's files as a Definition, and a Definition as variables and tasks."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...model import limits
+from ...model.definition import Definition
+from ...model.errors import InvalidInput, Location, Problem, did_you_mean
+from ...model.inputs import ManifestInputs
+from ...model.values import Value
+from ..document import Document, Keys
+from ..reader import read_text
+from .scope import authored
+
+_SECTIONS = ("import", "var", "env", "tasks")
+_TASK_KEYS = ("id", "name", "uses", "spec", "if", "loop", "var", "sub_tasks", "debug")
+_TEMPLATE_MARKS = {"heat_template_version", "AWSTemplateFormatVersion", "HeatTemplateFormatVersion"}
+_NAME_LENGTH = 40
+
+
+@dataclass(slots=True)
+class Task:
+    # Its last step in a path, unique among its siblings.
+    key: str
+    at: Location
+    # Its keys, but for `sub_tasks`.
+    fields: dict[str, Value] = field(repr=False)
+    members: "list[Task] | None"
+    places: dict[str, Location]
+
+    def place(self, key: str) -> Location:
+        return self.places.get(key, self.at)
+
+
+def _absolute(path: Path | str, folder: Path | str = "") -> str:
+    return os.path.normpath(Path(folder, os.path.expanduser(path)).absolute())  # noqa: PTH111
+
+
+def load_manifest(inputs: ManifestInputs) -> Definition:
+    """Raises InvalidInput."""
+    root = _absolute(inputs.file)
+    files = {} if inputs.text is None else {root: inputs.text}
+    given = {
+        "var": dict(inputs.variables),
+        "env": dict(inputs.environment),
+        "folder": str(Path.cwd()),
+    }
+    definition = Definition(root, files, [*map(_absolute, inputs.variable_files)], given)
+
+    def read(key: str) -> str:
+        if key not in files:
+            files[key] = read_text(Path(key))
+        if len(files) > limits.DEFINITION_FILES or sum(map(len, files.values())) > limits.DEFINITION_BYTES:
+            raise InvalidInput(
+                Problem(
+                    f"the manifest is over the limit of {limits.DEFINITION_FILES:,} files "
+                    f"or {limits.DEFINITION_BYTES // 2**20} MiB"
+                )
+            )
+        return files[key]
+
+    Manifest(definition, read)
+    return definition
+
+
+def is_manifest(text: str) -> bool:
+    """By its sections alone, so that a manifest with a fault in it is still one."""
+    keys = set(re.findall(r"""^(?:\{?[ \t]*["'](?=\w+["']))?(\w+)["']?[ \t]*:""", text, re.MULTILINE))
+    return bool(keys & {"tasks", "import"}) and not keys & _TEMPLATE_MARKS
+
+
+class Manifest:
+    """Raises InvalidInput. It reads no disk unless it is given `read`."""
+
+    def __init__(self, definition: Definition, read: Callable[[str], str] | None = None) -> None:
+        self.folder = Path(definition.parameters["folder"])
+        self.variables: dict[str, Value] = {}
+        self.environment: dict[str, Value] = {}
+        self.tasks: list[Task] = []
+        self.warnings: list[Problem] = []
+        self._read = read or definition.files.__getitem__
+        self._problems: list[Problem] = []
+        self._count = 0
+        self._load(definition.template, [])
+        for key in definition.environments:
+            document = self._document(key)
+            if "var" not in document.data:
+                document.report((), "a file of variables keeps them under 'var'")
+            self.variables |= self._variables(document, "var")
+            self._problems += document.problems
+        self.variables |= definition.parameters["var"]
+        self.environment |= definition.parameters["env"]
+        self._problems += [
+            Problem(f"{name!r} cannot name an environment variable")
+            for name in self.environment
+            if not name or "=" in name or "\0" in name
+        ]
+        if self._problems:
+            raise InvalidInput(self._problems)
+        _name_apart(self.tasks)
+
+    def _document(self, key: str) -> Document:
+        document = Document(self._read(key), key, self.warnings)
+        if not isinstance(document.data, dict):
+            what = "the file is empty" if document.data is None else "the file must hold a map"
+            raise InvalidInput(Problem(f"{what}; a manifest has 'var', 'env' and 'tasks'", key, 1))
+        return document
+
+    def _spend(self, at: Location) -> None:
+        self._count += 1
+        if self._count > limits.TOTAL_TASKS:
+            raise InvalidInput(too_many_tasks(at))
+
+    def _load(self, key: str, importers: list[str]) -> None:
+        document = self._document(key)
+        data = document.data
+        if data.keys() & _TEMPLATE_MARKS:
+            raise InvalidInput(Problem("this is a template, not a manifest; give it with -t", key))
+        if not data.keys() & _SECTIONS:
+            document.report((), "this is not a manifest: it has no 'tasks'")
+        for name in data:
+            if name not in _SECTIONS and (hint := did_you_mean(name, _SECTIONS)):
+                self.warnings.append(document.at([name]).problem(f"'{name}' is ignored{hint}"))
+        for index, name in enumerate(self._list(document, ("import",), data.get("import"))):
+            self._import(document, index, name, [*importers, key])
+        self.variables |= self._variables(document, "var")
+        for name, value in document.section("env").items():
+            if not isinstance(value, str):
+                document.report(("env", name), "a value under 'env' must be text; quote it")
+        self.environment |= self._variables(document, "env")
+        self.tasks += self._tasks(document, ("tasks",), data.get("tasks"))
+        self._problems += document.problems
+
+    def _import(self, document: Document, index: int, name: Value, importers: list[str]) -> None:
+        keys = ("import", index)
+        self._spend(document.at(keys))
+        if not isinstance(name, str):
+            return document.report(keys, "an import is the name of a file")
+        key = _absolute(name, Path(document.file).parent)
+        if key in importers:
+            return document.report(keys, f"'{name}' imports itself, directly or through others")
+        if len(importers) > limits.REFERENCE_DEPTH:
+            raise InvalidInput(
+                document.at(keys).problem(f"imports go past the limit of {limits.REFERENCE_DEPTH} deep")
+            )
+        try:
+            self._read(key)
+        except InvalidInput as error:
+            if error.problems[0].line:
+                raise
+            return document.report(keys, f"cannot import '{name}': {error.problems[0].message}")
+        return self._load(key, importers)
+
+    def _variables(self, document: Document, section: str) -> dict[str, Value]:
+        return {
+            str(name): authored(value, document.at([section, name]), blocks=False)
+            for name, value in document.section(section).items()
+        }
+
+    def _list(self, document: Document, keys: Keys, value: Value) -> list[Value]:
+        if not isinstance(value, list | None):
+            document.report(keys, f"'{keys[-1]}' must be a list")
+        return value if isinstance(value, list) else []
+
+    def _tasks(self, document: Document, keys: Keys, entries: Value) -> list[Task]:
+        tasks = []
+        for index, entry in enumerate(self._list(document, keys, entries)):
+            own = (*keys, index)
+            self._spend(document.at(own))
+            if not isinstance(entry, dict):
+                document.report(own, "a task must be a map")
+            elif document.check_keys(own, entry, _TASK_KEYS):
+                tasks.append(self._task(document, own, entry))
+        return tasks
+
+    def _task(self, document: Document, keys: Keys, entry: dict[str, Value]) -> Task:
+        if not (entry.get("uses") or entry.get("sub_tasks")):
+            document.report(keys, "a task needs 'uses' or 'sub_tasks'")
+        elif entry.get("uses") and entry.get("sub_tasks"):
+            self.warnings.append(document.at(keys).problem("'uses' is ignored beside 'sub_tasks'"))
+        for name, kinds, what in (
+            ("uses", (str,), "text"),
+            ("id", (str, int), "text"),
+            ("name", (str, int, float), "text"),
+            ("var", (dict,), "a map"),
+            ("spec", (dict, str), "a map"),
+        ):
+            if entry.get(name) is not None and not isinstance(entry[name], kinds):
+                document.report((*keys, name), f"'{name}' must be {what}")
+        places = {name: document.at((*keys, name)) for name in entry if name != "sub_tasks"}
+        fields = {
+            name: authored(_trimmed(name, entry[name]), at) for name, at in places.items()
+        }
+        members = self._tasks(document, (*keys, "sub_tasks"), entry.get("sub_tasks"))
+        _name_apart(members)
+        label = re.sub(r"\$\{\{.*?\}\}", "", str(entry.get("id") or entry.get("name") or ""))
+        words = re.findall(r"[\w.-]+", label if entry.get("id") else label.lower())
+        key = "-".join(words)[: None if entry.get("id") else _NAME_LENGTH].strip("-")
+        return Task(key, document.at(keys), fields, members or None, places)
+
+
+def _trimmed(name: str, value: Value) -> Value:
+    return value.strip() if isinstance(value, str) and name in ("if", "loop", "uses") else value
+
+
+def _name_apart(tasks: list[Task]) -> None:
+    taken: set[str] = set()
+    for number, task in enumerate(tasks, 1):
+        task.key = task.key or f"task-{number}"
+        while task.key in taken:
+            task.key += f"-{number}"
+        taken.add(task.key)
+
+
+def too_many_tasks(at: Location) -> Problem:
+    return at.problem(f"the manifest comes to more than the limit of {limits.TOTAL_TASKS:,} tasks")

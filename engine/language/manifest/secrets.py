@@ -1,0 +1,89 @@
+"""Which of a manifest's values are secret. It has no way to say so, so their names decide."""
+
+import re
+from functools import lru_cache
+
+import yaml
+
+from ...model.values import MASK, Scrubber, Secret, Value
+
+_NAME = re.compile(
+    r"(password|passwd|passphrase|secret|token|credential|authorization|cookie"
+    r"|(api|secret|access|private)[-_ ]?key|[-_](pass|pwd|pw))s?[-_]?\d*$",
+    re.IGNORECASE,
+)
+# Shorter lines of a long secret, such as a brace, turn up in any text.
+_SHORTEST_LINE = 8
+
+
+@lru_cache(maxsize=4096)
+def is_secret_name(name: str) -> bool:
+    return bool(_NAME.search(name))
+
+
+def _is_word(value: Value) -> bool:
+    return isinstance(value, str | int | float) and not isinstance(value, bool) and value != ""
+
+
+class Secrets(Scrubber):
+    def __init__(self) -> None:
+        super().__init__()
+        self.known: set[str] = set()
+
+    def add(self, secret: Value) -> None:
+        text = str(secret).strip()
+        if text not in self.known:
+            self.known.add(text)
+            # Output is shown line by line.
+            lines = [line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE]
+            self.learn(Secret([text, *lines]))
+
+    def notice(self, value: Value, secret: bool = False) -> None:
+        """Learn whatever in `value` is marked, or stands under a secret's name."""
+        if isinstance(value, Secret):
+            self.learn(value)
+            self.notice(value.value, secret=True)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                self.notice(item, isinstance(key, str) and is_secret_name(key))
+        elif isinstance(value, list):
+            for item in value:
+                self.notice(item, secret)
+        elif secret and _is_word(value):
+            self.add(value)
+
+    def holds(self, text: str) -> bool:
+        return any(secret in text for secret in self._texts)
+
+    def shown(self, value: Value, secret: bool = False) -> Value:
+        """With each secret masked, and the text around it kept."""
+        if isinstance(value, dict):
+            return {self.scrub(k): self.shown(v, is_secret_name(k)) for k, v in value.items()}
+        if isinstance(value, list):
+            return [self.shown(item, secret) for item in value]
+        if _is_word(value) and (secret or str(value) in self._texts):
+            return MASK
+        return self.scrub(value) if isinstance(value, str) else value
+
+    def masked_source(self, text: str) -> str:
+        """A manifest's text as it was written, but for its secrets."""
+        try:
+            pending = [(yaml.compose(text.replace("\t", " "), yaml.SafeLoader), False)]
+        except (yaml.YAMLError, RecursionError):
+            return "# This manifest's secrets cannot be told from the rest; --reveal shows it.\n"
+        spans, seen = set(), set()
+        while pending:
+            node, secret = entry = pending.pop()
+            if entry in seen:
+                continue
+            seen.add(entry)
+            if isinstance(node, yaml.MappingNode):
+                pending += [(item, is_secret_name(str(key.value))) for key, item in node.value]
+            elif isinstance(node, yaml.SequenceNode):
+                pending += [(item, secret) for item in node.value]
+            elif node and secret and not re.fullmatch(r"|\$\{\{[\w. ]*\}\}", node.value):
+                spans.add((node.start_mark.index, node.end_mark.index))
+        for start, end in sorted(spans, reverse=True):
+            end = start + len(text[start:end].rstrip())
+            text = f'{text[:start]}"{MASK}"{text[end:]}'
+        return self.scrub(text)

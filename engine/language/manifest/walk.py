@@ -1,0 +1,255 @@
+"""A manifest's tasks in order, each rendered when its turn comes.
+
+A preview and a run take the same walk. The run gives each call's output back; the preview leaves
+it unknown.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+from urllib.parse import quote
+
+from ...model import limits
+from ...model.errors import InvalidInput, Location, Problem
+from ...model.records import child_path
+from ...model.values import Unknown, Value
+from . import specs
+from .loading import Manifest, Task, too_many_tasks
+from .pieces import Inserted, Piece, as_code
+from .scope import Scope, Text, joined, lazily, written
+from .scripts import Script, script_of
+from .secrets import Secrets
+
+
+@dataclass(slots=True)
+class Turn:
+    """`open` and `close` stand around the members of a loop or a group.
+
+    `defer` is a loop over a list that is not known yet. After a `fault`, only a preview goes on.
+    """
+
+    kind: Literal["call", "skip", "open", "close", "defer", "fault"]
+    path: str
+    # What it uses, or `loop` or `group`.
+    label: str
+    at: Location
+    # The sibling before it.
+    after: str | None
+    certain: bool = True
+    name: str = ""
+    condition: str = ""
+    id: str = ""
+    debug: bool = False
+    module: str = ""
+    uses: str = field(default="", repr=False)
+    spec: Value = field(default_factory=dict, repr=False)
+    script: Script | None = None
+    # The manifest's `env`, for a task that starts a process.
+    environment: dict[str, str] = field(default_factory=dict, repr=False)
+    # The output of the last task that had this id.
+    earlier: Value = field(default=None, repr=False)
+    output: Value = field(default=Unknown(), repr=False)
+    problems: Sequence[Problem] = ()
+
+    @property
+    def container(self) -> bool:
+        return self.label in ("loop", "group")
+
+
+class Walk:
+    def __init__(self, manifest: Manifest, host: Mapping[str, str], secrets: Secrets) -> None:
+        self.scope = Scope(manifest.variables, manifest.environment, host, secrets)
+        self._manifest = manifest
+        self._count = 0
+        secrets.notice([manifest.variables, manifest.environment])
+
+    def __iter__(self) -> Iterator[Turn]:
+        """Raises InvalidInput past the limit on tasks."""
+        return self._tasks(self._manifest.tasks, "", True)
+
+    def _spend(self, count: int, at: Location) -> None:
+        self._count += count
+        if self._count > limits.TOTAL_TASKS:
+            raise InvalidInput(too_many_tasks(at))
+
+    def _tasks(self, tasks: list[Task], parent: str, certain: bool) -> Iterator[Turn]:
+        after = None
+        for task in tasks:
+            self._spend(1, task.at)
+            turn = Turn("call", child_path(parent, task.key), _label(task), task.at, after, certain)
+            self.scope.roots["self"] = lazily({"name": task.key, "id": None} | task.fields)
+            self.scope.roots.pop("item", None)
+            yield from self._loop(task, turn) if "loop" in task.fields else self._once(task, turn)
+            after = turn.path
+
+    def _loop(self, task: Task, turn: Turn) -> Iterator[Turn]:
+        scope, whole = self.scope, replace(turn, kind="open", label="loop")
+        try:
+            items = scope.render(task.fields["loop"])
+            if not isinstance(items, list | Unknown | None):
+                raise InvalidInput(task.place("loop").problem("'loop' must come to a list"))
+            if isinstance(items, list) and len(items) > limits.LOOP_ITEMS:
+                message = f"the loop is over the limit of {limits.LOOP_ITEMS:,} items"
+                raise InvalidInput(task.place("loop").problem(message))
+        except InvalidInput as error:
+            yield self._fault(task, whole, error)
+            return
+        id, own = written(task.fields.get("id")), scope.roots["self"]
+        results: list[Value] = []
+        if isinstance(items, Unknown):
+            # One round with an unknown item finds the faults that any item would meet.
+            scope.roots["item"] = items
+            rounds = list(self._once(task, replace(turn, certain=False)))
+            yield replace(whole, kind="defer", problems=[p for t in rounds for p in t.problems])
+            return
+        self._spend(len(items or []), task.at)
+        scope.secrets.notice(items)
+        yield whole
+        for index, item in enumerate(items or []):
+            scope.roots |= {"self": own, "item": item}
+            after = f"{turn.path}/{index - 1}" if index else None
+            member = replace(turn, path=f"{turn.path}/{index}", after=after)
+            yield from self._once(task, member, results)
+        if id and not results and not task.members and not isinstance(task.fields["id"], Text):
+            scope.tasks.setdefault(str(id), results)
+        yield replace(whole, kind="close")
+
+    def _once(self, task: Task, turn: Turn, results: list[Value] | None = None) -> Iterator[Turn]:
+        scope = self.scope
+        try:
+            variables = scope.render(task.fields.get("var") or {})
+            scope.secrets.notice(variables)
+            if isinstance(variables, dict):
+                scope.variables |= variables if turn.certain else dict.fromkeys(variables, Unknown())
+            turn.condition = str(written(task.fields.get("if", "")))
+            verdict = self._decide(task)
+            turn.certain &= not isinstance(verdict, Unknown)
+            turn.name = self._name(task)
+            if verdict and not task.members:
+                self._prepare(task, turn)
+        except InvalidInput as error:
+            yield self._fault(task, turn, error)
+            return
+        if not verdict:
+            yield replace(turn, kind="skip")
+        elif task.members:
+            yield replace(turn, kind="open")
+            yield from self._tasks(task.members, turn.path, turn.certain)
+            yield replace(turn, kind="close")
+        else:
+            yield turn
+            self._keep(turn, results)
+
+    def _keep(self, turn: Turn, results: list[Value] | None) -> None:
+        if not turn.id:
+            return
+        result = {"name": turn.name or turn.id, "id": turn.id, "uses": turn.uses}
+        result |= {"state": "COMPLETE", "spec": turn.spec, "output": turn.output}
+        if results is not None:
+            results.append(result if turn.certain else Unknown())
+        sure = turn.certain and not (results and Unknown in map(type, results[:1]))
+        if results and not sure:
+            results[0] = Unknown()  # Which place each later result takes is not known either.
+        self.scope.tasks[turn.id] = (results or result) if sure else Unknown()
+
+    def _fault(self, task: Task, turn: Turn, error: InvalidInput) -> Turn:
+        """What it would have set is unknown, so that one fault is reported once."""
+        self.scope.tasks[str(written(task.fields.get("id")))] = Unknown()
+        self.scope.variables |= dict.fromkeys(written(task.fields.get("var") or {}), Unknown())
+        for member in task.members or ():
+            self._fault(member, turn, error)
+        return replace(turn, kind="fault", problems=error.problems)
+
+    def _decide(self, task: Task) -> bool | Unknown:
+        condition = task.fields.get("if", True)
+        if isinstance(condition, bool):
+            return condition
+        if not isinstance(condition, str | Text):
+            raise InvalidInput(task.place("if").problem("'if' must be true, false or a condition"))
+        from .conditions import decide
+
+        pieces = self._pieces(condition)
+        with self.scope.within(Text("", task.place("if"))):
+            return decide(pieces, self.scope)
+
+    def _pieces(self, text: Value) -> list[Piece]:
+        return self.scope.pieces(text) if isinstance(text, Text) else [text]
+
+    def _name(self, task: Task) -> str:
+        """A label is no reason to stop: that of a skipped task may refer to anything."""
+        name = task.fields.get("name") or ""
+        try:
+            rendered = self.scope.render(name)
+        except InvalidInput as error:
+            self.scope.warnings += error.problems
+            rendered = Unknown()
+        return str(written(name) if isinstance(rendered, Unknown) else rendered)
+
+    def _prepare(self, task: Task, turn: Turn) -> None:
+        scope, fields = self.scope, task.fields
+        id = scope.render(fields.get("id") or "")
+        turn.id = "" if isinstance(id, Unknown) else str(id)
+        turn.debug = scope.render(fields.get("debug")) is True
+        earlier = scope.tasks.get(turn.id)
+        turn.earlier = earlier.get("output") if isinstance(earlier, dict) else None
+        turn.spec = spec = scope.render(fields.get("spec") or {})
+        scope.secrets.notice(spec)
+        uses = _address(self._pieces(fields["uses"]))
+        if isinstance(uses, Unknown):
+            return
+        with scope.within(Text("", task.place("uses"))):
+            turn.uses, turn.module = uses, specs.module_of(uses)
+        if password := re.match(r"https?://[^/:@]*:([^/]*)@", uses):
+            scope.secrets.add(password[1])
+        if isinstance(spec, Unknown):
+            return
+        at = task.place("spec")
+        if not isinstance(spec, dict):
+            raise InvalidInput(at.problem("'spec' must be a map"))
+        turn.spec = spec = dict(spec)
+        specs.settle(turn.module, spec)
+        if faults := list(specs.faults(turn.module, spec)):
+            raise InvalidInput(map(at.problem, faults))
+        scope.warnings += map(at.problem, specs.ignored_keys(turn.module, spec))
+        if turn.module in ("shell", "python"):
+            given = scope.render(lazily(self._manifest.environment))
+            turn.environment = {name: str(value) for name, value in given.items()}
+            scope.secrets.notice(given)
+        if turn.module == "shell":
+            self._write_script(fields["spec"], turn, at)
+
+    def _write_script(self, spec: Value, turn: Turn, at: Location) -> None:
+        run = spec.get("run") if isinstance(spec, dict) else None
+        if run is None:
+            raise InvalidInput(at.problem("a script must be written under 'run', not be a value"))
+        # The pieces of the text that is shown, if it kept them: a second rendering could differ.
+        rendered = turn.spec["run"]
+        lone = isinstance(run, Text) and re.fullmatch(r"\$\{\{((?!\}\}).)*\}\}", run.source, re.S)
+        pieces = (not lone and getattr(rendered, "pieces", None)) or self._pieces(run)
+        with self.scope.within(Text("", run.at if isinstance(run, Text) else at)):
+            turn.script = script_of(pieces)
+
+
+def _label(task: Task) -> str:
+    if task.members:
+        return "group"
+    uses: str = written(task.fields["uses"])
+    # An address may carry a password or a key.
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", uses)
+
+
+def _address(pieces: Sequence[Piece]) -> str | Unknown:
+    """Past a web address's host, a value is one step of the path, or one parameter."""
+    if isinstance(joined(pieces), Unknown):
+        return Unknown()
+    text = ""
+    for piece in as_code(pieces):
+        if not isinstance(piece, Inserted):
+            text += piece
+        elif not re.match(r"https?://[^/?]*[/?]", text):
+            text += str(piece.value)
+        else:
+            step = quote(str(piece.value), safe="", errors="replace")
+            text += step if step.strip(".") else step.replace(".", "%2E")
+    return text

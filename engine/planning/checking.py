@@ -1,0 +1,187 @@
+"""One resource's inputs: evaluated, and checked as early as Heat checks them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from ..language import AsHeatValidates, Resource
+from ..model.errors import InvalidInput, Problem
+from ..model.properties import Finding, check_properties, copied, examine_properties
+from ..model.records import TEMPLATE_TYPE
+from ..model.values import Scrubber, Value, reveal
+from ..resources import catalog
+from ..resources.contract import Properties
+from ..resources.heat_rules import RULES
+from ..resources.implicit import has_null_reference
+from ..resources.naming import values_at
+from ..resources.registry import Types
+from ..resources.rules import Given, broken
+from .tree import Node, Scope
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluated:
+    """A resource's evaluated and checked properties, metadata and update policy."""
+
+    properties: Properties
+    metadata: Value
+    policy: Properties
+
+
+@dataclass(slots=True)
+class Verdict:
+    """Heat refuses a stack for `errors`. It meets the `late` faults only while creating it."""
+
+    inputs: Evaluated | None = None
+    errors: list[Problem] = field(default_factory=list)
+    late: list[Problem] = field(default_factory=list)
+
+
+def examine(node: Node, types: Types, validating: bool) -> Verdict:
+    return _Examination(node, types, validating).run()
+
+
+class _BeforeCreation(AsHeatValidates):
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self._nodes = scope.nodes
+
+    def reference(self, resource: str) -> Value:
+        node = self._nodes.get(resource)
+        return None if node and node.kind and has_null_reference(node.type) else resource
+
+
+class _Examination:
+    def __init__(self, node: Node, types: Types, validating: bool) -> None:
+        assert node.kind
+        self._node, self._spec, self._kind = node, node.spec, node.kind
+        self._custom = types.custom_checks
+        self._validating = validating
+        # Before a create, Heat hardly looks at the values inside a nested stack.
+        self._nested = validating and node.scope.depth > 0
+        self._referring = self._spec.referring if isinstance(self._spec, Resource) else frozenset()
+        self._policy: Properties = {}
+        self._verdict = Verdict()
+
+    def run(self) -> Verdict:
+        node, verdict = self._node, self._verdict
+        self._read_policy()
+        try:
+            node.metadata = copied(self._spec.metadata()) or None
+        except InvalidInput as error:
+            self._unevaluable(error, late=True)
+        try:
+            given = self._spec.properties()
+        except InvalidInput as error:
+            self._unevaluable(error, late=self._nested)
+            return verdict
+        properties = copied(given) or {} if node.type == TEMPLATE_TYPE else self._check(given)
+        if properties is not None:
+            verdict.inputs = Evaluated(properties, node.metadata, self._policy)
+        verdict.late = [problem for problem in verdict.late if problem not in verdict.errors]
+        return verdict
+
+    def _read_policy(self) -> None:
+        if written := self._spec.update_policy():
+            locate = partial(self._spec.locate, under="update_policy")
+            schema = self._kind.schema.update_policy
+            self._policy, problems = check_properties(schema, written, locate)
+            self._verdict.errors += problems
+
+    def _unevaluable(self, error: InvalidInput, late: bool) -> None:
+        (self._verdict.late if late else self._verdict.errors).extend(error.problems)
+        if late and self._validating and isinstance(self._spec, Resource):
+            self._verdict.errors += self._spec.attribute_problems()
+
+    def _examine(self, given: Value, keep_nulls: bool) -> tuple[Properties, list[Finding]]:
+        schema = self._kind.schema
+        if isinstance(given, dict):
+            described = schema.properties.get("description")
+            takes_ours = described and described.update_allowed and described.default is None
+            if takes_ours and self._spec.description:
+                given = {"description": self._spec.description} | given
+            if schema.template_backed:
+                lists = [name for name, spec in schema.properties.items() if spec.type == "list"]
+                given = given | {
+                    n: [given[n]] for n in lists if isinstance(reveal(given.get(n)), str)
+                }
+        locate = self._spec.locate
+        return examine_properties(schema.properties, given, locate, self._custom, keep_nulls)
+
+    def _check(self, given: Value) -> Properties | None:
+        properties, findings = self._examine(given, keep_nulls=False)
+        self._verdict.late += [finding.problem for finding in findings]
+        if self._node.type in RULES or (self._validating and (findings or self._referring)):
+            self._as_heat_sees_it(given)
+        if not (findings or self._verdict.errors):
+            self._ask_type(properties)
+        return None if findings else properties
+
+    def _as_heat_sees_it(self, given: Value) -> None:
+        if self._referring and isinstance(self._spec, Resource):
+            given = self._spec.properties_in(_BeforeCreation(self._node.scope))
+            if given is None:
+                return
+        values, findings = self._examine(given, keep_nulls=True)
+        view = Given(reveal(values), self)
+        faults = list(broken(RULES.get(self._node.type, ()), view))
+        early = [finding.problem for finding in findings if self._is_early(finding, view.read)]
+        known = {*self._verdict.late}
+        note = " (before anything is created, a resource's attributes are null)"
+        self._verdict.errors += [
+            problem if problem in known else problem.location.problem(problem.message + note)
+            for problem in early
+        ]
+        if not early:
+            self._verdict.errors += [self._spec.locate(keys).problem(text) for keys, text in faults]
+
+    def _is_early(self, finding: Finding, read_by_rules: set[str]) -> bool:
+        if finding.sort == "detail":
+            return not self._nested and finding.property not in self._referring
+        read = not self._nested or self._node.container or finding.property in read_by_rules
+        return finding.sort == "name" or read
+
+    def _ask_type(self, properties: Properties) -> None:
+        node, verdict = self._node, self._verdict
+        faults = list(self._kind.check(properties))
+        if faults:
+            # What the implementation of one of Heat's types asks goes beyond Heat's own rules.
+            own_rules = node.type == "OS::Heat::Value" or not catalog.schema_of(node.type)
+            early = own_rules and not self._nested and not self._referring
+            scrub = Scrubber([properties]).scrub
+            problems = (self._spec.locate(keys).problem(scrub(text)) for keys, text in faults)
+            (verdict.errors if early else verdict.late).extend(problems)
+        if not self._validating:
+            verdict.errors += self._unsupported(properties)
+
+    def _unsupported(self, properties: Properties) -> Iterator[Problem]:
+        for path in self._kind.unsupported:
+            message = f"stackview does not support '{path}' of {self._node.label}"
+            for keys, value in values_at(properties, path.split(".")):
+                if reveal(value):
+                    yield self._spec.locate(keys).problem(message)
+
+    # What the rules may ask.
+
+    @property
+    def requires(self) -> tuple[str, ...]:
+        return self._spec.requires
+
+    def exists(self, resource: str) -> bool:
+        return resource in self._node.scope.nodes
+
+    def property_of(self, resource: str, name: str) -> Value:
+        other = self._node.scope.nodes.get(resource)
+        if not (other and other.kind and isinstance(other.spec, Resource)):
+            return None
+        written = other.spec.properties_in(_BeforeCreation(other.scope))
+        if written is None or other.kind.schema.inert:
+            return None
+        spec = other.kind.schema.properties.get(name)
+        return reveal(written.get(name)) or (spec.default if spec else None)
+
+    def metadata(self) -> Value:
+        return reveal(self._node.metadata)
+
+    def update_policy(self) -> Value:
+        return reveal(self._policy)
