@@ -1,1 +1,1 @@
-"""Sample templates and fleets."""
+"""Templates and fleets to read and to try, and the demo's cloud."""

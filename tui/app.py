@@ -1,6 +1,8 @@
 """The shell around the screens: tabs, keys, themes, errors, and leaving."""
 
+import asyncio
 import sys
+from contextlib import suppress
 from functools import partial
 from typing import Literal, cast
 
@@ -8,6 +10,7 @@ from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.notifications import SeverityLevel
+from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
 from stackview.engine import Engine, Operation, StackviewError
@@ -15,7 +18,7 @@ from stackview.engine import Engine, Operation, StackviewError
 from . import crash, theming
 from .actions import Action, by_key, declare
 from .background import Background
-from .screens.dialogs import Dialog, Notice, Option, Pick
+from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .tabs import TABS
 from .widgets.chrome import Header
@@ -66,26 +69,23 @@ class Stackview(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         # Acting at once, not after the key has bubbled up, keeps keys typed ahead in order.
-        fresh = isinstance(event, events.Key) and not event.is_forwarded and not self._typing
-        if not (fresh and await self._act(cast(events.Key, event).key)):
+        fresh = isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack
+        if not (fresh and await self._act(cast(events.Key, event))):
             await super().on_event(event)
 
-    async def on_key(self, event: events.Key) -> None:
-        # In a text field it is the other way round: the letters before this key must land first.
-        if self._typing and await self._act(event.key):
-            event.prevent_default()
-
-    @property
-    def _typing(self) -> bool:
-        return bool(self.screen_stack) and isinstance(self.focused, Input | TextArea)
-
-    async def _act(self, key: str) -> bool:
-        offer = by_key(self.screen).get(key) if self.screen_stack else None
-        if offer:
+    async def _act(self, event: events.Key) -> bool:
+        screen, field = self.screen, self.focused
+        typing = isinstance(field, Input | TextArea)
+        if field and typing:
+            if event.is_printable:
+                return False
+            await _caught_up(field)
+        if offer := by_key(screen).get(event.key):
             await offer.run()
-        elif key in ("ctrl+c", "ctrl+q") and isinstance(self.screen, Dialog):
-            self.screen.action_close()
-        return offer is not None
+            if self.screen is not screen:
+                await _caught_up(self.screen)
+            return True
+        return typing and await self._check_bindings(event.key)
 
     # Tabs
 
@@ -203,10 +203,16 @@ class Stackview(App[None], inherit_bindings=False):
             self.tell("stackview will quit when the operation has ended.", "warning")
 
 
-def run(engine: Engine) -> int:
-    """Returns the exit status."""
+async def _caught_up(widget: Widget) -> None:
+    """Wait until it has handled all that was sent to it."""
+    done = asyncio.Event()
+    if widget.call_later(done.set):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), timeout=2)
+
+
+def run(engine: Engine) -> None:
     app = Stackview(engine)
     app.run()
     if app.crash_report:
-        sys.stderr.write(f"stackview stopped unexpectedly.\n\n{app.crash_report}\n")
-    return app.return_code or 0
+        sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

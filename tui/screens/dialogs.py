@@ -23,7 +23,7 @@ class Dialog(ModalScreen[_Answer | None]):
     """`tone` colours its frame: `accent`, `warn` or `bad`."""
 
     ALLOW_SELECT = False
-    ACTIONS = declare("dialog", Action("close", "escape", "close", "Close", footer=ALWAYS))
+    ACTIONS = declare("dialog", Action("close", "escape ctrl+c", "close", "Close", footer=ALWAYS))
 
     def __init__(self, title: str, text: str | Lines = (), tone: str = "accent") -> None:
         super().__init__()

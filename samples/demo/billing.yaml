@@ -1,0 +1,37 @@
+# This fails in the demo, because the monitoring stack already has the address. Edit the stack (e)
+# and give it another.
+heat_template_version: 2018-08-31
+
+description: The invoicing service and its ledger.
+
+parameters:
+  ledger_address:
+    type: string
+    label: Ledger address
+    description: Any free address of 10.0.0.0/24.
+    default: 10.0.0.50
+    constraints:
+      - custom_constraint: ip_addr
+
+resources:
+  password:
+    type: OS::Heat::RandomString
+
+  ledger:
+    type: ../templates/parts/database.yaml
+    properties:
+      network: private
+      subnet: private-subnet
+      address: {get_param: ledger_address}
+      flavor: c2.pinned
+      size: 50
+      password: {get_attr: [password, value]}
+
+  invoicing:
+    type: OS::Nova::Server
+    properties:
+      image: cirros
+      flavor: m1.small
+      networks: [{network: private}]
+      metadata:
+        ledger: {get_attr: [ledger, address]}

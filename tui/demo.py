@@ -1,0 +1,45 @@
+"""The demo: the real engine and screen, on a state that is thrown away afterwards."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import yaml
+
+from stackview.engine import Engine, Inputs
+
+from .samples import sample
+
+# In order: billing asks for an address that monitoring has taken.
+_STACKS = {
+    "monitoring": "demo/monitoring.yaml",
+    "packet-core": "templates/pinned-workers.yaml",
+    "billing": "demo/billing.yaml",
+}
+
+
+def populate(engine: Engine, latency: float | None = None) -> None:
+    """Load the demo's cloud and create its stacks. `latency` overrides the cloud file's."""
+    cloud = yaml.safe_load(sample("demo/cloud.yaml").read_bytes())
+
+    def load(seconds: float) -> None:
+        with TemporaryDirectory() as folder:
+            file = Path(folder, "cloud.yaml")
+            file.write_text(yaml.safe_dump(cloud | {"latency": seconds}, sort_keys=False))
+            engine.load_cloud(file)
+
+    # Nobody is watching yet, so nothing needs to take time.
+    load(0)
+    for name, template in _STACKS.items():
+        engine.apply(engine.preview(name, Inputs(sample(template)))).wait()
+    load(cloud["latency"] if latency is None else latency)
+
+
+def run() -> None:
+    from . import app
+
+    with (
+        TemporaryDirectory(prefix="stackview-demo-", ignore_cleanup_errors=True) as folder,
+        Engine(Path(folder, "state"), Path(folder, "config")) as engine,
+    ):
+        populate(engine)
+        app.run(engine)
