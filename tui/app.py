@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Literal, cast
@@ -22,7 +23,7 @@ from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .tabs import TABS
 from .widgets.chrome import Header
-from .widgets.drawing import harmless
+from .wording import safe
 
 _Leaving = Literal["wait", "cancel", "now"]
 
@@ -119,13 +120,19 @@ class Stackview(App[None], inherit_bindings=False):
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
         """A passing notice. Errors go to `show_error`."""
         timeout = 3 if severity == "information" else 8
-        self.notify(harmless(Text(text)).plain, severity=severity, timeout=timeout, markup=False)
+        self.notify(safe(text), severity=severity, timeout=timeout, markup=False)
 
-    def show_error(self, error: Exception | str, title: str = "") -> None:
+    def show_error(
+        self, error: Exception | str, title: str = "", then: Callable[[], object] = lambda: None
+    ) -> None:
         expected = isinstance(error, str | StackviewError)
         text = error if isinstance(error, str) else crash.report(error)
         title = title or ("That did not work" if expected else "Unexpected error")
-        self.push_screen(Notice(f"✖ {title}", text, "bad"))
+
+        def closed(_: None) -> None:
+            then()
+
+        self.push_screen(Notice(f"✖ {title}", safe(text, lines=True), "bad"), closed)
 
     def copy_to_clipboard(self, text: str) -> None:
         super().copy_to_clipboard(text)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ..app import Stackview
 
 _Result = TypeVar("_Result")
+# For a page that lies on top of another, where q must not end the program.
+BACK = Action("back", "escape q", "back", "Go back", footer=ALWAYS)
 
 
 class Page(Screen[None]):
@@ -94,6 +96,10 @@ class Page(Screen[None]):
         """Escape, with no zoom or filter left to undo."""
         if len(self.app.screen_stack) > 1:
             self.dismiss()
+
+    def give_up(self, error: Exception) -> None:
+        """There is nothing to show but this error."""
+        self.shell.show_error(error, then=lambda: self.is_active and self.dismiss())
 
     def set_filter(self, text: str) -> None:
         if text != self.filter_text:

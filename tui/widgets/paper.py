@@ -41,11 +41,12 @@ class Paper(ScrollView, can_focus=True, inherit_bindings=False):
 
     def show(self, lines: Lines, *, from_top: bool = False) -> None:
         self._source = lines if callable(lines) else list(lines)
+        height = len(self._wrapped)
         if self._width:
             self._lay_out(self._width)
         if from_top:
             self.action_first()
-        self.refresh(layout=not self._width)
+        self.refresh(layout=not self._width or height != len(self._wrapped))
 
     def _lines(self, width: int) -> Iterator[Text]:
         for text in self._source(width) if callable(self._source) else self._source:

@@ -74,6 +74,10 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
     def selected(self) -> Key | None:
         return self.keys[self.cursor] if self.keys else None
 
+    @property
+    def shows_cursor(self) -> bool:
+        return True
+
     def draw_row(self, key: Key, width: int) -> Text:
         return self._draw(key, width) if self._draw else Text(str(key))
 
@@ -124,7 +128,7 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
         if place >= len(self.keys):
             return strip_of(self, Text(f" {self.empty}" if place == 0 else "", "muted"), width)
         row = self.draw_row(self.keys[place], width - 1)
-        if place != self.cursor:
+        if place != self.cursor or not self.shows_cursor:
             return strip_of(self, Text.assemble(" ", row), width)
         active = self.has_focus or not self.can_focus
         mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")

@@ -1,0 +1,121 @@
+"""What the Stacks screen says in words: of a stack, of a resource, and when there is nothing."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.text import Text
+
+from stackview.engine import Resource, ResourceDetail, Stack, StackSummary, describe_allocation
+
+from .. import look
+from ..feed import is_live
+from ..look import fact, heading
+from ..widgets.bars import progress_bar
+from ..widgets.resource_tree import ResourceTree
+from ..wording import count, safe
+
+_NOTHING: tuple[object, ...] = (None, "", [], {})
+
+
+def welcome() -> Iterator[Text]:
+    def way(key: str, words: str) -> Text:
+        return Text.assemble((f"  {key:<16}", "accent.bold"), words)
+
+    yield from (Text(), Text("There are no stacks yet.", "bold"), Text())
+    yield way("n", "create one from a sample or from your own template")
+    yield way(":adopt FILE", "take over one that was abandoned")
+    yield way(":deleted", "look at the ones that were deleted")
+    yield way("?", "see every key")
+    yield Text()
+    yield Text("Nothing is changed until you have seen a preview and applied it.", "muted")
+    yield Text("To look around a cloud that has stacks, run: stackview demo", "muted")
+
+
+def headline(stacks: list[StackSummary]) -> Text:
+    running = sum(stack.latest.running for stack in stacks)
+    broken = sum(map(look.is_broken, stacks))
+    parts = [
+        Text(f"◐ {running} running" if running else "", "busy"),
+        Text(f"✖ {broken} failed" if broken else "", "bad"),
+    ]
+    return Text("  ").join(part for part in parts if part)
+
+
+def title(stack: Stack, roomy: bool) -> Text:
+    text = Text.assemble((safe(stack.name), "bold"), " · ", (stack.status, look.tone(stack.status)))
+    latest = stack.latest
+    if latest.running:
+        text += Text.assemble(" ", progress_bar(latest.done, latest.total, 20 if roomy else 8))
+        text.append(f" {latest.done:,}/{latest.total:,} · {look.elapsed(latest.started, None)}")
+    elif stack.interrupted:
+        text.append(" · interrupted", "bad")
+    return text
+
+
+def trouble(stack: Stack) -> list[Text]:
+    """The root cause, and the way on."""
+    failure = stack.failure or stack.latest.failure
+    if failure:
+        return look.failure_lines(failure)
+    if look.is_broken(stack):
+        return [Text(f"✖ {safe(stack.reason or stack.status)}", "bad")]
+    return []
+
+
+def stack_lines(stack: Stack) -> Iterator[Text]:
+    latest = stack.latest
+    yield look.state(stack.status)
+    if stack.description:
+        yield Text(" ".join(safe(stack.description).split()))
+    yield Text()
+    yield from fact("resources", f"{len(stack.resources):,}" if is_live(stack) else "")
+    yield from fact("template", look.short_file(stack.template or ""))
+    yield from fact("created", look.clock(stack.created))
+    yield from fact("latest", f"{latest.action} at {look.clock(latest.started)}")
+    if latest.finished:
+        yield from fact("took", look.elapsed(latest.started, latest.finished))
+    yield from fact("id", stack.id)
+    yield from section("Outputs", stack.outputs)
+    for name, error in stack.output_errors.items():
+        yield Text(safe(f"✖ {name}: {error}"), "bad")
+    yield from section("Parameters", stack.parameters)
+
+
+def resource_lines(
+    resource: Resource, tree: ResourceTree, detail: ResourceDetail | None
+) -> Iterator[Text]:
+    path = resource.path
+    yield Text(safe(resource.type), "bold")
+    yield look.state(resource.status)
+    if resource.reason and resource.reason != resource.summary:
+        yield Text(safe(resource.reason, lines=True), look.tone(resource.status))
+    yield Text()
+    yield from fact("summary", resource.summary)
+    yield from fact("paused at", resource.hook or "", "warn")
+    yield from fact("waits on", look.names(tree.waits_on(path), 20), "busy")
+    yield from fact("↑ needs", look.names(resource.requires, 20), "needs")
+    yield from fact("↓ used by", look.names(tree.outline.needed_by.get(path, ()), 20), "needed")
+    yield from fact("id", resource.id or "")
+    yield from fact("replaces", ", ".join(resource.predecessors), "warn")
+    yield from fact("protected", "against deletion and replacement" * resource.protected, "accent")
+    yield from fact("defined", look.place(resource.location.file, resource.location.line))
+    if detail:
+        yield from fact("on delete", detail.deletion_policy * (detail.deletion_policy != "Delete"))
+        held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
+        yield from fact("holds", describe_allocation(held))
+    if resource.drift:
+        yield from heading(f"Drift in {count(len(resource.drift), 'value')}")
+        yield Text("- as recorded, + as the cloud has it", "muted")
+        yield from look.diff_lines(resource.drift)
+    if detail:
+        yield from section("Properties", _given(detail.properties))
+        yield from section("Attributes", _given(detail.attributes))
+
+
+def _given(values: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value not in _NOTHING}
+
+
+def section(name: str, values: Mapping[str, object]) -> Iterator[Text]:
+    if values:
+        yield from heading(name)
+        yield from look.value_lines(values)

@@ -1,0 +1,190 @@
+"""The form that a template's parameters make, for a new stack or for one that exists."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import count, groupby
+from pathlib import Path
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container, VerticalScroll
+from textual.widget import Widget
+
+from stackview.engine import Field, Form, Inputs
+
+from .. import look
+from ..actions import Action, declare
+from ..widgets.drawing import set_title
+from ..widgets.fields import Caption, FieldRow
+from ..widgets.paper import Paper
+from ..wording import safe
+from .dialogs import Option, Pick
+from .page import BACK, Page
+from .preview import PreviewPage
+
+_SHOWN_CHOICES = 40
+
+
+class FormPage(Page):
+    """With `stack`, it edits that one. Only the values that were changed are sent."""
+
+    AUTO_FOCUS = ""
+    ACTIONS = declare(
+        "form",
+        Action("preview", "enter", "preview", "Check the values and preview", footer=1),
+        Action("next_pane", "tab down", "next", "Next field", footer=2),
+        Action("previous_pane", "shift+tab up", "previous", "Previous field"),
+        Action("choices", "ctrl+o", "choices", "Pick from this field's choices", footer=3),
+        Action("rehearse", "ctrl+r", "rehearse", "Assume missing images and flavors exist", 4),
+        BACK,
+    )
+
+    def __init__(self, inputs: Inputs, stack: str | None = None, suggestion: str = "") -> None:
+        super().__init__()
+        self._inputs, self._stack, self._suggestion = inputs, stack, suggestion
+        self._fields = VerticalScroll(id="fields", classes="pane", can_focus=False)
+        self._about = Paper(id="about")
+        self._about.can_focus = False
+        self._form: Form | None = None
+        self._rows: list[FieldRow] = []
+        self._name_row: FieldRow | None = None
+        self._taken: set[str] = set()
+
+    def compose_body(self) -> ComposeResult:
+        with Container(id="body"):
+            yield from (self._fields, self._about)
+
+    def on_mount(self) -> None:
+        def read() -> tuple[Form, set[str]]:
+            form = self.engine.form(self._inputs, self._stack)
+            return form, {stack.name for stack in self.engine.stacks()}
+
+        self._show_title()
+        self.ask(read, lambda found: self.call_later(self._build, *found), failed=self.give_up)
+
+    def _show_title(self) -> None:
+        file = Path(self._inputs.template or "").name
+        title = f"Edit {self._stack}" if self._stack else "New stack"
+        rehearsing = Text("rehearsing" if self._inputs.rehearse else "", "warn")
+        set_title(self._fields, f"{title} from {file}" if file else title, rehearsing)
+
+    async def _build(self, form: Form, taken: set[str]) -> None:
+        self._taken = taken
+        width = min(max((len(field.label) for field in form.fields), default=0), 26)
+        row = partial(FieldRow, label_width=max(width, 10), existing=self._stack is not None)
+        widgets: list[Widget] = []
+        if self._stack is None:
+            about = "What the stack will be called."
+            name = Field("name", "string", "Stack name", about, None, True, False, False, None, [])
+            self._name_row = row(replace(name, value=self._free_name()))
+            widgets.append(self._name_row)
+        for group, fields in groupby(form.fields, lambda field: field.group):
+            rows = [row(field) for field in fields]
+            self._rows += rows
+            widgets += [Caption(Text(f" {safe(group or 'Parameters')}", "accent.bold")), *rows]
+        if not form.fields:
+            widgets.append(Caption(Text(" The template has no parameters.", "muted")))
+        await self._fields.mount_all(widgets)
+        self._form = form
+        self.focus_next()
+        self._show_about()
+
+    def _free_name(self) -> str:
+        stem = self._suggestion or Path(self._inputs.template or "").stem
+        stem = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9_.-]", "", stem) or "stack"
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        return next(name for name in names if name not in self._taken)
+
+    @property
+    def _row(self) -> FieldRow | None:
+        parent = self.focused and self.focused.parent
+        return parent if isinstance(parent, FieldRow) else None
+
+    def _filled_in(self) -> Inputs:
+        changed = {row.field.name: row.value for row in self._rows if row.changed}
+        return replace(self._inputs, parameters=changed)
+
+    def _show_about(self) -> None:
+        row = self._row
+        set_title(self._about, row.field.label if row else "About")
+        self._about.show(self._about_lines(row))
+        self.update_footer()
+
+    def _about_lines(self, row: FieldRow | None) -> Iterator[Text]:
+        if row:
+            field = row.field
+            if row.fault:
+                yield Text(f"✖ {safe(row.fault)}", "bad")
+            if field.description:
+                yield Text(safe(field.description))
+            if row is not self._name_row:
+                yield Text(safe(", ".join([f"{field.name}: {field.type}", *field.rules])), "muted")
+            if field.choices:
+                shown = field.choices[:_SHOWN_CHOICES]
+                choices = [Text(safe(c), "accent.bold" if c == row.value else "") for c in shown]
+                more = ", …" * (len(field.choices) > len(shown))
+                yield Text.assemble(("choices: ", "muted"), Text(", ").join(choices), more)
+        if self._form and self._form.description:
+            yield from look.heading("The template")
+            yield Text(" ".join(safe(self._form.description).split()), "muted")
+
+    def on_descendant_focus(self) -> None:
+        self._show_about()
+
+    def on_input_changed(self) -> None:
+        if self._form:
+            self._check(then_preview=False)
+
+    def _check(self, then_preview: bool) -> None:
+        inputs = self._filled_in()
+        name = self._name_row.value.strip() if self._name_row else self._stack or ""
+
+        def checked(faults: dict[str, str]) -> None:
+            for row in self._rows:
+                missing = row.field.required and not row.value and (then_preview or row.fault)
+                row.set_fault("a value is needed" if missing else faults.get(row.field.name, ""))
+            if self._name_row:
+                taken = "a stack has this name" if name in self._taken else ""
+                self._name_row.set_fault(taken if name else "a name is needed")
+            faulty = [row for row in (self._name_row, *self._rows) if row and row.fault]
+            if then_preview and faulty:
+                self.set_focus(faulty[0].input)
+            elif then_preview and self.is_active:
+                self._open_preview(name, inputs)
+            self._show_about()
+
+        def failed(error: Exception) -> None:
+            # While typing, it is enough that the preview will say so.
+            if then_preview:
+                self.shell.show_error(error)
+
+        check = partial(self.engine.parameter_faults, inputs, self._stack)
+        self.ask(check, checked, failed=failed, lane="submit" if then_preview else "typing")
+
+    def _open_preview(self, name: str, inputs: Inputs) -> None:
+        make = partial(
+            self.engine.preview, name, inputs, only="update" if self._stack else "create"
+        )
+        self.app.push_screen(PreviewPage(f"{'Update' if self._stack else 'Create'} {name}", make))
+
+    def can_preview(self) -> bool:
+        return self._form is not None
+
+    def action_preview(self) -> None:
+        self._check(then_preview=True)
+
+    def can_choices(self) -> bool:
+        return bool(self._row and self._row.field.choices)
+
+    def action_choices(self) -> None:
+        row = self._row
+        assert row
+        options = [Option(c, safe(c), "now" if c == row.value else "") for c in row.field.choices]
+        pick = Pick(safe(row.field.label), options)
+        self.app.push_screen(pick, lambda choice: None if choice is None else row.set_value(choice))
+
+    def action_rehearse(self) -> None:
+        self._inputs = replace(self._inputs, rehearse=not self._inputs.rehearse)
+        self._show_title()

@@ -1,0 +1,129 @@
+"""A stack's past: its operations, what each changed in the template, and the template itself."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from stackview.engine import Revision, StackSummary
+
+from .. import look
+from ..actions import Action, declare
+from ..feed import is_live
+from ..widgets.drawing import set_title
+from ..widgets.paper import Paper
+from ..widgets.rows import RowList
+from ..wording import safe
+from .page import BACK, Page
+from .preview import PreviewPage
+
+_SHOWN_EVENTS = 200
+
+
+class TemplatePage(Page):
+    ACTIONS = declare("template", BACK)
+
+    def __init__(self, stack: StackSummary, revision: int | None = None) -> None:
+        super().__init__()
+        self._stack, self._revision = stack, revision
+        self._paper = Paper(id="template")
+
+    def compose_body(self) -> ComposeResult:
+        yield self._paper
+
+    def on_mount(self) -> None:
+        of = f" at revision {self._revision}" if self._revision else ""
+        set_title(self._paper, f"Template of {self._stack.name}{of}")
+        self.ask(self._read, self._paper.show)
+
+    def _read(self) -> list[Text]:
+        text = self.engine.template(self._stack.id, self._revision)
+        lines = [Text(line) for line in safe(text, lines=True).splitlines()]
+        for line in lines:
+            line.highlight_regex(r"""^[\s-]*(?P<accent>[\w.:/"'-]+):(?=\s|$)""")
+            line.highlight_regex(r"\b(get_(param|resource|attr|file)|Ref|Fn::\w+)\b", "needs")
+            line.highlight_regex(r"^\s*#.*", "muted")
+        return lines
+
+
+class HistoryPage(Page):
+    ACTIONS = declare(
+        "history",
+        Action("go_to", "b", "go back to it", "Preview going back to this revision", footer=1),
+        Action("template", "y", "template", "Show this revision's template", footer=2),
+        BACK,
+    )
+
+    def __init__(self, stack: StackSummary) -> None:
+        super().__init__()
+        self._stack = stack
+        self._rows: RowList[Revision] = RowList(_draw_revision, id="revisions")
+        self._paper = Paper(id="revision")
+
+    def compose_body(self) -> ComposeResult:
+        yield from (self._rows, self._paper)
+
+    def on_mount(self) -> None:
+        set_title(self._rows, f"History of {self._stack.name}")
+        history = partial(self.engine.history, self._stack.id)
+        self.ask(history, lambda found: self._rows.set_rows(sorted(found, key=lambda r: -r.number)))
+
+    def on_row_list_highlighted(self) -> None:
+        if revision := self._rows.selected:
+            older = self._rows.keys[self._rows.cursor + 1 :]
+            earlier = next((one.number for one in older if one.has_template), None)
+            set_title(self._paper, f"Revision {revision.number}")
+            show = partial(self._paper.show, from_top=True)
+            self.ask(lambda: list(self._read(revision, earlier)), show, lane="revision")
+        self.update_footer()
+
+    def on_row_list_chosen(self) -> None:
+        self.set_focus(self._paper)
+
+    def _read(self, revision: Revision, earlier: int | None) -> Iterator[Text]:
+        engine, id = self.engine, self._stack.id
+        yield look.state(revision.status)
+        if revision.failure:
+            yield from look.failure_lines(revision.failure)
+        if revision.has_template and earlier:
+            texts = (engine.template(id, number) for number in (earlier, revision.number))
+            yield from look.heading(f"Template, against revision {earlier}")
+            yield from list(look.text_diff(*texts)) or [Text("The same text.", "muted")]
+        yield from look.heading("Events")
+        for event in engine.events(id, operation=revision.number, last=_SHOWN_EVENTS):
+            yield Text.assemble(
+                (f"{look.clock(event.time)}  ", "muted"),
+                f"{safe(event.resource or event.stack):<20} ",
+                look.state(event.status),
+                f"  {safe(event.reason)}",
+            )
+
+    def can_template(self) -> bool:
+        return bool(self._rows.selected and self._rows.selected.has_template)
+
+    def can_go_to(self) -> bool:
+        return self.can_template() and is_live(self._stack)
+
+    def action_template(self) -> None:
+        assert self._rows.selected
+        self.app.push_screen(TemplatePage(self._stack, self._rows.selected.number))
+
+    def action_go_to(self) -> None:
+        assert self._rows.selected
+        name, number = self._stack.name, self._rows.selected.number
+        make = partial(self.engine.preview_revision, name, number)
+        self.app.push_screen(PreviewPage(f"Take {name} back to revision {number}", make))
+
+
+def _draw_revision(revision: Revision, width: int) -> Text:
+    took = look.elapsed(revision.started, revision.finished) if revision.finished else ""
+    return Text.assemble(
+        (f"{revision.number:>3}  ", "bold"),
+        look.glyph(revision.status),
+        look.column(f" {revision.status}", 22, look.tone(revision.status)),
+        look.column(look.clock(revision.started), 14),
+        look.column(took, 8, "muted"),
+        (f"{safe(revision.user)}  ", "muted"),
+        (safe(revision.failure.reason) if revision.failure else "", "bad"),
+    )

@@ -1,0 +1,192 @@
+"""The Preview screen. It applies the plan that it shows, and no other."""
+
+from collections.abc import Callable
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from stackview.engine import Operation, Plan, StalePlan
+
+from ..actions import Action, declare
+from ..widgets import plan_view
+from ..widgets.drawing import set_title
+from ..widgets.paper import Paper
+from ..widgets.placement import PlacementReader
+from ..wording import plan_summary, safe
+from .dialogs import Confirm, Notice, Prompt
+from .page import BACK, Page
+
+# In a longer plan, a change could be missed among the rest.
+_MOST_ROWS_WITH_UNCHANGED = 60
+
+
+class PreviewPage(Page):
+    FILTERS = True
+    AUTO_FOCUS = "#changes"
+    ACTIONS = declare(
+        "preview",
+        Action("apply", "a", "apply", "Apply the plan that is shown", 1, "apply"),
+        Action("rollback", "b", "rollback", "Roll back if it fails, or not", 2, "rollback"),
+        Action("unchanged", "u", "unchanged", "Hide or show what stays as it is", 10),
+        Action("again", "p", "again", "Make the preview again", 11, "preview"),
+        Action("force", "", "force", "Apply it although it does not fit", command="force"),
+        BACK,
+    )
+
+    def __init__(self, title: str, make: Callable[[], Plan]) -> None:
+        super().__init__()
+        self._title, self._make = title, make
+        self._plan: Plan | None = None
+        self._verdict = Paper(id="verdict")
+        self._tree = plan_view.PlanTree("changes", "pane")
+        self._change, self._usage = Paper(id="change"), Paper(id="usage")
+        self._rollback = self._hide_unchanged = self._applying = False
+
+    def compose_body(self) -> ComposeResult:
+        yield self._verdict
+        with Container(id="body"):
+            yield from (self._tree, self._change, self._usage)
+
+    def on_mount(self) -> None:
+        self.action_again()
+
+    def action_again(self) -> None:
+        self._plan = None
+        self._verdict.show([Text("◐ Planning…", "busy")])
+        self._show_titles()
+        self.ask(self._make, self._show, failed=self.give_up, lane="plan")
+
+    def _show(self, plan: Plan) -> None:
+        self._plan = plan
+        self._hide_unchanged = plan.changes_something and (
+            len(plan.changes) > _MOST_ROWS_WITH_UNCHANGED
+            and any(change.action == "keep" for change in plan.changes)
+        )
+        self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
+        self._verdict.show(plan_view.verdict_lines(plan))
+        self._tree.empty = "No resources to show."
+        self._tree.show(plan)
+        self.filter_changed()
+        if plan.action != "delete" and (gravest := self._tree.gravest()):
+            self._tree.select(gravest)
+        self.on_row_list_highlighted()
+        if usage := plan_view.touched(plan):
+            legend = "█ stays  ▒ changes" + "  ▚ peak" * any(
+                use.peak > max(use.before, use.after) for use in usage
+            )
+            set_title(self._usage, "Capacity, before → after", legend)
+            self._usage.show(partial(plan_view.usage_lines, usage))
+        elif plan.fit.verdict == "no-fit":
+            set_title(self._usage, "Capacity, as allocated now")
+            self.ask(PlacementReader(self.engine).read, lambda now: self._usage.show(now.lines))
+        else:
+            set_title(self._usage, "Capacity")
+            known = plan.fit.verdict == "fits"
+            self._usage.show([Text("It does not change." if known else "Not known.", "muted")])
+
+    def _show_titles(self) -> None:
+        rollback = Text("rolls back" if self._rollback else "stops", "accent")
+        on_failure = Text.assemble("on failure it ", rollback) if self.can_rollback() else ""
+        set_title(self._verdict, Text(f"Preview · {safe(self._title)}", "bold"), on_failure)
+        notes = ["unchanged are hidden"] * self._hide_unchanged
+        notes += [f"/{self.filter_text}"] * bool(self.filter_text)
+        legend = "  ".join(notes) or "+ create  ~ update  ± replace  - delete"
+        set_title(self._tree, "Changes", legend)
+        self.update_footer()
+
+    def on_row_list_highlighted(self) -> None:
+        change = self._tree.changes.get(self._tree.selected or "")
+        set_title(self._change, safe(change.resource) if change else "")
+        lines = plan_view.change_lines(change, self._plan) if change and self._plan else ()
+        self._change.show(lines, from_top=True)
+
+    def on_row_list_chosen(self) -> None:
+        self.zoom(self._change)
+
+    def unzoom(self) -> bool:
+        was = super().unzoom()
+        if was:
+            self.set_focus(self._tree)
+        return was
+
+    def filter_changed(self) -> None:
+        words = self.filter_text.lower().split()
+
+        def wanted(key: str) -> bool:
+            change = self._tree.changes[key]
+            text = " ".join((key, change.type, change.action, change.note, *change.effects)).lower()
+            hidden = self._hide_unchanged and change.action == "keep"
+            return not hidden and all(word in text for word in words)
+
+        self._tree.narrow(wanted if words or self._hide_unchanged else None)
+        self._show_titles()
+
+    def go_back(self) -> None:
+        if not self._applying:
+            super().go_back()
+
+    def can_again(self) -> bool:
+        return self._plan is not None and not self._applying
+
+    can_apply = can_again
+
+    def can_force(self) -> bool:
+        return bool(self.can_apply() and self._plan and self._plan.fit.verdict == "no-fit")
+
+    def can_rollback(self) -> bool:
+        return bool(self._plan and self._plan.action in ("create", "update"))
+
+    def action_rollback(self) -> None:
+        self._rollback = not self._rollback
+        self._show_titles()
+
+    def action_unchanged(self) -> None:
+        self._hide_unchanged = not self._hide_unchanged
+        self.filter_changed()
+
+    def action_apply(self) -> None:
+        self._apply_if_agreed(force=False)
+
+    def action_force(self) -> None:
+        self._apply_if_agreed(force=True)
+
+    def _apply_if_agreed(self, force: bool) -> None:
+        plan = self._plan
+        assert plan
+        apply = partial(self._apply, plan, force)
+        lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
+        if plan.refusals:
+            self.shell.show_error("\n".join(plan.refusals), "This plan cannot be applied")
+        elif plan.fit.verdict == "no-fit" and not force:
+            way = "Go back and ask for less, or type :force to try it anyway."
+            text = "\n".join((*plan.fit.reasons, "", way))
+            self.app.push_screen(Notice("✖ It does not fit, so it was not applied", text, "bad"))
+        elif force or plan.loses_data or plan.action == "delete":
+            lines += [Text("! it does not fit, and will probably fail part way", "bad")] * force
+            lines += [Text(), Text.assemble("Type ", (plan.stack, "bold"), " to go on.")]
+            prompt = Prompt(f"{self._title}?", lines, "bad", expected=plan.stack)
+            self.app.push_screen(prompt, lambda agreed: apply() if agreed else None)
+        else:
+            apply()
+
+    def _apply(self, plan: Plan, force: bool) -> None:
+        self._applying = True
+        self.update_footer()
+        start = partial(self.engine.apply, plan, force=force, rollback=self._rollback)
+        self.ask(start, self._started, failed=self._not_started)
+
+    def _started(self, operation: Operation) -> None:
+        self.shell.track(operation)
+        self.app.call_later(self.shell.show_resource, operation.stack)
+
+    def _not_started(self, error: Exception) -> None:
+        self._applying = False
+        self.update_footer()
+        if isinstance(error, StalePlan):
+            text = f"{error}\n\nNothing was changed. Make a new preview?"
+            question = Confirm("This plan is out of date", text, "warn")
+            self.app.push_screen(question, lambda again: self.action_again() if again else None)
+        else:
+            self.shell.show_error(error, "It was not applied")

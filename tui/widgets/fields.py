@@ -1,0 +1,81 @@
+"""One line of a form: the label, the value, and beside it a fault or a hint."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.strip import Strip
+from textual.suggester import SuggestFromList
+from textual.widget import Widget
+from textual.widgets import Input
+
+from stackview.engine import Field
+
+from ..wording import safe
+from .drawing import strip_of
+
+
+class Caption(Widget):
+    def __init__(self, text: Text, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
+        self._text = text
+
+    def show(self, text: Text) -> None:
+        self._text = text
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        return strip_of(self, self._text, self.size.width)
+
+
+class FieldRow(Horizontal):
+    def __init__(self, field: Field, label_width: int, existing: bool) -> None:
+        super().__init__()
+        self.field, self.fault = field, ""
+        self._fixed = field.immutable and existing
+        # A value that one line cannot hold is kept as it is, unless it is typed over.
+        self._initial = safe(field.value or "")
+        keeps = "unchanged" if existing else "the default"
+        self.input = Input(
+            self._initial,
+            placeholder=f"({keeps})" if field.hidden and not field.required else "",
+            password=field.hidden,
+            suggester=SuggestFromList([safe(c) for c in field.choices]) if field.choices else None,
+            disabled=self._fixed,
+            compact=True,
+        )
+        self.input.cursor_blink = False
+        self._label = Caption(Text(f"  {safe(field.label)}"), "label")
+        self._label.styles.width = label_width + 4
+        self._note = Caption(self._hint(), "note")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._label, self.input, self._note)
+
+    @property
+    def value(self) -> str:
+        return self.input.value
+
+    @property
+    def changed(self) -> bool:
+        return self.value != self._initial
+
+    def set_value(self, value: str) -> None:
+        self.input.value = value
+        self.input.cursor_position = len(value)
+
+    def set_fault(self, fault: str) -> None:
+        self.fault = fault
+        self._note.show(self._hint())
+
+    def _hint(self) -> Text:
+        field = self.field
+        if self.fault:
+            return Text(f" ✖ {safe(self.fault)}", "bad")
+        if self.changed and field.value:
+            return Text(f" ~ was {safe(field.value)}", "warn")
+        if field.required and not self.value:
+            return Text(" required", "warn")
+        if self._fixed:
+            return Text(" cannot be changed", "muted")
+        hints = [f"▾ {len(field.choices)} choices"] if field.choices else field.rules
+        return Text(f" {safe(', '.join(['secret'] * field.hidden + hints))}", "muted")

@@ -1,0 +1,175 @@
+"""The tree of a stack or of a plan: guides, folding, direction, and what the selection touches."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from rich.text import Text
+
+from ..actions import Action, declare
+from ..look import column, names, short_type
+from ..outline import Graph, Outline, container_of, containers_of
+from ..wording import safe
+from .drawing import fitted, spread
+from .rows import RowList
+
+_STEP = 3
+_ROOM_FOR_TYPES = 72
+_LONGEST_TYPE = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """What a row says of its resource."""
+
+    glyph: Text
+    type: str
+    note: Text
+    right: Text = field(default_factory=Text)
+    style: str = ""
+
+
+class GraphTree(RowList[str]):
+    """Keyed by path. A subclass gives `cells`."""
+
+    ACTIONS = declare(
+        "tree",
+        Action("toggle_fold", "space", "fold", "Fold or unfold the selection", footer=46),
+        Action("fold", "h left", "fold", "Fold, or go to the row above in the tree"),
+        Action("unfold", "l right", "unfold", "Unfold"),
+        Action("fold_all", "F", "fold all", "Fold or unfold every group and nested stack"),
+        Action("flip", "f", "flip", "Turn the tree around, between needs and needed by", footer=47),
+    )
+
+    def __init__(self, id: str, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.outline = Outline({})
+        self.flipped = False
+        self._folded: set[str] = set()
+        self._wanted: Callable[[str], bool] | None = None
+        self._related_to: str | None = None
+        self._related: tuple[set[str], set[str]] = (set(), set())
+        self._widest_name = self._widest_type = 0
+
+    def cells(self, path: str) -> Cells:
+        raise NotImplementedError
+
+    def set_graph(self, needs: Graph, types: Iterable[str], *, afresh: bool = False) -> None:
+        if afresh:
+            self._folded, self.keys, self.cursor = set(), (), 0
+            self.scroll_to(y=0, animate=False, immediate=True)
+        if afresh or needs != self.outline.needs:
+            longest = max((len(short_type(name)) for name in set(types)), default=0)
+            self._widest_type = min(longest, _LONGEST_TYPE)
+            self._lay_out(needs)
+        elif self._wanted:
+            self._list_rows()
+        self.refresh()
+
+    def narrow(self, wanted: Callable[[str], bool] | None) -> None:
+        """Show only these, as a flat list of whole paths."""
+        self._wanted = wanted
+        self._list_rows()
+
+    def reveal(self, path: str) -> bool:
+        """Select it, unfolding what hides it."""
+        if path in self.outline.needs:
+            self._folded = {other for other in self._folded if not self.outline.hides(other, path)}
+            self._list_rows()
+        return self.select(path)
+
+    def _lay_out(self, needs: Graph) -> None:
+        self.outline, self._related_to = Outline(needs, self.flipped), None
+        self._list_rows()
+
+    def _list_rows(self) -> None:
+        outline = self.outline
+        if self._wanted:
+            rows = list(filter(self._wanted, outline.order))
+            self._widest_name = max(map(len, rows), default=0)
+        else:
+            rows = outline.rows(self._folded)
+            widths = (outline.depth[path] * _STEP + len(path) for path in outline.order)
+            self._widest_name = max(widths, default=0)
+        self.set_rows(rows)
+
+    def draw_row(self, key: str, width: int) -> Text:
+        cells, (mark, ink) = self.cells(key), self._relation(key)
+        room = min(self._widest_name + 3, max(width * 9 // 20, 28))
+        outer, _, name = key.rpartition("/")
+        if outer and not self._wanted:
+            outer = outer.rpartition("/")[2]
+        label = Text.assemble(
+            (f"{safe(outer)}/" if outer else "", "muted"), (safe(name), ink or cells.style)
+        )
+        guide = "" if self._wanted else self._guide(key, room - 3 - min(label.cell_len, 16))
+        left = Text.assemble((guide, "border"), cells.glyph, " ", label)
+        row = Text.assemble((mark, ink), fitted(left, room), " ")
+        if width >= _ROOM_FOR_TYPES:
+            row += column(short_type(cells.type), self._widest_type + 2, "muted")
+        if key in self._folded and not self._wanted:
+            row.append(f"▸ {self.outline.hidden_by_folding(key):,} folded  ", "accent")
+        row += cells.note
+        if not self._wanted and (others := self.outline.other_parents(key)):
+            words = "+needed by" if self.flipped else "+needs"
+            row.append(f"{'  ' if cells.note else ''}{words} {names(others)}", "muted")
+        return spread(row, cells.right, width - 1) if cells.right else row
+
+    def _guide(self, path: str, room: int) -> str:
+        """Levels that there is no room for are counted instead."""
+        outline, depth = self.outline, self.outline.depth[path]
+        step = _STEP if self._widest_name <= max(self.size.width * 9 // 20, 28) - 3 else 2
+        shown = depth if depth * step <= room else max((room - 6) // step, 1)
+        parts = []
+        for level in range(shown):
+            last = path in outline.last_children
+            if level:
+                parts.append((" " if last else "│").ljust(step))
+            else:
+                parts.append(("└" if last else "├").ljust(step - 1, "─") + " ")
+            path = outline.parent[path]
+        return (f"⋯{depth:<5}" if shown < depth else "") + "".join(reversed(parts))
+
+    def _relation(self, path: str) -> tuple[str, str]:
+        selected = self.selected
+        if selected is None or not self.has_focus:
+            return " ", ""
+        if self._related_to != selected:
+            self._related_to, self._related = selected, self.outline.related(selected)
+        needs, needed_by = self._related
+        for within in (path, *containers_of(path)):
+            if within in needs:
+                return "↑", "needs"
+            if within in needed_by:
+                return "↓", "needed"
+        return " ", ""
+
+    def action_toggle_fold(self) -> None:
+        if self.selected and self.outline.hidden_by_folding(self.selected):
+            self._folded ^= {self.selected}
+            self._list_rows()
+
+    def action_fold(self) -> None:
+        path = self.selected
+        if path and path not in self._folded and self.outline.hidden_by_folding(path):
+            self.action_toggle_fold()
+        elif path:
+            self.select(self.outline.parent[path])
+
+    def action_unfold(self) -> None:
+        if self.selected in self._folded:
+            self.action_toggle_fold()
+
+    def action_fold_all(self) -> None:
+        if self._folded:
+            self._folded = set()
+        elif self.selected:
+            self.select(self.selected.partition("/")[0])
+            self._folded = {container_of(path) for path in self.outline.order} - {""}
+        self._list_rows()
+
+    def action_flip(self) -> None:
+        self.flipped = not self.flipped
+        self._folded &= self.outline.members.keys()
+        self._lay_out(self.outline.needs)
+        if self.selected:
+            self.reveal(self.selected)

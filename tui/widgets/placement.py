@@ -1,0 +1,106 @@
+"""The cells that a stack or a resource draws on, as bars."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from rich.text import Text
+
+from stackview.engine import Engine, FleetView, ProviderRow
+
+from ..look import column
+from ..wording import count, safe
+from .bars import capacity_bar, class_label
+
+_MOST_HOSTS = 12
+_COMPUTE = ("VCPU", "PCPU", "MEMORY_MB")
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    rows: list[ProviderRow]
+    # What the selection holds, by provider and class.
+    own: Mapping[str, Mapping[str, int]]
+    hosts_left_out: int
+
+    @property
+    def provider(self) -> str | None:
+        """The first cell or host that the selection is on, or else its storage."""
+        return next((row.name for row in self.rows if row.name in self.own), None) or next(
+            iter(self.own), None
+        )
+
+    def lines(self, width: int) -> Iterator[Text]:
+        if not self.rows:
+            yield Text("The cloud has no hosts.", "muted")
+            return
+        classes = [name for name in _COMPUTE if any(name in row.own for row in self.rows)]
+        labels = [_label(row) for row in self.rows]
+        label_width = min(max(map(len, labels)) + 1, width // 3 + 1)
+        each = min((width - label_width) // max(len(classes), 1), 28)
+        heads = (column(class_label(name), each, "muted") for name in classes)
+        yield Text.assemble(" " * label_width, *heads)
+        for row, label in zip(self.rows, labels, strict=True):
+            own = self.own.get(row.name, {})
+            line = Text.assemble(column(label, label_width - 1, "bold" if own else "muted"), " ")
+            for name in classes:
+                if gauge := row.own.get(name):
+                    bar_width = max(each - 5, 3)
+                    line += capacity_bar(
+                        gauge.capacity, gauge.allocated, bar_width, own=own.get(name, 0)
+                    )
+                    line.append(f"{gauge.share:>4.0%} ", "" if name in own else "muted")
+                else:
+                    line.append(" " * each)
+            line.no_wrap = True
+            yield line
+        if any(row.cells_unknown for row in self.rows):
+            yield Text("? cells unknown: the host's totals are shown", "muted")
+        if self.hosts_left_out:
+            yield Text(f"and {count(self.hosts_left_out, 'more host')}", "muted")
+
+
+def _label(row: ProviderRow) -> str:
+    if row.cell is not None:
+        return f"{safe(row.root)} cell {row.cell}"
+    return safe(row.name) + " ?" * row.cells_unknown
+
+
+class PlacementReader:
+    """It blocks. The fleet is read again only when it has changed."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._view: FleetView | None = None
+        self._seen: object = None
+        self._hosts: dict[str, list[ProviderRow]] = {}
+
+    def read(self, stack: str | None = None, path: str | None = None) -> Placement:
+        """Of a stack, or of one resource with its members."""
+        view = self._current()
+        own: dict[str, Counter[str]] = defaultdict(Counter)
+        for id, holder in view.holders.items() if stack else ():
+            within = path is None or f"{holder.resource}/".startswith(f"{path}/")
+            if holder.stack == stack and within:
+                for provider, amounts in view.fleet.allocations.get(id, {}).items():
+                    own[provider].update(amounts)
+        hosts = list(self._hosts)
+        if len(hosts) > _MOST_HOSTS // 2:
+            by_name = view.report().by_name
+            used = (by_name[name].root for name in own if by_name[name].root in self._hosts)
+            hosts = list(dict.fromkeys(used if own else islice(hosts, _MOST_HOSTS)))
+        rows = list(chain.from_iterable(self._hosts[host] for host in hosts[:_MOST_HOSTS]))
+        if not rows:
+            rows = list(chain.from_iterable(islice(self._hosts.values(), _MOST_HOSTS)))
+        return Placement(rows, dict(own), len(self._hosts) - len({row.root for row in rows}))
+
+    def _current(self) -> FleetView:
+        # A server has its allocation before its stack has recorded whose it is.
+        seen = (self._engine.capacity.revision(), self._engine.pulse())
+        if self._view is None or seen != self._seen:
+            self._view, self._seen, self._hosts = self._engine.capacity.view(), seen, {}
+            for row in self._view.report().rows():
+                if any(name in row.own for name in _COMPUTE):
+                    self._hosts.setdefault(row.root, []).append(row)
+        return self._view

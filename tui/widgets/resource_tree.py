@@ -1,0 +1,90 @@
+"""A stack's resources, with their live states."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.text import Text
+
+from stackview.engine import Resource, Stack
+
+from .. import look
+from ..outline import containers_of
+from ..wording import STATE_GLYPHS, phase, safe
+from .graph_tree import Cells, GraphTree
+
+_DOING = {"CREATE": "building", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
+
+
+class ResourceTree(GraphTree):
+    stack: Stack | None = None
+
+    @property
+    def resources(self) -> Mapping[str, Resource]:
+        return self.stack.resources if self.stack else {}
+
+    def show(self, stack: Stack | None) -> None:
+        afresh = (stack and stack.id) != (self.stack and self.stack.id)
+        self.stack = stack
+        needs = {path: resource.requires for path, resource in self.resources.items()}
+        self.set_graph(needs, (r.type for r in self.resources.values()), afresh=afresh)
+
+    def matches(self, path: str, words: list[str]) -> bool:
+        resource = self.resources[path]
+        text = f"{path} {resource.type} {resource.status} {resource.summary} {resource.id or ''}"
+        return all(word in text.lower() for word in words)
+
+    def cells(self, path: str) -> Cells:
+        resource = self.resources[path]
+        glyph, style = look.glyph(resource.status), ""
+        now, note = phase(resource.status), Text(safe(resource.summary))
+        timed = now in ("complete", "failed") and resource.finished is not None
+        if resource.hook:
+            glyph, note = Text("‖", "warn"), Text(f"paused at {safe(resource.hook)}", "warn")
+        elif now == "running":
+            action = resource.status.partition("_")[0]
+            doing = self._tally(path) if resource.container else _DOING.get(action, action.lower())
+            note, timed = Text.assemble((doing, "busy"), " ", safe(resource.reason)), True
+        elif self._is_due(resource):
+            glyph, style, timed = Text(STATE_GLYPHS["waiting"], "muted"), "muted", False
+            waits = look.names(self.waits_on(path))
+            plan = "" if resource.pending == "create" else f"to {resource.pending}, "
+            note = Text(plan + (f"waiting on {waits}" if waits else "queued"), "muted")
+        elif now == "failed":
+            root = self.stack and self.stack.failure and self.stack.failure.resource == path
+            note, style = Text(safe(resource.reason), "bad"), "bad.bold" if root else ""
+        elif now == "waiting":
+            note, style = Text("not started", "muted"), "muted"
+        elif now == "suspended":
+            note = Text.assemble(("suspended ", "warn"), note)
+        right = Text.assemble(
+            ("protected " if resource.protected else "", "accent"),
+            (
+                look.elapsed(resource.started, None if now == "running" else resource.finished),
+                "muted",
+            )
+            if timed
+            else "",
+        )
+        return Cells(glyph, resource.type, note, right, style)
+
+    def _is_due(self, resource: Resource) -> bool:
+        return bool(resource.pending and self.stack and self.stack.latest.running)
+
+    def _is_unfinished(self, path: str) -> bool:
+        resource = self.resources.get(path)
+        return bool(resource and (resource.pending or resource.status.endswith("_IN_PROGRESS")))
+
+    def _tally(self, path: str) -> str:
+        members = self.outline.members.get(path, [])
+        left = sum(map(self._is_unfinished, members))
+        if self.resources[path].status.startswith("DELETE"):
+            return f"{left:,} left"
+        return f"{len(members) - left:,}/{len(members):,}"
+
+    def waits_on(self, path: str) -> Iterator[str]:
+        """Deletions go in reverse. A member also waits on whatever its containers wait on."""
+        if not self._is_due(self.resources[path]):
+            return
+        deleting = self.resources[path].pending == "delete"
+        edges = self.outline.needed_by if deleting else self.outline.needs
+        for within in (path, *containers_of(path)):
+            yield from filter(self._is_unfinished, edges.get(within, ()))
