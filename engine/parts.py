@@ -1,7 +1,7 @@
 """What an Engine is made of. Each part is imported and built when it is first needed."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .clouds import Cloud
     from .clouds.local.cloud import LocalCloud
     from .planning.requests import Previews
+    from .planning.type_catalog import TypeCatalog
     from .resources.registry import Types
     from .running.launch import Launcher
     from .store import StackRow, Store
@@ -79,14 +80,26 @@ class Parts:
     def local(self) -> "LocalCloud":
         from .clouds.local.cloud import LocalCloud
 
-        return LocalCloud(self.store.database)
+        return LocalCloud(self.store.database, self.store.secretly_named)
 
     @property
     @_once
     def types(self) -> "Types":
+        from .resources.plugins import load_plugins
         from .resources.registry import Types
 
-        return Types()
+        types, folders = Types(), self.settings.plugin_dirs
+        self.warnings += load_plugins(types, folders)
+        return types
+
+    def type_catalog(self, environments: Sequence[Path | str], name: str = "") -> "TypeCatalog":
+        from .language.addresses import TEMPLATE_ENDINGS
+        from .planning.type_catalog import TypeCatalog
+
+        if name.endswith(TEMPLATE_ENDINGS):
+            return TypeCatalog(self.definition(Inputs(name, environments)), self.types, name)
+        empty = Inputs("types", environments, text="heat_template_version: 2021-04-16")
+        return TypeCatalog(self.definition(empty), self.types)
 
     @property
     @_once

@@ -112,6 +112,11 @@ class Bench:
     def delete(self, name="s"):
         return self.complete(self.engine.preview_delete(name))
 
+    def run_check(self, name="s"):
+        operation = self.engine.check(name)
+        assert operation.wait(60)
+        return operation
+
     def ids(self, name="s"):
         return {path: item.id for path, item in self.engine.show(name).resources.items()}
 
@@ -123,3 +128,29 @@ class Bench:
     def behind_its_back(self):
         """The local cloud, for changing it as somebody else would."""
         return self.engine._parts.local
+
+
+def linked(user_data="v1", **more):
+    """A network, a port, a server, a volume and its attachment, linked by references."""
+    return hot(
+        {
+            "net": resource("Neutron::Net"),
+            "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.1.0.0/24"),
+            "port": resource("Neutron::Port", network=ref("net")),
+            "server": server(networks=[{"port": ref("port")}], user_data=user_data, **more),
+            "volume": resource("Cinder::Volume", size=10),
+            "attachment": resource(
+                "Cinder::VolumeAttachment", instance_uuid=ref("server"), volume_id=ref("volume")
+            ),
+        },
+        outputs={"address": {"value": attr("server", "first_address")}},
+    )
+
+
+def host(name, *cells, disk=1000):
+    """Each cell is a map of inventories."""
+    children = [
+        {"name": f"{name}-{n}", "traits": ["HW_NUMA_ROOT"], "inventories": cell}
+        for n, cell in enumerate(cells)
+    ]
+    return {"name": name, "inventories": {"DISK_GB": disk}, "children": children}

@@ -8,6 +8,7 @@ from ..model.errors import InvalidInput, Problem
 from ..model.plan import Basis, Cause, Change, Fit, Observation, Plan, StackAction
 from ..model.records import Record, is_within, parent_path
 from ..model.values import Scrubber, Value, reveal
+from ..placement import Guest
 from ..resources.contract import Need, Properties, ResourceType
 from ..resources.registry import Types
 from ..resources.step import Existing
@@ -150,6 +151,9 @@ class Draft:
         if decision.action == "update":
             assert record
             had = kind.need(decision.before, self.outlook)
+            if had and had.guest and need.guest and _shrinks_disk(had.guest, need.guest):
+                message = f"{path} is resized to a smaller disk, which most hypervisors refuse"
+                self.warnings.append(Problem(message))
             if had != need:
                 self._claims.append(Claim(path, need, record.id, had or Need()))
         elif not (
@@ -315,6 +319,10 @@ class Draft:
         if not (self._claims or freed or doubts):
             return Fitting(Fit())
         return fit(self._claims, freed, doubts, self.cloud.survey(), self.outlook)
+
+
+def _shrinks_disk(before: Guest, after: Guest) -> bool:
+    return not after.boots_from_volume and after.flavor.disk < before.flavor.disk
 
 
 def restriction(node: Node, decision: Decision) -> str | None:

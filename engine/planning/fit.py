@@ -8,7 +8,7 @@ from ..clouds import Quota, Survey, guests
 from ..model.errors import listed
 from ..model.plan import Amounts, Fit, Spot, Usage, Verdict
 from ..model.values import Unknown, Value
-from ..placement import Fleet, Guest, NoHost, Placed, Scheduler, could_pack
+from ..placement import Fleet, Guest, NoHost, Placed, Scheduler, could_pack, unmodelled_specs
 from ..resources.contract import Need, Outlook
 
 
@@ -63,6 +63,8 @@ class _Packing:
     def place(self, claim: Claim) -> None:
         need = claim.need
         if need.guest and not (claim.had and claim.had.guest == need.guest):
+            # Without its group's rules, which depend on where the others went.
+            self.guests.append(need.guest)
             self._place_server(claim, self._among_others(claim, need.guest))
         if claim.had and not need.guest and claim.id and need.volumes:
             self._grow_volume(claim.path, claim.id, need.volumes[0][0])
@@ -80,14 +82,14 @@ class _Packing:
                 self.spots[path] = Spot(placed.allocation, placed.host, placed.cells)
 
     def _place_server(self, claim: Claim, guest: Guest) -> None:
-        self.guests.append(guest)
-        placed = self._scheduler.place(guest)
-        if isinstance(placed, NoHost) and self.resized:
+        if specs := unmodelled_specs(guest.flavor):
+            self.doubts[claim.path] = f"its flavor asks for {listed(specs)}, which is not modelled"
+        if self.resized and self._scheduler.find(guest) is None:
             for id in self.resized.values():
                 self._scheduler.release(id)
             self._counted_on += self.resized
             self.resized = {}
-            placed = self._scheduler.place(guest)
+        placed = self._scheduler.place(guest)
         self._take(claim.path, placed, claim.path, own=True)
         if isinstance(placed, Placed):
             if self._counted_on:

@@ -27,11 +27,11 @@ def _unmark(entries: dict[str, Value]) -> Value:
 
 
 encode = json.JSONEncoder(default=_mark, separators=(",", ":")).encode
-_MARK_AS_STORED = json.dumps(_SECRET)
+MARK_AS_STORED = json.dumps(_SECRET)
 
 
 def decode(text: str) -> Value:
-    return json.loads(text, object_hook=_unmark) if _MARK_AS_STORED in text else json.loads(text)
+    return json.loads(text, object_hook=_unmark) if MARK_AS_STORED in text else json.loads(text)
 
 
 def _set_fields(record: Record, names: tuple[str, ...]) -> str:

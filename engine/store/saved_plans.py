@@ -9,6 +9,7 @@ from ..language.reader import decode
 from ..model.errors import InvalidInput, NotFound, Problem, StalePlan
 from ..model.plan import Plan
 from .store import Store
+from .writer import stack_for
 
 _FORMAT = 1
 _PLAN = TypeAdapter(Plan)
@@ -45,4 +46,13 @@ def load(store: Store, path: Path) -> Plan:
     # What was reviewed must be what is applied.
     if json.dumps(document, sort_keys=True) != json.dumps(_document(plan), sort_keys=True):
         raise InvalidInput(Problem("the plan was edited after it was saved", str(path)))
+    with store.database.reading() as connection:
+        basis = plan._basis
+        stack_for(
+            store,
+            connection,
+            basis.stack_id,
+            basis.revision,
+            None if basis.revision else plan.stack,
+        )
     return plan

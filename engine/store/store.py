@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
 from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
-from ..model.values import Value
+from ..model.values import Value, has_secret
 from ..model.views import Event, Owner
 from . import codec
 from .database import Database
@@ -167,6 +167,19 @@ class Store:
                 id: Owner(stack, path)
                 for id, stack, path, facts in rows
                 if not json.loads(facts).get("external")
+            }
+
+    def secretly_named(self) -> set[str]:
+        """Ids of the objects whose names were made from a secret."""
+        marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
+        with self.database.reading() as connection:
+            rows = connection.execute(
+                select(resources.c.object, resources.c.contents).where(marked)
+            )
+            return {
+                id
+                for id, contents in rows
+                if has_secret(codec.decode(contents).get("properties", {}).get("name"))
             }
 
     def send(self, lease: str, message: dict[str, Value]) -> bool:

@@ -78,7 +78,7 @@ class Writer:
         lease = store.leases.take()
         try:
             with store.database.writing() as connection:
-                stack = _claim(store, connection, stack_id, revision, new and new[0])
+                stack = stack_for(store, connection, stack_id, revision, new and new[0])
                 digest = _keep_definition(connection, definition) if definition else None
                 status, now = f"{action.upper()}_IN_PROGRESS", time.time()
                 operation = OperationRow(
@@ -209,9 +209,10 @@ class Writer:
         self._changed, self._removed, self._events = {}, set(), []
 
 
-def _claim(
+def stack_for(
     store: Store, connection: Connection, stack_id: str, revision: int, new_name: str | None
 ) -> StackRow | None:
+    """The stack that a plan is for, or None if it is to be made. Raises if it is busy or stale."""
     which = stacks.c.id == stack_id
     if new_name:
         which |= stacks.c.live_name == new_name

@@ -1,16 +1,17 @@
 """The Cloud contract, on the local cloud's books."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy, deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from sqlalchemy import Connection, select
 
 from ...model.errors import CloudError
 from ...model.plan import Amounts, Spot
+from ...model.values import MASK
 from ...placement import Flavor, Guest, zones
 from ..contract import ASSUMED, CloudObject, Quota, Survey
 from ..guests import flavor_of
@@ -50,7 +51,10 @@ class LocalCloud:
     name = LOCAL
     poll_seconds = 0.1
 
-    def __init__(self, database: Transactions) -> None:
+    def __init__(
+        self, database: Transactions, secretly_named: Callable[[], set[str]] = set
+    ) -> None:
+        self._secretly_named = secretly_named
         self.reading = database.reading
         self.writing = database.writing
         self.ledger = Ledger()
@@ -172,8 +176,10 @@ class LocalCloud:
     def inventory(self) -> list[tuple[str, str, str]]:
         """The kind, id and name of everything that the cloud holds."""
         listing = select(objects.c.kind, objects.c.id, objects.c.name).order_by(objects.c.seq)
+        hidden = self._secretly_named()
         with self.reading() as connection:
-            return [(kind, id, name) for kind, id, name in connection.execute(listing)]
+            rows = connection.execute(listing)
+            return [(kind, id, MASK if id in hidden else name) for kind, id, name in rows]
 
     def flavors(self) -> dict[str, Flavor]:
         return {item["name"]: flavor_of(item) for item in self.search("flavor")}
@@ -196,7 +202,9 @@ class LocalCloud:
                 group = server["scheduler_hints"].get("group")
                 policy = policies.get(group)
                 found[server["id"]] = Consumer(server["name"], "server", guest, group, policy)
-            return found
+        for id in self._secretly_named() & found.keys():
+            found[id] = replace(found[id], name=MASK)
+        return found
 
 
 def _view(books: Books, item: CloudObject) -> CloudObject:

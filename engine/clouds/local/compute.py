@@ -116,10 +116,7 @@ class Server(Kind):
     def do_resize(
         self, books: Books, item: CloudObject, flavor_id: str, spot: Spot | None = None
     ) -> None:
-        old, item["flavor"] = item["flavor"], books.need("flavor", flavor_id)
-        on_volume = any(entry.get("boot") for entry in item["volumes"])
-        if not on_volume and 0 < item["flavor"].get("disk", 0) < old.get("disk", 0):
-            raise CloudError(f"a resize cannot shrink the disk of {title(item)}")
+        item["flavor"] = books.need("flavor", flavor_id)
         _check_image(books, item)
         _place(books, item, spot)
         books.start_building(item)

@@ -1,0 +1,99 @@
+"""S9: a hidden value is found nowhere that the engine shows."""
+
+import stat
+
+import pytest
+from bench import attr, change_of, hot, resource, server
+
+from stackview.engine import Diff, InvalidInput
+
+OLD, NEW, BAD = "canary-OLD-1", 'canary-"NEW"-2', "canary-BAD"
+
+
+def template(bench):
+    password = {"get_param": "password"}
+    inner = hot(
+        {"copy": resource("Heat::Value", value={"get_param": "given"})},
+        parameters={"given": {"type": "string"}},
+        outputs={"echo": {"value": attr("copy", "value")}},
+    )
+    bench.write("inner.yaml", inner)
+    script = {"str_replace": {"template": "echo PW", "params": {"PW": password}}}
+    rule = {"allowed_pattern": ".*[0-9]"}
+    return hot(
+        {
+            "web": server(user_data=script, name=password, metadata={"pw": password}),
+            "site": resource("inner.yaml", given=password),
+        },
+        parameters={
+            "password": {"type": "string", "hidden": True, "default": OLD, "constraints": [rule]}
+        },
+        outputs={
+            "echo": {"value": attr("site", "echo")},
+            "name": {"value": attr("web", "name")},
+            "all": {"value": attr("web", "show")},
+        },
+    )
+
+
+def everything_shown(bench):
+    engine = bench.engine
+    details = [engine.describe("s", path) for path in engine.show("s").resources]
+    view = engine.capacity.view()
+    occupants = [view.occupants(row.name) for row in view.report().rows()]
+    return repr(
+        [
+            engine.show("s"),
+            details,
+            engine.events(),
+            engine.history("s"),
+            engine.template("s"),
+            engine.cloud_objects(),
+            occupants,
+            engine.form(bench.inputs(template(bench))),
+        ]
+    )
+
+
+def test_s9_a_canary_secret(bench):
+    stack = bench.apply(template(bench))
+    assert (stack.outputs["echo"], stack.parameters) == ("******", {"password": "******"})
+    assert bench.engine.show("s", reveal=True).outputs["echo"] == OLD
+
+    plan = bench.preview(template(bench), {"password": NEW})
+    assert Diff("user_data", "******", "******") in change_of(plan, "web").diff
+    assert change_of(plan, "site/copy").action == "update"
+    bench.engine.save_plan(plan, bench.folder / "plan.json")
+    said = [repr(plan), (bench.folder / "plan.json").read_text(), everything_shown(bench)]
+
+    bench.cloud(
+        faults=[
+            {
+                "call": "create",
+                "kind": "server",
+                "times": 1,
+                "message": f"cannot use {NEW!r} after {OLD}",
+            }
+        ]
+    )
+    failure = bench.run(plan).failure
+    assert failure.reason == "cannot use '******' after ******"
+    said.append(everything_shown(bench))
+    bench.complete(bench.engine.preview_retry("s"))
+    bench.behind_its_back.update("server", bench.ids()["web"], {"metadata": {"pw": OLD}})
+    assert not bench.run_check().succeeded
+    said += [
+        everything_shown(bench),
+        repr(bench.preview(template(bench), {"password": NEW}, refresh=True)),
+    ]
+    with pytest.raises(InvalidInput) as refusal:
+        bench.preview(template(bench), {"password": BAD})
+    assert [text for text in (*said, str(refusal.value)) if "canary" in text] == []
+
+
+def test_the_state_is_readable_by_its_owner_only(bench):
+    bench.apply(template(bench))
+    home = bench.engine.home
+    assert {
+        stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.glob("state.db*"))
+    } == {0}
