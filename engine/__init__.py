@@ -6,6 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .capacity import Capacity as Capacity
     from .capacity import CapacityChange as CapacityChange
+    from .model.constraints import AllowedValues as AllowedValues
+    from .model.constraints import Custom as Custom
+    from .model.constraints import Length as Length
+    from .model.constraints import Pattern as Pattern
+    from .model.constraints import Range as Range
     from .model.errors import Busy as Busy
     from .model.errors import InvalidInput as InvalidInput
     from .model.errors import Location as Location
@@ -13,6 +18,7 @@ if TYPE_CHECKING:
     from .model.errors import NotFound as NotFound
     from .model.errors import Problem as Problem
     from .model.errors import Refused as Refused
+    from .model.errors import ResourceError as ResourceError
     from .model.errors import StackviewError as StackviewError
     from .model.errors import StalePlan as StalePlan
     from .model.errors import did_you_mean as did_you_mean
@@ -21,8 +27,17 @@ if TYPE_CHECKING:
     from .model.plan import Change as Change
     from .model.plan import Diff as Diff
     from .model.plan import Fit as Fit
+    from .model.plan import Observation as Observation
     from .model.plan import Plan as Plan
     from .model.plan import Usage as Usage
+    from .model.schema import Property as Property
+    from .model.schema import Schema as Schema
+    from .model.type_views import Outcome as Outcome
+    from .model.type_views import TypeDetail as TypeDetail
+    from .model.type_views import TypeProperty as TypeProperty
+    from .model.type_views import TypeSummary as TypeSummary
+    from .model.values import Secret as Secret
+    from .model.values import Unknown as Unknown
     from .model.views import CloudItem as CloudItem
     from .model.views import Event as Event
     from .model.views import Failure as Failure
@@ -43,6 +58,10 @@ if TYPE_CHECKING:
     from .placement.usage import describe_allocation as describe_allocation
     from .placement.view import Answer as Answer
     from .placement.view import FleetView as FleetView
+    from .resources.contract import Consequence as Consequence
+    from .resources.contract import ResourceType as ResourceType
+    from .resources.step import Existing as Existing
+    from .resources.step import Step as Step
     from .running.operation import Operation as Operation
     from .service import Engine as Engine
 
@@ -50,10 +69,10 @@ _EXPORTS = {
     "capacity": "Capacity CapacityChange",
     "model.errors": (
         "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan "
-        "did_you_mean"
+        "ResourceError did_you_mean"
     ),
     "model.inputs": "Inputs",
-    "model.plan": "Cause Change Diff Fit Plan Usage",
+    "model.plan": "Cause Change Diff Fit Observation Plan Usage",
     "model.views": (
         "CloudItem Event Failure Field Form Graph Owner Resource ResourceDetail Revision Stack "
         "StackSummary Validation"
@@ -63,6 +82,12 @@ _EXPORTS = {
     "placement.usage": "Gauge ProviderRow describe_allocation",
     "placement.view": "Answer FleetView",
     "running.operation": "Operation",
+    "model.constraints": "AllowedValues Custom Length Pattern Range",
+    "model.schema": "Property Schema",
+    "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
+    "model.values": "Secret Unknown",
+    "resources.contract": "Consequence ResourceType",
+    "resources.step": "Existing Step",
     "service": "Engine",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}

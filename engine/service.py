@@ -1,6 +1,6 @@
 """The Engine: one short method per use case. Every method blocks, and any thread may call it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from .model.errors import InvalidInput, Problem, Refused
 from .model.inputs import Inputs
 from .model.plan import Plan
+from .model.type_views import TypeDetail, TypeSummary
 from .model.values import Value, mask
 from .model.values import reveal as unmask
 from .model.views import (
@@ -90,6 +91,22 @@ class Engine:
 
         definition = self._parts.definition(inputs, stack)
         return parameter_faults(definition, self._parts.types, inputs.parameters)
+
+    # Types
+
+    def types(self, environments: Sequence[Path | str] = ()) -> list[TypeSummary]:
+        """Every name that a template may give as a type, hidden ones and aliases included."""
+        return self._parts.type_catalog(environments).summaries()
+
+    def describe_type(self, name: str, environments: Sequence[Path | str] = ()) -> TypeDetail:
+        """`name` may be a template's path."""
+        return self._parts.type_catalog(environments, name).detail(name)
+
+    def type_template(
+        self, name: str, environments: Sequence[Path | str] = (), *, cfn: bool = False
+    ) -> str:
+        """A valid template with one resource of the type, as HOT or in CloudFormation's style."""
+        return self._parts.type_catalog(environments, name).template(name, cfn)
 
     # Previews
 

@@ -166,7 +166,8 @@ def _interfaces_for(siblings: Siblings, port: Sibling, entry: Properties) -> lis
 def _floating_ip(siblings: Siblings, address: Sibling) -> Iterator[Sibling]:
     network = address.properties.get("floating_network")
     yield from siblings.find(_ROUTER, _external_network, network)
-    yield from siblings.find(_GATEWAY, "network", network)
+    if isinstance(network, str):  # Here alone, Heat does not take null for equal to null.
+        yield from siblings.find(_GATEWAY, "network", network)
     for port in siblings.required(address, _PORT):
         for entry in _entries(port.properties.get("fixed_ips")) or [{}]:
             yield from _interfaces_for(siblings, port, entry)

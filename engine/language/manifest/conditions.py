@@ -120,5 +120,7 @@ def decide(pieces: Sequence[Piece], names: Names) -> bool | Unknown:
     assert isinstance(result, Inserted)
     verdict = spelled_boolean(result.value)
     if not isinstance(verdict, bool | Unknown):
-        raise ExpressionError("the condition is neither true nor false; compare it, or add `| bool`")
+        raise ExpressionError(
+            "the condition is neither true nor false; compare it, or add `| bool`"
+        )
     return verdict

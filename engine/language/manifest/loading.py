@@ -53,7 +53,10 @@ def load_manifest(inputs: ManifestInputs) -> Definition:
     def read(key: str) -> str:
         if key not in files:
             files[key] = read_text(Path(key))
-        if len(files) > limits.DEFINITION_FILES or sum(map(len, files.values())) > limits.DEFINITION_BYTES:
+        if (
+            len(files) > limits.DEFINITION_FILES
+            or sum(map(len, files.values())) > limits.DEFINITION_BYTES
+        ):
             raise InvalidInput(
                 Problem(
                     f"the manifest is over the limit of {limits.DEFINITION_FILES:,} files "
@@ -68,7 +71,9 @@ def load_manifest(inputs: ManifestInputs) -> Definition:
 
 def is_manifest(text: str) -> bool:
     """By its sections alone, so that a manifest with a fault in it is still one."""
-    keys = set(re.findall(r"""^(?:\{?[ \t]*["'](?=\w+["']))?(\w+)["']?[ \t]*:""", text, re.MULTILINE))
+    keys = set(
+        re.findall(r"""^(?:\{?[ \t]*["'](?=\w+["']))?(\w+)["']?[ \t]*:""", text, re.MULTILINE)
+    )
     return bool(keys & {"tasks", "import"}) and not keys & _TEMPLATE_MARKS
 
 
@@ -144,7 +149,9 @@ class Manifest:
             return document.report(keys, f"'{name}' imports itself, directly or through others")
         if len(importers) > limits.REFERENCE_DEPTH:
             raise InvalidInput(
-                document.at(keys).problem(f"imports go past the limit of {limits.REFERENCE_DEPTH} deep")
+                document.at(keys).problem(
+                    f"imports go past the limit of {limits.REFERENCE_DEPTH} deep"
+                )
             )
         try:
             self._read(key)
@@ -191,9 +198,7 @@ class Manifest:
             if entry.get(name) is not None and not isinstance(entry[name], kinds):
                 document.report((*keys, name), f"'{name}' must be {what}")
         places = {name: document.at((*keys, name)) for name in entry if name != "sub_tasks"}
-        fields = {
-            name: authored(_trimmed(name, entry[name]), at) for name, at in places.items()
-        }
+        fields = {name: authored(_trimmed(name, entry[name]), at) for name, at in places.items()}
         members = self._tasks(document, (*keys, "sub_tasks"), entry.get("sub_tasks"))
         _name_apart(members)
         label = re.sub(r"\$\{\{.*?\}\}", "", str(entry.get("id") or entry.get("name") or ""))

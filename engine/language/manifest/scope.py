@@ -112,7 +112,11 @@ class Scope:
                 raise NotKnown
             if isinstance(value, dict) and str(key) in value:
                 value = value[str(key)]
-            elif isinstance(value, list | str) and type(key) is int and -len(value) <= key < len(value):
+            elif (
+                isinstance(value, list | str)
+                and type(key) is int
+                and -len(value) <= key < len(value)
+            ):
                 value = value[key]
             else:
                 return self._missing(path, depth, value)

@@ -67,7 +67,9 @@ class _Reader:
             self.edits[start], self.edits[start + 1] = "\\" + self.text[start], hole
         elif self._take(_HOLE):
             self.edits[start] = hole
-        elif self._take("\\") or self._take("$$" if self.text[start + 2 : start + 3] != _HOLE else "\\"):
+        elif self._take("\\") or self._take(
+            "$$" if self.text[start + 2 : start + 3] != _HOLE else "\\"
+        ):
             self.at = start + 2
         elif self._take("$(("):
             self._arithmetic("(", ")", 2)
@@ -148,10 +150,15 @@ class _Reader:
             if character in " \t" or self.text.startswith("\\\n", start):
                 self.at += 1 + (character == "\\")
             elif character == "#":
-                while self.at < self.end and self.text[self.at] not in ("\n", closing * (closing == "`")):
+                while self.at < self.end and self.text[self.at] not in (
+                    "\n",
+                    closing * (closing == "`"),
+                ):
                     self.edits |= {self.at: ""} if self.text[self.at] == _HOLE else {}
                     self.at += 1
-            elif self._take("<<<") or (testing and character in _WORD_END and self._take(character)):
+            elif self._take("<<<") or (
+                testing and character in _WORD_END and self._take(character)
+            ):
                 pass
             elif document := _DELIMITER.match(self.text, start, self.end):
                 self._documents.append(document)

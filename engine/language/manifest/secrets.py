@@ -35,7 +35,9 @@ class Secrets(Scrubber):
         if text not in self.known:
             self.known.add(text)
             # Output is shown line by line.
-            lines = [line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE]
+            lines = [
+                line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE
+            ]
             self.learn(Secret([text, *lines]))
 
     def notice(self, value: Value, secret: bool = False) -> None:

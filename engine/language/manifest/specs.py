@@ -129,7 +129,9 @@ def faults(module: str, spec: dict[str, Value]) -> Iterator[str]:
     found = [f"'{key}' is required" for key in rules.required if key not in spec]
     for key, rule in (rules.required | rules.optional).items():
         value, allowed = spec.get(key), rule if isinstance(rule, tuple) else (rule,)
-        if isinstance(value, Unknown) or (value is None and (key not in spec or key in rules.optional)):
+        if isinstance(value, Unknown) or (
+            value is None and (key not in spec or key in rules.optional)
+        ):
             continue
         if isinstance(allowed[0], str):
             if value not in allowed:

@@ -121,7 +121,9 @@ class Walk:
             variables = scope.render(task.fields.get("var") or {})
             scope.secrets.notice(variables)
             if isinstance(variables, dict):
-                scope.variables |= variables if turn.certain else dict.fromkeys(variables, Unknown())
+                scope.variables |= (
+                    variables if turn.certain else dict.fromkeys(variables, Unknown())
+                )
             turn.condition = str(written(task.fields.get("if", "")))
             verdict = self._decide(task)
             turn.certain &= not isinstance(verdict, Unknown)

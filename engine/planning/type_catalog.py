@@ -1,0 +1,195 @@
+"""The types that a template may name under an environment, and what each takes and does."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, replace
+from typing import Literal
+
+from ..language import Resolved
+from ..model.constraints import AllowedValues
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, NotFound, StackviewError, did_you_mean
+from ..model.schema import Property
+from ..model.type_views import Outcome, TypeDetail, TypeProperty, TypeSummary
+from ..model.values import Unknown, Value, conceal, mask
+from ..resources import catalog
+from ..resources.contract import Consequence, Properties, ResourceType
+from ..resources.registry import NestedTemplate, Types
+from .expansion import sources_of
+from .skeleton import skeleton
+
+
+class TypeCatalog:
+    """`definition` holds the environments. Its template is a type too, under the name `file`."""
+
+    def __init__(self, definition: Definition, types: Types, file: str | None = None) -> None:
+        self._types, self._file, self._root = types, file, definition.template
+        self._sources = sources_of(definition, types)
+        self._environment = self._sources.environment
+        self._registry = self._environment.registry
+
+    def summaries(self) -> list[TypeSummary]:
+        names = self._types.names()
+        mappings = {key: entry.target for key, entry in self._registry.entries.items()}
+        found = set(names)
+        for key, target in (catalog.default_aliases() | mappings).items():
+            if not key.endswith("*"):
+                found.add(key)
+            elif target.endswith("*"):
+                found |= {
+                    key[:-1] + n[len(target) - 1 :] for n in names if n.startswith(target[:-1])
+                }
+        return [self._summary(name) for name in sorted(found)]
+
+    def _resolve(self, name: str) -> Resolved:
+        if name == self._file:
+            return Resolved(name, self._root)
+        return self._registry.resolve(name, "", self._root)
+
+    def _summary(self, name: str) -> TypeSummary:
+        resolved = self._resolve(name)
+        if resolved.template:
+            mapped = None if name == self._file else resolved.template
+            return TypeSummary(name, "supported", True, "template", mapped)
+        target = resolved.name if resolved.name != name else None
+        kind = self._types.get(resolved.name) if self._types.has(resolved.name) else None
+        if kind is None:
+            return TypeSummary(name, "unsupported", False, "unknown", target)
+        source: Literal["heat", "plugin"]
+        source = "plugin" if resolved.name in self._types.origins else "heat"
+        if self._registry.is_removed(resolved):
+            return TypeSummary(name, "removed", False, source, target)
+        # Heat's own aliases are there for old templates.
+        old = (
+            target
+            and resolved.name == replace(self._registry, entries={}).resolve(name, "", "").name
+        )
+        status = "hidden" if old else kind.schema.status
+        return TypeSummary(
+            name, status, bool(self._types.implemented(resolved.name)), source, target
+        )
+
+    def _kind(self, name: str) -> ResourceType:
+        resolved = self._resolve(name)
+        if resolved.template:
+            template = self._sources.template(resolved.template)
+            if template.problems:
+                raise InvalidInput(template.problems)
+            defaults, kind = self._environment.parameter_defaults, NestedTemplate()
+            schema, properties = template.as_schema(defaults), {}
+            for key, parameter in template.parameters.items():
+                default = defaults.get(key, parameter.default)
+                default = conceal(default) if parameter.hidden else default
+                spec = schema.properties[key]
+                properties[key] = replace(spec, default=default, immutable=parameter.immutable)
+            kind.schema = replace(schema, properties=properties)
+            return kind
+        if not self._types.has(resolved.name):
+            via = f" (mapped from '{name}')" if resolved.name != name else ""
+            raise NotFound(f"unknown type '{resolved.name}'{via}{self._hint(resolved.name)}")
+        found = self._types.get(resolved.name)
+        assert found
+        return found
+
+    def _hint(self, name: str) -> str:
+        names = [*self._types.names(), *(k for k in self._registry.entries if "*" not in k)]
+        ending = [known for known in names if known.lower().endswith(f"::{name.lower()}")]
+        return f"; did you mean '{ending[-1]}'?" if ending else did_you_mean(name, names)
+
+    def detail(self, name: str) -> TypeDetail:
+        kind = self._kind(name)
+        schema = kind.schema
+        properties = [
+            replace(view, policy=_policy_of(kind, view.name), changes=_outcomes(kind, view.name))
+            if view.successor is None
+            else view
+            for view in _views(schema.properties, kind.unsupported)
+        ]
+        return TypeDetail(
+            **asdict(self._summary(name)),
+            description=schema.description,
+            substitute=schema.substitute,
+            inert=schema.inert,
+            properties=properties,
+            attributes=dict(schema.attributes),
+            open_attributes=kind.open_attributes,
+            update_policy=_views(schema.update_policy, ()),
+            deletion_policies=["Delete", "Retain", *["Snapshot"] * schema.snapshot_policy],
+            takes_signals=schema.signal,
+        )
+
+    def template(self, name: str, cfn: bool) -> str:
+        kind, resolved = self._kind(name), self._resolve(name)
+        if self._registry.is_removed(resolved):
+            raise NotFound(f"the global environment removes the type '{resolved.name}'")
+        return skeleton(name, "" if resolved.template else resolved.name, kind, cfn)
+
+
+def _views(
+    schema: Mapping[str, Property], unsupported: Collection[str], prefix: str = ""
+) -> list[TypeProperty]:
+    return [
+        TypeProperty(
+            name,
+            spec.type,
+            spec.required,
+            mask(spec.default),
+            " ".join(spec.description.split()),
+            [rule.describe() for rule in spec.constraints]
+            + [
+                f"each {rule.describe()}" for rule in (spec.items.constraints if spec.items else ())
+            ],
+            spec.status,
+            spec.translated_to or spec.added_to,
+            spec.implemented and prefix + name not in unsupported,
+            policy=None,
+            changes=[],
+            parts=_views((spec.items or spec).properties or {}, unsupported, f"{prefix}{name}."),
+        )
+        for name, spec in schema.items()
+    ]
+
+
+def _policy_of(kind: ResourceType, name: str) -> str | None:
+    policy = f"{name}_update_policy"
+    spec = kind.schema.properties.get(policy)
+    return policy if spec and _choices(spec) else None
+
+
+def _choices(spec: Property) -> list[str]:
+    return [v for rule in spec.constraints if isinstance(rule, AllowedValues) for v in rule.values]
+
+
+def _outcomes(kind: ResourceType, name: str) -> list[Outcome]:
+    """The type's own answer for a resource with default values, when the new value is unknown."""
+    schema, policy = kind.schema.properties, _policy_of(kind, name)
+    if schema[name].immutable:
+        return [Outcome(None, "refuse", ())]
+    usual = {key: spec.default for key, spec in schema.items() if spec.default is not None}
+    before = usual | {key: Unknown(key, True) for key, spec in schema.items() if spec.required}
+    after = before | {name: Unknown(fresh=True)}
+    if policy is None:
+        return [_outcome(kind, name, before, after, None)]
+    return [
+        _outcome(kind, name, before, after | {policy: value}, value)
+        for value in _choices(schema[policy])
+    ]
+
+
+def _outcome(
+    kind: ResourceType, name: str, before: Properties, after: Properties, when: str | None
+) -> Outcome:
+    by_schema = Consequence(not kind.schema.properties[name].update_allowed)
+    change = _asked(lambda: kind.consequence(name, before, after), by_schema)
+    if not change.replace:
+        return Outcome(when, "refuse" if change.refusal else "update", change.effects)
+    effects = _asked(lambda: kind.replacement(before, after), by_schema).effects
+    loss = ("data-loss",) if _asked(lambda: kind.keeps_data(before), False) else ()
+    return Outcome(when, "replace", tuple(dict.fromkeys((*loss, *change.effects, *effects))))
+
+
+def _asked(question: Callable[[], Value], otherwise: Value) -> Value:
+    """A type is otherwise only ever asked about a resource that exists, whose values are known."""
+    try:
+        return question()
+    except (StackviewError, LookupError, TypeError, ValueError, AttributeError):
+        return otherwise

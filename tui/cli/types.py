@@ -1,0 +1,144 @@
+"""`stackview types`: the resource types that a template may name."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import click
+
+from stackview.engine import TypeDetail, TypeProperty, TypeSummary
+
+from ..wording import safe
+from .options import json_option, open_engine
+from .output import Line, Styled, print_json, print_lines, print_table, say, wrapped, write
+
+_STATUSES = ("supported", "deprecated", "unsupported", "hidden", "removed")
+_ACTIONS = {"update": "in place", "replace": "replaces", "refuse": "immutable"}
+
+_environments = click.option(
+    "--environment",
+    "-e",
+    "environments",
+    multiple=True,
+    metavar="FILE",
+    help="An environment whose registry applies. Repeatable.",
+)
+
+
+@click.group()
+def types() -> None:
+    """See the resource types, and which of them can be created."""
+
+
+@types.command("list")
+@click.argument("text", default="")
+@click.option("--status", type=click.Choice(_STATUSES), help="Only those with this status.")
+@click.option("--all", "everything", is_flag=True, help="Also retired types and old names.")
+@click.option("--creatable", is_flag=True, help="Only those that can be created.")
+@_environments
+@json_option
+def list_types(
+    text: str,
+    status: str | None,
+    everything: bool,
+    creatable: bool,
+    environments: Sequence[str],
+    as_json: bool,
+) -> None:
+    """List the types whose name holds TEXT. All can be validated and graphed."""
+    rows = [
+        row
+        for row in open_engine().types(environments)
+        if text.lower() in row.name.lower()
+        and (row.status == status if status else everything or row.status != "hidden")
+        and (row.creatable or not creatable)
+    ]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        cells = ((r.name, r.status, "yes" if r.creatable else "no", _origin(r)) for r in rows)
+        print_table(("TYPE", "STATUS", "CREATABLE", "NOTE"), cells)
+    else:
+        say("No type matches.")
+
+
+def _origin(row: TypeSummary) -> str:
+    notes = {"plugin": "from a plugin", "unknown": "no such type"}
+    parts = (row.mapped_to and f"stands for {row.mapped_to}", notes.get(row.source))
+    return ", ".join(filter(None, parts))
+
+
+@types.command()
+@click.argument("name", metavar="TYPE")
+@_environments
+@json_option
+def show(name: str, environments: Sequence[str], as_json: bool) -> None:
+    """Show a type's properties, what changing each does, and its attributes.
+
+    TYPE may be a template file.
+    """
+    detail = open_engine().describe_type(name, environments)
+    if as_json:
+        print_json(detail)
+    else:
+        print_lines(_detail(detail))
+
+
+def _detail(detail: TypeDetail) -> Iterator[Line]:
+    use = "can be created" if detail.creatable else "validates and graphs, but cannot be created"
+    successor = detail.substitute and f"superseded by {detail.substitute}"
+    yield Styled(detail.name, "bold")
+    yield from wrapped("; ".join(filter(None, (detail.status, use, _origin(detail), successor))))
+    yield from wrapped(detail.description)
+    if detail.inert:
+        yield "It takes any properties, creates nothing, and gives null for any attribute."
+    for title, properties in (
+        ("Properties", detail.properties),
+        ("Update policy", detail.update_policy),
+    ):
+        if properties:
+            yield from ("", Styled(title, "bold"), *_properties(properties, "  "))
+    names = [f"{name} ({kind})" if kind else name for name, kind in detail.attributes.items()]
+    names += ["others that depend on its contents"] * detail.open_attributes
+    if names:
+        yield from ("", Styled("Attributes", "bold"), *wrapped(", ".join(names), "  "))
+    yield from ("", [Styled("Deletion policies  ", "bold"), ", ".join(detail.deletion_policies)])
+
+
+def _properties(properties: Sequence[TypeProperty], indent: str) -> Iterator[Line]:
+    for item in properties:
+        facts = [item.type, *["required"] * item.required]
+        facts += [f"default {_spelled(item.default)}"] * (item.default is not None)
+        facts += [item.status] * (item.status != "supported" and not item.successor)
+        facts += [f"an old name for {item.successor}"] * bool(item.successor)
+        refused = Styled("" if item.supported else "  not supported", "red")
+        yield [indent, Styled(item.name, "cyan"), "  ", ", ".join(facts), refused]
+        notes = [item.description, "; ".join(item.rules)]
+        for outcome in item.changes if item.supported else ():
+            when = f" if {item.policy} is {outcome.when}" if outcome.when else ""
+            effects = f" ({', '.join(outcome.effects)})" if outcome.effects else ""
+            notes.append(f"change: {_ACTIONS[outcome.action]}{effects}{when}")
+        for note in notes:
+            yield from wrapped(note, indent + "    ", "dim")
+        yield from _properties(item.parts, indent + "  ")
+
+
+def _spelled(value: object) -> str:
+    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
+
+
+@types.command()
+@click.argument("name", metavar="TYPE")
+@click.option(
+    "--format", "form", type=click.Choice(["hot", "cfn"]), default="hot", show_default=True
+)
+@_environments
+@json_option
+def template(name: str, form: str, environments: Sequence[str], as_json: bool) -> None:
+    """Print a template to start from, with one resource of the type."""
+    text = open_engine().type_template(name, environments, cfn=form == "cfn")
+    if as_json:
+        import yaml
+
+        print_json(yaml.safe_load(text))
+    else:
+        write(safe(text, lines=True).rstrip("\n") + "\n")
