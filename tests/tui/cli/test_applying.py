@@ -112,6 +112,7 @@ def test_s3_an_apply_is_bound_to_its_plan(cli, bench):
     cli("update s --existing -P v=elsewhere --yes")
     said = cli("apply --plan second.plan --yes", status=2).stderr
     assert "update" in said
+    assert "Go ahead?" not in cli("apply --plan second.plan", typed="y", status=2).stderr
     assert bench.engine.history("s")[-1].user in said
     assert value_of(cli) == "elsewhere"
     assert len(cli.json("history s")) == 2

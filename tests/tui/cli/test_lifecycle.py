@@ -7,7 +7,9 @@ PAIR = hot({"a": probe(), "b": probe(_depends_on="a")})
 @pytest.fixture
 def slow(bench):
     """A create that is under way."""
-    operation = bench.engine.apply(bench.preview(hot({"a": probe(wait_secs=60)})))
+    operation = bench.engine.apply(
+        bench.preview(hot({"a": probe(action_wait_secs={"create": 60})}))
+    )
     eventually(lambda: bench.engine.show("s").resources["a"].status == "CREATE_IN_PROGRESS")
     yield operation
     operation.cancel()
