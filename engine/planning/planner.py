@@ -126,7 +126,7 @@ class _Walk:
     def _choose(
         self, node: Node, inputs: Evaluated, parent: str | None
     ) -> tuple[Record | None, Decision]:
-        """After a failed operation, a predecessor may be nearer to the template than its successor."""
+        """After a failure, a predecessor may be nearer to the template than its successor."""
         draft, undoes = self._draft, self._basis.undoes
         records = [record for record in draft.recorded.at(node.path) if not record.untouched]
         if undoes is not None:

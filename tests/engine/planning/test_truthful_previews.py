@@ -18,11 +18,11 @@ ATTRIBUTES = {
 }
 INNER = hot(
     {
-        "soft": probe(value={"get_param": "soft"}),
-        "hard": probe(update_replace_value={"get_param": "hard"}, value=ref("soft")),
+        "first": probe(value={"get_param": "soft"}),
+        "second": probe(update_replace_value={"get_param": "hard"}, value=ref("first")),
     },
     parameters={"soft": {"type": "string"}, "hard": {"type": "string"}},
-    outputs={"echo": {"value": attr("hard", "output")}},
+    outputs={"echo": {"value": attr("second", "output")}},
 )
 REACH = {"keep": 0, "update": 1, "replace": 2}
 

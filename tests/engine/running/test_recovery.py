@@ -37,7 +37,8 @@ for line in sys.stdin:
     moment, folder = line.strip().split(" ", 1)
     if os.fork() == 0:
         engine = Engine(Path(folder, "state"), Path(folder, "config"))
-        operation = engine.apply(engine.preview("s", Inputs(Path(folder, "main.yaml"))), concurrency=1)
+        plan = engine.preview("s", Inputs(Path(folder, "main.yaml")))
+        operation = engine.apply(plan, concurrency=1)
         os._exit(not (operation.wait() and operation.succeeded))
     print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
 """

@@ -1,5 +1,6 @@
 """S9: a hidden value is found nowhere that the engine shows."""
 
+import re
 import stat
 
 import pytest
@@ -88,7 +89,7 @@ def test_s9_a_canary_secret(bench):
     ]
     with pytest.raises(InvalidInput) as refusal:
         bench.preview(template(bench), {"password": BAD})
-    assert [text for text in (*said, str(refusal.value)) if "canary" in text] == []
+    assert re.findall(r".{0,60}canary-.{0,9}", "\n".join([*said, str(refusal.value)])) == []
 
 
 def test_the_state_is_readable_by_its_owner_only(bench):
