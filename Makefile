@@ -1,0 +1,45 @@
+# Each target first sets up what it needs in .venv. Only Python 3.11 or later and pip are assumed.
+PYTHON ?= python3
+BIN := .venv/bin
+# The install links each file, so it is redone when a file is added or removed.
+FILES := $(shell find engine tui themes samples -type f ! -name '*.pyc' | sort | cksum | tr -d ' ')
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
+	--config-settings editable_mode=strict --editable
+
+.PHONY: demo test test-peers test-install lint screenshot
+
+demo: .venv/run-$(FILES)
+	$(BIN)/stackview demo
+
+test: .venv/dev-$(FILES)
+	$(BIN)/pytest --numprocesses auto
+
+# Starts the real services on loopback; see docs/development.md.
+test-peers: .venv/dev-$(FILES)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer
+
+test-install: .venv/dev-$(FILES)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m install
+
+lint: .venv/dev-$(FILES)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy --strict engine tui
+	$(BIN)/lint-imports
+
+screenshot: .venv/dev-$(FILES)
+	$(BIN)/python docs/screenshot.py
+
+# Debian's Python has no ensurepip, so there the system's pip puts pip into the environment.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv >/dev/null 2>&1 || { $(PYTHON) -m venv --clear --without-pip .venv \
+		&& $(PYTHON) -m pip --python $(BIN)/python install --quiet pip; }
+
+.venv/run-$(FILES): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	@rm -f .venv/run-* && touch $@
+
+.venv/dev-$(FILES): pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev]'
+	@rm -f .venv/run-* .venv/dev-* && touch $@ .venv/run-$(FILES)
