@@ -15,6 +15,7 @@ _COMMANDS = {
     "Before a change": [
         ("validate", "templates:validate", "Check a template and its inputs."),
         ("graph", "templates:graph", "Show what needs what."),
+        ("types", "types:types", "List and describe the resource types."),
         ("preview", "applying:preview", "Show what would change, and whether it fits."),
     ],
     "Change a stack": [
