@@ -13,7 +13,7 @@ from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_you_mean
 from ..model.properties import check_properties
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import Secret, Unknown, Value, conceal, reveal
+from ..model.values import Scrubber, Secret, Unknown, Value, conceal, reveal
 from ..resources import catalog, implicit
 from ..resources.containers import ContainerType, Earlier
 from ..resources.contract import Properties, ResourceType
@@ -22,6 +22,7 @@ from ..resources.registry import Types
 from .checking import Evaluated as Evaluated
 from .checking import examine
 from .ordering import in_order, loops
+from .peers import Peers
 from .tree import MemberSpec, Node, Scope, Spec
 
 _LATE = "; a preview will refuse this"
@@ -50,10 +51,13 @@ class Tree:
         self._problems: dict[Problem, Problem] = {}
         self._late: dict[Problem, Problem] = {}
         self._warnings: list[Problem] = []
+        # A plugin may quote what it was given.
+        self._scrubber = Scrubber()
         self._size = 0
         self._stack_name, self._stack_id = stack_name, stack_id
         self._file = definition.template
         self.root: Scope | None = None
+        self.peers = Peers()
 
     @property
     def problems(self) -> list[Problem]:
@@ -84,9 +88,9 @@ class Tree:
         return None
 
     def _placed(self, problem: Problem, scope: Scope | None) -> Problem:
-        if scope and scope.path and problem.file != self._file:
-            return replace(problem, message=f"{problem.message} (in {scope.path})")
-        return problem
+        nested = scope and scope.path and problem.file != self._file
+        within = f" (in {scope.path})" if scope and nested else ""
+        return replace(problem, message=self._scrubber.scrub(problem.message) + within)
 
     @contextmanager
     def reporting(self, scope: Scope | None = None) -> Iterator[None]:
@@ -136,7 +140,14 @@ class Tree:
         problems = verdict.errors if self._validating else [*verdict.errors, *verdict.late]
         if problems or verdict.inputs is None:
             raise InvalidInput(problems)
-        return verdict.inputs
+        if node.type in self.types.origins:
+            self._scrubber.learn(verdict.inputs.properties)
+        inputs = verdict.inputs
+        if not self.symbolic:
+            if derived := kind.derive(inputs.properties, inputs.metadata, self.peers.find):
+                inputs = replace(inputs, properties=inputs.properties | derived)
+            self.peers.add(node, inputs.properties)
+        return inputs
 
     def open(
         self, node: Node, inputs: Evaluated, earlier: Earlier | None, specimen: bool = False

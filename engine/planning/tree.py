@@ -187,6 +187,8 @@ class Scope:
         kind = node.kind
         if kind is None or (node.container and (self._surroundings.symbolic or not node.inner)):
             return Unknown(node.path)
+        if node.inner and node.type == TEMPLATE_TYPE and name == _STACK_ID_OUTPUT:
+            return select_path(self.reference(resource), path)
         if node.inner:
             return _inner_attribute(node.inner, kind, name, path)
         if not (

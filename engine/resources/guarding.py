@@ -11,7 +11,7 @@ from typing import Any
 from ..model.errors import InvalidInput, Problem, ResourceError
 from ..model.plan import Observation
 from ..model.values import Scrubber, conceal
-from .contract import Consequence, Need, ResourceType
+from .contract import Caveat, Consequence, Need, ResourceType
 from .step import Existing
 
 _ENGINE = Path(__file__).parents[1]
@@ -33,6 +33,9 @@ def _names(answer: Any) -> list[str]:
 # The methods that a preview calls, and how to take each one's answer.
 _ANSWERS: dict[str, Callable[[Any], Any]] = {
     "check": lambda faults: [(list(keys), str(text)) for keys, text in faults or ()],
+    "derive": _of(dict),
+    "caveats": lambda caveats: list(map(_of(Caveat), caveats or ())),
+    "signal_fault": _of(str, NoneType),
     "consequence": _of(Consequence),
     "replacement": _of(Consequence),
     "keeps_data": bool,

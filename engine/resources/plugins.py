@@ -104,7 +104,7 @@ def _register(types: Types, module: object, origin: str) -> list[Problem]:
 
 
 def _mapping(module: object, function: str) -> Mapping[str, object]:
-    found = getattr(module, function, dict)()
+    found: object = getattr(module, function, dict)()
     if not isinstance(found, Mapping) or not all(isinstance(key, str) and key for key in found):
         raise _Unusable(f"{function}() must return a dict whose keys are names")
     return found

@@ -163,6 +163,13 @@ def test_a_failing_method_refuses_the_preview_and_keeps_secrets(bench, method):
     assert SECRET not in str(refusal.value).lower()
 
 
+def test_a_refusal_keeps_secrets(bench):
+    install(bench, a=with_method("def consequence(s, n, a, b): return Consequence(refusal=b[n])"))
+    bench.apply(thing())
+    with pytest.raises(Refused, match=r"word: \*{6}$"):
+        bench.preview(thing(SECRET))
+
+
 def test_a_step_that_exits_fails_its_resource(bench):
     install(bench, failing=with_method("async def create(self, step): raise SystemExit"))
     assert "end the program" in bench.run(bench.preview(thing())).failure.reason

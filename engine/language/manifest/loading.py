@@ -13,7 +13,7 @@ from ...model.inputs import ManifestInputs
 from ...model.values import Value
 from ..document import Document, Keys
 from ..reader import read_text
-from .scope import authored
+from .scope import authored, written
 
 _SECTIONS = ("import", "var", "env", "tasks")
 _TASK_KEYS = ("id", "name", "uses", "spec", "if", "loop", "var", "sub_tasks", "debug")
@@ -106,6 +106,9 @@ class Manifest:
         if self._problems:
             raise InvalidInput(self._problems)
         _name_apart(self.tasks)
+
+    def written_variables(self) -> dict[str, Value]:
+        return {name: written(value) for name, value in self.variables.items()}
 
     def _document(self, key: str) -> Document:
         document = Document(self._read(key), key, self.warnings)

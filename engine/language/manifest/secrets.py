@@ -1,5 +1,6 @@
 """Which of a manifest's values are secret. It has no way to say so, so their names decide."""
 
+import json
 import re
 from functools import lru_cache
 
@@ -56,6 +57,18 @@ class Secrets(Scrubber):
 
     def holds(self, text: str) -> bool:
         return any(secret in text for secret in self._texts)
+
+    def within(self, value: Value) -> Secret:
+        """Those that `value` holds, to be known again when it is read back."""
+        text = json.dumps(value)
+        return Secret([secret for secret in self.known if json.dumps(secret)[1:-1] in text])
+
+    def marked(self, entries: dict[str, Value]) -> dict[str, Value]:
+        """With a mark on each entry that holds a secret."""
+        return {
+            name: value if self.shown(value, is_secret_name(name)) == value else Secret(value)
+            for name, value in entries.items()
+        }
 
     def shown(self, value: Value, secret: bool = False) -> Value:
         """With each secret masked, and the text around it kept."""
