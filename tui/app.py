@@ -14,7 +14,7 @@ from textual.notifications import SeverityLevel
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from stackview.engine import Engine, Operation, StackviewError
+from stackview.engine import Engine, Operation, Plan, StackviewError
 
 from . import crash, theming
 from .actions import Action, by_key, declare
@@ -23,6 +23,7 @@ from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .tabs import TABS
 from .widgets.chrome import Header
+from .widgets.drawing import recolour_titles
 from .wording import safe
 
 _Leaving = Literal["wait", "cancel", "now"]
@@ -41,7 +42,8 @@ class Stackview(App[None], inherit_bindings=False):
             for n, tab in enumerate(TABS, 1)
         ),
         Action("theme", "", "theme", "Change the colours", command="theme", argument="NAME"),
-        Action("leave", "q ctrl+c ctrl+q", "quit", "Quit", footer=80, command="quit"),
+        Action("leave", "q", "quit", "Quit", footer=80, command="quit"),
+        Action("interrupt", "ctrl+c ctrl+q", "quit", "Quit, also from a form or a preview"),
     )
 
     def __init__(self, engine: Engine) -> None:
@@ -50,6 +52,8 @@ class Stackview(App[None], inherit_bindings=False):
         self.animation_level = "none"
         # A few words for the header, on all the stacks.
         self.headline = Text()
+        # The last plan that was previewed and not applied, which Capacity draws on its bars.
+        self.previewed: Plan | None = None
         self.crash_report: str | None = None
         self._operations: list[Operation] = []
         self._leaving = False
@@ -160,6 +164,7 @@ class Stackview(App[None], inherit_bindings=False):
     def action_theme(self, name: str | None) -> None:
         if name in self._palettes:
             self._use_theme(name)
+            recolour_titles()
             keep = partial(theming.remember, self.engine.config, name)
             unkept = "The configuration cannot be written, so this theme will not be remembered."
             self._background.run(keep, None, lambda _: self.tell(unkept, "warning"))
@@ -199,6 +204,8 @@ class Stackview(App[None], inherit_bindings=False):
         self._leaving = False
         text = f"An operation on {names} is running in this window."
         self.push_screen(Pick("Quit?", options, text, "warn"), self._leave)
+
+    action_interrupt = action_leave
 
     def _leave(self, how: _Leaving | None) -> None:
         if how == "now" or (how and not self.running_operations):

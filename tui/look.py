@@ -11,6 +11,7 @@ from stackview.engine import Diff, Failure, StackSummary
 
 from .samples import sample
 from .widgets.drawing import fitted
+from .widgets.paper import Labelled
 from .wording import STATE_GLYPHS, UNKNOWN, Phase, duration, phase, safe, value_words
 
 _TONES: dict[Phase, str] = {
@@ -42,8 +43,9 @@ def is_broken(stack: StackSummary) -> bool:
     return phase(stack.status) in ("failed", "undone")
 
 
-def short_type(name: str) -> str:
-    return safe(name.removeprefix("OS::") if "::" in name else name.rpartition("/")[2])
+def short_type(name: str, roomy: bool) -> str:
+    """`Nova::Server` or `Server`, and a nested template's file name."""
+    return safe("::".join(name.rpartition("/")[2].split("::")[-2 if roomy else -1 :]))
 
 
 def short_file(file: str) -> str:
@@ -80,7 +82,7 @@ def heading(title: str) -> list[Text]:
 def fact(label: str, value: str | Text, style: str = "") -> list[Text]:
     """Nothing, if there is no value."""
     shown = value if isinstance(value, Text) else Text(safe(value), style)
-    return [Text.assemble((f"{label:<{_LABEL_WIDTH}}", "muted"), shown)] if value else []
+    return [Labelled(Text(f"{label:<{_LABEL_WIDTH}}", "muted"), shown)] if value else []
 
 
 def failure_lines(failure: Failure) -> list[Text]:
@@ -91,6 +93,10 @@ def failure_lines(failure: Failure) -> list[Text]:
     return lines
 
 
+def given(values: Mapping[str, object]) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value not in (None, "", [], {})}
+
+
 def value_lines(values: Mapping[str, object]) -> Iterator[Text]:
     """As YAML reads, with whatever is short kept on one line."""
     lines = (line for name, value in values.items() for line in _entry(f"{name}:", value, ""))
@@ -99,15 +105,19 @@ def value_lines(values: Mapping[str, object]) -> Iterator[Text]:
         yield Text("… and more", "muted")
 
 
-def _entry(label: str, value: object, indent: str) -> Iterator[Text]:
-    head, inner = Text(f"{indent}{safe(label)} ", "accent"), f"{indent}  "
+def _entry(label: str, value: object, indent: str, bullet: bool = False) -> Iterator[Text]:
+    start = f"{indent[2:]}- " if bullet else indent
+    head, inner = Text(f"{start}{safe(label)} ", "accent"), f"{indent}  "
     if isinstance(value, str) and "\n" in value.strip():
         yield head
         yield from (Text(inner + line) for line in safe(value, lines=True).splitlines())
         return
     words = safe(value) if isinstance(value, str) else value_words(value)
     if len(words) <= 32 or not isinstance(value, dict | list):
-        yield Text.assemble(head, words)
+        yield Labelled(head, words)
+    elif isinstance(value, dict) and label == "-":
+        for number, (name, item) in enumerate(value.items()):
+            yield from _entry(f"{name}:", item, inner, bullet=not number)
     elif isinstance(value, dict):
         yield head
         for name, item in value.items():
@@ -127,7 +137,8 @@ def diff_lines(diffs: Iterable[Diff]) -> Iterator[Text]:
             yield from islice(_before_and_after(before, after), _MOST_LINES)
         if "******" in value_words(diff.before) and "******" in value_words(diff.after):
             yield from [] if found else [Text(safe(diff.property), "accent")]
-            yield Text(f"  ~ ****** (a secret {'may change too' if found else 'changes'})", "warn")
+            verb = "may change too" if found else "changes"
+            yield Text(f"  ~ ****** {verb}, and holds a secret", "warn")
         elif not found:
             yield Text.assemble((safe(diff.property), "accent"), " changes")
 

@@ -24,4 +24,5 @@ class Tab:
 
 TABS = [
     Tab("stacks", "Stacks", "StacksPage"),
+    Tab("capacity", "Capacity", "CapacityPage"),
 ]

@@ -1,12 +1,12 @@
 # Create it with the defaults, then edit it (e) and read the preview:
 #   web_flavor  resizes the web servers in place, which reboots them
-#   release     is part of the application server's user data, so that server is replaced
+#   release     is in the application server's user data, and so replaces it
 #   web_count   adds or removes members of the group
 heat_template_version: 2018-08-31
 
 description: >
-  A three-tier web site: a group of web servers, an application server, and a
-  database that keeps its data on a volume.
+  A three-tier web site: a group of web servers, an application server,
+  and a database that keeps its data on a volume.
 
 parameter_groups:
   - label: Web tier

@@ -13,8 +13,6 @@ from ..widgets.bars import progress_bar
 from ..widgets.resource_tree import ResourceTree
 from ..wording import count, safe
 
-_NOTHING: tuple[object, ...] = (None, "", [], {})
-
 
 def welcome() -> Iterator[Text]:
     def way(key: str, words: str) -> Text:
@@ -52,7 +50,7 @@ def title(stack: Stack, roomy: bool) -> Text:
 
 
 def trouble(stack: Stack) -> list[Text]:
-    """The root cause, and the way on."""
+    """The root cause, if there is one."""
     failure = stack.failure or stack.latest.failure
     if failure:
         return look.failure_lines(failure)
@@ -88,6 +86,10 @@ def resource_lines(
     yield look.state(resource.status)
     if resource.reason and resource.reason != resource.summary:
         yield Text(safe(resource.reason, lines=True), look.tone(resource.status))
+    if resource.drift:
+        yield from heading(f"Drift in {count(len(resource.drift), 'value')}")
+        yield Text("- as recorded, + as the cloud has it", "muted")
+        yield from look.diff_lines(resource.drift)
     yield Text()
     yield from fact("summary", resource.summary)
     yield from fact("paused at", resource.hook or "", "warn")
@@ -102,17 +104,9 @@ def resource_lines(
         yield from fact("on delete", detail.deletion_policy * (detail.deletion_policy != "Delete"))
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
         yield from fact("holds", describe_allocation(held))
-    if resource.drift:
-        yield from heading(f"Drift in {count(len(resource.drift), 'value')}")
-        yield Text("- as recorded, + as the cloud has it", "muted")
-        yield from look.diff_lines(resource.drift)
     if detail:
-        yield from section("Properties", _given(detail.properties))
-        yield from section("Attributes", _given(detail.attributes))
-
-
-def _given(values: Mapping[str, object]) -> dict[str, object]:
-    return {name: value for name, value in values.items() if value not in _NOTHING}
+        yield from section("Properties", look.given(detail.properties))
+        yield from section("Attributes", look.given(detail.attributes))
 
 
 def section(name: str, values: Mapping[str, object]) -> Iterator[Text]:

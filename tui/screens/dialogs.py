@@ -84,7 +84,7 @@ class Prompt(Dialog[str]):
     ) -> None:
         super().__init__(title, text, tone)
         self._expected = expected
-        self._input = Input(value, compact=True)
+        self._input = Input(value, placeholder="type here", compact=True)
         self._fault = Paper(classes="fault")
         self.paper.can_focus = self._fault.can_focus = self._input.cursor_blink = False
 

@@ -6,6 +6,8 @@ from itertools import groupby
 from rich.text import Text
 
 from ..actions import Offer
+from ..widgets.paper import Labelled
+from ..wording import STATE_GLYPHS
 
 _HEADINGS = {"list": "Moving", "text": "Moving", "page": "Everywhere", "app": "Everywhere"}
 
@@ -24,11 +26,9 @@ def help_lines(offered: Sequence[Offer]) -> list[Text]:
             action, usable = offer.action, offer.available
             keys = " ".join(action.key_labels[: 1 if len(action.keys) > 12 else None])
             command = f":{action.command}" if action.command else ""
-            lines.append(
-                Text.assemble(
-                    (f" {keys:<10}", "accent.bold" if usable else "muted"),
-                    (f"{command:<11}", "muted"),
-                    (action.help, "" if usable else "muted"),
-                )
+            ways = Text.assemble(
+                (f" {keys:<10}", "accent.bold" if usable else "muted"), (f"{command:<12}", "muted")
             )
-    return lines[1:]
+            lines.append(Labelled(ways, Text(action.help, "" if usable else "muted")))
+    states = "  ".join(f"{glyph}\u00a0{phase}" for phase, glyph in STATE_GLYPHS.items())
+    return [*lines[1:], Text(), Text("States", "bold"), Text(f" {states}")]

@@ -12,7 +12,7 @@ from .. import look
 from ..actions import Action, declare
 from ..feed import is_live
 from ..widgets.drawing import set_title
-from ..widgets.paper import Paper
+from ..widgets.paper import Labelled, Paper
 from ..widgets.rows import RowList
 from ..wording import safe
 from .page import BACK, Page
@@ -92,12 +92,12 @@ class HistoryPage(Page):
             yield from list(look.text_diff(*texts)) or [Text("The same text.", "muted")]
         yield from look.heading("Events")
         for event in engine.events(id, operation=revision.number, last=_SHOWN_EVENTS):
-            yield Text.assemble(
+            what = Text.assemble(
                 (f"{look.clock(event.time)}  ", "muted"),
-                f"{safe(event.resource or event.stack):<20} ",
-                look.state(event.status),
-                f"  {safe(event.reason)}",
+                f"{safe(event.resource or event.stack):<16} ",
+                look.state(event.status).append(" " * max(1, 20 - len(event.status))),
             )
+            yield Labelled(what, safe(event.reason))
 
     def can_template(self) -> bool:
         return bool(self._rows.selected and self._rows.selected.has_template)

@@ -71,6 +71,9 @@ class Page(Screen[None]):
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def on_screen_resume(self) -> None:
+        self.query(Header).refresh()
+
     def ask(
         self,
         work: Callable[[], _Result],

@@ -18,8 +18,8 @@ from ..wording import plan_summary, safe
 from .dialogs import Confirm, Notice, Prompt
 from .page import BACK, Page
 
-# In a longer plan, a change could be missed among the rest.
-_MOST_ROWS_WITH_UNCHANGED = 60
+# What the header, the verdict, the borders and the footer take.
+_OTHER_LINES = 9
 
 
 class PreviewPage(Page):
@@ -59,11 +59,11 @@ class PreviewPage(Page):
         self.ask(self._make, self._show, failed=self.give_up, lane="plan")
 
     def _show(self, plan: Plan) -> None:
-        self._plan = plan
-        self._hide_unchanged = plan.changes_something and (
-            len(plan.changes) > _MOST_ROWS_WITH_UNCHANGED
-            and any(change.action == "keep" for change in plan.changes)
-        )
+        self._plan = self.shell.previewed = plan
+        # Where the tree would scroll, a change could be missed among the rest.
+        room = (self.app.size.height - _OTHER_LINES) // (2 if self.has_class("-narrow") else 1)
+        mixed = plan.changes_something and any(change.action == "keep" for change in plan.changes)
+        self._hide_unchanged = mixed and len(plan.changes) > room
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
         self._verdict.show(plan_view.verdict_lines(plan))
         self._tree.empty = "No resources to show."
@@ -73,7 +73,7 @@ class PreviewPage(Page):
             self._tree.select(gravest)
         self.on_row_list_highlighted()
         if usage := plan_view.touched(plan):
-            legend = "█ stays  ▒ changes" + "  ▚ peak" * any(
+            legend = "█ stays  ▒ changes" + "  ▄ peak" * any(
                 use.peak > max(use.before, use.after) for use in usage
             )
             set_title(self._usage, "Capacity, before → after", legend)
@@ -90,7 +90,7 @@ class PreviewPage(Page):
         rollback = Text("rolls back" if self._rollback else "stops", "accent")
         on_failure = Text.assemble("on failure it ", rollback) if self.can_rollback() else ""
         set_title(self._verdict, Text(f"Preview · {safe(self._title)}", "bold"), on_failure)
-        notes = ["unchanged are hidden"] * self._hide_unchanged
+        notes = ["u shows the unchanged too"] * self._hide_unchanged
         notes += [f"/{self.filter_text}"] * bool(self.filter_text)
         legend = "  ".join(notes) or "+ create  ~ update  ± replace  - delete"
         set_title(self._tree, "Changes", legend)
@@ -178,6 +178,7 @@ class PreviewPage(Page):
         self.ask(start, self._started, failed=self._not_started)
 
     def _started(self, operation: Operation) -> None:
+        self.shell.previewed = None
         self.shell.track(operation)
         self.app.call_later(self.shell.show_resource, operation.stack)
 

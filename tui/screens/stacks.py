@@ -27,7 +27,7 @@ from .dialogs import Notice, Option, Pick
 from .lifecycle import Lifecycle
 
 _BUSY_SECONDS, _IDLE_SECONDS = 0.1, 0.5
-_NAME_ROOM = 16
+_NAME_ROOM = 13
 
 
 class StacksPage(Lifecycle):
@@ -79,6 +79,10 @@ class StacksPage(Lifecycle):
 
     def on_mount(self) -> None:
         self.look_again()
+
+    def on_resize(self) -> None:
+        self.on_screen_resume()
+        self._show_title()
 
     def on_screen_resume(self) -> None:
         # The capacity may have been changed on another tab.
@@ -182,7 +186,8 @@ class StacksPage(Lifecycle):
             # It may be deleted in the meantime; the next reading then moves the cursor.
             describe = partial(self.engine.describe, name, resource.path)
             self.ask(describe, self._take_detail, failed=lambda _: None, lane="detail")
-        read = partial(self._placements.read, name, resource.path if resource else None)
+        room = max(self.app.size.height // 4 - 2, 5)
+        read = partial(self._placements.read, name, resource.path if resource else None, room)
         self.ask(read, self._take_placement, failed=self._cannot_place, lane="placement")
 
     def _take_detail(self, detail: ResourceDetail) -> None:

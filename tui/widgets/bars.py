@@ -29,7 +29,7 @@ def capacity_bar(
 ) -> Text:
     """`█` is allocated, of which `▓` is the selection's `own`, and `░` is free.
 
-    `▒` is what is `planned` to be added or, if negative, freed. `▚` is held only at the `peak`.
+    `▒` is what is `planned` to be added or, if negative, freed. `▄` is held only at the `peak`.
     """
     after = allocated + planned
     share = allocated / (capacity or 1)
@@ -39,7 +39,7 @@ def capacity_bar(
         (max(kept - own, 0), "█", tone),
         (min(own, kept), "▓", "accent"),
         (abs(planned), "▒", "muted" if planned < 0 else "bad" if after > capacity else "accent"),
-        (max(peak - most, 0), "▚", "bad" if peak > capacity else "warn"),
+        (max(peak - most, 0), "▄", "bad" if peak > capacity else "warn"),
         (max(capacity - max(peak, most), 0), "░", "border"),
     ]
     parts = [part for part in parts if part[0]] or [(1, "░", "border")]

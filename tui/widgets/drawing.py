@@ -1,6 +1,7 @@
 """From Rich text to the screen. Everything drawn passes through here, and is made harmless."""
 
 import re
+from weakref import WeakKeyDictionary
 
 from rich.segment import Segment
 from rich.style import Style
@@ -11,6 +12,7 @@ from textual.widget import Widget
 
 # Control characters, and those that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_titles: WeakKeyDictionary[Widget, tuple[Text | str, Text | str]] = WeakKeyDictionary()
 
 
 def harmless(line: Text) -> Text:
@@ -48,5 +50,16 @@ def set_title(widget: Widget, title: Text | str, subtitle: Text | str = "") -> N
     def content(text: Text | str) -> Content:
         return Content.from_rich_text(harmless(Text.assemble(text)), widget.app.console)
 
-    widget.border_title = content(title)
-    widget.border_subtitle = content(subtitle) if subtitle else None
+    # Setting a title repaints the whole pane.
+    if _titles.get(widget) != (title, subtitle):
+        _titles[widget] = (title, subtitle)
+        widget.border_title = content(title)
+        widget.border_subtitle = content(subtitle) if subtitle else None
+
+
+def recolour_titles() -> None:
+    """Unlike all else, a title keeps the colours of the theme that it was set in."""
+    for widget in list(_titles):
+        titles = _titles.pop(widget)
+        if widget.is_attached:
+            set_title(widget, *titles)

@@ -64,7 +64,7 @@ class FieldRow(Horizontal):
         self.input.cursor_position = len(value)
 
     def set_fault(self, fault: str) -> None:
-        self.fault = fault
+        self.fault = fault.removeprefix(f"parameter '{self.field.name}': ")
         self._note.show(self._hint())
 
     def _hint(self) -> Text:

@@ -13,7 +13,7 @@ from .drawing import fitted, spread
 from .rows import RowList
 
 _STEP = 3
-_ROOM_FOR_TYPES = 72
+_ROOM_FOR_TYPES, _ROOM_FOR_SERVICES = 78, 110
 _LONGEST_TYPE = 24
 
 
@@ -31,6 +31,7 @@ class Cells:
 class GraphTree(RowList[str]):
     """Keyed by path. A subclass gives `cells`."""
 
+    TINTS_RELATED = True
     ACTIONS = declare(
         "tree",
         Action("toggle_fold", "space", "fold", "Fold or unfold the selection", footer=46),
@@ -48,7 +49,8 @@ class GraphTree(RowList[str]):
         self._wanted: Callable[[str], bool] | None = None
         self._related_to: str | None = None
         self._related: tuple[set[str], set[str]] = (set(), set())
-        self._widest_name = self._widest_type = 0
+        self._widest_name = 0
+        self._widest_type = {False: 0, True: 0}
 
     def cells(self, path: str) -> Cells:
         raise NotImplementedError
@@ -58,8 +60,11 @@ class GraphTree(RowList[str]):
             self._folded, self.keys, self.cursor = set(), (), 0
             self.scroll_to(y=0, animate=False, immediate=True)
         if afresh or needs != self.outline.needs:
-            longest = max((len(short_type(name)) for name in set(types)), default=0)
-            self._widest_type = min(longest, _LONGEST_TYPE)
+            kinds = set(types)
+            self._widest_type = {
+                roomy: max((len(short_type(kind, roomy)) for kind in kinds), default=0)
+                for roomy in (False, True)
+            }
             self._lay_out(needs)
         elif self._wanted:
             self._list_rows()
@@ -99,13 +104,16 @@ class GraphTree(RowList[str]):
         if outer and not self._wanted:
             outer = outer.rpartition("/")[2]
         label = Text.assemble(
-            (f"{safe(outer)}/" if outer else "", "muted"), (safe(name), ink or cells.style)
+            (f"{safe(outer)}/" if outer else "", "muted"),
+            (safe(name), ink if ink and self.TINTS_RELATED else cells.style),
         )
         guide = "" if self._wanted else self._guide(key, room - 3 - min(label.cell_len, 16))
         left = Text.assemble((guide, "border"), cells.glyph, " ", label)
-        row = Text.assemble((mark, ink), fitted(left, room), " ")
+        row = Text.assemble((f"{mark} ", ink), fitted(left, room), " ")
         if width >= _ROOM_FOR_TYPES:
-            row += column(short_type(cells.type), self._widest_type + 2, "muted")
+            roomy = width >= _ROOM_FOR_SERVICES
+            type_width = min(self._widest_type[roomy], _LONGEST_TYPE)
+            row += column(short_type(cells.type, roomy), type_width, "muted").append("  ")
         if key in self._folded and not self._wanted:
             row.append(f"▸ {self.outline.hidden_by_folding(key):,} folded  ", "accent")
         row += cells.note

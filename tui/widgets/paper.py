@@ -15,6 +15,15 @@ Lines = Iterable[Text] | Callable[[int], Iterable[Text]]
 _COPIED_WIDTH = 100
 
 
+class Labelled(Text):
+    """A line that wraps under its value, not under its label."""
+
+    def __init__(self, label: Text, value: Text | str) -> None:
+        super().__init__()
+        self.append(label).append(value)
+        self.indent = len(label)
+
+
 class Paper(ScrollView, can_focus=True, inherit_bindings=False):
     ACTIONS = declare(
         "text",
@@ -33,7 +42,7 @@ class Paper(ScrollView, can_focus=True, inherit_bindings=False):
         super().__init__(id=id, classes=classes)
         self._source = lines if callable(lines) else list(lines)
         self._wrapped: list[Text] = []
-        self._width = 0
+        self._layouts: dict[int, list[Text]] = {}
 
     @property
     def text(self) -> str:
@@ -41,43 +50,50 @@ class Paper(ScrollView, can_focus=True, inherit_bindings=False):
 
     def show(self, lines: Lines, *, from_top: bool = False) -> None:
         self._source = lines if callable(lines) else list(lines)
-        height = len(self._wrapped)
-        if self._width:
-            self._lay_out(self._width)
+        height, self._layouts = len(self._wrapped), {}
+        self._lay_out()
         if from_top:
             self.action_first()
-        self.refresh(layout=not self._width or height != len(self._wrapped))
+        self.refresh(
+            layout=self.styles.is_auto_height and (not height or height != len(self._wrapped))
+        )
 
     def _lines(self, width: int) -> Iterator[Text]:
         for text in self._source(width) if callable(self._source) else self._source:
             parts = text.split(allow_blank=True) if "\n" in text.plain else [text]
             yield from map(harmless, parts)
 
-    def _lay_out(self, width: int) -> None:
-        self._width = width
-        # A margin on the left, and room for the scrollbar on the right.
-        room = max(width - 2, 8)
-        self._wrapped = [part for line in self._lines(room) for part in self._wrap(line, room)]
+    def _wrapped_for(self, width: int) -> list[Text]:
+        if width not in self._layouts:
+            # A margin on the left, and room for the scrollbar on the right.
+            room = max(width - 2, 8)
+            parts = (part for line in self._lines(room) for part in self._wrap(line, room))
+            self._layouts = {width: list(parts)}
+        return self._layouts[width]
+
+    def _lay_out(self) -> None:
+        self._wrapped = self._wrapped_for(self.size.width) if self.size.width else []
         self.virtual_size = Size(0, len(self._wrapped))
 
     def _wrap(self, line: Text, room: int) -> Iterable[Text]:
         if line.cell_len <= room or line.no_wrap:
             return [line]
-        indent = min(len(line.plain) - len(line.plain.lstrip()), room // 2)
-        parts = Text.assemble(line)[indent:].wrap(self.app.console, room - indent, overflow="fold")
+        blanks = len(line.plain) - len(line.plain.lstrip())
+        indent = min(line.indent if isinstance(line, Labelled) else blanks, room * 2 // 3)
+        whole = Text.assemble(line)
+        parts = whole[indent:].wrap(self.app.console, room - indent, overflow="fold")
         for part in parts:
             part.rstrip()
-            part.pad_left(indent)
-        return parts
+        return [
+            Text.assemble(" " * indent if n else whole[:indent], p) for n, p in enumerate(parts)
+        ]
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        if width and width != self._width:
-            self._lay_out(width)
-        return len(self._wrapped)
+        return len(self._wrapped_for(width)) if width else 0
 
     def on_resize(self) -> None:
-        if self.size.width and self.size.width != self._width:
-            self._lay_out(self.size.width)
+        self._lay_out()
+        self.refresh()
 
     def render_line(self, y: int) -> Strip:
         place = self.scroll_offset.y + y

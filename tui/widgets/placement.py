@@ -1,5 +1,6 @@
 """The cells that a stack or a resource draws on, as bars."""
 
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from ..look import column
 from ..wording import count, safe
 from .bars import capacity_bar, class_label
 
-_MOST_HOSTS = 12
+_CHEAP_SECONDS = 0.03
 _COMPUTE = ("VCPU", "PCPU", "MEMORY_MB")
 
 
@@ -37,20 +38,20 @@ class Placement:
             return
         classes = [name for name in _COMPUTE if any(name in row.own for row in self.rows)]
         labels = [_label(row) for row in self.rows]
-        label_width = min(max(map(len, labels)) + 1, width // 3 + 1)
+        label_width = min(max(map(len, labels)), width // 3)
         each = min((width - label_width) // max(len(classes), 1), 28)
-        heads = (column(class_label(name), each, "muted") for name in classes)
+        heads = (column(f"{class_label(name):>5}", each, "muted") for name in classes)
         yield Text.assemble(" " * label_width, *heads)
         for row, label in zip(self.rows, labels, strict=True):
             own = self.own.get(row.name, {})
-            line = Text.assemble(column(label, label_width - 1, "bold" if own else "muted"), " ")
+            line = Text.assemble(column(label, label_width, "bold" if own else "muted"))
             for name in classes:
                 if gauge := row.own.get(name):
-                    bar_width = max(each - 5, 3)
-                    line += capacity_bar(
-                        gauge.capacity, gauge.allocated, bar_width, own=own.get(name, 0)
+                    line.append(f"{gauge.share:>5.0%} ", "" if name in own else "muted")
+                    bar = capacity_bar(
+                        gauge.capacity, gauge.allocated, max(each - 6, 3), own=own.get(name, 0)
                     )
-                    line.append(f"{gauge.share:>4.0%} ", "" if name in own else "muted")
+                    line += bar if each >= 9 else " " * (each - 6)
                 else:
                     line.append(" " * each)
             line.no_wrap = True
@@ -74,10 +75,11 @@ class PlacementReader:
         self._engine = engine
         self._view: FleetView | None = None
         self._seen: object = None
+        self._rested_at = 0.0
         self._hosts: dict[str, list[ProviderRow]] = {}
 
-    def read(self, stack: str | None = None, path: str | None = None) -> Placement:
-        """Of a stack, or of one resource with its members."""
+    def read(self, stack: str | None = None, path: str | None = None, room: int = 24) -> Placement:
+        """Of a stack, or of one resource with its members, in about `room` lines."""
         view = self._current()
         own: dict[str, Counter[str]] = defaultdict(Counter)
         for id, holder in view.holders.items() if stack else ():
@@ -85,22 +87,25 @@ class PlacementReader:
             if holder.stack == stack and within:
                 for provider, amounts in view.fleet.allocations.get(id, {}).items():
                     own[provider].update(amounts)
-        hosts = list(self._hosts)
-        if len(hosts) > _MOST_HOSTS // 2:
+        rows = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
+        if len(rows) > room:
             by_name = view.report().by_name
-            used = (by_name[name].root for name in own if by_name[name].root in self._hosts)
-            hosts = list(dict.fromkeys(used if own else islice(hosts, _MOST_HOSTS)))
-        rows = list(chain.from_iterable(self._hosts[host] for host in hosts[:_MOST_HOSTS]))
-        if not rows:
-            rows = list(chain.from_iterable(islice(self._hosts.values(), _MOST_HOSTS)))
+            hosts = dict.fromkeys(chain((by_name[name].root for name in own), self._hosts))
+            used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
+            rows = list(islice(used_first, max(room - 1, 2)))
         return Placement(rows, dict(own), len(self._hosts) - len({row.root for row in rows}))
 
     def _current(self) -> FleetView:
         # A server has its allocation before its stack has recorded whose it is.
         seen = (self._engine.capacity.revision(), self._engine.pulse())
         if self._view is None or seen != self._seen:
+            # A large fleet is read less often, which leaves the processor to the operation.
+            time.sleep(max(0, self._rested_at - time.monotonic()))
+            began = time.thread_time()
             self._view, self._seen, self._hosts = self._engine.capacity.view(), seen, {}
             for row in self._view.report().rows():
                 if any(name in row.own for name in _COMPUTE):
                     self._hosts.setdefault(row.root, []).append(row)
+            cost = time.thread_time() - began
+            self._rested_at = time.monotonic() + min(8 * cost, 3) * (cost > _CHEAP_SECONDS)
         return self._view

@@ -31,6 +31,8 @@ _MOST_NAMED = 8
 
 
 class PlanTree(GraphTree):
+    # Colour is kept for what changes.
+    TINTS_RELATED = False
     changes: dict[str, Change] = {}
 
     def show(self, plan: Plan) -> None:
@@ -118,7 +120,10 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
         policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
         yield from fact("old one" if change.action == "replace" else "object", policy)
     yield from fact("note", change.note)
-    if change.diff:
+    if change.action == "create" and change.diff:
+        yield Text()
+        yield from look.value_lines(look.given({diff.property: diff.after for diff in change.diff}))
+    elif change.diff:
         yield Text()
         yield from look.diff_lines(change.diff)
     yield Text()
@@ -154,7 +159,11 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
     previous = None
     for use, text in zip(usage, texts, strict=True):
         bar = capacity_bar(
-            use.capacity, use.before, max(room, 5), planned=use.after - use.before, peak=use.peak
+            use.capacity,
+            use.before,
+            max(min(room, 40), 5),
+            planned=use.after - use.before,
+            peak=use.peak,
         )
         name = column("" if use.provider == previous else safe(use.provider), name_width)
         label = column(class_label(use.resource_class), class_width, "muted")

@@ -42,7 +42,8 @@ class ResourceTree(GraphTree):
         elif now == "running":
             action = resource.status.partition("_")[0]
             doing = self._tally(path) if resource.container else _DOING.get(action, action.lower())
-            note, timed = Text.assemble((doing, "busy"), " ", safe(resource.reason)), True
+            said = safe(resource.reason).removeprefix("placed ")
+            note, timed = Text.assemble((doing, "busy"), f" {said}" * bool(said)), True
         elif self._is_due(resource):
             glyph, style, timed = Text(STATE_GLYPHS["waiting"], "muted"), "muted", False
             waits = look.names(self.waits_on(path))
@@ -55,14 +56,10 @@ class ResourceTree(GraphTree):
             note, style = Text("not started", "muted"), "muted"
         elif now == "suspended":
             note = Text.assemble(("suspended ", "warn"), note)
+        took = look.elapsed(resource.started, None if now == "running" else resource.finished)
         right = Text.assemble(
-            ("protected " if resource.protected else "", "accent"),
-            (
-                look.elapsed(resource.started, None if now == "running" else resource.finished),
-                "muted",
-            )
-            if timed
-            else "",
+            ("protected " * resource.protected, "accent"),
+            (took if timed and took != "0.0s" else "", "muted"),
         )
         return Cells(glyph, resource.type, note, right, style)
 

@@ -78,7 +78,7 @@ class EventList(RowList[Event]):
             (f"{look.clock(key.time)}  ", "muted"),
             look.column(name, min(self._name_width, width // 4), "" if key.resource else "bold"),
             "  ",
-            look.state(f"{key.status}").append(" " * max(1, 20 - len(key.status))),
+            look.state(key.status).append(" " * max(1, 20 - len(key.status))),
             safe(key.reason),
         )
 
