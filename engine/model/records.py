@@ -56,6 +56,8 @@ class Record:
     properties: dict[str, Value] = field(default_factory=dict, repr=False)
     # The goal of an update that did not complete, and so may be partly applied.
     attempted: dict[str, Value] | None = field(default=None, repr=False)
+    # A container's properties and data before the operation that last changed them, for a rollback.
+    former: dict[str, Value] | None = field(default=None, repr=False)
     metadata: Value = field(default=None, repr=False)
     attributes: dict[str, Value] = field(default_factory=dict, repr=False)
     data: dict[str, Value] = field(default_factory=dict, repr=False)

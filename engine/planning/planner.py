@@ -114,6 +114,9 @@ class _Walk:
         self._foresee(node, inputs, record, decision)
         self._tree.report(problems, node.scope)
         index = draft.add(node, inputs, record, decision)
+        self._tree.report(
+            draft.caveats.of_change(node, inputs, record, decision, self._tree.peers), node.scope
+        )
         if node.container:
             self._members(
                 node,
@@ -158,6 +161,7 @@ class _Walk:
             if decision.changed or record.released:
                 moving = ("show", *unsettled(node, record, decision))
                 node.attributes = node.attributes | dict.fromkeys(moving, Unknown(node.path))
+                node.otherwise = Unknown(node.path) if kind.open_attributes else None
         else:
             node.forget(fresh=decision.certain)
             if external or self._basis.adopted:
@@ -189,7 +193,7 @@ class _Walk:
         self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision, index: int
     ) -> None:
         draft, tree = self._draft, self._tree
-        earlier = draft.recorded.earlier(record)
+        earlier = draft.recorded.earlier(record, self._basis)
         if adoption := self._basis.adopted.get(node.path):
             earlier = adopted_container(inputs.properties, adoption)
         # A container that may or may not be replaced has members that may or may not be.
@@ -208,6 +212,8 @@ class _Walk:
 def unsettled(node: Node, record: Record, decision: Decision) -> Sequence[str]:
     """The attributes that an update may change."""
     assert node.kind
+    if node.kind.open_attributes:
+        return [*record.attributes]
     return [
         *(node.kind.schema.attributes if record.released else node.kind.unsettled(decision.changed))
     ]

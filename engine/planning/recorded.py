@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from ..model.plan import Adoption
+from ..model.plan import Adoption, Basis
 from ..model.records import Record, parent_path
 from ..model.values import Value
 from ..resources.containers import Earlier
@@ -33,15 +33,24 @@ class Recorded:
     def members(self, path: str) -> list[Record]:
         return self._members.get(path, [])
 
-    def earlier(self, container: Record | None) -> Earlier | None:
+    def earlier(self, container: Record | None, basis: Basis) -> Earlier | None:
         if container is None or not container.built:
             return None
-        references = {
-            member.path.rpartition("/")[2]: self._reference(member)
+        members = [
+            (member.path.rpartition("/")[2], member)
             for member in self.members(container.path)
-            if member.retired_by is None and belongs_to(member, container.token)
-        }
-        return Earlier(container.properties, container.data, references)
+            if belongs_to(member, container.token)
+        ]
+        current = {name: member for name, member in members if member.retired_by is None}
+        original = {name for name, m in members if not m.untouched and m.created_by != basis.undoes}
+        return Earlier(
+            container.properties,
+            container.data,
+            {name: self._reference(member) for name, member in current.items()},
+            {name for name, m in current.items() if m.unhealthy or not m.built},
+            basis.scaling if basis.scaling and basis.scaling.group == container.path else None,
+            None if basis.undoes is None else original,
+        )
 
     def _reference(self, record: Record) -> Value:
         kind = self._types.get(record.type)

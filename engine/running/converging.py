@@ -9,12 +9,14 @@ from ..model.errors import InvalidInput, ResourceError, StackviewError
 from ..model.plan import Change, Plan
 from ..model.records import Record
 from ..model.values import Scrubber, Value, reveal
+from ..planning.caveats import Caveats
 from ..planning.decision import Decision, Wanted, compare, decide
 from ..planning.draft import restriction
 from ..planning.expansion import Evaluated, TooLarge, Tree
 from ..planning.planner import unsettled, wanted_of
 from ..planning.recorded import REFERENCE, Recorded, adopted_container
 from ..planning.tree import Node, Scope
+from ..resources.containers import ContainerType
 from ..resources.contract import ResourceType
 from ..resources.naming import naming_paths
 from ..resources.step import Step
@@ -61,7 +63,8 @@ class Converging:
         changing: list[str] = []
         for name, node in scope.nodes.items():
             change = self._planned.get(node.path)
-            (kept if change and change.action == "keep" else changing).append(name)
+            at_once = ("keep", "create") if scope.batches.only_existing else ("keep",)
+            (kept if change and change.action in at_once else changing).append(name)
         size = scope.batches.size
         later = [changing[start : start + size] for start in range(size, len(changing), size)]
         return [kept + changing[:size], *later]
@@ -81,6 +84,9 @@ class Converging:
             refusal = next((why for _, why in decision.refusals), None) or excess(change, decision)
             if refusal := refusal or (None if undoing else restriction(node, decision)):
                 raise ResourceError(refusal)
+            if change is None:
+                caveats = Caveats(self._writer.stack.name, self._basis, run.cloud, run.types)
+                caveats.enforce(node, inputs, record, decision, self._tree.peers)
         except Exception as error:
             culprit = record or self._new_record(node)
             self._locate(culprit, node)
@@ -241,6 +247,7 @@ class Converging:
             return run.step(
                 record,
                 wanted.properties,
+                wanted.metadata,
                 before=decision.before,
                 changed=decision.changed,
                 resumed=decision.resume,
@@ -317,6 +324,7 @@ class Converging:
             now = await self._read(kind, step)
             moved = ("show", *unsettled(node, record, decision))
             attributes = attributes | {name: now[name] for name in moved if name in now}
+            attributes = now if kind.open_attributes else attributes
         self._describe(record, wanted)
         self._learn(record, wanted, attributes)
         record.released, record.unhealthy, record.drift = False, False, []
@@ -335,7 +343,7 @@ class Converging:
         changes = decision.action != "keep" or change is None or change.action != "keep"
         if changes and not await run.hook(record, f"pre-{action.lower()}"):
             return False
-        earlier = self._recorded.earlier(record)
+        earlier = self._recorded.earlier(record, self._basis)
         if adoption:
             earlier = adopted_container(inputs.properties, adoption)
         self._install(node, record, parent)
@@ -354,13 +362,13 @@ class Converging:
                 InvalidInput(error.problem) if isinstance(error, TooLarge) else error,
             )
             return False
-        stored = (
-            record.properties,
-            record.metadata,
-            record.deletion_policy,
-            record.data,
-            record.attributes,
-        )
+        stored = _stored(record)
+        if record.built and changes and self._basis.undoes is None:
+            record.former = {
+                "operation": run.number,
+                "properties": record.properties,
+                "data": record.data,
+            }
         record.properties, record.metadata = inputs.properties, inputs.metadata
         record.deletion_policy, record.data = node.spec.deletion_policy, inner.data
         record.built, record.unhealthy = True, False
@@ -378,13 +386,19 @@ class Converging:
         except InvalidInput:
             record.attributes = {}
         if changes:
+            if isinstance(node.kind, ContainerType):
+                record.data = node.kind.completed(record.data)
             run.mark(record, f"{action}_COMPLETE")
-        elif stored != (
-            record.properties,
-            record.metadata,
-            record.deletion_policy,
-            record.data,
-            record.attributes,
-        ):
+        elif stored != _stored(record):
             self._writer.put(record)
         return not changes or await run.hook(record, f"post-{action.lower()}")
+
+
+def _stored(record: Record) -> tuple[Value, ...]:
+    return (
+        record.properties,
+        record.metadata,
+        record.deletion_policy,
+        record.data,
+        record.attributes,
+    )

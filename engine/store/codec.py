@@ -11,7 +11,7 @@ from ..model.views import Failure
 
 _SECRET = "\0secret"
 _COLUMNS = ("token", "path", "id")
-_CONTENTS = ("properties", "attempted", "metadata", "attributes", "data")
+_CONTENTS = ("properties", "attempted", "former", "metadata", "attributes", "data")
 _BLANK = Record("", "", "", "")
 _FACTS = tuple(f.name for f in fields(Record) if f.name not in _COLUMNS + _CONTENTS)
 

@@ -252,3 +252,13 @@ def test_old_resources_go_in_the_old_order_when_a_dependency_is_reversed(bench):
         ("b", "DELETE_COMPLETE"),
         ("a", "DELETE_COMPLETE"),
     ]
+
+
+def test_a_rollback_takes_back_the_removal_of_a_member(bench):
+    bench.apply(hot({"pool": group(3, server())}))
+    ids = bench.ids()
+    shrunk = group(3, server(), removal_policies=[{"resource_list": [1]}])
+    plan = bench.preview(hot({"pool": shrunk, "fuse": probe(fail=True, _depends_on="pool")}))
+    assert bench.run(plan, rollback=True).status == "ROLLBACK_COMPLETE"
+    assert bench.ids() == ids
+    assert actions(bench.preview(hot({"pool": group(3, server())}))) == {}
