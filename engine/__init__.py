@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .model.errors import StalePlan as StalePlan
     from .model.errors import did_you_mean as did_you_mean
     from .model.inputs import Inputs as Inputs
+    from .model.inputs import ManifestInputs as ManifestInputs
     from .model.plan import Cause as Cause
     from .model.plan import Change as Change
     from .model.plan import Diff as Diff
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from .placement.edits import ProviderEdit as ProviderEdit
     from .placement.usage import Gauge as Gauge
     from .placement.usage import ProviderRow as ProviderRow
+    from .placement.usage import Tile as Tile
     from .placement.usage import describe_allocation as describe_allocation
     from .placement.view import Answer as Answer
     from .placement.view import FleetView as FleetView
@@ -71,7 +73,7 @@ _EXPORTS = {
         "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan "
         "ResourceError did_you_mean"
     ),
-    "model.inputs": "Inputs",
+    "model.inputs": "Inputs ManifestInputs",
     "model.plan": "Cause Change Diff Fit Observation Plan Usage",
     "model.views": (
         "CloudItem Event Failure Field Form Graph Owner Resource ResourceDetail Revision Stack "
@@ -79,7 +81,7 @@ _EXPORTS = {
     ),
     "placement": "describe_amount",
     "placement.edits": "ProviderEdit",
-    "placement.usage": "Gauge ProviderRow describe_allocation",
+    "placement.usage": "Gauge ProviderRow Tile describe_allocation",
     "placement.view": "Answer FleetView",
     "running.operation": "Operation",
     "model.constraints": "AllowedValues Custom Length Pattern Range",

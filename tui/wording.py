@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -23,6 +23,8 @@ STATE_GLYPHS: dict[Phase, str] = {
     "gone": "·",
 }
 ACTION_GLYPHS = {"create": "+", "update": "~", "replace": "±", "delete": "-", "keep": " "}
+ACTION_GLYPHS |= {"run": "▸", "skip": "·"}
+SHADE_LEGEND = "· empty  ░ under 1/3  ▒ under 2/3  ▓ more  █ full  ! over capacity"
 UNKNOWN = "(known after apply)"
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
@@ -35,8 +37,10 @@ _PHASES: dict[str, Phase] = {
     "ROLLBACK": "undone",
     "DELETE": "gone",
     "ABANDON": "gone",
+    "SKIP": "gone",
 }
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
+_DONE |= {"run": "run", "skip": "skipped"}
 
 
 def safe(text: object, *, lines: bool = False) -> str:
@@ -132,3 +136,16 @@ def failure_words(failure: Failure) -> str:
     text = f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
     place = ":".join(str(part) for part in (failure.file, failure.line) if part)
     return safe(f"{text} ({place})" if failure.file else text)
+
+
+def shade(share: float | None) -> str:
+    """A heat map's mark for the share that is allocated."""
+    if share is None or share > 1:
+        return " " if share is None else "!"
+    return "·░▒▓█"[-1 if share == 1 else 0 if share == 0 else 1 + int(share * 3)]
+
+
+def place(host: str | None, cells: Sequence[int | None]) -> str:
+    """Such as `cn-1 cell 0+1`."""
+    numbers = [str(cell) for cell in cells if cell is not None]
+    return safe(host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")

@@ -29,6 +29,16 @@ def candidates(fleet: Fleet, query: Query, patience: int = PATIENCE) -> Iterator
     return islice(_Request(fleet, query, patience).everywhere(), query.limit)
 
 
+def one_after_another(fleet: Fleet, query: Query, patience: int) -> Iterator[Allocation]:
+    """Candidates that fit together: each is claimed, on a copy, before the next is sought."""
+    fleet = fleet.copy()
+    request = _Request(fleet, query, patience)
+    for tree in request.anchors():
+        while found := next(request.within(tree), None):
+            fleet.claim({f"\0{len(fleet.allocations)}": found})
+            yield found
+
+
 def explain_query(
     fleet: Fleet, query: Query, nearest: int = NEAREST, patience: int = PATIENCE
 ) -> Explanation:
@@ -65,8 +75,8 @@ class _Request:
     def everywhere(self) -> Iterator[Allocation]:
         sharing = self._layout.sharing
         seen: set[object] = set()
-        for tree in self._anchors():
-            for allocation in self._within(tree):
+        for tree in self.anchors():
+            for allocation in self.within(tree):
                 # Only a candidate made wholly of shared providers can come from two anchors.
                 if sharing and sharing.issuperset(allocation):
                     if (key := _identity(allocation)) in seen:
@@ -75,9 +85,9 @@ class _Request:
                 yield allocation
 
     def fits(self, tree: Tree) -> bool:
-        return next(self._within(tree), None) is not None
+        return next(self.within(tree), None) is not None
 
-    def _anchors(self) -> Iterable[Tree]:
+    def anchors(self) -> Iterable[Tree]:
         for group in self._query.groups:
             if group.in_tree is not None:
                 if (root := self._root_named(group)) is None:
@@ -91,7 +101,7 @@ class _Request:
         named = self._fleet.providers.get(group.in_tree or "")
         return named.root if named else None
 
-    def _within(self, tree: Tree) -> Iterator[Allocation]:
+    def within(self, tree: Tree) -> Iterator[Allocation]:
         query, traits = self._query, tree.root.traits
         if not (query.root_required <= traits and traits.isdisjoint(query.root_forbidden)):
             return

@@ -1,7 +1,7 @@
 """A host's entry in a fleet file, from Linux's sysfs or from `virsh capabilities`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from xml.etree import ElementTree
@@ -9,10 +9,12 @@ from xml.parsers.expat import ErrorString
 
 from ..model.errors import InvalidInput, Problem
 from .flavors import cpu_set
-from .providers import CELL_TRAIT, DISK, MEMORY, PCPU, VCPU
+from .providers import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 
 _NODES = "sys/devices/system/node"
 _CPUS = "sys/devices/system/cpu"
+# Those of x86, Arm, POWER and s390, in KiB.
+_HUGE_PAGE_SIZES = (1024, 2048, 16384, 32768, 524288, 1048576, 2097152, 16777216)
 _MEMORY_TOTAL = re.compile(r"MemTotal:\s+([0-9]+) kB")
 _BYTES_PER_UNIT = {"b": 1, "bytes": 1, "kb": 1000, "mb": 1000**2, "gb": 1000**3} | {
     spelling: 1024**power
@@ -28,6 +30,8 @@ class Node:
     number: int | None
     cpus: set[int]
     memory_kib: int
+    huge_pages: Mapping[int, int]
+    """How many there are of each size, in KiB."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,15 +58,23 @@ def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
             raise wrong(path, "MemTotal")
         return int(match[1])
 
+    def huge_pages(folder: str) -> dict[int, int]:
+        counts = {
+            size: (read(f"{folder}/hugepages/hugepages-{size}kB/nr_hugepages") or "").strip()
+            for size in _HUGE_PAGE_SIZES
+        }
+        return {size: int(count) for size, count in counts.items() if count.isdecimal()}
+
     online = numbers(f"{_CPUS}/online")
     if read(f"{_NODES}/online") is None:
-        nodes = [Node(None, online, memory("proc/meminfo"))]
+        nodes = [Node(None, online, memory("proc/meminfo"), huge_pages("sys/kernel/mm"))]
     else:
         nodes = [
             Node(
                 number,
                 numbers(f"{_NODES}/node{number}/cpulist") & online,
                 memory(f"{_NODES}/node{number}/meminfo"),
+                huge_pages(f"{_NODES}/node{number}"),
             )
             for number in sorted(numbers(f"{_NODES}/online"))
         ]
@@ -95,7 +107,14 @@ def _node(cell: ElementTree.Element, file: str) -> Node:
         size = 0
         if memory is not None:
             size = int(memory.text or "") * _BYTES_PER_UNIT[memory.get("unit", "KiB").lower()]
-        return Node(int(cell.attrib["id"]), cpus, size // 1024)
+        pages = {
+            int(pool.attrib["size"])
+            * _BYTES_PER_UNIT[pool.get("unit", "KiB").lower()]
+            // 1024: int(pool.text or "")
+            for pool in cell.iterfind("pages")
+        }
+        huge = {kib: count for kib, count in pages.items() if kib >= _HUGE_PAGE_SIZES[0]}
+        return Node(int(cell.attrib["id"]), cpus, size // 1024, huge)
     except (KeyError, ValueError):
         message = f"cell {cell.get('id', '?')} has an id, a CPU or a memory size that is not valid"
         raise InvalidInput(Problem(message, file)) from None
@@ -117,6 +136,7 @@ def host_entry(
             VCPU: len(node.cpus - pinned),
             PCPU: len(node.cpus & pinned),
             MEMORY: node.memory_kib // 1024,
+            **{HUGE_PAGES.format(size): count for size, count in node.huge_pages.items()},
         }
         inventories = {cls: total for cls, total in counted.items() if total}
         if node.number is None:

@@ -12,7 +12,7 @@ from .flavors import Demand, Flavor
 from .fleet import Fleet, whereabouts
 from .misses import Explanation, NoHost
 from .packing import could_pack, exact_packing
-from .providers import CELL_CLASSES, DISK, MEMORY, PCPU, VCPU, VOLUME_TRAIT, Allocation
+from .providers import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT, Allocation
 from .scheduler import Scheduler
 
 _HOSTS_TRIED_FOR_A_GROUP = 200
@@ -105,14 +105,16 @@ def _movers(fleet: Fleet, drained: frozenset[str], holders: Mapping[str, Holder]
 def _guest_like(fleet: Fleet, name: str, allocation: Allocation) -> Guest:
     host, _ = whereabouts(fleet, allocation)
     tree = fleet.layout.hosts.get(host or "")
+    local_classes = (*CELL_CLASSES, *map(HUGE_PAGES.format, sorted(fleet.layout.page_sizes)))
     cells = []
     totals: Counter[str] = Counter()
     anywhere: Counter[str] = Counter()
     for provider, amounts in allocation.items():
         totals.update(amounts)
         in_cell = tree is not None and provider in tree.cell_numbers
-        cells.append(tuple((c, amounts[c]) for c in CELL_CLASSES if in_cell and c in amounts))
-        anywhere.update({c: n for c, n in amounts.items() if not (in_cell and c in CELL_CLASSES)})
+        local = [c for c in local_classes if in_cell and c in amounts]
+        cells.append(tuple((c, amounts[c]) for c in local))
+        anywhere.update({c: n for c, n in amounts.items() if c not in local})
     shape = Demand(tuple(filter(None, cells)), tuple(anywhere.items()))
     flavor = Flavor(name, totals[VCPU] + totals[PCPU], totals[MEMORY], totals[DISK])
     return Guest(flavor, tree.zone if tree else None, shape=shape)

@@ -40,7 +40,9 @@ class Guest:
     """Stands in for the flavor's demand, where only an allocation is known."""
 
     def demand(self, layout: Layout) -> Demand:
-        return self.shape or demand_of(self.flavor, self.boots_from_volume, layout.counts_disk)
+        return self.shape or demand_of(
+            self.flavor, self.boots_from_volume, layout.counts_disk, layout.page_sizes
+        )
 
     def may_use(self, tree: Tree) -> bool:
         name = tree.root.name

@@ -8,13 +8,14 @@ from functools import lru_cache
 
 from ..model.errors import did_you_mean
 from .names import check_class, check_trait
-from .providers import DISK, MEMORY, PCPU, VCPU
+from .providers import DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 from .search import MAX_GROUPS, Amounts, Group
 
 _GROUP_KEY = re.compile(r"(resources|trait)([A-Za-z0-9_-]{1,64})?:(.*)")
 _CPU_RANGE = re.compile(r"(\^?)\s*([0-9]{1,5})(?:\s*-\s*([0-9]{1,5}))?")
 _PAGE_SIZE = re.compile(r"([0-9]{1,12})(?:([KMG])i?B)?")
 _KIB_PER_UNIT = {None: 1, "K": 1, "M": 1024, "G": 1024**2}
+_SMALL_PAGE_KIB = 64
 _THREADS_TRAIT = "HW_CPU_HYPERTHREADING"
 _CHOICES = {
     "hw:cpu_policy": ("shared", "dedicated", "mixed"),
@@ -85,14 +86,23 @@ def check_flavor(flavor: Flavor) -> list[str]:
     return []
 
 
-def unmodelled_specs(flavor: Flavor) -> list[str]:
+def unmodelled_specs(flavor: Flavor, page_sizes: frozenset[int] = frozenset()) -> list[str]:
     """The extra specs that would narrow Nova's choice of host, and that placing here ignores."""
-    return [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
+    specs = _Specs(flavor, page_sizes)
+    unchecked = specs.wants_huge_pages() and not specs.pool_kib()
+    keys = [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
+    return keys + ["the supply of huge pages for hw:mem_page_size"] * unchecked
 
 
 @lru_cache(maxsize=512)
-def demand_of(flavor: Flavor, boots_from_volume: bool = False, counts_disk: bool = True) -> Demand:
-    specs = _Specs(flavor)
+def demand_of(
+    flavor: Flavor,
+    boots_from_volume: bool = False,
+    counts_disk: bool = True,
+    page_sizes: frozenset[int] = frozenset(),
+) -> Demand:
+    """`page_sizes` are those of which the fleet has pools, in KiB."""
+    specs = _Specs(flavor, page_sizes)
     demand = specs.demand(boots_from_volume, counts_disk)
     if specs.problems:
         raise FlavorError(specs.problems)
@@ -114,8 +124,8 @@ def cpu_set(text: str) -> set[int] | None:
 
 
 class _Specs:
-    def __init__(self, flavor: Flavor) -> None:
-        self.flavor = flavor
+    def __init__(self, flavor: Flavor, page_sizes: frozenset[int]) -> None:
+        self.flavor, self.page_sizes = flavor, page_sizes
         self.specs = {str(key): str(value).strip() for key, value in flavor.extra_specs.items()}
         self.problems: list[str] = []
         self.resources: dict[str, dict[str, int]] = {"": {}}
@@ -245,9 +255,23 @@ class _Specs:
             {VCPU: len(cpus - pinned), PCPU: len(cpus & pinned), MEMORY: memory}
             for cpus, memory in nodes
         ]
+        if size := self.pool_kib():
+            for cell in cells:
+                cell[HUGE_PAGES.format(size)] = -(-cell[MEMORY] * 1024 // size)
         if cells and pinned:
             cells[0][PCPU] += self._emulator_cpus()
         return cells
+
+    def wants_huge_pages(self) -> bool:
+        return self.specs.get("hw:mem_page_size") == "large" or self._page_kib() > _SMALL_PAGE_KIB
+
+    def pool_kib(self) -> int:
+        """The size of the huge pages to count, or 0 if the fleet does not tell."""
+        if not (self.page_sizes and self.wants_huge_pages()):
+            return 0
+        if self.specs["hw:mem_page_size"] != "large":
+            return self._page_kib()
+        return min(self.page_sizes) if len(self.page_sizes) == 1 else 0
 
     def _page_kib(self) -> int:
         """The page size asked for: 0 for none, and 1 for a size that the host chooses."""

@@ -11,6 +11,7 @@ from .providers import (
     CELL_TRAIT,
     DEFAULT_ZONE,
     DISK,
+    HUGE_PAGES,
     MEMORY,
     PCPU,
     SHARING_TRAIT,
@@ -19,6 +20,7 @@ from .providers import (
     Provider,
 )
 
+_POOL = re.compile(HUGE_PAGES.format("([1-9][0-9]{0,11})"))
 _LAST_NUMBER = re.compile(r"[0-9]{1,6}$")
 
 
@@ -61,6 +63,7 @@ class Layout:
                     self.volume_stores.append(provider)
                 else:
                     self.counts_disk = True
+        self.page_sizes = frozenset(int(m[1]) for m in map(_POOL.fullmatch, self.classes) if m)
         self.trees = {
             name: self._tree(root, sharers)
             for name, root in providers.items()

@@ -18,9 +18,10 @@ from .fleet import Fleet, whereabouts, zones
 from .headroom import Headroom, LargestGuest, Stranded, headroom, largest_guests, stranded
 from .misses import NEAREST, Explanation
 from .providers import Allocation
-from .query import parse_query
+from .query import Query, parse_query
 from .scheduler import Scheduler
 from .search import PATIENCE
+from .trial import MOST_WANTED, Trial, try_flavor, try_query
 from .usage import Report, records, to_csv
 
 # While someone types, a hard query should give up within a fraction of a second.
@@ -114,11 +115,8 @@ class FleetView:
         hurried: bool = False,
     ) -> Answer:
         """`subject` is a flavor's name, or a query."""
-        if subject not in self.flavors and "=" in subject:
-            if zone is not None:
-                raise Refused(f"a query takes its zone as member_of=zone:{zone}")
+        if query := self._query(subject, zone):
             patience = _HURRIED_PATIENCE if hurried else PATIENCE
-            query = parse_query(subject, self.fleet)
             explanation = explain_query(self.fleet, query, nearest, patience)
             found = next(candidates(self.fleet, query, patience), None)
             return Answer(subject, explanation, found)
@@ -127,7 +125,10 @@ class FleetView:
         scheduler = Scheduler(self.fleet, self.policy)
         explanation = scheduler.explain(guest, nearest)
         placed = scheduler.place(guest) if explanation.fitting else None
-        notes = [f"{key} is not taken into account" for key in unmodelled_specs(flavor)]
+        notes = [
+            f"{key} is not taken into account"
+            for key in unmodelled_specs(flavor, self.fleet.layout.page_sizes)
+        ]
         notes += [
             f"the quota of {name} has {max(left, 0)} left, and this needs {cost}"
             for name, cost in flavor.quota_costs.items()
@@ -138,6 +139,17 @@ class FleetView:
         if placed.cells_unknown:
             notes.append(f"cells unknown on {placed.host}: only its totals were checked")
         return Answer(subject, explanation, placed.allocation, tuple(notes))
+
+    def trial(
+        self, subject: str, wanted: int, zone: str | None = None, *, hurried: bool = False
+    ) -> Trial:
+        """Whether so many more of a flavor, or of a query, fit together."""
+        if not 1 <= wanted <= MOST_WANTED:
+            raise Refused(f"a count must be from 1 to {MOST_WANTED:,}")
+        if query := self._query(subject, zone):
+            return try_query(self.fleet, query, wanted, _HURRIED_PATIENCE if hurried else PATIENCE)
+        guest = Guest(self._flavors([subject])[0], self._zone(zone))
+        return try_flavor(self.fleet, guest, wanted, self.quota_left, self.policy)
 
     def headroom(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Headroom]:
         return [
@@ -200,6 +212,13 @@ class FleetView:
             cells,
             allocation,
         )
+
+    def _query(self, subject: str, zone: str | None) -> Query | None:
+        if subject in self.flavors or "=" not in subject:
+            return None
+        if zone is not None:
+            raise Refused(f"a query takes its zone as member_of=zone:{zone}")
+        return parse_query(subject, self.fleet)
 
     def _flavors(self, names: Sequence[str]) -> list[Flavor]:
         for name in names:

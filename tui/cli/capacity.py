@@ -15,14 +15,13 @@ from stackview.engine import (
     describe_amount,
 )
 
+from ..wording import SHADE_LEGEND, place, shade
 from .capacity_output import (
     amounts,
     bar,
     fleet_option,
     open_view,
-    place,
     say_source,
-    shade,
     zone_option,
 )
 from .capacity_queries import candidates, explain
@@ -99,7 +98,7 @@ def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
             say(f"{cls}, from {tiles[0].host} to {tiles[-1].host}", bold=True)
             for line in wrap(marks, 80, drop_whitespace=False):
                 say(line)
-    say("· empty  ░ under 1/3  ▒ under 2/3  ▓ more  █ full  ! over capacity")
+    say(SHADE_LEGEND)
 
 
 @capacity.command()

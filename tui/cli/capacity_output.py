@@ -1,6 +1,5 @@
 """What the capacity commands share: their source, and how they print."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -11,7 +10,6 @@ from .options import open_engine
 from .output import moment, say, warn
 
 _BAR_WIDTH = 10
-_SHADES = "·░▒▓█"
 
 fleet_option = click.option(
     "--fleet",
@@ -44,16 +42,5 @@ def bar(usage: Gauge) -> str:
     return f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {usage.share:4.0%}"
 
 
-def shade(share: float | None) -> str:
-    if share is None or share > 1:
-        return " " if share is None else "!"
-    return _SHADES[-1 if share == 1 else 0 if share == 0 else 1 + int(share * 3)]
-
-
 def amounts(held: dict[str, int]) -> str:
     return ", ".join(describe_amount(cls, amount) for cls, amount in held.items())
-
-
-def place(host: str | None, cells: Sequence[int | None]) -> str:
-    numbers = [str(cell) for cell in cells if cell is not None]
-    return (host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")

@@ -10,10 +10,10 @@ import click
 
 from stackview.engine import Answer, Refused, describe_allocation, describe_amount
 
+from ..wording import place
 from .capacity_output import (
     fleet_option,
     open_view,
-    place,
     say_source,
     zone_option,
 )

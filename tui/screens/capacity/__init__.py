@@ -1,0 +1,3 @@
+"""The Capacity screen."""
+
+from .page import CapacityPage as CapacityPage

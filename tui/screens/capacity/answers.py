@@ -1,0 +1,176 @@
+"""Questions about a fleet, answered as sheets. They block, and are asked on a thread."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from rich.text import Text
+
+from stackview.engine import FleetView, ProviderRow, describe_allocation, describe_amount
+
+from ...wording import count, place, safe
+from .gauges import gauge_words, short_label
+from .ledger import notes_of
+from .sheet import Entry, Sheet
+
+_MOST_NAMED = 4
+VERDICTS = {"fits": ("✔", "ok.bold"), "no-fit": ("✖", "bad.bold"), "unknown": ("?", "warn.bold")}
+
+
+def verdict_line(verdict: str, words: str) -> Text:
+    glyph, tone = VERDICTS[verdict]
+    return Text(f"{glyph} {words}", tone)
+
+
+def _amounts(*parts: Mapping[str, int]) -> str:
+    summed: Counter[str] = Counter()
+    for part in parts:
+        summed.update(part)
+    in_order = sorted(summed, key=lambda cls: (not cls.endswith("CPU"), cls != "MEMORY_MB"))
+    return ", ".join(describe_amount(cls, summed[cls]) for cls in in_order)
+
+
+def provider(row: ProviderRow, view: FleetView) -> Sheet:
+    """Its figures, and who is on it or below it."""
+    occupants = view.occupants(row.name)
+    entries = [
+        Entry(
+            who.consumer,
+            (
+                f"{who.stack}/{who.resource}" if who.stack else who.name,
+                "+".join(map(str, who.cells)) or "-",
+                _amounts(*who.allocation.values()),
+            ),
+            describe_allocation(who.allocation)
+            + (
+                "" if who.stack else ". It is gone." if who.kind == "gone" else ". It has no stack."
+            ),
+            "warn" * (who.kind == "gone"),
+            resource=(who.stack, who.resource) if who.stack else None,
+        )
+        for who in occupants
+    ]
+    lines = [*_figures(row), *([] if entries else [Text(), Text("Nobody is on it.", "muted")])]
+    heading = (f"ON IT ({len(entries):,})", "CELL", "HOLDS")
+    title = row.name if row.kind != "cell" else f"{place(row.root, [row.cell])} · {row.name}"
+    return Sheet(title, lines, heading, entries, "enter goes to the stack")
+
+
+def _figures(row: ProviderRow) -> Iterator[Text]:
+    classes = sorted(row.usage, key=lambda cls: (not cls.endswith("CPU"), cls != "MEMORY_MB"))
+    facts = {short_label(cls): gauge_words(cls, row.usage[cls]) for cls in classes}
+    listed = {
+        "note": notes_of(row).replace("cells unknown", "cells unknown: these are its totals"),
+        "zone": row.zone or "",
+        "traits": ", ".join(sorted(row.traits)),
+        "in": ", ".join(sorted(row.aggregates)),
+    }
+    facts |= {name: Text(words) for name, words in listed.items() if words}
+    width = max(map(len, facts), default=0) + 2
+    return (Text.assemble((name.ljust(width), "muted"), fact) for name, fact in facts.items())
+
+
+def headroom(view: FleetView) -> Sheet:
+    entries = []
+    for room in view.headroom():
+        notes = [f"the {room.quota} quota allows {room.quota_allows:,}"] if room.quota else []
+        notes += ["cells unknown"] * room.cells_unknown
+        flavor = view.flavors[room.flavor]
+        size = f"{count(flavor.vcpus, 'CPU')}, {describe_amount('MEMORY_MB', flavor.ram)}"
+        fits = f"{room.fits:,}" if room.exact else f"at least {room.fits:,}"
+        entries.append(
+            Entry(
+                room.flavor,
+                (room.flavor, fits, f"{room.hosts:,}", f"{room.by_totals:,}", ", ".join(notes)),
+                "; ".join([size, *(f"{k}={v}" for k, v in flavor.extra_specs.items()), *notes]),
+                "bad" if not room.fits else "warn" * bool(room.quota),
+                flavor=room.flavor,
+            )
+        )
+    lines = [Text("Largest guest that fits", "bold")]
+    for guest in view.largest_guests():
+        size = _amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory})
+        where = f" on {place(guest.host, [guest.cell])}"
+        lines.append(Text.assemble((f"in one {guest.within}  ", "muted"), size, (where, "muted")))
+    if len(lines) == 1:
+        lines = [Text("No guest fits: no host has both a CPU and memory free.", "bad")]
+    heading = ("FLAVOR", "MORE FIT", "HOSTS", "BY TOTALS", "")
+    return Sheet("Headroom", lines, heading, entries, "enter explains the flavor")
+
+
+def stranded(flavor: str, view: FleetView) -> Sheet:
+    found = view.stranded([flavor] if flavor else [])
+    by = flavor or "any flavor"
+    entries = [
+        Entry(
+            f"{item.cell} {item.host}",
+            (place(item.host, [item.cell]), _amounts(item.amounts)),
+            item.reason,
+            provider=item.host,
+        )
+        for item in found
+    ]
+    total = _amounts(*(item.amounts for item in found))
+    lines = [Text(f"Free, but of no use to {by}: {total}", "warn.bold")]
+    if not found:
+        lines = [verdict_line("fits", "Nothing is stranded.")]
+    if not flavor:
+        lines.append(Text(":stranded FLAVOR asks this for one flavor.", "muted"))
+    title = f"Stranded for {flavor}" if flavor else "Stranded"
+    return Sheet(title, lines, ("WHERE", "STRANDED"), entries, "enter goes to the host")
+
+
+def drain(hosts: Sequence[str], view: FleetView) -> Sheet:
+    result = view.drain(hosts)
+    planned: dict[str, Counter[str]] = defaultdict(Counter)
+    entries = []
+    for move in sorted(result.moves, key=lambda move: move.target is not None):
+        for name, amounts in move.allocation.items():
+            planned[name].update(amounts)
+        for name, amounts in view.fleet.allocations[move.consumer].items() if move.target else ():
+            planned[name].subtract(amounts)
+        holder = view.holders.get(move.consumer)
+        assumed = ". Its flavor is not known, so it keeps its zone and cells." * move.shape_assumed
+        to = f"→ {place(move.target, move.cells)}" if move.target else "✖ nowhere"
+        entries.append(
+            Entry(
+                move.consumer,
+                (move.name, move.source, to),
+                (move.reason or describe_allocation(move.allocation)) + assumed,
+                "bad" * (move.target is None),
+                move.target,
+                (holder.stack, holder.resource) if holder and holder.stack else None,
+            )
+        )
+    moved = sum(move.target is not None for move in result.moves)
+    words = f"{moved:,} of {len(entries):,} can move" if entries else "Nobody would have to move"
+    doubt = "; another arrangement might fit the rest" * (result.verdict == "unknown")
+    lines = [
+        verdict_line(result.verdict, f"{words}{doubt}."),
+        Text("This is only a question: nothing is changed.", "muted"),
+    ]
+    named = ", ".join(map(safe, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
+    heading = ("WHO", "FROM", "TO")
+    return Sheet(f"What if: drain {named}", lines, heading, entries, "enter goes to it", planned)
+
+
+def audit(view: FleetView) -> Sheet:
+    entries = []
+    for number, finding in enumerate(view.audit()):
+        where = next(iter(view.fleet.allocations.get(finding.subject, ())), None)
+        holder = view.holders.get(finding.subject)
+        if finding.kind == "over-capacity":
+            where, holder = finding.subject, None
+        advice = ". `stackview capacity allocation unset` frees it." * (finding.kind == "orphan")
+        entries.append(
+            Entry(
+                f"{number}",
+                (finding.kind, holder.label if holder else finding.subject, finding.detail),
+                f"{finding.subject}: {finding.detail}{advice}",
+                provider=where,
+                resource=(holder.stack, holder.resource) if holder and holder.stack else None,
+            )
+        )
+    line = verdict_line("no-fit", count(len(entries), "finding"))
+    if not entries:
+        line = verdict_line("fits", "The books add up.")
+    return Sheet("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "enter goes to it")

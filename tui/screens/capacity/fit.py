@@ -1,0 +1,123 @@
+"""The answer to what is typed in the query box. It blocks, and is asked on a thread."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from rich.text import Text
+
+from stackview.engine import (
+    Answer,
+    FleetView,
+    StackviewError,
+    describe_allocation,
+    describe_amount,
+)
+
+from ...wording import count, place, safe
+from .answers import verdict_line
+from .ledger import Planned
+from .sheet import Sheet
+
+TITLE = "Will it fit?"
+# Such as `12 more c4.pinned in east`, `12x c4.pinned` or `c4.pinned x12`.
+_QUESTION = re.compile(
+    r"(?:(?P<before>[0-9]+)\s*x?(?:\s+more)?(?:\s+of)?(?:\s+|$))?(?P<subject>.*?)"
+    r"(?:\s+x\s*(?P<after>[0-9]+))?(?:\s+in\s+(?P<zone>\S+))?"
+)
+_MOST_COMPARED, _MOST_LISTED, _MOST_DIGITS = 6, 60, 9
+_EXAMPLES = {
+    "FLAVOR": "where it fits, or why it does not",
+    "12 FLAVOR": "whether so many more fit",
+    "12 FLAVOR in ZONE": "the same, in one zone",
+    "resources=VCPU:4": "any Placement query",
+}
+
+
+def fit(typed: str, view: FleetView) -> Sheet:
+    typed = safe(typed).strip()
+    parts = _QUESTION.fullmatch(typed)
+    assert parts, "every part is optional"
+    subject, zone, digits = parts["subject"], parts["zone"], parts["before"] or parts["after"]
+    if typed in view.flavors:
+        subject, zone, digits = typed, None, None
+    wanted = int(digits.lstrip("0")[:_MOST_DIGITS] or 0) if digits else 1
+    matches = [name for name in view.flavors if subject.lower() in name.lower()]
+    if subject in view.flavors or "=" in subject:
+        matches = [subject]
+    try:
+        if not subject or len(matches) > _MOST_COMPARED:
+            sheet = Sheet(TITLE, list(_guide(matches, examples=not subject)))
+        elif len(matches) > 1:
+            lines = [_verdict(view, name, wanted, zone)[0] for name in matches]
+            sheet = Sheet(TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")])
+        else:
+            sheet = _explained(view, matches[0] if matches else subject, wanted, zone)
+    except StackviewError as error:
+        return Sheet(TITLE, [Text(f"… {safe(error, lines=True)}", "warn")])
+    return sheet
+
+
+def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
+    for example, meaning in _EXAMPLES.items() if examples else ():
+        yield Text.assemble((f"{example:<19}", "accent"), (meaning, "muted"))
+    yield from [Text()] * examples
+    yield Text("FLAVORS", "muted.bold")
+    yield Text("  ".join(flavors[:_MOST_LISTED]) + "  …" * (len(flavors) > _MOST_LISTED))
+
+
+def _verdict(view: FleetView, subject: str, wanted: int, zone: str | None) -> tuple[Text, Planned]:
+    trial = view.trial(subject, wanted, zone, hurried=True)
+    is_flavor = subject in view.flavors
+    what = subject if is_flavor else "of these"
+    head = (
+        f"{wanted:,} more {what} "
+        + {
+            "fits": "fit" if wanted > 1 else "fits",
+            "no-fit": "do not fit" if wanted > 1 else "does not fit",
+            "unknown": "may not fit",
+        }[trial.verdict]
+    )
+    if trial.quota:
+        head += f": the {trial.quota} quota allows {trial.quota_allows:,}"
+    elif trial.room and (is_flavor or trial.room < wanted):
+        head += f": room for {'' if trial.exact else 'at least '}{trial.room:,}"
+    return verdict_line(trial.verdict, head), trial.planned
+
+
+def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> Sheet:
+    verdict, planned = _verdict(view, subject, wanted, zone)
+    answer = view.explain(subject, zone, hurried=True)
+    lines = [verdict, *(Text(f"! {note}", "warn") for note in answer.notes)]
+    if wanted > 1 and planned:
+        lines.append(Text(f"They would go on {_spread_over(view, planned)}.", "muted"))
+    elif answer.example:
+        lines.append(Text(f"It would take {describe_allocation(answer.example)}", "muted"))
+    return Sheet(TITLE, [*lines, *_reasons(answer)], planned=planned)
+
+
+def _spread_over(view: FleetView, planned: Mapping[str, object]) -> str:
+    rows = view.report().by_name
+    roots = sorted({rows[name].root for name in planned})
+    return ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
+
+
+def _reasons(answer: Answer) -> Iterator[Text]:
+    explanation = answer.explanation
+    yield Text()
+    yield Text(f"{count(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")
+    width = len(f"{explanation.hosts:,}")
+    yield Text.assemble((f"{explanation.fitting:>{width},}", "bold"), "  can take one")
+    for rule, hosts in explanation.removed.items():
+        yield Text.assemble((f"{hosts:>{width},}", "bad.bold"), f"  removed: {rule}")
+    if explanation.nearest:
+        yield from (Text(), Text("NEAREST MISSES", "muted.bold"))
+    for miss in explanation.nearest:
+        yield Text.assemble((miss.host, "bold"), f": {miss.reason}")
+        for part in (part for part in miss.shortfalls if part.provider != miss.host):
+            needed, free, short = (
+                describe_amount(part.resource_class, amount)
+                for amount in (part.needed, part.free, part.short)
+            )
+            where = part.provider if part.cell is None else place(miss.host, [part.cell])
+            figures = (f"  {where}: {free} free of {needed}, ", "muted")
+            yield Text.assemble(figures, (f"short by {short}", "warn"))

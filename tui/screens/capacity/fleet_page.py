@@ -1,0 +1,281 @@
+"""The Capacity screen's view of the fleet: the tree and the map, kept up with the books."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual.containers import Vertical
+
+from stackview.engine import ProviderRow
+
+from ...actions import Action, declare
+from ...widgets.drawing import set_title
+from ...widgets.paper import Paper
+from ...wording import SHADE_LEGEND, count, duration, safe
+from ..dialogs import Option, Pick
+from ..page import Page
+from .export import export
+from .gauges import short_label
+from .heat_map import HeatMap
+from .ledger import Ledger, Picture, Wishes
+from .tree import ProviderTree
+
+_POLL_SECONDS = 0.5
+# A fleet that is slow to read is read less often, so that keys keep most of the processor.
+_REST_FOR_EACH_SECOND_OF_READING = 2
+_LEGEND = "█ allocated  ▒ planned  ░ free  ╳ reserved  × overcommit"
+
+
+class FleetPage(Page):
+    """A subclass lays out the panes, and is told of each new picture and selection."""
+
+    FILTERS = True
+    ACTIONS = declare(
+        "fleet",
+        Action("mark", "space", "mark", "Mark this host for a what-if drain, or unmark it", 4),
+        Action("mark_all", "asterisk", "mark all", "Mark every host that passes the filter"),
+        Action("map", "m", "map", "Show the heat map at full size, or go back", 5, "map"),
+        Action("sort", "s", "sort", "Choose the order of the hosts", 6, "sort", "KEY"),
+        Action("reverse", "S", "reverse", "Reverse the order"),
+        Action("export", "x", "export", "Save a report as CSV or JSON", 7, "export", "FILE"),
+        Action("classes", "v", "classes", "Turn to other classes, in the tree or the map", 12),
+        Action("fold", "h left", "fold", "Hide what is below this host"),
+        Action("unfold", "l right", "unfold", "Show what is below this host"),
+        Action("fold_all", "o", "hosts only", "Show only the hosts, or their cells too", 13),
+        Action("forget", "P", "forget plan", "Take the last preview off the bars", 14),
+        Action("go", "", "provider", "Go to a provider", command="provider", argument="NAME"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.providers, self.heat_map = ProviderTree(), HeatMap()
+        self.frame = Vertical(id="fleet", classes="pane")
+        self.heading = Paper(self.providers.heading, id="heading", classes=None)
+        self.heading.can_focus = False
+        self.picture: Picture | None = None
+        self._ledger, self._wishes = Ledger(self.engine), Wishes()
+        self._heading_for: str | None = None
+        self._checked_at = self._rest_until = 0.0
+        self._fault = ""
+        self._titles: object = None
+
+    def picture_changed(self, books_changed: bool) -> None:
+        raise NotImplementedError
+
+    @property
+    def selected(self) -> ProviderRow | None:
+        return self.picture.by_name.get(self.providers.selected or "") if self.picture else None
+
+    def on_mount(self) -> None:
+        self.set_interval(_POLL_SECONDS, self._poll)
+
+    def on_screen_resume(self) -> None:
+        self.wish()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._redraw)
+
+    def _poll(self) -> None:
+        if self.is_current:
+            self._show_titles()
+            if time.monotonic() >= self._rest_until:
+                self.wish()
+
+    def wish(self, **changes: Any) -> None:
+        """Read again, with these changes to what is shown."""
+        self._wishes = replace(self._wishes, plan=self.shell.previewed, **changes)
+        self._rest_until = float("inf")
+        shown = partial(self._show, time.monotonic())
+        self.ask(partial(self._ledger.read, self._wishes), shown, failed=self._fail, lane="books")
+
+    def _fail(self, error: Exception) -> None:
+        self._fault, self._rest_until = safe(error) or type(error).__name__, 0
+        self._show_titles()
+
+    def _show(self, asked_at: float, picture: Picture) -> None:
+        now, was = time.monotonic(), self.picture
+        self._checked_at, self._fault = now, ""
+        self._rest_until = now + (now - asked_at) * _REST_FOR_EACH_SECOND_OF_READING
+        if picture is not was:
+            self.picture = picture
+            self.providers.show(picture)
+            self.heat_map.show(picture.tiles)
+            if was and was.wishes.sort != picture.wishes.sort:
+                self.providers.action_first()
+            if not picture.plan_holds and self.shell.previewed is picture.wishes.plan:
+                self.shell.previewed = None
+            self.set_marks(self.providers.marked & picture.by_name.keys())
+            self.picture_changed(was is None or picture.view is not was.view)
+        if self._heading_for and picture.wishes == self._wishes:
+            name, self._heading_for = self._heading_for, None
+            if not self.providers.select(name):
+                self.shell.tell(f"There is no provider '{name}'", "warning")
+        self._show_titles()
+
+    def _redraw(self) -> None:
+        self.providers.redraw()
+        self.heat_map.redraw()
+        self.heading.show(self.providers.heading)
+        self._show_titles()
+        self.update_footer()
+
+    def _show_titles(self) -> None:
+        if not (picture := self.picture):
+            set_title(self.frame, Text(f"✖ {self._fault}", "bad") if self._fault else "Providers")
+            return
+        wishes, age = picture.wishes, time.monotonic() - self._checked_at
+        title = Text(f"{count(len(picture.tiles), 'host')} · {safe(picture.view.source)} · ")
+        if self._fault or age > 10 * _POLL_SECONDS:
+            title.append(f"{duration(age)} old" + f" ✖ {self._fault}" * bool(self._fault), "warn")
+        else:
+            title.append("live", "ok")
+        notes = [f"/{safe(wishes.text)}"] * bool(wishes.text)
+        notes += [f"by {wishes.sort}"] * bool(wishes.sort)
+        notes += [f"{len(self.providers.marked):,} marked"] * bool(self.providers.marked)
+        notes += [f"v: {more} more" for more in [self.providers.classes_left_out] if more]
+        if wishes.what_if:
+            notes.append("▒ what if")
+        elif wishes.plan and picture.plan_holds:
+            notes.append(f"▒ preview of {safe(wishes.plan.stack)}")
+        legend = Text(" · ".join(notes), "accent")
+        if legend.cell_len + len(_LEGEND) + 10 <= self.frame.outer_size.width:
+            legend = Text.assemble(legend, "  " * bool(notes), (_LEGEND, "muted"))
+        of = short_label(wishes.heat_class) if wishes.heat_class else "fullest class"
+        heat = f"Heat map · {of}"
+        if tile := self.heat_map.selected:
+            share = "has none" if tile.share is None else f"{tile.share:.0%}"
+            heat += f" · {safe(tile.host)} {share}"
+        if (title, legend, heat) != self._titles:
+            self._titles = (title, legend, heat)
+            set_title(self.frame, title, legend)
+            set_title(self.heat_map, heat, SHADE_LEGEND)
+
+    def follow_selection(self) -> None:
+        if not self.heat_map.has_focus or self.heat_map.selected is None:
+            self.heat_map.select(self.selected.root if self.selected else None)
+        self._show_titles()
+
+    def on_heat_map_moved(self, event: HeatMap.Moved) -> None:
+        self.providers.select(event.host)
+        if event.chosen:
+            self.unzoom()
+            self.set_focus(self.providers)
+
+    def show_provider(self, name: str) -> None:
+        """Select it, whatever the filter and the folds were hiding."""
+        self._heading_for, self.filter_text = name, ""
+        self.unzoom()
+        self.set_focus(self.providers)
+        self.wish(text="", hosts_only=False, flipped=frozenset())
+
+    def filter_changed(self) -> None:
+        self.wish(text=self.filter_text)
+
+    def complete_go(self) -> list[str]:
+        return list(self.picture.by_name) if self.picture else []
+
+    def action_go(self, name: str) -> None:
+        if name:
+            self.show_provider(name)
+
+    def set_marks(self, marked: frozenset[str]) -> None:
+        self.providers.marked = self.heat_map.marked = marked
+        self._redraw()
+
+    def can_mark(self) -> bool:
+        return self.selected is not None and self.focused in (self.providers, self.heat_map)
+
+    can_mark_all = can_fold = can_unfold = can_mark
+
+    def action_mark(self) -> None:
+        tile = self.heat_map.selected if self.heat_map.has_focus else None
+        if self.selected:
+            self.set_marks(self.providers.marked ^ {tile.host if tile else self.selected.root})
+
+    def action_mark_all(self) -> None:
+        hosts = frozenset(tile.host for tile in self.picture.tiles) if self.picture else frozenset()
+        marked = self.providers.marked
+        self.set_marks(marked - hosts if hosts <= marked else marked | hosts)
+
+    def action_map(self) -> None:
+        if self.heat_map.has_class("-zoomed"):
+            self.unzoom()
+        else:
+            self.zoom(self.heat_map)
+
+    def unzoom(self) -> bool:
+        from_map = self.heat_map.has_class("-zoomed")
+        was = super().unzoom()
+        if from_map:
+            self.set_focus(self.providers)
+        if was:
+            self.call_after_refresh(self._redraw)
+        return was
+
+    def _orders(self) -> dict[str, str]:
+        orders = {"allocated": "fullest first, in any class", "name": "by name"}
+        for cls in self.picture.classes if self.picture else ():
+            orders |= {cls: "fullest first", f"free:{cls}": "most free first"}
+        return orders | {"none": "as they were loaded"}
+
+    def complete_sort(self) -> list[str]:
+        return list(self._orders())
+
+    def action_sort(self, key: str | None) -> None:
+        orders = self._orders()
+        if key and key.removeprefix("-") in orders:
+            self.wish(sort=None if key.endswith("none") else key)
+        elif key is not None:
+            options = [Option(name, name, meaning) for name, meaning in orders.items()]
+            fault = f"There is no order '{safe(key)}'." if key else ""
+            self.app.push_screen(Pick("Sort", options, fault), self.action_sort)
+
+    def action_reverse(self) -> None:
+        sort = self._wishes.sort or "name"
+        self.wish(sort=sort[1:] if sort.startswith("-") else f"-{sort}")
+
+    def can_classes(self) -> bool:
+        return self.heat_map.has_focus or self.providers.classes_left_out > 0
+
+    def action_classes(self) -> None:
+        if self.heat_map.has_focus and self.picture:
+            choices, now = [None, *self.picture.classes], self._wishes.heat_class
+            after = choices.index(now) + 1 if now in choices else 0
+            self.wish(heat_class=choices[after % len(choices)])
+        else:
+            self.providers.next_classes()
+            self._redraw()
+
+    def _fold(self, folded: bool) -> None:
+        if row := self.selected:
+            others = self._wishes.flipped - {row.root}
+            self.providers.select(row.root if folded else row.name)
+            self.wish(flipped=others if folded == self._wishes.hosts_only else others | {row.root})
+
+    def action_fold(self) -> None:
+        self._fold(True)
+
+    def action_unfold(self) -> None:
+        self._fold(False)
+
+    def action_fold_all(self) -> None:
+        if self.selected:
+            self.providers.select(self.selected.root)
+        self.wish(hosts_only=not self._wishes.hosts_only, flipped=frozenset())
+
+    def can_forget(self) -> bool:
+        return self.shell.previewed is not None
+
+    def action_forget(self) -> None:
+        self.shell.previewed = None
+        self.wish()
+
+    def action_export(self, name: str) -> None:
+        if self.picture:
+            export(self, self.picture, name)
+        else:
+            self.ask(
+                partial(Ledger(self.engine).read, self._wishes), partial(export, self, name=name)
+            )

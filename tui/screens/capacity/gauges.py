@@ -1,0 +1,70 @@
+"""One class of one provider, as a bar and in words."""
+
+from rich.text import Text
+
+from stackview.engine import Gauge
+
+from ...widgets.bars import capacity_bar, class_label, figure, unit
+
+_FIGURES_FROM, _FIGURES_WIDTH = 30, 11
+
+
+def short_label(resource_class: str) -> str:
+    return class_label(resource_class).removeprefix("CUSTOM_")
+
+
+def percent(allocated: int, capacity: int) -> str:
+    """Rounding never makes it look empty, full, or within its capacity."""
+    if not capacity:
+        return "∞%" if allocated else "0%"
+    rounded = round(100 * allocated / capacity)
+    if allocated > capacity:
+        return f"{max(rounded, 101)}%"
+    return f"{min(max(rounded, allocated > 0), 100 - (allocated < capacity))}%"
+
+
+def overcommit(gauge: Gauge) -> str:
+    ratio = f"{gauge.ratio:.{1 if gauge.ratio >= 1 else 2}f}".rstrip("0").rstrip(".")
+    return f"×{ratio}" if gauge.capacity and ratio != "1" else ""
+
+
+def bar(gauge: Gauge, width: int) -> Text:
+    """What is reserved stands at the end, where nothing can be allocated."""
+    reserved = max(1, round(width * gauge.reserved / gauge.total)) if gauge.reserved else 0
+    reserved = min(reserved, width - 1)
+    used = capacity_bar(gauge.capacity, gauge.allocated, width - reserved, planned=gauge.planned)
+    return Text.assemble(used[: width - reserved], ("╳" * reserved, "muted"))
+
+
+def gauge_cell(cls: str, gauge: Gauge | None, width: int, ratio_width: int) -> Text:
+    """Exactly that wide. With a plan, the percentage is the one after it."""
+    if gauge is None:
+        return Text(" " * width)
+    after = gauge.allocated + gauge.planned
+    over = after > gauge.capacity
+    share = f"{'→' if gauge.planned else '!' * over}{percent(after, gauge.capacity)}"
+    tail = Text(f"{share:>5}", "bad.bold" if over else "accent.bold" if gauge.planned else "")
+    notes = f"{overcommit(gauge):>{ratio_width}}" if ratio_width else ""
+    if width >= _FIGURES_FROM:
+        notes += f" {figure(cls, after)}/{figure(cls, gauge.capacity)}".ljust(_FIGURES_WIDTH)
+    room = max(width - tail.cell_len - len(notes) - 2, 2)
+    cell = Text.assemble(bar(gauge, room), tail, (notes, "muted"))
+    cell.truncate(width, pad=True)
+    return cell
+
+
+def gauge_words(cls: str, gauge: Gauge) -> Text:
+    """Such as `6 of 16 allocated, 10 free`."""
+    line = Text(f"{figure(cls, gauge.allocated)} of {figure(cls, gauge.capacity)}{unit(cls)}, ")
+    if gauge.allocated > gauge.capacity:
+        line.append(f"{figure(cls, gauge.allocated - gauge.capacity)} over capacity", "bad.bold")
+    else:
+        line.append(f"{figure(cls, gauge.free)} free", "bold")
+    if gauge.planned:
+        sign = "+" if gauge.planned > 0 else "-"
+        line.append(f", {sign}{figure(cls, abs(gauge.planned))} planned", "accent")
+    if gauge.reserved:
+        line.append(f", {figure(cls, gauge.reserved)} reserved", "muted")
+    if ratio := overcommit(gauge):
+        line.append(f", overcommit {ratio}", "muted")
+    return line

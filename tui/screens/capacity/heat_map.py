@@ -1,0 +1,180 @@
+"""Every host at once. The more there are, the less each one's tile says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from stackview.engine import Tile
+
+from ...actions import Action, declare
+from ...widgets.drawing import fitted, strip_of
+from ...wording import safe, shade
+
+_TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "warn", "█": "bad", "!": "bad.badge"}
+_MOST_NAMED, _MOST_WITH_CELLS = 48, 400
+_LONGEST_NAME, _MOST_CELLS = 20, 8
+
+
+class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
+    ACTIONS = declare(
+        "map",
+        Action("left", "h left", "left", "Previous host"),
+        Action("right", "l right", "right", "Next host"),
+        Action("down", "j down", "down", "The host below"),
+        Action("up", "k up", "up", "The host above"),
+        Action("first", "g home", "first", "First host"),
+        Action("last", "G end", "last", "Last host"),
+        Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
+        Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
+        Action("choose", "enter", "open", "Show this host in the tree"),
+    )
+
+    @dataclass
+    class Moved(Message):
+        host: str
+        chosen: bool = False
+
+    def __init__(self) -> None:
+        super().__init__(id="map", classes="pane")
+        self.marked: frozenset[str] = frozenset()
+        self._tiles: Sequence[Tile] = ()
+        self._places: dict[str, int] = {}
+        self._cursor: int | None = None
+        self._name_width = self._cell_count = 0
+        self._drawn: dict[object, Strip] = {}
+
+    @property
+    def selected(self) -> Tile | None:
+        return None if self._cursor is None else self._tiles[self._cursor]
+
+    @property
+    def _tile_width(self) -> int:
+        return self._name_width + 2 * self._cell_count + 2 if self._cell_count else 1
+
+    def _across(self, width: int | None = None) -> int:
+        return max(((width or self.size.width) - 2) // self._tile_width, 1)
+
+    def show(self, tiles: Sequence[Tile]) -> None:
+        was, height = self.selected, self.virtual_size.height
+        self._tiles = tiles
+        self._places = {tile.host: place for place, tile in enumerate(tiles)}
+        self._cursor = self._places.get(was.host) if was else None
+        self._name_width = self._cell_count = 0
+        if 0 < len(tiles) <= _MOST_WITH_CELLS:
+            self._cell_count = min(max(len(tile.cells) or 1 for tile in tiles), _MOST_CELLS)
+        if 0 < len(tiles) <= _MOST_NAMED:
+            self._name_width = min(max(len(tile.host) for tile in tiles), _LONGEST_NAME) + 1
+        self.on_resize()
+        self.refresh(layout=height != self.virtual_size.height)
+
+    def redraw(self) -> None:
+        self._drawn.clear()
+        self.refresh()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(-(-len(self._tiles) // self._across(width)), 1)
+
+    def on_resize(self) -> None:
+        if self.size.width:
+            self.virtual_size = Size(0, -(-len(self._tiles) // self._across()))
+            self._show_cursor()
+        self.redraw()
+
+    def select(self, host: str | None) -> None:
+        if (place := self._places.get(host or "")) != self._cursor:
+            self._cursor = place
+            self._show_cursor()
+            self.refresh()
+
+    def _show_cursor(self) -> None:
+        if self._cursor is not None and self.size.height:
+            line = self._cursor // self._across()
+            top = max(line - self.size.height + 1, min(self.scroll_offset.y, line))
+            self.scroll_to(y=top, animate=False, force=True, immediate=True)
+
+    def render_line(self, y: int) -> Strip:
+        across, width = self._across(), self.scrollable_content_region.width
+        start = (self.scroll_offset.y + y) * across
+        places = range(start, min(start + across, len(self._tiles)))
+        key = (start, width, self._cursor if self._cursor in places else None)
+        if key not in self._drawn:
+            parts = [part for place in places for part in self._parts(place)]
+            runs = groupby(parts, lambda part: part[1])
+            line = Text.assemble(" ", *(("".join(p[0] for p in run), t) for t, run in runs))
+            if not (self._tiles or start):
+                line = Text(" No hosts.", "muted")
+            if key[-1] is not None:
+                return strip_of(self, line, width)
+            self._drawn[key] = strip_of(self, line, width)
+        return self._drawn[key]
+
+    def _parts(self, place: int) -> list[tuple[str, str]]:
+        tile = self._tiles[place]
+        here, marked = place == self._cursor, tile.host in self.marked
+        if not self._cell_count:
+            mark = shade(tile.share)
+            if here or marked:
+                return [("◆" if here else "✱", "accent.badge" if here else "warn.bold")]
+            return [(mark, _TONES.get(mark, ""))]
+        shares = tile.cells if 0 < len(tile.cells) <= self._cell_count else ()
+        if not any(share is not None for share in shares):
+            shares = (tile.share,) * self._cell_count
+        marks = [shade(share) for share in shares] + [" "] * (self._cell_count - len(shares))
+        name = fitted(Text(safe(tile.host)), self._name_width - 1).plain + " "
+        return [
+            ("✱", "warn.bold") if marked else ("[" if here else " ", "accent.bold"),
+            (name if self._name_width else "", "accent.bold" if here else "muted"),
+            *((mark * 2, _TONES.get(mark, "")) for mark in marks),
+            ("]" if here else " ", "accent.bold"),
+        ]
+
+    def _move(self, by: int, chosen: bool = False) -> None:
+        if self._tiles:
+            place = max(0, min((self._cursor or 0) + by, len(self._tiles) - 1))
+            self.select(self._tiles[place].host)
+            self.post_message(self.Moved(self._tiles[place].host, chosen))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            column = (offset.x - 1) // self._tile_width
+            place = (self.scroll_offset.y + offset.y) * self._across() + column
+            if 0 <= column < self._across() and place < len(self._tiles):
+                self._move(place - (self._cursor or 0), event.chain == 2)
+
+    def action_left(self) -> None:
+        self._move(-1)
+
+    def action_right(self) -> None:
+        self._move(1)
+
+    def action_down(self) -> None:
+        self._move(self._across())
+
+    def action_up(self) -> None:
+        self._move(-self._across())
+
+    def action_first(self) -> None:
+        self._move(-len(self._tiles))
+
+    def action_last(self) -> None:
+        self._move(len(self._tiles))
+
+    def action_next_page(self) -> None:
+        self._move(self._across() * self.size.height)
+
+    def action_previous_page(self) -> None:
+        self._move(-self._across() * self.size.height)
+
+    def action_choose(self) -> None:
+        self._move(0, chosen=True)

@@ -1,0 +1,119 @@
+"""Following the books. Reading blocks, so it is done on a thread, one read at a time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from stackview.engine import Engine, FleetView, Gauge, Plan, ProviderRow, Tile
+
+from ...wording import safe
+
+Planned = Mapping[str, Mapping[str, int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """How the fleet is to be shown. A `what_if` takes the place of the `plan`."""
+
+    sort: str | None = None
+    text: str = ""
+    heat_class: str | None = None
+    hosts_only: bool = False
+    # Roots that are the other way from what `hosts_only` says.
+    flipped: frozenset[str] = frozenset()
+    plan: Plan | None = None
+    what_if: Planned = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    view: FleetView
+    wishes: Wishes
+    by_name: Mapping[str, ProviderRow]
+    classes: Sequence[str]
+    totals: Mapping[str, Gauge]
+    # The rows to draw, and for each child the branch that leads to it.
+    names: Sequence[str]
+    branches: Mapping[str, str]
+    folded: frozenset[str]
+    label_width: int
+    tiles: Sequence[Tile]
+    # False once the books have moved on from those that the plan was made for.
+    plan_holds: bool
+
+
+def label_of(row: ProviderRow) -> str:
+    return f"cell {row.cell}" if row.kind == "cell" else safe(row.name)
+
+
+def notes_of(row: ProviderRow) -> str:
+    notes = ["disabled"] * ("COMPUTE_STATUS_DISABLED" in row.traits)
+    notes += ["cells unknown"] * row.cells_unknown + ["shared"] * (row.kind == "shared")
+    return ", ".join(notes)
+
+
+class Ledger:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._seen: object = None
+        self._last: Picture | None = None
+
+    def read(self, wishes: Wishes) -> Picture:
+        """The same object as before, if nothing has changed."""
+        engine, last = self._engine, self._last
+        # A server has its allocation before its stack has recorded whose it is.
+        seen = (engine.capacity.revision(), engine.pulse())
+        view = last.view if last and seen == self._seen else engine.capacity.view()
+        if last is None or view is not last.view or wishes != last.wishes:
+            last = _picture(view, wishes)
+        self._seen, self._last = seen, last
+        return last
+
+
+def _picture(view: FleetView, wishes: Wishes) -> Picture:
+    of_plan = _planned_by(wishes.plan, view.report().by_name)
+    report = view.report(wishes.what_if or of_plan)
+    # A class may have left the fleet since it was chosen.
+    known = (None, "name", "allocated", *report.classes)
+    sort = wishes.sort
+    if sort and sort.removeprefix("-").removeprefix("free:") not in known:
+        sort = None
+    rows = report.rows(sort, wishes.text)
+    folded = frozenset(
+        row.root for row in rows if row.depth and wishes.hosts_only != (row.root in wishes.flipped)
+    )
+    rows = [row for row in rows if not (row.depth and row.root in folded)]
+    widths = (2 * row.depth + len(label_of(row)) + len(notes_of(row)) for row in rows)
+    return Picture(
+        view,
+        wishes,
+        report.by_name,
+        report.classes,
+        report.totals,
+        [row.name for row in rows],
+        _branches(rows),
+        folded,
+        max(widths, default=0),
+        report.heat_map(wishes.heat_class, sort, wishes.text),
+        of_plan is not None,
+    )
+
+
+def _planned_by(plan: Plan | None, rows: Mapping[str, ProviderRow]) -> Planned | None:
+    planned: dict[str, dict[str, int]] = {}
+    for use in plan.fit.usage if plan else ():
+        now = rows[use.provider].own.get(use.resource_class) if use.provider in rows else None
+        if now is None or now.allocated != use.before:
+            return None
+        if use.after != use.before:
+            planned.setdefault(use.provider, {})[use.resource_class] = use.after - use.before
+    return planned or None
+
+
+def _branches(rows: Sequence[ProviderRow]) -> dict[str, str]:
+    last_child = {row.parent: row.name for row in rows}
+    branches: dict[str, str] = {}
+    for row in rows:
+        if row.parent is not None:
+            trunk = branches.get(row.parent, "").replace("├", "│").replace("└", " ")
+            branches[row.name] = trunk + ("└ " if last_child[row.parent] == row.name else "├ ")
+    return branches

@@ -1,0 +1,220 @@
+"""The Capacity screen: the fleet on one side, and the answer to a question on the other."""
+
+from collections.abc import Callable
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container, Vertical
+from textual.widgets import Input
+
+from stackview.engine import FleetView, StackviewError
+
+from ...actions import Action, declare
+from ...widgets.rows import RowList
+from . import answers, fit
+from .fleet_page import FleetPage
+from .sheet import Sheet, SheetPane
+
+_Question = Callable[[FleetView], Sheet]
+
+
+class CapacityPage(FleetPage):
+    AUTO_FOCUS = "#providers"
+    DEFAULT_CSS = """
+    CapacityPage #halves { height: 1fr; layout: horizontal; }
+    CapacityPage #left, CapacityPage #fleet, CapacityPage #providers { width: 1fr; height: 1fr; }
+    CapacityPage #heading { height: 2; }
+    CapacityPage #map { height: auto; max-height: 30%; overflow-x: hidden; }
+    CapacityPage #answer { width: 38%; max-width: 80; height: 1fr; }
+    CapacityPage #answer Input { margin: 0 1 1 1; background: $surface; }
+    CapacityPage #text { height: auto; max-height: 50%; }
+    CapacityPage #columns { height: 1; margin-top: 1; }
+    CapacityPage #entries { height: 1fr; }
+    CapacityPage #note { height: auto; max-height: 35%; border-top: solid $border-blurred; }
+    CapacityPage .-text-only #text { height: 1fr; max-height: 100%; }
+    CapacityPage .-text-only #columns, CapacityPage .-text-only #entries { display: none; }
+    CapacityPage #note.-blank, CapacityPage.-short #map { display: none; }
+    CapacityPage.-short #columns { margin-top: 0; }
+    CapacityPage.-narrow #halves { layout: vertical; }
+    CapacityPage.-narrow #answer { width: 1fr; max-width: 100%; height: 40%; }
+    CapacityPage.-narrow.-short.-asking #left { display: none; }
+    CapacityPage.-narrow.-short.-asking #answer { height: 1fr; }
+    CapacityPage.-narrow.-short #answer { height: 7; }
+    CapacityPage.-narrow.-short #answer.-brief #note { display: none; }
+    CapacityPage.-narrow.-short #answer.-brief #text { display: none; }
+    CapacityPage.-narrow.-short #answer.-brief.-text-only #text { display: block; }
+    """
+    ACTIONS = declare(
+        "capacity",
+        Action("fit", "f", "fit?", "Ask what fits, or why it does not", 1, "fit", "QUESTION"),
+        Action(
+            "headroom", "r", "headroom", "Count how many more of each flavor fit", 2, "headroom"
+        ),
+        Action(
+            "drain", "w", "drain?", "What if this host, or those marked, were empty", 3, "drain"
+        ),
+        Action(
+            "stranded", "u", "stranded", "Find what is free but unusable", 8, "stranded", "FLAVOR"
+        ),
+        Action("audit", "A", "audit", "Find allocations without a consumer", 9, "audit"),
+        Action("describe", "d", "describe", "Show the provider or the answer at full size"),
+        Action("copy", "c", "copy", "Copy the provider's name, or the answer", command="copy"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._pane = SheetPane()
+        # With none, the pane describes the selected provider.
+        self._question: _Question | None = None
+        self._draining = False
+
+    def compose_body(self) -> ComposeResult:
+        with Container(id="halves"):
+            with Vertical(id="left"):
+                with self.frame:
+                    yield from (self.heading, self.providers)
+                yield self.heat_map
+            yield self._pane
+
+    def picture_changed(self, books_changed: bool) -> None:
+        self.follow_selection()
+        self._pane.box.flavors = self.complete_fit()
+        if books_changed or not self._question:
+            self._answer()
+
+    def _pose(self, question: _Question | None, title: str = "") -> None:
+        self._question, self._draining = question, False
+        self._pane.box.display = title == fit.TITLE
+        self.unzoom()
+        self.set_class(question is not None, "-asking")
+        self._pane.show(
+            Sheet("" if question is None else title + " ", [Text("◐ Working…", "busy")])
+        )
+        self.set_focus(self._pane.text if question else self.providers)
+        self.wish(what_if={})
+        self._answer()
+
+    def _answer(self) -> None:
+        self._pane.set_class(not (self._question or self._pane.has_class("-zoomed")), "-brief")
+        row, question = self.selected, self._question
+        work = question or (partial(answers.provider, row) if row else lambda _: Sheet(""))
+        if self.picture:
+            # A slow question must not hold up the description of the next provider.
+            lane = "question" if question else "provider"
+            shown = partial(self._answered, question)
+            self.ask(partial(_sheet, work, self.picture.view), shown, lane=lane)
+
+    def _answered(self, question: _Question | None, sheet: Sheet) -> None:
+        if question is self._question:
+            if sheet.planned != self._pane.sheet.planned:
+                self.wish(what_if=sheet.planned)
+            self._pane.show(sheet)
+            if question:
+                self.update_footer()
+
+    def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
+        if event.rows is self.providers:
+            self.follow_selection()
+            if not self._question:
+                self._answer()
+
+    async def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        entry = self._pane.selected
+        if event.rows is self.providers:
+            if self._question:
+                self._pose(None)
+            self._pane.enter()
+        elif entry and entry.resource:
+            self.app.call_later(self.shell.show_resource, *entry.resource)
+        elif entry and entry.flavor:
+            self.action_fit(entry.flavor)
+        elif entry and entry.provider:
+            self.show_provider(entry.provider)
+        elif entry:
+            self.shell.tell("It belongs to no stack.")
+
+    def show_provider(self, name: str) -> None:
+        if self._question:
+            self._pose(None)
+        super().show_provider(name)
+
+    def action_fit(self, typed: str) -> None:
+        box = self._pane.box
+        if typed:
+            box.put(typed)
+        self._pose(partial(fit.fit, box.value), fit.TITLE)
+        self.set_focus(box)
+
+    def complete_fit(self) -> list[str]:
+        return list(self.picture.view.flavors) if self.picture else []
+
+    complete_stranded = complete_fit
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if event.input is self._pane.box and event.input.display:
+            self._question = partial(fit.fit, event.value)
+            self._answer()
+
+    def action_headroom(self) -> None:
+        self._pose(answers.headroom, "Headroom")
+
+    def action_stranded(self, flavor: str) -> None:
+        self._pose(partial(answers.stranded, flavor), "Stranded")
+
+    def action_audit(self) -> None:
+        self._pose(answers.audit, "Audit")
+
+    def can_drain(self) -> bool:
+        return bool(self.selected or self.providers.marked)
+
+    def action_drain(self) -> None:
+        hosts = sorted(self.providers.marked or ([self.selected.root] if self.selected else ()))
+        self._pose(partial(answers.drain, hosts), "What if")
+        self._draining = True
+
+    def set_marks(self, marked: frozenset[str]) -> None:
+        changed = marked != self.providers.marked
+        super().set_marks(marked)
+        if changed and marked and self._draining:
+            self._question = partial(answers.drain, sorted(marked))
+            self._answer()
+
+    def action_describe(self) -> None:
+        if not self.unzoom():
+            self.zoom(self._pane)
+            self._pane.remove_class("-brief")
+            self._pane.enter()
+
+    def unzoom(self) -> bool:
+        described = self._pane.has_class("-zoomed") and not self._question
+        was = super().unzoom()
+        if described:
+            self._pane.add_class("-brief")
+            self.set_focus(self.providers)
+        return was
+
+    def action_copy(self) -> None:
+        if self._pane.has_focus_within:
+            self.app.copy_to_clipboard(self._pane.as_text)
+        elif self.selected:
+            self.app.copy_to_clipboard(self.selected.name)
+
+    def action_back(self) -> None:
+        if self.unzoom():
+            return
+        if self._question:
+            self._pose(None)
+        elif self.focused is not self.providers:
+            self.set_focus(self.providers)
+        elif self.providers.marked and not self.filter_text:
+            self.set_marks(frozenset())
+        else:
+            super().action_back()
+
+
+def _sheet(question: _Question, view: FleetView) -> Sheet:
+    try:
+        return question(view)
+    except StackviewError as error:
+        return Sheet("No answer", [Text(f"✖ {error}", "bad")])

@@ -1,0 +1,109 @@
+"""The provider tree, with a column of bars for each class."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.text import Text
+from textual.strip import Strip
+
+from stackview.engine import Gauge
+
+from ...widgets.drawing import fitted, spread
+from ...widgets.rows import RowList
+from .gauges import gauge_cell, overcommit, short_label
+from .ledger import Picture, label_of, notes_of
+
+_NARROWEST, _WIDEST = 12, 38
+_REMEMBERED_LINES = 500
+
+
+class ProviderTree(RowList[str]):
+    def __init__(self) -> None:
+        super().__init__(id="providers", classes=None, empty="Reading…")
+        self.picture: Picture | None = None
+        self.marked: frozenset[str] = frozenset()
+        self._first_class = 0
+        self._drawn: dict[object, Strip] = {}
+
+    def show(self, picture: Picture) -> None:
+        self.picture = picture
+        self.empty = (
+            "No provider matches."
+            if picture.by_name
+            else "There are no providers. `stackview cloud load FILE` loads a fleet."
+        )
+        self._drawn.clear()
+        self.set_rows(picture.names)
+
+    def redraw(self) -> None:
+        self._drawn.clear()
+        self.refresh()
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def next_classes(self) -> None:
+        """Turn to the classes that had no room, and from the last ones back to the first."""
+        self._first_class += len(self._columns(self._row_width)[1])
+        if self.picture and self._first_class >= len(self.picture.classes):
+            self._first_class = 0
+        self.redraw()
+
+    @property
+    def classes_left_out(self) -> int:
+        shown = self._columns(self._row_width)[1]
+        return len(self.picture.classes) - len(shown) if self.picture else 0
+
+    @property
+    def _row_width(self) -> int:
+        return self.size.width - 2
+
+    def _columns(self, width: int) -> tuple[int, Sequence[tuple[str, int, int]]]:
+        """The width of the names, and each class with its width and that of its ratio."""
+        if not self.picture:
+            return width, ()
+        label = min(max(self.picture.label_width + 4, 13), width * 2 // 5)
+        classes = self.picture.classes[self._first_class :] or self.picture.classes
+        ratios = [5 * bool(overcommit(self.picture.totals[cls])) for cls in classes]
+        while len(ratios) > 1 and label + sum(ratios) + _NARROWEST * len(ratios) > width:
+            ratios.pop()
+        each = min((width - label - sum(ratios)) // (len(ratios) or 1), _WIDEST)
+        return label, [(cls, each + r, r) for cls, r in zip(classes, ratios, strict=False)]
+
+    def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge]) -> Text:
+        label_width, columns = self._columns(self._row_width)
+        if note:
+            label = spread(label, note, label_width - 1)
+        cells = (gauge_cell(cls, gauges.get(cls), *widths) for cls, *widths in columns)
+        return Text.assemble(fitted(label, label_width - 1), " ", *cells, no_wrap=True)
+
+    def heading(self, _width: int) -> list[Text]:
+        """The names of the classes, and the whole fleet's totals."""
+        if not (self.picture and self.picture.by_name):
+            return []
+        label_width, columns = self._columns(self._row_width)
+        names = [fitted(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
+        return [
+            Text.assemble(" " * label_width, *names, style="muted.bold", no_wrap=True),
+            self._line(Text("  in all", "muted"), Text(), self.picture.totals),
+        ]
+
+    def draw_row(self, key: str, width: int) -> Text:
+        assert self.picture
+        row = self.picture.by_name[key]
+        mark = ("✱ ", "warn.bold") if key in self.marked else ("  ", "")
+        if key in self.picture.folded and key not in self.marked:
+            mark = ("▸ ", "muted")
+        branch = (self.picture.branches.get(key, ""), "border")
+        label = Text.assemble(mark, branch, (label_of(row), "" if row.depth else "bold"))
+        return self._line(label, Text(notes_of(row), "muted"), row.usage)
+
+    def render_line(self, y: int) -> Strip:
+        # A move of the cursor changes two lines, and the bars of the rest are dear to draw.
+        place = self.scroll_offset.y + y
+        key = (place, place == self.cursor, self.has_focus, self.scrollable_content_region.width)
+        if key not in self._drawn:
+            if len(self._drawn) > _REMEMBERED_LINES:
+                self._drawn.clear()
+            self._drawn[key] = super().render_line(y)
+        return self._drawn[key]
