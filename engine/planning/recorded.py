@@ -43,9 +43,12 @@ class Recorded:
         ]
         current = {name: member for name, member in members if member.retired_by is None}
         original = {name for name, m in members if not m.untouched and m.created_by != basis.undoes}
+        # A rollback starts from what the container was before the operation that it undoes.
+        former = container.former or {}
+        undone = former and former["operation"] == basis.undoes
         return Earlier(
-            container.properties,
-            container.data,
+            former["properties"] if undone else container.properties,
+            former["data"] if undone else container.data,
             {name: self._reference(member) for name, member in current.items()},
             {name for name, m in current.items() if m.unhealthy or not m.built},
             basis.scaling if basis.scaling and basis.scaling.group == container.path else None,
