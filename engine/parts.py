@@ -10,6 +10,7 @@ from . import settings
 from .model.definition import Definition
 from .model.errors import Problem, Refused
 from .model.inputs import Inputs
+from .model.plan import MANIFEST
 from .model.records import Record
 
 if TYPE_CHECKING:
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from .planning.type_catalog import TypeCatalog
     from .resources.registry import Types
     from .running.launch import Launcher
+    from .running.tasks.manifests import Manifests
+    from .running.tasks.stack import Stacks
     from .store import StackRow, Store
     from .store.reading import Reader
 
@@ -115,6 +118,20 @@ class Parts:
 
         return Launcher(self.store, self.types, self.settings.webhooks)
 
+    def manifests(self, stacks: "Stacks") -> "Manifests":
+        from .running.tasks.manifests import Manifests
+
+        return Manifests(
+            self.store, stacks, lambda *job: self.launcher.start_tasks(self.local, *job)
+        )
+
+    def stack_for(self, name: str, command: str) -> "StackRow":
+        """A stack, for a command that has no meaning for a manifest."""
+        stack = self.store.stack(name)
+        if stack.cloud == MANIFEST:
+            raise Refused(f"'{stack.name}' is a manifest, and {command} is only for stacks")
+        return stack
+
     def cloud(self, name: str, rehearse: bool) -> "Cloud":
         if name != self.local.name:
             raise Refused(f"the stack is bound to the cloud '{name}', which is not available")
@@ -159,4 +176,4 @@ class Parts:
         from .running import edits
 
         change = partial(edits.EDITS[action], **arguments)
-        edits.edit(self.store, self.store.stack(name), action, change)
+        edits.edit(self.store, self.stack_for(name, action), action, change)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from .model.errors import InvalidInput, Problem, Refused
-from .model.inputs import Inputs
-from .model.plan import Plan
+from .model.inputs import Inputs, ManifestInputs
+from .model.plan import MANIFEST, Plan
 from .model.type_views import TypeDetail, TypeSummary
 from .model.values import Value, mask
 from .model.values import reveal as unmask
@@ -62,7 +62,11 @@ class Engine:
 
     # Templates
 
-    def validate(self, inputs: Inputs) -> Validation:
+    def validate(self, inputs: Inputs | ManifestInputs) -> Validation:
+        if isinstance(inputs, ManifestInputs):
+            from .planning.tasks import validate_manifest
+
+            return validate_manifest(inputs)
         from .planning.validation import validate
 
         try:
@@ -76,7 +80,10 @@ class Engine:
 
         parts = self._parts
         if isinstance(source, str):
-            return graph(parts.stored_definition(parts.store.stack(source)), parts.types)
+            stack = parts.store.stack(source)
+            if stack.cloud == MANIFEST:
+                return parts.manifests(self).chain(stack)
+            return graph(parts.stored_definition(stack), parts.types)
         return graph(parts.definition(source), parts.types)
 
     def form(self, inputs: Inputs, stack: str | None = None) -> Form:
@@ -113,15 +120,19 @@ class Engine:
     def preview(
         self,
         name: str,
-        inputs: Inputs,
+        inputs: Inputs | ManifestInputs,
         *,
         only: Literal["create", "update"] | None = None,
         refresh: bool = False,
     ) -> Plan:
         """A create or an update, whichever applies. `refresh` also plans the repair of drift."""
         parts = self._parts
+        if isinstance(inputs, ManifestInputs):
+            return parts.manifests(self).preview(name, inputs)
         must_exist = only == "update" or inputs.existing
         stack = parts.store.stack(name) if must_exist else parts.store.find(name)
+        if stack:
+            parts.stack_for(name, "a template")
         definition = parts.definition(inputs, name)
         if stack is None or only == "create":
             return parts.previews.create(name, parts.local.name, definition, inputs.rehearse)
@@ -130,23 +141,31 @@ class Engine:
 
     def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
         """Going back to the template and parameters of an earlier operation."""
-        return self._parts.previews.revision(self._parts.store.stack(name), revision, refresh)
+        parts, stack = self._parts, self._parts.store.stack(name)
+        if stack.cloud == MANIFEST:
+            return parts.manifests(self).again(stack, parts.stored_definition(stack, revision))
+        return parts.previews.revision(stack, revision, refresh)
 
     def preview_delete(self, name: str) -> Plan:
-        return self._parts.previews.delete(self._parts.store.stack(name))
+        parts, stack = self._parts, self._parts.store.stack(name)
+        return (parts.manifests(self) if stack.cloud == MANIFEST else parts.previews).delete(stack)
 
     def preview_retry(self, name: str) -> Plan:
         """What is left of the operation that failed. It needs no files."""
-        return self._parts.previews.retry(self._parts.store.stack(name))
+        parts, stack = self._parts, self._parts.store.stack(name)
+        return (parts.manifests(self) if stack.cloud == MANIFEST else parts.previews).retry(stack)
 
     def preview_restart(self, name: str, resource: str) -> Plan:
+        self._parts.stack_for(name, "restart")
         return self._parts.previews.restart(*self._parts.resource(name, resource))
 
     def preview_suspend(self, name: str) -> Plan:
-        return self._parts.previews.suspend_or_resume(self._parts.store.stack(name), "suspend")
+        stack = self._parts.stack_for(name, "suspend")
+        return self._parts.previews.suspend_or_resume(stack, "suspend")
 
     def preview_resume(self, name: str) -> Plan:
-        return self._parts.previews.suspend_or_resume(self._parts.store.stack(name), "resume")
+        stack = self._parts.stack_for(name, "resume")
+        return self._parts.previews.suspend_or_resume(stack, "resume")
 
     def preview_adopt(self, name: str, file: Path, inputs: Inputs | None = None) -> Plan:
         """`inputs` are laid over the template and parameters that the file holds."""
@@ -183,6 +202,8 @@ class Engine:
         from .running.run import Options
 
         parts = self._parts
+        if plan.is_manifest:
+            return parts.manifests(self).apply(plan, Options(rollback, timeout), force)
         at_once = parts.settings.concurrency if concurrency is None else concurrency
         cloud = parts.cloud(plan._basis.cloud, plan._basis.rehearse)
         options = Options(rollback, timeout, at_once)
@@ -190,7 +211,7 @@ class Engine:
 
     def check(self, name: str) -> "Operation":
         """Compare each resource with the cloud. The operation fails if any has drifted."""
-        stack = self._parts.store.stack(name)
+        stack = self._parts.stack_for(name, "check")
         return self._parts.launcher.check(stack, self._parts.cloud(stack.cloud, False))
 
     def cancel(self, name: str, *, rollback: bool | None = None) -> None:
@@ -211,6 +232,7 @@ class Engine:
         store.send(stack.latest.lease, {"clear_hook": paused[0].token})
 
     def signal(self, name: str, resource: str, data: Value = None) -> None:
+        self._parts.stack_for(name, "signal")
         if isinstance(data, dict) and "unset_hook" in data:
             return self.clear_hook(name, resource, data["unset_hook"])
         stack, record = self._parts.resource(name, resource)
@@ -242,7 +264,7 @@ class Engine:
         """End the stack and leave its objects. The new file holds secrets, and can be adopted."""
         from .running import edits, handover
 
-        stack = self._parts.store.stack(name)
+        stack = self._parts.stack_for(name, "abandon")
         definition = self._parts.stored_definition(stack)
         edits.edit(
             self._parts.store,
@@ -269,6 +291,9 @@ class Engine:
     def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
         parts, show = self._parts, unmask if reveal else mask
         stack, record = parts.resource(name, resource)
+        if stack.cloud == MANIFEST:
+            resource_view = parts.reader.stack(stack).resources[record.path]
+            return parts.manifests(self).detail(resource_view, record, reveal)
         own = not record.container
         return ResourceDetail(
             parts.reader.stack(stack).resources[record.path],
@@ -308,8 +333,11 @@ class Engine:
         from .language.masking import masked_template
 
         parts = self._parts
-        definition = parts.stored_definition(parts.store.stack(name, deleted=True), revision)
+        stack = parts.store.stack(name, deleted=True)
+        definition = parts.stored_definition(stack, revision)
         text = definition.files[definition.template]
+        if stack.cloud == MANIFEST and not reveal:
+            return parts.manifests(self).masked_text(definition)
         return text if reveal else masked_template(text)
 
     # The cloud

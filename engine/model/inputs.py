@@ -1,5 +1,6 @@
 """What the operator names when asking for a stack."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,3 +22,21 @@ class Inputs:
     allow_urls: bool = False
     # Stands in for the template's content on disk.
     text: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ManifestInputs:
+    """What is given here beats the manifest's own `var` and `env`."""
+
+    file: Path | str
+    variables: Mapping[str, Value] = field(default_factory=dict, repr=False)
+    environment: Mapping[str, str] = field(default_factory=dict, repr=False)
+    variable_files: Sequence[Path | str] = ()
+    # Stands in for the file's content on disk.
+    text: str | None = field(default=None, repr=False)
+
+    @property
+    def default_name(self) -> str:
+        """The file's stem, made fit to name a stack."""
+        name = re.sub(r"[^\w.-]+", "-", Path(self.file).stem)
+        return name if name[:1].isalpha() else f"manifest-{name}"

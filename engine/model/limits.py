@@ -30,3 +30,16 @@ PATTERN_REPEATS = 100_000
 
 NESTING_DEPTH = 5
 TOTAL_RESOURCES = 100_000
+
+# Manifests. The first is the processor time of one value's references, all together.
+EXPRESSION_SECONDS = 2.0
+REFERENCE_DEPTH = 30
+LOOP_ITEMS = 10_000
+# With imports and loops written out.
+TOTAL_TASKS = 50_000
+# What one task may print or be sent, and how much of that the journal takes.
+TASK_OUTPUT_BYTES = 16 * 2**20
+TASK_EVENT_LINES = 1_000
+TASK_EVENT_CHARACTERS = 2_000
+TABLE_CELLS = 1_000_000
+WORKBOOK_UNPACKED_BYTES = 128 * 2**20

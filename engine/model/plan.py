@@ -7,13 +7,15 @@ from typing import Any, Literal, TypeAlias
 from .definition import Definition
 from .errors import Problem
 
-Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep"]
+Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
 Effect: TypeAlias = Literal["reboot", "downtime", "data-loss", "address-change"]
 Verdict: TypeAlias = Literal["fits", "no-fit", "unknown"]
 StackAction: TypeAlias = Literal[
-    "create", "update", "delete", "adopt", "suspend", "resume", "check", "rollback"
+    "create", "update", "delete", "adopt", "suspend", "resume", "check", "rollback", "run"
 ]
 Amounts: TypeAlias = dict[str, dict[str, int]]
+# In place of a cloud's name: a manifest is bound to none.
+MANIFEST = "(manifest)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +104,31 @@ class Adoption:
 
 
 @dataclass(frozen=True, slots=True)
+class Scaling:
+    """What a signal to a scaling policy asks of its group. Both are named by path."""
+
+    policy: str
+    group: str
+    size: int
+    # Seconds before the group may be scaled again.
+    cooldown: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class TaskBasis:
+    """What a manifest's preview found."""
+
+    # Paths of the tasks whose recorded results stand.
+    kept: list[str]
+    # What its references read of the host's environment.
+    environment: dict[str, str | None] = field(repr=False)
+    secrets: list[str] = field(repr=False)
+    # By task: the cloud, id and revision of the stack whose changes were shown.
+    stacks: dict[str, tuple[str, str, int]]
+
+
+@dataclass(frozen=True, slots=True)
 class Basis:
     """What a plan was made from, and what it chose. The runner decides from the same facts."""
 
@@ -128,6 +155,10 @@ class Basis:
     waits_for: dict[str, list[str]] = field(default_factory=dict)
     # For a rollback: the number of the operation that it undoes.
     undoes: int | None = None
+    tasks: TaskBasis | None = None
+    # Where guests reach the listener, if the operator gave it an address.
+    signal_url: str | None = None
+    scaling: Scaling | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,8 +179,12 @@ class Plan:
     _basis: Basis = field(repr=False)
 
     @property
+    def is_manifest(self) -> bool:
+        return self._basis.cloud == MANIFEST
+
+    @property
     def changes_something(self) -> bool:
-        return any(change.action != "keep" for change in self.changes)
+        return any(change.action not in ("keep", "skip") for change in self.changes)
 
     @property
     def destructive(self) -> bool:

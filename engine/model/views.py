@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from .errors import Location, Problem
-from .plan import Diff
+from .plan import MANIFEST, Diff
 from .values import Value
 
 
@@ -65,6 +65,10 @@ class StackSummary:
     cloud: str
     created: datetime
     latest: Revision
+
+    @property
+    def is_manifest(self) -> bool:
+        return self.cloud == MANIFEST
 
 
 @dataclass(frozen=True, slots=True)

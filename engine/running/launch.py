@@ -95,6 +95,11 @@ class Launcher:
         if operation.failure:
             raise Refused(f"{record.path} did not accept the signal: {operation.failure.reason}")
 
+    def start_tasks(
+        self, cloud: Cloud, writer: Writer, options: Options, body: Callable[[Run], Awaitable[str]]
+    ) -> Operation:
+        return self._start(writer, cloud, options, body)
+
     def _start(
         self,
         writer: Writer,

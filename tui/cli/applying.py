@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 import click
 
-from stackview.engine import Engine, Inputs, Plan, Refused
+from stackview.engine import Engine, Inputs, ManifestInputs, Plan, Refused
 
+from .manifests import manifest_options, name_option, plan_manifest
 from .operating import build_options, carry_out, print_plan
 from .options import FILE, any_given, input_options, json_option, open_engine, together
 from .output import command_line, say
@@ -45,8 +46,10 @@ def _plan(
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @input_options
+@manifest_options
+@name_option
 @_update_options
 @click.option("--out", type=FILE, metavar="PLAN", help="Save the plan, for `apply --plan`.")
 @click.option(
@@ -56,16 +59,28 @@ def _plan(
 )
 @json_option
 def preview(
-    name: str, out: Path | None, detailed_exitcode: bool, as_json: bool, **source: Any
+    name: str | None,
+    manifest: ManifestInputs | None,
+    manifest_name: str | None,
+    out: Path | None,
+    detailed_exitcode: bool,
+    as_json: bool,
+    **source: Any,
 ) -> None:
     """Show what creating or updating the stack NAME would do, and whether it fits.
 
     \b
     stackview preview shop -t shop.yaml -e production.yaml
     stackview preview shop --existing -P workers=5 --out shop.plan
+    stackview preview -f setup.yaml -v tenant=bluefin
     """
     engine = open_engine()
-    plan = _plan(engine, name, **source)
+    if manifest:
+        plan = plan_manifest(engine, manifest, name, manifest_name)
+    elif name is None:
+        raise click.UsageError("give a stack's NAME and -t FILE, or -f MANIFEST")
+    else:
+        plan = _plan(engine, name, **source)
     if out:
         engine.save_plan(plan, out)
     print_plan(engine, plan, as_json)
@@ -111,6 +126,8 @@ def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how
 @click.command()
 @click.argument("name", required=False)
 @input_options
+@manifest_options
+@name_option
 @_update_options
 @click.option("--plan", "saved", type=FILE, metavar="PLAN", help="A plan from `preview --out`.")
 @build_options
@@ -120,23 +137,28 @@ def apply(
     refresh: bool,
     revision: int | None,
     saved: Path | None,
+    manifest: ManifestInputs | None,
+    manifest_name: str | None,
     **how: Any,
 ) -> None:
-    """Create or update the stack NAME, or apply a saved plan.
+    """Create or update the stack NAME, apply a saved plan, or run a manifest.
 
     \b
     stackview apply shop -t shop.yaml
     stackview apply --plan shop.plan --yes
+    stackview apply -f setup.yaml -v tenant=bluefin -e STAGE=qa
     """
     engine = open_engine()
-    if saved:
+    if manifest:
+        plan = plan_manifest(engine, manifest, name, manifest_name)
+    elif saved:
         if any_given(inputs) or refresh or revision:
             raise click.UsageError("a saved plan is applied as it is; give no inputs with --plan")
         plan = engine.load_plan(saved)
         if name not in (None, plan.stack):
             raise Refused(f"{saved} is a plan for the stack '{plan.stack}', not for '{name}'")
     elif name is None:
-        raise click.UsageError("give a stack's NAME and -t FILE, or --plan PLAN")
+        raise click.UsageError("give a stack's NAME and -t FILE, or -f MANIFEST, or --plan PLAN")
     else:
         plan = _plan(engine, name, inputs, refresh, revision)
     carry_out(engine, plan, **how)

@@ -39,7 +39,7 @@ def together(*options: Decorator) -> Decorator:
     return decorate
 
 
-def _pairs(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+def key_values(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
     pairs = {}
     for number, text in enumerate(given, 1):
         key, equals, value = text.partition("=")
@@ -67,7 +67,7 @@ _INPUTS = together(
         "parameters",
         multiple=True,
         metavar="KEY=VALUE",
-        callback=_pairs,
+        callback=key_values,
         help="A parameter's value. Repeatable.",
     ),
     click.option(
@@ -75,7 +75,7 @@ _INPUTS = together(
         "parameter_files",
         multiple=True,
         metavar="KEY=FILE",
-        callback=_pairs,
+        callback=key_values,
         help="A parameter whose value is a file's text. Repeatable.",
     ),
     click.option("--existing", is_flag=True, help="Start from what the stack was last given."),

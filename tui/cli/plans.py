@@ -4,12 +4,21 @@ from collections.abc import Iterator
 
 from stackview.engine import Change, Plan, Usage, describe_amount
 
-from ..wording import ACTION_GLYPHS, action_words, cause_words, count, effects_words, plan_summary
+from ..wording import (
+    ACTION_GLYPHS,
+    action_words,
+    cause_words,
+    count,
+    effects_words,
+    plan_summary,
+    value_words,
+)
 from .diffs import diff_lines
 from .output import Line, Styled, columns, table, width_of, wrapped
 from .trees import some
 
 _STYLES = {"create": "green", "update": "yellow", "replace": "magenta", "delete": "red"}
+_STYLES |= {"run": "cyan", "skip": "dim"}
 _VERDICTS = {
     "fits": Styled("✔ It fits.", "green"),
     "no-fit": Styled("✖ It does not fit.", "bold red"),
@@ -26,6 +35,7 @@ _MOST_GAUGES = 24
 
 def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Line]:
     """Without `obstacles`, why it cannot be applied is left for the refusal to say."""
+    cloud = "this machine" if plan.is_manifest else cloud
     yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
     changes = [change for change in plan.changes if change.action != "keep"]
     if changes:
@@ -85,6 +95,19 @@ def _details(change: Change) -> Iterator[Line]:
         yield f"{_INDENT}deferred: its members are planned once they are known"
     if change.action in ("update", "replace"):
         yield from diff_lines(change.diff, _INDENT)
+    elif change.action == "run":
+        yield from _spec(change)
+
+
+def _spec(change: Change) -> Iterator[Line]:
+    """A task's spec, but for what its heading has said."""
+    for entry in change.diff:
+        text = entry.after.strip() if isinstance(entry.after, str) else value_words(entry.after)
+        if "\n" in text:
+            yield Styled(f"{_INDENT}{entry.property}:", "dim")
+            yield from (f"{_INDENT}  {line}" for line in text.split("\n"))
+        elif text != change.note:
+            yield from wrapped(f"{entry.property}: {text}", _INDENT)
 
 
 def _moves(usage: Usage) -> bool:

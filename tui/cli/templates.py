@@ -4,10 +4,20 @@ from collections.abc import Iterator
 
 import click
 
-from stackview.engine import Graph, Inputs, NotFound, Problem, Refused, Validation, did_you_mean
+from stackview.engine import (
+    Graph,
+    Inputs,
+    ManifestInputs,
+    NotFound,
+    Problem,
+    Refused,
+    Validation,
+    did_you_mean,
+)
 
 from ..wording import count, safe
 from .failures import REFUSED
+from .manifests import manifest_options
 from .options import any_given, input_options, json_option, open_engine
 from .output import Styled, complain, print_json, print_lines, say, table, warn
 from .trees import branches, some
@@ -15,11 +25,12 @@ from .trees import branches, some
 
 @click.command()
 @input_options
+@manifest_options
 @json_option
-def validate(inputs: Inputs, as_json: bool) -> None:
-    """Check a template and its inputs, and report every error. No cloud is asked."""
+def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> None:
+    """Check a template or a manifest, and report every error. No cloud is asked."""
     try:
-        found = open_engine().validate(inputs)
+        found = open_engine().validate(manifest or inputs)
     except Refused as error:
         found = Validation([Problem(str(error))], [])
     if as_json:
@@ -30,7 +41,12 @@ def validate(inputs: Inputs, as_json: bool) -> None:
             complain(problem)
         if found.valid:
             caveat = f", with {count(len(found.warnings), 'warning')}" * bool(found.warnings)
-            say([Styled("✔ ", "green"), f"{inputs.template} is valid{caveat}"])
+            say(
+                [
+                    Styled("✔ ", "green"),
+                    f"{manifest.file if manifest else inputs.template} is valid{caveat}",
+                ]
+            )
     if not found.valid:
         click.get_current_context().exit(REFUSED)
 

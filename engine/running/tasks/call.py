@@ -1,0 +1,72 @@
+"""What a module is given. It runs on a thread of its own, and raises `TaskFailed`."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...language.manifest.secrets import Secrets
+from ...language.manifest.walk import Turn
+from ...model import limits
+from ...model.errors import ResourceError
+from ...model.values import Value
+
+POLL_SECONDS = 0.05
+
+
+class TaskFailed(ResourceError):
+    """`output` is what the task had come to by then."""
+
+    def __init__(self, reason: str, output: Value = None) -> None:
+        super().__init__(reason)
+        self.output = output
+
+
+class CutShort(TaskFailed):
+    """It was stopped part-way, so how much of its work is done is not known."""
+
+
+def too_much_output(what: str) -> str:
+    return f"{what} is over the limit of {limits.TASK_OUTPUT_BYTES // 2**20} MiB"
+
+
+@dataclass(slots=True)
+class Call:
+    turn: Turn
+    # Where the manifest was previewed.
+    folder: Path
+    # The host's.
+    environment: dict[str, str] = field(repr=False)
+    secrets: Secrets
+    # Puts lines in the journal.
+    say: Callable[[str], None] = lambda text: None
+    stopping: threading.Event = field(default_factory=threading.Event)
+
+    @property
+    def spec(self) -> dict[str, Value]:
+        spec: dict[str, Value] = self.turn.spec
+        return spec
+
+    def file(self, name: str | list[Value]) -> Path:
+        """A file of data. A list gives the steps of its path."""
+        if isinstance(name, list):
+            name = "/".join([*map(str, name[:-1]), *(str(n).replace("/", "") for n in name[-1:])])
+        return self.folder / Path(name).expanduser()
+
+    def source(self, name: str) -> Path:
+        """Code or a template, which belongs beside the file that names it."""
+        beside = Path(self.turn.at.file or "").parent / Path(name).expanduser()
+        return self.file(name) if self.file(name).exists() and not beside.exists() else beside
+
+    def watch(self, default_seconds: float | None = None) -> Callable[[], None]:
+        """A check that raises once the task is cancelled, or past its `timeout`."""
+        seconds, start = self.spec.get("timeout") or default_seconds, time.monotonic()
+
+        def check() -> None:
+            if self.stopping.is_set():
+                raise CutShort("cancelled")
+            if seconds and time.monotonic() - start > seconds:
+                raise CutShort(f"timed out after {seconds:g} seconds")
+
+        return check

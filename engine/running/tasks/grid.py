@@ -1,0 +1,109 @@
+"""A sheet's cells as a table: where its header is, and its rows by that header."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...model import limits
+from ...model.errors import did_you_mean
+from ...model.values import Value
+from .call import TaskFailed
+
+# A row's number in its file, and its cells. An empty cell is empty text.
+Line = tuple[int, list[Value]]
+_LOOKED_AT = 30
+
+
+def is_blank(cell: Value) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def _filled(cells: Sequence[Value]) -> int:
+    return sum(not is_blank(cell) for cell in cells)
+
+
+def lines_of(path: Path, numbered: Iterable[Line]) -> list[Line]:
+    """Without blank rows."""
+    lines, count = [], 0
+    for number, cells in numbered:
+        while cells and is_blank(cells[-1]) and not cells[-1]:
+            cells.pop()
+        count += len(cells)
+        if count > limits.TABLE_CELLS:
+            raise TaskFailed(f"{path}: the table is over the limit of {limits.TABLE_CELLS:,} cells")
+        if _filled(cells):
+            lines.append((number, cells))
+    return lines
+
+
+def _header_index(lines: list[Line]) -> int:
+    """A title is a row that is much narrower than the table, or narrower and set apart from it."""
+    widths = [_filled(cells) for _, cells in lines[:_LOOKED_AT]]
+    widest = max(widths)
+    for index, width in enumerate(widths):
+        full = widths.index(widest, index)
+        apart = lines[full][0] - lines[index][0] > full - index and full > index
+        if width == widest or not (width == 1 or width * 2 < widest or (apart and width == 2)):
+            return index
+    return 0
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    # By position. A column without a name has empty text.
+    header: list[str]
+    lines: list[Line]
+
+    @classmethod
+    def of(cls, path: Path, lines: list[Line], header_row: int | None) -> "Table":
+        lines = [line for line in lines if line[0] >= (header_row or 0)]
+        if not lines:
+            return cls([], [])
+        (number, cells), *rest = lines[0 if header_row else _header_index(lines) :]
+        header = [str(cell).strip() for cell in cells]
+        names = [name for name in header if name]
+        if len(set(names)) < len(names):
+            raise TaskFailed(
+                f"{path}:{number}: the header has a name twice; "
+                "rename one, or give 'header_row' if this row is not the header"
+            )
+        for at, row in rest:
+            if _filled(row[len(header) :]):
+                raise TaskFailed(
+                    f"{path}:{at}: this row has more cells than the header on row {number}; quote "
+                    "a cell that holds the separator, or give 'header_row' or 'delimiter'"
+                )
+        return cls(header, rest)
+
+    def rows(self) -> list[dict[str, Value]]:
+        names = {
+            index: name or f"column_{index + 1}"
+            for index, name in enumerate(self.header)
+            if name or any(_filled(cells[index : index + 1]) for _, cells in self.lines)
+        }
+        return [
+            {name: cells[index] if index < len(cells) else "" for index, name in names.items()}
+            for _, cells in self.lines
+        ]
+
+
+def laid_out(rows: Value, header: Sequence[str] = (), missing: Value = "") -> list[list[Value]]:
+    """Cells for these rows under `header`. Without one, the first row returned is a new header."""
+    lone = isinstance(rows, dict) or not all(isinstance(row, dict | list) for row in rows)
+    rows = [rows] if lone else rows
+    names = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
+    for name in names if header else ():
+        if name not in header:
+            raise TaskFailed(f"the table has no column '{name}'{did_you_mean(name, header)}")
+    columns = header or names
+    if columns and any(isinstance(row, list) and len(row) > len(columns) for row in rows):
+        raise TaskFailed(f"a row has more cells than the table's {len(columns)} columns")
+    cells = [[row.get(name) for name in columns] if isinstance(row, dict) else row for row in rows]
+    return [names] * bool(names and not header) + [[_cell(c, missing) for c in r] for r in cells]
+
+
+def _cell(value: Value, missing: Value) -> Value:
+    if isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    return missing if value is None else value

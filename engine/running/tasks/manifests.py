@@ -1,0 +1,128 @@
+"""Each use case of a manifest. In the store it is a stack, bound to no cloud."""
+
+import os
+import uuid
+from collections.abc import Awaitable, Callable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...language.manifest.loading import load_manifest
+from ...language.manifest.secrets import Secrets
+from ...language.manifest.walk import Turn
+from ...model.definition import Definition
+from ...model.errors import NoFit, Refused
+from ...model.inputs import ManifestInputs
+from ...model.plan import MANIFEST, Basis, Plan
+from ...model.records import Record, parent_path
+from ...model.values import Value
+from ...model.views import Graph, Resource, ResourceDetail
+from ...planning.requests import check_stack_name
+from ...planning.tasks import Outlook, examine, plan_forgetting, plan_tasks, whole_result
+from ...store import StackRow, Store, Writer, busy
+from ..edits import drop
+from ..operation import Operation
+from ..run import Options, Run
+from . import stack as stack_module
+from .call import Call
+from .modules import Modules
+from .runner import Runner, lay_out
+
+
+@dataclass(frozen=True, slots=True)
+class Manifests:
+    store: Store
+    stacks: stack_module.Stacks
+    # Starts an operation whose writer is ready.
+    start: Callable[[Writer, Options, Callable[[Run], Awaitable[str]]], Operation]
+
+    def _basis(self, stack: StackRow, definition: Definition | None) -> Basis:
+        if stack.cloud != MANIFEST:
+            raise Refused(f"'{stack.name}' is a stack; give the manifest another name with --name")
+        if stack.running:
+            raise busy(stack)
+        return Basis(stack.id, stack.latest.number, MANIFEST, definition)
+
+    def _plan(self, name: str, basis: Basis, records: list[Record], resume: bool) -> Plan:
+        assert basis.definition
+        folder, host = Path(basis.definition.parameters["folder"]), dict(os.environ)
+        with closing(Modules(self.stacks)) as modules:
+
+            def foresee(turn: Turn, secrets: Secrets, first: bool) -> Outlook:
+                return modules.foresee(Call(turn, folder, host, secrets), first)
+
+            return plan_tasks(name, basis, records, resume, foresee)
+
+    def preview(self, name: str, inputs: ManifestInputs) -> Plan:
+        check_stack_name(name)
+        definition = load_manifest(inputs)
+        if stack := self.store.find(name):
+            return self.again(stack, definition)
+        return self._plan(name, Basis(str(uuid.uuid4()), 0, MANIFEST, definition), [], False)
+
+    def again(self, stack: StackRow, definition: Definition, resume: bool = False) -> Plan:
+        basis = self._basis(stack, definition)
+        return self._plan(stack.name, basis, self.store.records(stack), resume)
+
+    def retry(self, stack: StackRow) -> Plan:
+        self._basis(stack, None)
+        if stack.status == "DELETE_FAILED":
+            return self.delete(stack)
+        if not (stack.status.endswith("_FAILED") and stack.definition):
+            raise Refused(f"manifest '{stack.name}' is {stack.status}: there is nothing to retry")
+        return self.again(stack, self.store.definition(stack.definition), resume=True)
+
+    def delete(self, stack: StackRow) -> Plan:
+        return plan_forgetting(stack.name, self._basis(stack, None), self.store.records(stack))
+
+    def apply(self, plan: Plan, options: Options, force: bool) -> Operation:
+        basis = plan._basis
+
+        def prepare(writer: Writer) -> None:
+            if options.rollback and plan.action != "delete":
+                raise Refused("a manifest cannot be rolled back")
+            if plan.refusals:
+                raise Refused("\n".join(plan.refusals))
+            if plan.fit.verdict == "no-fit" and not force:
+                raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+            writer.stack.failure = None
+            writer.set_status(writer.stack.latest.status)
+            if plan.action != "delete":
+                writer.stack.definition = writer.stack.latest.definition
+                lay_out(writer, plan)
+
+        def apply_stack(call: Call) -> Value:
+            applied = stack_module.apply(call, self.stacks, plan, force, options.timeout_minutes)
+            return self.store.stack(applied.stack).contents.get("outputs", {})
+
+        async def body(run: Run) -> str:
+            if plan.action != "delete":
+                return await Runner(run, plan, Modules(self.stacks, apply_stack)).run()
+            drop(run.writer)
+            return "DELETE_COMPLETE"
+
+        writer = Writer.begin(
+            self.store,
+            plan.action,
+            basis.stack_id,
+            basis.revision,
+            prepare,
+            new=None if basis.revision else (plan.stack, MANIFEST),
+            definition=basis.definition,
+        )
+        return self.start(writer, options, body)
+
+    def masked_text(self, definition: Definition) -> str:
+        return examine(definition)[1].masked_source(definition.files[definition.template])
+
+    def detail(self, resource: Resource, record: Record, revealed: bool) -> ResourceDetail:
+        spec, attributes = record.properties, record.attributes
+        if revealed:
+            spec, output = whole_result(record)
+            attributes = {"output": output} if attributes else {}
+        return ResourceDetail(resource, spec, attributes, "", {})
+
+    def chain(self, stack: StackRow) -> Graph:
+        top = [record for record in self.store.records(stack) if not parent_path(record.path)]
+        edges = [(record.path, before) for record in top for before in record.requires]
+        return Graph({record.path: record.label for record in top}, edges)

@@ -1,0 +1,164 @@
+"""xlsx workbooks."""
+
+import datetime
+import io
+import math
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import openpyxl
+from openpyxl.utils.exceptions import IllegalCharacterError
+
+from ...model import limits
+from ...model.errors import did_you_mean
+from ...model.values import Value
+from .call import TaskFailed
+from .grid import Line, Table, laid_out, lines_of
+
+_CELL_CHARACTERS = 32_767
+_EXACT = 10**15
+_SHEET_NAME = 31
+# openpyxl would save the workbook without these.
+_NOT_KEPT = re.compile(r"xl/(charts|media|drawings/drawing|vbaProject|slicer|threadedComments)")
+
+
+def _open(path: Path, data: bytes, writing: bool = False, values: bool = False) -> Value:
+    if writing and not data:
+        book = openpyxl.Workbook()
+        book.remove(book.worksheets[0])
+        return book
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            parts = archive.infolist()
+        if sum(part.file_size for part in parts) > limits.WORKBOOK_UNPACKED_BYTES:
+            size = limits.WORKBOOK_UNPACKED_BYTES // 2**20
+            raise TaskFailed(f"{path}: unpacked, it is over the limit of {size} MiB")
+        if writing and any(_NOT_KEPT.match(part.filename) for part in parts):
+            raise TaskFailed(f"{path}: writing would lose its charts, pictures or macros")
+        # They are about styles and extensions, and the engine never prints.
+        warnings.filterwarnings("ignore", module=r"openpyxl\.")
+        return openpyxl.load_workbook(
+            io.BytesIO(data), read_only=not writing, data_only=values, rich_text=writing
+        )
+    except TaskFailed:
+        raise
+    except Exception:  # It raises many kinds, by which part is damaged.
+        raise TaskFailed(f"{path}: this is not an xlsx workbook, or it is damaged") from None
+
+
+def _value(cell: Value) -> Value:
+    value = cell.value
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        value = value.date()
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT:
+        value = int(value)
+    if type(value) is int and value >= 0 and re.fullmatch(r"0[-0 \\]*0", cell.number_format or ""):
+        # A number shown with leading zeros, such as a postal code.
+        pattern = cell.number_format.replace("\\", "")
+        digits = list(str(value).zfill(pattern.count("0")))
+        filled = [digits.pop() if mark == "0" else mark for mark in reversed(pattern)]
+        return "".join([*digits, *reversed(filled)])
+    return "" if value is None else value if isinstance(value, int | float) else str(value)
+
+
+def _write(sheet: Value, first_row: int, cells: list[list[Value]]) -> None:
+    for number, row in enumerate(cells, first_row):
+        for column, value in enumerate(row, 1):
+            if isinstance(value, int | float) and not (
+                abs(value) < _EXACT and math.isfinite(value)
+            ):
+                value = str(value)
+            if isinstance(value, str) and len(value) > _CELL_CHARACTERS:
+                raise TaskFailed(f"a cell is over Excel's limit of {_CELL_CHARACTERS:,} characters")
+            if value == "":
+                continue
+            try:
+                cell = sheet.cell(number, column, str(value) if isinstance(value, str) else value)
+            except IllegalCharacterError:
+                raise TaskFailed("a cell holds a control character, which xlsx forbids") from None
+            if isinstance(value, str):
+                # Text, also after somebody edits the cell.
+                cell.data_type, cell.number_format = "s", "@"
+
+
+def _saved(book: Value) -> bytes:
+    stream = io.BytesIO()
+    book.save(stream)
+    return stream.getvalue()
+
+
+def _sheet_name(name: Value) -> str:
+    return re.sub(r"[\\*?:/\[\]]", "_", str(name))[:_SHEET_NAME] or "Sheet1"
+
+
+def with_sheet(path: Path, data: bytes, name: Value, cells: list[list[Value]]) -> bytes:
+    book, title = _open(path, data, writing=True), _sheet_name(name)
+    if title.lower() in map(str.lower, book.sheetnames):
+        raise TaskFailed(f"{path} already has a sheet '{title}'; 'reset: true' starts it afresh")
+    _write(book.create_sheet(title), 1, cells)
+    return _saved(book)
+
+
+class Workbook:
+    def __init__(self, path: Path, data: bytes, options: Mapping[str, Value]) -> None:
+        self._path, self._data, self._options = path, data, options
+
+    def _sheet(self, book: Value) -> Value:
+        name = self._options.get("sheet")
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        if name is None:
+            shown = [sheet for sheet in sheets.values() if sheet.sheet_state == "visible"]
+            return next((s for s in shown if next(self._filled(s), None)), (shown or [None])[0])
+        if str(name) not in sheets:
+            raise TaskFailed(f"{self._path} has no sheet '{name}'{did_you_mean(name, sheets)}")
+        return sheets[str(name)]
+
+    def _filled(self, sheet: Value) -> Iterator[Line]:
+        return (line for line in self._lines(sheet) if any(cell != "" for cell in line[1]))
+
+    def _lines(self, sheet: Value) -> Iterator[Line]:
+        # Some programs record a wrong size.
+        sheet.reset_dimensions()
+        try:
+            for number, row in enumerate(sheet.iter_rows(), 1):
+                yield number, [_value(cell) for cell in row]
+        except Exception:
+            raise TaskFailed(f"{self._path}: the sheet '{sheet.title}' is damaged") from None
+
+    def _table(self, sheet: Value) -> tuple[Table, int]:
+        """Also the number of its last row."""
+        lines = lines_of(self._path, self._lines(sheet)) if sheet else []
+        last = lines[-1][0] if lines else 0
+        return Table.of(self._path, lines, self._options.get("header_row")), last
+
+    def rows(self) -> list[dict[str, Value]]:
+        sheet = self._sheet(_open(self._path, self._data, values=True))
+        rows = self._table(sheet)[0].rows()
+        if any("" in row.values() for row in rows):
+            self._check_formulas(sheet)
+        return rows
+
+    def _check_formulas(self, sheet: Value) -> None:
+        written = _open(self._path, self._data)[sheet.title]
+        written.reset_dimensions()
+        for formulas, results in zip(written.iter_rows(), sheet.iter_rows(), strict=False):
+            for formula, result in zip(formulas, results, strict=False):
+                if formula.data_type == "f" and result.value is None and result.data_type == "n":
+                    raise TaskFailed(
+                        f"{self._path}: the formula in {formula.coordinate} has no saved result; "
+                        "open the workbook in a spreadsheet and save it"
+                    )
+
+    def with_rows(self, rows: Value) -> bytes:
+        if not self._data:
+            return with_sheet(self._path, b"", self._options.get("sheet") or "", laid_out(rows))
+        sheet = self._sheet(_open(self._path, self._data))
+        table, last = self._table(sheet)
+        book = _open(self._path, self._data, writing=True)
+        _write(book[sheet.title], last + 1, laid_out(rows, table.header))
+        return _saved(book)

@@ -1,0 +1,80 @@
+"""The options by which `validate`, `preview` and `apply` take a manifest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import click
+
+from stackview.engine import Engine, Inputs, ManifestInputs, Plan
+
+from .options import any_given, key_values, together
+
+_OPTIONS = together(
+    click.option("--file", "-f", "files", multiple=True, metavar="MANIFEST", help="A manifest."),
+    click.option(
+        "--var",
+        "--set",
+        "-v",
+        "variables",
+        multiple=True,
+        metavar="KEY=VALUE",
+        callback=key_values,
+        help="With -f: a variable, as text. Repeatable.",
+    ),
+    click.option(
+        "--env",
+        "environment",
+        multiple=True,
+        metavar="KEY=VALUE",
+        help="With -f: an environment variable; -e is the same. Repeatable.",
+    ),
+    click.option(
+        "--var-file",
+        "variable_files",
+        multiple=True,
+        metavar="FILE",
+        help="With -f: a file whose `var` gives variables. Repeatable.",
+    ),
+)
+
+name_option = click.option(
+    "--name", "manifest_name", metavar="NAME", help="With -f: its name, if not the file's stem."
+)
+
+
+def manifest_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Goes under `input_options`. The command gets `manifest`, which is None without -f."""
+
+    @wraps(command)
+    def gathered(inputs: Inputs, **given: Any) -> Any:
+        names = ("files", "variables", "environment", "variable_files")
+        files, variables, environment, variable_files = map(given.pop, names)
+        if not files:
+            if variables or environment or variable_files or given.get("manifest_name"):
+                raise click.UsageError("--name, -v, --env and --var-file go with -f MANIFEST")
+            return command(inputs=inputs, manifest=None, **given)
+        if len(files) > 1:
+            raise click.UsageError("give one -f; a manifest's `import` joins others to it")
+        for_stacks = any(given.get(name) for name in ("refresh", "revision", "saved"))
+        if for_stacks or any_given(replace(inputs, environments=())):
+            raise click.UsageError("a manifest's inputs are -v, -e and --var-file; give no others")
+        option = click.Option(["-e"], metavar="KEY=VALUE")
+        try:
+            pairs = key_values(
+                click.get_current_context(), option, [*map(str, inputs.environments), *environment]
+            )
+        except click.BadParameter as error:
+            raise click.UsageError(f"with -f, -e sets a variable: {error.message}") from None
+        manifest = ManifestInputs(files[0], variables, pairs, variable_files)
+        return command(inputs=Inputs(), manifest=manifest, **given)
+
+    return _OPTIONS(gathered)
+
+
+def plan_manifest(engine: Engine, manifest: ManifestInputs, *names: str | None) -> Plan:
+    given = {name for name in names if name is not None}
+    if len(given) > 1:
+        raise click.UsageError("give the manifest one name")
+    return engine.preview(given.pop() if given else manifest.default_name, manifest)
