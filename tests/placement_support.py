@@ -103,11 +103,11 @@ class RealPlacement:
         names = fleet_of(*document["providers"]).providers
         self.names = {_uuid("provider", name): name for name in names}
 
-    def candidates(self, query):
+    def candidates(self, query, patience=300):
         """Its answer by names, with repeats, or None if it refuses the query."""
         pairs = [(key, _with_uuids(key, value)) for key, value in parse_qsl(query, True)]
         headers = {"X-Auth-Token": "admin", "OpenStack-API-Version": "placement 1.39"}
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=300)
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=patience)
         connection.request("GET", f"/allocation_candidates?{urlencode(pairs)}", headers=headers)
         response = connection.getresponse()
         body = response.read()

@@ -10,14 +10,15 @@ from .consumers import GONE, Holder
 from .fitting import Guest, Placed, Policy
 from .flavors import Demand, Flavor
 from .fleet import Fleet, whereabouts
-from .misses import Explanation, NoHost
+from .misses import Explanation, NoHost, no_host
 from .packing import could_pack, exact_packing
 from .providers import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT, Allocation
 from .scheduler import Scheduler
 
 _HOSTS_TRIED_FOR_A_GROUP = 200
 # Finding a nearest miss looks at every host, so on a large fleet only the first few get one.
-_HOST_CHECKS_FOR_REASONS = 30_000
+_HOST_CHECKS_FOR_REASONS = 150_000
+_COST_OF_EXPLAINING = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,9 +200,13 @@ class _Evacuation:
 
     def _refusal(self, guest: Guest) -> Placed | NoHost:
         self._reasons_left -= 1
-        if self._reasons_left >= 0:
-            return self._scheduler.place(guest)
-        return NoHost(f"no host fits {guest.flavor.name}", Explanation(0, 0, {}, ()))
+        if self._reasons_left < 0:
+            return NoHost(f"no host fits {guest.flavor.name}", Explanation(0, 0, {}, ()))
+        in_group = guest.avoid_hosts or guest.only_hosts is not None
+        if not in_group and (miss := self._scheduler.nearest_miss(guest)):
+            return no_host(guest.flavor.name, Explanation(0, 0, {}, (miss,)))
+        self._reasons_left -= _COST_OF_EXPLAINING
+        return self._scheduler.place(guest)
 
     def _leave(self, mover: _Mover) -> None:
         """A server that cannot move keeps what it holds on shared providers."""

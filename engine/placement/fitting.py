@@ -96,6 +96,21 @@ def sources(tree: Tree, demand: Demand, cls: str) -> list[Provider]:
     ]
 
 
+def least_lack(room: Room, tree: Tree, demand: Demand) -> float:
+    """A quick floor for a miss's distance. Above 0, no cell has room for the guest's first."""
+    if not (demand.cells and tree.cells):
+        return 0.0
+    least = float("inf")
+    for cell in tree.cells:
+        free, lack = room[cell.name], 0.0
+        for cls, amount in demand.cells[0]:
+            if (there := free.get(cls, amount)) < amount:
+                lack += 1 - there / amount if there > 0 else 1
+        if lack < least:
+            least = lack
+    return least
+
+
 def fits_on(
     layout: Layout, room: Room, tree: Tree, wanted: Demand, policy: Policy = "spread"
 ) -> Iterator[Placed]:

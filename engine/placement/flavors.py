@@ -86,12 +86,14 @@ def check_flavor(flavor: Flavor) -> list[str]:
     return []
 
 
-def unmodelled_specs(flavor: Flavor, page_sizes: frozenset[int] = frozenset()) -> list[str]:
+def unmodelled_specs(flavor: Flavor) -> list[str]:
     """The extra specs that would narrow Nova's choice of host, and that placing here ignores."""
+    return [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
+
+
+def huge_pages_go_uncounted(flavor: Flavor, page_sizes: frozenset[int]) -> bool:
     specs = _Specs(flavor, page_sizes)
-    unchecked = specs.wants_huge_pages() and not specs.pool_kib()
-    keys = [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
-    return keys + ["the supply of huge pages for hw:mem_page_size"] * unchecked
+    return specs.wants_huge_pages() and not specs.pool_kib()
 
 
 @lru_cache(maxsize=512)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ..model.errors import did_you_mean
-from .fitting import Guest, Placed, Policy, emptiness, fits_on
+from .fitting import Guest, Placed, Policy, emptiness, fits_on, least_lack
 from .flavors import Demand, FlavorError
 from .fleet import Fleet, zones
 from .misses import (
@@ -26,6 +26,7 @@ from .search import SearchCutShort, serving
 
 _Rank: TypeAlias = tuple[int, int, int, int, str]
 _REMEMBERED_DEMANDS = 64
+_HOSTS_WORTH_A_REASON = 500
 
 
 @dataclass(slots=True)
@@ -118,6 +119,20 @@ class Scheduler:
                 misses.append(miss)
         return explanation_of(misses, len(hosts), nearest)
 
+    def nearest_miss(self, guest: Guest) -> Miss | None:
+        """Among the hosts that a guest which fits nowhere may use. Quicker than `explain`."""
+        room, hosts = self.fleet.room, self.fleet.layout.hosts
+        demand = guest.demand(self.fleet.layout)
+        usable = (tree for tree in hosts.values() if guest.may_use(tree))
+        floors = {tree.root.name: least_lack(room, tree, demand) for tree in usable}
+        best = None
+        for name in sorted(floors, key=floors.__getitem__)[:_HOSTS_WORTH_A_REASON]:
+            if best and best.distance <= floors[name]:
+                break
+            miss = miss_on(room, hosts[name], demand)
+            best = best if best and best.distance <= miss.distance else miss
+        return best
+
     def claim(self, consumer: str, allocation: Allocation) -> None:
         self.claim_all({consumer: allocation})
 
@@ -198,6 +213,8 @@ class Scheduler:
 
     def _fit(self, host: str, demand: Demand) -> Placed | None:
         layout = self.fleet.layout
+        if least_lack(self.fleet.room, layout.hosts[host], demand):
+            return None
         try:
             return next(
                 fits_on(layout, self.fleet.room, layout.hosts[host], demand, self.policy), None

@@ -13,7 +13,7 @@ from .candidates import candidates, explain_query
 from .consumers import GONE, Finding, Holder, audit
 from .drain import Drain, drain
 from .fitting import Guest, Placed, Policy
-from .flavors import Flavor, unmodelled_specs
+from .flavors import Flavor, huge_pages_go_uncounted, unmodelled_specs
 from .fleet import Fleet, whereabouts, zones
 from .headroom import Headroom, LargestGuest, Stranded, headroom, largest_guests, stranded
 from .misses import NEAREST, Explanation
@@ -125,10 +125,9 @@ class FleetView:
         scheduler = Scheduler(self.fleet, self.policy)
         explanation = scheduler.explain(guest, nearest)
         placed = scheduler.place(guest) if explanation.fitting else None
-        notes = [
-            f"{key} is not taken into account"
-            for key in unmodelled_specs(flavor, self.fleet.layout.page_sizes)
-        ]
+        notes = [f"{key} is not taken into account" for key in unmodelled_specs(flavor)]
+        if huge_pages_go_uncounted(flavor, self.fleet.layout.page_sizes):
+            notes.append("its memory was checked, but not whether enough of it is in huge pages")
         notes += [
             f"the quota of {name} has {max(left, 0)} left, and this needs {cost}"
             for name, cost in flavor.quota_costs.items()

@@ -6,6 +6,8 @@ python tests/benchmarks/placement.py [--folder DIR] [--port N] [--alone]
 import argparse
 import gc
 import os
+import random
+import statistics
 import sys
 import tempfile
 import time
@@ -21,6 +23,8 @@ from stackview.engine.placement import Guest, Scheduler
 from stackview.engine.placement.view import FleetView
 
 QUERY = "resources=DISK_GB:20&resources1=VCPU:4,MEMORY_MB:8192"
+PATIENCE = 60
+ROUNDS = 7
 WIDE_TREE_OPTIONS = {
     "OS_WORKAROUNDS__OPTIMIZE_FOR_WIDE_PROVIDER_TREES": "true",
     "OS_PLACEMENT__MAX_ALLOCATION_CANDIDATES": "1000",
@@ -75,7 +79,21 @@ def side_by_side(serve):
     view = FleetView(fleet_of(gpu_host(16)), "benchmark")
     with serve(view.document(), WIDE_TREE_OPTIONS) as placement:
         compare("8 of 16 devices", view, placement, f"{gpu_query(8)}&limit=1000")
-    compare("17 of 16 devices", view, None, f"{gpu_query(17)}&limit=1000")
+        # Last, because a worker that has not answered is still busy.
+        too_many = f"{gpu_query(17)}&limit=1000"
+        compare("17 of 16 devices", view, None, too_many)
+        if placement:
+            print(f"17 of 16 devices, Placement: {once(placement, too_many)}", flush=True)
+
+
+def once(placement, query):
+    clock = worker_clock(placement)
+    start = clock()
+    try:
+        outcome = f"{len(placement.candidates(query, PATIENCE))} candidates"
+    except TimeoutError:
+        outcome = f"no answer in {PATIENCE} s"
+    return f"{outcome}, after {(clock() - start) * 1000:.0f} ms"
 
 
 def place_servers(fleet, policy):
@@ -84,14 +102,29 @@ def place_servers(fleet, policy):
         scheduler.claim(str(number), scheduler.place(guest).allocation)
 
 
+def crowded(providers):
+    """Every cell holds one guest, of any size up to its own."""
+    rng = random.Random(1)
+    guests = {
+        f"on {cell['name']}": {
+            cell["name"]: {"VCPU": rng.randint(1, 32), "MEMORY_MB": 1024 * rng.randint(1, 128)}
+        }
+        for provider in providers
+        for cell in provider["children"]
+    }
+    return FleetView(fleet_of(*providers, **guests), "benchmark")
+
+
 def at_size(count):
+    """The megabytes that a fleet takes, and jobs to time on it."""
     providers = hosts(count)
     tracemalloc.start()
     fleet = fleet_of(*providers).copy()
-    figures = {"memory (MB)": tracemalloc.get_traced_memory()[0] / 1e6}
+    megabytes = tracemalloc.get_traced_memory()[0] / 1e6
     tracemalloc.stop()
     view = FleetView(fleet, "benchmark", flavors={"wanted": flavor(4, 8, nodes=1, disk=20)})
-    jobs = {
+    full = crowded(providers)
+    return megabytes, {
         "load and index": lambda: fleet_of(*providers).layout,
         "every candidate": lambda: sum(1 for _ in view.candidates(QUERY)),
         "explain a query that nothing fits": lambda: view.explain("resources=MEMORY_MB:200000"),
@@ -99,8 +132,27 @@ def at_size(count):
         "rows and heat map": lambda: FleetView(fleet, "").report().heat_map(),
         "place 1,000 servers, spread": lambda: place_servers(fleet, "spread"),
         "place 1,000 servers, pack": lambda: place_servers(fleet, "pack"),
+        "drain 100 hosts of a crowded fleet": lambda: full.drain([f"cn{n}" for n in range(100)]),
     }
-    return figures | {f"{name} (ms)": seconds(job)[0] * 1000 for name, job in jobs.items()}
+
+
+def timed(job, times):
+    gc.collect()
+    start = time.process_time()
+    for _ in range(times):
+        job()
+    return (time.process_time() - start) * 1000 / times
+
+
+def growth():
+    """The sizes take turns, so that a busy spell of the machine slows both."""
+    (little, small_jobs), (much, large_jobs) = at_size(1000), at_size(10_000)
+    print(f"memory: {little:.1f} MB at 1,000 hosts, {much:.1f} at 10,000 ({much / little:.1f}x)")
+    for name, job in small_jobs.items():
+        rounds = [(timed(job, 3), timed(large_jobs[name], 1)) for _ in range(ROUNDS)]
+        small, large = map(statistics.median, zip(*rounds, strict=True))
+        ratio = statistics.median(slow / quick for quick, slow in rounds)
+        print(f"{name}: {small:.1f} ms at 1,000, {large:.1f} at 10,000 ({ratio:.1f}x)", flush=True)
 
 
 def main():
@@ -116,10 +168,7 @@ def main():
                 nullcontext() if options.alone else real_placement(folder, options.port, *given)
             )
         )
-    small, large = at_size(1000), at_size(10_000)
-    for name, figure in small.items():
-        tenfold = f"{large[name]:.1f} at 10,000 ({large[name] / figure:.1f}x)"
-        print(f"{name}: {figure:.1f} at 1,000 hosts, {tenfold}")
+    growth()
 
 
 if __name__ == "__main__":
