@@ -39,6 +39,10 @@ class Cloud(Protocol):
     def name(self) -> str: ...
 
     @property
+    def simulated(self) -> bool:
+        """Whether it is only a model, on which no guest boots."""
+
+    @property
     def poll_seconds(self) -> float:
         """How long to wait between looks at an object that is being built."""
 

@@ -13,6 +13,7 @@ from ..resources.contract import Need, Properties, ResourceType
 from ..resources.registry import Types
 from ..resources.step import Existing
 from . import guards
+from .caveats import Caveats
 from .decision import Decision, Wanted, decide, loss_of
 from .expansion import Evaluated
 from .fit import Claim, Fitting, Freed, fit
@@ -52,6 +53,7 @@ class Draft:
         self.cloud = cloud
         self.recorded = Recorded(situation.records, types)
         self.outlook = CloudOutlook(cloud)
+        self.caveats = Caveats(situation.name, basis, cloud, types)
         self.scopes: dict[str, Scope] = {}
         self.warnings: list[Problem] = []
         # Containers that change although none of their members does.
@@ -189,6 +191,11 @@ class Draft:
             self._refusals += guards.protection_refusals(
                 self.situation.name, guarded, self.situation.protected
             )
+        for record in going:
+            if policies[record.token] != "Retain":
+                self.caveats.of_record(record, "DELETE")
+        self.warnings += self.caveats.warnings
+        self._refusals += self.caveats.refusals
         revision = self.cloud.capacity_revision()
         fitting = self._fit([record for record in going if policies[record.token] != "Retain"])
         for index, change in enumerate(changes):

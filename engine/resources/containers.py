@@ -1,6 +1,6 @@
 """Types that only expand into members: groups and chains."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import Protocol
@@ -8,6 +8,7 @@ from typing import Protocol
 from ..language import NoSuchAttribute, select_path
 from ..model import limits
 from ..model.errors import ResourceError
+from ..model.plan import Scaling
 from ..model.values import Secret, Unknown, Value, conceal, has_unknown, reveal, shown
 from .cloud_type import BuiltIn
 from .contract import Fault, Properties, ResourceType
@@ -31,6 +32,8 @@ class Batches:
 
     size: int
     pause: float
+    # New members do not wait their turn.
+    only_existing: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +53,11 @@ class Earlier:
     data: Mapping[str, Value]
     # Each member's name, and what `get_resource` gave for it.
     references: Mapping[str, Value]
+    failed: Collection[str] = ()
+    # What a signal asks of it now.
+    scaling: Scaling | None = None
+    # In a rollback: the members that it had before the operation that is undone.
+    original: Collection[str] | None = None
 
 
 class Members(Protocol):
@@ -79,6 +87,10 @@ class ContainerType(ResourceType):
         """Members enough to validate the container, whatever is unknown."""
         return self.expand(properties, {}, None)
 
+    def completed(self, data: dict[str, Value]) -> dict[str, Value]:
+        """Its data once a change of its members is complete."""
+        return data
+
     def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
         if name.startswith("resource."):
             return member_attribute(members, name, path)
@@ -100,7 +112,7 @@ def member_attribute(members: Members, name: str, path: Sequence[Value]) -> Valu
     return members.attribute(member, rest[0], rest[1:]) if rest else members.reference(member)
 
 
-def _opened(value: Value) -> Value:
+def opened(value: Value) -> Value:
     """A secret map with the mark on each of its values instead."""
     if isinstance(value, Secret) and isinstance(value.value, dict):
         return {key: conceal(item) for key, item in value.value.items()}
@@ -125,7 +137,7 @@ class ResourceGroup(BuiltIn, ContainerType):
     def expand(
         self, properties: Properties, policy: Properties, earlier: Earlier | None
     ) -> Expansion | None:
-        plain, definition = reveal(properties), _opened(properties["resource_def"])
+        plain, definition = reveal(properties), opened(properties["resource_def"])
         shape = [
             plain[name]
             for name in ("count", "index_var", "removal_policies", "removal_policies_mode")
@@ -173,7 +185,7 @@ class ResourceGroup(BuiltIn, ContainerType):
         return super().attribute(members, name, path)
 
     def _member(self, name: str, definition: Properties, variable: str) -> Member:
-        given = _opened(definition.get("properties") or {})
+        given = opened(definition.get("properties") or {})
         if isinstance(given, dict):
             given = {key: value for key, value in given.items() if value is not None}
         return Member(
@@ -221,7 +233,12 @@ def _batches(
         return Batches(rule["max_batch_size"], rule["pause_time"]), None
     if reveal(earlier.properties).get("resource_def") == properties["resource_def"]:
         return None, None
-    spare = min(len(earlier.references), properties["count"]) - rule["min_in_service"]
+    return rolling(rule, min(len(earlier.references), properties["count"]))
+
+
+def rolling(rule: Properties, staying: int) -> tuple[Batches, str | None]:
+    """The batches of a rolling update of so many members, and where they fall short of the rule."""
+    spare = staying - rule["min_in_service"]
     caveat = None
     if spare < 1 and rule["min_in_service"]:
         caveat = (

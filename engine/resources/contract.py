@@ -4,9 +4,9 @@ The first half of `ResourceType` is for the preview and must be free of effects.
 are revealed unless a method says otherwise, and any part of a value may be an `Unknown`.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from ..clouds import Cloud, CloudObject
 from ..model.errors import ResourceError
@@ -14,7 +14,7 @@ from ..model.plan import Effect, Observation
 from ..model.schema import Schema
 from ..model.values import Value
 from ..placement import Guest
-from .step import Existing, Step
+from .step import Existing, Guests, Peer, Step
 
 Properties: TypeAlias = dict[str, Value]
 # The keys that lead to a property, and what is wrong there.
@@ -56,6 +56,37 @@ class Outlook(Protocol):
         """The properties of the resource of this stack that has, or will have, this id."""
 
 
+# It also finds a resource whose reference is not known yet.
+FindPeer: TypeAlias = Callable[[Value], Peer | None]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prospect:
+    """A step that a plan holds. Secrets are marked."""
+
+    stack: str
+    path: str
+    # CREATE, UPDATE, DELETE, SUSPEND or RESUME. A replacement is a creation and a deletion.
+    action: str
+    properties: Properties = field(repr=False)
+    metadata: Value = field(repr=False)
+    # For an update: the properties that change, and whether the metadata does.
+    changed: Collection[str] = ()
+    metadata_changed: bool = False
+    data: Mapping[str, Value] = field(repr=False)
+    guests: Guests
+    peer: FindPeer
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat:
+    """An error is a fault of the template. A refusal leaves a plan that cannot be applied."""
+
+    weight: Literal["warning", "refusal", "error"]
+    text: str
+    keys: Sequence[object] = ()
+
+
 class ResourceType:
     """One instance serves every resource of the type, so it keeps no state of its own."""
 
@@ -64,6 +95,8 @@ class ResourceType:
     pure = False
     # Suspending it stops something that was running.
     runs = False
+    # Its steps only wait, perhaps for another step, so they take no concurrency slot.
+    waits = False
     # The attribute that `get_resource` gives, where that is not the id.
     reference_attribute: str | None = None
     # It answers to attributes that its schema does not list.
@@ -76,6 +109,19 @@ class ResourceType:
     def check(self, properties: Properties) -> Iterable[Fault]:
         """Rules that span several properties. Secrets are still marked here."""
         return ()
+
+    def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
+        """Further properties, taken from other resources. They are recorded and compared like the
+        written ones, and `consequence` is asked about them. Secrets are still marked here."""
+        return {}
+
+    def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
+        """What the operator must know about a step, or why it cannot be taken."""
+        return ()
+
+    def signal_fault(self, data: Value) -> str | None:
+        """Why a signal that carries this is turned away."""
+        return None
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         """What a change of one property does."""

@@ -9,7 +9,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 from ..clouds import Cloud, CloudObject
 from ..model.errors import CloudError
 from ..model.plan import Spot
-from ..model.values import Value
+from ..model.values import Scrubber, Value
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -61,7 +61,41 @@ class Existing:
         return self.cloud.read(kind, self.id) if self.id else self.cloud.find(kind, self.token)
 
 
+@dataclass(frozen=True, slots=True)
+class Peer:
+    """Another resource of the stack, found by what `get_resource` gives. Secrets are marked."""
+
+    path: str
+    type: str
+    properties: dict[str, Value] = field(repr=False)
+    metadata: Value = field(repr=False)
+    attributes: dict[str, Value] = field(repr=False)
+    data: dict[str, Value] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Guests:
+    """What can be expected of the servers' guests."""
+
+    # None boots.
+    simulated: bool = True
+    # A rehearsal takes their signals to arrive.
+    assumed: bool = False
+    signal_url: str | None = None
+
+
 class Runtime(Protocol):
+    @property
+    def guests(self) -> Guests: ...
+
+    @property
+    def scrubber(self) -> Scrubber: ...
+
+    def peer(self, reference: str) -> Peer | None: ...
+
+    def amend(self, reference: str, data: dict[str, Value]) -> None:
+        """Replace a peer's data."""
+
     async def sleep(self, seconds: float) -> None: ...
 
     async def save(self, step: "Step") -> None: ...
@@ -80,6 +114,9 @@ class Step(Existing):
     # An earlier attempt at this creation was cut short, and may have left objects.
     resumed: bool = False
     spot: Spot | None = None
+    # The properties and the resource's metadata, with secrets still marked.
+    marked: dict[str, Value] = field(default_factory=dict, repr=False)
+    metadata: Value = field(default=None, repr=False)
 
     async def sleep(self, seconds: float) -> None:
         """Wait. This is where a step stops when its operation is cancelled."""

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 
 from ..model.errors import InvalidInput, StackviewError, listed
 from ..model.plan import Basis, Plan
@@ -95,6 +96,7 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
     undoing = Basis(
         stack.id, run.number, basis.cloud, definition, basis.rehearse, undoes=run.number
     )
+    undoing = replace(undoing, signal_url=basis.signal_url)
     return make_plan("rollback", Situation(stack.name, records), undoing, run.types, run.cloud)
 
 

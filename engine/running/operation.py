@@ -26,6 +26,7 @@ class Operation:
         *,
         sets_status: bool = True,
         notify: Sequence[str] = (),
+        at_end: Callable[[], None] = lambda: None,
     ) -> None:
         self.stack: str = writer.stack.name
         self.number: int = writer.stack.latest.number
@@ -35,6 +36,7 @@ class Operation:
         self.warnings: list[str] = []
         self._writer = writer
         self._sets_status = sets_status
+        self._at_end = at_end
         self._news = threading.Condition()
         self._writes = 0
         self._threads = [threading.Thread(target=self._main, args=(make_run, body), daemon=True)]
@@ -102,6 +104,7 @@ class Operation:
             # A call that hangs is not waited for.
             threads.shutdown(wait=False, cancel_futures=True)
             loop.close()
+            self._at_end()
             self._announce(status)
 
     async def _supervise(self, run: Run, body: Callable[[Run], Awaitable[str]]) -> str:
@@ -109,6 +112,8 @@ class Operation:
         run.on_write = self._announce
         attendant = asyncio.create_task(run.attend())
         try:
+            # Those that an operation which was killed had accepted.
+            await run.take_signals()
             status = await body(run)
         except StateError:
             raise

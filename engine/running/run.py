@@ -4,7 +4,7 @@ import asyncio
 import time
 import uuid
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from ..model.values import Scrubber, Value, reveal
 from ..model.views import Failure
 from ..resources.contract import ResourceType
 from ..resources.registry import Types
-from ..resources.step import Step
+from ..resources.step import Guests, Peer, Step
 from ..store import Writer
 
 _TICK_SECONDS = 0.05
@@ -30,6 +30,7 @@ class Options:
     timeout_minutes: float = 60
     # 0 is no limit.
     concurrency: int = 32
+    signal_url: str | None = None
 
 
 class Stopped(BaseException):
@@ -43,7 +44,9 @@ class Run:
         self.cloud = cloud
         self.rollback = options.rollback
         self.number = writer.stack.latest.number
-        self.scrubber = Scrubber()
+        assumed = cloud.simulated and writer.stack.latest.rehearse
+        self.guests = Guests(cloud.simulated, assumed, options.signal_url)
+        self.scrubber = Scrubber([writer.stack.contents.get("parameters")])
         for record in writer.records.values():
             self.scrubber.learn([record.properties, record.attempted, record.attributes])
         self.failure: Failure | None = None
@@ -59,6 +62,7 @@ class Run:
         self._last_message = 0
         self._signals: list[dict[str, Value]] = []
         self._steps: dict[str, Step] = {}
+        self._referenced: dict[str, Record] = {}
         self.restart()
 
     def restart(self) -> None:
@@ -158,12 +162,15 @@ class Run:
                 self.stop(f"timed out after {self._options.timeout_minutes:g} minutes")
             await self.deliver_signals()
 
+    async def take_signals(self) -> None:
+        self._read_messages()
+        await self.deliver_signals()
+
     async def wind_up(self) -> None:
         """Take the last signals, and leave nothing marked as still to come."""
         if self._broken:
             raise self._broken
-        self._read_messages()
-        await self.deliver_signals()
+        await self.take_signals()
         for record in self.writer.records.values():
             if record.in_progress:
                 self.mark(record, failed_status(record.status), self._stop_reason)
@@ -173,9 +180,10 @@ class Run:
                 self.writer.put(record)
 
     def _read_messages(self) -> None:
-        for seq, message in self.writer.store.messages(self.writer.lease.id, self._last_message):
+        addresses = (self.writer.lease.id, self.writer.stack.id)
+        for seq, message in self.writer.store.messages(addresses, self._last_message):
             self._last_message = seq
-            self.receive(message)
+            self.receive(message | {"seq": seq})
 
     def receive(self, message: dict[str, Value]) -> None:
         if "cancel" in message:
@@ -192,6 +200,7 @@ class Run:
             record = self.writer.records.get(message["signal"])
             kind = record and self.types.implemented(record.type)
             if not record or not kind:
+                self.writer.acknowledge(message.get("seq"))
                 continue
             # A step under way shares its data with the signal, so that it can wait for one.
             step = self._steps.get(record.token) or self.step(record)
@@ -202,6 +211,7 @@ class Run:
                 if self.writer.stack.latest.action == "signal":
                     self.failure = Failure(record.path, self.scrubber.scrub(reason))
             self._keep(step)
+            self.writer.acknowledge(message.get("seq"))
             self.writer.event(record.path, status, self.scrubber.scrub(reason))
 
     async def sleep(self, seconds: float) -> None:
@@ -243,19 +253,45 @@ class Run:
             self.writer.event(record.path, record.status, f"the hook {name} is cleared")
         return cleared
 
-    def step(self, record: Record, properties: dict[str, Value] | None = None, **more: Any) -> Step:
+    def step(
+        self,
+        record: Record,
+        properties: dict[str, Value] | None = None,
+        metadata: Value = None,
+        **more: Any,
+    ) -> Step:
+        if properties is None:
+            properties, metadata = record.properties, record.metadata
         return Step(
             stack=self.writer.stack.name,
             path=record.path,
             token=record.token,
             id=record.id,
-            properties=reveal(record.properties if properties is None else properties),
+            properties=reveal(properties),
+            marked=properties,
+            metadata=metadata,
             # A copy, since a thread may change it while the record is being written.
             data=deepcopy(record.data) if record.data else {},
             cloud=self.cloud,
             runtime=self,
             **more,
         )
+
+    def peer(self, reference: str) -> Peer | None:
+        if reference not in self._referenced:
+            for record in list(self.writer.records.values()):
+                kind = self.types.get(record.type)
+                if name := kind and kind.reference_attribute:
+                    self._referenced[str(reveal(record.attributes.get(name)))] = record
+                if record.id:
+                    self._referenced[record.id] = record
+        r = self._referenced.get(reference)
+        return r and Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data)
+
+    def amend(self, reference: str, data: dict[str, Value]) -> None:
+        record = self._referenced[reference]
+        record.data = data
+        self.writer.put(record)
 
     def _keep(self, step: Step) -> None:
         if record := self.writer.records.get(step.token):
@@ -282,7 +318,7 @@ class Run:
         reason: str = "",
     ) -> bool:
         """Record the intent, then do the work. The caller marks the step complete."""
-        async with self._slots:
+        async with nullcontext() if kind.waits else self._slots:
             if self.stopped:
                 return False
             step = self._steps[record.token] = prepare()

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -182,19 +182,28 @@ class Store:
                 if has_secret(codec.decode(contents).get("properties", {}).get("name"))
             }
 
-    def send(self, lease: str, message: dict[str, Value]) -> bool:
-        """False if the operation has ended."""
+    def holder_of(self, id: str) -> tuple[StackRow, Record] | None:
+        """The resource with this id, and its stack without contents."""
+        query = select(resources.c.stack, *_RECORD, resources.c.contents)
+        with self.database.reading() as connection:
+            row = connection.execute(query.where(resources.c.object == id)).first()
+        found = self._stacks(stacks.c.id == row[0], contents=False) if row else []
+        return (found[0], codec.read_record(row[1:])) if row and found else None
+
+    def send(self, lease: str, message: dict[str, Value], stack: str | None = None) -> bool:
+        """False if the operation has ended. With a stack's id, the message outlives the operation
+        until some operation acknowledges it."""
         with self.database.writing() as connection:
             running = connection.scalar(
                 select(operations.c.number).where(operations.c.lease == lease)
             )
             if running:
-                row = {"lease": lease, "contents": codec.encode(message)}
+                row = {"lease": stack or lease, "contents": codec.encode(message)}
                 connection.execute(insert(messages), row)
             return bool(running)
 
-    def messages(self, lease: str, after: int) -> list[tuple[int, dict[str, Value]]]:
-        new = (messages.c.lease == lease) & (messages.c.seq > after)
+    def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
+        new = messages.c.lease.in_(addresses) & (messages.c.seq > after)
         with self.database.reading() as connection:
             query = select(messages.c.seq, messages.c.contents).where(new).order_by("seq")
             return [(seq, codec.decode(text)) for seq, text in connection.execute(query)]

@@ -86,6 +86,7 @@ messages = Table(
     "messages",
     metadata,
     Column("seq", Integer, primary_key=True),
+    # For a signal, the stack's id instead.
     Column("lease", String, nullable=False, index=True),
     # May hold secrets.
     Column("contents", Text, nullable=False),

@@ -55,6 +55,7 @@ class Writer:
         self._changed: dict[str, Record] = {}
         self._removed: set[str] = set()
         self._events: list[dict[str, Any]] = []
+        self._acknowledged: list[int] = []
         self._stored_contents: object = None
 
     @classmethod
@@ -134,6 +135,11 @@ class Writer:
             }
         )
 
+    def acknowledge(self, seq: int | None) -> None:
+        """A message goes in the transaction that records what it led to."""
+        if seq is not None:
+            self._acknowledged.append(seq)
+
     def set_status(self, status: str, reason: str = "") -> None:
         self.stack.status = self.stack.latest.status = status
         self.stack.reason = reason
@@ -203,6 +209,9 @@ class Writer:
             connection.execute(insert(resources), rows)
         if self._events:
             connection.execute(insert(events), self._events)
+        if self._acknowledged:
+            connection.execute(delete(messages).where(messages.c.seq.in_(self._acknowledged)))
+            self._acknowledged = []
         self._stored -= self._removed
         self._stored |= self._changed.keys()
         self._stored_contents = stack.contents

@@ -49,6 +49,7 @@ class Consumer:
 
 class LocalCloud:
     name = LOCAL
+    simulated = True
     poll_seconds = 0.1
 
     def __init__(
