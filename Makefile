@@ -14,7 +14,7 @@ demo: .venv/run-$(FILES)
 test: .venv/dev-$(FILES)
 	$(BIN)/pytest --numprocesses auto
 
-# Starts the real services on loopback; see docs/development.md.
+# Starts the real services on loopback; see docs/architecture.md.
 test-peers: .venv/dev-$(FILES)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer
 
