@@ -2,7 +2,7 @@
 background: "#14171f"
 surface: "#1f2430"
 selection: "#2d3a58"
-border: "#3d455c"
+border: "#49526e"
 text: "#d5dae8"
 muted: "#8891ab"
 accent: "#7aa2f7"

@@ -226,6 +226,8 @@ async def _caught_up(widget: Widget) -> None:
 
 
 def run(engine: Engine) -> None:
+    # Operations run on threads, which must hand the interpreter back quickly when a key arrives.
+    sys.setswitchinterval(0.001)
     app = Stackview(engine)
     app.run()
     if app.crash_report:

@@ -1,5 +1,6 @@
 """Keys, commands, themes, the tree, and what must never reach the screen."""
 
+import asyncio
 import re
 from itertools import pairwise
 
@@ -111,7 +112,7 @@ async def test_a_canary_secret_is_seen_only_on_purpose(bench, monkeypatch):
     )
     bench.apply(template)
     with pytest.raises(KeyError):
-        async with terminal(bench.engine, SIZE) as screen:
+        async with terminal(bench.engine, (160, 60)) as screen:
 
             async def masked(*wanted):
                 await screen.see(*wanted)
@@ -154,17 +155,19 @@ async def test_a_canary_secret_is_seen_only_on_purpose(bench, monkeypatch):
 
 async def test_a_busy_screen(bench):
     def fleet(first, last):
-        many = {"many": group(10_000 - 20, nothing())}
-        return hot({f"db-{n}": nothing() for n in range(first, last)} | many)
+        return {f"db-{n}": nothing() for n in range(first, last)}
 
-    bench.apply(fleet(10, 30))
+    bench.apply(hot(fleet(10, 30)))
+    plan = bench.preview(hot({"many": group(10_000, nothing())} | fleet(0, 18)))
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("✔ db-17")
         await screen.press("enter", *"j" * 7)
         await screen.see(cursor_on("db-17"), within="#tree")
-        bench.engine.apply(bench.preview(fleet(0, 18)))
+        operation = await asyncio.to_thread(bench.engine.apply, plan)
+        await screen.see("db-9 ", cursor_on("db-17"), within="#tree")
+        await asyncio.to_thread(operation.wait)
         await screen.see("s · UPDATE_COMPLETE", cursor_on("db-17"))
-        await screen.gone("db-18", within="#tree")
+        assert "db-18" not in screen.pane("#tree")
 
         # The dialog's resource goes, and the cursor moves to another, which must be left alone.
         await screen.press("U")
@@ -173,9 +176,11 @@ async def test_a_busy_screen(bench):
         await screen.until(lambda: tree.selected != "db-17")
         await screen.press("enter")
         await screen.see("has no resource 'db-17'")
-        await screen.press("escape", "G")
-        await screen.see(cursor_on("many/9979"))
-        await screen.type("/Da[/")
+        await screen.press("escape")
+        await screen.type("/many/9999")
+        await screen.see(cursor_on("many/9999"))
+        await screen.press("ctrl+u")
+        await screen.type("Da[/")
         await screen.see("/Da[/ · 0 shown")
         assert len(screen.app.screen_stack) == 1
 

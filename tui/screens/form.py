@@ -86,9 +86,11 @@ class FormPage(Page):
             widgets += [Caption(Text(f" {safe(group or 'Parameters')}", "accent.bold")), *rows]
         if not form.fields:
             widgets.append(Caption(Text(" The template has no parameters.", "muted")))
-        await self._fields.mount_all(widgets)
-        self._form = form
-        self.focus_next()
+        # It is not seen before it can be typed in.
+        with self.app.batch_update():
+            await self._fields.mount_all(widgets)
+            self._form = form
+            self.focus_next()
         self._show_about()
 
     def _free_name(self) -> str:

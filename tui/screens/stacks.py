@@ -26,7 +26,7 @@ from . import details
 from .dialogs import Notice, Option, Pick
 from .lifecycle import Lifecycle
 
-_BUSY_SECONDS, _IDLE_SECONDS = 0.1, 0.5
+_SETTLE_SECONDS, _BUSY_SECONDS, _IDLE_SECONDS = 0.05, 0.1, 0.5
 _NAME_ROOM = 13
 
 
@@ -57,6 +57,7 @@ class StacksPage(Lifecycle):
         self._feed, self._placements = Feed(self.engine), PlacementReader(self.engine)
         self._snapshot: Snapshot | None = None
         self._timer: Timer | None = None
+        self._settling: Timer | None = None
         self._asked_at = 0.0
         self._with_deleted = self._only_selection = False
         # Whether the selection, and the filter, concern the resources rather than the stacks.
@@ -179,13 +180,16 @@ class StacksPage(Lifecycle):
     def _show_selection(self) -> None:
         stack, resource = self._tree.stack, self.resource
         name = stack.name if stack and is_live(stack) else None
-        self._show_detail()
         self._show_events()
         self.update_footer()
         if name and resource and (self._described and self._described.resource) != resource:
-            # It may be deleted in the meantime; the next reading then moves the cursor.
+            # It may be deleted in the meantime, and is then shown without its values.
             describe = partial(self.engine.describe, name, resource.path)
-            self.ask(describe, self._take_detail, failed=lambda _: None, lane="detail")
+            self.ask(
+                describe, self._take_detail, failed=lambda _: self._show_detail(), lane="detail"
+            )
+        else:
+            self._show_detail()
         room = max(self.app.size.height // 4 - 2, 5)
         read = partial(self._placements.read, name, resource.path if resource else None, room)
         self.ask(read, self._take_placement, failed=self._cannot_place, lane="placement")
@@ -234,7 +238,13 @@ class StacksPage(Lifecycle):
 
     @on(RowList.Highlighted, "#tree")
     def _resource_highlighted(self) -> None:
+        # The cursor is painted first, and a held key does not wait for the other panes.
         self._detail.action_first()
+        if self._settling is None:
+            self._settling = self.set_timer(_SETTLE_SECONDS, self._settled)
+
+    def _settled(self) -> None:
+        self._settling = None
         self._show_selection()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

@@ -1,11 +1,13 @@
 """From Rich text to the screen. Everything drawn passes through here, and is made harmless."""
 
 import re
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from rich.console import Console
 from rich.segment import Segment
-from rich.style import Style
-from rich.text import Text
+from rich.style import Style, StyleType
+from rich.text import Span, Text
 from textual.content import Content
 from textual.strip import Strip
 from textual.widget import Widget
@@ -24,9 +26,9 @@ def harmless(line: Text) -> Text:
 
 def fitted(line: Text, width: int) -> Text:
     """Exactly that wide: padded, or cut with an ellipsis."""
-    line = harmless(line).copy()
     if width <= 0:
         return Text()
+    line = harmless(line).copy()
     line.truncate(width, overflow="ellipsis", pad=True)
     return line
 
@@ -37,11 +39,28 @@ def spread(left: Text, right: Text, width: int) -> Text:
 
 
 def strip_of(widget: Widget, line: Text, width: int, under: str | None = None) -> Strip:
-    console = widget.app.console
-    base = widget.rich_style + (console.get_style(under) if under else Style())
+    app, base = widget.app, widget.visual_style.rich_style
+    return _strip(
+        app.console, app.theme, base, under, line.plain, line.style, (*line.spans,), width
+    )
+
+
+@lru_cache(maxsize=1024)
+def _strip(
+    console: Console,
+    theme: str,
+    base: Style,
+    under: str | None,
+    plain: str,
+    style: StyleType,
+    spans: tuple[Span, ...],
+    width: int,
+) -> Strip:
+    """Most lines of a frame were in the last one. The console's styles depend on `theme`."""
+    base += console.get_style(under) if under else Style()
     # Rendering ignores a text's own style unless it has spans.
-    segments = Text.assemble(fitted(line, width)).render(console)
-    return Strip(Segment.apply_style(segments, base)).adjust_cell_length(width, base)
+    line = Text.assemble(fitted(Text(plain, style, spans=list(spans)), width))
+    return Strip(Segment.apply_style(line.render(console), base)).adjust_cell_length(width, base)
 
 
 def set_title(widget: Widget, title: Text | str, subtitle: Text | str = "") -> None:

@@ -49,7 +49,10 @@ class Paper(ScrollView, can_focus=True, inherit_bindings=False):
         return "\n".join(line.plain.rstrip() for line in self._lines(_COPIED_WIDTH))
 
     def show(self, lines: Lines, *, from_top: bool = False) -> None:
-        self._source = lines if callable(lines) else list(lines)
+        source = lines if callable(lines) else list(lines)
+        if source == self._source and not from_top:
+            return
+        self._source = source
         height, self._layouts = len(self._wrapped), {}
         self._lay_out()
         if from_top:

@@ -62,6 +62,8 @@ class EventList(RowList[Event]):
         self._name_width = 0
 
     def show(self, events: Sequence[Event]) -> None:
+        if events is self.keys:
+            return
         following = self.cursor >= len(self.keys) - 1 or not self.has_focus
         self._name_width = max((len(e.resource or e.stack) for e in events[-200:]), default=0)
         self.set_rows(events)
