@@ -15,6 +15,7 @@ from .model.records import Record
 
 if TYPE_CHECKING:
     from .clouds import Cloud
+    from .clouds.directory import Directory
     from .clouds.local.cloud import LocalCloud
     from .planning.requests import Previews
     from .planning.type_catalog import TypeCatalog
@@ -41,7 +42,15 @@ def _once(build: Callable[["Parts"], _Part]) -> Callable[["Parts"], _Part]:
 
 
 class Parts:
-    def __init__(self, home: Path | None, config: Path | None) -> None:
+    def __init__(
+        self,
+        home: Path | None,
+        config: Path | None,
+        cloud: str | None = None,
+        signal_url: str | None = None,
+    ) -> None:
+        self._signal_url = signal_url
+        self._named_cloud = cloud or None
         self._home = home
         self.config = config or settings.default_config()
         self.warnings: list[Problem] = []
@@ -49,6 +58,8 @@ class Parts:
         self._lock = threading.RLock()
 
     def close(self) -> None:
+        if "clouds" in self._built:
+            self.clouds.close()
         if "store" in self._built:
             self.store.database.close()
 
@@ -63,6 +74,13 @@ class Parts:
         found = settings.read_settings(self.config)
         self.warnings += found.warnings
         return found
+
+    @property
+    def signal_url(self) -> str | None:
+        from .model.signal_address import checked_url
+
+        given = self.settings.signal_url if self._signal_url is None else self._signal_url
+        return None if given is None else checked_url(given)
 
     @property
     @_once
@@ -84,6 +102,13 @@ class Parts:
         from .clouds.local.cloud import LocalCloud
 
         return LocalCloud(self.store.database, self.store.secretly_named)
+
+    @property
+    @_once
+    def clouds(self) -> "Directory":
+        from .clouds.directory import Directory
+
+        return Directory(self._named_cloud, lambda: self.local)
 
     @property
     @_once
@@ -109,14 +134,16 @@ class Parts:
     def previews(self) -> "Previews":
         from .planning.requests import Previews
 
-        return Previews(self.store, self.types, self.cloud)
+        return Previews(self.store, self.types, self.cloud, self.signal_url)
 
     @property
     @_once
     def launcher(self) -> "Launcher":
         from .running.launch import Launcher
+        from .running.signals import Signals
 
-        return Launcher(self.store, self.types, self.settings.webhooks)
+        signals = Signals(self.store, self.types, self.signal_url, self.settings.signal_bind)
+        return Launcher(self.store, self.types, self.settings.webhooks, signals)
 
     def manifests(self, stacks: "Stacks") -> "Manifests":
         from .running.tasks.manifests import Manifests
@@ -133,9 +160,19 @@ class Parts:
         return stack
 
     def cloud(self, name: str, rehearse: bool) -> "Cloud":
-        if name != self.local.name:
-            raise Refused(f"the stack is bound to the cloud '{name}', which is not available")
-        return self.local.rehearsing() if rehearse else self.local
+        return self.clouds.get(name, rehearse)
+
+    def allocation(self, stack: "StackRow", id: str) -> dict[str, dict[str, int]]:
+        """What is recorded can be read even while its cloud is out of reach."""
+        try:
+            return self.cloud(stack.cloud, False).allocation(id)
+        except Refused:
+            return {}
+
+    def local_only(self, what: str) -> "LocalCloud":
+        if not self.clouds.is_local:
+            raise Refused(f"{what} is only for the local cloud, not for '{self._named_cloud}'")
+        return self.local
 
     def definition(
         self, inputs: Inputs, stack: str | None = None, base: Definition | None = None

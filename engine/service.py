@@ -35,8 +35,19 @@ class Engine:
     A resource is named by its path or its id. A method that raises `Refused` has changed nothing.
     """
 
-    def __init__(self, home: Path | None = None, config: Path | None = None) -> None:
-        self._parts = Parts(home, config)
+    def __init__(
+        self,
+        home: Path | None = None,
+        config: Path | None = None,
+        *,
+        cloud: str | None = None,
+        signal_url: str | None = None,
+    ) -> None:
+        """`cloud` is a name in clouds.yaml, or `local`. New stacks go there, and a stack on any
+        other is refused. Without it, new stacks are local and each stack's own cloud is used.
+        `signal_url` is where guests reach this machine: operations listen there for their signals.
+        """
+        self._parts = Parts(home, config, cloud, signal_url)
 
     def __enter__(self) -> Self:
         return self
@@ -90,7 +101,9 @@ class Engine:
         from .planning.forms import form
 
         parts = self._parts
-        return form(parts.definition(inputs, stack), parts.types, parts.local)
+        known = parts.store.find(stack) if stack else None
+        cloud = parts.cloud(known.cloud if known else parts.clouds.current(), False)
+        return form(parts.definition(inputs, stack), parts.types, cloud)
 
     def parameter_faults(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
         """What is wrong with each of `inputs.parameters`, by name."""
@@ -135,7 +148,7 @@ class Engine:
             parts.stack_for(name, "a template")
         definition = parts.definition(inputs, name)
         if stack is None or only == "create":
-            return parts.previews.create(name, parts.local.name, definition, inputs.rehearse)
+            return parts.previews.create(name, parts.clouds.current(), definition, inputs.rehearse)
         rehearse = inputs.rehearse or (inputs.existing and parts.previews.applied(stack).rehearse)
         return parts.previews.update(stack, definition, rehearse, refresh)
 
@@ -159,6 +172,11 @@ class Engine:
         self._parts.stack_for(name, "restart")
         return self._parts.previews.restart(*self._parts.resource(name, resource))
 
+    def preview_signal(self, name: str, resource: str) -> Plan | None:
+        """What a signal to a scaling policy would do. None for others: `signal` tells those."""
+        self._parts.stack_for(name, "signal")
+        return self._parts.previews.signal(*self._parts.resource(name, resource))
+
     def preview_suspend(self, name: str) -> Plan:
         stack = self._parts.stack_for(name, "suspend")
         return self._parts.previews.suspend_or_resume(stack, "suspend")
@@ -174,7 +192,12 @@ class Engine:
         parts, handed, inputs = self._parts, AdoptFile(file), inputs or Inputs()
         definition = parts.definition(inputs, base=handed.definition())
         return parts.previews.create(
-            name, parts.local.name, definition, inputs.rehearse, handed.adoptions, handed.protected
+            name,
+            parts.clouds.current(),
+            definition,
+            inputs.rehearse,
+            handed.adoptions,
+            handed.protected,
         )
 
     def save_plan(self, plan: Plan, file: Path) -> None:
@@ -300,7 +323,7 @@ class Engine:
             show(record.properties),
             show({key: value for key, value in record.attributes.items() if own and key != "show"}),
             record.deletion_policy,
-            parts.cloud(stack.cloud, False).allocation(record.id) if record.id and own else {},
+            parts.allocation(stack, record.id) if record.id and own else {},
         )
 
     def events(
@@ -344,21 +367,22 @@ class Engine:
 
     @property
     def cloud_label(self) -> str:
-        return "local cloud (simulated)"
+        """The cloud of new stacks, and its project. It asks the cloud nothing."""
+        return self._parts.clouds.label
 
     def load_cloud(self, file: Path, *, dry_run: bool = False) -> list[Problem]:
         """Returns the file's warnings. With `dry_run`, it is only checked."""
         from .clouds.local.cloud_file import read_cloud_file
 
         described = read_cloud_file(file)
-        self._parts.local.load(described, dry_run)
+        self._parts.local_only("a cloud file").load(described, dry_run)
         return described.warnings
 
     def cloud_objects(self) -> list[CloudItem]:
         owners = self._parts.store.owners()
         return [
             CloudItem(kind, id, name, owners.get(id))
-            for kind, id, name in self._parts.local.inventory()
+            for kind, id, name in self._parts.local_only("the list of objects").inventory()
         ]
 
     @cached_property
@@ -366,4 +390,6 @@ class Engine:
         from .capacity import Capacity
 
         parts = self._parts
-        return Capacity(lambda: parts.local, lambda: parts.store.owners())
+        return Capacity(
+            partial(parts.local_only, "the view of capacity"), lambda: parts.store.owners()
+        )

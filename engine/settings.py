@@ -27,6 +27,8 @@ class Settings:
     webhooks: list[str] = field(default_factory=list)
     concurrency: int = 32
     warnings: list[Problem] = field(default_factory=list)
+    signal_url: str | None = None
+    signal_bind: str | None = None
 
 
 def global_environments(config: Path) -> list[Path]:
@@ -45,14 +47,19 @@ def read_settings(config: Path) -> Settings:
 
     from .language.own_formats import Section, read_document, validated
     from .language.reader import locate
+    from .model.signal_address import BIND_PATTERN
 
     class File(Section):
         plugin_dirs: list[str] = []
         webhooks: list[Annotated[str, Field(pattern="^https?://")]] = []
         concurrency: NonNegativeInt = Settings().concurrency
+        signal_url: str | None = None
+        signal_bind: Annotated[str, Field(pattern=BIND_PATTERN)] | None = None
 
     warnings: list[Problem] = []
     document = read_document(path, warnings)
     file = validated(File, document, partial(locate, document, str(path)))
     folders = [config / Path(folder).expanduser() for folder in file.plugin_dirs]
-    return Settings(folders, file.webhooks, file.concurrency, warnings)
+    return Settings(
+        folders, file.webhooks, file.concurrency, warnings, file.signal_url, file.signal_bind
+    )

@@ -31,6 +31,10 @@ PATTERN_REPEATS = 100_000
 NESTING_DEPTH = 5
 TOTAL_RESOURCES = 100_000
 
+# One signal's body, and all that one handle keeps.
+SIGNAL_BYTES = 2**20
+HANDLE_BYTES = 8 * 2**20
+
 # Manifests. The first is the processor time of one value's references, all together.
 EXPRESSION_SECONDS = 2.0
 REFERENCE_DEPTH = 30

@@ -12,6 +12,7 @@ from ..placement import Guest
 from ..resources.contract import Need, Properties, ResourceType
 from ..resources.registry import Types
 from ..resources.step import Existing
+from ..resources.waiting import Handle
 from . import guards
 from .caveats import Caveats
 from .decision import Decision, Wanted, decide, loss_of
@@ -100,8 +101,12 @@ class Draft:
             (self._staying if stays else self._superseded).add(record.token)
         existing = node.spec.external_id is not None or path in self.basis.adopted
         note = "existing" if existing and action == "create" else ""
-        if record and action != "create":
+        if isinstance(kind, Handle) and not existing:
+            note = self.basis.signal_url or ""
+        if record and action != "create" and not (note and action == "replace"):
             note = "back to its predecessor" if stays and record.retired_by else record.summary
+        if self.basis.scaling and self.basis.scaling.group == path:
+            note = f"scaled to {self.basis.scaling.size}"
         if record and record.drift and action == "keep" and not self.situation.refresh:
             message = f"{path} has drifted from its template; --refresh plans its repair"
             self.warnings.append(Problem(message))
@@ -325,7 +330,13 @@ class Draft:
         doubts = dict.fromkeys(self._deferred, "its members are not known yet")
         if not (self._claims or freed or doubts):
             return Fitting(Fit())
-        return fit(self._claims, freed, doubts, self.cloud.survey(), self.outlook)
+        holders = [(claim.id, claim.need.quotas) for claim in self._claims]
+        holders += [(item.id, item.quotas) for item in freed]
+        survey = self.cloud.survey(
+            {name for _, quotas in holders for name, amount in quotas.items() if amount},
+            [id for id, quotas in holders if id and "instances" in quotas],
+        )
+        return fit(self._claims, freed, doubts, survey, self.outlook)
 
 
 def _shrinks_disk(before: Guest, after: Guest) -> bool:

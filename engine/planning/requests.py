@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from ..clouds import Cloud
 from ..model.definition import Definition
 from ..model.errors import NotFound, Refused
-from ..model.plan import Adoption, Basis, Cause, Change, Fit, Plan, StackAction
+from ..model.plan import Adoption, Basis, Cause, Change, Fit, Plan, Scaling, StackAction
 from ..model.records import Record, parent_path
 from ..resources.registry import Types
 from ..store import OperationRow, StackRow, Store, busy
+from .caveats import Caveats
 from .draft import Situation
 from .ordering import dependents_of
 from .planner import make_plan
+from .scaling import is_policy, scaling_of
 
 _NAME_LENGTH = 255
 _APPLIES = ("create", "update", "adopt")
@@ -35,6 +37,7 @@ class Previews:
     types: Types
     # Given the cloud's name, and whether this is a rehearsal.
     cloud: Callable[[str, bool], Cloud]
+    signal_url: str | None = None
 
     def _plan(
         self, action: StackAction, stack: StackRow, basis: Basis, refresh: bool = False
@@ -51,7 +54,14 @@ class Previews:
     ) -> Basis:
         if stack.running:
             raise busy(stack)
-        return Basis(stack.id, stack.latest.number, stack.cloud, definition, rehearse)
+        return Basis(
+            stack.id,
+            stack.latest.number,
+            stack.cloud,
+            definition,
+            rehearse,
+            signal_url=self.signal_url,
+        )
 
     def create(
         self,
@@ -79,6 +89,7 @@ class Previews:
             rehearse,
             adopted=dict(adopted or {}),
             protects=tuple(protected),
+            signal_url=self.signal_url,
         )
         action: StackAction = "create" if adopted is None else "adopt"
         return make_plan(action, Situation(name), basis, self.types, self.cloud(cloud, rehearse))
@@ -90,8 +101,9 @@ class Previews:
         rehearse: bool,
         refresh: bool = False,
         forced: Mapping[str, Cause] | None = None,
+        scaling: Scaling | None = None,
     ) -> Plan:
-        basis = self._basis(stack, definition, rehearse)
+        basis = replace(self._basis(stack, definition, rehearse), scaling=scaling)
         if stack.status.startswith("SUSPEND"):
             raise Refused(f"stack '{stack.name}' is suspended; resume it first")
         if stack.status.startswith("DELETE"):
@@ -121,11 +133,12 @@ class Previews:
         number: int | None,
         refresh: bool = False,
         forced: Mapping[str, Cause] | None = None,
+        scaling: Scaling | None = None,
     ) -> Plan:
         operation = self.applied(stack, number)
         assert operation.definition
         definition = self.store.definition(operation.definition)
-        return self.update(stack, definition, operation.rehearse, refresh, forced)
+        return self.update(stack, definition, operation.rehearse, refresh, forced, scaling)
 
     def retry(self, stack: StackRow) -> Plan:
         self._basis(stack, None)
@@ -161,6 +174,13 @@ class Previews:
         )
         return self.revision(stack, None, forced=forced | {record.path: Cause("state", "restart")})
 
+    def signal(self, stack: StackRow, record: Record) -> Plan | None:
+        if not is_policy(record):
+            return None
+        if stack.running:
+            raise busy(stack)
+        return self.revision(stack, None, scaling=scaling_of(record, self.store.records(stack)))
+
     def suspend_or_resume(self, stack: StackRow, action: StackAction) -> Plan:
         basis, done = self._basis(stack, None), f"{action.upper()}_COMPLETE"
         records = [r for r in self.store.records(stack) if r.retired_by is None and not r.untouched]
@@ -174,8 +194,11 @@ class Previews:
             states = ", ".join(f"{record.path} is {record.status}" for record in failed[:5])
             raise Refused(f"stack '{stack.name}' cannot be {action.rstrip('e')}ed while {states}")
         changes = []
+        caveats = Caveats(stack.name, basis, self.cloud(stack.cloud, False), self.types)
         for record in records:
             kind, changing = self.types.implemented(record.type), record.status != done
+            if changing:
+                caveats.of_record(record, action.upper())
             stops = changing and action == "suspend" and not record.external and kind and kind.runs
             changes.append(
                 Change(
@@ -189,7 +212,8 @@ class Previews:
                     note=record.summary,
                 )
             )
-        return Plan(str(uuid.uuid4()), stack.name, action, tuple(changes), Fit(), (), (), basis)
+        said = tuple(caveats.warnings), tuple(caveats.refusals)
+        return Plan(str(uuid.uuid4()), stack.name, action, tuple(changes), Fit(), *said, basis)
 
     def refitted(self, plan: Plan) -> Plan:
         """A preview is not a reservation: if capacity has changed, the fit is worked out anew."""

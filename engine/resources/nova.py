@@ -9,8 +9,9 @@ from ..clouds import ASSUMED, CloudObject, guests
 from ..model.plan import Effect
 from ..model.values import Unknown, Value, has_unknown, reveal
 from . import server_devices as devices
+from . import user_data
 from .cloud_type import CloudType
-from .contract import Consequence, Fault, Need, Outlook, Properties
+from .contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
 from .naming import with_ids
 from .neutron import entries
 from .step import Existing, Step
@@ -61,6 +62,8 @@ class Server(CloudType):
         "diskConfig": "OS-DCF:diskConfig",
     }
     write_only = ("user_data", "admin_pass")
+    # The name that the image's default account is given, if any.
+    account: str | None = None
     blanks = {"tags": []}
     attribute_sources = {"addresses": ["networks"], "first_address": ["networks"]}
 
@@ -71,6 +74,9 @@ class Server(CloudType):
         ]
         if not plain.get("image") and not any(lists):
             yield [], "a server needs an image or a bootable volume"
+
+    def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
+        return user_data.caveats(prospect, "user_data", prospect.properties.get("user_data_format"))
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _POLICIES:
@@ -226,6 +232,7 @@ class Server(CloudType):
 
     async def create(self, step: Step) -> None:
         fields = await step.call(self.creation_fields, step)
+        fields["user_data"] = user_data.for_guest(step, self.account)
         wanted = await devices.interfaces(self, step)
         fields["networks"] = devices.automatic_networks(step.properties) or wanted
         item = await step.make("server", fields)
@@ -253,7 +260,7 @@ class Server(CloudType):
                 id,
                 "rebuild",
                 image_id=wanted.get("imageRef") or (item["image"] or {}).get("id"),
-                user_data=step.properties["user_data"] if policy == "REBUILD" else None,
+                user_data=user_data.for_guest(step) if policy == "REBUILD" else None,
                 preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
             )
         if wanted.get("adminPass"):

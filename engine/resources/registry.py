@@ -9,16 +9,18 @@ from ..model.records import TEMPLATE_TYPE
 from ..model.schema import Schema
 from ..model.values import Value
 from . import catalog
-from .containers import ContainerType, Expansion
 from .contract import Consequence, Properties, ResourceType
-from .nesting import scaled_member
 
 # A module of built-in types, and how their names begin. It is imported when such a name is asked
 # for, and gives every ResourceType in it that sets its own `name`.
 _FAMILIES: dict[str, str | tuple[str, ...]] = {
     "cinder": "OS::Cinder::",
     "containers": "OS::Heat::Resource",
+    "deployments": ("OS::Heat::SoftwareDeployment", "OS::Heat::StructuredDeployment"),
     "heat": "OS::Heat::",
+    "scaling": ("OS::Heat::", "AWS::AutoScaling::"),
+    "software_configs": "OS::Heat::",
+    "waiting": ("OS::Heat::", "AWS::CloudFormation::Wait"),
     "nesting": "AWS::CloudFormation::Stack",
     "neutron": "OS::Neutron::",
     "nova": "OS::Nova::",
@@ -36,11 +38,6 @@ class Described(ResourceType):
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-
-
-class _DescribedScalingGroup(Described, ContainerType):
-    def specimen(self, properties: Properties) -> Expansion | None:
-        return scaled_member(properties)
 
 
 class NestedTemplate(ResourceType):
@@ -84,10 +81,7 @@ class Types:
     def get(self, name: str) -> ResourceType | None:
         if name not in self._instances and (schema := catalog.schema_of(name)):
             built_in = _built_in(name)
-            described = (
-                _DescribedScalingGroup if name.endswith("Heat::AutoScalingGroup") else Described
-            )
-            kind = built_in() if built_in else described(schema)
+            kind = built_in() if built_in else Described(schema)
             if schema.template_backed or _OPEN_ATTRIBUTES.fullmatch(name):
                 kind.open_attributes = True
             self._instances.setdefault(name, kind)

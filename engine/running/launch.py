@@ -9,12 +9,14 @@ from ..model.errors import NoFit, Refused
 from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Value
+from ..planning.scaling import is_policy
 from ..resources.registry import Types
 from ..store import StackRow, Store, Writer
 from . import passes
 from .applying import apply, lay_out
 from .operation import Operation
 from .run import Options, Run
+from .signals import Signals
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,9 +24,21 @@ class Launcher:
     store: Store
     types: Types
     webhooks: Sequence[str]
+    signals: Signals
 
     def apply(self, plan: Plan, cloud: Cloud, options: Options, force: bool) -> Operation:
         """Raises `Refused`, with nothing changed."""
+        stop_listening = self.signals.listen_for(plan)
+        options = replace(options, signal_url=plan._basis.signal_url)
+        try:
+            return self._apply(plan, cloud, options, force, stop_listening)
+        except BaseException:
+            stop_listening()
+            raise
+
+    def _apply(
+        self, plan: Plan, cloud: Cloud, options: Options, force: bool, at_end: Callable[[], None]
+    ) -> Operation:
         basis, previous = plan._basis, None
         converges = plan.action not in ("suspend", "resume")
 
@@ -39,6 +53,8 @@ class Launcher:
             previous, stack.failure = stack.definition, None
             stack.protected += basis.protects
             writer.set_status(stack.latest.status)
+            if basis.scaling:
+                writer.event(basis.scaling.policy, "SIGNAL_COMPLETE", basis.scaling.reason)
             if converges:
                 lay_out(writer, plan)
             if converges and plan.action != "delete":
@@ -56,9 +72,10 @@ class Launcher:
         )
         if not converges:
             body = partial(passes.suspend_or_resume, action=plan.action.upper())
-            return self._start(writer, cloud, options, body)
+            return self._start(writer, cloud, options, body, at_end=at_end)
         options = replace(options, rollback=options.rollback and plan.action != "delete")
-        return self._start(writer, cloud, options, partial(apply, plan=plan, previous=previous))
+        toward = partial(apply, plan=plan, previous=previous)
+        return self._start(writer, cloud, options, toward, at_end=at_end)
 
     def check(self, stack: StackRow, cloud: Cloud) -> Operation:
         sets_status = passes.is_settled(stack.status)
@@ -78,10 +95,14 @@ class Launcher:
         kind = self.types.implemented(record.type)
         if kind is None or not kind.schema.signal:
             raise Refused(f"{record.path} ({record.label}) takes no signals")
-        if record.untouched or record.status.startswith(("SUSPEND", "DELETE")):
+        if is_policy(record):
+            raise Refused(f"{record.path} scales its group, which takes a plan: `preview_signal`")
+        if record.untouched or (record.status.startswith(("SUSPEND", "DELETE")) and not kind.waits):
             raise Refused(f"{record.path} cannot take a signal while it is {record.status}")
+        if fault := kind.signal_fault(data):
+            raise Refused(f"{record.path} did not accept the signal: {fault}")
         message = {"signal": record.token, "data": data}
-        if stack.latest.lease and self.store.send(stack.latest.lease, message):
+        if stack.latest.lease and self.store.send(stack.latest.lease, message, stack.id):
             return
 
         async def body(run: Run) -> str:
@@ -107,6 +128,9 @@ class Launcher:
         options: Options,
         body: Callable[[Run], Awaitable[str]],
         sets_status: bool = True,
+        at_end: Callable[[], None] = lambda: None,
     ) -> Operation:
         run = partial(Run, writer, self.types, cloud, options)
-        return Operation(writer, run, body, sets_status=sets_status, notify=self.webhooks)
+        return Operation(
+            writer, run, body, sets_status=sets_status, notify=self.webhooks, at_end=at_end
+        )

@@ -9,7 +9,15 @@ from stackview.engine import Engine, Inputs, ManifestInputs, Plan, Refused
 
 from .manifests import manifest_options, name_option, plan_manifest
 from .operating import build_options, carry_out, print_plan
-from .options import FILE, any_given, input_options, json_option, open_engine, together
+from .options import (
+    FILE,
+    any_given,
+    input_options,
+    json_option,
+    open_engine,
+    signal_url_option,
+    together,
+)
 from .output import command_line, say
 
 _update_options = together(
@@ -51,6 +59,7 @@ def _plan(
 @manifest_options
 @name_option
 @_update_options
+@signal_url_option
 @click.option("--out", type=FILE, metavar="PLAN", help="Save the plan, for `apply --plan`.")
 @click.option(
     "--detailed-exitcode",

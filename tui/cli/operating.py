@@ -13,7 +13,7 @@ from .asking import confirm, confirm_by_name
 from .diffs import value_section
 from .failures import FAILED
 from .interrupts import Interrupts
-from .options import json_option, together, yes_option
+from .options import json_option, signal_url_option, together, yes_option
 from .output import (
     command_line,
     complain,
@@ -61,6 +61,7 @@ run_options = together(
 build_options = together(
     click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),
     click.option("--force", is_flag=True, help="Go ahead even if it does not fit."),
+    signal_url_option,
     run_options,
 )
 
@@ -69,7 +70,7 @@ def print_plan(engine: Engine, plan: Plan, as_json: bool) -> None:
     if as_json:
         print_json(plan.to_json())
     else:
-        print_lines(plan_lines(plan, engine.cloud_label))
+        print_lines(plan_lines(plan, plan.cloud_label))
     warn(plan.warnings)
 
 
@@ -92,7 +93,7 @@ def carry_out(
         outlive_readers()
     no_fit = plan.fit.verdict == "no-fit" and not force
     if not (as_json and yes):
-        print_lines([*plan_lines(plan, engine.cloud_label, obstacles=False), ""], err=as_json)
+        print_lines([*plan_lines(plan, plan.cloud_label, obstacles=False), ""], err=as_json)
     warn(plan.warnings)
     if force and plan.fit.verdict == "no-fit":
         warn(plan.fit.reasons)

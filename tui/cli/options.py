@@ -9,6 +9,7 @@ import click
 
 from stackview.engine import Engine, Inputs
 
+from .cloud_option import chosen_cloud
 from .output import warn
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -20,12 +21,21 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 needless_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
 reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")
+# It is the engine's option, so `open_engine` reads it and the command is not given it.
+signal_url_option = click.option(
+    "--signal-url",
+    metavar="URL",
+    expose_value=False,
+    callback=lambda context, _, url: context.meta.update(signal_url=url),
+    help="Listen for guests' signals at this address, such as http://192.0.2.7:8600.",
+)
 
 
 def open_engine() -> Engine:
     """It is closed, and its warnings are printed, when the command ends."""
     context = click.get_current_context()
-    engine = context.with_resource(Engine())
+    signal_url = context.meta.get("signal_url")
+    engine = context.with_resource(Engine(cloud=chosen_cloud(context), signal_url=signal_url))
     context.call_on_close(lambda: warn(engine.warnings))
     return engine
 

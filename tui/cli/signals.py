@@ -10,6 +10,7 @@ import click
 
 from stackview.engine import Engine, InvalidInput, Problem
 
+from .operating import build_options, carry_out
 from .options import FILE, json_option, needless_yes_option, open_engine
 from .output import outlive_readers, print_json, print_table, say, warn
 from .progress import EventPrinter
@@ -66,14 +67,22 @@ def _data(text: str | None, file: Path | None) -> Any:
 @click.argument("resource")
 @click.option("--data", metavar="JSON", help="What the signal carries.")
 @click.option("--data-file", type=FILE, metavar="FILE", help="The same, from a file.")
-@needless_yes_option
-@json_option
-def signal(
-    name: str, resource: str, data: str | None, data_file: Path | None, as_json: bool
-) -> None:
-    """Send a signal to RESOURCE, a path or an id, in the stack NAME."""
+@build_options
+def signal(name: str, resource: str, data: str | None, data_file: Path | None, **how: Any) -> None:
+    """Send a signal to RESOURCE, a path or an id, in the stack NAME.
+
+    A signal to a scaling policy is a change like any other: its plan is shown first.
+    """
     engine, carried = open_engine(), _data(data, data_file)
-    _tell(engine, name, resource, lambda: engine.signal(name, resource, carried), as_json)
+    about_hook = isinstance(carried, dict) and "unset_hook" in carried
+    if not about_hook and (plan := engine.preview_signal(name, resource)):
+        carry_out(engine, plan, **how)
+    elif how["dry_run"]:
+        raise click.UsageError("only a signal to a scaling policy has a plan for --dry-run to show")
+    else:
+        _tell(
+            engine, name, resource, lambda: engine.signal(name, resource, carried), how["as_json"]
+        )
 
 
 @click.group()

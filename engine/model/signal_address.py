@@ -1,0 +1,39 @@
+"""The address that guests are told, and the one on which the listener then listens."""
+
+import re
+from urllib.parse import urlsplit
+
+from .errors import Refused
+
+# Nothing that a shell would read, since templates paste the address into scripts.
+_HOST = r"(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])"
+_URL = re.compile(rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9._-]+)*")
+BIND_PATTERN = rf"^{_HOST}:[0-9]{{1,5}}$"
+
+
+def checked_url(given: str) -> str:
+    url = given.removesuffix("/")
+    if not _URL.fullmatch(url):
+        raise Refused("the signal URL must have the form http://HOST:PORT, perhaps with a path")
+    if _endpoint(url)[0] in ("0.0.0.0", "::"):
+        raise Refused("the signal URL is what guests are told, so it must name this machine")
+    return url
+
+
+def listening_address(url: str, bind: str | None) -> tuple[str, int]:
+    if url.startswith("https:") and not bind:
+        raise Refused(
+            "the listener speaks plain HTTP; for an https signal URL, put a proxy in front of it "
+            "and set signal_bind in config.yaml"
+        )
+    return _endpoint(f"http://{bind}" if bind else url)
+
+
+def _endpoint(url: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(url)
+        if parts.hostname and parts.port != 0 and parts.hostname.encode("idna"):
+            return parts.hostname, parts.port or 80
+    except ValueError:
+        pass
+    raise Refused(f"{url} needs a valid host, and a port from 1 to 65535")

@@ -1,0 +1,39 @@
+"""What a signal to a scaling policy asks for."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from ..model.errors import Refused
+from ..model.plan import Scaling
+from ..model.records import Record
+from ..model.values import reveal
+from ..resources.scaling import AutoScalingGroup, ScalingPolicy, adjusted, adjustment_words
+
+
+def is_policy(record: Record) -> bool:
+    return record.type == ScalingPolicy.name
+
+
+def scaling_of(policy: Record, records: Sequence[Record]) -> Scaling:
+    """Raises `Refused` if the group is to stay as it is."""
+    if not policy.built or policy.external:
+        raise Refused(f"{policy.path} cannot take a signal while it is {policy.status}")
+    rule = reveal(policy.properties)
+    groups = (r for r in records if r.type == AutoScalingGroup.name and r.retired_by is None)
+    group = next((r for r in groups if r.id == rule["auto_scaling_group_id"]), None)
+    if group is None or not group.container:
+        raise Refused(f"{policy.path} names no scaling group of this stack")
+    if group.failed and not group.status.startswith("CHECK"):
+        raise Refused(f"{group.path} is {group.status}; retry the stack before scaling it")
+    bounds, size = reveal(group.properties), len(group.data["members"])
+    wanted = adjusted(size, rule)
+    new_size = min(max(wanted, bounds["min_size"]), bounds["max_size"])
+    bound = "" if new_size == wanted else f", its {'max' if wanted > new_size else 'min'}_size"
+    if new_size == size:
+        raise Refused(f"there is nothing to do: the size of {group.path} is {size}{bound}")
+    if (left := group.data.get("calm_at", 0) - time.time()) > 0:
+        raise Refused(f"{group.path} is in its cooldown for {math.ceil(left)} s more")
+    reason = f"{adjustment_words(rule)}: {group.path} goes from {size} to {new_size}{bound}"
+    cooldown = rule.get("cooldown", bounds.get("cooldown", 0))
+    return Scaling(policy.path, group.path, new_size, cooldown, reason)

@@ -1,0 +1,239 @@
+"""Groups that keep their size between updates, and the policies that change it."""
+
+import math
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from ..language import NoSuchAttribute, select_path
+from ..model import limits
+from ..model.errors import ResourceError
+from ..model.values import Unknown, Value, conceal, derived_unknown, has_secret, has_unknown, reveal
+from .cloud_type import BuiltIn
+from .containers import ContainerType, Earlier, Expansion, Member, Members, opened, rolling
+from .contract import Caveat, Consequence, Fault, FindPeer, Properties, Prospect
+from .nesting import scaled_member
+from .step import Step
+from .waiting import signal_command
+
+# Derived properties.
+_METADATA, _LAUNCHED = "Metadata", "LaunchConfiguration"
+
+
+def _roster(size: int, earlier: Earlier | None) -> tuple[list[str], int]:
+    """The members from the oldest, and the next number. A name is never used a second time."""
+    if size > limits.TOTAL_RESOURCES:
+        raise ResourceError(f"the size is over the limit of {limits.TOTAL_RESOURCES:,} resources")
+    names, following = [], 0
+    if earlier:
+        names, following = list(earlier.data.get("members", ())), earlier.data.get("next", 0)
+        if earlier.original is not None:
+            return sorted(earlier.original, key=lambda name: (len(name), name)), following
+        failed_first = sorted(names, key=lambda name: name not in earlier.failed)
+        going = {*failed_first[: max(len(names) - size, 0)]}
+        names = [name for name in names if name not in going]
+    new = range(following, following + size - len(names))
+    return [*names, *map(str, new)], following + len(new)
+
+
+def _rolled(expansion: Expansion, rule: Properties, earlier: Earlier, changed: bool) -> Expansion:
+    staying = sum(member.name in earlier.references for member in expansion.members)
+    batches, caveat = rolling(rule, staying)
+    warnings: list[Fault] = [([], caveat)] if caveat and changed else []
+    return replace(
+        expansion,
+        batches=replace(batches, only_existing=True),
+        warnings=[*expansion.warnings, *warnings],
+    )
+
+
+class AutoScalingGroup(BuiltIn, ContainerType):
+    name = "OS::Heat::AutoScalingGroup"
+    unsupported = tuple(
+        f"resource.{key}"
+        for key in ("deletion_policy", "update_policy", "depends_on", "condition", "external_id")
+    )
+
+    def specimen(self, properties: Properties) -> Expansion | None:
+        return scaled_member(properties)
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: Earlier | None
+    ) -> Expansion | None:
+        plain, definition = reveal(properties), opened(properties["resource"])
+        sizes = [plain.get(name) for name in ("min_size", "max_size", "desired_capacity")]
+        if has_unknown(sizes) or self.specimen(properties) is None:
+            return None
+        least, most, desired = sizes
+        before = reveal(earlier.properties) if earlier else {}
+        warnings: list[Fault] = []
+        size = desired or least
+        if earlier and earlier.scaling:
+            size = earlier.scaling.size
+        elif earlier and (not desired or desired == before.get("desired_capacity")):
+            size = len(earlier.data.get("members", ()))
+            if desired == 0 != before.get("desired_capacity") and size > least:
+                text = "0 leaves the group's size as it is; lower max_size to empty it"
+                warnings.append((["desired_capacity"], text))
+        names, following = _roster(min(max(size, least), most), earlier)
+        given, keys = definition.get("properties") or {}, ("resource", "properties")
+        type_name, metadata = reveal(definition["type"]), definition.get("metadata")
+        members = [
+            Member(name, type_name, given, metadata, (), ("resource", "type"), keys)
+            for name in names
+        ]
+        data = {"members": names, "next": following, "cooldown": plain.get("cooldown", 0)}
+        if earlier is None:
+            return Expansion(members, data)
+        data["calm_at"] = earlier.data.get("calm_at", 0)
+        if earlier.scaling or earlier.original is not None:
+            data["cooldown"] = earlier.scaling.cooldown if earlier.scaling else 0
+        expansion, rule = Expansion(members, data, warnings=warnings), plain["rolling_updates"]
+        changed = before["resource"] != plain["resource"]
+        return expansion if has_unknown(rule) else _rolled(expansion, rule, earlier, changed)
+
+    def completed(self, data: dict[str, Value]) -> dict[str, Value]:
+        return data | {"calm_at": max(data.get("calm_at", 0), time.time() + data["cooldown"])}
+
+    def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
+        if name == "current_size":
+            return len(members.names)
+        if name in ("refs", "refs_map"):
+            references = {member: members.reference(member) for member in members.names}
+            return select_path([*references.values()] if name == "refs" else references, path)
+        if name in ("outputs", "outputs_list"):
+            if not path:
+                raise NoSuchAttribute(f"'{name}' must be followed by a member's attribute")
+            values = {m: members.attribute(m, path[0], path[1:]) for m in members.names}
+            return values if name == "outputs" else [*values.values()]
+        found = re.fullmatch(r"resource\.(\d{1,9})(?:\.(.+))?", name)
+        if not found:
+            raise NoSuchAttribute(f"a scaling group has no attribute '{name}'")
+        if int(found[1]) >= len(members.names):
+            raise NoSuchAttribute(f"there is no member at position {found[1]}")
+        member, rest = members.names[int(found[1])], [*filter(None, [found[2]]), *path]
+        return members.attribute(member, rest[0], rest[1:]) if rest else members.reference(member)
+
+
+class ScalingPolicy(BuiltIn):
+    """A signal to it is planned like any other change."""
+
+    name = "OS::Heat::ScalingPolicy"
+    pure = True
+
+    def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
+        if prospect.action != "CREATE":
+            return
+        reference = reveal(prospect.properties["auto_scaling_group_id"])
+        group = prospect.peer(reference)
+        if group.type != AutoScalingGroup.name if group else not has_unknown(reference):
+            text = "this is not a scaling group of the stack, so a signal will scale nothing"
+            yield Caveat("warning", text, ["auto_scaling_group_id"])
+        else:
+            command = signal_command(prospect.stack, prospect.path)
+            yield Caveat("warning", f"alarm_url and signal_url are null; {command} scales")
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        return dict.fromkeys(self.schema.attributes)
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return adjustment_words(properties)
+
+
+def adjustment_words(policy: Properties) -> str:
+    amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
+    if kind == "exact_capacity":
+        return f"to {amount:g}"
+    return f"{amount:+g}" + "%" * kind.startswith("percent")
+
+
+def adjusted(size: int, policy: Properties) -> int:
+    """The size that a policy asks for, before the group's bounds."""
+    amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
+    if kind == "exact_capacity":
+        return int(amount)
+    if kind == "change_in_capacity":
+        return size + int(amount)
+    share = abs(size * amount) / 100
+    # A share of less than one member is one member; a larger one is rounded down.
+    step = max(math.ceil(share) if share < 1 else int(share), policy.get("min_adjustment_step", 0))
+    return size + step * ((amount > 0) - (amount < 0))
+
+
+class LaunchConfiguration(BuiltIn):
+    name = "AWS::AutoScaling::LaunchConfiguration"
+    pure = True
+    unsupported = ("InstanceId",)
+
+    def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
+        return {_METADATA: metadata} if metadata else {}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        return Consequence(replace=True)
+
+    async def create(self, step: Step) -> None:
+        step.id = step.default_name
+
+
+class InstanceGroup(BuiltIn, ContainerType):
+    name = "OS::Heat::InstanceGroup"
+    unsupported = ("LoadBalancerNames",)
+
+    def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
+        reference = reveal(properties["LaunchConfigurationName"])
+        found = peer(reference)
+        if found and found.type == LaunchConfiguration.name:
+            return {_LAUNCHED: found.properties}
+        return {} if found or not has_unknown(reference) else {_LAUNCHED: Unknown(reference.origin)}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        return Consequence() if name == _LAUNCHED else super().consequence(name, before, after)
+
+    def specimen(self, properties: Properties) -> Expansion | None:
+        return None  # What its members are made from is checked as a resource of its own.
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: Earlier | None
+    ) -> Expansion | None:
+        if _LAUNCHED not in properties:
+            raise ResourceError("'LaunchConfigurationName' is not a launch configuration")
+        size, launched = reveal(properties["Size"]), properties[_LAUNCHED]
+        rule = reveal(policy).get("RollingUpdate")
+        if isinstance(launched, Unknown) or has_unknown([size, rule]):
+            return None
+        if size < 0:
+            raise ResourceError("'Size' cannot be negative")
+        names, following = _roster(size, earlier)
+        # Without a rolling update, a member stays as it was launched.
+        kept = earlier.data.get("launched", {}) if earlier and rule is None else {}
+        sources = {name: kept.get(name, launched) for name in names}
+        members = [_instance(name, source, properties) for name, source in sources.items()]
+        expansion = Expansion(members, {"members": names, "next": following, "launched": sources})
+        if earlier is None or rule is None:
+            return expansion
+        units = {"H": 3600, "M": 60, "S": 1}
+        batching = {
+            "max_batch_size": rule["MaxBatchSize"],
+            "min_in_service": rule["MinInstancesInService"],
+            "pause_time": sum(
+                int(n) * units[u] for n, u in re.findall(r"(\d+)(.)", rule["PauseTime"])
+            ),
+        }
+        return _rolled(expansion, batching, earlier, earlier.properties[_LAUNCHED] != launched)
+
+    def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
+        if name != "InstanceList":
+            raise NoSuchAttribute(f"an instance group has no attribute '{name}'")
+        addresses = [members.attribute(m, "PublicIp", ()) or "0.0.0.0" for m in members.names]
+        if unknown := derived_unknown(addresses):
+            return unknown
+        text = ",".join(reveal(addresses)) or None
+        return conceal(text) if has_secret(addresses) else text
+
+
+def _instance(name: str, launched: Properties, group: Properties) -> Member:
+    given = {key: value for key, value in launched.items() if key != _METADATA}
+    if group.get("Tags"):
+        given["Tags"] = group["Tags"]
+    return Member(name, "AWS::EC2::Instance", given, launched.get(_METADATA))

@@ -1,0 +1,55 @@
+"""Whether an operation listens for guests, and where."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..model.errors import Refused
+from ..model.plan import Plan
+from ..model.signal_address import listening_address
+from ..resources.registry import Types
+from ..resources.waiting import Handle
+from ..store import Store
+
+if TYPE_CHECKING:
+    from .listener import Listener
+
+
+class Signals:
+    """Operations that run at the same time share a listener, which ends with the last of them."""
+
+    def __init__(self, store: Store, types: Types, url: str | None, bind: str | None) -> None:
+        self._store, self._types, self._url, self._bind = store, types, url, bind
+        self._listeners: dict[tuple[str, int], Listener] = {}
+        self._holders: list[tuple[str, int]] = []
+        self._lock = threading.Lock()
+
+    def listen_for(self, plan: Plan) -> Callable[[], None]:
+        """At the address with which the plan was made. Returns the way to stop."""
+        url = plan._basis.signal_url
+        if not (url or self._url) or not self._may_be_signalled(plan):
+            return lambda: None
+        if url is None or self._url not in (None, url):
+            made = f"for the signal URL {url}" if url else "without a signal URL"
+            raise Refused(f"the plan was made {made}; preview again to use {self._url}")
+        address = listening_address(url, self._bind)
+        from .listener import Listener
+
+        with self._lock:
+            if address not in self._listeners:
+                self._listeners[address] = Listener(address, self._store, self._types)
+            self._holders.append(address)
+        return lambda: self._release(address)
+
+    def _may_be_signalled(self, plan: Plan) -> bool:
+        return plan.changes_something and any(
+            change.deferred or isinstance(self._types.get(change.type), Handle)
+            for change in plan.changes
+            if change.action != "delete"
+        )
+
+    def _release(self, address: tuple[str, int]) -> None:
+        with self._lock:
+            self._holders.remove(address)
+            if address not in self._holders:
+                self._listeners.pop(address).stop()
