@@ -13,7 +13,7 @@ from stackview.engine import (
     describe_amount,
 )
 
-from ...wording import count, place, safe
+from ...wording import count, safe
 from .answers import verdict_line
 from .ledger import Planned
 from .sheet import Sheet
@@ -106,18 +106,15 @@ def _reasons(answer: Answer) -> Iterator[Text]:
     yield Text()
     yield Text(f"{count(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")
     width = len(f"{explanation.hosts:,}")
-    yield Text.assemble((f"{explanation.fitting:>{width},}", "bold"), "  can take one")
+    yield Text.assemble((f"{explanation.fitting:>{width},}", "bold"), "  ✔ can take one")
     for rule, hosts in explanation.removed.items():
-        yield Text.assemble((f"{hosts:>{width},}", "bad.bold"), f"  removed: {rule}")
+        yield Text.assemble((f"{hosts:>{width},}", "bad.bold"), f"  ✖ {rule}")
     if explanation.nearest:
         yield from (Text(), Text("NEAREST MISSES", "muted.bold"))
     for miss in explanation.nearest:
         yield Text.assemble((miss.host, "bold"), f": {miss.reason}")
         for part in (part for part in miss.shortfalls if part.provider != miss.host):
-            needed, free, short = (
-                describe_amount(part.resource_class, amount)
-                for amount in (part.needed, part.free, part.short)
-            )
-            where = part.provider if part.cell is None else place(miss.host, [part.cell])
-            figures = (f"  {where}: {free} free of {needed}, ", "muted")
+            free, short = (describe_amount(part.resource_class, n) for n in (part.free, part.short))
+            where = part.provider if part.cell is None else f"cell {part.cell}"
+            figures = (f"  {where}: {free} free, ", "muted")
             yield Text.assemble(figures, (f"short by {short}", "warn"))

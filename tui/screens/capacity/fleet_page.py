@@ -39,7 +39,7 @@ class FleetPage(Page):
         Action("map", "m", "map", "Show the heat map at full size, or go back", 5, "map"),
         Action("sort", "s", "sort", "Choose the order of the hosts", 6, "sort", "KEY"),
         Action("reverse", "S", "reverse", "Reverse the order"),
-        Action("export", "x", "export", "Save a report as CSV or JSON", 7, "export", "FILE"),
+        Action("export", "E", "export", "Save a report as CSV or JSON", 7, "export", "FILE"),
         Action("classes", "v", "classes", "Turn to other classes, in the tree or the map", 12),
         Action("fold", "h left", "fold", "Hide what is below this host"),
         Action("unfold", "l right", "unfold", "Show what is below this host"),
@@ -52,7 +52,7 @@ class FleetPage(Page):
         super().__init__()
         self.providers, self.heat_map = ProviderTree(), HeatMap()
         self.frame = Vertical(id="fleet", classes="pane")
-        self.heading = Paper(self.providers.heading, id="heading", classes=None)
+        self.heading = Paper(id="heading", classes=None)
         self.heading.can_focus = False
         self.picture: Picture | None = None
         self._ledger, self._wishes = Ledger(self.engine), Wishes()
@@ -74,8 +74,8 @@ class FleetPage(Page):
     def on_screen_resume(self) -> None:
         self.wish()
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._redraw)
+    def on_provider_tree_resized(self) -> None:
+        self._redraw()
 
     def _poll(self) -> None:
         if self.is_current:
@@ -117,7 +117,7 @@ class FleetPage(Page):
     def _redraw(self) -> None:
         self.providers.redraw()
         self.heat_map.redraw()
-        self.heading.show(self.providers.heading)
+        self.heading.show(self.providers.heading())
         self._show_titles()
         self.update_footer()
 
@@ -210,8 +210,6 @@ class FleetPage(Page):
         was = super().unzoom()
         if from_map:
             self.set_focus(self.providers)
-        if was:
-            self.call_after_refresh(self._redraw)
         return was
 
     def _orders(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
+from textual.widget import Widget
 from textual.widgets import Input
 
 from stackview.engine import FleetView, StackviewError
@@ -183,8 +184,14 @@ class CapacityPage(FleetPage):
     def action_describe(self) -> None:
         if not self.unzoom():
             self.zoom(self._pane)
-            self._pane.remove_class("-brief")
             self._pane.enter()
+
+    def zoom(self, pane: Widget) -> None:
+        """A table is zoomed together with its heading."""
+        whole = next(node for node in (pane, self._pane, self.frame) if _frames(node, pane))
+        super().zoom(whole)
+        self._pane.set_class(not (self._question or whole is self._pane), "-brief")
+        self.set_focus(pane)
 
     def unzoom(self) -> bool:
         described = self._pane.has_class("-zoomed") and not self._question
@@ -211,6 +218,10 @@ class CapacityPage(FleetPage):
             self.set_marks(frozenset())
         else:
             super().action_back()
+
+
+def _frames(outer: Widget, inner: Widget) -> bool:
+    return outer.has_class("pane") and outer in inner.ancestors_with_self
 
 
 def _sheet(question: _Question, view: FleetView) -> Sheet:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rich.text import Text
+from textual.message import Message
 from textual.strip import Strip
 
 from stackview.engine import Gauge
@@ -17,6 +18,9 @@ _REMEMBERED_LINES = 500
 
 
 class ProviderTree(RowList[str]):
+    class Resized(Message):
+        """Its columns have moved."""
+
     def __init__(self) -> None:
         super().__init__(id="providers", classes=None, empty="Reading…")
         self.picture: Picture | None = None
@@ -33,6 +37,9 @@ class ProviderTree(RowList[str]):
         )
         self._drawn.clear()
         self.set_rows(picture.names)
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def redraw(self) -> None:
         self._drawn.clear()
@@ -77,7 +84,7 @@ class ProviderTree(RowList[str]):
         cells = (gauge_cell(cls, gauges.get(cls), *widths) for cls, *widths in columns)
         return Text.assemble(fitted(label, label_width - 1), " ", *cells, no_wrap=True)
 
-    def heading(self, _width: int) -> list[Text]:
+    def heading(self) -> list[Text]:
         """The names of the classes, and the whole fleet's totals."""
         if not (self.picture and self.picture.by_name):
             return []
