@@ -4,8 +4,8 @@ Objects are plain maps with the field names of OpenStack's APIs. A kind is the A
 name, such as `network`, `port`, `server` or `volume`. Every call blocks.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol, TypeAlias
 
 from ..model.plan import Amounts, Spot
@@ -30,13 +30,17 @@ class Survey:
     fleet: Fleet | None
     policy: Literal["spread", "pack"]
     quotas: Mapping[str, Quota]
+    # By quota: why it could not be read.
+    unread: Mapping[str, str] = field(default_factory=dict)
+    why_no_fleet: str = "the cloud does not show its capacity"
 
 
 class Cloud(Protocol):
     """Failures are raised as `CloudError`."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What a stack records to be bound to it."""
 
     @property
     def simulated(self) -> bool:
@@ -48,6 +52,12 @@ class Cloud(Protocol):
 
     def rehearsing(self) -> "Cloud":
         """This cloud, but taking every name that it lacks to exist."""
+
+    def lacks(self, kind: str) -> str | None:
+        """Why objects of this kind cannot be had here, such as a service that is missing."""
+
+    def marks(self, kind: str) -> bool:
+        """Whether objects of this kind can carry a token. If not, `find` finds nothing."""
 
     def read(self, kind: str, id: str) -> CloudObject | None: ...
 
@@ -67,7 +77,10 @@ class Cloud(Protocol):
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject: ...
 
     def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
-        """An action that is not a change of fields, such as a server's `resize`."""
+        """An action that is not a change of fields, such as a server's `resize`.
+
+        The object may still be busy with it afterwards. A resize may then await `confirm_resize`.
+        """
 
     def delete(self, kind: str, id: str) -> None:
         """An object that is already gone counts as deleted."""
@@ -76,7 +89,10 @@ class Cloud(Protocol):
 
     def allocation(self, id: str) -> Amounts: ...
 
-    def survey(self) -> Survey: ...
+    def survey(
+        self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
+    ) -> Survey:
+        """It may leave out all but these quotas, and count all but these servers as one holder."""
 
     def capacity_revision(self) -> str:
         """Changes whenever a survey would."""

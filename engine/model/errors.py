@@ -88,6 +88,10 @@ class CloudError(ResourceError):
     """The cloud refused a call, or could not carry it out."""
 
 
+class OutcomeUnknown(CloudError):
+    """The cloud may or may not have done what it was asked."""
+
+
 def did_you_mean(name: object, choices: Iterable[object]) -> str:
     """A suggestion to append to a message, or nothing when no choice is near."""
     spellings = {str(choice).lower(): choice for choice in choices}

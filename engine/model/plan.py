@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from .binding import Binding
 from .definition import Definition
 from .errors import Problem
 
@@ -181,6 +182,11 @@ class Plan:
     @property
     def is_manifest(self) -> bool:
         return self._basis.cloud == MANIFEST
+
+    @property
+    def cloud_label(self) -> str:
+        """Where it would be applied."""
+        return Binding.parse(self._basis.cloud).label
 
     @property
     def changes_something(self) -> bool:

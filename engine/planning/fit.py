@@ -153,8 +153,12 @@ def fit(
     doubts = {**doubts, **{c.path: c.need.unknown for c in claims if c.need.unknown}}
     shortfalls = _over_quota(claims, freed, survey.quotas)
     placed = [claim for claim in claims if claim.need.guest or claim.need.volumes]
+    for name, why in survey.unread.items():
+        doubts |= {
+            c.path: f"a quota is not known: {why}" for c in claims if c.need.quotas.get(name)
+        }
     if survey.fleet is None:
-        doubts |= {claim.path: "the cloud does not show its capacity" for claim in placed}
+        doubts |= {claim.path: survey.why_no_fleet for claim in placed}
         return Fitting(Fit(_verdict(shortfalls, doubts), (*shortfalls, *_reasons(doubts))))
 
     def packed(order: Sequence[Claim]) -> _Packing:

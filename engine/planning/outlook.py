@@ -1,22 +1,25 @@
 """The cloud as a preview sees it: read once, with what the plan will add."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..clouds import ASSUMED, Cloud, CloudObject
 from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.values import Secret, Unknown, Value, reveal, shown
 from ..resources.contract import Properties
-from ..resources.naming import naming_paths, values_at
+from ..resources.naming import naming_paths, noun_of, values_at
+from ..resources.zones import ZONE, assumes_zone
 from .tree import Node
 
 
 class CloudOutlook:
-    def __init__(self, cloud: Cloud) -> None:
+    def __init__(self, cloud: Cloud, recorded_ids: Collection[str] = ()) -> None:
         self.cloud = cloud
+        self._recorded_ids = recorded_ids
         self._found: dict[tuple[str, str], CloudObject | CloudError | None] = {}
+        self._lacks: dict[object, str | None] = {}
         self._by_path: dict[str | None, Properties] = {}
         self._by_id: dict[str, Properties] = {}
-        self._provided: set[tuple[str, str]] = set()
+        self._provided: dict[tuple[str, str], Properties] = {}
         # Set once a part of the plan is deferred: it may make objects of any name.
         self.incomplete = False
         self.assumptions: dict[tuple[str, str], Problem] = {}
@@ -43,6 +46,12 @@ class CloudOutlook:
         found = self.find(kind, name)
         return found["id"] if found else name
 
+    def owns(self, id: str) -> bool:
+        return id in self._recorded_ids
+
+    def provided(self, kind: str, name: Value) -> Properties | None:
+        return self._provided.get((kind, name)) if isinstance(name, str) else None
+
     def planned(self, id: Value) -> Properties | None:
         if isinstance(id, Unknown):
             return self._by_path.get(id.origin) if id.fresh else None
@@ -55,13 +64,21 @@ class CloudOutlook:
         if isinstance(node.id, str):
             self._by_id[node.id] = properties
         if made and (provided := node.kind.provides(properties)) and isinstance(provided[1], str):
-            self._provided.add(provided)
+            self._provided[provided] = properties
 
     def missing_names(self, node: Node, properties: Properties) -> Iterator[Problem]:
         """Where the properties name something that the cloud lacks. Secrets are marked."""
         assert node.kind
+        if lack := self._lack(getattr(node.kind, "kind", None)):
+            yield node.spec.location.problem(f"{node.label} cannot be used: {lack}")
+            return
+        zone = properties.get(node.kind.zone_property or "")
+        if assumes_zone(reveal(zone), self):
+            at = node.spec.locate([node.kind.zone_property])
+            assumption = at.problem(f"assuming that the zone {shown(zone)} exists")
+            self.assumptions.setdefault((ZONE, reveal(zone)), assumption)
         for path, kind in naming_paths(node.kind).items():
-            noun = kind.replace("_", " ").replace("keypair", "key pair")
+            noun = noun_of(kind)
             for keys, value in values_at(properties, path.split(".")):
                 name = reveal(value)
                 if not name or not isinstance(name, str) or (kind, name) in self._provided:
@@ -69,7 +86,7 @@ class CloudOutlook:
                 found, at = self._lookup(kind, name), node.spec.locate(keys)
                 if isinstance(found, CloudError):
                     yield at.problem(
-                        f"several {noun}s match" if isinstance(value, Secret) else str(found)
+                        f"no single {noun} was found" if isinstance(value, Secret) else str(found)
                     )
                 elif found is None and not self.incomplete:
                     hint = "" if isinstance(value, Secret) else self._hint(kind, name)
@@ -78,7 +95,15 @@ class CloudOutlook:
                     assumption = at.problem(f"assuming that the {noun} {shown(value)} exists")
                     self.assumptions.setdefault((kind, name), assumption)
 
+    def _lack(self, kind: object) -> str | None:
+        if isinstance(kind, str) and kind not in self._lacks:
+            self._lacks[kind] = self.cloud.lacks(kind)
+        return self._lacks.get(kind)
+
     def _hint(self, kind: str, name: str) -> str:
-        names = sorted({item["name"] for item in self.cloud.search(kind)} - {""})
+        try:
+            names = sorted({item["name"] for item in self.cloud.search(kind)} - {""})
+        except CloudError:
+            return ""
         listed = ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
         return did_you_mean(name, names) or (f"; it has {listed}" if names else "")

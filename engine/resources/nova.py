@@ -9,12 +9,15 @@ from ..clouds import ASSUMED, CloudObject, guests
 from ..model.plan import Effect
 from ..model.values import Unknown, Value, has_unknown, reveal
 from . import server_devices as devices
+from . import server_placing as placing
 from . import user_data
 from .cloud_type import CloudType
 from .contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
 from .naming import with_ids
 from .neutron import entries
+from .nova_admin import planned_flavor
 from .step import Existing, Step
+from .zones import assumes_zone, in_planned_zone
 
 # Properties whose change is governed by a policy of their own, and the effects of each policy.
 _POLICIES: dict[str, dict[str, tuple[Effect, ...]]] = {
@@ -37,6 +40,20 @@ def _given_volumes(properties: Properties) -> set[Value]:
     return {m["uuid"] for m in devices.block_devices(properties) if m["source_type"] == "volume"}
 
 
+def _bound_volumes(properties: Properties) -> set[Value]:
+    """Those that cannot be taken off the server and put back as they were."""
+    return {
+        m["uuid"]
+        for m in devices.block_devices(properties)
+        if m["source_type"] == "volume" and (m["boot_index"] == 0 or m["delete_on_termination"])
+    }
+
+
+def _flavor(given: Value, outlook: Outlook) -> CloudObject | None:
+    planned = outlook.planned(given) or outlook.provided("flavor", given)
+    return planned_flavor(planned) if planned else outlook.find("flavor", given)
+
+
 def _may_be_reused(values: Iterable[Value]) -> bool:
     return any(isinstance(value, Unknown) and not value.fresh for value in values)
 
@@ -45,9 +62,11 @@ class Server(CloudType):
     name = "OS::Nova::Server"
     kind = "server"
     runs = True
-    unsupported = ("networks.floating_ip", "deployment_swift_data", "reservation_id", "admin_user")
+    zone_property = "availability_zone"
+    unsupported = ("deployment_swift_data", "reservation_id", "admin_user")
     names = {
         "networks.subnet": "subnet",
+        "networks.floating_ip": "floatingip",
         "security_groups": "security_group",
         "scheduler_hints.group": "server_group",
     }
@@ -74,6 +93,10 @@ class Server(CloudType):
         ]
         if not plain.get("image") and not any(lists):
             yield [], "a server needs an image or a bootable volume"
+        for index, entry in enumerate(entries(plain.get("networks"))):
+            if isinstance(entry.get("port") or None, str) and entry.get("port_extra_properties"):
+                keys = ["networks", index, "port_extra_properties"]
+                yield keys, "'port_extra_properties' has no effect on a port that is given"
 
     def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
         return user_data.caveats(prospect, "user_data", prospect.properties.get("user_data_format"))
@@ -94,7 +117,7 @@ class Server(CloudType):
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if _given_volumes(before) & _given_volumes(after):
+        if _bound_volumes(before) & _given_volumes(after):
             return Consequence(
                 refusal="its replacement needs a volume that the old server cannot give up while "
                 "it exists; remove the server in an update of its own first"
@@ -110,7 +133,10 @@ class Server(CloudType):
         unsure = _may_be_reused([new, *(new if isinstance(new, list) else ())]) or _may_be_reused(
             entry.get(key) for entry in entries(new) for key in ("port", "fixed_ip")
         )
-        effects: list[Effect] = ["downtime"] if kept or unsure else []
+        handed_over = _given_volumes(before) & _given_volumes(after) or _known(
+            before, "floating_ip"
+        )
+        effects: list[Effect] = ["downtime"] if kept or unsure or handed_over else []
         if len(kept) < len(old):
             effects.append("address-change")
         return Consequence(True, tuple(effects))
@@ -122,10 +148,22 @@ class Server(CloudType):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         yield from (f"port {port}" for port in _known(properties, "port"))
+        yield from (f"floating IP {id}" for id in _known(properties, "floating_ip"))
         yield from (f"volume {id}" for id in _given_volumes(properties) if isinstance(id, str))
         for entry in entries(properties.get("networks")):
             if isinstance(entry.get("fixed_ip"), str) and isinstance(entry.get("network"), str):
                 yield f"the address {entry['fixed_ip']} on network {entry['network']}"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        flavor = _flavor(properties["flavor"], outlook) or {}
+        image = outlook.find("image", properties.get("image")) or {}
+        if shortfall := guests.too_small(flavor, image):
+            yield ["flavor"], f"the image {shortfall}"
+        for mapping in devices.block_devices(properties) if before is None else ():
+            if mapping["source_type"] == "image" and not mapping.get("volume_size"):
+                yield ["block_device_mapping_v2"], "a volume made from an image needs a volume_size"
 
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
         own_ports = [
@@ -136,7 +174,9 @@ class Server(CloudType):
         ports = len(own_ports) if properties.get("networks") else 1
         mappings = devices.block_devices(properties)
         sizes = [
-            m.get("volume_size") for m in mappings if m["source_type"] in ("image", "snapshot")
+            m.get("volume_size")
+            for m in mappings
+            if m["source_type"] != "volume" and m["destination_type"] == "volume"
         ]
         volumes = [(size, None) for size in sizes if isinstance(size, int)]
         quotas = {
@@ -145,19 +185,24 @@ class Server(CloudType):
             "volumes": len(sizes),
             "gigabytes": sum(size for size, _ in volumes),
         }
-        flavor = outlook.find("flavor", properties["flavor"])
+        flavor = _flavor(properties["flavor"], outlook)
         zone, hints = properties.get("availability_zone"), properties.get("scheduler_hints", {})
         if flavor is None or flavor.get(ASSUMED):
             return Need(quotas, unknown=f"its flavor is {'assumed' if flavor else 'not known yet'}")
         quotas |= {"cores": flavor["vcpus"], "ram": flavor["ram"]}
         if has_unknown(zone) or isinstance(hints, Unknown):
             return Need(quotas, unknown="its zone or its scheduler hints are not known yet")
+        if assumes_zone(zone, outlook):
+            return Need(quotas, unknown="its zone is assumed")
+        guest = in_planned_zone(guests.guest_of(guests.flavor_of(flavor), zone, mappings), outlook)
+        if guest is None:
+            return Need(quotas, unknown="the hosts of its zone change in this plan")
         if group := outlook.find("server_group", hints.get("group")):
             hints = hints | {"group": group["id"]}
         others = ", ".join(sorted(hints.keys() - {*_HINTS}))
         return Need(
             quotas,
-            guests.guest_of(guests.flavor_of(flavor), zone, mappings),
+            guest,
             hints,
             volumes,
             f"the scheduler hint {others} is not modelled" if others else None,
@@ -197,7 +242,7 @@ class Server(CloudType):
                 now = existing.cloud.read(name, actual["id"])
                 if now and now["name"] != wanted:
                     found[name] = now["name"]
-        if devices.is_detached(existing):
+        if devices.is_detached(existing) or devices.lost_floating_ip(existing):
             found["networks"] = [{"port": port["id"]} for port in devices.attached_ports(existing)]
         return found
 
@@ -207,13 +252,15 @@ class Server(CloudType):
         for port in devices.attached_ports(existing):
             network = existing.cloud.read("network", port["network_id"]) or {}
             subnets = [existing.cloud.read("subnet", ip["subnet_id"]) for ip in port["fixed_ips"]]
-            for fixed in port["fixed_ips"]:
-                first = first or fixed["ip_address"]
+            held = [(entry["ip_address"], "fixed") for entry in port["fixed_ips"]]
+            bound = existing.cloud.search("floatingip", port_id=port["id"])
+            for address, sort in held + [(f["floating_ip_address"], "floating") for f in bound]:
+                first = first or address
                 entry = {
-                    "addr": fixed["ip_address"],
-                    "version": ip_address(fixed["ip_address"]).version,
+                    "addr": address,
+                    "version": ip_address(address).version,
                     "OS-EXT-IPS-MAC:mac_addr": port["mac_address"],
-                    "OS-EXT-IPS:type": "fixed",
+                    "OS-EXT-IPS:type": sort,
                     "port": port["id"],
                     "subnets": subnets,
                     "network": network,
@@ -238,20 +285,20 @@ class Server(CloudType):
         item = await step.make("server", fields)
         if item.get("host"):
             step.report(f"placed on {self.summary({}, {'show': item})}")
-        await step.settled("server", item)
+        await placing.built(step, item, fields)
         ids = [entry["port"] for entry in wanted]
         step.data["attached"] = ids or [
             p["id"] for p in await step.call(devices.attached_ports, step)
         ]
+        await devices.converge_floating_ips(self, step, ids)
 
     async def update(self, step: Step) -> None:
         id, wanted = str(step.id), await step.call(self.fields, step, step.changed)
-        item = await step.settled("server", id)
+        item = await placing.at_rest(step)
         if plain := {n: value for n, value in wanted.items() if n in ("name", "metadata", "tags")}:
             await step.call(step.cloud.update, "server", id, plain)
         if wanted.get("flavorRef", item["flavor"]["id"]) != item["flavor"]["id"]:
-            step.report("resizing")
-            await step.act("server", id, "resize", flavor_id=wanted["flavorRef"], spot=step.spot)
+            await placing.resize(step, wanted["flavorRef"], devices.block_devices(step.properties))
         policy = step.properties["user_data_update_policy"]
         if "image" in step.changed or ("user_data" in step.changed and policy == "REBUILD"):
             step.report("rebuilding")
@@ -259,7 +306,7 @@ class Server(CloudType):
                 "server",
                 id,
                 "rebuild",
-                image_id=wanted.get("imageRef") or (item["image"] or {}).get("id"),
+                image_id=wanted.get("imageRef") or await step.call(devices.image_of, step, item),
                 user_data=user_data.for_guest(step) if policy == "REBUILD" else None,
                 preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
             )
@@ -269,19 +316,27 @@ class Server(CloudType):
             await devices.converge_interfaces(self, step)
 
     async def delete(self, step: Step) -> None:
+        await devices.drop_floating_ips(step)
         await super().delete(step)
         await devices.drop_own_ports(step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
         ports = _known(step.properties, "port") & _known(successor, "port")
         addresses = _known(step.properties, "fixed_ip") & _known(successor, "fixed_ip")
+        volumes = _given_volumes(step.properties) & _given_volumes(successor)
+        floating = bool(step.data.get("floating") and _known(successor, "floating_ip"))
+        if floating:
+            await devices.drop_floating_ips(step)
+        await devices.set_volumes_attached(step, volumes, False)
         await devices.unplug(step, [await step.call(step.id_of, "port", port) for port in ports])
         if addresses:
             given_up = await step.call(devices.own_ports_at, self, step, addresses)
             await devices.drop_own_ports(step, keep={*step.data.get("own_ports", ())} - {*given_up})
-        return bool(ports or addresses)
+        return bool(ports or addresses or volumes or floating)
 
     async def restore(self, step: Step) -> None:
+        movable = _given_volumes(step.properties) - _bound_volumes(step.properties)
+        await devices.set_volumes_attached(step, movable, True)
         await devices.converge_interfaces(self, step)
 
     async def snapshot(self, step: Step) -> None:
@@ -302,6 +357,7 @@ class Server(CloudType):
 class ServerGroup(CloudType):
     name = "OS::Nova::ServerGroup"
     kind = "server_group"
+    quota = "server_groups"
     sent = ("name", "rules")
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:

@@ -3,18 +3,22 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from ..clouds import ASSUMED, CloudObject
 from ..model.errors import CloudError
 from ..model.values import Value
+from . import floating
 from .contract import Properties, ResourceType
+from .link import patiently
 from .naming import with_ids
 from .neutron import address_wish, entries
 from .step import Existing, Step
 
 _SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
+_LOCAL_DISK = {"swap_size", "ephemeral_size", "ephemeral_format"}
 _PASSED = ("device_name", "volume_size", "volume_type", "device_type", "disk_bus")
 
 
@@ -33,6 +37,13 @@ def block_devices(properties: Properties) -> list[dict[str, Any]]:
                 "destination_type": "volume",
                 "uuid": entry[source],
                 "boot_index": entry.get("boot_index", 0),
+                "delete_on_termination": entry.get("delete_on_termination", False),
+            }
+        elif "volume_size" in entry and not entry.keys() & _LOCAL_DISK:
+            mapping |= {
+                "source_type": "blank",
+                "destination_type": "volume",
+                "boot_index": -1,
                 "delete_on_termination": entry.get("delete_on_termination", False),
             }
         else:
@@ -62,7 +73,9 @@ def _wanted(kind: ResourceType, existing: Existing) -> dict[str, Properties]:
     seen: Counter[str] = Counter()
     wanted = {}
     for entry in with_ids(kind, given, existing.id_of)["networks"]:
-        digest = hashlib.sha256(json.dumps(entry, sort_keys=True).encode()).hexdigest()[:8]
+        # Another floating IP needs no other port.
+        shape = {key: value for key, value in entry.items() if key != "floating_ip"}
+        digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()[:8]
         seen[digest] += 1
         wanted[f"port-{digest}-{seen[digest]}"] = entry
     return wanted
@@ -93,9 +106,7 @@ async def interfaces(kind: ResourceType, step: Step) -> list[dict[str, str]]:
     """Nova's `networks`. Where an entry names no port, the server has one of its own."""
     wanted = await step.call(_wanted, kind, step)
     own = step.data.setdefault("own_ports", [])
-    if new := [part for part, entry in wanted.items() if not entry.get("port") and part not in own]:
-        own += new
-        await step.save()
+    own += [part for part, entry in wanted.items() if not entry.get("port") and part not in own]
     found = []
     for part, entry in wanted.items():
         port = entry.get("port")
@@ -129,10 +140,11 @@ async def unplug(step: Step, ports: Iterable[str]) -> None:
 
 async def drop_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
     for part in sorted({*step.data.get("own_ports", ())} - {*keep}):
-        if port := await step.call(step.cloud.find, "port", f"{step.token}-{part}"):
+        if port := await step.call(step.own_part, "port", part):
             await unplug(step, [port["id"]])
             await step.remove("port", port["id"])
         step.data["own_ports"].remove(part)
+        step.data.get("parts", {}).pop(part, None)
 
 
 async def converge_interfaces(kind: ResourceType, step: Step) -> None:
@@ -156,6 +168,62 @@ async def converge_interfaces(kind: ResourceType, step: Step) -> None:
             await step.act("server", str(step.id), "attach_interface")
         ids = [port["id"] for port in await step.call(attached_ports, step)]
     step.data["attached"] = ids
+    await converge_floating_ips(kind, step, ids)
+
+
+async def converge_floating_ips(kind: ResourceType, step: Step, ports: Sequence[str]) -> None:
+    """`ports` are those of the server's `networks`, in order."""
+    if not any(entry.get("floating_ip") for entry in entries(step.properties.get("networks"))):
+        await drop_floating_ips(step)
+        return
+    listed = (await step.call(_wanted, kind, step)).values()
+    pairs = zip(listed, ports, strict=True)
+    wanted = {entry["floating_ip"]: port for entry, port in pairs if entry.get("floating_ip")}
+    await drop_floating_ips(step, keep=wanted.items())
+    step.data["floating"] = wanted
+    await step.save()
+    for id, port in wanted.items():
+        await patiently(step, partial(floating.bind, step, id, port))
+
+
+async def drop_floating_ips(step: Step, keep: Collection[tuple[str, str]] = ()) -> None:
+    for id, port in list(step.data.get("floating", {}).items()):
+        if (id, port) not in keep:
+            await floating.unbind(step, id, port)
+            del step.data["floating"][id]
+
+
+def lost_floating_ip(existing: Existing) -> bool:
+    pairs = existing.data.get("floating", {}).items()
+    return any(floating.is_bound(existing.cloud, *pair) is False for pair in pairs)
+
+
+async def set_volumes_attached(step: Step, volumes: Collection[Value], attached: bool) -> None:
+    """Of the volumes that the server's block devices name."""
+    for mapping in block_devices(step.properties):
+        if mapping["source_type"] != "volume" or mapping["uuid"] not in volumes:
+            continue
+        id = await step.call(step.id_of, "volume", mapping["uuid"])
+        volume = await step.settled("volume", id)
+        if attached == any(entry["server_id"] == step.id for entry in volume["attachments"]):
+            continue
+        action = "attach_volume" if attached else "detach_volume"
+        device = {"device": mapping.get("device_name")} if attached else {}
+        await step.act("server", str(step.id), action, volume_id=id, **device)
+        await step.settled("volume", id)
+
+
+def image_of(existing: Existing, server: CloudObject) -> str:
+    """The image that a server runs, also from a volume."""
+    if server["image"]:
+        return str(server["image"]["id"])
+    for entry in server.get("os-extended-volumes:volumes_attached", ()):
+        volume = existing.cloud.read("volume", entry["id"]) or {}
+        devices = [a["device"] for a in volume.get("attachments", ())]
+        image = (volume.get("volume_image_metadata") or {}).get("image_id")
+        if image and any(device.endswith("da") for device in devices):
+            return str(image)
+    raise CloudError("its boot volume was not made from an image, so it cannot be rebuilt")
 
 
 def own_ports_at(kind: ResourceType, existing: Existing, addresses: set[str]) -> list[str]:

@@ -3,11 +3,11 @@
 import asyncio
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from ..clouds import Cloud, CloudObject
-from ..model.errors import CloudError
+from ..model.errors import CloudError, OutcomeUnknown
 from ..model.plan import Spot
 from ..model.values import Scrubber, Value
 
@@ -18,9 +18,13 @@ _Result = TypeVar("_Result")
 _PASSING = (
     *("build", "rebuild", "resize", "reboot", "hard_reboot", "password", "migrating", "saving"),
     *("creating", "downloading", "attaching", "detaching", "reserved", "extending", "retyping"),
-    *("backing-up", "restoring-backup", "deleting"),
+    *("backing-up", "restoring-backup", "deleting", "busy", "revert_resize"),
 )
 _NAME_LENGTH = 63
+
+
+def is_passing(item: CloudObject) -> bool:
+    return str(item.get("status", "")).lower() in _PASSING
 
 
 def is_broken(item: CloudObject) -> bool:
@@ -50,6 +54,10 @@ class Existing:
             self.data["default_name"] = f"{stem}-{suffix}"
         return str(self.data["default_name"])
 
+    def taking(self, properties: dict[str, Value]) -> "Existing":
+        """The same resource, with other properties."""
+        return replace(self, properties=properties)
+
     def id_of(self, kind: str, name_or_id: str) -> str:
         item = self.cloud.lookup(kind, name_or_id)
         if item is None:
@@ -58,7 +66,32 @@ class Existing:
 
     def own_object(self, kind: str) -> CloudObject | None:
         """By its id or, if that was never saved, by its token."""
-        return self.cloud.read(kind, self.id) if self.id else self.cloud.find(kind, self.token)
+        if self.id:
+            return self.cloud.read(kind, self.id)
+        if unmarked := self.data.get("unmarked"):
+            namesakes = self.cloud.search(kind, name=unmarked["name"])
+            new = [item for item in namesakes if item["id"] not in unmarked["others"]]
+            return self.surely_own(kind, new[0]) if new else None
+        return self.cloud.find(kind, self.token)
+
+    def surely_own(self, kind: str, item: CloudObject) -> CloudObject:
+        """An object with no mark, which has appeared since one of its name was asked for."""
+        if item["name"] == self.default_name:
+            return item
+        raise OutcomeUnknown(
+            f"{self.path}: nothing shows whether the step that was cut short made the "
+            f"{kind.replace('_', ' ')} {item['id']}. If it did, delete that in the cloud; if not, "
+            f"run `stackview forget {self.stack} {self.path}`. Then try again"
+        )
+
+    def own_part(self, kind: str, part: str) -> CloudObject | None:
+        """What `make_part` has made under this name."""
+        parts = self.data.get("parts", {})
+        if part not in parts:
+            return None
+        if parts[part]:
+            return self.cloud.read(kind, parts[part])
+        return self.cloud.find(kind, f"{self.token}-{part}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,18 +174,41 @@ class Step(Existing):
 
     async def make(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
         """Create the resource's own object, or find it again, and take its id."""
-        item = await self.call(self.cloud.find, kind, self.token) if self.resumed else None
-        item = item or await self.call(self.cloud.create, kind, fields, self.token, self.spot)
+        item = await self.call(self.own_object, kind) if self.resumed else None
+        if item and fields.get("tags") and not item.get("tags"):
+            # Neutron takes them in a call of their own, which may not have been made.
+            item = await self.call(self.cloud.update, kind, item["id"], {"tags": fields["tags"]})
+        if item is None:
+            self.id = None
+            item = await self._create(kind, fields)
         self.id = item["id"]
+        self.data.pop("unmarked", None)
+        if is_passing(item):
+            await self.save()  # A restore from a backup overwrites a volume's mark.
         return item
+
+    async def _create(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
+        if not self.cloud.marks(kind):
+            others = await self.call(self.cloud.search, kind, name=fields["name"])
+            self.data["unmarked"] = {"name": fields["name"], "others": [o["id"] for o in others]}
+            await self.save()
+        try:
+            return await self.call(self.cloud.create, kind, fields, self.token, self.spot)
+        except CloudError as error:
+            if not isinstance(error, OutcomeUnknown):
+                self.data.pop("unmarked", None)
+            raise
 
     async def make_part(self, kind: str, part: str, fields: Mapping[str, Any]) -> CloudObject:
         """Create a further object, or find it again by the name of the part."""
-        token = f"{self.token}-{part}"
-        item = await self.call(self.cloud.find, kind, token)
-        return await self.settled(
-            kind, item or await self.call(self.cloud.create, kind, fields, token)
-        )
+        item = await self.call(self.own_part, kind, part)
+        parts = self.data.setdefault("parts", {})
+        if item is None:
+            parts[part] = None
+            await self.save()
+            item = await self.call(self.cloud.create, kind, fields, f"{self.token}-{part}")
+        parts[part] = item["id"]
+        return await self.settled(kind, item)
 
     async def act(self, kind: str, id: str, action: str, **arguments: Any) -> CloudObject:
         await self.call(self.cloud.act, kind, id, action, arguments)
@@ -165,7 +221,7 @@ class Step(Existing):
             id, item = item_or_id, await self.call(self.cloud.read, kind, item_or_id)
         else:
             id, item = item_or_id["id"], item_or_id
-        while item and str(item.get("status", "")).lower() in _PASSING:
+        while item and is_passing(item):
             await self.sleep(self.cloud.poll_seconds)
             item = await self.call(self.cloud.read, kind, id)
         if item is None:
@@ -178,7 +234,13 @@ class Step(Existing):
     async def remove(self, kind: str, id: str) -> None:
         """Delete an object and wait until it has gone."""
         await self.call(self.cloud.delete, kind, id)
+        looks_broken = 0
         while item := await self.call(self.cloud.read, kind, id):
-            if str(item.get("status", "")).lower() == "error_deleting":
-                raise CloudError(f"{kind} {id} could not be deleted")
+            # A server that is deleted while it builds passes through ERROR.
+            looks_broken = looks_broken + 1 if is_broken(item) else 0
+            if looks_broken > 2:
+                fault = (item.get("fault") or {}).get("message", "the cloud gives no reason")
+                raise CloudError(f"{kind} {id} could not be deleted: {fault}")
+            if item.get("status") == "SOFT_DELETED":
+                await self.call(self.cloud.delete, kind, id)
             await self.sleep(self.cloud.poll_seconds)

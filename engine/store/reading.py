@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 
+from ..model.binding import Binding
 from ..model.errors import Location
 from ..model.plan import Diff
 from ..model.records import Record, is_within
@@ -47,7 +48,7 @@ def summary_of(row: StackRow) -> StackSummary:
         row.reason,
         row.interrupted,
         row.failure,
-        row.cloud,
+        Binding.parse(row.cloud).name,
         moment(row.created),
         revision_of(row.latest),
     )

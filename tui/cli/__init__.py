@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from .cloud_option import LOCAL_ONLY, chosen_cloud, cloud_option, with_cloud_option
+
 # By purpose: the command's name, its `module:function`, and its line in the help.
 _COMMANDS = {
     "Try it": [
@@ -72,7 +74,7 @@ class _Root(click.Group):
             return None
         module, _, function = _TARGETS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f".{module}", __name__), function)
-        return command
+        return with_cloud_option(command, local_only=cmd_name in LOCAL_ONLY)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -106,6 +108,7 @@ class _Root(click.Group):
     "stackview",
     cls=_Root,
     invoke_without_command=True,
+    params=[cloud_option()],
     subcommand_metavar="[COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -123,7 +126,9 @@ def main(ctx: click.Context) -> None:
 
         from ..app import run
 
-        with Engine() as engine:
+        # The screen acts only on the cloud that its header names.
+        with Engine(cloud=chosen_cloud(ctx) or "local") as engine:
+            _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
             run(engine)
 
 

@@ -64,11 +64,16 @@ def list_stacks(deleted: bool, as_json: bool) -> None:
     if as_json:
         print_json([summary_json(stack) for stack in stacks])
     elif stacks:
-        rows = [
-            (s.name, state(s.status), moment(s.latest.finished or s.latest.started), _note(s))
+        rows: list[list[Any]] = [
+            [s.name, state(s.status), moment(s.latest.finished or s.latest.started), _note(s)]
             for s in stacks
         ]
-        _print_with_notes(("NAME", "STATUS", "UPDATED", "NOTE"), rows)
+        heading = ["NAME", "STATUS", "UPDATED", "NOTE"]
+        if any(s.cloud != "local" and not s.is_manifest for s in stacks):
+            heading.insert(1, "CLOUD")
+            for stack, row in zip(stacks, rows, strict=True):
+                row.insert(1, "" if stack.is_manifest else stack.cloud)
+        _print_with_notes(tuple(heading), [tuple(row) for row in rows])
     else:
         say("There are no stacks. Try `stackview demo`, or `stackview create NAME -t FILE`.")
 

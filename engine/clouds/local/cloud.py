@@ -1,7 +1,7 @@
 """The Cloud contract, on the local cloud's books."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from sqlalchemy import Connection, select
 
+from ...model.binding import LOCAL
 from ...model.errors import CloudError
 from ...model.plan import Amounts, Spot
 from ...model.values import MASK
@@ -25,8 +26,6 @@ from .tables import objects
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
-
-LOCAL = "local"
 
 
 class Transactions(Protocol):
@@ -97,6 +96,12 @@ class LocalCloud:
             if dry_run:
                 connection.rollback()
 
+    def lacks(self, kind: str) -> str | None:
+        return None
+
+    def marks(self, kind: str) -> bool:
+        return True
+
     def read(self, kind: str, id: str) -> CloudObject | None:
         with self._read() as books:
             item = books.get(kind, id)
@@ -165,7 +170,9 @@ class LocalCloud:
         with self.reading() as connection:
             return dict(self.ledger.snapshot(connection).allocations.get(id, {}))
 
-    def survey(self) -> Survey:
+    def survey(
+        self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
+    ) -> Survey:
         with self._read() as books:
             fleet = self.ledger.snapshot(books.connection)
             return Survey(fleet, books.settings["policy"], books.quotas())

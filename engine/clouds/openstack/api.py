@@ -1,0 +1,246 @@
+"""Calls to one service: its microversion, its pages, and what may be tried again."""
+
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from urllib.parse import parse_qsl, quote, urlsplit
+
+from ...model.errors import CloudError
+from .failures import ApiError, reason_in, tidy
+
+if TYPE_CHECKING:
+    from requests import Response
+
+    from .connection import Connection
+
+Version: TypeAlias = tuple[int, int]
+_Result = TypeVar("_Result")
+
+FIRST_PAUSE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 15
+_LONGEST_RETRY_AFTER_SECONDS = 120
+# Counted in first pauses, like `Service.patience`.
+_PATIENCE_WHEN_FAILING = 60
+_PATIENCE_WHEN_UNREACHED = 8
+_PATIENCE_WHEN_LIMITED = 600
+_DOWN_SECONDS = 5
+_REQUEST_IDS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    title: str
+    # The newest microversion whose shapes are known here, and the oldest that will do.
+    newest: Version | None = None
+    oldest: Version | None = None
+    # Words of a 409 that will pass. Other conflicts, such as a name in use, are final.
+    busy: tuple[str, ...] = ()
+    # How long such a conflict is waited for, in first pauses.
+    patience: int = 60
+
+
+# Nova and the DHCP agent let go of their ports a little after they are told to.
+_STILL_IN_USE = ("SubnetInUse", "SecurityGroupInUse", "ports still in use")
+
+SERVICES = {
+    "identity": Service("Keystone"),
+    "compute": Service("Nova", (2, 79), (2, 60), ("task_state", "vm_state building")),
+    "network": Service("Neutron", None, None, _STILL_IN_USE, 30),
+    "block-storage": Service("Cinder", (3, 60), (3, 0)),
+    "image": Service("Glance"),
+    "placement": Service("Placement", (1, 39), (1, 29)),
+    "load-balancer": Service("Octavia", busy=("immutable",)),
+    "object-store": Service("Swift"),
+}
+
+
+def segment(text: str) -> str:
+    """Text as one part of a path."""
+    if not text.strip("."):
+        raise CloudError(f"'{text}' is not an id")
+    return quote(text, safe="")
+
+
+class Api:
+    def __init__(self, connection: "Connection", service_type: str) -> None:
+        self.connection = connection
+        self.service = SERVICES[service_type]
+        self._type = service_type
+        self._lock = threading.Lock()
+        self._down_until = 0.0
+        self._opened: tuple[Any, Version | None] | None = None
+
+    def open(self) -> tuple[Any, Version | None]:
+        """The SDK's client and the microversion. A failure is not remembered."""
+        with self._lock:
+            if self._opened is None:
+                with self.connection.translating(self._type):
+                    proxy = self.connection.proxy(self._type)
+                    self._opened = proxy, self._negotiate(proxy)
+            return self._opened
+
+    def _negotiate(self, proxy: Any) -> Version | None:
+        title, newest, oldest = self.service.title, self.service.newest, self.service.oldest
+        if not newest or not oldest:
+            return None
+        offered = proxy.get_endpoint_data().max_microversion
+        if not offered:
+            raise ApiError(f"{title} does not list its versions", passing=True, reached=False)
+        if offered < oldest:
+            raise CloudError(
+                f"{title} offers API {_text(offered)}, and at least {_text(oldest)} is needed"
+            )
+        return min(newest, (offered[0], offered[1]))
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+        at_most: Version | None = None,
+    ) -> "Response":
+        """One attempt."""
+        proxy, version = self.open()
+        with self.connection.translating(self._type):
+            response: Response = proxy.request(
+                path,
+                method,
+                json=body,
+                params=query,
+                headers={"Accept": "application/json", **(headers or {})},
+                microversion=_text(min(version, at_most or version)) if version else None,
+                # Whatever clouds.yaml says: the SDK would repeat a create, and serve old answers.
+                connect_retries=0,
+                status_code_retries=0,
+                skip_cache=True,
+                log=False,
+            )
+        if response.status_code >= 300:
+            raise self._failure(response, body)
+        return response
+
+    def _failure(self, response: "Response", sent: Any) -> ApiError:
+        status, title = response.status_code, self.service.title
+        if status == 404 and not any(name in response.headers for name in _REQUEST_IDS):
+            # Taking a proxy's 404 for the service's would make a live object look deleted.
+            message = f"something other than {title} answers at its address, with HTTP 404"
+            return ApiError(message, reached=False)
+        reason, name = reason_in(response.text)
+        busy = status == 409 and any(word in f"{name} {reason}" for word in self.service.busy)
+        token = response.request.headers.get("X-Auth-Token", "")
+        reason = tidy(reason, sent, [*self.connection.secrets, str(token)])
+        wait = response.headers.get("Retry-After", "")
+        return ApiError(
+            f"{title}: {reason or response.reason} (HTTP {status})",
+            status,
+            passing=busy or status in (429, 500, 502, 503, 504),
+            retry_after=min(int(wait), _LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0,
+        )
+
+    def pauses(self, patience: int) -> Iterator[None]:
+        """Yields at once, and then after ever longer pauses."""
+        waited, pause = 0.0, FIRST_PAUSE_SECONDS
+        yield
+        while waited < patience * FIRST_PAUSE_SECONDS:
+            self.pause(pause)
+            waited, pause = waited + pause, min(pause * 1.5, FIRST_PAUSE_SECONDS * 8)
+            yield
+
+    def pause(self, seconds: float) -> None:
+        if self.connection.closed.wait(seconds):
+            raise CloudError(f"stopped while waiting for {self.service.title}")
+
+    def persist(
+        self,
+        attempt: Callable[[], _Result],
+        safe: Callable[[ApiError], bool] = lambda _: True,
+    ) -> _Result:
+        """Try again, with backoff, for as long as the failure may pass and repeating is `safe`."""
+        began, pause, timeouts = time.monotonic(), FIRST_PAUSE_SECONDS, 0
+        while True:
+            try:
+                return attempt()
+            except ApiError as error:
+                patience = {409: self.service.patience, 429: _PATIENCE_WHEN_LIMITED}.get(
+                    error.status or 0,
+                    _PATIENCE_WHEN_FAILING if error.reached else _PATIENCE_WHEN_UNREACHED,
+                )
+                timeouts += error.may_still_run
+                # A call that timed out has used up all the time, and still gets a second chance.
+                in_time = time.monotonic() - began < patience * FIRST_PAUSE_SECONDS
+                in_time = in_time or (error.may_still_run and timeouts == 1)
+                down = not error.reached and began < self._down_until
+                if not error.reached and not in_time:
+                    # The calls that follow need not each wait that long again.
+                    self._down_until = time.monotonic() + _DOWN_SECONDS
+                if down or not (error.passing and in_time and safe(error)):
+                    raise
+                self.pause(max(error.retry_after, pause * random.uniform(0.5, 1)))
+                pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
+
+    def request(self, method: str, path: str, body: Any = None, **how: Any) -> "Response":
+        """A call that does no harm when it is made twice."""
+        return self.persist(lambda: self.send(method, path, body, **how))
+
+    def call(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
+        return self.body_of(self.request(method, path, body, **how))
+
+    def once(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
+        """A call that is sent again only if it certainly had no effect."""
+        response = self.persist(
+            lambda: self.send(method, path, body, **how), lambda error: error.without_effect
+        )
+        return self.body_of(response)
+
+    def body_of(self, response: "Response") -> Any:
+        try:
+            return response.json() if response.content else None
+        except ValueError:
+            if response.request.method in ("GET", "POST") and response.status_code != 202:
+                raise ApiError(f"the answer of {self.service.title} is not JSON") from None
+            return None
+
+    def get(self, path: str, **query: Any) -> Any:
+        return self.call("GET", path, query=query)
+
+    def perhaps(self, method: str, path: str, **query: Any) -> Any:
+        """None if there is no such object."""
+        try:
+            return self.call(method, path, query=query)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    def pages(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
+        seen: list[dict[str, str]] = []
+        while True:
+            page = self.get(path, **query)
+            yield from page[key]
+            following = _next_query(page, key)
+            if not page[key] or not following:
+                return
+            if following in seen:
+                raise CloudError(f"{self.service.title} gives the same page again and again")
+            seen.append(following)
+            query |= following
+
+
+def _next_query(page: Mapping[str, Any], key: str) -> dict[str, str]:
+    """Only a link's marker is used: behind a proxy, its host is often not the one to ask."""
+    links = page.get(f"{key}_links") or page.get("links") or ()
+    if isinstance(links, dict):
+        url = links.get("next")
+    else:
+        url = next((link["href"] for link in links if link.get("rel") == "next"), page.get("next"))
+    return {k: v for k, v in parse_qsl(urlsplit(url or "").query) if k in ("marker", "limit")}
+
+
+def _text(version: tuple[Any, ...]) -> str:
+    return f"{version[0]}.{version[1]}"

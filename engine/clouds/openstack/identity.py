@@ -1,0 +1,76 @@
+"""Keystone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..contract import CloudObject
+from .api import segment
+from .kind import Kind
+from .marks import InDescription, Marking
+
+
+class Keystone(Kind):
+    service = "identity"
+    marking: Marking | None = InDescription()
+    # The default domain's is `default`, and a directory's users have longer ones.
+    free_ids = True
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        body = {self.key: self.keeping_mark(id, fields)}
+        return self.view(self.api.call("PATCH", self.url(id), body)[self.key])
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        return super().post({name: value for name, value in fields.items() if value is not None})
+
+
+class Project(Keystone):
+    def lookup(self, name_or_id: str) -> CloudObject | None:
+        """A member may read their own project, but list none."""
+        own = self.cloud.connection.binding
+        return super().lookup(own.project_id if name_or_id == own.project else name_or_id)
+
+
+class Actor(Keystone):
+    """A user or a group: what holds roles."""
+
+    def read(self, id: str) -> CloudObject | None:
+        item = super().read(id)
+        return item and item | self.relations(id)
+
+    def named(self, name: str) -> list[CloudObject]:
+        return [item | self.relations(item["id"]) for item in super().named(name)]
+
+    def made(self, raw: CloudObject) -> CloudObject:
+        return self.view(raw) | self.relations(raw["id"])
+
+    def relations(self, id: str) -> dict[str, Any]:
+        listing = self.api.pages("/role_assignments", "role_assignments", **{f"{self.key}.id": id})
+        roles = [
+            {"role_id": entry["role"]["id"], f"{scope}_id": entry["scope"][scope]["id"]}
+            for entry in listing
+            for scope in ("project", "domain")
+            if scope in entry["scope"] and "OS-INHERIT:inherited_to" not in entry["scope"]
+        ]
+        return {"roles": roles}
+
+    def _grant(self, id: str, role_id: str, project_id: str = "", domain_id: str = "") -> str:
+        scope = f"projects/{segment(project_id)}" if project_id else f"domains/{segment(domain_id)}"
+        return f"/{scope}{self.url(id)}/roles/{segment(role_id)}"
+
+    def do_grant(self, id: str, **role: str) -> None:
+        self.api.call("PUT", self._grant(id, **role))
+
+    def do_revoke(self, id: str, **role: str) -> None:
+        self.api.perhaps("DELETE", self._grant(id, **role))
+
+
+class User(Actor):
+    def relations(self, id: str) -> dict[str, Any]:
+        groups = self.api.pages(f"{self.url(id)}/groups", "groups")
+        return super().relations(id) | {"groups": [group["id"] for group in groups]}
+
+    def do_join_group(self, id: str, group_id: str) -> None:
+        self.api.call("PUT", f"/groups/{segment(group_id)}{self.url(id)}")
+
+    def do_leave_group(self, id: str, group_id: str) -> None:
+        self.api.perhaps("DELETE", f"/groups/{segment(group_id)}{self.url(id)}")

@@ -1,0 +1,77 @@
+"""Where an object carries its step's token. Callers never see the mark, and cannot remove it."""
+
+import hashlib
+import re
+from typing import Any
+
+from ...model.errors import CloudError
+from ..contract import CloudObject
+
+KEY = "stackview-mark"
+_DESCRIPTION_LENGTH = 255
+_MARK = r"stackview:[0-9a-f]{20}"
+
+
+def mark_for(token: str) -> str:
+    return f"stackview:{hashlib.sha256(token.encode()).hexdigest()[:20]}"
+
+
+class Marking:
+    field: str
+
+    def on(self, item: CloudObject) -> str | None:
+        raise NotImplementedError
+
+    def added(self, value: Any, mark: str) -> Any:
+        raise NotImplementedError
+
+    def removed(self, value: Any) -> Any:
+        raise NotImplementedError
+
+
+class InDescription(Marking):
+    field = "description"
+    _AT_THE_END = re.compile(rf" ?\[({_MARK})\]\Z")
+
+    def on(self, item: CloudObject) -> str | None:
+        found = self._AT_THE_END.search(item.get(self.field) or "")
+        return found[1] if found else None
+
+    def added(self, value: Any, mark: str) -> str:
+        marked = f"{value} [{mark}]" if value else f"[{mark}]"
+        if len(marked) > _DESCRIPTION_LENGTH:
+            most = _DESCRIPTION_LENGTH - len(marked) + len(value)
+            raise CloudError(
+                f"a description has at most {most} characters, beside stackview's mark"
+            )
+        return marked
+
+    def removed(self, value: Any) -> Any:
+        return value and self._AT_THE_END.sub("", value)
+
+
+class InTags(Marking):
+    field = "tags"
+
+    def on(self, item: CloudObject) -> str | None:
+        return next((tag for tag in item.get(self.field) or () if re.fullmatch(_MARK, tag)), None)
+
+    def added(self, value: Any, mark: str) -> list[str]:
+        return [*self.removed(value), mark]
+
+    def removed(self, value: Any) -> list[str]:
+        return [tag for tag in value or () if not re.fullmatch(_MARK, tag)]
+
+
+class InMetadata(Marking):
+    field = "metadata"
+
+    def on(self, item: CloudObject) -> str | None:
+        mark: str | None = (item.get(self.field) or {}).get(KEY)
+        return mark
+
+    def added(self, value: Any, mark: str) -> dict[str, Any]:
+        return {**(value or {}), KEY: mark}
+
+    def removed(self, value: Any) -> dict[str, Any]:
+        return {key: text for key, text in (value or {}).items() if key != KEY}

@@ -1,0 +1,100 @@
+"""Swift's containers. A container's name is its id."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...model.errors import CloudError
+from ..contract import CloudObject
+from .api import segment
+from .failures import ApiError
+from .kind import Kind
+from .marks import KEY, Marking
+
+_HEADER = f"x-container-meta-{KEY}"
+_OF_THE_CONTAINER = ("x-container-", "x-storage-policy", "x-timestamp", "x-versions-", "x-history-")
+
+
+class _InHeader(Marking):
+    field = "headers"
+
+    def on(self, item: CloudObject) -> str | None:
+        mark: str | None = item["headers"].get(_HEADER)
+        return mark
+
+    def added(self, value: Any, mark: str) -> dict[str, Any]:
+        return {**(value or {}), _HEADER: mark}
+
+    def removed(self, value: Any) -> dict[str, Any]:
+        return {name: text for name, text in value.items() if name != _HEADER}
+
+
+def _on_the_wire(headers: Mapping[str, Any]) -> dict[str, str]:
+    """Swift's headers are UTF-8, which HTTP clients take for Latin-1."""
+    for name, value in headers.items():
+        if not name.isascii() or any(c in f"{name}{value}" for c in "\r\n") or ":" in name:
+            raise CloudError(f"{name!r} or its value cannot be sent as a header")
+    return {name: str(value).strip().encode().decode("latin-1") for name, value in headers.items()}
+
+
+class Container(Kind):
+    service = "object-store"
+    marking = _InHeader()
+    free_ids = True
+
+    def raw(self, id: str) -> CloudObject | None:
+        try:
+            # Without X-Newest, a replica that has not heard of it yet may answer.
+            response = self.api.request("HEAD", self.url(id), headers={"X-Newest": "true"})
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+        headers = {
+            name.lower(): value.encode("latin-1").decode(errors="replace")
+            for name, value in response.headers.items()
+            if name.lower().startswith(_OF_THE_CONTAINER)
+        }
+        return {"id": id, "name": id, "url": response.url, "headers": headers}
+
+    def _names(self, path: str) -> Iterator[str]:
+        marker = ""
+        while page := self.api.perhaps("GET", path or "/", format="json", marker=marker):
+            yield from (entry["name"] for entry in page)
+            marker = page[-1]["name"]
+
+    def raws(self, **query: Any) -> Iterator[CloudObject]:
+        names = [query["name"]] if "name" in query else self._names("")
+        return filter(None, map(self.raw, names))
+
+    def named(self, name: str) -> list[CloudObject]:
+        return []
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        name = fields["name"]
+        if "/" in name:
+            raise CloudError("a container's name cannot hold a '/'")
+        # Swift would take the same call for an update of the one that is there.
+        if self.raw(name):
+            raise CloudError(f"a container named '{name}' exists already")
+        self.api.send("PUT", self.url(name), headers=_on_the_wire(fields["headers"]))
+        return {"id": name}
+
+    def made(self, raw: CloudObject) -> CloudObject:
+        return self.view(self.need(raw["id"]))
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        self.api.request("POST", self.url(id), headers=_on_the_wire(fields.get("headers") or {}))
+        return self.view(self.need(id))
+
+    def do_purge(self, id: str) -> None:
+        for name in self._names(self.url(id)):
+            # With its slashes quoted, a name such as `../other` stays inside the container.
+            self.api.perhaps("DELETE", f"{self.url(id)}/{segment(name)}")
+
+    def delete(self, id: str) -> None:
+        try:
+            super().delete(id)
+        except ApiError as error:
+            if error.status == 409:
+                raise CloudError(f"container '{id}' is not empty") from None
+            raise

@@ -1,0 +1,114 @@
+"""Cinder."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..contract import CloudObject
+from .api import segment
+from .kind import Kind
+from .marks import KEY, InDescription, InMetadata
+
+# Cinder shows these among the metadata, though they are its own.
+_CINDERS_OWN = ("readonly", "attached_mode")
+
+
+class Cinder(Kind):
+    service = "block-storage"
+    detail = "/detail"
+
+
+class Volume(Cinder):
+    marking = InMetadata()
+    status_field = "status"
+
+    def view(self, raw: CloudObject) -> CloudObject:
+        item = super().view(raw)
+        metadata = item.get("metadata") or {}
+        item["read_only"] = metadata.get("readonly") == "True"
+        item["metadata"] = {k: v for k, v in metadata.items() if k not in _CINDERS_OWN}
+        return item
+
+    def read(self, id: str) -> CloudObject | None:
+        item = super().read(id)
+        if item and item["status"].startswith("error"):
+            # The reason is kept apart from the volume.
+            said = self.api.perhaps("GET", "/messages", resource_uuid=id, limit=1) or {}
+            for message in said.get("messages", ()):
+                item["fault"] = {"message": message["user_message"]}
+        return item
+
+    def candidates(self, mark: str) -> Iterable[CloudObject]:
+        return self.raws(metadata=json.dumps({KEY: mark}))
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        given = {name: value for name, value in fields.items() if value is not None}
+        # Cinder refuses the field even when it is false. A volume's type decides.
+        if not given.get("multiattach"):
+            given.pop("multiattach", None)
+        return super().post(given | {"metadata": _as_text(given["metadata"])})
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        plain = self.keeping_mark(id, fields)
+        if "metadata" in plain:
+            # An update of the volume itself would ignore an empty map.
+            metadata = _as_text(plain.pop("metadata") or {})
+            self.api.call("PUT", f"{self.url(id)}/metadata", {"metadata": metadata})
+        if plain:
+            self.api.call("PUT", self.url(id), {"volume": plain})
+        return self.view(self.need(id))
+
+    def delete(self, id: str) -> None:
+        volume = self.raw(id)
+        if volume and volume["status"] != "deleting":
+            servers = [{"id": entry["server_id"]} for entry in volume["attachments"]]
+            self.refuse_if_used(id, "server", servers)
+            # One that is still being made cannot be deleted.
+            self.wait_until(
+                lambda: (self.raw(id) or {}).get("status") not in ("creating", "downloading"),
+                f"create volume {id}",
+            )
+            super().delete(id)
+
+    def _action(self, id: str, name: str, **arguments: Any) -> None:
+        self.api.once("POST", f"{self.url(id)}/action", {name: arguments})
+
+    def do_extend(self, id: str, size: int) -> None:
+        self._action(id, "os-extend", new_size=size)
+
+    def do_retype(self, id: str, volume_type: str) -> None:
+        wanted = self.cloud.lookup("volume_type", volume_type) or {"name": volume_type}
+        if self.need(id)["volume_type"] not in (volume_type, wanted["name"]):
+            self._action(id, "os-retype", new_type=volume_type, migration_policy="never")
+
+    def do_set_read_only(self, id: str, read_only: bool) -> None:
+        self._action(id, "os-update_readonly_flag", readonly=read_only)
+
+    def do_restore(self, id: str, backup_id: str) -> None:
+        path = f"/backups/{segment(backup_id)}/restore"
+        self.api.once("POST", path, {"restore": {"volume_id": id}})
+
+
+def _as_text(metadata: Mapping[str, Any]) -> dict[str, str]:
+    return {k: v if isinstance(v, str) else json.dumps(v) for k, v in metadata.items()}
+
+
+class VolumeType(Cinder):
+    detail = ""
+
+    def raws(self, **query: Any) -> Iterable[CloudObject]:
+        return super().raws(is_public="none")
+
+
+class Backup(Cinder):
+    marking = InDescription()
+
+    def view(self, raw: CloudObject) -> CloudObject:
+        reason = raw.get("fail_reason")
+        return super().view(raw) | ({"fault": {"message": reason}} if reason else {})
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        return super().post(fields | {"force": True})
+
+    def made(self, raw: CloudObject) -> CloudObject:
+        return self.view(self.need(raw["id"]))

@@ -1,0 +1,76 @@
+"""What Nova reports late, or not at all, when it finds no host for a server."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..clouds import Cloud, CloudObject, guests
+from ..model.errors import CloudError
+from ..placement import NoHost, Scheduler
+from .step import Step
+
+_UNCONFIRMED = "VERIFY_RESIZE"
+
+
+def _why_no_host(cloud: Cloud, flavor_id: str, zone: str | None, mappings: list[Any]) -> str:
+    try:
+        flavor, survey = cloud.read("flavor", flavor_id), cloud.survey(["instances"])
+    except CloudError as error:
+        return f"stackview cannot say why: {error}"
+    if survey.fleet is None or flavor is None:
+        return f"stackview cannot say why: {survey.why_no_fleet if flavor else 'no such flavor'}"
+    guest = guests.guest_of(guests.flavor_of(flavor), zone, mappings)
+    placed = Scheduler(survey.fleet).place(guest)
+    if isinstance(placed, NoHost):
+        return placed.summary
+    return (
+        f"Placement has room on {placed.host}, so the cause is one that only Nova sees, such as "
+        "a server group, NUMA cells, an aggregate's rules, or a resize having to change host"
+    )
+
+
+async def built(step: Step, item: CloudObject, fields: Mapping[str, Any]) -> CloudObject:
+    """Wait for a new server, which was asked for with these fields."""
+    try:
+        return await step.settled("server", item)
+    except CloudError as error:
+        if "No valid host" not in str(error):
+            raise
+        zone, mappings = fields.get("availability_zone"), fields["block_device_mapping_v2"]
+        why = await step.call(_why_no_host, step.cloud, fields["flavorRef"], zone, mappings)
+        raise CloudError(f"{str(error).rstrip('. ')}: {why}") from None
+
+
+async def at_rest(step: Step) -> CloudObject:
+    """The step's server, with any resize of ours brought to its end."""
+    id = str(step.id)
+    item = await step.settled("server", id)
+    if item.get("status") == _UNCONFIRMED:
+        if not step.data.get("resizing"):
+            raise CloudError(f"somebody has resized server {id}; confirm or revert that first")
+        item = await step.act("server", id, "confirm_resize")
+        while item["status"] == _UNCONFIRMED:
+            await step.sleep(step.cloud.poll_seconds)
+            item = await step.settled("server", id)
+    step.data.pop("resizing", None)
+    return item
+
+
+async def resize(step: Step, flavor_id: str, mappings: list[Any]) -> None:
+    step.data["resizing"] = True
+    await step.save()
+    step.report("resizing")
+    await step.act("server", str(step.id), "resize", flavor_id=flavor_id, spot=step.spot)
+    item = await at_rest(step)
+    if item["flavor"]["id"] == flavor_id:
+        return
+    # It is ACTIVE as if nothing had been asked. Only its list of actions tells otherwise.
+    actions = await step.call(step.cloud.search, "server_action", server_id=item["id"])
+    failed = [name for action in actions for name in action["failed"]]
+    if any(name.startswith("compute_") for name in failed) or not failed:
+        why = f"it failed in {', '.join(failed)}" if failed else "Nova gives no reason"
+    else:
+        zone = step.properties.get("availability_zone")
+        why = "no valid host: " + await step.call(
+            _why_no_host, step.cloud, flavor_id, zone, mappings
+        )
+    raise CloudError(f"server {item['id']} stays on {item['flavor']['name']}; {why}")

@@ -1,0 +1,43 @@
+"""--os-cloud, which every command takes, before or after its name."""
+
+import os
+
+import click
+
+LOCAL_ONLY = ("capacity", "cloud", "demo")
+_KEY = "stackview.cloud"
+
+
+def _remember(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    if name is not None and context.meta.setdefault(_KEY, name) != name:
+        raise click.BadParameter(f"it is given as '{context.meta[_KEY]}' and as '{name}'")
+    if name == "":
+        raise click.BadParameter("it is empty; the local cloud is 'local'")
+    command = context.find_root().invoked_subcommand
+    if command in LOCAL_ONLY and context.meta.get(_KEY, "local") != "local":
+        raise click.UsageError(f"`{command}` is for the local cloud, and takes no --os-cloud")
+
+
+def cloud_option(*, hidden: bool = False) -> click.Option:
+    return click.Option(
+        ["--os-cloud"],
+        metavar="NAME",
+        expose_value=False,
+        callback=_remember,
+        hidden=hidden,
+        help="A cloud of clouds.yaml, `envvars` or `local`. The default is $OS_CLOUD.",
+    )
+
+
+def with_cloud_option(command: click.Command, *, local_only: bool) -> click.Command:
+    if not any(parameter.name == "os_cloud" for parameter in command.params):
+        command.params.append(cloud_option(hidden=local_only))
+        for inner in getattr(command, "commands", {}).values():
+            with_cloud_option(inner, local_only=local_only)
+    return command
+
+
+def chosen_cloud(context: click.Context) -> str | None:
+    if context.find_root().invoked_subcommand in LOCAL_ONLY:
+        return None
+    return context.meta.get(_KEY) or os.environ.get("OS_CLOUD") or None
