@@ -1,7 +1,7 @@
 """Keeping an expression's values within the stated limits, before the memory is spent."""
 
 import re
-from collections.abc import Iterator, MappingView, Sequence
+from collections.abc import ItemsView, Iterator, KeysView, Sequence, ValuesView
 
 from ...model import limits
 from ...model.values import Value
@@ -32,8 +32,8 @@ def weight(value: Value) -> int:
         item = pending.pop()
         if isinstance(item, str | bytes):
             total += len(item)
-        elif isinstance(item, list | tuple | dict | MappingView):
-            inner = [*item, *item.values()] if isinstance(item, dict) else list(item)  # type: ignore[call-overload]
+        elif isinstance(item, list | tuple | dict | ItemsView | KeysView | ValuesView):
+            inner = [*item, *item.values()] if isinstance(item, dict) else list(item)
             total += len(inner) * _VALUE_WEIGHT // 2
             pending += inner
         if total > limits.RESULT_CHARACTERS:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from operator import ge, gt, le, lt
 
 import jinja2
 from jinja2 import nodes
@@ -17,7 +18,7 @@ from .sandbox import Program, environment, filtered, spelled_boolean, syntax_err
 _SLOT = re.compile(r"__value(\d+)__")
 _NUMBER = re.compile(r"\s*-?\d{1,100}(\.\d+)?\s*")
 _FUNCTIONS = {"len": len, "int": int, "float": float, "str": str, "bool": bool, "null": None}
-_ORDERINGS = {"lt": "<", "lteq": "<=", "gt": ">", "gteq": ">="}
+_ORDERINGS = {"lt": lt, "lteq": le, "gt": gt, "gteq": ge}
 
 
 def _number(value: Value) -> Value:
@@ -41,7 +42,9 @@ def _compare(left: Value, operator: str, right: Value) -> bool:
     left, right = _like(left, right), _like(right, left)
     if operator in _ORDERINGS and not any(isinstance(_number(v), str) for v in (left, right)):
         left, right = _number(left), _number(right)
-    return bool(jinja2.tests.TESTS[_ORDERINGS.get(operator, operator)](left, right))
+    if operator in _ORDERINGS:
+        return bool(_ORDERINGS[operator](left, right))
+    return bool(left == right) == (operator == "eq")
 
 
 def _call(name: str, *arguments: nodes.Expr) -> nodes.Call:

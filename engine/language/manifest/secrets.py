@@ -44,8 +44,11 @@ class Secrets(Scrubber):
     def notice(self, value: Value, secret: bool = False) -> None:
         """Learn whatever in `value` is marked, or stands under a secret's name."""
         if isinstance(value, Secret):
-            self.learn(value)
-            self.notice(value.value, secret=True)
+            inner = value.value
+            if isinstance(inner, dict | list):
+                self.notice([*map(Secret, inner.values() if isinstance(inner, dict) else inner)])
+            else:
+                self.notice(inner, secret=True)
         elif isinstance(value, dict):
             for key, item in value.items():
                 self.notice(item, isinstance(key, str) and is_secret_name(key))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TypeAlias
 from urllib.parse import urlsplit
 
 from ...model.errors import did_you_mean
@@ -9,7 +10,7 @@ from ...model.values import Unknown, Value, shown
 from .pieces import ExpressionError
 
 # A spec's key takes values of these types, or one of these words.
-_Rule = type | tuple[Value, ...]
+_Rule: TypeAlias = Value
 _SECONDS = (int, float)
 _PATH = (str, list)
 _ROWS = (list, dict)
@@ -23,7 +24,7 @@ _KIND_NAMES = {
     float: "a number",
     bool: "true or false",
 }
-VERBS = {
+VERBS: dict[str, dict[str, str | None]] = {
     "DEFAULT": {"read": "list", "create": "create", "update": "update"},
     "NO_UPDATE": {"read": "list", "create": "create"},
     "READ_ONLY": {"read": "list"},
@@ -110,7 +111,7 @@ def module_of(uses: str) -> str:
 
 def verbs_of(spec: dict[str, Value]) -> dict[str, Value]:
     """A resource task's steps that are switched on, with their methods."""
-    verbs = VERBS[spec.get("mode") or "DEFAULT"] | (spec.get("verb") or {})
+    verbs: dict[str, Value] = VERBS[spec.get("mode") or "DEFAULT"] | (spec.get("verb") or {})
     return {step: method for step, method in verbs.items() if method}
 
 

@@ -55,7 +55,7 @@ def _joined(left: list[Value], right: list[Value], keys: list[str], how: str) ->
         return json.dumps(plain, sort_keys=True)
 
     def merged(first: Value, second: Value) -> Value:
-        row = {}
+        row: dict[str, Value] = {}
         for names, side, suffix in ((sides[0], first, "_x"), (sides[1], second, "_y")):
             row |= {name + suffix * (name in shared): side.get(name) for name in names}
         return row | {key: (first or second).get(key) for key in keys}

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-from functools import partial
 
 from ...language.manifest.secrets import is_secret_name
 from ...language.manifest.walk import Turn
@@ -28,8 +27,8 @@ def lay_out(writer: Writer, plan: Plan) -> None:
     # A stack's resources are watched in that stack.
     changes = [c for c in plan.changes if not any(c.resource.startswith(f"{p}/") for p in stacks)]
     done = {record.path: record for record in writer.records.values() if record.path in kept}
-    for record in list(writer.records.values()):
-        writer.remove(record)
+    for old in list(writer.records.values()):
+        writer.remove(old)
     for position, change in enumerate(changes):
         path = change.resource
         container = change.container and path not in stacks
@@ -139,7 +138,10 @@ class Runner:
         run.mark(record, _RUNNING)
         await run.commit()
         self._lines = 0
-        say = partial(loop.call_soon_threadsafe, self._say, record)
+
+        def say(text: str) -> None:
+            loop.call_soon_threadsafe(self._say, record, text)
+
         call = Call(turn, self._manifest.folder, self._host, self._secrets, say)
         work = loop.run_in_executor(None, self._modules.run, call)
         while not (await asyncio.wait([work], timeout=POLL_SECONDS))[0]:

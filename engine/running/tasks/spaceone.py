@@ -69,7 +69,7 @@ class _Server:
         self._services: dict[str, str] = {}
 
     def _reflect(self, **question: Value) -> Value:
-        stub = reflection_pb2_grpc.ServerReflectionStub(self.channel)
+        stub: Any = reflection_pb2_grpc.ServerReflectionStub(self.channel)
         request = reflection_pb2.ServerReflectionRequest(**question)
         seconds = _CONNECT_SECONDS * (5 if self._services else 1)
         try:
@@ -147,7 +147,7 @@ def message_of(kind: Descriptor, data: Mapping[str, Value]) -> Any:
 
 
 def data_of(message: Any) -> dict[str, Value]:
-    return json_format.MessageToDict(message, preserving_proto_field_name=True)
+    return dict(json_format.MessageToDict(message, preserving_proto_field_name=True))
 
 
 class Client:

@@ -49,7 +49,7 @@ def foresee(call: Call, stacks: Stacks, first: bool, seen: set[str]) -> Outlook:
 
 
 def _harms(changes: Iterable[Change], prefix: str = "") -> set[tuple[str, str]]:
-    harms = set()
+    harms: set[tuple[str, str]] = set()
     for change in changes:
         done = [change.action] * (change.action in ("delete", "replace"))
         harms |= {(change.resource.removeprefix(prefix), harm) for harm in [*done, *change.effects]}

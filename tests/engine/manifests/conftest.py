@@ -1,0 +1,10 @@
+import pytest
+from manifest_support import Tasks
+
+
+@pytest.fixture
+def m(bench, monkeypatch):
+    monkeypatch.chdir(bench.folder)
+    # So that no test finds the real SpaceONE configuration.
+    monkeypatch.setenv("HOME", str(bench.folder / "home"))
+    return Tasks(bench)

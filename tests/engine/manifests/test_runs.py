@@ -1,0 +1,206 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+from bench import eventually, hot, probe
+from manifest_support import TESTS, note, shell, task
+
+from stackview.engine import ManifestInputs, Refused, StalePlan
+
+CANARY = "canary-9f3e1"
+
+
+def test_a_preview_runs_nothing_and_knows_no_output(m):
+    plan = m.preview(
+        note("a", id="a"),
+        note("${{ tasks.a.output.result }}", name="Use A"),
+        note("c", when="${{ 1 > 2 }}"),
+        note("d", id="d", when="${{ tasks.a.output.return_code }} == 0"),
+        note("${{ item }}", id="e", loop="${{ tasks.a.output.result.split() }}"),
+    )
+    assert [(c.resource, c.action, c.certain, c.deferred, c.requires) for c in plan.changes] == [
+        ("a", "run", True, False, ()),
+        ("use-a", "run", True, False, ("a",)),
+        ("task-3", "skip", True, False, ("use-a",)),
+        ("d", "run", False, False, ("task-3",)),
+        ("e", "run", True, True, ("d",)),
+    ]
+    assert plan.changes[1].diff[0].after == {"unknown": True}
+    assert plan.is_manifest and m.out == "" and m.engine.stacks() == []
+
+
+def test_a_run_is_recorded_as_a_stack(m):
+    stack = m.apply(
+        shell("echo x y; echo warn >&2", id="a"),
+        {
+            "id": "each",
+            "loop": "${{ tasks.a.output.result.split()[:2] }}",
+            "sub_tasks": [note("n")],
+        },
+        {"id": "no", "if": "${{ tasks.a.output.return_code }} == 1", "sub_tasks": [note("m")]},
+    )
+    ran = ["a", "each", "each/0", "each/0/task-1", "each/1", "each/1/task-1"]
+    skipped = ["no", "no/task-1"]
+    assert m.statuses() == dict.fromkeys(ran, "RUN_COMPLETE") | dict.fromkeys(
+        skipped, "SKIP_COMPLETE"
+    )
+    assert stack.is_manifest and (stack.latest.done, stack.latest.total) == (8, 8)
+    assert "return_code }} == 1" in stack.resources["no"].reason
+    assert m.said("a") == ["x y", "warn"]
+    assert m.engine.graph("m").edges == [("each", "a"), ("no", "each")]
+    assert not m.engine.preview_delete("m").loses_data
+    m.bench.delete("m")
+    assert m.engine.stacks() == [] and m.out == "n\nn\n"
+
+
+def test_retry_goes_on_from_the_failed_task_without_files(m):
+    reason = m.failure(
+        shell("echo once >> out.txt; printf kept", id="a", var={"x": "set"}),
+        shell(
+            "test ${{ item }} = 1 -o -e mended && echo ${{ item }} >> out.txt", id="b", loop=[1, 2]
+        ),
+        note("${{ tasks.a.output.result }} ${{ tasks.b | len }} ${{ var.x }}", id="c"),
+    )
+    assert reason == "exit status 1"
+    assert list(m.statuses().values())[1:] == [
+        "RUN_FAILED",
+        "RUN_COMPLETE",
+        "RUN_FAILED",
+        "INIT_COMPLETE",
+    ]
+    (m.folder / "m.yaml").rename("mended")
+    plan = m.engine.preview_retry("m")
+    assert [c.resource for c in plan.changes if c.action == "keep"] == ["a", "b/0"]
+    m.bench.complete(plan)
+    assert m.out == "once\n1\n2\nkept 2 set\n"
+    assert set(m.statuses().values()) == {"RUN_COMPLETE"} and m.output("a")["result"] == "kept"
+    with pytest.raises(Refused, match="nothing to retry"):
+        m.engine.preview_retry("m")
+
+
+def test_a_saved_plan_runs_what_was_shown(m, monkeypatch):
+    monkeypatch.setenv("SV_STAGE", "qa")
+    plan = m.preview(note("${{ env.SV_STAGE }}"), note("no", when="${{ env.SV_STAGE }} == 'prod'"))
+    m.engine.save_plan(plan, m.folder / "plan")
+    monkeypatch.setenv("SV_STAGE", "prod")
+    monkeypatch.chdir("/")
+    m.bench.complete(m.engine.load_plan(m.folder / "plan"))
+    assert m.out == "qa\n"
+    with pytest.raises(StalePlan):
+        m.engine.apply(plan)
+
+
+def test_a_name_is_a_stack_or_a_manifest(m):
+    m.apply(note("a", id="a"))
+    engine = m.engine
+    for attempt in (
+        lambda: m.bench.preview(hot(), name="m"),
+        lambda: engine.preview_suspend("m"),
+        lambda: engine.preview_resume("m"),
+        lambda: engine.preview_restart("m", "a"),
+        lambda: engine.check("m"),
+        lambda: engine.signal("m", "a"),
+        lambda: engine.protect("m", "a"),
+        lambda: engine.abandon("m", m.folder / "left"),
+    ):
+        with pytest.raises(Refused, match="is a manifest"):
+            attempt()
+    with pytest.raises(Refused, match="rolled back"):
+        engine.apply(m.preview(note("b")), rollback=True)
+    m.bench.apply(hot({"a": probe()}))
+    with pytest.raises(Refused, match="is a stack"):
+        engine.preview("s", m.inputs(note("a")))
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
+    return state.stdout.strip()[:1] not in ("", "Z")
+
+
+@pytest.mark.parametrize("ending", ["cancelled", "timed out"])
+def test_a_cancel_or_a_timeout_ends_the_whole_group(m, ending, monkeypatch):
+    monkeypatch.setattr("stackview.engine.running.tasks.processes._GRACE_SECONDS", 0.2)
+    spec = {"run": "(trap '' TERM; echo $BASHPID; exec sleep 60) & wait"}
+    spec |= {"timeout": 1} if ending == "timed out" else {}
+    operation = m.engine.apply(m.preview(task("shell", spec, id="a"), note("after")))
+    child = int(eventually(lambda: m.said("a"))[0])
+    if ending == "cancelled":
+        m.engine.cancel("m")
+    assert operation.wait(30) and ending in operation.failure.reason
+    assert eventually(lambda: not is_running(child)) and m.out == ""
+
+
+def test_an_interrupted_task_is_named_before_it_runs_again(m):
+    m.inputs(note("a"), shell("test -e pid || { echo $$ > pid; kill -9 $PPID; }", id="b"))
+    code = (
+        "from stackview.engine import *; e = Engine();"
+        "e.apply(e.preview('m', ManifestInputs('m.yaml'))).wait()"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL
+    assert m.engine.show("m").interrupted
+    plan = m.engine.preview_retry("m")
+    assert "b did not end last time (interrupted" in plan.warnings[0].message
+    m.bench.complete(plan)
+    assert m.out == "a\n"
+
+
+def test_output_has_limits(m, monkeypatch):
+    m.apply(shell("seq 3000; printf '\\xff\\0'", id="a"))
+    assert len(m.said("a")) == 1001 and "3000\n\ufffd" in m.output("a")["result"]
+    monkeypatch.setattr("stackview.engine.model.limits.TASK_OUTPUT_BYTES", 2**20)
+    assert "over the limit of 1 MiB" in m.failure(shell("yes"))
+
+
+def test_secrets_are_masked_everywhere(m, monkeypatch):
+    monkeypatch.setenv("SV_API_KEY", f"host-{CANARY[::-1]}")
+    m.bench.write("issue.py", f"def run(spec):\n    return {{'access_token': '{CANARY}-made'}}\n")
+    plan = m.preview(
+        shell(
+            "echo ${{ var.plain }} ${{ var.db.password | upper }} $SV_API_KEY", id="a", debug=True
+        ),
+        task("issue.py", {"password": "${{ var.plain }}"}, id="b", debug=True),
+        shell("printf 'own-%s' $((6*7))77", id="get_token"),
+        task("print", {"data": "${{ [var.db, tasks.b.output] }}"}, id="c"),
+        shell("echo ${{ tasks.get_token.output.result }} ${{ var.db.password }}; exit 3", id="d"),
+        var={"db": {"password": CANARY, "host": "db1"}, "plain": "by-its-use"},
+    )
+    engine = m.engine
+    shown = [plan.to_json(), m.bench.run(plan).failure, engine.preview_retry("m").to_json()]
+    shown += [m.bench.run(engine.preview_retry("m")).failure, engine.events("m"), engine.show("m")]
+    shown += [engine.template("m"), *(engine.describe("m", path) for path in m.statuses())]
+    for secret in (CANARY, CANARY.upper(), CANARY[::-1], "by-its-use", "own-4277"):
+        assert secret not in repr(shown)
+    assert "db1" in repr(shown) and engine.describe("m", "d").properties["run"].startswith("echo *")
+    assert m.output("d")["result"] == f"own-4277 {CANARY}\n"
+
+
+def test_a_value_is_in_no_argument_or_environment(m):
+    m.apply(shell(": ${{ var.x }}; ps -o args= -p $$; env; true", id="a"), given={"x": CANARY})
+    assert "bash -c" in m.output("a")["result"] and CANARY not in m.output("a")["result"]
+
+
+def test_python_files(m):
+    m.bench.write("home/helper.py", "FACTOR = 2")
+    m.bench.write(
+        "home/double.py",
+        """\
+        import os, helper
+        def run(spec):
+            print("working")
+            return {"n": helper.FACTOR * spec["n"], "stage": os.environ["STAGE"]}
+        """,
+    )
+    assert m.result("~/double.py", {"n": 4}, env={"STAGE": "qa"}) == {"n": 8, "stage": "qa"}
+    assert m.said("it") == ["working"]
+    assert m.failure(task("~/double.py")) == "double.py:4: KeyError: 'n'"
+    assert "does not define run" in m.failure(task("~/helper.py"))
+    assert "no file" in m.failure(task("absent.py"))
+
+
+def test_the_samples(m):
+    folder = TESTS.parent / "samples/manifests"
+    for file in folder.glob("*.yaml"):
+        assert m.engine.validate(ManifestInputs(file)).valid
+    m.bench.complete(m.engine.preview("m", ManifestInputs(folder / "tour.yaml")))
+    assert {stack.name for stack in m.engine.stacks()} == {"m", "tour-server"}

@@ -1,0 +1,158 @@
+import datetime
+
+import openpyxl
+import pytest
+from manifest_support import task
+
+ROWS = [
+    {"name": "하늘", "zip": "04524", "seats": 2},
+    {"name": "Lee, Sol", "zip": "12345", "seats": 5},
+]
+CLEAN = 'name,zip,seats\n하늘,04524,2\n"Lee, Sol",12345,5\n'
+SEMICOLONS = "name;zip;seats\r\n하늘;04524;2\r\nLee, Sol;12345;5\r\n"
+FORMULAS = ["=1+1", "+82 10", "-x", "@SUM(A1)", "'=already"]
+
+
+def excel(action, file="t.csv", **more):
+    return {"action": action, "file_path": file, **more}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode(),
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("cp949"),
+        CLEAN.rstrip().replace("\n", "\r").encode(),
+        SEMICOLONS.encode(),
+        f"sep=;\r\n{SEMICOLONS}".encode(),
+        SEMICOLONS.replace(";", "\t").encode("utf-16"),
+        f"Staff, spring;;\r\n;;\r\n{SEMICOLONS};;\r\n".encode(),
+        ("Staff list\n" + CLEAN.replace("\n", "\n\n")).encode(),
+    ],
+)
+def test_a_csv_reads_and_grows_the_same_however_it_was_saved(m, saved):
+    (m.folder / "t.csv").write_bytes(saved)
+    more = {"seats": 1, "name": '민아 "M"; a,\nb', "zip": "007"}
+    m.apply(
+        task("excel", excel("load"), id="before"),
+        task("excel", excel("append", data=more)),
+        task("csv", {"file": "t.csv"}, id="after"),
+    )
+    assert (m.output("before"), m.output("after")) == (ROWS, [*ROWS, more])
+    assert (m.folder / "t.csv").read_bytes().startswith(saved)
+
+
+def test_windows_text_and_what_cannot_be_told(m):
+    file = m.folder / "t.csv"
+    file.write_bytes("name;v\nMüller;1.10\nGröße é;2\n".encode("cp1252"))
+    assert m.result("excel", excel("load"))[1] == {"name": "Größe é", "v": "2"}
+    file.write_bytes("name\nПривет\n".encode("cp1251"))
+    assert "give 'encoding'" in m.failure(task("excel", excel("load")))
+    assert m.result("excel", excel("load", encoding="cp1251")) == [{"name": "Привет"}]
+    for text, words in {
+        "a,b\n1,2\n1,2,3\n": "t.csv:3",
+        'a,b\n"1,2\n': "t.csv:2",
+        "a,a\n": "twice",
+    }.items():
+        file.write_text(text)
+        assert words in m.failure(task("excel", excel("load")))
+
+
+def test_a_workbook(m):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    for row in (["Staff"], [], ["name", "zip", "since"], ["하늘", 4524, datetime.date(2024, 2, 1)]):
+        sheet.append(row)
+    sheet["B4"].number_format = "00000"
+    book.create_sheet("other").append(["kept"])
+    book.save(m.folder / "t.xlsx")
+    m.result("excel", excel("append", "t.xlsx", data=[["Sol", "007", None]]))
+    assert m.result("excel", excel("print", "t.xlsx")) == [
+        {"name": "하늘", "zip": "04524", "since": "2024-02-01"},
+        {"name": "Sol", "zip": "007", "since": ""},
+    ]
+    assert m.said("it")[:2] == ["name  zip    since", "하늘  04524  2024-02-01"]
+    assert openpyxl.load_workbook(m.folder / "t.xlsx")["other"]["A1"].value == "kept"
+    sheet["C4"] = "=1+1"
+    book.save(m.folder / "t.xlsx")
+    assert "C4 has no saved result" in m.failure(task("excel", excel("load", "t.xlsx")))
+
+
+@pytest.mark.parametrize("file", ["t.csv", "t.xlsx"])
+def test_a_written_cell_is_never_a_formula(m, file):
+    rows = [{"=h": text, "n": -1} for text in FORMULAS]
+    assert m.result("excel", excel("append", file, data=rows)) == {"appended": 5}
+    assert m.result("excel", excel("load", file)) == rows
+    if file == "t.csv":
+        assert {line[0] for line in (m.folder / file).read_text().splitlines()} == {"'"}
+    else:
+        assert {c.data_type for c in openpyxl.load_workbook(m.folder / file).active["A"]} == {"s"}
+
+
+def test_a_failed_append_leaves_the_file_whole(m, monkeypatch):
+    saved = "name\nMüller\n".encode("cp1252")
+    (m.folder / "t.csv").write_bytes(saved)
+    assert "lacks a character" in m.failure(task("excel", excel("append", data=[["a"], ["하"]])))
+    assert "did you mean 'name'" in m.failure(task("excel", excel("append", data={"nme": 1})))
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    assert "No space" in m.failure(task("excel", excel("append", data={"name": "x"})))
+    assert (m.folder / "t.csv").read_bytes() == saved and not list(m.folder.glob(".*.tmp"))
+
+
+def test_a_missing_file(m):
+    assert m.result("excel", excel("load", not_exists="ignore")) == []
+    assert "no such file" in m.failure(task("excel", excel("load")))
+    assert "no such file" in m.failure(task("excel", excel("append", data=[1], not_exists="error")))
+
+
+def test_export_and_print(m):
+    spec = {"path": ["out", "r.xlsx"], "data": [{"a": 1}, {"b": "=x"}], "fill_na": "-"}
+    m.apply(
+        task("export-excel", spec | {"sheet": "${{ item }}"}, loop=["one", "two"]),
+        task(
+            "print",
+            {"data": [{"a": 1}], "output": "${{ item }}", "path": "p.${{ item }}"},
+            loop=["csv", "yaml"],
+        ),
+        task("print", {"data": {"a": "é"}}, id="shown"),
+    )
+    rows = m.folder / "out/r.xlsx"
+    assert list(openpyxl.load_workbook(rows)["two"].values) == [("a", "b"), (1, "-"), ("-", "=x")]
+    assert (m.folder / "p.csv").read_text() == "a\n1\n"
+    assert (m.folder / "p.yaml").read_text() == "results:\n- a: 1\n"
+    assert m.said("shown") == ["{", '    "a": "é"', "}"]
+
+
+def test_concat_join_and_date(m):
+    m.apply(task("concat", {"data": [1]}, id="all"), task("concat", {"data": [2]}, id="all"))
+    assert m.output("all-2") == [1, 2]
+    spec = {
+        "origin_data": [{"k": 1, "v": "a"}, {"k": 2, "v": "b"}],
+        "other_data": [{"k": 2, "v": "x"}, {"k": 3, "v": "y"}],
+        "join_keys": ["k"],
+    }
+    rows = [
+        {"k": 1, "v_x": "a", "v_y": None},
+        {"k": 2, "v_x": "b", "v_y": "x"},
+        {"k": 3, "v_x": None, "v_y": "y"},
+    ]
+    for how, wanted in {
+        "left": rows[:2],
+        "inner": rows[1:2],
+        "right": rows[1:],
+        "outer": rows,
+    }.items():
+        assert m.result("join", spec | {"how": how}) == wanted
+    assert m.result("join", spec | {"output": {"columns": ["v_y|other"]}})[1] == {"other": "x"}
+    dates = m.result("date", {"base_date": "2024-03-01"})
+    assert [dates[k] for k in ("date-1d", "month-3m", "year-1y")] == [
+        "2024-02-29",
+        "2023-12",
+        "2023",
+    ]
+    assert m.result("date", {"base_date": "now/m+1h"})["datetime"].endswith("-01T01:00:00Z")
