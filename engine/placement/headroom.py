@@ -67,16 +67,22 @@ def headroom(
     demand = guest.demand(fleet.layout)
     counts, exact = count_fitting(fleet, guest)
     fits = sum(counts.values())
-    hosts = fleet.layout.hosts
-    trees = [tree for tree in hosts.values() if guest.may_use(tree)]
-    shared = {p.name: p for tree in trees for p in tree.pool[len(tree.members) :]}
-    pool = [p for tree in trees for p in tree.members if p.name not in shared]
-    pool += [p for p in shared.values() if VOLUME_TRAIT not in p.traits]
-    by_totals = min(
-        (free_on(fleet.room, pool, cls) // amount for cls, amount in demand.totals.items()),
-        default=fits,
-    )
-    unknown = any(as_host_sees(demand, hosts[name]) is not demand for name in counts)
+    free = dict.fromkeys(demand.totals, 0)
+    unknown, shared = False, set()
+    # One pass, because each pass over a large fleet has to fetch it from memory again.
+    for name, tree in fleet.layout.hosts.items():
+        if not guest.may_use(tree):
+            continue
+        unknown = unknown or (name in counts and as_host_sees(demand, tree) is not demand)
+        for provider in tree.pool:
+            if provider.name in fleet.layout.sharing:
+                if provider.name in shared or VOLUME_TRAIT in provider.traits:
+                    continue
+                shared.add(provider.name)
+            for cls, amount in fleet.room[provider.name].items():
+                if amount > 0 and cls in free:
+                    free[cls] += amount
+    by_totals = min((free[cls] // amount for cls, amount in demand.totals.items()), default=fits)
     costs = flavor.quota_costs
     allowed, quota = min(
         (

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Refused, did_you_mean
@@ -39,8 +39,11 @@ class Gauge(NamedTuple):
         return self.capacity / ((self.total - self.reserved) or 1)
 
 
-@dataclass(frozen=True, slots=True)
-class ProviderRow:
+# Most of a large fleet's gauges are alike, and sharing them keeps it in the processor's cache.
+_gauge = lru_cache(maxsize=8192)(Gauge)
+
+
+class ProviderRow(NamedTuple):
     """`own` is the provider's inventories, and `usage` adds those of everything below it.
 
     `kind` is `host`, `cell`, `shared` or `provider`.
@@ -196,7 +199,7 @@ class Report:
         own = {}
         for cls, item in provider.inventories.items():
             capacity, free = item.capacity, room[cls]
-            own[cls] = Gauge(
+            own[cls] = _gauge(
                 item.total,
                 item.reserved,
                 capacity,
@@ -213,7 +216,7 @@ def _summed(parts: Iterable[Mapping[str, Gauge]]) -> dict[str, Gauge]:
         for cls, usage in part.items():
             by_class.setdefault(cls, []).append(usage)
     return {
-        cls: found[0] if len(found) == 1 else Gauge._make(map(sum, zip(*found, strict=True)))
+        cls: found[0] if len(found) == 1 else _gauge(*map(sum, zip(*found, strict=True)))
         for cls, found in by_class.items()
     }
 

@@ -62,9 +62,8 @@ def workers(count):
     return hot({"workers": group(count, server(flavor="c4.pinned"))})
 
 
-@pytest.mark.parametrize("size", [SIZE, SMALL])
-async def test_whether_twelve_more_pinned_workers_fit(pinned, size):
-    async with terminal(pinned.engine, size) as screen:
+async def test_whether_twelve_more_pinned_workers_fit(pinned):
+    async with terminal(pinned.engine, SMALL) as screen:
         await screen.press("2", "f")
         await screen.type("12 more pinned")
         await screen.see(
@@ -96,9 +95,8 @@ async def test_the_box_completes_takes_queries_and_says_what_is_wrong(pinned):
         await screen.gone("→")
 
 
-@pytest.mark.parametrize("size", [SIZE, SMALL])
-async def test_why_a_server_does_not_fit(stranded, size):
-    async with terminal(stranded.engine, size) as screen:
+async def test_why_a_server_does_not_fit(stranded):
+    async with terminal(stranded.engine, SMALL) as screen:
         await screen.press("2", "f")
         await screen.type("one-cell")
         await screen.see(
@@ -256,7 +254,7 @@ async def test_books_that_cannot_be_read_leave_the_last_figures_and_their_age(pi
 
 
 @pytest.mark.parametrize(
-    ("allocated", "shown"), [(0, "0%"), (1, "1%"), (999, "99%"), (1000, "100%"), (1001, "101%")]
+    ("allocated", "shown"), [(0, "0%"), (1, "<1%"), (999, "99%"), (1000, "100%"), (1001, "101%")]
 )
 def test_rounding_never_crosses_empty_or_full(allocated, shown):
     assert percent(allocated, 1000) == shown

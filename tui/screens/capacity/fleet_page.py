@@ -135,6 +135,7 @@ class FleetPage(Page):
         notes += [f"by {wishes.sort}"] * bool(wishes.sort)
         notes += [f"{len(self.providers.marked):,} marked"] * bool(self.providers.marked)
         notes += [f"v: {more} more" for more in [self.providers.classes_left_out] if more]
+        notes += ["? cells unknown"] * self.providers.abbreviates
         if wishes.what_if:
             notes.append("▒ what if")
         elif wishes.plan and picture.plan_holds:

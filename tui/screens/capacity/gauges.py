@@ -20,7 +20,7 @@ def percent(allocated: int, capacity: int) -> str:
     rounded = round(100 * allocated / capacity)
     if allocated > capacity:
         return f"{max(rounded, 101)}%"
-    return f"{min(max(rounded, min(allocated, 1)), 100 - (allocated < capacity))}%"
+    return "<1%" if allocated and not rounded else f"{min(rounded, 100 - (allocated < capacity))}%"
 
 
 def overcommit(gauge: Gauge) -> str:

@@ -17,9 +17,15 @@ from ...actions import Action, declare
 from ...widgets.drawing import fitted, strip_of
 from ...wording import safe, shade
 
-_TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "warn", "█": "bad", "!": "bad.badge"}
+_TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "ok", "█": "bad", "!": "bad.badge"}
+_NEARLY_FULL = 0.9
 _MOST_NAMED, _MOST_WITH_CELLS = 48, 400
 _LONGEST_NAME, _MOST_CELLS = 20, 8
+
+
+def _mark(share: float | None, width: int) -> tuple[str, str]:
+    mark = shade(share)
+    return mark * width, "warn" if _NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
 
 
 class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
@@ -123,19 +129,18 @@ class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
         tile = self._tiles[place]
         here, marked = place == self._cursor, tile.host in self.marked
         if not self._cell_count:
-            mark = shade(tile.share)
             if here or marked:
                 return [("◆" if here else "✱", "accent.badge" if here else "warn.bold")]
-            return [(mark, _TONES.get(mark, ""))]
+            return [_mark(tile.share, 1)]
         shares = tile.cells if 0 < len(tile.cells) <= self._cell_count else ()
         if not any(share is not None for share in shares):
             shares = (tile.share,) * self._cell_count
-        marks = [shade(share) for share in shares] + [" "] * (self._cell_count - len(shares))
+        shares += (None,) * (self._cell_count - len(shares))
         name = fitted(Text(safe(tile.host)), self._name_width - 1).plain + " "
         return [
             ("✱", "warn.bold") if marked else ("[" if here else " ", "accent.bold"),
             (name if self._name_width else "", "accent.bold" if here else "muted"),
-            *((mark * 2, _TONES.get(mark, "")) for mark in marks),
+            *(_mark(share, 2) for share in shares),
             ("]" if here else " ", "accent.bold"),
         ]
 

@@ -1,11 +1,15 @@
 """Following the books. Reading blocks, so it is done on a thread, one read at a time."""
 
+import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from stackview.engine import Engine, FleetView, Gauge, Plan, ProviderRow, Tile
 
 from ...wording import safe
+
+_MANY_PROVIDERS = 3000
+_FREEZES_BETWEEN_COLLECTIONS = 50
 
 Planned = Mapping[str, Mapping[str, int]]
 
@@ -36,6 +40,7 @@ class Picture:
     branches: Mapping[str, str]
     folded: frozenset[str]
     label_width: int
+    cells_unknown: bool
     tiles: Sequence[Tile]
     # False once the books have moved on from those that the plan was made for.
     plan_holds: bool
@@ -56,6 +61,7 @@ class Ledger:
         self._engine = engine
         self._seen: object = None
         self._last: Picture | None = None
+        self._freezes = 0
 
     def read(self, wishes: Wishes) -> Picture:
         """The same object as before, if nothing has changed."""
@@ -65,8 +71,19 @@ class Ledger:
         view = last.view if last and seen == self._seen else engine.capacity.view()
         if last is None or view is not last.view or wishes != last.wishes:
             last = _picture(view, wishes)
+        if seen != self._seen and len(last.by_name) > _MANY_PROVIDERS:
+            self._hide_from_collector()
         self._seen, self._last = seen, last
         return last
+
+    def _hide_from_collector(self) -> None:
+        """A pass of the cycle collector over a large fleet holds up the keys for 0.4 s."""
+        self._freezes += 1
+        if self._freezes % _FREEZES_BETWEEN_COLLECTIONS == 0:
+            # Other things are frozen with it, and may since have become garbage.
+            gc.unfreeze()
+            gc.collect()
+        gc.freeze()
 
 
 def _picture(view: FleetView, wishes: Wishes) -> Picture:
@@ -93,6 +110,7 @@ def _picture(view: FleetView, wishes: Wishes) -> Picture:
         _branches(rows),
         folded,
         max(widths, default=0),
+        any(row.cells_unknown for row in rows),
         report.heat_map(wishes.heat_class, sort, wishes.text),
         of_plan is not None,
     )

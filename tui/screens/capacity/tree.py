@@ -62,6 +62,14 @@ class ProviderTree(RowList[str]):
         return len(self.picture.classes) - len(shown) if self.picture else 0
 
     @property
+    def abbreviates(self) -> bool:
+        """Whether a long name may have left only `?` of "cells unknown"."""
+        width = self._columns(self._row_width)[0]
+        return bool(
+            self.picture and self.picture.cells_unknown and self.picture.label_width + 4 > width
+        )
+
+    @property
     def _row_width(self) -> int:
         return self.size.width - 2
 
@@ -71,7 +79,7 @@ class ProviderTree(RowList[str]):
             return width, ()
         label = min(max(self.picture.label_width + 4, 13), width * 2 // 5)
         classes = self.picture.classes[self._first_class :] or self.picture.classes
-        ratios = [5 * bool(overcommit(self.picture.totals[cls])) for cls in classes]
+        ratios = [6 * bool(overcommit(self.picture.totals[cls])) for cls in classes]
         while len(ratios) > 1 and label + sum(ratios) + _NARROWEST * len(ratios) > width:
             ratios.pop()
         each = min((width - label - sum(ratios)) // (len(ratios) or 1), _WIDEST)
@@ -103,7 +111,10 @@ class ProviderTree(RowList[str]):
             mark = ("▸ ", "muted")
         branch = (self.picture.branches.get(key, ""), "border")
         label = Text.assemble(mark, branch, (label_of(row), "" if row.depth else "bold"))
-        return self._line(label, Text(notes_of(row), "muted"), row.usage)
+        note = notes_of(row)
+        if label.cell_len + len(note) + 2 > self._columns(self._row_width)[0]:
+            note = note.replace("cells unknown", "?").replace("disabled", "off")
+        return self._line(label, Text(note, "muted"), row.usage)
 
     def render_line(self, y: int) -> Strip:
         # A move of the cursor changes two lines, and the bars of the rest are dear to draw.
