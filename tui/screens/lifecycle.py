@@ -291,6 +291,16 @@ class Lifecycle(Page):
         name, path = self._target
         engine = self.engine
 
+        def scaling() -> Plan:
+            plan = engine.preview_signal(name, path)
+            if plan is None:
+                raise Refused(f"{path} is no longer a scaling policy")
+            return plan
+
+        if self.resource and self.resource.type == "OS::Heat::ScalingPolicy":
+            self._preview(f"Signal {path} of {name}", scaling)
+            return
+
         def send(text: str) -> None:
             try:
                 value = json.loads(text) if text else None
