@@ -50,13 +50,14 @@ class Stackview(App[None], inherit_bindings=False):
         super().__init__()
         self.engine = engine
         self.animation_level = "none"
-        # A few words for the header, on all the stacks.
-        self.headline = Text()
+        # For the header, such as `✖ 2 failed`. The last word of each goes when room is short.
+        self.headline: list[Text] = []
         # The last plan that was previewed and not applied, which Capacity draws on its bars.
         self.previewed: Plan | None = None
         self.crash_report: str | None = None
         self._operations: list[Operation] = []
         self._leaving = False
+        self._warnings_told = 0
         self._background = Background(self)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
@@ -87,6 +88,11 @@ class Stackview(App[None], inherit_bindings=False):
             await _caught_up(field)
         if offer := by_key(screen).get(event.key):
             await offer.run()
+            if field and offer.action.name == "choose":
+                # The choice is a message, and the next key may be meant for what it opens.
+                for node in field.ancestors_with_self:
+                    if isinstance(node, Widget):
+                        await _caught_up(node)
             if self.screen is not screen:
                 await _caught_up(self.screen)
             return True
@@ -114,7 +120,7 @@ class Stackview(App[None], inherit_bindings=False):
     async def _jump(self, tab: str, entry: str, *where: str | None) -> None:
         getattr(await self._uncover(tab), entry)(*where)
 
-    def set_headline(self, headline: Text) -> None:
+    def set_headline(self, headline: list[Text]) -> None:
         if headline != self.headline:
             self.headline = headline
             self.screen.query(Header).refresh()
@@ -125,6 +131,12 @@ class Stackview(App[None], inherit_bindings=False):
         """A passing notice. Errors go to `show_error`."""
         timeout = 3 if severity == "information" else 8
         self.notify(safe(text), severity=severity, timeout=timeout, markup=False)
+
+    def tell_new_warnings(self) -> None:
+        """The engine reads its configuration and plugins only when it first needs them."""
+        for warning in self.engine.warnings[self._warnings_told :]:
+            self._warnings_told += 1
+            self.tell(str(warning), "warning")
 
     def show_error(
         self, error: Exception | str, title: str = "", then: Callable[[], object] = lambda: None

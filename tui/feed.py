@@ -38,8 +38,9 @@ class Feed:
         else:
             same = self._last.stack and self._last.stack.id == chosen.id
             known = self._last.events if same else ()
-            stack = engine.show(chosen.id, deleted=True)
             new = engine.events(chosen.id, after=known[-1].seq if known else 0, last=_KEPT_EVENTS)
+            # Read last, so that the tree is never behind the events.
+            stack = engine.show(chosen.id, deleted=True)
             self._last = Snapshot(stacks, stack, (*known, *new)[-_KEPT_EVENTS:])
         self._seen = seen
         return self._last

@@ -1,6 +1,7 @@
 """How states, names and values look on the screen."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
@@ -50,9 +51,11 @@ def short_type(name: str, roomy: bool) -> str:
 
 def short_file(file: str) -> str:
     """From the nearest place that the operator knows: the samples, here, or home."""
-    for folder, label in ((sample(""), "samples/"), (Path.cwd(), ""), (Path.home(), "~/")):
-        if folder != folder.parent and Path(file).is_relative_to(folder):
-            return safe(f"{label}{Path(file).relative_to(folder)}")
+    # The working folder may have been deleted, and a user may have no home.
+    with suppress(OSError, RuntimeError):
+        for folder, label in ((sample(""), "samples/"), (Path.cwd(), ""), (Path.home(), "~/")):
+            if folder != folder.parent and Path(file).is_relative_to(folder):
+                return safe(f"{label}{Path(file).relative_to(folder)}")
     return safe(file)
 
 

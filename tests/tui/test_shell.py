@@ -55,11 +55,22 @@ async def test_the_tree_draws_each_once_and_folds_flips_and_filters(bench):
         await screen.see("✔ apart")
 
 
+async def test_keys_typed_ahead_reach_what_they_were_meant_for(bench):
+    bench.apply(DIAMOND)
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.see("✔ apart")
+        await screen.type(["enter", "G", "U", *"Dead", "enter"])
+        await screen.see(re.compile(r"✖ apart +Dead"))
+
+
 async def test_commands_help_palette_and_mouse(bench):
     bench.apply(DIAMOND, name="alpha")
     bench.apply(hot({"only": nothing()}), name="beta")
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("alpha · CREATE_COMPLETE")
+        await screen.type(":del")
+        await screen.see(" tab delete  deleted ")
+        await screen.press("escape")
         await screen.type(":stack b")
         await screen.press("tab")
         await screen.see(":stack beta")

@@ -28,14 +28,14 @@ def welcome() -> Iterator[Text]:
     yield Text("To look around a cloud that has stacks, run: stackview demo", "muted")
 
 
-def headline(stacks: list[StackSummary]) -> Text:
+def headline(stacks: list[StackSummary]) -> list[Text]:
     running = sum(stack.latest.running for stack in stacks)
     broken = sum(map(look.is_broken, stacks))
     parts = [
         Text(f"◐ {running} running" if running else "", "busy"),
         Text(f"✖ {broken} failed" if broken else "", "bad"),
     ]
-    return Text("  ").join(part for part in parts if part)
+    return [part for part in parts if part]
 
 
 def title(stack: Stack, roomy: bool) -> Text:

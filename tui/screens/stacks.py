@@ -121,6 +121,7 @@ class StacksPage(Lifecycle):
         self._look_again_in(4 * _IDLE_SECONDS)
 
     def _arrived(self, wanted: str | None, snapshot: Snapshot | None) -> None:
+        self.shell.tell_new_warnings()
         if snapshot:
             self._show(snapshot)
         if self._heading_for and self._heading_for[0] == wanted:

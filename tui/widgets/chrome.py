@@ -55,9 +55,11 @@ class Header(Line):
                 label.stylize("bold underline", 3, -1)
             parts.append((label, partial(app.show_tab, tab.name)))
         room = width - sum(text.cell_len for text, _ in parts)
-        if app.headline.cell_len < room:
-            gap = " " * (room - app.headline.cell_len - 1)
-            parts.append((Text.assemble(gap, app.headline), None))
+        headline = Text("  ").join(app.headline)
+        if headline.cell_len >= room:
+            headline = Text("  ").join(part[: part.plain.rindex(" ")] for part in app.headline)
+        if headline.cell_len < room:
+            parts.append((Text.assemble(" " * (room - headline.cell_len - 1), headline), None))
         return parts
 
 

@@ -47,7 +47,8 @@ class ResourceTree(GraphTree):
         elif self._is_due(resource):
             glyph, style, timed = Text(STATE_GLYPHS["waiting"], "muted"), "muted", False
             waits = look.names(self.waits_on(path))
-            plan = "" if resource.pending == "create" else f"to {resource.pending}, "
+            obvious = self.stack and resource.pending == self.stack.latest.action != "update"
+            plan = "" if obvious else f"to {resource.pending}, "
             note = Text(plan + (f"waiting on {waits}" if waits else "queued"), "muted")
         elif now == "failed":
             root = self.stack and self.stack.failure and self.stack.failure.resource == path
