@@ -33,6 +33,8 @@ class Survey:
     # By quota: why it could not be read.
     unread: Mapping[str, str] = field(default_factory=dict)
     why_no_fleet: str = "the cloud does not show its capacity"
+    # The cloud has a scheduler of its own, and ignores the preview's placements.
+    chooses_hosts: bool = False
 
 
 class Cloud(Protocol):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..clouds import Quota, Survey, guests
 from ..model.errors import listed
@@ -47,6 +47,7 @@ class _Packing:
         self.fleet = fleet.copy()
         self._scheduler = Scheduler(self.fleet, survey.policy)
         self._outlook = outlook
+        self._cloud_chooses = survey.chooses_hosts
         self.spots: dict[str, Spot] = {}
         self.waits_for: dict[str, list[str]] = {}
         self.misses: dict[str, str] = {}
@@ -89,7 +90,7 @@ class _Packing:
                 self._scheduler.release(id)
             self._counted_on += self.resized
             self.resized = {}
-        placed = self._scheduler.place(guest)
+        placed = self._moved(claim, guest) or self._scheduler.place(guest)
         self._take(claim.path, placed, claim.path, own=True)
         if isinstance(placed, Placed):
             if self._counted_on:
@@ -102,6 +103,18 @@ class _Packing:
                 self._groups[group][claim.id or claim.path] = placed.host
             if claim.id:
                 self.resized[claim.path] = claim.id
+
+    def _moved(self, claim: Claim, guest: Guest) -> Placed | None:
+        """Nova resizes onto another host, unless it is set otherwise, which cannot be read."""
+        host = self._host_of(claim.id) if self._cloud_chooses and claim.id else None
+        if host is None:
+            return None
+        placed = self._scheduler.find(replace(guest, avoid_hosts=guest.avoid_hosts | {host}))
+        if placed is None and self._scheduler.find(guest):
+            self.doubts[claim.path] = (
+                f"only its own host, {host}, has room, and Nova may not resize within a host"
+            )
+        return placed
 
     def _grow_volume(self, path: str, id: str, size: int) -> None:
         held = self.fleet.allocations.get(id, {})
@@ -174,6 +187,8 @@ def fit(
         # The apply follows the preview's placements, so any order that fits will do.
         second = packed(sorted(placed, key=_size, reverse=True))
         if not (second.misses or second.waits_for or second.doubts.keys() - packing.doubts.keys()):
+            if survey.chooses_hosts:
+                doubts |= dict.fromkeys(packing.misses, "it fits only if Nova arranges them well")
             packing = second
         elif could_pack(packed([]).fleet, packing.guests) is not False:
             caveats = ["servers were placed one by one; another arrangement of them might fit"]

@@ -1,6 +1,7 @@
 """What Nova reports late, or not at all, when it finds no host for a server."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..clouds import Cloud, CloudObject, guests
@@ -11,7 +12,9 @@ from .step import Step
 _UNCONFIRMED = "VERIFY_RESIZE"
 
 
-def _why_no_host(cloud: Cloud, flavor_id: str, zone: str | None, mappings: list[Any]) -> str:
+def _why_no_host(
+    cloud: Cloud, flavor_id: str, zone: str | None, mappings: list[Any], leaving: str | None = None
+) -> str:
     try:
         flavor, survey = cloud.read("flavor", flavor_id), cloud.survey(["instances"])
     except CloudError as error:
@@ -19,12 +22,15 @@ def _why_no_host(cloud: Cloud, flavor_id: str, zone: str | None, mappings: list[
     if survey.fleet is None or flavor is None:
         return f"stackview cannot say why: {survey.why_no_fleet if flavor else 'no such flavor'}"
     guest = guests.guest_of(guests.flavor_of(flavor), zone, mappings)
-    placed = Scheduler(survey.fleet).place(guest)
+    scheduler = Scheduler(survey.fleet)
+    placed = scheduler.place(guest)
     if isinstance(placed, NoHost):
         return placed.summary
+    if leaving and not scheduler.find(replace(guest, avoid_hosts=frozenset([leaving]))):
+        return f"only its own host, {leaving}, has room, and Nova did not resize within it"
     return (
-        f"Placement has room on {placed.host}, so the cause is one that only Nova sees, such as "
-        "a server group, NUMA cells, an aggregate's rules, or a resize having to change host"
+        "Placement has room now, so the cause is one that only Nova sees, such as a server "
+        "group, NUMA cells or an aggregate's rules"
     )
 
 
@@ -71,6 +77,6 @@ async def resize(step: Step, flavor_id: str, mappings: list[Any]) -> None:
     else:
         zone = step.properties.get("availability_zone")
         why = "no valid host: " + await step.call(
-            _why_no_host, step.cloud, flavor_id, zone, mappings
+            _why_no_host, step.cloud, flavor_id, zone, mappings, item["host"]
         )
     raise CloudError(f"server {item['id']} stays on {item['flavor']['name']}; {why}")

@@ -107,7 +107,8 @@ class OpenStackCloud:
         if quotas is not None and not {"instances", "cores"} & {*quotas}:
             return Survey(Fleet(), "spread", limits, unread)
         try:
-            return Survey(self.placement.fleet(servers), "spread", limits, unread)
+            fleet = self.placement.fleet(servers)
+            return Survey(fleet, "spread", limits, unread, chooses_hosts=True)
         except MissingService as error:
             reason = str(error)
         except CloudError as error:

@@ -1,0 +1,246 @@
+"""The same templates, with the same outcomes, on either cloud."""
+
+from bench import actions, attr, hot, ref, resource, server
+
+
+def settles(world, template):
+    """Apply it. Afterwards nothing is left to plan, and nothing has drifted."""
+    stack = world.apply(template)
+    check = world.run_check()
+    assert check.succeeded, check.failure
+    assert actions(world.preview(template, refresh=True)) == {}
+    return stack
+
+
+def tiny(**properties):
+    return server(flavor="m1.tiny", **properties)
+
+
+def outputs(**values):
+    return {name: {"value": value} for name, value in values.items()}
+
+
+def routed(version):
+    port = 22 if version == 1 else 2222
+    rules = [
+        {"protocol": "tcp", "port_range_min": port, "port_range_max": port},
+        {"protocol": "icmp", "remote_mode": "remote_group_id", "description": f"v{version}"},
+    ]
+    return hot(
+        {
+            "net": resource("Neutron::Net", name=f"net{version}", tags=[f"v{version}"]),
+            "subnet": resource(
+                "Neutron::Subnet",
+                network=ref("net"),
+                cidr="10.7.0.0/24",
+                dns_nameservers=[f"10.7.0.{version}"],
+            ),
+            "router": resource("Neutron::Router", external_gateway_info={"network": "public"}),
+            "interface": resource(
+                "Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet")
+            ),
+            "route": resource(
+                "Neutron::ExtraRoute",
+                router_id=ref("router"),
+                destination=f"172.16.{version}.0/24",
+                nexthop="10.7.0.99",
+                _depends_on="interface",
+            ),
+            "spare": resource("Neutron::Router"),
+            "gateway": resource("Neutron::RouterGateway", router_id=ref("spare"), network="public"),
+            "group": resource("Neutron::SecurityGroup", description=f"v{version}", rules=rules),
+            "rule": resource(
+                "Neutron::SecurityGroupRule",
+                security_group=ref("group"),
+                port_range_min=80,
+                port_range_max=80 + version,
+            ),
+            **{
+                f"port{n}": resource(
+                    "Neutron::Port",
+                    network=ref("net"),
+                    fixed_ips=[{"subnet": ref("subnet"), "ip_address": f"10.7.0.1{n}"}],
+                    security_groups=[ref("group")],
+                )
+                for n in (1, 2, 3)
+            },
+            # Neither names the interface that Neutron needs first.
+            "bound": resource(
+                "Neutron::FloatingIP", floating_network="public", port_id=ref(f"port{version}")
+            ),
+            "loose": resource("Neutron::FloatingIP", floating_network="public"),
+            "binding": resource(
+                "Neutron::FloatingIPAssociation", floatingip_id=ref("loose"), port_id=ref("port3")
+            ),
+        },
+        outputs=outputs(leads_to=attr("bound", "fixed_ip_address"), name=attr("net", "name")),
+    )
+
+
+def test_networks_routers_and_floating_ips(world):
+    assert settles(world, routed(1)).outputs == {"leads_to": "10.7.0.11", "name": "net1"}
+    assert settles(world, routed(2)).outputs == {"leads_to": "10.7.0.12", "name": "net2"}
+    cloud, ids = world.behind_its_back, world.ids()
+    rules = cloud.read("security_group", ids["group"])["security_group_rules"]
+    assert {rule["port_range_max"] for rule in rules} == {None, 82, 2222}
+    routes = cloud.read("router", ids["router"])["routes"]
+    assert [route["destination"] for route in routes] == ["172.16.2.0/24"]
+
+
+def equipped(version):
+    networks = [{"network": "private"}, {"port": ref("port")}][:version]
+    return hot(
+        {
+            "key": resource("Nova::KeyPair", name="contract", save_private_key=True),
+            "apart": resource("Nova::ServerGroup", policies=["anti-affinity"]),
+            "port": resource("Neutron::Port", network="private"),
+            "server": tiny(
+                name=f"server{version}",
+                key_name=ref("key"),
+                networks=networks,
+                metadata={f"key{version}": version},
+                tags=[f"v{version}"],
+                scheduler_hints={"group": ref("apart")},
+                user_data=f"v{version}",
+                user_data_format="RAW",
+                user_data_update_policy="REBUILD",
+            ),
+            "root": resource("Cinder::Volume", size=1, image="cirros"),
+            "on_volume": resource(
+                "Nova::Server",
+                flavor="m1.tiny",
+                networks=[{"network": "private"}],
+                block_device_mapping_v2=[{"volume_id": ref("root")}],
+                scheduler_hints={"group": ref("apart")},
+            ),
+            "data": resource(
+                "Cinder::Volume", size=version, description=f"v{version}", metadata={"v": version}
+            ),
+            "copy": resource("Cinder::Volume", size=1, source_volid=ref("root"), read_only=True),
+        },
+        outputs=outputs(private=attr("server", "networks", "private")),
+    )
+
+
+def test_servers_and_volumes(world):
+    assert len(settles(world, equipped(1)).outputs["private"]) == 1
+    cloud, ids = world.behind_its_back, world.ids()
+    assert len({cloud.read("server", ids[name])["host"] for name in ("server", "on_volume")}) == 2
+
+    assert len(settles(world, equipped(2)).outputs["private"]) == 2
+    assert world.ids() == ids
+    item = cloud.read("server", ids["server"])
+    assert (item["name"], item["metadata"], item["tags"]) == ("server2", {"key2": "2"}, ["v2"])
+    assert cloud.read("volume", ids["data"])["size"] == 2
+
+    world.complete(world.engine.preview_suspend("s"))
+    assert cloud.read("server", ids["server"])["status"] == "SUSPENDED"
+    world.complete(world.engine.preview_resume("s"))
+    assert cloud.read("server", ids["server"])["status"] == "ACTIVE"
+
+
+def administered(version, host):
+    grants = [{"role": ref("role"), "project": ref("project")}]
+    return hot(
+        {
+            "project": resource("Keystone::Project", description=f"v{version}", tags=["a"]),
+            "role": resource("Keystone::Role", name=f"role{version}"),
+            "group": resource("Keystone::Group", roles=grants[: version - 1]),
+            "user": resource(
+                "Keystone::User",
+                password=f"a password {version}",
+                groups=[ref("group")][: 2 - version],
+                roles=grants[: 2 - version],
+            ),
+            "flavor": resource(
+                "Nova::Flavor",
+                name="contract",
+                ram=256 * version,
+                vcpus=1,
+                extra_specs={f"note:v{version}": "x"},
+            ),
+            "private": resource(
+                "Nova::Flavor",
+                ram=256,
+                vcpus=1,
+                is_public=False,
+                extra_specs={f"note:v{version}": "x"},
+                tenants=[ref("project")],
+            ),
+            "rack": resource(
+                "Nova::HostAggregate", name="rack", hosts=[host], metadata={f"v{version}": "x"}
+            ),
+            "flat": resource(
+                "Neutron::ProviderNet", network_type="flat", physical_network="contract"
+            ),
+        }
+    )
+
+
+def test_what_an_admin_makes(world):
+    cloud = world.behind_its_back
+    hosts = [host["name"] for host in cloud.search("host")]
+    settles(world, administered(1, hosts[0]))
+    assert cloud.read("user", world.ids()["user"])["groups"] == [world.ids()["group"]]
+    settles(world, administered(2, hosts[1]))
+    ids = world.ids()
+    user = cloud.read("user", ids["user"])
+    assert (user["groups"], user["roles"]) == ([], [])
+    grant = {"role_id": ids["role"], "project_id": ids["project"]}
+    assert cloud.read("group", ids["group"])["roles"] == [grant]
+    assert cloud.lookup("flavor", "contract")["ram"] == 512
+    assert cloud.read("flavor", ids["private"])["extra_specs"] == {"note:v2": "x"}
+    assert cloud.read("aggregate", ids["rack"])["hosts"] == [hosts[1]]
+
+
+def test_the_aws_types(world):
+    ssh = {"IpProtocol": "tcp", "FromPort": "22", "ToPort": "22", "CidrIp": "0.0.0.0/0"}
+    template = hot(
+        {
+            "group": resource(
+                "AWS::EC2::SecurityGroup", GroupDescription="ssh", SecurityGroupIngress=[ssh]
+            ),
+            "instance": resource(
+                "AWS::EC2::Instance",
+                ImageId="cirros",
+                InstanceType="m1.tiny",
+                SubnetId=world.id_of("subnet", "private-subnet"),
+                SecurityGroups=[ref("group")],
+            ),
+            "volume": resource("AWS::EC2::Volume", AvailabilityZone="nova", Size=1),
+            "attachment": resource(
+                "AWS::EC2::VolumeAttachment",
+                InstanceId=ref("instance"),
+                VolumeId=ref("volume"),
+                Device="/dev/vdb",
+            ),
+            "address": resource("AWS::EC2::EIP"),
+            "binding": resource(
+                "AWS::EC2::EIPAssociation", EIP=ref("address"), InstanceId=ref("instance")
+            ),
+        },
+        outputs=outputs(public=ref("address"), private=attr("instance", "PrivateIp")),
+    )
+    found = settles(world, template).outputs
+    address = world.behind_its_back.lookup("floatingip", found["public"])
+    assert address["fixed_ip_address"] == found["private"]
+
+
+def test_a_snapshot_is_kept_of_a_server_that_asks_for_one(world):
+    images = world.objects("image")
+    world.apply(
+        hot({"server": tiny(networks=[{"network": "private"}], _deletion_policy="Snapshot")})
+    )
+    world.delete()
+    [(_, kept)] = world.objects("image") - images
+    assert world.behind_its_back.read("image", kept)["status"] == "active"
+    world.remove("image", kept)
+
+
+def test_a_network_with_another_s_subnet_is_not_deleted(world):
+    world.apply(hot({"net": resource("Neutron::Net")}))
+    foreign = world.make("subnet", network_id=world.ids()["net"], cidr="10.8.0.0/24", ip_version=4)
+    operation = world.run(world.engine.preview_delete("s"))
+    assert f"in use by subnet {foreign['id']}" in operation.failure.reason
+    world.remove("subnet", foreign["id"])
+    world.complete(world.engine.preview_retry("s"))
