@@ -162,6 +162,10 @@ class FleetView:
     def stranded(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Stranded]:
         return stranded(self.fleet, self._flavors(flavors), self._zone(zone))
 
+    def crowded_out(self, zone: str | None = None) -> list[str]:
+        """The flavors of which fewer fit than the free totals promise."""
+        return [row.flavor for row in self.headroom((), zone) if row.fits < row.by_totals]
+
     def drain(self, hosts: Collection[str]) -> Drain:
         return drain(self.fleet, hosts, self.holders, self.policy)
 

@@ -201,6 +201,16 @@ async def test_an_honest_ledger(stranded):
         await screen.see("13 of 10, 3 over capacity")
 
 
+async def test_an_audit_names_an_allocation_whose_consumer_is_gone(stranded):
+    cloud = stranded.behind_its_back
+    async with terminal(stranded.engine, SMALL) as screen:
+        await screen.press("2", "A")
+        await screen.see("The books add up")
+        with cloud.writing() as connection:
+            cloud.ledger.edit(connection, lambda f: f.claim({"ghost": held("cn1_numa1", 1, 1)}))
+        await screen.see(row("orphan", "ghost", "its consumer is gone"))
+
+
 async def test_headroom_and_what_is_stranded(stranded):
     async with terminal(stranded.engine, SIZE) as screen:
         await screen.press("2", "r")
@@ -208,6 +218,8 @@ async def test_headroom_and_what_is_stranded(stranded):
         await screen.press("G", "enter")
         await screen.see("✔ 1 more two-cells fits")
         await screen.press("escape")
+        await screen.press("u")
+        await screen.see(":stranded one-cell shows where")
         await screen.command("stranded one-cell")
         await screen.see(row("cn1", "13 VCPU, 32 GiB"), "one-cell does not fit")
 

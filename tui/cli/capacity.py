@@ -160,11 +160,14 @@ def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
         print_json({"stranded": found})
         return
     say_source(view)
-    if not found:
-        say("Nothing is stranded.")
-        return
-    rows = ((place(item.host, [item.cell]), amounts(item.amounts), item.reason) for item in found)
-    print_table(("WHERE", "STRANDED", "WHY"), rows)
+    some = [] if flavors else view.crowded_out(zone)
+    if found:
+        rows = ((place(one.host, [one.cell]), amounts(one.amounts), one.reason) for one in found)
+        print_table(("WHERE", "STRANDED", "WHY"), rows)
+    else:
+        say(f"Nothing is stranded{' for all flavors at once' * bool(some)}.")
+    if some:
+        say(f"Fewer fit than the totals promise of: {', '.join(some)}. Name one to see where.")
 
 
 @capacity.command()

@@ -111,10 +111,14 @@ def stranded(flavor: str, view: FleetView) -> Sheet:
     ]
     total = _amounts(*(item.amounts for item in found))
     lines = [Text(f"Free, but of no use to {by}: {total}", "warn.bold")]
+    some = [] if flavor else view.crowded_out()
     if not found:
-        lines = [verdict_line("fits", "Nothing is stranded.")]
-    if not flavor:
-        lines.append(Text(":stranded FLAVOR asks this for one flavor.", "muted"))
+        lines = [
+            verdict_line("fits", f"Nothing is stranded{' for all flavors at once' * bool(some)}.")
+        ]
+    if some:
+        lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(some)}", "warn"))
+        lines.append(Text(f":stranded {some[0]} shows where.", "muted"))
     title = f"Stranded for {flavor}" if flavor else "Stranded"
     return Sheet(title, lines, ("WHERE", "STRANDED"), entries, "enter goes to the host")
 
