@@ -124,8 +124,9 @@ class SoftwareDeployment(BuiltIn):
 
     async def delete(self, step: Step) -> None:
         # One that never completed has no id.
-        acts = step.id and "DELETE" in step.data.get("actions", ())
-        if acts and await step.call(step.cloud.read, "server", step.properties["server"]):
+        if not step.id or "DELETE" not in step.data.get("actions", ()):
+            return
+        if await step.call(step.cloud.read, "server", step.properties["server"]):
             await _run(step, "DELETE")
 
     async def suspend(self, step: Step) -> None:

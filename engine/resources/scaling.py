@@ -38,7 +38,8 @@ def _roster(size: int, earlier: Earlier | None) -> tuple[list[str], int]:
 
 
 def _rolled(expansion: Expansion, rule: Properties, earlier: Earlier, changed: bool) -> Expansion:
-    staying = sum(member.name in earlier.references for member in expansion.members)
+    in_service = earlier.references.keys() - {*earlier.failed}
+    staying = sum(member.name in in_service for member in expansion.members)
     batches, caveat = rolling(rule, staying)
     warnings: list[Fault] = [([], caveat)] if caveat and changed else []
     return replace(
@@ -145,7 +146,7 @@ def adjustment_words(policy: Properties) -> str:
     amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
     if kind == "exact_capacity":
         return f"to {amount:g}"
-    return f"{amount:+g}" + "%" * kind.startswith("percent")
+    return f"{amount:+g}%" if kind.startswith("percent") else f"{amount:+g}"
 
 
 def adjusted(size: int, policy: Properties) -> int:
@@ -158,7 +159,7 @@ def adjusted(size: int, policy: Properties) -> int:
     share = abs(size * amount) / 100
     # A share of less than one member is one member; a larger one is rounded down.
     step = max(math.ceil(share) if share < 1 else int(share), policy.get("min_adjustment_step", 0))
-    return size + step * ((amount > 0) - (amount < 0))
+    return size + (int(math.copysign(step, amount)) if amount else 0)
 
 
 class LaunchConfiguration(BuiltIn):
@@ -207,8 +208,10 @@ class InstanceGroup(BuiltIn, ContainerType):
         names, following = _roster(size, earlier)
         # Without a rolling update, a member stays as it was launched.
         kept = earlier.data.get("launched", {}) if earlier and rule is None else {}
-        sources = {name: kept.get(name, launched) for name in names}
+        sources: Properties = {name: kept.get(name, launched) for name in names}
         members = [_instance(name, source, properties) for name, source in sources.items()]
+        # Those that go are remembered too, for a rollback.
+        sources |= {name: kept[name] for name in kept if earlier and name in earlier.references}
         expansion = Expansion(members, {"members": names, "next": following, "launched": sources})
         if earlier is None or rule is None:
             return expansion

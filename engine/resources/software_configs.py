@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from ..model.errors import ResourceError
 from ..model.values import (
@@ -15,9 +16,12 @@ from ..model.values import (
 )
 from . import mime
 from .cloud_type import BuiltIn
-from .contract import Caveat, FindPeer, Properties, Prospect
+from .contract import Caveat, Fault, FindPeer, Properties, Prospect
 from .naming import values_at
 from .step import Existing, Peer, Step
+
+if TYPE_CHECKING:
+    from email.message import Message
 
 COMPONENT = "OS::Heat::SoftwareComponent"
 _NAMES = ("SoftwareConfig", "StructuredConfig", "CloudConfig", "MultipartMime")
@@ -105,6 +109,12 @@ class MultipartMime(BuiltIn):
     name = "OS::Heat::MultipartMime"
     pure = True
 
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        for name in ("filename", "subtype"):
+            for keys, value in values_at(reveal(properties), ["parts", name]):
+                if isinstance(value, str) and not value.isprintable():
+                    yield keys, f"a part's {name} is a single line of text"
+
     def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
         if prospect.action != "CREATE":
             return
@@ -122,13 +132,13 @@ class MultipartMime(BuiltIn):
         step.data["config"] = conceal(archive) if has_secret([contents, step.marked]) else archive
 
 
-def _parts(entries: list[Properties], contents: list[str]) -> Iterator[mime.Part]:
+def _parts(entries: list[Properties], contents: list[str]) -> Iterator["Message"]:
     for number, (entry, content) in enumerate(zip(entries, contents, strict=True), 1):
         filename = entry.get("filename", "")
         if entry["type"] == "text":
             subtype = entry.get("subtype") or PurePosixPath(filename).stem or "plain"
-            yield mime.Part(content, subtype, filename)
-        elif (inner := mime.parts_of(content)) is not None:
+            yield mime.part(content, subtype, filename)
+        elif inner := mime.parts_of(content):
             yield from inner
         elif content:
             raise ResourceError(f"part {number} has the type multipart, but its content is not")

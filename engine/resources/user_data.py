@@ -36,17 +36,17 @@ def for_guest(step: Step, user: str | None = None) -> str:
 def _wrapped(text: str, format: str, metadata: Value, user: str | None = None) -> str:
     if format == _RAW or (format == _SOFTWARE_CONFIG and _is_ignition(text)):
         return text
-    ours = [mime.Part(cloud_config({"user": {"name": user}}), "cloud-config")] if user else []
+    ours = [mime.part(cloud_config({"user": {"name": user}}), "cloud-config")] if user else []
     if metadata:
         # Scripts run in the order of their names.
         script = _WRITE_METADATA.format(json.dumps(metadata))
-        ours.append(mime.Part(script, "x-shellscript", "00-cfn-init-data"))
+        ours.append(mime.part(script, "x-shellscript", "00-cfn-init-data"))
     if not ours and (format == _SOFTWARE_CONFIG or not text or text.startswith("#!")):
         return text
     if format == CFNTOOLS:
-        theirs = [mime.Part(text, "x-shellscript", "cfn-userdata")]
+        theirs = [mime.part(text, "x-shellscript", "cfn-userdata")]
     else:
-        theirs = mime.parts_of(text) or [mime.Part(text)]
+        theirs = mime.parts_of(text) or [mime.part(text)]
     return mime.archive(ours + (theirs if text else []))
 
 

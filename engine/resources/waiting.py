@@ -127,7 +127,7 @@ def _is_handle(peer: Peer | None) -> bool:
     return bool(peer and peer.type in (WaitConditionHandle.name, CfnWaitConditionHandle.name))
 
 
-def _out_of_reach(guests: Guests, handle: Peer | None) -> str | None:
+def _out_of_reach(stack: str, guests: Guests, handle: Peer | None) -> str | None:
     """Why a real guest's signal would not arrive."""
     if guests.simulated:
         return None
@@ -139,7 +139,8 @@ def _out_of_reach(guests: Guests, handle: Peer | None) -> str | None:
     advice = f"give --signal-url {told}, or " if told else ""
     return (
         f"it would wait for a guest, but {handle.path} was made for {told or 'no listener'}; "
-        f"{advice}rename the handle so that it is made anew"
+        f"{advice}make it anew with `{join(['stackview', 'restart', stack, handle.path])}` "
+        "and --signal-url"
     )
 
 
@@ -158,7 +159,7 @@ class WaitCondition(BuiltIn):
         signals = f"{wanted} signals" if isinstance(wanted, int) and wanted > 1 else signals
         if not _is_handle(handle) and (handle or not isinstance(reference, Unknown)):
             yield Caveat("error", "this is not a wait condition handle of the stack", [self.handle])
-        elif why := _out_of_reach(guests, handle):
+        elif why := _out_of_reach(prospect.stack, guests, handle):
             yield Caveat("refusal", why)
         elif guests.assumed:
             yield Caveat("warning", f"assuming that this gets {signals} of success")

@@ -93,6 +93,10 @@ class Launcher:
     def signal(self, stack: StackRow, record: Record, data: Value, cloud: Cloud) -> None:
         """A running operation is handed the signal. Otherwise it is handled before this returns."""
         kind = self.types.implemented(record.type)
+        if kind and kind.waits:
+            # The one that waits at this path may be a predecessor, on its way out.
+            at_path = self.store.records(stack, record.path)
+            record = next((other for other in at_path if other.in_progress), record)
         if kind is None or not kind.schema.signal:
             raise Refused(f"{record.path} ({record.label}) takes no signals")
         if is_policy(record):

@@ -100,6 +100,7 @@ class _Request(BaseHTTPRequestHandler):
         """An address may hold a token."""
 
     def do_POST(self) -> None:
+        answer: dict[str, Value]
         try:
             self._take(self._body())
             status, answer = HTTPStatus.OK, {"accepted": True}

@@ -286,7 +286,7 @@ class Run:
                 if record.id:
                     self._referenced[record.id] = record
         r = self._referenced.get(reference)
-        return r and Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data)
+        return Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data) if r else None
 
     def amend(self, reference: str, data: dict[str, Value]) -> None:
         record = self._referenced[reference]
