@@ -21,6 +21,14 @@ def flavor_of(item: CloudObject) -> Flavor:
     )
 
 
+def too_small(flavor: CloudObject, image: CloudObject) -> str | None:
+    """What the image needs and the flavor lacks. A flavor without a disk takes the image's size."""
+    for has, unit in (("ram", "MiB of memory"), ("disk", "GB of disk")):
+        if flavor.get(has) and (needs := image.get(f"min_{has}") or 0) > flavor[has]:
+            return f"needs {needs} {unit}, and the flavor has {flavor[has]}"
+    return None
+
+
 def guest_of(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str, Any]]) -> Guest:
     """`zone` may also name a host, as `zone:host`."""
     zone, _, host = (zone or "").partition(":")

@@ -18,6 +18,7 @@ from .caveats import Caveats
 from .decision import Decision, Wanted, decide, loss_of
 from .expansion import Evaluated
 from .fit import Claim, Fitting, Freed, fit
+from .occupancy import blocked_deletion
 from .outlook import CloudOutlook
 from .recorded import Recorded, deletion_policy
 from .tree import Node, Scope
@@ -53,7 +54,8 @@ class Draft:
         self.basis = basis
         self.cloud = cloud
         self.recorded = Recorded(situation.records, types)
-        self.outlook = CloudOutlook(cloud)
+        self._ids = {record.id for record in situation.records if record.id}
+        self.outlook = CloudOutlook(cloud, self._ids)
         self.caveats = Caveats(situation.name, basis, cloud, types)
         self.scopes: dict[str, Scope] = {}
         self.warnings: list[Problem] = []
@@ -199,6 +201,7 @@ class Draft:
         for record in going:
             if policies[record.token] != "Retain":
                 self.caveats.of_record(record, "DELETE")
+        self._warn_of_blocks([r for r in going if policies[r.token] != "Retain"], changes)
         self.warnings += self.caveats.warnings
         self._refusals += self.caveats.refusals
         revision = self.cloud.capacity_revision()
@@ -206,6 +209,8 @@ class Draft:
         for index, change in enumerate(changes):
             if change.action != "delete" and (spot := fitting.spots.get(change.resource)):
                 place = guests.describe_place(spot.host, spot.cells)
+                if not self.cloud.simulated:
+                    place = f"room on {place}"  # Nova makes its own choice.
                 moved = change.note and change.note != place and spot.cells
                 changes[index] = replace(
                     change, note=f"{change.note} → {place}" if moved else place
@@ -236,6 +241,20 @@ class Draft:
             tuple(self._refusals),
             basis,
         )
+
+    def _warn_of_blocks(self, deleted: Sequence[Record], changes: Sequence[Change]) -> None:
+        updated = {change.resource for change in changes if change.action == "update"}
+        changing = (
+            record
+            for record in self.situation.records
+            if record.path in updated or any(is_within(record.path, p) for p in self._deferred)
+        )
+        moving = {record.id or "" for record in (*deleted, *changing)} if deleted else set()
+        # What was cut short may have left objects whose ids were never recorded.
+        for record in deleted if all(r.built for r in deleted) else ():
+            if (kind := self._types.implemented(record.type)) and not record.external:
+                existing = existing_of(record, self.situation.name, self.cloud)
+                self.warnings += blocked_deletion(kind, existing, self._ids, moving)
 
     def _going(self) -> list[Record]:
         undoes = self.basis.undoes

@@ -111,6 +111,7 @@ class _Walk:
         ]
         if decision.action != "keep" and node.path not in self._basis.adopted:
             problems += self._missing_names(node, inputs, decision)
+            problems += self._obstacles(node, inputs, decision)
         self._foresee(node, inputs, record, decision)
         self._tree.report(problems, node.scope)
         index = draft.add(node, inputs, record, decision)
@@ -149,6 +150,17 @@ class _Walk:
         if decision.action == "update":
             in_play = {name: value for name, value in in_play.items() if name in decision.changed}
         return list(self._draft.outlook.missing_names(node, in_play))
+
+    def _obstacles(self, node: Node, inputs: Evaluated, decision: Decision) -> list[Problem]:
+        assert node.kind
+        # An attempt that was cut short may have made objects that no record names yet.
+        unsure = any(record.cut_short for record in self._draft.recorded.at(node.path))
+        undoing = self._basis.undoes is not None
+        if unsure or undoing or node.kind.pure or node.spec.external_id is not None:
+            return []
+        before = decision.before if decision.action == "update" else None
+        faults = node.kind.obstacles(reveal(inputs.properties), before, self._draft.outlook)
+        return [node.spec.locate(keys).problem(why) for keys, why in faults]
 
     def _foresee(
         self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from ..clouds import ASSUMED, CloudObject
-from ..model.plan import Observation
+from ..clouds import ASSUMED, Cloud, CloudObject
 from ..model.values import Value, has_unknown, reveal
-from .cloud_type import BuiltIn, CloudType
+from .cloud_type import CloudType
 from .contract import Consequence, Fault, Need, Outlook, Properties
+from .link import Ends, Link
 from .step import Existing, Step
+from .zones import assumes_zone
 
 _SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
 
@@ -16,6 +17,7 @@ _SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "b
 class Volume(CloudType):
     name = "OS::Cinder::Volume"
     kind = "volume"
+    zone_property = "availability_zone"
     unsupported = ("scheduler_hints",)
     sent = (
         *("name", "description", "metadata", "size", "availability_zone", "volume_type"),
@@ -59,6 +61,8 @@ class Volume(CloudType):
                 size = (source or {}).get("size")
         if not isinstance(size, int) or has_unknown(zone):
             return Need({"volumes": 1}, unknown="its size or zone is not known yet")
+        if assumes_zone(zone, outlook):
+            return Need({"volumes": 1, "gigabytes": size}, unknown="its zone is assumed")
         return Need({"volumes": 1, "gigabytes": size}, volumes=[(size, zone)])
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
@@ -107,17 +111,11 @@ class Volume(CloudType):
             step.report(f"kept as backup {backup['id']}")
 
 
-class VolumeAttachment(BuiltIn):
-    """It is no object of its own. Its data lists each server and volume that it may have joined."""
-
+class VolumeAttachment(Link):
     name = "OS::Cinder::VolumeAttachment"
     names = {"instance_uuid": "server"}
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        return Consequence(effects=("downtime",))
-
-    def replacement(self, before: Properties, after: Properties) -> Consequence:
-        return Consequence(True, ("downtime",))
+    when_absent = "the volume is not attached"
+    when_present = "the volume is already attached to this server"
 
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["volume_id"], str):
@@ -126,56 +124,37 @@ class VolumeAttachment(BuiltIn):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(properties.get("mountpoint", ""))
 
-    def observe(self, existing: Existing) -> Observation:
-        if any(_attached(existing, *pair) for pair in _pairs(existing)):
-            return Observation("sound")
-        return Observation("absent", reason="the volume is not attached")
+    def ends(self, existing: Existing) -> Ends:
+        given = existing.properties
+        return {
+            "server": existing.id_of("server", given["instance_uuid"]),
+            "volume": existing.id_of("volume", given["volume_id"]),
+            "device": given.get("mountpoint"),
+        }
 
-    async def create(self, step: Step) -> None:
-        server = await step.call(step.id_of, "server", step.properties["instance_uuid"])
-        volume = await step.call(step.id_of, "volume", step.properties["volume_id"])
-        pair, pairs = [server, volume], step.data.setdefault("pairs", [])
-        attached = await step.call(_attached, step, server, volume)
-        if attached and pair in pairs:
-            return
-        # An attachment that was there before is not ours to undo, and the cloud will refuse.
-        if not attached and pair not in pairs:
-            pairs.append(pair)
-            await step.save()
-        device = step.properties.get("mountpoint")
-        await step.act("server", server, "attach_volume", volume_id=volume, device=device)
-        await step.settled("volume", volume)
+    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
+        volume = cloud.read("volume", ends["volume"]) or {"attachments": ()}
+        if any(entry["server_id"] == ends["server"] for entry in volume["attachments"]):
+            return True
+        server = cloud.read("server", ends["server"]) or {}
+        return None if volume.get(ASSUMED) or server.get(ASSUMED) else False
 
-    async def update(self, step: Step) -> None:
-        await self.delete(step)
-        await self.create(step)
+    def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
+        return ends["volume"] == other["volume"] or bool(ends["server"] == other["server"])
 
-    async def delete(self, step: Step) -> None:
-        for server, volume in await step.call(_pairs, step):
-            if await step.call(_attached, step, server, volume):
-                await step.call(
-                    step.cloud.act, "server", server, "detach_volume", {"volume_id": volume}
-                )
-                await step.settled("volume", volume)
-        step.data["pairs"] = []
+    async def join(self, step: Step, ends: Ends) -> None:
+        # An attempt that was cut short may have left it on its way.
+        await step.settled("volume", ends["volume"])
+        if not await step.call(self.is_joined, step.cloud, ends):
+            volume, device = ends["volume"], ends["device"]
+            await step.act(
+                "server", ends["server"], "attach_volume", volume_id=volume, device=device
+            )
 
-    async def release(self, step: Step, successor: Properties) -> bool:
-        await self.delete(step)
-        return True
+    async def settle(self, step: Step, ends: Ends) -> None:
+        await step.settled("volume", ends["volume"])
 
-    async def restore(self, step: Step) -> None:
-        await self.create(step)
-
-
-def _pairs(existing: Existing) -> list[list[str]]:
-    if "pairs" in existing.data or not existing.id:
-        return list(existing.data.get("pairs", []))
-    # It was adopted from Heat, which keeps no such list.
-    return [[existing.properties["instance_uuid"], existing.properties["volume_id"]]]
-
-
-def _attached(existing: Existing, server: str, volume: str) -> bool:
-    item = existing.cloud.read("volume", volume)
-    if item and item.get(ASSUMED):
-        return [server, volume] in existing.data.get("pairs", [])
-    return bool(item and any(entry["server_id"] == server for entry in item["attachments"]))
+    async def part(self, step: Step, ends: Ends) -> None:
+        arguments = {"volume_id": ends["volume"]}
+        await step.call(step.cloud.act, "server", ends["server"], "detach_volume", arguments)
+        await step.settled("volume", ends["volume"])

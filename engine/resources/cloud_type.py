@@ -9,7 +9,7 @@ from ..model.plan import Observation
 from ..model.values import Value
 from .catalog import schema_of
 from .contract import Need, Outlook, Properties, ResourceType
-from .naming import with_ids
+from .naming import noun_of, with_ids
 from .step import Existing, Step, is_broken
 
 
@@ -40,6 +40,13 @@ class CloudType(BuiltIn):
     attribute_fields: Mapping[str, str] = {}
     # Attribute to the properties that it follows, besides the one of its own name.
     attribute_sources: Mapping[str, Sequence[str]] = {}
+
+    @property
+    def noun(self) -> str:
+        return noun_of(self.kind)
+
+    def own(self, existing: Existing) -> CloudObject | None:
+        return existing.own_object(self.kind)
 
     def unsettled(self, changed: Collection[str]) -> Collection[str]:
         if "value_specs" in changed:
@@ -78,7 +85,7 @@ class CloudType(BuiltIn):
         return item["id"] if item else None
 
     def observe(self, existing: Existing) -> Observation:
-        item = existing.own_object(self.kind)
+        item = self.own(existing)
         if item is None:
             return Observation("absent", reason="it is gone from the cloud")
         if is_broken(item) or str(item.get("status")).lower() in ("deleting", "deleted"):
@@ -108,7 +115,7 @@ class CloudType(BuiltIn):
         return bool(wanted == actual or not (wanted or actual))
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
-        item = existing.own_object(self.kind)
+        item = self.own(existing)
         if item is None:
             raise CloudError(f"{self.kind} {existing.id} does not exist")
         fields = self.attribute_fields
@@ -119,9 +126,11 @@ class CloudType(BuiltIn):
         """The attributes that are more than a field."""
         return {}
 
+    async def make(self, step: Step) -> CloudObject:
+        return await step.make(self.kind, await step.call(self.creation_fields, step))
+
     async def create(self, step: Step) -> None:
-        item = await step.make(self.kind, await step.call(self.creation_fields, step))
-        await step.settled(self.kind, item)
+        await step.settled(self.kind, await self.make(step))
 
     async def update(self, step: Step) -> None:
         assert step.id
@@ -133,5 +142,5 @@ class CloudType(BuiltIn):
         await step.settled(self.kind, item)
 
     async def delete(self, step: Step) -> None:
-        if item := await step.call(step.own_object, self.kind):
+        if item := await step.call(self.own, step):
             await step.remove(self.kind, item["id"])

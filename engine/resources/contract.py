@@ -49,6 +49,15 @@ class Need:
 class Outlook(Protocol):
     """The cloud as a preview sees it."""
 
+    @property
+    def cloud(self) -> Cloud: ...
+
+    def owns(self, id: str) -> bool:
+        """Whether a resource of this stack has this id now."""
+
+    def provided(self, kind: str, name: Value) -> Properties | None:
+        """The properties of the resource of this plan that makes or changes the named object."""
+
     def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
         """None if the value is unknown, or names what does not exist yet."""
 
@@ -105,6 +114,8 @@ class ResourceType:
     unsupported: Sequence[str] = ()
     # Dotted paths of properties that name a cloud's object, where the schema does not say so.
     names: Mapping[str, str] = {}
+    # The property that names an availability zone.
+    zone_property: str | None = None
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         """Rules that span several properties. Secrets are still marked here."""
@@ -133,6 +144,12 @@ class ResourceType:
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         """The effects of a replacement, apart from the loss of the predecessor's data."""
         return Consequence(replace=True)
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        """What in the cloud is sure to make a creation fail or, given `before`, an update."""
+        return ()
 
     def keeps_data(self, properties: Properties) -> bool:
         """Whether deleting the resource loses data."""
@@ -165,7 +182,7 @@ class ResourceType:
         """Whether `observe` would notice that this property differs."""
         return False
 
-    # The next three may block on the cloud, and only read.
+    # The next four may block on the cloud, and only read.
 
     def locate(self, cloud: Cloud, external_id: str) -> str | None:
         """The id of the object that an `external_id` names, if it exists."""
@@ -174,6 +191,10 @@ class ResourceType:
     def observe(self, existing: Existing) -> Observation:
         """Its health, and the properties in which the cloud differs from the record."""
         return Observation("sound" if existing.id else "absent")
+
+    def occupants(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+        """What keeps it from being deleted: each in words, with its id and those of its owners."""
+        return ()
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
         """Those that `foresee` does not give. Wrap a generated secret in `Secret`."""

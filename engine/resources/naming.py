@@ -9,7 +9,17 @@ from .contract import Properties, ResourceType
 
 Keys = tuple[object, ...]
 
-_KINDS = {"cinder.vtype": "volume_type", "nova.network": "network"}
+_KINDS = {
+    "cinder.vtype": "volume_type",
+    "nova.network": "network",
+    "octavia.availabilityzone": "loadbalancer_zone",
+    "octavia.flavor": "loadbalancer_flavor",
+}
+_NOUNS = {"floatingip": "floating IP", "keypair": "key pair", "loadbalancer": "load balancer"}
+
+
+def noun_of(kind: str) -> str:
+    return " ".join(_NOUNS.get(word, word) for word in kind.split("_"))
 
 
 def kind_of_lookup(lookup: str) -> str:

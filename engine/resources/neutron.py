@@ -1,13 +1,15 @@
 """Networks, subnets and ports."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import ip_network
 from typing import Any
 
 from ..clouds import CloudObject
+from ..model.errors import CloudError
 from ..model.values import Unknown, Value, has_unknown, reveal
+from . import floating
 from .cloud_type import CloudType
-from .contract import Consequence, Fault, Properties
+from .contract import Consequence, Fault, Outlook, Properties
 from .step import Existing, Step
 
 
@@ -16,18 +18,90 @@ def entries(value: Value) -> list[Properties]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
+def is_internal(network: Value, outlook: Outlook) -> bool:
+    """Whether a network is known not to be an external one."""
+    if planned := outlook.planned(network):
+        specs = planned.get("value_specs", {})
+        if "admin_state_up" not in planned or has_unknown(specs):
+            return False
+        return not (planned.get("router_external") or specs.get("router:external"))
+    item = outlook.find("network", network)
+    return bool(item and not item.get("router:external"))
+
+
+def interface_id(router: str, key: str, id: str) -> str:
+    """Heat's id for a router's interface, which is given by a `subnet_id` or a `port_id`."""
+    return f"{router}:{key}={id}"
+
+
+def _occupants(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequence[str]]]:
+    for port in ports:
+        # Neutron clears its own away.
+        if port["device_owner"] in ("network:dhcp", "network:distributed"):
+            continue
+        device = port["device_id"]
+        ids = [port["id"], device.removeprefix("lb-"), f"{device}:{port['network_id']}"]
+        ids += (interface_id(device, "subnet_id", ip["subnet_id"]) for ip in port["fixed_ips"])
+        owner = f" ({port['device_owner']} {device})" if device else ""
+        yield f"port {port['id']}{owner}", ids
+
+
 class Net(CloudType):
     name = "OS::Neutron::Net"
     kind = "network"
     quota = "networks"
-    unsupported = ("dhcp_agent_ids",)
-    sent = (
+    unsupported: Sequence[str] = ("dhcp_agent_ids",)
+    sent: Sequence[str] = (
         *("name", "admin_state_up", "availability_zone_hints", "dns_domain"),
         *("port_security_enabled", "qos_policy", "shared", "tags", "tenant_id"),
     )
     renamed = {"qos_policy": "qos_policy_id"}
     blanks = {"tags": [], "dns_domain": "", "qos_policy": None, "port_security_enabled": True}
     attribute_sources = {"qos_policy_id": ["qos_policy"]}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == "admin_state_up" and after[name] is not True:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def occupants(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+        return _occupants(existing.cloud.search("port", network_id=str(existing.id)))
+
+
+class ProviderNet(Net):
+    name = "OS::Neutron::ProviderNet"
+    segment = ("network_type", "physical_network", "segmentation_id")
+    unsupported = ()
+    sent = (*(name for name in Net.sent if name != "qos_policy"), *segment, "router_external")
+    renamed = {name: f"provider:{name}" for name in segment} | {
+        "router_external": "router:external"
+    }
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == "availability_zone_hints":
+            return Consequence(refusal="Neutron cannot change the zone hints of a network")
+        if name in self.segment:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if {*self.holds(before)} & {*self.holds(after)}:
+            return Consequence(
+                refusal="its replacement needs its segment; remove it in an update of its own first"
+            )
+        return Consequence(True)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        parts = [properties.get(name) for name in self.segment]
+        if not has_unknown(parts) and (parts[0] == "flat" or parts[2]):
+            yield f"the segment {' '.join(str(part) for part in parts if part)}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return " ".join(str(properties[name]) for name in self.segment if properties.get(name))
+
+    def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
+        # Heat takes the segmentation id as text, and Neutron gives a number.
+        return str(wanted) == str(actual) or super().agrees(name, wanted, actual)
 
 
 class Subnet(CloudType):
@@ -61,6 +135,29 @@ class Subnet(CloudType):
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["network"], str) and isinstance(properties.get("cidr"), str):
             yield f"the range {properties['cidr']} on network {properties['network']}"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        network, cidr = outlook.find("network", properties["network"]), properties.get("cidr")
+        if before is None and network and cidr and isinstance(cidr, str):
+            block = ip_network(cidr, strict=False)
+            for other in outlook.cloud.search("subnet", network_id=network["id"]):
+                taken = ip_network(other["cidr"])
+                overlaps = taken.version == block.version and taken.overlaps(block)
+                if overlaps and not outlook.owns(other["id"]):
+                    yield ["cidr"], f"it overlaps subnet {other['id']} on the same network"
+
+    def occupants(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+        item = self.own(existing)
+        # Neutron takes back the addresses that hosts work out for themselves.
+        if not item or item.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
+            return ()
+        return _occupants(
+            port
+            for port in existing.cloud.search("port", network_id=item["network_id"])
+            if any(entry["subnet_id"] == item["id"] for entry in port["fixed_ips"])
+        )
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes.get("cidr")) or "")
@@ -100,6 +197,10 @@ class Port(CloudType):
         "security_groups": ["port_security_enabled"],
         "status": ["admin_state_up", "device_id"],
     }
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        if reveal(properties["replacement_policy"]) == "REPLACE_ALWAYS":
+            yield ["replacement_policy"], "stackview does not replace a port that has not changed"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in ("fixed_ips", "no_fixed_ips"):
@@ -176,6 +277,7 @@ class Port(CloudType):
         if not step.id or not _addresses(step.properties) & _addresses(successor):
             return False
         if await step.call(step.own_object, "port"):
+            await floating.lift(step, [step.id])
             await step.call(step.cloud.update, "port", step.id, {"fixed_ips": []})
         return True
 
@@ -183,6 +285,18 @@ class Port(CloudType):
         assert step.id
         wishes = await step.call(self._wishes, step)
         await step.call(step.cloud.update, "port", step.id, {"fixed_ips": wishes})
+        await floating.put_back(step)
+
+    async def update(self, step: Step) -> None:
+        # Neutron does not change the addresses of a port that a floating IP leads to.
+        if step.changed & {"fixed_ips", "no_fixed_ips"}:
+            await floating.lift(step, [str(step.id)])
+        try:
+            await super().update(step)
+        except CloudError:
+            await floating.put_back(step)
+            raise
+        await floating.put_back(step)
 
     def _wishes(self, existing: Existing) -> list[dict[str, str]]:
         """What it asks for or, if it leaves that open, an address on the network's first subnet."""

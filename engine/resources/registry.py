@@ -24,6 +24,15 @@ _FAMILIES: dict[str, str | tuple[str, ...]] = {
     "nesting": "AWS::CloudFormation::Stack",
     "neutron": "OS::Neutron::",
     "nova": "OS::Nova::",
+    "ec2": "AWS::EC2::",
+    "floating_ips": ("OS::Neutron::FloatingIP", "OS::Nova::FloatingIP", "AWS::EC2::EIP"),
+    "keypair": "OS::Nova::KeyPair",
+    "keystone": "OS::Keystone::",
+    "nova_admin": ("OS::Nova::Flavor", "OS::Nova::HostAggregate"),
+    "octavia": "OS::Octavia::",
+    "routers": ("OS::Neutron::Router", "OS::Neutron::ExtraRoute"),
+    "security_groups": "OS::Neutron::SecurityGroup",
+    "swift": "OS::Swift::",
 }
 
 # Heat lets a template name any attribute of these, and of the types that are templates.

@@ -256,12 +256,7 @@ class Converging:
 
         async def work(step: Step) -> None:
             for other in others:
-                if (
-                    other.built
-                    and not other.released
-                    and other.type == record.type
-                    and not other.external
-                ):
+                if other.built and other.type == record.type and not other.external:
                     await self._release(wanted.kind, other, step)
             if updating:
                 await self._update(node, wanted, record, decision, step)
@@ -284,10 +279,11 @@ class Converging:
         if kind.pure:
             return
         # Recorded first, so that a kill in the middle still leads to a restore.
-        holder.released = True
+        # For the same reason it is asked again when it seems to have let go already.
+        earlier, holder.released = holder.released, True
         step = self._run.step(holder)
         await self._run.save(step)
-        holder.released = await kind.release(step, successor.properties)
+        holder.released = await kind.release(step, successor.properties) or earlier
         await self._run.save(step)
 
     async def _read(self, kind: ResourceType, step: Step) -> dict[str, Value]:

@@ -80,6 +80,8 @@ class Books:
         self, kind: str, fields: Mapping[str, Any], token: str | None = None, declared: bool = False
     ) -> CloudObject:
         item = {"id": str(uuid.uuid4()), "name": "", **fields, "kind": kind}
+        if "id" in fields and self.connection.scalar(_FIELDS.where(objects.c.id == item["id"])):
+            raise CloudError(f"{title(item)} already exists, or its id is taken")
         if not declared:
             self.start_building(item)
         row = {"id": item["id"], "kind": kind, "name": item["name"], "fields": json.dumps(item)}
@@ -112,6 +114,12 @@ class Books:
             more = f" and {len(holders) - 3} more" if len(holders) > 3 else ""
             names = ", ".join(map(title, holders[:3]))
             raise CloudError(f"{title(item)} is in use by {names}{more}")
+
+    def refuse_namesake(self, item: CloudObject, *scope: str) -> None:
+        """`scope` names the fields within which a name must be unique."""
+        for other in self.named(item["kind"], item["name"]):
+            if other["id"] != item["id"] and all(other[field] == item[field] for field in scope):
+                raise CloudError(f"{title(other)} already exists")
 
     def quotas(self) -> dict[str, Quota]:
         limits = self.settings["quotas"]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
@@ -26,6 +26,9 @@ from .tables import objects
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
+
+_ZONE = "availability_zone"
+_RESERVED = ("id", "declared", ASSUMED)
 
 
 class Transactions(Protocol):
@@ -109,6 +112,8 @@ class LocalCloud:
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
         with self._read() as books:
+            if kind in ("host", _ZONE) and _in_fleet(books, kind, name_or_id):
+                return {"id": name_or_id, "name": name_or_id}
             item = books.get(kind, name_or_id)
             found = [item] if item else books.named(kind, name_or_id)
             if len(found) > 1:
@@ -125,6 +130,9 @@ class LocalCloud:
 
     def search(self, kind: str, **fields: str) -> list[CloudObject]:
         with self._read() as books:
+            if kind == "host":
+                hosts = self.ledger.snapshot(books.connection).layout.hosts
+                return [{"id": name, "name": name} for name in hosts]
             target = next((value for key, value in fields.items() if key.endswith("_id")), None)
             items = books.using(kind, target) if target else books.all(kind)
             return [_view(books, item) for item in items if fields.items() <= item.items()]
@@ -134,11 +142,13 @@ class LocalCloud:
     ) -> CloudObject:
         rules = kind_named(kind)
         with self._write("create", kind, None, fields.get("name", "")) as books:
-            given = {key: value for key, value in fields.items() if key not in ("id", ASSUMED)}
-            item = books.add(kind, deepcopy({**rules.defaults, **given}), token)
-            rules.create(books, item, spot)
-            books.save(item)
-            return _view(books, item)
+            given = {key: value for key, value in fields.items() if key not in _RESERVED}
+            if id := rules.id_for(kind, fields):
+                given["id"] = id
+            zone = given.get(_ZONE) if kind in ("server", "volume") else None
+            if zone and self._assuming and not _in_fleet(books, _ZONE, zone):
+                given["zone_assumed"] = True
+            return _view(books, rules.add(books, kind, given, token, spot))
 
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
         with self._write("update", kind, id) as books:
@@ -215,11 +225,20 @@ class LocalCloud:
         return found
 
 
+def _in_fleet(books: Books, kind: str, name: str) -> bool:
+    """Whether there is such a host or zone. A zone may go on to name a host, as `zone:host`."""
+    fleet = books.ledger.snapshot(books.connection)
+    if kind == "host":
+        return name in fleet.layout.hosts
+    named = {provider.zone for provider in fleet.providers.values()}
+    return name.partition(":")[0] in {"", *named, *zones(fleet)}
+
+
 def _view(books: Books, item: CloudObject) -> CloudObject:
     if item.get(ASSUMED):
         return item
     rules = kind_named(item["kind"])
     view = {**item, **rules.derived(books, item)}
     if view.pop("ready_at", 0) > time.time():
-        view["status"] = rules.building_status
+        view[rules.status_field] = rules.building_status
     return view

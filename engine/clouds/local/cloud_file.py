@@ -17,7 +17,21 @@ from . import defaults
 
 _Entry = TypeVar("_Entry")
 QuotaName = Literal[
-    "instances", "cores", "ram", "volumes", "gigabytes", "networks", "subnets", "ports"
+    "instances",
+    "cores",
+    "ram",
+    "key_pairs",
+    "server_groups",
+    "volumes",
+    "gigabytes",
+    "networks",
+    "subnets",
+    "ports",
+    "routers",
+    "floating_ips",
+    "security_groups",
+    "security_group_rules",
+    "load_balancers",
 ]
 
 
@@ -65,6 +79,8 @@ class SubnetEntry(Entry):
 
 class NetworkEntry(Entry):
     external: bool = False
+    # Whether floating IPs reach its subnets without a router of the stack's own.
+    routed: bool = True
     subnets: Named[SubnetEntry] = {}
 
 
@@ -87,6 +103,10 @@ class Sections(Section):
     security_groups: Named[Entry]
     volume_types: Named[Entry]
     networks: Named[NetworkEntry]
+    projects: Named[Entry]
+    roles: Named[Entry]
+    users: Named[Entry] = {}
+    groups: Named[Entry] = {}
     quotas: dict[QuotaName, Annotated[int, Field(ge=-1)]] = {}
     policy: Literal["spread", "pack"] = "spread"
     latency: Annotated[float, Field(ge=0, le=3600)] = 0

@@ -17,7 +17,8 @@ from .kind import PROJECT, Kind
 def bare_guest(server: CloudObject) -> Guest:
     """What a server asks of a host, leaving other servers aside."""
     flavor = guests.flavor_of(server["flavor"])
-    return guests.guest_of(flavor, server["requested_zone"], server["block_device_mapping_v2"])
+    zone = None if server.get("zone_assumed") else server["requested_zone"]
+    return guests.guest_of(flavor, zone, server["block_device_mapping_v2"])
 
 
 def _guest(books: Books, server: CloudObject) -> Guest:
@@ -54,20 +55,16 @@ def _place(books: Books, server: CloudObject, spot: Spot | None) -> None:
         raise CloudError(f"no valid host: {placed.summary}")
     books.ledger.claim(books.connection, {server["id"]: placed.allocation})
     server |= {"host": placed.host, "cells": list(placed.cells)}
+    if not server.get("zone_assumed"):
+        server["availability_zone"] = scheduler.fleet.layout.hosts[placed.host].zone
 
 
 def _check_image(books: Books, server: CloudObject) -> None:
     if not server["image"]:
         return
     image, flavor = books.need("image", server["image"]["id"]), server["flavor"]
-    for needs, has, unit in (
-        ("min_ram", "ram", "MiB of memory"),
-        ("min_disk", "disk", "GB of disk"),
-    ):
-        if flavor.get(has) and image.get(needs, 0) > flavor[has]:
-            raise CloudError(
-                f"{title(image)} needs {image[needs]} {unit}, more than {flavor['name']} has"
-            )
+    if shortfall := guests.too_small(flavor, image):
+        raise CloudError(f"{title(image)} {shortfall}")
 
 
 def _default_networks(books: Books) -> list[dict[str, str]]:
@@ -122,7 +119,8 @@ class Server(Kind):
         books.start_building(item)
 
     def do_rebuild(self, books: Books, item: CloudObject, image_id: str, **_: Any) -> None:
-        item["image"] = {"id": image_id}
+        if item["image"]:
+            item["image"] = {"id": image_id}
         _check_image(books, item)
         books.start_building(item)
 
@@ -156,8 +154,14 @@ class Server(Kind):
         devices.unplug_all(books, item)
         books.ledger.claim(books.connection, {item["id"]: {}})
 
+    def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
+        return {"os-extended-volumes:volumes_attached": [{"id": v["id"]} for v in item["volumes"]]}
+
 
 class ServerGroup(Kind):
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        books.charge(item, server_groups=1)
+
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         return {"members": [server["id"] for server in books.using("server", item["id"])]}
 

@@ -40,6 +40,8 @@ SECTIONS: dict[str, Any] = {
     "keypairs": {"default": {}},
     "security_groups": {"default": {}},
     "volume_types": {"__DEFAULT__": {}},
+    "projects": {"local": {"id": "local"}},
+    "roles": {"admin": {}, "member": {}, "reader": {}},
     "networks": {
         "public": {"external": True, "subnets": {"public-subnet": {"cidr": "203.0.113.0/24"}}},
         "private": {"subnets": {"private-subnet": {"cidr": "10.0.0.0/24"}}},

@@ -85,20 +85,16 @@ def detach_volume(books: Books, server: CloudObject, volume_id: str) -> CloudObj
 def attach_block_device(books: Books, server: CloudObject, mapping: Mapping[str, Any]) -> None:
     if mapping["destination_type"] != "volume":
         return
-    volume_id = mapping["uuid"]
+    volume_id = mapping.get("uuid", "")
     if mapping["source_type"] != "volume":
-        source = {"image": "imageRef", "snapshot": "snapshot_id"}[mapping["source_type"]]
-        fields = {**VOLUME.defaults, source: mapping["uuid"]}
-        if mapping.get("volume_size"):
-            fields["size"] = mapping["volume_size"]
-        elif source == "imageRef":
-            raise CloudError("a volume made from an image needs a volume_size")
-        volume = books.add(
-            "volume", fields | {"volume_type": mapping.get("volume_type") or fields["volume_type"]}
-        )
-        VOLUME.create(books, volume, None)
-        books.save(volume)
-        volume_id = volume["id"]
+        source = {"image": "imageRef", "snapshot": "snapshot_id"}.get(mapping["source_type"])
+        given = {"size": mapping.get("volume_size"), "volume_type": mapping.get("volume_type")}
+        fields = {
+            name: value for name, value in (given | {source or "": volume_id}).items() if value
+        }
+        if "size" not in fields and source != "snapshot_id":
+            raise CloudError("a volume that is not made from a snapshot needs a volume_size")
+        volume_id = VOLUME.add(books, "volume", fields)["id"]
     boot = mapping.get("boot_index") == 0
     if boot and books.need("volume", volume_id)["bootable"] != "true":
         raise CloudError(f"{title(books.need('volume', volume_id))} is not bootable")

@@ -1,6 +1,8 @@
 """How one kind of object behaves in the local cloud."""
 
+import uuid
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 from ...model.errors import CloudError
@@ -17,7 +19,26 @@ class Kind:
     defaults: Mapping[str, Any] = {}
     # Kinds whose objects keep one of these from being deleted.
     held_by: tuple[str, ...] = ()
+    status_field = "status"
     building_status = "BUILD"
+
+    def id_for(self, kind: str, fields: Mapping[str, Any]) -> str | None:
+        """The id of a new object, unless any will do."""
+        return None
+
+    def add(
+        self,
+        books: Books,
+        kind: str,
+        fields: Mapping[str, Any],
+        token: str | None = None,
+        spot: Spot | None = None,
+    ) -> CloudObject:
+        declared = bool(fields.get("declared"))
+        item = books.add(kind, deepcopy({**self.defaults, **fields}), token, declared)
+        self.create(books, item, spot)
+        books.save(item)
+        return item
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
         """Complete the new `item` in place, or refuse it."""
@@ -40,3 +61,13 @@ class Kind:
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         """Fields that follow from other objects."""
         return {}
+
+
+class KnownByName(Kind):
+    """Its service knows it by its name alone. The id follows from the name, without showing it."""
+
+    def id_for(self, kind: str, fields: Mapping[str, Any]) -> str | None:
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{fields['name']}"))
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        books.refuse_namesake(item)

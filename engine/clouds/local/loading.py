@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Iterator
-from copy import deepcopy
 from ipaddress import ip_network
 from typing import Any
 
@@ -13,8 +12,14 @@ from ...placement import Fleet
 from ..contract import CloudObject
 from .books import Books, title
 from .cloud_file import CloudFile, Entry, describe_cloud
+from .compute_admin import AGGREGATE
 from .kinds import kind_named
 from .tables import objects
+
+_LISTED_KINDS = (
+    *("flavor", "image", "keypair", "security_group", "volume_type"),
+    *("project", "role", "user", "group"),
+)
 
 
 def load(books: Books, described: CloudFile | None) -> None:
@@ -26,6 +31,7 @@ def load(books: Books, described: CloudFile | None) -> None:
     # Quotas apply to what is created from here on, not to the file's own objects.
     books.set("quotas", {})
     problems = [*_replace_fleet(books, described), *_replace_objects(books, described)]
+    problems += () if problems else _restore_zones(books, described)
     if problems:
         raise InvalidInput(problems)
     books.set("quotas", {name: limit for name, limit in sections.quotas.items() if limit >= 0})
@@ -63,16 +69,27 @@ def _replace_fleet(books: Books, described: CloudFile) -> list[Problem]:
     ]
 
 
+def _restore_zones(books: Books, described: CloudFile) -> Iterator[Problem]:
+    for aggregate in books.all("aggregate"):
+        aggregate["zoned"] = []
+        try:
+            AGGREGATE.give_zone(books, aggregate)
+            books.save(aggregate)
+        except CloudError as error:
+            yield described.locate(["providers"]).problem(str(error))
+
+
 def _declared(described: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
     """Each object with its keys in the file. Ids follow from names, so a reload keeps them."""
 
     def item(kind: str, name: str, entry: Entry, scope: str = "", **more: Any) -> CloudObject:
         id = entry.id or str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{scope}{name}"))
-        fields = entry.model_dump(exclude={"external", "subnets"})
-        return {**fields, **more, "kind": kind, "name": name, "id": id}
+        fields = entry.model_dump(exclude={"external", "routed", "subnets"})
+        return {**fields, **more, "kind": kind, "name": name, "id": id, "declared": True}
 
     sections = described.sections
-    for kind in ("flavor", "image", "keypair", "security_group", "volume_type"):
+    yield [], item("domain", "Default", Entry(id="default"))
+    for kind in _LISTED_KINDS:
         for name, entry in getattr(sections, f"{kind}s").items():
             yield [f"{kind}s", name], item(kind, name, entry)
     for name, entry in sections.networks.items():
@@ -82,6 +99,7 @@ def _declared(described: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
         for subnet_name, subnet in entry.subnets.items():
             version = ip_network(subnet.cidr).version
             more = {"network_id": network["id"], "ip_version": version}
+            more["routed"] = entry.routed and not entry.external
             keys = ["networks", name, "subnets", subnet_name]
             yield keys, item("subnet", subnet_name, subnet, f"{name}:", **more)
 
@@ -110,12 +128,9 @@ def _replace_objects(books: Books, described: CloudFile) -> Iterator[Problem]:
                 f"the file drops or changes what is in use: {error}"
             )
     for keys, fields in wanted.values():
-        rules = kind_named(fields["kind"])
         try:
             if books.connection.scalar(select(objects.c.id).where(objects.c.id == fields["id"])):
                 raise CloudError(f"the id {fields['id']} is taken")
-            added = books.add(fields["kind"], deepcopy({**rules.defaults, **fields}), declared=True)
-            rules.create(books, added, None)
-            books.save(added)
+            kind_named(fields["kind"]).add(books, fields["kind"], fields)
         except CloudError as error:
             yield described.locate(keys).problem(str(error))

@@ -25,7 +25,8 @@ def _claim_space(books: Books, volume: CloudObject, spot: Spot | None) -> None:
         return
     if held:
         raise CloudError(f"{next(iter(held))} has no room for {volume['size']} GB")
-    placed = scheduler.place_volume(volume["size"], volume["availability_zone"])
+    zone = None if volume.get("zone_assumed") else volume["availability_zone"]
+    placed = scheduler.place_volume(volume["size"], zone)
     if isinstance(placed, NoHost):
         raise CloudError(f"no storage has room: {placed.summary}")
     if placed:
@@ -48,6 +49,8 @@ class Volume(Kind):
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
         bootable = bool(item.get("imageRef") and books.need("image", item["imageRef"]))
+        if bootable:
+            item["volume_image_metadata"] = {"image_id": item["imageRef"]}
         for field, kind in (
             ("source_volid", "volume"),
             ("snapshot_id", "snapshot"),
@@ -59,6 +62,7 @@ class Volume(Kind):
                 if item["size"] < source.get("size", 1):
                     raise CloudError(f"{item['size']} GB is smaller than {title(source)}")
                 bootable = source.get("bootable", "true") == "true"
+                item["volume_image_metadata"] = source.get("volume_image_metadata")
         item["bootable"] = str(bootable).lower()
         item["created_at"] = datetime.now(UTC).replace(tzinfo=None).isoformat()
         _claim_space(books, item, spot)

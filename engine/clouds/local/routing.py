@@ -1,0 +1,217 @@
+"""Routers and floating IPs, by Neutron's rules."""
+
+from collections.abc import Mapping, Sequence
+from ipaddress import ip_address, ip_network
+from typing import Any
+
+from ...model.errors import CloudError
+from ...model.plan import Spot
+from ..contract import ASSUMED, CloudObject
+from . import addressing
+from .books import Books, title
+from .kind import PROJECT, Kind
+from .networking import PORT, drop_service_port, service_port, subnets_of
+
+_GATEWAY = "external_gateway_info"
+_INTERFACE_OWNER, _GATEWAY_OWNER = "network:router_interface", "network:router_gateway"
+
+
+def _external(books: Books, id: str) -> CloudObject:
+    network = books.need("network", id)
+    if not network["router:external"]:
+        raise CloudError(f"{title(network)} is not an external network")
+    return network
+
+
+def _ports(books: Books, router: CloudObject, *owners: str) -> list[CloudObject]:
+    return [port for port in books.using("port", router["id"]) if port["device_owner"] in owners]
+
+
+def _subnets(books: Books, ports: Sequence[CloudObject]) -> list[CloudObject]:
+    return [books.need("subnet", ip["subnet_id"]) for port in ports for ip in port["fixed_ips"]]
+
+
+def _gateway_network(router: CloudObject) -> str | None:
+    network: str | None = (router[_GATEWAY] or {}).get("network_id")
+    return network
+
+
+def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
+    return any(subnet.get(ASSUMED) or addressing.contains(subnet, address) for subnet in subnets)
+
+
+class Router(Kind):
+    defaults: Mapping[str, Any] = {
+        "status": "ACTIVE",
+        "admin_state_up": True,
+        "routes": [],
+        "tags": [],
+        "tenant_id": PROJECT,
+        _GATEWAY: None,
+    }
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        books.charge(item, routers=1)
+        wanted, item[_GATEWAY] = item[_GATEWAY], None
+        self._set_gateway(books, item, wanted or {})
+
+    def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        item.update({name: value for name, value in fields.items() if name != _GATEWAY})
+        if _GATEWAY in fields:
+            self._set_gateway(books, item, fields[_GATEWAY] or {})
+
+    def _set_gateway(self, books: Books, item: CloudObject, wanted: Mapping[str, Any]) -> None:
+        port = next(iter(_ports(books, item, _GATEWAY_OWNER)), None)
+        if port and port["network_id"] != wanted.get("network_id"):
+            if books.using("floatingip", item["id"]):
+                raise CloudError(
+                    f"the gateway of {title(item)} is required by one or more floating IPs"
+                )
+            drop_service_port(books, port)
+            port = None
+        item[_GATEWAY] = None
+        if not wanted:
+            return
+        network, wishes = _external(books, wanted["network_id"]), wanted.get("external_fixed_ips")
+        if port is None:
+            port = service_port(books, item["id"], _GATEWAY_OWNER, network["id"], wishes)
+        elif wishes:
+            PORT.update(books, port, {"fixed_ips": wishes})
+            books.save(port)
+        item[_GATEWAY] = {
+            "network_id": network["id"],
+            "enable_snat": wanted.get("enable_snat", True),
+            "external_fixed_ips": port["fixed_ips"],
+        }
+
+    def do_add_router_interface(
+        self, books: Books, item: CloudObject, subnet_id: str = "", port_id: str = ""
+    ) -> None:
+        port = books.need("port", port_id) if port_id else None
+        if port and port.get(ASSUMED):
+            return
+        if port and (port["device_id"] or not port["fixed_ips"]):
+            raise CloudError(f"{title(port)} is in use, or has no address")
+        joining = _subnets(books, [port]) if port else [books.need("subnet", subnet_id)]
+        for other in _subnets(books, _ports(books, item, _INTERFACE_OWNER, _GATEWAY_OWNER)):
+            for subnet in joining:
+                if subnet["id"] == other["id"]:
+                    raise CloudError(f"{title(item)} already has a port on {title(subnet)}")
+                assumed = subnet.get(ASSUMED) or other.get(ASSUMED)
+                if not assumed and ip_network(subnet["cidr"]).overlaps(ip_network(other["cidr"])):
+                    raise CloudError(f"{title(subnet)} overlaps {title(other)} on {title(item)}")
+        if port:
+            PORT.update(books, port, {"device_id": item["id"], "device_owner": _INTERFACE_OWNER})
+            books.save(port)
+            return
+        subnet = joining[0]
+        if not subnet["gateway_ip"]:
+            raise CloudError(f"{title(subnet)} needs a gateway address to join a router")
+        wishes = [{"subnet_id": subnet_id, "ip_address": subnet["gateway_ip"]}]
+        service_port(books, item["id"], _INTERFACE_OWNER, subnet["network_id"], wishes)
+
+    def do_remove_router_interface(
+        self, books: Books, item: CloudObject, subnet_id: str = "", port_id: str = ""
+    ) -> None:
+        for port in _ports(books, item, _INTERFACE_OWNER):
+            subnets = _subnets(books, [port])
+            if port["id"] == port_id or any(subnet["id"] == subnet_id for subnet in subnets):
+                break
+        else:
+            raise CloudError(f"{title(item)} has no such interface")
+        served = {subnet["id"] for subnet in subnets}
+        floating = any(f["subnet_behind"] in served for f in books.using("floatingip", item["id"]))
+        real = [subnet for subnet in subnets if not subnet.get(ASSUMED)]
+        if floating or any(_reaches(real, route["nexthop"]) for route in item["routes"]):
+            raise CloudError(
+                f"the interface of {title(item)} on {title(subnets[0])} is required by one or "
+                f"more {'floating IPs' if floating else 'routes'}"
+            )
+        drop_service_port(books, port)
+
+    def do_add_extraroutes(
+        self, books: Books, item: CloudObject, routes: Sequence[Mapping[str, str]]
+    ) -> None:
+        subnets = _subnets(books, _ports(books, item, _INTERFACE_OWNER, _GATEWAY_OWNER))
+        for route in routes:
+            if not _reaches(subnets, route["nexthop"]):
+                raise CloudError(
+                    f"the next hop {route['nexthop']} is on no subnet of {title(item)}"
+                )
+        item["routes"] = [*item["routes"], *(r for r in routes if r not in item["routes"])]
+
+    def do_remove_extraroutes(
+        self, books: Books, item: CloudObject, routes: Sequence[Mapping[str, str]]
+    ) -> None:
+        item["routes"] = [route for route in item["routes"] if route not in routes]
+
+    def delete(self, books: Books, item: CloudObject) -> None:
+        for port in _ports(books, item, _INTERFACE_OWNER):
+            raise CloudError(f"{title(item)} still has an interface, {title(port)}")
+        self._set_gateway(books, item, {})
+
+
+def _router_between(books: Books, subnet: CloudObject, network: CloudObject) -> str | None:
+    """The router that leads from a subnet to an external network. None where one is implied."""
+    for port in books.using("port", subnet["id"]):
+        router = port["device_owner"] == _INTERFACE_OWNER and books.get("router", port["device_id"])
+        if router and _gateway_network(router) == network["id"]:
+            return str(router["id"])
+    if subnet.get("routed") or subnet.get(ASSUMED) or network.get(ASSUMED):
+        return None
+    raise CloudError(
+        f"{title(network)} is not reachable from {title(subnet)}: a floating IP needs a router "
+        "with a gateway on the one and an interface on the other"
+    )
+
+
+class FloatingIP(Kind):
+    defaults: Mapping[str, Any] = {"tenant_id": PROJECT}
+
+    def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        network = _external(books, item["floating_network_id"])
+        books.charge(item, floating_ips=1)
+        named = {"subnet_id": item.get("subnet_id"), "ip_address": item.get("floating_ip_address")}
+        wish = {key: value for key, value in named.items() if value}
+        if not any(subnet["ip_version"] == 4 for subnet in subnets_of(books, network)):
+            raise CloudError(f"{title(network)} has no IPv4 subnet")
+        wishes = [wish] if wish else None
+        port = service_port(books, item["id"], "network:floatingip", network["id"], wishes)
+        item["name"] = item["floating_ip_address"] = port["fixed_ips"][0]["ip_address"]
+        self.update(books, item, {"port_id": item.get("port_id"), **item})
+
+    def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        wanted = fields.get("fixed_ip_address")
+        item.update(fields)
+        if "port_id" not in fields:
+            return
+        item |= dict.fromkeys(("fixed_ip_address", "router_id", "subnet_behind"))
+        port = item["port_id"] and books.need("port", item["port_id"])
+        if port and port.get(ASSUMED):
+            item["fixed_ip_address"] = wanted
+        elif port:
+            self._bind(books, item, port, wanted)
+        books.link(item, [item["port_id"], item["router_id"]])
+
+    def _bind(self, books: Books, item: CloudObject, port: CloudObject, wanted: str | None) -> None:
+        held = [ip for ip in port["fixed_ips"] if ip_address(ip["ip_address"]).version == 4]
+        chosen = [ip for ip in held if not wanted or ip["ip_address"] == wanted]
+        if not chosen:
+            raise CloudError(f"{title(port)} has no IPv4 address {wanted or ''}".strip())
+        if len(chosen) > 1:
+            raise CloudError(f"{title(port)} has several IPv4 addresses; give a fixed_ip_address")
+        address, subnet = chosen[0]["ip_address"], books.need("subnet", chosen[0]["subnet_id"])
+        network = books.need("network", item["floating_network_id"])
+        for other in books.using("floatingip", port["id"]):
+            same = (other["fixed_ip_address"], other["floating_network_id"])
+            if other["id"] != item["id"] and same == (address, network["id"]):
+                raise CloudError(f"{address} of {title(port)} already has a floating IP")
+        router = _router_between(books, subnet, network)
+        item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
+
+    def delete(self, books: Books, item: CloudObject) -> None:
+        for port in books.using("port", item["id"]):
+            drop_service_port(books, port)
+
+    def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
+        return {"status": "ACTIVE" if item["port_id"] else "DOWN"}

@@ -1,0 +1,66 @@
+"""Binding floating IPs to ports, for the types that do it."""
+
+from collections.abc import Iterable
+from functools import partial
+from ipaddress import ip_address
+
+from ..clouds import ASSUMED, Cloud
+from ..model.errors import CloudError
+from .link import patiently
+from .step import Existing, Step
+
+KIND = "floatingip"
+
+
+def is_bound(cloud: Cloud, floating: str, port: str) -> bool | None:
+    """None for one that is only assumed to exist."""
+    item = cloud.read(KIND, floating) or {}
+    return None if item.get(ASSUMED) else item.get("port_id") == port
+
+
+def first_port(existing: Existing, server: str) -> str:
+    """The server's first port that has an IPv4 address."""
+    id = existing.id_of("server", server)
+    for port in existing.cloud.search("port", device_id=id):
+        if any(ip_address(entry["ip_address"]).version == 4 for entry in port["fixed_ips"]):
+            return str(port["id"])
+    if (existing.cloud.read("server", id) or {}).get(ASSUMED):
+        return existing.id_of("port", server)
+    raise CloudError(f"server {id} has no IPv4 address for a floating IP to lead to")
+
+
+async def point(step: Step, floating: str, port: str | None, address: str | None = None) -> None:
+    """Lead the floating IP to this port, or nowhere, wherever it led before."""
+    fields = {"port_id": port} | ({"fixed_ip_address": address} if port and address else {})
+    await step.call(step.cloud.update, KIND, floating, fields)
+
+
+async def bind(step: Step, floating: str, port: str, address: str | None = None) -> None:
+    """Unlike Neutron, it does not take a floating IP away from another port."""
+    holder = (await step.call(step.cloud.read, KIND, floating) or {}).get("port_id")
+    if holder not in (None, port):
+        raise CloudError(f"floating IP {floating} is bound to another port, {holder}")
+    await point(step, floating, port, address)
+
+
+async def unbind(step: Step, floating: str, port: str) -> None:
+    if await step.call(is_bound, step.cloud, floating, port):
+        await point(step, floating, None)
+
+
+async def lift(step: Step, ports: Iterable[str]) -> None:
+    """Take the floating IPs off ports that are losing their addresses, and note them."""
+    for port in ports:
+        for item in await step.call(step.cloud.search, KIND, port_id=port):
+            step.data.setdefault("lifted", {})[item["id"]] = port
+            await step.save()
+            await point(step, item["id"], None)
+
+
+async def put_back(step: Step) -> None:
+    for floating, port in step.data.get("lifted", {}).items():
+        item = await step.call(step.cloud.read, KIND, floating)
+        target = await step.call(step.cloud.read, "port", port)
+        if item and not item["port_id"] and target and target["fixed_ips"]:
+            await patiently(step, partial(point, step, floating, port))
+    step.data.pop("lifted", None)

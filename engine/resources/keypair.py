@@ -1,0 +1,74 @@
+"""Key pairs."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..clouds import CloudObject
+from ..model.values import Secret, Value, reveal
+from .contract import Fault, Properties
+from .step import Existing, Step
+from .unique import Named, Remade
+
+
+def _generate() -> tuple[str, str]:
+    """A public and a private key, of the kind that Nova made until API version 2.92."""
+    from cryptography.hazmat.primitives import serialization as forms
+    from cryptography.hazmat.primitives.asymmetric import rsa
+
+    key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
+    public = key.public_key().public_bytes(forms.Encoding.OpenSSH, forms.PublicFormat.OpenSSH)
+    private = key.private_bytes(
+        forms.Encoding.PEM, forms.PrivateFormat.TraditionalOpenSSL, forms.NoEncryption()
+    )
+    return public.decode(), private.decode()
+
+
+def _public_key(existing: Existing) -> str:
+    return str(existing.properties.get("public_key") or existing.data.get("public_key", ""))
+
+
+class KeyPair(Remade, Named):
+    """A key is generated here and recorded first, so a kill cannot lose its private half."""
+
+    name = "OS::Nova::KeyPair"
+    kind = "keypair"
+    quota = "key_pairs"
+    recognisable = True
+    reference_attribute = "name"
+    unsupported = ("user",)
+    sent = ("name", "type")
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        if reveal(properties.get("type")) == "x509" and not properties.get("public_key"):
+            yield ["type"], "stackview does not generate x509 keys; give a public_key"
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        return self.shares_name(before, after)
+
+    def keeps_data(self, properties: Properties) -> bool:
+        return bool(properties["save_private_key"] and not properties.get("public_key"))
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        known = {"name": properties["name"]}
+        if isinstance(reveal(properties.get("public_key")) or None, str):
+            known |= {"public_key": properties["public_key"], "private_key": ""}
+        return known
+
+    def own(self, existing: Existing) -> CloudObject | None:
+        # Its id is only its name, so the key tells whether somebody has made another since.
+        item, key = super().own(existing), _public_key(existing).strip()
+        return item if item and key in ("", item.get("public_key", "").strip()) else None
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return super().creation_fields(existing) | {"public_key": _public_key(existing)}
+
+    def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        private = reveal(existing.data.get("private_key"))
+        return {"name": item["name"], "private_key": Secret(private) if private else ""}
+
+    async def create(self, step: Step) -> None:
+        if not _public_key(step):
+            step.data["public_key"], private = await step.call(_generate)
+            if step.properties["save_private_key"]:
+                step.data["private_key"] = Secret(private)
+        await super().create(step)

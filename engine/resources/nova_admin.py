@@ -1,0 +1,167 @@
+"""Flavors and host aggregates."""
+
+import uuid
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..clouds import ASSUMED, CloudObject, guests
+from ..model.values import Value, has_unknown, reveal
+from ..placement import check_flavor
+from .contract import Consequence, Fault, Outlook, Properties
+from .step import Existing, Step
+from .unique import Named, Remade, Renamed, may_equal
+
+_SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap")
+_ZONE = "availability_zone"
+
+
+def _as_text(values: Mapping[str, Value]) -> dict[str, str]:
+    return {key: str(value) for key, value in values.items()}
+
+
+def planned_flavor(properties: Properties | None) -> CloudObject | None:
+    """The flavor that a resource of the plan will be, if all of it is known."""
+    if not properties or "vcpus" not in properties:
+        return None
+    item = {name: properties[name] for name in _SIZES}
+    specs, name = properties.get("extra_specs", {}), properties.get("name")
+    if has_unknown([item, specs]):
+        return None
+    return item | {"name": name if isinstance(name, str) else "", "extra_specs": _as_text(specs)}
+
+
+class Flavor(Remade, Named):
+    name = "OS::Nova::Flavor"
+    kind = "flavor"
+    sent = ("name", "is_public", "rxtx_factor", "extra_specs", "tenants", *_SIZES)
+    blanks = {"extra_specs": {}}
+    unordered = ("tenants",)
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        plain = reveal(properties)
+        if plain["is_public"] is True and plain["tenants"]:
+            yield ["tenants"], "'tenants' has no effect on a public flavor"
+        for name in _SIZES:
+            least = int(name in ("vcpus", "ram"))
+            if isinstance(plain[name], int) and plain[name] < least:
+                yield [name], f"it must be at least {least}"
+                return
+        if item := planned_flavor(plain):
+            yield from ((["extra_specs"], why) for why in check_flavor(guests.flavor_of(item)))
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        id = before.get("flavorid", "auto")
+        same_id = id not in ("", "auto") and may_equal(id, after.get("flavorid"))
+        return same_id or self.shares_name(before, after)
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        yield from super().obstacles(properties, before, outlook)
+        id = properties.get("flavorid")
+        item = outlook.find("flavor", id)
+        if item and item["id"] == id and not item.get(ASSUMED) and not outlook.owns(item["id"]):
+            yield ["flavorid"], "the cloud already has a flavor with this id"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return "{vcpus} vCPU, {ram} MiB, {disk} GB".format_map(properties)
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().fields(existing, names)
+        if "extra_specs" in fields:
+            fields["extra_specs"] = _as_text(fields["extra_specs"])
+        if not fields.get("tenants"):
+            fields.pop("tenants", None)
+        return fields
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        id = existing.properties.get("flavorid")
+        if id in (None, "", "auto"):
+            # It is the same when a rollback makes the flavor again.
+            id = str(uuid.uuid5(uuid.NAMESPACE_OID, existing.token))
+        return self.fields(existing, {*self.sent} - {"extra_specs", "tenants"}) | {"id": id}
+
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        await self.update(step)
+
+    async def update(self, step: Step) -> None:
+        id, wanted = str(step.id), await step.call(self.fields, step, ["extra_specs", "tenants"])
+        item = await step.settled("flavor", id)
+        if wanted["extra_specs"] != item.get("extra_specs", {}):
+            await step.call(step.cloud.update, "flavor", id, {"extra_specs": wanted["extra_specs"]})
+        if step.properties["is_public"]:
+            return
+        has, tenants = {*item.get("tenants", ())}, {*wanted.get("tenants", ())}
+        if tenants or step.before.get("tenants"):
+            for tenant in sorted(has - tenants):
+                await step.act("flavor", id, "remove_tenant_access", tenant=tenant)
+            has &= tenants
+        # Without any, it is for the project that made it.
+        for tenant in sorted(tenants - has) if tenants or has else [None]:
+            await step.act("flavor", id, "add_tenant_access", tenant=tenant)
+
+
+class HostAggregate(Renamed):
+    name = "OS::Nova::HostAggregate"
+    kind = "aggregate"
+    sent = ("name", _ZONE, "hosts", "metadata")
+    blanks = {_ZONE: None, "hosts": []}
+    unordered = ("hosts",)
+
+    def provides(self, properties: Properties) -> tuple[str, Value] | None:
+        return _ZONE, properties.get(_ZONE)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if before.get("hosts") and before.get(_ZONE):
+            return Consequence(
+                refusal="its hosts cannot have their zone from two aggregates at once; "
+                "remove it in an update of its own first"
+            )
+        return super().replacement(before, after)
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        count = len(properties.get("hosts", ()))
+        return f"{count} host{'' if count == 1 else 's'}"
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().fields(existing, names)
+        if "metadata" in fields:
+            fields["metadata"] = _as_text(fields["metadata"])
+        return fields
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return {name: v for name, v in self.fields(existing, ["name", _ZONE]).items() if v}
+
+    def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "metadata":  # Nova keeps the zone there too.
+            return bool({**wanted, _ZONE: None} == {**actual, _ZONE: None})
+        return super().agrees(name, wanted, actual)
+
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        await self.update(step)
+
+    async def update(self, step: Step) -> None:
+        id, wanted = str(step.id), await step.call(self.fields, step, self.sent)
+        item = await step.settled(self.kind, id)
+        await self._drop_hosts(step, item, keep=wanted["hosts"])
+        wanted[_ZONE] = wanted[_ZONE] or wanted["metadata"].get(_ZONE)
+        if plain := {name: wanted[name] for name in ("name", _ZONE) if wanted[name] != item[name]}:
+            await step.call(step.cloud.update, self.kind, id, plain)
+        if not self.agrees("metadata", wanted["metadata"], item["metadata"]):
+            metadata = dict.fromkeys(item["metadata"]) | wanted["metadata"]
+            metadata.pop(_ZONE, None)
+            await step.act(self.kind, id, "set_metadata", metadata=metadata)
+        for host in dict.fromkeys(wanted["hosts"]):
+            if host not in item["hosts"]:
+                await step.act(self.kind, id, "add_host", host=host)
+
+    async def delete(self, step: Step) -> None:
+        if item := await step.call(self.own, step):
+            await self._drop_hosts(step, item)
+            await step.remove(self.kind, item["id"])
+
+    async def _drop_hosts(self, step: Step, item: CloudObject, keep: Iterable[str] = ()) -> None:
+        for host in sorted({*item["hosts"]} - {*keep}):
+            await step.act(self.kind, item["id"], "remove_host", host=host)

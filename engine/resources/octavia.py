@@ -1,0 +1,278 @@
+"""Load balancers and their parts. Octavia takes one change at a time for each load balancer."""
+
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from ..clouds import CloudObject
+from ..model.errors import CloudError
+from ..model.plan import Observation
+from ..model.values import Value, reveal
+from .cloud_type import CloudType
+from .contract import Consequence, Fault, Need, Outlook, Properties
+from .step import Existing, Step
+from .unique import Remade, may_equal
+
+_BALANCER = "loadbalancer"
+_REMOVE_FIRST = "remove it in an update of its own first"
+
+
+def _status(item: CloudObject | None) -> str:
+    return str(item.get("provisioning_status", "ACTIVE")) if item else "DELETED"
+
+
+async def _at_rest(step: Step, kind: str, id: str) -> str:
+    while (status := _status(await step.call(step.cloud.read, kind, id))).startswith("PENDING"):
+        await step.sleep(step.cloud.poll_seconds)
+    return status
+
+
+def _balancer_of(existing: Existing, kind: str, id: str) -> str | None:
+    listed = (existing.cloud.read(kind, id) or {}).get("loadbalancers")
+    return listed[0]["id"] if listed else None
+
+
+class _Octavia(CloudType):
+    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+        """The id of its load balancer, from its object if it has one. It blocks."""
+        raise NotImplementedError
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == "admin_state_up" and after[name] is not True:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def own(self, existing: Existing) -> CloudObject | None:
+        item = super().own(existing)
+        return None if _status(item) == "DELETED" else item
+
+    def observe(self, existing: Existing) -> Observation:
+        if _status(self.own(existing)) == "ERROR":
+            return Observation("broken", reason="its provisioning status is ERROR")
+        return super().observe(existing)
+
+    async def in_turn(
+        self, step: Step, item: CloudObject | None, change: Callable[[], Awaitable[object]]
+    ) -> None:
+        """Make a change once the load balancer is free. Another step may get there first."""
+        balancer = await step.call(self.balancer, step, item)
+        while True:
+            free = not balancer or await _at_rest(step, _BALANCER, balancer) == "ACTIVE"
+            try:
+                await change()
+                break
+            except CloudError as error:
+                if not (balancer and free and "immutable" in str(error)):
+                    raise
+            await step.sleep(step.cloud.poll_seconds)
+        if balancer:
+            await _at_rest(step, _BALANCER, balancer)
+
+    async def _expect(self, step: Step, id: str, wanted: str) -> None:
+        if (status := await _at_rest(step, self.kind, id)) != wanted:
+            raise CloudError(f"{self.noun} {id} went to {status}, and Octavia gives no reason")
+
+    async def create(self, step: Step) -> None:
+        await self.in_turn(step, None, partial(self.make, step))
+        await self._expect(step, str(step.id), "ACTIVE")
+
+    async def update(self, step: Step) -> None:
+        await self.in_turn(step, await step.call(self.own, step), partial(super().update, step))
+        await self._expect(step, str(step.id), "ACTIVE")
+
+    async def delete(self, step: Step) -> None:
+        item = await step.call(self.own, step)
+        if item is None:
+            return
+        if _status(item) != "PENDING_DELETE":
+            remove = partial(step.call, step.cloud.delete, self.kind, item["id"])
+            await self.in_turn(step, item, remove)
+        await self._expect(step, item["id"], "DELETED")
+
+
+class LoadBalancer(_Octavia):
+    name = "OS::Octavia::LoadBalancer"
+    kind = _BALANCER
+    sent = (
+        *("name", "description", "admin_state_up", "availability_zone", "flavor", "provider"),
+        *("tenant_id", "vip_address", "vip_subnet"),
+    )
+    renamed = {"flavor": "flavor_id", "tenant_id": "project_id", "vip_subnet": "vip_subnet_id"}
+
+    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+        return item["id"] if item else None
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if {*self.holds(before)} & {*self.holds(after)}:
+            return Consequence(refusal=f"its replacement needs its vip_address; {_REMOVE_FIRST}")
+        return Consequence(True, ("address-change",))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        address, subnet = properties.get("vip_address"), properties["vip_subnet"]
+        if isinstance(address, str) and isinstance(subnet, str):
+            yield f"the address {address} on subnet {subnet}"
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        return Need({"load_balancers": 1, "ports": 1})
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(reveal(attributes["vip_address"]) or "")
+
+
+class Listener(_Octavia):
+    name = "OS::Octavia::Listener"
+    kind = "listener"
+    sent = (
+        *("name", "description", "admin_state_up", "allowed_cidrs", "connection_limit"),
+        *("default_pool", "default_tls_container_ref", "loadbalancer", "protocol"),
+        *("protocol_port", "sni_container_refs", "tenant_id"),
+    )
+    renamed = {
+        "default_pool": "default_pool_id",
+        "loadbalancer": "loadbalancer_id",
+        "tenant_id": "project_id",
+    }
+    blanks = {
+        "allowed_cidrs": [],
+        "sni_container_refs": [],
+        "default_pool": None,
+        "default_tls_container_ref": None,
+    }
+    unordered = ("allowed_cidrs", "sni_container_refs")
+    attribute_sources = {"default_pool_id": ["default_pool"]}
+
+    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+        if item:
+            return _balancer_of(existing, self.kind, item["id"])
+        return existing.id_of(_BALANCER, existing.properties["loadbalancer"])
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if {*self.holds(before)} & {*self.holds(after)}:
+            return Consequence(refusal=f"its replacement needs its port; {_REMOVE_FIRST}")
+        return Consequence(True, ("downtime",))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        balancer, port = properties["loadbalancer"], properties["protocol_port"]
+        if isinstance(balancer, str) and isinstance(port, int):
+            transport = "UDP" if properties["protocol"] == "UDP" else "TCP"
+            yield f"{transport} port {port} of load balancer {balancer}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return f"{properties['protocol']} {properties['protocol_port']}"
+
+
+class Pool(_Octavia):
+    name = "OS::Octavia::Pool"
+    kind = "pool"
+    sent = (
+        *("name", "description", "admin_state_up", "lb_algorithm", "listener", "loadbalancer"),
+        *("protocol", "session_persistence", "tls_enabled"),
+    )
+    renamed = {"listener": "listener_id", "loadbalancer": "loadbalancer_id"}
+    blanks = {"session_persistence": None}
+
+    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+        given = existing.properties
+        if item:
+            return _balancer_of(existing, self.kind, item["id"])
+        if given.get("loadbalancer"):
+            return existing.id_of(_BALANCER, given["loadbalancer"])
+        return _balancer_of(existing, "listener", existing.id_of("listener", given["listener"]))
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return Consequence(True, ("downtime",))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties.get("listener"), str):
+            yield f"listener {properties['listener']}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return f"{properties['protocol']} {properties['lb_algorithm']}"
+
+    def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "session_persistence" and wanted and actual:
+            return bool(wanted.items() <= actual.items())
+        return super().agrees(name, wanted, actual)
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        """A listener has one default pool."""
+        if not {*self.holds(step.properties)} & {*self.holds(successor)}:
+            return False
+        await self._serve(step, step.id, None)
+        return True
+
+    async def restore(self, step: Step) -> None:
+        await self._serve(step, None, step.id)
+
+    async def _serve(self, step: Step, now: str | None, then: str | None) -> None:
+        id = await step.call(step.id_of, "listener", step.properties["listener"])
+        if (await step.settled("listener", id)).get("default_pool_id") == now:
+            change = partial(
+                step.call, step.cloud.update, "listener", id, {"default_pool_id": then}
+            )
+            await self.in_turn(step, None, change)
+
+
+class _OfPool(Remade, _Octavia):
+    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+        pools = (
+            [{"id": item["pool_id"]}] if item and "pool_id" in item else (item or {}).get("pools")
+        )
+        pool = pools[0]["id"] if pools else existing.id_of("pool", existing.properties["pool"])
+        return _balancer_of(existing, "pool", pool)
+
+
+class PoolMember(_OfPool):
+    name = "OS::Octavia::PoolMember"
+    kind = "member"
+    sent = (
+        *("address", "admin_state_up", "monitor_address", "monitor_port", "pool"),
+        *("protocol_port", "subnet", "tags", "weight"),
+    )
+    renamed = {"pool": "pool_id", "subnet": "subnet_id"}
+    blanks = {"tags": []}
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        return all(may_equal(before[n], after[n]) for n in ("pool", "address", "protocol_port"))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        pool, address, port = (properties[name] for name in ("pool", "address", "protocol_port"))
+        if isinstance(pool, str) and isinstance(address, str):
+            yield f"the place of {address} port {port} in pool {pool}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return f"{properties['address']} port {properties['protocol_port']}"
+
+
+class HealthMonitor(_OfPool):
+    name = "OS::Octavia::HealthMonitor"
+    kind = "healthmonitor"
+    sent = (
+        *("admin_state_up", "delay", "expected_codes", "http_method", "max_retries", "pool"),
+        *("tenant_id", "timeout", "type", "url_path"),
+    )
+    renamed = {"pool": "pool_id", "tenant_id": "project_id"}
+    # Octavia puts its defaults back for these.
+    blanks = dict.fromkeys(("expected_codes", "http_method", "url_path"))
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        if reveal(properties["type"]) in ("PING", "TCP", "UDP-CONNECT"):
+            for name in self.blanks.keys() & properties.keys():
+                yield [name], f"Octavia takes '{name}' only for an HTTP or HTTPS monitor"
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        return may_equal(before["pool"], after["pool"])
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        # A monitor that is switched off stops no traffic.
+        return CloudType.consequence(self, name, before, after)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["pool"], str):
+            yield f"the monitoring of pool {properties['pool']}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return f"{properties['type']} every {properties['delay']}s"
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return super().creation_fields(existing) | {"name": existing.default_name}

@@ -1,0 +1,151 @@
+"""Security groups and their rules."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ..clouds import CloudObject
+from ..clouds.firewall import OPEN_EGRESS, rule_fault, rule_key
+from ..model.values import Value, has_unknown, reveal
+from .cloud_type import CloudType
+from .contract import Fault, Need, Outlook, Properties
+from .naming import with_ids
+from .neutron import entries
+from .step import Existing, Step
+from .unique import Remade, may_equal
+
+_RULE = "security_group_rule"
+_MATCH = (
+    *("direction", "ethertype", "protocol", "port_range_min", "port_range_max"),
+    "remote_ip_prefix",
+)
+# Stands for the group's own id, which its rules are worked out without.
+_ITSELF = "itself"
+
+
+def _faults(rule: Properties) -> Iterable[str]:
+    if not has_unknown([rule.get(name) for name in _MATCH]) and (fault := rule_fault(rule)):
+        yield fault
+
+
+class SecurityGroup(CloudType):
+    """Its data lists the rules that it made. Any other rule of the group is left alone."""
+
+    name = "OS::Neutron::SecurityGroup"
+    kind = "security_group"
+    sent: Sequence[str] = ("name", "description", "stateful")
+    blanks = {"description": "", "stateful": True}
+    rule_lists: tuple[str, ...] = ("rules",)
+
+    def as_rule(self, listed_in: str, entry: Properties) -> Properties:
+        """One entry of a list of rules, in Neutron's words."""
+        rule = {n: entry[n] for n in (*_MATCH, "description") if entry.get(n) not in (None, "")}
+        group = entry.get("remote_group_id")
+        if entry["remote_mode"] == "remote_group_id" or (group and "remote_ip_prefix" not in rule):
+            rule.pop("remote_ip_prefix", None)
+            rule["remote_group_id"] = group or _ITSELF
+        return rule
+
+    def _rules(self, properties: Properties) -> list[Properties]:
+        rules = [self.as_rule(n, e) for n in self.rule_lists for e in entries(properties.get(n))]
+        return rules if any(r["direction"] == "egress" for r in rules) else [*rules, *OPEN_EGRESS]
+
+    def _keyed(self, existing: Existing, properties: Properties) -> dict[str, Properties]:
+        lists = {name: properties.get(name, []) for name in self.rule_lists}
+        rules = self._rules(with_ids(self, lists, existing.id_of))
+        for rule in rules:
+            if rule.get("remote_group_id") == _ITSELF:
+                rule["remote_group_id"] = existing.id
+        return {rule_key(rule): rule for rule in rules}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        for name in self.rule_lists:
+            listed = reveal(properties.get(name))
+            for index, entry in enumerate(listed if isinstance(listed, list) else ()):
+                if isinstance(entry, dict):
+                    yield from (([name, index], why) for why in _faults(self.as_rule(name, entry)))
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        return Need({"security_groups": 1, "security_group_rules": len(self._rules(properties))})
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        count = sum(len(properties.get(name, ())) for name in self.rule_lists)
+        return f"{count} rule{'' if count == 1 else 's'}"
+
+    def observable(self, name: str) -> bool:
+        return name not in self.rule_lists and super().observable(name)
+
+    def drifted(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().drifted(existing, item)
+        present = {rule_key(rule) for rule in item["security_group_rules"]}
+        if not existing.id or present.issuperset(self._keyed(existing, existing.properties)):
+            return found
+        for name in self.rule_lists:
+            listed = existing.properties.get(name, [])
+            # An entry's own rule comes first.
+            left = [e for e in listed if next(iter(self._keyed(existing, {name: [e]}))) in present]
+            if left != listed:
+                found[name] = left
+        if not found.keys() & self.rule_lists:
+            # The open egress has gone, which no entry stands for.
+            found[self.rule_lists[-1]] = None
+        return found
+
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        step.data.setdefault("rules", [rule_key(rule) for rule in OPEN_EGRESS])
+        await self._converge(step)
+
+    async def update(self, step: Step) -> None:
+        await super().update(step)
+        if "rules" not in step.data:  # It was adopted.
+            step.data["rules"] = [*await step.call(self._keyed, step, step.before)]
+        await self._converge(step)
+
+    async def _converge(self, step: Step) -> None:
+        wanted = await step.call(self._keyed, step, step.properties)
+        group = await step.settled(self.kind, str(step.id))
+        present = {rule_key(rule): rule for rule in group["security_group_rules"]}
+        ours = step.data["rules"] = sorted({*step.data["rules"], *(wanted.keys() - present)})
+        await step.save()
+        # A rule cannot be changed. Those that go, go first, to leave room in the quota.
+        for key in sorted(present.keys() & ours):
+            described = present[key].get("description") or None
+            if key not in wanted or wanted[key].get("description") != described:
+                await step.call(step.cloud.delete, _RULE, present.pop(key)["id"])
+        for key, rule in wanted.items():
+            if key not in present:
+                fields = rule | {"security_group_id": step.id}
+                await step.call(step.cloud.create, _RULE, fields, f"{step.token}-{key}")
+        step.data["rules"] = [key for key in ours if key in wanted]
+
+
+class SecurityGroupRule(Remade):
+    name = "OS::Neutron::SecurityGroupRule"
+    kind = _RULE
+    quota = "security_group_rules"
+    sent = (*_MATCH, "description", "security_group", "remote_group")
+    renamed = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        return (([], why) for why in _faults(reveal(properties)))
+
+    def _key(self, properties: Properties) -> str | None:
+        rule = {name: properties.get(name) for name in _MATCH}
+        rule["remote_group_id"] = properties.get("remote_group")
+        return None if has_unknown(rule) else rule_key(rule)
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        same_group = may_equal(before["security_group"], after["security_group"])
+        return same_group and self._key(after) in (None, self._key(before))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["security_group"], str) and (key := self._key(properties)):
+            yield f"the rule '{key}' of security group {properties['security_group']}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        ports = dict.fromkeys(properties.get(f"port_range_{end}") for end in ("min", "max"))
+        span = "-".join(str(port) for port in ports if port is not None)
+        return f"{properties['direction']} {properties['protocol']} {span}".strip()
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return {name: v for name, v in super().creation_fields(existing).items() if v != ""}

@@ -1,0 +1,134 @@
+"""The common shape of a type that is another type under other property names."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..clouds import Cloud
+from ..model.plan import Observation
+from ..model.values import Value
+from .cloud_type import BuiltIn
+from .contract import Consequence, Fault, Need, Outlook, Properties, ResourceType
+from .step import Existing, Step
+
+
+class Translated(BuiltIn):
+    original: type[ResourceType]
+    # Each property, and the original's property that it becomes or adds to.
+    becomes: Mapping[str, str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inner = self.original()
+        self.runs = self.inner.runs
+
+    def converted(self, properties: Properties) -> Properties:
+        """The original's properties that take more than a new name."""
+        return {}
+
+    def translate(self, properties: Properties) -> Properties:
+        schema = self.inner.schema.properties
+        defaults = {name: spec.default for name, spec in schema.items() if spec.default is not None}
+        renamed = {self.becomes[n]: value for n, value in properties.items() if n in self.becomes}
+        merged = defaults | renamed | self.converted(properties)
+        return {name: value for name, value in merged.items() if value is not None}
+
+    def reverted(self, name: str, value: Value) -> Value:
+        """The value that a property would have, given the original's."""
+        return value
+
+    def _source(self, name: object) -> str:
+        return next(ours for ours, theirs in self.becomes.items() if theirs == name)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if not self.schema.properties[name].update_allowed:
+            return super().consequence(name, before, after)
+        sides = self.translate(before), self.translate(after)
+        return self.inner.consequence(self.becomes[name], *sides)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return self.inner.replacement(self.translate(before), self.translate(after))
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        earlier = None if before is None else self.translate(before)
+        for keys, why in self.inner.obstacles(self.translate(properties), earlier, outlook):
+            yield [self._source(key) for key in keys[:1]], why
+
+    def keeps_data(self, properties: Properties) -> bool:
+        return self.inner.keeps_data(self.translate(properties))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        return self.inner.holds(self.translate(properties))
+
+    def unsettled(self, changed: Collection[str]) -> Collection[str]:
+        return ()
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        return self.inner.need(self.translate(properties), outlook)
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return self.inner.summary(self.translate(properties), attributes)
+
+    def observable(self, name: str) -> bool:
+        return name in self.becomes and self.inner.observable(self.becomes[name])
+
+    def locate(self, cloud: Cloud, external_id: str) -> str | None:
+        return self.inner.locate(cloud, external_id)
+
+    def observe(self, existing: Existing) -> Observation:
+        seen = self.inner.observe(existing.taking(self.translate(existing.properties)))
+        drift = {
+            self._source(name): self.reverted(self._source(name), value)
+            for name, value in seen.properties.items()
+            if name in self.becomes.values()
+        }
+        return replace(seen, properties=drift)
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        return self.inner.attributes(existing.taking(self.translate(existing.properties)))
+
+    @contextmanager
+    def _translating(self, step: Step) -> Iterator[None]:
+        # In place, since the runner reads the id and the data from this very step.
+        ours = step.properties, step.before, step.changed
+        step.properties = self.translate(step.properties)
+        step.before = step.before and self.translate(step.before)
+        step.changed = frozenset(self.becomes[n] for n in step.changed if n in self.becomes)
+        try:
+            yield
+        finally:
+            step.properties, step.before, step.changed = ours
+
+    async def create(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.create(step)
+
+    async def update(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.update(step)
+
+    async def delete(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.delete(step)
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        with self._translating(step):
+            return await self.inner.release(step, self.translate(successor))
+
+    async def restore(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.restore(step)
+
+    async def snapshot(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.snapshot(step)
+
+    async def suspend(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.suspend(step)
+
+    async def resume(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.resume(step)
