@@ -13,6 +13,7 @@ from .applying import describe
 from .run import Run
 
 _THREADS = 32
+_FRAME_SECONDS = 0.1
 
 
 class Operation:
@@ -79,6 +80,9 @@ class Operation:
                 yield event
             if ended:
                 return
+            # One read serves all the writes of a frame.
+            with self._news:
+                self._news.wait_for(lambda: self.done, _FRAME_SECONDS)
 
     def _announce(self, status: str | None = None) -> None:
         with self._news:

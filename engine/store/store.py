@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
 from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
@@ -24,6 +24,11 @@ _PLAN_LIFE_SECONDS = 30 * 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
 _OPERATION = [column for column in operations.c if column.name != "stack"]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
+_MESSAGES = (
+    select(messages.c.seq, messages.c.contents)
+    .where(messages.c.lease.in_(bindparam("addresses")) & (messages.c.seq > bindparam("after")))
+    .order_by("seq")
+)
 
 
 def moment(seconds: float) -> datetime:
@@ -203,10 +208,9 @@ class Store:
             return bool(running)
 
     def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
-        new = messages.c.lease.in_(addresses) & (messages.c.seq > after)
         with self.database.reading() as connection:
-            query = select(messages.c.seq, messages.c.contents).where(new).order_by("seq")
-            return [(seq, codec.decode(text)) for seq, text in connection.execute(query)]
+            rows = connection.execute(_MESSAGES, {"addresses": list(addresses), "after": after})
+            return [(seq, codec.decode(text)) for seq, text in rows]
 
     def save_plan(self, id: str, contents: str) -> None:
         now = time.time()

@@ -7,7 +7,6 @@ import os
 import socket
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
@@ -22,6 +21,13 @@ from .store import Store, moment
 from .tables import definitions, events, messages, operations, resources, stacks
 
 _DELETE_RECORD = delete(resources).where(resources.c.token == bindparam("gone"))
+# Built once: building a statement costs more than running it.
+_UPDATE_STACK = update(stacks).where(stacks.c.id == bindparam("own"))
+_UPDATE_OPERATION = update(operations).where(
+    (operations.c.stack == bindparam("own")) & (operations.c.number == bindparam("latest"))
+)
+_INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events)
+_HELD = select(operations.c.number).where(operations.c.lease == bindparam("held"))
 
 
 def operator() -> str:
@@ -170,8 +176,7 @@ class Writer:
         self.stack.latest.finished = time.time()
 
     def _check_lease(self, connection: Connection) -> None:
-        held = select(operations.c.number).where(operations.c.lease == self.lease.id)
-        if connection.scalar(held) is None:
+        if connection.scalar(_HELD, {"held": self.lease.id}) is None:
             raise StateError(f"the lease on stack '{self.stack.name}' was lost to another writer")
 
     def _stack_row(self) -> dict[str, Any]:
@@ -193,22 +198,23 @@ class Writer:
 
     def _operation_row(self) -> dict[str, Any]:
         failure = codec.failure_text(self.stack.latest.failure)
-        return asdict(self.stack.latest) | {"stack": self.stack.id, "failure": failure}
+        row = {name: getattr(self.stack.latest, name) for name in OperationRow.__slots__}
+        return row | {"stack": self.stack.id, "failure": failure}
 
     def _write(self, connection: Connection) -> None:
         stack = self.stack
         stack.stamp += 1
-        connection.execute(update(stacks).where(stacks.c.id == stack.id), self._stack_row())
-        own = (operations.c.stack == stack.id) & (operations.c.number == stack.latest.number)
-        connection.execute(update(operations).where(own), self._operation_row())
+        connection.execute(_UPDATE_STACK, self._stack_row() | {"own": stack.id})
+        own = {"own": stack.id, "latest": stack.latest.number}
+        connection.execute(_UPDATE_OPERATION, self._operation_row() | own)
         if stale := (self._removed | self._changed.keys()) & self._stored:
             connection.execute(_DELETE_RECORD, [{"gone": token} for token in stale])
         if self._changed:
             shared = {"stack": stack.id, "stamp": stack.stamp}
             rows = [codec.record_row(record) | shared for record in self._changed.values()]
-            connection.execute(insert(resources), rows)
+            connection.execute(_INSERT_RECORD, rows)
         if self._events:
-            connection.execute(insert(events), self._events)
+            connection.execute(_INSERT_EVENT, self._events)
         if self._acknowledged:
             connection.execute(delete(messages).where(messages.c.seq.in_(self._acknowledged)))
             self._acknowledged = []

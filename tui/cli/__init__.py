@@ -1,5 +1,7 @@
 """The stackview command. A command's module is imported only when that command runs."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -97,6 +99,9 @@ class _Root(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from .failures import reported
 
+        # Most of what a command allocates lives to its end, so looking for garbage is wasted.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
