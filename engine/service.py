@@ -97,7 +97,14 @@ class Engine:
             return graph(parts.stored_definition(stack), parts.types)
         return graph(parts.definition(source), parts.types)
 
-    def form(self, inputs: Inputs, stack: str | None = None) -> Form:
+    def is_manifest(self, file: Path) -> bool:
+        from .language.manifest.loading import is_manifest
+
+        return is_manifest(file)
+
+    def form(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Form:
+        if isinstance(inputs, ManifestInputs):
+            return self._parts.manifests(self).form(inputs, stack)
         from .planning.forms import form
 
         parts = self._parts

@@ -9,6 +9,8 @@ TEMPLATES = {
     "pinned-workers": ("workers", "pinned CPUs, one NUMA cell each"),
     "one-server": ("server", "see where a flavor lands, or why not"),
 }
+# The same for `manifests`.
+MANIFESTS = {"tour": ("tour", "a manifest of tasks that needs no server")}
 
 
 def sample(name: str) -> Path:

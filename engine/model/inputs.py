@@ -32,8 +32,8 @@ class ManifestInputs:
     variables: Mapping[str, Value] = field(default_factory=dict, repr=False)
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     variable_files: Sequence[Path | str] = ()
-    # Stands in for the file's content on disk.
-    text: str | None = field(default=None, repr=False)
+    # Lay these over what the manifest of that name was last given.
+    existing: bool = False
 
     @property
     def default_name(self) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from ..language.manifest.loading import Manifest, load_manifest
+from ..language.manifest.scope import Scope
 from ..language.manifest.secrets import Secrets
 from ..language.manifest.walk import Turn, Walk
 from ..model.definition import Definition
@@ -15,7 +16,7 @@ from ..model.inputs import ManifestInputs
 from ..model.plan import Basis, Cause, Change, Diff, Fit, Plan, TaskBasis
 from ..model.records import Record, parent_path
 from ..model.values import Unknown, Value, mask
-from ..model.views import Validation
+from ..model.views import Field, Form, Validation
 
 RAN = "RUN_COMPLETE"
 _NOTE_LENGTH = 70
@@ -59,14 +60,14 @@ def _scrubbed(problems: list[Problem], secrets: Secrets) -> list[Problem]:
     return list(dict.fromkeys(replace(p, message=secrets.scrub(p.message)) for p in problems))
 
 
-def examine(definition: Definition) -> tuple[Validation, Secrets]:
+def examine(definition: Definition) -> tuple[Validation, Manifest, Scope]:
     """Asks no service. A name that the command line could still give is only a warning."""
     manifest, walk = begin_walk(definition, os.environ)
     scope = walk.scope
     scope.foreseeing = scope.lenient = True
     errors = [problem for turn in walk for problem in turn.problems]
     found = (errors, manifest.warnings + scope.warnings)
-    return Validation(*(_scrubbed(problems, scope.secrets) for problems in found)), scope.secrets
+    return Validation(*(_scrubbed(problems, scope.secrets) for problems in found)), manifest, scope
 
 
 def validate_manifest(inputs: ManifestInputs) -> Validation:
@@ -74,6 +75,20 @@ def validate_manifest(inputs: ManifestInputs) -> Validation:
         return examine(load_manifest(inputs))[0]
     except InvalidInput as error:
         return Validation(error.problems, [])
+
+
+def manifest_form(definition: Definition) -> Form:
+    """The variables that text can give, as `-v` does."""
+    found, manifest, scope = examine(definition)
+    fields = []
+    for name, value in (scope.absent | manifest.written_variables()).items():
+        if isinstance(value, dict | list):
+            continue
+        hidden = scope.secrets.shown({name: value or "x"}) != {name: value or "x"}
+        required = any(w.message.startswith(f"var.{name} is not") for w in found.warnings)
+        text = None if hidden or value is None else str(value)
+        fields.append(Field(name, "text", name, "", "Variables", required, hidden, False, text, []))
+    return Form("", fields)
 
 
 def plan_tasks(

@@ -65,8 +65,11 @@ def stack_lines(stack: Stack) -> Iterator[Text]:
     if stack.description:
         yield Text(" ".join(safe(stack.description).split()))
     yield Text()
-    yield from fact("resources", f"{len(stack.resources):,}" if is_live(stack) else "")
-    yield from fact("template", look.short_file(stack.template or ""))
+    members = "tasks" if stack.is_manifest else "resources"
+    yield from fact(members, f"{len(stack.resources):,}" if is_live(stack) else "")
+    yield from fact(
+        "manifest" if stack.is_manifest else "template", look.short_file(stack.template or "")
+    )
     yield from fact("created", look.clock(stack.created))
     yield from fact("latest", f"{latest.action} at {look.clock(latest.started)}")
     if latest.finished:
@@ -75,7 +78,7 @@ def stack_lines(stack: Stack) -> Iterator[Text]:
     yield from section("Outputs", stack.outputs)
     for name, error in stack.output_errors.items():
         yield Text(safe(f"✖ {name}: {error}"), "bad")
-    yield from section("Parameters", stack.parameters)
+    yield from section("Variables" if stack.is_manifest else "Parameters", stack.parameters)
 
 
 def resource_lines(
@@ -104,7 +107,11 @@ def resource_lines(
         yield from fact("on delete", detail.deletion_policy * (detail.deletion_policy != "Delete"))
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
         yield from fact("holds", describe_allocation(held))
-    if detail:
+    if detail and tree.stack and tree.stack.is_manifest:
+        yield from section("Spec", detail.properties)
+        output = detail.attributes.get("output", {})
+        yield from section("Output", output if isinstance(output, dict) else detail.attributes)
+    elif detail:
         yield from section("Properties", look.given(detail.properties))
         yield from section("Attributes", look.given(detail.attributes))
 

@@ -12,7 +12,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, VerticalScroll
 from textual.widget import Widget
 
-from stackview.engine import Field, Form, Inputs
+from stackview.engine import Field, Form, Inputs, ManifestInputs
 
 from .. import look
 from ..actions import Action, declare
@@ -51,6 +51,7 @@ class FormPage(Page):
         self._rows: list[FieldRow] = []
         self._name_row: FieldRow | None = None
         self._taken: set[str] = set()
+        self._is_manifest = False
 
     def compose_body(self) -> ComposeResult:
         with Container(id="body"):
@@ -58,11 +59,20 @@ class FormPage(Page):
 
     def on_mount(self) -> None:
         def read() -> tuple[Form, set[str]]:
-            form = self.engine.form(self._inputs, self._stack)
+            file = self._inputs.template
+            self._is_manifest = bool(file and self.engine.is_manifest(Path(file)))
+            form = self.engine.form(self._given(self._inputs), self._stack)
             return form, {stack.name for stack in self.engine.stacks()}
 
         self._show_title()
         self.ask(read, lambda found: self.call_later(self._build, *found), failed=self.give_up)
+
+    def _given(self, inputs: Inputs) -> Inputs | ManifestInputs:
+        """A manifest's variables take the place of parameters."""
+        if not (self._is_manifest and inputs.template):
+            return inputs
+        files, existing = inputs.environments, inputs.existing
+        return ManifestInputs(inputs.template, inputs.parameters, {}, files, existing)
 
     def _show_title(self) -> None:
         file = Path(self._inputs.template or "").name
@@ -163,13 +173,20 @@ class FormPage(Page):
                 self.shell.show_error(error)
 
         check = partial(self.engine.parameter_faults, inputs, self._stack)
-        self.ask(check, checked, failed=failed, lane="submit" if then_preview else "typing")
+        if self._is_manifest:
+            checked({})
+        else:
+            self.ask(check, checked, failed=failed, lane="submit" if then_preview else "typing")
 
     def _open_preview(self, name: str, inputs: Inputs) -> None:
         make = partial(
-            self.engine.preview, name, inputs, only="update" if self._stack else "create"
+            self.engine.preview,
+            name,
+            self._given(inputs),
+            only="update" if self._stack else "create",
         )
-        self.app.push_screen(PreviewPage(f"{'Update' if self._stack else 'Create'} {name}", make))
+        verb = "Run" if self._is_manifest else "Update" if self._stack else "Create"
+        self.app.push_screen(PreviewPage(f"{verb} {name}", make))
 
     def can_preview(self) -> bool:
         return self._form is not None
@@ -186,6 +203,9 @@ class FormPage(Page):
         options = [Option(c, safe(c), "now" if c == row.value else "") for c in row.field.choices]
         pick = Pick(safe(row.field.label), options)
         self.app.push_screen(pick, lambda choice: None if choice is None else row.set_value(choice))
+
+    def can_rehearse(self) -> bool:
+        return not self._is_manifest
 
     def action_rehearse(self) -> None:
         self._inputs = replace(self._inputs, rehearse=not self._inputs.rehearse)

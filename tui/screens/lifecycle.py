@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from stackview.engine import Inputs, Plan, Refused, Resource, StackSummary
+from stackview.engine import Inputs, ManifestInputs, Plan, Refused, Resource, StackSummary
 
 from ..actions import Action, declare
 from ..feed import is_live
@@ -118,13 +118,19 @@ class Lifecycle(Page):
     def _is_idle(self) -> bool:
         return self._is_live() and not self.can_cancel()
 
+    def _is_stack(self) -> bool:
+        return self.stack is not None and not self.stack.is_manifest
+
+    def _is_idle_stack(self) -> bool:
+        return self._is_idle() and self._is_stack()
+
     def _has_resource(self) -> bool:
-        return self._is_live() and self.resource is not None
+        return self._is_live() and self._is_stack() and self.resource is not None
 
     can_history = can_template = _has_stack
     can_reveal = _is_live
-    can_edit = can_preview = can_delete = can_check = can_refresh = _is_idle
-    can_suspend = can_resume = can_abandon = can_forget = _is_idle
+    can_edit = can_preview = can_delete = _is_idle
+    can_check = can_refresh = can_suspend = can_resume = can_abandon = can_forget = _is_idle_stack
     can_restart = can_unhealthy = can_healthy = can_move = can_signal = _has_resource
     can_protect = can_unprotect = _has_resource
 
@@ -143,8 +149,15 @@ class Lifecycle(Page):
         self.app.push_screen(FormPage(Inputs(typed_path(file))) if file else SourcePage())
 
     def action_edit(self, file: str) -> None:
-        inputs = Inputs(typed_path(file) if file else None, existing=True)
-        self.app.push_screen(FormPage(inputs, self._stack_name))
+        name = self._stack_name
+
+        def edit(template: Path | str | None) -> None:
+            self.app.push_screen(FormPage(Inputs(template, existing=True), name))
+
+        if self._is_stack() or file:
+            edit(typed_path(file) if file else None)
+        else:
+            self.ask(lambda: self.engine.show(name).template, edit)
 
     def action_preview(self) -> None:
         name, engine = self._stack_name, self.engine
@@ -153,9 +166,13 @@ class Lifecycle(Page):
             template = engine.show(name).template
             if template is None:
                 raise Refused(f"{name} has no template yet; name one with :edit FILE")
-            return engine.preview(name, Inputs(template, existing=True))
+            return engine.preview(name, kind(template, existing=True))
 
-        self._preview(f"Update {name} from its template on disk", make)
+        kind: type[Inputs | ManifestInputs] = Inputs if self._is_stack() else ManifestInputs
+        title = (
+            "Update {} from its template on disk" if kind is Inputs else "Run {} as it is on disk"
+        )
+        self._preview(title.format(name), make)
 
     def action_refresh(self) -> None:
         name = self._stack_name

@@ -92,7 +92,9 @@ class PreviewPage(Page):
         set_title(self._verdict, Text(f"Preview · {safe(self._title)}", "bold"), on_failure)
         notes = ["u shows the unchanged too"] * self._hide_unchanged
         notes += [f"/{self.filter_text}"] * bool(self.filter_text)
-        legend = "  ".join(notes) or "+ create  ~ update  ± replace  - delete"
+        tasks = self._plan and self._plan.action == "run"
+        glyphs = "▸ run  · skip" if tasks else "+ create  ~ update  ± replace  - delete"
+        legend = "  ".join(notes) or glyphs
         set_title(self._tree, "Changes", legend)
         self.update_footer()
 

@@ -11,11 +11,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
-from stackview.engine import Inputs, Refused, StackviewError
+from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError
 
 from .. import look
 from ..actions import Action, declare
-from ..samples import TEMPLATES, sample
+from ..samples import MANIFESTS, TEMPLATES, sample
 from ..widgets.drawing import set_title
 from ..widgets.paper import Paper
 from ..widgets.rows import RowList
@@ -26,6 +26,7 @@ from .page import BACK, Page
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".template", ".hot", ".env")
 _SHOWN_ENTRIES = 60
+_SAMPLES = TEMPLATES | MANIFESTS
 
 
 def typed_path(text: str) -> Path:
@@ -57,7 +58,7 @@ class SourcePage(Page):
         self._folder = Path.cwd()
         self._entries = [
             _Entry("sample", sample(f"templates/{name}.yaml"), name) for name in TEMPLATES
-        ]
+        ] + [_Entry("sample", sample(f"manifests/{name}.yaml"), name) for name in MANIFESTS]
         self._environments: list[Path] = []
         self._rehearse = False
 
@@ -71,7 +72,7 @@ class SourcePage(Page):
 
     def _show(self, folder: Path, found: list[_Entry]) -> None:
         self._folder = folder
-        self._entries = self._entries[: len(TEMPLATES)] + found
+        self._entries = self._entries[: len(_SAMPLES)] + found
         self.filter_changed()
 
     def filter_changed(self) -> None:
@@ -85,7 +86,7 @@ class SourcePage(Page):
     def _draw_entry(self, entry: _Entry, width: int) -> Text:
         if entry.kind == "sample":
             label = look.column(entry.label, 16, "bold")
-            return Text.assemble(("sample ", "accent"), label, (TEMPLATES[entry.label][1], "muted"))
+            return Text.assemble(("sample ", "accent"), label, (_SAMPLES[entry.label][1], "muted"))
         if entry.path in self._environments:
             return Text.assemble(("env    ", "warn"), safe(entry.label))
         return Text(f"       {safe(entry.label)}", "muted" if entry.kind == "folder" else "")
@@ -105,20 +106,23 @@ class SourcePage(Page):
         if entry.kind == "folder":
             yield Text("A folder. Enter opens it.", "muted")
             return
+        manifest = ManifestInputs(entry.path) if self.engine.is_manifest(entry.path) else None
         try:
-            form = self.engine.form(replace(inputs, environments=()))
+            form = self.engine.form(manifest or replace(inputs, environments=()))
         except StackviewError as error:
-            yield Text("It is not a template that can be used. If it is an environment, press e.")
+            other = "It is not a template that can be used. If it is an environment, press e."
+            yield Text("It is a manifest with a fault." if manifest else other)
             yield from (Text(), Text(safe(error, lines=True), "muted"))
             return
-        yield Text(" ".join(safe(form.description).split()) or "It has no description.")
+        plain = "A manifest of tasks." if manifest else "It has no description."
+        yield Text(" ".join(safe(form.description).split()) or plain)
         if entry.kind == "sample":
             lines = entry.path.read_text(encoding="utf-8").splitlines()
             comment = "\n".join(line[2:] for line in takewhile(lambda t: t[:1] == "#", lines))
             yield Text()
             yield Text(comment if "\n " in comment else comment.replace("\n", " "), "muted")
         if form.fields:
-            yield from look.heading("Parameters")
+            yield from look.heading("Variables" if manifest else "Parameters")
         for field in form.fields[:_SHOWN_ENTRIES]:
             value = "(required)" if field.required else "******" if field.hidden else field.value
             yield Text.assemble((f"{safe(field.name)}: ", "accent"), safe(value))
@@ -126,7 +130,7 @@ class SourcePage(Page):
     def on_row_list_chosen(self) -> None:
         if entry := self._rows.selected:
             if entry.kind == "sample":
-                name = TEMPLATES[entry.label][0]
+                name = _SAMPLES[entry.label][0]
                 self.app.push_screen(FormPage(self._inputs(entry.path), suggestion=name))
             else:
                 self.action_open(str(entry.path))
@@ -138,13 +142,13 @@ class SourcePage(Page):
             else:
                 self.set_filter("")
                 self._show(path.resolve(), found)
-                self._rows.move_to(len(TEMPLATES))
+                self._rows.move_to(len(_SAMPLES))
 
         if typed:
             path = typed_path(typed)
             self.ask(lambda: _listing(path.resolve()) if path.is_dir() else None, opened)
         else:
-            prompt = Prompt("Open", "The path of a template or of a folder:")
+            prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
             self.app.push_screen(prompt, lambda text: self.action_open(text) if text else None)
 
     def can_environment(self) -> bool:

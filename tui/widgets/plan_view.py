@@ -22,6 +22,7 @@ from .bars import capacity_bar, class_label, figure, unit
 from .graph_tree import Cells, GraphTree
 
 _TONES = {"create": "ok", "update": "warn", "replace": "needs", "delete": "bad", "keep": "muted"}
+_TONES |= {"run": "ok", "skip": "muted"}
 _POLICIES = {
     "Delete": "is deleted",
     "Retain": "stays in the cloud (Retain)",
@@ -120,7 +121,7 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
         policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
         yield from fact("old one" if change.action == "replace" else "object", policy)
     yield from fact("note", change.note)
-    if change.action == "create" and change.diff:
+    if change.action in ("create", "run") and change.diff:
         yield Text()
         yield from look.value_lines(look.given({diff.property: diff.after for diff in change.diff}))
     elif change.diff:

@@ -12,6 +12,7 @@ from ..wording import STATE_GLYPHS, phase, safe
 from .graph_tree import Cells, GraphTree
 
 _DOING = {"CREATE": "building", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
+_DOING |= {"RUN": "running"}
 
 
 class ResourceTree(GraphTree):
@@ -55,6 +56,8 @@ class ResourceTree(GraphTree):
             note, style = Text(safe(resource.reason), "bad"), "bad.bold" if root else ""
         elif now == "waiting":
             note, style = Text("not started", "muted"), "muted"
+        elif resource.status == "SKIP_COMPLETE":
+            note, style = Text(f"skipped, {safe(resource.reason)}", "muted"), "muted"
         elif now == "suspended":
             note = Text.assemble(("suspended ", "warn"), note)
         took = look.elapsed(resource.started, None if now == "running" else resource.finished)

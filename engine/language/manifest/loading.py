@@ -39,16 +39,18 @@ def _absolute(path: Path | str, folder: Path | str = "") -> str:
     return os.path.normpath(Path(folder, os.path.expanduser(path)).absolute())  # noqa: PTH111
 
 
-def load_manifest(inputs: ManifestInputs) -> Definition:
-    """Raises InvalidInput."""
+def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Definition:
+    """Raises InvalidInput. What `last` was given stands, and its files are read again."""
     root = _absolute(inputs.file)
-    files = {} if inputs.text is None else {root: inputs.text}
+    files: dict[str, str] = {}
+    before = last.parameters if last else {"var": {}, "env": {}, "folder": str(Path.cwd())}
     given = {
-        "var": dict(inputs.variables),
-        "env": dict(inputs.environment),
-        "folder": str(Path.cwd()),
+        "var": {**before["var"], **inputs.variables},
+        "env": {**before["env"], **inputs.environment},
+        "folder": before["folder"],
     }
-    definition = Definition(root, files, [*map(_absolute, inputs.variable_files)], given)
+    variable_files = [*(last.environments if last else ()), *map(_absolute, inputs.variable_files)]
+    definition = Definition(root, files, variable_files, given)
 
     def read(key: str) -> str:
         if key not in files:
@@ -69,8 +71,12 @@ def load_manifest(inputs: ManifestInputs) -> Definition:
     return definition
 
 
-def is_manifest(text: str) -> bool:
+def is_manifest(file: Path) -> bool:
     """By its sections alone, so that a manifest with a fault in it is still one."""
+    try:
+        text = read_text(file)
+    except InvalidInput:
+        return False
     keys = set(
         re.findall(r"""^(?:\{?[ \t]*["'](?=\w+["']))?(\w+)["']?[ \t]*:""", text, re.MULTILINE)
     )

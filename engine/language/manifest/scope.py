@@ -1,18 +1,24 @@
 """What references can reach. Only what an author wrote is rendered; all else is data."""
 
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ...model import limits
 from ...model.errors import InvalidInput, Location, Problem, did_you_mean
 from ...model.values import Unknown, Value, derived_unknown, has_unknown
 from ..reader import line_of
-from .bounds import too_large
-from .pieces import ExpressionError, Inserted, Joined, Missing, NotKnown, Piece, has_blocks
+from .bounds import too_large, weight
+from .pieces import ROOTS, ExpressionError, Inserted, Joined, Missing, NotKnown, Piece, has_blocks
 from .secrets import Secrets
 
+if TYPE_CHECKING:
+    from .sandbox import Program
+
+_PLAIN_PATH = re.compile(rf"\$\{{\{{ *((?:{'|'.join(ROOTS)})(?:\.[A-Za-z_]\w*)*) *\}}\}}")
 _GIVEN_LATER = " when it is applied"
 
 
@@ -62,6 +68,31 @@ def lazily(entries: Mapping[str, Value]) -> dict[str, Value]:
     return _Map(entries)
 
 
+@dataclass(frozen=True, slots=True)
+class _Path:
+    keys: list[str]
+
+    def run(self, scope: "Scope") -> list[Piece]:
+        try:
+            value = scope.find(self.keys)
+        except NotKnown:
+            return [Inserted(Unknown())]
+        if isinstance(value, Missing):
+            raise ExpressionError(value.message)
+        scope.spend(weight(value))
+        return [Inserted(value)]
+
+
+def _parts(source: str) -> "Sequence[str | _Path | Program]":
+    """Most texts hold only dotted paths, and need no Jinja."""
+    split = _PLAIN_PATH.split(source)
+    if not any(mark in words for words in split[::2] for mark in ("${{", "{%", "{#")):
+        return [_Path(part.split(".")) if n % 2 else part for n, part in enumerate(split) if part]
+    from .sandbox import compiled
+
+    return compiled(source)
+
+
 class Scope:
     def __init__(
         self,
@@ -85,6 +116,8 @@ class Scope:
         # In a validation, a name that the command line could still give is a warning.
         self.lenient = False
         self.warnings: list[Problem] = []
+        # Variables that were looked for in vain.
+        self.absent: dict[str, None] = {}
         self._host = host
         self._rendering: list[Text] = []
         self._deadline = 0.0
@@ -134,6 +167,7 @@ class Scope:
         elif depth == 1 and path[0] == "tasks":
             hint = hint or "; no task with that id has run by then"
         elif depth == 1 and path[0] in ("var", "env"):
+            self.absent |= {str(path[1]): None} if path[0] == "var" else {}
             hint = hint or f"; give it with -{path[0][0]} {path[1]}=VALUE"
             hint += _GIVEN_LATER * self.lenient
         return Missing(f"{name} is not defined{hint}")
@@ -161,11 +195,9 @@ class Scope:
             raise InvalidInput(text.at.problem(str(error))) from None
 
     def pieces(self, text: Text) -> list[Piece]:
-        from .sandbox import compiled
-
         result: list[Piece] = []
         with self.within(text):
-            for part in compiled(text.source):
+            for part in _parts(text.source):
                 try:
                     result += [part] if isinstance(part, str) else part.run(self)
                 except ExpressionError as error:

@@ -8,6 +8,7 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from ...model.values import Unknown, Value
 from .pieces import ExpressionError, Inserted, Piece, as_code
@@ -24,6 +25,7 @@ _PARAMETER = re.compile(r"[#!]?(\w+|[-@*#?$!])?")
 _COMPARISONS = {"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
 _TAKES_NAMES = {"declare", "typeset", "local", "readonly", "export", "unset", "read", "wait"}
 _INTEGER = re.compile(r"\s*[-+]?\d+\s*")
+_ORDINARY = re.compile(r"[\w@%+=:,./-]+")
 _PLAIN = re.compile(r"[\w@%+=:,./-]*")
 # Bash runs the commands in an array's subscript wherever it takes a text for a number or a name.
 _SUBSCRIPT_WITH_CODE = re.compile(r"\w\[.*(\$[({]|`|[<>]\()", re.DOTALL)
@@ -92,7 +94,10 @@ class _Reader:
         elif self._take('"'):
             self._double()
         else:
-            self._expansion('"{}"', quoted=False)
+            plain = _ORDINARY.match(self.text, self.at, self.end)
+            self.at = plain.end() if plain else self.at
+            if not plain:
+                self._expansion('"{}"', quoted=False)
 
     def _single(self, hole: str, escapes: bool) -> None:
         while self.at < self.end and not self._take("'"):
@@ -231,6 +236,16 @@ class _Reader:
         self.at, self.end = found.end() + 1 if found else self.end, outer
 
 
+@lru_cache(maxsize=1024)
+def _read(text: str) -> _Reader:
+    reader = _Reader(text)
+    try:
+        reader.commands()
+    except RecursionError:
+        raise ExpressionError("the script is nested too deeply") from None
+    return reader
+
+
 def _checked(value: Value, at: int, reader: _Reader) -> str:
     text = str(value)
     if isinstance(value, Unknown):
@@ -265,11 +280,7 @@ def script_of(pieces: Sequence[Piece]) -> Script:
         return Script(text, "")
     if text.strip() == _HOLE:
         raise ExpressionError("the whole script is a value; write `| raw` to run it as code")
-    reader = _Reader(text)
-    try:
-        reader.commands()
-    except RecursionError:
-        raise ExpressionError("the script is nested too deeply") from None
+    reader = _read(text)
     characters, settings = list(text), []
     for at, edit in reader.edits.items():
         characters[at] = edit

@@ -16,9 +16,16 @@ from ...model.inputs import ManifestInputs
 from ...model.plan import MANIFEST, Basis, Plan
 from ...model.records import Record, parent_path
 from ...model.values import Value
-from ...model.views import Graph, Resource, ResourceDetail
+from ...model.views import Form, Graph, Resource, ResourceDetail
 from ...planning.requests import check_stack_name
-from ...planning.tasks import Outlook, examine, plan_forgetting, plan_tasks, whole_result
+from ...planning.tasks import (
+    Outlook,
+    examine,
+    manifest_form,
+    plan_forgetting,
+    plan_tasks,
+    whole_result,
+)
 from ...store import StackRow, Store, Writer, busy
 from ..edits import drop
 from ..operation import Operation
@@ -53,9 +60,19 @@ class Manifests:
 
             return plan_tasks(name, basis, records, resume, foresee)
 
+    def _definition(self, inputs: ManifestInputs, name: str | None) -> Definition:
+        if not (inputs.existing and name):
+            return load_manifest(inputs)
+        stack = self.store.stack(name)
+        self._basis(stack, None)
+        return load_manifest(inputs, self.store.definition(stack.definition or ""))
+
+    def form(self, inputs: ManifestInputs, name: str | None) -> Form:
+        return manifest_form(self._definition(inputs, name))
+
     def preview(self, name: str, inputs: ManifestInputs) -> Plan:
         check_stack_name(name)
-        definition = load_manifest(inputs)
+        definition = self._definition(inputs, name)
         if stack := self.store.find(name):
             return self.again(stack, definition)
         return self._plan(name, Basis(str(uuid.uuid4()), 0, MANIFEST, definition), [], False)
@@ -113,7 +130,7 @@ class Manifests:
         return self.start(writer, options, body)
 
     def masked_text(self, definition: Definition) -> str:
-        return examine(definition)[1].masked_source(definition.files[definition.template])
+        return examine(definition)[2].secrets.masked_source(definition.files[definition.template])
 
     def detail(self, resource: Resource, record: Record, revealed: bool) -> ResourceDetail:
         spec, attributes = record.properties, record.attributes

@@ -3,12 +3,14 @@
 import json
 import os
 import selectors
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
@@ -68,6 +70,12 @@ def python(call: Call) -> Value:
     return answer["output"]
 
 
+@lru_cache
+def _program(name: str, path: str | None) -> str:
+    """A manifest's own PATH need not have bash on it."""
+    return shutil.which(name, path=path) or shutil.which(name) or name
+
+
 def _failure(status: int, text: str) -> str:
     ending = f"ended by signal {-status}" if status < 0 else f"exit status {status}"
     last = text.strip().rpartition("\n")[2][:200]
@@ -76,14 +84,16 @@ def _failure(status: int, text: str) -> str:
 
 def _run(call: Call, command: list[str], file: IO[bytes] | None, quiet: bool) -> tuple[int, str]:
     check = call.watch()
+    environment = call.environment | call.turn.environment
     try:
         process = subprocess.Popen(
             command,
+            executable=_program(command[0], environment.get("PATH")),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=call.folder,
-            env=call.environment | call.turn.environment,
+            env=environment,
             pass_fds=[file.fileno()] if file else [],
             start_new_session=True,
         )
