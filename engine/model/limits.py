@@ -33,6 +33,7 @@ TOTAL_RESOURCES = 100_000
 
 # One signal's body, and all that one handle keeps.
 SIGNAL_BYTES = 2**20
+SIGNAL_DEPTH = 50
 HANDLE_BYTES = 8 * 2**20
 
 # Manifests. The first is the processor time of one value's references, all together.

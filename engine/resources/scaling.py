@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ..language import NoSuchAttribute, select_path
+from ..language import NoSuchAttribute
 from ..model import limits
 from ..model.errors import ResourceError
 from ..model.values import Unknown, Value, conceal, derived_unknown, has_secret, has_unknown, reveal
@@ -30,7 +30,8 @@ def _roster(size: int, earlier: Earlier | None) -> tuple[list[str], int]:
         names, following = list(earlier.data.get("members", ())), earlier.data.get("next", 0)
         if earlier.original is not None:
             return sorted(earlier.original, key=lambda name: (len(name), name)), following
-        failed_first = sorted(names, key=lambda name: name not in earlier.failed)
+        in_service = earlier.references.keys() - {*earlier.failed}
+        failed_first = sorted(names, key=in_service.__contains__)
         going = {*failed_first[: max(len(names) - size, 0)]}
         names = [name for name in names if name not in going]
     new = range(following, following + size - len(names))
@@ -102,7 +103,8 @@ class AutoScalingGroup(BuiltIn, ContainerType):
             return len(members.names)
         if name in ("refs", "refs_map"):
             references = {member: members.reference(member) for member in members.names}
-            return select_path([*references.values()] if name == "refs" else references, path)
+            # Heat takes no notice of a path after these two.
+            return [*references.values()] if name == "refs" else references
         if name in ("outputs", "outputs_list"):
             if not path:
                 raise NoSuchAttribute(f"'{name}' must be followed by a member's attribute")

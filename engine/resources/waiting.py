@@ -26,6 +26,7 @@ _REASON_LENGTH = 200
 def guest_words(step: Step, value: Value) -> str:
     """What a guest said, fit for the journal."""
     text = step.runtime.scrubber.scrub(str(reveal(value)))
+    text = "".join(c if c.isprintable() else " " for c in text[: _REASON_LENGTH + 1])
     return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
 
 

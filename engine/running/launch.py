@@ -16,7 +16,7 @@ from . import passes
 from .applying import apply, lay_out
 from .operation import Operation
 from .run import Options, Run
-from .signals import Signals
+from .signals import Signals, signal_fault
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +103,7 @@ class Launcher:
             raise Refused(f"{record.path} scales its group, which takes a plan: `preview_signal`")
         if record.untouched or (record.status.startswith(("SUSPEND", "DELETE")) and not kind.waits):
             raise Refused(f"{record.path} cannot take a signal while it is {record.status}")
-        if fault := kind.signal_fault(data):
+        if fault := signal_fault(kind, data):
             raise Refused(f"{record.path} did not accept the signal: {fault}")
         message = {"signal": record.token, "data": data}
         if stack.latest.lease and self.store.send(stack.latest.lease, message, stack.id):

@@ -18,6 +18,7 @@ from ..model.values import Value, reveal
 from ..resources.registry import Types
 from ..resources.waiting import SIGNAL_PATH, Handle
 from ..store import Store
+from .signals import signal_fault
 
 _CONNECTIONS = 64
 _REQUEST_SECONDS = 15
@@ -143,7 +144,7 @@ class _Request(BaseHTTPRequestHandler):
             raise _TurnedAway(HTTPStatus.FORBIDDEN, "the token is not that of this handle")
         assert stack and record and kind
         data = _decoded(body)
-        if fault := kind.signal_fault(data):
+        if fault := signal_fault(kind, data):
             raise _TurnedAway(HTTPStatus.BAD_REQUEST, fault)
         message = {"signal": record.token, "data": data}
         if not (stack.latest.lease and store.send(stack.latest.lease, message, stack.id)):
@@ -152,9 +153,6 @@ class _Request(BaseHTTPRequestHandler):
 
 def _decoded(body: bytes) -> Value:
     try:
-        data = json.loads(body) if body.strip() else None
-        # Half of a surrogate pair is JSON, but is not text that can be stored.
-        json.dumps(data, ensure_ascii=False).encode()
+        return json.loads(body) if body.strip() else None
     except (ValueError, RecursionError):
         raise _TurnedAway(HTTPStatus.BAD_REQUEST, "the body is not JSON") from None
-    return data

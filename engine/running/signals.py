@@ -1,18 +1,40 @@
-"""Whether an operation listens for guests, and where."""
+"""Which signals are taken, and whether an operation listens for them."""
 
+import json
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from ..model import limits
 from ..model.errors import Refused
 from ..model.plan import Plan
 from ..model.signal_address import listening_address
+from ..model.values import Value
+from ..resources.contract import ResourceType
 from ..resources.registry import Types
 from ..resources.waiting import Handle
 from ..store import Store
 
 if TYPE_CHECKING:
     from .listener import Listener
+
+
+def signal_fault(kind: ResourceType, data: Value) -> str | None:
+    """Asked before a signal is stored, since every later operation would meet a bad one."""
+    level = [data]
+    for _ in range(limits.SIGNAL_DEPTH + 1):
+        nested = (
+            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
+        )
+        level = [item for items in nested for item in items]
+    if level:
+        return f"a signal is nested at most {limits.SIGNAL_DEPTH} deep"
+    try:
+        # Half of a surrogate pair is JSON, but is not text.
+        json.dumps(data, ensure_ascii=False).encode()
+    except (ValueError, TypeError):
+        return "a signal must be JSON in UTF-8"
+    return kind.signal_fault(data)
 
 
 class Signals:

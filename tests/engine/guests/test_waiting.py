@@ -120,6 +120,7 @@ def test_what_the_listener_turns_away_counts_for_nothing(bench, listen, url, sta
     assert send(f"{url}/", {}, token) == 403
     for body in (b"{", b"\xff", b"[" * 100_000, b'{"data": "\\ud800"}', [], {"status": "OK"}):
         assert send(address, body, token) == 400
+    assert send(address, b'{"data": %s}' % (b"[" * 600 + b"]" * 600), token) == 400
     assert send(address, None, token, **{"Content-Length": str(2**20 + 1)}) == 413
     assert send(address, None, token, **{"Content-Length": "-1"}) == 411
     assert send(address, None, token, method="GET") == 501
