@@ -38,7 +38,8 @@ async def photograph(engine: Engine) -> None:
         await screen.press("a")
         await screen.see("shop · CREATE_IN_PROGRESS")
         await screen.press("enter", *"jjjj")
-        await screen.see("◐ app ", "building on", "▓ selection", "flavor: c4.pinned")
+        well_under_way = re.compile(r"◐ app .* building on .* [1-9]\.\ds")
+        await screen.see(well_under_way, "▓ selection", "flavor: c4.pinned")
         save(screen.app.export_screenshot(), "stacks.svg")
 
         await screen.see("shop · CREATE_COMPLETE")
@@ -54,5 +55,5 @@ async def photograph(engine: Engine) -> None:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, Engine(Path(folder), Path(folder, "config")) as engine:
-        demo.populate(engine, latency=1.2)
+        demo.populate(engine, latency=2)
         asyncio.run(photograph(engine))

@@ -11,7 +11,7 @@ from rich.text import Text
 from stackview.engine import Engine, FleetView, ProviderRow
 
 from ..look import column
-from ..wording import count, safe
+from ..wording import safe
 from .bars import capacity_bar, class_label
 
 _CHEAP_SECONDS = 0.03
@@ -23,7 +23,7 @@ class Placement:
     rows: list[ProviderRow]
     # What the selection holds, by provider and class.
     own: Mapping[str, Mapping[str, int]]
-    hosts_left_out: int
+    left_out: int
 
     @property
     def provider(self) -> str | None:
@@ -58,8 +58,8 @@ class Placement:
             yield line
         if any(row.cells_unknown for row in self.rows):
             yield Text("? cells unknown: the host's totals are shown", "muted")
-        if self.hosts_left_out:
-            yield Text(f"and {count(self.hosts_left_out, 'more host')}", "muted")
+        if self.left_out:
+            yield Text(f"and {self.left_out:,} more", "muted")
 
 
 def _label(row: ProviderRow) -> str:
@@ -93,7 +93,7 @@ class PlacementReader:
             hosts = dict.fromkeys(chain((by_name[name].root for name in own), self._hosts))
             used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
             rows = list(islice(used_first, max(room - 1, 2)))
-        return Placement(rows, dict(own), len(self._hosts) - len({row.root for row in rows}))
+        return Placement(rows, dict(own), sum(map(len, self._hosts.values())) - len(rows))
 
     def _current(self) -> FleetView:
         # A server has its allocation before its stack has recorded whose it is.
