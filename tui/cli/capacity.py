@@ -165,7 +165,7 @@ def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
         rows = ((place(one.host, [one.cell]), amounts(one.amounts), one.reason) for one in found)
         print_table(("WHERE", "STRANDED", "WHY"), rows)
     else:
-        say(f"Nothing is stranded{' for all flavors at once' * bool(some)}.")
+        say("What is free is of use to some flavor." if some else "Nothing is stranded.")
     if some:
         say(f"Fewer fit than the totals promise of: {', '.join(some)}. Name one to see where.")
 

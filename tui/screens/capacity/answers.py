@@ -114,7 +114,9 @@ def stranded(flavor: str, view: FleetView) -> Sheet:
     some = [] if flavor else view.crowded_out()
     if not found:
         lines = [
-            verdict_line("fits", f"Nothing is stranded{' for all flavors at once' * bool(some)}.")
+            verdict_line(
+                "fits", "What is free is of use to some flavor." if some else "Nothing is stranded."
+            )
         ]
     if some:
         lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(some)}", "warn"))
