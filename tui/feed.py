@@ -39,8 +39,9 @@ class Feed:
             same = self._last.stack and self._last.stack.id == chosen.id
             known = self._last.events if same else ()
             new = engine.events(chosen.id, after=known[-1].seq if known else 0, last=_KEPT_EVENTS)
-            # Read last, so that the tree is never behind the events.
+            # Read last, and used for its row too, so that no pane is ahead of the tree.
             stack = engine.show(chosen.id, deleted=True)
+            stacks = [stack if other is chosen else other for other in stacks]
             self._last = Snapshot(stacks, stack, (*known, *new)[-_KEPT_EVENTS:])
         self._seen = seen
         return self._last

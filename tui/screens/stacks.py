@@ -274,7 +274,9 @@ class StacksPage(Lifecycle):
     def show_resource(self, stack: str, path: str | None = None) -> None:
         self.unzoom()
         self.set_filter("")
-        self._heading_for = (stack, path)
+        self._heading_for, shown = (stack, path), self._tree.stack
+        if shown and shown.name == stack and is_live(shown):
+            self._arrive_at(stack, path)
         self.look_again()
 
     def _arrive_at(self, name: str, path: str | None) -> None:
