@@ -1,6 +1,5 @@
 """What a module is given. It runs on a thread of its own, and raises `TaskFailed`."""
 
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -39,9 +38,9 @@ class Call:
     # The host's.
     environment: dict[str, str] = field(repr=False)
     secrets: Secrets
+    stopped: Callable[[], bool] = lambda: False
     # Puts lines in the journal.
     say: Callable[[str], None] = lambda text: None
-    stopping: threading.Event = field(default_factory=threading.Event)
 
     @property
     def spec(self) -> dict[str, Value]:
@@ -64,7 +63,7 @@ class Call:
         seconds, start = self.spec.get("timeout") or default_seconds, time.monotonic()
 
         def check() -> None:
-            if self.stopping.is_set():
+            if self.stopped():
                 raise CutShort("cancelled")
             if seconds and time.monotonic() - start > seconds:
                 raise CutShort(f"timed out after {seconds:g} seconds")

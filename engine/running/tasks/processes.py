@@ -24,6 +24,13 @@ _GRACE_SECONDS = 2
 _LONGEST_ARGUMENT = 30_000
 
 
+def _nameless_file() -> IO[bytes]:
+    """In memory where the system can, since it may hold secrets."""
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("stackview"), "w+b")
+    return tempfile.TemporaryFile()
+
+
 def shell(call: Call) -> Value:
     script = call.turn.script
     assert script
@@ -32,7 +39,7 @@ def shell(call: Call) -> Value:
         status, text = _run(call, ["bash", "-c", script.text], None, quiet)
     else:
         # Through a file without a name: `ps` shows arguments, and children inherit the environment.
-        with tempfile.TemporaryFile() as file:
+        with _nameless_file() as file:
             settings, body = script.values, script.text
             if len(body) >= _LONGEST_ARGUMENT:
                 quoted = body.replace("'", "'\\''")
@@ -52,7 +59,7 @@ def python(call: Call) -> Value:
     path = call.source(call.turn.uses)
     if not path.is_file():
         raise TaskFailed(f"there is no file {path}")
-    with tempfile.TemporaryFile() as file:
+    with _nameless_file() as file:
         file.write(json.dumps(call.spec).encode())
         file.seek(0)
         host = str(Path(__file__).with_name("python_host.py"))
@@ -102,7 +109,7 @@ def _run(call: Call, command: list[str], file: IO[bytes] | None, quiet: bool) ->
     assert process.stdout
     printed, said, reading = bytearray(), 0, True
     try:
-        with process.stdout, selectors.DefaultSelector() as selector:
+        with process.stdout, selectors.PollSelector() as selector:
             selector.register(process.stdout, selectors.EVENT_READ)
             while reading:
                 check()

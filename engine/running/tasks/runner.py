@@ -14,7 +14,7 @@ from ...model.values import Value, reveal
 from ...planning.tasks import RAN, begin_walk, recall, summary_of
 from ...store import Writer
 from ..run import Run, new_token
-from .call import POLL_SECONDS, Call, CutShort, TaskFailed
+from .call import Call, CutShort, TaskFailed
 from .modules import Modules
 
 _RUNNING = "RUN_IN_PROGRESS"
@@ -142,13 +142,10 @@ class Runner:
         def say(text: str) -> None:
             loop.call_soon_threadsafe(self._say, record, text)
 
-        call = Call(turn, self._manifest.folder, self._host, self._secrets, say)
-        work = loop.run_in_executor(None, self._modules.run, call)
-        while not (await asyncio.wait([work], timeout=POLL_SECONDS))[0]:
-            if run.stopped:
-                call.stopping.set()
-        error = work.exception()
-        output = work.result() if error is None else getattr(error, "output", None)
+        call = Call(
+            turn, self._manifest.folder, self._host, self._secrets, lambda: run.stopped, say
+        )
+        output, error = await loop.run_in_executor(None, self._attempt, call)
         if is_secret_name(turn.id) and turn.module in ("shell", "python"):
             self._secrets.notice(
                 output["result"] if turn.module == "shell" and output else output, True
@@ -170,6 +167,14 @@ class Runner:
             run.fail(record, "RUN", _storable(str(error)) if known else error)
         record.cut_short = isinstance(error, CutShort)
         return None
+
+    def _attempt(self, call: Call) -> tuple[Value, Exception | None]:
+        try:
+            if call.stopped():
+                raise CutShort("cancelled")
+            return self._modules.run(call), None
+        except Exception as error:
+            return error.output if isinstance(error, TaskFailed) else None, error
 
     def _say(self, record: Record, text: str) -> None:
         if self._lines > limits.TASK_EVENT_LINES:

@@ -78,7 +78,7 @@ def apply(call: Call, stacks: Stacks, shown: Plan, force: bool, minutes: float) 
     call.say(f"stack '{plan.stack}': {plan.action}, {changing} to change")
     cancelled = False
     while not operation.wait(POLL_SECONDS):
-        if call.stopping.is_set() and not cancelled:
+        if call.stopped() and not cancelled:
             operation.cancel()
             cancelled = True
     if failure := operation.failure:

@@ -90,7 +90,8 @@ def test_the_command_line_wins_and_is_only_data(m):
         ("${{ '{:999999999}'.format(1) }}", "limit"),
         ("${{ ('a' * 10**6).replace('a', 'b' * 10**6) }}", "limit"),
         (
-            "{% set n = namespace(s='ab') %}{% for _ in range(99) %}{% set n.s = n.s ~ n.s %}{% endfor %}",
+            "{% set n = namespace(s='ab') %}{% for _ in range(99) %}"
+            "{% set n.s = n.s ~ n.s %}{% endfor %}",
             "limit",
         ),
         (

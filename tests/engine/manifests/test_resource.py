@@ -69,13 +69,14 @@ def test_tls_checks_the_certificate(m, monkeypatch):
         server.stop(None)
 
 
+@pytest.fixture(scope="class")
+def endpoint():
+    with real_identity(18310) as endpoint:
+        yield endpoint
+
+
 @pytest.mark.peer
 class TestOpenService:
-    @pytest.fixture(scope="class")
-    def endpoint(self):
-        with real_identity(18310) as endpoint:
-            yield endpoint
-
     @pytest.fixture(autouse=True)
     def configured(self, m, endpoint, monkeypatch):
         configure(m.folder, monkeypatch, endpoint)
