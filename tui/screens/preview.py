@@ -80,7 +80,11 @@ class PreviewPage(Page):
             self._usage.show(partial(plan_view.usage_lines, usage))
         elif plan.fit.verdict == "no-fit":
             set_title(self._usage, "Capacity, as allocated now")
-            self.ask(PlacementReader(self.engine).read, lambda now: self._usage.show(now.lines))
+            self.ask(
+                PlacementReader(self.engine).read,
+                lambda now: self._usage.show(now.lines),
+                failed=lambda _: self._usage.show([Text("Not known.", "muted")]),
+            )
         else:
             set_title(self._usage, "Capacity")
             known = plan.fit.verdict == "fits"

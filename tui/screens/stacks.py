@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
-from stackview.engine import Resource, ResourceDetail, StackSummary
+from stackview.engine import Refused, Resource, ResourceDetail, StackSummary
 
 from .. import crash, look
 from ..actions import Action, declare
@@ -222,7 +222,10 @@ class StacksPage(Lifecycle):
 
     def _cannot_place(self, error: Exception) -> None:
         self._placement = None
-        self._cells.show([Text(f"✖ {crash.report(error)}", "bad")])
+        if isinstance(error, Refused):
+            self._cells.show([Text(str(error), "muted")])
+        else:
+            self._cells.show([Text(f"✖ {crash.report(error)}", "bad")])
 
     def _show_events(self) -> None:
         shown = self._snapshot.events if self._snapshot else ()

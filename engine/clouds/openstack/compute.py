@@ -121,8 +121,8 @@ class KeyPair(Nova):
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
         """Among the present user's, which are the ones that a new server can be given."""
-        body = self.api.perhaps("GET", self.url(name_or_id))
-        return self.view(body["keypair"]) if body and "keypair" in body else None
+        listing = (entry["keypair"] for entry in super().raws())
+        return next((self.view(raw) for raw in listing if raw["name"] == name_or_id), None)
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
         return super().post(self._owner() | {n: v for n, v in fields.items() if v is not None})

@@ -1,12 +1,16 @@
 """One entry of clouds.yaml: signing in, and the services of its catalog."""
 
 import logging
+import os
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+
+import yaml
 
 from ...model.binding import Binding
 from ...model.errors import CloudError, Refused, did_you_mean
@@ -18,32 +22,44 @@ _SECRET_WORDS = ("password", "secret", "token", "passcode")
 _FROM_VARIABLES = "envvars"
 
 
+def _check_readable(places: list[str | None]) -> None:
+    """The SDK passes over a broken file in silence, and uses the next that it finds."""
+    file = next((Path(place) for place in places if place and Path(place).is_file()), None)
+    if file is None or file.suffix == ".json":
+        return
+    try:
+        yaml.safe_load(file.read_text(encoding="utf-8"))
+    except OSError as error:
+        raise Refused(f"{file}: cannot read it: {error.strerror}") from None
+    except UnicodeError:
+        raise Refused(f"{file}: it is not saved as UTF-8") from None
+    except (yaml.YAMLError, ValueError) as error:
+        # Its own text quotes the line, which may hold a password.
+        mark = getattr(error, "problem_mark", None)
+        raise Refused(
+            f"{file}{f':{mark.line + 1}' if mark else ''}: this is not valid YAML"
+        ) from None
+
+
 def _configuration(name: str) -> Any:
     try:
-        from openstack.config.loader import OpenStackConfig
+        from openstack.config import loader
     except ImportError:
         raise Refused(
             "a real cloud needs openstacksdk; in stackview's checkout, run: "
             "uv tool install --reinstall '.[openstack]'  (or: pip install '.[openstack]')"
         ) from None
-    import yaml
-
+    _check_readable([os.environ.get("OS_CLIENT_CONFIG_FILE"), *loader.CONFIG_FILES])
+    _check_readable([os.environ.get("OS_CLIENT_SECURE_FILE"), *loader.SECURE_FILES])
     # They would print over the screen.
     logging.getLogger("keystoneauth").addHandler(logging.NullHandler())
     warnings.filterwarnings("ignore", module=r"(openstack|keystoneauth1)\b")
     try:
-        files = OpenStackConfig(app_name="stackview")
+        files = loader.OpenStackConfig(app_name="stackview")
         # The SDK lists its defaults as a cloud when it finds no other.
         names = sorted({*files.get_cloud_names()} - {"defaults"})
         if name in names:
             return files.get_one(name)
-    except yaml.YAMLError as error:
-        # Its own text quotes the line, which may hold a password.
-        mark = getattr(error, "problem_mark", None)
-        place = f"{mark.name}:{mark.line + 1}" if mark else "clouds.yaml"
-        raise Refused(f"{place}: this is not valid YAML") from None
-    except UnicodeError:
-        raise Refused("clouds.yaml or secure.yaml is not saved as UTF-8") from None
     except Exception as error:
         raise Refused(f"the settings of the cloud '{name}' cannot be used: {error}") from None
     if name == _FROM_VARIABLES:

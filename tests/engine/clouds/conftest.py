@@ -8,9 +8,13 @@ import uuid
 from pathlib import Path
 
 import pytest
+import yaml
 from bench import Bench
+from openstack_mock import MockCloud
 
 from stackview.engine import Engine
+from stackview.engine.clouds.openstack import api
+from stackview.engine.clouds.openstack.cloud import OpenStackCloud
 
 TESTS = Path(__file__).parents[2]
 KINDS = (
@@ -127,3 +131,24 @@ def member(real, tmp_path):
     with World(tmp_path / "member", "peer-member") as world:
         yield world
         world.clear()
+
+
+@pytest.fixture
+def mock(tmp_path, monkeypatch):
+    """It is the cloud `mock` of a clouds.yaml, which `mock.configure` writes anew."""
+    cloud, file = MockCloud(), tmp_path / "clouds.yaml"
+    cloud.configure = lambda **entries: file.write_text(yaml.safe_dump({"clouds": entries}))
+    cloud.configure(mock=cloud.entry())
+    for name in [name for name in os.environ if name.startswith("OS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(file))
+    monkeypatch.setattr(api, "FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.01)
+    yield cloud
+    cloud.close()
+
+
+@pytest.fixture
+def mocked(mock, tmp_path):
+    with World(tmp_path, "mock") as world:
+        yield world

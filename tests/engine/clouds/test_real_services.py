@@ -17,7 +17,7 @@ SAMPLE = Path(__file__).parents[3] / "samples/templates/three-tier.yaml"
 SMALL = {"db_flavor": "m1.small", "web_flavor": "m1.tiny", "web_count": "2"}
 PRIVATE = [{"network": "private"}]
 
-# Runs the command, and dies once the service has made an object of this kind, before its id is known.
+# Runs the command, and dies once the service has taken this call, before its answer is read.
 VICTIM = """
 import os, signal, sys
 from stackview.engine.clouds.openstack.api import Api
