@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
-from ..model.errors import InvalidInput, StackviewError, listed
+from ..model.errors import InvalidInput, Refused, StackviewError, listed
 from ..model.plan import Basis, Plan
 from ..model.records import Record, parent_path
 from ..model.values import Scrubber, Value
@@ -14,7 +14,7 @@ from ..planning.expansion import Tree
 from ..planning.planner import make_plan
 from ..planning.tree import Node, Scope
 from ..store import Writer
-from .authority import PREVIEW_AGAIN
+from .authority import PREVIEW_AGAIN, overreach
 from .converging import Converging
 from .removal import remove_all
 from .run import Run, new_token
@@ -65,13 +65,14 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
     assert cause
     run.writer.set_status(f"{action}_FAILED", describe(cause))
     run.writer.set_status("ROLLBACK_IN_PROGRESS", describe(cause))
-    run.writer.stack.definition = previous
     await run.commit()
     run.restart()
     run.failure = None
     try:
         undoing = await asyncio.to_thread(_plan_rollback, run, plan, previous)
+        run.writer.stack.definition = previous
         lay_out(run.writer, undoing)
+        await run.commit()
         _, finished = await _toward(run, undoing)
     except StackviewError as error:
         run.failure = Failure(None, run.scrubber.scrub(str(error)))
@@ -97,7 +98,13 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
         stack.id, run.number, basis.cloud, definition, basis.rehearse, undoes=run.number
     )
     undoing = replace(undoing, signal_url=basis.signal_url)
-    return make_plan("rollback", Situation(stack.name, records), undoing, run.types, run.cloud)
+    plan = make_plan("rollback", Situation(stack.name, records), undoing, run.types, run.cloud)
+    if beyond := overreach(failed, plan):
+        raise Refused(
+            f"the previous template would {beyond}, which the plan did not show, "
+            "so nothing was undone"
+        )
+    return plan
 
 
 async def _toward(run: Run, plan: Plan) -> tuple[bool, bool]:

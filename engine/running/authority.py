@@ -1,6 +1,7 @@
 """An apply never does more than its plan showed."""
 
-from ..model.plan import Change
+from ..model.plan import Change, Plan
+from ..model.records import is_within
 from ..planning.decision import Decision
 
 _REACH = {"keep": 0, "update": 1, "create": 2, "replace": 3}
@@ -23,3 +24,24 @@ def excess(planned: Change | None, decision: Decision) -> str | None:
     else:
         return None
     return f"this step needs {beyond}, which the plan did not show; {PREVIEW_AGAIN}"
+
+
+def overreach(failed: Plan, undoing: Plan) -> str | None:
+    """How a rollback would do more than undo, if it would.
+
+    The previous template need not describe the stack as it was: its own update may have failed,
+    or a resource may have been moved or forgotten since.
+    """
+    shown = [change for change in failed.changes if change.action != "keep"]
+    touched = {change.resource for change in shown}
+    wiped = {change.resource for change in shown if "data-loss" in change.effects}
+    deferred = [change.resource for change in shown if change.deferred]
+    for change in undoing.changes:
+        path = change.resource
+        if change.action in ("keep", "delete") or change.container:
+            continue
+        if "data-loss" in change.effects and path not in wiped:
+            return f"lose the data of {path}"
+        if change.certain and not (path in touched or any(is_within(path, p) for p in deferred)):
+            return f"{change.action} {path}"
+    return None
