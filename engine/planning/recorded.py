@@ -41,7 +41,8 @@ class Recorded:
             for member in self.members(container.path)
             if belongs_to(member, container.token)
         ]
-        current = {name: member for name, member in members if member.retired_by is None}
+        # An apply lays out its new members first, and must still see what its preview saw.
+        current = {name: m for name, m in members if m.retired_by is None and not m.untouched}
         original = {name for name, m in members if not m.untouched and m.created_by != basis.undoes}
         # A rollback starts from what the container was before the operation that it undoes.
         former = container.former or {}

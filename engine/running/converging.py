@@ -7,7 +7,7 @@ from functools import partial
 
 from ..model.errors import InvalidInput, ResourceError, StackviewError
 from ..model.plan import Change, Plan
-from ..model.records import Record
+from ..model.records import Record, is_within
 from ..model.values import Scrubber, Value, reveal
 from ..planning.caveats import Caveats
 from ..planning.decision import Decision, Wanted, compare, decide
@@ -20,7 +20,7 @@ from ..resources.containers import ContainerType
 from ..resources.contract import ResourceType
 from ..resources.naming import naming_paths
 from ..resources.step import Step
-from .authority import excess
+from .authority import PREVIEW_AGAIN, excess
 from .removal import remove
 from .run import Run, new_token
 from .scheduler import run_graph
@@ -33,6 +33,7 @@ class Converging:
         self._tree = tree
         self._basis = plan._basis
         self._planned = {c.resource: c for c in plan.changes if c.action != "delete"}
+        self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._recorded = Recorded(run.writer.records.values(), run.types)
         self._resizes = {p: asyncio.Event() for ps in self._basis.waits_for.values() for p in ps}
         # The record that each resource ends up with.
@@ -85,6 +86,8 @@ class Converging:
             if refusal := refusal or (None if undoing else restriction(node, decision)):
                 raise ResourceError(refusal)
             if change is None:
+                if not any(is_within(node.path, path) for path in self._deferred):
+                    raise ResourceError(f"the plan did not show it; {PREVIEW_AGAIN}")
                 caveats = Caveats(self._writer.stack.name, self._basis, run.cloud, run.types)
                 caveats.enforce(node, inputs, record, decision, self._tree.peers)
         except Exception as error:
