@@ -187,7 +187,9 @@ class Previews:
         pausing = ("SUSPEND", "RESUME")
         if stack.status.startswith("DELETE"):
             raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
-        if action == "resume" and records and not stack.status.startswith(pausing):
+        # An update may have followed a resume that failed.
+        asleep = any(r.status.startswith(("SUSPEND", "RESUME_FAILED")) for r in records)
+        if action == "resume" and records and not (asleep or stack.status.startswith(pausing)):
             paths = ", ".join(record.path for record in records[:5])
             raise Refused(f"stack '{stack.name}' is not suspended, nor is any of {paths}")
         if failed := [r for r in records if r.failed and not r.status.startswith(pausing)]:

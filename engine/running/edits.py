@@ -112,8 +112,13 @@ def forget(writer: Writer, resource: str | None) -> str:
     going = list(writer.records.values())
     if resource is not None:
         found = _find(writer, resource)
-        # A predecessor, named by its id, goes alone.
-        alone = found.retired_by is not None and resource != found.path
+        # One side of an unfinished replacement, named by its id, goes alone.
+        others = [r for r in going if r.path == found.path and r is not found and not r.untouched]
+        alone = resource != found.path and bool(others)
+        if alone and found.retired_by is None:
+            heir = max(others, key=lambda record: (record.built, record.created_by))
+            heir.retired_by = None
+            writer.put(heir)
         going = [found] if alone else [r for r in going if is_within(r.path, found.path)]
     elif not deleting:
         raise Refused(
