@@ -6,7 +6,7 @@ from functools import partial
 
 from ..language import AsHeatValidates, Resource
 from ..model.errors import InvalidInput, Problem
-from ..model.properties import Finding, check_properties, copied, examine_properties
+from ..model.properties import Finding, check_properties, copied, examine_properties, to_type
 from ..model.records import TEMPLATE_TYPE
 from ..model.values import Scrubber, Value, reveal
 from ..resources import catalog
@@ -96,6 +96,8 @@ class _Examination:
     def _examine(self, given: Value, keep_nulls: bool) -> tuple[Properties, list[Finding]]:
         schema = self._kind.schema
         if isinstance(given, dict):
+            nulls = [n for n in self._kind.null_is_empty if n in given and reveal(given[n]) is None]
+            given = given | {n: to_type(schema.properties[n].type, None) for n in nulls}
             described = schema.properties.get("description")
             takes_ours = described and described.update_allowed and described.default is None
             if takes_ours and self._spec.description:

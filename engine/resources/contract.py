@@ -112,6 +112,8 @@ class ResourceType:
     open_attributes = False
     # Dotted paths of the properties that this implementation would not honour.
     unsupported: Sequence[str] = ()
+    # Properties whose explicit null means their empty value, which is not what leaving out means.
+    null_is_empty: Sequence[str] = ()
     # Dotted paths of properties that name a cloud's object, where the schema does not say so.
     names: Mapping[str, str] = {}
     # The property that names an availability zone.

@@ -108,6 +108,7 @@ class Subnet(CloudType):
     name = "OS::Neutron::Subnet"
     kind = "subnet"
     quota = "subnets"
+    null_is_empty = ("gateway_ip",)
     sent = (
         *("name", "network", "cidr", "ip_version", "gateway_ip", "allocation_pools", "tags"),
         *("dns_nameservers", "enable_dhcp", "host_routes", "ipv6_address_mode", "ipv6_ra_mode"),
@@ -175,6 +176,7 @@ class Port(CloudType):
     name = "OS::Neutron::Port"
     kind = "port"
     quota = "ports"
+    null_is_empty = ("security_groups",)
     names = {"security_groups": "security_group"}
     sent = (
         *("name", "network", "admin_state_up", "allowed_address_pairs", "binding:vnic_type"),

@@ -1,0 +1,118 @@
+"""Operations on a stack that its last template no longer describes."""
+
+import pytest
+from bench import actions, attr, group, hot, probe, ref, resource, server
+
+from stackview.engine import Refused
+
+
+def volume(size=1, **more):
+    return resource("Cinder::Volume", size=size, **more)
+
+
+def fuse(after):
+    return probe(fail=True, _depends_on=after)
+
+
+def test_a_rollback_does_not_rebuild_toward_a_template_that_was_never_reached(bench):
+    def stack(gate, image):
+        return hot({"gate": gate, "web": server(image=image, _depends_on="gate")})
+
+    bench.cloud(images=["cirros", "debian"], faults=[{"call": "extend", "times": 1}])
+    bench.apply(stack(volume(), "cirros"))
+    bench.engine.protect("s", "gate")
+    assert not bench.run(bench.preview(stack(volume(2), "debian"))).succeeded
+    image = bench.behind_its_back.read("server", bench.ids()["web"])["image"]
+
+    third = stack(volume(2), "cirros")
+    third["resources"]["fuse"] = fuse("web")
+    plan = bench.preview(third)
+    assert "web" not in actions(plan)
+    operation = bench.run(plan, rollback=True)
+    assert operation.status == "ROLLBACK_FAILED"
+    assert "would lose the data of web" in list(operation.events())[-1].reason
+    assert bench.behind_its_back.read("server", bench.ids()["web"])["image"] == image
+    assert actions(bench.engine.preview_retry("s")) == {"fuse": "replace"}
+
+
+def test_a_rollback_after_a_move_does_not_make_the_resource_again(bench):
+    bench.apply(hot({"archive": volume()}))
+    held = bench.objects()
+    bench.engine.move("s", "archive", "archive_v2")
+    broken = hot({"archive_v2": volume(), "fuse": fuse("archive_v2")})
+    operation = bench.run(bench.preview(broken), rollback=True)
+    assert "would create archive" in list(operation.events())[-1].reason
+    bench.apply(hot({"archive_v2": volume()}))
+    assert bench.objects() == held
+
+
+def test_a_rollback_that_cannot_be_planned_leaves_the_update_to_retry(bench):
+    bench.cloud(faults=[{"call": "create", "kind": "server", "times": 1}])
+    bench.apply(hot({"disk": volume()}))
+    grown = hot({"disk": volume(2), "web": server(_depends_on="disk")})
+    assert bench.run(bench.preview(grown), rollback=True).status == "ROLLBACK_FAILED"
+    assert sorted(bench.complete(bench.engine.preview_retry("s")).resources) == ["disk", "web"]
+
+
+def test_a_group_that_grows_makes_the_members_that_its_plan_showed(bench):
+    bench.apply(hot({"pool": group(1, probe())}))
+    grown = hot({"pool": group(3, probe(), removal_policies=[{"resource_list": ["1"]}])})
+    plan = bench.preview(grown)
+    assert sorted(bench.complete(plan).resources) == [c.resource for c in plan.changes]
+
+
+def test_members_yet_to_be_made_do_not_count_as_in_service(bench):
+    def pool(count, value):
+        made = group(count, probe(value=value, wait_secs=0.05))
+        policy = {"rolling_update": {"max_batch_size": 5, "min_in_service": 1}}
+        return hot({"pool": made | {"update_policy": policy}})
+
+    bench.apply(pool(2, "a"))
+    events = bench.run(bench.preview(pool(4, "b"))).events()
+    old = [event.status for event in events if event.resource in ("pool/0", "pool/1")]
+    assert old == ["UPDATE_IN_PROGRESS", "UPDATE_COMPLETE"] * 2
+
+
+def test_forgetting_a_failed_successor_by_its_id_keeps_the_predecessor(bench):
+    first = bench.apply(hot({"web": server()})).resources["web"].id
+    broken = hot({"web": server(user_data="v2"), "fuse": fuse("web")})
+    assert not bench.run(bench.preview(broken)).succeeded
+    bench.engine.forget("s", bench.ids()["web"])
+    assert bench.ids()["web"] == first
+    assert bench.apply(hot({"web": server()})).resources["web"].id == first
+
+
+def test_what_a_failed_resume_left_suspended_can_be_resumed_after_an_update(bench):
+    template = hot({"one": server(), "two": server(_depends_on="one")})
+    bench.cloud(faults=[{"call": "resume", "times": 1}])
+    bench.apply(template)
+    bench.complete(bench.engine.preview_suspend("s"))
+    assert not bench.run(bench.engine.preview_resume("s")).succeeded
+    bench.apply(template)
+    bench.complete(bench.engine.preview_resume("s"))
+    states = {bench.behind_its_back.read("server", id)["status"] for id in bench.ids().values()}
+    assert states == {"ACTIVE"}
+    bench.apply(template)
+    with pytest.raises(Refused, match="not suspended"):
+        bench.engine.preview_resume("s")
+
+
+def test_an_explicit_null_is_not_the_same_as_leaving_out(bench):
+    def subnet(cidr, **more):
+        return resource("Neutron::Subnet", network=ref("net"), cidr=cidr, **more)
+
+    template = hot(
+        {
+            "net": resource("Neutron::Net"),
+            "closed": subnet("10.1.0.0/24", gateway_ip=None),
+            "open": subnet("10.2.0.0/24"),
+            "port": resource("Neutron::Port", network=ref("net"), security_groups=None),
+        },
+        outputs={
+            "closed": {"value": attr("closed", "gateway_ip")},
+            "open": {"value": attr("open", "gateway_ip")},
+            "groups": {"value": attr("port", "security_groups")},
+        },
+    )
+    assert bench.apply(template).outputs == {"closed": None, "open": "10.2.0.1", "groups": []}
+    assert actions(bench.preview(template, refresh=True)) == {}
