@@ -182,6 +182,8 @@ def _change(turn: Turn, secrets: Secrets) -> Change:
         note = "; ".join(filter(None, (note, f"only if {condition}")))
     if turn.kind == "call":
         spec: Value = {"spec": turn.spec} if isinstance(turn.spec, Unknown) else turn.spec
+        if turn.source and isinstance(spec["run"], Unknown):
+            spec = spec | {"run, as written": turn.source}
         diff = tuple(Diff(key, None, mask(value)) for key, value in secrets.shown(spec).items())
     return Change(
         turn.path,

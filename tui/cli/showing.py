@@ -106,7 +106,7 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
         }
     )
     yield ""
-    yield Styled(count(len(stack.resources), "resource"), "bold")
+    yield Styled(count(len(stack.resources), "task" if stack.is_manifest else "resource"), "bold")
     yield from _tree(stack)
     yield from value_section("Parameters", stack.parameters)
     errors = {name: f"(no value: {why})" for name, why in stack.output_errors.items()}
@@ -117,7 +117,7 @@ def _tree(stack: Stack) -> Iterator[Line]:
     resources = stack.resources
     drawn = list(
         branches(
-            {path: item.requires for path, item in resources.items()},
+            {path: () if stack.is_manifest else item.requires for path, item in resources.items()},
             {path: path.rpartition("/")[0] for path in resources},
         )
     )

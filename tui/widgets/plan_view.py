@@ -45,7 +45,7 @@ class PlanTree(GraphTree):
             while key in self.changes:
                 key += " (old)"
             self.changes[key] = change
-        needs = {key: change.requires for key, change in self.changes.items()}
+        needs = {key: () if plan.is_manifest else c.requires for key, c in self.changes.items()}
         self.set_graph(needs, (change.type for change in plan.changes), afresh=True)
 
     def gravest(self) -> str | None:

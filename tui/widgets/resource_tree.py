@@ -25,7 +25,9 @@ class ResourceTree(GraphTree):
     def show(self, stack: Stack | None) -> None:
         afresh = (stack and stack.id) != (self.stack and self.stack.id)
         self.stack = stack
-        needs = {path: resource.requires for path, resource in self.resources.items()}
+        # A chain of tasks reads better as a list than as a staircase.
+        flat = stack and stack.is_manifest
+        needs = {path: () if flat else r.requires for path, r in self.resources.items()}
         self.set_graph(needs, (r.type for r in self.resources.values()), afresh=afresh)
 
     def matches(self, path: str, words: list[str]) -> bool:

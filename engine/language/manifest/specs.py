@@ -142,6 +142,12 @@ def faults(module: str, spec: dict[str, Value]) -> Iterator[str]:
             found.append(f"'{key}' must be {' or '.join(kinds)}")
         elif rule in (_SECONDS, int) and not value > 0:
             found.append(f"'{key}' must be more than 0")
+    output = spec.get("output")
+    for key in ("options", "append_origin_columns") if isinstance(output, dict) else ():
+        if module in ("resource", "join") and not isinstance(
+            spec["output"].get(key, {}), dict | Unknown
+        ):
+            found.append(f"'output.{key}' must be a map")
     yield from found
     if module == "excel" and spec.get("action") == "append" and spec.get("data") is None:
         yield "'append' needs 'data': a row, or a list of rows"

@@ -45,6 +45,8 @@ class Turn:
     uses: str = field(default="", repr=False)
     spec: Value = field(default_factory=dict, repr=False)
     script: Script | None = None
+    # The script before any value is put in.
+    source: str = field(default="", repr=False)
     # The manifest's `env`, for a task that starts a process.
     environment: dict[str, str] = field(default_factory=dict, repr=False)
     # The output of the last task that had this id.
@@ -215,11 +217,19 @@ class Walk:
             raise InvalidInput(map(at.problem, faults))
         scope.warnings += map(at.problem, specs.ignored_keys(turn.module, spec))
         if turn.module in ("shell", "python"):
-            given = scope.render(lazily(self._manifest.environment))
-            turn.environment = {name: str(value) for name, value in given.items()}
-            scope.secrets.notice(given)
+            turn.environment = dict(self._environment())
+            scope.secrets.notice(turn.environment)
         if turn.module == "shell":
             self._write_script(fields["spec"], turn, at)
+
+    def _environment(self) -> Iterator[tuple[str, str]]:
+        for name, value in self._manifest.environment.items():
+            try:
+                yield name, str(self.scope.render(value))
+            except InvalidInput as error:
+                # One that comes from a task is set only once that task has run.
+                if not re.match(r"tasks\.[^.]* is not defined", error.problems[0].message):
+                    raise
 
     def _write_script(self, spec: Value, turn: Turn, at: Location) -> None:
         run = spec.get("run") if isinstance(spec, dict) else None
@@ -230,7 +240,7 @@ class Walk:
         lone = isinstance(run, Text) and re.fullmatch(r"\$\{\{((?!\}\}).)*\}\}", run.source, re.S)
         pieces = (not lone and getattr(rendered, "pieces", None)) or self._pieces(run)
         with self.scope.within(Text("", run.at if isinstance(run, Text) else at)):
-            turn.script = script_of(pieces)
+            turn.script, turn.source = script_of(pieces), written(run)
 
 
 def _label(task: Task) -> str:

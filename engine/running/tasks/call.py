@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from os.path import expanduser
 from pathlib import Path
 
 from ...language.manifest.secrets import Secrets
@@ -51,11 +52,11 @@ class Call:
         """A file of data. A list gives the steps of its path."""
         if isinstance(name, list):
             name = "/".join([*map(str, name[:-1]), *(str(n).replace("/", "") for n in name[-1:])])
-        return self.folder / Path(name).expanduser()
+        return self.folder / expanduser(name)  # noqa: PTH111
 
     def source(self, name: str) -> Path:
         """Code or a template, which belongs beside the file that names it."""
-        beside = Path(self.turn.at.file or "").parent / Path(name).expanduser()
+        beside = Path(self.turn.at.file or "").parent / expanduser(name)  # noqa: PTH111
         return self.file(name) if self.file(name).exists() and not beside.exists() else beside
 
     def watch(self, default_seconds: float | None = None) -> Callable[[], None]:

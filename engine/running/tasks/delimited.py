@@ -40,7 +40,7 @@ def _encoding(path: Path, data: bytes) -> str:
     for name in _MARKED:
         if data.startswith("\ufeff".encode(name)):
             return name
-    if b"\0" in data[:200]:
+    if data[:200].count(0) * 8 > len(data[:200]):
         return "utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"
     with suppress(UnicodeError):
         data.decode()
@@ -109,7 +109,7 @@ class Delimited:
         except (LookupError, UnicodeError):
             raise TaskFailed(f"{path}: it is not in that encoding; save it as UTF-8") from None
         if "\0" in text:
-            raise TaskFailed(f"{path}: this is neither a CSV file nor an xlsx workbook")
+            raise TaskFailed(f"{path}: it holds a NUL character, so it is not a CSV file")
         hint = _HINT.match(text)
         self._text = "\n" + text[hint.end() :] if hint else text
         tabs = "\t" if path.suffix.lower() == ".tsv" and not text else None

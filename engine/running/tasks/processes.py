@@ -64,13 +64,14 @@ def python(call: Call) -> Value:
         file.seek(0)
         host = str(Path(__file__).with_name("python_host.py"))
         command = [sys.executable, "-B", "-P", "-u", host, str(path), str(file.fileno())]
-        status, text = _run(call, command, file, is_secret_name(call.turn.id))
+        quiet = is_secret_name(call.turn.id)
+        status, text = _run(call, command, file, quiet)
         file.seek(0)
         written = file.read(limits.TASK_OUTPUT_BYTES + 1)
     if len(written) > limits.TASK_OUTPUT_BYTES:
         raise TaskFailed(too_much_output("what `run` returned"))
     if status or not written:
-        raise TaskFailed(_failure(status, call.secrets.scrub(text)))
+        raise TaskFailed(_failure(status, "" if quiet else call.secrets.scrub(text)))
     answer = json.loads(written)
     if "error" in answer:
         raise TaskFailed(answer["error"])

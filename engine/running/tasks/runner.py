@@ -10,7 +10,7 @@ from ...model import limits
 from ...model.errors import InvalidInput, Refused
 from ...model.plan import Plan
 from ...model.records import Record, is_within
-from ...model.values import Value, reveal
+from ...model.values import Secret, Value, reveal
 from ...planning.tasks import RAN, begin_walk, recall, summary_of
 from ...store import Writer
 from ..run import Run, new_token
@@ -147,9 +147,8 @@ class Runner:
         )
         output, error = await loop.run_in_executor(None, self._attempt, call)
         if is_secret_name(turn.id) and turn.module in ("shell", "python"):
-            self._secrets.notice(
-                output["result"] if turn.module == "shell" and output else output, True
-            )
+            given = output["result"] if turn.module == "shell" and output else output
+            self._secrets.notice(Secret(given))
         self._secrets.notice(output)
         turn.output = output = reveal(output)
         if error is None or output is not None:

@@ -7,6 +7,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 
 import openpyxl
@@ -113,13 +114,15 @@ class Workbook:
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if name is None:
             shown = [sheet for sheet in sheets.values() if sheet.sheet_state == "visible"]
-            return next((s for s in shown if next(self._filled(s), None)), (shown or [None])[0])
+            # A cover sheet has a single column.
+            return max(shown, key=lambda sheet: min(self._width(sheet), 2), default=None)
         if str(name) not in sheets:
             raise TaskFailed(f"{self._path} has no sheet '{name}'{did_you_mean(name, sheets)}")
         return sheets[str(name)]
 
-    def _filled(self, sheet: Value) -> Iterator[Line]:
-        return (line for line in self._lines(sheet) if any(cell != "" for cell in line[1]))
+    def _width(self, sheet: Value) -> int:
+        top = islice(self._lines(sheet), 100)
+        return max((sum(cell != "" for cell in cells) for _, cells in top), default=0)
 
     def _lines(self, sheet: Value) -> Iterator[Line]:
         # Some programs record a wrong size.

@@ -27,6 +27,7 @@ def test_a_preview_runs_nothing_and_knows_no_output(m):
         ("e", "run", True, True, ("d",)),
     ]
     assert plan.changes[1].diff[0].after == {"unknown": True}
+    assert "tasks.a.output.result" in plan.changes[1].diff[1].after
     assert plan.is_manifest and m.out == "" and m.engine.stacks() == []
 
 
@@ -77,6 +78,12 @@ def test_retry_goes_on_from_the_failed_task_without_files(m):
     assert set(m.statuses().values()) == {"RUN_COMPLETE"} and m.output("a")["result"] == "kept"
     with pytest.raises(Refused, match="nothing to retry"):
         m.engine.preview_retry("m")
+
+
+def test_env_may_come_from_an_earlier_task(m):
+    env = {"X": "${{ tasks.a.output.result }}"}
+    m.apply(shell('printf "<$X>"', id="a"), note("$X"), env=env)
+    assert m.out == "<>\n"
 
 
 def test_a_saved_plan_runs_what_was_shown(m, monkeypatch):

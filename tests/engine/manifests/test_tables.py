@@ -65,7 +65,7 @@ def test_a_workbook(m):
     for row in (["Staff"], [], ["name", "zip", "since"], ["하늘", 4524, datetime.date(2024, 2, 1)]):
         sheet.append(row)
     sheet["B4"].number_format = "00000"
-    book.create_sheet("other").append(["kept"])
+    book.create_sheet("other", 0).append(["kept"])
     book.save(m.folder / "t.xlsx")
     m.result("excel", excel("append", "t.xlsx", data=[["Sol", "007", None]]))
     assert m.result("excel", excel("print", "t.xlsx")) == [
