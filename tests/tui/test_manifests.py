@@ -23,7 +23,7 @@ async def test_a_manifest_is_picked_watched_and_retried(bench, monkeypatch):
         await t.press("a")
         await t.see("RUN_FAILED", "exit status 1", "skipped, not true: ${{ var.who }} == 'root'")
         await t.see("[bold]mina ******")
-        assert "canary" not in t.text
+        assert "canary" not in t.text and "Placement" not in t.text
         bench.write("ok", "")
         await t.press("R")
         await t.see("2 to run", "already done")

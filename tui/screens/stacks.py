@@ -211,6 +211,8 @@ class StacksPage(Lifecycle):
             lines = details.stack_lines(stack) if stack else iter(())
         set_title(self._detail, safe(resource.path if resource else stack.name if stack else ""))
         self._detail.show(lines)
+        # A manifest places nothing, and a task's output needs the room.
+        self._cells.set_class(bool(stack and stack.is_manifest), "-unused")
 
     def _take_placement(self, placement: Placement) -> None:
         if placement != self._placement:
