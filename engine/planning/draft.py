@@ -1,6 +1,6 @@
 """A plan in the making: changes are added one by one, then deletions, guards and the fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..clouds import Cloud, guests
@@ -77,7 +77,8 @@ class Draft:
 
     def _observe(self, record: Record) -> Observation | None:
         doubtful = record.unhealthy or (record.failed and not record.status.startswith("CHECK"))
-        if record.container or record.external or not (doubtful or self.situation.refresh):
+        readable = not (record.container or record.external or record.hollow)
+        if not (readable and (doubtful or self.situation.refresh)):
             return None
         kind = self._types.implemented(record.type)
         if record.token not in self._observations and kind:
@@ -120,7 +121,7 @@ class Draft:
             self.outlook.expect(node, properties, made=action != "keep")
             if action != "keep":
                 self._claim(kind, path, properties, record, decision)
-                self._wants |= dict.fromkeys(kind.holds(properties), node)
+                self._want(node, kind.holds(properties))
         if action == "create" and not record and (node.container or not kind.pure):
             self._coming[path] = (node.type, reveal(inputs.properties))
         self._changes.append(
@@ -139,6 +140,14 @@ class Draft:
             )
         )
         return len(self._changes) - 1
+
+    def _want(self, node: Node, holdings: Iterable[str]) -> None:
+        for held in holdings:
+            first = self._wants.setdefault(held, node)
+            # A multi-attach volume can have several holders.
+            if first is not node and not held.startswith("volume "):
+                message = f"{first.path} and {node.path} cannot both have {held}"
+                self._refusals.append(self._scrubber.scrub(message))
 
     def _check_restrictions(self, node: Node, decision: Decision) -> None:
         """An uncertain change is judged at its step, when it is known."""
@@ -198,14 +207,14 @@ class Draft:
             self._refusals += guards.protection_refusals(
                 self.situation.name, guarded, self.situation.protected
             )
-        for record in going:
-            if policies[record.token] != "Retain":
-                self.caveats.of_record(record, "DELETE")
-        self._warn_of_blocks([r for r in going if policies[r.token] != "Retain"], changes)
+        deleted = [r for r in going if policies[r.token] != "Retain" and not r.hollow]
+        for record in deleted:
+            self.caveats.of_record(record, "DELETE")
+        self._warn_of_blocks(deleted, changes)
         self.warnings += self.caveats.warnings
         self._refusals += self.caveats.refusals
         revision = self.cloud.capacity_revision()
-        fitting = self._fit([record for record in going if policies[record.token] != "Retain"])
+        fitting = self._fit(deleted)
         for index, change in enumerate(changes):
             if change.action != "delete" and (spot := fitting.spots.get(change.resource)):
                 place = guests.describe_place(spot.host, spot.cells)

@@ -18,6 +18,7 @@ class CloudOutlook:
         self._found: dict[tuple[str, str], CloudObject | CloudError | None] = {}
         self._lacks: dict[object, str | None] = {}
         self._by_path: dict[str | None, Properties] = {}
+        self._by_type: dict[str, list[Properties]] = {}
         self._by_id: dict[str, Properties] = {}
         self._provided: dict[tuple[str, str], Properties] = {}
         # Set once a part of the plan is deferred: it may make objects of any name.
@@ -49,6 +50,9 @@ class CloudOutlook:
     def owns(self, id: str) -> bool:
         return id in self._recorded_ids
 
+    def all_planned(self, type_name: str) -> list[Properties] | None:
+        return None if self.incomplete else self._by_type.get(type_name, [])
+
     def provided(self, kind: str, name: Value) -> Properties | None:
         return self._provided.get((kind, name)) if isinstance(name, str) else None
 
@@ -61,10 +65,14 @@ class CloudOutlook:
         """Note a resource of the plan. One that is `made` or renamed can be named by later ones."""
         assert node.kind
         self._by_path[node.path] = properties
+        self._by_type.setdefault(node.type, []).append(properties)
         if isinstance(node.id, str):
             self._by_id[node.id] = properties
-        if made and (provided := node.kind.provides(properties)) and isinstance(provided[1], str):
-            self._provided[provided] = properties
+        if made and (provided := node.kind.provides(properties)):
+            # By its id too: one that made way for a successor is gone until it is restored.
+            for name in (provided[1], node.id):
+                if isinstance(name, str):
+                    self._provided[provided[0], name] = properties
 
     def missing_names(self, node: Node, properties: Properties) -> Iterator[Problem]:
         """Where the properties name something that the cloud lacks. Secrets are marked."""

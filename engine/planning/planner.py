@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..clouds import Cloud
-from ..model.errors import InvalidInput, Problem
+from ..model.errors import CloudError, InvalidInput, Problem
 from ..model.plan import Basis, Cause, Plan, StackAction
 from ..model.records import Record
 from ..model.values import Scrubber, Unknown, Value, reveal
@@ -64,6 +64,7 @@ class _Walk:
         self._tree = tree
         self._draft = draft
         self._basis = draft.basis
+        self._changing: list[tuple[Node, Evaluated, Decision]] = []
 
     def run(self) -> None:
         root = self._tree.open_root()
@@ -72,6 +73,9 @@ class _Walk:
         assert root.instance
         self._check_immutable(root, self._draft.situation.parameters)
         self._scope(root, None)
+        # With a fault elsewhere, the outlook may lack some of the plan.
+        for node, inputs, decision in [] if self._tree.problems else self._changing:
+            self._tree.report(self._obstacles(node, inputs, decision), node.scope)
         for name in [] if self._tree.problems else root.instance.outputs:
             try:
                 root.output(name)
@@ -111,7 +115,7 @@ class _Walk:
         ]
         if decision.action != "keep" and node.path not in self._basis.adopted:
             problems += self._missing_names(node, inputs, decision)
-            problems += self._obstacles(node, inputs, decision)
+            self._changing.append((node, inputs, decision))
         self._foresee(node, inputs, record, decision)
         self._tree.report(problems, node.scope)
         index = draft.add(node, inputs, record, decision)
@@ -160,7 +164,10 @@ class _Walk:
             return []
         before = decision.before if decision.action == "update" else None
         faults = node.kind.obstacles(reveal(inputs.properties), before, self._draft.outlook)
-        return [node.spec.locate(keys).problem(why) for keys, why in faults]
+        try:
+            return [node.spec.locate(keys).problem(why) for keys, why in faults]
+        except CloudError:
+            return []  # The cloud will not say. The step will meet the obstacle, if there is one.
 
     def _foresee(
         self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision

@@ -55,6 +55,9 @@ class Outlook(Protocol):
     def owns(self, id: str) -> bool:
         """Whether a resource of this stack has this id now."""
 
+    def all_planned(self, type_name: str) -> Sequence[Properties] | None:
+        """The properties of each resource of a type. None if a part of the plan is deferred."""
+
     def provided(self, kind: str, name: Value) -> Properties | None:
         """The properties of the resource of this plan that makes or changes the named object."""
 
@@ -150,7 +153,8 @@ class ResourceType:
     def obstacles(
         self, properties: Properties, before: Properties | None, outlook: Outlook
     ) -> Iterable[Fault]:
-        """What in the cloud is sure to make a creation fail or, given `before`, an update."""
+        """What in the cloud is sure to make a creation fail or, given `before`, an update.
+        It is asked once the outlook holds the whole plan."""
         return ()
 
     def keeps_data(self, properties: Properties) -> bool:

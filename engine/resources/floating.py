@@ -49,18 +49,22 @@ async def unbind(step: Step, floating: str, port: str) -> None:
 
 
 async def lift(step: Step, ports: Iterable[str]) -> None:
-    """Take the floating IPs off ports that are losing their addresses, and note them."""
+    """Take the stack's floating IPs off ports that are losing their way out, and note them."""
     for port in ports:
         for item in await step.call(step.cloud.search, KIND, port_id=port):
-            step.data.setdefault("lifted", {})[item["id"]] = port
-            await step.save()
-            await point(step, item["id"], None)
+            if any(map(step.runtime.peer, (item["id"], item["floating_ip_address"]))):
+                step.data.setdefault("lifted", {})[item["id"]] = [port, item["fixed_ip_address"]]
+                await step.save()
+                await point(step, item["id"], None)
 
 
 async def put_back(step: Step) -> None:
-    for floating, port in step.data.get("lifted", {}).items():
+    """Those that have not been given another place since."""
+    for floating, (port, address) in step.data.get("lifted", {}).items():
         item = await step.call(step.cloud.read, KIND, floating)
-        target = await step.call(step.cloud.read, "port", port)
-        if item and not item["port_id"] and target and target["fixed_ips"]:
-            await patiently(step, partial(point, step, floating, port))
+        target = await step.call(step.cloud.read, "port", port) or {"fixed_ips": ()}
+        held = [entry["ip_address"] for entry in target["fixed_ips"]]
+        if item and not item["port_id"] and held:
+            wanted = address if address in held else None
+            await patiently(step, partial(point, step, floating, port, wanted))
     step.data.pop("lifted", None)

@@ -12,7 +12,10 @@ from .cloud_type import CloudType
 from .contract import Consequence, Fault, Outlook, Properties
 from .link import Ends, Link, patiently
 from .neutron import is_internal
+from .reachability import is_unrouted
 from .step import Existing, Step
+
+_UNROUTED = "a floating IP cannot reach this port: no router has an interface on its network"
 
 
 class _Address(CloudType):
@@ -42,6 +45,8 @@ class _Address(CloudType):
     def obstacles(
         self, properties: Properties, before: Properties | None, outlook: Outlook
     ) -> Iterable[Fault]:
+        if is_unrouted(properties.get("port_id"), outlook):
+            yield ["port_id"], _UNROUTED
         network = properties.get(self.network_property)
         if is_internal(network, outlook):
             yield [self.network_property], "a floating IP must come from an external network"
@@ -112,10 +117,10 @@ class FloatingIP(_Address):
         return super().replacement(before, after)
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("floating_ip_address"), str):
+        if isinstance(properties.get("floating_ip_address") or None, str):
             yield f"the external address {properties['floating_ip_address']}"
         port, network = properties.get("port_id"), properties["floating_network"]
-        if isinstance(port, str) and isinstance(network, str):
+        if port and isinstance(port, str) and isinstance(network, str):
             address = properties.get("fixed_ip_address", "the address")
             yield f"the binding of {address} of port {port} to network {network}"
 
@@ -172,6 +177,12 @@ class _Association(Link):
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(given := self._floating(properties), str):
             yield f"floating IP {given}"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        if is_unrouted(properties.get(self.port_by), outlook):
+            yield [self.port_by], _UNROUTED
 
     def ends(self, existing: Existing) -> Ends:
         given = existing.properties

@@ -117,9 +117,13 @@ class Link(BuiltIn):
         wanted = await step.call(self.ends, step.taking(successor))
         for ends in await step.call(self._ours, step):
             if await step.call(self.collides, step.cloud, ends, wanted):
+                await self.make_way(step, ends)
                 await self._part_all(step)
                 return True
         return False
+
+    async def make_way(self, step: Step, ends: Ends) -> None:
+        """Set aside whatever would keep the ends from being parted for a successor."""
 
     async def restore(self, step: Step) -> None:
         await self.update(step)

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import ip_network
 from typing import Any
 
-from ..clouds import CloudObject
+from ..clouds import CloudObject, subnets
 from ..model.errors import CloudError
 from ..model.values import Unknown, Value, has_unknown, reveal
 from . import floating
 from .cloud_type import CloudType
 from .contract import Consequence, Fault, Outlook, Properties
+from .reachability import address_fault
 from .step import Existing, Step
 
 
@@ -121,6 +122,14 @@ class Subnet(CloudType):
         plain = reveal(properties)
         if not plain.get("subnetpool") and not plain.get("cidr"):
             yield [], "a subnet needs a cidr or a subnetpool"
+        given = {n: plain[n] for n in ("cidr", "ip_version", "allocation_pools") if n in plain}
+        if (gateway := plain.get("gateway_ip", "auto")) != "auto":
+            given["gateway_ip"] = None if gateway in ("", "~") else gateway
+        if given.get("cidr") and not has_unknown(given) and not plain["value_specs"]:
+            try:
+                subnets.complete(given)
+            except CloudError as error:
+                yield [], str(error)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         ranges = [before.get("cidr"), after.get("cidr")]
@@ -134,7 +143,9 @@ class Subnet(CloudType):
         return Consequence(True, ("address-change",))
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties["network"], str) and isinstance(properties.get("cidr"), str):
+        if isinstance(properties["network"], str) and isinstance(
+            properties.get("cidr") or None, str
+        ):
             yield f"the range {properties['cidr']} on network {properties['network']}"
 
     def obstacles(
@@ -203,6 +214,18 @@ class Port(CloudType):
     def check(self, properties: Properties) -> Iterable[Fault]:
         if reveal(properties["replacement_policy"]) == "REPLACE_ALWAYS":
             yield ["replacement_policy"], "stackview does not replace a port that has not changed"
+        if reveal(properties.get("port_security_enabled")) is False:
+            for name in ("security_groups", "allowed_address_pairs"):
+                if isinstance(listed := reveal(properties.get(name)), list) and listed:
+                    yield [name], f"'{name}' needs port security"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        for index, entry in enumerate(entries(properties.get("fixed_ips"))):
+            wish = entry.get("subnet"), entry.get("ip_address")
+            if fault := address_fault(properties["network"], *wish, outlook):
+                yield ["fixed_ips", index], fault
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in ("fixed_ips", "no_fixed_ips"):
@@ -305,8 +328,8 @@ class Port(CloudType):
         if wishes := self.fields(existing, ["fixed_ips"]).get("fixed_ips"):
             return list(wishes)
         network = existing.id_of("network", existing.properties["network"])
-        subnets = existing.cloud.search("subnet", network_id=network)
-        return [{"subnet_id": subnet["id"]} for subnet in subnets[:1]]
+        found = existing.cloud.search("subnet", network_id=network)
+        return [{"subnet_id": subnet["id"]} for subnet in found[:1]]
 
 
 def address_wish(entry: Properties) -> dict[str, str]:

@@ -16,6 +16,7 @@ from .contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Pro
 from .naming import with_ids
 from .neutron import entries
 from .nova_admin import planned_flavor
+from .reachability import address_fault
 from .step import Existing, Step
 from .zones import assumes_zone, in_planned_zone
 
@@ -151,7 +152,7 @@ class Server(CloudType):
         yield from (f"floating IP {id}" for id in _known(properties, "floating_ip"))
         yield from (f"volume {id}" for id in _given_volumes(properties) if isinstance(id, str))
         for entry in entries(properties.get("networks")):
-            if isinstance(entry.get("fixed_ip"), str) and isinstance(entry.get("network"), str):
+            if all(isinstance(entry.get(key) or None, str) for key in ("fixed_ip", "network")):
                 yield f"the address {entry['fixed_ip']} on network {entry['network']}"
 
     def obstacles(
@@ -161,6 +162,10 @@ class Server(CloudType):
         image = outlook.find("image", properties.get("image")) or {}
         if shortfall := guests.too_small(flavor, image):
             yield ["flavor"], f"the image {shortfall}"
+        for index, entry in enumerate(entries(properties.get("networks"))):
+            wish = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
+            if not entry.get("port") and (fault := address_fault(*wish, outlook)):
+                yield ["networks", index], fault
         for mapping in devices.block_devices(properties) if before is None else ():
             if mapping["source_type"] == "image" and not mapping.get("volume_size"):
                 yield ["block_device_mapping_v2"], "a volume made from an image needs a volume_size"

@@ -109,7 +109,7 @@ class LoadBalancer(_Octavia):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         address, subnet = properties.get("vip_address"), properties["vip_subnet"]
-        if isinstance(address, str) and isinstance(subnet, str):
+        if address and isinstance(address, str) and isinstance(subnet, str):
             yield f"the address {address} on subnet {subnet}"
 
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
@@ -183,7 +183,7 @@ class Pool(_Octavia):
         return Consequence(True, ("downtime",))
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("listener"), str):
+        if isinstance(properties.get("listener") or None, str):
             yield f"listener {properties['listener']}"
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:

@@ -1,14 +1,16 @@
 """Routers, and what joins them to networks."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
-from ipaddress import ip_network
+from ipaddress import ip_address, ip_network
 from typing import Any
 
 from ..clouds import ASSUMED, Cloud, CloudObject
 from ..model.errors import CloudError
 from ..model.formats import has_format
 from ..model.values import Value, reveal
+from . import floating
 from .cloud_type import CloudType
 from .contract import Consequence, Fault, Need, Outlook, Properties
 from .link import Ends, Link, patiently
@@ -135,7 +137,7 @@ def _attachment(ends: Ends) -> dict[str, str]:
     return {key: value for key, value in ends.items() if key != "router"}
 
 
-class RouterInterface(_RouterLink):
+class RouterInterface(Link):
     name = "OS::Neutron::RouterInterface"
     when_absent = "the router has no such interface"
     when_present = "the router already has this interface, which is not this stack's"
@@ -148,7 +150,7 @@ class RouterInterface(_RouterLink):
         return super().replacement(before, after)
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("subnet"), str):
+        if isinstance(properties.get("subnet") or None, str):
             yield f"the gateway address of subnet {properties['subnet']}"
         elif isinstance(properties.get("port"), str):
             yield f"port {properties['port']}"
@@ -170,13 +172,13 @@ class RouterInterface(_RouterLink):
         router = existing.id_of("router", given["router"])
         return {"router": router, f"{kind}_id": existing.id_of(kind, given[kind])}
 
-    def is_on(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
+    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
         if "port_id" in ends and (cloud.read("port", ends["port_id"]) or {}).get(ASSUMED):
             return None
         return any(
             port["id"] == ends.get("port_id")
             or any(entry["subnet_id"] == ends.get("subnet_id") for entry in port["fixed_ips"])
-            for port in cloud.search("port", device_id=router["id"])
+            for port in cloud.search("port", device_id=ends["router"])
             if port["device_owner"] != "network:router_gateway"
         )
 
@@ -197,6 +199,36 @@ class RouterInterface(_RouterLink):
 
     async def settle(self, step: Step, ends: Ends) -> None:
         step.id = interface_id(ends["router"], *_attachment(ends).popitem())
+
+    async def make_way(self, step: Step, ends: Ends) -> None:
+        """Neutron keeps an interface for as long as a floating IP or a route needs it."""
+        for id in await step.call(_subnet_ids, step.cloud, ends):
+            subnet = await step.settled("subnet", id)
+            ports = await step.call(step.cloud.search, "port", network_id=subnet["network_id"])
+            behind = [p["id"] for p in ports if any(ip["subnet_id"] == id for ip in p["fixed_ips"])]
+            await floating.lift(step, behind)
+            router, block = await step.settled("router", ends["router"]), ip_network(subnet["cidr"])
+            routes = [r for r in router.get("routes", ()) if ip_address(r["nexthop"]) in block]
+            if routes and step.runtime.peer(router["id"]):
+                step.data.setdefault("routes", {}).setdefault(router["id"], []).extend(routes)
+                await step.save()
+                await step.act("router", router["id"], "remove_extraroutes", routes=routes)
+
+    async def _put_back(self, step: Step) -> None:
+        await floating.put_back(step)
+        for router, routes in step.data.get("routes", {}).items():
+            await step.act("router", router, "add_extraroutes", routes=routes)
+        step.data.pop("routes", None)
+
+    async def restore(self, step: Step) -> None:
+        await super().restore(step)
+        await self._put_back(step)
+
+    async def delete(self, step: Step) -> None:
+        await super().delete(step)
+        # What made way now goes through the successor, unless it went with the old router.
+        with suppress(CloudError):
+            await self._put_back(step)
 
 
 class RouterGateway(_RouterLink):

@@ -23,7 +23,9 @@ _ITSELF = "itself"
 
 
 def _faults(rule: Properties) -> Iterable[str]:
-    if not has_unknown([rule.get(name) for name in _MATCH]) and (fault := rule_fault(rule)):
+    if any(isinstance(rule.get(f"port_range_{end}"), str) for end in ("min", "max")):
+        yield "a port must be a number"
+    elif not has_unknown([rule.get(name) for name in _MATCH]) and (fault := rule_fault(rule)):
         yield fault
 
 

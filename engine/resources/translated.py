@@ -21,6 +21,7 @@ class Translated(BuiltIn):
         super().__init__()
         self.inner = self.original()
         self.runs = self.inner.runs
+        self.kind = getattr(self.inner, "kind", None)
 
     def converted(self, properties: Properties) -> Properties:
         """The original's properties that take more than a new name."""

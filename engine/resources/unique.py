@@ -70,7 +70,7 @@ class Named(CloudType):
         return bool(before.get("name")) and may_equal(before["name"], after.get("name"))
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("name"), str):
+        if isinstance(properties.get("name") or None, str):
             yield f"the {self.noun} name '{properties['name']}'"
 
     def in_scope(self, item: CloudObject, properties: Properties, outlook: Outlook) -> bool:

@@ -92,6 +92,7 @@ class Converging:
                 caveats.enforce(node, inputs, record, decision, self._tree.peers)
         except Exception as error:
             culprit = record or self._new_record(node)
+            culprit.hollow = culprit.hollow or (culprit.untouched and not culprit.container)
             self._locate(culprit, node)
             run.fail(culprit, "UPDATE" if culprit.built else "CREATE", error)
             return False

@@ -1,78 +1,20 @@
-"""Subnets' pools, and the addresses taken from them."""
+"""The addresses that are taken from subnets."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
-from itertools import pairwise
 from typing import Any
 
 from sqlalchemy import delete, insert, select
 
 from ...model.errors import CloudError
 from ..contract import ASSUMED, CloudObject
+from ..subnets import contains, parse
 from .books import Books, title
 from .tables import addresses
 
 
-def _parse(text: str) -> IPv4Address | IPv6Address:
-    try:
-        return ip_address(text)
-    except ValueError:
-        raise CloudError(f"'{text}' is not an IP address") from None
-
-
-def _usable(cidr: str) -> tuple[int, int]:
-    """The first and last address that a port may have, as numbers."""
-    network = ip_network(cidr)
-    first, last = int(network.network_address), int(network.broadcast_address)
-    if network.num_addresses <= 2:
-        return first, last
-    return first + 1, last - (network.version == 4)
-
-
-def _spell(cidr: str, number: int) -> str:
-    return str(type(ip_network(cidr).network_address)(number))
-
-
-def contains(subnet: CloudObject, text: str) -> bool:
-    first, last = _usable(subnet["cidr"])
-    address = _parse(text)
-    return address.version == subnet["ip_version"] and first <= int(address) <= last
-
-
-def default_gateway(cidr: str) -> str:
-    return _spell(cidr, _usable(cidr)[0])
-
-
-def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:
-    first, last = _usable(cidr)
-    spans = [(first, last)]
-    if gateway and first <= (taken := int(_parse(gateway))) <= last:
-        spans = [(first, taken - 1), (taken + 1, last)]
-    return [{"start": _spell(cidr, a), "end": _spell(cidr, b)} for a, b in spans if a <= b]
-
-
-def check_pools(subnet: CloudObject) -> None:
-    gateway = subnet["gateway_ip"] and _parse(subnet["gateway_ip"])
-    if gateway and gateway.version != subnet["ip_version"]:
-        raise CloudError(f"the gateway {gateway} is not an IPv{subnet['ip_version']} address")
-    spans = []
-    for pool in subnet["allocation_pools"]:
-        named = f"the pool {pool['start']} to {pool['end']}"
-        if not (contains(subnet, pool["start"]) and contains(subnet, pool["end"])):
-            raise CloudError(f"{named} is not within {subnet['cidr']}")
-        start, end = int(_parse(pool["start"])), int(_parse(pool["end"]))
-        if start > end:
-            raise CloudError(f"{named} ends before it starts")
-        if gateway and start <= int(gateway) <= end:
-            raise CloudError(f"{named} holds the gateway {gateway}")
-        spans.append((start, end))
-    if any(earlier[1] >= later[0] for earlier, later in pairwise(sorted(spans))):
-        raise CloudError("two allocation pools overlap")
-
-
 def _pooled(subnet: CloudObject) -> Iterator[str]:
     for pool in subnet["allocation_pools"]:
-        address, end = _parse(pool["start"]), _parse(pool["end"])
+        address, end = parse(pool["start"]), parse(pool["end"])
         while int(address) < int(end):
             yield str(address)
             address += 1
@@ -85,7 +27,7 @@ def _take(books: Books, port: CloudObject, subnet: CloudObject, wanted: str | No
     if wanted is None:
         address = next((free for free in _pooled(subnet) if free not in taken), None)
     else:
-        address = str(_parse(wanted))
+        address = str(parse(wanted))
         if not (subnet.get(ASSUMED) or contains(subnet, address)):
             raise CloudError(f"{address} is not an address of {title(subnet)}, {subnet['cidr']}")
         if address in taken:

@@ -35,6 +35,8 @@ def assumed_object(kind: str, id: str) -> CloudObject | None:
         item |= {"network_id": network, "fixed_ips": [], "device_id": "", "mac_address": None}
     elif kind == "volume":
         item |= {"status": "available", "attachments": [], "size": 1, "bootable": "true"}
+    elif kind == "router":
+        item |= {"external_gateway_info": None, "routes": []}
     elif kind == "floatingip":
         item |= {"port_id": None, "floating_ip_address": "198.18.0.1"}
     return item

@@ -161,7 +161,7 @@ class LocalCloud:
     def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
         with self._write(action, kind, id) as books:
             item = books.need(kind, id)
-            if not item.get(ASSUMED):
+            if not item.get(ASSUMED) or action in kind_named(kind).actions_on_assumed:
                 kind_named(kind).act(books, item, action, arguments)
                 books.save(item)
 

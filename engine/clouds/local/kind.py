@@ -19,6 +19,8 @@ class Kind:
     defaults: Mapping[str, Any] = {}
     # Kinds whose objects keep one of these from being deleted.
     held_by: tuple[str, ...] = ()
+    # Any other action on an object that is only assumed does nothing.
+    actions_on_assumed: tuple[str, ...] = ()
     status_field = "status"
     building_status = "BUILD"
 

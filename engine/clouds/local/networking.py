@@ -7,6 +7,7 @@ from typing import Any
 from ...model.errors import CloudError
 from ...model.plan import Spot
 from ..contract import ASSUMED, CloudObject
+from ..subnets import check_pools, complete
 from . import addressing
 from .books import Books, title
 from .kind import PROJECT, Kind
@@ -67,26 +68,17 @@ class Subnet(Kind):
         network = books.need("network", item["network_id"])
         if not item.get("cidr") and item.get("subnetpool_id"):
             item["cidr"] = _from_assumed_pool(books, item)
-        try:
-            block = ip_network(item.get("cidr") or "", strict=False)
-        except ValueError:
-            raise CloudError(f"'{item.get('cidr')}' is not a CIDR") from None
-        if block.version != item["ip_version"]:
-            raise CloudError(f"{block} is not an IPv{item['ip_version']} range")
+        complete(item)
+        block = ip_network(item["cidr"])
         for other in books.using("subnet", network["id"]):
             if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
                 raise CloudError(f"{block} overlaps {title(other)}, {other['cidr']}")
-        cidr = item["cidr"] = str(block)
-        item.setdefault("gateway_ip", addressing.default_gateway(cidr))
-        if not item.get("allocation_pools"):
-            item["allocation_pools"] = addressing.default_pools(cidr, item["gateway_ip"])
-        addressing.check_pools(item)
         books.link(item, [network["id"]])
         books.charge(item, subnets=1)
 
     def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
         item.update(fields)
-        addressing.check_pools(item)
+        check_pools(item)
 
 
 class Port(Kind):

@@ -7,7 +7,8 @@ from typing import Any
 from ...model.errors import CloudError
 from ...model.plan import Spot
 from ..contract import ASSUMED, CloudObject
-from . import addressing
+from ..subnets import contains
+from .assumptions import assumed_object
 from .books import Books, title
 from .kind import PROJECT, Kind
 from .networking import PORT, drop_service_port, service_port, subnets_of
@@ -37,7 +38,7 @@ def _gateway_network(router: CloudObject) -> str | None:
 
 
 def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
-    return any(subnet.get(ASSUMED) or addressing.contains(subnet, address) for subnet in subnets)
+    return any(subnet.get(ASSUMED) or contains(subnet, address) for subnet in subnets)
 
 
 class Router(Kind):
@@ -49,6 +50,8 @@ class Router(Kind):
         "tenant_id": PROJECT,
         _GATEWAY: None,
     }
+    # They make and remove real ports, by which floating IPs find their way.
+    actions_on_assumed = ("add_router_interface", "remove_router_interface")
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
         books.charge(item, routers=1)
@@ -138,7 +141,8 @@ class Router(Kind):
                 raise CloudError(
                     f"the next hop {route['nexthop']} is on no subnet of {title(item)}"
                 )
-        item["routes"] = [*item["routes"], *(r for r in routes if r not in item["routes"])]
+            if route not in item["routes"]:
+                item["routes"] = [*item["routes"], route]
 
     def do_remove_extraroutes(
         self, books: Books, item: CloudObject, routes: Sequence[Mapping[str, str]]
@@ -155,7 +159,9 @@ def _router_between(books: Books, subnet: CloudObject, network: CloudObject) -> 
     """The router that leads from a subnet to an external network. None where one is implied."""
     for port in books.using("port", subnet["id"]):
         router = port["device_owner"] == _INTERFACE_OWNER and books.get("router", port["device_id"])
-        if router and _gateway_network(router) == network["id"]:
+        gateway = router and (_gateway_network(router) or "")
+        assumed = router and (router.get(ASSUMED) or assumed_object("network", gateway or ""))
+        if router and (assumed or gateway == network["id"]):
             return str(router["id"])
     if subnet.get("routed") or subnet.get(ASSUMED) or network.get(ASSUMED):
         return None

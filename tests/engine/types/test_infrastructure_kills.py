@@ -1,0 +1,62 @@
+"""A kill just after any call that changes the cloud leaves no orphan and makes no duplicate."""
+
+import pytest
+from bench import Bench, actions
+from infrastructure import KEY, STACKS, census, copy_state, stack
+
+from stackview.engine.clouds.local.cloud import LocalCloud
+
+# Replacements in which the predecessor has to let go of something first.
+HANDOVERS = {
+    "routing": {"router": {"ha": True}},
+    "access": {"rule": {"description": "d"}, "port": {"mac_address": "fa:16:3e:00:00:01"}},
+    "compute": {"key": {"public_key": KEY + "2"}, "server": {"user_data": "new"}},
+    "balancing": {"pool": {"protocol": "HTTP"}},
+    "identity": {"project": {"parent": "local"}},
+}
+
+
+def kills(bench, plan, monkeypatch):
+    """Applies the plan, and gives the state as it was after each call."""
+    folders = []
+
+    def watched(call):
+        def wrapped(*arguments):
+            result = call(*arguments)
+            folders.append(copy_state(bench.folder, bench.folder / f"kill-{len(folders)}"))
+            return result
+
+        return wrapped
+
+    with monkeypatch.context() as patch:
+        for name in ("create", "update", "act", "delete"):
+            patch.setattr(LocalCloud, name, watched(getattr(LocalCloud, name)))
+        bench.complete(plan, concurrency=1)
+    assert folders
+    return folders
+
+
+def assert_retried(folder, template, expected):
+    with Bench(folder) as killed:
+        assert killed.engine.show("s").interrupted
+        killed.complete(killed.engine.preview_retry("s"))
+        assert census(killed) == expected, folder.name
+        assert actions(killed.preview(template, refresh=True)) == {}, folder.name
+
+
+@pytest.mark.parametrize("family", STACKS)
+def test_a_killed_creation_is_finished_or_cleared_away(bench, monkeypatch, family):
+    empty = bench.objects()
+    for folder in kills(bench, bench.preview(stack(family)), monkeypatch):
+        with Bench(copy_state(folder, folder / "twin")) as killed:
+            killed.delete()
+            assert killed.objects() == empty, folder.name
+        assert_retried(folder, stack(family), census(bench))
+
+
+@pytest.mark.parametrize("family", HANDOVERS)
+def test_a_killed_replacement_is_finished(built, monkeypatch, family):
+    with built(family) as bench:
+        template = stack(family, **HANDOVERS[family])
+        for folder in kills(bench, bench.preview(template), monkeypatch):
+            assert_retried(folder, template, census(bench))
