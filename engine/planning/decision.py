@@ -150,7 +150,9 @@ def _second_attempt(
     same = record.type == wanted.type and not compare(
         reveal(record.properties), reveal(wanted.properties)
     )
-    resume = same and record.cut_short and health != "broken" and not wanted.forced
+    resume = (
+        same and record.cut_short and health != "broken" and not (wanted.forced or record.hollow)
+    )
     if resume or health == "absent":
         diff = _diff({}, wanted.properties, wanted.properties)
         return Decision("create", cause=state, diff=diff, resume=resume)

@@ -49,7 +49,7 @@ async def remove(run: Run, record: Record, policy: str) -> bool:
         return False
     kind = run.types.implemented(record.type)
     which = f"predecessor {record.id}" if record.retired_by and record.id else ""
-    work = partial(_delete, kind, policy)
+    work = partial(_delete, kind, "Retain" if record.hollow else policy)
     if not await run.perform(
         record, "DELETE", kind or ResourceType(), partial(run.step, record), work, which
     ):
