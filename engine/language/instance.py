@@ -96,6 +96,7 @@ class Instance:
         self.problems = list(template.problems)
         # Faults in values, which Heat meets in a nested template only when it creates it.
         self.value_problems: list[Problem] = []
+        self._condition_faults: dict[Problem, Problem] = {}
         self._context = context
         self._names = Names(
             dialect=template.dialect,
@@ -128,6 +129,13 @@ class Instance:
         except Fault as fault:
             place = self.template.at(section, name, "condition")
             raise InvalidInput(place.problem(fault.text())) from None
+        except InvalidInput as error:
+            # A fault within a named condition is told once, with the first that needs it.
+            known = {*self.problems}
+            for problem in (p for p in error.problems if p not in known):
+                needed = problem.location.problem(f"{problem.message} (needed by '{name}')")
+                self._condition_faults.setdefault(problem, needed)
+            raise InvalidInput(self._condition_faults.get(p, p) for p in error.problems) from None
 
     def _report(self, name: str, keys: Sequence[object], message: str) -> None:
         self.problems.append(self.template.at("resources", name, *keys).problem(message))

@@ -226,8 +226,10 @@ class Scope:
 
     def attribute_problems(self, call: Call) -> list[Problem]:
         """What is wrong with the attribute that a call names, whatever its path holds."""
+        # For a group, the first step of the path may name an attribute of its members.
+        named = 3 if len(call.args) > 2 and isinstance(call.args[2], str) else 2
         try:
-            self._call(replace(call, args=call.args[:2]))
+            self._call(replace(call, args=call.args[:named]))
         except InvalidInput as error:
             return error.problems
         return []

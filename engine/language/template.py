@@ -16,6 +16,7 @@ from .dialects import AWS, HEAT, HOT, dialect_of
 from .document import Document, text_of
 from .instance import Instance
 from .parameters import Parameter
+from .reader import SpelledKey
 from .scope import not_a_condition, pseudo_parameters
 
 _HOT_SECTIONS = (HOT, "description", "parameter_groups", "parameters", "resources", "outputs")
@@ -104,6 +105,12 @@ class Template:
         if self._has("condition"):
             allowed.append(self.dialect.word("conditions"))
         self.document.check_keys((), self.document.data, allowed, "section")
+        for section in map(self.dialect.word, ("parameters", "conditions", "resources", "outputs")):
+            entries = self.document.data.get(section)
+            for name in entries if isinstance(entries, dict) else ():
+                if isinstance(name, SpelledKey):
+                    message = f"YAML reads this name as the value {name}, not as text; quote it"
+                    self.document.report((section, name), message)
 
     def _read_conditions(self) -> dict[str, tuple[Expression, Location]]:
         section = self.dialect.word("conditions")

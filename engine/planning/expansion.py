@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
@@ -58,6 +58,7 @@ class Tree:
         self._file = definition.template
         self.root: Scope | None = None
         self.peers = Peers()
+        self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
 
     @property
     def problems(self) -> list[Problem]:
@@ -186,6 +187,9 @@ class Tree:
                 self._bind(scope, given)
             except Undecided:
                 return None
+            except InvalidInput as error:
+                self.report(error.problems, scope)  # Only here is it known whose they are.
+                raise
             assert scope.instance
             scope.data["parameters"] = scope.instance.parameters
         scope.data["stack_name"] = scope.stack_name
@@ -220,6 +224,23 @@ class Tree:
         self._count(scope, len(expansion.members), 1 if isinstance(copies, int) else None)
         self._populate(scope, [MemberSpec(member, spec) for member in expansion.members])
         return True
+
+    def member_kinds(self, node: Node) -> dict[str, tuple[str, ResourceType]]:
+        """The names and types of a group's plain members, before it is expanded."""
+        if node not in self._member_kinds:
+            # Stored first, since its properties may wrongly ask for its own attributes.
+            found = self._member_kinds[node] = {}
+            assert isinstance(node.kind, ContainerType)
+            registry = node.scope.registry.child(node.spec.name, None)
+            with suppress(InvalidInput):
+                given = reveal(node.spec.properties())
+                types = node.kind.member_types(given) if isinstance(given, dict) else {}
+                for name in (name for name in types if isinstance(types[name], str)):
+                    resolved = registry.resolve(types[name], name, node.scope.file)
+                    kind = None if resolved.template else self.types.get(resolved.name)
+                    if kind and not isinstance(kind, ContainerType | TemplateStack):
+                        found[name] = resolved.name, kind
+        return self._member_kinds[node]
 
     def _nested_name(self, node: Node) -> str:
         digest = hashlib.sha256(f"{self._stack_id}{node.path}".encode()).hexdigest()[:12]

@@ -1,11 +1,11 @@
 """A stack as a tree of scopes, which the preview and the apply both walk and fill in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from ..language import Instance, NoParent, NoSuchAttribute, Registry, Resolved, select_path
-from ..model.errors import Location, did_you_mean
+from ..model.errors import InvalidInput, Location, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import Unknown, Value
 from ..resources.containers import Batches, ContainerType, Member, member_attribute
@@ -68,6 +68,8 @@ class Surroundings(Protocol):
     symbolic: bool
 
     def zones(self) -> Value: ...
+
+    def member_kinds(self, node: "Node") -> Mapping[str, tuple[str, ResourceType]]: ...
 
 
 @dataclass(eq=False, slots=True)
@@ -185,17 +187,18 @@ class Scope:
     def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value:
         node = self._node(resource)
         kind = node.kind
+        if isinstance(kind, ContainerType) and node.container and self._surroundings.symbolic:
+            which, asked = kind.asked_of_members(name, path)
+            for member, (label, its) in self._surroundings.member_kinds(node).items():
+                if isinstance(asked, str) and which in (None, member):
+                    _check_attribute(child_path(node.path, member), label, its, asked)
         if kind is None or (node.container and (self._surroundings.symbolic or not node.inner)):
             return Unknown(node.path)
         if node.inner and node.type == TEMPLATE_TYPE and name == _STACK_ID_OUTPUT:
             return select_path(self.reference(resource), path)
         if node.inner:
             return _inner_attribute(node.inner, kind, name, path)
-        if not (
-            kind.open_attributes or kind.schema.inert or name in ("show", *kind.schema.attributes)
-        ):
-            hint = did_you_mean(name, kind.schema.attributes)
-            raise NoSuchAttribute(f"'{resource}' ({node.label}) has no attribute '{name}'{hint}")
+        _check_attribute(resource if self.instance else node.path, node.label, kind, name)
         if self._surroundings.symbolic:
             return Unknown(node.path)
         return None if kind.schema.inert else select_path(node.own_attribute(name), path)
@@ -205,7 +208,8 @@ class Scope:
         if node.kind is None or self._surroundings.symbolic or (node.container and not node.inner):
             return Unknown(node.path)
         if node.inner and node.inner.instance and node.type == TEMPLATE_TYPE:
-            return {name: node.inner.output(name) for name in node.inner.instance.outputs}
+            outputs = (name for name in node.inner.instance.outputs if name != "show")
+            return {name: node.inner.output(name) for name in outputs}
         names = [name for name in node.kind.schema.attributes if name != "show"]
         if node.inner:
             names = [name for name in names if name != "attributes"]
@@ -226,8 +230,23 @@ class Scope:
     def output(self, name: str) -> Value:
         assert self.instance
         if name not in self.outputs:
-            self.outputs[name] = self.instance.output(name)
+            try:
+                self.outputs[name] = self.instance.output(name)
+            except InvalidInput as error:
+                whose = f" (for an output of {self.path})" if self.owner else ""
+                raise InvalidInput(
+                    p
+                    if " (for an output of " in p.message
+                    else replace(p, message=p.message + whose)
+                    for p in error.problems
+                ) from None
         return self.outputs[name]
+
+
+def _check_attribute(resource: str, label: str, kind: ResourceType, name: str) -> None:
+    if not (kind.open_attributes or kind.schema.inert or name in ("show", *kind.schema.attributes)):
+        hint = did_you_mean(name, kind.schema.attributes)
+        raise NoSuchAttribute(f"'{resource}' ({label}) has no attribute '{name}'{hint}")
 
 
 def _inner_attribute(inner: Scope, kind: ResourceType, name: str, path: Sequence[Value]) -> Value:

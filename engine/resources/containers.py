@@ -91,6 +91,19 @@ class ContainerType(ResourceType):
         """Its data once a change of its members is complete."""
         return data
 
+    def member_types(self, written: Properties) -> Mapping[str, Value]:
+        """By member, as far as properties that have not been checked can tell."""
+        return {}
+
+    def asked_of_members(self, name: str, path: Sequence[Value]) -> tuple[str | None, Value]:
+        """The member that an attribute reads, or None for all, and which attribute of theirs."""
+        if name.startswith("resource."):
+            _, member, *named = name.split(".", 2)
+            return member, next(iter([*named, *path]), None)
+        if name == "attributes":
+            return None, next(iter(path), None)
+        return None, None if name in self.schema.attributes else name
+
     def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
         if name.startswith("resource."):
             return member_attribute(members, name, path)
@@ -177,6 +190,10 @@ class ResourceGroup(BuiltIn, ContainerType):
             one["count"] = size
         return self.expand(properties | one, {}, None)
 
+    def member_types(self, written: Properties) -> Mapping[str, Value]:
+        definition, empty = written.get("resource_def"), written.get("count") in (0, "0")
+        return {"0": definition.get("type")} if isinstance(definition, dict) and not empty else {}
+
     def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
         if name == "refs_map":
             return {member: members.reference(member) for member in members.names}
@@ -251,6 +268,10 @@ def rolling(rule: Properties, staying: int) -> tuple[Batches, str | None]:
 
 class ResourceChain(BuiltIn, ContainerType):
     name = "OS::Heat::ResourceChain"
+
+    def member_types(self, written: Properties) -> Mapping[str, Value]:
+        types = written.get("resources")
+        return {str(n): item for n, item in enumerate(types if isinstance(types, list) else ())}
 
     def expand(
         self, properties: Properties, policy: Properties, earlier: Earlier | None

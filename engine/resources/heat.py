@@ -88,7 +88,12 @@ class TestResource(BuiltIn):
         return super().consequence(name, before, after)
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
-        return {"output": properties["value"]}
+        # As in Heat, an update to empty text leaves the output as it was.
+        return {"output": properties["value"]} if reveal(properties["value"]) != "" else {}
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        emptied = existing.properties.get("value") == ""
+        return {"output": existing.data.get("value", "")} if emptied else {}
 
     def unsettled(self, changed: Collection[str]) -> Collection[str]:
         return ()
@@ -115,6 +120,8 @@ class TestResource(BuiltIn):
         step.data["failed"] = step.properties.get("fail", False) and action != "delete"
         if step.data["failed"]:
             raise ResourceError(f"the test resource {step.path} failed, as it was told to")
+        if step.properties.get("value"):
+            step.data["value"] = step.marked["value"]
 
 
 def _wait(step: Step, action: str) -> float:
