@@ -73,6 +73,8 @@ class Draft:
         self._claims: list[Claim] = []
         self._coming: dict[str, tuple[str, Properties]] = {}
         self._wants: dict[str, Node] = {}
+        # The path of each external resource, by its type and id.
+        self._borrowed: dict[tuple[str, str | None], str] = {}
         self._scrubber = Scrubber()
 
     def _observe(self, record: Record) -> Observation | None:
@@ -83,7 +85,8 @@ class Draft:
         kind = self._types.implemented(record.type)
         if record.token not in self._observations and kind:
             seen = kind.observe(existing_of(record, self.situation.name, self.cloud))
-            if record.released and seen.health == "absent":
+            deleting = record.status.startswith("DELETE")
+            if record.released and seen.health == "absent" and not deleting:
                 seen = Observation("sound")  # It let go for its successor's sake.
             self._observations[record.token] = seen
         return self._observations.get(record.token)
@@ -103,6 +106,8 @@ class Draft:
             self._chosen[path] = record.token
             (self._staying if stays else self._superseded).add(record.token)
         existing = node.spec.external_id is not None or path in self.basis.adopted
+        if node.spec.external_id is not None and isinstance(node.id, str):
+            self._borrowed[node.type, node.id] = path
         note = "existing" if existing and action == "create" else ""
         if isinstance(kind, Handle) and not existing:
             note = self.basis.signal_url or ""
@@ -210,6 +215,11 @@ class Draft:
         deleted = [r for r in going if policies[r.token] != "Retain" and not r.hollow]
         for record in deleted:
             self.caveats.of_record(record, "DELETE")
+            if user := self._borrowed.get((record.type, record.id)):
+                self._refusals.append(
+                    f"{record.path} would be deleted, but {user} names it as its external_id; "
+                    f"`stackview forget` {record.path} first"
+                )
         self._warn_of_blocks(deleted, changes)
         self.warnings += self.caveats.warnings
         self._refusals += self.caveats.refusals

@@ -88,7 +88,9 @@ class CloudOutlook:
         for path, kind in naming_paths(node.kind).items():
             noun = noun_of(kind)
             for keys, value in values_at(properties, path.split(".")):
-                name = reveal(value)
+                name, spec = reveal(value), node.kind.schema.properties.get(path)
+                if name == "" and spec and spec.required:
+                    yield node.spec.locate(keys).problem(f"the {noun}'s name is empty")
                 if not name or not isinstance(name, str) or (kind, name) in self._provided:
                     continue
                 found, at = self._lookup(kind, name), node.spec.locate(keys)

@@ -95,6 +95,8 @@ class Server(CloudType):
         if not plain.get("image") and not any(lists):
             yield [], "a server needs an image or a bootable volume"
         for index, entry in enumerate(entries(plain.get("networks"))):
+            if not any(map(entry.get, ("network", "subnet", "port", "allocate_network"))):
+                yield ["networks", index], "it names no network, subnet or port"
             if isinstance(entry.get("port") or None, str) and entry.get("port_extra_properties"):
                 keys = ["networks", index, "port_extra_properties"]
                 yield keys, "'port_extra_properties' has no effect on a port that is given"

@@ -31,7 +31,7 @@ def block_devices(properties: Properties) -> list[dict[str, Any]]:
     mappings = []
     for entry in old + entries(properties.get("block_device_mapping_v2")):
         mapping = {name: entry[name] for name in _PASSED if name in entry}
-        if source := next((name for name in _SOURCES if name in entry), None):
+        if source := next((name for name in _SOURCES if entry.get(name)), None):
             mapping |= {
                 "source_type": _SOURCES[source],
                 "destination_type": "volume",

@@ -94,6 +94,8 @@ WHOLE_RANGE = [{"start": "10.1.0.1", "end": "10.1.0.254"}]
         (subnet(cidr="10.0.0.0/16"), "it overlaps subnet"),
         (subnet(cidr="fd00::/64"), "is not an IPv4 range"),
         (subnet(allocation_pools=WHOLE_RANGE), "holds the gateway 10.1.0.1"),
+        (port(""), "the network's name is empty"),
+        (server(networks=[{"network": ""}]), "it names no network, subnet or port"),
         (port(ip_address="10.5.0.1"), "not within the subnets of its network"),
         (port("public", subnet="private-subnet"), "the subnet is not on this network"),
         (server(networks=[{"subnet": "private-subnet", "fixed_ip": "10.5.0.1"}]), "not within"),

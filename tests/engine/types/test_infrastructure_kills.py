@@ -55,8 +55,13 @@ def test_a_killed_creation_is_finished_or_cleared_away(bench, monkeypatch, famil
 
 
 @pytest.mark.parametrize("family", HANDOVERS)
-def test_a_killed_replacement_is_finished(built, monkeypatch, family):
+def test_a_killed_replacement_is_finished_or_turned_back(built, monkeypatch, family):
     with built(family) as bench:
         template = stack(family, **HANDOVERS[family])
-        for folder in kills(bench, bench.preview(template), monkeypatch):
+        folders = kills(bench, bench.preview(template), monkeypatch)
+        # By then the predecessors are gone, so the way back is to make them again.
+        with Bench(copy_state(folders[-1], bench.folder / "back")) as killed:
+            killed.apply(stack(family))
+            assert census(killed) == census(bench)
+        for folder in folders:
             assert_retried(folder, template, census(bench))
