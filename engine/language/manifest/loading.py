@@ -43,7 +43,8 @@ def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Def
     """Raises InvalidInput. What `last` was given stands, and its files are read again."""
     root = _absolute(inputs.file)
     files: dict[str, str] = {}
-    before = last.parameters if last else {"var": {}, "env": {}, "folder": str(Path.cwd())}
+    nothing: dict[str, Value] = {"var": {}, "env": {}, "folder": str(Path.cwd())}
+    before = last.parameters if last else nothing
     given = {
         "var": {**before["var"], **inputs.variables},
         "env": {**before["env"], **inputs.environment},

@@ -209,7 +209,9 @@ class Client:
                     details += " (is `api_key` set in spacectl's configuration, and still good?)"
                 raise (Absent if absent else TaskFailed)(f"{self.name}.{verb}: {details}") from None
 
-    def _send_once(self, verb: str, data: Mapping[str, Value], check: Callable[[], None]) -> Value:
+    def _send_once(
+        self, verb: str, data: Mapping[str, Value], check: Callable[[], None]
+    ) -> dict[str, Value]:
         server, service, metadata = self._connect()
         method = self.method(verb)
         request = message_of(method.input_type, data)
