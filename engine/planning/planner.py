@@ -8,7 +8,7 @@ from ..clouds import Cloud
 from ..model.errors import CloudError, InvalidInput, Problem
 from ..model.plan import Basis, Cause, Plan, StackAction
 from ..model.records import Record
-from ..model.values import Scrubber, Unknown, Value, reveal
+from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.registry import Types
 from .decision import Decision, Likeness, Wanted, compare
 from .draft import Draft, Situation
@@ -195,6 +195,9 @@ class _Walk:
         adoption = self._basis.adopted.get(node.path)
         if node.spec.external_id is not None:
             id = str(reveal(node.spec.external_id))
+        elif adoption and "external_id" in adoption.data:
+            message = f"{node.path} was external when it was abandoned, so it needs an external_id"
+            raise InvalidInput(node.spec.location.problem(message))
         elif adoption:
             id = adoption.id
         else:
@@ -203,6 +206,7 @@ class _Walk:
             )
         found = kind.locate(cloud, id)
         if found is None:
+            id = MASK if has_secret(node.spec.external_id) else id
             raise InvalidInput(
                 node.spec.location.problem(f"the cloud has no {node.label} with the id {id}")
             )

@@ -31,6 +31,14 @@ def check_stack_name(name: str) -> None:
         )
 
 
+def check_unowned(store: Store, adopted: Mapping[str, Adoption]) -> None:
+    """An object has one owner, but any stack may refer to it as external."""
+    owners = store.owners() if adopted else {}
+    for path, adoption in adopted.items():
+        if (owner := owners.get(adoption.id)) and "external_id" not in adoption.data:
+            raise Refused(f"{path} ({adoption.id}) is {owner.resource} of stack '{owner.stack}'")
+
+
 @dataclass(frozen=True, slots=True)
 class Previews:
     store: Store
@@ -75,12 +83,7 @@ class Previews:
         check_stack_name(name)
         if existing := self.store.find(name):
             raise busy(existing) if existing.running else Refused(f"stack '{name}' already exists")
-        owners = self.store.owners() if adopted else {}
-        for path, adoption in (adopted or {}).items():
-            if owner := owners.get(adoption.id):
-                raise Refused(
-                    f"{path} ({adoption.id}) is {owner.resource} of stack '{owner.stack}'"
-                )
+        check_unowned(self.store, adopted or {})
         basis = Basis(
             str(uuid.uuid4()),
             0,
@@ -156,7 +159,20 @@ class Previews:
             raise Refused(f"the adoption of '{stack.name}' failed; abandon it and adopt it again")
         if stack.definition is None:
             return self.update(stack, None, False)  # The rollback of a create.
-        return self.revision(stack, None, refresh=action == "CHECK")
+        return self.revision(stack, None, action == "CHECK", self._unfinished_renewals(stack))
+
+    def _unfinished_renewals(self, stack: StackRow) -> dict[str, Cause]:
+        """Replacements that a restart or a repair began, which the template does not call for."""
+        done = [op for op in self.store.history(stack) if op.definition and not op.failure]
+        if stack.definition not in (op.definition for op in done):
+            return {}
+        records = self.store.records(stack)
+        replaced = {r.path for r in records if r.built and r.retired_by is not None}
+        return {
+            r.path: Cause("state", r.status)
+            for r in records
+            if r.path in replaced and r.failed and not (r.built or r.cut_short or r.retired_by)
+        }
 
     def restart(self, stack: StackRow, record: Record) -> Plan:
         """Replace a resource, and all of its siblings that need it."""
@@ -172,7 +188,12 @@ class Previews:
         forced = dict.fromkeys(
             dependents_of(requires, [record.path]), Cause("resource", record.path)
         )
-        return self.revision(stack, None, forced=forced | {record.path: Cause("state", "restart")})
+        plan = self.revision(stack, None, forced=forced | {record.path: Cause("state", "restart")})
+        if {change.action for change in plan.changes if change.resource == record.path} == {
+            "delete"
+        }:
+            raise Refused(f"the stack's template does not have {record.path}; update it first")
+        return plan
 
     def signal(self, stack: StackRow, record: Record) -> Plan | None:
         if not is_policy(record):

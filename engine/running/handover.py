@@ -25,8 +25,12 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
     stack = writer.stack
     records = sorted(writer.records.values(), key=lambda record: record.path.count("/"))
     unsettled = [r.path for r in records if not r.untouched and (r.retired_by or not r.built)]
-    if unsettled:
+    # A failed adoption made nothing, and its own file still lists every object.
+    if unsettled and stack.status != "ADOPT_FAILED":
         raise Refused(f"{unsettled[0]} is half-way through a change; retry or forget it first")
+    holders = {"", *(record.path for record in records if record.built)}
+    if strays := [r.path for r in records if r.built and parent_path(r.path) not in holders]:
+        raise Refused(f"{strays[0]} was moved into what does not exist yet; update the stack first")
     members: dict[str, dict[str, Value]] = {"": {}}
     for record in records:
         if record.built:

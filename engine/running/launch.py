@@ -9,6 +9,7 @@ from ..model.errors import NoFit, Refused
 from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Value
+from ..planning.requests import check_unowned
 from ..planning.scaling import is_policy
 from ..resources.registry import Types
 from ..store import StackRow, Store, Writer
@@ -28,6 +29,7 @@ class Launcher:
 
     def apply(self, plan: Plan, cloud: Cloud, options: Options, force: bool) -> Operation:
         """Raises `Refused`, with nothing changed."""
+        check_unowned(self.store, plan._basis.adopted)
         stop_listening = self.signals.listen_for(plan)
         options = replace(options, signal_url=plan._basis.signal_url)
         try:

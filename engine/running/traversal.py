@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 
-from ..model.records import Record, parent_path
+from ..model.records import Record, child_path, parent_path
 from ..planning.ordering import in_order, loops, reversed_edges
 from .scheduler import run_graph
 
@@ -17,8 +17,14 @@ async def visit_records(
 ) -> bool:
     """Visit the targets' paths and those around them. Other records only pass the order on."""
     members: dict[str, dict[str, list[Record]]] = {}
+    afar: dict[str, set[str]] = {}
     for record in records:
-        members.setdefault(parent_path(record.path), {}).setdefault(record.path, []).append(record)
+        outer = parent_path(record.path)
+        members.setdefault(outer, {}).setdefault(record.path, []).append(record)
+        # A move can put what it needs in another container, and then the containers take turns.
+        for needed in (path for path in record.requires if parent_path(path) != outer):
+            if pair := _as_siblings(record.path, needed):
+                afar.setdefault(pair[0], set()).add(pair[1])
     involved: set[str] = set()
     for record in targets:
         path = record.path
@@ -32,7 +38,7 @@ async def visit_records(
     async def scope(path: str) -> bool:
         if path not in scopes:
             return True
-        requires = _requirements(members[path], wanted)
+        requires = _requirements(members[path], wanted, afar)
         return await run_graph(reversed_edges(requires) if backwards else requires, member)
 
     async def member(path: str) -> bool:
@@ -41,11 +47,25 @@ async def visit_records(
     return await scope("")
 
 
-def _requirements(siblings: dict[str, list[Record]], targets: set[str]) -> dict[str, set[str]]:
+def _as_siblings(one: str, other: str) -> tuple[str, str] | None:
+    """The two paths, cut off where they part."""
+    shared = ""
+    for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):
+        if ours != theirs:
+            return child_path(shared, ours), child_path(shared, theirs)
+        shared = child_path(shared, ours)
+    return None
+
+
+def _requirements(
+    siblings: dict[str, list[Record]], targets: set[str], afar: dict[str, set[str]]
+) -> dict[str, set[str]]:
     def needs(records: Sequence[Record]) -> set[str]:
         return {p for r in records for p in (*r.requires, *r.required_before) if p in siblings}
 
     requires = {path: needs(records) for path, records in siblings.items()}
+    for path in afar.keys() & siblings.keys():
+        requires[path] |= afar[path] & siblings.keys()
     # Old and new needs together can form a loop. The targets' own, and then the old, come first.
     while len(in_order(requires)) < len(requires):
         for loop in loops(requires):

@@ -1,7 +1,7 @@
 """Operations on a stack that its last template no longer describes."""
 
 import pytest
-from bench import actions, attr, group, hot, probe, ref, resource, server
+from bench import actions, attr, group, hot, linked, probe, ref, resource, server
 
 from stackview.engine import Refused
 
@@ -133,3 +133,78 @@ def test_a_step_that_fails_before_its_properties_are_known_leaves_a_way_on(bench
         bench.apply(stack(0))
     bench.delete()
     assert bench.objects() == held
+
+
+def test_a_delete_keeps_its_order_after_moves_into_other_containers(bench):
+    held = bench.objects()
+    bench.apply(linked())
+    for path, destination in {"volume": "data/volume", "net": "a/net", "port": "b/c/port"}.items():
+        bench.engine.move("s", path, destination)
+    bench.delete()
+    assert bench.objects() == held
+
+
+def test_what_was_moved_is_not_lost_to_an_abandon_or_a_restart(bench):
+    bench.apply(hot({"disk": volume()}))
+    bench.engine.move("s", "disk", "data/disk")
+    with pytest.raises(Refused, match="data/disk was moved"):
+        bench.engine.abandon("s", bench.folder / "handed.json")
+    with pytest.raises(Refused, match="does not have data/disk"):
+        bench.engine.preview_restart("s", "data/disk")
+
+
+def test_the_retry_of_a_failed_restart_still_replaces(bench):
+    first = bench.apply(hot({"web": server()})).resources["web"].id
+    bench.cloud(faults=[{"call": "create", "times": 1}])
+    assert not bench.run(bench.engine.preview_restart("s", "web")).succeeded
+    second = bench.complete(bench.engine.preview_retry("s")).resources["web"].id
+    assert second != first and bench.objects("server") == {("server", second)}
+
+
+def test_an_update_does_not_delete_what_it_names_as_external(bench):
+    id = bench.apply(hot({"disk": volume()})).resources["disk"].id
+    borrowing = hot({"lent": resource("Cinder::Volume", _external_id=id)})
+    with pytest.raises(Refused, match="disk would be deleted, but lent names it"):
+        bench.run(bench.preview(borrowing))
+    bench.engine.forget("s", "disk")
+    bench.apply(borrowing)
+    assert bench.objects("volume") == {("volume", id)}
+
+
+def test_a_hidden_external_id_that_is_wrong_is_not_quoted(bench):
+    template = hot(
+        {"lent": resource("Cinder::Volume", _external_id={"get_param": "which"})},
+        parameters={"which": {"type": "string", "hidden": True}},
+    )
+    with pytest.raises(Refused, match=r"with the id \*+$"):
+        bench.preview(template, {"which": "canary"})
+
+
+def test_another_stacks_object_is_adopted_only_as_external(bench):
+    id = bench.apply(hot({"disk": volume()}), name="owner").resources["disk"].id
+    bench.apply(hot({"lent": resource("Cinder::Volume", _external_id=id)}))
+    bench.engine.abandon("s", file := bench.folder / "handed.json")
+    with pytest.raises(Refused, match="needs an external_id"):
+        bench.engine.preview_adopt("s", file, bench.inputs(hot({"lent": volume()})))
+    bench.complete(bench.engine.preview_adopt("s", file))
+    bench.delete()
+    assert bench.objects("volume") == {("volume", id)}
+
+
+def test_of_two_plans_to_adopt_the_same_objects_one_is_applied(bench):
+    bench.apply(hot({"disk": volume()}))
+    bench.engine.abandon("s", file := bench.folder / "handed.json")
+    first, second = (bench.engine.preview_adopt(name, file) for name in ("one", "two"))
+    bench.complete(first)
+    with pytest.raises(Refused, match="is disk of stack 'one'"):
+        bench.run(second)
+
+
+def test_a_failed_adoption_can_be_abandoned_as_retry_advises(bench):
+    ids = bench.apply(hot({"a": volume(), "b": volume(_depends_on="a")})).resources
+    bench.engine.abandon("s", file := bench.folder / "handed.json")
+    plan = bench.engine.preview_adopt("s", file)
+    bench.behind_its_back.delete("volume", ids["b"].id)
+    assert bench.run(plan).status == "ADOPT_FAILED"
+    bench.engine.abandon("s", bench.folder / "again.json")
+    assert (bench.engine.stacks(), bench.objects("volume")) == ([], {("volume", ids["a"].id)})
