@@ -225,6 +225,9 @@ def _removed(properties: Properties, earlier: Earlier | None) -> tuple[set[str],
     if earlier is None:
         return set(map(str, entries)), []
     remembered = set(earlier.data.get("removed", ()))
+    if earlier.original is not None:
+        # An entry that matched nothing then may match a member now.
+        return remembered, []
     removed = set(remembered) if properties["removal_policies_mode"] == "append" else set()
     by_reference = {str(reveal(value)): name for name, value in earlier.references.items()}
     policies = reveal(earlier.properties).get("removal_policies", [])

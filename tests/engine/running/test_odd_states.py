@@ -208,3 +208,12 @@ def test_a_failed_adoption_can_be_abandoned_as_retry_advises(bench):
     assert bench.run(plan).status == "ADOPT_FAILED"
     bench.engine.abandon("s", bench.folder / "again.json")
     assert (bench.engine.stacks(), bench.objects("volume")) == ([], {("volume", ids["a"].id)})
+
+
+def test_a_rollback_does_not_remove_a_member_that_came_after_its_removal_policy(bench):
+    bench.apply(hot({"pool": group(0, volume())}))
+    pool = group(1, volume(), removal_policies=[{"resource_list": ["0"]}])
+    bench.apply(hot({"pool": pool}))
+    ids = bench.ids()
+    operation = bench.run(bench.preview(hot({"pool": pool, "fuse": fuse("pool")})), rollback=True)
+    assert (operation.status, bench.ids()) == ("ROLLBACK_COMPLETE", ids)
