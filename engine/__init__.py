@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from .model.views import Failure as Failure
     from .model.views import Field as Field
     from .model.views import Form as Form
+    from .model.views import Freshness as Freshness
     from .model.views import Graph as Graph
     from .model.views import Owner as Owner
     from .model.views import Resource as Resource
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from .model.views import StackSummary as StackSummary
     from .model.views import Validation as Validation
     from .placement import describe_amount as describe_amount
+    from .placement.coverage import Detail as Detail
     from .placement.edits import ProviderEdit as ProviderEdit
     from .placement.usage import Gauge as Gauge
     from .placement.usage import ProviderRow as ProviderRow
@@ -76,10 +78,11 @@ _EXPORTS = {
     "model.inputs": "Inputs ManifestInputs",
     "model.plan": "Cause Change Diff Fit Observation Plan Usage",
     "model.views": (
-        "CloudItem Event Failure Field Form Graph Owner Resource ResourceDetail Revision Stack "
-        "StackSummary Validation"
+        "CloudItem Event Failure Field Form Freshness Graph Owner Resource ResourceDetail "
+        "Revision Stack StackSummary Validation"
     ),
     "placement": "describe_amount",
+    "placement.coverage": "Detail",
     "placement.edits": "ProviderEdit",
     "placement.usage": "Gauge ProviderRow Tile describe_allocation",
     "placement.view": "Answer FleetView",

@@ -1,7 +1,8 @@
-"""Capacity: the local cloud's books or a fleet file, the questions to ask, and the writes."""
+"""Capacity: a cloud's books or a fleet file, the questions to ask, and the writes."""
 
 import socket
-from collections.abc import Callable, Collection, Mapping, Sequence
+import threading
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,15 +20,19 @@ from .model.errors import (
 )
 from .placement import Allocation, Fleet, edits, read_fleet, whereabouts
 from .placement.changes import differences, newly_over_capacity
-from .placement.consumers import DECLARED, Holder
+from .placement.consumers import Holder, declared_holder
+from .placement.coverage import Detail, detail_for
 from .placement.edits import ProviderEdit
 from .placement.names import check_name
 from .placement.view import FleetView
 
 if TYPE_CHECKING:
+    from .clouds.directory import Directory
     from .clouds.local.books import Books
     from .clouds.local.cloud import LocalCloud
-    from .model.views import Owner
+    from .clouds.openstack.capacity.assembly import Ours
+    from .clouds.openstack.capacity.reader import Reading, Watch
+    from .store import Store
 
 LOCAL_SOURCE = "local cloud (simulated)"
 _READ_ATTEMPTS = 3
@@ -46,17 +51,30 @@ class Capacity:
     def __init__(
         self,
         local: Callable[[], "LocalCloud"],
-        owners: Callable[[], Mapping[str, "Owner"]],
+        store: Callable[[], "Store"],
+        clouds: "Directory",
         file: Path | None = None,
     ) -> None:
-        self._local, self._owners, self._file = local, owners, file
+        self._local, self._store, self._clouds, self._file = local, store, clouds, file
+        self._watching: Watch | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it is a real cloud's, which is only read, and piece by piece."""
+        return self._file is None and not self._clouds.is_local
 
     def of_file(self, path: str | Path) -> "Capacity":
         """The same questions, asked of a fleet or cloud file. It is only read."""
-        return Capacity(self._local, self._owners, Path(path))
+        return Capacity(self._local, self._store, self._clouds, Path(path))
 
     def revision(self) -> str:
-        """Cheap to poll: it differs from a view's `revision` once that view is out of date."""
+        """Cheap to poll: it differs from a view's `revision` once that view is out of date.
+
+        Of a real cloud it tells only what `glance` has learnt.
+        """
+        if self.is_remote:
+            return self._watch().revision
         if self._file is None:
             return self._local().capacity_revision()
         try:
@@ -64,8 +82,55 @@ class Capacity:
         except OSError:
             return ""
 
-    def view(self) -> FleetView:
-        """The figures as they are now."""
+    def glance(
+        self, detail: Detail = "usage", chosen: Collection[str] = (), seen: Collection[str] = ()
+    ) -> FleetView:
+        """For a screen to call again and again: what is known of a real cloud so far.
+
+        In the background it goes on to read all about the `chosen` providers' trees, the
+        inventories of those `seen`, and `detail` of the rest.
+        """
+        return self._watch().glance(detail, chosen, seen) if self.is_remote else self.view()
+
+    def answerer(self, limit: int | None = None) -> Callable[[str], Iterator[Allocation]]:
+        """What gives the candidates of queries. A real cloud is read only as far as they need."""
+        ask = self._reading().candidates if self.is_remote else self.view().candidates
+        return lambda query: ask(query, limit)
+
+    detail_for = staticmethod(detail_for)
+
+    def cloud_file(self) -> tuple[str, list[str]]:
+        """A real cloud as the text of a cloud file, and what could not be put in it."""
+        if not self.is_remote:
+            raise Refused("only a real cloud can be imported; name one with --os-cloud")
+        from .clouds.openstack.capacity.importing import Import
+
+        made = Import(self._reading())
+        return made.text, made.warnings
+
+    def _ours(self) -> "Ours":
+        from .clouds.openstack.capacity.assembly import Ours
+
+        return Ours(self._store().owners(), self._store().secretly_named())
+
+    def _reading(self) -> "Reading":
+        from .clouds.openstack.capacity.reader import Reading
+
+        return Reading(self._clouds.chosen(), self._ours)
+
+    def _watch(self) -> "Watch":
+        from .clouds.openstack.capacity.reader import Watch
+
+        with self._lock:
+            self._watching = self._watching or Watch(self._clouds.chosen(), self._ours)
+            return self._watching
+
+    def view(self, detail: Detail = "consumers", focus: str | None = None) -> FleetView:
+        """The figures as they are now. A real cloud is read only as far as `detail`, except for
+        the trees that pass the filter `focus`, if they are few.
+        """
+        if self.is_remote:
+            return self._reading().view(detail, focus)
         if self._file is not None:
             return self._file_view(self._file)
         cloud = self._local()
@@ -77,7 +142,7 @@ class Capacity:
                 fleet = cloud.ledger.snapshot(connection)
             if revision == self.revision():
                 break
-        owners = self._owners()
+        owners = self._store().owners()
         holders = {
             id: Holder(
                 id,
@@ -100,12 +165,17 @@ class Capacity:
 
         revision = self.revision()
         described = read_cloud_file(path)
+        sections, consumers = described.sections, described.consumers
         return FleetView(
             described.fleet,
             str(path),
-            {name: Holder(name, name, DECLARED) for name in described.fleet.allocations},
+            {id: declared_holder(id, consumers.get(id)) for id in described.fleet.allocations},
             described.flavors,
-            {str(name): limit for name, limit in described.sections.quotas.items() if limit >= 0},
+            {
+                str(name): limit - sections.quotas_used.get(name, 0)
+                for name, limit in sections.quotas.items()
+                if limit >= 0
+            },
             described.policy,
             revision,
             datetime.fromtimestamp(int(revision) / 1e9, UTC) if revision else datetime.now(UTC),
@@ -144,6 +214,11 @@ class Capacity:
     ) -> CapacityChange:
         if self._file is not None:
             raise Refused(f"{self._file} is only read; edit the file, or load it with `cloud load`")
+        if self.is_remote:
+            raise Refused(
+                f"the Placement of '{self._clouds.chosen().name}' is only read; to rehearse a "
+                "change, use `cloud import`, `cloud load` and --os-cloud local"
+            )
         from .clouds.local.books import Books
 
         cloud = self._local()
@@ -152,7 +227,7 @@ class Capacity:
         after = before.copy()
         write(after)
         lines = differences(before, after)
-        owners = self._owners() if consumers else {}
+        owners = self._store().owners() if consumers else {}
         warnings = newly_over_capacity(before, after) + [
             f"{consumer} is {owners[consumer].resource} of the stack {owners[consumer].stack}"
             for consumer in consumers

@@ -397,6 +397,4 @@ class Engine:
         from .capacity import Capacity
 
         parts = self._parts
-        return Capacity(
-            partial(parts.local_only, "the view of capacity"), lambda: parts.store.owners()
-        )
+        return Capacity(lambda: parts.local, lambda: parts.store, parts.clouds)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from stackview.engine import Cause, Change, Failure, Plan
+    from stackview.engine import Cause, Change, Failure, FleetView, Plan
 
 Phase = Literal["waiting", "running", "complete", "failed", "suspended", "undone", "gone"]
 
@@ -149,3 +149,10 @@ def place(host: str | None, cells: Sequence[int | None]) -> str:
     """Such as `cn-1 cell 0+1`."""
     numbers = [str(cell) for cell in cells if cell is not None]
     return safe(host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")
+
+
+def freeing_command(view: FleetView) -> str:
+    """A real cloud's Placement, whose figures have an age each, is not written to from here."""
+    if view.coverage.read_at:
+        return "openstack resource provider allocation delete"
+    return "stackview capacity allocation unset"

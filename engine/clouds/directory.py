@@ -33,6 +33,10 @@ class Directory:
     def label(self) -> str:
         return Binding(LOCAL).label if self.is_local else self.connection(str(self._named)).label
 
+    def chosen(self) -> "Connection":
+        """That of the real cloud that was named."""
+        return self.connection(str(self._named))
+
     def connection(self, name: str) -> "Connection":
         from .openstack.connection import Connection
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from .fitting import Guest
+from .flavors import Flavor
 from .fleet import Fleet
 from .providers import describe_amount
 
@@ -28,6 +30,16 @@ class Holder:
     @property
     def label(self) -> str:
         return f"{self.stack}/{self.resource}" if self.stack else self.name
+
+
+def declared_holder(id: str, facts: Mapping[str, Any] | None) -> Holder:
+    """`facts` is its entry among a cloud file's `consumers`, with the flavor spelt out."""
+    facts = facts or {}
+    guest = None
+    if flavor := facts.get("flavor"):
+        guest = Guest(Flavor(**flavor), facts["zone"], facts["boots_from_volume"])
+    group, policy = facts.get("group"), facts.get("group_policy")
+    return Holder(id, facts.get("name") or id, DECLARED, None, None, guest, group, policy)
 
 
 @dataclass(frozen=True, slots=True)

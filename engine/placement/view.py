@@ -11,6 +11,7 @@ from typing import Any
 from ..model.errors import NotFound, Refused, did_you_mean
 from .candidates import candidates, explain_query
 from .consumers import GONE, Finding, Holder, audit
+from .coverage import OTHERS, Coverage, Detail, detail_for
 from .drain import Drain, drain
 from .fitting import Guest, Placed, Policy
 from .flavors import Flavor, huge_pages_go_uncounted, unmodelled_specs
@@ -65,6 +66,12 @@ class FleetView:
     revision: str = ""
     read_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     warnings: tuple[str, ...] = ()
+    coverage: Coverage = field(default_factory=Coverage)
+
+    def _need(self, detail: Detail) -> None:
+        """An answer from part of a fleet would be a wrong one."""
+        if lacking := self.coverage.lacks(detail):
+            raise Refused(f"not read yet: {lacking}")
 
     @property
     def age(self) -> float:
@@ -85,10 +92,12 @@ class FleetView:
 
     def document(self) -> dict[str, Any]:
         """A fleet file, allocations included."""
+        self._need("consumers")
         return self.fleet.to_document()
 
     def export(self, form: str, sort: str | None = None, text: str = "") -> str:
         """The report as `csv` or `json`, with a record for each inventory."""
+        self._need("aggregates")
         rows = self._report.rows(sort, text)
         if form == "csv":
             return to_csv(rows)
@@ -101,7 +110,7 @@ class FleetView:
         self, query: str, limit: int | None = None, *, hurried: bool = False
     ) -> Iterator[Allocation]:
         """A bad query raises `InvalidInput` at once; one that is too hard, `Refused` on the way."""
-        parsed = parse_query(query, self.fleet)
+        parsed = self._parsed(query)
         limit = min(filter(None, (limit, parsed.limit)), default=None)
         patience = _HURRIED_PATIENCE if hurried else PATIENCE
         return candidates(self.fleet, replace(parsed, limit=limit), patience)
@@ -157,6 +166,7 @@ class FleetView:
         ]
 
     def largest_guests(self, zone: str | None = None) -> list[LargestGuest]:
+        self._need("inventories")
         return largest_guests(self.fleet, self._zone(zone))
 
     def stranded(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Stranded]:
@@ -167,21 +177,27 @@ class FleetView:
         return [row.flavor for row in self.headroom((), zone) if row.fits < row.by_totals]
 
     def drain(self, hosts: Collection[str]) -> Drain:
+        self._need("consumers")
         return drain(self.fleet, hosts, self.holders, self.policy)
 
     def audit(self) -> list[Finding]:
+        self._need("consumers")
         return audit(self.fleet, self.holders)
 
     def occupants(self, provider: str | None = None) -> list[Occupant]:
-        """Who is on a provider or below it, or anywhere."""
+        """Who is on a provider or below it, as far as `coverage` has them, or anywhere."""
         if provider is None:
+            self._need("consumers")
             return [self._occupant(consumer) for consumer in self.fleet.allocations]
         below = self.fleet.layout.subtree(self.fleet.provider(provider))
         consumers = {name for member in below for name in self._on.get(member.name, ())}
+        if self.coverage.unread.get("consumers"):
+            consumers.discard(OTHERS)
         return sorted(map(self._occupant, consumers), key=lambda o: (o.stack or "", o.name))
 
     def locate(self, name: str) -> list[Occupant]:
         """Where a consumer is, by its id or name, or all of `STACK` or `STACK/PATH`."""
+        self._need("consumers")
         if name in self.fleet.allocations:
             return [self._occupant(name)]
         holders = [
@@ -221,9 +237,14 @@ class FleetView:
             return None
         if zone is not None:
             raise Refused(f"a query takes its zone as member_of=zone:{zone}")
-        return parse_query(subject, self.fleet)
+        return self._parsed(subject)
+
+    def _parsed(self, query: str) -> Query:
+        self._need(detail_for(query))
+        return parse_query(query, self.fleet)
 
     def _flavors(self, names: Sequence[str]) -> list[Flavor]:
+        self._need("inventories")
         for name in names:
             if name not in self.flavors:
                 raise NotFound(f"no flavor is named '{name}'{did_you_mean(name, self.flavors)}")

@@ -9,6 +9,7 @@ from ..model.errors import listed
 from ..model.plan import Amounts, Fit, Spot, Usage, Verdict
 from ..model.values import Unknown, Value
 from ..placement import Fleet, Guest, NoHost, Placed, Scheduler, could_pack, unmodelled_specs
+from ..placement.flavors import huge_pages_go_uncounted
 from ..resources.contract import Need, Outlook
 
 
@@ -85,6 +86,9 @@ class _Packing:
     def _place_server(self, claim: Claim, guest: Guest) -> None:
         if specs := unmodelled_specs(guest.flavor):
             self.doubts[claim.path] = f"its flavor asks for {listed(specs)}, which is not modelled"
+        sizes = self.fleet.layout.page_sizes
+        if sizes and huge_pages_go_uncounted(guest.flavor, sizes):
+            self.doubts[claim.path] = "its memory was checked, but not the pools of huge pages"
         if self.resized and self._scheduler.find(guest) is None:
             for id in self.resized.values():
                 self._scheduler.release(id)

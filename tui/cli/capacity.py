@@ -1,6 +1,7 @@
 """`stackview capacity`: what the fleet holds, and what it could still take."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from textwrap import wrap
 
@@ -15,7 +16,7 @@ from stackview.engine import (
     describe_amount,
 )
 
-from ..wording import SHADE_LEGEND, place, shade
+from ..wording import SHADE_LEGEND, freeing_command, place, shade
 from .capacity_output import (
     amounts,
     bar,
@@ -55,10 +56,10 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
     """
     if as_json and (sort or text or heat_map):
         raise click.UsageError("--json prints the whole fleet; to choose, use `capacity export`")
-    view = open_view(fleet)
     if as_json:
-        print_json(view.document())
+        print_json(open_view(fleet).document())
         return
+    view = open_view(fleet, "usage", None if heat_map and not text else text)
     report = view.report()
     rows = report.rows(sort, text)
     say_source(view)
@@ -68,7 +69,18 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
         _print_heat_map(view, sort, text)
     else:
         heading = ("PROVIDER", "CLASS", "ALLOCATED", "", "FREE", "NOTES")
-        print_table(heading, (line for row in rows for line in _lines(row)))
+        cells = view.coverage.least_in_cells
+        lines = (chain(_lines(row), _cell_lines(cells.get(row.name, {}))) for row in rows)
+        print_table(heading, chain.from_iterable(lines))
+        if not all(view.coverage.has("inventories", row.name) for row in rows):
+            say("Reserves, ratios and cells were not read: --filter to fewer providers for those.")
+
+
+def _cell_lines(cells: Mapping[int, Mapping[str, int]]) -> Iterator[Sequence[str]]:
+    for cell, held in sorted(cells.items()):
+        for number, (cls, amount) in enumerate(held.items()):
+            least = f"at least {describe_amount(cls, amount).removesuffix(f' {cls}')}"
+            yield "" if number else f"  cell {cell}", cls, "", least, "", "from Nova" * (not number)
 
 
 def _lines(row: ProviderRow) -> Iterator[Sequence[str]]:
@@ -109,7 +121,9 @@ def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
 @json_option
 def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: bool) -> None:
     """Print a record for each inventory, as CSV or JSON."""
-    click.echo(open_view(fleet).export("json" if as_json else form, sort, text), nl=False)
+    click.echo(
+        open_view(fleet, "aggregates").export("json" if as_json else form, sort, text), nl=False
+    )
 
 
 @capacity.command()
@@ -119,7 +133,7 @@ def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: 
 @json_option
 def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
     """Count how many more of each flavor fit, and find the largest guest."""
-    view = open_view(fleet)
+    view = open_view(fleet, "inventories")
     counted, largest = view.headroom(flavors, zone), view.largest_guests(zone)
     if as_json:
         print_json({"flavors": counted, "largest": largest})
@@ -154,7 +168,7 @@ def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
 @json_option
 def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
     """List CPUs and memory that are free, but that these flavors (or all) cannot use."""
-    view = open_view(fleet)
+    view = open_view(fleet, "inventories")
     found = view.stranded(flavors, zone)
     if as_json:
         print_json({"stranded": found})
@@ -213,13 +227,14 @@ def audit(fleet: Path | None, as_json: bool) -> None:
 
     It exits 1 if it finds any.
     """
-    findings = open_view(fleet).audit()
+    view = open_view(fleet)
+    findings = view.audit()
     if as_json:
         print_json({"findings": findings})
     elif findings:
         print_table(("FINDING", "OF", "DETAIL"), ((f.kind, f.subject, f.detail) for f in findings))
         if any(finding.kind == "orphan" for finding in findings):
-            say("Free an orphan's room with: stackview capacity allocation unset CONSUMER")
+            say(f"Free an orphan's room with: {freeing_command(view)} CONSUMER")
     else:
         say("The books add up.")
     if findings:

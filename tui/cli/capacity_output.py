@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from stackview.engine import Capacity, FleetView, Gauge, describe_amount
+from stackview.engine import Capacity, Detail, FleetView, Gauge, describe_amount
 
 from .options import open_engine
 from .output import moment, say, warn
@@ -15,7 +15,7 @@ fleet_option = click.option(
     "--fleet",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="Read a fleet or cloud file instead of the local cloud.",
+    help="Read a fleet or cloud file instead of the cloud.",
 )
 zone_option = click.option("--zone", metavar="NAME", help="Only the hosts of one zone.")
 
@@ -24,9 +24,11 @@ def open_capacity() -> Capacity:
     return open_engine().capacity
 
 
-def open_view(fleet: Path | None) -> FleetView:
+def open_view(
+    fleet: Path | None, detail: Detail = "consumers", focus: str | None = None
+) -> FleetView:
     capacity = open_capacity()
-    view = (capacity if fleet is None else capacity.of_file(fleet)).view()
+    view = (capacity if fleet is None else capacity.of_file(fleet)).view(detail, focus)
     warn(view.warnings)
     return view
 

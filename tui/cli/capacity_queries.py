@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 import click
 
-from stackview.engine import Answer, Refused, describe_allocation, describe_amount
+from stackview.engine import Answer, Capacity, Refused, describe_allocation, describe_amount
 
 from ..wording import place
 from .capacity_output import (
     fleet_option,
+    open_capacity,
     open_view,
     say_source,
     zone_option,
@@ -29,6 +31,7 @@ _GROUP_FLAGS = {
     "--required": ("TRAIT[,TRAIT]", "A required trait, or any one of several."),
     "--forbidden": ("TRAIT", "A forbidden trait."),
     "--member-of": ("NAME[,NAME]", "An aggregate to be in, or any one of several."),
+    "--aggregate-uuid": ("UUID", "An aggregate to be in; given again, any one of them."),
 }
 
 
@@ -54,6 +57,7 @@ def _query_of(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
     values = {name: iter(given) for name, given in flags.items()}
     pairs: list[tuple[str, str]] = []
     resources = defaultdict(list)
+    aggregates = defaultdict(list)
     suffix = ""
     for name in click.get_current_context().meta[_ORDER]:
         value = next(values[name]) if name in values else ""
@@ -67,6 +71,9 @@ def _query_of(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
             pairs += [(f"required{suffix}", f"!{trait}") for trait in value.split(",")]
         elif name == "member_of":
             pairs.append((f"member_of{suffix}", f"in:{value}"))
+        elif name == "aggregate_uuid":
+            aggregates[f"member_of{suffix}"].append(value)
+    pairs += [(key, f"in:{','.join(names)}") for key, names in aggregates.items()]
     if not any(flags.values()) and not group_policy:
         return []
     for group in flags["group"] or [""]:
@@ -96,13 +103,16 @@ def candidates(
     asked = [*queries, *_query_of(**flags)]
     if not asked:
         raise click.UsageError("give a QUERY or --resource, as in --resource VCPU=2")
-    view = open_view(fleet)
+    capacity = open_capacity()
+    remote = fleet is None and capacity.is_remote
+    view = None if remote else open_view(fleet)
+    answer = partial(view.candidates, limit=limit) if view else capacity.answerer(limit)
     refused = False
     for query in asked:
         if len(asked) > 1 and not as_json:
             say(query, bold=True)
         try:
-            found = view.candidates(query, limit)
+            found = answer(query)
             if as_json:
                 print_json({"candidates": list(found)})
                 continue
@@ -111,7 +121,7 @@ def candidates(
                 count += 1
                 say(describe_allocation(candidate))
             if not count:
-                _print_answer(view.explain(query))
+                _print_answer((view or capacity.view(capacity.detail_for(query))).explain(query))
         except Refused as error:
             refused = True
             if as_json:
@@ -141,7 +151,7 @@ def explain(
     asked = _query_of(**flags) + ([] if subject is None else [subject])
     if len(asked) != 1:
         raise click.UsageError("give one of a FLAVOR, a QUERY, or --resource and its like")
-    view = open_view(fleet)
+    view = open_view(fleet, Capacity.detail_for(asked[0]))
     answer = view.explain(asked[0], zone, nearest)
     if as_json:
         print_json(answer)

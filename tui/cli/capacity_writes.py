@@ -96,7 +96,9 @@ def provider() -> None:
 @json_option
 def show(name: str, fleet: Path | None, as_json: bool) -> None:
     """Show all that is recorded about one provider."""
-    view = open_view(fleet)
+    view = open_view(fleet, "usage", name)
+    if not view.coverage.has("aggregates", name):
+        view = open_view(fleet, "aggregates")
     found = view.fleet.provider(name)
     facts = {
         "name": found.name,

@@ -6,13 +6,14 @@ import click
 
 from ..wording import count
 from .asking import confirm
+from .capacity_import import import_cloud
 from .options import FILE, json_option, open_engine, yes_option
 from .output import print_json, print_table, say, warn
 
 
-@click.group()
+@click.group(commands=[import_cloud])
 def cloud() -> None:
-    """Describe the local cloud, and list what it holds."""
+    """Describe the local cloud, list what it holds, or import a real one."""
 
 
 @cloud.command()

@@ -4,7 +4,9 @@ import os
 
 import click
 
-LOCAL_ONLY = ("capacity", "cloud", "demo")
+LOCAL_ONLY = ("cloud", "demo")
+# Below those, the commands that are for a real cloud.
+_EXCEPT = ("import",)
 _KEY = "stackview.cloud"
 
 
@@ -13,9 +15,15 @@ def _remember(context: click.Context, _: click.Parameter, name: str | None) -> N
         raise click.BadParameter(f"it is given as '{context.meta[_KEY]}' and as '{name}'")
     if name == "":
         raise click.BadParameter("it is empty; the local cloud is 'local'")
-    command = context.find_root().invoked_subcommand
-    if command in LOCAL_ONLY and context.meta.get(_KEY, "local") != "local":
+    is_last = not isinstance(context.command, click.Group)
+    if is_last and _is_local_only(context) and context.meta.get(_KEY, "local") != "local":
+        command = context.command_path.partition(" ")[2]
         raise click.UsageError(f"`{command}` is for the local cloud, and takes no --os-cloud")
+
+
+def _is_local_only(context: click.Context) -> bool:
+    command = context.find_root().invoked_subcommand
+    return command in LOCAL_ONLY and context.info_name not in _EXCEPT
 
 
 def cloud_option(*, hidden: bool = False) -> click.Option:
@@ -33,11 +41,11 @@ def with_cloud_option(command: click.Command, *, local_only: bool) -> click.Comm
     if not any(parameter.name == "os_cloud" for parameter in command.params):
         command.params.append(cloud_option(hidden=local_only))
         for inner in getattr(command, "commands", {}).values():
-            with_cloud_option(inner, local_only=local_only)
+            with_cloud_option(inner, local_only=local_only and inner.name not in _EXCEPT)
     return command
 
 
 def chosen_cloud(context: click.Context) -> str | None:
-    if context.find_root().invoked_subcommand in LOCAL_ONLY:
+    if _is_local_only(context):
         return None
     return context.meta.get(_KEY) or os.environ.get("OS_CLOUD") or None

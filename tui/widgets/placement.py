@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from rich.text import Text
 
-from stackview.engine import Engine, FleetView, ProviderRow
+from stackview.engine import Engine, FleetView, ProviderRow, Refused
 
 from ..look import column
 from ..wording import safe
@@ -24,6 +24,8 @@ class Placement:
     # What the selection holds, by provider and class.
     own: Mapping[str, Mapping[str, int]]
     left_out: int
+    # Of a real cloud: whose figures these are, and how old.
+    source: str = ""
 
     @property
     def provider(self) -> str | None:
@@ -34,7 +36,7 @@ class Placement:
 
     def lines(self, width: int) -> Iterator[Text]:
         if not self.rows:
-            yield Text("The cloud has no hosts.", "muted")
+            yield Text(self.source or "The cloud has no hosts.", "muted")
             return
         classes = [name for name in _COMPUTE if any(name in row.own for row in self.rows)]
         labels = [_label(row) for row in self.rows]
@@ -60,6 +62,8 @@ class Placement:
             yield Text("? cells unknown: the host's totals are shown", "muted")
         if self.left_out:
             yield Text(f"and {self.left_out:,} more", "muted")
+        if self.source:
+            yield Text(self.source, "muted")
 
 
 def _label(row: ProviderRow) -> str:
@@ -87,22 +91,41 @@ class PlacementReader:
             if holder.stack == stack and within:
                 for provider, amounts in view.fleet.allocations.get(id, {}).items():
                     own[provider].update(amounts)
+        source = ""
+        if self._engine.capacity.is_remote:
+            # Who holds what on every host is not read for a side pane.
+            own = {name: Counter(held) for name, held in self._held(stack, path, view).items()}
+            source = safe(f"{view.source}, {view.read_at.astimezone():%H:%M:%S}")
+            source += f" ✖ {safe(view.coverage.fault)}" * bool(view.coverage.fault)
         rows = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
         if len(rows) > room:
             by_name = view.report().by_name
             hosts = dict.fromkeys(chain((by_name[name].root for name in own), self._hosts))
             used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
             rows = list(islice(used_first, max(room - 1, 2)))
-        return Placement(rows, dict(own), sum(map(len, self._hosts.values())) - len(rows))
+        return Placement(rows, dict(own), sum(map(len, self._hosts.values())) - len(rows), source)
+
+    def _held(
+        self, stack: str | None, path: str | None, view: FleetView
+    ) -> Mapping[str, Mapping[str, int]]:
+        try:
+            held = self._engine.describe(stack, path).allocation if stack and path else {}
+        except Refused:
+            return {}
+        return {name: amounts for name, amounts in held.items() if name in view.fleet.providers}
 
     def _current(self) -> FleetView:
         # A server has its allocation before its stack has recorded whose it is.
-        seen = (self._engine.capacity.revision(), self._engine.pulse())
+        remote = self._engine.capacity.glance() if self._engine.capacity.is_remote else None
+        seen = (
+            remote.revision if remote else self._engine.capacity.revision(),
+            self._engine.pulse(),
+        )
         if self._view is None or seen != self._seen:
             # A large fleet is read less often, which leaves the processor to the operation.
             time.sleep(max(0, self._rested_at - time.monotonic()))
             began = time.thread_time()
-            self._view, self._seen, self._hosts = self._engine.capacity.view(), seen, {}
+            self._view, self._seen, self._hosts = remote or self._engine.capacity.view(), seen, {}
             for row in self._view.report().rows():
                 if any(name in row.own for name in _COMPUTE):
                     self._hosts.setdefault(row.root, []).append(row)

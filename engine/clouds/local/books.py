@@ -127,7 +127,18 @@ class Books:
             return {}
         totals = select(charges.c.quota, func.sum(charges.c.amount)).group_by(charges.c.quota)
         used = {row[0]: row[1] for row in self.connection.execute(totals)}
-        return {name: Quota(limit, used.get(name, 0)) for name, limit in limits.items()}
+        unseen = self.settings.get("used_elsewhere", {})
+        return {
+            name: Quota(limit, used.get(name, 0) + unseen.get(name, 0))
+            for name, limit in limits.items()
+        }
+
+    def count_as_used(self, used: dict[str, int]) -> None:
+        """What is used before any stack is made. The cloud file's own objects are part of it."""
+        declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
+        totals = select(charges.c.quota, func.sum(charges.c.amount)).where(declared)
+        charged = {r[0]: r[1] for r in self.connection.execute(totals.group_by(charges.c.quota))}
+        self.set("used_elsewhere", {name: n - charged.get(name, 0) for name, n in used.items()})
 
     def charge(self, item: CloudObject, **amounts: int) -> None:
         """Set what `item` counts against the quotas. Shrinking is allowed even when over one."""

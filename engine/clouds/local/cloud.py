@@ -14,6 +14,7 @@ from ...model.errors import CloudError
 from ...model.plan import Amounts, Spot
 from ...model.values import MASK
 from ...placement import Flavor, Guest, zones
+from ...placement.consumers import declared_holder
 from ..contract import ASSUMED, CloudObject, Quota, Survey
 from ..guests import flavor_of
 from .assumptions import assumed_id
@@ -212,7 +213,11 @@ class LocalCloud:
 
     def consumers(self) -> dict[str, Consumer]:
         with self._read() as books:
-            found = {name: Consumer(name, "declared") for name in books.settings["consumers"]}
+            facts = books.settings.get("consumer_facts", {})
+            declared = (declared_holder(id, facts.get(id)) for id in books.settings["consumers"])
+            found = {
+                h.id: Consumer(h.name, h.kind, h.guest, h.group, h.group_policy) for h in declared
+            }
             found |= {item["id"]: Consumer(item["name"], "volume") for item in books.all("volume")}
             policies = {group["id"]: group["policy"] for group in books.all("server_group")}
             for server in books.all("server"):

@@ -1,7 +1,7 @@
 """The file that describes a local cloud: a fleet, and what else the cloud starts with."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
 from ipaddress import ip_network
 from pathlib import Path
@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 
 from ...language.own_formats import Section, read_document, validated
 from ...language.reader import locate
-from ...model.errors import InvalidInput, Location, Problem
+from ...model.errors import InvalidInput, Location, Problem, did_you_mean
 from ...placement import Flavor, Fleet, check_flavor, read_fleet
 from . import defaults
 
@@ -84,6 +84,23 @@ class NetworkEntry(Entry):
     subnets: Named[SubnetEntry] = {}
 
 
+class OwnFlavor(FlavorEntry):
+    name: str
+
+
+class ConsumerEntry(Section):
+    """What a drain needs to know about the holder of one of the file's allocations."""
+
+    name: str | None = None
+    flavor: str | OwnFlavor | None = None
+    zone: str | None = None
+    boots_from_volume: bool = False
+    group: str | None = None
+    group_policy: (
+        Literal["affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"] | None
+    ) = None
+
+
 class Fault(Section):
     """`call`, `kind` and `name` are shell patterns. Without `times`, it fails every time."""
 
@@ -108,6 +125,8 @@ class Sections(Section):
     users: Named[Entry] = {}
     groups: Named[Entry] = {}
     quotas: dict[QuotaName, Annotated[int, Field(ge=-1)]] = {}
+    quotas_used: dict[QuotaName, NonNegativeInt] = {}
+    consumers: dict[str, ConsumerEntry] = {}
     policy: Literal["spread", "pack"] = "spread"
     latency: Annotated[float, Field(ge=0, le=3600)] = 0
     faults: list[Fault] = []
@@ -130,6 +149,30 @@ class CloudFile:
             name: Flavor(name, **entry.model_dump(exclude={"id"}))
             for name, entry in self.sections.flavors.items()
         }
+
+    @property
+    def consumers(self) -> dict[str, dict[str, Any]]:
+        """As plain data, each with its flavor spelt out."""
+        listed = {name: asdict(flavor) for name, flavor in self.flavors.items()}
+        found = {}
+        for id, entry in self.sections.consumers.items():
+            found[id] = entry.model_dump(exclude={"flavor": {"id"}})
+            if isinstance(entry.flavor, str):
+                found[id]["flavor"] = listed[entry.flavor]
+        return found
+
+
+def _check_consumers(described: CloudFile) -> Iterator[Problem]:
+    flavors = described.sections.flavors
+    for id, entry in described.sections.consumers.items():
+        wrong = []
+        if id not in described.fleet.allocations:
+            wrong = [f"the consumer '{id}' has no entry in allocations"]
+        elif isinstance(entry.flavor, OwnFlavor):
+            wrong = check_flavor(Flavor(**entry.flavor.model_dump(exclude={"id"})))
+        elif entry.flavor is not None and entry.flavor not in flavors:
+            wrong = [f"no flavor is named '{entry.flavor}'{did_you_mean(entry.flavor, flavors)}"]
+        yield from (described.locate(["consumers", id]).problem(message) for message in wrong)
 
 
 def read_cloud_file(path: Path) -> CloudFile:
@@ -158,6 +201,7 @@ def describe_cloud(document: dict[str, Any], file: str, warnings: list[Problem])
     described = CloudFile(fleet, sections, where, warnings)
     for name, flavor in described.flavors.items():
         problems += map(where(["flavors", name, "extra_specs"]).problem, check_flavor(flavor))
+    problems += _check_consumers(described)
     if problems:
         raise InvalidInput(problems)
     return described

@@ -35,6 +35,8 @@ def load(books: Books, described: CloudFile | None) -> None:
     if problems:
         raise InvalidInput(problems)
     books.set("quotas", {name: limit for name, limit in sections.quotas.items() if limit >= 0})
+    books.count_as_used({str(name): n for name, n in sections.quotas_used.items()})
+    books.set("consumer_facts", described.consumers)
     books.set("policy", sections.policy)
     books.set("latency", sections.latency)
     books.set("faults", [fault.model_dump() for fault in sections.faults])

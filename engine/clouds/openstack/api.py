@@ -54,6 +54,7 @@ SERVICES = {
     "placement": Service("Placement", (1, 39), (1, 29)),
     "load-balancer": Service("Octavia", busy=("immutable",)),
     "object-store": Service("Swift"),
+    "orchestration": Service("Heat"),
 }
 
 

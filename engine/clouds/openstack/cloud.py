@@ -35,7 +35,7 @@ class OpenStackCloud:
             if kind.status_field
         }
         self.flavors = cast(Flavor, self._kinds["flavor"])
-        self.placement = Placement(connection)
+        self.placement = Placement(connection.api("placement"), connection.api("compute"))
 
     def rehearsing(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")

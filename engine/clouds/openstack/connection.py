@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import threading
 import warnings
 from collections.abc import Iterator
@@ -73,6 +74,16 @@ def _configuration(name: str) -> Any:
     )
 
 
+def cloud_names() -> list[str]:
+    """Those of clouds.yaml, or none if it cannot be read. Choosing one then says why."""
+    try:
+        from openstack.config import loader
+
+        return sorted({*loader.OpenStackConfig().get_cloud_names()} - {"defaults"})
+    except Exception:
+        return []
+
+
 def _address(url: str) -> str:
     """Without what may differ between two spellings of one place, and without any password."""
     parts = urlsplit(url)
@@ -95,6 +106,8 @@ class Connection:
         self._project = str(auth.get("project_name") or auth.get("project_id") or "")
         self._project_id = str(auth.get("project_id") or "")
         self._sign_in_url = str(auth.get("auth_url") or auth.get("endpoint") or "")
+        if not self._project and (heat := re.search(r"/v1/([^/]+)/?$", auth.get("endpoint", ""))):
+            self._project = heat[1]  # Heat's address ends with the project.
         # Read now, because the SDK adds overrides of its own as it discovers versions.
         self._overrides = {kind: url for kind in SERVICES if (url := region.get_endpoint(kind))}
         self._apis = {kind: Api(self, kind) for kind in SERVICES}
@@ -117,6 +130,10 @@ class Connection:
     def label(self) -> str:
         """It asks the cloud nothing."""
         return (self._binding or Binding(self.name, project=self._project)).label
+
+    def knows(self, service_type: str) -> bool:
+        """False where the entry has no catalog, and no address of its own for the service."""
+        return service_type in self._overrides or hasattr(self._session.auth, "get_access")
 
     def api(self, service_type: str) -> Api:
         return self._apis[service_type]
@@ -158,9 +175,10 @@ class Connection:
         """The SDK's client for a service. It renews the token by itself."""
         if not self._region.has_service(service_type):
             raise MissingService(self._lacking(service_type))
-        if service_type not in self._overrides and hasattr(self._session.auth, "get_access"):
+        auth: Any = self._session.auth
+        if service_type not in self._overrides and hasattr(auth, "get_access"):
             # The SDK would report a service that is not listed like one that is down.
-            catalog = self._session.auth.get_access(self._session).service_catalog
+            catalog = auth.get_access(self._session).service_catalog
             catalog.url_for(
                 service_type=self._region.get_service_type(service_type),
                 service_name=self._region.get_service_name(service_type),

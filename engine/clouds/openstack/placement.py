@@ -7,12 +7,13 @@ hypervisors gives what that leaves out: the most that one server can have, and w
 
 from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Any
 
 from ...model.errors import CloudError
 from ...model.plan import Amounts
 from ...placement import Fleet, Inventory, Provider
+from ...placement.coverage import OTHERS
 from ...placement.providers import (
     DISABLED_TRAIT,
     DISK,
@@ -22,129 +23,170 @@ from ...placement.providers import (
     VCPU,
     ZONE_PREFIX,
 )
-from .api import segment
-from .connection import Connection
+from .api import Api, segment
 
-# The consumer that stands for all usage whose holder was not asked about.
-OTHERS = "others"
 _AT_ONCE = 8
 _MOST_READ_SINGLY = 200
 _TOTALS = {VCPU: "vcpus", MEMORY: "memory_mb", DISK: "local_gb"}
 _INVENTORY_FIELDS = Inventory.__dataclass_fields__.keys()
 
 
+@dataclass(frozen=True, slots=True)
+class Hypervisor:
+    service_host: str
+    zone: str | None
+    is_open: bool
+    totals: Mapping[str, int]
+
+
 class Placement:
-    def __init__(self, connection: Connection) -> None:
-        self._api = connection.api("placement")
-        self._nova = connection.api("compute")
+    def __init__(self, api: Api, nova: Api) -> None:
+        self._api, self._nova = api, nova
         self._names: dict[str, str] = {}
 
-    def _providers(self, **query: str) -> list[dict[str, Any]]:
-        found: list[dict[str, Any]] = self._api.get("/resource_providers", **query)[
-            "resource_providers"
-        ]
-        self._names |= {provider["uuid"]: provider["name"] for provider in found}
-        return found
+    def providers(self, **query: str) -> dict[str, dict[str, Any]]:
+        """By UUID, as are the other answers."""
+        listed = self._api.get("/resource_providers", **query)["resource_providers"]
+        self._names |= {provider["uuid"]: provider["name"] for provider in listed}
+        return {provider["uuid"]: provider for provider in listed}
+
+    def summaries(self) -> dict[str, Any]:
+        """It omits hosts with no memory left, bare-metal nodes, and shared storage."""
+        answer = self._api.get("/allocation_candidates", resources=f"{MEMORY}:1")
+        return dict(answer["provider_summaries"])
+
+    def part(self, uuid: str, name: str) -> Any:
+        """Its inventories, usages, traits, aggregates or allocations. It may just have gone."""
+        body = self._api.perhaps("GET", f"/resource_providers/{segment(uuid)}/{name}")
+        return (body and body[name]) or {}
+
+    def inventories(self, uuid: str) -> dict[str, Inventory]:
+        return {
+            name: Inventory(**{key: whole[key] for key in _INVENTORY_FIELDS})
+            for name, whole in self.part(uuid, "inventories").items()
+        }
+
+    def summary(self, uuid: str) -> tuple[dict[str, Any], dict[str, Inventory]]:
+        """In the form of a candidates query's, and the whole inventories."""
+        inventories = self.inventories(uuid)
+        used = self.part(uuid, "usages") if inventories else {}
+        resources = {
+            name: {"capacity": inventory.capacity, "used": used.get(name, 0)}
+            for name, inventory in inventories.items()
+        }
+        return {"resources": resources, "traits": self.part(uuid, "traits")}, inventories
+
+    def consumer(self, id: str) -> dict[str, Any]:
+        return dict(self._api.get(f"/allocations/{segment(id)}"))
 
     def allocation(self, consumer: str) -> Amounts:
-        held = self._api.get(f"/allocations/{segment(consumer)}")["allocations"]
+        held = self.consumer(consumer)["allocations"]
         for uuid in held.keys() - self._names.keys():
-            self._providers(uuid=uuid)
+            self.providers(uuid=uuid)
         return {self._names.get(uuid, uuid): entry["resources"] for uuid, entry in held.items()}
 
-    def fleet(self, consumers: Collection[str] = ()) -> Fleet:
-        """What these consumers hold is told apart from the rest. Trees have no cells."""
-        listed = self._providers()
-        summaries = self._api.get("/allocation_candidates", resources=f"{MEMORY}:1")[
-            "provider_summaries"
+    def candidates(self, query: Mapping[str, Any]) -> list[Amounts]:
+        """By the providers' UUIDs."""
+        return [
+            {uuid: held["resources"] for uuid, held in request["allocations"].items()}
+            for request in self._api.call("GET", "/allocation_candidates", query=query)[
+                "allocation_requests"
+            ]
         ]
-        # Hosts with no memory left, bare-metal nodes, and shared storage.
-        missing = [provider["uuid"] for provider in listed if provider["uuid"] not in summaries]
-        if len(missing) > _MOST_READ_SINGLY:
-            raise CloudError(f"{len(missing)} providers would have to be read one by one")
-        asked = list(consumers)[:_MOST_READ_SINGLY]
-        with ThreadPoolExecutor(_AT_ONCE) as threads:
-            summaries |= dict(zip(missing, threads.map(self._summary, missing), strict=True))
-            held = dict(zip(asked, threads.map(self.allocation, asked), strict=True))
-        hypervisors = {
-            h["id"]: h for h in self._nova.pages("/os-hypervisors/detail", "hypervisors")
-        }
-        groups = self._aggregates(hypervisors.values(), summaries)
-        providers = [
-            self._provider(entry, summaries[uuid], hypervisors.get(uuid), groups.get(uuid, ()))
-            for entry in listed
-            if (uuid := entry["uuid"])
-        ]
-        used = {
-            entry["name"]: {c: r["used"] for c, r in summaries[entry["uuid"]]["resources"].items()}
-            for entry in listed
-        }
-        return Fleet(providers, _shares(used, held))
 
-    def _summary(self, uuid: str) -> dict[str, Any]:
-        """In the form of a candidates query's, with whole inventories."""
-        parts: dict[str, Any] = {}
-        for name in ("inventories", "usages", "traits"):
-            body = self._api.perhaps("GET", f"/resource_providers/{uuid}/{name}") or {}
-            parts[name] = body.get(name) or {}
-        resources = {
-            name: {"inventory": inventory, "used": parts["usages"].get(name, 0)}
-            for name, inventory in parts["inventories"].items()
-        }
-        return {"resources": resources, "traits": parts["traits"]}
-
-    def _aggregates(
-        self, hypervisors: Iterable[Mapping[str, Any]], summaries: Mapping[str, Any]
-    ) -> dict[str, list[str]]:
-        """By provider: its zone, and the aggregates through which storage is shared."""
+    def hypervisors(self) -> dict[str, Hypervisor]:
+        listed = list(self._nova.pages("/os-hypervisors/detail", "hypervisors"))
         zones = {
             host: zone["zoneName"]
             for zone in self._nova.get("/os-availability-zone/detail")["availabilityZoneInfo"]
             for host, services in (zone["hosts"] or {}).items()
             if "nova-compute" in services
         }
-        found = {
-            hypervisor["id"]: [ZONE_PREFIX + zones[host]]
-            for hypervisor in hypervisors
-            if (host := hypervisor["service"]["host"]) in zones
+        return {
+            found["id"]: Hypervisor(
+                found["service"]["host"],
+                zones.get(found["service"]["host"]),
+                (found["status"], found["state"]) == ("enabled", "up"),
+                {name: found[key] for name, key in _TOTALS.items() if found.get(key)},
+            )
+            for found in listed
         }
-        sharing = (uuid for uuid, entry in summaries.items() if SHARING_TRAIT in entry["traits"])
-        for aggregate in {
-            aggregate
-            for uuid in sharing
-            for aggregate in self._api.get(f"/resource_providers/{uuid}/aggregates")["aggregates"]
-        }:
-            for member in self._providers(member_of=aggregate):
-                found.setdefault(member["uuid"], []).append(aggregate)
+
+    def shared_through(self, sharers: Iterable[str]) -> dict[str, list[str]]:
+        """By provider: those of its aggregates that these sharing providers are in."""
+        found: dict[str, list[str]] = {}
+        for aggregate in {name for uuid in sharers for name in self.part(uuid, "aggregates")}:
+            for member in self.providers(member_of=aggregate):
+                found.setdefault(member, []).append(aggregate)
         return found
 
-    def _provider(
-        self,
-        entry: Mapping[str, Any],
-        summary: Mapping[str, Any],
-        hypervisor: Mapping[str, Any] | None,
-        aggregates: Iterable[str],
-    ) -> Provider:
-        inventories = {}
-        for name, resource in summary["resources"].items():
-            if whole := resource.get("inventory"):
-                inventories[name] = Inventory(**{key: whole[key] for key in _INVENTORY_FIELDS})
-            else:
-                # However far a host is overcommitted, one server gets no more than it really has.
-                most = (hypervisor or {}).get(_TOTALS.get(name, "")) or MAX_AMOUNT
-                inventories[name] = Inventory(resource["capacity"], max_unit=most)
-        provider = Provider(
-            entry["name"],
-            self._names.get(entry["parent_provider_uuid"]),
-            self._names[entry["root_provider_uuid"]],
-            frozenset(summary["traits"]),
-            frozenset(aggregates),
-            inventories,
-            entry["generation"],
-        )
-        if hypervisor and (hypervisor["status"], hypervisor["state"]) != ("enabled", "up"):
-            return replace(provider, traits=provider.traits | {DISABLED_TRAIT})
-        return provider
+    def fleet(self, consumers: Collection[str] = ()) -> Fleet:
+        """What these consumers hold is told apart from the rest. Trees have no cells."""
+        listed, summaries = self.providers(), self.summaries()
+        missing = [uuid for uuid in listed if uuid not in summaries]
+        if len(missing) > _MOST_READ_SINGLY:
+            raise CloudError(f"{len(missing)} providers would have to be read one by one")
+        asked = list(consumers)[:_MOST_READ_SINGLY]
+        whole = {}
+        with ThreadPoolExecutor(_AT_ONCE) as threads:
+            for uuid, read in zip(missing, threads.map(self.summary, missing), strict=True):
+                summaries[uuid], whole[uuid] = read
+            held = dict(zip(asked, threads.map(self.allocation, asked), strict=True))
+        hypervisors, shared = self.hypervisors(), self.shared_through(sharers_in(summaries))
+        providers = [
+            provider_of(
+                uuid,
+                listed,
+                summaries[uuid],
+                whole.get(uuid),
+                hypervisors.get(uuid),
+                shared.get(uuid, ()),
+            )
+            for uuid in listed
+        ]
+        used = {entry["name"]: used_in(summaries[uuid]) for uuid, entry in listed.items()}
+        return Fleet(providers, _shares(used, held))
+
+
+def sharers_in(summaries: Mapping[str, Any]) -> list[str]:
+    return [uuid for uuid, summary in summaries.items() if SHARING_TRAIT in summary["traits"]]
+
+
+def used_in(summary: Mapping[str, Any]) -> dict[str, int]:
+    return {name: item["used"] for name, item in summary["resources"].items() if item["used"]}
+
+
+def provider_of(
+    uuid: str,
+    listed: Mapping[str, Mapping[str, Any]],
+    summary: Mapping[str, Any],
+    inventories: Mapping[str, Inventory] | None,
+    hypervisor: Hypervisor | None,
+    aggregates: Iterable[str],
+) -> Provider:
+    """Without `inventories`, each capacity stands for a total."""
+    if inventories is None:
+        # However far a host is overcommitted, one server gets no more than it really has.
+        most = hypervisor.totals if hypervisor else {}
+        inventories = {
+            name: Inventory(item["capacity"], max_unit=most.get(name, MAX_AMOUNT))
+            for name, item in summary["resources"].items()
+        }
+    entry, traits, groups = listed[uuid], set(summary["traits"]), set(aggregates)
+    if hypervisor and not hypervisor.is_open:
+        traits.add(DISABLED_TRAIT)
+    if hypervisor and hypervisor.zone:
+        groups.add(ZONE_PREFIX + hypervisor.zone)
+    parent = entry["parent_provider_uuid"]
+    return Provider(
+        entry["name"],
+        parent and listed[parent]["name"],
+        listed[entry["root_provider_uuid"]]["name"],
+        frozenset(traits),
+        frozenset(groups),
+        inventories,
+        entry["generation"],
+    )
 
 
 def _shares(used: Amounts, held: Mapping[str, Amounts]) -> dict[str, Amounts]:

@@ -82,7 +82,7 @@ def test_an_entry_that_points_elsewhere_deletes_nothing(mock, cli, moved):
 
 def test_what_is_for_the_local_cloud_only(cli, monkeypatch):
     assert "--rehearse is for" in cli("preview s -t net.yaml --rehearse --os-cloud mock", 2)
-    for words in ("--os-cloud mock cloud show", "capacity show --os-cloud mock"):
+    for words in ("--os-cloud mock cloud show", "cloud load x --os-cloud mock"):
         assert "takes no --os-cloud" in cli(words, 2)
     monkeypatch.setenv("OS_CLOUD", "mock")
     assert "cirros" in cli("cloud show")
@@ -128,4 +128,5 @@ async def test_the_screen_names_the_cloud_and_shows_none_of_the_local_capacity(m
         await screen.see("mock, project shop")
         await screen.see("CREATE_COMPLETE")
         await screen.press("2")
-        await screen.see("only for the local cloud")
+        await screen.see("Placement", within="#fleet")
+        assert "cn-1" not in screen.text

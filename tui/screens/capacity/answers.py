@@ -7,12 +7,17 @@ from rich.text import Text
 
 from stackview.engine import FleetView, ProviderRow, describe_allocation, describe_amount
 
-from ...wording import count, place, safe
+from ...wording import count, freeing_command, place, safe
 from .gauges import gauge_words, short_label
 from .ledger import notes_of
 from .sheet import Entry, Sheet
 
 _MOST_NAMED = 4
+_WITHOUT_STACK = {
+    "gone": ". It is gone.",
+    "migration": ". It is held for a migration.",
+    "consumer": ". Only its id is known.",
+}
 VERDICTS = {"fits": ("✔", "ok.bold"), "no-fit": ("✖", "bad.bold"), "unknown": ("?", "warn.bold")}
 
 
@@ -29,6 +34,17 @@ def _amounts(*parts: Mapping[str, int]) -> str:
     return ", ".join(describe_amount(cls, summed[cls]) for cls in in_order)
 
 
+def waiting(title: str, left: str, view: FleetView) -> Sheet:
+    return Sheet(title, [Text(f"◐ To answer, reading {left}…", "busy"), *caveats(view)])
+
+
+def caveats(view: FleetView) -> Iterator[Text]:
+    if fault := view.coverage.fault:
+        since = f"{view.read_at.astimezone():%H:%M:%S}"
+        yield Text(f"✖ {safe(fault)}. These figures are of {since}.", "warn")
+    yield from (Text(f"! {safe(warning)}", "warn") for warning in view.warnings[:_MOST_NAMED])
+
+
 def provider(row: ProviderRow, view: FleetView) -> Sheet:
     """Its figures, and who is on it or below it."""
     occupants = view.occupants(row.name)
@@ -41,28 +57,43 @@ def provider(row: ProviderRow, view: FleetView) -> Sheet:
                 _amounts(*who.allocation.values()),
             ),
             describe_allocation(who.allocation)
-            + (
-                "" if who.stack else ". It is gone." if who.kind == "gone" else ". It has no stack."
-            ),
+            + ("" if who.stack else _WITHOUT_STACK.get(who.kind, ". It has no stack.")),
             "warn" * (who.kind == "gone"),
             resource=(who.stack, who.resource) if who.stack else None,
         )
         for who in occupants
     ]
-    lines = [*_figures(row), *([] if entries else [Text(), Text("Nobody is on it.", "muted")])]
+    lines = list(_figures(row, view))
+    if row.name in view.fleet.providers and not _has_occupants(row, view):
+        entries = []
+        lines += [Text(), Text("◐ Reading who is on it…", "busy")]
+    elif not entries:
+        lines += [Text(), Text("Nobody is on it.", "muted")]
     heading = (f"ON IT ({len(entries):,})", "CELL", "HOLDS")
     title = row.name if row.kind != "cell" else f"{place(row.root, [row.cell])} · {row.name}"
     return Sheet(title, lines, heading, entries, "enter goes to the stack")
 
 
-def _figures(row: ProviderRow) -> Iterator[Text]:
+def _has_occupants(row: ProviderRow, view: FleetView) -> bool:
+    unread = view.coverage.unread.get("consumers", ())
+    below = view.fleet.layout.subtree(view.fleet.provider(row.name))
+    return not any(member.name in unread for member in below)
+
+
+def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
+    coverage = view.coverage
     classes = sorted(row.usage, key=lambda cls: (not cls.endswith("CPU"), cls != "MEMORY_MB"))
     facts = {short_label(cls): gauge_words(cls, row.usage[cls]) for cls in classes}
+    for cell, held in sorted(coverage.least_in_cells.get(row.name, {}).items()):
+        facts[f"cell {cell}"] = Text(f"at least {_amounts(held)} allocated")
+    times = coverage.read_at.get(row.root, {})
     listed = {
-        "note": notes_of(row).replace("cells unknown", "cells unknown: these are its totals"),
+        "note": notes_of(row, view).replace("cells unknown", "cells unknown: these are its totals"),
         "zone": row.zone or "",
         "traits": ", ".join(sorted(row.traits)),
         "in": ", ".join(sorted(row.aggregates)),
+        "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
+        "read": ", ".join(f"{what} {at.astimezone():%H:%M:%S}" for what, at in times.items()),
     }
     facts |= {name: Text(words) for name, words in listed.items() if words}
     width = max(map(len, facts), default=0) + 2
@@ -166,7 +197,7 @@ def audit(view: FleetView) -> Sheet:
         holder = view.holders.get(finding.subject)
         if finding.kind == "over-capacity":
             where, holder = finding.subject, None
-        advice = ". `stackview capacity allocation unset` frees it." * (finding.kind == "orphan")
+        advice = f". `{freeing_command(view)}` frees it." * (finding.kind == "orphan")
         entries.append(
             Entry(
                 f"{number}",

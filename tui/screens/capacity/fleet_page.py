@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 from textual.containers import Vertical
 
-from stackview.engine import ProviderRow
+from stackview.engine import Detail, FleetView, ProviderRow
 
 from ...actions import Action, declare
 from ...widgets.drawing import set_title
@@ -19,7 +19,7 @@ from ..page import Page
 from .export import export
 from .gauges import short_label
 from .heat_map import HeatMap
-from .ledger import Ledger, Picture, Wishes
+from .ledger import Attention, Ledger, Picture, Wishes
 from .tree import ProviderTree
 
 _POLL_SECONDS = 0.5
@@ -50,7 +50,7 @@ class FleetPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.providers, self.heat_map = ProviderTree(), HeatMap()
+        self.providers, self.heat_map = ProviderTree(self.engine.capacity.is_remote), HeatMap()
         self.frame = Vertical(id="fleet", classes="pane")
         self.heading = Paper(id="heading", classes=None)
         self.heading.can_focus = False
@@ -60,6 +60,9 @@ class FleetPage(Page):
         self._checked_at = self._rest_until = 0.0
         self._fault = ""
         self._titles: object = None
+        # How much of a real cloud the question on screen needs, and a file that waits for it.
+        self.needed: Detail = "usage"
+        self._export_to: str | None = None
 
     def picture_changed(self, books_changed: bool) -> None:
         raise NotImplementedError
@@ -88,7 +91,15 @@ class FleetPage(Page):
         self._wishes = replace(self._wishes, plan=self.shell.previewed, **changes)
         self._rest_until = float("inf")
         shown = partial(self._show, time.monotonic())
-        self.ask(partial(self._ledger.read, self._wishes), shown, failed=self._fail, lane="books")
+        read = partial(self._ledger.read, self._wishes, self._attention())
+        self.ask(read, shown, failed=self._fail, lane="books")
+
+    def _attention(self) -> Attention:
+        detail = self.needed
+        if self._export_to is not None and detail != "consumers":
+            detail = "aggregates"
+        chosen = [self.providers.selected] if self.providers.selected else []
+        return Attention(detail, chosen, self.providers.in_sight)
 
     def _fail(self, error: Exception) -> None:
         self._fault, self._rest_until = safe(error) or type(error).__name__, 0
@@ -97,7 +108,9 @@ class FleetPage(Page):
     def _show(self, asked_at: float, picture: Picture) -> None:
         now, was = time.monotonic(), self.picture
         self._checked_at, self._fault = now, ""
-        self._rest_until = now + (now - asked_at) * _REST_FOR_EACH_SECOND_OF_READING
+        # The first look at a real cloud is slow because of signing in.
+        spent = now - asked_at if was or not self.engine.capacity.is_remote else 0
+        self._rest_until = now + spent * _REST_FOR_EACH_SECOND_OF_READING
         if picture is not was:
             self.picture = picture
             self.providers.show(picture)
@@ -112,6 +125,9 @@ class FleetPage(Page):
             name, self._heading_for = self._heading_for, None
             if not self.providers.select(name):
                 self.shell.tell(f"There is no provider '{name}'", "warning")
+        if self._export_to is not None and not picture.view.coverage.lacks("aggregates"):
+            file, self._export_to = self._export_to, None
+            export(self, picture, file)
         self._show_titles()
 
     def _redraw(self) -> None:
@@ -124,10 +140,15 @@ class FleetPage(Page):
     def _show_titles(self) -> None:
         if not (picture := self.picture):
             set_title(self.frame, Text(f"✖ {self._fault}", "bad") if self._fault else "Providers")
+            self.providers.say_empty(
+                f"{self._fault}. It is tried again." if self._fault else "Reading…"
+            )
             return
         wishes, age = picture.wishes, time.monotonic() - self._checked_at
         title = Text(f"{count(len(picture.tiles), 'host')} · {safe(picture.view.source)} · ")
-        if self._fault or age > 10 * _POLL_SECONDS:
+        if self.engine.capacity.is_remote:
+            title = _remote_title(title, picture.view, self._fault)
+        elif self._fault or age > 10 * _POLL_SECONDS:
             title.append(f"{duration(age)} old" + f" ✖ {self._fault}" * bool(self._fault), "warn")
         else:
             title.append("live", "ok")
@@ -136,6 +157,8 @@ class FleetPage(Page):
         notes += [f"{len(self.providers.marked):,} marked"] * bool(self.providers.marked)
         notes += [f"v: {more} more" for more in [self.providers.classes_left_out] if more]
         notes += ["? cells unknown"] * self.providers.abbreviates
+        if self._export_to is not None:
+            notes.append(f"to export, reading {picture.view.coverage.lacks('aggregates')}")
         if wishes.what_if:
             notes.append("▒ what if")
         elif wishes.plan and picture.plan_holds:
@@ -272,9 +295,18 @@ class FleetPage(Page):
         self.wish()
 
     def action_export(self, name: str) -> None:
-        if self.picture:
+        if self.picture and not self.picture.view.coverage.lacks("aggregates"):
             export(self, self.picture, name)
         else:
-            self.ask(
-                partial(Ledger(self.engine).read, self._wishes), partial(export, self, name=name)
-            )
+            self._export_to = name
+            self.wish()
+
+
+def _remote_title(start: Text, view: FleetView, fault: str) -> Text:
+    """What is wrong comes first, where a narrow pane cannot cut it off."""
+    age = f"{int(view.age)}s old" if view.age < 60 else f"{duration(view.age)} old"
+    if fault := fault or safe(view.coverage.fault):
+        return Text.assemble((f"{age} ✖ {fault} · ", "warn"), start[:-3])
+    unread = len(view.coverage.unread.get("usage", ()))
+    left = f" · {count(unread, 'provider')} not read yet" * bool(unread)
+    return Text.assemble(start, (age, "ok"), (left, "busy"))

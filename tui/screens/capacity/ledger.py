@@ -4,7 +4,7 @@ import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from stackview.engine import Engine, FleetView, Gauge, Plan, ProviderRow, Tile
+from stackview.engine import Detail, Engine, FleetView, Gauge, Plan, ProviderRow, Tile
 
 from ...wording import safe
 
@@ -29,6 +29,15 @@ class Wishes:
 
 
 @dataclass(frozen=True, slots=True)
+class Attention:
+    """What is to be read of a real cloud, beyond its usage."""
+
+    detail: Detail = "usage"
+    chosen: Sequence[str] = ()
+    seen: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Picture:
     view: FleetView
     wishes: Wishes
@@ -50,7 +59,9 @@ def label_of(row: ProviderRow) -> str:
     return f"cell {row.cell}" if row.kind == "cell" else safe(row.name)
 
 
-def notes_of(row: ProviderRow) -> str:
+def notes_of(row: ProviderRow, view: FleetView) -> str:
+    if not view.coverage.has("usage", row.name):
+        return "not read yet"
     notes = ["disabled"] * ("COMPUTE_STATUS_DISABLED" in row.traits)
     notes += ["cells unknown"] * row.cells_unknown + ["shared"] * (row.kind == "shared")
     return ", ".join(notes)
@@ -63,12 +74,17 @@ class Ledger:
         self._last: Picture | None = None
         self._freezes = 0
 
-    def read(self, wishes: Wishes) -> Picture:
+    def read(self, wishes: Wishes, attention: Attention) -> Picture:
         """The same object as before, if nothing has changed."""
         engine, last = self._engine, self._last
-        # A server has its allocation before its stack has recorded whose it is.
-        seen = (engine.capacity.revision(), engine.pulse())
-        view = last.view if last and seen == self._seen else engine.capacity.view()
+        seen: object
+        if engine.capacity.is_remote:
+            view = engine.capacity.glance(attention.detail, attention.chosen, attention.seen)
+            seen = view.revision
+        else:
+            # A server has its allocation before its stack has recorded whose it is.
+            seen = (engine.capacity.revision(), engine.pulse())
+            view = last.view if last and seen == self._seen else engine.capacity.view()
         if last is None or view is not last.view or wishes != last.wishes:
             last = _picture(view, wishes)
         if seen != self._seen and len(last.by_name) > _MANY_PROVIDERS:
@@ -99,7 +115,7 @@ def _picture(view: FleetView, wishes: Wishes) -> Picture:
         row.root for row in rows if row.depth and wishes.hosts_only != (row.root in wishes.flipped)
     )
     rows = [row for row in rows if not (row.depth and row.root in folded)]
-    widths = (2 * row.depth + len(label_of(row)) + len(notes_of(row)) for row in rows)
+    widths = (2 * row.depth + len(label_of(row)) + len(notes_of(row, view)) for row in rows)
     return Picture(
         view,
         wishes,

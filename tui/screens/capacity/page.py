@@ -1,6 +1,7 @@
 """The Capacity screen: the fleet on one side, and the answer to a question on the other."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -9,7 +10,7 @@ from textual.containers import Container, Vertical
 from textual.widget import Widget
 from textual.widgets import Input
 
-from stackview.engine import FleetView, StackviewError
+from stackview.engine import Capacity, Detail, FleetView, StackviewError
 
 from ...actions import Action, declare
 from ...widgets.rows import RowList
@@ -69,6 +70,7 @@ class CapacityPage(FleetPage):
         # With none, the pane describes the selected provider.
         self._question: _Question | None = None
         self._draining = False
+        self._answered_last: _Question | None = None
 
     def compose_body(self) -> ComposeResult:
         with Container(id="halves"):
@@ -84,8 +86,11 @@ class CapacityPage(FleetPage):
         if books_changed or not self._question:
             self._answer()
 
-    def _pose(self, question: _Question | None, title: str = "") -> None:
-        self._question, self._draining = question, False
+    def _pose(
+        self, question: _Question | None, title: str = "", needs: Detail = "inventories"
+    ) -> None:
+        self._question, self._draining, self._answered_last = question, False, None
+        self.needed = needs if question else "usage"
         self._pane.box.display = title == fit.TITLE
         self.unzoom()
         self.set_class(question is not None, "-asking")
@@ -100,7 +105,11 @@ class CapacityPage(FleetPage):
         self._pane.set_class(not (self._question or self._pane.has_class("-zoomed")), "-brief")
         row, question = self.selected, self._question
         work = question or (partial(answers.provider, row) if row else lambda _: Sheet(""))
-        if self.picture:
+        if self.picture and question and (left := self.picture.view.coverage.lacks(self.needed)):
+            # While a change in the cloud is being caught up with, the last answer stays.
+            if question is not self._answered_last or self.picture.view.coverage.fault:
+                self._pane.show(answers.waiting(self._pane.sheet.title, left, self.picture.view))
+        elif self.picture:
             # A slow question must not hold up the description of the next provider.
             lane = "question" if question else "provider"
             shown = partial(self._answered, question)
@@ -108,6 +117,7 @@ class CapacityPage(FleetPage):
 
     def _answered(self, question: _Question | None, sheet: Sheet) -> None:
         if question is self._question:
+            self._answered_last = question
             if sheet.planned != self._pane.sheet.planned:
                 self.wish(what_if=sheet.planned)
             self._pane.show(sheet)
@@ -144,7 +154,7 @@ class CapacityPage(FleetPage):
         box = self._pane.box
         if typed:
             box.put(typed)
-        self._pose(partial(fit.fit, box.value), fit.TITLE)
+        self._pose(partial(fit.fit, box.value), fit.TITLE, Capacity.detail_for(box.value))
         self.set_focus(box)
 
     def complete_fit(self) -> list[str]:
@@ -155,6 +165,7 @@ class CapacityPage(FleetPage):
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.input is self._pane.box and event.input.display:
             self._question = partial(fit.fit, event.value)
+            self.needed = Capacity.detail_for(event.value)
             self._answer()
 
     def action_headroom(self) -> None:
@@ -164,14 +175,14 @@ class CapacityPage(FleetPage):
         self._pose(partial(answers.stranded, flavor), "Stranded")
 
     def action_audit(self) -> None:
-        self._pose(answers.audit, "Audit")
+        self._pose(answers.audit, "Audit", "consumers")
 
     def can_drain(self) -> bool:
         return bool(self.selected or self.providers.marked)
 
     def action_drain(self) -> None:
         hosts = sorted(self.providers.marked or ([self.selected.root] if self.selected else ()))
-        self._pose(partial(answers.drain, hosts), "What if")
+        self._pose(partial(answers.drain, hosts), "What if", "consumers")
         self._draining = True
 
     def set_marks(self, marked: frozenset[str]) -> None:
@@ -226,6 +237,7 @@ def _frames(outer: Widget, inner: Widget) -> bool:
 
 def _sheet(question: _Question, view: FleetView) -> Sheet:
     try:
-        return question(view)
+        sheet = question(view)
     except StackviewError as error:
         return Sheet("No answer", [Text(f"✖ {error}", "bad")])
+    return replace(sheet, lines=[*sheet.lines, *answers.caveats(view)])

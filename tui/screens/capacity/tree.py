@@ -21,10 +21,11 @@ class ProviderTree(RowList[str]):
     class Resized(Message):
         """Its columns have moved."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_remote: bool) -> None:
         super().__init__(id="providers", classes=None, empty="Reading…")
         self.picture: Picture | None = None
         self.marked: frozenset[str] = frozenset()
+        self._is_remote = is_remote
         self._first_class = 0
         self._drawn: dict[object, Strip] = {}
 
@@ -33,10 +34,21 @@ class ProviderTree(RowList[str]):
         self.empty = (
             "No provider matches."
             if picture.by_name
-            else "There are no providers. `stackview cloud load FILE` loads a fleet."
+            else "There are no providers."
+            + " `stackview cloud load FILE` loads a fleet." * (not self._is_remote)
         )
         self._drawn.clear()
         self.set_rows(picture.names)
+
+    def say_empty(self, words: str) -> None:
+        if words != self.empty:
+            self.empty = words
+            self.redraw()
+
+    @property
+    def in_sight(self) -> Sequence[str]:
+        top = self.scroll_offset.y
+        return self.picture.names[top : top + self.size.height] if self.picture else ()
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
@@ -80,6 +92,8 @@ class ProviderTree(RowList[str]):
         label = min(max(self.picture.label_width + 4, 13), width * 2 // 5)
         classes = self.picture.classes[self._first_class :] or self.picture.classes
         ratios = [6 * bool(overcommit(self.picture.totals[cls])) for cls in classes]
+        if self.picture.view.coverage.unread.get("inventories"):
+            ratios = [6] * len(classes)
         while len(ratios) > 1 and label + sum(ratios) + _NARROWEST * len(ratios) > width:
             ratios.pop()
         each = min((width - label - sum(ratios)) // (len(ratios) or 1), _WIDEST)
@@ -98,9 +112,14 @@ class ProviderTree(RowList[str]):
             return []
         label_width, columns = self._columns(self._row_width)
         names = [fitted(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
+        totals, unread = self.picture.totals, self.picture.view.coverage.unread
+        if unread.get("inventories"):
+            # The reserves and ratios of only some would add up to figures that mean nothing.
+            totals = {cls: g._replace(total=g.capacity, reserved=0) for cls, g in totals.items()}
+        label = "  so far" if unread.get("usage") else "  in all"
         return [
             Text.assemble(" " * label_width, *names, style="muted.bold", no_wrap=True),
-            self._line(Text("  in all", "muted"), Text(), self.picture.totals),
+            self._line(Text(label, "muted"), Text(), totals),
         ]
 
     def draw_row(self, key: str, width: int) -> Text:
@@ -111,9 +130,10 @@ class ProviderTree(RowList[str]):
             mark = ("▸ ", "muted")
         branch = (self.picture.branches.get(key, ""), "border")
         label = Text.assemble(mark, branch, (label_of(row), "" if row.depth else "bold"))
-        note = notes_of(row)
+        note = notes_of(row, self.picture.view)
         if label.cell_len + len(note) + 2 > self._columns(self._row_width)[0]:
             note = note.replace("cells unknown", "?").replace("disabled", "off")
+            note = note.replace("not read yet", "…")
         return self._line(label, Text(note, "muted"), row.usage)
 
     def render_line(self, y: int) -> Strip:

@@ -1,0 +1,181 @@
+"""What Nova and Heat can add to Placement's figures."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ....model.errors import CloudError
+from ....placement import Flavor, Guest, check_flavor
+from ....placement.consumers import GONE
+from ....placement.names import check_aggregates
+from ....placement.providers import MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..api import Api, segment
+from ..cloud import OpenStackCloud
+from ..connection import Connection
+from ..failures import ApiError, MissingService
+from ..placement import Placement
+from ..quotas import read_quotas
+
+_Result = TypeVar("_Result")
+_GROUPS_IN_A_PAGE = 1000
+_NESTED_DEPTH = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    """Or another consumer, as `kind` says. `node` is the name of its host's provider."""
+
+    name: str
+    kind: str = "server"
+    node: str | None = None
+    guest: Guest | None = None
+    # On a host, and not being built, moved or deleted.
+    settled: bool = False
+
+
+class _Hasty(Api):
+    """A watcher reports a failure at once, and asks again in its own time."""
+
+    def persist(
+        self,
+        attempt: Callable[[], _Result],
+        safe: Callable[[ApiError], bool] = lambda _: True,
+    ) -> _Result:
+        return attempt()
+
+
+class Sources:
+    def __init__(self, connection: Connection, *, patient: bool) -> None:
+        self.connection = connection
+
+        def api(service: str) -> Api:
+            return connection.api(service) if patient else _Hasty(connection, service)
+
+        self._nova, self._heat = api("compute"), api("orchestration")
+        self.placement = Placement(api("placement"), self._nova)
+
+    def need(self, service: str) -> None:
+        """A fixed token has one address, at which every service would otherwise be sought."""
+        if not self.connection.knows(service):
+            title = self.connection.api(service).service.title
+            raise MissingService(f"the cloud '{self.connection.name}' has no {title} ({service})")
+
+    def cloud(self) -> OpenStackCloud:
+        return OpenStackCloud(self.connection, self.connection.binding)
+
+    def flavors(self) -> dict[str, Flavor]:
+        """By id."""
+        found = {}
+        for raw in self._nova.pages("/flavors/detail", "flavors", is_public="none"):
+            if "extra_specs" not in raw:
+                raw |= self._nova.get(f"/flavors/{segment(raw['id'])}/os-extra_specs")
+            found[raw["id"]] = _flavor(raw["name"], raw, "OS-FLV-EXT-DATA:ephemeral")
+        return found
+
+    def quota_left(self) -> dict[str, int]:
+        quotas, unread = read_quotas(self.cloud(), ["cores"])
+        if unread:
+            raise CloudError(unread["cores"])
+        return {name: quota.limit - quota.used for name, quota in quotas.items()}
+
+    def aggregate_names(self) -> dict[str, list[str]]:
+        """By service host. Placement knows only their UUIDs."""
+        found: dict[str, list[str]] = {}
+        for aggregate in self._nova.get("/os-aggregates")["aggregates"]:
+            name = aggregate["name"]
+            if not (check_aggregates([name]) or name.startswith(ZONE_PREFIX)):
+                for host in aggregate.get("hosts") or ():
+                    found.setdefault(host, []).append(name)
+        return found
+
+    def servers(self, **query: str) -> dict[str, Server]:
+        """Those of every project."""
+        listed = self._nova.pages("/servers/detail", "servers", all_tenants="1", **query)
+        return {raw["id"]: _server(raw) for raw in listed}
+
+    def server(self, id: str, sees_all: bool) -> Server:
+        if found := self._nova.perhaps("GET", f"/servers/{segment(id)}"):
+            return _server(found["server"])
+        kind = self.placement.consumer(id).get("consumer_type")
+        if kind == "INSTANCE" and sees_all:
+            return Server(id, GONE)
+        return Server(id, "migration" if kind == "MIGRATION" else "consumer")
+
+    def cells(self, id: str) -> dict[int, dict[str, int]]:
+        """What a server holds in each cell. Nova names the cell to admins only, from API 2.78."""
+        if (self._nova.open()[1] or (0, 0)) < (2, 78):
+            return {}
+        topology = self._nova.perhaps("GET", f"/servers/{segment(id)}/topology") or {}
+        held: dict[int, Counter[str]] = {}
+        for node in topology.get("nodes") or ():
+            if node.get("host_node") is not None:
+                pinned = len(node.get("cpu_pinning") or ())
+                amounts = {VCPU: len(node["vcpu_set"]) - pinned, PCPU: pinned}
+                amounts[MEMORY] = node["memory_mb"]
+                held.setdefault(node["host_node"], Counter()).update(amounts)
+        return {cell: dict(+amounts) for cell, amounts in held.items()}
+
+    def groups(self) -> dict[str, tuple[str, str]]:
+        """By server: its group, and that group's policy."""
+        groups: dict[str, Any] = {}
+        while True:
+            where = {"limit": _GROUPS_IN_A_PAGE, "offset": len(groups)}
+            page = self._nova.get("/os-server-groups", all_projects="True", **where)
+            # A cloud may cap its pages lower than was asked, so only one with nothing new is last.
+            if not (new := {g["id"]: g for g in page["server_groups"] if g["id"] not in groups}):
+                break
+            groups |= new
+        return {
+            member: (id, group.get("policy") or group["policies"][0])
+            for id, group in groups.items()
+            for member in group["members"]
+        }
+
+    def heat_stacks(self) -> dict[str, tuple[str, object]]:
+        """By id: its name, and what differs once its resources may."""
+        found: dict[str, tuple[str, object]] = {}
+        marker: dict[str, str] = {}
+        while True:
+            page = self._heat.get("/stacks", **marker)["stacks"]
+            if not (new := [stack for stack in page if stack["id"] not in found]):
+                return found
+            for stack in new:
+                state = (stack["stack_status"], stack.get("updated_time"))
+                found[stack["id"]] = (stack["stack_name"], state)
+            marker = {"marker": page[-1]["id"]}
+
+    def heat_paths(self, id: str, name: str) -> dict[str, str]:
+        """The path of each of a stack's resources, by the id of its object."""
+        url = f"/stacks/{segment(name)}/{segment(id)}/resources"
+        body = self._heat.perhaps("GET", url, nested_depth=_NESTED_DEPTH) or {}
+        within: dict[str, list[Mapping[str, Any]]] = {}
+        for resource in body.get("resources", ()):
+            stack = next(link["href"] for link in resource["links"] if link["rel"] == "stack")
+            within.setdefault(stack.rpartition("/")[2], []).append(resource)
+
+        def paths(stack: str, prefix: str) -> Iterator[tuple[str, str]]:
+            for resource in within.pop(stack, ()):
+                if physical := resource.get("physical_resource_id"):
+                    yield physical, prefix + resource["resource_name"]
+                    yield from paths(physical, f"{prefix}{resource['resource_name']}/")
+
+        return dict(paths(id, ""))
+
+
+def _flavor(name: str, raw: Mapping[str, Any], ephemeral: str) -> Flavor:
+    sizes = (raw["vcpus"], raw["ram"], raw["disk"])
+    specs = raw.get("extra_specs") or {}
+    return Flavor(name, *sizes, specs, raw.get(ephemeral) or 0, raw.get("swap") or 0)
+
+
+def _server(raw: Mapping[str, Any]) -> Server:
+    """One in a Nova cell that is down has little but its id."""
+    guest, given = None, raw.get("flavor") or {}
+    if "extra_specs" in given:
+        flavor = _flavor(given["original_name"], given, "ephemeral")
+        if not check_flavor(flavor):
+            guest = Guest(flavor, raw.get("OS-EXT-AZ:availability_zone") or None, not raw["image"])
+    node = raw.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
+    settled = bool(node) and not raw.get("OS-EXT-STS:task_state") and raw["status"] != "ERROR"
+    return Server(raw.get("name") or raw["id"], "server", node, guest, settled)

@@ -1,0 +1,63 @@
+"""`stackview cloud import`: a real cloud, saved as a cloud file."""
+
+import os
+import re
+from pathlib import Path
+
+import click
+
+from stackview.engine import Refused
+
+from .asking import confirm
+from .cloud_option import chosen_cloud
+from .options import json_option, open_engine, yes_option
+from .output import command_line, print_json, say, warn
+
+
+@click.command("import")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
+@yes_option
+@json_option
+def import_cloud(file: Path | None, yes: bool, as_json: bool) -> None:
+    """Save a real cloud's flavors, images, networks, quotas, hosts and allocations to FILE.
+
+    `cloud load` and --fleet take the file. It is NAME.cloud.yaml unless named; - prints it.
+    """
+    capacity, name = open_engine().capacity, chosen_cloud(click.get_current_context()) or ""
+    file = file or Path(re.sub(r"[^\w.-]", "_", name) + ".cloud.yaml")
+    printing = str(file) == "-"
+    if printing and as_json:
+        raise click.UsageError("--json needs a FILE to save to")
+    if not file.parent.is_dir():
+        raise Refused(f"cannot write {file}: there is no folder {file.parent}")
+    replacing = not printing and capacity.is_remote and file.exists()
+    if replacing and not yes:
+        say(f"{file} exists already.", err=True)
+        confirm("Overwrite it?")
+    text, warnings = capacity.cloud_file()
+    warn(warnings)
+    if printing:
+        click.echo(text, nl=False)
+        return
+    _save(file, text, replacing)
+    if as_json:
+        print_json({"saved": str(file), "warnings": warnings})
+    else:
+        say(f"Saved {file}. To rehearse on it: {command_line('cloud', 'load', str(file))}")
+
+
+def _save(file: Path, text: str, replacing: bool) -> None:
+    """A write that fails leaves the old file whole. It names every project's servers: private."""
+    in_place = not (replacing and file.is_file())
+    target = file.resolve()
+    draft = file if in_place else target.with_name(f".{target.name}.{os.getpid()}")
+    flags = os.O_WRONLY if in_place and replacing else os.O_WRONLY | os.O_CREAT | os.O_EXCL
+    try:
+        with os.fdopen(os.open(draft, flags, 0o600), "w", encoding="utf-8") as stream:
+            stream.write(text)
+        if not in_place:
+            draft.replace(target)
+    except OSError as error:
+        if not in_place:
+            draft.unlink(missing_ok=True)
+        raise Refused(f"cannot write {file}: {error.strerror}") from None
