@@ -54,6 +54,10 @@ class Fault:
     hangs: bool = False
 
 
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128
+
+
 class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
@@ -103,7 +107,7 @@ class MockCloud:
             "/octavia/v2.0/lbaas/quotas/p1": {"quota": {"load_balancer": None}},
             "/octavia/v2.0/lbaas/quotas/defaults": {"quota": {"load_balancer": 1}},
         }
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.mock = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..clouds import ASSUMED, Cloud, CloudObject
 from ..model.values import Value, has_unknown, reveal
-from .cloud_type import CloudType
+from .cloud_type import CloudType, text_metadata
 from .contract import Consequence, Fault, Need, Outlook, Properties
 from .link import Ends, Link
 from .step import Existing, Step
@@ -67,6 +68,12 @@ class Volume(CloudType):
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{reveal(attributes['size'])} GB"
+
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().fields(existing, names)
+        if "metadata" in fields:
+            fields["metadata"] = text_metadata(fields["metadata"])
+        return fields
 
     def drifted(self, existing: Existing, item: CloudObject) -> Properties:
         found = super().drifted(existing, item)

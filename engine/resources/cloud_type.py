@@ -1,5 +1,6 @@
 """The common shape of a type that stands for one object of the cloud."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,13 @@ from .catalog import schema_of
 from .contract import Need, Outlook, Properties, ResourceType
 from .naming import noun_of, with_ids
 from .step import Existing, Step, is_broken
+
+
+def text_metadata(metadata: Mapping[str, Value]) -> dict[str, str]:
+    """Nova and Cinder take only text."""
+    return {
+        k: value if isinstance(value, str) else json.dumps(value) for k, value in metadata.items()
+    }
 
 
 class BuiltIn(ResourceType):

@@ -1,6 +1,5 @@
 """Servers and server groups."""
 
-import json
 from collections.abc import Iterable, Mapping
 from ipaddress import ip_address
 from typing import Any
@@ -11,7 +10,7 @@ from ..model.values import Unknown, Value, has_unknown, reveal
 from . import server_devices as devices
 from . import server_placing as placing
 from . import user_data
-from .cloud_type import CloudType
+from .cloud_type import CloudType, text_metadata
 from .contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
 from .naming import with_ids
 from .neutron import entries
@@ -222,10 +221,7 @@ class Server(CloudType):
     def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
         fields = super().fields(existing, names)
         if "metadata" in fields:
-            fields["metadata"] = {
-                key: value if isinstance(value, str) else json.dumps(value)
-                for key, value in fields["metadata"].items()
-            }
+            fields["metadata"] = text_metadata(fields["metadata"])
         return fields
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:

@@ -45,8 +45,8 @@ class Server(Kind):
         item = super().view(raw) | {name: raw.get(field) for name, field in _EXTENDED.items()}
         # An admin is shown the user data. A fault's details are a traceback.
         item.pop("OS-EXT-SRV-ATTR:user_data", None)
-        if "fault" in item:
-            item["fault"] = {"message": tidy(item["fault"].get("message", ""))}
+        if "fault" in raw:
+            item["fault"] = {"message": tidy(raw["fault"].get("message", ""))}
         return item | {
             "status": _status(raw),
             "flavor": self._flavor(raw.get("flavor") or {}),

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from ..contract import CloudObject
 from .api import segment
+from .failures import ApiError
 from .kind import Kind
 from .marks import KEY, InDescription, InMetadata
 
@@ -33,9 +35,9 @@ class Volume(Cinder):
         item = super().read(id)
         if item and item["status"].startswith("error"):
             # The reason is kept apart from the volume.
-            said = self.api.perhaps("GET", "/messages", resource_uuid=id, limit=1) or {}
-            for message in said.get("messages", ()):
-                item["fault"] = {"message": message["user_message"]}
+            with suppress(ApiError):
+                for message in self.api.get("/messages", resource_uuid=id, limit=1)["messages"]:
+                    item["fault"] = {"message": message["user_message"]}
         return item
 
     def candidates(self, mark: str) -> Iterable[CloudObject]:
@@ -46,13 +48,13 @@ class Volume(Cinder):
         # Cinder refuses the field even when it is false. A volume's type decides.
         if not given.get("multiattach"):
             given.pop("multiattach", None)
-        return super().post(given | {"metadata": _as_text(given["metadata"])})
+        return super().post(given)
 
     def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
         plain = self.keeping_mark(id, fields)
         if "metadata" in plain:
             # An update of the volume itself would ignore an empty map.
-            metadata = _as_text(plain.pop("metadata") or {})
+            metadata = plain.pop("metadata") or {}
             self.api.call("PUT", f"{self.url(id)}/metadata", {"metadata": metadata})
         if plain:
             self.api.call("PUT", self.url(id), {"volume": plain})
@@ -87,10 +89,6 @@ class Volume(Cinder):
     def do_restore(self, id: str, backup_id: str) -> None:
         path = f"/backups/{segment(backup_id)}/restore"
         self.api.once("POST", path, {"restore": {"volume_id": id}})
-
-
-def _as_text(metadata: Mapping[str, Any]) -> dict[str, str]:
-    return {k: v if isinstance(v, str) else json.dumps(v) for k, v in metadata.items()}
 
 
 class VolumeType(Cinder):

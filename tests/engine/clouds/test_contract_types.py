@@ -226,13 +226,28 @@ def test_the_aws_types(world):
     assert address["fixed_ip_address"] == found["private"]
 
 
+def upload_for_the_fake_driver(world, image):
+    """It takes no snapshot, and would leave the image empty for ever."""
+    glance, _ = world.behind_its_back.connection.api("image").open()
+    formats = {"/disk_format": "raw", "/container_format": "bare"}
+    patch = [{"op": "replace", "path": path, "value": value} for path, value in formats.items()]
+    as_patch = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
+    assert glance.patch(f"/images/{image}", json=patch, headers=as_patch).ok
+    as_data = {"Content-Type": "application/octet-stream"}
+    assert glance.put(f"/images/{image}/file", data=b"disk", headers=as_data).ok
+
+
 def test_a_snapshot_is_kept_of_a_server_that_asks_for_one(world):
     images = world.objects("image")
     world.apply(
         hot({"server": tiny(networks=[{"network": "private"}], _deletion_policy="Snapshot")})
     )
-    world.delete()
-    [(_, kept)] = world.objects("image") - images
+    deleting = world.engine.apply(world.engine.preview_delete("s"))
+    [(_, kept)] = world.until(lambda: world.objects("image") - images)
+    if world.is_real:
+        assert world.objects("server") and not deleting.wait(0)
+        upload_for_the_fake_driver(world, kept)
+    assert deleting.wait(600) and deleting.succeeded, deleting.failure
     assert world.behind_its_back.read("image", kept)["status"] == "active"
     world.remove("image", kept)
 
