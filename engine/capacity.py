@@ -53,9 +53,11 @@ class Capacity:
         local: Callable[[], "LocalCloud"],
         store: Callable[[], "Store"],
         clouds: "Directory",
+        may_change: Callable[[str], None],
         file: Path | None = None,
     ) -> None:
         self._local, self._store, self._clouds, self._file = local, store, clouds, file
+        self._may_change = may_change
         self._watching: Watch | None = None
         self._lock = threading.Lock()
 
@@ -66,7 +68,7 @@ class Capacity:
 
     def of_file(self, path: str | Path) -> "Capacity":
         """The same questions, asked of a fleet or cloud file. It is only read."""
-        return Capacity(self._local, self._store, self._clouds, Path(path))
+        return Capacity(self._local, self._store, self._clouds, self._may_change, Path(path))
 
     def revision(self) -> str:
         """Cheap to poll: it differs from a view's `revision` once that view is out of date.
@@ -235,6 +237,7 @@ class Capacity:
         ]
 
         def apply() -> None:
+            self._may_change("a change of capacity")
             with cloud.writing() as connection:
                 was = cloud.ledger.fleet(connection)
                 cloud.ledger.edit(connection, write)

@@ -2,21 +2,26 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from . import settings
+from .model.binding import Binding
 from .model.definition import Definition
-from .model.errors import Problem, Refused
+from .model.errors import NotFound, Problem, Refused, StackviewError
 from .model.inputs import Inputs
 from .model.plan import MANIFEST
 from .model.records import Record
+from .model.views import HEAT_PREFIX
 
 if TYPE_CHECKING:
     from .clouds import Cloud
     from .clouds.directory import Directory
     from .clouds.local.cloud import LocalCloud
+    from .clouds.openstack.heat import Ref
+    from .heat.stacks import HeatStacks
     from .planning.requests import Previews
     from .planning.type_catalog import TypeCatalog
     from .resources.registry import Types
@@ -48,7 +53,9 @@ class Parts:
         config: Path | None,
         cloud: str | None = None,
         signal_url: str | None = None,
+        read_only: bool = False,
     ) -> None:
+        self.read_only = read_only
         self._signal_url = signal_url
         self._named_cloud = cloud or None
         self._home = home
@@ -145,16 +152,63 @@ class Parts:
         signals = Signals(self.store, self.types, self.signal_url, self.settings.signal_bind)
         return Launcher(self.store, self.types, self.settings.webhooks, signals)
 
+    @property
+    @_once
+    def heat(self) -> "HeatStacks":
+        from .heat.stacks import HeatStacks
+
+        clouds = self.clouds
+        if clouds.is_local:
+            raise Refused("Heat's stacks are on a real cloud; name it with --os-cloud")
+        connection = clouds.connection(str(self._named_cloud))
+        return HeatStacks(connection, lambda: self.types, lambda: clouds.get(clouds.current()))
+
+    @property
+    def heat_in_use(self) -> "HeatStacks | None":
+        return self._built.get("heat")
+
+    def in_heat(self, name: str) -> "Ref | None":
+        """A bare name is Heat's only if it is not ours, so our own stacks never wait for Heat."""
+        if name.startswith(HEAT_PREFIX):
+            return self.heat.named(name.removeprefix(HEAT_PREFIX))
+        if self.clouds.is_local:
+            return None
+        with suppress(NotFound):
+            ours = self.store.stack(name, deleted=True)
+            # Deleting ours twice must not delete Heat's.
+            if ours.live or ours.id == name or Binding.parse(ours.cloud).name == self._named_cloud:
+                return None
+        heat = self.heat
+        try:
+            return heat.find(name)
+        except StackviewError as error:
+            self.warn(f"it is not known whether Heat has a stack '{name}': {error}")
+            return None
+
+    def warn(self, message: str) -> None:
+        if Problem(message) not in self.warnings:
+            self.warnings.append(Problem(message))
+
+    def ours(self, name: str, command: str) -> "StackRow":
+        """A stack or a manifest, for a command that is not passed on to Heat."""
+        if ref := self.in_heat(name):
+            raise Refused(
+                f"'{ref.name}' is Heat's, and {command} is only for stackview's own stacks"
+            )
+        return self.store.stack(name)
+
+    def may_change(self, what: str) -> None:
+        if self.read_only:
+            raise Refused(f"{what} is refused: stackview was started with --read-only")
+
     def manifests(self, stacks: "Stacks") -> "Manifests":
         from .running.tasks.manifests import Manifests
 
-        return Manifests(
-            self.store, stacks, lambda *job: self.launcher.start_tasks(self.local, *job)
-        )
+        return Manifests(self.store, stacks, lambda: self.settings.webhooks)
 
     def stack_for(self, name: str, command: str) -> "StackRow":
         """A stack, for a command that has no meaning for a manifest."""
-        stack = self.store.stack(name)
+        stack = self.ours(name, command)
         if stack.cloud == MANIFEST:
             raise Refused(f"'{stack.name}' is a manifest, and {command} is only for stacks")
         return stack
@@ -179,10 +233,15 @@ class Parts:
     ) -> Definition:
         from .language import load_definition
 
-        if inputs.existing:
+        if inputs.existing and base is None:
             if stack is None:
                 raise Refused("--existing needs a stack's name")
-            base = self.stored_definition(self.store.stack(stack))
+            ref = self.in_heat(stack)
+            base = (
+                self.heat.definition(ref)
+                if ref
+                else self.stored_definition(self.store.stack(stack))
+            )
         if inputs.template is None and base is None:
             raise Refused("a template is needed")
         shared = [] if base else settings.global_environments(self.config)
@@ -212,5 +271,6 @@ class Parts:
     def edit(self, name: str, action: str, **arguments: Any) -> None:
         from .running import edits
 
+        self.may_change(action)
         change = partial(edits.EDITS[action], **arguments)
         edits.edit(self.store, self.stack_for(name, action), action, change)

@@ -15,6 +15,7 @@ from .model.views import (
     CloudItem,
     Event,
     Form,
+    Freshness,
     Graph,
     ResourceDetail,
     Revision,
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 class Engine:
     """`home` holds the state and `config` the configuration. Nothing is opened until it is needed.
 
+    `heat:NAME` is a stack of the named cloud's own Heat, and so is a NAME that is not ours.
     A resource is named by its path or its id. A method that raises `Refused` has changed nothing.
     """
 
@@ -42,12 +44,14 @@ class Engine:
         *,
         cloud: str | None = None,
         signal_url: str | None = None,
+        read_only: bool = False,
     ) -> None:
         """`cloud` is a name in clouds.yaml, or `local`. New stacks go there, and a stack on any
         other is refused. Without it, new stacks are local and each stack's own cloud is used.
         `signal_url` is where guests reach this machine: operations listen there for their signals.
+        With `read_only`, all that would change a stack, a cloud or its capacity is refused.
         """
-        self._parts = Parts(home, config, cloud, signal_url)
+        self._parts = Parts(home, config, cloud, signal_url, read_only)
 
     def __enter__(self) -> Self:
         return self
@@ -65,6 +69,10 @@ class Engine:
     @property
     def config(self) -> Path:
         return self._parts.config
+
+    @property
+    def read_only(self) -> bool:
+        return self._parts.read_only
 
     @property
     def warnings(self) -> list[Problem]:
@@ -91,6 +99,8 @@ class Engine:
 
         parts = self._parts
         if isinstance(source, str):
+            if ref := parts.in_heat(source):
+                return parts.heat.graph(ref)
             stack = parts.store.stack(source)
             if stack.cloud == MANIFEST:
                 return parts.manifests(self).chain(stack)
@@ -108,6 +118,8 @@ class Engine:
         from .planning.forms import form
 
         parts = self._parts
+        if stack and parts.in_heat(stack):
+            return form(parts.definition(inputs, stack), parts.types, parts.heat.cloud())
         known = parts.store.find(stack) if stack else None
         cloud = parts.cloud(known.cloud if known else parts.clouds.current(), False)
         return form(parts.definition(inputs, stack), parts.types, cloud)
@@ -149,6 +161,9 @@ class Engine:
         parts = self._parts
         if isinstance(inputs, ManifestInputs):
             return parts.manifests(self).preview(name, inputs)
+        if ref := parts.in_heat(name):
+            load = partial(parts.definition, inputs, None)
+            return parts.heat.preview(ref, load, inputs, only, refresh)
         must_exist = only == "update" or inputs.existing
         stack = parts.store.stack(name) if must_exist else parts.store.find(name)
         if stack:
@@ -161,17 +176,21 @@ class Engine:
 
     def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
         """Going back to the template and parameters of an earlier operation."""
-        parts, stack = self._parts, self._parts.store.stack(name)
+        parts, stack = self._parts, self._parts.ours(name, "--revision")
         if stack.cloud == MANIFEST:
             return parts.manifests(self).again(stack, parts.stored_definition(stack, revision))
         return parts.previews.revision(stack, revision, refresh)
 
     def preview_delete(self, name: str) -> Plan:
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.preview_delete(ref)
         parts, stack = self._parts, self._parts.store.stack(name)
         return (parts.manifests(self) if stack.cloud == MANIFEST else parts.previews).delete(stack)
 
     def preview_retry(self, name: str) -> Plan:
         """What is left of the operation that failed. It needs no files."""
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.preview_retry(ref)
         parts, stack = self._parts, self._parts.store.stack(name)
         return (parts.manifests(self) if stack.cloud == MANIFEST else parts.previews).retry(stack)
 
@@ -232,6 +251,9 @@ class Engine:
         from .running.run import Options
 
         parts = self._parts
+        parts.may_change(f"the {plan.action} of '{plan.stack}'")
+        if plan.in_heat:
+            return parts.heat.apply(plan, force, rollback, timeout)
         if plan.is_manifest:
             return parts.manifests(self).apply(plan, Options(rollback, timeout), force)
         at_once = parts.settings.concurrency if concurrency is None else concurrency
@@ -241,6 +263,7 @@ class Engine:
 
     def check(self, name: str) -> "Operation":
         """Compare each resource with the cloud. The operation fails if any has drifted."""
+        self._parts.may_change("check, which records what it finds,")
         stack = self._parts.stack_for(name, "check")
         return self._parts.launcher.check(stack, self._parts.cloud(stack.cloud, False))
 
@@ -248,12 +271,18 @@ class Engine:
         """Ask the running operation to stop, in whichever process it runs."""
         from .store import operator
 
+        self._parts.may_change("cancel")
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.cancel(ref, rollback)
         stack = self._parts.store.stack(name)
         message = {"cancel": operator(), "rollback": rollback}
         if not (stack.latest.lease and self._parts.store.send(stack.latest.lease, message)):
             raise Refused(f"stack '{name}' is {stack.status}: there is nothing to cancel")
+        return None
 
     def clear_hook(self, name: str, resource: str, hook: str | None = None) -> None:
+        self._parts.may_change("clearing a hook")
+        self._parts.ours(name, "clearing a hook")
         store = self._parts.store
         stack, record = self._parts.resource(name, resource)
         paused = [r for r in store.records(stack) if r.path == record.path and r.paused_at]
@@ -262,6 +291,7 @@ class Engine:
         store.send(stack.latest.lease, {"clear_hook": paused[0].token})
 
     def signal(self, name: str, resource: str, data: Value = None) -> None:
+        self._parts.may_change("signal")
         self._parts.stack_for(name, "signal")
         if isinstance(data, dict) and "unset_hook" in data:
             return self.clear_hook(name, resource, data["unset_hook"])
@@ -294,6 +324,7 @@ class Engine:
         """End the stack and leave its objects. The new file holds secrets, and can be adopted."""
         from .running import edits, handover
 
+        self._parts.may_change("abandon")
         stack = self._parts.stack_for(name, "abandon")
         definition = self._parts.stored_definition(stack)
         edits.edit(
@@ -307,18 +338,33 @@ class Engine:
 
     def pulse(self) -> object:
         """A cheap value that differs whenever any stack has changed, in any process."""
-        return self._parts.store.pulse()
+        heat = self._parts.heat_in_use
+        return self._parts.store.pulse(), heat and heat.pulse()
 
-    def stacks(self, *, deleted: bool = False) -> list[StackSummary]:
+    def heat_freshness(self) -> Freshness:
+        """Of what is read from Heat in the background, for the calls that do not `wait`."""
+        heat = self._parts.heat_in_use
+        return heat.freshness() if heat else Freshness()
+
+    def stacks(self, *, deleted: bool = False, wait: bool = True) -> list[StackSummary]:
+        """Ours, then Heat's. Without `wait`, Heat's are as last read, and `pulse` keeps reading."""
         from .store.reading import summary_of
 
-        return [summary_of(row) for row in self._parts.store.stacks(deleted)]
+        parts = self._parts
+        theirs = [] if parts.clouds.is_local else parts.heat.stacks(wait, parts.warn)
+        return [*map(summary_of, parts.store.stacks(deleted)), *theirs]
 
-    def show(self, name: str, *, reveal: bool = False, deleted: bool = False) -> Stack:
+    def show(
+        self, name: str, *, reveal: bool = False, deleted: bool = False, wait: bool = True
+    ) -> Stack:
         """Asking again costs only what has changed since."""
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.show(ref, reveal, wait)
         return self._parts.reader.stack(self._parts.store.stack(name, deleted), reveal)
 
     def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.describe(ref, resource, reveal)
         parts, show = self._parts, unmask if reveal else mask
         stack, record = parts.resource(name, resource)
         if stack.cloud == MANIFEST:
@@ -340,8 +386,11 @@ class Engine:
         after: int = 0,
         operation: int | None = None,
         last: int | None = None,
+        wait: bool = True,
     ) -> list[Event]:
         """Of one stack, also a deleted one, or of all. `after` is the `seq` last seen."""
+        if name and (ref := self._parts.in_heat(name)):
+            return self._parts.heat.events(ref, after, last, wait)
         store = self._parts.store
         return store.events(
             store.stack(name, deleted=True) if name else None, after, operation, last
@@ -349,12 +398,16 @@ class Engine:
 
     def follow(self, name: str, *, after: int = 0, operation: int | None = None) -> Iterator[Event]:
         """Like `events`, but goes on until the operation that is running has ended."""
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.follow(ref, after)
         stack = self._parts.store.stack(name, deleted=True)
         return self._parts.reader.follow(stack, after, operation)
 
     def history(self, name: str) -> list[Revision]:
         from .store.reading import revision_of
 
+        if ref := self._parts.in_heat(name):
+            return [self._parts.heat.latest(ref).latest]
         store = self._parts.store
         return [revision_of(row) for row in store.history(store.stack(name, deleted=True))]
 
@@ -362,6 +415,8 @@ class Engine:
         """The text as it was given. The defaults of hidden parameters are masked."""
         from .language.masking import masked_template
 
+        if ref := self._parts.in_heat(name):
+            return self._parts.heat.template(ref, revision, reveal)
         parts = self._parts
         stack = parts.store.stack(name, deleted=True)
         definition = parts.stored_definition(stack, revision)
@@ -377,10 +432,17 @@ class Engine:
         """The cloud of new stacks, and its project. It asks the cloud nothing."""
         return self._parts.clouds.label
 
+    def cloud_names(self) -> list[str]:
+        from .clouds.openstack.connection import cloud_names
+
+        return list(dict.fromkeys(["local", *cloud_names()]))
+
     def load_cloud(self, file: Path, *, dry_run: bool = False) -> list[Problem]:
         """Returns the file's warnings. With `dry_run`, it is only checked."""
         from .clouds.local.cloud_file import read_cloud_file
 
+        if not dry_run:
+            self._parts.may_change("loading a cloud file")
         described = read_cloud_file(file)
         self._parts.local_only("a cloud file").load(described, dry_run)
         return described.warnings
@@ -397,4 +459,4 @@ class Engine:
         from .capacity import Capacity
 
         parts = self._parts
-        return Capacity(lambda: parts.local, lambda: parts.store, parts.clouds)
+        return Capacity(lambda: parts.local, lambda: parts.store, parts.clouds, parts.may_change)

@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from inspect import isawaitable
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from textual.dom import DOMNode
 from textual.keys import key_to_character
 from textual.screen import Screen
 
+if TYPE_CHECKING:
+    from .app import Stackview
+
 _KEY_LABELS = {"escape": "esc", "space": "space", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+# By scope: the actions that are hidden from an engine that is read-only, and would refuse them.
+_CHANGING = {
+    "stack": "new cancel retry delete check refresh suspend resume abandon adopt",
+    "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
+    "preview": "apply rollback force",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,10 @@ class Action:
     @property
     def id(self) -> str:
         return f"{self.scope}.{self.name}"
+
+    @property
+    def changes_something(self) -> bool:
+        return self.name in _CHANGING.get(self.scope, "").split()
 
     @property
     def key_labels(self) -> list[str]:
@@ -77,10 +90,12 @@ class Offer:
 
 def offers(screen: Screen[Any], focused: DOMNode | None = None) -> Iterator[Offer]:
     """From the focused widget outward. Nothing behind a dialog is offered."""
+    read_only = cast("Stackview", screen.app).engine.read_only
     for node in (focused or screen.focused or screen).ancestors_with_self:
         for kind in type(node).__mro__:
             for action in vars(kind).get("ACTIONS", ()):
-                yield Offer(action, node)
+                if not (read_only and action.changes_something):
+                    yield Offer(action, node)
         if node is screen and screen.is_modal:
             return
 

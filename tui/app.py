@@ -11,6 +11,7 @@ from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.notifications import SeverityLevel
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
@@ -23,6 +24,7 @@ from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .tabs import TABS
 from .widgets.chrome import Header
+from .widgets.command_bar import CommandBar
 from .widgets.drawing import recolour_titles
 from .wording import safe
 
@@ -42,13 +44,16 @@ class Stackview(App[None], inherit_bindings=False):
             for n, tab in enumerate(TABS, 1)
         ),
         Action("theme", "", "theme", "Change the colours", command="theme", argument="NAME"),
+        Action("cloud", "", "cloud", "Go to another cloud", command="cloud", argument="NAME"),
         Action("leave", "q", "quit", "Quit", footer=80, command="quit"),
         Action("interrupt", "ctrl+c ctrl+q", "quit", "Quit, also from a form or a preview"),
     )
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, other_clouds: bool = True) -> None:
         super().__init__()
         self.engine = engine
+        self._other_clouds = other_clouds
+        self._clouds: list[str] | None = None
         self.animation_level = "none"
         # For the header, such as `✖ 2 failed`. The last word of each goes when room is short.
         self.headline: list[Text] = []
@@ -125,6 +130,56 @@ class Stackview(App[None], inherit_bindings=False):
             self.headline = headline
             self.screen.query(Header).refresh()
 
+    # Clouds
+
+    def can_cloud(self) -> bool:
+        return self._other_clouds
+
+    def complete_cloud(self) -> list[str]:
+        def found(names: list[str]) -> None:
+            self._clouds = names
+            for bar in self.screen.query(CommandBar):
+                bar.suggest_again()
+
+        if self._clouds is None:
+            # Reading them imports the SDK, which is slow.
+            self._clouds = []
+            self._background.run(self.engine.cloud_names, found, self.show_error)
+        return self._clouds
+
+    def action_cloud(self, name: str | None) -> None:
+        old = self.engine
+
+        def pick(names: list[str]) -> None:
+            self.push_screen(Pick("Cloud", [Option(n, n) for n in names]), self.action_cloud)
+
+        def open_engine() -> Engine:
+            new = Engine(old.home, old.config, cloud=name, read_only=old.read_only)
+            _ = new.cloud_label  # A name that clouds.yaml lacks is refused here.
+            return new
+
+        if name:
+            switch = partial(self.call_later, self._switch)
+            self._background.run(open_engine, switch, self.show_error)
+        elif name is not None:
+            self._background.run(old.cloud_names, pick, self.show_error)
+
+    async def _switch(self, engine: Engine) -> None:
+        """Every page is made anew, so that nothing of the old cloud is left to act on."""
+        if running := self.running_operations:
+            self.show_error(f"An operation on {running[0].stack} is running in this window.")
+            return
+        old, shown = self.engine, self.current_mode
+        self.add_mode("between", Screen)
+        await self.switch_mode("between")
+        for tab in TABS:
+            await self.remove_mode(tab.name)
+            self.add_mode(tab.name, tab.open)
+        self.engine, self.previewed, self.headline, self._warnings_told = engine, None, [], 0
+        await self.switch_mode(shown)
+        await self.remove_mode("between")
+        self._background.run(old.close, None, self.show_error)
+
     # Telling
 
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
@@ -188,7 +243,8 @@ class Stackview(App[None], inherit_bindings=False):
 
     @property
     def running_operations(self) -> list[Operation]:
-        return [operation for operation in self._operations if not operation.done]
+        """Heat's are left out: they go on without this window."""
+        return [one for one in self._operations if not (one.done or one.in_heat)]
 
     def track(self, operation: Operation) -> None:
         """It runs in this process, so quitting has to reckon with it."""
@@ -237,10 +293,10 @@ async def _caught_up(widget: Widget) -> None:
             await asyncio.wait_for(done.wait(), timeout=2)
 
 
-def run(engine: Engine) -> None:
+def run(engine: Engine, other_clouds: bool = True) -> None:
     # Operations run on threads, which must hand the interpreter back quickly when a key arrives.
     sys.setswitchinterval(0.001)
-    app = Stackview(engine)
+    app = Stackview(engine, other_clouds)
     app.run()
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

@@ -34,7 +34,7 @@ def populate(engine: Engine, latency: float | None = None) -> None:
     load(cloud["latency"] if latency is None else latency)
 
 
-def run() -> None:
+def run(read_only: bool = False) -> None:
     from . import app
 
     with (
@@ -42,4 +42,6 @@ def run() -> None:
         Engine(Path(folder, "state"), Path(folder, "config")) as engine,
     ):
         populate(engine)
-        app.run(engine)
+        with Engine(engine.home, engine.config, read_only=read_only) as shown:
+            # A stack on a real cloud would be lost with the state.
+            app.run(shown, other_clouds=False)

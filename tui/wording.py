@@ -41,6 +41,7 @@ _PHASES: dict[str, Phase] = {
 }
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
 _DONE |= {"run": "run", "skip": "skipped"}
+BY_HEAT = "This stack is Heat's: Heat, not stackview, carries the plan out, by its own rules."
 
 
 def safe(text: object, *, lines: bool = False) -> str:

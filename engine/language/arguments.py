@@ -4,7 +4,16 @@ import json
 from collections.abc import Sequence
 
 from ..model import limits
-from ..model.values import MASK, Secret, Unknown, Value, conceal, derived_unknown, shown
+from ..model.values import (
+    MASK,
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    derived_unknown,
+    shown,
+    withheld_result,
+)
 
 
 class Fault(Exception):
@@ -102,14 +111,14 @@ def select_path(value: Value, path: Sequence[Value]) -> Value:
 
 def follow(value: Value, path: Sequence[Value], missing: Value, digits: bool) -> Value:
     """With `digits`, text such as '2' is an index too."""
-    secret = False
+    secret, whole = False, value
     for key in path:
         secret = secret or isinstance(value, Secret) or isinstance(key, Secret)
         value = value.value if isinstance(value, Secret) else value
         key = key.value if isinstance(key, Secret) else key
         for part in (value, key):
             if isinstance(part, Unknown):
-                return Unknown(part.origin)
+                return withheld_result(whole, path) or Unknown(part.origin)
         try:
             if digits and isinstance(key, str) and isinstance(value, list | str):
                 key = int(key)

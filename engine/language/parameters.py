@@ -24,6 +24,7 @@ from ..model.values import (
     has_secret,
     reveal,
     shown,
+    withheld_result,
 )
 from .arguments import Fault, check_size
 
@@ -75,7 +76,9 @@ class Parameter:
         """The value that the template sees. Raises InvalidInput."""
         if isinstance(value, Unknown):
             # Only a string takes a new id as it is.
-            return value if self.type == "string" else Unknown(value.origin)
+            if self.type == "string":
+                return value
+            return withheld_result(self.type, value) or Unknown(value.origin)
         # The parts of a JSON value keep their own marks.
         whole = isinstance(value, Secret) or (self.type != "json" and has_secret(value))
         secret = self.hidden or whole

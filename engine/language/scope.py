@@ -9,11 +9,13 @@ from ..model.values import (
     Secret,
     Unknown,
     Value,
+    Withheld,
     conceal,
     derived_unknown,
     has_secret,
     reveal,
     shown,
+    withheld_result,
 )
 from .addresses import file_key
 from .arguments import Fault, Waiting, check_size, follow, need, need_all
@@ -104,7 +106,9 @@ class Scope:
         try:
             return getattr(self, call.function.kind)(call)
         except Waiting as waiting:
-            return waiting.unknown
+            # A function of a withheld value is not that value.
+            withheld = isinstance(waiting.unknown, Withheld)
+            return Unknown() if withheld else waiting.unknown
         except Fault as fault:
             raise InvalidInput(call.problem(fault.text())) from None
         except NoSuchAttribute as error:
@@ -128,13 +132,19 @@ class Scope:
             secret = has_secret(args)
         try:
             result = function.run(reveal(args) if secret else args)
+        except Waiting:
+            if withheld := withheld_result(call.name, args):
+                return withheld
+            raise
         except Fault as fault:
             raise Fault(fault.text(secret)) from None
         except (ValueError, TypeError, OverflowError) as error:
             raise Fault(f"cannot work on these arguments ({type(error).__name__})") from None
         check_size(result)
         # Around an unknown, a map's keys could not be masked.
-        return (derived_unknown(result) or conceal(result)) if secret else result
+        if isinstance(result, Unknown) or (secret and derived_unknown(result)):
+            return withheld_result(call.name, args) or _plain(result)
+        return conceal(result) if secret else result
 
     def _name(self, value: Value, what: str) -> str:
         name = need(reveal(value))
@@ -326,6 +336,11 @@ class Scope:
 def not_a_condition(name: str, value: Value) -> str:
     wanted = "true, false or a condition function of this template version"
     return f"the condition '{name}' must be {wanted}, not {shown(value)}"
+
+
+def _plain(result: Value) -> Value:
+    whole = isinstance(result, Unknown) and not isinstance(result, Withheld)
+    return result if whole else derived_unknown(result)
 
 
 def _as_secret_as(source: Value, value: Value) -> Value:

@@ -4,14 +4,18 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from ..model.constraints import NO_CHECKS, CustomChecks
-from ..model.definition import Definition
+from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
-from ..model.values import Value
+from ..model.values import Value, Withheld
 from .addresses import TEMPLATE_ENDINGS
 from .document import Document
 from .environment import Environment, EnvironmentFile, Merger
 from .registry import Entry, Overrides, Registry, is_among
 from .template import Template
+
+
+def _marked(values: dict[str, Value]) -> dict[str, Value]:
+    return {name: Withheld(key=name) if v == WITHHELD else v for name, v in values.items()}
 
 
 class Sources:
@@ -67,7 +71,7 @@ class Sources:
         ]
         if problems:
             raise InvalidInput(problems)
-        return given
+        return _marked(given)
 
     @cached_property
     def environment(self) -> Environment:
@@ -96,7 +100,7 @@ class Sources:
         registry = Registry(entries, resources, self._aliases, self.files, self._is_type, removed)
         values = merger.values
         return Environment(
-            values["parameters"], values["parameter_defaults"], registry, merger.places
+            values["parameters"], _marked(values["parameter_defaults"]), registry, merger.places
         )
 
     def _type_of(self, parameter: str) -> str | None:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+# Stands for a parameter's value that Heat has, but hides.
+WITHHELD = "(withheld by Heat)"
+
 
 @dataclass(frozen=True, slots=True)
 class Definition:

@@ -130,6 +130,15 @@ class TaskBasis:
 
 
 @dataclass(frozen=True, slots=True)
+class HeatRequest:
+    """The call that asks Heat to carry out a plan, and a digest of the stack that was previewed."""
+
+    stamp: str
+    method: str
+    body: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Basis:
     """What a plan was made from, and what it chose. The runner decides from the same facts."""
 
@@ -160,6 +169,7 @@ class Basis:
     # Where guests reach the listener, if the operator gave it an address.
     signal_url: str | None = None
     scaling: Scaling | None = None
+    heat: HeatRequest | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +194,11 @@ class Plan:
         return self._basis.cloud == MANIFEST
 
     @property
+    def in_heat(self) -> bool:
+        """Whether the cloud's Heat, rather than stackview, would carry it out."""
+        return self._basis.heat is not None
+
+    @property
     def cloud_label(self) -> str:
         """Where it would be applied."""
         return Binding.parse(self._basis.cloud).label
@@ -206,6 +221,7 @@ class Plan:
         return {
             "stack": self.stack,
             "action": self.action,
+            **({"in_heat": True} if self.in_heat else {}),
             "changes": [_change_json(change) for change in self.changes],
             "fit": {
                 "verdict": self.fit.verdict,

@@ -1,5 +1,6 @@
 """Template values: JSON data in which any part may be unknown or secret."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -22,6 +23,21 @@ class Unknown:
 
     origin: str | None = None
     fresh: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Withheld(Unknown):
+    """A value that exists but that Heat does not give. Two with the same `key` are equal."""
+
+    key: str = ""
+
+
+def withheld_result(*computation: Value) -> Withheld | None:
+    """The result of a computation in which all that is unknown is withheld."""
+    found = unknowns_in(computation)
+    if not found or not all(isinstance(unknown, Withheld) for unknown in found):
+        return None
+    return Withheld(key=hashlib.sha256(repr(reveal(computation)).encode()).hexdigest())
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -8,6 +8,9 @@ from .errors import Location, Problem
 from .plan import MANIFEST, Diff
 from .values import Value
 
+# Before a name, it means the stack of the cloud's Heat. No name can hold a colon.
+HEAT_PREFIX = "heat:"
+
 
 @dataclass(frozen=True, slots=True)
 class Event:
@@ -65,6 +68,13 @@ class StackSummary:
     cloud: str
     created: datetime
     latest: Revision
+    # It belongs to the cloud's own Heat.
+    in_heat: bool = field(default=False, kw_only=True)
+
+    @property
+    def address(self) -> str:
+        """A name that means this stack even if Heat and stackview each have one so called."""
+        return HEAT_PREFIX * self.in_heat + self.name.removeprefix(HEAT_PREFIX)
 
     @property
     def is_manifest(self) -> bool:
@@ -118,6 +128,16 @@ class Stack(StackSummary):
     output_errors: Mapping[str, str]
     # By path, each after its container and in the order of the plan.
     resources: Mapping[str, Resource]
+
+
+@dataclass(frozen=True, slots=True)
+class Freshness:
+    """What keeps Heat's stacks from being read, if anything, and when they last were."""
+
+    trouble: str | None = None
+    read_at: datetime | None = None
+    # The cloud has no Heat, which is no fault.
+    absent: bool = False
 
 
 @dataclass(frozen=True, slots=True)

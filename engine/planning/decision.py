@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from ..model.plan import Action, Cause, Diff, Effect, Observation
 from ..model.records import Record
-from ..model.values import Unknown, Value, conceal, has_secret, mask, reveal, unknowns_in
+from ..model.values import Unknown, Value, Withheld, conceal, has_secret, mask, reveal, unknowns_in
 from ..resources.contract import Consequence, Properties, ResourceType
 from ..resources.naming import naming_paths, with_ids
 
@@ -22,9 +22,13 @@ class Likeness(IntEnum):
 
 
 def compare(before: Value, after: Value) -> Likeness:
-    """Of revealed values, of which only `after` may hold unknowns."""
+    """Of revealed values, of which `before` holds unknowns only for a stack of Heat's."""
     if isinstance(after, Unknown):
+        if isinstance(after, Withheld) and before == after:
+            return Likeness.SAME
         return Likeness.DIFFERENT if after.fresh else Likeness.UNSURE
+    if isinstance(before, Unknown):
+        return Likeness.UNSURE
     parts: Iterable[Likeness]
     if isinstance(before, dict) and isinstance(after, dict):
         parts = (_compare_key(before, after, key) for key in before.keys() | after.keys())
@@ -41,6 +45,8 @@ def compare(before: Value, after: Value) -> Likeness:
 def _compare_key(before: Properties, after: Properties, key: str) -> Likeness:
     if key in before and key in after:
         return compare(before[key], after[key])
+    if isinstance(before.get(key), Unknown):
+        return Likeness.UNSURE
     return compare(None, after[key]) if isinstance(after.get(key), Unknown) else Likeness.DIFFERENT
 
 

@@ -9,8 +9,7 @@ from ..model.errors import StackviewError, StateError
 from ..model.views import Event, Failure
 from ..store import Writer, operator
 from . import webhooks
-from .applying import describe
-from .run import Run
+from .run import Run, describe
 
 _THREADS = 32
 _FRAME_SECONDS = 0.1
@@ -18,6 +17,9 @@ _FRAME_SECONDS = 0.1
 
 class Operation:
     """It runs on a thread and an event loop of its own, and any thread may watch it."""
+
+    # Whether the cloud's Heat carries it out, and this process only follows it.
+    in_heat = False
 
     def __init__(
         self,

@@ -46,6 +46,8 @@ def load(store: Store, path: Path) -> Plan:
     # What was reviewed must be what is applied.
     if json.dumps(document, sort_keys=True) != json.dumps(_document(plan), sort_keys=True):
         raise InvalidInput(Problem("the plan was edited after it was saved", str(path)))
+    if plan.in_heat:
+        return plan  # Heat is asked at the apply.
     with store.database.reading() as connection:
         basis = plan._basis
         stack_for(

@@ -9,7 +9,14 @@ from typing import Any
 
 import click
 
-from .cloud_option import LOCAL_ONLY, chosen_cloud, cloud_option, with_cloud_option
+from .cloud_option import (
+    LOCAL_ONLY,
+    chosen_cloud,
+    cloud_option,
+    is_read_only,
+    read_only_option,
+    with_cloud_option,
+)
 
 # By purpose: the command's name, its `module:function`, and its line in the help.
 _COMMANDS = {
@@ -113,7 +120,7 @@ class _Root(click.Group):
     "stackview",
     cls=_Root,
     invoke_without_command=True,
-    params=[cloud_option()],
+    params=[cloud_option(), read_only_option()],
     subcommand_metavar="[COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -132,7 +139,7 @@ def main(ctx: click.Context) -> None:
         from ..app import run
 
         # The screen acts only on the cloud that its header names.
-        with Engine(cloud=chosen_cloud(ctx) or "local") as engine:
+        with Engine(cloud=chosen_cloud(ctx) or "local", read_only=is_read_only(ctx)) as engine:
             _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
             run(engine)
 
@@ -143,7 +150,7 @@ def demo() -> None:
     _need_terminal()
     from ..demo import run
 
-    run()
+    run(is_read_only(click.get_current_context()))
 
 
 def _need_terminal() -> None:

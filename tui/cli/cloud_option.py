@@ -1,4 +1,4 @@
-"""--os-cloud, which every command takes, before or after its name."""
+"""--os-cloud and --read-only, which every command takes, before or after its name."""
 
 import os
 
@@ -37,9 +37,23 @@ def cloud_option(*, hidden: bool = False) -> click.Option:
     )
 
 
+def read_only_option() -> click.Option:
+    return click.Option(
+        ["--read-only"],
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, given: given and context.meta.update(read_only=True),
+        help="Refuse all that would change something.",
+    )
+
+
+def is_read_only(context: click.Context) -> bool:
+    return bool(context.meta.get("read_only"))
+
+
 def with_cloud_option(command: click.Command, *, local_only: bool) -> click.Command:
     if not any(parameter.name == "os_cloud" for parameter in command.params):
-        command.params.append(cloud_option(hidden=local_only))
+        command.params += [cloud_option(hidden=local_only), read_only_option()]
         for inner in getattr(command, "commands", {}).values():
             with_cloud_option(inner, local_only=local_only and inner.name not in _EXCEPT)
     return command

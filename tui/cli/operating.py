@@ -98,7 +98,7 @@ def carry_out(
     if force and plan.fit.verdict == "no-fit":
         warn(plan.fit.reasons)
     # With --yes the engine refuses by itself, and from the capacity that there is by then.
-    if not yes:
+    if not (yes or engine.read_only):
         if plan.refusals:
             raise Refused("\n".join(plan.refusals))
         if no_fit:
@@ -118,10 +118,10 @@ def carry_out(
     if operation.failure:
         complain(failure_words(operation.failure))
         if operation.status and operation.status.endswith("_FAILED") and plan.action != "adopt":
-            say(f"To go on from here: {command_line('retry', plan.stack)}", err=True)
+            say(f"To go on from here: {command_line('retry', operation.stack)}", err=True)
         click.get_current_context().exit(FAILED)
     if not as_json and plan.action in ("create", "update", "adopt"):
-        stack = engine.show(plan.stack, deleted=True)
+        stack = engine.show(operation.stack, deleted=True)
         print_lines(value_section("Outputs", stack.outputs))
         warn(f"the output {name} has no value: {why}" for name, why in stack.output_errors.items())
 

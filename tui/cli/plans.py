@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from stackview.engine import Change, Plan, Usage, describe_amount
+from stackview.engine import Change, Plan, Usage
 
 from ..wording import (
     ACTION_GLYPHS,
+    BY_HEAT,
     action_words,
     cause_words,
     count,
@@ -37,6 +38,8 @@ def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Li
     """Without `obstacles`, why it cannot be applied is left for the refusal to say."""
     cloud = "this machine" if plan.is_manifest else cloud
     yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
+    if plan.in_heat:
+        yield from wrapped(BY_HEAT, style="yellow")
     changes = [change for change in plan.changes if change.action != "keep"]
     if changes:
         yield ""
@@ -117,6 +120,8 @@ def _moves(usage: Usage) -> bool:
 def _capacity(usages: list[Usage]) -> Iterator[Line]:
     if not usages:
         return
+    from stackview.engine import describe_amount
+
     fullest = set(sorted(usages, key=lambda u: -u.peak / max(u.capacity, 1))[:_MOST_GAUGES])
     rows, last = [], None
     for usage in filter(fullest.__contains__, usages):

@@ -33,6 +33,7 @@ def summary_json(stack: StackSummary) -> dict[str, Any]:
         "reason": stack.reason,
         "failure": stack.failure,
         "cloud": stack.cloud,
+        "in_heat": stack.in_heat,
         "created": stack.created,
         "updated": stack.latest.finished or stack.latest.started,
     }
@@ -48,7 +49,7 @@ def _print_with_notes(heading: tuple[str, ...], rows: list[tuple[Any, ...]]) -> 
 
 
 def _note(stack: StackSummary) -> str:
-    if stack.latest.running:
+    if stack.latest.running and stack.latest.total:
         return f"{stack.latest.done}/{stack.latest.total}, by {stack.latest.user}"
     if stack.interrupted:
         return "interrupted"
@@ -65,7 +66,7 @@ def list_stacks(deleted: bool, as_json: bool) -> None:
         print_json([summary_json(stack) for stack in stacks])
     elif stacks:
         rows: list[list[Any]] = [
-            [s.name, state(s.status), moment(s.latest.finished or s.latest.started), _note(s)]
+            [s.address, state(s.status), moment(s.latest.finished or s.latest.started), _note(s)]
             for s in stacks
         ]
         heading = ["NAME", "STATUS", "UPDATED", "NOTE"]

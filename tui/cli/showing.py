@@ -88,12 +88,12 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
     latest = stack.latest
     progress = f"  {latest.done}/{latest.total}" * latest.running
     interrupted = Styled("  interrupted" * stack.interrupted, "bold red")
-    yield [Styled(stack.name, "bold"), "  ", state(stack.status), interrupted, progress]
+    yield [Styled(stack.address, "bold"), "  ", state(stack.status), interrupted, progress]
     if stack.failure or stack.interrupted:
         cause = failure_words(stack.failure) if stack.failure else stack.reason
         yield from wrapped(f"Root cause: {cause}", "  ", "red")
         if phase(stack.status) == "failed":
-            yield f"  To go on from here: {command_line('retry', stack.name)}"
+            yield f"  To go on from here: {command_line('retry', stack.address)}"
         yield ""
     yield from wrapped(stack.description, "  ")
     yield from _facts(

@@ -4,7 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from stackview.engine import Resource, ResourceDetail, Stack, StackSummary, describe_allocation
+from stackview.engine import (
+    Freshness,
+    Resource,
+    ResourceDetail,
+    Stack,
+    StackSummary,
+    describe_allocation,
+)
 
 from .. import look
 from ..feed import is_live
@@ -14,13 +21,15 @@ from ..widgets.resource_tree import ResourceTree
 from ..wording import count, safe
 
 
-def welcome() -> Iterator[Text]:
+def welcome(read_only: bool = False) -> Iterator[Text]:
     def way(key: str, words: str) -> Text:
         return Text.assemble((f"  {key:<16}", "accent.bold"), words)
 
     yield from (Text(), Text("There are no stacks yet.", "bold"), Text())
-    yield way("n", "create one from a sample or from your own template")
-    yield way(":adopt FILE", "take over one that was abandoned")
+    if not read_only:
+        yield way("n", "create one from a sample or from your own template")
+        yield way(":adopt FILE", "take over one that was abandoned")
+    yield way(":cloud NAME", "look at another cloud, and at the stacks of its Heat")
     yield way(":deleted", "look at the ones that were deleted")
     yield way("?", "see every key")
     yield Text()
@@ -49,6 +58,16 @@ def title(stack: Stack, roomy: bool) -> Text:
     return text
 
 
+def heat_trouble(heat: Freshness, roomy: bool) -> list[Text]:
+    if not heat.trouble or (heat.absent and not roomy):
+        return []
+    if heat.absent:
+        return [Text(f"Only stackview's own stacks are listed: {safe(heat.trouble)}.", "muted")]
+    age = look.elapsed(heat.read_at, None)
+    data = f"What is shown of Heat's is {age} old" if heat.read_at else "Nothing has been read yet"
+    return [Text(f"! {safe(heat.trouble)}. {data}; trying again.", "warn")]
+
+
 def trouble(stack: Stack) -> list[Text]:
     """The root cause, if there is one."""
     failure = stack.failure or stack.latest.failure
@@ -70,6 +89,7 @@ def stack_lines(stack: Stack) -> Iterator[Text]:
     yield from fact(
         "manifest" if stack.is_manifest else "template", look.short_file(stack.template or "")
     )
+    yield from fact("owner", "the cloud's Heat" * stack.in_heat)
     yield from fact("created", look.clock(stack.created))
     yield from fact("latest", f"{latest.action} at {look.clock(latest.started)}")
     if latest.finished:

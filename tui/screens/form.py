@@ -62,7 +62,7 @@ class FormPage(Page):
             file = self._inputs.template
             self._is_manifest = bool(file and self.engine.is_manifest(Path(file)))
             form = self.engine.form(self._given(self._inputs), self._stack)
-            return form, {stack.name for stack in self.engine.stacks()}
+            return form, {stack.name for stack in self.engine.stacks(wait=False)}
 
         self._show_title()
         self.ask(read, lambda found: self.call_later(self._build, *found), failed=self.give_up)

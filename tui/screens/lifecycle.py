@@ -121,11 +121,14 @@ class Lifecycle(Page):
     def _is_stack(self) -> bool:
         return self.stack is not None and not self.stack.is_manifest
 
+    def _is_our_stack(self) -> bool:
+        return self._is_stack() and not (self.stack and self.stack.in_heat)
+
     def _is_idle_stack(self) -> bool:
-        return self._is_idle() and self._is_stack()
+        return self._is_idle() and self._is_our_stack()
 
     def _has_resource(self) -> bool:
-        return self._is_live() and self._is_stack() and self.resource is not None
+        return self._is_live() and self._is_our_stack() and self.resource is not None
 
     can_history = can_template = _has_stack
     can_reveal = _is_live
@@ -160,6 +163,11 @@ class Lifecycle(Page):
             self.ask(lambda: self.engine.show(name).template, edit)
 
     def action_preview(self) -> None:
+        if self.stack and self.stack.in_heat:
+            self._preview_stack(
+                "Update", partial(self.engine.preview, inputs=Inputs(existing=True))
+            )
+            return
         name, engine = self._stack_name, self.engine
 
         def make() -> Plan:

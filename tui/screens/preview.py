@@ -14,7 +14,7 @@ from ..widgets import plan_view
 from ..widgets.drawing import set_title
 from ..widgets.paper import Paper
 from ..widgets.placement import PlacementReader
-from ..wording import plan_summary, safe
+from ..wording import BY_HEAT, plan_summary, safe
 from .dialogs import Confirm, Notice, Prompt
 from .page import BACK, Page
 
@@ -163,6 +163,7 @@ class PreviewPage(Page):
         assert plan
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
+        lines += [Text(BY_HEAT, "warn")] * plan.in_heat
         if plan.refusals:
             self.shell.show_error("\n".join(plan.refusals), "This plan cannot be applied")
         elif plan.fit.verdict == "no-fit" and not force:

@@ -124,6 +124,8 @@ class StacksPage(Lifecycle):
         self.shell.tell_new_warnings()
         if snapshot:
             self._show(snapshot)
+        elif self._snapshot and self._snapshot.heat.trouble:
+            self._show_cause(self._snapshot)  # The age of its data.
         if self._heading_for and self._heading_for[0] == wanted:
             self._arrive_at(*self._heading_for)
         if self._tree.stack and self._tree.stack.latest.running:
@@ -144,17 +146,23 @@ class StacksPage(Lifecycle):
         self.shell.set_headline(details.headline(snapshot.stacks))
         if stack and self._tree.stack and stack.id != self._tree.stack.id and self._filters_tree:
             self.set_filter("")
-        self._tree.empty = "No resources to show." if stack else ""
+        unread = stack and stack.in_heat and not snapshot.events
+        self._tree.empty = "Reading from Heat…" if unread else "No resources to show." * bool(stack)
         self._tree.show(stack)
         if self.has_class("-empty") != (stack is None):
             self.unzoom()
             self.set_class(stack is None, "-empty")
             self.set_focus(self._list if stack else None)
-        words = details.trouble(stack) if stack else list(details.welcome())
-        self._cause.display = bool(words)
-        self._cause.show(words)
+        self._show_cause(snapshot)
         self._show_title()
         self._show_selection()
+
+    def _show_cause(self, snapshot: Snapshot) -> None:
+        stack = snapshot.stack
+        words = details.heat_trouble(snapshot.heat, stack is None)
+        words += details.trouble(stack) if stack else details.welcome(self.engine.read_only)
+        self._cause.display = bool(words)
+        self._cause.show(words)
 
     def _announce(self, before: Snapshot, now: Snapshot) -> None:
         was = {s.id: (s.latest.number, s.latest.running) for s in before.stacks if is_live(s)}

@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from ..actions import Offer, by_key
 from ..tabs import TABS
+from ..wording import safe
 from .drawing import strip_of
 
 if TYPE_CHECKING:
@@ -46,7 +47,8 @@ class Header(Line):
         app = cast("Stackview", self.app)
         parts: list[Part] = [
             (Text(" stackview ", "accent.badge"), None),
-            (Text(f" {app.engine.cloud_label}  ", "warn"), None),
+            (Text(f" {safe(app.engine.cloud_label)} ", "warn"), None),
+            (Text.assemble((" read-only " * app.engine.read_only, "accent.badge"), " "), None),
         ]
         for number, tab in enumerate(TABS, 1):
             label = Text.assemble((f" {number} ", "muted"), f"{tab.title} ")

@@ -91,6 +91,10 @@ class CommandBar(Horizontal):
         else:
             self._hint(Text.assemble((" tab ", "accent.bold"), "  ".join(matches[:_MOST_SHOWN])))
 
+    def suggest_again(self) -> None:
+        if self.display and not self._filter:
+            self._suggest()
+
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
         if self.display and self._filter:

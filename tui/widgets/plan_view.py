@@ -11,6 +11,7 @@ from .. import look
 from ..look import column, fact
 from ..wording import (
     ACTION_GLYPHS,
+    BY_HEAT,
     action_words,
     cause_words,
     count,
@@ -84,6 +85,8 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     yield from (Text(safe(r), "bad.bold") for r in fit.reasons if fit.verdict == "no-fit")
     for refusal in plan.refusals:
         yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {safe(refusal)}", "bad"))
+    if plan.in_heat:
+        yield Text(BY_HEAT, "warn")
     line = Text(plan_summary(plan), "bold")
     if fit.verdict == "fits" and fit.placements:
         line = Text.assemble(line, ("   ✔ it fits", "ok.bold"))

@@ -42,6 +42,7 @@ class StackList(RowList[str]):
         else:
             word = "interrupted" if stack.interrupted else _WORDS.get(phase(stack.status), "")
         name = Text(safe(stack.name), "" if is_live(stack) else "muted")
+        name.highlight_regex("^heat:", "muted")
         left = Text.assemble(look.glyph(stack.status), " ", name)
         # The glyph tells the state, so the word gives way to a long name.
         if not word or left.cell_len + len(word) + 2 > width:

@@ -185,7 +185,26 @@ class Connection:
                 interface=self._region.get_interface(service_type),
                 region_name=self._region.get_region_name(service_type),
             )
+        if service_type == "orchestration":
+            return self._undiscovered(service_type)
         return getattr(self._sdk, service_type.replace("-", "_"))
+
+    def _undiscovered(self, service_type: str) -> Any:
+        """Heat has one version, and answers the SDK's search for others with 404."""
+        from openstack.proxy import Proxy
+
+        region = self._region
+        url = self._overrides.get(service_type) or self._session.get_endpoint(
+            service_type=service_type,
+            interface=region.get_interface(service_type),
+            region_name=region.get_region_name(service_type),
+            skip_discovery=True,
+        )
+        if not url:
+            raise MissingService(self._lacking(service_type))
+        proxy = Proxy(self._session, service_type=service_type, endpoint_override=url)
+        proxy._connection = self._sdk
+        return proxy
 
     def _lacking(self, service_type: str) -> str:
         return f"the cloud '{self.name}' has no {SERVICES[service_type].title} ({service_type})"

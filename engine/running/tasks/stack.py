@@ -28,7 +28,10 @@ def _preview(call: Call, stacks: Stacks) -> Plan:
         spec.get("parameters") or {},
         rehearse=bool(spec.get("rehearse")),
     )
-    return stacks.preview(spec["name"], inputs)
+    plan = stacks.preview(spec["name"], inputs)
+    if plan.in_heat:
+        raise Refused(f"'{plan.stack}' is Heat's, and a manifest applies only stackview's stacks")
+    return plan
 
 
 def foresee(call: Call, stacks: Stacks, first: bool, seen: set[str]) -> Outlook:

@@ -1,0 +1,1 @@
+"""Stacks that the cloud's own Heat owns: read through its API, and changed only by it."""

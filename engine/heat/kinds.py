@@ -1,0 +1,144 @@
+"""The types and the cloud as a preview must see them when Heat carries out the change."""
+
+import re
+from collections.abc import Collection, Iterable
+from copy import copy
+from typing import Any
+
+from ..clouds import Cloud, CloudObject
+from ..clouds.contract import Survey
+from ..clouds.local.assumptions import assumed_id, assumed_object
+from ..model.plan import Observation
+from ..model.values import Withheld, has_unknown
+from ..resources.containers import ContainerType, ResourceChain, ResourceGroup
+from ..resources.contract import (
+    Caveat,
+    Consequence,
+    Fault,
+    Outlook,
+    Properties,
+    Prospect,
+    ResourceType,
+)
+from ..resources.registry import Described, Types
+from ..resources.step import Existing
+
+# Heat alone knows which members these will have.
+GROUPS = re.compile(r".*(ScalingGroup|InstanceGroup|DeploymentGroup|Deployments|Heat::Stack)")
+_HOLDING_DATA = re.compile(
+    r"OS::(Trove|Sahara|Magnum|Barbican|Zaqar|Zun|Glance|Senlin|Swift|Designate)::.*"
+    r"|.*::(Share|Volume|Bucket|Instance|DBInstance|Stack|\w*ScalingGroup|InstanceGroup)"
+)
+
+
+class Outlined(Described):
+    """A type of which only the schema is known, with its rules for updates."""
+
+    def __init__(self, name: str, kind: ResourceType) -> None:
+        super().__init__(kind.schema)
+        self.open_attributes = kind.open_attributes
+        self._holds_data = bool(_HOLDING_DATA.fullmatch(name))
+
+    def keeps_data(self, properties: Properties) -> bool:
+        return self._holds_data
+
+
+class _InHeat(ResourceType):
+    """Takes away the limits and the habits of our own runner."""
+
+    unsupported = ()
+
+    def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
+        return ()
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        blind = isinstance(outlook.cloud, Lenient) and outlook.cloud.only_heat
+        return (
+            () if blind or has_unknown(before) else super().obstacles(properties, before, outlook)
+        )
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        return ()
+
+    def observe(self, existing: Existing) -> Observation:
+        return Observation("sound" if existing.id else "absent")
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        # A type's own rules count on knowing what was there before.
+        if has_unknown(before.get(name)) and name in self.schema.properties:
+            try:
+                outcome = super().consequence(name, before | {name: None}, after)
+            except (TypeError, AttributeError):
+                outcome = Consequence(replace=True)
+            return Consequence(outcome.replace, outcome.effects, certain=False)
+        return super().consequence(name, before, after)
+
+
+class HeatTypes(Types):
+    def __init__(self, types: Types) -> None:
+        super().__init__()
+        self.custom_checks, self._ours = types.custom_checks, types
+        self._seen: dict[str, ResourceType | None] = {}
+
+    def get(self, name: str) -> ResourceType | None:
+        if name not in self._seen:
+            self._seen[name] = self._as_heat_has_it(name)
+        return self._seen[name]
+
+    def _as_heat_has_it(self, name: str) -> ResourceType | None:
+        kind = self._ours.get(name)
+        if kind is None:
+            return None
+        expands = isinstance(kind, ResourceGroup | ResourceChain)
+        if isinstance(kind, Described) or (isinstance(kind, ContainerType) and not expands):
+            kind = Outlined(name, kind)
+        kind = copy(kind)
+        kind.__class__ = type(type(kind).__name__, (_InHeat, type(kind)), {})
+        return kind
+
+    implemented = get
+
+
+class Lenient:
+    """A cloud that takes a name to exist where it cannot be asked. Heat will check it."""
+
+    simulated = False
+
+    def __init__(self, cloud: Cloud, only_heat: bool) -> None:
+        self._cloud, self.only_heat = cloud, only_heat
+        self._blind: dict[str, bool] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cloud, name)
+
+    def _is_blind(self, kind: str) -> bool:
+        if kind not in self._blind:
+            self._blind[kind] = self.only_heat or self._cloud.lacks(kind) is not None
+        return self._blind[kind]
+
+    def lacks(self, kind: str) -> None:
+        return None
+
+    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
+        if self._is_blind(kind):
+            return assumed_object(kind, assumed_id(kind, name_or_id))
+        return self._cloud.lookup(kind, name_or_id)
+
+    def read(self, kind: str, id: str) -> CloudObject | None:
+        return None if self._is_blind(kind) else self._cloud.read(kind, id)
+
+    def search(self, kind: str, **fields: str) -> list[CloudObject]:
+        return [] if self._is_blind(kind) else self._cloud.search(kind, **fields)
+
+    def zones(self) -> Any:
+        return Withheld(key="zones") if self._is_blind("server") else self._cloud.zones()
+
+    def survey(
+        self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
+    ) -> Survey:
+        if self.only_heat:
+            why = "only Heat's address is known, so the cloud's capacity cannot be read"
+            return Survey(None, "spread", {}, dict.fromkeys(quotas or (), why), why)
+        return self._cloud.survey(quotas, servers)

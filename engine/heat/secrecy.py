@@ -1,0 +1,170 @@
+"""Which of a stack's values are secret. Heat masks hidden parameters, but not what they flow into.
+
+This follows them through the templates as written, and errs toward masking.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..language.reader import parse
+from ..model import limits
+from ..model.errors import InvalidInput
+from ..model.values import Value
+
+_SECRET_NAME = re.compile(
+    r"pass|secret|private_key|token|payload|user_?data|signal|_url|curl", re.I
+)
+_GENERATORS = ("OS::Heat::RandomString", "AWS::CloudFormation::WaitConditionHandle")
+_MEMBER_KEYS = {"OS::Heat::ResourceGroup": "resource_def", "OS::Heat::AutoScalingGroup": "resource"}
+# Types whose attributes may repeat any of their properties, under another name.
+_ECHOING = ("OS::Heat::", "AWS::CloudFormation::")
+_HOLDERS = ("OS::Heat::ResourceChain", "AWS::CloudFormation::Stack", "OS::Heat::Stack")
+
+
+def part(data: Value, name: str) -> Value:
+    """A key as HOT spells it, or as CloudFormation does."""
+    return data.get(name, data.get(name.title())) if isinstance(data, dict) else None
+
+
+def section(data: Value, name: str) -> dict[str, Value]:
+    found = part(data, name)
+    return found if isinstance(found, dict) else {}
+
+
+@dataclass(frozen=True)
+class Documents:
+    """What Heat keeps of a stack's definition."""
+
+    template: dict[str, Value] = field(repr=False)
+    environment: dict[str, Value] = field(repr=False)
+    files: dict[str, str] = field(repr=False)
+    _parsed: dict[str, Value] = field(default_factory=dict, repr=False, compare=False)
+
+    def parsed(self, name: str) -> Value:
+        if name not in self._parsed:
+            try:
+                self._parsed[name] = parse(self.files[name], name, [])
+            except InvalidInput:
+                self._parsed[name] = None
+        return self._parsed[name]
+
+    @cached_property
+    def secrecy(self) -> "Secrecy":
+        return Secrecy(self, self.template)
+
+
+class Secrecy:
+    def __init__(
+        self,
+        documents: Documents,
+        template: Value,
+        tainted: Collection[str] = (),
+        depth: int = 0,
+        member: Value = None,
+        outer: "Secrecy | None" = None,
+    ) -> None:
+        """For a group: every `member` has one definition, whose functions belong to `outer`."""
+        self._documents, self._template, self._depth = documents, template, depth
+        self._member, self._outer = member, outer
+        self._parameters = {*tainted} | {
+            name
+            for name, spec in section(template, "parameters").items()
+            if isinstance(spec, dict)
+            and str(spec.get("hidden", spec.get("NoEcho"))).lower() in ("true", "yes", "on", "1")
+        }
+        self._known: dict[tuple[str, str | None], bool] = {}
+
+    def definition(self, resource: str) -> Value:
+        return self._member or section(self._template, "resources").get(resource)
+
+    def _type(self, resource: str) -> str:
+        name = str(part(self.definition(resource), "type"))
+        registry = section(self._documents.environment, "resource_registry")
+        own = section(section(registry, "resources"), resource)
+        for _ in range(limits.NESTING_DEPTH):
+            mapped = own.get(name, registry.get(name))
+            name = mapped if isinstance(mapped, str) else name
+        return name
+
+    def _tainted(self, resource: str) -> list[str]:
+        properties = part(self.definition(resource), "properties")
+        written = properties if isinstance(properties, dict) else {}
+        return [name for name, value in written.items() if self.taints({name: value})]
+
+    def inner(self, resource: str) -> "Secrecy | None":
+        """Of a nested template or a group, where that can be worked out."""
+        kind, documents, depth = self._type(resource), self._documents, self._depth + 1
+        if depth > limits.NESTING_DEPTH:
+            return None
+        if kind in documents.files and (template := documents.parsed(kind)):
+            return Secrecy(documents, template, self._tainted(resource), depth)
+        member = section(self.definition(resource), "properties").get(_MEMBER_KEYS.get(kind, ""))
+        if isinstance(part(member, "type"), str):
+            return Secrecy(documents, None, (), depth, member, self)
+        return None
+
+    def at(self, path: str) -> "Secrecy | None":
+        """Of the scope that holds the resource at this path."""
+        scope: Secrecy | None = self
+        for name in path.split("/")[:-1]:
+            scope = scope.inner(name) if scope else None
+        return scope
+
+    def output(self, name: str) -> bool:
+        return self.taints(section(self._template, "outputs").get(name))
+
+    def attribute(self, resource: str, name: str | None) -> bool:
+        """`name` is None for any of them, and empty for what `get_resource` gives."""
+        if (resource, name) not in self._known:
+            self._known[resource, name] = True  # Only a faulty template comes back to this.
+            self._known[resource, name] = self._attribute(resource, name)
+        return self._known[resource, name]
+
+    def _attribute(self, resource: str, name: str | None) -> bool:
+        kind, inner = self._type(resource), self.inner(resource)
+        if inner and inner._member:
+            if name in ("", "removed_rsrc_list", "current_size"):
+                return False
+            if name in ("refs", "refs_map"):
+                return inner.attribute("0", "")
+            indirect = name is None or name.startswith(("resource.", "attributes", "outputs"))
+            return inner.attribute("0", None if indirect else name)
+        if inner:
+            if name is None or name.startswith("resource."):
+                names = section(inner._template, "resources")
+                return bool(inner._parameters) or any(inner.attribute(n, None) for n in names)
+            return inner.output(name or "OS::stack_id")
+        if kind in _GENERATORS or self.definition(resource) is None:
+            return True
+        if name == "":
+            return False
+        if kind in _HOLDERS or kind in _MEMBER_KEYS or not kind.startswith(("OS::", "AWS::")):
+            return True
+        tainted = self._tainted(resource)
+        if name is None or name == "show":
+            return bool(tainted) or kind.endswith(("KeyPair", "AccessKey", "Secret", "Handle"))
+        echoed = name in tainted or (bool(tainted) and kind.startswith(_ECHOING))
+        return echoed or bool(_SECRET_NAME.search(name))
+
+    def taints(self, written: Value) -> bool:
+        if self._outer:
+            return self._outer.taints(written)
+        if isinstance(written, list):
+            return any(map(self.taints, written))
+        if not isinstance(written, Mapping):
+            return False
+        return any(self._call(key, value) or self.taints(value) for key, value in written.items())
+
+    def _call(self, function: str, arguments: Value) -> bool:
+        first, *rest = arguments if isinstance(arguments, list) and arguments else [arguments]
+        if function not in ("get_param", "Ref", "get_resource", "get_attr", "Fn::GetAtt"):
+            return False
+        if not isinstance(first, str):
+            return function != "get_param" or bool(self._parameters)
+        if function == "get_param" or (function == "Ref" and not self.definition(first)):
+            return first in self._parameters
+        if function in ("Ref", "get_resource"):
+            return self.attribute(first, "")
+        return self.attribute(first, rest[0] if rest and isinstance(rest[0], str) else None)

@@ -1,0 +1,372 @@
+"""The Engine's use cases, for the stacks of one cloud's Heat."""
+
+import json
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import cast
+
+import yaml
+
+from ..clouds import Cloud
+from ..clouds.openstack.connection import Connection
+from ..clouds.openstack.failures import ApiError, MissingService
+from ..clouds.openstack.heat import HeatApi, Item, Ref, ref_of
+from ..language.masking import masked_template
+from ..model.binding import Binding
+from ..model.definition import Definition
+from ..model.errors import (
+    CloudError,
+    NoFit,
+    NotFound,
+    OutcomeUnknown,
+    Refused,
+    StackviewError,
+    StalePlan,
+    did_you_mean,
+)
+from ..model.inputs import Inputs
+from ..model.plan import Plan
+from ..model.values import MASK, Scrubber, conceal
+from ..model.views import HEAT_PREFIX, Event, Freshness, Graph, ResourceDetail, Stack, StackSummary
+from ..planning.expansion import sources_of
+from ..planning.ordering import in_order
+from ..resources.registry import Types
+from . import polling
+from .definitions import definition_of
+from .following import HeatOperation, follow
+from .kinds import HeatTypes, Lenient
+from .mirror import ALL_LEVELS, Mirror
+from .polling import Poll, within
+from .previews import HeatPreviews, stamp_of
+from .secrecy import Documents, part, section
+from .views import Reading, is_running, summary_of
+
+# How long our own stacks may be kept waiting for an answer about Heat's.
+PATIENCE_SECONDS = 10.0
+_REMEMBERED_STACKS = 16
+_NO_HEAT_SECONDS = 300.0
+_USUAL_MINUTES = 60
+# Given what the new files are to be laid over.
+_Load = Callable[[Definition | None], Definition]
+
+
+def _is_id(text: str) -> bool:
+    try:
+        return str(uuid.UUID(text)) == text
+    except ValueError:
+        return False
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except CloudError as error:
+        gone = isinstance(error, ApiError) and error.status == 404
+        raise (NotFound if gone else Refused)(str(error)) from None
+
+
+class HeatStacks:
+    """A stack is given as its `Ref`, which `find` makes of a name or an id."""
+
+    def __init__(
+        self, connection: Connection, types: Callable[[], Types], cloud: Callable[[], Cloud]
+    ) -> None:
+        self._connection, self._types, self._cloud = connection, types, cloud
+        self._api = HeatApi(connection, patient=True)
+        self._hasty = HeatApi(connection, patient=False)
+        self._listed: dict[str, Item] = {}
+        self._absent: str | None = None
+        self._mirrors: dict[str, Mirror] = {}
+        self._lock = threading.Lock()
+        self._list_poll: Poll | None = None
+        self._watched: tuple[Ref, Poll] | None = None
+        self._shown = False
+
+    # Finding
+
+    def known(self, id: str) -> Ref | None:
+        """It asks Heat nothing."""
+        mirror, listed = self._mirrors.get(id), self._listed.get(id)
+        return mirror.ref if mirror else ref_of(listed) if listed else None
+
+    def find(self, name_or_id: str) -> Ref | None:
+        """Raises `CloudError` if Heat cannot say."""
+        if ref := self.known(name_or_id):
+            return ref
+        filters = {"id": name_or_id} if _is_id(name_or_id) else {"name": name_or_id}
+        try:
+            found = within(PATIENCE_SECONDS, partial(self._hasty.stacks, **filters))
+        except MissingService:
+            return None
+        # A database may ignore case.
+        return next((ref_of(s) for s in found if name_or_id in (s["id"], s["stack_name"])), None)
+
+    def named(self, name: str) -> Ref:
+        """For a name that is certainly Heat's. One deleted while it was watched will do."""
+        with _refusing():
+            ref = self.find(name)
+        seen = (m.ref for m in reversed([*self._mirrors.values()]) if m.ref.name == name)
+        if ref := ref or next(seen, None):
+            return ref
+        hint = did_you_mean(name, (stack["stack_name"] for stack in self._listed.values()))
+        raise NotFound(f"the Heat of '{self._connection.name}' has no stack named '{name}'{hint}")
+
+    def _mirror(self, ref: Ref) -> Mirror:
+        with self._lock:
+            self._mirrors[ref.id] = mirror = self._mirrors.pop(ref.id, None) or Mirror(ref)
+            if len(self._mirrors) > _REMEMBERED_STACKS:
+                del self._mirrors[next(iter(self._mirrors))]
+            return mirror
+
+    def _read(self, ref: Ref, *, whole: bool = False, afresh: bool = False) -> Reading:
+        mirror = self._mirror(ref)
+        mirror.depth = ALL_LEVELS if whole else mirror.depth
+        with _refusing():
+            return mirror.read(self._api, afresh=afresh)
+
+    def _recent(self, ref: Ref) -> Reading:
+        return self._mirror(ref).latest or self._read(ref)
+
+    # Reading
+
+    def _list(self) -> float:
+        try:
+            self._listed, self._absent = {s["id"]: s for s in self._hasty.stacks()}, None
+        except MissingService as error:
+            self._listed, self._absent = {}, str(error)
+            return _NO_HEAT_SECONDS
+        return polling.LIST_SECONDS
+
+    def stacks(self, wait: bool, warn: Callable[[str], None]) -> list[StackSummary]:
+        if wait:
+            try:
+                within(PATIENCE_SECONDS * 2, self._list)
+            except StackviewError as error:
+                warn(f"Heat's stacks are not listed: {error}")
+                return []
+        else:
+            self._list_poll = self._list_poll or Poll(self._list)
+            self._list_poll.tick()
+            # A screen lists before it shows, so a stack that was not shown since is not watched.
+            self._watched, self._shown = self._watched if self._shown else None, False
+        found = (summary_of(stack, self._connection.name) for stack in self._listed.values())
+        return sorted(found, key=lambda stack: stack.name)
+
+    def pulse(self) -> object:
+        polls = self._polls()
+        for poll in polls:
+            poll.tick()
+        return [(poll.reads, poll.trouble) for poll in polls]
+
+    def _polls(self) -> list[Poll]:
+        watched = self._watched
+        return [poll for poll in (watched and watched[1], self._list_poll) if poll]
+
+    def freshness(self) -> Freshness:
+        for poll in self._polls():
+            if trouble := poll.trouble:
+                return Freshness(trouble, poll.read_at)
+        read_at = self._list_poll.read_at if self._list_poll else None
+        return Freshness(self._absent, read_at, absent=self._absent is not None)
+
+    def _watch(self, ref: Ref) -> Mirror:
+        mirror = self._mirror(ref)
+
+        def read() -> float:
+            stack = mirror.read(self._hasty).stack
+            # The list must not show an older state once the cursor has moved on.
+            listed = {id: stack if id == ref.id else s for id, s in self._listed.items()}
+            if stack["stack_status"] == "DELETE_COMPLETE":
+                listed.pop(ref.id, None)
+            self._listed = listed
+            return polling.BUSY_SECONDS if is_running(stack) else polling.RESTING_SECONDS
+
+        self._shown = True
+        if not self._watched or self._watched[0] != ref:
+            # The next pulse starts it, so a cursor that only passes over a stack reads nothing.
+            self._watched = ref, Poll(read)
+        return mirror
+
+    def show(self, ref: Ref, reveal: bool, wait: bool) -> Stack:
+        if wait:
+            return self._read(ref, whole=True).view(self._connection.name, reveal)
+        reading = self._watch(ref).latest
+        if reading is None:
+            listed = self._listed.get(ref.id)
+            if listed is None:
+                raise NotFound(f"Heat no longer has the stack '{ref.name}'")
+            reading = Reading(listed, {}, 0, Documents({}, {}, {}))
+        return reading.view(self._connection.name)
+
+    def events(self, ref: Ref, after: int, last: int | None, wait: bool) -> list[Event]:
+        if wait:
+            self._read(ref)
+        return self._mirror(ref).events[after:][-last if last else 0 :]
+
+    def follow(self, ref: Ref, after: int) -> Iterator[Event]:
+        with _refusing():
+            yield from follow(self._mirror(ref), self._hasty, after)
+
+    def latest(self, ref: Ref) -> Stack:
+        return self._recent(ref).view(self._connection.name)
+
+    def describe(self, ref: Ref, resource: str, reveal: bool) -> ResourceDetail:
+        """Properties are as the template writes them. A nested stack's members are read next."""
+        mirror, reading = self._mirror(ref), self._recent(ref)
+        if resource not in reading.rows:
+            reading = self._read(ref, whole=True)
+        rows = reading.rows
+        path = resource if resource in rows else {r.id: p for p, r in rows.items()}.get(resource)
+        if path is None:
+            hint = did_you_mean(resource, rows)
+            raise NotFound(f"stack '{ref.name}' has no resource '{resource}'{hint}")
+        row, name = rows[path], path.rpartition("/")[2]
+        if row.nested and mirror.depth <= path.count("/"):
+            mirror.depth = path.count("/") + 1
+            self._hurry()
+        with _refusing():
+            attributes = {} if row.nested else self._hasty.attributes(row.stack, name, [])
+        scope = reading.documents.secrecy.at(path)
+        written = scope.definition(name) if scope else None
+        return ResourceDetail(
+            reading.view(self._connection.name).resources[path],
+            section(written, "properties"),
+            {
+                key: value if reveal or (scope and not scope.attribute(name, key)) else MASK
+                for key, value in attributes.items()
+                if value is not None and key != "show"
+            },
+            str(part(written, "deletion_policy") or "Delete").title(),
+            {},
+        )
+
+    def _hurry(self) -> None:
+        for poll in self._polls():
+            poll.hurry()
+
+    def template(self, ref: Ref, revision: int | None, reveal: bool) -> str:
+        """Heat keeps a template as data, without its comments."""
+        if revision is not None:
+            raise Refused(f"'{ref.name}' is Heat's, and Heat keeps no earlier templates")
+        template = self._read(ref).documents.template
+        text = yaml.safe_dump(template, sort_keys=False, allow_unicode=True, width=100)
+        return text if reveal else masked_template(text)
+
+    def definition(self, ref: Ref) -> Definition:
+        return definition_of(self._recent(ref).documents)
+
+    def graph(self, ref: Ref) -> Graph:
+        """Heat's own, with all of its implicit edges."""
+        rows = {path: row for path, row in self._read(ref).rows.items() if "/" not in path}
+        order = in_order({path: row.requires for path, row in rows.items()})
+        return Graph(
+            {path: rows[path].item["resource_type"] for path in [*order, *rows]},
+            [(path, needed) for path, row in rows.items() for needed in row.requires],
+        )
+
+    # Changing
+
+    def cloud(self) -> Cloud:
+        return cast(Cloud, Lenient(self._cloud(), not self._connection.knows("compute")))
+
+    def _stamped(self, ref: Ref) -> tuple[Reading, str]:
+        reading = self._read(ref, whole=True, afresh=True)
+        return reading, stamp_of(reading, self._mirror(ref).newest_event)
+
+    def _previews(self, ref: Ref) -> HeatPreviews:
+        reading, stamp = self._stamped(ref)
+        if reading.stack["stack_status"] == "DELETE_COMPLETE":
+            raise NotFound(f"Heat has deleted the stack '{ref.name}'")
+        return HeatPreviews(reading, stamp, self._api, HeatTypes(self._types()), self.cloud())
+
+    def preview(
+        self, ref: Ref, load: _Load, inputs: Inputs, only: str | None, refresh: bool
+    ) -> Plan:
+        if only == "create":
+            raise Refused(f"stack '{ref.name}' already exists, in the cloud's Heat")
+        if refresh or inputs.rehearse:
+            option = "--refresh" if refresh else "--rehearse"
+            raise Refused(
+                f"'{ref.name}' is Heat's, and {option} is only for stackview's own stacks"
+            )
+        return self._update(ref, load, inputs.existing)
+
+    def _update(self, ref: Ref, load: _Load, existing: bool) -> Plan:
+        previews = self._previews(ref)
+        written = load(definition_of(previews.reading.documents) if existing else None)
+        with _refusing():
+            return previews.update(written, existing)
+
+    def preview_delete(self, ref: Ref) -> Plan:
+        with _refusing():
+            return self._previews(ref).delete()
+
+    def preview_retry(self, ref: Ref) -> Plan:
+        status = self._read(ref).stack["stack_status"]
+        if status == "DELETE_FAILED":
+            return self.preview_delete(ref)
+        if status not in ("CREATE_FAILED", "UPDATE_FAILED", "ROLLBACK_FAILED", "CHECK_FAILED"):
+            raise Refused(f"Heat's stack '{ref.name}' is {status}: there is nothing to retry")
+        return self._update(ref, lambda kept: cast(Definition, kept), True)
+
+    def apply(self, plan: Plan, force: bool, rollback: bool, minutes: float) -> HeatOperation:
+        request, ref = plan._basis.heat, Ref(plan.stack, plan._basis.stack_id)
+        assert request
+        made_on = Binding.parse(plan._basis.cloud)
+        with _refusing():
+            if made_on.name != self._connection.name or made_on.difference(
+                self._connection.binding
+            ):
+                raise Refused(f"the plan is for the cloud {made_on.label}, at {made_on.endpoint}")
+        try:
+            stamp = self._stamped(ref)[1]
+        except NotFound:
+            stamp = ""
+        if stamp != request.stamp:
+            raise StalePlan(f"Heat's stack '{ref.name}' has changed since the preview")
+        if plan.refusals:
+            raise Refused("\n".join(plan.refusals))
+        if plan.fit.verdict == "no-fit" and not force:
+            raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+        body, mirror = json.loads(request.body), self._mirror(ref)
+        if body:
+            body = {key: value for key, value in body.items() if value is not None}
+            body["disable_rollback"] = not rollback
+            if minutes != _USUAL_MINUTES:  # Otherwise the stack keeps its own.
+                body["timeout_mins"] = max(round(minutes), 1)
+        after = len(mirror.events)
+        try:
+            self._api.change(ref, request.method, body)
+        except ApiError as error:
+            # Heat may quote a value that it turns down.
+            words = self._scrubbed(str(error), plan)
+            if error.without_effect:
+                raise Refused(words) from None
+            raise OutcomeUnknown(f"{words}; Heat may be carrying it out all the same") from None
+        self._hurry()
+        address = HEAT_PREFIX + ref.name
+        return HeatOperation(address, mirror, self._hasty, after, partial(self.cancel, ref))
+
+    def _scrubbed(self, text: str, plan: Plan) -> str:
+        definition = plan._basis.definition
+        if definition is None:
+            return text
+        sources = sources_of(definition, self._types())
+        given = sources.environment.parameter_defaults | sources.root_parameters()
+        declared = sources.root().parameters
+        hidden = (conceal(v) for k, v in given.items() if k not in declared or declared[k].hidden)
+        return Scrubber(hidden).scrub(text)
+
+    def cancel(self, ref: Ref, rollback: bool | None) -> None:
+        with _refusing():
+            stack = self._api.stack(ref, outputs=False)
+            status = stack["stack_status"]
+            if status not in ("UPDATE_IN_PROGRESS", "CREATE_IN_PROGRESS"):
+                raise Refused(f"Heat's stack '{ref.name}' is {status}, which Heat cannot cancel")
+            undo = not stack["disable_rollback"] if rollback is None else rollback
+            self._api.act(ref, "cancel_update" if undo else "cancel_without_rollback")
+        self._hurry()
