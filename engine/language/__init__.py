@@ -1,34 +1,49 @@
-"""Files to a Definition, and a Definition to resources and outputs."""
+"""Files to a Definition, and a Definition to resources and outputs.
 
-from .addresses import file_key
-from .arguments import select_path
-from .context import Context, NoParent, NoSuchAttribute, Undecided, UnknownContext
-from .environment import Environment
-from .gathering import load_definition
-from .inspection import AsHeatValidates
-from .instance import Instance, Resource
-from .parameters import Parameter, ParameterGroup
-from .registry import Registry, Resolved
-from .sources import Sources
-from .template import Template
+Each name is imported when first used, since a manifest needs none of them.
+"""
 
-__all__ = [
-    "AsHeatValidates",
-    "Context",
-    "Environment",
-    "Instance",
-    "NoParent",
-    "NoSuchAttribute",
-    "Parameter",
-    "ParameterGroup",
-    "Registry",
-    "Resolved",
-    "Resource",
-    "Sources",
-    "Template",
-    "Undecided",
-    "UnknownContext",
-    "file_key",
-    "load_definition",
-    "select_path",
-]
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .addresses import file_key as file_key
+    from .arguments import select_path as select_path
+    from .context import Context as Context
+    from .context import NoParent as NoParent
+    from .context import NoSuchAttribute as NoSuchAttribute
+    from .context import Undecided as Undecided
+    from .context import UnknownContext as UnknownContext
+    from .environment import Environment as Environment
+    from .gathering import load_definition as load_definition
+    from .inspection import AsHeatValidates as AsHeatValidates
+    from .instance import Instance as Instance
+    from .instance import Resource as Resource
+    from .parameters import Parameter as Parameter
+    from .parameters import ParameterGroup as ParameterGroup
+    from .registry import Registry as Registry
+    from .registry import Resolved as Resolved
+    from .sources import Sources as Sources
+    from .template import Template as Template
+
+_EXPORTS = {
+    "addresses": "file_key",
+    "arguments": "select_path",
+    "context": "Context NoParent NoSuchAttribute Undecided UnknownContext",
+    "environment": "Environment",
+    "gathering": "load_definition",
+    "inspection": "AsHeatValidates",
+    "instance": "Instance Resource",
+    "parameters": "Parameter ParameterGroup",
+    "registry": "Registry Resolved",
+    "sources": "Sources",
+    "template": "Template",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _EXPORTS.items():
+            if name in names.split():
+                return getattr(import_module(f".{module}", __name__), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

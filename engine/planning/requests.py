@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from ..clouds import Cloud
 from ..model.definition import Definition
 from ..model.errors import NotFound, Refused
+from ..model.names import check_stack_name
 from ..model.plan import Adoption, Basis, Cause, Change, Fit, Plan, Scaling, StackAction
 from ..model.records import Record, parent_path
 from ..resources.registry import Types
@@ -17,18 +18,7 @@ from .ordering import dependents_of
 from .planner import make_plan
 from .scaling import is_policy, scaling_of
 
-_NAME_LENGTH = 255
 _APPLIES = ("create", "update", "adopt")
-
-
-def check_stack_name(name: str) -> None:
-    """Heat's rule, but in any alphabet."""
-    plain = name[:1].isalpha() and all(c.isalnum() or c in "_.-" for c in name)
-    if not plain or len(name) > _NAME_LENGTH:
-        raise Refused(
-            f"{name[:60]!r} cannot name a stack: a name starts with a letter, goes on with "
-            f"letters, digits, '_', '.' or '-', and has at most {_NAME_LENGTH} characters"
-        )
 
 
 def check_unowned(store: Store, adopted: Mapping[str, Adoption]) -> None:

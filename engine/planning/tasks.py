@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from ..language.manifest.loading import Manifest, load_manifest
+from ..language.manifest.loading import Manifest, load_manifest, manifest_of
 from ..language.manifest.scope import Scope
 from ..language.manifest.secrets import Secrets
 from ..language.manifest.walk import Turn, Walk
@@ -39,7 +39,7 @@ class Foresight(Protocol):
 
 
 def begin_walk(definition: Definition, host: Mapping[str, str]) -> tuple[Manifest, Walk]:
-    manifest, secrets = Manifest(definition), Secrets()
+    manifest, secrets = manifest_of(definition), Secrets()
     secrets.notice(dict(host))
     return manifest, Walk(manifest, host, secrets)
 

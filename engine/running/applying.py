@@ -17,7 +17,7 @@ from ..store import Writer
 from .authority import PREVIEW_AGAIN, overreach
 from .converging import Converging
 from .removal import remove_all
-from .run import Run, new_token
+from .run import Run, describe, new_token
 
 
 def lay_out(writer: Writer, plan: Plan) -> None:
@@ -84,10 +84,6 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
         None, f"{describe(cause)}; then the rollback failed: {describe(run.failure)}"
     )
     return "ROLLBACK_FAILED"
-
-
-def describe(failure: Failure) -> str:
-    return f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
 
 
 def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:

@@ -122,11 +122,6 @@ class Launcher:
         if operation.failure:
             raise Refused(f"{record.path} did not accept the signal: {operation.failure.reason}")
 
-    def start_tasks(
-        self, cloud: Cloud, writer: Writer, options: Options, body: Callable[[Run], Awaitable[str]]
-    ) -> Operation:
-        return self._start(writer, cloud, options, body)
-
     def _start(
         self,
         writer: Writer,
@@ -136,7 +131,7 @@ class Launcher:
         sets_status: bool = True,
         at_end: Callable[[], None] = lambda: None,
     ) -> Operation:
-        run = partial(Run, writer, self.types, cloud, options)
+        run = partial(Run.on_cloud, writer, self.types, cloud, options)
         return Operation(
             writer, run, body, sets_status=sets_status, notify=self.webhooks, at_end=at_end
         )

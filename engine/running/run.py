@@ -1,5 +1,7 @@
 """What the steps of one operation share: the journal, the stop signal, and the first failure."""
 
+from __future__ import annotations
+
 import asyncio
 import time
 import uuid
@@ -7,17 +9,19 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..clouds import Cloud
 from ..model.errors import InvalidInput, Location, StackviewError, StateError
 from ..model.records import Record, failed_status
 from ..model.values import Scrubber, Value, reveal
 from ..model.views import Failure
-from ..resources.contract import ResourceType
-from ..resources.registry import Types
-from ..resources.step import Guests, Peer, Step
 from ..store import Writer
+
+if TYPE_CHECKING:
+    from ..clouds import Cloud
+    from ..resources.contract import ResourceType
+    from ..resources.registry import Types
+    from ..resources.step import Guests, Peer, Step
 
 _TICK_SECONDS = 0.05
 # How long a step that does not pause is given to end by itself, once the operation has stopped.
@@ -38,14 +42,15 @@ class Stopped(BaseException):
 
 
 class Run:
-    def __init__(self, writer: Writer, types: Types, cloud: Cloud, options: Options) -> None:
+    # A manifest's run has none of these, and does not wait for their import.
+    types: Types
+    cloud: Cloud
+    guests: Guests
+
+    def __init__(self, writer: Writer, options: Options) -> None:
         self.writer = writer
-        self.types = types
-        self.cloud = cloud
         self.rollback = options.rollback
         self.number = writer.stack.latest.number
-        assumed = cloud.simulated and writer.stack.latest.rehearse
-        self.guests = Guests(cloud.simulated, assumed, options.signal_url)
         self.scrubber = Scrubber([writer.stack.contents.get("parameters")])
         for record in writer.records.values():
             self.scrubber.learn([record.properties, record.attempted, record.attributes])
@@ -64,6 +69,15 @@ class Run:
         self._steps: dict[str, Step] = {}
         self._referenced: dict[str, Record] = {}
         self.restart()
+
+    @classmethod
+    def on_cloud(cls, writer: Writer, types: Types, cloud: Cloud, options: Options) -> Run:
+        from ..resources.step import Guests
+
+        run, assumed = cls(writer, options), cloud.simulated and writer.stack.latest.rehearse
+        run.types, run.cloud = types, cloud
+        run.guests = Guests(cloud.simulated, assumed, options.signal_url)
+        return run
 
     def restart(self) -> None:
         """Make ready for a pass, with its own stop signal and its own time."""
@@ -260,6 +274,8 @@ class Run:
         metadata: Value = None,
         **more: Any,
     ) -> Step:
+        from ..resources.step import Step
+
         if properties is None:
             properties, metadata = record.properties, record.metadata
         return Step(
@@ -278,6 +294,8 @@ class Run:
         )
 
     def peer(self, reference: str) -> Peer | None:
+        from ..resources.step import Peer
+
         if reference not in self._referenced:
             for record in list(self.writer.records.values()):
                 kind = self.types.get(record.type)
@@ -355,6 +373,10 @@ class Run:
             f"{action}_FAILED",
             f"{cause} failed" if within else self._stop_reason or "a member failed",
         )
+
+
+def describe(failure: Failure) -> str:
+    return f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
 
 
 def new_token() -> str:

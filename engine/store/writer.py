@@ -14,7 +14,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
 from ..model.records import Record
-from . import codec
+from . import codec, prepared
 from .leases import Lease
 from .rows import INTERRUPTED, OperationRow, StackRow
 from .store import Store, moment
@@ -26,8 +26,8 @@ _UPDATE_STACK = update(stacks).where(stacks.c.id == bindparam("own"))
 _UPDATE_OPERATION = update(operations).where(
     (operations.c.stack == bindparam("own")) & (operations.c.number == bindparam("latest"))
 )
+_UPDATE_HELD_OPERATION = update(operations).where(operations.c.lease == bindparam("held"))
 _INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events)
-_HELD = select(operations.c.number).where(operations.c.lease == bindparam("held"))
 
 
 def operator() -> str:
@@ -63,6 +63,7 @@ class Writer:
         self._events: list[dict[str, Any]] = []
         self._acknowledged: list[int] = []
         self._stored_contents: object = None
+        self._stored_rows: tuple[dict[str, Any], dict[str, Any]] = ({}, {})
 
     @classmethod
     def begin(
@@ -117,6 +118,7 @@ class Writer:
             self.put(record)
         self.event(None, self.stack.latest.status, INTERRUPTED)
         self._write(connection)
+        self._stored_rows = ({}, {})
         connection.execute(delete(messages).where(messages.c.lease == lost))
         self.store.leases.discard(lost)
         self.stack.lost_lease = None
@@ -157,16 +159,14 @@ class Writer:
 
     def flush(self) -> None:
         with self.store.database.writing() as connection:
-            self._check_lease(connection)
-            self._write(connection)
+            self._write(connection, leased=True)
 
     def finish(self) -> None:
         """Write what is left and give up the lease."""
         try:
             with self.store.database.writing() as connection:
-                self._check_lease(connection)
                 self.close_operation()
-                self._write(connection)
+                self._write(connection, leased=True)
                 connection.execute(delete(messages).where(messages.c.lease == self.lease.id))
         finally:
             self.lease.release()
@@ -174,10 +174,6 @@ class Writer:
     def close_operation(self) -> None:
         self.stack.latest.lease = None
         self.stack.latest.finished = time.time()
-
-    def _check_lease(self, connection: Connection) -> None:
-        if connection.scalar(_HELD, {"held": self.lease.id}) is None:
-            raise StateError(f"the lease on stack '{self.stack.name}' was lost to another writer")
 
     def _stack_row(self) -> dict[str, Any]:
         stack = self.stack
@@ -201,27 +197,40 @@ class Writer:
         row = {name: getattr(self.stack.latest, name) for name in OperationRow.__slots__}
         return row | {"stack": self.stack.id, "failure": failure}
 
-    def _write(self, connection: Connection) -> None:
+    def _write(self, connection: Connection, leased: bool = False) -> None:
         stack = self.stack
         stack.stamp += 1
-        connection.execute(_UPDATE_STACK, self._stack_row() | {"own": stack.id})
-        own = {"own": stack.id, "latest": stack.latest.number}
-        connection.execute(_UPDATE_OPERATION, self._operation_row() | own)
+        whole = self._stack_row(), self._operation_row()
+        # Setting a column rewrites its index even if the value is the same.
+        stack_news, operation_news = map(_news, whole, self._stored_rows)
+        operation_news["done"] = stack.latest.done
+        if not leased:
+            own = {"own": stack.id, "latest": stack.latest.number}
+            prepared.run(connection, _UPDATE_OPERATION, [operation_news | own])
+        elif not prepared.run(
+            connection, _UPDATE_HELD_OPERATION, [operation_news | {"held": self.lease.id}]
+        ):
+            raise StateError(f"the lease on stack '{stack.name}' was lost to another writer")
+        prepared.run(connection, _UPDATE_STACK, [stack_news | {"own": stack.id}])
         if stale := (self._removed | self._changed.keys()) & self._stored:
-            connection.execute(_DELETE_RECORD, [{"gone": token} for token in stale])
+            prepared.run(connection, _DELETE_RECORD, [{"gone": token} for token in stale])
         if self._changed:
             shared = {"stack": stack.id, "stamp": stack.stamp}
             rows = [codec.record_row(record) | shared for record in self._changed.values()]
-            connection.execute(_INSERT_RECORD, rows)
+            prepared.run(connection, _INSERT_RECORD, rows)
         if self._events:
-            connection.execute(_INSERT_EVENT, self._events)
+            prepared.run(connection, _INSERT_EVENT, self._events)
         if self._acknowledged:
             connection.execute(delete(messages).where(messages.c.seq.in_(self._acknowledged)))
             self._acknowledged = []
         self._stored -= self._removed
         self._stored |= self._changed.keys()
-        self._stored_contents = stack.contents
+        self._stored_contents, self._stored_rows = stack.contents, whole
         self._changed, self._removed, self._events = {}, set(), []
+
+
+def _news(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if stored.get(name, stored) != value}
 
 
 def stack_for(

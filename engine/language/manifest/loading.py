@@ -19,6 +19,7 @@ _SECTIONS = ("import", "var", "env", "tasks")
 _TASK_KEYS = ("id", "name", "uses", "spec", "if", "loop", "var", "sub_tasks", "debug")
 _TEMPLATE_MARKS = {"heat_template_version", "AWSTemplateFormatVersion", "HeatTemplateFormatVersion"}
 _NAME_LENGTH = 40
+_last: "list[tuple[Definition, Manifest]]" = []
 
 
 @dataclass(slots=True)
@@ -68,8 +69,16 @@ def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Def
             )
         return files[key]
 
-    Manifest(definition, read)
+    _last[:] = [(definition, Manifest(definition, read))]
     return definition
+
+
+def manifest_of(definition: Definition) -> "Manifest":
+    """Loading, the preview and the run ask for the same one in turn, and none changes it."""
+    for known, manifest in _last[:]:
+        if known is definition:
+            return manifest
+    return Manifest(definition)
 
 
 def is_manifest(file: Path) -> bool:

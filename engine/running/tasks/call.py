@@ -1,4 +1,4 @@
-"""What a module is given. It runs on a thread of its own, and raises `TaskFailed`."""
+"""What a module is given. A module that fails raises `TaskFailed`."""
 
 import time
 from collections.abc import Callable
@@ -42,6 +42,8 @@ class Call:
     stopped: Callable[[], bool] = lambda: False
     # Puts lines in the journal.
     say: Callable[[str], None] = lambda text: None
+    # Whether `environment` is just this process's, so that a child needs no copy of it.
+    inherited: bool = False
 
     @property
     def spec(self) -> dict[str, Value]:

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,11 @@ from ...language.manifest.walk import Turn
 from ...model.definition import Definition
 from ...model.errors import NoFit, Refused
 from ...model.inputs import ManifestInputs
+from ...model.names import check_stack_name
 from ...model.plan import MANIFEST, Basis, Plan
 from ...model.records import Record, parent_path
 from ...model.values import Value
 from ...model.views import Form, Graph, Resource, ResourceDetail
-from ...planning.requests import check_stack_name
 from ...planning.tasks import (
     Outlook,
     examine,
@@ -27,7 +27,6 @@ from ...planning.tasks import (
     whole_result,
 )
 from ...store import StackRow, Store, Writer, busy
-from ..edits import drop
 from ..operation import Operation
 from ..run import Options, Run
 from . import stack as stack_module
@@ -40,8 +39,7 @@ from .runner import Runner, lay_out
 class Manifests:
     store: Store
     stacks: stack_module.Stacks
-    # Starts an operation whose writer is ready.
-    start: Callable[[Writer, Options, Callable[[Run], Awaitable[str]]], Operation]
+    webhooks: Callable[[], Sequence[str]]
 
     def _basis(self, stack: StackRow, definition: Definition | None) -> Basis:
         if stack.cloud != MANIFEST:
@@ -93,7 +91,7 @@ class Manifests:
         return plan_forgetting(stack.name, self._basis(stack, None), self.store.records(stack))
 
     def apply(self, plan: Plan, options: Options, force: bool) -> Operation:
-        basis = plan._basis
+        basis, webhooks = plan._basis, self.webhooks()
 
         def prepare(writer: Writer) -> None:
             if options.rollback and plan.action != "delete":
@@ -115,6 +113,8 @@ class Manifests:
         async def body(run: Run) -> str:
             if plan.action != "delete":
                 return await Runner(run, plan, Modules(self.stacks, apply_stack)).run()
+            from ..edits import drop
+
             drop(run.writer)
             return "DELETE_COMPLETE"
 
@@ -127,7 +127,7 @@ class Manifests:
             new=None if basis.revision else (plan.stack, MANIFEST),
             definition=basis.definition,
         )
-        return self.start(writer, options, body)
+        return Operation(writer, lambda: Run(writer, options), body, notify=webhooks)
 
     def masked_text(self, definition: Definition) -> str:
         return examine(definition)[2].secrets.masked_source(definition.files[definition.template])

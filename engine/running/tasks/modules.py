@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from .spaceone import Connections
 
 _PLAIN = {
-    "shell": "processes.shell",
-    "python": "processes.python",
     "web": "web.web",
     "excel": "tables.excel",
     "csv": "tables.read_csv",
@@ -55,6 +53,7 @@ class Modules:
         return self._connections
 
     def run(self, call: Call) -> Value:
+        """Blocks. Not for those that start a process."""
         name = call.turn.module
         if name == "stack":
             assert self._apply_stack

@@ -1,77 +1,96 @@
-"""Shell tasks and Python files. Each runs as a process group, which a cancel ends whole."""
+"""Shell tasks and Python files. Each runs as a process group, which a cancel ends whole.
 
+They are watched on the run's own loop, which has little else to do: handing each task to a thread
+and back costs as much as a short script does.
+"""
+
+import asyncio
 import json
 import os
-import selectors
+import select
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeAlias
 
 from ...language.manifest.secrets import is_secret_name
 from ...model import limits
 from ...model.values import Value
-from .call import POLL_SECONDS, Call, TaskFailed, too_much_output
+from .call import Call, TaskFailed, too_much_output
 
+# Makes the task's start durable.
+Commit: TypeAlias = Callable[[], Awaitable[None]]
 _GRACE_SECONDS = 2
+_TURN_MILLISECONDS = 20
 # Linux takes no argument longer than 128 KiB.
 _LONGEST_ARGUMENT = 30_000
+# Bash starts up while the task's start is being written, and waits here for the word that it is.
+_GATE = "read _stackview || exit; exec </dev/null; "
 
 
-def _nameless_file() -> IO[bytes]:
+def _nameless_file(content: bytes) -> IO[bytes]:
     """In memory where the system can, since it may hold secrets."""
-    if hasattr(os, "memfd_create"):
-        return os.fdopen(os.memfd_create("stackview"), "w+b")
-    return tempfile.TemporaryFile()
+    file: IO[bytes] = (
+        os.fdopen(os.memfd_create("stackview"), "w+b")
+        if hasattr(os, "memfd_create")
+        else tempfile.TemporaryFile()  # noqa: SIM115
+    )
+    file.write(content)
+    file.seek(0)
+    return file
 
 
-def shell(call: Call) -> Value:
+async def shell(call: Call, commit: Commit) -> Value:
     script = call.turn.script
     assert script
-    quiet = is_secret_name(call.turn.id)
-    if not script.values and len(script.text) < _LONGEST_ARGUMENT:
-        status, text = _run(call, ["bash", "-c", script.text], None, quiet)
-    else:
-        # Through a file without a name: `ps` shows arguments, and children inherit the environment.
-        with _nameless_file() as file:
-            settings, body = script.values, script.text
-            if len(body) >= _LONGEST_ARGUMENT:
-                quoted = body.replace("'", "'\\''")
-                settings, body = f"{settings}_stackview='{quoted}'\n", 'eval "$_stackview"'
-            file.write(settings.encode(errors="surrogateescape"))
-            file.seek(0)
-            # On the script's first line, so that bash's line numbers stay right.
-            start = f". /dev/fd/{file.fileno()}; exec {file.fileno()}<&-; "
-            status, text = _run(call, ["bash", "-c", start + body], file, quiet)
+    settings, body, start, file = script.values, script.text, _GATE, None
+    if len(body) >= _LONGEST_ARGUMENT:
+        quoted = body.replace("'", "'\\''")
+        settings, body = f"{settings}_stackview='{quoted}'\n", 'eval "$_stackview"'
+    if "BASH_ENV" in call.environment or "BASH_ENV" in call.turn.environment:
+        await commit()  # Bash runs that file before it comes to the gate.
+    with ExitStack() as files:
+        if settings:
+            # Through a file: `ps` shows arguments, and children inherit the environment.
+            file = files.enter_context(_nameless_file(settings.encode(errors="surrogateescape")))
+            start += f". /dev/fd/{file.fileno()}; exec {file.fileno()}<&-; "
+
+        def cleaned(text: str) -> str:
+            """Bash quotes the whole line of a syntax error."""
+            return text.replace(f"`{start}", "`")
+
+        # On the script's first line, so that bash's line numbers stay right.
+        status, text = await _run(call, ["bash", "-c", start + body], file, commit, cleaned)
     output = {"result": text, "return_code": status}
     if status:
-        raise TaskFailed(_failure(status, "" if quiet else call.secrets.scrub(text)), output)
+        raise TaskFailed(_failure(call, status, text), output)
     return output
 
 
-def python(call: Call) -> Value:
+async def python(call: Call, commit: Commit) -> Value:
     path = call.source(call.turn.uses)
     if not path.is_file():
         raise TaskFailed(f"there is no file {path}")
-    with _nameless_file() as file:
-        file.write(json.dumps(call.spec).encode())
-        file.seek(0)
+    await commit()
+    with _nameless_file(json.dumps(call.spec).encode()) as file:
         host = str(Path(__file__).with_name("python_host.py"))
         command = [sys.executable, "-B", "-P", "-u", host, str(path), str(file.fileno())]
-        quiet = is_secret_name(call.turn.id)
-        status, text = _run(call, command, file, quiet)
+        status, text = await _run(call, command, file)
         file.seek(0)
         written = file.read(limits.TASK_OUTPUT_BYTES + 1)
     if len(written) > limits.TASK_OUTPUT_BYTES:
         raise TaskFailed(too_much_output("what `run` returned"))
-    if status or not written:
-        raise TaskFailed(_failure(status, "" if quiet else call.secrets.scrub(text)))
+    if status:
+        raise TaskFailed(_failure(call, status, text))
+    if not written:
+        raise TaskFailed(f"{path.name} ended before run() returned")
     answer = json.loads(written)
     if "error" in answer:
         raise TaskFailed(answer["error"])
@@ -84,68 +103,116 @@ def _program(name: str, path: str | None) -> str:
     return shutil.which(name, path=path) or shutil.which(name) or name
 
 
-def _failure(status: int, text: str) -> str:
+def _failure(call: Call, status: int, text: str) -> str:
     ending = f"ended by signal {-status}" if status < 0 else f"exit status {status}"
-    last = text.strip().rpartition("\n")[2][:200]
+    said = "" if is_secret_name(call.turn.id) else call.secrets.scrub(text)
+    last = said.strip().rpartition("\n")[2][:200]
     return f"{ending}: {last}" if last else ending
 
 
-def _run(call: Call, command: list[str], file: IO[bytes] | None, quiet: bool) -> tuple[int, str]:
-    check = call.watch()
-    environment = call.environment | call.turn.environment
+def _start(
+    call: Call, command: list[str], file: IO[bytes] | None, gated: bool
+) -> "subprocess.Popen[bytes]":
+    own = call.turn.environment
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             command,
-            executable=_program(command[0], environment.get("PATH")),
-            stdin=subprocess.DEVNULL,
+            bufsize=0,
+            executable=_program(command[0], own.get("PATH", call.environment.get("PATH"))),
+            stdin=subprocess.PIPE if gated else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=call.folder,
-            env=environment,
+            env=None if call.inherited and not own else call.environment | own,
             pass_fds=[file.fileno()] if file else [],
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
         raise TaskFailed(f"cannot start {command[0]}: {error}") from None
+
+
+async def _run(
+    call: Call,
+    command: list[str],
+    file: IO[bytes] | None,
+    gate: Commit | None = None,
+    cleaned: Callable[[str], str] = str,
+) -> tuple[int, str]:
+    process, printed = _start(call, command, file, bool(gate)), bytearray()
     assert process.stdout
-    printed, said, reading = bytearray(), 0, True
+
+    def say(lines: bytearray) -> None:
+        if not is_secret_name(call.turn.id):
+            call.say(cleaned(lines.decode(errors="replace")))
+
     try:
-        with process.stdout, selectors.PollSelector() as selector:
-            selector.register(process.stdout, selectors.EVENT_READ)
-            while reading:
-                check()
-                if not selector.select(POLL_SECONDS):
-                    continue
-                chunk = os.read(process.stdout.fileno(), 2**16)
-                printed += chunk
-                if len(printed) > limits.TASK_OUTPUT_BYTES:
-                    raise TaskFailed(too_much_output("its output") + "; send it to a file")
-                # Whole lines only, so that no secret is cut in two.
-                reading = bool(chunk)
-                end = printed.rfind(b"\n", len(printed) - len(chunk)) + 1 if chunk else len(printed)
-                if end > said and not quiet:
-                    call.say(printed[said:end].decode(errors="replace"))
-                    said = end
-        while process.returncode is None:
-            check()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(POLL_SECONDS)
-    except TaskFailed as error:
-        _end_group(process)
-        tail = printed[-(2**16) :].partition(b"\n")[2] if len(printed) > 2**16 else printed
-        error.output = {"result": tail.decode(errors="replace"), "return_code": process.returncode}
+        if gate and process.stdin:
+            with process.stdin, suppress(BrokenPipeError):
+                await gate()
+                call.watch()()
+                process.stdin.write(b"\n")
+        check = call.watch()
+        await _read(process.stdout.fileno(), printed, check, say)
+        await _wait(process, check)
+    except BaseException as error:
+        await _end_group(process)
+        if isinstance(error, TaskFailed):
+            tail = printed[-(2**16) :].partition(b"\n")[2] if len(printed) > 2**16 else printed
+            result = tail.decode(errors="replace")
+            error.output = {"result": result, "return_code": process.returncode}
         raise
-    return process.returncode, printed.decode(errors="replace")
+    finally:
+        process.stdout.close()
+    return process.returncode, cleaned(printed.decode(errors="replace"))
 
 
-def _end_group(process: "subprocess.Popen[bytes]") -> None:
+async def _readable(descriptor: int, check: Callable[[], None]) -> None:
+    poll = select.poll()
+    poll.register(descriptor, select.POLLIN)
+    while not poll.poll(_TURN_MILLISECONDS):
+        await asyncio.sleep(0)
+        check()
+
+
+async def _read(
+    pipe: int, printed: bytearray, check: Callable[[], None], say: Callable[[bytearray], None]
+) -> None:
+    said = 0
+    while True:
+        await _readable(pipe, check)
+        chunk = os.read(pipe, 2**16)
+        printed += chunk
+        if len(printed) > limits.TASK_OUTPUT_BYTES:
+            raise TaskFailed(too_much_output("its output") + "; send it to a file")
+        # Whole lines only, so that no secret is cut in two.
+        end = printed.rfind(b"\n", len(printed) - len(chunk)) + 1 if chunk else len(printed)
+        if end > said:
+            say(printed[said:end])
+            said = end
+        if not chunk:
+            return
+        await asyncio.sleep(0)
+        check()
+
+
+async def _wait(process: "subprocess.Popen[bytes]", check: Callable[[], None]) -> None:
+    """Its output ends a moment before it does, or long before if it has closed that."""
+    if process.poll() is None and hasattr(os, "pidfd_open"):
+        with suppress(OSError), os.fdopen(os.pidfd_open(process.pid), "rb", 0) as ended:
+            await _readable(ended.fileno(), check)
+    while process.poll() is None:
+        check()
+        await asyncio.sleep(0.001)
+
+
+async def _end_group(process: "subprocess.Popen[bytes]") -> None:
     deadline = time.monotonic() + _GRACE_SECONDS
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGTERM)
         while time.monotonic() < deadline:
             process.poll()
             os.killpg(process.pid, 0)
-            time.sleep(0.01)
+            await asyncio.sleep(0.01)
         os.killpg(process.pid, signal.SIGKILL)
     with suppress(subprocess.TimeoutExpired):
         process.wait(_GRACE_SECONDS)

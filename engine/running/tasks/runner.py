@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from functools import partial
 
 from ...language.manifest.secrets import is_secret_name
 from ...language.manifest.walk import Turn
@@ -14,10 +15,12 @@ from ...model.values import Secret, Value, reveal
 from ...planning.tasks import RAN, begin_walk, recall, summary_of
 from ...store import Writer
 from ..run import Run, new_token
+from . import processes
 from .call import Call, CutShort, TaskFailed
 from .modules import Modules
 
 _RUNNING = "RUN_IN_PROGRESS"
+_PROCESSES = {"shell": processes.shell, "python": processes.python}
 
 
 def lay_out(writer: Writer, plan: Plan) -> None:
@@ -53,6 +56,7 @@ class Runner:
         self._run, self._modules, self._definition = run, modules, basis.definition
         host = {**os.environ, **basis.tasks.environment}
         self._host = {name: value for name, value in host.items() if value is not None}
+        self._inherited = self._host == dict(os.environ)
         self._manifest, self._walk = begin_walk(basis.definition, self._host)
         run.scrubber = self._secrets = self._walk.scope.secrets
         for secret in basis.tasks.secrets:
@@ -133,20 +137,12 @@ class Runner:
         return shown
 
     async def _call(self, turn: Turn, record: Record) -> None:
-        run, loop = self._run, asyncio.get_running_loop()
+        run = self._run
         record.properties = self._keep(record, "spec", turn.spec)
         run.mark(record, _RUNNING)
-        await run.commit()
         self._lines = 0
-
-        def say(text: str) -> None:
-            loop.call_soon_threadsafe(self._say, record, text)
-
-        call = Call(
-            turn, self._manifest.folder, self._host, self._secrets, lambda: run.stopped, say
-        )
-        output, error = await loop.run_in_executor(None, self._attempt, call)
-        if is_secret_name(turn.id) and turn.module in ("shell", "python"):
+        output, error = await self._attempt(turn, record)
+        if is_secret_name(turn.id) and turn.module in _PROCESSES:
             given = output["result"] if turn.module == "shell" and output else output
             self._secrets.notice(Secret(given))
         self._secrets.notice(output)
@@ -167,11 +163,22 @@ class Runner:
         record.cut_short = isinstance(error, CutShort)
         return None
 
-    def _attempt(self, call: Call) -> tuple[Value, Exception | None]:
+    async def _attempt(self, turn: Turn, record: Record) -> tuple[Value, Exception | None]:
+        run, say = self._run, partial(self._say, record)
+        host, folder = self._host, self._manifest.folder
+        call = Call(turn, folder, host, self._secrets, lambda: run.stopped, say, self._inherited)
         try:
-            if call.stopped():
-                raise CutShort("cancelled")
-            return self._modules.run(call), None
+            if turn.module in _PROCESSES:
+                return await _PROCESSES[turn.module](call, run.commit), None
+            await run.commit()
+            call.watch()()
+            loop = asyncio.get_running_loop()
+
+            def say_from_thread(text: str) -> None:
+                loop.call_soon_threadsafe(say, text)
+
+            call.say = say_from_thread
+            return await loop.run_in_executor(None, self._modules.run, call), None
         except Exception as error:
             return error.output if isinstance(error, TaskFailed) else None, error
 

@@ -1,0 +1,15 @@
+"""What a stack or a manifest may be called."""
+
+from .errors import Refused
+
+_NAME_LENGTH = 255
+
+
+def check_stack_name(name: str) -> None:
+    """Heat's rule, but in any alphabet."""
+    plain = name[:1].isalpha() and all(c.isalnum() or c in "_.-" for c in name)
+    if not plain or len(name) > _NAME_LENGTH:
+        raise Refused(
+            f"{name[:60]!r} cannot name a stack: a name starts with a letter, goes on with "
+            f"letters, digits, '_', '.' or '-', and has at most {_NAME_LENGTH} characters"
+        )
