@@ -175,6 +175,9 @@ class ResourceGroup(BuiltIn, ContainerType):
             )
             for entry in unmatched
         ]
+        if any(str(entry) in names for entry in unmatched):
+            text = "it names a member that is only now created, which the next update will remove"
+            warnings.append((["removal_policies"], text))
         batches, caveat = _batches(plain, reveal(policy), earlier)
         members = [self._member(name, definition, plain["index_var"]) for name in names]
         data = {"removed": sorted(removed)}

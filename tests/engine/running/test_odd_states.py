@@ -58,6 +58,7 @@ def test_a_group_that_grows_makes_the_members_that_its_plan_showed(bench):
     bench.apply(hot({"pool": group(1, probe())}))
     grown = hot({"pool": group(3, probe(), removal_policies=[{"resource_list": ["1"]}])})
     plan = bench.preview(grown)
+    assert any("the next update will remove" in warning.message for warning in plan.warnings)
     assert sorted(bench.complete(plan).resources) == [c.resource for c in plan.changes]
 
 
