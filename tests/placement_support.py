@@ -101,14 +101,13 @@ class RealPlacement:
     def __init__(self, port, document, pid):
         self.port, self.pid = port, pid
         names = fleet_of(*document["providers"]).providers
-        self.names = {_uuid("provider", name): name for name in names}
+        self.names = {uuid_of("provider", name): name for name in names}
 
     def candidates(self, query, patience=300):
         """Its answer by names, with repeats, or None if it refuses the query."""
-        pairs = [(key, _with_uuids(key, value)) for key, value in parse_qsl(query, True)]
         headers = {"X-Auth-Token": "admin", "OpenStack-API-Version": "placement 1.39"}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=patience)
-        connection.request("GET", f"/allocation_candidates?{urlencode(pairs)}", headers=headers)
+        connection.request("GET", f"/allocation_candidates?{with_uuids(query)}", headers=headers)
         response = connection.getresponse()
         body = response.read()
         connection.close()
@@ -121,14 +120,19 @@ class RealPlacement:
         ]
 
 
-def _uuid(kind, name):
+def uuid_of(kind, name):
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{name}"))
+
+
+def with_uuids(query, keys=("in_tree", "member_of")):
+    pairs = parse_qsl(query, True)
+    return urlencode([(k, _with_uuids(k, v) if k.startswith(keys) else v) for k, v in pairs])
 
 
 def _with_uuids(key, value):
     if key.startswith("in_tree"):
-        return _uuid("provider", value)
+        return uuid_of("provider", value)
     if not key.startswith("member_of"):
         return value
     prefix = next(start for start in ("!in:", "in:", "!", "") if value.startswith(start))
-    return prefix + ",".join(_uuid("aggregate", n) for n in value[len(prefix) :].split(","))
+    return prefix + ",".join(uuid_of("aggregate", n) for n in value[len(prefix) :].split(","))

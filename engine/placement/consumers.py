@@ -55,7 +55,7 @@ def audit(fleet: Fleet, holders: Mapping[str, Holder]) -> list[Finding]:
     findings = []
     hosts, sharing = fleet.layout.hosts, fleet.layout.sharing
     for consumer, allocation in fleet.allocations.items():
-        if consumer not in holders:
+        if consumer not in holders or holders[consumer].kind == GONE:
             detail = f"its consumer is gone, and it still holds room on {', '.join(allocation)}"
             findings.append(Finding("orphan", consumer, detail))
         roots = {fleet.providers[name].root for name in allocation if name not in sharing}

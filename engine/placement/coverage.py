@@ -38,6 +38,8 @@ class Coverage:
     """By host without cells: what its servers are known to hold in each."""
     fault: str = ""
     """Why the figures are not being renewed."""
+    nameless: str = ""
+    """Why it cannot be told who the consumers are."""
 
     def has(self, detail: Detail, provider: str) -> bool:
         return not any(provider in self.unread.get(step, ()) for step in up_to(detail))

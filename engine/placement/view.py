@@ -182,6 +182,8 @@ class FleetView:
 
     def audit(self) -> list[Finding]:
         self._need("consumers")
+        if self.coverage.nameless:
+            raise Refused(f"an audit needs to know which servers exist: {self.coverage.nameless}")
         return audit(self.fleet, self.holders)
 
     def occupants(self, provider: str | None = None) -> list[Occupant]:

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from bench import hot, server
 from placement_support import GIB, flavor, fleet_of, host
 
 from stackview.engine import Capacity
@@ -91,3 +92,14 @@ def test_the_quick_nearest_miss_is_as_near_as_that_of_a_full_explanation(seed):
     assert scheduler.nearest_miss(guest).distance == pytest.approx(
         scheduler.explain(guest).nearest[0].distance
     )
+
+
+@pytest.mark.parametrize(
+    ("sizes", "verdict"), [([], "fits"), ([2048], "fits"), ([2048, 1048576], "unknown")]
+)
+def test_a_preview_doubts_large_pages_that_it_could_not_count(bench, sizes, verdict):
+    machine = host("h", (8, 16))
+    machine["children"][0]["inventories"] |= {f"CUSTOM_HUGE_PAGES_{n}K": 1024 for n in sizes}
+    paged = {"vcpus": 1, "ram": 1024, "extra_specs": {"hw:mem_page_size": "large"}}
+    bench.cloud(providers=[machine], flavors={"paged": paged})
+    assert bench.preview(hot({"vm": server(flavor="paged")})).fit.verdict == verdict

@@ -48,6 +48,8 @@ def caveats(view: FleetView) -> Iterator[Text]:
 def provider(row: ProviderRow, view: FleetView) -> Sheet:
     """Its figures, and who is on it or below it."""
     occupants = view.occupants(row.name)
+    # Other projects' stacks are not read.
+    no_stack = ". No stack is known to own it." if view.coverage.read_at else ". It has no stack."
     entries = [
         Entry(
             who.consumer,
@@ -57,14 +59,14 @@ def provider(row: ProviderRow, view: FleetView) -> Sheet:
                 _amounts(*who.allocation.values()),
             ),
             describe_allocation(who.allocation)
-            + ("" if who.stack else _WITHOUT_STACK.get(who.kind, ". It has no stack.")),
+            + ("" if who.stack else _WITHOUT_STACK.get(who.kind, no_stack)),
             "warn" * (who.kind == "gone"),
             resource=(who.stack, who.resource) if who.stack else None,
         )
         for who in occupants
     ]
     lines = list(_figures(row, view))
-    if row.name in view.fleet.providers and not _has_occupants(row, view):
+    if not _has_occupants(row, view):
         entries = []
         lines += [Text(), Text("◐ Reading who is on it…", "busy")]
     elif not entries:
@@ -90,10 +92,10 @@ def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     listed = {
         "note": notes_of(row, view).replace("cells unknown", "cells unknown: these are its totals"),
         "zone": row.zone or "",
-        "traits": ", ".join(sorted(row.traits)),
         "in": ", ".join(sorted(row.aggregates)),
         "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
         "read": ", ".join(f"{what} {at.astimezone():%H:%M:%S}" for what, at in times.items()),
+        "traits": ", ".join(sorted(row.traits)),
     }
     facts |= {name: Text(words) for name, words in listed.items() if words}
     width = max(map(len, facts), default=0) + 2

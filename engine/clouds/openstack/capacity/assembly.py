@@ -70,8 +70,14 @@ class Assembly:
     def view(self, source: str, revision: str, delay: str = "") -> FleetView:
         now = self._now
         faults = (explained(f) for f in now.faults.values() if f.service == "placement")
+        nameless = (str(now.faults[k].error) for k in ("servers", "server") if k in now.faults)
         coverage = Coverage(
-            dict(self._unread), self._awaited(), self._read_at, self._cells, next(faults, delay)
+            dict(self._unread),
+            self._awaited(),
+            self._read_at,
+            self._cells,
+            next(faults, delay),
+            next(nameless, ""),
         )
         flavors: Collection[Flavor] = (now.value("flavors") or {}).values()
         return FleetView(

@@ -29,9 +29,10 @@ def overview(sources: Sources, last: Fact | None) -> Iterator[Job]:
         outdated: dict[Key, Any] = {("usage", uuid): None for uuid in summaries}
         return outdated | {OVERVIEW: {"listed": listed, "summaries": summaries}}
 
-    rest = min(_REST_FOR_EACH_SECOND * last.took, _LONGEST_REST_SECONDS) if last else 0
-    if _older(last, max(rest, POLL_SECONDS)):
-        yield Job(OVERVIEW, "placement", read)
+    # The first took longer because of signing in.
+    took = last.took if last and last.version != "first" else 0
+    if _older(last, max(min(_REST_FOR_EACH_SECOND * took, _LONGEST_REST_SECONDS), POLL_SECONDS)):
+        yield Job(OVERVIEW, "placement", read, None if last else "first")
 
 
 def _older(fact: Fact | None, seconds: float) -> bool:
@@ -112,6 +113,7 @@ class Errands:
             self._stale(("usage", uuid), seconds) or now.has_moved("usage", uuid)
         ):
             yield job("usage", self._usage)
+        if uuid not in now.summaries:
             return
         if "inventories" in steps and (
             now.inventories(uuid) is None or now.has_moved("inventories", uuid)

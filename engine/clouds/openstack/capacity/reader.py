@@ -127,9 +127,9 @@ class Watch:
     def revision(self) -> str:
         return f"{self._facts.revision} {self._delay()}"
 
-    def _delay(self, after: float = _SLOW_SECONDS) -> str:
+    def _delay(self) -> str:
         waited = self._facts.waited_for(OVERVIEW)
-        return f"Placement has not answered for {waited:.0f}s" if waited >= after else ""
+        return f"Placement has not answered for {waited:.0f}s" if waited >= _SLOW_SECONDS else ""
 
     def glance(self, detail: Detail, chosen: Collection[str], seen: Collection[str]) -> FleetView:
         with self._lock:
@@ -143,8 +143,10 @@ class Watch:
             if OVERVIEW[0] in faults or self._delay():
                 # A Placement that is in trouble gets no more than one question at a time.
                 due = (job for job in due if job.service != "placement")
+            was_away = time.time() - now.overview.at > _LONG_AWAY_SECONDS
+            was_away = was_away and OVERVIEW[0] not in faults and facts.waited_for(OVERVIEW) <= 0
             facts.start(_first_few(chain(overview(self._sources, now.overview), due)), known)
-            if OVERVIEW[0] not in faults and time.time() - now.overview.at > _LONG_AWAY_SECONDS:
+            if was_away:
                 facts.wait(_FIRST_WAIT_SECONDS)
             facts.forget(lambda _, fact: now.overview.at - fact.at > _UNUSED_SECONDS)
             return self._view()
@@ -155,7 +157,9 @@ class Watch:
         known, faults, _ = self._facts.snapshot()
         if OVERVIEW in known:
             return self._view()
-        raise Refused(explained(faults[OVERVIEW[0]]) if faults else self._delay(after=0))
+        if faults:
+            raise Refused(explained(faults[OVERVIEW[0]]))
+        raise Refused(self._delay() or "Placement has not answered yet")
 
     def _view(self) -> FleetView:
         revision = self.revision

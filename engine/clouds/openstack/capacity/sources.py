@@ -14,12 +14,16 @@ from ..api import Api, segment
 from ..cloud import OpenStackCloud
 from ..connection import Connection
 from ..failures import ApiError, MissingService
+from ..heat import HeatApi, Ref, linked
 from ..placement import Placement
 from ..quotas import read_quotas
+from ..sharing import Shared
 
 _Result = TypeVar("_Result")
 _GROUPS_IN_A_PAGE = 1000
 _NESTED_DEPTH = 5
+_MIGRATIONS_SECONDS = 1
+_ENDED = ("confirmed", "reverted", "error", "failed", "completed", "cancelled", "done")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +56,15 @@ class Sources:
         def api(service: str) -> Api:
             return connection.api(service) if patient else _Hasty(connection, service)
 
-        self._nova, self._heat = api("compute"), api("orchestration")
+        self._nova, self._heat = api("compute"), HeatApi(connection, patient=False)
         self.placement = Placement(api("placement"), self._nova)
+        self._migrations = Shared(self._running_migrations)
 
     def need(self, service: str) -> None:
         """A fixed token has one address, at which every service would otherwise be sought."""
-        if not self.connection.knows(service):
+        # If Placement has an address of its own, the fixed one may well be Heat's.
+        maybe_heat = service == "orchestration" and self.connection.knows("placement")
+        if not (self.connection.knows(service) or maybe_heat):
             title = self.connection.api(service).service.title
             raise MissingService(f"the cloud '{self.connection.name}' has no {title} ({service})")
 
@@ -97,10 +104,20 @@ class Sources:
     def server(self, id: str, sees_all: bool) -> Server:
         if found := self._nova.perhaps("GET", f"/servers/{segment(id)}"):
             return _server(found["server"])
-        kind = self.placement.consumer(id).get("consumer_type")
-        if kind == "INSTANCE" and sees_all:
-            return Server(id, GONE)
-        return Server(id, "migration" if kind == "MIGRATION" else "consumer")
+        if not sees_all:
+            return Server(id, "consumer")
+        if id in self._migrations.get(_MIGRATIONS_SECONDS):
+            return Server(id, "migration")
+        # Nova gives its consumers no type. One that has another, or no CPUs, is not Nova's.
+        entry = self.placement.consumer(id)
+        classes = {name for held in entry["allocations"].values() for name in held["resources"]}
+        is_novas = entry.get("consumer_type", "unknown") in ("unknown", "INSTANCE", "MIGRATION")
+        return Server(id, GONE if is_novas and classes & {VCPU, PCPU} else "consumer")
+
+    def _running_migrations(self) -> set[str]:
+        """Of the newest page: one holds the room on its source until it ends."""
+        listed = self._nova.get("/os-migrations")["migrations"]
+        return {migration["uuid"] for migration in listed if migration["status"] not in _ENDED}
 
     def cells(self, id: str) -> dict[int, dict[str, int]]:
         """What a server holds in each cell. Nova names the cell to admins only, from API 2.78."""
@@ -134,25 +151,23 @@ class Sources:
 
     def heat_stacks(self) -> dict[str, tuple[str, object]]:
         """By id: its name, and what differs once its resources may."""
-        found: dict[str, tuple[str, object]] = {}
-        marker: dict[str, str] = {}
-        while True:
-            page = self._heat.get("/stacks", **marker)["stacks"]
-            if not (new := [stack for stack in page if stack["id"] not in found]):
-                return found
-            for stack in new:
-                state = (stack["stack_status"], stack.get("updated_time"))
-                found[stack["id"]] = (stack["stack_name"], state)
-            marker = {"marker": page[-1]["id"]}
+        return {
+            stack["id"]: (stack["stack_name"], (stack["stack_status"], stack.get("updated_time")))
+            for stack in self._heat.stacks()
+        }
 
     def heat_paths(self, id: str, name: str) -> dict[str, str]:
         """The path of each of a stack's resources, by the id of its object."""
-        url = f"/stacks/{segment(name)}/{segment(id)}/resources"
-        body = self._heat.perhaps("GET", url, nested_depth=_NESTED_DEPTH) or {}
+        try:
+            resources = self._heat.resources(Ref(name, id), _NESTED_DEPTH)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return {}
         within: dict[str, list[Mapping[str, Any]]] = {}
-        for resource in body.get("resources", ()):
-            stack = next(link["href"] for link in resource["links"] if link["rel"] == "stack")
-            within.setdefault(stack.rpartition("/")[2], []).append(resource)
+        for resource in resources:
+            stack = linked(resource, "stack")
+            within.setdefault(stack.id if stack else id, []).append(resource)
 
         def paths(stack: str, prefix: str) -> Iterator[tuple[str, str]]:
             for resource in within.pop(stack, ()):
