@@ -1,8 +1,9 @@
 """Values and records as stored text. Secrets keep their marks."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, fields
+from operator import attrgetter
 from typing import Any
 
 from ..model.records import Record
@@ -34,9 +35,18 @@ def decode(text: str) -> Value:
     return json.loads(text, object_hook=_unmark) if MARK_AS_STORED in text else json.loads(text)
 
 
-def _set_fields(record: Record, names: tuple[str, ...]) -> str:
-    pairs = ((name, getattr(record, name)) for name in names)
-    return encode({name: value for name, value in pairs if value != getattr(_BLANK, name)})
+def _set_fields(names: tuple[str, ...]) -> Callable[[Record], str]:
+    values = attrgetter(*names)
+    blanks = values(_BLANK)
+
+    def text(record: Record) -> str:
+        fields = zip(names, values(record), blanks, strict=True)
+        return encode({name: value for name, value, blank in fields if value != blank})
+
+    return text
+
+
+_facts_text, _contents_text = _set_fields(_FACTS), _set_fields(_CONTENTS)
 
 
 def record_row(record: Record) -> dict[str, Any]:
@@ -44,8 +54,8 @@ def record_row(record: Record) -> dict[str, Any]:
         "token": record.token,
         "path": record.path,
         "object": record.id,
-        "facts": _set_fields(record, _FACTS),
-        "contents": _set_fields(record, _CONTENTS),
+        "facts": _facts_text(record),
+        "contents": _contents_text(record),
     }
 
 
