@@ -268,6 +268,22 @@ class Parts:
         records = self.store.records(stack, path_or_id) or self.store.records(stack)
         return stack, find_record(records, stack.name, path_or_id)
 
+    def cancel(self, name: str, rollback: bool | None) -> None:
+        from .store import operator
+
+        stack = self.store.stack(name)
+        message = {"cancel": operator(), "rollback": rollback}
+        if not (stack.latest.lease and self.store.send(stack.latest.lease, message)):
+            raise Refused(f"stack '{name}' is {stack.status}: there is nothing to cancel")
+
+    def clear_hook(self, name: str, resource: str, hook: str | None) -> None:
+        self.ours(name, "clearing a hook")
+        stack, record = self.resource(name, resource)
+        paused = [r for r in self.store.records(stack) if r.path == record.path and r.paused_at]
+        if not paused or not stack.latest.lease or hook not in (None, paused[0].paused_at):
+            raise Refused(f"{record.path} is not paused at {hook or 'a hook'}")
+        self.store.send(stack.latest.lease, {"clear_hook": paused[0].token})
+
     def edit(self, name: str, action: str, **arguments: Any) -> None:
         from .running import edits
 

@@ -5,12 +5,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from .model.errors import InvalidInput, Problem, Refused
+from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
 from .model.plan import MANIFEST, Plan
 from .model.type_views import TypeDetail, TypeSummary
-from .model.values import Value, mask
-from .model.values import reveal as unmask
+from .model.values import Value
 from .model.views import (
     CloudItem,
     Event,
@@ -269,26 +268,14 @@ class Engine:
 
     def cancel(self, name: str, *, rollback: bool | None = None) -> None:
         """Ask the running operation to stop, in whichever process it runs."""
-        from .store import operator
-
         self._parts.may_change("cancel")
         if ref := self._parts.in_heat(name):
             return self._parts.heat.cancel(ref, rollback)
-        stack = self._parts.store.stack(name)
-        message = {"cancel": operator(), "rollback": rollback}
-        if not (stack.latest.lease and self._parts.store.send(stack.latest.lease, message)):
-            raise Refused(f"stack '{name}' is {stack.status}: there is nothing to cancel")
-        return None
+        return self._parts.cancel(name, rollback)
 
     def clear_hook(self, name: str, resource: str, hook: str | None = None) -> None:
         self._parts.may_change("clearing a hook")
-        self._parts.ours(name, "clearing a hook")
-        store = self._parts.store
-        stack, record = self._parts.resource(name, resource)
-        paused = [r for r in store.records(stack) if r.path == record.path and r.paused_at]
-        if not paused or not stack.latest.lease or hook not in (None, paused[0].paused_at):
-            raise Refused(f"{record.path} is not paused at {hook or 'a hook'}")
-        store.send(stack.latest.lease, {"clear_hook": paused[0].token})
+        self._parts.clear_hook(name, resource, hook)
 
     def signal(self, name: str, resource: str, data: Value = None) -> None:
         self._parts.may_change("signal")
@@ -360,24 +347,20 @@ class Engine:
         """Asking again costs only what has changed since."""
         if ref := self._parts.in_heat(name):
             return self._parts.heat.show(ref, reveal, wait)
+        if not wait and (heat := self._parts.heat_in_use):
+            heat.look_away()
         return self._parts.reader.stack(self._parts.store.stack(name, deleted), reveal)
 
     def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
         if ref := self._parts.in_heat(name):
             return self._parts.heat.describe(ref, resource, reveal)
-        parts, show = self._parts, unmask if reveal else mask
+        parts = self._parts
         stack, record = parts.resource(name, resource)
         if stack.cloud == MANIFEST:
             resource_view = parts.reader.stack(stack).resources[record.path]
             return parts.manifests(self).detail(resource_view, record, reveal)
-        own = not record.container
-        return ResourceDetail(
-            parts.reader.stack(stack).resources[record.path],
-            show(record.properties),
-            show({key: value for key, value in record.attributes.items() if own and key != "show"}),
-            record.deletion_policy,
-            parts.allocation(stack, record.id) if record.id and own else {},
-        )
+        held = parts.allocation(stack, record.id) if record.id and not record.container else {}
+        return parts.reader.detail(stack, record, held, reveal)
 
     def events(
         self,

@@ -13,7 +13,7 @@ from stackview.engine import Diff, Failure, StackSummary
 from .samples import sample
 from .widgets.drawing import fitted
 from .widgets.paper import Labelled
-from .wording import STATE_GLYPHS, UNKNOWN, Phase, duration, phase, safe, value_words
+from .wording import STATE_GLYPHS, UNKNOWN, Phase, duration, former, phase, safe, value_words
 
 _TONES: dict[Phase, str] = {
     "waiting": "muted",
@@ -134,7 +134,7 @@ def _entry(label: str, value: object, indent: str, bullet: bool = False) -> Iter
 def diff_lines(diffs: Iterable[Diff]) -> Iterator[Text]:
     """Down to the entries that differ, so that one changed key does not print a whole map."""
     for diff in diffs:
-        found = list(_differences(diff.property, diff.before, diff.after))
+        found = list(_differences(diff.property, former(diff.before), diff.after))
         for name, before, after in found:
             yield Text(safe(name), "accent")
             yield from islice(_before_and_after(before, after), _MOST_LINES)

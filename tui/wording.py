@@ -108,6 +108,15 @@ def effects_words(effects: Iterable[str]) -> str:
     return ", ".join(effect.replace("-", " ") for effect in effects)
 
 
+def former(value: object) -> object:
+    """A diff's old value. Only of a stack of Heat's can a part of it be unknown."""
+    if value == {"unknown": True}:
+        return "(not given by Heat)"
+    if isinstance(value, dict):
+        return {key: former(item) for key, item in value.items()}
+    return [former(item) for item in value] if isinstance(value, list) else value
+
+
 def value_words(value: object) -> str:
     """A value of a diff on one line. Text is quoted, so that `"1"` differs from `1`."""
     if value is None:

@@ -1,7 +1,7 @@
 """The types and the cloud as a preview must see them when Heat carries out the change."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..resources.contract import (
     Caveat,
     Consequence,
     Fault,
+    Need,
     Outlook,
     Properties,
     Prospect,
@@ -23,6 +24,7 @@ from ..resources.contract import (
 from ..resources.registry import Described, Types
 from ..resources.step import Existing
 
+_UNEXPECTED_SHAPE = (TypeError, AttributeError, KeyError)
 # Heat alone knows which members these will have.
 GROUPS = re.compile(r".*(ScalingGroup|InstanceGroup|DeploymentGroup|Deployments|Heat::Stack)")
 _HOLDING_DATA = re.compile(
@@ -65,15 +67,46 @@ class _InHeat(ResourceType):
     def observe(self, existing: Existing) -> Observation:
         return Observation("sound" if existing.id else "absent")
 
+    # A type's own rules count on knowing what was there before.
+
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        # A type's own rules count on knowing what was there before.
-        if has_unknown(before.get(name)) and name in self.schema.properties:
-            try:
-                outcome = super().consequence(name, before | {name: None}, after)
-            except (TypeError, AttributeError):
-                outcome = Consequence(replace=True)
-            return Consequence(outcome.replace, outcome.effects, certain=False)
-        return super().consequence(name, before, after)
+        known = _filled(before, after)
+        if not has_unknown(before.get(name)):
+            return super().consequence(name, known, after)
+        try:
+            outcome = super().consequence(name, {k: known[k] for k in known if k != name}, after)
+        except _UNEXPECTED_SHAPE:
+            outcome = Consequence(not self.schema.properties[name].update_allowed)
+        return Consequence(outcome.replace, outcome.effects, certain=False)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        try:
+            return super().replacement(_filled(before, after), after)
+        except _UNEXPECTED_SHAPE:
+            return Consequence(replace=True)
+
+    def keeps_data(self, properties: Properties) -> bool:
+        known = {name: value for name, value in properties.items() if not has_unknown(value)}
+        try:
+            # A server keeps data unless it is known to boot from a volume.
+            return super().keeps_data(known) or super().keeps_data(properties)
+        except _UNEXPECTED_SHAPE:
+            return True
+
+    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+        try:
+            return super().need(properties, outlook)
+        except _UNEXPECTED_SHAPE:
+            return Need(unknown="Heat does not give its properties")
+
+    def occupants(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+        return () if has_unknown(existing.properties) else super().occupants(existing)
+
+
+def _filled(before: Properties, after: Properties) -> Properties:
+    """What is not known of `before`, taken to be as it is `after`."""
+    known = {name: value for name, value in before.items() if not has_unknown(value)}
+    return {name: after[name] for name in before if name in after} | known
 
 
 class HeatTypes(Types):

@@ -13,6 +13,7 @@ from .secrecy import Documents
 from .views import OPERATION, Reading, Row, is_running, moment, reason_of, rows_of
 
 ALL_LEVELS = limits.NESTING_DEPTH
+STATE = ("stack_status", "stack_status_reason", "updated_time")
 _MOST_EVENTS = 2000
 _FIRST_PAGE, _NEWS_PAGE = 500, 25
 # What Heat puts after a resource's name, to name its nested stack.
@@ -113,4 +114,4 @@ class Mirror:
 
 
 def _state(stack: Item) -> tuple[object, ...]:
-    return stack["stack_status"], stack.get("updated_time"), stack.get("stack_status_reason")
+    return tuple(map(stack.get, STATE))

@@ -43,13 +43,12 @@ def within(seconds: float, work: Callable[[], _Result]) -> _Result:
 class Poll:
     """`read` returns the seconds until it should be called again."""
 
-    def __init__(self, read: Callable[[], float]) -> None:
+    def __init__(self, read: Callable[[], float], delay: float = 0) -> None:
         self.read_at: datetime | None = None
-        self.reads = 0
         self._read = read
         self._error: str | None = None
         self._failures = 0
-        self._due = 0.0
+        self._due = time.monotonic() + delay
         self._began: float | None = None
         self._hurried = False
         self._lock = threading.Lock()
@@ -82,5 +81,4 @@ class Poll:
         now = time.monotonic()
         # The longer Heat takes, the longer it is left alone.
         self._due = now + max(pause, min(2 * (now - began), _LONGEST_PAUSE_SECONDS))
-        self.reads += 1
         self._began = None

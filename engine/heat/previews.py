@@ -9,13 +9,13 @@ from ..clouds.openstack.heat import HeatApi, ref_of
 from ..language import Undecided
 from ..model.definition import Definition
 from ..model.errors import Busy, InvalidInput, Problem, Refused, listed
-from ..model.plan import Basis, Cause, Change, HeatRequest, Plan
+from ..model.plan import Basis, Cause, Change, Fit, HeatRequest, Plan
 from ..model.records import Record
 from ..model.values import reveal
 from ..planning.draft import Situation
 from ..planning.planner import make_plan
 from .definitions import TEMPLATE, body_of, definition_of, documents_of
-from .kinds import GROUPS, HeatTypes, Outlined
+from .kinds import GROUPS, HeatTypes, Lenient, Outlined
 from .recording import Recording
 from .views import Reading, is_running
 
@@ -114,7 +114,25 @@ class HeatPreviews:
             for w in plan.warnings
             if "stackview move" not in w.message
         ]
-        return replace(plan, changes=changes, warnings=(*warnings, *map(Problem, notes)))
+        fit = self._fit(plan.fit, changes)
+        return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))
+
+    def _fit(self, fit: Fit, changes: tuple[Change, ...]) -> Fit:
+        blind = isinstance(self.cloud, Lenient) and self.cloud.only_heat
+        unseen = [
+            change.resource
+            for change in changes
+            if change.action in ("create", "update", "replace")
+            and (kind := self.types.get(change.type))
+            and (
+                (isinstance(kind, Outlined) and kind.keeps_data({}))
+                or (blind and not kind.pure and not change.type.startswith("OS::Heat::"))
+            )
+        ]
+        if fit.verdict != "fits" or not unseen:
+            return fit
+        why = "only Heat's address is known" if blind else "stackview cannot tell what that takes"
+        return replace(fit, verdict="unknown", reasons=(f"{listed(unseen)}: {why}",))
 
     def _change(self, change: Change, recording: Recording) -> Change:
         record = recording.records.get(change.resource)

@@ -38,7 +38,7 @@ from . import polling
 from .definitions import definition_of
 from .following import HeatOperation, follow
 from .kinds import HeatTypes, Lenient
-from .mirror import ALL_LEVELS, Mirror
+from .mirror import ALL_LEVELS, STATE, Mirror
 from .polling import Poll, within
 from .previews import HeatPreviews, stamp_of
 from .secrecy import Documents, part, section
@@ -49,6 +49,8 @@ PATIENCE_SECONDS = 10.0
 _REMEMBERED_STACKS = 16
 _NO_HEAT_SECONDS = 300.0
 _USUAL_MINUTES = 60
+# A cursor that only passes over a stack reads nothing.
+_PASSING_SECONDS = 0.08
 # Given what the new files are to be laid over.
 _Load = Callable[[Definition | None], Definition]
 
@@ -84,7 +86,6 @@ class HeatStacks:
         self._lock = threading.Lock()
         self._list_poll: Poll | None = None
         self._watched: tuple[Ref, Poll] | None = None
-        self._shown = False
 
     # Finding
 
@@ -107,6 +108,9 @@ class HeatStacks:
 
     def named(self, name: str) -> Ref:
         """For a name that is certainly Heat's. One deleted while it was watched will do."""
+        watched = self._watched
+        if watched and watched[0].name == name and watched[0].id in self._listed:
+            return watched[0]
         with _refusing():
             ref = self.find(name)
         seen = (m.ref for m in reversed([*self._mirrors.values()]) if m.ref.name == name)
@@ -151,8 +155,6 @@ class HeatStacks:
         else:
             self._list_poll = self._list_poll or Poll(self._list)
             self._list_poll.tick()
-            # A screen lists before it shows, so a stack that was not shown since is not watched.
-            self._watched, self._shown = self._watched if self._shown else None, False
         found = (summary_of(stack, self._connection.name) for stack in self._listed.values())
         return sorted(found, key=lambda stack: stack.name)
 
@@ -160,7 +162,13 @@ class HeatStacks:
         polls = self._polls()
         for poll in polls:
             poll.tick()
-        return [(poll.reads, poll.trouble) for poll in polls]
+        watched = self._watched
+        mirror = watched and self._mirrors.get(watched[0].id)
+        shown = (mirror.latest, len(mirror.events)) if mirror else None
+        return self._listed, self._absent, shown, [poll.trouble for poll in polls]
+
+    def look_away(self) -> None:
+        self._watched = None
 
     def _polls(self) -> list[Poll]:
         watched = self._watched
@@ -179,16 +187,16 @@ class HeatStacks:
         def read() -> float:
             stack = mirror.read(self._hasty).stack
             # The list must not show an older state once the cursor has moved on.
-            listed = {id: stack if id == ref.id else s for id, s in self._listed.items()}
+            listed = dict(self._listed)
+            if old := listed.get(ref.id):
+                listed[ref.id] = old | {key: stack.get(key) for key in STATE}
             if stack["stack_status"] == "DELETE_COMPLETE":
                 listed.pop(ref.id, None)
             self._listed = listed
             return polling.BUSY_SECONDS if is_running(stack) else polling.RESTING_SECONDS
 
-        self._shown = True
         if not self._watched or self._watched[0] != ref:
-            # The next pulse starts it, so a cursor that only passes over a stack reads nothing.
-            self._watched = ref, Poll(read)
+            self._watched = ref, Poll(read, _PASSING_SECONDS)
         return mirror
 
     def show(self, ref: Ref, reveal: bool, wait: bool) -> Stack:

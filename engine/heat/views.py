@@ -138,7 +138,7 @@ def _resource(path: str, row: Row, stack: Item, unread: bool) -> Resource:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Reading:
     """A stack at one moment, down to `depth` levels of nested stacks."""
 

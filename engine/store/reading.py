@@ -9,10 +9,10 @@ from datetime import datetime
 
 from ..model.binding import Binding
 from ..model.errors import Location
-from ..model.plan import Diff
+from ..model.plan import Amounts, Diff
 from ..model.records import Record, is_within
 from ..model.values import Value, mask, reveal
-from ..model.views import Event, Resource, Revision, Stack, StackSummary
+from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
 from .store import Store, moment
 
@@ -108,6 +108,19 @@ class Reader:
             outputs=show(contents.get("outputs", {})),
             output_errors=contents.get("output_errors", {}),
             resources=self._resources(row),
+        )
+
+    def detail(
+        self, stack: StackRow, record: Record, allocation: Amounts, revealed: bool
+    ) -> ResourceDetail:
+        show: Callable[[Value], Value] = reveal if revealed else mask
+        own = not record.container
+        return ResourceDetail(
+            self.stack(stack).resources[record.path],
+            show(record.properties),
+            show({key: value for key, value in record.attributes.items() if own and key != "show"}),
+            record.deletion_policy,
+            allocation,
         )
 
     def _resources(self, stack: StackRow) -> dict[str, Resource]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from stackview.engine import Diff
 
-from ..wording import UNKNOWN, safe, value_words
+from ..wording import UNKNOWN, former, safe, value_words
 from .output import Line, Styled, columns, width_of
 
 _MASK = "******"
@@ -17,7 +17,7 @@ _MOST_LINES = 40
 
 def diff_lines(diffs: Iterable[Diff], indent: str) -> Iterator[Line]:
     for diff in diffs:
-        leaves = list(_leaves(diff.property, diff.before, diff.after))
+        leaves = list(_leaves(diff.property, former(diff.before), diff.after))
         for name, before, after in leaves:
             if before == after == _MASK:
                 # Among other changes, the masks do not tell.

@@ -36,6 +36,9 @@ class Interrupts:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.stand_down()
+
+    def stand_down(self) -> None:
         self._wishes.put(False)
         for number, handler in self._before.items():
             signal.signal(number, handler)

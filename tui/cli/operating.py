@@ -143,7 +143,11 @@ def run(
     began = time.monotonic()
     with Interrupts() as interrupts:
         operation = start()
-        interrupts.cancel_on_signal(operation)
+        if operation.in_heat:
+            interrupts.stand_down()
+            say("Heat has accepted it. Ctrl-C stops following it, and Heat goes on.", err=True)
+        else:
+            interrupts.cancel_on_signal(operation)
         printer, events = EventPrinter(as_json, names), operation.events()
         try:
             watch(engine, operation.stack, events, printer, brief=True, notice=interrupts.notice)

@@ -194,9 +194,10 @@ class StacksPage(Lifecycle):
         if name and resource and (self._described and self._described.resource) != resource:
             # It may be deleted in the meantime, and is then shown without its values.
             describe = partial(self.engine.describe, name, resource.path)
-            self.ask(
-                describe, self._take_detail, failed=lambda _: self._show_detail(), lane="detail"
-            )
+            lane = "heat" if stack and stack.in_heat else "detail"
+            self.ask(describe, self._take_detail, failed=lambda _: self._show_detail(), lane=lane)
+            if lane == "heat":  # It may be long in answering.
+                self._show_detail()
         else:
             self._show_detail()
         room = max(self.app.size.height // 4 - 2, 5)
@@ -287,6 +288,8 @@ class StacksPage(Lifecycle):
     def show_resource(self, stack: str, path: str | None = None) -> None:
         self.unzoom()
         self.set_filter("")
+        if stack not in (names := self.complete_go()) and f"heat:{stack}" in names:
+            stack = f"heat:{stack}"
         self._heading_for, shown = (stack, path), self._tree.stack
         if shown and shown.name == stack and is_live(shown):
             self._arrive_at(stack, path)
@@ -382,7 +385,7 @@ class StacksPage(Lifecycle):
         return [stack.name for stack in self._list.stacks.values()]
 
     def action_go(self, name: str) -> None:
-        if name in self.complete_go():
+        if {name, f"heat:{name}"} & {*self.complete_go()}:
             self.show_resource(name)
         else:
             options = [Option(s.name, s.name, s.status) for s in self._list.stacks.values()]

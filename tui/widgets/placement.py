@@ -88,7 +88,7 @@ class PlacementReader:
         own: dict[str, Counter[str]] = defaultdict(Counter)
         for id, holder in view.holders.items() if stack else ():
             within = path is None or f"{holder.resource}/".startswith(f"{path}/")
-            if holder.stack == stack and within:
+            if stack and holder.stack in (stack, stack.removeprefix("heat:")) and within:
                 for provider, amounts in view.fleet.allocations.get(id, {}).items():
                     own[provider].update(amounts)
         source = ""

@@ -25,7 +25,7 @@ _FROM_VARIABLES = "envvars"
 
 def _check_readable(places: list[str | None]) -> None:
     """The SDK passes over a broken file in silence, and uses the next that it finds."""
-    file = next((Path(place) for place in places if place and Path(place).is_file()), None)
+    file = next((Path(place) for place in places if place and os.access(place, os.R_OK)), None)
     if file is None or file.suffix == ".json":
         return
     try:
