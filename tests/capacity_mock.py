@@ -4,6 +4,7 @@ from collections import Counter
 
 UNITS = {"reserved": 0, "allocation_ratio": 1.0, "min_unit": 1, "max_unit": 9999, "step_size": 1}
 SMALL = {"vcpus": 2, "ram": 1024, "disk": 0, "swap": 0, "extra_specs": {}}
+RACK = "0b7c3a52-0000-4000-8000-000000000001"
 NOVA = "/compute/v2.1"
 
 
@@ -44,7 +45,7 @@ class Books:
             "inventories": lambda: self.inventories[name],
             "usages": lambda: self._used(name),
             "traits": list,
-            "aggregates": lambda: ["rack"] * (name == "h2"),
+            "aggregates": lambda: [RACK] * (name == "h2"),
             "allocations": lambda: {
                 id: {"resources": held} for id, (on, held) in self.held.items() if on == name
             },

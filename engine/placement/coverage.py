@@ -1,5 +1,6 @@
 """How much of a real cloud's fleet has been read, when, and what went wrong."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +12,8 @@ Detail: TypeAlias = Literal["usage", "inventories", "aggregates", "consumers"]
 
 DETAILS: tuple[Detail, ...] = get_args(Detail)
 
+_NAMES_AN_AGGREGATE = re.compile(r"member_of|(^|\s)[0-9a-f]{8}(-|\s|$)", re.IGNORECASE)
+
 OTHERS = "others"
 """The consumer that stands for all usage whose holders have not been read."""
 
@@ -20,8 +23,8 @@ def up_to(detail: Detail) -> tuple[Detail, ...]:
 
 
 def detail_for(subject: str) -> Detail:
-    """What it takes to answer a query, or to place a flavor."""
-    return "aggregates" if "member_of" in unquote(subject) else "inventories"
+    """What it takes to answer a query, to place a flavor, or to filter by these words."""
+    return "aggregates" if _NAMES_AN_AGGREGATE.search(unquote(subject)) else "inventories"
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,8 @@ _USING = _OF_KIND.where(
     objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
 )
 
+CONSUMER_FACTS = "consumer_facts"
+
 
 def title(item: CloudObject) -> str:
     """How messages name an object."""
@@ -39,8 +41,13 @@ class Books:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        rows = self.connection.execute(select(settings))
+        rows = self.connection.execute(select(settings).where(settings.c.key != CONSUMER_FACTS))
         return {row.key: json.loads(row.value) for row in rows}
+
+    def consumer_facts(self) -> dict[str, Any]:
+        """Apart from the other settings, which every call reads: a large cloud has megabytes."""
+        query = select(settings.c.value).where(settings.c.key == CONSUMER_FACTS)
+        return dict(json.loads(self.connection.scalar(query) or "{}"))
 
     def set(self, key: str, value: Any) -> None:
         self.connection.execute(delete(settings).where(settings.c.key == key))

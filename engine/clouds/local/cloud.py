@@ -213,7 +213,7 @@ class LocalCloud:
 
     def consumers(self) -> dict[str, Consumer]:
         with self._read() as books:
-            facts = books.settings.get("consumer_facts", {})
+            facts = books.consumer_facts()
             declared = (declared_holder(id, facts.get(id)) for id in books.settings["consumers"])
             found = {
                 h.id: Consumer(h.name, h.kind, h.guest, h.group, h.group_policy) for h in declared

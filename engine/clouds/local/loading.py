@@ -10,7 +10,7 @@ from sqlalchemy import select
 from ...model.errors import CloudError, InvalidInput, Problem
 from ...placement import Fleet
 from ..contract import CloudObject
-from .books import Books, title
+from .books import CONSUMER_FACTS, Books, title
 from .cloud_file import CloudFile, Entry, describe_cloud
 from .compute_admin import AGGREGATE
 from .kinds import kind_named
@@ -36,7 +36,7 @@ def load(books: Books, described: CloudFile | None) -> None:
         raise InvalidInput(problems)
     books.set("quotas", {name: limit for name, limit in sections.quotas.items() if limit >= 0})
     books.count_as_used({str(name): n for name, n in sections.quotas_used.items()})
-    books.set("consumer_facts", described.consumers)
+    books.set(CONSUMER_FACTS, described.consumers)
     books.set("policy", sections.policy)
     books.set("latency", sections.latency)
     books.set("faults", [fault.model_dump() for fault in sections.faults])

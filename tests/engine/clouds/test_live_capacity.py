@@ -7,7 +7,7 @@ import time
 import pytest
 import yaml
 from bench import Bench, eventually, hot, resource
-from capacity_mock import NOVA, Books
+from capacity_mock import NOVA, RACK, Books
 from click.testing import CliRunner
 from screen_support import terminal
 
@@ -180,9 +180,10 @@ def test_exact_answers_count_unit_rules_aggregates_zones_and_hosts_that_are_down
 
     books.zones["h3"], books.down = "east", {"h2"}
     assert (hosts("resources1=VCPU:5"), len(hosts("resources1=VCPU:4"))) == ([], 4)
-    for aggregate, host in {"rack": "h2", "fast": "h1", "zone:east": "h3"}.items():
+    for aggregate, host in {f"in:{RACK},none": "h2", "fast": "h1", "zone:east": "h3"}.items():
         assert hosts(f"resources=VCPU:1&member_of={aggregate}") == [host]
-    assert hosts("--resource VCPU=1 --aggregate-uuid rack --aggregate-uuid fast") == ["h1", "h2"]
+    assert hosts(f"--resource VCPU=1 --aggregate-uuid {RACK} --aggregate-uuid fast") == ["h1", "h2"]
+    assert re.findall(r"(?m)^h\d", cli(f"capacity show --filter {RACK[:8]}")) == ["h2"]
     assert "small fits on 2 of 4 hosts" in cli("capacity explain small")
     assert "the instances quota allows 1" in cli("capacity headroom")
 

@@ -1,16 +1,23 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from placement_support import fleet_of, host
 
 from stackview.engine.capacity import Capacity
+from stackview.engine.clouds.directory import Directory
 from stackview.engine.clouds.local.cloud import LocalCloud
 from stackview.engine.clouds.local.cloud_file import read_cloud_file
 from stackview.engine.model.errors import InvalidInput, NoFit, NotFound, Refused, StalePlan
 from stackview.engine.model.views import Owner
 from stackview.engine.placement.edits import ProviderEdit
 from stackview.engine.store.database import Database
+
+
+def capacity_of(local, owners=None):
+    store = SimpleNamespace(owners=lambda: owners or {})
+    return Capacity(local, lambda: store, Directory(None, local), lambda *_: None)
 
 
 @pytest.fixture
@@ -36,11 +43,11 @@ def open_cloud(tmp_path):
 @pytest.fixture
 def capacity(open_cloud):
     cloud = open_cloud()
-    return Capacity(lambda: cloud, dict)
+    return capacity_of(lambda: cloud)
 
 
 def stored(open_cloud):
-    return Capacity(open_cloud, dict).view().fleet
+    return capacity_of(open_cloud).view().fleet
 
 
 def test_over_capacity_usage_may_shrink_but_not_grow(capacity):
@@ -85,7 +92,7 @@ def test_of_those_racing_for_the_last_slot_one_gets_it(open_cloud):
             assert cloud.ledger.fleet(connection).free("b_numa0", "VCPU") == 1
     with ThreadPoolExecutor(4) as pool:
         assert sum(pool.map(claim, enumerate(clouds))) == 1
-    orphans = Capacity(open_cloud, dict).view().audit()
+    orphans = capacity_of(open_cloud).view().audit()
     assert [(finding.kind, finding.subject[:5]) for finding in orphans] == [("orphan", "racer")]
 
 
@@ -181,7 +188,7 @@ def test_every_error_in_a_fleet_file_is_given_with_its_line(tmp_path):
         "  vm: {b: {VCPU: 1}}\n"
     )
     with pytest.raises(InvalidInput) as caught:
-        Capacity(None, None).of_file(file).view()
+        capacity_of(None).of_file(file).view()
     assert [problem.line for problem in caught.value.problems] == [3, 5, 6, 7, 8, 10]
     assert "did you mean 'reserved'" in str(caught.value)
 
@@ -195,7 +202,7 @@ def test_a_drain_knows_the_clouds_servers_groups_and_stacks(open_cloud):
     }
     servers = [cloud.create("server", {"name": name, **fields}, name) for name in "xy"]
     owners = {server["id"]: Owner("shop", f"web/{server['host']}") for server in servers}
-    view = Capacity(lambda: cloud, lambda: owners).view()
+    view = capacity_of(lambda: cloud, owners).view()
     drain = view.drain(["b"])
     (move,) = drain.moves
     assert (drain.verdict, move.name, move.shape_assumed) == ("no-fit", "shop/web/b", False)

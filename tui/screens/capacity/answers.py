@@ -89,9 +89,11 @@ def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     for cell, held in sorted(coverage.least_in_cells.get(row.name, {}).items()):
         facts[f"cell {cell}"] = Text(f"at least {_amounts(held)} allocated")
     times = coverage.read_at.get(row.root, {})
+    # On a real cloud, a host is in no zone by default: Nova has to say so.
+    has_zone = not coverage.read_at or bool(view.fleet.provider(row.root).zone)
     listed = {
         "note": notes_of(row, view).replace("cells unknown", "cells unknown: these are its totals"),
-        "zone": row.zone or "",
+        "zone": (row.zone or "") * has_zone,
         "in": ", ".join(sorted(row.aggregates)),
         "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
         "read": ", ".join(f"{what} {at.astimezone():%H:%M:%S}" for what, at in times.items()),

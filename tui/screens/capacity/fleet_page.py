@@ -8,7 +8,7 @@ from typing import Any
 from rich.text import Text
 from textual.containers import Vertical
 
-from stackview.engine import Detail, FleetView, ProviderRow
+from stackview.engine import Capacity, Detail, FleetView, ProviderRow
 
 from ...actions import Action, declare
 from ...widgets.drawing import set_title
@@ -96,7 +96,8 @@ class FleetPage(Page):
 
     def _attention(self) -> Attention:
         detail = self.needed
-        if self._export_to is not None and detail != "consumers":
+        by_aggregate = Capacity.detail_for(self.filter_text) == "aggregates"
+        if (by_aggregate or self._export_to is not None) and detail != "consumers":
             detail = "aggregates"
         chosen = [self.providers.selected] if self.providers.selected else []
         return Attention(detail, chosen, self.providers.in_sight)

@@ -48,6 +48,8 @@ class Reading:
         self._faults: dict[str, Fault] = {}
 
     def view(self, detail: Detail, focus: str | None = None) -> FleetView:
+        if focus and detail != "consumers" and detail_for(focus) == "aggregates":
+            detail = "aggregates"
         view = self._load(detail, ())
         rows = [] if focus is None else view.report().rows(None, focus)
         if 0 < len(rows) <= MOST_IN_FOCUS:
