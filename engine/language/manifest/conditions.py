@@ -17,7 +17,9 @@ from .sandbox import Program, environment, filtered, spelled_boolean, syntax_err
 
 _SLOT = re.compile(r"__value(\d+)__")
 _NUMBER = re.compile(r"\s*-?\d{1,100}(\.\d+)?\s*")
-_FUNCTIONS = {"len": len, "int": int, "float": float, "str": str, "bool": bool, "null": None}
+# Conditions written for spacectl are Python.
+_BUILT_INS = (abs, all, any, bool, dict, float, int, isinstance, len, list, max, min, sorted, str)
+_FUNCTIONS: dict[str, Value] = {function.__name__: function for function in _BUILT_INS}
 _ORDERINGS = {"lt": lt, "lteq": le, "gt": gt, "gteq": ge}
 
 
@@ -34,13 +36,17 @@ def _like(value: Value, other: Value) -> Value:
     return _number(value) if isinstance(other, int | float) else value
 
 
-def _compare(left: Value, operator: str, right: Value) -> bool:
+def _compare(left: Value, operator: str, right: Value, quoted: bool = False) -> bool:
+    """Two sides that are both `quoted` are text, whatever they spell."""
     if operator in ("in", "notin"):
         if isinstance(right, list | tuple):
             return any(_compare(left, "eq", item) for item in right) == (operator == "in")
         return (left in right) == (operator == "in")
     left, right = _like(left, right), _like(right, left)
-    if operator in _ORDERINGS and not any(isinstance(_number(v), str) for v in (left, right)):
+    if (
+        not (quoted or any(isinstance(_number(v), str) for v in (left, right)))
+        and operator in _ORDERINGS
+    ):
         left, right = _number(left), _number(right)
     if operator in _ORDERINGS:
         return bool(_ORDERINGS[operator](left, right))
@@ -49,6 +55,10 @@ def _compare(left: Value, operator: str, right: Value) -> bool:
 
 def _call(name: str, *arguments: nodes.Expr) -> nodes.Call:
     return nodes.Call(nodes.Name(name, "load"), list(arguments), [], None, None)
+
+
+def _quoted(*sides: nodes.Expr) -> nodes.Const:
+    return nodes.Const(all(isinstance(side, nodes.Const | nodes.Concat) for side in sides))
 
 
 def _slot(index: str) -> nodes.Expr:
@@ -62,6 +72,8 @@ class _Slots(NodeTransformer):
             node.node = filtered(node.node, "bool")
         elif isinstance(node, nodes.And | nodes.Or):
             node.left, node.right = filtered(node.left, "bool"), filtered(node.right, "bool")
+        elif isinstance(node, nodes.Test) and node.name in ("None", "True", "False"):
+            node.name = node.name.lower()
         elif isinstance(node, nodes.Add):
             node.left, node.right = (
                 _call("_like", node.left, node.right),
@@ -72,7 +84,7 @@ class _Slots(NodeTransformer):
         elif isinstance(node, nodes.Compare):
             sides = pairwise([node.expr, *(operand.expr for operand in node.ops)])
             node, *rest = (
-                _call("_compare", left, nodes.Const(operand.op), right)
+                _call("_compare", left, nodes.Const(operand.op), right, _quoted(left, right))
                 for (left, right), operand in zip(sides, node.ops, strict=True)
             )
             for comparison in rest:
@@ -119,7 +131,7 @@ def decide(pieces: Sequence[Piece], names: Names) -> bool | Unknown:
     if has_unknown(values):
         return Unknown()
     helpers = {"_compare": _compare, "_like": _like, "_number": _number, "_values": values}
-    (result,) = program.run(names, **_FUNCTIONS, **helpers)
+    (result,) = program.run(names, null=None, **_FUNCTIONS, **helpers)
     assert isinstance(result, Inserted)
     verdict = spelled_boolean(result.value)
     if not isinstance(verdict, bool | Unknown):

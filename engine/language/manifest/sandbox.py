@@ -63,6 +63,8 @@ def _metered(name: str, function: Callable[..., Value]) -> Callable[..., Value]:
 
 
 def _plain(value: Value) -> Value:
+    if type(value) is jinja2.Undefined:
+        return ""  # From `a if b` without an `else`.
     if isinstance(value, jinja2.Undefined):
         value._fail_with_undefined_error()
     if isinstance(value, dict):

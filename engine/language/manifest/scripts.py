@@ -1,7 +1,7 @@
 """A shell task's script, with its values in variables.
 
-No value is ever part of the text that bash parses. The script is read only to quote each variable
-as its place needs, and to find the places where bash itself would evaluate what it expands.
+No value but the digits of a `{1..3}` is part of the text that bash parses. The script is read only
+to quote each variable as its place needs, and to find where bash would evaluate what it expands.
 """
 
 import re
@@ -26,6 +26,12 @@ _COMPARISONS = {"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
 _TAKES_NAMES = {"declare", "typeset", "local", "readonly", "export", "unset", "read", "wait"}
 _INTEGER = re.compile(r"\s*[-+]?\d+\s*")
 _ORDINARY = re.compile(r"[\w@%+=:,./-]+")
+# A line on which a shell takes its commands from its input.
+_FEEDS_SHELL = re.compile(r"(^|[\s|;&(/])(ba|da|z|k)?sh(\s+-\w+)*\s*($|[|;&<>)]|\d>)")
+_NUMBER_VARIABLE = re.compile(r"(S?RANDOM|OPTIND|SECONDS|HISTCMD)\+?=")
+_RANGE = re.compile(r"(?<!\$)\{(\0|-?\d+)(\.\.(\0|-?\d+)){1,2}\}")
+# The other surrogates stand for bytes that were not UTF-8.
+_HALF_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 _PLAIN = re.compile(r"[\w@%+=:,./-]*")
 # Bash runs the commands in an array's subscript wherever it takes a text for a number or a name.
 _SUBSCRIPT_WITH_CODE = re.compile(r"\w\[.*(\$[({]|`|[<>]\()", re.DOTALL)
@@ -148,12 +154,15 @@ class _Reader:
         cases = 0
         while self.at < self.end:
             start, character = self.at, self.text[self.at]
+            if character in " \t":
+                self.at += 1
+                continue
             testing = self._in_test(words)
             if character == closing and not (cases and closing == ")") and not testing:
                 self.at += 1
                 break
-            if character in " \t" or self.text.startswith("\\\n", start):
-                self.at += 1 + (character == "\\")
+            if self.text.startswith("\\\n", start):
+                self.at += 2
             elif character == "#":
                 while self.at < self.end and self.text[self.at] not in (
                     "\n",
@@ -161,10 +170,11 @@ class _Reader:
                 ):
                     self.edits |= {self.at: ""} if self.text[self.at] == _HOLE else {}
                     self.at += 1
-            elif self._take("<<<") or (
-                testing and character in _WORD_END and self._take(character)
-            ):
-                pass
+            elif self._take("<<<"):
+                line_end = start + len(self.text[start:].partition("\n")[0])
+                self.code += [(start, line_end)] * self._feeds_shell(start)
+            elif testing and character in _WORD_END:
+                self.at += 1
             elif document := _DELIMITER.match(self.text, start, self.end):
                 self._documents.append(document)
                 self.at = document.end()
@@ -189,6 +199,10 @@ class _Reader:
                     words.append((start, self.at))
         self._judge(words)
 
+    def _feeds_shell(self, at: int) -> bool:
+        line = self.text[self.text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
+        return bool(_FEEDS_SHELL.search(line))
+
     def _in_test(self, words: list[tuple[int, int]]) -> bool:
         ends = [self.text[start:end] for start, end in words[:1] + words[-1:]]
         return bool(ends) and ends[0] == "[[" and ends[1] != "]]"
@@ -203,6 +217,9 @@ class _Reader:
             if subscript := _SUBSCRIPTED.match(self.text, *span):
                 self.code.append(subscript.span(2))
                 self.evaluates |= not subscript[2].isdigit()
+            if option == "printf" and word.lstrip("\"'").startswith(_HOLE):
+                self.evaluates = True  # The value could be `-vNAME`.
+            self.evaluates |= bool(_NUMBER_VARIABLE.match(word))
             if name == "let" or (name == "[[" and _COMPARISONS & {option, *after}):
                 self._mark_number(*span)
             elif name in ("eval", "trap", "alias") or (
@@ -222,6 +239,7 @@ class _Reader:
         indent = "\t*" if opening[1] else ""
         found = re.compile(rf"^{indent}{re.escape(word)}$", re.MULTILINE).search(self.text, self.at)
         outer, self.end = self.end, found.start() if found else self.end
+        self.code += [(self.at, self.end)] * self._feeds_shell(opening.start())
         if word == opening[2]:
             while self.at < self.end:
                 self._expansion("{}", quoted=True)
@@ -252,6 +270,8 @@ def _checked(value: Value, at: int, reader: _Reader) -> str:
         return ""
     if "\0" in text:
         raise ExpressionError("a value holds a NUL character, which bash cannot be given")
+    if _HALF_CHARACTER.search(text):
+        raise ExpressionError("a value holds half of a character, which bash cannot be given")
     if any(start <= at < end for start, end in reader.numbers):
         if not _INTEGER.fullmatch(text):
             raise ExpressionError("a value in bash arithmetic must be a whole number")
@@ -284,8 +304,12 @@ def script_of(pieces: Sequence[Piece]) -> Script:
     characters, settings = list(text), []
     for at, edit in reader.edits.items():
         characters[at] = edit
+    ranges = [range(*found.span()) for found in _RANGE.finditer(text)]
     for index, (at, value) in enumerate(zip(holes, values, strict=True)):
         # With `?`, a function that is exported to another shell fails rather than see nothing.
         characters[at] = reader.edits.get(at, '"{}"').format(f"${{_stackview_{index}?}}")
+        # Bash expands `{1..3}` before any variable, and digits are never code.
+        if any(at in span for span in ranges) and re.fullmatch(r"-?[0-9]+", str(value)):
+            characters[at] = str(value)
         settings.append(f"_stackview_{index}={shlex.quote(_checked(value, at, reader))}\n")
     return Script("".join(characters), "".join(settings))

@@ -3,6 +3,7 @@
 import json
 import re
 from functools import lru_cache
+from urllib.parse import quote_plus
 
 import yaml
 
@@ -10,16 +11,20 @@ from ...model.values import MASK, Scrubber, Secret, Value
 
 _NAME = re.compile(
     r"(password|passwd|passphrase|secret|token|credential|authorization|cookie"
-    r"|(api|secret|access|private)[-_ ]?key|[-_](pass|pwd|pw))s?[-_]?\d*$",
+    r"|secret[-_]data|(api|secret|access|private)[-_ ]?key|[-_](pass|pwd|pw))s?[-_]?\d*$",
     re.IGNORECASE,
 )
+# In a map of credentials, these say whose they are.
+_LABEL = re.compile(r"(^|[-_])(id|name|user|username|type|region|email|state|at)$", re.IGNORECASE)
+_HTML_SAFE = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "&<>'"})
 # Shorter lines of a long secret, such as a brace, turn up in any text.
 _SHORTEST_LINE = 8
+_SHORTEST_ESCAPED = 4
 
 
 @lru_cache(maxsize=4096)
-def is_secret_name(name: str) -> bool:
-    return bool(_NAME.search(name))
+def is_secret_name(name: str, within_secret: bool = False) -> bool:
+    return bool(_NAME.search(name) or (within_secret and not _LABEL.search(name)))
 
 
 def _is_word(value: Value) -> bool:
@@ -39,7 +44,12 @@ class Secrets(Scrubber):
             lines = [
                 line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE
             ]
-            self.learn(Secret([text, *lines]))
+            # As `tojson` and `urlencode` write it in a map.
+            escaped = (
+                json.dumps(text)[1:-1].translate(_HTML_SAFE),
+                quote_plus(text, errors="replace"),
+            )
+            self.learn(Secret([text, *lines, *(escaped if len(text) >= _SHORTEST_ESCAPED else ())]))
 
     def notice(self, value: Value, secret: bool = False) -> None:
         """Learn whatever in `value` is marked, or stands under a secret's name."""
@@ -51,7 +61,7 @@ class Secrets(Scrubber):
                 self.notice(inner, secret=True)
         elif isinstance(value, dict):
             for key, item in value.items():
-                self.notice(item, isinstance(key, str) and is_secret_name(key))
+                self.notice(item, isinstance(key, str) and is_secret_name(key, secret))
         elif isinstance(value, list):
             for item in value:
                 self.notice(item, secret)
@@ -76,7 +86,9 @@ class Secrets(Scrubber):
     def shown(self, value: Value, secret: bool = False) -> Value:
         """With each secret masked, and the text around it kept."""
         if isinstance(value, dict):
-            return {self.scrub(k): self.shown(v, is_secret_name(k)) for k, v in value.items()}
+            return {
+                self.scrub(k): self.shown(v, is_secret_name(k, secret)) for k, v in value.items()
+            }
         if isinstance(value, list):
             return [self.shown(item, secret) for item in value]
         if _is_word(value) and (secret or str(value) in self._texts):
@@ -96,7 +108,9 @@ class Secrets(Scrubber):
                 continue
             seen.add(entry)
             if isinstance(node, yaml.MappingNode):
-                pending += [(item, is_secret_name(str(key.value))) for key, item in node.value]
+                pending += [
+                    (item, is_secret_name(str(key.value), secret)) for key, item in node.value
+                ]
             elif isinstance(node, yaml.SequenceNode):
                 pending += [(item, secret) for item in node.value]
             elif node and secret and not re.fullmatch(r"|\$\{\{[\w. ]*\}\}", node.value):

@@ -64,7 +64,8 @@ _BUILT_IN = {
     ),
     "date": _Spec(optional={"base_date": str}),
     "export-excel": _Spec(
-        {"path": _PATH, "sheet": (str, int), "data": list}, {"reset": bool, "fill_na": object}
+        {"path": _PATH, "sheet": (str, int), "data": list},
+        {"reset": bool, "fill_na": (str, int, float)},
     ),
     "stack": _Spec(
         {"name": str, "template": str},
@@ -98,6 +99,7 @@ def module_of(uses: str) -> str:
     if uses.startswith(("https://", "http://")):
         try:
             address = urlsplit(uses)
+            _ = address.port
         except ValueError:
             raise ExpressionError("this is not a valid web address") from None
         if address.path.endswith(".py"):

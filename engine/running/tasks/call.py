@@ -54,6 +54,8 @@ class Call:
         """A file of data. A list gives the steps of its path."""
         if isinstance(name, list):
             name = "/".join([*map(str, name[:-1]), *(str(n).replace("/", "") for n in name[-1:])])
+        if "\0" in name:
+            raise TaskFailed("a file's name cannot hold a NUL character")
         return self.folder / expanduser(name)  # noqa: PTH111
 
     def source(self, name: str) -> Path:

@@ -32,7 +32,12 @@ def join(call: Call) -> Value:
     if not output.get("columns"):
         return rows
     more = output.get("append_origin_columns") or {}
-    origin = _names(left)[more.get("start") : more.get("end") or None]
+    start, end = more.get("start"), more.get("end") or None
+    if not (isinstance(start, int | None) and isinstance(end, int | None)):
+        raise TaskFailed("'start' and 'end' must be whole numbers")
+    if not isinstance(output["columns"], list):
+        raise TaskFailed("'output.columns' must be a list")
+    origin = _names(left)[start:end]
     before, after = (origin * (more.get("location") == side) for side in ("LEFT", "RIGHT"))
     return list(map(Columns([*before, *output["columns"], *after]).of, rows))
 

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -22,6 +22,7 @@ _HINT = re.compile(r'"?sep=(.)"?[,;]*\r?\n')
 # A spreadsheet takes such a cell for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
+_EXACT_CHARACTERS = 16
 _AS_TEXT = re.compile(r'="(\d+)"')
 
 
@@ -81,6 +82,14 @@ def _number(text: str) -> Value:
     return number if str(number) == text else None
 
 
+def _kind_of(cells: list[str]) -> Callable[[str], Value]:
+    if all(cell.lower() in ("true", "false") for cell in cells):
+        return lambda cell: cell.lower() == "true"
+    if all(_NUMBER.fullmatch(cell) and len(cell) <= _EXACT_CHARACTERS for cell in cells):
+        return float if any("." in cell for cell in cells) else int
+    return str
+
+
 def _read_cell(cell: str) -> str:
     if found := _AS_TEXT.fullmatch(cell):
         return found[1]
@@ -134,6 +143,15 @@ class Delimited:
             if all(not row[name] or _number(row[name]) is not None for row in rows):
                 for row in rows:
                     row[name] = row[name] and _number(row[name])
+        return rows
+
+    def typed_rows(self) -> list[dict[str, Value]]:
+        """With columns of decimals and of booleans too, as manifests for spacectl expect."""
+        rows = self._table.rows()
+        for name in rows[0] if rows else ():
+            kind = _kind_of([row[name] for row in rows if row[name]])
+            for row in rows:
+                row[name] = row[name] and kind(row[name])
         return rows
 
     def with_rows(self, rows: Value) -> bytes:

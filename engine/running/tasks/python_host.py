@@ -23,7 +23,7 @@ def answer(path: Path, spec: Any) -> str:
         place = f"{path.name}{lines[-1] if lines else ''}"
         return json.dumps({"error": f"{place}: {type(error).__name__}: {error}"})
     try:
-        return json.dumps({"output": output})
+        return json.dumps({"output": output}, allow_nan=False)
     except (TypeError, ValueError) as error:
         return json.dumps({"error": f"{path.name}: run() must return JSON data: {error}"})
 

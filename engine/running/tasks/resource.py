@@ -15,6 +15,7 @@ _LISTINGS = ("list", "stat", "analyze")
 _PAGE_SIZE = 1000
 _PREVIEW_SECONDS = 10
 _CLOUD_SERVICE_COLUMNS = ["project_id", "provider|Provider", "region_code|Region", "name|Name"]
+_NOT_LISTED = ("project_id", "provider", "region_code", "name", "updated_at", "launched_at")
 
 
 def _given(data: Value) -> dict[str, Value]:
@@ -233,7 +234,7 @@ class Task:
         for entry in table["fields"] or ():
             options = entry.get("options", {})
             path = ".".join(filter(None, (entry.get("key"), options.get("sub_key"))))
-            if path and not options.get("is_optional"):
+            if path and not options.get("is_optional") and entry.get("key") not in _NOT_LISTED:
                 columns.append(f"{path}|{entry.get('name') or path}")
         return [*columns, "reference.resource_id|Resource ID"]
 

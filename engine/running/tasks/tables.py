@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 def _open(call: Call, path: Path, data: bytes) -> "Delimited | Workbook":
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TaskFailed(f"{path}: this is an old .xls file, or has a password; save it as .xlsx")
+    if not data and path.suffix.lower() in (".xls", ".xlsm", ".xlsb", ".ods"):
+        raise TaskFailed(f"{path}: only .xlsx and CSV files are written")
     if data.startswith(b"PK\x03\x04") or (not data and path.suffix.lower() == ".xlsx"):
         from .workbooks import Workbook
 
@@ -30,7 +32,8 @@ def _open(call: Call, path: Path, data: bytes) -> "Delimited | Workbook":
 
 def read_csv(call: Call) -> Value:
     path = call.file(call.spec["file"])
-    return _open(call, path, read_bytes(path)).rows()
+    table = _open(call, path, read_bytes(path))
+    return table.typed_rows() if isinstance(table, Delimited) else table.rows()
 
 
 def excel(call: Call) -> Value:

@@ -87,6 +87,15 @@ def _write(sheet: Value, first_row: int, cells: list[list[Value]]) -> None:
                 cell.data_type, cell.number_format = "s", "@"
 
 
+def _extend_ranges(sheet: Value, last: int, added: int) -> None:
+    """A filter or a formatted table takes the new rows in, as when they are typed below it."""
+    tables = [table for table in sheet.tables.values() if not table.totalsRowCount]
+    for area in (sheet.auto_filter, *tables, *(table.autoFilter for table in tables)):
+        found = area and area.ref and re.fullmatch(r"(.*:\$?[A-Z]+\$?)(\d+)", area.ref)
+        if found and last <= int(found[2]) < last + added:
+            area.ref = f"{found[1]}{last + added}"
+
+
 def _saved(book: Value) -> bytes:
     stream = io.BytesIO()
     book.save(stream)
@@ -163,5 +172,7 @@ class Workbook:
         sheet = self._sheet(_open(self._path, self._data))
         table, last = self._table(sheet)
         book = _open(self._path, self._data, writing=True)
-        _write(book[sheet.title], last + 1, laid_out(rows, table.header))
+        cells = laid_out(rows, table.header)
+        _write(book[sheet.title], last + 1, cells)
+        _extend_ranges(book[sheet.title], last, len(cells))
         return _saved(book)

@@ -182,3 +182,22 @@ def test_validation_only_warns_of_what_the_command_line_can_give(m):
     assert found.valid and len(found.warnings) == 2
     found = m.engine.validate(m.inputs(note("${{ var.who }} ${{ tasks.x.id }}"), task("nope")))
     assert len(found.errors) == 2
+
+
+@pytest.mark.parametrize(
+    ("condition", "action"),
+    [
+        ("${{ var.nothing }} is None", "run"),
+        ("${{ var.nothing }} is not None", "skip"),
+        ("${{ var.n > 1 }} is True", "run"),
+        ("any([${{ var.n }} == 3, False]) and not all([True, False])", "run"),
+        ("max(${{ var.n }}, 1) == abs(-3)", "run"),
+        ("isinstance(${{ var.n }}, int)", "run"),
+        ("'${{ var.ten }}' > '9'", "skip"),
+        ("${{ var.ten }} > 9", "run"),
+        ("'${{ 'x' if var.nothing }}' == ''", "run"),
+    ],
+)
+def test_conditions_as_spacectl_decides_them(m, condition, action):
+    plan = m.preview(note("x", when=condition), var={"nothing": None, "n": 3, "ten": "10"})
+    assert plan.changes[0].action == action

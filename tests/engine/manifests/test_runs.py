@@ -1,12 +1,13 @@
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from bench import eventually, hot, probe
 from manifest_support import TESTS, note, shell, task
 
-from stackview.engine import ManifestInputs, Refused, StalePlan
+from stackview.engine import InvalidInput, ManifestInputs, Refused, StalePlan
 
 CANARY = "canary-9f3e1"
 
@@ -211,3 +212,69 @@ def test_the_samples(m):
         assert m.engine.validate(ManifestInputs(file)).valid
     m.bench.complete(m.engine.preview("m", ManifestInputs(folder / "tour.yaml")))
     assert {stack.name for stack in m.engine.stacks()} == {"m", "tour-server"}
+
+
+def test_a_map_of_credentials_is_secret_but_for_whose_they_are(m):
+    var = {"secret_data": {"client_id": "robot-7", "key": f"{CANARY}& <x>"}}
+    run = "echo ${{ var.secret_data | tojson }} ${{ var.secret_data | urlencode }}"
+    plan = m.preview(shell(run, id="a"), var=var)
+    m.bench.complete(plan)
+    shown = [plan.to_json(), m.said("a"), m.engine.describe("m", "a"), m.engine.template("m")]
+    assert all("robot-7" in str(view) and CANARY not in str(view) for view in shown)
+
+
+@pytest.mark.parametrize("early", [False, True])
+def test_a_script_waits_until_its_start_is_written(m, monkeypatch, early):
+    def failing(_):
+        time.sleep(0.3)
+        raise OSError("no room")
+
+    env = {"BASH_ENV": str(m.bench.write("early.sh", "echo early >> out.txt\n"))} if early else {}
+    monkeypatch.setattr("stackview.engine.store.Writer.flush", failing)
+    assert "no room" in m.failure(note("ran"), env=env)
+    assert m.out == ""
+
+
+def test_a_script_has_no_input_and_its_own_lines(m):
+    m.apply(shell("cat; test /dev/stdin -ef /dev/null", id="a"))
+    assert m.failure(shell("true; fi")).endswith("line 1: `true; fi'")
+
+
+def test_a_manifest_imports_no_planner_type_or_cloud(m):
+    m.apply(note("${{ env.HOME }}"))
+    code = (
+        "import sys; from stackview.engine import Engine, ManifestInputs; e = Engine();"
+        "e.apply(e.preview('m', ManifestInputs('m.yaml'))).wait(); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert len(m.out.splitlines()) == 2
+    for part in ("engine.clouds", "engine.resources", "engine.placement", "jinja2", "pydantic"):
+        assert part not in loaded
+
+
+JOIN = {"origin_data": [{"k": 1}], "other_data": [{"k": 1}], "join_keys": ["k"]}
+FROM_TEXT = {"columns": ["k"], "append_origin_columns": {"start": "a"}}
+
+
+@pytest.mark.parametrize(
+    ("entry", "words"),
+    [
+        (task("print", {"data": 1, "path": "a\0"}), "NUL"),
+        (task("excel", {"action": "append", "file_path": "n.xls", "data": [1]}), "only .xlsx"),
+        (task("export-excel", {"path": "a", "sheet": 1, "data": [], "fill_na": []}), "'fill_na'"),
+        (task("join", JOIN | {"output": {"columns": 3}}), "must be a list"),
+        (task("join", JOIN | {"output": FROM_TEXT}), "whole numbers"),
+        (task("http://127.0.0.1:99999/"), "not a valid web address"),
+        (task("nan.py"), "must return JSON data"),
+        (task("leave.py"), "ended before run() returned"),
+        (shell('echo ${{ "\\ud800" }}'), "half of a character"),
+    ],
+)
+def test_a_bad_argument_is_named(m, entry, words):
+    m.bench.write("nan.py", "def run(spec):\n    return float('nan')\n")
+    m.bench.write("leave.py", "def run(spec):\n    raise SystemExit\n")
+    try:
+        said = m.failure(entry)
+    except InvalidInput as error:
+        said = str(error)
+    assert words in said

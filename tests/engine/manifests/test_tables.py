@@ -3,6 +3,7 @@ import datetime
 import openpyxl
 import pytest
 from manifest_support import task
+from openpyxl.worksheet.table import Table
 
 ROWS = [
     {"name": "하늘", "zip": "04524", "seats": 2},
@@ -156,3 +157,21 @@ def test_concat_join_and_date(m):
         "2023",
     ]
     assert m.result("date", {"base_date": "now/m+1h"})["datetime"].endswith("-01T01:00:00Z")
+
+
+def test_csv_recognises_decimals_and_booleans_where_excel_keeps_text(m):
+    (m.folder / "t.csv").write_text("price,on,zip\n1.50,TRUE,007\n2,false,12\n")
+    rows = m.result("csv", {"file": "t.csv"})
+    assert [str([*row.values()]) for row in rows] == ["[1.5, True, '007']", "[2.0, False, '12']"]
+    assert m.result("excel", excel("load"))[0] == {"price": "1.50", "on": "TRUE", "zip": "007"}
+
+
+def test_appended_rows_join_a_formatted_table(m):
+    book = openpyxl.Workbook()
+    for row in (["name", "seats"], ["Sol", 1]):
+        book.active.append(row)
+    book.active.add_table(Table(displayName="Staff", ref="A1:B2"))
+    book.save(m.folder / "t.xlsx")
+    m.result("excel", excel("append", "t.xlsx", data=[["Mina", 2], ["Lee", 3]]))
+    table = openpyxl.load_workbook(m.folder / "t.xlsx").active.tables["Staff"]
+    assert table.ref == table.autoFilter.ref == "A1:B4"

@@ -103,6 +103,11 @@ def test_no_text_changes_a_condition(m):
         "test -v V || true",
         "eval echo V",
         'bash -c "echo V"',
+        "bash <<EOF\necho V\nEOF",
+        "cat <<'EOF' | sh -e\necho V\nEOF",
+        "bash <<< 'echo V'",
+        "RANDOM=V",
+        "printf V x",
     ],
 )
 def test_where_bash_evaluates_only_a_harmless_value_passes(m, line):
@@ -126,3 +131,16 @@ def test_a_long_value_and_a_long_script_arrive(m):
     assert m.out.strip() == "300000"
     with pytest.raises(InvalidInput, match="NUL"):
         m.preview(shell("echo ${{ var.x }}"), given={"x": "a\0"})
+
+
+def test_a_range_takes_whole_numbers_and_nothing_else(m):
+    entry = shell("echo {1..${{ var.n }}} > out.txt")
+    for given, wanted in (("3", "1 2 3"), ("2}$(touch ran){", "{1..2}$(touch ran){}")):
+        m.apply(entry, given={"n": given})
+        assert m.out == wanted + "\n"
+
+
+def test_a_shell_with_a_script_of_its_own_takes_any_input(m):
+    m.bench.write("copy.sh", "cat > out.txt\n")
+    m.apply(shell("bash copy.sh <<EOF\n${{ var.x }}\nEOF"), given={"x": "a; $(b)"})
+    assert m.out == "a; $(b)\n"
