@@ -6,7 +6,7 @@ from ipaddress import ip_address
 
 from ..clouds import ASSUMED, Cloud
 from ..model.errors import CloudError
-from .link import patiently
+from .link import is_claimed, patiently
 from .step import Existing, Step
 
 KIND = "floatingip"
@@ -48,19 +48,32 @@ async def unbind(step: Step, floating: str, port: str) -> None:
         await point(step, floating, None)
 
 
+def _is_wanted_bound(step: Step, floating: str) -> bool:
+    """Whether a resource that stays in the stack asks for the floating IP to lead somewhere."""
+    own = step.runtime.peer(floating)
+    if own and (own.properties.get("port_id") or own.properties.get("InstanceId")):
+        return True
+    by_server = any(floating in peer.data.get("floating", ()) for peer in step.runtime.staying())
+    return by_server or is_claimed(step, floating=floating)
+
+
 async def lift(step: Step, ports: Iterable[str]) -> None:
     """Take the stack's floating IPs off ports that are losing their way out, and note them."""
     for port in ports:
         for item in await step.call(step.cloud.search, KIND, port_id=port):
             if any(map(step.runtime.peer, (item["id"], item["floating_ip_address"]))):
                 step.data.setdefault("lifted", {})[item["id"]] = [port, item["fixed_ip_address"]]
+                if _is_wanted_bound(step, item["id"]):
+                    step.data.setdefault("claimed", []).append(item["id"])
                 await step.save()
                 await point(step, item["id"], None)
 
 
 async def put_back(step: Step) -> None:
-    """Those that have not been given another place since."""
+    """Those that have not been given another place since, nor been given up by the stack."""
     for floating, (port, address) in step.data.get("lifted", {}).items():
+        if floating in step.data.get("claimed", ()) and not _is_wanted_bound(step, floating):
+            continue
         item = await step.call(step.cloud.read, KIND, floating)
         target = await step.call(step.cloud.read, "port", port) or {"fixed_ips": ()}
         held = [entry["ip_address"] for entry in target["fixed_ips"]]

@@ -9,13 +9,27 @@ from ..model.errors import CloudError
 from ..model.values import Value, reveal
 from . import floating
 from .cloud_type import CloudType
-from .contract import Consequence, Fault, Outlook, Properties
+from .contract import Consequence, Fault, FindPeer, Outlook, Properties
 from .link import Ends, Link, patiently
 from .neutron import is_internal
-from .reachability import is_unrouted
+from .reachability import routing_fault
 from .step import Existing, Step
 
-_UNROUTED = "a floating IP cannot reach this port: no router has an interface on its network"
+# Derived: what leads to a server must follow when the server's ports are exchanged.
+_INTERFACES = "server's interfaces"
+
+
+def _interfaces_of(server: Value, peer: FindPeer) -> Properties:
+    found = peer(server) if server else None
+    given = found.properties if found else {}
+    names = [name for name in ("networks", "NetworkInterfaces", "SubnetId") if given.get(name)]
+    return {_INTERFACES: given[names[0]]} if names else {}
+
+
+def _following(before: Properties, after: Properties) -> Consequence:
+    old, new = before.get(_INTERFACES), after.get(_INTERFACES)
+    only_adds = isinstance(old, list) and isinstance(new, list) and new[: len(old)] == old
+    return Consequence(effects=() if only_adds else ("downtime",))
 
 
 class _Address(CloudType):
@@ -45,11 +59,11 @@ class _Address(CloudType):
     def obstacles(
         self, properties: Properties, before: Properties | None, outlook: Outlook
     ) -> Iterable[Fault]:
-        if is_unrouted(properties.get("port_id"), outlook):
-            yield ["port_id"], _UNROUTED
         network = properties.get(self.network_property)
         if is_internal(network, outlook):
             yield [self.network_property], "a floating IP must come from an external network"
+        elif why := routing_fault(properties.get("port_id"), network, outlook):
+            yield ["port_id"], why
         elif not network and before is None and len(_external(outlook.cloud)) > 1:
             yield (
                 [],
@@ -150,7 +164,15 @@ class NovaFloatingIP(_Address):
 class ElasticIP(_Address):
     name = "AWS::EC2::EIP"
     reference_attribute = "address"
-    leads_by = ("InstanceId",)
+    leads_by = ("InstanceId", _INTERFACES)
+
+    def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
+        return _interfaces_of(properties.get("InstanceId"), peer)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == _INTERFACES:
+            return _following(before, after)
+        return super().consequence(name, before, after)
 
     def target(self, existing: Existing) -> tuple[str | None, str | None]:
         server = existing.properties.get("InstanceId")
@@ -181,8 +203,19 @@ class _Association(Link):
     def obstacles(
         self, properties: Properties, before: Properties | None, outlook: Outlook
     ) -> Iterable[Fault]:
-        if is_unrouted(properties.get(self.port_by), outlook):
-            yield [self.port_by], _UNROUTED
+        network = (outlook.planned(self._floating(properties)) or {}).get("floating_network")
+        if why := routing_fault(properties.get(self.port_by), network, outlook):
+            yield [self.port_by], why
+
+    def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
+        if properties.get(self.port_by):
+            return {}
+        return _interfaces_of(properties.get(self.server_by), peer)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == _INTERFACES:
+            return _following(before, after)
+        return super().consequence(name, before, after)
 
     def ends(self, existing: Existing) -> Ends:
         given = existing.properties

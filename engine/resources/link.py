@@ -33,6 +33,15 @@ async def patiently(step: Step, attempt: Callable[[], Awaitable[object]]) -> Non
     await attempt()
 
 
+def is_claimed(step: Step, **wanted: Value) -> bool:
+    """Whether a link that stays in the stack has these ends."""
+    return any(
+        isinstance(ends, dict) and all(ends.get(key) == value for key, value in wanted.items())
+        for peer in step.runtime.staying()
+        for ends in (*peer.data.get("joined", ()), *peer.data.get("found", ()))
+    )
+
+
 class Link(BuiltIn):
     """Its data lists the ends that it may have joined. It parts no others."""
 

@@ -4,7 +4,8 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ..clouds import CloudObject
+from ..clouds import ASSUMED, CloudObject
+from ..clouds.protocols import protocol_fault
 from ..model.errors import CloudError
 from ..model.plan import Observation
 from ..model.values import Value, reveal
@@ -30,6 +31,11 @@ async def _at_rest(step: Step, kind: str, id: str) -> str:
 def _balancer_of(existing: Existing, kind: str, id: str) -> str | None:
     listed = (existing.cloud.read(kind, id) or {}).get("loadbalancers")
     return listed[0]["id"] if listed else None
+
+
+def _protocol_of(kind: str, reference: Value, outlook: Outlook) -> Value:
+    found = outlook.planned(reference) or outlook.find(kind, reference) or {}
+    return None if found.get(ASSUMED) else found.get("protocol")
 
 
 class _Octavia(CloudType):
@@ -157,6 +163,13 @@ class Listener(_Octavia):
             transport = "UDP" if properties["protocol"] == "UDP" else "TCP"
             yield f"{transport} port {port} of load balancer {balancer}"
 
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        pool = _protocol_of("pool", properties.get("default_pool"), outlook)
+        if why := protocol_fault(properties["protocol"], pool):
+            yield ["default_pool"], why
+
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['protocol']} {properties['protocol_port']}"
 
@@ -185,6 +198,13 @@ class Pool(_Octavia):
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties.get("listener") or None, str):
             yield f"listener {properties['listener']}"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        listener = _protocol_of("listener", properties.get("listener"), outlook)
+        if why := protocol_fault(listener, properties["protocol"]):
+            yield ["protocol"], why
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['protocol']} {properties['lb_algorithm']}"

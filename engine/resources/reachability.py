@@ -42,15 +42,38 @@ def address_fault(network: Value, subnet: Value, address: Value, outlook: Outloo
     return f"the address is not within the {'subnet' if subnet else 'subnets of its network'}"
 
 
-def is_unrouted(port: Value, outlook: Outlook) -> bool:
-    """Whether the port will be on a new network that nothing in the plan joins to a router."""
+def routing_fault(port: Value, external: Value, outlook: Outlook) -> str | None:
+    """Why no floating IP from the external network could reach a port on a new network."""
     network = (outlook.planned(port) or {}).get("network")
     interfaces = outlook.all_planned("OS::Neutron::RouterInterface")
     if interfaces is None or not _is_new(network):
-        return False
+        return None
+    why = "no router has an interface on its network"
     for interface in interfaces:
         given = interface.get("subnet") or interface.get("port")
         joined = (outlook.planned(given) or {}).get("network", given)
         if joined == network or (isinstance(joined, Unknown) and not joined.fresh):
-            return False
-    return True
+            if _may_lead_to(interface["router"], external, outlook):
+                return None
+            why = "its router has no gateway on the floating IP's network"
+    return f"a floating IP cannot reach this port: {why}"
+
+
+def _may_lead_to(router: Value, external: Value, outlook: Outlook) -> bool:
+    # A router that exists may have been given its gateway by somebody else.
+    planned = outlook.planned(router) if _is_new(router) else None
+    if planned is None or planned.get("value_specs"):
+        return True
+    gateways = [planned.get("external_gateway_info")] + [
+        gateway
+        for gateway in outlook.all_planned("OS::Neutron::RouterGateway") or ()
+        if gateway["router_id"] == router or not _is_new(gateway["router_id"])
+    ]
+    for gateway in filter(None, gateways):
+        name = gateway.get("network") if isinstance(gateway, dict) else gateway
+        ours, theirs = (outlook.find("network", each) for each in (name, external))
+        if not (ours and theirs) or ours.get(ASSUMED) or theirs.get(ASSUMED):
+            return True
+        if ours["id"] == theirs["id"]:
+            return True
+    return False

@@ -13,7 +13,7 @@ from ..model.values import Value, reveal
 from . import floating
 from .cloud_type import CloudType
 from .contract import Consequence, Fault, Need, Outlook, Properties
-from .link import Ends, Link, patiently
+from .link import Ends, Link, is_claimed, patiently
 from .neutron import address_wish, entries, interface_id, is_internal
 from .step import Existing, Step
 
@@ -211,14 +211,21 @@ class RouterInterface(Link):
             routes = [r for r in router.get("routes", ()) if ip_address(r["nexthop"]) in block]
             if routes and step.runtime.peer(router["id"]):
                 step.data.setdefault("routes", {}).setdefault(router["id"], []).extend(routes)
+                ours = (r for r in routes if is_claimed(step, router=router["id"], route=r))
+                step.data.setdefault("claimed", []).extend(ours)
                 await step.save()
                 await step.act("router", router["id"], "remove_extraroutes", routes=routes)
 
     async def _put_back(self, step: Step) -> None:
         await floating.put_back(step)
         for router, routes in step.data.get("routes", {}).items():
-            await step.act("router", router, "add_extraroutes", routes=routes)
+            claimed = step.data.get("claimed", ())
+            if wanted := [
+                r for r in routes if r not in claimed or is_claimed(step, router=router, route=r)
+            ]:
+                await step.act("router", router, "add_extraroutes", routes=wanted)
         step.data.pop("routes", None)
+        step.data.pop("claimed", None)
 
     async def restore(self, step: Step) -> None:
         await super().restore(step)

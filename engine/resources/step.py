@@ -126,6 +126,9 @@ class Runtime(Protocol):
 
     def peer(self, reference: str) -> Peer | None: ...
 
+    def staying(self) -> list[Peer]:
+        """The stack's resources, but for those that this operation is deleting."""
+
     def amend(self, reference: str, data: dict[str, Value]) -> None:
         """Replace a peer's data."""
 

@@ -15,6 +15,7 @@ from .traversal import visit_records
 async def remove_all(run: Run, going: Collection[Record]) -> bool:
     """Removes all that it can: a failure holds back only what the failed resource needs."""
     by_token = {record.token: record for record in going}
+    run.going = {r.token for r in going if deletion_policy(r, by_token) != "Retain"}
     by_path: dict[str, list[Record]] = {}
     for record in going:
         by_path.setdefault(record.path, []).append(record)

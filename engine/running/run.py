@@ -51,6 +51,8 @@ class Run:
         self.writer = writer
         self.rollback = options.rollback
         self.number = writer.stack.latest.number
+        # Tokens of the records whose objects the clean-up deletes.
+        self.going: set[str] = set()
         self.scrubber = Scrubber([writer.stack.contents.get("parameters")])
         for record in writer.records.values():
             self.scrubber.learn([record.properties, record.attempted, record.attributes])
@@ -305,6 +307,14 @@ class Run:
                     self._referenced[record.id] = record
         r = self._referenced.get(reference)
         return Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data) if r else None
+
+    def staying(self) -> list[Peer]:
+        from ..resources.step import Peer
+
+        records = (r for r in self.writer.records.values() if r.token not in self.going)
+        return [
+            Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data) for r in records
+        ]
 
     def amend(self, reference: str, data: dict[str, Value]) -> None:
         record = self._referenced[reference]

@@ -7,19 +7,12 @@ from typing import Any
 from ...model.errors import CloudError
 from ...model.plan import Spot
 from ..contract import ASSUMED, CloudObject
+from ..protocols import protocol_fault
 from .books import Books, title
 from .kind import PROJECT, Kind
 from .networking import drop_service_port, service_port
 
 _COMMON = {"provisioning_status": "ACTIVE", "admin_state_up": True, "project_id": PROJECT}
-# The protocols of the pools that a listener can use.
-_POOL_PROTOCOLS = {
-    "HTTP": ("HTTP", "PROXY"),
-    "TERMINATED_HTTPS": ("HTTP", "PROXY"),
-    "HTTPS": ("HTTPS", "TCP", "PROXY"),
-    "TCP": ("HTTP", "HTTPS", "TCP", "PROXY"),
-    "UDP": ("UDP",),
-}
 
 
 def _listed(books: Books, kind: str, target: str) -> list[dict[str, str]]:
@@ -39,8 +32,8 @@ def _take_turn(books: Books, balancer_id: str | None) -> None:
 def _check_protocols(listener: CloudObject, pool: CloudObject) -> None:
     if listener.get(ASSUMED) or pool.get(ASSUMED):
         return
-    if pool["protocol"] not in _POOL_PROTOCOLS.get(listener["protocol"], ()):
-        raise CloudError(f"a {listener['protocol']} listener cannot use a {pool['protocol']} pool")
+    if why := protocol_fault(listener["protocol"], pool["protocol"]):
+        raise CloudError(why)
 
 
 class _Octavia(Kind):

@@ -43,6 +43,10 @@ def test_a_floating_ip_needs_a_router(bench, impatient):
     with pytest.raises(InvalidInput, match="no router has an interface on its network"):
         bench.preview(template)
     template = reachable(external_gateway_info=None)
+    with pytest.raises(InvalidInput, match="its router has no gateway"):
+        bench.preview(template)
+    # Of a router that exists, only the cloud can tell.
+    bench.apply(hot({"router": template["resources"]["router"]}))
     failure = bench.run(bench.preview(template)).failure
     assert failure.resource == "association"
     assert "is not reachable from subnet" in failure.reason
