@@ -1,6 +1,6 @@
 """The same templates, with the same outcomes, on either cloud."""
 
-from bench import actions, attr, hot, ref, resource, server
+from bench import actions, attr, hot, probe, ref, resource, server
 
 
 def settles(world, template):
@@ -137,6 +137,58 @@ def test_servers_and_volumes(world):
     assert cloud.read("server", ids["server"])["status"] == "SUSPENDED"
     world.complete(world.engine.preview_resume("s"))
     assert cloud.read("server", ids["server"])["status"] == "ACTIVE"
+
+
+def handed_over(version, **more):
+    """Its server is replaced by each version, and the successor takes over all that it has."""
+    devices = [
+        {"image": "cirros", "volume_size": 1, "delete_on_termination": True},
+        {"volume_id": ref("data"), "boot_index": -1},
+    ]
+    networks = [
+        {"subnet": "private-subnet", "fixed_ip": "10.0.0.77", "floating_ip": ref("address")},
+        {"port": ref("port")},
+    ]
+    machine = resource(
+        "Nova::Server",
+        flavor="m1.tiny",
+        networks=networks,
+        block_device_mapping_v2=devices,
+        availability_zone="nova",
+        config_drive=True,
+        admin_pass="a password",
+        personality={"/etc/motd": "hello"},
+        user_data=f"v{version}",
+    )
+    return hot(
+        {
+            "address": resource("Neutron::FloatingIP", floating_network="public"),
+            "port": resource("Neutron::Port", network="private"),
+            "data": resource("Cinder::Volume", size=1),
+            "server": machine,
+            **more,
+        }
+    )
+
+
+def test_a_replacement_takes_over_and_a_rollback_gives_back(world):
+    cloud = world.behind_its_back
+
+    def has_everything(ids):
+        port = cloud.read("port", cloud.read("floatingip", ids["address"])["port_id"])
+        assert port["fixed_ips"][0]["ip_address"] == "10.0.0.77"
+        assert port["device_id"] == cloud.read("port", ids["port"])["device_id"] == ids["server"]
+        assert cloud.read("volume", ids["data"])["attachments"][0]["server_id"] == ids["server"]
+
+    settles(world, handed_over(1))
+    ids, failing = world.ids(), probe(fail=True, _depends_on="server")
+    operation = world.run(world.preview(handed_over(2, failing=failing)), rollback=True)
+    assert operation.failure.resource == "failing"
+    assert (world.engine.show("s").status, world.ids()) == ("ROLLBACK_COMPLETE", ids)
+    has_everything(ids)
+    settles(world, handed_over(2))
+    assert world.ids()["server"] != ids["server"]
+    has_everything(world.ids())
 
 
 def administered(version, host):

@@ -14,6 +14,7 @@ from screen_support import terminal
 from stackview.engine import Refused
 from stackview.engine.clouds.openstack.capacity import errands, facts, reader
 from stackview.tui.cli import main
+from stackview.tui.screens import stacks
 
 PINNED = {"host_node": 1, "vcpu_set": [0, 1], "cpu_pinning": {"0": 4, "1": 5}, "memory_mb": 1024}
 SHARED = {"host_node": 0, "vcpu_set": [0, 1], "cpu_pinning": {}, "memory_mb": 1024}
@@ -275,6 +276,23 @@ async def test_the_screen_says_what_is_wrong_and_recovers(books, mock, mocked):
         mock.faults.clear()
         await screen.see("1 of 1 can move")
         await screen.gone("503")
+
+
+async def test_the_pane_beside_a_stack_recovers_and_an_export_waits_for_every_host(
+    books, mock, mocked, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(stacks, "_PLACEMENT_SECONDS", 0.1)
+    mocked.apply(hot({"net": resource("Neutron::Net")}))
+    mock.fail("/placement/.", 503, times=10**6)
+    async with terminal(mocked.engine) as screen:
+        await screen.see("503", within="#placement")
+        mock.faults.clear()
+        await screen.see("Placement of mock", re.compile(r"h1 \?.*50%"), within="#placement")
+        await screen.press("2")
+        await screen.see("4 hosts")
+        await screen.command(f"export {tmp_path / 'all.csv'}")
+        file = tmp_path / "all.csv"
+        await screen.until(lambda: file.exists() and RACK in file.read_text())
 
 
 async def test_a_service_that_hangs_holds_up_nothing_else(books, mock, mocked, monkeypatch):
