@@ -27,6 +27,7 @@ from .dialogs import Notice, Option, Pick
 from .lifecycle import Lifecycle
 
 _SETTLE_SECONDS, _BUSY_SECONDS, _IDLE_SECONDS = 0.05, 0.1, 0.5
+_PLACEMENT_SECONDS = 2
 _NAME_ROOM = 13
 
 
@@ -80,6 +81,12 @@ class StacksPage(Lifecycle):
 
     def on_mount(self) -> None:
         self.look_again()
+        self.set_interval(_PLACEMENT_SECONDS, self._follow_placement)
+
+    def _follow_placement(self) -> None:
+        """A real cloud's capacity changes without the store's knowing."""
+        if self.is_current and self._cells.region and self.engine.capacity.is_remote:
+            self._show_placement()
 
     def on_resize(self) -> None:
         self.on_screen_resume()
@@ -200,6 +207,11 @@ class StacksPage(Lifecycle):
                 self._show_detail()
         else:
             self._show_detail()
+        self._show_placement()
+
+    def _show_placement(self) -> None:
+        stack, resource = self._tree.stack, self.resource
+        name = stack.name if stack and is_live(stack) else None
         room = max(self.app.size.height // 4 - 2, 5)
         read = partial(self._placements.read, name, resource.path if resource else None, room)
         self.ask(read, self._take_placement, failed=self._cannot_place, lane="placement")

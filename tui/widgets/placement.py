@@ -8,12 +8,13 @@ from itertools import chain, islice
 
 from rich.text import Text
 
-from stackview.engine import Engine, FleetView, ProviderRow, Refused
+from stackview.engine import Engine, FleetView, ProviderRow, StackviewError
 
 from ..look import column
 from ..wording import safe
 from .bars import capacity_bar, class_label
 
+_HELD_SECONDS = 30
 _CHEAP_SECONDS = 0.03
 _COMPUTE = ("VCPU", "PCPU", "MEMORY_MB")
 
@@ -80,6 +81,7 @@ class PlacementReader:
         self._view: FleetView | None = None
         self._seen: object = None
         self._rested_at = 0.0
+        self._last_held: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
         self._hosts: dict[str, list[ProviderRow]] = {}
 
     def read(self, stack: str | None = None, path: str | None = None, room: int = 24) -> Placement:
@@ -108,10 +110,15 @@ class PlacementReader:
     def _held(
         self, stack: str | None, path: str | None, view: FleetView
     ) -> Mapping[str, Mapping[str, int]]:
-        try:
-            held = self._engine.describe(stack, path).allocation if stack and path else {}
-        except Refused:
-            return {}
+        # It costs a call, and the pane is drawn again every few seconds.
+        asked = (stack, path, self._engine.pulse(), time.monotonic() // _HELD_SECONDS)
+        if asked != self._last_held[0]:
+            try:
+                found = self._engine.describe(stack, path).allocation if stack and path else {}
+            except StackviewError:
+                found = {}
+            self._last_held = (asked, found)
+        held = self._last_held[1]
         return {name: amounts for name, amounts in held.items() if name in view.fleet.providers}
 
     def _current(self) -> FleetView:
