@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
-from .model.plan import MANIFEST, Plan
+from .model.plan import MANIFEST, Diff, Plan
 from .model.type_views import TypeDetail, TypeSummary
 from .model.values import Value
 from .model.views import (
@@ -393,6 +393,11 @@ class Engine:
             return [self._parts.heat.latest(ref).latest]
         store = self._parts.store
         return [revision_of(row) for row in store.history(store.stack(name, deleted=True))]
+
+    def parameter_changes(self, name: str, earlier: int, later: int) -> tuple[Diff, ...]:
+        """Between two revisions that set a template. Secrets are masked."""
+        stack = self._parts.store.stack(name, deleted=True)
+        return self._parts.previews.parameter_changes(stack, earlier, later)
 
     def template(self, name: str, revision: int | None = None, *, reveal: bool = False) -> str:
         """The text as it was given. The defaults of hidden parameters are masked."""

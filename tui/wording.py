@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from stackview.engine import Cause, Change, Failure, FleetView, Plan
+    from stackview.engine import Cause, Change, Failure, FleetView, Plan, Usage
 
 Phase = Literal["waiting", "running", "complete", "failed", "suspended", "undone", "gone"]
 
@@ -138,6 +138,13 @@ def plan_summary(plan: Plan) -> str:
     kept = counts.pop("keep", 0)
     parts = [f"{counts.pop(w):,} to {w}" for w in (*_DONE, "suspend", "resume") if w in counts]
     parts += [f"{number:,} {words}" for words, number in sorted(counts.items())]
+    stored = [
+        count(len(diff), noun)
+        for noun, diff in (("parameter", plan.parameters), ("output", plan.outputs))
+        if diff
+    ]
+    if stored and not parts:
+        parts = [f"{' and '.join(stored)} to store, no resource changes"]
     return ", ".join((parts or ["no changes"]) + [f"{kept:,} unchanged"] * bool(kept))
 
 
@@ -159,6 +166,10 @@ def place(host: str | None, cells: Sequence[int | None]) -> str:
     """Such as `cn-1 cell 0+1`."""
     numbers = [str(cell) for cell in cells if cell is not None]
     return safe(host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")
+
+
+def usage_place(usage: Usage) -> str:
+    return safe(usage.provider) if usage.cell is None else place(usage.host, [usage.cell])
 
 
 def freeing_command(view: FleetView) -> str:

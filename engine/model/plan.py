@@ -67,6 +67,8 @@ class Usage:
     before: int
     peak: int
     after: int
+    # The provider's number within its host, if it is a NUMA cell.
+    cell: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -188,6 +190,9 @@ class Plan:
     # Why it cannot be applied, such as a protected resource.
     refusals: tuple[str, ...]
     _basis: Basis = field(repr=False)
+    # What an update stores beside its resources. Each `property` is a parameter or an output.
+    parameters: tuple[Diff, ...] = ()
+    outputs: tuple[Diff, ...] = ()
 
     @property
     def is_manifest(self) -> bool:
@@ -223,6 +228,8 @@ class Plan:
             "action": self.action,
             **({"in_heat": True} if self.in_heat else {}),
             "changes": [_change_json(change) for change in self.changes],
+            "parameters": _diff_json(self.parameters),
+            "outputs": _diff_json(self.outputs),
             "fit": {
                 "verdict": self.fit.verdict,
                 "reasons": list(self.fit.reasons),
@@ -236,6 +243,10 @@ class Plan:
         }
 
 
+def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
+    return [{"property": d.property, "before": d.before, "after": d.after} for d in diff]
+
+
 def _change_json(change: Change) -> dict[str, Any]:
     return {
         "resource": change.resource,
@@ -244,9 +255,7 @@ def _change_json(change: Change) -> dict[str, Any]:
         "certain": change.certain,
         "effects": list(change.effects),
         "cause": {change.cause.kind: change.cause.name} if change.cause else None,
-        "diff": [
-            {"property": d.property, "before": d.before, "after": d.after} for d in change.diff
-        ],
+        "diff": _diff_json(change.diff),
         "deferred": change.deferred,
         "deletion_policy": change.deletion_policy,
         "note": change.note,

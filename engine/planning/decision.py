@@ -103,7 +103,7 @@ def decide(
 ) -> Decision:
     """`id_of` is asked only to tell whether two names stand for the same object."""
     if record is None or record.untouched:
-        return Decision("create", diff=_diff({}, wanted.properties, wanted.properties))
+        return Decision("create", diff=masked_diff({}, wanted.properties, wanted.properties))
     if record.built and (record.external or wanted.external_id is not None):
         same = record.external and (record.data["external_id"], record.type) == (
             wanted.external_id,
@@ -123,7 +123,7 @@ def decide(
     before = _as_it_is(wanted, record, observed)
     old, new = reveal(before), reveal(wanted.properties)
     changes = _changes(wanted.kind, old, new, id_of)
-    diff = _diff(before, wanted.properties, changes)
+    diff = masked_diff(before, wanted.properties, changes)
     broken = record.unhealthy or (observed is not None and observed.health != "sound")
     forced = wanted.forced or (state if broken else None)
     gone = observed is not None and observed.health == "absent"
@@ -160,13 +160,13 @@ def _second_attempt(
         same and record.cut_short and health != "broken" and not (wanted.forced or record.hollow)
     )
     if resume or health == "absent":
-        diff = _diff({}, wanted.properties, wanted.properties)
+        diff = masked_diff({}, wanted.properties, wanted.properties)
         return Decision("create", cause=state, diff=diff, resume=resume)
     changes = _changes(
         wanted.kind, reveal(record.properties), reveal(wanted.properties), lambda _, n: n
     )
     return Decision(
-        "replace", True, loss, state, _diff(record.properties, wanted.properties, changes)
+        "replace", True, loss, state, masked_diff(record.properties, wanted.properties, changes)
     )
 
 
@@ -234,7 +234,9 @@ def _bookkeeping(wanted: Wanted, record: Record) -> tuple[Diff, ...]:
     after = {_METADATA: wanted.metadata, _POLICY: wanted.deletion_policy}
     if before == after:
         return ()
-    return _diff(before, after, [n for n in before if compare(reveal(before[n]), reveal(after[n]))])
+    return masked_diff(
+        before, after, [n for n in before if compare(reveal(before[n]), reveal(after[n]))]
+    )
 
 
 def _cause(name: str, value: Value) -> Cause:
@@ -248,7 +250,7 @@ def _merged(*groups: Iterable[Effect]) -> tuple[Effect, ...]:
     return tuple(effect for effect in _EFFECTS if effect in present)
 
 
-def _diff(before: Properties, after: Properties, names: Iterable[str]) -> tuple[Diff, ...]:
+def masked_diff(before: Properties, after: Properties, names: Iterable[str]) -> tuple[Diff, ...]:
     entries = []
     for name in names:
         old, new = before.get(name), after.get(name)

@@ -34,6 +34,9 @@ class Situation:
     parameters: Mapping[str, Value] = field(default_factory=dict, repr=False)
     # Read every resource from the cloud, rather than trusting its record.
     refresh: bool = False
+    outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)
+    # The plan is toward another definition than the one in force.
+    edited: bool = False
 
 
 def existing_of(record: Record, stack: str, cloud: Cloud) -> Existing:

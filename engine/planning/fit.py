@@ -270,6 +270,7 @@ def _usage(before: Fleet, peak: Fleet, released: Sequence[str]) -> tuple[Usage, 
             before.used(provider.name, name),
             max(peak.used(provider.name, name), before.used(provider.name, name)),
             peak.used(provider.name, name) - going[provider.name, name],
+            before.layout.trees[provider.root].cell_numbers.get(provider.name),
         )
         for provider in before.providers.values()
         if provider.root in hosts

@@ -14,6 +14,7 @@ from .decision import Decision, Likeness, Wanted, compare
 from .draft import Draft, Situation
 from .expansion import Evaluated, TooLarge, Tree
 from .recorded import adopted_container, belongs_to
+from .stored import output_diff, parameter_diff
 from .tree import Node, Scope
 from .validation import check_members
 
@@ -54,7 +55,15 @@ def make_plan(
             tree.report([error.problem])
         tree.raise_problems()
         draft.warnings += tree.warnings
-    return draft.finish(str(uuid.uuid4()), action)
+    plan = draft.finish(str(uuid.uuid4()), action)
+    root = tree.root if basis.definition and action == "update" else None
+    if root is None or root.instance is None:
+        return plan
+    return replace(
+        plan,
+        parameters=parameter_diff(situation.parameters, root.instance.parameters),
+        outputs=output_diff(situation.outputs, root, draft.scopes.values(), situation.edited),
+    )
 
 
 class _Walk:

@@ -8,15 +8,29 @@ from ..clouds import Cloud
 from ..model.definition import Definition
 from ..model.errors import NotFound, Refused
 from ..model.names import check_stack_name
-from ..model.plan import Adoption, Basis, Cause, Change, Fit, Plan, Scaling, StackAction
+from ..model.plan import (
+    MANIFEST,
+    Adoption,
+    Basis,
+    Cause,
+    Change,
+    Diff,
+    Fit,
+    Plan,
+    Scaling,
+    StackAction,
+)
 from ..model.records import Record, parent_path
+from ..model.values import Value
 from ..resources.registry import Types
 from ..store import OperationRow, StackRow, Store, busy
 from .caveats import Caveats
 from .draft import Situation
+from .expansion import Tree
 from .ordering import dependents_of
 from .planner import make_plan
 from .scaling import is_policy, scaling_of
+from .stored import parameter_diff
 
 _APPLIES = ("create", "update", "adopt")
 
@@ -42,7 +56,11 @@ class Previews:
     ) -> Plan:
         parameters = stack.contents.get("parameters", {}) if stack.definition else {}
         records = self.store.records(stack)
-        situation = Situation(stack.name, records, stack.protected, parameters, refresh)
+        outputs = stack.contents.get("outputs", {})
+        edited = not stack.definition or self.store.definition(stack.definition) != basis.definition
+        situation = Situation(
+            stack.name, records, stack.protected, parameters, refresh, outputs, edited
+        )
         return make_plan(
             action, situation, basis, self.types, self.cloud(basis.cloud, basis.rehearse)
         )
@@ -119,6 +137,18 @@ class Previews:
                 f"stack '{stack.name}' has no template at revision {number}; it has {numbers}"
             )
         return found[-1]
+
+    def parameter_changes(self, stack: StackRow, earlier: int, later: int) -> tuple[Diff, ...]:
+        def parameters(number: int) -> Mapping[str, Value]:
+            id = self.applied(stack, number).definition
+            assert id
+            tree = Tree(self.store.definition(id), self.types, stack.name, stack.id)
+            root = tree.open_root()
+            tree.raise_problems()
+            assert root and root.instance
+            return root.instance.parameters
+
+        return () if stack.cloud == MANIFEST else parameter_diff(*map(parameters, (earlier, later)))
 
     def revision(
         self,

@@ -12,6 +12,7 @@ from ..wording import (
     count,
     effects_words,
     plan_summary,
+    usage_place,
     value_words,
 )
 from .diffs import diff_lines
@@ -46,6 +47,9 @@ def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Li
         yield from _changes(changes)
         if kept := [change.resource for change in plan.changes if change.action == "keep"]:
             yield from wrapped(f"unchanged: {some(kept, 6)}", "    ", "dim")
+    for title, diff in (("Parameters", plan.parameters), ("Outputs", plan.outputs)):
+        if diff:
+            yield from ("", Styled(title, "bold"), *diff_lines(diff, "  "))
     yield from _capacity([usage for usage in plan.fit.usage if _moves(usage)])
     yield ""
     yield from wrapped(f"{plan_summary(plan).capitalize()}.", style="bold")
@@ -132,7 +136,7 @@ def _capacity(usages: list[Usage]) -> Iterator[Line]:
         )
         amounts = f"{before} → {after} of {capacity}"
         amounts += f", peak {peak}" * (usage.peak > max(usage.before, usage.after))
-        rows.append((usage.provider * (usage.provider != last), kind, _bar(usage), amounts))
+        rows.append((usage_place(usage) * (usage.provider != last), kind, _bar(usage), amounts))
         last = usage.provider
     yield ""
     yield Styled("Allocated, before → after", "bold")

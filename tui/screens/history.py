@@ -6,7 +6,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
-from stackview.engine import Revision, StackSummary
+from stackview.engine import InvalidInput, Revision, StackSummary
 
 from .. import look
 from ..actions import Action, declare
@@ -90,6 +90,15 @@ class HistoryPage(Page):
             texts = (engine.template(id, number) for number in (earlier, revision.number))
             yield from look.heading(f"Template, against revision {earlier}")
             yield from list(look.text_diff(*texts)) or [Text("The same text.", "muted")]
+            try:
+                changed = list(
+                    look.diff_lines(engine.parameter_changes(id, earlier, revision.number))
+                )
+            except InvalidInput as error:  # Such as a constraint whose plugin has gone since.
+                changed = [Text(safe(str(error)), "warn")]
+            if changed:
+                yield from look.heading(f"Parameters, against revision {earlier}")
+                yield from changed
         yield from look.heading("Events")
         for event in engine.events(id, operation=revision.number, last=_SHOWN_EVENTS):
             what = Text.assemble(

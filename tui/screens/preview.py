@@ -106,7 +106,8 @@ class PreviewPage(Page):
         change = self._tree.changes.get(self._tree.selected or "")
         set_title(self._change, safe(change.resource) if change else "")
         lines = plan_view.change_lines(change, self._plan) if change and self._plan else ()
-        self._change.show(lines, from_top=True)
+        stored = plan_view.stored_diff(self._plan) if self._plan else ()
+        self._change.show([*lines, *stored], from_top=True)
 
     def on_row_list_chosen(self) -> None:
         self.zoom(self._change)

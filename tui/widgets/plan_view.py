@@ -18,6 +18,8 @@ from ..wording import (
     effects_words,
     plan_summary,
     safe,
+    usage_place,
+    value_words,
 )
 from .bars import capacity_bar, class_label, figure, unit
 from .graph_tree import Cells, GraphTree
@@ -99,9 +101,29 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     if effects:
         words = (f"{effects_words([e])} of {count(n, 'resource')}" for e, n in effects.items())
         yield Text(f"! {', '.join(words)}", "warn")
+    yield from _stored_lines(plan)
     for warning in plan.warnings:
         where = look.place(warning.file, warning.line)
         yield Text.assemble((f"! {safe(warning.message)}", "warn"), (f"  {where}", "muted"))
+
+
+def _stored_lines(plan: Plan) -> Iterator[Text]:
+    """A line each, so that they leave room for the tree. `stored_diff` has them whole."""
+    for label, diff in (("parameters", plan.parameters), ("outputs", plan.outputs)):
+        words = (
+            f"{safe(d.property)} {value_words(d.before)} → {value_words(d.after)}" for d in diff
+        )
+        if diff:
+            text = Text.assemble((f"{label}: ", "muted"), ", ".join(words))
+            text.no_wrap, text.overflow = True, "ellipsis"
+            yield text
+
+
+def stored_diff(plan: Plan) -> Iterator[Text]:
+    for title, diff in (("Parameters", plan.parameters), ("Outputs", plan.outputs)):
+        if diff:
+            yield from look.heading(f"{title} of the stack")
+            yield from look.diff_lines(diff)
 
 
 def loss_lines(plan: Plan) -> Iterator[Text]:
@@ -157,7 +179,7 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
         )
 
     texts = [figures(use) for use in usage]
-    name_width = min(max(len(use.provider) for use in usage), width // 3)
+    name_width = min(max(len(usage_place(use)) for use in usage), width // 3)
     class_width = min(max(len(class_label(use.resource_class)) for use in usage), 12)
     room = width - name_width - class_width - max(text.cell_len for text in texts) - 3
     previous = None
@@ -169,7 +191,7 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
             planned=use.after - use.before,
             peak=use.peak,
         )
-        name = column("" if use.provider == previous else safe(use.provider), name_width)
+        name = column("" if use.provider == previous else usage_place(use), name_width)
         label = column(class_label(use.resource_class), class_width, "muted")
         line, previous = Text(" ", no_wrap=True).join([name, label, bar, text]), use.provider
         yield line
