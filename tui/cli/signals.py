@@ -3,12 +3,13 @@
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from stackview.engine import Engine, InvalidInput, Problem
+from stackview.engine import Engine, InvalidInput, Problem, Refused
 
 from .operating import build_options, carry_out
 from .options import FILE, json_option, needless_yes_option, open_engine
@@ -20,9 +21,14 @@ _MOST_BYTES = 1024 * 1024
 
 
 def _tell(
-    engine: Engine, name: str, resource: str, send: Callable[[], None], as_json: bool
+    engine: Engine,
+    name: str,
+    resource: str,
+    send: Callable[[], None],
+    as_json: bool,
+    answer: str = "",
 ) -> None:
-    """Send, and print the events by which the resource answers."""
+    """Send, and print the resource's events up to one whose status starts with `answer`."""
     path, seen = engine.describe(name, resource).resource.path, engine.events(name, last=1)
     send()
     outlive_readers()
@@ -30,8 +36,11 @@ def _tell(
     deadline = time.monotonic() + _ANSWER_SECONDS
     while time.monotonic() < deadline:
         events = engine.events(name, after=seen[-1].seq if seen else 0)
-        if answers := [event for event in events if event.resource == path]:
-            EventPrinter(as_json).print(answers)
+        own = [event for event in events if event.resource == path]
+        if first := next((event for event in own if event.status.startswith(answer)), None):
+            if first.status == "SIGNAL_FAILED":
+                raise Refused(f"{path} did not accept the signal: {first.reason}")
+            EventPrinter(as_json).print(own)
             return
         time.sleep(0.05)
     warn([f"it was sent, but {path} has not answered yet"])
@@ -80,9 +89,8 @@ def signal(name: str, resource: str, data: str | None, data_file: Path | None, *
     elif how["dry_run"]:
         raise click.UsageError("only a signal to a scaling policy has a plan for --dry-run to show")
     else:
-        _tell(
-            engine, name, resource, lambda: engine.signal(name, resource, carried), how["as_json"]
-        )
+        send = partial(engine.signal, name, resource, carried)
+        _tell(engine, name, resource, send, how["as_json"], "" if about_hook else "SIGNAL_")
 
 
 @click.group()

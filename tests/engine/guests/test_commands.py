@@ -43,3 +43,15 @@ def test_another_process_can_signal_a_waiting_operation(bench, start):
     assert "SIGNAL_COMPLETE" in subprocess.run(words, capture_output=True, text=True).stdout
     assert operation.wait(30)
     assert operation.succeeded
+
+
+def test_a_signal_that_a_running_operation_turns_down_is_refused(bench, start, monkeypatch):
+    wait = resource("Heat::WaitCondition", handle=ref("handle"), timeout=60)
+    template = hot({"handle": resource("Heat::WaitConditionHandle"), "wait": wait})
+    operation = start(bench.preview(template), "wait")
+    monkeypatch.setattr("stackview.engine.model.limits.HANDLE_BYTES", 200)
+    refused = command(f'signal s handle --data {{"data":"{"x" * 200}"}}', status=2)
+    assert "did not accept the signal: its signals are over the limit" in refused.stderr
+    command("signal s handle")
+    assert operation.wait(30)
+    assert operation.succeeded
