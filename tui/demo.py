@@ -1,5 +1,9 @@
 """The demo: the real engine and screen, on a state that is thrown away afterwards."""
 
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,7 +26,7 @@ def populate(engine: Engine, latency: float | None = None) -> None:
     cloud = yaml.safe_load(sample("demo/cloud.yaml").read_bytes())
 
     def load(seconds: float) -> None:
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory(dir=engine.home.parent) as folder:
             file = Path(folder, "cloud.yaml")
             file.write_text(yaml.safe_dump(cloud | {"latency": seconds}, sort_keys=False))
             engine.load_cloud(file)
@@ -34,11 +38,31 @@ def populate(engine: Engine, latency: float | None = None) -> None:
     load(cloud["latency"] if latency is None else latency)
 
 
+@contextmanager
+def _throw_away_folder() -> Iterator[str]:
+    """It also goes when the terminal hangs up or the process is told to end."""
+
+    def end(number: int, _: object) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    fatal = [n for n in (signal.SIGHUP, signal.SIGTERM) if signal.getsignal(n) == signal.SIG_DFL]
+    try:
+        with TemporaryDirectory(prefix="stackview-demo-", ignore_cleanup_errors=True) as folder:
+            for number in fatal:
+                signal.signal(number, end)
+            yield folder
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def run(read_only: bool = False) -> None:
     from . import app
 
     with (
-        TemporaryDirectory(prefix="stackview-demo-", ignore_cleanup_errors=True) as folder,
+        _throw_away_folder() as folder,
         Engine(Path(folder, "state"), Path(folder, "config")) as engine,
     ):
         populate(engine)
