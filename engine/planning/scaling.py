@@ -8,25 +8,32 @@ from ..model.errors import Refused
 from ..model.plan import Scaling
 from ..model.records import Record
 from ..model.values import reveal
-from ..resources.scaling import AutoScalingGroup, ScalingPolicy, adjusted, adjustment_words
+from ..resources.scaling import (
+    SCALED_GROUPS,
+    AwsScalingPolicy,
+    ScalingPolicy,
+    adjusted,
+    adjustment_words,
+    in_heat_terms,
+)
 
 
 def is_policy(record: Record) -> bool:
-    return record.type == ScalingPolicy.name
+    return record.type in (ScalingPolicy.name, AwsScalingPolicy.name)
 
 
 def scaling_of(policy: Record, records: Sequence[Record]) -> Scaling:
     """Raises `Refused` if the group is to stay as it is."""
     if not policy.built or policy.external:
         raise Refused(f"{policy.path} cannot take a signal while it is {policy.status}")
-    rule = reveal(policy.properties)
-    groups = (r for r in records if r.type == AutoScalingGroup.name and r.retired_by is None)
+    rule = in_heat_terms(reveal(policy.properties))
+    groups = (r for r in records if r.type in SCALED_GROUPS and r.retired_by is None)
     group = next((r for r in groups if r.id == rule["auto_scaling_group_id"]), None)
     if group is None or not group.container:
         raise Refused(f"{policy.path} names no scaling group of this stack")
     if group.failed and not group.status.startswith("CHECK"):
         raise Refused(f"{group.path} is {group.status}; retry the stack before scaling it")
-    bounds, size = reveal(group.properties), len(group.data["members"])
+    bounds, size = in_heat_terms(reveal(group.properties)), len(group.data["members"])
     wanted = adjusted(size, rule)
     new_size = min(max(wanted, bounds["min_size"]), bounds["max_size"])
     bound = "" if new_size == wanted else f", its {'max' if wanted > new_size else 'min'}_size"

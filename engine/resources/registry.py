@@ -32,7 +32,7 @@ _FAMILIES: dict[str, str | tuple[str, ...]] = {
     "octavia": "OS::Octavia::",
     "routers": ("OS::Neutron::Router", "OS::Neutron::ExtraRoute"),
     "security_groups": "OS::Neutron::SecurityGroup",
-    "swift": "OS::Swift::",
+    "swift": ("OS::Swift::", "AWS::S3::"),
 }
 
 # Heat lets a template name any attribute of these, and of the types that are templates.

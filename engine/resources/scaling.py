@@ -19,6 +19,20 @@ from .waiting import signal_command
 
 # Derived properties.
 _METADATA, _LAUNCHED = "Metadata", "LaunchConfiguration"
+SCALED_GROUPS = ("OS::Heat::AutoScalingGroup", "AWS::AutoScaling::AutoScalingGroup")
+_AWS_NAMES = {
+    "MinSize": "min_size",
+    "MaxSize": "max_size",
+    "DesiredCapacity": "desired_capacity",
+    "Cooldown": "cooldown",
+    "AutoScalingGroupName": "auto_scaling_group_id",
+    "AdjustmentType": "adjustment_type",
+    "ScalingAdjustment": "scaling_adjustment",
+    "MinAdjustmentStep": "min_adjustment_step",
+    "ChangeInCapacity": "change_in_capacity",
+    "ExactCapacity": "exact_capacity",
+    "PercentChangeInCapacity": "percent_change_in_capacity",
+}
 
 
 def _roster(size: int, earlier: Earlier | None) -> tuple[list[str], int]:
@@ -36,6 +50,41 @@ def _roster(size: int, earlier: Earlier | None) -> tuple[list[str], int]:
         names = [name for name in names if name not in going]
     new = range(following, following + size - len(names))
     return [*names, *map(str, new)], following + len(new)
+
+
+def in_heat_terms(properties: Properties) -> Properties:
+    """The sizes and rules of a group or a policy, under the names of Heat's own types."""
+    found = {_AWS_NAMES.get(name, name): value for name, value in properties.items()}
+    if isinstance(kind := found.get("adjustment_type"), str):
+        found["adjustment_type"] = _AWS_NAMES.get(kind, kind)
+    return found
+
+
+def _size(now: Properties, before: Properties, earlier: Earlier | None) -> tuple[int, list[Fault]]:
+    least, desired = now["min_size"], now.get("desired_capacity")
+    warnings: list[Fault] = []
+    size = desired or least
+    if earlier and earlier.scaling:
+        size = earlier.scaling.size
+    elif earlier and (not desired or desired == before.get("desired_capacity")):
+        size = len(earlier.data.get("members", ()))
+        if desired == 0 != before.get("desired_capacity") and size > least:
+            text = "0 leaves the group's size as it is; lower max_size to empty it"
+            warnings.append((["desired_capacity"], text))
+    return min(max(size, least), now["max_size"]), warnings
+
+
+def _cooling(now: Properties, earlier: Earlier | None) -> dict[str, Value]:
+    data = {"cooldown": now.get("cooldown", 0)}
+    if earlier:
+        data["calm_at"] = earlier.data.get("calm_at", 0)
+        if earlier.scaling or earlier.original is not None:
+            data["cooldown"] = earlier.scaling.cooldown if earlier.scaling else 0
+    return data
+
+
+def _cooled(data: dict[str, Value]) -> dict[str, Value]:
+    return data | {"calm_at": max(data.get("calm_at", 0), time.time() + data["cooldown"])}
 
 
 def _rolled(expansion: Expansion, rule: Properties, earlier: Earlier, changed: bool) -> Expansion:
@@ -67,36 +116,24 @@ class AutoScalingGroup(BuiltIn, ContainerType):
         sizes = [plain.get(name) for name in ("min_size", "max_size", "desired_capacity")]
         if has_unknown(sizes) or self.specimen(properties) is None:
             return None
-        least, most, desired = sizes
         before = reveal(earlier.properties) if earlier else {}
-        warnings: list[Fault] = []
-        size = desired or least
-        if earlier and earlier.scaling:
-            size = earlier.scaling.size
-        elif earlier and (not desired or desired == before.get("desired_capacity")):
-            size = len(earlier.data.get("members", ()))
-            if desired == 0 != before.get("desired_capacity") and size > least:
-                text = "0 leaves the group's size as it is; lower max_size to empty it"
-                warnings.append((["desired_capacity"], text))
-        names, following = _roster(min(max(size, least), most), earlier)
+        size, warnings = _size(plain, before, earlier)
+        names, following = _roster(size, earlier)
         given, keys = definition.get("properties") or {}, ("resource", "properties")
         type_name, metadata = reveal(definition["type"]), definition.get("metadata")
         members = [
             Member(name, type_name, given, metadata, (), ("resource", "type"), keys)
             for name in names
         ]
-        data = {"members": names, "next": following, "cooldown": plain.get("cooldown", 0)}
+        data = {"members": names, "next": following} | _cooling(plain, earlier)
         if earlier is None:
             return Expansion(members, data)
-        data["calm_at"] = earlier.data.get("calm_at", 0)
-        if earlier.scaling or earlier.original is not None:
-            data["cooldown"] = earlier.scaling.cooldown if earlier.scaling else 0
         expansion, rule = Expansion(members, data, warnings=warnings), plain["rolling_updates"]
         changed = before["resource"] != plain["resource"]
         return expansion if has_unknown(rule) else _rolled(expansion, rule, earlier, changed)
 
     def completed(self, data: dict[str, Value]) -> dict[str, Value]:
-        return data | {"calm_at": max(data.get("calm_at", 0), time.time() + data["cooldown"])}
+        return _cooled(data)
 
     def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
         if name == "current_size":
@@ -124,24 +161,30 @@ class ScalingPolicy(BuiltIn):
 
     name = "OS::Heat::ScalingPolicy"
     pure = True
+    group_property, no_address = "auto_scaling_group_id", "alarm_url and signal_url are null"
 
     def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
         if prospect.action != "CREATE":
             return
-        reference = reveal(prospect.properties["auto_scaling_group_id"])
+        reference = reveal(prospect.properties[self.group_property])
         group = prospect.peer(reference)
-        if group.type != AutoScalingGroup.name if group else not has_unknown(reference):
+        if group.type not in SCALED_GROUPS if group else not has_unknown(reference):
             text = "this is not a scaling group of the stack, so a signal will scale nothing"
-            yield Caveat("warning", text, ["auto_scaling_group_id"])
+            yield Caveat("warning", text, [self.group_property])
         else:
             command = signal_command(prospect.stack, prospect.path)
-            yield Caveat("warning", f"alarm_url and signal_url are null; {command} scales")
+            yield Caveat("warning", f"{self.no_address}; {command} scales")
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
         return dict.fromkeys(self.schema.attributes)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        return adjustment_words(properties)
+        return adjustment_words(in_heat_terms(properties))
+
+
+class AwsScalingPolicy(ScalingPolicy):
+    name = "AWS::AutoScaling::ScalingPolicy"
+    group_property, no_address = "AutoScalingGroupName", "AlarmUrl is null"
 
 
 def adjustment_words(policy: Properties) -> str:
@@ -181,10 +224,14 @@ class LaunchConfiguration(BuiltIn):
 
 class InstanceGroup(BuiltIn, ContainerType):
     name = "OS::Heat::InstanceGroup"
-    unsupported = ("LoadBalancerNames",)
+    unsupported: Sequence[str] = ("LoadBalancerNames",)
+    rolling_policy = "RollingUpdate"
+
+    def size(self, properties: Properties, earlier: Earlier | None) -> Value:
+        return reveal(properties["Size"])
 
     def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
-        reference = reveal(properties["LaunchConfigurationName"])
+        reference = reveal(properties.get("LaunchConfigurationName"))
         found = peer(reference)
         if found and found.type == LaunchConfiguration.name:
             return {_LAUNCHED: found.properties}
@@ -201,8 +248,8 @@ class InstanceGroup(BuiltIn, ContainerType):
     ) -> Expansion | None:
         if _LAUNCHED not in properties:
             raise ResourceError("'LaunchConfigurationName' is not a launch configuration")
-        size, launched = reveal(properties["Size"]), properties[_LAUNCHED]
-        rule = reveal(policy).get("RollingUpdate")
+        size, launched = self.size(properties, earlier), properties[_LAUNCHED]
+        rule = reveal(policy).get(self.rolling_policy)
         if isinstance(launched, Unknown) or has_unknown([size, rule]):
             return None
         if size < 0:
@@ -237,8 +284,38 @@ class InstanceGroup(BuiltIn, ContainerType):
         return conceal(text) if has_secret(addresses) else text
 
 
+class AwsAutoScalingGroup(InstanceGroup):
+    name = "AWS::AutoScaling::AutoScalingGroup"
+    unsupported = ("LoadBalancerNames", "InstanceId")
+    rolling_policy = "AutoScalingRollingUpdate"
+
+    def size(self, properties: Properties, earlier: Earlier | None) -> Value:
+        now = in_heat_terms(reveal(properties))
+        deciding = ("min_size", "max_size", "desired_capacity", "VPCZoneIdentifier")
+        if unknown := derived_unknown([now.get(name) for name in deciding]):
+            return unknown
+        before = in_heat_terms(reveal(earlier.properties)) if earlier else {}
+        # Here a desired capacity of 0 is meant.
+        if now.get("desired_capacity") == 0 != before.get("desired_capacity"):
+            return now["min_size"]
+        return _size(now, before, earlier)[0]
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: Earlier | None
+    ) -> Expansion | None:
+        expansion = super().expand(properties, policy, earlier)
+        cooling = _cooling(in_heat_terms(reveal(properties)), earlier)
+        return expansion and replace(expansion, data=expansion.data | cooling)
+
+    def completed(self, data: dict[str, Value]) -> dict[str, Value]:
+        return _cooled(data)
+
+
 def _instance(name: str, launched: Properties, group: Properties) -> Member:
     given = {key: value for key, value in launched.items() if key != _METADATA}
     if group.get("Tags"):
         given["Tags"] = group["Tags"]
+    subnets = group.get("VPCZoneIdentifier")
+    for subnet in reveal(subnets) or ():
+        given["SubnetId"] = conceal(subnet) if has_secret(subnets) else subnet
     return Member(name, "AWS::EC2::Instance", given, launched.get(_METADATA))

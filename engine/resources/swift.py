@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 
 from ..clouds import CloudObject
 from ..model.errors import CloudError
-from ..model.values import Value, reveal
+from ..model.values import Value, has_unknown, reveal
 from .contract import Consequence, Fault, Properties
 from .step import Existing, Step
+from .translated import Translated
 from .unique import Named
 
 _ACCESS = ("X-Container-Read", "X-Container-Write")
@@ -94,3 +95,31 @@ class Container(Named):
         elif count := int(item["headers"].get("x-container-object-count", 0)):
             raise CloudError(f"the container holds {count} objects, and PurgeOnDelete is false")
         await step.remove(self.kind, item["id"])
+
+
+class Bucket(Translated):
+    """Without a list of those with access, a container is its project's alone."""
+
+    name = "AWS::S3::Bucket"
+    original = Container
+    reference_attribute = "name"
+    becomes = {"AccessControl": _ACCESS[0], "Tags": _META, "WebsiteConfiguration": _META}
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        access = reveal(properties.get("AccessControl"))
+        if access in ("PublicReadWrite", "AuthenticatedRead"):
+            yield ["AccessControl"], f"stackview does not support the AccessControl {access}"
+
+    def converted(self, properties: Properties) -> Properties:
+        site, tags = properties.get("WebsiteConfiguration") or {}, properties.get("Tags") or []
+        meta: Properties = {}
+        if not has_unknown([site, tags]):
+            meta |= {f"S3-Tag-{tag['Key']}": tag["Value"] for tag in tags}
+            meta |= {f"Web-{key.removesuffix('Document')}": page for key, page in site.items()}
+        public = properties.get("AccessControl") == "PublicRead"
+        return {_ACCESS[0]: ".r:*" if public else None, _META: meta}
+
+    def reverted(self, name: str, value: Value) -> Value:
+        if name == "AccessControl":
+            return value or "Private"
+        return [{"Key": key.removeprefix("S3-Tag-"), "Value": text} for key, text in value.items()]

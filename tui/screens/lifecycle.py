@@ -23,6 +23,8 @@ from .page import Page
 from .preview import PreviewPage
 from .source import SourcePage, typed_path
 
+_SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy")
+
 
 def _command(name: str, help: str, argument: str | None = None) -> Action:
     return Action(name, "", name, help, command=name.replace("_", "-"), argument=argument)
@@ -322,7 +324,7 @@ class Lifecycle(Page):
                 raise Refused(f"{path} is no longer a scaling policy")
             return plan
 
-        if self.resource and self.resource.type == "OS::Heat::ScalingPolicy":
+        if self.resource and self.resource.type in _SCALING_POLICIES:
             self._preview(f"Signal {path} of {name}", scaling)
             return
 
