@@ -58,6 +58,8 @@ class Database:
                 yield connection
         except DBAPIError as error:
             raise StateError(f"cannot use the state in {self.path}: {error.orig}") from None
+        except sqlite3.Error as error:
+            raise StateError(f"cannot use the state in {self.path}: {error}") from None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -69,7 +71,9 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         with self._writer, self._connected() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.begin()
+            # Straight to the driver, like the statements that follow: see `prepared`.
+            connection.connection.cursor().execute("BEGIN IMMEDIATE")
             yield connection
             connection.commit()
 

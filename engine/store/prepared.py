@@ -8,7 +8,6 @@ from functools import lru_cache
 from typing import Any
 
 from sqlalchemy import ClauseElement, Connection, Dialect
-from sqlalchemy.exc import DBAPIError
 
 
 @lru_cache(maxsize=256)
@@ -32,7 +31,5 @@ def run(connection: Connection, statement: ClauseElement, rows: Iterable[Mapping
     try:
         cursor.executemany(text, given)
         return cursor.rowcount
-    except connection.dialect.loaded_dbapi.Error as error:
-        raise DBAPIError(text, None, error) from None
     finally:
         cursor.close()
