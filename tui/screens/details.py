@@ -65,7 +65,7 @@ def heat_trouble(heat: Freshness, roomy: bool) -> list[Text]:
         return [Text(f"Only stackview's own stacks are listed: {safe(heat.trouble)}.", "muted")]
     age = look.elapsed(heat.read_at, None)
     data = f"What is shown of Heat's is {age} old" if heat.read_at else "Nothing has been read yet"
-    return [Text(f"! {safe(heat.trouble)}. {data}; trying again.", "warn")]
+    return [Text(f"! {safe(heat.trouble)}", "warn"), Text(f"  {data}; trying again.", "muted")]
 
 
 def trouble(stack: Stack) -> list[Text]:

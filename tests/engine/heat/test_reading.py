@@ -2,8 +2,10 @@
 
 import json
 import re
+from contextlib import closing
 
 import pytest
+from openstack_mock import MockCloud
 from screen_support import terminal
 
 from stackview.engine import Engine, Inputs, ProviderEdit, Refused
@@ -99,6 +101,20 @@ def test_our_stacks_are_listed_and_made_while_heat_refuses(heat, engine, cli):
     result = cli("list")
     assert "own" in result.stdout
     assert "Heat's stacks are not listed: Heat: not now (HTTP 403)" in result.stderr
+
+
+def test_heat_is_found_in_the_catalog_and_other_projects_are_left_out(tmp_path, monkeypatch):
+    stack = {"stack_status": "CREATE_COMPLETE", "stack_name": "shop"}
+    both = [stack | {"id": "mine", "project": "p1"}, stack | {"id": "theirs", "project": "p2"}]
+    with closing(MockCloud()) as cloud:
+        (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"real": cloud.entry()}}))
+        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(tmp_path / "clouds.yaml"))
+        with Engine(cloud="real") as engine:
+            assert (engine.stacks(), engine.warnings) == ([], [])
+        cloud.catalog["orchestration"] = "/heat/v1/p1"
+        cloud.canned["/heat/v1/p1/stacks"] = {"stacks": both}
+        with Engine(cloud="real") as engine:
+            assert ([stack.id for stack in engine.stacks()], engine.warnings) == (["mine"], [])
 
 
 def test_read_only_refuses_every_change(heat, engine, cli, tmp_path):
