@@ -42,5 +42,5 @@ def scaling_of(policy: Record, records: Sequence[Record]) -> Scaling:
     if (left := group.data.get("calm_at", 0) - time.time()) > 0:
         raise Refused(f"{group.path} is in its cooldown for {math.ceil(left)} s more")
     reason = f"{adjustment_words(rule)}: {group.path} goes from {size} to {new_size}{bound}"
-    cooldown = rule.get("cooldown", bounds.get("cooldown", 0))
+    cooldown = (bounds | rule).get("cooldown", 0)
     return Scaling(policy.path, group.path, new_size, cooldown, reason)
