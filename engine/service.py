@@ -1,13 +1,14 @@
 """The Engine: one short method per use case. Every method blocks, and any thread may call it."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
+from .keepers import Keeper, heat_keeper, keeper_of
 from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
-from .model.plan import MANIFEST, Diff, Plan
+from .model.plan import Diff, Plan
 from .model.type_views import TypeDetail, TypeSummary
 from .model.values import Value
 from .model.views import (
@@ -50,7 +51,7 @@ class Engine:
         `signal_url` is where guests reach this machine: operations listen there for their signals.
         With `read_only`, all that would change a stack, a cloud or its capacity is refused.
         """
-        self._parts = Parts(home, config, cloud, signal_url, read_only)
+        self._parts = Parts(self, home, config, cloud, signal_url, read_only)
 
     def __enter__(self) -> Self:
         return self
@@ -96,15 +97,9 @@ class Engine:
         """Of a template, or of the template that a stack was last given."""
         from .planning.validation import graph
 
-        parts = self._parts
         if isinstance(source, str):
-            if ref := parts.in_heat(source):
-                return parts.heat.graph(ref)
-            stack = parts.store.stack(source)
-            if stack.cloud == MANIFEST:
-                return parts.manifests(self).chain(stack)
-            return graph(parts.stored_definition(stack), parts.types)
-        return graph(parts.definition(source), parts.types)
+            return self._keeper(source).graph()
+        return graph(self._parts.definition(source), self._parts.types)
 
     def is_manifest(self, file: Path) -> bool:
         from .language.manifest.loading import is_manifest
@@ -112,23 +107,23 @@ class Engine:
         return is_manifest(file)
 
     def form(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Form:
-        if isinstance(inputs, ManifestInputs):
-            return self._parts.manifests(self).form(inputs, stack)
         from .planning.forms import form
 
         parts = self._parts
-        if stack and parts.in_heat(stack):
-            return form(parts.definition(inputs, stack), parts.types, parts.heat.cloud())
-        known = parts.store.find(stack) if stack else None
-        cloud = parts.cloud(known.cloud if known else parts.clouds.current(), False)
-        return form(parts.definition(inputs, stack), parts.types, cloud)
+        if isinstance(inputs, ManifestInputs):
+            return parts.manifests.form(inputs, stack)
+        if stack and (keeper := self._keeper_if_any(stack, inputs.existing)):
+            return keeper.form(inputs)
+        return form(parts.definition(inputs), parts.types, parts.clouds.get(parts.clouds.current()))
 
     def parameter_faults(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
         """What is wrong with each of `inputs.parameters`, by name."""
         from .planning.forms import parameter_faults
 
-        definition = self._parts.definition(inputs, stack)
-        return parameter_faults(definition, self._parts.types, inputs.parameters)
+        parts = self._parts
+        if stack and inputs.existing:
+            return self._keeper(stack).parameter_faults(inputs)
+        return parameter_faults(parts.definition(inputs), parts.types, inputs.parameters)
 
     # Types
 
@@ -159,63 +154,43 @@ class Engine:
         """A create or an update, whichever applies. `refresh` also plans the repair of drift."""
         parts = self._parts
         if isinstance(inputs, ManifestInputs):
-            return parts.manifests(self).preview(name, inputs)
-        if ref := parts.in_heat(name):
-            load = partial(parts.definition, inputs, None)
-            return parts.heat.preview(ref, load, inputs, only, refresh)
+            return parts.manifests.preview(name, inputs)
         must_exist = only == "update" or inputs.existing
-        stack = parts.store.stack(name) if must_exist else parts.store.find(name)
-        if stack:
-            parts.stack_for(name, "a template")
-        definition = parts.definition(inputs, name)
-        if stack is None or only == "create":
-            return parts.previews.create(name, parts.clouds.current(), definition, inputs.rehearse)
-        rehearse = inputs.rehearse or (inputs.existing and parts.previews.applied(stack).rehearse)
-        return parts.previews.update(stack, definition, rehearse, refresh)
+        if keeper := self._keeper_if_any(name, must_exist, must_know=only is None):
+            return keeper.preview(inputs, only, refresh)
+        definition = parts.definition(inputs)
+        return parts.previews.create(name, parts.clouds.current(), definition, inputs.rehearse)
 
     def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
         """Going back to the template and parameters of an earlier operation."""
-        parts, stack = self._parts, self._parts.ours(name, "--revision")
-        if stack.cloud == MANIFEST:
-            return parts.manifests(self).again(stack, parts.stored_definition(stack, revision))
-        return parts.previews.revision(stack, revision, refresh)
+        return self._keeper(name).preview_revision(revision, refresh)
 
     def preview_delete(self, name: str) -> Plan:
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.preview_delete(ref)
-        parts, stack = self._parts, self._parts.store.stack(name)
-        return (parts.manifests(self) if stack.cloud == MANIFEST else parts.previews).delete(stack)
+        return self._keeper(name).preview_delete()
 
     def preview_retry(self, name: str) -> Plan:
         """What is left of the operation that failed. It needs no files."""
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.preview_retry(ref)
-        parts, stack = self._parts, self._parts.store.stack(name)
-        return (parts.manifests(self) if stack.cloud == MANIFEST else parts.previews).retry(stack)
+        return self._keeper(name).preview_retry()
 
     def preview_restart(self, name: str, resource: str) -> Plan:
-        self._parts.stack_for(name, "restart")
-        return self._parts.previews.restart(*self._parts.resource(name, resource))
+        return self._keeper(name).preview_restart(resource)
 
     def preview_signal(self, name: str, resource: str) -> Plan | None:
         """What a signal to a scaling policy would do. None for others: `signal` tells those."""
-        self._parts.stack_for(name, "signal")
-        return self._parts.previews.signal(*self._parts.resource(name, resource))
+        return self._keeper(name).preview_signal(resource)
 
     def preview_suspend(self, name: str) -> Plan:
-        stack = self._parts.stack_for(name, "suspend")
-        return self._parts.previews.suspend_or_resume(stack, "suspend")
+        return self._keeper(name).preview_suspend_or_resume("suspend")
 
     def preview_resume(self, name: str) -> Plan:
-        stack = self._parts.stack_for(name, "resume")
-        return self._parts.previews.suspend_or_resume(stack, "resume")
+        return self._keeper(name).preview_suspend_or_resume("resume")
 
     def preview_adopt(self, name: str, file: Path, inputs: Inputs | None = None) -> Plan:
         """`inputs` are laid over the template and parameters that the file holds."""
         from .running.handover import AdoptFile
 
         parts, handed, inputs = self._parts, AdoptFile(file), inputs or Inputs()
-        definition = parts.definition(inputs, base=handed.definition())
+        definition = parts.definition(inputs, handed.definition())
         return parts.previews.create(
             name,
             parts.clouds.current(),
@@ -254,7 +229,7 @@ class Engine:
         if plan.in_heat:
             return parts.heat.apply(plan, force, rollback, timeout)
         if plan.is_manifest:
-            return parts.manifests(self).apply(plan, Options(rollback, timeout), force)
+            return parts.manifests.apply(plan, Options(rollback, timeout), force)
         at_once = parts.settings.concurrency if concurrency is None else concurrency
         cloud = parts.cloud(plan._basis.cloud, plan._basis.rehearse)
         options = Options(rollback, timeout, at_once)
@@ -262,64 +237,41 @@ class Engine:
 
     def check(self, name: str) -> "Operation":
         """Compare each resource with the cloud. The operation fails if any has drifted."""
-        self._parts.may_change("check, which records what it finds,")
-        stack = self._parts.stack_for(name, "check")
-        return self._parts.launcher.check(stack, self._parts.cloud(stack.cloud, False))
+        return self._changer(name, "check, which records what it finds,").check()
 
     def cancel(self, name: str, *, rollback: bool | None = None) -> None:
         """Ask the running operation to stop, in whichever process it runs."""
-        self._parts.may_change("cancel")
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.cancel(ref, rollback)
-        return self._parts.cancel(name, rollback)
+        self._changer(name, "cancel").cancel(rollback)
 
     def clear_hook(self, name: str, resource: str, hook: str | None = None) -> None:
-        self._parts.may_change("clearing a hook")
-        self._parts.clear_hook(name, resource, hook)
+        self._changer(name, "clearing a hook").clear_hook(resource, hook)
 
     def signal(self, name: str, resource: str, data: Value = None) -> None:
-        self._parts.may_change("signal")
-        self._parts.stack_for(name, "signal")
-        if isinstance(data, dict) and "unset_hook" in data:
-            return self.clear_hook(name, resource, data["unset_hook"])
-        stack, record = self._parts.resource(name, resource)
-        return self._parts.launcher.signal(
-            stack, record, data, self._parts.cloud(stack.cloud, False)
-        )
+        self._changer(name, "signal").signal(resource, data)
 
     # Changes to the records alone
 
     def protect(self, name: str, resource: str) -> None:
-        self._parts.edit(name, "protect", resource=resource)
+        self._edit(name, "protect", resource=resource)
 
     def unprotect(self, name: str, resource: str) -> None:
-        self._parts.edit(name, "unprotect", resource=resource)
+        self._edit(name, "unprotect", resource=resource)
 
     def move(self, name: str, resource: str, destination: str) -> None:
-        self._parts.edit(name, "move", resource=resource, destination=destination)
+        self._edit(name, "move", resource=resource, destination=destination)
 
     def mark_unhealthy(
         self, name: str, resource: str, reason: str = "", *, reset: bool = False
     ) -> None:
-        self._parts.edit(name, "mark", resource=resource, reason=reason, reset=reset)
+        self._edit(name, "mark", resource=resource, reason=reason, reset=reset)
 
     def forget(self, name: str, resource: str | None = None) -> None:
         """Stop tracking a resource or, after a failed delete, all that is left."""
-        self._parts.edit(name, "forget", resource=resource)
+        self._edit(name, "forget", resource=resource)
 
     def abandon(self, name: str, file: Path) -> None:
         """End the stack and leave its objects. The new file holds secrets, and can be adopted."""
-        from .running import edits, handover
-
-        self._parts.may_change("abandon")
-        stack = self._parts.stack_for(name, "abandon")
-        definition = self._parts.stored_definition(stack)
-        edits.edit(
-            self._parts.store,
-            stack,
-            "abandon",
-            partial(handover.abandon, definition=definition, out=file),
-        )
+        self._changer(name, "abandon").abandon(file)
 
     # Reading
 
@@ -345,22 +297,10 @@ class Engine:
         self, name: str, *, reveal: bool = False, deleted: bool = False, wait: bool = True
     ) -> Stack:
         """Asking again costs only what has changed since."""
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.show(ref, reveal, wait)
-        if not wait and (heat := self._parts.heat_in_use):
-            heat.look_away()
-        return self._parts.reader.stack(self._parts.store.stack(name, deleted), reveal)
+        return self._keeper(name, deleted).show(reveal, wait)
 
     def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.describe(ref, resource, reveal)
-        parts = self._parts
-        stack, record = parts.resource(name, resource)
-        if stack.cloud == MANIFEST:
-            resource_view = parts.reader.stack(stack).resources[record.path]
-            return parts.manifests(self).detail(resource_view, record, reveal)
-        held = parts.allocation(stack, record.id) if record.id and not record.container else {}
-        return parts.reader.detail(stack, record, held, reveal)
+        return self._keeper(name).describe(resource, reveal)
 
     def events(
         self,
@@ -372,46 +312,24 @@ class Engine:
         wait: bool = True,
     ) -> list[Event]:
         """Of one stack, also a deleted one, or of all. `after` is the `seq` last seen."""
-        if name and (ref := self._parts.in_heat(name)):
-            return self._parts.heat.events(ref, after, last, wait)
-        store = self._parts.store
-        return store.events(
-            store.stack(name, deleted=True) if name else None, after, operation, last
-        )
+        if name:
+            return self._keeper(name, deleted=True).events(after, operation, last, wait)
+        return self._parts.store.events(None, after, operation, last)
 
     def follow(self, name: str, *, after: int = 0, operation: int | None = None) -> Iterator[Event]:
         """Like `events`, but goes on until the operation that is running has ended."""
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.follow(ref, after)
-        stack = self._parts.store.stack(name, deleted=True)
-        return self._parts.reader.follow(stack, after, operation)
+        return self._keeper(name, deleted=True).follow(after, operation)
 
     def history(self, name: str) -> list[Revision]:
-        from .store.reading import revision_of
-
-        if ref := self._parts.in_heat(name):
-            return [self._parts.heat.latest(ref).latest]
-        store = self._parts.store
-        return [revision_of(row) for row in store.history(store.stack(name, deleted=True))]
+        return self._keeper(name, deleted=True).history()
 
     def parameter_changes(self, name: str, earlier: int, later: int) -> tuple[Diff, ...]:
         """Between two revisions that set a template. Secrets are masked."""
-        stack = self._parts.store.stack(name, deleted=True)
-        return self._parts.previews.parameter_changes(stack, earlier, later)
+        return self._keeper(name, deleted=True).parameter_changes(earlier, later)
 
     def template(self, name: str, revision: int | None = None, *, reveal: bool = False) -> str:
         """The text as it was given. The defaults of hidden parameters are masked."""
-        from .language.masking import masked_template
-
-        if ref := self._parts.in_heat(name):
-            return self._parts.heat.template(ref, revision, reveal)
-        parts = self._parts
-        stack = parts.store.stack(name, deleted=True)
-        definition = parts.stored_definition(stack, revision)
-        text = definition.files[definition.template]
-        if stack.cloud == MANIFEST and not reveal:
-            return parts.manifests(self).masked_text(definition)
-        return text if reveal else masked_template(text)
+        return self._keeper(name, deleted=True).template(revision, reveal)
 
     # The cloud
 
@@ -448,3 +366,18 @@ class Engine:
 
         parts = self._parts
         return Capacity(lambda: parts.local, lambda: parts.store, parts.clouds, parts.may_change)
+
+    def _keeper(self, name: str, deleted: bool = False) -> Keeper:
+        return keeper_of(self._parts, name, deleted)
+
+    def _keeper_if_any(self, name: str, must_exist: bool, must_know: bool = False) -> Keeper | None:
+        if must_exist or self._parts.store.find(name):
+            return self._keeper(name)
+        return heat_keeper(self._parts, name, must_know)
+
+    def _changer(self, name: str, what: str) -> Keeper:
+        self._parts.may_change(what)
+        return self._keeper(name)
+
+    def _edit(self, name: str, action: str, **arguments: Any) -> None:
+        self._changer(name, action).edit(action, **arguments)

@@ -1,0 +1,186 @@
+"""The stacks and the manifests that are in the store."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
+
+from ..model.definition import Definition
+from ..model.errors import Refused
+from ..model.inputs import Inputs
+from ..model.plan import Diff, Plan
+from ..model.records import Record
+from ..model.values import Value
+from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
+from ..parts import Parts
+from .keeper import Keeper
+
+if TYPE_CHECKING:
+    from ..clouds import Cloud
+    from ..running.operation import Operation
+    from ..store import StackRow
+
+
+class _Stored(Keeper):
+    def __init__(self, parts: Parts, stack: "StackRow") -> None:
+        self._parts, self._store, self._stack = parts, parts.store, stack
+
+    def refuse(self, command: str) -> NoReturn:
+        raise Refused(f"'{self._stack.name}' is a manifest, and {command} is only for stacks")
+
+    def _definition(self, revision: int | None = None) -> Definition:
+        id = self._parts.previews.applied(self._stack, revision).definition
+        assert id
+        return self._store.definition(id)
+
+    def _record(self, path_or_id: str) -> Record:
+        from ..running.edits import find_record
+
+        # Reading one path is much quicker than reading a large stack.
+        records = self._store.records(self._stack, path_or_id) or self._store.records(self._stack)
+        return find_record(records, self._stack.name, path_or_id)
+
+    def show(self, reveal: bool, wait: bool) -> Stack:
+        if not wait and (heat := self._parts.heat_in_use):
+            heat.look_away()
+        return self._parts.reader.stack(self._stack, reveal)
+
+    def events(
+        self, after: int, operation: int | None, last: int | None, wait: bool
+    ) -> list[Event]:
+        return self._store.events(self._stack, after, operation, last)
+
+    def follow(self, after: int, operation: int | None) -> Iterator[Event]:
+        return self._parts.reader.follow(self._stack, after, operation)
+
+    def history(self) -> list[Revision]:
+        from ..store.reading import revision_of
+
+        return [revision_of(row) for row in self._store.history(self._stack)]
+
+    def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        return self._parts.previews.parameter_changes(self._stack, earlier, later)
+
+    def cancel(self, rollback: bool | None) -> None:
+        from ..store import operator
+
+        stack, message = self._stack, {"cancel": operator(), "rollback": rollback}
+        if not (stack.latest.lease and self._store.send(stack.latest.lease, message)):
+            raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to cancel")
+
+
+class ManifestKeeper(_Stored):
+    def describe(self, resource: str, reveal: bool) -> ResourceDetail:
+        record = self._record(resource)
+        view = self._parts.reader.stack(self._stack).resources[record.path]
+        return self._parts.manifests.detail(view, record, reveal)
+
+    def template(self, revision: int | None, reveal: bool) -> str:
+        definition = self._definition(revision)
+        if reveal:
+            return definition.files[definition.template]
+        return self._parts.manifests.masked_text(definition)
+
+    def graph(self) -> Graph:
+        return self._parts.manifests.chain(self._stack)
+
+    def preview_delete(self) -> Plan:
+        return self._parts.manifests.delete(self._stack)
+
+    def preview_retry(self) -> Plan:
+        return self._parts.manifests.retry(self._stack)
+
+    def preview_revision(self, revision: int, refresh: bool) -> Plan:
+        return self._parts.manifests.again(self._stack, self._definition(revision))
+
+
+class StackKeeper(_Stored):
+    def _cloud(self) -> "Cloud":
+        return self._parts.clouds.get(self._stack.cloud)
+
+    def _given(self, inputs: Inputs) -> Definition:
+        return self._parts.definition(inputs, self._definition() if inputs.existing else None)
+
+    def describe(self, resource: str, reveal: bool) -> ResourceDetail:
+        record = self._record(resource)
+        try:
+            held = self._cloud().allocation(record.id) if record.id and not record.container else {}
+        except Refused:
+            held = {}  # What is recorded can be read even while its cloud is out of reach.
+        return self._parts.reader.detail(self._stack, record, held, reveal)
+
+    def template(self, revision: int | None, reveal: bool) -> str:
+        from ..language.masking import masked_template
+
+        definition = self._definition(revision)
+        text = definition.files[definition.template]
+        return text if reveal else masked_template(text)
+
+    def graph(self) -> Graph:
+        from ..planning.validation import graph
+
+        return graph(self._definition(), self._parts.types)
+
+    def form(self, inputs: Inputs) -> Form:
+        from ..planning.forms import form
+
+        return form(self._given(inputs), self._parts.types, self._cloud())
+
+    def parameter_faults(self, inputs: Inputs) -> dict[str, str]:
+        from ..planning.forms import parameter_faults
+
+        return parameter_faults(self._given(inputs), self._parts.types, inputs.parameters)
+
+    def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
+        from ..store import busy
+
+        stack, previews = self._stack, self._parts.previews
+        if only == "create":
+            raise busy(stack) if stack.running else Refused(f"stack '{stack.name}' already exists")
+        rehearse = inputs.rehearse or (inputs.existing and previews.applied(stack).rehearse)
+        return previews.update(stack, self._given(inputs), rehearse, refresh)
+
+    def preview_revision(self, revision: int, refresh: bool) -> Plan:
+        return self._parts.previews.revision(self._stack, revision, refresh)
+
+    def preview_delete(self) -> Plan:
+        return self._parts.previews.delete(self._stack)
+
+    def preview_retry(self) -> Plan:
+        return self._parts.previews.retry(self._stack)
+
+    def preview_restart(self, resource: str) -> Plan:
+        return self._parts.previews.restart(self._stack, self._record(resource))
+
+    def preview_signal(self, resource: str) -> Plan | None:
+        return self._parts.previews.signal(self._stack, self._record(resource))
+
+    def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
+        return self._parts.previews.suspend_or_resume(self._stack, action)
+
+    def check(self) -> "Operation":
+        return self._parts.launcher.check(self._stack, self._cloud())
+
+    def clear_hook(self, resource: str, hook: str | None) -> None:
+        path, lease = self._record(resource).path, self._stack.latest.lease
+        paused = [record for record in self._store.records(self._stack, path) if record.paused_at]
+        if not paused or not lease or hook not in (None, paused[0].paused_at):
+            raise Refused(f"{path} is not paused at {hook or 'a hook'}")
+        self._store.send(lease, {"clear_hook": paused[0].token})
+
+    def signal(self, resource: str, data: Value) -> None:
+        if isinstance(data, dict) and "unset_hook" in data:
+            self.clear_hook(resource, data["unset_hook"])
+        else:
+            self._parts.launcher.signal(self._stack, self._record(resource), data, self._cloud())
+
+    def edit(self, action: str, **arguments: Any) -> None:
+        from ..running import edits
+
+        edits.edit(self._store, self._stack, action, partial(edits.EDITS[action], **arguments))
+
+    def abandon(self, file: Path) -> None:
+        from ..running import edits, handover
+
+        change = partial(handover.abandon, definition=self._definition(), out=file)
+        edits.edit(self._store, self._stack, "abandon", change)
