@@ -86,6 +86,8 @@ async def test_a_signal_to_a_scaling_policy_is_previewed_first(bench):
         await screen.command("signal")
         await screen.see("Preview · Signal up of s", "1 to create", "it fits")
         await screen.see("cn-1 cell ", within="#usage")
+        await screen.see("will hold", within="#change")
+        assert "-cell" not in screen.text
         assert "pool/0" not in bench.ids()
         await screen.press("a")
         await screen.see("s · UPDATE_COMPLETE")

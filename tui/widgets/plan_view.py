@@ -153,7 +153,9 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
         yield Text()
         yield from look.diff_lines(change.diff)
     yield Text()
-    yield from fact("will hold", describe_allocation(plan.fit.placements.get(change.resource, {})))
+    held = plan.fit.placements.get(change.resource, {})
+    names = {use.provider: usage_place(use) for use in plan.fit.usage if use.provider in held}
+    yield from fact("will hold", describe_allocation({names.get(p, p): held[p] for p in held}))
     yield from fact("needs", look.names(change.requires, 20))
 
 
