@@ -24,10 +24,11 @@ _MEMBER: Value = {"type": "OS::Heat::None"}
 _LAUNCH = {"ImageId": _PLACEHOLDER, "InstanceType": _PLACEHOLDER}
 # What a type needs beyond its required properties, or in place of their plain examples.
 _EXAMPLES: dict[str, dict[str, Value]] = {
-    "AWS::AutoScaling::AutoScalingGroup": {"InstanceId": _PLACEHOLDER},
+    "AWS::AutoScaling::AutoScalingGroup": {"LaunchConfigurationName": _PLACEHOLDER},
     "AWS::AutoScaling::LaunchConfiguration": _LAUNCH,
     "AWS::CloudFormation::Stack": {"TemplateURL": ""},
     "AWS::EC2::EIPAssociation": {"EIP": "192.0.2.1", "InstanceId": _PLACEHOLDER},
+    "AWS::EC2::Volume": {"Size": 1},
     "OS::Aodh::CompositeAlarm": {"composite_rule": {"operator": "or", "rules": [{}, {}]}},
     "OS::Barbican::Order": {"type": "key", "algorithm": "aes", "bit_length": 256},
     "OS::Cinder::Quota": {"volumes": 10},
@@ -41,7 +42,9 @@ _EXAMPLES: dict[str, dict[str, Value]] = {
     "OS::Keystone::UserRoleAssignment": _ROLE,
     "OS::Mistral::CronTrigger": {"pattern": "0 * * * *"},
     "OS::Mistral::Workflow": {"type": "direct", "tasks": [{"name": "first", "action": "std.noop"}]},
+    "OS::Neutron::ExtraRoute": {"destination": "198.51.100.0/24", "nexthop": "192.0.2.1"},
     "OS::Neutron::Quota": {"network": 10},
+    "OS::Neutron::RouterGateway": {"network": _PLACEHOLDER},
     "OS::Neutron::RouterInterface": {"subnet": _PLACEHOLDER},
     "OS::Neutron::Subnet": {"cidr": "192.0.2.0/24"},
     "OS::Nova::Quota": {"instances": 10},
@@ -143,7 +146,7 @@ def skeleton(type_name: str, final_type: str, kind: ResourceType, cfn: bool) -> 
         word("parameters"): parameters,
     }
     resources = {name: resource}
-    if final_type == "OS::Heat::InstanceGroup":
+    if final_type in ("OS::Heat::InstanceGroup", "AWS::AutoScaling::AutoScalingGroup"):
         del parameters["LaunchConfigurationName"]
         properties["LaunchConfigurationName"] = {"Ref" if cfn else "get_resource": "Launch"}
         launch = "AWS::AutoScaling::LaunchConfiguration"
