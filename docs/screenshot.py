@@ -49,7 +49,7 @@ async def photograph(engine: Engine) -> None:
             await screen.press("tab")
             await screen.type(value)
         await screen.press("enter")
-        await screen.see("to replace", "because", "peak")
+        await screen.see("to replace", "data is lost", "parameters:", "because", "peak")
         save(screen.app.export_screenshot(), "preview.svg")
 
 
