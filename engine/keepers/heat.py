@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from http import HTTPStatus
 from typing import TYPE_CHECKING, NoReturn
 
 from ..model.binding import Binding
@@ -34,7 +35,8 @@ def heat_keeper(parts: Parts, name: str, must_know: bool = False) -> "HeatKeeper
         ref = heat.find(name)
     except StackviewError as error:
         doubt = f"it is not known whether Heat has a stack '{name}': {error}"
-        if must_know:
+        # Someone who may not use Heat has no stack there to mistake for a new one.
+        if must_know and getattr(error, "status", None) != HTTPStatus.FORBIDDEN:
             raise Refused(f"{doubt}; `create` makes one of stackview's own regardless") from None
         parts.warn(doubt)
         return None

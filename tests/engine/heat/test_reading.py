@@ -103,6 +103,15 @@ def test_our_stacks_are_listed_and_made_while_heat_refuses(heat, engine, cli):
     assert "Heat's stacks are not listed: Heat: not now (HTTP 403)" in result.stderr
 
 
+def test_apply_makes_no_second_copy_of_a_stack_while_heat_is_down(heat, engine):
+    heat.add("shop", PLAIN)
+    heat.failing = 503
+    inputs = Inputs("t.yaml", text=PLAIN)
+    with pytest.raises(Refused, match="not known whether Heat has a stack 'shop'"):
+        engine.preview("shop", inputs)
+    assert engine.preview("shop", inputs, only="create").action == "create"
+
+
 def test_heat_is_found_in_the_catalog_and_other_projects_are_left_out(tmp_path, monkeypatch):
     stack = {"stack_status": "CREATE_COMPLETE", "stack_name": "shop"}
     both = [stack | {"id": "mine", "project": "p1"}, stack | {"id": "theirs", "project": "p2"}]
