@@ -10,12 +10,12 @@ from ..model.properties import Finding, check_properties, copied, examine_proper
 from ..model.records import TEMPLATE_TYPE
 from ..model.values import Scrubber, Value, reveal
 from ..resources import catalog
+from ..resources.checks.heat_rules import RULES
+from ..resources.checks.implicit import has_null_reference
+from ..resources.checks.rules import Given, broken
 from ..resources.contract import Properties
-from ..resources.heat_rules import RULES
-from ..resources.implicit import has_null_reference
 from ..resources.naming import values_at
 from ..resources.registry import Types
-from ..resources.rules import Given, broken
 from .tree import Node, Scope
 
 

@@ -10,9 +10,9 @@ from ..model.records import Record, is_within, parent_path
 from ..model.values import Scrubber, Value, reveal
 from ..placement import Guest
 from ..resources.contract import Need, Properties, ResourceType
+from ..resources.heat.waiting import Handle
 from ..resources.registry import Types
 from ..resources.step import Existing
-from ..resources.waiting import Handle
 from . import guards
 from .caveats import Caveats
 from .decision import Decision, Wanted, decide, loss_of

@@ -14,10 +14,11 @@ from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_y
 from ..model.properties import check_properties
 from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import Scrubber, Secret, Unknown, Value, conceal, reveal
-from ..resources import catalog, implicit
+from ..resources import catalog
+from ..resources.checks import implicit
 from ..resources.containers import ContainerType, Earlier
 from ..resources.contract import Properties, ResourceType
-from ..resources.nesting import TemplateStack, stand_in_faults
+from ..resources.heat.nesting import TemplateStack, stand_in_faults
 from ..resources.registry import Types
 from .checking import Evaluated as Evaluated
 from .checking import examine

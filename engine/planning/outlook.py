@@ -7,7 +7,7 @@ from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.values import Secret, Unknown, Value, reveal, shown
 from ..resources.contract import Properties
 from ..resources.naming import naming_paths, noun_of, values_at
-from ..resources.zones import ZONE, assumes_zone
+from ..resources.nova.zones import ZONE, assumes_zone
 from .tree import Node
 
 

@@ -8,7 +8,7 @@ from ..model.errors import Refused
 from ..model.plan import Scaling
 from ..model.records import Record
 from ..model.values import reveal
-from ..resources.scaling import (
+from ..resources.heat.scaling import (
     SCALED_GROUPS,
     AwsScalingPolicy,
     ScalingPolicy,

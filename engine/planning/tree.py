@@ -10,7 +10,7 @@ from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import Unknown, Value
 from ..resources.containers import Batches, ContainerType, Member, member_attribute
 from ..resources.contract import ResourceType
-from ..resources.nesting import TemplateStack
+from ..resources.heat.nesting import TemplateStack
 
 _STACK_ID_OUTPUT = "OS::stack_id"
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..clouds import ASSUMED, Cloud, CloudObject
 from ..model.values import Value, has_unknown, reveal
-from .cloud_type import CloudType, text_metadata
 from .contract import Consequence, Fault, Need, Outlook, Properties
-from .link import Ends, Link
+from .nova.zones import assumes_zone
+from .shapes.cloud_type import CloudType, text_metadata
+from .shapes.link import Ends, Link
 from .step import Existing, Step
-from .zones import assumes_zone
 
 _SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
 

@@ -10,8 +10,8 @@ from ..model import limits
 from ..model.errors import ResourceError
 from ..model.plan import Scaling
 from ..model.values import Secret, Unknown, Value, conceal, has_unknown, reveal, shown
-from .cloud_type import BuiltIn
 from .contract import Fault, Properties, ResourceType
+from .shapes.cloud_type import BuiltIn
 
 
 @dataclass(frozen=True, slots=True)

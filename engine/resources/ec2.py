@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..model.values import Unknown, Value, has_unknown, reveal
-from . import cinder, nova, security_groups, user_data
+from . import cinder
 from .contract import Caveat, Fault, Properties, Prospect
-from .neutron import entries
+from .neutron import security_groups
+from .neutron.networks import entries
+from .nova import servers as nova
+from .nova import user_data
+from .shapes.translated import Translated
 from .step import Existing
-from .translated import Translated
 
 _ADDRESSES = ("PrivateDnsName", "PrivateIp", "PublicDnsName", "PublicIp")
 

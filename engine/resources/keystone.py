@@ -9,8 +9,8 @@ from ..model.errors import CloudError
 from ..model.values import Value
 from .contract import Consequence, Outlook, Properties
 from .naming import with_ids
+from .shapes.unique import Renamed
 from .step import Existing, Step
-from .unique import Renamed
 
 
 class _InDomain(Renamed):

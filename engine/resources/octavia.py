@@ -9,10 +9,10 @@ from ..clouds.protocols import protocol_fault
 from ..model.errors import CloudError
 from ..model.plan import Observation
 from ..model.values import Value, reveal
-from .cloud_type import CloudType
 from .contract import Consequence, Fault, Need, Outlook, Properties
+from .shapes.cloud_type import CloudType
+from .shapes.unique import Remade, may_equal
 from .step import Existing, Step
-from .unique import Remade, may_equal
 
 _BALANCER = "loadbalancer"
 _REMOVE_FIRST = "remove it in an update of its own first"

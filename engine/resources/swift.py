@@ -8,9 +8,9 @@ from ..clouds import CloudObject
 from ..model.errors import CloudError
 from ..model.values import Value, has_unknown, reveal
 from .contract import Consequence, Fault, Properties
+from .shapes.translated import Translated
+from .shapes.unique import Named
 from .step import Existing, Step
-from .translated import Translated
-from .unique import Named
 
 _ACCESS = ("X-Container-Read", "X-Container-Write")
 _META = "X-Container-Meta"

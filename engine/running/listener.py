@@ -15,8 +15,8 @@ from urllib.parse import urlsplit
 from ..model import limits
 from ..model.errors import Refused, StackviewError
 from ..model.values import Value, reveal
+from ..resources.heat.waiting import SIGNAL_PATH, Handle
 from ..resources.registry import Types
-from ..resources.waiting import SIGNAL_PATH, Handle
 from ..store import Store
 from .signals import signal_fault
 

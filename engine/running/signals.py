@@ -11,8 +11,8 @@ from ..model.plan import Plan
 from ..model.signal_address import listening_address
 from ..model.values import Value
 from ..resources.contract import ResourceType
+from ..resources.heat.waiting import Handle
 from ..resources.registry import Types
-from ..resources.waiting import Handle
 from ..store import Store
 
 if TYPE_CHECKING:

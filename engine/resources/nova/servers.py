@@ -4,19 +4,19 @@ from collections.abc import Iterable, Mapping
 from ipaddress import ip_address
 from typing import Any
 
-from ..clouds import ASSUMED, CloudObject, guests
-from ..model.plan import Effect
-from ..model.values import Unknown, Value, has_unknown, reveal
+from ...clouds import ASSUMED, CloudObject, guests
+from ...model.plan import Effect
+from ...model.values import Unknown, Value, has_unknown, reveal
+from ..contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
+from ..naming import with_ids
+from ..neutron.networks import entries
+from ..neutron.reachability import address_fault
+from ..shapes.cloud_type import CloudType, text_metadata
+from ..step import Existing, Step
 from . import server_devices as devices
 from . import server_placing as placing
 from . import user_data
-from .cloud_type import CloudType, text_metadata
-from .contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
-from .naming import with_ids
-from .neutron import entries
-from .nova_admin import planned_flavor
-from .reachability import address_fault
-from .step import Existing, Step
+from .admin import planned_flavor
 from .zones import assumes_zone, in_planned_zone
 
 # Properties whose change is governed by a policy of their own, and the effects of each policy.

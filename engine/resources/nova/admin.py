@@ -4,12 +4,12 @@ import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..clouds import ASSUMED, CloudObject, guests
-from ..model.values import Value, has_unknown, reveal
-from ..placement import check_flavor
-from .contract import Consequence, Fault, Outlook, Properties
-from .step import Existing, Step
-from .unique import Named, Remade, Renamed, may_equal
+from ...clouds import ASSUMED, CloudObject, guests
+from ...model.values import Value, has_unknown, reveal
+from ...placement import check_flavor
+from ..contract import Consequence, Fault, Outlook, Properties
+from ..shapes.unique import Named, Remade, Renamed, may_equal
+from ..step import Existing, Step
 
 _SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap")
 _ZONE = "availability_zone"

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..clouds import Cloud
-from ..model.plan import Observation
-from ..model.values import Value
+from ...clouds import Cloud
+from ...model.plan import Observation
+from ...model.values import Value
+from ..contract import Consequence, Fault, Need, Outlook, Properties, ResourceType
+from ..step import Existing, Step
 from .cloud_type import BuiltIn
-from .contract import Consequence, Fault, Need, Outlook, Properties, ResourceType
-from .step import Existing, Step
 
 
 class Translated(BuiltIn):

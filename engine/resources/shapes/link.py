@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeAlias
 
-from ..clouds import Cloud
-from ..model.errors import CloudError
-from ..model.plan import Observation
-from ..model.values import Value
+from ...clouds import Cloud
+from ...model.errors import CloudError
+from ...model.plan import Observation
+from ...model.values import Value
+from ..contract import Consequence, Properties
+from ..step import Existing, Step
 from .cloud_type import BuiltIn
-from .contract import Consequence, Properties
-from .step import Existing, Step
 
 Ends: TypeAlias = dict[str, Value]
 

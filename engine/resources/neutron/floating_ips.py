@@ -4,16 +4,16 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from ..clouds import Cloud, CloudObject
-from ..model.errors import CloudError
-from ..model.values import Value, reveal
+from ...clouds import Cloud, CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value, reveal
+from ..contract import Consequence, Fault, FindPeer, Outlook, Properties
+from ..shapes.cloud_type import CloudType
+from ..shapes.link import Ends, Link, patiently
+from ..step import Existing, Step
 from . import floating
-from .cloud_type import CloudType
-from .contract import Consequence, Fault, FindPeer, Outlook, Properties
-from .link import Ends, Link, patiently
-from .neutron import is_internal
+from .networks import is_internal
 from .reachability import routing_fault
-from .step import Existing, Step
 
 # Derived: what leads to a server must follow when the server's ports are exchanged.
 _INTERFACES = "server's interfaces"

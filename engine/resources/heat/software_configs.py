@@ -5,20 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from ..model.errors import ResourceError
-from ..model.values import (
-    Unknown,
-    Value,
-    conceal,
-    derived_unknown,
-    has_secret,
-    reveal,
-)
+from ...model.errors import ResourceError
+from ...model.values import Unknown, Value, conceal, derived_unknown, has_secret, reveal
+from ..contract import Caveat, Fault, FindPeer, Properties, Prospect
+from ..naming import values_at
+from ..shapes.cloud_type import BuiltIn
+from ..step import Existing, Peer, Step
 from . import mime
-from .cloud_type import BuiltIn
-from .contract import Caveat, Fault, FindPeer, Properties, Prospect
-from .naming import values_at
-from .step import Existing, Peer, Step
 
 if TYPE_CHECKING:
     from email.message import Message

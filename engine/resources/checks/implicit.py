@@ -7,8 +7,8 @@ Heat compares values while references are still null, and so adds many more. Her
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeAlias
 
-from ..model.values import Unknown, Value
-from .contract import Properties
+from ...model.values import Unknown, Value
+from ..contract import Properties
 
 _NETWORKS = ("OS::Neutron::Net", "OS::Neutron::ProviderNet")
 _SUBNET, _PORT, _ROUTER = "OS::Neutron::Subnet", "OS::Neutron::Port", "OS::Neutron::Router"

@@ -4,14 +4,14 @@ import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from ..clouds import Cloud, CloudObject
-from ..model.errors import CloudError
-from ..model.plan import Observation
-from ..model.values import Value
-from .catalog import schema_of
-from .contract import Need, Outlook, Properties, ResourceType
-from .naming import noun_of, with_ids
-from .step import Existing, Step, is_broken
+from ...clouds import Cloud, CloudObject
+from ...model.errors import CloudError
+from ...model.plan import Observation
+from ...model.values import Value
+from ..catalog import schema_of
+from ..contract import Need, Outlook, Properties, ResourceType
+from ..naming import noun_of, with_ids
+from ..step import Existing, Step, is_broken
 
 
 def text_metadata(metadata: Mapping[str, Value]) -> dict[str, str]:

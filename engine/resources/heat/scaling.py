@@ -6,15 +6,23 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ..language import NoSuchAttribute
-from ..model import limits
-from ..model.errors import ResourceError
-from ..model.values import Unknown, Value, conceal, derived_unknown, has_secret, has_unknown, reveal
-from .cloud_type import BuiltIn
-from .containers import ContainerType, Earlier, Expansion, Member, Members, opened, rolling
-from .contract import Caveat, Consequence, Fault, FindPeer, Properties, Prospect
+from ...language import NoSuchAttribute
+from ...model import limits
+from ...model.errors import ResourceError
+from ...model.values import (
+    Unknown,
+    Value,
+    conceal,
+    derived_unknown,
+    has_secret,
+    has_unknown,
+    reveal,
+)
+from ..containers import ContainerType, Earlier, Expansion, Member, Members, opened, rolling
+from ..contract import Caveat, Consequence, Fault, FindPeer, Properties, Prospect
+from ..shapes.cloud_type import BuiltIn
+from ..step import Step
 from .nesting import scaled_member
-from .step import Step
 from .waiting import signal_command
 
 # Derived properties.

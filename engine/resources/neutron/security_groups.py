@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..clouds import CloudObject
-from ..clouds.firewall import OPEN_EGRESS, rule_fault, rule_key
-from ..model.values import Value, has_unknown, reveal
-from .cloud_type import CloudType
-from .contract import Fault, Need, Outlook, Properties
-from .naming import with_ids
-from .neutron import entries
-from .step import Existing, Step
-from .unique import Remade, may_equal
+from ...clouds import CloudObject
+from ...clouds.firewall import OPEN_EGRESS, rule_fault, rule_key
+from ...model.values import Value, has_unknown, reveal
+from ..contract import Fault, Need, Outlook, Properties
+from ..naming import with_ids
+from ..shapes.cloud_type import CloudType
+from ..shapes.unique import Remade, may_equal
+from ..step import Existing, Step
+from .networks import entries
 
 _RULE = "security_group_rule"
 _MATCH = (

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..clouds import CloudObject
-from ..model.values import Secret, Value, reveal
-from .contract import Fault, Properties
-from .step import Existing, Step
-from .unique import Named, Remade
+from ...clouds import CloudObject
+from ...model.values import Secret, Value, reveal
+from ..contract import Fault, Properties
+from ..shapes.unique import Named, Remade
+from ..step import Existing, Step
 
 
 def _generate() -> tuple[str, str]:

@@ -6,16 +6,16 @@ from functools import partial
 from ipaddress import ip_address, ip_network
 from typing import Any
 
-from ..clouds import ASSUMED, Cloud, CloudObject
-from ..model.errors import CloudError
-from ..model.formats import has_format
-from ..model.values import Value, reveal
+from ...clouds import ASSUMED, Cloud, CloudObject
+from ...model.errors import CloudError
+from ...model.formats import has_format
+from ...model.values import Value, reveal
+from ..contract import Consequence, Fault, Need, Outlook, Properties
+from ..shapes.cloud_type import CloudType
+from ..shapes.link import Ends, Link, is_claimed, patiently
+from ..step import Existing, Step
 from . import floating
-from .cloud_type import CloudType
-from .contract import Consequence, Fault, Need, Outlook, Properties
-from .link import Ends, Link, is_claimed, patiently
-from .neutron import address_wish, entries, interface_id, is_internal
-from .step import Existing, Step
+from .networks import address_wish, entries, interface_id, is_internal
 
 _GATEWAY = "external_gateway_info"
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ..clouds import ASSUMED, CloudObject
-from ..model.errors import CloudError, OutcomeUnknown
-from ..model.values import Unknown, Value
+from ...clouds import ASSUMED, CloudObject
+from ...model.errors import CloudError, OutcomeUnknown
+from ...model.values import Unknown, Value
+from ..contract import Consequence, Fault, Outlook, Properties
+from ..step import Existing, Step
 from .cloud_type import CloudType
-from .contract import Consequence, Fault, Outlook, Properties
-from .step import Existing, Step
 
 
 def may_equal(one: Value, other: Value) -> bool:

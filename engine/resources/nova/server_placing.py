@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..clouds import Cloud, CloudObject, guests
-from ..model.errors import CloudError
-from ..placement import NoHost, Scheduler
-from .step import Step
+from ...clouds import Cloud, CloudObject, guests
+from ...model.errors import CloudError
+from ...placement import NoHost, Scheduler
+from ..step import Step
 
 _UNCONFIRMED = "VERIFY_RESIZE"
 

@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from shlex import join
 
-from ..model import limits
-from ..model.errors import ResourceError, listed
-from ..model.values import Secret, Unknown, Value, conceal, has_secret, reveal
-from .cloud_type import BuiltIn
-from .contract import Caveat, Properties, Prospect
-from .step import Existing, Guests, Peer, Step
+from ...model import limits
+from ...model.errors import ResourceError, listed
+from ...model.values import Secret, Unknown, Value, conceal, has_secret, reveal
+from ..contract import Caveat, Properties, Prospect
+from ..shapes.cloud_type import BuiltIn
+from ..step import Existing, Guests, Peer, Step
 
 LOOK_SECONDS = 0.1
 SIGNAL_PATH = "/signal/"

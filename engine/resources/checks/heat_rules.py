@@ -7,8 +7,8 @@ import base64
 import re
 from collections.abc import Iterator
 
-from ..model.values import Unknown
-from .contract import Fault
+from ...model.values import Unknown
+from ..contract import Fault
 from .infrastructure_rules import RULES as _INFRASTRUCTURE
 from .rules import (
     SOME_QUOTA,

@@ -4,13 +4,13 @@ import secrets
 import string
 from collections.abc import Collection, Iterable, Mapping
 
-from ..model.errors import ResourceError
-from ..model.plan import Observation
-from ..model.properties import to_type
-from ..model.values import Secret, Unknown, Value, conceal, has_secret, has_unknown, reveal, shown
-from .cloud_type import BuiltIn
-from .contract import Consequence, Fault, Properties
-from .step import Existing, Step
+from ...model.errors import ResourceError
+from ...model.plan import Observation
+from ...model.properties import to_type
+from ...model.values import Secret, Unknown, Value, conceal, has_secret, has_unknown, reveal, shown
+from ..contract import Consequence, Fault, Properties
+from ..shapes.cloud_type import BuiltIn
+from ..step import Existing, Step
 
 _CHARACTERS = {
     "lettersdigits": string.ascii_letters + string.digits,

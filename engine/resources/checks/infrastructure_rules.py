@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..model.formats import has_format
-from ..model.values import Unknown
-from . import catalog
-from .contract import Fault
+from ...model.formats import has_format
+from ...model.values import Unknown
+from .. import catalog
+from ..contract import Fault
 from .rules import (
     SOME_QUOTA,
     Given,

@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import Any
 
-from ..clouds import ASSUMED, CloudObject
-from ..model.errors import CloudError
-from ..model.values import Value
-from . import floating
-from .contract import Properties, ResourceType
-from .link import patiently
-from .naming import with_ids
-from .neutron import address_wish, entries
-from .step import Existing, Step
+from ...clouds import ASSUMED, CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value
+from ..contract import Properties, ResourceType
+from ..naming import with_ids
+from ..neutron import floating
+from ..neutron.networks import address_wish, entries
+from ..shapes.link import patiently
+from ..step import Existing, Step
 
 _SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
 _LOCAL_DISK = {"swap_size", "ephemeral_size", "ephemeral_format"}

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import ip_network
 from typing import Any
 
-from ..clouds import CloudObject, subnets
-from ..model.errors import CloudError
-from ..model.values import Unknown, Value, has_unknown, reveal
+from ...clouds import CloudObject, subnets
+from ...model.errors import CloudError
+from ...model.values import Unknown, Value, has_unknown, reveal
+from ..contract import Consequence, Fault, Outlook, Properties
+from ..shapes.cloud_type import CloudType
+from ..step import Existing, Step
 from . import floating
-from .cloud_type import CloudType
-from .contract import Consequence, Fault, Outlook, Properties
 from .reachability import address_fault
-from .step import Existing, Step
 
 
 def entries(value: Value) -> list[Properties]:

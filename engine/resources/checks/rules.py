@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeAlias
 
-from ..model.values import Unknown, Value
-from .contract import Fault
+from ...model.values import Unknown, Value
+from ..contract import Fault
 
 
 class Surroundings(Protocol):

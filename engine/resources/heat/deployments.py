@@ -4,14 +4,22 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..language import select_path
-from ..model.errors import ResourceError, listed
-from ..model.values import Unknown, Value, conceal, derived_unknown, has_secret, has_unknown, reveal
-from .cloud_type import BuiltIn
-from .containers import Batches, ContainerType, Earlier, Expansion, Member, Members, opened
-from .contract import Caveat, Consequence, FindPeer, Properties, Prospect
+from ...language import select_path
+from ...model.errors import ResourceError, listed
+from ...model.values import (
+    Unknown,
+    Value,
+    conceal,
+    derived_unknown,
+    has_secret,
+    has_unknown,
+    reveal,
+)
+from ..containers import Batches, ContainerType, Earlier, Expansion, Member, Members, opened
+from ..contract import Caveat, Consequence, FindPeer, Properties, Prospect
+from ..shapes.cloud_type import BuiltIn
+from ..step import Existing, Peer, Step
 from .software_configs import COMPONENT, is_config
-from .step import Existing, Peer, Step
 from .waiting import LOOK_SECONDS, guest_words, signal_command
 
 _STATUS = "deploy_status_code"

@@ -2,10 +2,10 @@
 
 from ipaddress import ip_address, ip_network
 
-from ..clouds import ASSUMED
-from ..model.formats import has_format
-from ..model.values import Unknown, Value
-from .contract import Outlook
+from ...clouds import ASSUMED
+from ...model.formats import has_format
+from ...model.values import Unknown, Value
+from ..contract import Outlook
 
 
 def _is_new(id: Value) -> bool:

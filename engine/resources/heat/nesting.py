@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ..model.errors import ResourceError, listed
-from ..model.schema import Schema
-from ..model.values import Secret, Unknown, conceal, reveal
-from .cloud_type import BuiltIn
-from .containers import Expansion, Member
-from .contract import Properties
+from ...model.errors import ResourceError, listed
+from ...model.schema import Schema
+from ...model.values import Secret, Unknown, conceal, reveal
+from ..containers import Expansion, Member
+from ..contract import Properties
+from ..shapes.cloud_type import BuiltIn
 
 
 class TemplateStack(BuiltIn):

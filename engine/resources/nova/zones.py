@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from ..clouds import ASSUMED
-from ..model.values import Value, has_unknown
-from ..placement import Guest
-from .contract import Outlook
+from ...clouds import ASSUMED
+from ...model.values import Value, has_unknown
+from ...placement import Guest
+from ..contract import Outlook
 
 ZONE = "availability_zone"
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 from ipaddress import ip_address
 
-from ..clouds import ASSUMED, Cloud
-from ..model.errors import CloudError
-from .link import is_claimed, patiently
-from .step import Existing, Step
+from ...clouds import ASSUMED, Cloud
+from ...model.errors import CloudError
+from ..shapes.link import is_claimed, patiently
+from ..step import Existing, Step
 
 KIND = "floatingip"
 

@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator
 
-from ..model.values import Value, has_unknown, reveal
-from . import mime
-from .contract import Caveat, Prospect
-from .software_configs import cloud_config, content_fault, content_of, text_of
-from .step import Step
+from ...model.values import Value, has_unknown, reveal
+from ..contract import Caveat, Prospect
+from ..heat import mime
+from ..heat.software_configs import cloud_config, content_fault, content_of, text_of
+from ..step import Step
 
 CFNTOOLS, _RAW, _SOFTWARE_CONFIG = "HEAT_CFNTOOLS", "RAW", "SOFTWARE_CONFIG"
 # Nova takes 65,535 bytes of base64.

@@ -1,0 +1,1 @@
+"""Heat's own types, which make no cloud object themselves."""

@@ -1,0 +1,1 @@
+"""Shapes that many types have in common."""
