@@ -106,7 +106,9 @@ class Connection:
         self._project = str(auth.get("project_name") or auth.get("project_id") or "")
         self._project_id = str(auth.get("project_id") or "")
         self._sign_in_url = str(auth.get("auth_url") or auth.get("endpoint") or "")
-        if not self._project and (heat := re.search(r"/v1/([^/]+)/?$", auth.get("endpoint", ""))):
+        heat = re.search(r"/v1/([^/]+)/?$", auth.get("endpoint", ""))
+        self._at_heats_address = heat is not None
+        if heat and not self._project:
             self._project = heat[1]  # Heat's address ends with the project.
         # Read now, because the SDK adds overrides of its own as it discovers versions.
         self._overrides = {kind: url for kind in SERVICES if (url := region.get_endpoint(kind))}
@@ -173,7 +175,11 @@ class Connection:
 
     def proxy(self, service_type: str) -> Any:
         """The SDK's client for a service. It renews the token by itself."""
-        if not self._region.has_service(service_type):
+        # A fixed token's one address may be Placement's, but not if it has the shape of Heat's.
+        elsewhere = service_type == "placement" and self._at_heats_address
+        if not self._region.has_service(service_type) or (
+            elsewhere and not self.knows(service_type)
+        ):
             raise MissingService(self._lacking(service_type))
         auth: Any = self._session.auth
         if service_type not in self._overrides and hasattr(auth, "get_access"):

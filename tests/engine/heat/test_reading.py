@@ -194,3 +194,8 @@ async def test_cloud_switches_and_read_only_hides_what_changes(heat):
             await screen.press("escape")
             await screen.command("cloud local")
             await screen.see("local cloud", "There are no stacks yet")
+
+
+def test_with_only_heats_address_there_is_no_placement(heat, cli):
+    assert "the cloud 'lab' has no Placement" in cli("capacity show", status=2).output
+    assert heat.calls == []
