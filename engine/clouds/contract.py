@@ -17,6 +17,10 @@ CloudObject: TypeAlias = dict[str, Any]
 ASSUMED = "assumed"
 
 
+def too_long(most: int) -> str:
+    return f"a description has at most {most} characters, beside stackview's mark"
+
+
 @dataclass(frozen=True, slots=True)
 class Quota:
     limit: int
@@ -60,6 +64,9 @@ class Cloud(Protocol):
 
     def marks(self, kind: str) -> bool:
         """Whether objects of this kind can carry a token. If not, `find` finds nothing."""
+
+    def longest_description(self, kind: str) -> int | None:
+        """What the token leaves of the description, where it is carried there."""
 
     def read(self, kind: str, id: str) -> CloudObject | None: ...
 

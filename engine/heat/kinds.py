@@ -154,6 +154,9 @@ class Lenient:
     def lacks(self, kind: str) -> None:
         return None
 
+    def longest_description(self, kind: str) -> None:
+        return None  # Heat marks nothing.
+
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
         if self._is_blind(kind):
             return assumed_object(kind, assumed_id(kind, name_or_id))

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..clouds import Cloud
+from ..clouds.contract import too_long
 from ..model.errors import CloudError, InvalidInput, Problem
 from ..model.plan import Basis, Cause, Plan, StackAction
 from ..model.records import Record
@@ -172,11 +173,20 @@ class _Walk:
         if unsure or undoing or node.kind.pure or node.spec.external_id is not None:
             return []
         before = decision.before if decision.action == "update" else None
-        faults = node.kind.obstacles(reveal(inputs.properties), before, self._draft.outlook)
+        properties, outlook = reveal(inputs.properties), self._draft.outlook
+        problems = [
+            node.spec.locate(keys).problem(too_long(most))
+            for keys, kind, text in node.kind.descriptions(properties)
+            if isinstance(text, str)
+            and (most := outlook.cloud.longest_description(kind))
+            and len(text) > most
+        ]
+        faults = node.kind.obstacles(properties, before, outlook)
         try:
-            return [node.spec.locate(keys).problem(why) for keys, why in faults]
+            return problems + [node.spec.locate(keys).problem(why) for keys, why in faults]
         except CloudError:
-            return []  # The cloud will not say. The step will meet the obstacle, if there is one.
+            # The cloud will not say. The step will meet the obstacle, if there is one.
+            return problems
 
     def _foresee(
         self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision

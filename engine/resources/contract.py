@@ -157,6 +157,10 @@ class ResourceType:
         It is asked once the outlook holds the whole plan."""
         return ()
 
+    def descriptions(self, properties: Properties) -> Iterable[tuple[list[str | int], str, Value]]:
+        """Each that is sent to the cloud: its keys, the kind of object that gets it, its text."""
+        return ()
+
     def keeps_data(self, properties: Properties) -> bool:
         """Whether deleting the resource loses data."""
         return False

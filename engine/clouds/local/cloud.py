@@ -106,6 +106,9 @@ class LocalCloud:
     def marks(self, kind: str) -> bool:
         return True
 
+    def longest_description(self, kind: str) -> int | None:
+        return None
+
     def read(self, kind: str, id: str) -> CloudObject | None:
         with self._read() as books:
             item = books.get(kind, id)

@@ -14,7 +14,7 @@ from .connection import Connection
 from .failures import ApiError, MissingService
 from .kind import Kind
 from .kinds import KINDS
-from .marks import mark_for
+from .marks import LONGEST_DESCRIPTION, InDescription, mark_for
 from .placement import Placement
 from .polling import Polling
 from .quotas import read_quotas
@@ -55,6 +55,10 @@ class OpenStackCloud:
 
     def marks(self, kind: str) -> bool:
         return self.kind(kind).marking is not None
+
+    def longest_description(self, kind: str) -> int | None:
+        known = self._kinds.get(kind)
+        return LONGEST_DESCRIPTION if known and isinstance(known.marking, InDescription) else None
 
     def read(self, kind: str, id: str) -> CloudObject | None:
         return self._polling.get(kind, self.kind(kind)).read(id) if id else None

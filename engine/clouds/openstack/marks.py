@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ...model.errors import CloudError
-from ..contract import CloudObject
+from ..contract import CloudObject, too_long
 
 KEY = "stackview-mark"
 _DESCRIPTION_LENGTH = 255
@@ -14,6 +14,9 @@ _MARK = r"stackview:[0-9a-f]{20}"
 
 def mark_for(token: str) -> str:
     return f"stackview:{hashlib.sha256(token.encode()).hexdigest()[:20]}"
+
+
+LONGEST_DESCRIPTION = _DESCRIPTION_LENGTH - len(f" [{mark_for('')}]")
 
 
 class Marking:
@@ -40,10 +43,7 @@ class InDescription(Marking):
     def added(self, value: Any, mark: str) -> str:
         marked = f"{value} [{mark}]" if value else f"[{mark}]"
         if len(marked) > _DESCRIPTION_LENGTH:
-            most = _DESCRIPTION_LENGTH - len(marked) + len(value)
-            raise CloudError(
-                f"a description has at most {most} characters, beside stackview's mark"
-            )
+            raise CloudError(too_long(LONGEST_DESCRIPTION))
         return marked
 
     def removed(self, value: Any) -> Any:

@@ -66,6 +66,14 @@ class SecurityGroup(CloudType):
                 if isinstance(entry, dict):
                     yield from (([name, index], why) for why in _faults(self.as_rule(name, entry)))
 
+    def descriptions(self, properties: Properties) -> Iterable[tuple[list[str | int], str, Value]]:
+        yield from super().descriptions(properties)
+        for name in self.rule_lists:
+            listed = properties.get(name)
+            for index, entry in enumerate(listed if isinstance(listed, list) else ()):
+                if isinstance(entry, dict):
+                    yield [name, index], "security_group_rule", entry.get("description")
+
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
         return Need({"security_groups": 1, "security_group_rules": len(self._rules(properties))})
 

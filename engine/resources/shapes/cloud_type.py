@@ -68,6 +68,11 @@ class CloudType(BuiltIn):
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
         return Need({self.quota: 1}) if self.quota else None
 
+    def descriptions(self, properties: Properties) -> Iterable[tuple[list[str | int], str, Value]]:
+        for name in self.sent:
+            if self.renamed.get(name, name) == "description":
+                yield [name], self.kind, properties.get(name)
+
     def provides(self, properties: Properties) -> tuple[str, Value] | None:
         return self.kind, properties.get("name")
 

@@ -6,7 +6,7 @@ from openstack_mock import PASSWORD
 
 from stackview.engine.clouds.openstack import api
 from stackview.engine.clouds.openstack.cloud import OpenStackCloud
-from stackview.engine.model.errors import CloudError, OutcomeUnknown
+from stackview.engine.model.errors import CloudError, InvalidInput, OutcomeUnknown
 
 CREATE = "POST /network/v2.0/networks"
 NET = hot({"net": resource("Neutron::Net")})
@@ -141,6 +141,20 @@ def test_a_description_with_no_room_for_the_mark_is_refused(mock, cloud):
     assert cloud.create("router", {"description": "x" * 222}, "t")["description"] == "x" * 222
     with pytest.raises(CloudError, match="at most 222 characters"):
         cloud.create("router", {"description": "x" * 223}, "t")
+
+
+@pytest.mark.parametrize(
+    "described",
+    [
+        lambda text: resource("Neutron::SecurityGroup", description=text),
+        lambda text: resource("Neutron::SecurityGroup", rules=[{"description": text}]),
+        lambda text: {"type": "AWS::EC2::SecurityGroup", "properties": {"GroupDescription": text}},
+    ],
+)
+def test_the_preview_already_refuses_such_a_description(mocked, described):
+    assert mocked.preview(hot({"it": described("x" * 222)})).changes[0].action == "create"
+    with pytest.raises(InvalidInput, match="at most 222 characters"):
+        mocked.preview(hot({"it": described("x" * 223)}))
 
 
 @pytest.mark.parametrize(("offered", "used"), [("2.100", "2.79"), ("2.65", "2.65")])

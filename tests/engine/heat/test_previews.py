@@ -122,3 +122,10 @@ def test_a_change_of_a_hidden_value_alone_makes_a_plan_stale(heat, shop, engine)
     with pytest.raises(StalePlan):
         engine.apply(plan)
     assert heat.changes == []
+
+
+def test_a_description_needs_no_room_for_a_mark_in_heat(shop, engine):
+    group = (
+        f"  sg: {{type: OS::Neutron::SecurityGroup, properties: {{description: {'x' * 255}}}}}\n"
+    )
+    assert changes(preview(engine, SHOP + group)) == {"sg": "create"}
