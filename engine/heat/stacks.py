@@ -19,7 +19,6 @@ from ..model.binding import Binding
 from ..model.definition import Definition
 from ..model.errors import (
     CloudError,
-    NoFit,
     NotFound,
     OutcomeUnknown,
     Refused,
@@ -28,7 +27,7 @@ from ..model.errors import (
     did_you_mean,
 )
 from ..model.inputs import Inputs
-from ..model.plan import Plan
+from ..model.plan import Plan, refuse_if_barred
 from ..model.values import MASK, Scrubber, conceal
 from ..model.views import HEAT_PREFIX, Event, Freshness, Graph, ResourceDetail, Stack, StackSummary
 from ..planning.expansion import sources_of
@@ -336,10 +335,7 @@ class HeatStacks:
             stamp = ""
         if stamp != request.stamp:
             raise StalePlan(f"Heat's stack '{ref.name}' has changed since the preview")
-        if plan.refusals:
-            raise Refused("\n".join(plan.refusals))
-        if plan.fit.verdict == "no-fit" and not force:
-            raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+        refuse_if_barred(plan, force)
         body, mirror = json.loads(request.body), self._mirror(ref)
         if body:
             body = {key: value for key, value in body.items() if value is not None}

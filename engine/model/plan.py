@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from .binding import Binding
 from .definition import Definition
-from .errors import Problem
+from .errors import NoFit, Problem, Refused
 
 Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
 Effect: TypeAlias = Literal["reboot", "downtime", "data-loss", "address-change"]
@@ -245,6 +245,14 @@ class Plan:
 
 def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
     return [{"property": d.property, "before": d.before, "after": d.after} for d in diff]
+
+
+def refuse_if_barred(plan: Plan, force: bool) -> None:
+    """`force` overrides no-fit, and nothing else."""
+    if plan.refusals:
+        raise Refused("\n".join(plan.refusals))
+    if plan.fit.verdict == "no-fit" and not force:
+        raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
 
 
 def _change_json(change: Change) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..clouds import Cloud
-from ..model.errors import NoFit, Refused
-from ..model.plan import Plan
+from ..model.errors import Refused
+from ..model.plan import Plan, refuse_if_barred
 from ..model.records import Record
 from ..model.values import Value
 from ..planning.requests import check_unowned
@@ -47,10 +47,7 @@ class Launcher:
         def prepare(writer: Writer) -> None:
             nonlocal previous
             # Here, so that a plan that is stale as well is refused for that.
-            if plan.refusals:
-                raise Refused("\n".join(plan.refusals))
-            if plan.fit.verdict == "no-fit" and not force:
-                raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+            refuse_if_barred(plan, force)
             stack = writer.stack
             previous, stack.failure = stack.definition, None
             stack.protected += basis.protects

@@ -11,10 +11,10 @@ from ...language.manifest.loading import load_manifest
 from ...language.manifest.secrets import Secrets
 from ...language.manifest.walk import Turn
 from ...model.definition import Definition
-from ...model.errors import NoFit, Refused
+from ...model.errors import Refused
 from ...model.inputs import ManifestInputs
 from ...model.names import check_stack_name
-from ...model.plan import MANIFEST, Basis, Plan
+from ...model.plan import MANIFEST, Basis, Plan, refuse_if_barred
 from ...model.records import Record, parent_path
 from ...model.values import Value
 from ...model.views import Form, Graph, Resource, ResourceDetail
@@ -96,10 +96,7 @@ class Manifests:
         def prepare(writer: Writer) -> None:
             if options.rollback and plan.action != "delete":
                 raise Refused("a manifest cannot be rolled back")
-            if plan.refusals:
-                raise Refused("\n".join(plan.refusals))
-            if plan.fit.verdict == "no-fit" and not force:
-                raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons)))
+            refuse_if_barred(plan, force)
             writer.stack.failure = None
             writer.set_status(writer.stack.latest.status)
             if plan.action != "delete":
