@@ -35,7 +35,7 @@ async def photograph(engine: Engine) -> None:
         await screen.see("Web flavor")
         await screen.press("enter")
         await screen.see("to create")
-        await screen.press("a")
+        await screen.apply()
         await screen.see("shop · CREATE_IN_PROGRESS")
         await screen.press("enter", *"jjjj")
         well_under_way = re.compile(r"◐ app .* building on .* [1-9]\.\ds")

@@ -49,6 +49,11 @@ class Terminal:
         await self.type(f":{text}")
         await self.press("enter")
 
+    async def apply(self):
+        """The key does nothing until the plan is on the screen."""
+        await self.see("a apply")
+        await self.press("a")
+
     async def until(self, condition, what="the condition"):
         deadline = time.monotonic() + PATIENCE
         while not condition():

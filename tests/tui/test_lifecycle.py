@@ -17,7 +17,7 @@ async def answer(screen, text):
 
 async def apply(screen, previewed, result):
     await screen.see("Preview", previewed)
-    await screen.press("a")
+    await screen.apply()
     await screen.see(result)
 
 
@@ -58,13 +58,13 @@ async def test_the_template_on_disk_a_stale_plan_and_going_back(bench):
         await screen.press("p")
         await screen.see("1 to create, 2 unchanged")
         bench.engine.protect("s", "first")
-        await screen.press("a")
+        await screen.apply()
         await screen.see("This plan is out of date")
         await screen.press("y")
         await screen.see("1 to create", "a apply")
         # What is on the screen is applied, not what is on the disk by now.
         bench.write("main.yaml", hot({}))
-        await screen.press("a")
+        await screen.apply()
         await screen.see("s · UPDATE_COMPLETE", "✔ third")
 
         await screen.press("y")
@@ -150,7 +150,7 @@ async def test_what_is_done_to_one_resource(bench):
         await screen.see("protected", within="#tree")
         await screen.press("T")
         await screen.see("REFUSED")
-        await screen.press("a")
+        await screen.apply()
         await screen.see("This plan cannot be applied")
         await screen.press("escape", "escape")
         await screen.command("unprotect")

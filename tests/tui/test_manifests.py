@@ -20,14 +20,14 @@ async def test_a_manifest_is_picked_watched_and_retried(bench, monkeypatch):
         await t.type("mina")
         await t.press("enter")
         await t.see("3 to run, 1 to skip", "echo [bold]mina ******")
-        await t.press("a")
+        await t.apply()
         await t.see("RUN_FAILED", "exit status 1", "skipped, not true: ${{ var.who }} == 'root'")
         await t.see("[bold]mina ******")
         assert "canary" not in t.text and "Placement" not in t.text
         bench.write("ok", "")
         await t.press("R")
         await t.see("2 to run", "already done")
-        await t.press("a")
+        await t.apply()
         await t.see("setup · RUN_COMPLETE")
         assert (bench.folder / "out.txt").read_text() == "end\n"
         await t.press("p")

@@ -89,6 +89,6 @@ async def test_a_signal_to_a_scaling_policy_is_previewed_first(bench):
         await screen.see("will hold", within="#change")
         assert "-cell" not in screen.text
         assert "pool/0" not in bench.ids()
-        await screen.press("a")
+        await screen.apply()
         await screen.see("s · UPDATE_COMPLETE")
     assert "pool/0" in bench.ids()

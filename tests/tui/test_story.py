@@ -36,7 +36,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.press("backspace", "backspace", "2", "enter")
         await screen.see("Preview · Create shop", "13 to create", "it fits", "+ web/1")
         assert "shop" not in [stack.name for stack in engine.stacks()]
-        await screen.press("a")
+        await screen.apply()
         await screen.see("shop · CREATE_COMPLETE", "✔ web/1", "✔ db/attachment", "db_password: ***")
         await screen.see(re.compile(r"shop +✔ CREATE_COMPLETE"), within="#events")
         await screen.until(lambda: sum(shares(screen)) > sum(at_first))
@@ -55,7 +55,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.see("3 to update, 1 to replace", "± app", "~ web/0", "update  reboot")
         await screen.see("because   user_data changes", '- "v1"', '+ "v2"', within="#change")
         await screen.see(re.compile(r"VCPU .*▒.* \d+ → \d+ of 16"), "peak", within="#usage")
-        await screen.press("a")
+        await screen.apply()
         await screen.see("data is lost on app", "Type shop to go on")
         await screen.type("shop")
         await screen.press("enter")
@@ -70,7 +70,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.type("r8.96g")
         await screen.press("enter")
         await screen.see("DOES NOT FIT", re.compile(r"largest cell has \d+, short by \d+"))
-        await screen.press("a")
+        await screen.apply()
         await screen.see("so it was not applied")
         assert engine.cloud_objects() == held
         await screen.press("escape", "escape", "escape", "escape")
@@ -78,7 +78,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.see("shop · UPDATE_COMPLETE")
         await screen.press("D")
         await screen.see("Preview · Delete shop", "13 to delete")
-        await screen.press("a")
+        await screen.apply()
         await screen.type("shpo")
         await screen.press("enter")
         await screen.see("That is not 'shop'")
@@ -102,7 +102,7 @@ async def test_root_cause_and_its_repair_on_a_small_screen_without_colour(engine
         await screen.type("10.0.0.51")
         await screen.press("enter")
         await screen.see("Preview · Update billing", "it fits")
-        await screen.press("a")
+        await screen.apply()
         await screen.see("billing · UPDATE_COMPLETE", "✔ invoicing")
 
 

@@ -191,7 +191,7 @@ async def test_the_screen_follows_an_outside_update_and_a_restart(outside, engin
         await screen.gone("trying again")
         await screen.press("D")
         await screen.see("Heat, not stackview", "a apply")
-        await screen.press("a")
+        await screen.apply()
         await screen.see("Type watched")
         await screen.type("watched")
         await screen.press("enter")

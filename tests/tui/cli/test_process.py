@@ -10,7 +10,11 @@ import sys
 import pytest
 from bench import hot, probe
 
-COMMAND = [sys.executable, "-c", "from stackview.tui.cli import main; main()"]
+# Tests that run in the background, or under nohup, would hand these down as ignored.
+HEEDING = (
+    "import signal as s; s.signal(s.SIGINT, s.default_int_handler); s.signal(s.SIGHUP, s.SIG_DFL)"
+)
+COMMAND = [sys.executable, "-c", f"{HEEDING}; from stackview.tui.cli import main; main()"]
 CREATE = [*COMMAND, "create", "s", "-t", "main.yaml"]
 
 
