@@ -123,7 +123,10 @@ class Stackview(App[None], inherit_bindings=False):
         await self._jump("capacity", "show_provider", name)
 
     async def _jump(self, tab: str, entry: str, *where: str | None) -> None:
-        getattr(await self._uncover(tab), entry)(*where)
+        page = await self._uncover(tab)
+        # The app may have begun to close meanwhile.
+        if self.is_running:
+            getattr(page, entry)(*where)
 
     def set_headline(self, headline: list[Text]) -> None:
         if headline != self.headline:

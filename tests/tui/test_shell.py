@@ -235,3 +235,23 @@ def test_a_deep_chain_and_a_loop_are_laid_out():
 )
 def test_a_bar_tells_its_parts_without_colour(figures, drawn):
     assert capacity_bar(100, width=10, **figures).plain == drawn
+
+
+async def test_quitting_in_the_middle_of_a_jump_is_no_crash(bench):
+    bench.apply(hot({"first": probe()}))
+    async with terminal(bench.engine) as screen:
+        await screen.see("s · CREATE_COMPLETE")
+        uncover, arrived, closed = screen.app._uncover, asyncio.Event(), asyncio.Event()
+
+        async def slowly(tab):
+            page = await uncover(tab)
+            arrived.set()
+            await closed.wait()
+            return page
+
+        screen.app._uncover = slowly
+        jump = asyncio.create_task(screen.app.show_resource("s", "first"))
+        await arrived.wait()
+    closed.set()
+    await jump
+    assert screen.app.crash_report is None

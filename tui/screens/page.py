@@ -90,7 +90,9 @@ class Page(Screen[None]):
 
     def update_footer(self) -> None:
         """For when a `can_...` method has changed its answer."""
-        self._footer.update()
+        # A page that is closing loses its widgets before it stops getting messages.
+        if self._footer.is_attached:
+            self._footer.update()
 
     def filter_changed(self) -> None:
         """`filter_text` is new."""
