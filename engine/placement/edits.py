@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..model.errors import InvalidInput, Problem, Refused, did_you_mean
+from ..model.errors import InvalidInput, Problem, Refused, did_you_mean, listed
 from .fleet import Fleet
 from .names import (
     MAX_DEPTH,
@@ -92,8 +92,7 @@ def delete_provider(fleet: Fleet, name: str) -> None:
 
 
 def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    return ", ".join(listed[:5]) + (f" and {len(listed) - 5} more" if len(listed) > 5 else "")
+    return listed(list(names), 5)
 
 
 def _refuse_if(findings: Iterable[str | None]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
-from ...model.errors import CloudError
+from ...model.errors import CloudError, listed
 from ...placement import Scheduler
 from ..contract import CloudObject, Quota
 from .assumptions import assumed_object
@@ -118,9 +118,8 @@ class Books:
     def refuse_if_used(self, item: CloudObject, *kinds: str) -> None:
         holders = [holder for kind in kinds for holder in self.using(kind, item["id"])]
         if holders:
-            more = f" and {len(holders) - 3} more" if len(holders) > 3 else ""
-            names = ", ".join(map(title, holders[:3]))
-            raise CloudError(f"{title(item)} is in use by {names}{more}")
+            names = listed([title(holder) for holder in holders])
+            raise CloudError(f"{title(item)} is in use by {names}")
 
     def refuse_namesake(self, item: CloudObject, *scope: str) -> None:
         """`scope` names the fields within which a name must be unique."""

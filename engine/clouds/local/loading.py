@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import select
 
-from ...model.errors import CloudError, InvalidInput, Problem
+from ...model.errors import CloudError, InvalidInput, Problem, listed
 from ...placement import Fleet
 from ..contract import CloudObject
 from .books import CONSUMER_FACTS, Books, title
@@ -64,8 +64,7 @@ def _replace_fleet(books: Books, described: CloudFile) -> list[Problem]:
         books.set("consumers", list(declared))
     return [
         described.locate(["providers"]).problem(
-            f"the file has no {missing}, which holds {users[0]}"
-            + (f" and {len(users) - 1} more" if len(users) > 1 else "")
+            f"the file has no {missing}, which holds {listed(users, 1)}"
         )
         for missing, users in stranded.items()
     ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ...model.errors import CloudError, OutcomeUnknown
+from ...model.errors import CloudError, OutcomeUnknown, listed
 from ..contract import CloudObject
 from .api import Api, segment
 from .failures import ApiError
@@ -186,9 +186,8 @@ class Kind:
     def refuse_if_used(self, id: str, noun: str, holders: list[CloudObject]) -> None:
         """For where the service would take the holders along."""
         if holders and (item := self.raw(id)):
-            more = f" and {len(holders) - 3} more" if len(holders) > 3 else ""
-            names = ", ".join(title(noun, holder) for holder in holders[:3])
-            raise CloudError(f"{title(self.noun, item)} is in use by {names}{more}")
+            names = listed([title(noun, holder) for holder in holders])
+            raise CloudError(f"{title(self.noun, item)} is in use by {names}")
 
     def wait_until(self, done: Callable[[], bool], what: str) -> None:
         if not any(done() for _ in self.api.pauses(_PATIENCE_FOR_DEVICES)):
