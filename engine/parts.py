@@ -49,7 +49,17 @@ class Parts:
         cloud: str | None = None,
         signal_url: str | None = None,
         read_only: bool = False,
+        state: str | None = None,
+        temporal: str | None = None,
     ) -> None:
+        self.given: dict[str, Any] = {
+            "home": home,
+            "config": config,
+            "signal_url": signal_url,
+            "read_only": read_only,
+            "state": state,
+            "temporal": temporal,
+        }
         # A manifest applies stacks through the Engine itself.
         self._stacks = stacks
         self.read_only = read_only

@@ -45,13 +45,21 @@ class Engine:
         cloud: str | None = None,
         signal_url: str | None = None,
         read_only: bool = False,
+        state: str | None = None,
+        temporal: str | None = None,
     ) -> None:
         """`cloud` is a name in clouds.yaml, or `local`. New stacks go there, and a stack on any
         other is refused. Without it, new stacks are local and each stack's own cloud is used.
         `signal_url` is where guests reach this machine: operations listen there for their signals.
         With `read_only`, all that would change a stack, a cloud or its capacity is refused.
+        `state` is a `postgresql://` URL or a folder, and takes the place of `home`. With
+        `temporal`, a server's address, workers carry out the plans.
         """
-        self._parts = Parts(self, home, config, cloud, signal_url, read_only)
+        self._parts = Parts(self, home, config, cloud, signal_url, read_only, state, temporal)
+
+    def on_cloud(self, cloud: str) -> "Engine":
+        """Another engine like this one, for that cloud."""
+        return Engine(cloud=cloud, **self._parts.given)
 
     def __enter__(self) -> Self:
         return self

@@ -29,6 +29,9 @@ class Settings:
     warnings: list[Problem] = field(default_factory=list)
     signal_url: str | None = None
     signal_bind: str | None = None
+    state: str | None = field(default=None, repr=False)
+    key_file: Path | None = None
+    temporal: str | None = None
 
 
 def global_environments(config: Path) -> list[Path]:
@@ -55,11 +58,22 @@ def read_settings(config: Path) -> Settings:
         concurrency: NonNegativeInt = Settings().concurrency
         signal_url: str | None = None
         signal_bind: Annotated[str, Field(pattern=BIND_PATTERN)] | None = None
+        state: str | None = None
+        key_file: str | None = None
+        temporal: str | None = None
 
     warnings: list[Problem] = []
     document = read_document(path, warnings)
     file = validated(File, document, partial(locate, document, str(path)))
     folders = [config / Path(folder).expanduser() for folder in file.plugin_dirs]
     return Settings(
-        folders, file.webhooks, file.concurrency, warnings, file.signal_url, file.signal_bind
+        folders,
+        file.webhooks,
+        file.concurrency,
+        warnings,
+        file.signal_url,
+        file.signal_bind,
+        file.state,
+        config / Path(file.key_file).expanduser() if file.key_file else None,
+        file.temporal,
     )

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Literal, cast
 
 from rich.text import Text
@@ -49,8 +50,9 @@ class Stackview(App[None], inherit_bindings=False):
         Action("interrupt", "ctrl+c ctrl+q", "quit", "Quit, also from a form or a preview"),
     )
 
-    def __init__(self, engine: Engine, other_clouds: bool = True) -> None:
+    def __init__(self, engine: Engine, other_clouds: bool = True, file: Path | None = None) -> None:
         super().__init__()
+        self._first_file = file
         self.engine = engine
         self._other_clouds = other_clouds
         self._clouds: list[str] | None = None
@@ -75,6 +77,8 @@ class Stackview(App[None], inherit_bindings=False):
     def on_mount(self) -> None:
         for fault in self._theme_faults:
             self.tell(f"A theme was left out. {fault}", "warning")
+        if self._first_file:
+            self.call_later(self.show_file, self._first_file)
 
     # Keys
 
@@ -122,7 +126,10 @@ class Stackview(App[None], inherit_bindings=False):
     async def show_provider(self, name: str) -> None:
         await self._jump("capacity", "show_provider", name)
 
-    async def _jump(self, tab: str, entry: str, *where: str | None) -> None:
+    async def show_file(self, file: Path) -> None:
+        await self._jump("build", "show_file", file)
+
+    async def _jump(self, tab: str, entry: str, *where: object) -> None:
         page = await self._uncover(tab)
         # The app may have begun to close meanwhile.
         if self.is_running:
@@ -157,7 +164,7 @@ class Stackview(App[None], inherit_bindings=False):
             self.push_screen(Pick("Cloud", [Option(n, n) for n in names]), self.action_cloud)
 
         def open_engine() -> Engine:
-            new = Engine(old.home, old.config, cloud=name, read_only=old.read_only)
+            new = old.on_cloud(str(name))
             _ = new.cloud_label  # A name that clouds.yaml lacks is refused here.
             return new
 
@@ -296,10 +303,10 @@ async def _caught_up(widget: Widget) -> None:
             await asyncio.wait_for(done.wait(), timeout=2)
 
 
-def run(engine: Engine, other_clouds: bool = True) -> None:
+def run(engine: Engine, other_clouds: bool = True, file: Path | None = None) -> None:
     # Operations run on threads, which must hand the interpreter back quickly when a key arrives.
     sys.setswitchinterval(0.001)
-    app = Stackview(engine, other_clouds)
+    app = Stackview(engine, other_clouds, file)
     app.run()
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

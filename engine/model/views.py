@@ -70,6 +70,8 @@ class StackSummary:
     latest: Revision
     # It belongs to the cloud's own Heat.
     in_heat: bool = field(default=False, kw_only=True)
+    # Its operation waits for a worker, and `reason` says why.
+    queued: bool = field(default=False, kw_only=True)
 
     @property
     def address(self) -> str:
