@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from ..model.records import Record, failed_status
 from ..model.values import Value
 from ..model.views import Failure
+from .leases import QUEUED
 
 INTERRUPTED = "interrupted: the process that ran it has gone"
 
@@ -48,6 +49,10 @@ class StackRow:
     @property
     def running(self) -> bool:
         return self.latest.lease is not None
+
+    @property
+    def queued(self) -> bool:
+        return (self.latest.lease or "").startswith(QUEUED)
 
     @property
     def interrupted(self) -> bool:

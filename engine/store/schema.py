@@ -1,10 +1,12 @@
 """Which version of the tables a state has, and moving it to the current one."""
 
+import uuid
 from pathlib import Path
 
 from sqlalchemy import Column, Connection, MetaData, String, Table, insert, inspect, select
 
 from ..model.errors import StateError
+from .tables import about
 
 HEAD = "0001"
 
@@ -43,6 +45,7 @@ def bring_up_to_date(connection: Connection, path: Path) -> None:
         for metadata in (*all_metadata(), _version.metadata):
             metadata.create_all(connection, checkfirst=False)
         connection.execute(insert(_version), {"version_num": HEAD})
+        connection.execute(insert(about), {"key": "identity", "value": uuid.uuid4().hex})
     elif found != HEAD:
         migrate(connection)
 

@@ -18,7 +18,7 @@ from . import codec
 from .database import Database
 from .leases import Leases
 from .rows import OperationRow, StackRow, interrupt_record
-from .tables import definitions, events, messages, operations, plans, resources, stacks
+from .tables import about, definitions, events, messages, operations, plans, resources, stacks
 
 _PLAN_LIFE_SECONDS = 30 * 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
@@ -41,9 +41,19 @@ def _operation(values: Any) -> OperationRow:
 
 
 class Store:
-    def __init__(self, home: Path) -> None:
-        self.database = Database(home)
-        self.leases = Leases(home)
+    def __init__(
+        self, home: Path, address: str | None = None, key_file: Path | None = None
+    ) -> None:
+        """`address` is a PostgreSQL URL or a folder, and takes the place of `home`."""
+        folder = Path(address).expanduser().absolute() if address else home
+        self.database = Database(folder)
+        self.leases = Leases(folder)
+
+    @property
+    def identity(self) -> str:
+        """Made with the state, and kept by its copies and backups."""
+        with self.database.reading() as connection:
+            return str(connection.scalar(select(about.c.value).where(about.c.key == "identity")))
 
     def select_stacks(
         self, connection: Connection, which: ColumnElement[bool], contents: bool = True

@@ -4,6 +4,14 @@ from sqlalchemy import Boolean, Column, Double, Index, Integer, MetaData, String
 
 metadata = MetaData()
 
+# Facts about the state itself.
+about = Table(
+    "about",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
 stacks = Table(
     "stacks",
     metadata,

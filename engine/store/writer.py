@@ -38,6 +38,9 @@ def operator() -> str:
     return f"{user}@{socket.gethostname()}"
 
 
+_this_operator = operator
+
+
 def describe(operation: OperationRow) -> str:
     started = f"{moment(operation.started).astimezone():%Y-%m-%d %H:%M:%S}"
     return (
@@ -77,12 +80,15 @@ class Writer:
         new: tuple[str, str] | None = None,
         definition: Definition | None = None,
         rehearse: bool = False,
+        operator: str | None = None,
     ) -> "Writer":
         """Start an operation on the stack as it was at `revision`, in one transaction.
 
         `new` is the name and the cloud of a stack to be made. What `prepare` changes is part of
-        that transaction, and if it raises, nothing has happened.
+        that transaction, and if it raises, nothing has happened. `operator` is who asked for it,
+        if not this process's user.
         """
+        by = operator or _this_operator()
         lease = store.leases.take()
         try:
             with store.database.writing() as connection:
@@ -90,7 +96,7 @@ class Writer:
                 digest = _keep_definition(connection, definition) if definition else None
                 status, now = f"{action.upper()}_IN_PROGRESS", time.time()
                 operation = OperationRow(
-                    revision + 1, action, status, operator(), lease.id, digest, rehearse, now
+                    revision + 1, action, status, by, lease.id, digest, rehearse, now
                 )
                 if stack is None:
                     assert new
