@@ -34,6 +34,8 @@ class ManifestInputs:
     variable_files: Sequence[Path | str] = ()
     # Lay these over what the manifest of that name was last given.
     existing: bool = False
+    # Stands in for the manifest's content on disk.
+    text: str | None = field(default=None, repr=False)
 
     @property
     def default_name(self) -> str:

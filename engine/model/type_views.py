@@ -61,3 +61,5 @@ class TypeDetail(TypeSummary):
     update_policy: list[TypeProperty]
     deletion_policies: list[str]
     takes_signals: bool
+    # The properties that a resource of this type needs, with values to start from.
+    example: dict[str, Value]

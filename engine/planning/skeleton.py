@@ -116,19 +116,32 @@ def _rules(spec: Property, cfn: bool) -> list[dict[str, Value]]:
     return found
 
 
+def _offered(kind: ResourceType) -> dict[str, Property]:
+    return {
+        key: spec
+        for key, spec in kind.schema.properties.items()
+        if spec.status != "hidden" and spec.implemented and key not in kind.unsupported
+    }
+
+
+def needed(final_type: str, kind: ResourceType) -> dict[str, Value]:
+    examples = _EXAMPLES.get(final_type, {})
+    return {
+        key: copied(examples[key]) if key in examples else _example(spec)
+        for key, spec in _offered(kind).items()
+        if key in examples or spec.required
+    }
+
+
 def skeleton(type_name: str, final_type: str, kind: ResourceType, cfn: bool) -> str:
     """A parameter for each property that is needed or has a default. The others are comments."""
     name = re.sub(r"\W", "_", PurePath(type_name).stem.rpartition("::")[2]) or "resource"
     name += "Resource" * (name in kind.schema.properties)
-    examples = _EXAMPLES.get(final_type, {})
+    examples = needed(final_type, kind)
     parameters, optional = {}, []
-    for key, spec in kind.schema.properties.items():
-        if spec.status == "hidden" or not spec.implemented or key in kind.unsupported:
-            continue
+    for key, spec in _offered(kind).items():
         if key in examples:
             parameters[key] = _parameter(spec, examples[key], cfn)
-        elif spec.required:
-            parameters[key] = _parameter(spec, _example(spec), cfn)
         elif _has_usable_default(spec):
             parameters[key] = _parameter(spec, spec.default, cfn)
         else:

@@ -15,7 +15,7 @@ from ..resources import catalog
 from ..resources.contract import Consequence, Properties, ResourceType
 from ..resources.registry import NestedTemplate, Types
 from .expansion import sources_of
-from .skeleton import skeleton
+from .skeleton import needed, skeleton
 
 
 class TypeCatalog:
@@ -115,13 +115,18 @@ class TypeCatalog:
             update_policy=_views(schema.update_policy, ()),
             deletion_policies=["Delete", "Retain", *["Snapshot"] * schema.snapshot_policy],
             takes_signals=schema.signal,
+            example=needed(self._final(name), kind),
         )
 
     def template(self, name: str, cfn: bool) -> str:
         kind, resolved = self._kind(name), self._resolve(name)
         if self._registry.is_removed(resolved):
             raise NotFound(f"the global environment removes the type '{resolved.name}'")
-        return skeleton(name, "" if resolved.template else resolved.name, kind, cfn)
+        return skeleton(name, self._final(name), kind, cfn)
+
+    def _final(self, name: str) -> str:
+        resolved = self._resolve(name)
+        return "" if resolved.template else resolved.name
 
 
 def _views(

@@ -9,7 +9,7 @@ from .expansion import Evaluated, TooLarge, Tree
 from .tree import Node, Scope
 
 
-def _checked_tree(definition: Definition, types: Types) -> Tree:
+def checked_tree(definition: Definition, types: Types) -> Tree:
     tree = Tree(definition, types, "stack", Unknown())
     try:
         if root := tree.open_root():
@@ -39,12 +39,12 @@ def check_members(tree: Tree, node: Node, inputs: Evaluated) -> None:
 
 
 def validate(definition: Definition, types: Types) -> Validation:
-    tree = _checked_tree(definition, types)
+    tree = checked_tree(definition, types)
     return Validation(tree.problems, tree.warnings)
 
 
 def graph(definition: Definition, types: Types) -> Graph:
-    tree = _checked_tree(definition, types)
+    tree = checked_tree(definition, types)
     if tree.problems or tree.root is None:
         raise InvalidInput(tree.problems)
     nodes = tree.root.nodes
