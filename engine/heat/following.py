@@ -60,7 +60,7 @@ def follow(mirror: Mirror, api: HeatApi, after: int, *, awaited: bool = False) -
 class HeatOperation(Operation):
     """It goes on in Heat whether or not this process does."""
 
-    in_heat = True
+    in_heat = detached = True
 
     def __init__(
         self,

@@ -61,11 +61,17 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
     # Once clean-up has begun, the way on is a retry.
     if converged or not run.rollback or plan.action == "adopt":
         return f"{action}_FAILED"
+    return await roll_back(run, plan, previous)
+
+
+async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
+    """Begin the rollback of `plan`, or go on with it. Returns the stack's final status."""
     cause = run.failure
     assert cause
-    run.writer.set_status(f"{action}_FAILED", describe(cause))
-    run.writer.set_status("ROLLBACK_IN_PROGRESS", describe(cause))
-    await run.commit()
+    if not run.writer.stack.status.startswith("ROLLBACK"):
+        run.writer.set_status(f"{plan.action.upper()}_FAILED", describe(cause))
+        run.writer.set_status("ROLLBACK_IN_PROGRESS", describe(cause))
+        await run.commit()
     run.restart()
     run.failure = None
     try:

@@ -1,6 +1,6 @@
 """Starting operations."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,9 +15,24 @@ from ..resources.registry import Types
 from ..store import StackRow, Store, Writer
 from . import passes
 from .applying import apply, lay_out
-from .operation import Operation
+from .operation import Body, Operation
 from .run import Options, Run
 from .signals import Signals, signal_fault
+
+
+def converges(plan: Plan) -> bool:
+    return plan.action not in ("suspend", "resume")
+
+
+def body_of(plan: Plan, previous: str | None) -> Body:
+    if converges(plan):
+        return partial(apply, plan=plan, previous=previous)
+    return partial(passes.suspend_or_resume, action=plan.action.upper())
+
+
+def suited(options: Options, plan: Plan) -> Options:
+    rollback = options.rollback and plan.action != "delete"
+    return replace(options, rollback=rollback, signal_url=plan._basis.signal_url)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,20 +44,19 @@ class Launcher:
 
     def apply(self, plan: Plan, cloud: Cloud, options: Options, force: bool) -> Operation:
         """Raises `Refused`, with nothing changed."""
-        check_unowned(self.store, plan._basis.adopted)
         stop_listening = self.signals.listen_for(plan)
-        options = replace(options, signal_url=plan._basis.signal_url)
         try:
-            return self._apply(plan, cloud, options, force, stop_listening)
+            writer, previous = self.begin(plan, force)
+            body = body_of(plan, previous)
+            return self.start(writer, cloud, suited(options, plan), body, at_end=stop_listening)
         except BaseException:
             stop_listening()
             raise
 
-    def _apply(
-        self, plan: Plan, cloud: Cloud, options: Options, force: bool, at_end: Callable[[], None]
-    ) -> Operation:
+    def begin(self, plan: Plan, force: bool) -> tuple[Writer, str | None]:
+        """Record the operation, and run nothing. Also gives the definition that was in force."""
         basis, previous = plan._basis, None
-        converges = plan.action not in ("suspend", "resume")
+        check_unowned(self.store, basis.adopted)
 
         def prepare(writer: Writer) -> None:
             nonlocal previous
@@ -54,9 +68,9 @@ class Launcher:
             writer.set_status(stack.latest.status)
             if basis.scaling:
                 writer.event(basis.scaling.policy, "SIGNAL_COMPLETE", basis.scaling.reason)
-            if converges:
+            if converges(plan):
                 lay_out(writer, plan)
-            if converges and plan.action != "delete":
+            if converges(plan) and plan.action != "delete":
                 stack.definition = stack.latest.definition
 
         writer = Writer.begin(
@@ -69,12 +83,7 @@ class Launcher:
             definition=basis.definition,
             rehearse=basis.rehearse,
         )
-        if not converges:
-            body = partial(passes.suspend_or_resume, action=plan.action.upper())
-            return self._start(writer, cloud, options, body, at_end=at_end)
-        options = replace(options, rollback=options.rollback and plan.action != "delete")
-        toward = partial(apply, plan=plan, previous=previous)
-        return self._start(writer, cloud, options, toward, at_end=at_end)
+        return writer, previous
 
     def check(self, stack: StackRow, cloud: Cloud) -> Operation:
         sets_status = passes.is_settled(stack.status)
@@ -87,7 +96,7 @@ class Launcher:
                 writer.event(None, "CHECK_IN_PROGRESS")
 
         writer = Writer.begin(self.store, "check", stack.id, stack.latest.number, prepare)
-        return self._start(writer, cloud, Options(), passes.check, sets_status)
+        return self.start(writer, cloud, Options(), passes.check, sets_status)
 
     def signal(self, stack: StackRow, record: Record, data: Value, cloud: Cloud) -> None:
         """A running operation is handed the signal. Otherwise it is handled before this returns."""
@@ -114,17 +123,17 @@ class Launcher:
             return "SIGNAL_FAILED" if run.failure else "SIGNAL_COMPLETE"
 
         writer = Writer.begin(self.store, "signal", stack.id, stack.latest.number, lambda _: None)
-        operation = self._start(writer, cloud, Options(), body, sets_status=False)
+        operation = self.start(writer, cloud, Options(), body, sets_status=False)
         operation.wait()
         if operation.failure:
             raise Refused(f"{record.path} did not accept the signal: {operation.failure.reason}")
 
-    def _start(
+    def start(
         self,
         writer: Writer,
         cloud: Cloud,
         options: Options,
-        body: Callable[[Run], Awaitable[str]],
+        body: Body,
         sets_status: bool = True,
         at_end: Callable[[], None] = lambda: None,
     ) -> Operation:

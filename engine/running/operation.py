@@ -13,6 +13,8 @@ from .run import Run, describe
 
 _THREADS = 32
 _FRAME_SECONDS = 0.1
+# The work of an operation. It gives the final status.
+Body = Callable[[Run], Awaitable[str]]
 
 
 class Operation:
@@ -20,12 +22,14 @@ class Operation:
 
     # Whether the cloud's Heat carries it out, and this process only follows it.
     in_heat = False
+    # Whether it goes on without this process: in Heat, or on a worker.
+    detached = False
 
     def __init__(
         self,
         writer: Writer,
         make_run: Callable[[], Run],
-        body: Callable[[Run], Awaitable[str]],
+        body: Body,
         *,
         sets_status: bool = True,
         notify: Sequence[str] = (),
@@ -92,7 +96,7 @@ class Operation:
             self.status = status
             self._news.notify_all()
 
-    def _main(self, make_run: Callable[[], Run], body: Callable[[Run], Awaitable[str]]) -> None:
+    def _main(self, make_run: Callable[[], Run], body: Body) -> None:
         writer, loop = self._writer, asyncio.new_event_loop()
         threads = ThreadPoolExecutor(_THREADS)
         loop.set_default_executor(threads)
@@ -113,7 +117,7 @@ class Operation:
             self._at_end()
             self._announce(status)
 
-    async def _supervise(self, run: Run, body: Callable[[Run], Awaitable[str]]) -> str:
+    async def _supervise(self, run: Run, body: Body) -> str:
         writer, stack = self._writer, self._writer.stack
         run.on_write = self._announce
         attendant = asyncio.create_task(run.attend())

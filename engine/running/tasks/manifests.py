@@ -27,7 +27,7 @@ from ...planning.tasks import (
     whole_result,
 )
 from ...store import StackRow, Store, Writer, busy
-from ..operation import Operation
+from ..operation import Body, Operation
 from ..run import Options, Run
 from . import stack as stack_module
 from .call import Call
@@ -91,7 +91,13 @@ class Manifests:
         return plan_forgetting(stack.name, self._basis(stack, None), self.store.records(stack))
 
     def apply(self, plan: Plan, options: Options, force: bool) -> Operation:
-        basis, webhooks = plan._basis, self.webhooks()
+        webhooks = self.webhooks()
+        writer, body = self.begin(plan, options, force), self.body_of(plan, options, force)
+        return Operation(writer, lambda: Run(writer, options), body, notify=webhooks)
+
+    def begin(self, plan: Plan, options: Options, force: bool) -> Writer:
+        """Record the operation, and run nothing."""
+        basis = plan._basis
 
         def prepare(writer: Writer) -> None:
             if options.rollback and plan.action != "delete":
@@ -103,6 +109,17 @@ class Manifests:
                 writer.stack.definition = writer.stack.latest.definition
                 lay_out(writer, plan)
 
+        return Writer.begin(
+            self.store,
+            plan.action,
+            basis.stack_id,
+            basis.revision,
+            prepare,
+            new=None if basis.revision else (plan.stack, MANIFEST),
+            definition=basis.definition,
+        )
+
+    def body_of(self, plan: Plan, options: Options, force: bool) -> Body:
         def apply_stack(call: Call) -> Value:
             applied = stack_module.apply(call, self.stacks, plan, force, options.timeout_minutes)
             return self.store.stack(applied.stack).contents.get("outputs", {})
@@ -115,16 +132,7 @@ class Manifests:
             drop(run.writer)
             return "DELETE_COMPLETE"
 
-        writer = Writer.begin(
-            self.store,
-            plan.action,
-            basis.stack_id,
-            basis.revision,
-            prepare,
-            new=None if basis.revision else (plan.stack, MANIFEST),
-            definition=basis.definition,
-        )
-        return Operation(writer, lambda: Run(writer, options), body, notify=webhooks)
+        return body
 
     def masked_text(self, definition: Definition) -> str:
         return examine(definition)[2].secrets.masked_source(definition.files[definition.template])
