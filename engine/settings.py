@@ -1,10 +1,12 @@
 """Where things are kept, and the configuration file."""
 
 import os
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from .model.errors import Problem
+from .model.errors import InvalidInput, Location, Problem
 
 _NAME = "stackview"
 
@@ -34,6 +36,18 @@ class Settings:
     temporal: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Preferences:
+    """What the configuration says of the screen."""
+
+    # By action id: its keys as they were written, and where.
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    key_places: Mapping[str, Location] = field(default_factory=dict)
+    # None leaves it to the terminal's encoding.
+    ascii: bool | None = None
+    warnings: list[Problem] = field(default_factory=list)
+
+
 def global_environments(config: Path) -> list[Path]:
     files = (config / "environment.d").glob("[!.]*")
     return sorted(path for path in files if path.suffix in (".yaml", ".yml", ".json", ".env"))
@@ -61,6 +75,9 @@ def read_settings(config: Path) -> Settings:
         state: str | None = None
         key_file: str | None = None
         temporal: str | None = None
+        # A fault in these must not stop an operation: `read_preferences` warns of it.
+        keys: Any = None
+        ascii: Any = None
 
     warnings: list[Problem] = []
     document = read_document(path, warnings)
@@ -77,3 +94,51 @@ def read_settings(config: Path) -> Settings:
         config / Path(file.key_file).expanduser() if file.key_file else None,
         file.temporal,
     )
+
+
+def read_preferences(config: Path) -> Preferences:
+    """It never raises: what cannot be used is a warning."""
+    path = config / "config.yaml"
+    if not os.path.exists(path):  # noqa: PTH110 - Path's raises in a folder that is closed to us.
+        return Preferences()
+    from .language.reader import locate, parse, read_text
+
+    try:
+        document = parse(read_text(path), str(path), [])
+    except InvalidInput as error:
+        return Preferences(warnings=error.problems)
+    if not isinstance(document, dict):
+        return Preferences()
+    keys, places, warnings = {}, {}, []
+    for names, value in _leaves(document.get("keys") or {}):
+        id, place = ".".join(names), locate(document, str(path), ["keys", *names])
+        if not names:
+            warnings.append(place.problem("must be a map, with lines such as `stack.new: N`"))
+        elif (written := _written_keys(value)) is None:
+            warnings.append(place.problem("must be a key or a list of keys; put a sign in quotes"))
+        else:
+            keys[id], places[id] = written, place
+    only_ascii = document.get("ascii")
+    if not isinstance(only_ascii, bool | None):
+        warnings.append(locate(document, str(path), ["ascii"]).problem("must be true or false"))
+        only_ascii = None
+    return Preferences(keys, places, only_ascii, warnings)
+
+
+def _leaves(value: object, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+    """`stack: {new: N}` says the same as `stack.new: N`."""
+    if isinstance(value, dict) and not any("." in name for name in names):
+        for name, inner in value.items():
+            yield from _leaves(inner, (*names, name))
+    else:
+        yield names, value
+
+
+def _written_keys(value: object) -> tuple[str, ...] | None:
+    if value is None or value is False:
+        return ()
+    items = value if isinstance(value, list) else [value]
+    if not all(type(item) in (str, int) for item in items):
+        return None
+    words = [word for item in items for word in (["space"] if item == " " else str(item).split())]
+    return tuple(word.removesuffix(",") or word for word in words)

@@ -1,24 +1,28 @@
 """The one registry of actions. It feeds the keys, the footer, the help, the palette and `:`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from importlib import import_module
 from inspect import isawaitable
+from pkgutil import walk_packages
 from typing import TYPE_CHECKING, Any, cast
 
 from textual.dom import DOMNode
-from textual.keys import key_to_character
 from textual.screen import Screen
+
+from . import keys
 
 if TYPE_CHECKING:
     from .app import Stackview
 
-_KEY_LABELS = {"escape": "esc", "space": "space", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 # By scope: the actions that are hidden from an engine that is read-only, and would refuse them.
 _CHANGING = {
     "stack": "new cancel retry delete check refresh suspend resume abandon adopt",
     "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
     "preview": "apply rollback force",
 }
+# By id: the keys that the configuration gives in place of an action's own.
+_remapped: dict[str, tuple[str, ...]] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +30,7 @@ class Action:
     """Its owner's method `action_<name>` carries it out, and `can_<name>` may withhold it."""
 
     name: str
-    # Textual's names for them, separated by spaces.
+    # Textual's names for its default keys, separated by spaces.
     keys: str
     label: str
     help: str
@@ -40,6 +44,7 @@ class Action:
 
     @property
     def id(self) -> str:
+        """Configuration files name it, so it never changes."""
         return f"{self.scope}.{self.name}"
 
     @property
@@ -47,23 +52,79 @@ class Action:
         return self.name in _CHANGING.get(self.scope, "").split()
 
     @property
-    def key_labels(self) -> list[str]:
-        return [_KEY_LABELS.get(key) or _character(key) or key for key in self.keys.split()]
+    def bound(self) -> tuple[str, ...]:
+        """The keys in force."""
+        return _remapped.get(self.id, tuple(self.keys.split()))
 
-
-def _character(key: str) -> str | None:
-    character = "/" if key == "slash" else key_to_character(key)
-    return character if character and character.isprintable() else None
+    @property
+    def gained(self) -> list[str]:
+        """Those of them that only the configuration gives it."""
+        return [key for key in _remapped.get(self.id, ()) if key not in self.keys.split()]
 
 
 REGISTRY: dict[str, Action] = {}
 
 
 def declare(scope: str, *actions: Action) -> tuple[Action, ...]:
-    """The value for a widget's, a screen's or the app's `ACTIONS`."""
-    scoped = tuple(replace(action, scope=scope) for action in actions)
-    REGISTRY.update((action.id, action) for action in scoped)
+    """The value for a widget's, a screen's or the app's `ACTIONS`. A `shared` one keeps its id."""
+    scoped = tuple(action if action.scope else replace(action, scope=scope) for action in actions)
+    for action in scoped:
+        REGISTRY.setdefault(action.id, action)
     return scoped
+
+
+MOVES = declare(
+    "move",
+    Action("down", "j down", "down", "Down"),
+    Action("up", "k up", "up", "Up"),
+    Action("first", "g home", "top", "To the start"),
+    Action("last", "G end", "bottom", "To the end"),
+    Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
+    Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
+)
+_SHARED = (
+    *declare(
+        "move",
+        Action("left", "h left", "left", "Left, in the heat map"),
+        Action("right", "l right", "right", "Right, in the heat map"),
+    ),
+    *declare(
+        "pane",
+        Action("choose", "enter", "open", "Open the selection"),
+        Action("describe", "d", "describe", "Show the details at full size"),
+        Action("copy", "c", "copy", "Copy the selection, or the text"),
+        Action("fold", "h left", "fold", "Hide what is below the selection"),
+        Action("unfold", "l right", "unfold", "Show what is below the selection"),
+    ),
+)
+
+
+def shared(name: str, help: str, footer: int | None = None, command: str | None = None) -> Action:
+    """What many panes do, each in its own way, under one id and so with the same keys."""
+    action = next(action for action in _SHARED if action.name == name)
+    return replace(action, help=help, footer=footer, command=command)
+
+
+def every_action() -> Mapping[str, Action]:
+    """It imports every screen, which is too slow for the start."""
+    screens = import_module(".screens", __package__)
+    for module in walk_packages(screens.__path__, f"{screens.__name__}."):
+        import_module(module.name)
+    import_module(".app", __package__)
+    return REGISTRY
+
+
+def remap(given: Mapping[str, tuple[str, ...]]) -> None:
+    _remapped.clear()
+    _remapped.update(given)
+
+
+def key_of(id: str) -> str:
+    """How a hint names an action: by its key, else by its command. Ask when the hint is drawn."""
+    action = REGISTRY.get(id) or every_action()[id]
+    if action.bound:
+        return keys.label(action.bound[0])
+    return f":{action.command}" if action.command else "(no key)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,13 +161,21 @@ def offers(screen: Screen[Any], focused: DOMNode | None = None) -> Iterator[Offe
             return
 
 
+def keys_among(actions: Iterable[Action]) -> dict[Action, list[str]]:
+    """The keys of actions that are offered together. One given in the configuration wins."""
+    together = list(actions)
+    taken = {key: action.id for action in reversed(together) for key in action.gained}
+    return {one: [k for k in one.bound if taken.get(k, one.id) == one.id] for one in together}
+
+
 def by_key(screen: Screen[Any]) -> dict[str, Offer]:
     """What each key does now. The innermost action wins, and a text field keeps its letters."""
     found: dict[str, Offer] = {}
     focused = screen.focused
-    for offer in offers(screen):
-        if offer.action.keys and offer.available:
-            for key in offer.action.keys.split():
-                if not (focused and focused.check_consume_key(key, _character(key))):
-                    found.setdefault(key, offer)
+    usable = [offer for offer in offers(screen) if offer.action.bound and offer.available]
+    keys_of = keys_among(offer.action for offer in usable)
+    for offer in usable:
+        for key in keys_of[offer.action]:
+            if not (focused and focused.check_consume_key(key, keys.character(key))):
+                found.setdefault(key, offer)
     return found

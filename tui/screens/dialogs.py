@@ -1,7 +1,7 @@
 """Dialogs. Each stays until it is answered, and escape answers None."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from rich.text import Text
@@ -17,6 +17,9 @@ from ..widgets.paper import Lines, Paper
 from ..widgets.rows import RowList
 
 _Answer = TypeVar("_Answer")
+(_ACCEPT,) = declare(
+    "dialog", Action("accept", "enter", "confirm", "Take what is typed or selected", footer=1)
+)
 
 
 class Dialog(ModalScreen[_Answer | None]):
@@ -53,15 +56,21 @@ class Dialog(ModalScreen[_Answer | None]):
 class Notice(Dialog[None]):
     """Something to read, such as an error."""
 
-    ACTIONS = declare("notice", Action("close", "enter q question_mark", "close", "Close"))
+    ACTIONS = declare("dialog", Action("done", "enter q question_mark", "close", "Close a notice"))
+
+    def action_done(self) -> None:
+        self.action_close()
 
 
 class Confirm(Dialog[bool]):
     ACTIONS = declare(
-        "confirm",
-        Action("yes", "y", "yes", "Go ahead", footer=1),
-        Action("close", "n", "no", "Do nothing", footer=2),
+        "dialog",
+        Action("yes", "y", "yes", "Answer yes", footer=1),
+        Action("no", "n", "no", "Answer no", footer=2),
     )
+
+    def action_no(self) -> None:
+        self.action_close()
 
     def action_yes(self) -> None:
         self.answer(True)
@@ -71,7 +80,7 @@ class Prompt(Dialog[str]):
     """Asks for a line of text. With `expected`, nothing else is accepted."""
 
     AUTO_FOCUS = "Input"
-    ACTIONS = declare("question", Action("accept", "enter", "confirm", "Go ahead", footer=1))
+    ACTIONS = (_ACCEPT,)
 
     def __init__(
         self,
@@ -111,10 +120,10 @@ class Pick(Dialog[_Answer]):
 
     AUTO_FOCUS = "Input"
     ACTIONS = declare(
-        "pick",
+        "dialog",
         Action("down", "down tab", "next", "Next choice"),
         Action("up", "up shift+tab", "previous", "Previous choice"),
-        Action("accept", "enter", "choose", "Take the selected choice", footer=1),
+        replace(_ACCEPT, label="choose"),
     )
 
     def __init__(

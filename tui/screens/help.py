@@ -1,34 +1,45 @@
 """The help for the focused pane, from the registry of actions."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from rich.text import Text
 
-from ..actions import Offer
+from .. import keys
+from ..actions import Offer, keys_among
 from ..widgets.paper import Labelled
 from ..wording import STATE_GLYPHS
 
-_HEADINGS = {"list": "Moving", "text": "Moving", "page": "Everywhere", "app": "Everywhere"}
+# They come last, in this order.
+_GENERAL = {"move": "Moving", "page": "Everywhere", "app": "Everywhere"}
+_KEYS_WIDTH = 10
 
 
 def help_lines(offered: Sequence[Offer]) -> list[Text]:
     """What does not apply to the selection is faint."""
-
-    def heading(offer: Offer) -> str:
-        return _HEADINGS.get(offer.action.scope) or offer.action.scope.capitalize()
-
-    lines = []
-    general_last = sorted(offered, key=lambda offer: offer.action.scope in _HEADINGS)
-    for title, group in groupby(general_last, heading):
-        lines += [Text(), Text(title, "bold")]
-        for offer in group:
-            action, usable = offer.action, offer.available
-            keys = " ".join(action.key_labels[: 1 if len(action.keys) > 12 else None])
-            command = f":{action.command}" if action.command else ""
-            ways = Text.assemble(
-                (f" {keys:<10}", "accent.bold" if usable else "muted"), (f"{command:<12}", "muted")
-            )
-            lines.append(Labelled(ways, Text(action.help, "" if usable else "muted")))
+    # Of those with one id, the one that its key would reach.
+    reached: dict[str, Offer] = {}
+    for offer in offered:
+        if offer.action.id not in reached or not reached[offer.action.id].available:
+            reached[offer.action.id] = offer
+    keys_of = keys_among(offer.action for offer in reached.values())
+    groups: dict[str, list[Text]] = {}
+    for offer in sorted(reached.values(), key=lambda offer: offer.action.scope in _GENERAL):
+        scope = offer.action.scope
+        title = _GENERAL.get(scope) or scope.capitalize().replace("_", " ")
+        groups.setdefault(title, []).append(_line(offer, keys_of[offer.action]))
+    lines = [line for title, own in groups.items() for line in (Text(title, "bold"), *own, Text())]
     states = "  ".join(f"{glyph}\u00a0{phase}" for phase, glyph in STATE_GLYPHS.items())
-    return [*lines[1:], Text(), Text("States", "bold"), Text(f" {states}")]
+    return [*lines, Text("States", "bold"), Text(f" {states}")]
+
+
+def _line(offer: Offer, bound: list[str]) -> Text:
+    action, usable = offer.action, offer.available
+    labels = [keys.label(key) for key in bound]
+    while len(labels) > 1 and len(" ".join(labels)) > _KEYS_WIDTH:
+        labels.pop()
+    command = f":{action.command}" if action.command else ""
+    ways = Text.assemble(
+        (f" {' '.join(labels):<{_KEYS_WIDTH}} ", "accent.bold" if usable else "muted"),
+        (f"{command:<11} ", "muted"),
+    )
+    return Labelled(ways, Text(action.help, "" if usable else "muted"))

@@ -9,7 +9,8 @@ from textual.widget import Widget
 
 from stackview.engine import Engine
 
-from ..actions import Action, Offer, declare, offers
+from .. import keys
+from ..actions import Action, Offer, declare, keys_among, offers
 from ..background import Background
 from ..widgets.chrome import ALWAYS, Footer, Header
 from ..widgets.command_bar import CommandBar
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 # For a page that lies on top of another, where q must not end the program.
-BACK = Action("back", "escape q", "back", "Go back", footer=ALWAYS)
+(BACK,) = declare(
+    "page", Action("close", "escape q", "back", "Leave a page that lies on another", footer=ALWAYS)
+)
 
 
 class Page(Screen[None]):
@@ -159,6 +162,9 @@ class Page(Screen[None]):
         else:
             self.go_back()
 
+    def action_close(self) -> None:
+        self.action_back()
+
     def action_help(self) -> None:
         self.app.push_screen(Notice("Keys", help_lines(list(offers(self)))))
 
@@ -167,13 +173,17 @@ class Page(Screen[None]):
             if offer:
                 await offer.run()
 
+        usable: dict[str, Offer] = {}
+        for offer in offers(self):
+            if offer.available and offer.action.scope != "move":
+                usable.setdefault(offer.action.id, offer)
+        keys_of = keys_among(offer.action for offer in usable.values())
         options = [
-            Option(offer, offer.action.help, " ".join(filter(None, _ways(offer.action))))
-            for offer in offers(self)
-            if offer.available and offer.action.scope not in ("list", "text", "prompt")
+            Option(offer, offer.action.help, _ways(offer.action, keys_of[offer.action]))
+            for offer in usable.values()
         ]
         self.app.push_screen(Pick("Commands", options), run)
 
 
-def _ways(action: Action) -> list[str]:
-    return [*action.key_labels[:1], f":{action.command}" if action.command else ""]
+def _ways(action: Action, bound: list[str]) -> str:
+    return " ".join([*map(keys.label, bound[:1]), *[f":{action.command}"] * bool(action.command)])

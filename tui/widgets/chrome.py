@@ -9,7 +9,8 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..actions import Offer, by_key
+from .. import keys
+from ..actions import REGISTRY, Offer, by_key
 from ..tabs import TABS
 from ..wording import safe
 from .drawing import strip_of
@@ -50,11 +51,12 @@ class Header(Line):
             (Text(f" {safe(app.engine.cloud_label)} ", "warn"), None),
             (Text.assemble((" read-only " * app.engine.read_only, "accent.badge"), " "), None),
         ]
-        for number, tab in enumerate(TABS, 1):
-            label = Text.assemble((f" {number} ", "muted"), f"{tab.title} ")
+        for tab in TABS:
+            key = "".join(f" {keys.label(k)}" for k in REGISTRY[f"app.tab_{tab.name}"].bound[:1])
+            label = Text.assemble((f"{key} ", "muted"), f"{tab.title} ")
             if tab.name == app.current_mode:
                 label.stylize("cursor")
-                label.stylize("bold underline", 3, -1)
+                label.stylize("bold underline", len(key) + 1, -1)
             parts.append((label, partial(app.show_tab, tab.name)))
         room = width - sum(text.cell_len for text, _ in parts)
         headline = Text("  ").join(app.headline)
@@ -78,8 +80,8 @@ class Footer(Line):
     def update(self) -> None:
         first_keys: dict[Offer, str] = {}
         for key, offer in by_key(self.screen).items():
-            if (action := offer.action).footer is not None:
-                first_keys.setdefault(offer, action.key_labels[action.keys.split().index(key)])
+            if offer.action.footer is not None:
+                first_keys.setdefault(offer, keys.label(key))
         offered = sorted(first_keys.items(), key=lambda entry: entry[0].action.footer or 0)
         if offered != self._offered:
             self._offered = offered

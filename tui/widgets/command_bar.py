@@ -10,7 +10,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from ..actions import Action, Offer, declare, offers
+from ..actions import Action, Offer, declare, key_of, offers
 from .chrome import Footer
 
 _MOST_SHOWN = 40
@@ -18,7 +18,7 @@ _MOST_SHOWN = 40
 
 class CommandBar(Horizontal):
     ACTIONS = declare(
-        "prompt",
+        "command_line",
         Action("accept", "enter", "accept", "Keep the filter, or run the command", footer=1),
         Action("complete", "tab", "complete", "Complete the command or its argument"),
         Action("leave", "escape", "clear", "Clear the filter, or drop the command", footer=2),
@@ -89,7 +89,8 @@ class CommandBar(Horizontal):
             usage = f" {word} {action.argument or ''}".rstrip()
             self._hint(Text.assemble((usage, "accent.bold"), f"  {action.help}"))
         else:
-            self._hint(Text.assemble((" tab ", "accent.bold"), "  ".join(matches[:_MOST_SHOWN])))
+            key = f" {key_of('command_line.complete')} "
+            self._hint(Text.assemble((key, "accent.bold"), "  ".join(matches[:_MOST_SHOWN])))
 
     def suggest_again(self) -> None:
         if self.display and not self._filter:

@@ -8,9 +8,13 @@ from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style, StyleType
 from rich.text import Span, Text
+from textual.color import Color
 from textual.content import Content
+from textual.filter import LineFilter
 from textual.strip import Strip
 from textual.widget import Widget
+
+from ..glyphs import in_ascii
 
 # Control characters, and those that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -82,3 +86,21 @@ def recolour_titles() -> None:
         titles = _titles.pop(widget)
         if widget.is_attached:
             set_title(widget, *titles)
+
+
+class AsciiFilter(LineFilter):
+    """Textual passes every line of every widget through it, borders and scrollbars included."""
+
+    def __init__(self, enabled: bool, encoding: str) -> None:
+        super().__init__(enabled)
+        self._encoding = encoding
+
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [one if one.text.isascii() else self._redrawn(one) for one in segments]
+
+    def _redrawn(self, segment: Segment) -> Segment:
+        text, style, _ = segment
+        # A scrollbar's ends are the blocks that mean something else in a bar or a list.
+        if style and "@mouse.down" in style.meta:
+            return Segment(" " * len(text), style)
+        return Segment(in_ascii(text, self._encoding), style)

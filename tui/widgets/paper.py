@@ -7,7 +7,7 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..actions import Action, declare
+from ..actions import MOVES, shared
 from .drawing import harmless, strip_of
 
 # Lines, or a function that draws them for a width.
@@ -25,16 +25,7 @@ class Labelled(Text):
 
 
 class Paper(ScrollView, can_focus=True, inherit_bindings=False):
-    ACTIONS = declare(
-        "text",
-        Action("down", "j down", "down", "Scroll down"),
-        Action("up", "k up", "up", "Scroll up"),
-        Action("first", "g home", "top", "Scroll to the start"),
-        Action("last", "G end", "bottom", "Scroll to the end"),
-        Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
-        Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
-        Action("copy", "c", "copy", "Copy this text", footer=50),
-    )
+    ACTIONS = (*MOVES, shared("copy", "Copy this text", footer=50))
 
     def __init__(
         self, lines: Lines = (), *, id: str | None = None, classes: str | None = "pane"

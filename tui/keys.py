@@ -1,0 +1,46 @@
+"""Keys: as people write them, as Textual names them, and as the screen shows them."""
+
+from string import ascii_lowercase, digits, punctuation
+
+from textual.keys import _character_to_key, key_to_character
+
+from stackview.engine import did_you_mean
+
+_LABELS = {"escape": "esc", "space": "space", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_NAMED = [
+    *("enter", "escape", "tab", "space", "backspace", "delete", "insert", "home", "end"),
+    *("pageup", "pagedown", "up", "down", "left", "right"),
+    *(f"f{number}" for number in range(1, 25)),
+]
+_SIGNS = {_character_to_key(sign): sign for sign in punctuation}
+_MODIFIERS = ("alt", "ctrl", "shift")
+_SPELLINGS = {"esc": "escape", "return": "enter", "del": "delete", "control": "ctrl"}
+_SPELLINGS |= {"pgup": "pageup", "pgdn": "pagedown"}
+# A terminal sends the same for both.
+_TWINS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace"}
+_TWINS |= {"ctrl+left_square_bracket": "escape", "ctrl+space": "ctrl+@"}
+
+
+def character(key: str) -> str | None:
+    """What the key would type."""
+    typed = _SIGNS.get(key) or key_to_character(key)
+    return typed if typed and typed.isprintable() else None
+
+
+def label(key: str) -> str:
+    return _LABELS.get(key) or character(key) or key
+
+
+def named(written: str) -> str:
+    """Textual's name for a key such as `N`, `?`, `F5` or `Ctrl+R`. Raises ValueError."""
+    if len(written) == 1 and written.isprintable():
+        return _character_to_key(written)
+    *held, key = (_SPELLINGS.get(part, part) for part in written.lower().split("+"))
+    known = [*_NAMED, *_SIGNS]
+    if not ({*held} <= {*_MODIFIERS} and (key in known or len(key) == 1)):
+        chords = [f"{m}+{k}" for m in _MODIFIERS for k in (*ascii_lowercase, *digits, *_NAMED)]
+        raise ValueError(f"'{written}' is not a key{did_you_mean(written, [*known, *chords])}")
+    if held == ["shift"] and key.isalpha() and len(key) == 1:
+        return key.upper()
+    name = "+".join([*sorted({*held}), _character_to_key(key) if len(key) == 1 else key])
+    return _TWINS.get(name, name)
