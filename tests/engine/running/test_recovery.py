@@ -1,93 +1,94 @@
-"""S6: the engine is killed around each cloud call, and nothing is lost or made twice."""
+"""S6: wherever the engine is stopped, nothing is lost and nothing is made twice."""
 
-import signal
-import subprocess
-import sys
+from contextlib import closing
 from itertools import count
 
 import pytest
-from bench import Bench, actions, linked
+from faults import (
+    OPERATIONS,
+    ROUNDS,
+    Victims,
+    around_writes,
+    carry_out,
+    cases,
+    made,
+    prepare,
+    recover,
+    settled,
+    trial,
+)
+from infrastructure import copy_state
 
-# For each line of input it forks an engine, which applies a template and dies just before or just
-# after the given call that changes the cloud. Forking saves a start-up for every kill.
-VICTIMS = """
-import itertools, os, signal, sys
-from pathlib import Path
-import stackview.engine.planning.requests, stackview.engine.running.launch
-from stackview.engine import Engine, Inputs
-from stackview.engine.clouds.local.cloud import LocalCloud
-
-moments = itertools.count()
-
-def perhaps_die():
-    if next(moments) == int(moment):
-        os.kill(os.getpid(), signal.SIGKILL)
-
-def mortal(call):
-    def wrapped(*args):
-        perhaps_die()
-        result = call(*args)
-        perhaps_die()
-        return result
-    return wrapped
-
-for name in ("create", "update", "act", "delete"):
-    setattr(LocalCloud, name, mortal(getattr(LocalCloud, name)))
-for line in sys.stdin:
-    moment, folder = line.strip().split(" ", 1)
-    if os.fork() == 0:
-        engine = Engine(Path(folder, "state"), Path(folder, "config"))
-        plan = engine.preview("s", Inputs(Path(folder, "main.yaml")))
-        operation = engine.apply(plan, concurrency=1)
-        os._exit(not (operation.wait() and operation.succeeded))
-    print(os.waitstatus_to_exitcode(os.wait()[1]), flush=True)
-"""
+WAYS_ON = ("retry", "delete")
 
 
 @pytest.fixture(scope="module")
-def killed_at():
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", VICTIMS], **pipes) as victims:
-
-        def killed_at(bench, template, moment):
-            bench.write("main.yaml", template)
-            print(moment, bench.folder, file=victims.stdin, flush=True)
-            status = int(victims.stdout.readline())
-            assert status in (0, -signal.SIGKILL)
-            (bench.folder / "main.yaml").unlink()
-            return status != 0
-
-        yield killed_at
+def victims():
+    with closing(Victims()) as forked:
+        yield forked
 
 
-@pytest.mark.parametrize("way_on", ["retry", "delete"])
-@pytest.mark.parametrize("action", ["CREATE", "UPDATE"])
-def test_s6_after_a_kill(tmp_path, killed_at, action, way_on):
-    # Odd moments are after the cloud has acted and before the engine has recorded it.
-    for moment in count(1, 2):
-        with Bench(tmp_path / str(moment)) as bench:
-            held = bench.objects()
-            if action == "UPDATE":
-                bench.apply(linked())
-            if not killed_at(bench, linked("v2"), moment):
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_the_state_after_every_write_can_be_recovered(bench, operation):
+    prepare(bench, operation)
+    if not (bench.folder / "state" / "state.db").exists() and OPERATIONS[operation][0]:
+        pytest.skip("only SQLite's state can be copied; the kills cover the same moments")
+    copies, numbers = [], count()
+
+    def copy(when):
+        for way_on in WAYS_ON if when == "after" else ():
+            to = bench.folder / f"{next(numbers)}-{way_on}"
+            copies.append((copy_state(bench.folder, to), way_on))
+
+    bench.objects()
+    with around_writes(copy):
+        carry_out(bench, operation, concurrency=1)
+    assert len(copies) > 10
+    for folder, way_on in copies:
+        with trial(folder) as stopped:
+            recover(stopped, way_on)
+
+
+@pytest.mark.skipif(ROUNDS == 1, reason="part of a soak")
+@pytest.mark.timeout(0)
+@pytest.mark.parametrize("way_on", WAYS_ON)
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_kill_within_and_after_every_write(tmp_path, victims, operation, way_on):
+    for moment in count():
+        with trial(tmp_path / str(moment)) as bench:
+            prepare(bench, operation)
+            if not victims.kill(bench, operation, moment):
                 break
-            stack = bench.engine.show("s")
-            assert (stack.status, stack.interrupted) == (f"{action}_FAILED", True)
-            assert not any(
-                item.status.endswith("_IN_PROGRESS") for item in stack.resources.values()
-            )
-            assert list(bench.engine.follow("s"))[-1].status == f"{action}_FAILED"
-            if way_on == "retry":
-                assert bench.complete(bench.engine.preview_retry("s")).outputs == {
-                    "address": "10.1.0.2"
-                }
-                made = {id for _, id in bench.objects() - held}
-                assert made == {id for path, id in bench.ids().items() if path != "attachment"}
-                assert list(bench.behind_its_back.survey().fleet.allocations) == [
-                    bench.ids()["server"]
-                ]
-                assert actions(bench.preview(linked("v2"))) == {} and bench.run_check().succeeded
-            bench.delete()
-            assert bench.objects() == held
-            assert not bench.behind_its_back.survey().fleet.allocations
-    assert moment > 8
+            recover(bench, way_on)
+    assert moment > 10
+
+
+@pytest.mark.timeout(180 * ROUNDS)
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_kills_at_random_moments_and_again_on_the_way_on(tmp_path, victims, operation):
+    for name, chance in cases(2, operation):
+        with trial(tmp_path / name) as bench:
+            prepare(bench, operation)
+            concurrency, way_on = chance.choice([1, 32]), chance.choice(WAYS_ON)
+            moment = chance.randrange(60 if operation in ("rollback", "undo-create") else 30)
+            victims.kill(bench, operation, moment, chance.uniform(0, 0.005), concurrency)
+            for _ in range(chance.choice([1, 1, 2])):
+                if (stack := settled(bench)) and stack.interrupted:
+                    again = chance.randrange(20), chance.uniform(0, 0.005), concurrency
+                    victims.kill(bench, way_on, *again)
+            recover(bench, way_on)
+
+
+def test_a_server_whose_id_was_never_saved_is_taken_up(tmp_path, victims):
+    def cache(bench):
+        return [id for id, item in made(bench).items() if item["name"].startswith("s-cache")]
+
+    with trial(tmp_path) as bench:
+        prepare(bench, "create")
+        assert victims.kill(bench, "create", "s-cache")
+        stack, (orphan,) = settled(bench), cache(bench)
+        assert (stack.status, stack.interrupted) == ("CREATE_FAILED", True)
+        assert stack.resources["cache"].id is None
+        assert list(bench.engine.follow("s"))[-1].status == "CREATE_FAILED"
+        recover(bench, "retry")
+        assert cache(bench) == [orphan] == [bench.ids()["cache"]]

@@ -1,0 +1,241 @@
+"""A stack to mistreat, ways to mistreat it, and the audit that it must pass afterwards.
+
+STACKVIEW_TEST_SEED and STACKVIEW_TEST_ROUNDS choose other random cases, and more of them.
+"""
+
+import itertools
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import contextmanager
+from pathlib import Path
+from unittest.mock import patch
+
+from bench import Bench, actions, attr, eventually, group, hot, ref, resource, server
+
+from stackview.engine import Inputs
+from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.model.errors import CloudError
+from stackview.engine.store.database import Database
+
+SEED = int(os.environ.get("STACKVIEW_TEST_SEED", "0"))
+ROUNDS = int(os.environ.get("STACKVIEW_TEST_ROUNDS", "1"))
+CHANGING_CALLS = ("create", "update", "act", "delete")
+# Each is the version that the stack has first, and the one that it is given.
+OPERATIONS = {
+    "create": (None, 1),
+    "replace": (1, 2),
+    "rollback": (1, 2),
+    "undo-create": (None, 2),
+    "delete": (1, None),
+}
+_CENSUS = {1: {"server": 2, "port": 2, "volume": 1}, 2: {"server": 1, "port": 1, "volume": 2}}
+
+
+def cases(count, *salt):
+    """Seeded generators, each with a name by which a failure can be told."""
+    for number in range(count * ROUNDS):
+        name = "-".join(map(str, (*salt, SEED, number)))
+        yield name, random.Random(name)
+
+
+@contextmanager
+def trial(folder):
+    """A bench for one of many cases. A failure names the folder, which is named for the case."""
+    try:
+        with Bench(folder) as bench:
+            yield bench
+    except Exception as error:
+        error.add_note(f"in the case {folder}")
+        raise
+
+
+def shop(bench, version):
+    """Version 2 replaces a server that holds a port and a volume, adds one and removes another."""
+    attached = {"instance_uuid": {"get_param": "server"}, "volume_id": ref("disk")}
+    storage = {
+        "disk": resource("Cinder::Volume", size=1),
+        "attachment": resource("Cinder::VolumeAttachment", **attached),
+    }
+    bench.write("storage.yaml", hot(storage, parameters={"server": {"type": "string"}}))
+    given = {"user_data": f"v{version}", "metadata": {f"v{version}": attr("password", "value")}}
+    resources = {
+        "password": resource("Heat::RandomString"),
+        "port": resource("Neutron::Port", network="private"),
+        "cache": server(networks=[{"port": ref("port")}], **given),
+        "storage": resource("storage.yaml", server=ref("cache")),
+        "workers": group(2 - version, server(networks=[{"network": "private"}])),
+    }
+    if version == 2:
+        resources["last"] = resource("Cinder::Volume", size=1, name="last", _depends_on="storage")
+    return hot(resources, outputs={"password": {"value": attr("password", "value")}})
+
+
+def prepare(bench, operation):
+    before, after = OPERATIONS[operation]
+    if before:
+        bench.apply(shop(bench, before))
+    if after:
+        bench.write("main.yaml", shop(bench, after))
+
+
+def carry_out(bench, operation, **options):
+    """One of OPERATIONS, once it has been prepared, or `retry`."""
+    engine, undone = bench.engine, operation in ("rollback", "undo-create")
+    if operation in ("retry", "delete"):
+        plan = getattr(engine, f"preview_{operation}")("s")
+    else:
+        plan = engine.preview("s", Inputs(bench.folder / "main.yaml"))
+    create = LocalCloud.create
+
+    def refusing(cloud, kind, fields, *rest):
+        if undone and fields.get("name") == "last":
+            raise CloudError("refused")
+        return create(cloud, kind, fields, *rest)
+
+    with patch.object(LocalCloud, "create", refusing):
+        return bench.run(plan, rollback=undone, **options)
+
+
+@contextmanager
+def around_writes(act):
+    """The store and the local cloud both write here, so these are all the moments that differ."""
+    writing = Database.writing
+
+    @contextmanager
+    def watched(database, *arguments, **options):
+        with writing(database, *arguments, **options) as connection:
+            yield connection
+            act("before")
+        act("after")
+
+    with patch.object(Database, "writing", watched):
+        yield
+
+
+def made(bench):
+    """The objects that no cloud file declared."""
+    cloud = bench.behind_its_back
+    objects = (cloud.read(kind, id) for kind, id in bench.objects("server", "port", "volume"))
+    return {item["id"]: item for item in objects if not item.get("declared")}
+
+
+def assert_nothing_left(bench):
+    assert made(bench) == {}
+    assert bench.behind_its_back.survey().fleet.allocations == {}
+
+
+def assert_sound(bench):
+    """The cloud holds just what the stack's template says, and the stack knows all of it."""
+    stack, objects = bench.engine.show("s", reveal=True), made(bench)
+    if not stack.resources:
+        return assert_nothing_left(bench)
+    version = 2 if "last" in stack.resources else 1
+    assert Counter(item["kind"] for item in objects.values()) == _CENSUS[version]
+    ids = {path: item.id for path, item in stack.resources.items()}
+    assert not any(item.predecessors for item in stack.resources.values())
+    servers = {id for id, item in objects.items() if item["kind"] == "server"}
+    assert servers == {ids[path] for path in ("cache", "workers/0") if path in ids}
+    assert set(bench.behind_its_back.survey().fleet.allocations) == servers
+    assert objects[ids["port"]]["device_id"] == ids["cache"]
+    assert [a["server_id"] for a in objects[ids["storage/disk"]]["attachments"]] == [ids["cache"]]
+    assert objects[ids["cache"]]["metadata"] == {f"v{version}": stack.outputs["password"]}
+    plan = bench.engine.preview("s", Inputs(existing=True), refresh=True)
+    assert actions(plan) == {}
+    return None
+
+
+def settled(bench):
+    """The stack, if there is one, once no owner holds it."""
+    eventually(lambda: not any(stack.latest.running for stack in bench.engine.stacks()))
+    return bench.engine.show("s") if bench.engine.stacks() else None
+
+
+def recover(bench, way_on):
+    """Go on by `retry` or by `delete`, with no files, and audit the result."""
+    for file in bench.folder.glob("*.yaml"):
+        file.unlink()
+    stack = settled(bench)
+    if stack:
+        statuses = [stack.status, *(item.status for item in stack.resources.values())]
+        assert not any(status.endswith("_IN_PROGRESS") for status in statuses)
+    if stack and (way_on == "delete" or stack.status.endswith("_FAILED")):
+        operation = carry_out(bench, way_on)
+        assert operation.succeeded, operation.failure
+    if bench.engine.stacks():
+        assert way_on == "retry"
+        assert_sound(bench)
+    else:
+        assert_nothing_left(bench)
+
+
+class Victims:
+    """Engines in processes of their own. They are forked, which saves a start-up for each."""
+
+    def __init__(self):
+        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        self._server = subprocess.Popen([sys.executable, __file__], env=environment, **pipes)
+
+    def close(self):
+        self._server.communicate()
+
+    def kill(self, bench, operation, moment, delay=0, concurrency=1):
+        """SIGKILL, `delay` seconds after the moment. False if the operation had ended by then.
+
+        A moment is counted around the writes, or is the start of the name of an object just made.
+        """
+        order = [str(bench.folder), operation, moment, delay, concurrency]
+        print(json.dumps(order), file=self._server.stdin, flush=True)
+        status = int(self._server.stdout.readline())
+        assert status in (0, -signal.SIGKILL)
+        return status != 0
+
+
+def _be_killed(folder, operation, moment, delay, concurrency):
+    moments = itertools.count()
+
+    def die():
+        time.sleep(delay)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    def perhaps_die(_):
+        if next(moments) == moment:
+            threading.Thread(target=die, daemon=True).start() if delay else die()
+
+    def create_then_die(cloud, kind, fields, *rest, create=LocalCloud.create):
+        item = create(cloud, kind, fields, *rest)
+        return die() if item["name"].startswith(moment) else item
+
+    if isinstance(moment, str):
+        LocalCloud.create = create_then_die
+    with Bench(Path(folder)) as bench, around_writes(perhaps_die):
+        carry_out(bench, operation, concurrency=concurrency)
+
+
+def _serve():
+    import tempfile
+    import traceback
+
+    # Whatever is imported on first use is then there for every fork.
+    with tempfile.TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
+        prepare(bench, "delete")
+    for line in sys.stdin:
+        if os.fork() == 0:
+            try:
+                _be_killed(*json.loads(line))
+            except BaseException:
+                traceback.print_exc()
+                os._exit(1)
+            os._exit(0)
+        os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.wait()[1]))
+
+
+if __name__ == "__main__":
+    _serve()
