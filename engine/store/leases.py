@@ -8,9 +8,6 @@ from pathlib import Path
 
 from ..model.errors import StateError
 
-# Begins the lease of an operation that waits for a worker. Nobody renews it, and it never runs out.
-QUEUED = "queued:"
-
 
 @dataclass(slots=True)
 class Lease:
@@ -40,8 +37,6 @@ class Leases:
         return Lease(id, self._folder / id, descriptor)
 
     def is_held(self, id: str) -> bool:
-        if id.startswith(QUEUED):
-            return True
         try:
             with (self._folder / id).open("rb") as file:
                 # Shared, so that two who ask at once do not take each other for the owner.

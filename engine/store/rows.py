@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from ..model.records import Record, failed_status
 from ..model.values import Value
 from ..model.views import Failure
-from .leases import QUEUED
 
 INTERRUPTED = "interrupted: the process that ran it has gone"
+_REQUEUED = "queued: its worker has gone, and no other has taken it up yet"
 
 
 @dataclass(slots=True)
@@ -25,6 +25,8 @@ class OperationRow:
     done: int = 0
     total: int = 0
     failure: Failure | None = None
+    # The id of the saved plan that a workflow carries out. Such an operation outlives its lease.
+    job: str | None = None
 
 
 @dataclass(slots=True)
@@ -45,14 +47,12 @@ class StackRow:
     contents: dict[str, Value] = field(default_factory=dict, repr=False)
     # The lease of an owner that died, until the next writer has recorded that.
     lost_lease: str | None = None
+    # Its operation waits for a worker.
+    queued: bool = False
 
     @property
     def running(self) -> bool:
         return self.latest.lease is not None
-
-    @property
-    def queued(self) -> bool:
-        return (self.latest.lease or "").startswith(QUEUED)
 
     @property
     def interrupted(self) -> bool:
@@ -61,6 +61,11 @@ class StackRow:
     def interrupt(self) -> None:
         """Become what a stack is once its operation's owner has died."""
         operation = self.latest
+        if operation.job:
+            # Its workflow lives on, and gives it to a worker.
+            self.queued = True
+            self.reason = self.reason if self.reason.startswith("queued") else _REQUEUED
+            return
         self.lost_lease, operation.lease = operation.lease, None
         if self.status.endswith("_IN_PROGRESS"):
             self.status, self.reason = failed_status(self.status), INTERRUPTED

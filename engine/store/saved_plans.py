@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from ..language.reader import decode
 from ..model.errors import InvalidInput, NotFound, Problem, StalePlan
@@ -19,8 +19,20 @@ def _document(plan: Plan) -> dict[str, object]:
     return {"stackview_plan": _FORMAT, "id": plan.id, **plan.to_json()}
 
 
-def save(store: Store, plan: Plan, path: Path) -> None:
+def keep(store: Store, plan: Plan) -> None:
     store.save_plan(plan.id, json.dumps(_PLAN.dump_python(plan), default=sorted))
+
+
+def recall(store: Store, id: str) -> Plan | None:
+    contents = store.plan(id)
+    try:
+        return None if contents is None else _PLAN.validate_python(json.loads(contents))
+    except ValueError:
+        raise StalePlan("another version of stackview made the plan; preview again") from None
+
+
+def save(store: Store, plan: Plan, path: Path) -> None:
+    keep(store, plan)
     try:
         path.write_text(json.dumps(_document(plan), indent=1) + "\n")
     except OSError as error:
@@ -36,13 +48,9 @@ def load(store: Store, path: Path) -> Plan:
         document = None
     if not isinstance(document, dict) or not {"stackview_plan", "id"} <= document.keys():
         raise InvalidInput(Problem("this is not a plan saved by `preview --out`", str(path)))
-    contents = store.plan(str(document["id"]))
-    if contents is None:
+    plan = recall(store, str(document["id"]))
+    if plan is None:
         raise NotFound(f"{path}: this state does not have the plan; plans are kept for 30 days")
-    try:
-        plan = _PLAN.validate_python(json.loads(contents))
-    except ValidationError:
-        raise StalePlan(f"{path}: another version of stackview made it; preview again") from None
     # What was reviewed must be what is applied.
     if json.dumps(document, sort_keys=True) != json.dumps(_document(plan), sort_keys=True):
         raise InvalidInput(Problem("the plan was edited after it was saved", str(path)))

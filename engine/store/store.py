@@ -225,7 +225,11 @@ class Store:
     def save_plan(self, id: str, contents: str) -> None:
         now = time.time()
         with self.database.writing() as connection:
-            old = (plans.c.created < now - _PLAN_LIFE_SECONDS) | (plans.c.id == id)
+            awaited = select(operations.c.job).where(
+                operations.c.lease.is_not(None) & plans.c.id.startswith(operations.c.job)
+            )
+            expired = (plans.c.created < now - _PLAN_LIFE_SECONDS) & ~awaited.exists()
+            old = expired | (plans.c.id == id)
             connection.execute(delete(plans).where(old))
             connection.execute(insert(plans), {"id": id, "created": now, "contents": contents})
 

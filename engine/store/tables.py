@@ -59,6 +59,7 @@ operations = Table(
     Column("done", Integer, nullable=False),
     Column("total", Integer, nullable=False),
     Column("failure", Text),
+    Column("job", String),
 )
 
 resources = Table(

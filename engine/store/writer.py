@@ -16,7 +16,7 @@ from ..model.errors import Busy, StalePlan, StateError
 from ..model.records import Record
 from . import codec, prepared
 from .leases import Lease
-from .rows import INTERRUPTED, OperationRow, StackRow
+from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
 from .store import Store, moment
 from .tables import definitions, events, messages, operations, resources, stacks
 
@@ -36,9 +36,6 @@ def operator() -> str:
     except (KeyError, OSError):
         user = str(os.getuid())
     return f"{user}@{socket.gethostname()}"
-
-
-_this_operator = operator
 
 
 def describe(operation: OperationRow) -> str:
@@ -80,15 +77,12 @@ class Writer:
         new: tuple[str, str] | None = None,
         definition: Definition | None = None,
         rehearse: bool = False,
-        operator: str | None = None,
     ) -> "Writer":
         """Start an operation on the stack as it was at `revision`, in one transaction.
 
         `new` is the name and the cloud of a stack to be made. What `prepare` changes is part of
-        that transaction, and if it raises, nothing has happened. `operator` is who asked for it,
-        if not this process's user.
+        that transaction, and if it raises, nothing has happened.
         """
-        by = operator or _this_operator()
         lease = store.leases.take()
         try:
             with store.database.writing() as connection:
@@ -96,7 +90,7 @@ class Writer:
                 digest = _keep_definition(connection, definition) if definition else None
                 status, now = f"{action.upper()}_IN_PROGRESS", time.time()
                 operation = OperationRow(
-                    revision + 1, action, status, by, lease.id, digest, rehearse, now
+                    revision + 1, action, status, operator(), lease.id, digest, rehearse, now
                 )
                 if stack is None:
                     assert new
@@ -115,6 +109,35 @@ class Writer:
             lease.release()
             raise
         return writer
+
+    @classmethod
+    def take_over(cls, store: Store, stack_id: str, job: str) -> "Writer | None":
+        """Go on with the operation of this job. None if it has ended, or if its owner lives."""
+        lease, writer = store.leases.take(), None
+        try:
+            with store.database.writing() as connection:
+                stack = next(store.select_stacks(connection, stacks.c.id == stack_id), None)
+                former = stack.latest.lease if stack and stack.latest.job == job else None
+                if stack and former and not store.leases.is_held(former):
+                    stack.latest.lease = lease.id
+                    writer = cls(store, lease, stack, store.select_records(connection, stack))
+                    writer._inherit(connection, former)
+        except BaseException:
+            lease.release()
+            raise
+        if writer is None:
+            lease.release()
+        return writer
+
+    def _inherit(self, connection: Connection, former: str) -> None:
+        for record in self.records.values():
+            if record.in_progress or record.paused_at:
+                interrupt_record(record)
+                self.put(record)
+        self._write(connection)
+        waiting = update(messages).where(messages.c.lease == former)
+        connection.execute(waiting.values(lease=self.lease.id))
+        self.store.leases.discard(former)
 
     def _record_interruption(self, connection: Connection) -> None:
         lost = self.stack.lost_lease
@@ -255,6 +278,8 @@ def stack_for(
         if store.leases.is_held(stack.latest.lease):
             raise busy(stack)
         stack.interrupt()
+        if stack.running:
+            raise busy(stack)
     if new_name or stack.latest.number != revision:
         raise StalePlan(
             f"stack '{stack.name}' has changed since the plan was made: "

@@ -57,6 +57,7 @@ def upgrade() -> None:
         sa.Column("done", sa.Integer(), nullable=False),
         sa.Column("total", sa.Integer(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=True),
+        sa.Column("job", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("stack", "number"),
     )
     op.create_index("ix_operations_lease", "operations", ["lease"])
