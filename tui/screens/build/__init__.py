@@ -1,0 +1,1 @@
+"""The Build tab: a template or a manifest, edited beside its graph."""
