@@ -1,0 +1,300 @@
+"""The screen from outside: the installed command in a pseudo-terminal of 160x48. Needs Linux.
+
+python tests/benchmarks/screen.py [start] [stacks] [capacity]
+
+A key's time runs from writing it to reading the output that shows its effect.
+"""
+
+import argparse
+import codecs
+import fcntl
+import json
+import os
+import random
+import re
+import select
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from itertools import count, cycle
+from pathlib import Path
+from statistics import median, quantiles
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from bench import Bench, group, host, hot, probe, server
+
+from stackview.tui.demo import populate
+
+STACKVIEW = Path(sys.executable).with_name("stackview")
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+
+class Empty(App):
+    def compose(self):
+        yield Static("first frame")
+
+Empty().run()
+"""
+PATIENCE = 300
+STARTS, IDLE_SECONDS, KEYS = 7, 10, 100
+RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
+PAGE_DOWN, PAGE_UP, BACKSPACE = "\x1b[6~", "\x1b[5~", "\x7f"
+COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S (\w+/\d+) ")
+FLEET_CURSOR = re.compile(r"▌ +(?:[├└] )?(cn\d+|cell \d) ")
+CELL = {"VCPU": 32, "MEMORY_MB": 131072}
+
+
+def environment(folder):
+    own = {"STACKVIEW_HOME": folder / "state", "XDG_CONFIG_HOME": folder / "config"}
+    own |= {"TERM": "xterm-256color", "COLORTERM": "truecolor", "LC_ALL": "C.UTF-8"}
+    # Everything starts from bytecode, as installed programs do.
+    own["PYTHONPYCACHEPREFIX"] = folder.parent / "bytecode"
+    return {name: str(value) for name, value in own.items()} | {"PATH": os.environ["PATH"]}
+
+
+class Window:
+    """`text` is what was drawn since the last key, without its colours."""
+
+    def __init__(self, folder, *command):
+        self._terminal, other_end = os.openpty()
+        fcntl.ioctl(other_end, termios.TIOCSWINSZ, struct.pack("HHHH", 48, 160, 0, 0))
+        self._decode = codecs.getincrementaldecoder("utf-8")().decode
+        self._raw = self.text = ""
+        self._asked_at = time.perf_counter()
+        self._process = subprocess.Popen(
+            command or [STACKVIEW],
+            **dict.fromkeys(("stdin", "stdout", "stderr"), other_end),
+            env=environment(folder),
+            cwd=folder,
+        )
+        os.close(other_end)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._process.terminate()
+        os.close(self._terminal)
+        self._process.wait()
+
+    def _read(self, seconds):
+        if select.select([self._terminal], [], [], seconds)[0]:
+            self._raw = self._raw[-200_000:] + self._decode(os.read(self._terminal, 1 << 16))
+
+    def until(self, shown):
+        """Seconds from the last key, or the start, until a text or a condition shows."""
+        now = time.perf_counter()
+        while True:
+            self.text = COLOURS.sub("", self._raw)
+            if shown(self.text) if callable(shown) else shown in self.text:
+                return now - self._asked_at
+            assert now < self._asked_at + PATIENCE, f"no {shown!r} in:\n{self.text[-8000:]}"
+            self._read(1)
+            now = time.perf_counter()
+
+    def press(self, keys, shown):
+        self._raw, self._asked_at = "", time.perf_counter()
+        os.write(self._terminal, keys.encode())
+        return self.until(shown)
+
+    def rest(self, seconds):
+        end = time.perf_counter() + seconds
+        while (left := end - time.perf_counter()) > 0:
+            self._read(left)
+        self.text = COLOURS.sub("", self._raw)
+
+    def _status(self):
+        return Path(f"/proc/{self._process.pid}/stat").read_text().rpartition(")")[2].split()
+
+    @property
+    def megabytes(self):
+        return int(self._status()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def idle_share(self):
+        """Of one core, once it has settled."""
+        self.rest(4)
+        before = sum(map(int, self._status()[11:13]))
+        self.rest(IDLE_SECONDS)
+        ticks = sum(map(int, self._status()[11:13])) - before
+        return ticks / os.sysconf("SC_CLK_TCK") / IDLE_SECONDS
+
+
+def row(what, measured, target="", holds=None):
+    verdict = "" if holds is None else "yes" if holds else "**no**"
+    print(f"| {what} | {measured} | {target} | {verdict} |", flush=True)
+
+
+def key_row(what, seconds):
+    times = [1000 * one for one in seconds]
+    high = quantiles(times, n=20, method="inclusive")[-1]
+    spread = f"median {median(times):.0f}, worst {max(times):.0f}, {len(times)} keys"
+    row(f"Key to repaint: {what}", f"{high:.0f} ms at p95 ({spread})", "under 50 ms", high < 50)
+
+
+def idle_row(what, window):
+    share = window.idle_share()
+    row(f"Idle: {what}", f"{share:.1%} of a core", "under 2%", share < 0.02)
+
+
+def paced(window, presses, going_on):
+    """About ten keys a second, unevenly, so that they keep step with no timer."""
+    pauses, times = random.Random(1), []
+    while going_on(times):
+        times.append(next(presses))
+        window.rest(pauses.uniform(0.04, 0.14))
+    return times
+
+
+def moves(window, cursor, keys):
+    """Each key must take the cursor to a row of another name."""
+    at = None
+    for key in keys:
+        at = [at, *cursor.findall(window.text)][-1]
+        seconds = window.press(key, lambda text, was=at: set(cursor.findall(text)) - {was})
+        at = cursor.findall(window.text)[-1]
+        yield seconds
+
+
+def typing(window, prefix, numbers):
+    """A filter's text is in the pane's border once its rows are drawn."""
+    for number in numbers:
+        texts = [prefix + str(number)[:length] for length in range(len(str(number)) + 1)]
+        steps = [(text[-1], text) for text in texts[1:]] + [(BACKSPACE, t) for t in texts[-2::-1]]
+        for key, text in steps:
+            yield window.press(key, f"─ /{text} ")
+
+
+def start(bench):
+    populate(bench.engine)
+    commands = {
+        "empty": ([sys.executable, "-c", EMPTY_APP], "first frame"),
+        "ours": ([STACKVIEW], "packet-core"),
+        "demo": ([STACKVIEW, "demo"], "packet-core"),
+    }
+    times = {name: [] for name in commands}
+    # In turns, so that all meet the same load. The first round only warms up.
+    for _ in range(STARTS + 1):
+        for name, (command, shown) in commands.items():
+            with Window(bench.folder, *command) as window:
+                times[name].append(window.until(shown))
+    empty, ours, demo = (median(runs[1:]) for runs in times.values())
+    measured = f"{ours:.2f} s, {ours / empty:.1f} times an empty Textual app's {empty:.2f} s"
+    row("First frame with stacks", measured, "at most 3 times", ours <= 3 * empty)
+    row("First frame of `stackview demo`, which first creates three stacks", f"{demo:.2f} s")
+
+
+def large_template(bench, version):
+    """Every version changes each resource in place."""
+    members = {
+        "servers": group(SERVERS, server(flavor="m1.tiny", metadata={"version": str(version)})),
+        "values": group(RESOURCES - SERVERS, probe(value=str(version))),
+    }
+    return bench.write("large.yaml", hot(members))
+
+
+def stacks(bench):
+    bench.cloud(providers=[host(f"cn{n}", CELL, CELL) for n in range(50)])
+    engine, versions = bench.engine, count()
+
+    def apply_elsewhere():
+        file = large_template(bench, next(versions))
+        return subprocess.Popen(
+            [STACKVIEW, "apply", "large", "-t", file, "--yes", "--json"],
+            stdout=subprocess.DEVNULL,
+            env=environment(bench.folder),
+        )
+
+    def latest():
+        return engine.stacks()[0].latest
+
+    def while_it_runs(window, presses, number):
+        while latest().number < number:
+            window.rest(0.05)
+        times = paced(window, presses, lambda _: latest().running)
+        assert latest().status.endswith("_COMPLETE"), latest()
+        return times
+
+    def events():
+        return engine.events(last=1)[0].seq
+
+    assert apply_elsewhere().wait() == 0
+    with Window(bench.folder) as window:
+        window.until("large · CREATE_COMPLETE")
+        window.press("\r" + PAGE_DOWN, TREE_CURSOR.search)
+        idle_row(f"Stacks, {RESOURCES:,} resources", window)
+        keys = cycle([*"jjjj", PAGE_DOWN, *"jjjj", PAGE_DOWN, *"kkkk", PAGE_UP])
+        moving, times, first, sizes = moves(window, TREE_CURSOR, keys), [], events(), []
+        while events() < first + EVENTS:
+            number, process = latest().number + 1, apply_elsewhere()
+            times += while_it_runs(window, moving, number)
+            assert process.wait() == 0
+            window.rest(1)
+            sizes.append(window.megabytes)
+        key_row(f"{RESOURCES:,} resources, an apply in another process", times)
+        after = f"{', '.join(f'{size:.0f}' for size in sizes)} MB after each apply"
+        flat = sizes[-1] < 1.05 * sizes[0]
+        row(f"Memory over {events() - first:,} events", after, "flat (within 5%)", flat)
+
+        large_template(bench, next(versions))
+        number = latest().number + 1
+        window.press("p", "a apply")
+        window.press("a", "large · UPDATE_IN_PROGRESS")
+        window.press("\rj", "it needs")
+        times = while_it_runs(window, moving, number)
+        key_row(f"{RESOURCES:,} resources, an apply in this window", times)
+
+
+def capacity(bench):
+    rng = random.Random(1)
+    hosts = [host(f"cn{n}", CELL, CELL) for n in range(HOSTS)]
+    guests = {
+        f"guest{n}": {f"cn{n}-{n % 2}": {"VCPU": rng.randint(1, 32), "MEMORY_MB": 1024 * (n % 99 + 1)}}
+        for n in range(HOSTS)
+    }  # fmt: skip
+    file = bench.write("cloud.json", json.dumps({"providers": hosts, "allocations": guests}))
+    bench.engine.load_cloud(file)
+
+    def pages():
+        for _ in count():
+            last = max(map(int, re.findall(r"cn(\d+) ", window.text)))
+            yield window.press(PAGE_DOWN, f"cn{last + 3} ")
+
+    def enough(times):
+        return len(times) < KEYS
+
+    with Window(bench.folder) as window:
+        window.until("no stacks")
+        opened = window.press("2", FLEET_CURSOR.search)
+        row(f"Opening Capacity, {HOSTS:,} hosts of two cells", f"{opened:.1f} s")
+        idle_row(f"Capacity, {HOSTS:,} hosts", window)
+        moving = moves(window, FLEET_CURSOR, cycle("j"))
+        key_row(f"{HOSTS:,} hosts, moving", paced(window, moving, enough))
+        key_row(f"{HOSTS:,} hosts, paging", paced(window, pages(), enough))
+        window.press("/cn", "─ /cn ")
+        typed = typing(window, "cn", (rng.randrange(1000, HOSTS) for _ in count()))
+        key_row(f"{HOSTS:,} hosts, typing in the filter", paced(window, typed, enough))
+
+
+def main():
+    parts = {part.__name__: part for part in (start, stacks, capacity)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)}; by default all")
+    chosen = parser.parse_args().parts or list(parts)
+    if unknown := set(chosen) - parts.keys():
+        parser.error(f"there is no part {unknown.pop()!r}")
+    print("| What | Measured | Target | Holds |\n| --- | --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in chosen:
+            (folder := Path(scratch, name)).mkdir()
+            with Bench(folder) as bench:
+                parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()
