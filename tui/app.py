@@ -62,6 +62,8 @@ class Stackview(App[None], inherit_bindings=False):
         # The last plan that was previewed and not applied, which Capacity draws on its bars.
         self.previewed: Plan | None = None
         self.crash_report: str | None = None
+        # Build puts its question about unsaved edits here. It calls its argument to go on.
+        self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
         self._operations: list[Operation] = []
         self._leaving = False
         self._warnings_told = 0
@@ -126,8 +128,11 @@ class Stackview(App[None], inherit_bindings=False):
     async def show_provider(self, name: str) -> None:
         await self._jump("capacity", "show_provider", name)
 
-    async def show_file(self, file: Path) -> None:
-        await self._jump("build", "show_file", file)
+    async def show_file(self, file: Path, line: int | None = None, stack: str | None = None) -> None:
+        await self._jump("build", "show_file", file, line, stack)
+
+    async def insert_resource(self, type_name: str) -> None:
+        await self._jump("build", "insert_resource", type_name)
 
     async def _jump(self, tab: str, entry: str, *where: object) -> None:
         page = await self._uncover(tab)
@@ -170,7 +175,7 @@ class Stackview(App[None], inherit_bindings=False):
 
         if name:
             switch = partial(self.call_later, self._switch)
-            self._background.run(open_engine, switch, self.show_error)
+            self.before_closing(lambda: self._background.run(open_engine, switch, self.show_error))
         elif name is not None:
             self._background.run(old.cloud_names, pick, self.show_error)
 
@@ -253,8 +258,8 @@ class Stackview(App[None], inherit_bindings=False):
 
     @property
     def running_operations(self) -> list[Operation]:
-        """Heat's are left out: they go on without this window."""
-        return [one for one in self._operations if not (one.done or one.in_heat)]
+        """Heat's and a worker's are left out: they go on without this window."""
+        return [one for one in self._operations if not (one.detached or one.done)]
 
     def track(self, operation: Operation) -> None:
         """It runs in this process, so quitting has to reckon with it."""
@@ -264,12 +269,15 @@ class Stackview(App[None], inherit_bindings=False):
             for warning in operation.warnings:
                 self.tell(warning, "warning")
             if self._leaving and not self.running_operations:
-                self.exit()
+                self.before_closing(self.exit)
 
         self._operations.append(operation)
         self._background.run(operation.wait, ended, self.show_error)
 
     def action_leave(self) -> None:
+        self.before_closing(self._quit)
+
+    def _quit(self) -> None:
         names = ", ".join(operation.stack for operation in self.running_operations)
         if not names:
             self.exit()
