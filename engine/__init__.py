@@ -68,6 +68,7 @@ if TYPE_CHECKING:
     from .resources.step import Step as Step
     from .running.operation import Operation as Operation
     from .service import Engine as Engine
+    from .settings import Preferences as Preferences
 
 _EXPORTS = {
     "capacity": "Capacity CapacityChange",
@@ -94,6 +95,7 @@ _EXPORTS = {
     "resources.contract": "Consequence ResourceType",
     "resources.step": "Existing Step",
     "service": "Engine",
+    "settings": "Preferences",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -1,7 +1,10 @@
 """What an Engine is made of. Each part is imported and built when it is first needed."""
 
+import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -24,7 +27,9 @@ if TYPE_CHECKING:
     from .running.tasks.stack import Stacks
     from .store import Store
     from .store.reading import Reader
+    from .team.temporal import Temporal
 
+_NO_TEMPORAL = "none"
 _Part = TypeVar("_Part")
 
 
@@ -40,47 +45,48 @@ def _once(build: Callable[["Parts"], _Part]) -> Callable[["Parts"], _Part]:
     return get
 
 
+@dataclass(frozen=True)
+class Given:
+    """The Engine's arguments."""
+
+    home: Path | None
+    config: Path | None
+    cloud: str | None
+    signal_url: str | None
+    read_only: bool
+    state: str | None = field(repr=False)
+    temporal: str | None
+
+
 class Parts:
-    def __init__(
-        self,
-        stacks: "Stacks",
-        home: Path | None,
-        config: Path | None,
-        cloud: str | None = None,
-        signal_url: str | None = None,
-        read_only: bool = False,
-        state: str | None = None,
-        temporal: str | None = None,
-    ) -> None:
-        self.given: dict[str, Any] = {
-            "home": home,
-            "config": config,
-            "signal_url": signal_url,
-            "read_only": read_only,
-            "state": state,
-            "temporal": temporal,
-        }
+    def __init__(self, stacks: "Stacks", given: Given, other: Callable[[Given], "Parts"]) -> None:
         # A manifest applies stacks through the Engine itself.
         self._stacks = stacks
-        self.read_only = read_only
-        self._signal_url = signal_url
-        self.named_cloud = cloud or None
-        self._home = home
-        self.config = config or settings.default_config()
+        self._other = other
+        self.given = given
+        self.read_only = given.read_only
+        self.named_cloud = given.cloud or None
+        self.config = given.config or settings.default_config()
         self.warnings: list[Problem] = []
         self._built: dict[str, Any] = {}
         self._lock = threading.RLock()
 
     def close(self) -> None:
+        if "temporal" in self._built:
+            self._built.pop("temporal").close()
         if "clouds" in self._built:
             self.clouds.close()
         if "store" in self._built:
             self.store.database.close()
 
+    def running_here(self, cloud: str | None) -> "closing[Parts]":
+        """Those of an engine that hands nothing to workers."""
+        return closing(self._other(replace(self.given, cloud=cloud, temporal=_NO_TEMPORAL)))
+
     @property
     @_once
     def home(self) -> Path:
-        return (self._home or settings.default_home()).absolute()
+        return (self.given.home or settings.default_home()).absolute()
 
     @property
     @_once
@@ -93,7 +99,7 @@ class Parts:
     def signal_url(self) -> str | None:
         from .model.signal_address import checked_url
 
-        given = self.settings.signal_url if self._signal_url is None else self._signal_url
+        given = self.settings.signal_url if self.given.signal_url is None else self.given.signal_url
         return None if given is None else checked_url(given)
 
     @property
@@ -101,7 +107,32 @@ class Parts:
     def store(self) -> "Store":
         from .store import Store
 
-        return Store(self.home)
+        address = self._chosen(self.given.state, "STACKVIEW_STATE", lambda: self.settings.state)
+        return Store(self.home, address, self.settings.key_file if address else None)
+
+    @property
+    def temporal_address(self) -> str | None:
+        address = self._chosen(
+            self.given.temporal, "STACKVIEW_TEMPORAL", lambda: self.settings.temporal
+        )
+        return None if address == _NO_TEMPORAL else address
+
+    def _chosen(
+        self, given: str | None, variable: str, configured: Callable[[], str | None]
+    ) -> str | None:
+        """An engine that is given a home, as the demo's is, keeps out of the team's affairs."""
+        if given or self.given.home:
+            return given
+        return os.environ.get(variable) or configured()
+
+    @property
+    @_once
+    def temporal(self) -> "Temporal":
+        if not (address := self.temporal_address):
+            raise Refused("a worker needs Temporal's address: give --temporal HOST:PORT")
+        from .team.temporal import Temporal
+
+        return Temporal(address, self.store.identity)
 
     @property
     @_once

@@ -1,6 +1,8 @@
 """The Engine: one short method per use case. Every method blocks, and any thread may call it."""
 
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -23,7 +25,8 @@ from .model.views import (
     StackSummary,
     Validation,
 )
-from .parts import Parts
+from .parts import Given, Parts
+from .settings import Preferences, read_preferences
 
 if TYPE_CHECKING:
     from .capacity import Capacity
@@ -53,13 +56,14 @@ class Engine:
         `signal_url` is where guests reach this machine: operations listen there for their signals.
         With `read_only`, all that would change a stack, a cloud or its capacity is refused.
         `state` is a `postgresql://` URL or a folder, and takes the place of `home`. With
-        `temporal`, a server's address, workers carry out the plans.
+        `temporal`, a server's address or `none`, workers carry out the plans.
         """
-        self._parts = Parts(self, home, config, cloud, signal_url, read_only, state, temporal)
+        given = Given(home, config, cloud, signal_url, read_only, state, temporal)
+        self._parts = Parts(self, given, lambda other: Engine(**vars(other))._parts)
 
     def on_cloud(self, cloud: str) -> "Engine":
         """Another engine like this one, for that cloud."""
-        return Engine(cloud=cloud, **self._parts.given)
+        return Engine(**vars(replace(self._parts.given, cloud=cloud)))
 
     def __enter__(self) -> Self:
         return self
@@ -78,9 +82,18 @@ class Engine:
     def config(self) -> Path:
         return self._parts.config
 
+    @cached_property
+    def preferences(self) -> Preferences:
+        return read_preferences(self.config)
+
     @property
     def read_only(self) -> bool:
         return self._parts.read_only
+
+    @property
+    def temporal(self) -> str | None:
+        """The address at which plans are handed to workers."""
+        return self._parts.temporal_address
 
     @property
     def warnings(self) -> list[Problem]:
@@ -236,12 +249,30 @@ class Engine:
         parts.may_change(f"the {plan.action} of '{plan.stack}'")
         if plan.in_heat:
             return parts.heat.apply(plan, force, rollback, timeout)
-        if plan.is_manifest:
-            return parts.manifests.apply(plan, Options(rollback, timeout), force)
         at_once = parts.settings.concurrency if concurrency is None else concurrency
-        cloud = parts.cloud(plan._basis.cloud, plan._basis.rehearse)
         options = Options(rollback, timeout, at_once)
+        if parts.temporal_address:
+            from .team.dispatch import hand_over
+
+            return hand_over(parts, plan, options, force)
+        if plan.is_manifest:
+            return parts.manifests.apply(plan, options, force)
+        cloud = parts.cloud(plan._basis.cloud, plan._basis.rehearse)
         return parts.launcher.apply(parts.previews.refitted(plan), cloud, options, force)
+
+    def work(
+        self,
+        stop: threading.Event,
+        *,
+        capacity: int = 4,
+        allow_local_tasks: bool = False,
+        tell: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        """Be a worker, for up to `capacity` operations at once. After `stop`, it finishes those."""
+        self._parts.may_change("a worker")
+        from .team.worker import work
+
+        work(self._parts, stop, capacity, allow_local_tasks, tell)
 
     def check(self, name: str) -> "Operation":
         """Compare each resource with the cloud. The operation fails if any has drifted."""

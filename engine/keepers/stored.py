@@ -62,10 +62,10 @@ class _Stored(Keeper):
         return self._parts.previews.parameter_changes(self._stack, earlier, later)
 
     def cancel(self, rollback: bool | None) -> None:
-        from ..store import operator
+        from ..team.cancelling import cancel
 
-        stack, message = self._stack, {"cancel": operator(), "rollback": rollback}
-        if not (stack.latest.lease and self._store.send(stack.latest.lease, message)):
+        stack = self._stack
+        if not cancel(self._parts, stack, rollback):
             raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to cancel")
 
 

@@ -5,17 +5,17 @@ import gc
 import io
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import click
 
-from .cloud_option import (
+from .common_options import (
     LOCAL_ONLY,
-    chosen_cloud,
-    cloud_option,
+    common_options,
+    engine_arguments,
     is_read_only,
-    read_only_option,
-    with_cloud_option,
+    with_common_options,
 )
 
 # By purpose: the command's name, its `module:function`, and its line in the help.
@@ -63,6 +63,9 @@ _COMMANDS = {
         ("capacity", "capacity:capacity", "See what is allocated, and what still fits."),
         ("cloud", "cloud:cloud", "Describe the local cloud, and list what it holds."),
     ],
+    "Set-up and teams": [
+        ("worker", "worker:worker", "Carry out the plans that a team applies."),
+    ],
 }
 _TARGETS = {name: target for rows in _COMMANDS.values() for name, target, _ in rows}
 
@@ -83,12 +86,14 @@ class _Root(click.Group):
             return None
         module, _, function = _TARGETS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f".{module}", __name__), function)
-        return with_cloud_option(command, local_only=cmd_name in LOCAL_ONLY)
+        return with_common_options(command, local_only=cmd_name in LOCAL_ONLY)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _TARGETS and not ctx.resilient_parsing:
+            if {".", "/"} & set(args[0]) or Path(args[0]).is_file():
+                return "FILE", with_common_options(_open_file, local_only=False), args
             from stackview.engine import did_you_mean
 
             ctx.fail(f"there is no command {args[0]!r}{did_you_mean(args[0], _TARGETS)}")
@@ -120,28 +125,44 @@ class _Root(click.Group):
     "stackview",
     cls=_Root,
     invoke_without_command=True,
-    params=[cloud_option(), read_only_option()],
-    subcommand_metavar="[COMMAND [ARGS]...]",
+    params=common_options(),
+    subcommand_metavar="[FILE | COMMAND [ARGS]...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="stackview-tui", message="stackview %(version)s")
 @click.pass_context
 def main(ctx: click.Context) -> None:
-    """Build and watch infrastructure stacks. Without a command, it opens the screen.
+    """Build and watch infrastructure stacks. Without a command, it opens the screen, and
+    with a FILE, it opens that for editing.
 
     `stackview COMMAND --help` says more. Give --json after a command for output that a script
     can read.
     """
     if ctx.invoked_subcommand is None:
-        _need_terminal()
-        from stackview.engine import Engine
+        _open_screen(None)
 
-        from ..app import run
 
-        # The screen acts only on the cloud that its header names.
-        with Engine(cloud=chosen_cloud(ctx) or "local", read_only=is_read_only(ctx)) as engine:
-            _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
-            run(engine)
+@click.command("FILE")
+@click.argument("file", type=click.Path(path_type=Path, readable=False))
+def _open_file(file: Path) -> None:
+    """Open the screen with this template or manifest in Build."""
+    _open_screen(file)
+
+
+def _open_screen(file: Path | None) -> None:
+    from stackview.engine import Engine, NotFound
+
+    if file and not file.exists():
+        raise NotFound(f"there is no file {file}")
+    _need_terminal()
+    from ..app import run
+
+    context = click.get_current_context()
+    arguments = engine_arguments(context)
+    # The screen acts only on the cloud that its header names.
+    with Engine(**arguments | {"cloud": arguments["cloud"] or "local"}) as engine:
+        _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
+        run(engine, file=file)
 
 
 @click.command()

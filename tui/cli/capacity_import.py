@@ -9,7 +9,7 @@ import click
 from stackview.engine import Refused
 
 from .asking import confirm
-from .cloud_option import chosen_cloud
+from .common_options import chosen_cloud
 from .options import json_option, open_engine, yes_option
 from .output import command_line, print_json, say, warn
 

@@ -55,6 +55,9 @@ run_options = together(
         metavar="N",
         help="Steps to run at once; 0 for no limit.",
     ),
+    click.option(
+        "--detach", is_flag=True, help="With --temporal, or for Heat: return once it is accepted."
+    ),
     yes_option,
     json_option,
 )
@@ -85,7 +88,12 @@ def carry_out(
     as_json: bool,
     rollback: bool = False,
     force: bool = False,
+    detach: bool = False,
 ) -> None:
+    if detach and not (plan.in_heat or engine.temporal):
+        raise Refused(
+            "--detach needs --temporal ADDRESS: without workers, this process does the work"
+        )
     if dry_run:
         print_plan(engine, plan, as_json)
         return
@@ -113,6 +121,9 @@ def carry_out(
         except NoFit as error:
             raise NoFit(f"{error}\n{_FORCE_HINT}") from None
 
+    if detach:
+        _leave_running(engine, start(), as_json)
+        return
     names = [plan.stack, *(change.resource for change in plan.changes if change.action != "keep")]
     operation = run(engine, start, names, as_json)
     if operation.failure:
@@ -124,6 +135,14 @@ def carry_out(
         stack = engine.show(operation.stack, deleted=True)
         print_lines(value_section("Outputs", stack.outputs))
         warn(f"the output {name} has no value: {why}" for name, why in stack.output_errors.items())
+
+
+def _leave_running(engine: Engine, operation: "Operation", as_json: bool) -> None:
+    latest = engine.events(operation.stack, operation=operation.number, last=1)
+    EventPrinter(as_json, [operation.stack]).print(latest)
+    warn(operation.warnings)
+    if not as_json:
+        say(f"To follow it: {command_line('events', operation.stack, '--follow')}")
 
 
 def _ask(plan: Plan) -> None:
@@ -143,9 +162,10 @@ def run(
     began = time.monotonic()
     with Interrupts() as interrupts:
         operation = start()
-        if operation.in_heat:
+        if operation.detached:
             interrupts.stand_down()
-            say("Heat has accepted it. Ctrl-C stops following it, and Heat goes on.", err=True)
+            runner = "Heat" if operation.in_heat else "Temporal"
+            say(f"{runner} has accepted it. Ctrl-C stops following it, and it goes on.", err=True)
         else:
             interrupts.cancel_on_signal(operation)
         printer, events = EventPrinter(as_json, names), operation.events()

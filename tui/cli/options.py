@@ -9,7 +9,7 @@ import click
 
 from stackview.engine import Engine, Inputs
 
-from .cloud_option import chosen_cloud, is_read_only
+from .common_options import engine_arguments
 from .output import warn
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -35,9 +35,7 @@ def open_engine() -> Engine:
     """It is closed, and its warnings are printed, when the command ends."""
     context = click.get_current_context()
     signal_url = context.meta.get("signal_url")
-    engine = context.with_resource(
-        Engine(cloud=chosen_cloud(context), signal_url=signal_url, read_only=is_read_only(context))
-    )
+    engine = context.with_resource(Engine(signal_url=signal_url, **engine_arguments(context)))
     context.call_on_close(lambda: warn(engine.warnings))
     return engine
 

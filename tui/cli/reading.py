@@ -30,6 +30,7 @@ def summary_json(stack: StackSummary) -> dict[str, Any]:
         "id": stack.id,
         "status": stack.status,
         "interrupted": stack.interrupted,
+        "queued": stack.queued,
         "reason": stack.reason,
         "failure": stack.failure,
         "cloud": stack.cloud,
@@ -49,6 +50,8 @@ def _print_with_notes(heading: tuple[str, ...], rows: list[tuple[Any, ...]]) -> 
 
 
 def _note(stack: StackSummary) -> str:
+    if stack.queued:
+        return stack.reason
     if stack.latest.running and stack.latest.total:
         return f"{stack.latest.done}/{stack.latest.total}, by {stack.latest.user}"
     if stack.interrupted:

@@ -1,0 +1,62 @@
+"""Handing a plan to the workers."""
+
+from ..model.errors import Refused
+from ..model.plan import Plan
+from ..parts import Parts
+from ..running.run import Options
+from ..store import Writer, saved_plans
+from .following import Followed
+from .jobs import Job
+from .local_tasks import local_tasks, refusal_of
+from .temporal import Unanswered, any_allows_local_tasks
+
+
+def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Followed:
+    """Raises `Refused`, with nothing changed. From its return the stack is busy, and queued."""
+    temporal, store, local = parts.temporal, parts.store, local_tasks(plan)
+    workers = temporal.run(temporal.workers())
+    if local and workers and not any_allows_local_tasks(workers):
+        raise Refused(refusal_of(local))
+    if plan.is_manifest:
+        writer, previous = parts.manifests.begin(plan, options, force), None
+    else:
+        writer, previous = parts.launcher.begin(parts.previews.refitted(plan), force)
+    why = (
+        "queued: it waits for a worker that is free"
+        if workers
+        else f"queued: no worker is running; start `stackview worker --temporal {temporal.address}`"
+    )
+    stack = writer.stack
+    try:
+        saved_plans.keep(store, plan)
+        Job(
+            plan.id,
+            stack.id,
+            stack.latest.number,
+            options.rollback,
+            options.timeout_minutes,
+            options.concurrency,
+            force,
+            parts.named_cloud,
+            local,
+            previous,
+            _read_the_cloud(plan, writer),
+            sorted(token for token in plan._basis.doomed if writer.records[token].built),
+        ).save(store)
+        stack.latest.job = plan.id
+        writer.set_status(stack.status, why)
+        writer.flush()
+    finally:
+        writer.lease.release()
+    operation = Followed(parts, stack)
+    try:
+        temporal.run(temporal.start(plan.id))
+    except Unanswered as error:
+        operation.warnings.append(f"{error}; it stays queued, and a worker will find it")
+    return operation
+
+
+def _read_the_cloud(plan: Plan, writer: Writer) -> bool:
+    """Only a plan made with `refresh` has looked at resources that were thought sound."""
+    observed = (writer.records[token] for token in plan._basis.observations)
+    return any(not record.failed or record.status.startswith("CHECK") for record in observed)

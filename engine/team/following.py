@@ -1,0 +1,80 @@
+"""An operation that a worker carries out, as the journal shows it."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from ..model.errors import StateError
+from ..model.views import Event
+from ..parts import Parts
+from ..running.operation import Operation
+from ..store import StackRow
+from .cancelling import cancel
+
+_LOOK_SECONDS = 0.1
+_OUTAGE_SECONDS = 300
+_Result = TypeVar("_Result")
+
+
+class Followed(Operation):
+    """Nothing runs in this process. The store is read when somebody asks."""
+
+    detached = True
+
+    def __init__(self, parts: Parts, stack: StackRow) -> None:
+        self.stack, self.number = stack.name, stack.latest.number
+        self.status, self.failure, self.warnings = None, None, []
+        self._parts, self._row = parts, stack
+        self._looked_at: object = None
+
+    @property
+    def done(self) -> bool:
+        store = self._parts.store
+        if self.status is None and (pulse := store.pulse()) != self._looked_at:
+            history = store.history(store.stack(self._row.id, deleted=True))
+            own = next(entry for entry in history if entry.number == self.number)
+            if own.lease is None:
+                self.failure, self.status = own.failure, own.status
+            self._looked_at = pulse
+        return self.status is not None
+
+    def _patiently(self, read: Callable[[], _Result]) -> _Result:
+        """The work goes on through a restart of the database, and so does the watching."""
+        deadline = time.monotonic() + _OUTAGE_SECONDS
+        while True:
+            try:
+                return read()
+            except StateError:
+                if time.monotonic() > deadline:
+                    raise
+            time.sleep(1)
+
+    def wait(self, timeout: float | None = None) -> bool:
+        start = time.monotonic()
+        while not self._patiently(lambda: self.done):
+            if timeout is not None and time.monotonic() - start >= timeout:
+                return False
+            time.sleep(_LOOK_SECONDS)
+        return True
+
+    def cancel(self, rollback: bool | None = None) -> None:
+        stack = self._parts.store.stack(self._row.id, deleted=True)
+        if stack.latest.number == self.number:
+            cancel(self._parts, stack, rollback)
+
+    def events(self) -> Iterator[Event]:
+        after, read_at = 0, None
+
+        def unread() -> list[Event]:
+            return self._parts.store.events(self._row, after, self.number)
+
+        while True:
+            ended = self._patiently(lambda: self.done)
+            if ended or read_at != self._looked_at:
+                read_at = self._looked_at
+                for event in self._patiently(unread):
+                    after = event.seq
+                    yield event
+            if ended:
+                return
+            time.sleep(_LOOK_SECONDS)

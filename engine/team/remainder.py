@@ -1,0 +1,60 @@
+"""What is left of a plan when a worker takes it up. Nobody sees that, so it may never be more."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ..model.errors import Refused
+from ..model.plan import Change, Plan
+from ..model.records import Record, is_within
+from ..planning.decision import Decision
+from ..planning.requests import Previews
+from ..planning.tasks import RAN
+from ..running.authority import PREVIEW_AGAIN, excess
+from ..store import Writer
+
+
+def of_stack(shown: Plan, writer: Writer, previews: Previews, refresh: bool) -> Plan:
+    """Planned anew, from the records and the capacity as they are now. Raises `Refused`."""
+    number = writer.stack.latest.number
+    own = [r for r in writer.records.values() if r.created_by == number and not r.untouched]
+    renewed = {record.path for record in own if record.built}
+    forced = {path: why for path, why in shown._basis.forced.items() if path not in renewed}
+    basis = replace(shown._basis, forced=forced)
+    left = previews.plan(shown.action, writer.stack, basis, refresh)
+    if beyond := _beyond(shown, left, writer.records, own):
+        raise Refused(beyond)
+    return left
+
+
+def _beyond(shown: Plan, left: Plan, records: dict[str, Record], own: list[Record]) -> str | None:
+    unfinished = {record.token for record in own if not record.built}
+    if unseen := left._basis.doomed - shown._basis.doomed - unfinished:
+        path = min(records[token].path for token in unseen)
+        return f"{path} would have to be deleted, which the plan did not show; {PREVIEW_AGAIN}"
+    planned = {change.resource: change for change in shown.changes if change.action != "delete"}
+    deferred = [change.resource for change in shown.changes if change.deferred]
+    for change in left.changes:
+        path = change.resource
+        if change.action in ("keep", "delete") or left._basis.chosen.get(path) in unfinished:
+            continue
+        if path not in planned and not any(is_within(path, outer) for outer in deferred):
+            return f"the plan did not show {path}; {PREVIEW_AGAIN}"
+        changed = frozenset(entry.property for entry in change.diff if change.action != "create")
+        if why := excess(
+            planned.get(path), Decision(change.action, True, change.effects, changed=changed)
+        ):
+            return f"{path}: {why}"
+    return None
+
+
+def of_manifest(shown: Plan, records: Collection[Record]) -> Plan:
+    """Tasks that have run are kept. Raises `Refused` if one was cut short."""
+    for record in records:
+        if record.cut_short and not record.container:
+            raise Refused(
+                f"the worker that ran {record.path} has gone, and the task may have done part of "
+                "its work; `retry` runs it again"
+            )
+    done = {r.path: r.label for r in records if r.status == RAN and not r.container}
+    changes = [change for change in shown.changes if change.resource not in done]
+    return replace(shown, changes=(*changes, *(Change(*task, "keep") for task in done.items())))

@@ -1,0 +1,165 @@
+"""A worker: it takes operations from Temporal, and runs each with the engine's own runner."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from datetime import timedelta
+from functools import partial
+from typing import Any, TypeVar
+
+from ..model.errors import StackviewError
+from ..parts import Parts
+from ..running.operation import Operation
+from ..store import StackRow, operator
+from .jobs import Job
+from .local_tasks import refusal_of
+from .takeover import take_over
+from .temporal import ALLOWS_LOCAL_TASKS, Unanswered, any_allows_local_tasks
+
+# Only now, since `temporal` says how to get the SDK if it is missing.
+# isort: split
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+from temporalio.worker import Worker
+
+from .workflow import ACTIVITY, SILENCE, OperationWorkflow
+
+_LOOK_SECONDS = 0.25
+_SWEEP_SECONDS = 60
+_Result = TypeVar("_Result")
+
+
+class _Shift:
+    def __init__(
+        self, parts: Parts, capacity: int, allow_local_tasks: bool, tell: Callable[[str], None]
+    ) -> None:
+        self._parts, self._temporal, self._tell = parts, parts.temporal, tell
+        self._capacity, self._allows_local_tasks = capacity, allow_local_tasks
+        self._name = f"{operator()}:{os.getpid()}"
+        self._threads = ThreadPoolExecutor(2 * capacity + 2)
+        self._running: set[Operation] = set()
+        self._leaving = False
+
+    async def _blocking(self, call: Callable[..., _Result], *arguments: Any) -> _Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, call, *arguments)
+
+    async def work(self, stop: threading.Event) -> None:
+        temporal = self._temporal
+        await temporal.workers()  # A namespace that is missing or barred is refused here.
+        worker = Worker(
+            await temporal.client(),
+            task_queue=temporal.queue,
+            workflows=[OperationWorkflow],
+            activities=[self.carry_out],
+            identity=self._name + ALLOWS_LOCAL_TASKS * self._allows_local_tasks,
+            max_concurrent_activities=self._capacity,
+            # No workflow is tied to this worker, so that none waits for it when it has gone.
+            max_cached_workflows=0,
+            disable_eager_activity_execution=True,
+            max_heartbeat_throttle_interval=SILENCE / 5,
+            graceful_shutdown_timeout=timedelta(days=365),
+        )
+        polling, sweeping = asyncio.create_task(worker.run()), asyncio.create_task(self._sweep())
+        self._tell(
+            f"worker {self._name} takes up to {self._capacity} at once from {temporal.address}"
+        )
+        while not (stop.is_set() or polling.done()):
+            await asyncio.sleep(_LOOK_SECONDS)
+        self._leaving = True
+        sweeping.cancel()
+        if not polling.done():
+            await worker.shutdown()
+        # Temporal may have given up on an activity whose operation still runs here.
+        while any(not operation.done for operation in self._running):
+            await asyncio.sleep(_LOOK_SECONDS)
+        self._threads.shutdown()
+        if error := polling.exception():
+            cause = error.__cause__ or error
+            raise Unanswered(f"cannot go on with Temporal at {temporal.address}: {cause}")
+
+    async def _sweep(self) -> None:
+        """A workflow is missing if its starter was killed just then, or if Temporal lost it."""
+        while True:
+            with suppress(StackviewError):
+                for stack in await self._blocking(self._parts.store.stacks):
+                    if stack.queued and stack.latest.job:
+                        await self._temporal.start(stack.latest.job)
+            await asyncio.sleep(_SWEEP_SECONDS)
+
+    @activity.defn(name=ACTIVITY)
+    async def carry_out(self, job: str) -> str:
+        beating = asyncio.create_task(_beat())
+        try:
+            return await self._see_through(job)
+        except ApplicationError:
+            raise
+        except Exception as error:
+            known = isinstance(error, StackviewError)
+            self._tell(str(error) if known else f"unexpected {type(error).__name__}")
+        finally:
+            beating.cancel()
+        # Out here it has no cause, whose words Temporal would keep.
+        raise _pass_on("the worker could not go on; its own output says why")
+
+    async def _see_through(self, id: str) -> str:
+        store = self._parts.store
+        job = await self._blocking(Job.load, store, id)
+        if job is None:
+            return "UNKNOWN"
+        read = partial(store.stack, job.stack_id, deleted=True)
+        while True:
+            stack = await self._blocking(read)
+            if stack.latest.job != id or not stack.running:
+                return stack.latest.status if stack.latest.job == id else "SUPERSEDED"
+            if self._leaving:
+                raise _pass_on("this worker is leaving")
+            if stack.queued:
+                await self._run(job, stack)
+            else:
+                # The last worker's lease stands, so it may yet be alive.
+                await asyncio.sleep(_LOOK_SECONDS)
+
+    async def _run(self, job: Job, stack: StackRow) -> None:
+        refusal = None
+        if job.local_tasks and not self._allows_local_tasks:
+            if any_allows_local_tasks(await self._temporal.workers()):
+                raise _pass_on("it is for a worker that allows local tasks")
+            refusal = refusal_of(job.local_tasks)
+
+        def run() -> None:
+            operation = take_over(self._parts, job, self._name, refusal)
+            if operation is None:
+                return
+            which = f"{stack.name}: operation {operation.number} ({stack.latest.action})"
+            self._running.add(operation)
+            self._tell(f"{which}, for {stack.latest.operator}")
+            operation.wait()
+            self._running.discard(operation)
+            cause = f": {operation.failure.reason}" if operation.failure else ""
+            for line in (*operation.warnings, f"{operation.status}{cause}"):
+                self._tell(f"{which}: {line}")
+
+        await self._blocking(run)
+
+
+async def _beat() -> None:
+    while True:
+        activity.heartbeat()
+        await asyncio.sleep(1)
+
+
+def _pass_on(why: str) -> ApplicationError:
+    return ApplicationError(why, next_retry_delay=timedelta(seconds=1))
+
+
+def work(
+    parts: Parts,
+    stop: threading.Event,
+    capacity: int,
+    allow_local_tasks: bool,
+    tell: Callable[[str], None],
+) -> None:
+    parts.temporal.run(_Shift(parts, capacity, allow_local_tasks, tell).work(stop))

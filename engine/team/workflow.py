@@ -1,0 +1,30 @@
+"""The workflow: one activity, which Temporal gives to a worker again until the operation has ended.
+
+Temporal replays this against recorded histories, so what it asks of Temporal must not change.
+"""
+
+from datetime import timedelta
+
+from temporalio import workflow
+from temporalio.common import RetryPolicy
+
+from .temporal import WORKFLOW
+
+ACTIVITY = "stackview.carry-out"
+# After this long without a heartbeat, the activity goes to another worker.
+SILENCE = timedelta(seconds=10)
+
+
+@workflow.defn(name=WORKFLOW, sandboxed=False)
+class OperationWorkflow:
+    @workflow.run
+    async def run(self, job: str) -> str:
+        status: str = await workflow.execute_activity(
+            ACTIVITY,
+            job,
+            # The runner keeps the operation's own time.
+            start_to_close_timeout=timedelta(days=365),
+            heartbeat_timeout=SILENCE,
+            retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=5)),
+        )
+        return status
