@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .model.plan import Usage as Usage
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
+    from .model.sketch import Sketch as Sketch
     from .model.type_views import Outcome as Outcome
     from .model.type_views import TypeDetail as TypeDetail
     from .model.type_views import TypeProperty as TypeProperty
@@ -90,6 +91,7 @@ _EXPORTS = {
     "running.operation": "Operation",
     "model.constraints": "AllowedValues Custom Length Pattern Range",
     "model.schema": "Property Schema",
+    "model.sketch": "Sketch",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.values": "Secret Unknown",
     "resources.contract": "Consequence ResourceType",

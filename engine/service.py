@@ -11,6 +11,7 @@ from .keepers import Keeper, heat_keeper, keeper_of
 from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
 from .model.plan import Diff, Plan
+from .model.sketch import Sketch
 from .model.type_views import TypeDetail, TypeSummary
 from .model.values import Value
 from .model.views import (
@@ -122,10 +123,21 @@ class Engine:
             return self._keeper(source).graph()
         return graph(self._parts.definition(source), self._parts.types)
 
-    def is_manifest(self, file: Path) -> bool:
+    def sketch(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Sketch:
+        """For an editor: the problems, and as much of the graph as can be told despite them."""
+        from .planning.sketch import sketch, sketch_manifest
+
+        parts = self._parts
+        if isinstance(inputs, ManifestInputs):
+            return sketch_manifest(inputs)
+        if stack and inputs.existing:
+            return sketch(lambda: self._keeper(stack).given(inputs), parts.types)
+        return sketch(lambda: parts.definition(inputs), parts.types)
+
+    def is_manifest(self, file: Path, text: str | None = None) -> bool:
         from .language.manifest.loading import is_manifest
 
-        return is_manifest(file)
+        return is_manifest(file, text)
 
     def form(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Form:
         from .planning.forms import form

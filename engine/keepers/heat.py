@@ -83,19 +83,19 @@ class HeatKeeper(Keeper):
     def cancel(self, rollback: bool | None) -> None:
         self._heat.cancel(self._ref, rollback)
 
-    def _definition(self, inputs: Inputs) -> Definition:
+    def given(self, inputs: Inputs) -> Definition:
         base = self._heat.definition(self._ref) if inputs.existing else None
         return self._parts.definition(inputs, base)
 
     def form(self, inputs: Inputs) -> Form:
         from ..planning.forms import form
 
-        return form(self._definition(inputs), self._parts.types, self._heat.cloud())
+        return form(self.given(inputs), self._parts.types, self._heat.cloud())
 
     def parameter_faults(self, inputs: Inputs) -> dict[str, str]:
         from ..planning.forms import parameter_faults
 
-        return parameter_faults(self._definition(inputs), self._parts.types, inputs.parameters)
+        return parameter_faults(self.given(inputs), self._parts.types, inputs.parameters)
 
     def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
         load = partial(self._parts.definition, inputs)

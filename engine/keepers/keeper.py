@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from ..model.definition import Definition
 from ..model.inputs import Inputs
 from ..model.plan import Diff, Plan
 from ..model.values import Value
@@ -53,6 +54,10 @@ class Keeper(ABC):
     def cancel(self, rollback: bool | None) -> None: ...
 
     def form(self, inputs: Inputs) -> Form:
+        self.refuse("a template")
+
+    def given(self, inputs: Inputs) -> Definition:
+        """The inputs, laid over what the stack was last given if they say so."""
         self.refuse("a template")
 
     def parameter_faults(self, inputs: Inputs) -> dict[str, str]:

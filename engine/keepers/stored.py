@@ -98,7 +98,7 @@ class StackKeeper(_Stored):
     def _cloud(self) -> "Cloud":
         return self._parts.clouds.get(self._stack.cloud)
 
-    def _given(self, inputs: Inputs) -> Definition:
+    def given(self, inputs: Inputs) -> Definition:
         return self._parts.definition(inputs, self._definition() if inputs.existing else None)
 
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
@@ -124,12 +124,12 @@ class StackKeeper(_Stored):
     def form(self, inputs: Inputs) -> Form:
         from ..planning.forms import form
 
-        return form(self._given(inputs), self._parts.types, self._cloud())
+        return form(self.given(inputs), self._parts.types, self._cloud())
 
     def parameter_faults(self, inputs: Inputs) -> dict[str, str]:
         from ..planning.forms import parameter_faults
 
-        return parameter_faults(self._given(inputs), self._parts.types, inputs.parameters)
+        return parameter_faults(self.given(inputs), self._parts.types, inputs.parameters)
 
     def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
         from ..store import busy
@@ -138,7 +138,7 @@ class StackKeeper(_Stored):
         if only == "create":
             raise busy(stack) if stack.running else Refused(f"stack '{stack.name}' already exists")
         rehearse = inputs.rehearse or (inputs.existing and previews.applied(stack).rehearse)
-        return previews.update(stack, self._given(inputs), rehearse, refresh)
+        return previews.update(stack, self.given(inputs), rehearse, refresh)
 
     def preview_revision(self, revision: int, refresh: bool) -> Plan:
         return self._parts.previews.revision(self._stack, revision, refresh)

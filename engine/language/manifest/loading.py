@@ -43,7 +43,7 @@ def _absolute(path: Path | str, folder: Path | str = "") -> str:
 def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Definition:
     """Raises InvalidInput. What `last` was given stands, and its files are read again."""
     root = _absolute(inputs.file)
-    files: dict[str, str] = {}
+    files: dict[str, str] = {} if inputs.text is None else {root: inputs.text}
     nothing: dict[str, Value] = {"var": {}, "env": {}, "folder": str(Path.cwd())}
     before = last.parameters if last else nothing
     given = {
@@ -81,10 +81,10 @@ def manifest_of(definition: Definition) -> "Manifest":
     return Manifest(definition)
 
 
-def is_manifest(file: Path) -> bool:
+def is_manifest(file: Path, text: str | None = None) -> bool:
     """By its sections alone, so that a manifest with a fault in it is still one."""
     try:
-        text = read_text(file)
+        text = read_text(file) if text is None else text
     except InvalidInput:
         return False
     keys = set(
