@@ -128,7 +128,9 @@ class Stackview(App[None], inherit_bindings=False):
     async def show_provider(self, name: str) -> None:
         await self._jump("capacity", "show_provider", name)
 
-    async def show_file(self, file: Path, line: int | None = None, stack: str | None = None) -> None:
+    async def show_file(
+        self, file: Path, line: int | None = None, stack: str | None = None
+    ) -> None:
         await self._jump("build", "show_file", file, line, stack)
 
     async def insert_resource(self, type_name: str) -> None:

@@ -64,7 +64,7 @@ class _Shift:
         )
         polling, sweeping = asyncio.create_task(worker.run()), asyncio.create_task(self._sweep())
         self._tell(
-            f"worker {self._name} takes up to {self._capacity} at once from {temporal.address}"
+            f"worker {self._name} is ready for {self._capacity} at once")#
         )
         while not (stop.is_set() or polling.done()):
             await asyncio.sleep(_LOOK_SECONDS)
