@@ -63,9 +63,7 @@ class _Shift:
             graceful_shutdown_timeout=timedelta(days=365),
         )
         polling, sweeping = asyncio.create_task(worker.run()), asyncio.create_task(self._sweep())
-        self._tell(
-            f"worker {self._name} is ready for {self._capacity} at once")#
-        )
+        self._tell(f"worker {self._name} is ready for {self._capacity} at once")
         while not (stop.is_set() or polling.done()):
             await asyncio.sleep(_LOOK_SECONDS)
         self._leaving = True

@@ -91,9 +91,7 @@ def carry_out(
     detach: bool = False,
 ) -> None:
     if detach and not (plan.in_heat or engine.temporal):
-        raise Refused(
-            "--detach needs --temporal ADDRESS: without workers, this process does the work"
-        )
+        raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
     if dry_run:
         print_plan(engine, plan, as_json)
         return

@@ -89,6 +89,8 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
     progress = f"  {latest.done}/{latest.total}" * latest.running
     interrupted = Styled("  interrupted" * stack.interrupted, "bold red")
     yield [Styled(stack.address, "bold"), "  ", state(stack.status), interrupted, progress]
+    if stack.queued:
+        yield from wrapped(stack.reason, "  ", "yellow")
     if stack.failure or stack.interrupted:
         cause = failure_words(stack.failure) if stack.failure else stack.reason
         yield from wrapped(f"Root cause: {cause}", "  ", "red")

@@ -8,8 +8,8 @@ from datetime import datetime
 import click
 
 from .failures import INTERRUPTED
-from .options import needless_yes_option, open_engine
-from .output import outlive_readers, say
+from .options import json_option, needless_yes_option, open_engine
+from .output import outlive_readers, print_json, say
 
 _FINISHING = b"Finishing what is running. Another signal leaves it to the other workers.\n"
 
@@ -28,7 +28,8 @@ _FINISHING = b"Finishing what is running. Another signal leaves it to the other 
     help="Let manifests run programs and touch files on this machine.",
 )
 @needless_yes_option
-def worker(capacity: int, allow_local_tasks: bool) -> None:
+@json_option
+def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
     """Carry out the plans that are applied with --temporal, until it is told to stop.
 
     \b
@@ -43,7 +44,11 @@ def worker(capacity: int, allow_local_tasks: bool) -> None:
         os.write(2, _FINISHING)
 
     def tell(line: str) -> None:
-        say(f"{datetime.now():%Y-%m-%d %H:%M:%S}  {line}", err=True)
+        now = datetime.now().astimezone()
+        if as_json:
+            print_json({"time": now, "message": line})
+        else:
+            say(f"{now:%Y-%m-%d %H:%M:%S}  {line}")
 
     outlive_readers()
     for number in (signal.SIGINT, signal.SIGTERM):
