@@ -59,7 +59,7 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
             "--state",
             metavar="URL",
             hidden=brief,
-            help="A team's postgresql:// state, or a folder.",,
+            help="A team's postgresql:// state, or a folder.",
         ),
         _engine_option(
             "--temporal",
