@@ -50,6 +50,9 @@ class _InHeat(ResourceType):
 
     unsupported = ()
 
+    def check(self, properties: Properties) -> Iterable[Fault]:
+        return (f for f in super().check(properties) if not f[1].startswith("stackview does not"))
+
     def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
         return ()
 
@@ -70,7 +73,10 @@ class _InHeat(ResourceType):
     # A type's own rules count on knowing what was there before.
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        known = _filled(before, after)
+        known, spec = _filled(before, after), self.schema.properties.get(name)
+        if spec and not (spec.update_allowed or spec.immutable):
+            # Also where our own type would find a way to change it in place.
+            return Consequence(True, certain=not has_unknown(before.get(name)))
         if not has_unknown(before.get(name)):
             return super().consequence(name, known, after)
         try:

@@ -129,3 +129,35 @@ def test_a_description_needs_no_room_for_a_mark_in_heat(shop, engine):
         f"  sg: {{type: OS::Neutron::SecurityGroup, properties: {{description: {'x' * 255}}}}}\n"
     )
     assert changes(preview(engine, SHOP + group)) == {"sg": "create"}
+
+
+FILES = """
+heat_template_version: 2021-04-16
+resources:
+  files:
+    type: OS::Swift::Container
+    properties: {name: files, PurgeOnDelete: true, X-Container-Read: alice}
+"""
+
+
+def test_what_only_stackview_could_change_in_place_is_a_replacement(heat, engine):
+    heat.add("shop", FILES)
+    with pytest.raises(Refused, match="cannot be replaced by one of the same name"):
+        preview(engine, FILES.replace("alice", "bob"))
+
+
+PORT = """
+heat_template_version: 2021-04-16
+resources:
+  port:
+    type: OS::Neutron::Port
+    properties: {network: private, replacement_policy: REPLACE_ALWAYS}
+  key:
+    type: OS::Nova::KeyPair
+    properties: {name: key, type: x509}
+"""
+
+
+def test_what_only_stackview_cannot_do_is_left_to_heat(heat, engine):
+    heat.add("shop", PORT)
+    assert changes(preview(engine)) == {"port": "replace"}
