@@ -112,10 +112,7 @@ class Volume(CloudType):
             await step.act("volume", id, "extend", size=wanted["size"])
 
     async def snapshot(self, step: Step) -> None:
-        if item := await step.call(step.own_object, "volume"):
-            fields = {"volume_id": item["id"], "name": f"{item['name']}-backup"}
-            backup = await step.make_part("backup", "snapshot", fields)
-            step.report(f"kept as backup {backup['id']}")
+        await self.keep_copy(step, "backup", "volume_id", "backup")
 
 
 class VolumeAttachment(Link):

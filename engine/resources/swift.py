@@ -56,6 +56,15 @@ class Container(Named):
     def unsettled(self, changed: Collection[str]) -> Collection[str]:
         return ("HeadContainer",)
 
+    def own(self, existing: Existing) -> CloudObject | None:
+        # Its id is only its name, so the mark tells whether somebody has made another since.
+        item, token = super().own(existing), existing.data.get("made_with")
+        return existing.cloud.find(self.kind, token) if item and token else item
+
+    async def make(self, step: Step) -> CloudObject:
+        step.data["made_with"] = step.token  # After an adoption, the resource has another.
+        return await super().make(step)
+
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
         return super().creation_fields(existing) | {"headers": _headers(existing.properties)}
 
@@ -83,6 +92,8 @@ class Container(Named):
         }
 
     async def update(self, step: Step) -> None:
+        if not await step.call(self.own, step):
+            raise CloudError("the container no longer exists")
         headers = dict.fromkeys(_headers(step.before), "") | _headers(step.properties)
         await step.call(step.cloud.update, self.kind, str(step.id), {"headers": headers})
 

@@ -1,7 +1,7 @@
 """Swift's containers. A container's name is its id."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...model.errors import CloudError
 from ..contract import CloudObject
@@ -9,6 +9,9 @@ from .api import segment
 from .failures import ApiError
 from .kind import Kind
 from .marks import KEY, Marking
+
+if TYPE_CHECKING:
+    from .cloud import OpenStackCloud
 
 _HEADER = f"x-container-meta-{KEY}"
 _OF_THE_CONTAINER = ("x-container-", "x-storage-policy", "x-timestamp", "x-versions-", "x-history-")
@@ -41,6 +44,11 @@ class Container(Kind):
     marking = _InHeader()
     free_ids = True
 
+    def __init__(self, cloud: "OpenStackCloud", noun: str, path: str) -> None:
+        super().__init__(cloud, noun, path)
+        # By mark: the name under which it was last seen.
+        self._seen: dict[str | None, str] = {}
+
     def raw(self, id: str) -> CloudObject | None:
         try:
             # Without X-Newest, a replica that has not heard of it yet may answer.
@@ -54,6 +62,7 @@ class Container(Kind):
             for name, value in response.headers.items()
             if name.lower().startswith(_OF_THE_CONTAINER)
         }
+        self._seen[headers.get(_HEADER)] = id
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
     def _names(self, path: str) -> Iterator[str]:
@@ -65,6 +74,12 @@ class Container(Kind):
     def raws(self, **query: Any) -> Iterator[CloudObject]:
         names = [query["name"]] if "name" in query else self._names("")
         return filter(None, map(self.raw, names))
+
+    def candidates(self, mark: str) -> Iterator[CloudObject]:
+        # A search takes a call for each container of the account.
+        if mark in self._seen:
+            yield from self.raws(name=self._seen[mark])
+        yield from super().candidates(mark)
 
     def named(self, name: str) -> list[CloudObject]:
         return []

@@ -343,10 +343,7 @@ class Server(CloudType):
         await devices.converge_interfaces(self, step)
 
     async def snapshot(self, step: Step) -> None:
-        if item := await step.call(step.own_object, "server"):
-            fields = {"name": f"{item['name']}-snapshot", "instance_uuid": item["id"]}
-            image = await step.make_part("image", "snapshot", fields)
-            step.report(f"kept as image {image['id']}")
+        await self.keep_copy(step, "image", "instance_uuid", "snapshot")
 
     async def suspend(self, step: Step) -> None:
         if (await step.settled("server", str(step.id)))["status"] != "SUSPENDED":

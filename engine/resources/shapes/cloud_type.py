@@ -11,7 +11,7 @@ from ...model.values import Value
 from ..catalog import schema_of
 from ..contract import Need, Outlook, Properties, ResourceType
 from ..naming import noun_of, with_ids
-from ..step import Existing, Step, is_broken
+from ..step import Existing, Step, is_broken, is_passing
 
 
 def text_metadata(metadata: Mapping[str, Value]) -> dict[str, str]:
@@ -157,3 +157,14 @@ class CloudType(BuiltIn):
     async def delete(self, step: Step) -> None:
         if item := await step.call(self.own, step):
             await step.remove(self.kind, item["id"])
+
+    async def keep_copy(self, step: Step, kind: str, source_field: str, suffix: str) -> None:
+        """For the Snapshot policy. `source_field` is where the copy names its original."""
+        item, made = await step.call(self.own, step), step.data.get("copies", 0)
+        if item is None or (made and (is_passing(item) or is_broken(item))):
+            return
+        fields = {"name": f"{item['name']}-{suffix}", source_field: item["id"]}
+        copy = await step.make_part(kind, f"snapshot{made or ''}", fields)
+        step.report(f"kept as {kind} {copy['id']}")
+        # If the delete fails, the object stays in use, and the next attempt needs a new copy.
+        step.data["copies"] = made + 1

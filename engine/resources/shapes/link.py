@@ -115,7 +115,7 @@ class Link(BuiltIn):
         await self._part_all(step)
 
     async def _part_all(self, step: Step, but: Ends | None = None) -> None:
-        ours = await step.call(self._ours, step)
+        ours = await step.call(self._ours, step.taking(step.before or step.properties))
         for ends in ours:
             joined = await step.call(self.is_joined, step.cloud, ends)
             if joined and ends != but:

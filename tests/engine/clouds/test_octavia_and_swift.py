@@ -102,3 +102,22 @@ def test_a_namesake_that_appears_after_a_failed_create_is_left_alone(mock, mocke
     mock.containers["my files?"] = {"headers": {}, "objects": {"theirs"}}
     mocked.delete()
     assert mock.containers["my files?"]["objects"] == {"theirs"}
+
+
+def test_a_container_that_somebody_has_made_anew_is_not_the_stacks(mock, mocked):
+    mocked.apply(container(PurgeOnDelete=True))
+    theirs = mock.containers["my files?"] = {"headers": {}, "objects": {"theirs"}}
+    public = container(PurgeOnDelete=True, **{"X-Container-Read": ".r:*"})
+    assert "no longer exists" in mocked.run(mocked.preview(public)).failure.reason
+    assert not mocked.run_check().succeeded
+    mocked.delete()
+    assert mock.containers == {"my files?": theirs}
+    assert theirs == {"headers": {}, "objects": {"theirs"}}
+
+
+def test_an_adopted_container_is_still_the_stacks(mock, mocked):
+    mocked.apply(container())
+    mocked.engine.abandon("s", mocked.folder / "s.json")
+    mocked.complete(mocked.engine.preview_adopt("t", mocked.folder / "s.json"))
+    mocked.delete("t")
+    assert not mock.containers

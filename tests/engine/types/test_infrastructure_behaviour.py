@@ -1,5 +1,6 @@
 """What is particular to each family of cloud types."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -375,3 +376,32 @@ def test_the_manuals_cloud_file_loads(bench):
     bench.engine.load_cloud(bench.write("cloud.yaml", manual.split("```")[1].removeprefix("yaml")))
     vm = server(image="debian", flavor="small", availability_zone="east", name="shop-db-1")
     assert "the disk is full" in bench.run(bench.preview(hot({"vm": vm}))).failure.reason
+
+
+def test_an_attachment_that_heat_made_can_move_to_another_server(bench):
+    def attached_to(name):
+        link = resource("Cinder::VolumeAttachment", instance_uuid=ref(name), volume_id=ref("disk"))
+        disk = resource("Cinder::Volume", size=1)
+        return hot({"old": server(), "new": server(), "disk": disk, "link": link})
+
+    bench.apply(attached_to("old"))
+    file = bench.folder / "s.json"
+    bench.engine.abandon("s", file)
+    document = json.loads(file.read_text())
+    document["resources"]["link"]["resource_data"] = {}
+    file.write_text(json.dumps(document))
+    bench.complete(bench.engine.preview_adopt("s", file))
+
+    bench.apply(attached_to("new"))
+    (attachment,) = bench.behind_its_back.read("volume", bench.ids()["disk"])["attachments"]
+    assert attachment["server_id"] == bench.ids()["new"]
+
+
+def test_a_delete_that_was_refused_keeps_a_new_copy_the_next_time(bench):
+    bench.cloud(faults=[{"call": "delete", "kind": "volume", "times": 1}])
+    bench.apply(hot({"disk": resource("Cinder::Volume", size=1, _deletion_policy="Snapshot")}))
+    cloud = bench.behind_its_back
+    assert not bench.run(bench.engine.preview_delete("s")).succeeded
+    cloud.act("volume", bench.ids()["disk"], "extend", {"size": 2})
+    bench.complete(bench.engine.preview_retry("s"))
+    assert [backup["size"] for backup in cloud.search("backup")] == [1, 2]
