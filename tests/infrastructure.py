@@ -136,6 +136,15 @@ STACKS = {
     },
 }
 
+# Replacements in which the predecessor has to let go of something first.
+HANDOVERS = {
+    "routing": {"router": {"ha": True}},
+    "access": {"rule": {"description": "d"}, "port": {"mac_address": "fa:16:3e:00:00:01"}},
+    "compute": {"key": {"public_key": KEY + "2"}, "server": {"user_data": "new"}},
+    "balancing": {"pool": {"protocol": "HTTP"}},
+    "identity": {"project": {"parent": "local"}},
+}
+
 
 def stack(family, **changes):
     """The template, with properties laid over those of the named resources. None removes one."""

@@ -55,6 +55,8 @@ def lay_out(writer: Writer, plan: Plan) -> None:
 async def apply(run: Run, plan: Plan, previous: str | None) -> str:
     """Returns the stack's final status. `previous` is the definition to roll back to."""
     action = plan.action.upper()
+    if not await run.outwait_late_calls():
+        return f"{action}_FAILED"
     converged, finished = await _toward(run, plan)
     if finished:
         return f"{action}_COMPLETE"
@@ -74,12 +76,14 @@ async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
         await run.commit()
     run.restart()
     run.failure = None
+    finished = False
     try:
-        undoing = await asyncio.to_thread(_plan_rollback, run, plan, previous)
-        run.writer.stack.definition = previous
-        lay_out(run.writer, undoing)
-        await run.commit()
-        _, finished = await _toward(run, undoing)
+        if await run.outwait_late_calls():
+            undoing = await asyncio.to_thread(_plan_rollback, run, plan, previous)
+            run.writer.stack.definition = previous
+            lay_out(run.writer, undoing)
+            await run.commit()
+            _, finished = await _toward(run, undoing)
     except StackviewError as error:
         run.failure = Failure(None, run.scrubber.scrub(str(error)))
     if finished:

@@ -363,7 +363,9 @@ class Converging:
             )
             return False
         stored = _stored(record)
-        if record.built and changes and self._basis.undoes is None:
+        # A worker may take up the same operation again, and what it first found must stay.
+        again = run.number in (record.created_by, (record.former or {}).get("operation"))
+        if record.built and changes and self._basis.undoes is None and not again:
             record.former = {
                 "operation": run.number,
                 "properties": record.properties,

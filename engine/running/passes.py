@@ -20,6 +20,8 @@ def _built(run: Run) -> dict[str, Record]:
 async def suspend_or_resume(run: Run, action: str) -> str:
     records = _built(run)
     run.writer.stack.latest.total = len(records)
+    if not await run.outwait_late_calls():
+        return f"{action}_FAILED"
 
     async def visit(path: str, members: Callable[[], Awaitable[bool]]) -> bool:
         record = records.get(path)

@@ -16,6 +16,7 @@ from ..model.records import Record, failed_status
 from ..model.values import Scrubber, Value, reveal
 from ..model.views import Failure
 from ..store import Writer
+from .calls import Calls
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 _TICK_SECONDS = 0.05
 # How long a step that does not pause is given to end by itself, once the operation has stopped.
 _GRACE_SECONDS = 30
+# In a stack's contents: the lease that is held until its calls that were given up have returned.
+_LATE_CALLS = "late_calls"
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,7 @@ class Run:
         self._options = options
         self._slots = asyncio.Semaphore(options.concurrency or 2**30)
         self._working: set[asyncio.Task[Any]] = set()
+        self._calls = Calls()
         self._cleared: dict[str, asyncio.Event] = {}
         self._commit: asyncio.Future[None] | None = None
         self._broken: StateError | None = None
@@ -165,6 +169,7 @@ class Run:
 
     async def attend(self) -> None:
         """Runs beside the steps: writes their news, reads the operator's, and keeps the time."""
+        asyncio.get_running_loop().set_default_executor(self._calls)
         while True:
             await asyncio.sleep(_TICK_SECONDS)
             if self.writer.has_news:
@@ -173,10 +178,36 @@ class Run:
                 self._read_messages()
             if time.monotonic() > self._deadline:
                 if self.stopped:
-                    for task in self._working:
-                        task.cancel()
+                    self._give_up()
                 self.stop(f"timed out after {self._options.timeout_minutes:g} minutes")
             await self.deliver_signals()
+
+    def _give_up(self) -> None:
+        """On the steps and the calls that have outlasted the grace."""
+        for task in self._working:
+            task.cancel()
+        if not self._calls.unanswered:
+            return
+        late, self._calls = self._calls, Calls()
+        asyncio.get_running_loop().set_default_executor(self._calls)
+        late.shutdown()
+        if self._working:
+            with suppress(StateError):
+                lease = self.writer.store.leases.take()
+                self.writer.stack.contents = self.writer.stack.contents | {_LATE_CALLS: lease.id}
+                late.when_ended(lease.release)
+
+    async def outwait_late_calls(self) -> bool:
+        """One may yet make an object, which a step would then miss. False if stopped meanwhile."""
+        stack, is_held = self.writer.stack, self.writer.store.leases.is_held
+        if lease := stack.contents.get(_LATE_CALLS):
+            if is_held(lease):
+                self.writer.event(None, stack.status, "waiting for the cloud to answer a late call")
+            while is_held(lease):
+                if not await self.pause(_TICK_SECONDS):
+                    return False
+            stack.contents = stack.contents | {_LATE_CALLS: None}
+        return True
 
     async def take_signals(self) -> None:
         self._read_messages()

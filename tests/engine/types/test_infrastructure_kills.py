@@ -2,18 +2,9 @@
 
 import pytest
 from bench import Bench, actions
-from infrastructure import KEY, STACKS, census, copy_state, stack
+from infrastructure import HANDOVERS, STACKS, census, copy_state, stack
 
 from stackview.engine.clouds.local.cloud import LocalCloud
-
-# Replacements in which the predecessor has to let go of something first.
-HANDOVERS = {
-    "routing": {"router": {"ha": True}},
-    "access": {"rule": {"description": "d"}, "port": {"mac_address": "fa:16:3e:00:00:01"}},
-    "compute": {"key": {"public_key": KEY + "2"}, "server": {"user_data": "new"}},
-    "balancing": {"pool": {"protocol": "HTTP"}},
-    "identity": {"project": {"parent": "local"}},
-}
 
 
 def kills(bench, plan, monkeypatch):
