@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .values import Value
+from .values import MASK, Value
 
 NOT_STARTED = "INIT_COMPLETE"
 
@@ -25,6 +25,8 @@ class Record:
     status: str = NOT_STARTED
     reason: str = ""
     id: str | None = None
+    # The id was made from a secret, as a key pair's is from its name.
+    secret_id: bool = False
     summary: str = ""
     file: str | None = None
     line: int | None = None
@@ -63,6 +65,10 @@ class Record:
     metadata: Value = field(default=None, repr=False)
     attributes: dict[str, Value] = field(default_factory=dict, repr=False)
     data: dict[str, Value] = field(default_factory=dict, repr=False)
+
+    @property
+    def shown_id(self) -> str | None:
+        return MASK if self.id and self.secret_id else self.id
 
     @property
     def failed(self) -> bool:

@@ -2,15 +2,20 @@
 
 import hashlib
 import json
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from urllib.parse import quote, quote_plus
 
 Value: TypeAlias = Any
 
 MASK = "******"
-# Shorter secrets would match ordinary words and numbers in any message.
+# Shorter secrets would match ordinary words and numbers, so they are found only between quotes.
 _SHORTEST_SCRUBBED = 4
+# Shorter parts of a secret, such as a line that is a brace, turn up in any text.
+_SHORTEST_PART = 8
+_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,11 +129,29 @@ def shown(value: Value, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def _spellings(text: str) -> set[str]:
+    """The ways in which a cloud, a guest or a shell may give a text back."""
+    data = text.encode(errors="replace")
+    found = {text, text.strip(), text.upper(), text.lower(), b64encode(data).decode()}
+    # Within a longer text, base64 depends on where it begins, and its ends on what is beside it.
+    parts = [b64encode(data[n : n + (len(data) - n) // 3 * 3]).decode() for n in range(3)]
+    if not (text.isascii() and text.isalnum()):
+        quoted = [json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False)]
+        quoted.append(repr(text)[1:-1])
+        found |= {*quoted, *(json.dumps(once)[1:-1] for once in quoted), " ".join(text.split())}
+        found |= {quote(data), quote(data, safe=""), quote_plus(data), text.translate(_HTML)}
+        parts += map(str.strip, text.splitlines())
+    found |= {part for part in parts if len(part) >= _SHORTEST_PART}
+    return {spelling for spelling in found if len(spelling) >= _SHORTEST_SCRUBBED}
+
+
 class Scrubber:
     """Finds known secrets in text that came from elsewhere, such as a cloud's error."""
 
     def __init__(self, values: Iterable[Value] = ()) -> None:
+        self._learnt: set[str] = set()
         self._texts: set[str] = set()
+        self._short: set[str] = set()
         for value in values:
             self.learn(value)
 
@@ -137,23 +160,45 @@ class Scrubber:
             if isinstance(secret, Secret):
                 for part in _leaves(secret.value):
                     text = "" if part is None or isinstance(part, bool) else str(part)
-                    if len(text) >= _SHORTEST_SCRUBBED:
-                        # Errors often quote what they were sent.
-                        self._texts |= {text, json.dumps(text)[1:-1], repr(text)[1:-1]}
+                    if 0 < len(text) < _SHORTEST_SCRUBBED:
+                        self._short.add(text)
+                    elif text and text not in self._learnt:
+                        self._learnt.add(text)
+                        self._texts |= _spellings(text)
 
     def scrub(self, text: str) -> str:
-        for secret in sorted((s for s in self._texts if s in text), key=len, reverse=True):
-            text = text.replace(secret, MASK)
-        return text
+        """Secrets that overlap are masked together, so that no end of either is left."""
+        if not text:
+            return text
+        spans = [span for secret in self._texts if secret in text for span in _spans(secret, text)]
+        for quoted in (mark + secret + mark for secret in self._short for mark in "'\""):
+            spans += [(start + 1, end - 1) for start, end in _spans(quoted, text)]
+        pieces, done = [], 0
+        for start, end in sorted(spans):
+            if start >= done:
+                pieces += [text[done:start], MASK]
+            done = max(done, end)
+        return "".join([*pieces, text[done:]])
 
     def mark(self, value: Value) -> Value:
         """Mark as secret every text in `value` that holds a known secret."""
-        if not self._texts:
+        if not (self._texts or self._short):
             return value
         if isinstance(value, dict):
             return {key: self.mark(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self.mark(item) for item in value]
-        if isinstance(value, str) and any(secret in value for secret in self._texts):
+        if isinstance(value, str) and (
+            value in self._short or any(secret in value for secret in self._texts)
+        ):
+            return Secret(value)
+        if isinstance(value, int | float) and str(value) in self._learnt:
             return Secret(value)
         return value
+
+
+def _spans(part: str, text: str) -> Iterator[tuple[int, int]]:
+    start = text.find(part)
+    while start >= 0:
+        yield start, start + len(part)
+        start = text.find(part, start + len(part))

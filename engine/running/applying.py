@@ -57,7 +57,7 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
     action = plan.action.upper()
     if not await run.outwait_late_calls():
         return f"{action}_FAILED"
-    converged, finished = await _toward(run, plan)
+    converged, finished = await toward(run, plan)
     if finished:
         return f"{action}_COMPLETE"
     # Once clean-up has begun, the way on is a retry.
@@ -83,7 +83,7 @@ async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
             run.writer.stack.definition = previous
             lay_out(run.writer, undoing)
             await run.commit()
-            _, finished = await _toward(run, undoing)
+            _, finished = await toward(run, undoing)
     except StackviewError as error:
         run.failure = Failure(None, run.scrubber.scrub(str(error)))
     if finished:
@@ -113,7 +113,7 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
     return plan
 
 
-async def _toward(run: Run, plan: Plan) -> tuple[bool, bool]:
+async def toward(run: Run, plan: Plan) -> tuple[bool, bool]:
     """Whether everything was created and updated, and whether the clean-up then finished too."""
     writer, basis = run.writer, plan._basis
     stack = writer.stack

@@ -8,7 +8,7 @@ from functools import partial
 from ..model.errors import InvalidInput, ResourceError, StackviewError
 from ..model.plan import Change, Plan
 from ..model.records import Record, is_within
-from ..model.values import Scrubber, Value, reveal
+from ..model.values import Scrubber, Value, has_secret, reveal
 from ..planning.caveats import Caveats
 from ..planning.decision import Decision, Wanted, compare, decide
 from ..planning.draft import restriction
@@ -248,6 +248,7 @@ class Converging:
             else:
                 self._describe(record, wanted)
                 record.external = wanted.external_id is not None or node.path in self._basis.adopted
+                record.secret_id = record.secret_id or has_secret(node.spec.external_id)
             return run.step(
                 record,
                 wanted.properties,
@@ -268,8 +269,8 @@ class Converging:
                 await self._create(wanted, record, step)
 
         action = "UPDATE" if updating else "ADOPT" if node.path in self._basis.adopted else "CREATE"
-        replaced = (
-            next((r.id for r in others if r.built), None) if decision.action == "replace" else None
+        replaced = decision.action == "replace" and next(
+            (r.shown_id for r in others if r.built), ""
         )
         if not await run.perform(
             record, action, wanted.kind, prepare, work, f"replacing {replaced}" if replaced else ""

@@ -128,7 +128,7 @@ def forget(writer: Writer, resource: str | None) -> str:
     for record in going:
         writer.remove(record)
         if not (record.container or record.untouched):
-            mark = record.id or f"whatever has the token {record.token}"
+            mark = record.shown_id or f"whatever has the token {record.token}"
             writer.event(
                 record.path, "FORGET_COMPLETE", f"left in the cloud: {record.label} {mark}"
             )

@@ -49,7 +49,7 @@ async def remove(run: Run, record: Record, policy: str) -> bool:
     if not await run.hook(record, "pre-delete"):
         return False
     kind = run.types.implemented(record.type)
-    which = f"predecessor {record.id}" if record.retired_by and record.id else ""
+    which = f"predecessor {record.shown_id}" if record.retired_by and record.id else ""
     work = partial(_delete, kind, "Retain" if record.hollow else policy)
     if not await run.perform(
         record, "DELETE", kind or ResourceType(), partial(run.step, record), work, which
@@ -57,7 +57,7 @@ async def remove(run: Run, record: Record, policy: str) -> bool:
         return False
     retained = policy == "Retain" and record.id
     return await _finish(
-        run, record, f"retained: {record.id} is left as it is" if retained else which
+        run, record, f"retained: {record.shown_id} is left as it is" if retained else which
     )
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..model.errors import InvalidInput, Location, StackviewError, StateError
 from ..model.records import Record, failed_status
-from ..model.values import Scrubber, Value, reveal
+from ..model.values import Scrubber, Value, has_secret, reveal
 from ..model.views import Failure
 from ..store import Writer
 from .calls import Calls
@@ -354,6 +354,8 @@ class Run:
 
     def _keep(self, step: Step) -> None:
         if record := self.writer.records.get(step.token):
+            if step.id != record.id and has_secret(step.marked):
+                record.secret_id |= has_secret(Scrubber([step.marked]).mark(step.id))
             record.id, record.data = step.id, deepcopy(step.data) if step.data else {}
             self.writer.put(record)
 

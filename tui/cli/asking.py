@@ -2,9 +2,12 @@
 
 import sys
 
+import click
+
 from stackview.engine import Refused
 
 from ..wording import safe
+from .common_options import is_read_only
 from .output import is_terminal, write
 
 
@@ -19,6 +22,8 @@ def confirm_by_name(warning: str, stack: str) -> None:
 
 
 def _answer(prompt: str) -> str:
+    if is_read_only(click.get_current_context()):
+        raise Refused("it is refused: stackview was started with --read-only")
     if not is_terminal(sys.stdin):
         raise Refused("there is no terminal to ask on; give --yes to go ahead")
     try:

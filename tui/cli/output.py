@@ -14,6 +14,7 @@ from typing import IO, Any, NamedTuple
 import click
 
 from ..wording import phase, safe, state_glyph
+from .ascii_option import as_printed
 
 _OUTLIVE = "stackview.outlive_readers"
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
@@ -89,7 +90,7 @@ def width_of(line: object) -> int:
 
 def print_lines(lines: Iterable[Line], *, err: bool = False) -> None:
     colour = can_redraw(err) and not os.environ.get("NO_COLOR")
-    write("".join(_render(line, colour).rstrip() + "\n" for line in lines), err=err)
+    write(as_printed("".join(_render(line, colour).rstrip() + "\n" for line in lines)), err=err)
 
 
 def say(line: Line = "", *, bold: bool = False, err: bool = False) -> None:

@@ -9,6 +9,7 @@ from queue import Empty, SimpleQueue
 from stackview.engine import Engine, Event
 
 from ..wording import duration, phase, safe
+from .ascii_option import as_printed
 from .output import (
     Line,
     Styled,
@@ -87,7 +88,7 @@ class _ProgressLine:
         )[: columns()]
         while width_of(text) >= columns():
             text = text[:-1]
-        write(f"\r{text}\x1b[K")
+        write(f"\r{as_printed(text)}\x1b[K")
 
     def erase(self) -> None:
         write("\r\x1b[K")
