@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .addresses import file_key as file_key
+    from .arguments import Excess as Excess
+    from .arguments import check_size as check_size
     from .arguments import select_path as select_path
     from .context import Context as Context
     from .context import NoParent as NoParent
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "addresses": "file_key",
-    "arguments": "select_path",
+    "arguments": "Excess check_size select_path",
     "context": "Context NoParent NoSuchAttribute Undecided UnknownContext",
     "environment": "Environment",
     "gathering": "load_definition",

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ..model import limits
 from ..model.values import (
@@ -14,6 +15,8 @@ from ..model.values import (
     shown,
     withheld_result,
 )
+
+_COLLECTIONS = (list, dict)
 
 
 class Fault(Exception):
@@ -28,6 +31,10 @@ class Fault(Exception):
         if not self._values:
             return self._message
         return self._message.format(*(MASK if secret else shown(v, 160) for v in self._values))
+
+
+class Excess(Fault):
+    """A function has passed one of the stated limits."""
 
 
 class Waiting(Exception):
@@ -75,33 +82,43 @@ def as_json(value: Value) -> str:
 def check_length(characters: int) -> None:
     if characters > limits.RESULT_CHARACTERS:
         size = limits.RESULT_CHARACTERS // 2**20
-        raise Fault(f"the result is over the limit of {size} MiB of text")
+        raise Excess(f"the result is over the limit of {size} MiB of text")
 
 
 def check_count(values: int) -> None:
     if values > limits.RESULT_VALUES:
-        raise Fault(f"the result is over the limit of {limits.RESULT_VALUES:,} values")
+        raise Excess(f"the result is over the limit of {limits.RESULT_VALUES:,} values")
 
 
-def check_size(value: Value) -> None:
+class Size(NamedTuple):
+    values: int
+    characters: int
+    has_secret: bool = False
+
+
+def check_size(value: Value) -> Size:
     """Refuse a value that has grown past the limits, counting a shared part each time."""
-    level, values, characters = [value], 0, 0
+    level, values, characters, secret = [value], 0, 0, False
     for _ in range(limits.RESULT_DEPTH):
         below: list[Value] = []
         for item in level:
-            if isinstance(item, Secret):
-                item = item.value
+            if type(item) is Secret:
+                item, secret = item.value, True
             if isinstance(item, str):
                 characters += len(item)
-            elif isinstance(item, list | dict):
+            elif isinstance(item, _COLLECTIONS):
                 values += len(item)
-                check_count(values)
-                below += item.values() if isinstance(item, dict) else item
-        check_length(characters)
+                if values > limits.RESULT_VALUES:
+                    check_count(values)
+                if isinstance(item, dict):
+                    characters += sum(map(len, map(str, item)))
+                    item = item.values()
+                below += item
         if not below:
-            return
+            check_length(characters)
+            return Size(values, characters, secret)
         level = below
-    raise Fault(f"the result is nested deeper than the limit of {limits.RESULT_DEPTH} levels")
+    raise Excess(f"the result is nested deeper than the limit of {limits.RESULT_DEPTH} levels")
 
 
 def select_path(value: Value, path: Sequence[Value]) -> Value:

@@ -17,9 +17,12 @@ class Compiler:
         self._dialect = dialect
         self._file = file
         self._warnings = warnings
+        self.file_calls: list[Call] = []
 
     def value(self, data: Value, keys: _Keys) -> Expression:
         calls: list[Call] = []
+        if type(data) is str:
+            return Expression(data, calls)
         return Expression(self._tree(data, keys, self._dialect.functions, calls), calls)
 
     def condition(self, data: Value, keys: _Keys) -> Expression:
@@ -30,7 +33,10 @@ class Compiler:
         self, data: Value, keys: _Keys, functions: Mapping[str, Function], calls: list[Call]
     ) -> Value:
         if isinstance(data, list):
-            return [self._tree(item, (*keys, i), functions, calls) for i, item in enumerate(data)]
+            return [
+                item if type(item) is str else self._tree(item, (*keys, i), functions, calls)
+                for i, item in enumerate(data)
+            ]
         if not isinstance(data, dict):
             return data
         if len(data) == 1:
@@ -39,6 +45,8 @@ class Compiler:
                 call = Call(name, functions[name], self._file, line_of(data, name), (*keys, name))
                 self._arguments(call, data[name], functions)
                 calls.append(call)
+                if call.function.kind == "file":
+                    self.file_calls.append(call)
                 return call
             self._warn_if_function(name, data, keys)
         return {str(k): self._tree(v, (*keys, k), functions, calls) for k, v in data.items()}

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Iterable
 from ..model import limits
 from ..model.values import Unknown, Value, derived_unknown, has_unknown
 from .arguments import (
+    Excess,
     Fault,
     check_count,
     check_length,
@@ -150,7 +151,7 @@ def repeat(args: dict[str, Value], maps: bool = False, may_pair: bool = False) -
     else:
         count, rounds = min(map(len, lists)), zip(*lists, strict=False)
     if count > limits.REPEAT_ITEMS:
-        raise Fault(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
+        raise Excess(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
     filler = _Filler()
     return [filler.fill(args["template"], list(zip(loops, row, strict=True))) for row in rounds]
 

@@ -16,6 +16,7 @@ from ..model.constraints import (
 from ..model.errors import InvalidInput, did_you_mean
 from ..model.properties import copied, to_number
 from ..model.values import Value, conceal, shown
+from .budget import OverLimit
 from .dialects import Dialect, camel_case
 from .document import Document, Keys, text_of
 from .parameters import LIST, PROPERTY_TYPES, Parameter, ParameterGroup, parse_value
@@ -105,6 +106,8 @@ def _check_default(document: Document, parameter: Parameter, keys: Keys) -> None
             replace(parameter, constraints=rules).convert(
                 parameter.default, given_at=document.at(keys)
             )
+        except OverLimit:
+            raise
         except InvalidInput as error:
             document.problems += error.problems
 

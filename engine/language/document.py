@@ -1,18 +1,44 @@
 """A parsed file, and the faults found in it so far."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
-from ..model.errors import Location, Problem, did_you_mean
+from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value
 from .reader import locate, parse
 
 Keys = tuple[object, ...]
+_Read = TypeVar("_Read")
+_FILES_KEPT = 512
 
 
-@lru_cache(maxsize=32)
+def once_per_text(read: Callable[[str, str], _Read]) -> Callable[[str, str], _Read]:
+    """Keeps the outcome for each file's latest text, which an apply asks for three times."""
+
+    @lru_cache(maxsize=_FILES_KEPT)
+    def outcomes(file: str) -> dict[str, _Read | InvalidInput]:
+        return {}
+
+    def remembering(text: str, file: str) -> _Read:
+        known = outcomes(file)
+        found = known.get(text)
+        if found is None:
+            known.clear()
+            try:
+                found = known[text] = read(text, file)
+            except InvalidInput as error:
+                found = known[text] = type(error)(error.problems)
+        if isinstance(found, InvalidInput):
+            raise type(found)(found.problems)
+        return found
+
+    return remembering
+
+
+@once_per_text
 def _parsed(text: str, file: str) -> tuple[Value, list[Problem]]:
-    """Gathering and planning read the same text. Neither may change the data."""
+    """The data is shared, so nothing may change it."""
     warnings: list[Problem] = []
     return parse(text, file, warnings), warnings
 

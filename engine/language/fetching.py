@@ -6,7 +6,7 @@ from pathlib import Path
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
 from .addresses import is_url, without_credentials
-from .reader import read_bytes, too_large
+from .files import read_bytes, too_large
 
 
 def fetch(key: str, allow_urls: bool) -> bytes:

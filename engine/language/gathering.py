@@ -1,6 +1,5 @@
 """Collects every file that a template and its environments name, into a Definition."""
 
-import base64
 import contextlib
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,14 +12,17 @@ from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value
 from .addresses import TEMPLATE_ENDINGS, file_key, is_url
 from .computed_files import computed_files
+from .contents import as_base64, as_utf8
 from .dialects import is_template
 from .document import Document, Keys
 from .environment import EnvironmentFile
 from .fetching import fetch
-from .reader import decode, read_text
+from .files import decode, read_text
 from .sources import Sources
 
 _NOTHING: Mapping[str, Value] = MappingProxyType({})
+# A template without any of these, or an escape that could spell one, names no other file.
+_SIGNS_OF_FILES = ("get_file", "TemplateURL", *TEMPLATE_ENDINGS, "\\")
 
 
 def load_definition(
@@ -134,7 +136,7 @@ class _Gatherer:
     def _text(self, key: str, named_at: Location | None) -> str:
         if key not in self.files or key in self._fetched:
             text = decode(self._fetch(key, named_at), key)
-            if key not in self.files or _utf8(self._fetched[key]) is None:
+            if key not in self.files or as_utf8(self._fetched[key]) is None:
                 self.files[key] = text
         return self.files[key]
 
@@ -161,10 +163,10 @@ class _Gatherer:
             if key in self.files and key not in self._fetched:
                 return
             data = self._fetch(key, named_at)
-            if (text := _utf8(data)) is not None:
+            if (text := as_utf8(data)) is not None:
                 self.files[key] = text
             elif key not in self.files:
-                self.files[key] = base64.encodebytes(data).decode()
+                self.files[key] = as_base64(data)
 
     def add_possible_templates(self, values: Value, named_in: str) -> None:
         """A group's or a chain's type may come from a parameter, which may also be mere text."""
@@ -182,7 +184,8 @@ class _Gatherer:
     def finish(self) -> None:
         while self._unread:
             document = self._unread.popleft()
-            if is_template(document.data):
+            text = self.files[document.file]
+            if is_template(document.data) and any(sign in text for sign in _SIGNS_OF_FILES):
                 self._search(document, document.data, ())
 
     def _search(self, document: Document, data: Value, keys: Keys) -> None:
@@ -231,13 +234,6 @@ def _strings(value: Value) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _strings(item)
-
-
-def _utf8(data: bytes) -> str | None:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return None
 
 
 def _similar_file(key: str) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Unknown, Value, reveal, shown
-from .arguments import Fault
+from .arguments import Excess, Fault, check_size
 from .calls import Expression
 from .context import Context, Undecided
 from .inspection import AsHeatValidates, Inspection, failures_on_null
@@ -105,6 +105,7 @@ class Instance:
             conditions=template.conditions,
             parameters=parameters,
             declared=template.definitions,
+            budget=template.library.budget,
             enabled=self.resources,
         )
         self._scope = Scope(self._names, context)
@@ -232,7 +233,13 @@ class Instance:
         holds = self._holds(output.condition, "outputs", name)
         if isinstance(holds, Unknown):
             return Unknown(holds.origin)
-        return self._scope.evaluate(output.value.tree) if holds else None
+        value = self._scope.evaluate(output.value.tree) if holds else None
+        try:
+            self._names.budget.spend(check_size(value))
+        except Excess as excess:
+            problem = self.template.at("outputs", name).problem(excess.text())
+            raise self._names.budget.end(problem) from None
+        return value
 
     def check_output(self, name: str) -> list[Problem]:
         """The output's attributes that the context says do not exist.

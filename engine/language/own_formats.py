@@ -7,7 +7,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
-from .reader import parse, read_text
+from .files import read_text
+from .reader import parse
 
 
 class Section(BaseModel):

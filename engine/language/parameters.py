@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ..model.constraints import (
     NO_CHECKS,
+    SLOW_PATTERN,
     Constraint,
     CustomChecks,
     Length,
@@ -27,6 +28,7 @@ from ..model.values import (
     withheld_result,
 )
 from .arguments import Fault, check_size
+from .budget import OverLimit
 
 LIST = "comma_delimited_list"
 PROPERTY_TYPES = {
@@ -101,7 +103,9 @@ class Parameter:
 
     def _invalid(self, faults: list[str], place: Location | None) -> InvalidInput:
         place = place or self.location
-        return InvalidInput(place.problem(f"parameter '{self.name}': {fault}") for fault in faults)
+        kind = OverLimit if SLOW_PATTERN in faults else InvalidInput
+        faults = [SLOW_PATTERN] if kind is OverLimit else faults
+        return kind(place.problem(f"parameter '{self.name}': {fault}") for fault in faults)
 
     def from_property(self, value: Value, given_at: Location) -> Value:
         """A parent resource's property, as Heat hands it to a nested template."""

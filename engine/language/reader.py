@@ -1,36 +1,24 @@
-"""Files to text, and YAML or JSON text to data that remembers its lines."""
+"""YAML or JSON text to data that remembers its lines."""
 
-import codecs
 import json
 import re
-import stat
 from collections.abc import Sequence
-from pathlib import Path
 
 import yaml
 
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem
 from ..model.values import Value
+from .files import decode as decode
+from .files import read_bytes as read_bytes
+from .files import read_text as read_text
+from .files import too_large
 
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _MERGE = object()
 _NO_KEY = object()
 _TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_ZERO_BYTES = {
-    (False, True, True, True): "utf-32-le",
-    (True, True, True, False): "utf-32-be",
-    (False, True, False, True): "utf-16-le",
-    (True, False, True, False): "utf-16-be",
-}
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX_QUOTE = re.compile(r"""(character|found|handle) ['"].*['"]""")
@@ -60,7 +48,7 @@ class SpelledKey(str):
 
 def line_of(container: Value, key: object = None) -> int | None:
     """The line of a parsed map or list, or of one of its keys or indexes."""
-    if not isinstance(container, LinedDict | LinedList):
+    if not isinstance(container, (LinedDict, LinedList)):
         return None
     if key is None:
         return container.line
@@ -80,44 +68,6 @@ def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
         line = found
         document = document.get(str(key)) if isinstance(document, dict) else document[key]
     return Location(file, line, ".".join(map(str, keys)) or None)
-
-
-def too_large(file: str) -> InvalidInput:
-    size = limits.FILE_BYTES // 2**20
-    return InvalidInput(Problem(f"the file is over the size limit of {size} MiB", file))
-
-
-def read_bytes(path: Path) -> bytes:
-    try:
-        if stat.S_ISDIR(path.stat().st_mode):
-            raise InvalidInput(Problem("this is a folder, not a file", str(path)))
-        with path.open("rb") as stream:
-            data = stream.read(limits.FILE_BYTES + 1)
-    except FileNotFoundError:
-        raise InvalidInput(Problem("no such file", str(path))) from None
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "not a valid file name"
-        raise InvalidInput(Problem(f"cannot read the file: {reason}", str(path))) from None
-    if len(data) > limits.FILE_BYTES:
-        raise too_large(str(path))
-    return data
-
-
-def decode(data: bytes, file: str) -> str:
-    """Text without a byte-order mark and with plain line ends."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    encoding = encoding or _ZERO_BYTES.get(tuple(byte == 0 for byte in data[:4]), "utf-8")  # type: ignore[arg-type]
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        message = f"the file's encoding is not valid {encoding.upper()}; save it as UTF-8"
-        raise InvalidInput(Problem(message, file, line)) from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_text(path: Path) -> str:
-    return decode(read_bytes(path), str(path))
 
 
 def parse(text: str, file: str, warnings: list[Problem]) -> Value:
@@ -176,6 +126,7 @@ class _Builder:
         self.top: Value = None
         self.key: Value = _NO_KEY
         self.key_line = 0
+        self.collections = 0
         self.merges: list[LinedDict] = []
         self.outer: list[tuple[Value, Value, int, list[LinedDict]]] = []
 
@@ -188,6 +139,10 @@ class _Builder:
 
     def open(self, is_map: bool, line: int) -> None:
         self.check_depth(1, line)
+        self.collections += 1
+        if self.collections > limits.DOCUMENT_COLLECTIONS:
+            most = f"{limits.DOCUMENT_COLLECTIONS:,} maps and lists"
+            raise self.refuse(f"the file is over the limit of {most}", line)
         self.outer.append((self.top, self.key, self.key_line, self.merges))
         self.top = LinedDict() if is_map else LinedList()
         self.top.line = line

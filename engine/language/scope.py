@@ -18,7 +18,8 @@ from ..model.values import (
     withheld_result,
 )
 from .addresses import file_key
-from .arguments import Fault, Waiting, check_size, follow, need, need_all
+from .arguments import Excess, Fault, Waiting, check_size, follow, need, need_all
+from .budget import Budget
 from .calls import Call, Expression
 from .context import Context, NoParent, NoSuchAttribute
 from .dialects import FACADE_FIELDS, Dialect
@@ -45,6 +46,7 @@ class Names:
     conditions: Mapping[str, tuple[Expression, Location]]
     parameters: dict[str, Value]
     declared: Mapping[str, object]
+    budget: Budget
     enabled: Container[str] = ()
     switched_off: set[str] = field(default_factory=set)
     decided: dict[str, Value] = field(default_factory=dict)
@@ -94,6 +96,8 @@ class Scope:
         kind = type(tree)
         if kind is Call:
             return self._call(tree)
+        if kind is str:
+            return tree
         if kind is dict:
             return {k: v for k, item in tree.items() if (v := self._value(item)) is not _ABSENT}
         if kind is list:
@@ -103,12 +107,17 @@ class Scope:
     def _call(self, call: Call) -> Value:
         if call.malformed:
             raise InvalidInput(call.problem(call.malformed))
+        budget = self.names.budget
+        if budget.refusal:
+            budget.check()
         try:
             return getattr(self, call.function.kind)(call)
         except Waiting as waiting:
             # A function of a withheld value is not that value.
             withheld = isinstance(waiting.unknown, Withheld)
             return Unknown() if withheld else waiting.unknown
+        except Excess as excess:
+            raise budget.end(call.problem(excess.text())) from None
         except Fault as fault:
             raise InvalidInput(call.problem(fault.text())) from None
         except NoSuchAttribute as error:
@@ -125,11 +134,11 @@ class Scope:
         function = call.function
         assert function.run
         args = self._arguments(call)
-        check_size(args)
-        if function.rearranges and isinstance(args, list):
+        size = check_size(args)
+        self.names.budget.spend(size)
+        secret = size.has_secret
+        if secret and function.rearranges and isinstance(args, list):
             secret = any(isinstance(part, Secret) for part in args)
-        else:
-            secret = has_secret(args)
         try:
             result = function.run(reveal(args) if secret else args)
         except Waiting:
@@ -137,16 +146,19 @@ class Scope:
                 return withheld
             raise
         except Fault as fault:
-            raise Fault(fault.text(secret)) from None
+            raise type(fault)(fault.text(secret)) from None
         except (ValueError, TypeError, OverflowError) as error:
             raise Fault(f"cannot work on these arguments ({type(error).__name__})") from None
-        check_size(result)
+        if _may_be_large(result):
+            self.names.budget.spend(check_size(result))
         # Around an unknown, a map's keys could not be masked.
         if isinstance(result, Unknown) or (secret and derived_unknown(result)):
             return withheld_result(call.name, args) or _plain(result)
         return conceal(result) if secret else result
 
     def _name(self, value: Value, what: str) -> str:
+        if type(value) is str:
+            return value
         name = need(reveal(value))
         if not isinstance(name, str):
             raise Fault(f"the name of {what} must be a string, not {{}}", value)
@@ -193,8 +205,10 @@ class Scope:
 
     def resource_named(self, call: Call) -> tuple[str, Value]:
         """The resource that a call refers to, and its name with any secret mark."""
-        written = self._present(call.args[0] if call.function.kind == "attribute" else call.args)
-        name = written if type(written) is str else self._name(written, "a resource")
+        name = written = call.args[0] if call.function.kind == "attribute" else call.args
+        if type(written) is not str:
+            written = self._present(written)
+            name = self._name(written, "a resource")
         if name not in self.names.declared or name in self.names.switched_off:
             secret = isinstance(written, Secret)
             raise Fault(
@@ -224,14 +238,15 @@ class Scope:
         if len(call.args) == 1 or call.args[1] is None:
             value = self._context.attributes(name)
         else:
-            path = self._value(call.args[2:])
+            path = self._value(call.args[2:]) if len(call.args) > 2 else []
             try:
                 value = self._context.attribute(name, self._name(attribute, "an attribute"), path)
             except NoSuchAttribute:
                 if isinstance(attribute, Secret):
                     raise Fault("unknown attribute {}", attribute) from None
                 raise
-        check_size(value)
+        if _may_be_large(value):
+            check_size(value)
         return _as_secret_as(written, _as_secret_as(attribute, value))
 
     def attribute_problems(self, call: Call) -> list[Problem]:
@@ -336,6 +351,12 @@ class Scope:
 def not_a_condition(name: str, value: Value) -> str:
     wanted = "true, false or a condition function of this template version"
     return f"the condition '{name}' must be {wanted}, not {shown(value)}"
+
+
+def _may_be_large(value: Value) -> bool:
+    if type(value) is str:
+        return len(value) > limits.SMALL_CHARACTERS
+    return value is not None and type(value) is not Unknown
 
 
 def _plain(result: Value) -> Value:

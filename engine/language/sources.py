@@ -1,14 +1,16 @@
 """A definition's files as templates and an environment. Nothing here reads a disk or a network."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 from ..model.constraints import NO_CHECKS, CustomChecks
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value, Withheld
-from .addresses import TEMPLATE_ENDINGS
-from .document import Document
+from .addresses import TEMPLATE_ENDINGS, file_key, without_credentials
+from .budget import Budget, OverLimit
+from .contents import oddity
+from .document import Document, once_per_text
 from .environment import Environment, EnvironmentFile, Merger
 from .registry import Entry, Overrides, Registry, is_among
 from .template import Template
@@ -16,6 +18,11 @@ from .template import Template
 
 def _marked(values: dict[str, Value]) -> dict[str, Value]:
     return {name: Withheld(key=name) if v == WITHHELD else v for name, v in values.items()}
+
+
+@once_per_text
+def _compiled(text: str, file: str) -> Template:
+    return Template(Document(text, file, []))
 
 
 class Sources:
@@ -32,25 +39,37 @@ class Sources:
         self.files = definition.files
         self.custom = custom
         self.warnings: list[Problem] = []
+        self.budget = Budget()
         self._aliases = aliases
         self._is_type = is_type
         self._templates: dict[str, Template | InvalidInput] = {}
 
-    def _document(self, key: str, warnings: list[Problem]) -> Document:
+    def _text(self, key: str) -> str:
         if key not in self.files:
             raise InvalidInput(Problem("this file is not among those that were read", key))
-        return Document(self.files[key], key, warnings)
+        return self.files[key]
 
     def template(self, key: str) -> Template:
         if key not in self._templates:
+            self.budget.check()
             try:
-                self._templates[key] = Template(self._document(key, self.warnings), self)
+                self._templates[key] = template = _compiled(self._text(key), key).among(self)
+                self.warnings += (*template.document.warnings, *self._odd_files(template))
+            except OverLimit as error:
+                self._templates[key] = self.budget.end(error.problems[0])
             except InvalidInput as error:
                 self._templates[key] = error
         found = self._templates[key]
         if isinstance(found, InvalidInput):
             raise InvalidInput(found.problems)
         return found
+
+    def _odd_files(self, template: Template) -> Iterator[Problem]:
+        for call in template.file_calls:
+            if isinstance(call.args, str):
+                odd = oddity(self.files.get(file_key(call.args, template.file), ""))
+                if odd:
+                    yield call.problem(f"{without_credentials(call.args)} {odd}")
 
     def root(self) -> Template:
         return self.template(self.definition.template)
@@ -83,7 +102,7 @@ class Sources:
         problems: list[Problem] = []
         for key in self.definition.environments:
             try:
-                file = EnvironmentFile(self._document(key, self.warnings))
+                file = EnvironmentFile(Document(self._text(key), key, self.warnings))
             except InvalidInput as error:
                 problems += error.problems
                 continue
@@ -112,9 +131,8 @@ class Sources:
         keys = [key for key in self.files if key.endswith(TEMPLATE_ENDINGS)]
         for key in [*keys, self.definition.template]:
             try:
-                # Apart from the cache: a file that is never used must give no warnings.
-                root = key == self.definition.template
-                template = self.root() if root else Template(self._document(key, []), self)
+                # Not through `template`: a file that is never used must give no warnings.
+                template = _compiled(self._text(key), key)
             except InvalidInput:
                 continue
             types.update({name: found.type for name, found in template.parameters.items()})

@@ -1,13 +1,16 @@
 """A template file, read and compiled once, whatever its parameters will be."""
 
 from collections.abc import Container, Mapping
+from copy import copy
 from dataclasses import dataclass
 from typing import Protocol
 
+from ..model import limits
 from ..model.constraints import CustomChecks
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.schema import Schema
 from ..model.values import Unknown, Value
+from .budget import Budget, OverLimit
 from .calls import Call, Expression
 from .compiler import Compiler
 from .context import Context, Undecided
@@ -44,6 +47,9 @@ class Library(Protocol):
     @property
     def custom(self) -> CustomChecks: ...
 
+    @property
+    def budget(self) -> Budget: ...
+
     def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool: ...
 
     def given_at(self, section: str, parameter: str) -> Location | None: ...
@@ -62,9 +68,11 @@ class Template:
     Other faults wait in `problems`, so that an instance reports them together with its own.
     """
 
-    def __init__(self, document: Document, library: Library) -> None:
+    # Set by `among`.
+    library: Library
+
+    def __init__(self, document: Document) -> None:
         self.document = document
-        self.library = library
         self.file = document.file
         self.dialect = dialect = dialect_of(document.data, document.file)
         self.version = dialect.version
@@ -76,6 +84,8 @@ class Template:
 
         self.parameters: dict[str, Parameter] = read_parameters(document, dialect)
         resources = document.section(dialect.word("resources"))
+        if len(resources) > limits.TOTAL_RESOURCES:
+            raise OverLimit(document.at([dialect.word("resources")]).problem(limits.TOO_MANY))
         unusable = bool(document.problems)
         self._check_sections()
         declared = [*document.section(dialect.word("parameters")), *pseudo_parameters(dialect)]
@@ -89,6 +99,16 @@ class Template:
         self.problems = list(dict.fromkeys(document.problems))
         if unusable:
             raise InvalidInput(sorted(self.problems, key=lambda problem: problem.line or 0))
+
+    def among(self, library: Library) -> "Template":
+        """The same template, as one of a stack's files."""
+        placed = copy(self)
+        placed.library = library
+        return placed
+
+    @property
+    def file_calls(self) -> list[Call]:
+        return self._compiler.file_calls
 
     def at(self, section: str, name: str, *keys: object) -> Location:
         """The place of a resource or an output, or below one of its keys, given in HOT's words."""
@@ -201,12 +221,15 @@ class Template:
 
         An `excused` parameter that is wrong is unknown instead, and one of the `value_problems`.
         """
+        self.library.budget.check()
         doubts: list[Problem] = []
         values: dict[str, Value] = {}
         problems = [self._undeclared(n, nested_at) for n in given if n not in self.parameters]
         for name, parameter in self.parameters.items():
             try:
                 values[name] = self._value(parameter, given, defaults, nested_at, as_properties)
+            except OverLimit as error:
+                raise self.library.budget.end(error.problems[0]) from None
             except InvalidInput as error:
                 (doubts if name in excused else problems).extend(error.problems)
                 values[name] = Unknown()

@@ -4,11 +4,13 @@ import hashlib
 import re
 from urllib.parse import quote, urlencode, urlunsplit
 
+from ..model import limits
 from ..model.errors import did_you_mean
 from ..model.values import Unknown, Value, derived_unknown
 from .arguments import (
     Fault,
     as_json,
+    check_count,
     check_length,
     need,
     need_all,
@@ -24,10 +26,10 @@ _MEMBER = re.compile(r"\.member\.([0-9]{1,18})\.(.*)")
 def _joined(delimiter: Value, items: list[Value], collections: bool) -> str:
     parts = []
     for item in items:
-        if collections and isinstance(item, list | dict):
-            parts.append(derived_unknown(item) or as_json(item))
-        elif isinstance(item, str | Unknown | None):
+        if item is None or isinstance(item, (str, Unknown)):
             parts.append(item or "")
+        elif collections and isinstance(item, list | dict):
+            parts.append(derived_unknown(item) or as_json(item))
         else:
             raise Fault("cannot join {}, which is not a string", item)
     if len(parts) < 2 and isinstance(delimiter, Unknown):
@@ -63,7 +65,8 @@ def replace(
             if place % 2 or key not in part:
                 cut.append(part)
             else:
-                pieces = part.split(key)
+                pieces = part.split(key, limits.RESULT_VALUES)
+                check_count(len(cut) // 2 + len(pieces))
                 woven = [texts[key]] * (2 * len(pieces) - 1)
                 woven[::2] = pieces
                 cut += woven
@@ -98,7 +101,9 @@ def _split(delimiter: Value, text: Value) -> list[str]:
     if delimiter == "":
         raise Fault("the delimiter is empty")
     between = None if delimiter is None else need_text(delimiter, "the delimiter")
-    return need_text(text, "what is split").split(between)
+    parts = need_text(text, "what is split").split(between, limits.RESULT_VALUES)
+    check_count(len(parts))
+    return parts
 
 
 def split(args: Value) -> Value:

@@ -12,12 +12,11 @@ from pathlib import Path
 
 from ..model import limits
 from ..model.values import Value
-from .arguments import Fault, need_all, need_text
+from .arguments import Excess, Fault, need_all, need_text
 
 _LIMIT_ERRORS = {
     "CollectionTooLargeException": f"a collection is over the limit of {limits.YAQL_ITEMS} items",
     "MemoryQuotaExceededException": f"a value is over the limit of {limits.YAQL_BYTES:,} bytes",
-    "MemoryError": f"it needs over the limit of {limits.YAQL_PROCESS_BYTES // 2**20} MiB of memory",
 }
 
 
@@ -38,12 +37,15 @@ class _Worker:
                 # Also after an interrupt, or a late reply would answer the next question.
                 status = None if reply.endswith(b"\n") else self._stop()
         if status == -signal.SIGPROF:
-            raise Fault(f"the expression ran over the limit of {limits.YAQL_SECONDS:g} s")
+            raise Excess(f"the expression ran over the limit of {limits.YAQL_SECONDS:g} s")
         if not reply.endswith(b"\n"):
             raise Fault("the yaql library could not be run")
         answer = json.loads(reply)
         if "value" in answer:
             return answer["value"]
+        if answer["kind"] == "MemoryError":
+            size = limits.YAQL_PROCESS_BYTES // 2**20
+            raise Excess(f"it needs over the limit of {size} MiB of memory")
         if answer["kind"] in _LIMIT_ERRORS:
             raise Fault(_LIMIT_ERRORS[answer["kind"]])
         raise Fault("the expression failed: {}", answer["error"] or answer["kind"])

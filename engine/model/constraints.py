@@ -17,6 +17,7 @@ from .values import MASK, Unknown, Value, has_secret, has_unknown, reveal, shown
 # A custom constraint's name, to a check that returns what is wrong with a value, or None.
 CustomChecks: TypeAlias = Mapping[str, Callable[[Value], str | None]]
 NO_CHECKS: CustomChecks = MappingProxyType({})
+SLOW_PATTERN = f"matching the pattern took over the limit of {limits.PATTERN_SECONDS:g} s"
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,12 +160,15 @@ def violations(
     secret = secret or has_secret(value)
     partial = has_unknown(value)
     plain = reveal(value)
-    found = (
-        _violation(constraint, plain, custom, secret)
-        for constraint in constraints
-        if not partial or isinstance(constraint, Length)
-    )
-    return [message for message in found if message]
+    found = []
+    for constraint in constraints:
+        if partial and not isinstance(constraint, Length):
+            continue
+        if message := _violation(constraint, plain, custom, secret):
+            found.append(message)
+            if message == SLOW_PATTERN:
+                break
+    return found
 
 
 def _violation(rule: Constraint, value: Value, custom: CustomChecks, secret: bool) -> str | None:
@@ -185,7 +189,7 @@ def _violation(rule: Constraint, value: Value, custom: CustomChecks, secret: boo
             if rule.allows(value):
                 return None
         except TimeoutError:
-            return f"matching the pattern took over the limit of {limits.PATTERN_SECONDS:g} s"
+            return SLOW_PATTERN
         except ValueError as error:
             return str(error)
         if isinstance(rule, AllowedValues) and isinstance(value, str) and not secret:

@@ -5,8 +5,11 @@ FILE_BYTES = 16 * 2**20
 DEFINITION_BYTES = 128 * 2**20
 DEFINITION_FILES = 5_000
 DOWNLOAD_SECONDS = 30
+# How long a named pipe may be without a writer.
+PIPE_SECONDS = 1
 
 DOCUMENT_DEPTH = 100
+DOCUMENT_COLLECTIONS = 1_000_000
 # What a document's aliases may add to it.
 ALIAS_VALUES = 1_000_000
 ALIAS_CHARACTERS = 64 * 2**20
@@ -17,6 +20,11 @@ REPEAT_ITEMS = 100_000
 RESULT_VALUES = 1_000_000
 RESULT_CHARACTERS = 16 * 2**20
 RESULT_DEPTH = 150
+# A stack's arguments, results, properties and outputs together, but for the small ones.
+STACK_VALUES = 3_000_000
+STACK_CHARACTERS = 512 * 2**20
+SMALL_VALUES = 200
+SMALL_CHARACTERS = 4_096
 CONDITION_DEPTH = 50
 
 # The first two are Heat's defaults.
@@ -30,6 +38,7 @@ PATTERN_REPEATS = 100_000
 
 NESTING_DEPTH = 5
 TOTAL_RESOURCES = 100_000
+TOO_MANY = f"the stack is over the limit of {TOTAL_RESOURCES:,} resources"
 
 # One signal's body, and all that one handle keeps.
 SIGNAL_BYTES = 2**20

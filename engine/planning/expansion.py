@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 
-from ..language import Resolved, Sources, Template, Undecided, file_key
+from ..language import Excess, Resolved, Sources, Template, Undecided, check_size, file_key
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_you_mean
@@ -24,6 +24,7 @@ from .checking import Evaluated as Evaluated
 from .checking import examine
 from .ordering import in_order, loops
 from .peers import Peers
+from .sizing import Sizing, alike_members
 from .tree import MemberSpec, Node, Scope, Spec
 
 _LATE = "; a preview will refuse this"
@@ -54,7 +55,8 @@ class Tree:
         self._warnings: list[Problem] = []
         # A plugin may quote what it was given.
         self._scrubber = Scrubber()
-        self._size = 0
+        self.size = 0
+        self._sizing = Sizing(self._sources)
         self._stack_name, self._stack_id = stack_name, stack_id
         self._file = definition.template
         self.root: Scope | None = None
@@ -62,7 +64,14 @@ class Tree:
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
 
     @property
+    def past_limit(self) -> Problem | None:
+        """What ended all computing, after which other problems mean little."""
+        return self._sources.budget.refusal
+
+    @property
     def problems(self) -> list[Problem]:
+        if self.past_limit:
+            return [self._placed(self.past_limit, None)]
         return sorted(
             self._problems.values(), key=lambda p: (p.file != self._file, p.file or "", p.line or 0)
         )
@@ -136,6 +145,7 @@ class Tree:
             raise InvalidInput(spec.location.problem(message))
         if kind.schema.inert or spec.external_id is not None:
             return Evaluated({}, None, {})
+        self._sources.budget.check()
         verdict = examine(node, self.types, self._validating)
         if self._validating:
             self._report_late(verdict.late, node.scope)
@@ -145,11 +155,24 @@ class Tree:
         if node.type in self.types.origins:
             self._scrubber.learn(verdict.inputs.properties)
         inputs = verdict.inputs
+        self._weigh(node, [inputs.properties, inputs.metadata])
         if not self.symbolic:
             if derived := kind.derive(inputs.properties, inputs.metadata, self.peers.find):
                 inputs = replace(inputs, properties=inputs.properties | derived)
             self.peers.add(node, inputs.properties)
         return inputs
+
+    def _weigh(self, node: Node, inputs: Value, copies: int | None = None) -> None:
+        """Without `copies` they are spent, and with it only foreseen."""
+        budget = self._sources.budget
+        try:
+            size = check_size(inputs)
+            if copies or (node.scope.copies > 1 and self._validating):
+                budget.afford(size, (copies or 1) * node.scope.copies)
+            if not copies:
+                budget.spend(size)
+        except Excess as excess:
+            raise budget.end(node.spec.location.problem(excess.text())) from None
 
     def open(
         self, node: Node, inputs: Evaluated, earlier: Earlier | None, specimen: bool = False
@@ -207,6 +230,10 @@ class Tree:
     ) -> bool:
         assert scope.owner
         spec = scope.owner.spec
+        # A group's members are alike, so the first one tells how large the whole will be.
+        copies, member = alike_members(inputs.properties)
+        if copies and 1 < copies <= limits.TOTAL_RESOURCES:
+            self._weigh(scope.owner, member, copies)
         try:
             if specimen:
                 expansion = kind.specimen(inputs.properties)
@@ -218,11 +245,9 @@ class Tree:
             return False
         self._warnings += [spec.locate(keys).problem(text) for keys, text in expansion.warnings]
         scope.data, scope.batches = dict(expansion.data), expansion.batches
-        # A group's members are alike, so the first one tells how large the whole will be.
-        copies = reveal(inputs.properties.get("count"))
-        if isinstance(copies, int):
+        if copies is not None:
             scope.copies *= copies
-        self._count(scope, len(expansion.members), 1 if isinstance(copies, int) else None)
+        self._count(scope, len(expansion.members), None if copies is None else 1)
         self._populate(scope, [MemberSpec(member, spec) for member in expansion.members])
         return True
 
@@ -266,6 +291,10 @@ class Tree:
             self._populate(scope, list(instance.resources.values()))
             for name in instance.outputs:
                 self.report(instance.check_output(name), scope)
+                # Only a limit counts here: Heat takes a template whose outputs will fail.
+                with suppress(InvalidInput):
+                    if self._validating:
+                        instance.output(name)
 
     def _excused(
         self, scope: Scope, template: Template, given: Mapping[str, Value], as_properties: bool
@@ -281,11 +310,19 @@ class Tree:
     def _count(self, scope: Scope, resources: int, in_each_copy: int | None = None) -> None:
         foreseen = (in_each_copy or resources) * scope.copies
         # Only a validation passes a group's members by looking at one of them.
-        self._size += foreseen if self._validating else resources
-        if max(self._size, foreseen) > limits.TOTAL_RESOURCES:
-            message = f"the stack is over the limit of {limits.TOTAL_RESOURCES:,} resources"
+        self.size += foreseen if self._validating else resources
+        if max(self.size, foreseen) > limits.TOTAL_RESOURCES:
             at = scope.owner.spec.location if scope.owner else Location(self._file)
-            raise TooLarge(at.problem(message))
+            raise TooLarge(at.problem(limits.TOO_MANY))
+
+    def _count_ahead(self, scope: Scope) -> None:
+        least = self.size
+        for node in scope.nodes.values():
+            if node.resolved and node.resolved.template and node.container:
+                spec = node.spec
+                least += self._sizing.of_type(spec.type, scope.registry, scope.file, scope.depth)
+                if least > limits.TOTAL_RESOURCES:
+                    raise TooLarge(spec.location.problem(limits.TOO_MANY))
 
     def _populate(self, scope: Scope, specs: Sequence[Spec]) -> None:
         scope.names = [spec.name for spec in specs]
@@ -295,6 +332,7 @@ class Tree:
             requires = [name for name in dict.fromkeys(spec.requires) if name in present]
             path = child_path(scope.path, spec.name)
             scope.nodes[spec.name] = Node(spec, scope, path, resolved, kind, requires)
+        self._count_ahead(scope)
         with self._before_anything_exists():
             implied = _add_implicit_edges(scope)
         requirements = {name: node.requires for name, node in scope.nodes.items()}

@@ -15,12 +15,15 @@ from .decision import Decision, Likeness, Wanted, compare
 from .draft import Draft, Situation
 from .expansion import Evaluated, TooLarge, Tree
 from .recorded import adopted_container, belongs_to
+from .sizing import alike_members
 from .stored import output_diff, parameter_diff
 from .tree import Node, Scope
 from .validation import check_members
 
 # Stands for the token of a container that the apply will make.
 _NEW = "new"
+# So many resources take about half a second to plan.
+_LARGE = 3_000
 
 
 def wanted_of(
@@ -75,6 +78,7 @@ class _Walk:
         self._draft = draft
         self._basis = draft.basis
         self._changing: list[tuple[Node, Evaluated, Decision]] = []
+        self._looked_ahead = False
 
     def run(self) -> None:
         root = self._tree.open_root()
@@ -240,6 +244,7 @@ class _Walk:
             earlier = adopted_container(inputs.properties, adoption)
         # A container that may or may not be replaced has members that may or may not be.
         unsure = decision.action == "replace" and not decision.certain
+        self._look_ahead(inputs)
         inner = None if unsure else tree.open(node, inputs, earlier)
         if inner is None:
             check_members(tree, node, inputs)
@@ -249,6 +254,22 @@ class _Walk:
         self._scope(inner, record.token if record else _NEW)
         if record and record.data.get("removed") != inner.data.get("removed"):
             draft.touched.add(node.path)
+
+    def _look_ahead(self, inputs: Evaluated) -> None:
+        """Before much is expanded, find whether the whole is too large, as a validation does."""
+        coming = alike_members(inputs.properties)[0] or 0
+        if self._looked_ahead or self._tree.size + coming < _LARGE:
+            return
+        self._looked_ahead = True
+        assert self._basis.definition
+        survey = Tree(self._basis.definition, self._tree.types, "stack", Unknown())
+        root = survey.open_root()
+        for node in root.nodes.values() if root else ():
+            if node.kind and node.container:
+                with survey.reporting():
+                    check_members(survey, node, survey.evaluate(node))
+        if survey.past_limit:
+            raise TooLarge(survey.past_limit)
 
 
 def unsettled(node: Node, record: Record, decision: Decision) -> Sequence[str]:

@@ -12,7 +12,7 @@ from ...model.errors import InvalidInput, Location, Problem, did_you_mean
 from ...model.inputs import ManifestInputs
 from ...model.values import Value
 from ..document import Document, Keys
-from ..reader import read_text
+from ..files import read_text
 from .scope import authored, written
 
 _SECTIONS = ("import", "var", "env", "tasks")

@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 
 import yaml
 
-from ...language.reader import read_bytes
+from ...language.files import read_bytes
 from ...model.values import Value
 from .call import Call, TaskFailed
 from .delimited import Delimited, as_text

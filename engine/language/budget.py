@@ -1,0 +1,49 @@
+"""What a whole stack may compute, beside the limits on each single result."""
+
+from ..model import limits
+from ..model.errors import InvalidInput, Problem
+from .arguments import Excess, Size
+
+
+class OverLimit(InvalidInput):
+    """Input that has cost all that one limit allows."""
+
+
+class Budget:
+    """Once a limit is passed nothing more is computed, or its cost would be paid many times over.
+
+    Small values are free, since the limit on resources bounds them.
+    """
+
+    def __init__(self) -> None:
+        self.refusal: Problem | None = None
+        self._values = 0
+        self._characters = 0
+
+    def check(self) -> None:
+        if self.refusal:
+            raise InvalidInput(self.refusal)
+
+    def end(self, problem: Problem) -> InvalidInput:
+        self.refusal = self.refusal or problem
+        return InvalidInput(self.refusal)
+
+    def spend(self, size: Size) -> None:
+        """Raises Excess."""
+        if size.values > limits.SMALL_VALUES or size.characters > limits.SMALL_CHARACTERS:
+            self.afford(size, 1)
+            self._values += size.values
+            self._characters += size.characters
+
+    def afford(self, size: Size, times: int) -> None:
+        """Raises Excess if that much could not be spent."""
+        if size.values <= limits.SMALL_VALUES and size.characters <= limits.SMALL_CHARACTERS:
+            return
+        if (
+            self._values + size.values * times > limits.STACK_VALUES
+            or self._characters + size.characters * times > limits.STACK_CHARACTERS
+        ):
+            raise Excess(
+                f"together, the stack's large values are over the limit of "
+                f"{limits.STACK_VALUES:,} values or {limits.STACK_CHARACTERS // 2**20} MiB of text"
+            )
