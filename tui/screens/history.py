@@ -17,6 +17,7 @@ from ..widgets.rows import RowList
 from ..wording import safe
 from .page import BACK, Page
 from .preview import PreviewPage
+from .timeline import TimelinePage
 
 _SHOWN_EVENTS = 200
 
@@ -52,6 +53,7 @@ class HistoryPage(Page):
         "history",
         Action("go_to", "b", "go back to it", "Preview going back to this revision", footer=1),
         Action("template", "y", "template", "Show this revision's template", footer=2),
+        Action("timeline", "t", "timeline", "Show what took this operation's time", footer=3),
         BACK,
     )
 
@@ -117,6 +119,11 @@ class HistoryPage(Page):
     def action_template(self) -> None:
         assert self._rows.selected
         self.app.push_screen(TemplatePage(self._stack, self._rows.selected.number))
+
+    def action_timeline(self) -> None:
+        if self._rows.selected:
+            number = None if self._stack.in_heat else self._rows.selected.number
+            self.app.push_screen(TimelinePage(self._stack, number))
 
     def action_go_to(self) -> None:
         assert self._rows.selected

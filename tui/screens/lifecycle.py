@@ -22,6 +22,7 @@ from .history import HistoryPage, TemplatePage
 from .page import Page
 from .preview import PreviewPage
 from .source import SourcePage, typed_path
+from .timeline import TimelinePage
 
 _SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy")
 
@@ -43,6 +44,9 @@ class Lifecycle(Page):
             Action("retry", "R", "retry", "Preview what is left of a failed operation", 3, "retry"),
             Action("delete", "D", "delete", "Preview deleting the stack", 31, "delete"),
             Action("history", "L", "history", "Show its history, and go back", 40, "history"),
+            Action(
+                "timeline", "t", "timeline", "Show what took an operation's time", 39, "timeline"
+            ),
             Action("template", "y", "template", "Show its template", 41, "template"),
             Action(
                 "check", "C", "check", "Compare it with the cloud, to find drift", None, "check"
@@ -132,7 +136,7 @@ class Lifecycle(Page):
     def _has_resource(self) -> bool:
         return self._is_live() and self._is_our_stack() and self.resource is not None
 
-    can_history = can_template = _has_stack
+    can_history = can_timeline = can_template = _has_stack
     can_reveal = _is_live
     can_edit = can_preview = can_delete = _is_idle
     can_check = can_refresh = can_suspend = can_resume = can_abandon = can_forget = _is_idle_stack
@@ -229,6 +233,10 @@ class Lifecycle(Page):
     def action_history(self) -> None:
         assert self.stack
         self.app.push_screen(HistoryPage(self.stack))
+
+    def action_timeline(self) -> None:
+        assert self.stack
+        self.app.push_screen(TimelinePage(self.stack))
 
     def action_template(self) -> None:
         assert self.stack

@@ -1,0 +1,317 @@
+"""An operation on a time axis, with the critical path: the steps that decided how long it took."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from itertools import pairwise
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from stackview.engine import Engine, StackSummary
+
+from .. import look
+from ..actions import Action, declare, shared
+from ..feed import is_live
+from ..timing import Step, Timing, operations_in
+from ..widgets.chrome import Line, Part
+from ..widgets.drawing import fitted, set_title
+from ..widgets.paper import Labelled, Paper
+from ..widgets.rows import RowList
+from ..wording import count, duration, phase, safe
+from .page import BACK, Page
+
+_FOLLOW_SECONDS = 0.3
+# How long a step may start after what it needs has ended. Heat polls, and tells whole seconds.
+_SLACK, _HEAT_SLACK = 0.1, 3.0
+_MOST_NAMED = 12
+_COLUMNS = len("◆ ✔ ") + len(" rollback") + len("  12m 05s ")
+
+
+@dataclass(frozen=True, slots=True)
+class _Picture:
+    number: int
+    newest: int
+    status: str
+    running: bool
+    steps: list[Step]
+    # Each with whether the graph made it wait for the one before.
+    critical: dict[Step, bool]
+    started: datetime
+    ended: datetime
+
+    @property
+    def now(self) -> datetime:
+        return max(datetime.now(UTC), self.ended) if self.running else self.ended
+
+    @property
+    def seconds(self) -> float:
+        return (self.now - self.started).total_seconds()
+
+
+class _Reader:
+    """It blocks. While an operation runs, each read fetches only its new events."""
+
+    def __init__(self, engine: Engine, stack: StackSummary) -> None:
+        self._engine, self._id = engine, stack.id
+        self._number, self._timing = 0, Timing()
+
+    def read(self, wanted: int | None) -> _Picture:
+        engine = self._engine
+        stack = engine.show(self._id, deleted=True)
+        if stack.in_heat:
+            operations = operations_in(engine.events(self._id, wait=False)) or [[]]
+            newest, revision = len(operations), stack.latest
+            number, self._timing = min(wanted or newest, newest), Timing()
+            self._timing.add(events := operations[number - 1])
+            own = (event.status for event in reversed(events) if event.resource is None)
+            status = next(own, stack.status)
+        else:
+            history = {one.number: one for one in engine.history(self._id)}
+            newest = max(history)
+            revision = history[number := wanted if wanted in history else newest]
+            if number != self._number:
+                self._number, self._timing = number, Timing()
+            after = self._timing.last.seq if self._timing.last else 0
+            self._timing.add(engine.events(self._id, after=after, operation=number))
+            status = revision.status
+        timing, failure = self._timing, revision.failure
+        needs = {path: resource.requires for path, resource in stack.resources.items()}
+        slack = _HEAT_SLACK if stack.in_heat else _SLACK
+        return _Picture(
+            number,
+            newest,
+            status,
+            revision.running and number == newest,
+            list(timing.steps),
+            timing.critical_path(needs, slack, failure.resource if failure else None),
+            timing.first.time if timing.first else revision.started,
+            timing.last.time if timing.last else revision.started,
+        )
+
+
+class TimelinePage(Page):
+    FILTERS = True
+    AUTO_FOCUS = "#steps"
+    DEFAULT_CSS = """
+    TimelinePage #summary { height: auto; max-height: 30%; }
+    TimelinePage #chart, TimelinePage #steps { height: 1fr; }
+    TimelinePage #steps { scrollbar-gutter: stable; }
+    TimelinePage Axis { height: 1; }
+    TimelinePage #step { height: 4; }
+    """
+    ACTIONS = declare(
+        "timeline",
+        Action("critical", "o", "critical only", "Show only the critical path, or all again", 1),
+        Action("sort", "s", "longest first", "Put the longest steps first, or the earliest", 2),
+        Action("earlier", "left_square_bracket", "earlier", "Show the operation before", 3),
+        Action("later", "right_square_bracket", "later", "Show the operation after", 4),
+        shared("copy", "Copy the critical path", footer=50),
+        BACK,
+    )
+
+    def __init__(self, stack: StackSummary, revision: int | None = None) -> None:
+        super().__init__()
+        self._stack, self._wanted = stack, revision
+        self._reader = _Reader(self.engine, stack)
+        self._picture: _Picture | None = None
+        self._only_critical = self._longest_first = False
+        self._longest_name = 0
+        self._summary, self._about = Paper(id="summary"), Paper(id="step")
+        self._about.can_focus = False
+        self._chart = Vertical(id="chart", classes="pane")
+        self._rows: RowList[Step] = RowList(self._draw, empty="Reading…", id="steps", classes=None)
+
+    def compose_body(self) -> ComposeResult:
+        yield self._summary
+        with self._chart:
+            yield Axis(self)
+            yield self._rows
+        yield self._about
+
+    def on_mount(self) -> None:
+        set_title(self._summary, f"Timeline of {self._stack.name}")
+        self._read()
+
+    def _read(self) -> None:
+        read = partial(self._reader.read, self._wanted)
+        self.ask(read, partial(self._show, self._wanted), failed=self.give_up, lane="timeline")
+
+    def _show(self, wanted: int | None, picture: _Picture) -> None:
+        if wanted != self._wanted:
+            return
+        self._picture, self._wanted = picture, picture.number
+        self._longest_name = max((len(step.path) for step in picture.steps), default=0)
+        title = Text.assemble(
+            (f"Timeline of {safe(self._stack.name)}", "bold"),
+            f" · operation {picture.number} of {picture.newest} · ",
+            (picture.status, look.tone(picture.status)),
+        )
+        set_title(self._summary, title)
+        self._summary.show(_summary(picture))
+        self.filter_changed()
+        self.update_footer()
+        if picture.running:
+            self.set_timer(_FOLLOW_SECONDS + len(picture.steps) / 20_000, self._read)
+
+    def filter_changed(self) -> None:
+        if not (picture := self._picture):
+            return
+        steps = list(picture.critical) if self._only_critical else picture.steps
+        if words := self.filter_text.lower().split():
+            texts = ((step, f"{step.path} {step.last.status}".lower()) for step in steps)
+            steps = [step for step, text in texts if all(word in text for word in words)]
+        if self._longest_first:
+            now = picture.now
+            steps = sorted(steps, key=lambda step: -step.seconds(now))
+        self._rows.empty = "No step matches." if picture.steps else "No resource was touched."
+        self._rows.set_rows(steps)
+        shown = count(len(picture.steps), "step")
+        if len(steps) != len(picture.steps):
+            shown = f"{len(steps):,} of {shown}"
+        notes = ["longest first"] * self._longest_first + [f"/{self.filter_text}"] * bool(words)
+        legend = Text.assemble(("◆ █", "accent"), " critical path  ▒ other  ─ container")
+        set_title(self._chart, " · ".join([shown, *notes]), legend)
+        self.query(Axis).refresh()
+        self.on_row_list_highlighted()
+
+    def _name_width(self, width: int) -> int:
+        return max(8, min(self._longest_name, width // 3))
+
+    def _draw(self, step: Step, width: int) -> Text:
+        picture, named = self._picture, self._name_width(width)
+        assert picture
+        critical, status = step in picture.critical, _status(step, picture)
+        seconds, room = step.seconds(picture.now), max(width - named - _COLUMNS, 1)
+        scale = room / (picture.seconds or 1)
+        offset = (step.first.time - picture.started).total_seconds()
+        left = max(0, min(int(offset * scale), room - 1))
+        length = max(1, round((offset + seconds) * scale) - left)
+        mark = "─" if step.has_members else "█" if critical else "▒"
+        settled = "accent" if critical else "muted"
+        tone = look.tone(status) if phase(status) in ("failed", "running") else settled
+        # Members differ at the end of their paths.
+        name = safe(step.path if len(step.path) <= named else f"…{step.path[1 - named :]}")
+        return Text.assemble(
+            ("◆ " if critical else "  ", "accent"),
+            look.glyph(status),
+            " ",
+            fitted(Text(name, "bold" if critical else ""), named),
+            look.column(f" {step.action}", 9, "muted"),
+            f"{_time(seconds):>9} ",
+            " " * left,
+            (mark * min(length, room - left), tone),
+        )
+
+    def axis(self, width: int) -> Text:
+        # A row begins with the cursor's mark, and ends before the scrollbar.
+        named = self._name_width(width - 2)
+        room = width - 2 - named - _COLUMNS
+        line = f"     {'RESOURCE':<{named}} {'ACTION':<8}{'TOOK':>9} "
+        if self._picture and room > 16:
+            parts, seconds = max(room // 18, 1), self._picture.seconds
+            edges = [room * part // parts for part in range(parts + 1)]
+            for left, right in pairwise(edges):
+                line += f"│{_time(seconds * left / room) if left else 0}".ljust(right - left)
+            end = f"{_time(seconds)}│"
+            line = line[: -len(end)] + end
+        return Text(line, "muted")
+
+    def on_row_list_highlighted(self) -> None:
+        step, picture = self._rows.selected, self._picture
+        set_title(self._about, safe(step.path) if step else "")
+        self._about.show(_about(step, picture) if step and picture else ())
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        if is_live(self._stack):
+            self.app.call_later(self.shell.show_resource, self._stack.name, event.key.path)
+
+    def action_critical(self) -> None:
+        self._only_critical = not self._only_critical
+        self.filter_changed()
+
+    def action_sort(self) -> None:
+        self._longest_first = not self._longest_first
+        self.filter_changed()
+        self._rows.action_first()
+
+    def can_earlier(self) -> bool:
+        return (self._wanted or 0) > 1
+
+    def can_later(self) -> bool:
+        return bool(self._picture and self._wanted and self._wanted < self._picture.newest)
+
+    def _turn(self, by: int) -> None:
+        self._wanted = (self._wanted or 0) + by
+        self._rows.action_first()
+        self._read()
+
+    def action_earlier(self) -> None:
+        self._turn(-1)
+
+    def action_later(self) -> None:
+        self._turn(1)
+
+    def action_copy(self) -> None:
+        if picture := self._picture:
+            took = ((step, _time(step.seconds(picture.now))) for step in _worked(picture))
+            lines = (f"{safe(step.path)}\t{step.action}\t{time}" for step, time in took)
+            self.app.copy_to_clipboard("\n".join(lines))
+
+
+class Axis(Line):
+    def __init__(self, page: TimelinePage) -> None:
+        super().__init__()
+        self._page = page
+
+    def parts(self, width: int) -> list[Part]:
+        return [(self._page.axis(width), None)]
+
+
+def _time(seconds: float) -> str:
+    return f"{max(seconds, 0) * 1000:.0f}ms" if seconds < 0.9995 else duration(seconds)
+
+
+def _worked(picture: _Picture) -> list[Step]:
+    return [step for step in picture.critical if not step.has_members]
+
+
+def _status(step: Step, picture: _Picture) -> str:
+    """A step that an interrupted operation left open is not in progress."""
+    cut_off = step.is_open and not picture.running
+    return f"{step.action.upper()}_FAILED" if cut_off else step.last.status
+
+
+def _summary(picture: _Picture) -> Iterator[Text]:
+    def label(words: str) -> Text:
+        return Text(f"{words:<15}", "muted")
+
+    now, worked, so_far = picture.now, _worked(picture), " so far" * picture.running
+    began = f"{_time(picture.seconds)}{so_far}, from {look.clock(picture.started)}"
+    yield Labelled(label("took"), began)
+    if not worked:
+        return
+    names = [safe(step.path) for step in worked]
+    if len(names) > _MOST_NAMED:
+        half = _MOST_NAMED // 2
+        names[half:-half] = [f"({len(names) - _MOST_NAMED:,} more)"]
+    yield Labelled(label("critical path"), Text(" → ".join(names), "accent"))
+    longest = max(worked, key=lambda step: step.seconds(now))
+    seconds = longest.seconds(now)
+    share = f", {seconds / picture.seconds:.0%} of the whole" if picture.seconds else ""
+    yield Labelled(label("longest on it"), f"{safe(longest.path)}: {_time(seconds)}{share}")
+
+
+def _about(step: Step, picture: _Picture) -> Iterator[Text]:
+    offset = _time((step.first.time - picture.started).total_seconds())
+    line = Text.assemble(look.state(_status(step, picture)), f"  began {offset} in")
+    if step in picture.critical:
+        earlier = [s for s in picture.critical if not s.is_open and s.last.seq < step.first.seq]
+        peers = [s for s in earlier if s.within is step.within]
+        if peers:
+            why = "which needed it" if step.action == "delete" else "which it needs"
+            line.append(f", after {safe(peers[-1].path)}" + f", {why}" * picture.critical[step])
+    yield line
+    yield Text(safe(step.last.reason or step.first.reason), "muted")
