@@ -1,9 +1,11 @@
 """Themes: YAML files of colours by role. Rich text names a role, such as `bad` or `bad.bold`."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from json import detect_encoding
 from pathlib import Path
 
 import yaml
@@ -12,9 +14,14 @@ from rich.theme import Theme as RichTheme
 from textual.color import Color, ColorParseError
 from textual.theme import Theme as TextualTheme
 
+from stackview.engine import InvalidInput, Problem, did_you_mean
+
 DEFAULT = "dark"
 _SURFACES = ("background", "surface", "selection", "border")
 _INKS = ("text", "muted", "accent", "ok", "busy", "warn", "bad", "needs", "needed")
+_ROLES = (*_SURFACES, *_INKS)
+_THEME_FILE = re.compile(r"[^.].*\.ya?ml", re.IGNORECASE)
+_MOST_BYTES = 8192
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,44 +64,70 @@ class Theme:
         return RichTheme(styles)
 
 
-def load_themes(config: Path) -> tuple[dict[str, Theme], list[str]]:
+def load_themes(config: Path) -> tuple[dict[str, Theme], list[Problem]]:
     """The built-in themes, then the user's own, and a warning for each that cannot be used."""
     themes: dict[str, Theme] = {}
     warnings = []
     for file in (*_files(files("stackview.themes")), *_files(config / "themes")):
-        name = file.name.removesuffix(".yaml")
+        name = file.name.rpartition(".")[0]
         try:
-            themes[name] = Theme(name, _colours(file))
-        except (OSError, ValueError) as error:
-            warnings.append(f"{file}: {error}")
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            place = f"{file}:{mark.line + 1}" if mark else file
-            warnings.append(f"{place}: {getattr(error, 'problem', None) or 'it is not YAML text'}")
+            colours = _colours(file)
+        except InvalidInput as error:
+            warnings += error.problems
+            continue
+        if len(colours) < len(_ROLES):
+            on_light = "background" in colours and colours["background"].brightness >= 0.5
+            rest = themes.get(name) or themes["light" if on_light else DEFAULT]
+            colours = {**rest.colours, **colours}
+        themes[name] = Theme(name, colours)
     return themes, warnings
 
 
-def _files(folder: Traversable) -> Iterator[Traversable]:
-    if folder.is_dir():
-        found = (file for file in folder.iterdir() if file.name.endswith(".yaml"))
-        yield from sorted(found, key=lambda file: file.name)
+def _files(folder: Traversable) -> list[Traversable]:
+    try:
+        found = [file for file in folder.iterdir() if _THEME_FILE.fullmatch(file.name)]
+        return sorted((file for file in found if file.is_file()), key=lambda file: file.name)
+    except OSError:
+        return []
 
 
 def _colours(file: Traversable) -> dict[str, Color]:
-    # The base loader leaves every value as the text that was written.
-    document = yaml.load(file.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    roles = (*_SURFACES, *_INKS)
-    if not isinstance(document, dict):
-        raise ValueError(f"a theme gives a colour to each of {', '.join(roles)}")
-    if unknown := [role for role in document if role not in roles]:
-        raise ValueError(f"'{unknown[0]}' is not one of {', '.join(roles)}")
-    colours = {}
-    for role in roles:
+    document, colours = _document(file), {}
+    if not isinstance(document, yaml.MappingNode):
+        raise _fault(file, f"a theme gives colours to some of {', '.join(_ROLES)}")
+    for key, value in document.value:
+        role = key.value if isinstance(key, yaml.ScalarNode) else "?"
+        if role not in _ROLES:
+            hint = did_you_mean(role, _ROLES) or f"; they are {', '.join(_ROLES)}"
+            raise _fault(file, f"'{role}' is not a role{hint}", key.start_mark)
         try:
-            colours[role] = Color.parse(str(document.get(role, "")))
-        except ColorParseError:
-            raise ValueError(f'{role} needs a colour in quotes, such as "#7aa2f7"') from None
+            colour = Color.parse(value.value if isinstance(value, yaml.ScalarNode) else "")
+        except (ColorParseError, ValueError):
+            message = f'{role} needs a colour in quotes, such as "#7aa2f7"'
+            raise _fault(file, message, key.start_mark) from None
+        colours[role] = Color(*colour.clamped.rgb)
     return colours
+
+
+def _document(file: Traversable) -> object:
+    try:
+        with file.open("rb") as stream:
+            data = stream.read(_MOST_BYTES + 1)
+        if len(data) > _MOST_BYTES:
+            raise _fault(file, f"it is larger than the limit of {_MOST_BYTES:,} bytes")
+        # JSON's way of telling the Unicode encodings apart suits YAML too. In any other encoding,
+        # only a comment can hold more than ASCII.
+        text = data.decode(detect_encoding(data), "replace")
+        return yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except OSError as error:
+        raise _fault(file, f"it cannot be read: {error.strerror}") from None
+    except (yaml.YAMLError, RecursionError) as error:
+        message = getattr(error, "problem", None) or "it is not YAML text"
+        raise _fault(file, message, getattr(error, "problem_mark", None)) from None
+
+
+def _fault(file: Traversable, message: str, mark: yaml.Mark | None = None) -> InvalidInput:
+    return InvalidInput(Problem(message, str(file), mark.line + 1 if mark else None))
 
 
 def remembered(config: Path) -> str:

@@ -97,7 +97,7 @@ async def test_themes_switch_are_remembered_and_a_bad_one_warns(bench):
         await screen.see("There are no stacks yet", "A theme was left out")
         warnings = " ".join(notice.message for notice in screen.app._notifications)
         assert "broken.yaml:2" in warnings
-        assert "bare.yaml: background needs a colour in quotes" in warnings
+        assert "bare.yaml:1: background needs a colour in quotes" in warnings
         looks = set()
         for name in ("dark", "high-contrast", "colour-blind-safe", "light"):
             await screen.command(f"theme {name}")
