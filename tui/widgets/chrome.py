@@ -11,9 +11,9 @@ from textual.widget import Widget
 
 from .. import keys
 from ..actions import REGISTRY, Offer, by_key
-from ..tabs import TABS
+from ..tabs import TABS, Tab
 from ..wording import safe
-from .drawing import strip_of
+from .drawing import fitted, strip_of
 
 if TYPE_CHECKING:
     from ..app import Stackview
@@ -44,27 +44,39 @@ class Line(Widget):
 
 
 class Header(Line):
+    """Where room is short, the name goes first and the cloud last."""
+
     def parts(self, width: int) -> list[Part]:
         app = cast("Stackview", self.app)
-        parts: list[Part] = [
-            (Text(" stackview ", "accent.badge"), None),
-            (Text(f" {safe(app.engine.cloud_label)} ", "warn"), None),
-            (Text.assemble((" read-only " * app.engine.read_only, "accent.badge"), " "), None),
-        ]
-        for tab in TABS:
-            key = "".join(f" {keys.label(k)}" for k in REGISTRY[f"app.tab_{tab.name}"].bound[:1])
-            label = Text.assemble((f"{key} ", "muted"), f"{tab.title} ")
-            if tab.name == app.current_mode:
-                label.stylize("cursor")
-                label.stylize("bold underline", len(key) + 1, -1)
-            parts.append((label, partial(app.show_tab, tab.name)))
-        room = width - sum(text.cell_len for text, _ in parts)
-        headline = Text("  ").join(app.headline)
-        if headline.cell_len >= room:
-            headline = Text("  ").join(part[: part.plain.rindex(" ")] for part in app.headline)
-        if headline.cell_len < room:
-            parts.append((Text.assemble(" " * (room - headline.cell_len - 1), headline), None))
-        return parts
+        name = Text(" stackview ", "accent.badge")
+        cloud = Text(f" {safe(app.engine.cloud_label)} ", "warn")
+        mode = Text.assemble((" read-only " * app.engine.read_only, "accent.badge"), " ")
+        whole = Text("  ").join(app.headline)
+        brief = Text("  ").join(part[: part.plain.rindex(" ")] for part in app.headline)
+        for first, headline, titles in (
+            (name, whole, True),
+            (Text(), whole, True),
+            (Text(), brief, True),
+            (Text(), brief, False),
+        ):
+            tabs = [_tab(app, tab, titles) for tab in TABS]
+            others = (first, mode, headline, *(label for label, _ in tabs))
+            room = width - sum(text.cell_len for text in others) - 2 * bool(headline)
+            if cloud.cell_len <= room:
+                break
+        cloud = fitted(cloud, min(cloud.cell_len, room))
+        last = Text.assemble(" " * (room - cloud.cell_len + bool(headline)), headline)
+        return [(first, None), (cloud, None), (mode, None), *tabs, (last, None)]
+
+
+def _tab(app: "Stackview", tab: Tab, titled: bool) -> Part:
+    key = "".join(f" {keys.label(k)}" for k in REGISTRY[f"app.tab_{tab.name}"].bound[:1])
+    shown = tab.name == app.current_mode
+    label = Text.assemble((f"{key} ", "muted"), f"{tab.title} " * (titled or shown))
+    if shown:
+        label.stylize("cursor")
+        label.stylize("bold underline", len(key) + 1, -1)
+    return label, partial(app.show_tab, tab.name)
 
 
 class Footer(Line):
