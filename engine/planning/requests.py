@@ -51,7 +51,7 @@ class Previews:
     cloud: Callable[[str, bool], Cloud]
     signal_url: str | None = None
 
-    def _plan(
+    def plan(
         self, action: StackAction, stack: StackRow, basis: Basis, refresh: bool = False
     ) -> Plan:
         parameters = stack.contents.get("parameters", {}) if stack.definition else {}
@@ -119,10 +119,10 @@ class Previews:
             raise Refused(f"stack '{stack.name}' is suspended; resume it first")
         if stack.status.startswith("DELETE"):
             raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
-        return self._plan("update", stack, replace(basis, forced=dict(forced or {})), refresh)
+        return self.plan("update", stack, replace(basis, forced=dict(forced or {})), refresh)
 
     def delete(self, stack: StackRow) -> Plan:
-        return self._plan("delete", stack, self._basis(stack, None))
+        return self.plan("delete", stack, self._basis(stack, None))
 
     def applied(self, stack: StackRow, number: int | None = None) -> OperationRow:
         """The operation of that number or, by default, the one whose template is in force."""
@@ -268,7 +268,7 @@ class Previews:
         if (stack.latest.number if stack else 0) != basis.revision:
             return plan  # It is stale, and will be refused for that.
         if stack:
-            again = self._plan(plan.action, stack, basis)
+            again = self.plan(plan.action, stack, basis)
         else:
             again = make_plan(plan.action, Situation(plan.stack), basis, self.types, cloud)
         placed = replace(basis, spots=again._basis.spots, waits_for=again._basis.waits_for)
