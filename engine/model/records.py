@@ -48,7 +48,7 @@ class Record:
     built: bool = False
     # It failed before its properties were known, so there is nothing to read or to delete.
     hollow: bool = False
-    # Its last step was cancelled or interrupted, rather than refused by the cloud.
+    # Its last step was cancelled, interrupted or not answered, rather than refused by the cloud.
     cut_short: bool = False
     # It gave up what it held, such as its ports, to a successor.
     released: bool = False

@@ -269,12 +269,9 @@ class Converging:
                 await self._create(wanted, record, step)
 
         action = "UPDATE" if updating else "ADOPT" if node.path in self._basis.adopted else "CREATE"
-        replaced = decision.action == "replace" and next(
-            (r.shown_id for r in others if r.built), ""
-        )
-        if not await run.perform(
-            record, action, wanted.kind, prepare, work, f"replacing {replaced}" if replaced else ""
-        ):
+        replaced = next((r.shown_id for r in others if r.built), None)
+        reason = f"replacing {replaced}" if replaced and decision.action == "replace" else ""
+        if not await run.perform(record, action, wanted.kind, prepare, work, reason):
             return False
         run.mark(record, f"{action}_COMPLETE", record.summary if not wanted.kind.pure else "")
         node.settle(record.id, record.attributes)

@@ -11,7 +11,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..model.errors import InvalidInput, Location, StackviewError, StateError
+from ..model.errors import InvalidInput, Location, OutcomeUnknown, StackviewError, StateError
 from ..model.records import Record, failed_status
 from ..model.values import Scrubber, Value, has_secret, reveal
 from ..model.views import Failure
@@ -129,9 +129,12 @@ class Run:
         """A change of state and its event, which reach the store together."""
         now = time.time()
         if status.endswith("_IN_PROGRESS"):
-            record.started, record.finished, record.cut_short = now, None, False
+            record.started, record.finished = now, None
+            # While it has no id, what an earlier attempt may have made is still to be found.
+            record.cut_short = record.cut_short and not record.id
         else:
             record.finished = now
+            record.cut_short = record.cut_short and status.endswith("_FAILED")
         record.status, record.reason, record.pending = status, reason, None
         self.writer.put(record)
         self.writer.event(record.path, status, reason)
@@ -400,6 +403,7 @@ class Run:
                 return False
             except Exception as error:
                 self.fail(record, action, error)
+                record.cut_short |= isinstance(error, OutcomeUnknown)
                 return False
             finally:
                 self._working.discard(task)
