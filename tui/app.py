@@ -2,11 +2,12 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal, cast
+from typing import Any, Literal, cast
 
 from rich.text import Text
 from textual import events
@@ -21,15 +22,18 @@ from stackview.engine import Engine, Operation, Plan, StackviewError
 from . import crash, theming
 from .actions import Action, by_key, declare
 from .background import Background
+from .glyphs import terminal_encoding
+from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .tabs import TABS
 from .widgets.chrome import Header
 from .widgets.command_bar import CommandBar
-from .widgets.drawing import recolour_titles
+from .widgets.drawing import AsciiFilter, recolour_titles
 from .wording import safe
 
 _Leaving = Literal["wait", "cancel", "now"]
+_KEPT_WARNINGS = 200
 
 
 class Stackview(App[None], inherit_bindings=False):
@@ -45,13 +49,29 @@ class Stackview(App[None], inherit_bindings=False):
             for n, tab in enumerate(TABS, 1)
         ),
         Action("theme", "", "theme", "Change the colours", command="theme", argument="NAME"),
+        Action("ascii", "", "ascii", "Draw with ASCII alone, or not", command="ascii"),
+        Action("warnings", "", "warnings", "Read and copy the warnings so far", command="warnings"),
         Action("cloud", "", "cloud", "Go to another cloud", command="cloud", argument="NAME"),
-        Action("leave", "q", "quit", "Quit", footer=80, command="quit"),
+        Action("quit", "q", "quit", "Quit", footer=80, command="quit"),
         Action("interrupt", "ctrl+c ctrl+q", "quit", "Quit, also from a form or a preview"),
     )
 
-    def __init__(self, engine: Engine, other_clouds: bool = True, file: Path | None = None) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        other_clouds: bool = True,
+        file: Path | None = None,
+        ascii: bool = False,
+        encoding: str = "utf-8",
+    ) -> None:
         super().__init__()
+        preferences = engine.preferences
+        self._keymap = Keymap(preferences)
+        self._faults = preferences.warnings
+        self._faults_told: set[str] = set()
+        wanted = encoding != "utf-8" if preferences.ascii is None else preferences.ascii
+        self._ascii = AsciiFilter(ascii or wanted, encoding if ascii or wanted else "utf-8")
+        self._filters.append(self._ascii)
         self._first_file = file
         self.engine = engine
         self._other_clouds = other_clouds
@@ -67,20 +87,46 @@ class Stackview(App[None], inherit_bindings=False):
         self._operations: list[Operation] = []
         self._leaving = False
         self._warnings_told = 0
+        self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
         self._background = Background(self)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
         self._palettes, self._theme_faults = theming.load_themes(engine.config)
         for theme in self._palettes.values():
             self.register_theme(theme.for_widgets())
-        wanted = theming.remembered(engine.config)
-        self._use_theme(wanted if wanted in self._palettes else theming.DEFAULT)
+        theme_name = theming.remembered(engine.config)
+        self._use_theme(theme_name if theme_name in self._palettes else theming.DEFAULT)
 
     def on_mount(self) -> None:
-        for fault in self._theme_faults:
-            self.tell(f"A theme was left out. {fault}", "warning")
+        if self._keymap or self._faults or self._theme_faults:
+            self.call_after_refresh(self._check_configuration)
         if self._first_file:
             self.call_later(self.show_file, self._first_file)
+
+    # The configuration
+
+    def _check_configuration(self) -> None:
+        def check() -> list[object]:
+            themes = [f"A theme was left out. {fault}" for fault in self._theme_faults]
+            return [*self._faults, *(self._keymap.problems() if self._keymap else ()), *themes]
+
+        self._background.run(check, self._tell_faults, self.show_error)
+
+    def check_keys(self, screen: Screen[Any]) -> None:
+        if self._keymap:
+            screen.call_after_refresh(lambda: self._tell_faults(self._keymap.clashes_on(screen)))
+
+    def _tell_faults(self, faults: Iterable[object]) -> None:
+        for fault in map(str, faults):
+            if fault not in self._faults_told:
+                self._faults_told.add(fault)
+                self.tell(fault, "warning")
+
+    def action_ascii(self) -> None:
+        self._ascii.enabled = not self._ascii.enabled
+        for screen in self.screen_stack:
+            screen.query("*").refresh()
+        self.refresh_css(animate=False)
 
     # Keys
 
@@ -202,7 +248,14 @@ class Stackview(App[None], inherit_bindings=False):
     def tell(self, text: str, severity: SeverityLevel = "information") -> None:
         """A passing notice. Errors go to `show_error`."""
         timeout = 3 if severity == "information" else 8
+        if severity != "information":
+            self._warned.append(safe(text))
         self.notify(safe(text), severity=severity, timeout=timeout, markup=False)
+
+    def action_warnings(self) -> None:
+        self.clear_notifications()
+        text = "\n\n".join(reversed(self._warned)) or "There have been none."
+        self.push_screen(Notice("Warnings, the latest first", text, "warn"))
 
     def tell_new_warnings(self) -> None:
         """The engine reads its configuration and plugins only when it first needs them."""
@@ -254,7 +307,8 @@ class Stackview(App[None], inherit_bindings=False):
             self._background.run(keep, None, lambda _: self.tell(unkept, "warning"))
         elif name is not None:
             options = [Option(n, n, "in use" if n == self.theme else "") for n in self._palettes]
-            self.push_screen(Pick("Theme", options), self.action_theme)
+            missing = f"There is no theme '{safe(name)}'." if name else ""
+            self.push_screen(Pick("Theme", options, missing), self.action_theme)
 
     # Operations, and leaving while they run
 
@@ -276,7 +330,7 @@ class Stackview(App[None], inherit_bindings=False):
         self._operations.append(operation)
         self._background.run(operation.wait, ended, self.show_error)
 
-    def action_leave(self) -> None:
+    async def action_quit(self) -> None:
         self.before_closing(self._quit)
 
     def _quit(self) -> None:
@@ -293,7 +347,7 @@ class Stackview(App[None], inherit_bindings=False):
         text = f"An operation on {names} is running in this window."
         self.push_screen(Pick("Quit?", options, text, "warn"), self._leave)
 
-    action_interrupt = action_leave
+    action_interrupt = action_quit
 
     def _leave(self, how: _Leaving | None) -> None:
         if how == "now" or (how and not self.running_operations):
@@ -313,10 +367,12 @@ async def _caught_up(widget: Widget) -> None:
             await asyncio.wait_for(done.wait(), timeout=2)
 
 
-def run(engine: Engine, other_clouds: bool = True, file: Path | None = None) -> None:
+def run(
+    engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
+) -> None:
     # Operations run on threads, which must hand the interpreter back quickly when a key arrives.
     sys.setswitchinterval(0.001)
-    app = Stackview(engine, other_clouds, file)
+    app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
     app.run()
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -15,6 +15,9 @@ from ..widgets.chrome import ALWAYS, Footer
 from ..widgets.drawing import set_title, spread
 from ..widgets.paper import Lines, Paper
 from ..widgets.rows import RowList
+
+if TYPE_CHECKING:
+    from ..app import Stackview
 
 _Answer = TypeVar("_Answer")
 (_ACCEPT,) = declare(
@@ -41,6 +44,9 @@ class Dialog(ModalScreen[_Answer | None]):
 
     def compose_body(self) -> ComposeResult:
         yield self.paper
+
+    def on_screen_resume(self) -> None:
+        cast("Stackview", self.app).check_keys(self)
 
     def on_resize(self) -> None:
         self.paper.styles.max_height = max(3, self.size.height - 8)

@@ -76,6 +76,7 @@ class Page(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.query(Header).refresh()
+        self.shell.check_keys(self)
 
     def ask(
         self,

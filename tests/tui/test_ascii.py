@@ -1,0 +1,57 @@
+"""ASCII mode. `test_snapshots.py` also checks every screen in it."""
+
+import re
+from pathlib import Path
+
+import pytest
+from bench import group, hot, probe
+from rich.cells import cell_len
+from screen_support import terminal
+
+import stackview.tui
+from stackview.tui.glyphs import in_ascii
+from stackview.tui.wording import ACTION_GLYPHS, STATE_GLYPHS, shade
+
+
+def test_every_glyph_of_ours_has_a_stand_in():
+    files = Path(stackview.tui.__file__).parent.rglob("*.py")
+    used = {character for file in files for character in file.read_text("utf-8")}
+    assert {glyph for glyph in used if not in_ascii(glyph).isascii()} == set()
+
+
+@pytest.mark.parametrize(
+    "glyphs",
+    [
+        [*STATE_GLYPHS.values()],
+        [ACTION_GLYPHS[action] for action in ("create", "update", "replace", "delete", "keep")],
+        [*map(shade, (None, 0, 0.2, 0.5, 0.9, 1, 1.3)), "✱"],
+        [*"█▓▒▄░╳"],
+    ],
+    ids=["states", "actions", "heat map", "bars"],
+)
+def test_what_stands_side_by_side_stays_apart(glyphs):
+    assert len({in_ascii(glyph) for glyph in glyphs}) == len(glyphs)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "shown"),
+    [("utf-8", "+ café 서버 ✅"), ("iso8859-1", "+ café ???? ??"), ("ascii", "+ cafe ???? ??")],
+)
+def test_users_text_gives_way_only_to_the_terminal(encoding, shown):
+    assert in_ascii("✔ café 서버 ✅", encoding) == shown
+    assert cell_len(shown) == cell_len("✔ café 서버 ✅")
+
+
+async def test_from_the_configuration_and_switched_live(bench):
+    bench.write("config/stackview/config.yaml", "ascii: true")
+    bench.apply(hot({"größe": group(30, probe())}))
+    async with terminal(bench.engine, (80, 24), notifications=True) as screen:
+        await screen.see("+ größe/1 ")
+        await screen.press("c", "?")
+        await screen.see("Keys")
+        assert set(re.findall(r"[^\x00-\x7f]", screen.text)) <= set("öß")
+        await screen.press("escape")
+        await screen.command("ascii")
+        await screen.see("✔ größe/1 ", "╭─ Stacks")
+        await screen.command("ascii")
+        await screen.see("+ größe/1 ", "+- Stacks")

@@ -1,0 +1,55 @@
+"""Completion in the shell: Click's, with the names of stacks and files added."""
+
+import re
+from contextlib import suppress
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+# Their NAME is a new stack's, or no stack's.
+_NOT_OF_A_STACK = ("create", "adopt", "types", "capacity", "cloud")
+# Bash would put any other character on the command line unquoted.
+_PLAIN = re.compile(r"[\w.-]+")
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that completes commands, options and the names of stacks.
+
+    \b
+    bash  in ~/.bashrc:  eval "$(stackview completion bash)"
+    zsh   in ~/.zshrc, after compinit:  eval "$(stackview completion zsh)"
+    fish  stackview completion fish > ~/.config/fish/completions/stackview.fish
+    """
+    kind = get_completion_class(shell)
+    assert kind
+    root = click.get_current_context().find_root().command
+    click.echo(kind(root, {}, "stackview", "_STACKVIEW_COMPLETE").source())
+
+
+def with_completion(command: click.Command, *, of_stacks: bool = True) -> click.Command:
+    """By what its parameters are called, so that no command has to ask for it."""
+    of_stacks = of_stacks and command.name not in _NOT_OF_A_STACK
+    for parameter in command.params:
+        if of_stacks and parameter.name == "name":
+            parameter._custom_shell_complete = _stack_names
+        elif parameter.metavar == "FILE":
+            parameter._custom_shell_complete = _files
+    for inner in getattr(command, "commands", {}).values():
+        with_completion(inner, of_stacks=of_stacks)
+    return command
+
+
+def _files(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+    return [CompletionItem(typed, type="file")]
+
+
+def _stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    from stackview.engine import Engine
+
+    # Whatever is wrong, the command itself will say so: nothing may break into a half-typed line.
+    with suppress(Exception), Engine() as engine:
+        names = engine.stack_names()
+        return [name for name in names if name.startswith(typed) and _PLAIN.fullmatch(name)]
+    return []

@@ -1,0 +1,74 @@
+"""The configuration's `keys`: put in force at once, and checked without delaying the start."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any
+
+from textual.screen import Screen
+
+from stackview.engine import Preferences, Problem, did_you_mean
+
+from . import keys
+from .actions import Action, every_action, keys_among, offers, remap
+
+# They lead out of text fields, where a character would only be typed.
+_WAYS_OUT = ("dialog.close", "command_line.leave")
+
+
+class Keymap:
+    """An entry with a fault is left out, so that its action keeps its own keys."""
+
+    def __init__(self, preferences: Preferences) -> None:
+        self._places = preferences.key_places
+        self._given: dict[str, tuple[str, ...]] = {}
+        self._faults: list[Problem] = []
+        for id, written in preferences.keys.items():
+            try:
+                self._given[id] = _named(id, written)
+            except ValueError as error:
+                self._faults.append(self._places[id].problem(str(error)))
+        remap(self._given)
+
+    def __bool__(self) -> bool:
+        return bool(self._places)
+
+    def problems(self) -> list[Problem]:
+        """All that can be told without the screens being open. It is slow: call it on a thread."""
+        known, found = dict(every_action()), list(self._faults)
+        for id, place in self._places.items():
+            if id not in known:
+                alike = [other for other in known if other.partition(".")[2] == id]
+                hint = did_you_mean(id, known) if not alike else f"; did you mean '{alike[0]}'?"
+                found.append(place.problem(f"there is no such action{hint}"))
+        for scope, actions in groupby(sorted(known.values(), key=_scope), _scope):
+            # Each kind of dialog has only some of the dialogs' actions.
+            found += self._clashes(actions) if scope != "dialog" else ()
+        return found
+
+    def clashes_on(self, screen: Screen[Any]) -> Iterator[Problem]:
+        """Only a screen that is open tells which panes, and so which actions, come together."""
+        for pane in screen.query("*") if self._given else ():
+            if pane.can_focus:
+                yield from self._clashes(offer.action for offer in offers(screen, pane))
+
+    def _clashes(self, together: Iterable[Action]) -> Iterator[Problem]:
+        kept = keys_among(together)
+        for loser, left in kept.items():
+            for key in (key for key in loser.bound if key not in left):
+                winner = next(action for action in kept if key in action.gained)
+                if winner.name != loser.name:
+                    yield self._places[winner.id].problem(
+                        f"'{keys.label(key)}' is also the key of {loser.id}, which loses it; "
+                        "give that one another key, or []"
+                    )
+
+
+def _scope(action: Action) -> str:
+    return action.scope
+
+
+def _named(id: str, written: Iterable[str]) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(map(keys.named, written)))
+    if id in _WAYS_OUT and all(map(keys.character, names)):
+        raise ValueError("it needs a key that types nothing, such as escape")
+    return names
