@@ -1,10 +1,13 @@
 """Completion in the shell: Click's, with the names of stacks and files added."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 
 import click
 from click.shell_completion import CompletionItem, get_completion_class
+
+from .common_options import engine_arguments
 
 # Their NAME is a new stack's, or no stack's.
 _NOT_OF_A_STACK = ("create", "adopt", "types", "capacity", "cloud")
@@ -28,6 +31,12 @@ def completion(shell: str) -> None:
     click.echo(kind(root, {}, "stackview", "_STACKVIEW_COMPLETE").source())
 
 
+def first_words(summaries: Mapping[str, str], typed: str) -> list[CompletionItem]:
+    """The commands, without importing them. What begins no command may begin a file to edit."""
+    found = [CompletionItem(n, help=line) for n, line in summaries.items() if n.startswith(typed)]
+    return found if found or typed.startswith("-") else [CompletionItem(typed, type="file")]
+
+
 def with_completion(command: click.Command, *, of_stacks: bool = True) -> click.Command:
     """By what its parameters are called, so that no command has to ask for it."""
     of_stacks = of_stacks and command.name not in _NOT_OF_A_STACK
@@ -49,7 +58,7 @@ def _stack_names(context: click.Context, _: click.Parameter, typed: str) -> list
     from stackview.engine import Engine
 
     # Whatever is wrong, the command itself will say so: nothing may break into a half-typed line.
-    with suppress(Exception), Engine() as engine:
+    with suppress(Exception), Engine(**engine_arguments(context)) as engine:
         names = engine.stack_names()
         return [name for name in names if name.startswith(typed) and _PLAIN.fullmatch(name)]
     return []
