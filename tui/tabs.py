@@ -25,4 +25,6 @@ class Tab:
 TABS = [
     Tab("stacks", "Stacks", "StacksPage"),
     Tab("capacity", "Capacity", "CapacityPage"),
+    Tab("build", "Build", "BuildPage"),
+    Tab("types", "Types", "TypesPage"),
 ]

@@ -1,18 +1,17 @@
 """`stackview types`: the resource types that a template may name."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 import click
 
-from stackview.engine import TypeDetail, TypeProperty, TypeSummary
+from stackview.engine import TypeDetail, TypeProperty
 
+from .. import type_wording as words
 from ..wording import safe
 from .options import json_option, open_engine
 from .output import Line, Styled, print_json, print_lines, print_table, say, wrapped, write
 
 _STATUSES = ("supported", "deprecated", "unsupported", "hidden", "removed")
-_ACTIONS = {"update": "in place", "replace": "replaces", "refuse": "immutable"}
 
 _environments = click.option(
     "--environment",
@@ -55,16 +54,10 @@ def list_types(
     if as_json:
         print_json(rows)
     elif rows:
-        cells = ((r.name, r.status, "yes" if r.creatable else "no", _origin(r)) for r in rows)
+        cells = ((r.name, r.status, "yes" if r.creatable else "no", words.origin(r)) for r in rows)
         print_table(("TYPE", "STATUS", "CREATABLE", "NOTE"), cells)
     else:
         say("No type matches.")
-
-
-def _origin(row: TypeSummary) -> str:
-    notes = {"plugin": "from a plugin", "unknown": "no such type"}
-    parts = (row.mapped_to and f"stands for {row.mapped_to}", notes.get(row.source))
-    return ", ".join(filter(None, parts))
 
 
 @types.command()
@@ -84,46 +77,26 @@ def show(name: str, environments: Sequence[str], as_json: bool) -> None:
 
 
 def _detail(detail: TypeDetail) -> Iterator[Line]:
-    use = "can be created" if detail.creatable else "validates and graphs, but cannot be created"
-    successor = detail.substitute and f"superseded by {detail.substitute}"
     yield Styled(detail.name, "bold")
-    yield from wrapped("; ".join(filter(None, (detail.status, use, _origin(detail), successor))))
+    yield from wrapped(words.standing(detail))
     yield from wrapped(detail.description)
     if detail.inert:
-        yield "It takes any properties, creates nothing, and gives null for any attribute."
-    for title, properties in (
-        ("Properties", detail.properties),
-        ("Update policy", detail.update_policy),
-    ):
-        if properties:
-            yield from ("", Styled(title, "bold"), *_properties(properties, "  "))
-    names = [f"{name} ({kind})" if kind else name for name, kind in detail.attributes.items()]
-    names += ["others that depend on its contents"] * detail.open_attributes
-    if names:
-        yield from ("", Styled("Attributes", "bold"), *wrapped(", ".join(names), "  "))
+        yield words.INERT
+    for title, properties in words.sections(detail):
+        yield from ("", Styled(title, "bold"), *_properties(properties, "  "))
+    if names := words.attributes(detail):
+        yield from ("", Styled("Attributes", "bold"), *wrapped(names, "  "))
     yield from ("", [Styled("Deletion policies  ", "bold"), ", ".join(detail.deletion_policies)])
 
 
 def _properties(properties: Sequence[TypeProperty], indent: str) -> Iterator[Line]:
     for item in properties:
-        facts = [item.type, *["required"] * item.required]
-        facts += [f"default {_spelled(item.default)}"] * (item.default is not None)
-        facts += [item.status] * (item.status != "supported" and not item.successor)
-        facts += [f"an old name for {item.successor}"] * bool(item.successor)
-        refused = Styled("" if item.supported else "  not supported", "red")
-        yield [indent, Styled(item.name, "cyan"), "  ", ", ".join(facts), refused]
-        notes = [item.description, "; ".join(item.rules)]
-        for outcome in item.changes if item.supported else ():
-            when = f" if {item.policy} is {outcome.when}" if outcome.when else ""
-            effects = f" ({', '.join(outcome.effects)})" if outcome.effects else ""
-            notes.append(f"change: {_ACTIONS[outcome.action]}{effects}{when}")
-        for note in notes:
+        refused = Styled("" if item.supported else f"  {words.UNSUPPORTED}", "red")
+        yield [indent, Styled(item.name, "cyan"), "  ", words.facts(item), refused]
+        changes = (f"change: {text}" for _, text in words.changes(item))
+        for note in (item.description, "; ".join(item.rules), *changes):
             yield from wrapped(note, indent + "    ", "dim")
         yield from _properties(item.parts, indent + "  ")
-
-
-def _spelled(value: object) -> str:
-    return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)
 
 
 @types.command()

@@ -41,8 +41,11 @@ class FormPage(Page):
         BACK,
     )
 
-    def __init__(self, inputs: Inputs, stack: str | None = None, suggestion: str = "") -> None:
+    def __init__(
+        self, inputs: Inputs, stack: str | None = None, suggestion: str = "", unsaved: bool = False
+    ) -> None:
         super().__init__()
+        self._unsaved = " (unsaved text)" * unsaved
         self._inputs, self._stack, self._suggestion = inputs, stack, suggestion
         self._fields = VerticalScroll(id="fields", classes="pane", can_focus=False)
         self._about = Paper(id="about")
@@ -59,8 +62,8 @@ class FormPage(Page):
 
     def on_mount(self) -> None:
         def read() -> tuple[Form, set[str]]:
-            file = self._inputs.template
-            self._is_manifest = bool(file and self.engine.is_manifest(Path(file)))
+            file, text = self._inputs.template, self._inputs.text
+            self._is_manifest = bool(file and self.engine.is_manifest(Path(file), text))
             form = self.engine.form(self._given(self._inputs), self._stack)
             return form, {stack.name for stack in self.engine.stacks(wait=False)}
 
@@ -72,13 +75,15 @@ class FormPage(Page):
         if not (self._is_manifest and inputs.template):
             return inputs
         files, existing = inputs.environments, inputs.existing
-        return ManifestInputs(inputs.template, inputs.parameters, {}, files, existing)
+        return ManifestInputs(inputs.template, inputs.parameters, {}, files, existing, inputs.text)
 
     def _show_title(self) -> None:
         file = Path(self._inputs.template or "").name
         title = f"Edit {self._stack}" if self._stack else "New stack"
         rehearsing = Text("rehearsing" if self._inputs.rehearse else "", "warn")
-        set_title(self._fields, f"{title} from {file}" if file else title, rehearsing)
+        set_title(
+            self._fields, f"{title} from {file}{self._unsaved}" if file else title, rehearsing
+        )
 
     async def _build(self, form: Form, taken: set[str]) -> None:
         self._taken = taken
@@ -186,7 +191,7 @@ class FormPage(Page):
             only="update" if self._stack else "create",
         )
         verb = "Run" if self._is_manifest else "Update" if self._stack else "Create"
-        self.app.push_screen(PreviewPage(f"{verb} {name}", make))
+        self.app.push_screen(PreviewPage(f"{verb} {name}{self._unsaved}", make))
 
     def can_preview(self) -> bool:
         return self._form is not None

@@ -9,7 +9,7 @@ from textual.containers import Container
 
 from stackview.engine import Operation, Plan, StalePlan
 
-from ..actions import Action, declare
+from ..actions import Action, declare, key_of
 from ..widgets import plan_view
 from ..widgets.drawing import set_title
 from ..widgets.paper import Paper
@@ -94,7 +94,7 @@ class PreviewPage(Page):
         rollback = Text("rolls back" if self._rollback else "stops", "accent")
         on_failure = Text.assemble("on failure it ", rollback) if self.can_rollback() else ""
         set_title(self._verdict, Text(f"Preview · {safe(self._title)}", "bold"), on_failure)
-        notes = ["u shows the unchanged too"] * self._hide_unchanged
+        notes = [f"{key_of('preview.unchanged')} shows the unchanged too"] * self._hide_unchanged
         notes += [f"/{self.filter_text}"] * bool(self.filter_text)
         tasks = self._plan and self._plan.action == "run"
         glyphs = "▸ run  · skip" if tasks else "+ create  ~ update  ± replace  - delete"

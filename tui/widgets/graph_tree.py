@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
-from ..actions import Action, declare
+from ..actions import Action, declare, shared
 from ..look import column, names, short_type
 from ..outline import Graph, Outline, container_of, containers_of
 from ..wording import safe
@@ -35,8 +35,8 @@ class GraphTree(RowList[str]):
     ACTIONS = declare(
         "tree",
         Action("toggle_fold", "space", "fold", "Fold or unfold the selection", footer=46),
-        Action("fold", "h left", "fold", "Fold, or go to the row above in the tree"),
-        Action("unfold", "l right", "unfold", "Unfold"),
+        shared("fold", "Fold, or go to the row above in the tree"),
+        shared("unfold", "Unfold"),
         Action("fold_all", "F", "fold all", "Fold or unfold every group and nested stack"),
         Action("flip", "f", "flip", "Turn the tree around, between needs and needed by", footer=47),
     )

@@ -1,0 +1,86 @@
+"""YAML and JSON in the theme's colours.
+
+A line is coloured when it comes into view, so a key press costs the same in a text of any length.
+A parser would read all of it again, and would lose its way in a text that is half written.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from rich.text import Span, Text
+
+_LONGEST = 1_000
+_FURTHEST_UP = 2_000
+_QUOTED = r""" "(?:[^"\\]|\\.)*" | '(?:[^']|'')*' """
+_BARE = r"""(?!-\s) [^\s\#"'\[\]{},] [^\s\[\]{},]*"""
+_FUNCTIONS = r"""get_(?:param|resource|attr|file) | str_(?:replace\w*|split) | map_(?:merge|replace)
+| list_(?:join|concat\w*) | Fn::\w+ | Ref | repeat | resource_facade | digest | yaql | make_url
+| filter | contains | equals | if | not | and | or"""
+_START = r"(?<![^\s\[{,])"
+_END = r"(?=\s*(?:$|[,\]}]|\s\#))"
+_VALUE = r"(?:(?<=[:,-]\s)|(?<=[\[,:]))"
+_TOKENS = re.compile(
+    rf"""
+      (?P<comment> (?<!\S)\#.* )
+    | (?P<reference> \$\{{\{{.*?\}}\}} )
+    | {_START} (?P<function> ["']?(?:{_FUNCTIONS})["']? ) (?=:(?:\s|$))
+    | {_START} (?P<key> (?:{_QUOTED})(?=\s*:) | {_BARE} (?=:(?:\s|$)) )
+    | (?<![^\s\[{{,:]) (?P<text> {_QUOTED} )
+    | {_VALUE} (?P<type> \w+(?:::\w+)+ ) {_END}
+    | {_VALUE} (?P<constant> -?\d+(?:\.\d+)? | (?i:true|false|null) ) {_END}
+    | {_START} (?P<anchor> [&*][\w-]+ )
+    """,
+    re.VERBOSE,
+)
+_REFERENCES = re.compile(r"\$\{\{.*?\}\}")
+_OPENS_BLOCK = re.compile(r"[^#]*[:-]\s+[|>][+\d-]*\s*(?:#.*)?")
+_ROLES = {
+    "comment": "muted",
+    "reference": "needs",
+    "function": "needs",
+    "key": "accent",
+    "text": "ok",
+    "type": "needed",
+    "constant": "warn",
+    "anchor": "warn",
+}
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def _in_block_text(lines: Sequence[str], row: int) -> bool:
+    indent = indent_of(lines[row])
+    for above in range(row - 1, max(row - _FURTHEST_UP, 0) - 1, -1):
+        if not indent:
+            break
+        line = lines[above][:_LONGEST]
+        if line.strip() and indent_of(line) < indent:
+            if _OPENS_BLOCK.fullmatch(line):
+                # After `- key: |`, the item's other keys are deeper than the dash too.
+                item = re.match(r" *(?:- +)+(?=\S+:)", line)
+                return not item or indent_of(lines[row]) > item.end()
+            indent = indent_of(line)
+            if indent <= 2 and not line.lstrip().startswith("#"):
+                break
+    return False
+
+
+def spans(lines: Sequence[str], row: int) -> Iterator[tuple[str, int, int]]:
+    """Each with a style of the theme, a start and an end."""
+    line = lines[row][:_LONGEST]
+    if _in_block_text(lines, row):
+        yield "ok", 0, len(lines[row])
+        yield from (("needs", *found.span()) for found in _REFERENCES.finditer(line))
+        return
+    for found in _TOKENS.finditer(line):
+        kind = str(found.lastgroup)
+        top = kind == "key" and not found.start()
+        yield "accent.bold" if top else _ROLES[kind], *found.span(kind)
+
+
+def coloured(text: str) -> Iterator[Text]:
+    lines = text.splitlines()
+    for row, line in enumerate(lines):
+        yield Text(line, spans=[Span(start, end, role) for role, start, end in spans(lines, row)])

@@ -1,0 +1,268 @@
+"""The text. Its pane is for reading and takes the page's keys; the area inside is for typing."""
+
+import re
+from collections.abc import Mapping
+from os.path import commonprefix
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.strip import Strip
+from textual.widgets import TextArea
+from textual.widgets.text_area import Edit, EditResult, Selection
+
+from ...actions import MOVES, Action, declare, shared
+from ...widgets.drawing import harmless, strip_of
+from .colours import indent_of, spans
+
+# Textual would make line ends of these. Characters that Unicode keeps for inner use stand in.
+_BREAKERS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
+_STAND_INS = "".join(chr(0xFDD0 + number) for number in range(len(_BREAKERS)))
+_INWARD, _OUTWARD = str.maketrans(_BREAKERS, _STAND_INS), str.maketrans(_STAND_INS, _BREAKERS)
+_ANY_BREAKER, _ANY_STAND_IN = re.compile(f"[{_BREAKERS}]"), re.compile(f"[{_STAND_INS}]")
+_STEP = 2
+_MOVES = "up down left right home end pageup pagedown"
+
+
+def _inward(text: str) -> str:
+    return text.translate(_INWARD) if _ANY_BREAKER.search(text) else text
+
+
+def _outward(text: str) -> str:
+    return text.translate(_OUTWARD) if _ANY_STAND_IN.search(text) else text
+
+
+class Area(TextArea):
+    DEFAULT_CSS = """
+    Area, Area:focus { border: none; padding: 0; background: $background; }
+    Area .text-area--gutter { color: $text-muted; }
+    Area .text-area--cursor-line { background: $surface; }
+    Area .text-area--cursor-gutter { color: $primary; background: $surface; text-style: reverse; }
+    Area .text-area--cursor, Area:dark .text-area--cursor, Area:light .text-area--cursor {
+        color: $foreground; background: $background; text-style: reverse;
+    }
+    Area .text-area--selection {
+        background: $block-cursor-blurred-background; text-style: underline;
+    }
+    """
+    ACTIONS = declare(
+        "typing",
+        Action("stop", "escape", "stop typing", "Stop typing, so that letters are keys again", 0),
+        Action("new_line", "enter", "new line", "Start a line, as deep as YAML needs it"),
+        Action("indent", "tab", "indent", "Indent, or move the selected lines right", 20),
+        Action("dedent", "shift+tab", "unindent", "Move the line or the selection left", 21),
+        Action("undo", "ctrl+z", "undo", "Undo", 22),
+        Action("redo", "ctrl+y", "redo", "Redo"),
+        Action("copy", "ctrl+c", "copy", "Copy the selection", 23),
+    )
+
+    def __init__(self) -> None:
+        super().__init__(soft_wrap=False, show_line_numbers=True, max_checkpoints=500)
+        self.can_focus = self.cursor_blink = False
+        self.indent_width = _STEP
+        # By row: what is wrong there, as it is shown, starting with its glyph.
+        self._marks: Mapping[int, Text] = {}
+        self._sought: re.Pattern[str] | None = None
+
+    @property
+    def content(self) -> str:
+        return _outward(self.text)
+
+    @property
+    def row(self) -> int:
+        return self.cursor_location[0]
+
+    def load(self, text: str) -> None:
+        self._marks = {}
+        self.load_text(_inward(text))
+
+    def become(self, text: str) -> None:
+        """As one edit, which can be undone. The cursor stays where it is."""
+        old, new = self.document.lines, _inward(text).split("\n")
+        if old == new:
+            return
+        same = min(len(commonprefix([old, new])), len(old) - 1, len(new) - 1)  # noqa: RUF071
+        cursor = self.cursor_location
+        self.history.checkpoint()
+        self.replace("\n".join(new[same:]), (same, 0), self.document.end)
+        self.history.checkpoint()
+        self.move_cursor(cursor)
+
+    def go_to(self, row: int, column: int | None = None) -> None:
+        """A row that is out of sight comes to the upper third."""
+        row = max(0, min(row, self.document.line_count - 1))
+        top, height = self.scroll_offset.y, self.size.height
+        self.move_cursor((row, indent_of(self.document[row]) if column is None else column))
+        if not top <= row < top + height - 3:
+            self.scroll_to(y=max(0, row - height // 3), animate=False, immediate=True)
+
+    def mark(self, marks: Mapping[int, Text]) -> None:
+        self._marks = marks
+        self.refresh()
+
+    def seek(self, words: str) -> None:
+        self._sought = re.compile(re.escape(words), re.IGNORECASE) if words else None
+        self.notify_style_update()
+        self.refresh()
+
+    def found(self) -> list[tuple[int, int]]:
+        sought, lines = self._sought, self.document.lines
+        if sought is None:
+            return []
+        return [(row, m.start()) for row, line in enumerate(lines) for m in sought.finditer(line)]
+
+    def edit(self, edit: Edit) -> EditResult:
+        edit.text = _inward(edit.text)
+        return super().edit(edit)
+
+    def find_matching_bracket(self, bracket: str, search_from: tuple[int, int]) -> None:
+        """For a bracket that is still open, this would read the whole text at each key."""
+
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return key in _MOVES.split() or super().check_consume_key(key, character)
+
+    def get_line(self, line_index: int) -> Text:
+        lines, style = self.document.lines, self.app.console.get_style
+        line = harmless(Text(_outward(lines[line_index]), end="", no_wrap=True))
+        for role, start, end in spans(lines, line_index):
+            line.stylize(style(role), start, end)
+        for found in self._sought.finditer(line.plain) if self._sought else ():
+            line.stylize(style("warn.badge") + style("underline"), *found.span())
+        return line
+
+    def render_line(self, y: int) -> Strip:
+        strip, row = super().render_line(y), y + self.scroll_offset.y
+        mark = self._marks.get(row)
+        if mark is None or row >= self.document.line_count:
+            return strip
+        gutter, width = self.gutter_width, self.scrollable_content_region.width
+        under = "cursor.blurred" if row == self.row else None
+        used = Text(self.document[row].replace("\t", " ")).cell_len - self.scroll_offset.x
+        end = min(gutter + max(used, 0) + 2, width)
+        return Strip.join(
+            [
+                strip.crop(0, gutter - 2),
+                strip_of(self, mark[:1], 2, under),
+                strip.crop(gutter, end),
+                strip_of(self, mark if width - end > 8 else Text(), width - end, under),
+            ]
+        )
+
+    def on_blur(self) -> None:
+        # It also loses the focus with the terminal's window, and then gets it back.
+        if self.app.app_focus and self.screen.focused is not self:
+            self.can_focus = False
+
+    def action_stop(self) -> None:
+        assert isinstance(self.parent, Editor)
+        self.screen.set_focus(self.parent)
+        self.can_focus = False
+
+    def action_new_line(self) -> None:
+        start, end = sorted(self.selection)
+        before = self.document[start[0]][: start[1]]
+        indent = indent_of(before)
+        if item := re.match(r" *(?:- +)+(?=\S+:(?: |$))", before):
+            indent = item.end()
+        indent += _STEP * bool(re.search(r"(?::|: +[|>][+-]?|[\[{]) *$", before))
+        if not before.strip():
+            start = (start[0], 0)
+        self.replace("\n" + " " * indent, start, end, maintain_selection_offset=False)
+
+    def action_indent(self) -> None:
+        if self.selection.is_empty:
+            self.insert(" " * (_STEP - self.cursor_location[1] % _STEP))
+        else:
+            self._shift(_STEP)
+
+    def action_dedent(self) -> None:
+        self._shift(-_STEP)
+
+    def _shift(self, by: int) -> None:
+        selection = self.selection
+        (first, _), (last, column) = sorted(selection)
+        last -= last > first and not column
+        old = self.document.lines[first : last + 1]
+        new = [line and " " * max(0, indent_of(line) + by) + line.lstrip(" ") for line in old]
+        self.replace("\n".join(new), (first, 0), (last, len(old[-1])))
+        moved = {row: len(new[row - first]) - len(line) for row, line in enumerate(old, first)}
+        start, end = ((row, at and max(0, at + moved.get(row, 0))) for row, at in selection)
+        self.selection = Selection(start, end)
+
+    def can_copy(self) -> bool:
+        return not self.selection.is_empty
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(_outward(self.selected_text))
+
+
+class Editor(Container, can_focus=True):
+    ACTIONS = (
+        *declare(
+            "editor",
+            Action("type", "i enter", "type", "Type in the text", footer=1),
+            Action("undo", "u", "undo", "Undo the last edit", command="undo"),
+            Action("redo", "ctrl+r", "redo", "Redo it", command="redo"),
+            shared("left", "Scroll left"),
+            shared("right", "Scroll right"),
+        ),
+        *MOVES,
+        shared("copy", "Copy the selection, or all of the text"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__(id="editor", classes="pane")
+        self.area = Area()
+
+    def compose(self) -> ComposeResult:
+        yield self.area
+
+    @property
+    def typing(self) -> bool:
+        return self.screen.focused is self.area
+
+    def _reading(self) -> bool:
+        return not self.typing
+
+    can_type = can_undo = can_redo = can_next_page = can_previous_page = _reading
+
+    def action_type(self) -> None:
+        self.area.can_focus = True
+        self.screen.set_focus(self.area)
+
+    def action_undo(self) -> None:
+        self.area.undo()
+
+    def action_redo(self) -> None:
+        self.area.redo()
+
+    def _move(self, rows: int) -> None:
+        row = max(0, min(self.area.row + rows, self.area.document.line_count - 1))
+        self.area.move_cursor((row, indent_of(self.area.document[row])))
+
+    def action_down(self) -> None:
+        self._move(1)
+
+    def action_up(self) -> None:
+        self._move(-1)
+
+    def action_first(self) -> None:
+        self._move(-self.area.row)
+
+    def action_last(self) -> None:
+        self._move(self.area.document.line_count)
+
+    def action_next_page(self) -> None:
+        self.area.action_cursor_page_down()
+
+    def action_previous_page(self) -> None:
+        self.area.action_cursor_page_up()
+
+    def action_left(self) -> None:
+        self.area.scroll_relative(x=-8, animate=False, immediate=True)
+
+    def action_right(self) -> None:
+        self.area.scroll_relative(x=8, animate=False, immediate=True)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(_outward(self.area.selected_text) or self.area.content)

@@ -1,0 +1,143 @@
+"""What stands beside the text: its graph, and its problems."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from rich.text import Text
+
+from stackview.engine import Problem, Sketch
+
+from ... import look
+from ...actions import shared
+from ...widgets.drawing import set_title
+from ...widgets.graph_tree import Cells, GraphTree
+from ...widgets.rows import RowList
+from ...wording import STATE_GLYPHS, count, safe
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    problem: Problem
+    is_error: bool
+    # Whether it is in the text that is open.
+    here: bool
+
+    @property
+    def tone(self) -> str:
+        return "bad" if self.is_error else "warn"
+
+    @property
+    def glyph(self) -> Text:
+        return Text(STATE_GLYPHS["failed"] if self.is_error else "!", self.tone)
+
+    @property
+    def mark(self) -> Text:
+        return Text.assemble(self.glyph, (f" {safe(self.problem.message)}", self.tone))
+
+    @property
+    def place(self) -> str:
+        file, line = self.problem.file, self.problem.line
+        if self.here or not file:
+            return str(line or "")
+        return f"{safe(Path(file).name)}{f':{line}' if line else ''}"
+
+
+def findings(sketch: Sketch, file: Path) -> list[Finding]:
+    """The errors, then the warnings."""
+    return [
+        Finding(problem, is_error, problem.file == str(file))
+        for problems, is_error in ((sketch.errors, True), (sketch.warnings, False))
+        for problem in dict.fromkeys(problems)
+    ]
+
+
+def verdict(found: Sequence[Finding]) -> Text:
+    errors = sum(finding.is_error for finding in found)
+    words = Text(f"{STATE_GLYPHS['complete']} valid", "ok")
+    if errors:
+        words = Text(f"{STATE_GLYPHS['failed']} {count(errors, 'error')}", "bad")
+    if warnings := len(found) - errors:
+        return Text.assemble(words, (f"  ! {count(warnings, 'warning')}", "warn"))
+    return words
+
+
+class ProblemList(RowList[Finding]):
+    ACTIONS = (
+        replace(shared("choose", "Go to its line, also in another file", 1), label="go there"),
+        shared("copy", "Copy the problems", footer=50),
+    )
+
+    def __init__(self) -> None:
+        super().__init__(id="problems")
+        self._widest = 0
+
+    def show(self, found: Sequence[Finding]) -> None:
+        self._widest = max((len(finding.place) for finding in found), default=0)
+        self.set_rows(found)
+
+    def draw_row(self, key: Finding, width: int) -> Text:
+        place = (f" {key.place:>{self._widest}}  ", "muted")
+        path = (f"  {safe(key.problem.path or '')}", "muted")
+        return Text.assemble(key.glyph, place, safe(key.problem.message), path)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard("\n".join(safe(finding.problem) for finding in self.keys))
+
+
+class SketchTree(GraphTree):
+    """It keeps the last graph that could be drawn."""
+
+    ACTIONS = (replace(shared("choose", "Go to its text, or its own file", 1), label="go there"),)
+
+    def __init__(self) -> None:
+        super().__init__("graph", "pane")
+        self._sketch = Sketch([], [])
+        self._faults: dict[str | None, Finding] = {}
+        self._starts: list[tuple[int, str]] = []
+
+    def clear(self) -> None:
+        self._sketch, self._starts, self.empty = Sketch([], []), [], ""
+        self.set_graph({}, (), afresh=True)
+        set_title(self, "Graph")
+
+    def show(self, sketch: Sketch, found: Sequence[Finding], noun: str) -> None:
+        if sketch.parts is not None:
+            self._sketch = sketch
+            parts = {path: part for path, part in sketch.parts.items() if path}
+            self._starts = sorted((p.line, path) for path, p in parts.items() if p.line)
+            self.set_graph({path: part.requires for path, part in parts.items()}, ())
+        self._faults = {self._blamed(one): one for one in reversed(found) if one.here}
+        drawn = self._sketch.parts is not None
+        self.empty = f"No {noun}s yet." if drawn else "It is drawn once the errors are mended."
+        stale = Text("as last drawn" if drawn and sketch.parts is None else "", "warn")
+        set_title(
+            self, f"Graph · {count(len(self.outline.order), noun)}" if drawn else "Graph", stale
+        )
+        self.refresh()
+
+    def _blamed(self, finding: Finding) -> str | None:
+        section = (finding.problem.path or "").partition(".")[0].lower()
+        inside = section in ("resources", "tasks") and finding.problem.line
+        return self.at_line(finding.problem.line or 0) if inside else None
+
+    def at_line(self, line: int) -> str | None:
+        """The last that starts there or above."""
+        place = bisect_right(self._starts, line, key=lambda start: start[0])
+        return self._starts[place - 1][1] if place else None
+
+    def line_of(self, path: str) -> int | None:
+        return (self._sketch.parts or {})[path].line
+
+    def type_of(self, path: str) -> str:
+        return (self._sketch.parts or {})[path].type
+
+    def template_of(self, path: str) -> str | None:
+        return (self._sketch.parts or {})[path].template
+
+    def cells(self, path: str) -> Cells:
+        fault = self._faults.get(path)
+        glyph = fault.glyph if fault else Text(STATE_GLYPHS["waiting"], "muted")
+        # The pane is too narrow for the tree's own column of types.
+        return Cells(glyph, "", Text(look.short_type(self.type_of(path), False), "muted"))

@@ -1,0 +1,247 @@
+"""The Types tab: what each resource type takes, and what changing it does."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from stackview.engine import Engine, Outcome, StackviewError, TypeDetail, TypeProperty
+
+from .. import look
+from .. import type_wording as words
+from ..actions import Action, declare, key_of, shared
+from ..widgets.drawing import set_title, spread
+from ..widgets.paper import Labelled, Paper
+from ..widgets.rows import RowList
+from ..wording import ACTION_GLYPHS, STATE_GLYPHS, safe
+from .page import Page
+
+
+class TypesPage(Page):
+    FILTERS = True
+    AUTO_FOCUS = "#types"
+    DEFAULT_CSS = """
+    TypesPage #body { layout: horizontal; }
+    TypesPage #types { width: 42%; max-width: 64; height: 1fr; }
+    TypesPage #type { width: 1fr; height: 1fr; }
+    """
+    ACTIONS = declare(
+        "types",
+        Action("insert", "a", "add in Build", "Add a resource of this type in Build", 2, "add"),
+        Action("template", "y", "template", "Show a template for it, or its properties again", 3),
+        Action("retired", "H", "retired", "Show retired types and old names, or not", 45),
+        shared("describe", "Show the type at full size"),
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = _TypeList(self._draw, id="types", empty="Reading the catalog…")
+        self._paper = Paper(id="type")
+        self._details: dict[str, TypeDetail] = {}
+        # By type: all that a search looks through, in lower case.
+        self._texts: dict[str, str] = {}
+        self._with_retired = self._as_template = False
+
+    def compose_body(self) -> ComposeResult:
+        with Container(id="body"):
+            yield from (self._rows, self._paper)
+
+    def on_mount(self) -> None:
+        set_title(self._rows, "Types")
+        self.ask(partial(_catalog, self.engine), self._arrived)
+
+    def _arrived(self, found: tuple[list[TypeDetail], list[StackviewError]]) -> None:
+        details, faults = found
+        self._details = {detail.name: detail for detail in details}
+        self._texts = {detail.name: " ".join(_searched(detail)).lower() for detail in details}
+        self._rows.empty = "No type or property matches."
+        self.filter_changed()
+        self.shell.tell_new_warnings()
+        if faults:
+            self.shell.show_error("\n".join(map(str, faults)), "Some types were left out")
+
+    @property
+    def _words(self) -> list[str]:
+        return self.filter_text.lower().split()
+
+    def filter_changed(self) -> None:
+        wanted = self._words
+
+        def rank(detail: TypeDetail) -> tuple[int, bool, bool, bool, str]:
+            name = detail.name.lower()
+            exact = bool(wanted) and name.endswith(f"::{wanted[-1]}")
+            missing = sum(word not in name for word in wanted)
+            return missing, not detail.creatable, not exact, name.startswith("aws::"), name
+
+        known = [d for d in self._details.values() if self._with_retired or d.status != "hidden"]
+        found = [d for d in known if all(word in self._texts[d.name] for word in wanted)]
+        self._rows.set_rows([detail.name for detail in sorted(found, key=rank)])
+        self._rows.action_first()
+        number = f"{len(found)} of {len(known)}" if wanted else str(len(known))
+        legend = f"{STATE_GLYPHS['complete']} can be created"
+        set_title(self._rows, f"Types · {number}", f"/{self.filter_text}" if wanted else legend)
+        self._show()
+
+    def _draw(self, name: str, width: int) -> Text:
+        detail = self._details[name]
+        glyph = (STATE_GLYPHS["complete"], "ok") if detail.creatable else " "
+        family, colons, last = safe(name).rpartition("::")
+        label = Text.assemble(
+            (family + colons, "muted"), (last, "" if detail.creatable else "muted")
+        )
+        if label.cell_len > width - 2:
+            label = label[name.find("::") + 2 :] if colons else label
+        row = Text.assemble(glyph, " ", label)
+        elsewhere = [word for word in self._words if word not in name.lower()]
+        hits = (
+            p.name for p in _all(detail.properties) if any(w in p.name.lower() for w in elsewhere)
+        )
+        note = next(hits, "") or ("" if detail.status == "supported" else detail.status)
+        fits = note and row.cell_len + len(note) + 2 < width
+        return spread(row, Text(f"{safe(note)} ", "muted"), width) if fits else row
+
+    def on_row_list_highlighted(self) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        name = self._rows.selected
+        other = "properties" if self._as_template else "template"
+        set_title(self._paper, name or "", f"{key_of('types.template')} {other}" if name else "")
+        self.update_footer()
+        if name and self._as_template:
+            self.ask(
+                partial(self.engine.type_template, name),
+                partial(self._show_text, name),
+                lane="template",
+            )
+        else:
+            lines = type_lines(self._details[name], self._words) if name else ()
+            self._paper.show(lines, from_top=True)
+
+    def _show_text(self, name: str, text: str) -> None:
+        from .build.colours import coloured
+
+        if self._as_template and name == self._rows.selected:
+            self._paper.show(coloured(safe(text, lines=True)), from_top=True)
+
+    def on_row_list_chosen(self) -> None:
+        if self.has_class("-narrow"):
+            self.action_describe()
+        else:
+            self.set_focus(self._paper)
+
+    def action_describe(self) -> None:
+        self.zoom(self._paper)
+
+    def action_back(self) -> None:
+        if self.focused is self._paper:
+            self.unzoom()
+            self.set_focus(self._rows)
+        else:
+            super().action_back()
+
+    def can_insert(self) -> bool:
+        return self._rows.selected is not None
+
+    can_template = can_describe = can_insert
+
+    async def action_insert(self) -> None:
+        await self.shell.insert_resource(str(self._rows.selected))
+
+    def action_template(self) -> None:
+        self._as_template = not self._as_template
+        self._show()
+
+    def action_retired(self) -> None:
+        selected, self._with_retired = self._rows.selected, not self._with_retired
+        self.filter_changed()
+        self._rows.select(selected or "")
+
+
+class _TypeList(RowList[str]):
+    ACTIONS = (
+        replace(shared("choose", "Read about the type", footer=1), label="read"),
+        replace(shared("copy", "Copy a template for the type", footer=4), label="copy template"),
+    )
+
+    def can_copy(self) -> bool:
+        return self.selected is not None
+
+    def action_copy(self) -> None:
+        page = self.screen
+        assert isinstance(page, Page)
+        page.ask(partial(page.engine.type_template, str(self.selected)), self.app.copy_to_clipboard)
+
+
+def _catalog(engine: Engine) -> tuple[list[TypeDetail], list[StackviewError]]:
+    details, faults = [], []
+    for row in engine.types():
+        try:
+            details.append(engine.describe_type(row.name))
+        except StackviewError as error:  # Such as a name that is mapped to a faulty template.
+            faults.append(error)
+    return details, faults
+
+
+def _all(properties: Sequence[TypeProperty]) -> Iterator[TypeProperty]:
+    for item in properties:
+        yield item
+        yield from _all(item.parts)
+
+
+def _searched(detail: TypeDetail) -> Iterator[str]:
+    yield from (detail.name, detail.description, *detail.attributes)
+    yield from (_text_of(item) for item in _all([*detail.properties, *detail.update_policy]))
+
+
+def _text_of(item: TypeProperty) -> str:
+    return f"{item.name} {item.description}".lower()
+
+
+def type_lines(detail: TypeDetail, sought: Sequence[str] = ()) -> Iterator[Text]:
+    """Properties that hold a sought word come first, then the required ones."""
+    sought = [word for word in sought if word not in detail.name.lower()]
+
+    def hit(item: TypeProperty) -> bool:
+        return any(word in _text_of(one) for one in _all([item]) for word in sought)
+
+    if detail.description:
+        yield Text(" ".join(safe(detail.description).split()))
+    yield Text(safe(words.standing(detail)), "muted" if detail.creatable else "warn")
+    if detail.inert:
+        yield Text(words.INERT, "muted")
+    for title, properties in words.sections(detail):
+        yield from look.heading(title)
+        first = sorted(properties, key=lambda p: (not hit(p), not p.required, bool(p.successor)))
+        for line in _property_lines(first, ""):
+            if sought:
+                line.highlight_words(sought, "underline", case_sensitive=False)
+            yield line
+    if names := words.attributes(detail):
+        yield from (*look.heading("Attributes"), Text(safe(names)))
+    yield from (*look.heading("Deletion policies"), Text(", ".join(detail.deletion_policies)))
+
+
+def _property_lines(properties: Sequence[TypeProperty], indent: str) -> Iterator[Text]:
+    for item in properties:
+        style = "muted" if item.successor else "accent.bold" if item.required else "accent"
+        refused = ("" if item.supported else f"  {words.UNSUPPORTED}", "bad")
+        name = Text(f"{indent}{safe(item.name)}  ", style)
+        yield Labelled(name, Text.assemble(safe(words.facts(item)), refused))
+        inner = f"{indent}    "
+        for note in filter(None, (item.description, *item.rules)):
+            yield Text(inner + safe(note), "muted")
+        for outcome, text in words.changes(item):
+            tone = _tone(outcome)
+            glyph = ACTION_GLYPHS.get(outcome.action, "!")
+            yield Labelled(Text(f"{inner}{glyph} ", tone), Text(safe(text), tone))
+        yield from _property_lines(item.parts, inner)
+
+
+def _tone(outcome: Outcome) -> str:
+    if outcome.action == "refuse" or "data-loss" in outcome.effects:
+        return "bad"
+    return "warn" if outcome.action == "replace" or outcome.effects else "ok"
