@@ -28,9 +28,12 @@ def of_stack(shown: Plan, writer: Writer, previews: Previews, refresh: bool) -> 
 
 def _beyond(shown: Plan, left: Plan, records: dict[str, Record], own: list[Record]) -> str | None:
     unfinished = {record.token for record in own if not record.built}
-    if unseen := left._basis.doomed - shown._basis.doomed - unfinished:
-        path = min(records[token].path for token in unseen)
-        return f"{path} would have to be deleted, which the plan did not show; {PREVIEW_AGAIN}"
+    # An update that takes its object apart, as an attachment's does, may have stopped half-way.
+    unfinished |= {
+        token
+        for token, seen in left._basis.observations.items()
+        if seen.health == "absent" and records[token].cut_short
+    }
     planned = {change.resource: change for change in shown.changes if change.action != "delete"}
     deferred = [change.resource for change in shown.changes if change.deferred]
     for change in left.changes:
@@ -44,6 +47,9 @@ def _beyond(shown: Plan, left: Plan, records: dict[str, Record], own: list[Recor
             planned.get(path), Decision(change.action, True, change.effects, changed=changed)
         ):
             return f"{path}: {why}"
+    if unseen := left._basis.doomed - shown._basis.doomed - unfinished:
+        path = min(records[token].path for token in unseen)
+        return f"{path} would have to be deleted, which the plan did not show; {PREVIEW_AGAIN}"
     return None
 
 
