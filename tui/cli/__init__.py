@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from .ascii_option import is_ascii
 from .common_options import (
     LOCAL_ONLY,
     common_options,
@@ -65,6 +66,7 @@ _COMMANDS = {
     ],
     "Set-up and teams": [
         ("worker", "worker:worker", "Carry out the plans that a team applies."),
+        ("completion", "completion:completion", "Print a shell's script for completion."),
     ],
 }
 _TARGETS = {name: target for rows in _COMMANDS.values() for name, target, _ in rows}
@@ -86,7 +88,18 @@ class _Root(click.Group):
             return None
         module, _, function = _TARGETS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f".{module}", __name__), function)
+        if ctx.resilient_parsing:
+            from .completion import with_completion
+
+            with_completion(command)
         return with_common_options(command, local_only=cmd_name in LOCAL_ONLY)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from .completion import first_words
+
+        summaries = {name: summary for rows in _COMMANDS.values() for name, _, summary in rows}
+        options = click.Command.shell_complete(self, ctx, incomplete)
+        return [*first_words(summaries, incomplete), *options]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -162,7 +175,7 @@ def _open_screen(file: Path | None) -> None:
     # The screen acts only on the cloud that its header names.
     with Engine(**arguments | {"cloud": arguments["cloud"] or "local"}) as engine:
         _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
-        run(engine, file=file)
+        run(engine, file=file, ascii=is_ascii(context))
 
 
 @click.command()
