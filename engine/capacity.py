@@ -90,9 +90,16 @@ class Capacity:
         """For a screen to call again and again: what is known of a real cloud so far.
 
         In the background it goes on to read all about the `chosen` providers' trees, the
-        inventories of those `seen`, and `detail` of the rest.
+        inventories of those `seen`, and `detail` of the rest. Of the local cloud, a glance at
+        the usage leaves out who the consumers are.
         """
-        return self._watch().glance(detail, chosen, seen) if self.is_remote else self.view()
+        if self.is_remote:
+            return self._watch().glance(detail, chosen, seen)
+        if self._file is not None or detail != "usage":
+            return self.view()
+        cloud, revision = self._local(), self.revision()
+        with cloud.reading() as connection:
+            return FleetView(cloud.ledger.snapshot(connection), LOCAL_SOURCE, revision=revision)
 
     def answerer(self, limit: int | None = None) -> Callable[[str], Iterator[Allocation]]:
         """What gives the candidates of queries. A real cloud is read only as far as they need."""

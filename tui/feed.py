@@ -1,57 +1,100 @@
 """Following the store. Reading blocks, so it is done on a thread, one read at a time."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from stackview.engine import Engine, Event, Freshness, Stack, StackSummary
+from stackview.engine import Engine, Event, Freshness, Resource, Stack, StackSummary
 
 from .look import is_broken
+from .outline import Outline, container_of
 
-_KEPT_EVENTS = 2000
+# Those of one resource may lie far back among a large stack's.
+_KEPT_EVENTS, _SEARCHED_EVENTS = 2000, 50_000
 _Summary = TypeVar("_Summary", bound=StackSummary)
 
 
 @dataclass(frozen=True, slots=True)
+class Wanted:
+    # An id or a name. Failing that, the first stack.
+    stack: str | None = None
+    deleted: bool = False
+    flipped: bool = False
+    # The events of only this resource and its members.
+    events_of: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Snapshot:
+    """It holds all that takes a pass over the resources, so that no key waits for one."""
+
     stacks: list[StackSummary]
     # The one that is watched, and its latest events.
     stack: Stack | None = None
     events: tuple[Event, ...] = ()
+    events_of: str | None = None
     heat: Freshness = field(default_factory=Freshness)
+    # The same object while the graph is the same.
+    outline: Outline = field(default_factory=lambda: Outline({}))
+    # By container: how many of its members are yet to finish.
+    unfinished: Mapping[str, int] = field(default_factory=dict)
 
 
 class Feed:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._seen: object = None
-        self._last = Snapshot([])
+        self._outline = Outline({})
+        self._events: tuple[Event, ...] = ()
+        self._events_key: object = None
 
-    def read(self, wanted: str | None, deleted: bool) -> Snapshot | None:
-        """None if nothing has changed. `wanted` is an id or a name; failing that, the first."""
-        engine = self._engine
-        seen = (engine.pulse(), wanted, deleted)
-        if seen == self._seen:
-            return None
-        stacks = sorted(map(_addressed, engine.stacks(deleted=deleted, wait=False)), key=_urgency)
-        chosen = next(
-            (s for s in stacks if wanted in (s.id, s.name)), stacks[0] if stacks else None
-        )
-        if chosen is None:
-            self._last = Snapshot([], heat=engine.heat_freshness())
-        else:
-            same = self._last.stack and self._last.stack.id == chosen.id
-            known = self._last.events if same else ()
-            new = engine.events(
-                chosen.id, after=known[-1].seq if known else 0, last=_KEPT_EVENTS, wait=False
-            )
-            # Read last, and used for its row too, so that no pane is ahead of the tree.
-            stack = _addressed(engine.show(chosen.id, deleted=True, wait=False))
-            stacks = [stack if other is chosen else other for other in stacks]
-            self._last = Snapshot(
-                stacks, stack, (*known, *new)[-_KEPT_EVENTS:], engine.heat_freshness()
-            )
+    def read(self, wanted: Wanted) -> Snapshot | None:
+        """None if nothing has changed."""
+        before, self._seen = self._seen, None
+        seen = (self._engine.pulse(), wanted)
+        snapshot = None if seen == before else self._snapshot(wanted)
+        # After an error all is read again, changed or not.
         self._seen = seen
-        return self._last
+        return snapshot
+
+    def _snapshot(self, wanted: Wanted) -> Snapshot:
+        engine = self._engine
+        listed = engine.stacks(deleted=wanted.deleted, wait=False)
+        stacks = sorted(map(_addressed, listed), key=_urgency)
+        if not stacks:
+            return Snapshot([], heat=engine.heat_freshness())
+        chosen = next((s for s in stacks if wanted.stack in (s.id, s.name)), stacks[0])
+        events = self._events_of(chosen, wanted.events_of)
+        # Read last, and used for its row too, so that no pane is ahead of the tree.
+        stack = _addressed(engine.show(chosen.id, deleted=True, wait=False))
+        # A chain of tasks reads better as a list than as a staircase.
+        flat = stack.is_manifest
+        needs = {path: () if flat else r.requires for path, r in stack.resources.items()}
+        if (wanted.flipped, needs) != (self._outline.flipped, self._outline.needs):
+            self._outline = Outline(needs, wanted.flipped)
+        return Snapshot(
+            [stack if other is chosen else other for other in stacks],
+            stack,
+            events,
+            wanted.events_of,
+            engine.heat_freshness(),
+            self._outline,
+            Counter(container_of(r.path) for r in stack.resources.values() if is_unfinished(r)),
+        )
+
+    def _events_of(self, stack: StackSummary, path: str | None) -> tuple[Event, ...]:
+        kept = _KEPT_EVENTS if path is None else _SEARCHED_EVENTS
+        known = self._events if self._events_key == (stack.id, kept) else ()
+        after = known[-1].seq if known else 0
+        new = self._engine.events(stack.id, after=after, last=kept, wait=False)
+        self._events, self._events_key = (known + tuple(new))[-kept:], (stack.id, kept)
+        if path is None:
+            return self._events
+        members = f"{path}/"
+        return tuple(
+            e for e in self._events if e.resource == path or (e.resource or "").startswith(members)
+        )
 
 
 def _addressed(stack: _Summary) -> _Summary:
@@ -61,6 +104,10 @@ def _addressed(stack: _Summary) -> _Summary:
 
 def is_live(stack: StackSummary) -> bool:
     return stack.status not in ("DELETE_COMPLETE", "ABANDON_COMPLETE")
+
+
+def is_unfinished(resource: Resource) -> bool:
+    return bool(resource.pending) or resource.status.endswith("_IN_PROGRESS")
 
 
 def _urgency(stack: StackSummary) -> tuple[bool, bool, bool, str]:

@@ -24,7 +24,7 @@ class Outline:
     """
 
     def __init__(self, needs: Graph, flipped: bool = False) -> None:
-        self.needs = needs
+        self.needs, self.flipped = needs, flipped
         self.needed_by: dict[str, list[str]] = defaultdict(list)
         self.members: dict[str, list[str]] = defaultdict(list)
         for path, needed in needs.items():

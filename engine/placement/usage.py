@@ -87,22 +87,25 @@ class Report:
         present = fleet.layout.classes
         self.classes = [cls for cls in _FIRST_CLASSES if cls in present]
         self.classes += sorted(present.difference(_FIRST_CLASSES))
-        self._trees = [self._rows_of(name) for name in fleet.layout.trees]
-        self.by_name = {row.name: row for tree in self._trees for row in tree}
-        self._words: list[str] = []
+        self._trees = {root: self._rows_of(root) for root in fleet.layout.trees}
+        self.by_name = {row.name: row for tree in self._trees.values() for row in tree}
+        self._words: dict[str, str] = {}
+        # A filter is typed letter by letter, over the same order and the same tiles.
+        self._orders: dict[str | None, list[str]] = {}
+        self._tiles: dict[str | None, dict[str, Tile]] = {}
 
     @property
     def totals(self) -> dict[str, Gauge]:
-        summed = _summed(tree[0].usage for tree in self._trees)
+        summed = _summed(tree[0].usage for tree in self._trees.values())
         return {cls: summed[cls] for cls in self.classes}
 
     def with_planned(self, planned: Mapping[str, Mapping[str, int]]) -> "Report":
         """A copy that shows a plan's change, by provider and class."""
         twin = copy(self)
-        twin._planned = planned
+        twin._planned, twin._orders, twin._tiles = planned, {}, {}
         roots = {self.by_name[name].root for name in planned if name in self.by_name}
         changed = {root: twin._rows_of(root) for root in roots}
-        twin._trees = [changed.get(tree[0].name, tree) for tree in self._trees]
+        twin._trees = self._trees | changed
         twin.by_name = self.by_name | {row.name: row for tree in changed.values() for row in tree}
         return twin
 
@@ -112,7 +115,7 @@ class Report:
         `sort` is `name`, `allocated` (fullest first), a class (fullest first) or `free:CLASS`
         (most free first); a leading `-` reverses it. Without it, the fleet's own order holds.
         """
-        return [row for tree in self._chosen(sort, text) for row in tree]
+        return [row for root in self.roots(sort, text) for row in self._trees[root]]
 
     @in_bulk()
     def heat_map(
@@ -125,25 +128,27 @@ class Report:
                 return row.share
             return row.usage[resource_class].share if resource_class in row.usage else None
 
-        return [
-            Tile(top.name, share(top), tuple(share(row) for row in below if row.cell is not None))
-            for top, *below in self._chosen(sort, text)
-            if top.kind == "host"
-        ]
+        if resource_class not in self._tiles:
+            self._tiles[resource_class] = {
+                root: Tile(root, share(top), tuple(share(r) for r in below if r.cell is not None))
+                for root, (top, *below) in self._trees.items()
+                if top.kind == "host"
+            }
+        return list(filter(None, map(self._tiles[resource_class].get, self.roots(sort, text))))
 
-    def _chosen(self, sort: str | None, text: str) -> list[list[ProviderRow]]:
-        trees = self._trees
-        if words := text.lower().split():
-            self._words = self._words or [_words_of(tree) for tree in trees]
-            trees = [
-                tree
-                for tree, known in zip(trees, self._words, strict=True)
-                if all(word in known for word in words)
-            ]
-        if sort is None:
-            return trees
-        key = self._sort_key(sort.removeprefix("-"))
-        return sorted(trees, key=lambda tree: key(tree[0]), reverse=sort.startswith("-"))
+    def roots(self, sort: str | None = None, text: str = "") -> Sequence[str]:
+        """Those of the trees that `rows` gives."""
+        if sort not in self._orders:
+            order = list(self._trees)
+            if sort is not None:
+                key = self._sort_key(sort.removeprefix("-"))
+                order.sort(key=lambda root: key(self.by_name[root]), reverse=sort.startswith("-"))
+            self._orders[sort] = order
+        roots = self._orders[sort]
+        for word in text.lower().split():
+            known = self._words or {root: _words_of(tree) for root, tree in self._trees.items()}
+            self._words, roots = known, [root for root in roots if word in known[root]]
+        return roots
 
     def _sort_key(self, sort: str) -> Callable[[ProviderRow], tuple[object, ...]]:
         cls = sort.removeprefix("free:")

@@ -18,6 +18,7 @@ from .store import Store, moment
 
 _FOLLOW_SECONDS = 0.1
 _REMEMBERED_STACKS = 8
+_Place = tuple[int, int, int, str]
 
 
 def _when(seconds: float | None) -> datetime | None:
@@ -51,6 +52,7 @@ def summary_of(row: StackRow) -> StackSummary:
         Binding.parse(row.cloud).name,
         moment(row.created),
         revision_of(row.latest),
+        queued=row.queued,
     )
 
 
@@ -88,7 +90,31 @@ class _Seen:
     circumstances: object
     stamp: int = -1
     records: dict[str, Record] = field(default_factory=dict)
+    by_path: dict[str, dict[str, Record]] = field(default_factory=dict)
+    places: dict[str, _Place] = field(default_factory=dict)
     resources: dict[str, Resource] = field(default_factory=dict)
+
+    def take(self, stack: StackRow, touched: list[Record]) -> None:
+        """`touched` are the records that were changed or removed, as they were and as they are."""
+        for record in touched:
+            own = self.by_path.setdefault(record.path, {})
+            own.pop(record.token, None)
+            if self.records.get(record.token) is record:
+                own[record.token] = record
+        # Whoever was given the last one may still be reading it.
+        resources, reordered = self.resources.copy(), False
+        for path in {record.path for record in touched}:
+            if records := sorted(self.by_path[path].values(), key=_place):
+                resources[path], place = resource_of(stack, records), _place(records[0])
+                reordered |= self.places.get(path) != place
+                self.places[path] = place
+            else:
+                del self.by_path[path], self.places[path], resources[path]
+        if reordered:
+            resources = {
+                path: resources[path] for path in sorted(resources, key=self.places.__getitem__)
+            }
+        self.resources = resources
 
 
 class Reader:
@@ -116,7 +142,7 @@ class Reader:
         show: Callable[[Value], Value] = reveal if revealed else mask
         own = not record.container
         return ResourceDetail(
-            self.stack(stack).resources[record.path],
+            self._resources(stack).get(record.path) or resource_of(stack, [record]),
             show(record.properties),
             show({key: value for key, value in record.attributes.items() if own and key != "show"}),
             record.deletion_policy,
@@ -131,15 +157,8 @@ class Reader:
             if seen is None or seen.circumstances != circumstances:
                 seen = _Seen(circumstances)
             if seen.stamp < stack.stamp:
-                touched = {r.path for r in self._store.facts_since(stack, seen.stamp, seen.records)}
+                seen.take(stack, self._store.facts_since(stack, seen.stamp, seen.records))
                 seen.stamp = stack.stamp
-                by_path: dict[str, list[Record]] = {}
-                for record in sorted(seen.records.values(), key=_place):
-                    by_path.setdefault(record.path, []).append(record)
-                seen.resources = {
-                    path: resource_of(stack, records) if path in touched else seen.resources[path]
-                    for path, records in by_path.items()
-                }
             self._seen[stack.id] = seen
             if len(self._seen) > _REMEMBERED_STACKS:
                 del self._seen[next(iter(self._seen))]
@@ -168,6 +187,6 @@ class Reader:
             stack = self._store.stack(stack.id, deleted=True)
 
 
-def _place(record: Record) -> tuple[int, int, int, str]:
+def _place(record: Record) -> _Place:
     # Members of a deferred container share its position.
     return record.position, record.path.count("/"), len(record.path), record.path

@@ -254,9 +254,9 @@ def capacity(bench):
     rng = random.Random(1)
     hosts = [host(f"cn{n}", CELL, CELL) for n in range(HOSTS)]
     guests = {
-        f"guest{n}": {f"cn{n}-{n % 2}": {"VCPU": rng.randint(1, 32), "MEMORY_MB": 1024 * (n % 99 + 1)}}
+        f"guest{n}": {f"cn{n}-{n % 2}": {name: rng.randint(1, most) for name, most in CELL.items()}}
         for n in range(HOSTS)
-    }  # fmt: skip
+    }
     file = bench.write("cloud.json", json.dumps({"providers": hosts, "allocations": guests}))
     bench.engine.load_cloud(file)
 

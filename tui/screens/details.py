@@ -1,19 +1,14 @@
 """What the Stacks screen says in words: of a stack, of a resource, and when there is nothing."""
 
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 
 from rich.text import Text
 
-from stackview.engine import (
-    Freshness,
-    Resource,
-    ResourceDetail,
-    Stack,
-    StackSummary,
-    describe_allocation,
-)
+from stackview.engine import Freshness, Resource, ResourceDetail, Stack, StackSummary
 
-from .. import look
+from .. import look, standing
+from ..actions import key_of
 from ..feed import is_live
 from ..look import fact, heading
 from ..widgets.bars import progress_bar
@@ -27,35 +22,56 @@ def welcome(read_only: bool = False) -> Iterator[Text]:
 
     yield from (Text(), Text("There are no stacks yet.", "bold"), Text())
     if not read_only:
-        yield way("n", "create one from a sample or from your own template")
+        yield way(key_of("stack.new"), "create one from a sample or from your own template")
         yield way(":adopt FILE", "take over one that was abandoned")
     yield way(":cloud NAME", "look at another cloud, and at the stacks of its Heat")
     yield way(":deleted", "look at the ones that were deleted")
-    yield way("?", "see every key")
+    yield way(key_of("page.help"), "see every key")
     yield Text()
     yield Text("Nothing is changed until you have seen a preview and applied it.", "muted")
     yield Text("To look around a cloud that has stacks, run: stackview demo", "muted")
 
 
 def headline(stacks: list[StackSummary]) -> list[Text]:
-    running = sum(stack.latest.running for stack in stacks)
+    queued = sum(stack.queued for stack in stacks)
+    running = sum(stack.latest.running and not stack.queued for stack in stacks)
     broken = sum(map(look.is_broken, stacks))
     parts = [
         Text(f"◐ {running} running" if running else "", "busy"),
+        Text(f"{standing.QUEUED} {queued} queued" if queued else "", "warn"),
         Text(f"✖ {broken} failed" if broken else "", "bad"),
     ]
     return [part for part in parts if part]
 
 
-def title(stack: Stack, roomy: bool) -> Text:
-    text = Text.assemble((safe(stack.name), "bold"), " · ", (stack.status, look.tone(stack.status)))
-    latest = stack.latest
-    if latest.running:
+def title(stack: Stack, roomy: bool, cloud_label: str) -> Text:
+    text, latest = Text.assemble((safe(stack.name), "bold")), stack.latest
+    if cloud := standing.other_cloud(stack, cloud_label):
+        text.append(f" @{cloud}", "warn")
+    text.append(" · ")
+    if stack.queued:
+        text.append(f"{standing.QUEUED} {latest.action} {standing.queue_words(stack)}", "warn")
+    else:
+        text.append(stack.status, look.tone(stack.status))
+    if latest.running and not stack.queued:
         text += Text.assemble(" ", progress_bar(latest.done, latest.total, 20 if roomy else 8))
-        text.append(f" {latest.done:,}/{latest.total:,} · {look.elapsed(latest.started, None)}")
+        text.append(f" {latest.done:,}/{latest.total:,}")
+    if latest.running:
+        text.append(f" · {look.elapsed(latest.started, None)}")
+        if who := standing.colleague(stack):
+            text.append(f" · by {who}", "accent")
     elif stack.interrupted:
         text.append(" · interrupted", "bad")
     return text
+
+
+def state_trouble(fault: str, read_at: datetime | None) -> list[Text]:
+    age = look.elapsed(read_at, None)
+    data = f"What is shown is {age} old" if read_at else "Nothing has been read yet"
+    return [
+        Text(f"✖ The state cannot be read: {safe(fault, lines=True)}", "bad"),
+        Text(f"  {data}; trying again.", "muted"),
+    ]
 
 
 def heat_trouble(heat: Freshness, roomy: bool) -> list[Text]:
@@ -69,7 +85,9 @@ def heat_trouble(heat: Freshness, roomy: bool) -> list[Text]:
 
 
 def trouble(stack: Stack) -> list[Text]:
-    """The root cause, if there is one."""
+    """What it waits for, or else the root cause, if there is one."""
+    if stack.queued:
+        return [Text(f"{standing.QUEUED} {standing.queue_words(stack)}", "warn")]
     failure = stack.failure or stack.latest.failure
     if failure:
         return look.failure_lines(failure)
@@ -78,7 +96,7 @@ def trouble(stack: Stack) -> list[Text]:
     return []
 
 
-def stack_lines(stack: Stack) -> Iterator[Text]:
+def stack_lines(stack: Stack, cloud_label: str) -> Iterator[Text]:
     latest = stack.latest
     yield look.state(stack.status)
     if stack.description:
@@ -90,15 +108,20 @@ def stack_lines(stack: Stack) -> Iterator[Text]:
         "manifest" if stack.is_manifest else "template", look.short_file(stack.template or "")
     )
     yield from fact("owner", "the cloud's Heat" * stack.in_heat)
+    yield from fact("cloud", standing.other_cloud(stack, cloud_label), "warn")
     yield from fact("created", look.clock(stack.created))
     yield from fact("latest", f"{latest.action} at {look.clock(latest.started)}")
+    yield from fact("by", standing.colleague(stack), "accent")
     if latest.finished:
         yield from fact("took", look.elapsed(latest.started, latest.finished))
     yield from fact("id", stack.id)
     yield from section("Outputs", stack.outputs)
-    for name, error in stack.output_errors.items():
-        yield Text(safe(f"✖ {name}: {error}"), "bad")
+    yield from output_errors(stack)
     yield from section("Variables" if stack.is_manifest else "Parameters", stack.parameters)
+
+
+def output_errors(stack: Stack) -> list[Text]:
+    return [Text(safe(f"✖ {name}: {error}"), "bad") for name, error in stack.output_errors.items()]
 
 
 def resource_lines(
@@ -124,6 +147,9 @@ def resource_lines(
     yield from fact("protected", "against deletion and replacement" * resource.protected, "accent")
     yield from fact("defined", look.place(resource.location.file, resource.location.line))
     if detail:
+        # Importing it takes a tenth of the time to the first frame.
+        from stackview.engine import describe_allocation
+
         yield from fact("on delete", detail.deletion_policy * (detail.deletion_policy != "Delete"))
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
         yield from fact("holds", describe_allocation(held))

@@ -1,18 +1,24 @@
 """The cells that a stack or a resource draws on, as bars."""
 
+from __future__ import annotations
+
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from stackview.engine import Engine, FleetView, ProviderRow, StackviewError
+from stackview.engine import Engine, Stack, StackviewError
 
 from ..look import column
-from ..wording import safe
+from ..wording import count, safe
 from .bars import capacity_bar, class_label
+
+if TYPE_CHECKING:
+    from stackview.engine import FleetView, ProviderRow
 
 _HELD_SECONDS = 30
 _CHEAP_SECONDS = 0.03
@@ -27,6 +33,8 @@ class Placement:
     left_out: int
     # Of a real cloud: whose figures these are, and how old.
     source: str = ""
+    # The rows of all the cells and hosts that the selection computes on.
+    used: list[ProviderRow] = field(default_factory=list)
 
     @property
     def provider(self) -> str | None:
@@ -34,6 +42,24 @@ class Placement:
         return next((row.name for row in self.rows if row.name in self.own), None) or next(
             iter(self.own), None
         )
+
+    def brief(self, width: int) -> Text:
+        """In one line, for when there is no room for the pane."""
+        if not self.used:
+            return Text()
+        kind = "cell" if all(row.cell is not None for row in self.used) else "provider"
+        line = Text(count(len(self.used), kind) if self.used[1:] else _label(self.used[0]))
+        classes = [name for name in _COMPUTE if any(name in held for held in self.own.values())]
+        each = min((width - line.cell_len) // len(classes) - 12, 10) if classes else 0
+        for name in classes:
+            gauges = [row.own[name] for row in self.used if name in row.own]
+            capacity, allocated = sum(g.capacity for g in gauges), sum(g.allocated for g in gauges)
+            own = sum(held.get(name, 0) for held in self.own.values())
+            line.append(f"  {class_label(name)} ", "muted")
+            if each >= 4:
+                line += capacity_bar(capacity, allocated, each, own=own).append(" ")
+            line.append(f"{allocated / (capacity or 1):.0%}")
+        return line
 
     def lines(self, width: int) -> Iterator[Text]:
         if not self.rows:
@@ -73,6 +99,14 @@ def _label(row: ProviderRow) -> str:
     return safe(row.name) + " ?" * row.cells_unknown
 
 
+def _ids(stack: Stack, path: str | None) -> Iterator[str]:
+    chosen, members = stack.resources.get(path or ""), f"{path}/" if path else ""
+    among = [chosen] if chosen and not chosen.container else stack.resources.values()
+    for resource in among:
+        if resource is chosen or resource.path.startswith(members):
+            yield from (resource.id or "", *resource.predecessors)
+
+
 class PlacementReader:
     """It blocks. The fleet is read again only when it has changed."""
 
@@ -83,29 +117,34 @@ class PlacementReader:
         self._rested_at = 0.0
         self._last_held: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
         self._hosts: dict[str, list[ProviderRow]] = {}
+        self._row_count = 0
 
-    def read(self, stack: str | None = None, path: str | None = None, room: int = 24) -> Placement:
+    def read(
+        self, stack: Stack | None = None, path: str | None = None, room: int = 24
+    ) -> Placement:
         """Of a stack, or of one resource with its members, in about `room` lines."""
-        view = self._current()
+        view, source = self._current(), ""
         own: dict[str, Counter[str]] = defaultdict(Counter)
-        for id, holder in view.holders.items() if stack else ():
-            within = path is None or f"{holder.resource}/".startswith(f"{path}/")
-            if stack and holder.stack in (stack, stack.removeprefix("heat:")) and within:
-                for provider, amounts in view.fleet.allocations.get(id, {}).items():
-                    own[provider].update(amounts)
-        source = ""
         if self._engine.capacity.is_remote:
             # Who holds what on every host is not read for a side pane.
-            own = {name: Counter(held) for name, held in self._held(stack, path, view).items()}
+            held = self._held(stack.name if stack else None, path, view)
+            own = {name: Counter(amounts) for name, amounts in held.items()}
             source = safe(f"{view.source}, {view.read_at.astimezone():%H:%M:%S}")
             source += f" ✖ {safe(view.coverage.fault)}" * bool(view.coverage.fault)
+        elif stack:
+            allocations = view.fleet.allocations
+            for id in filter(allocations.__contains__, _ids(stack, path)):
+                for provider, amounts in allocations[id].items():
+                    own[provider].update(amounts)
+        by_name = view.report().by_name
         rows = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
         if len(rows) > room:
-            by_name = view.report().by_name
-            hosts = dict.fromkeys(chain((by_name[name].root for name in own), self._hosts))
+            hosts = dict.fromkeys(by_name[name].root for name in own)
+            hosts |= dict.fromkeys(islice(self._hosts, room))
             used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
             rows = list(islice(used_first, max(room - 1, 2)))
-        return Placement(rows, dict(own), sum(map(len, self._hosts.values())) - len(rows), source)
+        used = [by_name[name] for name in own if own[name].keys() & _COMPUTE]
+        return Placement(rows, dict(own), self._row_count - len(rows), source, used)
 
     def _held(
         self, stack: str | None, path: str | None, view: FleetView
@@ -122,20 +161,18 @@ class PlacementReader:
         return {name: amounts for name, amounts in held.items() if name in view.fleet.providers}
 
     def _current(self) -> FleetView:
-        # A server has its allocation before its stack has recorded whose it is.
-        remote = self._engine.capacity.glance() if self._engine.capacity.is_remote else None
-        seen = (
-            remote.revision if remote else self._engine.capacity.revision(),
-            self._engine.pulse(),
-        )
+        capacity = self._engine.capacity
+        remote = capacity.glance() if capacity.is_remote else None
+        seen = remote.revision if remote else capacity.revision()
         if self._view is None or seen != self._seen:
             # A large fleet is read less often, which leaves the processor to the operation.
             time.sleep(max(0, self._rested_at - time.monotonic()))
             began = time.thread_time()
-            self._view, self._seen, self._hosts = remote or self._engine.capacity.view(), seen, {}
+            self._view, self._seen, self._hosts = remote or capacity.glance(), seen, {}
             for row in self._view.report().rows():
                 if any(name in row.own for name in _COMPUTE):
                     self._hosts.setdefault(row.root, []).append(row)
+            self._row_count = sum(map(len, self._hosts.values()))
             cost = time.thread_time() - began
             self._rested_at = time.monotonic() + min(8 * cost, 3) * (cost > _CHEAP_SECONDS)
         return self._view

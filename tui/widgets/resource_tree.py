@@ -7,7 +7,8 @@ from rich.text import Text
 from stackview.engine import Resource, Stack
 
 from .. import look
-from ..outline import containers_of
+from ..feed import Snapshot, is_unfinished
+from ..outline import Graph, containers_of
 from ..wording import STATE_GLYPHS, phase, safe
 from .graph_tree import Cells, GraphTree
 
@@ -16,24 +17,40 @@ _DOING |= {"RUN": "running"}
 
 
 class ResourceTree(GraphTree):
-    stack: Stack | None = None
+    _shown = Snapshot([])
+
+    @property
+    def stack(self) -> Stack | None:
+        return self._shown.stack
 
     @property
     def resources(self) -> Mapping[str, Resource]:
         return self.stack.resources if self.stack else {}
 
-    def show(self, stack: Stack | None) -> None:
-        afresh = (stack and stack.id) != (self.stack and self.stack.id)
-        self.stack = stack
-        # A chain of tasks reads better as a list than as a staircase.
-        flat = stack and stack.is_manifest
-        needs = {path: () if flat else r.requires for path, r in self.resources.items()}
-        self.set_graph(needs, (r.type for r in self.resources.values()), afresh=afresh)
+    def show(self, snapshot: Snapshot) -> None:
+        afresh = (snapshot.stack and snapshot.stack.id) != (self.stack and self.stack.id)
+        self._shown = snapshot
+        types = (resource.type for resource in self.resources.values())
+        self.set_graph(snapshot.outline.needs, types, afresh=afresh)
 
-    def matches(self, path: str, words: list[str]) -> bool:
-        resource = self.resources[path]
-        text = f"{path} {resource.type} {resource.status} {resource.summary} {resource.id or ''}"
-        return all(word in text.lower() for word in words)
+    def _lay_out(self, needs: Graph) -> None:
+        ready = self._shown.outline
+        if ready.needs is needs and ready.flipped == self.flipped:
+            self.outline, self._related_to = ready, None
+            self._list_rows()
+        else:
+            super()._lay_out(needs)
+
+    def narrow_to(self, words: list[str]) -> None:
+        def matches(path: str) -> bool:
+            one = self.resources[path]
+            text = f"{path} {one.type} {one.status} {one.summary} {one.id or ''}".lower()
+            return all(map(text.__contains__, words))
+
+        self.narrow(matches if words else None)
+
+    def row_state(self, key: str) -> tuple[str, str]:
+        return self._relation(key)
 
     def cells(self, path: str) -> Cells:
         resource = self.resources[path]
@@ -74,11 +91,11 @@ class ResourceTree(GraphTree):
 
     def _is_unfinished(self, path: str) -> bool:
         resource = self.resources.get(path)
-        return bool(resource and (resource.pending or resource.status.endswith("_IN_PROGRESS")))
+        return resource is not None and is_unfinished(resource)
 
     def _tally(self, path: str) -> str:
         members = self.outline.members.get(path, [])
-        left = sum(map(self._is_unfinished, members))
+        left = self._shown.unfinished.get(path, 0)
         if self.resources[path].status.startswith("DELETE"):
             return f"{left:,} left"
         return f"{len(members) - left:,}/{len(members):,}"

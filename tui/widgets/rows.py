@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from rich.text import Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..actions import Action, declare
-from .drawing import strip_of
+from ..actions import MOVES, shared
+from .drawing import fitted, strip_of
 
 Key = TypeVar("Key", bound=Hashable)
+_REMEMBERED_LINES = 500
 
 
 class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
@@ -23,16 +24,7 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
     Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
     """
 
-    ACTIONS = declare(
-        "list",
-        Action("down", "j down", "down", "Next row"),
-        Action("up", "k up", "up", "Previous row"),
-        Action("first", "g home", "top", "First row"),
-        Action("last", "G end", "bottom", "Last row"),
-        Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
-        Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
-        Action("choose", "enter", "open", "Open the selected row"),
-    )
+    ACTIONS = (*MOVES, shared("choose", "Open the selected row"))
 
     @dataclass
     class Highlighted(Message):
@@ -64,6 +56,8 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
         id: str | None = None,
         classes: str | None = "pane",
     ) -> None:
+        self._drawn: dict[Hashable, Strip] = {}
+        self._painted: tuple[object, list[Strip]] | None = None
         super().__init__(id=id, classes=classes)
         self.keys: Sequence[Key] = ()
         self.cursor = 0
@@ -80,6 +74,23 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
 
     def draw_row(self, key: Key, width: int) -> Text:
         return self._draw(key, width) if self._draw else Text(str(key))
+
+    def row_state(self, key: Key) -> Hashable | None:
+        """All that a move of the cursor may change in a row. If it is told, rows are remembered
+        until the next `refresh`."""
+        return None
+
+    def refresh(self, *regions: Region, **how: bool) -> Self:
+        self._painted = None
+        # Scrolling and moving name a region.
+        if not regions:
+            self._drawn.clear()
+        return super().refresh(*regions, **how)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+        self._painted = None
 
     def set_rows(self, keys: Sequence[Key]) -> None:
         was, line = self.selected, self.cursor - self.scroll_offset.y
@@ -106,7 +117,7 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
         self._show_cursor()
         if self.cursor != was:
             self.post_message(self.Highlighted(self, self.selected))
-        self.refresh()
+        self.refresh(self.size.region)
 
     def _place_of(self, key: Key | None) -> int | None:
         try:
@@ -123,19 +134,48 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
     def _scroll(self, top: int) -> None:
         self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Without a border, Textual has nothing to add. It would still copy each line, and so
+        lose what the line remembers of its last painting."""
+        if any(self.styles.gutter) or crop.column_span != (0, self.size.width):
+            return super().render_lines(crop)
+        view = (crop, self.scroll_offset.y, self.show_vertical_scrollbar)
+        if self._painted is None or self._painted[0] != view:
+            self._painted = view, [self.render_line(y) for y in crop.line_range]
+        strips, background = self._painted[1], self.background_colors[1]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        return strips
+
     def render_line(self, y: int) -> Strip:
-        place, width = self.scroll_offset.y + y, self.scrollable_content_region.width
+        place = self.scroll_offset.y + y
+        state = self.row_state(self.keys[place]) if place < len(self.keys) else None
+        if state is None:
+            return self._strip_at(place)
+        known = (place, place == self.cursor, state, self.outer_size, self.show_vertical_scrollbar)
+        if known not in self._drawn:
+            if len(self._drawn) > _REMEMBERED_LINES:
+                self._drawn.clear()
+            self._drawn[known] = self._strip_at(place)
+        return self._drawn[known]
+
+    def _strip_at(self, place: int) -> Strip:
+        width, under = self.scrollable_content_region.width, None
         if place >= len(self.keys):
-            return strip_of(self, Text(f" {self.empty}" if place == 0 else "", "muted"), width)
-        row = self.draw_row(self.keys[place], width - 1)
-        if place != self.cursor or not self.shows_cursor:
-            return strip_of(self, Text.assemble(" ", row), width)
-        active = self.has_focus or not self.can_focus
-        mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
-        return strip_of(self, Text.assemble(("▌", mark), row), width, under)
+            line = Text(f" {self.empty}" if place == 0 else "", "muted")
+        elif place != self.cursor or not self.shows_cursor:
+            line = Text.assemble(" ", self.draw_row(self.keys[place], width - 1))
+        else:
+            active = self.has_focus or not self.can_focus
+            mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
+            line = Text.assemble(("▌", mark), self.draw_row(self.keys[place], width - 1))
+        # It goes on under the scrollbar.
+        cut = fitted(line, width) if line.cell_len > width else line
+        return strip_of(self, cut, self.size.width, under)
 
     def on_resize(self) -> None:
         self._show_cursor()
+        self.refresh()
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

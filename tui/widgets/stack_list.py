@@ -6,27 +6,32 @@ from rich.text import Text
 
 from stackview.engine import Event, StackSummary
 
-from .. import look
-from ..actions import Action, declare
+from .. import look, standing
+from ..actions import shared
 from ..feed import is_live
 from ..wording import phase, safe
 from .drawing import set_title, spread
 from .rows import RowList
 
 _WORDS = {"failed": "failed", "undone": "undone", "suspended": "suspended", "gone": "deleted"}
+_WORD_ROOM, _QUEUE_ROOM = 13, 24
 
 
 class StackList(RowList[str]):
     """Keyed by id, since a deleted stack's name may be used again."""
 
-    def __init__(self) -> None:
+    def __init__(self, cloud_label: str) -> None:
         super().__init__(id="stacks", empty="Nothing matches.")
         self.stacks: dict[str, StackSummary] = {}
+        self._cloud_label = cloud_label
         self._words: list[str] = []
 
     def show(self, stacks: Sequence[StackSummary]) -> None:
         self.stacks = {stack.id: stack for stack in stacks}
         self.narrow(self._words)
+        # It widens only for what lasts: a count that comes and goes would shake the page.
+        widths = (self._label(s).cell_len + _QUEUE_ROOM * s.queued for s in stacks)
+        self.styles.width = max([10, *widths]) + _WORD_ROOM
 
     def narrow(self, words: list[str]) -> None:
         self._words = words
@@ -35,28 +40,32 @@ class StackList(RowList[str]):
         title = Text.assemble("Stacks ", (str(len(self.keys)), "muted"))
         set_title(self, title, f"/{' '.join(words)}" if words else "")
 
-    def draw_row(self, key: str, width: int) -> Text:
-        stack = self.stacks[key]
-        if stack.latest.running:
-            word = f"{stack.latest.done}/{stack.latest.total}" if stack.latest.total else ""
-        else:
-            word = "interrupted" if stack.interrupted else _WORDS.get(phase(stack.status), "")
+    def _label(self, stack: StackSummary) -> Text:
         name = Text(safe(stack.name), "" if is_live(stack) else "muted")
         name.highlight_regex("^heat:", "muted")
-        left = Text.assemble(look.glyph(stack.status), " ", name)
+        if cloud := standing.other_cloud(stack, self._cloud_label):
+            name.append(f" @{cloud}", "warn")
+        return name
+
+    def draw_row(self, key: str, width: int) -> Text:
+        stack = self.stacks[key]
+        left = Text.assemble(standing.glyph(stack), " ", self._label(stack))
+        if stack.queued:
+            return Text.assemble(left, "  ", (standing.queue_words(stack), "warn"))
+        if stack.latest.running:
+            done, total = stack.latest.done, stack.latest.total
+            words = [f"{done}/{total}", f"{100 * done // total}%"] if total else []
+        else:
+            words = ["interrupted"] * stack.interrupted + [_WORDS.get(phase(stack.status), "")]
         # The glyph tells the state, so the word gives way to a long name.
-        if not word or left.cell_len + len(word) + 2 > width:
-            return left
-        return spread(left, Text(word, look.tone(stack.status)), width - 1)
+        word = next((word for word in words if left.cell_len + len(word) + 2 <= width), "")
+        return spread(left, Text(word, look.tone(stack.status)), width - 1) if word else left
 
 
 class EventList(RowList[Event]):
     """It follows the newest event unless the cursor has been moved off it."""
 
-    ACTIONS = declare(
-        "events",
-        Action("copy", "c", "copy", "Copy the selected event", footer=40),
-    )
+    ACTIONS = (shared("copy", "Copy the selected event", footer=40),)
 
     def __init__(self) -> None:
         super().__init__(id="events", empty="No events.")

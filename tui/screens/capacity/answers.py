@@ -73,7 +73,7 @@ def provider(row: ProviderRow, view: FleetView) -> Sheet:
         lines += [Text(), Text("Nobody is on it.", "muted")]
     heading = (f"ON IT ({len(entries):,})", "CELL", "HOLDS")
     title = row.name if row.kind != "cell" else f"{place(row.root, [row.cell])} · {row.name}"
-    return Sheet(title, lines, heading, entries, "enter goes to the stack")
+    return Sheet(title, lines, heading, entries, "goes to the stack")
 
 
 def _has_occupants(row: ProviderRow, view: FleetView) -> bool:
@@ -129,7 +129,7 @@ def headroom(view: FleetView) -> Sheet:
     if len(lines) == 1:
         lines = [Text("No guest fits: no host has both a CPU and memory free.", "bad")]
     heading = ("FLAVOR", "MORE FIT", "HOSTS", "BY TOTALS", "")
-    return Sheet("Headroom", lines, heading, entries, "enter explains the flavor")
+    return Sheet("Headroom", lines, heading, entries, "explains the flavor")
 
 
 def stranded(flavor: str, view: FleetView) -> Sheet:
@@ -157,7 +157,7 @@ def stranded(flavor: str, view: FleetView) -> Sheet:
         lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(some)}", "warn"))
         lines.append(Text(f":stranded {some[0]} shows where.", "muted"))
     title = f"Stranded for {flavor}" if flavor else "Stranded"
-    return Sheet(title, lines, ("WHERE", "STRANDED"), entries, "enter goes to the host")
+    return Sheet(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
 
 
 def drain(hosts: Sequence[str], view: FleetView) -> Sheet:
@@ -191,7 +191,7 @@ def drain(hosts: Sequence[str], view: FleetView) -> Sheet:
     ]
     named = ", ".join(map(safe, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
     heading = ("WHO", "FROM", "TO")
-    return Sheet(f"What if: drain {named}", lines, heading, entries, "enter goes to it", planned)
+    return Sheet(f"What if: drain {named}", lines, heading, entries, "goes to it", planned)
 
 
 def audit(view: FleetView) -> Sheet:
@@ -214,4 +214,4 @@ def audit(view: FleetView) -> Sheet:
     line = verdict_line("no-fit", count(len(entries), "finding"))
     if not entries:
         line = verdict_line("fits", "The books add up.")
-    return Sheet("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "enter goes to it")
+    return Sheet("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "goes to it")

@@ -10,7 +10,7 @@ from textual.containers import Vertical
 
 from stackview.engine import Capacity, Detail, FleetView, ProviderRow
 
-from ...actions import Action, declare
+from ...actions import Action, declare, key_of, shared
 from ...widgets.drawing import set_title
 from ...widgets.paper import Paper
 from ...wording import SHADE_LEGEND, count, duration, safe
@@ -22,7 +22,8 @@ from .heat_map import HeatMap
 from .ledger import Attention, Ledger, Picture, Wishes
 from .tree import ProviderTree
 
-_POLL_SECONDS = 0.5
+# A real cloud's figures arrive piece by piece.
+_POLL_SECONDS, _REMOTE_POLL_SECONDS, _STALE_SECONDS = 1, 0.5, 5
 # A fleet that is slow to read is read less often, so that keys keep most of the processor.
 _REST_FOR_EACH_SECOND_OF_READING = 2
 _LEGEND = "█ allocated  ▒ planned  ░ free  ╳ reserved  × overcommit"
@@ -33,7 +34,7 @@ class FleetPage(Page):
 
     FILTERS = True
     ACTIONS = declare(
-        "fleet",
+        "capacity",
         Action("mark", "space", "mark", "Mark this host for a what-if drain, or unmark it", 4),
         Action("mark_all", "asterisk", "mark all", "Mark every host that passes the filter"),
         Action("map", "m", "map", "Show the heat map at full size, or go back", 5, "map"),
@@ -41,8 +42,8 @@ class FleetPage(Page):
         Action("reverse", "S", "reverse", "Reverse the order"),
         Action("export", "E", "export", "Save a report as CSV or JSON", 7, "export", "FILE"),
         Action("classes", "v", "classes", "Turn to other classes, in the tree or the map", 12),
-        Action("fold", "h left", "fold", "Hide what is below this host"),
-        Action("unfold", "l right", "unfold", "Show what is below this host"),
+        shared("fold", "Hide what is below this host"),
+        shared("unfold", "Show what is below this host"),
         Action("fold_all", "o", "hosts only", "Show only the hosts, or their cells too", 13),
         Action("forget", "P", "forget plan", "Take the last preview off the bars", 14),
         Action("go", "", "provider", "Go to a provider", command="provider", argument="NAME"),
@@ -72,7 +73,8 @@ class FleetPage(Page):
         return self.picture.by_name.get(self.providers.selected or "") if self.picture else None
 
     def on_mount(self) -> None:
-        self.set_interval(_POLL_SECONDS, self._poll)
+        remote = self.engine.capacity.is_remote
+        self.set_interval(_REMOTE_POLL_SECONDS if remote else _POLL_SECONDS, self._poll)
 
     def on_screen_resume(self) -> None:
         self.wish()
@@ -120,7 +122,7 @@ class FleetPage(Page):
                 self.providers.action_first()
             if not picture.plan_holds and self.shell.previewed is picture.wishes.plan:
                 self.shell.previewed = None
-            self.set_marks(self.providers.marked & picture.by_name.keys())
+            self.set_marks(frozenset(filter(picture.by_name.__contains__, self.providers.marked)))
             self.picture_changed(was is None or picture.view is not was.view)
         if self._heading_for and picture.wishes == self._wishes:
             name, self._heading_for = self._heading_for, None
@@ -132,8 +134,7 @@ class FleetPage(Page):
         self._show_titles()
 
     def _redraw(self) -> None:
-        self.providers.redraw()
-        self.heat_map.redraw()
+        self.providers.refresh()
         self.heading.show(self.providers.heading())
         self._show_titles()
         self.update_footer()
@@ -149,14 +150,15 @@ class FleetPage(Page):
         title = Text(f"{count(len(picture.tiles), 'host')} · {safe(picture.view.source)} · ")
         if self.engine.capacity.is_remote:
             title = _remote_title(title, picture.view, self._fault)
-        elif self._fault or age > 10 * _POLL_SECONDS:
+        elif self._fault or age > _STALE_SECONDS:
             title.append(f"{duration(age)} old" + f" ✖ {self._fault}" * bool(self._fault), "warn")
         else:
             title.append("live", "ok")
         notes = [f"/{safe(wishes.text)}"] * bool(wishes.text)
         notes += [f"by {wishes.sort}"] * bool(wishes.sort)
         notes += [f"{len(self.providers.marked):,} marked"] * bool(self.providers.marked)
-        notes += [f"v: {more} more" for more in [self.providers.classes_left_out] if more]
+        if more := self.providers.classes_left_out:
+            notes.append(f"{key_of('capacity.classes')}: {more} more")
         notes += ["? cells unknown"] * self.providers.abbreviates
         if self._export_to is not None:
             notes.append(f"to export, reading {picture.view.coverage.lacks('aggregates')}")
@@ -206,7 +208,9 @@ class FleetPage(Page):
             self.show_provider(name)
 
     def set_marks(self, marked: frozenset[str]) -> None:
-        self.providers.marked = self.heat_map.marked = marked
+        if marked != self.providers.marked:
+            self.providers.marked = self.heat_map.marked = marked
+            self.heat_map.redraw()
         self._redraw()
 
     def can_mark(self) -> bool:

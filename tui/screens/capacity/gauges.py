@@ -1,5 +1,7 @@
 """One class of one provider, as a bar and in words."""
 
+from functools import lru_cache
+
 from rich.text import Text
 
 from stackview.engine import Gauge
@@ -36,8 +38,9 @@ def bar(gauge: Gauge, width: int) -> Text:
     return Text.assemble(used[: width - reserved], ("╳" * reserved, "muted"))
 
 
+@lru_cache(maxsize=4096)
 def gauge_cell(cls: str, gauge: Gauge | None, width: int, ratio_width: int) -> Text:
-    """Exactly that wide. With a plan, the percentage is the one after it."""
+    """Exactly that wide. With a plan, the percentage is the one after it. Do not change it."""
     if gauge is None:
         return Text(" " * width)
     after = gauge.allocated + gauge.planned

@@ -13,7 +13,7 @@ from textual.strip import Strip
 
 from stackview.engine import Tile
 
-from ...actions import Action, declare
+from ...actions import MOVES, shared
 from ...widgets.drawing import fitted, strip_of
 from ...wording import safe, shade
 
@@ -29,17 +29,11 @@ def _mark(share: float | None, width: int) -> tuple[str, str]:
 
 
 class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
-    ACTIONS = declare(
-        "map",
-        Action("left", "h left", "left", "Previous host"),
-        Action("right", "l right", "right", "Next host"),
-        Action("down", "j down", "down", "The host below"),
-        Action("up", "k up", "up", "The host above"),
-        Action("first", "g home", "first", "First host"),
-        Action("last", "G end", "last", "Last host"),
-        Action("next_page", "pagedown ctrl+f", "page down", "Next page"),
-        Action("previous_page", "pageup ctrl+b", "page up", "Previous page"),
-        Action("choose", "enter", "open", "Show this host in the tree"),
+    ACTIONS = (
+        shared("left", "Previous host"),
+        shared("right", "Next host"),
+        *MOVES,
+        shared("choose", "Show this host in the tree"),
     )
 
     @dataclass
@@ -68,6 +62,8 @@ class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
         return max(((width or self.size.width) - 2) // self._tile_width, 1)
 
     def show(self, tiles: Sequence[Tile]) -> None:
+        if tiles == self._tiles:
+            return
         was, height = self.selected, self.virtual_size.height
         self._tiles = tiles
         self._places = {tile.host: place for place, tile in enumerate(tiles)}
@@ -99,9 +95,10 @@ class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
 
     def select(self, host: str | None) -> None:
         if (place := self._places.get(host or "")) != self._cursor:
-            self._cursor = place
+            was, self._cursor = self._cursor, place
             self._show_cursor()
-            self.refresh()
+            for changed in {was, place} - {None}:
+                self.refresh_line((changed or 0) // self._across())
 
     def _show_cursor(self) -> None:
         if self._cursor is not None and self.size.height:

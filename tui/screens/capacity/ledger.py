@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from stackview.engine import Detail, Engine, FleetView, Gauge, Plan, ProviderRow, Tile
 
@@ -72,6 +73,7 @@ class Ledger:
         self._engine = engine
         self._seen: object = None
         self._last: Picture | None = None
+        self._drawing: _Drawing | None = None
         self._freezes = 0
 
     def read(self, wishes: Wishes, attention: Attention) -> Picture:
@@ -86,7 +88,9 @@ class Ledger:
             seen = (engine.capacity.revision(), engine.pulse())
             view = last.view if last and seen == self._seen else engine.capacity.view()
         if last is None or view is not last.view or wishes != last.wishes:
-            last = _picture(view, wishes)
+            if not (self._drawing and self._drawing.serves(view, wishes)):
+                self._drawing = _Drawing(view, wishes)
+            last = self._drawing.picture(wishes)
         if seen != self._seen and len(last.by_name) > _MANY_PROVIDERS:
             self._hide_from_collector()
         self._seen, self._last = seen, last
@@ -102,34 +106,50 @@ class Ledger:
         gc.freeze()
 
 
-def _picture(view: FleetView, wishes: Wishes) -> Picture:
-    of_plan = _planned_by(wishes.plan, view.report().by_name)
-    report = view.report(wishes.what_if or of_plan)
-    # A class may have left the fleet since it was chosen.
-    known = (None, "name", "allocated", *report.classes)
-    sort = wishes.sort
-    if sort and sort.removeprefix("-").removeprefix("free:") not in known:
-        sort = None
-    rows = report.rows(sort, wishes.text)
-    folded = frozenset(
-        row.root for row in rows if row.depth and wishes.hosts_only != (row.root in wishes.flipped)
-    )
-    rows = [row for row in rows if not (row.depth and row.root in folded)]
-    widths = (2 * row.depth + len(label_of(row)) + len(notes_of(row, view)) for row in rows)
-    return Picture(
-        view,
-        wishes,
-        report.by_name,
-        report.classes,
-        report.totals,
-        [row.name for row in rows],
-        _branches(rows),
-        folded,
-        max(widths, default=0),
-        any(row.cells_unknown for row in rows),
-        report.heat_map(wishes.heat_class, sort, wishes.text),
-        of_plan is not None,
-    )
+class _Drawing:
+    """What the order, the filter and the folds do not change, and so need not work out again."""
+
+    def __init__(self, view: FleetView, wishes: Wishes) -> None:
+        self._view, self._plan, self._what_if = view, wishes.plan, wishes.what_if
+        self._of_plan = _planned_by(wishes.plan, view.report().by_name)
+        self._report = view.report(wishes.what_if or self._of_plan)
+        rows = self._report.rows()
+        self._totals, self._branches = self._report.totals, _branches(rows)
+        self._trees: dict[str, list[str]] = {}
+        for row in rows:
+            self._trees.setdefault(row.root, []).append(row.name)
+        self._parents = frozenset(root for root, names in self._trees.items() if len(names) > 1)
+        widths = (2 * row.depth + len(label_of(row)) + len(notes_of(row, view)) for row in rows)
+        self._label_width = max(widths, default=0)
+        self._cells_unknown = any(row.cells_unknown for row in rows)
+
+    def serves(self, view: FleetView, wishes: Wishes) -> bool:
+        return view is self._view and wishes.plan is self._plan and wishes.what_if == self._what_if
+
+    def picture(self, wishes: Wishes) -> Picture:
+        report, sort = self._report, wishes.sort
+        # A class may have left the fleet since it was chosen.
+        known = ("name", "allocated", *report.classes)
+        if sort and sort.removeprefix("-").removeprefix("free:") not in known:
+            sort = None
+        parents = self._parents
+        folded = parents - wishes.flipped if wishes.hosts_only else parents & wishes.flipped
+        roots = report.roots(sort, wishes.text)
+        trees = [(root,) if root in folded else self._trees[root] for root in roots]
+        return Picture(
+            self._view,
+            wishes,
+            report.by_name,
+            report.classes,
+            self._totals,
+            list(chain.from_iterable(trees)),
+            self._branches,
+            folded,
+            self._label_width,
+            self._cells_unknown,
+            report.heat_map(wishes.heat_class, sort, wishes.text),
+            self._of_plan is not None,
+        )
 
 
 def _planned_by(plan: Plan | None, rows: Mapping[str, ProviderRow]) -> Planned | None:

@@ -12,7 +12,7 @@ from textual.widgets import Input
 
 from stackview.engine import Capacity, Detail, FleetView, StackviewError
 
-from ...actions import Action, declare
+from ...actions import Action, declare, shared
 from ...widgets.rows import RowList
 from . import answers, fit
 from .fleet_page import FleetPage
@@ -60,8 +60,8 @@ class CapacityPage(FleetPage):
             "stranded", "u", "stranded", "Find what is free but unusable", 8, "stranded", "FLAVOR"
         ),
         Action("audit", "A", "audit", "Find allocations without a consumer", 9, "audit"),
-        Action("describe", "d", "describe", "Show the provider or the answer at full size"),
-        Action("copy", "c", "copy", "Copy the provider's name, or the answer", command="copy"),
+        shared("describe", "Show the provider or the answer at full size"),
+        shared("copy", "Copy the provider's name, or the answer", command="copy"),
     )
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input
 
-from ...actions import Action, declare
+from ...actions import Action, declare, key_of
 from ...widgets.drawing import fitted, set_title
 from ...widgets.paper import Paper
 from ...widgets.rows import RowList
@@ -38,6 +38,7 @@ class Sheet:
     lines: Sequence[Text] = ()
     heading: Sequence[str] = ()
     entries: Sequence[Entry] = ()
+    # What choosing an entry does, as in "goes to the host".
     hint: str = ""
     # What the answer would add to the bars, or take from them.
     planned: Planned = field(default_factory=dict)
@@ -45,7 +46,7 @@ class Sheet:
 
 class QueryBox(Input):
     ACTIONS = declare(
-        "query",
+        "fit",
         Action("complete", "tab", "complete", "Complete the flavor's name", footer=1),
         Action("read", "enter down", "read", "Go to the answer, to scroll or copy it", footer=2),
     )
@@ -99,7 +100,8 @@ class SheetPane(Vertical):
         self._entries = {entry.key: entry for entry in sheet.entries}
         columns = zip(sheet.heading, *(entry.cells for entry in sheet.entries), strict=True)
         self._widths = [min(max(map(cell_len, cells)), _WIDEST_COLUMN) for cells in columns]
-        set_title(self, sheet.title, sheet.hint if sheet.entries else "")
+        hint = f"{key_of('pane.choose')} {sheet.hint}" if sheet.hint and sheet.entries else ""
+        set_title(self, sheet.title, hint)
         self.set_class(not sheet.entries, "-text-only")
         self.rows.can_focus = bool(sheet.entries)
         self.text.show(sheet.lines, from_top=sheet.title != was.title)

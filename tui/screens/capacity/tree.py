@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 from textual.message import Message
-from textual.strip import Strip
 
 from stackview.engine import Gauge
 
@@ -14,7 +13,6 @@ from .gauges import gauge_cell, overcommit, short_label
 from .ledger import Picture, label_of, notes_of
 
 _NARROWEST, _WIDEST = 12, 38
-_REMEMBERED_LINES = 500
 
 
 class ProviderTree(RowList[str]):
@@ -27,7 +25,6 @@ class ProviderTree(RowList[str]):
         self.marked: frozenset[str] = frozenset()
         self._is_remote = is_remote
         self._first_class = 0
-        self._drawn: dict[object, Strip] = {}
 
     def show(self, picture: Picture) -> None:
         self.picture = picture
@@ -37,13 +34,12 @@ class ProviderTree(RowList[str]):
             else "There are no providers."
             + " `stackview cloud load FILE` loads a fleet." * (not self._is_remote)
         )
-        self._drawn.clear()
         self.set_rows(picture.names)
 
     def say_empty(self, words: str) -> None:
         if words != self.empty:
             self.empty = words
-            self.redraw()
+            self.refresh()
 
     @property
     def in_sight(self) -> Sequence[str]:
@@ -53,20 +49,12 @@ class ProviderTree(RowList[str]):
     def on_resize(self) -> None:
         self.post_message(self.Resized())
 
-    def redraw(self) -> None:
-        self._drawn.clear()
-        self.refresh()
-
-    def notify_style_update(self) -> None:
-        super().notify_style_update()
-        self._drawn.clear()
-
     def next_classes(self) -> None:
         """Turn to the classes that had no room, and from the last ones back to the first."""
         self._first_class += len(self._columns(self._row_width)[1])
         if self.picture and self._first_class >= len(self.picture.classes):
             self._first_class = 0
-        self.redraw()
+        self.refresh()
 
     @property
     def classes_left_out(self) -> int:
@@ -136,12 +124,5 @@ class ProviderTree(RowList[str]):
             note = note.replace("not read yet", "…")
         return self._line(label, Text(note, "muted"), row.usage)
 
-    def render_line(self, y: int) -> Strip:
-        # A move of the cursor changes two lines, and the bars of the rest are dear to draw.
-        place = self.scroll_offset.y + y
-        key = (place, place == self.cursor, self.has_focus, self.scrollable_content_region.width)
-        if key not in self._drawn:
-            if len(self._drawn) > _REMEMBERED_LINES:
-                self._drawn.clear()
-            self._drawn[key] = super().render_line(y)
-        return self._drawn[key]
+    def row_state(self, key: str) -> str:
+        return key

@@ -1,0 +1,116 @@
+"""Beside the tree: the details of the selected stack or resource, and the cells it is on."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import cast
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.message import Message
+
+from stackview.engine import Engine, Refused, Resource, ResourceDetail, Stack
+
+from .. import crash
+from ..feed import is_live
+from ..widgets.drawing import set_title
+from ..widgets.paper import Paper
+from ..widgets.placement import Placement, PlacementReader
+from ..widgets.resource_tree import ResourceTree
+from ..wording import safe
+from . import details
+from .page import Page
+
+
+class Side(Vertical):
+    class Placed(Message):
+        """`placement` is new."""
+
+    def __init__(self, engine: Engine, tree: ResourceTree) -> None:
+        super().__init__(id="side")
+        self.detail, self._cells = Paper(id="detail"), Paper(id="placement")
+        self._cells.can_focus = False
+        self.placement: Placement | None = None
+        self._engine, self._tree, self._placements = engine, tree, PlacementReader(engine)
+        self._resource: Resource | None = None
+        # What was last asked about, and the answer or why there is none.
+        self._described: tuple[Resource, ResourceDetail | str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.detail, self._cells)
+
+    @property
+    def _page(self) -> Page:
+        return cast(Page, self.screen)
+
+    @property
+    def _live_stack(self) -> Stack | None:
+        return stack if (stack := self._tree.stack) and is_live(stack) else None
+
+    def show(self, resource: Resource | None) -> None:
+        """Without a resource, the tree's stack."""
+        self._resource, stack = resource, self._live_stack
+        asked, answer = self._described or (None, "")
+        if stack and resource and (asked != resource or isinstance(answer, str)):
+            self._page.ask(
+                partial(self._engine.describe, stack.name, resource.path),
+                partial(self._take_detail, resource),
+                failed=partial(self._cannot_describe, resource),
+                lane="heat" if stack.in_heat else "detail",
+            )
+            if stack.in_heat:  # It may be long in answering.
+                self._show_detail()
+        else:
+            self._show_detail()
+        # The first reading imports much, which the first frame must not wait for.
+        self.call_after_refresh(self.read_placement)
+
+    def _take_detail(self, resource: Resource, answer: ResourceDetail | str) -> None:
+        self._described = resource, answer
+        self._show_detail()
+
+    def _cannot_describe(self, resource: Resource, error: Exception) -> None:
+        """It may have been deleted meanwhile, or its values be locked with a key that we lack."""
+        self._take_detail(resource, crash.report(error))
+
+    def _show_detail(self) -> None:
+        stack, resource = self._tree.stack, self._resource
+        set_title(self.detail, safe(resource.path if resource else stack.name if stack else ""))
+        self.detail.show(self._lines(stack, resource) if stack else ())
+        # A manifest places nothing, and a task's output needs the room.
+        self._cells.set_class(bool(stack and stack.is_manifest), "-unused")
+
+    def _lines(self, stack: Stack, resource: Resource | None) -> Iterator[Text]:
+        if resource is None or resource.path not in stack.resources:
+            yield from details.stack_lines(stack, self._engine.cloud_label)
+            return
+        asked, answer = self._described or (None, None)
+        if not asked or (asked.path, asked.id) != (resource.path, resource.id):
+            answer = None
+        known = None if isinstance(answer, str) else answer
+        yield from details.resource_lines(resource, self._tree, known)
+        if isinstance(answer, str):
+            yield from (Text(), Text(f"Its values are not shown: {safe(answer)}", "muted"))
+
+    def read_placement(self) -> None:
+        if self._tree.stack and self.is_attached and self._page.is_current:
+            room = max(self.app.size.height // 4 - 2, 5)
+            path = self._resource.path if self._resource else None
+            read = partial(self._placements.read, self._live_stack, path, room)
+            self._page.ask(read, self._take_placement, failed=self._cannot_place, lane="placement")
+
+    def _take_placement(self, placement: Placement) -> None:
+        if placement != self.placement:
+            self.placement = placement
+            legend = Text.assemble(("▓", "accent"), " selection  ", ("█", "ok"), " others")
+            set_title(self._cells, "Placement", legend if placement.own else "allocated")
+            self._cells.show(placement.lines)
+            self.post_message(self.Placed())
+
+    def _cannot_place(self, error: Exception) -> None:
+        self.placement = None
+        if isinstance(error, Refused):
+            self._cells.show([Text(str(error), "muted")])
+        else:
+            self._cells.show([Text(f"✖ {crash.report(error)}", "bad")])
+        self.post_message(self.Placed())

@@ -1,0 +1,68 @@
+"""How a stack stands, in a glyph and a few words, wherever it is named."""
+
+import getpass
+import re
+import socket
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from rich.text import Text
+
+from stackview.engine import StackSummary
+
+from . import look
+from .feed import is_live
+from .wording import safe
+
+QUEUED = "◌"
+
+
+def glyph(stack: StackSummary) -> Text:
+    return Text(QUEUED, "warn") if stack.queued else look.glyph(stack.status)
+
+
+def queue_words(stack: StackSummary) -> str:
+    reason = safe(stack.reason)
+    return reason if reason.startswith("queued") else f"queued: {reason}".removesuffix(": ")
+
+
+def other_cloud(stack: StackSummary, header: str) -> str:
+    """The stack's cloud, unless it is the one whose label the `header` has."""
+    named = re.match(rf"{re.escape(stack.cloud)}($|, | cloud \()", header)
+    return "" if named or stack.in_heat or stack.is_manifest else safe(stack.cloud)
+
+
+def colleague(stack: StackSummary) -> str:
+    """Who ran its latest operation, unless it was this user on this machine."""
+    return "" if stack.in_heat or stack.latest.user == _oneself() else safe(stack.latest.user)
+
+
+@cache
+def _oneself() -> str:
+    try:
+        return f"{getpass.getuser()}@{socket.gethostname()}"
+    except (KeyError, OSError):
+        return ""
+
+
+def endings(
+    before: Sequence[StackSummary], now: Sequence[StackSummary]
+) -> Iterator[tuple[str, bool]]:
+    """A notice for each operation that ended between two readings, and whether it failed."""
+    was = {stack.id: stack for stack in before if is_live(stack)}
+    for stack in now:
+        known, latest = was.pop(stack.id, None), stack.latest
+        if known:
+            ended = (known.latest.number, known.latest.running) != (latest.number, False)
+        else:
+            # Heat's stacks, and deleted ones, come into the list without being new.
+            ended = is_live(stack) and not stack.in_heat
+        if ended and not latest.running:
+            words = f"{look.glyph(latest.status).plain} {stack.name}: {latest.status}"
+            if who := colleague(stack):
+                words += f", by {who}"
+            if latest.failure and latest.failure.resource:
+                words += f", at {latest.failure.resource}"
+            yield words, latest.failure is not None
+    for stack in was.values():
+        yield f"{stack.name} is gone. :deleted shows its history.", False
