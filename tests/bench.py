@@ -61,12 +61,15 @@ def eventually(condition, seconds=30):
 
 
 class Bench:
-    def __init__(self, folder):
-        self.folder = folder
+    # An address in place of the folder's own state.
+    state = None
+
+    def __init__(self, folder, state=None):
+        self.folder, self.state = folder, state
         self.engine = self.reopened()
 
     def reopened(self):
-        return Engine(self.folder / "state", self.folder / "config" / "stackview")
+        return Engine(self.folder / "state", self.folder / "config" / "stackview", state=self.state)
 
     def __enter__(self):
         return self

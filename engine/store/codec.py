@@ -6,13 +6,18 @@ from dataclasses import asdict, fields
 from operator import attrgetter
 from typing import Any
 
+from ..clouds.local.columns import storable
+from ..model.definition import Definition
 from ..model.records import Record
-from ..model.values import Secret, Value
+from ..model.values import MASK, Secret, Value
 from ..model.views import Failure
+from .cipher import Cipher
+from .damage import Unreadable
 
 _SECRET = "\0secret"
 _COLUMNS = ("token", "path", "id")
 _CONTENTS = ("properties", "attempted", "former", "metadata", "attributes", "data")
+_SHOWN_OF_A_STACK = ("description", "template", "parameters", "outputs", "output_errors")
 _BLANK = Record("", "", "", "")
 _FACTS = tuple(f.name for f in fields(Record) if f.name not in _COLUMNS + _CONTENTS)
 
@@ -28,6 +33,7 @@ def _unmark(entries: dict[str, Value]) -> Value:
 
 
 encode = json.JSONEncoder(default=_mark, separators=(",", ":")).encode
+_masked = json.JSONEncoder(default=lambda _: {_SECRET: MASK}, separators=(",", ":")).encode
 MARK_AS_STORED = json.dumps(_SECRET)
 
 
@@ -49,22 +55,45 @@ def _set_fields(names: tuple[str, ...]) -> Callable[[Record], str]:
 _facts_text, _contents_text = _set_fields(_FACTS), _set_fields(_CONTENTS)
 
 
-def record_row(record: Record) -> dict[str, Any]:
+def decode_map(text: str) -> dict[str, Value]:
+    if not isinstance(found := decode(text), dict):
+        raise Unreadable("a row is not a JSON object")
+    return found
+
+
+def shown_of_stack(contents: dict[str, Value]) -> str:
+    """What a colleague without the key may see, which is what the screen shows unasked."""
+    return _masked({name: contents[name] for name in _SHOWN_OF_A_STACK if name in contents})
+
+
+def shown_of_record(record: Record) -> str:
+    own = {} if record.container else record.attributes
+    attributes = {name: value for name, value in own.items() if name != "show"}
+    return _masked({"properties": record.properties, "attributes": attributes})
+
+
+def stack_contents(contents: dict[str, Value], cipher: Cipher) -> str:
+    return cipher.seal(encode(contents), lambda: shown_of_stack(contents))
+
+
+def record_row(record: Record, cipher: Cipher) -> dict[str, Any]:
     return {
         "token": record.token,
         "path": record.path,
-        "object": record.id,
+        "object": record.id and storable(record.id),
         "facts": _facts_text(record),
-        "contents": _contents_text(record),
+        "contents": cipher.seal(_contents_text(record), lambda: shown_of_record(record)),
     }
 
 
-def read_record(row: Iterable[Any]) -> Record:
+def read_record(row: Iterable[Any], cipher: Cipher) -> Record:
     """The row's contents may be left out."""
     token, path, id, facts, *contents = row
-    return Record(
-        token, path, id=id, **json.loads(facts), **(decode(*contents) if contents else {})
-    )
+    try:
+        more = decode(cipher.peek(*contents)) if contents else {}
+        return Record(token, path, id=id, **json.loads(facts), **more)
+    except TypeError:
+        raise Unreadable(f"the record of {path} is not one that stackview wrote") from None
 
 
 def failure_text(failure: Failure | None) -> str | None:
@@ -72,4 +101,14 @@ def failure_text(failure: Failure | None) -> str | None:
 
 
 def read_failure(text: str | None) -> Failure | None:
-    return Failure(**json.loads(text)) if text else None
+    try:
+        return Failure(**json.loads(text)) if text else None
+    except TypeError:
+        raise Unreadable("a failure is not one that stackview wrote") from None
+
+
+def read_definition(text: str) -> Definition:
+    try:
+        return Definition(**decode(text))
+    except TypeError:
+        raise Unreadable("a template is not stored as stackview stores it") from None

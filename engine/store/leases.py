@@ -1,28 +1,69 @@
-"""Proof that an operation's owner is alive: a lock that the kernel drops when the process dies."""
+"""Proof that an operation's owner is alive."""
 
 import fcntl
+import math
 import os
 import uuid
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
+
+from sqlalchemy import Connection
 
 from ..model.errors import StateError
 
 
+class LeaseLost(StateError):
+    def __init__(self) -> None:
+        super().__init__(
+            "the operation lost its lease, as this process was paused or could not reach the "
+            "database for too long; it is interrupted, and `retry` finishes it"
+        )
+
+
+class Lease(Protocol):
+    id: str
+
+    @property
+    def lost(self) -> bool:
+        """Once it is, it stays so."""
+
+    def release(self) -> None: ...
+
+
+class Leases(Protocol):
+    def take(self) -> Lease: ...
+
+    def is_held(self, id: str) -> bool:
+        """Within a transaction, ask `standing`."""
+
+    def standing(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+        """Those that are held, each with the seconds for which it stands if it is not renewed."""
+
+    def discard(self, connection: Connection, id: str) -> None:
+        """Of one that is not held. After this, nothing that its owner began can commit."""
+
+
 @dataclass(slots=True)
-class Lease:
+class _FileLease:
     id: str
     _path: Path
     _descriptor: int | None
+    lost: bool = False
 
     def release(self) -> None:
         if self._descriptor is not None:
-            self._path.unlink(missing_ok=True)
+            with suppress(OSError):
+                self._path.unlink()
             os.close(self._descriptor)
             self._descriptor = None
 
 
-class Leases:
+class FileLeases:
+    """Each is a lock that the kernel drops when the process dies."""
+
     def __init__(self, home: Path) -> None:
         self._folder = home / "leases"
 
@@ -34,7 +75,10 @@ class Leases:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         except OSError as error:
             raise StateError(f"cannot take a lease in {self._folder}: {error.strerror}") from None
-        return Lease(id, self._folder / id, descriptor)
+        return _FileLease(id, self._folder / id, descriptor)
+
+    def standing(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+        return {id: math.inf for id in ids if self.is_held(id)}
 
     def is_held(self, id: str) -> bool:
         try:
@@ -47,5 +91,7 @@ class Leases:
             return True
         return False
 
-    def discard(self, id: str) -> None:
-        (self._folder / id).unlink(missing_ok=True)
+    def discard(self, connection: Connection, id: str) -> None:
+        # The id comes from a row, which may come from anyone's backup.
+        if id.isalnum():
+            (self._folder / id).unlink(missing_ok=True)

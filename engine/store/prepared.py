@@ -18,18 +18,23 @@ def _compiled(
     return str(compiled), compiled.positiontup
 
 
-def run(connection: Connection, statement: ClauseElement, rows: Iterable[Mapping[str, Any]]) -> int:
-    """Once for each row, of which there is at least one. Gives the number of rows it changed.
+def bound(
+    connection: Connection, statement: ClauseElement, rows: Iterable[Mapping[str, Any]]
+) -> tuple[str, list[Any]]:
+    """The text and the values for the driver. There is at least one row.
 
     The values must be those that the driver takes as they are: text, numbers and None.
     """
     given: list[Any] = list(rows)
     text, order = _compiled(statement, connection.dialect, tuple(given[0]))
-    if order:
-        given = [[row[name] for name in order] for row in given]
+    return text, [[row[name] for name in order] for row in given] if order else given
+
+
+def run(connection: Connection, statement: ClauseElement, rows: Iterable[Mapping[str, Any]]) -> int:
+    """Once for each row. For a single row, it gives the number of rows that were changed."""
     cursor = connection.connection.cursor()
     try:
-        cursor.executemany(text, given)
+        cursor.executemany(*bound(connection, statement, rows))
         return cursor.rowcount
     finally:
         cursor.close()

@@ -3,9 +3,11 @@
 import uuid
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, MetaData, String, Table, insert, inspect, select
+from sqlalchemy import Column, Connection, MetaData, String, Table, delete, insert, inspect, select
 
-from ..model.errors import StateError
+from ..model.errors import StateError, listed
+from . import tables
+from .damage import Unreadable
 from .tables import about
 
 HEAD = "0001"
@@ -13,41 +15,44 @@ HEAD = "0001"
 _version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
 
-def all_metadata() -> list[MetaData]:
+def all_tables() -> list[Table]:
     from ..clouds.local import ledger_tables  # noqa: F401
     from ..clouds.local import tables as local_tables
-    from . import tables
 
-    return [tables.metadata, local_tables.metadata]
+    return [*tables.metadata.sorted_tables, *local_tables.metadata.sorted_tables]
 
 
-def _stored_version(connection: Connection, path: Path) -> str | None:
-    """None for an empty database."""
-    names = inspect(connection).get_table_names()
-    if not names:
-        return None
+def is_empty(connection: Connection) -> bool:
+    return not inspect(connection).get_table_names()
+
+
+def is_current(connection: Connection, label: str) -> bool:
+    """False if it needs migrating. Raises if it cannot be used at all."""
+    names = set(inspect(connection).get_table_names())
     found = connection.scalar(select(_version)) if _version.name in names else None
-    if found is None:
-        raise StateError(f"{path} is not a stackview state; set STACKVIEW_HOME to another folder")
+    if found is None or not (len(found) == len(HEAD) and found.isdecimal()):
+        raise StateError(
+            f"{label} is not a stackview state, and was left as it is; name another with --state"
+        )
     if found > HEAD:
-        raise StateError(f"{path} was written by a newer stackview; upgrade to open it")
-    return str(found)
+        raise StateError(
+            f"{label} was written by a newer stackview, and was left as it is; upgrade to open it"
+        )
+    # Importing the local cloud to learn its tables' names would slow every start.
+    missing = sorted({*tables.metadata.tables, *tables.OF_THE_LOCAL_CLOUD} - names)
+    if found == HEAD and missing:
+        raise Unreadable(f"it lacks the table {listed(missing)}")
+    return bool(found == HEAD)
 
 
-def is_current(connection: Connection, path: Path) -> bool:
-    return _stored_version(connection, path) == HEAD
-
-
-def bring_up_to_date(connection: Connection, path: Path) -> None:
-    found = _stored_version(connection, path)
-    if found is None:
-        # The same tables as the migrations make, without the wait for importing Alembic.
-        for metadata in (*all_metadata(), _version.metadata):
-            metadata.create_all(connection, checkfirst=False)
-        connection.execute(insert(_version), {"version_num": HEAD})
-        connection.execute(insert(about), {"key": "identity", "value": uuid.uuid4().hex})
-    elif found != HEAD:
-        migrate(connection)
+def create(connection: Connection, fingerprint: str | None = None) -> None:
+    """The same tables as the migrations make, without the wait for importing Alembic."""
+    for table in (*all_tables(), _version):
+        table.create(connection)
+    connection.execute(insert(_version), {"version_num": HEAD})
+    set_fact(connection, "identity", uuid.uuid4().hex)
+    if fingerprint:
+        set_fact(connection, "key", fingerprint)
 
 
 def migrate(connection: Connection) -> None:
@@ -58,3 +63,13 @@ def migrate(connection: Connection) -> None:
     folder = str(Path(__file__).parent / "migrations")
     config.set_main_option("script_location", folder.replace("%", "%%"))
     command.upgrade(config, "head")
+
+
+def fact(connection: Connection, key: str) -> str | None:
+    value: str | None = connection.scalar(select(about.c.value).where(about.c.key == key))
+    return value
+
+
+def set_fact(connection: Connection, key: str, value: str) -> None:
+    connection.execute(delete(about).where(about.c.key == key))
+    connection.execute(insert(about), {"key": key, "value": value})

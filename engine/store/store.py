@@ -1,29 +1,42 @@
 """Reading the state. Every write to a stack goes through a `Writer`."""
 
 import json
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
+from ..clouds.local.columns import storable
 from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
 from ..model.values import Value, has_secret
 from ..model.views import Event, Owner
 from . import codec
-from .database import Database
-from .leases import Leases
+from .damage import Unreadable
+from .database import Disconnected, open_database
 from .rows import OperationRow, StackRow, interrupt_record
+from .schema import fact
 from .tables import about, definitions, events, messages, operations, plans, resources, stacks
 
+_Given = ParamSpec("_Given")
+_Found = TypeVar("_Found")
+
+_FOLLOWER_PATIENCE_SECONDS = 300
+_REMEMBERED_READERS = 1000
 _PLAN_LIFE_SECONDS = 30 * 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
 _OPERATION = [column for column in operations.c if column.name != "stack"]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
+# A restore may leave the sum as it was.
+_STAMPS = select(
+    func.sum(stacks.c.stamp), select(about.c.value).where(about.c.key == "stamp").scalar_subquery()
+)
 _MESSAGES = (
     select(messages.c.seq, messages.c.contents)
     .where(messages.c.lease.in_(bindparam("addresses")) & (messages.c.seq > bindparam("after")))
@@ -40,20 +53,55 @@ def _operation(values: Any) -> OperationRow:
     return OperationRow(failure=codec.read_failure(own.pop("failure")), **own)
 
 
+def _persistent(method: Callable[_Given, _Found]) -> Callable[_Given, _Found]:
+    """Once more, if the connection breaks in the middle of it."""
+
+    @wraps(method)
+    def tried(*given: _Given.args, **named: _Given.kwargs) -> _Found:
+        try:
+            return method(*given, **named)
+        except Disconnected as error:
+            if not error.midway:
+                raise
+        return method(*given, **named)
+
+    return tried
+
+
+class _Pulse(NamedTuple):
+    value: object
+    news: int | None
+    # When the first of the running operations' leases would run out.
+    good_until: float
+
+
 class Store:
     def __init__(
         self, home: Path, address: str | None = None, key_file: Path | None = None
     ) -> None:
         """`address` is a PostgreSQL URL or a folder, and takes the place of `home`."""
-        folder = Path(address).expanduser().absolute() if address else home
-        self.database = Database(folder)
-        self.leases = Leases(folder)
+        self.database = open_database(address or home, key_file)
+        self.leases, self.cipher = self.database.leases, self.database.cipher
+        self.shared, self.label = self.database.shared, self.database.label
+        self._pulse = _Pulse(None, None, 0)
+        # By the lease, the news at which its operation last read its messages.
+        self._heard: dict[str, int | None] = {}
+
+    def close(self) -> None:
+        self.database.close()
+
+    def require_key(self, what: str) -> None:
+        """Refuse `what` to someone who may only watch."""
+        self.cipher.require(what)
 
     @property
     def identity(self) -> str:
         """Made with the state, and kept by its copies and backups."""
         with self.database.reading() as connection:
-            return str(connection.scalar(select(about.c.value).where(about.c.key == "identity")))
+            return str(fact(connection, "identity"))
+
+    def is_held(self, connection: Connection, lease: str) -> bool:
+        return bool(self.leases.standing(connection, [lease]))
 
     def select_stacks(
         self, connection: Connection, which: ColumnElement[bool], contents: bool = True
@@ -69,17 +117,18 @@ class Store:
                 live=own.pop("live_name") is not None,
                 protected=json.loads(own.pop("protected")),
                 failure=codec.read_failure(own.pop("failure")),
-                contents=codec.decode(own.pop("contents", "{}")),
+                contents=codec.decode_map(self.cipher.peek(own.pop("contents", "{}"))),
                 **own,
             )
 
+    @_persistent
     def _stacks(self, which: ColumnElement[bool], contents: bool = True) -> list[StackRow]:
         dead: set[str] = set()
         while True:
             with self.database.reading() as connection:
                 found = list(self.select_stacks(connection, which, contents))
-            leases = {stack.latest.lease for stack in found if stack.latest.lease}
-            gone = {lease for lease in leases - dead if not self.leases.is_held(lease)}
+                leases = {stack.latest.lease for stack in found if stack.latest.lease} - dead
+                gone = leases - self.leases.standing(connection, leases).keys()
             if not gone:
                 break
             # It may have ended in good order since the read, so look again.
@@ -95,10 +144,11 @@ class Store:
         return sorted(self._stacks(which, contents=False), key=lambda s: (s.name, s.created))
 
     def find(self, name: str) -> StackRow | None:
-        return next(iter(self._stacks(stacks.c.live_name == name)), None)
+        return next(iter(self._stacks(stacks.c.live_name == storable(name))), None)
 
     def stack(self, name_or_id: str, deleted: bool = False) -> StackRow:
         """With `deleted`, the latest stack of that name will do when none is left."""
+        name_or_id = storable(name_or_id)
         found = self._stacks((stacks.c.name == name_or_id) | (stacks.c.id == name_or_id))
         stack = next((s for s in found if s.live), found[0] if found and deleted else None)
         if stack is None:
@@ -111,23 +161,25 @@ class Store:
     ) -> list[Record]:
         query = select(*_RECORD, resources.c.contents).where(resources.c.stack == stack.id)
         if path is not None:
-            query = query.where(resources.c.path == path)
-        found = [codec.read_record(row) for row in connection.execute(query)]
+            query = query.where(resources.c.path == storable(path))
+        found = [codec.read_record(row, self.cipher) for row in connection.execute(query)]
         if stack.lost_lease:
             for record in found:
                 interrupt_record(record)
         return sorted(found, key=lambda record: (record.position, record.created_by))
 
+    @_persistent
     def records(self, stack: StackRow, path: str | None = None) -> list[Record]:
         with self.database.reading() as connection:
             return self.select_records(connection, stack, path)
 
+    @_persistent
     def facts_since(self, stack: StackRow, stamp: int, known: dict[str, Record]) -> list[Record]:
         """Bring `known` up to date, without contents. Returns what was changed or removed."""
         own = resources.c.stack == stack.id
         with self.database.reading() as connection:
             rows = connection.execute(select(*_RECORD).where(own & (resources.c.stamp > stamp)))
-            changed = [codec.read_record(row) for row in rows]
+            changed = [codec.read_record(row, self.cipher) for row in rows]
             earlier = [known[record.token] for record in changed if record.token in known]
             known |= {record.token: record for record in changed}
             if connection.scalar(select(func.count()).where(own)) != len(known):
@@ -135,17 +187,23 @@ class Store:
                 earlier += [known.pop(token) for token in known.keys() - left]
         return earlier + changed
 
+    @_persistent
     def definition(self, id: str) -> Definition:
         with self.database.reading() as connection:
             query = select(definitions.c.contents).where(definitions.c.id == id)
-            return Definition(**codec.decode(connection.execute(query).scalar_one()))
+            stored = connection.scalar(query)
+            if stored is None:
+                raise Unreadable("a stack's template is missing")
+            return codec.read_definition(self.cipher.open(stored))
 
+    @_persistent
     def history(self, stack: StackRow) -> list[OperationRow]:
         earlier = (operations.c.stack == stack.id) & (operations.c.number < stack.latest.number)
         with self.database.reading() as connection:
             rows = connection.execute(select(*_OPERATION).where(earlier).order_by("number"))
             return [*map(_operation, rows), stack.latest]
 
+    @_persistent
     def events(
         self,
         stack: StackRow | None,
@@ -165,13 +223,36 @@ class Store:
             rows = connection.execute(query).all()
         return [Event(seq, moment(at), *rest) for seq, at, *rest in reversed(rows)]
 
+    @_persistent
     def pulse(self) -> object:
+        """Where the database sends news, it is asked only after some, or when a lease is due."""
+        last, news, now = self._pulse, self.database.news("stacks"), time.monotonic()
+        if news is not None and news == last.news and now < last.good_until:
+            return last.value
         running = select(operations.c.lease).where(operations.c.lease.is_not(None))
         with self.database.reading() as connection:
-            stamps = connection.scalar(select(func.sum(stacks.c.stamp)))
-            leases = connection.scalars(running).all()
-        return stamps, tuple(lease for lease in leases if self.leases.is_held(lease))
+            stamps = connection.execute(_STAMPS).one()
+            held = self.leases.standing(connection, connection.scalars(running).all())
+        value = (*stamps, frozenset(held))
+        self._pulse = _Pulse(value, news, now + min(held.values(), default=math.inf))
+        return value
 
+    def wait_for_change(self, pulse: object) -> None:
+        """Until `pulse` gives something else. It sits out a database that is away for a while."""
+        patience = None
+        while True:
+            try:
+                if self.pulse() != pulse:
+                    return
+            except Disconnected:
+                patience = patience or time.monotonic() + _FOLLOWER_PATIENCE_SECONDS
+                if time.monotonic() > patience:
+                    raise
+                continue
+            patience, last = None, self._pulse
+            self.database.wait_for_news(last.news, min(last.good_until - time.monotonic(), 60))
+
+    @_persistent
     def owners(self) -> dict[str, Owner]:
         """By the id of the cloud's object. Whoever only refers to an object does not own it."""
         query = select(resources.c.object, stacks.c.name, resources.c.path, resources.c.facts)
@@ -184,6 +265,7 @@ class Store:
                 if not json.loads(facts).get("external")
             }
 
+    @_persistent
     def secretly_named(self) -> set[str]:
         """Ids of the objects whose names were made from a secret."""
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
@@ -194,37 +276,55 @@ class Store:
             return {
                 id
                 for id, contents in rows
-                if has_secret(codec.decode(contents).get("properties", {}).get("name"))
+                if has_secret(
+                    codec.decode_map(self.cipher.peek(contents)).get("properties", {}).get("name")
+                )
             }
 
+    @_persistent
     def holder_of(self, id: str) -> tuple[StackRow, Record] | None:
         """The resource with this id, and its stack without contents."""
         query = select(resources.c.stack, *_RECORD, resources.c.contents)
         with self.database.reading() as connection:
-            row = connection.execute(query.where(resources.c.object == id)).first()
+            row = connection.execute(query.where(resources.c.object == storable(id))).first()
+            record = codec.read_record(row[1:], self.cipher) if row else None
         found = self._stacks(stacks.c.id == row[0], contents=False) if row else []
-        return (found[0], codec.read_record(row[1:])) if row and found else None
+        return (found[0], record) if record and found else None
 
+    @_persistent
     def send(self, lease: str, message: dict[str, Value], stack: str | None = None) -> bool:
         """False if the operation has ended. With a stack's id, the message outlives the operation
         until some operation acknowledges it."""
-        with self.database.writing() as connection:
-            running = connection.scalar(
-                select(operations.c.number).where(operations.c.lease == lease)
-            )
-            if running:
-                row = {"lease": stack or lease, "contents": codec.encode(message)}
+        holder = select(operations.c.stack).where(operations.c.lease == lease)
+        row = {"lease": stack or lease, "contents": self.cipher.seal(codec.encode(message))}
+        with self.database.reading() as connection:
+            subject = connection.scalar(holder)
+        if subject is None:
+            return False
+        with self.database.writing(subject) as connection:
+            if running := connection.scalar(holder):
                 connection.execute(insert(messages), row)
+                self.database.announce(connection, "messages")
             return bool(running)
 
+    @_persistent
     def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
+        """For the one reader of the first address, who goes on from the last that it was given."""
+        news = self.database.news("messages")
+        if news is not None and self._heard.get(addresses[0]) == news:
+            return []
         with self.database.reading() as connection:
             rows = connection.execute(_MESSAGES, {"addresses": list(addresses), "after": after})
-            return [(seq, codec.decode(text)) for seq, text in rows]
+            found = [(seq, codec.decode_map(self.cipher.open(text))) for seq, text in rows]
+        if len(self._heard) > _REMEMBERED_READERS:
+            self._heard.clear()
+        self._heard[addresses[0]] = news
+        return found
 
+    @_persistent
     def save_plan(self, id: str, contents: str) -> None:
-        now = time.time()
-        with self.database.writing() as connection:
+        now, contents = time.time(), self.cipher.seal(contents)
+        with self.database.writing("plans") as connection:
             awaited = select(operations.c.job).where(
                 operations.c.lease.is_not(None) & plans.c.id.startswith(operations.c.job)
             )
@@ -233,9 +333,8 @@ class Store:
             connection.execute(delete(plans).where(old))
             connection.execute(insert(plans), {"id": id, "created": now, "contents": contents})
 
+    @_persistent
     def plan(self, id: str) -> str | None:
         with self.database.reading() as connection:
-            contents: str | None = connection.scalar(
-                select(plans.c.contents).where(plans.c.id == id)
-            )
-            return contents
+            stored = connection.scalar(select(plans.c.contents).where(plans.c.id == storable(id)))
+            return None if stored is None else self.cipher.open(stored)

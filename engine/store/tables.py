@@ -1,10 +1,29 @@
 """The store's tables. Times are seconds since the epoch."""
 
-from sqlalchemy import Boolean, Column, Double, Index, Integer, MetaData, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+from ..clouds.local.columns import Serial
 
 metadata = MetaData()
 
-# Facts about the state itself.
+OF_THE_LOCAL_CLOUD = (
+    *("local_addresses", "local_allocations", "local_charges", "local_ledger_revision"),
+    *("local_links", "local_objects", "local_providers", "local_settings"),
+)
+
+# The state's identity, the fingerprint of its key if it has one, and what restores leave behind.
 about = Table(
     "about",
     metadata,
@@ -26,7 +45,7 @@ stacks = Table(
     # The number of its latest operation.
     Column("revision", Integer, nullable=False),
     # Goes up with every write, so that readers can ask for what is new.
-    Column("stamp", Integer, nullable=False),
+    Column("stamp", BigInteger, nullable=False),
     Column("definition", String),
     Column("protected", Text, nullable=False),
     Column("failure", Text),
@@ -67,7 +86,7 @@ resources = Table(
     metadata,
     Column("token", String, primary_key=True),
     Column("stack", String, nullable=False),
-    Column("stamp", Integer, nullable=False),
+    Column("stamp", BigInteger, nullable=False),
     Column("path", Text, nullable=False),
     Column("object", Text),
     Column("facts", Text, nullable=False),
@@ -79,7 +98,7 @@ resources = Table(
 events = Table(
     "events",
     metadata,
-    Column("seq", Integer, primary_key=True),
+    Column("seq", Serial, primary_key=True),
     Column("time", Double, nullable=False),
     Column("stack", String, nullable=False),
     Column("operation", Integer, nullable=False),
@@ -94,7 +113,7 @@ events = Table(
 messages = Table(
     "messages",
     metadata,
-    Column("seq", Integer, primary_key=True),
+    Column("seq", Serial, primary_key=True),
     # For a signal, the stack's id instead.
     Column("lease", String, nullable=False, index=True),
     # May hold secrets.
@@ -109,4 +128,20 @@ plans = Table(
     Column("created", Double, nullable=False),
     # May hold secrets.
     Column("contents", Text, nullable=False),
+)
+
+# On PostgreSQL only. `expires` is by the database's clock.
+leases = Table(
+    "leases",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("expires", Double, nullable=False),
+)
+
+# One for each transaction under a lease: if the answer to a commit is lost, this tells the outcome.
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("lease", String, ForeignKey(leases.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("id", String, primary_key=True),
 )

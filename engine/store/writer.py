@@ -1,25 +1,32 @@
 """The one writer of a stack, for the length of one operation."""
 
 import getpass
-import hashlib
 import json
 import os
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
 
+from ..clouds.local.columns import storable
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
 from ..model.records import Record
 from . import codec, prepared
+from .database import Disconnected
 from .leases import Lease
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
 from .store import Store, moment
 from .tables import definitions, events, messages, operations, resources, stacks
 
+_Rows = tuple[dict[str, Any], dict[str, Any]]
+
+_DELETE_MESSAGE = delete(messages).where(messages.c.seq == bindparam("gone"))
+_DELETE_MESSAGES = delete(messages).where(messages.c.lease == bindparam("to"))
 _DELETE_RECORD = delete(resources).where(resources.c.token == bindparam("gone"))
 # Built once: building a statement costs more than running it.
 _UPDATE_STACK = update(stacks).where(stacks.c.id == bindparam("own"))
@@ -27,7 +34,11 @@ _UPDATE_OPERATION = update(operations).where(
     (operations.c.stack == bindparam("own")) & (operations.c.number == bindparam("latest"))
 )
 _UPDATE_HELD_OPERATION = update(operations).where(operations.c.lease == bindparam("held"))
-_INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events)
+_INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events).inline()
+# Two stacks may be given the same one at once.
+_INSERT_DEFINITION = text(
+    "INSERT INTO definitions (id, contents) VALUES (:id, :contents) ON CONFLICT DO NOTHING"
+)
 
 
 def operator() -> str:
@@ -35,7 +46,7 @@ def operator() -> str:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = str(os.getuid())
-    return f"{user}@{socket.gethostname()}"
+    return storable(f"{user}@{socket.gethostname()}")
 
 
 def describe(operation: OperationRow) -> str:
@@ -63,7 +74,7 @@ class Writer:
         self._events: list[dict[str, Any]] = []
         self._acknowledged: list[int] = []
         self._stored_contents: object = None
-        self._stored_rows: tuple[dict[str, Any], dict[str, Any]] = ({}, {})
+        self._stored_rows: _Rows = ({}, {})
 
     @classmethod
     def begin(
@@ -83,51 +94,51 @@ class Writer:
         `new` is the name and the cloud of a stack to be made. What `prepare` changes is part of
         that transaction, and if it raises, nothing has happened.
         """
-        lease = store.leases.take()
-        try:
-            with store.database.writing() as connection:
-                stack = stack_for(store, connection, stack_id, revision, new and new[0])
-                digest = _keep_definition(connection, definition) if definition else None
-                status, now = f"{action.upper()}_IN_PROGRESS", time.time()
-                operation = OperationRow(
-                    revision + 1, action, status, operator(), lease.id, digest, rehearse, now
-                )
-                if stack is None:
-                    assert new
-                    stack = StackRow(stack_id, *new, status, "", now, operation)
-                    writer = cls(store, lease, stack, [])
-                    row = {"id": stack_id, "name": stack.name, "cloud": stack.cloud, "created": now}
-                    connection.execute(insert(stacks), row | writer._stack_row())
-                else:
-                    writer = cls(store, lease, stack, store.select_records(connection, stack))
-                    writer._record_interruption(connection)
-                    stack.latest = operation
-                connection.execute(insert(operations), writer._operation_row())
-                prepare(writer)
-                writer._write(connection)
-        except BaseException:
-            lease.release()
-            raise
+        store.require_key(f"the {action} of a stack")
+
+        def start(connection: Connection, lease: Lease) -> "Writer":
+            stack = stack_for(store, connection, stack_id, revision, new and new[0])
+            digest = _keep_definition(store, connection, definition) if definition else None
+            status, now = f"{action.upper()}_IN_PROGRESS", time.time()
+            operation = OperationRow(
+                revision + 1, action, status, operator(), lease.id, digest, rehearse, now
+            )
+            if stack is None:
+                assert new
+                stack = StackRow(stack_id, *new, status, "", now, operation)
+                writer = cls(store, lease, stack, [])
+                row = {"id": stack_id, "name": stack.name, "cloud": stack.cloud, "created": now}
+                connection.execute(insert(stacks), row | writer._stack_row())
+            else:
+                writer = cls(store, lease, stack, store.select_records(connection, stack))
+                writer._record_interruption(connection)
+                stack.latest = operation
+            connection.execute(insert(operations), writer._operation_row())
+            prepare(writer)
+            writer._write(connection)
+            return writer
+
+        subjects = [stack_id, f"name {new[0]}"] if new else [stack_id]
+        writer = _under_new_lease(store, subjects, start)
+        assert writer
         return writer
 
     @classmethod
     def take_over(cls, store: Store, stack_id: str, job: str) -> "Writer | None":
         """Go on with the operation of this job. None if it has ended, or if its owner lives."""
-        lease, writer = store.leases.take(), None
-        try:
-            with store.database.writing() as connection:
-                stack = next(store.select_stacks(connection, stacks.c.id == stack_id), None)
-                former = stack.latest.lease if stack and stack.latest.job == job else None
-                if stack and former and not store.leases.is_held(former):
-                    stack.latest.lease = lease.id
-                    writer = cls(store, lease, stack, store.select_records(connection, stack))
-                    writer._inherit(connection, former)
-        except BaseException:
-            lease.release()
-            raise
-        if writer is None:
-            lease.release()
-        return writer
+        store.require_key("running an operation")
+
+        def claim(connection: Connection, lease: Lease) -> "Writer | None":
+            stack = next(store.select_stacks(connection, stacks.c.id == stack_id), None)
+            former = stack.latest.lease if stack and stack.latest.job == job else None
+            if not stack or not former or store.is_held(connection, former):
+                return None
+            stack.latest.lease = lease.id
+            writer = cls(store, lease, stack, store.select_records(connection, stack))
+            writer._inherit(connection, former)
+            return writer
+
+        return _under_new_lease(store, [stack_id], claim)
 
     def _inherit(self, connection: Connection, former: str) -> None:
         for record in self.records.values():
@@ -137,7 +148,7 @@ class Writer:
         self._write(connection)
         waiting = update(messages).where(messages.c.lease == former)
         connection.execute(waiting.values(lease=self.lease.id))
-        self.store.leases.discard(former)
+        self.store.leases.discard(connection, former)
 
     def _record_interruption(self, connection: Connection) -> None:
         lost = self.stack.lost_lease
@@ -149,7 +160,7 @@ class Writer:
         self._write(connection)
         self._stored_rows = ({}, {})
         connection.execute(delete(messages).where(messages.c.lease == lost))
-        self.store.leases.discard(lost)
+        self.store.leases.discard(connection, lost)
         self.stack.lost_lease = None
 
     def put(self, record: Record) -> None:
@@ -168,7 +179,7 @@ class Writer:
                 "operation": self.stack.latest.number,
                 "resource": resource,
                 "status": status,
-                "reason": reason,
+                "reason": storable(reason),
             }
         )
 
@@ -184,21 +195,30 @@ class Writer:
 
     @property
     def has_news(self) -> bool:
-        return bool(self._changed or self._removed or self._events)
+        """Also once the lease is lost, so that an operation which only waits finds that out."""
+        return bool(self._changed or self._removed or self._events) or self.lease.lost
 
     def flush(self) -> None:
-        with self.store.database.writing() as connection:
-            self._write(connection, leased=True)
+        self._commit()
 
     def finish(self) -> None:
         """Write what is left and give up the lease."""
         try:
-            with self.store.database.writing() as connection:
-                self.close_operation()
-                self._write(connection, leased=True)
-                connection.execute(delete(messages).where(messages.c.lease == self.lease.id))
+            self.close_operation()
+            self._commit(last=True)
         finally:
             self.lease.release()
+
+    def _commit(self, last: bool = False) -> None:
+        """It waits for a database that is away, for as long as the lease stands."""
+        database = self.store.database
+        while True:
+            with suppress(Disconnected):
+                with database.writing(self.stack.id, lease=self.lease) as connection:
+                    rows = self._send(connection, leased=True)
+                    if last:
+                        database.by_commit(connection, _DELETE_MESSAGES, [{"to": self.lease.id}])
+                return self._settle(rows)
 
     def close_operation(self) -> None:
         self.stack.latest.lease = None
@@ -209,7 +229,7 @@ class Writer:
         row = {
             "live_name": stack.name if stack.live else None,
             "status": stack.status,
-            "reason": stack.reason,
+            "reason": storable(stack.reason),
             "revision": stack.latest.number,
             "stamp": stack.stamp,
             "definition": stack.definition,
@@ -218,7 +238,7 @@ class Writer:
         }
         # Contents can be large, so they are replaced rather than changed, and written only then.
         if stack.contents is not self._stored_contents:
-            row["contents"] = codec.encode(stack.contents)
+            row["contents"] = codec.stack_contents(stack.contents, self.store.cipher)
         return row
 
     def _operation_row(self) -> dict[str, Any]:
@@ -226,8 +246,12 @@ class Writer:
         row = {name: getattr(self.stack.latest, name) for name in OperationRow.__slots__}
         return row | {"stack": self.stack.id, "failure": failure}
 
-    def _write(self, connection: Connection, leased: bool = False) -> None:
-        stack = self.stack
+    def _write(self, connection: Connection) -> None:
+        self._settle(self._send(connection))
+
+    def _send(self, connection: Connection, leased: bool = False) -> _Rows:
+        """It may be repeated until `_settle` is given what it returned."""
+        stack, database = self.stack, self.store.database
         stack.stamp += 1
         whole = self._stack_row(), self._operation_row()
         # Setting a column rewrites its index even if the value is the same.
@@ -240,22 +264,40 @@ class Writer:
             connection, _UPDATE_HELD_OPERATION, [operation_news | {"held": self.lease.id}]
         ):
             raise StateError(f"the lease on stack '{stack.name}' was lost to another writer")
-        prepared.run(connection, _UPDATE_STACK, [stack_news | {"own": stack.id}])
+        run = partial(database.by_commit, connection)
+        run(_UPDATE_STACK, [stack_news | {"own": stack.id}])
         if stale := (self._removed | self._changed.keys()) & self._stored:
-            prepared.run(connection, _DELETE_RECORD, [{"gone": token} for token in stale])
+            run(_DELETE_RECORD, [{"gone": token} for token in stale])
         if self._changed:
-            shared = {"stack": stack.id, "stamp": stack.stamp}
-            rows = [codec.record_row(record) | shared for record in self._changed.values()]
-            prepared.run(connection, _INSERT_RECORD, rows)
-        if self._events:
-            prepared.run(connection, _INSERT_EVENT, self._events)
+            shared, cipher = {"stack": stack.id, "stamp": stack.stamp}, self.store.cipher
+            changed = self._changed.values()
+            run(_INSERT_RECORD, [codec.record_row(record, cipher) | shared for record in changed])
         if self._acknowledged:
-            connection.execute(delete(messages).where(messages.c.seq.in_(self._acknowledged)))
-            self._acknowledged = []
+            run(_DELETE_MESSAGE, [{"gone": seq} for seq in self._acknowledged])
+        if self._events:
+            database.append(connection, _INSERT_EVENT, self._events)
+        database.announce(connection, "stacks")
+        return whole
+
+    def _settle(self, rows: _Rows) -> None:
         self._stored -= self._removed
         self._stored |= self._changed.keys()
-        self._stored_contents, self._stored_rows = stack.contents, whole
-        self._changed, self._removed, self._events = {}, set(), []
+        self._stored_contents, self._stored_rows = self.stack.contents, rows
+        self._changed, self._removed, self._events, self._acknowledged = {}, set(), [], []
+
+
+def _under_new_lease(
+    store: Store, subjects: list[str], start: Callable[[Connection, Lease], Writer | None]
+) -> Writer | None:
+    lease, writer = store.leases.take(), None
+    try:
+        with store.database.writing(*subjects, lease=lease) as connection:
+            started = start(connection, lease)
+        writer = started
+    finally:
+        if writer is None:
+            lease.release()
+    return writer
 
 
 def _news(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
@@ -275,7 +317,7 @@ def stack_for(
             return None
         raise StalePlan("the plan is for a stack that this state does not have")
     if stack.latest.lease:
-        if store.leases.is_held(stack.latest.lease):
+        if store.is_held(connection, stack.latest.lease):
             raise busy(stack)
         stack.interrupt()
         if stack.running:
@@ -288,9 +330,10 @@ def stack_for(
     return stack
 
 
-def _keep_definition(connection: Connection, definition: Definition) -> str:
+def _keep_definition(store: Store, connection: Connection, definition: Definition) -> str:
     contents = codec.encode({name: getattr(definition, name) for name in Definition.__slots__})
-    digest = hashlib.sha256(contents.encode()).hexdigest()
+    digest = store.cipher.digest(contents)
     if not connection.scalar(select(definitions.c.id).where(definitions.c.id == digest)):
-        connection.execute(insert(definitions), {"id": digest, "contents": contents})
+        row = {"id": digest, "contents": store.cipher.seal(contents)}
+        store.database.by_commit(connection, _INSERT_DEFINITION, [row])
     return digest

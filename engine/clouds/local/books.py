@@ -13,13 +13,15 @@ from ...model.errors import CloudError, listed
 from ...placement import Scheduler
 from ..contract import CloudObject, Quota
 from .assumptions import assumed_object
+from .columns import storable
 from .ledger import Ledger
+from .sealing import cipher_of, stored
 from .tables import charges, links, objects, settings
 
 _FIELDS = select(objects.c.fields).order_by(objects.c.seq)
 _OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
 _BY_ID = _OF_KIND.where(objects.c.id == bindparam("value"))
-_BY_NAME = _OF_KIND.where(objects.c.name == bindparam("value"))
+_BY_NAME = _OF_KIND.where(objects.c.name.in_([bindparam("value"), bindparam("blinded")]))
 _BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
 _USING = _OF_KIND.where(
     objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
@@ -38,6 +40,7 @@ class Books:
     def __init__(self, connection: Connection, ledger: Ledger) -> None:
         self.connection = connection
         self.ledger = ledger
+        self._cipher = cipher_of(connection)
 
     @cached_property
     def settings(self) -> dict[str, Any]:
@@ -57,9 +60,18 @@ class Books:
     def scheduler(self) -> Scheduler:
         return self.ledger.scheduler(self.connection, self.settings["policy"])
 
-    def _select(self, query: Any, kind: str, value: str | None = None) -> list[CloudObject]:
-        rows = self.connection.scalars(query, {"kind": kind, "value": value})
-        return [json.loads(fields) for fields in rows]
+    def _select(
+        self, query: Any, kind: str, value: object = None, **more: str
+    ) -> list[CloudObject]:
+        # PostgreSQL would not compare text with a number, which a template may give.
+        text = None if value is None else storable(str(value))
+        rows = self.connection.scalars(query, {"kind": kind, "value": text, **more})
+        return [json.loads(self._cipher.peek(fields)) for fields in rows]
+
+    def listing(self) -> list[tuple[str, str, str]]:
+        """The kind, id and name of every object."""
+        items = (json.loads(self._cipher.peek(text)) for text in self.connection.scalars(_FIELDS))
+        return [(item["kind"], item["id"], item["name"] or "") for item in items]
 
     def all(self, kind: str) -> list[CloudObject]:
         return self._select(_OF_KIND, kind)
@@ -74,7 +86,7 @@ class Books:
         return item
 
     def named(self, kind: str, name: str) -> list[CloudObject]:
-        return self._select(_BY_NAME, kind, name)
+        return self._select(_BY_NAME, kind, name, blinded=self._cipher.blind(storable(str(name))))
 
     def with_token(self, kind: str, token: str) -> CloudObject | None:
         return next(iter(self._select(_BY_TOKEN, kind, token)), None)
@@ -91,7 +103,7 @@ class Books:
             raise CloudError(f"{title(item)} already exists, or its id is taken")
         if not declared:
             self.start_building(item)
-        row = {"id": item["id"], "kind": kind, "name": item["name"], "fields": json.dumps(item)}
+        row = {"id": item["id"], "kind": kind, **stored(item, self._cipher)}
         self.connection.execute(insert(objects), row | {"token": token, "declared": declared})
         return item
 
@@ -100,7 +112,7 @@ class Books:
             item["ready_at"] = time.time() + self.settings["latency"]
 
     def save(self, item: CloudObject) -> None:
-        row = {"name": item["name"] or "", "fields": json.dumps(item)}
+        row = stored(item, self._cipher)
         self.connection.execute(update(objects).where(objects.c.id == item["id"]), row)
 
     def remove(self, item: CloudObject) -> None:
@@ -132,7 +144,7 @@ class Books:
         if not limits:
             return {}
         totals = select(charges.c.quota, func.sum(charges.c.amount)).group_by(charges.c.quota)
-        used = {row[0]: row[1] for row in self.connection.execute(totals)}
+        used = {row[0]: int(row[1]) for row in self.connection.execute(totals)}
         unseen = self.settings.get("used_elsewhere", {})
         return {
             name: Quota(limit, used.get(name, 0) + unseen.get(name, 0))
@@ -143,7 +155,9 @@ class Books:
         """What is used before any stack is made. The cloud file's own objects are part of it."""
         declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
         totals = select(charges.c.quota, func.sum(charges.c.amount)).where(declared)
-        charged = {r[0]: r[1] for r in self.connection.execute(totals.group_by(charges.c.quota))}
+        charged = {
+            r[0]: int(r[1]) for r in self.connection.execute(totals.group_by(charges.c.quota))
+        }
         self.set("used_elsewhere", {name: n - charged.get(name, 0) for name, n in used.items()})
 
     def charge(self, item: CloudObject, **amounts: int) -> None:

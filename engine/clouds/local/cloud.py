@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from ...model.binding import LOCAL
 from ...model.errors import CloudError
@@ -23,13 +23,15 @@ from .compute import bare_guest
 from .faults import due_fault
 from .kinds import kind_named
 from .ledger import Ledger
-from .tables import objects
+from .sealing import OUTLINE
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
 
 _ZONE = "availability_zone"
-_RESERVED = ("id", "declared", ASSUMED)
+_RESERVED = ("id", "declared", ASSUMED, OUTLINE)
+
+Writing = Callable[[], AbstractContextManager[Connection]]
 
 
 class Transactions(Protocol):
@@ -60,7 +62,7 @@ class LocalCloud:
     ) -> None:
         self._secretly_named = secretly_named
         self.reading = database.reading
-        self.writing = database.writing
+        self.writing: Writing = database.writing
         self.ledger = Ledger()
         self._assuming = False
         with self._read() as books:
@@ -71,6 +73,11 @@ class LocalCloud:
     def rehearsing(self) -> "LocalCloud":
         twin = copy(self)
         twin._assuming = True
+        return twin
+
+    def writing_through(self, writing: Writing) -> "LocalCloud":
+        twin = copy(self)
+        twin.writing = writing
         return twin
 
     @contextmanager
@@ -197,11 +204,11 @@ class LocalCloud:
 
     def inventory(self) -> list[tuple[str, str, str]]:
         """The kind, id and name of everything that the cloud holds."""
-        listing = select(objects.c.kind, objects.c.id, objects.c.name).order_by(objects.c.seq)
         hidden = self._secretly_named()
-        with self.reading() as connection:
-            rows = connection.execute(listing)
-            return [(kind, id, MASK if id in hidden else name) for kind, id, name in rows]
+        with self._read() as books:
+            return [
+                (kind, id, MASK if id in hidden else name) for kind, id, name in books.listing()
+            ]
 
     def flavors(self) -> dict[str, Flavor]:
         return {item["name"]: flavor_of(item) for item in self.search("flavor")}
@@ -243,7 +250,7 @@ def _in_fleet(books: Books, kind: str, name: str) -> bool:
 
 
 def _view(books: Books, item: CloudObject) -> CloudObject:
-    if item.get(ASSUMED):
+    if item.get(ASSUMED) or item.get(OUTLINE):
         return item
     rules = kind_named(item["kind"])
     view = {**item, **rules.derived(books, item)}

@@ -188,8 +188,10 @@ def _load(conn: Connection) -> Fleet:
     ]
     known = {provider.name: provider.inventories for provider in providers}
     allocations: dict[str, Allocation] = {}
-    in_order = select(tables.allocations).order_by(*tables.allocations.primary_key)
-    for consumer, provider, cls, amount in conn.execute(in_order):
+    # Sorted here, as PostgreSQL would follow its locale.
+    for consumer, provider, cls, amount in sorted(
+        map(tuple, conn.execute(select(tables.allocations)))
+    ):
         # Only a read torn by another's commit fails this, and that read is thrown away.
         if cls in known.get(provider, ()):
             allocations.setdefault(consumer, {}).setdefault(provider, {})[cls] = amount

@@ -7,10 +7,10 @@ from .tables import metadata
 providers = Table(
     "local_providers",
     metadata,
-    Column("name", String(200), primary_key=True),
+    Column("name", String, primary_key=True),
     Column("position", Integer, nullable=False),
-    Column("parent", String(200)),
-    Column("root", String(200), nullable=False),
+    Column("parent", String),
+    Column("root", String, nullable=False),
     Column("generation", BigInteger, nullable=False),
     Column("traits", JSON, nullable=False),
     Column("aggregates", JSON, nullable=False),
@@ -20,15 +20,15 @@ providers = Table(
 allocations = Table(
     "local_allocations",
     metadata,
-    Column("consumer", String(255), primary_key=True),
-    Column("provider", String(200), primary_key=True),
-    Column("resource_class", String(255), primary_key=True),
-    Column("amount", Integer, nullable=False),
+    Column("consumer", String, primary_key=True),
+    Column("provider", String, primary_key=True),
+    Column("resource_class", String, primary_key=True),
+    Column("amount", BigInteger, nullable=False),
 )
 
 # One row. A counter would repeat after a rollback, so the token is random.
 revision = Table(
     "local_ledger_revision",
     metadata,
-    Column("token", String(32), primary_key=True),
+    Column("token", String, primary_key=True),
 )

@@ -1,6 +1,8 @@
 """The local cloud's tables. They share the store's database, but never its transactions."""
 
-from sqlalchemy import Boolean, Column, Integer, MetaData, String, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, MetaData, String, Table, Text
+
+from .columns import Serial
 
 metadata = MetaData()
 
@@ -14,13 +16,15 @@ settings = Table(
 objects = Table(
     "local_objects",
     metadata,
-    Column("seq", Integer, primary_key=True),
+    Column("seq", Serial, primary_key=True),
     Column("id", String, nullable=False, unique=True),
     Column("kind", String, nullable=False, index=True),
+    # In a shared state, only a digest of it.
     Column("name", String, nullable=False, index=True),
     Column("token", String, index=True),
     # It came from the cloud file, not from a call.
     Column("declared", Boolean, nullable=False),
+    # May hold secrets.
     Column("fields", Text, nullable=False),
 )
 
@@ -46,5 +50,5 @@ charges = Table(
     metadata,
     Column("object", String, primary_key=True),
     Column("quota", String, primary_key=True, index=True),
-    Column("amount", Integer, nullable=False),
+    Column("amount", BigInteger, nullable=False),
 )

@@ -1,4 +1,5 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -12,7 +13,7 @@ from stackview.engine.clouds.local.cloud_file import read_cloud_file
 from stackview.engine.model.errors import InvalidInput, NoFit, NotFound, Refused, StalePlan
 from stackview.engine.model.views import Owner
 from stackview.engine.placement.edits import ProviderEdit
-from stackview.engine.store.database import Database
+from stackview.engine.store.database import open_database
 
 
 def capacity_of(local, owners=None):
@@ -26,7 +27,7 @@ def open_cloud(tmp_path):
     databases = []
 
     def opened():
-        databases.append(Database(tmp_path / "state"))
+        databases.append(open_database(os.environ.get("STACKVIEW_STATE") or tmp_path / "state"))
         return LocalCloud(databases[-1])
 
     document = {

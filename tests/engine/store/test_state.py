@@ -22,6 +22,7 @@ def layout(path):
         return made, connection.execute("SELECT * FROM alembic_version").fetchall()
 
 
+@pytest.mark.sqlite
 def test_the_migrations_make_the_tables_that_a_new_state_has(bench, tmp_path):
     bench.engine.stacks()
     engine = create_engine(f"sqlite:///{tmp_path / 'migrated.db'}")
@@ -37,6 +38,7 @@ def test_a_stack_outlasts_the_engine(bench):
         assert later.show("s") == before
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize(
     ("damage", "says"),
     [

@@ -6,6 +6,8 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+_SERIAL = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
@@ -22,7 +24,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "events",
-        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("seq", _SERIAL, nullable=False),
         sa.Column("time", sa.Double(), nullable=False),
         sa.Column("stack", sa.String(), nullable=False),
         sa.Column("operation", sa.Integer(), nullable=False),
@@ -34,8 +36,21 @@ def upgrade() -> None:
     )
     op.create_index("ix_events_stack_seq", "events", ["stack", "seq"])
     op.create_table(
+        "leases",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("expires", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "receipts",
+        sa.Column("lease", sa.String(), nullable=False),
+        sa.Column("id", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("lease", "id"),
+        sa.ForeignKeyConstraint(["lease"], ["leases.id"], ondelete="CASCADE"),
+    )
+    op.create_table(
         "messages",
-        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("seq", _SERIAL, nullable=False),
         sa.Column("lease", sa.String(), nullable=False),
         sa.Column("contents", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("seq"),
@@ -72,7 +87,7 @@ def upgrade() -> None:
         "resources",
         sa.Column("token", sa.String(), nullable=False),
         sa.Column("stack", sa.String(), nullable=False),
-        sa.Column("stamp", sa.Integer(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
         sa.Column("path", sa.Text(), nullable=False),
         sa.Column("object", sa.Text(), nullable=True),
         sa.Column("facts", sa.Text(), nullable=False),
@@ -90,7 +105,7 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("created", sa.Double(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("stamp", sa.Integer(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
         sa.Column("definition", sa.String(), nullable=True),
         sa.Column("protected", sa.Text(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=True),
@@ -109,23 +124,23 @@ def upgrade() -> None:
     op.create_index("ix_local_addresses_port", "local_addresses", ["port"])
     op.create_table(
         "local_allocations",
-        sa.Column("consumer", sa.String(length=255), nullable=False),
-        sa.Column("provider", sa.String(length=200), nullable=False),
-        sa.Column("resource_class", sa.String(length=255), nullable=False),
-        sa.Column("amount", sa.Integer(), nullable=False),
+        sa.Column("consumer", sa.String(), nullable=False),
+        sa.Column("provider", sa.String(), nullable=False),
+        sa.Column("resource_class", sa.String(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("consumer", "provider", "resource_class"),
     )
     op.create_table(
         "local_charges",
         sa.Column("object", sa.String(), nullable=False),
         sa.Column("quota", sa.String(), nullable=False),
-        sa.Column("amount", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("object", "quota"),
     )
     op.create_index("ix_local_charges_quota", "local_charges", ["quota"])
     op.create_table(
         "local_ledger_revision",
-        sa.Column("token", sa.String(length=32), nullable=False),
+        sa.Column("token", sa.String(), nullable=False),
         sa.PrimaryKeyConstraint("token"),
     )
     op.create_table(
@@ -137,7 +152,7 @@ def upgrade() -> None:
     op.create_index("ix_local_links_target", "local_links", ["target"])
     op.create_table(
         "local_objects",
-        sa.Column("seq", sa.Integer(), nullable=False),
+        sa.Column("seq", _SERIAL, nullable=False),
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
@@ -152,10 +167,10 @@ def upgrade() -> None:
     op.create_index("ix_local_objects_token", "local_objects", ["token"])
     op.create_table(
         "local_providers",
-        sa.Column("name", sa.String(length=200), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("parent", sa.String(length=200), nullable=True),
-        sa.Column("root", sa.String(length=200), nullable=False),
+        sa.Column("parent", sa.String(), nullable=True),
+        sa.Column("root", sa.String(), nullable=False),
         sa.Column("generation", sa.BigInteger(), nullable=False),
         sa.Column("traits", sa.JSON(), nullable=False),
         sa.Column("aggregates", sa.JSON(), nullable=False),

@@ -1,0 +1,169 @@
+"""Keeping secrets out of a shared state.
+
+A sealed text is a Fernet token, followed by what anyone may see of it.
+"""
+
+import hashlib
+import os
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..model.errors import Refused, StateError
+from .damage import Unreadable
+
+_SEALED = "sealed:"
+_HOW = "set STACKVIEW_KEY to it, or name its file with STACKVIEW_KEY_FILE or `key_file:`"
+_KEY_BYTES = 32
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    text: bytes = field(repr=False)
+    # Where it was found, for messages.
+    source: str
+
+    def digest(self, text: str) -> str:
+        import hmac
+
+        own = hmac.digest(self.text, b"stackview digests", "sha256")
+        return hmac.digest(own, text.encode(errors="surrogatepass"), "sha256").hex()
+
+    @property
+    def fingerprint(self) -> str:
+        return self.digest("fingerprint")
+
+
+def new_key() -> str:
+    return urlsafe_b64encode(os.urandom(_KEY_BYTES)).decode()
+
+
+def find_key(configured: Path | None) -> Key | None:
+    if given := os.environ.get("STACKVIEW_KEY"):
+        return _checked(os.fsencode(given), "STACKVIEW_KEY")
+    named = os.environ.get("STACKVIEW_KEY_FILE") or configured
+    if not named:
+        return None
+    path = Path(named).expanduser()
+    try:
+        with path.open("rb") as file:
+            return _checked(file.read(4096), str(path))
+    except OSError as error:
+        raise StateError(f"cannot read the key file {path}: {error.strerror}") from None
+
+
+def _checked(given: bytes, source: str) -> Key:
+    # A key is ASCII, so this also drops a byte order mark and the zeros of UTF-16.
+    text = bytes(byte for byte in given if 32 < byte < 127)
+    try:
+        raw = urlsafe_b64decode(text)
+    except ValueError:
+        raw = b""
+    if len(raw) != _KEY_BYTES or len(text) != len(urlsafe_b64encode(raw)):
+        raise StateError(
+            f"{source} does not hold a Fernet key, which is 44 characters that end in '='; "
+            "`stackview state keygen FILE` makes one"
+        )
+    return Key(urlsafe_b64encode(raw), source)
+
+
+class Cipher:
+    """That of a state which only its owner can read: it leaves all text as it is."""
+
+    # Whether secrets are sealed and there is no key for them.
+    locked = False
+
+    def require(self, what: str) -> None:
+        """Refuse `what` if it is locked."""
+
+    def seal(self, text: str, public: Callable[[], str] = str) -> str:
+        return text
+
+    def open(self, stored: str) -> str:
+        return stored
+
+    def peek(self, stored: str) -> str:
+        """All of it with the key, and its public part without."""
+        return self.open(stored)
+
+    def digest(self, text: str) -> str:
+        """An id, from which the text cannot be guessed without the key."""
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def blind(self, text: str) -> str:
+        """What to store in place of a text that may be secret, so as to look it up."""
+        return text
+
+
+class _Keyed(Cipher):
+    def __init__(self, key: Key) -> None:
+        from cryptography.fernet import Fernet, InvalidToken
+
+        self._key, self._fernet, self._invalid = key, Fernet(key.text), InvalidToken
+
+    def seal(self, text: str, public: Callable[[], str] = str) -> str:
+        return f"{_SEALED}{self._fernet.encrypt(text.encode()).decode()} {public()}"
+
+    def open(self, stored: str) -> str:
+        if not stored.startswith(_SEALED):
+            return stored
+        try:
+            return self._fernet.decrypt(stored[len(_SEALED) :].partition(" ")[0]).decode()
+        except (self._invalid, ValueError):
+            raise Unreadable("a row cannot be decrypted") from None
+
+    def digest(self, text: str) -> str:
+        return self._key.digest(text)
+
+    blind = digest
+
+
+class _Locked(Cipher):
+    locked = True
+
+    def __init__(self, label: str) -> None:
+        self._label = label
+
+    def _refusal(self, what: str) -> Refused:
+        return Refused(
+            f"{what} needs the key with which secrets in {self._label} are encrypted; {_HOW}"
+        )
+
+    def require(self, what: str) -> None:
+        raise self._refusal(what)
+
+    def seal(self, text: str, public: Callable[[], str] = str) -> str:
+        raise self._refusal("a change")
+
+    def open(self, stored: str) -> str:
+        raise self._refusal("reading a template, its parameters or a plan")
+
+    def peek(self, stored: str) -> str:
+        return stored.partition(" ")[2] if stored.startswith(_SEALED) else stored
+
+
+def first_key(configured: Path | None, label: str) -> Key:
+    key = find_key(configured)
+    if key is None:
+        raise Refused(
+            f"{label} has no state yet, and a shared state needs a key for its secrets. Make one "
+            "with `stackview state keygen FILE`, and name the file with STACKVIEW_KEY_FILE or "
+            "`key_file:`, or set STACKVIEW_KEY to the key"
+        )
+    return key
+
+
+def cipher_for(fingerprint: str | None, configured: Path | None, label: str) -> Cipher:
+    """For a state that was made with the key of this fingerprint, or with none."""
+    if fingerprint is None:
+        return Cipher()
+    key = find_key(configured)
+    if key is None:
+        return _Locked(label)
+    if key.fingerprint != fingerprint:
+        raise Refused(
+            f"the key in {key.source} is the wrong key: secrets in {label} are encrypted with "
+            "another. Ask a colleague for that one, or give no key to watch only"
+        )
+    return _Keyed(key)

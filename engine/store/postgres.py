@@ -1,0 +1,294 @@
+"""A state that a team shares.
+
+Writers queue on advisory locks, one for each subject, so that different stacks do not wait for
+each other. A transaction's opening is one message to the server, and so is its end.
+"""
+
+import hashlib
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from psycopg import errors, sql
+from sqlalchemy import ClauseElement, Connection, create_engine
+from sqlalchemy import exc as alchemy
+
+from ..model.errors import StateError
+from . import prepared, schema
+from .cipher import first_key
+from .database import Database, Disconnected, Rows, Topic
+from .leases import Lease, LeaseLost
+from .postgres_leases import NOW, TimedLeases, lease_seconds
+from .postgres_news import CHANNEL, Listener
+from .postgres_server import Cursor, Server
+
+_CONNECTIONS = 6
+_RETRY_SECONDS = 0.2
+# A large plan keeps the client busy for seconds between two statements.
+_LEAST_IDLE_SECONDS = 5
+_BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
+_FAILURES = (alchemy.DBAPIError, psycopg.Error)
+_HAS_SCHEMA = "SELECT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = %s"
+
+
+@dataclass(slots=True)
+class _Ending:
+    """What is sent together with the commit."""
+
+    statements: list[str] = field(default_factory=list)
+    journal: list[str] = field(default_factory=list)
+    topics: set[Topic] = field(default_factory=set)
+
+
+def _cursor(connection: Connection) -> Cursor:
+    cursor: Any = connection.connection.cursor()
+    assert isinstance(cursor, Cursor)
+    return cursor
+
+
+class Postgres(Database):
+    shared = True
+
+    def __init__(self, url: str, key_file: Path | None = None) -> None:
+        seconds = lease_seconds()
+        self._server = Server(url, max(seconds, _LEAST_IDLE_SECONDS))
+        self.label = self._server.label
+        self.leases = TimedLeases(self._server, seconds, self._run, self._tell)
+        self._listener = Listener(self._server)
+        self._engine = create_engine(
+            "postgresql+psycopg://",
+            creator=self._server.connect,
+            pool_size=_CONNECTIONS,
+            max_overflow=_CONNECTIONS,
+            pool_timeout=120,
+            pool_use_lifo=True,
+            use_native_hstore=False,
+            hide_parameters=True,
+        )
+        # Threads queue here for the books, each without a connection of its own.
+        self._books = threading.Lock()
+        # How long a server that has answered before is waited for.
+        self._patience = 0.0
+        try:
+            self._open(key_file)
+        except BaseException:
+            self.close()
+            raise
+        self._patience = seconds
+
+    def _open(self, key_file: Path | None) -> None:
+        with self.reading() as connection:
+            if self._is_there(connection):
+                current = schema.is_current(connection, self.label)
+                self._unlock(connection, key_file)
+                if current:
+                    return
+        with self.exclusive() as connection:
+            if not self._is_there(connection):
+                self._make(connection, first_key(key_file, self.label).fingerprint)
+            elif not schema.is_current(connection, self.label):
+                schema.migrate(connection)
+            self._unlock(connection, key_file)
+
+    def _may_use_schema(self, connection: Connection) -> bool | None:
+        """None if there is no such schema."""
+        return connection.exec_driver_sql(_HAS_SCHEMA, (self._server.schema,)).scalar()
+
+    def _is_there(self, connection: Connection) -> bool:
+        usable = self._may_use_schema(connection)
+        if usable is False:
+            raise self._denied(f"permission denied for schema {self._server.schema}")
+        return bool(usable) and not schema.is_empty(connection)
+
+    def _make(self, connection: Connection, fingerprint: str) -> None:
+        if not self._may_use_schema(connection):
+            name = sql.Identifier(self._server.schema)
+            _cursor(connection).execute(sql.SQL("CREATE SCHEMA {}").format(name))
+        schema.create(connection, fingerprint)
+
+    def _denied(self, reason: str) -> StateError:
+        return StateError(
+            f"cannot use the state in {self.label}: {reason}. This user must own the database or "
+            f"its schema {self._server.schema}, or be a member of the role that does"
+        )
+
+    def _translated(self, failure: Exception) -> StateError:
+        error = getattr(failure, "orig", None) or failure
+        reason = self._server.reason(error)
+        if isinstance(error, errors.UndefinedTable | errors.UndefinedColumn | errors.DataCorrupted):
+            return self._damaged(reason)
+        if isinstance(error, errors.InsufficientPrivilege):
+            return self._denied(reason)
+        code = getattr(error, "sqlstate", None)
+        # A lost connection, a shutdown, a deadlock, or a transaction ended for its silence.
+        if (code or "").startswith(("08", "57P", "40", "25P03")) or (
+            code is None and isinstance(error, psycopg.OperationalError)
+        ):
+            return Disconnected(f"cannot reach the state in {self.label}: {reason}")
+        return StateError(f"cannot use the state in {self.label}: {reason}")
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as connection:
+                connection.begin()
+                try:
+                    yield connection
+                except BaseException:
+                    # Asking a broken connection to roll back would hide what broke it.
+                    if connection.invalidated or connection.connection.closed:
+                        connection.invalidate()
+                    raise
+        except _FAILURES as error:
+            raise self._translated(error) from None
+        except alchemy.TimeoutError:
+            raise StateError(f"no connection to {self.label} came free") from None
+
+    @contextmanager
+    def _begun(
+        self, script: str, lease: Lease | None = None, patience: float | None = None
+    ) -> Iterator[tuple[Connection, int]]:
+        """Also gives the number of rows of the script's last statement.
+
+        The script is tried until the server is back, so it must be safe to repeat.
+        """
+        deadline = time.monotonic() + (self._patience if patience is None else patience)
+        # Each connection that has lain in the pool may turn out to be broken.
+        stale = self._patience and _CONNECTIONS
+        while True:
+            if lease and lease.lost:
+                raise LeaseLost
+            begun = connected = False
+            try:
+                with self._connected() as connection:
+                    connected = True
+                    cursor = _cursor(connection).execute(script)
+                    while cursor.nextset():
+                        pass
+                    begun = True
+                    yield connection, cursor.rowcount
+                return
+            except Disconnected as error:
+                error.midway = begun
+                if connected and stale and not begun:
+                    stale -= 1
+                    continue
+                if begun or (not lease and time.monotonic() >= deadline):
+                    raise
+            time.sleep(_RETRY_SECONDS)
+
+    def _run(self, script: str) -> int:
+        with self._begun(script) as (_, rows):
+            return rows
+
+    def _tell(self, script: str) -> None:
+        with self._begun(f"{script}; {self._notice('stacks')}", patience=0):
+            self._listener.note("stacks")
+
+    def _notice(self, topic: Topic) -> str:
+        return f"NOTIFY {CHANNEL}, {sql.quote(f'{topic} {self._server.schema}')}"
+
+    def _lock(self, subject: str, mode: str = "") -> str:
+        name = f"stackview {self._server.schema} {subject}".encode(errors="replace")
+        number = int.from_bytes(hashlib.sha256(name).digest()[:7])
+        return f"SELECT pg_advisory_xact_lock{mode}({number})"
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with self._begun("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as (connection, _):
+            yield connection
+            connection.commit()
+
+    @contextmanager
+    def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
+        locks = [self._lock("all", "_shared"), *map(self._lock, subjects or ["books"])]
+        with nullcontext() if subjects else self._books, self._written(locks, lease) as connection:
+            yield connection
+
+    def exclusive(self) -> AbstractContextManager[Connection]:
+        return self._written(
+            ["SET LOCAL idle_in_transaction_session_timeout = '2min'", self._lock("all")], None
+        )
+
+    @contextmanager
+    def _written(self, locks: list[str], lease: Lease | None) -> Iterator[Connection]:
+        opening, receipt = "; ".join([_BEGIN, *locks]), uuid.uuid4().hex
+        fence = (
+            f"; INSERT INTO receipts (lease, id) SELECT id, '{receipt}' FROM leases"
+            f" WHERE id = '{lease.id}' AND expires > {NOW} FOR KEY SHARE"
+            if lease
+            else ""
+        )
+        ending, sent = _Ending(), False
+        try:
+            with self._begun(opening + fence, lease) as (connection, rows):
+                if lease and not rows:
+                    raise LeaseLost
+                connection.info["ending"] = ending
+                yield connection
+                if lease and lease.lost:
+                    raise LeaseLost
+                sent = True
+                _cursor(connection).execute(self._last_message(ending))
+        except Disconnected as error:
+            if not sent:
+                raise
+            if not lease:
+                raise StateError(f"{error}; the change may or may not have been made") from None
+            if not self._was_committed(opening, lease, receipt):
+                raise
+        self._listener.note(*ending.topics)
+
+    def _last_message(self, ending: _Ending) -> str:
+        # The journal's lock is held from the numbering of its rows to the commit. As both are in
+        # this message, a client that is paused or far away cannot hold it.
+        journal = [self._lock("journal"), *ending.journal] if ending.journal else []
+        return ";".join([*ending.statements, *journal, *map(self._notice, ending.topics), "COMMIT"])
+
+    def _was_committed(self, opening: str, lease: Lease, receipt: str) -> bool:
+        """Taking the transaction's locks waits for its end."""
+        asked = f"SELECT FROM receipts WHERE lease = '{lease.id}' AND id = '{receipt}'"
+        while True:
+            try:
+                with self._begun(f"{opening}; {asked}", lease) as (_, rows):
+                    return rows > 0
+            except Disconnected:
+                continue
+
+    def _script(self, connection: Connection, statement: ClauseElement, rows: Rows) -> list[str]:
+        cursor, (text, given) = _cursor(connection), prepared.bound(connection, statement, rows)
+        return [cursor.mogrify(text, row) for row in given]
+
+    def by_commit(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
+        connection.info["ending"].statements += self._script(connection, statement, rows)
+
+    def append(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
+        connection.info["ending"].journal += self._script(connection, statement, rows)
+
+    def announce(self, connection: Connection, topic: Topic) -> None:
+        connection.info["ending"].topics.add(topic)
+
+    def news(self, topic: Topic) -> int | None:
+        return self._listener.count(topic)
+
+    def wait_for_news(self, seen: int | None, seconds: float) -> None:
+        self._listener.wait("stacks", seen, seconds)
+
+    def count_on(self, connection: Connection, table: str, last: int = 0) -> int:
+        counter = "pg_get_serial_sequence(%(table)s, 'seq')::regclass"
+        found = f"SELECT greatest(pg_sequence_last_value({counter}), %(last)s)"
+        values: dict[str, Any] = {"table": table, "last": last}
+        values["last"] = int(connection.exec_driver_sql(found, values).scalar_one())
+        if values["last"]:
+            connection.exec_driver_sql(f"SELECT setval({counter}, %(last)s)", values)
+        return int(values["last"])
+
+    def close(self) -> None:
+        self._listener.close()
+        super().close()

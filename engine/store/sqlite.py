@@ -1,0 +1,193 @@
+"""A state in a folder of this machine."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+from sqlalchemy.exc import DBAPIError
+
+from ..model.errors import StateError
+from . import schema
+from .damage import Damaged
+from .database import Database
+from .leases import FileLeases, Lease
+
+FILE = "state.db"
+_LOCK_WAIT_SECONDS = 120
+# Up to this size, checking every page before the first write takes too little time to notice.
+_CHECKED_BYTES = 32 * 2**20
+_SIGNS_OF_DAMAGE = ("malformed", "not a database", "no such", "has no column", "decode to UTF-8")
+
+
+def engine_for(path: Path, read_only: bool = False) -> Engine:
+    def connect() -> sqlite3.Connection:
+        address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
+        return sqlite3.connect(address, _LOCK_WAIT_SECONDS, check_same_thread=False, uri=True)
+
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        creator=connect,
+        max_overflow=-1,
+        # A statement's values may be secret.
+        hide_parameters=True,
+    )
+    event.listen(engine, "connect", _configure)
+    return engine
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    # The driver would begin transactions late, and never for reads.
+    connection.isolation_level = None
+    # An intent must be on disk before its effect.
+    connection.execute("PRAGMA synchronous=FULL")
+
+
+def page_fault(connection: Connection) -> str | None:
+    found = str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
+    return None if found == "ok" else found.splitlines()[-1]
+
+
+def log_of(path: Path) -> Path:
+    return path.with_name(f"{path.name}-wal")
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class Sqlite(Database):
+    def __init__(self, home: Path, key_file: Path | None = None) -> None:
+        self.path = home / FILE
+        self.label = str(self.path)
+        self.leases = FileLeases(home)
+        self._engine = engine_for(self.path)
+        # Threads queue here, which is quicker and fairer than SQLite's sleeping and retrying.
+        self._writer = threading.Lock()
+        self._checked = self._spoilt = False
+        try:
+            if not self.path.exists():
+                self._make()
+            self._check_file()
+        except OSError as error:
+            raise StateError(f"cannot keep the state in {home}: {error.strerror}") from None
+        try:
+            with self.reading() as connection:
+                current = schema.is_current(connection, self.label)
+                self._unlock(connection, key_file)
+            if not current:
+                with self.writing() as connection:
+                    schema.migrate(connection)
+        except BaseException:
+            self._spoilt = True
+            self.close()
+            raise
+
+    def _make(self) -> None:
+        """Under another name, so that a state which is there is whole, or else damaged."""
+        home = self.path.parent
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (home / "setup.lock").open("w") as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            if self.path.exists():
+                return
+            if _size(log_of(self.path)):
+                raise self._damaged(f"it is missing, though {log_of(self.path).name} is there")
+            draft = home / f"{FILE}.new"
+            draft.unlink(missing_ok=True)
+            # SQLite gives its side files the mode of this one.
+            draft.touch(0o600)
+            engine = engine_for(draft)
+            with ExitStack() as stack:
+                stack.callback(engine.dispose)
+                connection = stack.enter_context(self._connected(engine))
+                connection.exec_driver_sql("PRAGMA journal_mode=MEMORY")
+                connection.exec_driver_sql("BEGIN")
+                schema.create(connection)
+                connection.commit()
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            draft.rename(self.path)
+            sync(home)
+            self._checked = True
+
+    def _check_file(self) -> None:
+        if not self.path.is_file():
+            raise self._damaged("it is a folder" if self.path.is_dir() else "it is not a file")
+        # SQLite would take an empty file for a new database, and fill a short page with zeros.
+        size = _size(self.path)
+        if not size or (size % 4096 and not _size(log_of(self.path))):
+            raise self._damaged("it is cut short, or not a database" if size else "it is empty")
+
+    def _damaged(self, how: object) -> Damaged:
+        self._spoilt = True
+        return super()._damaged(how)
+
+    @contextmanager
+    def _connected(self, engine: Engine) -> Iterator[Connection]:
+        try:
+            with engine.connect() as connection:
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            reason = str(getattr(error, "orig", error))
+            if any(sign in reason for sign in _SIGNS_OF_DAMAGE):
+                # What follows is the text that could not be decoded.
+                raise self._damaged(reason.partition(" with text")[0]) from None
+            raise StateError(f"cannot use the state in {self.path}: {reason}") from None
+
+    @contextmanager
+    def _reading(self) -> Iterator[Connection]:
+        with self._connected(self._engine) as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
+        with self._writer, self._connected(self._engine) as connection:
+            if not self._checked and _size(self.path) <= _CHECKED_BYTES:
+                self.check_pages(connection)
+                connection.rollback()
+            connection.begin()
+            # Straight to the driver, like the statements that follow: see `prepared`.
+            connection.connection.cursor().execute("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
+
+    def check_pages(self, connection: Connection) -> None:
+        if fault := page_fault(connection):
+            raise self._damaged(fault)
+        self._checked = True
+
+    def exclusive(self) -> AbstractContextManager[Connection]:
+        return self.writing()
+
+    def count_on(self, connection: Connection, table: str, last: int = 0) -> int:
+        own = "sqlite_sequence WHERE name = :name"
+        last = max(last, connection.scalar(text(f"SELECT seq FROM {own}"), {"name": table}) or 0)
+        connection.execute(text(f"DELETE FROM {own}"), {"name": table})
+        counter = {"name": table, "seq": last}
+        connection.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), counter)
+        return last
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            if self._spoilt and _size(log_of(self.path)):
+                # The last to close moves the log into the file, unless it may only read.
+                with suppress(sqlite3.Error):
+                    last = sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)
+                    stack.enter_context(closing(last)).execute("PRAGMA schema_version")
+            super().close()
