@@ -19,6 +19,7 @@ _TAG = "tag:yaml.org,2002:"
 _MERGE = object()
 _NO_KEY = object()
 _TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
+_TOO_LONG = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quote it"
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX_QUOTE = re.compile(r"""(character|found|handle) ['"].*['"]""")
@@ -91,11 +92,35 @@ def parse(text: str, file: str, warnings: list[Problem]) -> Value:
     return builder.document
 
 
+def parse_json(text: str, file: str, warnings: list[Problem]) -> Value:
+    """For what programs write: it is quick, has no limits of ours, and remembers no lines."""
+    doubled = False
+
+    def as_map(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+        nonlocal doubled
+        made = dict(pairs)
+        doubled |= len(made) < len(pairs)
+        return made
+
+    try:
+        document = json.loads(text, object_pairs_hook=as_map)
+    except json.JSONDecodeError as error:
+        reason = error.msg if text.strip() else "it is empty"
+        raise InvalidInput(Problem(f"it is not JSON: {reason}", file, error.lineno)) from None
+    except (ValueError, RecursionError):
+        message = "it is nested too deeply, or holds too long a number"
+        raise InvalidInput(Problem(message, file)) from None
+    if doubled:
+        _read_json(text, _Builder(file, warnings))
+    return document
+
+
 def _is_json(text: str) -> bool:
     if not text.lstrip().startswith(("{", "[")):
         return False
     try:
-        json.loads(text)
+        # Only to check it: nothing is kept.
+        json.loads(text, object_pairs_hook=len, parse_int=len)
     except (ValueError, RecursionError):
         return False
     return True
@@ -210,6 +235,8 @@ def _read_json(text: str, builder: _Builder) -> None:
             builder.close()
         elif token[0] == '"' and "\\" not in token:
             builder.add(token[1:-1], line)
+        elif len(token) > limits.NUMBER_DIGITS and token[0] != '"':
+            raise builder.refuse(_TOO_LONG, line)
         else:
             value = json.loads(token)
             if isinstance(value, str) and _SURROGATE.search(value):
@@ -299,8 +326,7 @@ def _scalar(parser: Value, tag: str, text: str, builder: _Builder, line: int) ->
     if kind not in ("null", "bool", "int", "float"):
         raise _unknown_tag(tag, builder, line)
     if len(text) > limits.NUMBER_DIGITS:
-        message = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quote it"
-        raise builder.refuse(message, line)
+        raise builder.refuse(_TOO_LONG, line)
     try:
         return parser.yaml_constructors[tag](parser, yaml.ScalarNode(tag, text))
     except (ValueError, LookupError, OverflowError):

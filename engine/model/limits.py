@@ -56,4 +56,9 @@ TASK_OUTPUT_BYTES = 16 * 2**20
 TASK_EVENT_LINES = 1_000
 TASK_EVENT_CHARACTERS = 2_000
 TABLE_CELLS = 1_000_000
+# With the empty ones. A sheet that is formatted to its last row has 1,048,576 rows.
+TABLE_PLACES = 3_000_000
 WORKBOOK_UNPACKED_BYTES = 128 * 2**20
+WORKBOOK_TAGS = 8_000_000
+# The tags of its styles and other parts that are read whole.
+WORKBOOK_OTHER_TAGS = 500_000

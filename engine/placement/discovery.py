@@ -82,6 +82,8 @@ def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
 
 
 def from_capabilities(text: str, file: str) -> Topology:
+    if not text.strip():
+        raise InvalidInput(Problem("the file is empty", file))
     if "<!DOCTYPE" in text:
         raise InvalidInput(Problem("virsh capabilities has no DOCTYPE, so none is read", file))
     try:

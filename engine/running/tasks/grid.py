@@ -25,16 +25,25 @@ def _filled(cells: Sequence[Value]) -> int:
 
 def lines_of(path: Path, numbered: Iterable[Line]) -> list[Line]:
     """Without blank rows."""
-    lines, count = [], 0
+    lines, widest, passed = [], 0, 0
     for number, cells in numbered:
-        while cells and is_blank(cells[-1]) and not cells[-1]:
+        passed += len(cells) or 1
+        while cells and cells[-1] == "":
             cells.pop()
-        count += len(cells)
-        if count > limits.TABLE_CELLS:
-            raise TaskFailed(f"{path}: the table is over the limit of {limits.TABLE_CELLS:,} cells")
-        if _filled(cells):
+        if cells and _filled(cells):
             lines.append((number, cells))
+            widest = max(widest, len(cells))
+        # A short row is filled out to the header's width.
+        if len(lines) * widest > limits.TABLE_CELLS:
+            raise too_many_cells(path)
+        if passed > limits.TABLE_PLACES:
+            most = f"{limits.TABLE_PLACES:,} cells, the empty ones included"
+            raise TaskFailed(f"{path}: the table is over the limit of {most}")
     return lines
+
+
+def too_many_cells(path: Path) -> TaskFailed:
+    return TaskFailed(f"{path}: the table is over the limit of {limits.TABLE_CELLS:,} cells")
 
 
 def _header_index(lines: list[Line]) -> int:

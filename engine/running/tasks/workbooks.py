@@ -17,13 +17,32 @@ from ...model import limits
 from ...model.errors import did_you_mean
 from ...model.values import Value
 from .call import TaskFailed
-from .grid import Line, Table, laid_out, lines_of
+from .grid import Line, Table, laid_out, lines_of, too_many_cells
 
 _CELL_CHARACTERS = 32_767
 _EXACT = 10**15
 _SHEET_NAME = 31
+_ENDS_OF_CELLS = (b"</c>", b"</si>", b":c>", b":si>")
+_READ_WHOLE = re.compile(r"xl/(styles|workbook)\.xml|\[Content_Types\]\.xml|docProps/.*|.*\.rels")
 # openpyxl would save the workbook without these.
 _NOT_KEPT = re.compile(r"xl/(charts|media|drawings/drawing|vbaProject|slicer|threadedComments)")
+
+
+def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
+    """Counting tags is a hundred times quicker than reading them."""
+    if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_UNPACKED_BYTES:
+        size = limits.WORKBOOK_UNPACKED_BYTES // 2**20
+        raise TaskFailed(f"{path}: unpacked, it is over the limit of {size} MiB")
+    for part in archive.infolist():
+        content = archive.read(part)
+        if max(content.count(end) for end in _ENDS_OF_CELLS) > limits.TABLE_CELLS:
+            raise too_many_cells(path)
+        if _READ_WHOLE.fullmatch(part.filename):
+            most = limits.WORKBOOK_OTHER_TAGS
+        else:
+            most = limits.WORKBOOK_TAGS
+        if content.count(b"<") > most:
+            raise TaskFailed(f"{path}: {part.filename} is over the limit of {most:,} XML tags")
 
 
 def _open(path: Path, data: bytes, writing: bool = False, values: bool = False) -> Value:
@@ -34,9 +53,7 @@ def _open(path: Path, data: bytes, writing: bool = False, values: bool = False) 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             parts = archive.infolist()
-        if sum(part.file_size for part in parts) > limits.WORKBOOK_UNPACKED_BYTES:
-            size = limits.WORKBOOK_UNPACKED_BYTES // 2**20
-            raise TaskFailed(f"{path}: unpacked, it is over the limit of {size} MiB")
+            _check_size(path, archive)
         if writing and any(_NOT_KEPT.match(part.filename) for part in parts):
             raise TaskFailed(f"{path}: writing would lose its charts, pictures or macros")
         # They are about styles and extensions, and the engine never prints.
@@ -64,7 +81,7 @@ def _value(cell: Value) -> Value:
         digits = list(str(value).zfill(pattern.count("0")))
         filled = [digits.pop() if mark == "0" else mark for mark in reversed(pattern)]
         return "".join([*digits, *reversed(filled)])
-    return "" if value is None else value if isinstance(value, int | float) else str(value)
+    return value if isinstance(value, int | float) else str(value)
 
 
 def _write(sheet: Value, first_row: int, cells: list[list[Value]]) -> None:
@@ -138,7 +155,7 @@ class Workbook:
         sheet.reset_dimensions()
         try:
             for number, row in enumerate(sheet.iter_rows(), 1):
-                yield number, [_value(cell) for cell in row]
+                yield number, ["" if cell.value is None else _value(cell) for cell in row]
         except Exception:
             raise TaskFailed(f"{self._path}: the sheet '{sheet.title}' is damaged") from None
 
