@@ -92,8 +92,9 @@ def parse(text: str, file: str, warnings: list[Problem]) -> Value:
     return builder.document
 
 
-def parse_json(text: str, file: str, warnings: list[Problem]) -> Value:
+def parse_json(content: str | bytes, file: str, warnings: list[Problem]) -> Value:
     """For what programs write: it is quick, has no limits of ours, and remembers no lines."""
+    text = content if isinstance(content, str) else decode(content, file)
     doubled = False
 
     def as_map(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
