@@ -279,6 +279,10 @@ class Draft:
                 self.warnings += blocked_deletion(kind, existing, self._ids, moving)
 
     def _going(self) -> list[Record]:
+        def gone(record: Record) -> bool:
+            seen = self._observations.get(record.token)
+            return seen is not None and seen.health == "absent"
+
         undoes = self.basis.undoes
         return [
             record
@@ -288,7 +292,7 @@ class Draft:
             and (
                 undoes is None
                 or record.created_by == undoes
-                or (record.token in self._superseded and not record.built)
+                or (record.token in self._superseded and (not record.built or gone(record)))
             )
             and not any(is_within(parent_path(record.path), path) for path in self._deferred)
         ]
