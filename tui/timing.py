@@ -69,8 +69,15 @@ class Timing:
             self.first, self.last = self.first or event, event
             if event.resource is None:
                 self._rollbacks += event.status == "ROLLBACK_IN_PROGRESS"
-            elif not event.status.startswith("SIGNAL"):
+            elif self._is_of_a_step(event):
                 self._note(event.resource, event)
+
+    def _is_of_a_step(self, event: Event) -> bool:
+        """A signal is not, nor is a remark on a resource at rest, such as that a hook pauses it."""
+        if event.status.startswith("SIGNAL"):
+            return False
+        settled = event.status.endswith("_COMPLETE") and not event.status.startswith("SKIP")
+        return event.resource in self._open or not settled
 
     def _note(self, path: str, event: Event) -> None:
         step = self._open.get(path) or self._begin(path, event)

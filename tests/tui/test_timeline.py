@@ -62,6 +62,10 @@ def test_a_failure_ends_at_its_cause_and_a_running_one_at_its_oldest_step():
     assert path_of("0:> 0:a> 1:a. 1:b> 1:c> 2:c. 2:d>", a="", b="a", c="a", d="c") == "a b"
 
 
+def test_a_remark_on_a_resource_at_rest_is_no_step():
+    assert path_of("0:> 0:a> 1:a. 1:b. 9:b> 10:b. 11:a.", a="", b="a") == "a b"
+
+
 def test_a_chain_of_ten_thousand():
     text = "0:> " + " ".join(f"{n}:r{n}> {n + 1}:r{n}." for n in range(10_000))
     needs = {f"r{n}": f"r{n - 1}" for n in range(10_000)}

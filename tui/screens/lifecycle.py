@@ -10,11 +10,12 @@ from pathlib import Path
 
 from rich.text import Text
 
-from stackview.engine import Inputs, ManifestInputs, Plan, Refused, Resource, StackSummary
+from stackview.engine import Inputs, ManifestInputs, Plan, Refused, Resource, Stack, StackSummary
 
 from ..actions import Action, declare
 from ..feed import is_live
 from ..look import is_broken
+from ..wording import phase, safe
 from . import details
 from .dialogs import Confirm, Notice, Option, Pick, Prompt
 from .form import FormPage
@@ -62,12 +63,18 @@ class Lifecycle(Page):
             "resource",
             Action("clear_hook", "K", "clear hook", "Let a paused resource go on", 4, "clear-hook"),
             Action(
-                "restart", "T", "restart", "Preview replacing it and its users", None, "restart"
+                "restart",
+                "T",
+                "replace",
+                "Preview replacing it and the siblings that need it",
+                44,
+                "restart",
+                "[PATH]",
             ),
             Action(
                 "unhealthy", "U", "unhealthy", "Mark it to be replaced", None, "unhealthy", "[WHY]"
             ),
-            _command("healthy", "Take that mark off"),
+            _command("healthy", "Take off the mark that would have it replaced"),
             _command("protect", "Refuse any plan that would destroy it"),
             _command("unprotect", "Lift its protection"),
             _command("move", "Record that it was renamed", "PATH"),
@@ -140,7 +147,8 @@ class Lifecycle(Page):
     can_reveal = _is_live
     can_edit = can_preview = can_delete = _is_idle
     can_check = can_refresh = can_suspend = can_resume = can_abandon = can_forget = _is_idle_stack
-    can_restart = can_unhealthy = can_healthy = can_move = can_signal = _has_resource
+    can_restart = _is_idle_stack
+    can_unhealthy = can_healthy = can_move = can_signal = _has_resource
     can_protect = can_unprotect = _has_resource
 
     def can_cancel(self) -> bool:
@@ -290,9 +298,25 @@ class Lifecycle(Page):
 
     # The resource
 
-    def action_restart(self) -> None:
-        name, path = self._target
-        self._preview(f"Restart {path} of {name}", partial(self.engine.preview_restart, name, path))
+    def action_restart(self, path: str) -> None:
+        name, engine = self._stack_name, self.engine
+
+        def preview(path: str | None) -> None:
+            if path:
+                make = partial(engine.preview_restart, name, path)
+                self._preview(f"Restart {path} of {name}", make)
+
+        def pick(stack: Stack) -> None:
+            sick_first = sorted(
+                stack.resources.values(), key=lambda r: (phase(r.status) != "failed", r.container)
+            )
+            options = [Option(r.path, safe(r.path), r.status) for r in sick_first]
+            self.app.push_screen(Pick(f"Replace which resource of {name}?", options), preview)
+
+        if path or self.resource:
+            preview(path or self._target[1])
+        else:
+            self.ask(partial(engine.show, name), pick)
 
     def action_clear_hook(self) -> None:
         assert self.resource

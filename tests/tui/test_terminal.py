@@ -1,0 +1,93 @@
+"""The installed command in a real pseudo-terminal."""
+
+import os
+import sys
+import termios
+import time
+from pathlib import Path
+
+import pexpect
+import pyte
+import pytest
+from bench import hot, probe
+
+COMMAND = str(Path(sys.executable).with_name("stackview"))
+# Private modes: the other screen, the mouse's reports, bracketed paste, and the visible cursor.
+OTHER_SCREEN, MOUSE, PASTE, CURSOR = 1049, 1000, 2004, 25
+
+
+class Session:
+    def __init__(self, folder, *arguments, **environment):
+        self.screen, self.raw = pyte.Screen(100, 30), b""
+        self._stream = pyte.ByteStream(self.screen)
+        own = {"TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": ""}
+        inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
+        # The shell outlives the command, so that the terminal can be looked at afterwards.
+        script = 'echo ready; read go; "$@"; echo "status $?"; read done'
+        self.child = pexpect.spawn(
+            "sh",
+            ["-c", script, "sh", COMMAND, *arguments],
+            cwd=folder,
+            env=inherited | own | environment,
+            dimensions=(30, 100),
+        )
+
+    def __enter__(self):
+        self.see("ready")
+        self.at_first = termios.tcgetattr(self.child.child_fd)
+        self.child.sendline()
+        return self
+
+    def __exit__(self, *_):
+        self.child.close(force=True)
+
+    def see(self, *texts):
+        deadline = time.monotonic() + 60
+        while not all(text in (shown := "\n".join(self.screen.display)) for text in texts):
+            assert time.monotonic() < deadline, f"waited in vain for {texts}:\n{shown}"
+            try:
+                data = self.child.read_nonblocking(1 << 16, timeout=1)
+            except pexpect.TIMEOUT:
+                continue
+            self.raw += data
+            self._stream.feed(data)
+
+    def modes(self):
+        return {
+            mode for mode in (OTHER_SCREEN, MOUSE, PASTE, CURSOR) if mode << 5 in self.screen.mode
+        }
+
+
+def test_a_stack_is_updated_by_keys_and_the_terminal_is_left_as_it_was(bench):
+    bench.apply(hot({"first": probe()}), name="shop")
+    bench.write("main.yaml", hot({"first": probe(), "second": probe()}))
+    with Session(bench.folder) as session:
+        session.see("local cloud (simulated)", "shop · CREATE_COMPLETE", "✔ first")
+        assert session.modes() == {OTHER_SCREEN, MOUSE, PASTE}
+        session.child.send("p")
+        session.see("+ second", "a apply")
+        session.child.send("a")
+        session.see("shop · UPDATE_COMPLETE", "✔ second")
+        session.screen.resize(40, 140)
+        session.child.setwinsize(40, 140)
+        session.see("Placement")
+        session.child.send("q")
+        session.see("status 0")
+        assert session.modes() == {CURSOR}
+        assert termios.tcgetattr(session.child.child_fd) == session.at_first
+    assert set(bench.ids("shop")) == {"first", "second"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "environment"), [(["--ascii"], {}), ([], {"LC_ALL": "C"})], ids=["flag", "locale"]
+)
+def test_no_byte_beyond_ascii_reaches_the_terminal(bench, arguments, environment):
+    bench.apply(hot({"first": probe()}), name="shop")
+    with Session(bench.folder, *arguments, **environment) as session:
+        session.see("shop - CREATE_COMPLETE", "+ first")
+        session.child.send("q")
+        session.see("status 0")
+        assert session.raw.isascii()
+    with Session(bench.folder, "show", "shop", *arguments, **environment) as session:
+        session.see("first", "status 0")
+        assert session.raw.isascii()
