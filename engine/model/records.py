@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .values import MASK, Value
+from .values import MASK, Scrubber, Value, conceal
 
 NOT_STARTED = "INIT_COMPLETE"
 
@@ -82,6 +82,10 @@ class Record:
     def untouched(self) -> bool:
         """It only holds a place in the tree: nothing was ever asked of the cloud."""
         return self.status == NOT_STARTED
+
+    def secrets(self, properties: dict[str, Value], external_id: str | None) -> Scrubber:
+        """Those that its object was given, and so may give back."""
+        return Scrubber([properties, conceal([self.id, external_id]) if self.secret_id else None])
 
 
 TEMPLATE_TYPE = "template"

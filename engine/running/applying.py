@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..model.errors import InvalidInput, Refused, StackviewError, listed
 from ..model.plan import Basis, Plan
 from ..model.records import Record, parent_path
-from ..model.values import Scrubber, Value
+from ..model.values import Value
 from ..model.views import Failure
 from ..planning.draft import Situation
 from ..planning.expansion import Tree
@@ -189,7 +189,8 @@ async def _outputs(run: Run, root: Scope, converging: Converging) -> dict[str, V
         record = converging.current[node.path]
         with suppress(StackviewError):
             now = node.kind.attributes(run.step(record))
-            node.attributes = node.attributes | Scrubber([record.properties]).mark(now)
+            known = record.secrets(record.properties, record.data.get("external_id"))
+            node.attributes = node.attributes | known.mark(now)
 
     await asyncio.gather(*(asyncio.to_thread(reread, node) for node in asked))
     return _evaluate_outputs(root, scopes) if asked else result

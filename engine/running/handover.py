@@ -1,19 +1,20 @@
 """Abandoning a stack to a file, and reading such a file to adopt one. The form is Heat's."""
 
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..language.reader import decode, locate, parse
+from ..language.files import read_text
+from ..language.reader import locate, parse, parse_json
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem, Refused
 from ..model.plan import Adoption
 from ..model.records import child_path, parent_path
 from ..model.values import Value, reveal
+from ..model.writing import write_whole
 from ..store import Writer
 from .edits import drop
 
@@ -62,10 +63,7 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
     }
     try:
         # It holds the stack's secrets, and may be the only record of its objects.
-        with os.fdopen(os.open(out, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), "w") as file:
-            json.dump(document, file, indent=1)
-            file.flush()
-            os.fsync(file.fileno())
+        write_whole(out, json.dumps(document, indent=1), replace=False, private=True)
     except OSError as error:
         raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(out))) from None
     drop(writer)
@@ -73,23 +71,25 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
 
 
 class AdoptFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, warnings: list[Problem]) -> None:
         self._file = str(path)
+        text = read_text(path, 2 * limits.DEFINITION_BYTES)
         try:
-            with path.open("rb") as stream:
-                text = decode(stream.read(2 * limits.DEFINITION_BYTES), self._file)
-        except OSError as error:
-            raise InvalidInput(Problem(f"cannot read it: {error.strerror}", self._file)) from None
-        try:
-            self._document = json.loads(text)
-        except (ValueError, RecursionError):
-            self._document = parse(text, self._file, [])
+            self._document = parse(text, self._file, warnings)
+        except InvalidInput:
+            # What `abandon` wrote may be past the limits of a template.
+            if not text.startswith("{"):
+                raise
+            self._document = parse_json(text, self._file, warnings)
         if not isinstance(self._document, dict) or "resources" not in self._document:
             raise self._error([], "this is not what `abandon` writes: it has no 'resources'")
         self.adoptions = dict(self._entries(self._document, "", []))
         ours = self._document.get(_OURS)
         self._ours: dict[str, Any] = ours if isinstance(ours, dict) else {}
-        self.protected = [p for p in self._ours.get("protected") or () if p in self.adoptions]
+        protected = self._ours.get("protected") or []
+        if not (isinstance(protected, list) and all(isinstance(p, str) for p in protected)):
+            raise self._error([_OURS, "protected"], "expected a list of resources")
+        self.protected = [path for path in protected if path in self.adoptions]
 
     def _error(self, keys: list[str], message: str) -> InvalidInput:
         return InvalidInput(locate(self._document, self._file, keys).problem(message))

@@ -56,9 +56,7 @@ class Run:
         self.number = writer.stack.latest.number
         # Tokens of the records whose objects the clean-up deletes.
         self.going: set[str] = set()
-        self.scrubber = Scrubber([writer.stack.contents.get("parameters")])
-        for record in writer.records.values():
-            self.scrubber.learn([record.properties, record.attempted, record.attributes])
+        self.scrubber = scrubber_of(writer)
         self.failure: Failure | None = None
         # While deleting, a failure holds back only what depends on it.
         self.keep_going = False
@@ -420,6 +418,12 @@ class Run:
             f"{action}_FAILED",
             f"{cause} failed" if within else self._stop_reason or "a member failed",
         )
+
+
+def scrubber_of(writer: Writer) -> Scrubber:
+    """It knows the secrets that are recorded of the stack."""
+    held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
+    return Scrubber([writer.stack.contents.get("parameters"), *held])
 
 
 def describe(failure: Failure) -> str:
