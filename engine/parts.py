@@ -77,7 +77,7 @@ class Parts:
         if "clouds" in self._built:
             self.clouds.close()
         if "store" in self._built:
-            self.store.database.close()
+            self.store.close()
 
     def running_here(self, cloud: str | None) -> "closing[Parts]":
         """Those of an engine that hands nothing to workers."""
@@ -179,6 +179,7 @@ class Parts:
     def previews(self) -> "Previews":
         from .planning.requests import Previews
 
+        self.store.require_key("working with a stack's template")
         return Previews(self.store, self.types, self.cloud, self.signal_url)
 
     @property
@@ -212,6 +213,7 @@ class Parts:
     def may_change(self, what: str) -> None:
         if self.read_only:
             raise Refused(f"{what} is refused: stackview was started with --read-only")
+        self.store.require_key(what)
 
     @property
     def manifests(self) -> "Manifests":

@@ -187,6 +187,7 @@ class Engine:
         """A create or an update, whichever applies. `refresh` also plans the repair of drift."""
         parts = self._parts
         if isinstance(inputs, ManifestInputs):
+            parts.store.require_key("a preview")
             return parts.manifests.preview(name, inputs)
         must_exist = only == "update" or inputs.existing
         if keeper := self._keeper_if_any(name, must_exist, must_know=only is None):
@@ -348,10 +349,10 @@ class Engine:
         self, name: str, *, reveal: bool = False, deleted: bool = False, wait: bool = True
     ) -> Stack:
         """Asking again costs only what has changed since."""
-        return self._keeper(name, deleted).show(reveal, wait)
+        return self._reader(name, reveal, deleted).show(reveal, wait)
 
     def describe(self, name: str, resource: str, *, reveal: bool = False) -> ResourceDetail:
-        return self._keeper(name).describe(resource, reveal)
+        return self._reader(name, reveal).describe(resource, reveal)
 
     def events(
         self,
@@ -425,6 +426,11 @@ class Engine:
         if must_exist or self._parts.store.find(name):
             return self._keeper(name)
         return heat_keeper(self._parts, name, must_know)
+
+    def _reader(self, name: str, reveal: bool, deleted: bool = False) -> Keeper:
+        if reveal:
+            self._parts.store.require_key("revealing secrets")
+        return self._keeper(name, deleted)
 
     def _changer(self, name: str, what: str) -> Keeper:
         self._parts.may_change(what)

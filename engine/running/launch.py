@@ -12,7 +12,7 @@ from ..model.values import Value
 from ..planning.requests import check_unowned
 from ..planning.scaling import is_policy
 from ..resources.registry import Types
-from ..store import StackRow, Store, Writer
+from ..store import StackRow, Store, Writer, fenced
 from . import passes
 from .applying import apply, lay_out
 from .operation import Body, Operation
@@ -137,7 +137,7 @@ class Launcher:
         sets_status: bool = True,
         at_end: Callable[[], None] = lambda: None,
     ) -> Operation:
-        run = partial(Run.on_cloud, writer, self.types, cloud, options)
+        run = partial(Run.on_cloud, writer, self.types, fenced(cloud, writer), options)
         return Operation(
             writer, run, body, sets_status=sets_status, notify=self.webhooks, at_end=at_end
         )

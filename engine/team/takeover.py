@@ -13,7 +13,7 @@ from ..running.applying import lay_out, roll_back, toward
 from ..running.launch import body_of, converges, suited
 from ..running.operation import Body, Operation
 from ..running.run import Options, Run, describe
-from ..store import Writer, saved_plans
+from ..store import Writer, fenced, saved_plans
 from . import remainder
 from .jobs import Job
 
@@ -74,7 +74,7 @@ def _prepared(
     cloud, types = parts.cloud(plan._basis.cloud, plan._basis.rehearse), parts.types
     if listens:
         held.callback(parts.launcher.signals.listen_for(plan))
-    make_run = partial(Run.on_cloud, writer, types, cloud, suited(options, plan))
+    make_run = partial(Run.on_cloud, writer, types, fenced(cloud, writer), suited(options, plan))
     if converges(plan):
         return make_run, _Convergence(parts, job, plan).carry_out
     return make_run, partial(_unless_failed, body_of(plan, None))
