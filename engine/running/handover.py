@@ -72,10 +72,10 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
 
 class AdoptFile:
     def __init__(self, path: Path, warnings: list[Problem] | None = None) -> None:
-        self._file = str(path)
+        self._file, warnings = str(path), [] if warnings is None else warnings
         text = read_text(path, 2 * limits.DEFINITION_BYTES)
         try:
-            self._document = parse(text, self._file, [] if warnings is None else warnings)
+            self._document = parse(text, self._file, warnings)
         except InvalidInput:
             # What `abandon` wrote may be past the limits of a template.
             if not text.startswith("{"):
