@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .capacity import Capacity as Capacity
     from .capacity import CapacityChange as CapacityChange
+    from .language.files import read_bytes as read_bytes
+    from .language.reader import parse_json as parse_json
     from .model.constraints import AllowedValues as AllowedValues
     from .model.constraints import Custom as Custom
     from .model.constraints import Length as Length
@@ -73,6 +75,8 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "capacity": "Capacity CapacityChange",
+    "language.files": "read_bytes",
+    "language.reader": "parse_json",
     "model.errors": (
         "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan "
         "ResourceError did_you_mean"
