@@ -6,7 +6,17 @@ from enum import IntEnum
 
 from ..model.plan import Action, Cause, Diff, Effect, Observation
 from ..model.records import Record
-from ..model.values import Unknown, Value, Withheld, conceal, has_secret, mask, reveal, unknowns_in
+from ..model.values import (
+    MASK,
+    Unknown,
+    Value,
+    Withheld,
+    conceal,
+    has_secret,
+    mask,
+    reveal,
+    unknowns_in,
+)
 from ..resources.contract import Consequence, Properties, ResourceType
 from ..resources.naming import naming_paths, with_ids
 
@@ -117,7 +127,7 @@ def decide(
     if not record.built:
         return _second_attempt(wanted, record, observed, loss)
     if record.type != wanted.type:
-        changed_type = Diff("type", record.label, wanted.type)
+        changed_type = Diff("type", record.label, MASK if record.label == MASK else wanted.type)
         return Decision("replace", True, loss, Cause("property", "type"), (changed_type,))
 
     before = _as_it_is(wanted, record, observed)

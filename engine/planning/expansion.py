@@ -13,7 +13,7 @@ from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_you_mean
 from ..model.properties import check_properties
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import Scrubber, Secret, Unknown, Value, conceal, reveal
+from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, reveal
 from ..resources import catalog
 from ..resources.checks import implicit
 from ..resources.containers import ContainerType, Earlier
@@ -53,7 +53,7 @@ class Tree:
         self._problems: dict[Problem, Problem] = {}
         self._late: dict[Problem, Problem] = {}
         self._warnings: list[Problem] = []
-        # A plugin may quote what it was given.
+        # A plugin may quote what it was given, and a group names its members' type.
         self._scrubber = Scrubber()
         self.size = 0
         self._sizing = Sizing(self._sources)
@@ -152,7 +152,7 @@ class Tree:
         problems = verdict.errors if self._validating else [*verdict.errors, *verdict.late]
         if problems or verdict.inputs is None:
             raise InvalidInput(problems)
-        if node.type in self.types.origins:
+        if node.type in self.types.origins or isinstance(kind, ContainerType):
             self._scrubber.learn(verdict.inputs.properties)
         inputs = verdict.inputs
         self._weigh(node, [inputs.properties, inputs.metadata])
@@ -331,7 +331,8 @@ class Tree:
             resolved, kind = self._type_of(scope, spec)
             requires = [name for name in dict.fromkeys(spec.requires) if name in present]
             path = child_path(scope.path, spec.name)
-            scope.nodes[spec.name] = Node(spec, scope, path, resolved, kind, requires)
+            node = scope.nodes[spec.name] = Node(spec, scope, path, resolved, kind, requires)
+            node.secret_type = not scope.instance and self._scrubber.scrub(spec.type) == MASK
         self._count_ahead(scope)
         with self._before_anything_exists():
             implied = _add_implicit_edges(scope)

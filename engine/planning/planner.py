@@ -199,7 +199,8 @@ class _Walk:
         assert kind
         external = node.spec.external_id is not None
         if record and decision.action in ("keep", "update"):
-            node.settle(record.id, Scrubber([inputs.properties]).mark(record.attributes))
+            known = Scrubber([inputs.properties, node.spec.external_id]).mark
+            node.settle(record.id, known(record.attributes), record.secret_id)
             if decision.changed or record.released:
                 moving = ("show", *unsettled(node, record, decision))
                 node.attributes = node.attributes | dict.fromkeys(moving, Unknown(node.path))
@@ -233,7 +234,7 @@ class _Walk:
             raise InvalidInput(
                 node.spec.location.problem(f"the cloud has no {node.label} with the id {id}")
             )
-        node.id = found
+        node.id, node.secret_id = found, has_secret(node.spec.external_id)
 
     def _members(
         self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision, index: int

@@ -7,7 +7,7 @@ from typing import Protocol
 from ..language import Instance, NoParent, NoSuchAttribute, Registry, Resolved, select_path
 from ..model.errors import InvalidInput, Location, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import Unknown, Value
+from ..model.values import MASK, Unknown, Value, conceal
 from ..resources.containers import Batches, ContainerType, Member, member_attribute
 from ..resources.contract import ResourceType
 from ..resources.heat.nesting import TemplateStack
@@ -84,6 +84,9 @@ class Node:
     kind: ResourceType | None
     requires: list[str]
     id: Value = None
+    # Made from a secret, and so not to be shown.
+    secret_id: bool = False
+    secret_type: bool = False
     attributes: dict[str, Value] = field(default_factory=dict)
     # What an attribute is when `attributes` lacks it.
     otherwise: Unknown | None = None
@@ -97,8 +100,8 @@ class Node:
         self.id, self.attributes = Unknown(self.path, fresh), {}
         self.otherwise = Unknown(self.path)
 
-    def settle(self, id: str | None, attributes: dict[str, Value]) -> None:
-        self.id, self.attributes, self.otherwise = id, attributes, None
+    def settle(self, id: str | None, attributes: dict[str, Value], secret_id: bool = False) -> None:
+        self.id, self.secret_id, self.attributes, self.otherwise = id, secret_id, attributes, None
 
     @property
     def type(self) -> str:
@@ -107,6 +110,8 @@ class Node:
 
     @property
     def label(self) -> str:
+        if self.secret_type:
+            return MASK
         return (
             self.resolved.name if self.resolved and not self.resolved.template else self.spec.type
         )
@@ -175,7 +180,7 @@ class Scope:
         if node.kind and node.kind.reference_attribute and node.spec.external_id is None:
             return node.own_attribute(node.kind.reference_attribute)
         if not node.container or isinstance(node.kind, ContainerType):
-            return node.id
+            return conceal(node.id) if node.secret_id else node.id
         if node.inner is None or node.inner.instance is None:
             return Unknown(node.path)
         if node.type == TEMPLATE_TYPE and _STACK_ID_OUTPUT in node.inner.instance.outputs:

@@ -180,7 +180,9 @@ class ResourceGroup(BuiltIn, ContainerType):
             warnings.append((["removal_policies"], text))
         batches, caveat = _batches(plain, reveal(policy), earlier)
         members = [self._member(name, definition, plain["index_var"]) for name in names]
-        data = {"removed": sorted(removed)}
+        data: dict[str, Value] = {"removed": sorted(removed)}
+        if removed and (hidden or (earlier and earlier.data.get("hidden"))):
+            data["hidden"] = True
         return Expansion(members, data, batches, warnings + ([([], caveat)] if caveat else []))
 
     def specimen(self, properties: Properties) -> Expansion | None:
@@ -201,7 +203,8 @@ class ResourceGroup(BuiltIn, ContainerType):
         if name == "refs_map":
             return {member: members.reference(member) for member in members.names}
         if name == "removed_rsrc_list":
-            return list(members.data["removed"])
+            removed = list(members.data["removed"])
+            return conceal(removed) if members.data.get("hidden") else removed
         return super().attribute(members, name, path)
 
     def _member(self, name: str, definition: Properties, variable: str) -> Member:
