@@ -55,7 +55,7 @@ def global_environments(config: Path) -> list[Path]:
 
 def read_settings(config: Path) -> Settings:
     path = config / "config.yaml"
-    if not path.exists():
+    if not os.path.lexists(path):
         return Settings()
     from functools import partial
     from typing import Annotated
@@ -99,9 +99,10 @@ def read_settings(config: Path) -> Settings:
 def read_preferences(config: Path) -> Preferences:
     """It never raises: what cannot be used is a warning."""
     path = config / "config.yaml"
-    if not os.path.exists(path):  # noqa: PTH110 - Path's raises in a folder that is closed to us.
+    if not os.path.lexists(path):
         return Preferences()
-    from .language.reader import locate, parse, read_text
+    from .language.files import read_text
+    from .language.reader import locate, parse
 
     try:
         document = parse(read_text(path), str(path), [])

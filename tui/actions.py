@@ -85,8 +85,8 @@ MOVES = declare(
 _SHARED = (
     *declare(
         "move",
-        Action("left", "h left", "left", "Left, in the heat map"),
-        Action("right", "l right", "right", "Right, in the heat map"),
+        Action("left", "h left", "left", "Left, in the heat map or the editor"),
+        Action("right", "l right", "right", "Right, in the heat map or the editor"),
     ),
     *declare(
         "pane",

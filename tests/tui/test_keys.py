@@ -3,6 +3,7 @@
 import runpy
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,8 @@ from bench import hot, probe
 from screen_support import terminal
 
 from stackview.tui import keys
-from stackview.tui.actions import every_action
+from stackview.tui.actions import every_action, offers
+from stackview.tui.tabs import TABS
 
 CONFIG = "config/stackview/config.yaml"
 DOCS = Path(__file__).parents[2] / "docs"
@@ -117,6 +119,19 @@ def test_each_default_key_can_be_written_as_the_help_shows_it():
     defaults = {key for action in every_action().values() for key in action.keys.split()}
     arrows = {"up", "down", "left", "right"}
     assert {keys.named(keys.label(key)) for key in defaults - arrows} == defaults - arrows
+
+
+async def test_no_default_key_has_two_meanings_on_a_page(bench):
+    async with terminal(bench.engine) as screen:
+        for tab in TABS:
+            page = await screen.app.show_tab(tab.name)
+            meanings = defaultdict(set)
+            for offer in offers(page, page):
+                for key in offer.action.bound:
+                    meanings[key].add(offer.action.id)
+            # A page may give its own meaning to a key of every page, such as Build to `/`.
+            own = ({id for id in ids if not id.startswith("page.")} for ids in meanings.values())
+            assert [ids for ids in own if len(ids) > 1] == []
 
 
 def test_remapping_imports_no_other_tab_before_the_first_frame(bench):

@@ -134,7 +134,7 @@ async def test_a_canary_secret_is_seen_only_on_purpose(bench, monkeypatch):
             await masked("Template of s", "hidden: true")
             await screen.press("escape", "enter", "j")
             await masked("user_data: ******")
-            await screen.press("e")
+            await screen.press("P")
             await masked("(unchanged)")
             await screen.type("kestrel-bad")
             await masked("✖", "••••••••••")

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from .. import keys
 from ..actions import Offer, keys_among
+from ..standing import QUEUED
 from ..widgets.paper import Labelled
 from ..wording import STATE_GLYPHS
 
@@ -28,8 +29,9 @@ def help_lines(offered: Sequence[Offer]) -> list[Text]:
         title = _GENERAL.get(scope) or scope.capitalize().replace("_", " ")
         groups.setdefault(title, []).append(_line(offer, keys_of[offer.action]))
     lines = [line for title, own in groups.items() for line in (Text(title, "bold"), *own, Text())]
-    states = "  ".join(f"{glyph}\u00a0{phase}" for phase, glyph in STATE_GLYPHS.items())
-    return [*lines, Text("States", "bold"), Text(f" {states}")]
+    states = [("queued", QUEUED), *STATE_GLYPHS.items()]
+    legend = "  ".join(f"{glyph}\u00a0{phase}" for phase, glyph in states)
+    return [*lines, Text("States", "bold"), Text(f" {legend}")]
 
 
 def _line(offer: Offer, bound: list[str]) -> Text:

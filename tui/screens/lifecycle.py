@@ -37,7 +37,16 @@ class Lifecycle(Page):
         *declare(
             "stack",
             Action("new", "n", "new", "Create a stack", 10, "new", "[FILE]"),
-            Action("edit", "e", "edit", "Change its parameters or template", 11, "edit", "[FILE]"),
+            Action(
+                "edit",
+                "e",
+                "edit",
+                "Edit its file in Build, or else its parameters",
+                11,
+                "edit",
+                "[FILE]",
+            ),
+            Action("parameters", "P", "parameters", "Change its parameters", 32, "parameters"),
             Action(
                 "preview", "p", "preview", "Preview its template as it is on disk", 12, "preview"
             ),
@@ -145,7 +154,7 @@ class Lifecycle(Page):
 
     can_history = can_timeline = can_template = _has_stack
     can_reveal = _is_live
-    can_edit = can_preview = can_delete = _is_idle
+    can_edit = can_parameters = can_preview = can_delete = _is_idle
     can_check = can_refresh = can_suspend = can_resume = can_abandon = can_forget = _is_idle_stack
     can_restart = _is_idle_stack
     can_unhealthy = can_healthy = can_move = can_signal = _has_resource
@@ -166,15 +175,34 @@ class Lifecycle(Page):
         self.app.push_screen(FormPage(Inputs(typed_path(file))) if file else SourcePage())
 
     def action_edit(self, file: str) -> None:
-        name = self._stack_name
+        from .build.stacks import place_to_edit  # The editor is slow to import.
 
-        def edit(template: Path | str | None) -> None:
-            self.app.push_screen(FormPage(Inputs(template, existing=True), name))
+        stack, resource, engine = self.stack, self.resource, self.engine
+        assert stack
 
-        if self._is_stack() or file:
-            edit(typed_path(file) if file else None)
+        def found(place: tuple[Path, int | None, str] | None) -> None:
+            if place:
+                self.app.call_later(self.shell.show_file, *place)
+            else:
+                self._fill_in(stack)
+
+        if file:
+            self._fill_in(stack, typed_path(file))
         else:
-            self.ask(lambda: self.engine.show(name).template, edit)
+            self.ask(lambda: place_to_edit(engine, stack, resource), found)
+
+    def action_parameters(self) -> None:
+        assert self.stack
+        self._fill_in(self.stack)
+
+    def _fill_in(self, stack: StackSummary, file: Path | None = None) -> None:
+        def edit(template: Path | str | None) -> None:
+            self.app.push_screen(FormPage(Inputs(template, existing=True), stack.name))
+
+        if file or not stack.is_manifest:
+            edit(file)
+        else:
+            self.ask(lambda: self.engine.show(stack.name).template, edit)
 
     def action_preview(self) -> None:
         if self.stack and self.stack.in_heat:
