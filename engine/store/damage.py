@@ -9,6 +9,7 @@ class Unreadable(Exception):
 
 class Damaged(StateError):
     def __init__(self, label: str, how: object) -> None:
+        self.how = str(how)
         super().__init__(
             f"the state in {label} is damaged: {how}. It was left as it is. Put a backup in its "
             "place with `stackview state restore FILE`, or use another state with --state"

@@ -46,27 +46,30 @@ class Database(ABC):
         # The local cloud's books find it there.
         self._engine.update_execution_options(cipher=self.cipher)
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def reading(self) -> AbstractContextManager[Connection]:
         """Sees one moment of the state, and keeps no writer waiting."""
-        try:
-            with self._reading() as connection:
-                yield connection
-        except (Unreadable, JSONDecodeError) as error:
-            raise self._unreadable(error) from None
+        return self._minding_damage(self._reading())
 
-    @contextmanager
-    def writing(self, *subjects: str, lease: Lease | None = None) -> Iterator[Connection]:
+    def writing(
+        self, *subjects: str, lease: Lease | None = None
+    ) -> AbstractContextManager[Connection]:
         """One writer at a time for each subject, such as a stack's id. With none, it is the books
         of the local cloud. With a lease, it commits only while that stands."""
-        try:
-            with self._writing(subjects, lease) as connection:
-                yield connection
-        except (Unreadable, JSONDecodeError) as error:
-            raise self._unreadable(error) from None
+        return self._minding_damage(self._writing(subjects, lease))
 
-    def _unreadable(self, error: Exception) -> Damaged:
-        return self._damaged(error if isinstance(error, Unreadable) else "a row is not JSON")
+    def exclusive(self) -> AbstractContextManager[Connection]:
+        """A long write, beside which there is no other."""
+        return self._minding_damage(self._exclusive())
+
+    @contextmanager
+    def _minding_damage(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
+        try:
+            with begun as connection:
+                yield connection
+        except Unreadable as error:
+            raise self._damaged(error) from None
+        except JSONDecodeError:
+            raise self._damaged("a row is not JSON") from None
 
     def _damaged(self, how: object) -> Damaged:
         return Damaged(self.label, how)
@@ -80,8 +83,7 @@ class Database(ABC):
     ) -> AbstractContextManager[Connection]: ...
 
     @abstractmethod
-    def exclusive(self) -> AbstractContextManager[Connection]:
-        """A write of any length, beside which there is no other."""
+    def _exclusive(self) -> AbstractContextManager[Connection]: ...
 
     def by_commit(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
         """Run a statement that nothing later in the transaction depends on."""
@@ -102,9 +104,11 @@ class Database(ABC):
         """Return when `news` of the stacks is no longer `seen`, or sooner."""
         time.sleep(min(seconds, _POLL_SECONDS))
 
-    @abstractmethod
-    def count_on(self, connection: Connection, table: str, last: int = 0) -> int:
-        """Have new rows numbered after `last` and all earlier numbers. Gives the greatest."""
+    def before_reading_all(self, connection: Connection) -> None:  # noqa: B027
+        """Make a transaction fit to read every row."""
+
+    def number_after_all(self, connection: Connection, table: str) -> None:  # noqa: B027
+        """After rows have come with their `seq`: a new one gets a number that none has ever had."""
 
     def close(self) -> None:
         self._engine.dispose()
@@ -122,12 +126,31 @@ def folder_of(address: str | Path) -> Path | None:
     return Path(address).expanduser().absolute()
 
 
+def label_of(address: str | Path) -> str:
+    """As `Database.label`, without opening it."""
+    if folder := folder_of(address):
+        from .sqlite import FILE
+
+        return str(folder / FILE)
+    _need_psycopg()
+    from .postgres_server import Server
+
+    return Server(str(address), 0).label
+
+
 def open_database(address: str | Path, key_file: Path | None = None) -> Database:
     """It is made if it is not there, and migrated if it is old."""
     if folder := folder_of(address):
         from .sqlite import Sqlite
 
         return Sqlite(folder, key_file)
+    _need_psycopg()
+    from .postgres import Postgres
+
+    return Postgres(str(address), key_file)
+
+
+def _need_psycopg() -> None:
     try:
         import psycopg  # noqa: F401
     except ImportError:
@@ -135,6 +158,3 @@ def open_database(address: str | Path, key_file: Path | None = None) -> Database
             "a state on PostgreSQL needs psycopg: install stackview with its `team` extra, "
             "as in `pip install '.[team]'` in its source folder"
         ) from None
-    from .postgres import Postgres
-
-    return Postgres(str(address), key_file)

@@ -211,7 +211,7 @@ class Postgres(Database):
         with nullcontext() if subjects else self._books, self._written(locks, lease) as connection:
             yield connection
 
-    def exclusive(self) -> AbstractContextManager[Connection]:
+    def _exclusive(self) -> AbstractContextManager[Connection]:
         return self._written(
             ["SET LOCAL idle_in_transaction_session_timeout = '2min'", self._lock("all")], None
         )
@@ -280,14 +280,13 @@ class Postgres(Database):
     def wait_for_news(self, seen: int | None, seconds: float) -> None:
         self._listener.wait("stacks", seen, seconds)
 
-    def count_on(self, connection: Connection, table: str, last: int = 0) -> int:
-        counter = "pg_get_serial_sequence(%(table)s, 'seq')::regclass"
-        found = f"SELECT greatest(pg_sequence_last_value({counter}), %(last)s)"
-        values: dict[str, Any] = {"table": table, "last": last}
-        values["last"] = int(connection.exec_driver_sql(found, values).scalar_one())
-        if values["last"]:
-            connection.exec_driver_sql(f"SELECT setval({counter}, %(last)s)", values)
-        return int(values["last"])
+    def before_reading_all(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '1h'")
+
+    def number_after_all(self, connection: Connection, table: str) -> None:
+        counter = f"pg_get_serial_sequence('{table}', 'seq')::regclass"
+        last = f"greatest(pg_sequence_last_value({counter}), max(seq))"
+        connection.exec_driver_sql(f"SELECT setval({counter}, {last}) FROM {table}")
 
     def close(self) -> None:
         self._listener.close()

@@ -18,7 +18,6 @@ Session = psycopg.Connection[Any]
 _SCHEMA = "stackview"
 _LOCK_WAIT_SECONDS = 120
 _DEFAULTS = {
-    "connect_timeout": "5",
     "application_name": "stackview",
     # A network that drops packets is noticed in seconds, not after the kernel's quarter hour.
     "keepalives_idle": "5",
@@ -64,13 +63,13 @@ class Cursor(psycopg.ClientCursor[Any]):
 
 
 class Server:
-    def __init__(self, url: str, idle_seconds: float) -> None:
+    def __init__(self, url: str, idle_seconds: float, connect_seconds: int = 5) -> None:
         """A transaction whose client is silent for `idle_seconds` is ended by the server."""
         given = _parsed(url)
         self._secrets = [given[name] for name in ("password", "sslpassword") if given.get(name)]
         self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
-        if "PGCONNECT_TIMEOUT" in os.environ and "connect_timeout" not in given:
-            del self._options["connect_timeout"]
+        if "PGCONNECT_TIMEOUT" not in os.environ:
+            self._options.setdefault("connect_timeout", connect_seconds)
         self._idle_ms = int(idle_seconds * 1000)
         user = f"{given['user']}@" if given.get("user") else ""
         port = f":{given['port']}" if given.get("port") else ""

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from ..model.errors import StateError
@@ -47,13 +47,12 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA synchronous=FULL")
 
 
-def page_fault(connection: Connection) -> str | None:
-    found = str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
-    return None if found == "ok" else found.splitlines()[-1]
-
-
 def log_of(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
+
+
+def files_of(path: Path) -> list[Path]:
+    return [log_of(path), path.with_name(f"{path.name}-shm"), path]
 
 
 def _size(path: Path) -> int:
@@ -72,9 +71,9 @@ def sync(path: Path) -> None:
 
 
 class Sqlite(Database):
-    def __init__(self, home: Path, key_file: Path | None = None) -> None:
+    def __init__(self, home: Path, key_file: Path | None = None, label: str = "") -> None:
         self.path = home / FILE
-        self.label = str(self.path)
+        self.label = label or str(self.path)
         self.leases = FileLeases(home)
         self._engine = engine_for(self.path)
         # Threads queue here, which is quicker and fairer than SQLite's sleeping and retrying.
@@ -147,7 +146,7 @@ class Sqlite(Database):
             if any(sign in reason for sign in _SIGNS_OF_DAMAGE):
                 # What follows is the text that could not be decoded.
                 raise self._damaged(reason.partition(" with text")[0]) from None
-            raise StateError(f"cannot use the state in {self.path}: {reason}") from None
+            raise StateError(f"cannot use the state in {self.label}: {reason}") from None
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:
@@ -159,7 +158,7 @@ class Sqlite(Database):
     def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
         with self._writer, self._connected(self._engine) as connection:
             if not self._checked and _size(self.path) <= _CHECKED_BYTES:
-                self.check_pages(connection)
+                self._check_pages(connection)
                 connection.rollback()
             connection.begin()
             # Straight to the driver, like the statements that follow: see `prepared`.
@@ -167,21 +166,17 @@ class Sqlite(Database):
             yield connection
             connection.commit()
 
-    def check_pages(self, connection: Connection) -> None:
-        if fault := page_fault(connection):
-            raise self._damaged(fault)
+    def _check_pages(self, connection: Connection) -> None:
+        found = str(connection.exec_driver_sql("PRAGMA quick_check(1)").scalar())
+        if found != "ok":
+            raise self._damaged(found.splitlines()[-1])
         self._checked = True
 
-    def exclusive(self) -> AbstractContextManager[Connection]:
-        return self.writing()
+    def before_reading_all(self, connection: Connection) -> None:
+        self._check_pages(connection)
 
-    def count_on(self, connection: Connection, table: str, last: int = 0) -> int:
-        own = "sqlite_sequence WHERE name = :name"
-        last = max(last, connection.scalar(text(f"SELECT seq FROM {own}"), {"name": table}) or 0)
-        connection.execute(text(f"DELETE FROM {own}"), {"name": table})
-        counter = {"name": table, "seq": last}
-        connection.execute(text("INSERT INTO sqlite_sequence VALUES (:name, :seq)"), counter)
-        return last
+    def _exclusive(self) -> AbstractContextManager[Connection]:
+        return self._writing((), None)
 
     def close(self) -> None:
         with ExitStack() as stack:

@@ -26,9 +26,11 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
     The stacks' objects and allocations are kept, or else the file is refused.
     """
     engine = open_engine()
-    if not yes and (stacks := engine.stacks()):
+    if not yes:
         engine.load_cloud(file, dry_run=True)
-        confirm(f"Change the cloud under {count(len(stacks), 'stack')} to that of {file}?")
+        stacks = [stack for stack in engine.stacks() if stack.cloud == "local"]
+        under = f", under {count(len(stacks), 'stack')}," if stacks else ""
+        confirm(f"Replace the local cloud's hosts, flavors and networks{under} with {file}?")
     warnings = engine.load_cloud(file)
     warn(warnings)
     if as_json:

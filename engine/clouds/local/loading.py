@@ -14,7 +14,7 @@ from .books import CONSUMER_FACTS, Books, title
 from .cloud_file import CloudFile, Entry, describe_cloud
 from .compute_admin import AGGREGATE
 from .kinds import kind_named
-from .tables import objects
+from .tables import BUILT_IN, objects
 
 _LISTED_KINDS = (
     *("flavor", "image", "keypair", "security_group", "volume_type"),
@@ -23,6 +23,7 @@ _LISTED_KINDS = (
 
 
 def load(books: Books, described: CloudFile | None) -> None:
+    built_in = described is None
     if described is None:
         if books.settings:
             return  # Another process got there first.
@@ -40,6 +41,7 @@ def load(books: Books, described: CloudFile | None) -> None:
     books.set("policy", sections.policy)
     books.set("latency", sections.latency)
     books.set("faults", [fault.model_dump() for fault in sections.faults])
+    books.set(BUILT_IN, books.ledger.revision(books.connection) if built_in else None)
 
 
 def _replace_fleet(books: Books, described: CloudFile) -> list[Problem]:

@@ -6,6 +6,9 @@ from .columns import Serial
 
 metadata = MetaData()
 
+# The key of the ledger's revision, as it was when the built-in cloud was loaded.
+BUILT_IN = "built_in"
+
 settings = Table(
     "local_settings",
     metadata,

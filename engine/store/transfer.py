@@ -1,0 +1,157 @@
+"""Copying a whole state, backing it up and restoring it. A backup is a SQLite state in one file."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection, delete, func, insert, select, update
+
+from ..clouds.local.ledger_tables import revision
+from ..clouds.local.tables import BUILT_IN, settings
+from ..model.errors import Busy, Refused, listed
+from . import sqlite
+from .cipher import Cipher
+from .contents import Batches, Summary, carried_tables, contents_of, summarize
+from .damage import Damaged
+from .database import Database
+from .leases import FileLeases
+from .schema import fact, set_fact
+from .tables import operations, plans, resources, stacks
+
+
+def refuse_if_running(summary: Summary, label: str, what: str) -> None:
+    if summary.running:
+        raise Busy(
+            f"{what} is refused while an operation runs or is queued in {label}: wait for "
+            f"{listed(summary.running)}, or cancel it"
+        )
+
+
+def is_empty(connection: Connection) -> bool:
+    """Looking at a new state fills its local cloud with the built-in one, which does not count."""
+    if any(connection.scalar(select(table.c.id).limit(1)) for table in (stacks, plans)):
+        return False
+    now = connection.scalar(select(revision.c.token))
+    built_in = connection.scalar(select(settings.c.value).where(settings.c.key == BUILT_IN))
+    return now is None or built_in == f'"{now}"'
+
+
+def _fill(target: Database, connection: Connection, summary: Summary, batches: Batches) -> None:
+    for table in carried_tables():
+        connection.execute(delete(table))
+    for table, rows in batches:
+        connection.execute(insert(table), rows)
+    for table in carried_tables():
+        if "seq" in table.c:
+            target.number_after_all(connection, table.name)
+    # No workflow will come for them here, so they show as interrupted.
+    connection.execute(update(operations).where(operations.c.lease.is_not(None)).values(job=None))
+    set_fact(connection, "identity", summary.identity)
+    target.announce(connection, "stacks")
+
+
+def copy(source: Database, target: Database) -> Summary:
+    target.cipher.require("a copy")
+    with contents_of(source, target.cipher) as (summary, batches), target.exclusive() as connection:
+        refuse_if_running(summary, source.label, "a copy")
+        if not is_empty(connection):
+            raise Refused(
+                f"{target.label} is not empty, and a copy overwrites nothing; name a new folder or "
+                "database, or use `state backup` and `state restore`"
+            )
+        _fill(target, connection, summary, batches)
+    return summary
+
+
+def back_up(source: Database, file: Path, checked: bool = True) -> Summary:
+    """The file appears whole, or not at all."""
+    try:
+        with TemporaryDirectory(prefix=".stackview-", dir=file.parent) as folder:
+            with (
+                contents_of(source, checked=checked) as (summary, batches),
+                closing(sqlite.Sqlite(Path(folder), label=str(file))) as backup,
+                backup.exclusive() as connection,
+            ):
+                _fill(backup, connection, summary, batches)
+                if summary.fingerprint:
+                    set_fact(connection, "key", summary.fingerprint)
+            # Closing does not say so if the disk is too full to move the log into the file.
+            if sqlite.log_of(backup.path).exists():
+                raise Refused(f"cannot write {file}: is the disk full?")
+            backup.path.replace(file)
+        sqlite.sync(file.parent)
+    except OSError as error:
+        raise Refused(f"cannot write {file}: {error.strerror}") from None
+    return summary
+
+
+@contextmanager
+def opened_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database, Summary]]:
+    """A private copy of it, migrated, with every row checked."""
+    with TemporaryDirectory(prefix="stackview-") as folder:
+        own = Path(folder) / sqlite.FILE
+        try:
+            shutil.copyfile(file, own)
+            with suppress(FileNotFoundError):
+                shutil.copyfile(sqlite.log_of(file), sqlite.log_of(own))
+        except OSError as error:
+            raise Refused(f"cannot read {file}: {error.strerror or 'it is not a file'}") from None
+        with _as_bad_backup(file):
+            backup = sqlite.Sqlite(own.parent, key_file, str(file))
+        with closing(backup):
+            backup.cipher.require("a restore")
+            with _as_bad_backup(file), contents_of(backup, Cipher()) as (summary, batches):
+                for _ in batches:
+                    pass
+            yield backup, summary
+
+
+@contextmanager
+def _as_bad_backup(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except Damaged as error:
+        raise Refused(f"{file} is damaged, or not a backup: {error.how}") from None
+
+
+def restore(backup: Database, target: Database, keep_in: Path) -> Path | None:
+    """Gives the backup that it made of what was replaced, if there was anything."""
+    target.cipher.require("a restore")
+    with target.exclusive() as connection:
+        refuse_if_running(summarize(target, connection), target.label, "a restore")
+        kept = None if is_empty(connection) else _new_name(keep_in, "replaced")
+        if kept:
+            back_up(target, kept, checked=False)
+        # Watchers ask for what is newer than the stamp that they have, so stamps never go back.
+        highest = connection.scalar(select(func.max(stacks.c.stamp))) or 0
+        stamp = max(highest, int(fact(connection, "stamp") or 0)) + 1
+        with contents_of(backup, target.cipher) as (summary, batches):
+            _fill(target, connection, summary, batches)
+        for table in (stacks, resources):
+            connection.execute(update(table).values(stamp=stamp))
+        set_fact(connection, "stamp", str(stamp))
+    return kept
+
+
+def set_aside(home: Path) -> Path:
+    """Move a damaged state out of the way, as it is."""
+    path = home / sqlite.FILE
+    if any(map(FileLeases(home).is_held, (p.name for p in home.glob("leases/*")))):
+        raise Busy(f"a restore is refused while an operation runs in {path}")
+    kept = _new_name(home, "damaged")
+    for old, new in zip(sqlite.files_of(path), sqlite.files_of(kept), strict=True):
+        with suppress(FileNotFoundError):
+            old.rename(new)
+    return kept
+
+
+def _new_name(home: Path, kind: str) -> Path:
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refused(f"cannot keep what is replaced in {home}: {error.strerror}") from None
+    return home / f"{kind}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}.db"

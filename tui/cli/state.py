@@ -1,0 +1,115 @@
+"""`stackview state`: the state as a whole."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..wording import count
+from .asking import confirm
+from .options import FILE, json_option, needless_yes_option, open_engine, yes_option
+from .output import print_json, say, warn
+
+
+@click.group()
+def state() -> None:
+    """Back up, restore or copy the state, or make the key of a shared one."""
+
+
+def _size(moved: Any) -> str:
+    return f"{count(moved.stacks, 'stack')} and {count(moved.events, 'event')}"
+
+
+def _report(moved: Any, as_json: bool, where: str, *lines: str) -> None:
+    warn(
+        f"an operation on {name} had not ended: {where} it shows as interrupted, until `retry`"
+        for name in moved.interrupted
+    )
+    if as_json:
+        print_json(moved)
+    else:
+        for line in filter(None, lines):
+            say(line)
+
+
+@state.command()
+@click.argument("file", type=FILE)
+@needless_yes_option
+@json_option
+def keygen(file: Path, as_json: bool) -> None:
+    """Write a new key to FILE, for the secrets of a state on PostgreSQL."""
+    open_engine().state.make_key(file)
+    if as_json:
+        print_json({"key_file": str(file.absolute())})
+    else:
+        say(f"Wrote a new key to {file}. Name it with STACKVIEW_KEY_FILE or `key_file:`.")
+        say("Keep a copy: without it, the stacks of a shared state can only be watched.")
+
+
+@state.command()
+@click.argument("addresses", nargs=-1, required=True, metavar="[SOURCE] DESTINATION")
+@yes_option
+@json_option
+def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Copy everything into an empty state. Each address is a postgresql:// URL or a folder.
+
+    SOURCE is the state in use, unless it is given. It is left as it is.
+    """
+    if len(addresses) > 2:
+        raise click.UsageError("give a destination, or a source and a destination")
+
+    def ask(coming: Any) -> None:
+        if not yes:
+            say(f"{_size(coming)} are in {coming.source}.", err=True)
+            confirm(f"Copy them and the local cloud to {coming.destination}?")
+
+    source = addresses[0] if len(addresses) == 2 else None
+    moved = open_engine().state.copy(addresses[-1], source, ask)
+    _report(
+        moved,
+        as_json,
+        "in the copy",
+        f"Copied {_size(moved)} to {moved.destination}.",
+        "Name it with --state, STACKVIEW_STATE or `state:`, and use only one of the two.",
+    )
+
+
+@state.command()
+@click.argument("file", type=FILE)
+@yes_option
+@json_option
+def backup(file: Path, yes: bool, as_json: bool) -> None:
+    """Write one moment of the state to FILE, even while it is in use.
+
+    The file holds secrets. Those of a shared state stay encrypted with its key.
+    """
+    if file.is_file() and not yes:
+        confirm(f"Overwrite {file}?")
+    moved = open_engine().state.backup(file)
+    _report(moved, as_json, "in the backup", f"Backed up {_size(moved)} to {file}.")
+
+
+@state.command()
+@click.argument("file", type=FILE)
+@yes_option
+@json_option
+def restore(file: Path, yes: bool, as_json: bool) -> None:
+    """Put the backup in FILE in the place of the state. What it replaces is kept in a file.
+
+    The local cloud goes back with it. A real cloud does not: `check` finds what has drifted.
+    """
+
+    def ask(coming: Any) -> None:
+        if not yes:
+            say(f"{_size(coming)} are in {file}.", err=True)
+            say("What was made on a real cloud since will belong to no stack.", err=True)
+            confirm(f"Replace all that is in {coming.destination}?")
+
+    moved = open_engine().state.restore(file, ask)
+    _report(
+        moved,
+        as_json,
+        "now",
+        f"Restored {_size(moved)} to {moved.destination}.",
+        f"What was there is kept in {moved.replaced}." if moved.replaced else "",
+    )
