@@ -226,7 +226,7 @@ def test_an_import_rehearses_with_the_real_numbers(books, mock, cli, tmp_path):
     assert "images not read" in warnings
     assert "a second network is named 'lan'" in warnings
     assert "correct this" not in warnings
-    cli("cloud load mock.cloud.yaml", cloud=None)
+    cli("cloud load mock.cloud.yaml --yes", cloud=None)
     for words, status in [("show", 0), ("headroom", 0), ("drain h1", 1), ("drain h0", 0)]:
         live = cli(f"capacity {words} --json", status)
         assert cli(f"capacity {words} --json --fleet mock.cloud.yaml", status, None) == live

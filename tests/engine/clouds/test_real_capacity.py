@@ -86,7 +86,7 @@ def test_an_import_gives_the_recorded_candidates_as_the_cloud_does(placement, tm
     recorded = [canonical(case["candidates"]) for case in cases]
     file = tmp_path / "saved.yaml"
     assert "flavors not read" in cli("cloud", "import", file, "--os-cloud", "only").stderr
-    cli("cloud", "load", file)
+    cli("cloud", "load", file, "--yes")
     for source in (["--os-cloud", "only"], ["--fleet", file], []):
         assert answers(*source, *queries) == recorded, source
     refused = cli("capacity", "candidates", "resources=VCPUS:1", "--os-cloud", "only", status=2)
@@ -118,4 +118,4 @@ def test_a_member_is_told_why_and_imports_the_rest(real_services, tmp_path, monk
     file = tmp_path / "saved.yaml"
     assert "providers not read" in cli("cloud", "import", file).stderr
     assert yaml.safe_load(file.read_text())["flavors"]["m1.tiny"]["ram"] == 512
-    cli("cloud", "load", file)
+    cli("cloud", "load", file, "--yes")

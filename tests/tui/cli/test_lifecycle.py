@@ -161,8 +161,9 @@ def test_bad_signal_data_names_its_line(cli, bench):
     assert "canary" not in said
 
 
-@pytest.mark.parametrize("yes", ["", "--yes"])
-def test_a_cloud_file_loads_into_an_empty_state(cli, bench, yes):
+def test_a_cloud_file_is_asked_about_even_in_an_empty_state(cli, bench):
     bench.write("cloud.yaml", {"images": {"debian": {}}})
-    cli(f"cloud load cloud.yaml {yes}")
+    assert "--yes" in cli("cloud load cloud.yaml", status=2).stderr
+    assert "debian" not in cli("cloud show").stdout
+    cli("cloud load cloud.yaml", typed="y")
     assert "debian" in cli("cloud show").stdout
