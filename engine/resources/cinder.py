@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from ..clouds import ASSUMED, Cloud, CloudObject
 from ..model.values import Value, has_unknown, reveal
 from .contract import Consequence, Fault, Need, Outlook, Properties
 from .nova.zones import assumes_zone
-from .shapes.cloud_type import CloudType, text_metadata
+from .shapes.cloud_type import CloudType
 from .shapes.link import Ends, Link
 from .step import Existing, Step
 
@@ -26,6 +25,7 @@ class Volume(CloudType):
     )
     renamed = {"image": "imageRef"}
     write_only = ("backup_id",)
+    text_maps = {"metadata": json.dumps}
     blanks = {"description": None}
     attribute_fields = {
         "display_name": "name",
@@ -68,12 +68,6 @@ class Volume(CloudType):
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{reveal(attributes['size'])} GB"
-
-    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
-        fields = super().fields(existing, names)
-        if "metadata" in fields:
-            fields["metadata"] = text_metadata(fields["metadata"])
-        return fields
 
     def drifted(self, existing: Existing, item: CloudObject) -> Properties:
         found = super().drifted(existing, item)

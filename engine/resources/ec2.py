@@ -7,20 +7,14 @@ from typing import Any
 from ..model.values import Unknown, Value, has_unknown, reveal
 from . import cinder
 from .contract import Caveat, Fault, Properties, Prospect
+from .given import entries, is_text
 from .neutron import security_groups
-from .neutron.networks import entries
 from .nova import servers as nova
 from .nova import user_data
 from .shapes.translated import Translated
 from .step import Existing
 
 _ADDRESSES = ("PrivateDnsName", "PrivateIp", "PublicDnsName", "PublicIp")
-
-
-def _tags(value: Value) -> Value:
-    if has_unknown(value):
-        return Unknown()
-    return {tag["Key"]: tag["Value"] for tag in entries(value)}
 
 
 def _number(value: Value) -> Value:
@@ -76,7 +70,22 @@ class _Ec2Server(nova.Server):
     account = "ec2-user"
 
 
-class Instance(Translated):
+class _Tagged(Translated):
+    """Its `Tags` are the original's metadata."""
+
+    def converted(self, properties: Properties) -> Properties:
+        tags = properties.get("Tags")
+        if has_unknown(tags):
+            return {"metadata": Unknown()}
+        return {"metadata": {tag["Key"]: tag["Value"] for tag in entries(tags)}}
+
+    def reverted(self, name: str, value: Value) -> Value:
+        if name == "Tags":
+            return [{"Key": key, "Value": text} for key, text in value.items()]
+        return value
+
+
+class Instance(_Tagged):
     name = "AWS::EC2::Instance"
     original = _Ec2Server
     zone_property = "AvailabilityZone"
@@ -106,8 +115,7 @@ class Instance(Translated):
     def converted(self, properties: Properties) -> Properties:
         lists = [properties.get(name) or [] for name in ("SecurityGroups", "SecurityGroupIds")]
         unknown = next((value for value in lists if isinstance(value, Unknown)), None)
-        return {
-            "metadata": _tags(properties.get("Tags")),
+        return super().converted(properties) | {
             "scheduler_hints": _hints(properties.get("NovaSchedulerHints")),
             "networks": _networks(properties),
             "security_groups": unknown or lists[0] + lists[1],
@@ -115,13 +123,13 @@ class Instance(Translated):
         }
 
     def reverted(self, name: str, value: Value) -> Value:
-        if name == "Tags":
-            return [{"Key": key, "Value": text} for key, text in value.items()]
-        return [entry["port"] for entry in value] if name == "NetworkInterfaces" else value
+        if name == "NetworkInterfaces":
+            return [entry["port"] for entry in value]
+        return super().reverted(name, value)
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         plain = reveal(properties)
-        if plain.get("NetworkInterfaces") and isinstance(plain.get("SubnetId") or None, str):
+        if plain.get("NetworkInterfaces") and is_text(plain.get("SubnetId")):
             yield ["SubnetId"], "'SubnetId' has no effect beside 'NetworkInterfaces'"
         ports = [entry.get("port", "none") for entry in entries(_networks(plain))]
         if not all(port and isinstance(port, str | Unknown) for port in ports):
@@ -143,7 +151,7 @@ class Instance(Translated):
         }
 
 
-class Volume(Translated):
+class Volume(_Tagged):
     name = "AWS::EC2::Volume"
     original = cinder.Volume
     zone_property = "AvailabilityZone"
@@ -154,17 +162,9 @@ class Volume(Translated):
         "Tags": "metadata",
     }
 
-    def converted(self, properties: Properties) -> Properties:
-        return {"metadata": _tags(properties.get("Tags"))}
-
     def check(self, properties: Properties) -> Iterable[Fault]:
         if not properties.get("Size") and not properties.get("SnapshotId"):
             yield [], "a volume needs a Size or a SnapshotId"
-
-    def reverted(self, name: str, value: Value) -> Value:
-        if name == "Tags":
-            return [{"Key": key, "Value": text} for key, text in value.items()]
-        return value
 
 
 class VolumeAttachment(Translated):

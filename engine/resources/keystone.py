@@ -20,12 +20,11 @@ class _InDomain(Renamed):
         "default_project": "default_project_id",
     }
     attribute_sources = {"default_project_id": ["default_project"]}
+    switch = "enabled"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name == "domain" and self.schema.properties[name].update_allowed:
             return Consequence(refusal=f"Keystone cannot move a {self.kind} to another domain")
-        if name == "enabled" and after[name] is not True:
-            return Consequence(effects=("downtime",))
         return super().consequence(name, before, after)
 
     def holds(self, properties: Properties) -> Iterable[str]:

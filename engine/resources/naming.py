@@ -6,6 +6,7 @@ from functools import cache
 from ..model.schema import Property
 from ..model.values import Secret, Value
 from .contract import Properties, ResourceType
+from .given import is_text
 
 Keys = tuple[object, ...]
 
@@ -66,10 +67,6 @@ def with_ids(
             return [convert(item, path) for item in value]
         if isinstance(value, dict):
             return {key: convert(item, f"{path}.{key}") for key, item in value.items()}
-        return (
-            id_of(paths[path], value)
-            if path in paths and value and isinstance(value, str)
-            else value
-        )
+        return id_of(paths[path], value) if path in paths and is_text(value) else value
 
     return {name: convert(value, name) for name, value in properties.items()}

@@ -10,12 +10,12 @@ from ..model.errors import CloudError
 from ..model.plan import Observation
 from ..model.values import Value, reveal
 from .contract import Consequence, Fault, Need, Outlook, Properties
-from .shapes.cloud_type import CloudType
-from .shapes.unique import Remade, may_equal
+from .given import is_text, may_equal
+from .shapes.cloud_type import CloudType, irreplaceable
+from .shapes.unique import Remade
 from .step import Existing, Step
 
 _BALANCER = "loadbalancer"
-_REMOVE_FIRST = "remove it in an update of its own first"
 
 
 def _status(item: CloudObject | None) -> str:
@@ -42,11 +42,6 @@ class _Octavia(CloudType):
     def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
         """The id of its load balancer, from its object if it has one. It blocks."""
         raise NotImplementedError
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == "admin_state_up" and after[name] is not True:
-            return Consequence(effects=("downtime",))
-        return super().consequence(name, before, after)
 
     def own(self, existing: Existing) -> CloudObject | None:
         item = super().own(existing)
@@ -109,13 +104,13 @@ class LoadBalancer(_Octavia):
         return item["id"] if item else None
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if {*self.holds(before)} & {*self.holds(after)}:
-            return Consequence(refusal=f"its replacement needs its vip_address; {_REMOVE_FIRST}")
+        if self.contends(before, after):
+            return irreplaceable("its replacement needs its vip_address")
         return Consequence(True, ("address-change",))
 
     def holds(self, properties: Properties) -> Iterable[str]:
         address, subnet = properties.get("vip_address"), properties["vip_subnet"]
-        if address and isinstance(address, str) and isinstance(subnet, str):
+        if is_text(address) and isinstance(subnet, str):
             yield f"the address {address} on subnet {subnet}"
 
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
@@ -153,8 +148,8 @@ class Listener(_Octavia):
         return existing.id_of(_BALANCER, existing.properties["loadbalancer"])
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if {*self.holds(before)} & {*self.holds(after)}:
-            return Consequence(refusal=f"its replacement needs its port; {_REMOVE_FIRST}")
+        if self.contends(before, after):
+            return irreplaceable("its replacement needs its port")
         return Consequence(True, ("downtime",))
 
     def holds(self, properties: Properties) -> Iterable[str]:
@@ -196,7 +191,7 @@ class Pool(_Octavia):
         return Consequence(True, ("downtime",))
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("listener") or None, str):
+        if is_text(properties.get("listener")):
             yield f"listener {properties['listener']}"
 
     def obstacles(
@@ -216,7 +211,7 @@ class Pool(_Octavia):
 
     async def release(self, step: Step, successor: Properties) -> bool:
         """A listener has one default pool."""
-        if not {*self.holds(step.properties)} & {*self.holds(successor)}:
+        if not self.contends(step.properties, successor):
             return False
         await self._serve(step, step.id, None)
         return True
@@ -274,6 +269,8 @@ class HealthMonitor(_OfPool):
     renamed = {"pool": "pool_id", "tenant_id": "project_id"}
     # Octavia puts its defaults back for these.
     blanks = dict.fromkeys(("expected_codes", "http_method", "url_path"))
+    # A monitor that is switched off stops no traffic.
+    switch = None
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         if reveal(properties["type"]) in ("PING", "TCP", "UDP-CONNECT"):
@@ -282,10 +279,6 @@ class HealthMonitor(_OfPool):
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return may_equal(before["pool"], after["pool"])
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        # A monitor that is switched off stops no traffic.
-        return CloudType.consequence(self, name, before, after)
 
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["pool"], str):

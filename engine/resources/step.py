@@ -31,6 +31,10 @@ def is_broken(item: CloudObject) -> bool:
     return str(item.get("status", "")).lower().startswith("error")
 
 
+def _fault(item: CloudObject) -> str:
+    return str((item.get("fault") or {}).get("message", "the cloud gives no reason"))
+
+
 @dataclass(kw_only=True)
 class Existing:
     """A resource as it was recorded. `properties` are plain values, with secrets revealed."""
@@ -230,8 +234,7 @@ class Step(Existing):
         if item is None:
             raise CloudError(f"{kind} {id} no longer exists")
         if is_broken(item):
-            fault = (item.get("fault") or {}).get("message", "the cloud gives no reason")
-            raise CloudError(f"{kind} {id} went to {item['status']}: {fault}")
+            raise CloudError(f"{kind} {id} went to {item['status']}: {_fault(item)}")
         return item
 
     async def remove(self, kind: str, id: str) -> None:
@@ -242,8 +245,7 @@ class Step(Existing):
             # A server that is deleted while it builds passes through ERROR.
             looks_broken = looks_broken + 1 if is_broken(item) else 0
             if looks_broken > 2:
-                fault = (item.get("fault") or {}).get("message", "the cloud gives no reason")
-                raise CloudError(f"{kind} {id} could not be deleted: {fault}")
+                raise CloudError(f"{kind} {id} could not be deleted: {_fault(item)}")
             if item.get("status") == "SOFT_DELETED":
                 await self.call(self.cloud.delete, kind, id)
             await self.sleep(self.cloud.poll_seconds)

@@ -8,6 +8,7 @@ from ..clouds import CloudObject
 from ..model.errors import CloudError
 from ..model.values import Value, has_unknown, reveal
 from .contract import Consequence, Fault, Properties
+from .given import is_text
 from .shapes.translated import Translated
 from .shapes.unique import Named
 from .step import Existing, Step
@@ -51,7 +52,7 @@ class Container(Named):
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
         name = properties.get("name")
-        return {"name": name} if isinstance(reveal(name) or None, str) else {}
+        return {"name": name} if is_text(reveal(name)) else {}
 
     def unsettled(self, changed: Collection[str]) -> Collection[str]:
         return ("HeadContainer",)

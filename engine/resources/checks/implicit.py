@@ -9,6 +9,7 @@ from typing import Protocol, TypeAlias
 
 from ...model.values import Unknown, Value
 from ..contract import Properties
+from ..given import entries, is_text
 
 _NETWORKS = ("OS::Neutron::Net", "OS::Neutron::ProviderNet")
 _SUBNET, _PORT, _ROUTER = "OS::Neutron::Subnet", "OS::Neutron::Port", "OS::Neutron::Router"
@@ -79,10 +80,6 @@ class Siblings:
         return self._indexes[type_name, by].get(self._key(value), [])
 
 
-def _entries(value: Value) -> list[Properties]:
-    return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
-
-
 def _subnets_of_required(siblings: Siblings, resource: Sibling) -> Iterator[Sibling]:
     for network in siblings.required(resource, *_NETWORKS):
         yield from siblings.find(_SUBNET, "network", Unknown(network.path))
@@ -106,7 +103,7 @@ def _server(siblings: Siblings, server: Sibling) -> Iterator[Sibling]:
     listed = networks if isinstance(networks, list) else [networks]
     if any(isinstance(entry, Unknown) for entry in listed):
         yield from _subnets_of_required(siblings, server)
-    for entry in _entries(networks):
+    for entry in entries(networks):
         if not entry.get("port") and not _names_its_subnet(entry):
             yield from _subnets_on(siblings, entry.get("network"))
             if isinstance(name := entry.get("network"), str):
@@ -117,7 +114,7 @@ def _server(siblings: Siblings, server: Sibling) -> Iterator[Sibling]:
 
 
 def _port(siblings: Siblings, port: Sibling) -> Iterator[Sibling]:
-    addresses = _entries(port.properties.get("fixed_ips"))
+    addresses = entries(port.properties.get("fixed_ips"))
     settled = addresses and all(map(_names_its_subnet, addresses))
     if not settled and port.properties.get("no_fixed_ips") is not True:
         yield from _subnets_on(siblings, port.properties.get("network"))
@@ -139,7 +136,7 @@ def _gateway(siblings: Siblings, gateway: Sibling) -> Iterator[Sibling]:
 
 def _served_subnets(siblings: Siblings, interface: Sibling) -> list[Value]:
     port = siblings.behind(interface.properties.get("port"), _PORT)
-    addresses = _entries(port.properties.get("fixed_ips")) if port else []
+    addresses = entries(port.properties.get("fixed_ips")) if port else []
     own = (entry["subnet"] for entry in addresses if _names_its_subnet(entry))
     return [interface.properties.get("subnet"), *own]
 
@@ -157,7 +154,7 @@ def _interfaces_for(siblings: Siblings, port: Sibling, entry: Properties) -> lis
     """Those through which one of a port's addresses may be reached."""
     subnet = entry.get("subnet")
     found = siblings.find(_INTERFACE, _served_subnets, subnet)
-    if found or (subnet and isinstance(subnet, str)):
+    if found or (is_text(subnet)):
         return found
     nearby = siblings.find(_INTERFACE, _served_networks, port.properties.get("network"))
     return [other for other in nearby if not (subnet and other.properties.get("subnet"))]
@@ -169,13 +166,13 @@ def _floating_ip(siblings: Siblings, address: Sibling) -> Iterator[Sibling]:
     if isinstance(network, str):  # Here alone, Heat does not take null for equal to null.
         yield from siblings.find(_GATEWAY, "network", network)
     for port in siblings.required(address, _PORT):
-        for entry in _entries(port.properties.get("fixed_ips")) or [{}]:
+        for entry in entries(port.properties.get("fixed_ips")) or [{}]:
             yield from _interfaces_for(siblings, port, entry)
 
 
 def _association(siblings: Siblings, association: Sibling) -> Iterator[Sibling]:
     for port in siblings.required(association, _PORT):
-        for entry in _entries(port.properties.get("fixed_ips"))[:1]:
+        for entry in entries(port.properties.get("fixed_ips"))[:1]:
             yield from _interfaces_for(siblings, port, entry)
 
 

@@ -1,12 +1,9 @@
-"""Types that hold a template or a definition, and templates that stand in for a type."""
+"""A type that holds a template, and templates that stand in for a type."""
 
 from collections.abc import Iterator
 
-from ...model.errors import ResourceError, listed
+from ...model.errors import listed
 from ...model.schema import Schema
-from ...model.values import Secret, Unknown, conceal, reveal
-from ..containers import Expansion, Member
-from ..contract import Properties
 from ..shapes.cloud_type import BuiltIn
 
 
@@ -15,23 +12,6 @@ class TemplateStack(BuiltIn):
 
     name = "AWS::CloudFormation::Stack"
     pure = True
-
-
-def scaled_member(properties: Properties) -> Expansion | None:
-    """One member of an OS::Heat::AutoScalingGroup, by which to validate them all."""
-    plain = reveal(properties)
-    definition = plain["resource"]
-    if isinstance(definition, Unknown) or isinstance(definition.get("type"), Unknown):
-        return None
-    if not isinstance(definition.get("type"), str):
-        raise ResourceError("'resource' needs a 'type'")
-    if not (plain.get("desired_capacity") or plain["min_size"]):
-        return Expansion([])
-    marked = properties["resource"]
-    whole = isinstance(marked, Secret)
-    given = conceal(definition.get("properties")) if whole else marked.get("properties")
-    keys = ("resource", "type"), ("resource", "properties")
-    return Expansion([Member("member", definition["type"], given or {}, None, (), *keys)])
 
 
 def stand_in_faults(original: Schema, template: Schema) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """Configurations for guests. They live in the stack's records, and never change in place."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from ...model.errors import ResourceError
-from ...model.values import Unknown, Value, conceal, derived_unknown, has_secret, reveal
+from ...model.values import Unknown, Value, conceal, has_secret, reveal
 from ..contract import Caveat, Fault, FindPeer, Properties, Prospect
+from ..given import computed
 from ..naming import values_at
 from ..shapes.cloud_type import BuiltIn
 from ..step import Existing, Peer, Step
@@ -56,13 +57,6 @@ def text_of(text_or_id: Value, step: Step) -> Value:
     return content_of(text_or_id, step.runtime.peer)
 
 
-def _computed(source: Value, compute: Callable[[Value], Value]) -> Value:
-    if unknown := derived_unknown(source):
-        return unknown
-    result = compute(reveal(source))
-    return conceal(result) if has_secret(source) else result
-
-
 class SoftwareConfig(BuiltIn):
     name = "OS::Heat::SoftwareConfig"
     pure = True
@@ -89,7 +83,7 @@ class CloudConfig(SoftwareConfig):
     name = "OS::Heat::CloudConfig"
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
-        return {"config": _computed(properties.get("cloud_config"), cloud_config)}
+        return {"config": computed(properties.get("cloud_config"), cloud_config)}
 
 
 def cloud_config(settings: Value) -> str:

@@ -11,8 +11,9 @@ from shlex import join
 
 from ...model import limits
 from ...model.errors import ResourceError, listed
-from ...model.values import Secret, Unknown, Value, conceal, has_secret, reveal
+from ...model.values import Secret, Unknown, Value, reveal
 from ..contract import Caveat, Properties, Prospect
+from ..given import computed
 from ..shapes.cloud_type import BuiltIn
 from ..step import Existing, Guests, Peer, Step
 
@@ -192,9 +193,7 @@ class WaitCondition(BuiltIn):
         carried = {id: signal["data"] for id, signal in signals.items()}
         spare = (str(n) for n in count(1) if str(n) not in signals)
         carried |= {next(spare): "assumed" for _ in range(wanted - len(signals))}
-        marked = step.runtime.scrubber.mark(carried)
-        text = json.dumps(carried)
-        step.data["data"] = conceal(text) if has_secret(marked) else text
+        step.data["data"] = computed(step.runtime.scrubber.mark(carried), json.dumps)
 
     async def update(self, step: Step) -> None:
         await self.create(step)

@@ -8,7 +8,8 @@ from ...clouds import Cloud, CloudObject
 from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ..contract import Consequence, Fault, FindPeer, Outlook, Properties
-from ..shapes.cloud_type import CloudType
+from ..given import is_text, only_adds
+from ..shapes.cloud_type import CloudType, irreplaceable
 from ..shapes.link import Ends, Link, patiently
 from ..step import Existing, Step
 from . import floating
@@ -27,9 +28,8 @@ def _interfaces_of(server: Value, peer: FindPeer) -> Properties:
 
 
 def _following(before: Properties, after: Properties) -> Consequence:
-    old, new = before.get(_INTERFACES), after.get(_INTERFACES)
-    only_adds = isinstance(old, list) and isinstance(new, list) and new[: len(old)] == old
-    return Consequence(effects=() if only_adds else ("downtime",))
+    kept = only_adds(before.get(_INTERFACES), after.get(_INTERFACES))
+    return Consequence(effects=() if kept else ("downtime",))
 
 
 class _Address(CloudType):
@@ -124,17 +124,14 @@ class FloatingIP(_Address):
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         address = before.get("floating_ip_address")
         if address and address == after.get("floating_ip_address"):
-            return Consequence(
-                refusal="its replacement needs the address that it has; "
-                "remove it in an update of its own first"
-            )
+            return irreplaceable("its replacement needs the address that it has")
         return super().replacement(before, after)
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("floating_ip_address") or None, str):
+        if is_text(properties.get("floating_ip_address")):
             yield f"the external address {properties['floating_ip_address']}"
         port, network = properties.get("port_id"), properties["floating_network"]
-        if port and isinstance(port, str) and isinstance(network, str):
+        if is_text(port) and isinstance(network, str):
             address = properties.get("fixed_ip_address", "the address")
             yield f"the binding of {address} of port {port} to network {network}"
 

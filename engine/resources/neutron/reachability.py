@@ -6,10 +6,7 @@ from ...clouds import ASSUMED
 from ...model.formats import has_format
 from ...model.values import Unknown, Value
 from ..contract import Outlook
-
-
-def _is_new(id: Value) -> bool:
-    return isinstance(id, Unknown) and id.fresh
+from ..given import is_new_id, is_text
 
 
 def address_fault(network: Value, subnet: Value, address: Value, outlook: Outlook) -> str | None:
@@ -24,18 +21,18 @@ def address_fault(network: Value, subnet: Value, address: Value, outlook: Outloo
         if on and found.get("network_id", on["id"]) != on["id"]:
             return "the subnet is not on this network"
         subnets = [found]
-    elif on or _is_new(network):
+    elif on or is_new_id(network):
         planned = outlook.all_planned("OS::Neutron::Subnet")
         if planned is None:
             return None
-        subnets = [s for s in planned if not (_is_new(s["network"]) and s["network"] != network)]
+        subnets = [s for s in planned if not (is_new_id(s["network"]) and s["network"] != network)]
         subnets += outlook.cloud.search("subnet", network_id=on["id"]) if on else ()
     else:
         return None
     ranges = [each.get("cidr") for each in subnets]
     if not (isinstance(address, str) and has_format("ip_addr", address) and ranges):
         return None
-    if not all(cidr and isinstance(cidr, str) for cidr in ranges):
+    if not all(is_text(cidr) for cidr in ranges):
         return None
     if any(ip_address(address) in ip_network(str(cidr), strict=False) for cidr in ranges):
         return None
@@ -46,7 +43,7 @@ def routing_fault(port: Value, external: Value, outlook: Outlook) -> str | None:
     """Why no floating IP from the external network could reach a port on a new network."""
     network = (outlook.planned(port) or {}).get("network")
     interfaces = outlook.all_planned("OS::Neutron::RouterInterface")
-    if interfaces is None or not _is_new(network):
+    if interfaces is None or not is_new_id(network):
         return None
     why = "no router has an interface on its network"
     for interface in interfaces:
@@ -61,13 +58,13 @@ def routing_fault(port: Value, external: Value, outlook: Outlook) -> str | None:
 
 def _may_lead_to(router: Value, external: Value, outlook: Outlook) -> bool:
     # A router that exists may have been given its gateway by somebody else.
-    planned = outlook.planned(router) if _is_new(router) else None
+    planned = outlook.planned(router) if is_new_id(router) else None
     if planned is None or planned.get("value_specs"):
         return True
     gateways = [planned.get("external_gateway_info")] + [
         gateway
         for gateway in outlook.all_planned("OS::Neutron::RouterGateway") or ()
-        if gateway["router_id"] == router or not _is_new(gateway["router_id"])
+        if gateway["router_id"] == router or not is_new_id(gateway["router_id"])
     ]
     for gateway in filter(None, gateways):
         name = gateway.get("network") if isinstance(gateway, dict) else gateway

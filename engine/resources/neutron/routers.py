@@ -11,11 +11,13 @@ from ...model.errors import CloudError
 from ...model.formats import has_format
 from ...model.values import Value, reveal
 from ..contract import Consequence, Fault, Need, Outlook, Properties
+from ..given import entries, is_text
 from ..shapes.cloud_type import CloudType
 from ..shapes.link import Ends, Link, is_claimed, patiently
 from ..step import Existing, Step
 from . import floating
-from .networks import address_wish, entries, interface_id, is_internal
+from .networks import interface_id, is_internal
+from .ports import address_wish
 
 _GATEWAY = "external_gateway_info"
 
@@ -45,8 +47,6 @@ class Router(CloudType):
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name == _GATEWAY and before.get(name):
             return Consequence(effects=("downtime", "address-change"))
-        if name == "admin_state_up" and after[name] is not True:
-            return Consequence(effects=("downtime",))
         if name == "availability_zone_hints":
             return Consequence(refusal="Neutron cannot change the zone hints of a router")
         return super().consequence(name, before, after)
@@ -150,7 +150,7 @@ class RouterInterface(Link):
         return super().replacement(before, after)
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("subnet") or None, str):
+        if is_text(properties.get("subnet")):
             yield f"the gateway address of subnet {properties['subnet']}"
         elif isinstance(properties.get("port"), str):
             yield f"port {properties['port']}"

@@ -7,11 +7,11 @@ from ...clouds import CloudObject
 from ...clouds.firewall import OPEN_EGRESS, rule_fault, rule_key
 from ...model.values import Value, has_unknown, reveal
 from ..contract import Fault, Need, Outlook, Properties
+from ..given import entries, may_equal
 from ..naming import with_ids
 from ..shapes.cloud_type import CloudType
-from ..shapes.unique import Remade, may_equal
+from ..shapes.unique import Remade
 from ..step import Existing, Step
-from .networks import entries
 
 _RULE = "security_group_rule"
 _MATCH = (

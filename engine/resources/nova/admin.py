@@ -8,15 +8,13 @@ from ...clouds import ASSUMED, CloudObject, guests
 from ...model.values import Value, has_unknown, reveal
 from ...placement import check_flavor
 from ..contract import Consequence, Fault, Outlook, Properties
-from ..shapes.unique import Named, Remade, Renamed, may_equal
+from ..given import may_equal
+from ..shapes.cloud_type import irreplaceable
+from ..shapes.unique import Named, Remade, Renamed
 from ..step import Existing, Step
+from .zones import ZONE
 
 _SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap")
-_ZONE = "availability_zone"
-
-
-def _as_text(values: Mapping[str, Value]) -> dict[str, str]:
-    return {key: str(value) for key, value in values.items()}
 
 
 def planned_flavor(properties: Properties | None) -> CloudObject | None:
@@ -27,7 +25,8 @@ def planned_flavor(properties: Properties | None) -> CloudObject | None:
     specs, name = properties.get("extra_specs", {}), properties.get("name")
     if has_unknown([item, specs]):
         return None
-    return item | {"name": name if isinstance(name, str) else "", "extra_specs": _as_text(specs)}
+    as_text = {key: str(value) for key, value in specs.items()}
+    return item | {"name": name if isinstance(name, str) else "", "extra_specs": as_text}
 
 
 class Flavor(Remade, Named):
@@ -36,6 +35,7 @@ class Flavor(Remade, Named):
     sent = ("name", "is_public", "rxtx_factor", "extra_specs", "tenants", *_SIZES)
     blanks = {"extra_specs": {}}
     unordered = ("tenants",)
+    text_maps = {"extra_specs": str}
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         plain = reveal(properties)
@@ -68,8 +68,6 @@ class Flavor(Remade, Named):
 
     def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
         fields = super().fields(existing, names)
-        if "extra_specs" in fields:
-            fields["extra_specs"] = _as_text(fields["extra_specs"])
         if not fields.get("tenants"):
             fields.pop("tenants", None)
         return fields
@@ -105,37 +103,29 @@ class Flavor(Remade, Named):
 class HostAggregate(Renamed):
     name = "OS::Nova::HostAggregate"
     kind = "aggregate"
-    sent = ("name", _ZONE, "hosts", "metadata")
-    blanks = {_ZONE: None, "hosts": []}
+    sent = ("name", ZONE, "hosts", "metadata")
+    blanks = {ZONE: None, "hosts": []}
     unordered = ("hosts",)
+    text_maps = {"metadata": str}
 
     def provides(self, properties: Properties) -> tuple[str, Value] | None:
-        return _ZONE, properties.get(_ZONE)
+        return ZONE, properties.get(ZONE)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if before.get("hosts") and before.get(_ZONE):
-            return Consequence(
-                refusal="its hosts cannot have their zone from two aggregates at once; "
-                "remove it in an update of its own first"
-            )
+        if before.get("hosts") and before.get(ZONE):
+            return irreplaceable("its hosts cannot have their zone from two aggregates at once")
         return super().replacement(before, after)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         count = len(properties.get("hosts", ()))
         return f"{count} host{'' if count == 1 else 's'}"
 
-    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
-        fields = super().fields(existing, names)
-        if "metadata" in fields:
-            fields["metadata"] = _as_text(fields["metadata"])
-        return fields
-
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
-        return {name: v for name, v in self.fields(existing, ["name", _ZONE]).items() if v}
+        return {name: v for name, v in self.fields(existing, ["name", ZONE]).items() if v}
 
     def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
         if name == "metadata":  # Nova keeps the zone there too.
-            return bool({**wanted, _ZONE: None} == {**actual, _ZONE: None})
+            return bool({**wanted, ZONE: None} == {**actual, ZONE: None})
         return super().agrees(name, wanted, actual)
 
     async def create(self, step: Step) -> None:
@@ -146,12 +136,12 @@ class HostAggregate(Renamed):
         id, wanted = str(step.id), await step.call(self.fields, step, self.sent)
         item = await step.settled(self.kind, id)
         await self._drop_hosts(step, item, keep=wanted["hosts"])
-        wanted[_ZONE] = wanted[_ZONE] or wanted["metadata"].get(_ZONE)
-        if plain := {name: wanted[name] for name in ("name", _ZONE) if wanted[name] != item[name]}:
+        wanted[ZONE] = wanted[ZONE] or wanted["metadata"].get(ZONE)
+        if plain := {name: wanted[name] for name in ("name", ZONE) if wanted[name] != item[name]}:
             await step.call(step.cloud.update, self.kind, id, plain)
         if not self.agrees("metadata", wanted["metadata"], item["metadata"]):
             metadata = dict.fromkeys(item["metadata"]) | wanted["metadata"]
-            metadata.pop(_ZONE, None)
+            metadata.pop(ZONE, None)
             await step.act(self.kind, id, "set_metadata", metadata=metadata)
         for host in dict.fromkeys(wanted["hosts"]):
             if host not in item["hosts"]:

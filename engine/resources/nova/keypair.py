@@ -6,6 +6,7 @@ from typing import Any
 from ...clouds import CloudObject
 from ...model.values import Secret, Value, reveal
 from ..contract import Fault, Properties
+from ..given import is_text
 from ..shapes.unique import Named, Remade
 from ..step import Existing, Step
 
@@ -50,7 +51,7 @@ class KeyPair(Remade, Named):
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
         known = {"name": properties["name"]}
-        if isinstance(reveal(properties.get("public_key")) or None, str):
+        if is_text(reveal(properties.get("public_key"))):
             known |= {"public_key": properties["public_key"], "private_key": ""}
         return known
 

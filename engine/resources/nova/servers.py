@@ -1,5 +1,6 @@
 """Servers and server groups."""
 
+import json
 from collections.abc import Iterable, Mapping
 from ipaddress import ip_address
 from typing import Any
@@ -8,14 +9,12 @@ from ...clouds import ASSUMED, CloudObject, guests
 from ...model.plan import Effect
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ..contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
+from ..given import entries, is_text, only_adds
 from ..naming import with_ids
-from ..neutron.networks import entries
 from ..neutron.reachability import address_fault
-from ..shapes.cloud_type import CloudType, text_metadata
+from ..shapes.cloud_type import CloudType, irreplaceable
 from ..step import Existing, Step
-from . import server_devices as devices
-from . import server_placing as placing
-from . import user_data
+from . import disks, interfaces, placing, user_data
 from .admin import planned_flavor
 from .zones import assumes_zone, in_planned_zone
 
@@ -33,18 +32,18 @@ _HINTS = ("group", *guests.NEIGHBOUR_HINTS)
 
 def _known(properties: Properties, key: str) -> set[str]:
     values = (entry.get(key) for entry in entries(properties.get("networks")))
-    return {value for value in values if value and isinstance(value, str)}
+    return {value for value in values if is_text(value)}
 
 
 def _given_volumes(properties: Properties) -> set[Value]:
-    return {m["uuid"] for m in devices.block_devices(properties) if m["source_type"] == "volume"}
+    return {m["uuid"] for m in disks.block_devices(properties) if m["source_type"] == "volume"}
 
 
 def _bound_volumes(properties: Properties) -> set[Value]:
     """Those that cannot be taken off the server and put back as they were."""
     return {
         m["uuid"]
-        for m in devices.block_devices(properties)
+        for m in disks.block_devices(properties)
         if m["source_type"] == "volume" and (m["boot_index"] == 0 or m["delete_on_termination"])
     }
 
@@ -84,6 +83,7 @@ class Server(CloudType):
     # The name that the image's default account is given, if any.
     account: str | None = None
     blanks = {"tags": []}
+    text_maps = {"metadata": json.dumps}
     attribute_sources = {"addresses": ["networks"], "first_address": ["networks"]}
 
     def check(self, properties: Properties) -> Iterable[Fault]:
@@ -96,7 +96,7 @@ class Server(CloudType):
         for index, entry in enumerate(entries(plain.get("networks"))):
             if not any(map(entry.get, ("network", "subnet", "port", "allocate_network"))):
                 yield ["networks", index], "it names no network, subnet or port"
-            if isinstance(entry.get("port") or None, str) and entry.get("port_extra_properties"):
+            if is_text(entry.get("port")) and entry.get("port_extra_properties"):
                 keys = ["networks", index, "port_extra_properties"]
                 yield keys, "'port_extra_properties' has no effect on a port that is given"
 
@@ -113,16 +113,15 @@ class Server(CloudType):
                 return Consequence(True)
             return Consequence(effects=_POLICIES[name][policy])
         if name == "networks":
-            old, new = before.get(name) or [], after.get(name) or []
-            only_adds = old and isinstance(new, list) and new[: len(old)] == old
-            return Consequence(effects=() if only_adds else ("address-change",))
+            kept = before.get(name) and only_adds(before[name], after.get(name))
+            return Consequence(effects=() if kept else ("address-change",))
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         if _bound_volumes(before) & _given_volumes(after):
-            return Consequence(
-                refusal="its replacement needs a volume that the old server cannot give up while "
-                "it exists; remove the server in an update of its own first"
+            return irreplaceable(
+                "its replacement needs a volume that the old server cannot give up while it exists",
+                "the server",
             )
         old = before.get("networks") or [{}]
         kept = [
@@ -144,7 +143,7 @@ class Server(CloudType):
         return Consequence(True, tuple(effects))
 
     def keeps_data(self, properties: Properties) -> bool:
-        mappings = devices.block_devices(properties)
+        mappings = disks.block_devices(properties)
         on_volume = any(mapping["boot_index"] == 0 for mapping in mappings)
         return not on_volume or any(mapping["delete_on_termination"] for mapping in mappings)
 
@@ -153,7 +152,7 @@ class Server(CloudType):
         yield from (f"floating IP {id}" for id in _known(properties, "floating_ip"))
         yield from (f"volume {id}" for id in _given_volumes(properties) if isinstance(id, str))
         for entry in entries(properties.get("networks")):
-            if all(isinstance(entry.get(key) or None, str) for key in ("fixed_ip", "network")):
+            if all(is_text(entry.get(key)) for key in ("fixed_ip", "network")):
                 yield f"the address {entry['fixed_ip']} on network {entry['network']}"
 
     def obstacles(
@@ -167,7 +166,7 @@ class Server(CloudType):
             wish = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
             if not entry.get("port") and (fault := address_fault(*wish, outlook)):
                 yield ["networks", index], fault
-        for mapping in devices.block_devices(properties) if before is None else ():
+        for mapping in disks.block_devices(properties) if before is None else ():
             if mapping["source_type"] == "image" and not mapping.get("volume_size"):
                 yield ["block_device_mapping_v2"], "a volume made from an image needs a volume_size"
 
@@ -178,7 +177,7 @@ class Server(CloudType):
             if e.keys() & {"network", "subnet"} and "port" not in e
         ]
         ports = len(own_ports) if properties.get("networks") else 1
-        mappings = devices.block_devices(properties)
+        mappings = disks.block_devices(properties)
         sizes = [
             m.get("volume_size")
             for m in mappings
@@ -218,12 +217,6 @@ class Server(CloudType):
         item = reveal(attributes.get("show")) or {}
         return guests.describe_place(item.get("host"), item.get("cells", ()))
 
-    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
-        fields = super().fields(existing, names)
-        if "metadata" in fields:
-            fields["metadata"] = text_metadata(fields["metadata"])
-        return fields
-
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
         given = existing.properties
         names = ("block_device_mapping", "block_device_mapping_v2", "security_groups")
@@ -233,9 +226,9 @@ class Server(CloudType):
         fields = super().creation_fields(existing)
         if given.get("key_name"):
             fields["key_name"] = given["key_name"]
-        if devices.automatic_networks(given):
+        if interfaces.automatic_networks(given):
             fields["security_groups"] = named["security_groups"]
-        return fields | {"block_device_mapping_v2": devices.block_devices(named)}
+        return fields | {"block_device_mapping_v2": disks.block_devices(named)}
 
     def drifted(self, existing: Existing, item: CloudObject) -> Properties:
         found = super().drifted(existing, item)
@@ -245,14 +238,16 @@ class Server(CloudType):
                 now = existing.cloud.read(name, actual["id"])
                 if now and now["name"] != wanted:
                     found[name] = now["name"]
-        if devices.is_detached(existing) or devices.lost_floating_ip(existing):
-            found["networks"] = [{"port": port["id"]} for port in devices.attached_ports(existing)]
+        if interfaces.is_detached(existing) or interfaces.lost_floating_ip(existing):
+            found["networks"] = [
+                {"port": port["id"]} for port in interfaces.attached_ports(existing)
+            ]
         return found
 
     def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
         addresses: dict[str, list[dict[str, Value]]] = {}
         first = ""
-        for port in devices.attached_ports(existing):
+        for port in interfaces.attached_ports(existing):
             network = existing.cloud.read("network", port["network_id"]) or {}
             subnets = [existing.cloud.read("subnet", ip["subnet_id"]) for ip in port["fixed_ips"]]
             held = [(entry["ip_address"], "fixed") for entry in port["fixed_ips"]]
@@ -283,17 +278,17 @@ class Server(CloudType):
     async def create(self, step: Step) -> None:
         fields = await step.call(self.creation_fields, step)
         fields["user_data"] = user_data.for_guest(step, self.account)
-        wanted = await devices.interfaces(self, step)
-        fields["networks"] = devices.automatic_networks(step.properties) or wanted
+        wanted = await interfaces.prepare(self, step)
+        fields["networks"] = interfaces.automatic_networks(step.properties) or wanted
         item = await step.make("server", fields)
         if item.get("host"):
             step.report(f"placed on {self.summary({}, {'show': item})}")
         await placing.built(step, item, fields)
         ids = [entry["port"] for entry in wanted]
         step.data["attached"] = ids or [
-            p["id"] for p in await step.call(devices.attached_ports, step)
+            p["id"] for p in await step.call(interfaces.attached_ports, step)
         ]
-        await devices.converge_floating_ips(self, step, ids)
+        await interfaces.converge_floating_ips(self, step, ids)
 
     async def update(self, step: Step) -> None:
         id, wanted = str(step.id), await step.call(self.fields, step, step.changed)
@@ -301,7 +296,7 @@ class Server(CloudType):
         if plain := {n: value for n, value in wanted.items() if n in ("name", "metadata", "tags")}:
             await step.call(step.cloud.update, "server", id, plain)
         if wanted.get("flavorRef", item["flavor"]["id"]) != item["flavor"]["id"]:
-            await placing.resize(step, wanted["flavorRef"], devices.block_devices(step.properties))
+            await placing.resize(step, wanted["flavorRef"], disks.block_devices(step.properties))
         policy = step.properties["user_data_update_policy"]
         if "image" in step.changed or ("user_data" in step.changed and policy == "REBUILD"):
             step.report("rebuilding")
@@ -309,19 +304,19 @@ class Server(CloudType):
                 "server",
                 id,
                 "rebuild",
-                image_id=wanted.get("imageRef") or await step.call(devices.image_of, step, item),
+                image_id=wanted.get("imageRef") or await step.call(disks.image_of, step, item),
                 user_data=user_data.for_guest(step) if policy == "REBUILD" else None,
                 preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
             )
         if wanted.get("adminPass"):
             await step.act("server", id, "change_password", password=wanted["adminPass"])
         if "networks" in step.changed:
-            await devices.converge_interfaces(self, step)
+            await interfaces.converge(self, step)
 
     async def delete(self, step: Step) -> None:
-        await devices.drop_floating_ips(step)
+        await interfaces.drop_floating_ips(step)
         await super().delete(step)
-        await devices.drop_own_ports(step)
+        await interfaces.drop_own_ports(step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
         ports = _known(step.properties, "port") & _known(successor, "port")
@@ -329,18 +324,20 @@ class Server(CloudType):
         volumes = _given_volumes(step.properties) & _given_volumes(successor)
         floating = bool(step.data.get("floating") and _known(successor, "floating_ip"))
         if floating:
-            await devices.drop_floating_ips(step)
-        await devices.set_volumes_attached(step, volumes, False)
-        await devices.unplug(step, [await step.call(step.id_of, "port", port) for port in ports])
+            await interfaces.drop_floating_ips(step)
+        await disks.set_volumes_attached(step, volumes, False)
+        await interfaces.unplug(step, [await step.call(step.id_of, "port", port) for port in ports])
         if addresses:
-            given_up = await step.call(devices.own_ports_at, self, step, addresses)
-            await devices.drop_own_ports(step, keep={*step.data.get("own_ports", ())} - {*given_up})
+            given_up = await step.call(interfaces.own_ports_at, self, step, addresses)
+            await interfaces.drop_own_ports(
+                step, keep={*step.data.get("own_ports", ())} - {*given_up}
+            )
         return bool(ports or addresses or volumes or floating)
 
     async def restore(self, step: Step) -> None:
         movable = _given_volumes(step.properties) - _bound_volumes(step.properties)
-        await devices.set_volumes_attached(step, movable, True)
-        await devices.converge_interfaces(self, step)
+        await disks.set_volumes_attached(step, movable, True)
+        await interfaces.converge(self, step)
 
     async def snapshot(self, step: Step) -> None:
         await self.keep_copy(step, "image", "instance_uuid", "snapshot")

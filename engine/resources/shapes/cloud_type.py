@@ -1,7 +1,6 @@
 """The common shape of a type that stands for one object of the cloud."""
 
-import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from ...clouds import Cloud, CloudObject
@@ -9,16 +8,14 @@ from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value
 from ..catalog import schema_of
-from ..contract import Need, Outlook, Properties, ResourceType
+from ..contract import Consequence, Need, Outlook, Properties, ResourceType
 from ..naming import noun_of, with_ids
 from ..step import Existing, Step, is_broken, is_passing
 
 
-def text_metadata(metadata: Mapping[str, Value]) -> dict[str, str]:
-    """Nova and Cinder take only text."""
-    return {
-        k: value if isinstance(value, str) else json.dumps(value) for k, value in metadata.items()
-    }
+def irreplaceable(why: str, what: str = "it") -> Consequence:
+    """Of a replacement that cannot be made while its predecessor exists."""
+    return Consequence(refusal=f"{why}; remove {what} in an update of its own first")
 
 
 class BuiltIn(ResourceType):
@@ -44,6 +41,10 @@ class CloudType(BuiltIn):
     blanks: Mapping[str, Value] = {}
     # Lists whose order means nothing.
     unordered: Sequence[str] = ("tags", "security_groups")
+    # Maps of which the cloud takes only text, and how any other value is spelt.
+    text_maps: Mapping[str, Callable[[Value], str]] = {}
+    # The property that stops the object's service when it is not true.
+    switch: str | None = "admin_state_up"
     # Attribute to field, where they differ.
     attribute_fields: Mapping[str, str] = {}
     # Attribute to the properties that it follows, besides the one of its own name.
@@ -55,6 +56,15 @@ class CloudType(BuiltIn):
 
     def own(self, existing: Existing) -> CloudObject | None:
         return existing.own_object(self.kind)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == self.switch and after[name] is not True:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def contends(self, before: Properties, after: Properties) -> bool:
+        """Whether a successor needs something that it holds."""
+        return not {*self.holds(before)}.isdisjoint(self.holds(after))
 
     def unsettled(self, changed: Collection[str]) -> Collection[str]:
         if "value_specs" in changed:
@@ -84,6 +94,11 @@ class CloudType(BuiltIn):
         values |= {n: self.blanks[n] for n in wanted if n not in given and n in self.blanks}
         if "name" in wanted and not values.get("name"):
             values["name"] = existing.default_name
+        for name in self.text_maps.keys() & values.keys():
+            spell = self.text_maps[name]
+            values[name] = {
+                k: v if isinstance(v, str) else spell(v) for k, v in values[name].items()
+            }
         return {self.renamed.get(name, name): value for name, value in values.items()}
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:

@@ -4,14 +4,10 @@ from collections.abc import Iterable
 
 from ...clouds import ASSUMED, CloudObject
 from ...model.errors import CloudError, OutcomeUnknown
-from ...model.values import Unknown, Value
 from ..contract import Consequence, Fault, Outlook, Properties
+from ..given import is_text, may_equal
 from ..step import Existing, Step
 from .cloud_type import CloudType
-
-
-def may_equal(one: Value, other: Value) -> bool:
-    return one == other or (isinstance(other, Unknown) and not other.fresh)
 
 
 class Remade(CloudType):
@@ -70,7 +66,7 @@ class Named(CloudType):
         return bool(before.get("name")) and may_equal(before["name"], after.get("name"))
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties.get("name") or None, str):
+        if is_text(properties.get("name")):
             yield f"the {self.noun} name '{properties['name']}'"
 
     def in_scope(self, item: CloudObject, properties: Properties, outlook: Outlook) -> bool:

@@ -1,4 +1,4 @@
-"""A server's network interfaces and block devices."""
+"""A server's network interfaces, and the floating IPs that lead to them."""
 
 import hashlib
 import json
@@ -11,52 +11,12 @@ from ...clouds import ASSUMED, CloudObject
 from ...model.errors import CloudError
 from ...model.values import Value
 from ..contract import Properties, ResourceType
+from ..given import entries
 from ..naming import with_ids
 from ..neutron import floating
-from ..neutron.networks import address_wish, entries
+from ..neutron.ports import address_wish
 from ..shapes.link import patiently
 from ..step import Existing, Step
-
-_SOURCES = {"volume_id": "volume", "snapshot_id": "snapshot", "image": "image"}
-_LOCAL_DISK = {"swap_size", "ephemeral_size", "ephemeral_format"}
-_PASSED = ("device_name", "volume_size", "volume_type", "device_type", "disk_bus")
-
-
-def block_devices(properties: Properties) -> list[dict[str, Any]]:
-    """Both forms of the mapping, as Nova's `block_device_mapping_v2`."""
-    old = [
-        entry | {"boot_index": 0 if entry.get("device_name") == "vda" else -1}
-        for entry in entries(properties.get("block_device_mapping"))
-    ]
-    mappings = []
-    for entry in old + entries(properties.get("block_device_mapping_v2")):
-        mapping = {name: entry[name] for name in _PASSED if name in entry}
-        if source := next((name for name in _SOURCES if entry.get(name)), None):
-            mapping |= {
-                "source_type": _SOURCES[source],
-                "destination_type": "volume",
-                "uuid": entry[source],
-                "boot_index": entry.get("boot_index", 0),
-                "delete_on_termination": entry.get("delete_on_termination", False),
-            }
-        elif "volume_size" in entry and not entry.keys() & _LOCAL_DISK:
-            mapping |= {
-                "source_type": "blank",
-                "destination_type": "volume",
-                "boot_index": -1,
-                "delete_on_termination": entry.get("delete_on_termination", False),
-            }
-        else:
-            mapping |= {
-                "source_type": "blank",
-                "destination_type": "local",
-                "boot_index": -1,
-                "delete_on_termination": True,
-                "guest_format": "swap" if "swap_size" in entry else entry.get("ephemeral_format"),
-                "volume_size": entry.get("swap_size", entry.get("ephemeral_size")),
-            }
-        mappings.append(mapping)
-    return mappings
 
 
 def automatic_networks(properties: Properties) -> str | None:
@@ -102,7 +62,7 @@ def _port_fields(existing: Existing, entry: Properties) -> dict[str, Any]:
     return {**fields, **specs, **extra}
 
 
-async def interfaces(kind: ResourceType, step: Step) -> list[dict[str, str]]:
+async def prepare(kind: ResourceType, step: Step) -> list[dict[str, str]]:
     """Nova's `networks`. Where an entry names no port, the server has one of its own."""
     wanted = await step.call(_wanted, kind, step)
     own = step.data.setdefault("own_ports", [])
@@ -147,13 +107,13 @@ async def drop_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
         step.data.get("parts", {}).pop(part, None)
 
 
-async def converge_interfaces(kind: ResourceType, step: Step) -> None:
+async def converge(kind: ResourceType, step: Step) -> None:
     """Leave the interfaces that stay alone, and those that somebody else plugged in."""
     present = [port["id"] for port in await step.call(attached_ports, step)]
     ours: list[Value] = step.data.get("attached", present)
     # First, since a new port may want the address of one that goes.
     await drop_own_ports(step, keep=await step.call(_wanted, kind, step))
-    wanted = await interfaces(kind, step)
+    wanted = await prepare(kind, step)
     ids = [entry["port"] for entry in wanted]
     step.data["attached"] = list(dict.fromkeys(ids + ours))
     await step.save()
@@ -196,34 +156,6 @@ async def drop_floating_ips(step: Step, keep: Collection[tuple[str, str]] = ()) 
 def lost_floating_ip(existing: Existing) -> bool:
     pairs = existing.data.get("floating", {}).items()
     return any(floating.is_bound(existing.cloud, *pair) is False for pair in pairs)
-
-
-async def set_volumes_attached(step: Step, volumes: Collection[Value], attached: bool) -> None:
-    """Of the volumes that the server's block devices name."""
-    for mapping in block_devices(step.properties):
-        if mapping["source_type"] != "volume" or mapping["uuid"] not in volumes:
-            continue
-        id = await step.call(step.id_of, "volume", mapping["uuid"])
-        volume = await step.settled("volume", id)
-        if attached == any(entry["server_id"] == step.id for entry in volume["attachments"]):
-            continue
-        action = "attach_volume" if attached else "detach_volume"
-        device = {"device": mapping.get("device_name")} if attached else {}
-        await step.act("server", str(step.id), action, volume_id=id, **device)
-        await step.settled("volume", id)
-
-
-def image_of(existing: Existing, server: CloudObject) -> str:
-    """The image that a server runs, also from a volume."""
-    if server["image"]:
-        return str(server["image"]["id"])
-    for entry in server.get("os-extended-volumes:volumes_attached", ()):
-        volume = existing.cloud.read("volume", entry["id"]) or {}
-        devices = [a["device"] for a in volume.get("attachments", ())]
-        image = (volume.get("volume_image_metadata") or {}).get("image_id")
-        if image and any(device.endswith("da") for device in devices):
-            return str(image)
-    raise CloudError("its boot volume was not made from an image, so it cannot be rebuilt")
 
 
 def own_ports_at(kind: ResourceType, existing: Existing, addresses: set[str]) -> list[str]:
