@@ -6,10 +6,10 @@ name, such as `network`, `port`, `server` or `volume`. Every call blocks.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from ..model.plan import Amounts, Spot
-from ..placement import Fleet
+from ..placement import Fleet, Policy
 
 CloudObject: TypeAlias = dict[str, Any]
 
@@ -32,7 +32,7 @@ class Survey:
     """A cloud's capacity at one moment. The fleet is a private copy, or None if it is not known."""
 
     fleet: Fleet | None
-    policy: Literal["spread", "pack"]
+    policy: Policy
     quotas: Mapping[str, Quota]
     # By quota: why it could not be read.
     unread: Mapping[str, str] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """From a server's description to a request for a host. The preview and the local cloud share it."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..model.plan import Amounts
@@ -39,19 +38,7 @@ def guest_of(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str, A
     return Guest(flavor, zone or None, on_volume, only)
 
 
-def beside(guest: Guest, policy: str, hosts: Collection[str]) -> Guest:
-    """The guest under a group's policy, given the hosts of the group's other members."""
-    if not hosts:
-        return guest
-    others = frozenset(hosts)
-    if policy == "affinity":
-        only = others if guest.only_hosts is None else others & guest.only_hosts
-        return replace(guest, only_hosts=only)
-    if policy == "anti-affinity":
-        return replace(guest, avoid_hosts=guest.avoid_hosts | others)
-    if policy == "soft-affinity":
-        return replace(guest, prefer_hosts=guest.prefer_hosts | others)
-    return replace(guest, shun_hosts=guest.shun_hosts | others)
+beside = Guest.beside
 
 
 def full_hosts(hosts: Iterable[str], rules: Mapping[str, Any] | None) -> list[str]:

@@ -15,9 +15,10 @@ from ..model.values import reveal
 from ..planning.draft import Situation
 from ..planning.planner import make_plan
 from .definitions import TEMPLATE, body_of, definition_of, documents_of
-from .kinds import GROUPS, HeatTypes, Lenient, Outlined
+from .lenient import knows_only_heat
 from .recording import Recording
-from .views import Reading, is_running
+from .types import GROUPS, HeatTypes, Outlined
+from .views import Reading, is_running, update_failed
 
 # Of these, Heat asks the cloud whether a failed one is sound before it replaces it.
 _REPAIRABLE = ("OS::Nova::Server", "OS::Neutron::", "OS::Cinder::Volume", "OS::Mistral::Workflow")
@@ -104,7 +105,7 @@ class HeatPreviews:
             f"stackview knows only the schema of {listed(outlined)}: Heat may replace where this "
             "says update, and other effects are not shown"
         ] * bool(outlined)
-        if self.reading.stack["stack_status"] in ("UPDATE_FAILED", "ROLLBACK_FAILED"):
+        if update_failed(self.reading.stack):
             notes.append("Heat does not say what the failed update left undone, so more may change")
         if any(change.action in ("delete", "replace") for change in changes):
             notes.append("Heat deletes while it updates, so a rollback may not bring things back")
@@ -118,7 +119,7 @@ class HeatPreviews:
         return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))
 
     def _fit(self, fit: Fit, changes: tuple[Change, ...]) -> Fit:
-        blind = isinstance(self.cloud, Lenient) and self.cloud.only_heat
+        blind = knows_only_heat(self.cloud)
         unseen = [
             change.resource
             for change in changes

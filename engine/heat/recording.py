@@ -23,7 +23,7 @@ from ..resources.containers import Earlier
 from ..resources.contract import ResourceType
 from ..resources.registry import Types
 from .definitions import definition_of
-from .views import Reading, Row, began, moment
+from .views import Reading, Row, began, moment, update_failed
 
 _READS_AT_ONCE = 4
 _WORD = re.compile(r"[\w:-]+")
@@ -163,8 +163,7 @@ class Recording:
     def _may_lag(self, row: Row) -> bool:
         """Heat keeps the template of a failed update, also for resources that it never reached."""
         stack = self._reading.stack
-        failed = stack["stack_status"] in ("UPDATE_FAILED", "ROLLBACK_FAILED")
-        return failed and moment(row.item.get("updated_time")) < began(stack)
+        return update_failed(stack) and moment(row.item.get("updated_time")) < began(stack)
 
     def _members(self, node: Node, row: Row, inputs: Evaluated, record: Record) -> None:
         record.data = {"removed": node.attributes.get("removed_rsrc_list") or []}

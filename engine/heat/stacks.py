@@ -36,11 +36,12 @@ from ..resources.registry import Types
 from . import polling
 from .definitions import definition_of
 from .following import HeatOperation, follow
-from .kinds import HeatTypes, Lenient
+from .lenient import Lenient
 from .mirror import ALL_LEVELS, STATE, Mirror
 from .polling import Poll, within
 from .previews import HeatPreviews, stamp_of
 from .secrecy import Documents, part, section
+from .types import HeatTypes
 from .views import Reading, is_running, summary_of
 
 # How long our own stacks may be kept waiting for an answer about Heat's.

@@ -14,7 +14,6 @@ from .secrecy import Documents
 
 # Heat numbers no operations, so the latest is always this one.
 OPERATION = 1
-_DONE = {"CHECK": "CHECK_COMPLETE", "SUSPEND": "SUSPEND_COMPLETE", "RESUME": "RESUME_COMPLETE"}
 
 
 @dataclass(slots=True)
@@ -44,6 +43,10 @@ def moment(text: str | None) -> datetime:
 
 def is_running(stack: Item) -> bool:
     return str(stack["stack_status"]).endswith("_IN_PROGRESS")
+
+
+def update_failed(stack: Item) -> bool:
+    return stack["stack_status"] in ("UPDATE_FAILED", "ROLLBACK_FAILED")
 
 
 def began(stack: Item) -> datetime:
@@ -110,8 +113,8 @@ def _root_cause(rows: Mapping[str, Row]) -> Failure | None:
 
 def _is_done(row: Row, stack: Item) -> bool:
     action = stack["stack_status"].partition("_")[0]
-    if action == "DELETE" or action in _DONE:
-        return row.status == _DONE.get(action, "DELETE_COMPLETE")
+    if action in ("DELETE", "CHECK", "SUSPEND", "RESUME"):
+        return row.status == f"{action}_COMPLETE"
     return row.status.endswith("_COMPLETE") and row.status != NOT_STARTED
 
 

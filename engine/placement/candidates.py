@@ -11,11 +11,10 @@ from .misses import (
     NEAREST,
     Explanation,
     Miss,
-    Shortfall,
     explanation_of,
-    lacking,
     merged,
     miss_for_one,
+    not_enough,
 )
 from .providers import Allocation, Provider
 from .query import Query
@@ -195,9 +194,7 @@ class _Request:
         totals = allocation_of(self._slots, [tree.root] * len(self._slots))[host]
         for cls, needed in totals.items():
             if (free := free_on(self._room, tree.pool, cls)) < needed:
-                part = Shortfall(host, cls, needed, free)
-                reason = lacking(cls, needed, free)
-                return Miss(host, f"not enough {cls}", reason, (part,), part.short / needed)
+                return not_enough(host, cls, needed, free)
         reason = "each group fits alone, but its providers cannot serve them all together"
         return Miss(host, "not all at once", reason, distance=1.0)
 

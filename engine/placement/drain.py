@@ -143,17 +143,7 @@ class _Evacuation:
         return [move for party in parties.values() for move in self._move_party(party)]
 
     def within_group(self, mover: _Mover, guest: Guest) -> Guest:
-        hosts = frozenset(self._group_hosts[mover.holder.group])
-        match mover.holder.group_policy if hosts else None:
-            case "affinity":
-                return replace(guest, only_hosts=hosts)
-            case "anti-affinity":
-                return replace(guest, avoid_hosts=guest.avoid_hosts | hosts)
-            case "soft-affinity":
-                return replace(guest, prefer_hosts=hosts)
-            case "soft-anti-affinity":
-                return replace(guest, shun_hosts=hosts)
-        return guest
+        return guest.beside(mover.holder.group_policy, self._group_hosts[mover.holder.group])
 
     def _move_party(self, party: Sequence[_Mover]) -> list[Move]:
         """Servers that must stay together need a host with room for all of them."""
@@ -181,8 +171,7 @@ class _Evacuation:
         result: Placed | NoHost | None
         if mover.guest is None:
             held = self._before.allocations[consumer]
-            store = self._before.providers[next(iter(held))]
-            zone = store.zone or self._before.providers[store.root].zone
+            zone = self._before.zone_of(self._before.providers[next(iter(held))])
             size = sum(amounts[DISK] for amounts in held.values())
             result = scheduler.place_volume(size, zone, self._drained)
             assert result is not None, "a volume's store is in the fleet"

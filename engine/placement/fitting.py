@@ -1,6 +1,6 @@
 """Fitting one server on one host: which cells and providers serve what it demands."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
@@ -43,6 +43,21 @@ class Guest:
         return self.shape or demand_of(
             self.flavor, self.boots_from_volume, layout.counts_disk, layout.page_sizes
         )
+
+    def beside(self, policy: str | None, hosts: Collection[str]) -> "Guest":
+        """Under a group's policy, given the hosts of the group's other members."""
+        others = frozenset(hosts)
+        match policy if others else None:
+            case "affinity":
+                only = others if self.only_hosts is None else others & self.only_hosts
+                return replace(self, only_hosts=only)
+            case "anti-affinity":
+                return replace(self, avoid_hosts=self.avoid_hosts | others)
+            case "soft-affinity":
+                return replace(self, prefer_hosts=self.prefer_hosts | others)
+            case "soft-anti-affinity":
+                return replace(self, shun_hosts=self.shun_hosts | others)
+        return self
 
     def may_use(self, tree: Tree) -> bool:
         name = tree.root.name

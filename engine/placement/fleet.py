@@ -74,6 +74,10 @@ class Fleet:
     def used(self, provider: str, resource_class: str) -> int:
         return self.capacity(provider, resource_class) - self._room[provider].get(resource_class, 0)
 
+    def zone_of(self, provider: Provider) -> str | None:
+        """The one that it names, or else its root."""
+        return provider.zone or self._providers[provider.root].zone
+
     def copy(self) -> "Fleet":
         twin = copy(self)
         twin._layout = self.layout

@@ -93,9 +93,17 @@ def _in_unit_of(cls: str, amount: int, earlier: int) -> str:
     return number if describe_amount(cls, earlier).endswith(f" {unit}") else f"{number} {unit}"
 
 
-def lacking(cls: str, needed: int, free: int, where: str = "on the host") -> str:
+def _lacking(cls: str, needed: int, free: int, where: str = "on the host") -> str:
     have, short = (_in_unit_of(cls, amount, needed) for amount in (free, needed - free))
     return f"needs {describe_amount(cls, needed)}, {have} free {where}, short by {short}"
+
+
+def not_enough(host: str, cls: str, needed: int, free: int) -> Miss:
+    """Of a host's providers all together."""
+    part = Shortfall(host, cls, needed, free)
+    return Miss(
+        host, f"not enough {cls}", _lacking(cls, needed, free), (part,), part.short / needed
+    )
 
 
 def miss_for_one(room: Room, tree: Tree, providers: Sequence[Provider], amounts: Amounts) -> Miss:
@@ -131,7 +139,7 @@ def miss_for_one(room: Room, tree: Tree, providers: Sequence[Provider], amounts:
     for cls, amount, largest in scarce:
         if len(holders) == 1:
             alone = "the host" if holders[0].name == host else holders[0].name
-            reasons.append(lacking(cls, amount, largest, f"on {alone}"))
+            reasons.append(_lacking(cls, amount, largest, f"on {alone}"))
         else:
             total = free_on(room, holders, cls)
             has, short = (_in_unit_of(cls, part, total) for part in (largest, amount - largest))
@@ -180,9 +188,7 @@ def miss_on(room: Room, tree: Tree, wanted: Demand) -> Miss:
         providers = sources(tree, demand, cls)
         if cls in CELL_CLASSES and len(providers) > 1:
             if (free := free_on(room, providers, cls)) < amount:
-                part = Shortfall(host, cls, amount, free)
-                reason = lacking(cls, amount, free)
-                found.append(Miss(host, f"not enough {cls}", reason, (part,), part.short / amount))
+                found.append(not_enough(host, cls, amount, free))
         elif not serving(providers, ((cls, amount),), room):
             found.append(miss_for_one(room, tree, providers, ((cls, amount),)))
     for group in demand.groups:

@@ -180,13 +180,7 @@ def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
 
 
 def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> bool:
-    scheduler = Scheduler(fleet.copy(), policy)
-    for number, guest in enumerate(guests):
-        placed = scheduler.find(guest)
-        if placed is None:
-            return False
-        scheduler.claim(f"\0{number}", placed.allocation)
-    return True
+    return all(map(Scheduler(fleet.copy(), policy).take, guests))
 
 
 class _ExactSearch:

@@ -75,6 +75,12 @@ class Scheduler:
         self._catch_up()
         return next(self._placements(guest, guest.demand(self.fleet.layout)), None)
 
+    def take(self, guest: Guest) -> Placed | None:
+        """Find a place and claim it, under a name that no real consumer can have."""
+        if placed := self.find(guest):
+            self.claim(f"\0{len(self.fleet.allocations)}", placed.allocation)
+        return placed
+
     def place_volume(
         self, size_gb: int, zone: str | None = None, avoid: frozenset[str] = frozenset()
     ) -> Placed | NoHost | None:
@@ -86,7 +92,7 @@ class Scheduler:
         stores = [store for store in stores if store.root not in avoid]
         able, misses = [], []
         for store in stores:
-            own_zone = store.zone or fleet.providers[store.root].zone
+            own_zone = fleet.zone_of(store)
             if zone is not None and own_zone not in (None, zone):
                 reason = f"it is in zone {own_zone}, not {zone}"
                 misses.append(Miss(store.name, "availability zone", reason, distance=SHUT_OUT))
@@ -108,9 +114,8 @@ class Scheduler:
         self._catch_up()
         demand = guest.demand(self.fleet.layout)
         known = self._queue(demand, guest.zone).misses
-        hosts = self.fleet.layout.hosts
+        hosts = {n: t for n, t in self.fleet.layout.hosts.items() if n not in guest.closed_hosts}
         misses = []
-        hosts = {name: tree for name, tree in hosts.items() if name not in guest.closed_hosts}
         for name, tree in hosts.items():
             miss = shut_out(guest, tree) or known.get(name)
             if miss is None and self._fit(name, demand) is None:

@@ -1,9 +1,10 @@
 """Would so many more of one thing fit, and where would they go?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import count, islice
+from functools import partial
+from itertools import islice
 
 from .candidates import one_after_another
 from .fitting import Guest, Policy
@@ -38,7 +39,8 @@ def try_flavor(
 ) -> Trial:
     counted = headroom(fleet, guest.flavor, quota_left, guest.zone)
     allowed = counted.fits if counted.quota_allows is None else counted.quota_allows
-    placed = list(islice(_servers(Scheduler(fleet.copy(), policy), guest), wanted))
+    places = iter(partial(Scheduler(fleet.copy(), policy).take, guest), None)
+    placed = [place.allocation for place in islice(places, wanted)]
     room = max(counted.fits, len(placed))
     if counted.quota and allowed < wanted:
         planned = _sum(placed[:allowed])
@@ -57,14 +59,6 @@ def try_query(fleet: Fleet, query: Query, wanted: int, patience: int) -> Trial:
 
 def _verdict(wanted: int, room: int, exact: bool) -> str:
     return "fits" if room >= wanted else "no-fit" if exact else "unknown"
-
-
-def _servers(scheduler: Scheduler, guest: Guest) -> Iterator[Allocation]:
-    for number in count():
-        if (placed := scheduler.find(guest)) is None:
-            return
-        scheduler.claim(f"\0{number}", placed.allocation)
-        yield placed.allocation
 
 
 def _sum(allocations: Iterable[Allocation]) -> Allocation:

@@ -66,8 +66,10 @@ def segment(text: str) -> str:
 
 
 class Api:
-    def __init__(self, connection: "Connection", service_type: str) -> None:
+    def __init__(self, connection: "Connection", service_type: str, patient: bool) -> None:
+        """One that is not `patient` makes each call once, for a caller that will ask again."""
         self.connection = connection
+        self._patient = patient
         self.service = SERVICES[service_type]
         self._type = service_type
         self._lock = threading.Lock()
@@ -163,6 +165,8 @@ class Api:
         safe: Callable[[ApiError], bool] = lambda _: True,
     ) -> _Result:
         """Try again, with backoff, for as long as the failure may pass and repeating is `safe`."""
+        if not self._patient:
+            return attempt()
         began, pause, timeouts = time.monotonic(), FIRST_PAUSE_SECONDS, 0
         while True:
             try:

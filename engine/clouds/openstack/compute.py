@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from ...model.errors import CloudError
 from ..contract import CloudObject
-from .api import segment
+from .api import Api, segment
 from .failures import ApiError
-from .kind import Kind
+from .kind import Kind, without_nulls
 from .marks import KEY, InDescription, Marking
 from .sharing import Shared
 
@@ -92,12 +92,10 @@ class Flavor(Nova):
         return self._complete(self.need(id))
 
     def do_add_tenant_access(self, id: str, tenant: str | None = None) -> None:
-        wish = {"addTenantAccess": {"tenant": tenant or self.project_id}}
-        self.api.once("POST", f"{self.url(id)}/action", wish)
+        self.post_action(id, "addTenantAccess", {"tenant": tenant or self.project_id})
 
     def do_remove_tenant_access(self, id: str, tenant: str | None = None) -> None:
-        wish = {"removeTenantAccess": {"tenant": tenant or self.project_id}}
-        self.api.once("POST", f"{self.url(id)}/action", wish)
+        self.post_action(id, "removeTenantAccess", {"tenant": tenant or self.project_id})
 
 
 class KeyPair(Nova):
@@ -125,24 +123,32 @@ class KeyPair(Nova):
         return next((self.view(raw) for raw in listing if raw["name"] == name_or_id), None)
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
-        return super().post(self._owner() | {n: v for n, v in fields.items() if v is not None})
+        return super().post(self._owner() | without_nulls(fields))
 
     def delete(self, id: str) -> None:
         self.api.perhaps("DELETE", self.url(id), **self._owner())
 
 
+def server_groups(nova: Api, **query: str) -> list[CloudObject]:
+    """They are paged by offset, with no link, and a cloud may cap a page lower than was asked."""
+    found: dict[str, CloudObject] = {}
+    while True:
+        answer = nova.get("/os-server-groups", **query, limit=_GROUP_PAGE, offset=len(found))
+        if all(group["id"] in found for group in answer["server_groups"]):
+            return list(found.values())
+        found |= {group["id"]: group for group in answer["server_groups"]}
+
+
+def policy_of(group: CloudObject) -> str:
+    return str(group.get("policy") or group["policies"][0])
+
+
 class ServerGroup(Nova):
     def raws(self, **query: Any) -> Iterable[CloudObject]:
-        """They are paged by offset, with no link."""
-        found: dict[str, CloudObject] = {}
-        while True:
-            page = self.api.get(self.path, offset=len(found), limit=_GROUP_PAGE)[self.plural]
-            if all(group["id"] in found for group in page):
-                return list(found.values())
-            found |= {group["id"]: group for group in page}
+        return server_groups(self.api)
 
     def view(self, raw: CloudObject) -> CloudObject:
-        return super().view(raw) | {"policy": raw.get("policy") or raw["policies"][0]}
+        return super().view(raw) | {"policy": policy_of(raw)}
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
         given = {name: value for name, value in fields.items() if value}
@@ -160,17 +166,14 @@ class Aggregate(Nova):
     def raws(self, **query: Any) -> Iterable[CloudObject]:
         return super().raws()
 
-    def _action(self, id: str, name: str, **arguments: Any) -> None:
-        self.api.once("POST", f"{self.url(id)}/action", {name: arguments})
-
     def do_add_host(self, id: str, host: str) -> None:
-        self._action(id, "add_host", host=host)
+        self.post_action(id, "add_host", {"host": host})
 
     def do_remove_host(self, id: str, host: str) -> None:
-        self._action(id, "remove_host", host=host)
+        self.post_action(id, "remove_host", {"host": host})
 
     def do_set_metadata(self, id: str, metadata: Mapping[str, Any]) -> None:
-        self._action(id, "set_metadata", metadata=metadata)
+        self.post_action(id, "set_metadata", {"metadata": metadata})
 
 
 class Listed(Nova):

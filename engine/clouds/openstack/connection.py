@@ -112,7 +112,7 @@ class Connection:
             self._project = heat[1]  # Heat's address ends with the project.
         # Read now, because the SDK adds overrides of its own as it discovers versions.
         self._overrides = {kind: url for kind in SERVICES if (url := region.get_endpoint(kind))}
-        self._apis = {kind: Api(self, kind) for kind in SERVICES}
+        self._apis = {(kind, p): Api(self, kind, p) for kind in SERVICES for p in (True, False)}
         self._binding: Binding | None = None
         self._lock = threading.Lock()
         from openstack.connection import Connection as Sdk
@@ -137,8 +137,8 @@ class Connection:
         """False where the entry has no catalog, and no address of its own for the service."""
         return service_type in self._overrides or hasattr(self._session.auth, "get_access")
 
-    def api(self, service_type: str) -> Api:
-        return self._apis[service_type]
+    def api(self, service_type: str, *, patient: bool = True) -> Api:
+        return self._apis[service_type, patient]
 
     @property
     def binding(self) -> Binding:
@@ -180,7 +180,7 @@ class Connection:
         if not self._region.has_service(service_type) or (
             elsewhere and not self.knows(service_type)
         ):
-            raise MissingService(self._lacking(service_type))
+            raise self.lacking(service_type)
         auth: Any = self._session.auth
         if service_type not in self._overrides and hasattr(auth, "get_access"):
             # The SDK would report a service that is not listed like one that is down.
@@ -207,13 +207,14 @@ class Connection:
             skip_discovery=True,
         )
         if not url:
-            raise MissingService(self._lacking(service_type))
+            raise self.lacking(service_type)
         proxy = Proxy(self._session, service_type=service_type, endpoint_override=url)
         proxy._connection = self._sdk
         return proxy
 
-    def _lacking(self, service_type: str) -> str:
-        return f"the cloud '{self.name}' has no {SERVICES[service_type].title} ({service_type})"
+    def lacking(self, service_type: str) -> MissingService:
+        title = SERVICES[service_type].title
+        return MissingService(f"the cloud '{self.name}' has no {title} ({service_type})")
 
     @contextmanager
     def translating(self, service_type: str) -> Iterator[None]:
@@ -227,7 +228,7 @@ class Connection:
         try:
             yield
         except auth.EndpointNotFound:
-            raise MissingService(self._lacking(service_type)) from None
+            raise self.lacking(service_type) from None
         except auth.Unauthorized:
             raise ApiError(f"the cloud '{self.name}' refuses the credentials", 401) from None
         except auth.HttpError as error:

@@ -39,17 +39,14 @@ def linked(item: Item, relation: str) -> Ref | None:
 
 class HeatApi:
     def __init__(self, connection: Connection, *, patient: bool) -> None:
-        """One that is not `patient` makes each call once, for a caller that will ask again."""
         self.connection = connection
-        self._api = connection.api("orchestration")
-        self._patient = patient
+        self._api = connection.api("orchestration", patient=patient)
 
     def pause(self, seconds: float) -> None:
         self._api.pause(seconds)
 
     def _get(self, path: str, key: str | None = None, **query: Any) -> Any:
-        api = self._api
-        body = api.body_of((api.request if self._patient else api.send)("GET", path, query=query))
+        body = self._api.get(path, **query)
         if not isinstance(body, dict) or (key and key not in body):
             raise ApiError("something other than Heat answers at its address")
         return body[key] if key else body

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..contract import CloudObject
 from .api import segment
-from .kind import Kind
+from .kind import Kind, without_nulls
 from .marks import InDescription, Marking
 
 
@@ -20,7 +20,7 @@ class Keystone(Kind):
         return self.view(self.api.call("PATCH", self.url(id), body)[self.key])
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
-        return super().post({name: value for name, value in fields.items() if value is not None})
+        return super().post(without_nulls(fields))
 
 
 class Project(Keystone):

@@ -21,8 +21,11 @@ _PATIENCE_FOR_DEVICES = 1200
 
 
 def title(noun: str, item: CloudObject) -> str:
-    noun = noun.replace("_", " ")
     return f"{noun} '{item['name']}' ({item['id']})" if item.get("name") else f"{noun} {item['id']}"
+
+
+def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 class Kind:
@@ -41,7 +44,7 @@ class Kind:
     def __init__(self, cloud: "OpenStackCloud", noun: str, path: str, key: str = "") -> None:
         self.cloud = cloud
         self.api: Api = cloud.connection.api(self.service)
-        self.noun = noun
+        self.noun = noun.replace("_", " ")
         self.path = path
         # The names under which one object, and a list of them, are wrapped.
         self.key = key or noun
@@ -64,7 +67,7 @@ class Kind:
     def need(self, id: str) -> CloudObject:
         if item := self.raw(id):
             return item
-        raise CloudError(f"{self.noun.replace('_', ' ')} {id} does not exist")
+        raise CloudError(f"{self.noun} {id} does not exist")
 
     def raws(self, **query: Any) -> Iterable[CloudObject]:
         return self.api.pages(self.path + self.detail, self.plural, **query)
@@ -79,6 +82,9 @@ class Kind:
     def read(self, id: str) -> CloudObject | None:
         raw = self.raw(id)
         return raw and self.view(raw)
+
+    def reread(self, id: str) -> CloudObject:
+        return self.view(self.need(id))
 
     def search(self, **fields: str) -> list[CloudObject]:
         # A service may ignore a filter that it does not know, or that the user may not use.
@@ -97,8 +103,7 @@ class Kind:
             # An admin sees what every project has.
             found = [i for i in found if i.get("project_id") == self.project_id] or found
         if len(found) > 1:
-            noun = self.noun.replace("_", " ")
-            raise CloudError(f"{len(found)} {noun}s are named '{name_or_id}'; give the id")
+            raise CloudError(f"{len(found)} {self.noun}s are named '{name_or_id}'; give the id")
         return found[0] if found else None
 
     def ids_with_status(self, status: str) -> set[str]:
@@ -163,7 +168,7 @@ class Kind:
             raise self._unknown(error) from None
 
     def _unknown(self, error: ApiError) -> CloudError:
-        return OutcomeUnknown(f"{error}; the {self.noun.replace('_', ' ')} may have been made")
+        return OutcomeUnknown(f"{error}; the {self.noun} may have been made")
 
     def keeping_mark(self, id: str, fields: Mapping[str, Any]) -> dict[str, Any]:
         if self.marking and self.marking.field in fields:
@@ -177,8 +182,11 @@ class Kind:
     def act(self, id: str, action: str, arguments: Mapping[str, Any]) -> None:
         handler = getattr(self, f"do_{action}", None)
         if handler is None:
-            raise CloudError(f"a {self.noun.replace('_', ' ')} has no action '{action}'")
+            raise CloudError(f"a {self.noun} has no action '{action}'")
         handler(id, **arguments)
+
+    def post_action(self, id: str, name: str, arguments: Any = None) -> None:
+        self.api.once("POST", f"{self.url(id)}/action", {name: arguments})
 
     def delete(self, id: str) -> None:
         self.api.perhaps("DELETE", self.url(id))

@@ -63,15 +63,16 @@ class InTags(Marking):
         return [tag for tag in value or () if not re.fullmatch(_MARK, tag)]
 
 
-class InMetadata(Marking):
-    field = "metadata"
+class InMap(Marking):
+    def __init__(self, field: str, key: str) -> None:
+        self.field, self._key = field, key
 
     def on(self, item: CloudObject) -> str | None:
-        mark: str | None = (item.get(self.field) or {}).get(KEY)
+        mark: str | None = (item.get(self.field) or {}).get(self._key)
         return mark
 
     def added(self, value: Any, mark: str) -> dict[str, Any]:
-        return {**(value or {}), KEY: mark}
+        return {**(value or {}), self._key: mark}
 
     def removed(self, value: Any) -> dict[str, Any]:
-        return {key: text for key, text in (value or {}).items() if key != KEY}
+        return {key: text for key, text in (value or {}).items() if key != self._key}

@@ -31,7 +31,7 @@ class Neutron(Kind):
         if "tags" in fields:
             self.api.call("PUT", f"{self.url(id)}/tags", {"tags": fields["tags"] or []})
         plain = _without_tags(fields)
-        return super().update(id, plain) if plain else self.view(self.need(id))
+        return super().update(id, plain) if plain else self.reread(id)
 
 
 def _without_tags(fields: Mapping[str, Any]) -> dict[str, Any]:

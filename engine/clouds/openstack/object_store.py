@@ -8,27 +8,13 @@ from ..contract import CloudObject
 from .api import segment
 from .failures import ApiError
 from .kind import Kind
-from .marks import KEY, Marking
+from .marks import KEY, InMap
 
 if TYPE_CHECKING:
     from .cloud import OpenStackCloud
 
 _HEADER = f"x-container-meta-{KEY}"
 _OF_THE_CONTAINER = ("x-container-", "x-storage-policy", "x-timestamp", "x-versions-", "x-history-")
-
-
-class _InHeader(Marking):
-    field = "headers"
-
-    def on(self, item: CloudObject) -> str | None:
-        mark: str | None = item["headers"].get(_HEADER)
-        return mark
-
-    def added(self, value: Any, mark: str) -> dict[str, Any]:
-        return {**(value or {}), _HEADER: mark}
-
-    def removed(self, value: Any) -> dict[str, Any]:
-        return {name: text for name, text in value.items() if name != _HEADER}
 
 
 def _on_the_wire(headers: Mapping[str, Any]) -> dict[str, str]:
@@ -41,7 +27,7 @@ def _on_the_wire(headers: Mapping[str, Any]) -> dict[str, str]:
 
 class Container(Kind):
     service = "object-store"
-    marking = _InHeader()
+    marking = InMap("headers", _HEADER)
     free_ids = True
 
     def __init__(self, cloud: "OpenStackCloud", noun: str, path: str) -> None:
@@ -95,11 +81,11 @@ class Container(Kind):
         return {"id": name}
 
     def made(self, raw: CloudObject) -> CloudObject:
-        return self.view(self.need(raw["id"]))
+        return self.reread(raw["id"])
 
     def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
         self.api.request("POST", self.url(id), headers=_on_the_wire(fields.get("headers") or {}))
-        return self.view(self.need(id))
+        return self.reread(id)
 
     def do_purge(self, id: str) -> None:
         for name in self._names(self.url(id)):

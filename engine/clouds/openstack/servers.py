@@ -10,7 +10,7 @@ from ...model.plan import Spot
 from ..contract import CloudObject
 from .api import Version, segment
 from .failures import ApiError, tidy
-from .kind import Kind
+from .kind import Kind, without_nulls
 from .marks import InTags
 
 # The last microversion that injects files.
@@ -80,8 +80,7 @@ class Server(Kind):
             server["security_groups"] = [{"name": id} for id in server["security_groups"]]
         if "block_device_mapping_v2" in server:
             server["block_device_mapping_v2"] = [
-                {name: value for name, value in mapping.items() if value is not None}
-                for mapping in server["block_device_mapping_v2"]
+                without_nulls(mapping) for mapping in server["block_device_mapping_v2"]
             ]
         if files := server.get("personality"):
             server["personality"] = [{"path": p, "contents": _encoded(t)} for p, t in files.items()]
@@ -91,7 +90,7 @@ class Server(Kind):
         return {"id": self.api.body_of(response)["server"]["id"]}
 
     def made(self, raw: CloudObject) -> CloudObject:
-        return self.view(self.need(raw["id"]))
+        return self.reread(raw["id"])
 
     def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
         plain = self.keeping_mark(id, fields)
@@ -100,24 +99,21 @@ class Server(Kind):
                 self.api.call("PUT", f"{self.url(id)}/{name}", {name: plain.pop(name) or blank})
         if plain:
             self.api.call("PUT", self.url(id), {"server": plain})
-        return self.view(self.need(id))
+        return self.reread(id)
 
     def delete(self, id: str) -> None:
         # Where deletes are deferred, the server would keep its ports and volumes for days.
         if (self.raw(id) or {}).get("status") == "SOFT_DELETED":
-            self._action(id, "forceDelete")
+            self.post_action(id, "forceDelete")
         else:
             super().delete(id)
 
-    def _action(self, id: str, name: str, arguments: Any = None) -> None:
-        self.api.once("POST", f"{self.url(id)}/action", {name: arguments})
-
     def do_resize(self, id: str, flavor_id: str, spot: Spot | None = None) -> None:
-        self._action(id, "resize", {"flavorRef": flavor_id})
+        self.post_action(id, "resize", {"flavorRef": flavor_id})
 
     def do_confirm_resize(self, id: str) -> None:
         try:
-            self._action(id, "confirmResize")
+            self.post_action(id, "confirmResize")
         except ApiError as error:
             # An earlier attempt, or the cloud's own timer, has confirmed it already.
             if error.status not in (400, 409):
@@ -129,16 +125,16 @@ class Server(Kind):
         arguments = {"imageRef": image_id, "preserve_ephemeral": preserve_ephemeral}
         if user_data is not None:
             arguments["user_data"] = _encoded(user_data) or None
-        self._action(id, "rebuild", arguments)
+        self.post_action(id, "rebuild", arguments)
 
     def do_change_password(self, id: str, password: str) -> None:
-        self._action(id, "changePassword", {"adminPass": password})
+        self.post_action(id, "changePassword", {"adminPass": password})
 
     def do_suspend(self, id: str) -> None:
-        self._action(id, "suspend")
+        self.post_action(id, "suspend")
 
     def do_resume(self, id: str) -> None:
-        self._action(id, "resume")
+        self.post_action(id, "resume")
 
     def do_attach_interface(self, id: str, port: str | None = None, tag: str | None = None) -> None:
         wish = {name: value for name, value in (("port_id", port), ("tag", tag)) if value}

@@ -8,8 +8,8 @@ from typing import Any
 from ..contract import CloudObject
 from .api import segment
 from .failures import ApiError
-from .kind import Kind
-from .marks import KEY, InDescription, InMetadata
+from .kind import Kind, without_nulls
+from .marks import KEY, InDescription, InMap
 
 # Cinder shows these among the metadata, though they are its own.
 _CINDERS_OWN = ("readonly", "attached_mode")
@@ -21,7 +21,7 @@ class Cinder(Kind):
 
 
 class Volume(Cinder):
-    marking = InMetadata()
+    marking = InMap("metadata", KEY)
     status_field = "status"
 
     def view(self, raw: CloudObject) -> CloudObject:
@@ -44,7 +44,7 @@ class Volume(Cinder):
         return self.raws(metadata=json.dumps({KEY: mark}))
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
-        given = {name: value for name, value in fields.items() if value is not None}
+        given = without_nulls(fields)
         # Cinder refuses the field even when it is false. A volume's type decides.
         if not given.get("multiattach"):
             given.pop("multiattach", None)
@@ -58,7 +58,7 @@ class Volume(Cinder):
             self.api.call("PUT", f"{self.url(id)}/metadata", {"metadata": metadata})
         if plain:
             self.api.call("PUT", self.url(id), {"volume": plain})
-        return self.view(self.need(id))
+        return self.reread(id)
 
     def delete(self, id: str) -> None:
         volume = self.raw(id)
@@ -72,19 +72,18 @@ class Volume(Cinder):
             )
             super().delete(id)
 
-    def _action(self, id: str, name: str, **arguments: Any) -> None:
-        self.api.once("POST", f"{self.url(id)}/action", {name: arguments})
-
     def do_extend(self, id: str, size: int) -> None:
-        self._action(id, "os-extend", new_size=size)
+        self.post_action(id, "os-extend", {"new_size": size})
 
     def do_retype(self, id: str, volume_type: str) -> None:
         wanted = self.cloud.lookup("volume_type", volume_type) or {"name": volume_type}
         if self.need(id)["volume_type"] not in (volume_type, wanted["name"]):
-            self._action(id, "os-retype", new_type=volume_type, migration_policy="never")
+            self.post_action(
+                id, "os-retype", {"new_type": volume_type, "migration_policy": "never"}
+            )
 
     def do_set_read_only(self, id: str, read_only: bool) -> None:
-        self._action(id, "os-update_readonly_flag", readonly=read_only)
+        self.post_action(id, "os-update_readonly_flag", {"readonly": read_only})
 
     def do_restore(self, id: str, backup_id: str) -> None:
         path = f"/backups/{segment(backup_id)}/restore"
@@ -109,4 +108,4 @@ class Backup(Cinder):
         return super().post(fields | {"force": True})
 
     def made(self, raw: CloudObject) -> CloudObject:
-        return self.view(self.need(raw["id"]))
+        return self.reread(raw["id"])

@@ -16,7 +16,6 @@ from ....placement.view import FleetView
 from ..failures import MissingService
 from ..placement import provider_of, used_in
 from .errands import MOST_HEAT_STACKS
-from .facts import Fault
 from .knowledge import Knowledge
 from .sources import Server
 
@@ -49,10 +48,11 @@ class Ours:
     secretly_named: Collection[str]
 
 
-def explained(fault: Fault) -> str:
-    if getattr(fault.error, "status", None) == 403 and fault.service == "placement":
+def explained(error: Exception) -> str:
+    """One of Placement's."""
+    if getattr(error, "status", None) == 403:
         return "Placement does not show capacity to this user (HTTP 403)"
-    return str(fault.error)
+    return str(error)
 
 
 class Assembly:
@@ -69,7 +69,7 @@ class Assembly:
 
     def view(self, source: str, revision: str, delay: str = "") -> FleetView:
         now = self._now
-        faults = (explained(f) for f in now.faults.values() if f.service == "placement")
+        faults = (explained(f.error) for f in now.faults.values() if f.service == "placement")
         nameless = (str(now.faults[k].error) for k in ("servers", "server") if k in now.faults)
         coverage = Coverage(
             dict(self._unread),

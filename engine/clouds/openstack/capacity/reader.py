@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from itertools import chain
 from urllib.parse import parse_qsl
@@ -73,7 +74,7 @@ class Reading:
         self._faults |= self._facts.snapshot()[1]
         for fault in self._faults.values():
             if fault.service == "placement":
-                raise Refused(explained(fault))
+                raise Refused(explained(fault.error))
         if self.sources.connection.closed.is_set():
             raise Refused("stopped while reading the cloud's capacity")
 
@@ -99,7 +100,7 @@ class Reading:
         except CloudError as error:
             if isinstance(error, ApiError) and error.status == 400:
                 return None  # Our own reason is the clearer one, or this Placement is too old.
-            raise Refused(explained(Fault(error, "placement", 0, 0))) from None
+            raise Refused(explained(error)) from None
         return [
             {listed[uuid]["name"]: amounts for uuid, amounts in candidate.items()}
             for candidate in found
@@ -160,7 +161,7 @@ class Watch:
         if OVERVIEW in known:
             return self._view()
         if faults:
-            raise Refused(explained(faults[OVERVIEW[0]]))
+            raise Refused(explained(faults[OVERVIEW[0]].error))
         raise Refused(self._delay() or "Placement has not answered yet")
 
     def _view(self) -> FleetView:
@@ -173,8 +174,8 @@ class Watch:
 
 def _first_few(jobs: Iterator[Job]) -> Iterator[Job]:
     """Of each kind, so that one that keeps failing crowds out no other."""
-    taken: dict[str, int] = {}
+    taken: Counter[str] = Counter()
     for job in jobs:
-        taken[job.key[0]] = taken.get(job.key[0], 0) + 1
+        taken[job.key[0]] += 1
         if taken[job.key[0]] <= _MOST_QUEUED:
             yield job

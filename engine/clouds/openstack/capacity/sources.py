@@ -1,27 +1,26 @@
 """What Nova and Heat can add to Placement's figures."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
+from ....model import limits
 from ....model.errors import CloudError
 from ....placement import Flavor, Guest, check_flavor
 from ....placement.consumers import GONE
 from ....placement.names import check_aggregates
 from ....placement.providers import MEMORY, PCPU, VCPU, ZONE_PREFIX
-from ..api import Api, segment
+from ..api import segment
 from ..cloud import OpenStackCloud
+from ..compute import policy_of, server_groups
 from ..connection import Connection
-from ..failures import ApiError, MissingService
+from ..failures import ApiError
 from ..heat import HeatApi, Ref, linked
 from ..placement import Placement
 from ..quotas import read_quotas
 from ..sharing import Shared
 
-_Result = TypeVar("_Result")
-_GROUPS_IN_A_PAGE = 1000
-_NESTED_DEPTH = 5
 _MIGRATIONS_SECONDS = 1
 _ENDED = ("confirmed", "reverted", "error", "failed", "completed", "cancelled", "done")
 
@@ -38,26 +37,12 @@ class Server:
     settled: bool = False
 
 
-class _Hasty(Api):
-    """A watcher reports a failure at once, and asks again in its own time."""
-
-    def persist(
-        self,
-        attempt: Callable[[], _Result],
-        safe: Callable[[ApiError], bool] = lambda _: True,
-    ) -> _Result:
-        return attempt()
-
-
 class Sources:
     def __init__(self, connection: Connection, *, patient: bool) -> None:
         self.connection = connection
-
-        def api(service: str) -> Api:
-            return connection.api(service) if patient else _Hasty(connection, service)
-
-        self._nova, self._heat = api("compute"), HeatApi(connection, patient=False)
-        self.placement = Placement(api("placement"), self._nova)
+        self._nova = connection.api("compute", patient=patient)
+        self._heat = HeatApi(connection, patient=False)
+        self.placement = Placement(connection.api("placement", patient=patient), self._nova)
         self._migrations = Shared(self._running_migrations)
 
     def need(self, service: str) -> None:
@@ -65,8 +50,7 @@ class Sources:
         # If Placement has an address of its own, the fixed one may well be Heat's.
         maybe_heat = service == "orchestration" and self.connection.knows("placement")
         if not (self.connection.knows(service) or maybe_heat):
-            title = self.connection.api(service).service.title
-            raise MissingService(f"the cloud '{self.connection.name}' has no {title} ({service})")
+            raise self.connection.lacking(service)
 
     def cloud(self) -> OpenStackCloud:
         return OpenStackCloud(self.connection, self.connection.binding)
@@ -135,17 +119,9 @@ class Sources:
 
     def groups(self) -> dict[str, tuple[str, str]]:
         """By server: its group, and that group's policy."""
-        groups: dict[str, Any] = {}
-        while True:
-            where = {"limit": _GROUPS_IN_A_PAGE, "offset": len(groups)}
-            page = self._nova.get("/os-server-groups", all_projects="True", **where)
-            # A cloud may cap its pages lower than was asked, so only one with nothing new is last.
-            if not (new := {g["id"]: g for g in page["server_groups"] if g["id"] not in groups}):
-                break
-            groups |= new
         return {
-            member: (id, group.get("policy") or group["policies"][0])
-            for id, group in groups.items()
+            member: (group["id"], policy_of(group))
+            for group in server_groups(self._nova, all_projects="True")
             for member in group["members"]
         }
 
@@ -159,7 +135,7 @@ class Sources:
     def heat_paths(self, id: str, name: str) -> dict[str, str]:
         """The path of each of a stack's resources, by the id of its object."""
         try:
-            resources = self._heat.resources(Ref(name, id), _NESTED_DEPTH)
+            resources = self._heat.resources(Ref(name, id), limits.NESTING_DEPTH)
         except ApiError as error:
             if error.status != 404:
                 raise

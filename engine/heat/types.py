@@ -1,15 +1,11 @@
-"""The types and the cloud as a preview must see them when Heat carries out the change."""
+"""The resource types as a preview must see them when Heat carries out the change."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
-from typing import Any
 
-from ..clouds import Cloud, CloudObject
-from ..clouds.contract import Survey
-from ..clouds.local.assumptions import assumed_id, assumed_object
 from ..model.plan import Observation
-from ..model.values import Withheld, has_unknown
+from ..model.values import has_unknown
 from ..resources.containers import ContainerType, ResourceChain, ResourceGroup
 from ..resources.contract import (
     Caveat,
@@ -23,6 +19,7 @@ from ..resources.contract import (
 )
 from ..resources.registry import Described, Types
 from ..resources.step import Existing
+from .lenient import knows_only_heat
 
 _UNEXPECTED_SHAPE = (TypeError, AttributeError, KeyError)
 # Heat alone knows which members these will have.
@@ -59,10 +56,9 @@ class _InHeat(ResourceType):
     def obstacles(
         self, properties: Properties, before: Properties | None, outlook: Outlook
     ) -> Iterable[Fault]:
-        blind = isinstance(outlook.cloud, Lenient) and outlook.cloud.only_heat
-        return (
-            () if blind or has_unknown(before) else super().obstacles(properties, before, outlook)
-        )
+        if knows_only_heat(outlook.cloud) or has_unknown(before):
+            return ()
+        return super().obstacles(properties, before, outlook)
 
     def holds(self, properties: Properties) -> Iterable[str]:
         return ()
@@ -138,49 +134,3 @@ class HeatTypes(Types):
         return kind
 
     implemented = get
-
-
-class Lenient:
-    """A cloud that takes a name to exist where it cannot be asked. Heat will check it."""
-
-    simulated = False
-
-    def __init__(self, cloud: Cloud, only_heat: bool) -> None:
-        self._cloud, self.only_heat = cloud, only_heat
-        self._blind: dict[str, bool] = {}
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._cloud, name)
-
-    def _is_blind(self, kind: str) -> bool:
-        if kind not in self._blind:
-            self._blind[kind] = self.only_heat or self._cloud.lacks(kind) is not None
-        return self._blind[kind]
-
-    def lacks(self, kind: str) -> None:
-        return None
-
-    def longest_description(self, kind: str) -> None:
-        return None  # Heat marks nothing.
-
-    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
-        if self._is_blind(kind):
-            return assumed_object(kind, assumed_id(kind, name_or_id))
-        return self._cloud.lookup(kind, name_or_id)
-
-    def read(self, kind: str, id: str) -> CloudObject | None:
-        return None if self._is_blind(kind) else self._cloud.read(kind, id)
-
-    def search(self, kind: str, **fields: str) -> list[CloudObject]:
-        return [] if self._is_blind(kind) else self._cloud.search(kind, **fields)
-
-    def zones(self) -> Any:
-        return Withheld(key="zones") if self._is_blind("server") else self._cloud.zones()
-
-    def survey(
-        self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
-    ) -> Survey:
-        if self.only_heat:
-            why = "only Heat's address is known, so the cloud's capacity cannot be read"
-            return Survey(None, "spread", {}, dict.fromkeys(quotas or (), why), why)
-        return self._cloud.survey(quotas, servers)

@@ -1,0 +1,59 @@
+"""The cloud as a preview must see it when Heat carries out the change."""
+
+from collections.abc import Collection
+from typing import Any
+
+from ..clouds import Cloud, CloudObject
+from ..clouds.contract import Survey
+from ..clouds.local.assumptions import assumed_id, assumed_object
+from ..model.values import Withheld
+
+
+class Lenient:
+    """A cloud that takes a name to exist where it cannot be asked. Heat will check it."""
+
+    simulated = False
+
+    def __init__(self, cloud: Cloud, only_heat: bool) -> None:
+        self._cloud, self.only_heat = cloud, only_heat
+        self._blind: dict[str, bool] = {}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._cloud, name)
+
+    def _is_blind(self, kind: str) -> bool:
+        if kind not in self._blind:
+            self._blind[kind] = self.only_heat or self._cloud.lacks(kind) is not None
+        return self._blind[kind]
+
+    def lacks(self, kind: str) -> None:
+        return None
+
+    def longest_description(self, kind: str) -> None:
+        return None  # Heat marks nothing.
+
+    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
+        if self._is_blind(kind):
+            return assumed_object(kind, assumed_id(kind, name_or_id))
+        return self._cloud.lookup(kind, name_or_id)
+
+    def read(self, kind: str, id: str) -> CloudObject | None:
+        return None if self._is_blind(kind) else self._cloud.read(kind, id)
+
+    def search(self, kind: str, **fields: str) -> list[CloudObject]:
+        return [] if self._is_blind(kind) else self._cloud.search(kind, **fields)
+
+    def zones(self) -> Any:
+        return Withheld(key="zones") if self._is_blind("server") else self._cloud.zones()
+
+    def survey(
+        self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
+    ) -> Survey:
+        if self.only_heat:
+            why = "only Heat's address is known, so the cloud's capacity cannot be read"
+            return Survey(None, "spread", {}, dict.fromkeys(quotas or (), why), why)
+        return self._cloud.survey(quotas, servers)
+
+
+def knows_only_heat(cloud: Cloud) -> bool:
+    return isinstance(cloud, Lenient) and cloud.only_heat
