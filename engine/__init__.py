@@ -56,6 +56,7 @@ if TYPE_CHECKING:
     from .model.views import Stack as Stack
     from .model.views import StackSummary as StackSummary
     from .model.views import Validation as Validation
+    from .model.writing import write_whole as write_whole
     from .placement import describe_amount as describe_amount
     from .placement.coverage import Detail as Detail
     from .placement.edits import ProviderEdit as ProviderEdit
@@ -87,6 +88,7 @@ _EXPORTS = {
         "CloudItem Event Failure Field Form Freshness Graph Owner Resource ResourceDetail "
         "Revision Stack StackSummary Validation"
     ),
+    "model.writing": "write_whole",
     "placement": "describe_amount",
     "placement.coverage": "Detail",
     "placement.edits": "ProviderEdit",

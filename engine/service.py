@@ -223,7 +223,7 @@ class Engine:
         """`inputs` are laid over the template and parameters that the file holds."""
         from .running.handover import AdoptFile
 
-        parts, handed, inputs = self._parts, AdoptFile(file), inputs or Inputs()
+        parts, handed, inputs = self._parts, AdoptFile(file, self.warnings), inputs or Inputs()
         definition = parts.definition(inputs, handed.definition())
         return parts.previews.create(
             name,

@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from ..model.errors import StackviewError, StateError
 from ..model.views import Event, Failure
@@ -11,7 +10,6 @@ from ..store import Writer, operator
 from . import webhooks
 from .run import Run, describe
 
-_THREADS = 32
 _FRAME_SECONDS = 0.1
 # The work of an operation. It gives the final status.
 Body = Callable[[Run], Awaitable[str]]
@@ -98,8 +96,6 @@ class Operation:
 
     def _main(self, make_run: Callable[[], Run], body: Body) -> None:
         writer, loop = self._writer, asyncio.new_event_loop()
-        threads = ThreadPoolExecutor(_THREADS)
-        loop.set_default_executor(threads)
         status = writer.stack.latest.status.replace("_IN_PROGRESS", "_FAILED")
         try:
             status = loop.run_until_complete(self._supervise(make_run(), body))
@@ -111,8 +107,6 @@ class Operation:
             )
         finally:
             writer.lease.release()
-            # A call that hangs is not waited for.
-            threads.shutdown(wait=False, cancel_futures=True)
             loop.close()
             self._at_end()
             self._announce(status)

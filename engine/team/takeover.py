@@ -112,7 +112,7 @@ class _Convergence:
             record is None or (record.status.startswith("DELETE") and record.pending is None)
             for record in records
         )
-        if not run.stopped and (left := await self._left(run)):
+        if await run.outwait_late_calls() and not run.stopped and (left := await self._left(run)):
             operation, done = writer.stack.latest, writer.stack.latest.done
             lay_out(writer, left)
             operation.done, operation.total = done, done + operation.total
