@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..model.binding import LOCAL, Binding
-from ..model.errors import CloudError, Refused
+from ..model.errors import CloudError, Problem, Refused
 from .contract import Cloud
 
 if TYPE_CHECKING:
@@ -13,10 +13,13 @@ if TYPE_CHECKING:
 
 
 class Directory:
-    def __init__(self, named: str | None, local: Callable[[], Cloud]) -> None:
+    def __init__(
+        self, named: str | None, local: Callable[[], Cloud], warnings: list[Problem] | None = None
+    ) -> None:
         """With no cloud `named`, new stacks are local and each stack is followed to its own."""
         self._named = named
         self._local = local
+        self._warnings = [] if warnings is None else warnings
         self._lock = threading.Lock()
         self._connections: dict[str, Connection] = {}
         self._clouds: dict[Binding, Cloud] = {}
@@ -43,6 +46,7 @@ class Directory:
         with self._lock:
             if name not in self._connections:
                 self._connections[name] = Connection(name)
+                self._warnings += self._connections[name].warnings
             return self._connections[name]
 
     def _signed_in(self, name: str) -> Binding:

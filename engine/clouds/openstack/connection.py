@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import yaml
-
+from ...language.contents import as_utf8
+from ...language.files import decode, read_bytes
+from ...language.reader import parse
 from ...model.binding import Binding
-from ...model.errors import CloudError, Refused, did_you_mean
+from ...model.errors import CloudError, Problem, Refused, did_you_mean
 from .api import SERVICES, Api
 from .failures import ApiError, MissingService, tidy
 
@@ -23,26 +24,20 @@ _SECRET_WORDS = ("password", "secret", "token", "passcode")
 _FROM_VARIABLES = "envvars"
 
 
-def _check_readable(places: list[str | None]) -> None:
+def _check_readable(places: list[str | None], found: list[Problem]) -> None:
     """The SDK passes over a broken file in silence, and uses the next that it finds."""
-    file = next((Path(place) for place in places if place and os.access(place, os.R_OK)), None)
-    if file is None or file.suffix == ".json":
+    # Another user's file in /etc is no fault, but one that was asked for by name is.
+    usable = (p for p in places if p and (os.access(p, os.R_OK) or p == places[0]))
+    file = next(map(Path, filter(os.path.lexists, usable)), None)
+    if file is None:
         return
-    try:
-        yaml.safe_load(file.read_text(encoding="utf-8"))
-    except OSError as error:
-        raise Refused(f"{file}: cannot read it: {error.strerror}") from None
-    except UnicodeError:
-        raise Refused(f"{file}: it is not saved as UTF-8") from None
-    except (yaml.YAMLError, ValueError) as error:
-        # Its own text quotes the line, which may hold a password.
-        mark = getattr(error, "problem_mark", None)
-        raise Refused(
-            f"{file}{f':{mark.line + 1}' if mark else ''}: this is not valid YAML"
-        ) from None
+    data = read_bytes(file)
+    if as_utf8(data) is None or b"\0" in data:
+        raise Refused(f"{file}: it is not saved as UTF-8")
+    parse(decode(data, str(file)), str(file), found)
 
 
-def _configuration(name: str) -> Any:
+def _configuration(name: str, found: list[Problem]) -> Any:
     try:
         from openstack.config import loader
     except ImportError:
@@ -50,8 +45,8 @@ def _configuration(name: str) -> Any:
             "a real cloud needs openstacksdk; in stackview's checkout, run: "
             "uv tool install --reinstall '.[openstack]'  (or: pip install '.[openstack]')"
         ) from None
-    _check_readable([os.environ.get("OS_CLIENT_CONFIG_FILE"), *loader.CONFIG_FILES])
-    _check_readable([os.environ.get("OS_CLIENT_SECURE_FILE"), *loader.SECURE_FILES])
+    _check_readable([os.environ.get("OS_CLIENT_CONFIG_FILE"), *loader.CONFIG_FILES], found)
+    _check_readable([os.environ.get("OS_CLIENT_SECURE_FILE"), *loader.SECURE_FILES], found)
     # They would print over the screen.
     logging.getLogger("keystoneauth").addHandler(logging.NullHandler())
     warnings.filterwarnings("ignore", module=r"(openstack|keystoneauth1)\b")
@@ -97,7 +92,8 @@ class Connection:
     def __init__(self, name: str) -> None:
         self.name = name
         self.closed = threading.Event()
-        self._region = region = _configuration(name)
+        self.warnings: list[Problem] = []
+        self._region = region = _configuration(name, self.warnings)
         if not region.config.get("api_timeout"):
             region.config["api_timeout"] = _TIMEOUT_SECONDS
         self.timeout = float(region.config["api_timeout"])

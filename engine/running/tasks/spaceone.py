@@ -1,5 +1,6 @@
 """A client for SpaceONE's gRPC services. It has no stubs: each server describes itself."""
 
+import os
 import re
 import time
 from collections.abc import Callable, Mapping
@@ -16,7 +17,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from ...language.own_formats import read_document
 from ...model import limits
-from ...model.errors import did_you_mean
+from ...model.errors import Problem, did_you_mean
 from ...model.values import Value
 from .call import POLL_SECONDS, Call, TaskFailed
 
@@ -36,11 +37,13 @@ class Unreachable(TaskFailed):
     pass
 
 
-def read_configuration(environment: Mapping[str, str]) -> tuple[Path, dict[str, Value]]:
+def read_configuration(
+    environment: Mapping[str, str], warnings: list[Problem]
+) -> tuple[Path, dict[str, Value]]:
     """spacectl's files, which a shell task may have changed since the last call."""
     folder = Path(environment.get("HOME") or Path.home()) / ".spaceone"
     choice = folder / "environment.yml"
-    name = read_document(choice, []).get("environment") if choice.exists() else None
+    name = read_document(choice, warnings).get("environment") if os.path.lexists(choice) else None
     name = name or environment.get("SPACECTL_DEFAULT_ENVIRONMENT")
     if not name:
         raise Unreachable(
@@ -48,7 +51,7 @@ def read_configuration(environment: Mapping[str, str]) -> tuple[Path, dict[str, 
             f"`endpoints` in {folder}/environments/NAME.yml"
         )
     path = folder / "environments" / f"{name}.yml"
-    return path, read_document(path, [])
+    return path, read_document(path, warnings)
 
 
 class _Server:
@@ -110,6 +113,7 @@ class Connections:
     """Those of one preview or one run, by endpoint."""
 
     servers: dict[str, _Server] = field(default_factory=dict)
+    warned: set[Problem] = field(default_factory=set)
 
     def close(self) -> None:
         for server in self.servers.values():
@@ -163,7 +167,11 @@ class Client:
 
     def _connect(self) -> tuple[_Server, Descriptor, list[tuple[str, str]]]:
         service, _, resource = self.name.partition(".")
-        path, configuration = read_configuration(self._call.environment)
+        warnings: list[Problem] = []
+        path, configuration = read_configuration(self._call.environment, warnings)
+        for warning in (w for w in warnings if w not in self._connections.warned):
+            self._connections.warned.add(warning)
+            self._call.say(f"warning: {warning}")
         self._call.secrets.notice(configuration)
         endpoints = configuration.get("endpoints")
         endpoints = endpoints if isinstance(endpoints, dict) else {}

@@ -103,7 +103,7 @@ def test_a_cloud_that_cannot_be_used_is_refused_with_its_cause(mock, cli, mocked
     mock.configure(mock={"auth": {"password": PASSWORD}})
     assert "auth_url" in refusal()
     mocked.write("clouds.yaml", f"clouds:\n  mock:\n    password: {PASSWORD}: x\n")
-    assert "clouds.yaml:3: this is not valid YAML" in refusal()
+    assert "clouds.yaml:3: not valid YAML" in refusal()
     mock.configure(mock=mock.entry())
     mock.close()
     assert "cannot be reached" in refusal()
