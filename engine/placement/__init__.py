@@ -7,25 +7,22 @@ from ..model.values import Value
 from .fitting import Guest, Placed, Policy
 from .flavors import Flavor, check_flavor, unmodelled_specs
 from .fleet import Fleet, whereabouts, zones
-from .misses import Explanation, Miss, NoHost, Shortfall
+from .misses import NoHost
 from .packing import could_pack
 from .providers import Allocation, Inventory, Provider, describe_amount
 from .scheduler import Scheduler
 
 __all__ = [
     "Allocation",
-    "Explanation",
     "Flavor",
     "Fleet",
     "Guest",
     "Inventory",
-    "Miss",
     "NoHost",
     "Placed",
     "Policy",
     "Provider",
     "Scheduler",
-    "Shortfall",
     "check_flavor",
     "could_pack",
     "describe_amount",

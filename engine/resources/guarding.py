@@ -30,9 +30,16 @@ def _names(answer: Any) -> list[str]:
     return [str(name) for name in answer or ()]
 
 
+def _faults(answer: Any) -> list[tuple[list[object], str]]:
+    return [(list(keys), str(text)) for keys, text in answer or ()]
+
+
 # The methods that a preview calls, and how to take each one's answer.
 _ANSWERS: dict[str, Callable[[Any], Any]] = {
-    "check": lambda faults: [(list(keys), str(text)) for keys, text in faults or ()],
+    "check": _faults,
+    "obstacles": _faults,
+    "descriptions": lambda found: [(list(keys), str(kind), text) for keys, kind, text in found],
+    "occupants": lambda found: [(str(words), _names(ids)) for words, ids in found or ()],
     "derive": _of(dict),
     "caveats": lambda caveats: list(map(_of(Caveat), caveats or ())),
     "signal_fault": _of(str, NoneType),

@@ -13,13 +13,13 @@ from stackview.engine import (
     ProviderRow,
     Refused,
     describe_allocation,
-    describe_amount,
 )
 
 from ..wording import SHADE_LEGEND, freeing_command, place, shade
 from .capacity_output import (
     amounts,
     bar,
+    figure,
     fleet_option,
     open_view,
     say_source,
@@ -79,7 +79,7 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
 def _cell_lines(cells: Mapping[int, Mapping[str, int]]) -> Iterator[Sequence[str]]:
     for cell, held in sorted(cells.items()):
         for number, (cls, amount) in enumerate(held.items()):
-            least = f"at least {describe_amount(cls, amount).removesuffix(f' {cls}')}"
+            least = f"at least {figure(cls, amount)}"
             yield "" if number else f"  cell {cell}", cls, "", least, "", "from Nova" * (not number)
 
 
@@ -93,7 +93,7 @@ def _lines(row: ProviderRow) -> Iterator[Sequence[str]]:
         yield name, "", "", "", "", ", ".join(notes)
     for cls, usage in row.own.items():
         allocated, most, free, reserved = (
-            describe_amount(cls, amount).removesuffix(f" {cls}").removesuffix(" disk")
+            figure(cls, amount)
             for amount in (usage.allocated, usage.capacity, usage.free, usage.reserved)
         )
         notes += [f"{reserved} reserved"] * bool(usage.reserved)

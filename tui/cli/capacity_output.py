@@ -44,5 +44,10 @@ def bar(usage: Gauge) -> str:
     return f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {usage.share:4.0%}"
 
 
+def figure(cls: str, amount: int) -> str:
+    """An amount in a row that already names its class."""
+    return describe_amount(cls, amount).removesuffix(f" {cls}").removesuffix(" disk")
+
+
 def amounts(held: dict[str, int]) -> str:
     return ", ".join(describe_amount(cls, amount) for cls, amount in held.items())

@@ -1,10 +1,10 @@
 """`stackview capacity candidates` and `explain`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 import click
@@ -19,10 +19,8 @@ from .capacity_output import (
     say_source,
     zone_option,
 )
-from .options import json_option
+from .options import json_option, together
 from .output import complain, print_json, print_table, say
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _ORDER = "stackview.option_order"
 _GROUP_FLAGS = {
@@ -44,12 +42,13 @@ class _OrderedCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
-def _query_flags(function: _Function) -> _Function:
-    policy = click.Choice(["none", "isolate"])
-    function = click.option("--group-policy", type=policy, help="Default: none.")(function)
-    for flag, (metavar, text) in reversed(_GROUP_FLAGS.items()):
-        function = click.option(flag, multiple=True, metavar=metavar, help=text)(function)
-    return function
+_query_flags = together(
+    *(
+        click.option(flag, multiple=True, metavar=metavar, help=text)
+        for flag, (metavar, text) in _GROUP_FLAGS.items()
+    ),
+    click.option("--group-policy", type=click.Choice(["none", "isolate"]), help="Default: none."),
+)
 
 
 def _query_of(group_policy: str | None, **flags: Sequence[str]) -> list[str]:

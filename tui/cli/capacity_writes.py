@@ -1,9 +1,9 @@
 """`stackview capacity provider` and `allocation`: changes to the local cloud's books."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -15,10 +15,8 @@ from .capacity_output import (
     open_capacity,
     open_view,
 )
-from .options import json_option, yes_option
+from .options import json_option, together, yes_option
 from .output import print_json, print_table, say, warn
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def _carry_out(change: CapacityChange, yes: bool, as_json: bool) -> None:
@@ -46,22 +44,18 @@ def _inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | None]:
     return dict(inventories)
 
 
-def _provider_options(function: _Function) -> _Function:
-    options = [
-        click.option("--parent", metavar="PROVIDER", help="The provider to put it under."),
-        click.option(
-            "--resource",
-            multiple=True,
-            metavar="CLASS[:FIELD]=N",
-            help="An inventory's total, or its reserved, allocation_ratio, min_unit, max_unit "
-            "or step_size.",
-        ),
-        click.option("--trait", multiple=True, metavar="NAME", help="A trait to add."),
-        click.option("--aggregate", multiple=True, metavar="NAME", help="An aggregate to join."),
-    ]
-    for option in reversed(options):
-        function = option(function)
-    return function
+_provider_options = together(
+    click.option("--parent", metavar="PROVIDER", help="The provider to put it under."),
+    click.option(
+        "--resource",
+        multiple=True,
+        metavar="CLASS[:FIELD]=N",
+        help="An inventory's total, or its reserved, allocation_ratio, min_unit, max_unit "
+        "or step_size.",
+    ),
+    click.option("--trait", multiple=True, metavar="NAME", help="A trait to add."),
+    click.option("--aggregate", multiple=True, metavar="NAME", help="An aggregate to join."),
+)
 
 
 def _edit(

@@ -124,14 +124,14 @@ def _moves(usage: Usage) -> bool:
 def _capacity(usages: list[Usage]) -> Iterator[Line]:
     if not usages:
         return
-    from stackview.engine import describe_amount
+    from .capacity_output import figure
 
     fullest = set(sorted(usages, key=lambda u: -u.peak / max(u.capacity, 1))[:_MOST_GAUGES])
     rows, last = [], None
     for usage in filter(fullest.__contains__, usages):
         kind = usage.resource_class
         before, peak, after, capacity = (
-            describe_amount(kind, amount).removesuffix(f" {kind}").removesuffix(" disk")
+            figure(kind, amount)
             for amount in (usage.before, usage.peak, usage.after, usage.capacity)
         )
         amounts = f"{before} → {after} of {capacity}"
