@@ -107,7 +107,7 @@ def check_size(value: Value) -> Size:
             if isinstance(item, str):
                 characters += len(item)
             elif isinstance(item, _COLLECTIONS):
-                values += len(item)
+                values += len(item) + limits.COLLECTION_VALUES
                 if values > limits.RESULT_VALUES:
                     check_count(values)
                 if isinstance(item, dict):

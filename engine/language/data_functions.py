@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable, Iterable
 
 from ..model import limits
-from ..model.values import Unknown, Value, derived_unknown, has_unknown
+from ..model.values import Unknown, Value, has_unknown
 from .arguments import (
     Excess,
     Fault,
@@ -152,35 +152,40 @@ def repeat(args: dict[str, Value], maps: bool = False, may_pair: bool = False) -
         count, rounds = min(map(len, lists)), zip(*lists, strict=False)
     if count > limits.REPEAT_ITEMS:
         raise Excess(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
-    filler = _Filler()
-    return [filler.fill(args["template"], list(zip(loops, row, strict=True))) for row in rounds]
+    filler = _Filler(list(loops))
+    return [filler.fill(args["template"], row) for row in rounds]
 
 
 class _Filler:
     """Fills in copies of a template, and stops as soon as they pass the limits."""
 
-    def __init__(self) -> None:
+    def __init__(self, keys: list[str]) -> None:
+        self._keys = list(enumerate(keys))
         self._values = 0
         self._characters = 0
 
-    def fill(self, template: Value, pairs: list[tuple[str, Value]]) -> Value:
-        self._values += 1
-        check_count(self._values)
+    def fill(self, template: Value, row: tuple[Value, ...]) -> Value:
         if isinstance(template, str):
-            return self._text(template, pairs)
+            return self._text(template, row)
+        if not isinstance(template, (list, dict)):
+            return Unknown(template.origin) if isinstance(template, Unknown) else template
+        self._values += len(template)
+        check_count(self._values)
         if isinstance(template, list):
-            return [self.fill(item, pairs) for item in template]
-        if isinstance(template, dict):
-            return {need(self._text(k, pairs)): self.fill(v, pairs) for k, v in template.items()}
-        return derived_unknown(template) or template
+            return [self.fill(item, row) for item in template]
+        return {need(self._text(k, row)): self.fill(v, row) for k, v in template.items()}
 
-    def _text(self, text: str, pairs: list[tuple[str, Value]]) -> str | Unknown:
-        for key, value in pairs:
-            if not isinstance(value, Unknown):
-                item = need_text(value, "each item of 'for_each'")
+    def _text(self, text: str, row: tuple[Value, ...]) -> str | Unknown:
+        for place, key in self._keys:
+            item = row[place]
+            if not isinstance(item, (str, Unknown)):
+                need_text(item, "each item of 'for_each'")
+            if key not in text:
+                continue
+            if isinstance(item, Unknown):
+                return Unknown(item.origin)
+            if self._characters + len(text) * (len(item) + 1) > limits.RESULT_CHARACTERS:
                 check_length(self._characters + len(text) + text.count(key) * len(item))
-                text = text.replace(key, item)
-            elif key in text:
-                return Unknown(value.origin)
+            text = text.replace(key, item)
         self._characters += len(text)
         return text

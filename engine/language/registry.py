@@ -52,12 +52,22 @@ class Registry:
     is_type: Callable[[str], bool] | None = None
     # Names and globs of the types that the global environment takes away.
     removed: Sequence[str] = ()
+    # Shared with the registries inside this one, as long as they map types in the same way.
+    _resolved: dict[tuple[str, str], Resolved] = field(
+        default_factory=dict, repr=False, compare=False
+    )
 
     def is_removed(self, resolved: Resolved) -> bool:
-        return not resolved.template and is_among(resolved.name, self.removed)
+        return (
+            bool(self.removed) and not resolved.template and is_among(resolved.name, self.removed)
+        )
 
     def resolve(self, type_name: str, resource_name: str, named_in: str) -> Resolved:
-        found = self._follow((type_name,), resource_name, named_in, [_LONGEST_CHAIN * 20])
+        known = {} if resource_name in self.resources else self._resolved
+        found = known.get((type_name, named_in))
+        if found is None:
+            found = self._follow((type_name,), resource_name, named_in, [_LONGEST_CHAIN * 20])
+            known[type_name, named_in] = found
         if found.template is not None and found.template not in self.files:
             name = without_credentials(found.template)
             message = f"the template '{name}' is not among the files that were read"
@@ -110,7 +120,8 @@ class Registry:
             members.update(overrides.members)
         if resource_name in self.resources:
             members.update(self.resources[resource_name].members)
-        return replace(self, entries=entries, resources=members)
+        resolved = self._resolved if entries is self.entries else {}
+        return replace(self, entries=entries, resources=members, _resolved=resolved)
 
     def _overrides(self, name: str) -> list[Overrides]:
         return [found for glob, found in self.resources.items() if fnmatchcase(name, glob)]

@@ -18,6 +18,8 @@ NUMBER_DIGITS = 1_000
 REPEAT_ITEMS = 100_000
 # The result of one function.
 RESULT_VALUES = 1_000_000
+# What a map or a list counts for by itself, as it costs more than a word or a number.
+COLLECTION_VALUES = 3
 RESULT_CHARACTERS = 16 * 2**20
 RESULT_DEPTH = 150
 # A stack's arguments, results, properties and outputs together, but for the small ones.
@@ -47,6 +49,8 @@ HANDLE_BYTES = 8 * 2**20
 
 # Manifests. The first is the processor time of one value's references, all together.
 EXPRESSION_SECONDS = 2.0
+# What all of its references put in, but for the small ones.
+MANIFEST_CHARACTERS = 256 * 2**20
 REFERENCE_DEPTH = 30
 LOOP_ITEMS = 10_000
 # With imports and loops written out.

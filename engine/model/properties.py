@@ -81,8 +81,8 @@ def copied(value: Value) -> Value:
     """A copy made of plain dicts and lists. Secrets and unknowns stay."""
     if isinstance(value, dict):
         return {str(key): copied(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [copied(item) for item in value]
+    if isinstance(value, (list, tuple)):
+        return [item if type(item) is str else copied(item) for item in value]
     return value
 
 

@@ -265,9 +265,7 @@ def masked_diff(before: Properties, after: Properties, names: Iterable[str]) -> 
     for name in names:
         old, new = before.get(name), after.get(name)
         # What is secret on one side may be hiding, unmarked, on the other.
-        if has_secret(new) and not has_secret(old):
-            old = conceal(old)
-        elif has_secret(old) and not has_secret(new):
-            new = conceal(new)
+        if old is not None and new is not None and has_secret(old) != has_secret(new):
+            old, new = (old, conceal(new)) if has_secret(old) else (conceal(old), new)
         entries.append(Diff(name, mask(old), mask(new)))
     return tuple(entries)

@@ -55,6 +55,13 @@ def bounded(value: Value) -> Value:
     return items
 
 
+def bounded_range(*ends: int) -> range:
+    numbers = range(*ends)
+    if numbers[limits.REPEAT_ITEMS :]:
+        raise ExpressionError(f"the range is over the limit of {limits.REPEAT_ITEMS:,} items")
+    return numbers
+
+
 def check_call(name: str, subject: Value, arguments: Sequence[Value]) -> None:
     numbers = [abs(number) for number in arguments if isinstance(number, int)]
     if name in _PADDERS and max(numbers, default=0) > limits.RESULT_VALUES:

@@ -14,7 +14,7 @@ from jinja2.visitor import NodeTransformer
 
 from ...model.errors import InvalidInput, did_you_mean
 from ...model.values import Unknown, Value
-from .bounds import bounded, check_call, check_operation, too_large, weight
+from .bounds import bounded, bounded_range, check_call, check_operation, too_large, weight
 from .pieces import ROOTS, ExpressionError, Inserted, Missing, Names, NotKnown, Piece, has_blocks
 
 _current: ContextVar[tuple[Names, list[Piece]]] = ContextVar("evaluation")
@@ -115,6 +115,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             undefined=_Undefined,
         )
         del self.globals["lipsum"]
+        self.globals["range"] = bounded_range
         self.filters |= {
             "bool": lambda value: bool(spelled_boolean(value)),
             "len": len,

@@ -122,12 +122,23 @@ class Scope:
         self._rendering: list[Text] = []
         self._deadline = 0.0
         self._room = 0
+        self._characters = 0
+        # In a preview, once a value has used all of a limit, no other is given the chance.
+        self._exhausted = False
+        self._refusal: Problem | None = None
 
     def spend(self, characters: int = 0) -> None:
         self._room -= characters
+        self._characters += characters if characters > limits.SMALL_CHARACTERS else 0
         if self._room < 0:
+            self._exhausted = True
             raise too_large()
+        if self._characters > limits.MANIFEST_CHARACTERS:
+            self._exhausted = True
+            size = limits.MANIFEST_CHARACTERS // 2**20
+            raise ExpressionError(f"together, the large values are over the limit of {size} MiB")
         if time.thread_time() > self._deadline:
+            self._exhausted = True
             raise ExpressionError(
                 f"the expression takes more than the limit of {limits.EXPRESSION_SECONDS:g} seconds"
             )
@@ -175,6 +186,8 @@ class Scope:
     @contextmanager
     def within(self, text: Text) -> Iterator[None]:
         """The limits cover a text together with all the texts that it leads to."""
+        if self._refusal:
+            raise InvalidInput(self._refusal)
         if not self._rendering:
             self._deadline = time.thread_time() + limits.EXPRESSION_SECONDS
             self._room = 2 * limits.RESULT_CHARACTERS
@@ -192,7 +205,11 @@ class Scope:
             finally:
                 self._rendering.pop()
         except ExpressionError as error:
-            raise InvalidInput(text.at.problem(str(error))) from None
+            problem = text.at.problem(str(error))
+            if self._exhausted and self.foreseeing:
+                self._refusal = problem
+            self._exhausted = False
+            raise InvalidInput(problem) from None
 
     def pieces(self, text: Text) -> list[Piece]:
         result: list[Piece] = []

@@ -3,7 +3,7 @@
 import json
 import re
 from functools import lru_cache
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, unquote
 
 import yaml
 
@@ -11,9 +11,10 @@ from ...model.values import MASK, Scrubber, Secret, Value
 
 _NAME = re.compile(
     r"(password|passwd|passphrase|secret|token|credential|authorization|cookie"
-    r"|secret[-_]data|(api|secret|access|private)[-_ ]?key|[-_](pass|pwd|pw))s?[-_]?\d*$",
+    r"|secret[-_]data|(api|secret|access|private|stackview)[-_ ]?key|[-_](pass|pwd|pw))s?[-_]?\d*$",
     re.IGNORECASE,
 )
+_URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@|[?&]password=([^&\s]+)")
 # In a map of credentials, these say whose they are.
 _LABEL = re.compile(r"(^|[-_])(id|name|user|username|type|region|email|state|at)$", re.IGNORECASE)
 _HTML_SAFE = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "&<>'"})
@@ -52,7 +53,7 @@ class Secrets(Scrubber):
             self.learn(Secret([text, *lines, *(escaped if len(text) >= _SHORTEST_ESCAPED else ())]))
 
     def notice(self, value: Value, secret: bool = False) -> None:
-        """Learn whatever in `value` is marked, or stands under a secret's name."""
+        """Learn what in `value` is marked, has a secret's name, or is a URL's password."""
         if isinstance(value, Secret):
             inner = value.value
             if isinstance(inner, dict | list):
@@ -67,6 +68,10 @@ class Secrets(Scrubber):
                 self.notice(item, secret)
         elif secret and _is_word(value):
             self.add(value)
+        elif isinstance(value, str) and "://" in value:
+            for password in map("".join, _URL_PASSWORD.findall(value)):
+                self.add(password)
+                self.add(unquote(password))
 
     def holds(self, text: str) -> bool:
         return any(secret in text for secret in self._texts)

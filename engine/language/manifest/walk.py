@@ -204,8 +204,7 @@ class Walk:
             return
         with scope.within(Text("", task.place("uses"))):
             turn.uses, turn.module = uses, specs.module_of(uses)
-        if password := re.match(r"https?://[^/:@]*:([^/]*)@", uses):
-            scope.secrets.add(password[1])
+        scope.secrets.notice(uses)
         if isinstance(spec, Unknown):
             return
         at = task.place("spec")

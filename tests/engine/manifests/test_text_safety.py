@@ -144,3 +144,13 @@ def test_a_shell_with_a_script_of_its_own_takes_any_input(m):
     m.bench.write("copy.sh", "cat > out.txt\n")
     m.apply(shell("bash copy.sh <<EOF\n${{ var.x }}\nEOF"), given={"x": "a; $(b)"})
     assert m.out == "a; $(b)\n"
+
+
+def test_a_printed_environment_shows_no_key_and_no_password_of_a_url(m, monkeypatch):
+    monkeypatch.setenv("STACKVIEW_KEY", "canary-key")
+    monkeypatch.setenv("ONE_STATE", "postgresql://me:canary%2Done@db/x")
+    monkeypatch.setenv("OTHER_STATE", "postgresql://db/x?password=canary-two&user=me")
+    m.apply(shell("env | grep -e _STATE -e STACKVIEW_KEY; echo canary-one", id="it"))
+    said = "\n".join(m.said("it"))
+    assert "postgresql://me:******@db/x" in said
+    assert "canary" not in said
