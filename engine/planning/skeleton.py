@@ -55,9 +55,9 @@ _EXAMPLES: dict[str, dict[str, Value]] = {
 }
 
 
-def _example(spec: Property) -> Value:
+def example(spec: Property) -> Value:
     if spec.properties is not None:
-        return {name: _example(part) for name, part in spec.properties.items() if part.required}
+        return {name: example(part) for name, part in spec.properties.items() if part.required}
     candidates: list[Value] = []
     for rule in spec.constraints:
         match rule:
@@ -69,7 +69,7 @@ def _example(spec: Property) -> Value:
                 candidates += range(offset, offset + step * 1000, step)
             case Length(low) if spec.type == "string" and low and low < 1000:
                 candidates += [_PLACEHOLDER, "x" * low]
-    item = _example(spec.items) if spec.items else _PLACEHOLDER
+    item = example(spec.items) if spec.items else _PLACEHOLDER
     plain: dict[str, Value] = {
         "list": [[item], [item, copied(item)]],
         "map": [{}],
@@ -127,7 +127,7 @@ def _offered(kind: ResourceType) -> dict[str, Property]:
 def needed(final_type: str, kind: ResourceType) -> dict[str, Value]:
     examples = _EXAMPLES.get(final_type, {})
     return {
-        key: copied(examples[key]) if key in examples else _example(spec)
+        key: copied(examples[key]) if key in examples else example(spec)
         for key, spec in _offered(kind).items()
         if key in examples or spec.required
     }

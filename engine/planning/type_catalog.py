@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, replace
+from functools import cache
+from importlib.resources import files
 from typing import Literal
+
+import yaml
 
 from ..language import Resolved
 from ..model.constraints import AllowedValues
@@ -106,7 +110,7 @@ class TypeCatalog:
         ]
         return TypeDetail(
             **asdict(self._summary(name)),
-            description=schema.description,
+            description=schema.description or _purposes().get(self._final(name), ""),
             substitute=schema.substitute,
             inert=schema.inert,
             properties=properties,
@@ -127,6 +131,12 @@ class TypeCatalog:
     def _final(self, name: str) -> str:
         resolved = self._resolve(name)
         return "" if resolved.template else resolved.name
+
+
+@cache
+def _purposes() -> dict[str, str]:
+    text = (files(__package__) / "type_purposes.yaml").read_bytes()
+    return dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
 
 
 def _views(

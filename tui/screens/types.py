@@ -19,13 +19,15 @@ from ..widgets.rows import RowList
 from ..wording import ACTION_GLYPHS, STATE_GLYPHS, safe
 from .page import Page
 
+_ROOM_FOR_COLUMNS, _FACTS_WIDTH = 76, 26
+
 
 class TypesPage(Page):
     FILTERS = True
     AUTO_FOCUS = "#types"
     DEFAULT_CSS = """
     TypesPage #body { layout: horizontal; }
-    TypesPage #types { width: 42%; max-width: 64; height: 1fr; }
+    TypesPage #types { width: 42%; max-width: 52; height: 1fr; }
     TypesPage #type { width: 1fr; height: 1fr; }
     """
     ACTIONS = declare(
@@ -118,7 +120,7 @@ class TypesPage(Page):
                 lane="template",
             )
         else:
-            lines = type_lines(self._details[name], self._words) if name else ()
+            lines = partial(type_lines, self._details[name], self._words) if name else ()
             self._paper.show(lines, from_top=True)
 
     def _show_text(self, name: str, text: str) -> None:
@@ -201,7 +203,7 @@ def _text_of(item: TypeProperty) -> str:
     return f"{item.name} {item.description}".lower()
 
 
-def type_lines(detail: TypeDetail, sought: Sequence[str] = ()) -> Iterator[Text]:
+def type_lines(detail: TypeDetail, sought: Sequence[str], width: int) -> Iterator[Text]:
     """Properties that hold a sought word come first, then the required ones."""
     sought = [word for word in sought if word not in detail.name.lower()]
 
@@ -216,7 +218,8 @@ def type_lines(detail: TypeDetail, sought: Sequence[str] = ()) -> Iterator[Text]
     for title, properties in words.sections(detail):
         yield from look.heading(title)
         first = sorted(properties, key=lambda p: (not hit(p), not p.required, bool(p.successor)))
-        for line in _property_lines(first, ""):
+        widest = max(len(item.name) for item in properties) + 2
+        for line in _property_lines(first, "", widest if width >= _ROOM_FOR_COLUMNS else 0):
             if sought:
                 line.highlight_words(sought, "underline", case_sensitive=False)
             yield line
@@ -225,20 +228,26 @@ def type_lines(detail: TypeDetail, sought: Sequence[str] = ()) -> Iterator[Text]
     yield from (*look.heading("Deletion policies"), Text(", ".join(detail.deletion_policies)))
 
 
-def _property_lines(properties: Sequence[TypeProperty], indent: str) -> Iterator[Text]:
+def _property_lines(properties: Sequence[TypeProperty], indent: str, column: int) -> Iterator[Text]:
+    """All that is said of a property starts at `column`, or under its name if that is 0."""
     for item in properties:
         style = "muted" if item.successor else "accent.bold" if item.required else "accent"
         refused = ("" if item.supported else f"  {words.UNSUPPORTED}", "bad")
-        name = Text(f"{indent}{safe(item.name)}  ", style)
-        yield Labelled(name, Text.assemble(safe(words.facts(item)), refused))
-        inner = f"{indent}    "
+        name = Text(f"{indent}{safe(item.name)}  ".ljust(column), "muted" if indent else style)
+        facts = Text.assemble(safe(words.facts(item)), refused)
+        changes = [
+            Text(f"{ACTION_GLYPHS.get(outcome.action, '!')} {safe(text)}", _tone(outcome))
+            for outcome, text in words.changes(item)
+        ]
+        if column and len(changes) == 1:
+            facts.pad_right(max(_FACTS_WIDTH - facts.cell_len, 2))
+            facts += changes.pop()
+        yield Labelled(name, facts)
+        inner = Text(" " * (column or len(indent) + 4))
         for note in filter(None, (item.description, *item.rules)):
-            yield Text(inner + safe(note), "muted")
-        for outcome, text in words.changes(item):
-            tone = _tone(outcome)
-            glyph = ACTION_GLYPHS.get(outcome.action, "!")
-            yield Labelled(Text(f"{inner}{glyph} ", tone), Text(safe(text), tone))
-        yield from _property_lines(item.parts, inner)
+            yield Labelled(inner, Text(safe(note), "muted"))
+        yield from (Labelled(inner, change) for change in changes)
+        yield from _property_lines(item.parts, f"{indent}  ", column)
 
 
 def _tone(outcome: Outcome) -> str:

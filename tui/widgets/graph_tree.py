@@ -32,6 +32,8 @@ class GraphTree(RowList[str]):
     """Keyed by path. A subclass gives `cells`."""
 
     TINTS_RELATED = True
+    # Whether it marks what the selection touches while another pane has the focus.
+    ALWAYS_RELATES = False
     ACTIONS = declare(
         "tree",
         Action("toggle_fold", "space", "fold", "Fold or unfold the selection", footer=46),
@@ -139,7 +141,7 @@ class GraphTree(RowList[str]):
 
     def _relation(self, path: str) -> tuple[str, str]:
         selected = self.selected
-        if selected is None or not self.has_focus:
+        if selected is None or not (self.has_focus or self.ALWAYS_RELATES):
             return " ", ""
         if self._related_to != selected:
             self._related_to, self._related = selected, self.outline.related(selected)

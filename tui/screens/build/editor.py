@@ -88,11 +88,16 @@ class Area(TextArea):
         self.history.checkpoint()
         self.move_cursor(cursor)
 
+    def start_of(self, row: int) -> tuple[int, int]:
+        """Where the text of that row, or of the nearest there is, begins."""
+        row = max(0, min(row, self.document.line_count - 1))
+        return row, indent_of(self.document[row])
+
     def go_to(self, row: int, column: int | None = None) -> None:
         """A row that is out of sight comes to the upper third."""
-        row = max(0, min(row, self.document.line_count - 1))
+        row, indent = self.start_of(row)
         top, height = self.scroll_offset.y, self.size.height
-        self.move_cursor((row, indent_of(self.document[row]) if column is None else column))
+        self.move_cursor((row, indent if column is None else column))
         if not top <= row < top + height - 3:
             self.scroll_to(y=max(0, row - height // 3), animate=False, immediate=True)
 
@@ -147,6 +152,9 @@ class Area(TextArea):
                 strip_of(self, mark if width - end > 8 else Text(), width - end, under),
             ]
         )
+
+    def on_resize(self) -> None:
+        self.scroll_cursor_visible()
 
     def on_blur(self) -> None:
         # It also loses the focus with the terminal's window, and then gets it back.
@@ -237,8 +245,7 @@ class Editor(Container, can_focus=True):
         self.area.redo()
 
     def _move(self, rows: int) -> None:
-        row = max(0, min(self.area.row + rows, self.area.document.line_count - 1))
-        self.area.move_cursor((row, indent_of(self.area.document[row])))
+        self.area.move_cursor(self.area.start_of(self.area.row + rows))
 
     def action_down(self) -> None:
         self._move(1)

@@ -1,63 +1,63 @@
 """The Build tab: the text, checked as it is typed, on its way to a preview."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container, Vertical
+from textual.containers import Container, Horizontal
 from textual.timer import Timer
 
-from stackview.engine import Inputs, ManifestInputs, Refused, Sketch, TypeDetail, TypeSummary
+from stackview.engine import (
+    Inputs,
+    Problem,
+    Refused,
+    Sketch,
+    StackviewError,
+    TypeDetail,
+    TypeSummary,
+)
 
-from ... import look
-from ...actions import Action, declare, shared
+from ... import crash, look
+from ...actions import Action, declare, key_of, shared
 from ...samples import suggested_name
 from ...widgets.drawing import set_title
-from ...widgets.rows import RowList
 from ...wording import safe
 from ..dialogs import Notice, Option, Pick
 from ..form import FormPage
 from ..source import Picker, typed_path
 from . import files
+from .checking import Kind, checked_text
 from .files import TextFile
 from .insertion import insertion
-from .keeping import Keeping, plain_path
-from .panes import Finding, ProblemList, SketchTree, findings, verdict
+from .keeping import plain_path
+from .moving import Moving
+from .panes import Finding, findings, verdict
 from .stacks import Target, target, targets
 
 _BLANK = "heat_template_version: 2021-04-16\n\nparameters:\n\nresources:\n\noutputs:\n"
 _PAUSE_SECONDS = 0.25
 
 
-class BuildPage(Keeping):
+class BuildPage(Moving):
     FILTERS = True
     AUTO_FOCUS = "#sources"
     DEFAULT_CSS = """
-    BuildPage #picker, BuildPage #body { layout: horizontal; height: 1fr; }
+    BuildPage #picker { layout: horizontal; height: 1fr; }
     BuildPage.-narrow #picker { layout: vertical; }
     BuildPage #body, BuildPage #problems { display: none; }
-    BuildPage #text { width: 1fr; }
-    BuildPage #editor { height: 1fr; }
-    BuildPage #editor.-typing { border: round $warning; }
-    BuildPage #problems { height: auto; max-height: 30%; }
+    BuildPage #problems { height: auto; max-height: 33%; }
     BuildPage #graph { width: 34%; max-width: 64; height: 1fr; }
-    BuildPage.-narrow #graph { width: 24; }
+    BuildPage.-narrow #graph { width: 26; }
     """
     ACTIONS = declare(
         "build",
         Action("add", "a", "add resource", "Add a resource from the catalog", 2, "add", "[TYPE]"),
         Action("preview", "p", "preview", "Fill in the parameters, and preview", 3, "preview"),
-        Action("preview_as", "P", "preview as", "Preview for another stack", None, "preview-as"),
-        Action("next_problem", "right_square_bracket", "problem", "Go to the next problem", 5),
-        Action("previous_problem", "left_square_bracket", "problem", "Go to the one before"),
+        Action("preview_as", "P", "preview as", "Preview for another stack", 13, "preview-as"),
         Action("open", "o", "open", "Open another file or a sample", 10, "open", "[PATH]"),
-        Action("search", "slash", "search", "Search the text", footer=30),
-        Action("next_match", "n", "next match", "Go to the next match of the search", 6),
-        Action("previous_match", "N", "previous match", "Go to the match before"),
-        Action("line", "", "line", "Go to a line", command="line", argument="NUMBER"),
         shared("describe", "Show what this resource's type takes", footer=31),
     )
 
@@ -65,23 +65,24 @@ class BuildPage(Keeping):
         super().__init__()
         self._picker = Picker(self, self._open, id="picker", to_edit=True)
         self._body = Container(id="body")
-        self._graph, self._problems = SketchTree(), ProblemList()
         # The environments that were picked with the file.
         self._inputs = Inputs()
         self._stack: Target | None = None
+        # The file that was opened for that stack, before any saving under another name.
+        self._stack_file = Path()
         self._picking = True
-        self._is_manifest = False
+        self._kind: Kind = "template"
         self._verdict = Text()
         self._pause: Timer | None = None
-        self._type_names: list[str] = []
+        # The files that led to this one, each with the line that it was left at.
+        self._trail: list[tuple[Path, int]] = []
         self._openings = 0
 
     def compose_body(self) -> ComposeResult:
         yield self._picker
         with self._body:
-            with Vertical(id="text"):
-                yield from (self.editor, self._problems)
-            yield self._graph
+            yield Horizontal(self.editor, self.graph)
+            yield self.problems
 
     def on_mount(self) -> None:
         self._picker.look_again()
@@ -104,6 +105,7 @@ class BuildPage(Keeping):
         inputs: Inputs,
         line: int | None = None,
         stack: str | None = None,
+        trail: Sequence[tuple[Path, int]] = (),
         then: Callable[[], object] = lambda: None,
     ) -> None:
         path = plain_path(Path(inputs.template or "untitled.yaml"))
@@ -118,9 +120,10 @@ class BuildPage(Keeping):
             if file:
                 self.adopt(file)
                 self.area.load(file.text)
-                self._graph.clear()
+                self.graph.clear()
                 self._show_findings([], Text("checking…", "muted"))
-            self._inputs, self._stack = inputs, bound
+            self._inputs, self._stack, self._trail = inputs, bound, list(trail)
+            self._stack_file = path
             self._show_picker(False)
             self.file_changed()
             if line:
@@ -155,10 +158,30 @@ class BuildPage(Keeping):
     def go_back(self) -> None:
         if self._picking and self.file:
             self._show_picker(False)
-        elif self.editing:
+        elif self.editing and self.focused is not self.editor:
             self.set_focus(self.editor)
+        elif self.editing and self._trail:
+            self._open_related(*self._trail[-1], self._trail[:-1])
+
+    def follow(self, file: Path, line: int | None) -> None:
+        assert self.file
+        way_back = [(self.file.path, self.area.row + 1)] * (self.file.data is not None)
+        self._open_related(file, line, self._trail + way_back)
+
+    def _open_related(self, file: Path, line: int | None, trail: list[tuple[Path, int]]) -> None:
+        stack = self._stack.name if self._stack else None
+        self._open(replace(self._inputs, template=file), line, stack, trail)
+
+    def filter_changed(self) -> None:
+        if self._picking:
+            self._picker.narrow()
+        else:
+            super().filter_changed()
+            self._show_titles()
 
     def file_changed(self) -> None:
+        if self.file and self._is_nested and self.file.path != self._stack_file:
+            self._stack = None  # The stack does not use this copy.
         if self.file and not self.file.needs_name:
             self._picker.remember(self.file.path)
         self._show_titles()
@@ -170,7 +193,7 @@ class BuildPage(Keeping):
     def _is_nested(self) -> bool:
         """The stack's own template is another file."""
         root = self._stack and self._stack.root
-        return bool(root and self.file and root != self.file.path)
+        return bool(root and root != self._stack_file)
 
     def _given(self, existing: bool) -> Inputs:
         assert self.file
@@ -186,41 +209,38 @@ class BuildPage(Keeping):
     def _check(self) -> None:
         if self.file is None:
             return
-        stack = self._stack.name if self._stack and not self._is_nested else None
-        path, inputs, engine = self.file.path, self._given(stack is not None), self.engine
+        stack = self._stack.name if self._stack else None
+        path, inputs = self.file.path, self._given(stack is not None)
+        check = partial(
+            checked_text, self.engine, inputs, stack, self._is_nested or bool(self._trail)
+        )
 
-        def check() -> tuple[bool, Sketch]:
-            if engine.is_manifest(path, inputs.text):
-                given = ManifestInputs(path, variable_files=inputs.environments, text=inputs.text)
-                return True, engine.sketch(given)
-            try:
-                return False, engine.sketch(inputs, stack)
-            except Refused:  # The stack is gone, or has no template yet.
-                return False, engine.sketch(replace(inputs, existing=False))
-
-        def checked(result: tuple[bool, Sketch]) -> None:
+        def checked(result: tuple[Kind, Sketch]) -> None:
             if self.file and (self.file.path, self.area.content) == (path, inputs.text):
-                self._is_manifest, sketch = result
+                self._kind, sketch = result
                 found = findings(sketch, path)
-                self._graph.show(sketch, found, "task" if self._is_manifest else "resource")
-                self._show_findings(found, verdict(found))
-                self._follow_cursor()
+                self.graph.show(sketch, found, "task" if self._kind == "manifest" else "resource")
+                plain = self._kind == "environment" and not found
+                words = Text("an environment: checked with its template", "muted")
+                self._show_findings(found, words if plain else verdict(found))
+                self.follow_cursor()
                 self.shell.tell_new_warnings()
 
         def failed(error: Exception) -> None:
             # A dialog would come up again with every key.
-            self._show_findings([], Text(f"not checked: {type(error).__name__}", "warn"))
+            words = str(error) if isinstance(error, StackviewError) else crash.report(error)
+            self._show_findings([Finding(Problem(words), True, False)], Text("not checked", "bad"))
 
         self.ask(check, checked, failed=failed, lane="check")
 
     def _show_findings(self, found: list[Finding], words: Text) -> None:
         self._verdict = words
-        self._problems.show(found)
-        if not found and self.focused is self._problems:
+        self.problems.show(found)
+        if not found and self.focused is self.problems:
             self.unzoom()
             self.set_focus(self.editor)
-        self._problems.display = bool(found)
-        set_title(self._problems, "Problems")
+        self.problems.display = bool(found)
+        set_title(self.problems, "Problems")
         self.area.mark({(f.problem.line or 1) - 1: f.mark for f in reversed(found) if f.here})
         self._show_titles()
 
@@ -228,14 +248,16 @@ class BuildPage(Keeping):
         if self.file is None:
             return
         typing = self.editor.typing
-        self.editor.set_class(typing, "-typing")
         name = look.short_file(str(self.file.path))
         if len(name) > self.size.width // 4:
             name = safe(self.file.path.name)
         parts = [Text(name), self.standing]
         parts += [Text(f"stack {safe(self._stack.name)}", "muted")] if self._stack else []
         notes = [Text(" typing ", "warn.badge")] * typing
-        notes += [Text(f"/{self.filter_text}", "warn")] * bool(self.filter_text)
+        notes += [self.search_note] * bool(self.filter_text)
+        if self._trail and not typing:
+            back = f"{key_of('page.back')} {safe(self._trail[-1][0].name)}"
+            notes.append(Text(back, "muted"))
         title = Text(" · ").join(part for part in parts if part)
         set_title(self.editor, title, Text("  ").join([*notes, self._verdict]))
         self.update_footer()
@@ -243,119 +265,25 @@ class BuildPage(Keeping):
     def on_descendant_focus(self) -> None:
         self._show_titles()
 
-    # Moving about
-
-    def on_text_area_selection_changed(self) -> None:
-        self._follow_cursor()
-
-    def _follow_cursor(self) -> None:
-        line = self.area.row + 1
-        path = self._graph.at_line(line)
-        if path and path != self._graph.selected and self.focused is not self._graph:
-            self._graph.reveal(path)
-        here = [one for one in self._problems.keys if one.here and one.problem.line == line]
-        if here and self._problems.selected not in here and self.focused is not self._problems:
-            self._problems.select(here[0])
-
-    def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
-        if event.key is None or event.rows is not self.focused or event.key != event.rows.selected:
-            return
-        if event.rows is self._graph:
-            line = self._graph.line_of(event.key)
-        else:
-            line = event.key.problem.line if event.key.here else None
-        if line:
-            self.area.go_to(line - 1)
-
-    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        if event.rows is self._graph:
-            file = self._graph.template_of(event.key)
-            line = None if file else self._graph.line_of(event.key)
-        else:
-            file, line = None if event.key.here else event.key.problem.file, event.key.problem.line
-        if file and Path(file).is_absolute():
-            stack = self._stack.name if self._stack else None
-            self._open(replace(self._inputs, template=file), line, stack)
-            return
-        self.unzoom()
-        self.set_focus(self.editor)
-        if line:
-            self.area.go_to(line - 1)
-
-    def _step(self, places: list[tuple[int, int]], forward: bool, stay: bool = False) -> None:
-        """To the nearest of these, going round at the end."""
-        here, ordered = self.area.cursor_location, sorted(places, reverse=not forward)
-        onward = (p for p in ordered if (stay if p == here else (p > here) == forward))
-        if ordered:
-            self.area.go_to(*next(onward, ordered[0]))
-
-    def can_next_problem(self) -> bool:
-        return self.editing and bool(self._problems.keys)
-
-    def _step_to_problem(self, forward: bool) -> None:
-        rows = {(one.problem.line or 1) - 1 for one in self._problems.keys if one.here}
-        if not rows:
-            self.set_focus(self._problems)
-            return
-        here, ordered = self.area.row, sorted(rows, reverse=not forward)
-        onward = (row for row in ordered if row != here and (row > here) == forward)
-        self.area.go_to(next(onward, ordered[0]))
-
-    def action_next_problem(self) -> None:
-        self._step_to_problem(True)
-
-    def action_previous_problem(self) -> None:
-        self._step_to_problem(False)
-
-    def action_search(self) -> None:
-        self.action_filter()
-
-    def filter_changed(self) -> None:
-        if self._picking:
-            self._picker.narrow()
-            return
-        self.area.seek(self.filter_text)
-        self._step(self.area.found(), forward=True, stay=True)
-        self._show_titles()
-
-    def can_next_match(self) -> bool:
-        return self.editing and bool(self.filter_text)
-
-    def action_next_match(self) -> None:
-        self._step(self.area.found(), forward=True)
-
-    def action_previous_match(self) -> None:
-        self._step(self.area.found(), forward=False)
-
-    def action_line(self, typed: str) -> None:
-        if typed.isascii() and typed.isdigit() and len(typed) < 10:
-            self.area.go_to(int(typed) - 1)
-        else:
-            self.shell.tell("A line is named by its number.", "warning")
-
-    def can_preview(self) -> bool:
-        return self.editing
-
-    can_previous_problem, can_previous_match = can_next_problem, can_next_match
-    can_preview_as = can_open = can_search = can_line = can_preview
-
     # The catalog
 
     def can_describe(self) -> bool:
-        return self.can_add() and self._graph.selected is not None
+        return self.can_add() and self.graph.selected is not None
 
     def action_describe(self) -> None:
         from ..types import type_lines
 
-        path = str(self._graph.selected)
-        name = self._graph.template_of(path) or self._graph.type_of(path)
+        path = str(self.graph.selected)
+        name = self.graph.template_of(path) or self.graph.type_of(path)
         self.ask(
             partial(self.engine.describe_type, name, self._inputs.environments),
-            lambda found: self.app.push_screen(Notice(look.short_file(name), type_lines(found))),
+            lambda found: self.app.push_screen(
+                Notice(look.short_file(name), partial(type_lines, found, ()))
+            ),
         )
 
     def can_add(self) -> bool:
-        return self.editing and not self._is_manifest
+        return self.editing and self._kind == "template"
 
     def action_add(self, typed: str) -> None:
         def pick(rows: list[TypeSummary]) -> None:
@@ -376,8 +304,8 @@ class BuildPage(Keeping):
         """Into the text that is open, or else into a blank one."""
         if self.file is None:
             self._open(Inputs(), then=partial(self.insert_resource, type_name))
-        elif self._is_manifest:
-            self.shell.show_error(f"{self.file.path.name} is a manifest, which has no resources.")
+        elif self._kind != "template":
+            self.shell.show_error(f"{self.file.path.name} is no template, and has no resources.")
         else:
             describe = partial(self.engine.describe_type, type_name, self._inputs.environments)
             self.ask(describe, self._insert)
@@ -400,6 +328,14 @@ class BuildPage(Keeping):
         self._check()
 
     # On to the preview
+
+    def can_preview(self) -> bool:
+        return self.editing
+
+    can_open = can_preview
+
+    def can_preview_as(self) -> bool:
+        return self.editing and self._stack is not None
 
     def action_preview(self) -> None:
         self._preview(self._stack)
@@ -425,8 +361,8 @@ class BuildPage(Keeping):
 
         def chosen(choice: Target | None) -> None:
             if choice:
-                own = choice.root == path
-                self._stack = choice if own else self._stack
+                if choice.root == path:
+                    self._stack, self._stack_file = choice, path
                 self._fill_in(choice.name or None)
 
         if stack is None:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from textwrap import wrap
 
 from rich.text import Text
 
@@ -15,6 +16,8 @@ from ...widgets.drawing import set_title
 from ...widgets.graph_tree import Cells, GraphTree
 from ...widgets.rows import RowList
 from ...wording import STATE_GLYPHS, count, safe
+
+_ROOM_FOR_TYPES = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +66,9 @@ def verdict(found: Sequence[Finding]) -> Text:
     return words
 
 
-class ProblemList(RowList[Finding]):
+class ProblemList(RowList[tuple[Finding, int]]):
+    """A long message goes on over several rows, which are numbered from 0."""
+
     ACTIONS = (
         replace(shared("choose", "Go to its line, also in another file", 1), label="go there"),
         shared("copy", "Copy the problems", footer=50),
@@ -71,24 +76,37 @@ class ProblemList(RowList[Finding]):
 
     def __init__(self) -> None:
         super().__init__(id="problems")
+        self.found: Sequence[Finding] = ()
+        self._parts: dict[Finding, list[str]] = {}
         self._widest = 0
 
     def show(self, found: Sequence[Finding]) -> None:
+        self.found = found
         self._widest = max((len(finding.place) for finding in found), default=0)
-        self.set_rows(found)
+        room = max((self.size.width or 80) - self._widest - 6, 20)
+        self._parts = {one: wrap(safe(one.problem.message), room) or [""] for one in found}
+        self.set_rows([(one, n) for one in found for n in range(len(self._parts[one]))])
 
-    def draw_row(self, key: Finding, width: int) -> Text:
-        place = (f" {key.place:>{self._widest}}  ", "muted")
-        path = (f"  {safe(key.problem.path or '')}", "muted")
-        return Text.assemble(key.glyph, place, safe(key.problem.message), path)
+    def on_resize(self) -> None:
+        self.show(self.found)
+
+    def draw_row(self, key: tuple[Finding, int], width: int) -> Text:
+        finding, number = key
+        parts = self._parts[finding]
+        start = Text.assemble(finding.glyph, (f" {finding.place:>{self._widest}}  ", "muted"))
+        row = Text.assemble(" " * start.cell_len if number else start, parts[number])
+        path = Text(f"  {safe(finding.problem.path or '')}", "muted")
+        fits = number == len(parts) - 1 and row.cell_len + path.cell_len <= width
+        return row + path if fits else row
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard("\n".join(safe(finding.problem) for finding in self.keys))
+        self.app.copy_to_clipboard("\n".join(safe(finding.problem) for finding in self.found))
 
 
 class SketchTree(GraphTree):
     """It keeps the last graph that could be drawn."""
 
+    ALWAYS_RELATES = True
     ACTIONS = (replace(shared("choose", "Go to its text, or its own file", 1), label="go there"),)
 
     def __init__(self) -> None:
@@ -105,16 +123,14 @@ class SketchTree(GraphTree):
     def show(self, sketch: Sketch, found: Sequence[Finding], noun: str) -> None:
         if sketch.parts is not None:
             self._sketch = sketch
-            parts = {path: part for path, part in sketch.parts.items() if path}
+            parts = sketch.parts
             self._starts = sorted((p.line, path) for path, p in parts.items() if p.line)
             self.set_graph({path: part.requires for path, part in parts.items()}, ())
         self._faults = {self._blamed(one): one for one in reversed(found) if one.here}
         drawn = self._sketch.parts is not None
-        self.empty = f"No {noun}s yet." if drawn else "It is drawn once the errors are mended."
+        self.empty = f"No {noun}s yet." if drawn else "Waits for the text."
         stale = Text("as last drawn" if drawn and sketch.parts is None else "", "warn")
-        set_title(
-            self, f"Graph · {count(len(self.outline.order), noun)}" if drawn else "Graph", stale
-        )
+        set_title(self, count(len(self.outline.order), noun) if drawn else "Graph", stale)
         self.refresh()
 
     def _blamed(self, finding: Finding) -> str | None:
@@ -135,6 +151,13 @@ class SketchTree(GraphTree):
 
     def template_of(self, path: str) -> str | None:
         return (self._sketch.parts or {})[path].template
+
+    def draw_row(self, key: str, width: int) -> Text:
+        row = super().draw_row(key, width)
+        # With no room for the types, an ellipsis on every row would say nothing.
+        name = safe(key.rpartition("/")[2])
+        end = row.plain.find(f" {name} ", 2) + len(name) + 1
+        return row[:end] if width < _ROOM_FOR_TYPES and end > len(name) else row
 
     def cells(self, path: str) -> Cells:
         fault = self._faults.get(path)
