@@ -7,6 +7,7 @@ from os.path import commonprefix
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.geometry import Offset
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import Edit, EditResult, Selection
@@ -152,6 +153,12 @@ class Area(TextArea):
                 strip_of(self, mark if width - end > 8 else Text(), width - end, under),
             ]
         )
+
+    def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
+        # YAML is read by its left edge, so that comes back as soon as it can.
+        if self.scroll_offset.x and self.cursor_location[1] < self.size.width - self.gutter_width:
+            self.scroll_to(x=0, animate=False, immediate=True)
+        return super().scroll_cursor_visible(center, animate)
 
     def on_resize(self) -> None:
         self.scroll_cursor_visible()

@@ -127,7 +127,7 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
         raise Refused(f"{path}:{line}: this line holds half of a character") from None
     if len(data) > MOST_BYTES:
         raise Refused(f"{path}: the text is over the editor's limit of {MOST_BYTES // 2**20} MiB")
-    same = path == file.path
+    same = path == file.path and file.data is not None
     there = _bytes(path)
     if there is not None and not overwrite and not (same and there in (file.data, data)):
         raise ChangedOnDisk(f"{path} {'has changed on disk' if same else 'already exists'}")

@@ -138,7 +138,7 @@ class Keeping(Page):
             self.save()
 
     def action_save_and_quit(self) -> None:
-        self.save(self.shell.action_leave)
+        self.save(partial(self.app.call_later, self.shell.action_quit))
 
     def save(self, then: _Then = _nothing) -> None:
         assert self.file

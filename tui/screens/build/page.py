@@ -133,7 +133,8 @@ class BuildPage(Moving):
         def arrived(found: tuple[TextFile, Target | None]) -> None:
             if opening != self._openings:
                 return
-            if inputs.template and self.file and self.file.data and self.file.path == path:
+            shown = self.file.path if self.file and self.file.data is not None else None
+            if inputs.template and shown == path:
                 show(None, found[1])
             else:
                 self.when_kept(partial(show, *found))
