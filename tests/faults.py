@@ -3,18 +3,10 @@
 STACKVIEW_TEST_SEED and STACKVIEW_TEST_ROUNDS choose other random cases, and more of them.
 """
 
-import itertools
-import json
 import os
 import random
-import signal
-import subprocess
-import sys
-import threading
-import time
 from collections import Counter
 from contextlib import contextmanager
-from pathlib import Path
 from unittest.mock import patch
 
 from bench import Bench, actions, attr, eventually, group, hot, ref, resource, server
@@ -35,6 +27,7 @@ OPERATIONS = {
     "undo-create": (None, 2),
     "delete": (1, None),
 }
+UNDONE = ("rollback", "undo-create")
 _CENSUS = {1: {"server": 2, "port": 2, "volume": 1}, 2: {"server": 1, "port": 1, "volume": 2}}
 
 
@@ -87,7 +80,7 @@ def prepare(bench, operation):
 
 def carry_out(bench, operation, **options):
     """One of OPERATIONS, once it has been prepared, or `retry`."""
-    engine, undone = bench.engine, operation in ("rollback", "undo-create")
+    engine, undone = bench.engine, operation in UNDONE
     if operation in ("retry", "delete"):
         plan = getattr(engine, f"preview_{operation}")("s")
     else:
@@ -173,69 +166,3 @@ def recover(bench, way_on):
         assert_sound(bench)
     else:
         assert_nothing_left(bench)
-
-
-class Victims:
-    """Engines in processes of their own. They are forked, which saves a start-up for each."""
-
-    def __init__(self):
-        environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        self._server = subprocess.Popen([sys.executable, __file__], env=environment, **pipes)
-
-    def close(self):
-        self._server.communicate()
-
-    def kill(self, bench, operation, moment, delay=0, concurrency=1):
-        """SIGKILL, `delay` seconds after the moment. False if the operation had ended by then.
-
-        A moment is counted around the writes, or is the start of the name of an object just made.
-        """
-        order = [str(bench.folder), operation, moment, delay, concurrency]
-        print(json.dumps(order), file=self._server.stdin, flush=True)
-        status = int(self._server.stdout.readline())
-        assert status in (0, -signal.SIGKILL)
-        return status != 0
-
-
-def _be_killed(folder, operation, moment, delay, concurrency):
-    moments = itertools.count()
-
-    def die():
-        time.sleep(delay)
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    def perhaps_die(_):
-        if next(moments) == moment:
-            threading.Thread(target=die, daemon=True).start() if delay else die()
-
-    def create_then_die(cloud, kind, fields, *rest, create=LocalCloud.create):
-        item = create(cloud, kind, fields, *rest)
-        return die() if item["name"].startswith(moment) else item
-
-    if isinstance(moment, str):
-        LocalCloud.create = create_then_die
-    with Bench(Path(folder)) as bench, around_writes(perhaps_die):
-        carry_out(bench, operation, concurrency=concurrency)
-
-
-def _serve():
-    import tempfile
-    import traceback
-
-    # Whatever is imported on first use is then there for every fork.
-    with tempfile.TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
-        prepare(bench, "delete")
-    for line in sys.stdin:
-        if os.fork() == 0:
-            try:
-                _be_killed(*json.loads(line))
-            except BaseException:
-                traceback.print_exc()
-                os._exit(1)
-            os._exit(0)
-        os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.wait()[1]))
-
-
-if __name__ == "__main__":
-    _serve()

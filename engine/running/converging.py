@@ -8,7 +8,7 @@ from functools import partial
 from ..model.errors import InvalidInput, ResourceError, StackviewError
 from ..model.plan import Change, Plan
 from ..model.records import Record, is_within
-from ..model.values import Scrubber, Value, has_secret, reveal
+from ..model.values import Value, has_secret, reveal
 from ..planning.caveats import Caveats
 from ..planning.decision import Decision, Wanted, compare, decide
 from ..planning.draft import restriction
@@ -195,12 +195,14 @@ class Converging:
                 record.drift = []
                 self._run.mark(record, "UPDATE_COMPLETE", "it matches its template")
             self._writer.put(record)
-        node.settle(record.id, record.attributes)
+        node.settle(record.id, record.attributes, record.secret_id)
         return True
 
     def _learn(self, record: Record, wanted: Wanted, attributes: dict[str, Value]) -> None:
         kind = wanted.kind
-        record.attributes = Scrubber([wanted.properties]).mark(attributes)
+        known = record.secrets(wanted.properties, wanted.external_id).mark
+        record.attributes = known(attributes)
+        record.secret_id = record.secret_id or has_secret(known(record.id))
         if not record.external:
             record.attributes |= kind.foresee(wanted.properties)
         self._run.scrubber.learn(record.attributes)
@@ -274,7 +276,7 @@ class Converging:
         if not await run.perform(record, action, wanted.kind, prepare, work, reason):
             return False
         run.mark(record, f"{action}_COMPLETE", record.summary if not wanted.kind.pure else "")
-        node.settle(record.id, record.attributes)
+        node.settle(record.id, record.attributes, record.secret_id)
         return await run.hook(record, f"post-{hooks[-1]}")
 
     async def _release(self, kind: ResourceType, holder: Record, successor: Step) -> None:
