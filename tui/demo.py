@@ -58,7 +58,7 @@ def _throw_away_folder() -> Iterator[str]:
             signal.signal(number, signal.SIG_DFL)
 
 
-def run(read_only: bool = False) -> None:
+def run(read_only: bool = False, ascii: bool = False) -> None:
     from . import app
 
     with (
@@ -68,4 +68,4 @@ def run(read_only: bool = False) -> None:
         populate(engine)
         with Engine(engine.home, engine.config, read_only=read_only) as shown:
             # A stack on a real cloud would be lost with the state.
-            app.run(shown, other_clouds=False)
+            app.run(shown, other_clouds=False, ascii=ascii)

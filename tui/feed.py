@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from stackview.engine import Engine, Event, Freshness, Resource, Stack, StackSummary
@@ -86,9 +87,12 @@ class Feed:
     def _events_of(self, stack: StackSummary, path: str | None) -> tuple[Event, ...]:
         kept = _KEPT_EVENTS if path is None else _SEARCHED_EVENTS
         known = self._events if self._events_key == (stack.id, kept) else ()
-        after = known[-1].seq if known else 0
-        new = self._engine.events(stack.id, after=after, last=kept, wait=False)
-        self._events, self._events_key = (known + tuple(new))[-kept:], (stack.id, kept)
+        read = partial(self._engine.events, stack.id, last=kept, wait=False)
+        # The last known one is read again, since a restored state may no longer have it.
+        new = read(after=known[-1].seq - 1 if known else 0)
+        if known and len(new) < kept and new[:1] != [known[-1]]:
+            known, new = (), read()
+        self._events, self._events_key = (known[:-1] + tuple(new))[-kept:], (stack.id, kept)
         if path is None:
             return self._events
         members = f"{path}/"

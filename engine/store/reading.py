@@ -16,7 +16,6 @@ from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, Stac
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
 from .store import Store, moment
 
-_FOLLOW_SECONDS = 0.1
 _REMEMBERED_STACKS = 8
 _Place = tuple[int, int, int, str]
 
@@ -67,7 +66,7 @@ def resource_of(stack: StackRow, records: list[Record]) -> Resource:
         record.path,
         record.label,
         record.status,
-        record.id,
+        record.shown_id,
         record.reason,
         tuple(record.requires),
         record.container,
@@ -78,7 +77,7 @@ def resource_of(stack: StackRow, records: list[Record]) -> Resource:
         _when(record.finished),
         any(is_within(record.path, path) for path in stack.protected),
         Location(record.file, record.line),
-        tuple(other.id for other in others if other.id),
+        tuple(id for other in others if (id := other.shown_id)),
         tuple(Diff(*entry) for entry in record.drift),
     )
 
@@ -170,6 +169,8 @@ class Reader:
         """The journal from `after`, until the operation that is running now has ended."""
         awaited = stack.latest.number
         while True:
+            pulse = self._store.pulse()
+            stack = self._store.stack(stack.id, deleted=True)
             ended = not stack.running or stack.latest.number != awaited
             for event in self._store.events(stack, after, operation):
                 if event.operation <= awaited:
@@ -183,8 +184,7 @@ class Reader:
                 )
             if ended:
                 return
-            time.sleep(_FOLLOW_SECONDS)
-            stack = self._store.stack(stack.id, deleted=True)
+            self._store.wait_for_change(pulse)
 
 
 def _place(record: Record) -> _Place:
