@@ -152,6 +152,7 @@ def test_entry_points_and_shared_code(bench, monkeypatch):
         "def check(self, p): return ['only text']",
         "def foresee(self, p): return None",
         "def holds(self, p): raise SystemExit(p['word'])",
+        "def obstacles(self, p, before, outlook): raise ValueError(p['word'])",
         "def need(self, p, outlook): raise ResourceError('no room for ' + p['word'])",
     ],
 )

@@ -95,8 +95,8 @@ class _Address(CloudType):
         """A fixed address can have only one floating IP from each network."""
         if not (self._is_bound(step.properties) and self._is_bound(successor)):
             return False
-        if await step.call(self.own, step):
-            await floating.point(step, str(step.id), None)
+        if item := await step.call(self.own, step):
+            await floating.point(step, item["id"], None)
         return True
 
     async def restore(self, step: Step) -> None:

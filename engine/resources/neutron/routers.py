@@ -106,8 +106,8 @@ class Router(CloudType):
     async def release(self, step: Step, successor: Properties) -> bool:
         if not _gateway_addresses(step.properties) & _gateway_addresses(successor):
             return False
-        if await step.call(self.own, step):
-            await _set_gateway(step, str(step.id), {})
+        if item := await step.call(self.own, step):
+            await _set_gateway(step, item["id"], {})
         return True
 
     async def restore(self, step: Step) -> None:
