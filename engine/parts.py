@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .running.launch import Launcher
     from .running.tasks.manifests import Manifests
     from .running.tasks.stack import Stacks
+    from .state import State
     from .store import Store
     from .store.reading import Reader
     from .team.temporal import Temporal
@@ -107,8 +108,24 @@ class Parts:
     def store(self) -> "Store":
         from .store import Store
 
-        address = self._chosen(self.given.state, "STACKVIEW_STATE", lambda: self.settings.state)
+        address = self._state_address
         return Store(self.home, address, self.settings.key_file if address else None)
+
+    @property
+    def _state_address(self) -> str | None:
+        return self._chosen(self.given.state, "STACKVIEW_STATE", lambda: self.settings.state)
+
+    @property
+    def state(self) -> "State":
+        from .state import State
+
+        # Not `may_change`, which opens the store: a restore must work on a damaged one.
+        return State(
+            self.home,
+            self._state_address,
+            lambda: self.settings.key_file,
+            self._refuse_if_read_only,
+        )
 
     @property
     def temporal_address(self) -> str | None:
@@ -210,9 +227,12 @@ class Parts:
         if Problem(message) not in self.warnings:
             self.warnings.append(Problem(message))
 
-    def may_change(self, what: str) -> None:
+    def _refuse_if_read_only(self, what: str) -> None:
         if self.read_only:
             raise Refused(f"{what} is refused: stackview was started with --read-only")
+
+    def may_change(self, what: str) -> None:
+        self._refuse_if_read_only(what)
         self.store.require_key(what)
 
     @property

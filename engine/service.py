@@ -32,6 +32,7 @@ from .settings import Preferences, read_preferences
 if TYPE_CHECKING:
     from .capacity import Capacity
     from .running.operation import Operation
+    from .state import State
 
 
 class Engine:
@@ -411,6 +412,15 @@ class Engine:
             CloudItem(kind, id, name, owners.get(id))
             for kind, id, name in self._parts.local_only("the list of objects").inventory()
         ]
+
+    @property
+    def state(self) -> "State":
+        """Its key, copies and backups."""
+        return self._parts.state
+
+    def stack_names(self) -> list[str]:
+        """Of our own stacks, quickly. It makes no state, and may raise anything."""
+        return self.state.stack_names()
 
     @cached_property
     def capacity(self) -> "Capacity":

@@ -63,6 +63,7 @@ _COMMANDS = {
     "The cloud": [
         ("capacity", "capacity:capacity", "See what is allocated, and what still fits."),
         ("cloud", "cloud:cloud", "Describe the local cloud, and list what it holds."),
+        ("state", "state:state", "Back up, restore or copy the state."),
     ],
     "Set-up and teams": [
         ("worker", "worker:worker", "Carry out the plans that a team applies."),
