@@ -6,7 +6,7 @@ FILES := $(shell find engine tui themes samples -type f ! -name '*.pyc' | sort |
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
 	--config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-peers test-install lint screenshot
+.PHONY: demo test test-peers test-postgres test-install lint screenshot
 
 demo: .venv/run-$(FILES)
 	$(BIN)/stackview demo
@@ -17,6 +17,10 @@ test: .venv/dev-$(FILES)
 # Starts the real services on loopback; see docs/architecture.md.
 test-peers: .venv/dev-$(FILES)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer
+
+# The engine's and the command's ordinary tests again, with each state on a real PostgreSQL.
+test-postgres: .venv/dev-$(FILES)
+	$(BIN)/pytest --numprocesses auto --postgres tests/engine tests/tui/cli
 
 test-install: .venv/dev-$(FILES)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m install

@@ -170,7 +170,7 @@ class Parts:
     def clouds(self) -> "Directory":
         from .clouds.directory import Directory
 
-        return Directory(self.named_cloud, lambda: self.local)
+        return Directory(self.named_cloud, lambda: self.local, self.warnings)
 
     @property
     @_once

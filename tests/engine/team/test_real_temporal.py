@@ -187,7 +187,7 @@ def test_local_tasks_run_only_on_a_worker_that_allows_them(team, workers):
 
     workers.start("--allow-local-tasks", "--capacity", "1")
     inner = task("stack", {"name": "inner", "template": str(team.write("t.yaml", chain(1)))})
-    plan = tasks.preview(note("one"), inner, shell("env"))
+    plan = tasks.preview(note("one"), inner, shell("printenv STACKVIEW_KEY"))
 
     def accepted():
         try:
