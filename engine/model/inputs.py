@@ -22,6 +22,8 @@ class Inputs:
     allow_urls: bool = False
     # Stands in for the template's content on disk.
     text: str | None = field(default=None, repr=False)
+    # With `existing`: the templates that the stack's environments map are read from disk again.
+    reread: bool = False
 
 
 @dataclass(frozen=True, slots=True)

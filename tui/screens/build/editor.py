@@ -10,7 +10,13 @@ from textual.containers import Container
 from textual.geometry import Offset
 from textual.strip import Strip
 from textual.widgets import TextArea
-from textual.widgets.text_area import Edit, EditResult, Selection
+from textual.widgets.text_area import (
+    DocumentNavigator,
+    Edit,
+    EditResult,
+    Selection,
+    WrappedDocument,
+)
 
 from ...actions import MOVES, Action, declare, shared
 from ...widgets.drawing import harmless, strip_of
@@ -31,6 +37,13 @@ def _inward(text: str) -> str:
 
 def _outward(text: str) -> str:
     return text.translate(_OUTWARD) if _ANY_STAND_IN.search(text) else text
+
+
+class _Unwrapped(WrappedDocument):
+    @property
+    def height(self) -> int:
+        """Textual's own counts every line of the text, for each line that it draws."""
+        return self.document.line_count
 
 
 class Area(TextArea):
@@ -76,6 +89,8 @@ class Area(TextArea):
     def load(self, text: str) -> None:
         self._marks = {}
         self.load_text(_inward(text))
+        self.wrapped_document = _Unwrapped(self.document, tab_width=self.indent_width)
+        self.navigator = DocumentNavigator(self.wrapped_document)
 
     def become(self, text: str) -> None:
         """As one edit, which can be undone. The cursor stays where it is."""

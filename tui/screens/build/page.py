@@ -122,8 +122,8 @@ class BuildPage(Moving):
                 self.area.load(file.text)
                 self.graph.clear()
                 self._show_findings([], Text("checking…", "muted"))
-            self._inputs, self._stack, self._trail = inputs, bound, list(trail)
-            self._stack_file = path
+            self._inputs, self._trail = replace(inputs, reread=True), list(trail)
+            self._stack, self._stack_file = bound, path
             self._show_picker(False)
             self.file_changed()
             if line:

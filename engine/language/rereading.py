@@ -1,0 +1,19 @@
+"""A stack's stored files, brought up to date where no new template would name them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..model.definition import Definition
+from .document import Document
+from .environment import EnvironmentFile
+from .gathering import load_definition
+
+
+def with_mapped_templates_reread(stored: Definition) -> Definition:
+    """Those that its environments map, and all that they name, as far as they are on disk."""
+    files = dict(stored.files)
+    for key in stored.environments:
+        for entry in EnvironmentFile(Document(stored.files[key], key, [])).templates():
+            if Path(entry.target).is_absolute() and Path(entry.target).is_file():
+                files |= load_definition(entry.target).files
+    return replace(stored, files=files)
