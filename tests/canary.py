@@ -32,7 +32,7 @@ def template(bench, **more):
     )
     bench.write("inner.yaml", inner)
     script = {"str_replace": {"template": "echo PW", "params": {"PW": password}}}
-    piece = {"str_split": ["-", password, 0]}
+    piece = {"str_split": [":", param("pair"), 1]}
     facts = {"pw": password, "pin": param("pin"), "made": attr("made", "value"), "piece": piece}
     policies = [{"resource_list": param("going")}]
     resources = {
@@ -73,6 +73,7 @@ def template(bench, **more):
         "key_name": hidden("string", "kanary-key"),
         "their_key": hidden("string", "theirs-kanary"),
         "flavor": hidden("string", "kanary-flavor"),
+        "pair": hidden("string", "kanary-left:kanary-right"),
         "kind": hidden("string", TYPE),
         "going": hidden("comma_delimited_list", "kanary-member"),
     }

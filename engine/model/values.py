@@ -137,7 +137,7 @@ def _spellings(text: str) -> set[str]:
     parts = [b64encode(data[n : n + (len(data) - n) // 3 * 3]).decode() for n in range(3)]
     if not (text.isascii() and text.isalnum()):
         quoted = [json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False)]
-        quoted.append(repr(text)[1:-1])
+        quoted += [repr(text)[1:-1], ascii(text)[1:-1], repr(data)[2:-1]]
         found |= {*quoted, *(json.dumps(once)[1:-1] for once in quoted), " ".join(text.split())}
         found |= {quote(data), quote(data, safe=""), quote_plus(data), text.translate(_HTML)}
         parts += map(str.strip, text.splitlines())
