@@ -71,17 +71,16 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
 
 
 class AdoptFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, warnings: list[Problem]) -> None:
         self._file = str(path)
-        self.warnings: list[Problem] = []
         text = read_text(path, 2 * limits.DEFINITION_BYTES)
         try:
-            self._document = parse(text, self._file, self.warnings)
+            self._document = parse(text, self._file, warnings)
         except InvalidInput:
             # What `abandon` wrote may be past the limits of a template.
             if not text.startswith("{"):
                 raise
-            self._document = parse_json(text, self._file, self.warnings)
+            self._document = parse_json(text, self._file, warnings)
         if not isinstance(self._document, dict) or "resources" not in self._document:
             raise self._error([], "this is not what `abandon` writes: it has no 'resources'")
         self.adoptions = dict(self._entries(self._document, "", []))

@@ -1,6 +1,5 @@
 """`stackview signal` and `hook`: the operator's word to one resource."""
 
-import json
 import time
 from collections.abc import Callable
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any
 
 import click
 
-from stackview.engine import Engine, InvalidInput, Problem, Refused
+from stackview.engine import Engine, Problem, Refused
 
 from .operating import build_options, carry_out
 from .options import FILE, json_option, needless_yes_option, open_engine
@@ -51,24 +50,13 @@ def _data(text: str | None, file: Path | None) -> Any:
         raise click.UsageError("give --data or --data-file, not both")
     if text is None and not file:
         return None
-    source = str(file or "--data")
-    try:
-        if not file:
-            return json.loads(text or "")
-        with file.open("rb") as stream:
-            content = stream.read(_MOST_BYTES + 1)
-        if len(content) <= _MOST_BYTES:
-            return json.loads(content)
-        problem = Problem("it is larger than the limit of 1 MiB", source)
-    except OSError as error:
-        problem = Problem(f"it cannot be read: {error.strerror}", source)
-    except json.JSONDecodeError as error:
-        problem = Problem(f"it is not JSON: {error.msg}", source, error.lineno)
-    except UnicodeDecodeError:
-        problem = Problem("it is not UTF-8 or UTF-16 text", source)
-    except (ValueError, RecursionError):
-        problem = Problem("it is nested too deeply, or holds too long a number", source)
-    raise InvalidInput(problem)
+    from stackview.engine import parse_json, read_bytes
+
+    warnings: list[Problem] = []
+    content = read_bytes(file, _MOST_BYTES) if file else text or ""
+    data = parse_json(content, str(file or "--data"), warnings)
+    warn(warnings)
+    return data
 
 
 @click.command()
