@@ -76,7 +76,7 @@ class Terminal:
 
 
 @asynccontextmanager
-async def terminal(engine, size=(160, 48), notifications=False):
-    app = Stackview(engine)
+async def terminal(engine, size=(160, 48), notifications=False, **how):
+    app = Stackview(engine, **how)
     async with app.run_test(size=size, notifications=notifications) as pilot:
         yield Terminal(app, pilot)

@@ -1,0 +1,151 @@
+"""A walk through every screen, on the demo's stacks, that looks the same on any machine."""
+
+import asyncio
+import getpass
+import os
+import re
+import shutil
+import socket
+import time
+from contextlib import chdir, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
+
+from stackview.engine import Engine, Inputs
+from stackview.tui import demo
+from stackview.tui.samples import sample
+
+NOON = datetime(2020, 1, 6, 12, tzinfo=UTC)
+_ID = re.compile(r"\b[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]*")
+
+
+class SteadyEngine(Engine):
+    """The stacks are made while the clock stands still, so an operation's events are spaced out."""
+
+    def events(self, name=None, **which):
+        events = super().events(name, **which)
+        if not which.get("operation"):
+            return events
+        return [replace(e, time=NOON + timedelta(seconds=n)) for n, e in enumerate(events)]
+
+
+@contextmanager
+def steady_machine(folder):
+    (folder / "work").mkdir(exist_ok=True)
+    try:
+        with (
+            chdir(folder / "work"),
+            patch.dict(os.environ, TZ="UTC"),
+            patch.object(getpass, "getuser", lambda: "operator"),
+            patch.object(socket, "gethostname", lambda: "desk"),
+        ):
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
+
+
+def prepare(folder):
+    """The demo, and a shop that was made from the user's own file and then updated."""
+    (folder / "config").mkdir()
+    # One step at a time, so that events and placements come in one order.
+    (folder / "config" / "config.yaml").write_text("concurrency: 1\n")
+    shutil.copytree(sample("templates/parts"), folder / "work" / "parts")
+    file = folder / "work" / "shop.yaml"
+    text = sample("templates/three-tier.yaml").read_text("utf-8")
+    with (
+        patch.object(time, "time", NOON.timestamp),
+        Engine(folder / "state", folder / "config") as engine,
+    ):
+        demo.populate(engine, latency=0)
+        for version in (text, text.replace("default: 3", "default: 2")):
+            file.write_text(version, "utf-8")
+            assert engine.apply(engine.preview("shop", Inputs(file))).wait(60)
+    edited = file.read_text("utf-8").replace("default: v1", "default: v2")
+    file.write_text(edited.replace("default: m1.medium", "default: m1.large"), "utf-8")
+
+
+def opened(folder):
+    return SteadyEngine(folder / "state", folder / "config")
+
+
+def without_ids(text):
+    return _ID.sub(lambda found: re.sub("[0-9a-f]", "x", found[0]), text)
+
+
+async def at_rest(screen, seconds=1.5):
+    """For making a picture, where nothing says what to wait for."""
+    while True:
+        before = screen.text
+        await asyncio.sleep(seconds)
+        if screen.text == before:
+            return
+
+
+async def walk(screen):
+    """Yields each screen's name when it has begun to show. What it waits for is in ASCII too."""
+    await screen.see("ledger/port: 10.0.0.50")
+    yield "stacks"
+    await screen.press("r")
+    await screen.see("it needs")
+    await screen.press("d")
+    await screen.see("Properties")
+    yield "resource"
+    await screen.press("escape", "?")
+    await screen.see("Keys")
+    yield "help"
+    await screen.press("escape", "ctrl+p")
+    await screen.see("Commands")
+    yield "palette"
+    await screen.press("escape")
+    await screen.command("restart nothing")
+    await screen.see("has no resource")
+    yield "error"
+    await screen.press("escape")
+    await screen.gone("Restart nothing")
+    await screen.command("stack shop")
+    await screen.see("web/1", within="#tree")
+    await screen.press("L")
+    await screen.see("against revision 1")
+    yield "history"
+    await screen.press("j", "t")
+    await screen.see("operation 1 of 2")
+    yield "timeline"
+    await screen.press("escape", "y")
+    await screen.see("heat_template_version")
+    yield "template"
+    await screen.press("escape", "escape", "n")
+    await screen.see("three-tier")
+    yield "new"
+    await screen.press("escape", "P")
+    await screen.see("Web flavor")
+    yield "form"
+    await screen.press("escape", "p")
+    await screen.see("a apply")
+    yield "preview"
+    await screen.press("a")
+    await screen.see("Type shop to go on")
+    yield "confirm"
+    await screen.press("escape", "escape", "2")
+    await screen.see("cn-4")
+    yield "capacity"
+    await screen.press("f")
+    await screen.type("r8.96g")
+    await screen.see("does not fit")
+    yield "fit"
+    await screen.press("escape", "w")
+    await screen.see("can move")
+    yield "drain"
+    await screen.press("escape", "m")
+    await screen.see("Heat map")
+    yield "map"
+    await screen.press("1", "e")
+    await screen.see("shop.yaml", "heat_template_version")
+    yield "build"
+    await screen.press("4")
+    await screen.see("OS::")
+    await screen.type("/Nova::Server")
+    await screen.press("enter")
+    await screen.see("flavor")
+    yield "types"
