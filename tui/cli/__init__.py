@@ -185,7 +185,8 @@ def demo() -> None:
     _need_terminal()
     from ..demo import run
 
-    run(is_read_only(click.get_current_context()))
+    context = click.get_current_context()
+    run(is_read_only(context), is_ascii(context))
 
 
 def _need_terminal() -> None:
