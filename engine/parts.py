@@ -257,6 +257,10 @@ class Parts:
             raise Refused("--existing needs a stack's name")
         if inputs.template is None and base is None:
             raise Refused("a template is needed")
+        if base and inputs.reread:
+            from .language.rereading import with_mapped_templates_reread
+
+            base = with_mapped_templates_reread(base)
         shared = [] if base else settings.global_environments(self.config)
         return load_definition(
             inputs.template,

@@ -106,6 +106,7 @@ class Workplace:
         (self.folder / "b.yaml").write_text(hot(needs, edited=True))
         for stale in self.folder.glob("state.db*"):
             stale.unlink()
+        self.cost(STACKVIEW, "cloud", "show")  # It makes the state, as `tofu init` does.
         costs = {"create": self.cost(STACKVIEW, "create", "s", "-t", "a.yaml", "--yes")}
         self.cost(STACKVIEW, "show", "s", "--json")
         shown = json.loads(self.printed)
