@@ -1,0 +1,69 @@
+"""S9: no page shows a secret, or copies one. test_shell.py types one in, and crashes the screen."""
+
+import canary
+from canary import NEW, OLD, leaks
+from screen_support import terminal
+
+from stackview.tui.actions import every_action
+from stackview.tui.screens.page import Page
+
+# The editor shows the operator's own file as it is. test_build.py looks at the panes around it.
+NOT_VISITED = {"BuildPage"}
+
+
+def pages(kind=Page):
+    for page in kind.__subclasses__():
+        yield from pages(page) if page.__subclasses__() else [page.__name__]
+
+
+async def test_s9_on_every_page(bench, monkeypatch):
+    monkeypatch.chdir(bench.folder)
+    canary.begin(bench)
+    stack = bench.apply(canary.template(bench))
+    generated = bench.engine.describe("s", "made", reveal=True).attributes["value"]
+    bench.behind_its_back.update("server", stack.resources["web"].id, {"metadata": {"pw": OLD * 2}})
+    assert not bench.run_check().succeeded
+    canary.cloud(bench, fails=1)
+    assert not bench.run(bench.preview(canary.template(bench), {"password": NEW})).succeeded
+    seen, copied, visited = [], [], set()
+
+    async with terminal(bench.engine, (220, 70)) as screen:
+        monkeypatch.setattr(screen.app, "copy_to_clipboard", copied.append)
+
+        async def look(keys, *awaited):
+            await screen.press(*keys.split())
+            await screen.see(*awaited)
+            visited.add(type(screen.app.screen).__name__)
+            seen.append(screen.text)
+
+        async def copy_each_pane():
+            for _ in screen.app.screen.focus_chain:
+                await screen.press("c", "tab")
+
+        await look("", "s · UPDATE_FAILED", "cannot use '******'", "echo: ******")
+        await copy_each_pane()
+        for path in ("web", "key", "size", "borrowed", "made", "workers/0", "site/copy"):
+            await screen.app.show_resource("s", path)
+            await look("", f"─ {path} ─")
+            await copy_each_pane()
+        await screen.app.show_resource("s")
+        await look("y", "Template of s", "RandomString")
+        await look("c escape L", "Revision 3")
+        await copy_each_pane()
+        await look("escape t", "Timeline")
+        await look("escape R", "a apply")
+        for _ in stack.resources:
+            await look("c j")
+        await look("escape P", "(unchanged)")
+        await look("escape n", "main.yaml")
+        await look("escape 2", "cn-1")
+        await screen.app.show_provider("cn-1")
+        await look("", "web")
+        await copy_each_pane()
+        await look("4", "AWS::")
+        seen[-1] = seen[-1].replace(canary.TYPE, "")  # It lists every type.
+
+    every_action()
+    assert visited >= {*pages()} - NOT_VISITED, "a new page needs a visit"
+    assert len(copied) > 10
+    assert leaks("\n".join([*seen, *copied]), generated) == []
