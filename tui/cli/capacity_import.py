@@ -1,12 +1,11 @@
 """`stackview cloud import`: a real cloud, saved as a cloud file."""
 
-import os
 import re
 from pathlib import Path
 
 import click
 
-from stackview.engine import Refused
+from stackview.engine import Refused, write_whole
 
 from .asking import confirm
 from .common_options import chosen_cloud
@@ -39,25 +38,12 @@ def import_cloud(file: Path | None, yes: bool, as_json: bool) -> None:
     if printing:
         click.echo(text, nl=False)
         return
-    _save(file, text, replacing)
+    try:
+        # Private, since it names every project's servers.
+        write_whole(file, text, replace=replacing, private=True)
+    except OSError as error:
+        raise Refused(f"cannot write {file}: {error.strerror}") from None
     if as_json:
         print_json({"saved": str(file), "warnings": warnings})
     else:
         say(f"Saved {file}. To rehearse on it: {command_line('cloud', 'load', str(file))}")
-
-
-def _save(file: Path, text: str, replacing: bool) -> None:
-    """A write that fails leaves the old file whole. It names every project's servers: private."""
-    in_place = not (replacing and file.is_file())
-    target = file.resolve()
-    draft = file if in_place else target.with_name(f".{target.name}.{os.getpid()}")
-    flags = os.O_WRONLY if in_place and replacing else os.O_WRONLY | os.O_CREAT | os.O_EXCL
-    try:
-        with os.fdopen(os.open(draft, flags, 0o600), "w", encoding="utf-8") as stream:
-            stream.write(text)
-        if not in_place:
-            draft.replace(target)
-    except OSError as error:
-        if not in_place:
-            draft.unlink(missing_ok=True)
-        raise Refused(f"cannot write {file}: {error.strerror}") from None
