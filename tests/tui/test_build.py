@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, nullcontext
 import pytest
 from bench import hot, probe
 from screen_support import Terminal, terminal
+from textual import events
 
 from stackview.engine import Engine, Inputs
 from stackview.tui.app import Stackview
@@ -153,11 +154,13 @@ async def test_a_resource_from_the_catalog_is_previewed_unsaved_and_then_saved(b
         await screen.see("3 resources", "✔ valid", row("▌", "volume"))
         await screen.press("p")
         await screen.see("New stack from site.yaml (unsaved text)", "enter preview")
-        await screen.press("enter")
+        await screen.press("tab", "7", "enter")
         await screen.see("3 to create", "+ volume")
         assert site.read_text() == SITE
         await screen.press("escape", "escape", "ctrl+s")
         await screen.gone("unsaved")
+        await screen.press("p")
+        await screen.see(row("size", "7", "~ was 1"))
     new = "  volume:\n    type: OS::Cinder::Volume\n    properties:\n      size: 1\n\n"
     assert site.read_text() == SITE.replace("  disk:\n", f"{new}  disk:\n")
 
@@ -341,3 +344,40 @@ async def test_read_only_edits_and_previews_but_shows_no_secret_and_applies_noth
             assert "a apply" not in screen.text
     assert "47110815" in file.read_text()
     assert bench.engine.stacks() == []
+
+
+async def test_indenting_pasting_undoing_and_the_mouse(bench, site):
+    async with editing(bench.engine, site) as screen:
+        area = screen.app.screen.area
+        await screen.pilot.click(area, (8, 7))
+        await screen.see(row("▌", "net"), "i type")
+        await screen.pilot.double_click(area, (8, 7))
+        await screen.see("esc stop typing")
+        await screen.press("home", "home", "shift+down", "shift+end", "tab", "tab", "shift+tab")
+        deeper = SITE.replace("  net:\n ", "    net:\n   ")
+        await screen.until(lambda: area.content == deeper)
+        await screen.press("shift+tab", "ctrl+c")
+        assert "net:\n    type: OS::Neutron::Net" in screen.app.clipboard
+        await screen.gone("unsaved")
+
+        await screen.press("end")
+        screen.app.post_message(events.Paste("\r\n# \x1b[31m[/x]\u2028q"))
+        await screen.see("[31m[/x]", "control character")
+        assert "\x1b" not in screen.text
+        assert area.content == SITE.replace("::Net", "::Net\n# \x1b[31m[/x]\u2028q")
+        await screen.press("escape", "u")
+        await screen.see("✔ valid")
+        assert area.content == SITE
+
+
+async def test_the_graph_is_not_drawn_from_an_environment_or_a_former_file(bench, site):
+    bench.write("env.yaml", {"parameters": {"size": 2}})
+    async with editing(bench.engine, site) as screen:
+        await screen.press("o")
+        await screen.see("Edit a file in")
+        await screen.press("escape")
+        await screen.see("○ disk")
+        await screen.command("open env.yaml")
+        await screen.see("an environment")
+        assert "disk" not in screen.text
+        assert "p preview" not in screen.text

@@ -42,9 +42,16 @@ class FormPage(Page):
     )
 
     def __init__(
-        self, inputs: Inputs, stack: str | None = None, suggestion: str = "", unsaved: bool = False
+        self,
+        inputs: Inputs,
+        stack: str | None = None,
+        suggestion: str = "",
+        unsaved: bool = False,
+        typed: dict[str, str] | None = None,
     ) -> None:
+        """The form starts from `typed`, and keeps in it what is typed."""
         super().__init__()
+        self._typed = {} if typed is None else typed
         self._unsaved = " (unsaved text)" * unsaved
         self._inputs, self._stack, self._suggestion = inputs, stack, suggestion
         self._fields = VerticalScroll(id="fields", classes="pane", can_focus=False)
@@ -105,6 +112,9 @@ class FormPage(Page):
         with self.app.batch_update():
             await self._fields.mount_all(widgets)
             self._form = form
+            for one in self._rows:
+                if one.field.name in self._typed and not one.input.disabled:
+                    one.set_value(self._typed[one.field.name])
             self.focus_next()
         self._show_about()
 
@@ -156,6 +166,8 @@ class FormPage(Page):
 
     def _check(self, then_preview: bool) -> None:
         inputs = self._filled_in()
+        self._typed.clear()
+        self._typed.update(inputs.parameters)
         name = self._name_row.value.strip() if self._name_row else self._stack or ""
 
         def checked(faults: dict[str, str]) -> None:

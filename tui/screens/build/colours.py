@@ -10,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from rich.text import Span, Text
 
 _LONGEST = 1_000
-_FURTHEST_UP = 2_000
+# How far up the start of a block of text is sought: for a script, and for a description.
+_FURTHEST_UP, _FURTHEST_UP_OUTSIDE = 2_000, 60
 _QUOTED = r""" "(?:[^"\\]|\\.)*" | '(?:[^']|'')*' """
 _BARE = r"""(?!-\s) [^\s\#"'\[\]{},] [^\s\[\]{},]*"""
 _FUNCTIONS = r"""get_(?:param|resource|attr|file) | str_(?:replace\w*|split) | map_(?:merge|replace)
@@ -50,9 +51,10 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def _in_block_text(lines: Sequence[str], row: int) -> bool:
+def in_block_text(lines: Sequence[str], row: int) -> bool:
     indent = indent_of(lines[row])
-    for above in range(row - 1, max(row - _FURTHEST_UP, 0) - 1, -1):
+    reach = _FURTHEST_UP if indent > 2 else _FURTHEST_UP_OUTSIDE
+    for above in range(row - 1, max(row - reach, 0) - 1, -1):
         if not indent:
             break
         line = lines[above][:_LONGEST]
@@ -70,7 +72,7 @@ def _in_block_text(lines: Sequence[str], row: int) -> bool:
 def spans(lines: Sequence[str], row: int) -> Iterator[tuple[str, int, int]]:
     """Each with a style of the theme, a start and an end."""
     line = lines[row][:_LONGEST]
-    if _in_block_text(lines, row):
+    if in_block_text(lines, row):
         yield "ok", 0, len(lines[row])
         yield from (("needs", *found.span()) for found in _REFERENCES.finditer(line))
         return

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from os.path import commonprefix
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
+from textual.cache import LRUCache
 from textual.containers import Container
 from textual.geometry import Offset
 from textual.strip import Strip
@@ -20,7 +22,7 @@ from textual.widgets.text_area import (
 
 from ...actions import MOVES, Action, declare, shared
 from ...widgets.drawing import harmless, strip_of
-from .colours import indent_of, spans
+from .colours import in_block_text, indent_of, spans
 
 # Textual would make line ends of these. Characters that Unicode keeps for inner use stand in.
 _BREAKERS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
@@ -36,7 +38,7 @@ def _inward(text: str) -> str:
 
 
 def _outward(text: str) -> str:
-    return text.translate(_OUTWARD) if _ANY_STAND_IN.search(text) else text
+    return text if text.isascii() or not _ANY_STAND_IN.search(text) else text.translate(_OUTWARD)
 
 
 class _Unwrapped(WrappedDocument):
@@ -71,6 +73,7 @@ class Area(TextArea):
     )
 
     def __init__(self) -> None:
+        self._drawn: LRUCache[object, Strip] = LRUCache(512)
         super().__init__(soft_wrap=False, show_line_numbers=True, max_checkpoints=500)
         self.can_focus = self.cursor_blink = False
         self.indent_width = _STEP
@@ -151,8 +154,24 @@ class Area(TextArea):
             line.stylize(style("warn.badge") + style("underline"), *found.span())
         return line
 
+    def _unmarked(self, y: int, row: int) -> Strip:
+        """Textual forgets every line that it has drawn at each edit."""
+        lines = self.document.lines
+        if row >= len(lines) or self.selection.contains_line(row):
+            return super().render_line(y)
+        layout = self.scroll_offset.x, self.size.width, self.virtual_size.width, self.gutter_width
+        key = row, lines[row], in_block_text(lines, row), layout, self._sought, self.app.theme
+        if (strip := self._drawn.get(key)) is None:
+            strip = self._drawn[key] = super().render_line(y)
+        return strip
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
     def render_line(self, y: int) -> Strip:
-        strip, row = super().render_line(y), y + self.scroll_offset.y
+        row = y + self.scroll_offset.y
+        strip = self._unmarked(y, row)
         mark = self._marks.get(row)
         if mark is None or row >= self.document.line_count:
             return strip
@@ -255,6 +274,10 @@ class Editor(Container, can_focus=True):
         return not self.typing
 
     can_type = can_undo = can_redo = can_next_page = can_previous_page = _reading
+
+    def on_click(self, event: events.Click) -> None:
+        if event.chain == 2:
+            self.action_type()
 
     def action_type(self) -> None:
         self.area.can_focus = True

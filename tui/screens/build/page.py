@@ -77,6 +77,8 @@ class BuildPage(Moving):
         # The files that led to this one, each with the line that it was left at.
         self._trail: list[tuple[Path, int]] = []
         self._openings = 0
+        # By stack, or None for a new one: what was typed in the form, for the next preview.
+        self._typed: dict[str | None, dict[str, str]] = {}
 
     def compose_body(self) -> ComposeResult:
         yield self._picker
@@ -120,6 +122,7 @@ class BuildPage(Moving):
             if file:
                 self.adopt(file)
                 self.area.load(file.text)
+                self._typed, self._kind = {}, "template"
                 self.graph.clear()
                 self._show_findings([], Text("checking…", "muted"))
             self._inputs, self._trail = replace(inputs, reread=True), list(trail)
@@ -148,6 +151,9 @@ class BuildPage(Moving):
         self._body.display = not picking
         self.set_focus(self._picker.rows if picking else self.editor)
         self.update_footer()
+
+    def can_open(self) -> bool:
+        return self.editing
 
     def action_open(self, typed: str) -> None:
         if typed:
@@ -289,7 +295,7 @@ class BuildPage(Moving):
     def action_add(self, typed: str) -> None:
         def pick(rows: list[TypeSummary]) -> None:
             rows = [row for row in rows if row.status not in ("hidden", "removed")]
-            rows.sort(key=lambda r: (not r.creatable, r.name.startswith("AWS::"), len(r.name)))
+            rows.sort(key=lambda r: (not r.creatable, r.name.startswith("AWS::"), r.name))
             options = [
                 Option(r.name, safe(r.name), "" if r.creatable else "validates only") for r in rows
             ]
@@ -331,12 +337,10 @@ class BuildPage(Moving):
     # On to the preview
 
     def can_preview(self) -> bool:
-        return self.editing
-
-    can_open = can_preview
+        return self.editing and self._kind != "environment"
 
     def can_preview_as(self) -> bool:
-        return self.editing and self._stack is not None
+        return self.can_preview() and self._stack is not None
 
     def action_preview(self) -> None:
         self._preview(self._stack)
@@ -379,4 +383,5 @@ class BuildPage(Moving):
         assert self.file
         inputs = self._given(existing and stack is not None)
         unsaved = self.edited or self.file.data is None
-        self.app.push_screen(FormPage(inputs, stack, suggested_name(self.file.path), unsaved))
+        name, typed = suggested_name(self.file.path), self._typed.setdefault(stack, {})
+        self.app.push_screen(FormPage(inputs, stack, name, unsaved, typed))

@@ -128,7 +128,8 @@ class SketchTree(GraphTree):
             self.set_graph({path: part.requires for path, part in parts.items()}, ())
         self._faults = {self._blamed(one): one for one in reversed(found) if one.here}
         drawn = self._sketch.parts is not None
-        self.empty = f"No {noun}s yet." if drawn else "Waits for the text."
+        waiting = "Waits for a repair." if sketch.errors else ""
+        self.empty = f"No {noun}s yet." if drawn else waiting
         stale = Text("as last drawn" if drawn and sketch.parts is None else "", "warn")
         set_title(self, count(len(self.outline.order), noun) if drawn else "Graph", stale)
         self.refresh()
