@@ -38,8 +38,12 @@ class Call:
     branches: list[list["Call"]] | None = None
     malformed: str | None = None
 
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line, ".".join(map(str, self.keys)))
+
     def problem(self, message: str) -> Problem:
-        return Location(self.file, self.line, ".".join(map(str, self.keys))).problem(message)
+        return self.location.problem(message)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from ..model.errors import StackviewError
+from ..model.errors import Location, StackviewError
 from ..model.values import Unknown, Value
 
 
@@ -18,8 +18,9 @@ class NoParent(StackviewError):
 class Undecided(StackviewError):
     """Which resources exist, or how they are tied, waits for `unknown`."""
 
-    def __init__(self, unknown: Unknown) -> None:
-        super().__init__("the template's resources depend on a value that is not yet known")
+    def __init__(self, unknown: Unknown, at: Location) -> None:
+        self.problem = at.problem("this must be known before anything is created, and it is not")
+        super().__init__(str(self.problem))
         self.unknown = Unknown(unknown.origin)
 
 

@@ -101,7 +101,7 @@ class Inspection:
         except Waiting as waiting:
             if in_output:
                 return
-            raise Undecided(waiting.unknown) from None
+            raise Undecided(waiting.unknown, call.location) from None
         self.resources[name] = None
         self.places.append(call.keys)
         if is_attribute:

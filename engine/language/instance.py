@@ -155,7 +155,7 @@ class Instance:
             return
         for value in (holds, policy):
             if isinstance(value, Unknown):
-                raise Undecided(value)
+                raise Undecided(value, self.template.at("resources", name))
         if "/" in name or not name:
             self._report(name, (), "a resource's name cannot be empty or contain '/'")
             return
@@ -263,7 +263,7 @@ class Instance:
         for call in calls:
             with suppress(InvalidInput):
                 if call.inner and isinstance(name := self._scope.evaluate(call.args), str):
-                    yield name, call.problem("").location
+                    yield name, call.location
 
     def output_description(self, name: str) -> str:
         return self.template.outputs[name].description

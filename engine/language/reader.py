@@ -61,7 +61,7 @@ def line_of(container: Value, key: object = None) -> int | None:
 
 def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
     """The place that `keys` lead to, with the deepest line found on the way."""
-    line = line_of(document)
+    line = line_of(document) if isinstance(document, (dict, list)) else 1
     for key in keys:
         found = None if key is None else line_of(document, key)
         if found is None:

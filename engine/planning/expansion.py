@@ -1,19 +1,29 @@
 """Building the tree: from a definition to scopes, and from a container to its members."""
 
 import hashlib
+import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import pairwise
 
-from ..language import Excess, Resolved, Sources, Template, Undecided, check_size, file_key
+from ..language import (
+    Excess,
+    Registry,
+    Resolved,
+    Sources,
+    Template,
+    Undecided,
+    check_size,
+    file_key,
+)
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_you_mean
 from ..model.properties import check_properties
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, reveal
+from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, has_unknown, reveal
 from ..resources import catalog
 from ..resources.checks import implicit
 from ..resources.containers import ContainerType, Earlier
@@ -131,10 +141,22 @@ class Tree:
             registry = self._sources.environment.registry
         if not self._problems:
             with self.reporting():
-                scope = Scope(self, None, registry, self._file, self._stack_name, self._stack_id)
-                self._bind(scope, self._sources.root_parameters())
-                self.root = scope
+                self.root = self._root(registry, self._stack_id)
         return self.root
+
+    def _root(self, registry: Registry, stack_id: Value) -> Scope:
+        """Raises Undecided only for a parameter that was given as unknown."""
+        scope = Scope(self, None, registry, self._file, self._stack_name, stack_id)
+        given = self._sources.root_parameters()
+        try:
+            self._bind(scope, given)
+        except Undecided as error:
+            if has_unknown([given, self._sources.environment.parameter_defaults]):
+                raise
+            if isinstance(stack_id, Unknown):
+                return self._root(registry, str(uuid.UUID(int=0)))
+            raise InvalidInput(error.problem) from None
+        return scope
 
     def evaluate(self, node: Node) -> Evaluated:
         """Raises `InvalidInput`. While validating, that may be without any problem to report."""

@@ -133,7 +133,10 @@ class _Packing:
 
     def _among_others(self, claim: Claim, guest: Guest) -> Guest:
         hints = claim.need.hints
-        if (key := hints.get("group")) is not None:
+        key = hints.get("group")
+        if isinstance(key, list | dict):
+            self.misses[claim.path] = "its scheduler hint 'group' must be one server group's id"
+        elif key is not None:
             existing = self._outlook.find("server_group", key)
             group = existing or self._outlook.planned(key)
             if key not in self._groups:
@@ -142,12 +145,12 @@ class _Packing:
             policy = group and (group.get("policy") or group.get("policies", [None])[0])
             if group and isinstance(policy, str):
                 others = [host for id, host in self._groups[key].items() if id != claim.id]
-                guest = guests.beside(guest, policy, guests.full_hosts(others, group.get("rules")))
+                guest = guest.beside(policy, guests.full_hosts(others, group.get("rules")))
             else:
                 self.doubts[claim.path] = "the policy of its server group is not known"
         for name, policy in guests.NEIGHBOUR_HINTS.items():
             found = [self._host_of(server) for server in guests.hinted_servers(hints, name)]
-            guest = guests.beside(guest, policy, [host for host in found if host])
+            guest = guest.beside(policy, [host for host in found if host])
             if not all(found):
                 self.doubts[claim.path] = f"the host that its {name} hint refers to is not known"
         return guest
