@@ -22,6 +22,7 @@ from stackview.engine import Engine, Operation, Plan, StackviewError
 from . import crash, theming
 from .actions import Action, by_key, declare
 from .background import Background
+from .ending import ending_in_good_order
 from .glyphs import terminal_encoding
 from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
@@ -373,6 +374,7 @@ def run(
     # Operations run on threads, which must hand the interpreter back quickly when a key arrives.
     sys.setswitchinterval(0.001)
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
-    app.run()
+    with ending_in_good_order(app):
+        app.run()
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

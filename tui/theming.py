@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib.resources import files
+from importlib.resources import as_file, files
 from importlib.resources.abc import Traversable
 from json import detect_encoding
 from pathlib import Path
@@ -14,7 +14,7 @@ from rich.theme import Theme as RichTheme
 from textual.color import Color, ColorParseError
 from textual.theme import Theme as TextualTheme
 
-from stackview.engine import InvalidInput, Problem, did_you_mean
+from stackview.engine import InvalidInput, Problem, did_you_mean, read_bytes
 
 DEFAULT = "dark"
 _SURFACES = ("background", "surface", "selection", "border")
@@ -67,11 +67,11 @@ class Theme:
 def load_themes(config: Path) -> tuple[dict[str, Theme], list[Problem]]:
     """The built-in themes, then the user's own, and a warning for each that cannot be used."""
     themes: dict[str, Theme] = {}
-    warnings = []
+    warnings: list[Problem] = []
     for file in (*_files(files("stackview.themes")), *_files(config / "themes")):
         name = file.name.rpartition(".")[0]
         try:
-            colours = _colours(file)
+            colours = _colours(file, warnings)
         except InvalidInput as error:
             warnings += error.problems
             continue
@@ -86,17 +86,24 @@ def load_themes(config: Path) -> tuple[dict[str, Theme], list[Problem]]:
 def _files(folder: Traversable) -> list[Traversable]:
     try:
         found = [file for file in folder.iterdir() if _THEME_FILE.fullmatch(file.name)]
-        return sorted((file for file in found if file.is_file()), key=lambda file: file.name)
+        return sorted(found, key=lambda file: file.name)
     except OSError:
         return []
 
 
-def _colours(file: Traversable) -> dict[str, Color]:
+def _colours(file: Traversable, warnings: list[Problem]) -> dict[str, Color]:
     document, colours = _document(file), {}
     if not isinstance(document, yaml.MappingNode):
         raise _fault(file, f"a theme gives colours to some of {', '.join(_ROLES)}")
+    lines: dict[str, int] = {}
     for key, value in document.value:
-        role = key.value if isinstance(key, yaml.ScalarNode) else "?"
+        role, line = key.value if isinstance(key, yaml.ScalarNode) else "?", key.start_mark.line + 1
+        if role in lines:
+            message = (
+                f"duplicate key '{role}' on lines {lines[role]} and {line}; the last one is used"
+            )
+            warnings.append(Problem(message, str(file), line))
+        lines[role] = line
         if role not in _ROLES:
             hint = did_you_mean(role, _ROLES) or f"; they are {', '.join(_ROLES)}"
             raise _fault(file, f"'{role}' is not a role{hint}", key.start_mark)
@@ -111,16 +118,14 @@ def _colours(file: Traversable) -> dict[str, Color]:
 
 def _document(file: Traversable) -> object:
     try:
-        with file.open("rb") as stream:
-            data = stream.read(_MOST_BYTES + 1)
+        with as_file(file) as path:
+            data = read_bytes(path)
         if len(data) > _MOST_BYTES:
             raise _fault(file, f"it is larger than the limit of {_MOST_BYTES:,} bytes")
         # JSON's way of telling the Unicode encodings apart suits YAML too. In any other encoding,
         # only a comment can hold more than ASCII.
         text = data.decode(detect_encoding(data), "replace")
         return yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except OSError as error:
-        raise _fault(file, f"it cannot be read: {error.strerror}") from None
     except (yaml.YAMLError, RecursionError) as error:
         message = getattr(error, "problem", None) or "it is not YAML text"
         raise _fault(file, message, getattr(error, "problem_mark", None)) from None

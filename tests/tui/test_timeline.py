@@ -1,13 +1,16 @@
 """The timeline of an operation, and its critical path."""
 
+import json
 import re
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from bench import group, hot, probe
+from heat_mock import MockHeat, use_cloud
 from manifest_support import shell
 from screen_support import terminal
 
-from stackview.engine import Event, ManifestInputs
+from stackview.engine import Engine, Event, ManifestInputs
 from stackview.tui.timing import Timing, operations_in
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
@@ -105,6 +108,17 @@ async def test_it_follows_a_running_operation_and_reaches_past_ones(bench):
     assert operation.wait(60)
 
 
+async def test_history_compares_any_two_revisions(bench):
+    for value in ("one", "two", "three"):
+        bench.apply(hot({"only": probe(value=value)}))
+    async with terminal(bench.engine, (120, 36)) as screen:
+        await screen.see("s · UPDATE_COMPLETE")
+        await screen.press("L")
+        await screen.see("against revision 2", "-       value: two", "+       value: three")
+        await screen.press("G", "space", "g")
+        await screen.see("✱ 1", "against revision 1", "-       value: one", "+       value: three")
+
+
 async def test_of_a_manifest_and_of_a_deleted_stack(bench):
     tasks = [shell("echo one; echo two", id="first"), shell("exit 3", id="second")]
     bench.run(bench.engine.preview("m", ManifestInputs(bench.write("m.yaml", {"tasks": tasks}))))
@@ -123,3 +137,27 @@ async def test_of_a_manifest_and_of_a_deleted_stack(bench):
         await screen.see("b → a")
         await screen.press("[")
         await screen.see("a → b")
+
+
+async def test_of_a_stack_of_heats_while_it_runs(tmp_path, monkeypatch):
+    def happened(text):
+        for event in journal(text):
+            stack.become(event.status)
+            own = {"resource_name": event.resource, "physical_resource_id": None}
+            stack.events[-1] |= {"event_time": f"{event.time:%Y-%m-%dT%H:%M:%SZ}"}
+            stack.events[-1] |= own if event.resource else {}
+
+    with closing(MockHeat()) as heat:
+        use_cloud(tmp_path, monkeypatch, heat.endpoint)
+        stack = heat.add("shop", json.dumps(hot({"db": probe(), "web": probe()})))
+        stack.events.clear()
+        happened("0:> 0:db> 40:db. 41:web> 50:web. 50:. UPDATE 90:> 90:web>")
+        with Engine(cloud="lab") as engine:
+            async with terminal(engine, (120, 30)) as screen:
+                await screen.see("heat:shop · UPDATE_IN_PROGRESS")
+                await screen.press("t")
+                await screen.see("operation 2 of 2 · UPDATE_IN_PROGRESS", "◐ web")
+                happened("UPDATE 97:web. 97:.")
+                await screen.see("2 of 2 · UPDATE_COMPLETE", "web: 7.0s, 100% of the whole")
+                await screen.press("[")
+                await screen.see("db → web", "db: 40s, 80% of the whole")

@@ -20,6 +20,7 @@ from .preview import PreviewPage
 from .timeline import TimelinePage
 
 _SHOWN_EVENTS = 200
+_SAME = "The same text. Nested templates and other files that it names are not compared."
 
 
 class TemplatePage(Page):
@@ -54,14 +55,17 @@ class HistoryPage(Page):
         Action("go_to", "b", "go back to it", "Preview going back to this revision", footer=1),
         Action("template", "y", "template", "Show this revision's template", footer=2),
         Action("timeline", "t", "timeline", "Show what took this operation's time", footer=3),
+        Action("compare", "space", "compare with", "Compare the others with this one, or not", 4),
         BACK,
     )
 
     def __init__(self, stack: StackSummary) -> None:
         super().__init__()
         self._stack = stack
-        self._rows: RowList[Revision] = RowList(_draw_revision, id="revisions")
+        self._rows: RowList[Revision] = RowList(self._draw, id="revisions")
         self._paper = Paper(id="revision")
+        # What the others are compared with, in place of the one before each.
+        self._base: Revision | None = None
 
     def compose_body(self) -> ComposeResult:
         yield from (self._rows, self._paper)
@@ -75,10 +79,16 @@ class HistoryPage(Page):
         if revision := self._rows.selected:
             older = self._rows.keys[self._rows.cursor + 1 :]
             earlier = next((one.number for one in older if one.has_template), None)
+            if self._base and self._base != revision:
+                earlier = self._base.number
             set_title(self._paper, f"Revision {revision.number}")
             show = partial(self._paper.show, from_top=True)
             self.ask(lambda: list(self._read(revision, earlier)), show, lane="revision")
         self.update_footer()
+
+    def _draw(self, revision: Revision, width: int) -> Text:
+        mark = "✱" if revision == self._base else " "
+        return Text.assemble((mark, "warn.bold"), _draw_revision(revision))
 
     def on_row_list_chosen(self) -> None:
         self.set_focus(self._paper)
@@ -91,7 +101,7 @@ class HistoryPage(Page):
         if revision.has_template and earlier:
             texts = (engine.template(id, number) for number in (earlier, revision.number))
             yield from look.heading(f"Template, against revision {earlier}")
-            yield from list(look.text_diff(*texts)) or [Text("The same text.", "muted")]
+            yield from list(look.text_diff(*texts)) or [Text(_SAME, "muted")]
             try:
                 changed = list(
                     look.diff_lines(engine.parameter_changes(id, earlier, revision.number))
@@ -113,6 +123,13 @@ class HistoryPage(Page):
     def can_template(self) -> bool:
         return bool(self._rows.selected and self._rows.selected.has_template)
 
+    can_compare = can_template
+
+    def action_compare(self) -> None:
+        self._base = None if self._base == self._rows.selected else self._rows.selected
+        self._rows.refresh()
+        self.on_row_list_highlighted()
+
     def can_go_to(self) -> bool:
         return self.can_template() and is_live(self._stack)
 
@@ -132,10 +149,10 @@ class HistoryPage(Page):
         self.app.push_screen(PreviewPage(f"Take {name} back to revision {number}", make))
 
 
-def _draw_revision(revision: Revision, width: int) -> Text:
+def _draw_revision(revision: Revision) -> Text:
     took = look.elapsed(revision.started, revision.finished) if revision.finished else ""
     return Text.assemble(
-        (f"{revision.number:>3}  ", "bold"),
+        (f"{revision.number:>2}  ", "bold"),
         look.glyph(revision.status),
         look.column(f" {revision.status}", 22, look.tone(revision.status)),
         look.column(look.clock(revision.started), 14),

@@ -216,12 +216,12 @@ class Lifecycle(Page):
             template = engine.show(name).template
             if template is None:
                 raise Refused(f"{name} has no template yet; name one with :edit FILE")
-            return engine.preview(name, kind(template, existing=True))
+            if is_stack:
+                return engine.preview(name, Inputs(template, existing=True, reread=True))
+            return engine.preview(name, ManifestInputs(template, existing=True))
 
-        kind: type[Inputs | ManifestInputs] = Inputs if self._is_stack() else ManifestInputs
-        title = (
-            "Update {} from its template on disk" if kind is Inputs else "Run {} as it is on disk"
-        )
+        is_stack = self._is_stack()
+        title = "Update {} from its template on disk" if is_stack else "Run {} as it is on disk"
         self._preview(title.format(name), make)
 
     def action_refresh(self) -> None:

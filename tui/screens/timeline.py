@@ -60,7 +60,9 @@ class _Reader:
 
     def read(self, wanted: int | None) -> _Picture:
         engine = self._engine
-        stack = engine.show(self._id, deleted=True)
+        # Heat is asked once. After that the pulse keeps it being read, at the engine's own pace.
+        engine.pulse()
+        stack = engine.show(self._id, deleted=True, wait=self._timing.first is None)
         if stack.in_heat:
             operations = operations_in(engine.events(self._id, wait=False)) or [[]]
             newest, revision = len(operations), stack.latest
@@ -166,7 +168,8 @@ class TimelinePage(Page):
         if self._longest_first:
             now = picture.now
             steps = sorted(steps, key=lambda step: -step.seconds(now))
-        self._rows.empty = "No step matches." if picture.steps else "No resource was touched."
+        idle = "No step has begun yet." if picture.running else "No resource was touched."
+        self._rows.empty = "No step matches." if picture.steps else idle
         self._rows.set_rows(steps)
         shown = count(len(picture.steps), "step")
         if len(steps) != len(picture.steps):

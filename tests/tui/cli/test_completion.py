@@ -1,0 +1,69 @@
+"""Completion, as the shells ask for it and in the shells themselves."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pexpect
+import pytest
+from bench import hot, probe
+from click.testing import CliRunner
+
+from stackview.tui.cli import main
+
+# How each is started without the user's files, and told to complete `stackview`.
+SHELLS = {
+    "bash": ("--norc -i", 'eval "$(stackview completion bash)"'),
+    "zsh": ("-f -i", 'autoload compinit; compinit -u -D; eval "$(stackview completion zsh)"'),
+    "fish": ("--no-config -i", "stackview completion fish | source"),
+}
+
+
+def offered(line):
+    words = f"stackview {line}".split(" ")
+    asked = {"COMP_WORDS": " ".join(words), "COMP_CWORD": str(len(words) - 1)}
+    asked["_STACKVIEW_COMPLETE"] = "bash_complete"
+    result = CliRunner().invoke(main, prog_name="stackview", env=asked)
+    assert (result.exit_code, result.stderr) == (0, "")
+    return [item.removeprefix("plain,") for item in result.stdout.split()]
+
+
+def test_commands_options_stacks_and_files(bench):
+    for name in ("shop", "shed", "web", "shut"):
+        bench.apply(hot({"only": probe()}), name=name)
+    bench.delete("shut")
+    assert offered("de") == ["demo", "delete"]
+    assert offered("capacity head") == ["headroom"]
+    assert offered("show --rev") == ["--reveal"]
+    assert "--os-cloud" in offered("--")
+    assert offered("show sh") == offered("hook list sh") == ["shed", "shop"]
+    assert offered("update --existing ") == ["shed", "shop", "web"]
+    assert offered("create ") == offered("show shop ") == offered("types show sh") == []
+    assert offered("create new -t ma") == ["file,ma"]
+    assert offered("./ma") == ["file,./ma"]
+    assert offered(f"--state {bench.folder / 'other'} show ") == []
+
+
+def test_it_makes_no_state_and_is_silent_about_a_broken_one(tmp_path):
+    assert offered("show ") == []
+    assert list(tmp_path.iterdir()) == []
+    (tmp_path / "state").mkdir()
+    (tmp_path / "state" / "state.db").write_text("not a database" * 100)
+    assert offered("show ") == []
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_tab_in_a_real_shell(bench, shell):
+    if not shutil.which(shell):
+        pytest.skip(f"{shell} is not installed")
+    bench.apply(hot({"only": probe()}), name="packet-core")
+    flags, setup = SHELLS[shell]
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    folders = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"), str(bench.folder))
+    environment = os.environ | folders | {"PATH": path, "TERM": "dumb"}
+    with pexpect.spawn(f"{shell} {flags}", env=environment, cwd=bench.folder, timeout=60) as child:
+        child.sendline(f"{setup}; printf 'set%s\\n' up")
+        child.expect("setup")
+        child.send("stackview sho\tpack\t--json\r")
+        child.expect('"name": "packet-core", "status": "CREATE_COMPLETE"')
