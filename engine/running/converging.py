@@ -13,13 +13,13 @@ from ..planning.caveats import Caveats
 from ..planning.decision import Decision, Wanted, compare, decide
 from ..planning.draft import restriction
 from ..planning.expansion import Evaluated, TooLarge, Tree
-from ..planning.planner import unsettled, wanted_of
+from ..planning.planner import wanted_of
 from ..planning.recorded import REFERENCE, Recorded, adopted_container
 from ..planning.tree import Node, Scope
 from ..resources.containers import ContainerType
-from ..resources.contract import ResourceType
 from ..resources.naming import naming_paths
 from ..resources.step import Step
+from . import making
 from .authority import PREVIEW_AGAIN, excess
 from .removal import remove
 from .run import Run, new_token
@@ -179,39 +179,20 @@ class Converging:
         if described() != before:
             self._writer.put(record)
 
-    def _describe(self, record: Record, wanted: Wanted) -> None:
-        record.properties, record.metadata = wanted.properties, wanted.metadata
-        record.deletion_policy, record.attempted = wanted.deletion_policy, None
-
     def _keep(self, node: Node, wanted: Wanted, record: Record, parent: Record | None) -> bool:
         self._install(node, record, parent)
         # The same values, but what is secret in them, or how a name is spelt, may have changed.
         repaired = record.drift and record.token in self._basis.observations
         stored = (record.properties, record.metadata, record.deletion_policy)
         if repaired or stored != (wanted.properties, wanted.metadata, wanted.deletion_policy):
-            self._describe(record, wanted)
-            self._learn(record, wanted, record.attributes)
+            making.settle_on(record, wanted)
+            making.learn(self._run, record, wanted, record.attributes)
             if repaired:
                 record.drift = []
                 self._run.mark(record, "UPDATE_COMPLETE", "it matches its template")
             self._writer.put(record)
         node.settle(record.id, record.attributes, record.secret_id)
         return True
-
-    def _learn(self, record: Record, wanted: Wanted, attributes: dict[str, Value]) -> None:
-        kind = wanted.kind
-        known = record.secrets(wanted.properties, wanted.external_id).mark
-        record.attributes = known(attributes)
-        record.secret_id = record.secret_id or has_secret(known(record.id))
-        if not record.external:
-            record.attributes |= kind.foresee(wanted.properties)
-        self._run.scrubber.learn(record.attributes)
-        summary = (
-            "external"
-            if record.external
-            else kind.summary(reveal(wanted.properties), record.attributes)
-        )
-        record.summary = self._run.scrubber.scrub(summary)
 
     async def _change(
         self, node: Node, wanted: Wanted, record: Record, parent: Record | None, decision: Decision
@@ -248,7 +229,7 @@ class Converging:
                 }
                 record.attempted = wanted.properties | doubtful
             else:
-                self._describe(record, wanted)
+                making.settle_on(record, wanted)
                 record.external = wanted.external_id is not None or node.path in self._basis.adopted
                 record.secret_id = record.secret_id or has_secret(node.spec.external_id)
             return run.step(
@@ -264,11 +245,11 @@ class Converging:
         async def work(step: Step) -> None:
             for other in others:
                 if other.built and other.type == record.type and not other.external:
-                    await self._release(wanted.kind, other, step)
+                    await making.release(run, wanted.kind, other, step)
             if updating:
-                await self._update(node, wanted, record, decision, step)
+                await making.update(run, node, wanted, record, decision, step)
             else:
-                await self._create(wanted, record, step)
+                await making.create(run, wanted, record, self._basis.adopted.get(node.path), step)
 
         action = "UPDATE" if updating else "ADOPT" if node.path in self._basis.adopted else "CREATE"
         replaced = next((r.shown_id for r in others if r.built), None)
@@ -278,56 +259,6 @@ class Converging:
         run.mark(record, f"{action}_COMPLETE", record.summary if not wanted.kind.pure else "")
         node.settle(record.id, record.attributes, record.secret_id)
         return await run.hook(record, f"post-{hooks[-1]}")
-
-    async def _release(self, kind: ResourceType, holder: Record, successor: Step) -> None:
-        if kind.pure:
-            return
-        # Recorded first, so that a kill in the middle still leads to a restore.
-        # For the same reason it is asked again when it seems to have let go already.
-        earlier, holder.released = holder.released, True
-        step = self._run.step(holder)
-        await self._run.save(step)
-        holder.released = await kind.release(step, successor.properties) or earlier
-        await self._run.save(step)
-
-    async def _read(self, kind: ResourceType, step: Step) -> dict[str, Value]:
-        return kind.attributes(step) if kind.pure else await step.call(kind.attributes, step)
-
-    async def _create(self, wanted: Wanted, record: Record, step: Step) -> None:
-        kind, adoption = wanted.kind, self._basis.adopted.get(record.path)
-        if wanted.external_id is not None:
-            step.data["external_id"] = wanted.external_id
-            step.id = await step.call(kind.locate, step.cloud, wanted.external_id)
-            if step.id is None:
-                raise ResourceError(f"the cloud has nothing with the id {wanted.external_id}")
-        elif adoption:
-            step.id, step.data = adoption.id, dict(adoption.data)
-            # Whatever differs from the template is recorded as it is, for the next plan to mend.
-            record.properties = wanted.properties | (await step.call(kind.observe, step)).properties
-        else:
-            await kind.create(step)
-            step.id = step.id or str(uuid.uuid4())
-        record.external = wanted.external_id is not None
-        self._learn(record, wanted, await self._read(kind, step))
-        record.built = True
-
-    async def _update(
-        self, node: Node, wanted: Wanted, record: Record, decision: Decision, step: Step
-    ) -> None:
-        kind, attributes = wanted.kind, record.attributes
-        if record.released:
-            await kind.restore(step)
-        # After a failure it runs even with nothing to change, to finish what was begun.
-        if decision.changed or (decision.cause and decision.cause.kind == "state"):
-            await kind.update(step)
-        if decision.changed or record.released:
-            now = await self._read(kind, step)
-            moved = ("show", *unsettled(node, record, decision))
-            attributes = attributes | {name: now[name] for name in moved if name in now}
-            attributes = now if kind.open_attributes else attributes
-        self._describe(record, wanted)
-        self._learn(record, wanted, attributes)
-        record.released, record.unhealthy, record.drift = False, False, []
 
     async def _container(
         self,

@@ -100,7 +100,7 @@ def mark_unhealthy(writer: Writer, resource: str, reason: str, reset: bool) -> s
     record.unhealthy = not reset
     if not reset or record.status == "CHECK_FAILED":
         record.status = "CHECK_COMPLETE" if reset else "CHECK_FAILED"
-        from .run import scrubber_of
+        from .course import scrubber_of
 
         record.reason = scrubber_of(writer).scrub(reason) or ("" if reset else "marked unhealthy")
         writer.event(record.path, record.status, record.reason)

@@ -1,4 +1,4 @@
-"""What the steps of one operation share: the journal, the stop signal, and the first failure."""
+"""What runs an operation's steps, and brings them hooks, signals and the operator's word."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..model.errors import InvalidInput, Location, OutcomeUnknown, StackviewError, StateError
+from ..model.errors import OutcomeUnknown, StateError
 from ..model.records import Record, failed_status
 from ..model.values import Scrubber, Value, has_secret, reveal
 from ..model.views import Failure
 from ..store import Writer
 from .calls import Calls
+from .course import Course, Stopped
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from ..resources.step import Guests, Peer, Step
 
 _TICK_SECONDS = 0.05
-# How long a step that does not pause is given to end by itself, once the operation has stopped.
-_GRACE_SECONDS = 30
 # In a stack's contents: the lease that is held until its calls that were given up have returned.
 _LATE_CALLS = "late_calls"
 
@@ -40,39 +39,26 @@ class Options:
     signal_url: str | None = None
 
 
-class Stopped(BaseException):
-    """Raised in a waiting step. Like a cancellation, it passes a type's `except Exception`."""
-
-
-class Run:
+class Run(Course):
     # A manifest's run has none of these, and does not wait for their import.
     types: Types
     cloud: Cloud
     guests: Guests
 
     def __init__(self, writer: Writer, options: Options) -> None:
-        self.writer = writer
+        super().__init__(writer, options.timeout_minutes)
         self.rollback = options.rollback
         self.number = writer.stack.latest.number
         # Tokens of the records whose objects the clean-up deletes.
         self.going: set[str] = set()
-        self.scrubber = scrubber_of(writer)
-        self.failure: Failure | None = None
-        # While deleting, a failure holds back only what depends on it.
-        self.keep_going = False
-        self.on_write: Callable[[], None] = lambda: None
-        self._options = options
         self._slots = asyncio.Semaphore(options.concurrency or 2**30)
         self._working: set[asyncio.Task[Any]] = set()
         self._calls = Calls()
         self._cleared: dict[str, asyncio.Event] = {}
-        self._commit: asyncio.Future[None] | None = None
-        self._broken: StateError | None = None
         self._last_message = 0
         self._signals: list[dict[str, Value]] = []
         self._steps: dict[str, Step] = {}
         self._referenced: dict[str, Record] = {}
-        self.restart()
 
     @classmethod
     def on_cloud(cls, writer: Writer, types: Types, cloud: Cloud, options: Options) -> Run:
@@ -82,91 +68,6 @@ class Run:
         run.types, run.cloud = types, cloud
         run.guests = Guests(cloud.simulated, assumed, options.signal_url)
         return run
-
-    def restart(self) -> None:
-        """Make ready for a pass, with its own stop signal and its own time."""
-        self._stop = asyncio.Event()
-        self._stop_reason = ""
-        self._deadline = time.monotonic() + self._options.timeout_minutes * 60
-
-    @property
-    def stopped(self) -> bool:
-        return self._stop.is_set()
-
-    def stop(self, reason: str, failure: Failure | None = None) -> None:
-        self._blame(failure or Failure(None, reason))
-        if not self.stopped:
-            self._stop_reason = reason
-            self._deadline = time.monotonic() + _GRACE_SECONDS
-            self._stop.set()
-
-    def _blame(self, failure: Failure) -> None:
-        if self.failure is None:
-            self.failure = failure
-            stack = self.writer.stack
-            stack.latest.failure = stack.failure = stack.latest.failure or failure
-
-    def fail(self, record: Record, action: str, error: BaseException | str) -> None:
-        at = Location(record.file, record.line)
-        if isinstance(error, InvalidInput):
-            at = error.problems[0].location if error.problems[0].line else at
-            reason = "; ".join(problem.message for problem in error.problems)
-        elif isinstance(error, StackviewError | str):
-            reason = str(error)
-        else:
-            reason = f"unexpected {type(error).__name__}: {error}"
-        reason = self.scrubber.scrub(reason)
-        self.mark(record, f"{action}_FAILED", reason)
-        failure = Failure(record.path, reason, at.file, at.line)
-        if self.keep_going:
-            self._blame(failure)
-        else:
-            self.stop(f"cancelled because {record.path} failed", failure)
-
-    def mark(self, record: Record, status: str, reason: str = "") -> None:
-        """A change of state and its event, which reach the store together."""
-        now = time.time()
-        if status.endswith("_IN_PROGRESS"):
-            record.started, record.finished = now, None
-            # While it has no id, what an earlier attempt may have made is still to be found.
-            record.cut_short = record.cut_short and not record.id
-        else:
-            record.finished = now
-            record.cut_short = record.cut_short and status.endswith("_FAILED")
-        record.status, record.reason, record.pending = status, reason, None
-        self.writer.put(record)
-        self.writer.event(record.path, status, reason)
-
-    def advance(self) -> None:
-        operation = self.writer.stack.latest
-        operation.done += 1
-        operation.total = max(operation.total, operation.done)
-
-    async def commit(self) -> None:
-        """Make all changes so far durable. Steps that ask together share one transaction."""
-        if self._commit is None:
-            self._commit = asyncio.get_running_loop().create_future()
-            asyncio.get_running_loop().call_soon(self._flush)
-        await asyncio.shield(self._commit)
-        if self._broken:
-            raise self._broken
-
-    def _flush(self) -> None:
-        waiting, self._commit = self._commit, None
-        try:
-            if not self._broken:
-                self.writer.flush()
-                self.on_write()
-        except Exception as error:
-            # Nothing more is written, so what is stored stays true and shows as interrupted.
-            self._broken = (
-                error
-                if isinstance(error, StateError)
-                else StateError(f"cannot record the operation: {self.scrubber.scrub(str(error))}")
-            )
-            self.stop(str(self._broken))
-        if waiting:
-            waiting.set_result(None)
 
     async def attend(self) -> None:
         """Runs beside the steps: writes their news, reads the operator's, and keeps the time."""
@@ -180,7 +81,7 @@ class Run:
             if time.monotonic() > self._deadline:
                 if self.stopped:
                     self._give_up()
-                self.stop(f"timed out after {self._options.timeout_minutes:g} minutes")
+                self.stop(f"timed out after {self._minutes:g} minutes")
             await self.deliver_signals()
 
     def _give_up(self) -> None:
@@ -262,26 +163,6 @@ class Run:
             self.writer.acknowledge(message.get("seq"))
             self.writer.event(record.path, status, self.scrubber.scrub(reason))
 
-    async def sleep(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._stop.wait()
-            raise Stopped
-
-    async def wait_for(self, event: asyncio.Event) -> bool:
-        """False if the operation stopped first."""
-        if not event.is_set():
-            waits = [asyncio.create_task(either.wait()) for either in (event, self._stop)]
-            await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-            for task in waits:
-                task.cancel()
-        return not self.stopped
-
-    async def pause(self, seconds: float) -> bool:
-        with suppress(Stopped):
-            await self.sleep(seconds)
-        return not self.stopped
-
     async def hook(self, record: Record, name: str) -> bool:
         """Wait for the operator, if the resource has this hook. False if the operation stopped."""
         if (
@@ -328,8 +209,6 @@ class Run:
         )
 
     def peer(self, reference: str) -> Peer | None:
-        from ..resources.step import Peer
-
         if reference not in self._referenced:
             for record in list(self.writer.records.values()):
                 kind = self.types.get(record.type)
@@ -337,16 +216,10 @@ class Run:
                     self._referenced[str(reveal(record.attributes.get(name)))] = record
                 if record.id:
                     self._referenced[record.id] = record
-        r = self._referenced.get(reference)
-        return Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data) if r else None
+        return _peer(self._referenced[reference]) if reference in self._referenced else None
 
     def staying(self) -> list[Peer]:
-        from ..resources.step import Peer
-
-        records = (r for r in self.writer.records.values() if r.token not in self.going)
-        return [
-            Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data) for r in records
-        ]
+        return [_peer(r) for r in self.writer.records.values() if r.token not in self.going]
 
     def amend(self, reference: str, data: dict[str, Value]) -> None:
         record = self._referenced[reference]
@@ -409,21 +282,11 @@ class Run:
                 self._keep(step)
         return True
 
-    def fail_container(self, record: Record, action: str) -> None:
-        """It did not fail itself: something within it did, or the operation stopped."""
-        cause = self.failure.resource if self.failure else None
-        within = cause and cause.startswith(record.path + "/")
-        self.mark(
-            record,
-            f"{action}_FAILED",
-            f"{cause} failed" if within else self._stop_reason or "a member failed",
-        )
 
+def _peer(r: Record) -> Peer:
+    from ..resources.step import Peer
 
-def scrubber_of(writer: Writer) -> Scrubber:
-    """It knows the secrets that are recorded of the stack."""
-    held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
-    return Scrubber([writer.stack.contents.get("parameters"), *held])
+    return Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data)
 
 
 def describe(failure: Failure) -> str:

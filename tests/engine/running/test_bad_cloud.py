@@ -28,7 +28,7 @@ VOLUME = hot({"disk": resource("Cinder::Volume", size=1)})
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr("stackview.engine.running.run._GRACE_SECONDS", 0.05)
+    monkeypatch.setattr("stackview.engine.running.course._GRACE_SECONDS", 0.05)
     monkeypatch.setattr(LocalCloud, "poll_seconds", 0.001)
 
 
