@@ -1,10 +1,15 @@
 """A real PostgreSQL server for tests, and empty databases on it."""
 
+import select
+import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 SCRIPT = Path(__file__).parent / "peers" / "postgres"
 KEY = "c3RhY2t2aWV3J3MgdGVzdHMgdXNlIHRoaXMga2V5ISE="
@@ -57,8 +62,44 @@ def query(url, statement, values=None):
 
     with psycopg.connect(url, autocommit=True, options="-csearch_path=stackview") as session:
         cursor = session.execute(statement, values)
-        return cursor.fetchall() if cursor.description else None
+        return None if cursor.description is None else cursor.fetchall()
 
 
 def dump(url):
     return subprocess.run(["pg_dump", url], capture_output=True, check=True).stdout.decode()
+
+
+class Wire(socketserver.ThreadingTCPServer):
+    """Stands between stackview and the server. It counts messages, and can lose one.
+
+    `lose` is given each of the client's, and answers "request", "answer" or None.
+    """
+
+    daemon_threads = True
+
+    def __init__(self, url):
+        super().__init__(("127.0.0.1", 0), _Relay)
+        self.server_port = urlsplit(url).port
+        self.url = url.replace(f":{self.server_port}/", f":{self.server_address[1]}/")
+        self.sent = []
+        self.lose = lambda message: None
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        wire, client, losing = self.server, self.request, None
+        with suppress(OSError), socket.create_connection(("127.0.0.1", wire.server_port)) as server:
+            while True:
+                source = select.select([client, server], [], [])[0][0]
+                message = source.recv(2**20)
+                if source is client:
+                    wire.sent.append(message)
+                    losing = wire.lose(message)
+                if not message or losing == ("request" if source is client else "answer"):
+                    return
+                (server if source is client else client).sendall(message)

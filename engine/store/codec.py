@@ -67,8 +67,9 @@ def shown_of_stack(contents: dict[str, Value]) -> str:
 
 
 def shown_of_record(record: Record) -> str:
-    own = {} if record.container else record.attributes
-    attributes = {name: value for name, value in own.items() if name != "show"}
+    """Of attributes only the names: a cloud may answer with another resource's secret."""
+    names = () if record.container else record.attributes
+    attributes = dict.fromkeys(names, MASK)
     return _masked({"properties": record.properties, "attributes": attributes})
 
 

@@ -122,12 +122,10 @@ class Pool(_Part):
         books.link(item, [item["loadbalancer_id"]])
 
     def delete(self, books: Books, item: CloudObject) -> None:
+        books.refuse_if_used(item, "member", "healthmonitor")
         super().delete(books, item)
         for listener in books.using("listener", item["id"]):
             _serve(books, listener, None)
-        for kind in ("member", "healthmonitor"):
-            for part in books.using(kind, item["id"]):
-                books.remove(part)
 
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         monitors = _listed(books, "healthmonitor", item["id"])

@@ -27,10 +27,10 @@ def _guest(books: Books, server: CloudObject) -> Guest:
         group = books.need("server_group", hints["group"])
         members = [m for m in books.using("server", group["id"]) if m["id"] != server["id"]]
         hosts = guests.full_hosts((m["host"] for m in members if m["host"]), group.get("rules"))
-        guest = guests.beside(guest, group.get("policy", "soft-anti-affinity"), hosts)
+        guest = guest.beside(group.get("policy", "soft-anti-affinity"), hosts)
     for name, policy in guests.NEIGHBOUR_HINTS.items():
         others = (books.get("server", id) for id in guests.hinted_servers(hints, name))
-        guest = guests.beside(guest, policy, [o["host"] for o in others if o and o.get("host")])
+        guest = guest.beside(policy, [o["host"] for o in others if o and o.get("host")])
     return guest
 
 
@@ -68,7 +68,7 @@ def _check_image(books: Books, server: CloudObject) -> None:
 
 
 def _default_networks(books: Books) -> list[dict[str, str]]:
-    """Nova uses the project's network if there is exactly one."""
+    """The first that the cloud file declares, where Nova would take the project's only one."""
     declared = [n for n in books.all("network") if not n["router:external"] and n.get("default")]
     return [{"uuid": network["id"]} for network in declared[:1]]
 

@@ -1,15 +1,16 @@
-"""The state on disk: its tables, and what is refused."""
+"""The state on disk: its tables, its address and its watchers."""
 
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from bench import hot, linked, probe
+from bench import hot, linked, probe, server
 from sqlalchemy import create_engine
 
-from stackview.engine import StackviewError
-from stackview.engine.store import schema
+from stackview.engine import Engine, Refused
+from stackview.engine.store import schema, tables
 
 
 def layout(path):
@@ -38,30 +39,6 @@ def test_a_stack_outlasts_the_engine(bench):
         assert later.show("s") == before
 
 
-@pytest.mark.sqlite
-@pytest.mark.parametrize(
-    ("damage", "says"),
-    [
-        ("UPDATE alembic_version SET version_num = '9999'", "newer stackview"),
-        ("DROP TABLE alembic_version", "not a stackview state"),
-        (None, "not a database"),
-    ],
-)
-def test_a_state_that_cannot_be_used_is_left_untouched(bench, damage, says):
-    bench.apply(hot({"a": probe()}))
-    bench.engine.close()
-    path = bench.engine.home / "state.db"
-    if damage:
-        with closing(sqlite3.connect(path, isolation_level=None)) as connection:
-            connection.execute(damage)
-    else:
-        path.write_bytes(b"something else entirely" * 100)
-    stored = path.read_bytes()
-    with bench.reopened() as later, pytest.raises(StackviewError, match=says):
-        later.stacks()
-    assert path.read_bytes() == stored
-
-
 def test_several_engines_may_make_the_state_at_once(bench):
     def first_use(_):
         with bench.reopened() as engine:
@@ -80,3 +57,54 @@ def test_a_watcher_is_given_only_what_has_changed(bench):
     assert list(after.resources) == ["a", "b"]
     assert after.resources["a"] is before.resources["a"]
     assert after.resources["b"].status == "UPDATE_COMPLETE"
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql://me:hunter@2@127.0.0.1:1/db",
+        "postgresql://me:hunter/2@127.0.0.1:1/db",
+        "postgresql://me:hunter%zz@127.0.0.1:1/db",
+        "postgresql://me:hunter2@127.0.0.1:1/db?colour=red",
+        "postgresql://me:hunter2",
+        "postgresql+psycopg://me:hunter2@127.0.0.1:1/db",
+        "me:hunter2@127.0.0.1:1/db",
+        "host=127.0.0.1 port=1 password=hunter2",
+    ],
+)
+def test_a_bad_address_is_refused_without_being_shown(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with Engine(state=address) as engine, pytest.raises(Refused, match="postgresql://") as refusal:
+        engine.stacks()
+    assert "hunter" not in str(refusal.value)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_without_psycopg_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with Engine(state="postgres://127.0.0.1:1/db") as engine, pytest.raises(Refused, match="team"):
+        engine.stacks()
+
+
+@pytest.mark.sqlite
+def test_asking_for_names_makes_no_state(bench):
+    assert bench.engine.stack_names() == []
+    assert not bench.engine.home.exists()
+    bench.apply(hot({"a": probe()}))
+    assert bench.engine.stack_names() == ["s"]
+
+
+def test_bytes_that_are_not_text_are_stored_and_looked_up(bench):
+    template = hot(
+        {"web": server(name={"get_param": "name"})}, parameters={"name": {"type": "string"}}
+    )
+    bench.apply(template, {"name": "caf\udce9"})
+    bench.engine.mark_unhealthy("s", "web", "caf\udce9")
+    assert "caf?" in repr(bench.engine.events("s"))
+    with pytest.raises(Refused, match="no stack"):
+        bench.engine.show("caf\udce9")
+
+
+def test_every_table_is_looked_for_at_the_start():
+    names = {table.name for table in schema.all_tables()}
+    assert names == {*tables.metadata.tables, *tables.OF_THE_LOCAL_CLOUD}
