@@ -38,7 +38,16 @@ def template(bench, **more):
     resources = {
         "made": resource("Heat::RandomString"),
         "key": resource("Nova::KeyPair", name=param("key_name")),
-        "web": server(user_data=script, name=password, metadata=facts, key_name=ref("key")),
+        "net": resource("Neutron::Net", name=param("network")),
+        "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.7.0.0/24"),
+        "port": resource("Neutron::Port", network=ref("net")),
+        "web": server(
+            user_data=script,
+            name=password,
+            metadata=facts,
+            key_name=ref("key"),
+            networks=[{"port": ref("port")}],
+        ),
         "site": resource("inner.yaml", given=password),
         "files": resource("Swift::Container", name=param("key_name"), _deletion_policy="Retain"),
         "borrowed": resource("Nova::KeyPair", _external_id=param("their_key")),
@@ -74,6 +83,7 @@ def template(bench, **more):
         "their_key": hidden("string", "theirs-kanary"),
         "flavor": hidden("string", "kanary-flavor"),
         "pair": hidden("string", "kanary-left:kanary-right"),
+        "network": hidden("string", "kanary-net"),
         "kind": hidden("string", TYPE),
         "going": hidden("comma_delimited_list", "kanary-member"),
     }

@@ -151,6 +151,7 @@ class Scrubber:
     def __init__(self, values: Iterable[Value] = ()) -> None:
         self._learnt: set[str] = set()
         self._texts: set[str] = set()
+        self._by_start: dict[str, list[str]] = {}
         self._short: set[str] = set()
         for value in values:
             self.learn(value)
@@ -164,13 +165,22 @@ class Scrubber:
                         self._short.add(text)
                     elif text and text not in self._learnt:
                         self._learnt.add(text)
-                        self._texts |= _spellings(text)
+                        for spelling in _spellings(text) - self._texts:
+                            self._texts.add(spelling)
+                            start = spelling[:_SHORTEST_SCRUBBED]
+                            self._by_start.setdefault(start, []).append(spelling)
+
+    def _within(self, text: str) -> list[str]:
+        candidates: Iterable[str] = self._texts
+        # A large stack has thousands of secrets, and most texts are short.
+        if len(self._texts) > 4 * len(text):
+            starts = {text[n : n + _SHORTEST_SCRUBBED] for n in range(len(text))}
+            candidates = (secret for start in starts for secret in self._by_start.get(start, ()))
+        return [secret for secret in candidates if secret in text]
 
     def scrub(self, text: str) -> str:
         """Secrets that overlap are masked together, so that no end of either is left."""
-        if not text:
-            return text
-        spans = [span for secret in self._texts if secret in text for span in _spans(secret, text)]
+        spans = [span for secret in self._within(text) for span in _spans(secret, text)]
         for quoted in (mark + secret + mark for secret in self._short for mark in "'\""):
             spans += [(start + 1, end - 1) for start, end in _spans(quoted, text)]
         pieces, done = [], 0
@@ -181,16 +191,21 @@ class Scrubber:
         return "".join([*pieces, text[done:]])
 
     def mark(self, value: Value) -> Value:
-        """Mark as secret every text in `value` that holds a known secret."""
+        """Mark as secret every part of `value` that holds a known secret. A map stays a map."""
         if not (self._texts or self._short):
             return value
         if isinstance(value, dict):
-            return {key: self.mark(item) for key, item in value.items()}
+            return {key: self._marked(item) for key, item in value.items()}
+        return self._marked(value)
+
+    def _marked(self, value: Value) -> Value:
+        if isinstance(value, dict):
+            # A key cannot carry a mark, as that of a server's network would have to.
+            keyed = any(self._within(str(key)) for key in value)
+            return conceal(value) if keyed else self.mark(value)
         if isinstance(value, list):
-            return [self.mark(item) for item in value]
-        if isinstance(value, str) and (
-            value in self._short or any(secret in value for secret in self._texts)
-        ):
+            return [self._marked(item) for item in value]
+        if isinstance(value, str) and (value in self._short or self._within(value)):
             return Secret(value)
         if isinstance(value, int | float) and str(value) in self._learnt:
             return Secret(value)

@@ -190,7 +190,7 @@ async def _outputs(run: Run, root: Scope, converging: Converging) -> dict[str, V
         with suppress(StackviewError):
             now = node.kind.attributes(run.step(record))
             known = record.secrets(record.properties, record.data.get("external_id"))
-            node.attributes = node.attributes | known.mark(now)
+            node.attributes = node.attributes | known.mark(run.scrubber.mark(now))
 
     await asyncio.gather(*(asyncio.to_thread(reread, node) for node in asked))
     return _evaluate_outputs(root, scopes) if asked else result

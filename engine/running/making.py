@@ -78,7 +78,8 @@ def settle_on(record: Record, wanted: Wanted) -> None:
 def learn(run: Run, record: Record, wanted: Wanted, attributes: dict[str, Value]) -> None:
     kind = wanted.kind
     known = record.secrets(wanted.properties, wanted.external_id).mark
-    record.attributes = known(attributes)
+    # A cloud's object also quotes others, as a server does the name of its network.
+    record.attributes = known(attributes if kind.pure else run.scrubber.mark(attributes))
     record.secret_id = record.secret_id or has_secret(known(record.id))
     if not record.external:
         record.attributes |= kind.foresee(wanted.properties)

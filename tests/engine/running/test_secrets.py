@@ -7,6 +7,7 @@ import pytest
 from bench import attr, change_of, hot, resource, server
 
 from stackview.engine import Diff, InvalidInput
+from stackview.engine.model.values import Scrubber, Secret
 
 OLD, NEW, BAD = "canary-OLD-1", 'canary-"NEW"-2', "canary-BAD"
 
@@ -98,3 +99,21 @@ def test_the_state_is_readable_by_its_owner_only(bench):
     assert {
         stat.S_IMODE(path.stat().st_mode) & 0o077 for path in (home, *home.glob("state.db*"))
     } == {0}
+
+
+@pytest.mark.parametrize("others", [0, 200])
+@pytest.mark.parametrize(
+    ("secret", "said", "shown"),
+    [
+        ("abc", "the abc of 'abc'", "the abc of '******'"),
+        (4711, "port 4711 is taken", "port ****** is taken"),
+        ("Pa ss/é", "PA SS/É, Pa%20ss%2F%C3%A9, Pa+ss%2F%C3%A9", "******, ******, ******"),
+        ('a"b\\c<', r"a\"b\\c<, a\\\"b\\\\c<, a&quot;b\c&lt;", "******, ******, ******"),
+        ("first line\n}\nlast line", "got 'last line' }", "got '******' }"),
+        ("hunter2", "aHVudGVyMg==", "******"),
+        (["left-mid", "mid-right"], "a left-mid-right b", "a ****** b"),
+    ],
+)
+def test_a_secret_is_found_in_its_other_spellings(secret, said, shown, others):
+    scrubber = Scrubber(map(Secret, [secret, *(f"other-{n}" for n in range(others))]))
+    assert scrubber.scrub(said) == shown
