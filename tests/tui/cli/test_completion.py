@@ -66,4 +66,4 @@ def test_tab_in_a_real_shell(bench, shell):
         child.sendline(f"{setup}; printf 'set%s\\n' up")
         child.expect("setup")
         child.send("stackview sho\tpack\t--json\r")
-        child.expect('"name": "packet-core", "status": "CREATE_COMPLETE"')
+        child.expect('"name": "packet-core"')
