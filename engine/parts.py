@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .state import State
     from .store import Store
     from .store.reading import Reader
-    from .team.temporal import Temporal
+    from .temporal import Temporal
 
 _NO_TEMPORAL = "none"
 _Part = TypeVar("_Part")
@@ -147,7 +147,7 @@ class Parts:
     def temporal(self) -> "Temporal":
         if not (address := self.temporal_address):
             raise Refused("a worker needs Temporal's address: give --temporal HOST:PORT")
-        from .team.temporal import Temporal
+        from .temporal import Temporal
 
         return Temporal(address, self.store.identity)
 

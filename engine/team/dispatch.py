@@ -5,10 +5,10 @@ from ..model.plan import Plan
 from ..parts import Parts
 from ..running.run import Options
 from ..store import Writer, saved_plans
+from ..temporal import Unanswered, any_allows_local_tasks
 from .following import Followed
 from .jobs import Job
 from .local_tasks import local_tasks, refusal_of
-from .temporal import Unanswered, any_allows_local_tasks
 
 
 def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Followed:

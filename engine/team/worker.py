@@ -14,10 +14,10 @@ from ..model.errors import StackviewError
 from ..parts import Parts
 from ..running.operation import Operation
 from ..store import StackRow, operator
+from ..temporal import ALLOWS_LOCAL_TASKS, Unanswered, any_allows_local_tasks
 from .jobs import Job
 from .local_tasks import refusal_of
 from .takeover import take_over
-from .temporal import ALLOWS_LOCAL_TASKS, Unanswered, any_allows_local_tasks
 
 # Only now, since `temporal` says how to get the SDK if it is missing.
 # isort: split

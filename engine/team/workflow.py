@@ -8,7 +8,7 @@ from datetime import timedelta
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
-from .temporal import WORKFLOW
+from ..temporal import WORKFLOW
 
 ACTIVITY = "stackview.carry-out"
 # After this long without a heartbeat, the activity goes to another worker.

@@ -174,7 +174,8 @@ def _open_screen(file: Path | None) -> None:
     context = click.get_current_context()
     arguments = engine_arguments(context)
     # The screen acts only on the cloud that its header names.
-    with Engine(**arguments | {"cloud": arguments["cloud"] or "local"}) as engine:
+    arguments["cloud"] = arguments["cloud"] or "local"
+    with Engine(**arguments) as engine:
         _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
         run(engine, file=file, ascii=is_ascii(context))
 

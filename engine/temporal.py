@@ -8,7 +8,7 @@ from collections.abc import Coroutine
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from ..model.errors import Refused
+from .model.errors import Refused
 
 try:
     from temporalio.api.enums.v1 import TaskQueueType
