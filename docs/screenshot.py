@@ -1,25 +1,32 @@
-"""Regenerates the README's pictures from the real app: `python docs/screenshot.py`."""
+"""Regenerates the pictures from the real app: `python docs/screenshot.py`."""
 
 import asyncio
 import re
+import shutil
 import sys
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from stackview.engine import Engine
 from stackview.tui import demo
+from stackview.tui.samples import sample
 
 ROOT = Path(__file__).resolve().parent.parent
-SIZE = (160, 42)
+SIZE, SMALL = (160, 42), (124, 28)
 FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 
 
 def save(svg: str, name: str) -> None:
-    """Without the font that it would fetch, and with the same ids each time."""
+    """Without the font that it would fetch, and with the same short ids each time."""
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)
     svg = re.sub(r"<!--.*?-->\s*", "", svg, flags=re.DOTALL)
-    svg = re.sub(r"terminal-\d+", "terminal", svg).replace("Fira Code, monospace", FONTS)
-    svg = svg.replace("<text ", '<text xml:space="preserve" ')
+    svg = re.sub(r"terminal-\d+", "t", svg).replace("Fira Code, monospace", FONTS)
+    svg = re.sub(r"<text [^>]*>(&#160;|\s)*</text>", "", svg)
+    svg = re.sub(r' clip-path="url\(#t-line-\d+\)"| shape-rendering="crispEdges"', "", svg)
+    svg = re.sub(r'<clipPath id="t-line-\d+">.*?</clipPath>\s*', "", svg, flags=re.DOTALL)
+    svg = svg.replace("</style>", "rect { shape-rendering: crispEdges }</style>")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ').replace("&#160;", "\u00a0")
     file = ROOT / "docs" / "images" / name
     file.parent.mkdir(exist_ok=True)
     file.write_text(svg, encoding="utf-8")
@@ -28,8 +35,15 @@ def save(svg: str, name: str) -> None:
 async def photograph(engine: Engine) -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     from screen_support import terminal
+    from screen_tour import at_rest
 
     async with terminal(engine, SIZE) as screen:
+
+        async def take(name: str, *shown: str) -> None:
+            await screen.see(*shown)
+            await at_rest(screen)
+            save(screen.app.export_screenshot(), name)
+
         await screen.see("billing")
         await screen.press("n", "enter")
         await screen.see("Web flavor")
@@ -43,17 +57,44 @@ async def photograph(engine: Engine) -> None:
         save(screen.app.export_screenshot(), "stacks.svg")
 
         await screen.see("shop · CREATE_COMPLETE")
-        await screen.press("e")
+        await screen.press("P")
         await screen.see("Web flavor")
         for value in ("m1.large", "v2"):
             await screen.press("tab")
             await screen.type(value)
         await screen.press("enter")
-        await screen.see("to replace", "data is lost", "parameters:", "because", "peak")
-        save(screen.app.export_screenshot(), "preview.svg")
+        await take("preview.svg", "to replace", "data is lost", "parameters:", "because", "peak")
+
+        await screen.press("escape", "escape", "t")
+        await screen.pilot.resize_terminal(*SMALL)
+        await screen.see("14 steps")
+        await screen.press("j", "j", "j")
+        await take("timeline.svg", "which it needs")
+
+        await screen.press("escape", "2")
+        await screen.see("cn-4")
+        await screen.press("P", "f")
+        await screen.type("r8.96g")
+        await take("capacity.svg", "does not fit")
+
+        await screen.app.show_file(Path("shop.yaml").resolve())
+        await screen.see("flavour")
+        await screen.press("]")
+        await take("build.svg", "did you mean")
+
+
+def write_a_template_with_a_typo() -> None:
+    shutil.copytree(sample("templates/parts"), "parts")
+    text = sample("templates/three-tier.yaml").read_text("utf-8")
+    Path("shop.yaml").write_text(text.replace(" flavor: ", " flavour: ", 1), "utf-8")
 
 
 if __name__ == "__main__":
-    with TemporaryDirectory() as folder, Engine(Path(folder), Path(folder, "config")) as engine:
+    with (
+        TemporaryDirectory() as folder,
+        chdir(folder),
+        Engine(Path(folder, "state"), Path(folder, "config")) as engine,
+    ):
         demo.populate(engine, latency=2)
+        write_a_template_with_a_typo()
         asyncio.run(photograph(engine))
