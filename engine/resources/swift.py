@@ -57,14 +57,8 @@ class Container(Named):
     def unsettled(self, changed: Collection[str]) -> Collection[str]:
         return ("HeadContainer",)
 
-    def own(self, existing: Existing) -> CloudObject | None:
-        # Its id is only its name, so the mark tells whether somebody has made another since.
-        item, token = super().own(existing), existing.data.get("made_with")
-        return existing.cloud.find(self.kind, token) if item and token else item
-
-    async def make(self, step: Step) -> CloudObject:
-        step.data["made_with"] = step.token  # After an adoption, the resource has another.
-        return await super().make(step)
+    def has_given_id(self, properties: Properties) -> bool:
+        return True
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
         return super().creation_fields(existing) | {"headers": _headers(existing.properties)}

@@ -49,9 +49,11 @@ class Flavor(Remade, Named):
         if item := planned_flavor(plain):
             yield from ((["extra_specs"], why) for why in check_flavor(guests.flavor_of(item)))
 
+    def has_given_id(self, properties: Properties) -> bool:
+        return properties.get("flavorid") not in (None, "", "auto")
+
     def collides(self, before: Properties, after: Properties) -> bool:
-        id = before.get("flavorid", "auto")
-        same_id = id not in ("", "auto") and may_equal(id, after.get("flavorid"))
+        same_id = self.has_given_id(before) and may_equal(before["flavorid"], after.get("flavorid"))
         return same_id or self.shares_name(before, after)
 
     def obstacles(
@@ -74,7 +76,7 @@ class Flavor(Remade, Named):
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
         id = existing.properties.get("flavorid")
-        if id in (None, "", "auto"):
+        if not self.has_given_id(existing.properties):
             # It is the same when a rollback makes the flavor again.
             id = str(uuid.uuid5(uuid.NAMESPACE_OID, existing.token))
         return self.fields(existing, {*self.sent} - {"extra_specs", "tenants"}) | {"id": id}

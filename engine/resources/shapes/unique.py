@@ -9,6 +9,8 @@ from ..given import is_text, may_equal
 from ..step import Existing, Step
 from .cloud_type import CloudType
 
+_MADE_WITH = "made_with"
+
 
 class Remade(CloudType):
     """It is deleted to make way for a successor that collides, and made again on rollback."""
@@ -48,13 +50,18 @@ class Named(CloudType):
     def name_of(self, existing: Existing) -> str:
         return str(existing.properties.get("name") or existing.default_name)
 
+    def has_given_id(self, properties: Properties) -> bool:
+        """If so, only its mark tells it from one that somebody has made anew."""
+        return False
+
     def namesake(self, existing: Existing) -> CloudObject | None:
         item = existing.cloud.lookup(self.kind, self.name_of(existing))
         return None if item and item.get(ASSUMED) else item
 
     def own(self, existing: Existing) -> CloudObject | None:
         if existing.id:
-            return existing.cloud.read(self.kind, existing.id)
+            item, token = existing.cloud.read(self.kind, existing.id), existing.data.get(_MADE_WITH)
+            return existing.cloud.find(self.kind, token) if item and token else item
         if not existing.data.get("claimed"):
             return None
         if existing.cloud.marks(self.kind):
@@ -85,6 +92,8 @@ class Named(CloudType):
         return f"the cloud already has a {self.noun} of this name, which is not this stack's"
 
     async def make(self, step: Step) -> CloudObject:
+        if not step.id and self.has_given_id(step.properties):
+            step.data[_MADE_WITH] = step.token  # After an adoption, the resource has another.
         item = await step.call(self.own, step)
         if item is None:
             if await step.call(self.namesake, step):

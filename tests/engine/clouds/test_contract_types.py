@@ -311,3 +311,13 @@ def test_a_network_with_another_s_subnet_is_not_deleted(world):
     assert f"in use by subnet {foreign['id']}" in operation.failure.reason
     world.remove("subnet", foreign["id"])
     world.complete(world.engine.preview_retry("s"))
+
+
+def test_a_flavor_that_somebody_has_made_anew_under_its_id_is_not_the_stacks(world):
+    sizes = {"ram": 512, "vcpus": 1, "disk": 1}
+    settles(world, hot({"flavor": resource("Nova::Flavor", name="given", flavorid="77", **sizes)}))
+    world.remove("flavor", "77")
+    world.make("flavor", id="77", name="given", **sizes)
+    assert not world.run_check().succeeded
+    world.delete()
+    assert world.behind_its_back.read("flavor", "77")
