@@ -172,10 +172,10 @@ def by_key(screen: Screen[Any]) -> dict[str, Offer]:
     """What each key does now. The innermost action wins, and a text field keeps its letters."""
     found: dict[str, Offer] = {}
     focused = screen.focused
-    usable = [offer for offer in offers(screen) if offer.action.bound and offer.available]
-    keys_of = keys_among(offer.action for offer in usable)
-    for offer in usable:
-        for key in keys_of[offer.action]:
+    offered = [offer for offer in offers(screen) if offer.action.bound]
+    keys_of = keys_among(offer.action for offer in offered)
+    for offer in offered:
+        for key in keys_of[offer.action] if offer.available else ():
             if not (focused and focused.check_consume_key(key, keys.character(key))):
                 found.setdefault(key, offer)
     return found

@@ -67,7 +67,7 @@ class Stackview(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__()
         preferences = engine.preferences
-        self._keymap = Keymap(preferences)
+        self._own_keys = Keymap(preferences)
         self._faults = preferences.warnings
         self._faults_told: set[str] = set()
         wanted = encoding != "utf-8" if preferences.ascii is None else preferences.ascii
@@ -99,7 +99,7 @@ class Stackview(App[None], inherit_bindings=False):
         self._use_theme(theme_name if theme_name in self._palettes else theming.DEFAULT)
 
     def on_mount(self) -> None:
-        if self._keymap or self._faults or self._theme_faults:
+        if self._own_keys or self._faults or self._theme_faults:
             self.call_after_refresh(self._check_configuration)
         if self._first_file:
             self.call_later(self.show_file, self._first_file)
@@ -109,13 +109,13 @@ class Stackview(App[None], inherit_bindings=False):
     def _check_configuration(self) -> None:
         def check() -> list[object]:
             themes = [f"A theme was left out. {fault}" for fault in self._theme_faults]
-            return [*self._faults, *(self._keymap.problems() if self._keymap else ()), *themes]
+            return [*self._faults, *(self._own_keys.problems() if self._own_keys else ()), *themes]
 
         self._background.run(check, self._tell_faults, self.show_error)
 
     def check_keys(self, screen: Screen[Any]) -> None:
-        if self._keymap:
-            screen.call_after_refresh(lambda: self._tell_faults(self._keymap.clashes_on(screen)))
+        if self._own_keys:
+            screen.call_after_refresh(lambda: self._tell_faults(self._own_keys.clashes_on(screen)))
 
     def _tell_faults(self, faults: Iterable[object]) -> None:
         for fault in map(str, faults):

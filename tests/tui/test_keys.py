@@ -33,6 +33,7 @@ async def test_the_keys_the_footer_the_help_the_palette_and_the_hints_follow(ben
           app: {tab_capacity: F6}
           move.down: [n, down]
           page.help: "!"
+          command_line.accept: [enter, f2]
         """,
     )
     async with terminal(bench.engine, (160, 60)) as screen:
@@ -49,7 +50,8 @@ async def test_the_keys_the_footer_the_help_the_palette_and_the_hints_follow(ben
         await screen.type("create a stack")
         await screen.see("ctrl+n :new")
         await screen.press("escape")
-        await screen.command("delete")
+        await screen.type(":deletee")
+        await screen.press("backspace", "f2")
         await screen.see("Preview · Delete b")
         assert not screen.app._warned
 

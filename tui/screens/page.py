@@ -178,7 +178,7 @@ class Page(Screen[None]):
         for offer in offers(self):
             if offer.available and offer.action.scope != "move":
                 usable.setdefault(offer.action.id, offer)
-        keys_of = keys_among(offer.action for offer in usable.values())
+        keys_of = keys_among(offer.action for offer in offers(self))
         options = [
             Option(offer, offer.action.help, _ways(offer.action, keys_of[offer.action]))
             for offer in usable.values()
