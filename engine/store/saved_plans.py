@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from ..language.reader import decode
 from ..model.errors import InvalidInput, NotFound, Problem, StalePlan
 from ..model.plan import Plan
+from ..model.writing import write_whole
 from .store import Store
 from .writer import stack_for
 
@@ -34,7 +35,7 @@ def recall(store: Store, id: str) -> Plan | None:
 def save(store: Store, plan: Plan, path: Path) -> None:
     keep(store, plan)
     try:
-        path.write_text(json.dumps(_document(plan), indent=1) + "\n")
+        write_whole(path, json.dumps(_document(plan), indent=1) + "\n", replace=True)
     except OSError as error:
         raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(path))) from None
 

@@ -282,6 +282,13 @@ class Store:
             }
 
     @_persistent
+    def secret_ids(self) -> set[str]:
+        """Those that were made from a secret."""
+        marked = resources.c.facts.contains('"secret_id":true', autoescape=True)
+        with self.database.reading() as connection:
+            return set(connection.scalars(select(resources.c.object).where(marked)))
+
+    @_persistent
     def holder_of(self, id: str) -> tuple[StackRow, Record] | None:
         """The resource with this id, and its stack without contents."""
         query = select(resources.c.stack, *_RECORD, resources.c.contents)
