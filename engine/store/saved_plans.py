@@ -5,7 +5,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from ..language.reader import decode
+from ..language.files import read_text
+from ..language.reader import parse_json
+from ..model import limits
 from ..model.errors import InvalidInput, NotFound, Problem, StalePlan
 from ..model.plan import Plan
 from ..model.writing import write_whole
@@ -41,12 +43,10 @@ def save(store: Store, plan: Plan, path: Path) -> None:
 
 
 def load(store: Store, path: Path) -> Plan:
-    try:
-        document = json.loads(decode(path.read_bytes(), str(path)))
-    except OSError as error:
-        raise InvalidInput(Problem(f"cannot read it: {error.strerror}", str(path))) from None
-    except (ValueError, RecursionError):
-        document = None
+    doubled: list[Problem] = []
+    document = parse_json(read_text(path, 2 * limits.DEFINITION_BYTES), str(path), doubled)
+    if doubled:
+        raise InvalidInput([Problem("the plan was edited after it was saved", str(path)), *doubled])
     if not isinstance(document, dict) or not {"stackview_plan", "id"} <= document.keys():
         raise InvalidInput(Problem("this is not a plan saved by `preview --out`", str(path)))
     plan = recall(store, str(document["id"]))
