@@ -1,11 +1,17 @@
 """An engine on an empty state, with short ways to write templates and apply them."""
 
+import os
 import time
 from textwrap import dedent
 
+import postgres_support
 import yaml
 
 from stackview.engine import Engine, Inputs
+
+# In a process that a test has started.
+if postgres_support.SWITCH in os.environ:
+    postgres_support.follow_the_switch()
 
 
 def hot(resources=None, **sections):

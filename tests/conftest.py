@@ -1,6 +1,3 @@
-import hashlib
-from pathlib import Path
-
 import postgres_support
 import pytest
 from bench import Bench
@@ -18,6 +15,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: about the state's files, so --postgres skips it")
 
 
+def pytest_runtest_setup(item):
+    only_files = item.get_closest_marker("sqlite") and not item.get_closest_marker("peer")
+    if only_files and item.config.getoption("--postgres"):
+        pytest.skip("only for SQLite")
+
+
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch, request):
     """No test may touch the real state or configuration."""
@@ -25,30 +28,13 @@ def private_folders(tmp_path, monkeypatch, request):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     for name in ("OS_CLOUD", *(f"STACKVIEW_{name}" for name in _TEAM_SETTINGS)):
         monkeypatch.delenv(name, raising=False)
-    if request.config.getoption("--postgres") and not request.node.get_closest_marker("peer"):
-        if request.node.get_closest_marker("sqlite"):
-            pytest.skip("only for SQLite")
-        _move_to_postgres(request.getfixturevalue("_common_database"), tmp_path, monkeypatch)
-
-
-def _move_to_postgres(url, tmp_path, monkeypatch):
-    """Each folder that would hold a state stands for a schema."""
-    from stackview.engine.store import database, store
-
-    def address(given):
-        if not isinstance(given, Path):
-            return given
-        schema = hashlib.sha256(bytes(given)).hexdigest()[:16]
-        return f"{url}?options=-csearch_path%3Ds{schema}"
-
-    def open_database(given, key_file):
-        return database.open_database(address(given), key_file)
-
-    monkeypatch.setattr(store, "open_database", open_database)
-    monkeypatch.setenv("STACKVIEW_STATE", address(tmp_path / "state"))
-    monkeypatch.setenv("STACKVIEW_KEY", postgres_support.KEY)
-    # Tests wait for a killed owner's lease to run out.
-    monkeypatch.setenv("STACKVIEW_LEASE_SECONDS", "5")
+    if not request.config.getoption("--postgres") or request.node.get_closest_marker("peer"):
+        monkeypatch.delenv(postgres_support.SWITCH, raising=False)
+        return
+    monkeypatch.setenv("STACKVIEW_STATE", postgres_support.address_for(tmp_path / "state"))
+    for name, value in postgres_support.SETTINGS.items():
+        monkeypatch.setenv(name, value)
+    request.addfinalizer(lambda: postgres_support.drop_schema(tmp_path / "state"))
 
 
 @pytest.fixture(scope="session")
@@ -57,10 +43,20 @@ def postgres():
         yield server
 
 
-@pytest.fixture(scope="module")
-def _common_database(postgres):
-    with postgres.database() as url:
-        yield url
+@pytest.fixture(scope="session", autouse=True)
+def _states_on_postgres(request):
+    """On a server of their own, as some tests restart the other."""
+    if not request.config.getoption("--postgres"):
+        yield
+        return
+    with postgres_support.serving() as server, pytest.MonkeyPatch.context() as patch:
+        for name, value in {
+            postgres_support.SWITCH: server.url,
+            **postgres_support.SETTINGS,
+        }.items():
+            patch.setenv(name, value)
+        postgres_support.follow_the_switch()
+        yield
 
 
 @pytest.fixture

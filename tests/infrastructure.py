@@ -1,10 +1,12 @@
 """Stacks that between them have every type that makes something in a cloud."""
 
+import os
 import sqlite3
 from collections import Counter
 from contextlib import closing
 from copy import deepcopy
 
+import postgres_support
 from bench import Bench, attr, hot, ref, resource, server
 
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIEXAMPLE"
@@ -168,6 +170,8 @@ def cloud_object(bench, path):
 def copy_state(folder, to):
     """What a kill at this moment would leave: the committed state, and no lease."""
     (to / "state").mkdir(mode=0o700, parents=True)
+    if postgres_support.SWITCH in os.environ:
+        postgres_support.copy_schema(folder / "state", to / "state")
     for file in (folder / "state").glob("*"):
         if file.is_file() and file.suffix in (".db", ".sqlite", ".sqlite3"):
             copy = to / "state" / file.name

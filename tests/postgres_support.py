@@ -1,5 +1,7 @@
 """A real PostgreSQL server for tests, and empty databases on it."""
 
+import hashlib
+import os
 import select
 import socket
 import socketserver
@@ -13,6 +15,10 @@ from urllib.parse import urlsplit
 
 SCRIPT = Path(__file__).parent / "peers" / "postgres"
 KEY = "c3RhY2t2aWV3J3MgdGVzdHMgdXNlIHRoaXMga2V5ISE="
+# `pytest --postgres` sets it to a database, in which a schema stands for each folder's state.
+SWITCH = "STACKVIEW_TEST_POSTGRES"
+# Tests wait for a killed owner's lease to run out.
+SETTINGS = {"STACKVIEW_KEY": KEY, "STACKVIEW_LEASE_SECONDS": "5"}
 
 
 class Postgres:
@@ -67,6 +73,43 @@ def query(url, statement, values=None):
 
 def dump(url):
     return subprocess.run(["pg_dump", url], capture_output=True, check=True).stdout.decode()
+
+
+def _schema_for(folder):
+    return f"s{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"
+
+
+def address_for(folder):
+    return f"{os.environ[SWITCH]}?options=-csearch_path%3D{_schema_for(folder)}"
+
+
+def follow_the_switch():
+    from stackview.engine.store import database, store
+
+    def open_database(given, key_file):
+        moved = isinstance(given, Path) and SWITCH in os.environ
+        return database.open_database(address_for(given) if moved else given, key_file)
+
+    store.open_database = open_database
+
+
+def drop_schema(folder):
+    query(os.environ[SWITCH], f"DROP SCHEMA IF EXISTS {_schema_for(folder)} CASCADE")
+
+
+def copy_schema(folder, to):
+    """What a kill at this moment would leave: the committed state, and no lease."""
+    from stackview.engine.store import contents, database, tables
+
+    database.open_database(address_for(to)).close()
+    old, new = _schema_for(folder), _schema_for(to)
+    script = ["BEGIN ISOLATION LEVEL REPEATABLE READ", f"DELETE FROM {new}.about"]
+    for table in (tables.about, *contents.carried_tables()):
+        script.append(f"INSERT INTO {new}.{table.name} SELECT * FROM {old}.{table.name}")
+        if "seq" in table.c:
+            counter = f"{table.name}_seq_seq"
+            script.append(f"SELECT setval('{new}.{counter}', last_value) FROM {old}.{counter}")
+    query(os.environ[SWITCH], ";".join([*script, "COMMIT"]))
 
 
 class Wire(socketserver.ThreadingTCPServer):

@@ -6,9 +6,9 @@ from dataclasses import asdict, fields
 from operator import attrgetter
 from typing import Any
 
-from ..clouds.local.columns import storable
 from ..model.definition import Definition
 from ..model.records import Record
+from ..model.storable import storable
 from ..model.values import MASK, Secret, Value
 from ..model.views import Failure
 from .cipher import Cipher
@@ -35,6 +35,7 @@ def _unmark(entries: dict[str, Value]) -> Value:
 encode = json.JSONEncoder(default=_mark, separators=(",", ":")).encode
 _masked = json.JSONEncoder(default=lambda _: {_SECRET: MASK}, separators=(",", ":")).encode
 MARK_AS_STORED = json.dumps(_SECRET)
+SECRET_ID_AS_STORED = '"secret_id":true'
 
 
 def decode(text: str) -> Value:
@@ -77,11 +78,20 @@ def stack_contents(contents: dict[str, Value], cipher: Cipher) -> str:
     return cipher.seal(encode(contents), lambda: shown_of_stack(contents))
 
 
+def stored_id(record: Record, cipher: Cipher) -> str | None:
+    id = record.id and storable(record.id)
+    return cipher.seal(id, lambda: MASK) if id and record.secret_id else id
+
+
+def read_id(stored: str, facts: str, cipher: Cipher) -> str:
+    return cipher.peek(stored) if stored and SECRET_ID_AS_STORED in facts else stored
+
+
 def record_row(record: Record, cipher: Cipher) -> dict[str, Any]:
     return {
         "token": record.token,
         "path": record.path,
-        "object": record.id and storable(record.id),
+        "object": stored_id(record, cipher),
         "facts": _facts_text(record),
         "contents": cipher.seal(_contents_text(record), lambda: shown_of_record(record)),
     }
@@ -92,7 +102,7 @@ def read_record(row: Iterable[Any], cipher: Cipher) -> Record:
     token, path, id, facts, *contents = row
     try:
         more = decode(cipher.peek(*contents)) if contents else {}
-        return Record(token, path, id=id, **json.loads(facts), **more)
+        return Record(token, path, id=read_id(id, facts, cipher), **json.loads(facts), **more)
     except TypeError:
         raise Unreadable(f"the record of {path} is not one that stackview wrote") from None
 

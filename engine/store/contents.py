@@ -86,7 +86,7 @@ def _read(source: Database, rewriter: "_Rewriter | None") -> Iterator[object]:
 class _Rewriter:
     def __init__(self, source: Cipher, target: Cipher | None) -> None:
         self._open = source.open if target else source.peek
-        self._target = target
+        self._source, self._target = source, target
         self._definitions: dict[str, str] = {}
 
     def rewritten(self, table: Table, row: Row) -> Row:
@@ -102,6 +102,9 @@ class _Rewriter:
         codec.read_failure(row.get("failure"))
         if table is local.objects:
             return dict(sealing.stored(codec.decode_map(self._open(row["fields"])), target))
+        if table is tables.resources:
+            columns = (row["token"], row["path"], row["object"], row["facts"], row["contents"])
+            return codec.record_row(codec.read_record(columns, self._source), target)
         if table is local.settings:
             json.loads(row["value"])
         if "contents" not in row:
@@ -112,10 +115,6 @@ class _Rewriter:
         if table is tables.stacks:
             json.loads(row["protected"])
             return {"contents": codec.stack_contents(contents, target)}
-        if table is tables.resources:
-            columns = (row["token"], row["path"], row["object"], row["facts"], text)
-            record = codec.read_record(columns, Cipher())
-            return {"contents": target.seal(text, lambda: codec.shown_of_record(record))}
         if table is tables.definitions:
             changes["id"] = self._definitions[row["id"]] = target.digest(text)
         return changes | {"contents": target.seal(text)}

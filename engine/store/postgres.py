@@ -104,7 +104,7 @@ class Postgres(Database):
         usable = self._may_use_schema(connection)
         if usable is False:
             raise self._denied(f"permission denied for schema {self._server.schema}")
-        return bool(usable) and not schema.is_empty(connection)
+        return bool(usable and schema.table_names(connection))
 
     def _make(self, connection: Connection, fingerprint: str) -> None:
         if not self._may_use_schema(connection):

@@ -3,7 +3,18 @@
 import uuid
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, MetaData, String, Table, delete, insert, inspect, select
+from sqlalchemy import (
+    Column,
+    Connection,
+    MetaData,
+    String,
+    Table,
+    delete,
+    func,
+    insert,
+    inspect,
+    select,
+)
 
 from ..model.errors import StateError, listed
 from . import tables
@@ -22,13 +33,15 @@ def all_tables() -> list[Table]:
     return [*tables.metadata.sorted_tables, *local_tables.metadata.sorted_tables]
 
 
-def is_empty(connection: Connection) -> bool:
-    return not inspect(connection).get_table_names()
+def table_names(connection: Connection) -> set[str]:
+    # Unless it is given the schema, PostgreSQL looks into every table of the database.
+    own = None if connection.dialect.name == "sqlite" else connection.scalar(func.current_schema())
+    return set(inspect(connection).get_table_names(own))
 
 
 def is_current(connection: Connection, label: str) -> bool:
     """False if it needs migrating. Raises if it cannot be used at all."""
-    names = set(inspect(connection).get_table_names())
+    names = table_names(connection)
     found = connection.scalar(select(_version)) if _version.name in names else None
     if found is None or not (len(found) == len(HEAD) and found.isdecimal()):
         raise StateError(

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select
 
-from ..clouds.local.columns import storable
 from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
+from ..model.storable import storable
 from ..model.values import Value, has_secret
 from ..model.views import Event, Owner
 from . import codec
@@ -260,7 +260,7 @@ class Store:
         with self.database.reading() as connection:
             rows = connection.execute(query.where(resources.c.object.is_not(None)))
             return {
-                id: Owner(stack, path)
+                codec.read_id(id, facts, self.cipher): Owner(stack, path)
                 for id, stack, path, facts in rows
                 if not json.loads(facts).get("external")
             }
@@ -271,11 +271,11 @@ class Store:
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
         with self.database.reading() as connection:
             rows = connection.execute(
-                select(resources.c.object, resources.c.contents).where(marked)
+                select(resources.c.object, resources.c.facts, resources.c.contents).where(marked)
             )
             return {
-                id
-                for id, contents in rows
+                codec.read_id(id, facts, self.cipher)
+                for id, facts, contents in rows
                 if has_secret(
                     codec.decode_map(self.cipher.peek(contents)).get("properties", {}).get("name")
                 )
@@ -284,9 +284,10 @@ class Store:
     @_persistent
     def secret_ids(self) -> set[str]:
         """Those that were made from a secret."""
-        marked = resources.c.facts.contains('"secret_id":true', autoescape=True)
+        marked = resources.c.facts.contains(codec.SECRET_ID_AS_STORED, autoescape=True)
         with self.database.reading() as connection:
-            return set(connection.scalars(select(resources.c.object).where(marked)))
+            stored = connection.scalars(select(resources.c.object).where(marked))
+            return {self.cipher.peek(id) for id in stored if id}
 
     @_persistent
     def holder_of(self, id: str) -> tuple[StackRow, Record] | None:

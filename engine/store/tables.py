@@ -14,7 +14,8 @@ from sqlalchemy import (
     Text,
 )
 
-from ..clouds.local.columns import Serial
+# 64 bits in both databases, but SQLite numbers rows only in a column that it calls INTEGER.
+_SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
@@ -98,7 +99,7 @@ resources = Table(
 events = Table(
     "events",
     metadata,
-    Column("seq", Serial, primary_key=True),
+    Column("seq", _SERIAL, primary_key=True),
     Column("time", Double, nullable=False),
     Column("stack", String, nullable=False),
     Column("operation", Integer, nullable=False),
@@ -113,7 +114,7 @@ events = Table(
 messages = Table(
     "messages",
     metadata,
-    Column("seq", Serial, primary_key=True),
+    Column("seq", _SERIAL, primary_key=True),
     # For a signal, the stack's id instead.
     Column("lease", String, nullable=False, index=True),
     # May hold secrets.

@@ -55,7 +55,8 @@ def _fill(target: Database, connection: Connection, summary: Summary, batches: B
 
 
 def copy(source: Database, target: Database) -> Summary:
-    target.cipher.require("a copy")
+    for database in (source, target):
+        database.cipher.require("a copy")
     with contents_of(source, target.cipher) as (summary, batches), target.exclusive() as connection:
         refuse_if_running(summary, source.label, "a copy")
         if not is_empty(connection):

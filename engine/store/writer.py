@@ -12,10 +12,10 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
 
-from ..clouds.local.columns import storable
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
 from ..model.records import Record
+from ..model.storable import storable
 from . import codec, prepared
 from .database import Disconnected
 from .leases import Lease

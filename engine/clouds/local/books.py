@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from ...model.errors import CloudError, listed
+from ...model.storable import storable
 from ...placement import Scheduler
 from ..contract import CloudObject, Quota
 from .assumptions import assumed_object
-from .columns import storable
 from .ledger import Ledger
 from .sealing import cipher_of, stored
 from .tables import charges, links, objects, settings

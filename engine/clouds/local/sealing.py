@@ -6,9 +6,9 @@ from typing import Any, Protocol
 
 from sqlalchemy import Connection
 
+from ...model.storable import storable
 from ...model.values import MASK
 from ..contract import ASSUMED, CloudObject
-from .columns import storable
 
 # Marks what is left of an object for someone without the key.
 OUTLINE = "outline"

@@ -1,8 +1,6 @@
 """The local cloud's tables. They share the store's database, but never its transactions."""
 
-from sqlalchemy import BigInteger, Boolean, Column, MetaData, String, Table, Text
-
-from .columns import Serial
+from sqlalchemy import BigInteger, Boolean, Column, Integer, MetaData, String, Table, Text
 
 metadata = MetaData()
 
@@ -19,7 +17,7 @@ settings = Table(
 objects = Table(
     "local_objects",
     metadata,
-    Column("seq", Serial, primary_key=True),
+    Column("seq", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
     Column("id", String, nullable=False, unique=True),
     Column("kind", String, nullable=False, index=True),
     # In a shared state, only a digest of it.

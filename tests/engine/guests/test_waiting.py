@@ -193,7 +193,7 @@ def test_an_accepted_signal_outlives_a_kill(bench, url):
             assert send(address, {"data": "before the kill"}, token) == 200
         finally:
             run.kill()
-    assert bench.engine.show("s").interrupted
+    eventually(lambda: bench.engine.show("s").interrupted)
     bench.engine.protect("s", "handle")
     stack = bench.complete(bench.engine.preview_retry("s"))
     assert json.loads(stack.outputs["data"]) == {"1": "before the kill"}

@@ -146,7 +146,7 @@ def test_an_interrupted_task_is_named_before_it_runs_again(m):
         "e.apply(e.preview('m', ManifestInputs('m.yaml'))).wait()"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL
-    assert m.engine.show("m").interrupted
+    eventually(lambda: m.engine.show("m").interrupted)
     plan = m.engine.preview_retry("m")
     assert "b did not end last time (interrupted" in plan.warnings[0].message
     m.bench.complete(plan)

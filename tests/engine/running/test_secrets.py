@@ -93,6 +93,7 @@ def test_s9_a_canary_secret(bench):
     assert re.findall(r".{0,60}canary-.{0,9}", "\n".join([*said, str(refusal.value)])) == []
 
 
+@pytest.mark.sqlite
 def test_the_state_is_readable_by_its_owner_only(bench):
     bench.apply(template(bench))
     home = bench.engine.home

@@ -7,7 +7,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
-from bench import Bench, eventually, hot, linked, probe, resource, server
+from bench import Bench, actions, eventually, hot, linked, probe, resource, server
 from postgres_support import KEY, Wire, dump, query
 from sqlalchemy import create_engine, inspect
 from state_support import CANARY, command, everything, populate, running, secretive, waiting
@@ -62,6 +62,18 @@ def test_nothing_that_operations_write_holds_a_secret(team, shared_state):
     stored = dump(shared_state)
     assert team.engine.show("shop", reveal=True).outputs["token"] not in stored
     assert CANARY not in stored
+
+
+def test_an_id_that_is_a_secret_is_encrypted_too(team, shared_state):
+    given = resource("Neutron::Net", _external_id={"get_param": "id"})
+    template = hot({"net": given}, parameters={"id": {"type": "string", "hidden": True}})
+    [(_, id), _] = team.objects("network")
+    team.apply(template, {"id": id})
+    assert id not in repr(query(shared_state, "SELECT * FROM resources"))
+    assert actions(team.preview(template, {"id": id})) == {}
+    team.engine.state.copy(str(team.folder / "own"))
+    with Bench(team.folder, str(team.folder / "own")) as own:
+        assert actions(own.preview(template, {"id": id})) == {}
 
 
 def test_an_id_gives_away_nothing_without_the_key(team, postgres, monkeypatch):

@@ -97,4 +97,4 @@ def test_ctrl_c_while_cancelling_leaves_at_once(bench):
         for number in (signal.SIGSTOP, signal.SIGHUP, signal.SIGINT, signal.SIGCONT):
             process.send_signal(number)
         assert process.wait(30) == 130
-    assert bench.engine.show("s").interrupted
+    eventually(lambda: bench.engine.show("s").interrupted)
