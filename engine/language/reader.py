@@ -23,6 +23,13 @@ _TOO_LONG = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quo
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX_QUOTE = re.compile(r"""(character|found|handle) ['"].*['"]""")
+_LIKELY_CAUSES = {
+    r"^ *\t": "indent with spaces, not tabs",
+    r"^```": "remove the Markdown fence on line {}",
+    r"^(<{7}|={7}|>{7})": "line {} is left from a merge conflict",
+    r"^\s*(//|/\*)": "line {} is a comment of a kind that JSON and YAML do not have",
+    r"(^ *|[:-])[\xa0\u2007\u202f\u3000]": "line {} has a no-break or wide space; retype it",
+}
 
 
 class LinedDict(dict[str, Value]):
@@ -137,8 +144,16 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
         return Problem(_TOO_DEEP, file, line)
     if error.context and error.context_mark and error.context_mark.line + 1 != line:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
-    if line and re.match(r" *\t", lines[line - 1]):
-        message += "; indent with spaces, not tabs"
+    # The parser often notices a line after the fault.
+    for number in range(line, max(line - 2, 0), -1) if line else ():
+        for sign, advice in _LIKELY_CAUSES.items():
+            if re.search(sign, lines[number - 1]):
+                return Problem(f"{message}; {advice.format(number)}", file, line)
+    if re.match(r'\s*\{\s*"', text):
+        try:
+            parse_json(text, file, [])
+        except InvalidInput as refusal:
+            return refusal.problems[0] if refusal.problems[0].line else Problem(message, file, line)
     return Problem(message, file, line)
 
 

@@ -103,7 +103,7 @@ class _Packing:
                 self.doubts[claim.path] = (
                     f"{placed.host} has room in total, but its cells are unknown"
                 )
-            if (group := claim.need.hints.get("group")) is not None:
+            if isinstance(group := claim.need.hints.get("group"), str | Unknown):
                 self._groups[group][claim.id or claim.path] = placed.host
             if claim.id:
                 self.resized[claim.path] = claim.id

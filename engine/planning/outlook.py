@@ -85,12 +85,16 @@ class CloudOutlook:
             at = node.spec.locate([node.kind.zone_property])
             assumption = at.problem(f"assuming that the zone {shown(zone)} exists")
             self.assumptions.setdefault((ZONE, reveal(zone)), assumption)
-        for path, kind in naming_paths(node.kind).items():
+        paths = naming_paths(node.kind)
+        for path, kind in paths.items():
             noun = noun_of(kind)
             for keys, value in values_at(properties, path.split(".")):
                 name, spec = reveal(value), node.kind.schema.properties.get(path)
                 if name == "" and spec and spec.required:
                     yield node.spec.locate(keys).problem(f"the {noun}'s name is empty")
+                if isinstance(name, dict) and not any(p.startswith(f"{path}.") for p in paths):
+                    message = f"expected the {noun}'s name or id, not {shown(value)}"
+                    yield node.spec.locate(keys).problem(message)
                 if not name or not isinstance(name, str) or (kind, name) in self._provided:
                     continue
                 found, at = self._lookup(kind, name), node.spec.locate(keys)

@@ -5,7 +5,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from stackview.engine.language import load_definition
-from stackview.engine.language.reader import locate, parse, read_text
+from stackview.engine.language.files import read_text
+from stackview.engine.language.reader import locate, parse
 from stackview.engine.model.errors import InvalidInput
 
 HEADER = "heat_template_version: wallaby\n"
@@ -43,6 +44,9 @@ def test_duplicate_keys_warn_with_both_lines(text):
         ("a:\n\tb: hunter2", "tabs"),
         ("a: 'hunter2", "not valid YAML"),
         ("a: !hunter2", "quote"),
+        ("a:\xa0hunter2\nb: 1", "line 1 has a no-break"),
+        ("```yaml\na: hunter2", "Markdown fence"),
+        ('{\n"a": "hunter2"\n"b": 1}', "f:3: it is not JSON"),
         ("a: *hunter2", "quote"),
         ("a: hunter2\0", "control character"),
     ],
