@@ -80,6 +80,7 @@ def test_a_bad_address_is_refused_without_being_shown(address, tmp_path, monkeyp
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.sqlite
 def test_without_psycopg_the_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with Engine(state="postgres://127.0.0.1:1/db") as engine, pytest.raises(Refused, match="team"):

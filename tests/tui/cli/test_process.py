@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from bench import hot, probe
+from bench import eventually, hot, probe
 
 # Tests that run in the background, or under nohup, would hand these down as ignored.
 HEEDING = (
