@@ -3,16 +3,19 @@
 import re
 from collections.abc import Mapping
 from os.path import commonprefix
+from typing import Self
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.cache import LRUCache
 from textual.containers import Container
-from textual.geometry import Offset
+from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
 from textual.widgets import TextArea
 from textual.widgets.text_area import (
+    Document,
     DocumentNavigator,
     Edit,
     EditResult,
@@ -39,6 +42,14 @@ def _inward(text: str) -> str:
 
 def _outward(text: str) -> str:
     return text if text.isascii() or not _ANY_STAND_IN.search(text) else text.translate(_OUTWARD)
+
+
+class _Lines(Document):
+    def get_size(self, tab_width: int) -> Size:
+        """Textual's own measures every line at each key, though most have a cell per letter."""
+        odd = (line for line in self.lines if "\t" in line or not line.isascii())
+        widths = [cell_len(line.expandtabs(tab_width)) for line in odd]
+        return Size(max([*widths, max(map(len, self.lines))]), self.line_count)
 
 
 class _Unwrapped(WrappedDocument):
@@ -73,6 +84,7 @@ class Area(TextArea):
     )
 
     def __init__(self) -> None:
+        self._in_line = False
         self._drawn: LRUCache[object, Strip] = LRUCache(512)
         super().__init__(soft_wrap=False, show_line_numbers=True, max_checkpoints=500)
         self.can_focus = self.cursor_blink = False
@@ -92,6 +104,7 @@ class Area(TextArea):
     def load(self, text: str) -> None:
         self._marks = {}
         self.load_text(_inward(text))
+        self.document = _Lines(self.text)
         self.wrapped_document = _Unwrapped(self.document, tab_width=self.indent_width)
         self.navigator = DocumentNavigator(self.wrapped_document)
 
@@ -136,8 +149,27 @@ class Area(TextArea):
         return [(row, m.start()) for row, line in enumerate(lines) for m in sought.finditer(line)]
 
     def edit(self, edit: Edit) -> EditResult:
-        edit.text = _inward(edit.text)
-        return super().edit(edit)
+        """Most edits stay within the cursor's line, and then only that is drawn again."""
+
+        def view() -> object:
+            return self.scroll_offset, self.virtual_size, self.row, self.selection.is_empty
+
+        edit.text, before = _inward(edit.text), view()
+        self._in_line = self.selection.is_empty and edit.top[0] == edit.bottom[0] == self.row
+        try:
+            return super().edit(edit)
+        finally:
+            in_line, self._in_line = self._in_line and view() == before, False
+            if in_line:
+                self.refresh_line(self.row)
+            else:
+                self.refresh()
+
+    def refresh(
+        self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
+    ) -> Self:
+        repaint = repaint and not self._in_line
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def find_matching_bracket(self, bracket: str, search_from: tuple[int, int]) -> None:
         """For a bracket that is still open, this would read the whole text at each key."""

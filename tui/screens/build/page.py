@@ -211,7 +211,9 @@ class BuildPage(Moving):
         self._show_titles()
         if self._pause:
             self._pause.stop()
-        self._pause = self.set_timer(_PAUSE_SECONDS, self._check)
+        # A check slows the keys while it runs, so a long text waits for a longer pause.
+        pause = _PAUSE_SECONDS * (1 + min(self.area.document.line_count / 3_000, 4))
+        self._pause = self.set_timer(pause, self._check)
 
     def _check(self) -> None:
         if self.file is None:

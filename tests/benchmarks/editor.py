@@ -1,0 +1,48 @@
+"""Build with a template of 5,000 lines, measured as in screen.py.
+
+python tests/benchmarks/editor.py
+"""
+
+import tempfile
+from itertools import cycle
+from pathlib import Path
+
+from screen import BACKSPACE, KEYS, STACKVIEW, Window, idle_row, key_row, paced, row
+
+ENTER = "\r"
+SERVER = """\
+  server{0}:
+    type: OS::Nova::Server
+    depends_on: network
+    properties:
+      flavor: m1.small  # for now
+      image: cirros
+      metadata: {{number: {0}}}
+
+"""
+HEAD = "# \nheat_template_version: 2021-04-16\nresources:\n  network: {type: OS::Neutron::Net}\n"
+
+
+def typing(window):
+    """In a comment at the top."""
+    for letter in cycle("JKQXZ"):
+        yield window.press(letter, f"# {letter}")
+        window.rest(0.09)
+        yield window.press(BACKSPACE, "#  ")
+
+
+def main(folder):
+    folder.mkdir()
+    (folder / "long.yaml").write_text(HEAD + "".join(map(SERVER.format, range(625))))
+    with Window(folder, STACKVIEW, "long.yaml") as window:
+        window.until("valid")
+        idle_row("Build", window)
+        window.press("i\x05", "typing")
+        key_row("typing in 5,000 lines", paced(window, typing(window), lambda t: len(t) < KEYS))
+        row("From a key to its error", f"{window.press(ENTER + '[', 'not valid'):.2f} s")
+        row("From its repair to the graph", f"{window.press(BACKSPACE, '✔ valid'):.2f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary) / "editor")
