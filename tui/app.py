@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from rich.text import Text
 from textual import events
@@ -17,7 +17,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from stackview.engine import Engine, Operation, Plan, StackviewError
+from stackview.engine import Engine, Plan, StackviewError
 
 from . import crash, theming
 from .actions import Action, by_key, declare
@@ -32,6 +32,9 @@ from .widgets.chrome import Header
 from .widgets.command_bar import CommandBar
 from .widgets.drawing import AsciiFilter, recolour_titles
 from .wording import safe
+
+if TYPE_CHECKING:
+    from stackview.engine import Operation
 
 _Leaving = Literal["wait", "cancel", "now"]
 _KEPT_WARNINGS = 200
@@ -314,11 +317,11 @@ class Stackview(App[None], inherit_bindings=False):
     # Operations, and leaving while they run
 
     @property
-    def running_operations(self) -> list[Operation]:
+    def running_operations(self) -> list["Operation"]:
         """Heat's and a worker's are left out: they go on without this window."""
         return [one for one in self._operations if not (one.detached or one.done)]
 
-    def track(self, operation: Operation) -> None:
+    def track(self, operation: "Operation") -> None:
         """It runs in this process, so quitting has to reckon with it."""
 
         def ended(_: object) -> None:

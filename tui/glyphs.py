@@ -8,8 +8,8 @@ from functools import cache
 
 # Glyphs that are seen side by side, as the states or a bar's parts are, must stay apart.
 _STAND_INS = {
-    **dict(zip("○◌◐✔✖‖↺·", "oq*+X=<-", strict=True)),
-    **dict(zip("█▓▒░▄╳━┄", "#@=.^/=.", strict=True)),
+    **dict(zip("○◌◐✔✖‖↺·", "oq*+X=<.", strict=True)),
+    **dict(zip("█▓▒░▄╳━┄", "#@=:^/=.", strict=True)),
     **dict(zip("↑↓←→▲▼◀▶▴▾◂▸", "^v<>^v<>^v<>", strict=True)),
     **dict(zip("◓◑◒●•◆◇✱✓✗⚠±×∞≤≥", "|/-**@o*+X!!x!<>", strict=True)),
     **dict(zip("…⋯▌├└�\u00a0", "~:>|`? ", strict=True)),

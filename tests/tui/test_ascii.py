@@ -23,7 +23,7 @@ def test_every_glyph_of_ours_has_a_stand_in():
     "glyphs",
     [
         [*STATE_GLYPHS.values()],
-        [ACTION_GLYPHS[action] for action in ("create", "update", "replace", "delete", "keep")],
+        [*ACTION_GLYPHS.values()],
         [*map(shade, (None, 0, 0.2, 0.5, 0.9, 1, 1.3)), "✱"],
         [*"█▓▒▄░╳"],
     ],

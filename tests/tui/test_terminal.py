@@ -84,7 +84,7 @@ def test_a_stack_is_updated_by_keys_and_the_terminal_is_left_as_it_was(bench):
 def test_no_byte_beyond_ascii_reaches_the_terminal(bench, arguments, environment):
     bench.apply(hot({"first": probe()}), name="shop")
     with Session(bench.folder, *arguments, **environment) as session:
-        session.see("shop - CREATE_COMPLETE", "+ first")
+        session.see("shop . CREATE_COMPLETE", "+ first")
         session.child.send("q")
         session.see("status 0")
         assert session.raw.isascii()

@@ -1,6 +1,7 @@
 """All that can be done to the selected stack or resource.
 
 Each action notes its target when it starts, so a dialog acts on what it was opened with.
+The pages that they open are imported then, which keeps them off the way to the first frame.
 """
 
 import json
@@ -18,12 +19,7 @@ from ..look import is_broken
 from ..wording import phase, safe
 from . import details
 from .dialogs import Confirm, Notice, Option, Pick, Prompt
-from .form import FormPage
-from .history import HistoryPage, TemplatePage
 from .page import Page
-from .preview import PreviewPage
-from .source import SourcePage, typed_path
-from .timeline import TimelinePage
 
 _SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy")
 
@@ -117,6 +113,8 @@ class Lifecycle(Page):
         self.ask(work, lambda _: self.look_again())
 
     def _preview(self, title: str, make: Callable[[], Plan]) -> None:
+        from .preview import PreviewPage
+
         self.app.push_screen(PreviewPage(title, make))
 
     def _with_text(self, given: str, prompt: Prompt, then: Callable[[str], None]) -> None:
@@ -172,10 +170,14 @@ class Lifecycle(Page):
     # The stack
 
     def action_new(self, file: str) -> None:
+        from .form import FormPage
+        from .source import SourcePage, typed_path
+
         self.app.push_screen(FormPage(Inputs(typed_path(file))) if file else SourcePage())
 
     def action_edit(self, file: str) -> None:
-        from .build.stacks import place_to_edit  # The editor is slow to import.
+        from .build.stacks import place_to_edit
+        from .source import typed_path
 
         stack, resource, engine = self.stack, self.resource, self.engine
         assert stack
@@ -196,6 +198,8 @@ class Lifecycle(Page):
         self._fill_in(self.stack)
 
     def _fill_in(self, stack: StackSummary, file: Path | None = None) -> None:
+        from .form import FormPage
+
         def edit(template: Path | str | None) -> None:
             self.app.push_screen(FormPage(Inputs(template, existing=True), stack.name))
 
@@ -267,14 +271,20 @@ class Lifecycle(Page):
         )
 
     def action_history(self) -> None:
+        from .history import HistoryPage
+
         assert self.stack
         self.app.push_screen(HistoryPage(self.stack))
 
     def action_timeline(self) -> None:
+        from .timeline import TimelinePage
+
         assert self.stack
         self.app.push_screen(TimelinePage(self.stack))
 
     def action_template(self) -> None:
+        from .history import TemplatePage
+
         assert self.stack
         self.app.push_screen(TemplatePage(self.stack))
 
@@ -300,6 +310,8 @@ class Lifecycle(Page):
         self.app.push_screen(question, lambda agreed: self.ask(read, show) if agreed else None)
 
     def action_abandon(self, file: str) -> None:
+        from .source import typed_path
+
         name = self._stack_name
 
         def confirm(file: str) -> None:
@@ -314,6 +326,8 @@ class Lifecycle(Page):
         self._with_text(file, prompt, confirm)
 
     def action_adopt(self, file: str) -> None:
+        from .source import typed_path
+
         def preview(path: Path, name: str) -> None:
             self._preview(f"Adopt {name}", partial(self.engine.preview_adopt, name, path))
 

@@ -2,8 +2,6 @@
 
 from rich.text import Text
 
-from stackview.engine import describe_amount
-
 _CLASS_LABELS = {"MEMORY_MB": "RAM", "DISK_GB": "Disk"}
 _NEARLY_FULL = 0.9
 
@@ -20,6 +18,8 @@ def figure(resource_class: str, amount: int) -> str:
 
 
 def unit(resource_class: str) -> str:
+    from stackview.engine import describe_amount  # All of placement comes with it.
+
     shown = describe_amount(resource_class, 0).split()[1]
     return "" if shown == resource_class else f" {shown}"
 
