@@ -20,7 +20,7 @@ from .leases import FileLeases, Lease
 FILE = "state.db"
 _LOCK_WAIT_SECONDS = 120
 # Up to this size, checking every page before the first write takes too little time to notice.
-_CHECKED_BYTES = 32 * 2**20
+_CHECKED_BYTES = 8 * 2**20
 _SIGNS_OF_DAMAGE = ("malformed", "not a database", "no such", "has no column", "decode to UTF-8")
 
 
