@@ -1,26 +1,38 @@
 """A kill just after any call that changes the cloud leaves no orphan and makes no duplicate."""
 
+from contextlib import nullcontext
+
 import pytest
 from bench import Bench, actions
+from faults import CHANGING_CALLS, ROUNDS, around_writes
 from infrastructure import HANDOVERS, STACKS, census, copy_state, stack
 
 from stackview.engine.clouds.local.cloud import LocalCloud
 
+SOAK = ROUNDS > 1
+
 
 def kills(bench, plan, monkeypatch):
-    """Applies the plan, and gives the state as it was after each call."""
+    """Applies the plan, and gives the state as it was after each call, or in a soak each write."""
     folders = []
+
+    def copy():
+        folders.append(copy_state(bench.folder, bench.folder / f"kill-{len(folders)}"))
+
+    def after_each_write(when):
+        if when == "after" and any(stack.latest.running for stack in bench.engine.stacks()):
+            copy()
 
     def watched(call):
         def wrapped(*arguments):
             result = call(*arguments)
-            folders.append(copy_state(bench.folder, bench.folder / f"kill-{len(folders)}"))
+            copy()
             return result
 
         return wrapped
 
-    with monkeypatch.context() as patch:
-        for name in ("create", "update", "act", "delete"):
+    with monkeypatch.context() as patch, around_writes(after_each_write) if SOAK else nullcontext():
+        for name in () if SOAK else CHANGING_CALLS:
             patch.setattr(LocalCloud, name, watched(getattr(LocalCloud, name)))
         bench.complete(plan, concurrency=1)
     assert folders
@@ -56,3 +68,18 @@ def test_a_killed_replacement_is_finished_or_turned_back(built, monkeypatch, fam
             assert census(killed) == census(bench)
         for folder in folders:
             assert_retried(folder, template, census(bench))
+
+
+@pytest.mark.skipif(not SOAK, reason="part of a soak")
+@pytest.mark.parametrize("family", STACKS)
+def test_a_killed_replacement_or_deletion_is_cleared_away(built, monkeypatch, family):
+    with built(family) as bench:
+        template = stack(family, **HANDOVERS.get(family, {}))
+        folders = kills(bench, bench.preview(template), monkeypatch)
+        with Bench(copy_state(bench.folder, bench.folder / "going")) as going:
+            folders += kills(going, going.engine.preview_delete("s"), monkeypatch)
+            left = census(going)
+        for folder in folders:
+            with Bench(folder) as killed:
+                killed.delete()
+                assert census(killed) == left, folder

@@ -8,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from bench import eventually, hot, probe
+from bench import eventually, hot, probe, resource
 
 # Tests that run in the background, or under nohup, would hand these down as ignored.
 HEEDING = (
@@ -66,10 +66,10 @@ def test_a_closed_terminal_does_not_abort_the_operation(bench):
     assert bench.engine.show("s").status == "CREATE_COMPLETE"
 
 
-def started(bench, seconds):
-    bench.write("main.yaml", hot({"slow": probe(wait_secs=seconds)}))
+def started(bench, seconds, *more):
+    bench.write("main.yaml", hot({"slow": probe(action_wait_secs={"create": seconds})}))
     process = subprocess.Popen(
-        [*CREATE, "--yes", "--json"], cwd=bench.folder, stdout=subprocess.PIPE
+        [*CREATE, "--yes", "--json", *more], cwd=bench.folder, stdout=subprocess.PIPE
     )
     assert b"CREATE_IN_PROGRESS" in process.stdout.readline()
     return process
@@ -98,3 +98,28 @@ def test_ctrl_c_while_cancelling_leaves_at_once(bench):
             process.send_signal(number)
         assert process.wait(30) == 130
     eventually(lambda: bench.engine.show("s").interrupted)
+
+
+HANGING = """
+import threading
+from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.running import course
+from stackview.tui.cli import main
+LocalCloud.create, course._GRACE_SECONDS = lambda *_: threading.Event().wait(), 0
+main()
+"""
+
+
+def test_a_call_that_never_returns_does_not_keep_the_command_past_its_timeout(bench):
+    bench.write("main.yaml", hot({"disk": resource("Cinder::Volume", size=1)}))
+    command = [sys.executable, "-c", HANGING, *CREATE[3:], "--yes", "--timeout", "0.005"]
+    ended = subprocess.run(command, cwd=bench.folder, capture_output=True, timeout=60, check=False)
+    assert ended.returncode == 1 and b"timed out" in ended.stderr
+    bench.complete(bench.engine.preview_retry("s"))
+
+
+def test_a_signal_rolls_back_if_that_was_asked_for(bench):
+    with started(bench, 60, "--enable-rollback") as process:
+        process.send_signal(signal.SIGINT)
+        assert b"ROLLBACK_COMPLETE" in process.stdout.readlines()[-1]
+    assert process.returncode == 1
