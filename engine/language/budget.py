@@ -30,16 +30,14 @@ class Budget:
 
     def spend(self, size: Size) -> None:
         """Raises Excess."""
-        if size.values > limits.SMALL_VALUES or size.characters > limits.SMALL_CHARACTERS:
+        if _is_large(size):
             self.afford(size, 1)
             self._values += size.values
             self._characters += size.characters
 
     def afford(self, size: Size, times: int) -> None:
         """Raises Excess if that much could not be spent."""
-        if size.values <= limits.SMALL_VALUES and size.characters <= limits.SMALL_CHARACTERS:
-            return
-        if (
+        if _is_large(size) and (
             self._values + size.values * times > limits.STACK_VALUES
             or self._characters + size.characters * times > limits.STACK_CHARACTERS
         ):
@@ -47,3 +45,7 @@ class Budget:
                 f"together, the stack's large values are over the limit of "
                 f"{limits.STACK_VALUES:,} values or {limits.STACK_CHARACTERS // 2**20} MiB of text"
             )
+
+
+def _is_large(size: Size) -> bool:
+    return size.values > limits.SMALL_VALUES or size.characters > limits.SMALL_CHARACTERS

@@ -264,6 +264,3 @@ class Instance:
             with suppress(InvalidInput):
                 if call.inner and isinstance(name := self._scope.evaluate(call.args), str):
                     yield name, call.location
-
-    def output_description(self, name: str) -> str:
-        return self.template.outputs[name].description

@@ -109,7 +109,7 @@ class Scope:
             raise InvalidInput(call.problem(call.malformed))
         budget = self.names.budget
         if budget.refusal:
-            budget.check()
+            raise InvalidInput(budget.refusal)
         try:
             return getattr(self, call.function.kind)(call)
         except Waiting as waiting:

@@ -5,36 +5,27 @@ import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
-from ..language import (
-    Excess,
-    Registry,
-    Resolved,
-    Sources,
-    Template,
-    Undecided,
-    check_size,
-    file_key,
-)
+from ..language import Registry, Resolved, Sources, Template, Undecided, file_key
 from ..model import limits
 from ..model.definition import Definition
-from ..model.errors import InvalidInput, Location, Problem, ResourceError, did_you_mean
-from ..model.properties import check_properties
+from ..model.errors import InvalidInput, Problem, ResourceError, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, has_unknown, reveal
 from ..resources import catalog
-from ..resources.checks import implicit
 from ..resources.containers import ContainerType, Earlier
-from ..resources.contract import Properties, ResourceType
+from ..resources.contract import ResourceType
 from ..resources.heat.nesting import TemplateStack, stand_in_faults
 from ..resources.registry import Types
 from .checking import Evaluated as Evaluated
 from .checking import examine
+from .edges import add_implicit_edges, describe_loop
 from .ordering import in_order, loops
 from .peers import Peers
 from .sizing import Sizing, alike_members
+from .sizing import TooLarge as TooLarge
 from .tree import MemberSpec, Node, Scope, Spec
 
 _LATE = "; a preview will refuse this"
@@ -65,12 +56,12 @@ class Tree:
         self._warnings: list[Problem] = []
         # A plugin may quote what it was given, and a group names its members' type.
         self._scrubber = Scrubber()
-        self.size = 0
-        self._sizing = Sizing(self._sources)
+        self.sizing = Sizing(self._sources, self._validating)
         self._stack_name, self._stack_id = stack_name, stack_id
         self._file = definition.template
         self.root: Scope | None = None
         self.peers = Peers()
+        self._near_type = cache(lambda name: did_you_mean(name, types.names()))
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
 
     @property
@@ -177,24 +168,12 @@ class Tree:
         if node.type in self.types.origins or isinstance(kind, ContainerType):
             self._scrubber.learn(verdict.inputs.properties)
         inputs = verdict.inputs
-        self._weigh(node, [inputs.properties, inputs.metadata])
+        self.sizing.weigh(node, [inputs.properties, inputs.metadata])
         if not self.symbolic:
             if derived := kind.derive(inputs.properties, inputs.metadata, self.peers.find):
                 inputs = replace(inputs, properties=inputs.properties | derived)
             self.peers.add(node, inputs.properties)
         return inputs
-
-    def _weigh(self, node: Node, inputs: Value, copies: int | None = None) -> None:
-        """Without `copies` they are spent, and with it only foreseen."""
-        budget = self._sources.budget
-        try:
-            size = check_size(inputs)
-            if copies or (node.scope.copies > 1 and self._validating):
-                budget.afford(size, (copies or 1) * node.scope.copies)
-            if not copies:
-                budget.spend(size)
-        except Excess as excess:
-            raise budget.end(node.spec.location.problem(excess.text())) from None
 
     def open(
         self, node: Node, inputs: Evaluated, earlier: Earlier | None, specimen: bool = False
@@ -255,7 +234,7 @@ class Tree:
         # A group's members are alike, so the first one tells how large the whole will be.
         copies, member = alike_members(inputs.properties)
         if copies and 1 < copies <= limits.TOTAL_RESOURCES:
-            self._weigh(scope.owner, member, copies)
+            self.sizing.foresee(scope.owner, member, copies)
         try:
             if specimen:
                 expansion = kind.specimen(inputs.properties)
@@ -269,7 +248,7 @@ class Tree:
         scope.data, scope.batches = dict(expansion.data), expansion.batches
         if copies is not None:
             scope.copies *= copies
-        self._count(scope, len(expansion.members), None if copies is None else 1)
+        self.sizing.count(scope, len(expansion.members), None if copies is None else 1)
         self._populate(scope, [MemberSpec(member, spec) for member in expansion.members])
         return True
 
@@ -309,7 +288,7 @@ class Tree:
             )
             self.report(instance.problems, scope)
             (self._report_late if owner else self.report)(instance.value_problems, scope)
-            self._count(scope, len(instance.resources))
+            self.sizing.count(scope, len(instance.resources))
             self._populate(scope, list(instance.resources.values()))
             for name in instance.outputs:
                 self.report(instance.check_output(name), scope)
@@ -329,23 +308,6 @@ class Tree:
         schema = template.as_schema(self._sources.environment.parameter_defaults)
         return {n for n, spec in schema.properties.items() if not (spec.required or n in given)}
 
-    def _count(self, scope: Scope, resources: int, in_each_copy: int | None = None) -> None:
-        foreseen = (in_each_copy or resources) * scope.copies
-        # Only a validation passes a group's members by looking at one of them.
-        self.size += foreseen if self._validating else resources
-        if max(self.size, foreseen) > limits.TOTAL_RESOURCES:
-            at = scope.owner.spec.location if scope.owner else Location(self._file)
-            raise TooLarge(at.problem(limits.TOO_MANY))
-
-    def _count_ahead(self, scope: Scope) -> None:
-        least = self.size
-        for node in scope.nodes.values():
-            if node.resolved and node.resolved.template and node.container:
-                spec = node.spec
-                least += self._sizing.of_type(spec.type, scope.registry, scope.file, scope.depth)
-                if least > limits.TOTAL_RESOURCES:
-                    raise TooLarge(spec.location.problem(limits.TOO_MANY))
-
     def _populate(self, scope: Scope, specs: Sequence[Spec]) -> None:
         scope.names = [spec.name for spec in specs]
         present = set(scope.names)
@@ -355,9 +317,9 @@ class Tree:
             path = child_path(scope.path, spec.name)
             node = scope.nodes[spec.name] = Node(spec, scope, path, resolved, kind, requires)
             node.secret_type = not scope.instance and self._scrubber.scrub(spec.type) == MASK
-        self._count_ahead(scope)
+        self.sizing.count_ahead(scope)
         with self._before_anything_exists():
-            implied = _add_implicit_edges(scope)
+            implied = add_implicit_edges(scope)
         requirements = {name: node.requires for name, node in scope.nodes.items()}
         order = in_order(requirements)
         if len(order) < len(specs):
@@ -367,13 +329,8 @@ class Tree:
         scope.nodes = {name: scope.nodes[name] for name in order}
 
     def _report_loop(self, scope: Scope, loop: list[str], implied: set[tuple[str, str]]) -> None:
-        message = f"these need each other in a loop: {' → '.join(loop)}"
         unwritten = next((edge for edge in pairwise(loop) if edge in implied), None)
-        if unwritten:
-            message += " ({} waits for {} because of how their networks are tied)".format(
-                *unwritten
-            )
-        problems = [scope.nodes[loop[0]].spec.location.problem(message)]
+        problems = [scope.nodes[loop[0]].spec.location.problem(describe_loop(loop, unwritten))]
         (self._report_late if unwritten and scope.owner else self.report)(problems, scope)
 
     def _type_of(self, scope: Scope, spec: Spec) -> tuple[Resolved | None, ResourceType | None]:
@@ -389,7 +346,7 @@ class Tree:
         )
         if kind is None:
             via = f" (mapped from '{spec.type}')" if resolved.name != spec.type else ""
-            hint = did_you_mean(resolved.name, self.types.names())
+            hint = self._near_type(resolved.name)
             self.report(
                 [spec.location.problem(f"unknown type '{resolved.name}'{via}{hint}")], scope
             )
@@ -414,47 +371,3 @@ class Tree:
                 lead = f"the template that stands in for {resolved.name}"
                 faults = stand_in_faults(original.schema, schema)
                 self.report([spec.location.problem(f"{lead} {fault}") for fault in faults], scope)
-
-
-class TooLarge(Exception):
-    """Not an `InvalidInput`, which would be gathered while the walk went on."""
-
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-
-
-class _Sibling:
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self.name, self.path, self.type = node.spec.name, node.path, node.type
-        self.requires = node.spec.requires
-
-    @cached_property
-    def properties(self) -> Properties:
-        """As far as they can be read. Their faults are reported when its turn comes."""
-        spec, kind = self._node.spec, self._node.kind
-        assert kind
-        try:
-            given = spec.properties() if spec.external_id is None else None
-        except InvalidInput:
-            return {}
-        plain: Properties = reveal(check_properties(kind.schema.properties, given, spec.locate)[0])
-        return plain
-
-
-def _add_implicit_edges(scope: Scope) -> set[tuple[str, str]]:
-    """Returns the edges that were added."""
-    nodes = [node for node in scope.nodes.values() if node.kind]
-    added: set[tuple[str, str]] = set()
-    if not any(node.type in implicit.AWAITED for node in nodes):
-        return added
-    resources = [_Sibling(node) for node in nodes]
-    siblings = implicit.Siblings(resources)
-    for node, resource in zip(nodes, resources, strict=True):
-        if rule := implicit.RULES.get(node.type):
-            written = set(node.requires)
-            needed = dict.fromkeys(other.name for other in rule(siblings, resource))
-            new = [name for name in needed if name not in written]
-            node.requires += new
-            added.update((resource.name, name) for name in new)
-    return added

@@ -259,7 +259,7 @@ class _Walk:
     def _look_ahead(self, inputs: Evaluated) -> None:
         """Before much is expanded, find whether the whole is too large, as a validation does."""
         coming = alike_members(inputs.properties)[0] or 0
-        if self._looked_ahead or self._tree.size + coming < _LARGE:
+        if self._looked_ahead or self._tree.sizing.resources + coming < _LARGE:
             return
         self._looked_ahead = True
         assert self._basis.definition

@@ -35,6 +35,10 @@ from .stored import parameter_diff
 _APPLIES = ("create", "update", "adopt")
 
 
+def name_taken(stack: StackRow) -> Refused:
+    return busy(stack) if stack.running else Refused(f"stack '{stack.name}' already exists")
+
+
 def check_unowned(store: Store, adopted: Mapping[str, Adoption]) -> None:
     """An object has one owner, but any stack may refer to it as external."""
     owners = store.owners() if adopted else {}
@@ -90,7 +94,7 @@ class Previews:
     ) -> Plan:
         check_stack_name(name)
         if existing := self.store.find(name):
-            raise busy(existing) if existing.running else Refused(f"stack '{name}' already exists")
+            raise name_taken(existing)
         check_unowned(self.store, adopted or {})
         basis = Basis(
             str(uuid.uuid4()),

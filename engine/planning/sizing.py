@@ -1,12 +1,13 @@
-"""How many resources a template has at the least, counted without expanding it."""
+"""Holds a stack to the limits on its size, before it is expanded wherever that can be done."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 
-from ..language import Registry, Sources
+from ..language import Excess, Registry, Sources, check_size
 from ..model import limits
-from ..model.errors import InvalidInput
+from ..model.errors import InvalidInput, Location, Problem
 from ..model.values import Value, reveal
+from .tree import Node, Scope
 
 _GROUP = "OS::Heat::ResourceGroup"
 _COPIED = (("count", "resource_def"), ("desired_capacity", "resource"), ("min_size", "resource"))
@@ -21,8 +22,59 @@ def alike_members(properties: Mapping[str, Value]) -> tuple[int | None, Value]:
     return None, None
 
 
+class TooLarge(Exception):
+    """Not an `InvalidInput`, which would be gathered while the walk went on."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
 class Sizing:
-    """What depends on a condition, a parameter or a resource's own mapping is left out."""
+    """`sampling` says that the walk passes a group's members by looking at one of them."""
+
+    def __init__(self, sources: Sources, sampling: bool) -> None:
+        self.resources = 0
+        self._budget = sources.budget
+        self._least = _Least(sources)
+        self._sampling = sampling
+
+    def count(self, scope: Scope, resources: int, in_each_copy: int | None = None) -> None:
+        foreseen = (in_each_copy or resources) * scope.copies
+        self.resources += foreseen if self._sampling else resources
+        if max(self.resources, foreseen) > limits.TOTAL_RESOURCES:
+            at = scope.owner.spec.location if scope.owner else Location(scope.file)
+            raise TooLarge(at.problem(limits.TOO_MANY))
+
+    def count_ahead(self, scope: Scope) -> None:
+        """What the scope's nested templates are sure to add."""
+        least = self.resources
+        for node in scope.nodes.values():
+            if node.resolved and node.resolved.template and node.container:
+                spec = node.spec
+                least += self._least.of_type(spec.type, scope.registry, scope.file, scope.depth)
+                if least > limits.TOTAL_RESOURCES:
+                    raise TooLarge(spec.location.problem(limits.TOO_MANY))
+
+    def weigh(self, node: Node, inputs: Value) -> None:
+        try:
+            size = check_size(inputs)
+            self._budget.afford(size, node.scope.copies if self._sampling else 1)
+            self._budget.spend(size)
+        except Excess as excess:
+            raise self._budget.end(node.spec.location.problem(excess.text())) from None
+
+    def foresee(self, group: Node, member: Value, copies: int) -> None:
+        try:
+            self._budget.afford(check_size(member), copies * group.scope.copies)
+        except Excess as excess:
+            raise self._budget.end(group.spec.location.problem(excess.text())) from None
+
+
+class _Least:
+    """Counts resources as they are written.
+
+    What depends on a condition, a parameter or a resource's own mapping is left out.
+    """
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
