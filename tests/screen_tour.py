@@ -34,12 +34,7 @@ class SteadyEngine(Engine):
 def steady_machine(folder):
     (folder / "work").mkdir(exist_ok=True)
     try:
-        with (
-            chdir(folder / "work"),
-            patch.dict(os.environ, TZ="UTC"),
-            patch.object(getpass, "getuser", lambda: "operator"),
-            patch.object(socket, "gethostname", lambda: "desk"),
-        ):
+        with chdir(folder / "work"), patch.dict(os.environ, TZ="UTC"):
             time.tzset()
             yield
     finally:
@@ -56,6 +51,8 @@ def prepare(folder):
     text = sample("templates/three-tier.yaml").read_text("utf-8")
     with (
         patch.object(time, "time", NOON.timestamp),
+        patch.object(getpass, "getuser", lambda: "operator"),
+        patch.object(socket, "gethostname", lambda: "desk"),
         Engine(folder / "state", folder / "config") as engine,
     ):
         demo.populate(engine, latency=0)

@@ -1,173 +1,61 @@
-"""All that can be done to the selected stack or resource.
+"""All that can be done to the selected stack.
 
-Each action notes its target when it starts, so a dialog acts on what it was opened with.
-The pages that they open are imported then, which keeps them off the way to the first frame.
+The pages that its actions open are imported then, which keeps them off the way to the first frame.
 """
 
-import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from rich.text import Text
 
-from stackview.engine import Inputs, ManifestInputs, Plan, Refused, Resource, Stack, StackSummary
+from stackview.engine import Inputs, ManifestInputs, Plan, Refused, StackSummary
 
 from ..actions import Action, declare
-from ..feed import is_live
 from ..look import is_broken
-from ..wording import phase, safe
 from . import details
 from .dialogs import Confirm, Notice, Option, Pick, Prompt
-from .page import Page
-
-_SCALING_POLICIES = ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy")
+from .selection import Selection, command_only
 
 
-def _command(name: str, help: str, argument: str | None = None) -> Action:
-    return Action(name, "", name, help, command=name.replace("_", "-"), argument=argument)
-
-
-class Lifecycle(Page):
-    ACTIONS = (
-        *declare(
-            "stack",
-            Action("new", "n", "new", "Create a stack", 10, "new", "[FILE]"),
-            Action(
-                "edit",
-                "e",
-                "edit",
-                "Edit its file in Build, or else its parameters",
-                11,
-                "edit",
-                "[FILE]",
-            ),
-            Action("parameters", "P", "parameters", "Change its parameters", 32, "parameters"),
-            Action(
-                "preview", "p", "preview", "Preview its template as it is on disk", 12, "preview"
-            ),
-            Action("cancel", "x", "cancel", "Cancel the running operation", 2, "cancel"),
-            Action("retry", "R", "retry", "Preview what is left of a failed operation", 3, "retry"),
-            Action("delete", "D", "delete", "Preview deleting the stack", 31, "delete"),
-            Action("history", "L", "history", "Show its history, and go back", 40, "history"),
-            Action(
-                "timeline", "t", "timeline", "Show what took an operation's time", 39, "timeline"
-            ),
-            Action("template", "y", "template", "Show its template", 41, "template"),
-            Action(
-                "check", "C", "check", "Compare it with the cloud, to find drift", None, "check"
-            ),
-            Action("reveal", "v", "reveal", "Reveal the selection's secrets", None, "reveal"),
-            _command("refresh", "Preview the repair of drift"),
-            _command("suspend", "Preview suspending the stack"),
-            _command("resume", "Preview resuming the stack"),
-            _command("abandon", "End the stack and leave its objects", "FILE"),
-            _command("adopt", "Take over an abandoned stack", "FILE"),
+class Lifecycle(Selection):
+    ACTIONS = declare(
+        "stack",
+        Action("new", "n", "new", "Create a stack", 10, "new", "[FILE]"),
+        Action(
+            "edit",
+            "e",
+            "edit",
+            "Edit its file in Build, or else its parameters",
+            11,
+            "edit",
+            "[FILE]",
         ),
-        *declare(
-            "resource",
-            Action("clear_hook", "K", "clear hook", "Let a paused resource go on", 4, "clear-hook"),
-            Action(
-                "restart",
-                "T",
-                "replace",
-                "Preview replacing it and the siblings that need it",
-                44,
-                "restart",
-                "[PATH]",
-            ),
-            Action(
-                "unhealthy", "U", "unhealthy", "Mark it to be replaced", None, "unhealthy", "[WHY]"
-            ),
-            _command("healthy", "Take off the mark that would have it replaced"),
-            _command("protect", "Refuse any plan that would destroy it"),
-            _command("unprotect", "Lift its protection"),
-            _command("move", "Record that it was renamed", "PATH"),
-            _command("signal", "Send it a signal", "[JSON]"),
-            _command("forget", "Stop tracking it, or what a failed delete left"),
-        ),
+        Action("parameters", "P", "parameters", "Change its parameters", 32, "parameters"),
+        Action("preview", "p", "preview", "Preview its template as it is on disk", 12, "preview"),
+        Action("cancel", "x", "cancel", "Cancel the running operation", 2, "cancel"),
+        Action("retry", "R", "retry", "Preview what is left of a failed operation", 3, "retry"),
+        Action("delete", "D", "delete", "Preview deleting the stack", 31, "delete"),
+        Action("history", "L", "history", "Show its history, and go back", 40, "history"),
+        Action("timeline", "t", "timeline", "Show what took an operation's time", 39, "timeline"),
+        Action("template", "y", "template", "Show its template", 41, "template"),
+        Action("check", "C", "check", "Compare it with the cloud, to find drift", None, "check"),
+        Action("reveal", "v", "reveal", "Reveal the selection's secrets", None, "reveal"),
+        command_only("refresh", "Preview the repair of drift"),
+        command_only("suspend", "Preview suspending the stack"),
+        command_only("resume", "Preview resuming the stack"),
+        command_only("abandon", "End the stack and leave its objects", "FILE"),
+        command_only("adopt", "Take over an abandoned stack", "FILE"),
     )
 
-    @property
-    def stack(self) -> StackSummary | None:
-        raise NotImplementedError
-
-    @property
-    def resource(self) -> Resource | None:
-        raise NotImplementedError
-
-    def look_again(self) -> None:
-        raise NotImplementedError
-
-    @property
-    def _stack_name(self) -> str:
-        assert self.stack
-        return self.stack.name
-
-    @property
-    def _target(self) -> tuple[str, str]:
-        assert self.resource
-        return self._stack_name, self.resource.path
-
-    def _do(self, work: Callable[[], object]) -> None:
-        self.ask(work, lambda _: self.look_again())
-
-    def _preview(self, title: str, make: Callable[[], Plan]) -> None:
-        from .preview import PreviewPage
-
-        self.app.push_screen(PreviewPage(title, make))
-
-    def _with_text(self, given: str, prompt: Prompt, then: Callable[[str], None]) -> None:
-        """An argument that was not typed after the command is asked for."""
-        if given:
-            then(given)
-        else:
-            self.app.push_screen(prompt, lambda typed: None if typed is None else then(typed))
-
-    def _confirm(self, dialog: Confirm | Prompt, work: Callable[[], object]) -> None:
-        self.app.push_screen(dialog, lambda agreed: self._do(work) if agreed else None)
-
-    # When each applies. The engine has the last word, and says why it refuses.
-
-    def _has_stack(self) -> bool:
-        return self.stack is not None
-
-    def _is_live(self) -> bool:
-        return self.stack is not None and is_live(self.stack)
-
-    def _is_idle(self) -> bool:
-        return self._is_live() and not self.can_cancel()
-
-    def _is_stack(self) -> bool:
-        return self.stack is not None and not self.stack.is_manifest
-
-    def _is_our_stack(self) -> bool:
-        return self._is_stack() and not (self.stack and self.stack.in_heat)
-
-    def _is_idle_stack(self) -> bool:
-        return self._is_idle() and self._is_our_stack()
-
-    def _has_resource(self) -> bool:
-        return self._is_live() and self._is_our_stack() and self.resource is not None
-
-    can_history = can_timeline = can_template = _has_stack
-    can_reveal = _is_live
-    can_edit = can_parameters = can_preview = can_delete = _is_idle
-    can_check = can_refresh = can_suspend = can_resume = can_abandon = can_forget = _is_idle_stack
-    can_restart = _is_idle_stack
-    can_unhealthy = can_healthy = can_move = can_signal = _has_resource
-    can_protect = can_unprotect = _has_resource
-
-    def can_cancel(self) -> bool:
-        return bool(self.stack and self.stack.latest.running)
+    can_history = can_timeline = can_template = Selection._has_stack
+    can_reveal = Selection._is_live
+    can_cancel = Selection._is_running
+    can_edit = can_parameters = can_preview = can_delete = Selection._is_idle
+    can_check = can_refresh = can_suspend = can_resume = can_abandon = Selection._is_idle_stack
 
     def can_retry(self) -> bool:
         return bool(self._is_idle() and self.stack and is_broken(self.stack))
-
-    def can_clear_hook(self) -> bool:
-        return bool(self.resource and self.resource.hook)
-
-    # The stack
 
     def action_new(self, file: str) -> None:
         from .form import FormPage
@@ -337,87 +225,3 @@ class Lifecycle(Page):
             self._with_text("", prompt, partial(preview, path))
 
         self._with_text(file, Prompt("Adopt a stack", "The file that abandon wrote:"), ask_name)
-
-    # The resource
-
-    def action_restart(self, path: str) -> None:
-        name, engine = self._stack_name, self.engine
-
-        def preview(path: str | None) -> None:
-            if path:
-                make = partial(engine.preview_restart, name, path)
-                self._preview(f"Restart {path} of {name}", make)
-
-        def pick(stack: Stack) -> None:
-            sick_first = sorted(
-                stack.resources.values(), key=lambda r: (phase(r.status) != "failed", r.container)
-            )
-            options = [Option(r.path, safe(r.path), r.status) for r in sick_first]
-            self.app.push_screen(Pick(f"Replace which resource of {name}?", options), preview)
-
-        if path or self.resource:
-            preview(path or self._target[1])
-        else:
-            self.ask(partial(engine.show, name), pick)
-
-    def action_clear_hook(self) -> None:
-        assert self.resource
-        hook, target = self.resource.hook, self._target
-        question = Confirm(f"Clear the hook of {target[1]}?", f"It is paused at {hook}.")
-        self._confirm(question, partial(self.engine.clear_hook, *target, hook))
-
-    def action_unhealthy(self, reason: str) -> None:
-        mark = partial(self.engine.mark_unhealthy, *self._target)
-        text = "The next update will replace it. What is wrong with it? (optional)"
-        prompt = Prompt(f"Mark {self._target[1]} unhealthy", text, "warn")
-        self._with_text(reason, prompt, lambda reason: self._do(partial(mark, reason)))
-
-    def action_healthy(self) -> None:
-        self._do(partial(self.engine.mark_unhealthy, *self._target, reset=True))
-
-    def action_protect(self) -> None:
-        self._do(partial(self.engine.protect, *self._target))
-
-    def action_unprotect(self) -> None:
-        text = "A plan may then delete or replace it."
-        question = Confirm(f"Unprotect {self._target[1]}?", text, "warn")
-        self._confirm(question, partial(self.engine.unprotect, *self._target))
-
-    def action_move(self, destination: str) -> None:
-        move, path = partial(self.engine.move, *self._target), self._target[1]
-        prompt = Prompt(f"Move {path}", "Its path in the new template:", value=path)
-        self._with_text(destination, prompt, lambda typed: self._do(partial(move, typed)))
-
-    def action_signal(self, data: str) -> None:
-        name, path = self._target
-        engine = self.engine
-
-        def scaling() -> Plan:
-            plan = engine.preview_signal(name, path)
-            if plan is None:
-                raise Refused(f"{path} is no longer a scaling policy")
-            return plan
-
-        if self.resource and self.resource.type in _SCALING_POLICIES:
-            self._preview(f"Signal {path} of {name}", scaling)
-            return
-
-        def send(text: str) -> None:
-            try:
-                value = json.loads(text) if text else None
-            except json.JSONDecodeError as error:
-                raise Refused(
-                    f"the data is not JSON: {error.msg} at column {error.colno}"
-                ) from None
-            engine.signal(name, path, value)
-
-        prompt = Prompt(f"Signal {path}", "Its data, as JSON (optional):")
-        self._with_text(data, prompt, lambda text: self._do(partial(send, text)))
-
-    def action_forget(self) -> None:
-        name, path = self._stack_name, self.resource.path if self.resource else None
-        text = f"Whatever it has in the cloud stays there, untracked.\n\nType {name} to go on."
-        dialog = Prompt(
-            f"Forget {path or f'all that is left of {name}'}?", text, "bad", expected=name
-        )
-        self._confirm(dialog, partial(self.engine.forget, name, path))
