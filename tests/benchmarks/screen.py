@@ -45,7 +45,7 @@ STARTS, IDLE_SECONDS, KEYS = 7, 10, 100
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
 PAGE_DOWN, PAGE_UP, BACKSPACE = "\x1b[6~", "\x1b[5~", "\x7f"
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
-TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S (\w+/\d+) ")
+TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S ((?:servers|values)(?:/\d+)?) ")
 FLEET_CURSOR = re.compile(r"▌ +(?:[├└] )?(cn\d+|cell \d) ")
 CELL = {"VCPU": 32, "MEMORY_MB": 131072}
 

@@ -27,7 +27,10 @@ from .dialogs import Notice, Option, Pick
 from .lifecycle import Lifecycle
 from .side import Side
 
-_SETTLE_SECONDS, _BUSY_SECONDS, _IDLE_SECONDS, _ASIDE_SECONDS = 0.05, 0.2, 0.5, 1
+# Between readings of the state: while it changes, while it does not, and behind another page.
+_BUSY_SECONDS, _IDLE_SECONDS, _ASIDE_SECONDS = 0.2, 0.5, 1
+# The side panes follow a single move at once, and a run of them when the cursor has come to rest.
+_SETTLE_SECONDS, _REST_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
 _CHECK_SECONDS, _SILENT_SECONDS = 2, 5
 
 
@@ -62,6 +65,7 @@ class StacksPage(Lifecycle):
         self._timer: Timer | None = None
         self._settling: Timer | None = None
         self._asked_at: float | None = None
+        self._moved_at = 0.0
         self._with_deleted = self._only_selection = False
         # Whether the selection, and the filter, concern the resources rather than the stacks.
         self._in_tree = self._filters_tree = False
@@ -146,7 +150,8 @@ class StacksPage(Lifecycle):
             # The elapsed times go on.
             self._show_title()
             self._tree.refresh()
-        rest = (_BUSY_SECONDS if snapshot else _IDLE_SECONDS) if self.is_current else _ASIDE_SECONDS
+        busy = snapshot and time.monotonic() - self._moved_at > _HURRY_SECONDS
+        rest = (_BUSY_SECONDS if busy else _IDLE_SECONDS) if self.is_current else _ASIDE_SECONDS
         # A large stack is read less often, which leaves time for keys and for its operation.
         cost = min(time.monotonic() - self._asked_at, 0.5) if self._asked_at else 0
         self._look_again_in(max(rest, 3 * cost))
@@ -179,6 +184,8 @@ class StacksPage(Lifecycle):
             stack = self._snapshot.stack
             words += details.heat_trouble(self._snapshot.heat, stack is None)
             words += details.trouble(stack) if stack else details.welcome(self.engine.read_only)
+        else:
+            self.add_class("-empty")
         self._cause.display = bool(words)
         self._cause.show(words)
 
@@ -190,14 +197,14 @@ class StacksPage(Lifecycle):
             legend = self._side.placement.brief(width - 4)
         elif self._in_tree and stack:
             legend = Text.assemble(("↑ it needs", "needs"), "  ", ("↓ needs it", "needed"))
-        title = details.title(stack, width > 72, self.engine.cloud_label) if stack else "Welcome"
-        set_title(self._frame, title, legend)
+        title = details.title(stack, width > 72, self.engine.cloud_label) if stack else ""
+        set_title(self._frame, title or "Welcome" * bool(self._snapshot), legend)
 
     # The selection
 
     def _show_selection(self) -> None:
         self.update_footer()
-        if self.is_current:
+        if self.is_current and not self._settling:
             self._side.show(self.resource)
 
     def on_side_placed(self) -> None:
@@ -213,8 +220,11 @@ class StacksPage(Lifecycle):
     def _resource_highlighted(self) -> None:
         # The cursor is painted first, and a held key does not wait for the other panes.
         self._side.detail.action_first()
-        if self._settling is None:
-            self._settling = self.set_timer(_SETTLE_SECONDS, self._settled)
+        now = time.monotonic()
+        held, self._moved_at = now - self._moved_at < _HURRY_SECONDS, now
+        if self._settling:
+            self._settling.stop()
+        self._settling = self.set_timer(_REST_SECONDS if held else _SETTLE_SECONDS, self._settled)
 
     def _settled(self) -> None:
         self._settling = None

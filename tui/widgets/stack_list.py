@@ -21,7 +21,7 @@ class StackList(RowList[str]):
     """Keyed by id, since a deleted stack's name may be used again."""
 
     def __init__(self, cloud_label: str) -> None:
-        super().__init__(id="stacks", empty="Nothing matches.")
+        super().__init__(id="stacks")
         self.stacks: dict[str, StackSummary] = {}
         self._cloud_label = cloud_label
         self._words: list[str] = []
@@ -34,7 +34,7 @@ class StackList(RowList[str]):
         self.styles.width = max([10, *widths]) + _WORD_ROOM
 
     def narrow(self, words: list[str]) -> None:
-        self._words = words
+        self._words, self.empty = words, "Nothing matches." * bool(words)
         texts = {id: f"{s.name} {s.status}".lower() for id, s in self.stacks.items()}
         self.set_rows([id for id, text in texts.items() if all(word in text for word in words)])
         title = Text.assemble("Stacks ", (str(len(self.keys)), "muted"))
