@@ -1,0 +1,73 @@
+"""Keys come first: before the side panes, the operations' threads and the cycle collector."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from textual.timer import Timer
+    from textual.widget import Widget
+
+    from stackview.engine import Operation
+
+_AFTER_ONE_SECONDS, _AFTER_MANY_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
+
+
+class Settling:
+    """Calls `then` just after a single key, and after a run of keys only once it has ended."""
+
+    def __init__(self, owner: Widget, then: Callable[[], object]) -> None:
+        self._owner, self._then = owner, then
+        self._timer: Timer | None = None
+        self._stirred_at = 0.0
+
+    @property
+    def waiting(self) -> bool:
+        return self._timer is not None
+
+    @property
+    def hurried(self) -> bool:
+        return time.monotonic() - self._stirred_at < _HURRY_SECONDS
+
+    def stir(self) -> None:
+        if self._timer:
+            self._timer.stop()
+        seconds = _AFTER_MANY_SECONDS if self.hurried else _AFTER_ONE_SECONDS
+        self._timer = self._owner.set_timer(seconds, self._settle)
+        self._stirred_at = time.monotonic()
+
+    def _settle(self) -> None:
+        self._timer = None
+        self._then()
+
+
+class RightOfWay:
+    """Threads share one interpreter, so a busy operation would triple the time of a repaint."""
+
+    def __init__(self) -> None:
+        self._painted = threading.Event()
+
+    def claim(self, operations: Iterable[Operation]) -> None:
+        self._painted.clear()
+        for operation in operations:
+            operation.give_way(self._painted)
+
+    def release(self) -> None:
+        self._painted.set()
+
+
+def tune_interpreter() -> None:
+    # Threads must hand the interpreter back quickly when a key arrives.
+    sys.setswitchinterval(0.001)
+    # Many short passes of the collector, and hardly ever a full one, which `tidy_up` makes.
+    gc.set_threshold(5000, 4, 500)
+
+
+def tidy_up() -> None:
+    """After an operation, whose plan and tree have lived too long for the short passes."""
+    gc.collect()
