@@ -262,8 +262,8 @@ def capacity(bench):
 
     def pages():
         for _ in count():
-            last = max(map(int, re.findall(r"cn(\d+) ", window.text)))
-            yield window.press(PAGE_DOWN, f"cn{last + 3} ")
+            last = max(map(int, re.findall(r"  cn(\d+)  ", window.text)))
+            yield window.press(PAGE_DOWN, f"  cn{last + 1}  ")
 
     def enough(times):
         return len(times) < KEYS

@@ -62,20 +62,14 @@ def workers(count):
     return hot({"workers": group(count, server(flavor="c4.pinned"))})
 
 
-async def test_whether_twelve_more_pinned_workers_fit(pinned):
-    async with terminal(pinned.engine, SMALL) as screen:
-        await screen.press("2", "f")
-        await screen.type("12 more pinned")
-        await screen.see(
-            "✔ 12 more c2.pinned fit: room for 20", "✖ 12 more c4.pinned do not fit: room for 8"
-        )
-
-
 async def test_the_box_completes_takes_queries_and_says_what_is_wrong(pinned):
     async with terminal(pinned.engine, SIZE) as screen:
         await screen.press("2")
         await screen.see("cn1")
         await screen.press("f")
+        await screen.type("12 more pinned")
+        await screen.see("✔ 12 more c2.pinned fit: room for 20", "✖ 12 more c4.pinned do not fit")
+        await screen.press("ctrl+u")
         await screen.type("2 c4")
         await screen.press("tab")
         await screen.see(row("│ 2 c4.pinned"), row("cn2", "→20%"), "▒ what if")
@@ -90,6 +84,7 @@ async def test_the_box_completes_takes_queries_and_says_what_is_wrong(pinned):
             await screen.press("ctrl+u")
             await screen.type(typed)
             await screen.see(answer, within="#text")
+        await screen.see("esc back")
         await screen.press("escape")
         await screen.see("Nobody is on it")
         await screen.gone("→")

@@ -15,6 +15,7 @@ from stackview.engine import Resource, StackSummary
 from .. import crash, look, standing
 from ..actions import Action, declare, shared
 from ..feed import Feed, Snapshot, Wanted, is_live
+from ..pace import Settling
 from ..widgets.drawing import set_title
 from ..widgets.paper import Paper
 from ..widgets.placement import Placement, PlacementReader
@@ -29,8 +30,6 @@ from .side import Side
 
 # Between readings of the state: while it changes, while it does not, and behind another page.
 _BUSY_SECONDS, _IDLE_SECONDS, _ASIDE_SECONDS = 0.2, 0.5, 1
-# The side panes follow a single move at once, and a run of them when the cursor has come to rest.
-_SETTLE_SECONDS, _REST_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
 _CHECK_SECONDS, _SILENT_SECONDS = 2, 5
 
 
@@ -63,9 +62,8 @@ class StacksPage(Lifecycle):
         self._read_at: datetime | None = None
         self._fault = ""
         self._timer: Timer | None = None
-        self._settling: Timer | None = None
+        self._settling = Settling(self, self._settled)
         self._asked_at: float | None = None
-        self._moved_at = 0.0
         self._with_deleted = self._only_selection = False
         # Whether the selection, and the filter, concern the resources rather than the stacks.
         self._in_tree = self._filters_tree = False
@@ -150,7 +148,7 @@ class StacksPage(Lifecycle):
             # The elapsed times go on.
             self._show_title()
             self._tree.refresh()
-        busy = snapshot and time.monotonic() - self._moved_at > _HURRY_SECONDS
+        busy = snapshot and not self._settling.hurried
         rest = (_BUSY_SECONDS if busy else _IDLE_SECONDS) if self.is_current else _ASIDE_SECONDS
         # A large stack is read less often, which leaves time for keys and for its operation.
         cost = min(time.monotonic() - self._asked_at, 0.5) if self._asked_at else 0
@@ -204,7 +202,7 @@ class StacksPage(Lifecycle):
 
     def _show_selection(self) -> None:
         self.update_footer()
-        if self.is_current and not self._settling:
+        if self.is_current and not self._settling.waiting:
             self._side.show(self.resource)
 
     def on_side_placed(self) -> None:
@@ -220,14 +218,9 @@ class StacksPage(Lifecycle):
     def _resource_highlighted(self) -> None:
         # The cursor is painted first, and a held key does not wait for the other panes.
         self._side.detail.action_first()
-        now = time.monotonic()
-        held, self._moved_at = now - self._moved_at < _HURRY_SECONDS, now
-        if self._settling:
-            self._settling.stop()
-        self._settling = self.set_timer(_REST_SECONDS if held else _SETTLE_SECONDS, self._settled)
+        self._settling.stir()
 
     def _settled(self) -> None:
-        self._settling = None
         self._show_selection()
         if self._only_selection:
             self.look_again()

@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from ..actions import MOVES, shared
-from .drawing import fitted, strip_of
+from .drawing import strip_of
 
 Key = TypeVar("Key", bound=Hashable)
 _REMEMBERED_LINES = 500
@@ -139,7 +139,7 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
         lose what the line remembers of its last painting."""
         if any(self.styles.gutter) or crop.column_span != (0, self.size.width):
             return super().render_lines(crop)
-        view = (crop, self.scroll_offset.y, self.show_vertical_scrollbar)
+        view = (crop, self.outer_size, self.scroll_offset.y, self.show_vertical_scrollbar)
         if self._painted is None or self._painted[0] != view:
             self._painted = view, [self.render_line(y) for y in crop.line_range]
         strips, background = self._painted[1], self.background_colors[1]
@@ -169,13 +169,10 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
             active = self.has_focus or not self.can_focus
             mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
             line = Text.assemble(("▌", mark), self.draw_row(self.keys[place], width - 1))
-        # It goes on under the scrollbar.
-        cut = fitted(line, width) if line.cell_len > width else line
-        return strip_of(self, cut, self.size.width, under)
+        return strip_of(self, line, width, under)
 
     def on_resize(self) -> None:
         self._show_cursor()
-        self.refresh()
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -4,7 +4,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from stackview.engine import Refused
+from stackview.engine import Refused, write_whole
 
 from ..dialogs import Confirm, Prompt
 from ..page import Page
@@ -15,24 +15,23 @@ def export(page: Page, picture: Picture, name: str) -> None:
     """Of the providers that pass the filter, in the order that is on screen."""
     wishes = picture.wishes
 
-    def write(name: str, mode: str) -> Path:
+    def write(name: str, replace: bool) -> Path:
         form = Path(name).suffix.lower().removeprefix(".")
         if form not in ("csv", "json"):
             raise Refused(f"'{name}' must end in .csv or .json")
         text = picture.view.export(form, wishes.sort, wishes.text)
         try:
             file = Path(name).expanduser().absolute()
-            with file.open(mode, encoding="utf-8", newline="") as stream:
-                stream.write(text)
+            write_whole(file, text, replace=replace)
         except FileExistsError:
             raise
         except (OSError, RuntimeError, ValueError) as error:
             raise Refused(f"cannot write {name}: {getattr(error, 'strerror', error)}") from None
         return file
 
-    def save(name: str | None, mode: str = "x") -> None:
+    def save(name: str | None, replace: bool = False) -> None:
         if name:
-            page.ask(partial(write, name, mode), written, failed=partial(failed, name))
+            page.ask(partial(write, name, replace), written, failed=partial(failed, name))
 
     def written(file: Path) -> None:
         page.shell.tell(f"Exported to {file}")
@@ -40,7 +39,7 @@ def export(page: Page, picture: Picture, name: str) -> None:
     def failed(name: str, error: Exception) -> None:
         if isinstance(error, FileExistsError):
             question = Confirm("Overwrite?", f"{name} exists already.", "warn")
-            page.app.push_screen(question, lambda yes: save(name if yes else None, "w"))
+            page.app.push_screen(question, lambda yes: save(name if yes else None, True))
         else:
             page.shell.show_error(error, "It was not exported")
 

@@ -11,6 +11,7 @@ from textual.containers import Vertical
 from stackview.engine import Capacity, Detail, FleetView, ProviderRow
 
 from ...actions import Action, declare, key_of, shared
+from ...pace import Settling
 from ...widgets.drawing import set_title
 from ...widgets.paper import Paper
 from ...wording import SHADE_LEGEND, count, duration, safe
@@ -30,7 +31,7 @@ _LEGEND = "█ allocated  ▒ planned  ░ free  ╳ reserved  × overcommit"
 
 
 class FleetPage(Page):
-    """A subclass lays out the panes, and is told of each new picture and selection."""
+    """A subclass lays out the panes, and is told of new books and of the cursor's rest."""
 
     FILTERS = True
     ACTIONS = declare(
@@ -57,6 +58,7 @@ class FleetPage(Page):
         self.heading.can_focus = False
         self.picture: Picture | None = None
         self._ledger, self._wishes = Ledger(self.engine), Wishes()
+        self.settling = Settling(self, self.settled)
         self._heading_for: str | None = None
         self._checked_at = self._rest_until = 0.0
         self._fault = ""
@@ -65,7 +67,7 @@ class FleetPage(Page):
         self.needed: Detail = "usage"
         self._export_to: str | None = None
 
-    def picture_changed(self, books_changed: bool) -> None:
+    def books_changed(self) -> None:
         raise NotImplementedError
 
     @property
@@ -83,10 +85,10 @@ class FleetPage(Page):
         self._redraw()
 
     def _poll(self) -> None:
-        if self.is_current:
+        if self.is_current and time.monotonic() >= self._rest_until and not self.settling.waiting:
+            self.wish()
+        elif self.is_current:
             self._show_titles()
-            if time.monotonic() >= self._rest_until:
-                self.wish()
 
     def wish(self, **changes: Any) -> None:
         """Read again, with these changes to what is shown."""
@@ -114,16 +116,7 @@ class FleetPage(Page):
         # The first look at a real cloud is slow because of signing in.
         spent = now - asked_at if was or not self.engine.capacity.is_remote else 0
         self._rest_until = now + spent * _REST_FOR_EACH_SECOND_OF_READING
-        if picture is not was:
-            self.picture = picture
-            self.providers.show(picture)
-            self.heat_map.show(picture.tiles)
-            if was and was.wishes.sort != picture.wishes.sort:
-                self.providers.action_first()
-            if not picture.plan_holds and self.shell.previewed is picture.wishes.plan:
-                self.shell.previewed = None
-            self.set_marks(frozenset(filter(picture.by_name.__contains__, self.providers.marked)))
-            self.picture_changed(was is None or picture.view is not was.view)
+        self._draw(self._ledger.refiltered(picture, self._wishes.text))
         if self._heading_for and picture.wishes == self._wishes:
             name, self._heading_for = self._heading_for, None
             if not self.providers.select(name):
@@ -132,6 +125,22 @@ class FleetPage(Page):
             file, self._export_to = self._export_to, None
             export(self, picture, file)
         self._show_titles()
+
+    def _draw(self, picture: Picture) -> None:
+        if picture is not (was := self.picture):
+            self.picture = picture
+            self.providers.show(picture)
+            if was and was.wishes.sort != picture.wishes.sort:
+                self.providers.action_first()
+            if not picture.plan_holds and self.shell.previewed is picture.wishes.plan:
+                self.shell.previewed = None
+            self.set_marks(frozenset(filter(picture.by_name.__contains__, self.providers.marked)))
+            if was is None or picture.view is not was.view:
+                self.books_changed()
+            if was and was.wishes.text != picture.wishes.text:
+                self.settling.stir()
+            elif not self.settling.waiting:
+                self.settled()
 
     def _redraw(self) -> None:
         self.providers.refresh()
@@ -179,13 +188,16 @@ class FleetPage(Page):
             set_title(self.frame, title, legend)
             set_title(self.heat_map, heat, SHADE_LEGEND)
 
-    def follow_selection(self) -> None:
+    def settled(self) -> None:
+        if self.picture:
+            self.heat_map.show(self.picture.tiles, keep_height=bool(self.picture.wishes.text))
         if not self.heat_map.has_focus or self.heat_map.selected is None:
             self.heat_map.select(self.selected.root if self.selected else None)
         self._show_titles()
 
     def on_heat_map_moved(self, event: HeatMap.Moved) -> None:
         self.providers.select(event.host)
+        self._show_titles()
         if event.chosen:
             self.unzoom()
             self.set_focus(self.providers)
@@ -198,7 +210,13 @@ class FleetPage(Page):
         self.wish(text="", hosts_only=False, flipped=frozenset())
 
     def filter_changed(self) -> None:
-        self.wish(text=self.filter_text)
+        self._wishes = replace(self._wishes, text=self.filter_text)
+        if self.picture:
+            self._draw(self._ledger.refiltered(self.picture, self.filter_text))
+        drawn = self.picture and self.picture.wishes.text == self.filter_text
+        # A real cloud may have to be asked for what the filter names.
+        if not drawn or self.engine.capacity.is_remote:
+            self.wish()
 
     def complete_go(self) -> list[str]:
         return list(self.picture.by_name) if self.picture else []

@@ -47,7 +47,7 @@ class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
         self._tiles: Sequence[Tile] = ()
         self._places: dict[str, int] = {}
         self._cursor: int | None = None
-        self._name_width = self._cell_count = 0
+        self._name_width = self._cell_count = self._kept_height = 0
         self._drawn: dict[object, Strip] = {}
 
     @property
@@ -61,10 +61,12 @@ class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
     def _across(self, width: int | None = None) -> int:
         return max(((width or self.size.width) - 2) // self._tile_width, 1)
 
-    def show(self, tiles: Sequence[Tile]) -> None:
+    def show(self, tiles: Sequence[Tile], keep_height: bool) -> None:
+        """A filter keeps the height, so that the panes stay put while it is typed."""
         if tiles == self._tiles:
             return
         was, height = self.selected, self.virtual_size.height
+        self._kept_height = (self._kept_height or height) * keep_height
         self._tiles = tiles
         self._places = {tile.host: place for place, tile in enumerate(tiles)}
         self._cursor = self._places.get(was.host) if was else None
@@ -85,7 +87,7 @@ class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
         self._drawn.clear()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return max(-(-len(self._tiles) // self._across(width)), 1)
+        return max(-(-len(self._tiles) // self._across(width)), self._kept_height, 1)
 
     def on_resize(self) -> None:
         if self.size.width:

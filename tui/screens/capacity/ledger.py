@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from stackview.engine import Detail, Engine, FleetView, Gauge, Plan, ProviderRow, Tile
@@ -96,6 +96,13 @@ class Ledger:
         self._seen, self._last = seen, last
         return last
 
+    def refiltered(self, picture: Picture, text: str) -> Picture:
+        """It reads nothing, and is quick enough for the screen's own thread."""
+        drawing, wishes = self._drawing, replace(picture.wishes, text=text)
+        if text != picture.wishes.text and drawing and drawing.serves(picture.view, wishes):
+            return drawing.picture(wishes)
+        return picture
+
     def _hide_from_collector(self) -> None:
         """A pass of the cycle collector over a large fleet holds up the keys for 0.4 s."""
         self._freezes += 1
@@ -114,6 +121,8 @@ class _Drawing:
         self._of_plan = _planned_by(wishes.plan, view.report().by_name)
         self._report = view.report(wishes.what_if or self._of_plan)
         rows = self._report.rows()
+        # The first filter builds an index, which no key should wait for.
+        self._report.roots(text="any")
         self._totals, self._branches = self._report.totals, _branches(rows)
         self._trees: dict[str, list[str]] = {}
         for row in rows:

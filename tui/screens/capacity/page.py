@@ -80,10 +80,14 @@ class CapacityPage(FleetPage):
                 yield self.heat_map
             yield self._pane
 
-    def picture_changed(self, books_changed: bool) -> None:
-        self.follow_selection()
+    def books_changed(self) -> None:
         self._pane.box.flavors = self.complete_fit()
-        if books_changed or not self._question:
+        if self._question:
+            self._answer()
+
+    def settled(self) -> None:
+        super().settled()
+        if not self._question:
             self._answer()
 
     def _pose(
@@ -126,9 +130,7 @@ class CapacityPage(FleetPage):
 
     def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
         if event.rows is self.providers:
-            self.follow_selection()
-            if not self._question:
-                self._answer()
+            self.settling.stir()
 
     async def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         entry = self._pane.selected

@@ -1,8 +1,9 @@
 """The pane that holds an answer: some text, a table, and a note on the selected row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os.path import commonprefix
+from typing import cast
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -14,6 +15,7 @@ from ...actions import Action, declare, key_of
 from ...widgets.drawing import fitted, set_title
 from ...widgets.paper import Paper
 from ...widgets.rows import RowList
+from ..page import Page
 from .ledger import Planned
 
 _WIDEST_COLUMN = 30
@@ -67,6 +69,9 @@ class QueryBox(Input):
 
 
 class SheetPane(Vertical):
+    # The page's own way back, which the footer shows while a question is open.
+    ACTIONS = tuple(replace(one, footer=3) for one in Page.ACTIONS if one.name == "back")
+
     def __init__(self) -> None:
         super().__init__(id="answer", classes="pane")
         self.box = QueryBox(placeholder="12 FLAVOR, or a Placement query", compact=True)
@@ -112,6 +117,12 @@ class SheetPane(Vertical):
         if inside and (sheet.title != was.title or not sheet.entries):
             self.enter()
         self.on_row_list_highlighted()
+
+    def can_back(self) -> bool:
+        return self.screen.has_class("-asking")
+
+    def action_back(self) -> None:
+        cast(Page, self.screen).action_back()
 
     def enter(self) -> None:
         self.screen.set_focus(self.rows if self._entries else self.text)

@@ -1,0 +1,153 @@
+"""Watching stacks: what runs and waits, what has ended, and what cannot be read."""
+
+import asyncio
+import re
+from dataclasses import replace
+
+import pytest
+from bench import group, host, hot, probe, resource, server
+from screen_support import terminal
+
+from stackview.engine import Engine, Refused, StackviewError
+from stackview.tui import feed
+from stackview.tui.screens import stacks
+
+SIZE = (140, 36)
+
+
+def nothing():
+    return resource("Heat::None")
+
+
+def paused(bench, name):
+    """Another engine's operation, which stays at `first` until its hook is cleared."""
+    template = hot({"first": probe(), "second": probe(_depends_on="first", fail=name == "bad")})
+    hooks = {"resource_registry": {"resources": {"first": {"hooks": "pre-create"}}}}
+    return bench.engine.apply(bench.preview(template, environment=hooks, name=name))
+
+
+def shown_as(monkeypatch, change):
+    """Every stack, as `change` makes it."""
+    listing, show = Engine.stacks, Engine.show
+    monkeypatch.setattr(Engine, "stacks", lambda *a, **k: [*map(change, listing(*a, **k))])
+    monkeypatch.setattr(Engine, "show", lambda *a, **k: change(show(*a, **k)))
+
+
+async def test_several_operations_show_their_progress_and_tell_their_end_on_any_tab(bench):
+    operations = [paused(bench, name) for name in ("good", "bad")]
+    with bench.reopened() as engine:
+        async with terminal(engine, SIZE, notifications=True) as screen:
+            await screen.see(re.compile("bad +0/2"), re.compile("good +0/2"), within="#stacks")
+            await screen.see("2 running", "paused at pre-create", "waiting on first")
+            assert " by " not in screen.text
+            clock = re.compile(r"0/2 · ([\d.]+s)")
+            await screen.gone(f"0/2 · {clock.search(screen.text)[1]}")
+            await screen.press("2")
+            await screen.see("Heat map")
+            for operation in operations:
+                bench.engine.clear_hook(operation.stack, "first")
+            await screen.see("bad: CREATE_FAILED, at second")
+            await asyncio.to_thread(operations[0].wait)
+            bench.apply(hot({"one": nothing()}), name="brief")
+            await screen.see("brief: CREATE_COMPLETE")
+            await screen.press("1")
+            await screen.see(re.compile(r"✖ bad.*\n.*✔ brief.*\n.*✔ good"), within="#stacks")
+
+
+async def test_a_queued_operation_says_why_and_whose_it_is(bench, monkeypatch):
+    def queued(stack):
+        latest = replace(stack.latest, running=True, finished=None, user="ops@elsewhere")
+        reason = "queued: no worker is running"
+        return replace(
+            stack, status="CREATE_IN_PROGRESS", queued=True, reason=reason, latest=latest
+        )
+
+    bench.apply(hot({"one": nothing()}))
+    shown_as(monkeypatch, queued)
+    async with terminal(bench.engine, (160, 36)) as screen:
+        await screen.see("◌ s  queued: no worker is running", within="#stacks")
+        await screen.see("s · ◌ create queued: no worker is running", "ops@elsewhere", "◌ 1 queued")
+        assert "1 running" not in screen.text
+
+
+async def test_a_stack_of_another_cloud_than_the_headers_is_marked(bench, monkeypatch):
+    for name in ("here", "there"):
+        bench.apply(hot({"one": nothing()}), name=name)
+    shown_as(monkeypatch, lambda s: replace(s, cloud="lab") if s.name == "here" else s)
+    monkeypatch.setattr(Engine, "cloud_label", "lab, project ops")
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.see("here · CREATE_COMPLETE", "✔ there @local")
+        await screen.press("j")
+        await screen.see("there @local · CREATE_COMPLETE")
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+async def test_a_state_that_is_away_leaves_its_data_and_their_age(bench, monkeypatch, hangs):
+    loop, back, pulse = asyncio.get_running_loop(), asyncio.Event(), Engine.pulse
+
+    def away(engine):
+        if hangs:
+            asyncio.run_coroutine_threadsafe(back.wait(), loop).result()
+        elif not back.is_set():
+            raise StackviewError("the database is restarting")
+        return pulse(engine)
+
+    monkeypatch.setattr(stacks, "_SILENT_SECONDS", 0.2)
+    monkeypatch.setattr(stacks, "_CHECK_SECONDS", 0.2)
+    bench.apply(hot({"one": nothing()}))
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.see("✔ one")
+        monkeypatch.setattr(Engine, "pulse", away)
+        cause = "does not answer" if hangs else "is restarting"
+        await screen.see(cause, re.compile(r"What is shown is [\d.]+s old"), "✔ one")
+        assert len(screen.app.screen_stack) == 1
+        back.set()
+        await screen.gone("cannot be read")
+        bench.apply(hot({"two": nothing()}))
+        await screen.see("✔ two")
+
+
+async def test_values_that_are_refused_do_not_spoil_browsing(bench, monkeypatch):
+    def refuse(*_, **__):
+        raise Refused("no key")
+
+    bench.apply(hot({"one": probe(), "two": probe()}))
+    monkeypatch.setattr(Engine, "describe", refuse)
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.see("✔ two")
+        await screen.press("enter", "j")
+        await screen.see("─ two ─", "CREATE_COMPLETE", "not shown: no key", within="#detail")
+        assert len(screen.app.screen_stack) == 1
+
+
+async def test_the_selections_events_are_found_far_back_and_follow_the_cursor(bench, monkeypatch):
+    monkeypatch.setattr(feed, "_KEPT_EVENTS", 4)
+    bench.apply(hot({"a": nothing(), "ab": group(5, nothing(), _depends_on="a")}))
+    async with terminal(bench.engine, SIZE) as screen:
+        await screen.see("✔ ab/4")
+        await screen.press("E")
+        await screen.see("Events of a ", re.compile(r" a +✔ CREATE_COMPLETE"), within="#events")
+        assert " ab" not in screen.pane("#events")
+        await screen.press("j")
+        await screen.see("Events of ab ", re.compile(r"ab/\d +✔"), within="#events")
+
+
+async def test_a_narrow_screen_has_the_selections_bars_in_the_trees_border(bench):
+    bench.cloud(providers=[host("cn1", {"VCPU": 4, "MEMORY_MB": 8192})])
+    bench.apply(hot({"vm": server()}))
+    async with terminal(bench.engine, (80, 24)) as screen:
+        await screen.see(re.compile("cn1 cell 0  VCPU ▓+░+ 25%  RAM ▓+░+ 25%"), within="#frame")
+
+
+def test_a_watcher_sees_what_a_new_reader_sees(bench):
+    def same():
+        with bench.reopened() as fresh:
+            watched, anew = (e.show("s").resources for e in (bench.engine, fresh))
+            assert list(watched.items()) == list(anew.items())
+
+    for count, value, names in ((2, "a", "xy"), (11, "b", "yzx"), (1, "c", "z")):
+        members = group(count, probe(value=value, update_replace=True))
+        bench.apply(hot({name: nothing() for name in names} | {"members": members}))
+        same()
+    bench.engine.move("s", "z", "moved")
+    same()
