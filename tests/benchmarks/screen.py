@@ -40,8 +40,8 @@ class Empty(App):
 
 Empty().run()
 """
-PATIENCE = 300
-STARTS, IDLE_SECONDS, KEYS = 7, 10, 100
+PATIENCE = 120
+STARTS, IDLE_SECONDS, KEYS = 5, 8, 80
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
 PAGE_DOWN, PAGE_UP, BACKSPACE = "\x1b[6~", "\x1b[5~", "\x7f"
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
@@ -143,11 +143,11 @@ def idle_row(what, window):
 
 
 def paced(window, presses, going_on):
-    """About ten keys a second, unevenly, so that they keep step with no timer."""
+    """Unevenly, so that keys keep step with no timer, and some meet the side panes' work."""
     pauses, times = random.Random(1), []
     while going_on(times):
         times.append(next(presses))
-        window.rest(pauses.uniform(0.04, 0.14))
+        window.rest(pauses.uniform(0.03, 0.25))
     return times
 
 
@@ -214,7 +214,9 @@ def stacks(bench):
         return engine.stacks()[0].latest
 
     def while_it_runs(window, presses, number):
+        deadline = time.monotonic() + PATIENCE
         while latest().number < number:
+            assert time.monotonic() < deadline, "the apply did not start"
             window.rest(0.05)
         times = paced(window, presses, lambda _: latest().running)
         assert latest().status.endswith("_COMPLETE"), latest()
@@ -261,7 +263,7 @@ def capacity(bench):
     bench.engine.load_cloud(file)
 
     def pages():
-        for _ in count():
+        while True:
             last = max(map(int, re.findall(r"  cn(\d+)  ", window.text)))
             yield window.press(PAGE_DOWN, f"  cn{last + 1}  ")
 

@@ -105,8 +105,6 @@ class SheetPane(Vertical):
         self._entries = {entry.key: entry for entry in sheet.entries}
         columns = zip(sheet.heading, *(entry.cells for entry in sheet.entries), strict=True)
         self._widths = [min(max(map(cell_len, cells)), _WIDEST_COLUMN) for cells in columns]
-        hint = f"{key_of('pane.choose')} {sheet.hint}" if sheet.hint and sheet.entries else ""
-        set_title(self, sheet.title, hint)
         self.set_class(not sheet.entries, "-text-only")
         self.rows.can_focus = bool(sheet.entries)
         self.text.show(sheet.lines, from_top=sheet.title != was.title)
@@ -128,7 +126,9 @@ class SheetPane(Vertical):
         self.screen.set_focus(self.rows if self._entries else self.text)
 
     def on_row_list_highlighted(self) -> None:
-        entry = self.selected
+        entry, sheet = self.selected, self.sheet
+        leads = sheet.hint and entry and (entry.resource or entry.flavor or entry.provider)
+        set_title(self, sheet.title, f"{key_of('pane.choose')} {sheet.hint}" if leads else "")
         self._note.set_class(not (entry and entry.note), "-blank")
         self._note.show([Text(entry.note, entry.tone or "muted")] if entry else ())
 
