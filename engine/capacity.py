@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .language.reader import read_text
+from .language.files import read_text
 from .model.errors import (
     InvalidInput,
     Location,
