@@ -13,7 +13,7 @@ from .model.inputs import Inputs, ManifestInputs
 from .model.plan import Diff, Plan
 from .model.sketch import Sketch
 from .model.type_views import TypeDetail, TypeSummary
-from .model.values import Value
+from .model.values import MASK, Value
 from .model.views import (
     CloudItem,
     Event,
@@ -407,9 +407,9 @@ class Engine:
         return described.warnings
 
     def cloud_objects(self) -> list[CloudItem]:
-        owners = self._parts.store.owners()
+        owners, secret = self._parts.store.owners(), self._parts.store.secret_ids()
         return [
-            CloudItem(kind, id, name, owners.get(id))
+            CloudItem(kind, MASK if id in secret else id, name, owners.get(id))
             for kind, id, name in self._parts.local_only("the list of objects").inventory()
         ]
 

@@ -132,11 +132,11 @@ class StackKeeper(_Stored):
         return parameter_faults(self.given(inputs), self._parts.types, inputs.parameters)
 
     def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
-        from ..store import busy
+        from ..planning.requests import name_taken
 
         stack, previews = self._stack, self._parts.previews
         if only == "create":
-            raise busy(stack) if stack.running else Refused(f"stack '{stack.name}' already exists")
+            raise name_taken(stack)
         rehearse = inputs.rehearse or (inputs.existing and previews.applied(stack).rehearse)
         return previews.update(stack, self.given(inputs), rehearse, refresh)
 

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
 
 from ..model.errors import StackviewError, StateError
 from ..model.views import Event, Failure
@@ -11,6 +12,7 @@ from . import webhooks
 from .run import Run, describe
 
 _FRAME_SECONDS = 0.1
+_GIVE_WAY_SECONDS = 0.05
 # The work of an operation. It gives the final status.
 Body = Callable[[Run], Awaitable[str]]
 
@@ -44,6 +46,7 @@ class Operation:
         self._at_end = at_end
         self._news = threading.Condition()
         self._writes = 0
+        self._loop = asyncio.new_event_loop()
         self._threads = [threading.Thread(target=self._main, args=(make_run, body), daemon=True)]
         if notify:
             told = (self.events(), notify, self.warnings)
@@ -72,6 +75,12 @@ class Operation:
             message = {"cancel": operator(), "rollback": rollback}
             self._writer.store.send(self._writer.lease.id, message)
 
+    def give_way(self, until: threading.Event) -> None:
+        """Leave the interpreter to other threads until then, but only for a moment."""
+        if not self.detached:
+            with suppress(RuntimeError):  # It has ended.
+                self._loop.call_soon_threadsafe(until.wait, _GIVE_WAY_SECONDS)
+
     def events(self) -> Iterator[Event]:
         """Its events from the first, as they happen. The last is the stack's final state."""
         after, seen = 0, -1
@@ -95,7 +104,7 @@ class Operation:
             self._news.notify_all()
 
     def _main(self, make_run: Callable[[], Run], body: Body) -> None:
-        writer, loop = self._writer, asyncio.new_event_loop()
+        writer, loop = self._writer, self._loop
         status = writer.stack.latest.status.replace("_IN_PROGRESS", "_FAILED")
         try:
             status = loop.run_until_complete(self._supervise(make_run(), body))
