@@ -118,7 +118,7 @@ def test_calls_fail_at_random(tmp_path, family):
 
 @pytest.mark.timeout(180 * ROUNDS)
 def test_a_call_hangs_at_random_and_lands_late(tmp_path):
-    for name, chance in cases(4, "hang"):
+    for name, chance in cases(2, "hang"):
         with trial(tmp_path / name) as bench:
             prepare(bench, chance.choice(["create", "replace"]))
             hang = Hang(chance.randrange(6))

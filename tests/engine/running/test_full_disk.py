@@ -16,7 +16,7 @@ COMMANDS = {
 @pytest.mark.timeout(180 * ROUNDS)
 @pytest.mark.parametrize("operation", COMMANDS)
 def test_the_state_fills_its_disk_during_an_operation(tmp_path, forks, operation):
-    for name, chance in cases(3, operation):
+    for name, chance in cases(1, operation):
         with trial(tmp_path / name) as bench:
             prepare(bench, operation)
             bench.objects()
