@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from stackview.engine import Operation
 
 _AFTER_ONE_SECONDS, _AFTER_MANY_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
+_START_SECONDS = 2
 
 
 class Settling:
@@ -64,7 +65,16 @@ class RightOfWay:
 def tune_interpreter() -> None:
     # Threads must hand the interpreter back quickly when a key arrives.
     sys.setswitchinterval(0.001)
-    # Many short passes of the collector, and hardly ever a full one, which `tidy_up` makes.
+    # What the start allocates lives to the end, and one pass over it would delay the first frame.
+    gc.set_threshold(1_000_000)
+    started = threading.Timer(_START_SECONDS, _collect_in_short_passes)
+    started.daemon = True
+    started.start()
+
+
+def _collect_in_short_passes() -> None:
+    gc.freeze()
+    # Hardly ever a full one, which is left to `tidy_up`.
     gc.set_threshold(5000, 4, 500)
 
 

@@ -1,7 +1,6 @@
 """The Stacks screen: the list, the live tree, the selection's details and cells, and events."""
 
 import time
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
 
@@ -31,7 +30,7 @@ from .side import Side
 
 # Between readings of the state: while it changes, while it does not, and behind another page.
 _BUSY_SECONDS, _IDLE_SECONDS, _ASIDE_SECONDS = 0.2, 0.5, 1
-_CHECK_SECONDS, _SILENT_SECONDS, _UNPAINTED_SECONDS = 2, 5, 1
+_CHECK_SECONDS, _SILENT_SECONDS = 2, 5
 
 
 class StacksPage(Lifecycle):
@@ -57,7 +56,7 @@ class StacksPage(Lifecycle):
         self._cause = Paper(id="cause", classes=None)
         self._cause.can_focus = False
         self._side = Side(self.engine, self._tree)
-        self._feed, self._unpainted = Feed(self.engine), ExitStack()
+        self._feed = Feed(self.engine)
         self._snapshot: Snapshot | None = None
         # When the state was last read, and what has kept it from being read since.
         self._read_at: datetime | None = None
@@ -81,14 +80,8 @@ class StacksPage(Lifecycle):
         yield self._events
 
     def on_mount(self) -> None:
-        # Painting empty panes first would flicker, and delay the full ones.
-        self._unpainted.enter_context(self.app.batch_update())
-        self.set_timer(_UNPAINTED_SECONDS, self._unpainted.close)
         self.look_again()
         self.set_interval(_CHECK_SECONDS, self._check)
-
-    def on_unmount(self) -> None:
-        self._unpainted.close()
 
     def _check(self) -> None:
         if self._asked_at and time.monotonic() - self._asked_at > _SILENT_SECONDS:
@@ -133,7 +126,6 @@ class StacksPage(Lifecycle):
         self.ask(read, arrived, failed=self._cannot_read, lane="feed")
 
     def _look_again_in(self, seconds: float) -> None:
-        self._unpainted.close()
         if self._timer:
             self._timer.stop()
         self._asked_at, self._timer = None, self.set_timer(seconds, self.look_again)
