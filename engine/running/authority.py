@@ -4,14 +4,14 @@ from ..model.plan import Change, Plan
 from ..model.records import is_within
 from ..planning.decision import Decision
 
-REACH = {"keep": 0, "update": 1, "create": 2, "replace": 3}
+_REACH = {"keep": 0, "update": 1, "create": 2, "replace": 3}
 PREVIEW_AGAIN = "nothing was destroyed, and a new preview will show it"
 
 
 def excess(planned: Change | None, decision: Decision) -> str | None:
     """How a step would go beyond its plan, if it would. A deferred member has no planned change."""
-    reach = REACH[planned.action if planned else "create"]
-    if REACH[decision.action] > reach:
+    reach = _REACH[planned.action if planned else "create"]
+    if _REACH[decision.action] > reach:
         beyond = f"to {decision.action} it"
     elif effects := [e for e in decision.effects if not planned or e not in planned.effects]:
         beyond = f"the effect {effects[0]}"
