@@ -19,7 +19,7 @@ from textual.widgets import Input, TextArea
 
 from stackview.engine import Engine, Plan, StackviewError
 
-from . import crash, theming
+from . import crash, pace, theming
 from .actions import Action, by_key, declare
 from .background import Background
 from .ending import ending_in_good_order
@@ -89,6 +89,7 @@ class Stackview(App[None], inherit_bindings=False):
         # Build puts its question about unsaved edits here. It calls its argument to go on.
         self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
         self._operations: list[Operation] = []
+        self._right_of_way = pace.RightOfWay()
         self._leaving = False
         self._warnings_told = 0
         self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
@@ -137,8 +138,13 @@ class Stackview(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         # Acting at once, not after the key has bubbled up, keeps keys typed ahead in order.
         fresh = isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack
+        if fresh:
+            self._right_of_way.claim(self.running_operations)
         if not (fresh and await self._act(cast(events.Key, event))):
             await super().on_event(event)
+
+    def post_display_hook(self) -> None:
+        self._right_of_way.release()
 
     async def _act(self, event: events.Key) -> bool:
         screen, field = self.screen, self.focused
@@ -326,6 +332,7 @@ class Stackview(App[None], inherit_bindings=False):
 
         def ended(_: object) -> None:
             self._operations.remove(operation)
+            self._background.run(pace.tidy_up, None, self.show_error)
             for warning in operation.warnings:
                 self.tell(warning, "warning")
             if self._leaving and not self.running_operations:
@@ -374,8 +381,7 @@ async def _caught_up(widget: Widget) -> None:
 def run(
     engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
 ) -> None:
-    # Operations run on threads, which must hand the interpreter back quickly when a key arrives.
-    sys.setswitchinterval(0.001)
+    pace.tune_interpreter()
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
     with ending_in_good_order(app):
         app.run()
