@@ -66,6 +66,12 @@ def long_text(digits):
     return replaced(long_text(digits - 1), 10) if digits else "y"
 
 
+def many_keys():
+    keys = [chr(0x4E00 + n) for n in range(3_000)]
+    text = "x" * 200_000 + "".join(keys)
+    return {"str_replace": {"template": text, "params": dict.fromkeys(["x", *keys], "y")}}
+
+
 def repeated(*lengths):
     loops = {f"%{n}%": list(map(str, range(length))) for n, length in enumerate(lengths)}
     return {"repeat": {"for_each": loops, "template": "%0%"}}
@@ -187,6 +193,7 @@ CASES = {
         TOGETHER, CHECKING, lambda: hot(each(200, lambda _: value(repeated(300, 300)))), True
     ),
     "replacing in itself": Case(TEXT, CHECKING, lambda: hot({"r": value(long_text(12))})),
+    "replacing many keys": Case("searches", CHECKING, lambda: hot({"r": value(many_keys())}), True),
     "many long texts": Case(
         TOGETHER, CHECKING, lambda: hot(each(500, lambda _: value(long_text(7)))), True
     ),

@@ -20,6 +20,7 @@ def lowered(monkeypatch):
         "STACK_CHARACTERS": 2**25,
         "MANIFEST_CHARACTERS": 2**25,
         "WORKBOOK_UNPACKED_BYTES": 2**22,
+        "REPLACE_SEARCHES": 1_000_000,
         "PATTERN_SECONDS": 0.05,
         "EXPRESSION_SECONDS": 0.1,
         "TABLE_CELLS": 20_000,

@@ -59,7 +59,6 @@ class Library(Protocol):
 class Output:
     value: Expression
     condition: Expression | None
-    description: str
 
 
 class Template:
@@ -193,7 +192,6 @@ class Template:
         return Output(
             self._compiler.value(entry[word("value")], (*keys, word("value"))),
             self._compiler.condition(condition, (*keys, word("condition"))),
-            text_of(entry.get(word("description"))),
         )
 
     def as_schema(self, defaults: Mapping[str, Value] | None = None) -> Schema:

@@ -8,6 +8,7 @@ from ..model import limits
 from ..model.errors import did_you_mean
 from ..model.values import Unknown, Value, derived_unknown
 from .arguments import (
+    Excess,
     Fault,
     as_json,
     check_count,
@@ -57,9 +58,16 @@ def replace(
     params = need_map(args["params"], "'params'")
     texts = {key: _replacement(key, value, collections, filled) for key, value in params.items()}
     # The template's own text is at even places, and what replaces a key at odd ones.
-    parts: list[Value] = [need_text(args["template"], "'template'")]
-    unused = []
+    template = need_text(args["template"], "'template'")
+    parts: list[Value] = [template]
+    unused, searches = [], 0
     for key in sorted(params, key=lambda key: (-len(key), key)):
+        if key not in template:
+            unused.append(key)
+            continue
+        searches += len(parts)
+        if searches > limits.REPLACE_SEARCHES:
+            raise Excess(f"the work is over the limit of {limits.REPLACE_SEARCHES:,} searches")
         cut = []
         for place, part in enumerate(parts):
             if place % 2 or key not in part:

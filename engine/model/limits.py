@@ -16,6 +16,8 @@ ALIAS_CHARACTERS = 64 * 2**20
 NUMBER_DIGITS = 1_000
 
 REPEAT_ITEMS = 100_000
+# Each key of a `str_replace` is sought in each piece that the longer keys have left.
+REPLACE_SEARCHES = 20_000_000
 # The result of one function.
 RESULT_VALUES = 1_000_000
 # What a map or a list counts for by itself, as it costs more than a word or a number.

@@ -51,6 +51,17 @@ def make_plan(
 ) -> Plan:
     """Without a definition in `basis`, the plan is toward an empty stack. Raises `InvalidInput`."""
     draft = Draft(situation, basis, types, cloud)
+    try:
+        return _plan(action, draft, types)
+    except CloudError as error:
+        given = [scope.instance.parameters for scope in draft.scopes.values() if scope.instance]
+        held = [[record.properties, record.attributes] for record in situation.records]
+        error.args = (Scrubber([dict(situation.parameters), given, held]).scrub(str(error)),)
+        raise
+
+
+def _plan(action: StackAction, draft: Draft, types: Types) -> Plan:
+    situation, basis, cloud = draft.situation, draft.basis, draft.cloud
     if basis.definition:
         tree = Tree(basis.definition, types, situation.name, basis.stack_id, cloud.zones)
         try:

@@ -204,3 +204,12 @@ def test_a_resources_description_stands_in_for_the_property(bench):
     }
     said = {name: {"value": attr(name, "display_description")} for name in volumes}
     assert bench.apply(hot(volumes, outputs=said)).outputs == {"a": "outer", "b": "own"}
+
+
+def test_a_nested_templates_unknown_property_is_at_its_own_line(bench):
+    bench.write("inner.yaml", "heat_template_version: 2021-04-16")
+    text = "heat_template_version: 2021-04-16\nresources:\n  a:\n    type: inner.yaml\n"
+    found = bench.engine.validate(bench.inputs(text + "    properties:\n      sise: 1\n"))
+    assert [(error.line, error.path) for error in found.errors] == [
+        (6, "resources.a.properties.sise")
+    ]
