@@ -373,15 +373,6 @@ class Tree:
                 lead = f"the template that stands in for {resolved.name}"
                 faults = stand_in_faults(original.schema, schema)
                 self.report([spec.location.problem(f"{lead} {fault}") for fault in faults], scope)
-<<<<<<< ours
-=======
-
-
-class TooLarge(Exception):
-    """Not an `InvalidInput`, which would be gathered while the walk went on."""
-
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
 
 
 def _at_own_line(problem: Problem, spec: Spec) -> Problem:
@@ -391,41 +382,3 @@ def _at_own_line(problem: Problem, spec: Spec) -> Problem:
     if name == path or (problem.file, problem.line) != (start.file, start.line):
         return problem
     return replace(problem, line=spec.locate([name]).line)
-
-
-class _Sibling:
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self.name, self.path, self.type = node.spec.name, node.path, node.type
-        self.requires = node.spec.requires
-
-    @cached_property
-    def properties(self) -> Properties:
-        """As far as they can be read. Their faults are reported when its turn comes."""
-        spec, kind = self._node.spec, self._node.kind
-        assert kind
-        try:
-            given = spec.properties() if spec.external_id is None else None
-        except InvalidInput:
-            return {}
-        plain: Properties = reveal(check_properties(kind.schema.properties, given, spec.locate)[0])
-        return plain
-
-
-def _add_implicit_edges(scope: Scope) -> set[tuple[str, str]]:
-    """Returns the edges that were added."""
-    nodes = [node for node in scope.nodes.values() if node.kind]
-    added: set[tuple[str, str]] = set()
-    if not any(node.type in implicit.AWAITED for node in nodes):
-        return added
-    resources = [_Sibling(node) for node in nodes]
-    siblings = implicit.Siblings(resources)
-    for node, resource in zip(nodes, resources, strict=True):
-        if rule := implicit.RULES.get(node.type):
-            written = set(node.requires)
-            needed = dict.fromkeys(other.name for other in rule(siblings, resource))
-            new = [name for name in needed if name not in written]
-            node.requires += new
-            added.update((resource.name, name) for name in new)
-    return added
->>>>>>> theirs
