@@ -4,9 +4,11 @@ import re
 import stat
 
 import pytest
-from bench import attr, change_of, hot, resource, server
+from bench import attr, change_of, hot, ref, resource, server
 
 from stackview.engine import Diff, InvalidInput
+from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.model.errors import CloudError
 from stackview.engine.model.values import Scrubber, Secret
 
 OLD, NEW, BAD = "canary-OLD-1", 'canary-"NEW"-2', "canary-BAD"
@@ -118,3 +120,32 @@ def test_the_state_is_readable_by_its_owner_only(bench):
 def test_a_secret_is_found_in_its_other_spellings(secret, said, shown, others):
     scrubber = Scrubber(map(Secret, [secret, *(f"other-{n}" for n in range(others))]))
     assert scrubber.scrub(said) == shown
+
+
+def test_what_the_cloud_says_during_a_preview_is_scrubbed(bench, monkeypatch):
+    def sick(*_):
+        raise CloudError(f"volume {OLD} is sick")
+
+    name, parameters = {"get_param": "name"}, {"name": {"type": "string", "hidden": True}}
+    disk = hot({"disk": resource("Cinder::Volume", size=1, name=name)}, parameters=parameters)
+    bench.apply(disk, {"name": OLD})
+    borrowing = hot({"net": resource("Neutron::Net", _external_id=name)}, parameters=parameters)
+    for token in "ab":
+        bench.behind_its_back.create("network", {"name": OLD}, token)
+    with pytest.raises(CloudError, match=r"^2 networks are named '\*{6}'"):
+        bench.preview(borrowing, {"name": OLD}, name="other")
+    monkeypatch.setattr(LocalCloud, "read", sick)
+    with pytest.raises(CloudError, match=r"^volume \*{6} is sick"):
+        bench.preview(disk, {"name": NEW}, refresh=True)
+
+
+def test_a_delete_that_is_blocked_does_not_name_a_secret(bench):
+    name, parameters = {"get_param": "name"}, {"name": {"type": "string", "hidden": True}}
+    resources = {
+        "net": resource("Neutron::Net", name=name),
+        "subnet": resource("Neutron::Subnet", name=name, network=ref("net"), cidr="10.1.0.0/24"),
+    }
+    bench.apply(hot(resources, parameters=parameters), {"name": OLD})
+    bench.behind_its_back.create("port", {"network_id": bench.ids()["net"], "name": OLD}, "theirs")
+    plan = bench.engine.preview_delete("s")
+    assert plan.warnings and OLD not in repr([plan.warnings, bench.run(plan).failure])
