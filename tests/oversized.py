@@ -68,7 +68,7 @@ def long_text(digits):
 
 def many_keys():
     keys = [chr(0x4E00 + n) for n in range(3_000)]
-    text = "x" * 200_000 + "".join(keys)
+    text = "x" * 100_000 + "".join(keys)
     return {"str_replace": {"template": text, "params": dict.fromkeys(["x", *keys], "y")}}
 
 

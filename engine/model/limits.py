@@ -49,6 +49,11 @@ SIGNAL_BYTES = 2**20
 SIGNAL_DEPTH = 50
 HANDLE_BYTES = 8 * 2**20
 
+# Of a flavor, and of a list of CPUs with its ranges written out.
+CPUS = 100_000
+# Of one host, for a query that has no limit of its own.
+HOST_CANDIDATES = 20_000
+
 # Manifests. The first is the processor time of one value's references, all together.
 EXPRESSION_SECONDS = 2.0
 # What all of its references put in, but for the small ones.
