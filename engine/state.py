@@ -75,6 +75,7 @@ class State:
         from .store.cipher import new_key
 
         try:
+            file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
             with os.fdopen(descriptor, "w") as written:
                 written.write(f"{new_key()}\n")

@@ -142,7 +142,7 @@ class Writer:
 
     def _inherit(self, connection: Connection, former: str) -> None:
         for record in self.records.values():
-            if record.in_progress or record.paused_at:
+            if record.in_progress:
                 interrupt_record(record)
                 self.put(record)
         self._write(connection)
