@@ -1,4 +1,4 @@
-"""The embedded engine. These names are its public face; each is imported when first used."""
+"""The embedded engine. The names in `__all__` are public; each is imported when first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from .model.constraints import Range as Range
     from .model.errors import Busy as Busy
     from .model.errors import InvalidInput as InvalidInput
-    from .model.errors import Location as Location
     from .model.errors import NoFit as NoFit
     from .model.errors import NotFound as NotFound
     from .model.errors import Problem as Problem
@@ -42,14 +41,12 @@ if TYPE_CHECKING:
     from .model.type_views import TypeSummary as TypeSummary
     from .model.values import Secret as Secret
     from .model.values import Unknown as Unknown
-    from .model.views import CloudItem as CloudItem
     from .model.views import Event as Event
     from .model.views import Failure as Failure
     from .model.views import Field as Field
     from .model.views import Form as Form
     from .model.views import Freshness as Freshness
     from .model.views import Graph as Graph
-    from .model.views import Owner as Owner
     from .model.views import Resource as Resource
     from .model.views import ResourceDetail as ResourceDetail
     from .model.views import Revision as Revision
@@ -74,41 +71,49 @@ if TYPE_CHECKING:
     from .service import Engine as Engine
     from .settings import Preferences as Preferences
 
-_EXPORTS = {
+_PUBLIC = {
+    "service": "Engine",
+    "running.operation": "Operation",
+    "model.errors": (
+        "Busy InvalidInput NoFit NotFound Problem Refused ResourceError StackviewError StalePlan"
+    ),
+    "model.inputs": "Inputs ManifestInputs",
+    "model.plan": "Cause Change Diff Fit Observation Plan",
+    "model.views": (
+        "Event Failure Graph Resource ResourceDetail Revision Stack StackSummary Validation"
+    ),
+    "model.constraints": "AllowedValues Custom Length Pattern Range",
+    "model.schema": "Property Schema",
+    "model.values": "Secret Unknown",
+    "resources.contract": "Consequence ResourceType",
+    "resources.step": "Existing Step",
+}
+# The screen and the command need these too. They are not in `__all__`, and may change.
+_FOR_THE_SCREEN = {
     "capacity": "Capacity CapacityChange",
     "language.files": "read_bytes",
     "language.reader": "parse_json",
-    "model.errors": (
-        "Busy InvalidInput Location NoFit NotFound Problem Refused StackviewError StalePlan "
-        "ResourceError did_you_mean"
-    ),
-    "model.inputs": "Inputs ManifestInputs",
-    "model.plan": "Cause Change Diff Fit Observation Plan Usage",
-    "model.views": (
-        "CloudItem Event Failure Field Form Freshness Graph Owner Resource ResourceDetail "
-        "Revision Stack StackSummary Validation"
-    ),
+    "model.errors": "did_you_mean",
+    "model.plan": "Usage",
+    "model.sketch": "Sketch",
+    "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
+    "model.views": "Field Form Freshness",
     "model.writing": "write_whole",
     "placement": "describe_amount",
     "placement.coverage": "Detail",
     "placement.edits": "ProviderEdit",
     "placement.usage": "Gauge ProviderRow Tile describe_allocation",
     "placement.view": "Answer FleetView",
-    "running.operation": "Operation",
-    "model.constraints": "AllowedValues Custom Length Pattern Range",
-    "model.schema": "Property Schema",
-    "model.sketch": "Sketch",
-    "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
-    "model.values": "Secret Unknown",
-    "resources.contract": "Consequence ResourceType",
-    "resources.step": "Existing Step",
-    "service": "Engine",
     "settings": "Preferences",
 }
-_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+_MODULE_OF = {
+    name: module
+    for module, names in (*_PUBLIC.items(), *_FOR_THE_SCREEN.items())
+    for name in names.split()
+}
 
 if not TYPE_CHECKING:
-    __all__ = sorted(_MODULE_OF)
+    __all__ = sorted(" ".join(_PUBLIC.values()).split())
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:

@@ -1,5 +1,7 @@
 """The Engine: one short method per use case. Every method blocks, and any thread may call it."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -11,8 +13,6 @@ from .keepers import Keeper, heat_keeper, keeper_of
 from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
 from .model.plan import Diff, Plan
-from .model.sketch import Sketch
-from .model.type_views import TypeDetail, TypeSummary
 from .model.values import MASK, Value
 from .model.views import (
     CloudItem,
@@ -31,6 +31,8 @@ from .settings import Preferences, read_preferences
 
 if TYPE_CHECKING:
     from .capacity import Capacity
+    from .model.sketch import Sketch
+    from .model.type_views import TypeDetail, TypeSummary
     from .running.operation import Operation
     from .state import State
 
@@ -63,7 +65,7 @@ class Engine:
         given = Given(home, config, cloud, signal_url, read_only, state, temporal)
         self._parts = Parts(self, given, lambda other: Engine(**vars(other))._parts)
 
-    def on_cloud(self, cloud: str) -> "Engine":
+    def on_cloud(self, cloud: str) -> Engine:
         """Another engine like this one, for that cloud."""
         return Engine(**vars(replace(self._parts.given, cloud=cloud)))
 
@@ -255,7 +257,7 @@ class Engine:
         rollback: bool = False,
         timeout: float = 60,
         concurrency: int | None = None,
-    ) -> "Operation":
+    ) -> Operation:
         """Returns once it has started. `force` overrides no-fit; `timeout` is in minutes."""
         from .running.run import Options
 
@@ -288,7 +290,7 @@ class Engine:
 
         work(self._parts, stop, capacity, allow_local_tasks, tell)
 
-    def check(self, name: str) -> "Operation":
+    def check(self, name: str) -> Operation:
         """Compare each resource with the cloud. The operation fails if any has drifted."""
         return self._changer(name, "check, which records what it finds,").check()
 
@@ -414,7 +416,7 @@ class Engine:
         ]
 
     @property
-    def state(self) -> "State":
+    def state(self) -> State:
         """Its key, copies and backups."""
         return self._parts.state
 
@@ -423,7 +425,7 @@ class Engine:
         return self.state.stack_names()
 
     @cached_property
-    def capacity(self) -> "Capacity":
+    def capacity(self) -> Capacity:
         from .capacity import Capacity
 
         parts = self._parts
