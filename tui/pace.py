@@ -74,8 +74,8 @@ def tune_interpreter() -> None:
 
 def _collect_in_short_passes() -> None:
     gc.freeze()
-    # Hardly ever a full one, which is left to `tidy_up`.
-    gc.set_threshold(5000, 4, 500)
+    # A full one holds up the keys, and so is rare.
+    gc.set_threshold(5000, 4, 100)
 
 
 def tidy_up() -> None:
