@@ -138,6 +138,15 @@ def table(name, content):
     return [("main.yaml", {"tasks": [load]}), (name, content)]
 
 
+def devices(count):
+    children = [{"name": f"g{n}", "inventories": {"PGPU": 1}} for n in range(count)]
+    return {"providers": [{"name": "h", "children": children}]}
+
+
+def half_of(count):
+    return "&".join(["group_policy=none", *(f"resources{n}=PGPU:1" for n in range(count // 2))])
+
+
 def querying(query):
     return (f"capacity candidates {query}",)
 
@@ -276,6 +285,15 @@ CASES = {
     ),
     "a huge inventory": Case(
         "2147483647", FLEET, lambda: {"providers": [{"name": "h", "inventories": {"VCPU": 10**30}}]}
+    ),
+    "a huge flavor": Case(
+        "100,000 CPUs", FLEET, lambda: {"flavors": {"f": {"vcpus": 10**9, "ram": 1}}}
+    ),
+    "countless candidates": Case(
+        "alone is over the limit",
+        querying("--fleet main.yaml " + half_of(40)),
+        lambda: devices(40),
+        True,
     ),
     "countless groups": Case(
         "128 groups", querying("&".join(f"resources{n}=VCPU:1" for n in range(2000))), str

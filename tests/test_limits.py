@@ -21,6 +21,7 @@ def lowered(monkeypatch):
         "MANIFEST_CHARACTERS": 2**25,
         "WORKBOOK_UNPACKED_BYTES": 2**22,
         "REPLACE_SEARCHES": 1_000_000,
+        "HOST_CANDIDATES": 100,
         "PATTERN_SECONDS": 0.05,
         "EXPRESSION_SECONDS": 0.1,
         "TABLE_CELLS": 20_000,

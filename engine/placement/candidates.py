@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product
 
+from ..model import limits
+from ..model.errors import Refused
 from .fitting import free_on
 from .fleet import Fleet
 from .layout import Tree
@@ -75,7 +77,12 @@ class _Request:
         sharing = self._layout.sharing
         seen: set[object] = set()
         for tree in self.anchors():
-            for allocation in self.within(tree):
+            for count, allocation in enumerate(self.within(tree)):
+                if count == limits.HOST_CANDIDATES and self._query.limit is None:
+                    raise Refused(
+                        f"{tree.root.name} alone is over the limit of {count:,} candidates; "
+                        "ask for some of them with limit=N"
+                    )
                 # Only a candidate made wholly of shared providers can come from two anchors.
                 if sharing and sharing.issuperset(allocation):
                     if (key := _identity(allocation)) in seen:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from ..model import limits
 from ..model.errors import did_you_mean
 from .names import check_class, check_trait
 from .providers import DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
@@ -104,6 +105,8 @@ def demand_of(
     page_sizes: frozenset[int] = frozenset(),
 ) -> Demand:
     """`page_sizes` are those of which the fleet has pools, in KiB."""
+    if flavor.vcpus > limits.CPUS:
+        raise FlavorError([f"a flavor is over the limit of {limits.CPUS:,} CPUs"])
     specs = _Specs(flavor, page_sizes)
     demand = specs.demand(boots_from_volume, counts_disk)
     if specs.problems:
@@ -115,13 +118,16 @@ def cpu_set(text: str) -> set[int] | None:
     """The CPUs of a list such as `0-3,^2,8`, or None if it is not one."""
     chosen: set[int] = set()
     dropped: set[int] = set()
+    listed = 0
     for part in filter(None, map(str.strip, text.split(","))):
         match = _CPU_RANGE.fullmatch(part)
         if not match or int(match[2]) > int(match[3] or match[2]):
             return None
-        (dropped if match[1] else chosen).update(
-            range(int(match[2]), int(match[3] or match[2]) + 1)
-        )
+        cpus = range(int(match[2]), int(match[3] or match[2]) + 1)
+        listed += len(cpus)
+        if listed > limits.CPUS:
+            return None
+        (dropped if match[1] else chosen).update(cpus)
     return chosen - dropped
 
 
