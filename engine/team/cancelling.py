@@ -1,20 +1,42 @@
 """Cancelling an operation, in whichever process it runs, or while it is queued."""
 
+from ..model.values import Value
 from ..parts import Parts
 from ..store import StackRow, operator
-from .jobs import Job
+
+# Time enough to end what needs no rollback. A rollback goes on after that, and can be followed.
+_ENDING_SECONDS = 5
 
 
 def cancel(parts: Parts, stack: StackRow, rollback: bool | None) -> bool:
-    """False if nothing is running. There may be no worker, so what is queued is ended here."""
-    lease, message = stack.latest.lease, {"cancel": operator(), "rollback": rollback}
-    if not (lease and parts.store.send(lease, message)):
+    """False if nothing is running."""
+    number, message = stack.latest.number, {"cancel": operator(), "rollback": rollback}
+    while stack.latest.number == number and (lease := stack.latest.lease):
+        during: dict[str, Value] = {"during": stack.status}
+        if parts.store.send(lease, message | during):
+            if stack.latest.job:
+                _see_it_heard(parts, stack, stack.latest.job)
+            return True
         # A worker may have taken it up just now, under another lease.
-        now = parts.store.stack(stack.id, deleted=True)
-        moved = now.latest.number == stack.latest.number and now.latest.lease not in (None, lease)
-        return moved and cancel(parts, now, rollback)
-    if stack.queued and stack.latest.job and (job := Job.load(parts.store, stack.latest.job)):
-        from .takeover import take_over
+        stack = parts.store.stack(stack.id, deleted=True)
+    return False
 
-        take_over(parts, job, worker=None)
-    return True
+
+def _see_it_heard(parts: Parts, stack: StackRow, job: str) -> None:
+    """Until a worker writes. There may be none, so what is or becomes queued is ended here."""
+    store, stamp = parts.store, None
+    while True:
+        pulse = store.pulse()
+        stack = store.stack(stack.id, deleted=True)
+        if stack.latest.job != job or not stack.running:
+            return
+        if stack.queued:
+            from .takeover import take_over
+
+            if ending := take_over(parts, job, worker=None):
+                ending.wait(_ENDING_SECONDS)
+            return
+        if stamp not in (None, stack.stamp):
+            return
+        stamp = stack.stamp
+        store.wait_for_change(pulse)

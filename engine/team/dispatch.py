@@ -7,8 +7,10 @@ from ..running.run import Options
 from ..store import Writer, saved_plans
 from ..temporal import Unanswered, any_allows_local_tasks
 from .following import Followed
-from .jobs import Job
+from .jobs import Job, Standing
 from .local_tasks import local_tasks, refusal_of
+
+_WITHOUT_A_TEMPLATE = ("delete", "suspend", "resume")
 
 
 def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Followed:
@@ -17,12 +19,14 @@ def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Follow
     workers = temporal.run(temporal.workers())
     if local and workers and not any_allows_local_tasks(workers):
         raise Refused(refusal_of(local))
+    was = store.find(plan.stack) if plan.action in _WITHOUT_A_TEMPLATE else None
     if plan.is_manifest:
         writer, previous = parts.manifests.begin(plan, options, force), None
     else:
         writer, previous = parts.launcher.begin(parts.previews.refitted(plan), force)
     why = (
-        "queued: it waits for a worker that is free"
+        # Temporal goes on listing a worker for a while after it has gone.
+        "queued: no worker has taken it up yet; if this lasts, they are busy or have stopped"
         if workers
         else f"queued: no worker is running; start `stackview worker --temporal {temporal.address}`"
     )
@@ -32,7 +36,6 @@ def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Follow
         Job(
             plan.id,
             stack.id,
-            stack.latest.number,
             options.rollback,
             options.timeout_minutes,
             options.concurrency,
@@ -42,6 +45,7 @@ def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Follow
             previous,
             _read_the_cloud(plan, writer),
             sorted(token for token in plan._basis.doomed if writer.records[token].built),
+            Standing(was.status, was.reason, was.failure) if was else None,
         ).save(store)
         stack.latest.job = plan.id
         writer.set_status(stack.status, why)

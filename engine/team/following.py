@@ -1,8 +1,7 @@
 """An operation that a worker carries out, as the journal shows it."""
 
 import time
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
 
 from ..model.errors import StateError
 from ..model.views import Event
@@ -13,7 +12,6 @@ from .cancelling import cancel
 
 _LOOK_SECONDS = 0.1
 _OUTAGE_SECONDS = 300
-_Result = TypeVar("_Result")
 
 
 class Followed(Operation):
@@ -38,24 +36,20 @@ class Followed(Operation):
             self._looked_at = pulse
         return self.status is not None
 
-    def _patiently(self, read: Callable[[], _Result]) -> _Result:
-        """The work goes on through a restart of the database, and so does the watching."""
-        deadline = time.monotonic() + _OUTAGE_SECONDS
+    def wait(self, timeout: float | None = None) -> bool:
+        """The work goes on through a restart of the database, and so does the waiting."""
+        start = answered = time.monotonic()
         while True:
             try:
-                return read()
+                if self.done:
+                    return True
+                answered = time.monotonic()
             except StateError:
-                if time.monotonic() > deadline:
+                if time.monotonic() > answered + _OUTAGE_SECONDS:
                     raise
-            time.sleep(1)
-
-    def wait(self, timeout: float | None = None) -> bool:
-        start = time.monotonic()
-        while not self._patiently(lambda: self.done):
             if timeout is not None and time.monotonic() - start >= timeout:
                 return False
             time.sleep(_LOOK_SECONDS)
-        return True
 
     def cancel(self, rollback: bool | None = None) -> None:
         stack = self._parts.store.stack(self._row.id, deleted=True)
@@ -63,18 +57,5 @@ class Followed(Operation):
             cancel(self._parts, stack, rollback)
 
     def events(self) -> Iterator[Event]:
-        after, read_at = 0, None
-
-        def unread() -> list[Event]:
-            return self._parts.store.events(self._row, after, self.number)
-
-        while True:
-            ended = self._patiently(lambda: self.done)
-            if ended or read_at != self._looked_at:
-                read_at = self._looked_at
-                for event in self._patiently(unread):
-                    after = event.seq
-                    yield event
-            if ended:
-                return
-            time.sleep(_LOOK_SECONDS)
+        yield from self._parts.reader.follow(self._row, 0, self.number)
+        self.wait()

@@ -3,7 +3,17 @@
 import json
 from dataclasses import asdict, dataclass
 
+from pydantic import TypeAdapter
+
+from ..model.views import Failure
 from ..store import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    status: str
+    reason: str
+    failure: Failure | None
 
 
 @dataclass(slots=True)
@@ -11,7 +21,6 @@ class Job:
     # Also the id of its saved plan.
     id: str
     stack_id: str
-    number: int
     rollback: bool
     timeout_minutes: float
     concurrency: int
@@ -26,6 +35,8 @@ class Job:
     refresh: bool
     # Tokens of the finished resources that the clean-up deletes.
     destroys: list[str]
+    # The stack as it was, unless the operation has given it a template.
+    before: Standing | None
     takeovers: int = 0
 
     def save(self, store: Store) -> None:
@@ -34,4 +45,7 @@ class Job:
     @classmethod
     def load(cls, store: Store, id: str) -> "Job | None":
         stored = store.plan(f"{id}/job")
-        return None if stored is None else cls(**json.loads(stored))
+        return None if stored is None else _JOB.validate_python(json.loads(stored))
+
+
+_JOB = TypeAdapter(Job)

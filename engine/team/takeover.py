@@ -8,55 +8,89 @@ from functools import partial
 
 from ..model.errors import Refused, StackviewError
 from ..model.plan import Plan, refuse_if_barred
+from ..model.views import Failure
 from ..parts import Parts
 from ..running.applying import lay_out, roll_back, toward
 from ..running.launch import body_of, converges, suited
-from ..running.operation import Body, Operation
+from ..running.operation import Body
 from ..running.run import Options, Run, describe
 from ..store import Writer, fenced, saved_plans
 from . import remainder
-from .jobs import Job
+from .jobs import Job, Standing
+from .resumed import EndingRun, ResumedRun, TakenUp, keep_failure, keep_hooks
 
 # An operation that kills each worker that takes it up must not go round for ever.
 _MOST_TAKEOVERS = 10
 
 
 def take_over(
-    parts: Parts, job: Job, worker: str | None, refusal: str | None = None
-) -> Operation | None:
-    """None unless the job is queued. With a `refusal`, or any obstacle, it ends as failed."""
+    parts: Parts, id: str, worker: str | None, refusal: str | None = None
+) -> TakenUp | None:
+    """None unless the job is queued. With a `refusal`, or any obstacle, it ends as failed.
+
+    With no `worker`, this process has cancelled it, and takes it up only to end it.
+    """
     store, webhooks = parts.store, parts.settings.webhooks
-    writer = Writer.take_over(store, job.stack_id, job.id)
-    if writer is None:
+    job = Job.load(store, id)
+    writer = Writer.take_over(store, job.stack_id, id) if job else None
+    if job is None or writer is None:
         return None
-    held = ExitStack()
+    held, stack = ExitStack(), writer.stack
     try:
-        job = Job.load(store, job.id) or job
+        # Another worker may have counted itself since.
+        job = Job.load(store, id) or job
         job.takeovers += 1
         job.save(store)
         if job.takeovers > _MOST_TAKEOVERS:
             refusal = f"{_MOST_TAKEOVERS} workers have taken it up, and none has ended it"
-        taken = "resumed" if job.takeovers > 1 else "taken up"
-        writer.stack.reason = ""
+        resumed = job.takeovers > 1
+        told = store.events(stack, last=1)[0].seq if resumed else 0
+        stack.reason = ""
         if worker:
-            writer.event(None, writer.stack.status, f"{taken} by the worker {worker}")
+            taken = "resumed" if resumed else "taken up"
+            writer.event(None, stack.status, f"{taken} by the worker {worker}")
         writer.flush()
         options = Options(job.rollback, job.timeout_minutes, job.concurrency)
+        make_run: Callable[[], Run] = partial(EndingRun, writer, options)
+        before = None if worker or resumed or refusal else job.before
         try:
             if refusal:
                 raise Refused(refusal)
-            make_run, body = _prepared(parts, job, writer, options, held, listens=bool(worker))
+            if before:
+                body: Body = partial(_withdraw, before)
+            else:
+                make_run, body = _prepared(parts, job, writer, options, held, bool(worker))
         except Refused as error:
-            make_run, body = partial(Run, writer, options), partial(_refuse, error)
-        return Operation(writer, make_run, body, notify=webhooks, at_end=held.close)
+            body = partial(_refuse, error)
+        return TakenUp(
+            writer,
+            make_run,
+            body,
+            told=told,
+            sets_status=not before,
+            notify=webhooks,
+            at_end=held.close,
+        )
     except BaseException:
         held.close()
         writer.lease.release()
         raise
 
 
-async def _refuse(error: Refused, _: Run) -> str:
+async def _refuse(error: Refused, run: Run) -> str:
+    stack = run.writer.stack
+    keep_failure(run)
+    if run.stopped and run.rollback:
+        # The first failure stays the cause, and would hide this.
+        run.writer.event(None, stack.status, f"it cannot be rolled back: {error}")
     raise error
+
+
+async def _withdraw(before: Standing, run: Run) -> str:
+    """Nothing has begun, so the stack must not be left as partly deleted or suspended."""
+    stack = run.writer.stack
+    stack.status, stack.reason, stack.failure = before.status, before.reason, before.failure
+    return _failed(run)
 
 
 def _prepared(
@@ -74,21 +108,15 @@ def _prepared(
     cloud, types = parts.cloud(plan._basis.cloud, plan._basis.rehearse), parts.types
     if listens:
         held.callback(parts.launcher.signals.listen_for(plan))
-    make_run = partial(Run.on_cloud, writer, types, fenced(cloud, writer), suited(options, plan))
+    options = suited(options, plan)
+    make_run = partial(ResumedRun.on_cloud, writer, types, fenced(cloud, writer), options)
     if converges(plan):
         return make_run, _Convergence(parts, job, plan).carry_out
     return make_run, partial(_unless_failed, body_of(plan, None))
 
 
-def _keep_failure(run: Run) -> None:
-    """What had failed before its worker went is not tried again."""
-    if failure := run.writer.stack.latest.failure:
-        run.failure = failure
-        run.stop(describe(failure))
-
-
 async def _unless_failed(body: Body, run: Run) -> str:
-    _keep_failure(run)
+    keep_failure(run)
     return _failed(run) if run.stopped else await body(run)
 
 
@@ -104,9 +132,10 @@ class _Convergence:
 
     async def carry_out(self, run: Run) -> str:
         writer, job = run.writer, self.job
-        _keep_failure(run)
+        keep_failure(run)
         if writer.stack.status.startswith("ROLLBACK"):
-            return await roll_back(run, self.shown, job.previous)
+            return await self._go_on_rolling_back(run)
+        await keep_hooks(run)
         records = (writer.records.get(token) for token in job.destroys)
         cleaning_up = any(
             record is None or (record.status.startswith("DELETE") and record.pending is None)
@@ -124,6 +153,14 @@ class _Convergence:
         if cleaning_up or not run.rollback or self.shown.action in ("adopt", "delete"):
             return _failed(run)
         return await roll_back(run, self.shown, job.previous)
+
+    async def _go_on_rolling_back(self, run: Run) -> str:
+        assert isinstance(run, ResumedRun) and run.failure
+        if by := run.rollback_cancelled_by:
+            why = f"{describe(run.failure)}; then the rollback failed: cancelled by {by}"
+            run.failure = Failure(None, why)
+            return "ROLLBACK_FAILED"
+        return await roll_back(run, self.shown, self.job.previous)
 
     async def _left(self, run: Run) -> Plan | None:
         job, previews = self.job, self.parts.previews

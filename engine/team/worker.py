@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 
 from ..model.errors import StackviewError
 from ..parts import Parts
-from ..running.operation import Operation
+from ..running.run import describe
 from ..store import StackRow, operator
 from ..temporal import ALLOWS_LOCAL_TASKS, Unanswered, any_allows_local_tasks
 from .jobs import Job
 from .local_tasks import refusal_of
+from .resumed import TakenUp
 from .takeover import take_over
 
 # Only now, since `temporal` says how to get the SDK if it is missing.
@@ -40,7 +41,7 @@ class _Shift:
         self._capacity, self._allows_local_tasks = capacity, allow_local_tasks
         self._name = f"{operator()}:{os.getpid()}"
         self._threads = ThreadPoolExecutor(2 * capacity + 2)
-        self._running: set[Operation] = set()
+        self._running: set[TakenUp] = set()
         self._leaving = False
 
     async def _blocking(self, call: Callable[..., _Result], *arguments: Any) -> _Result:
@@ -128,7 +129,7 @@ class _Shift:
             refusal = refusal_of(job.local_tasks)
 
         def run() -> None:
-            operation = take_over(self._parts, job, self._name, refusal)
+            operation = take_over(self._parts, job.id, self._name, refusal)
             if operation is None:
                 return
             which = f"{stack.name}: operation {operation.number} ({stack.latest.action})"
@@ -136,11 +137,19 @@ class _Shift:
             self._tell(f"{which}, for {stack.latest.operator}")
             operation.wait()
             self._running.discard(operation)
-            cause = f": {operation.failure.reason}" if operation.failure else ""
-            for line in (*operation.warnings, f"{operation.status}{cause}"):
+            for line in (*operation.warnings, _ending(operation)):
                 self._tell(f"{which}: {line}")
 
         await self._blocking(run)
+
+
+def _ending(operation: TakenUp) -> str:
+    if operation.failure is None:
+        return str(operation.status)
+    if operation.left_unfinished:
+        # The rest is advice for an operation that has no workers.
+        return f"left to the next worker: {operation.failure.reason.partition(';')[0]}"
+    return f"{operation.status}: {describe(operation.failure)}"
 
 
 async def _beat() -> None:
@@ -160,4 +169,8 @@ def work(
     allow_local_tasks: bool,
     tell: Callable[[str], None],
 ) -> None:
-    parts.temporal.run(_Shift(parts, capacity, allow_local_tasks, tell).work(stop))
+    shift = _Shift(parts, capacity, allow_local_tasks, tell)
+    _ = parts.types  # A plugin that does not load is told of now, and not when the worker ends.
+    while parts.warnings:
+        tell(f"warning: {parts.warnings.pop(0)}")
+    parts.temporal.run(shift.work(stop))

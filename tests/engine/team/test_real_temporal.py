@@ -127,7 +127,8 @@ def test_a_worker_that_was_paused_past_its_lease_writes_nothing_more(team, worke
     assert ended(operation) == "CREATE_COMPLETE"
     journal = team.engine.events("s")
     first.send_signal(signal.SIGCONT)
-    eventually(lambda: "lease" in first.said(), PATIENCE)
+    eventually(lambda: "left to the next worker" in first.said(), PATIENCE)
+    assert "lease" in first.said() and "retry" not in first.said()
     assert team.engine.events("s") == journal
     assert_made_once(team)
     assert first.poll() is None
@@ -168,7 +169,7 @@ def test_a_worker_takes_no_more_than_its_capacity_and_finishes_when_told_to_stop
     first = team.engine.apply(team.preview(chain()))
     wait_for(team, "vm0")
     team.engine.apply(team.preview(chain(1), name="next"))
-    assert "waits for a worker that is free" in team.engine.show("next").reason
+    assert "they are busy or have stopped" in team.engine.show("next").reason
     worker.terminate()
     assert worker.wait(PATIENCE) == 0
     assert first.done and first.succeeded

@@ -1,91 +1,32 @@
 """What a worker does with a queued operation. No Temporal is needed: the test plays its part."""
 
-import asyncio
 import json
-from contextlib import contextmanager
-from itertools import count
 from unittest.mock import patch
 
 import pytest
 from bench import attr, eventually, group, host, hot, probe, resource, server
 from click.testing import CliRunner
-from faults import OPERATIONS, around_writes, assert_nothing_left, assert_sound, prepare, trial
-from infrastructure import copy_state
+from faults import OPERATIONS, assert_nothing_left, assert_sound, prepare
 from manifest_support import Tasks, note, shell, task
+from takeover_support import (
+    after_every_write,
+    killed_once,
+    queue,
+    refusing,
+    stand_in,
+    start_worker,
+    work,
+)
 
 from stackview.engine import Busy, Inputs, NoFit, Refused
-from stackview.engine.clouds.local.cloud import LocalCloud
-from stackview.engine.model.errors import CloudError
-from stackview.engine.parts import Parts
-from stackview.engine.team.jobs import Job
+from stackview.engine.running import webhooks
 from stackview.engine.team.takeover import take_over
 from stackview.tui.cli import main
 
 
-class StandIn:
-    address = "temporal.invalid:7233"
-    run = staticmethod(asyncio.run)
-
-    def __init__(self):
-        self.polling, self.started = [], []
-
-    async def workers(self):
-        return self.polling
-
-    async def start(self, job):
-        self.started.append(job)
-
-
 @pytest.fixture
 def temporal(monkeypatch):
-    monkeypatch.setattr(Parts, "temporal", stand_in := StandIn())
-    return stand_in
-
-
-def queue(bench, plan, **options):
-    with patch.object(Parts, "temporal_address", StandIn.address):
-        return bench.engine.apply(plan, **options)
-
-
-def start_worker(bench, plan):
-    parts = bench.engine._parts
-    return take_over(parts, Job.load(parts.store, plan.id), "w1")
-
-
-def work(bench, plan):
-    operation = start_worker(bench, plan)
-    assert operation.wait(60)
-    return operation
-
-
-def after_every_write(bench, plan):
-    """The state as it would be if the worker were killed after each write."""
-    if not (bench.folder / "state" / "state.db").exists():
-        pytest.skip("only SQLite's state can be copied")
-    copies, numbers = [], count()
-
-    def copy(when):
-        if when == "after":
-            copies.append(copy_state(bench.folder, bench.folder / f"killed-{next(numbers)}"))
-
-    with around_writes(copy):
-        work(bench, plan)
-    for folder in copies[:-1]:
-        with trial(folder) as stopped:
-            yield stopped
-
-
-@contextmanager
-def refusing(name):
-    create = LocalCloud.create
-
-    def perhaps(cloud, kind, fields, *rest):
-        if fields.get("name") == name:
-            raise CloudError("refused")
-        return create(cloud, kind, fields, *rest)
-
-    with patch.object(LocalCloud, "create", perhaps):
-        yield
+    return stand_in(monkeypatch)
 
 
 def test_a_queued_operation_holds_its_stack_and_says_why(bench, temporal):
@@ -125,7 +66,7 @@ def test_another_worker_ends_it_wherever_the_first_was_killed(bench, temporal, o
             assert ended.status == f"{expected}_COMPLETE", ended.failure
             assert len(stopped.engine.history("s")) == operations
             assert_nothing_left(stopped) if operation == "delete" else assert_sound(stopped)
-    assert tried > 8
+    assert tried > 12
 
 
 def test_a_restart_replaces_each_resource_once(bench, temporal):
@@ -154,6 +95,84 @@ def test_a_group_is_rolled_back_to_its_old_size_by_the_second_worker(bench, temp
         assert work(stopped, plan).status == "ROLLBACK_COMPLETE"
         assert sorted(stopped.ids()) == ["g", "g/0", "z"]
         assert not stopped.engine.preview("s", Inputs(existing=True)).changes_something
+
+
+def test_an_adoption_is_finished_by_the_second_worker(bench, temporal):
+    bench.apply(hot({"vm": server(), "g": group(1, resource("Cinder::Volume", size=1))}))
+    before, file = bench.ids(), bench.folder / "s.json"
+    bench.engine.abandon("s", file)
+    plan = bench.engine.preview_adopt("s", file)
+    queue(bench, plan, concurrency=1)
+    for stopped in after_every_write(bench, plan):
+        assert work(stopped, plan).succeeded
+        assert stopped.ids() == before and stopped.objects() == bench.objects()
+
+
+def test_a_deferred_group_loses_no_member_on_any_worker(bench, temporal):
+    def template(salt, user_data):
+        count = {"yaql": {"expression": "str($.data).len() / 4", "data": attr("n", "value")}}
+        letter = resource("Heat::RandomString", length=4, salt=salt)
+        return hot({"n": letter, "g": group(count, server(user_data=user_data))})
+
+    bench.apply(template("a", "v1"))
+    before, plan = bench.objects("server"), bench.preview(template("b", "v2"))
+    assert any(change.deferred for change in plan.changes)
+    queue(bench, plan, concurrency=1)
+    for stopped in after_every_write(bench, plan):
+        assert "the plan did not show" in work(stopped, plan).failure.reason
+        assert stopped.objects("server") == before
+
+
+def hooked(hook):
+    return {"resource_registry": {"resources": {"a": {"hooks": hook}}}}
+
+
+def is_paused(stack):
+    return stack.resources["a"].hook
+
+
+@pytest.mark.parametrize("hook", ["pre-create", "post-create"])
+def test_the_second_worker_stops_at_the_hook_where_the_first_stood(bench, temporal, hook):
+    plan = bench.preview(hot({"a": probe(), "b": probe(_depends_on="a")}), None, hooked(hook))
+    queue(bench, plan)
+    with killed_once(bench, plan, is_paused) as stopped:
+        operation, engine = start_worker(stopped, plan), stopped.engine
+
+        def pauses():
+            return sum(event.reason.startswith("paused") for event in engine.events("s"))
+
+        eventually(lambda: operation.done or pauses() == 2)
+        assert engine.show("s").resources["b"].id is None
+        engine.clear_hook("s", "a")
+        assert operation.wait(60) and operation.succeeded
+
+
+def test_webhooks_hear_no_event_twice(bench, temporal):
+    heard, plan = [], bench.preview(hot({"a": probe()}), None, hooked("pre-create"))
+    queue(bench, plan)
+    with (
+        killed_once(bench, plan, is_paused) as stopped,
+        patch.object(webhooks, "deliver", lambda events, *_: heard.extend(events)),
+    ):
+        stopped.write("config/stackview/config.yaml", {"webhooks": ["http://hooks.invalid/"]})
+        second = start_worker(stopped, plan)
+        second.cancel()
+        assert second.wait(60)
+    own = [event for event in heard if event.resource is None]
+    assert [event.reason.partition(" by ")[0] for event in own] == ["resumed", "cancelled"]
+
+
+def test_signals_do_not_keep_a_refused_operation_from_ending(bench, temporal):
+    template = hot({"handle": resource("Heat::WaitConditionHandle")})
+    bench.apply(template)
+    plan = bench.preview(template | {"description": "new"})
+    operation = queue(bench, plan)
+    for number in range(3):
+        bench.engine.signal("s", "handle", {"id": str(number)})
+    assert take_over(bench.engine._parts, plan.id, "w1", "not here").wait(60)
+    assert operation.done and operation.failure.reason == "not here"
+    bench.apply(template)
+    assert sum(event.status == "SIGNAL_COMPLETE" for event in bench.engine.events("s")) == 3
 
 
 def test_a_worker_never_goes_beyond_the_plan(bench, temporal):
@@ -193,31 +212,6 @@ def test_suspend_and_resume_go_through_a_worker(bench, temporal):
         plan = getattr(bench.engine, f"preview_{action}")("s")
         queue(bench, plan)
         assert work(bench, plan).status == f"{action.upper()}_COMPLETE"
-
-
-@pytest.mark.parametrize(
-    ("rollback", "status"), [(False, "UPDATE_FAILED"), (True, "ROLLBACK_COMPLETE")]
-)
-def test_what_is_queued_can_be_cancelled_with_no_worker(bench, temporal, rollback, status):
-    bench.apply(hot({"a": probe()}))
-    plan = bench.preview(hot({"a": probe(), "vm": server()}))
-    operation = queue(bench, plan)
-    operation.cancel(rollback)
-    assert operation.wait(60) and operation.status == status
-    assert operation.failure.reason.startswith("cancelled by")
-    assert bench.objects("server") == set()
-    assert ("vm" in bench.engine.template("s")) != rollback
-    assert start_worker(bench, plan) is None
-
-
-def test_a_cancel_reaches_the_worker(bench, temporal):
-    plan = bench.preview(hot({"a": probe(wait_secs=600)}))
-    operation = queue(bench, plan)
-    start_worker(bench, plan)
-    eventually(lambda: bench.engine.show("s").resources["a"].status == "CREATE_IN_PROGRESS")
-    assert not bench.engine.show("s").queued
-    bench.engine.cancel("s")
-    assert operation.wait(60) and operation.status == "CREATE_FAILED"
 
 
 def test_a_task_is_never_run_twice_unasked(bench, temporal, monkeypatch):
@@ -262,7 +256,7 @@ def test_local_tasks_need_a_worker_that_allows_them(bench, temporal, one, local)
         assert bench.engine.stacks() == []
         temporal.polling.append("w2 +local-tasks")
     queue(bench, plan)
-    assert "waits for a worker that is free" in bench.engine.show("m").reason
+    assert "they are busy or have stopped" in bench.engine.show("m").reason
 
 
 def test_detach_returns_with_the_operation_queued(bench, temporal):

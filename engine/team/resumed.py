@@ -1,0 +1,74 @@
+"""What an operation must heed because another worker may have begun it."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Sequence
+
+from ..model.values import Value
+from ..model.views import Event
+from ..running.operation import Body, Operation
+from ..running.run import Run, describe
+from ..store import Writer
+
+
+class TakenUp(Operation):
+    def __init__(
+        self,
+        writer: Writer,
+        make_run: Callable[[], Run],
+        body: Body,
+        *,
+        told: int,
+        sets_status: bool,
+        notify: Sequence[str],
+        at_end: Callable[[], None],
+    ) -> None:
+        """`told` is the last event that was an earlier worker's to give to the webhooks."""
+        self._told = told
+        super().__init__(
+            writer, make_run, body, sets_status=sets_status, notify=notify, at_end=at_end
+        )
+
+    def events(self) -> Iterator[Event]:
+        return (event for event in super().events() if event.seq > self._told)
+
+    @property
+    def left_unfinished(self) -> bool:
+        """It has ended here but not in the state, so it is the next worker's."""
+        return self.done and self._writer.stack.latest.finished is None
+
+
+class ResumedRun(Run):
+    # Every worker reads all the messages again, so also the cancel that led to a rollback.
+    rollback_cancelled_by: str | None = None
+
+    def receive(self, message: dict[str, Value]) -> None:
+        if "cancel" in message and message.get("during") == "ROLLBACK_IN_PROGRESS":
+            self.rollback_cancelled_by = message["cancel"]
+        super().receive(message)
+
+
+class EndingRun(Run):
+    """It has no cloud, so signals stay in the state for the next operation."""
+
+    def receive(self, message: dict[str, Value]) -> None:
+        if "signal" not in message:
+            super().receive(message)
+
+
+def keep_failure(run: Run) -> None:
+    """What had failed before its worker went is not tried again."""
+    if failure := run.writer.stack.latest.failure:
+        run.failure = failure
+        run.stop(describe(failure))
+
+
+async def keep_hooks(run: Run) -> None:
+    """A step that is still to come pauses again by itself. One that is complete would not."""
+    waits = []
+    for record in run.writer.records.values():
+        if hook := record.paused_at:
+            record.paused_at = None
+            run.writer.put(record)
+            if hook.startswith("post"):
+                waits.append(run.hook(record, hook))
+    await asyncio.gather(*waits)

@@ -1,0 +1,110 @@
+"""Queued operations with no Temporal: the test plays its part."""
+
+import asyncio
+import sqlite3
+from contextlib import closing, contextmanager
+from unittest.mock import patch
+
+import pytest
+from bench import eventually
+from faults import around_writes, trial
+from infrastructure import copy_state
+
+from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.model.errors import CloudError
+from stackview.engine.parts import Parts
+from stackview.engine.team.takeover import take_over
+
+
+class StandIn:
+    address = "temporal.invalid:7233"
+    run = staticmethod(asyncio.run)
+
+    def __init__(self):
+        self.polling, self.started = [], []
+
+    async def workers(self):
+        return self.polling
+
+    async def start(self, job):
+        self.started.append(job)
+
+
+def stand_in(monkeypatch):
+    monkeypatch.setattr(Parts, "temporal", temporal := StandIn())
+    return temporal
+
+
+def queue(bench, plan, **options):
+    with patch.object(Parts, "temporal_address", StandIn.address):
+        return bench.engine.apply(plan, **options)
+
+
+def start_worker(bench, plan):
+    return take_over(bench.engine._parts, plan.id, "w1")
+
+
+def work(bench, plan):
+    operation = start_worker(bench, plan)
+    assert operation.wait(60)
+    return operation
+
+
+def _needs_sqlite(bench):
+    if not (bench.folder / "state" / "state.db").exists():
+        pytest.skip("only SQLite's leases end with a copy")
+
+
+@contextmanager
+def killed_once(bench, plan, moment):
+    """The state as it would be if the worker were killed while the stack stays at that moment."""
+    _needs_sqlite(bench)
+    first = start_worker(bench, plan)
+    eventually(lambda: moment(bench.engine.show(plan.stack)))
+    folder = copy_state(bench.folder, bench.folder / "killed")
+    first.cancel(rollback=False)
+    assert first.wait(60)
+    with trial(folder) as stopped:
+        yield stopped
+
+
+def after_every_write(bench, plan):
+    """The state as it would be if the worker were killed after each write."""
+    _needs_sqlite(bench)
+    copies = []
+
+    def copy(when):
+        if when == "after":
+            copies.append(sqlite3.connect(":memory:", check_same_thread=False))
+            with _file_of(bench) as state:
+                state.backup(copies[-1])
+
+    # A cloud that was opened earlier would write unwatched.
+    with around_writes(copy), trial(bench.folder) as first:
+        work(first, plan)
+    with trial(copy_state(bench.folder, bench.folder / "killed")) as stopped:
+        parts = stopped.engine._parts
+        # These two know nothing of what the state holds, and cost more to make than a case to run.
+        kept = {"store": parts.store, "types": parts.types}
+        for moment in copies[:-1]:
+            with closing(moment), _file_of(stopped) as state:
+                moment.backup(state)
+            parts._built = dict(kept)
+            yield stopped
+
+
+def _file_of(bench):
+    return closing(sqlite3.connect(bench.folder / "state" / "state.db"))
+
+
+@contextmanager
+def refusing(name):
+    create = LocalCloud.create
+
+    def perhaps(cloud, kind, fields, *rest):
+        if fields.get("name") == name:
+            raise CloudError("refused")
+        return create(cloud, kind, fields, *rest)
+
+    with patch.object(LocalCloud, "create", perhaps):
+        yield
