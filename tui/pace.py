@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _AFTER_ONE_SECONDS, _AFTER_MANY_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
 _START_SECONDS = 2
+_SHORT_PASSES = (5000, 4, 100)
 
 
 class Settling:
@@ -75,9 +76,10 @@ def tune_interpreter() -> None:
 def _collect_in_short_passes() -> None:
     gc.freeze()
     # A full one holds up the keys, and so is rare.
-    gc.set_threshold(5000, 4, 100)
+    gc.set_threshold(*_SHORT_PASSES)
 
 
 def tidy_up() -> None:
-    """After an operation, whose plan and tree have lived too long for the short passes."""
-    gc.collect()
+    """After an operation, whose plan and painted lines have outlived the short passes."""
+    if gc.get_threshold() == _SHORT_PASSES:
+        gc.collect()

@@ -43,6 +43,8 @@ Empty().run()
 PATIENCE = 120
 STARTS, IDLE_SECONDS, KEYS = 5, 8, 80
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
+# The caches of painted lines fill during the first applies.
+WARMING_APPLIES = 2
 PAGE_DOWN, PAGE_UP, BACKSPACE = "\x1b[6~", "\x1b[5~", "\x7f"
 COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 TREE_CURSOR = re.compile(r"▌[ ↑↓│├└─]*\S ((?:servers|values)(?:/\d+)?) ")
@@ -142,6 +144,17 @@ def idle_row(what, window):
     row(f"Idle: {what}", f"{share:.1%} of a core", "under 2%", share < 0.02)
 
 
+def memory_row(sizes):
+    """`sizes` are by the number of events, at first and after each apply."""
+    counts, shown = list(sizes), [f"{size:.0f}" for size in sizes.values()]
+    warm, last = counts[WARMING_APPLIES], counts[-1]
+    growth = sizes[last] / sizes[warm] - 1
+    measured = f"{growth:+.1%} (MB after each apply: {', '.join(shown[WARMING_APPLIES:])}; "
+    measured += f"during the warm-up: {', '.join(shown[:WARMING_APPLIES])})"
+    what = f"Memory over {last - warm:,} events, after {warm - counts[0]:,} to warm up"
+    row(what, measured, "flat (within 5%)", growth < 0.05)
+
+
 def paced(window, presses, going_on):
     """Unevenly, so that keys keep step with no timer, and some meet the side panes' work."""
     pauses, times = random.Random(1), []
@@ -231,17 +244,15 @@ def stacks(bench):
         window.press("\r" + PAGE_DOWN, TREE_CURSOR.search)
         idle_row(f"Stacks, {RESOURCES:,} resources", window)
         keys = cycle([*"jjjj", PAGE_DOWN, *"jjjj", PAGE_DOWN, *"kkkk", PAGE_UP])
-        moving, times, first, sizes = moves(window, TREE_CURSOR, keys), [], events(), []
-        while events() < first + EVENTS:
+        moving, times, sizes = moves(window, TREE_CURSOR, keys), [], {events(): window.megabytes}
+        while len(sizes) <= WARMING_APPLIES or events() < list(sizes)[WARMING_APPLIES] + EVENTS:
             number, process = latest().number + 1, apply_elsewhere()
             times += while_it_runs(window, moving, number)
             assert process.wait() == 0
             window.rest(1)
-            sizes.append(window.megabytes)
+            sizes[events()] = window.megabytes
         key_row(f"{RESOURCES:,} resources, an apply in another process", times)
-        after = f"{', '.join(f'{size:.0f}' for size in sizes)} MB after each apply"
-        flat = sizes[-1] < 1.05 * sizes[0]
-        row(f"Memory over {events() - first:,} events", after, "flat (within 5%)", flat)
+        memory_row(sizes)
 
         large_template(bench, next(versions))
         number = latest().number + 1

@@ -15,7 +15,7 @@ from stackview.engine import Resource, StackSummary
 from .. import crash, look, standing
 from ..actions import Action, declare, shared
 from ..feed import Feed, Snapshot, Wanted, is_live
-from ..pace import Settling
+from ..pace import Settling, tidy_up
 from ..widgets.drawing import set_title
 from ..widgets.paper import Paper
 from ..widgets.placement import Placement, PlacementReader
@@ -158,6 +158,7 @@ class StacksPage(Lifecycle):
         before, self._snapshot, stack = self._snapshot, snapshot, snapshot.stack
         for words, failed in standing.endings(before.stacks, snapshot.stacks) if before else ():
             self.shell.tell(words, "warning" if failed else "information")
+            self.ask(tidy_up, lane="tidy")
         self._list.show(snapshot.stacks)
         self.shell.set_headline(details.headline(snapshot.stacks))
         if stack and self._tree.stack and stack.id != self._tree.stack.id and self._filters_tree:
