@@ -100,7 +100,6 @@ class TimelinePage(Page):
     DEFAULT_CSS = """
     TimelinePage #summary { height: auto; max-height: 30%; }
     TimelinePage #chart, TimelinePage #steps { height: 1fr; }
-    TimelinePage #steps { scrollbar-gutter: stable; }
     TimelinePage Axis { height: 1; }
     TimelinePage #step { height: 4; }
     """
@@ -209,9 +208,10 @@ class TimelinePage(Page):
         )
 
     def axis(self, width: int) -> Text:
-        # A row begins with the cursor's mark, and ends before the scrollbar.
-        named = self._name_width(width - 2)
-        room = width - 2 - named - _COLUMNS
+        # A row begins with the cursor's mark, and ends before the scrollbar if there is one.
+        width -= 1 + (len(self._rows.keys) > self._chart.size.height - 1)
+        named = self._name_width(width)
+        room = width - named - _COLUMNS
         line = f"     {'RESOURCE':<{named}} {'ACTION':<8}{'TOOK':>9} "
         if self._picture and room > 16:
             parts, seconds = max(room // 18, 1), self._picture.seconds
