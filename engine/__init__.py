@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .model.errors import StackviewError as StackviewError
     from .model.errors import StalePlan as StalePlan
     from .model.errors import did_you_mean as did_you_mean
+    from .model.errors import listed as listed
     from .model.inputs import Inputs as Inputs
     from .model.inputs import ManifestInputs as ManifestInputs
     from .model.plan import Cause as Cause
@@ -93,7 +94,7 @@ _FOR_THE_SCREEN = {
     "capacity": "Capacity CapacityChange",
     "language.files": "read_bytes",
     "language.reader": "parse_json",
-    "model.errors": "did_you_mean",
+    "model.errors": "did_you_mean listed",
     "model.plan": "Usage",
     "model.sketch": "Sketch",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",

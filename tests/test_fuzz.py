@@ -1,10 +1,9 @@
 """Damaged input gives a result or a clean refusal that says where, and nothing else.
 
-FUZZ=SEED:TIMES tries another seed, with so many times the rounds. No manifest is run.
+It takes its seed and its rounds as `faults` does. No manifest is run.
 """
 
 import json
-import os
 import re
 from contextlib import suppress
 from importlib.resources import files
@@ -13,6 +12,7 @@ from random import Random
 
 import pytest
 from bench import hot, resource, server
+from faults import ROUNDS, SEED
 from file_kinds import KINDS
 from infrastructure import STACKS
 from manifest_support import CASES as MANIFEST_CASES
@@ -20,18 +20,17 @@ from mutation import garbled, mutated, restructured
 
 from stackview.engine import Inputs, InvalidInput, ManifestInputs, Refused
 
-SEED, TIMES = map(int, os.environ.get("FUZZ", "0:1").split(":"))
 ENGINE, SAMPLES = Path(__file__).parent / "engine", files("stackview.samples")
 FLEETS = [json.loads(file.read_bytes()) for file in sorted(ENGINE.glob("placement/cases/*.json"))]
 CONFIG = "concurrency: 4\nplugin_dirs: [more]\nkeys: {stack: {new: [N, f2]}}\nascii: true\n"
 # How an operation reports an exception that nothing was ready for.
 UNEXPECTED = re.compile(r"unexpected [A-Z]")
 
-pytestmark = pytest.mark.timeout(120 * TIMES)
+pytestmark = pytest.mark.timeout(120 * ROUNDS)
 
 
 def rounds(count):
-    return (Random(f"{SEED}/{number}") for number in range(count * TIMES))
+    return (Random(f"{SEED}/{number}") for number in range(count * ROUNDS))
 
 
 def samples(folder, *more):

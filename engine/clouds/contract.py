@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
-from ..model.plan import Amounts, Spot
+from ..model.plan import Allocation, Spot
 from ..placement import Fleet, Policy
 
 CloudObject: TypeAlias = dict[str, Any]
@@ -96,7 +96,7 @@ class Cloud(Protocol):
 
     def zones(self) -> list[str]: ...
 
-    def allocation(self, id: str) -> Amounts: ...
+    def allocation(self, id: str) -> Allocation: ...
 
     def survey(
         self, quotas: Collection[str] | None = None, servers: Collection[str] = ()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..model.plan import Amounts
+from ..model.plan import Allocation
 from ..placement import Flavor, Fleet, Guest
 from .contract import CloudObject
 
@@ -38,9 +38,6 @@ def guest_of(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str, A
     return Guest(flavor, zone or None, on_volume, only)
 
 
-beside = Guest.beside
-
-
 def full_hosts(hosts: Iterable[str], rules: Mapping[str, Any] | None) -> list[str]:
     """Of the hosts of a group's members, those that its `max_server_per_host` rule counts."""
     listed = list(hosts)
@@ -64,7 +61,7 @@ def describe_place(host: str | None, cells: Iterable[int]) -> str:
     return f"{host} cell{'s' if len(numbers) > 1 else ''} {'+'.join(numbers)}"
 
 
-def has_room(fleet: Fleet, allocation: Amounts, freed: Amounts | None = None) -> bool:
+def has_room(fleet: Fleet, allocation: Allocation, freed: Allocation | None = None) -> bool:
     """Whether the allocation fits beside all others but `freed`."""
     return all(
         provider in fleet.providers

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import Any
 
 from ..clouds import Cloud, CloudObject
+from ..clouds.assumptions import assumed_id, assumed_object
 from ..clouds.contract import Survey
-from ..clouds.local.assumptions import assumed_id, assumed_object
 from ..model.values import Withheld
 
 

@@ -16,8 +16,9 @@ from ..model.errors import InvalidInput
 from ..model.records import NOT_STARTED, TEMPLATE_TYPE, Record, parent_path
 from ..model.values import Unknown, Value, Withheld, conceal, reveal
 from ..planning.checking import Evaluated
-from ..planning.expansion import TooLarge, Tree
+from ..planning.expansion import Tree
 from ..planning.recorded import REFERENCE
+from ..planning.sizing import TooLarge
 from ..planning.tree import Node, Scope
 from ..resources.containers import Earlier
 from ..resources.contract import ResourceType

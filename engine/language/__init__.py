@@ -11,18 +11,15 @@ if TYPE_CHECKING:
     from .arguments import Excess as Excess
     from .arguments import check_size as check_size
     from .arguments import select_path as select_path
-    from .context import Context as Context
     from .context import NoParent as NoParent
     from .context import NoSuchAttribute as NoSuchAttribute
     from .context import Undecided as Undecided
     from .context import UnknownContext as UnknownContext
-    from .environment import Environment as Environment
     from .gathering import load_definition as load_definition
     from .inspection import AsHeatValidates as AsHeatValidates
     from .instance import Instance as Instance
     from .instance import Resource as Resource
     from .parameters import Parameter as Parameter
-    from .parameters import ParameterGroup as ParameterGroup
     from .registry import Registry as Registry
     from .registry import Resolved as Resolved
     from .sources import Sources as Sources
@@ -31,12 +28,11 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "addresses": "file_key",
     "arguments": "Excess check_size select_path",
-    "context": "Context NoParent NoSuchAttribute Undecided UnknownContext",
-    "environment": "Environment",
+    "context": "NoParent NoSuchAttribute Undecided UnknownContext",
     "gathering": "load_definition",
     "inspection": "AsHeatValidates",
     "instance": "Instance Resource",
-    "parameters": "Parameter ParameterGroup",
+    "parameters": "Parameter",
     "registry": "Registry Resolved",
     "sources": "Sources",
     "template": "Template",

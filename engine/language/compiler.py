@@ -7,9 +7,8 @@ from ..model.values import Value
 from .arguments import Fault
 from .calls import Call, Expression, Function
 from .dialects import INTRODUCED, Dialect
+from .document import Keys
 from .reader import SpelledKey, line_of
-
-_Keys = tuple[object, ...]
 
 
 class Compiler:
@@ -19,18 +18,18 @@ class Compiler:
         self._warnings = warnings
         self.file_calls: list[Call] = []
 
-    def value(self, data: Value, keys: _Keys) -> Expression:
+    def value(self, data: Value, keys: Keys) -> Expression:
         calls: list[Call] = []
         if type(data) is str:
             return Expression(data, calls)
         return Expression(self._tree(data, keys, self._dialect.functions, calls), calls)
 
-    def condition(self, data: Value, keys: _Keys) -> Expression:
+    def condition(self, data: Value, keys: Keys) -> Expression:
         calls: list[Call] = []
         return Expression(self._tree(data, keys, self._dialect.condition_functions, calls), calls)
 
     def _tree(
-        self, data: Value, keys: _Keys, functions: Mapping[str, Function], calls: list[Call]
+        self, data: Value, keys: Keys, functions: Mapping[str, Function], calls: list[Call]
     ) -> Value:
         if isinstance(data, list):
             return [
@@ -69,7 +68,7 @@ class Compiler:
         except Fault as fault:
             call.malformed = fault.text()
 
-    def _warn_if_function(self, name: str, data: Value, keys: _Keys) -> None:
+    def _warn_if_function(self, name: str, data: Value, keys: Keys) -> None:
         if name.startswith("Fn::") or (name in INTRODUCED and not self._dialect.hot):
             reason = "is not a function here in this template format"
         elif name in INTRODUCED:

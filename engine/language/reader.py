@@ -9,10 +9,7 @@ import yaml
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem
 from ..model.values import Value
-from .files import decode as decode
-from .files import read_bytes as read_bytes
-from .files import read_text as read_text
-from .files import too_large
+from .files import decode, too_large
 
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"

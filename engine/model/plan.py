@@ -14,7 +14,8 @@ Verdict: TypeAlias = Literal["fits", "no-fit", "unknown"]
 StackAction: TypeAlias = Literal[
     "create", "update", "delete", "adopt", "suspend", "resume", "check", "rollback", "run"
 ]
-Amounts: TypeAlias = dict[str, dict[str, int]]
+# Provider to resource class to amount.
+Allocation: TypeAlias = dict[str, dict[str, int]]
 # In place of a cloud's name: a manifest is bound to none.
 MANIFEST = "(manifest)"
 
@@ -75,7 +76,7 @@ class Usage:
 class Fit:
     verdict: Verdict = "fits"
     reasons: tuple[str, ...] = ()
-    placements: Mapping[str, Amounts] = field(default_factory=dict)
+    placements: Mapping[str, Allocation] = field(default_factory=dict)
     # Of every provider that the plan touches.
     usage: tuple[Usage, ...] = ()
 
@@ -84,7 +85,7 @@ class Fit:
 class Spot:
     """Where the preview placed a server or a volume."""
 
-    allocation: Amounts
+    allocation: Allocation
     host: str
     cells: tuple[int, ...] = ()
 

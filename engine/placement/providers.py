@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-Allocation: TypeAlias = dict[str, dict[str, int]]
-"""Provider to resource class to amount."""
+from ..model.plan import Allocation as Allocation
 
 Room: TypeAlias = Mapping[str, Mapping[str, int]]
 """Provider to resource class to what is free, which is negative when over capacity."""

@@ -15,8 +15,8 @@ from ..resources.registry import Types
 from ..resources.step import Existing
 from . import guards
 from .caveats import Caveats
+from .checking import Evaluated
 from .decision import Decision, Wanted, decide, loss_of
-from .expansion import Evaluated
 from .fit import Claim, Fitting, Freed, fit
 from .occupancy import blocked_deletion
 from .outlook import CloudOutlook

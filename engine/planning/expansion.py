@@ -19,13 +19,11 @@ from ..resources.containers import ContainerType, Earlier
 from ..resources.contract import ResourceType
 from ..resources.heat.nesting import TemplateStack, stand_in_faults
 from ..resources.registry import Types
-from .checking import Evaluated as Evaluated
-from .checking import examine
+from .checking import Evaluated, examine
 from .edges import add_implicit_edges, describe_loop
 from .ordering import in_order, loops
 from .peers import Peers
-from .sizing import Sizing, alike_members
-from .sizing import TooLarge as TooLarge
+from .sizing import Sizing, TooLarge, alike_members
 from .tree import MemberSpec, Node, Scope, Spec
 
 _LATE = "; a preview will refuse this"

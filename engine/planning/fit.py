@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..clouds import Quota, Survey, guests
 from ..model.errors import listed
-from ..model.plan import Amounts, Fit, Spot, Usage, Verdict
+from ..model.plan import Allocation, Fit, Spot, Usage, Verdict
 from ..model.values import Unknown, Value
 from ..placement import Fleet, Guest, NoHost, Placed, Scheduler, could_pack, unmodelled_specs
 from ..placement.flavors import huge_pages_go_uncounted
@@ -256,7 +256,7 @@ def _over_quota(
 
 def _usage(before: Fleet, peak: Fleet, released: Sequence[str]) -> tuple[Usage, ...]:
     going: Counter[tuple[str, str]] = Counter()
-    touched: list[Amounts] = [
+    touched: list[Allocation] = [
         held for id, held in peak.allocations.items() if before.allocations.get(id) != held
     ]
     for id in dict.fromkeys(released):

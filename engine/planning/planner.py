@@ -11,11 +11,12 @@ from ..model.plan import Basis, Cause, Plan, StackAction
 from ..model.records import Record
 from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.registry import Types
+from .checking import Evaluated
 from .decision import Decision, Likeness, Wanted, compare
 from .draft import Draft, Situation
-from .expansion import Evaluated, TooLarge, Tree
+from .expansion import Tree
 from .recorded import adopted_container, belongs_to
-from .sizing import alike_members
+from .sizing import TooLarge, alike_members
 from .stored import output_diff, parameter_diff
 from .tree import Node, Scope
 from .validation import check_members

@@ -5,7 +5,9 @@ from ..model.errors import InvalidInput
 from ..model.values import Unknown
 from ..model.views import Graph, Validation
 from ..resources.registry import Types
-from .expansion import Evaluated, TooLarge, Tree
+from .checking import Evaluated
+from .expansion import Tree
+from .sizing import TooLarge
 from .tree import Node, Scope
 
 

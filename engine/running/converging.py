@@ -10,11 +10,13 @@ from ..model.plan import Change, Plan
 from ..model.records import Record, is_within
 from ..model.values import Value, has_secret, reveal
 from ..planning.caveats import Caveats
+from ..planning.checking import Evaluated
 from ..planning.decision import Decision, Wanted, compare, decide
 from ..planning.draft import restriction
-from ..planning.expansion import Evaluated, TooLarge, Tree
+from ..planning.expansion import Tree
 from ..planning.planner import wanted_of
 from ..planning.recorded import REFERENCE, Recorded, adopted_container
+from ..planning.sizing import TooLarge
 from ..planning.tree import Node, Scope
 from ..resources.containers import ContainerType
 from ..resources.naming import naming_paths

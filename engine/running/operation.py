@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 
 from ..model.errors import StackviewError, StateError
+from ..model.records import failed_status
 from ..model.views import Event, Failure
 from ..store import Writer, operator
 from . import webhooks
@@ -105,7 +106,7 @@ class Operation:
 
     def _main(self, make_run: Callable[[], Run], body: Body) -> None:
         writer, loop = self._writer, self._loop
-        status = writer.stack.latest.status.replace("_IN_PROGRESS", "_FAILED")
+        status = failed_status(writer.stack.latest.status)
         try:
             status = loop.run_until_complete(self._supervise(make_run(), body))
         except Exception as error:
@@ -137,7 +138,7 @@ class Operation:
                 else f"unexpected {type(error).__name__}: {error}"
             )
             run.stop(run.scrubber.scrub(what))
-            status = stack.latest.status.replace("_IN_PROGRESS", "_FAILED")
+            status = failed_status(stack.latest.status)
         finally:
             attendant.cancel()
             await asyncio.wait([attendant])

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from ..model.binding import Binding
 from ..model.errors import Location
-from ..model.plan import Amounts, Diff
+from ..model.plan import Allocation, Diff
 from ..model.records import Record, is_within
 from ..model.values import Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
@@ -136,7 +136,7 @@ class Reader:
         )
 
     def detail(
-        self, stack: StackRow, record: Record, allocation: Amounts, revealed: bool
+        self, stack: StackRow, record: Record, allocation: Allocation, revealed: bool
     ) -> ResourceDetail:
         show: Callable[[Value], Value] = reveal if revealed else mask
         own = not record.container

@@ -92,7 +92,7 @@ def preview(
         plan = _plan(engine, name, **source)
     if out:
         engine.save_plan(plan, out)
-    print_plan(engine, plan, as_json)
+    print_plan(plan, as_json)
     if out and not as_json:
         say(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
     if detailed_exitcode:

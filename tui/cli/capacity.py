@@ -27,6 +27,7 @@ from .capacity_output import (
 )
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
+from .failures import FAILED
 from .options import json_option
 from .output import print_json, print_table, say
 
@@ -216,7 +217,7 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
     else:
         say(f"Nothing is on {', '.join(result.hosts)}.")
     if stuck:
-        click.get_current_context().exit(1)
+        click.get_current_context().exit(FAILED)
 
 
 @capacity.command()
@@ -238,7 +239,7 @@ def audit(fleet: Path | None, as_json: bool) -> None:
     else:
         say("The books add up.")
     if findings:
-        click.get_current_context().exit(1)
+        click.get_current_context().exit(FAILED)
 
 
 @capacity.command()

@@ -19,6 +19,7 @@ from .capacity_output import (
     say_source,
     zone_option,
 )
+from .failures import REFUSED
 from .options import json_option, together
 from .output import complain, print_json, print_table, say
 
@@ -128,7 +129,7 @@ def candidates(
             else:
                 complain(error)
     if refused:
-        click.get_current_context().exit(2)
+        click.get_current_context().exit(REFUSED)
 
 
 @click.command(cls=_OrderedCommand)

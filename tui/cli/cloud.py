@@ -6,7 +6,7 @@ import click
 
 from ..wording import count
 from .asking import confirm
-from .capacity_import import import_cloud
+from .cloud_import import import_cloud
 from .options import FILE, json_option, open_engine, yes_option
 from .output import print_json, print_table, say, warn
 

@@ -69,11 +69,11 @@ build_options = together(
 )
 
 
-def print_plan(engine: Engine, plan: Plan, as_json: bool) -> None:
+def print_plan(plan: Plan, as_json: bool) -> None:
     if as_json:
         print_json(plan.to_json())
     else:
-        print_lines(plan_lines(plan, plan.cloud_label))
+        print_lines(plan_lines(plan))
     warn(plan.warnings)
 
 
@@ -93,13 +93,13 @@ def carry_out(
     if detach and not (plan.in_heat or engine.temporal):
         raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
     if dry_run:
-        print_plan(engine, plan, as_json)
+        print_plan(plan, as_json)
         return
     if yes:
         outlive_readers()
     no_fit = plan.fit.verdict == "no-fit" and not force
     if not (as_json and yes):
-        print_lines([*plan_lines(plan, plan.cloud_label, obstacles=False), ""], err=as_json)
+        print_lines([*plan_lines(plan, obstacles=False), ""], err=as_json)
     warn(plan.warnings)
     if force and plan.fit.verdict == "no-fit":
         warn(plan.fit.reasons)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from stackview.engine import Change, Plan, Usage
+from stackview.engine import Change, Plan, Usage, listed
 
 from ..wording import (
     ACTION_GLYPHS,
@@ -17,7 +17,6 @@ from ..wording import (
 )
 from .diffs import diff_lines
 from .output import Line, Styled, columns, table, width_of, wrapped
-from .trees import some
 
 _STYLES = {"create": "green", "update": "yellow", "replace": "magenta", "delete": "red"}
 _STYLES |= {"run": "cyan", "skip": "dim"}
@@ -35,9 +34,9 @@ _BAR_WIDTH = 10
 _MOST_GAUGES = 24
 
 
-def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Line]:
+def plan_lines(plan: Plan, *, obstacles: bool = True) -> Iterator[Line]:
     """Without `obstacles`, why it cannot be applied is left for the refusal to say."""
-    cloud = "this machine" if plan.is_manifest else cloud
+    cloud = "this machine" if plan.is_manifest else plan.cloud_label
     yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
     if plan.in_heat:
         yield from wrapped(BY_HEAT, style="yellow")
@@ -46,7 +45,7 @@ def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Li
         yield ""
         yield from _changes(changes)
         if kept := [change.resource for change in plan.changes if change.action == "keep"]:
-            yield from wrapped(f"unchanged: {some(kept, 6)}", "    ", "dim")
+            yield from wrapped(f"unchanged: {listed(kept, 6)}", "    ", "dim")
     for title, diff in (("Parameters", plan.parameters), ("Outputs", plan.outputs)):
         if diff:
             yield from ("", Styled(title, "bold"), *diff_lines(diff, "  "))
@@ -55,7 +54,7 @@ def plan_lines(plan: Plan, cloud: str, *, obstacles: bool = True) -> Iterator[Li
     yield from wrapped(f"{plan_summary(plan).capitalize()}.", style="bold")
     if losing := [change for change in changes if "data-loss" in change.effects]:
         verb = "is" if all(change.certain for change in losing) else "may be"
-        names = some([change.resource for change in losing])
+        names = listed([change.resource for change in losing], 4)
         yield from wrapped(f"! Data {verb} lost in {names}.", style="bold red")
     if plan.fit.placements or plan.fit.verdict != "fits":
         yield _VERDICTS[plan.fit.verdict]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
-from stackview.engine import Engine, Event
+from stackview.engine import Engine, Event, listed
 
 from ..wording import duration, phase, safe
 from .ascii_option import as_printed
@@ -23,7 +23,6 @@ from .output import (
     wrapped,
     write,
 )
-from .trees import some
 
 _FRAME_SECONDS = 0.1
 _SPINNER = "◐◓◑◒"
@@ -84,7 +83,7 @@ class _ProgressLine:
         filled = min(_BAR_WIDTH * done // max(total, 1), _BAR_WIDTH)
         text = safe(
             f"{_SPINNER[int(elapsed * 5) % len(_SPINNER)]} {'━' * filled:─<{_BAR_WIDTH}} "
-            f"{done}/{total} · {duration(elapsed)}  {some(list(self._running), 3)}"
+            f"{done}/{total} · {duration(elapsed)}  {listed(list(self._running))}"
         )[: columns()]
         while width_of(text) >= columns():
             text = text[:-1]

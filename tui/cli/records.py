@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
-from stackview.engine import Engine, Refused
+from stackview.engine import Engine, Refused, listed
 
 from ..wording import count
 from .asking import confirm
 from .options import FILE, json_option, needless_yes_option, open_engine, yes_option
 from .output import outlive_readers, print_json, say, warn
-from .trees import some
 
 
 def _record(engine: Engine, name: str, edit: Callable[[], None], as_json: bool) -> None:
@@ -84,7 +83,7 @@ def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
     engine = open_engine()
     if not yes:
         paths = [_path(engine, name, resource)] if resource else list(engine.show(name).resources)
-        confirm(f"Stop tracking {some(paths, 8) or name}, and leave what exists in the cloud?")
+        confirm(f"Stop tracking {listed(paths, 8) or name}, and leave what exists in the cloud?")
     _record(engine, name, lambda: engine.forget(name, resource), as_json)
 
 

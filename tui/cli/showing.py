@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from stackview.engine import NotFound, Resource, ResourceDetail, Stack, describe_allocation
+from stackview.engine import NotFound, Resource, ResourceDetail, Stack, describe_allocation, listed
 
 from ..wording import count, failure_words, phase
 from .diffs import diff_lines, value_section
@@ -24,7 +24,7 @@ from .output import (
     wrapped,
 )
 from .reading import summary_json
-from .trees import branches, some
+from .trees import branches
 
 _MOST_LINES = 12
 
@@ -137,7 +137,7 @@ def _tree(stack: Stack) -> Iterator[Line]:
     for (path, guides, others), row in zip(drawn, rows, strict=True):
         item = resources[path]
         notes = _notes(item, stack.status)
-        needs = f"  +needs {some(others)}" * bool(others)
+        needs = f"  +needs {listed(others, 4)}" * bool(others)
         indent = "    " + " " * len(guides)
         if width_of([row, notes]) <= room:
             shown = needs if notes else needs.lstrip()

@@ -13,6 +13,7 @@ from stackview.engine import (
     Refused,
     Validation,
     did_you_mean,
+    listed,
 )
 
 from ..wording import count, safe
@@ -20,7 +21,7 @@ from .failures import REFUSED
 from .manifests import manifest_options
 from .options import any_given, input_options, json_option, open_engine
 from .output import Styled, complain, print_json, print_lines, say, table, warn
-from .trees import branches, some
+from .trees import branches
 
 
 @click.command()
@@ -119,7 +120,7 @@ def _print_tree(graph: Graph, relation: str) -> None:
         (
             [Styled(guides, "dim"), name],
             Styled(graph.resources[name], "dim"),
-            f"+{relation} {some(others)}" if others else "",
+            f"+{relation} {listed(others, 4)}" if others else "",
         )
         for name, guides, others in branches(_needs(graph))
     ]

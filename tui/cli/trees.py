@@ -38,8 +38,3 @@ def branches(
             else:
                 corner, line = ("├─ ", "│  ") if number else ("└─ ", "   ")
                 pending.append((child, indent + corner, indent + line))
-
-
-def some(names: Sequence[str], most: int = 4) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

@@ -12,8 +12,8 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 from ...model.errors import CloudError, listed
 from ...model.storable import storable
 from ...placement import Scheduler
+from ..assumptions import assumed_object
 from ..contract import CloudObject, Quota
-from .assumptions import assumed_object
 from .ledger import Ledger
 from .sealing import cipher_of, stored
 from .tables import charges, links, objects, settings

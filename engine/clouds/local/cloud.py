@@ -11,13 +11,13 @@ from sqlalchemy import Connection
 
 from ...model.binding import LOCAL
 from ...model.errors import CloudError
-from ...model.plan import Amounts, Spot
+from ...model.plan import Allocation, Spot
 from ...model.values import MASK
 from ...placement import Flavor, Guest, zones
 from ...placement.consumers import declared_holder
+from ..assumptions import assumed_id
 from ..contract import ASSUMED, CloudObject, Quota, Survey
 from ..guests import flavor_of
-from .assumptions import assumed_id
 from .books import Books
 from .compute import bare_guest
 from .faults import due_fault
@@ -187,7 +187,7 @@ class LocalCloud:
         with self.reading() as connection:
             return zones(self.ledger.snapshot(connection))
 
-    def allocation(self, id: str) -> Amounts:
+    def allocation(self, id: str) -> Allocation:
         with self.reading() as connection:
             return dict(self.ledger.snapshot(connection).allocations.get(id, {}))
 

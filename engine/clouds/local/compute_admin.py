@@ -8,8 +8,8 @@ from ...model.errors import CloudError
 from ...model.plan import Spot
 from ...placement import Fleet
 from ...placement.providers import ZONE_PREFIX
+from ..assumptions import assumed_object
 from ..contract import CloudObject
-from .assumptions import assumed_object
 from .books import Books, title
 from .kind import PROJECT, Kind, KnownByName
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...model.errors import CloudError
 from ...model.plan import Spot
+from ..assumptions import assumed_object
 from ..contract import ASSUMED, CloudObject
 from ..subnets import contains
-from .assumptions import assumed_object
 from .books import Books, title
 from .kind import PROJECT, Kind
 from .networking import PORT, drop_service_port, service_port, subnets_of

@@ -6,7 +6,7 @@ from typing import Any, NoReturn, cast
 
 from ...model.binding import Binding
 from ...model.errors import CloudError, Refused
-from ...model.plan import Amounts, Spot
+from ...model.plan import Allocation, Spot
 from ...placement import Fleet
 from ..contract import CloudObject, Survey
 from .compute import Flavor
@@ -98,7 +98,7 @@ class OpenStackCloud:
     def zones(self) -> list[str]:
         return sorted(zone["name"] for zone in self.search("availability_zone"))
 
-    def allocation(self, id: str) -> Amounts:
+    def allocation(self, id: str) -> Allocation:
         try:
             return self.placement.allocation(str(uuid.UUID(id)))
         except (ValueError, CloudError):

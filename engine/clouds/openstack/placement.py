@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...model.errors import CloudError
-from ...model.plan import Amounts
+from ...model.plan import Allocation
 from ...placement import Fleet, Inventory, Provider
 from ...placement.coverage import OTHERS
 from ...placement.providers import (
@@ -79,13 +79,13 @@ class Placement:
     def consumer(self, id: str) -> dict[str, Any]:
         return dict(self._api.get(f"/allocations/{segment(id)}"))
 
-    def allocation(self, consumer: str) -> Amounts:
+    def allocation(self, consumer: str) -> Allocation:
         held = self.consumer(consumer)["allocations"]
         for uuid in held.keys() - self._names.keys():
             self.providers(uuid=uuid)
         return {self._names.get(uuid, uuid): entry["resources"] for uuid, entry in held.items()}
 
-    def candidates(self, query: Mapping[str, Any]) -> list[Amounts]:
+    def candidates(self, query: Mapping[str, Any]) -> list[Allocation]:
         """By the providers' UUIDs."""
         return [
             {uuid: held["resources"] for uuid, held in request["allocations"].items()}
@@ -189,10 +189,10 @@ def provider_of(
     )
 
 
-def _shares(used: Amounts, held: Mapping[str, Amounts]) -> dict[str, Amounts]:
+def _shares(used: Allocation, held: Mapping[str, Allocation]) -> dict[str, Allocation]:
     """The two were read at different moments, so a holder is kept to what was in use."""
     left = {provider: dict(amounts) for provider, amounts in used.items()}
-    shares: dict[str, Amounts] = {}
+    shares: dict[str, Allocation] = {}
     for consumer, allocation in held.items():
         for provider, amounts in allocation.items():
             for name, amount in amounts.items():

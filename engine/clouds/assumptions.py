@@ -2,7 +2,7 @@
 
 import zlib
 
-from ..contract import ASSUMED, CloudObject
+from .contract import ASSUMED, CloudObject
 
 _PREFIX = "assumed:"
 
