@@ -1,9 +1,13 @@
 """Writing a file for the operator."""
 
+import errno
 import os
 import uuid
 from contextlib import suppress
 from pathlib import Path
+
+# Known by name, since to open and close one would drop this process's locks on it.
+_STATE_FILES = ("state.db", "state.db-wal", "state.db-shm")
 
 
 def write_whole(file: Path, text: str, *, replace: bool, private: bool = False) -> None:
@@ -13,6 +17,8 @@ def write_whole(file: Path, text: str, *, replace: bool, private: bool = False) 
         file.write_bytes(data)  # A pipe or a device, such as /dev/stdout.
         return
     target = file.resolve() if replace else file
+    if target.name in _STATE_FILES:
+        raise PermissionError(errno.EPERM, "that is the name of a state; name another file")
     draft = target.with_name(f".stackview-{uuid.uuid4().hex}") if replace else file
     mode = 0o600 if private else target.stat().st_mode & 0o777 if target.is_file() else 0o666
     descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)

@@ -67,7 +67,8 @@ class Draft:
         self._types = types
         self._changes: list[Change] = []
         self._refusals: list[str] = []
-        self._observations: dict[str, Observation] = {}
+        # A plan whose fit is worked out again starts from what its preview saw.
+        self._observations = dict(basis.observations)
         self._chosen: dict[str, str] = {}
         # Records that stay, and records that a change of the same path already accounts for.
         self._staying: set[str] = set()
@@ -83,10 +84,9 @@ class Draft:
     def _observe(self, record: Record) -> Observation | None:
         doubtful = record.unhealthy or (record.failed and not record.status.startswith("CHECK"))
         readable = not (record.container or record.external or record.hollow)
-        if not (readable and (doubtful or self.situation.refresh)):
-            return None
-        kind = self._types.implemented(record.type)
-        if record.token not in self._observations and kind:
+        unread = readable and record.token not in self._observations
+        wanted = unread and (doubtful or self.situation.refresh)
+        if wanted and (kind := self._types.implemented(record.type)):
             seen = kind.observe(existing_of(record, self.situation.name, self.cloud))
             deleting = record.status.startswith("DELETE")
             if record.released and seen.health == "absent" and not deleting:

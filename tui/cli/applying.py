@@ -53,6 +53,13 @@ def _plan(
     return engine.preview(name, inputs, only=only, refresh=refresh)
 
 
+def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None) -> None:
+    given = [inputs.template, *inputs.environments, *inputs.parameter_files.values()]
+    given += [manifest.file, *manifest.variable_files] if manifest else []
+    if out.is_file() and out.resolve() in (Path(file).resolve() for file in given if file):
+        raise Refused(f"{out} is one of the plan's inputs; name another file")
+
+
 @click.command()
 @click.argument("name", required=False)
 @input_options
@@ -91,6 +98,7 @@ def preview(
     else:
         plan = _plan(engine, name, **source)
     if out:
+        _refuse_if_input(out, source["inputs"], manifest)
         engine.save_plan(plan, out)
     print_plan(plan, as_json)
     if out and not as_json:

@@ -38,13 +38,14 @@ QuotaName = Literal[
 def _by_name(entries: Any) -> Any:
     """A section may also be a list of names, or of maps that have a `name`."""
     if isinstance(entries, list):
-        named = {}
+        named: dict[str, Any] = {}
         for entry in entries:
             fields = dict(entry) if isinstance(entry, dict) else {"name": entry}
             if "name" not in fields:
                 raise ValueError("each entry needs a name")
             name = str(fields.pop("name"))
-            named[name] = fields
+            if named.setdefault(name, fields) != fields:
+                raise ValueError(f"'{name}' is listed twice, in different ways")
         return named
     if isinstance(entries, dict):
         return {name: {} if fields is None else fields for name, fields in entries.items()}

@@ -166,6 +166,17 @@ def test_a_preview_is_not_a_reservation(bench):
         bench.engine.apply(second)
 
 
+def test_the_fit_of_a_repair_is_worked_out_again(bench):
+    one_cell(bench, 8)
+    template = hot({"db": server(flavor="c6")})
+    bench.apply(template)
+    bench.behind_its_back.delete("server", bench.ids()["db"])
+    repair = bench.preview(template, refresh=True)
+    bench.apply(template, name="other")
+    with pytest.raises(NoFit, match="db: "):
+        bench.engine.apply(repair)
+
+
 def test_s11_two_stacks_racing_for_the_last_slot(bench):
     one_cell(bench, 8)
     # The wait lets both pass their own check before either claims.

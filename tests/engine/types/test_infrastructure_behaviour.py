@@ -295,6 +295,20 @@ def test_a_busy_load_balancer_takes_one_change_at_a_time(bench, impatient):
     assert bench.objects() == empty
 
 
+def test_a_pool_is_not_deleted_under_a_member_that_is_somebody_elses(bench):
+    bench.apply(stack("balancing"))
+    theirs = {"pool_id": bench.ids()["pool"], "address": "10.0.0.99", "protocol_port": 80}
+    member = bench.behind_its_back.create("member", theirs, "theirs")
+    failure = bench.run(bench.engine.preview_delete("s")).failure
+    assert failure.resource == "pool" and f"in use by member {member['id']}" in failure.reason
+
+
+def test_a_cloud_file_does_not_drop_one_of_two_namesakes(bench):
+    bench.cloud(keypairs=["deploy", "deploy"])
+    with pytest.raises(InvalidInput, match=r"cloud.yaml:1: images: 'debian' is listed twice"):
+        bench.cloud(images=[{"name": "debian", "id": "1"}, {"name": "debian", "id": "2"}])
+
+
 def test_a_user_keeps_a_role_that_somebody_else_granted_and_no_password(built):
     with built("identity") as bench:
         theirs = {"role_id": bench.ids()["role"], "domain_id": "default"}

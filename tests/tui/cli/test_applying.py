@@ -118,6 +118,17 @@ def test_s3_an_apply_is_bound_to_its_plan(cli, bench):
     assert len(cli.json("history s")) == 2
 
 
+@pytest.mark.parametrize("out", ["main.yaml", "env.yaml", "v.txt", "link", "state/state.db"])
+def test_a_saved_plan_takes_the_place_of_no_input_and_no_state(cli, bench, out):
+    bench.apply(valued(), environment={"parameters": {"v": "two"}})
+    bench.write("v.txt", "three")
+    (bench.folder / "link").symlink_to("main.yaml")
+    words = f"preview s -t main.yaml -e env.yaml --parameter-file v=v.txt --out {out}"
+    assert "name another file" in cli(words, status=2).stderr
+    cli("update s -t main.yaml -e env.yaml --parameter-file v=v.txt --yes")
+    assert value_of(cli) == "three"
+
+
 def test_going_back_to_a_revision(cli, bench):
     bench.apply(valued())
     bench.write("value.txt", "from a file")

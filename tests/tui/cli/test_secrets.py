@@ -42,6 +42,8 @@ READING = {
     "capacity explain": ["m1.small"],
     "cloud show": [""],
     "state backup": ["backup.db --yes"],
+    "state restore": ["backup.db"],
+    "state copy": ["copied"],
 }
 # The story below runs these.
 CHANGING = {
@@ -54,8 +56,6 @@ ELSEWHERE = {
     "completion": "it prints a fixed script",
     "worker": "it prints what `events` does",
     "state keygen": "it prints a new key, as it is asked to",
-    "state restore": "it moves rows without reading them",
-    "state copy": "it moves rows without reading them",
     "cloud import": "it reads a real cloud, and no stack",
     "capacity discover": "it reads a machine's description",
     **dict.fromkeys(
