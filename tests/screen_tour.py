@@ -107,7 +107,7 @@ async def walk(screen):
     await screen.see("against revision 1")
     yield "history"
     await screen.press("j", "t")
-    await screen.see("operation 1 of 2")
+    await screen.see("operation 1 of 2", "app_port      create")
     yield "timeline"
     await screen.press("escape", "y")
     await screen.see("heat_template_version")
