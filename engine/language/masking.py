@@ -6,7 +6,7 @@ import yaml
 
 from ..model.values import MASK
 
-_TRUE = ("true", "yes", "on", "1", "y", "t")
+_FALSE = ("false", "no", "off", "0", "null", "~", "")
 
 
 def _entries(
@@ -22,6 +22,14 @@ def _entries(
                 yield from _entries(merged, seen | {id(node)})
 
 
+def _hides(key: str, value: yaml.Node) -> bool:
+    """As in Heat, `hidden` is off only when YAML reads it as false: a quoted "false" hides."""
+    word = str(value.value).lower()
+    if key == "hidden":
+        return word not in _FALSE or bool(word and getattr(value, "style", None))
+    return key == "noecho" and word not in _FALSE
+
+
 def masked_template(text: str) -> str:
     """With the default of each hidden parameter masked, and all else as it was written."""
     try:
@@ -33,7 +41,7 @@ def masked_template(text: str) -> str:
     for section in (value for key, value in _entries(root) if key == "parameters"):
         for _, parameter in _entries(section):
             fields = list(_entries(parameter))
-            if any(k in ("hidden", "noecho") and str(v.value).lower() in _TRUE for k, v in fields):
+            if any(_hides(*field) for field in fields):
                 spans |= {
                     (v.start_mark.index, v.end_mark.index) for k, v in fields if k == "default"
                 }

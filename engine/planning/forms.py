@@ -19,8 +19,10 @@ from .expansion import sources_of
 def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
     sources = sources_of(definition, types)
     template = sources.root()
-    given = {**sources.environment.parameter_defaults, **sources.root_parameters()}
-    groups: dict[str, str | None] = {n: g.label for g in template.groups for n in g.parameters}
+    layers = (sources.environment.parameter_defaults, sources.root_parameters())
+    given = {name: value for layer in layers for name, value in layer.items() if value is not None}
+    # A group may also name a pseudo parameter.
+    groups = {n: g.label for g in template.groups for n in g.parameters if n in template.parameters}
     fields = []
     for name in {**groups, **template.parameters}:
         parameter = template.parameters[name]

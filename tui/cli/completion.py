@@ -1,5 +1,6 @@
 """Completion in the shell: Click's, with the names of stacks and files added."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -17,7 +18,9 @@ _PLAIN = re.compile(r"[\w.-]+")
 
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-def completion(shell: str) -> None:
+# Not the shared option, whose module imports the engine: every new shell runs this command.
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def completion(shell: str, as_json: bool) -> None:
     """Print the script that completes commands, options and the names of stacks.
 
     \b
@@ -28,7 +31,8 @@ def completion(shell: str) -> None:
     kind = get_completion_class(shell)
     assert kind
     root = click.get_current_context().find_root().command
-    click.echo(kind(root, {}, "stackview", "_STACKVIEW_COMPLETE").source())
+    script = kind(root, {}, "stackview", "_STACKVIEW_COMPLETE").source()
+    click.echo(json.dumps({"script": script}) if as_json else script)
 
 
 def first_words(summaries: Mapping[str, str], typed: str) -> list[CompletionItem]:

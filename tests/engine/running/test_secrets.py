@@ -149,3 +149,10 @@ def test_a_delete_that_is_blocked_does_not_name_a_secret(bench):
     bench.behind_its_back.create("port", {"network_id": bench.ids()["net"], "name": OLD}, "theirs")
     plan = bench.engine.preview_delete("s")
     assert plan.warnings and OLD not in repr([plan.warnings, bench.run(plan).failure])
+
+
+@pytest.mark.parametrize("flag", ["true", "Yes", "ture", '"false"', "2", "[x]", "false", "0", ""])
+def test_a_template_masks_just_the_defaults_that_the_stack_hides(bench, flag):
+    parameter = f"pin: {{type: string, default: canary, hidden: {flag} }}"
+    stack = bench.apply(f"heat_template_version: 2021-04-16\nparameters:\n  {parameter}\n")
+    assert ("canary" in bench.engine.template("s")) == (stack.parameters["pin"] == "canary")

@@ -67,3 +67,7 @@ def test_tab_in_a_real_shell(bench, shell):
         child.expect("setup")
         child.send("stackview sho\tpack\t--json\r")
         child.expect('"name": "packet-core"')
+
+
+def test_the_script_as_json(cli):
+    assert cli.json("completion bash") == {"script": cli("completion bash").stdout[:-1]}
