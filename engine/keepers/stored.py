@@ -166,6 +166,8 @@ class StackKeeper(_Stored):
         paused = [record for record in self._store.records(self._stack, path) if record.paused_at]
         if not paused or not lease or hook not in (None, paused[0].paused_at):
             raise Refused(f"{path} is not paused at {hook or 'a hook'}")
+        if self._stack.queued:
+            raise Refused(f"{path} has no worker now; clear its hook once one has taken it up")
         self._store.send(lease, {"clear_hook": paused[0].token})
 
     def signal(self, resource: str, data: Value) -> None:
