@@ -1,7 +1,8 @@
 """All that a worker needs beside the plan. It stays in the store: Temporal sees only the id."""
 
 import json
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 
 from pydantic import TypeAdapter
 
@@ -21,31 +22,42 @@ class Job:
     # Also the id of its saved plan.
     id: str
     stack_id: str
-    rollback: bool
-    timeout_minutes: float
-    concurrency: int
-    force: bool
+    rollback: bool = False
+    timeout_minutes: float = 60
+    concurrency: int = 1
+    force: bool = False
     # The cloud on which a manifest makes new stacks.
-    cloud: str | None
+    cloud: str | None = None
     # The paths of a manifest's tasks that run programs or touch files.
-    local_tasks: list[str]
+    local_tasks: list[str] = field(default_factory=list)
     # The definition to roll back to.
-    previous: str | None
+    previous: str | None = None
     # The plan was made from a reading of the cloud.
-    refresh: bool
+    refresh: bool = False
     # Tokens of the finished resources that the clean-up deletes.
-    destroys: list[str]
+    destroys: list[str] = field(default_factory=list)
     # The stack as it was, unless the operation has given it a template.
-    before: Standing | None
+    before: Standing | None = None
     takeovers: int = 0
+    # Why it cannot be carried out.
+    fault: str | None = None
 
     def save(self, store: Store) -> None:
         store.save_plan(f"{self.id}/job", json.dumps(asdict(self)))
 
     @classmethod
     def load(cls, store: Store, id: str) -> "Job | None":
-        stored = store.plan(f"{id}/job")
-        return None if stored is None else _JOB.validate_python(json.loads(stored))
+        """One that cannot be read has a `fault`, so that its operation can still be ended."""
+        with suppress(ValueError):
+            stored = json.loads(store.plan(f"{id}/job") or "")
+            # A field that only one side knows must not be guessed at, or ignored.
+            if set(stored) == set(cls.__slots__):
+                return _JOB.validate_python(stored)
+        for stack in store.stacks():
+            if stack.latest.job == id:
+                fault = "another version of stackview queued it; `retry` plans it again"
+                return cls(id, stack.id, fault=fault)
+        return None
 
 
 _JOB = TypeAdapter(Job)

@@ -41,6 +41,7 @@ def take_over(
         job = Job.load(store, id) or job
         job.takeovers += 1
         job.save(store)
+        refusal = refusal or job.fault
         if job.takeovers > _MOST_TAKEOVERS:
             refusal = f"{_MOST_TAKEOVERS} workers have taken it up, and none has ended it"
         resumed = job.takeovers > 1

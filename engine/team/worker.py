@@ -1,6 +1,7 @@
 """A worker: it takes operations from Temporal, and runs each with the engine's own runner."""
 
 import asyncio
+import logging
 import os
 import threading
 from collections.abc import Callable
@@ -31,6 +32,9 @@ from .workflow import ACTIVITY, SILENCE, OperationWorkflow
 _LOOK_SECONDS = 0.25
 _SWEEP_SECONDS = 60
 _Result = TypeVar("_Result")
+
+# Or Python would print a traceback for each activity that is passed on, as many rightly are.
+logging.getLogger("temporalio").addHandler(logging.NullHandler())
 
 
 class _Shift:

@@ -131,7 +131,7 @@ def test_a_worker_that_was_paused_past_its_lease_writes_nothing_more(team, worke
     assert "lease" in first.said() and "retry" not in first.said()
     assert team.engine.events("s") == journal
     assert_made_once(team)
-    assert first.poll() is None
+    assert first.poll() is None and "Traceback" not in first.said()
 
 
 def test_an_operation_outlives_a_restart_of_the_database(team, workers, postgres):
@@ -199,7 +199,7 @@ def test_local_tasks_run_only_on_a_worker_that_allows_them(team, workers):
     assert ended(eventually(accepted)) == "RUN_COMPLETE"
     assert (tasks.out, team.engine.show("inner").status) == ("one\n", "CREATE_COMPLETE")
     assert KEY not in "".join(event.reason for event in team.engine.events("m"))
-    assert "operation 3" not in strict.said()
+    assert "operation 3" not in strict.said() and "Traceback" not in strict.said()
 
 
 async def test_the_screen_can_quit_and_come_back(team, workers):

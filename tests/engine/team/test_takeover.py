@@ -175,6 +175,15 @@ def test_signals_do_not_keep_a_refused_operation_from_ending(bench, temporal):
     assert sum(event.status == "SIGNAL_COMPLETE" for event in bench.engine.events("s")) == 3
 
 
+@pytest.mark.parametrize("stored", ["{}", '{"id": "j", "stack_id": "s", "new": 1}', "no"])
+def test_a_job_that_cannot_be_read_fails_and_frees_its_stack(bench, temporal, stored):
+    plan = bench.preview(hot({"a": probe()}))
+    queue(bench, plan)
+    bench.engine._parts.store.save_plan(f"{plan.id}/job", stored)
+    assert "another version" in work(bench, plan).failure.reason
+    bench.complete(bench.engine.preview_retry("s"))
+
+
 def test_a_worker_never_goes_beyond_the_plan(bench, temporal):
     bench.apply(hot({"vm": server(), "disk": resource("Cinder::Volume", size=1)}))
     cloud, ids = bench.behind_its_back, bench.ids()
