@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Coroutine
 from datetime import timedelta
+from functools import cache
 from typing import Any, TypeVar
 
 from .model.errors import Refused
@@ -17,6 +18,7 @@ try:
     from temporalio.client import Client
     from temporalio.common import WorkflowIDConflictPolicy
     from temporalio.envconfig import ClientConfig
+    from temporalio.runtime import Runtime, TelemetryConfig
     from temporalio.service import RPCError
 except ImportError:
     raise Refused(
@@ -76,6 +78,7 @@ class Temporal:
             # The namespace, TLS and an API key come from Temporal's own variables and profiles.
             settings = ClientConfig.load_client_connect_config()
             settings["target_host"] = self.address
+            settings["runtime"] = _quiet_runtime()
             return await Client.connect(**settings)
 
         self._client = self._client or await self._answer(connect())
@@ -106,6 +109,12 @@ class Temporal:
                 rpc_timeout=timedelta(seconds=_ANSWER_SECONDS),
             )
         )
+
+
+@cache
+def _quiet_runtime() -> Runtime:
+    """The default one prints each call that it tries again, in colour."""
+    return Runtime(telemetry=TelemetryConfig(logging=None))
 
 
 def any_allows_local_tasks(workers: list[str]) -> bool:

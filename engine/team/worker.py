@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
@@ -86,10 +85,13 @@ class _Shift:
     async def _sweep(self) -> None:
         """A workflow is missing if its starter was killed just then, or if Temporal lost it."""
         while True:
-            with suppress(StackviewError):
+            try:
+                await self._temporal.workers()  # Nothing else would tell that it is out of reach.
                 for stack in await self._blocking(self._parts.store.stacks):
                     if stack.queued and stack.latest.job:
                         await self._temporal.start(stack.latest.job)
+            except StackviewError as error:
+                self._tell(str(error))
             await asyncio.sleep(_SWEEP_SECONDS)
 
     @activity.defn(name=ACTIVITY)

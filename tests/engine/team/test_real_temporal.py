@@ -155,6 +155,19 @@ def test_nothing_is_lost_with_temporals_own_data(team, workers, temporal):
     assert_made_once(team, 1)
 
 
+def test_an_operation_goes_on_quietly_while_temporal_is_down(team, workers, temporal):
+    worker = workers.start()
+    operation = team.engine.apply(team.preview(chain()))
+    wait_for(team, "vm0")
+    temporal.down()
+    try:
+        assert ended(operation) == "CREATE_COMPLETE"
+    finally:
+        temporal.up()
+    assert_made_once(team)
+    assert "temporalio" not in worker.said()
+
+
 def test_cancel_rolls_back_on_the_worker(team, workers):
     workers.start()
     operation = team.engine.apply(team.preview(chain(20)), rollback=True)
