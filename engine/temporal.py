@@ -78,8 +78,7 @@ class Temporal:
             # The namespace, TLS and an API key come from Temporal's own variables and profiles.
             settings = ClientConfig.load_client_connect_config()
             settings["target_host"] = self.address
-            settings["runtime"] = _quiet_runtime()
-            return await Client.connect(**settings)
+            return await Client.connect(**settings, runtime=_quiet_runtime())
 
         self._client = self._client or await self._answer(connect())
         return self._client

@@ -136,6 +136,8 @@ def test_the_second_worker_stops_at_the_hook_where_the_first_stood(bench, tempor
     plan = bench.preview(hot({"a": probe(), "b": probe(_depends_on="a")}), None, hooked(hook))
     queue(bench, plan)
     with killed_once(bench, plan, is_paused) as stopped:
+        with pytest.raises(Refused, match="no worker now"):
+            stopped.engine.clear_hook("s", "a")
         operation, engine = start_worker(stopped, plan), stopped.engine
 
         def pauses():
