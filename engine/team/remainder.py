@@ -19,7 +19,8 @@ def of_stack(shown: Plan, writer: Writer, previews: Previews, refresh: bool) -> 
     own = [r for r in writer.records.values() if r.created_by == number and not r.untouched]
     renewed = {record.path for record in own if record.built}
     forced = {path: why for path, why in shown._basis.forced.items() if path not in renewed}
-    basis = replace(shown._basis, forced=forced)
+    # What the preview saw of the cloud may be old, or changed by an earlier worker.
+    basis = replace(shown._basis, forced=forced, observations={})
     left = previews.plan(shown.action, writer.stack, basis, refresh)
     if beyond := _beyond(shown, left, writer.records, own):
         raise Refused(beyond)
