@@ -6,10 +6,12 @@ name, such as `network`, `port`, `server` or `volume`. Every call blocks.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from ..model.plan import Allocation, Spot
-from ..placement import Fleet, Policy
+
+if TYPE_CHECKING:
+    from ..placement import Fleet, Policy
 
 CloudObject: TypeAlias = dict[str, Any]
 
@@ -31,8 +33,8 @@ class Quota:
 class Survey:
     """A cloud's capacity at one moment. The fleet is a private copy, or None if it is not known."""
 
-    fleet: Fleet | None
-    policy: Policy
+    fleet: "Fleet | None"
+    policy: "Policy"
     quotas: Mapping[str, Quota]
     # By quota: why it could not be read.
     unread: Mapping[str, str] = field(default_factory=dict)

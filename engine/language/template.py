@@ -74,7 +74,6 @@ class Template:
         self.document = document
         self.file = document.file
         self.dialect = dialect = dialect_of(document.data, document.file)
-        self.version = dialect.version
         self.description = text_of(document.data.get(dialect.word("description")))
         self._compiler = Compiler(dialect, self.file, document.warnings)
         self._field_names = {dialect.word(name): name for name in _FIELDS if self._has(name)}
@@ -94,7 +93,6 @@ class Template:
         self.definitions = {str(k): self._read_resource(k, v) for k, v in resources.items()}
         outputs = document.section(dialect.word("outputs")).items()
         self.outputs = {str(k): found for k, v in outputs if (found := self._read_output(k, v))}
-        self.output_names = list(self.outputs)
         self.problems = list(dict.fromkeys(document.problems))
         if unusable:
             raise InvalidInput(sorted(self.problems, key=lambda problem: problem.line or 0))
@@ -201,7 +199,7 @@ class Template:
                 name: parameter.as_property((defaults or {}).get(name) is not None)
                 for name, parameter in self.parameters.items()
             },
-            attributes=dict.fromkeys(self.output_names),
+            attributes=dict.fromkeys(self.outputs),
             description=self.description,
         )
 

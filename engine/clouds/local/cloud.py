@@ -62,7 +62,8 @@ class LocalCloud:
     ) -> None:
         self._secretly_named = secretly_named
         self.reading = database.reading
-        self.writing: Writing = database.writing
+        # Looked up at each call, so that whatever watches the database's writes sees these too.
+        self.writing: Writing = lambda: database.writing()
         self.ledger = Ledger()
         self._assuming = False
         with self._read() as books:

@@ -44,6 +44,21 @@ def test_the_state_after_every_write_can_be_recovered(bench, operation):
             recover(stopped, way_on)
 
 
+@pytest.mark.sqlite
+def test_the_moments_include_those_when_only_the_cloud_knows_of_an_object(bench):
+    unrecorded = set()
+
+    def look(when):
+        if when == "after" and bench.engine.stacks():
+            unrecorded.update(made(bench).keys() - bench.ids().values())
+
+    prepare(bench, "create")
+    bench.objects()
+    with around_writes(look):
+        carry_out(bench, "create", concurrency=1)
+    assert {bench.ids()[path] for path in ("port", "cache", "storage/disk")} <= unrecorded
+
+
 def is_rolling_back(bench):
     return any(stack.status.startswith("ROLLBACK") for stack in bench.engine.stacks())
 
