@@ -119,6 +119,11 @@ def remap(given: Mapping[str, tuple[str, ...]]) -> None:
     _remapped.update(given)
 
 
+def is_given(key: str) -> bool:
+    """Whether the configuration gives it to an action."""
+    return any(key in given for given in _remapped.values())
+
+
 def key_of(id: str) -> str:
     """How a hint names an action: by its key, else by its command. Ask when the hint is drawn."""
     action = REGISTRY.get(id) or every_action()[id]

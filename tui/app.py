@@ -1,10 +1,8 @@
 """The shell around the screens: tabs, keys, themes, errors, and leaving."""
 
-import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
@@ -20,7 +18,7 @@ from textual.widgets import Input, TextArea
 from stackview.engine import Engine, Plan, StackviewError
 
 from . import crash, pace, theming
-from .actions import Action, by_key, declare
+from .actions import Action, by_key, declare, key_of
 from .background import Background
 from .ending import ending_in_good_order
 from .glyphs import terminal_encoding
@@ -28,6 +26,7 @@ from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .tabs import TABS
+from .typing_ahead import caught_up, keep_quick_escapes
 from .widgets.chrome import Header
 from .widgets.command_bar import CommandBar
 from .widgets.drawing import AsciiFilter, recolour_titles
@@ -38,6 +37,8 @@ if TYPE_CHECKING:
 
 _Leaving = Literal["wait", "cancel", "now"]
 _KEPT_WARNINGS = 200
+# More notices at once would cover the screen.
+_MOST_TOLD = 3
 
 
 class Stackview(App[None], inherit_bindings=False):
@@ -122,10 +123,14 @@ class Stackview(App[None], inherit_bindings=False):
             screen.call_after_refresh(lambda: self._tell_faults(self._own_keys.clashes_on(screen)))
 
     def _tell_faults(self, faults: Iterable[object]) -> None:
-        for fault in map(str, faults):
-            if fault not in self._faults_told:
-                self._faults_told.add(fault)
-                self.tell(fault, "warning")
+        new = [fault for fault in dict.fromkeys(map(str, faults)) if fault not in self._faults_told]
+        self._faults_told.update(new)
+        if len(new) > _MOST_TOLD:
+            self._warned.extend(map(safe, new))
+            how = key_of("app.warnings")
+            new = [f"The configuration has {len(new)} faults; {how} shows them."]
+        for fault in new:
+            self.tell(fault, "warning")
 
     def action_ascii(self) -> None:
         self._ascii.enabled = not self._ascii.enabled
@@ -147,21 +152,25 @@ class Stackview(App[None], inherit_bindings=False):
         self._right_of_way.release()
 
     async def _act(self, event: events.Key) -> bool:
+        if event.is_printable or event.key in ("enter", "tab"):
+            while isinstance(page := self.screen, Page) and page.hold:
+                await page.hold.wait()
+                await caught_up(self.screen)
         screen, field = self.screen, self.focused
         typing = isinstance(field, Input | TextArea)
         if field and typing:
             if event.is_printable:
                 return False
-            await _caught_up(field)
+            await caught_up(field)
         if offer := by_key(screen).get(event.key):
             await offer.run()
             if field and offer.action.name == "choose":
                 # The choice is a message, and the next key may be meant for what it opens.
                 for node in field.ancestors_with_self:
                     if isinstance(node, Widget):
-                        await _caught_up(node)
+                        await caught_up(node)
             if self.screen is not screen:
-                await _caught_up(self.screen)
+                await caught_up(self.screen)
             return True
         return typing and await self._check_bindings(event.key)
 
@@ -180,6 +189,12 @@ class Stackview(App[None], inherit_bindings=False):
 
     async def show_resource(self, stack: str, path: str | None = None) -> None:
         await self._jump("stacks", "show_resource", stack, path)
+
+    async def show_started(self, stack: str, from_tab: str) -> None:
+        """The pages that led to its operation are of no more use."""
+        with self.batch_update():
+            await self._uncover(from_tab)
+            await self.show_resource(stack)
 
     async def show_provider(self, name: str) -> None:
         await self._jump("capacity", "show_provider", name)
@@ -370,18 +385,11 @@ class Stackview(App[None], inherit_bindings=False):
             self.tell("stackview will quit when the operation has ended.", "warning")
 
 
-async def _caught_up(widget: Widget) -> None:
-    """Wait until it has handled all that was sent to it."""
-    done = asyncio.Event()
-    if widget.call_later(done.set):
-        with suppress(TimeoutError):
-            await asyncio.wait_for(done.wait(), timeout=2)
-
-
 def run(
     engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
 ) -> None:
     pace.tune_interpreter()
+    keep_quick_escapes()
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
     with ending_in_good_order(app):
         app.run()

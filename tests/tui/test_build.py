@@ -381,3 +381,14 @@ async def test_the_graph_is_not_drawn_from_an_environment_or_a_former_file(bench
         await screen.see("an environment")
         assert "disk" not in screen.text
         assert "p preview" not in screen.text
+
+
+async def test_after_an_apply_build_shows_the_file_again(bench, site):
+    async with editing(bench.engine, site) as screen:
+        await screen.press("p")
+        await screen.see("enter preview")
+        await screen.press("enter")
+        await screen.apply()
+        await screen.see("site · CREATE_COMPLETE")
+        await screen.press("3")
+        await screen.see("# Keep this comment.", "i type")

@@ -91,3 +91,16 @@ def test_no_byte_beyond_ascii_reaches_the_terminal(bench, arguments, environment
     with Session(bench.folder, "show", "shop", *arguments, **environment) as session:
         session.see("first", "status 0")
         assert session.raw.isascii()
+
+
+def test_a_key_right_after_escape_does_not_lose_it_unless_the_chord_has_a_use(bench):
+    file = bench.write("site.yaml", "heat_template_version: 2021-04-16\n")
+    bench.engine.config.mkdir(parents=True, exist_ok=True)
+    (bench.engine.config / "config.yaml").write_text("keys: {app.tab_types: alt+t}\n")
+    with Session(bench.folder, str(file)) as session:
+        session.see("✔ valid")
+        session.child.send("Gi# done\x1b:w\r")
+        session.see("Saved")
+        session.child.send("\x1bt")
+        session.see("can be created")
+    assert file.read_text().endswith("\n# done")

@@ -62,6 +62,7 @@ class FormPage(Page):
         self._name_row: FieldRow | None = None
         self._taken: set[str] = set()
         self._is_manifest = False
+        self.hold.begin()
 
     def compose_body(self) -> ComposeResult:
         with Container(id="body"):
@@ -117,6 +118,7 @@ class FormPage(Page):
                     one.set_value(self._typed[one.field.name])
             self.focus_next()
         self._show_about()
+        self.hold.end()
 
     def _free_name(self) -> str:
         stem = self._suggestion or Path(self._inputs.template or "").stem
@@ -184,16 +186,14 @@ class FormPage(Page):
                 self._open_preview(name, inputs)
             self._show_about()
 
-        def failed(error: Exception) -> None:
-            # While typing, it is enough that the preview will say so.
-            if then_preview:
-                self.shell.show_error(error)
-
         check = partial(self.engine.parameter_faults, inputs, self._stack)
         if self._is_manifest:
             checked({})
+        elif then_preview:
+            self.ask_first(check, checked)
         else:
-            self.ask(check, checked, failed=failed, lane="submit" if then_preview else "typing")
+            # While typing, it is enough that the preview will tell of an error.
+            self.ask(check, checked, failed=lambda _: None, lane="typing")
 
     def _open_preview(self, name: str, inputs: Inputs) -> None:
         make = partial(

@@ -13,6 +13,7 @@ from stackview.engine import Inputs, ManifestInputs, Plan, Refused, StackSummary
 
 from ..actions import Action, declare
 from ..look import is_broken
+from ..paths import typed_path
 from . import details
 from .dialogs import Confirm, Notice, Option, Pick, Prompt
 from .selection import Selection, command_only
@@ -59,13 +60,12 @@ class Lifecycle(Selection):
 
     def action_new(self, file: str) -> None:
         from .form import FormPage
-        from .source import SourcePage, typed_path
+        from .source import SourcePage
 
         self.app.push_screen(FormPage(Inputs(typed_path(file))) if file else SourcePage())
 
     def action_edit(self, file: str) -> None:
         from .build.stacks import place_to_edit
-        from .source import typed_path
 
         stack, resource, engine = self.stack, self.resource, self.engine
         assert stack
@@ -79,7 +79,7 @@ class Lifecycle(Selection):
         if file:
             self._fill_in(stack, typed_path(file))
         else:
-            self.ask(lambda: place_to_edit(engine, stack, resource), found)
+            self.ask_first(lambda: place_to_edit(engine, stack, resource), found)
 
     def action_parameters(self) -> None:
         assert self.stack
@@ -94,7 +94,7 @@ class Lifecycle(Selection):
         if file or not stack.is_manifest:
             edit(file)
         else:
-            self.ask(lambda: self.engine.show(stack.name).template, edit)
+            self.ask_first(lambda: self.engine.show(stack.name).template, edit)
 
     def action_preview(self) -> None:
         if self.stack and self.stack.in_heat:
@@ -198,7 +198,6 @@ class Lifecycle(Selection):
         self.app.push_screen(question, lambda agreed: self.ask(read, show) if agreed else None)
 
     def action_abandon(self, file: str) -> None:
-        from .source import typed_path
 
         name = self._stack_name
 
@@ -214,7 +213,6 @@ class Lifecycle(Selection):
         self._with_text(file, prompt, confirm)
 
     def action_adopt(self, file: str) -> None:
-        from .source import typed_path
 
         def preview(path: Path, name: str) -> None:
             self._preview(f"Adopt {name}", partial(self.engine.preview_adopt, name, path))

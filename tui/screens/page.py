@@ -1,7 +1,8 @@
 """What every full screen has: the header, the footer, `/`, `:`, help, and a way to the engine."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar, cast
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -12,6 +13,7 @@ from stackview.engine import Engine
 from .. import keys
 from ..actions import Action, Offer, declare, keys_among, offers
 from ..background import Background
+from ..typing_ahead import Hold
 from ..widgets.chrome import ALWAYS, Footer, Header
 from ..widgets.command_bar import CommandBar
 from .dialogs import Notice, Option, Pick
@@ -52,6 +54,7 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.filter_text = ""
+        self.hold = Hold()
         self._background = Background(self)
         self._bar = CommandBar(lambda text: self.shell.tell(text, "warning"))
         self._footer = Footer()
@@ -92,6 +95,22 @@ class Page(Screen[None]):
         """
         self._background.run(work, then, failed or self.shell.show_error, lane)
 
+    def ask_first(
+        self,
+        work: Callable[[], _Result],
+        then: Callable[[_Result], object],
+        failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """As `ask`, where `then` opens what the next keys are meant for. They wait for it."""
+
+        def ending(outcome: Callable[[Any], object], value: object) -> None:
+            self.hold.end()
+            outcome(value)
+
+        self.hold.begin()
+        failed = failed or self.shell.show_error
+        self.ask(work, partial(ending, then), failed=partial(ending, failed))
+
     def update_footer(self) -> None:
         """For when a `can_...` method has changed its answer."""
         # A page that is closing loses its widgets before it stops getting messages.
@@ -108,6 +127,7 @@ class Page(Screen[None]):
 
     def give_up(self, error: Exception) -> None:
         """There is nothing to show but this error."""
+        self.hold.end()
         self.shell.show_error(error, then=lambda: self.is_active and self.dismiss())
 
     def set_filter(self, text: str) -> None:

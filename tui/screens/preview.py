@@ -38,6 +38,7 @@ class PreviewPage(Page):
     def __init__(self, title: str, make: Callable[[], Plan]) -> None:
         super().__init__()
         self._title, self._make = title, make
+        self._tab = self.app.current_mode
         self._plan: Plan | None = None
         self._verdict = Paper(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
@@ -188,7 +189,7 @@ class PreviewPage(Page):
     def _started(self, operation: Operation) -> None:
         self.shell.previewed = None
         self.shell.track(operation)
-        self.app.call_later(self.shell.show_resource, operation.stack)
+        self.app.call_later(self.shell.show_started, operation.stack, self._tab)
 
     def _not_started(self, error: Exception) -> None:
         self._applying = False

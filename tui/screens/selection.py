@@ -136,7 +136,7 @@ class Selection(Page):
         if path or self.resource:
             preview(path or self._target[1])
         else:
-            self.ask(partial(engine.show, name), pick)
+            self.ask_first(partial(engine.show, name), pick)
 
     def action_clear_hook(self) -> None:
         assert self.resource

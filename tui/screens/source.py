@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from os.path import expanduser
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +15,7 @@ from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError
 
 from .. import look
 from ..actions import Action, declare, key_of, shared
+from ..paths import typed_path
 from ..samples import MANIFESTS, TEMPLATES, sample, suggested_name
 from ..widgets.drawing import set_title
 from ..widgets.paper import Paper
@@ -28,11 +28,6 @@ from .page import BACK, Page
 _SUFFIXES = (".yaml", ".yml", ".json", ".template", ".hot", ".env")
 _SHOWN_ENTRIES = 60
 _SAMPLES = TEMPLATES | MANIFESTS
-
-
-def typed_path(text: str) -> Path:
-    # Unlike Path's own, this leaves an unknown `~name` as it is.
-    return Path(expanduser(text)).absolute()  # noqa: PTH111
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """One line of a form: the label, the value, and beside it a fault or a hint."""
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.strip import Strip
@@ -12,6 +13,20 @@ from stackview.engine import Field
 
 from ..wording import safe
 from .drawing import strip_of
+
+# Stands for a line's end, so that a certificate or a script can be pasted and edited.
+_BREAK = "↵"
+
+
+def _on_one_line(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", _BREAK)
+
+
+class _Value(Input):
+    def _on_paste(self, event: events.Paste) -> None:
+        """Textual's own handler, which comes next, takes only the first line."""
+        if len(event.text.strip().splitlines()) > 1:
+            event.text = _on_one_line(event.text)
 
 
 class Caption(Widget):
@@ -32,10 +47,10 @@ class FieldRow(Horizontal):
         super().__init__()
         self.field, self.fault = field, ""
         self._fixed = field.immutable and existing
-        # A value that one line cannot hold is kept as it is, unless it is typed over.
-        self._initial = safe(field.value or "")
+        # A value that cannot be shown as it is stays so, unless it is edited.
+        self._initial = safe(_on_one_line(field.value or ""))
         keeps = "unchanged" if existing else "the default"
-        self.input = Input(
+        self.input = _Value(
             self._initial,
             placeholder=f"({keeps})" if field.hidden and not field.required else "",
             password=field.hidden,
@@ -53,15 +68,15 @@ class FieldRow(Horizontal):
 
     @property
     def value(self) -> str:
-        return self.input.value
+        return self.input.value.replace(_BREAK, "\n")
 
     @property
     def changed(self) -> bool:
-        return self.value != self._initial
+        return self.input.value != self._initial
 
     def set_value(self, value: str) -> None:
-        self.input.value = value
-        self.input.cursor_position = len(value)
+        self.input.value = _on_one_line(value)
+        self.input.cursor_position = len(self.input.value)
 
     def set_fault(self, fault: str) -> None:
         self.fault = fault.removeprefix(f"parameter '{self.field.name}': ")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from os.path import normpath
 from pathlib import Path
 from typing import Literal
 
@@ -13,11 +12,11 @@ from stackview.engine import Refused
 
 from ... import look
 from ...actions import Action, declare
+from ...paths import plain_path, typed_path
 from ...samples import is_sample
 from ...wording import safe
 from ..dialogs import Confirm, Notice, Option, Pick, Prompt
 from ..page import Page
-from ..source import typed_path
 from . import files
 from .editor import Editor
 from .files import ChangedOnDisk, TextFile
@@ -29,11 +28,6 @@ _WATCH_SECONDS = 0.5
 
 def _nothing() -> None:
     pass
-
-
-def plain_path(path: Path) -> Path:
-    """As the engine names it in a problem."""
-    return Path(normpath(path.absolute()))
 
 
 class Keeping(Page):

@@ -22,17 +22,17 @@ from stackview.engine import (
 
 from ... import crash, look
 from ...actions import Action, declare, key_of, shared
+from ...paths import plain_path, typed_path
 from ...samples import suggested_name
 from ...widgets.drawing import set_title
 from ...wording import safe
 from ..dialogs import Notice, Option, Pick
 from ..form import FormPage
-from ..source import Picker, typed_path
+from ..source import Picker
 from . import files
 from .checking import Kind, checked_text
 from .files import TextFile
 from .insertion import insertion
-from .keeping import plain_path
 from .moving import Moving
 from .panes import Finding, findings, verdict
 from .stacks import Target, target, targets
@@ -142,7 +142,7 @@ class BuildPage(Moving):
             else:
                 self.when_kept(partial(show, *found))
 
-        self.ask(read, arrived, failed=lambda e: self.shell.show_error(e, "It cannot be opened"))
+        self.ask_first(read, arrived, lambda e: self.shell.show_error(e, "It cannot be opened"))
 
     def _show_picker(self, picking: bool) -> None:
         self.unzoom()
@@ -307,7 +307,7 @@ class BuildPage(Moving):
         if typed:
             self.insert_resource(typed)
         else:
-            self.ask(partial(self.engine.types, self._inputs.environments), pick)
+            self.ask_first(partial(self.engine.types, self._inputs.environments), pick)
 
     def insert_resource(self, type_name: str) -> None:
         """Into the text that is open, or else into a blank one."""
@@ -317,7 +317,7 @@ class BuildPage(Moving):
             self.shell.show_error(f"{self.file.path.name} is no template, and has no resources.")
         else:
             describe = partial(self.engine.describe_type, type_name, self._inputs.environments)
-            self.ask(describe, self._insert)
+            self.ask_first(describe, self._insert)
 
     def _insert(self, detail: TypeDetail) -> None:
         area = self.area
@@ -373,7 +373,7 @@ class BuildPage(Moving):
                 self._fill_in(choice.name or None)
 
         if stack is None:
-            self.ask(lambda: targets(self.engine, self.engine.is_manifest(path, text)), pick)
+            self.ask_first(lambda: targets(self.engine, self.engine.is_manifest(path, text)), pick)
         elif self._is_nested:
             # Only the outermost template can be given as text.
             form = FormPage(replace(self._inputs, template=stack.root, existing=True), stack.name)
