@@ -12,7 +12,7 @@ _STAND_INS = {
     **dict(zip("█▓▒░▄╳━┄", "#@=:^/=.", strict=True)),
     **dict(zip("↑↓←→▲▼◀▶▴▾◂▸", "^v<>^v<>^v<>", strict=True)),
     **dict(zip("◓◑◒●•◆◇✱✓✗⚠±×∞≤≥", "|/-**@o*+X!!x!<>", strict=True)),
-    **dict(zip("…⋯▌├└�\u00a0", "~:>|`? ", strict=True)),
+    **dict(zip("…⋯▌├└↵�\u00a0", "~:>|`$? ", strict=True)),
 }
 
 

@@ -49,7 +49,8 @@ def keep_quick_escapes() -> None:
 
     def read(self: XTermParser, sequence: str, alt: bool = False) -> Iterable[events.Key]:
         keys = list(_as_textual_reads(self, sequence, alt))
-        if not alt or any("alt+" in key.key and is_given(key.key) for key in keys):
+        # With `[` begins the code of some key that Textual does not know.
+        if not alt or sequence == "[" or any("alt+" in k.key and is_given(k.key) for k in keys):
             return keys
         return [events.Key("escape", "\x1b"), *_as_textual_reads(self, sequence)]
 

@@ -11,7 +11,8 @@ from placement_support import GIB, host
 from screen_support import terminal
 
 from stackview.engine import Capacity, ProviderEdit, Refused
-from stackview.tui.screens.capacity.gauges import percent
+from stackview.engine import Refused
+from stackview.tui.widgets.bars import percent
 
 SIZE = (130, 36)
 SMALL = (80, 24)
@@ -265,3 +266,15 @@ async def test_books_that_cannot_be_read_leave_the_last_figures_and_their_age(pi
 )
 def test_rounding_never_crosses_empty_or_full(allocated, shown):
     assert percent(allocated, 1000) == shown
+
+
+async def test_a_question_about_books_that_cannot_be_read_says_why(bench, monkeypatch):
+    def unreadable(*_):
+        raise Refused("the disk is gone")
+
+    monkeypatch.setattr(type(bench.engine.capacity), "view", unreadable)
+    async with terminal(bench.engine, (80, 24)) as screen:
+        await screen.press("2")
+        await screen.see("f fit?")
+        await screen.press("f")
+        await screen.see("Will it fit?", "the disk is gone", within="#answer")

@@ -151,3 +151,13 @@ def test_a_watcher_sees_what_a_new_reader_sees(bench):
         same()
     bench.engine.move("s", "z", "moved")
     same()
+
+
+async def test_outputs_that_a_failure_left_without_values_are_not_said_to_be_absent(bench):
+    template = hot({"sick": probe(fail=True)})
+    template["outputs"] = {"id": {"value": {"get_resource": "sick"}}}
+    bench.run(bench.preview(template))
+    async with terminal(bench.engine) as screen:
+        await screen.see("CREATE_FAILED")
+        await screen.press("o")
+        await screen.see("No output has a value yet.")

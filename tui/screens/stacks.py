@@ -320,7 +320,9 @@ class StacksPage(Lifecycle):
     def action_outputs(self) -> None:
         if stack := self._tree.stack:
             lines = [*look.value_lines(stack.outputs), *details.output_errors(stack)]
-            lines = lines or [Text("It has no outputs.", "muted")]
+            ended_well = not (stack.latest.running or look.is_broken(stack))
+            none = "It has no outputs." if ended_well else "No output has a value yet."
+            lines = lines or [Text(none, "muted")]
             self.app.push_screen(Notice(f"Outputs of {stack.name}", lines))
 
     def can_host(self) -> bool:

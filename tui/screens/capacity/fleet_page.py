@@ -70,6 +70,9 @@ class FleetPage(Page):
     def books_changed(self) -> None:
         raise NotImplementedError
 
+    def books_unread(self, fault: str) -> None:
+        raise NotImplementedError
+
     @property
     def selected(self) -> ProviderRow | None:
         return self.picture.by_name.get(self.providers.selected or "") if self.picture else None
@@ -108,6 +111,8 @@ class FleetPage(Page):
 
     def _fail(self, error: Exception) -> None:
         self._fault, self._rest_until = safe(error) or type(error).__name__, 0
+        if self.picture is None:
+            self.books_unread(self._fault)
         self._show_titles()
 
     def _show(self, asked_at: float, picture: Picture) -> None:
@@ -224,6 +229,8 @@ class FleetPage(Page):
     def action_go(self, name: str) -> None:
         if name:
             self.show_provider(name)
+        else:
+            self.action_filter()
 
     def set_marks(self, marked: frozenset[str]) -> None:
         if marked != self.providers.marked:

@@ -85,6 +85,10 @@ class CapacityPage(FleetPage):
         if self._question:
             self._answer()
 
+    def books_unread(self, fault: str) -> None:
+        if self._question:
+            self._pane.show(Sheet(self._pane.sheet.title, [Text(f"✖ {fault}", "bad")]))
+
     def settled(self) -> None:
         super().settled()
         if not self._question:
