@@ -40,6 +40,10 @@ def state(status: str) -> Text:
     return Text.assemble(glyph(status), " ", (status, tone(status)))
 
 
+def state_column(status: str) -> Text:
+    return state(status).append(" " * max(1, 20 - len(status)))
+
+
 def is_broken(stack: StackSummary) -> bool:
     return phase(stack.status) in ("failed", "undone")
 

@@ -8,9 +8,9 @@ import yaml
 from bench import hot, probe
 
 from stackview.engine import Inputs, ManifestInputs, Refused
+from stackview.tui.colours import spans
 from stackview.tui.samples import sample
 from stackview.tui.screens.build import files
-from stackview.tui.colours import spans
 from stackview.tui.screens.build.insertion import insertion
 
 HEAD = "heat_template_version: 2021-04-16\n"

@@ -11,7 +11,6 @@ from placement_support import GIB, host
 from screen_support import terminal
 
 from stackview.engine import Capacity, ProviderEdit, Refused
-from stackview.engine import Refused
 from stackview.tui.widgets.bars import percent
 
 SIZE = (130, 36)

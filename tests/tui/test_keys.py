@@ -148,3 +148,12 @@ def test_remapping_imports_no_other_tab_before_the_first_frame(bench):
 def test_the_key_reference_is_current():
     made = runpy.run_path(str(DOCS / "key_reference.py"))["reference"]()
     assert (DOCS / "keys.md").read_text("utf-8") == made, "run `python docs/key_reference.py`"
+
+
+async def test_many_faults_make_one_notice(bench):
+    bench.write(CONFIG, "keys: {a: x, b: x, c: x, d: x}")
+    async with terminal(bench.engine, notifications=True) as screen:
+        await screen.see("The configuration has 4 faults; :warnings shows them.")
+        assert "no such action" not in screen.text
+        await screen.command("warnings")
+        await screen.see("keys.d")

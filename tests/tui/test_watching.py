@@ -161,3 +161,13 @@ async def test_outputs_that_a_failure_left_without_values_are_not_said_to_be_abs
         await screen.see("CREATE_FAILED")
         await screen.press("o")
         await screen.see("No output has a value yet.")
+
+
+async def test_a_name_in_wide_letters_is_not_cut_where_there_is_room(bench):
+    name = "数据库服务器"
+    bench.apply(hot({name: probe()}))
+    async with terminal(bench.engine) as screen:
+        await screen.see(name, within="#tree")
+        await screen.see(name, within="#events")
+        await screen.press("t")
+        await screen.see(name, within="#steps")

@@ -16,7 +16,7 @@ from stackview.engine import Field, Form, Inputs, ManifestInputs
 
 from .. import look
 from ..actions import Action, declare
-from ..widgets.drawing import set_title
+from ..widgets.drawing import set_title, width_of
 from ..widgets.fields import Caption, FieldRow
 from ..widgets.paper import Paper
 from ..wording import safe
@@ -95,7 +95,7 @@ class FormPage(Page):
 
     async def _build(self, form: Form, taken: set[str]) -> None:
         self._taken = taken
-        width = min(max((len(field.label) for field in form.fields), default=0), 26)
+        width = min(max((width_of(field.label) for field in form.fields), default=0), 26)
         row = partial(FieldRow, label_width=max(width, 10), existing=self._stack is not None)
         widgets: list[Widget] = []
         if self._stack is None:

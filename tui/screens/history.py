@@ -10,6 +10,7 @@ from stackview.engine import InvalidInput, Revision, StackSummary
 
 from .. import look
 from ..actions import Action, declare
+from ..colours import coloured
 from ..feed import is_live
 from ..widgets.drawing import set_title
 from ..widgets.paper import Labelled, Paper
@@ -41,12 +42,7 @@ class TemplatePage(Page):
 
     def _read(self) -> list[Text]:
         text = self.engine.template(self._stack.id, self._revision)
-        lines = [Text(line) for line in safe(text, lines=True).splitlines()]
-        for line in lines:
-            line.highlight_regex(r"""^[\s-]*(?P<accent>[\w.:/"'-]+):(?=\s|$)""")
-            line.highlight_regex(r"\b(get_(param|resource|attr|file)|Ref|Fn::\w+)\b", "needs")
-            line.highlight_regex(r"^\s*#.*", "muted")
-        return lines
+        return list(coloured(safe(text, lines=True)))
 
 
 class HistoryPage(Page):
@@ -116,7 +112,7 @@ class HistoryPage(Page):
             what = Text.assemble(
                 (f"{look.clock(event.time)}  ", "muted"),
                 f"{safe(event.resource or event.stack):<16} ",
-                look.state(event.status).append(" " * max(1, 20 - len(event.status))),
+                look.state_column(event.status),
             )
             yield Labelled(what, safe(event.reason))
 

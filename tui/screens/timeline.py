@@ -17,7 +17,7 @@ from ..actions import Action, declare, shared
 from ..feed import is_live
 from ..timing import Step, Timing, operations_in
 from ..widgets.chrome import Line, Part
-from ..widgets.drawing import fitted, set_title
+from ..widgets.drawing import fitted, set_title, width_of
 from ..widgets.paper import Labelled, Paper
 from ..widgets.rows import RowList
 from ..wording import count, duration, phase, safe
@@ -144,7 +144,7 @@ class TimelinePage(Page):
         if wanted != self._wanted:
             return
         self._picture, self._wanted = picture, picture.number
-        self._longest_name = max((len(step.path) for step in picture.steps), default=0)
+        self._longest_name = max((width_of(step.path) for step in picture.steps), default=0)
         title = Text.assemble(
             (f"Timeline of {safe(self._stack.name)}", "bold"),
             f" · operation {picture.number} of {picture.newest} · ",

@@ -13,6 +13,7 @@ from stackview.engine import Engine, Outcome, StackviewError, TypeDetail, TypePr
 from .. import look
 from .. import type_wording as words
 from ..actions import Action, declare, key_of, shared
+from ..colours import coloured
 from ..widgets.drawing import set_title, spread
 from ..widgets.paper import Labelled, Paper
 from ..widgets.rows import RowList
@@ -124,8 +125,6 @@ class TypesPage(Page):
             self._paper.show(lines, from_top=True)
 
     def _show_text(self, name: str, text: str) -> None:
-        from .build.colours import coloured
-
         if self._as_template and name == self._rows.selected:
             self._paper.show(coloured(safe(text, lines=True)), from_top=True)
 

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 _CLASS_LABELS = {"MEMORY_MB": "RAM", "DISK_GB": "Disk"}
-_NEARLY_FULL = 0.9
+NEARLY_FULL = 0.9
 
 
 def class_label(resource_class: str) -> str:
@@ -24,6 +24,16 @@ def unit(resource_class: str) -> str:
     return "" if shown == resource_class else f" {shown}"
 
 
+def percent(allocated: int, capacity: int) -> str:
+    """Rounding never makes it look empty, full, or within its capacity."""
+    if not capacity:
+        return "∞%" if allocated else "0%"
+    rounded = round(100 * allocated / capacity)
+    if allocated > capacity:
+        return f"{max(rounded, 101)}%"
+    return "<1%" if allocated and not rounded else f"{min(rounded, 100 - (allocated < capacity))}%"
+
+
 def capacity_bar(
     capacity: int, allocated: int, width: int, *, planned: int = 0, peak: int = 0, own: int = 0
 ) -> Text:
@@ -33,7 +43,7 @@ def capacity_bar(
     """
     after = allocated + planned
     share = allocated / (capacity or 1)
-    tone = "bad" if share > 1 else "warn" if share >= _NEARLY_FULL else "ok"
+    tone = "bad" if share > 1 else "warn" if share >= NEARLY_FULL else "ok"
     kept, most = min(allocated, after), max(allocated, after)
     parts = [
         (max(kept - own, 0), "█", tone),

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style, StyleType
@@ -26,6 +27,11 @@ def harmless(line: Text) -> Text:
         line = line.copy()
         line.plain = _UNPRINTABLE.sub(lambda m: " " if m[0] in "\t\n" else "�", line.plain)
     return line
+
+
+def width_of(name: str) -> int:
+    """In cells, of which a Chinese letter takes two."""
+    return len(name) if name.isascii() else cell_len(name)
 
 
 def fitted(line: Text, width: int) -> Text:

@@ -9,7 +9,7 @@ from ..actions import Action, declare, shared
 from ..look import column, names, short_type
 from ..outline import Graph, Outline, container_of, containers_of
 from ..wording import safe
-from .drawing import fitted, spread
+from .drawing import fitted, spread, width_of
 from .rows import RowList
 
 _STEP = 3
@@ -92,10 +92,10 @@ class GraphTree(RowList[str]):
         outline = self.outline
         if self._wanted:
             rows = list(filter(self._wanted, outline.order))
-            self._widest_name = max(map(len, rows), default=0)
+            self._widest_name = max(map(width_of, rows), default=0)
         else:
             rows = outline.rows(self._folded)
-            widths = (outline.depth[path] * _STEP + len(path) for path in outline.order)
+            widths = (outline.depth[path] * _STEP + width_of(path) for path in outline.order)
             self._widest_name = max(widths, default=0)
         self.set_rows(rows)
 

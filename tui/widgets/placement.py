@@ -15,7 +15,7 @@ from stackview.engine import Engine, Stack, StackviewError
 
 from ..look import column
 from ..wording import count, safe
-from .bars import capacity_bar, class_label
+from .bars import capacity_bar, class_label, percent
 
 if TYPE_CHECKING:
     from stackview.engine import FleetView, ProviderRow
@@ -58,7 +58,7 @@ class Placement:
             line.append(f"  {class_label(name)} ", "muted")
             if each >= 4:
                 line += capacity_bar(capacity, allocated, each, own=own).append(" ")
-            line.append(f"{allocated / (capacity or 1):.0%}")
+            line.append(percent(allocated, capacity))
         return line
 
     def lines(self, width: int) -> Iterator[Text]:
@@ -76,7 +76,8 @@ class Placement:
             line = Text.assemble(column(label, label_width, "bold" if own else "muted"))
             for name in classes:
                 if gauge := row.own.get(name):
-                    line.append(f"{gauge.share:>5.0%} ", "" if name in own else "muted")
+                    share = percent(gauge.allocated, gauge.capacity)
+                    line.append(f"{share:>5} ", "" if name in own else "muted")
                     bar = capacity_bar(
                         gauge.capacity, gauge.allocated, max(each - 6, 3), own=own.get(name, 0)
                     )

@@ -10,7 +10,7 @@ from .. import look, standing
 from ..actions import shared
 from ..feed import is_live
 from ..wording import phase, safe
-from .drawing import set_title, spread
+from .drawing import set_title, spread, width_of
 from .rows import RowList
 
 _WORDS = {"failed": "failed", "undone": "undone", "suspended": "suspended", "gone": "deleted"}
@@ -75,7 +75,7 @@ class EventList(RowList[Event]):
         if events is self.keys:
             return
         following = self.cursor >= len(self.keys) - 1 or not self.has_focus
-        self._name_width = max((len(e.resource or e.stack) for e in events[-200:]), default=0)
+        self._name_width = max((width_of(e.resource or e.stack) for e in events[-200:]), default=0)
         self.set_rows(events)
         if following:
             self.action_last()
@@ -90,7 +90,7 @@ class EventList(RowList[Event]):
             (f"{look.clock(key.time)}  ", "muted"),
             look.column(name, min(self._name_width, width // 4), "" if key.resource else "bold"),
             "  ",
-            look.state(key.status).append(" " * max(1, 20 - len(key.status))),
+            look.state_column(key.status),
             safe(key.reason),
         )
 

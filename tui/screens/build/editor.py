@@ -24,8 +24,8 @@ from textual.widgets.text_area import (
 )
 
 from ...actions import MOVES, Action, declare, shared
+from ...colours import in_block_text, indent_of, spans
 from ...widgets.drawing import harmless, strip_of
-from .colours import in_block_text, indent_of, spans
 
 # Textual would make line ends of these. Characters that Unicode keeps for inner use stand in.
 _BREAKERS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"

@@ -18,19 +18,23 @@ _WITHOUT_STACK = {
     "migration": ". It is held for a migration.",
     "consumer": ". Only its id is known.",
 }
-VERDICTS = {"fits": ("✔", "ok.bold"), "no-fit": ("✖", "bad.bold"), "unknown": ("?", "warn.bold")}
+_VERDICTS = {"fits": ("✔", "ok.bold"), "no-fit": ("✖", "bad.bold"), "unknown": ("?", "warn.bold")}
 
 
 def verdict_line(verdict: str, words: str) -> Text:
-    glyph, tone = VERDICTS[verdict]
+    glyph, tone = _VERDICTS[verdict]
     return Text(f"{glyph} {words}", tone)
+
+
+def _cpus_first(resource_class: str) -> tuple[bool, bool]:
+    return not resource_class.endswith("CPU"), resource_class != "MEMORY_MB"
 
 
 def _amounts(*parts: Mapping[str, int]) -> str:
     summed: Counter[str] = Counter()
     for part in parts:
         summed.update(part)
-    in_order = sorted(summed, key=lambda cls: (not cls.endswith("CPU"), cls != "MEMORY_MB"))
+    in_order = sorted(summed, key=_cpus_first)
     return ", ".join(describe_amount(cls, summed[cls]) for cls in in_order)
 
 
@@ -84,7 +88,7 @@ def _has_occupants(row: ProviderRow, view: FleetView) -> bool:
 
 def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     coverage = view.coverage
-    classes = sorted(row.usage, key=lambda cls: (not cls.endswith("CPU"), cls != "MEMORY_MB"))
+    classes = sorted(row.usage, key=_cpus_first)
     facts = {short_label(cls): gauge_words(cls, row.usage[cls]) for cls in classes}
     for cell, held in sorted(coverage.least_in_cells.get(row.name, {}).items()):
         facts[f"cell {cell}"] = Text(f"at least {_amounts(held)} allocated")

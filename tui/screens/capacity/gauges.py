@@ -6,23 +6,13 @@ from rich.text import Text
 
 from stackview.engine import Gauge
 
-from ...widgets.bars import capacity_bar, class_label, figure, unit
+from ...widgets.bars import capacity_bar, class_label, figure, percent, unit
 
 _FIGURES_FROM, _FIGURES_WIDTH = 30, 11
 
 
 def short_label(resource_class: str) -> str:
     return class_label(resource_class).removeprefix("CUSTOM_")
-
-
-def percent(allocated: int, capacity: int) -> str:
-    """Rounding never makes it look empty, full, or within its capacity."""
-    if not capacity:
-        return "∞%" if allocated else "0%"
-    rounded = round(100 * allocated / capacity)
-    if allocated > capacity:
-        return f"{max(rounded, 101)}%"
-    return "<1%" if allocated and not rounded else f"{min(rounded, 100 - (allocated < capacity))}%"
 
 
 def overcommit(gauge: Gauge) -> str:

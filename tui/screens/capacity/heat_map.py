@@ -14,18 +14,18 @@ from textual.strip import Strip
 from stackview.engine import Tile
 
 from ...actions import MOVES, shared
+from ...widgets.bars import NEARLY_FULL
 from ...widgets.drawing import fitted, strip_of
 from ...wording import safe, shade
 
 _TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "ok", "█": "bad", "!": "bad.badge"}
-_NEARLY_FULL = 0.9
 _MOST_NAMED, _MOST_WITH_CELLS = 48, 400
 _LONGEST_NAME, _MOST_CELLS = 20, 8
 
 
 def _mark(share: float | None, width: int) -> tuple[str, str]:
     mark = shade(share)
-    return mark * width, "warn" if _NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
+    return mark * width, "warn" if NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
 
 
 class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
