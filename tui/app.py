@@ -389,6 +389,7 @@ def run(
     engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
 ) -> None:
     pace.tune_interpreter()
+    pace.paint_without_waiting()
     keep_quick_escapes()
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
     with ending_in_good_order(app):

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
+
+import textual.screen
 
 if TYPE_CHECKING:
     from textual.timer import Timer
@@ -17,7 +20,8 @@ if TYPE_CHECKING:
 
 _AFTER_ONE_SECONDS, _AFTER_MANY_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
 _START_SECONDS = 2
-_SHORT_PASSES = (5000, 4, 100)
+_FRAME_SECONDS = 0.004
+_SHORT_PASSES = (1500, 0, 2000)
 
 
 class Settling:
@@ -71,6 +75,13 @@ def tune_interpreter() -> None:
     started = threading.Timer(_START_SECONDS, _collect_in_short_passes)
     started.daemon = True
     started.start()
+
+
+def paint_without_waiting() -> None:
+    """Textual holds a repaint until its next frame, and a key may need several. None is drawn
+    while nothing changes. Its own setting is a variable, which editors and tasks would inherit."""
+    if "TEXTUAL_FPS" not in os.environ:
+        vars(textual.screen)["UPDATE_PERIOD"] = _FRAME_SECONDS
 
 
 def _collect_in_short_passes() -> None:
