@@ -40,10 +40,12 @@ class Settling:
     def hurried(self) -> bool:
         return time.monotonic() - self._stirred_at < _HURRY_SECONDS
 
-    def stir(self) -> None:
+    def stir(self, typing: bool = False) -> None:
+        """Letters come further apart than a held key does."""
         if self._timer:
             self._timer.stop()
         seconds = _AFTER_MANY_SECONDS if self.hurried else _AFTER_ONE_SECONDS
+        seconds = _HURRY_SECONDS if typing else seconds
         self._timer = self._owner.set_timer(seconds, self._settle)
         self._stirred_at = time.monotonic()
 

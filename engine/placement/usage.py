@@ -92,6 +92,7 @@ class Report:
         self._words: dict[str, str] = {}
         # A filter is typed letter by letter, over the same order and the same tiles.
         self._orders: dict[str | None, list[str]] = {}
+        self._last_found: tuple[str | None, str, Sequence[str]] = (None, "", ())
         self._tiles: dict[str | None, dict[str, Tile]] = {}
 
     @property
@@ -144,10 +145,18 @@ class Report:
                 key = self._sort_key(sort.removeprefix("-"))
                 order.sort(key=lambda root: key(self.by_name[root]), reverse=sort.startswith("-"))
             self._orders[sort] = order
-        roots = self._orders[sort]
-        for word in text.lower().split():
+        roots: Sequence[str] = self._orders[sort]
+        text = text.lower()
+        # Another letter can only narrow what was found.
+        last_sort, last_text, found = self._last_found
+        if last_text and sort == last_sort and text.startswith(last_text):
+            if text == last_text:
+                return found
+            roots = found
+        for word in text.split():
             known = self._words or {root: _words_of(tree) for root, tree in self._trees.items()}
             self._words, roots = known, [root for root in roots if word in known[root]]
+        self._last_found = sort, text, roots
         return roots
 
     def _sort_key(self, sort: str) -> Callable[[ProviderRow], tuple[object, ...]]:

@@ -281,7 +281,7 @@ async def test_the_screen_says_what_is_wrong_and_recovers(books, mock, mocked):
 async def test_the_pane_beside_a_stack_recovers_and_an_export_waits_for_every_host(
     books, mock, mocked, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(stacks, "_PLACEMENT_SECONDS", 0.1)
+    monkeypatch.setattr(stacks, "_CHECK_SECONDS", 0.1)
     mocked.apply(hot({"net": resource("Neutron::Net")}))
     mock.fail("/placement/.", 503, times=10**6)
     async with terminal(mocked.engine) as screen:

@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.text import Text
 from textual.containers import Vertical
+from textual.widget import Widget
 
 from stackview.engine import Capacity, Detail, FleetView, ProviderRow
 
@@ -143,7 +144,7 @@ class FleetPage(Page):
             if was is None or picture.view is not was.view:
                 self.books_changed()
             if was and was.wishes.text != picture.wishes.text:
-                self.settling.stir()
+                self.settling.stir(typing=True)
             elif not self.settling.waiting:
                 self.settled()
 
@@ -199,6 +200,14 @@ class FleetPage(Page):
         if not self.heat_map.has_focus or self.heat_map.selected is None:
             self.heat_map.select(self.selected.root if self.selected else None)
         self._show_titles()
+
+    def set_focus(
+        self, widget: Widget | None, scroll_visible: bool = True, from_app_focus: bool = False
+    ) -> None:
+        # The map follows the tree only while it lacks the focus, so it must catch up first.
+        if widget is self.heat_map and self.focused is not widget:
+            self.settled()
+        super().set_focus(widget, scroll_visible, from_app_focus)
 
     def on_heat_map_moved(self, event: HeatMap.Moved) -> None:
         self.providers.select(event.host)

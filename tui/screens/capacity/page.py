@@ -134,7 +134,7 @@ class CapacityPage(FleetPage):
 
     def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
         if event.rows is self.providers:
-            self.settling.stir()
+            self.settling.stir(typing=isinstance(self.focused, Input))
 
     async def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         entry = self._pane.selected
