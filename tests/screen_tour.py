@@ -96,11 +96,11 @@ async def walk(screen):
     await screen.see("Commands")
     yield "palette"
     await screen.press("escape")
-    await screen.command("restart nothing")
-    await screen.see("has no resource")
+    await screen.command("signal {")
+    await screen.see("is not JSON")
     yield "error"
     await screen.press("escape")
-    await screen.gone("Restart nothing")
+    await screen.gone("is not JSON")
     await screen.command("stack shop")
     await screen.see("web/1", within="#tree")
     await screen.press("L")
