@@ -33,7 +33,7 @@ async def test_a_path_that_is_typed_before_its_list_is_there_is_not_taken_for_ke
         await screen.see("CREATE_COMPLETE")
         await screen.type("Tqueue")
         await screen.press("enter")
-        await screen.see("Restart queue of s")
+        await screen.see("Replace queue of s")
 
 
 @pytest.mark.parametrize(

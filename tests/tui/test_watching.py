@@ -171,3 +171,13 @@ async def test_a_name_in_wide_letters_is_not_cut_where_there_is_room(bench):
         await screen.see(name, within="#events")
         await screen.press("t")
         await screen.see(name, within="#steps")
+
+
+async def test_a_broken_configuration_is_named_and_may_be_mended_meanwhile(bench):
+    bench.apply(hot({"a": probe()}))
+    bench.write("config/stackview/config.yaml", "stat: postgresql://db/team\n")
+    with Engine() as engine:
+        async with terminal(engine) as screen:
+            await screen.see("The configuration cannot be read", "did you mean 'state'")
+            bench.write("config/stackview/config.yaml", "concurrency: 2\n")
+            await screen.see("s · CREATE_COMPLETE")

@@ -69,7 +69,7 @@ def state_trouble(fault: str, read_at: datetime | None) -> list[Text]:
     age = look.elapsed(read_at, None)
     data = f"What is shown is {age} old" if read_at else "Nothing has been read yet"
     return [
-        Text(f"✖ The state cannot be read: {safe(fault, lines=True)}", "bad"),
+        Text(f"✖ {safe(fault, lines=True)}", "bad"),
         Text(f"  {data}; trying again.", "muted"),
     ]
 

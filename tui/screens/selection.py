@@ -124,7 +124,7 @@ class Selection(Page):
         def preview(path: str | None) -> None:
             if path:
                 make = partial(engine.preview_restart, name, path)
-                self._preview(f"Restart {path} of {name}", make)
+                self._preview(f"Replace {path} of {name}", make)
 
         def pick(stack: Stack) -> None:
             sick_first = sorted(

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.timer import Timer
 
-from stackview.engine import Resource, StackSummary
+from stackview.engine import InvalidInput, Resource, StackSummary
 
 from .. import crash, look, standing
 from ..actions import Action, declare, shared
@@ -85,7 +85,7 @@ class StacksPage(Lifecycle):
 
     def _check(self) -> None:
         if self._asked_at and time.monotonic() - self._asked_at > _SILENT_SECONDS:
-            self._fault = self._fault or "it does not answer"
+            self._fault = self._fault or "The state cannot be read: it does not answer"
             self._show_cause()
         # A real cloud's capacity changes without the store's knowing.
         if self._side.placement is None or self._side.placement.source:
@@ -131,7 +131,9 @@ class StacksPage(Lifecycle):
         self._asked_at, self._timer = None, self.set_timer(seconds, self.look_again)
 
     def _cannot_read(self, error: Exception) -> None:
-        self._fault = crash.report(error)
+        # The configuration may name the state, so nothing is read until that is mended.
+        what = "The configuration" if isinstance(error, InvalidInput) else "The state"
+        self._fault = f"{what} cannot be read: {crash.report(error)}"
         self._show_cause()
         self._look_again_in(_ASIDE_SECONDS)
 
