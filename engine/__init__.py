@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .model.plan import Observation as Observation
     from .model.plan import Plan as Plan
     from .model.plan import Usage as Usage
+    from .model.right_of_way import right_of_way as right_of_way
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
     from .model.sketch import Sketch as Sketch
@@ -96,6 +97,7 @@ _FOR_THE_SCREEN = {
     "language.reader": "parse_json",
     "model.errors": "did_you_mean listed",
     "model.plan": "Usage",
+    "model.right_of_way": "right_of_way",
     "model.sketch": "Sketch",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form Freshness",

@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from stackview.engine import Engine, Plan, StackviewError
+from stackview.engine import Engine, Plan, StackviewError, right_of_way
 
 from . import crash, pace, theming
 from .actions import Action, by_key, declare, key_of
@@ -90,7 +90,6 @@ class Stackview(App[None], inherit_bindings=False):
         # Build puts its question about unsaved edits here. It calls its argument to go on.
         self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
         self._operations: list[Operation] = []
-        self._right_of_way = pace.RightOfWay()
         self._leaving = False
         self._warnings_told = 0
         self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
@@ -144,12 +143,12 @@ class Stackview(App[None], inherit_bindings=False):
         # Acting at once, not after the key has bubbled up, keeps keys typed ahead in order.
         fresh = isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack
         if fresh:
-            self._right_of_way.claim(self.running_operations)
+            pace.put_keys_first(self.running_operations)
         if not (fresh and await self._act(cast(events.Key, event))):
             await super().on_event(event)
 
     def post_display_hook(self) -> None:
-        self._right_of_way.release()
+        right_of_way.release()
 
     async def _act(self, event: events.Key) -> bool:
         if event.is_printable or event.key in ("enter", "tab"):

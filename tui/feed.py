@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from stackview.engine import Engine, Event, Freshness, Resource, Stack, StackSummary
+from stackview.engine import Engine, Event, Freshness, Resource, Stack, StackSummary, right_of_way
 
 from .look import is_broken
 from .outline import Outline, container_of
@@ -70,8 +70,8 @@ class Feed:
         # Read last, and used for its row too, so that no pane is ahead of the tree.
         stack = _addressed(engine.show(chosen.id, deleted=True, wait=False))
         # A chain of tasks reads better as a list than as a staircase.
-        flat = stack.is_manifest
-        needs = {path: () if flat else r.requires for path, r in stack.resources.items()}
+        flat, amid = stack.is_manifest, right_of_way.given_amid
+        needs = {path: () if flat else r.requires for path, r in amid(stack.resources.items())}
         if (wanted.flipped, needs) != (self._outline.flipped, self._outline.needs):
             self._outline = Outline(needs, wanted.flipped)
         return Snapshot(
@@ -81,7 +81,9 @@ class Feed:
             wanted.events_of,
             engine.heat_freshness(),
             self._outline,
-            Counter(container_of(r.path) for r in stack.resources.values() if is_unfinished(r)),
+            Counter(
+                container_of(r.path) for r in amid(stack.resources.values()) if is_unfinished(r)
+            ),
         )
 
     def _events_of(self, stack: StackSummary, path: str | None) -> tuple[Event, ...]:

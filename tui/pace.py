@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING
 
 import textual.screen
 
+from stackview.engine import right_of_way
+
 if TYPE_CHECKING:
     from textual.timer import Timer
     from textual.widget import Widget
@@ -54,19 +56,10 @@ class Settling:
         self._then()
 
 
-class RightOfWay:
-    """Threads share one interpreter, so a busy operation would triple the time of a repaint."""
-
-    def __init__(self) -> None:
-        self._painted = threading.Event()
-
-    def claim(self, operations: Iterable[Operation]) -> None:
-        self._painted.clear()
-        for operation in operations:
-            operation.give_way(self._painted)
-
-    def release(self) -> None:
-        self._painted.set()
+def put_keys_first(operations: Iterable[Operation]) -> None:
+    right_of_way.claim()
+    for operation in operations:
+        operation.give_way()
 
 
 def tune_interpreter() -> None:

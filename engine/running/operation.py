@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from ..model.errors import StackviewError, StateError
 from ..model.records import failed_status
+from ..model.right_of_way import right_of_way
 from ..model.views import Event, Failure
 from ..store import Writer, operator
 from . import webhooks
 from .run import Run, describe
 
 _FRAME_SECONDS = 0.1
-_GIVE_WAY_SECONDS = 0.05
 # The work of an operation. It gives the final status.
 Body = Callable[[Run], Awaitable[str]]
 
@@ -76,11 +76,11 @@ class Operation:
             message = {"cancel": operator(), "rollback": rollback}
             self._writer.store.send(self._writer.lease.id, message)
 
-    def give_way(self, until: threading.Event) -> None:
-        """Leave the interpreter to other threads until then, but only for a moment."""
+    def give_way(self) -> None:
+        """Pause for whoever has claimed the right of way."""
         if not self.detached:
             with suppress(RuntimeError):  # It has ended.
-                self._loop.call_soon_threadsafe(until.wait, _GIVE_WAY_SECONDS)
+                self._loop.call_soon_threadsafe(right_of_way.give)
 
     def events(self) -> Iterator[Event]:
         """Its events from the first, as they happen. The last is the stack's final state."""

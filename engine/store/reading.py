@@ -11,6 +11,7 @@ from ..model.binding import Binding
 from ..model.errors import Location
 from ..model.plan import Allocation, Diff
 from ..model.records import Record, is_within
+from ..model.right_of_way import right_of_way
 from ..model.values import Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
@@ -95,14 +96,14 @@ class _Seen:
 
     def take(self, stack: StackRow, touched: list[Record]) -> None:
         """`touched` are the records that were changed or removed, as they were and as they are."""
-        for record in touched:
+        for record in right_of_way.given_amid(touched):
             own = self.by_path.setdefault(record.path, {})
             own.pop(record.token, None)
             if self.records.get(record.token) is record:
                 own[record.token] = record
         # Whoever was given the last one may still be reading it.
         resources, reordered = self.resources.copy(), False
-        for path in {record.path for record in touched}:
+        for path in right_of_way.given_amid({record.path for record in touched}):
             if records := sorted(self.by_path[path].values(), key=_place):
                 resources[path], place = resource_of(stack, records), _place(records[0])
                 reordered |= self.places.get(path) != place
@@ -141,7 +142,7 @@ class Reader:
         show: Callable[[Value], Value] = reveal if revealed else mask
         own = not record.container
         return ResourceDetail(
-            self._resources(stack).get(record.path) or resource_of(stack, [record]),
+            resource_of(stack, self._store.records(stack, record.path) or [record]),
             show(record.properties),
             show({key: value for key, value in record.attributes.items() if own and key != "show"}),
             record.deletion_policy,

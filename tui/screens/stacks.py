@@ -28,7 +28,8 @@ from .dialogs import Notice, Option, Pick
 from .lifecycle import Lifecycle
 from .side import Side
 
-# Between readings of the state: while it changes, while it does not, and behind another page.
+# Between readings of the state: while it changes, while it does not, and while the cursor runs or
+# another page is in front.
 _BUSY_SECONDS, _IDLE_SECONDS, _ASIDE_SECONDS = 0.2, 0.5, 1
 _CHECK_SECONDS, _SILENT_SECONDS = 2, 5
 
@@ -150,8 +151,8 @@ class StacksPage(Lifecycle):
             # The elapsed times go on.
             self._show_title()
             self._tree.refresh()
-        busy = snapshot and not self._settling.hurried
-        rest = (_BUSY_SECONDS if busy else _IDLE_SECONDS) if self.is_current else _ASIDE_SECONDS
+        aside = self._settling.hurried or not self.is_current
+        rest = _ASIDE_SECONDS if aside else _BUSY_SECONDS if snapshot else _IDLE_SECONDS
         # A large stack is read less often, which leaves time for keys and for its operation.
         cost = min(time.monotonic() - self._asked_at, 0.5) if self._asked_at else 0
         self._look_again_in(max(rest, 3 * cost))
