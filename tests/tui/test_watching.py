@@ -178,6 +178,17 @@ async def test_a_broken_configuration_is_named_and_may_be_mended_meanwhile(bench
     bench.write("config/stackview/config.yaml", "stat: postgresql://db/team\n")
     with Engine() as engine:
         async with terminal(engine) as screen:
-            await screen.see("The configuration cannot be read", "did you mean 'state'")
+            await screen.see("The configuration cannot be read", "'state'?")
             bench.write("config/stackview/config.yaml", "concurrency: 2\n")
             await screen.see("s · CREATE_COMPLETE")
+
+
+async def test_a_stack_that_appears_does_not_end_the_line_being_typed(bench):
+    async with terminal(bench.engine) as screen:
+        await screen.see("no stacks")
+        await screen.type(":outp")
+        bench.apply(hot({"a": nothing()}))
+        await screen.see("s · CREATE_COMPLETE")
+        await screen.type("uts")
+        await screen.press("enter")
+        await screen.see("Outputs of s")

@@ -111,6 +111,13 @@ class Page(Screen[None]):
         failed = failed or self.shell.show_error
         self.ask(work, partial(ending, then), failed=partial(ending, failed))
 
+    def offer_focus(self, widget: Widget | None) -> None:
+        """For when an answer arrives, which must not take the keys from a line being typed."""
+        if self._bar.display:
+            self._bar.focus_afterwards(widget)
+        else:
+            self.set_focus(widget)
+
     def update_footer(self) -> None:
         """For when a `can_...` method has changed its answer."""
         # A page that is closing loses its widgets before it stops getting messages.

@@ -172,7 +172,7 @@ class StacksPage(Lifecycle):
         if self.has_class("-empty") != (stack is None):
             self.unzoom()
             self.set_class(stack is None, "-empty")
-            self.set_focus(self._list if stack else None)
+            self.offer_focus(self._list if stack else None)
         only = snapshot.events_of
         set_title(self._events, f"Events of {safe(only)}" if only else "Events")
         self._events.show(snapshot.events)

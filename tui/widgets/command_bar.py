@@ -57,6 +57,9 @@ class CommandBar(Horizontal):
         self.display = self._input.can_focus = True
         self.screen.set_focus(self._input)
 
+    def focus_afterwards(self, widget: Widget | None) -> None:
+        self._came_from = widget
+
     def _type(self, text: str) -> None:
         self._input.value = text
         self._input.cursor_position = len(text)

@@ -149,7 +149,7 @@ class BuildPage(Moving):
         self.set_filter("")
         self._picking = self._picker.display = picking
         self._body.display = not picking
-        self.set_focus(self._picker.rows if picking else self.editor)
+        self.offer_focus(self._picker.rows if picking else self.editor)
         self.update_footer()
 
     def can_open(self) -> bool:
