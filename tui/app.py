@@ -90,7 +90,7 @@ class Stackview(App[None], inherit_bindings=False):
         # Build puts its question about unsaved edits here. It calls its argument to go on.
         self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
         self._operations: list[Operation] = []
-        self._leaving = False
+        self._has_opened = self._leaving = False
         self._warnings_told = 0
         self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
         self._background = Background(self)
@@ -103,6 +103,7 @@ class Stackview(App[None], inherit_bindings=False):
         self._use_theme(theme_name if theme_name in self._palettes else theming.DEFAULT)
 
     def on_mount(self) -> None:
+        self._has_opened = True
         if self._own_keys or self._faults or self._theme_faults:
             self.call_after_refresh(self._check_configuration)
         if self._first_file:
@@ -306,8 +307,10 @@ class Stackview(App[None], inherit_bindings=False):
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables, and so secrets."""
-        self._return_code = 1
-        if self._exception is None:
+        # Work that is under way when the app closes finds its screens gone, which is no crash.
+        closing = self._has_opened and not self.is_running
+        if self._exception is None and not closing:
+            self._return_code = 1
             self._exception = error
             self._exception_event.set()
             self.crash_report = crash.report(getattr(error, "error", None) or error)
