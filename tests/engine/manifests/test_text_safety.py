@@ -147,7 +147,7 @@ def test_a_shell_with_a_script_of_its_own_takes_any_input(m):
 
 
 def test_a_printed_environment_shows_no_key_and_no_password_of_a_url(m, monkeypatch):
-    monkeypatch.setenv("STACKVIEW_KEY", "canary-key")
+    monkeypatch.setenv("STACKVIEW_KEY", "canary".ljust(43, "A") + "=")
     monkeypatch.setenv("ONE_STATE", "postgresql://me:canary%2Done@db/x")
     monkeypatch.setenv("OTHER_STATE", "postgresql://db/x?password=canary-two&user=me")
     m.apply(shell("env | grep -e _STATE -e STACKVIEW_KEY; echo canary-one", id="it"))
