@@ -142,7 +142,8 @@ def guarded():
 def test_with_tokens_enforced(guarded, m, monkeypatch):
     file = configure(m.folder, monkeypatch, guarded)
     assert "ERROR_AUTHENTICATE_FAILURE" in m.failure(domain("locked"), user())
-    m.bench.write("bin/spacectl", f'#!/bin/sh\necho "$3: $4" >> {file}\n').chmod(0o700)
+    config_set = f'#!/bin/sh\nsed -i "/^$3:/d" {file}\necho "$3: $4" >> {file}\n'
+    m.bench.write("bin/spacectl", config_set).chmod(0o700)
     monkeypatch.setenv("PATH", str(m.folder / "bin"), prepend=":")
     sample = ManifestInputs(
         TESTS.parent / "samples/manifests/first-time-setup.yaml", {"password": PASSWORD}
