@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
+from ..model.right_of_way import right_of_way
 from ..planning.ordering import Requirements, reversed_edges
 
 
@@ -14,6 +15,8 @@ async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool
 
     async def run(name: str) -> None:
         nonlocal succeeded
+        # Thousands may be ready at once, and a request to give way would queue behind them.
+        right_of_way.give()
         if await step(name):
             succeeded += 1
             for dependent in dependents[name]:
