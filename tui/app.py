@@ -1,5 +1,6 @@
 """The shell around the screens: tabs, keys, themes, errors, and leaving."""
 
+import asyncio
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -15,7 +16,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from stackview.engine import Engine, Plan, StackviewError, right_of_way
+from stackview.engine import Engine, Plan, StackviewError
 
 from . import crash, pace, theming
 from .actions import Action, by_key, declare, key_of
@@ -143,13 +144,8 @@ class Stackview(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         # Acting at once, not after the key has bubbled up, keeps keys typed ahead in order.
         fresh = isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack
-        if fresh:
-            pace.put_keys_first(self.running_operations)
         if not (fresh and await self._act(cast(events.Key, event))):
             await super().on_event(event)
-
-    def post_display_hook(self) -> None:
-        right_of_way.release()
 
     async def _act(self, event: events.Key) -> bool:
         if event.is_printable or event.key in ("enter", "tab"):
@@ -394,7 +390,7 @@ def run(
     pace.paint_without_waiting()
     keep_quick_escapes()
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
-    with ending_in_good_order(app):
-        app.run()
+    with ending_in_good_order(app), asyncio.Runner(loop_factory=pace.event_loop) as runner:
+        runner.run(app.run_async())
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import os
+import selectors
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import textual.screen
@@ -18,11 +20,12 @@ if TYPE_CHECKING:
     from textual.timer import Timer
     from textual.widget import Widget
 
-    from stackview.engine import Operation
-
 _AFTER_ONE_SECONDS, _AFTER_MANY_SECONDS, _HURRY_SECONDS = 0.03, 0.15, 0.4
 _START_SECONDS = 2
 _FRAME_SECONDS = 0.004
+# A wait this short is for the next frame, and no rest.
+_LULL_SECONDS = _FRAME_SECONDS
+_UNCOLLECTED_SECONDS = 0.5
 _SHORT_PASSES = (1500, 0, 2000)
 
 
@@ -56,10 +59,38 @@ class Settling:
         self._then()
 
 
-def put_keys_first(operations: Iterable[Operation]) -> None:
-    right_of_way.claim()
-    for operation in operations:
-        operation.give_way()
+class _Claiming(selectors.DefaultSelector):
+    """The screen has the right of way from when it wakes until it has nothing left to do."""
+
+    _woke_at = 0.0
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        brief = timeout is not None and timeout <= _LULL_SECONDS
+        ready = super().select(timeout if brief else _LULL_SECONDS)
+        if not (ready or brief):
+            self._rest()
+            ready = super().select(timeout and timeout - _LULL_SECONDS)
+            self._wake()
+        elif time.monotonic() > self._woke_at + _UNCOLLECTED_SECONDS:
+            gc.enable()
+        return ready
+
+    def _wake(self) -> None:
+        self._woke_at = time.monotonic()
+        right_of_way.claim()
+        gc.disable()
+
+    def _rest(self) -> None:
+        right_of_way.release()
+        gc.enable()
+
+    def close(self) -> None:
+        self._rest()
+        super().close()
+
+
+def event_loop() -> asyncio.AbstractEventLoop:
+    return asyncio.SelectorEventLoop(_Claiming())
 
 
 def tune_interpreter() -> None:

@@ -5,34 +5,40 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-_LONGEST_SECONDS = 0.05
-_ITEMS_BETWEEN_LOOKS = 32
+# A thread that has waited the longest then runs for a while, claim or no claim.
+_LONGEST_SECONDS, _MADE_GOOD_SECONDS = 0.1, 0.05
 _Item = TypeVar("_Item")
 
 
-class _RightOfWay:
-    """A screen claims it when a key arrives, and releases it once it has painted."""
+class RightOfWay:
+    """A screen claims it while it has work to do. Loops over a stack's resources give way."""
 
     def __init__(self) -> None:
+        self._claimant: int | None = None
         self._released = threading.Event()
-        self._claimed_until = 0.0
+        self._own = threading.local()
 
     def claim(self) -> None:
-        self._released.clear()
-        self._claimed_until = time.monotonic() + _LONGEST_SECONDS
+        if self._claimant is None:
+            self._released.clear()
+            self._claimant = threading.get_ident()
 
     def release(self) -> None:
+        self._claimant = None
         self._released.set()
 
     def give(self) -> None:
-        if (left := self._claimed_until - time.monotonic()) > 0:
-            self._released.wait(left)
+        """A claimant that never rests, or needs a lock that this thread holds, only slows it."""
+        if self._claimant is None or self._claimant == threading.get_ident():
+            return
+        owed = time.monotonic() < getattr(self._own, "runs_until", 0)
+        if not (owed or self._released.wait(_LONGEST_SECONDS)):
+            self._own.runs_until = time.monotonic() + _MADE_GOOD_SECONDS
 
     def given_amid(self, items: Iterable[_Item]) -> Iterator[_Item]:
-        for number, item in enumerate(items, 1):
-            if not number % _ITEMS_BETWEEN_LOOKS:
-                self.give()
+        for item in items:
+            self.give()
             yield item
 
 
-right_of_way = _RightOfWay()
+right_of_way = RightOfWay()

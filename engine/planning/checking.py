@@ -8,6 +8,7 @@ from ..language import AsHeatValidates, Resource
 from ..model.errors import InvalidInput, Problem
 from ..model.properties import Finding, check_properties, copied, examine_properties, to_type
 from ..model.records import TEMPLATE_TYPE
+from ..model.right_of_way import right_of_way
 from ..model.values import Scrubber, Value, reveal
 from ..resources import catalog
 from ..resources.checks.heat_rules import RULES
@@ -38,6 +39,7 @@ class Verdict:
 
 
 def examine(node: Node, types: Types, validating: bool) -> Verdict:
+    right_of_way.give()
     return _Examination(node, types, validating).run()
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from ..model.errors import InvalidInput, Location, StackviewError, StateError
 from ..model.records import Record
+from ..model.right_of_way import right_of_way
 from ..model.values import Scrubber
 from ..model.views import Failure
 from ..store import Writer
@@ -150,5 +151,6 @@ class Course:
 
 def scrubber_of(writer: Writer) -> Scrubber:
     """It knows the secrets that are recorded of the stack."""
-    held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
+    records = right_of_way.given_amid(writer.records.values())
+    held = ([r.properties, r.attempted, r.attributes] for r in records)
     return Scrubber([writer.stack.contents.get("parameters"), *held])

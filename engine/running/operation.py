@@ -3,11 +3,9 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import suppress
 
 from ..model.errors import StackviewError, StateError
 from ..model.records import failed_status
-from ..model.right_of_way import right_of_way
 from ..model.views import Event, Failure
 from ..store import Writer, operator
 from . import webhooks
@@ -47,7 +45,6 @@ class Operation:
         self._at_end = at_end
         self._news = threading.Condition()
         self._writes = 0
-        self._loop = asyncio.new_event_loop()
         self._threads = [threading.Thread(target=self._main, args=(make_run, body), daemon=True)]
         if notify:
             told = (self.events(), notify, self.warnings)
@@ -76,12 +73,6 @@ class Operation:
             message = {"cancel": operator(), "rollback": rollback}
             self._writer.store.send(self._writer.lease.id, message)
 
-    def give_way(self) -> None:
-        """Pause for whoever has claimed the right of way."""
-        if not self.detached:
-            with suppress(RuntimeError):  # It has ended.
-                self._loop.call_soon_threadsafe(right_of_way.give)
-
     def events(self) -> Iterator[Event]:
         """Its events from the first, as they happen. The last is the stack's final state."""
         after, seen = 0, -1
@@ -105,7 +96,7 @@ class Operation:
             self._news.notify_all()
 
     def _main(self, make_run: Callable[[], Run], body: Body) -> None:
-        writer, loop = self._writer, self._loop
+        writer, loop = self._writer, asyncio.new_event_loop()
         status = failed_status(writer.stack.latest.status)
         try:
             status = loop.run_until_complete(self._supervise(make_run(), body))

@@ -15,7 +15,6 @@ async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool
 
     async def run(name: str) -> None:
         nonlocal succeeded
-        # Thousands may be ready at once, and a request to give way would queue behind them.
         right_of_way.give()
         if await step(name):
             succeeded += 1
@@ -26,7 +25,7 @@ async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool
 
     try:
         async with asyncio.TaskGroup() as tasks:
-            for name in [name for name, count in waiting.items() if not count]:
+            for name in right_of_way.given_amid([n for n, count in waiting.items() if not count]):
                 tasks.create_task(run(name))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from sqlalchemy import ClauseElement, Connection, Engine
 
 from ..model.errors import Refused, StateError
+from ..model.right_of_way import right_of_way
 from . import prepared
 from .cipher import Cipher, cipher_for
 from .damage import Damaged, Unreadable
@@ -63,6 +64,7 @@ class Database(ABC):
 
     @contextmanager
     def _minding_damage(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
+        right_of_way.give()
         try:
             with begun as connection:
                 yield connection

@@ -15,6 +15,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, text, upda
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
 from ..model.records import Record
+from ..model.right_of_way import right_of_way
 from ..model.storable import storable
 from . import codec, prepared
 from .database import Disconnected
@@ -164,6 +165,7 @@ class Writer:
         self.stack.lost_lease = None
 
     def put(self, record: Record) -> None:
+        right_of_way.give()
         self.records[record.token] = self._changed[record.token] = record
 
     def remove(self, record: Record) -> None:
@@ -270,7 +272,7 @@ class Writer:
             run(_DELETE_RECORD, [{"gone": token} for token in stale])
         if self._changed:
             shared, cipher = {"stack": stack.id, "stamp": stack.stamp}, self.store.cipher
-            changed = self._changed.values()
+            changed = right_of_way.given_amid(self._changed.values())
             run(_INSERT_RECORD, [codec.record_row(record, cipher) | shared for record in changed])
         if self._acknowledged:
             run(_DELETE_MESSAGE, [{"gone": seq} for seq in self._acknowledged])

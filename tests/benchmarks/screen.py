@@ -41,7 +41,7 @@ class Empty(App):
 Empty().run()
 """
 PATIENCE = 120
-STARTS, IDLE_SECONDS, KEYS = 5, 8, 80
+STARTS, IDLE_SECONDS, KEYS = 5, 8, 300
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
 # The caches of painted lines fill during the first applies.
 WARMING_APPLIES = 2
@@ -254,12 +254,15 @@ def stacks(bench):
         key_row(f"{RESOURCES:,} resources, an apply in another process", times)
         memory_row(sizes)
 
-        large_template(bench, next(versions))
-        number = latest().number + 1
-        window.press("p", "a apply")
-        window.press("a", "large · UPDATE_IN_PROGRESS")
-        window.press("\rj", "it needs")
-        times = while_it_runs(window, moving, number)
+        times = []
+        while len(times) < KEYS:
+            large_template(bench, next(versions))
+            number = latest().number + 1
+            window.press("p", "a apply")
+            window.press("a", "large · UPDATE_IN_PROGRESS")
+            window.press("\rj", "it needs")
+            times += while_it_runs(window, moving, number)
+            window.rest(1)
         key_row(f"{RESOURCES:,} resources, an apply in this window", times)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from rich.text import Text
 from textual import events, on
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.timer import Timer
 
 from stackview.engine import InvalidInput, Resource, StackSummary
@@ -17,6 +17,7 @@ from ..actions import Action, declare, shared
 from ..feed import Feed, Snapshot, Wanted, is_live
 from ..pace import Settling, tidy_up
 from ..widgets.drawing import set_title
+from ..widgets.framing import Frame
 from ..widgets.paper import Paper
 from ..widgets.placement import Placement, PlacementReader
 from ..widgets.resource_tree import ResourceTree
@@ -53,7 +54,7 @@ class StacksPage(Lifecycle):
         super().__init__()
         self._list = StackList(self.engine.cloud_label)
         self._tree, self._events = ResourceTree("tree"), EventList()
-        self._frame = Vertical(id="frame", classes="pane")
+        self._frame = Frame("frame")
         self._cause = Paper(id="cause", classes=None)
         self._cause.can_focus = False
         self._side = Side(self.engine, self._tree)

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Vertical
 
 from stackview.engine import Engine, StackSummary
 
@@ -18,6 +17,7 @@ from ..feed import is_live
 from ..timing import Step, Timing, operations_in
 from ..widgets.chrome import Line, Part
 from ..widgets.drawing import fitted, set_title, width_of
+from ..widgets.framing import Frame
 from ..widgets.paper import Labelled, Paper
 from ..widgets.rows import RowList
 from ..wording import count, duration, phase, safe
@@ -122,7 +122,7 @@ class TimelinePage(Page):
         self._longest_name = 0
         self._summary, self._about = Paper(id="summary"), Paper(id="step")
         self._about.can_focus = False
-        self._chart = Vertical(id="chart", classes="pane")
+        self._chart = Frame("chart")
         self._rows: RowList[Step] = RowList(self._draw, empty="Reading…", id="steps", classes=None)
 
     def compose_body(self) -> ComposeResult:

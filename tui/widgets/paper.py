@@ -9,6 +9,7 @@ from textual.strip import Strip
 
 from ..actions import MOVES, shared
 from .drawing import harmless, strip_of
+from .framing import Framed
 
 # Lines, or a function that draws them for a width.
 Lines = Iterable[Text] | Callable[[int], Iterable[Text]]
@@ -24,7 +25,7 @@ class Labelled(Text):
         self.indent = len(label)
 
 
-class Paper(ScrollView, can_focus=True, inherit_bindings=False):
+class Paper(Framed, ScrollView, can_focus=True, inherit_bindings=False):
     ACTIONS = (*MOVES, shared("copy", "Copy this text", footer=50))
 
     def __init__(

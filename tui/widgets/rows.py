@@ -13,12 +13,13 @@ from textual.strip import Strip
 
 from ..actions import MOVES, shared
 from .drawing import strip_of
+from .framing import Framed
 
 Key = TypeVar("Key", bound=Hashable)
 _REMEMBERED_LINES = 500
 
 
-class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
+class RowList(Framed, ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
     """Rows are known by their keys, and the cursor stays on its key while others come and go.
 
     Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
@@ -57,7 +58,6 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
         classes: str | None = "pane",
     ) -> None:
         self._drawn: dict[Hashable, Strip] = {}
-        self._painted: tuple[object, list[Strip]] | None = None
         super().__init__(id=id, classes=classes)
         self.keys: Sequence[Key] = ()
         self.cursor = 0
@@ -81,7 +81,6 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
         return None
 
     def refresh(self, *regions: Region, **how: bool) -> Self:
-        self._painted = None
         # Scrolling and moving name a region.
         if not regions:
             self._drawn.clear()
@@ -90,7 +89,6 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
     def notify_style_update(self) -> None:
         super().notify_style_update()
         self._drawn.clear()
-        self._painted = None
 
     def set_rows(self, keys: Sequence[Key]) -> None:
         was, line = self.selected, self.cursor - self.scroll_offset.y
@@ -133,19 +131,6 @@ class RowList(ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
 
     def _scroll(self, top: int) -> None:
         self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        """Without a border, Textual has nothing to add. It would still copy each line, and so
-        lose what the line remembers of its last painting."""
-        if any(self.styles.gutter) or crop.column_span != (0, self.size.width):
-            return super().render_lines(crop)
-        view = (crop, self.outer_size, self.scroll_offset.y, self.show_vertical_scrollbar)
-        if self._painted is None or self._painted[0] != view:
-            self._painted = view, [self.render_line(y) for y in crop.line_range]
-        strips, background = self._painted[1], self.background_colors[1]
-        for line_filter in self.get_line_filters():
-            strips = [strip.apply_filter(line_filter, background) for strip in strips]
-        return strips
 
     def render_line(self, y: int) -> Strip:
         place = self.scroll_offset.y + y

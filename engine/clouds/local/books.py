@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from ...model.errors import CloudError, listed
+from ...model.right_of_way import right_of_way
 from ...model.storable import storable
 from ...placement import Scheduler
 from ..assumptions import assumed_object
@@ -63,6 +64,7 @@ class Books:
     def _select(
         self, query: Any, kind: str, value: object = None, **more: str
     ) -> list[CloudObject]:
+        right_of_way.give()
         # PostgreSQL would not compare text with a number, which a template may give.
         text = None if value is None else storable(str(value))
         rows = self.connection.scalars(query, {"kind": kind, "value": text, **more})

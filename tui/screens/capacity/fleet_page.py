@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from rich.text import Text
-from textual.containers import Vertical
 from textual.widget import Widget
 
 from stackview.engine import Capacity, Detail, FleetView, ProviderRow
@@ -14,6 +13,7 @@ from stackview.engine import Capacity, Detail, FleetView, ProviderRow
 from ...actions import Action, declare, key_of, shared
 from ...pace import Settling
 from ...widgets.drawing import set_title
+from ...widgets.framing import Frame
 from ...widgets.paper import Paper
 from ...wording import SHADE_LEGEND, count, duration, safe
 from ..dialogs import Option, Pick
@@ -54,7 +54,7 @@ class FleetPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self.providers, self.heat_map = ProviderTree(self.engine.capacity.is_remote), HeatMap()
-        self.frame = Vertical(id="fleet", classes="pane")
+        self.frame = Frame("fleet")
         self.heading = Paper(id="heading", classes=None)
         self.heading.can_focus = False
         self.picture: Picture | None = None

@@ -1,0 +1,73 @@
+"""Borders drawn once. Textual draws each line of a pane anew when any of them has changed."""
+
+from typing import Self
+
+from rich.segment import Segment
+from textual.containers import Vertical
+from textual.geometry import Region, Spacing
+from textual.strip import Strip
+from textual.widget import Widget
+
+_ALL_ROUND = Spacing.all(1)
+_REMEMBERED_LINES = 300
+
+
+class Framed(Widget):
+    """A line that looks as it did is the same strip, which remembers how it was cut and sent."""
+
+    _painted: tuple[object, list[Strip]] | None = None
+    _framed: dict[tuple[Segment, ...], Strip] | None = None
+
+    def refresh(self, *regions: Region, **how: bool) -> Self:
+        self._painted = None
+        return super().refresh(*regions, **how)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._painted = None
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        filters = self.get_line_filters()
+        view = (crop, self.outer_size, self.scroll_offset, self.scrollbars_enabled, filters)
+        if self._painted is None or self._painted[0] != view:
+            self._painted = view, self._paint(crop)
+        return self._painted[1]
+
+    def _paint(self, crop: Region) -> list[Strip]:
+        styles = self.styles
+        if crop != self.outer_size.region or not self.size or any(styles.padding):
+            return super().render_lines(crop)
+        if not any(styles.gutter):
+            return self._filtered([self.render_line(y) for y in crop.line_range])
+        if styles.gutter != _ALL_ROUND:
+            return super().render_lines(crop)
+        top, first = super().render_lines(Region(0, 0, crop.width, 2))
+        bottom = super().render_lines(Region(0, crop.height - 1, crop.width, 1))
+        left, *_, right = first
+        width, blank = self.size.width, self.visual_style.rich_style
+        inside = (self.render_line(y) for y in range(self.size.height))
+        lines = ((left, *line.adjust_cell_length(width, blank), right) for line in inside)
+        return [top, *self._filtered([self._strip(line, crop.width) for line in lines]), *bottom]
+
+    def _strip(self, segments: tuple[Segment, ...], width: int) -> Strip:
+        if self._framed is None or len(self._framed) > _REMEMBERED_LINES:
+            self._framed = {}
+        if (strip := self._framed.get(segments)) is None:
+            strip = self._framed[segments] = Strip(segments, width)
+        return strip
+
+    def _filtered(self, strips: list[Strip]) -> list[Strip]:
+        background = self.background_colors[1]
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        return strips
+
+
+class Frame(Framed, Vertical):
+    """A pane around other widgets."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id, classes="pane")
+
+    def render_line(self, y: int) -> Strip:
+        return Strip.blank(self.size.width, self.visual_style.rich_style)
