@@ -6,6 +6,7 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual._context import visible_screen_stack
 from textual.keys import _character_to_key, key_to_character
 
 from stackview.tui.app import Stackview
@@ -19,13 +20,18 @@ class Terminal:
 
     @property
     def text(self):
-        strips = self.app.screen._compositor.render_strips()
-        return "\n".join(strip.text for strip in strips)
+        return "\n".join(strip.text for strip in self.strips)
+
+    @property
+    def strips(self):
+        # Without the pages behind it, a dialog would draw and remember a blank background.
+        visible_screen_stack.set(self.app._background_screens)
+        return self.app.screen._compositor.render_strips()
 
     def pane(self, selector):
         """The text of one widget, border included."""
         region = self.app.screen.query_one(selector).region
-        strips = self.app.screen._compositor.render_strips()[region.y : region.bottom]
+        strips = self.strips[region.y : region.bottom]
         return "\n".join(strip.crop(region.x, region.right).text for strip in strips)
 
     async def press(self, *keys):

@@ -13,7 +13,10 @@ _REMEMBERED_LINES = 300
 
 
 class Framed(Widget):
-    """A line that looks as it did is the same strip, which remembers how it was cut and sent."""
+    """A line that looks as it did is the same strip, which remembers how it was cut and sent.
+
+    Name it after the widget's own base: Textual takes default CSS from the first base alone.
+    """
 
     _painted: tuple[object, list[Strip]] | None = None
     _framed: dict[tuple[Segment, ...], Strip] | None = None
@@ -63,7 +66,7 @@ class Framed(Widget):
         return strips
 
 
-class Frame(Framed, Vertical):
+class Frame(Vertical, Framed):
     """A pane around other widgets."""
 
     def __init__(self, id: str) -> None:

@@ -25,7 +25,7 @@ class Labelled(Text):
         self.indent = len(label)
 
 
-class Paper(Framed, ScrollView, can_focus=True, inherit_bindings=False):
+class Paper(ScrollView, Framed, can_focus=True, inherit_bindings=False):
     ACTIONS = (*MOVES, shared("copy", "Copy this text", footer=50))
 
     def __init__(

@@ -19,7 +19,7 @@ Key = TypeVar("Key", bound=Hashable)
 _REMEMBERED_LINES = 500
 
 
-class RowList(Framed, ScrollView, Generic[Key], can_focus=True, inherit_bindings=False):
+class RowList(ScrollView, Framed, Generic[Key], can_focus=True, inherit_bindings=False):
     """Rows are known by their keys, and the cursor stays on its key while others come and go.
 
     Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
