@@ -2,11 +2,15 @@
 
 import os
 from contextlib import suppress
+from itertools import cycle, zip_longest
 from pathlib import Path
 
 import pytest
 import screen_tour as tour
 from screen_support import terminal
+from textual._styles_cache import StylesCache
+
+from stackview.tui.widgets.framing import Framed
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 pytestmark = pytest.mark.timeout(600)
@@ -46,6 +50,41 @@ async def test_each_screen_looks_as_recorded(engine, size):
             assert shown(screen) == recorded, f"{file} differs. {__doc__}"
             names.add(file.name)
     assert {file.name for file in folder.iterdir()} == names
+
+
+def cells(strips):
+    """Of a plain blank, only the background shows."""
+    for y, strip in enumerate(strips):
+        for text, style, _ in strip:
+            plain = style and not (style.reverse or style.underline or style.strike)
+            for letter in text:
+                yield y, letter, style.bgcolor if plain and letter == " " else style
+
+
+def drawn_unlike_textual(screen):
+    """The first cell of each pane that Textual would draw otherwise, were it to draw afresh."""
+    unlike = {}
+    for pane in screen.app.screen._compositor.visible_widgets:
+        if isinstance(pane, Framed):
+            whole = pane.outer_size.region
+            ours, theirs = pane.render_lines(whole), StylesCache().render_widget(pane, whole)
+            for pair in zip_longest(cells(ours), cells(theirs)):
+                if pair[0] != pair[1]:
+                    unlike.setdefault(pane, pair)
+    return unlike
+
+
+async def test_remembered_panes_are_never_out_of_date(engine):
+    async with terminal(engine, (120, 30)) as screen:
+        changes = cycle([("light", 130, 34), ("dark", 120, 30)])
+        async for name in tour.walk(screen):
+            assert not drawn_unlike_textual(screen), name
+            screen.app.theme, *size = next(changes)
+            await screen.pilot.pause()
+            assert not drawn_unlike_textual(screen), f"{name}, in another theme"
+            await screen.pilot.resize_terminal(*size)
+            await screen.pilot.pause()
+            assert not drawn_unlike_textual(screen), f"{name}, at another size"
 
 
 async def test_each_screen_can_be_drawn_in_ascii(engine):

@@ -40,17 +40,17 @@ class Framed(Widget):
         styles = self.styles
         if crop != self.outer_size.region or not self.size or any(styles.padding):
             return super().render_lines(crop)
-        if not any(styles.gutter):
-            return self._filtered([self.render_line(y) for y in crop.line_range])
-        if styles.gutter != _ALL_ROUND:
+        if any(styles.gutter) and styles.gutter != _ALL_ROUND:
             return super().render_lines(crop)
+        width, height, blank = *self.size, self.visual_style.rich_style
+        inside = [self.render_line(y).adjust_cell_length(width, blank) for y in range(height)]
+        if not any(styles.gutter):
+            return self._filtered(inside)
         top, first = super().render_lines(Region(0, 0, crop.width, 2))
         bottom = super().render_lines(Region(0, crop.height - 1, crop.width, 1))
         left, *_, right = first
-        width, blank = self.size.width, self.visual_style.rich_style
-        inside = (self.render_line(y) for y in range(self.size.height))
-        lines = ((left, *line.adjust_cell_length(width, blank), right) for line in inside)
-        return [top, *self._filtered([self._strip(line, crop.width) for line in lines]), *bottom]
+        lines = [self._strip((left, *line, right), crop.width) for line in inside]
+        return [top, *self._filtered(lines), *bottom]
 
     def _strip(self, segments: tuple[Segment, ...], width: int) -> Strip:
         if self._framed is None or len(self._framed) > _REMEMBERED_LINES:
