@@ -152,6 +152,8 @@ class Basis:
     definition: Definition | None = None
     rehearse: bool = False
     capacity_revision: str = ""
+    # Read every resource from the cloud, rather than trusting its record.
+    refresh: bool = False
     # By record token.
     observations: dict[str, Observation] = field(default_factory=dict)
     # By path: the token of the record that each resource starts from.

@@ -32,8 +32,6 @@ class Situation:
     records: Sequence[Record] = ()
     protected: Sequence[str] = ()
     parameters: Mapping[str, Value] = field(default_factory=dict, repr=False)
-    # Read every resource from the cloud, rather than trusting its record.
-    refresh: bool = False
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)
     # The plan is toward another definition than the one in force.
     edited: bool = False
@@ -85,7 +83,7 @@ class Draft:
         doubtful = record.unhealthy or (record.failed and not record.status.startswith("CHECK"))
         readable = not (record.container or record.external or record.hollow)
         unread = readable and record.token not in self._observations
-        wanted = unread and (doubtful or self.situation.refresh)
+        wanted = unread and (doubtful or self.basis.refresh)
         if wanted and (kind := self._types.implemented(record.type)):
             seen = kind.observe(existing_of(record, self.situation.name, self.cloud))
             deleting = record.status.startswith("DELETE")
@@ -118,7 +116,7 @@ class Draft:
             note = "back to its predecessor" if stays and record.retired_by else record.summary
         if self.basis.scaling and self.basis.scaling.group == path:
             note = f"scaled to {self.basis.scaling.size}"
-        if record and record.drift and action == "keep" and not self.situation.refresh:
+        if record and record.drift and action == "keep" and not self.basis.refresh:
             message = f"{path} has drifted from its template; --refresh plans its repair"
             self.warnings.append(Problem(message))
         self._check_restrictions(node, decision)

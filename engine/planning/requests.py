@@ -55,16 +55,12 @@ class Previews:
     cloud: Callable[[str, bool], Cloud]
     signal_url: str | None = None
 
-    def plan(
-        self, action: StackAction, stack: StackRow, basis: Basis, refresh: bool = False
-    ) -> Plan:
+    def plan(self, action: StackAction, stack: StackRow, basis: Basis) -> Plan:
         parameters = stack.contents.get("parameters", {}) if stack.definition else {}
         records = self.store.records(stack)
         outputs = stack.contents.get("outputs", {})
         edited = not stack.definition or self.store.definition(stack.definition) != basis.definition
-        situation = Situation(
-            stack.name, records, stack.protected, parameters, refresh, outputs, edited
-        )
+        situation = Situation(stack.name, records, stack.protected, parameters, outputs, edited)
         return make_plan(
             action, situation, basis, self.types, self.cloud(basis.cloud, basis.rehearse)
         )
@@ -123,7 +119,8 @@ class Previews:
             raise Refused(f"stack '{stack.name}' is suspended; resume it first")
         if stack.status.startswith("DELETE"):
             raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
-        return self.plan("update", stack, replace(basis, forced=dict(forced or {})), refresh)
+        basis = replace(basis, forced=dict(forced or {}), refresh=refresh)
+        return self.plan("update", stack, basis)
 
     def delete(self, stack: StackRow) -> Plan:
         return self.plan("delete", stack, self._basis(stack, None))

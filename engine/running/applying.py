@@ -60,9 +60,13 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
     converged, finished = await toward(run, plan)
     if finished:
         return f"{action}_COMPLETE"
-    # Once clean-up has begun, the way on is a retry.
-    if converged or not run.rollback or plan.action == "adopt":
-        return f"{action}_FAILED"
+    return await after_failure(run, plan, previous, cleaning_up=converged)
+
+
+async def after_failure(run: Run, plan: Plan, previous: str | None, cleaning_up: bool) -> str:
+    """The stack's final status. Once clean-up has begun, the way on is a retry, not a rollback."""
+    if cleaning_up or not run.rollback or plan.action in ("adopt", "delete"):
+        return f"{plan.action.upper()}_FAILED"
     return await roll_back(run, plan, previous)
 
 

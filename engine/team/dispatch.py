@@ -4,7 +4,7 @@ from ..model.errors import Refused
 from ..model.plan import Plan
 from ..parts import Parts
 from ..running.run import Options
-from ..store import Writer, saved_plans
+from ..store import saved_plans
 from ..temporal import Unanswered, any_allows_local_tasks
 from .following import Followed
 from .jobs import Job, Standing
@@ -43,7 +43,6 @@ def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Follow
             parts.named_cloud,
             local,
             previous,
-            _read_the_cloud(plan, writer),
             sorted(token for token in plan._basis.doomed if writer.records[token].built),
             Standing(was.status, was.reason, was.failure) if was else None,
         ).save(store)
@@ -58,9 +57,3 @@ def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Follow
     except Unanswered as error:
         operation.warnings.append(f"{error}; it stays queued, and a worker will find it")
     return operation
-
-
-def _read_the_cloud(plan: Plan, writer: Writer) -> bool:
-    """Only a plan made with `refresh` has looked at resources that were thought sound."""
-    observed = (writer.records[token] for token in plan._basis.observations)
-    return any(not record.failed or record.status.startswith("CHECK") for record in observed)

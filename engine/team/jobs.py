@@ -32,8 +32,6 @@ class Job:
     local_tasks: list[str] = field(default_factory=list)
     # The definition to roll back to.
     previous: str | None = None
-    # The plan was made from a reading of the cloud.
-    refresh: bool = False
     # Tokens of the finished resources that the clean-up deletes.
     destroys: list[str] = field(default_factory=list)
     # The stack as it was, unless the operation has given it a template.

@@ -13,7 +13,7 @@ from ..running.authority import PREVIEW_AGAIN, excess
 from ..store import Writer
 
 
-def of_stack(shown: Plan, writer: Writer, previews: Previews, refresh: bool) -> Plan:
+def of_stack(shown: Plan, writer: Writer, previews: Previews) -> Plan:
     """Planned anew, from the records and the capacity as they are now. Raises `Refused`."""
     number = writer.stack.latest.number
     own = [r for r in writer.records.values() if r.created_by == number and not r.untouched]
@@ -21,7 +21,7 @@ def of_stack(shown: Plan, writer: Writer, previews: Previews, refresh: bool) -> 
     forced = {path: why for path, why in shown._basis.forced.items() if path not in renewed}
     # What the preview saw of the cloud may be old, or changed by an earlier worker.
     basis = replace(shown._basis, forced=forced, observations={})
-    left = previews.plan(shown.action, writer.stack, basis, refresh)
+    left = previews.plan(shown.action, writer.stack, basis)
     if beyond := _beyond(shown, left, writer.records, own):
         raise Refused(beyond)
     return left

@@ -10,7 +10,7 @@ from ..model.errors import Refused, StackviewError
 from ..model.plan import Plan, refuse_if_barred
 from ..model.views import Failure
 from ..parts import Parts
-from ..running.applying import lay_out, roll_back, toward
+from ..running.applying import after_failure, lay_out, roll_back, toward
 from ..running.launch import body_of, converges, suited
 from ..running.operation import Body
 from ..running.run import Options, Run, describe
@@ -150,10 +150,7 @@ class _Convergence:
             if finished:
                 return f"{left.action.upper()}_COMPLETE"
             cleaning_up |= converged
-        # As ever, once clean-up has begun, the way on is a retry.
-        if cleaning_up or not run.rollback or self.shown.action in ("adopt", "delete"):
-            return _failed(run)
-        return await roll_back(run, self.shown, job.previous)
+        return await after_failure(run, self.shown, job.previous, cleaning_up)
 
     async def _go_on_rolling_back(self, run: Run) -> str:
         assert isinstance(run, ResumedRun) and run.failure
@@ -166,9 +163,7 @@ class _Convergence:
     async def _left(self, run: Run) -> Plan | None:
         job, previews = self.job, self.parts.previews
         try:
-            left = await asyncio.to_thread(
-                remainder.of_stack, self.shown, run.writer, previews, job.refresh
-            )
+            left = await asyncio.to_thread(remainder.of_stack, self.shown, run.writer, previews)
             refuse_if_barred(left, job.force)
         except StackviewError as error:
             run.stop(run.scrubber.scrub(str(error)))
