@@ -38,6 +38,10 @@ class CommandBar(Horizontal):
         yield self._sign
         yield self._input
 
+    def on_mount(self) -> None:
+        # Told at once, the rows are in the letter's own frame. A message would come a frame late.
+        self.watch(self._input, "value", self._typed, init=False)
+
     def open_filter(self, text: str, changed: Callable[[str], None]) -> None:
         self._filter = changed
         self._open("/", text)
@@ -101,6 +105,8 @@ class CommandBar(Horizontal):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
+
+    def _typed(self) -> None:
         if self.display and self._filter:
             self._filter(self._input.value)
         elif self.display:
