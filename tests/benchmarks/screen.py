@@ -19,6 +19,7 @@ import sys
 import tempfile
 import termios
 import time
+from contextlib import contextmanager
 from itertools import count, cycle
 from pathlib import Path
 from statistics import median, quantiles
@@ -142,6 +143,22 @@ def key_row(what, seconds):
 def idle_row(what, window):
     share = window.idle_share()
     row(f"Idle: {what}", f"{share:.1%} of a core", "under 2%", share < 0.02)
+
+
+@contextmanager
+def stolen_row(part):
+    """A virtual machine's host may hold back the processor, which lengthens every time."""
+
+    def ticks():
+        user, nice, system, _, _, _, _, stolen = map(
+            int, Path("/proc/stat").read_text().split()[1:9]
+        )
+        return stolen, user + nice + system + stolen
+
+    before = ticks()
+    yield
+    stolen, wanted = (now - then for now, then in zip(ticks(), before, strict=True))
+    row(f"Processor time that the host held back during `{part}`", f"{stolen / wanted:.0%}")
 
 
 def memory_row(sizes):
@@ -308,7 +325,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         for name in chosen:
             (folder := Path(scratch, name)).mkdir()
-            with Bench(folder) as bench:
+            with Bench(folder) as bench, stolen_row(name):
                 parts[name](bench)
 
 

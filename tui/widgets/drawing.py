@@ -55,7 +55,7 @@ def strip_of(widget: Widget, line: Text, width: int, under: str | None = None) -
     )
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _strip(
     console: Console,
     theme: str,

@@ -9,7 +9,6 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 _ALL_ROUND = Spacing.all(1)
-_REMEMBERED_LINES = 300
 
 
 class Framed(Widget):
@@ -49,15 +48,13 @@ class Framed(Widget):
         top, first = super().render_lines(Region(0, 0, crop.width, 2))
         bottom = super().render_lines(Region(0, crop.height - 1, crop.width, 1))
         left, *_, right = first
-        lines = [self._strip((left, *line, right), crop.width) for line in inside]
+        lines = self._strips([(left, *line, right) for line in inside], crop.width)
         return [top, *self._filtered(lines), *bottom]
 
-    def _strip(self, segments: tuple[Segment, ...], width: int) -> Strip:
-        if self._framed is None or len(self._framed) > _REMEMBERED_LINES:
-            self._framed = {}
-        if (strip := self._framed.get(segments)) is None:
-            strip = self._framed[segments] = Strip(segments, width)
-        return strip
+    def _strips(self, lines: list[tuple[Segment, ...]], width: int) -> list[Strip]:
+        """Only the last frame's are kept: a strip with its caches takes some kilobytes."""
+        before, self._framed = self._framed or {}, {}
+        return [self._framed.setdefault(one, before.get(one) or Strip(one, width)) for one in lines]
 
     def _filtered(self, strips: list[Strip]) -> list[Strip]:
         background = self.background_colors[1]
