@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
@@ -60,7 +61,10 @@ def ending_in_good_order(app: "Stackview") -> Iterator[None]:
             app.call_later(app.exit)
             gone.wait()
         # Textual may be stuck in a write that nobody will take, and so cannot be asked to leave.
-        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+        # A signal that comes just as a thread begins to wait does not wake it, so it is repeated.
+        while signal.getsignal(signal.SIGTERM) is handle:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
+            time.sleep(0.2)
 
     for number in before:
         signal.signal(number, handle)

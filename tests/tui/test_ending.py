@@ -21,13 +21,19 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 from stackview.tui.cli import main
 main()
 """
+# As when it comes between the main thread's last look for signals and its wait for a lock.
+FIRST_SIGNAL_WAKES_NOBODY = """
+import signal
+send = signal.pthread_kill
+signal.pthread_kill = lambda *_: setattr(signal, "pthread_kill", send)
+"""
 LEAVES_OTHER_SCREEN = b"\x1b[?1049l"
 
 
 class Window:
     """It has begun an update, which waits at a hook."""
 
-    def __init__(self, bench):
+    def __init__(self, bench, prelude):
         hooks = {"resource_registry": {"resources": {"second": {"hooks": "pre-create"}}}}
         bench.apply(hot({"first": probe()}), environment=hooks)
         bench.write("main.yaml", hot({"first": probe(), "second": probe()}))
@@ -35,7 +41,7 @@ class Window:
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 30, 100, 0, 0))
         self.seen, self.at_first = b"", termios.tcgetattr(theirs)
         self.process = subprocess.Popen(
-            [sys.executable, "-c", SCREEN],
+            [sys.executable, "-c", prelude + SCREEN],
             env=os.environ | {"TERM": "xterm", "NO_COLOR": "1"},
             **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
         )
@@ -53,8 +59,8 @@ class Window:
 
 
 @pytest.fixture
-def window(bench):
-    made = Window(bench)
+def window(bench, request):
+    made = Window(bench, getattr(request, "param", ""))
     yield made
     made.process.kill()
     made.process.wait()
@@ -81,6 +87,9 @@ def test_a_hangup_cancels_in_good_order(bench, window):
     assert ending(bench) == ("UPDATE_FAILED", False)
 
 
+@pytest.mark.parametrize(
+    "window", ["", FIRST_SIGNAL_WAKES_NOBODY], ids=["at once", "late"], indirect=True
+)
 def test_without_a_signal_the_operation_outlives_its_terminal_and_the_process_does_not(
     bench, window
 ):
