@@ -35,6 +35,10 @@ class Framed(Widget):
             self._painted = view, self._paint(crop)
         return self._painted[1]
 
+    def content_lines(self, lines: range) -> list[Strip]:
+        """A widget may override it to work out once what all its lines share."""
+        return [self.render_line(y) for y in lines]
+
     def _paint(self, crop: Region) -> list[Strip]:
         styles = self.styles
         if crop != self.outer_size.region or not self.size or any(styles.padding):
@@ -42,7 +46,7 @@ class Framed(Widget):
         if any(styles.gutter) and styles.gutter != _ALL_ROUND:
             return super().render_lines(crop)
         width, height, blank = *self.size, self.visual_style.rich_style
-        inside = [self.render_line(y).adjust_cell_length(width, blank) for y in range(height)]
+        inside = [one.adjust_cell_length(width, blank) for one in self.content_lines(range(height))]
         if not any(styles.gutter):
             return self._filtered(inside)
         top, first = super().render_lines(Region(0, 0, crop.width, 2))
@@ -71,3 +75,6 @@ class Frame(Vertical, Framed):
 
     def render_line(self, y: int) -> Strip:
         return Strip.blank(self.size.width, self.visual_style.rich_style)
+
+    def content_lines(self, lines: range) -> list[Strip]:
+        return [self.render_line(0)] * len(lines)

@@ -133,28 +133,33 @@ class RowList(ScrollView, Framed, Generic[Key], can_focus=True, inherit_bindings
         self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
 
     def render_line(self, y: int) -> Strip:
-        place = self.scroll_offset.y + y
-        state = self.row_state(self.keys[place]) if place < len(self.keys) else None
-        if state is None:
-            return self._strip_at(place)
-        known = (place, place == self.cursor, state, self.outer_size, self.show_vertical_scrollbar)
+        return self.content_lines(range(y, y + 1))[0]
+
+    def content_lines(self, lines: range) -> list[Strip]:
+        top, width = self.scroll_offset.y, self.scrollable_content_region.width
+        first, end = top + lines.start, top + lines.stop
+        strips = [self._row_at(place, width) for place in range(first, min(end, len(self.keys)))]
+        if first == 0 and not self.keys:
+            strips.append(strip_of(self, Text(f" {self.empty}", "muted"), width))
+        return strips + [strip_of(self, Text(" ", "muted"), width)] * (len(lines) - len(strips))
+
+    def _row_at(self, place: int, width: int) -> Strip:
+        if (state := self.row_state(self.keys[place])) is None:
+            return self._strip_at(place, width)
+        known = (place, place == self.cursor, state, width, self.outer_size)
         if known not in self._drawn:
             if len(self._drawn) > _REMEMBERED_LINES:
                 self._drawn.clear()
-            self._drawn[known] = self._strip_at(place)
+            self._drawn[known] = self._strip_at(place, width)
         return self._drawn[known]
 
-    def _strip_at(self, place: int) -> Strip:
-        width, under = self.scrollable_content_region.width, None
-        if place >= len(self.keys):
-            line = Text(f" {self.empty}" if place == 0 else "", "muted")
-        elif place != self.cursor or not self.shows_cursor:
-            line = Text.assemble(" ", self.draw_row(self.keys[place], width - 1))
-        else:
-            active = self.has_focus or not self.can_focus
-            mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
-            line = Text.assemble(("▌", mark), self.draw_row(self.keys[place], width - 1))
-        return strip_of(self, line, width, under)
+    def _strip_at(self, place: int, width: int) -> Strip:
+        row = self.draw_row(self.keys[place], width - 1)
+        if place != self.cursor or not self.shows_cursor:
+            return strip_of(self, Text.assemble(" ", row), width)
+        active = self.has_focus or not self.can_focus
+        mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
+        return strip_of(self, Text.assemble(("▌", mark), row), width, under)
 
     def on_resize(self) -> None:
         self._show_cursor()

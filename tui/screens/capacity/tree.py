@@ -13,6 +13,8 @@ from .gauges import gauge_cell, overcommit, short_label
 from .ledger import Picture, label_of, notes_of
 
 _NARROWEST, _WIDEST = 12, 38
+# The width of the names, and each class with its width and that of its ratio.
+_Columns = tuple[int, Sequence[tuple[str, int, int]]]
 
 
 class ProviderTree(RowList[str]):
@@ -25,9 +27,10 @@ class ProviderTree(RowList[str]):
         self.marked: frozenset[str] = frozenset()
         self._is_remote = is_remote
         self._first_class = 0
+        self._laid_out: tuple[object, _Columns] | None = None
 
     def show(self, picture: Picture) -> None:
-        self.picture = picture
+        self.picture, self._laid_out = picture, None
         self.empty = (
             "No provider matches."
             if picture.by_name
@@ -51,30 +54,33 @@ class ProviderTree(RowList[str]):
 
     def next_classes(self) -> None:
         """Turn to the classes that had no room, and from the last ones back to the first."""
-        self._first_class += len(self._columns(self._row_width)[1])
+        self._first_class += len(self._columns[1])
         if self.picture and self._first_class >= len(self.picture.classes):
             self._first_class = 0
         self.refresh()
 
     @property
     def classes_left_out(self) -> int:
-        shown = self._columns(self._row_width)[1]
+        shown = self._columns[1]
         return len(self.picture.classes) - len(shown) if self.picture else 0
 
     @property
     def abbreviates(self) -> bool:
         """Whether a long name may have left only `?` of "cells unknown"."""
-        width = self._columns(self._row_width)[0]
+        width = self._columns[0]
         return bool(
             self.picture and self.picture.cells_unknown and self.picture.label_width + 4 > width
         )
 
     @property
-    def _row_width(self) -> int:
-        return self.size.width - 2
+    def _columns(self) -> _Columns:
+        # It has no border, and its outer size is the quick one to ask for.
+        view = (self.outer_size.width, self._first_class)
+        if self._laid_out is None or self._laid_out[0] != view:
+            self._laid_out = view, self._columns_in(self.outer_size.width - 2)
+        return self._laid_out[1]
 
-    def _columns(self, width: int) -> tuple[int, Sequence[tuple[str, int, int]]]:
-        """The width of the names, and each class with its width and that of its ratio."""
+    def _columns_in(self, width: int) -> _Columns:
         if not self.picture:
             return width, ()
         label = min(max(self.picture.label_width + 4, 13), width * 2 // 5)
@@ -88,7 +94,7 @@ class ProviderTree(RowList[str]):
         return label, [(cls, each + r, r) for cls, r in zip(classes, ratios, strict=False)]
 
     def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge]) -> Text:
-        label_width, columns = self._columns(self._row_width)
+        label_width, columns = self._columns
         if note:
             label = spread(label, note, label_width - 1)
         cells = (gauge_cell(cls, gauges.get(cls), *widths) for cls, *widths in columns)
@@ -98,7 +104,7 @@ class ProviderTree(RowList[str]):
         """The names of the classes, and the whole fleet's totals."""
         if not (self.picture and self.picture.by_name):
             return []
-        label_width, columns = self._columns(self._row_width)
+        label_width, columns = self._columns
         names = [fitted(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
         totals, unread = self.picture.totals, self.picture.view.coverage.unread
         if unread.get("inventories"):
@@ -119,7 +125,7 @@ class ProviderTree(RowList[str]):
         branch = (self.picture.branches.get(key, ""), "border")
         label = Text.assemble(mark, branch, (label_of(row), "" if row.depth else "bold"))
         note = notes_of(row, self.picture.view)
-        if label.cell_len + len(note) + 2 > self._columns(self._row_width)[0]:
+        if label.cell_len + len(note) + 2 > self._columns[0]:
             note = note.replace("cells unknown", "?").replace("disabled", "off")
             note = note.replace("not read yet", "…")
         return self._line(label, Text(note, "muted"), row.usage)
