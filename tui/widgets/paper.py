@@ -91,9 +91,13 @@ class Paper(ScrollView, Framed, can_focus=True, inherit_bindings=False):
         self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        place = self.scroll_offset.y + y
-        line = self._wrapped[place] if place < len(self._wrapped) else ""
-        return strip_of(self, Text.assemble(" ", line), self.scrollable_content_region.width)
+        return self.content_lines(range(y, y + 1))[0]
+
+    def content_lines(self, lines: range) -> list[Strip]:
+        top, width = self.scroll_offset.y, self.scrollable_content_region.width
+        shown = self._wrapped[top + lines.start : top + lines.stop]
+        strips = [strip_of(self, Text.assemble(" ", line), width) for line in shown]
+        return strips + [strip_of(self, Text(" "), width)] * (len(lines) - len(strips))
 
     def scroll_by(self, lines: int) -> None:
         self.scroll_to(y=self.scroll_offset.y + lines, animate=False, immediate=True)

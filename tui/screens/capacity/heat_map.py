@@ -16,6 +16,7 @@ from stackview.engine import Tile
 from ...actions import MOVES, shared
 from ...widgets.bars import NEARLY_FULL
 from ...widgets.drawing import fitted, strip_of
+from ...widgets.framing import Framed
 from ...wording import safe, shade
 
 _TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "ok", "█": "bad", "!": "bad.badge"}
@@ -28,7 +29,7 @@ def _mark(share: float | None, width: int) -> tuple[str, str]:
     return mark * width, "warn" if NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
 
 
-class HeatMap(ScrollView, can_focus=True, inherit_bindings=False):
+class HeatMap(ScrollView, Framed, can_focus=True, inherit_bindings=False):
     ACTIONS = (
         shared("left", "Previous host"),
         shared("right", "Next host"),

@@ -8,11 +8,11 @@ from typing import cast
 from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.widgets import Input
 
 from ...actions import Action, declare, key_of
 from ...widgets.drawing import fitted, set_title
+from ...widgets.framing import Frame
 from ...widgets.paper import Paper
 from ...widgets.rows import RowList
 from ..page import Page
@@ -68,12 +68,12 @@ class QueryBox(Input):
         self.screen.focus_next()
 
 
-class SheetPane(Vertical):
+class SheetPane(Frame):
     # The page's own way back, which the footer shows while a question is open.
     ACTIONS = tuple(replace(one, footer=3) for one in Page.ACTIONS if one.name == "back")
 
     def __init__(self) -> None:
-        super().__init__(id="answer", classes="pane")
+        super().__init__("answer")
         self.box = QueryBox(placeholder="12 FLAVOR, or a Placement query", compact=True)
         self.box.display = self.box.cursor_blink = False
         self.text = Paper(id="text", classes=None)
