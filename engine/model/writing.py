@@ -6,8 +6,10 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
-# Known by name, since to open and close one would drop this process's locks on it.
-_STATE_FILES = ("state.db", "state.db-wal", "state.db-shm")
+
+def is_state(file: Path) -> bool:
+    """Known by name, since to open and close one would drop this process's locks on it."""
+    return file.name in ("state.db", "state.db-wal", "state.db-shm")
 
 
 def write_whole(file: Path, text: str, *, replace: bool, private: bool = False) -> None:
@@ -17,7 +19,7 @@ def write_whole(file: Path, text: str, *, replace: bool, private: bool = False) 
         file.write_bytes(data)  # A pipe or a device, such as /dev/stdout.
         return
     target = file.resolve() if replace else file
-    if target.name in _STATE_FILES:
+    if is_state(target):
         raise PermissionError(errno.EPERM, "that is the name of a state; name another file")
     draft = target.with_name(f".stackview-{uuid.uuid4().hex}") if replace else file
     mode = 0o600 if private else target.stat().st_mode & 0o777 if target.is_file() else 0o666

@@ -8,13 +8,14 @@ from pydantic import TypeAdapter
 from ..language.files import read_text
 from ..language.reader import parse_json
 from ..model import limits
-from ..model.errors import InvalidInput, NotFound, Problem, StalePlan
+from ..model.errors import InvalidInput, NotFound, Problem, Refused, StalePlan
 from ..model.plan import Plan
-from ..model.writing import write_whole
+from ..model.writing import is_state, write_whole
 from .store import Store
 from .writer import stack_for
 
 _FORMAT = 1
+_LARGEST_BYTES = 2 * limits.DEFINITION_BYTES
 _PLAN = TypeAdapter(Plan)
 
 
@@ -34,9 +35,22 @@ def recall(store: Store, id: str) -> Plan | None:
         raise StalePlan("another version of stackview made the plan; preview again") from None
 
 
+def _holds_something_else(path: Path) -> bool:
+    """An earlier plan may go, however it was saved since, and so may `mktemp`'s empty file."""
+    if not path.is_file():
+        return False
+    if is_state(path.resolve()):
+        return True
+    with path.open("rb") as file:
+        contents = file.read(_LARGEST_BYTES).replace(b"\0", b"")
+    return bool(contents.strip()) and b'"stackview_plan"' not in contents
+
+
 def save(store: Store, plan: Plan, path: Path) -> None:
-    keep(store, plan)
     try:
+        if _holds_something_else(path):
+            raise Refused(f"{path} exists and is not a saved plan; name another file")
+        keep(store, plan)
         write_whole(path, json.dumps(_document(plan), indent=1) + "\n", replace=True)
     except OSError as error:
         raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(path))) from None
@@ -44,7 +58,7 @@ def save(store: Store, plan: Plan, path: Path) -> None:
 
 def load(store: Store, path: Path) -> Plan:
     doubled: list[Problem] = []
-    document = parse_json(read_text(path, 2 * limits.DEFINITION_BYTES), str(path), doubled)
+    document = parse_json(read_text(path, _LARGEST_BYTES), str(path), doubled)
     if doubled:
         raise InvalidInput([Problem("the plan was edited after it was saved", str(path)), *doubled])
     if not isinstance(document, dict) or not {"stackview_plan", "id"} <= document.keys():

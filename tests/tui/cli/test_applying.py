@@ -129,6 +129,20 @@ def test_a_saved_plan_takes_the_place_of_no_input_and_no_state(cli, bench, out):
     assert value_of(cli) == "three"
 
 
+def test_a_saved_plan_replaces_only_an_earlier_plan_or_an_empty_file(cli, bench):
+    inner = bench.write("inner.yaml", valued())
+    bench.apply(hot({"part": {"type": "inner.yaml"}}))
+    for kept in (inner, bench.folder / "main.yaml", bench.write("notes.txt", "mine")):
+        before = kept.read_bytes()
+        assert "is not a saved plan" in cli("preview s --existing --out", kept, status=2).stderr
+        assert kept.read_bytes() == before
+    out = bench.write("next.plan", "")
+    cli("preview s --existing --out", out)
+    out.write_text(out.read_text(), encoding="utf-16")
+    cli("preview s --existing --out", out)
+    cli("apply --yes --plan", out)
+
+
 def test_going_back_to_a_revision(cli, bench):
     bench.apply(valued())
     bench.write("value.txt", "from a file")
