@@ -59,6 +59,12 @@ class Settling:
         self._then()
 
 
+def rest() -> None:
+    """Call it before anything that holds up the event loop for long, such as another program."""
+    right_of_way.release()
+    gc.enable()
+
+
 class _Claiming(selectors.DefaultSelector):
     """The screen has the right of way from when it wakes until it has nothing left to do."""
 
@@ -68,7 +74,7 @@ class _Claiming(selectors.DefaultSelector):
         brief = timeout is not None and timeout <= _LULL_SECONDS
         ready = super().select(timeout if brief else _LULL_SECONDS)
         if not (ready or brief):
-            self._rest()
+            rest()
             ready = super().select(timeout and timeout - _LULL_SECONDS)
             self._wake()
         elif time.monotonic() > self._woke_at + _UNCOLLECTED_SECONDS:
@@ -80,12 +86,8 @@ class _Claiming(selectors.DefaultSelector):
         right_of_way.claim()
         gc.disable()
 
-    def _rest(self) -> None:
-        right_of_way.release()
-        gc.enable()
-
     def close(self) -> None:
-        self._rest()
+        rest()
         super().close()
 
 

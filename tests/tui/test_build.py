@@ -1,5 +1,6 @@
 """The Build tab, by keys."""
 
+import gc
 import re
 import sys
 from contextlib import asynccontextmanager, nullcontext
@@ -9,7 +10,7 @@ from bench import hot, probe
 from screen_support import Terminal, terminal
 from textual import events
 
-from stackview.engine import Engine, Inputs
+from stackview.engine import Engine, Inputs, right_of_way
 from stackview.tui.app import Stackview
 from stackview.tui.samples import sample
 
@@ -276,6 +277,30 @@ async def test_the_users_own_editor(bench, site, monkeypatch):
         await screen.see("# by a; $b")
         await screen.gone("unsaved")
     assert site.read_text() == SITE + "# first\n# by a; $b\n"
+
+
+async def test_the_screen_holds_nothing_back_while_the_editor_runs(bench, site, monkeypatch):
+    held = []
+
+    def editor(_):
+        held.append((right_of_way._claimant, gc.isenabled()))
+        site.write_text(SITE + "# edited\n")
+        return 0
+
+    monkeypatch.setenv("VISUAL", sys.executable)
+    async with editing(bench.engine, site) as screen:
+        monkeypatch.setattr(screen.app, "suspend", nullcontext)
+        monkeypatch.setattr("subprocess.call", editor)
+        # As the command's own event loop does when a key wakes it.
+        right_of_way.claim()
+        gc.disable()
+        try:
+            await screen.press("e")
+            await screen.see("# edited")
+        finally:
+            right_of_way.release()
+            gc.enable()
+    assert held == [(None, True)]
 
 
 async def test_what_cannot_be_opened_is_named(bench):

@@ -11,6 +11,8 @@ from textual.app import App, SuspendNotSupported
 
 from stackview.engine import Refused
 
+from ... import pace
+
 _TAKE_A_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "joe", "mg"}
 
 
@@ -41,6 +43,7 @@ def edit_outside(app: App[None], command: list[str], file: Path, line: int) -> i
     try:
         # Textual takes the terminal back only if nothing is raised in here.
         with app.suspend():
+            pace.rest()
             try:
                 return_code = subprocess.call([*command, *place, str(file)])
             except OSError as error:
