@@ -35,9 +35,12 @@ class Framed(Widget):
             self._painted = view, self._paint(crop)
         return self._painted[1]
 
+    def render_line(self, y: int) -> Strip:
+        return self.content_lines(range(y, y + 1))[0]
+
     def content_lines(self, lines: range) -> list[Strip]:
-        """A widget may override it to work out once what all its lines share."""
-        return [self.render_line(y) for y in lines]
+        """Asked for together, so that what they share is worked out once."""
+        raise NotImplementedError
 
     def _paint(self, crop: Region) -> list[Strip]:
         styles = self.styles
@@ -73,8 +76,5 @@ class Frame(Vertical, Framed):
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="pane")
 
-    def render_line(self, y: int) -> Strip:
-        return Strip.blank(self.size.width, self.visual_style.rich_style)
-
     def content_lines(self, lines: range) -> list[Strip]:
-        return [self.render_line(0)] * len(lines)
+        return [Strip.blank(self.size.width, self.visual_style.rich_style)] * len(lines)

@@ -90,9 +90,6 @@ class Paper(ScrollView, Framed, can_focus=True, inherit_bindings=False):
         self._lay_out()
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        return self.content_lines(range(y, y + 1))[0]
-
     def content_lines(self, lines: range) -> list[Strip]:
         top, width = self.scroll_offset.y, self.scrollable_content_region.width
         shown = self._wrapped[top + lines.start : top + lines.stop]

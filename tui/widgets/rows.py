@@ -132,9 +132,6 @@ class RowList(ScrollView, Framed, Generic[Key], can_focus=True, inherit_bindings
     def _scroll(self, top: int) -> None:
         self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
 
-    def render_line(self, y: int) -> Strip:
-        return self.content_lines(range(y, y + 1))[0]
-
     def content_lines(self, lines: range) -> list[Strip]:
         top, width = self.scroll_offset.y, self.scrollable_content_region.width
         first, end = top + lines.start, top + lines.stop

@@ -109,9 +109,11 @@ class HeatMap(ScrollView, Framed, can_focus=True, inherit_bindings=False):
             top = max(line - self.size.height + 1, min(self.scroll_offset.y, line))
             self.scroll_to(y=top, animate=False, force=True, immediate=True)
 
-    def render_line(self, y: int) -> Strip:
+    def content_lines(self, lines: range) -> list[Strip]:
         across, width = self._across(), self.scrollable_content_region.width
-        start = (self.scroll_offset.y + y) * across
+        return [self._line_from((self.scroll_offset.y + y) * across, across, width) for y in lines]
+
+    def _line_from(self, start: int, across: int, width: int) -> Strip:
         places = range(start, min(start + across, len(self._tiles)))
         key = (start, width, self._cursor if self._cursor in places else None)
         if key not in self._drawn:
