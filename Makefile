@@ -6,7 +6,7 @@ FILES := $(shell find engine tui themes samples -type f ! -name '*.pyc' | sort |
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
 	--config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-peers test-postgres test-install lint screenshot
+.PHONY: demo test test-peers test-openstack test-other-peers test-postgres test-install lint screenshot
 
 demo: .venv/run-$(FILES)
 	$(BIN)/stackview demo
@@ -15,12 +15,24 @@ test: .venv/dev-$(FILES)
 	$(BIN)/pytest --numprocesses auto
 
 # Starts the real services on loopback; see docs/architecture.md.
-test-peers: .venv/dev-$(FILES)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer
+test-peers: test-openstack test-other-peers
 
-# The engine's and the command's ordinary tests again, with each state on a real PostgreSQL.
+OPENSTACK_TESTS := tests/engine/clouds tests/engine/placement
+PEER_TESTS = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer --durations 10
+
+test-openstack: .venv/dev-$(FILES)
+	$(PEER_TESTS) $(OPENSTACK_TESTS)
+
+test-other-peers: .venv/dev-$(FILES)
+	$(PEER_TESTS) $(addprefix --ignore=,$(OPENSTACK_TESTS))
+
+# The ordinary tests that depend on how the state is stored, again on a real PostgreSQL.
+STORE_TESTS := $(addprefix tests/engine/,store running team guests manifests/test_runs.py \
+	heat/test_secrets.py placement/test_ledger.py planning/test_guards.py planning/test_moves.py \
+	types/test_infrastructure_lifecycle.py) tests/tui/cli/test_secrets.py tests/tui/cli/test_state.py
+
 test-postgres: .venv/dev-$(FILES)
-	$(BIN)/pytest --numprocesses auto --postgres tests/engine tests/tui/cli
+	$(BIN)/pytest --numprocesses auto --postgres $(STORE_TESTS)
 
 test-install: .venv/dev-$(FILES)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m install

@@ -67,7 +67,7 @@ async def photograph(engine: Engine) -> None:
 
         await screen.press("escape", "escape", "t")
         await screen.pilot.resize_terminal(*SMALL)
-        await screen.see("14 steps")
+        await screen.see("25 steps")
         await screen.press("j", "j", "j")
         await take("timeline.svg", "which it needs")
 

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .capacity import Capacity as Capacity
     from .capacity import CapacityChange as CapacityChange
+    from .language.files import decode_file as decode_file
     from .language.files import read_bytes as read_bytes
     from .language.reader import parse_json as parse_json
+    from .language.secret_files import holds_secret as holds_secret
     from .model.constraints import AllowedValues as AllowedValues
     from .model.constraints import Custom as Custom
     from .model.constraints import Length as Length
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from .model.errors import listed as listed
     from .model.inputs import Inputs as Inputs
     from .model.inputs import ManifestInputs as ManifestInputs
+    from .model.log import debug_log as debug_log
+    from .model.log import log_crash as log_crash
     from .model.plan import Cause as Cause
     from .model.plan import Change as Change
     from .model.plan import Diff as Diff
@@ -93,9 +97,11 @@ _PUBLIC = {
 # The screen and the command need these too. They are not in `__all__`, and may change.
 _FOR_THE_SCREEN = {
     "capacity": "Capacity CapacityChange",
-    "language.files": "read_bytes",
+    "language.files": "decode_file read_bytes",
     "language.reader": "parse_json",
+    "language.secret_files": "holds_secret",
     "model.errors": "did_you_mean listed",
+    "model.log": "debug_log log_crash",
     "model.plan": "Usage",
     "model.right_of_way": "right_of_way",
     "model.sketch": "Sketch",

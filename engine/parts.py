@@ -57,6 +57,8 @@ class Given:
     read_only: bool
     state: str | None = field(repr=False)
     temporal: str | None
+    region: str | None
+    ask_password: Callable[[str], str | None] | None
 
 
 class Parts:
@@ -80,9 +82,10 @@ class Parts:
         if "store" in self._built:
             self.store.close()
 
-    def running_here(self, cloud: str | None) -> "closing[Parts]":
+    def running_here(self, cloud: str | None, region: str | None = None) -> "closing[Parts]":
         """Those of an engine that hands nothing to workers."""
-        return closing(self._other(replace(self.given, cloud=cloud, temporal=_NO_TEMPORAL)))
+        given = replace(self.given, cloud=cloud, region=region, temporal=_NO_TEMPORAL)
+        return closing(self._other(given))
 
     @property
     @_once
@@ -170,7 +173,13 @@ class Parts:
     def clouds(self) -> "Directory":
         from .clouds.directory import Directory
 
-        return Directory(self.named_cloud, lambda: self.local, self.warnings)
+        return Directory(
+            self.named_cloud,
+            lambda: self.local,
+            self.warnings,
+            self.given.region,
+            self.given.ask_password,
+        )
 
     @property
     @_once
@@ -217,7 +226,9 @@ class Parts:
         if clouds.is_local:
             raise Refused("Heat's stacks are on a real cloud; name it with --os-cloud")
         connection = clouds.connection(str(self.named_cloud))
-        return HeatStacks(connection, lambda: self.types, lambda: clouds.get(clouds.current()))
+        return HeatStacks(
+            connection, lambda: self.types, lambda: clouds.get(clouds.current()), self.store
+        )
 
     @property
     def heat_in_use(self) -> "HeatStacks | None":
@@ -249,20 +260,27 @@ class Parts:
             raise Refused(f"{what} is only for the local cloud, not for '{self.named_cloud}'")
         return self.local
 
-    def definition(self, inputs: Inputs, base: Definition | None = None) -> Definition:
-        """The inputs, laid over `base`."""
+    def definition(
+        self, inputs: Inputs, base: Definition | None = None, held: Sequence[Definition] = ()
+    ) -> Definition:
+        """Read the inputs and lay them over `base`.
+
+        `held` are the definitions that the stack was made from, if they are not just `base`.
+        """
         from .language import load_definition
+        from .language.submission import keeping_held_readings
 
         if inputs.existing and base is None:
             raise Refused("--existing needs a stack's name")
         if inputs.template is None and base is None:
             raise Refused("a template is needed")
+        held = held or ([base] if base else [])
         if base and inputs.reread:
             from .language.rereading import with_mapped_templates_reread
 
             base = with_mapped_templates_reread(base)
         shared = [] if base else settings.global_environments(self.config)
-        return load_definition(
+        definition = load_definition(
             inputs.template,
             [*shared, *inputs.environments],
             inputs.parameters,
@@ -270,4 +288,6 @@ class Parts:
             inputs.allow_urls,
             base,
             inputs.text,
+            self.warnings if inputs.split_parameter else None,
         )
+        return keeping_held_readings(definition, held)

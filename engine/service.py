@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -13,6 +13,7 @@ from .keepers import Keeper, heat_keeper, keeper_of
 from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
 from .model.plan import Diff, Plan
+from .model.time_limit import time_limit
 from .model.values import MASK, Value
 from .model.views import (
     CloudItem,
@@ -54,6 +55,8 @@ class Engine:
         read_only: bool = False,
         state: str | None = None,
         temporal: str | None = None,
+        region: str | None = None,
+        ask_password: Callable[[str], str | None] | None = None,
     ) -> None:
         """`cloud` is a name in clouds.yaml, or `local`. New stacks go there, and a stack on any
         other is refused. Without it, new stacks are local and each stack's own cloud is used.
@@ -61,13 +64,19 @@ class Engine:
         With `read_only`, all that would change a stack, a cloud or its capacity is refused.
         `state` is a `postgresql://` URL or a folder, and takes the place of `home`. With
         `temporal`, a server's address or `none`, workers carry out the plans.
+        `region` takes the place of OS_REGION_NAME. `ask_password` is called with a question when
+        neither a cloud's entry nor OS_PASSWORD has its password, and may answer None.
         """
-        given = Given(home, config, cloud, signal_url, read_only, state, temporal)
+        given = Given(
+            home, config, cloud, signal_url, read_only, state, temporal, region, ask_password
+        )
         self._parts = Parts(self, given, lambda other: Engine(**vars(other))._parts)
 
-    def on_cloud(self, cloud: str) -> Engine:
+    def on_cloud(
+        self, cloud: str, ask_password: Callable[[str], str | None] | None = None
+    ) -> Engine:
         """Another engine like this one, for that cloud."""
-        return Engine(**vars(replace(self._parts.given, cloud=cloud)))
+        return Engine(**vars(replace(self._parts.given, cloud=cloud, ask_password=ask_password)))
 
     def __enter__(self) -> Self:
         return self
@@ -107,17 +116,23 @@ class Engine:
     # Templates
 
     def validate(self, inputs: Inputs | ManifestInputs) -> Validation:
-        if isinstance(inputs, ManifestInputs):
-            from .planning.tasks import validate_manifest
-
-            return validate_manifest(inputs)
-        from .planning.validation import validate
-
         try:
-            return validate(self._parts.definition(inputs), self._parts.types)
+            return self._validate(inputs)
         except InvalidInput as error:
             return Validation(error.problems, [])
 
+    @time_limit()
+    def _validate(self, inputs: Inputs | ManifestInputs) -> Validation:
+        if isinstance(inputs, ManifestInputs):
+            from .language.manifest.loading import load_manifest
+            from .running.tasks.manifests import examine_manifest
+
+            return examine_manifest(load_manifest(inputs), self)[0]
+        from .planning.validation import validate
+
+        return validate(self._parts.definition(inputs), self._parts.types)
+
+    @time_limit()
     def graph(self, source: Inputs | str) -> Graph:
         """Of a template, or of the template that a stack was last given."""
         from .planning.validation import graph
@@ -128,11 +143,24 @@ class Engine:
 
     def sketch(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Sketch:
         """For an editor: the problems, and as much of the graph as can be told despite them."""
+        from .model.sketch import Sketch
+
+        try:
+            return self._sketch(inputs, stack)
+        except InvalidInput as error:
+            return Sketch(error.problems, [])
+
+    @time_limit()
+    def _sketch(self, inputs: Inputs | ManifestInputs, stack: str | None) -> Sketch:
         from .planning.sketch import sketch, sketch_manifest
 
         parts = self._parts
         if isinstance(inputs, ManifestInputs):
-            return sketch_manifest(inputs)
+            from .language.manifest.loading import load_manifest
+            from .running.tasks.manifests import examine_manifest
+
+            found, manifest, _ = examine_manifest(definition := load_manifest(inputs), self)
+            return sketch_manifest(definition, found, manifest)
         if stack and inputs.existing:
             return sketch(lambda: self._keeper(stack).given(inputs), parts.types)
         return sketch(lambda: parts.definition(inputs), parts.types)
@@ -142,6 +170,7 @@ class Engine:
 
         return is_manifest(file, text)
 
+    @time_limit()
     def form(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Form:
         from .planning.forms import form
 
@@ -152,6 +181,7 @@ class Engine:
             return keeper.form(inputs)
         return form(parts.definition(inputs), parts.types, parts.clouds.get(parts.clouds.current()))
 
+    @time_limit()
     def parameter_faults(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
         """What is wrong with each of `inputs.parameters`, by name."""
         from .planning.forms import parameter_faults
@@ -163,14 +193,17 @@ class Engine:
 
     # Types
 
+    @time_limit()
     def types(self, environments: Sequence[Path | str] = ()) -> list[TypeSummary]:
         """Every name that a template may give as a type, hidden ones and aliases included."""
         return self._parts.type_catalog(environments).summaries()
 
+    @time_limit()
     def describe_type(self, name: str, environments: Sequence[Path | str] = ()) -> TypeDetail:
         """`name` may be a template's path."""
         return self._parts.type_catalog(environments, name).detail(name)
 
+    @time_limit()
     def type_template(
         self, name: str, environments: Sequence[Path | str] = (), *, cfn: bool = False
     ) -> str:
@@ -179,6 +212,7 @@ class Engine:
 
     # Previews
 
+    @time_limit()
     def preview(
         self,
         name: str,
@@ -195,8 +229,11 @@ class Engine:
         must_exist = only == "update" or inputs.existing
         if keeper := self._keeper_if_any(name, must_exist, must_know=only is None):
             return keeper.preview(inputs, only, refresh)
-        definition = parts.definition(inputs)
-        return parts.previews.create(name, parts.clouds.current(), definition, inputs.rehearse)
+        from .planning.ambiguity import checked_plan
+
+        definition, cloud = parts.definition(inputs), parts.clouds.current()
+        create = partial(parts.previews.create, name, cloud, rehearse=inputs.rehearse)
+        return checked_plan(create, definition, parts.types, rehearse=inputs.rehearse)
 
     def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
         """Going back to the template and parameters of an earlier operation."""
@@ -222,20 +259,24 @@ class Engine:
     def preview_resume(self, name: str) -> Plan:
         return self._keeper(name).preview_suspend_or_resume("resume")
 
+    @time_limit()
     def preview_adopt(self, name: str, file: Path, inputs: Inputs | None = None) -> Plan:
         """`inputs` are laid over the template and parameters that the file holds."""
+        from .planning.ambiguity import checked_plan
         from .running.handover import AdoptFile
 
         parts, handed, inputs = self._parts, AdoptFile(file, self.warnings), inputs or Inputs()
-        definition = parts.definition(inputs, handed.definition())
-        return parts.previews.create(
+        held = handed.definition()
+        definition = parts.definition(inputs, held)
+        adopt = partial(
+            parts.previews.create,
             name,
             parts.clouds.current(),
-            definition,
-            inputs.rehearse,
-            handed.adoptions,
-            handed.protected,
+            rehearse=inputs.rehearse,
+            adopted=handed.adoptions,
+            protected=handed.protected,
         )
+        return checked_plan(adopt, definition, parts.types, [held] if held else [], inputs.rehearse)
 
     def save_plan(self, plan: Plan, file: Path) -> None:
         from .store import saved_plans
@@ -255,10 +296,13 @@ class Engine:
         *,
         force: bool = False,
         rollback: bool = False,
-        timeout: float = 60,
+        timeout: float | None = None,
         concurrency: int | None = None,
     ) -> Operation:
-        """Returns once it has started. `force` overrides no-fit; `timeout` is in minutes."""
+        """Returns once it has started. `force` overrides no-fit.
+
+        `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
+        """
         from .running.run import Options
 
         parts = self._parts
@@ -266,7 +310,9 @@ class Engine:
         if plan.in_heat:
             return parts.heat.apply(plan, force, rollback, timeout)
         at_once = parts.settings.concurrency if concurrency is None else concurrency
-        options = Options(rollback, timeout, at_once)
+        options = Options(rollback, concurrency=at_once)
+        if timeout is not None:
+            options = replace(options, timeout_minutes=timeout)
         if parts.temporal_address:
             from .team.dispatch import hand_over
 
@@ -382,6 +428,10 @@ class Engine:
         """Between two revisions that set a template. Secrets are masked."""
         return self._keeper(name, deleted=True).parameter_changes(earlier, later)
 
+    def file_changes(self, name: str, earlier: int, later: int) -> tuple[Diff, ...]:
+        """The nested templates and other files that differ between two revisions, masked."""
+        return self._keeper(name, deleted=True).file_changes(earlier, later)
+
     def template(self, name: str, revision: int | None = None, *, reveal: bool = False) -> str:
         """The text as it was given. The defaults of hidden parameters are masked."""
         return self._keeper(name, deleted=True).template(revision, reveal)
@@ -389,12 +439,22 @@ class Engine:
     # The cloud
 
     @property
+    def cloud_name(self) -> str:
+        """The name of the cloud on which new stacks are made."""
+        return self._parts.clouds.name
+
+    @property
     def cloud_label(self) -> str:
         """The cloud of new stacks, and its project. It asks the cloud nothing."""
         return self._parts.clouds.label
 
+    def binding_for(self, name: str | None) -> str:
+        """Return the binding of our stack of this name or, if there is none, of a new stack."""
+        stack = self._parts.store.find(name) if name else None
+        return stack.cloud if stack else self._parts.clouds.current()
+
     def cloud_names(self) -> list[str]:
-        from .clouds.openstack.connection import cloud_names
+        from .clouds.openstack.configuration import cloud_names
 
         return list(dict.fromkeys(["local", *cloud_names()]))
 

@@ -1,6 +1,5 @@
 """The state as a whole: its key, copies and backups."""
 
-import os
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -72,15 +71,12 @@ class State:
 
     @staticmethod
     def make_key(file: Path) -> None:
+        from .model.writing import write_whole
         from .store.cipher import new_key
 
         try:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor = os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-            with os.fdopen(descriptor, "w") as written:
-                written.write(f"{new_key()}\n")
-                written.flush()
-                os.fsync(descriptor)
+            write_whole(file, f"{new_key()}\n", replace=False, private=True)
         except FileExistsError:
             raise Refused(f"{file} exists, and a key is never overwritten") from None
         except OSError as error:

@@ -25,7 +25,7 @@ class MockStack:
         self.template = yaml.safe_load(template)
         self.environment, self.files = environment or {}, files or {}
         self.outputs, self.attributes, self.nested, self.events = {}, {}, {}, []
-        self.updated = None
+        self.updated, self.parameters, self.disable_rollback = None, {}, True
         self.states = dict.fromkeys(self.template.get("resources", ()), ("CREATE_COMPLETE", ""))
         self.become("CREATE_COMPLETE")
 
@@ -38,10 +38,18 @@ class MockStack:
         event |= {"resource_name": self.name, "physical_resource_id": self.id}
         self.events.append(event | {"resource_status": status, "resource_status_reason": reason})
 
+    def fail(self, name, reason, properties=None):
+        self.states[name] = "UPDATE_FAILED", reason
+        self.become("UPDATE_FAILED", reason)
+        own = {"resource_name": name, "physical_resource_id": f"id-{name}"}
+        self.events[-1] |= own | {"resource_properties": properties or {}}
+        self.become("UPDATE_FAILED", f"Resource UPDATE failed: Error: resources.{name}: {reason}")
+
     def summary(self):
         state = {"stack_status": self.status, "stack_status_reason": self.reason}
+        state |= {"disable_rollback": self.disable_rollback}
         times = {"creation_time": TIME, "updated_time": self.updated}
-        return {"stack_name": self.name, "id": self.id, "disable_rollback": True} | state | times
+        return {"stack_name": self.name, "id": self.id} | state | times
 
     def resources(self, depth):
         for name, (status, reason) in self.states.items():
@@ -119,11 +127,14 @@ class MockHeat:
         match parts[2:]:
             case []:
                 outputs = [{"output_key": k, "output_value": v} for k, v in stack.outputs.items()]
-                return 200, {"stack": stack.summary() | {"outputs": outputs}}
+                details = {"outputs": outputs, "parameters": stack.parameters}
+                return 200, {"stack": stack.summary() | details}
             case ["resources"]:
                 return 200, {"resources": list(stack.resources(int(query["nested_depth"])))}
             case ["resources", name]:
                 return 200, {"resource": {"attributes": stack.attributes.get(name, {})}}
+            case ["resources", _, "events", id]:
+                return 200, {"event": next(event for event in stack.events if event["id"] == id)}
             case ["events"]:
                 return 200, {"events": _page(stack.events[::-1], query)}
         return 200, getattr(stack, parts[2])

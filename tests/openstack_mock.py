@@ -1,4 +1,4 @@
-"""A small OpenStack on loopback: for faults on demand, and for the services that the peer lacks."""
+"""A small OpenStack on loopback, for faults on demand and for tests that need no real service."""
 
 import json
 import re
@@ -7,6 +7,8 @@ import uuid
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from octavia_mock import MockOctavia
 
 PASSWORD = "open-sesame-123"
 PAGE = 2
@@ -17,27 +19,6 @@ CATALOG = {
     "placement": "/placement",
     "load-balancer": "/octavia",
     "object-store": "/swift/v1/AUTH_p1",
-}
-# Octavia refuses any other field. For each kind: those of a create alone, and those of both calls.
-OCTAVIA_FIELDS = {
-    "loadbalancer": (
-        "vip_address vip_subnet_id provider flavor_id availability_zone",
-        "description",
-    ),
-    "listener": (
-        "protocol protocol_port loadbalancer_id",
-        "description connection_limit default_tls_container_ref sni_container_refs "
-        "default_pool_id allowed_cidrs",
-    ),
-    "pool": (
-        "protocol listener_id loadbalancer_id",
-        "description lb_algorithm session_persistence tls_enabled",
-    ),
-    "member": ("address protocol_port subnet_id", "weight monitor_port monitor_address"),
-    "healthmonitor": (
-        "type pool_id",
-        "delay timeout max_retries http_method url_path expected_codes",
-    ),
 }
 
 
@@ -65,9 +46,12 @@ class _Handler(BaseHTTPRequestHandler):
     def handle_call(self):
         mock, url = self.server.mock, urlsplit(self.path)
         sent = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        region, path = re.fullmatch(r"(?:/in/(\w+))?(.*)", url.path).groups()
+        url = url._replace(path=path)
         call, query = f"{self.command} {url.path}", dict(parse_qsl(url.query))
         with mock.lock:
             mock.calls.append(call)
+            mock.called_regions |= {region} - {None}
             mock.last_headers = self.headers
             fault = next((f for f in mock.faults if f.times and re.search(f.call, call)), None)
             if not fault or fault.acts:
@@ -99,8 +83,10 @@ class MockCloud:
         self.lock, self.closing = threading.RLock(), threading.Event()
         self.calls, self.faults, self.tokens = [], [], set()
         self.project, self.regions, self.nova_version = "p1", ["one"], "2.100"
-        self.catalog = dict(CATALOG)
+        self.catalog, self.called_regions = dict(CATALOG), set()
         self.objects, self.containers = {}, {}
+        # By kind: the fields that a new object has unless it is given them.
+        self.defaults = {}
         # Fixed answers, by path. A function is given the query.
         self.canned = {
             "/network/v2.0/quotas/p1/details": {"quota": {}},
@@ -133,7 +119,8 @@ class MockCloud:
         return self.objects.setdefault(kind, {})
 
     def add(self, kind, **fields):
-        item = {"id": str(uuid.uuid4()), "name": "", "project_id": self.project, **fields}
+        item = {"id": str(uuid.uuid4()), "name": "", "project_id": self.project}
+        item |= self.defaults.get(kind, {}) | fields
         self.all(kind)[item["id"]] = item
         return item
 
@@ -144,6 +131,9 @@ class MockCloud:
             return 200, versions
         if headers.get("X-Auth-Token") not in self.tokens:
             return 401, {"error": {"message": "The request requires authentication."}}
+        if path.rstrip("/") in ("/octavia/v2", "/octavia/v2.0"):
+            return 200, '"v2"'
+        path = path.replace("/octavia/v2/", "/octavia/v2.0/")
         if path in self.canned:
             found = self.canned[path]
             return 200, found(query) if callable(found) else found
@@ -152,8 +142,12 @@ class MockCloud:
             return self._swift(method, names, query, headers)
         parts = path.removesuffix("/detail").split("/")[3:]
         if path.startswith("/octavia"):
-            return self._octavia(method, parts[1:], query, body)
+            return MockOctavia(self).answer(method, parts[1:], query, body)
         return self._rest(method, parts[0][:-1].replace("-", "_"), parts[1:], query, body)
+
+    def _root(self, region):
+        """Of several regions, each has an address of its own. They all share their objects."""
+        return f"{self.url}/in/{region}" if len(self.regions) > 1 else self.url
 
     def _sign_in(self, user):
         if user["password"] != PASSWORD:
@@ -163,7 +157,7 @@ class MockCloud:
             {
                 "type": kind,
                 "endpoints": [
-                    {"interface": "public", "region_id": region, "url": self.url + path}
+                    {"interface": "public", "region_id": region, "url": self._root(region) + path}
                     for region in self.regions
                 ],
             }
@@ -177,10 +171,12 @@ class MockCloud:
         known = {
             "/identity/v3": {"id": "v3.14"},
             "/network/v2.0": {"id": "v2.0"},
-            "/octavia/v2.0": {"id": "v2.0"},
             "/compute/v2.1": {"id": "v2.1", "min_version": "2.1", "version": self.nova_version},
             "/placement": {"id": "v1.0", "min_version": "1.0", "max_version": "1.39"},
         }
+        if path == "/octavia":
+            links = [{"rel": "self", "href": f"{self.url}/octavia/v2"}]
+            return {"versions": [{"id": "v2.0", "status": "CURRENT", "links": links}]}
         for root, version in known.items():
             if path in (root, root.rpartition("/")[0]):
                 links = [{"rel": "self", "href": self.url + root}]
@@ -192,7 +188,7 @@ class MockCloud:
         if not rest and method == "POST":
             return 201, {kind: self.add(kind, **body[kind])}
         if not rest:
-            return 200, self._page(kind, items.values(), query)
+            return 200, self.page(kind, items.values(), query)
         if rest[0] not in items:
             return 404, {"NeutronError": {"type": "NotFound", "message": "There is none."}}
         if method == "DELETE":
@@ -202,7 +198,7 @@ class MockCloud:
             items[rest[0]] |= body.get(kind, body)
         return 200, {kind: items[rest[0]]}
 
-    def _page(self, kind, items, query):
+    def page(self, kind, items, query):
         def passes(item, key, value):
             if key == "tags":
                 return value in item.get("tags", ())
@@ -218,45 +214,6 @@ class MockCloud:
             href = f"{self.url}/inside/{kind}s?limit={size}&marker={found[size - 1]['id']}"
             page[f"{kind}s_links"] = [{"rel": "next", "href": href}]
         return page
-
-    def _octavia(self, method, parts, query, body):
-        pool = parts[1] if parts[2:3] == ["members"] else None
-        kind, rest = ("member", parts[3:]) if pool else (parts[0][:-1], parts[1:])
-        for owner in self.all("pool").values():
-            members, monitors = (
-                [id for id, item in self.all(part).items() if item["of"] == owner["id"]]
-                for part in ("member", "healthmonitor")
-            )
-            owner["members"] = [{"id": id} for id in members]
-            owner["healthmonitor_id"] = next(iter(monitors), None)
-        balancer = next(iter(self.all("loadbalancer").values()), {})
-        if method == "GET":
-            if pool and not rest:
-                own = [item for item in self.all("member").values() if item["of"] == pool]
-                return 200, self._page(kind, own, query)
-            status, found = self._rest(method, kind, rest, query, body)
-            found = json.loads(json.dumps(found))
-            if kind == "loadbalancer" and rest:
-                balancer["provisioning_status"] = "ACTIVE"  # By the next look.
-            return status, found
-        if balancer.get("provisioning_status", "ACTIVE") != "ACTIVE":
-            return 409, {"faultstring": f"Load Balancer {balancer['id']} is immutable."}
-        creating, always = OCTAVIA_FIELDS[kind]
-        allowed = f"name admin_state_up tags {always} " + f"project_id {creating}" * (not rest)
-        if unknown := {*(body or {}).get(kind, ())} - {*allowed.split()}:
-            return 400, {"faultstring": f"Unknown attribute for argument {kind}: {unknown}"}
-        if method == "POST":
-            parent = pool or body[kind].pop("pool_id", None)
-            body[kind] |= {"provisioning_status": "ACTIVE", "of": parent}
-            if kind == "loadbalancer":
-                body[kind] |= {"provisioning_status": "PENDING_CREATE", "vip_address": "10.0.0.9"}
-            elif kind == "healthmonitor":
-                body[kind]["pools"] = [{"id": parent}]
-            elif kind != "member":
-                body[kind]["loadbalancers"] = [{"id": balancer["id"]}]
-        answer = self._rest(method, kind, rest, query, body)
-        balancer["provisioning_status"] = "PENDING_UPDATE"
-        return answer
 
     def _swift(self, method, names, query, headers):
         def listing(entries):

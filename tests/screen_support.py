@@ -37,15 +37,15 @@ class Terminal:
     async def press(self, *keys):
         """Quicker than the pilot's own, which waits for an idle processor."""
         for key in keys:
-            self._send(key)
+            self.send(key)
             await self.pilot.pause(0)
 
     async def type(self, text):
         for character in text:
-            self._send(character)
+            self.send(character)
         await self.pilot.pause(0)
 
-    def _send(self, key):
+    def send(self, key):
         character = key if len(key) == 1 else key_to_character(key)
         self.app.post_message(
             events.Key(_character_to_key(key) if len(key) == 1 else key, character)

@@ -102,12 +102,12 @@ async def walk(screen):
     await screen.press("escape")
     await screen.gone("is not JSON")
     await screen.command("stack shop")
-    await screen.see("web/1", within="#tree")
+    await screen.see("db_password", within="#tree")
     await screen.press("L")
     await screen.see("against revision 1")
     yield "history"
     await screen.press("j", "t")
-    await screen.see("operation 1 of 2", "app_port      create")
+    await screen.see("operation 1 of 2", re.compile("app_port +create"))
     yield "timeline"
     await screen.press("escape", "y")
     await screen.see("heat_template_version")

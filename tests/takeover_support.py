@@ -75,9 +75,9 @@ def after_every_write(bench, plan):
 
     def copy(when):
         if when == "after":
-            copies.append(sqlite3.connect(":memory:", check_same_thread=False))
+            copies.append(own := sqlite3.connect(":memory:", check_same_thread=False))
             with _file_of(bench) as state:
-                state.backup(copies[-1])
+                state.backup(own)
 
     # A cloud that was opened earlier would write unwatched.
     with around_writes(copy), trial(bench.folder) as first:

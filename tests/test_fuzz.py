@@ -5,7 +5,6 @@ It takes its seed and its rounds as `faults` does. No manifest is run.
 
 import json
 import re
-from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 from random import Random
@@ -93,7 +92,8 @@ def test_templates_and_environments(bench):
         for step in case["steps"]
         if "files" in step
     ]
-    parts = {"parts/database.yaml": samples("templates/parts")[0]}
+    folder = SAMPLES / "templates/parts"
+    parts = {f"parts/{file.name}": file.read_text(encoding="utf-8") for file in folder.iterdir()}
     own = [{"files": {"main.yaml": text, **parts}} for text in samples("templates")]
     own += [{"files": {"main.yaml": json.dumps(hot(stack))}} for stack in STACKS.values()]
     for random in rounds(300):
@@ -133,7 +133,7 @@ def test_fleets_and_clouds(bench):
 
 
 def test_queries(bench):
-    views = {}
+    views, outcomes = {}, dict.fromkeys(("refused", "none", "candidates"), 0)
     for random in rounds(1000):
         number = random.randrange(8)
         case = FLEETS[number]
@@ -143,8 +143,16 @@ def test_queries(bench):
         parts = [p for one in random.sample(case["queries"], 2) for p in one["query"].split("&")]
         query = "&".join(part for part in parts if random.random() < 0.6).encode()
         query = garbled(query, random) if random.random() < 0.7 else query
-        with suppress(Refused):
-            list(views[number].candidates(query.decode(errors="surrogateescape"), 20))
+        try:
+            found = list(views[number].candidates(query.decode(errors="surrogateescape"), 20))
+        except Refused as error:
+            assert str(error) and not UNEXPECTED.search(str(error))
+            outcomes["refused"] += 1
+        else:
+            assert len(found) <= 20
+            outcomes["candidates" if found else "none"] += 1
+    # Mixed and damaged queries must reach the search too, and not only the parser's refusals.
+    assert min(outcomes.values()) >= sum(outcomes.values()) / 100, outcomes
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ ENCODINGS = {
 # Where the result may differ, and what must then be said.
 EXCUSES = {
     ("*", "Windows-1252"): "UTF-8",
+    ("*", "UTF-16LE without a BOM"): "UTF-8",
+    ("*", "UTF-16BE without a BOM"): "UTF-8",
     ("*", "tabs"): "tabs",
     ("get_file", "*"): "is passed on|are passed on",
     # The SDK reads this file, and only as UTF-8.

@@ -13,21 +13,20 @@ from textual import events
 from textual.app import App
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
-from textual.widget import Widget
-from textual.widgets import Input, TextArea
 
 from stackview.engine import Engine, Plan, StackviewError
 
 from . import crash, pace, theming
-from .actions import Action, by_key, declare, key_of
+from .actions import Action, declare, key_of
 from .background import Background
 from .ending import ending_in_good_order
 from .glyphs import terminal_encoding
 from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
+from .screens.password import PasswordPrompt, open_or_ask
 from .tabs import TABS
-from .typing_ahead import caught_up, keep_quick_escapes
+from .typing_ahead import Hold, KeyQueue, UserInput, keep_quick_escapes
 from .widgets.chrome import Header
 from .widgets.command_bar import CommandBar
 from .widgets.drawing import AsciiFilter, recolour_titles
@@ -95,6 +94,8 @@ class Stackview(App[None], inherit_bindings=False):
         self._warnings_told = 0
         self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
         self._background = Background(self)
+        self.hold = Hold(self)
+        self.key_queue = KeyQueue(self, super().on_event)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
         self._palettes, self._theme_faults = theming.load_themes(engine.config)
@@ -142,33 +143,22 @@ class Stackview(App[None], inherit_bindings=False):
     # Keys
 
     async def on_event(self, event: events.Event) -> None:
-        # Acting at once, not after the key has bubbled up, keeps keys typed ahead in order.
-        fresh = isinstance(event, events.Key) and not event.is_forwarded and self.screen_stack
-        if not (fresh and await self._act(cast(events.Key, event))):
+        if isinstance(event, UserInput) and not event.is_forwarded and self.screen_stack:
+            await self.key_queue.receive(event)
+        else:
             await super().on_event(event)
 
-    async def _act(self, event: events.Key) -> bool:
-        if event.is_printable or event.key in ("enter", "tab"):
-            while isinstance(page := self.screen, Page) and page.hold:
-                await page.hold.wait()
-                await caught_up(self.screen)
-        screen, field = self.screen, self.focused
-        typing = isinstance(field, Input | TextArea)
-        if field and typing:
-            if event.is_printable:
-                return False
-            await caught_up(field)
-        if offer := by_key(screen).get(event.key):
-            await offer.run()
-            if field and offer.action.name == "choose":
-                # The choice is a message, and the next key may be meant for what it opens.
-                for node in field.ancestors_with_self:
-                    if isinstance(node, Widget):
-                        await caught_up(node)
-            if self.screen is not screen:
-                await caught_up(self.screen)
-            return True
-        return typing and await self._check_bindings(event.key)
+    @property
+    def page(self) -> Page | None:
+        """The screen in front, unless that is a dialog."""
+        return self.screen if isinstance(self.screen, Page) else None
+
+    def stop_waiting(self) -> None:
+        """Let keys through again, when the operator gives up on a slow load."""
+        self.clear_notifications()
+        self.hold.clear()
+        if self.page:
+            self.page.stop_waiting()
 
     # Tabs
 
@@ -237,16 +227,24 @@ class Stackview(App[None], inherit_bindings=False):
         def pick(names: list[str]) -> None:
             self.push_screen(Pick("Cloud", [Option(n, n) for n in names]), self.action_cloud)
 
-        def open_engine() -> Engine:
-            new = old.on_cloud(str(name))
-            _ = new.cloud_label  # A name that clouds.yaml lacks is refused here.
-            return new
+        def open_cloud(password: str | None = None) -> None:
+            ask_first(partial(open_or_ask, old, str(name), password), opened, self.show_error)
 
+        def opened(result: Engine | str) -> None:
+            if isinstance(result, Engine):
+                self.call_later(self._switch, result)
+            else:
+                self.push_screen(PasswordPrompt(result), answered)
+
+        def answered(password: str | None) -> None:
+            if password is not None:
+                open_cloud(password)
+
+        ask_first = partial(self._background.run_holding, self.hold)
         if name:
-            switch = partial(self.call_later, self._switch)
-            self.before_closing(lambda: self._background.run(open_engine, switch, self.show_error))
+            self.before_closing(open_cloud)
         elif name is not None:
-            self._background.run(old.cloud_names, pick, self.show_error)
+            ask_first(old.cloud_names, pick, self.show_error)
 
     async def _switch(self, engine: Engine) -> None:
         """Every page is made anew, so that nothing of the old cloud is left to act on."""
@@ -294,6 +292,7 @@ class Stackview(App[None], inherit_bindings=False):
         def closed(_: None) -> None:
             then()
 
+        self.key_queue.drop()
         self.push_screen(Notice(f"✖ {title}", safe(text, lines=True), "bad"), closed)
 
     def copy_to_clipboard(self, text: str) -> None:

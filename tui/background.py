@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from textual.dom import DOMNode
 
+from .typing_ahead import Hold
+
 _Result = TypeVar("_Result")
 
 
@@ -41,6 +43,22 @@ class Background:
             self._lanes[lane] = None
         # A call that hangs must not keep the program from ending.
         threading.Thread(target=self._work, args=(job, lane), daemon=True).start()
+
+    def run_holding(
+        self,
+        hold: Hold,
+        work: Callable[[], _Result],
+        then: Callable[[_Result], object],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        """As `run`, and keys wait until the outcome has been shown."""
+        release = hold.begin()
+
+        def ending(outcome: Callable[[Any], object], value: object) -> None:
+            outcome(value)
+            release()
+
+        self.run(work, partial(ending, then), partial(ending, failed))
 
     def _work(self, job: _Job, lane: str | None) -> None:
         try:

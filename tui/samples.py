@@ -5,7 +5,7 @@ from pathlib import Path
 
 # By file in `templates`: a name for the stack, and what it shows.
 TEMPLATES = {
-    "three-tier": ("shop", "web group, application, nested database"),
+    "three-tier": ("shop", "load balancer, web group, nested database"),
     "pinned-workers": ("workers", "pinned CPUs, one NUMA cell each"),
     "one-server": ("server", "see where a flavor lands, or why not"),
 }

@@ -1,7 +1,6 @@
 """How a stack stands, in a glyph and a few words, wherever it is named."""
 
 import getpass
-import re
 import socket
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -21,15 +20,9 @@ def glyph(stack: StackSummary) -> Text:
     return Text(QUEUED, "warn") if stack.queued else look.glyph(stack.status)
 
 
-def queue_words(stack: StackSummary) -> str:
-    reason = safe(stack.reason)
-    return reason if reason.startswith("queued") else f"queued: {reason}".removesuffix(": ")
-
-
-def other_cloud(stack: StackSummary, header: str) -> str:
-    """The stack's cloud, unless it is the one whose label the `header` has."""
-    named = re.match(rf"{re.escape(stack.cloud)}($|, | cloud \()", header)
-    return "" if named or stack.in_heat or stack.is_manifest else safe(stack.cloud)
+def other_cloud(stack: StackSummary, current: str) -> str:
+    """Return the name of the stack's cloud, unless that is the `current` one."""
+    return "" if stack.cloud == current or stack.in_heat or stack.is_manifest else safe(stack.cloud)
 
 
 def colleague(stack: StackSummary) -> str:

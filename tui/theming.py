@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import as_file, files
 from importlib.resources.abc import Traversable
-from json import detect_encoding
 from pathlib import Path
 
 import yaml
@@ -14,7 +13,7 @@ from rich.theme import Theme as RichTheme
 from textual.color import Color, ColorParseError
 from textual.theme import Theme as TextualTheme
 
-from stackview.engine import InvalidInput, Problem, did_you_mean, read_bytes
+from stackview.engine import InvalidInput, Problem, decode_file, did_you_mean, read_bytes
 
 DEFAULT = "dark"
 _SURFACES = ("background", "surface", "selection", "border")
@@ -122,9 +121,7 @@ def _document(file: Traversable) -> object:
             data = read_bytes(path)
         if len(data) > _MOST_BYTES:
             raise _fault(file, f"it is larger than the limit of {_MOST_BYTES:,} bytes")
-        # JSON's way of telling the Unicode encodings apart suits YAML too. In any other encoding,
-        # only a comment can hold more than ASCII.
-        text = data.decode(detect_encoding(data), "replace")
+        text = decode_file(data, str(file)).text
         return yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError) as error:
         message = getattr(error, "problem", None) or "it is not YAML text"
@@ -136,9 +133,10 @@ def _fault(file: Traversable, message: str, mark: yaml.Mark | None = None) -> In
 
 
 def remembered(config: Path) -> str:
+    file = config / "theme"
     try:
-        return (config / "theme").read_text(encoding="utf-8-sig", errors="replace").strip()
-    except OSError:
+        return decode_file(read_bytes(file), str(file)).text.strip()
+    except InvalidInput:
         return DEFAULT
 
 

@@ -62,7 +62,7 @@ class Cloud(Protocol):
         """This cloud, but taking every name that it lacks to exist."""
 
     def lacks(self, kind: str) -> str | None:
-        """Why objects of this kind cannot be had here, such as a service that is missing."""
+        """Return why a kind of object, or one of the `features`, cannot be had here, or None."""
 
     def marks(self, kind: str) -> bool:
         """Whether objects of this kind can carry a token. If not, `find` finds nothing."""

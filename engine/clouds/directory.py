@@ -1,7 +1,10 @@
 """Which cloud a new stack goes to, and the way back to the one that a stack is bound to."""
 
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..model.binding import LOCAL, Binding
@@ -14,14 +17,25 @@ if TYPE_CHECKING:
 
 class Directory:
     def __init__(
-        self, named: str | None, local: Callable[[], Cloud], warnings: list[Problem] | None = None
+        self,
+        named: str | None,
+        local: Callable[[], Cloud],
+        warnings: list[Problem] | None = None,
+        region: str | None = None,
+        ask_password: Callable[[str], str | None] | None = None,
     ) -> None:
-        """With no cloud `named`, new stacks are local and each stack is followed to its own."""
+        """With no cloud `named`, new stacks are local and each stack is followed to its own.
+
+        `region` is that of the named cloud, and defaults to OS_REGION_NAME.
+        """
         self._named = named
+        self._region = (region or os.environ.get("OS_REGION_NAME", "")) if named else ""
+        self._ask_password = ask_password
+        self._passwords: dict[str, str] = {}
         self._local = local
         self._warnings = [] if warnings is None else warnings
         self._lock = threading.Lock()
-        self._connections: dict[str, Connection] = {}
+        self._connections: dict[tuple[str, str], Connection] = {}
         self._clouds: dict[Binding, Cloud] = {}
 
     def close(self) -> None:
@@ -33,31 +47,38 @@ class Directory:
         return self._named in (None, LOCAL)
 
     @property
+    def name(self) -> str:
+        return self._named or LOCAL
+
+    @property
     def label(self) -> str:
-        return Binding(LOCAL).label if self.is_local else self.connection(str(self._named)).label
+        return Binding(LOCAL).label if self.is_local else self.chosen().label
 
     def chosen(self) -> "Connection":
-        """That of the real cloud that was named."""
+        """Return the connection to the real cloud that was named."""
         return self.connection(str(self._named))
 
-    def connection(self, name: str) -> "Connection":
+    def connection(self, name: str, region: str | None = None) -> "Connection":
+        """Without `region`, the chosen one is used. An empty one is the entry's default."""
         from .openstack.connection import Connection
 
+        key = name, self._region if region is None else region
         with self._lock:
-            if name not in self._connections:
-                self._connections[name] = Connection(name)
-                self._warnings += self._connections[name].warnings
-            return self._connections[name]
+            if key not in self._connections:
+                made = self._connections[key] = Connection(*key, partial(self._password, name))
+                self._warnings += [w for w in made.warnings if w not in self._warnings]
+            return self._connections[key]
 
-    def _signed_in(self, name: str) -> Binding:
-        try:
-            return self.connection(name).binding
-        except CloudError as error:
-            raise Refused(str(error)) from None
+    def _password(self, name: str, user: str) -> str | None:
+        """Ask once for each cloud, however many of its regions are used."""
+        if self._ask_password and not self._passwords.get(name):
+            self._passwords[name] = self._ask_password(f"Password of {user} on {name}") or ""
+        return self._passwords.get(name)
 
     def current(self) -> str:
-        """The binding that a new stack gets."""
-        return LOCAL if self.is_local else str(self._signed_in(str(self._named)))
+        """Return the binding that a new stack gets."""
+        with _refusing():
+            return LOCAL if self.is_local else str(self.chosen().binding)
 
     def get(self, bound_to: str, rehearse: bool = False) -> Cloud:
         binding = Binding.parse(bound_to)
@@ -71,12 +92,46 @@ class Directory:
 
     def _real(self, binding: Binding) -> Cloud:
         from .openstack.cloud import OpenStackCloud
+        from .openstack.configuration import UnknownRegion
 
-        if binding not in self._clouds:
-            # Anywhere else, every object would be "not found", which a delete takes for done.
-            if difference := binding.difference(self._signed_in(binding.name)):
-                raise Refused(
-                    f"the cloud '{binding.name}' now points {difference}, where the stack was made"
-                )
-            self._clouds.setdefault(binding, OpenStackCloud(self.connection(binding.name), binding))
-        return self._clouds[binding]
+        if binding in self._clouds:
+            return self._clouds[binding]
+        self._check_region(binding)
+        try:
+            with _refusing():
+                connection = self._in_region_of(binding)
+                difference = binding.difference(connection.binding)
+        except UnknownRegion as error:
+            difference = f"at the region '{', '.join(error.known)}', not at '{binding.region}'"
+        # Anywhere else, every object would be "not found", which a delete takes for done.
+        if difference:
+            raise Refused(
+                f"the cloud '{binding.name}' now points {difference}, where the stack was made"
+            )
+        return self._clouds.setdefault(binding, OpenStackCloud(connection, binding))
+
+    def _check_region(self, binding: Binding) -> None:
+        """Refuse to change a stack in one region when the operator has asked for another."""
+        if not (self._region and binding.region) or self._region == binding.region:
+            return
+        fact = f"the stack is in the region '{binding.region}', not in '{self._region}'"
+        if binding.heeds_region:
+            raise Refused(f"{fact}; set OS_REGION_NAME to {binding.region}, or unset it")
+        # It may well have been made with the variable as it is now.
+        self._warnings.append(Problem(f"{fact}, and stays there"))
+
+    def _in_region_of(self, binding: Binding) -> "Connection":
+        if binding.region != self._region:
+            # A connection that names no region also finds services that are listed without one.
+            usual = self.connection(binding.name, "")
+            if usual.is_in(binding.region):
+                return usual
+        return self.connection(binding.name, binding.region)
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except CloudError as error:
+        raise Refused(str(error)) from None

@@ -1,4 +1,4 @@
-"""Which pools Octavia lets a listener use."""
+"""Which pools Octavia lets a listener use, and which monitors a pool."""
 
 _POOL_PROTOCOLS = {
     "HTTP": ("HTTP", "PROXY"),
@@ -16,3 +16,11 @@ def protocol_fault(listener: object, pool: object) -> str | None:
     if pool in _POOL_PROTOCOLS.get(listener, ()):
         return None
     return f"a {listener} listener cannot use a {pool} pool"
+
+
+def monitor_fault(monitor: object, pool: object) -> str | None:
+    """Say why this type of monitor cannot watch a pool of this protocol, where both are known."""
+    refused = ("PING", "HTTPS") if pool == "UDP" else ("UDP-CONNECT",)
+    if isinstance(pool, str) and monitor in refused:
+        return f"a {pool} pool cannot have a {monitor} monitor"
+    return None

@@ -12,6 +12,7 @@ from ..language import file_key
 from ..language.addresses import TEMPLATE_ENDINGS, is_url
 from ..language.dialects import is_template
 from ..language.reader import parse
+from ..language.submission import FileContents, template_text
 from ..model import limits
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput, Refused
@@ -52,7 +53,7 @@ def definition_of(documents: Documents) -> Definition:
         files, naming = files | found, list(found)
     files[TEMPLATE] = json.dumps(documents.template, indent=1)
     files[_ENVIRONMENT] = json.dumps(environment, indent=1)
-    return Definition(TEMPLATE, files, [_ENVIRONMENT], values["parameters"])
+    return Definition(TEMPLATE, files, [_ENVIRONMENT], values["parameters"], documents.secret_texts)
 
 
 def documents_of(definition: Definition, types: Types, known: Mapping[str, str]) -> Documents:
@@ -72,7 +73,7 @@ def documents_of(definition: Definition, types: Types, known: Mapping[str, str])
         if isinstance(data, dict) and data.get("event_sinks"):
             environment["event_sinks"] = data["event_sinks"]
     root = definition.template
-    template = packer.rewritten(parse(definition.files[root], root, []), root)
+    template = packer.rewritten(parse(template_text(definition, root), root, []), root)
     packer.rewritten([environment[which] for which in _VALUES], root)
     packer.add_the_rest()
     return Documents(template, environment, packer.files)
@@ -98,6 +99,7 @@ class _Packer:
     def __init__(self, definition: Definition, known: Mapping[str, str]) -> None:
         self.files: dict[str, str] = {}
         self._definition, self._known = definition, known
+        self._contents = FileContents(definition)
         self._keys: dict[str, str] = {}
 
     def rewritten(self, data: Value, named_in: str, naming: bool = False) -> Value:
@@ -126,7 +128,8 @@ class _Packer:
         if respell and (taken or (url in self._known and written not in self._known)):
             name = url
         if name not in self._keys:
-            self._keys[name], self.files[name] = key, text
+            sent = template_text(self._definition, key) if template else self._contents[key]
+            self._keys[name], self.files[name] = key, sent
             if template:
                 self._add_template(name, key)
         return name

@@ -3,12 +3,18 @@
 import re
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from ..clouds.openstack.heat import HeatApi, Item, Ref, linked
 from ..model import limits
+from ..model.errors import StateError
 from ..model.records import child_path
+from ..model.values import Scrubber
 from ..model.views import Event, Failure
+from ..store.heat_secrets import HeatSecrets, Remembered
+from .reasons import Quotable
 from .secrecy import Documents
 from .views import OPERATION, Reading, Row, is_running, moment, reason_of, rows_of
 
@@ -21,8 +27,11 @@ _SUFFIX = re.compile(r"-[a-z2-7]{12}(?:-|$)")
 
 
 class Mirror:
-    def __init__(self, ref: Ref) -> None:
+    def __init__(self, ref: Ref, secrets: HeatSecrets) -> None:
         self.ref = ref
+        self._secrets, self._quotable = secrets, Quotable()
+        # The stack's state as Heat last gave it, before its reason was scrubbed.
+        self._state: tuple[object, ...] = ()
         self.latest: Reading | None = None
         # Each is replaced whole, so that any thread may look without waiting for a read.
         self.events: list[Event] = []
@@ -43,7 +52,7 @@ class Mirror:
             if running or status.endswith("_FAILED"):
                 self.depth = ALL_LEVELS  # The progress or the root cause may lie anywhere.
             depth, news = self.depth, None
-            changed = before is None or _state(before.stack) != _state(stack)
+            changed = self._state != _state(stack)
             if before and not (afresh or changed or running or before.depth != depth):
                 news = self._new_events(api, before.rows)
                 if not news:
@@ -53,13 +62,48 @@ class Mirror:
             if before and (gone or (running and not changed)):
                 documents = before.documents
             else:
-                parts = ("template", "environment", "files")
-                documents = Documents(*(api.document(ref, which) for which in parts))
+                documents = self._documents(api)
             if not (running or gone):
                 stack = stack | {"outputs": api.stack(ref, outputs=True).get("outputs")}
-            self._append(news or self._new_events(api, rows))
-            self.latest = Reading(stack, rows, depth, documents, *self._ending(status))
+            news = news or self._new_events(api, rows)
+            output_failed = any(output.get("output_error") for output in stack.get("outputs") or ())
+            failures = self._failures(news)
+            scrubber = self._quotable.scrubber(api, documents, rows, failures, output_failed)
+            self._append(news, scrubber)
+            for row in rows.values():
+                row.item = _scrubbed(row.item, "resource_status_reason", scrubber)
+            self._state, stack = _state(stack), _scrubbed(stack, "stack_status_reason", scrubber)
+            self.latest = Reading(stack, rows, depth, documents, *self._ending(status), scrubber)
+            if gone and changed and documents.remembered.parameters:
+                with suppress(StateError):
+                    self._secrets.erase(ref.id)
             return self.latest
+
+    def _documents(self, api: HeatApi) -> Documents:
+        """Read the stack's definition, and remember which of its parameters are secret."""
+        ref = self.ref
+        template, environment, files = (
+            api.document(ref, which) for which in ("template", "environment", "files")
+        )
+        known = self._secrets.recall(ref.id)
+        if self.latest:
+            known |= self.latest.documents.remembered
+        documents = Documents(template, environment, files, known)
+        seen = Remembered(documents.secret_names)
+        if not seen.parameters <= known.parameters:
+            # A state that cannot be written to must not keep the stack from being shown.
+            with suppress(StateError):
+                self._secrets.add(ref.id, ref.name, seen)
+        return replace(documents, remembered=known | seen)
+
+    def _failures(self, items: Iterable[Item]) -> list[tuple[Ref, str, Item]]:
+        found = []
+        for item in items:
+            stack = linked(item, "stack") or self.ref
+            whole = item.get("physical_resource_id") == stack.id
+            if item["resource_status"].endswith("_FAILED") and not whole:
+                found.append((stack, child_path(self._path(stack), item["resource_name"]), item))
+        return found
 
     def _new_events(self, api: HeatApi, rows: dict[str, Row]) -> list[Item]:
         # Heat finds nested events through the resources, so without any it would give nothing.
@@ -72,7 +116,7 @@ class Mirror:
                 break
         return list(reversed(found.values()))
 
-    def _append(self, items: Iterable[Item]) -> None:
+    def _append(self, items: Iterable[Item], scrubber: Scrubber) -> None:
         events = list(self.events)
         for item in items:
             self._seen.add(item["id"])
@@ -90,7 +134,7 @@ class Mirror:
                     OPERATION,
                     None if whole else child_path(self._path(stack), item["resource_name"]),
                     item["resource_status"],
-                    reason_of(item.get("resource_status_reason")),
+                    scrubber.scrub(reason_of(item.get("resource_status_reason"))),
                 )
             )
         self.events = events
@@ -111,6 +155,10 @@ class Mirror:
             elif failure is None and event.status.endswith("_FAILED"):
                 failure = Failure(event.resource, event.reason)
         return failure, ended
+
+
+def _scrubbed(item: Item, key: str, scrubber: Scrubber) -> Item:
+    return item | {key: scrubber.scrub(reason_of(item.get(key)))}
 
 
 def _state(stack: Item) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..clouds import Cloud
@@ -42,6 +43,8 @@ class HeatPreviews:
     api: HeatApi
     types: HeatTypes
     cloud: Cloud
+    # Names the stack of our own that has the object with this id.
+    other_stack: Callable[[str], str | None]
 
     def _basis(self, definition: Definition | None, method: str, body: object = None) -> Basis:
         stack = self.reading.stack
@@ -56,7 +59,9 @@ class HeatPreviews:
     def delete(self) -> Plan:
         basis = self._basis(None, "DELETE")
         records = self._recording().all(hidden_members=True)
-        situation = Situation(ref_of(self.reading.stack).name, records)
+        situation = Situation(
+            ref_of(self.reading.stack).name, records, other_stack=self.other_stack
+        )
         plan = make_plan("delete", situation, basis, self.types, self.cloud)
         strange = {r.path for r in records if not (r.container or self.types.has(r.label))}
         strange -= {r.path for r in records if r.type != "OS::Heat::None"}
@@ -70,18 +75,19 @@ class HeatPreviews:
             raise Refused(f"Heat's stack '{name}' is {status}, and Heat will not update it")
         # The plan is made from what will be sent, so that the two cannot differ.
         documents = documents_of(written, self.types, self.reading.documents.files)
+        documents = replace(documents, remembered=self.reading.documents.remembered)
         body = body_of(documents) | {"tags": ",".join(stack.get("tags") or ()) or None}
         basis = self._basis(definition_of(documents), "PATCH" if existing else "PUT", body)
         recording = self._recording("\n".join(written.files.values()))
         records = recording.all(hidden_members=False)
         basis = replace(basis, forced=_always_replaced(records))
-        situation = Situation(name, records, (), recording.parameters)
+        situation = Situation(name, records, (), recording.parameters, other_stack=self.other_stack)
         try:
             try:
                 plan = make_plan("update", situation, basis, self.types, self.cloud)
             except InvalidInput:
                 # The files as they were written give the same faults with their lines.
-                own = replace(basis, definition=written)
+                own = replace(basis, definition=replace(written, secrets=documents.secret_texts))
                 make_plan("update", situation, own, self.types, self.cloud)
                 raise
         except Undecided:
@@ -113,7 +119,7 @@ class HeatPreviews:
         warnings = [
             Problem(w.message, path=w.path) if w.file == TEMPLATE else w
             for w in plan.warnings
-            if "stackview move" not in w.message
+            if w.code != "likely-rename"
         ]
         fit = self._fit(plan.fit, changes)
         return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))

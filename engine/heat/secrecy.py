@@ -4,14 +4,23 @@ This follows them through the templates as written, and errs toward masking.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..language.reader import parse
+from ..language.secrecy import (
+    SHORTEST_UNDER_ANOTHER_NAME,
+    SecretTexts,
+    marked_texts,
+    may_hide,
+    merged,
+)
+from ..language.submission import looks_like_template
 from ..model import limits
 from ..model.errors import InvalidInput
-from ..model.values import Value
+from ..model.values import MASK, Scrubber, Secret, Value, has_secret
+from ..store.heat_secrets import Remembered
 
 _SECRET_NAME = re.compile(
     r"pass|secret|private_key|token|payload|user_?data|signal|_url|curl", re.I
@@ -20,6 +29,12 @@ _GENERATORS = ("OS::Heat::RandomString", "AWS::CloudFormation::WaitConditionHand
 _MEMBER_KEYS = {"OS::Heat::ResourceGroup": "resource_def", "OS::Heat::AutoScalingGroup": "resource"}
 # Types whose attributes may repeat any of their properties, under another name.
 _ECHOING = ("OS::Heat::", "AWS::CloudFormation::")
+# Types whose id is the value of a property.
+_ID_PROPERTIES = {
+    "OS::Nova::KeyPair": "name",
+    "OS::Swift::Container": "name",
+    "OS::Nova::Flavor": "flavorid",
+}
 _HOLDERS = ("OS::Heat::ResourceChain", "AWS::CloudFormation::Stack", "OS::Heat::Stack")
 
 
@@ -33,6 +48,12 @@ def section(data: Value, name: str) -> dict[str, Value]:
     return found if isinstance(found, dict) else {}
 
 
+def may_have_secrets(text: str) -> bool:
+    """A quick test of a stack's templates. It may be wrong in saying yes."""
+    generated = any(name in text for name in (*_GENERATORS, "Handle", "KeyPair", "AccessKey"))
+    return generated or may_hide(text) or bool(_SECRET_NAME.search(text))
+
+
 @dataclass(frozen=True)
 class Documents:
     """What Heat keeps of a stack's definition."""
@@ -40,6 +61,8 @@ class Documents:
     template: dict[str, Value] = field(repr=False)
     environment: dict[str, Value] = field(repr=False)
     files: dict[str, str] = field(repr=False)
+    # What was secret in the stack's earlier definitions.
+    remembered: Remembered = field(default_factory=Remembered)
     _parsed: dict[str, Value] = field(default_factory=dict, repr=False, compare=False)
 
     def parsed(self, name: str) -> Value:
@@ -52,7 +75,61 @@ class Documents:
 
     @cached_property
     def secrecy(self) -> "Secrecy":
-        return Secrecy(self, self.template)
+        return Secrecy(self, self.template, self.secret_parameters(""))
+
+    def secret_parameters(self, file: str) -> list[str]:
+        """Return the secret parameters of a nested template or, for "", of the root template."""
+        return list(self._secret.get(file, ()))
+
+    @cached_property
+    def _secret(self) -> dict[str, SecretTexts]:
+        """By file, each parameter that is or was secret, with those of its values that show."""
+        long = [text for text in self.remembered.values if len(text) >= SHORTEST_UNDER_ANOTHER_NAME]
+        scrubber = Scrubber([Secret(long)])
+        found: dict[str, SecretTexts] = {}
+        for file, name, spec in self._parameters():
+            sections = ("parameter_defaults",) if file else ("parameters", "parameter_defaults")
+            values = [section(self.environment, which).get(name) for which in sections]
+            values = [value for value in (*values, part(spec, "default")) if value != MASK]
+            if (
+                _is_hidden(spec)
+                or _remembered_name(file, name) in self.remembered.parameters
+                or has_secret(scrubber.mark(values))
+            ):
+                texts = marked_texts({name: Secret(values)}).get(name, [])
+                found.setdefault(file, {})[name] = texts
+        return found
+
+    def _parameters(self) -> Iterator[tuple[str, str, Value]]:
+        nested = (name for name, text in self.files.items() if looks_like_template(text))
+        for file in ("", *nested):
+            template = self.parsed(file) if file else self.template
+            yield from ((file, *entry) for entry in section(template, "parameters").items())
+
+    @property
+    def secret_texts(self) -> SecretTexts:
+        return merged(*self._secret.values())
+
+    @property
+    def secret_names(self) -> frozenset[str]:
+        """The secret parameters, named as `Remembered` has them."""
+        return frozenset(_remembered_name(f, n) for f, names in self._secret.items() for n in names)
+
+    @property
+    def secret_values(self) -> frozenset[str]:
+        return self.remembered.values.union(*self.secret_texts.values())
+
+
+def _is_hidden(spec: Value) -> bool:
+    """As in Heat, any text hides a HOT parameter, even a quoted "false"."""
+    if not isinstance(spec, dict):
+        return False
+    return bool(spec.get("hidden")) or str(spec.get("NoEcho")).lower() == "true"
+
+
+def _remembered_name(file: str, parameter: str) -> str:
+    """Only a file's own name counts, since each client spells its folder differently."""
+    return f"{file.rpartition('/')[2]}/{parameter}" if file else parameter
 
 
 class Secrecy:
@@ -68,18 +145,13 @@ class Secrecy:
         """For a group: every `member` has one definition, whose functions belong to `outer`."""
         self._documents, self._template, self._depth = documents, template, depth
         self._member, self._outer = member, outer
-        self._parameters = {*tainted} | {
-            name
-            for name, spec in section(template, "parameters").items()
-            if isinstance(spec, dict)
-            and str(spec.get("hidden", spec.get("NoEcho"))).lower() in ("true", "yes", "on", "1")
-        }
+        self._parameters = {*tainted}
         self._known: dict[tuple[str, str | None], bool] = {}
 
     def definition(self, resource: str) -> Value:
         return self._member or section(self._template, "resources").get(resource)
 
-    def _type(self, resource: str) -> str:
+    def type_of(self, resource: str) -> str:
         name = str(part(self.definition(resource), "type"))
         registry = section(self._documents.environment, "resource_registry")
         own = section(section(registry, "resources"), resource)
@@ -95,11 +167,12 @@ class Secrecy:
 
     def inner(self, resource: str) -> "Secrecy | None":
         """Of a nested template or a group, where that can be worked out."""
-        kind, documents, depth = self._type(resource), self._documents, self._depth + 1
+        kind, documents, depth = self.type_of(resource), self._documents, self._depth + 1
         if depth > limits.NESTING_DEPTH:
             return None
         if kind in documents.files and (template := documents.parsed(kind)):
-            return Secrecy(documents, template, self._tainted(resource), depth)
+            tainted = [*self._tainted(resource), *documents.secret_parameters(kind)]
+            return Secrecy(documents, template, tainted, depth)
         member = section(self.definition(resource), "properties").get(_MEMBER_KEYS.get(kind, ""))
         if isinstance(part(member, "type"), str):
             return Secrecy(documents, None, (), depth, member, self)
@@ -112,6 +185,13 @@ class Secrecy:
             scope = scope.inner(name) if scope else None
         return scope
 
+    def has_secret_id(self, resource: str) -> bool:
+        written = self.definition(resource)
+        source = _ID_PROPERTIES.get(self.type_of(resource), "")
+        return self.taints(
+            [section(written, "properties").get(source), part(written, "external_id")]
+        )
+
     def output(self, name: str) -> bool:
         return self.taints(section(self._template, "outputs").get(name))
 
@@ -123,7 +203,7 @@ class Secrecy:
         return self._known[resource, name]
 
     def _attribute(self, resource: str, name: str | None) -> bool:
-        kind, inner = self._type(resource), self.inner(resource)
+        kind, inner = self.type_of(resource), self.inner(resource)
         if inner and inner._member:
             if name in ("", "removed_rsrc_list", "current_size"):
                 return False
@@ -139,7 +219,7 @@ class Secrecy:
         if kind in _GENERATORS or self.definition(resource) is None:
             return True
         if name == "":
-            return False
+            return self.has_secret_id(resource)
         if kind in _HOLDERS or kind in _MEMBER_KEYS or not kind.startswith(("OS::", "AWS::")):
             return True
         tainted = self._tainted(resource)

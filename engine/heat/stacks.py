@@ -4,8 +4,8 @@ import json
 import threading
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from typing import cast
 
 import yaml
@@ -28,12 +28,15 @@ from ..model.errors import (
 )
 from ..model.inputs import Inputs
 from ..model.plan import Plan, refuse_if_barred
-from ..model.values import MASK, Scrubber, conceal
+from ..model.values import Scrubber, Secret
 from ..model.views import HEAT_PREFIX, Event, Freshness, Graph, ResourceDetail, Stack, StackSummary
-from ..planning.expansion import sources_of
+from ..planning.ambiguity import checked_plan
 from ..planning.ordering import in_order
+from ..planning.requests import other_stack_with
 from ..resources.registry import Types
-from . import polling
+from ..store import Store
+from ..store.heat_secrets import HeatSecrets, Remembered
+from . import listing, polling
 from .definitions import definition_of
 from .following import HeatOperation, follow
 from .lenient import Lenient
@@ -48,11 +51,11 @@ from .views import Reading, is_running, summary_of
 PATIENCE_SECONDS = 10.0
 _REMEMBERED_STACKS = 16
 _NO_HEAT_SECONDS = 300.0
-_USUAL_MINUTES = 60
 # A cursor that only passes over a stack reads nothing.
 _PASSING_SECONDS = 0.08
 # Given what the new files are to be laid over.
-_Load = Callable[[Definition | None], Definition]
+# Given the definition to lay the inputs over, if any, and those that the stack was made from.
+_Load = Callable[[Definition | None, list[Definition]], Definition]
 
 
 def _is_id(text: str) -> bool:
@@ -75,8 +78,13 @@ class HeatStacks:
     """A stack is given as its `Ref`, which `find` makes of a name or an id."""
 
     def __init__(
-        self, connection: Connection, types: Callable[[], Types], cloud: Callable[[], Cloud]
+        self,
+        connection: Connection,
+        types: Callable[[], Types],
+        cloud: Callable[[], Cloud],
+        store: Store,
     ) -> None:
+        self._store = store
         self._connection, self._types, self._cloud = connection, types, cloud
         self._api = HeatApi(connection, patient=True)
         self._hasty = HeatApi(connection, patient=False)
@@ -86,6 +94,10 @@ class HeatStacks:
         self._lock = threading.Lock()
         self._list_poll: Poll | None = None
         self._watched: tuple[Ref, Poll] | None = None
+
+    @cached_property
+    def _secrets(self) -> HeatSecrets:
+        return HeatSecrets(self._store.database, str(self._connection.binding))
 
     # Finding
 
@@ -121,7 +133,8 @@ class HeatStacks:
 
     def _mirror(self, ref: Ref) -> Mirror:
         with self._lock:
-            self._mirrors[ref.id] = mirror = self._mirrors.pop(ref.id, None) or Mirror(ref)
+            mirror = self._mirrors.pop(ref.id, None) or Mirror(ref, self._secrets)
+            self._mirrors[ref.id] = mirror
             if len(self._mirrors) > _REMEMBERED_STACKS:
                 del self._mirrors[next(iter(self._mirrors))]
             return mirror
@@ -143,6 +156,8 @@ class HeatStacks:
         except MissingService as error:
             self._listed, self._absent = {}, str(error)
             return _NO_HEAT_SECONDS
+        with suppress(StackviewError):
+            listing.erase_deleted(self._hasty, self._secrets, self._listed)
         return polling.LIST_SECONDS
 
     def stacks(self, wait: bool, warn: Callable[[str], None]) -> list[StackSummary]:
@@ -155,7 +170,10 @@ class HeatStacks:
         else:
             self._list_poll = self._list_poll or Poll(self._list)
             self._list_poll.tick()
-        found = (summary_of(stack, self._connection.name) for stack in self._listed.values())
+        items = [listing.shortened(stack) for stack in self._listed.values()]
+        if wait and items:
+            items = listing.safe_to_show(self._hasty, self._secrets, self._listed)
+        found = (summary_of(stack, self._connection.name) for stack in items)
         return sorted(found, key=lambda stack: stack.name)
 
     def pulse(self) -> object:
@@ -207,7 +225,7 @@ class HeatStacks:
             listed = self._listed.get(ref.id)
             if listed is None:
                 raise NotFound(f"Heat no longer has the stack '{ref.name}'")
-            reading = Reading(listed, {}, 0, Documents({}, {}, {}))
+            reading = Reading(listing.shortened(listed), {}, 0, Documents({}, {}, {}))
         return reading.view(self._connection.name)
 
     def events(self, ref: Ref, after: int, last: int | None, wait: bool) -> list[Event]:
@@ -244,7 +262,7 @@ class HeatStacks:
             reading.view(self._connection.name).resources[path],
             section(written, "properties"),
             {
-                key: value if reveal or (scope and not scope.attribute(name, key)) else MASK
+                key: reading.masked(value, not scope or scope.attribute(name, key), reveal)
                 for key, value in attributes.items()
                 if value is not None and key != "show"
             },
@@ -260,9 +278,9 @@ class HeatStacks:
         """Heat keeps a template as data, without its comments."""
         if revision is not None:
             raise Refused(f"'{ref.name}' is Heat's, and Heat keeps no earlier templates")
-        template = self._read(ref).documents.template
-        text = yaml.safe_dump(template, sort_keys=False, allow_unicode=True, width=100)
-        return text if reveal else masked_template(text)
+        documents = self._read(ref).documents
+        text = yaml.safe_dump(documents.template, sort_keys=False, allow_unicode=True, width=100)
+        return text if reveal else masked_template(text, documents.secret_parameters(""))
 
     def definition(self, ref: Ref) -> Definition:
         return definition_of(self._recent(ref).documents)
@@ -289,7 +307,8 @@ class HeatStacks:
         reading, stamp = self._stamped(ref)
         if reading.stack["stack_status"] == "DELETE_COMPLETE":
             raise NotFound(f"Heat has deleted the stack '{ref.name}'")
-        return HeatPreviews(reading, stamp, self._api, HeatTypes(self._types()), self.cloud())
+        types, ours = HeatTypes(self._types()), other_stack_with(self._store, ref.id)
+        return HeatPreviews(reading, stamp, self._api, types, self.cloud(), ours)
 
     def preview(
         self, ref: Ref, load: _Load, inputs: Inputs, only: str | None, refresh: bool
@@ -305,9 +324,11 @@ class HeatStacks:
 
     def _update(self, ref: Ref, load: _Load, existing: bool) -> Plan:
         previews = self._previews(ref)
-        written = load(definition_of(previews.reading.documents) if existing else None)
+        held = definition_of(previews.reading.documents)
+        written = load(held if existing else None, [held])
+        update = partial(previews.update, existing=existing)
         with _refusing():
-            return previews.update(written, existing)
+            return checked_plan(update, written, previews.types, [held])
 
     def preview_delete(self, ref: Ref) -> Plan:
         with _refusing():
@@ -319,9 +340,11 @@ class HeatStacks:
             return self.preview_delete(ref)
         if status not in ("CREATE_FAILED", "UPDATE_FAILED", "ROLLBACK_FAILED", "CHECK_FAILED"):
             raise Refused(f"Heat's stack '{ref.name}' is {status}: there is nothing to retry")
-        return self._update(ref, lambda kept: cast(Definition, kept), True)
+        return self._update(ref, lambda _, held: held[0], True)
 
-    def apply(self, plan: Plan, force: bool, rollback: bool, minutes: float) -> HeatOperation:
+    def apply(
+        self, plan: Plan, force: bool, rollback: bool, minutes: float | None
+    ) -> HeatOperation:
         request, ref = plan._basis.heat, Ref(plan.stack, plan._basis.stack_id)
         assert request
         made_on = Binding.parse(plan._basis.cloud)
@@ -341,14 +364,14 @@ class HeatStacks:
         if body:
             body = {key: value for key, value in body.items() if value is not None}
             body["disable_rollback"] = not rollback
-            if minutes != _USUAL_MINUTES:  # Otherwise the stack keeps its own.
+            if minutes is not None:  # Otherwise the stack keeps its own.
                 body["timeout_mins"] = max(round(minutes), 1)
-        after = len(mirror.events)
+        after, secrets = len(mirror.events), self._remember(mirror, body)
         try:
             self._api.change(ref, request.method, body)
         except ApiError as error:
             # Heat may quote a value that it turns down.
-            words = self._scrubbed(str(error), plan)
+            words = Scrubber([Secret(list(secrets))]).scrub(str(error))
             if error.without_effect:
                 raise Refused(words) from None
             raise OutcomeUnknown(f"{words}; Heat may be carrying it out all the same") from None
@@ -356,15 +379,17 @@ class HeatStacks:
         address = HEAT_PREFIX + ref.name
         return HeatOperation(address, mirror, self._hasty, after, partial(self.cancel, ref))
 
-    def _scrubbed(self, text: str, plan: Plan) -> str:
-        definition = plan._basis.definition
-        if definition is None:
-            return text
-        sources = sources_of(definition, self._types())
-        given = sources.environment.parameter_defaults | sources.root_parameters()
-        declared = sources.root().parameters
-        hidden = (conceal(v) for k, v in given.items() if k not in declared or declared[k].hidden)
-        return Scrubber(hidden).scrub(text)
+    def _remember(self, mirror: Mirror, body: Item | None) -> frozenset[str]:
+        """Store the secrets of an update before it is sent. Returns all that are known."""
+        assert mirror.latest
+        old = mirror.latest.documents
+        if not body:
+            return old.secret_values
+        new = Documents(body["template"], body["environment"], body["files"], old.remembered)
+        secrets = Remembered(new.secret_names, old.secret_values | new.secret_values)
+        if secrets.parameters or secrets.values:
+            self._secrets.add(mirror.ref.id, mirror.ref.name, secrets)
+        return secrets.values
 
     def cancel(self, ref: Ref, rollback: bool | None) -> None:
         with _refusing():
@@ -372,6 +397,13 @@ class HeatStacks:
             status = stack["stack_status"]
             if status not in ("UPDATE_IN_PROGRESS", "CREATE_IN_PROGRESS"):
                 raise Refused(f"Heat's stack '{ref.name}' is {status}, which Heat cannot cancel")
-            undo = not stack["disable_rollback"] if rollback is None else rollback
+            # Heat takes `cancel_update`, which rolls back, only during an update.
+            if status == "CREATE_IN_PROGRESS" and rollback:
+                raise Refused(
+                    f"Heat cannot roll back a cancelled create; cancel '{ref.name}' without a "
+                    "rollback, and then delete it"
+                )
+            by_default = status == "UPDATE_IN_PROGRESS" and not stack["disable_rollback"]
+            undo = by_default if rollback is None else rollback
             self._api.act(ref, "cancel_update" if undo else "cancel_without_rollback")
         self._hurry()

@@ -47,8 +47,8 @@ class _InHeat(ResourceType):
 
     unsupported = ()
 
-    def check(self, properties: Properties) -> Iterable[Fault]:
-        return (f for f in super().check(properties) if not f[1].startswith("stackview does not"))
+    def unsupported_values(self, properties: Properties) -> Iterable[Fault]:
+        return ()
 
     def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
         return ()

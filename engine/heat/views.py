@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from ..clouds.openstack.heat import Item, Ref, linked, ref_of
 from ..model.errors import Location
 from ..model.records import NOT_STARTED, child_path, parent_path
-from ..model.values import MASK
+from ..model.values import MASK, Scrubber, Value, mask
 from ..model.views import Failure, Resource, Revision, Stack, StackSummary
 from .secrecy import Documents
 
@@ -152,6 +152,20 @@ class Reading:
     # From the stack's events: why it was rolled back, and when it came to rest.
     last_failure: Failure | None = None
     ended: datetime | None = None
+    scrubber: Scrubber = field(default_factory=Scrubber, repr=False)
+
+    def masked(self, value: Value, secret: bool, reveal: bool) -> Value:
+        """`secret` says that the templates make the value from a secret."""
+        return value if reveal else MASK if secret else mask(self.scrubber.mark(value))
+
+    def _resource(self, path: str, row: Row) -> Resource:
+        resource = _resource(
+            path, row, self.stack, bool(row.nested) and path.count("/") >= self.depth
+        )
+        scope = self.documents.secrecy.at(path)
+        if resource.id and scope and scope.has_secret_id(row.item["resource_name"]):
+            return replace(resource, id=MASK, predecessors=(MASK,) * len(resource.predecessors))
+        return resource
 
     def view(self, cloud: str, reveal: bool = False) -> Stack:
         stack, summary = self.stack, summary_of(self.stack, cloud)
@@ -167,29 +181,25 @@ class Reading:
         summary = replace(summary, failure=failure, latest=latest)
         secret, outputs = self.documents.secrecy.output, stack.get("outputs") or ()
         description = stack.get("description") or ""
+        hidden = self.documents.secret_parameters("")
         return Stack(
             **{entry.name: getattr(summary, entry.name) for entry in fields(summary)},
             description="" if description == "No description" else description,
             template=None,
             parameters={
-                name: value
+                name: MASK if name in hidden and not reveal else value
                 for name, value in (stack.get("parameters") or {}).items()
                 if not name.startswith(("OS::", "AWS::"))
             },
             outputs={
-                o["output_key"]: MASK
-                if secret(o["output_key"]) and not reveal
-                else o["output_value"]
+                o["output_key"]: self.masked(o["output_value"], secret(o["output_key"]), reveal)
                 for o in outputs
                 if "output_value" in o and not o.get("output_error")
             },
             output_errors={
-                o["output_key"]: o["output_error"] for o in outputs if o.get("output_error")
+                o["output_key"]: self.scrubber.scrub(o["output_error"])
+                for o in outputs
+                if o.get("output_error")
             },
-            resources={
-                path: _resource(
-                    path, row, stack, bool(row.nested) and path.count("/") >= self.depth
-                )
-                for path, row in self.rows.items()
-            },
+            resources={path: self._resource(path, row) for path, row in self.rows.items()},
         )

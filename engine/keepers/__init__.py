@@ -2,6 +2,7 @@
 
 from ..model.plan import MANIFEST
 from ..parts import Parts
+from .deleted import ErasedManifestKeeper, ErasedStackKeeper
 from .heat import heat_keeper
 from .keeper import Keeper
 from .stored import ManifestKeeper, StackKeeper
@@ -14,4 +15,6 @@ def keeper_of(parts: Parts, name: str, deleted: bool = False) -> Keeper:
     if theirs := heat_keeper(parts, name):
         return theirs
     stack = parts.store.stack(name, deleted)
-    return (ManifestKeeper if stack.cloud == MANIFEST else StackKeeper)(parts, stack)
+    if stack.cloud == MANIFEST:
+        return (ErasedManifestKeeper if stack.reduced else ManifestKeeper)(parts, stack)
+    return (ErasedStackKeeper if stack.reduced else StackKeeper)(parts, stack)

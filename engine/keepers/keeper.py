@@ -72,6 +72,9 @@ class Keeper(ABC):
     def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
         self.refuse("comparing revisions")
 
+    def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        self.refuse("comparing revisions")
+
     def preview_restart(self, resource: str) -> Plan:
         self.refuse("restart")
 

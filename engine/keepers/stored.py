@@ -29,6 +29,9 @@ class _Stored(Keeper):
         raise Refused(f"'{self._stack.name}' is a manifest, and {command} is only for stacks")
 
     def _definition(self, revision: int | None = None) -> Definition:
+        """Return a revision's definition as it was given, or the one in force as moved since."""
+        if revision is None:
+            return self._parts.previews.definition(self._stack)
         id = self._parts.previews.applied(self._stack, revision).definition
         assert id
         return self._store.definition(id)
@@ -70,6 +73,16 @@ class _Stored(Keeper):
 
 
 class ManifestKeeper(_Stored):
+    def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        from ..planning.revisions import variable_diff
+
+        return variable_diff(self._definition(earlier), self._definition(later))
+
+    def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        from ..planning.revisions import file_diff
+
+        return file_diff(self._definition(earlier), self._definition(later), {})
+
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
         record = self._record(resource)
         view = self._parts.reader.stack(self._stack).resources[record.path]
@@ -99,7 +112,22 @@ class StackKeeper(_Stored):
         return self._parts.clouds.get(self._stack.cloud)
 
     def given(self, inputs: Inputs) -> Definition:
-        return self._parts.definition(inputs, self._definition() if inputs.existing else None)
+        return self._given(inputs, self._held())
+
+    def _given(self, inputs: Inputs, held: list[Definition]) -> Definition:
+        base = self._definition() if inputs.existing else None
+        return self._with_secrets(self._parts.definition(inputs, base, held))
+
+    def _held(self) -> list[Definition]:
+        from ..planning.history import held_definitions
+
+        self._store.require_key("working with a stack's template")
+        return held_definitions(self._store, self._stack)
+
+    def _with_secrets(self, definition: Definition) -> Definition:
+        from ..planning.history import with_stack_secrets
+
+        return with_stack_secrets(definition, self._store, self._stack)
 
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
         record = self._record(resource)
@@ -111,10 +139,20 @@ class StackKeeper(_Stored):
 
     def template(self, revision: int | None, reveal: bool) -> str:
         from ..language.masking import masked_template
+        from ..language.secrecy import secret_defaults
 
         definition = self._definition(revision)
         text = definition.files[definition.template]
-        return text if reveal else masked_template(text)
+        if reveal:
+            return text
+        definition = self._with_secrets(definition)
+        return masked_template(text, secret_defaults(definition), definition.secrets)
+
+    def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        from ..planning.revisions import file_diff
+
+        before, after = self._definition(earlier), self._definition(later)
+        return file_diff(before, after, self._with_secrets(after).secrets or {})
 
     def graph(self) -> Graph:
         from ..planning.validation import graph
@@ -132,22 +170,30 @@ class StackKeeper(_Stored):
         return parameter_faults(self.given(inputs), self._parts.types, inputs.parameters)
 
     def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
+        from ..planning.ambiguity import checked_plan
         from ..planning.requests import name_taken
 
         stack, previews = self._stack, self._parts.previews
         if only == "create":
             raise name_taken(stack)
         rehearse = inputs.rehearse or (inputs.existing and previews.applied(stack).rehearse)
-        return previews.update(stack, self.given(inputs), rehearse, refresh)
+        update = partial(previews.update, stack, rehearse=rehearse, refresh=refresh)
+        held = self._held()
+        return checked_plan(update, self._given(inputs, held), self._parts.types, held, rehearse)
 
     def preview_revision(self, revision: int, refresh: bool) -> Plan:
-        return self._parts.previews.revision(self._stack, revision, refresh)
+        from ..planning.ambiguity import with_warnings
+
+        plan = self._parts.previews.revision(self._stack, revision, refresh)
+        return with_warnings(plan, self._parts.types)
 
     def preview_delete(self) -> Plan:
         return self._parts.previews.delete(self._stack)
 
     def preview_retry(self) -> Plan:
-        return self._parts.previews.retry(self._stack)
+        from ..planning.ambiguity import with_warnings
+
+        return with_warnings(self._parts.previews.retry(self._stack), self._parts.types)
 
     def preview_restart(self, resource: str) -> Plan:
         return self._parts.previews.restart(self._stack, self._record(resource))
@@ -184,5 +230,6 @@ class StackKeeper(_Stored):
     def abandon(self, file: Path) -> None:
         from ..running import edits, handover
 
-        change = partial(handover.abandon, definition=self._definition(), out=file)
+        definition = self._with_secrets(self._definition())
+        change = partial(handover.abandon, definition=definition, out=file)
         edits.edit(self._store, self._stack, "abandon", change)

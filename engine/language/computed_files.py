@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, StackviewError
+from ..model.time_limit import OutOfTime
 from ..model.values import Unknown, Value
 from .addresses import file_key
 from .context import UnknownContext
@@ -24,7 +25,7 @@ def computed_files(definition: Definition) -> list[tuple[str, Location, bool]]:
     Faults are left for validation to report.
     """
     search = _Search(Sources(definition, {}))
-    with contextlib.suppress(StackviewError):
+    with contextlib.suppress(StackviewError, OutOfTime):
         sources = search.sources
         search.visit(sources.root(), sources.root_parameters(), sources.environment.registry, 0)
     return search.found

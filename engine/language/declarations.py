@@ -13,10 +13,10 @@ from ..model.constraints import (
     Range,
     compile_pattern,
 )
-from ..model.errors import InvalidInput, did_you_mean
+from ..model.errors import did_you_mean
 from ..model.properties import copied, to_number
+from ..model.time_limit import OutOfTime
 from ..model.values import Value, conceal, shown
-from .budget import OverLimit
 from .dialects import Dialect, camel_case
 from .document import Document, Keys, text_of
 from .parameters import LIST, PROPERTY_TYPES, Parameter, ParameterGroup, parse_value
@@ -80,9 +80,11 @@ def _parameter(document: Document, dialect: Dialect, keys: Keys, entry: Value) -
             )
         except ValueError as error:
             document.report(place, str(error))
+        except OutOfTime as error:
+            raise error.at(document.at(place)) from None
     default = copied(entry.get(dialect.word("default")))
     hidden = bool(entry.get("hidden")) or str(entry.get("NoEcho")).lower() == "true"
-    parameter = Parameter(
+    return Parameter(
         name=str(keys[-1]),
         type=types[written],
         default=conceal(default) if hidden else default,
@@ -94,22 +96,6 @@ def _parameter(document: Document, dialect: Dialect, keys: Keys, entry: Value) -
         constraints=tuple(constraints),
         location=document.at(keys),
     )
-    _check_default(document, parameter, (*keys, dialect.word("default")))
-    return parameter
-
-
-def _check_default(document: Document, parameter: Parameter, keys: Keys) -> None:
-    """Heat holds a default to the constraints even when a value is given, bar the custom ones."""
-    rules = tuple(rule for rule in parameter.constraints if not isinstance(rule, Custom))
-    if parameter.has_default and (rules or parameter.type == LIST):
-        try:
-            replace(parameter, constraints=rules).convert(
-                parameter.default, given_at=document.at(keys)
-            )
-        except OverLimit:
-            raise
-        except InvalidInput as error:
-            document.problems += error.problems
 
 
 def _hot_rules(

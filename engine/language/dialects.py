@@ -318,7 +318,7 @@ def dialect_of(document: Value, file: str) -> Dialect:
     keys = [key for key in _VERSIONS if key in document]
     if not keys:
         message = f"no template version; add a line such as '{HOT}: 2021-04-16'"
-        raise InvalidInput(locate(document, file, ()).problem(message))
+        raise InvalidInput(locate(document, file, ()).problem(message, "no-template-version"))
     key, version = keys[-1], document[keys[-1]]
     if len(keys) > 1:
         message = "a template has one format, but this one has " + " and ".join(keys)

@@ -37,6 +37,8 @@ class Environment:
     registry: Registry
     # Where each value was last set, by section and parameter.
     places: dict[tuple[str, str], Location]
+    # For the place of a value that was merged into an earlier one: the place of that one.
+    merged_with: dict[Location, Location]
 
 
 class EnvironmentFile:
@@ -130,6 +132,7 @@ class Merger:
         self._strategies: dict[str, str] = {}
         self.values: dict[str, dict[str, Value]] = {"parameters": {}, "parameter_defaults": {}}
         self.places: dict[tuple[str, str], Location] = {}
+        self.merged_with: dict[Location, Location] = {}
 
     def add(self, file: EnvironmentFile) -> None:
         document = file.document
@@ -146,11 +149,13 @@ class Merger:
                     continue
                 try:
                     strategy = self._strategy(file, name) if kind and value is not None else None
-                    value = copied(value)
+                    value, place = copied(value), document.at((section, name))
                     if not first and kind and strategy != "overwrite":
                         value = _merge(kind, merged.get(name), value, strategy == "deep_merge")
+                        if self.places.get((section, name), place) != place:
+                            self.merged_with.setdefault(place, self.places[section, name])
                     merged[str(name)] = value
-                    self.places[section, name] = document.at((section, name))
+                    self.places[section, name] = place
                 except ValueError as error:
                     document.report((section, name), f"parameter '{name}': {error}")
 

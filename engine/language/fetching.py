@@ -26,28 +26,33 @@ def fetch(key: str, allow_urls: bool) -> bytes:
 
 
 def _download(url: str) -> bytes:
-    from http.client import HTTPException
-    from urllib.error import HTTPError
-    from urllib.request import urlopen
+    import ssl
+
+    import httpx
 
     deadline = time.monotonic() + limits.DOWNLOAD_SECONDS
     data = bytearray()
     try:
-        with urlopen(url, timeout=limits.DOWNLOAD_SECONDS) as response:
-            while chunk := response.read1(2**16):
+        with httpx.stream(
+            "GET",
+            url,
+            timeout=limits.DOWNLOAD_SECONDS,
+            follow_redirects=True,
+            # The system's certificates, which include a company's own.
+            verify=ssl.create_default_context(),
+        ) as response:
+            response.raise_for_status()
+            for chunk in response.iter_bytes():
                 data += chunk
                 if len(data) > limits.FILE_BYTES:
                     raise too_large(url)
                 if time.monotonic() > deadline:
                     raise TimeoutError
-            if getattr(response, "length", None):
-                raise ConnectionError("the download was cut short")
         return bytes(data)
-    except HTTPError as error:
-        error.close()
-        reason = f"the server answered {error.code} {error.reason}"
-    except (OSError, ValueError, HTTPException) as error:
-        cause = getattr(error, "reason", error)
-        late = isinstance(cause, TimeoutError)
-        reason = f"it took over the limit of {limits.DOWNLOAD_SECONDS} s" if late else str(cause)
+    except httpx.HTTPStatusError as error:
+        reason = f"the server answered {error.response.status_code} {error.response.reason_phrase}"
+    except (TimeoutError, httpx.TimeoutException):
+        reason = f"it took over the limit of {limits.DOWNLOAD_SECONDS} s"
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        reason = str(error)
     raise InvalidInput(Problem(f"cannot fetch the file: {reason}", url))

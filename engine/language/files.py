@@ -4,24 +4,26 @@ import codecs
 import os
 import select
 import stat
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
 
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_ZERO_BYTES = {
-    (False, True, True, True): "utf-32-le",
-    (True, True, True, False): "utf-32-be",
-    (False, True, False, True): "utf-16-le",
-    (True, False, True, False): "utf-16-be",
-}
+# These names promise a byte-order mark, and the mark decides.
+_NAMES_OF_MARKED = ("utf-8-sig", "utf-16", "utf-32")
+_SAVE_AS_UTF8 = "save it as UTF-8"
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    """A file's text with its own line ends, and what is needed to write it back the same way."""
+
+    text: str = field(repr=False)
+    # Python's name for it. Encoding with this name writes no byte-order mark.
+    encoding: str
+    # The byte-order mark that the file starts with, if any.
+    mark: bytes
 
 
 def too_large(file: str, most: int = limits.FILE_BYTES) -> InvalidInput:
@@ -61,17 +63,44 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     return data
 
 
+def decode_file(
+    data: bytes, file: str, encoding: str = "utf-8", advice: str = _SAVE_AS_UTF8
+) -> Decoded:
+    """Turn a file's bytes into text. A byte-order mark overrides `encoding`.
+
+    Raises InvalidInput, with `advice`, if the bytes are not text in that encoding, and LookupError
+    if there is no such encoding.
+    """
+    import webencodings
+
+    "".encode(encoding)  # Refuses codecs that are not for text, such as base64.
+    codec = codecs.lookup(encoding)
+    named = webencodings.Encoding(codec.name, codec)
+    try:
+        text, used = webencodings.decode(
+            data, webencodings.UTF8 if codec.name in _NAMES_OF_MARKED else named, "strict"
+        )
+    except UnicodeDecodeError as error:
+        _refuse_nul(error.object.decode(error.encoding, "replace"), file, advice)
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
+        name = codec.name if error.encoding == "charmap" else error.encoding
+        message = f"the file's encoding is not valid {name.upper()}; {advice}"
+        raise InvalidInput(Problem(message, file, line)) from None
+    _refuse_nul(text, file, advice)
+    mark = "\ufeff".encode(used.codec_info.name, "ignore")
+    return Decoded(text, used.codec_info.name, mark if data.startswith(mark) else b"")
+
+
+def _refuse_nul(text: str, file: str, advice: str) -> None:
+    if "\0" in text:
+        kinds = "a binary file, or UTF-32, or UTF-16 without a byte-order mark"
+        message = f"it holds a NUL character, so it is damaged, {kinds}; {advice}"
+        raise InvalidInput(Problem(message, file, text.count("\n", 0, text.index("\0")) + 1))
+
+
 def decode(data: bytes, file: str) -> str:
     """Text without a byte-order mark and with plain line ends."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    encoding = encoding or _ZERO_BYTES.get(tuple(byte == 0 for byte in data[:4]), "utf-8")  # type: ignore[arg-type]
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        message = f"the file's encoding is not valid {encoding.upper()}; save it as UTF-8"
-        raise InvalidInput(Problem(message, file, line)) from None
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return decode_file(data, file).text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:

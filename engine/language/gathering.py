@@ -3,13 +3,14 @@
 import contextlib
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
-from ..model.values import Value
+from ..model.values import Value, reveal
 from .addresses import TEMPLATE_ENDINGS, file_key, is_url
 from .computed_files import computed_files
 from .contents import as_base64, as_utf8
@@ -18,7 +19,10 @@ from .document import Document, Keys
 from .environment import EnvironmentFile
 from .fetching import fetch
 from .files import decode, read_text
+from .joined import split_parameters
+from .secrecy import hidden_texts, marked_texts, merged, secrets_of
 from .sources import Sources
+from .submission import looks_like_template
 
 _NOTHING: Mapping[str, Value] = MappingProxyType({})
 # A template without any of these, or an escape that could spell one, names no other file.
@@ -33,11 +37,13 @@ def load_definition(
     allow_urls: bool = False,
     existing: Definition | None = None,
     text: str | None = None,
+    split: list[Problem] | None = None,
 ) -> Definition:
     """Read a stack's files. Raises InvalidInput.
 
     What is given is laid over `existing`, whose template is kept if `template` is None. `text`
-    stands in for the template's content on disk.
+    stands in for the template's content on disk. With `split`, a list that takes the warnings,
+    a lone parameter may set several, as in `a=1;b=2`.
     """
     if template is not None:
         root = file_key(str(template))
@@ -46,21 +52,26 @@ def load_definition(
     else:
         raise InvalidInput(Problem("no template was given"))
     gatherer = _Gatherer(allow_urls)
-    given = dict(parameters)
-    for name, path in parameter_files.items():
-        with gatherer.collecting():
-            given[name] = read_text(Path(path))
+    given = reveal(dict(parameters))
     if text is not None:
         gatherer.files[root] = text
     if template is not None or text is not None:
         gatherer.add_template(root, None)
+    if split is not None and len(given) == 1 and not gatherer.problems:
+        current = Definition(root, gatherer.files, stripped=[root])
+        source = current if existing is None or root in gatherer.files else existing
+        ((name, value),) = given.items()
+        given = split_parameters(name, value, Sources(source, {}).root().parameters, split)
+    for name, path in parameter_files.items():
+        with gatherer.collecting():
+            given[name] = read_text(Path(path))
     keys = [file_key(str(name)) for name in environments]
     files = [file for key in keys if (file := gatherer.add_environment(key))]
     values = [given, *(f.sections[s] for f in files for s in ("parameters", "parameter_defaults"))]
     gatherer.add_possible_templates(values, root)
     gatherer.finish()
 
-    definition = Definition(root, gatherer.files, keys, given)
+    definition = Definition(root, gatherer.files, keys, given, stripped=[*gatherer.stripped])
     if existing and not gatherer.problems:
         definition = _laid_over(existing, definition, files)
         gatherer.files = definition.files
@@ -68,12 +79,16 @@ def load_definition(
         gatherer.add_computed(definition)
     if gatherer.problems:
         raise InvalidInput([*gatherer.problems, *_other_problems(definition)])
-    return definition
+    definition = replace(definition, stripped=sorted({*definition.stripped, *gatherer.stripped}))
+    earlier = secrets_of(existing) if existing else None
+    secrets = merged(earlier, marked_texts(parameters), hidden_texts(definition))
+    return replace(definition, secrets=secrets)
 
 
 def _laid_over(old: Definition, new: Definition, environments: list[EnvironmentFile]) -> Definition:
     keys = [key for key in old.environments if key not in new.environments] + new.environments
-    definition = Definition(new.template, old.files | new.files, keys, {})
+    stripped = [key for key in old.stripped if key not in new.files] + new.stripped
+    definition = Definition(new.template, old.files | new.files, keys, {}, stripped=stripped)
     declared = Sources(definition, {}).root().parameters
     newer = {name for file in environments for name in file.sections["parameters"]}
     kept = {k: v for k, v in old.parameters.items() if k in declared and k not in newer}
@@ -99,6 +114,7 @@ class _Gatherer:
         self._fetched: dict[str, bytes] = {}
         self._bytes = 0
         self.files: dict[str, str] = {}
+        self.stripped: set[str] = set()
         self.problems: list[Problem] = []
         self.computes_names = False
 
@@ -145,9 +161,10 @@ class _Gatherer:
             with self.collecting():
                 text = self._text(key, named_at)
                 self._templates.add(key)
+                self.stripped.add(key)
                 # A syntax error counts only once the template is used.
                 with contextlib.suppress(InvalidInput):
-                    self._unread.append(Document(text, key, []))
+                    self._unread.append(Document(text.rstrip(), key, []))
 
     def add_environment(self, key: str) -> EnvironmentFile | None:
         with self.collecting():
@@ -158,13 +175,15 @@ class _Gatherer:
         return None
 
     def add_content(self, key: str, named_at: Location) -> None:
-        """Text is kept byte for byte, and anything else as base64, as Heat's client sends it."""
+        """Keep text byte for byte, and anything else as base64, as Heat's client reads it."""
         with self.collecting():
             if key in self.files and key not in self._fetched:
                 return
             data = self._fetch(key, named_at)
             if (text := as_utf8(data)) is not None:
                 self.files[key] = text
+                if looks_like_template(text):
+                    self.stripped.add(key)
             elif key not in self.files:
                 self.files[key] = as_base64(data)
 
@@ -177,7 +196,7 @@ class _Gatherer:
                     continue
                 with contextlib.suppress(InvalidInput, OSError):
                     if Path(key).is_file() and is_template(
-                        Document(read_text(Path(key)), key, []).data
+                        Document(read_text(Path(key)).rstrip(), key, []).data
                     ):
                         self.add_template(key, None)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from ..model.errors import InvalidInput, Problem
+from ..model.time_limit import OutOfTime
 from ..model.values import Unknown, Value, reveal
 from .arguments import Fault, Waiting
 from .calls import Call
@@ -56,6 +57,8 @@ class Inspection:
         for call in calls:
             try:
                 self._visit(call)
+            except OutOfTime as error:
+                raise error.at(call.location) from None
             except Fault as fault:
                 self.problems.append(call.problem(fault.text()))
             except InvalidInput as error:

@@ -88,7 +88,15 @@ class Resource:
 class Instance:
     """`problems` holds what Heat would refuse the stack for, as far as the template alone shows."""
 
-    def __init__(self, template: "Template", parameters: dict[str, Value], context: Context):
+    def __init__(
+        self,
+        template: "Template",
+        parameters: dict[str, Value],
+        context: Context,
+        admit_undecided: bool = False,
+    ) -> None:
+        """Raises Undecided for a resource whose condition is unknown, unless it is admitted."""
+        self._admit_undecided = admit_undecided
         self.template = template
         self.parameters = parameters
         self.resources: dict[str, Resource] = {}
@@ -154,7 +162,7 @@ class Instance:
                 self.problems += Inspection(self._early).walk(expression.calls).problems
             return
         for value in (holds, policy):
-            if isinstance(value, Unknown):
+            if isinstance(value, Unknown) and not self._admit_undecided:
                 raise Undecided(value, self.template.at("resources", name))
         if "/" in name or not name:
             self._report(name, (), "a resource's name cannot be empty or contain '/'")

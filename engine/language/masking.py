@@ -1,11 +1,12 @@
 """A template's text, fit to be shown."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 import yaml
 
 from ..model.values import MASK
 
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FALSE = ("false", "no", "off", "0", "null", "~", "")
 
 
@@ -30,22 +31,52 @@ def _hides(key: str, value: yaml.Node) -> bool:
     return key == "noecho" and word not in _FALSE
 
 
-def masked_template(text: str) -> str:
-    """With the default of each hidden parameter masked, and all else as it was written."""
+def _passed(resources: yaml.Node, secrets: Mapping[str, Collection[str]]) -> Iterator[yaml.Node]:
+    """Yield the values that are written below a parameter's name, and are secrets of that name."""
+    pending, seen = [(resources, "")], set()
+    while pending:
+        node, name = entry = pending.pop()
+        if entry in seen:
+            continue
+        seen.add(entry)
+        if isinstance(node, yaml.MappingNode):
+            for key, item in node.value:
+                pending.append((item, name))
+                if str(key.value) in secrets:
+                    pending.append((item, key.value))
+        elif isinstance(node, yaml.SequenceNode):
+            pending += [(item, name) for item in node.value]
+        elif node.value in secrets.get(name, ()):
+            yield node
+
+
+def masked_template(
+    text: str, also: Collection[str] = (), passed: Mapping[str, Collection[str]] | None = None
+) -> str:
+    """Mask the defaults of the hidden parameters and of those named in `also`.
+
+    `passed` has secret texts by parameter name. They are masked where a resource is given them.
+    """
+    named = {name.lower() for name in also}
     try:
         # JSON may be indented with tabs, which YAML forbids. Spaces keep every position.
-        root = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
+        root = yaml.compose(text.replace("\t", " "), _LOADER)
     except (yaml.YAMLError, RecursionError):
         return "# This template's secrets cannot be told from the rest; --reveal shows it.\n"
     spans = set()
     for section in (value for key, value in _entries(root) if key == "parameters"):
-        for _, parameter in _entries(section):
+        for name, parameter in _entries(section):
             fields = list(_entries(parameter))
-            if any(_hides(*field) for field in fields):
+            if name in named or any(_hides(*field) for field in fields):
                 spans |= {
                     (v.start_mark.index, v.end_mark.index) for k, v in fields if k == "default"
                 }
-    for start, end in sorted(spans, reverse=True):
-        end = start + len(text[start:end].rstrip())
-        text = f'{text[:start]}"{MASK}"{text[end:]}'
-    return text
+    for section in (value for key, value in _entries(root) if key == "resources" and passed):
+        spans |= {(v.start_mark.index, v.end_mark.index) for v in _passed(section, passed or {})}
+    pieces, done = [], 0
+    for start, end in sorted(spans):
+        # Through an alias, one value can lie within another.
+        if start >= done:
+            pieces += [text[done:start], f'"{MASK}"']
+            done = start + len(text[start:end].rstrip())
+    return "".join([*pieces, text[done:]])

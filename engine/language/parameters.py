@@ -15,6 +15,7 @@ from ..model.constraints import (
 from ..model.errors import InvalidInput, Location
 from ..model.properties import copied, to_number, to_type
 from ..model.schema import Property
+from ..model.time_limit import OutOfTime
 from ..model.values import (
     MASK,
     Secret,
@@ -90,7 +91,10 @@ class Parameter:
         except ValueError as wanted:
             faults = [f"{MASK if secret else shown(value)} is not {wanted}"]
         else:
-            faults = violations(self.constraints, result, custom, secret)
+            try:
+                faults = violations(self.constraints, result, custom, secret)
+            except OutOfTime as error:
+                raise error.at(given_at or self.location) from None
             if self.type == "string" and self._needs_quotes(plain):
                 faults = [f"{MASK if secret else shown(value)} is not a string; quote it"]
         if faults:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import yaml
 
@@ -15,6 +15,8 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _MERGE = object()
 _NO_KEY = object()
+# Shared by the many maps and lists that have no such text, so it is never changed.
+_NONE_WRITTEN: Mapping[Value, str] = {}
 _TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
 _TOO_LONG = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quote it"
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}\n]|[^\s,:\[\]{}"]+')
@@ -30,19 +32,21 @@ _LIKELY_CAUSES = {
 
 
 class LinedDict(dict[str, Value]):
-    """A map that knows its own line and that of each key."""
+    """A map that knows its own line and that of each key, and the texts for `written_text`."""
 
-    __slots__ = ("line", "lines")
+    __slots__ = ("line", "lines", "written")
     line: int
     lines: dict[str, int]
+    written: Mapping[Value, str]
 
 
 class LinedList(list[Value]):
-    """A list that knows its own line and that of each item."""
+    """A list that knows its own line and that of each item, and the texts for `written_text`."""
 
-    __slots__ = ("line", "lines")
+    __slots__ = ("line", "lines", "written")
     line: int
     lines: list[int]
+    written: Mapping[Value, str]
 
 
 class SpelledKey(str):
@@ -61,6 +65,19 @@ def line_of(container: Value, key: object = None) -> int | None:
         return container.lines.get(str(key))
     inside = isinstance(key, int) and 0 <= key < len(container.lines)
     return container.lines[key] if isinstance(key, int) and inside else None
+
+
+def written_text(container: Value, key: object) -> str | None:
+    """Return how an unquoted value of a parsed map or list was written, if `str` would differ.
+
+    That is `1.10` for the number 1.1 and `NO` for False, but None for `8080` and for any text.
+    """
+    return container.written.get(key) if isinstance(container, LinedDict | LinedList) else None
+
+
+def written_key(container: Value, key: object) -> str | None:
+    """Return how a key of a parsed map was written, if it is read otherwise, as `NO` is `false`."""
+    return written_text(container, (SpelledKey, key))
 
 
 def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
@@ -185,6 +202,7 @@ class _Builder:
         self.top = LinedDict() if is_map else LinedList()
         self.top.line = line
         self.top.lines = {} if is_map else []
+        self.top.written = _NONE_WRITTEN
         self.key = _NO_KEY
         self.merges = []
 
@@ -193,26 +211,34 @@ class _Builder:
         if self.merges:
             own = dict(done)
             done.clear()
+            written = {}
             for merged in self.merges:
                 done.update(merged)
+                written.update({k: merged.written.get(k) for k in merged if k not in own})
                 done.lines.update({k: n for k, n in merged.lines.items() if k not in own})
             done.update(own)
+            done.written = {k: text for k, text in written.items() if text} | done.written
         self.top, self.key, self.key_line, self.merges = self.outer.pop()
         self.add(done, done.line)
         return done
 
-    def add(self, value: Value, line: int) -> None:
+    def add(self, value: Value, line: int, written: str | None = None) -> None:
+        """`written` is the text of an unquoted value, if it differs from the value as a string."""
         top, key = self.top, self.key
         if type(top) is not LinedDict:
             value = "<<" if value is _MERGE else value
             if top is None:
                 self.document = value
             else:
+                if written:
+                    _note_written(top, len(top), written)
                 top.append(value)
                 top.lines.append(line)
         elif key is _NO_KEY:
             self.key = value if type(value) is str else self._spell_key(value, line)
             self.key_line = line
+            if written and type(self.key) is SpelledKey and written != self.key:
+                _note_written(top, (SpelledKey, self.key), written)
         elif key is _MERGE:
             self.key = _NO_KEY
             maps = value[::-1] if isinstance(value, list) else [value]
@@ -225,6 +251,10 @@ class _Builder:
                 lines = f"lines {top.lines[key]} and {self.key_line}"
                 message = f"duplicate key '{key}' on {lines}; the last one is used"
                 self.warnings.append(Problem(message, self.file, self.key_line))
+                if key in top.written:
+                    _note_written(top, key, None)
+            if written:
+                _note_written(top, key, written)
             top[key] = "<<" if value is _MERGE else value
             top.lines[key] = self.key_line
 
@@ -234,6 +264,20 @@ class _Builder:
             raise self.refuse(message, line)
         # Heat keeps templates as JSON, whose keys are text.
         return key if key is _MERGE else SpelledKey(json.dumps(key))
+
+
+def _note_written(container: Value, key: Value, written: str | None) -> None:
+    if container.written is _NONE_WRITTEN:
+        container.written = {}
+    if written is None:
+        del container.written[key]
+    else:
+        container.written[key] = written
+
+
+def _if_respelled(text: str, value: Value) -> str | None:
+    changes = isinstance(value, int | float | None) and str(value) != text
+    return text if changes else None
 
 
 def _read_json(text: str, builder: _Builder) -> None:
@@ -254,12 +298,13 @@ def _read_json(text: str, builder: _Builder) -> None:
             value = json.loads(token)
             if isinstance(value, str) and _SURROGATE.search(value):
                 raise builder.refuse("a \\u escape names half of a character", line)
-            builder.add(value, line)
+            builder.add(value, line, _if_respelled(token, value))
 
 
 def _read_yaml(text: str, builder: _Builder) -> None:
     parser = _Parser(text)
     anchors: dict[str, Value] = {}
+    anchored_texts: dict[str, str | None] = {}
     opened: list[str | None] = []
     aliases = _Aliases(builder)
     plain: dict[str, Value] = {}
@@ -269,17 +314,19 @@ def _read_yaml(text: str, builder: _Builder) -> None:
         kind = type(event)
         line = event.start_mark.line + 1
         if kind is yaml.ScalarEvent:
-            value = event.value
+            value, written = event.value, None
             if event.implicit[0]:
                 if value not in plain:
                     tag = parser.resolve(yaml.ScalarNode, value, (True, False))
                     plain[value] = _scalar(parser, tag, value, builder, line)
                 value = plain[value]
+                if type(value) is not str:
+                    written = _if_respelled(event.value, value)
             elif event.tag not in (None, "!"):
                 value = _scalar(parser, event.tag, value, builder, line)
             if event.anchor:
-                anchors[event.anchor] = value
-            builder.add(value, line)
+                anchors[event.anchor], anchored_texts[event.anchor] = value, written
+            builder.add(value, line, written)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if event.tag not in (None, "!", _TAG + "map", _TAG + "seq"):
                 raise _unknown_tag(event.tag, builder, line)
@@ -288,7 +335,7 @@ def _read_yaml(text: str, builder: _Builder) -> None:
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
             value = builder.close()
             if anchor := opened.pop():
-                anchors[anchor] = value
+                anchors[anchor], anchored_texts[anchor] = value, None
         elif kind is yaml.AliasEvent:
             if event.anchor in opened:
                 raise builder.refuse("an alias refers to a value that contains it", line)
@@ -296,7 +343,7 @@ def _read_yaml(text: str, builder: _Builder) -> None:
                 message = "an alias has no anchor before it; quote text that starts with '*'"
                 raise builder.refuse(message, line)
             aliases.count(anchors[event.anchor], line)
-            builder.add(anchors[event.anchor], line)
+            builder.add(anchors[event.anchor], line, anchored_texts[event.anchor])
         elif kind is yaml.DocumentStartEvent:
             documents += 1
             if documents > 1:

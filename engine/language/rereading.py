@@ -11,9 +11,11 @@ from .gathering import load_definition
 
 def with_mapped_templates_reread(stored: Definition) -> Definition:
     """Those that its environments map, and all that they name, as far as they are on disk."""
-    files = dict(stored.files)
+    files, stripped = dict(stored.files), set(stored.stripped)
     for key in stored.environments:
         for entry in EnvironmentFile(Document(stored.files[key], key, [])).templates():
             if Path(entry.target).is_absolute() and Path(entry.target).is_file():
-                files |= load_definition(entry.target).files
-    return replace(stored, files=files)
+                read = load_definition(entry.target)
+                files |= read.files
+                stripped.update(read.stripped)
+    return replace(stored, files=files, stripped=sorted(stripped))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.time_limit import OutOfTime
 from ..model.values import (
     Secret,
     Unknown,
@@ -116,6 +117,8 @@ class Scope:
             # A function of a withheld value is not that value.
             withheld = isinstance(waiting.unknown, Withheld)
             return Unknown() if withheld else waiting.unknown
+        except OutOfTime as error:
+            raise error.at(call.location) from None
         except Excess as excess:
             raise budget.end(call.problem(excess.text())) from None
         except Fault as fault:

@@ -1,6 +1,7 @@
 """A definition's files as templates and an environment. Nothing here reads a disk or a network."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from ..model.constraints import NO_CHECKS, CustomChecks
@@ -13,7 +14,10 @@ from .contents import oddity
 from .document import Document, once_per_text
 from .environment import Environment, EnvironmentFile, Merger
 from .registry import Entry, Overrides, Registry, is_among
+from .secrecy import KnownSecrets
+from .submission import FileContents, looks_like_template, template_text
 from .template import Template
+from .unquoted import TEXT_TYPES, Unquoted, may_be_misread, unquoted_at
 
 
 def _marked(values: dict[str, Value]) -> dict[str, Value]:
@@ -36,18 +40,21 @@ class Sources:
         is_type: Callable[[str], bool] | None = None,
     ) -> None:
         self.definition = definition
-        self.files = definition.files
+        self.files = FileContents(definition)
+        self.secrets = KnownSecrets(definition.secrets)
         self.custom = custom
         self.warnings: list[Problem] = []
         self.budget = Budget()
         self._aliases = aliases
         self._is_type = is_type
+        self._unquoted: dict[Location, list[Unquoted]] = {}
         self._templates: dict[str, Template | InvalidInput] = {}
 
     def _text(self, key: str) -> str:
         if key not in self.files:
             raise InvalidInput(Problem("this file is not among those that were read", key))
-        return self.files[key]
+        is_environment = key in self.definition.environments
+        return self.definition.files[key] if is_environment else template_text(self.definition, key)
 
     def template(self, key: str) -> Template:
         if key not in self._templates:
@@ -118,8 +125,9 @@ class Sources:
             raise InvalidInput(problems)
         registry = Registry(entries, resources, self._aliases, self.files, self._is_type, removed)
         values = merger.values
+        defaults = _marked(values["parameter_defaults"])
         return Environment(
-            values["parameters"], _marked(values["parameter_defaults"]), registry, merger.places
+            values["parameters"], defaults, registry, merger.places, merger.merged_with
         )
 
     def _type_of(self, parameter: str) -> str | None:
@@ -143,6 +151,32 @@ class Sources:
         if section == "parameters" and parameter in self.definition.parameters:
             return None
         return self.environment.places.get((section, parameter))
+
+    def unquoted_at(self, place: Location) -> list[Unquoted]:
+        """Return the unquoted values written at a place, and in what was merged into its value."""
+        if place.file is None or place.file not in self.files:
+            return []
+        if place not in self._unquoted:
+            # Stored first, as an environment that is given twice may lead back to this place.
+            self._unquoted[place] = []
+            found = unquoted_at(Document(self._text(place.file), place.file, []).data, place)
+            earlier = self.environment.merged_with.get(place)
+            self._unquoted[place] = [*(self.unquoted_at(earlier) if earlier else ()), *found]
+        return self._unquoted[place]
+
+    def may_be_misread(self) -> bool:
+        """Tell, without a whole validation, whether an unquoted value could be misread."""
+        names: set[str] = set()
+        documents = []
+        for key, text in self.definition.files.items():
+            with suppress(InvalidInput):
+                if key in self.definition.environments:
+                    documents.append(Document(text, key, []).data)
+                elif looks_like_template(text):
+                    template = _compiled(self._text(key), key)
+                    documents.append(template.document.data)
+                    names |= {p.name for p in template.parameters.values() if p.type in TEXT_TYPES}
+        return bool(names) and any(may_be_misread(data, names) for data in documents)
 
     def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool:
         registry = self.environment.registry

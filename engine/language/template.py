@@ -2,11 +2,11 @@
 
 from collections.abc import Container, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from ..model import limits
-from ..model.constraints import CustomChecks
+from ..model.constraints import Custom, CustomChecks
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.schema import Schema
 from ..model.values import Unknown, Value
@@ -18,9 +18,11 @@ from .declarations import read_groups, read_parameters
 from .dialects import AWS, HEAT, HOT, dialect_of
 from .document import Document, text_of
 from .instance import Instance
-from .parameters import Parameter
+from .parameters import LIST, Parameter
 from .reader import SpelledKey
 from .scope import not_a_condition, pseudo_parameters
+from .secrecy import KnownSecrets
+from .unquoted import Bindings, Misreading, Unquoted, misreadings, non_text_items
 
 _HOT_SECTIONS = (HOT, "description", "parameter_groups", "parameters", "resources", "outputs")
 _CFN_SECTIONS = (AWS, HEAT, "Description", "Mappings", "Parameters", "Resources", "Outputs")
@@ -45,6 +47,9 @@ class Library(Protocol):
     def files(self) -> Mapping[str, str]: ...
 
     @property
+    def secrets(self) -> KnownSecrets: ...
+
+    @property
     def custom(self) -> CustomChecks: ...
 
     @property
@@ -53,6 +58,8 @@ class Library(Protocol):
     def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool: ...
 
     def given_at(self, section: str, parameter: str) -> Location | None: ...
+
+    def unquoted_at(self, place: Location) -> list[Unquoted]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +88,7 @@ class Template:
         self._output_warnings: list[Problem] = []
 
         self.parameters: dict[str, Parameter] = read_parameters(document, dialect)
+        self._faulty_defaults = [p for p in self.parameters.values() if _default_is_faulty(p)]
         resources = document.section(dialect.word("resources"))
         if len(resources) > limits.TOTAL_RESOURCES:
             raise OverLimit(document.at([dialect.word("resources")]).problem(limits.TOO_MANY))
@@ -212,25 +220,34 @@ class Template:
         *,
         as_properties: bool = True,
         excused: Container[str] = (),
+        bindings: Bindings | None = None,
+        admit_undecided: bool = False,
     ) -> Instance:
         """Give the parameters their values. Raises InvalidInput if any is wrong, or Undecided.
 
         An `excused` parameter that is wrong is unknown instead, and one of the `value_problems`.
+        The values and their misreadings are put in `bindings`, even if an error is raised.
         """
         self.library.budget.check()
         doubts: list[Problem] = []
-        values: dict[str, Value] = {}
+        bindings = bindings or Bindings()
+        values = bindings.values
         problems = [self._undeclared(n, nested_at) for n in given if n not in self.parameters]
+        # For a template that is used as a type, Heat puts `parameter_defaults` in their place.
+        problems += self._default_problems(defaults if nested_at and as_properties else {})
         for name, parameter in self.parameters.items():
             try:
-                values[name] = self._value(parameter, given, defaults, nested_at, as_properties)
+                as_property = bool(nested_at) and as_properties and name in given
+                value, place = self._chosen(parameter, given, defaults, nested_at, as_property)
+                values[name], misread = self._converted(parameter, value, place, as_property)
+                bindings.misreadings += misread
             except OverLimit as error:
                 raise self.library.budget.end(error.problems[0]) from None
             except InvalidInput as error:
                 (doubts if name in excused else problems).extend(error.problems)
                 values[name] = Unknown()
         try:
-            instance = Instance(self, values, context)
+            instance = Instance(self, values, context, admit_undecided)
         except Undecided:
             if problems or self.problems:
                 raise InvalidInput([*problems, *self.problems]) from None
@@ -251,31 +268,76 @@ class Template:
         )
         return place.problem(f"the template has no parameter '{name}'{hint}")
 
-    def _value(
+    def _default_problems(self, overriding: Mapping[str, Value]) -> list[Problem]:
+        """Heat holds a default to the constraints even when a value is given."""
+        problems = []
+        for parameter in self._faulty_defaults:
+            if parameter.name not in overriding:
+                place = self.at("parameters", parameter.name, "default")
+                try:
+                    self._converted(_without_custom(parameter), parameter.default, place, False)
+                except InvalidInput as error:
+                    problems += error.problems
+        return problems
+
+    def _chosen(
         self,
         parameter: Parameter,
         given: Mapping[str, Value],
         defaults: Mapping[str, Value],
         nested_at: Location | None,
-        as_properties: bool,
-    ) -> Value:
+        as_property: bool,
+    ) -> tuple[Value, Location | None]:
+        """Return the value that the parameter takes, and where a file gives it."""
         name = parameter.name
-        place: Location | None
-        if nested_at and as_properties and name in given:
-            place = nested_at.child(name)
-            value = parameter.from_property(given[name], place)
-        elif given.get(name) is not None:
-            value = given[name]
-            place = (
-                nested_at.child(name) if nested_at else self.library.given_at("parameters", name)
-            )
-        elif defaults.get(name) is not None:
-            value, place = defaults[name], self.library.given_at("parameter_defaults", name)
-        elif parameter.has_default:
-            value, place = parameter.default, self.at("parameters", name, "default")
-        elif nested_at:
+        if as_property or given.get(name) is not None:
+            if nested_at:
+                return given[name], nested_at.child(name)
+            return given[name], self.library.given_at("parameters", name)
+        if defaults.get(name) is not None:
+            return defaults[name], self.library.given_at("parameter_defaults", name)
+        if parameter.has_default:
+            return parameter.default, self.at("parameters", name, "default")
+        if nested_at:
             raise InvalidInput(nested_at.problem(f"the required property '{name}' is missing"))
-        else:
-            message = f"the parameter '{name}' has no default and was given no value"
-            raise InvalidInput(parameter.location.problem(message))
-        return parameter.convert(value, self.library.custom, place)
+        message = f"the parameter '{name}' has no default and was given no value"
+        raise InvalidInput(parameter.location.problem(message))
+
+    def _converted(
+        self, parameter: Parameter, value: Value, place: Location | None, as_property: bool
+    ) -> tuple[Value, list[Misreading]]:
+        """Return the value as the template sees it, and the unquoted values that this changed."""
+        value = self.library.secrets.marked(parameter, value)
+        misread = []
+        if place and non_text_items(parameter, value):
+            written = self.library.unquoted_at(place)
+            # In a property, null is the empty text.
+            written = [found for found in written if found.value is not None or not as_property]
+            misread = misreadings(parameter, value, written)
+        try:
+            if as_property and place:
+                value = parameter.from_property(value, place)
+            return parameter.convert(value, self.library.custom, place), misread
+        except InvalidInput as error:
+            if misread and not isinstance(error, OverLimit):
+                # The missing quotes are the cause, and the fault would only quote the misreading.
+                raise InvalidInput(found.problem for found in misread) from None
+            raise
+
+
+def _without_custom(parameter: Parameter) -> Parameter:
+    """Heat does not hold an unused default to the custom constraints."""
+    rules = tuple(rule for rule in parameter.constraints if not isinstance(rule, Custom))
+    return replace(parameter, constraints=rules)
+
+
+def _default_is_faulty(parameter: Parameter) -> bool:
+    checked = _without_custom(parameter)
+    try:
+        if checked.has_default and (checked.constraints or checked.type == LIST):
+            checked.convert(checked.default)
+    except OverLimit:
+        raise
+    except InvalidInput:
+        return True
+    return False

@@ -2,15 +2,17 @@
 
 import atexit
 import contextlib
+import hashlib
 import json
+import re
 import signal
 import subprocess
 import sys
 import threading
-from functools import lru_cache
 from pathlib import Path
 
 from ..model import limits
+from ..model.time_limit import charge
 from ..model.values import Value
 from .arguments import Excess, Fault, need_all, need_text
 
@@ -18,29 +20,33 @@ _LIMIT_ERRORS = {
     "CollectionTooLargeException": f"a collection is over the limit of {limits.YAQL_ITEMS} items",
     "MemoryQuotaExceededException": f"a value is over the limit of {limits.YAQL_BYTES:,} bytes",
 }
+# The functions that give another result each time, and the one that can call them by name.
+_VOLATILE = re.compile(r"\b(random|now|call)\b")
+_CACHED_REPLIES, _CACHED_REPLY_BYTES = 4096, 16 * 2**10
 
 
 class _Worker:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
+        # By the digest of the request, the oldest first.
+        self._cache: dict[bytes, bytes] = {}
         atexit.register(self._stop)
 
     def ask(self, request: dict[str, Value]) -> Value:
+        """The members of a group often ask the same, which is computed and charged only once."""
         line = json.dumps(request).encode() + b"\n"
+        key = hashlib.sha256(line).digest()
         with self._lock:
-            reply = b""
-            try:
-                with contextlib.suppress(OSError):
-                    reply = self._exchange(line)
-            finally:
-                # Also after an interrupt, or a late reply would answer the next question.
-                status = None if reply.endswith(b"\n") else self._stop()
-        if status == -signal.SIGPROF:
-            raise Excess(f"the expression ran over the limit of {limits.YAQL_SECONDS:g} s")
-        if not reply.endswith(b"\n"):
-            raise Fault("the yaql library could not be run")
-        answer = json.loads(reply)
+            known = self._cache.pop(key, None)
+            reply = known or self._reply_to(line)
+            volatile = "data" in request and _VOLATILE.search(request["expression"])
+            if not volatile and len(reply) <= _CACHED_REPLY_BYTES:
+                self._cache[key] = reply
+                if len(self._cache) > _CACHED_REPLIES:
+                    del self._cache[next(iter(self._cache))]
+        seconds, answer = json.loads(reply)
+        charge(seconds, key, cached=bool(known))
         if "value" in answer:
             return answer["value"]
         if answer["kind"] == "MemoryError":
@@ -49,6 +55,21 @@ class _Worker:
         if answer["kind"] in _LIMIT_ERRORS:
             raise Fault(_LIMIT_ERRORS[answer["kind"]])
         raise Fault("the expression failed: {}", answer["error"] or answer["kind"])
+
+    def _reply_to(self, line: bytes) -> bytes:
+        reply = b""
+        try:
+            with contextlib.suppress(OSError):
+                reply = self._exchange(line)
+        finally:
+            # Also after an interrupt, or a late reply would answer the next question.
+            status = None if reply.endswith(b"\n") else self._stop()
+        if status == -signal.SIGPROF:
+            charge(limits.YAQL_SECONDS)
+            raise Excess(f"the expression ran over the limit of {limits.YAQL_SECONDS:g} s")
+        if not reply.endswith(b"\n"):
+            raise Fault("the yaql library could not be run")
+        return reply
 
     def _exchange(self, line: bytes) -> bytes:
         if self._process is None or self._process.poll() is not None:
@@ -84,7 +105,6 @@ class _Worker:
 _worker = _Worker()
 
 
-@lru_cache(maxsize=1024)
 def check_syntax(expression: str) -> None:
     _worker.ask({"expression": expression})
 

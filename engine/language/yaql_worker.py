@@ -1,5 +1,7 @@
 """Evaluates yaql for `yaql_function`, one JSON line each way.
 
+A reply is the processor time that was used, and the answer.
+
 It is a process of its own because nothing else can stop an expression that is stuck in a regular
 expression or in arithmetic. It is run as a script and imports nothing from the engine.
 """
@@ -11,6 +13,7 @@ import json
 import resource
 import signal
 import sys
+import time
 from typing import Any
 
 
@@ -28,6 +31,7 @@ def serve(items: int, quota: int, seconds: float, memory: int) -> None:
     with contextlib.suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
     for line in sys.stdin:
+        start = time.process_time()
         request = json.loads(line)
         # The signal ends the process. It counts CPU time, so a busy machine refuses nothing more.
         signal.setitimer(signal.ITIMER_PROF, seconds)
@@ -42,7 +46,7 @@ def serve(items: int, quota: int, seconds: float, memory: int) -> None:
         except Exception as error:
             answer = json.dumps({"kind": type(error).__name__, "error": str(error)[:500]})
         signal.setitimer(signal.ITIMER_PROF, 0)
-        sys.stdout.write(answer + "\n")
+        sys.stdout.write(f"[{time.process_time() - start:.6f}, {answer}]\n")
         sys.stdout.flush()
 
 

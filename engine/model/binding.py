@@ -17,22 +17,30 @@ class Binding:
     project: str = ""
     # Key pairs belong to a user, not to the project.
     user_id: str = ""
+    # False if it was stored by a version that ignored OS_REGION_NAME.
+    heeds_region: bool = True
 
     @classmethod
     def parse(cls, text: str) -> "Binding":
         if not text.startswith("{"):
             return cls(text)
         stored = json.loads(text)
-        return cls(**{field.name: stored.get(field.name, "") for field in fields(cls)})
+        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        known.setdefault("heeds_region", False)
+        return cls(**known)
 
     def __str__(self) -> str:
-        return LOCAL if self.name == LOCAL else json.dumps(asdict(self))
+        stored = asdict(self)
+        if not self.heeds_region:
+            del stored["heeds_region"]  # Bindings are compared as text, so it must stay as it was.
+        return LOCAL if self.name == LOCAL else json.dumps(stored)
 
     @property
     def label(self) -> str:
         if self.name == LOCAL:
             return "local cloud (simulated)"
-        return f"{self.name}, project {self.project}" if self.project else self.name
+        details = {"project": self.project, "region": self.region}
+        return ", ".join([self.name, *(f"{what} {it}" for what, it in details.items() if it)])
 
     def difference(self, now: "Binding") -> str | None:
         """How `now` is another place, where the stack's objects would seem to be gone."""

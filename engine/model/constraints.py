@@ -12,6 +12,7 @@ from typing import TypeAlias
 from . import limits
 from .errors import did_you_mean
 from .formats import FORMATS, LOOKUPS, has_format
+from .time_limit import charged
 from .values import MASK, Unknown, Value, has_secret, has_unknown, reveal, shown
 
 # A custom constraint's name, to a check that returns what is wrong with a value, or None.
@@ -107,7 +108,9 @@ class Pattern(Constraint):
         if not isinstance(value, str):
             return False
         # As in Heat, the first match must reach the end: 'a|ab' does not allow 'ab'.
-        match = compile_pattern(self.pattern).match(value, timeout=limits.PATTERN_SECONDS)
+        compiled = compile_pattern(self.pattern)
+        with charged():
+            match = compiled.match(value, timeout=limits.PATTERN_SECONDS)
         return match is not None and match.end() == len(value)
 
 
@@ -132,11 +135,12 @@ def compile_pattern(pattern: str) -> Value:
     import regex
 
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with charged(), warnings.catch_warnings(action="ignore"):
             tree = re._parser.parse(pattern)  # type: ignore[attr-defined]
         if _unrolled(tree) > limits.PATTERN_REPEATS:
             raise ValueError(f"the pattern is over the limit of {limits.PATTERN_REPEATS:,} repeats")
-        return regex.compile(pattern)
+        with charged():
+            return regex.compile(pattern)
     except (re.error, regex.error, OverflowError, RecursionError) as error:
         raise ValueError(f"not a valid pattern: {error}") from None
 

@@ -19,3 +19,8 @@ class Definition:
     files: dict[str, str] = field(repr=False)
     environments: list[str] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict, repr=False)
+    # By parameter name: the texts that are or once were secret in its values. A value that holds
+    # one is masked whether or not the parameter is hidden. None if they were never worked out.
+    secrets: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
+    # The templates that are read as Heat's client submits them, without their final whitespace.
+    stripped: list[str] = field(default_factory=list)

@@ -1,8 +1,11 @@
 """What can go wrong, and where."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from typing import Literal, TypeAlias
+
+ProblemCode: TypeAlias = Literal["no-template-version", "likely-rename", "in-nested-output"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +20,8 @@ class Location:
         path = f"{self.path}.{key}" if self.path else str(key)
         return replace(self, line=line or self.line, path=path)
 
-    def problem(self, message: str) -> "Problem":
-        return Problem(message, self.file, self.line, self.path)
+    def problem(self, message: str, code: ProblemCode | None = None) -> "Problem":
+        return Problem(message, self.file, self.line, self.path, code)
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}" if self.file and self.line else self.file
@@ -33,6 +36,11 @@ class Problem:
     file: str | None = None
     line: int | None = None
     path: str | None = None
+    # Set where other code must recognise it, so that nothing depends on the wording.
+    code: ProblemCode | None = field(default=None, compare=False)
+
+    def to_json(self) -> dict[str, str | int | None]:
+        return {"message": self.message, "file": self.file, "line": self.line, "path": self.path}
 
     @property
     def location(self) -> Location:

@@ -13,6 +13,7 @@ class Inputs:
     # A path or a URL. It may be left out with `existing`.
     template: Path | str | None = None
     environments: Sequence[Path | str] = ()
+    # A value that is or contains a `Secret` is masked in the stack, as if it were hidden.
     parameters: Mapping[str, Value] = field(default_factory=dict, repr=False)
     parameter_files: Mapping[str, Path] = field(default_factory=dict)
     # Lay these over what the stack was last given.
@@ -24,6 +25,8 @@ class Inputs:
     text: str | None = field(default=None, repr=False)
     # With `existing`: the templates that the stack's environments map are read from disk again.
     reread: bool = False
+    # The one entry of `parameters` may set several, as `--parameter 'a=1;b=2'` does.
+    split_parameter: bool = False
 
 
 @dataclass(frozen=True, slots=True)

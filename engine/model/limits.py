@@ -39,6 +39,10 @@ YAQL_PROCESS_BYTES = 768 * 2**20
 PATTERN_SECONDS = 1.0
 # The product of a pattern's nested repeat counts, which compiling unrolls.
 PATTERN_REPEATS = 100_000
+# The processor time of all yaql and patterns of a stack, or all expressions of a manifest.
+TOTAL_SECONDS = 5.0
+# What each resource in a group, or each turn of a loop, may use beside that.
+MEMBER_SECONDS = 0.005
 
 NESTING_DEPTH = 5
 TOTAL_RESOURCES = 100_000

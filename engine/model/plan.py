@@ -55,6 +55,8 @@ class Change:
     deletion_policy: str | None = None
     # Where it is or will be, or what else is worth knowing, in a few words.
     note: str = ""
+    # The volumes and disks, other than the resource itself, whose data it destroys.
+    losses: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +132,10 @@ class TaskBasis:
     secrets: list[str] = field(repr=False)
     # By task: the cloud, id and revision of the stack whose changes were shown.
     stacks: dict[str, tuple[str, str, int]]
+    # By path: the digest of each template or Python file that a task names, or None if absent.
+    files: dict[str, str | None] = field(default_factory=dict)
+    # When the files were read, in seconds since the epoch. None if the plan did not record them.
+    read_at: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +166,9 @@ class Basis:
     chosen: dict[str, str] = field(default_factory=dict)
     # Tokens of the records that may be deleted.
     doomed: frozenset[str] = frozenset()
+    # Ids of the volumes that may go with their servers, and of those that must not.
+    lost: frozenset[str] = frozenset()
+    spared: frozenset[str] = frozenset()
     # By path: replacements that the operator asked for.
     forced: dict[str, Cause] = field(default_factory=dict)
     adopted: dict[str, Adoption] = field(default_factory=dict)
@@ -212,6 +221,11 @@ class Plan:
         return Binding.parse(self._basis.cloud).label
 
     @property
+    def region(self) -> str | None:
+        """The region in which it would be applied, if its cloud has regions."""
+        return Binding.parse(self._basis.cloud).region or None
+
+    @property
     def changes_something(self) -> bool:
         return any(change.action not in ("keep", "skip") for change in self.changes)
 
@@ -228,6 +242,8 @@ class Plan:
         """The plan as it is printed and saved, with every secret masked."""
         return {
             "stack": self.stack,
+            "cloud": None if self.is_manifest else Binding.parse(self._basis.cloud).name,
+            "region": self.region,
             "action": self.action,
             **({"in_heat": True} if self.in_heat else {}),
             "changes": [_change_json(change) for change in self.changes],
@@ -270,4 +286,5 @@ def _change_json(change: Change) -> dict[str, Any]:
         "deferred": change.deferred,
         "deletion_policy": change.deletion_policy,
         "note": change.note,
+        **({"losses": list(change.losses)} if change.losses else {}),
     }

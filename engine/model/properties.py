@@ -8,6 +8,7 @@ from . import limits
 from .constraints import NO_CHECKS, CustomChecks, violations
 from .errors import Location, Problem, did_you_mean
 from .schema import Property
+from .time_limit import OutOfTime
 from .values import MASK, Secret, Unknown, Value, conceal, shown
 
 _Keys = tuple[object, ...]
@@ -228,6 +229,10 @@ class _Checker:
         else:
             value = copied(value)
         if spec.constraints:
-            for message in violations(spec.constraints, value, self._custom, secret):
+            try:
+                messages = violations(spec.constraints, value, self._custom, secret)
+            except OutOfTime as error:
+                raise error.at(self._locate(keys)) from None
+            for message in messages:
                 self._report("detail", keys, message)
         return value

@@ -50,6 +50,8 @@ class Record:
     hollow: bool = False
     # Its last step was cancelled, interrupted or not answered, rather than refused by the cloud.
     cut_short: bool = False
+    # Its last step ended because the process that ran it had gone.
+    interrupted: bool = False
     # It gave up what it held, such as its ports, to a successor.
     released: bool = False
     # Marked by the operator, or found missing or broken by a check.

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 from urllib.parse import quote, quote_plus
@@ -51,8 +51,16 @@ class Secret:
 
     value: Value
 
+    def __post_init__(self) -> None:
+        for watcher in secret_watchers:
+            watcher(self)
+
     def __repr__(self) -> str:
         return MASK
+
+
+# Each is told of every new secret. The debug log learns this way what to mask.
+secret_watchers: list[Callable[[Secret], None]] = []
 
 
 def _leaves(value: Value) -> Iterator[Value]:
@@ -153,12 +161,17 @@ class Scrubber:
         self._texts: set[str] = set()
         self._by_start: dict[str, list[str]] = {}
         self._short: set[str] = set()
+        self._names: set[str] = set()
+        # Of secret maps: their longer keys, and by the first key of each, its entries as text.
+        self._keys: set[str] = set()
+        self._maps: dict[str, set[frozenset[tuple[str, str]]]] = {}
         for value in values:
             self.learn(value)
 
     def learn(self, value: Value) -> None:
         for secret in _leaves(value):
             if isinstance(secret, Secret):
+                self._learn_maps(secret.value)
                 for part in _leaves(secret.value):
                     text = "" if part is None or isinstance(part, bool) else str(part)
                     if 0 < len(text) < _SHORTEST_SCRUBBED:
@@ -169,6 +182,23 @@ class Scrubber:
                             self._texts.add(spelling)
                             start = spelling[:_SHORTEST_SCRUBBED]
                             self._by_start.setdefault(start, []).append(spelling)
+
+    def learn_names(self, names: Iterable[str]) -> None:
+        """Learn other objects' secret names. They are found only whole or between quotes."""
+        self._names.update(filter(None, names))
+
+    def _learn_maps(self, value: Value) -> None:
+        if isinstance(value, dict) and value:
+            self._keys.update(key for key in map(str, value) if len(key) >= _SHORTEST_SCRUBBED)
+            self._maps.setdefault(str(next(iter(value))), set()).add(_entries(value))
+        if isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                self._learn_maps(item)
+
+    def _holds_secret_map(self, value: dict[str, Value]) -> bool:
+        candidates = [known for key in value for known in self._maps.get(key, ())]
+        entries = _entries(value) if candidates else frozenset()
+        return any(known <= entries for known in candidates)
 
     def _within(self, text: str) -> list[str]:
         candidates: Iterable[str] = self._texts
@@ -181,7 +211,8 @@ class Scrubber:
     def scrub(self, text: str) -> str:
         """Secrets that overlap are masked together, so that no end of either is left."""
         spans = [span for secret in self._within(text) for span in _spans(secret, text)]
-        for quoted in (mark + secret + mark for secret in self._short for mark in "'\""):
+        whole = (self._short | self._names | self._keys) if "'" in text or '"' in text else ()
+        for quoted in (mark + secret + mark for secret in whole for mark in "'\""):
             spans += [(start + 1, end - 1) for start, end in _spans(quoted, text)]
         pieces, done = [], 0
         for start, end in sorted(spans):
@@ -192,7 +223,7 @@ class Scrubber:
 
     def mark(self, value: Value) -> Value:
         """Mark as secret every part of `value` that holds a known secret. A map stays a map."""
-        if not (self._texts or self._short):
+        if not (self._texts or self._short or self._names or self._maps):
             return value
         if isinstance(value, dict):
             return {key: self._marked(item) for key, item in value.items()}
@@ -201,15 +232,24 @@ class Scrubber:
     def _marked(self, value: Value) -> Value:
         if isinstance(value, dict):
             # A key cannot carry a mark, as that of a server's network would have to.
-            keyed = any(self._within(str(key)) for key in value)
-            return conceal(value) if keyed else self.mark(value)
+            keyed = any(key in self._names or self._within(str(key)) for key in value)
+            return conceal(value) if keyed or self._holds_secret_map(value) else self.mark(value)
         if isinstance(value, list):
             return [self._marked(item) for item in value]
-        if isinstance(value, str) and (value in self._short or self._within(value)):
+        if isinstance(value, str) and (
+            value in self._short or value in self._names or self._within(value)
+        ):
             return Secret(value)
         if isinstance(value, int | float) and str(value) in self._learnt:
             return Secret(value)
         return value
+
+
+def _entries(value: dict[str, Value]) -> frozenset[tuple[str, str]]:
+    """Return a map's entries in a form that survives a cloud's turning its values into text."""
+    return frozenset(
+        (str(key), str(reveal(item)).lower().replace("'", '"')) for key, item in value.items()
+    )
 
 
 def _spans(part: str, text: str) -> Iterator[tuple[int, int]]:

@@ -147,7 +147,7 @@ class _Examination:
 
     def _ask_type(self, properties: Properties) -> None:
         node, verdict = self._node, self._verdict
-        faults = list(self._kind.check(properties))
+        faults = [*self._kind.unsupported_values(properties), *self._kind.check(properties)]
         if faults:
             # What the implementation of one of Heat's types asks goes beyond Heat's own rules.
             own_rules = node.type == "OS::Heat::Value" or not catalog.schema_of(node.type)

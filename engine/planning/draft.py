@@ -1,6 +1,6 @@
 """A plan in the making: changes are added one by one, then deletions, guards and the fit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..clouds import Cloud, guests
@@ -18,6 +18,7 @@ from .caveats import Caveats
 from .checking import Evaluated
 from .decision import Decision, Wanted, decide, loss_of
 from .fit import Claim, Fitting, Freed, fit
+from .losses import Losses
 from .occupancy import blocked_deletion
 from .outlook import CloudOutlook
 from .recorded import Recorded, deletion_policy
@@ -35,6 +36,8 @@ class Situation:
     outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)
     # The plan is toward another definition than the one in force.
     edited: bool = False
+    # Names another stack that has the object with this id.
+    other_stack: Callable[[str], str | None] = lambda id: None
 
 
 def existing_of(record: Record, stack: str, cloud: Cloud) -> Existing:
@@ -78,6 +81,7 @@ class Draft:
         # The path of each external resource, by its type and id.
         self._borrowed: dict[tuple[str, str | None], str] = {}
         self._scrubber = Scrubber()
+        self._losses = Losses(situation, basis, self.outlook)
 
     def _observe(self, record: Record) -> Observation | None:
         doubtful = record.unhealthy or (record.failed and not record.status.startswith("CHECK"))
@@ -106,9 +110,15 @@ class Draft:
         if record:
             self._chosen[path] = record.token
             (self._staying if stays else self._superseded).add(record.token)
+            if stays:
+                self._losses.note_policy(record, node.spec.deletion_policy)
+            if action == "update" or (action == "replace" and not decision.certain):
+                self._note_threat(len(self._changes), record, decision.changed, inputs.properties)
         existing = node.spec.external_id is not None or path in self.basis.adopted
         if node.spec.external_id is not None and isinstance(node.id, str):
             self._borrowed[node.type, node.id] = path
+        if action == "create" and isinstance(external_id := reveal(node.spec.external_id), str):
+            self._losses.note_external(kind, external_id)
         note = "existing" if existing and action == "create" else ""
         if isinstance(kind, Handle) and not existing:
             note = self.basis.signal_url or ""
@@ -124,6 +134,7 @@ class Draft:
         if not kind.pure and not existing:
             self._scrubber.learn(inputs.properties)
             properties = reveal(inputs.properties)
+            self._losses.note_resource(kind, properties)
             self.outlook.expect(node, properties, made=action != "keep")
             if action != "keep":
                 self._claim(kind, path, properties, record, decision)
@@ -146,6 +157,17 @@ class Draft:
             )
         )
         return len(self._changes) - 1
+
+    def _note_threat(
+        self, index: int, record: Record, changed: Collection[str] | None, after: Properties
+    ) -> None:
+        """Remember to ask what else an update destroys or, if `changed` is None, a deletion."""
+        kind = self._types.implemented(record.type)
+        if kind and kind.has_collateral:
+            existing = existing_of(record, self.situation.name, self.cloud)
+            seen = self._observations.get(record.token)
+            unused = not record.built and (seen is None or seen.health != "sound")
+            self._losses.note_threat(index, kind, existing, changed, reveal(after), unused)
 
     def _want(self, node: Node, holdings: Iterable[str]) -> None:
         for held in holdings:
@@ -206,14 +228,23 @@ class Draft:
         )
         self._check_handovers(removed, renames)
         deletions = [self._deletion(r, policies[r.token], r.path in live) for r in reversed(spare)]
-        changes = self._with_containers([*self._changes, *deletions])
+        deleted = [r for r in going if policies[r.token] != "Retain" and not r.hollow]
+        by_path = {change.resource: index for index, change in enumerate(self._changes)}
+        places = {r.token: index for index, r in enumerate(reversed(spare), len(self._changes))}
+        for record in deleted:
+            index = places[record.token] if record.token in places else by_path[record.path]
+            self._note_threat(index, record, None, {})
+        changes = self._with_containers(self._losses.added_to(self._changes + deletions, by_token))
+        self._refusals += self._losses.refusals
         if self.basis.undoes is None:
             pairs = zip(deletions, reversed(spare), strict=True)
             guarded = [*self._changes, *(change for change, record in pairs if record.built)]
             self._refusals += guards.protection_refusals(
                 self.situation.name, guarded, self.situation.protected
             )
-        deleted = [r for r in going if policies[r.token] != "Retain" and not r.hollow]
+        # Heat adds spare members by itself.
+        if self.basis.undoes is None and self.basis.heat is None:
+            self._refusals += guards.service_refusals(self.scopes, self._changes)
         for record in deleted:
             self.caveats.of_record(record, "DELETE")
             if user := self._borrowed.get((record.type, record.id)):
@@ -235,12 +266,17 @@ class Draft:
                 changes[index] = replace(
                     change, note=f"{change.note} → {place}" if moved else place
                 )
+        for index, note in self._losses.notes.items():
+            both = "; ".join(filter(None, (changes[index].note, note)))
+            changes[index] = replace(changes[index], note=both)
         basis = replace(
             self.basis,
             capacity_revision=revision if self._claims else "",
             observations=self._observations,
             chosen=self._chosen,
             doomed=frozenset(record.token for record in going),
+            lost=frozenset(self._losses.lost),
+            spared=frozenset(self._losses.spared),
             spots=fitting.spots,
             waits_for=fitting.waits_for,
         )

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import pairwise
 
 from ..language import Registry, Resolved, Sources, Template, Undecided, file_key
+from ..language.unquoted import Bindings
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem, ResourceError, did_you_mean
@@ -28,6 +29,7 @@ from .sizing import Sizing, TooLarge, alike_members
 from .tree import MemberSpec, Node, Scope, Spec
 
 _LATE = "; a preview will refuse this"
+_UNLESS_HELD = " (a preview may refuse this, unless the stack already has YAML's reading)"
 
 
 def sources_of(definition: Definition, types: Types) -> Sources:
@@ -59,6 +61,10 @@ class Tree:
         self._stack_name, self._stack_id = stack_name, stack_id
         self._file = definition.template
         self.root: Scope | None = None
+        # While validating: what each template's parameters were given, by the scope's path.
+        self.bindings: dict[str, Bindings] = {}
+        # Whether a resource whose condition is not known yet counts as one that exists.
+        self.admit_undecided = False
         self.peers = Peers()
         self._near_type = cache(lambda name: did_you_mean(name, types.names()))
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
@@ -80,7 +86,9 @@ class Tree:
     def warnings(self) -> list[Problem]:
         late = (placed for problem, placed in self._late.items() if problem not in self._problems)
         noted = (replace(problem, message=problem.message + _LATE) for problem in late)
-        return list(dict.fromkeys([*self._sources.warnings, *self._warnings, *noted]))
+        misread = (found.problem for one in self.bindings.values() for found in one.misreadings)
+        ambiguous = (replace(p, message=p.message + _UNLESS_HELD) for p in misread)
+        return list(dict.fromkeys([*self._sources.warnings, *self._warnings, *noted, *ambiguous]))
 
     def warn(self, problem: Problem) -> None:
         self._warnings.append(problem)
@@ -166,9 +174,13 @@ class Tree:
         problems = verdict.errors if self._validating else [*verdict.errors, *verdict.late]
         if problems or verdict.inputs is None:
             raise InvalidInput(problems)
-        if node.type in self.types.origins or isinstance(kind, ContainerType):
-            self._scrubber.learn(verdict.inputs.properties)
         inputs = verdict.inputs
+        if node.container:
+            inputs = replace(
+                inputs, properties=self._sources.secrets.marked_within(inputs.properties)
+            )
+        if node.type in self.types.origins or isinstance(kind, ContainerType):
+            self._scrubber.learn(inputs.properties)
         self.sizing.weigh(node, [inputs.properties, inputs.metadata])
         if not self.symbolic:
             if derived := kind.derive(inputs.properties, inputs.metadata, self.peers.find):
@@ -278,6 +290,8 @@ class Tree:
         template, owner = self._sources.template(scope.file), scope.owner
         defaults = self._sources.environment.parameter_defaults
         as_properties = not (owner and isinstance(owner.kind, TemplateStack))
+        if self._validating:
+            self.bindings[scope.path] = Bindings()
         with self._before_anything_exists():
             scope.instance = instance = template.bind(
                 given,
@@ -286,6 +300,8 @@ class Tree:
                 owner.spec.locate(() if as_properties else ["Parameters"]) if owner else None,
                 as_properties=as_properties,
                 excused=self._excused(scope, template, given, as_properties),
+                bindings=self.bindings.get(scope.path),
+                admit_undecided=self.admit_undecided,
             )
             self.report(instance.problems, scope)
             (self._report_late if owner else self.report)(instance.value_problems, scope)

@@ -9,7 +9,7 @@ from ..model.constraints import AllowedValues, Custom
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, StackviewError
 from ..model.formats import LOOKUPS
-from ..model.values import Value, reveal
+from ..model.values import Value, has_secret
 from ..model.views import Field, Form
 from ..resources.naming import kind_of_lookup
 from ..resources.registry import Types
@@ -26,7 +26,8 @@ def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
     fields = []
     for name in {**groups, **template.parameters}:
         parameter = template.parameters[name]
-        value = given.get(name, parameter.default)
+        value = sources.secrets.marked(parameter, given.get(name, parameter.default))
+        hidden = parameter.hidden or has_secret(value)
         fields.append(
             Field(
                 name,
@@ -35,13 +36,11 @@ def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
                 " ".join((parameter.description or "").split()),
                 groups.get(name),
                 required=value is None,
-                hidden=parameter.hidden,
+                hidden=hidden,
                 immutable=parameter.immutable,
-                value=None
-                if parameter.hidden or value is None
-                else _typed(parameter, reveal(value)),
+                value=None if hidden or value is None else _typed(parameter, value),
                 rules=[rule.describe() for rule in parameter.constraints],
-                choices=list(_choices(parameter, cloud)),
+                choices=[] if hidden else list(_choices(parameter, cloud)),
             )
         )
     return Form(template.description or "", fields)
@@ -51,11 +50,13 @@ def parameter_faults(
     definition: Definition, types: Types, values: Mapping[str, str]
 ) -> dict[str, str]:
     """What is wrong with each typed value, by parameter."""
-    parameters = sources_of(definition, types).root().parameters
+    sources = sources_of(definition, types)
+    parameters = sources.root().parameters
     faults = {}
     for name in values.keys() & parameters.keys():
         try:
-            parameters[name].convert(values[name], types.custom_checks)
+            value = sources.secrets.marked(parameters[name], values[name])
+            parameters[name].convert(value, types.custom_checks)
         except InvalidInput as error:
             faults[name] = error.problems[0].message
     return faults
@@ -68,7 +69,7 @@ def _typed(parameter: Parameter, value: Value) -> str:
 
 
 def _choices(parameter: Parameter, cloud: Cloud) -> Iterator[str]:
-    if parameter.hidden or parameter.type == "comma_delimited_list":
+    if parameter.type == "comma_delimited_list":
         return
     if parameter.type == "boolean":
         yield from ("true", "false")

@@ -1,5 +1,6 @@
 """What a finished list of changes must not do, and what it probably did not mean."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from shlex import quote
 
@@ -9,6 +10,7 @@ from ..model.records import Record, is_within, parent_path
 from ..model.values import reveal
 from ..resources.contract import Properties
 from .decision import compare
+from .tree import Scope
 
 
 def protection_refusals(
@@ -26,6 +28,36 @@ def protection_refusals(
                     f"{harm}; `stackview unprotect {quote(stack)} {quote(path)}` allows that"
                 )
                 break
+
+
+def service_refusals(scopes: Mapping[str, Scope], changes: Sequence[Change]) -> Iterator[str]:
+    """Refuse to take a member out of service in a group that has none to spare."""
+    rolling = {p: s for p, s in scopes.items() if s.batches and s.batches.min_in_service}
+    if not rolling:
+        return
+    staying = Counter(
+        parent_path(change.resource)
+        for change in changes
+        if change.action not in ("create", "delete")
+    )
+    # A member that has failed is out of service already.
+    outages = [
+        change
+        for change in changes
+        if change.action in ("update", "replace")
+        and {"reboot", "downtime"} & {*change.effects}
+        and not (change.cause and change.cause.kind == "state")
+    ]
+    for path, scope in rolling.items():
+        assert scope.batches
+        least = scope.batches.min_in_service
+        outage = next((change for change in outages if is_within(change.resource, path)), None)
+        if outage and staying[path] <= least:
+            yield (
+                f"{path} must keep {least} in service and has {staying[path]}, but "
+                f"{outage.resource} {'would' if outage.certain else 'may'} be out of service; "
+                "stackview adds no spare members, so enlarge the group first or lower that minimum"
+            )
 
 
 def likely_renames(
@@ -51,5 +83,5 @@ def likely_renames(
                     f"{record.path} is deleted and {path} is created; "
                     f"if that is a rename, `{command}` keeps it"
                 )
-                found[record.path] = Problem(message)
+                found[record.path] = Problem(message, code="likely-rename")
     return found

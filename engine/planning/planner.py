@@ -13,7 +13,7 @@ from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.registry import Types
 from .checking import Evaluated
 from .decision import Decision, Likeness, Wanted, compare
-from .draft import Draft, Situation
+from .draft import Draft, Situation, existing_of
 from .expansion import Tree
 from .recorded import adopted_container, belongs_to
 from .sizing import TooLarge, alike_members
@@ -89,7 +89,7 @@ class _Walk:
         self._tree = tree
         self._draft = draft
         self._basis = draft.basis
-        self._changing: list[tuple[Node, Evaluated, Decision]] = []
+        self._changing: list[tuple[Node, Evaluated, Record | None, Decision]] = []
         self._looked_ahead = False
 
     def run(self) -> None:
@@ -100,8 +100,8 @@ class _Walk:
         self._check_immutable(root, self._draft.situation.parameters)
         self._scope(root, None)
         # With a fault elsewhere, the outlook may lack some of the plan.
-        for node, inputs, decision in [] if self._tree.problems else self._changing:
-            self._tree.report(self._obstacles(node, inputs, decision), node.scope)
+        for node, inputs, record, decision in [] if self._tree.problems else self._changing:
+            self._tree.report(self._obstacles(node, inputs, record, decision), node.scope)
         for name in [] if self._tree.problems else root.instance.outputs:
             try:
                 root.output(name)
@@ -141,7 +141,7 @@ class _Walk:
         ]
         if decision.action != "keep" and node.path not in self._basis.adopted:
             problems += self._missing_names(node, inputs, decision)
-            self._changing.append((node, inputs, decision))
+            self._changing.append((node, inputs, record, decision))
         self._foresee(node, inputs, record, decision)
         self._tree.report(problems, node.scope)
         index = draft.add(node, inputs, record, decision)
@@ -181,7 +181,9 @@ class _Walk:
             in_play = {name: value for name, value in in_play.items() if name in decision.changed}
         return list(self._draft.outlook.missing_names(node, in_play))
 
-    def _obstacles(self, node: Node, inputs: Evaluated, decision: Decision) -> list[Problem]:
+    def _obstacles(
+        self, node: Node, inputs: Evaluated, record: Record | None, decision: Decision
+    ) -> list[Problem]:
         assert node.kind
         # An attempt that was cut short may have made objects that no record names yet.
         unsure = any(record.cut_short for record in self._draft.recorded.at(node.path))
@@ -199,6 +201,10 @@ class _Walk:
         ]
         faults = node.kind.obstacles(properties, before, outlook)
         try:
+            if record and decision.action == "update":
+                existing = existing_of(record, self._draft.situation.name, outlook.cloud)
+                own = node.kind.update_obstacles(existing.taking(properties), decision.changed)
+                faults = [*faults, *own]
             return problems + [node.spec.locate(keys).problem(why) for keys, why in faults]
         except CloudError:
             # The cloud will not say. The step will meet the obstacle, if there is one.

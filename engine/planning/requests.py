@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from ..clouds import Cloud
@@ -21,12 +22,15 @@ from ..model.plan import (
     StackAction,
 )
 from ..model.records import Record, parent_path
+from ..model.time_limit import no_time_limit
 from ..model.values import Value
 from ..resources.registry import Types
 from ..store import OperationRow, StackRow, Store, busy
+from . import moves
 from .caveats import Caveats
 from .draft import Situation
 from .expansion import Tree
+from .history import with_stack_secrets
 from .ordering import dependents_of
 from .planner import make_plan
 from .scaling import is_policy, scaling_of
@@ -47,6 +51,16 @@ def check_unowned(store: Store, adopted: Mapping[str, Adoption]) -> None:
             raise Refused(f"{path} ({adoption.id}) is {owner.resource} of stack '{owner.stack}'")
 
 
+def other_stack_with(store: Store, stack_id: str) -> Callable[[str], str | None]:
+    """Return a function that names another stack that has the object with a given id."""
+
+    def find(id: str) -> str | None:
+        holder = store.holder_of(id)
+        return holder[0].name if holder and holder[0].id != stack_id else None
+
+    return find
+
+
 @dataclass(frozen=True, slots=True)
 class Previews:
     store: Store
@@ -58,12 +72,19 @@ class Previews:
     def plan(self, action: StackAction, stack: StackRow, basis: Basis) -> Plan:
         parameters = stack.contents.get("parameters", {}) if stack.definition else {}
         records = self.store.records(stack)
+        if basis.definition:
+            definition = with_stack_secrets(basis.definition, self.store, stack, records)
+            basis = replace(basis, definition=definition)
         outputs = stack.contents.get("outputs", {})
-        edited = not stack.definition or self.store.definition(stack.definition) != basis.definition
-        situation = Situation(stack.name, records, stack.protected, parameters, outputs, edited)
-        return make_plan(
-            action, situation, basis, self.types, self.cloud(basis.cloud, basis.rehearse)
+        edited = not stack.definition or self.definition(stack) != basis.definition
+        others = other_stack_with(self.store, stack.id)
+        situation = Situation(
+            stack.name, records, stack.protected, parameters, outputs, edited, others
         )
+        cloud = self.cloud(basis.cloud, basis.rehearse)
+        # What the stack already has was accepted once, and can always be planned again.
+        with nullcontext() if edited else no_time_limit():
+            return make_plan(action, situation, basis, self.types, cloud)
 
     def _basis(
         self, stack: StackRow, definition: Definition | None, rehearse: bool = False
@@ -113,14 +134,24 @@ class Previews:
         refresh: bool = False,
         forced: Mapping[str, Cause] | None = None,
         scaling: Scaling | None = None,
+        revision: int | None = None,
     ) -> Plan:
+        """Plan an update. With `revision`, the definition is that earlier operation's."""
         basis = replace(self._basis(stack, definition, rehearse), scaling=scaling)
         if stack.status.startswith("SUSPEND"):
             raise Refused(f"stack '{stack.name}' is suspended; resume it first")
         if stack.status.startswith("DELETE"):
             raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
         basis = replace(basis, forced=dict(forced or {}), refresh=refresh)
-        return self.plan("update", stack, basis)
+        plan = self.plan("update", stack, basis)
+        if definition and plan.destructive:
+            applied = self.applied(stack, revision)
+            untold = moves.has_untold_moves(self.store, stack, applied.number)
+            # Where it is not known what was moved, a new template is taken to be right.
+            untold = untold and self.definition(stack, revision).files == definition.files
+            undone = moves.refusals(stack, applied.number, untold, plan.changes)
+            plan = replace(plan, refusals=(*plan.refusals, *undone))
+        return plan
 
     def delete(self, stack: StackRow) -> Plan:
         return self.plan("delete", stack, self._basis(stack, None))
@@ -139,11 +170,18 @@ class Previews:
             )
         return found[-1]
 
+    def definition(self, stack: StackRow, number: int | None = None) -> Definition:
+        """Return the definition of `applied`, with the resources renamed that were moved since."""
+        operation = self.applied(stack, number)
+        assert operation.definition
+        return moves.stored_definition(self.store, stack, operation.definition, operation.number)
+
     def parameter_changes(self, stack: StackRow, earlier: int, later: int) -> tuple[Diff, ...]:
         def parameters(number: int) -> Mapping[str, Value]:
             id = self.applied(stack, number).definition
             assert id
-            tree = Tree(self.store.definition(id), self.types, stack.name, stack.id)
+            definition = with_stack_secrets(self.store.definition(id), self.store, stack)
+            tree = Tree(definition, self.types, stack.name, stack.id)
             root = tree.open_root()
             tree.raise_problems()
             assert root and root.instance
@@ -159,10 +197,8 @@ class Previews:
         forced: Mapping[str, Cause] | None = None,
         scaling: Scaling | None = None,
     ) -> Plan:
-        operation = self.applied(stack, number)
-        assert operation.definition
-        definition = self.store.definition(operation.definition)
-        return self.update(stack, definition, operation.rehearse, refresh, forced, scaling)
+        definition, rehearse = self.definition(stack, number), self.applied(stack, number).rehearse
+        return self.update(stack, definition, rehearse, refresh, forced, scaling, number)
 
     def retry(self, stack: StackRow) -> Plan:
         self._basis(stack, None)
@@ -185,7 +221,9 @@ class Previews:
     def _unfinished_renewals(self, stack: StackRow) -> dict[str, Cause]:
         """Replacements that a restart or a repair began, which the template does not call for."""
         done = [op for op in self.store.history(stack) if op.definition and not op.failure]
-        if stack.definition not in (op.definition for op in done):
+        # Not by id: the same definition is stored again when the stack's secrets have grown.
+        current = self.store.definition(stack.definition or "")
+        if current not in (self.store.definition(op.definition or "") for op in reversed(done)):
             return {}
         records = self.store.records(stack)
         replaced = {r.path for r in records if r.built and r.retired_by is not None}

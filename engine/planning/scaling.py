@@ -1,9 +1,9 @@
 """What a signal to a scaling policy asks for."""
 
 import math
-import time
 from collections.abc import Sequence
 
+from ..model.clock import seconds_left
 from ..model.errors import Refused
 from ..model.plan import Scaling
 from ..model.records import Record
@@ -15,6 +15,7 @@ from ..resources.heat.scaling import (
     adjusted,
     adjustment_words,
     in_heat_terms,
+    running_cooldown,
 )
 
 
@@ -39,7 +40,7 @@ def scaling_of(policy: Record, records: Sequence[Record]) -> Scaling:
     bound = "" if new_size == wanted else f", its {'max' if wanted > new_size else 'min'}_size"
     if new_size == size:
         raise Refused(f"there is nothing to do: the size of {group.path} is {size}{bound}")
-    if (left := group.data.get("calm_at", 0) - time.time()) > 0:
+    if left := seconds_left(running_cooldown(group.data)):
         raise Refused(f"{group.path} is in its cooldown for {math.ceil(left)} s more")
     reason = f"{adjustment_words(rule)}: {group.path} goes from {size} to {new_size}{bound}"
     cooldown = (bounds | rule).get("cooldown", 0)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from ..language import Excess, Registry, Sources, check_size
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem
+from ..model.time_limit import allow_for_member
 from ..model.values import Value, reveal
 from .tree import Node, Scope
 
@@ -56,6 +57,8 @@ class Sizing:
                     raise TooLarge(spec.location.problem(limits.TOO_MANY))
 
     def weigh(self, node: Node, inputs: Value) -> None:
+        if node.scope.copies > 1:
+            allow_for_member()
         try:
             size = check_size(inputs)
             self._budget.afford(size, node.scope.copies if self._sampling else 1)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..language import Undecided
-from ..language.manifest.loading import Task, load_manifest
+from ..language.manifest.loading import Manifest, Task
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
-from ..model.inputs import ManifestInputs
 from ..model.records import child_path
 from ..model.sketch import Part, Sketch
 from ..model.values import Unknown, Value, shown
+from ..model.views import Validation
 from ..resources.registry import Types
 from .expansion import Tree, sources_of
 from .skeleton import example
@@ -69,14 +69,7 @@ def _with_values_assumed(definition: Definition, types: Types) -> Tree:
     return tree
 
 
-def sketch_manifest(inputs: ManifestInputs) -> Sketch:
-    from .tasks import examine
-
-    try:
-        definition = load_manifest(inputs)
-        found, manifest, _ = examine(definition)
-    except InvalidInput as error:
-        return Sketch(error.problems, [])
+def sketch_manifest(definition: Definition, found: Validation, manifest: Manifest) -> Sketch:
     parts = dict(_tasks(manifest.tasks, "", definition.template))
     return Sketch(found.errors, found.warnings, parts)
 

@@ -6,19 +6,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from ..language.manifest.loading import Manifest, load_manifest, manifest_of
+from ..language.manifest.loading import Manifest, manifest_of
 from ..language.manifest.scope import Scope
 from ..language.manifest.secrets import Secrets
 from ..language.manifest.walk import Turn, Walk
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem
-from ..model.inputs import ManifestInputs
 from ..model.plan import Basis, Cause, Change, Diff, Fit, Plan, TaskBasis
 from ..model.records import Record, parent_path
 from ..model.values import Unknown, Value, mask
 from ..model.views import Field, Form, Validation
 
 RAN = "RUN_COMPLETE"
+# Stands for the revision of a stack that the preview could not plan yet.
+UNPLANNED = -1
 _NOTE_LENGTH = 70
 
 
@@ -31,16 +32,21 @@ class Outlook:
     # For `@modules/stack`.
     plan: Plan | None = None
     deferred: bool = False
+    # For a stack whose plan is deferred: the binding of the cloud that was shown.
+    cloud: str = ""
 
 
 class Foresight(Protocol):
-    def __call__(self, turn: Turn, secrets: Secrets, first: bool) -> Outlook:
+    def read_files(self, turn: Turn, secrets: Secrets) -> None:
+        """Record the files that the task names, and learn the secrets that they declare."""
+
+    def foresee(self, turn: Turn, secrets: Secrets, first: bool) -> Outlook:
         """`first` says that no task runs before it, so that what is read now will still hold."""
 
 
 def begin_walk(definition: Definition, host: Mapping[str, str]) -> tuple[Manifest, Walk]:
     manifest, secrets = manifest_of(definition), Secrets()
-    secrets.notice(dict(host))
+    secrets.notice_host(host)
     return manifest, Walk(manifest, host, secrets)
 
 
@@ -60,41 +66,67 @@ def _scrubbed(problems: list[Problem], secrets: Secrets) -> list[Problem]:
     return list(dict.fromkeys(replace(p, message=secrets.scrub(p.message)) for p in problems))
 
 
-def examine(definition: Definition) -> tuple[Validation, Manifest, Scope]:
+def _ambiguities(
+    manifest: Manifest, secrets: Secrets, stored: Definition | None
+) -> tuple[list[Problem], list[Problem]]:
+    """Errors for unquoted values that YAML changes, and warnings for those that `stored` holds."""
+    errors, warnings = list[Problem](), list[Problem]()
+    earlier = Manifest(stored).unquoted if stored and manifest.unquoted else []
+    held = {(entry.names, entry.written) for entry in earlier}
+    for entry in manifest.unquoted:
+        problem = entry.problem(secret=str(entry.value) in secrets.known)
+        if (entry.names, entry.written) in held:
+            kept = "YAML's reading is kept, since the manifest was applied with it"
+            warnings.append(replace(problem, message=f"{problem.message}; {kept}"))
+        else:
+            errors.append(problem)
+    return errors, warnings
+
+
+def examine(
+    definition: Definition, foresight: Foresight | None = None
+) -> tuple[Validation, Manifest, Scope]:
     """Asks no service. A name that the command line could still give is only a warning."""
     manifest, walk = begin_walk(definition, os.environ)
     scope = walk.scope
     scope.foreseeing = scope.lenient = True
-    errors = [problem for turn in walk for problem in turn.problems]
+    errors: list[Problem] = []
+    for turn in walk:
+        errors += turn.problems
+        if foresight:
+            for call in turn.calls_within():
+                foresight.read_files(call, scope.secrets)
+    errors += _ambiguities(manifest, scope.secrets, None)[0]
     found = (errors, manifest.warnings + scope.warnings)
     return Validation(*(_scrubbed(problems, scope.secrets) for problems in found)), manifest, scope
 
 
-def validate_manifest(inputs: ManifestInputs) -> Validation:
-    try:
-        return examine(load_manifest(inputs))[0]
-    except InvalidInput as error:
-        return Validation(error.problems, [])
-
-
-def manifest_form(definition: Definition) -> Form:
+def manifest_form(definition: Definition, foresight: Foresight | None = None) -> Form:
     """The variables that text can give, as `-v` does."""
-    found, manifest, scope = examine(definition)
+    _, manifest, scope = examine(definition, foresight)
     fields = []
     for name, value in (scope.absent | manifest.written_variables()).items():
         if isinstance(value, dict | list):
             continue
         hidden = scope.secrets.shown({name: value or "x"}) != {name: value or "x"}
-        required = any(w.message.startswith(f"var.{name} is not") for w in found.warnings)
+        required = f"var.{name}" in scope.required
         text = None if hidden or value is None else str(value)
         fields.append(Field(name, "text", name, "", "Variables", required, hidden, False, text, []))
     return Form("", fields)
 
 
 def plan_tasks(
-    name: str, basis: Basis, records: list[Record], resume: bool, foresight: Foresight
+    name: str,
+    basis: Basis,
+    records: list[Record],
+    resume: bool,
+    foresight: Foresight,
+    stored: Definition | None,
 ) -> Plan:
-    """With `resume`, what the last run completed is kept. Raises InvalidInput."""
+    """With `resume`, what the last run completed is kept. Raises InvalidInput.
+
+    `stored` is a definition that this manifest was applied with before.
+    """
     assert basis.definition
     manifest, walk = begin_walk(basis.definition, os.environ)
     scope, secrets = walk.scope, walk.scope.secrets
@@ -106,23 +138,30 @@ def plan_tasks(
         if turn.kind == "call" and turn.path in kept:
             recall(turn, recorded[turn.path], secrets)
         turns += [turn] * (turn.kind != "close")
-    if errors := [problem for turn in turns for problem in turn.problems]:
+    for turn in turns:
+        for call in () if turn.path in kept else turn.calls_within():
+            foresight.read_files(call, secrets)
+    errors, held = _ambiguities(manifest, secrets, stored)
+    if errors := errors + [problem for turn in turns for problem in turn.problems]:
         raise InvalidInput(_scrubbed(errors, secrets))
 
     # Only now is every secret known, and so only now is anything put into words.
-    changes, warnings, first = [], manifest.warnings + scope.warnings, True
+    changes, warnings, first = [], manifest.warnings + held + scope.warnings, True
     stacks: dict[str, Plan] = {}
+    unplanned: dict[str, tuple[str, str, int]] = {}
     for turn in turns:
         change = _change(turn, secrets)
         if turn.kind == "call" and turn.path in kept:
             change = replace(change, action="keep", certain=True, diff=(), note="already done")
         elif turn.kind == "call":
-            outlook, first = foresight(turn, secrets, first), False
+            outlook, first = foresight.foresee(turn, secrets, first), False
             warnings += map(turn.at.problem, outlook.warnings)
             note = "; ".join(filter(None, (change.note, secrets.scrub(outlook.note))))
             change = replace(change, note=note, deferred=outlook.deferred)
             if outlook.plan:
                 stacks[turn.path], change = outlook.plan, replace(change, container=True)
+            elif outlook.cloud:
+                unplanned[turn.path] = outlook.cloud, "", UNPLANNED
             before = recorded.get(turn.path)
             if before and before.failed:
                 change = replace(change, cause=Cause("state", before.status))
@@ -137,7 +176,7 @@ def plan_tasks(
         kept=sorted(kept),
         environment=scope.asked,
         secrets=sorted(secrets.known - {value.strip() for value in os.environ.values()}),
-        stacks={path: subject_of(plan) for path, plan in stacks.items()},
+        stacks=unplanned | {path: subject_of(plan) for path, plan in stacks.items()},
     )
     return Plan(
         str(uuid.uuid4()),
@@ -147,7 +186,12 @@ def plan_tasks(
         _fit(stacks),
         tuple(_scrubbed(warnings, secrets)),
         tuple(secrets.scrub(f"{path}: {r}") for path, p in stacks.items() for r in p.refusals),
-        replace(basis, tasks=tasks),
+        replace(
+            basis,
+            tasks=tasks,
+            lost=frozenset(id for plan in stacks.values() for id in plan._basis.lost),
+            spared=frozenset(id for plan in stacks.values() for id in plan._basis.spared),
+        ),
     )
 
 

@@ -238,11 +238,14 @@ class Scope:
             try:
                 self.outputs[name] = self.instance.output(name)
             except InvalidInput as error:
-                whose = f" (for an output of {self.path})" if self.owner else ""
+                if self.owner is None:
+                    raise
+                # Only the innermost stack is named.
+                whose = f" (for an output of {self.path})"
                 raise InvalidInput(
                     p
-                    if " (for an output of " in p.message
-                    else replace(p, message=p.message + whose)
+                    if p.code == "in-nested-output"
+                    else replace(p, message=p.message + whose, code="in-nested-output")
                     for p in error.problems
                 ) from None
         return self.outputs[name]

@@ -1,5 +1,6 @@
 """Checking a definition, and drawing its graph, without a cloud or a state."""
 
+from ..language.unquoted import Bindings
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
 from ..model.values import Unknown
@@ -12,7 +13,18 @@ from .tree import Node, Scope
 
 
 def checked_tree(definition: Definition, types: Types) -> Tree:
+    return _check(Tree(definition, types, "stack", Unknown()))
+
+
+def bindings_of(definition: Definition, types: Types) -> dict[str, Bindings]:
+    """Return what the parameters of each template are given, as far as the files alone tell."""
     tree = Tree(definition, types, "stack", Unknown())
+    # No preview sees a resource whose condition is decided only during the apply.
+    tree.admit_undecided = True
+    return _check(tree).bindings
+
+
+def _check(tree: Tree) -> Tree:
     try:
         if root := tree.open_root():
             _check_scope(tree, root)

@@ -1,17 +1,33 @@
 """Volumes and their attachments."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
 from ..clouds import ASSUMED, Cloud, CloudObject
+from ..clouds.volumes import user_metadata
+from ..model.errors import CloudError
+from ..model.plan import Observation
 from ..model.values import Value, has_unknown, reveal
-from .contract import Consequence, Fault, Need, Outlook, Properties
+from .contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
+from .detaching import detached, reattach, why_not_detachable
 from .nova.zones import assumes_zone
 from .shapes.cloud_type import CloudType
 from .shapes.link import Ends, Link
 from .step import Existing, Step
 
 _SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
+# For these, empty text means that none is given. Cinder would refuse it.
+_OPTIONAL = ("availability_zone", "volume_type", "imageRef", *_SOURCES)
+# In the data: the `backup_id` that the volume's content last came from.
+_RESTORED = "restored"
+
+
+def _needing_detach(changed: Collection[str], after: Properties) -> list[str]:
+    """The changes that Cinder makes only while the volume is attached to nothing."""
+    names = ("backup_id", "read_only") if after.get("backup_id") else ("read_only",)
+    return [name for name in names if name in changed]
 
 
 class Volume(CloudType):
@@ -21,7 +37,7 @@ class Volume(CloudType):
     unsupported = ("scheduler_hints",)
     sent = (
         *("name", "description", "metadata", "size", "availability_zone", "volume_type"),
-        *("image", "multiattach", *_SOURCES),
+        *("image", *_SOURCES),
     )
     renamed = {"image": "imageRef"}
     write_only = ("backup_id",)
@@ -37,27 +53,63 @@ class Volume(CloudType):
         "display_name": ["name"],
         "display_description": ["description"],
         "metadata_values": ["metadata"],
+        "multiattach": ["volume_type"],
+        "bootable": ["backup_id"],
     }
 
     def check(self, properties: Properties) -> Iterable[Fault]:
         if not properties.get("size") and not any(map(properties.get, _SOURCES)):
             yield [], "a volume needs a size, unless it is made from a volume, snapshot or backup"
 
+    def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
+        if prospect.action == "CREATE" and reveal(prospect.properties.get("multiattach")) is True:
+            text = (
+                "'multiattach' is ignored, as in Heat: several servers can share the volume only "
+                "if its volume_type allows that"
+            )
+            yield Caveat("warning", text, ["multiattach"])
+
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         sizes = [before.get("size"), after.get("size")]
         if name == "size" and all(isinstance(n, int) for n in sizes) and after[name] < before[name]:
             return Consequence(refusal="a volume cannot shrink")
         if name == "backup_id" and after.get(name):
-            return Consequence(effects=("data-loss",))
+            return Consequence(effects=("data-loss", "downtime"))
+        if name == "read_only":
+            return Consequence(effects=("downtime",))
         return super().consequence(name, before, after)
+
+    def update_obstacles(self, existing: Existing, changed: Collection[str]) -> Iterable[Fault]:
+        given = existing.properties
+        names = [n for n in _needing_detach(changed, given) if not has_unknown(given.get(n))]
+        item = self.own(existing) if names else None
+        if item is None:
+            return
+        for name in self._pending(existing, item, names):
+            if why := why_not_detachable(existing, item):
+                yield [name], f"Cinder changes '{name}' only on a detached volume, and {why}"
+        size = given.get("size", item["size"]) if "size" in changed else item["size"]
+        if "backup_id" in names and isinstance(size, int):
+            backup = existing.cloud.lookup("backup", given["backup_id"]) or {}
+            if (backup.get("size") or 0) > size:
+                yield ["backup_id"], f"the backup needs a volume of at least {backup['size']} GB"
+
+    def _pending(self, existing: Existing, item: CloudObject, names: Iterable[str]) -> list[str]:
+        """Those of the changes that need a detach which the volume does not have already."""
+        given = existing.properties
+        done = {
+            "read_only": given.get("read_only", False) == item.get("read_only", False),
+            "backup_id": given.get("backup_id") == existing.data.get(_RESTORED),
+        }
+        return [name for name in names if not done[name]]
 
     def keeps_data(self, properties: Properties) -> bool:
         return True
 
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
-        size, zone = properties.get("size"), properties.get("availability_zone")
+        size, zone = properties.get("size"), properties.get("availability_zone") or None
         for name, kind in _SOURCES.items():
-            if size is None and name in properties:
+            if size is None and properties.get(name):
                 source = outlook.find(kind, properties[name]) or outlook.planned(properties[name])
                 size = (source or {}).get("size")
         if not isinstance(size, int) or has_unknown(zone):
@@ -69,12 +121,33 @@ class Volume(CloudType):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{reveal(attributes['size'])} GB"
 
+    def fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().fields(existing, names)
+        return {name: v for name, v in fields.items() if name not in _OPTIONAL or v != ""}
+
+    def observable(self, name: str) -> bool:
+        return name == "read_only" or super().observable(name)
+
     def drifted(self, existing: Existing, item: CloudObject) -> Properties:
-        found = super().drifted(existing, item)
-        # Cinder answers with the type's name.
-        if found.get("volume_type") == existing.properties.get("volume_type"):
-            found.pop("volume_type", None)
+        found, given = super().drifted(existing, item), existing.properties
+        if "volume_type" in found:
+            # Cinder answers with the type's name, where the template may have its id.
+            wanted = existing.cloud.lookup("volume_type", given["volume_type"])
+            if wanted is None or wanted["name"] == found["volume_type"]:
+                del found["volume_type"]
+        if "read_only" in given and given["read_only"] != item.get("read_only", False):
+            found["read_only"] = item.get("read_only", False)
         return found
+
+    def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name == "metadata":
+            return user_metadata(wanted) == user_metadata(actual)
+        return super().agrees(name, wanted, actual)
+
+    def observe_update(self, step: Step) -> Observation:
+        # A volume whose `read_only` is no longer given is made writable.
+        properties = {"read_only": False} | step.properties
+        return super().observe_update(replace(step, properties=properties))
 
     def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
         # Heat gives most of a volume's attributes as text.
@@ -85,25 +158,55 @@ class Volume(CloudType):
 
     async def create(self, step: Step) -> None:
         await super().create(step)
+        if step.properties.get("backup_id"):
+            await self._take_back_metadata(step)
         if "read_only" in step.properties:
-            await step.act(
-                "volume", str(step.id), "set_read_only", read_only=step.properties["read_only"]
-            )
+            await self._set_read_only(step)
 
     async def update(self, step: Step) -> None:
         id, wanted = str(step.id), await step.call(self.fields, step, step.changed)
+        # Neither a retry nor a rollback may overwrite the volume with what it was given already.
+        step.data.setdefault(_RESTORED, step.before.get("backup_id"))
+        if not step.properties.get("backup_id"):
+            step.data[_RESTORED] = None
         item = await step.settled("volume", id)
-        if plain := {n: v for n, v in wanted.items() if n in ("name", "description", "metadata")}:
-            await step.call(step.cloud.update, "volume", id, plain)
+        for _, why in await step.call(list, self.update_obstacles(step, step.changed)):
+            raise CloudError(why)
         if wanted.get("volume_type"):
             await step.act("volume", id, "retype", volume_type=wanted["volume_type"])
-        if "read_only" in step.changed:
-            read_only = step.properties.get("read_only", False)
-            await step.act("volume", id, "set_read_only", read_only=read_only)
-        if wanted.get("backup_id"):
-            await step.act("volume", id, "restore", backup_id=wanted["backup_id"])
+        # Before a restore, which may need the room.
         if wanted.get("size", item["size"]) != item["size"]:
             await step.act("volume", id, "extend", size=wanted["size"])
+        names = _needing_detach(step.changed, step.properties)
+        if pending := self._pending(step, item, names):
+            async with detached(step):
+                if "backup_id" in pending:
+                    await self._restore_backup(step, wanted["backup_id"])
+                if "read_only" in pending:
+                    await self._set_read_only(step)
+        else:
+            await reattach(step)
+        if "backup_id" in names:
+            await self._take_back_metadata(step)
+        if plain := {n: v for n, v in wanted.items() if n in ("name", "description", "metadata")}:
+            await step.call(step.cloud.update, "volume", id, plain)
+
+    async def _set_read_only(self, step: Step) -> None:
+        read_only = step.properties.get("read_only", False)
+        await step.act("volume", str(step.id), "set_read_only", read_only=read_only)
+
+    async def _restore_backup(self, step: Step, backup_id: str) -> None:
+        step.report(f"restoring backup {backup_id}")
+        await step.call(step.cloud.act, "volume", str(step.id), "restore", {"backup_id": backup_id})
+        # Cinder has accepted it. If it fails from here on, the volume is left in an error state.
+        step.data[_RESTORED] = step.properties["backup_id"]
+        await step.save()
+        await step.settled("volume", str(step.id))
+
+    async def _take_back_metadata(self, step: Step) -> None:
+        """A restore replaces the volume's metadata with that of the volume that was backed up."""
+        fields = await step.call(self.fields, step, ["metadata"])
+        await step.call(step.cloud.update, "volume", str(step.id), fields)
 
     async def snapshot(self, step: Step) -> None:
         await self.keep_copy(step, "backup", "volume_id", "backup")

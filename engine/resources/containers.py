@@ -34,6 +34,8 @@ class Batches:
     pause: float
     # New members do not wait their turn.
     only_existing: bool = False
+    # How many members a rolling update has to keep in service.
+    min_in_service: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -268,11 +270,11 @@ def rolling(rule: Properties, staying: int) -> tuple[Batches, str | None]:
     caveat = None
     if spare < 1 and rule["min_in_service"]:
         caveat = (
-            f"min_in_service is {rule['min_in_service']} and no member is spare: one at a time "
-            "is out of service while it is updated in place"
+            f"min_in_service is {rule['min_in_service']} and no member is spare: "
+            "members are updated one at a time"
         )
     size = min(rule["max_batch_size"], spare) if rule["min_in_service"] else rule["max_batch_size"]
-    return Batches(max(size, 1), rule["pause_time"]), caveat
+    return Batches(max(size, 1), rule["pause_time"], False, rule["min_in_service"]), caveat
 
 
 class ResourceChain(BuiltIn, ContainerType):

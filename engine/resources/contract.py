@@ -33,6 +33,23 @@ class Consequence:
 
 
 @dataclass(frozen=True, slots=True)
+class Collateral:
+    """A volume or a disk whose data is destroyed when another resource is deleted or rebuilt."""
+
+    # Such as "volume" or "ephemeral disk".
+    noun: str
+    # None for a local disk, or if the cloud cannot be asked.
+    id: str | None = None
+    name: str = ""
+    # It is overwritten, where otherwise it is deleted.
+    wiped: bool = False
+    # The resource's own creation made it.
+    built_in: bool = False
+    # Why `spare` cannot save it, or None if it can.
+    unavoidable: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Need:
     """What a resource takes from the cloud's capacity and quotas."""
 
@@ -122,8 +139,17 @@ class ResourceType:
     # The property that names an availability zone.
     zone_property: str | None = None
 
+    @property
+    def has_collateral(self) -> bool:
+        """Whether `collateral` is worth asking, which may take a call to the cloud."""
+        return type(self).collateral is not ResourceType.collateral
+
     def check(self, properties: Properties) -> Iterable[Fault]:
         """Rules that span several properties. Secrets are still marked here."""
+        return ()
+
+    def unsupported_values(self, properties: Properties) -> Iterable[Fault]:
+        """Return the values that Heat accepts and stackview cannot. Secrets are still marked."""
         return ()
 
     def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
@@ -192,7 +218,7 @@ class ResourceType:
         """Whether `observe` would notice that this property differs."""
         return False
 
-    # The next four may block on the cloud, and only read.
+    # The next six may block on the cloud, and only read.
 
     def locate(self, cloud: Cloud, external_id: str) -> str | None:
         """The id of the object that an `external_id` names, if it exists."""
@@ -204,6 +230,18 @@ class ResourceType:
 
     def occupants(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
         """What keeps it from being deleted: each in words, with its id and those of its owners."""
+        return ()
+
+    def collateral(
+        self, existing: Existing, changed: Collection[str] | None, after: Properties
+    ) -> Sequence[Collateral]:
+        """Return what else loses its data if the properties in `changed` take their values in
+        `after` or, when `changed` is None, if the resource is deleted."""
+        return ()
+
+    def update_obstacles(self, existing: Existing, changed: Collection[str]) -> Iterable[Fault]:
+        """Return what about its object is sure to make an update of these properties fail.
+        `existing.properties` are the new ones."""
         return ()
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
@@ -220,6 +258,10 @@ class ResourceType:
 
     async def delete(self, step: Step) -> None:
         """Also called after a creation that failed. What is already gone counts as deleted."""
+
+    async def spare(self, step: Step, id: str) -> None:
+        """Arrange that deleting the resource leaves this piece of its `collateral` in place."""
+        raise ResourceError(f"this type cannot leave {id} in place")
 
     async def release(self, step: Step, successor: Properties) -> bool:
         """Give up what the successor needs. Returns whether there was anything."""

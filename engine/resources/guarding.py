@@ -11,7 +11,7 @@ from typing import Any
 from ..model.errors import InvalidInput, Problem, ResourceError
 from ..model.plan import Observation
 from ..model.values import Scrubber, conceal
-from .contract import Caveat, Consequence, Need, ResourceType
+from .contract import Caveat, Collateral, Consequence, Need, ResourceType
 from .step import Existing
 
 _ENGINE = Path(__file__).parents[1]
@@ -37,9 +37,12 @@ def _faults(answer: Any) -> list[tuple[list[object], str]]:
 # The methods that a preview calls, and how to take each one's answer.
 _ANSWERS: dict[str, Callable[[Any], Any]] = {
     "check": _faults,
+    "unsupported_values": _faults,
     "obstacles": _faults,
+    "update_obstacles": _faults,
     "descriptions": lambda found: [(list(keys), str(kind), text) for keys, kind, text in found],
     "occupants": lambda found: [(str(words), _names(ids)) for words, ids in found or ()],
+    "collateral": lambda found: list(map(_of(Collateral), found or ())),
     "derive": _of(dict),
     "caveats": lambda caveats: list(map(_of(Caveat), caveats or ())),
     "signal_fault": _of(str, NoneType),

@@ -1,36 +1,18 @@
-"""Load balancers and their parts. Octavia takes one change at a time for each load balancer."""
+"""Load balancers and their parts."""
 
-from collections.abc import Awaitable, Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from ..clouds import ASSUMED, CloudObject
-from ..clouds.protocols import protocol_fault
-from ..model.errors import CloudError
-from ..model.plan import Observation
+from ..clouds.protocols import monitor_fault, protocol_fault
 from ..model.values import Value, reveal
 from .contract import Consequence, Fault, Need, Outlook, Properties
 from .given import is_text, may_equal
-from .shapes.cloud_type import CloudType, irreplaceable
+from .octavia_turns import BALANCER, OctaviaType, Ref, balancer_above
+from .shapes.cloud_type import irreplaceable
 from .shapes.unique import Remade
 from .step import Existing, Step
-
-_BALANCER = "loadbalancer"
-
-
-def _status(item: CloudObject | None) -> str:
-    return str(item.get("provisioning_status", "ACTIVE")) if item else "DELETED"
-
-
-async def _at_rest(step: Step, kind: str, id: str) -> str:
-    while (status := _status(await step.call(step.cloud.read, kind, id))).startswith("PENDING"):
-        await step.sleep(step.cloud.poll_seconds)
-    return status
-
-
-def _balancer_of(existing: Existing, kind: str, id: str) -> str | None:
-    listed = (existing.cloud.read(kind, id) or {}).get("loadbalancers")
-    return listed[0]["id"] if listed else None
 
 
 def _protocol_of(kind: str, reference: Value, outlook: Outlook) -> Value:
@@ -38,70 +20,17 @@ def _protocol_of(kind: str, reference: Value, outlook: Outlook) -> Value:
     return None if found.get(ASSUMED) else found.get("protocol")
 
 
-class _Octavia(CloudType):
-    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
-        """The id of its load balancer, from its object if it has one. It blocks."""
-        raise NotImplementedError
-
-    def own(self, existing: Existing) -> CloudObject | None:
-        item = super().own(existing)
-        return None if _status(item) == "DELETED" else item
-
-    def observe(self, existing: Existing) -> Observation:
-        if _status(self.own(existing)) == "ERROR":
-            return Observation("broken", reason="its provisioning status is ERROR")
-        return super().observe(existing)
-
-    async def in_turn(
-        self, step: Step, item: CloudObject | None, change: Callable[[], Awaitable[object]]
-    ) -> None:
-        """Make a change once the load balancer is free. Another step may get there first."""
-        balancer = await step.call(self.balancer, step, item)
-        while True:
-            free = not balancer or await _at_rest(step, _BALANCER, balancer) == "ACTIVE"
-            try:
-                await change()
-                break
-            except CloudError as error:
-                if not (balancer and free and "immutable" in str(error)):
-                    raise
-            await step.sleep(step.cloud.poll_seconds)
-        if balancer:
-            await _at_rest(step, _BALANCER, balancer)
-
-    async def _expect(self, step: Step, id: str, wanted: str) -> None:
-        if (status := await _at_rest(step, self.kind, id)) != wanted:
-            raise CloudError(f"{self.noun} {id} went to {status}, and Octavia gives no reason")
-
-    async def create(self, step: Step) -> None:
-        await self.in_turn(step, None, partial(self.make, step))
-        await self._expect(step, str(step.id), "ACTIVE")
-
-    async def update(self, step: Step) -> None:
-        await self.in_turn(step, await step.call(self.own, step), partial(super().update, step))
-        await self._expect(step, str(step.id), "ACTIVE")
-
-    async def delete(self, step: Step) -> None:
-        item = await step.call(self.own, step)
-        if item is None:
-            return
-        if _status(item) != "PENDING_DELETE":
-            remove = partial(step.call, step.cloud.delete, self.kind, item["id"])
-            await self.in_turn(step, item, remove)
-        await self._expect(step, item["id"], "DELETED")
-
-
-class LoadBalancer(_Octavia):
+class LoadBalancer(OctaviaType):
     name = "OS::Octavia::LoadBalancer"
-    kind = _BALANCER
+    kind = BALANCER
     sent = (
         *("name", "description", "admin_state_up", "availability_zone", "flavor", "provider"),
         *("tenant_id", "vip_address", "vip_subnet"),
     )
     renamed = {"flavor": "flavor_id", "tenant_id": "project_id", "vip_subnet": "vip_subnet_id"}
 
-    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
-        return item["id"] if item else None
+    def parents(self, existing: Existing, item: CloudObject | None) -> list[Ref]:
+        return [(BALANCER, item["id"])] if item else []
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         if self.contends(before, after):
@@ -120,7 +49,7 @@ class LoadBalancer(_Octavia):
         return str(reveal(attributes["vip_address"]) or "")
 
 
-class Listener(_Octavia):
+class Listener(Remade, OctaviaType):
     name = "OS::Octavia::Listener"
     kind = "listener"
     sent = (
@@ -142,15 +71,19 @@ class Listener(_Octavia):
     unordered = ("allowed_cidrs", "sni_container_refs")
     attribute_sources = {"default_pool_id": ["default_pool"]}
 
-    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+    def parents(self, existing: Existing, item: CloudObject | None) -> list[Ref]:
         if item:
-            return _balancer_of(existing, self.kind, item["id"])
-        return existing.id_of(_BALANCER, existing.properties["loadbalancer"])
+            return balancer_above(existing, self.kind, item["id"])
+        return [(BALANCER, existing.id_of(BALANCER, existing.properties["loadbalancer"]))]
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if self.contends(before, after):
+        # One that has failed is deleted first, since nothing else would ever mend it.
+        if self.contends(before, after) and before != after:
             return irreplaceable("its replacement needs its port")
         return Consequence(True, ("downtime",))
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        return before == after
 
     def holds(self, properties: Properties) -> Iterable[str]:
         balancer, port = properties["loadbalancer"], properties["protocol_port"]
@@ -169,7 +102,7 @@ class Listener(_Octavia):
         return f"{properties['protocol']} {properties['protocol_port']}"
 
 
-class Pool(_Octavia):
+class Pool(OctaviaType):
     name = "OS::Octavia::Pool"
     kind = "pool"
     sent = (
@@ -179,13 +112,13 @@ class Pool(_Octavia):
     renamed = {"listener": "listener_id", "loadbalancer": "loadbalancer_id"}
     blanks = {"session_persistence": None}
 
-    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+    def parents(self, existing: Existing, item: CloudObject | None) -> list[Ref]:
         given = existing.properties
         if item:
-            return _balancer_of(existing, self.kind, item["id"])
+            return balancer_above(existing, self.kind, item["id"])
         if given.get("loadbalancer"):
-            return existing.id_of(_BALANCER, given["loadbalancer"])
-        return _balancer_of(existing, "listener", existing.id_of("listener", given["listener"]))
+            return [(BALANCER, existing.id_of(BALANCER, given["loadbalancer"]))]
+        return balancer_above(existing, "listener", existing.id_of("listener", given["listener"]))
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         return Consequence(True, ("downtime",))
@@ -221,20 +154,21 @@ class Pool(_Octavia):
 
     async def _serve(self, step: Step, now: str | None, then: str | None) -> None:
         id = await step.call(step.id_of, "listener", step.properties["listener"])
-        if (await step.settled("listener", id)).get("default_pool_id") == now:
+        listener = await step.call(step.cloud.read, "listener", id)
+        if listener and listener.get("default_pool_id") == now:
             change = partial(
                 step.call, step.cloud.update, "listener", id, {"default_pool_id": then}
             )
             await self.in_turn(step, None, change)
 
 
-class _OfPool(Remade, _Octavia):
-    def balancer(self, existing: Existing, item: CloudObject | None) -> str | None:
+class _OfPool(Remade, OctaviaType):
+    def parents(self, existing: Existing, item: CloudObject | None) -> list[Ref]:
         pools = (
             [{"id": item["pool_id"]}] if item and "pool_id" in item else (item or {}).get("pools")
         )
         pool = pools[0]["id"] if pools else existing.id_of("pool", existing.properties["pool"])
-        return _balancer_of(existing, "pool", pool)
+        return [*balancer_above(existing, "pool", pool), ("pool", pool)]
 
 
 class PoolMember(_OfPool):
@@ -276,6 +210,13 @@ class HealthMonitor(_OfPool):
         if reveal(properties["type"]) in ("PING", "TCP", "UDP-CONNECT"):
             for name in self.blanks.keys() & properties.keys():
                 yield [name], f"Octavia takes '{name}' only for an HTTP or HTTPS monitor"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        pool = _protocol_of("pool", properties["pool"], outlook)
+        if why := monitor_fault(properties["type"], pool):
+            yield ["type"], why
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return may_equal(before["pool"], after["pool"])

@@ -133,6 +133,9 @@ class Runtime(Protocol):
     def staying(self) -> list[Peer]:
         """The stack's resources, but for those that this operation is deleting."""
 
+    def leaving(self) -> list[tuple[str, "Step"]]:
+        """The resources whose objects this operation has yet to delete, each with its type."""
+
     def amend(self, reference: str, data: dict[str, Value]) -> None:
         """Replace a peer's data."""
 

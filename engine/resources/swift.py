@@ -1,13 +1,18 @@
 """Object containers."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from ..clouds import CloudObject
+from ..clouds.containers import NotEmpty, access_fault, header_name, stored_headers
 from ..model.errors import CloudError
+from ..model.plan import Observation
 from ..model.values import Value, has_unknown, reveal
-from .contract import Consequence, Fault, Properties
+from .contract import Consequence, Fault, Outlook, Properties
 from .given import is_text
 from .shapes.translated import Translated
 from .shapes.unique import Named
@@ -16,11 +21,30 @@ from .step import Existing, Step
 _ACCESS = ("X-Container-Read", "X-Container-Write")
 _META = "X-Container-Meta"
 _NAME_BYTES = 256
+# What HTTP allows in a header's name.
+_KEY = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
+_MARK_KEY = "stackview-mark"
+# In polls: how long a purge waits before each further attempt. On a real cloud they add up to
+# six minutes, and by default Swift retries the update of a listing every five.
+_PURGE_PAUSES = (1, 1, 1, 2, 2, 4, 4, *(15,) * 11)
 
 
 def _headers(properties: Properties) -> dict[str, str]:
-    meta = {f"{_META}-{key}": str(value) for key, value in properties.get(_META, {}).items()}
-    return meta | {name: properties[name] for name in _ACCESS if properties.get(name)}
+    meta = {f"{_META}-{key}": value for key, value in properties.get(_META, {}).items()}
+    return stored_headers(meta | {name: properties[name] for name in _ACCESS if name in properties})
+
+
+def _metadata_faults(metadata: Properties) -> Iterable[str]:
+    """The messages quote no key and no value, since the map may be a secret."""
+    keys = [header_name(str(key)) for key in metadata]
+    if not all(map(_KEY.fullmatch, keys)):
+        yield "a key becomes part of an HTTP header's name, so it is ASCII, without spaces or ':'"
+    if len({*keys}) < len(keys):
+        yield "two keys differ only in case, or in '_' and '-', and Swift takes them for one"
+    if _MARK_KEY in keys:
+        yield f"the key {_MARK_KEY} is reserved"
+    if any(is_text(v) and re.search(r"[\r\n]", v.strip()) for v in metadata.values()):
+        yield "a value becomes an HTTP header, so it has only one line"
 
 
 class Container(Named):
@@ -35,6 +59,21 @@ class Container(Named):
         name = reveal(properties.get("name"))
         if isinstance(name, str) and ("/" in name or len(name.encode()) > _NAME_BYTES):
             yield ["name"], f"a container's name has no '/', and at most {_NAME_BYTES} bytes"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        yield from super().obstacles(properties, before, outlook)
+        if isinstance(properties[_META], dict):
+            yield from (([_META], why) for why in _metadata_faults(properties[_META]))
+        for name in _ACCESS:
+            if is_text(properties.get(name)) and (why := access_fault(name, properties[name])):
+                yield [name], why
+
+    def own(self, existing: Existing) -> CloudObject | None:
+        # Asking by name first spares a search of the account, whose listing may lag.
+        missing = not existing.id and existing.data.get("claimed") and not self.namesake(existing)
+        return None if missing or existing.data.get("gone") else super().own(existing)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         # Heat would make it again under its own name, and then delete it as the predecessor.
@@ -64,14 +103,31 @@ class Container(Named):
         return super().creation_fields(existing) | {"headers": _headers(existing.properties)}
 
     def drifted(self, existing: Existing, item: CloudObject) -> Properties:
-        given, headers = existing.properties, item["headers"]
-        now: Properties = {name: headers.get(name.lower(), "") for name in _ACCESS}
-        # Swift drops the spaces from a list of those with access.
-        found = {n: v for n, v in now.items() if v != "".join(str(given.get(n, v)).split())}
-        meta = {key: headers.get(f"{_META}-{key}".lower(), "") for key in given[_META]}
-        if meta != {key: str(value) for key, value in given[_META].items()}:
-            found[_META] = meta
-        return found
+        return self._differences_in(existing.properties, item)
+
+    def observe_update(self, step: Step) -> Observation:
+        item = self.own(step)
+        if item is None:
+            return self.observe(step)
+        return Observation("sound", self._differences_in(self._with_removals(step), item))
+
+    def _with_removals(self, step: Step) -> Properties:
+        """The new properties, with an empty value for each header that is no longer given."""
+        kept = {header_name(str(key)) for key in step.properties[_META]}
+        gone = [key for key in step.before.get(_META, {}) if header_name(str(key)) not in kept]
+        removed = {name: "" for name in _ACCESS if name in step.before}
+        return removed | step.properties | {_META: dict.fromkeys(gone, "") | step.properties[_META]}
+
+    def _differences_in(self, given: Properties, item: CloudObject) -> Properties:
+        wanted, held = _headers(given), stored_headers(item["headers"])
+
+        def actual(header: str, written: Value) -> Value:
+            now = held.get(header_name(header), "")
+            return written if now == wanted[header_name(header)] else now
+
+        found = {name: actual(name, given[name]) for name in _ACCESS if name in given}
+        found[_META] = {key: actual(f"{_META}-{key}", text) for key, text in given[_META].items()}
+        return {name: value for name, value in found.items() if value != given[name]}
 
     def computed(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
         headers: Mapping[str, str] = item.get("headers", {})
@@ -89,18 +145,45 @@ class Container(Named):
     async def update(self, step: Step) -> None:
         if not await step.call(self.own, step):
             raise CloudError("the container no longer exists")
-        headers = dict.fromkeys(_headers(step.before), "") | _headers(step.properties)
+        headers = _headers(self._with_removals(step))
         await step.call(step.cloud.update, self.kind, str(step.id), {"headers": headers})
 
+    async def release(self, step: Step, successor: Properties) -> bool:
+        # An adopted container has no mark, and would be mistaken for a successor of its name.
+        if not await step.call(self.own, step):
+            step.data["gone"] = True
+        return False
+
     async def delete(self, step: Step) -> None:
-        item = await step.call(self.own, step)
-        if item is None:
+        if not step.properties["PurgeOnDelete"]:
+            await self._delete_if_empty(step)
             return
-        if step.properties["PurgeOnDelete"]:
+        # Swift goes on listing a deleted object for a while, and may list a new one late.
+        for polls in _PURGE_PAUSES:
+            with suppress(NotEmpty):
+                await self._purge_and_delete(step)
+                return
+            await step.sleep(polls * step.cloud.poll_seconds)
+        await self._purge_and_delete(step)
+
+    async def _purge_and_delete(self, step: Step) -> None:
+        if item := await step.call(self.own, step):
             await step.call(step.cloud.act, self.kind, item["id"], "purge", {})
-        elif count := int(item["headers"].get("x-container-object-count", 0)):
-            raise CloudError(f"the container holds {count} objects, and PurgeOnDelete is false")
-        await step.remove(self.kind, item["id"])
+            await step.remove(self.kind, item["id"])
+
+    async def _delete_if_empty(self, step: Step) -> None:
+        if item := await step.call(self.own, step):
+            if count := int(item["headers"].get("x-container-object-count", 0)):
+                raise CloudError(f"the container holds {count} objects, and PurgeOnDelete is false")
+            await step.remove(self.kind, item["id"])
+
+
+def _tag_key(tag: Properties) -> str:
+    return f"S3-Tag-{tag['Key']}"
+
+
+def _page_key(document: str) -> str:
+    return f"Web-{document.removesuffix('Document')}"
 
 
 class Bucket(Translated):
@@ -111,7 +194,7 @@ class Bucket(Translated):
     reference_attribute = "name"
     becomes = {"AccessControl": _ACCESS[0], "Tags": _META, "WebsiteConfiguration": _META}
 
-    def check(self, properties: Properties) -> Iterable[Fault]:
+    def unsupported_values(self, properties: Properties) -> Iterable[Fault]:
         access = reveal(properties.get("AccessControl"))
         if access in ("PublicReadWrite", "AuthenticatedRead"):
             yield ["AccessControl"], f"stackview does not support the AccessControl {access}"
@@ -120,12 +203,22 @@ class Bucket(Translated):
         site, tags = properties.get("WebsiteConfiguration") or {}, properties.get("Tags") or []
         meta: Properties = {}
         if not has_unknown([site, tags]):
-            meta |= {f"S3-Tag-{tag['Key']}": tag["Value"] for tag in tags}
-            meta |= {f"Web-{key.removesuffix('Document')}": page for key, page in site.items()}
+            meta |= {_tag_key(tag): tag["Value"] for tag in tags}
+            meta |= {_page_key(key): page for key, page in site.items()}
         public = properties.get("AccessControl") == "PublicRead"
         return {_ACCESS[0]: ".r:*" if public else None, _META: meta}
 
-    def reverted(self, name: str, value: Value) -> Value:
-        if name == "AccessControl":
-            return value or "Private"
-        return [{"Key": key.removeprefix("S3-Tag-"), "Value": text} for key, text in value.items()]
+    def observe(self, existing: Existing) -> Observation:
+        given = existing.properties
+        seen = self.inner.observe(existing.taking(self.translate(given)))
+        found: Properties = {}
+        if _ACCESS[0] in seen.properties:
+            found["AccessControl"] = seen.properties[_ACCESS[0]] or "Private"
+        if meta := seen.properties.get(_META):
+            tags, site = given.get("Tags") or [], given.get("WebsiteConfiguration") or {}
+            now: Properties = {
+                "Tags": [tag | {"Value": meta[_tag_key(tag)]} for tag in tags],
+                "WebsiteConfiguration": {key: meta[_page_key(key)] for key in site},
+            }
+            found |= {name: value for name, value in now.items() if value and value != given[name]}
+        return replace(seen, properties=found)

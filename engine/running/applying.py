@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
+from ..language import secrecy
 from ..model.errors import InvalidInput, Refused, StackviewError, listed
 from ..model.plan import Basis, Plan
 from ..model.records import Record, parent_path
@@ -11,6 +12,7 @@ from ..model.values import Value
 from ..model.views import Failure
 from ..planning.draft import Situation
 from ..planning.expansion import Tree
+from ..planning.moves import rollback_definition
 from ..planning.planner import make_plan
 from ..planning.tree import Node, Scope
 from ..store import Writer
@@ -102,7 +104,11 @@ async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
 
 def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
     stack, basis = run.writer.stack, failed._basis
-    definition = run.writer.store.definition(previous) if previous else None
+    definition = rollback_definition(run.writer.store, stack, previous) if previous else None
+    if definition and basis.definition:
+        # What the failed operation made secret stays secret.
+        known = secrecy.secrets_of(basis.definition)
+        definition = secrecy.inheriting(definition, known, definition)
     records = sorted(run.writer.records.values(), key=lambda r: (r.position, r.created_by))
     undoing = Basis(
         stack.id, run.number, basis.cloud, definition, basis.rehearse, undoes=run.number
@@ -114,13 +120,15 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
             f"the previous template would {beyond}, which the plan did not show, "
             "so nothing was undone"
         )
-    return plan
+    # Nobody sees this plan, so it may destroy only the volumes that the failed one showed.
+    return replace(plan, _basis=replace(plan._basis, lost=basis.lost))
 
 
 async def toward(run: Run, plan: Plan) -> tuple[bool, bool]:
     """Whether everything was created and updated, and whether the clean-up then finished too."""
     writer, basis = run.writer, plan._basis
     stack = writer.stack
+    run.lost, run.spared = basis.lost, basis.spared
     kept: set[str] = set()
     root = None
     if basis.definition:

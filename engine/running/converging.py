@@ -21,7 +21,7 @@ from ..planning.tree import Node, Scope
 from ..resources.containers import ContainerType
 from ..resources.naming import naming_paths
 from ..resources.step import Step
-from . import making
+from . import losses, making
 from .authority import PREVIEW_AGAIN, excess
 from .removal import remove
 from .run import Run, new_token
@@ -212,9 +212,8 @@ class Converging:
         others = [r for r in self._recorded.at(node.path) if r is not record and not r.untouched]
         # What was never completed goes first: it may hold what the next attempt needs.
         for debris in (r for r in others if not r.built and not r.container):
-            if not await remove(
-                run, debris, "Retain" if debris.deletion_policy == "Retain" else "Delete"
-            ):
+            policy = "Retain" if debris.deletion_policy == "Retain" else "Delete"
+            if not await remove(run, debris, policy, {}):
                 return False
 
         def prepare() -> Step:
@@ -245,6 +244,8 @@ class Converging:
             )
 
         async def work(step: Step) -> None:
+            if updating:
+                await losses.guard(run, wanted.kind, step)
             for other in others:
                 if other.built and other.type == record.type and not other.external:
                     await making.release(run, wanted.kind, other, step)

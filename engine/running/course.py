@@ -4,8 +4,11 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 
+from ..model.binding import LOCAL
 from ..model.errors import InvalidInput, Location, StackviewError, StateError
+from ..model.log import log_crash
 from ..model.records import Record
 from ..model.right_of_way import right_of_way
 from ..model.values import Scrubber
@@ -39,6 +42,11 @@ class Course:
         self._stop_reason = ""
         self._deadline = time.monotonic() + self._minutes * 60
 
+    @cached_property
+    def secretly_named(self) -> set[str]:
+        """The ids of the objects to which any stack has given a secret name."""
+        return self.writer.store.secretly_named()
+
     @property
     def stopped(self) -> bool:
         return self._stop.is_set()
@@ -64,6 +72,7 @@ class Course:
         elif isinstance(error, StackviewError | str):
             reason = str(error)
         else:
+            log_crash(error)
             reason = f"unexpected {type(error).__name__}: {error}"
         reason = self.scrubber.scrub(reason)
         self.mark(record, f"{action}_FAILED", reason)
@@ -94,6 +103,7 @@ class Course:
             record.finished = now
             record.cut_short = record.cut_short and status.endswith("_FAILED")
         record.status, record.reason, record.pending = status, reason, None
+        record.interrupted = False
         self.writer.put(record)
         self.writer.event(record.path, status, reason)
 
@@ -150,7 +160,10 @@ class Course:
 
 
 def scrubber_of(writer: Writer) -> Scrubber:
-    """It knows the secrets that are recorded of the stack."""
+    """Return a scrubber for the stack's recorded secrets, and for those that name left objects."""
     records = right_of_way.given_amid(writer.records.values())
     held = ([r.properties, r.attempted, r.attributes] for r in records)
-    return Scrubber([writer.stack.contents.get("parameters"), *held])
+    scrubber = Scrubber([writer.stack.contents.get("parameters"), *held])
+    if writer.stack.cloud == LOCAL:
+        scrubber.learn_names(writer.store.secret_names_left())
+    return scrubber

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ..model.errors import NotFound, Refused, did_you_mean, listed
 from ..model.records import Record, is_within, parent_path
 from ..model.values import reveal
+from ..planning import moves
 from ..planning.recorded import REFERENCE
 from ..store import StackRow, Store, Writer
 
@@ -57,7 +58,8 @@ def unprotect(writer: Writer, resource: str) -> str:
 
 
 def move(writer: Writer, resource: str, destination: str) -> str:
-    source, stack = _find(writer, resource).path, writer.stack
+    found, stack = _find(writer, resource), writer.stack
+    source = found.path
     if not all(destination.split("/")):
         raise Refused(f"'{destination}' is not a resource's path")
     if is_within(destination, source):
@@ -72,6 +74,7 @@ def move(writer: Writer, resource: str, destination: str) -> str:
     def moved(path: str) -> str:
         return destination + path[len(source) :] if is_within(path, source) else path
 
+    moves.remember(stack, found, destination)
     # What protects it where it is goes on protecting it.
     inherited = [
         destination

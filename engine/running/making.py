@@ -11,7 +11,9 @@ from ..planning.planner import unsettled
 from ..planning.tree import Node
 from ..resources.contract import ResourceType
 from ..resources.step import Step
+from ..store.secret_objects import name_in
 from .run import Run
+from .verifying import verify_update
 
 
 async def release(run: Run, kind: ResourceType, holder: Record, successor: Step) -> None:
@@ -43,7 +45,12 @@ async def create(
         await kind.create(step)
         step.id = step.id or str(uuid.uuid4())
     record.external = wanted.external_id is not None
-    learn(run, record, wanted, await _read(kind, step))
+    attributes = await _read(kind, step)
+    if (record.external or adoption) and step.id in run.secretly_named:
+        # Another stack made its name from a secret, which stays one here.
+        run.scrubber.learn_names([name_in(attributes)])
+        record.properties = run.scrubber.mark(record.properties)
+    learn(run, record, wanted, attributes)
     record.built = True
 
 
@@ -56,6 +63,7 @@ async def update(
     # After a failure it runs even with nothing to change, to finish what was begun.
     if decision.changed or (decision.cause and decision.cause.kind == "state"):
         await kind.update(step)
+        await verify_update(kind, step, record, run.scrubber)
     if decision.changed or record.released:
         now = await _read(kind, step)
         moved = ("show", *unsettled(node, record, decision))

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 from ..model.errors import StackviewError, StateError
+from ..model.log import log_crash
 from ..model.records import failed_status
 from ..model.views import Event, Failure
 from ..store import Writer, operator
@@ -102,7 +103,8 @@ class Operation:
             status = loop.run_until_complete(self._supervise(make_run(), body))
         except Exception as error:
             # It could not be recorded, so the stack shows as interrupted.
-            known = isinstance(error, StackviewError)
+            if not (known := isinstance(error, StackviewError)):
+                log_crash(error)
             self.failure = Failure(
                 None, str(error) if known else f"unexpected {type(error).__name__}"
             )
@@ -123,6 +125,8 @@ class Operation:
         except StateError:
             raise
         except Exception as error:
+            if not isinstance(error, StackviewError):
+                log_crash(error)
             what = (
                 str(error)
                 if isinstance(error, StackviewError)

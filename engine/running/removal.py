@@ -1,6 +1,6 @@
 """Deleting resources, each before what it needs."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 
 from ..model.errors import ResourceError
@@ -8,6 +8,7 @@ from ..model.records import Record
 from ..planning.recorded import deletion_policy
 from ..resources.contract import ResourceType
 from ..resources.step import Step
+from . import losses
 from .run import Run
 from .traversal import visit_records
 
@@ -33,9 +34,8 @@ async def remove_all(run: Run, going: Collection[Record]) -> bool:
                 await _finish(run, record, "")
             else:
                 run.fail_container(record, "DELETE")
-        done = [
-            await remove(run, r, deletion_policy(r, by_token)) for r in records if not r.container
-        ]
+        plain = (record for record in records if not record.container)
+        done = [await remove(run, r, deletion_policy(r, by_token), by_token) for r in plain]
         return emptied and all(done)
 
     run.keep_going = True
@@ -45,12 +45,13 @@ async def remove_all(run: Run, going: Collection[Record]) -> bool:
         run.keep_going = False
 
 
-async def remove(run: Run, record: Record, policy: str) -> bool:
+async def remove(run: Run, record: Record, policy: str, going: Mapping[str, Record]) -> bool:
+    """Delete one resource. `going` has all the records that are deleted with it, by token."""
     if not await run.hook(record, "pre-delete"):
         return False
     kind = run.types.implemented(record.type)
     which = f"predecessor {record.shown_id}" if record.retired_by and record.id else ""
-    work = partial(_delete, kind, "Retain" if record.hollow else policy)
+    work = partial(_delete, run, kind, "Retain" if record.hollow else policy, going)
     if not await run.perform(
         record, "DELETE", kind or ResourceType(), partial(run.step, record), work, which
     ):
@@ -61,13 +62,16 @@ async def remove(run: Run, record: Record, policy: str) -> bool:
     )
 
 
-async def _delete(kind: ResourceType | None, policy: str, step: Step) -> None:
+async def _delete(
+    run: Run, kind: ResourceType | None, policy: str, going: Mapping[str, Record], step: Step
+) -> None:
     if policy == "Retain":
         return
     if kind is None:
         raise ResourceError("the plugin for its type is not loaded")
     if policy == "Snapshot":
         await kind.snapshot(step)
+    await losses.guard(run, kind, step, going)
     await kind.delete(step)
 
 

@@ -18,6 +18,7 @@ from ..model.views import Failure
 from ..store import Writer
 from .calls import Calls
 from .course import Course, Stopped
+from .late_creates import wait_for_late_creates
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
@@ -51,6 +52,9 @@ class Run(Course):
         self.number = writer.stack.latest.number
         # Tokens of the records whose objects the clean-up deletes.
         self.going: set[str] = set()
+        # Ids of the volumes that the plan lets go with their servers, and of those that it keeps.
+        self.lost: frozenset[str] = frozenset()
+        self.spared: frozenset[str] = frozenset()
         self._slots = asyncio.Semaphore(options.concurrency or 2**30)
         self._working: set[asyncio.Task[Any]] = set()
         self._calls = Calls()
@@ -109,7 +113,7 @@ class Run(Course):
                 if not await self.pause(_TICK_SECONDS):
                     return False
             stack.contents = stack.contents | {_LATE_CALLS: None}
-        return True
+        return await wait_for_late_creates(self)
 
     async def take_signals(self) -> None:
         self._read_messages()
@@ -220,6 +224,10 @@ class Run(Course):
 
     def staying(self) -> list[Peer]:
         return [_peer(r) for r in self.writer.records.values() if r.token not in self.going]
+
+    def leaving(self) -> list[tuple[str, Step]]:
+        going = (r for r in self.writer.records.values() if r.token in self.going)
+        return [(r.type, self.step(r)) for r in going if not (r.container or r.hollow)]
 
     def amend(self, reference: str, data: dict[str, Value]) -> None:
         record = self._referenced[reference]

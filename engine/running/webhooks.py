@@ -1,6 +1,5 @@
 """Telling other systems when a stack changes state."""
 
-import json
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
 
@@ -11,18 +10,33 @@ _TIMEOUT_SECONDS = 5
 
 def deliver(events: Iterable[Event], addresses: Sequence[str], warnings: list[str]) -> None:
     """POST each event of the stack itself, once. An address that fails is not tried again."""
-    from http.client import HTTPException
-    from urllib.request import Request, urlopen
-
     working = list(addresses)
     for event in events:
         for address in list(working) if event.resource is None else ():
-            body = json.dumps(event.to_json()).encode()
-            request = Request(address, body, {"Content-Type": "application/json"})
-            try:
-                urlopen(request, timeout=_TIMEOUT_SECONDS).close()
-            except (OSError, ValueError, HTTPException) as error:
+            if why := _post(address, event):
                 working.remove(address)
-                # The rest of an address is often a token.
-                why = getattr(error, "reason", None) or type(error).__name__
                 warnings.append(f"the webhook at {urlsplit(address).hostname} failed: {why}")
+
+
+def _post(address: str, event: Event) -> str | None:
+    """Return why it failed, or None. The reason leaves the address out, which is often a token."""
+    import ssl
+
+    import httpx
+
+    # The system's certificates, which include a company's own.
+    trusted = ssl.create_default_context()
+    try:
+        with httpx.stream(
+            "POST",
+            address,
+            json=event.to_json(),
+            timeout=_TIMEOUT_SECONDS,
+            follow_redirects=True,
+            verify=trusted,
+        ) as response:
+            return f"HTTP {response.status_code}" if response.is_error else None
+    except httpx.NetworkError as error:
+        return str(error) or type(error).__name__
+    except (httpx.HTTPError, httpx.InvalidURL, ValueError) as error:
+        return type(error).__name__

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..model.errors import Refused, StateError
+from ..model.errors import InvalidInput, Refused, StateError
 from .damage import Unreadable
 
 _SEALED = "sealed:"
@@ -54,12 +54,13 @@ def find_key(configured: Path | None) -> Key | None:
 
 
 def _checked(given: bytes, source: str) -> Key:
-    # A key is ASCII, so this also drops a byte order mark and the zeros of UTF-16.
-    text = bytes(byte for byte in given if 32 < byte < 127)
+    from ..language.files import decode
+
     try:
+        text = "".join(decode(given, source).split())
         raw = urlsafe_b64decode(text)
-    except ValueError:
-        raw = b""
+    except (InvalidInput, ValueError):
+        text, raw = "", b""
     if len(raw) != _KEY_BYTES or len(text) != len(urlsafe_b64encode(raw)):
         raise StateError(
             f"{source} does not hold a Fernet key, which is 44 characters that end in '='; "

@@ -35,6 +35,7 @@ def _unmark(entries: dict[str, Value]) -> Value:
 encode = json.JSONEncoder(default=_mark, separators=(",", ":")).encode
 _masked = json.JSONEncoder(default=lambda _: {_SECRET: MASK}, separators=(",", ":")).encode
 MARK_AS_STORED = json.dumps(_SECRET)
+EXTERNAL_AS_STORED = '"external":true'
 SECRET_ID_AS_STORED = '"secret_id":true'
 
 

@@ -24,9 +24,9 @@ _LEFT_BEHIND = (tables.about, tables.leases, tables.receipts)
 
 
 def carried_tables() -> list[Table]:
-    """Definitions come first, as their ids depend on the key."""
+    """Those whose ids depend on the key come first."""
     carried = (table for table in all_tables() if table not in _LEFT_BEHIND)
-    return sorted(carried, key=lambda table: table is not tables.definitions)
+    return sorted(carried, key=lambda table: table not in (tables.definitions, local.objects))
 
 
 @dataclass(slots=True)
@@ -88,6 +88,7 @@ class _Rewriter:
         self._open = source.open if target else source.peek
         self._source, self._target = source, target
         self._definitions: dict[str, str] = {}
+        self._objects: dict[str, str] = {}
 
     def rewritten(self, table: Table, row: Row) -> Row:
         try:
@@ -101,7 +102,11 @@ class _Rewriter:
     def _changes(self, table: Table, row: Row, target: Cipher) -> Row:
         codec.read_failure(row.get("failure"))
         if table is local.objects:
-            return dict(sealing.stored(codec.decode_map(self._open(row["fields"])), target))
+            stored = sealing.stored(codec.decode_map(self._open(row["fields"])), target)
+            self._objects[row["id"]] = stored["id"]
+            return dict(stored)
+        if table is tables.secret_objects:
+            return {"id": self._objects.get(row["id"], row["id"])}
         if table is tables.resources:
             columns = (row["token"], row["path"], row["object"], row["facts"], row["contents"])
             return codec.record_row(codec.read_record(columns, self._source), target)

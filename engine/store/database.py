@@ -4,12 +4,12 @@ import re
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from json import JSONDecodeError
 from pathlib import Path
 from typing import Any, Literal
 
-from sqlalchemy import ClauseElement, Connection, Engine
+from sqlalchemy import ClauseElement, Connection, Engine, select
 
 from ..model.errors import Refused, StateError
 from ..model.right_of_way import right_of_way
@@ -17,13 +17,15 @@ from . import prepared
 from .cipher import Cipher, cipher_for
 from .damage import Damaged, Unreadable
 from .leases import Lease, Leases
-from .schema import fact
+from .schema import UPGRADED, fact
+from .tables import stacks
 
 Topic = Literal["stacks", "messages"]
 Rows = Iterable[Mapping[str, Any]]
 
 _POLL_SECONDS = 0.1
 _SCHEMES = ("postgresql://", "postgres://")
+_OVERDUE = select(stacks.c.id).where(stacks.c.live_name.is_(None), stacks.c.erased.is_(None))
 
 
 class Disconnected(StateError):
@@ -91,6 +93,34 @@ class Database(ABC):
         """Run a statement that nothing later in the transaction depends on."""
         prepared.run(connection, statement, rows)
 
+    def run_pending(self, connection: Connection) -> None:  # noqa: B027
+        """Run the statements that `by_commit` has put off, because later ones depend on them."""
+
+    def lock(self, connection: Connection, subject: str, shared: bool = False) -> None:  # noqa: B027
+        """Take one more lock until the end of a transaction that writes."""
+
+    def note_erasure(self, connection: Connection) -> None:  # noqa: B027
+        """Record that secrets were erased, so that a `purge` follows even after a kill."""
+
+    def purge(self, hurried: bool = False) -> None:  # noqa: B027
+        """Remove the bytes of erased secrets from the files. If `hurried`, put off slow work."""
+
+    def finish_erasing(self) -> None:
+        """Erase the secrets that deleted stacks still hold. It is put off if there is no key."""
+        if self.cipher.locked:
+            return
+        # A state that cannot be written to just now can still be read.
+        with suppress(StateError):
+            with self.reading() as connection:
+                overdue, upgraded = connection.scalars(_OVERDUE).all(), fact(connection, UPGRADED)
+            if overdue or upgraded:
+                from . import erasure
+
+                if upgraded:
+                    erasure.finish_upgrade(self)
+                erasure.erase_overdue(self, list(overdue))
+            self.purge(hurried=True)
+
     def append(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
         """Add to the journal, whose rows must become visible in the order of their numbers."""
         prepared.run(connection, statement, rows)
@@ -145,11 +175,14 @@ def open_database(address: str | Path, key_file: Path | None = None) -> Database
     if folder := folder_of(address):
         from .sqlite import Sqlite
 
-        return Sqlite(folder, key_file)
-    _need_psycopg()
-    from .postgres import Postgres
+        database: Database = Sqlite(folder, key_file)
+    else:
+        _need_psycopg()
+        from .postgres import Postgres
 
-    return Postgres(str(address), key_file)
+        database = Postgres(str(address), key_file)
+    database.finish_erasing()
+    return database
 
 
 def _need_psycopg() -> None:

@@ -268,6 +268,15 @@ class Postgres(Database):
     def by_commit(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
         connection.info["ending"].statements += self._script(connection, statement, rows)
 
+    def run_pending(self, connection: Connection) -> None:
+        statements = connection.info["ending"].statements
+        if statements:
+            _cursor(connection).execute(";".join(statements))
+            statements.clear()
+
+    def lock(self, connection: Connection, subject: str, shared: bool = False) -> None:
+        _cursor(connection).execute(self._lock(subject, "_shared" * shared))
+
     def append(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
         connection.info["ending"].journal += self._script(connection, statement, rows)
 

@@ -1,12 +1,17 @@
 """A stack and an operation as they are stored."""
 
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from ..model.records import Record, failed_status
 from ..model.values import Value
 from ..model.views import Failure
 
+ReasonCode: TypeAlias = Literal["interrupted", "queued"]
+
 INTERRUPTED = "interrupted: the process that ran it has gone"
+# In a deleted stack's contents: its definitions hold only what its history shows.
+REDUCED = "reduced"
 _REQUEUED = "queued: its worker has gone, and no other has taken it up yet"
 
 
@@ -38,6 +43,8 @@ class StackRow:
     reason: str
     created: float
     latest: OperationRow
+    # What `reason` says, where code must know that.
+    reason_code: ReasonCode | None = None
     stamp: int = 0
     live: bool = True
     definition: str | None = None
@@ -55,8 +62,12 @@ class StackRow:
         return self.latest.lease is not None
 
     @property
+    def reduced(self) -> bool:
+        return bool(self.contents.get(REDUCED))
+
+    @property
     def interrupted(self) -> bool:
-        return self.reason == INTERRUPTED
+        return self.reason_code == "interrupted"
 
     def interrupt(self) -> None:
         """Become what a stack is once its operation's owner has died."""
@@ -64,11 +75,13 @@ class StackRow:
         if operation.job:
             # Its workflow lives on, and gives it to a worker.
             self.queued = True
-            self.reason = self.reason if self.reason.startswith("queued") else _REQUEUED
+            if self.reason_code != "queued":
+                self.reason, self.reason_code = _REQUEUED, "queued"
             return
         self.lost_lease, operation.lease = operation.lease, None
         if self.status.endswith("_IN_PROGRESS"):
             self.status, self.reason = failed_status(self.status), INTERRUPTED
+            self.reason_code = "interrupted"
             self.failure = self.failure or Failure(None, INTERRUPTED)
         operation.status = failed_status(operation.status)
         operation.failure = operation.failure or Failure(None, INTERRUPTED)
@@ -78,4 +91,4 @@ def interrupt_record(record: Record) -> None:
     record.pending = record.paused_at = None
     if record.in_progress:
         record.status, record.reason = failed_status(record.status), INTERRUPTED
-        record.cut_short = True
+        record.cut_short = record.interrupted = True

@@ -11,6 +11,7 @@ from ..model import limits
 from ..model.errors import InvalidInput, NotFound, Problem, Refused, StalePlan
 from ..model.plan import Plan
 from ..model.writing import is_state, write_whole
+from . import plan_rows
 from .store import Store
 from .writer import stack_for
 
@@ -24,11 +25,14 @@ def _document(plan: Plan) -> dict[str, object]:
 
 
 def keep(store: Store, plan: Plan) -> None:
-    store.save_plan(plan.id, json.dumps(_PLAN.dump_python(plan), default=sorted))
+    owner = plan_rows.owner_of(plan.stack, plan._basis.stack_id, plan.in_heat)
+    store.save_plan(plan.id, json.dumps(_PLAN.dump_python(plan), default=sorted), owner)
 
 
 def recall(store: Store, id: str) -> Plan | None:
     contents = store.plan(id)
+    if contents == plan_rows.ERASED:
+        raise StalePlan("the stack was deleted after the plan was made; preview again")
     try:
         return None if contents is None else _PLAN.validate_python(json.loads(contents))
     except ValueError:
@@ -67,7 +71,10 @@ def load(store: Store, path: Path) -> Plan:
     if plan is None:
         raise NotFound(f"{path}: this state does not have the plan; plans are kept for 30 days")
     # What was reviewed must be what is applied.
-    if json.dumps(document, sort_keys=True) != json.dumps(_document(plan), sort_keys=True):
+    expected = _document(plan)
+    for key in {"cloud", "region"} - document.keys():
+        expected.pop(key, None)  # Plans that were saved before these were added lack them.
+    if json.dumps(document, sort_keys=True) != json.dumps(expected, sort_keys=True):
         raise InvalidInput(Problem("the plan was edited after it was saved", str(path)))
     if plan.in_heat:
         return plan  # Heat is asked at the apply.

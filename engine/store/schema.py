@@ -21,7 +21,9 @@ from . import tables
 from .damage import Unreadable
 from .tables import about
 
-HEAD = "0001"
+HEAD = "0003"
+# A fact that a migration leaves, for the work that needs the state's key.
+UPGRADED = "upgraded"
 
 _version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
 
@@ -83,6 +85,10 @@ def fact(connection: Connection, key: str) -> str | None:
     return value
 
 
-def set_fact(connection: Connection, key: str, value: str) -> None:
+def drop_fact(connection: Connection, key: str) -> None:
     connection.execute(delete(about).where(about.c.key == key))
+
+
+def set_fact(connection: Connection, key: str, value: str) -> None:
+    drop_fact(connection, key)
     connection.execute(insert(about), {"key": key, "value": value})

@@ -4,11 +4,12 @@ import fcntl
 import os
 import sqlite3
 import threading
+import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, create_engine, delete, event
 from sqlalchemy.exc import DBAPIError
 
 from ..model.errors import StateError
@@ -16,11 +17,17 @@ from . import schema
 from .damage import Damaged
 from .database import Database
 from .leases import FileLeases, Lease
+from .tables import about
 
 FILE = "state.db"
 _LOCK_WAIT_SECONDS = 120
 # Up to this size, checking every page before the first write takes too little time to notice.
 _CHECKED_BYTES = 8 * 2**20
+# Up to this size, so does rewriting the whole file after a stack is deleted.
+_QUICKLY_REWRITTEN_BYTES = 2 * 2**20
+# How long a purge waits for readers. If they take longer, it is tried again later.
+_PURGE_WAIT_MILLISECONDS = 1000
+_PURGE_DUE = "purge"
 _SIGNS_OF_DAMAGE = ("malformed", "not a database", "no such", "has no column", "decode to UTF-8")
 
 
@@ -45,6 +52,9 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None
     # An intent must be on disk before its effect.
     connection.execute("PRAGMA synchronous=FULL")
+    # What is deleted is overwritten with zeros, and no copy of it goes to a temporary file.
+    connection.execute("PRAGMA secure_delete=ON")
+    connection.execute("PRAGMA temp_store=MEMORY")
 
 
 def log_of(path: Path) -> Path:
@@ -53,6 +63,15 @@ def log_of(path: Path) -> Path:
 
 def files_of(path: Path) -> list[Path]:
     return [log_of(path), path.with_name(f"{path.name}-shm"), path]
+
+
+def make_private(path: Path) -> None:
+    """Take away all that other users may do with a database and its side files."""
+    for file in files_of(path):
+        # It may be missing, or on a read-only disk.
+        with suppress(OSError):
+            if file.is_file() and (mode := file.stat().st_mode) & 0o077:
+                file.chmod(mode & 0o600)
 
 
 def _size(path: Path) -> int:
@@ -68,6 +87,15 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _empty_log(connection: Connection) -> bool:
+    """Return False if a reader kept it from being emptied."""
+    connection.exec_driver_sql(f"PRAGMA busy_timeout={_PURGE_WAIT_MILLISECONDS}")
+    try:
+        return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout={_LOCK_WAIT_SECONDS * 1000}")
 
 
 class Sqlite(Database):
@@ -89,6 +117,7 @@ class Sqlite(Database):
             with self.reading() as connection:
                 current = schema.is_current(connection, self.label)
                 self._unlock(connection, key_file)
+            make_private(self.path)
             if not current:
                 with self.writing() as connection:
                     schema.migrate(connection)
@@ -178,7 +207,34 @@ class Sqlite(Database):
     def _exclusive(self) -> AbstractContextManager[Connection]:
         return self._writing((), None)
 
+    def note_erasure(self, connection: Connection) -> None:
+        schema.set_fact(connection, _PURGE_DUE, uuid.uuid4().hex)
+
+    def purge(self, hurried: bool = False) -> None:
+        """Empty the log, which holds earlier versions of pages, and rewrite the file.
+
+        `secure_delete` leaves the odd copy of a row that once moved between pages. Only a rewrite
+        removes those, and for a large file a hurried purge leaves that to `close`.
+        """
+        with suppress(StateError):
+            with self.reading() as connection:
+                due = schema.fact(connection, _PURGE_DUE)
+            if not due:
+                return
+            rewrite = not hurried or _size(self.path) <= _QUICKLY_REWRITTEN_BYTES
+            with self._connected(self._engine) as connection:
+                if rewrite:
+                    with self._writer:
+                        connection.exec_driver_sql("VACUUM")
+                emptied = _empty_log(connection)
+            if rewrite and emptied:
+                with self._writing((), None) as connection:
+                    own = (about.c.key == _PURGE_DUE) & (about.c.value == due)
+                    connection.execute(delete(about).where(own))
+
     def close(self) -> None:
+        if not self._spoilt:
+            self.purge()
         with ExitStack() as stack:
             if self._spoilt and _size(log_of(self.path)):
                 # The last to close moves the log into the file, unless it may only read.

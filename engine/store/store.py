@@ -16,9 +16,9 @@ from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
 from ..model.right_of_way import right_of_way
 from ..model.storable import storable
-from ..model.values import Value, has_secret
+from ..model.values import Value
 from ..model.views import Event, Owner
-from . import codec
+from . import codec, secret_objects
 from .damage import Unreadable
 from .database import Disconnected, open_database
 from .rows import OperationRow, StackRow, interrupt_record
@@ -30,7 +30,7 @@ _Found = TypeVar("_Found")
 
 _FOLLOWER_PATIENCE_SECONDS = 300
 _REMEMBERED_READERS = 1000
-_PLAN_LIFE_SECONDS = 30 * 24 * 3600
+_PLAN_DAYS, _DAY_SECONDS = 30, 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
 _OPERATION = [column for column in operations.c if column.name != "stack"]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
@@ -108,7 +108,8 @@ class Store:
         self, connection: Connection, which: ColumnElement[bool], contents: bool = True
     ) -> Iterator[StackRow]:
         """As they are stored, whether or not their owners live. The newest comes first."""
-        columns = [column for column in stacks.c if contents or column.name != "contents"]
+        left_out = ("erased",) if contents else ("erased", "contents")
+        columns = [column for column in stacks.c if column.name not in left_out]
         query = select(*_OPERATION, *columns).join_from(stacks, operations, _LATEST).where(which)
         for row in connection.execute(query.order_by(stacks.c.created.desc())):
             own = dict(zip((c.name for c in columns), row[len(_OPERATION) :], strict=True))
@@ -273,17 +274,26 @@ class Store:
     def secretly_named(self) -> set[str]:
         """Ids of the objects whose names were made from a secret."""
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
+        # An external resource has only attributes, whose marks a shared state encrypts.
+        marked |= resources.c.facts.contains(codec.EXTERNAL_AS_STORED)
         with self.database.reading() as connection:
             rows = connection.execute(
                 select(resources.c.object, resources.c.facts, resources.c.contents).where(marked)
             )
-            return {
-                codec.read_id(id, facts, self.cipher)
-                for id, facts, contents in rows
-                if has_secret(
-                    codec.decode_map(self.cipher.peek(contents)).get("properties", {}).get("name")
-                )
-            }
+            found: set[str] = set()
+            for id, facts, contents in rows:
+                held = codec.decode_map(self.cipher.peek(contents))
+                properties = held.get("properties", {}) | (held.get("attempted") or {})
+                if secret_objects.has_secret_name(properties, held.get("attributes", {})):
+                    own = codec.read_id(id, facts, self.cipher)
+                    found.update(secret_objects.named_after(own, held.get("data", {})))
+            return found | secret_objects.ids(self.database, connection, "name")
+
+    @_persistent
+    def secret_names_left(self) -> list[str]:
+        """The secret names of the local cloud's objects that their stacks have let go of."""
+        with self.database.reading() as connection:
+            return secret_objects.local_names(self.database, connection)
 
     @_persistent
     def secret_ids(self) -> set[str]:
@@ -291,7 +301,8 @@ class Store:
         marked = resources.c.facts.contains(codec.SECRET_ID_AS_STORED, autoescape=True)
         with self.database.reading() as connection:
             stored = connection.scalars(select(resources.c.object).where(marked))
-            return {self.cipher.peek(id) for id in stored if id}
+            found = {self.cipher.peek(id) for id in stored if id}
+            return found | secret_objects.ids(self.database, connection, "id")
 
     @_persistent
     def holder_of(self, id: str) -> tuple[StackRow, Record] | None:
@@ -334,19 +345,27 @@ class Store:
         return found
 
     @_persistent
-    def save_plan(self, id: str, contents: str) -> None:
+    def save_plan(self, id: str, contents: str, stack: str = "") -> None:
         now, contents = time.time(), self.cipher.seal(contents)
         with self.database.writing("plans") as connection:
             awaited = select(operations.c.job).where(
                 operations.c.lease.is_not(None) & plans.c.id.startswith(operations.c.job)
             )
-            expired = (plans.c.created < now - _PLAN_LIFE_SECONDS) & ~awaited.exists()
+            expired = (plans.c.created < _plans_kept_since(connection, now)) & ~awaited.exists()
             old = expired | (plans.c.id == id)
             connection.execute(delete(plans).where(old))
-            connection.execute(insert(plans), {"id": id, "created": now, "contents": contents})
+            row = {"id": id, "created": now, "contents": contents, "stack": storable(stack)}
+            connection.execute(insert(plans), row)
 
     @_persistent
     def plan(self, id: str) -> str | None:
         with self.database.reading() as connection:
             stored = connection.scalar(select(plans.c.contents).where(plans.c.id == storable(id)))
             return None if stored is None else self.cipher.open(stored)
+
+
+def _plans_kept_since(connection: Connection, now: float) -> float:
+    """Plans last for 30 days on which any was saved, so a jump of the clock ages them by one."""
+    saved = connection.scalars(select(plans.c.created).where(plans.c.created <= now))
+    days = sorted({created // _DAY_SECONDS for created in (now, *saved)}, reverse=True)
+    return float(days[_PLAN_DAYS] * _DAY_SECONDS) if len(days) > _PLAN_DAYS else 0

@@ -52,6 +52,10 @@ stacks = Table(
     Column("failure", Text),
     # Description, parameters and outputs. May hold secrets.
     Column("contents", Text, nullable=False),
+    # True once the stack has ended and its secrets have been erased.
+    Column("erased", Boolean),
+    # "interrupted" or "queued", when that is what the reason says.
+    Column("reason_code", String),
 )
 
 # May hold secrets. The id is a digest of the contents.
@@ -128,6 +132,32 @@ plans = Table(
     Column("id", String, primary_key=True),
     Column("created", Double, nullable=False),
     # May hold secrets.
+    Column("contents", Text, nullable=False),
+    # The stack whose deletion erases it: see `plan_rows.owner_of`.
+    Column("stack", String),
+)
+
+# Objects that no stack owns any more, and whose name or id stays masked.
+secret_objects = Table(
+    "secret_objects",
+    metadata,
+    Column("id", String, primary_key=True),
+    # It is in the local cloud.
+    Column("local", Boolean, nullable=False),
+    Column("secret_name", Boolean, nullable=False),
+    Column("secret_id", Boolean, nullable=False),
+)
+
+# What must stay masked in the stacks that Heat owns.
+heat_secrets = Table(
+    "heat_secrets",
+    metadata,
+    Column("stack", String, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("cloud", String, nullable=False),
+    # The names of the parameters that were ever seen hidden.
+    Column("parameters", Text, nullable=False),
+    # The secrets that were sent to Heat.
     Column("contents", Text, nullable=False),
 )
 

@@ -99,6 +99,7 @@ def opened_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database,
             shutil.copyfile(file, own)
             with suppress(FileNotFoundError):
                 shutil.copyfile(sqlite.log_of(file), sqlite.log_of(own))
+            sqlite.make_private(own)
         except OSError as error:
             raise Refused(f"cannot read {file}: {error.strerror or 'it is not a file'}") from None
         with _as_bad_backup(file):
@@ -108,6 +109,7 @@ def opened_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database,
             with _as_bad_backup(file), contents_of(backup, Cipher()) as (summary, batches):
                 for _ in batches:
                     pass
+            backup.finish_erasing()
             yield backup, summary
 
 
@@ -135,6 +137,7 @@ def restore(backup: Database, target: Database, keep_in: Path) -> Path | None:
         for table in (stacks, resources):
             connection.execute(update(table).values(stamp=stamp))
         set_fact(connection, "stamp", str(stamp))
+        target.note_erasure(connection)
     return kept
 
 
@@ -147,6 +150,7 @@ def set_aside(home: Path) -> Path:
     for old, new in zip(sqlite.files_of(path), sqlite.files_of(kept), strict=True):
         with suppress(FileNotFoundError):
             old.rename(new)
+    sqlite.make_private(kept)
     return kept
 
 

@@ -10,19 +10,22 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, text, update
+from sqlalchemy import Connection, bindparam, delete, insert, update
 
+from ..model.binding import LOCAL
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
+from ..model.log import log_step
 from ..model.records import Record
 from ..model.right_of_way import right_of_way
 from ..model.storable import storable
-from . import codec, prepared
+from . import codec, prepared, secret_objects
 from .database import Disconnected
+from .definitions import hold_definitions, keep_definition
 from .leases import Lease
-from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
+from .rows import INTERRUPTED, OperationRow, ReasonCode, StackRow, interrupt_record
 from .store import Store, moment
-from .tables import definitions, events, messages, operations, resources, stacks
+from .tables import events, messages, operations, resources, stacks
 
 _Rows = tuple[dict[str, Any], dict[str, Any]]
 
@@ -36,10 +39,6 @@ _UPDATE_OPERATION = update(operations).where(
 )
 _UPDATE_HELD_OPERATION = update(operations).where(operations.c.lease == bindparam("held"))
 _INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events).inline()
-# Two stacks may be given the same one at once.
-_INSERT_DEFINITION = text(
-    "INSERT INTO definitions (id, contents) VALUES (:id, :contents) ON CONFLICT DO NOTHING"
-)
 
 
 def operator() -> str:
@@ -72,6 +71,7 @@ class Writer:
         self._stored = set(self.records)
         self._changed: dict[str, Record] = {}
         self._removed: set[str] = set()
+        self._left: list[dict[str, Any]] = []
         self._events: list[dict[str, Any]] = []
         self._acknowledged: list[int] = []
         self._stored_contents: object = None
@@ -99,7 +99,10 @@ class Writer:
 
         def start(connection: Connection, lease: Lease) -> "Writer":
             stack = stack_for(store, connection, stack_id, revision, new and new[0])
-            digest = _keep_definition(store, connection, definition) if definition else None
+            digest = None
+            if definition:
+                hold_definitions(store.database, connection)
+                digest = keep_definition(store.database, connection, definition)
             status, now = f"{action.upper()}_IN_PROGRESS", time.time()
             operation = OperationRow(
                 revision + 1, action, status, operator(), lease.id, digest, rehearse, now
@@ -122,6 +125,7 @@ class Writer:
         subjects = [stack_id, f"name {new[0]}"] if new else [stack_id]
         writer = _under_new_lease(store, subjects, start)
         assert writer
+        writer._purge()
         return writer
 
     @classmethod
@@ -172,8 +176,10 @@ class Writer:
         self.records.pop(record.token, None)
         self._changed.pop(record.token, None)
         self._removed.add(record.token)
+        self._left += secret_objects.rows_for(record, self.stack.cloud == LOCAL)
 
     def event(self, resource: str | None, status: str, reason: str = "") -> None:
+        log_step(self.stack.name, resource, status, reason)
         self._events.append(
             {
                 "time": time.time(),
@@ -190,9 +196,9 @@ class Writer:
         if seq is not None:
             self._acknowledged.append(seq)
 
-    def set_status(self, status: str, reason: str = "") -> None:
+    def set_status(self, status: str, reason: str = "", code: ReasonCode | None = None) -> None:
         self.stack.status = self.stack.latest.status = status
-        self.stack.reason = reason
+        self.stack.reason, self.stack.reason_code = reason, code
         self.event(None, status, reason)
 
     @property
@@ -210,6 +216,15 @@ class Writer:
             self._commit(last=True)
         finally:
             self.lease.release()
+        self._purge()
+
+    @property
+    def _ends_the_stack(self) -> bool:
+        return not (self.stack.live or self.stack.running)
+
+    def _purge(self) -> None:
+        if self._ends_the_stack:
+            self.store.database.purge(hurried=True)
 
     def _commit(self, last: bool = False) -> None:
         """It waits for a database that is away, for as long as the lease stands."""
@@ -232,6 +247,7 @@ class Writer:
             "live_name": stack.name if stack.live else None,
             "status": stack.status,
             "reason": storable(stack.reason),
+            "reason_code": stack.reason_code,
             "revision": stack.latest.number,
             "stamp": stack.stamp,
             "definition": stack.definition,
@@ -278,6 +294,13 @@ class Writer:
             run(_DELETE_MESSAGE, [{"gone": seq} for seq in self._acknowledged])
         if self._events:
             database.append(connection, _INSERT_EVENT, self._events)
+        if self._left:
+            secret_objects.remember(database, connection, self._left)
+        if self._ends_the_stack:
+            from .erasure import erase
+
+            database.run_pending(connection)
+            erase(database, connection, stack.id)
         database.announce(connection, "stacks")
         return whole
 
@@ -286,6 +309,7 @@ class Writer:
         self._stored |= self._changed.keys()
         self._stored_contents, self._stored_rows = self.stack.contents, rows
         self._changed, self._removed, self._events, self._acknowledged = {}, set(), [], []
+        self._left = []
 
 
 def _under_new_lease(
@@ -330,12 +354,3 @@ def stack_for(
             f"{describe(stack.latest)}. Preview it again."
         )
     return stack
-
-
-def _keep_definition(store: Store, connection: Connection, definition: Definition) -> str:
-    contents = codec.encode({name: getattr(definition, name) for name in Definition.__slots__})
-    digest = store.cipher.digest(contents)
-    if not connection.scalar(select(definitions.c.id).where(definitions.c.id == digest)):
-        row = {"id": digest, "contents": store.cipher.seal(contents)}
-        store.database.by_commit(connection, _INSERT_DEFINITION, [row])
-    return digest

@@ -44,10 +44,10 @@ def hand_over(parts: Parts, plan: Plan, options: Options, force: bool) -> Follow
             local,
             previous,
             sorted(token for token in plan._basis.doomed if writer.records[token].built),
-            Standing(was.status, was.reason, was.failure) if was else None,
+            Standing(was.status, was.reason, was.failure, was.reason_code) if was else None,
         ).save(store)
         stack.latest.job = plan.id
-        writer.set_status(stack.status, why)
+        writer.set_status(stack.status, why, "queued")
         writer.flush()
     finally:
         writer.lease.release()

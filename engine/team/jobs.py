@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from ..model.views import Failure
 from ..store import Store
+from ..store.rows import ReasonCode
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +16,7 @@ class Standing:
     status: str
     reason: str
     failure: Failure | None
+    reason_code: ReasonCode | None = None
 
 
 @dataclass(slots=True)

@@ -24,7 +24,9 @@ def of_stack(shown: Plan, writer: Writer, previews: Previews) -> Plan:
     left = previews.plan(shown.action, writer.stack, basis)
     if beyond := _beyond(shown, left, writer.records, own):
         raise Refused(beyond)
-    return left
+    # The runner stops before it destroys a volume that was not shown as lost.
+    spared = shown._basis.spared | left._basis.spared
+    return replace(left, _basis=replace(left._basis, lost=shown._basis.lost, spared=spared))
 
 
 def _beyond(shown: Plan, left: Plan, records: dict[str, Record], own: list[Record]) -> str | None:

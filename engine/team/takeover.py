@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
+from ..model.binding import Binding
 from ..model.errors import Refused, StackviewError
 from ..model.plan import Plan, refuse_if_barred
 from ..model.views import Failure
@@ -46,7 +47,7 @@ def take_over(
             refusal = f"{_MOST_TAKEOVERS} workers have taken it up, and none has ended it"
         resumed = job.takeovers > 1
         told = store.events(stack, last=1)[0].seq if resumed else 0
-        stack.reason = ""
+        stack.reason, stack.reason_code = "", None
         if worker:
             taken = "resumed" if resumed else "taken up"
             writer.event(None, stack.status, f"{taken} by the worker {worker}")
@@ -91,7 +92,16 @@ async def _withdraw(before: Standing, run: Run) -> str:
     """Nothing has begun, so the stack must not be left as partly deleted or suspended."""
     stack = run.writer.stack
     stack.status, stack.reason, stack.failure = before.status, before.reason, before.failure
+    stack.reason_code = before.reason_code
     return _failed(run)
+
+
+def _region(manifest: Plan) -> str | None:
+    """Return the region in which the preview showed a manifest's stacks."""
+    tasks = manifest._basis.tasks
+    # New stacks come first, since one that exists finds its own region.
+    shown = sorted(tasks.stacks.values(), key=lambda subject: subject[2]) if tasks else []
+    return next(filter(None, (Binding.parse(cloud).region for cloud, _, _ in shown)), None)
 
 
 def _prepared(
@@ -101,7 +111,7 @@ def _prepared(
     if plan is None:
         raise Refused("its plan is no longer in the state")
     if plan.is_manifest:
-        manifests = held.enter_context(parts.running_here(job.cloud)).manifests
+        manifests = held.enter_context(parts.running_here(job.cloud, _region(plan))).manifests
         if plan.action != "delete":
             plan = remainder.of_manifest(plan, writer.records.values())
         body = manifests.body_of(plan, options, job.force)

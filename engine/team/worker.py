@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ..model.errors import StackviewError
+from ..model.log import log_crash
 from ..parts import Parts
 from ..running.run import describe
 from ..store import StackRow, operator
@@ -102,7 +103,8 @@ class _Shift:
         except ApplicationError:
             raise
         except Exception as error:
-            known = isinstance(error, StackviewError)
+            if not (known := isinstance(error, StackviewError)):
+                log_crash(error)
             self._tell(str(error) if known else f"unexpected {type(error).__name__}")
         finally:
             beating.cancel()

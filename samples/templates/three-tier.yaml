@@ -1,12 +1,12 @@
 # Create it with the defaults, then edit it (e) and read the preview:
 #   web_flavor  resizes the web servers in place, which reboots them
 #   release     is in the application server's user data, and so replaces it
-#   web_count   adds or removes members of the group
+#   web_count   adds or removes web servers, and the pool's members
 heat_template_version: 2018-08-31
 
 description: >
-  A three-tier web site: a group of web servers, an application server,
-  and a database that keeps its data on a volume.
+  A three-tier web site: a group of web servers behind a load balancer,
+  an application server, and a database that keeps its data on a volume.
 
 parameter_groups:
   - label: Web tier
@@ -128,9 +128,52 @@ resources:
           metadata:
             upstream: {get_attr: [app_port, fixed_ips, 0, ip_address]}
 
+  balancer:
+    type: OS::Octavia::LoadBalancer
+    properties:
+      vip_subnet: {get_resource: subnet}
+
+  listener:
+    type: OS::Octavia::Listener
+    properties:
+      loadbalancer: {get_resource: balancer}
+      protocol: HTTP
+      protocol_port: 80
+
+  pool:
+    type: OS::Octavia::Pool
+    properties:
+      listener: {get_resource: listener}
+      protocol: HTTP
+      lb_algorithm: ROUND_ROBIN
+
+  monitor:
+    type: OS::Octavia::HealthMonitor
+    properties:
+      pool: {get_resource: pool}
+      type: HTTP
+      delay: 5
+      timeout: 3
+      max_retries: 3
+
+  # One member of the pool for each web server.
+  members:
+    type: OS::Heat::ResourceGroup
+    properties:
+      count: {get_param: web_count}
+      resource_def:
+        type: parts/pool-member.yaml
+        properties:
+          pool: {get_resource: pool}
+          subnet: {get_resource: subnet}
+          addresses: {get_attr: [web, first_address]}
+          index: "%index%"
+
 outputs:
-  web_addresses:
+  site_address:
     description: Where the site is served.
+    value: {get_attr: [balancer, vip_address]}
+  web_addresses:
     value: {get_attr: [web, first_address]}
   db_address:
     value: {get_attr: [db, address]}

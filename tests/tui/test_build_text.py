@@ -81,8 +81,10 @@ def test_nothing_is_added_to_what_is_no_template(bench, text):
         insertion(text, bench.engine.describe_type("OS::Heat::None"), 0)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize(
+    ("encoding", "mark"),
+    [("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")],
+)
 @pytest.mark.parametrize(
     ("before", "after"),
     [
@@ -179,3 +181,35 @@ def test_parameters_without_a_value_hide_neither_the_graph_nor_a_fault(bench):
 def test_colours(text, expected):
     lines = text.split("\n")
     assert {lines[-1][a:b]: role for role, a, b in spans(lines, len(lines) - 1)} == expected
+
+
+HIDDEN = (
+    "heat_template_version: 2021-04-16\nparameters:\n  password: {type: string, hidden: true%s}\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("plain", "secret"),
+    [
+        (HIDDEN % "", HIDDEN % ", default: Hunter2"),
+        ("var:\n  pwd: ${{ env.DB }}\n", "var:\n  pwd: Hunter2\n"),
+        ("parameters: {}\n", "parameters: {db_password: Hunter2}\n"),
+    ],
+)
+def test_a_file_that_gets_a_secret_becomes_private(tmp_path, plain, secret):
+    path, new = tmp_path / "a.yaml", tmp_path / "new.yaml"
+    path.write_text("")
+    path.chmod(0o644)
+    for text, mode in ((plain, 0o644), ("broken: [", 0o644), (secret, 0o600)):
+        files.write(files.read(path), text, path)
+        assert path.stat().st_mode & 0o777 == mode
+    files.write(files.TextFile(new, ""), secret, new)
+    assert new.stat().st_mode & 0o777 == 0o600
+
+
+def test_every_hard_link_gets_the_new_text(tmp_path):
+    path, other = tmp_path / "a.yaml", tmp_path / "b.yaml"
+    path.write_text("a: a long line\n")
+    other.hardlink_to(path)
+    files.write(files.read(path), "a: 2\n", path)
+    assert other.read_text() == "a: 2\n" and len([*tmp_path.glob(".stackview*")]) == 0

@@ -207,7 +207,7 @@ async def test_users_text_stays_text(bench):
         assert "\x1b" not in screen.text
         await screen.command("[/etc/x]")
         await screen.see("There is no command '[/etc/x]'")
-        await screen.press("U")
+        await screen.press("escape", "U")
         await screen.see("Mark [bold]r[x] unhealthy")
 
 

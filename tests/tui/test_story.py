@@ -34,7 +34,7 @@ async def test_create_change_miss_and_delete(engine):
         await screen.press("enter")
         await screen.see("✖ 77 must be from 1 to 50")
         await screen.press("backspace", "backspace", "2", "enter")
-        await screen.see("Preview · Create shop", "13 to create", "it fits", "+ web/1")
+        await screen.see("Preview · Create shop", "22 to create", "it fits", "+ web/1")
         assert "shop" not in [stack.name for stack in engine.stacks()]
         await screen.apply()
         await screen.see("shop · CREATE_COMPLETE", "✔ web/1", "✔ db/attachment", "db_password: ***")
@@ -77,7 +77,7 @@ async def test_create_change_miss_and_delete(engine):
 
         await screen.see("shop · UPDATE_COMPLETE")
         await screen.press("D")
-        await screen.see("Preview · Delete shop", "13 to delete")
+        await screen.see("Preview · Delete shop", "22 to delete")
         await screen.apply()
         await screen.type("shpo")
         await screen.press("enter")

@@ -67,7 +67,7 @@ def test_the_colour_blind_tell_apart_what_stands_side_by_side(tmp_path, sight):
     assert not alike
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_theme_of_ones_own_as_editors_save_it(tmp_path, encoding):
     (tmp_path / "themes").mkdir()
     text = '# Café\r\nbackground: "#ffffff"\r\n\r\nbad: darkred\r\n'

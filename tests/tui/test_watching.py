@@ -74,6 +74,7 @@ async def test_a_stack_of_another_cloud_than_the_headers_is_marked(bench, monkey
     for name in ("here", "there"):
         bench.apply(hot({"one": nothing()}), name=name)
     shown_as(monkeypatch, lambda s: replace(s, cloud="lab") if s.name == "here" else s)
+    monkeypatch.setattr(Engine, "cloud_name", "lab")
     monkeypatch.setattr(Engine, "cloud_label", "lab, project ops")
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("here · CREATE_COMPLETE", "✔ there @local")

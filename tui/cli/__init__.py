@@ -18,6 +18,7 @@ from .common_options import (
     is_read_only,
     with_common_options,
 )
+from .debugging import log_to_file
 
 # By purpose: the command's name, its `module:function`, and its line in the help.
 _COMMANDS = {
@@ -175,8 +176,13 @@ def _open_screen(file: Path | None) -> None:
     arguments = engine_arguments(context)
     # The screen acts only on the cloud that its header names.
     arguments["cloud"] = arguments["cloud"] or "local"
+    ask, opened = arguments["ask_password"], False
+    # Once the screen has the terminal, nothing else may ask on it.
+    arguments["ask_password"] = lambda question: None if opened else ask(question)
     with Engine(**arguments) as engine:
-        _ = engine.cloud_label  # A name that clouds.yaml lacks is refused before it opens.
+        _ = engine.cloud_label  # It reads clouds.yaml, which may be refused or lack a password.
+        opened = True
+        log_to_file(context, engine.home)
         run(engine, file=file, ascii=is_ascii(context))
 
 
@@ -184,9 +190,12 @@ def _open_screen(file: Path | None) -> None:
 def demo() -> None:
     """Open the screen on a throw-away cloud with sample stacks. Your own state is not touched."""
     _need_terminal()
+    from stackview.engine import Engine
+
     from ..demo import run
 
     context = click.get_current_context()
+    log_to_file(context, Engine().home)
     run(is_read_only(context), is_ascii(context))
 
 

@@ -71,7 +71,8 @@ def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None)
 @click.option(
     "--detailed-exitcode",
     is_flag=True,
-    help="Exit 5 for no fit, 4 for a possible delete, replace or data loss, 3 for any change.",
+    help="Exit 6 for a plan that is refused, 5 for no fit, 4 for a possible delete, replace or "
+    "data loss, and 3 for any change.",
 )
 @json_option
 def preview(
@@ -104,7 +105,11 @@ def preview(
     if out and not as_json:
         say(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
     if detailed_exitcode:
-        grades = ((5, plan.fit.verdict == "no-fit"), (4, plan.destructive))
+        grades = (
+            (6, bool(plan.refusals)),
+            (5, plan.fit.verdict == "no-fit"),
+            (4, plan.destructive),
+        )
         status = next((grade for grade, holds in grades if holds), 3 * plan.changes_something)
         click.get_current_context().exit(status)
 

@@ -1,11 +1,14 @@
 """The options that every command takes, before or after its name."""
 
 import os
+import sys
+from getpass import getpass
 from typing import Any
 
 import click
 
 from .ascii_option import ascii_option
+from .debugging import debug_option
 
 LOCAL_ONLY = ("cloud", "demo")
 # Below those, the commands that are for a real cloud.
@@ -68,6 +71,7 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
             help="Hand plans to workers, through the Temporal at HOST:PORT; or `none`.",
         ),
         plain,
+        debug_option(hidden=brief),
     ]
 
 
@@ -83,8 +87,23 @@ def is_read_only(context: click.Context) -> bool:
     return "stackview.read_only" in context.meta
 
 
+def _ask_password(question: str) -> str | None:
+    from ..wording import safe
+    from .output import is_terminal
+
+    if not is_terminal(sys.stdin):
+        return None
+    try:
+        return getpass(f"{safe(question)}: ")
+    except (EOFError, UnicodeDecodeError):
+        return None
+
+
 def engine_arguments(context: click.Context) -> dict[str, Any]:
     given = {name: context.meta.get(f"stackview.{name}") for name in ("state", "temporal")}
+    # Neither the shell's completion nor a worker has anybody to answer.
+    unattended = context.resilient_parsing or context.info_name == "worker"
+    given["ask_password"] = None if unattended else _ask_password
     return given | {"cloud": chosen_cloud(context), "read_only": is_read_only(context)}
 
 

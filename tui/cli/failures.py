@@ -28,7 +28,7 @@ def reported() -> Iterator[None]:
 
 
 def _report(error: Exception) -> int:
-    from stackview.engine import InvalidInput, StackviewError
+    from stackview.engine import InvalidInput, StackviewError, log_crash
 
     from .output import complain, outlive_readers
 
@@ -40,6 +40,7 @@ def _report(error: Exception) -> int:
     if isinstance(error, OSError) and error.strerror:
         complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
     else:
+        log_crash(error)
         complain(_crash_report(error))
     return FAILED
 

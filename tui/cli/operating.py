@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 _FORCE_HINT = "--force goes ahead all the same"
 
 
-def _minutes(_: click.Context, __: click.Parameter, minutes: float) -> float:
-    if not 0 < minutes < float("inf"):
+def _minutes(_: click.Context, __: click.Parameter, minutes: float | None) -> float | None:
+    if minutes is not None and not 0 < minutes < float("inf"):
         raise click.BadParameter("it must be a number above 0")
     return minutes
 
@@ -44,10 +44,9 @@ run_options = together(
     click.option(
         "--timeout",
         type=float,
-        default=60,
         callback=_minutes,
         metavar="MINUTES",
-        help="Fail after this long (60).",
+        help="Fail after this long (60, or what a stack of Heat's already has).",
     ),
     click.option(
         "--concurrency",
@@ -82,7 +81,7 @@ def carry_out(
     plan: Plan,
     *,
     dry_run: bool,
-    timeout: float,
+    timeout: float | None,
     concurrency: int | None,
     yes: bool,
     as_json: bool,

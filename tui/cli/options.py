@@ -61,6 +61,13 @@ def key_values(_: click.Context, option: click.Parameter, given: Sequence[str]) 
     return pairs
 
 
+def _parameter_values(
+    context: click.Context, option: click.Parameter, given: Sequence[str]
+) -> tuple[dict[str, str], bool]:
+    """Return the values, and whether to split them: Heat's client splits only a lone option."""
+    return key_values(context, option, given), len(given) == 1 and ";" in given[0]
+
+
 _INPUTS = together(
     click.option("--template", "-t", metavar="FILE", help="The template."),
     click.option(
@@ -77,8 +84,8 @@ _INPUTS = together(
         "parameters",
         multiple=True,
         metavar="KEY=VALUE",
-        callback=key_values,
-        help="A parameter's value. Repeatable.",
+        callback=_parameter_values,
+        help="A parameter's value. Repeatable; or, given once, 'A=1;B=2'.",
     ),
     click.option(
         "--parameter-file",
@@ -102,8 +109,10 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(command)
     def gathered(**given: Any) -> Any:
         files = {key: Path(file).expanduser() for key, file in given.pop("parameter_files").items()}
-        names = ("template", "environments", "parameters", "existing", "rehearse", "allow_urls")
-        inputs = Inputs(parameter_files=files, **{name: given.pop(name) for name in names})
+        names = ("template", "environments", "existing", "rehearse", "allow_urls")
+        values, split = given.pop("parameters")
+        others = {name: given.pop(name) for name in names}
+        inputs = Inputs(parameters=values, parameter_files=files, split_parameter=split, **others)
         return command(inputs=inputs, **given)
 
     return _INPUTS(gathered)

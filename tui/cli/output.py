@@ -13,6 +13,8 @@ from typing import IO, Any, NamedTuple
 
 import click
 
+from stackview.engine import Problem
+
 from ..wording import phase, safe, state_glyph
 from .ascii_option import as_printed
 
@@ -114,6 +116,8 @@ def complain(message: object) -> None:
 
 
 def _plain(value: object) -> Any:
+    if isinstance(value, Problem):
+        return value.to_json()
     if is_dataclass(value) and not isinstance(value, type):
         return asdict(value)
     if isinstance(value, datetime):

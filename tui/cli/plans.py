@@ -91,6 +91,8 @@ def _details(change: Change) -> Iterator[Line]:
     if change.effects:
         style = "bold red" if "data-loss" in change.effects else "yellow"
         yield Styled(f"{_INDENT}! {effects_words(change.effects)}", style)
+    for loss in change.losses:
+        yield from wrapped(f"it destroys the data of {loss}", _INDENT, "red")
     # An update's diff already says which properties change.
     evident = change.action == "update" and change.cause and change.cause.kind == "property"
     if (cause := cause_words(change.cause, change.certain)) and not (evident and change.diff):

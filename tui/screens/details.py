@@ -44,13 +44,13 @@ def headline(stacks: list[StackSummary]) -> list[Text]:
     return [part for part in parts if part]
 
 
-def title(stack: Stack, roomy: bool, cloud_label: str) -> Text:
+def title(stack: Stack, roomy: bool, cloud_name: str) -> Text:
     text, latest = Text.assemble((safe(stack.name), "bold")), stack.latest
-    if cloud := standing.other_cloud(stack, cloud_label):
+    if cloud := standing.other_cloud(stack, cloud_name):
         text.append(f" @{cloud}", "warn")
     text.append(" · ")
     if stack.queued:
-        text.append(f"{standing.QUEUED} {latest.action} {standing.queue_words(stack)}", "warn")
+        text.append(f"{standing.QUEUED} {latest.action} {safe(stack.reason)}", "warn")
     else:
         text.append(stack.status, look.tone(stack.status))
     if latest.running and not stack.queued:
@@ -87,7 +87,7 @@ def heat_trouble(heat: Freshness, roomy: bool) -> list[Text]:
 def trouble(stack: Stack) -> list[Text]:
     """What it waits for, or else the root cause, if there is one."""
     if stack.queued:
-        return [Text(f"{standing.QUEUED} {standing.queue_words(stack)}", "warn")]
+        return [Text(f"{standing.QUEUED} {safe(stack.reason)}", "warn")]
     failure = stack.failure or stack.latest.failure
     if failure:
         return look.failure_lines(failure)
@@ -96,7 +96,7 @@ def trouble(stack: Stack) -> list[Text]:
     return []
 
 
-def stack_lines(stack: Stack, cloud_label: str) -> Iterator[Text]:
+def stack_lines(stack: Stack, cloud_name: str) -> Iterator[Text]:
     latest = stack.latest
     yield look.state(stack.status)
     if stack.description:
@@ -108,7 +108,7 @@ def stack_lines(stack: Stack, cloud_label: str) -> Iterator[Text]:
         "manifest" if stack.is_manifest else "template", look.short_file(stack.template or "")
     )
     yield from fact("owner", "the cloud's Heat" * stack.in_heat)
-    yield from fact("cloud", standing.other_cloud(stack, cloud_label), "warn")
+    yield from fact("cloud", standing.other_cloud(stack, cloud_name), "warn")
     yield from fact("created", look.clock(stack.created))
     yield from fact("latest", f"{latest.action} at {look.clock(latest.started)}")
     yield from fact("by", standing.colleague(stack), "accent")

@@ -8,13 +8,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input
 
 from ..actions import Action, declare
 from ..widgets.chrome import ALWAYS, Footer
 from ..widgets.drawing import set_title, spread
 from ..widgets.paper import Lines, Paper
 from ..widgets.rows import RowList
+from ..widgets.text_field import TextField
 
 if TYPE_CHECKING:
     from ..app import Stackview
@@ -99,9 +99,9 @@ class Prompt(Dialog[str]):
     ) -> None:
         super().__init__(title, text, tone)
         self._expected = expected
-        self._input = Input(value, placeholder="type here", compact=True)
+        self._input = TextField(value, placeholder="type here", compact=True)
         self._fault = Paper(classes="fault")
-        self.paper.can_focus = self._fault.can_focus = self._input.cursor_blink = False
+        self.paper.can_focus = self._fault.can_focus = False
 
     def compose_body(self) -> ComposeResult:
         yield from (self.paper, self._input, self._fault)
@@ -137,9 +137,9 @@ class Pick(Dialog[_Answer]):
     ) -> None:
         super().__init__(title, text, tone)
         self._options = options
-        self._input = Input(placeholder="type to search", compact=True)
+        self._input = TextField(placeholder="type to search", compact=True)
         self._rows = RowList(self._draw_option, empty="Nothing matches.", classes=None)
-        self.paper.can_focus = self._rows.can_focus = self._input.cursor_blink = False
+        self.paper.can_focus = self._rows.can_focus = False
         self.paper.display = bool(text)
 
     def compose_body(self) -> ComposeResult:

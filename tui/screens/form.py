@@ -62,7 +62,6 @@ class FormPage(Page):
         self._name_row: FieldRow | None = None
         self._taken: set[str] = set()
         self._is_manifest = False
-        self.hold.begin()
 
     def compose_body(self) -> ComposeResult:
         with Container(id="body"):
@@ -77,6 +76,10 @@ class FormPage(Page):
 
         self._show_title()
         self.ask(read, lambda found: self.call_later(self._build, *found), failed=self.give_up)
+
+    def must_wait(self, action: Action | None) -> bool:
+        """Until the fields are there, any key may be meant as text."""
+        return self._form is None
 
     def _given(self, inputs: Inputs) -> Inputs | ManifestInputs:
         """A manifest's variables take the place of parameters."""
@@ -118,7 +121,6 @@ class FormPage(Page):
                     one.set_value(self._typed[one.field.name])
             self.focus_next()
         self._show_about()
-        self.hold.end()
 
     def _free_name(self) -> str:
         stem = self._suggestion or Path(self._inputs.template or "").stem

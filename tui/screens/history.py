@@ -6,7 +6,7 @@ from functools import partial
 from rich.text import Text
 from textual.app import ComposeResult
 
-from stackview.engine import InvalidInput, Revision, StackSummary
+from stackview.engine import Diff, InvalidInput, Revision, StackSummary
 
 from .. import look
 from ..actions import Action, declare
@@ -21,7 +21,8 @@ from .preview import PreviewPage
 from .timeline import TimelinePage
 
 _SHOWN_EVENTS = 200
-_SAME = "The same text. Nested templates and other files that it names are not compared."
+# What the engine gives in place of a text that may be secret.
+_MASK = "******"
 
 
 class TemplatePage(Page):
@@ -62,6 +63,7 @@ class HistoryPage(Page):
         self._paper = Paper(id="revision")
         # What the others are compared with, in place of the one before each.
         self._base: Revision | None = None
+        self._listed = False
 
     def compose_body(self) -> ComposeResult:
         yield from (self._rows, self._paper)
@@ -69,7 +71,14 @@ class HistoryPage(Page):
     def on_mount(self) -> None:
         set_title(self._rows, f"History of {self._stack.name}")
         history = partial(self.engine.history, self._stack.id)
-        self.ask(history, lambda found: self._rows.set_rows(sorted(found, key=lambda r: -r.number)))
+        self.ask(history, self._list, failed=self.give_up)
+
+    def _list(self, revisions: list[Revision]) -> None:
+        self._listed = True
+        self._rows.set_rows(sorted(revisions, key=lambda revision: -revision.number))
+
+    def is_loading(self, action: Action | None) -> bool:
+        return not self._listed
 
     def on_row_list_highlighted(self) -> None:
         if revision := self._rows.selected:
@@ -97,7 +106,10 @@ class HistoryPage(Page):
         if revision.has_template and earlier:
             texts = (engine.template(id, number) for number in (earlier, revision.number))
             yield from look.heading(f"Template, against revision {earlier}")
-            yield from list(look.text_diff(*texts)) or [Text(_SAME, "muted")]
+            yield from list(look.text_diff(*texts)) or [Text("The same text.", "muted")]
+            for file in engine.file_changes(id, earlier, revision.number):
+                yield from look.heading(f"{safe(file.property)}, against revision {earlier}")
+                yield from _file_lines(file)
             try:
                 changed = list(
                     look.diff_lines(engine.parameter_changes(id, earlier, revision.number))
@@ -143,6 +155,14 @@ class HistoryPage(Page):
         name, number = self._stack.name, self._rows.selected.number
         make = partial(self.engine.preview_revision, name, number)
         self.app.push_screen(PreviewPage(f"Take {name} back to revision {number}", make))
+
+
+def _file_lines(file: Diff) -> list[Text]:
+    if _MASK in (file.before, file.after):
+        what = "Added" if file.before is None else "Removed" if file.after is None else "Changed"
+        return [Text(f"{what}. Its content may be secret, and is not shown.", "warn")]
+    lines = list(look.text_diff(file.before or "", file.after or ""))
+    return lines or [Text("Only a secret or a line's end has changed.", "warn")]
 
 
 def _draw_revision(revision: Revision) -> Text:

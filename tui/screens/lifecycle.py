@@ -152,7 +152,9 @@ class Lifecycle(Selection):
             Option(False, "Stop, and keep what is done"),
             Option(True, "Stop, and roll back"),
         ]
-        undoable = self.stack.latest.action in ("create", "update")
+        # Heat cannot roll back a cancelled create.
+        action = self.stack.latest.action
+        undoable = action == "update" or (action == "create" and not self.stack.in_heat)
         self.app.push_screen(
             Pick(f"Cancel the {self.stack.latest.action} of {name}?", options[: 1 + undoable]),
             lambda rollback: None if rollback is None else self._do(partial(cancel, rollback)),
@@ -195,7 +197,9 @@ class Lifecycle(Selection):
 
         subject = resource.path if resource else name
         question = Confirm("Reveal secrets?", f"Those of {subject} will be on the screen.", "warn")
-        self.app.push_screen(question, lambda agreed: self.ask(read, show) if agreed else None)
+        self.app.push_screen(
+            question, lambda agreed: self.ask_first(read, show) if agreed else None
+        )
 
     def action_abandon(self, file: str) -> None:
 

@@ -1,8 +1,7 @@
 """What every full screen has: the header, the footer, `/`, `:`, help, and a way to the engine."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
     from ..app import Stackview
 
 _Result = TypeVar("_Result")
+# Actions that never depend on the selection, beside those of the app itself.
+_INDEPENDENT = ("page.help", "page.command", "command_line.complete", "command_line.leave")
 # For a page that lies on top of another, where q must not end the program.
 (BACK,) = declare(
     "page", Action("close", "escape q", "back", "Leave a page that lies on another", footer=ALWAYS)
@@ -54,9 +55,9 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.filter_text = ""
-        self.hold = Hold()
+        self.hold = Hold(self.app)
         self._background = Background(self)
-        self._bar = CommandBar(lambda text: self.shell.tell(text, "warning"))
+        self._bar = CommandBar(self._refuse_command)
         self._footer = Footer()
 
     @property
@@ -102,14 +103,32 @@ class Page(Screen[None]):
         failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """As `ask`, where `then` opens what the next keys are meant for. They wait for it."""
+        self._background.run_holding(self.hold, work, then, failed or self.shell.show_error)
 
-        def ending(outcome: Callable[[Any], object], value: object) -> None:
-            self.hold.end()
-            outcome(value)
+    def is_loading(self, action: Action | None) -> bool:
+        """Whether what this action would act on is still being read.
 
-        self.hold.begin()
-        failed = failed or self.shell.show_error
-        self.ask(work, partial(ending, then), failed=partial(ending, failed))
+        `action` is None for a key that is bound to nothing so far.
+        """
+        return False
+
+    def must_wait(self, action: Action | None) -> bool:
+        """Whether the key for this action has to wait in the app's `key_queue`."""
+        if action and action.id == "command_line.accept":
+            action = self._bar.typed_action
+            if action is None:
+                return False
+        if action and (action.scope == "app" or action.id in _INDEPENDENT):
+            return False
+        return self.is_loading(action)
+
+    def stop_waiting(self) -> None:
+        """Let keys through again, when a load has failed or the operator gives up on it."""
+        self.hold.clear()
+
+    def _refuse_command(self, why: str) -> None:
+        self.shell.key_queue.drop()
+        self.shell.tell(why, "warning")
 
     def offer_focus(self, widget: Widget | None) -> None:
         """For when an answer arrives, which must not take the keys from a line being typed."""
@@ -134,7 +153,6 @@ class Page(Screen[None]):
 
     def give_up(self, error: Exception) -> None:
         """There is nothing to show but this error."""
-        self.hold.end()
         self.shell.show_error(error, then=lambda: self.is_active and self.dismiss())
 
     def set_filter(self, text: str) -> None:

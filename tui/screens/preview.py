@@ -1,5 +1,6 @@
 """The Preview screen. It applies the plan that it shows, and no other."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 
@@ -40,6 +41,7 @@ class PreviewPage(Page):
         self._title, self._make = title, make
         self._tab = self.app.current_mode
         self._plan: Plan | None = None
+        self._shown_at = 0.0
         self._verdict = Paper(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
         self._change, self._usage = Paper(id="change"), Paper(id="usage")
@@ -61,6 +63,7 @@ class PreviewPage(Page):
 
     def _show(self, plan: Plan) -> None:
         self._plan = self.shell.previewed = plan
+        self._shown_at = time.monotonic()
         # Where the tree would scroll, a change could be missed among the rest.
         room = (self.app.size.height - _OTHER_LINES) // (2 if self.has_class("-narrow") else 1)
         mixed = plan.changes_something and any(change.action == "keep" for change in plan.changes)
@@ -163,6 +166,8 @@ class PreviewPage(Page):
     def _apply_if_agreed(self, force: bool) -> None:
         plan = self._plan
         assert plan
+        if self.shell.key_queue.typed_at < self._shown_at:
+            return  # It was typed before this plan could be seen.
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
         lines += [Text(BY_HEAT, "warn")] * plan.in_heat
@@ -184,7 +189,7 @@ class PreviewPage(Page):
         self._applying = True
         self.update_footer()
         start = partial(self.engine.apply, plan, force=force, rollback=self._rollback)
-        self.ask(start, self._started, failed=self._not_started)
+        self.ask_first(start, self._started, failed=self._not_started)
 
     def _started(self, operation: Operation) -> None:
         self.shell.previewed = None
@@ -197,6 +202,7 @@ class PreviewPage(Page):
         if isinstance(error, StalePlan):
             text = f"{error}\n\nNothing was changed. Make a new preview?"
             question = Confirm("This plan is out of date", text, "warn")
+            self.shell.key_queue.drop()
             self.app.push_screen(question, lambda again: self.action_again() if again else None)
         else:
             self.shell.show_error(error, "It was not applied")

@@ -52,7 +52,8 @@ class Selection(Page):
     def resource(self) -> Resource | None:
         raise NotImplementedError
 
-    def look_again(self) -> None:
+    def look_again_first(self) -> None:
+        """Read the state again, and make keys wait until it is shown."""
         raise NotImplementedError
 
     @property
@@ -66,7 +67,7 @@ class Selection(Page):
         return self._stack_name, self.resource.path
 
     def _do(self, work: Callable[[], object]) -> None:
-        self.ask(work, lambda _: self.look_again())
+        self.ask_first(work, lambda _: self.look_again_first())
 
     def _preview(self, title: str, make: Callable[[], Plan]) -> None:
         from .preview import PreviewPage

@@ -82,7 +82,7 @@ class Side(Vertical):
 
     def _lines(self, stack: Stack, resource: Resource | None) -> Iterator[Text]:
         if resource is None or resource.path not in stack.resources:
-            yield from details.stack_lines(stack, self._engine.cloud_label)
+            yield from details.stack_lines(stack, self._engine.cloud_name)
             return
         asked, answer = self._described or (None, None)
         if not asked or (asked.path, asked.id) != (resource.path, resource.id):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 from typing import Literal
@@ -96,7 +97,7 @@ class Picker(Container):
         folder = self._folder
         if not self._to_edit:
             self.narrow()
-        self._page.ask(lambda: _listing(folder), lambda f: self._show(folder, f), failed=failed)
+        self._page.ask_first(lambda: _listing(folder), partial(self._show, folder), failed)
 
     def remember(self, file: Path) -> None:
         entry = _Entry("recent", file, look.short_file(str(file)))
@@ -197,7 +198,9 @@ class Picker(Container):
 
         if typed:
             path = typed_path(typed)
-            self._page.ask(lambda: _listing(path.resolve()) if _is_folder(path) else None, opened)
+            self._page.ask_first(
+                lambda: _listing(path.resolve()) if _is_folder(path) else None, opened
+            )
         else:
             prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
             self.app.push_screen(prompt, lambda text: self.action_open(text) if text else None)

@@ -1,6 +1,7 @@
 """The Stacks screen: the list, the live tree, the selection's details and cells, and events."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 
@@ -33,6 +34,11 @@ from .side import Side
 # another page is in front.
 _BUSY_SECONDS, _IDLE_SECONDS, _ASIDE_SECONDS = 0.2, 0.5, 1
 _CHECK_SECONDS, _SILENT_SECONDS = 2, 5
+# The actions that need the selected stack's tree even while the list has the focus.
+_NEED_THE_TREE = (
+    *("pane.choose", "pane.describe", "page.next_pane", "page.previous_pane", "page.palette"),
+    *("stack.outputs", "stack.only_events", "stack.root_cause"),
+)
 
 
 class StacksPage(Lifecycle):
@@ -52,7 +58,7 @@ class StacksPage(Lifecycle):
 
     def __init__(self) -> None:
         super().__init__()
-        self._list = StackList(self.engine.cloud_label)
+        self._list = StackList(self.engine.cloud_name)
         self._tree, self._events = ResourceTree("tree"), EventList()
         self._frame = Frame("frame")
         self._cause = Paper(id="cause", classes=None)
@@ -71,6 +77,10 @@ class StacksPage(Lifecycle):
         self._in_tree = self._filters_tree = False
         # A stack's name and a path, to go to as soon as they have been read.
         self._heading_for: tuple[str, str | None] | None = None
+        # The reading that the selection depends on, and the holds that end when it arrives.
+        self._awaited: Wanted | None = None
+        self._releases: list[Callable[[], object]] = []
+        self._unreadable = False
 
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="panes"):
@@ -107,11 +117,35 @@ class StacksPage(Lifecycle):
         return self._list.stacks.get(self._list.selected or "")
 
     @property
+    def _tree_is_current(self) -> bool:
+        return bool(self._tree.stack and self._tree.stack.id == self._list.selected)
+
+    @property
     def resource(self) -> Resource | None:
-        shown = self._tree.stack and self._tree.stack.id == self._list.selected
-        return (
-            self._tree.resources.get(self._tree.selected or "") if self._in_tree and shown else None
-        )
+        shown = self._in_tree and self._tree_is_current
+        return self._tree.resources.get(self._tree.selected or "") if shown else None
+
+    # Keys that are typed ahead
+
+    def is_loading(self, action: Action | None) -> bool:
+        if self._unreadable:
+            return False
+        if self._snapshot is None:
+            return True
+        behind = self._awaited is not None or (self.stack is not None and not self._tree_is_current)
+        needs_tree = self._in_tree or self._events.has_focus or self._side.has_focus_within
+        return behind and (needs_tree or (action is not None and action.id in _NEED_THE_TREE))
+
+    def look_again_first(self) -> None:
+        self._releases.append(self.hold.begin())
+        self.look_again()
+
+    def stop_waiting(self) -> None:
+        super().stop_waiting()
+        self._releases.clear()
+        if self._heading_for or not self._tree_is_current:
+            self._heading_for = None
+            self._enter(False)
 
     # Following the store
 
@@ -123,8 +157,10 @@ class StacksPage(Lifecycle):
             self._tree.flipped,
             only.path if only else None,
         )
+        if self._awaited or self._releases or (self.stack and not self._tree_is_current):
+            self._awaited = wanted
         self._asked_at = self._asked_at or time.monotonic()
-        read, arrived = partial(self._feed.read, wanted), partial(self._arrived, wanted.stack)
+        read, arrived = partial(self._feed.read, wanted), partial(self._arrived, wanted)
         self.ask(read, arrived, failed=self._cannot_read, lane="feed")
 
     def _look_again_in(self, seconds: float) -> None:
@@ -136,18 +172,27 @@ class StacksPage(Lifecycle):
         # The configuration may name the state, so nothing is read until that is mended.
         what = "The configuration" if isinstance(error, InvalidInput) else "The state"
         self._fault = f"{what} cannot be read: {crash.report(error)}"
+        if self._releases or (self._awaited and not self._unreadable):
+            self.shell.key_queue.drop()
+            self.stop_waiting()
+        self._unreadable = True
         self._show_cause()
         self._look_again_in(_ASIDE_SECONDS)
 
-    def _arrived(self, wanted: str | None, snapshot: Snapshot | None) -> None:
+    def _arrived(self, wanted: Wanted, snapshot: Snapshot | None) -> None:
+        self._unreadable = False
         self.shell.tell_new_warnings()
         was_at_fault, self._fault, self._read_at = self._fault, "", datetime.now(UTC)
         if snapshot:
             self._show(snapshot)
         elif was_at_fault or (self._snapshot and self._snapshot.heat.trouble):
             self._show_cause()
-        if self._heading_for and self._heading_for[0] == wanted:
+        if self._heading_for and self._heading_for[0] == wanted.stack:
             self._arrive_at(*self._heading_for)
+        if wanted == self._awaited:
+            self._awaited = None
+            while self._releases:
+                self._releases.pop()()
         if not snapshot and self.is_current and self.stack and self.stack.latest.running:
             # The elapsed times go on.
             self._show_title()
@@ -200,7 +245,7 @@ class StacksPage(Lifecycle):
             legend = self._side.placement.brief(width - 4)
         elif self._in_tree and stack:
             legend = Text.assemble(("↑ it needs", "needs"), "  ", ("↓ needs it", "needed"))
-        title = details.title(stack, width > 72, self.engine.cloud_label) if stack else ""
+        title = details.title(stack, width > 72, self.engine.cloud_name) if stack else ""
         set_title(self._frame, title or "Welcome" * bool(self._snapshot), legend)
 
     # The selection
@@ -258,17 +303,25 @@ class StacksPage(Lifecycle):
         self.set_filter("")
         if stack not in (names := self.complete_go()) and f"heat:{stack}" in names:
             stack = f"heat:{stack}"
-        self._heading_for, shown = (stack, path), self._tree.stack
-        if shown and shown.name == stack and is_live(shown):
+        self._heading_for = (stack, path)
+        listed = (one for one in self._list.stacks.values() if one.name == stack and is_live(one))
+        # The row is selected at once, so the earlier stack is not acted on if the reading fails.
+        selected = any(self._list.select(one.id) for one in listed)
+        if selected and self._tree_is_current and not self._awaited:
             self._arrive_at(stack, path)
-        self.look_again()
+            self.look_again()
+        else:
+            self.look_again_first()
 
     def _arrive_at(self, name: str, path: str | None) -> None:
         self._heading_for, stack = None, self._tree.stack
         if stack is None or stack.name != name:
+            self.shell.key_queue.drop()
             return
         self._list.select(stack.id)
         self._enter(path is not None and self._tree.reveal(path))
+        if path is not None and not self._in_tree:
+            self.shell.key_queue.drop()
         self._show_selection()
 
     def filter_changed(self) -> None:
@@ -312,9 +365,13 @@ class StacksPage(Lifecycle):
                 self.show_resource(stack.name, stack.failure.resource)
 
     def can_describe(self) -> bool:
-        return self.stack is not None
+        """A key waits for a tree that is being read, but not for one that cannot be read."""
+        return self.stack is not None and (self._tree_is_current or not self._unreadable)
 
-    can_outputs = can_only_events = can_copy = can_describe
+    can_outputs = can_only_events = can_describe
+
+    def can_copy(self) -> bool:
+        return self.stack is not None
 
     def action_describe(self) -> None:
         if not self.unzoom():
@@ -322,7 +379,7 @@ class StacksPage(Lifecycle):
             self.set_focus(self._side.detail)
 
     def action_outputs(self) -> None:
-        if stack := self._tree.stack:
+        if (stack := self._tree.stack) and self._tree_is_current:
             lines = [*look.value_lines(stack.outputs), *details.output_errors(stack)]
             ended_well = not (stack.latest.running or look.is_broken(stack))
             none = "It has no outputs." if ended_well else "No output has a value yet."
@@ -339,7 +396,7 @@ class StacksPage(Lifecycle):
 
         if self.resource:
             read = PlacementReader(self.engine).read
-            self.ask(partial(read, self._tree.stack, self.resource.path), go)
+            self.ask_first(partial(read, self._tree.stack, self.resource.path), go)
 
     def action_only_events(self) -> None:
         self._only_selection = not self._only_selection
@@ -362,6 +419,8 @@ class StacksPage(Lifecycle):
         else:
             options = [Option(s.name, s.name, s.status) for s in self._list.stacks.values()]
             missing = f"There is no stack '{name}'." if name else ""
+            if name:
+                self.shell.key_queue.drop()
             pick = Pick("Go to a stack", options, missing)
             self.app.push_screen(
                 pick, lambda chosen: self.show_resource(chosen) if chosen else None
@@ -370,4 +429,4 @@ class StacksPage(Lifecycle):
     def action_deleted(self) -> None:
         self._with_deleted = not self._with_deleted
         self.shell.tell(f"Deleted stacks are {'shown' if self._with_deleted else 'hidden'}.")
-        self.look_again()
+        self.look_again_first()

@@ -136,6 +136,9 @@ class TimelinePage(Page):
         set_title(self._summary, f"Timeline of {self._stack.name}")
         self._read()
 
+    def is_loading(self, action: Action | None) -> bool:
+        return self._picture is None or self._picture.number != self._wanted
+
     def _read(self) -> None:
         read = partial(self._reader.read, self._wanted)
         self.ask(read, partial(self._show, self._wanted), failed=self.give_up, lane="timeline")

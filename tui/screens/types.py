@@ -47,6 +47,7 @@ class TypesPage(Page):
         # By type: all that a search looks through, in lower case.
         self._texts: dict[str, str] = {}
         self._with_retired = self._as_template = False
+        self._reading = True
 
     def compose_body(self) -> ComposeResult:
         with Container(id="body"):
@@ -54,10 +55,18 @@ class TypesPage(Page):
 
     def on_mount(self) -> None:
         set_title(self._rows, "Types")
-        self.ask(partial(_catalog, self.engine), self._arrived)
+        self.ask(partial(_catalog, self.engine), self._arrived, failed=self._cannot_read)
+
+    def is_loading(self, action: Action | None) -> bool:
+        return self._reading
+
+    def _cannot_read(self, error: Exception) -> None:
+        self._reading = False
+        self.shell.show_error(error)
 
     def _arrived(self, found: tuple[list[TypeDetail], list[StackviewError]]) -> None:
         details, faults = found
+        self._reading = False
         self._details = {detail.name: detail for detail in details}
         self._texts = {detail.name: " ".join(_searched(detail)).lower() for detail in details}
         self._rows.empty = "No type or property matches."

@@ -109,4 +109,10 @@ class Footer(Line):
         spare = [offer for offer in labels if (offer.action.footer or 0) < ALWAYS]
         while spare and sum(label.cell_len for label in labels.values()) > width:
             del labels[spare.pop()]
-        return [(label, offer.run) for offer, label in labels.items()]
+        return [(label, partial(_run_if_available, offer)) for offer, label in labels.items()]
+
+
+async def _run_if_available(offer: Offer) -> None:
+    """The selection may have changed since the footer was drawn."""
+    if offer.available:
+        await offer.run()

@@ -12,6 +12,7 @@ from textual.widgets import Input, Label
 
 from ..actions import Action, Offer, declare, key_of, offers
 from .chrome import Footer
+from .text_field import TextField
 
 _MOST_SHOWN = 40
 
@@ -28,8 +29,8 @@ class CommandBar(Horizontal):
         super().__init__()
         self._complain = complain
         self._sign = Label()
-        self._input = Input(compact=True, select_on_focus=False)
-        self._input.can_focus = self._input.cursor_blink = False
+        self._input = TextField(compact=True, select_on_focus=False)
+        self._input.can_focus = False
         self._came_from: Widget | None = None
         self._filter: Callable[[str], None] | None = None
         self._commands: dict[str, Offer] = {}
@@ -123,26 +124,45 @@ class CommandBar(Horizontal):
             space = " " if takes_more and self._commands[matches[0]].action.argument else ""
             self._type(head + commonprefix(matches) + space)  # noqa: RUF071
 
+    def _commands_named(self, word: str) -> list[str]:
+        if word == "q":
+            return ["quit"]
+        return [word] if word in self._commands else _starting(word, self._commands)
+
+    @property
+    def typed_action(self) -> Action | None:
+        """The action that enter would run. None for a filter, or for a command that is unknown."""
+        names = [] if self._filter else self._commands_named(self._words[0])
+        return self._commands[names[0]].action if len(names) == 1 else None
+
+    @property
+    def _words(self) -> tuple[str, str]:
+        word, _, argument = self._input.value.strip().partition(" ")
+        return word, argument.strip()
+
     async def action_accept(self) -> None:
         self._close()
+        word, argument = self._words
         if self._filter:
             return self._filter(self._input.value)
-        word, _, argument = self._input.value.strip().partition(" ")
         if not word:
             return None
-        names = [word] if word in self._commands else _starting(word, self._commands)
-        if word == "q":
-            names = ["quit"]
+        names = self._commands_named(word)
         if len(names) != 1:
             near = names or get_close_matches(word, self._commands, n=1)
             hint = f"; did you mean {' or '.join(near)}?" if near else ""
-            return self._complain(f"There is no command '{word}'{hint}")
+            return self._refuse(f"There is no command '{word}'{hint}")
         offer = self._commands[names[0]]
         if argument and not offer.action.argument:
-            return self._complain(f"'{names[0]}' acts on the selection, and takes no argument")
+            return self._refuse(f"'{names[0]}' acts on the selection, and takes no argument")
         if not offer.available:
-            return self._complain(f"'{names[0]}' does not apply to what is selected")
-        return await offer.run(argument.strip())
+            return self._refuse(f"'{names[0]}' does not apply to what is selected")
+        return await offer.run(argument)
+
+    def _refuse(self, why: str) -> None:
+        """Open the line again, so that it can be corrected and the next keys act on nothing."""
+        self._open(":", self._input.value)
+        self._complain(why)
 
     def action_leave(self) -> None:
         self._close()

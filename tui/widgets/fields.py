@@ -7,12 +7,12 @@ from textual.containers import Horizontal
 from textual.strip import Strip
 from textual.suggester import SuggestFromList
 from textual.widget import Widget
-from textual.widgets import Input
 
 from stackview.engine import Field
 
 from ..wording import safe
 from .drawing import strip_of
+from .text_field import TextField
 
 # Stands for a line's end, so that a certificate or a script can be pasted and edited.
 _BREAK = "↵"
@@ -22,7 +22,7 @@ def _on_one_line(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", _BREAK)
 
 
-class _Value(Input):
+class _Value(TextField):
     def _on_paste(self, event: events.Paste) -> None:
         """Textual's own handler, which comes next, takes only the first line."""
         if len(event.text.strip().splitlines()) > 1:
@@ -58,7 +58,6 @@ class FieldRow(Horizontal):
             disabled=self._fixed,
             compact=True,
         )
-        self.input.cursor_blink = False
         self._label = Caption(Text(f"  {safe(field.label)}"), "label")
         self._label.styles.width = label_width + 4
         self._note = Caption(self._hint(), "note")

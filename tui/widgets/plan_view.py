@@ -87,6 +87,8 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     yield from (Text(safe(r), "bad.bold") for r in fit.reasons if fit.verdict == "no-fit")
     for refusal in plan.refusals:
         yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {safe(refusal)}", "bad"))
+    if plan.region:
+        yield Text.assemble(("on ", "muted"), (safe(plan.cloud_label), "warn"))
     if plan.in_heat:
         yield Text(BY_HEAT, "warn")
     line = Text(plan_summary(plan), "bold")
@@ -142,6 +144,8 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
     yield Text.assemble((words, f"{tone}.bold"), (f"  {safe(change.type)}", "muted"))
     yield from fact("because", cause_words(change.cause, change.certain))
     yield from fact("effects", _effects(change))
+    for loss in change.losses:
+        yield from fact("destroys", Text(safe(loss), "bad"))
     if change.deletion_policy and not change.container:
         policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
         yield from fact("old one" if change.action == "replace" else "object", policy)

@@ -20,10 +20,10 @@ _WORD_ROOM, _QUEUE_ROOM = 13, 24
 class StackList(RowList[str]):
     """Keyed by id, since a deleted stack's name may be used again."""
 
-    def __init__(self, cloud_label: str) -> None:
+    def __init__(self, cloud_name: str) -> None:
         super().__init__(id="stacks")
         self.stacks: dict[str, StackSummary] = {}
-        self._cloud_label = cloud_label
+        self._cloud_name = cloud_name
         self._words: list[str] = []
 
     def show(self, stacks: Sequence[StackSummary]) -> None:
@@ -43,7 +43,7 @@ class StackList(RowList[str]):
     def _label(self, stack: StackSummary) -> Text:
         name = Text(safe(stack.name), "" if is_live(stack) else "muted")
         name.highlight_regex("^heat:", "muted")
-        if cloud := standing.other_cloud(stack, self._cloud_label):
+        if cloud := standing.other_cloud(stack, self._cloud_name):
             name.append(f" @{cloud}", "warn")
         return name
 
@@ -51,7 +51,7 @@ class StackList(RowList[str]):
         stack = self.stacks[key]
         left = Text.assemble(standing.glyph(stack), " ", self._label(stack))
         if stack.queued:
-            return Text.assemble(left, "  ", (standing.queue_words(stack), "warn"))
+            return Text.assemble(left, "  ", (safe(stack.reason), "warn"))
         if stack.latest.running:
             done, total = stack.latest.done, stack.latest.total
             words = [f"{done}/{total}", f"{100 * done // total}%"] if total else []

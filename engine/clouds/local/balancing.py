@@ -1,11 +1,12 @@
 """Load balancers and their parts, by Octavia's rules."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
+from ...model.clock import is_within
 from ...model.errors import CloudError
 from ...model.plan import Spot
+from ..balancers import ObjectBusy
 from ..contract import ASSUMED, CloudObject
 from ..protocols import protocol_fault
 from .books import Books, title
@@ -19,11 +20,24 @@ def _listed(books: Books, kind: str, target: str) -> list[dict[str, str]]:
     return [{"id": item["id"]} for item in books.using(kind, target)]
 
 
-def _take_turn(books: Books, balancer_id: str | None) -> None:
+def _refuse_in_error(parent: CloudObject) -> None:
+    if parent.get("provisioning_status") == "ERROR":
+        raise CloudError(f"{title(parent)} is in ERROR, and can only be deleted")
+
+
+def _remove_pool_children(books: Books, pool: CloudObject) -> None:
+    for kind in ("member", "healthmonitor"):
+        for child in books.using(kind, pool["id"]):
+            books.remove(child)
+
+
+def _take_turn(books: Books, balancer_id: str | None, deleting: bool = False) -> None:
     """A load balancer is busy for the cloud's latency after each change."""
     balancer = books.need("loadbalancer", balancer_id) if balancer_id else {ASSUMED: True}
-    if balancer.get("ready_at", 0) > time.time():
-        raise CloudError(f"{title(balancer)} is immutable while another change is pending")
+    if is_within(balancer.get("ready_at", 0), books.settings["latency"]):
+        raise ObjectBusy(f"{title(balancer)} is immutable while another change is pending")
+    if not deleting:
+        _refuse_in_error(balancer)
     if not balancer.get(ASSUMED):
         books.start_building(balancer)
         books.save(balancer)
@@ -62,10 +76,18 @@ class LoadBalancer(_Octavia):
         item.update(fields)
 
     def delete(self, books: Books, item: CloudObject) -> None:
-        _take_turn(books, item["id"])
+        _take_turn(books, item["id"], deleting=True)
         super().delete(books, item)
         if port := books.get("port", item["vip_port_id"]):
             drop_service_port(books, port)
+
+    def do_delete_with_children(self, books: Books, item: CloudObject) -> None:
+        for kind in self.held_by:
+            for child in books.using(kind, item["id"]):
+                _remove_pool_children(books, child)
+                books.remove(child)
+        self.delete(books, item)
+        books.remove(item)
 
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         return {f"{kind}s": _listed(books, kind, item["id"]) for kind in self.held_by}
@@ -127,6 +149,11 @@ class Pool(_Part):
         for listener in books.using("listener", item["id"]):
             _serve(books, listener, None)
 
+    def do_delete_with_children(self, books: Books, item: CloudObject) -> None:
+        _remove_pool_children(books, item)
+        self.delete(books, item)
+        books.remove(item)
+
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         monitors = _listed(books, "healthmonitor", item["id"])
         return {
@@ -145,12 +172,21 @@ class _OfPool(_Part):
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
         pool = books.need("pool", item["pool_id"])
+        _refuse_in_error(pool)
         item["loadbalancer_id"] = pool.get("loadbalancer_id")
         _take_turn(books, item["loadbalancer_id"])
         for other in books.using(item["kind"], pool["id"]):
             if all(other[field] == item[field] for field in self.identity):
                 raise CloudError(f"{title(pool)} already has {self.duplicate}")
         books.link(item, [pool["id"]])
+
+    def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        _refuse_in_error(books.get("pool", item["pool_id"]) or {})
+        super().update(books, item, fields)
+
+    def delete(self, books: Books, item: CloudObject) -> None:
+        _refuse_in_error(books.get("pool", item["pool_id"]) or {})
+        super().delete(books, item)
 
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         return {"pools": [{"id": item["pool_id"]}]}

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
+from ...model.clock import is_within
 from ...model.errors import CloudError, listed
 from ...model.right_of_way import right_of_way
 from ...model.storable import storable
@@ -21,7 +22,7 @@ from .tables import charges, links, objects, settings
 
 _FIELDS = select(objects.c.fields).order_by(objects.c.seq)
 _OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
-_BY_ID = _OF_KIND.where(objects.c.id == bindparam("value"))
+_BY_ID = _OF_KIND.where(objects.c.id.in_([bindparam("value"), bindparam("blinded")]))
 _BY_NAME = _OF_KIND.where(objects.c.name.in_([bindparam("value"), bindparam("blinded")]))
 _BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
 _USING = _OF_KIND.where(
@@ -29,6 +30,7 @@ _USING = _OF_KIND.where(
 )
 
 CONSUMER_FACTS = "consumer_facts"
+_SALT = "id_salt"
 
 
 def title(item: CloudObject) -> str:
@@ -79,7 +81,18 @@ class Books:
         return self._select(_OF_KIND, kind)
 
     def get(self, kind: str, id: str) -> CloudObject | None:
-        return next(iter(self._select(_BY_ID, kind, id)), None) or assumed_object(kind, id)
+        found = self._select(_BY_ID, kind, id, blinded=self._cipher.blind(storable(str(id))))
+        return next(iter(found), None) or assumed_object(kind, id)
+
+    def _row_of(self, item: CloudObject) -> ColumnElement[bool]:
+        return objects.c.id.in_([item["id"], self._cipher.blind(item["id"])])
+
+    def id_for_name(self, kind: str, name: str) -> str:
+        """Return an id that is the same for the same name, and from which it cannot be guessed."""
+        if _SALT not in self.settings:
+            self.set(_SALT, uuid.uuid4().hex)
+        salted = self._cipher.blind(f"{self.settings[_SALT]}:{kind}:{storable(name)}")
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, salted))
 
     def need(self, kind: str, id: str) -> CloudObject:
         item = self.get(kind, id)
@@ -101,11 +114,11 @@ class Books:
         self, kind: str, fields: Mapping[str, Any], token: str | None = None, declared: bool = False
     ) -> CloudObject:
         item = {"id": str(uuid.uuid4()), "name": "", **fields, "kind": kind}
-        if "id" in fields and self.connection.scalar(_FIELDS.where(objects.c.id == item["id"])):
+        if "id" in fields and self.connection.scalar(_FIELDS.where(self._row_of(item))):
             raise CloudError(f"{title(item)} already exists, or its id is taken")
         if not declared:
             self.start_building(item)
-        row = {"id": item["id"], "kind": kind, **stored(item, self._cipher)}
+        row = {"kind": kind, **stored(item, self._cipher)}
         self.connection.execute(insert(objects), row | {"token": token, "declared": declared})
         return item
 
@@ -113,14 +126,18 @@ class Books:
         if self.settings["latency"]:
             item["ready_at"] = time.time() + self.settings["latency"]
 
+    def is_building(self, item: CloudObject) -> bool:
+        """An object that was made under a fast clock builds no longer than any other."""
+        return "ready_at" in item and is_within(item["ready_at"], self.settings["latency"])
+
     def save(self, item: CloudObject) -> None:
         row = stored(item, self._cipher)
-        self.connection.execute(update(objects).where(objects.c.id == item["id"]), row)
+        self.connection.execute(update(objects).where(self._row_of(item)), row)
 
     def remove(self, item: CloudObject) -> None:
         self.link(item, ())
         self.connection.execute(delete(charges).where(charges.c.object == item["id"]))
-        self.connection.execute(delete(objects).where(objects.c.id == item["id"]))
+        self.connection.execute(delete(objects).where(self._row_of(item)))
 
     def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
         """Record all that `item` now uses."""

@@ -6,11 +6,13 @@ from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
+from urllib.parse import quote
 
 from sqlalchemy import Connection
 
 from ...model.binding import LOCAL
 from ...model.errors import CloudError
+from ...model.log import log_call
 from ...model.plan import Allocation, Spot
 from ...model.values import MASK
 from ...placement import Flavor, Guest, zones
@@ -88,16 +90,22 @@ class LocalCloud:
 
     @contextmanager
     def _write(self, call: str, kind: str, id: str | None, name: str = "") -> Iterator[Books]:
-        with self.writing() as connection:
-            books = Books(connection, self.ledger)
-            if id and books.settings["faults"]:
-                name = (books.get(kind, id) or {}).get("name", "")
-            fault = due_fault(books, call, kind, name)
-            if not fault:
-                yield books
-        # Raised after the commit, which counts the fault as used.
-        if fault:
-            raise CloudError(fault)
+        began, outcome = time.monotonic(), "failed"
+        try:
+            with self.writing() as connection:
+                books = Books(connection, self.ledger)
+                if id and books.settings["faults"]:
+                    name = (books.get(kind, id) or {}).get("name", "")
+                fault = due_fault(books, call, kind, name)
+                if not fault:
+                    yield books
+            # Raised after the commit, which counts the fault as used.
+            if fault:
+                raise CloudError(fault)
+            outcome = "done"
+        finally:
+            address = f"local/{kind}/{quote(id, safe='')}" if id else f"local/{kind}"
+            log_call(call, address, outcome, time.monotonic() - began)
 
     def load(self, described: "CloudFile | None", dry_run: bool = False) -> None:
         """Take on a cloud file, keeping all that was created. None is the built-in cloud."""
@@ -155,7 +163,7 @@ class LocalCloud:
         rules = kind_named(kind)
         with self._write("create", kind, None, fields.get("name", "")) as books:
             given = {key: value for key, value in fields.items() if key not in _RESERVED}
-            if id := rules.id_for(kind, fields):
+            if id := rules.id_for(books, kind, fields):
                 given["id"] = id
             zone = given.get(_ZONE) if kind in ("server", "volume") else None
             if zone and self._assuming and not _in_fleet(books, _ZONE, zone):
@@ -255,6 +263,7 @@ def _view(books: Books, item: CloudObject) -> CloudObject:
         return item
     rules = kind_named(item["kind"])
     view = {**item, **rules.derived(books, item)}
-    if view.pop("ready_at", 0) > time.time():
+    view.pop("ready_at", None)
+    if books.is_building(item):
         view[rules.status_field] = rules.building_status
     return view

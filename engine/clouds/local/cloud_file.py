@@ -60,6 +60,10 @@ class Entry(Section):
     id: str | None = None
 
 
+class VolumeTypeEntry(Entry):
+    multiattach: bool = False
+
+
 class FlavorEntry(Entry):
     vcpus: PositiveInt
     ram: PositiveInt
@@ -119,7 +123,7 @@ class Sections(Section):
     images: Named[ImageEntry]
     keypairs: Named[Entry]
     security_groups: Named[Entry]
-    volume_types: Named[Entry]
+    volume_types: Named[VolumeTypeEntry]
     networks: Named[NetworkEntry]
     projects: Named[Entry]
     roles: Named[Entry]

@@ -124,6 +124,16 @@ class Server(Kind):
         _check_image(books, item)
         books.start_building(item)
 
+    def do_set_delete_on_termination(
+        self, books: Books, item: CloudObject, volume_id: str, delete: bool
+    ) -> None:
+        if all(entry["id"] != volume_id for entry in item["volumes"]):
+            raise CloudError(f"volume {volume_id} is not attached to {title(item)}")
+        item["volumes"] = [
+            entry | {"delete_on_termination": delete} if entry["id"] == volume_id else entry
+            for entry in item["volumes"]
+        ]
+
     def do_change_password(self, books: Books, item: CloudObject, password: str) -> None:
         """There is no guest to tell."""
 
@@ -155,7 +165,11 @@ class Server(Kind):
         books.ledger.claim(books.connection, {item["id"]: {}})
 
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
-        return {"os-extended-volumes:volumes_attached": [{"id": v["id"]} for v in item["volumes"]]}
+        attached = [
+            {"id": entry["id"], "delete_on_termination": entry.get("delete_on_termination", False)}
+            for entry in item["volumes"]
+        ]
+        return {"os-extended-volumes:volumes_attached": attached}
 
 
 class ServerGroup(Kind):

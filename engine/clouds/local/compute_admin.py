@@ -25,7 +25,7 @@ class KeyPair(KnownByName):
 class Flavor(Kind):
     defaults: Mapping[str, Any] = {"is_public": True, "extra_specs": {}, "tenants": []}
 
-    def id_for(self, kind: str, fields: Mapping[str, Any]) -> str | None:
+    def id_for(self, books: Books, kind: str, fields: Mapping[str, Any]) -> str | None:
         return fields.get("id")
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:

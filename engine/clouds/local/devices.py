@@ -8,7 +8,7 @@ from ...model.errors import CloudError
 from ..contract import ASSUMED, CloudObject
 from .books import Books, title
 from .networking import PORT, subnets_of
-from .storage import VOLUME
+from .storage import VOLUME, can_be_shared
 
 
 def attach_port(books: Books, server: CloudObject, wish: Mapping[str, Any]) -> None:
@@ -56,7 +56,7 @@ def attach_volume(
     if volume.get(ASSUMED):
         return
     for attachment in volume["attachments"]:
-        if attachment["server_id"] == server["id"] or not volume["multiattach"]:
+        if attachment["server_id"] == server["id"] or not can_be_shared(books, volume):
             holder = books.need("server", attachment["server_id"])
             raise CloudError(f"{title(volume)} is already attached to {title(holder)}")
     taken = {entry["device"] for entry in server["volumes"]}

@@ -1,6 +1,5 @@
 """How one kind of object behaves in the local cloud."""
 
-import uuid
 from collections.abc import Mapping
 from copy import deepcopy
 from typing import Any
@@ -24,7 +23,7 @@ class Kind:
     status_field = "status"
     building_status = "BUILD"
 
-    def id_for(self, kind: str, fields: Mapping[str, Any]) -> str | None:
+    def id_for(self, books: Books, kind: str, fields: Mapping[str, Any]) -> str | None:
         """The id of a new object, unless any will do."""
         return None
 
@@ -68,8 +67,8 @@ class Kind:
 class KnownByName(Kind):
     """Its service knows it by its name alone. The id follows from the name, without showing it."""
 
-    def id_for(self, kind: str, fields: Mapping[str, Any]) -> str | None:
-        return str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{fields['name']}"))
+    def id_for(self, books: Books, kind: str, fields: Mapping[str, Any]) -> str | None:
+        return books.id_for_name(kind, str(fields["name"]))
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
         books.refuse_namesake(item)

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from ...model.errors import CloudError
 from ...model.plan import Spot
+from ..containers import ACCESS_HEADERS, NotEmpty, access_fault, stored_headers
 from ..contract import CloudObject
 from .books import Books, title
 from .kind import PROJECT, KnownByName
@@ -23,10 +24,11 @@ class Container(KnownByName):
         self.update(books, item, {"headers": given})
 
     def update(self, books: Books, item: CloudObject, fields: Mapping[str, Any]) -> None:
-        headers = dict(item["headers"])
-        for name, value in fields.get("headers", {}).items():
-            is_access = name.lower() in ("x-container-read", "x-container-write")
-            headers[name.lower()] = "".join(value.split()) if is_access else value
+        given = stored_headers(fields.get("headers", {}))
+        for name in ACCESS_HEADERS:
+            if why := access_fault(name, given.get(name, "")):
+                raise CloudError(why)
+        headers = stored_headers(item["headers"]) | given
         item.update(fields, headers={name: value for name, value in headers.items() if value})
 
     def do_purge(self, books: Books, item: CloudObject) -> None:
@@ -34,7 +36,7 @@ class Container(KnownByName):
 
     def delete(self, books: Books, item: CloudObject) -> None:
         if item["count"]:
-            raise CloudError(f"{title(item)} is not empty")
+            raise NotEmpty(f"{title(item)} is not empty")
 
     def derived(self, books: Books, item: CloudObject) -> Mapping[str, Any]:
         usage = {"x-container-object-count": str(item["count"]), "x-container-bytes-used": "0"}

@@ -30,18 +30,20 @@ def cipher_of(connection: Connection) -> Cipher:
 
 
 def stored(item: CloudObject, cipher: Cipher) -> dict[str, str]:
-    """Its columns `name` and `fields`. What the cloud file declares is no secret."""
-    name, text = storable(item["name"] or ""), json.dumps(item)
+    """Its columns `id`, `name` and `fields`. What the cloud file declares is no secret."""
+    id, name, text = item["id"], storable(item["name"] or ""), json.dumps(item)
     if item.get("declared"):
-        return {"name": name, "fields": text}
-    sealed = cipher.seal(text, lambda: json.dumps(_outline(item)))
-    return {"name": cipher.blind(name), "fields": sealed}
+        return {"id": id, "name": name, "fields": text}
+    # Only a flavor's id can be chosen by a template, and so be a secret.
+    id = cipher.blind(id) if item["kind"] == "flavor" else id
+    sealed = cipher.seal(text, lambda: json.dumps(_outline(item) | {"id": id}))
+    return {"id": id, "name": cipher.blind(name), "fields": sealed}
 
 
 def _outline(item: CloudObject) -> dict[str, Any]:
     """What the capacity views need."""
     kind = item["kind"]
-    known = {"id": item["id"], "kind": kind, "name": item["name"] and MASK, OUTLINE: True}
+    known = {"kind": kind, "name": item["name"] and MASK, OUTLINE: True}
     if kind == "flavor":
         return _flavor(item) | known
     if kind == "server_group":

@@ -7,7 +7,7 @@ from typing import Any
 from ...model.errors import CloudError
 from ...model.plan import Spot
 from ...placement import NoHost
-from ..contract import CloudObject
+from ..contract import ASSUMED, CloudObject
 from ..guests import has_room
 from .books import Books, title
 from .kind import Kind
@@ -33,6 +33,21 @@ def _claim_space(books: Books, volume: CloudObject, spot: Spot | None) -> None:
         books.ledger.claim(books.connection, {volume["id"]: placed.allocation})
 
 
+def _require_detached(volume: CloudObject, purpose: str) -> None:
+    if volume["attachments"]:
+        raise CloudError(f"{title(volume)} is in use, and must be available {purpose}")
+
+
+def _type_of(books: Books, name_or_id: str) -> CloudObject:
+    by_id = books.get("volume_type", name_or_id)
+    return by_id or next(iter(books.named("volume_type", name_or_id)), {"name": name_or_id})
+
+
+def can_be_shared(books: Books, volume: CloudObject) -> bool:
+    """Whether several servers may attach it. A rehearsal takes an assumed type to allow that."""
+    return bool(volume["multiattach"] or _type_of(books, volume["volume_type"]).get(ASSUMED))
+
+
 class Volume(Kind):
     defaults: Mapping[str, Any] = {
         "attachments": [],
@@ -48,6 +63,12 @@ class Volume(Kind):
     building_status = "creating"
 
     def create(self, books: Books, item: CloudObject, spot: Spot | None) -> None:
+        for field in ("availability_zone", "snapshot_id", "source_volid", "backup_id"):
+            if item.get(field) == "":
+                raise CloudError(f"a volume's {field} cannot be empty")
+        if item["multiattach"]:
+            raise CloudError("a volume cannot ask for multiattach, which its type decides")
+        item["multiattach"] = _type_of(books, item["volume_type"]).get("multiattach", False)
         bootable = bool(item.get("imageRef") and books.need("image", item["imageRef"]))
         if bootable:
             item["volume_image_metadata"] = {"image_id": item["imageRef"]}
@@ -74,12 +95,18 @@ class Volume(Kind):
         _claim_space(books, item, None)
 
     def do_retype(self, books: Books, item: CloudObject, volume_type: str) -> None:
+        multiattach = _type_of(books, volume_type).get("multiattach", False)
+        if multiattach != _type_of(books, item["volume_type"]).get("multiattach", False):
+            _require_detached(item, "for a retype that changes multiattach")
+            item["multiattach"] = multiattach
         item["volume_type"] = volume_type
 
     def do_set_read_only(self, books: Books, item: CloudObject, read_only: bool) -> None:
+        _require_detached(item, "to change its read-only flag")
         item["read_only"] = read_only
 
     def do_restore(self, books: Books, item: CloudObject, backup_id: str) -> None:
+        _require_detached(item, "to be restored")
         if books.need("backup", backup_id).get("size", 1) > item["size"]:
             raise CloudError(f"the backup is larger than {title(item)}")
 
@@ -93,6 +120,7 @@ class Volume(Kind):
         return {
             "status": "in-use" if item["attachments"] else "available",
             "availability_zone": item["availability_zone"] or "nova",
+            "volume_type": _type_of(books, item["volume_type"])["name"],
         }
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from ...model.errors import CloudError
-from .failures import ApiError, reason_in, tidy
+from .failures import ApiError, BusyError, reason_in, tidy
 
 if TYPE_CHECKING:
     from requests import Response
@@ -27,7 +27,13 @@ _PATIENCE_WHEN_FAILING = 60
 _PATIENCE_WHEN_UNREACHED = 8
 _PATIENCE_WHEN_LIMITED = 600
 _DOWN_SECONDS = 5
-_REQUEST_IDS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
+REQUEST_IDS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
+_LIST_FIELDS = {
+    *("allocation_pools", "allowed_address_pairs", "allowed_cidrs", "attachments"),
+    *("dns_nameservers", "external_fixed_ips", "fixed_ips", "host_routes", "hosts", "l7policies"),
+    *("listeners", "loadbalancers", "members", "os-extended-volumes:volumes_attached", "pools"),
+    *("routes", "security_group_rules", "security_groups", "sni_container_refs", "subnets", "tags"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,9 @@ class Service:
 
 # Nova and the DHCP agent let go of their ports a little after they are told to.
 _STILL_IN_USE = ("SubnetInUse", "SecurityGroupInUse", "ports still in use")
+# Octavia answers the first for a balancer's children, and the second for the balancer itself.
+# Its types wait for as long as the balancer is busy, so a call need not.
+_BALANCER_BUSY = ("is immutable", "Invalid state")
 
 SERVICES = {
     "identity": Service("Keystone"),
@@ -52,7 +61,7 @@ SERVICES = {
     "block-storage": Service("Cinder", (3, 60), (3, 0)),
     "image": Service("Glance"),
     "placement": Service("Placement", (1, 39), (1, 29)),
-    "load-balancer": Service("Octavia", busy=("immutable",)),
+    "load-balancer": Service("Octavia", None, None, _BALANCER_BUSY, 6),
     "object-store": Service("Swift"),
     "orchestration": Service("Heat"),
 }
@@ -75,6 +84,7 @@ class Api:
         self._lock = threading.Lock()
         self._down_until = 0.0
         self._opened: tuple[Any, Version | None] | None = None
+        self._offered: Version = (0, 0)
 
     def open(self) -> tuple[Any, Version | None]:
         """The SDK's client and the microversion. A failure is not remembered."""
@@ -89,14 +99,24 @@ class Api:
         title, newest, oldest = self.service.title, self.service.newest, self.service.oldest
         if not newest or not oldest:
             return None
-        offered = proxy.get_endpoint_data().max_microversion
+        offered = self.connection.newest_microversion(proxy, oldest)
         if not offered:
             raise ApiError(f"{title} does not list its versions", passing=True, reached=False)
         if offered < oldest:
             raise CloudError(
                 f"{title} offers API {_text(offered)}, and at least {_text(oldest)} is needed"
             )
-        return min(newest, (offered[0], offered[1]))
+        self._offered = offered
+        return min(newest, offered)
+
+    def require(self, version: Version) -> None:
+        """Raise `CloudError` unless the service offers this microversion."""
+        self.open()
+        if self._offered < version:
+            raise CloudError(
+                f"{self.service.title} offers API {_text(self._offered)}, "
+                f"and that needs {_text(version)}"
+            )
 
     def send(
         self,
@@ -107,9 +127,13 @@ class Api:
         query: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
         at_most: Version | None = None,
+        exactly: Version | None = None,
     ) -> "Response":
-        """One attempt."""
+        """Make one attempt. `exactly` is for a call that needs a newer microversion."""
         proxy, version = self.open()
+        if exactly:
+            self.require(exactly)
+            version = exactly
         with self.connection.translating(self._type):
             response: Response = proxy.request(
                 path,
@@ -130,7 +154,7 @@ class Api:
 
     def _failure(self, response: "Response", sent: Any) -> ApiError:
         status, title = response.status_code, self.service.title
-        if status == 404 and not any(name in response.headers for name in _REQUEST_IDS):
+        if status == 404 and not any(name in response.headers for name in REQUEST_IDS):
             # Taking a proxy's 404 for the service's would make a live object look deleted.
             message = f"something other than {title} answers at its address, with HTTP 404"
             return ApiError(message, reached=False)
@@ -139,7 +163,7 @@ class Api:
         token = response.request.headers.get("X-Auth-Token", "")
         reason = tidy(reason, sent, [*self.connection.secrets, str(token)])
         wait = response.headers.get("Retry-After", "")
-        return ApiError(
+        return (BusyError if busy else ApiError)(
             f"{title}: {reason or response.reason} (HTTP {status})",
             status,
             passing=busy or status in (429, 500, 502, 503, 504),
@@ -204,8 +228,10 @@ class Api:
         return self.body_of(response)
 
     def body_of(self, response: "Response") -> Any:
+        # Heat's answers hold users' own values, which must stay as they are.
+        hook = None if self._type == "orchestration" else _with_empty_lists
         try:
-            return response.json() if response.content else None
+            return response.json(object_hook=hook) if response.content else None
         except ValueError:
             if response.request.method in ("GET", "POST") and response.status_code != 202:
                 raise ApiError(f"the answer of {self.service.title} is not JSON") from None
@@ -237,6 +263,11 @@ class Api:
             query |= following
 
 
+def _with_empty_lists(item: dict[str, Any]) -> dict[str, Any]:
+    """Replace null in the fields that are lists, as Octavia's `allowed_cidrs` is."""
+    return item | {field: [] for field in _LIST_FIELDS & item.keys() if item[field] is None}
+
+
 def _next_query(page: Mapping[str, Any], key: str) -> dict[str, str]:
     """Only a link's marker is used: behind a proxy, its host is often not the one to ask."""
     links = page.get(f"{key}_links") or page.get("links") or ()
@@ -244,7 +275,10 @@ def _next_query(page: Mapping[str, Any], key: str) -> dict[str, str]:
         url = links.get("next")
     else:
         url = next((link["href"] for link in links if link.get("rel") == "next"), page.get("next"))
-    return {k: v for k, v in parse_qsl(urlsplit(url or "").query) if k in ("marker", "limit")}
+    query = dict(parse_qsl(urlsplit(url or "").query))
+    if not query.get("limit", "").isdecimal():
+        query.pop("limit", None)  # An Octavia with no page limit writes `None`, and refuses it.
+    return {name: query[name] for name in ("marker", "limit") if name in query}
 
 
 def _text(version: tuple[Any, ...]) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..contract import CloudObject
 from .api import segment
+from .failures import ApiError
 from .kind import Kind
 from .marks import InTags, Marking
 
@@ -40,6 +41,9 @@ class Octavia(Kind):
 class LoadBalancer(Octavia):
     status_field = "provisioning_status"
 
+    def do_delete_with_children(self, id: str) -> None:
+        self.api.perhaps("DELETE", self.url(id), cascade="true")
+
 
 class Listener(Octavia):
     def check_unused(self, raw: CloudObject) -> None:
@@ -52,6 +56,9 @@ class Pool(Octavia):
         if monitor := raw.get("healthmonitor_id"):
             self.refuse_if_used(raw["id"], "health monitor", [{"id": monitor}])
 
+    def do_delete_with_children(self, id: str) -> None:
+        self.api.perhaps("DELETE", self.url(id))
+
 
 class Member(Octavia):
     """Its address is below its pool's."""
@@ -61,9 +68,9 @@ class Member(Octavia):
         self._pools: dict[str, str] = {}
 
     def _all_pools(self) -> list[CloudObject]:
-        pools = list(self.api.pages(self.path, "pools"))
+        pools = [pool for pool in self.api.pages(self.path, "pools") if pool.get("members")]
         self._pools |= {member["id"]: pool["id"] for pool in pools for member in pool["members"]}
-        return [pool for pool in pools if pool["members"]]
+        return pools
 
     def _below(self, pool_id: str) -> str:
         return f"{self.path}/{segment(pool_id)}/members"
@@ -78,11 +85,14 @@ class Member(Octavia):
 
     def raws(self, **query: Any) -> Iterator[CloudObject]:
         only = query.pop("pool_id", None)
-        for pool in self._all_pools():
-            if only in (None, pool["id"]):
-                for raw in self.api.pages(self._below(pool["id"]), "members", **query):
-                    self._pools[raw["id"]] = pool["id"]
+        for pool in [only] if only else [pool["id"] for pool in self._all_pools()]:
+            try:
+                for raw in self.api.pages(self._below(pool), "members", **query):
+                    self._pools[raw["id"]] = pool
                     yield raw
+            except ApiError as error:
+                if error.status != 404:  # The pool has gone since it was listed.
+                    raise
 
     def view(self, raw: CloudObject) -> CloudObject:
         return super().view(raw) | {"pool_id": self._pools[raw["id"]]}

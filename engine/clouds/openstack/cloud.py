@@ -9,6 +9,7 @@ from ...model.errors import CloudError, Refused
 from ...model.plan import Allocation, Spot
 from ...placement import Fleet
 from ..contract import CloudObject, Survey
+from ..features import NOVA_VERSIONS
 from .compute import Flavor
 from .connection import Connection
 from .failures import ApiError, MissingService
@@ -47,8 +48,10 @@ class OpenStackCloud:
 
     def lacks(self, kind: str) -> str | None:
         try:
-            api = self.kind(kind).api
+            api = self.kind("server" if kind in NOVA_VERSIONS else kind).api
             api.persist(api.open)
+            if kind in NOVA_VERSIONS:
+                api.require(NOVA_VERSIONS[kind])
         except CloudError as error:
             return str(error)
         return None

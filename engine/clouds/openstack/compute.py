@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...model.errors import CloudError
 from ..contract import CloudObject
+from ..features import KEYPAIR_PUNCTUATION, NOVA_VERSIONS, has_keypair_punctuation
 from .api import Api, segment
 from .failures import ApiError
 from .kind import Kind, without_nulls
@@ -123,7 +124,12 @@ class KeyPair(Nova):
         return next((self.view(raw) for raw in listing if raw["name"] == name_or_id), None)
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
-        return super().post(self._owner() | without_nulls(fields))
+        newer = has_keypair_punctuation(fields["name"])
+        version = NOVA_VERSIONS[KEYPAIR_PUNCTUATION] if newer else None
+        body = {"keypair": self._owner() | without_nulls(fields)}
+        response = self.api.send("POST", self.path, body, exactly=version)
+        raw: CloudObject = self.api.body_of(response)["keypair"]
+        return raw
 
     def delete(self, id: str) -> None:
         self.api.perhaps("DELETE", self.url(id), **self._owner())

@@ -1,82 +1,23 @@
 """One entry of clouds.yaml: signing in, and the services of its catalog."""
 
-import logging
-import os
 import re
 import threading
-import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...language.contents import as_utf8
-from ...language.files import decode, read_bytes
-from ...language.reader import parse
 from ...model.binding import Binding
-from ...model.errors import CloudError, Problem, Refused, did_you_mean
-from .api import SERVICES, Api
+from ...model.errors import CloudError, Problem, Refused
+from .api import SERVICES, Api, Version
+from .call_log import log_calls
+from .configuration import UnknownRegion, read_settings, refusing_bad_settings
+from .endpoints import api_root
 from .failures import ApiError, MissingService, tidy
 
 _TIMEOUT_SECONDS = 120
 _SECRET_WORDS = ("password", "secret", "token", "passcode")
-_FROM_VARIABLES = "envvars"
-
-
-def _check_readable(places: list[str | None], found: list[Problem]) -> None:
-    """The SDK passes over a broken file in silence, and uses the next that it finds."""
-    # Another user's file in /etc is no fault, but one that was asked for by name is.
-    usable = (p for p in places if p and (os.access(p, os.R_OK) or p == places[0]))
-    file = next(map(Path, filter(os.path.lexists, usable)), None)
-    if file is None:
-        return
-    data = read_bytes(file)
-    if as_utf8(data) is None or b"\0" in data:
-        raise Refused(f"{file}: it is not saved as UTF-8")
-    parse(decode(data, str(file)), str(file), found)
-
-
-def _configuration(name: str, found: list[Problem]) -> Any:
-    try:
-        from openstack.config import loader
-    except ImportError:
-        raise Refused(
-            "a real cloud needs openstacksdk; in stackview's checkout, run: "
-            "uv tool install --reinstall '.[openstack]'  (or: pip install '.[openstack]')"
-        ) from None
-    _check_readable([os.environ.get("OS_CLIENT_CONFIG_FILE"), *loader.CONFIG_FILES], found)
-    _check_readable([os.environ.get("OS_CLIENT_SECURE_FILE"), *loader.SECURE_FILES], found)
-    # They would print over the screen.
-    logging.getLogger("keystoneauth").addHandler(logging.NullHandler())
-    warnings.filterwarnings("ignore", module=r"(openstack|keystoneauth1)\b")
-    try:
-        files = loader.OpenStackConfig(app_name="stackview")
-        # The SDK lists its defaults as a cloud when it finds no other.
-        names = sorted({*files.get_cloud_names()} - {"defaults"})
-        if name in names:
-            return files.get_one(name)
-    except Exception as error:
-        raise Refused(f"the settings of the cloud '{name}' cannot be used: {error}") from None
-    if name == _FROM_VARIABLES:
-        raise Refused(f"the cloud '{name}' is that of OS_AUTH_URL and the like, which are not set")
-    hint = did_you_mean(name, names) or (f"; there is {', '.join(names)}" if names else "")
-    file = files.config_filename
-    raise Refused(
-        f"{file} has no cloud '{name}'{hint}"
-        if file
-        else f"there is no cloud '{name}': no clouds.yaml was found{hint}"
-    )
-
-
-def cloud_names() -> list[str]:
-    """Those of clouds.yaml, or none if it cannot be read. Choosing one then says why."""
-    try:
-        from openstack.config import loader
-
-        return sorted({*loader.OpenStackConfig().get_cloud_names()} - {"defaults"})
-    except Exception:
-        return []
+_PROJECT_FIELD = r"%\((project|tenant)_id\)s"
 
 
 def _address(url: str) -> str:
@@ -86,14 +27,24 @@ def _address(url: str) -> str:
     return host.removesuffix(":443") + parts.path.rstrip("/").removesuffix("/v3")
 
 
+def _regions_of(services: Iterable[list[Any]]) -> list[str]:
+    return sorted({endpoint.region_name or "" for service in services for endpoint in service})
+
+
 class Connection:
     """Making one reads the configuration only. Any thread may use it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        region_name: str = "",
+        ask_password: Callable[[str], str | None] = lambda user: None,
+    ) -> None:
         self.name = name
+        self._asked_region = region_name
         self.closed = threading.Event()
         self.warnings: list[Problem] = []
-        self._region = region = _configuration(name, self.warnings)
+        self._region = region = read_settings(name, region_name, ask_password, self.warnings)
         if not region.config.get("api_timeout"):
             region.config["api_timeout"] = _TIMEOUT_SECONDS
         self.timeout = float(region.config["api_timeout"])
@@ -106,19 +57,16 @@ class Connection:
         self._at_heats_address = heat is not None
         if heat and not self._project:
             self._project = heat[1]  # Heat's address ends with the project.
-        # Read now, because the SDK adds overrides of its own as it discovers versions.
         self._overrides = {kind: url for kind in SERVICES if (url := region.get_endpoint(kind))}
         self._apis = {(kind, p): Api(self, kind, p) for kind in SERVICES for p in (True, False)}
         self._binding: Binding | None = None
         self._lock = threading.Lock()
         from openstack.connection import Connection as Sdk
 
-        try:
-            self._sdk = Sdk(config=region, strict_proxies=True)
+        with refusing_bad_settings(name, *self.secrets):
+            self._sdk = Sdk(config=region)
             self._session = self._sdk.session
-        except Exception as error:
-            reason = tidy(str(error), secrets=self.secrets)
-            raise Refused(f"the settings of the cloud '{name}' cannot be used: {reason}") from None
+        log_calls(self._session.session)
 
     def close(self) -> None:
         """Calls that are waiting to try again give up."""
@@ -127,7 +75,12 @@ class Connection:
     @property
     def label(self) -> str:
         """It asks the cloud nothing."""
-        return (self._binding or Binding(self.name, project=self._project)).label
+        configured = Binding(self.name, region=self._configured_region, project=self._project)
+        return (self._binding or configured).label
+
+    @property
+    def _configured_region(self) -> str:
+        return self._region.get_region_name() or ""
 
     def knows(self, service_type: str) -> bool:
         """False where the entry has no catalog, and no address of its own for the service."""
@@ -143,70 +96,90 @@ class Connection:
             return self._binding
 
     def _sign_in(self) -> Binding:
-        auth, region = self._session.auth, self._region.get_region_name() or ""
         overrides = (f"{kind} {_address(url)}" for kind, url in self._overrides.items())
         endpoint = ", ".join([_address(self._sign_in_url), *overrides])
-        if auth is None or not hasattr(auth, "get_access"):
-            return Binding(self.name, endpoint, region, self._project_id, self._project)
-        with self.translating("identity"):
-            access = auth.get_access(self._session)
+        access, regions = self._access(), self._possible_regions()
+        if access is None:
+            return Binding(self.name, endpoint, regions[0], self._project_id, self._project)
         if not access.project_id:
             raise Refused(f"the cloud '{self.name}' names no project to work in")
-        for kind in () if region else ("compute", "network", "identity"):
-            # With no region given, the catalog's first is used, and that may change.
+        if len(regions) > 1:
+            raise Refused(
+                f"the cloud '{self.name}' has the regions {', '.join(regions)}; "
+                "choose one with region_name or OS_REGION_NAME"
+            )
+        if self._asked_region and not self._overrides:
+            listed = _regions_of(access.service_catalog.get_endpoints_data().values())
+            if any(listed) and self._asked_region not in listed:
+                raise UnknownRegion(self.name, self._asked_region, listed, "its catalog")
+        project = access.project_name or self._project
+        return Binding(self.name, endpoint, regions[0], access.project_id, project, access.user_id)
+
+    def _access(self) -> Any:
+        """Return the token's details, or None if the entry does not sign in with Keystone."""
+        auth: Any = self._session.auth
+        with self.translating("identity"):
+            return auth.get_access(self._session) if hasattr(auth, "get_access") else None
+
+    def _possible_regions(self) -> list[str]:
+        """Return the configured region or, without one, those that the catalog leaves open."""
+        if self._configured_region or (access := self._access()) is None:
+            return [self._configured_region]
+        for kind in ("compute", "network", "identity"):
             found = access.service_catalog.get_endpoints_data(
                 service_type=kind, interface=self._region.get_interface(kind)
             )
-            if endpoints := found.get(kind):
-                regions = sorted({entry.region_name or "" for entry in endpoints})
-                if len(regions) > 1:
-                    raise Refused(
-                        f"the cloud '{self.name}' has the regions {', '.join(regions)}; "
-                        "choose one with region_name or OS_REGION_NAME"
-                    )
-                region = regions[0]
-                break
-        project = access.project_name or self._project
-        return Binding(self.name, endpoint, region, access.project_id, project, access.user_id)
+            if regions := _regions_of(found.values()):
+                return regions
+        return [""]
+
+    def is_in(self, region: str) -> bool:
+        """Say whether this region, and no other, is the one that it works in. It may sign in."""
+        return self.api("identity").persist(self._possible_regions) == [region]
 
     def proxy(self, service_type: str) -> Any:
-        """The SDK's client for a service. It renews the token by itself."""
-        # A fixed token's one address may be Placement's, but not if it has the shape of Heat's.
-        elsewhere = service_type == "placement" and self._at_heats_address
-        if not self._region.has_service(service_type) or (
-            elsewhere and not self.knows(service_type)
-        ):
-            raise self.lacking(service_type)
-        auth: Any = self._session.auth
-        if service_type not in self._overrides and hasattr(auth, "get_access"):
-            # The SDK would report a service that is not listed like one that is down.
-            catalog = auth.get_access(self._session).service_catalog
-            catalog.url_for(
-                service_type=self._region.get_service_type(service_type),
-                service_name=self._region.get_service_name(service_type),
-                interface=self._region.get_interface(service_type),
-                region_name=self._region.get_region_name(service_type),
-            )
-        if service_type == "orchestration":
-            return self._undiscovered(service_type)
-        return getattr(self._sdk, service_type.replace("-", "_"))
-
-    def _undiscovered(self, service_type: str) -> Any:
-        """Heat has one version, and answers the SDK's search for others with 404."""
+        """Return the SDK's HTTP client for a service. It renews the token by itself."""
         from openstack.proxy import Proxy
 
         region = self._region
-        url = self._overrides.get(service_type) or self._session.get_endpoint(
+        proxy = Proxy(
+            self._session,
             service_type=service_type,
-            interface=region.get_interface(service_type),
-            region_name=region.get_region_name(service_type),
-            skip_discovery=True,
+            endpoint_override=self._api_root(service_type),
+            rate_limit=region.get_rate_limit(service_type),
+            concurrency=region.get_concurrency(service_type),
         )
-        if not url:
-            raise self.lacking(service_type)
-        proxy = Proxy(self._session, service_type=service_type, endpoint_override=url)
         proxy._connection = self._sdk
         return proxy
+
+    def _api_root(self, service_type: str) -> str:
+        region = self._region
+        # A fixed token's one address may be Placement's, but not if it has the shape of Heat's.
+        elsewhere = service_type == "placement" and self._at_heats_address
+        if not region.has_service(service_type) or (elsewhere and not self.knows(service_type)):
+            raise self.lacking(service_type)
+        url, project_id = self._overrides.get(service_type), self._project_id
+        if access := self._access():
+            project_id = access.project_id or ""
+            url = url or access.service_catalog.url_for(
+                service_type=region.get_service_type(service_type),
+                service_name=region.get_service_name(service_type),
+                interface=region.get_interface(service_type),
+                region_name=region.get_region_name(service_type),
+            )
+        if not (url := url or self._session.get_endpoint(service_type=service_type)):
+            raise self.lacking(service_type)
+        return api_root(service_type, re.sub(_PROJECT_FIELD, project_id, url), project_id)
+
+    def newest_microversion(self, proxy: Any, oldest: Version) -> Version | None:
+        """Read the service's version document. Return None if it lists no microversion."""
+        from keystoneauth1.discover import LATEST, EndpointData
+
+        endpoint = EndpointData(proxy.endpoint_override, service_type=proxy.service_type)
+        found = endpoint.get_versioned_data(
+            self._session, min_version=(oldest[0], 0), max_version=(oldest[0], LATEST)
+        ).max_microversion
+        return (int(found[0]), int(found[1])) if found else None
 
     def lacking(self, service_type: str) -> MissingService:
         title = SERVICES[service_type].title

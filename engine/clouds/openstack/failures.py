@@ -7,6 +7,7 @@ from typing import Any
 
 from ...model.errors import CloudError
 from ...model.values import Scrubber, Secret
+from ..balancers import ObjectBusy
 
 _LONGEST = 300
 _PRIVATE_FIELDS = {"user_data", "adminPass", "password", "contents", "private_key"}
@@ -43,6 +44,10 @@ class ApiError(CloudError):
     def may_still_run(self) -> bool:
         """The service may be at work on the request even now. 502 and 504 are a proxy's."""
         return self.reached and self.status in (None, 502, 504)
+
+
+class BusyError(ApiError, ObjectBusy):
+    """A conflict that passes once the object's current change is done."""
 
 
 class MissingService(CloudError):

@@ -81,6 +81,15 @@ class HeatApi:
         stack: Item = self._get(ref.path, "stack", resolve_outputs=str(outputs))
         return stack
 
+    def is_deleted(self, ref: Ref) -> bool:
+        """Heat answers for a deleted stack until it purges it."""
+        try:
+            return bool(self.stack(ref, outputs=False)["stack_status"] == "DELETE_COMPLETE")
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return True
+
     def resources(self, ref: Ref, depth: int) -> list[Item]:
         return list(self._get(f"{ref.path}/resources", "resources", nested_depth=depth))
 
@@ -102,6 +111,11 @@ class HeatApi:
             if len(page) < query["limit"] or page[-1]["id"] == query.get("marker"):
                 return
             query |= {"marker": page[-1]["id"], "limit": _EVENT_PAGE}
+
+    def event_properties(self, ref: Ref, resource: str, event: str) -> Item:
+        """Return the properties that the resource had at the event. Heat hides none of them."""
+        path = f"{ref.path}/resources/{segment(resource)}/events/{segment(event)}"
+        return self._get(path, "event").get("resource_properties") or {}
 
     def change(self, ref: Ref, method: str, body: Mapping[str, Any] | None) -> None:
         self._api.once(method, ref.path, body)

@@ -1,6 +1,7 @@
 """Every kind of object that is known on a real cloud: its class, its path and its wrapping."""
 
 from . import balancing, compute, identity, networking, servers, storage
+from .heat_resources import HeatResource
 from .kind import Kind
 from .object_store import Container
 
@@ -41,4 +42,5 @@ KINDS: dict[str, tuple[type[Kind], str] | tuple[type[Kind], str, str]] = {
     "role": (identity.Keystone, "/roles"),
     "user": (identity.User, "/users"),
     "container": (Container, ""),
+    "heat_resource": (HeatResource, ""),
 }

@@ -1,11 +1,13 @@
 """Swift's containers. A container's name is its id."""
 
+import uuid
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from ...model.errors import CloudError
+from ..containers import NotEmpty
 from ..contract import CloudObject
-from .api import segment
 from .failures import ApiError
 from .kind import Kind
 from .marks import KEY, InMap
@@ -15,6 +17,15 @@ if TYPE_CHECKING:
 
 _HEADER = f"x-container-meta-{KEY}"
 _OF_THE_CONTAINER = ("x-container-", "x-storage-policy", "x-timestamp", "x-versions-", "x-history-")
+# Settings by which deleting an object would change another container, and how each is turned off.
+# With an archive, Swift moves the previous version back, or adds a copy. Sync repeats the delete.
+_REACHING_OUT = {
+    "x-versions-location": {"X-Remove-Versions-Location": "true"},
+    "x-history-location": {"X-Remove-History-Location": "true"},
+    "x-container-sync-to": {"X-Container-Sync-To": ""},
+}
+# It is there, as true or false, on a container that may hold older versions of its own.
+_VERSIONED = "x-versions-enabled"
 
 
 def _on_the_wire(headers: Mapping[str, Any]) -> dict[str, str]:
@@ -51,14 +62,15 @@ class Container(Kind):
         self._seen[headers.get(_HEADER)] = id
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
-    def _names(self, path: str) -> Iterator[str]:
-        marker = ""
-        while page := self.api.perhaps("GET", path or "/", format="json", marker=marker):
-            yield from (entry["name"] for entry in page)
-            marker = page[-1]["name"]
+    def _listing(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
+        while page := self.api.perhaps("GET", path, format="json", **query):
+            yield from page
+            query["marker"] = page[-1]["name"]
+            if "version_id" in page[-1]:
+                query["version_marker"] = page[-1]["version_id"]
 
     def raws(self, **query: Any) -> Iterator[CloudObject]:
-        names = [query["name"]] if "name" in query else self._names("")
+        names = [query["name"]] if "name" in query else (c["name"] for c in self._listing("/"))
         return filter(None, map(self.raw, names))
 
     def candidates(self, mark: str) -> Iterator[CloudObject]:
@@ -77,6 +89,8 @@ class Container(Kind):
         # Swift would take the same call for an update of the one that is there.
         if self.raw(name):
             raise CloudError(f"a container named '{name}' exists already")
+        # If the answer is lost, the account's listing may not show it for a while.
+        self._seen[fields["headers"].get(_HEADER)] = name
         self.api.send("PUT", self.url(name), headers=_on_the_wire(fields["headers"]))
         return {"id": name}
 
@@ -88,14 +102,54 @@ class Container(Kind):
         return self.reread(id)
 
     def do_purge(self, id: str) -> None:
-        for name in self._names(self.url(id)):
-            # With its slashes quoted, a name such as `../other` stays inside the container.
-            self.api.perhaps("DELETE", f"{self.url(id)}/{segment(name)}")
+        """Delete what the container lists, with its own older versions, and nothing elsewhere.
+
+        The segments of a large object and the target of a link stay, unless they are in it too.
+        """
+        item = self.raw(id)
+        if item is None:
+            return
+        self._isolate(id, item["headers"])
+        if _VERSIONED in item["headers"]:
+            for entry in self._listing(self.url(id), versions=""):
+                self._delete_object(id, entry["name"], **{"version-id": entry["version_id"]})
+        for entry in self._listing(self.url(id)):
+            self._delete_object(id, entry["name"])
+
+    def _isolate(self, id: str, headers: Mapping[str, str]) -> None:
+        """Turn off versioning and sync, so that a delete only deletes."""
+        changes = {_VERSIONED: "false"} if headers.get(_VERSIONED, "").lower() == "true" else {}
+        for setting in _REACHING_OUT.keys() & headers.keys():
+            changes |= _REACHING_OUT[setting]
+        if not changes:
+            return
+        now = self.update(id, {"headers": changes})["headers"]
+        if left := [setting for setting in _REACHING_OUT if now.get(setting)]:
+            raise CloudError(
+                f"Swift keeps {left[0]} on container '{id}', so emptying it would change another"
+            )
+
+    def _delete_object(self, id: str, name: str, **query: str) -> None:
+        # HTTP clients resolve `.` and `..` in a path, but not between slashes that are quoted.
+        if {".", ".."}.isdisjoint(name.split("/")):
+            path = f"{self.url(id)}/{quote(name, safe='')}"
+        else:
+            self._refuse_if_paths_are_resolved(id)
+            path = self.url(f"{id}/{name}")
+        self.api.perhaps("DELETE", path, **query)
+
+    def _refuse_if_paths_are_resolved(self, id: str) -> None:
+        """A proxy may unquote a path and then resolve it, and so lead out of the container."""
+        if self.raw(f"{id}/{uuid.uuid4().hex}/.."):
+            raise CloudError(
+                f"container '{id}' holds an object with '.' or '..' in its path, and a proxy in "
+                "front of Swift would send the delete elsewhere; remove that object yourself"
+            )
 
     def delete(self, id: str) -> None:
         try:
             super().delete(id)
         except ApiError as error:
             if error.status == 409:
-                raise CloudError(f"container '{id}' is not empty") from None
+                raise NotEmpty(f"container '{id}' still lists objects, or older versions") from None
             raise

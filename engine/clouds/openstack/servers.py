@@ -8,6 +8,7 @@ from typing import Any
 from ...model.errors import CloudError
 from ...model.plan import Spot
 from ..contract import CloudObject
+from ..features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
 from .api import Version, segment
 from .failures import ApiError, tidy
 from .kind import Kind, without_nulls
@@ -120,12 +121,27 @@ class Server(Kind):
                 raise
 
     def do_rebuild(
-        self, id: str, image_id: str, user_data: str | None = None, preserve_ephemeral: bool = False
+        self,
+        id: str,
+        image_id: str,
+        user_data: str | None = None,
+        preserve_ephemeral: bool = False,
+        reimage: bool = False,
     ) -> None:
+        """Rebuild the server. Without `reimage`, Nova leaves a boot volume as it is."""
         arguments = {"imageRef": image_id, "preserve_ephemeral": preserve_ephemeral}
         if user_data is not None:
             arguments["user_data"] = _encoded(user_data) or None
-        self.post_action(id, "rebuild", arguments)
+        version = NOVA_VERSIONS[REIMAGE] if reimage else None
+        self.api.once("POST", f"{self.url(id)}/action", {"rebuild": arguments}, exactly=version)
+
+    def do_set_delete_on_termination(self, id: str, volume_id: str, delete: bool) -> None:
+        self.api.call(
+            "PUT",
+            f"{self.url(id)}/os-volume_attachments/{segment(volume_id)}",
+            {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": delete}},
+            exactly=NOVA_VERSIONS[SET_DELETE_ON_TERMINATION],
+        )
 
     def do_change_password(self, id: str, password: str) -> None:
         self.post_action(id, "changePassword", {"adminPass": password})

@@ -6,13 +6,11 @@ from contextlib import suppress
 from typing import Any
 
 from ..contract import CloudObject
+from ..volumes import user_metadata
 from .api import segment
 from .failures import ApiError
 from .kind import Kind, without_nulls
 from .marks import KEY, InDescription, InMap
-
-# Cinder shows these among the metadata, though they are its own.
-_CINDERS_OWN = ("readonly", "attached_mode")
 
 
 class Cinder(Kind):
@@ -28,7 +26,7 @@ class Volume(Cinder):
         item = super().view(raw)
         metadata = item.get("metadata") or {}
         item["read_only"] = metadata.get("readonly") == "True"
-        item["metadata"] = {k: v for k, v in metadata.items() if k not in _CINDERS_OWN}
+        item["metadata"] = user_metadata(metadata)
         return item
 
     def read(self, id: str) -> CloudObject | None:
@@ -44,11 +42,7 @@ class Volume(Cinder):
         return self.raws(metadata=json.dumps({KEY: mark}))
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
-        given = without_nulls(fields)
-        # Cinder refuses the field even when it is false. A volume's type decides.
-        if not given.get("multiattach"):
-            given.pop("multiattach", None)
-        return super().post(given)
+        return super().post(without_nulls(fields))
 
     def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
         plain = self.keeping_mark(id, fields)

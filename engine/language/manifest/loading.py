@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from ...model import limits
@@ -14,6 +15,8 @@ from ...model.values import Value
 from ..document import Document, Keys
 from ..files import read_text
 from .scope import authored, written
+from .specs import TYPED_KEYS
+from .unquoted import Unquoted, find_unquoted
 
 _SECTIONS = ("import", "var", "env", "tasks")
 _TASK_KEYS = ("id", "name", "uses", "spec", "if", "loop", "var", "sub_tasks", "debug")
@@ -102,6 +105,9 @@ class Manifest:
         self.environment: dict[str, Value] = {}
         self.tasks: list[Task] = []
         self.warnings: list[Problem] = []
+        # Ambiguous values: those of tasks, and by name those of the variables that are in force.
+        self._unquoted: list[Unquoted] = []
+        self._unquoted_variables: dict[str, list[Unquoted]] = {}
         self._read = read or definition.files.__getitem__
         self._problems: list[Problem] = []
         self._count = 0
@@ -113,6 +119,7 @@ class Manifest:
             self.variables |= self._variables(document, "var")
             self._problems += document.problems
         self.variables |= definition.parameters["var"]
+        self._unquoted_variables |= {name: [] for name in definition.parameters["var"]}
         self.environment |= definition.parameters["env"]
         self._problems += [
             Problem(f"{name!r} cannot name an environment variable")
@@ -122,6 +129,11 @@ class Manifest:
         if self._problems:
             raise InvalidInput(self._problems)
         _name_apart(self.tasks)
+
+    @property
+    def unquoted(self) -> list[Unquoted]:
+        """The values that YAML reads as other than they are written."""
+        return [*chain.from_iterable(self._unquoted_variables.values()), *self._unquoted]
 
     def written_variables(self) -> dict[str, Value]:
         return {name: written(value) for name, value in self.variables.items()}
@@ -152,7 +164,9 @@ class Manifest:
             self._import(document, index, name, [*importers, key])
         self.variables |= self._variables(document, "var")
         for name, value in document.section("env").items():
-            if not isinstance(value, str):
+            if found := [*find_unquoted(document, ("env", name), data["env"])]:
+                document.problems += [entry.problem() for entry in found]
+            elif not isinstance(value, str):
                 document.report(("env", name), "a value under 'env' must be text; quote it")
         self.environment |= self._variables(document, "env")
         self.tasks += self._tasks(document, ("tasks",), data.get("tasks"))
@@ -181,9 +195,12 @@ class Manifest:
         return self._load(key, importers)
 
     def _variables(self, document: Document, section: str) -> dict[str, Value]:
+        entries = document.section(section)
+        for name in entries if section == "var" else ():
+            self._unquoted_variables[name] = [*find_unquoted(document, (section, name), entries)]
         return {
             str(name): authored(value, document.at([section, name]), blocks=False)
-            for name, value in document.section(section).items()
+            for name, value in entries.items()
         }
 
     def _list(self, document: Document, keys: Keys, value: Value) -> list[Value]:
@@ -216,6 +233,7 @@ class Manifest:
         ):
             if entry.get(name) is not None and not isinstance(entry[name], kinds):
                 document.report((*keys, name), f"'{name}' must be {what}")
+        self._unquoted += _unquoted_in_task(document, keys, entry)
         places = {name: document.at((*keys, name)) for name in entry if name != "sub_tasks"}
         fields = {name: authored(_trimmed(name, entry[name]), at) for name, at in places.items()}
         members = self._tasks(document, (*keys, "sub_tasks"), entry.get("sub_tasks"))
@@ -224,6 +242,18 @@ class Manifest:
         words = re.findall(r"[\w.-]+", label if entry.get("id") else label.lower())
         key = "-".join(words)[: None if entry.get("id") else _NAME_LENGTH].strip("-")
         return Task(key, document.at(keys), fields, members or None, places)
+
+
+def _unquoted_in_task(
+    document: Document, keys: Keys, entry: dict[str, Value]
+) -> Iterator[Unquoted]:
+    for name in ("var", "loop"):
+        if name in entry:
+            yield from find_unquoted(document, (*keys, name), entry)
+    spec = entry.get("spec")
+    for name in spec if isinstance(spec, dict) else ():
+        if name not in TYPED_KEYS:
+            yield from find_unquoted(document, (*keys, "spec", name), spec)
 
 
 def _trimmed(name: str, value: Value) -> Value:

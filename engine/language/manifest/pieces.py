@@ -37,10 +37,24 @@ class Missing:
     """What a reference to nothing finds. `default` and `is defined` accept it."""
 
     message: str
+    # Such as `var.tenant`, if the command line could still give it.
+    input: str | None = None
+
+    def error(self, message: str) -> "ExpressionError":
+        """Return the error for using it."""
+        return NotGiven(message, self.input) if self.input else ExpressionError(message)
 
 
 class ExpressionError(Exception):
     """The caller knows where the expression stands."""
+
+
+class NotGiven(ExpressionError):
+    """An expression needs a variable that neither the manifest nor the command line gives."""
+
+    def __init__(self, message: str, input: str) -> None:
+        super().__init__(message)
+        self.input = input
 
 
 class NotKnown(Exception):

@@ -81,7 +81,10 @@ def _plain(value: Value) -> Value:
 @jinja2.pass_context
 def _find(_: Context, path: Sequence[Value]) -> Value:
     found = _current.get()[0].find([_plain(key) for key in path])
-    return _Undefined(found.message) if isinstance(found, Missing) else found
+    if isinstance(found, Missing):
+        # Jinja only calls `exc` with the message, so a function will do.
+        return _Undefined(found.message, exc=found.error)  # type: ignore[arg-type]
+    return found
 
 
 @jinja2.pass_context

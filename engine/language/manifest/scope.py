@@ -3,23 +3,33 @@
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...model import limits
 from ...model.errors import InvalidInput, Location, Problem, did_you_mean
+from ...model.time_limit import OutOfTime, charged
 from ...model.values import Unknown, Value, derived_unknown, has_unknown
 from ..reader import line_of
 from .bounds import too_large, weight
-from .pieces import ROOTS, ExpressionError, Inserted, Joined, Missing, NotKnown, Piece, has_blocks
+from .pieces import (
+    ROOTS,
+    ExpressionError,
+    Inserted,
+    Joined,
+    Missing,
+    NotGiven,
+    NotKnown,
+    Piece,
+    has_blocks,
+)
 from .secrets import Secrets
 
 if TYPE_CHECKING:
     from .sandbox import Program
 
 _PLAIN_PATH = re.compile(rf"\$\{{\{{ *((?:{'|'.join(ROOTS)})(?:\.[A-Za-z_]\w*)*) *\}}\}}")
-_GIVEN_LATER = " when it is applied"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -78,7 +88,7 @@ class _Path:
         except NotKnown:
             return [Inserted(Unknown())]
         if isinstance(value, Missing):
-            raise ExpressionError(value.message)
+            raise value.error(value.message)
         scope.spend(weight(value))
         return [Inserted(value)]
 
@@ -118,8 +128,12 @@ class Scope:
         self.warnings: list[Problem] = []
         # Variables that were looked for in vain.
         self.absent: dict[str, None] = {}
+        # Inputs such as `var.tenant` that were used without a value or a default.
+        self.required: set[str] = set()
         self._host = host
         self._rendering: list[Text] = []
+        # The short secrets that the text being rendered has read.
+        self._short_secrets: set[str] = set()
         self._deadline = 0.0
         self._room = 0
         self._characters = 0
@@ -164,10 +178,14 @@ class Scope:
                 value = value[key]
             else:
                 return self._missing(path, depth, value)
+        # A map or a list without references was searched for secrets when it was set.
+        searched = isinstance(value, dict | list) and not isinstance(value, _Map | _List)
         value = self.render(value)
         if self.foreseeing and has_unknown(value):
             raise NotKnown
-        self.secrets.notice({str(path[-1]): value} if isinstance(value, str) else None)
+        self.secrets.notice(None if searched else {str(path[-1]): value})
+        if self.secrets.is_short(value):
+            self._short_secrets.add(str(value))
         return value
 
     def _missing(self, path: Sequence[Value], depth: int, within: Value) -> Missing:
@@ -180,7 +198,7 @@ class Scope:
         elif depth == 1 and path[0] in ("var", "env"):
             self.absent |= {str(path[1]): None} if path[0] == "var" else {}
             hint = hint or f"; give it with -{path[0][0]} {path[1]}=VALUE"
-            hint += _GIVEN_LATER * self.lenient
+            return Missing(f"{name} is not defined{hint}", name)
         return Missing(f"{name} is not defined{hint}")
 
     @contextmanager
@@ -191,6 +209,7 @@ class Scope:
         if not self._rendering:
             self._deadline = time.thread_time() + limits.EXPRESSION_SECONDS
             self._room = 2 * limits.RESULT_CHARACTERS
+            self._short_secrets.clear()
         try:
             if text in self._rendering:
                 raise ExpressionError("this value refers to itself")
@@ -201,7 +220,10 @@ class Scope:
             self.spend()
             self._rendering.append(text)
             try:
-                yield
+                with charged() if len(self._rendering) == 1 else nullcontext():
+                    yield
+            except OutOfTime as error:
+                raise error.at(text.at) from None
             finally:
                 self._rendering.pop()
         except ExpressionError as error:
@@ -217,12 +239,30 @@ class Scope:
             for part in _parts(text.source):
                 try:
                     result += [part] if isinstance(part, str) else part.run(self)
-                except ExpressionError as error:
-                    if not str(error).endswith(_GIVEN_LATER):
+                except NotGiven as error:
+                    if not self.lenient:
                         raise
-                    self.warnings.append(text.at.problem(str(error).removesuffix(_GIVEN_LATER)))
+                    self.required.add(error.input)
+                    self.warnings.append(text.at.problem(str(error)))
                     result.append(Inserted(Unknown()))
+        if self._short_secrets:
+            self._notice_longer_words(result)
         return result
+
+    def _notice_longer_words(self, pieces: list[Piece]) -> None:
+        """A word that a short secret was put into is a secret too."""
+        texts = [piece if isinstance(piece, str) else str(piece.value) for piece in pieces]
+        whole, end = "".join(texts), 0
+        for piece, text in zip(pieces, texts, strict=True):
+            start, end = end, end + len(text)
+            inserted = isinstance(piece, Inserted) and isinstance(piece.value, str | int)
+            if inserted and any(secret in text for secret in self._short_secrets):
+                first, last = start, end
+                while first and whole[first - 1].isalnum():
+                    first -= 1
+                while whole[last : last + 1].isalnum():
+                    last += 1
+                self.secrets.add(whole[first:last])
 
     def render(self, value: Value) -> Value:
         """Raises InvalidInput."""

@@ -2,30 +2,22 @@
 
 import json
 import re
-from functools import lru_cache
+from collections.abc import Mapping
 from urllib.parse import quote_plus, unquote
 
 import yaml
 
 from ...model.values import MASK, Scrubber, Secret, Value
+from .secret_names import is_secret_entry, is_secret_name
 
-_NAME = re.compile(
-    r"(password|passwd|passphrase|secret|token|credential|authorization|cookie"
-    r"|secret[-_]data|(api|secret|access|private|stackview)[-_ ]?key|[-_](pass|pwd|pw))s?[-_]?\d*$",
-    re.IGNORECASE,
-)
 _URL_PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@|[?&]password=([^&\s]+)")
-# In a map of credentials, these say whose they are.
-_LABEL = re.compile(r"(^|[-_])(id|name|user|username|type|region|email|state|at)$", re.IGNORECASE)
 _HTML_SAFE = str.maketrans({mark: f"\\u{ord(mark):04x}" for mark in "&<>'"})
 # Shorter lines of a long secret, such as a brace, turn up in any text.
 _SHORTEST_LINE = 8
-_SHORTEST_ESCAPED = 4
-
-
-@lru_cache(maxsize=4096)
-def is_secret_name(name: str, within_secret: bool = False) -> bool:
-    return bool(_NAME.search(name) or (within_secret and not _LABEL.search(name)))
+# A shorter secret is masked only as a whole word, since it is part of many others.
+_SHORTEST_ANYWHERE = 4
+_WORD = re.compile(r"[^\W_]+")
+_SWITCHES = {"0", "1", "true", "false", "yes", "no", "on", "off"}
 
 
 def _is_word(value: Value) -> bool:
@@ -36,6 +28,9 @@ class Secrets(Scrubber):
     def __init__(self) -> None:
         super().__init__()
         self.known: set[str] = set()
+        self._short_words: set[str] = set()
+        # Those that hold more than letters and digits.
+        self._short_others: set[str] = set()
 
     def add(self, secret: Value) -> None:
         text = str(secret).strip()
@@ -50,7 +45,27 @@ class Secrets(Scrubber):
                 json.dumps(text)[1:-1].translate(_HTML_SAFE),
                 quote_plus(text, errors="replace"),
             )
-            self.learn(Secret([text, *lines, *(escaped if len(text) >= _SHORTEST_ESCAPED else ())]))
+            if short := 0 < len(text) < _SHORTEST_ANYWHERE:
+                (self._short_words if _WORD.fullmatch(text) else self._short_others).add(text)
+            self.learn(Secret([text, *lines, *(() if short else escaped)]))
+
+    def is_short(self, value: Value) -> bool:
+        """Whether it is a secret that cannot be found inside a longer word."""
+        if not ((self._short_words or self._short_others) and _is_word(value)):
+            return False
+        return str(value) in self._short_words or str(value) in self._short_others
+
+    def scrub(self, text: str) -> str:
+        text = super().scrub(text)
+        for secret in (secret for secret in self._short_others if secret in text):
+            text = re.sub(rf"(?<![^\W_]|\*){re.escape(secret)}(?![^\W_]|\*)", MASK, text)
+        if self._short_words:
+            text = _WORD.sub(lambda word: MASK if word[0] in self._short_words else word[0], text)
+        return text
+
+    def notice_host(self, environment: Mapping[str, str]) -> None:
+        """Learn the host's secrets. A switch, such as USE_TOKEN=1, is none."""
+        self.notice({k: v for k, v in environment.items() if v.lower() not in _SWITCHES})
 
     def notice(self, value: Value, secret: bool = False) -> None:
         """Learn what in `value` is marked, has a secret's name, or is a URL's password."""
@@ -62,7 +77,7 @@ class Secrets(Scrubber):
                 self.notice(inner, secret=True)
         elif isinstance(value, dict):
             for key, item in value.items():
-                self.notice(item, isinstance(key, str) and is_secret_name(key, secret))
+                self.notice(item, isinstance(key, str) and is_secret_entry(key, item, secret))
         elif isinstance(value, list):
             for item in value:
                 self.notice(item, secret)
@@ -84,7 +99,7 @@ class Secrets(Scrubber):
     def marked(self, entries: dict[str, Value]) -> dict[str, Value]:
         """With a mark on each entry that holds a secret."""
         return {
-            name: value if self.shown(value, is_secret_name(name)) == value else Secret(value)
+            name: value if self.shown({name: value}) == {name: value} else Secret(value)
             for name, value in entries.items()
         }
 
@@ -92,7 +107,8 @@ class Secrets(Scrubber):
         """With each secret masked, and the text around it kept."""
         if isinstance(value, dict):
             return {
-                self.scrub(k): self.shown(v, is_secret_name(k, secret)) for k, v in value.items()
+                self.scrub(k): self.shown(v, is_secret_entry(k, v, secret))
+                for k, v in value.items()
             }
         if isinstance(value, list):
             return [self.shown(item, secret) for item in value]

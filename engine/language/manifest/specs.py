@@ -50,7 +50,8 @@ _BUILT_IN = {
     ),
     "excel": _Spec(
         {"action": ("load", "print", "append"), "file_path": str},
-        {"not_exists": ("error", "ignore", "create"), "data": _ROWS, **_TABLE},
+        {"not_exists": ("error", "ignore", "create"), "data": _ROWS, **_TABLE}
+        | {"drop_results": bool},
     ),
     "csv": _Spec({"file": str}, dict(_TABLE)),
     "print": _Spec(
@@ -78,6 +79,13 @@ _SPECS = _BUILT_IN | {
         optional={"method": str, "params": dict, "headers": dict, "json": object}
         | {"timeout": _SECONDS, "accept": list}
     ),
+}
+# These keys take only numbers and booleans, so `yes` or `1.50` has one meaning there.
+TYPED_KEYS = {"output"} | {
+    key
+    for spec in _SPECS.values()
+    for key, rule in spec.optional.items()
+    if rule in (_SECONDS, int, bool)
 }
 
 

@@ -13,6 +13,7 @@ from urllib.parse import quote
 from ...model import limits
 from ...model.errors import InvalidInput, Location, Problem
 from ...model.records import child_path
+from ...model.time_limit import allow_for_member
 from ...model.values import Unknown, Value
 from . import specs
 from .loading import Manifest, Task, too_many_tasks
@@ -53,10 +54,16 @@ class Turn:
     earlier: Value = field(default=None, repr=False)
     output: Value = field(default=Unknown(), repr=False)
     problems: Sequence[Problem] = ()
+    # For `defer`: the calls that one item would lead to.
+    calls: "Sequence[Turn]" = field(default=(), repr=False)
 
     @property
     def container(self) -> bool:
         return self.label in ("loop", "group")
+
+    def calls_within(self) -> "Sequence[Turn]":
+        """The call itself, or those of a loop whose items are not known yet."""
+        return [self] if self.kind == "call" else self.calls
 
 
 class Walk:
@@ -103,7 +110,9 @@ class Walk:
             # One round with an unknown item finds the faults that any item would meet.
             scope.roots["item"] = items
             rounds = list(self._once(task, replace(turn, certain=False)))
-            yield replace(whole, kind="defer", problems=[p for t in rounds for p in t.problems])
+            problems = [problem for one in rounds for problem in one.problems]
+            calls = [call for one in rounds for call in one.calls_within()]
+            yield replace(whole, kind="defer", problems=problems, calls=calls)
             return
         self._spend(len(items or []), task.at)
         scope.secrets.notice(items)
@@ -113,6 +122,7 @@ class Walk:
             after = f"{turn.path}/{index - 1}" if index else None
             member = replace(turn, path=f"{turn.path}/{index}", after=after)
             yield from self._once(task, member, results)
+            allow_for_member()
         if id and not results and not task.members and not isinstance(task.fields["id"], Text):
             scope.tasks.setdefault(str(id), results)
         yield replace(whole, kind="close")

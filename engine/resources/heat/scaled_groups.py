@@ -1,12 +1,12 @@
 """Groups that keep their size between updates."""
 
 import re
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
 from ...language import NoSuchAttribute
 from ...model import limits
+from ...model.clock import seconds_left, start_period
 from ...model.errors import ResourceError
 from ...model.values import (
     Secret,
@@ -23,7 +23,7 @@ from ..contract import Consequence, Fault, FindPeer, Properties
 from ..given import computed
 from ..shapes.cloud_type import BuiltIn
 from ..step import Step
-from .scaling import in_heat_terms
+from .scaling import in_heat_terms, running_cooldown
 
 # Derived properties.
 _METADATA, _LAUNCHED = "Metadata", "LaunchConfiguration"
@@ -63,14 +63,15 @@ def _size(now: Properties, before: Properties, earlier: Earlier | None) -> tuple
 def _cooling(now: Properties, earlier: Earlier | None) -> dict[str, Value]:
     data = {"cooldown": now.get("cooldown", 0)}
     if earlier:
-        data["calm_at"] = earlier.data.get("calm_at", 0)
+        data["cooling"] = running_cooldown(earlier.data)
         if earlier.scaling or earlier.original is not None:
             data["cooldown"] = earlier.scaling.cooldown if earlier.scaling else 0
     return data
 
 
 def _cooled(data: dict[str, Value]) -> dict[str, Value]:
-    return data | {"calm_at": max(data.get("calm_at", 0), time.time() + data["cooldown"])}
+    seconds = max(seconds_left(running_cooldown(data)), data["cooldown"])
+    return data | {"cooling": start_period(seconds) if seconds else None}
 
 
 def _rolled(expansion: Expansion, rule: Properties, earlier: Earlier, changed: bool) -> Expansion:

@@ -36,6 +36,13 @@ def in_heat_terms(properties: Properties) -> Properties:
     return found
 
 
+def running_cooldown(data: Mapping[str, Value]) -> Mapping[str, Value] | None:
+    """A group's latest cooldown, as a period. Older states hold only its end, as `calm_at`."""
+    if "calm_at" in data and "cooling" not in data:
+        return {"seconds": data["cooldown"], "time": data["calm_at"] - data["cooldown"]}
+    return data.get("cooling")
+
+
 class ScalingPolicy(BuiltIn):
     """A signal to it is planned like any other change."""
 

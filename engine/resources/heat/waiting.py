@@ -198,6 +198,16 @@ class WaitCondition(BuiltIn):
     async def update(self, step: Step) -> None:
         await self.create(step)
 
+    async def delete(self, step: Step) -> None:
+        """Clear the handle's signals, so that a later wait is not ended by those of this one."""
+        reference = step.properties.get(self.handle, "")
+        handle = step.runtime.peer(reference) if reference else None
+        if handle is None or not handle.data.get("signals"):
+            return
+        waits = (peer for peer in step.runtime.staying() if peer.type == self.name)
+        if all(reveal(wait.properties.get(self.handle)) != reference for wait in waits):
+            step.runtime.amend(reference, handle.data | {"signals": {}})
+
     def _signals(self, step: Step) -> dict[str, Properties]:
         """Those of success. A failure is raised once, so that a retry waits anew."""
         reference = step.properties[self.handle]

@@ -9,6 +9,7 @@ from ...model.values import Unknown, Value, has_unknown, reveal
 from ..contract import Consequence, Fault, Outlook, Properties
 from ..given import entries
 from ..shapes.cloud_type import CloudType
+from ..shapes.normalising import normalised
 from ..step import Existing, Step
 from . import floating
 from .reachability import address_fault
@@ -52,9 +53,11 @@ class Port(CloudType):
         "status": ["admin_state_up", "device_id"],
     }
 
-    def check(self, properties: Properties) -> Iterable[Fault]:
+    def unsupported_values(self, properties: Properties) -> Iterable[Fault]:
         if reveal(properties["replacement_policy"]) == "REPLACE_ALWAYS":
             yield ["replacement_policy"], "stackview does not replace a port that has not changed"
+
+    def check(self, properties: Properties) -> Iterable[Fault]:
         if reveal(properties.get("port_security_enabled")) is False:
             for name in ("security_groups", "allowed_address_pairs"):
                 if isinstance(listed := reveal(properties.get(name)), list) and listed:
@@ -116,12 +119,27 @@ class Port(CloudType):
         for name in ("device_id", "device_owner"):
             if not existing.properties[name]:
                 found.pop(name, None)
+        if "fixed_ips" in found and self._differs_only_by_slaac(existing, item):
+            del found["fixed_ips"]
         if "fixed_ips" in found:
             found["fixed_ips"] = [
                 {"subnet": entry["subnet_id"], "ip_address": entry["ip_address"]}
                 for entry in item["fixed_ips"]
             ]
         return found
+
+    def _differs_only_by_slaac(self, existing: Existing, item: CloudObject) -> bool:
+        """Neutron adds an address on each IPv6 subnet whose hosts work out their own."""
+        wishes = normalised("fixed_ips", self.fields(existing, ["fixed_ips"])["fixed_ips"])
+
+        def was_added(entry: Properties) -> bool:
+            if any(wish.items() <= entry.items() for wish in wishes):
+                return False
+            subnet = existing.cloud.read("subnet", entry["subnet_id"]) or {}
+            return subnet.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless")
+
+        held = normalised("fixed_ips", item["fixed_ips"])
+        return self.agrees("fixed_ips", wishes, [entry for entry in held if not was_added(entry)])
 
     def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
         if name in ("fixed_ips", "allowed_address_pairs"):

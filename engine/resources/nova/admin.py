@@ -113,6 +113,13 @@ class HostAggregate(Renamed):
     def provides(self, properties: Properties) -> tuple[str, Value] | None:
         return ZONE, properties.get(ZONE)
 
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        metadata = after.get("metadata")
+        in_metadata = has_unknown(metadata) or (metadata or {}).get(ZONE)
+        if name == ZONE and before.get(ZONE) and not (after.get(ZONE) or in_metadata):
+            return irreplaceable("Nova cannot take an aggregate's zone away", "the aggregate")
+        return super().consequence(name, before, after)
+
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         if before.get("hosts") and before.get(ZONE):
             return irreplaceable("its hosts cannot have their zone from two aggregates at once")

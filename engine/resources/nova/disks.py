@@ -1,12 +1,12 @@
 """A server's block devices."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
-from ...clouds import CloudObject
+from ...clouds import CloudObject, features
 from ...model.errors import CloudError
 from ...model.values import Value
-from ..contract import Properties
+from ..contract import Fault, Outlook, Properties
 from ..given import entries
 from ..step import Existing, Step
 
@@ -67,14 +67,77 @@ async def set_volumes_attached(step: Step, volumes: Collection[Value], attached:
         await step.settled("volume", id)
 
 
+def is_ephemeral(mapping: CloudObject) -> bool:
+    """Return whether a mapping is a local disk that can hold data, which swap does not."""
+    return bool(mapping["destination_type"] == "local" and mapping["guest_format"] != "swap")
+
+
+def boots_from_volume(properties: Properties) -> bool:
+    return any(mapping["boot_index"] == 0 for mapping in block_devices(properties))
+
+
+def attached_volumes(server: CloudObject) -> list[CloudObject]:
+    return list(server.get("os-extended-volumes:volumes_attached", ()))
+
+
+def flagged_given_volumes(mappings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the mappings of volumes that exist already and are to be deleted with the server."""
+    return [m for m in mappings if m["source_type"] == "volume" and m["delete_on_termination"]]
+
+
+def postpone_flags(existing: Existing, mappings: list[dict[str, Any]]) -> list[str]:
+    """Turn `delete_on_termination` off for the given volumes, and return their ids.
+
+    Nova deletes flagged volumes when it gives up a build, so they are flagged once it is done.
+    """
+    flagged = flagged_given_volumes(mappings)
+    if not flagged or existing.cloud.lacks(features.SET_DELETE_ON_TERMINATION):
+        return []
+    for mapping in flagged:
+        mapping["delete_on_termination"] = False
+    return [mapping["uuid"] for mapping in flagged]
+
+
+def flag_faults(properties: Properties, outlook: Outlook) -> Iterator[Fault]:
+    """Refuse to stake a volume that exists on a new server, where the flag cannot be set later."""
+    mappings = flagged_given_volumes(block_devices(properties))
+    at_stake = any(outlook.find("volume", mapping["uuid"]) for mapping in mappings)
+    if at_stake and (lack := outlook.cloud.lacks(features.SET_DELETE_ON_TERMINATION)):
+        yield (
+            [],
+            "a failed build would delete the existing volume that it maps with "
+            f"delete_on_termination, which cannot be set after the build: {lack}",
+        )
+
+
+async def set_delete_on_termination(step: Step, volume_id: str, delete: bool) -> None:
+    """Set the flag of a volume, if that is attached to the step's server."""
+    server = await step.call(step.own_object, "server")
+    if server and any(entry["id"] == volume_id for entry in attached_volumes(server)):
+        arguments = {"volume_id": volume_id, "delete": delete}
+        action = "set_delete_on_termination"
+        await step.call(step.cloud.act, "server", server["id"], action, arguments)
+
+
+def boot_volume(existing: Existing, server: CloudObject) -> CloudObject | None:
+    """Return the attached volume that the server boots from, judging by device names."""
+    # Only an administrator is told the root device.
+    root = server.get("OS-EXT-SRV-ATTR:root_device_name")
+
+    def rank(volume: CloudObject) -> tuple[bool, bool, bool]:
+        own = (a for a in volume.get("attachments", ()) if a["server_id"] == server["id"])
+        device = next((a["device"] or "" for a in own), "")
+        return device == root, device.endswith("da"), volume.get("bootable") == "true"
+
+    volumes = (existing.cloud.read("volume", entry["id"]) for entry in attached_volumes(server))
+    return max(filter(None, volumes), key=rank, default=None)
+
+
 def image_of(existing: Existing, server: CloudObject) -> str:
-    """The image that a server runs, also from a volume."""
+    """Return the id of the image that a server runs, also if it boots from a volume."""
     if server["image"]:
         return str(server["image"]["id"])
-    for entry in server.get("os-extended-volumes:volumes_attached", ()):
-        volume = existing.cloud.read("volume", entry["id"]) or {}
-        devices = [a["device"] for a in volume.get("attachments", ())]
-        image = (volume.get("volume_image_metadata") or {}).get("image_id")
-        if image and any(device.endswith("da") for device in devices):
-            return str(image)
+    volume = boot_volume(existing, server) or {}
+    if image := (volume.get("volume_image_metadata") or {}).get("image_id"):
+        return str(image)
     raise CloudError("its boot volume was not made from an image, so it cannot be rebuilt")

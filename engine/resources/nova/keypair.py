@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...clouds import CloudObject
+from ...clouds import CloudObject, features
 from ...model.values import Secret, Value, reveal
-from ..contract import Fault, Properties
+from ..contract import Fault, Outlook, Properties
 from ..given import is_text
 from ..shapes.unique import Named, Remade
 from ..step import Existing, Step
@@ -39,9 +39,18 @@ class KeyPair(Remade, Named):
     unsupported = ("user",)
     sent = ("name", "type")
 
-    def check(self, properties: Properties) -> Iterable[Fault]:
+    def unsupported_values(self, properties: Properties) -> Iterable[Fault]:
         if reveal(properties.get("type")) == "x509" and not properties.get("public_key"):
             yield ["type"], "stackview does not generate x509 keys; give a public_key"
+
+    def obstacles(
+        self, properties: Properties, before: Properties | None, outlook: Outlook
+    ) -> Iterable[Fault]:
+        yield from super().obstacles(properties, before, outlook)
+        name = properties["name"]
+        punctuated = is_text(name) and features.has_keypair_punctuation(name)
+        if punctuated and (lack := outlook.cloud.lacks(features.KEYPAIR_PUNCTUATION)):
+            yield ["name"], f"this cloud takes no '@' or '.' in a key pair's name: {lack}"
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return self.shares_name(before, after)

@@ -1,20 +1,20 @@
 """Servers and server groups."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from ipaddress import ip_address
 from typing import Any
 
 from ...clouds import ASSUMED, CloudObject, guests
 from ...model.plan import Effect
 from ...model.values import Unknown, Value, has_unknown, reveal
-from ..contract import Caveat, Consequence, Fault, Need, Outlook, Properties, Prospect
+from ..contract import Caveat, Collateral, Consequence, Fault, Need, Outlook, Properties, Prospect
 from ..given import entries, is_text, only_adds
 from ..naming import with_ids
 from ..neutron.reachability import address_fault
 from ..shapes.cloud_type import CloudType, irreplaceable
 from ..step import Existing, Step
-from . import disks, interfaces, placing, user_data
+from . import collateral, disks, interfaces, placing, rebuilding, user_data
 from .admin import planned_flavor
 from .zones import assumes_zone, in_planned_zone
 
@@ -143,9 +143,29 @@ class Server(CloudType):
         return Consequence(True, tuple(effects))
 
     def keeps_data(self, properties: Properties) -> bool:
-        mappings = disks.block_devices(properties)
-        on_volume = any(mapping["boot_index"] == 0 for mapping in mappings)
-        return not on_volume or any(mapping["delete_on_termination"] for mapping in mappings)
+        # Whether a volume that it was given goes with it is for `collateral` to say.
+        return not disks.boots_from_volume(properties) or any(
+            disks.is_ephemeral(m)
+            if m["destination_type"] == "local"
+            else m["delete_on_termination"] and m["source_type"] != "volume"
+            for m in disks.block_devices(properties)
+        )
+
+    def collateral(
+        self, existing: Existing, changed: Collection[str] | None, after: Properties
+    ) -> Sequence[Collateral]:
+        if changed is not None and not rebuilding.is_asked(changed, after):
+            return ()
+        # A cloud that cannot be read assumes the server, and then the template alone decides.
+        item = self.own(existing) or (existing.id and existing.cloud.lookup("server", existing.id))
+        if not item:
+            return ()
+        return [
+            *(collateral.of_deletion if changed is None else collateral.of_rebuild)(existing, item)
+        ]
+
+    async def spare(self, step: Step, id: str) -> None:
+        await disks.set_delete_on_termination(step, id, False)
 
     def holds(self, properties: Properties) -> Iterable[str]:
         yield from (f"port {port}" for port in _known(properties, "port"))
@@ -169,6 +189,10 @@ class Server(CloudType):
         for mapping in disks.block_devices(properties) if before is None else ():
             if mapping["source_type"] == "image" and not mapping.get("volume_size"):
                 yield ["block_device_mapping_v2"], "a volume made from an image needs a volume_size"
+        if before is None:
+            yield from disks.flag_faults(properties, outlook)
+        else:
+            yield from rebuilding.faults(properties, before, outlook)
 
     def need(self, properties: Properties, outlook: Outlook) -> Need | None:
         own_ports = [
@@ -280,10 +304,13 @@ class Server(CloudType):
         fields["user_data"] = user_data.for_guest(step, self.account)
         wanted = await interfaces.prepare(self, step)
         fields["networks"] = interfaces.automatic_networks(step.properties) or wanted
+        flagged = await step.call(disks.postpone_flags, step, fields["block_device_mapping_v2"])
         item = await step.make("server", fields)
         if item.get("host"):
             step.report(f"placed on {self.summary({}, {'show': item})}")
         await placing.built(step, item, fields)
+        for volume_id in flagged:
+            await disks.set_delete_on_termination(step, volume_id, True)
         ids = [entry["port"] for entry in wanted]
         step.data["attached"] = ids or [
             p["id"] for p in await step.call(interfaces.attached_ports, step)
@@ -291,23 +318,15 @@ class Server(CloudType):
         await interfaces.converge_floating_ips(self, step, ids)
 
     async def update(self, step: Step) -> None:
+        rebuilding.note_original(step)
         id, wanted = str(step.id), await step.call(self.fields, step, step.changed)
         item = await placing.at_rest(step)
         if plain := {n: value for n, value in wanted.items() if n in ("name", "metadata", "tags")}:
             await step.call(step.cloud.update, "server", id, plain)
         if wanted.get("flavorRef", item["flavor"]["id"]) != item["flavor"]["id"]:
             await placing.resize(step, wanted["flavorRef"], disks.block_devices(step.properties))
-        policy = step.properties["user_data_update_policy"]
-        if "image" in step.changed or ("user_data" in step.changed and policy == "REBUILD"):
-            step.report("rebuilding")
-            await step.act(
-                "server",
-                id,
-                "rebuild",
-                image_id=wanted.get("imageRef") or await step.call(disks.image_of, step, item),
-                user_data=user_data.for_guest(step) if policy == "REBUILD" else None,
-                preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
-            )
+        if rebuilding.is_asked(step.changed, step.properties):
+            await rebuilding.rebuild(step, item, wanted.get("imageRef"))
         if wanted.get("adminPass"):
             await step.act("server", id, "change_password", password=wanted["adminPass"])
         if "networks" in step.changed:

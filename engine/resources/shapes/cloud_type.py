@@ -1,6 +1,7 @@
 """The common shape of a type that stands for one object of the cloud."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...clouds import Cloud, CloudObject
@@ -10,7 +11,14 @@ from ...model.values import Value
 from ..catalog import schema_of
 from ..contract import Consequence, Need, Outlook, Properties, ResourceType
 from ..naming import noun_of, with_ids
-from ..step import Existing, Step, is_broken, is_passing
+from ..step import Existing, Step, is_broken
+from .copying import copy_before_delete
+from .normalising import GIVEN_A_DEFAULT, normalised, satisfies
+
+
+def limited_to(names: Collection[str], seen: Observation) -> Observation:
+    """An observation without the differences in any other property."""
+    return replace(seen, properties={n: v for n, v in seen.properties.items() if n in names})
 
 
 def irreplaceable(why: str, what: str = "it") -> Consequence:
@@ -27,6 +35,10 @@ class BuiltIn(ResourceType):
         schema = schema_of(self.name)
         assert schema, self.name
         self.schema = schema
+
+    def observe_update(self, step: Step) -> Observation:
+        """Its health after an update, and the changed properties that it lacks. It blocks."""
+        return limited_to(step.changed, self.observe(step))
 
 
 class CloudType(BuiltIn):
@@ -120,12 +132,32 @@ class CloudType(BuiltIn):
             return Observation("broken", reason=f"its status is {item['status']}")
         return Observation("sound", self.drifted(existing, item))
 
+    def observe_update(self, step: Step) -> Observation:
+        seen = super().observe_update(step)
+        # `observe` looks neither at a property that is no longer given nor at `value_specs`.
+        unseen = (step.changed - step.properties.keys()) | (step.changed & {"value_specs"})
+        item = self.own(step) if unseen and seen.health == "sound" else None
+        if item is None:
+            return seen
+        removed = [name for name in unseen if name not in GIVEN_A_DEFAULT]
+        found = self._differences(step, item, removed)
+        specs = self._changed_specs(step)
+        if not satisfies(normalised("", item), normalised("", specs)):
+            found["value_specs"] = {key: item[key] for key in specs if key in item}
+        return replace(seen, properties=seen.properties | found)
+
     def drifted(self, existing: Existing, item: CloudObject) -> Properties:
         """The properties that were given and that the object no longer has, as they are now."""
+        return self._differences(existing, item, existing.properties)
+
+    def _differences(
+        self, existing: Existing, item: CloudObject, names: Collection[str]
+    ) -> Properties:
         found = {}
         for name in self.sent:
             field = self.renamed.get(name, name)
-            if name not in existing.properties or field not in item:
+            overridden = field in existing.properties.get("value_specs", ())
+            if name not in names or field not in item or overridden:
                 continue
             if name in self.write_only or not self.schema.properties[name].update_allowed:
                 continue
@@ -133,13 +165,13 @@ class CloudType(BuiltIn):
                 wanted = self.fields(existing, [name]).get(field, item[field])
             except CloudError:
                 continue  # What it named has gone, so there is nothing to compare.
-            if not self.agrees(name, wanted, item[field]):
+            if not self.agrees(name, normalised(field, wanted), normalised(field, item[field])):
                 found[name] = item[field]
         return found
 
     def agrees(self, name: str, wanted: Value, actual: Value) -> bool:
         if name in self.unordered:
-            return {*wanted} == {*actual}
+            return {*(wanted or ())} == {*(actual or ())}
         return bool(wanted == actual or not (wanted or actual))
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
@@ -163,11 +195,15 @@ class CloudType(BuiltIn):
     async def update(self, step: Step) -> None:
         assert step.id
         fields = await step.call(self.fields, step, step.changed)
-        if "value_specs" in step.changed:
-            old, new = step.before.get("value_specs", {}), step.properties["value_specs"]
-            fields |= {key: value for key, value in new.items() if old.get(key) != value}
+        fields |= self._changed_specs(step)
         item = await step.call(step.cloud.update, self.kind, step.id, fields) if fields else step.id
         await step.settled(self.kind, item)
+
+    def _changed_specs(self, step: Step) -> dict[str, Any]:
+        if "value_specs" not in step.changed:
+            return {}
+        old, new = step.before.get("value_specs", {}), step.properties["value_specs"]
+        return {key: value for key, value in new.items() if old.get(key) != value}
 
     async def delete(self, step: Step) -> None:
         if item := await step.call(self.own, step):
@@ -175,11 +211,6 @@ class CloudType(BuiltIn):
 
     async def keep_copy(self, step: Step, kind: str, source_field: str, suffix: str) -> None:
         """For the Snapshot policy. `source_field` is where the copy names its original."""
-        item, made = await step.call(self.own, step), step.data.get("copies", 0)
-        if item is None or (made and (is_passing(item) or is_broken(item))):
-            return
-        fields = {"name": f"{item['name']}-{suffix}", source_field: item["id"]}
-        copy = await step.make_part(kind, f"snapshot{made or ''}", fields)
-        step.report(f"kept as {kind} {copy['id']}")
-        # If the delete fails, the object stays in use, and the next attempt needs a new copy.
-        step.data["copies"] = made + 1
+        if item := await step.call(self.own, step):
+            fields = {"name": f"{item['name']}-{suffix}", source_field: item["id"]}
+            await copy_before_delete(step, self.kind, item, kind, fields)

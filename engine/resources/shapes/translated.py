@@ -1,19 +1,19 @@
 """The common shape of a type that is another type under other property names."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from ...clouds import Cloud
 from ...model.plan import Observation
 from ...model.values import Value
-from ..contract import Consequence, Fault, Need, Outlook, Properties, ResourceType
+from ..contract import Collateral, Consequence, Fault, Need, Outlook, Properties
 from ..step import Existing, Step
 from .cloud_type import BuiltIn
 
 
 class Translated(BuiltIn):
-    original: type[ResourceType]
+    original: type[BuiltIn]
     # Each property, and the original's property that it becomes or adds to.
     becomes: Mapping[str, str]
 
@@ -80,12 +80,29 @@ class Translated(BuiltIn):
 
     def observe(self, existing: Existing) -> Observation:
         seen = self.inner.observe(existing.taking(self.translate(existing.properties)))
-        drift = {
-            self._source(name): self.reverted(self._source(name), value)
-            for name, value in seen.properties.items()
-            if name in self.becomes.values()
-        }
+        return self._in_our_terms(seen, ())
+
+    def observe_update(self, step: Step) -> Observation:
+        inner_step = replace(step)
+        with self._translating(inner_step):
+            return self._in_our_terms(self.inner.observe_update(inner_step), step.changed)
+
+    def _in_our_terms(self, seen: Observation, preferred: Collection[str]) -> Observation:
+        """Where several properties become one, a difference goes to the first `preferred` one."""
+        drift = {}
+        for name, value in seen.properties.items():
+            if sources := [ours for ours, theirs in self.becomes.items() if theirs == name]:
+                source = next((ours for ours in sources if ours in preferred), sources[0])
+                drift[source] = self.reverted(source, value)
         return replace(seen, properties=drift)
+
+    def collateral(
+        self, existing: Existing, changed: Collection[str] | None, after: Properties
+    ) -> Sequence[Collateral]:
+        if changed is not None:
+            changed = {self.becomes[name] for name in changed if name in self.becomes}
+        translated = existing.taking(self.translate(existing.properties))
+        return self.inner.collateral(translated, changed, after and self.translate(after))
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
         return self.inner.attributes(existing.taking(self.translate(existing.properties)))
@@ -113,6 +130,10 @@ class Translated(BuiltIn):
     async def delete(self, step: Step) -> None:
         with self._translating(step):
             await self.inner.delete(step)
+
+    async def spare(self, step: Step, id: str) -> None:
+        with self._translating(step):
+            await self.inner.spare(step, id)
 
     async def release(self, step: Step, successor: Properties) -> bool:
         with self._translating(step):

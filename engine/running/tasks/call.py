@@ -1,7 +1,7 @@
 """What a module is given. A module that fails raises `TaskFailed`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from os.path import expanduser
 from pathlib import Path
@@ -11,6 +11,7 @@ from ...language.manifest.walk import Turn
 from ...model import limits
 from ...model.errors import ResourceError
 from ...model.values import Value
+from .watchdog import Watchdog
 
 POLL_SECONDS = 0.05
 
@@ -44,6 +45,9 @@ class Call:
     say: Callable[[str], None] = lambda text: None
     # Whether `environment` is just this process's, so that a child needs no copy of it.
     inherited: bool = False
+    # Raises if one of these templates or Python files is not as it was previewed.
+    check_files: Callable[[Iterable[Path | str]], None] = lambda files: None
+    watchdog: Watchdog = field(default_factory=Watchdog)
 
     @property
     def spec(self) -> dict[str, Value]:
@@ -58,10 +62,15 @@ class Call:
             raise TaskFailed("a file's name cannot hold a NUL character")
         return self.folder / expanduser(name)  # noqa: PTH111
 
-    def source(self, name: str) -> Path:
-        """Code or a template, which belongs beside the file that names it."""
+    def places(self, name: str) -> tuple[Path, Path]:
+        """Where code or a template may be: beside the file that names it, or else with the data."""
         beside = Path(self.turn.at.file or "").parent / expanduser(name)  # noqa: PTH111
-        return self.file(name) if self.file(name).exists() and not beside.exists() else beside
+        return beside, self.file(name)
+
+    def source(self, name: str) -> Path:
+        """The first of its `places` that exists."""
+        places = self.places(name)
+        return next(filter(Path.exists, places), places[0])
 
     def watch(self, default_seconds: float | None = None) -> Callable[[], None]:
         """A check that raises once the task is cancelled, or past its `timeout`."""

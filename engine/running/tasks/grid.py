@@ -58,6 +58,18 @@ def _header_index(lines: list[Line]) -> int:
     return 0
 
 
+def _refuse_title_over_one_column(path: Path, lines: list[Line]) -> None:
+    """In a single column, a first row that is set apart may be a title as well as the header."""
+    if len(lines) < 3 or any(_filled(cells) > 1 for _, cells in lines):
+        return
+    first, second, third = (number for number, _ in lines[:3])
+    if second - first > third - second:
+        raise TaskFailed(
+            f"{path}:{first}: this row is either the header of the only column, or a title; "
+            f"give 'header_row: {first}' or 'header_row: {second}'"
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class Table:
     # By position. A column without a name has empty text.
@@ -69,6 +81,8 @@ class Table:
         lines = [line for line in lines if line[0] >= (header_row or 0)]
         if not lines:
             return cls([], [])
+        if not header_row:
+            _refuse_title_over_one_column(path, lines)
         (number, cells), *rest = lines[0 if header_row else _header_index(lines) :]
         header = [str(cell).strip() for cell in cells]
         names = [name for name in header if name]

@@ -1,13 +1,15 @@
 """Each use case of a manifest. In the store it is a stack, bound to no cloud."""
 
+import json
 import os
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...language.manifest.loading import load_manifest
+from ...language.manifest.loading import Manifest, load_manifest
+from ...language.manifest.scope import Scope
 from ...language.manifest.secrets import Secrets
 from ...language.manifest.walk import Turn
 from ...model.definition import Definition
@@ -17,7 +19,7 @@ from ...model.names import check_stack_name
 from ...model.plan import MANIFEST, Basis, Plan, refuse_if_barred
 from ...model.records import Record, parent_path
 from ...model.values import Value
-from ...model.views import Form, Graph, Resource, ResourceDetail
+from ...model.views import Form, Graph, Resource, ResourceDetail, Validation
 from ...planning.tasks import (
     Outlook,
     examine,
@@ -32,7 +34,42 @@ from ..run import Options, Run
 from . import stack as stack_module
 from .call import Call
 from .modules import Modules
+from .previewed_files import FileRecorder, refuse_if_changed
 from .runner import Runner, lay_out
+
+
+@dataclass(frozen=True, slots=True)
+class _Foresight:
+    modules: Modules
+    folder: Path
+    host: dict[str, str] = field(repr=False)
+    recorder: FileRecorder = field(default_factory=FileRecorder)
+
+    def read_files(self, turn: Turn, secrets: Secrets) -> None:
+        self.modules.record_files(Call(turn, self.folder, self.host, secrets), self.recorder)
+
+    def foresee(self, turn: Turn, secrets: Secrets, first: bool) -> Outlook:
+        return self.modules.foresee(Call(turn, self.folder, self.host, secrets), first)
+
+
+def _file_reader(definition: Definition, stacks: stack_module.Stacks) -> _Foresight:
+    return _Foresight(Modules(stacks), Path(definition.parameters["folder"]), {})
+
+
+def examine_manifest(
+    definition: Definition, stacks: stack_module.Stacks
+) -> tuple[Validation, Manifest, Scope]:
+    """Check it without a state. Its stacks' templates are read to learn which values they hide."""
+    return examine(definition, _file_reader(definition, stacks))
+
+
+def _with_secrets(basis: Basis) -> Definition | None:
+    """Note which of the definition's values the preview found secret, so a delete erases them."""
+    if not (basis.definition and basis.tasks):
+        return basis.definition
+    given = json.dumps([basis.definition.files, basis.definition.parameters], default=str)
+    own = [secret for secret in basis.tasks.secrets if json.dumps(secret)[1:-1] in given]
+    return replace(basis.definition, secrets={"": sorted(own)})
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,15 +85,23 @@ class Manifests:
             raise busy(stack)
         return Basis(stack.id, stack.latest.number, MANIFEST, definition)
 
-    def _plan(self, name: str, basis: Basis, records: list[Record], resume: bool) -> Plan:
+    def _plan(
+        self,
+        name: str,
+        basis: Basis,
+        records: list[Record],
+        resume: bool = False,
+        stored: Definition | None = None,
+    ) -> Plan:
         assert basis.definition
-        folder, host = Path(basis.definition.parameters["folder"]), dict(os.environ)
+        folder = Path(basis.definition.parameters["folder"])
         with closing(Modules(self.stacks)) as modules:
-
-            def foresee(turn: Turn, secrets: Secrets, first: bool) -> Outlook:
-                return modules.foresee(Call(turn, folder, host, secrets), first)
-
-            return plan_tasks(name, basis, records, resume, foresee)
+            foresight = _Foresight(modules, folder, dict(os.environ))
+            plan = plan_tasks(name, basis, records, resume, foresight, stored)
+        assert plan._basis.tasks
+        recorder = foresight.recorder
+        tasks = replace(plan._basis.tasks, files=recorder.digests, read_at=recorder.started)
+        return replace(plan, _basis=replace(plan._basis, tasks=tasks))
 
     def _definition(self, inputs: ManifestInputs, name: str | None) -> Definition:
         if not (inputs.existing and name):
@@ -66,18 +111,22 @@ class Manifests:
         return load_manifest(inputs, self.store.definition(stack.definition or ""))
 
     def form(self, inputs: ManifestInputs, name: str | None) -> Form:
-        return manifest_form(self._definition(inputs, name))
+        definition = self._definition(inputs, name)
+        return manifest_form(definition, _file_reader(definition, self.stacks))
 
     def preview(self, name: str, inputs: ManifestInputs) -> Plan:
         check_stack_name(name)
         definition = self._definition(inputs, name)
-        if stack := self.store.find(name):
-            return self.again(stack, definition)
-        return self._plan(name, Basis(str(uuid.uuid4()), 0, MANIFEST, definition), [], False)
-
-    def again(self, stack: StackRow, definition: Definition, resume: bool = False) -> Plan:
+        if not (stack := self.store.find(name)):
+            return self._plan(name, Basis(str(uuid.uuid4()), 0, MANIFEST, definition), [])
         basis = self._basis(stack, definition)
-        return self._plan(stack.name, basis, self.store.records(stack), resume)
+        stored = self.store.definition(stack.definition) if stack.definition else None
+        return self._plan(stack.name, basis, self.store.records(stack), stored=stored)
+
+    def again(self, stack: StackRow, stored: Definition, resume: bool = False) -> Plan:
+        """Plan a definition that the manifest has been applied with."""
+        basis = self._basis(stack, stored)
+        return self._plan(stack.name, basis, self.store.records(stack), resume, stored)
 
     def retry(self, stack: StackRow) -> Plan:
         self._basis(stack, None)
@@ -98,6 +147,8 @@ class Manifests:
     def begin(self, plan: Plan, options: Options, force: bool) -> Writer:
         """Record the operation, and run nothing."""
         basis = plan._basis
+        if basis.tasks:
+            refuse_if_changed(basis.tasks)
 
         def prepare(writer: Writer) -> None:
             if options.rollback and plan.action != "delete":
@@ -116,7 +167,7 @@ class Manifests:
             basis.revision,
             prepare,
             new=None if basis.revision else (plan.stack, MANIFEST),
-            definition=basis.definition,
+            definition=_with_secrets(basis),
         )
 
     def body_of(self, plan: Plan, options: Options, force: bool) -> Body:
@@ -135,7 +186,8 @@ class Manifests:
         return body
 
     def masked_text(self, definition: Definition) -> str:
-        return examine(definition)[2].secrets.masked_source(definition.files[definition.template])
+        _, _, scope = examine_manifest(definition, self.stacks)
+        return scope.secrets.masked_source(definition.files[definition.template])
 
     def detail(self, resource: Resource, record: Record, revealed: bool) -> ResourceDetail:
         spec, attributes = record.properties, record.attributes

@@ -9,6 +9,7 @@ from ...model.values import Value
 from ...planning.tasks import Outlook
 from . import stack
 from .call import Call, TaskFailed
+from .previewed_files import FileRecorder, python_files
 
 if TYPE_CHECKING:
     from .spaceone import Connections
@@ -66,11 +67,25 @@ class Modules:
         module, function = _PLAIN[name].split(".")
         return getattr(import_module(f".{module}", __package__), function)(call)
 
+    def record_files(self, call: Call, recorder: FileRecorder) -> None:
+        """Record the templates and Python files of a task, as far as their names are known."""
+        name, spec = call.turn.module, call.spec if isinstance(call.turn.spec, dict) else {}
+        if name == "python":
+            recorder.record(call.places(call.turn.uses)[:1])
+            recorder.record(python_files(call.source(call.turn.uses)))
+        elif name == "stack" and spec:
+            stack.record_files(call, self._stacks, recorder)
+        elif name == "resource" and isinstance(output := spec.get("output"), dict):
+            options = output.get("options")
+            file = options.get("file") if isinstance(options, dict) else None
+            if output.get("template") == "file" and isinstance(file, str):
+                recorder.record([call.file(file)])
+
     def foresee(self, call: Call, first: bool) -> Outlook:
         """What cannot be read now is a warning: an earlier task may yet bring it about."""
         name = call.turn.module
         if not isinstance(call.turn.spec, dict):
-            return Outlook(deferred=name == "stack")
+            return stack.deferred(self._stacks, None) if name == "stack" else Outlook()
         if name == "stack":
             return stack.foresee(call, self._stacks, first, self._seen_stacks)
         if name == "python" and not (path := call.source(call.turn.uses)).is_file():

@@ -20,10 +20,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from ...language.manifest.secrets import is_secret_name
+from ...language.manifest.secret_names import is_secret_name
 from ...model import limits
 from ...model.values import Value
 from .call import Call, TaskFailed, too_much_output
+from .previewed_files import python_files
 
 # Makes the task's start durable.
 Commit: TypeAlias = Callable[[], Awaitable[None]]
@@ -79,6 +80,7 @@ async def python(call: Call, commit: Commit) -> Value:
     if not path.is_file():
         raise TaskFailed(f"there is no file {path}")
     await commit()
+    call.check_files(python_files(path))
     with _nameless_file(json.dumps(call.spec).encode()) as file:
         host = str(Path(__file__).with_name("python_host.py"))
         command = [sys.executable, "-B", "-P", "-u", host, str(path), str(file.fileno())]
@@ -115,6 +117,7 @@ def _start(
 ) -> "subprocess.Popen[bytes]":
     own = call.turn.environment
     try:
+        call.watchdog.start()
         return subprocess.Popen(
             command,
             bufsize=0,
@@ -140,6 +143,7 @@ async def _run(
 ) -> tuple[int, str]:
     process, printed = _start(call, command, file, bool(gate)), bytearray()
     assert process.stdout
+    call.watchdog.watch(process.pid)
 
     def say(lines: bytearray) -> None:
         if not is_secret_name(call.turn.id):
@@ -162,6 +166,7 @@ async def _run(
             error.output = {"result": result, "return_code": process.returncode}
         raise
     finally:
+        call.watchdog.watch(None)
         process.stdout.close()
     return process.returncode, cleaned(printed.decode(errors="replace"))
 

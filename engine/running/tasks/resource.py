@@ -127,7 +127,14 @@ class Task:
     def _changes(self, record: Mapping[str, Value]) -> list[str]:
         if "update" not in self._verbs:
             return []
-        return self._differing(self._update_request(record), record)
+        request = self._update_request(record)
+        unsent = {name: value for name, value in self._data.items() if name not in request}
+        if fixed := self._differing(unsent, record):
+            raise TaskFailed(
+                f"{self._verbs['update']} cannot set {', '.join(fixed)}, which differs, so nothing "
+                "was changed; a field that is meant only for a new resource goes in 'create_data'"
+            )
+        return self._differing(request, record)
 
     def foresee(self) -> str:
         matched = [self._data.get(name) for name in self._matches]
@@ -163,18 +170,15 @@ class Task:
             say("created" if self._verbs["create"] == "create" else self._verbs["create"] + " done")
             return output
         if changes := self._changes(record):
-            updated = self._send("update", self._update_request(record))
+            request = self._update_request(record)
+            updated = self._send("update", request)
             record = updated if isinstance(updated, dict) and updated else self._read() or {}
             say(f"updated {', '.join(changes)}")
+            if left := self._differing(request, record):
+                names = ", ".join(left)
+                raise TaskFailed(f"{names} still differs after {self._verbs['update']}", record)
         else:
             say("unchanged")
-        left = (
-            self._differing(self._data | self._own["update"], record)
-            if "update" in self._verbs
-            else []
-        )
-        if left:
-            say(f"{self._verbs['update']} cannot set {', '.join(left)}, which still differs")
         return record
 
     def _execute(self, columns: Columns | None) -> Value:
@@ -211,7 +215,9 @@ class Task:
         if template == "input":
             return Columns(options.get("columns"))
         if template == "file":
-            document = read_document(self._call.file(str(options.get("file"))), [])
+            file = self._call.file(str(options.get("file")))
+            document = read_document(file, [])
+            self._call.check_files([file])
             section = document.get("template")
             return Columns(section.get("list") if isinstance(section, dict) else None)
         if template == "metadata":

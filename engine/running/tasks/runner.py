@@ -3,12 +3,13 @@
 import asyncio
 import json
 import os
+import time
 from functools import partial
 
-from ...language.manifest.secrets import is_secret_name
+from ...language.manifest.secret_names import is_secret_name
 from ...language.manifest.walk import Turn
 from ...model import limits
-from ...model.errors import InvalidInput, Refused
+from ...model.errors import InvalidInput, Refused, StalePlan
 from ...model.plan import Plan
 from ...model.records import Record, is_within
 from ...model.values import Secret, Value, reveal
@@ -18,6 +19,8 @@ from ..run import Run, new_token
 from . import processes
 from .call import Call, CutShort, TaskFailed
 from .modules import Modules
+from .previewed_files import FileGuard, refuse_if_changed
+from .watchdog import Watchdog
 
 _RUNNING = "RUN_IN_PROGRESS"
 _PROCESSES = {"shell": processes.shell, "python": processes.python}
@@ -65,6 +68,10 @@ class Runner:
         self._records = {record.path: record for record in run.writer.records.values()}
         self._open: list[Record] = []
         self._lines = 0
+        self._watchdog = Watchdog()
+        # A worker may take over after some tasks have run, and have written files.
+        ran = {path for path, r in self._records.items() if r.status == RAN and not r.container}
+        self._guard = FileGuard(basis.tasks, time.time() if ran <= {*basis.tasks.kept} else None)
 
     async def run(self) -> str:
         run, stack = self._run, self._run.writer.stack
@@ -74,14 +81,18 @@ class Runner:
             "parameters": self._secrets.marked(variables),
         }
         try:
+            if self._guard.started:
+                # The plan may have waited for a worker, whose files may also be other ones.
+                refuse_if_changed(self._guard.tasks)
             for turn in self._walk:
                 if not run.stopped:
                     await self._take(turn)
                 if run.stopped:
                     break
-        except InvalidInput as error:
+        except (InvalidInput, StalePlan) as error:
             run.stop(self._secrets.scrub(str(error)))
         finally:
+            self._watchdog.close()
             self._modules.close()
         for record in reversed(self._open):
             run.fail_container(record, "RUN")
@@ -167,6 +178,7 @@ class Runner:
         run, say = self._run, partial(self._say, record)
         host, folder = self._host, self._manifest.folder
         call = Call(turn, folder, host, self._secrets, lambda: run.stopped, say, self._inherited)
+        call.check_files, call.watchdog = self._guard.check, self._watchdog
         try:
             if turn.module in _PROCESSES:
                 return await _PROCESSES[turn.module](call, run.commit), None

@@ -18,6 +18,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from ...language.own_formats import read_document
 from ...model import limits
 from ...model.errors import Problem, did_you_mean
+from ...model.log import log_call
 from ...model.values import Value
 from .call import POLL_SECONDS, Call, TaskFailed
 
@@ -230,10 +231,16 @@ class Client:
             path, type(request).SerializeToString, reply.FromString
         )
         replies = stream(request, timeout=self._seconds, metadata=metadata)
+        began, outcome = time.monotonic(), "no answer"
         try:
-            return data_of(_first(replies, method.server_streaming, check) or reply())
+            answer, outcome = _first(replies, method.server_streaming, check), "OK"
+            return data_of(answer or reply())
+        except grpc.RpcError as error:
+            outcome = error.code().name
+            raise
         finally:
             replies.cancel()
+            log_call("gRPC", path, outcome, time.monotonic() - began)
 
 
 def _first(replies: Any, streaming: bool, check: Callable[[], None]) -> Any:

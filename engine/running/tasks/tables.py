@@ -1,6 +1,7 @@
 """The modules that read and write tables: excel, csv, export-excel and print."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import east_asian_width
@@ -9,9 +10,10 @@ import yaml
 
 from ...language.files import read_bytes
 from ...model.values import Value
+from ...model.writing import write_whole
 from .call import Call, TaskFailed
 from .delimited import Delimited, as_text
-from .files import replace_file
+from .files import extend_file, reading, writing
 from .grid import laid_out
 
 if TYPE_CHECKING:
@@ -30,10 +32,27 @@ def _open(call: Call, path: Path, data: bytes) -> "Delimited | Workbook":
     return Delimited(path, data, call.spec)
 
 
+def _load(call: Call, path: Path, booleans: bool) -> list[dict[str, Value]]:
+    with reading(path, call.watch()):
+        data = read_bytes(path)
+    table = _open(call, path, data)
+    return table.rows(call.say, booleans) if isinstance(table, Delimited) else table.rows()
+
+
+def _holds_secret(call: Call, rows: Value, header: Sequence[str] = ()) -> bool:
+    """Whether data to be written has a secret, or a cell in a column with a secret's name."""
+    if call.secrets.shown(rows) != rows:
+        return True
+    if not isinstance(rows, list) or (not header and dict in map(type, rows)):
+        return False
+    cells = laid_out(rows, header)
+    names, *body = [list(header), *cells] if header else cells or [[]]
+    named = [dict(zip(map(str, names), row, strict=False)) for row in body]
+    return bool(call.secrets.shown(named) != named)
+
+
 def read_csv(call: Call) -> Value:
-    path = call.file(call.spec["file"])
-    table = _open(call, path, read_bytes(path))
-    return table.typed_rows() if isinstance(table, Delimited) else table.rows()
+    return _load(call, call.file(call.spec["file"]), booleans=True)
 
 
 def excel(call: Call) -> Value:
@@ -42,27 +61,40 @@ def excel(call: Call) -> Value:
     if not path.exists() and if_absent != "error" and (action != "append" or if_absent == "ignore"):
         call.say(f"there is no file {path}")
         return {"appended": 0} if action == "append" else []
-    data = read_bytes(path) if path.exists() or if_absent == "error" else b""
     if action == "append":
-        rows = call.spec["data"]
-        if rows:
-            replace_file(path, _open(call, path, data).with_rows(rows))
-        lone = isinstance(rows, dict) or not all(isinstance(row, dict | list) for row in rows)
-        return {"appended": int(bool(rows)) if lone else len(rows)}
-    rows = _open(call, path, data).rows()
+        if if_absent == "error" and not path.exists():
+            raise TaskFailed(f"{path}: no such file")
+        return {"appended": _append(call, path, call.spec["data"])}
+    rows = _load(call, path, booleans=False)
     call.secrets.notice(rows)
     if action == "print":
         call.say(_spelled(call.secrets.shown(rows), "table"))
     return rows
 
 
+def _append(call: Call, path: Path, rows: Value) -> int:
+    if not rows:
+        return 0
+    with writing(path, call.watch()):
+        old = read_bytes(path) if path.exists() else b""
+        table = _open(call, path, old)
+        new = table.with_rows(rows)
+        extend_file(path, old, new, _holds_secret(call, rows, table.header))
+    lone = isinstance(rows, dict) or not all(isinstance(row, dict | list) for row in rows)
+    return 1 if lone else len(rows)
+
+
 def export_excel(call: Call) -> Value:
     from .workbooks import with_sheet
 
     spec, path = call.spec, call.file(call.spec["path"])
-    data = read_bytes(path) if path.exists() and not spec.get("reset") else b""
     missing = "" if spec.get("fill_na") is None else spec["fill_na"]
-    replace_file(path, with_sheet(path, data, spec["sheet"], laid_out(spec["data"], (), missing)))
+    cells = laid_out(spec["data"], (), missing)
+    private = _holds_secret(call, spec["data"]) or _holds_secret(call, missing)
+    with writing(path, call.watch()):
+        data = read_bytes(path) if path.exists() and not spec.get("reset") else b""
+        content = with_sheet(path, data, spec["sheet"], cells)
+        write_whole(path, content, replace=True, private=private)
     return {}
 
 
@@ -76,7 +108,9 @@ def print_data(call: Call) -> Value:
     elif isinstance(data, dict) and style == "csv":
         data = data.get("results", data)
     path = call.file(call.spec["path"])
-    replace_file(path, (_spelled(data, style).removesuffix("\n") + "\n").encode(errors="replace"))
+    content = (_spelled(data, style).removesuffix("\n") + "\n").encode(errors="replace")
+    with writing(path, call.watch()):
+        write_whole(path, content, replace=True, private=_holds_secret(call, call.spec["data"]))
     call.say(f"wrote {path}")
     return {}
 

@@ -17,6 +17,7 @@ from ...model import limits
 from ...model.errors import did_you_mean
 from ...model.values import Value
 from .call import TaskFailed
+from .formulas import Result, may_read, saved_results, with_results
 from .grid import Line, Table, laid_out, lines_of, too_many_cells
 
 _CELL_CHARACTERS = 32_767
@@ -113,10 +114,14 @@ def _extend_ranges(sheet: Value, last: int, added: int) -> None:
             area.ref = f"{found[1]}{last + added}"
 
 
-def _saved(book: Value) -> bytes:
+def _results(path: Path, data: bytes, book: Value) -> list[Result]:
+    return list(saved_results(book, _open(path, data, values=True))) if data else []
+
+
+def _saved(book: Value, results: list[Result]) -> bytes:
     stream = io.BytesIO()
     book.save(stream)
-    return stream.getvalue()
+    return with_results(stream.getvalue(), book, results)
 
 
 def _sheet_name(name: Value) -> str:
@@ -127,13 +132,16 @@ def with_sheet(path: Path, data: bytes, name: Value, cells: list[list[Value]]) -
     book, title = _open(path, data, writing=True), _sheet_name(name)
     if title.lower() in map(str.lower, book.sheetnames):
         raise TaskFailed(f"{path} already has a sheet '{title}'; 'reset: true' starts it afresh")
+    results = _results(path, data, book)
     _write(book.create_sheet(title), 1, cells)
-    return _saved(book)
+    return _saved(book, results)
 
 
 class Workbook:
     def __init__(self, path: Path, data: bytes, options: Mapping[str, Value]) -> None:
         self._path, self._data, self._options = path, data, options
+        # Known once rows have been added.
+        self.header: list[str] = []
 
     def _sheet(self, book: Value) -> Value:
         name = self._options.get("sheet")
@@ -189,7 +197,20 @@ class Workbook:
         sheet = self._sheet(_open(self._path, self._data))
         table, last = self._table(sheet)
         book = _open(self._path, self._data, writing=True)
-        cells = laid_out(rows, table.header)
+        self.header, cells = table.header, laid_out(rows, table.header)
+        results = self._results_to_keep(book, sheet.title, range(last + 1, last + 1 + len(cells)))
         _write(book[sheet.title], last + 1, cells)
         _extend_ranges(book[sheet.title], last, len(cells))
-        return _saved(book)
+        return _saved(book, results)
+
+    def _results_to_keep(self, book: Value, sheet: str, added: range) -> list[Result]:
+        """Only a spreadsheet can work out a result that the new rows change."""
+        results = _results(self._path, self._data, book)
+        stale = next((result for result in results if may_read(result, sheet, added)), None)
+        if stale and not self._options.get("drop_results"):
+            raise TaskFailed(
+                f"{self._path}: the new rows may change the formula in {stale.sheet}!{stale.cell}, "
+                "and only a spreadsheet can work that out; append to another file, or give "
+                "'drop_results: true' to leave the formulas without results until one saves it"
+            )
+        return [] if stale else results

@@ -9,18 +9,20 @@ from pathlib import Path
 
 import pytest
 import yaml
-from bench import Bench
-from openstack_mock import MockCloud
+from bench import Bench, hot, resource
+from click.testing import CliRunner
+from openstack_mock import PASSWORD, MockCloud
 
 from stackview.engine import Engine
 from stackview.engine.clouds.openstack import api
 from stackview.engine.clouds.openstack.cloud import OpenStackCloud
+from stackview.tui.cli import main
 
 TESTS = Path(__file__).parents[2]
 KINDS = (
     *("server", "server_group", "keypair", "flavor", "aggregate", "image", "volume", "port"),
     *("network", "subnet", "router", "floatingip", "security_group", "project", "user", "group"),
-    "role",
+    *("role", "loadbalancer"),
 )
 
 
@@ -36,7 +38,10 @@ def real_services():
     folder = Path(os.environ.get("STACKVIEW_PEERS") or TESTS.parent / ".peers") / "openstack"
     script, ours = TESTS / "peers/openstack", not _is_up(folder)
     if ours:
-        subprocess.run([script, "up", folder], check=True, stdout=subprocess.DEVNULL)
+        environment = os.environ | {"OPENSTACK_PEER_WITH": "octavia,swift"}
+        subprocess.run(
+            [script, "up", folder], check=True, stdout=subprocess.DEVNULL, env=environment
+        )
     yield folder / "clouds.yaml"
     if ours:
         subprocess.run([script, "down", folder], check=True)
@@ -65,7 +70,10 @@ class World(Bench):
 
     def objects(self, *kinds):
         cloud = self.behind_its_back
-        return {(kind, item["id"]) for kind in kinds or KINDS for item in cloud.search(kind)}
+        found = ((kind, item) for kind in kinds or KINDS for item in cloud.search(kind))
+        # Neutron makes one for any project at its first port, as it does for Octavia's own.
+        automatic = ("security_group", "default")
+        return {(kind, item["id"]) for kind, item in found if (kind, item["name"]) != automatic}
 
     def id_of(self, kind, name):
         return self.behind_its_back.lookup(kind, name)["id"]
@@ -104,7 +112,9 @@ class World(Bench):
 def _world(request, folder, cloud_name):
     if cloud_name != "local":
         clouds_file = request.getfixturevalue("real_services")
-        request.getfixturevalue("monkeypatch").setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
+        monkeypatch = request.getfixturevalue("monkeypatch")
+        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
+        monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.5)  # Its drivers do no real work.
     with World(folder, cloud_name) as world:
         before = world.objects()
         yield world
@@ -121,6 +131,11 @@ def world(request, tmp_path):
 
 
 @pytest.fixture
+def local(request, tmp_path):
+    yield from _world(request, tmp_path, "local")
+
+
+@pytest.fixture
 def real(request, tmp_path):
     yield from _world(request, tmp_path, "peer")
 
@@ -131,6 +146,12 @@ def member(real, tmp_path):
     with World(tmp_path / "member", "peer-member") as world:
         yield world
         world.clear()
+
+
+@pytest.fixture(params=["local", pytest.param("member", marks=REAL)])
+def as_member(request, tmp_path):
+    """The local cloud, or the real services for a user who is no admin."""
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -149,6 +170,22 @@ def mock(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def cli(mocked, monkeypatch):
+    """Runs the command beside a `net.yaml`, checks its exit status, and returns its output."""
+    monkeypatch.chdir(mocked.folder)
+    mocked.write("net.yaml", hot({"net": resource("Neutron::Net")}))
+
+    def run(words, status=0):
+        result = CliRunner().invoke(main, words.split(), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        assert PASSWORD not in result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture
 def mocked(mock, tmp_path):
     with World(tmp_path, "mock") as world:
+        world.mock = mock
         yield world

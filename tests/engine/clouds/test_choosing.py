@@ -5,28 +5,12 @@ import sys
 
 import pytest
 from bench import hot, resource
-from click.testing import CliRunner
 from openstack_mock import PASSWORD, MockCloud
 from screen_support import terminal
 
 from stackview.engine import Engine, Refused
-from stackview.tui.cli import main
 
 NET = hot({"net": resource("Neutron::Net")})
-
-
-@pytest.fixture
-def cli(mocked, monkeypatch):
-    monkeypatch.chdir(mocked.folder)
-    mocked.write("net.yaml", NET)
-
-    def run(words, status=0):
-        result = CliRunner().invoke(main, words.split(), catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        assert PASSWORD not in result.output
-        return result.output
-
-    return run
 
 
 def test_each_way_of_naming_a_cloud(mock, cli, monkeypatch):

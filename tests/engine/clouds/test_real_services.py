@@ -1,13 +1,11 @@
 """What only the real services show."""
 
 import json
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from bench import actions, change_of, group, hot, resource, server
+from real_support import killed_after
 
 from stackview.engine import Inputs, InvalidInput
 
@@ -17,49 +15,26 @@ SAMPLE = Path(__file__).parents[3] / "samples/templates/three-tier.yaml"
 SMALL = {"db_flavor": "m1.small", "web_flavor": "m1.tiny", "web_count": "2"}
 PRIVATE = [{"network": "private"}]
 
-# Runs the command, and dies once the service has taken this call, before its answer is read.
-VICTIM = """
-import os, signal, sys
-from stackview.engine.clouds.openstack.api import Api
-from stackview.tui.cli import main
-
-send = Api.send
-
-def mortal(self, method, path, *more, **how):
-    response = send(self, method, path, *more, **how)
-    if (method, path) == ("POST", sys.argv[1]):
-        os.kill(os.getpid(), signal.SIGKILL)
-    return response
-
-Api.send = mortal
-main(sys.argv[2:])
-"""
-
-
-def killed_after_making(path, *command):
-    words = [sys.executable, "-c", VICTIM, path, *command, "--yes", "--os-cloud", "peer"]
-    done = subprocess.run(words, capture_output=True, text=True)
-    assert done.returncode == -signal.SIGKILL, done.stdout + done.stderr
-
 
 def sample(**parameters):
     return Inputs(SAMPLE, parameters=SMALL | parameters)
 
 
-def test_the_web_sample_from_start_to_end(real):
+def test_the_web_sample_survives_kills_and_drift(real):
     engine, cloud, before = real.engine, real.behind_its_back, real.objects()
     plan = engine.preview("s", sample())
-    assert (plan.fit.verdict, plan.cloud_label) == ("fits", "peer, project demo")
+    assert (plan.fit.verdict, plan.cloud_label) == ("fits", "peer, project demo, region RegionOne")
 
     given = ["-t", str(SAMPLE), *(f"-P{name}={value}" for name, value in SMALL.items())]
-    killed_after_making("/subnets", "create", "s", *given)
+    killed_after("POST /subnets", "create", "s", *given)
     for path in ("/volumes", "/servers"):
         assert engine.show("s").interrupted
-        killed_after_making(path, "retry", "s")
+        killed_after(f"POST {path}", "retry", "s")
     stack = real.complete(engine.preview_retry("s"))
     ids, made = real.ids(), real.objects() - before
     counts = {kind: sum(k == kind for k, _ in made) for kind, _ in made}
-    assert counts == {"network": 1, "subnet": 1, "port": 4, "volume": 1, "server": 4}
+    once = dict.fromkeys(("network", "subnet", "volume", "loadbalancer"), 1)
+    assert counts == once | {"port": 5, "server": 4}
     assert len(stack.outputs["web_addresses"]) == 2
     assert actions(engine.preview("s", sample(), refresh=True)) == {}
 
@@ -95,7 +70,7 @@ def test_the_web_sample_from_start_to_end(real):
 def test_a_kill_and_then_a_delete_leaves_nothing(real):
     template = real.write("main.yaml", hot({"server": server(networks=PRIVATE)}))
     before = real.objects()
-    killed_after_making("/servers", "create", "s", "-t", str(template))
+    killed_after("POST /servers", "create", "s", "-t", str(template))
     real.delete()
     assert real.objects() == before
 
@@ -106,7 +81,7 @@ def test_a_kill_during_a_resize_is_confirmed_by_the_retry(real):
         real.ids()["server"],
         real.write("b.yaml", hot({"server": server(networks=PRIVATE)})),
     )
-    killed_after_making(f"/servers/{id}/action", "update", "s", "-t", str(template))
+    killed_after(f"POST /servers/{id}/action", "update", "s", "-t", str(template))
     real.complete(real.engine.preview_retry("s"))
     item = real.behind_its_back.read("server", id)
     assert (item["status"], item["flavor"]["name"]) == ("ACTIVE", "m1.small")
@@ -115,7 +90,7 @@ def test_a_kill_during_a_resize_is_confirmed_by_the_retry(real):
 def test_the_operator_is_asked_about_what_carries_no_mark(real):
     named = resource("Nova::ServerGroup", name="theirs-or-ours", policies=["affinity"])
     template = real.write("main.yaml", hot({"group": named}))
-    killed_after_making("/os-server-groups", "create", "s", "-t", str(template))
+    killed_after("POST /os-server-groups", "create", "s", "-t", str(template))
     id = real.id_of("server_group", "theirs-or-ours")
     for preview in (real.engine.preview_retry, real.engine.preview_delete):
         with pytest.raises(Exception, match=f"nothing shows whether .* {id}.*stackview forget"):
@@ -171,17 +146,16 @@ def test_the_fit_knows_zones_disabled_hosts_and_quotas(real):
     assert fit.verdict == "no-fit" and "over the quota for instances" in fit.reasons[0]
 
 
-def test_a_missing_service_or_name_is_refused_at_preview(real):
+def test_a_missing_name_is_refused_at_preview(real):
     template = hot(
         {
-            "balancer": resource("Octavia::LoadBalancer", vip_subnet="private-subnet"),
-            "files": resource("Swift::Container"),
+            "balancer": resource("Octavia::LoadBalancer", vip_subnet="private-subnet", flavor="xl"),
             "server": server(image="ciros", networks=PRIVATE),
         }
     )
     with pytest.raises(InvalidInput) as refusal:
         real.preview(template)
-    for words in ("has no Octavia", "has no Swift", "did you mean 'cirros'"):
+    for words in ("flavor 'xl'", "did you mean 'cirros'"):
         assert words in str(refusal.value)
 
 

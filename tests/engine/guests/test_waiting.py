@@ -162,6 +162,19 @@ def test_a_wait_times_out_and_a_late_signal_serves_the_retry(bench):
     assert bench.complete(bench.engine.preview_retry("s")).outputs == {"data": '{"1": "late"}'}
 
 
+def test_a_wait_that_is_added_again_is_not_ended_by_old_signals(bench, start):
+    operation = start(bench.preview(waiting()), "wait")
+    bench.engine.signal("s", "handle", {"data": "old"})
+    assert received(bench, operation) == {"1": "old"}
+    # A replacement goes on with the signals of the wait that it replaces.
+    for timeout in (61, 62):
+        assert json.loads(bench.apply(waiting(timeout=timeout)).outputs["data"]) == {"1": "old"}
+    bench.apply(hot({"handle": resource("Heat::WaitConditionHandle")}))
+    operation = start(bench.preview(waiting()), "wait")
+    bench.engine.signal("s", "handle", {"data": "new"})
+    assert received(bench, operation) == {"1": "new"}
+
+
 def test_a_higher_count_waits_for_the_rest(bench, start):
     operation = start(bench.preview(waiting()), "wait")
     bench.engine.signal("s", "handle")

@@ -73,9 +73,12 @@ class Outside:
         self.http = httpx.Client(base_url=ENDPOINT, trust_env=False, timeout=120)
         self.paths = {}
 
-    def create(self, name, template, **more):
+    def start(self, name, template, **more):
         answer = self.http.post("/stacks", json={"stack_name": name, "template": template} | more)
         self.paths[name] = f"/stacks/{name}/{answer.raise_for_status().json()['stack']['id']}"
+
+    def create(self, name, template, **more):
+        self.start(name, template, **more)
         return self.settled(name)
 
     def update(self, name, **body):
@@ -166,6 +169,95 @@ def test_a_failure_is_told_retried_and_a_running_update_cancelled(outside, engin
     outside.update("broken", template=single(value="slow", wait_secs=20))
     cli("cancel broken --no-rollback")
     assert outside.stack("broken")["stack_status"] == "UPDATE_FAILED"
+
+
+@pytest.mark.parametrize("disable_rollback", [True, False])
+def test_a_create_is_cancelled(outside, cli, disable_rollback):
+    name = f"slow-{disable_rollback}"
+    outside.start(name, single(wait_secs=20), disable_rollback=disable_rollback)
+    assert "cannot roll back" in cli(f"cancel {name} --rollback --yes", status=2).stderr
+    assert outside.stack(name)["stack_status"] == "CREATE_IN_PROGRESS"
+    cli(f"cancel {name}")
+    assert outside.stack(name)["stack_status"] == "CREATE_FAILED"
+
+
+def test_an_update_is_cancelled_with_the_rollback_and_timeout_that_it_was_given(outside, cli):
+    outside.create("undone", single(value="one"), timeout_mins=7)
+    cli("update undone --existing --yes")
+    assert outside.stack("undone")["timeout_mins"] == 7
+    cli("update undone --existing --yes --timeout 60")
+    assert outside.stack("undone")["timeout_mins"] == 60
+    slower = single(value="one")
+    slower["resources"]["slow"] = single(wait_secs=8)["resources"]["only"]
+    outside.update("undone", template=slower, disable_rollback=False)
+    cli("cancel undone")
+    assert outside.settled("undone") == "ROLLBACK_COMPLETE"
+
+
+@pytest.mark.parametrize("how", ["kept", "given", "outside"])
+def test_a_value_stays_masked_after_hidden_is_taken_off(outside, cli, tmp_path, how):
+    name = f"unhidden-{how}"
+    files = {"lib/site.yaml": SITE, "motd.txt": "hello"}
+    environment = ENVIRONMENT | {"parameter_defaults": {"token": "kanary-token"}}
+    given = {"files": files, "environment": environment, "parameters": {"password": "kanary-1"}}
+    assert outside.create(name, SHOP, **given) == "CREATE_COMPLETE"
+    shop, site = (text.replace(", hidden: true", "") for text in (SHOP, SITE))
+    shop += "  password: {value: {get_param: password}}\n"
+    (tmp_path / "lib").mkdir()
+    on_disk = {"shop.yaml": shop, "lib/site.yaml": site, "lib/motd.txt": "hello"}
+    for file, text in (on_disk | {"env.yaml": json.dumps(environment)}).items():
+        (tmp_path / file).write_text(text)
+    inputs = f"-t {tmp_path}/shop.yaml " + (
+        f"-e {tmp_path}/env.yaml -P password=kanary-1" if how == "given" else "--existing"
+    )
+    said = [cli(f"preview {name} {inputs} --json").output]
+    if how == "outside":
+        outside.update(name, template=shop, files=files | {"lib/site.yaml": site})
+    else:
+        said.append(cli(f"update {name} {inputs} --yes").output)
+    assert outside.settled(name) == "UPDATE_COMPLETE"
+    assert outside.stack(name)["parameters"]["password"] == "kanary-1"
+    for words in ("show {}", "show {} login", "show {} site/key", "events {}", "template {}"):
+        said.append(cli(words.format(name), "--json").output)
+    said.append(cli(f"preview {name} --existing -P password=other --json").output)
+    assert [text for text in said if "kanary" in text] == []
+    revealed = json.loads(cli(f"show {name} --reveal --json").stdout)
+    assert revealed["outputs"]["password"] == revealed["parameters"]["password"] == "kanary-1"
+
+
+QUOTING = """
+heat_template_version: 2021-04-16
+parameters: {password: {type: string, hidden: true}}
+resources:
+  salt: {type: OS::Heat::RandomString}
+  word: {type: OS::Heat::TestResource, properties: {value: SOURCE}}
+  bad: {type: OS::Heat::TestResource, properties: {wait_secs: {get_attr: [word, output]}}}
+"""
+
+
+GENERATED = "{get_attr: [salt, value]}"
+JOINED = "{list_join: ['-', [{get_param: password}, {get_attr: [salt, value]}]]}"
+
+
+@pytest.mark.parametrize("source", [GENERATED, JOINED], ids=["generated", "given"])
+def test_a_secret_that_heat_quotes_is_masked(outside, engine, cli, tmp_path, source):
+    name, template = f"quoting-{len(source)}", tmp_path / "quoting.yaml"
+    outside.create(name, single())
+    template.write_text(QUOTING.replace("SOURCE", source))
+    said = [cli(f"update {name} -t {template} -P password=kanary-1 --yes", status=1).output]
+    secret = engine.describe(name, "word", reveal=True).attributes["output"]
+    assert secret in outside.stack(name)["stack_status_reason"]
+    said += [cli(words, "--json").output for words in (f"show {name}", f"events {name}", "list")]
+    assert [text for text in said if secret in text or "kanary" in text] == []
+    assert "******" in said[2]
+
+
+def test_a_secret_of_another_client_is_masked_in_a_failure(outside, cli):
+    template = QUOTING.replace("SOURCE", "{get_param: password}")
+    outside.create("foreign", template, parameters={"password": "kanary-1"})
+    assert "kanary-1" in outside.stack("foreign")["stack_status_reason"]
+    for words in ("show foreign", "events foreign", "list"):
+        assert "kanary" not in cli(words, "--json").output
 
 
 def test_more_stacks_than_one_page(outside, engine, monkeypatch):

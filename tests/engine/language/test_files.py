@@ -13,10 +13,22 @@ HEADER = "heat_template_version: wallaby\n"
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_any_unicode_file_reads_like_a_clean_one(tmp_path, encoding):
     (tmp_path / "f").write_bytes("name: Åse\r\nday: 2020-01-02\r\n".encode(encoding))
     assert parse(read_text(tmp_path / "f"), "f", []) == {"name": "Åse", "day": "2020-01-02"}
+
+
+@pytest.mark.parametrize("text", ["a: 1\n", "a: Å\n"])
+@pytest.mark.parametrize(
+    ("encoding", "mark"),
+    [("utf-16-le", ""), ("utf-16-be", "")]
+    + [(name, mark) for name in ("utf-32-le", "utf-32-be") for mark in ("", "\ufeff")],
+)
+def test_utf32_and_utf16_without_a_mark_are_refused(tmp_path, encoding, mark, text):
+    (tmp_path / "f").write_bytes((mark + text).encode(encoding))
+    with pytest.raises(InvalidInput, match=r"UTF-32, or UTF-16 without .* save it as UTF-8"):
+        read_text(tmp_path / "f")
 
 
 def test_unreadable_files_name_the_cause(tmp_path):

@@ -97,8 +97,10 @@ class TestOpenService:
         assert (m.output("domain")["tags"], m.output("user")["name"]) == ({"a": 1}, "Sol")
         m.apply(*second)
         assert m.said("domain") + m.said("user") == ["unchanged"] * 2
-        m.apply(second[0], user(user_type="API_USER"))
-        assert "cannot set user_type" in m.said("user")[-1]
+        third = second[0], user(name="Other", user_type="API_USER")
+        assert "cannot set user_type" in m.failure(*third)
+        m.apply(second[0], user(name="Sol", spec={"create_data": {"user_type": "API_USER"}}))
+        assert m.said("user") == ["unchanged"]
 
     def test_update_data_carries_a_password_and_null_verbs_call_once(self, m):
         m.apply(domain("pass"), user())

@@ -153,6 +153,22 @@ def test_an_interrupted_task_is_named_before_it_runs_again(m):
     assert m.out == "a\n"
 
 
+@pytest.mark.parametrize("kind", ["shell", "python"])
+def test_a_killed_run_leaves_no_process_of_its_task(m, kind):
+    script = "sleep 60 & echo $! > child; until test -e go; do sleep 0.01; done"
+    m.bench.write("a.py", f"import os\ndef run(spec):\n    os.system({script!r})\n")
+    m.inputs(shell(script) if kind == "shell" else task("a.py"))
+    code = (
+        "from stackview.engine import *; e = Engine();"
+        "e.apply(e.preview('m', ManifestInputs('m.yaml'))).wait()"
+    )
+    file = m.folder / "child"
+    with subprocess.Popen([sys.executable, "-c", code]) as run:
+        eventually(lambda: file.exists() and file.read_text())
+        run.kill()
+    assert eventually(lambda: not is_running(int(file.read_text())))
+
+
 def test_output_has_limits(m, monkeypatch):
     m.apply(shell("seq 3000; printf '\\xff\\0'", id="a"))
     assert len(m.said("a")) == 1001 and "3000\n\ufffd" in m.output("a")["result"]

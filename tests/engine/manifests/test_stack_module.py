@@ -48,10 +48,13 @@ def test_what_it_did_not_show_waits_for_a_retry(m, surprise):
     m.bench.write("t.yaml", template("disk"))
     m.apply(apply_stack())
     m.bench.write("next.yaml", template())
-    value = "${{ tasks.first.output.result }}" if surprise == "unknown parameter" else "one"
+    value, reason = "one", "t.yaml changed after the plan was made"
+    if surprise == "unknown parameter":
+        value, reason = "${{ tasks.first.output.result }}", "disk (delete)"
+        m.bench.write("t.yaml", template())
     plan = m.preview(shell("cp next.yaml t.yaml", id="first"), apply_stack(value), note("end"))
     assert not plan.destructive
-    assert "disk (delete)" in m.bench.run(plan).failure.reason
+    assert reason in m.bench.run(plan).failure.reason
     assert m.bench.objects("volume") and m.engine.show("s").latest.number == 1
     plan = m.engine.preview_retry("m")
     assert plan.loses_data
@@ -77,3 +80,37 @@ def test_a_bad_stack_is_refused_or_fails_its_task(m):
         m.engine.apply(m.preview(entry))
     m.bench.write("t.yaml", hot({"a": probe(fail=True)}))
     assert "stack 's' is CREATE_FAILED: a:" in m.failure(entry)
+
+
+def test_a_later_change_to_the_stack_is_not_undone_unseen(m):
+    m.bench.write("t.yaml", template())
+    m.apply(apply_stack())
+    plan = m.preview(apply_stack())
+    m.bench.apply(template(), {"v": "two"})
+    assert "a (update)" in m.bench.run(plan).failure.reason
+    assert m.engine.show("s").outputs["v"] == "two"
+
+
+@pytest.mark.parametrize("value", ["${{ var.pwd }}", "${{ tasks.token.output.result }}"])
+def test_a_secret_stays_masked_in_a_stack_that_does_not_hide_it(m, value):
+    m.bench.write("t.yaml", template())
+    tasks = shell("printf ${{ var.pwd }}", id="token"), apply_stack(f"user:{value}")
+    plan = m.preview(*tasks, var={"pwd": "Hunter2Secret99"})
+    m.bench.complete(plan)
+    engine = m.engine
+    shown = plan.to_json(), engine.show("s"), engine.describe("s", "a"), engine.events("s")
+    assert "Hunter2" not in str(shown)
+    assert engine.show("s").outputs["v"] == "******"
+    assert engine.show("s", reveal=True).outputs["v"] == "user:Hunter2Secret99"
+    m.apply(*tasks, var={"pwd": "Hunter2Secret99"})
+    assert "0 to change" in m.said("site")[0]
+
+
+def test_a_hidden_parameters_value_is_masked_in_the_manifest(m):
+    m.bench.write("t.yaml", template())
+    spec = {"name": "s", "template": "t.yaml", "parameters": {"v": "one", "h": "${{ var.x }}"}}
+    plan = m.preview(task("stack", spec, id="site"), var={"x": "Hunter2Secret99"})
+    m.bench.complete(plan)
+    engine = m.engine
+    shown = plan.to_json(), engine.show("m"), engine.describe("m", "site"), engine.template("m")
+    assert "Hunter2" not in str(shown)

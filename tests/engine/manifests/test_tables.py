@@ -23,7 +23,7 @@ def excel(action, file="t.csv", **more):
     [
         CLEAN.encode(),
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("cp949"),
+        f"\ufeff{CLEAN}".encode("utf-16-be"),
         CLEAN.rstrip().replace("\n", "\r").encode(),
         SEMICOLONS.encode(),
         f"sep=;\r\n{SEMICOLONS}".encode(),
@@ -44,13 +44,33 @@ def test_a_csv_reads_and_grows_the_same_however_it_was_saved(m, saved):
     assert (m.folder / "t.csv").read_bytes().startswith(saved)
 
 
-def test_windows_text_and_what_cannot_be_told(m):
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("cp1252", "Müller"),
+        ("cp1250", "Łukasz"),
+        ("cp1251", "Привет"),
+        ("cp949", "하늘"),
+        ("cp850", "Müller"),
+        ("utf-16-be", "하늘"),
+    ],
+)
+def test_an_encoding_without_a_mark_must_be_named_and_is_kept(m, encoding, name):
     file = m.folder / "t.csv"
-    file.write_bytes("name;v\nMüller;1.10\nGröße é;2\n".encode("cp1252"))
-    assert m.result("excel", excel("load"))[1] == {"name": "Größe é", "v": "2"}
-    file.write_bytes("name\nПривет\n".encode("cp1251"))
-    assert "give 'encoding'" in m.failure(task("excel", excel("load")))
-    assert m.result("excel", excel("load", encoding="cp1251")) == [{"name": "Привет"}]
+    file.write_bytes(f"name\n{name}\n".encode(encoding))
+    for spec in (excel("load"), excel("append", data=["x"])):
+        assert "give 'encoding'" in m.failure(task("excel", spec))
+    m.result("excel", excel("append", data=[name], encoding=encoding))
+    assert m.result("csv", {"file": "t.csv", "encoding": encoding}) == [{"name": name}] * 2
+    assert file.read_bytes() == f"name\n{name}\n{name}\n".encode(encoding)
+
+
+def test_a_table_that_cannot_be_read_names_the_cause(m):
+    file = m.folder / "t.csv"
+    file.write_bytes("name\n하늘\n".encode("utf-16-be"))
+    assert "without a byte-order mark" in m.failure(task("excel", excel("load", encoding="utf-16")))
+    for name in ("cp12345", "base64"):
+        assert "there is no encoding" in m.failure(task("excel", excel("load", encoding=name)))
     for text, words in {
         "a,b\n1,2\n1,2,3\n": "t.csv:3",
         'a,b\n"1,2\n': "t.csv:2",
@@ -94,14 +114,19 @@ def test_a_written_cell_is_never_a_formula(m, file):
 def test_a_failed_append_leaves_the_file_whole(m, monkeypatch):
     saved = "name\nMüller\n".encode("cp1252")
     (m.folder / "t.csv").write_bytes(saved)
-    assert "lacks a character" in m.failure(task("excel", excel("append", data=[["a"], ["하"]])))
-    assert "did you mean 'name'" in m.failure(task("excel", excel("append", data={"nme": 1})))
+
+    def failure(data):
+        return m.failure(task("excel", excel("append", data=data, encoding="cp1252")))
+
+    assert "lacks a character" in failure([["a"], ["하"]])
+    assert "did you mean 'name'" in failure({"nme": 1})
 
     def full(_):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("os.fsync", full)
-    assert "No space" in m.failure(task("excel", excel("append", data={"name": "x"})))
+    assert "No space" in failure({"name": "x"})
+    assert "No space" in failure({"name": "x" * 2**17})
     assert (m.folder / "t.csv").read_bytes() == saved and not list(m.folder.glob(".*.tmp"))
 
 
@@ -159,11 +184,15 @@ def test_concat_join_and_date(m):
     assert m.result("date", {"base_date": "now/m+1h"})["datetime"].endswith("-01T01:00:00Z")
 
 
-def test_csv_recognises_decimals_and_booleans_where_excel_keeps_text(m):
-    (m.folder / "t.csv").write_text("price,on,zip\n1.50,TRUE,007\n2,false,12\n")
+def test_csv_recognises_numbers_and_booleans_where_no_cell_changes(m):
+    (m.folder / "t.csv").write_text("price,on,zip,release\n1.5,TRUE,007,1.10\n2,false,12,1.9\n")
     rows = m.result("csv", {"file": "t.csv"})
-    assert [str([*row.values()]) for row in rows] == ["[1.5, True, '007']", "[2.0, False, '12']"]
-    assert m.result("excel", excel("load"))[0] == {"price": "1.50", "on": "TRUE", "zip": "007"}
+    assert [str([*row.values()]) for row in rows] == [
+        "[1.5, True, '007', '1.10']",
+        "[2, False, '12', '1.9']",
+    ]
+    assert "t.csv:2: the column 'release' stays text" in m.said("it")[0]
+    assert m.result("excel", excel("load"))[0]["on"] == "TRUE"
 
 
 def test_appended_rows_join_a_formatted_table(m):

@@ -41,8 +41,20 @@ def test_a_rollback_after_a_move_does_not_make_the_resource_again(bench):
     bench.engine.move("s", "archive", "archive_v2")
     broken = hot({"archive_v2": volume(), "fuse": fuse("archive_v2")})
     operation = bench.run(bench.preview(broken), rollback=True)
+    assert (operation.status, list(bench.ids())) == ("ROLLBACK_COMPLETE", ["archive_v2"])
+    assert actions(bench.engine.preview_revision("s", 1)) == {}
+    assert bench.objects() == held
+
+
+def test_a_rollback_after_a_move_into_a_nested_stack_undoes_nothing(bench):
+    bench.apply(hot({"archive": volume()}))
+    held = bench.objects()
+    bench.engine.move("s", "archive", "data/archive")
+    bench.write("data.yaml", hot({"archive": volume()}))
+    broken = hot({"data": resource("data.yaml"), "fuse": fuse("data")})
+    operation = bench.run(bench.preview(broken), rollback=True)
     assert "would create archive" in list(operation.events())[-1].reason
-    bench.apply(hot({"archive_v2": volume()}))
+    bench.apply(hot({"data": resource("data.yaml")}))
     assert bench.objects() == held
 
 

@@ -58,3 +58,13 @@ def test_it_can_be_updated_and_deleted(old):
         old.delete(stack.name)
     assert not old.objects("server", "volume", "port")
     assert everything(engine)["allocations"].keys() == {"foreign"}
+
+
+def test_an_interruption_that_the_first_release_recorded_is_still_one(bench):
+    bench.engine.home.mkdir()
+    with closing(sqlite3.connect(bench.engine.home / "state.db")) as connection:
+        connection.executescript(DUMPS[0].read_text())
+        reason = "interrupted: the process that ran it has gone"
+        connection.execute("UPDATE stacks SET reason = ? WHERE name = 'broken'", [reason])
+        connection.commit()
+    assert {stack.name for stack in bench.engine.stacks() if stack.interrupted} == {"broken", "cut"}

@@ -210,6 +210,12 @@ def test_a_flavor_of_the_same_plan_gives_a_real_fit(bench, flavor, vcpus, verdic
     assert plan.fit.verdict == verdict
 
 
+def test_an_aggregate_cannot_lose_its_zone(bench):
+    bench.apply(hot({"rack": resource("Nova::HostAggregate", name="r", availability_zone="edge")}))
+    with pytest.raises(InvalidInput, match="cannot take an aggregate's zone away"):
+        bench.preview(hot({"rack": resource("Nova::HostAggregate", name="r")}))
+
+
 def test_an_aggregate_gives_its_hosts_a_zone_that_outlasts_a_reload(bench):
     rack = resource("Nova::HostAggregate", name="r", availability_zone="edge", hosts=["cn-3"])
     vm = server(availability_zone="edge", _depends_on="rack")

@@ -179,7 +179,8 @@ def outcome(type_name, path, n):
     identity = {"stack": "s", "path": "r", "token": "t", "id": None, "data": {}}
     step = Step(**identity, properties=properties, marked=properties, cloud=cloud, runtime=Idle())
     asyncio.run(kind.create(step))
-    return cloud.calls, [keys for keys, _ in kind.check(properties) if [*keys] == [*path]]
+    faults = [*kind.unsupported_values(properties), *kind.check(properties)]
+    return cloud.calls, [keys for keys, _ in faults if [*keys] == [*path]]
 
 
 @pytest.mark.parametrize("type_name", CLOUD_TYPES)
@@ -191,5 +192,7 @@ def test_every_property_is_honoured_or_refused(type_name):
         if path[0] not in {*POLICIES, *kind.unsupported}
         and outcome(type_name, path, 0) == outcome(type_name, path, 1)
     ]
-    # An elastic IP's Domain has one possible value, and Heat gives it no meaning either.
-    assert dropped == (["Domain"] if type_name == "AWS::EC2::EIP" else [])
+    # Heat gives these no meaning either. Domain has one possible value, and the preview warns
+    # that a volume's type decides on multiattach.
+    meaningless = {"AWS::EC2::EIP": ["Domain"], "OS::Cinder::Volume": ["multiattach"]}
+    assert dropped == meaningless.get(type_name, [])

@@ -102,7 +102,7 @@ def posted(bench):
         listener.shutdown()
 
 
-@pytest.mark.parametrize("form", [[], ["--json"]], ids=["plain", "json"])
+@pytest.mark.parametrize("form", [["--debug"], ["--json"]], ids=["plain", "json"])
 def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     monkeypatch.setenv("COLUMNS", "400")
     said, used = [], set()
@@ -110,11 +110,7 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     def run(command, words="", *more, status=0):
         used.add(command)
         result = cli(f"{command} {words}", *more, *form, status=status, typed="y")
-        text = result.output
-        # It lists what no stack owns under its own name: a borrowed key, and a retained container.
-        for name in ("theirs-kanary", "kanary-key") if command == "cloud show" else ():
-            text = text.replace(name, "", 2)
-        said.extend(f"{command}: {line}" for line in text.splitlines())
+        said.extend(f"{command}: {line}" for line in result.output.splitlines())
 
     canary.begin(bench)
     bench.write("main.yaml", canary.template(bench))
@@ -140,7 +136,9 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     run("check", "s", status=1)
     for command, uses in READING.items():
         for words in uses:
-            refused = words.startswith("new") or bool(form and words.endswith(("dot", "map")))
+            refused = words.startswith("new") or (
+                "--json" in form and words.endswith(("dot", "map"))
+            )
             run(command, words, status=2 * refused)
     run("apply", "--plan saved.plan --dry-run")
     said.append((bench.folder / "saved.plan").read_text())
@@ -159,7 +157,6 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     run("forget", "s files")
     run("abandon", "s --output-file handed.json")
     handed = json.loads((bench.folder / "handed.json").read_text())
-    handed["resources"]["pem"] = handed["resources"].pop("renamed")
     handed["resources"]["files"] = {"resource_id": files}
     bench.write("handed.json", json.dumps(handed))
     run("adopt", "s --adopt-file handed.json")
@@ -172,7 +169,9 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     run("cancel", "s --yes")
     assert operation.wait(60)
     run("delete", "s --yes")
-    run("events", "s")
+    for command in ("events", "history", "template"):
+        run(command, "s")
+    run("cloud show")
 
     assert used == {*READING, *CHANGING} and len(posted) > 10
     shown = "\n".join([*said, *posted])

@@ -24,7 +24,7 @@ def checked_text(
     sections = set(re.findall(r"^(\w+):", text, re.MULTILINE))
     if sections and sections <= _ENVIRONMENT_SECTIONS:
         errors = engine.sketch(alone).errors
-        return "environment", Sketch([e for e in errors if "template version" not in e.message], [])
+        return "environment", Sketch([e for e in errors if e.code != "no-template-version"], [])
     try:
         sketch = engine.sketch(inputs, stack)
     except Refused:  # The stack is gone, or has no template yet.

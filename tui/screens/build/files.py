@@ -1,23 +1,18 @@
 """The file behind the editor. It is written back as it was found, but for the edits."""
 
-import codecs
 import os
 import re
-import secrets
-import shutil
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from stackview.engine import Refused
+from stackview.engine import Refused, decode_file, holds_secret, write_whole
 
 from ...samples import is_sample
 
 MOST_BYTES = 2 * 2**20
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 _ENDING = re.compile(r"\r\n|\r|\n")
 
 
@@ -33,7 +28,6 @@ class TextFile:
     # Without a byte-order mark, and with plain line ends.
     text: str = field(repr=False)
     data: bytes | None = field(default=None, repr=False)
-    encoding: str = "utf-8"
 
     @property
     def needs_name(self) -> bool:
@@ -41,9 +35,9 @@ class TextFile:
 
     def encoded(self, text: str) -> bytes:
         """With this file's encoding, byte-order mark and line ends."""
-        old = (self.data or b"").decode(self.encoding)
-        mark = "\ufeff" * old.startswith("\ufeff")
-        return (mark + _with_endings(text, self.text, _ENDING.findall(old))).encode(self.encoding)
+        old = decode_file(self.data or b"", str(self.path))
+        ended = _with_endings(text, self.text, _ENDING.findall(old.text))
+        return old.mark + ended.encode(old.encoding)
 
 
 def _with_endings(text: str, old: str, endings: list[str]) -> str:
@@ -75,15 +69,6 @@ def _bytes(path: Path) -> bytes | None:
         raise Refused(f"{path}: cannot read the file: {reason}") from None
 
 
-def _encoding(data: bytes) -> str:
-    """By the mark, or else by the zero bytes of a first letter."""
-    for name in _ENCODINGS:
-        zeros = [byte == 0 for byte in "aa".encode(name)[:4]]
-        if data.startswith("\ufeff".encode(name)) or [byte == 0 for byte in data[:4]] == zeros:
-            return name
-    return "utf-8"
-
-
 def read(path: Path) -> TextFile:
     data = _bytes(path)
     if data is None:
@@ -93,18 +78,7 @@ def read(path: Path) -> TextFile:
             f"{path}: the file is over the editor's limit of {MOST_BYTES // 2**20} MiB; "
             "a stack can still be made from it on the Stacks tab"
         )
-    encoding = _encoding(data)
-    lenient = codecs.decode(data, encoding, "replace")
-    if "\0" in lenient:
-        raise Refused(f"{path}: this is a binary file, not text")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise Refused(
-            f"{path}:{line}: the file's encoding is not valid {encoding.upper()}; save it as UTF-8"
-        ) from None
-    return TextFile(path, _ENDING.sub("\n", text.removeprefix("\ufeff")), data, encoding)
+    return TextFile(path, _ENDING.sub("\n", decode_file(data, str(path)).text), data)
 
 
 def stamp(path: Path) -> object:
@@ -120,6 +94,9 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     """All or nothing. Raises ChangedOnDisk if `path` holds anything but what `file` last saw."""
     if is_sample(path):
         raise Refused(f"{path}: the samples belong to the program; save it somewhere else")
+    if "\0" in text:
+        line = text[: text.index("\0")].count("\n") + 1
+        raise Refused(f"{path}:{line}: this line holds a NUL character, which is not text")
     try:
         data = file.encoded(text)
     except UnicodeEncodeError as error:
@@ -132,35 +109,19 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     if there is not None and not overwrite and not (same and there in (file.data, data)):
         raise ChangedOnDisk(f"{path} {'has changed on disk' if same else 'already exists'}")
     # A copy of a private file stays private.
-    model = path if there is not None else None if file.needs_name else file.path
+    like = None if file.needs_name or not file.path.exists() else file.path
+    if same and there is not None:
+        # The mode of a file that held a secret already is its owner's choice.
+        private = bool(holds_secret(text)) and not holds_secret(file.text)
+    else:
+        private = holds_secret(text) is not False
     try:
-        _replace(path.resolve(), data, model if model and model.exists() else None)
+        if there is not None and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+            raise Refused(f"{path}: the file is read-only; save it under another name")
+        write_whole(path, data, replace=True, private=private, like=like, keep_links=True)
     except OSError as error:
         raise Refused(f"{path}: cannot write the file: {error.strerror}") from None
-    return TextFile(path, text, data, file.encoding)
-
-
-def _replace(target: Path, data: bytes, model: Path | None) -> None:
-    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
-        raise Refused(f"{target}: the file is read-only; save it under another name")
-    draft = target.with_name(f".stackview-{secrets.token_hex(6)}")
-    mode = 0o600 if model else 0o666
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as stream:
-            if model:
-                with suppress(OSError):  # Only root may give a file away.
-                    os.chown(draft, -1, model.stat().st_gid)
-                    os.chown(draft, model.stat().st_uid, -1)
-                shutil.copystat(model, draft)
-                if not target.exists():
-                    draft.chmod(draft.stat().st_mode | stat.S_IWUSR)
-            stream.write(data)
-            stream.flush()
-            os.utime(draft)
-            os.fsync(stream.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    return TextFile(path, text, data)
 
 
 def write_sample(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> TextFile:

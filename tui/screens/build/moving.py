@@ -114,4 +114,4 @@ class Moving(Keeping):
         if typed.isascii() and typed.isdigit() and len(typed) < 10:
             self.area.go_to(int(typed) - 1)
         else:
-            self.shell.tell("A line is named by its number.", "warning")
+            self.shell.show_error("A line is named by its number.")

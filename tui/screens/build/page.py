@@ -39,6 +39,12 @@ from .stacks import Target, target, targets
 
 _BLANK = "heat_template_version: 2021-04-16\n\nparameters:\n\nresources:\n\noutputs:\n"
 _PAUSE_SECONDS = 0.25
+_NEED_THE_CHECK = (
+    "build.next_problem",
+    "build.previous_problem",
+    "pane.describe",
+    "page.next_pane",
+)
 
 
 class BuildPage(Moving):
@@ -73,6 +79,8 @@ class BuildPage(Moving):
         self._picking = True
         self._kind: Kind = "template"
         self._verdict = Text()
+        # Whether the file has just been opened, and its graph and problems are still to come.
+        self._unchecked = False
         self._pause: Timer | None = None
         # The files that led to this one, each with the line that it was left at.
         self._trail: list[tuple[Path, int]] = []
@@ -125,12 +133,14 @@ class BuildPage(Moving):
                 self._typed, self._kind = {}, "template"
                 self.graph.clear()
                 self._show_findings([], Text("checking…", "muted"))
+                self._unchecked = True
             self._inputs, self._trail = replace(inputs, reread=True), list(trail)
             self._stack, self._stack_file = bound, path
             self._show_picker(False)
             self.file_changed()
             if line:
                 self.call_after_refresh(self.area.go_to, line - 1)
+                self.call_after_refresh(self.hold.begin())
             then()
 
         def arrived(found: tuple[TextFile, Target | None]) -> None:
@@ -215,6 +225,10 @@ class BuildPage(Moving):
         pause = _PAUSE_SECONDS * (1 + min(self.area.document.line_count / 3_000, 4))
         self._pause = self.set_timer(pause, self._check)
 
+    def is_loading(self, action: Action | None) -> bool:
+        needs_check = action is None or action.id in _NEED_THE_CHECK
+        return self._unchecked and needs_check and not self.editor.typing
+
     def _check(self) -> None:
         if self.file is None:
             return
@@ -243,7 +257,7 @@ class BuildPage(Moving):
         self.ask(check, checked, failed=failed, lane="check")
 
     def _show_findings(self, found: list[Finding], words: Text) -> None:
-        self._verdict = words
+        self._verdict, self._unchecked = words, False
         self.problems.show(found)
         if not found and self.focused is self.problems:
             self.unzoom()

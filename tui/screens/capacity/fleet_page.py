@@ -110,7 +110,24 @@ class FleetPage(Page):
         chosen = [self.providers.selected] if self.providers.selected else []
         return Attention(detail, chosen, self.providers.in_sight)
 
+    @property
+    def rows_are_pending(self) -> bool:
+        """Whether a reading is on its way that may put the cursor on another provider."""
+        if self._fault:
+            return False
+        if self.picture is None or self._heading_for:
+            return True
+        shown, wanted = self.picture.wishes, self._wishes
+        return replace(shown, plan=wanted.plan, what_if=wanted.what_if) != wanted
+
+    def stop_waiting(self) -> None:
+        super().stop_waiting()
+        self._heading_for = None
+
     def _fail(self, error: Exception) -> None:
+        if self._heading_for:
+            self.shell.show_error(error, f"{self._heading_for} cannot be shown")
+            self.stop_waiting()
         self._fault, self._rest_until = safe(error) or type(error).__name__, 0
         if self.picture is None:
             self.books_unread(self._fault)
@@ -126,7 +143,7 @@ class FleetPage(Page):
         if self._heading_for and picture.wishes == self._wishes:
             name, self._heading_for = self._heading_for, None
             if not self.providers.select(name):
-                self.shell.tell(f"There is no provider '{name}'", "warning")
+                self.shell.show_error(f"There is no provider '{name}'")
         if self._export_to is not None and not picture.view.coverage.lacks("aggregates"):
             file, self._export_to = self._export_to, None
             export(self, picture, file)

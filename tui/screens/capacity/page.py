@@ -19,6 +19,13 @@ from .fleet_page import FleetPage
 from .sheet import Sheet, SheetPane
 
 _Question = Callable[[FleetView], Sheet]
+# The actions that need neither the selected provider nor the answer that is shown.
+_NEED_NO_SELECTION = (
+    *("capacity.fit", "capacity.headroom", "capacity.stranded", "capacity.audit"),
+    *("capacity.export", "capacity.go", "page.filter", "page.back"),
+)
+# Those that go into the answer. Any other needs it only while it has the focus.
+_NEED_THE_ANSWER = ("pane.choose", "pane.describe", "page.next_pane", "page.previous_pane")
 
 
 class CapacityPage(FleetPage):
@@ -71,6 +78,8 @@ class CapacityPage(FleetPage):
         self._question: _Question | None = None
         self._draining = False
         self._answered_last: _Question | None = None
+        # The provider that was selected when the answer on the screen was asked for.
+        self._answered_for: str | None = None
 
     def compose_body(self) -> ComposeResult:
         with Container(id="halves"):
@@ -79,6 +88,19 @@ class CapacityPage(FleetPage):
                     yield from (self.heading, self.providers)
                 yield self.heat_map
             yield self._pane
+
+    def is_loading(self, action: Action | None) -> bool:
+        id = action.id if action else ""
+        if id in _NEED_NO_SELECTION or (self._pane.box.has_focus and not id):
+            return False
+        if self.rows_are_pending:
+            return True
+        if not self.picture or self.picture.view.coverage.fault:
+            return False
+        if self._question:
+            return self._pane.has_focus_within and self._answered_last is not self._question
+        needs_answer = self._pane.has_focus_within or id in _NEED_THE_ANSWER
+        return needs_answer and self._answered_for != self.providers.selected
 
     def books_changed(self) -> None:
         self._pane.box.flavors = self.complete_fit()
@@ -97,7 +119,8 @@ class CapacityPage(FleetPage):
     def _pose(
         self, question: _Question | None, title: str = "", needs: Detail = "inventories"
     ) -> None:
-        self._question, self._draining, self._answered_last = question, False, None
+        self._question, self._draining = question, False
+        self._answered_last = self._answered_for = None
         self.needed = needs if question else "usage"
         self._pane.box.display = title == fit.TITLE
         self.unzoom()
@@ -120,12 +143,12 @@ class CapacityPage(FleetPage):
         elif self.picture:
             # A slow question must not hold up the description of the next provider.
             lane = "question" if question else "provider"
-            shown = partial(self._answered, question)
+            shown = partial(self._answered, question, self.providers.selected)
             self.ask(partial(_sheet, work, self.picture.view), shown, lane=lane)
 
-    def _answered(self, question: _Question | None, sheet: Sheet) -> None:
+    def _answered(self, question: _Question | None, provider: str | None, sheet: Sheet) -> None:
         if question is self._question:
-            self._answered_last = question
+            self._answered_last, self._answered_for = question, provider
             if sheet.planned != self._pane.sheet.planned:
                 self.wish(what_if=sheet.planned)
             self._pane.show(sheet)

@@ -8,13 +8,13 @@ from typing import cast
 from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.widgets import Input
 
 from ...actions import Action, declare, key_of
 from ...widgets.drawing import fitted, set_title
 from ...widgets.framing import Frame
 from ...widgets.paper import Paper
 from ...widgets.rows import RowList
+from ...widgets.text_field import TextField
 from ..page import Page
 from .ledger import Planned
 
@@ -46,7 +46,7 @@ class Sheet:
     planned: Planned = field(default_factory=dict)
 
 
-class QueryBox(Input):
+class QueryBox(TextField):
     ACTIONS = declare(
         "fit",
         Action("complete", "tab", "complete", "Complete the flavor's name", footer=1),
@@ -75,7 +75,7 @@ class SheetPane(Frame):
     def __init__(self) -> None:
         super().__init__("answer")
         self.box = QueryBox(placeholder="12 FLAVOR, or a Placement query", compact=True)
-        self.box.display = self.box.cursor_blink = False
+        self.box.display = False
         self.text = Paper(id="text", classes=None)
         self.rows = RowList(self._draw, id="entries", classes=None)
         self._heading, self._note = (

@@ -46,6 +46,10 @@ class Fault:
     retry_at: float
     pause: float
 
+    def rests_at(self, now: float) -> bool:
+        """Whether it is too early to retry. A clock that was set back does not prolong that."""
+        return now < self.retry_at <= now + self.pause
+
 
 class Facts:
     """Each service has threads of its own, so a slow one holds up no other."""
@@ -75,12 +79,12 @@ class Facts:
         with self._changed:
             now, kinds = time.time(), {kind for kind, _ in (*due, *self._running)}
             for kind, fault in list(self._faults.items()):
-                if kind not in kinds and fault.retry_at <= now:
+                if kind not in kinds and not fault.rests_at(now):
                     del self._faults[kind]
                     self.revision += 1
             self._queues = {}
             for key, job in due.items():
-                resting = key[0] in self._faults and self._faults[key[0]].retry_at > now
+                resting = key[0] in self._faults and self._faults[key[0]].rests_at(now)
                 read_since = self._known.get(key) is not as_of.get(key)
                 if not (resting or read_since or key in self._running):
                     self._queues.setdefault(job.service, deque()).append(job)
@@ -132,7 +136,7 @@ class Facts:
                 waiting = self._queues.get(job.service, ())
                 self._queues[job.service] = deque(j for j in waiting if j.key[0] != kind)
                 return
-            if kind in self._faults and self._faults[kind].retry_at <= now:
+            if kind in self._faults and not self._faults[kind].rests_at(now):
                 del self._faults[kind]
             for key, value in outcome.items():
                 if value is None:

@@ -34,7 +34,7 @@ class Import:
             ("networks", "network", self._networks),
             ("keypairs", "compute", lambda: self._names("keypair")),
             ("security_groups", "network", self._security_groups),
-            ("volume_types", "block-storage", lambda: self._names("volume_type")),
+            ("volume_types", "block-storage", self._volume_types),
         ]
         document: dict[str, Any] = {}
         for section, service, read in sections:
@@ -78,6 +78,14 @@ class Import:
 
     def _names(self, kind: str) -> list[str]:
         return list({item["name"]: None for item in self._cloud.search(kind)})
+
+    def _volume_types(self) -> list[str | dict[str, Any]]:
+        return [
+            {"name": item["name"], "multiattach": True}
+            if (item.get("extra_specs") or {}).get("multiattach") == "<is> True"
+            else item["name"]
+            for item in self._cloud.search("volume_type")
+        ]
 
     def _security_groups(self) -> dict[str, Any]:
         project = self._sources.connection.binding.project_id

@@ -1,0 +1,207 @@
+"""Remembers which parameter values are secret, so that they stay masked without `hidden`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ..model.definition import WITHHELD, Definition
+from ..model.errors import InvalidInput
+from ..model.values import Scrubber, Secret, Unknown, Value, conceal, reveal
+from .declarations import read_parameters
+from .dialects import dialect_of
+from .document import Document
+from .environment import EnvironmentFile
+from .parameters import LIST, Parameter, parse_value
+from .passed_values import passed_values
+from .reader import written_text
+from .submission import looks_like_template, template_text
+
+# By parameter name: the texts that are, or once were, secret as its value or as a part of it.
+SecretTexts = dict[str, list[str]]
+
+# A shorter secret, such as `admin`, turns up by chance in the values of other parameters.
+SHORTEST_UNDER_ANOTHER_NAME = 6
+
+
+class KnownSecrets:
+    """Marks a parameter's value as secret if it holds a text that was secret under that name."""
+
+    def __init__(self, texts: SecretTexts | None) -> None:
+        self._texts = texts or {}
+        self._scrubbers: dict[str, Scrubber] = {}
+
+    def marked(self, parameter: Parameter, value: Value) -> Value:
+        name = parameter.name
+        if name not in self._texts or isinstance(value, Secret):
+            return value
+        if name not in self._scrubbers:
+            self._scrubbers[name] = Scrubber([Secret(self._texts[name])])
+        found = self._scrubbers[name].mark(_texts(value, parameter.type))
+        return conceal(value) if any(isinstance(text, Secret) for text in found) else value
+
+    def marked_entry(self, name: str, value: Value) -> Value:
+        """As `marked`, for a parameter whose type is not known."""
+        return self.marked(Parameter(name, "json"), value)
+
+    def marked_within(self, value: Value) -> Value:
+        """Mark the entries, at any depth, that pass a secret on to a nested template."""
+        if isinstance(value, list) and self._texts:
+            return [self.marked_within(item) for item in value]
+        if isinstance(value, dict) and self._texts:
+            return {k: self.marked_entry(k, self.marked_within(v)) for k, v in value.items()}
+        return value
+
+
+def marked_texts(values: Mapping[str, Value]) -> SecretTexts:
+    """Return the texts in those parts of the values that are marked as `Secret`."""
+    return merged({name: list(_marked_texts(value)) for name, value in values.items()})
+
+
+def merged(*collections: SecretTexts | None) -> SecretTexts:
+    """Combine the collections. They are sorted, so that the same secrets are stored alike."""
+    combined: dict[str, set[str]] = {}
+    for collection in collections:
+        for name, texts in (collection or {}).items():
+            combined.setdefault(name, set()).update(texts)
+    return {name: sorted(texts) for name, texts in sorted(combined.items()) if texts}
+
+
+def secrets_of(definition: Definition) -> SecretTexts:
+    """Return the definition's secrets, working them out if it was stored without them."""
+    return hidden_texts(definition) if definition.secrets is None else definition.secrets
+
+
+def may_hide(text: str) -> bool:
+    """A quick test for a hidden parameter in a file. It may be wrong in saying yes."""
+    return "hidden" in text or "NoEcho" in text
+
+
+def hidden_texts(definition: Definition) -> SecretTexts:
+    """Return every default and given value of the hidden parameters, overridden ones included.
+
+    Each hidden parameter has an entry, which is empty if only a function gives its value.
+    """
+    environments = list(environments_of(definition))
+    encrypted = {str(n) for file in environments for n in file.sections["encrypted_param_names"]}
+    found: SecretTexts = {}
+    nested: list[tuple[str, str]] = []
+    for key, text in definition.files.items():
+        if encrypted or may_hide(text):
+            for parameter, texts in _parameter_texts(definition, key, environments):
+                if parameter.hidden or parameter.name in encrypted:
+                    found.setdefault(parameter.name, []).extend(texts)
+                    if key != definition.template:
+                        nested.append((key, parameter.name))
+    mapped = {kind for file in environments for kind in file.sections["resource_registry"]}
+    for key, text in definition.files.items():
+        named = [(file, name) for file, name in nested if file != key and name in text]
+        if named and looks_like_template(text):
+            with suppress(InvalidInput):
+                data = Document(template_text(definition, key), key, []).data
+                dialect = dialect_of(data, key)
+                resources = data.get(dialect.word("resources"))
+                for file, name in named:
+                    given = passed_values(resources, file, mapped, dialect.functions, name)
+                    found[name].extend(_leaf_texts([*given]))
+    return found
+
+
+def inheriting(definition: Definition, known: SecretTexts, previous: Definition) -> Definition:
+    """Return the definition with the `known` secrets of its stack added to its own.
+
+    A known secret that is now given under another name, as after a parameter was renamed, is
+    added under that name too, unless the `previous` definition already showed it there.
+    """
+    secrets = merged(secrets_of(definition), known)
+    long = [t for texts in known.values() for t in texts if len(t) >= SHORTEST_UNDER_ANOTHER_NAME]
+    if long and definition != previous:
+        scrubber = Scrubber([Secret(long)])
+        moved = {
+            (name, text)
+            for name, text in _all_texts(definition)
+            if text not in secrets.get(name, ()) and isinstance(scrubber.mark(text), Secret)
+        }
+        moved -= set(_all_texts(previous)) if moved else set()
+        secrets = merged(secrets, *({name: [text]} for name, text in moved))
+    return replace(definition, secrets=secrets)
+
+
+def accumulated(definitions: Sequence[Definition]) -> SecretTexts:
+    """Return the secrets of a stack that was given these definitions, oldest first."""
+    known: SecretTexts = {}
+    for previous, definition in zip([*definitions[:1], *definitions], definitions, strict=False):
+        if definition.secrets is None:
+            definition = inheriting(definition, known, previous)
+        known = merged(known, definition.secrets)
+    return known
+
+
+def secret_defaults(definition: Definition) -> set[str]:
+    """Return the names of the root template's parameters whose default is a known secret."""
+    known = KnownSecrets(definition.secrets)
+    return {
+        parameter.name
+        for parameter in parameters_of(definition, definition.template)
+        if isinstance(known.marked(parameter, parameter.default), Secret)
+    }
+
+
+def environments_of(definition: Definition) -> Iterator[EnvironmentFile]:
+    for key in definition.environments:
+        with suppress(InvalidInput):
+            yield EnvironmentFile(Document(definition.files[key], key, []))
+
+
+def parameters_of(definition: Definition, key: str) -> list[Parameter]:
+    """A file that is faulty has none here. Validation reports it if it is used."""
+    if looks_like_template(definition.files[key]):
+        with suppress(InvalidInput):
+            document = Document(template_text(definition, key), key, [])
+            return list(read_parameters(document, dialect_of(document.data, key)).values())
+    return []
+
+
+def _parameter_texts(
+    definition: Definition, key: str, environments: list[EnvironmentFile]
+) -> Iterator[tuple[Parameter, list[str]]]:
+    """Yield each parameter of one template, with the texts of all values that the files give it."""
+    layers = [file.sections["parameter_defaults"] for file in environments]
+    if key == definition.template:
+        layers += [definition.parameters, *(file.sections["parameters"] for file in environments)]
+    for parameter in parameters_of(definition, key):
+        values = [parameter.default, *(layer.get(parameter.name) for layer in layers)]
+        # An unquoted 0123 is held as 83, and is the same secret once it is quoted.
+        values += [written_text(layer, parameter.name) for layer in layers]
+        yield parameter, [text for value in values for text in _texts(value, parameter.type)]
+
+
+def _all_texts(definition: Definition) -> Iterator[tuple[str, str]]:
+    environments = list(environments_of(definition))
+    for key in definition.files:
+        for parameter, texts in _parameter_texts(definition, key, environments):
+            yield from ((parameter.name, text) for text in texts)
+
+
+def _texts(value: Value, kind: str) -> list[str]:
+    """Return the texts in a value, both as it was given and as a parameter of this type has it."""
+    forms = [plain := reveal(value)]
+    if plain is not None and (kind != LIST or isinstance(plain, str)):
+        with suppress(ValueError):
+            forms.append(parse_value(kind, plain))
+    return list(_leaf_texts(forms))
+
+
+def _leaf_texts(value: Value) -> Iterator[str]:
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaf_texts(item)
+    elif value not in (None, "", WITHHELD) and not isinstance(value, Unknown):
+        yield str(value)
+
+
+def _marked_texts(value: Value) -> Iterator[str]:
+    if isinstance(value, Secret):
+        yield from _leaf_texts(value.value)
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _marked_texts(item)

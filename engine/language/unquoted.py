@@ -1,0 +1,123 @@
+"""Unquoted values whose text changes on the way to a string, such as `1.10` to `1.1`."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+
+from ..model.errors import Location, Problem
+from ..model.values import Value, has_secret, reveal, shown
+from .parameters import LIST, Parameter
+from .reader import line_of, written_text
+
+TEXT_TYPES = ("string", LIST)
+
+
+@dataclass(frozen=True, slots=True)
+class Unquoted:
+    """An unquoted value in a file: where it is, how it was written, and how YAML reads it."""
+
+    place: Location
+    written: str = field(repr=False)
+    value: Value = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Misreading:
+    """An unquoted value that reaches a parameter as `text`, which is not what was written."""
+
+    parameter: str
+    written: str = field(repr=False)
+    text: str = field(repr=False)
+    secret: bool
+    problem: Problem
+
+
+@dataclass(slots=True)
+class Bindings:
+    """The values that one use of a template gave its parameters, and the misreadings in them."""
+
+    values: dict[str, Value] = field(default_factory=dict, repr=False)
+    misreadings: list[Misreading] = field(default_factory=list)
+
+
+def ambiguity(written: str, value: Value, secret: bool = False) -> str:
+    """Word the message for a value that `reader.written_text` found. A secret is not quoted."""
+    if secret:
+        kind = "a boolean" if isinstance(value, bool) else "null" if value is None else "a number"
+        return f"its unquoted value is read as {kind}, which changes its text; quote it"
+    readings = f"the text {shown(written)} or, as YAML reads it, {shown(str(value))}"
+    return f"without quotes this is either {readings}; quote the one that you mean"
+
+
+def non_text_items(parameter: Parameter, value: Value) -> list[Value]:
+    """Return the numbers, booleans and null list items that the parameter would turn into text."""
+    plain = reveal(value) if parameter.type in TEXT_TYPES else None
+    if isinstance(plain, list) and parameter.type == LIST:
+        return [item for item in plain if isinstance(item, int | float | None)]
+    return [plain] if isinstance(plain, int | float) else []
+
+
+def misreadings(parameter: Parameter, value: Value, written: list[Unquoted]) -> list[Misreading]:
+    """Return those of the `written` values that are in use, as an `if` may choose among them."""
+    in_use = {str(item) for item in non_text_items(parameter, value)}
+    secret = parameter.hidden or has_secret(value)
+    lead = f"parameter '{parameter.name}': "
+    return [
+        Misreading(
+            parameter.name,
+            found.written,
+            str(found.value),
+            secret,
+            found.place.problem(lead + ambiguity(found.written, found.value, secret)),
+        )
+        for found in written
+        if str(found.value) in in_use
+    ]
+
+
+def unquoted_at(document: Value, place: Location) -> list[Unquoted]:
+    """Return the unquoted values at a place: its own, a list's items, or the choices of an `if`."""
+    entry = _entry_at(document, place.path or "")
+    return list(_unquoted_in(*entry, place)) if entry else []
+
+
+def _entry_at(container: Value, path: str) -> tuple[Value, Value] | None:
+    """Return the container and the key at a dotted path, whose keys may themselves hold dots."""
+    parts = path.split(".")
+    for length in range(1, len(parts) + 1):
+        key: Value = ".".join(parts[:length])
+        if isinstance(container, list) and key.isdecimal() and int(key) < len(container):
+            key = int(key)
+        elif not (isinstance(container, dict) and key in container):
+            continue
+        if length == len(parts):
+            return container, key
+        if found := _entry_at(container[key], ".".join(parts[length:])):
+            return found
+    return None
+
+
+def _unquoted_in(container: Value, key: Value, place: Location) -> Iterator[Unquoted]:
+    value = container[key]
+    if written := written_text(container, key):
+        yield Unquoted(Location(place.file, line_of(container, key), place.path), written, value)
+    elif isinstance(value, list):
+        for index in range(len(value)):
+            yield from _unquoted_in(value, index, place.child(index))
+    elif isinstance(value, dict):
+        choices = value.get("if", value.get("Fn::If"))
+        for index in range(1, len(choices)) if isinstance(choices, list) else ():
+            yield from _unquoted_in(choices, index, place)
+
+
+def may_be_misread(data: Value, names: Collection[str], named: bool = False) -> bool:
+    """Tell quickly whether a file has such a value anywhere below a key that is one of `names`."""
+    if not isinstance(data, dict | list):
+        return False
+    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+        if named and key in ("hidden", "NoEcho", "immutable"):
+            named_here = key in names
+        else:
+            named_here = named or key in names
+        if (named_here and written_text(data, key)) or may_be_misread(item, names, named_here):
+            return True
+    return False

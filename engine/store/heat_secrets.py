@@ -1,0 +1,74 @@
+"""Remembers what must stay masked in the stacks that Heat owns.
+
+Heat gives a parameter in the clear as soon as `hidden` is taken off it, and it quotes values in
+its events that it hides elsewhere. So the state keeps the names of the hidden parameters, and the
+secrets that were sent to Heat, until the stack is found to be deleted.
+"""
+
+import json
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, delete, insert, select
+
+from . import codec, plan_rows
+from .database import Database
+from .tables import heat_secrets
+
+
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    # A nested template's parameter is named `FILE/PARAMETER`.
+    parameters: frozenset[str] = frozenset()
+    values: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def __or__(self, other: "Remembered") -> "Remembered":
+        return Remembered(self.parameters | other.parameters, self.values | other.values)
+
+
+@dataclass(frozen=True, slots=True)
+class HeatSecrets:
+    database: Database
+    # The cloud's binding, as text.
+    cloud: str
+
+    def _read(self, connection: Connection, id: str) -> tuple[Remembered, str]:
+        """Also returns the stored `contents`. Without the key, the values are missing."""
+        row = connection.execute(select(heat_secrets).where(heat_secrets.c.stack == id)).first()
+        if row is None:
+            return Remembered(), "{}"
+        values = codec.decode_map(self.database.cipher.peek(row.contents) or "{}").get("values", ())
+        return Remembered(frozenset(json.loads(row.parameters)), frozenset(values)), row.contents
+
+    def recall(self, id: str) -> Remembered:
+        with self.database.reading() as connection:
+            return self._read(connection, id)[0]
+
+    def add(self, id: str, name: str, more: Remembered) -> None:
+        """Adding values needs the key."""
+        with self.database.writing(id) as connection:
+            known, contents = self._read(connection, id)
+            known |= more
+            if more.values:
+                contents = self.database.cipher.seal(codec.encode({"values": sorted(known.values)}))
+            row = {"stack": id, "name": name, "cloud": self.cloud, "contents": contents}
+            connection.execute(delete(heat_secrets).where(heat_secrets.c.stack == id))
+            parameters = json.dumps(sorted(known.parameters))
+            connection.execute(insert(heat_secrets), row | {"parameters": parameters})
+
+    def stacks(self) -> dict[str, str]:
+        """Return the names of this cloud's stacks of which anything is remembered, by id."""
+        query = select(heat_secrets.c.stack, heat_secrets.c.name)
+        with self.database.reading() as connection:
+            rows = connection.execute(query.where(heat_secrets.c.cloud == self.cloud))
+            return {row.stack: row.name for row in rows}
+
+    def erase(self, id: str) -> None:
+        """Erase what is remembered of a deleted stack, and the plans that were saved for it."""
+        database = self.database
+        if database.cipher.locked:
+            return
+        with database.writing(id) as connection:
+            connection.execute(delete(heat_secrets).where(heat_secrets.c.stack == id))
+            plan_rows.erase(database, connection, plan_rows.owner_of("", id, in_heat=True))
+            database.note_erasure(connection)
+        database.purge(hurried=True)

@@ -1,0 +1,42 @@
+"""Erasing the plans that were saved for a stack."""
+
+import json
+from contextlib import suppress
+
+from sqlalchemy import Connection, select, update
+
+from ..model.views import HEAT_PREFIX
+from .damage import Unreadable
+from .database import Database
+from .tables import plans
+
+# What is left of a plan, so that applying it can be refused with the right reason.
+ERASED = "{}"
+
+
+def owner_of(name: str, id: str, in_heat: bool) -> str:
+    """Return the `stack` column. Ours go by name, since each plan to create one has a new id."""
+    return HEAT_PREFIX + id if in_heat else name
+
+
+def erase(
+    database: Database, connection: Connection, owner: str, until: float | None = None
+) -> None:
+    _fill_in_owners(database, connection)
+    statement = update(plans).where(plans.c.stack == owner)
+    if until is not None:
+        statement = statement.where(plans.c.created <= until)
+    connection.execute(statement.values(stack="", contents=database.cipher.seal(ERASED)))
+
+
+def _fill_in_owners(database: Database, connection: Connection) -> None:
+    """An earlier version saved plans without naming their stacks."""
+    for id in connection.scalars(select(plans.c.id).where(plans.c.stack.is_(None))).all():
+        own, owner = plans.c.id == id, ""
+        stored = connection.scalar(select(plans.c.contents).where(own)) or ""
+        # A worker's job is stored among the plans. It has no basis, and no secrets.
+        with suppress(Unreadable, ValueError, KeyError):
+            plan = json.loads(database.cipher.open(stored))
+            basis = plan["_basis"]
+            owner = owner_of(plan["stack"], basis["stack_id"], bool(basis["heat"]))
+        connection.execute(update(plans).where(own).values(stack=owner))

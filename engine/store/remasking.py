@@ -1,0 +1,120 @@
+"""Masks what the first release stored in the clear in a live stack, although it had been secret.
+
+That release showed a value once `hidden` was taken off, knew fewer names of secret variables, and
+did not mask what a manifest passed to a stack. Only marks and shown texts change here, no value.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from json import JSONDecodeError
+
+from sqlalchemy import Connection, select, update
+
+from ..language import secrecy
+from ..language.erasing import ManifestEraser
+from ..model.plan import MANIFEST
+from ..model.values import Scrubber, Secret, Value, has_secret, mask
+from . import codec
+from .damage import Unreadable
+from .database import Database
+from .definitions import keep_definition
+from .erasure import definitions_of, scrub_reasons
+from .tables import operations, resources, stacks
+
+
+def remask_live_stacks(database: Database, connection: Connection) -> None:
+    live = select(stacks).where(stacks.c.live_name.is_not(None))
+    # By the name of a stack. Manifests come first, as they tell what they passed.
+    passed: dict[str, secrecy.SecretTexts] = {}
+    for row in sorted(connection.execute(live), key=lambda row: row.cloud != MANIFEST):
+        # One damaged stack must not keep the state from being opened.
+        with suppress(Unreadable, JSONDecodeError):
+            stack = _Stack(database, connection, row)
+            if row.cloud == MANIFEST:
+                _remask_manifest(stack, passed)
+            else:
+                _remask_stack(stack, passed.get(row.name, {}))
+
+
+class _Stack:
+    """The rows of one stack."""
+
+    def __init__(self, database: Database, connection: Connection, row: Value) -> None:
+        self._database, self._connection, self.row = database, connection, row
+        self.definitions = definitions_of(database, connection, row.id)
+        self.contents = codec.decode_map(database.cipher.open(row.contents))
+        columns = (resources.c[name] for name in ("token", "path", "object", "facts", "contents"))
+        found = connection.execute(select(*columns).where(resources.c.stack == row.id))
+        self.records = [codec.read_record(record, database.cipher) for record in found]
+
+    def save(self, scrubber: Scrubber) -> None:
+        cipher, connection = self._database.cipher, self._connection
+        for record in self.records:
+            record.summary, record.reason = map(scrubber.scrub, (record.summary, record.reason))
+            own = resources.c.token == record.token
+            connection.execute(update(resources).where(own), codec.record_row(record, cipher))
+        sealed = codec.stack_contents(self.contents, cipher)
+        connection.execute(update(stacks).where(stacks.c.id == self.row.id), {"contents": sealed})
+        scrub_reasons(connection, self.row.id, scrubber)
+
+    def store_secrets(self, secrets: secrecy.SecretTexts) -> None:
+        """Put them in the definition in force, from which later updates inherit them."""
+        old, connection = self.row.definition, self._connection
+        definition = replace(self.definitions[old], secrets=secrets)
+        new = keep_definition(self._database, connection, definition)
+        for table, key in ((operations, operations.c.stack), (stacks, stacks.c.id)):
+            used = (key == self.row.id) & (table.c.definition == old)
+            connection.execute(update(table).where(used).values(definition=new))
+
+
+def _remask_stack(stack: _Stack, passed: secrecy.SecretTexts) -> None:
+    texts = secrecy.merged(secrecy.accumulated([*stack.definitions.values()]), passed)
+    if passed and stack.row.definition in stack.definitions:
+        stack.store_secrets(texts)
+    known, exposed = secrecy.KnownSecrets(texts), []
+    for holder in (stack.contents, *(record.data for record in stack.records if record.container)):
+        for name, value in holder.get("parameters", {}).items():
+            if (marked := known.marked_entry(name, value)) != value:
+                holder["parameters"][name] = marked
+                exposed.append(marked)
+    for record in stack.records:
+        given = known.marked_within(record.properties) if record.container else record.properties
+        if given != record.properties:
+            record.properties = given
+            exposed.append(given)
+    if not exposed:
+        return
+    scrubber, contents = Scrubber(exposed), stack.contents
+    contents["outputs"] = scrubber.mark(contents.get("outputs", {}))
+    errors = contents.get("output_errors", {})
+    contents["output_errors"] = {name: scrubber.scrub(text) for name, text in errors.items()}
+    for record in stack.records:
+        record.secret_id |= not record.container and has_secret(scrubber.mark(record.id))
+        record.drift = [[name, *mask(scrubber.mark(values))] for name, *values in record.drift]
+        for name in ("properties", "attempted", "metadata", "attributes"):
+            setattr(record, name, scrubber.mark(getattr(record, name)))
+    stack.save(scrubber)
+
+
+def _remask_manifest(stack: _Stack, passed: dict[str, secrecy.SecretTexts]) -> None:
+    eraser = ManifestEraser()
+    for definition in stack.definitions.values():
+        eraser.learn(definition)
+    secrets = eraser.secrets
+    for record in stack.records:
+        secrets.notice([record.properties, record.attributes, record.data])
+    if not secrets.known:
+        return
+    for record in stack.records:
+        spec = record.data.get("spec", record.properties)
+        output = record.data.get("output", record.attributes.get("output"))
+        if record.label.endswith("/stack") and isinstance(given := spec.get("parameters"), dict):
+            name, texts = str(spec.get("name")), secrecy.marked_texts(secrets.marked(given))
+            passed[name] = secrecy.merged(passed.get(name), texts)
+        for name, value in (("spec", spec), ("output", output)):
+            if secrets.shown(value) != value:
+                record.data |= {name: value, f"{name} secrets": secrets.within(value)}
+        record.properties = secrets.shown(record.properties)
+        record.attributes = secrets.shown(record.attributes)
+    stack.contents["parameters"] = secrets.marked(stack.contents.get("parameters", {}))
+    stack.save(Scrubber([Secret([*secrets.known])]))

@@ -1,0 +1,303 @@
+# What OPENSTACK_PEER_WITH adds; the header of ../openstack describes it.
+# An extra NAME may have NAME_configure, NAME_schema, NAME_start and requirements-NAME.txt.
+
+EXTRAS=(numa heat qos trunk octavia swift barbican designate)
+declare -A PORT_OFFSET=([heat]=10 [octavia]=12 [barbican]=13 [designate]=14 [swift]=15)
+EXTRA_SERVICES=() EXTRA_ENDPOINTS=()
+
+with() { [[ " $WITH " == *" $1 "* ]]; }
+
+# extras STEP
+extras() {
+    local extra
+    for extra in "${EXTRAS[@]}"; do
+        if with "$extra" && declare -F "${extra}_$1" >/dev/null; then "${extra}_$1"; fi
+    done
+}
+
+choose_extras() {
+    local name
+    for name in $WITH; do
+        [[ " ${EXTRAS[*]} " == *" $name "* ]] || die "no extra $name; there are: ${EXTRAS[*]}"
+    done
+    for name in "${!PORT_OFFSET[@]}"; do
+        with "$name" || continue
+        EXTRA_SERVICES+=("$name")
+        PORT[$name]=$((BASE_PORT + ${PORT_OFFSET[$name]}))
+    done
+    if with heat; then
+        EXTRA_SERVICES+=(heat-cfn)
+        PORT[heat-cfn]=$((PORT[heat] + 1))
+    fi
+    if with designate; then
+        EXTRA_SERVICES+=(designate-mdns)
+        PORT[designate-mdns]=$((BASE_PORT + 19))
+    fi
+    if with swift; then
+        for name in 1 2 3; do PORT[swift$name]=$((PORT[swift] + name)); done
+    fi
+}
+
+install_extras() {
+    local name pins
+    for name in $WITH; do
+        pins=requirements-$name.txt
+        if [[ ! -f $COMPANIONS/$pins ]] || cmp -s {"$COMPANIONS","$VENV"}/"$pins"; then continue; fi
+        say "installing $name"
+        uv pip install --no-deps --python "$VENV" -r "$COMPANIONS/$pins" >>"$LOG/uv.log" 2>&1 ||
+            fail uv failed
+        cp "$COMPANIONS/$pins" "$VENV"
+    done
+}
+
+# configure_extra SERVICE TYPE [PATH]: `configure`, with a database and an endpoint.
+configure_extra() {
+    configure "$1"
+    create_database "$1" >>"$ETC/mariadb.sql"
+    EXTRA_ENDPOINTS+=("$2=$(url "$1" "${3:-}")")
+}
+
+# plug_in MODULE ENTRY_POINT_GROUP NAME CLASS
+plug_in() {
+    cp "$COMPANIONS/$1.py" "$STATE/python"
+    printf '[%s]\n%s = %s:%s\n' "$2" "$3" "$1" "$4" >>"$STATE/python/peer-0.dist-info/entry_points.txt"
+}
+
+# extend_list SERVICE OPTION VALUE
+extend_list() { sed -i "/^$2 = /s/\$/,$3/" "$ETC/$1.conf"; }
+
+# --- numa --------------------------------------------------------------------
+
+numa_configure() {
+    local name password
+    local gpu='"vendor_id": "1234", "product_id": "0001"'
+    local filters=(
+        Compute ComputeCapabilities ImageProperties ServerGroupAntiAffinity ServerGroupAffinity
+        AggregateInstanceExtraSpecs PciPassthrough NUMATopology
+    )
+    # Nova looks for a compute driver only in its own package.
+    cp "$COMPANIONS/peer_numa.py" "$VENV"/lib/*/site-packages/nova/virt
+    cat >>"$ETC/nova.conf" <<END
+[filter_scheduler]
+enabled_filters = $(IFS=, && echo "${filters[*]/%/Filter}")
+[pci]
+device_spec = {$gpu}
+alias = {"name": "gpu", "device_type": "type-PCI", $gpu}
+[quota]
+instances = 100
+cores = 400
+ram = 1048576
+END
+    for name in numa{1..4}; do
+        configure_compute "$name"
+        sed -i -e 's|^compute_driver = .*|compute_driver = peer_numa.Driver|' \
+            -e '/^initial_ram_allocation_ratio = /d' "$ETC/$name.conf"
+    done
+
+    password=$(secret)
+    {
+        echo "CREATE USER reader@'127.0.0.1' IDENTIFIED BY '$password';"
+        for name in nova nova_api nova_cell0; do
+            echo "GRANT SELECT ON $name.* TO reader@'127.0.0.1';"
+        done
+    } >>"$ETC/mariadb.sql"
+    echo "mysql://reader:$password@127.0.0.1:${PORT[mariadb]}/nova" >"$STATE/nova-reader.url"
+}
+
+numa_start() {
+    local name
+    for name in numa{1..4}; do spawn "$name" nova-compute --config-file "$ETC/$name.conf"; done
+}
+
+# --- heat --------------------------------------------------------------------
+
+heat_configure() {
+    configure_extra heat orchestration '/v1/%(project_id)s' <<END
+[DEFAULT]
+num_engine_workers = 1
+auth_encryption_key = $(secret | cut -c2-)
+stack_user_domain_name = heat
+stack_domain_admin = heat
+stack_domain_admin_password = $SERVICE_PASSWORD
+region_name_for_services = RegionOne
+plugin_dirs = $STATE/heat
+environment_dir = $VENV/etc/heat/environment.d
+template_dir = $VENV/etc/heat/templates
+[heat_api]
+bind_host = 127.0.0.1
+bind_port = ${PORT[heat]}
+workers = 1
+[heat_api_cfn]
+bind_host = 127.0.0.1
+bind_port = ${PORT[heat-cfn]}
+workers = 1
+[ec2authtoken]
+auth_uri = $(url keystone /v3)
+[paste_deploy]
+api_paste_config = $VENV/etc/heat/api-paste.ini
+[clients_keystone]
+auth_uri = $(url keystone /v3)
+[trustee]
+auth_type = password
+auth_url = $(url keystone /v3)
+username = service
+password = $SERVICE_PASSWORD
+user_domain_id = default
+END
+    EXTRA_ENDPOINTS+=("cloudformation=$(url heat-cfn /v1)")
+}
+
+heat_schema() { run heat-schema heat-manage --config-file "$ETC/heat.conf" db_sync; }
+
+heat_start() {
+    spawn heat heat-api --config-file "$ETC/heat.conf"
+    spawn heat-cfn heat-api-cfn --config-file "$ETC/heat.conf"
+    spawn heat-engine heat-engine --config-file "$ETC/heat.conf"
+}
+
+# --- qos and trunk -----------------------------------------------------------
+
+# network_plugin PLUGIN CLASS
+network_plugin() {
+    plug_in peer_network neutron.ml2.mechanism_drivers "peer_$1" "$2"
+    extend_list neutron mechanism_drivers "peer_$1"
+    extend_list neutron service_plugins "$1"
+}
+
+qos_configure() {
+    network_plugin qos Qos
+    extend_list neutron extension_drivers qos
+}
+
+trunk_configure() { network_plugin trunk Trunk; }
+
+# --- octavia -----------------------------------------------------------------
+
+octavia_configure() {
+    plug_in peer_octavia octavia.api.drivers peer BalanceNothing
+    configure_extra octavia load-balancer <<END
+[api_settings]
+bind_host = 127.0.0.1
+bind_port = ${PORT[octavia]}
+enabled_provider_drivers = peer:Balances nothing
+default_provider_driver = peer
+[controller_worker]
+network_driver = allowed_address_pairs_driver
+compute_driver = compute_noop_driver
+[oslo_messaging]
+topic = octavia
+$(service_login service_auth neutron)
+END
+}
+
+octavia_schema() {
+    run octavia-schema octavia-db-manage --config-file "$ETC/octavia.conf" upgrade head
+}
+
+octavia_start() {
+    spawn octavia octavia-api --config-file "$ETC/octavia.conf"
+    spawn octavia-provider python -m peer_octavia --config-file "$ETC/octavia.conf"
+}
+
+# --- swift -------------------------------------------------------------------
+
+swift_configure() {
+    mkdir "$STATE/swift"
+    EXTRA_ENDPOINTS+=("object-store=$(url swift '/v1/AUTH_%(project_id)s')")
+    cat >"$STATE/swift/proxy.conf" <<END
+[DEFAULT]
+swift_dir = $STATE/swift
+[pipeline:main]
+pipeline = bulk tempurl authtoken keystoneauth slo versioned_writes symlink proxy-server
+[filter:bulk]
+use = egg:swift#bulk
+[filter:tempurl]
+use = egg:swift#tempurl
+$(service_login filter:authtoken)
+paste.filter_factory = keystonemiddleware.auth_token:filter_factory
+www_authenticate_uri = $(url keystone /v3)
+delay_auth_decision = true
+[filter:keystoneauth]
+use = egg:swift#keystoneauth
+operator_roles = admin, member
+[filter:slo]
+use = egg:swift#slo
+[filter:versioned_writes]
+use = egg:swift#versioned_writes
+allow_versioned_writes = true
+allow_object_versioning = true
+[filter:symlink]
+use = egg:swift#symlink
+[app:proxy-server]
+use = egg:swift#proxy
+account_autocreate = true
+END
+}
+
+swift_start() { spawn swift python "$COMPANIONS/peer_swift.py" "$STATE/swift" "${PORT[swift]}"; }
+
+# --- barbican ----------------------------------------------------------------
+
+barbican_configure() {
+    configure_extra barbican key-manager <<END
+[DEFAULT]
+host_href = $(url barbican)
+db_auto_create = true
+[oslo_policy]
+enforce_new_defaults = true
+enforce_scope = true
+[simple_crypto_plugin]
+kek = $(head -c32 /dev/urandom | basenc --base64url)
+END
+    ln -s "$ETC/barbican.conf" "$STATE" # it reads only the default places, HOME among them
+}
+
+barbican_start() {
+    spawn barbican gunicorn --paste "$VENV/etc/barbican/barbican-api-paste.ini" \
+        --bind "127.0.0.1:${PORT[barbican]}" --threads 4 --timeout 300
+}
+
+# --- designate ---------------------------------------------------------------
+
+designate_configure() {
+    local mdns="{host: 127.0.0.1, port: ${PORT[designate-mdns]}}"
+    configure_extra designate dns <<END
+[storage:sqlalchemy]
+connection = $(database designate)
+[service:api]
+listen = 127.0.0.1:${PORT[designate]}
+api_base_uri = $(url designate)
+api_paste_config = $VENV/etc/designate/api-paste.ini
+[service:mdns]
+listen = 127.0.0.1:${PORT[designate-mdns]}
+[service:producer]
+enabled_tasks = increment_serial
+[producer_task:increment_serial]
+interval = 1
+[service:worker]
+# The only name server reads Designate's database, so a zone never leaves it first.
+threshold_percentage = 0
+poll_delay = 0
+END
+    cat >"$ETC/pools.yaml" <<END
+- name: default
+  ns_records: [{hostname: ns.example.org., priority: 1}]
+  nameservers: [$mdns]
+  targets: [{type: fake, masters: [$mdns], options: $mdns}]
+END
+}
+
+designate_schema() {
+    run designate-schema designate-manage --config-file "$ETC/designate.conf" database sync
+}
+
+designate_start() {
+    local options=(--config-file "$ETC/designate.conf")
+    spawn designate designate-api "${options[@]}"
+    spawn designate-central designate-central "${options[@]}"
+    spawn designate-mdns designate-mdns "${options[@]}"
+    await designate designate
+    run designate-pool designate-manage "${options[@]}" pool update --file "$ETC/pools.yaml"
+    spawn designate-worker designate-worker "${options[@]}"
+    spawn designate-producer designate-producer "${options[@]}"
+}
