@@ -17,7 +17,7 @@ test: .venv/dev-$(FILES)
 # Starts the real services on loopback; see docs/architecture.md.
 test-peers: test-openstack test-other-peers
 
-OPENSTACK_TESTS := tests/engine/clouds tests/engine/placement
+OPENSTACK_TESTS := $(addprefix tests/engine/,capacity clouds placement services)
 PEER_TESTS = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer --durations 10
 
 test-openstack: .venv/dev-$(FILES)
@@ -27,9 +27,10 @@ test-other-peers: .venv/dev-$(FILES)
 	$(PEER_TESTS) $(addprefix --ignore=,$(OPENSTACK_TESTS))
 
 # The ordinary tests that depend on how the state is stored, again on a real PostgreSQL.
-STORE_TESTS := $(addprefix tests/engine/,store running team guests manifests/test_runs.py \
-	heat/test_secrets.py placement/test_ledger.py planning/test_guards.py planning/test_moves.py \
-	types/test_infrastructure_lifecycle.py) tests/tui/cli/test_secrets.py tests/tui/cli/test_state.py
+STORE_TESTS := $(addprefix tests/engine/,store team running/test_recovery.py running/test_secrets.py \
+	running/test_contention.py manifests/test_runs.py backends/heat/test_secrets.py \
+	services/heat/test_wait_conditions.py capacity/test_provider_edits.py planning/test_guards.py \
+	planning/test_moves.py) tests/tui/cli/test_secrets.py tests/tui/cli/test_state.py
 
 test-postgres: .venv/dev-$(FILES)
 	$(BIN)/pytest --numprocesses auto --postgres $(STORE_TESTS)

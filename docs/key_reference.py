@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from stackview.tui import keys
-from stackview.tui.actions import Action, every_action
+from stackview.tui.actions import Action, load_all_actions
 
 FILE = Path(__file__).with_name("keys.md")
 # By scope, in the order of the page. Any other scope follows under its own name.
@@ -65,7 +65,7 @@ def row(action: Action) -> str:
 
 
 def reference() -> str:
-    actions = every_action()
+    actions = load_all_actions()
     others = sorted({action.scope for action in actions.values()} - set(HEADINGS))
     lines = [INTRODUCTION]
     for scope in (*HEADINGS, *others):

@@ -35,13 +35,13 @@ def save(svg: str, name: str) -> None:
 async def photograph(engine: Engine) -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     from screen_support import terminal
-    from screen_tour import at_rest
+    from screen_tour import wait_until_still
 
     async with terminal(engine, SIZE) as screen:
 
         async def take(name: str, *shown: str) -> None:
             await screen.see(*shown)
-            await at_rest(screen)
+            await wait_until_still(screen)
             save(screen.app.export_screenshot(), name)
 
         await screen.see("billing")

@@ -4,12 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .capacity import Capacity as Capacity
-    from .capacity import CapacityChange as CapacityChange
+    from .capacity.coverage import Detail as Detail
+    from .capacity.report import Gauge as Gauge
+    from .capacity.report import ProviderRow as ProviderRow
+    from .capacity.report import Tile as Tile
+    from .capacity.report import describe_allocation as describe_allocation
+    from .capacity.service import Capacity as Capacity
+    from .capacity.service import CapacityChange as CapacityChange
+    from .capacity.view import FitAnswer as FitAnswer
+    from .capacity.view import FleetView as FleetView
     from .language.files import decode_file as decode_file
     from .language.files import read_bytes as read_bytes
     from .language.reader import parse_json as parse_json
-    from .language.secret_files import holds_secret as holds_secret
+    from .manifests.secret_detection import holds_secret as holds_secret
+    from .model.atomic_write import write_atomically as write_atomically
     from .model.constraints import AllowedValues as AllowedValues
     from .model.constraints import Custom as Custom
     from .model.constraints import Length as Length
@@ -25,7 +33,7 @@ if TYPE_CHECKING:
     from .model.errors import StackviewError as StackviewError
     from .model.errors import StalePlan as StalePlan
     from .model.errors import did_you_mean as did_you_mean
-    from .model.errors import listed as listed
+    from .model.errors import join_names as join_names
     from .model.inputs import Inputs as Inputs
     from .model.inputs import ManifestInputs as ManifestInputs
     from .model.log import debug_log as debug_log
@@ -51,24 +59,16 @@ if TYPE_CHECKING:
     from .model.views import Failure as Failure
     from .model.views import Field as Field
     from .model.views import Form as Form
-    from .model.views import Freshness as Freshness
     from .model.views import Graph as Graph
+    from .model.views import HeatReadStatus as HeatReadStatus
     from .model.views import Resource as Resource
     from .model.views import ResourceDetail as ResourceDetail
     from .model.views import Revision as Revision
     from .model.views import Stack as Stack
     from .model.views import StackSummary as StackSummary
     from .model.views import Validation as Validation
-    from .model.writing import write_whole as write_whole
     from .placement import describe_amount as describe_amount
-    from .placement.coverage import Detail as Detail
     from .placement.edits import ProviderEdit as ProviderEdit
-    from .placement.usage import Gauge as Gauge
-    from .placement.usage import ProviderRow as ProviderRow
-    from .placement.usage import Tile as Tile
-    from .placement.usage import describe_allocation as describe_allocation
-    from .placement.view import Answer as Answer
-    from .placement.view import FleetView as FleetView
     from .resources.contract import Consequence as Consequence
     from .resources.contract import ResourceType as ResourceType
     from .resources.step import Existing as Existing
@@ -78,41 +78,41 @@ if TYPE_CHECKING:
     from .settings import Preferences as Preferences
 
 _PUBLIC = {
-    "service": "Engine",
-    "running.operation": "Operation",
+    "model.constraints": "AllowedValues Custom Length Pattern Range",
     "model.errors": (
         "Busy InvalidInput NoFit NotFound Problem Refused ResourceError StackviewError StalePlan"
     ),
     "model.inputs": "Inputs ManifestInputs",
     "model.plan": "Cause Change Diff Fit Observation Plan",
+    "model.schema": "Property Schema",
+    "model.values": "Secret Unknown",
     "model.views": (
         "Event Failure Graph Resource ResourceDetail Revision Stack StackSummary Validation"
     ),
-    "model.constraints": "AllowedValues Custom Length Pattern Range",
-    "model.schema": "Property Schema",
-    "model.values": "Secret Unknown",
     "resources.contract": "Consequence ResourceType",
     "resources.step": "Existing Step",
+    "running.operation": "Operation",
+    "service": "Engine",
 }
 # The screen and the command need these too. They are not in `__all__`, and may change.
 _FOR_THE_SCREEN = {
-    "capacity": "Capacity CapacityChange",
+    "capacity.coverage": "Detail",
+    "capacity.report": "Gauge ProviderRow Tile describe_allocation",
+    "capacity.service": "Capacity CapacityChange",
+    "capacity.view": "FitAnswer FleetView",
     "language.files": "decode_file read_bytes",
     "language.reader": "parse_json",
-    "language.secret_files": "holds_secret",
-    "model.errors": "did_you_mean listed",
+    "manifests.secret_detection": "holds_secret",
+    "model.atomic_write": "write_atomically",
+    "model.errors": "did_you_mean join_names",
     "model.log": "debug_log log_crash",
     "model.plan": "Usage",
     "model.right_of_way": "right_of_way",
     "model.sketch": "Sketch",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
-    "model.views": "Field Form Freshness",
-    "model.writing": "write_whole",
+    "model.views": "Field Form HeatReadStatus",
     "placement": "describe_amount",
-    "placement.coverage": "Detail",
     "placement.edits": "ProviderEdit",
-    "placement.usage": "Gauge ProviderRow Tile describe_allocation",
-    "placement.view": "Answer FleetView",
     "settings": "Preferences",
 }
 _MODULE_OF = {

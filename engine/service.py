@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from .keepers import Keeper, heat_keeper, keeper_of
+from .backends import StackBackend, find_heat_backend, keeper_of
 from .model.errors import InvalidInput, Problem
 from .model.inputs import Inputs, ManifestInputs
 from .model.plan import Diff, Plan
@@ -19,23 +19,23 @@ from .model.views import (
     CloudItem,
     Event,
     Form,
-    Freshness,
     Graph,
+    HeatReadStatus,
     ResourceDetail,
     Revision,
     Stack,
     StackSummary,
     Validation,
 )
-from .parts import Given, Parts
 from .settings import Preferences, read_preferences
+from .wiring import EngineOptions, Wiring
 
 if TYPE_CHECKING:
-    from .capacity import Capacity
+    from .capacity.service import Capacity
     from .model.sketch import Sketch
     from .model.type_views import TypeDetail, TypeSummary
     from .running.operation import Operation
-    from .state import State
+    from .state import StateAdmin
 
 
 class Engine:
@@ -67,16 +67,16 @@ class Engine:
         `region` takes the place of OS_REGION_NAME. `ask_password` is called with a question when
         neither a cloud's entry nor OS_PASSWORD has its password, and may answer None.
         """
-        given = Given(
+        given = EngineOptions(
             home, config, cloud, signal_url, read_only, state, temporal, region, ask_password
         )
-        self._parts = Parts(self, given, lambda other: Engine(**vars(other))._parts)
+        self._wiring = Wiring(self, given, lambda other: Engine(**vars(other))._wiring)
 
     def on_cloud(
         self, cloud: str, ask_password: Callable[[str], str | None] | None = None
     ) -> Engine:
         """Another engine like this one, for that cloud."""
-        return Engine(**vars(replace(self._parts.given, cloud=cloud, ask_password=ask_password)))
+        return Engine(**vars(replace(self._wiring.options, cloud=cloud, ask_password=ask_password)))
 
     def __enter__(self) -> Self:
         return self
@@ -85,15 +85,15 @@ class Engine:
         self.close()
 
     def close(self) -> None:
-        self._parts.close()
+        self._wiring.close()
 
     @property
     def home(self) -> Path:
-        return self._parts.home
+        return self._wiring.home
 
     @property
     def config(self) -> Path:
-        return self._parts.config
+        return self._wiring.config
 
     @cached_property
     def preferences(self) -> Preferences:
@@ -101,17 +101,17 @@ class Engine:
 
     @property
     def read_only(self) -> bool:
-        return self._parts.read_only
+        return self._wiring.read_only
 
     @property
     def temporal(self) -> str | None:
         """The address at which plans are handed to workers."""
-        return self._parts.temporal_address
+        return self._wiring.temporal_address
 
     @property
     def warnings(self) -> list[Problem]:
         """About the configuration and the plugins, as far as they have been read."""
-        return self._parts.warnings
+        return self._wiring.warnings
 
     # Templates
 
@@ -124,13 +124,13 @@ class Engine:
     @time_limit()
     def _validate(self, inputs: Inputs | ManifestInputs) -> Validation:
         if isinstance(inputs, ManifestInputs):
-            from .language.manifest.loading import load_manifest
-            from .running.tasks.manifests import examine_manifest
+            from .manifests.language.loading import load_manifest
+            from .manifests.service import validate_manifest
 
-            return examine_manifest(load_manifest(inputs), self)[0]
+            return validate_manifest(load_manifest(inputs), self)[0]
         from .planning.validation import validate
 
-        return validate(self._parts.definition(inputs), self._parts.types)
+        return validate(self._wiring.definition(inputs), self._wiring.types)
 
     @time_limit()
     def graph(self, source: Inputs | str) -> Graph:
@@ -139,7 +139,7 @@ class Engine:
 
         if isinstance(source, str):
             return self._keeper(source).graph()
-        return graph(self._parts.definition(source), self._parts.types)
+        return graph(self._wiring.definition(source), self._wiring.types)
 
     def sketch(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Sketch:
         """For an editor: the problems, and as much of the graph as can be told despite them."""
@@ -152,63 +152,65 @@ class Engine:
 
     @time_limit()
     def _sketch(self, inputs: Inputs | ManifestInputs, stack: str | None) -> Sketch:
-        from .planning.sketch import sketch, sketch_manifest
+        from .planning.sketch import sketch_manifest, sketch_template
 
-        parts = self._parts
+        parts = self._wiring
         if isinstance(inputs, ManifestInputs):
-            from .language.manifest.loading import load_manifest
-            from .running.tasks.manifests import examine_manifest
+            from .manifests.language.loading import load_manifest
+            from .manifests.service import validate_manifest
 
-            found, manifest, _ = examine_manifest(definition := load_manifest(inputs), self)
+            found, manifest, _ = validate_manifest(definition := load_manifest(inputs), self)
             return sketch_manifest(definition, found, manifest)
         if stack and inputs.existing:
-            return sketch(lambda: self._keeper(stack).given(inputs), parts.types)
-        return sketch(lambda: parts.definition(inputs), parts.types)
+            return sketch_template(lambda: self._keeper(stack).given(inputs), parts.types)
+        return sketch_template(lambda: parts.definition(inputs), parts.types)
 
     def is_manifest(self, file: Path, text: str | None = None) -> bool:
-        from .language.manifest.loading import is_manifest
+        from .manifests.language.loading import is_manifest
 
         return is_manifest(file, text)
 
     @time_limit()
     def form(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Form:
-        from .planning.forms import form
+        from .planning.forms import build_form
 
-        parts = self._parts
+        parts = self._wiring
         if isinstance(inputs, ManifestInputs):
             return parts.manifests.form(inputs, stack)
         if stack and (keeper := self._keeper_if_any(stack, inputs.existing)):
             return keeper.form(inputs)
-        return form(parts.definition(inputs), parts.types, parts.clouds.get(parts.clouds.current()))
+        return build_form(
+            parts.definition(inputs), parts.types, parts.clouds.get(parts.clouds.current_binding())
+        )
 
     @time_limit()
-    def parameter_faults(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
+    def parameter_errors(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
         """What is wrong with each of `inputs.parameters`, by name."""
-        from .planning.forms import parameter_faults
+        from .planning.forms import check_parameter_values
 
-        parts = self._parts
+        parts = self._wiring
         if stack and inputs.existing:
             return self._keeper(stack).parameter_faults(inputs)
-        return parameter_faults(parts.definition(inputs), parts.types, inputs.parameters)
+        return check_parameter_values(parts.definition(inputs), parts.types, inputs.parameters)
 
     # Types
 
     @time_limit()
     def types(self, environments: Sequence[Path | str] = ()) -> list[TypeSummary]:
         """Every name that a template may give as a type, hidden ones and aliases included."""
-        return self._parts.type_catalog(environments).summaries()
+        return self._wiring.type_catalog(environments).summaries()
 
     @time_limit()
     def describe_type(self, name: str, environments: Sequence[Path | str] = ()) -> TypeDetail:
         """`name` may be a template's path."""
-        return self._parts.type_catalog(environments, name).detail(name)
+        return self._wiring.type_catalog(environments, name).detail(name)
 
     @time_limit()
     def type_template(
         self, name: str, environments: Sequence[Path | str] = (), *, cfn: bool = False
     ) -> str:
         """A valid template with one resource of the type, as HOT or in CloudFormation's style."""
-        return self._parts.type_catalog(environments, name).template(name, cfn)
+        return self._wiring.type_catalog(environments, name).template(name, cfn)
 
     # Previews
 
@@ -222,18 +224,18 @@ class Engine:
         refresh: bool = False,
     ) -> Plan:
         """A create or an update, whichever applies. `refresh` also plans the repair of drift."""
-        parts = self._parts
+        parts = self._wiring
         if isinstance(inputs, ManifestInputs):
             parts.store.require_key("a preview")
             return parts.manifests.preview(name, inputs)
         must_exist = only == "update" or inputs.existing
         if keeper := self._keeper_if_any(name, must_exist, must_know=only is None):
             return keeper.preview(inputs, only, refresh)
-        from .planning.ambiguity import checked_plan
+        from .planning.ambiguous_values import plan_with_ambiguity_check
 
-        definition, cloud = parts.definition(inputs), parts.clouds.current()
+        definition, cloud = parts.definition(inputs), parts.clouds.current_binding()
         create = partial(parts.previews.create, name, cloud, rehearse=inputs.rehearse)
-        return checked_plan(create, definition, parts.types, rehearse=inputs.rehearse)
+        return plan_with_ambiguity_check(create, definition, parts.types, rehearse=inputs.rehearse)
 
     def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
         """Going back to the template and parameters of an earlier operation."""
@@ -262,31 +264,33 @@ class Engine:
     @time_limit()
     def preview_adopt(self, name: str, file: Path, inputs: Inputs | None = None) -> Plan:
         """`inputs` are laid over the template and parameters that the file holds."""
-        from .planning.ambiguity import checked_plan
-        from .running.handover import AdoptFile
+        from .planning.ambiguous_values import plan_with_ambiguity_check
+        from .running.abandon import AdoptFile
 
-        parts, handed, inputs = self._parts, AdoptFile(file, self.warnings), inputs or Inputs()
+        parts, handed, inputs = self._wiring, AdoptFile(file, self.warnings), inputs or Inputs()
         held = handed.definition()
         definition = parts.definition(inputs, held)
         adopt = partial(
             parts.previews.create,
             name,
-            parts.clouds.current(),
+            parts.clouds.current_binding(),
             rehearse=inputs.rehearse,
             adopted=handed.adoptions,
             protected=handed.protected,
         )
-        return checked_plan(adopt, definition, parts.types, [held] if held else [], inputs.rehearse)
+        return plan_with_ambiguity_check(
+            adopt, definition, parts.types, [held] if held else [], inputs.rehearse
+        )
 
     def save_plan(self, plan: Plan, file: Path) -> None:
         from .store import saved_plans
 
-        saved_plans.save(self._parts.store, plan, file)
+        saved_plans.save(self._wiring.store, plan, file)
 
     def load_plan(self, file: Path) -> Plan:
         from .store import saved_plans
 
-        return saved_plans.load(self._parts.store, file)
+        return saved_plans.load(self._wiring.store, file)
 
     # Operations
 
@@ -303,14 +307,14 @@ class Engine:
 
         `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
         """
-        from .running.run import Options
+        from .running.run import RunOptions
 
-        parts = self._parts
-        parts.may_change(f"the {plan.action} of '{plan.stack}'")
+        parts = self._wiring
+        parts.require_writable(f"the {plan.action} of '{plan.stack}'")
         if plan.in_heat:
             return parts.heat.apply(plan, force, rollback, timeout)
         at_once = parts.settings.concurrency if concurrency is None else concurrency
-        options = Options(rollback, concurrency=at_once)
+        options = RunOptions(rollback, concurrency=at_once)
         if timeout is not None:
             options = replace(options, timeout_minutes=timeout)
         if parts.temporal_address:
@@ -319,8 +323,8 @@ class Engine:
             return hand_over(parts, plan, options, force)
         if plan.is_manifest:
             return parts.manifests.apply(plan, options, force)
-        cloud = parts.cloud(plan._basis.cloud, plan._basis.rehearse)
-        return parts.launcher.apply(parts.previews.refitted(plan), cloud, options, force)
+        cloud = parts.cloud(plan.inputs.cloud, plan.inputs.rehearse)
+        return parts.launcher.apply(parts.previews.recheck_fit(plan), cloud, options, force)
 
     def work(
         self,
@@ -331,10 +335,10 @@ class Engine:
         tell: Callable[[str], None] = lambda line: None,
     ) -> None:
         """Be a worker, for up to `capacity` operations at once. After `stop`, it finishes those."""
-        self._parts.may_change("a worker")
+        self._wiring.require_writable("a worker")
         from .team.worker import work
 
-        work(self._parts, stop, capacity, allow_local_tasks, tell)
+        work(self._wiring, stop, capacity, allow_local_tasks, tell)
 
     def check(self, name: str) -> Operation:
         """Compare each resource with the cloud. The operation fails if any has drifted."""
@@ -376,23 +380,23 @@ class Engine:
 
     # Reading
 
-    def pulse(self) -> object:
+    def change_token(self) -> object:
         """A cheap value that differs whenever any stack has changed, in any process."""
-        heat = self._parts.heat_in_use
-        return self._parts.store.pulse(), heat and heat.pulse()
+        heat = self._wiring.heat_in_use
+        return self._wiring.store.change_token(), heat and heat.pulse()
 
-    def heat_freshness(self) -> Freshness:
+    def heat_read_status(self) -> HeatReadStatus:
         """Of what is read from Heat in the background, for the calls that do not `wait`."""
-        heat = self._parts.heat_in_use
-        return heat.freshness() if heat else Freshness()
+        heat = self._wiring.heat_in_use
+        return heat.freshness() if heat else HeatReadStatus()
 
     def stacks(self, *, deleted: bool = False, wait: bool = True) -> list[StackSummary]:
         """Ours, then Heat's. Without `wait`, Heat's are as last read, and `pulse` keeps reading."""
-        from .store.reading import summary_of
+        from .store.view_reader import summary_view
 
-        parts = self._parts
+        parts = self._wiring
         theirs = [] if parts.clouds.is_local else parts.heat.stacks(wait, parts.warn)
-        return [*map(summary_of, parts.store.stacks(deleted)), *theirs]
+        return [*map(summary_view, parts.store.stacks(deleted)), *theirs]
 
     def show(
         self, name: str, *, reveal: bool = False, deleted: bool = False, wait: bool = True
@@ -415,7 +419,7 @@ class Engine:
         """Of one stack, also a deleted one, or of all. `after` is the `seq` last seen."""
         if name:
             return self._keeper(name, deleted=True).events(after, operation, last, wait)
-        return self._parts.store.events(None, after, operation, last)
+        return self._wiring.store.events(None, after, operation, last)
 
     def follow(self, name: str, *, after: int = 0, operation: int | None = None) -> Iterator[Event]:
         """Like `events`, but goes on until the operation that is running has ended."""
@@ -441,17 +445,17 @@ class Engine:
     @property
     def cloud_name(self) -> str:
         """The name of the cloud on which new stacks are made."""
-        return self._parts.clouds.name
+        return self._wiring.clouds.name
 
     @property
     def cloud_label(self) -> str:
         """The cloud of new stacks, and its project. It asks the cloud nothing."""
-        return self._parts.clouds.label
+        return self._wiring.clouds.label
 
     def binding_for(self, name: str | None) -> str:
         """Return the binding of our stack of this name or, if there is none, of a new stack."""
-        stack = self._parts.store.find(name) if name else None
-        return stack.cloud if stack else self._parts.clouds.current()
+        stack = self._wiring.store.find(name) if name else None
+        return stack.cloud if stack else self._wiring.clouds.current_binding()
 
     def cloud_names(self) -> list[str]:
         from .clouds.openstack.configuration import cloud_names
@@ -460,25 +464,25 @@ class Engine:
 
     def load_cloud(self, file: Path, *, dry_run: bool = False) -> list[Problem]:
         """Returns the file's warnings. With `dry_run`, it is only checked."""
-        from .clouds.local.cloud_file import read_cloud_file
+        from .clouds.simulated.cloud_file import read_cloud_file
 
         if not dry_run:
-            self._parts.may_change("loading a cloud file")
+            self._wiring.require_writable("loading a cloud file")
         described = read_cloud_file(file)
-        self._parts.local_only("a cloud file").load(described, dry_run)
+        self._wiring.local_only("a cloud file").load(described, dry_run)
         return described.warnings
 
     def cloud_objects(self) -> list[CloudItem]:
-        owners, secret = self._parts.store.owners(), self._parts.store.secret_ids()
+        owners, secret = self._wiring.store.owners(), self._wiring.store.secret_ids()
         return [
             CloudItem(kind, MASK if id in secret else id, name, owners.get(id))
-            for kind, id, name in self._parts.local_only("the list of objects").inventory()
+            for kind, id, name in self._wiring.local_only("the list of objects").inventory()
         ]
 
     @property
-    def state(self) -> State:
+    def state(self) -> StateAdmin:
         """Its key, copies and backups."""
-        return self._parts.state
+        return self._wiring.state
 
     def stack_names(self) -> list[str]:
         """Of our own stacks, quickly. It makes no state, and may raise anything."""
@@ -486,26 +490,30 @@ class Engine:
 
     @cached_property
     def capacity(self) -> Capacity:
-        from .capacity import Capacity
+        from .capacity.service import Capacity
 
-        parts = self._parts
-        return Capacity(lambda: parts.local, lambda: parts.store, parts.clouds, parts.may_change)
+        parts = self._wiring
+        return Capacity(
+            lambda: parts.local, lambda: parts.store, parts.clouds, parts.require_writable
+        )
 
-    def _keeper(self, name: str, deleted: bool = False) -> Keeper:
-        return keeper_of(self._parts, name, deleted)
+    def _keeper(self, name: str, deleted: bool = False) -> StackBackend:
+        return keeper_of(self._wiring, name, deleted)
 
-    def _keeper_if_any(self, name: str, must_exist: bool, must_know: bool = False) -> Keeper | None:
-        if must_exist or self._parts.store.find(name):
+    def _keeper_if_any(
+        self, name: str, must_exist: bool, must_know: bool = False
+    ) -> StackBackend | None:
+        if must_exist or self._wiring.store.find(name):
             return self._keeper(name)
-        return heat_keeper(self._parts, name, must_know)
+        return find_heat_backend(self._wiring, name, must_know)
 
-    def _reader(self, name: str, reveal: bool, deleted: bool = False) -> Keeper:
+    def _reader(self, name: str, reveal: bool, deleted: bool = False) -> StackBackend:
         if reveal:
-            self._parts.store.require_key("revealing secrets")
+            self._wiring.store.require_key("revealing secrets")
         return self._keeper(name, deleted)
 
-    def _changer(self, name: str, what: str) -> Keeper:
-        self._parts.may_change(what)
+    def _changer(self, name: str, what: str) -> StackBackend:
+        self._wiring.require_writable(what)
         return self._keeper(name)
 
     def _edit(self, name: str, action: str, **arguments: Any) -> None:

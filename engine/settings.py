@@ -42,7 +42,7 @@ class Preferences:
 
     # By action id: its keys as they were written, and where.
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    key_places: Mapping[str, Location] = field(default_factory=dict)
+    key_locations: Mapping[str, Location] = field(default_factory=dict)
     # None leaves it to the terminal's encoding.
     ascii: bool | None = None
     warnings: list[Problem] = field(default_factory=list)
@@ -62,7 +62,7 @@ def read_settings(config: Path) -> Settings:
 
     from pydantic import Field, NonNegativeInt
 
-    from .language.own_formats import Section, read_document, validated
+    from .language.config_files import Section, read_document, validate_document
     from .language.reader import locate
     from .model.signal_address import BIND_PATTERN
 
@@ -81,7 +81,7 @@ def read_settings(config: Path) -> Settings:
 
     warnings: list[Problem] = []
     document = read_document(path, warnings)
-    file = validated(File, document, partial(locate, document, str(path)))
+    file = validate_document(File, document, partial(locate, document, str(path)))
     folders = [config / Path(folder).expanduser() for folder in file.plugin_dirs]
     return Settings(
         folders,
@@ -111,11 +111,11 @@ def read_preferences(config: Path) -> Preferences:
     if not isinstance(document, dict):
         return Preferences()
     keys, places, warnings = {}, {}, []
-    for names, value in _leaves(document.get("keys") or {}):
+    for names, value in _flatten(document.get("keys") or {}):
         id, place = ".".join(names), locate(document, str(path), ["keys", *names])
         if not names:
             warnings.append(place.problem("must be a map, with lines such as `stack.new: N`"))
-        elif (written := _written_keys(value)) is None:
+        elif (written := _parse_keys(value)) is None:
             warnings.append(place.problem("must be a key or a list of keys; put a sign in quotes"))
         else:
             keys[id], places[id] = written, place
@@ -126,16 +126,18 @@ def read_preferences(config: Path) -> Preferences:
     return Preferences(keys, places, only_ascii, warnings)
 
 
-def _leaves(value: object, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+def _flatten(
+    value: object, names: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], object]]:
     """`stack: {new: N}` says the same as `stack.new: N`."""
     if isinstance(value, dict) and not any("." in name for name in names):
         for name, inner in value.items():
-            yield from _leaves(inner, (*names, name))
+            yield from _flatten(inner, (*names, name))
     else:
         yield names, value
 
 
-def _written_keys(value: object) -> tuple[str, ...] | None:
+def _parse_keys(value: object) -> tuple[str, ...] | None:
     if value is None or value is False:
         return ()
     items = value if isinstance(value, list) else [value]

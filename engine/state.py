@@ -29,14 +29,14 @@ class Transfer:
 
 
 # It is shown what will be done, and raises to prevent that.
-Ask = Callable[[Transfer], None]
+ConfirmTransfer = Callable[[Transfer], None]
 
 
-def _go_ahead(_: Transfer) -> None:
+def _accept(_: Transfer) -> None:
     pass
 
 
-class State:
+class StateAdmin:
     def __init__(
         self,
         home: Path,
@@ -55,9 +55,9 @@ class State:
     def stack_names(self) -> list[str]:
         """Quickly, for the shell's completion: it makes and migrates nothing."""
         if "://" in (address := str(self._address)):
-            from .store.postgres_server import Server
+            from .store.postgres_server import PostgresServer
 
-            with Server(address, idle_seconds=5, connect_seconds=2).connect() as session:
+            with PostgresServer(address, idle_seconds=5, connect_seconds=2).connect() as session:
                 return sorted(name for (name,) in session.execute(_LIVE_NAMES))
         import sqlite3
 
@@ -71,29 +71,31 @@ class State:
 
     @staticmethod
     def make_key(file: Path) -> None:
-        from .model.writing import write_whole
+        from .model.atomic_write import write_atomically
         from .store.cipher import new_key
 
         try:
             file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            write_whole(file, f"{new_key()}\n", replace=False, private=True)
+            write_atomically(file, f"{new_key()}\n", replace=False, private=True)
         except FileExistsError:
             raise Refused(f"{file} exists, and a key is never overwritten") from None
         except OSError as error:
             raise Refused(f"cannot write {file}: {error.strerror}") from None
 
-    def copy(self, destination: str, source: str | None = None, ask: Ask = _go_ahead) -> Transfer:
+    def copy(
+        self, destination: str, source: str | None = None, ask: ConfirmTransfer = _accept
+    ) -> Transfer:
         """All of this state, or of `source`, into an empty one. Either is a URL or a folder."""
         from .store import sqlite, transfer
-        from .store.contents import summarize
-        from .store.database import folder_of, label_of
+        from .store.database import state_folder, state_label
+        from .store.export import summarize
 
         self._may_change("a copy of the state")
         if "" in (source, destination):
             raise Refused("the address of a state cannot be empty")
-        if source and (folder := folder_of(source)) and not (folder / sqlite.FILE).exists():
+        if source and (folder := state_folder(source)) and not (folder / sqlite.FILE).exists():
             raise Refused(f"there is no state in {folder}")
-        label = label_of(destination)
+        label = state_label(destination)
         with self._open(source or self._address) as origin:
             origin.cipher.require("a copy")
             with origin.reading() as connection:
@@ -107,10 +109,10 @@ class State:
     def backup(self, file: Path) -> Transfer:
         """One moment of the state, which may be in use. Encrypted secrets stay so."""
         from .store import sqlite, transfer
-        from .store.database import folder_of
+        from .store.database import state_folder
 
-        folder, real = folder_of(self._address), file.resolve()
-        if folder and real in sqlite.files_of(folder.resolve() / sqlite.FILE):
+        folder, real = state_folder(self._address), file.resolve()
+        if folder and real in sqlite.database_files(folder.resolve() / sqlite.FILE):
             raise Refused(f"{file} is the state itself; name another file")
         if real.exists() and not real.is_file():
             raise Refused(f"{file} is not a file, so a backup cannot take its place")
@@ -118,21 +120,21 @@ class State:
             found = transfer.back_up(origin, real)
         return Transfer(origin.label, str(file), found.stacks, found.events, found.unfinished)
 
-    def restore(self, file: Path, ask: Ask = _go_ahead) -> Transfer:
+    def restore(self, file: Path, ask: ConfirmTransfer = _accept) -> Transfer:
         """Put a backup in the place of this state, which may be in use, or damaged."""
         from .store import transfer
-        from .store.damage import Damaged
-        from .store.database import folder_of, label_of
+        from .store.damage import DamagedState
+        from .store.database import state_folder, state_label
 
         self._may_change("a restore")
-        folder, label = folder_of(self._address), label_of(self._address)
-        with transfer.opened_backup(file, self._key_file()) as (backup, found):
+        folder, label = state_folder(self._address), state_label(self._address)
+        with transfer.open_backup(file, self._key_file()) as (backup, found):
             done = Transfer(str(file), label, found.stacks, found.events, found.unfinished)
             ask(done)
             try:
                 with self._open(self._address) as target:
                     kept = transfer.restore(backup, target, folder or self._home)
-            except Damaged as error:
+            except DamagedState as error:
                 if folder is None:
                     raise Refused(
                         f"{label} is too damaged to restore into: {error.how}. It was left as it "

@@ -10,8 +10,8 @@ import yaml
 from stackview.engine import Engine, Inputs
 
 # In a process that a test has started.
-if postgres_support.SWITCH in os.environ:
-    postgres_support.follow_the_switch()
+if postgres_support.POSTGRES_VARIABLE in os.environ:
+    postgres_support.redirect_states_to_postgres()
 
 
 def hot(resources=None, **sections):
@@ -136,7 +136,7 @@ class Bench:
     @property
     def behind_its_back(self):
         """The local cloud, for changing it as somebody else would."""
-        return self.engine._parts.local
+        return self.engine._wiring.local
 
 
 def linked(user_data="v1", **more):

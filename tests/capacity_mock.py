@@ -8,7 +8,7 @@ RACK = "0b7c3a52-0000-4000-8000-000000000001"
 NOVA = "/compute/v2.1"
 
 
-class Books:
+class MockCapacity:
     """A host's UUID is `id-NAME`. No generation ever moves, unless a test moves it."""
 
     def __init__(self, mock, hosts):
@@ -54,7 +54,7 @@ class Books:
             path = f"/placement/resource_providers/id-{name}/{part}"
             self.mock.canned[path] = lambda _, part=part, read=read: {part: read()}
 
-    def hold(self, id, host, kind="unknown", **amounts):
+    def allocate(self, id, host, kind="unknown", **amounts):
         self.held[id] = (host, amounts or {"VCPU": 2, "MEMORY_MB": 1024})
         held = {f"id-{host}": {"resources": self.held[id][1]}}
         self.mock.canned[f"/placement/allocations/{id}"] = {
@@ -63,7 +63,7 @@ class Books:
         }
 
     def boot(self, id, name, host, cells=(), **amounts):
-        self.hold(id, host, **amounts)
+        self.allocate(id, host, **amounts)
         self.servers[id] = {
             "id": id,
             "name": name,

@@ -29,7 +29,7 @@ def private_folders(tmp_path, monkeypatch, request):
     for name in ("OS_CLOUD", *(f"STACKVIEW_{name}" for name in _TEAM_SETTINGS)):
         monkeypatch.delenv(name, raising=False)
     if not request.config.getoption("--postgres") or request.node.get_closest_marker("peer"):
-        monkeypatch.delenv(postgres_support.SWITCH, raising=False)
+        monkeypatch.delenv(postgres_support.POSTGRES_VARIABLE, raising=False)
         return
     monkeypatch.setenv("STACKVIEW_STATE", postgres_support.address_for(tmp_path / "state"))
     for name, value in postgres_support.SETTINGS.items():
@@ -39,7 +39,7 @@ def private_folders(tmp_path, monkeypatch, request):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with postgres_support.serving() as server:
+    with postgres_support.running_server() as server:
         yield server
 
 
@@ -49,13 +49,13 @@ def _states_on_postgres(request):
     if not request.config.getoption("--postgres"):
         yield
         return
-    with postgres_support.serving() as server, pytest.MonkeyPatch.context() as patch:
+    with postgres_support.running_server() as server, pytest.MonkeyPatch.context() as patch:
         for name, value in {
-            postgres_support.SWITCH: server.url,
+            postgres_support.POSTGRES_VARIABLE: server.url,
             **postgres_support.SETTINGS,
         }.items():
             patch.setenv(name, value)
-        postgres_support.follow_the_switch()
+        postgres_support.redirect_states_to_postgres()
         yield
 
 

@@ -12,7 +12,7 @@ from unittest.mock import patch
 from bench import Bench, actions, attr, eventually, group, hot, ref, resource, server
 
 from stackview.engine import Inputs
-from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.model.errors import CloudError
 from stackview.engine.store.database import Database
 
@@ -121,7 +121,7 @@ def made(bench):
 
 def assert_nothing_left(bench):
     assert made(bench) == {}
-    assert bench.behind_its_back.survey().fleet.allocations == {}
+    assert bench.behind_its_back.read_capacity().fleet.allocations == {}
 
 
 def assert_sound(bench):
@@ -135,7 +135,7 @@ def assert_sound(bench):
     assert not any(item.predecessors for item in stack.resources.values())
     servers = {id for id, item in objects.items() if item["kind"] == "server"}
     assert servers == {ids[path] for path in ("cache", "workers/0") if path in ids}
-    assert set(bench.behind_its_back.survey().fleet.allocations) == servers
+    assert set(bench.behind_its_back.read_capacity().fleet.allocations) == servers
     assert objects[ids["port"]]["device_id"] == ids["cache"]
     assert [a["server_id"] for a in objects[ids["storage/disk"]]["attachments"]] == [ids["cache"]]
     assert objects[ids["cache"]]["metadata"] == {f"v{version}": stack.outputs["password"]}

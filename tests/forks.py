@@ -19,7 +19,7 @@ import click
 from bench import Bench
 from faults import around_writes, carry_out, prepare
 
-from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.tui.cli import main
 
 

@@ -27,12 +27,12 @@ class MockStack:
         self.outputs, self.attributes, self.nested, self.events = {}, {}, {}, []
         self.updated, self.parameters, self.disable_rollback = None, {}, True
         self.states = dict.fromkeys(self.template.get("resources", ()), ("CREATE_COMPLETE", ""))
-        self.become("CREATE_COMPLETE")
+        self.set_status("CREATE_COMPLETE")
 
     def link(self, relation):
         return {"rel": relation, "href": f"http://heat.invalid/v1/p/stacks/{self.name}/{self.id}"}
 
-    def become(self, status, reason=""):
+    def set_status(self, status, reason=""):
         self.status, self.reason = status, reason
         event = {"id": str(uuid.uuid4()), "event_time": TIME, "links": [self.link("stack")]}
         event |= {"resource_name": self.name, "physical_resource_id": self.id}
@@ -40,10 +40,12 @@ class MockStack:
 
     def fail(self, name, reason, properties=None):
         self.states[name] = "UPDATE_FAILED", reason
-        self.become("UPDATE_FAILED", reason)
+        self.set_status("UPDATE_FAILED", reason)
         own = {"resource_name": name, "physical_resource_id": f"id-{name}"}
         self.events[-1] |= own | {"resource_properties": properties or {}}
-        self.become("UPDATE_FAILED", f"Resource UPDATE failed: Error: resources.{name}: {reason}")
+        self.set_status(
+            "UPDATE_FAILED", f"Resource UPDATE failed: Error: resources.{name}: {reason}"
+        )
 
     def summary(self):
         state = {"stack_status": self.status, "stack_status_reason": self.reason}
@@ -121,8 +123,8 @@ class MockHeat:
         if method != "GET":
             self.changes.append((method, body))
             action = "DELETE" if method == "DELETE" else "UPDATE"
-            stack.become(f"{action}_IN_PROGRESS")
-            stack.become(f"{action}_COMPLETE")
+            stack.set_status(f"{action}_IN_PROGRESS")
+            stack.set_status(f"{action}_COMPLETE")
             return 202, {}
         match parts[2:]:
             case []:

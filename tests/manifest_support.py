@@ -24,11 +24,11 @@ def shell(run, **keys):
     return task("shell", {"run": run}, **keys)
 
 
-def note(word, **keys):
+def append_line(word, **keys):
     return shell(f'echo "{word}" >> out.txt', **keys)
 
 
-class Tasks:
+class ManifestBench:
     """Works in the bench's folder, on a manifest named `m`."""
 
     def __init__(self, bench):
@@ -60,7 +60,7 @@ class Tasks:
     def statuses(self):
         return {path: item.status for path, item in self.engine.show("m").resources.items()}
 
-    def said(self, path):
+    def logged_lines(self, path):
         latest = self.engine.show("m").latest.number
         events = self.engine.events("m", operation=latest)
         return [event.reason for event in events if event.resource == path and event.reason]
@@ -100,7 +100,7 @@ def real_identity(port, tokens=False):
         subprocess.run([script, "down", folder], check=True)
 
 
-def configure(home, monkeypatch, endpoint, **more):
+def configure_spaceone(home, monkeypatch, endpoint, **more):
     """spacectl's files, under a new home."""
     folder = home / ".spaceone/environments"
     folder.mkdir(parents=True, exist_ok=True)

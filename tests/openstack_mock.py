@@ -23,7 +23,7 @@ CATALOG = {
 
 
 @dataclass
-class Fault:
+class MockFault:
     """`status` None drops the connection, and `acts` carries the call out first."""
 
     call: str
@@ -110,7 +110,7 @@ class MockCloud:
         return {"auth": auth, **more}
 
     def fail(self, call, status, **how):
-        self.faults.append(Fault(call, status, **how))
+        self.faults.append(MockFault(call, status, **how))
 
     def count(self, call):
         return sum(bool(re.search(call, made)) for made in self.calls)

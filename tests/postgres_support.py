@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 SCRIPT = Path(__file__).parent / "peers" / "postgres"
 KEY = "c3RhY2t2aWV3J3MgdGVzdHMgdXNlIHRoaXMga2V5ISE="
 # `pytest --postgres` sets it to a database, in which a schema stands for each folder's state.
-SWITCH = "STACKVIEW_TEST_POSTGRES"
+POSTGRES_VARIABLE = "STACKVIEW_TEST_POSTGRES"
 # Tests wait for a killed owner's lease to run out.
 SETTINGS = {"STACKVIEW_KEY": KEY, "STACKVIEW_LEASE_SECONDS": "5"}
 
@@ -52,7 +52,7 @@ class Postgres:
 
 
 @contextmanager
-def serving():
+def running_server():
     # Not under pytest's folder, which the server's user may not enter.
     with tempfile.TemporaryDirectory(prefix="stackview-postgres-") as folder:
         Path(folder).chmod(0o711)
@@ -80,39 +80,39 @@ def _schema_for(folder):
 
 
 def address_for(folder):
-    return f"{os.environ[SWITCH]}?options=-csearch_path%3D{_schema_for(folder)}"
+    return f"{os.environ[POSTGRES_VARIABLE]}?options=-csearch_path%3D{_schema_for(folder)}"
 
 
-def follow_the_switch():
+def redirect_states_to_postgres():
     from stackview.engine.store import database, store
 
     def open_database(given, key_file):
-        moved = isinstance(given, Path) and SWITCH in os.environ
+        moved = isinstance(given, Path) and POSTGRES_VARIABLE in os.environ
         return database.open_database(address_for(given) if moved else given, key_file)
 
     store.open_database = open_database
 
 
 def drop_schema(folder):
-    query(os.environ[SWITCH], f"DROP SCHEMA IF EXISTS {_schema_for(folder)} CASCADE")
+    query(os.environ[POSTGRES_VARIABLE], f"DROP SCHEMA IF EXISTS {_schema_for(folder)} CASCADE")
 
 
 def copy_schema(folder, to):
     """What a kill at this moment would leave: the committed state, and no lease."""
-    from stackview.engine.store import contents, database, tables
+    from stackview.engine.store import database, export, tables
 
     database.open_database(address_for(to)).close()
     old, new = _schema_for(folder), _schema_for(to)
     script = ["BEGIN ISOLATION LEVEL REPEATABLE READ", f"DELETE FROM {new}.about"]
-    for table in (tables.about, *contents.carried_tables()):
+    for table in (tables.about, *export.exported_tables()):
         script.append(f"INSERT INTO {new}.{table.name} SELECT * FROM {old}.{table.name}")
         if "seq" in table.c:
             counter = f"{table.name}_seq_seq"
             script.append(f"SELECT setval('{new}.{counter}', last_value) FROM {old}.{counter}")
-    query(os.environ[SWITCH], ";".join([*script, "COMMIT"]))
+    query(os.environ[POSTGRES_VARIABLE], ";".join([*script, "COMMIT"]))
 
 
-class Wire(socketserver.ThreadingTCPServer):
+class FaultyProxy(socketserver.ThreadingTCPServer):
     """Stands between stackview and the server. It counts messages, and can lose one.
 
     `lose` is given each of the client's, and answers "request", "answer" or None.

@@ -11,7 +11,7 @@ from textual.keys import _character_to_key, key_to_character
 
 from stackview.tui.app import Stackview
 
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 
 
 class Terminal:
@@ -61,7 +61,7 @@ class Terminal:
         await self.press("a")
 
     async def until(self, condition, what="the condition"):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             assert self.app.crash_report is None, self.app.crash_report
             assert time.monotonic() < deadline, f"waited in vain for {what}:\n{self.text}"

@@ -20,7 +20,7 @@ NOON = datetime(2020, 1, 6, 12, tzinfo=UTC)
 _ID = re.compile(r"\b[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]*")
 
 
-class SteadyEngine(Engine):
+class FixedClockEngine(Engine):
     """The stacks are made while the clock stands still, so an operation's events are spaced out."""
 
     def events(self, name=None, **which):
@@ -31,7 +31,7 @@ class SteadyEngine(Engine):
 
 
 @contextmanager
-def steady_machine(folder):
+def fixed_environment(folder):
     (folder / "work").mkdir(exist_ok=True)
     try:
         with chdir(folder / "work"), patch.dict(os.environ, TZ="UTC"):
@@ -63,15 +63,15 @@ def prepare(folder):
     file.write_text(edited.replace("default: m1.medium", "default: m1.large"), "utf-8")
 
 
-def opened(folder):
-    return SteadyEngine(folder / "state", folder / "config")
+def open_engine(folder):
+    return FixedClockEngine(folder / "state", folder / "config")
 
 
-def without_ids(text):
+def mask_ids(text):
     return _ID.sub(lambda found: re.sub("[0-9a-f]", "x", found[0]), text)
 
 
-async def at_rest(screen, seconds=1.5):
+async def wait_until_still(screen, seconds=1.5):
     """For making a picture, where nothing says what to wait for."""
     while True:
         before = screen.text

@@ -13,7 +13,7 @@ from stackview.engine import ManifestInputs
 CANARY = "canary-0f-the-state"
 
 
-def command(*words, **environment):
+def start_command(*words, **environment):
     """Start `stackview` as another process."""
     return subprocess.Popen(
         [sys.executable, "-c", "from stackview.tui.cli import main; main()", *map(str, words)],
@@ -26,8 +26,8 @@ def command(*words, **environment):
 
 
 @contextmanager
-def running(*words, **environment):
-    with command(*words, **environment) as process:
+def running_command(*words, **environment):
+    with start_command(*words, **environment) as process:
         try:
             yield process
         finally:
@@ -40,12 +40,12 @@ def status_of(engine, name, path):
     return engine.show(name).resources[path].status
 
 
-def waiting(seconds=600):
+def slow_resource(seconds=600):
     """It stays in progress."""
     return probe(action_wait_secs={"create": seconds})
 
 
-def secretive(bench):
+def template_with_secrets(bench):
     password = {"get_param": "password"}
     inner = hot(
         {"copy": resource("Heat::Value", value={"get_param": "given"})},
@@ -89,9 +89,11 @@ def populate(bench):
         allocations={"foreign": {"cn1-0": {"VCPU": 2}}},
         flavors={"m1.small": {"vcpus": 1, "ram": 2048, "disk": 20}},
     )
-    bench.apply(secretive(bench), {"password": CANARY}, name="shop")
+    bench.apply(template_with_secrets(bench), {"password": CANARY}, name="shop")
     engine.protect("shop", "disks")
-    plan = bench.preview(secretive(bench), {"password": f"{CANARY}-2", "count": 2}, name="shop")
+    plan = bench.preview(
+        template_with_secrets(bench), {"password": f"{CANARY}-2", "count": 2}, name="shop"
+    )
     engine.save_plan(plan, bench.folder / "shop.plan")
     assert bench.run(bench.preview(hot({"bad": probe(fail=True)}), name="broken")).failure
     bench.apply(hot({"a": probe()}), name="gone")
@@ -99,15 +101,15 @@ def populate(bench):
     task = {"id": "say", "uses": "@modules/shell", "spec": {"run": "echo ${{ var.password }}"}}
     manifest = bench.write("jobs.yaml", {"var": {"password": CANARY}, "tasks": [task]})
     bench.complete(engine.preview("jobs", ManifestInputs(manifest)))
-    template = bench.write("cut.yaml", hot({"slow": waiting()}))
+    template = bench.write("cut.yaml", hot({"slow": slow_resource()}))
     state = bench.state or os.environ.get("STACKVIEW_STATE") or engine.home
     words = ("create", "cut", "-t", template, "--yes")
-    with running(*words, STACKVIEW_STATE=str(state), STACKVIEW_LEASE_SECONDS="3"):
+    with running_command(*words, STACKVIEW_STATE=str(state), STACKVIEW_LEASE_SECONDS="3"):
         eventually(lambda: status_of(engine, "cut", "slow") == "CREATE_IN_PROGRESS", 60)
     eventually(lambda: engine.show("cut").interrupted)
 
 
-def everything(engine):
+def read_whole_state(engine):
     """All that can be asked of it, with secrets revealed."""
     stacks = engine.stacks(deleted=True)
     shown = [engine.show(stack.id, deleted=True, reveal=True) for stack in stacks]
@@ -119,6 +121,6 @@ def everything(engine):
         "templates": [engine.template(stack.id, reveal=True) for stack in live],
         "events": engine.events(),
         "objects": engine.cloud_objects(),
-        "allocations": engine._parts.local.survey().fleet.allocations,
-        "identity": engine._parts.store.identity,
+        "allocations": engine._wiring.local.read_capacity().fleet.allocations,
+        "identity": engine._wiring.store.identity,
     }

@@ -8,15 +8,15 @@ from unittest.mock import patch
 import pytest
 from bench import eventually
 from faults import around_writes, trial
-from infrastructure import copy_state
+from sample_stacks import copy_state
 
-from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.model.errors import CloudError
-from stackview.engine.parts import Parts
 from stackview.engine.team.takeover import take_over
+from stackview.engine.wiring import Wiring
 
 
-class StandIn:
+class FakeTemporal:
     address = "temporal.invalid:7233"
     run = staticmethod(asyncio.run)
 
@@ -30,21 +30,21 @@ class StandIn:
         self.started.append(job)
 
 
-def stand_in(monkeypatch):
-    monkeypatch.setattr(Parts, "temporal", temporal := StandIn())
+def use_fake_temporal(monkeypatch):
+    monkeypatch.setattr(Wiring, "temporal", temporal := FakeTemporal())
     return temporal
 
 
 def queue(bench, plan, **options):
-    with patch.object(Parts, "temporal_address", StandIn.address):
+    with patch.object(Wiring, "temporal_address", FakeTemporal.address):
         return bench.engine.apply(plan, **options)
 
 
 def start_worker(bench, plan):
-    return take_over(bench.engine._parts, plan.id, "w1")
+    return take_over(bench.engine._wiring, plan.id, "w1")
 
 
-def work(bench, plan):
+def run_worker(bench, plan):
     operation = start_worker(bench, plan)
     assert operation.wait(60)
     return operation
@@ -56,7 +56,7 @@ def _needs_sqlite(bench):
 
 
 @contextmanager
-def killed_once(bench, plan, moment):
+def killed_when(bench, plan, moment):
     """The state as it would be if the worker were killed while the stack stays at that moment."""
     _needs_sqlite(bench)
     first = start_worker(bench, plan)
@@ -81,9 +81,9 @@ def after_every_write(bench, plan):
 
     # A cloud that was opened earlier would write unwatched.
     with around_writes(copy), trial(bench.folder) as first:
-        work(first, plan)
+        run_worker(first, plan)
     with trial(copy_state(bench.folder, bench.folder / "killed")) as stopped:
-        parts = stopped.engine._parts
+        parts = stopped.engine._wiring
         # These two know nothing of what the state holds, and cost more to make than a case to run.
         kept = {"store": parts.store, "types": parts.types}
         for moment in copies[:-1]:
@@ -98,7 +98,7 @@ def _file_of(bench):
 
 
 @contextmanager
-def refusing(name):
+def refusing_create(name):
     create = LocalCloud.create
 
     def perhaps(cloud, kind, fields, *rest):

@@ -13,9 +13,9 @@ import pytest
 from bench import hot, resource, server
 from faults import ROUNDS, SEED
 from file_kinds import KINDS
-from infrastructure import STACKS
 from manifest_support import CASES as MANIFEST_CASES
 from mutation import garbled, mutated, restructured
+from sample_stacks import STACKS
 
 from stackview.engine import Inputs, InvalidInput, ManifestInputs, Refused
 
@@ -128,7 +128,7 @@ def test_fleets_and_clouds(bench):
     texts = samples("fleets", *fleets, *[cloud] * 4)
     for random in rounds(80):
         write_damaged(bench.folder, {"f.yaml": random.choice(texts)}, random)
-        if clean(bench.engine.capacity.of_file("f.yaml").view):
+        if clean(bench.engine.capacity.for_file("f.yaml").view):
             clean(bench.engine.load_cloud, Path("f.yaml"), dry_run=True)
 
 
@@ -139,7 +139,7 @@ def test_queries(bench):
         case = FLEETS[number]
         if number not in views:
             file = bench.write("f.yaml", json.dumps(case["fleet"]))
-            views[number] = bench.engine.capacity.of_file(file).view()
+            views[number] = bench.engine.capacity.for_file(file).view()
         parts = [p for one in random.sample(case["queries"], 2) for p in one["query"].split("&")]
         query = "&".join(part for part in parts if random.random() < 0.6).encode()
         query = garbled(query, random) if random.random() < 0.7 else query

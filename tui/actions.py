@@ -52,12 +52,12 @@ class Action:
         return self.name in _CHANGING.get(self.scope, "").split()
 
     @property
-    def bound(self) -> tuple[str, ...]:
+    def active_keys(self) -> tuple[str, ...]:
         """The keys in force."""
         return _remapped.get(self.id, tuple(self.keys.split()))
 
     @property
-    def gained(self) -> list[str]:
+    def added_keys(self) -> list[str]:
         """Those of them that only the configuration gives it."""
         return [key for key in _remapped.get(self.id, ()) if key not in self.keys.split()]
 
@@ -105,7 +105,7 @@ def shared(name: str, help: str, footer: int | None = None, command: str | None 
     return replace(action, help=help, footer=footer, command=command)
 
 
-def every_action() -> Mapping[str, Action]:
+def load_all_actions() -> Mapping[str, Action]:
     """It imports every screen, which is too slow for the start."""
     screens = import_module(".screens", __package__)
     for module in walk_packages(screens.__path__, f"{screens.__name__}."):
@@ -119,28 +119,28 @@ def remap(given: Mapping[str, tuple[str, ...]]) -> None:
     _remapped.update(given)
 
 
-def is_given(key: str) -> bool:
+def is_configured_key(key: str) -> bool:
     """Whether the configuration gives it to an action."""
     return any(key in given for given in _remapped.values())
 
 
-def key_of(id: str) -> str:
+def key_hint(id: str) -> str:
     """How a hint names an action: by its key, else by its command. Ask when the hint is drawn."""
-    action = REGISTRY.get(id) or every_action()[id]
-    if action.bound:
-        return keys.label(action.bound[0])
+    action = REGISTRY.get(id) or load_all_actions()[id]
+    if action.active_keys:
+        return keys.label(action.active_keys[0])
     return f":{action.command}" if action.command else "(no key)"
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class BoundAction:
     """An action, and who would carry it out."""
 
     action: Action
     owner: DOMNode
 
     @property
-    def available(self) -> bool:
+    def is_available(self) -> bool:
         check = getattr(self.owner, f"can_{self.action.name}", None)
         return not callable(check) or bool(check())
 
@@ -154,33 +154,33 @@ class Offer:
             await result
 
 
-def offers(screen: Screen[Any], focused: DOMNode | None = None) -> Iterator[Offer]:
+def actions_in_reach(screen: Screen[Any], focused: DOMNode | None = None) -> Iterator[BoundAction]:
     """From the focused widget outward. Nothing behind a dialog is offered."""
     read_only = cast("Stackview", screen.app).engine.read_only
     for node in (focused or screen.focused or screen).ancestors_with_self:
         for kind in type(node).__mro__:
             for action in vars(kind).get("ACTIONS", ()):
                 if not (read_only and action.changes_something):
-                    yield Offer(action, node)
+                    yield BoundAction(action, node)
         if node is screen and screen.is_modal:
             return
 
 
-def keys_among(actions: Iterable[Action]) -> dict[Action, list[str]]:
+def resolve_keys(actions: Iterable[Action]) -> dict[Action, list[str]]:
     """The keys of actions that are offered together. One given in the configuration wins."""
     together = list(actions)
-    taken = {key: action.id for action in reversed(together) for key in action.gained}
-    return {one: [k for k in one.bound if taken.get(k, one.id) == one.id] for one in together}
+    taken = {key: action.id for action in reversed(together) for key in action.added_keys}
+    return {one: [k for k in one.active_keys if taken.get(k, one.id) == one.id] for one in together}
 
 
-def by_key(screen: Screen[Any]) -> dict[str, Offer]:
+def actions_by_key(screen: Screen[Any]) -> dict[str, BoundAction]:
     """What each key does now. The innermost action wins, and a text field keeps its letters."""
-    found: dict[str, Offer] = {}
+    found: dict[str, BoundAction] = {}
     focused = screen.focused
-    offered = [offer for offer in offers(screen) if offer.action.bound]
-    keys_of = keys_among(offer.action for offer in offered)
+    offered = [offer for offer in actions_in_reach(screen) if offer.action.active_keys]
+    keys_of = resolve_keys(offer.action for offer in offered)
     for offer in offered:
-        for key in keys_of[offer.action] if offer.available else ():
-            if not (focused and focused.check_consume_key(key, keys.character(key))):
+        for key in keys_of[offer.action] if offer.is_available else ():
+            if not (focused and focused.check_consume_key(key, keys.typed_character(key))):
                 found.setdefault(key, offer)
     return found

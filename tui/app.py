@@ -16,21 +16,21 @@ from textual.screen import Screen
 
 from stackview.engine import Engine, Plan, StackviewError
 
-from . import crash, pace, theming
-from .actions import Action, declare, key_of
-from .background import Background
-from .ending import ending_in_good_order
-from .glyphs import terminal_encoding
+from . import crash, debouncer, theming
+from .actions import Action, declare, key_hint
+from .ascii_mode import terminal_encoding
+from .background import JobRunner
 from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
 from .screens.password import PasswordPrompt, open_or_ask
+from .shutdown import graceful_shutdown
 from .tabs import TABS
-from .typing_ahead import Hold, KeyQueue, UserInput, keep_quick_escapes
-from .widgets.chrome import Header
+from .type_ahead import KeyBlocker, KeyQueue, UserInput, keep_quick_escapes
 from .widgets.command_bar import CommandBar
 from .widgets.drawing import AsciiFilter, recolour_titles
-from .wording import safe
+from .widgets.header_footer import Header
+from .wording import clean
 
 if TYPE_CHECKING:
     from stackview.engine import Operation
@@ -85,7 +85,7 @@ class Stackview(App[None], inherit_bindings=False):
         # For the header, such as `✖ 2 failed`. The last word of each goes when room is short.
         self.headline: list[Text] = []
         # The last plan that was previewed and not applied, which Capacity draws on its bars.
-        self.previewed: Plan | None = None
+        self.previewed_plan: Plan | None = None
         self.crash_report: str | None = None
         # Build puts its question about unsaved edits here. It calls its argument to go on.
         self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
@@ -93,15 +93,15 @@ class Stackview(App[None], inherit_bindings=False):
         self._has_opened = self._leaving = False
         self._warnings_told = 0
         self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
-        self._background = Background(self)
-        self.hold = Hold(self)
+        self._background = JobRunner(self)
+        self.hold = KeyBlocker(self)
         self.key_queue = KeyQueue(self, super().on_event)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
         self._palettes, self._theme_faults = theming.load_themes(engine.config)
         for theme in self._palettes.values():
-            self.register_theme(theme.for_widgets())
-        theme_name = theming.remembered(engine.config)
+            self.register_theme(theme.to_textual())
+        theme_name = theming.read_theme_choice(engine.config)
         self._use_theme(theme_name if theme_name in self._palettes else theming.DEFAULT)
 
     def on_mount(self) -> None:
@@ -120,19 +120,21 @@ class Stackview(App[None], inherit_bindings=False):
 
         self._background.run(check, self._tell_faults, self.show_error)
 
-    def check_keys(self, screen: Screen[Any]) -> None:
+    def check_key_conflicts(self, screen: Screen[Any]) -> None:
         if self._own_keys:
-            screen.call_after_refresh(lambda: self._tell_faults(self._own_keys.clashes_on(screen)))
+            screen.call_after_refresh(
+                lambda: self._tell_faults(self._own_keys.find_conflicts(screen))
+            )
 
     def _tell_faults(self, faults: Iterable[object]) -> None:
         new = [fault for fault in dict.fromkeys(map(str, faults)) if fault not in self._faults_told]
         self._faults_told.update(new)
         if len(new) > _MOST_TOLD:
-            self._warned.extend(map(safe, new))
-            how = key_of("app.warnings")
+            self._warned.extend(map(clean, new))
+            how = key_hint("app.warnings")
             new = [f"The configuration has {len(new)} faults; {how} shows them."]
         for fault in new:
-            self.tell(fault, "warning")
+            self.show_toast(fault, "warning")
 
     def action_ascii(self) -> None:
         self._ascii.enabled = not self._ascii.enabled
@@ -257,48 +259,48 @@ class Stackview(App[None], inherit_bindings=False):
         for tab in TABS:
             await self.remove_mode(tab.name)
             self.add_mode(tab.name, tab.open)
-        self.engine, self.previewed, self.headline, self._warnings_told = engine, None, [], 0
+        self.engine, self.previewed_plan, self.headline, self._warnings_told = engine, None, [], 0
         await self.switch_mode(shown)
         await self.remove_mode("between")
         self._background.run(old.close, None, self.show_error)
 
     # Telling
 
-    def tell(self, text: str, severity: SeverityLevel = "information") -> None:
+    def show_toast(self, text: str, severity: SeverityLevel = "information") -> None:
         """A passing notice. Errors go to `show_error`."""
         timeout = 3 if severity == "information" else 8
         if severity != "information":
-            self._warned.append(safe(text))
-        self.notify(safe(text), severity=severity, timeout=timeout, markup=False)
+            self._warned.append(clean(text))
+        self.notify(clean(text), severity=severity, timeout=timeout, markup=False)
 
     def action_warnings(self) -> None:
         self.clear_notifications()
         text = "\n\n".join(reversed(self._warned)) or "There have been none."
         self.push_screen(Notice("Warnings, the latest first", text, "warn"))
 
-    def tell_new_warnings(self) -> None:
+    def show_new_warnings(self) -> None:
         """The engine reads its configuration and plugins only when it first needs them."""
         for warning in self.engine.warnings[self._warnings_told :]:
             self._warnings_told += 1
-            self.tell(str(warning), "warning")
+            self.show_toast(str(warning), "warning")
 
     def show_error(
         self, error: Exception | str, title: str = "", then: Callable[[], object] = lambda: None
     ) -> None:
         expected = isinstance(error, str | StackviewError)
-        text = error if isinstance(error, str) else crash.report(error)
+        text = error if isinstance(error, str) else crash.format_error(error)
         title = title or ("That did not work" if expected else "Unexpected error")
 
         def closed(_: None) -> None:
             then()
 
         self.key_queue.drop()
-        self.push_screen(Notice(f"✖ {title}", safe(text, lines=True), "bad"), closed)
+        self.push_screen(Notice(f"✖ {title}", clean(text, lines=True), "bad"), closed)
 
     def copy_to_clipboard(self, text: str) -> None:
         super().copy_to_clipboard(text)
         lines = text.count("\n") + 1
-        self.tell("Copied" if lines == 1 else f"Copied {lines} lines")
+        self.show_toast("Copied" if lines == 1 else f"Copied {lines} lines")
 
     def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints local variables, and so secrets."""
@@ -308,13 +310,13 @@ class Stackview(App[None], inherit_bindings=False):
             self._return_code = 1
             self._exception = error
             self._exception_event.set()
-            self.crash_report = crash.report(getattr(error, "error", None) or error)
+            self.crash_report = crash.format_error(getattr(error, "error", None) or error)
         self._close_messages_no_wait()
 
     # Themes
 
     def _use_theme(self, name: str) -> None:
-        self.console.push_theme(self._palettes[name].for_text())
+        self.console.push_theme(self._palettes[name].to_rich())
         self.theme = name
 
     def complete_theme(self) -> list[str]:
@@ -324,12 +326,12 @@ class Stackview(App[None], inherit_bindings=False):
         if name in self._palettes:
             self._use_theme(name)
             recolour_titles()
-            keep = partial(theming.remember, self.engine.config, name)
+            keep = partial(theming.save_theme_choice, self.engine.config, name)
             unkept = "The configuration cannot be written, so this theme will not be remembered."
-            self._background.run(keep, None, lambda _: self.tell(unkept, "warning"))
+            self._background.run(keep, None, lambda _: self.show_toast(unkept, "warning"))
         elif name is not None:
             options = [Option(n, n, "in use" if n == self.theme else "") for n in self._palettes]
-            missing = f"There is no theme '{safe(name)}'." if name else ""
+            missing = f"There is no theme '{clean(name)}'." if name else ""
             self.push_screen(Pick("Theme", options, missing), self.action_theme)
 
     # Operations, and leaving while they run
@@ -339,14 +341,14 @@ class Stackview(App[None], inherit_bindings=False):
         """Heat's and a worker's are left out: they go on without this window."""
         return [one for one in self._operations if not (one.detached or one.done)]
 
-    def track(self, operation: "Operation") -> None:
+    def track_operation(self, operation: "Operation") -> None:
         """It runs in this process, so quitting has to reckon with it."""
 
         def ended(_: object) -> None:
             self._operations.remove(operation)
-            self._background.run(pace.tidy_up, None, self.show_error)
+            self._background.run(debouncer.tidy_up, None, self.show_error)
             for warning in operation.warnings:
-                self.tell(warning, "warning")
+                self.show_toast(warning, "warning")
             if self._leaving and not self.running_operations:
                 self.before_closing(self.exit)
 
@@ -379,17 +381,17 @@ class Stackview(App[None], inherit_bindings=False):
             self._leaving = True
             for operation in self.running_operations if how == "cancel" else ():
                 self._background.run(operation.cancel, None, self.show_error)
-            self.tell("stackview will quit when the operation has ended.", "warning")
+            self.show_toast("stackview will quit when the operation has ended.", "warning")
 
 
 def run(
     engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
 ) -> None:
-    pace.tune_interpreter()
-    pace.paint_without_waiting()
+    debouncer.tune_interpreter()
+    debouncer.paint_without_waiting()
     keep_quick_escapes()
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
-    with ending_in_good_order(app), asyncio.Runner(loop_factory=pace.event_loop) as runner:
+    with graceful_shutdown(app), asyncio.Runner(loop_factory=debouncer.event_loop) as runner:
         runner.run(app.run_async())
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from textual.dom import DOMNode
 
-from .typing_ahead import Hold
+from .type_ahead import KeyBlocker
 
 _Result = TypeVar("_Result")
 
@@ -20,7 +20,7 @@ class _Job:
     failed: Callable[[Exception], object]
 
 
-class Background:
+class JobRunner:
     """A thread does the work, and a message to `owner` brings back its outcome."""
 
     def __init__(self, owner: DOMNode) -> None:
@@ -33,26 +33,26 @@ class Background:
         work: Callable[[], _Result],
         then: Callable[[_Result], object] | None,
         failed: Callable[[Exception], object],
-        lane: str | None = None,
+        queue: str | None = None,
     ) -> None:
         job = _Job(work, then, failed)
-        if lane is not None and lane in self._lanes:
-            self._lanes[lane] = job
+        if queue is not None and queue in self._lanes:
+            self._lanes[queue] = job
             return
-        if lane is not None:
-            self._lanes[lane] = None
+        if queue is not None:
+            self._lanes[queue] = None
         # A call that hangs must not keep the program from ending.
-        threading.Thread(target=self._work, args=(job, lane), daemon=True).start()
+        threading.Thread(target=self._work, args=(job, queue), daemon=True).start()
 
     def run_holding(
         self,
-        hold: Hold,
+        hold: KeyBlocker,
         work: Callable[[], _Result],
         then: Callable[[_Result], object],
         failed: Callable[[Exception], object],
     ) -> None:
         """As `run`, and keys wait until the outcome has been shown."""
-        release = hold.begin()
+        release = hold.block()
 
         def ending(outcome: Callable[[Any], object], value: object) -> None:
             outcome(value)
@@ -60,19 +60,19 @@ class Background:
 
         self.run(work, partial(ending, then), partial(ending, failed))
 
-    def _work(self, job: _Job, lane: str | None) -> None:
+    def _work(self, job: _Job, queue: str | None) -> None:
         try:
             result = job.work()
             outcome = partial(job.then, result) if job.then else None
         except Exception as error:
             outcome = partial(job.failed, error)
         try:
-            self._owner.call_later(self._deliver, outcome, lane)
+            self._owner.call_later(self._deliver, outcome, queue)
         except RuntimeError:
             return  # The event loop has ended.
 
-    def _deliver(self, outcome: Callable[[], object] | None, lane: str | None) -> None:
-        if lane is not None and (waiting := self._lanes.pop(lane)):
-            self.run(waiting.work, waiting.then, waiting.failed, lane)
+    def _deliver(self, outcome: Callable[[], object] | None, queue: str | None) -> None:
+        if queue is not None and (waiting := self._lanes.pop(queue)):
+            self.run(waiting.work, waiting.then, waiting.failed, queue)
         if outcome and self._owner.is_attached and self._owner.app.is_running:
             outcome()

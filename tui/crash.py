@@ -5,7 +5,7 @@ import traceback
 from stackview.engine import StackviewError, log_crash
 
 
-def report(error: BaseException) -> str:
+def format_error(error: BaseException) -> str:
     """The calls that led to it. Its message and all variables are left out: they may be secret."""
     if isinstance(error, StackviewError):
         return str(error)

@@ -9,7 +9,7 @@ from textual.screen import Screen
 from stackview.engine import Preferences, Problem, did_you_mean
 
 from . import keys
-from .actions import Action, every_action, keys_among, offers, remap
+from .actions import Action, actions_in_reach, load_all_actions, remap, resolve_keys
 
 # They lead out of text fields, where a character would only be typed.
 _WAYS_OUT = ("dialog.close", "command_line.leave")
@@ -19,7 +19,7 @@ class Keymap:
     """An entry with a fault is left out, so that its action keeps its own keys."""
 
     def __init__(self, preferences: Preferences) -> None:
-        self._places = preferences.key_places
+        self._places = preferences.key_locations
         self._given: dict[str, tuple[str, ...]] = {}
         self._faults: list[Problem] = []
         for id, written in preferences.keys.items():
@@ -34,7 +34,7 @@ class Keymap:
 
     def problems(self) -> list[Problem]:
         """All that can be told without the screens being open. It is slow: call it on a thread."""
-        known, found = dict(every_action()), list(self._faults)
+        known, found = dict(load_all_actions()), list(self._faults)
         for id, place in self._places.items():
             if id not in known:
                 alike = [other for other in known if other.partition(".")[2] == id]
@@ -45,17 +45,17 @@ class Keymap:
             found += self._clashes(actions) if scope != "dialog" else ()
         return found
 
-    def clashes_on(self, screen: Screen[Any]) -> Iterator[Problem]:
+    def find_conflicts(self, screen: Screen[Any]) -> Iterator[Problem]:
         """Only a screen that is open tells which panes, and so which actions, come together."""
         for pane in screen.query("*") if self._given else ():
             if pane.can_focus:
-                yield from self._clashes(offer.action for offer in offers(screen, pane))
+                yield from self._clashes(offer.action for offer in actions_in_reach(screen, pane))
 
     def _clashes(self, together: Iterable[Action]) -> Iterator[Problem]:
-        kept = keys_among(together)
+        kept = resolve_keys(together)
         for loser, left in kept.items():
-            for key in (key for key in loser.bound if key not in left):
-                winner = next(action for action in kept if key in action.gained)
+            for key in (key for key in loser.active_keys if key not in left):
+                winner = next(action for action in kept if key in action.added_keys)
                 if winner.name != loser.name:
                     yield self._places[winner.id].problem(
                         f"'{keys.label(key)}' is also the key of {loser.id}, which loses it; "
@@ -68,7 +68,7 @@ def _scope(action: Action) -> str:
 
 
 def _named(id: str, written: Iterable[str]) -> tuple[str, ...]:
-    names = tuple(dict.fromkeys(map(keys.named, written)))
-    if id in _WAYS_OUT and all(map(keys.character, names)):
+    names = tuple(dict.fromkeys(map(keys.parse, written)))
+    if id in _WAYS_OUT and all(map(keys.typed_character, names)):
         raise ValueError("it needs a key that types nothing, such as escape")
     return names

@@ -21,17 +21,17 @@ _TWINS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace"}
 _TWINS |= {"ctrl+left_square_bracket": "escape", "ctrl+space": "ctrl+@"}
 
 
-def character(key: str) -> str | None:
+def typed_character(key: str) -> str | None:
     """What the key would type."""
     typed = _SIGNS.get(key) or key_to_character(key)
     return typed if typed and typed.isprintable() else None
 
 
 def label(key: str) -> str:
-    return _LABELS.get(key) or character(key) or key
+    return _LABELS.get(key) or typed_character(key) or key
 
 
-def named(written: str) -> str:
+def parse(written: str) -> str:
     """Textual's name for a key such as `N`, `?`, `F5` or `Ctrl+R`. Raises ValueError."""
     if len(written) == 1 and written.isprintable():
         return _character_to_key(written)

@@ -4,11 +4,11 @@ from os.path import expanduser, normpath
 from pathlib import Path
 
 
-def typed_path(text: str) -> Path:
+def expand_path(text: str) -> Path:
     # Unlike Path's own, this leaves an unknown `~name` as it is.
     return Path(expanduser(text)).absolute()  # noqa: PTH111
 
 
-def plain_path(path: Path) -> Path:
+def normalize_path(path: Path) -> Path:
     """As the engine names it in a problem."""
     return Path(normpath(path.absolute()))

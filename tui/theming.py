@@ -28,7 +28,7 @@ class Theme:
     name: str
     colours: Mapping[str, Color]
 
-    def for_widgets(self) -> TextualTheme:
+    def to_textual(self) -> TextualTheme:
         of = {role: colour.hex for role, colour in self.colours.items()}
         return TextualTheme(
             self.name,
@@ -52,7 +52,7 @@ class Theme:
             },
         )
 
-    def for_text(self) -> RichTheme:
+    def to_rich(self) -> RichTheme:
         of = {role: colour.rich_color for role, colour in self.colours.items()}
         styles = {role: Style(color=of[role]) for role in (*_INKS, "border")}
         for role in _INKS:
@@ -132,7 +132,7 @@ def _fault(file: Traversable, message: str, mark: yaml.Mark | None = None) -> In
     return InvalidInput(Problem(message, str(file), mark.line + 1 if mark else None))
 
 
-def remembered(config: Path) -> str:
+def read_theme_choice(config: Path) -> str:
     file = config / "theme"
     try:
         return decode_file(read_bytes(file), str(file)).text.strip()
@@ -140,6 +140,6 @@ def remembered(config: Path) -> str:
         return DEFAULT
 
 
-def remember(config: Path, name: str) -> None:
+def save_theme_choice(config: Path, name: str) -> None:
     config.mkdir(parents=True, exist_ok=True)
     (config / "theme").write_text(f"{name}\n", encoding="utf-8")

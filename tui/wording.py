@@ -1,4 +1,4 @@
-"""Words and glyphs that the command and the screen share. All text that they return is `safe`."""
+"""Words and glyphs that the command and the screen share. All text that they return is `clean`."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ _DONE |= {"run": "run", "skip": "skipped"}
 BY_HEAT = "This stack is Heat's: Heat, not stackview, carries the plan out, by its own rules."
 
 
-def safe(text: object, *, lines: bool = False) -> str:
+def clean(text: object, *, lines: bool = False) -> str:
     """Without escape sequences and control characters, and on one line unless `lines`."""
     plain = str(text)
     if plain.isprintable():
@@ -70,7 +70,7 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Such as `0.4s`, `12s`, `3m 05s`, `2h 10m` or `3d 4h`."""
     if seconds < 9.95:
         return f"{max(seconds, 0):.1f}s"
@@ -83,7 +83,7 @@ def duration(seconds: float) -> str:
     return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
-def action_words(change: Change) -> str:
+def describe_action(change: Change) -> str:
     """Such as `replace`, or `may be replaced`."""
     if change.cause and change.cause.kind == "state" and change.cause.name in ("suspend", "resume"):
         return change.cause.name
@@ -92,11 +92,11 @@ def action_words(change: Change) -> str:
     return f"may be {_DONE[change.action]}"
 
 
-def cause_words(cause: Cause | None, certain: bool = True) -> str:
+def describe_cause(cause: Cause | None, certain: bool = True) -> str:
     """What follows "because", such as `flavor changes`. Empty if there is nothing to explain."""
     if cause is None or (cause.kind == "state" and cause.name in ("suspend", "resume")):
         return ""
-    name = safe(cause.name)
+    name = clean(cause.name)
     if cause.kind == "property":
         return f"{name} {'changes' if certain else 'may change'}"
     if cause.kind == "resource":
@@ -104,20 +104,20 @@ def cause_words(cause: Cause | None, certain: bool = True) -> str:
     return "a restart was asked for" if name == "restart" else f"it is {name}"
 
 
-def effects_words(effects: Iterable[str]) -> str:
+def describe_effects(effects: Iterable[str]) -> str:
     return ", ".join(effect.replace("-", " ") for effect in effects)
 
 
-def former(value: object) -> object:
+def label_missing_values(value: object) -> object:
     """A diff's old value. Only of a stack of Heat's can a part of it be unknown."""
     if value == {"unknown": True}:
         return "(not given by Heat)"
     if isinstance(value, dict):
-        return {key: former(item) for key, item in value.items()}
-    return [former(item) for item in value] if isinstance(value, list) else value
+        return {key: label_missing_values(item) for key, item in value.items()}
+    return [label_missing_values(item) for item in value] if isinstance(value, list) else value
 
 
-def value_words(value: object) -> str:
+def format_value(value: object) -> str:
     """A value of a diff on one line. Text is quoted, so that `"1"` differs from `1`."""
     if value is None:
         return "(none)"
@@ -126,15 +126,15 @@ def value_words(value: object) -> str:
     if isinstance(value, dict):
         if len(value) == 1 and value.get("unknown") is True:
             return UNKNOWN
-        return "{" + ", ".join(f"{safe(k)}: {value_words(v)}" for k, v in value.items()) + "}"
+        return "{" + ", ".join(f"{clean(k)}: {format_value(v)}" for k, v in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(value_words, value)) + "]"
-    return safe(json.dumps(value, ensure_ascii=False, default=str))
+        return "[" + ", ".join(map(format_value, value)) + "]"
+    return clean(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def plan_summary(plan: Plan) -> str:
     """Such as `2 to create, 1 to replace, 1 may be replaced, 9 unchanged`."""
-    counts = Counter(map(action_words, plan.changes))
+    counts = Counter(map(describe_action, plan.changes))
     kept = counts.pop("keep", 0)
     parts = [f"{counts.pop(w):,} to {w}" for w in (*_DONE, "suspend", "resume") if w in counts]
     parts += [f"{number:,} {words}" for words, number in sorted(counts.items())]
@@ -148,31 +148,31 @@ def plan_summary(plan: Plan) -> str:
     return ", ".join((parts or ["no changes"]) + [f"{kept:,} unchanged"] * bool(kept))
 
 
-def failure_words(failure: Failure) -> str:
+def describe_failure(failure: Failure) -> str:
     """Such as `site/disk: no room (main.yaml:12)`."""
     text = f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
     place = ":".join(str(part) for part in (failure.file, failure.line) if part)
-    return safe(f"{text} ({place})" if failure.file else text)
+    return clean(f"{text} ({place})" if failure.file else text)
 
 
-def shade(share: float | None) -> str:
+def heat_map_glyph(share: float | None) -> str:
     """A heat map's mark for the share that is allocated."""
     if share is None or share > 1:
         return " " if share is None else "!"
     return "·░▒▓█"[-1 if share == 1 else 0 if share == 0 else 1 + int(share * 3)]
 
 
-def place(host: str | None, cells: Sequence[int | None]) -> str:
+def format_place(host: str | None, cells: Sequence[int | None]) -> str:
     """Such as `cn-1 cell 0+1`."""
     numbers = [str(cell) for cell in cells if cell is not None]
-    return safe(host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")
+    return clean(host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")
 
 
-def usage_place(usage: Usage) -> str:
-    return safe(usage.provider) if usage.cell is None else place(usage.host, [usage.cell])
+def provider_label(usage: Usage) -> str:
+    return clean(usage.provider) if usage.cell is None else format_place(usage.host, [usage.cell])
 
 
-def freeing_command(view: FleetView) -> str:
+def unset_allocation_command(view: FleetView) -> str:
     """A real cloud's Placement, whose figures have an age each, is not written to from here."""
     if view.coverage.read_at:
         return "openstack resource provider allocation delete"

@@ -1,5 +1,5 @@
 """The Cloud contract and its implementations."""
 
-from .contract import ASSUMED, Cloud, CloudObject, Quota, Survey
+from .contract import ASSUMED, CapacitySnapshot, Cloud, CloudObject, Quota
 
-__all__ = ["ASSUMED", "Cloud", "CloudObject", "Quota", "Survey"]
+__all__ = ["ASSUMED", "CapacitySnapshot", "Cloud", "CloudObject", "Quota"]

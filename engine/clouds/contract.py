@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from ..model.plan import Allocation, Spot
+from ..model.plan import Allocation, Placement
 
 if TYPE_CHECKING:
     from ..placement import Fleet, Policy
@@ -19,7 +19,7 @@ CloudObject: TypeAlias = dict[str, Any]
 ASSUMED = "assumed"
 
 
-def too_long(most: int) -> str:
+def description_too_long(most: int) -> str:
     return f"a description has at most {most} characters, beside stackview's mark"
 
 
@@ -30,7 +30,7 @@ class Quota:
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
+class CapacitySnapshot:
     """A cloud's capacity at one moment. The fleet is a private copy, or None if it is not known."""
 
     fleet: "Fleet | None"
@@ -58,16 +58,16 @@ class Cloud(Protocol):
     def poll_seconds(self) -> float:
         """How long to wait between looks at an object that is being built."""
 
-    def rehearsing(self) -> "Cloud":
+    def for_rehearsal(self) -> "Cloud":
         """This cloud, but taking every name that it lacks to exist."""
 
-    def lacks(self, kind: str) -> str | None:
+    def unavailable_reason(self, kind: str) -> str | None:
         """Return why a kind of object, or one of the `features`, cannot be had here, or None."""
 
-    def marks(self, kind: str) -> bool:
+    def supports_tokens(self, kind: str) -> bool:
         """Whether objects of this kind can carry a token. If not, `find` finds nothing."""
 
-    def longest_description(self, kind: str) -> int | None:
+    def max_description_length(self, kind: str) -> int | None:
         """What the token leaves of the description, where it is carried there."""
 
     def read(self, kind: str, id: str) -> CloudObject | None: ...
@@ -81,7 +81,7 @@ class Cloud(Protocol):
     def search(self, kind: str, **fields: str) -> list[CloudObject]: ...
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, spot: Spot | None = None
+        self, kind: str, fields: Mapping[str, Any], token: str, spot: Placement | None = None
     ) -> CloudObject:
         """May return before the object is ready. A cloud is free to ignore `spot`."""
 
@@ -100,9 +100,9 @@ class Cloud(Protocol):
 
     def allocation(self, id: str) -> Allocation: ...
 
-    def survey(
+    def read_capacity(
         self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
-    ) -> Survey:
+    ) -> CapacitySnapshot:
         """It may leave out all but these quotas, and count all but these servers as one holder."""
 
     def capacity_revision(self) -> str:

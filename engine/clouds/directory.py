@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..model.binding import LOCAL, Binding
+from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import CloudError, Problem, Refused
 from .contract import Cloud
 
 if TYPE_CHECKING:
-    from .openstack.connection import Connection
+    from .openstack.connection import CloudConnection
 
 
-class Directory:
+class CloudDirectory:
     def __init__(
         self,
         named: str | None,
@@ -35,8 +35,8 @@ class Directory:
         self._local = local
         self._warnings = [] if warnings is None else warnings
         self._lock = threading.Lock()
-        self._connections: dict[tuple[str, str], Connection] = {}
-        self._clouds: dict[Binding, Cloud] = {}
+        self._connections: dict[tuple[str, str], CloudConnection] = {}
+        self._clouds: dict[CloudBinding, Cloud] = {}
 
     def close(self) -> None:
         for connection in list(self._connections.values()):
@@ -52,20 +52,20 @@ class Directory:
 
     @property
     def label(self) -> str:
-        return Binding(LOCAL).label if self.is_local else self.chosen().label
+        return CloudBinding(LOCAL).label if self.is_local else self.named_connection().label
 
-    def chosen(self) -> "Connection":
+    def named_connection(self) -> "CloudConnection":
         """Return the connection to the real cloud that was named."""
         return self.connection(str(self._named))
 
-    def connection(self, name: str, region: str | None = None) -> "Connection":
+    def connection(self, name: str, region: str | None = None) -> "CloudConnection":
         """Without `region`, the chosen one is used. An empty one is the entry's default."""
-        from .openstack.connection import Connection
+        from .openstack.connection import CloudConnection
 
         key = name, self._region if region is None else region
         with self._lock:
             if key not in self._connections:
-                made = self._connections[key] = Connection(*key, partial(self._password, name))
+                made = self._connections[key] = CloudConnection(*key, partial(self._password, name))
                 self._warnings += [w for w in made.warnings if w not in self._warnings]
             return self._connections[key]
 
@@ -75,22 +75,22 @@ class Directory:
             self._passwords[name] = self._ask_password(f"Password of {user} on {name}") or ""
         return self._passwords.get(name)
 
-    def current(self) -> str:
+    def current_binding(self) -> str:
         """Return the binding that a new stack gets."""
-        with _refusing():
-            return LOCAL if self.is_local else str(self.chosen().binding)
+        with _as_refusal():
+            return LOCAL if self.is_local else str(self.named_connection().binding)
 
     def get(self, bound_to: str, rehearse: bool = False) -> Cloud:
-        binding = Binding.parse(bound_to)
+        binding = CloudBinding.parse(bound_to)
         if self._named not in (None, binding.name):
             raise Refused(
                 f"the stack is on the cloud '{binding.name}', not on '{self._named}'; "
                 f"give --os-cloud {binding.name}"
             )
-        cloud = self._local() if binding.name == LOCAL else self._real(binding)
-        return cloud.rehearsing() if rehearse else cloud
+        cloud = self._local() if binding.name == LOCAL else self._real_cloud(binding)
+        return cloud.for_rehearsal() if rehearse else cloud
 
-    def _real(self, binding: Binding) -> Cloud:
+    def _real_cloud(self, binding: CloudBinding) -> Cloud:
         from .openstack.cloud import OpenStackCloud
         from .openstack.configuration import UnknownRegion
 
@@ -98,9 +98,9 @@ class Directory:
             return self._clouds[binding]
         self._check_region(binding)
         try:
-            with _refusing():
-                connection = self._in_region_of(binding)
-                difference = binding.difference(connection.binding)
+            with _as_refusal():
+                connection = self._connection_for(binding)
+                difference = binding.describe_mismatch(connection.binding)
         except UnknownRegion as error:
             difference = f"at the region '{', '.join(error.known)}', not at '{binding.region}'"
         # Anywhere else, every object would be "not found", which a delete takes for done.
@@ -110,7 +110,7 @@ class Directory:
             )
         return self._clouds.setdefault(binding, OpenStackCloud(connection, binding))
 
-    def _check_region(self, binding: Binding) -> None:
+    def _check_region(self, binding: CloudBinding) -> None:
         """Refuse to change a stack in one region when the operator has asked for another."""
         if not (self._region and binding.region) or self._region == binding.region:
             return
@@ -120,17 +120,17 @@ class Directory:
         # It may well have been made with the variable as it is now.
         self._warnings.append(Problem(f"{fact}, and stays there"))
 
-    def _in_region_of(self, binding: Binding) -> "Connection":
+    def _connection_for(self, binding: CloudBinding) -> "CloudConnection":
         if binding.region != self._region:
             # A connection that names no region also finds services that are listed without one.
             usual = self.connection(binding.name, "")
-            if usual.is_in(binding.region):
+            if usual.is_in_region(binding.region):
                 return usual
         return self.connection(binding.name, binding.region)
 
 
 @contextmanager
-def _refusing() -> Iterator[None]:
+def _as_refusal() -> Iterator[None]:
     try:
         yield
     except CloudError as error:

@@ -7,34 +7,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .addresses import file_key as file_key
-    from .arguments import Excess as Excess
-    from .arguments import check_size as check_size
-    from .arguments import select_path as select_path
     from .context import NoParent as NoParent
     from .context import NoSuchAttribute as NoSuchAttribute
     from .context import Undecided as Undecided
     from .context import UnknownContext as UnknownContext
-    from .gathering import load_definition as load_definition
-    from .inspection import AsHeatValidates as AsHeatValidates
-    from .instance import Instance as Instance
-    from .instance import Resource as Resource
+    from .file_keys import file_key as file_key
+    from .function_arguments import FunctionLimitError as FunctionLimitError
+    from .function_arguments import check_size as check_size
+    from .function_arguments import select_path as select_path
+    from .inspection import HeatValidationContext as HeatValidationContext
+    from .instance import ResourceDefinition as ResourceDefinition
+    from .instance import TemplateInstance as TemplateInstance
+    from .loading import load_definition as load_definition
     from .parameters import Parameter as Parameter
     from .registry import Registry as Registry
-    from .registry import Resolved as Resolved
-    from .sources import Sources as Sources
+    from .registry import ResolvedType as ResolvedType
+    from .sources import StackSources as StackSources
     from .template import Template as Template
 
 _EXPORTS = {
-    "addresses": "file_key",
-    "arguments": "Excess check_size select_path",
     "context": "NoParent NoSuchAttribute Undecided UnknownContext",
-    "gathering": "load_definition",
-    "inspection": "AsHeatValidates",
-    "instance": "Instance Resource",
+    "file_keys": "file_key",
+    "function_arguments": "FunctionLimitError check_size select_path",
+    "inspection": "HeatValidationContext",
+    "instance": "ResourceDefinition TemplateInstance",
+    "loading": "load_definition",
     "parameters": "Parameter",
-    "registry": "Registry Resolved",
-    "sources": "Sources",
+    "registry": "Registry ResolvedType",
+    "sources": "StackSources",
     "template": "Template",
 }
 

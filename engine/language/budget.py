@@ -2,14 +2,14 @@
 
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
-from .arguments import Excess, Size
+from .function_arguments import FunctionLimitError, ValueSize
 
 
-class OverLimit(InvalidInput):
+class LimitExceeded(InvalidInput):
     """Input that has cost all that one limit allows."""
 
 
-class Budget:
+class SizeBudget:
     """Once a limit is passed nothing more is computed, or its cost would be paid many times over.
 
     Small values are free, since the limit on resources bounds them.
@@ -24,28 +24,28 @@ class Budget:
         if self.refusal:
             raise InvalidInput(self.refusal)
 
-    def end(self, problem: Problem) -> InvalidInput:
+    def exhaust(self, problem: Problem) -> InvalidInput:
         self.refusal = self.refusal or problem
         return InvalidInput(self.refusal)
 
-    def spend(self, size: Size) -> None:
+    def spend(self, size: ValueSize) -> None:
         """Raises Excess."""
         if _is_large(size):
-            self.afford(size, 1)
+            self.check_room(size, 1)
             self._values += size.values
             self._characters += size.characters
 
-    def afford(self, size: Size, times: int) -> None:
+    def check_room(self, size: ValueSize, times: int) -> None:
         """Raises Excess if that much could not be spent."""
         if _is_large(size) and (
             self._values + size.values * times > limits.STACK_VALUES
             or self._characters + size.characters * times > limits.STACK_CHARACTERS
         ):
-            raise Excess(
+            raise FunctionLimitError(
                 f"together, the stack's large values are over the limit of "
                 f"{limits.STACK_VALUES:,} values or {limits.STACK_CHARACTERS // 2**20} MiB of text"
             )
 
 
-def _is_large(size: Size) -> bool:
+def _is_large(size: ValueSize) -> bool:
     return size.values > limits.SMALL_VALUES or size.characters > limits.SMALL_CHARACTERS

@@ -26,7 +26,7 @@ class Function:
 
 
 @dataclass(slots=True, eq=False)
-class Call:
+class FunctionCall:
     name: str
     function: Function
     file: str
@@ -34,8 +34,8 @@ class Call:
     keys: tuple[object, ...]
     args: Value = None
     # The nearest calls inside the arguments. An `if` has a list for each argument instead.
-    inner: list["Call"] = field(default_factory=list)
-    branches: list[list["Call"]] | None = None
+    inner: list["FunctionCall"] = field(default_factory=list)
+    branches: list[list["FunctionCall"]] | None = None
     malformed: str | None = None
 
     @property
@@ -51,4 +51,4 @@ class Expression:
     """Plain data in which any part may be a Call, and the outermost of those calls."""
 
     tree: Value
-    calls: list[Call]
+    calls: list[FunctionCall]

@@ -4,36 +4,40 @@ from collections.abc import Mapping
 
 from ..model.errors import Problem
 from ..model.values import Value
-from .arguments import Fault
-from .calls import Call, Expression, Function
+from .calls import Expression, Function, FunctionCall
 from .dialects import INTRODUCED, Dialect
 from .document import Keys
-from .reader import SpelledKey, line_of
+from .function_arguments import FunctionError
+from .reader import NonStringKey, line_of
 
 
-class Compiler:
+class ExpressionCompiler:
     def __init__(self, dialect: Dialect, file: str, warnings: list[Problem]) -> None:
         self._dialect = dialect
         self._file = file
         self._warnings = warnings
-        self.file_calls: list[Call] = []
+        self.file_calls: list[FunctionCall] = []
 
-    def value(self, data: Value, keys: Keys) -> Expression:
-        calls: list[Call] = []
+    def compile_value(self, data: Value, keys: Keys) -> Expression:
+        calls: list[FunctionCall] = []
         if type(data) is str:
             return Expression(data, calls)
-        return Expression(self._tree(data, keys, self._dialect.functions, calls), calls)
+        return Expression(self._compile_tree(data, keys, self._dialect.functions, calls), calls)
 
-    def condition(self, data: Value, keys: Keys) -> Expression:
-        calls: list[Call] = []
-        return Expression(self._tree(data, keys, self._dialect.condition_functions, calls), calls)
+    def compile_condition(self, data: Value, keys: Keys) -> Expression:
+        calls: list[FunctionCall] = []
+        return Expression(
+            self._compile_tree(data, keys, self._dialect.condition_functions, calls), calls
+        )
 
-    def _tree(
-        self, data: Value, keys: Keys, functions: Mapping[str, Function], calls: list[Call]
+    def _compile_tree(
+        self, data: Value, keys: Keys, functions: Mapping[str, Function], calls: list[FunctionCall]
     ) -> Value:
         if isinstance(data, list):
             return [
-                item if type(item) is str else self._tree(item, (*keys, i), functions, calls)
+                item
+                if type(item) is str
+                else self._compile_tree(item, (*keys, i), functions, calls)
                 for i, item in enumerate(data)
             ]
         if not isinstance(data, dict):
@@ -41,31 +45,37 @@ class Compiler:
         if len(data) == 1:
             (name,) = data
             if name in functions:
-                call = Call(name, functions[name], self._file, line_of(data, name), (*keys, name))
-                self._arguments(call, data[name], functions)
+                call = FunctionCall(
+                    name, functions[name], self._file, line_of(data, name), (*keys, name)
+                )
+                self._compile_arguments(call, data[name], functions)
                 calls.append(call)
                 if call.function.kind == "file":
                     self.file_calls.append(call)
                 return call
             self._warn_if_function(name, data, keys)
-        return {str(k): self._tree(v, (*keys, k), functions, calls) for k, v in data.items()}
+        return {
+            str(k): self._compile_tree(v, (*keys, k), functions, calls) for k, v in data.items()
+        }
 
-    def _arguments(self, call: Call, args: Value, functions: Mapping[str, Function]) -> None:
+    def _compile_arguments(
+        self, call: FunctionCall, args: Value, functions: Mapping[str, Function]
+    ) -> None:
         if call.function.kind == "choice" and isinstance(args, list):
             parts = [
-                (self.value if place else self.condition)(arg, (*call.keys, place))
+                (self.compile_value if place else self.compile_condition)(arg, (*call.keys, place))
                 for place, arg in enumerate(args)
             ]
             call.args = [part.tree for part in parts]
             call.branches = [part.calls for part in parts]
         else:
-            call.args = self._tree(args, call.keys, functions, call.inner)
+            call.args = self._compile_tree(args, call.keys, functions, call.inner)
         try:
             if call.function.shape:
                 call.function.shape(call.args)
             if call.name.startswith("str_replace") and call.keys[0] == "resources":
                 _check_placeholders(args["params"])
-        except Fault as fault:
+        except FunctionError as fault:
             call.malformed = fault.text()
 
     def _warn_if_function(self, name: str, data: Value, keys: Keys) -> None:
@@ -84,5 +94,5 @@ class Compiler:
 
 def _check_placeholders(params: dict[str, Value]) -> None:
     for key in params:
-        if isinstance(key, SpelledKey):
-            raise Fault(f"the key {key} of 'params' must be a string; quote it")
+        if isinstance(key, NonStringKey):
+            raise FunctionError(f"the key {key} of 'params' must be a string; quote it")

@@ -9,30 +9,30 @@ from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, StackviewError
 from ..model.time_limit import OutOfTime
 from ..model.values import Unknown, Value
-from .addresses import file_key
 from .context import UnknownContext
-from .instance import Instance
+from .file_keys import file_key
+from .instance import TemplateInstance
 from .registry import Registry
-from .sources import Sources
+from .sources import StackSources
 from .template import Template
 
-_MOST_INSTANCES = 1_000
+_MAX_INSTANCES = 1_000
 
 
-def computed_files(definition: Definition) -> list[tuple[str, Location, bool]]:
+def find_computed_files(definition: Definition) -> list[tuple[str, Location, bool]]:
     """Each file's key, the place that names it, and whether it is a template.
 
     Faults are left for validation to report.
     """
-    search = _Search(Sources(definition, {}))
+    search = _ComputedFileSearch(StackSources(definition, {}))
     with contextlib.suppress(StackviewError, OutOfTime):
         sources = search.sources
         search.visit(sources.root(), sources.root_parameters(), sources.environment.registry, 0)
     return search.found
 
 
-class _Search:
-    def __init__(self, sources: Sources) -> None:
+class _ComputedFileSearch:
+    def __init__(self, sources: StackSources) -> None:
         self.sources = sources
         self.found: list[tuple[str, Location, bool]] = []
         self._visits = 0
@@ -41,11 +41,11 @@ class _Search:
         self, template: Template, given: Mapping[str, Value], registry: Registry, depth: int
     ) -> None:
         self._visits += 1
-        if depth > limits.NESTING_DEPTH or self._visits > _MOST_INSTANCES:
+        if depth > limits.NESTING_DEPTH or self._visits > _MAX_INSTANCES:
             return
         defaults = self.sources.environment.parameter_defaults
-        values = dict(_values(template, given, defaults))
-        instance = Instance(template, values, UnknownContext())
+        values = dict(_parameter_values(template, given, defaults))
+        instance = TemplateInstance(template, values, UnknownContext())
         for name, place in instance.computed_file_names():
             self.found.append((file_key(name, template.file), place, False))
         for resource in instance.resources.values():
@@ -70,7 +70,7 @@ class _Search:
                     )
 
 
-def _values(
+def _parameter_values(
     template: Template, given: Mapping[str, Value], defaults: Mapping[str, Value]
 ) -> Iterator[tuple[str, Value]]:
     """Without the constraints, since those of plugins are not known here."""

@@ -24,7 +24,7 @@ class Undecided(StackviewError):
         self.unknown = Unknown(unknown.origin)
 
 
-class Context(Protocol):
+class StackContext(Protocol):
     @property
     def stack_name(self) -> str: ...
 

@@ -7,61 +7,61 @@ from collections.abc import Hashable, Iterable
 
 from ..model import limits
 from ..model.values import Unknown, Value, has_unknown
-from .arguments import (
-    Excess,
-    Fault,
+from .function_arguments import (
+    FunctionError,
+    FunctionLimitError,
     check_count,
     check_length,
-    need,
-    need_all,
-    need_list,
-    need_map,
-    need_text,
+    require_fully_known,
+    require_known,
+    require_list,
+    require_map,
+    require_text,
 )
 
 
-def _identity(value: Value) -> Hashable:
+def _hashable(value: Value) -> Hashable:
     """Equal for equal values, so that long lists need no pairwise comparison."""
     if isinstance(value, dict):
-        return frozenset((key, _identity(item)) for key, item in value.items())
+        return frozenset((key, _hashable(item)) for key, item in value.items())
     if isinstance(value, list):
-        return tuple(map(_identity, value))
+        return tuple(map(_hashable, value))
     scalar: Hashable = value
     return scalar
 
 
 def _map_or_empty(value: Value, what: str) -> dict[str, Value]:
-    return {} if value is None else need_map(value, what)
+    return {} if value is None else require_map(value, what)
 
 
 def map_merge(args: Value) -> dict[str, Value]:
     merged: dict[str, Value] = {}
-    for part in need_list(args, "the argument"):
+    for part in require_list(args, "the argument"):
         merged.update(_map_or_empty(part, "what is merged"))
     return merged
 
 
 def map_replace(args: Value) -> dict[str, Value]:
-    if len(need_list(args, "the argument")) != 2:
-        raise Fault("expected [map, {keys: map, values: map}]")
+    if len(require_list(args, "the argument")) != 2:
+        raise FunctionError("expected [map, {keys: map, values: map}]")
     changes = _map_or_empty(args[1], "the second argument")
     for section in changes:
         if section not in ("keys", "values"):
-            raise Fault("the second argument takes 'keys' and 'values', not {}", section)
+            raise FunctionError("the second argument takes 'keys' and 'values', not {}", section)
     source = _map_or_empty(args[0], "the first argument")
     keys = _map_or_empty(changes.get("keys"), "'keys'")
     values = _map_or_empty(changes.get("values"), "'values'")
     result: dict[str, Value] = {}
     for key, value in source.items():
-        new = need(keys.get(key))
+        new = require_known(keys.get(key))
         if isinstance(new, list | dict):
-            raise Fault("{} cannot be a key", new)
+            raise FunctionError("{} cannot be a key", new)
         if new is None:
             new = key
         elif not isinstance(new, str):
             new = json.dumps(new)
         elif (new in source and new != key) or new in result:
-            raise Fault("the new key {} is already in the map", new)
+            raise FunctionError("the new key {} is already in the map", new)
         if isinstance(value, Unknown) and values:
             value = Unknown(value.origin)
         result[new] = values.get(value, value) if isinstance(value, str) else value
@@ -69,8 +69,8 @@ def map_replace(args: Value) -> dict[str, Value]:
 
 
 def list_concat(args: Value) -> list[Value]:
-    parts = (part for part in need_list(args, "the argument") if part is not None)
-    return [item for part in parts for item in need_list(part, "what is concatenated")]
+    parts = (part for part in require_list(args, "the argument") if part is not None)
+    return [item for part in parts for item in require_list(part, "what is concatenated")]
 
 
 def list_concat_unique(args: Value) -> list[Value]:
@@ -78,8 +78,8 @@ def list_concat_unique(args: Value) -> list[Value]:
     if len(items) < 2:
         return items
     unique: dict[Hashable, Value] = {}
-    for item in need_all(items):
-        unique.setdefault(_identity(item), item)
+    for item in require_fully_known(items):
+        unique.setdefault(_hashable(item), item)
     return list(unique.values())
 
 
@@ -87,76 +87,78 @@ def filter_list(args: list[Value]) -> Value:
     unwanted, items = args
     if not items:
         return items
-    items = need_list(items, "what is filtered")
+    items = require_list(items, "what is filtered")
     if not unwanted:
         return items
-    dropped = set(map(_identity, need_all(need_list(unwanted, "the values to remove"))))
-    return [item for item in need_all(items) if _identity(item) not in dropped]
+    dropped = set(
+        map(_hashable, require_fully_known(require_list(unwanted, "the values to remove")))
+    )
+    return [item for item in require_fully_known(items) if _hashable(item) not in dropped]
 
 
 def contains(args: list[Value]) -> bool:
     value, items = args
     if isinstance(items, str):
-        return need_text(value, "what is sought in a string") in items
-    if not need_list(items, "the second argument"):
+        return require_text(value, "what is sought in a string") in items
+    if not require_list(items, "the second argument"):
         return False
     if not has_unknown(value) and value in items:
         return True
-    need_all(args)
+    require_fully_known(args)
     return False
 
 
 def equals(args: list[Value]) -> bool:
-    first, second = need_all(args)
+    first, second = require_fully_known(args)
     return bool(first == second)
 
 
 def select(args: list[Value]) -> Value:
     index, items = args
-    if need(items) in ("", None):
+    if require_known(items) in ("", None):
         return ""
     if isinstance(items, str):
         try:
             items = json.loads(items)
         except ValueError:
-            raise Fault("{} is not a list, a map or JSON text", items) from None
+            raise FunctionError("{} is not a list, a map or JSON text", items) from None
     if isinstance(items, dict):
-        return items.get(need_text(index, "the key"), "")
+        return items.get(require_text(index, "the key"), "")
     if items is None:
         return ""
     try:
-        return need_list(items, "the second argument")[int(need(index))]
+        return require_list(items, "the second argument")[int(require_known(index))]
     except IndexError:
         return ""
     except (ValueError, TypeError, OverflowError):
-        raise Fault("the index must be an integer, not {}", index) from None
+        raise FunctionError("the index must be an integer, not {}", index) from None
 
 
 def repeat(args: dict[str, Value], maps: bool = False, may_pair: bool = False) -> list[Value]:
     permute = args.get("permutations", True) if may_pair else True
-    loops = need_map(args["for_each"], "'for_each'")
+    loops = require_map(args["for_each"], "'for_each'")
     if not loops:
-        raise Fault("'for_each' is empty")
+        raise FunctionError("'for_each' is empty")
     lists = [
         list(items or ())
         if items is None or (maps and permute and isinstance(items, dict))
-        else need_list(items, "each value of 'for_each'")
+        else require_list(items, "each value of 'for_each'")
         for items in loops.values()
     ]
     rounds: Iterable[tuple[Value, ...]]
     if permute:
         count, rounds = math.prod(map(len, lists)), itertools.product(*lists)
     elif len({len(items) for items in loops.values() if items is not None}) > 1:
-        raise Fault("without permutations, the lists of 'for_each' must be equally long")
+        raise FunctionError("without permutations, the lists of 'for_each' must be equally long")
     else:
         count, rounds = min(map(len, lists)), zip(*lists, strict=False)
     if count > limits.REPEAT_ITEMS:
-        raise Excess(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
-    filler = _Filler(list(loops))
+        raise FunctionLimitError(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
+    filler = _RepeatExpander(list(loops))
     return [filler.fill(args["template"], row) for row in rounds]
 
 
-class _Filler:
+class _RepeatExpander:
     """Fills in copies of a template, and stops as soon as they pass the limits."""
 
     def __init__(self, keys: list[str]) -> None:
@@ -173,13 +175,13 @@ class _Filler:
         check_count(self._values)
         if isinstance(template, list):
             return [self.fill(item, row) for item in template]
-        return {need(self._text(k, row)): self.fill(v, row) for k, v in template.items()}
+        return {require_known(self._text(k, row)): self.fill(v, row) for k, v in template.items()}
 
     def _text(self, text: str, row: tuple[Value, ...]) -> str | Unknown:
         for place, key in self._keys:
             item = row[place]
             if not isinstance(item, (str, Unknown)):
-                need_text(item, "each item of 'for_each'")
+                require_text(item, "each item of 'for_each'")
             if key not in text:
                 continue
             if isinstance(item, Unknown):

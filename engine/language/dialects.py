@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 from ..model.errors import InvalidInput, Location, did_you_mean
-from ..model.values import Unknown, Value, shown
+from ..model.values import Unknown, Value, format_value
 from . import data_functions as data
 from . import text_functions as text
-from .arguments import Fault, need_text
-from .calls import Call, Function
+from .calls import Function, FunctionCall
+from .function_arguments import FunctionError, require_text
 from .reader import locate
 
 HOT, AWS, HEAT = "heat_template_version", "AWSTemplateFormatVersion", "HeatTemplateFormatVersion"
@@ -39,10 +39,10 @@ class Dialect:
     # Empty where the version has no conditions.
     condition_functions: Mapping[str, Function]
 
-    def since(self, date: str) -> bool:
+    def is_at_least(self, date: str) -> bool:
         return self.hot and _RELEASES.get(self.version, self.version) >= date
 
-    def word(self, keyword: str) -> str:
+    def keyword(self, keyword: str) -> str:
         """A HOT keyword as this format spells it."""
         return keyword if self.hot else camel_case(keyword)
 
@@ -51,95 +51,97 @@ def camel_case(keyword: str) -> str:
     return keyword.title().replace("_", "")
 
 
-def _items(usage: str, least: int, most: int | None = None) -> _Shape:
+def _list_shape(usage: str, least: int, most: int | None = None) -> _Shape:
     def shape(args: Value) -> None:
         if not isinstance(args, list) or not least <= len(args) <= (most or len(args)):
-            raise Fault(f"expected {usage}")
+            raise FunctionError(f"expected {usage}")
 
     return shape
 
 
-def _keys(*required: str) -> _Shape:
+def _map_shape(*required: str) -> _Shape:
     def shape(args: Value) -> None:
         if not isinstance(args, dict) or any(key not in args for key in required):
-            raise Fault("expected a map with " + " and ".join(f"'{key}'" for key in required))
+            raise FunctionError(
+                "expected a map with " + " and ".join(f"'{key}'" for key in required)
+            )
 
     return shape
 
 
-def _one_of(*fields: str) -> _Shape:
+def _choice_shape(*fields: str) -> _Shape:
     def shape(args: Value) -> None:
         if args not in fields:
-            raise Fault("expected one of " + ", ".join(fields))
+            raise FunctionError("expected one of " + ", ".join(fields))
 
     return shape
 
 
-def _refusal(message: str) -> _Shape:
+def _always_fail(message: str) -> _Shape:
     def shape(args: Value) -> None:
-        raise Fault(message)
+        raise FunctionError(message)
 
     return shape
 
 
-def _map_or_call(value: Value, what: str) -> None:
-    if not isinstance(value, dict | Call):
-        raise Fault(f"{what} must be a map")
+def _require_map_or_call(value: Value, what: str) -> None:
+    if not isinstance(value, dict | FunctionCall):
+        raise FunctionError(f"{what} must be a map")
 
 
 def _replace_shape(args: Value) -> None:
-    _keys("template", "params")(args)
-    _map_or_call(args["params"], "'params'")
+    _map_shape("template", "params")(args)
+    _require_map_or_call(args["params"], "'params'")
 
 
 def _cfn_replace_shape(args: Value) -> None:
-    _items("[map of replacements, string]", 2, 2)(args)
-    _map_or_call(args[0], "the first argument")
+    _list_shape("[map of replacements, string]", 2, 2)(args)
+    _require_map_or_call(args[0], "the first argument")
 
 
 def _members_shape(args: Value) -> None:
-    _items("[key name, value name, list]", 3, 3)(args)
+    _list_shape("[key name, value name, list]", 3, 3)(args)
     if not all(isinstance(name, str) for name in args[:2]):
-        raise Fault("the key name and the value name must be strings")
+        raise FunctionError("the key name and the value name must be strings")
 
 
 def _split_shape(args: Value) -> None:
     if isinstance(args, str | dict):
-        raise Fault("expected [delimiter, string] or [delimiter, string, index]")
+        raise FunctionError("expected [delimiter, string] or [delimiter, string, index]")
 
 
 def _pairing_repeat_shape(args: Value) -> None:
-    _keys("for_each", "template")(args)
+    _map_shape("for_each", "template")(args)
     if not isinstance(args.get("permutations", True), bool):
-        raise Fault("'permutations' must be true or false")
+        raise FunctionError("'permutations' must be true or false")
 
 
 def _ref_shape(args: Value) -> None:
-    if isinstance(args, dict | list | Call):
-        raise Fault("expected the name of a parameter or a resource")
+    if isinstance(args, dict | list | FunctionCall):
+        raise FunctionError("expected the name of a parameter or a resource")
 
 
 def _not_shape(args: Value) -> None:
     if args is None:
-        raise Fault("expected a condition")
+        raise FunctionError("expected a condition")
 
 
 def _yaql_shape(args: Value) -> None:
-    _keys("expression")(args)
+    _map_shape("expression")(args)
     for key in args.keys() - {"expression", "data"}:
-        raise Fault(f"unknown key '{key}'; it takes 'expression' and 'data'")
+        raise FunctionError(f"unknown key '{key}'; it takes 'expression' and 'data'")
 
 
-def _yaql_check(args: Value) -> None:
+def _check_yaql(args: Value) -> None:
     from .yaql_function import check_syntax
 
     if isinstance(args["expression"], list | dict):
-        raise Fault("'expression' must be a string")
-    if not isinstance(args["expression"], Call):
-        check_syntax(need_text(args["expression"], "'expression'"))
+        raise FunctionError("'expression' must be a string")
+    if not isinstance(args["expression"], FunctionCall):
+        check_syntax(require_text(args["expression"], "'expression'"))
 
 
-def _yaql(args: Value) -> Value:
+def _run_yaql(args: Value) -> Value:
     from .yaql_function import evaluate
 
     return evaluate(args)
@@ -150,10 +152,10 @@ def _without_calls(tree: Value) -> Value:
         return {key: _without_calls(item) for key, item in tree.items()}
     if isinstance(tree, list):
         return [_without_calls(item) for item in tree]
-    return Unknown() if isinstance(tree, Call) else tree
+    return Unknown() if isinstance(tree, FunctionCall) else tree
 
 
-def _url_check(args: Value) -> None:
+def _check_url(args: Value) -> None:
     text.check_url_keys(args)
     parts = _without_calls(args)
     if "query" in parts:
@@ -162,58 +164,62 @@ def _url_check(args: Value) -> None:
     text.check_url_parts(parts)
 
 
-def _fixed(run: Callable[[Value], Value], usage: str, count: int = 2) -> Function:
-    return Function(run, shape=_items(usage, count, count), positional=True)
+def _fixed_arity_function(run: Callable[[Value], Value], usage: str, count: int = 2) -> Function:
+    return Function(run, shape=_list_shape(usage, count, count), positional=True)
 
 
-def _replace(**options: Value) -> Function:
+def _replace_function(**options: Value) -> Function:
     return Function(partial(text.replace, **options), shape=_replace_shape, positional=True)
 
 
-def _repeat(**options: Value) -> Function:
+def _repeat_function(**options: Value) -> Function:
     return Function(
         partial(data.repeat, **options),
-        shape=_pairing_repeat_shape if "may_pair" in options else _keys("for_each", "template"),
-        check=lambda args: _map_or_call(args["for_each"], "'for_each'"),
+        shape=_pairing_repeat_shape
+        if "may_pair" in options
+        else _map_shape("for_each", "template"),
+        check=lambda args: _require_map_or_call(args["for_each"], "'for_each'"),
         positional=True,
     )
 
 
-def _removed(instead: str) -> Function:
-    refuse = _refusal(f"this template version no longer has the function; {instead}")
+def _removed_function(instead: str) -> Function:
+    refuse = _always_fail(f"this template version no longer has the function; {instead}")
     return Function(refuse, check=refuse)
 
 
-_JOIN = _fixed(text.join, "[delimiter, list]")
-_EQUALS = _fixed(data.equals, "[value, value]")
-_CONTAINS = _fixed(data.contains, "[value, list]")
-_YAQL = Function(_yaql, shape=_yaql_shape, check=_yaql_check, positional=True)
-_IF = Function(kind="choice", shape=_items("[condition, value if true, value if false]", 3, 3))
-_AND = Function(kind="all_of", shape=_items("a list of two or more conditions", 2))
+_JOIN = _fixed_arity_function(text.join, "[delimiter, list]")
+_EQUALS = _fixed_arity_function(data.equals, "[value, value]")
+_CONTAINS = _fixed_arity_function(data.contains, "[value, list]")
+_YAQL = Function(_run_yaql, shape=_yaql_shape, check=_check_yaql, positional=True)
+_IF = Function(kind="choice", shape=_list_shape("[condition, value if true, value if false]", 3, 3))
+_AND = Function(kind="all_of", shape=_list_shape("a list of two or more conditions", 2))
 _OR = Function(kind="any_of", shape=_AND.shape)
 _GET_PARAM = Function(kind="parameter")
-_FIND_IN_MAP = Function(kind="mapping", shape=_items("[map, key, key]", 3, 3))
+_FIND_IN_MAP = Function(kind="mapping", shape=_list_shape("[map, key, key]", 3, 3))
 _CFN_SHARED = {
     "Ref": Function(kind="ref", shape=_ref_shape),
     "Fn::GetAZs": Function(kind="zones"),
-    "Fn::Select": _fixed(data.select, "[index, list]"),
+    "Fn::Select": _fixed_arity_function(data.select, "[index, list]"),
     "Fn::Join": _JOIN,
-    "Fn::Split": _fixed(text.cfn_split, "[delimiter, string]"),
+    "Fn::Split": _fixed_arity_function(text.cfn_split, "[delimiter, string]"),
     "Fn::Replace": Function(text.cfn_replace, shape=_cfn_replace_shape, positional=True),
     "Fn::Base64": Function(text.base64),
     "Fn::MemberListToMap": Function(text.member_list_to_map, shape=_members_shape),
-    "Fn::ResourceFacade": Function(kind="facade", shape=_one_of(*map(camel_case, FACADE_FIELDS))),
+    "Fn::ResourceFacade": Function(
+        kind="facade", shape=_choice_shape(*map(camel_case, FACADE_FIELDS))
+    ),
 }
 _CFN = {
     **_CFN_SHARED,
     "Fn::FindInMap": _FIND_IN_MAP,
-    "Fn::GetAtt": Function(kind="attribute", shape=_items("[resource, attribute]", 2, 2)),
+    "Fn::GetAtt": Function(kind="attribute", shape=_list_shape("[resource, attribute]", 2, 2)),
 }
 _CFN_CONDITIONS = {
     "Ref": Function(kind="parameter_ref"),
     "Fn::FindInMap": _FIND_IN_MAP,
     "Fn::Equals": _EQUALS,
-    "Fn::Not": Function(kind="negation", shape=_items("[condition]", 1, 1), positional=True),
+    "Fn::Not": Function(kind="negation", shape=_list_shape("[condition]", 1, 1), positional=True),
     "Fn::And": _AND,
     "Fn::Or": _OR,
 }
@@ -223,54 +229,59 @@ _HOT_CHANGES: dict[str, dict[str, Function]] = {
         **_CFN_SHARED,
         "get_param": _GET_PARAM,
         "get_resource": Function(kind="reference"),
-        "get_attr": Function(kind="attribute", shape=_items("[resource, attribute, path...]", 2)),
+        "get_attr": Function(
+            kind="attribute", shape=_list_shape("[resource, attribute, path...]", 2)
+        ),
         "get_file": Function(kind="file"),
         "list_join": _JOIN,
-        "str_replace": _replace(),
-        "resource_facade": Function(kind="facade", shape=_one_of(*FACADE_FIELDS)),
+        "str_replace": _replace_function(),
+        "resource_facade": Function(kind="facade", shape=_choice_shape(*FACADE_FIELDS)),
     },
     "2014-10-16": {
-        "Ref": _removed("use get_param or get_resource"),
-        "Fn::GetAZs": _removed("use a parameter"),
-        "Fn::Join": _removed("use list_join"),
-        "Fn::Split": _removed("use str_split"),
-        "Fn::Replace": _removed("use str_replace"),
-        "Fn::Base64": _removed("give the text as it is"),
-        "Fn::MemberListToMap": _removed("use a json parameter"),
-        "Fn::ResourceFacade": _removed("use resource_facade"),
+        "Ref": _removed_function("use get_param or get_resource"),
+        "Fn::GetAZs": _removed_function("use a parameter"),
+        "Fn::Join": _removed_function("use list_join"),
+        "Fn::Split": _removed_function("use str_split"),
+        "Fn::Replace": _removed_function("use str_replace"),
+        "Fn::Base64": _removed_function("give the text as it is"),
+        "Fn::MemberListToMap": _removed_function("use a json parameter"),
+        "Fn::ResourceFacade": _removed_function("use resource_facade"),
     },
-    "2015-04-30": {"repeat": _repeat(), "digest": Function(text.digest)},
+    "2015-04-30": {"repeat": _repeat_function(), "digest": Function(text.digest)},
     "2015-10-15": {
-        "get_attr": Function(kind="attribute", shape=_items("[resource, attribute, path...]", 1)),
-        "list_join": Function(
-            text.join_several, shape=_items("[delimiter, list, list...]", 2), positional=True
+        "get_attr": Function(
+            kind="attribute", shape=_list_shape("[resource, attribute, path...]", 1)
         ),
-        "str_replace": _replace(collections=True),
+        "list_join": Function(
+            text.join_several, shape=_list_shape("[delimiter, list, list...]", 2), positional=True
+        ),
+        "str_replace": _replace_function(collections=True),
         "str_split": Function(text.split, shape=_split_shape),
-        "Fn::Select": _removed("use a path in get_param or get_attr"),
+        "Fn::Select": _removed_function("use a path in get_param or get_attr"),
     },
     "2016-04-08": {"map_merge": Function(data.map_merge, rearranges=True)},
     "2016-10-14": {
-        "repeat": _repeat(maps=True),
+        "repeat": _repeat_function(maps=True),
         "yaql": _YAQL,
         "map_replace": Function(data.map_replace),
         "if": _IF,
     },
     "2017-02-24": {
-        "filter": _fixed(data.filter_list, "[values to remove, list]"),
-        "str_replace_strict": _replace(collections=True, strict=True),
+        "filter": _fixed_arity_function(data.filter_list, "[values to remove, list]"),
+        "str_replace_strict": _replace_function(collections=True, strict=True),
     },
     "2017-09-01": {
-        "repeat": _repeat(maps=True, may_pair=True),
-        "make_url": Function(text.make_url, check=_url_check),
+        "repeat": _repeat_function(maps=True, may_pair=True),
+        "make_url": Function(text.make_url, check=_check_url),
         "list_concat": Function(data.list_concat, rearranges=True),
         "list_concat_unique": Function(data.list_concat_unique),
-        "str_replace_vstrict": _replace(collections=True, strict=True, filled=True),
+        "str_replace_vstrict": _replace_function(collections=True, strict=True, filled=True),
         "contains": _CONTAINS,
     },
     "2021-04-16": {
         "if": Function(
-            kind="choice", shape=_items("[condition, value if true, optional value if false]", 2, 3)
+            kind="choice",
+            shape=_list_shape("[condition, value if true, optional value if false]", 2, 3),
         )
     },
 }
@@ -284,20 +295,23 @@ _HOT_CONDITION_CHANGES = {
     },
     "2017-09-01": {"yaql": _YAQL, "contains": _CONTAINS},
 }
-_NOT_IN_CONDITIONS = Function(shape=_refusal("this function cannot be used in a condition"))
+_NOT_IN_CONDITIONS = Function(shape=_always_fail("this function cannot be used in a condition"))
 # The HOT version that first has each function.
 INTRODUCED = {name: date for date in reversed(_HOT_CHANGES) for name in _HOT_CHANGES[date]}
 
 
-def _up_to(changes: dict[str, dict[str, Function]], date: str) -> dict[str, Function]:
+def _functions_up_to(changes: dict[str, dict[str, Function]], date: str) -> dict[str, Function]:
     return {k: f for since, added in changes.items() if since <= date for k, f in added.items()}
 
 
 @cache
-def _dialect(key: str, version: str) -> Dialect:
+def _build_dialect(key: str, version: str) -> Dialect:
     if key == HOT:
         date = _RELEASES.get(version, version)
-        functions, conditions = _up_to(_HOT_CHANGES, date), _up_to(_HOT_CONDITION_CHANGES, date)
+        functions, conditions = (
+            _functions_up_to(_HOT_CHANGES, date),
+            _functions_up_to(_HOT_CONDITION_CHANGES, date),
+        )
     elif key == AWS:
         functions, conditions = {**_CFN, "Fn::If": _IF}, _CFN_CONDITIONS
     else:
@@ -311,7 +325,7 @@ def is_template(document: Value) -> bool:
     return isinstance(document, dict) and any(key in document for key in _VERSIONS)
 
 
-def dialect_of(document: Value, file: str) -> Dialect:
+def detect_dialect(document: Value, file: str) -> Dialect:
     if not isinstance(document, dict):
         found = "the file is empty" if document is None else "the file does not hold a map"
         raise InvalidInput(Location(file, 1).problem(f"{found}; a template starts with '{HOT}'"))
@@ -325,7 +339,7 @@ def dialect_of(document: Value, file: str) -> Dialect:
     elif version not in _VERSIONS[key]:
         choices = ", ".join(_VERSIONS[key])
         nearest = did_you_mean(version, _VERSIONS[key])
-        message = f"unknown template version {shown(version)} (known: {choices}){nearest}"
+        message = f"unknown template version {format_value(version)} (known: {choices}){nearest}"
     else:
-        return _dialect(key, version)
+        return _build_dialect(key, version)
     raise InvalidInput(locate(document, file, [key]).problem(message))

@@ -10,13 +10,13 @@ from .reader import locate, parse
 
 Keys = tuple[object, ...]
 _Read = TypeVar("_Read")
-_FILES_KEPT = 512
+_CACHED_FILES = 512
 
 
-def once_per_text(read: Callable[[str, str], _Read]) -> Callable[[str, str], _Read]:
+def cache_by_text(read: Callable[[str, str], _Read]) -> Callable[[str, str], _Read]:
     """Keeps the outcome for each file's latest text, which an apply asks for three times."""
 
-    @lru_cache(maxsize=_FILES_KEPT)
+    @lru_cache(maxsize=_CACHED_FILES)
     def outcomes(file: str) -> dict[str, _Read | InvalidInput]:
         return {}
 
@@ -36,30 +36,30 @@ def once_per_text(read: Callable[[str, str], _Read]) -> Callable[[str, str], _Re
     return remembering
 
 
-@once_per_text
-def _parsed(text: str, file: str) -> tuple[Value, list[Problem]]:
+@cache_by_text
+def _parse_cached(text: str, file: str) -> tuple[Value, list[Problem]]:
     """The data is shared, so nothing may change it."""
     warnings: list[Problem] = []
     return parse(text, file, warnings), warnings
 
 
-def text_of(value: Value) -> str:
+def text_or_empty(value: Value) -> str:
     return "" if value is None else str(value)
 
 
 class Document:
     def __init__(self, text: str, file: str, warnings: list[Problem]) -> None:
         self.file = file
-        self.data, found = _parsed(text, file)
+        self.data, found = _parse_cached(text, file)
         self.problems: list[Problem] = []
         self.warnings = warnings
         warnings += found
 
-    def at(self, keys: Sequence[object]) -> Location:
+    def locate(self, keys: Sequence[object]) -> Location:
         return locate(self.data, self.file, keys)
 
     def report(self, keys: Keys, message: str) -> None:
-        self.problems.append(self.at(keys).problem(message))
+        self.problems.append(self.locate(keys).problem(message))
 
     def section(self, name: str) -> dict[str, Value]:
         """A top-level map, which may be left out or empty."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from ..model.errors import Location, did_you_mean
-from ..model.properties import copied
-from ..model.values import Value, shown
-from .addresses import TEMPLATE_ENDINGS, file_key
+from ..model.properties import plain_copy
+from ..model.values import Value, format_value
 from .document import Document, Keys
+from .file_keys import TEMPLATE_SUFFIXES, file_key
 from .parameters import LIST
-from .registry import Entry, Overrides, Registry
+from .registry import Registry, RegistryEntry, ResourceOverrides
 
 _STRATEGIES = "parameter_merge_strategies"
 _SECTIONS: dict[str, type] = {
@@ -58,14 +58,14 @@ class EnvironmentFile:
         top = {
             key: value for key, value in registry.items() if key not in ("base_url", "resources")
         }
-        self.entries = self._overrides(("resource_registry",), top).entries
+        self.entries = self._read_overrides(("resource_registry",), top).entries
         # As in Heat, only the global environment can take a type away from everybody.
         is_global = PurePath(document.file).parent.name == "environment.d"
         self.removed = [str(key) for key, value in top.items() if is_global and value is None]
-        self.resources: Mapping[str, Overrides] | None = None
+        self.resources: Mapping[str, ResourceOverrides] | None = None
         if isinstance(registry.get("resources"), dict):
             keys = ("resource_registry", "resources")
-            self.resources = self._overrides(keys, registry["resources"]).members
+            self.resources = self._read_overrides(keys, registry["resources"]).members
         elif registry.get("resources") is not None:
             document.report(("resource_registry", "resources"), "expected a map of resource names")
 
@@ -82,10 +82,10 @@ class EnvironmentFile:
                 document.report((name,), f"expected a {'map' if kind is dict else 'list'}")
         if self.sections["event_sinks"]:
             message = "'event_sinks' is not supported, so no events are sent there"
-            document.warnings.append(document.at(["event_sinks"]).problem(message))
+            document.warnings.append(document.locate(["event_sinks"]).problem(message))
 
-    def _overrides(self, keys: Keys, data: dict[str, Value]) -> Overrides:
-        entries: dict[str, Entry] = {}
+    def _read_overrides(self, keys: Keys, data: dict[str, Value]) -> ResourceOverrides:
+        entries: dict[str, RegistryEntry] = {}
         members, chosen = {}, {}
         for key, value in data.items():
             place = (*keys, key)
@@ -93,34 +93,36 @@ class EnvironmentFile:
                 if key.endswith("*"):
                     entries = {k: e for k, e in entries.items() if not k.startswith(key[:-1])}
             elif key in _CHOICES:
-                chosen[key] = self._choices(place, value, _CHOICES[key])
+                chosen[key] = self._read_choices(place, value, _CHOICES[key])
             elif isinstance(value, dict):
-                members[str(key)] = self._overrides(place, value)
+                members[str(key)] = self._read_overrides(place, value)
             elif not isinstance(value, str):
                 self.document.report(place, "expected the name of a type or of a template file")
-            elif value.endswith(TEMPLATE_ENDINGS):
-                entries[key] = Entry(file_key(value, self._base), True, self.document.at(place))
+            elif value.endswith(TEMPLATE_SUFFIXES):
+                entries[key] = RegistryEntry(
+                    file_key(value, self._base), True, self.document.locate(place)
+                )
             else:
-                entries[key] = Entry(value, False, self.document.at(place))
-        return Overrides(entries, members=members, **chosen)
+                entries[key] = RegistryEntry(value, False, self.document.locate(place))
+        return ResourceOverrides(entries, members=members, **chosen)
 
-    def _choices(self, keys: Keys, value: Value, choices: list[str]) -> frozenset[str]:
+    def _read_choices(self, keys: Keys, value: Value, choices: list[str]) -> frozenset[str]:
         names = value if isinstance(value, list) else [value]
         for name in names:
             if name not in choices:
-                message = f"{shown(name)} must be one of {', '.join(choices)}"
+                message = f"{format_value(name)} must be one of {', '.join(choices)}"
                 self.document.report(keys, message + did_you_mean(name, choices))
         return frozenset(name for name in names if name in choices)
 
-    def templates(self) -> Iterator[Entry]:
-        pending = [Overrides(self.entries, members=self.resources or {})]
+    def templates(self) -> Iterator[RegistryEntry]:
+        pending = [ResourceOverrides(self.entries, members=self.resources or {})]
         while pending:
             level = pending.pop()
             yield from (entry for entry in level.entries.values() if entry.is_template)
             pending += level.members.values()
 
 
-class Merger:
+class ParameterMerger:
     """Lays each file's parameter values over the earlier ones, by their merge strategies.
 
     `type_of` gives the type of a parameter that any of the stack's templates declares.
@@ -143,13 +145,13 @@ class Merger:
                 kind = self._type_of(name)
                 if kind is None and not first and section == "parameters":
                     message = f"no template has a parameter '{name}', so its value is ignored"
-                    document.warnings.append(document.at((section, name)).problem(message))
+                    document.warnings.append(document.locate((section, name)).problem(message))
                     continue
                 if value is None and not first:
                     continue
                 try:
                     strategy = self._strategy(file, name) if kind and value is not None else None
-                    value, place = copied(value), document.at((section, name))
+                    value, place = plain_copy(value), document.locate((section, name))
                     if not first and kind and strategy != "overwrite":
                         value = _merge(kind, merged.get(name), value, strategy == "deep_merge")
                         if self.places.get((section, name), place) != place:
@@ -164,9 +166,9 @@ class Merger:
         fallback = stated.get("default", "overwrite")
         strategy = stated.get(name, self._strategies.get(name, fallback))
         if strategy not in ("overwrite", "merge", "deep_merge"):
-            message = f"unknown merge strategy {shown(strategy)}, so the default is used"
+            message = f"unknown merge strategy {format_value(strategy)}, so the default is used"
             key = name if name in stated else "default"
-            file.document.warnings.append(file.document.at((_STRATEGIES, key)).problem(message))
+            file.document.warnings.append(file.document.locate((_STRATEGIES, key)).problem(message))
             strategy = fallback if fallback in ("merge", "deep_merge") else "overwrite"
         if self._strategies.setdefault(name, strategy) != strategy:
             earlier = self._strategies[name]
@@ -181,7 +183,7 @@ def _merge(kind: str, old: Value, new: Value, deep: bool) -> Value:
         raise ValueError(f"a {kind} parameter cannot be merged")
     try:
         if kind == "json":
-            return _merge_maps(_as_data(old), _as_data(new), deep)
+            return _merge_maps(_parse_if_json_text(old), _parse_if_json_text(new), deep)
         if not isinstance(new, str | list):
             raise TypeError
         return "".join([old or "", new]) if kind == "string" else _merge_lists(old, new)  # type: ignore[list-item]
@@ -189,7 +191,7 @@ def _merge(kind: str, old: Value, new: Value, deep: bool) -> Value:
         raise ValueError("its value cannot be merged with the earlier one") from None
 
 
-def _as_data(value: Value) -> Value:
+def _parse_if_json_text(value: Value) -> Value:
     return json.loads(value) if value and isinstance(value, str) else value
 
 

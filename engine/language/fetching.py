@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
-from .addresses import is_url, without_credentials
-from .files import read_bytes, too_large
+from .file_keys import is_url, without_credentials
+from .files import file_too_large, read_bytes
 
 
 def fetch(key: str, allow_urls: bool) -> bytes:
@@ -45,7 +45,7 @@ def _download(url: str) -> bytes:
             for chunk in response.iter_bytes():
                 data += chunk
                 if len(data) > limits.FILE_BYTES:
-                    raise too_large(url)
+                    raise file_too_large(url)
                 if time.monotonic() > deadline:
                     raise TimeoutError
         return bytes(data)

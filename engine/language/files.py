@@ -16,7 +16,7 @@ _SAVE_AS_UTF8 = "save it as UTF-8"
 
 
 @dataclass(frozen=True, slots=True)
-class Decoded:
+class DecodedText:
     """A file's text with its own line ends, and what is needed to write it back the same way."""
 
     text: str = field(repr=False)
@@ -26,7 +26,7 @@ class Decoded:
     mark: bytes
 
 
-def too_large(file: str, most: int = limits.FILE_BYTES) -> InvalidInput:
+def file_too_large(file: str, most: int = limits.FILE_BYTES) -> InvalidInput:
     return InvalidInput(Problem(f"the file is over the size limit of {most // 2**20} MiB", file))
 
 
@@ -57,7 +57,7 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
         reason = getattr(error, "strerror", None) or "not a valid file name"
         raise refused(f"cannot read the file: {reason}") from None
     if len(data) > most:
-        raise too_large(str(path), most)
+        raise file_too_large(str(path), most)
     if stat.S_ISFIFO(mode) and not data:
         raise refused("this is a pipe, and nothing was written to it")
     return data
@@ -65,7 +65,7 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
 
 def decode_file(
     data: bytes, file: str, encoding: str = "utf-8", advice: str = _SAVE_AS_UTF8
-) -> Decoded:
+) -> DecodedText:
     """Turn a file's bytes into text. A byte-order mark overrides `encoding`.
 
     Raises InvalidInput, with `advice`, if the bytes are not text in that encoding, and LookupError
@@ -88,7 +88,7 @@ def decode_file(
         raise InvalidInput(Problem(message, file, line)) from None
     _refuse_nul(text, file, advice)
     mark = "\ufeff".encode(used.codec_info.name, "ignore")
-    return Decoded(text, used.codec_info.name, mark if data.startswith(mark) else b"")
+    return DecodedText(text, used.codec_info.name, mark if data.startswith(mark) else b"")
 
 
 def _refuse_nul(text: str, file: str, advice: str) -> None:

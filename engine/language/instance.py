@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
-from ..model.values import Unknown, Value, reveal, shown
-from .arguments import Excess, Fault, check_size
+from ..model.values import Unknown, Value, format_value, reveal
 from .calls import Expression
-from .context import Context, Undecided
-from .inspection import AsHeatValidates, Inspection, failures_on_null
-from .scope import Names, Scope, pseudo_parameters
+from .context import StackContext, Undecided
+from .evaluator import Evaluator, TemplateNames, pseudo_parameters
+from .function_arguments import FunctionError, FunctionLimitError, check_size
+from .inspection import CallInspector, HeatValidationContext, null_attribute_problems
 
 if TYPE_CHECKING:
     from .template import Template
@@ -20,13 +20,13 @@ _POLICIES = ("Delete", "Retain", "Snapshot")
 
 
 @dataclass(slots=True, eq=False)
-class Resource:
+class ResourceDefinition:
     """The methods evaluate afresh through the context, and raise InvalidInput."""
 
     name: str
     type: str
     _template: "Template" = field(repr=False)
-    _scope: Scope = field(repr=False)
+    _scope: Evaluator = field(repr=False)
     _fields: dict[str, Expression] = field(repr=False)
     # Heat never looks at the properties of OS::Heat::None.
     _placeholder: bool
@@ -38,7 +38,7 @@ class Resource:
 
     @property
     def location(self) -> Location:
-        return self._template.at("resources", self.name)
+        return self._template.locate("resources", self.name)
 
     @property
     def description(self) -> str | None:
@@ -46,7 +46,7 @@ class Resource:
         return str(self._fields["description"].tree) if "description" in self._fields else None
 
     def locate(self, keys: Sequence[object], under: str = "properties") -> Location:
-        return self._template.at("resources", self.name, under, *keys)
+        return self._template.locate("resources", self.name, under, *keys)
 
     def properties(self) -> Value:
         return self._evaluate("properties")
@@ -54,19 +54,19 @@ class Resource:
     def known_properties(self) -> dict[str, Value]:
         """Those of the properties that can be evaluated."""
         expression = self._fields.get("properties")
-        return self._scope.members(expression.tree)[0] if expression else {}
+        return self._scope.evaluate_members(expression.tree)[0] if expression else {}
 
-    def properties_in(self, context: Context) -> dict[str, Value] | None:
+    def properties_in(self, context: StackContext) -> dict[str, Value] | None:
         """As another context would give them. None if they cannot be evaluated there."""
         expression = self._fields.get("properties")
-        scope = Scope(self._scope.names, context)
-        values, failures = scope.members(expression.tree if expression else {})
+        scope = Evaluator(self._scope.names, context)
+        values, failures = scope.evaluate_members(expression.tree if expression else {})
         return None if failures else values
 
     def attribute_problems(self) -> list[Problem]:
         """The attributes that it names and that the context says do not exist."""
         calls = [call for expression in self._fields.values() for call in expression.calls]
-        found = Inspection(self._scope, resolved=True).walk(calls)
+        found = CallInspector(self._scope, resolved=True).walk(calls)
         return [p for call in found.attribute_calls for p in self._scope.attribute_problems(call)]
 
     def metadata(self) -> Value:
@@ -79,119 +79,131 @@ class Resource:
         tree = self._fields[name].tree if name in self._fields else {}
         if not isinstance(tree, dict):
             return self._scope.evaluate(tree)
-        values, failures = self._scope.members(tree)
+        values, failures = self._scope.evaluate_members(tree)
         if failures and not self._placeholder:
             raise InvalidInput(problem for error in failures for problem in error.problems)
         return values
 
 
-class Instance:
+class TemplateInstance:
     """`problems` holds what Heat would refuse the stack for, as far as the template alone shows."""
 
     def __init__(
         self,
         template: "Template",
         parameters: dict[str, Value],
-        context: Context,
+        context: StackContext,
         admit_undecided: bool = False,
     ) -> None:
         """Raises Undecided for a resource whose condition is unknown, unless it is admitted."""
         self._admit_undecided = admit_undecided
         self.template = template
         self.parameters = parameters
-        self.resources: dict[str, Resource] = {}
+        self.resources: dict[str, ResourceDefinition] = {}
         self.outputs = list(template.outputs)
         self.problems = list(template.problems)
         # Faults in values, which Heat meets in a nested template only when it creates it.
         self.value_problems: list[Problem] = []
-        self._condition_faults: dict[Problem, Problem] = {}
+        self._condition_problems: dict[Problem, Problem] = {}
         self._context = context
-        self._names = Names(
+        self._names = TemplateNames(
             dialect=template.dialect,
-            files=template.library.files,
+            files=template.sources.files,
             mappings=template.document.data.get("Mappings") or {},
             conditions=template.conditions,
             parameters=parameters,
             declared=template.definitions,
-            budget=template.library.budget,
+            budget=template.sources.budget,
             enabled=self.resources,
         )
-        self._scope = Scope(self._names, context)
-        self._early = Scope(self._names, AsHeatValidates(context))
+        self._scope = Evaluator(self._names, context)
+        self._validation_scope = Evaluator(self._names, HeatValidationContext(context))
 
         for expression, _ in template.conditions.values():
-            self.problems += Inspection(self._early, checked=True).walk(expression.calls).problems
+            self.problems += (
+                CallInspector(self._validation_scope, checked=True).walk(expression.calls).problems
+            )
         for name, fields in template.definitions.items():
             if fields:
-                self._admit(name, fields)
+                self._add_resource(name, fields)
         for resource in self.resources.values():
             self._inspect(resource, template.definitions[resource.name] or {})
         for name in self.outputs:
             self.problems += self._inspect_output(name).problems
         self.problems = list(dict.fromkeys(self.problems))
 
-    def _holds(self, condition: Expression | None, section: str, name: str) -> Value:
+    def _evaluate_condition(self, condition: Expression | None, section: str, name: str) -> Value:
         if condition is None:
             return True
         try:
-            return reveal(self._early.holds(self._early.evaluate(condition.tree)))
-        except Fault as fault:
-            place = self.template.at(section, name, "condition")
+            return reveal(
+                self._validation_scope.evaluate_condition(
+                    self._validation_scope.evaluate(condition.tree)
+                )
+            )
+        except FunctionError as fault:
+            place = self.template.locate(section, name, "condition")
             raise InvalidInput(place.problem(fault.text())) from None
         except InvalidInput as error:
             # A fault within a named condition is told once, with the first that needs it.
             known = {*self.problems}
             for problem in (p for p in error.problems if p not in known):
                 needed = problem.location.problem(f"{problem.message} (needed by '{name}')")
-                self._condition_faults.setdefault(problem, needed)
-            raise InvalidInput(self._condition_faults.get(p, p) for p in error.problems) from None
+                self._condition_problems.setdefault(problem, needed)
+            raise InvalidInput(self._condition_problems.get(p, p) for p in error.problems) from None
 
     def _report(self, name: str, keys: Sequence[object], message: str) -> None:
-        self.problems.append(self.template.at("resources", name, *keys).problem(message))
+        self.problems.append(self.template.locate("resources", name, *keys).problem(message))
 
-    def _admit(self, name: str, fields: dict[str, Expression]) -> None:
+    def _add_resource(self, name: str, fields: dict[str, Expression]) -> None:
         try:
             policy = self._deletion_policy(name, fields.get("deletion_policy"))
-            holds = self._holds(fields.get("condition"), "resources", name)
+            holds = self._evaluate_condition(fields.get("condition"), "resources", name)
         except InvalidInput as error:
             self.problems += error.problems
             return
         if not holds:
             self._names.switched_off.add(name)
             for expression in fields.values():
-                self.problems += Inspection(self._early).walk(expression.calls).problems
+                self.problems += (
+                    CallInspector(self._validation_scope).walk(expression.calls).problems
+                )
             return
         for value in (holds, policy):
             if isinstance(value, Unknown) and not self._admit_undecided:
-                raise Undecided(value, self.template.at("resources", name))
+                raise Undecided(value, self.template.locate("resources", name))
         if "/" in name or not name:
             self._report(name, (), "a resource's name cannot be empty or contain '/'")
             return
         if name in self.parameters or name in pseudo_parameters(self.template.dialect):
             self._report(name, (), f"'{name}' is the name of both a parameter and a resource")
         kind = fields["type"].tree
-        placeholder = self.template.library.is_placeholder(kind, name, self.template.file)
-        self.resources[name] = Resource(
+        placeholder = self.template.sources.is_placeholder(kind, name, self.template.file)
+        self.resources[name] = ResourceDefinition(
             name, kind, self.template, self._scope, fields, placeholder, deletion_policy=policy
         )
 
     def _deletion_policy(self, name: str, expression: Expression | None) -> Value:
-        written = self._early.evaluate(expression.tree) if expression else None
+        written = self._validation_scope.evaluate(expression.tree) if expression else None
         policy = reveal(written)
         if policy is None or isinstance(policy, Unknown):
             return policy or "Delete"
-        lower = map(str.lower, _POLICIES) if self.template.dialect.since("2016-10-14") else ()
+        lower = map(str.lower, _POLICIES) if self.template.dialect.is_at_least("2016-10-14") else ()
         if policy in (*_POLICIES, *lower):
             return policy.title()
-        message = f"the deletion policy must be Delete, Retain or Snapshot, not {shown(written)}"
+        message = (
+            f"the deletion policy must be Delete, Retain or Snapshot, not {format_value(written)}"
+        )
         hint = did_you_mean(policy, _POLICIES) if policy == written else ""
         self._report(name, ["deletion_policy"], message + hint)
         return "Delete"
 
-    def _inspect(self, resource: Resource, fields: dict[str, Expression]) -> None:
+    def _inspect(self, resource: ResourceDefinition, fields: dict[str, Expression]) -> None:
         if "external_id" in fields:
             try:
-                resource.external_id = self._early.evaluate(fields["external_id"].tree) or None
+                resource.external_id = (
+                    self._validation_scope.evaluate(fields["external_id"].tree) or None
+                )
             except InvalidInput as error:
                 self.problems += error.problems
         managed = resource.external_id is None
@@ -201,18 +213,24 @@ class Instance:
             if not expression.calls:
                 continue
             ties = key in ("properties", "metadata")
-            found = Inspection(self._early, checked, resolved=ties).walk(expression.calls)
+            found = CallInspector(self._validation_scope, checked, resolved=ties).walk(
+                expression.calls
+            )
             self.problems += found.problems
             requires |= found.resources
             if key == "properties" and found.places:
                 resource.referring = frozenset(str(keys[3]) for keys in found.places if keys[3:])
             reads_attributes = key == "properties" and found.computes and found.attribute_calls
             if checked and reads_attributes and not found.problems:
-                self.value_problems += failures_on_null(self._names, self._context, expression.tree)
+                self.value_problems += null_attribute_problems(
+                    self._names, self._context, expression.tree
+                )
         if managed:
             resource.requires = tuple(other for other in requires if other in self.resources)
 
-    def _depends_on(self, resource: Resource, written: Expression | None) -> dict[str, None]:
+    def _depends_on(
+        self, resource: ResourceDefinition, written: Expression | None
+    ) -> dict[str, None]:
         if written is None:
             return {}
         names = [written.tree] if isinstance(written.tree, str) else written.tree
@@ -222,14 +240,14 @@ class Instance:
         for index, name in enumerate(names):
             if name not in self.template.definitions:
                 keys = ["depends_on", index] if names is written.tree else ["depends_on"]
-                self._report(resource.name, keys, self._names.no_resource(name))
+                self._report(resource.name, keys, self._names.missing_resource_message(name))
         return dict.fromkeys(names)
 
-    def _inspect_output(self, name: str) -> Inspection:
+    def _inspect_output(self, name: str) -> CallInspector:
         output = self.template.outputs[name]
-        found = Inspection(self._early, checked=True, resolved=True)
+        found = CallInspector(self._validation_scope, checked=True, resolved=True)
         try:
-            if self._holds(output.condition, "outputs", name) is True:
+            if self._evaluate_condition(output.condition, "outputs", name) is True:
                 found.walk(output.value.calls)
         except InvalidInput as error:
             found.problems += error.problems
@@ -238,15 +256,15 @@ class Instance:
     def output(self, name: str) -> Value:
         """None if its condition is false. Raises InvalidInput."""
         output = self.template.outputs[name]
-        holds = self._holds(output.condition, "outputs", name)
+        holds = self._evaluate_condition(output.condition, "outputs", name)
         if isinstance(holds, Unknown):
             return Unknown(holds.origin)
         value = self._scope.evaluate(output.value.tree) if holds else None
         try:
             self._names.budget.spend(check_size(value))
-        except Excess as excess:
-            problem = self.template.at("outputs", name).problem(excess.text())
-            raise self._names.budget.end(problem) from None
+        except FunctionLimitError as excess:
+            problem = self.template.locate("outputs", name).problem(excess.text())
+            raise self._names.budget.exhaust(problem) from None
         return value
 
     def check_output(self, name: str) -> list[Problem]:
@@ -261,7 +279,7 @@ class Instance:
 
     def computed_file_names(self) -> Iterator[tuple[str, Location]]:
         """The names that `get_file` computes, where they are known and not secret."""
-        found = Inspection(self._early)
+        found = CallInspector(self._validation_scope)
         for resource in self.resources.values():
             for expression in resource._fields.values():
                 found.walk(expression.calls)

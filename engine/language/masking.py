@@ -23,7 +23,7 @@ def _entries(
                 yield from _entries(merged, seen | {id(node)})
 
 
-def _hides(key: str, value: yaml.Node) -> bool:
+def _marks_hidden(key: str, value: yaml.Node) -> bool:
     """As in Heat, `hidden` is off only when YAML reads it as false: a quoted "false" hides."""
     word = str(value.value).lower()
     if key == "hidden":
@@ -31,7 +31,9 @@ def _hides(key: str, value: yaml.Node) -> bool:
     return key == "noecho" and word not in _FALSE
 
 
-def _passed(resources: yaml.Node, secrets: Mapping[str, Collection[str]]) -> Iterator[yaml.Node]:
+def _passed_secret_nodes(
+    resources: yaml.Node, secrets: Mapping[str, Collection[str]]
+) -> Iterator[yaml.Node]:
     """Yield the values that are written below a parameter's name, and are secrets of that name."""
     pending, seen = [(resources, "")], set()
     while pending:
@@ -50,7 +52,7 @@ def _passed(resources: yaml.Node, secrets: Mapping[str, Collection[str]]) -> Ite
             yield node
 
 
-def masked_template(
+def mask_template(
     text: str, also: Collection[str] = (), passed: Mapping[str, Collection[str]] | None = None
 ) -> str:
     """Mask the defaults of the hidden parameters and of those named in `also`.
@@ -67,12 +69,15 @@ def masked_template(
     for section in (value for key, value in _entries(root) if key == "parameters"):
         for name, parameter in _entries(section):
             fields = list(_entries(parameter))
-            if name in named or any(_hides(*field) for field in fields):
+            if name in named or any(_marks_hidden(*field) for field in fields):
                 spans |= {
                     (v.start_mark.index, v.end_mark.index) for k, v in fields if k == "default"
                 }
     for section in (value for key, value in _entries(root) if key == "resources" and passed):
-        spans |= {(v.start_mark.index, v.end_mark.index) for v in _passed(section, passed or {})}
+        spans |= {
+            (v.start_mark.index, v.end_mark.index)
+            for v in _passed_secret_nodes(section, passed or {})
+        }
     pieces, done = [], 0
     for start, end in sorted(spans):
         # Through an alias, one value can lie within another.

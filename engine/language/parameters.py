@@ -13,7 +13,7 @@ from ..model.constraints import (
     violations,
 )
 from ..model.errors import InvalidInput, Location
-from ..model.properties import copied, to_number, to_type
+from ..model.properties import plain_copy, to_number, to_type
 from ..model.schema import Property
 from ..model.time_limit import OutOfTime
 from ..model.values import (
@@ -23,13 +23,13 @@ from ..model.values import (
     Value,
     conceal,
     derived_unknown,
+    format_value,
     has_secret,
     reveal,
-    shown,
     withheld_result,
 )
-from .arguments import Fault, check_size
-from .budget import OverLimit
+from .budget import LimitExceeded
+from .function_arguments import FunctionError, check_size
 
 LIST = "comma_delimited_list"
 PROPERTY_TYPES = {
@@ -39,7 +39,7 @@ PROPERTY_TYPES = {
     "json": "map",
     "boolean": "boolean",
 }
-_WANTED = {
+_EXPECTED = {
     "number": "a number",
     LIST: "a list or comma-separated text",
     "json": "valid JSON",
@@ -89,26 +89,26 @@ class Parameter:
         try:
             result = parse_value(self.type, plain)
         except ValueError as wanted:
-            faults = [f"{MASK if secret else shown(value)} is not {wanted}"]
+            faults = [f"{MASK if secret else format_value(value)} is not {wanted}"]
         else:
             try:
                 faults = violations(self.constraints, result, custom, secret)
             except OutOfTime as error:
-                raise error.at(given_at or self.location) from None
+                raise error.with_location(given_at or self.location) from None
             if self.type == "string" and self._needs_quotes(plain):
-                faults = [f"{MASK if secret else shown(value)} is not a string; quote it"]
+                faults = [f"{MASK if secret else format_value(value)} is not a string; quote it"]
         if faults:
-            raise self._invalid(faults, given_at)
+            raise self._invalid_error(faults, given_at)
         return conceal(result) if secret else result
 
     def _needs_quotes(self, value: Value) -> bool:
         measured = any(isinstance(rule, Length | Pattern) for rule in self.constraints)
         return measured and isinstance(value, int | float)
 
-    def _invalid(self, faults: list[str], place: Location | None) -> InvalidInput:
+    def _invalid_error(self, faults: list[str], place: Location | None) -> InvalidInput:
         place = place or self.location
-        kind = OverLimit if SLOW_PATTERN in faults else InvalidInput
-        faults = [SLOW_PATTERN] if kind is OverLimit else faults
+        kind = LimitExceeded if SLOW_PATTERN in faults else InvalidInput
+        faults = [SLOW_PATTERN] if kind is LimitExceeded else faults
         return kind(place.problem(f"parameter '{self.name}': {fault}") for fault in faults)
 
     def from_property(self, value: Value, given_at: Location) -> Value:
@@ -123,10 +123,10 @@ class Parameter:
                 return value
             plain = to_type(PROPERTY_TYPES[self.type], plain)
             if self.type == LIST:
-                plain = _flattened(plain)
+                plain = _flatten_list(plain)
         except ValueError as wanted:
-            found = MASK if secret or self.hidden else shown(value)
-            raise self._invalid([f"expected {wanted}, not {found}"], given_at) from None
+            found = MASK if secret or self.hidden else format_value(value)
+            raise self._invalid_error([f"expected {wanted}, not {found}"], given_at) from None
         return conceal(plain) if secret else plain
 
     def as_property(self, has_default: bool = False) -> Property:
@@ -139,7 +139,7 @@ class Parameter:
         )
 
 
-def _flattened(items: list[Value]) -> Value:
+def _flatten_list(items: list[Value]) -> Value:
     """Heat passes a list on as comma-separated text, so an item with a comma becomes several."""
     if items and all(isinstance(item, dict) for item in items):
         members = (f".member.{i}.{k}={v}" for i, m in enumerate(items) for k, v in m.items())
@@ -155,7 +155,7 @@ def parse_value(kind: str, value: Value) -> Value:
     try:
         match kind, value:
             case "string", _:
-                return _text(value)
+                return _to_text(value)
             case "number", _:
                 return to_number(value)
             case "boolean", _:
@@ -167,17 +167,17 @@ def parse_value(kind: str, value: Value) -> Value:
                 json.dumps(parsed, ensure_ascii=False).encode()
                 return parsed
             case "json", _:
-                return copied(value)
+                return plain_copy(value)
             case _, list():
-                return [_text(item) for item in value]
+                return [_to_text(item) for item in value]
             case _, str():
                 return value.split(",") if value else []
-    except Fault as fault:
+    except FunctionError as fault:
         raise ValueError(f"usable: {fault.text()}") from None
     except (ValueError, TypeError, KeyError, RecursionError):
         pass
-    raise ValueError(_WANTED.get(kind, "a string"))
+    raise ValueError(_EXPECTED.get(kind, "a string"))
 
 
-def _text(value: Value) -> Value:
+def _to_text(value: Value) -> Value:
     return value if isinstance(value, Unknown) else derived_unknown(value) or str(value)

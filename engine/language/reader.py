@@ -9,7 +9,7 @@ import yaml
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem
 from ..model.values import Value
-from .files import decode, too_large
+from .files import decode, file_too_large
 
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
@@ -49,7 +49,7 @@ class LinedList(list[Value]):
     written: Mapping[Value, str]
 
 
-class SpelledKey(str):
+class NonStringKey(str):
     """A key that was written as a number, a boolean or null."""
 
     __slots__ = ()
@@ -77,7 +77,7 @@ def written_text(container: Value, key: object) -> str | None:
 
 def written_key(container: Value, key: object) -> str | None:
     """Return how a key of a parsed map was written, if it is read otherwise, as `NO` is `false`."""
-    return written_text(container, (SpelledKey, key))
+    return written_text(container, (NonStringKey, key))
 
 
 def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
@@ -95,9 +95,9 @@ def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
 def parse(text: str, file: str, warnings: list[Problem]) -> Value:
     """Read JSON or YAML. Dates stay text, keys become text, and an empty file is None."""
     if len(text) > limits.FILE_BYTES:
-        raise too_large(file)
+        raise file_too_large(file)
     text = text.removeprefix("\ufeff")
-    builder = _Builder(file, warnings)
+    builder = _DocumentBuilder(file, warnings)
     if _is_json(text):
         _read_json(text, builder)
         return builder.document
@@ -133,7 +133,7 @@ def parse_json(content: str | bytes, file: str, warnings: list[Problem]) -> Valu
         message = "it is nested too deeply, or holds too long a number"
         raise InvalidInput(Problem(message, file)) from None
     if doubled:
-        _read_json(text, _Builder(file, warnings))
+        _read_json(text, _DocumentBuilder(file, warnings))
     return document
 
 
@@ -171,7 +171,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
     return Problem(message, file, line)
 
 
-class _Builder:
+class _DocumentBuilder:
     """Assembles a document without recursion, so that the limits hold before any harm is done."""
 
     def __init__(self, file: str, warnings: list[Problem]) -> None:
@@ -185,19 +185,19 @@ class _Builder:
         self.merges: list[LinedDict] = []
         self.outer: list[tuple[Value, Value, int, list[LinedDict]]] = []
 
-    def refuse(self, message: str, line: int) -> InvalidInput:
+    def error(self, message: str, line: int) -> InvalidInput:
         return InvalidInput(Problem(message, self.file, line))
 
     def check_depth(self, more: int, line: int) -> None:
         if len(self.outer) + more > limits.DOCUMENT_DEPTH:
-            raise self.refuse(_TOO_DEEP, line)
+            raise self.error(_TOO_DEEP, line)
 
     def open(self, is_map: bool, line: int) -> None:
         self.check_depth(1, line)
         self.collections += 1
         if self.collections > limits.DOCUMENT_COLLECTIONS:
             most = f"{limits.DOCUMENT_COLLECTIONS:,} maps and lists"
-            raise self.refuse(f"the file is over the limit of {most}", line)
+            raise self.error(f"the file is over the limit of {most}", line)
         self.outer.append((self.top, self.key, self.key_line, self.merges))
         self.top = LinedDict() if is_map else LinedList()
         self.top.line = line
@@ -231,19 +231,19 @@ class _Builder:
                 self.document = value
             else:
                 if written:
-                    _note_written(top, len(top), written)
+                    _record_written_text(top, len(top), written)
                 top.append(value)
                 top.lines.append(line)
         elif key is _NO_KEY:
-            self.key = value if type(value) is str else self._spell_key(value, line)
+            self.key = value if type(value) is str else self._stringify_key(value, line)
             self.key_line = line
-            if written and type(self.key) is SpelledKey and written != self.key:
-                _note_written(top, (SpelledKey, self.key), written)
+            if written and type(self.key) is NonStringKey and written != self.key:
+                _record_written_text(top, (NonStringKey, self.key), written)
         elif key is _MERGE:
             self.key = _NO_KEY
             maps = value[::-1] if isinstance(value, list) else [value]
             if not all(isinstance(item, LinedDict) for item in maps):
-                raise self.refuse("'<<' merges a map or a list of maps", line)
+                raise self.error("'<<' merges a map or a list of maps", line)
             self.merges += maps
         else:
             self.key = _NO_KEY
@@ -252,21 +252,21 @@ class _Builder:
                 message = f"duplicate key '{key}' on {lines}; the last one is used"
                 self.warnings.append(Problem(message, self.file, self.key_line))
                 if key in top.written:
-                    _note_written(top, key, None)
+                    _record_written_text(top, key, None)
             if written:
-                _note_written(top, key, written)
+                _record_written_text(top, key, written)
             top[key] = "<<" if value is _MERGE else value
             top.lines[key] = self.key_line
 
-    def _spell_key(self, key: Value, line: int) -> Value:
+    def _stringify_key(self, key: Value, line: int) -> Value:
         if isinstance(key, dict | list):
             message = "a key cannot be a map or a list; quote text that starts with '{' or '['"
-            raise self.refuse(message, line)
+            raise self.error(message, line)
         # Heat keeps templates as JSON, whose keys are text.
-        return key if key is _MERGE else SpelledKey(json.dumps(key))
+        return key if key is _MERGE else NonStringKey(json.dumps(key))
 
 
-def _note_written(container: Value, key: Value, written: str | None) -> None:
+def _record_written_text(container: Value, key: Value, written: str | None) -> None:
     if container.written is _NONE_WRITTEN:
         container.written = {}
     if written is None:
@@ -275,12 +275,12 @@ def _note_written(container: Value, key: Value, written: str | None) -> None:
         container.written[key] = written
 
 
-def _if_respelled(text: str, value: Value) -> str | None:
+def _text_if_changed(text: str, value: Value) -> str | None:
     changes = isinstance(value, int | float | None) and str(value) != text
     return text if changes else None
 
 
-def _read_json(text: str, builder: _Builder) -> None:
+def _read_json(text: str, builder: _DocumentBuilder) -> None:
     line = 1
     for match in _JSON_TOKEN.finditer(text):
         token = match[0]
@@ -293,20 +293,20 @@ def _read_json(text: str, builder: _Builder) -> None:
         elif token[0] == '"' and "\\" not in token:
             builder.add(token[1:-1], line)
         elif len(token) > limits.NUMBER_DIGITS and token[0] != '"':
-            raise builder.refuse(_TOO_LONG, line)
+            raise builder.error(_TOO_LONG, line)
         else:
             value = json.loads(token)
             if isinstance(value, str) and _SURROGATE.search(value):
-                raise builder.refuse("a \\u escape names half of a character", line)
-            builder.add(value, line, _if_respelled(token, value))
+                raise builder.error("a \\u escape names half of a character", line)
+            builder.add(value, line, _text_if_changed(token, value))
 
 
-def _read_yaml(text: str, builder: _Builder) -> None:
+def _read_yaml(text: str, builder: _DocumentBuilder) -> None:
     parser = _Parser(text)
     anchors: dict[str, Value] = {}
     anchored_texts: dict[str, str | None] = {}
     opened: list[str | None] = []
-    aliases = _Aliases(builder)
+    aliases = _AliasCounter(builder)
     plain: dict[str, Value] = {}
     documents = 0
     event: Value
@@ -318,18 +318,18 @@ def _read_yaml(text: str, builder: _Builder) -> None:
             if event.implicit[0]:
                 if value not in plain:
                     tag = parser.resolve(yaml.ScalarNode, value, (True, False))
-                    plain[value] = _scalar(parser, tag, value, builder, line)
+                    plain[value] = _parse_scalar(parser, tag, value, builder, line)
                 value = plain[value]
                 if type(value) is not str:
-                    written = _if_respelled(event.value, value)
+                    written = _text_if_changed(event.value, value)
             elif event.tag not in (None, "!"):
-                value = _scalar(parser, event.tag, value, builder, line)
+                value = _parse_scalar(parser, event.tag, value, builder, line)
             if event.anchor:
                 anchors[event.anchor], anchored_texts[event.anchor] = value, written
             builder.add(value, line, written)
         elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
             if event.tag not in (None, "!", _TAG + "map", _TAG + "seq"):
-                raise _unknown_tag(event.tag, builder, line)
+                raise _unknown_tag_error(event.tag, builder, line)
             opened.append(event.anchor)
             builder.open(kind is yaml.MappingStartEvent, line)
         elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
@@ -338,22 +338,22 @@ def _read_yaml(text: str, builder: _Builder) -> None:
                 anchors[anchor], anchored_texts[anchor] = value, None
         elif kind is yaml.AliasEvent:
             if event.anchor in opened:
-                raise builder.refuse("an alias refers to a value that contains it", line)
+                raise builder.error("an alias refers to a value that contains it", line)
             if event.anchor not in anchors:
                 message = "an alias has no anchor before it; quote text that starts with '*'"
-                raise builder.refuse(message, line)
+                raise builder.error(message, line)
             aliases.count(anchors[event.anchor], line)
             builder.add(anchors[event.anchor], line, anchored_texts[event.anchor])
         elif kind is yaml.DocumentStartEvent:
             documents += 1
             if documents > 1:
-                raise builder.refuse("a second YAML document starts here; only one is read", line)
+                raise builder.error("a second YAML document starts here; only one is read", line)
 
 
-class _Aliases:
+class _AliasCounter:
     """Counts what aliases would add to the document if they were written out."""
 
-    def __init__(self, builder: _Builder) -> None:
+    def __init__(self, builder: _DocumentBuilder) -> None:
         self._builder = builder
         self._values = 0
         self._characters = 0
@@ -364,7 +364,7 @@ class _Aliases:
             self._values += len(level)
             self._characters += sum(len(item) for item in level if isinstance(item, str))
             if self._values > limits.ALIAS_VALUES or self._characters > limits.ALIAS_CHARACTERS:
-                raise self._builder.refuse(
+                raise self._builder.error(
                     f"aliases expand past the limit of {limits.ALIAS_VALUES:,} values "
                     f"or {limits.ALIAS_CHARACTERS // 2**20} MiB of text",
                     line,
@@ -377,23 +377,25 @@ class _Aliases:
             depth += 1
 
 
-def _scalar(parser: Value, tag: str, text: str, builder: _Builder, line: int) -> Value:
+def _parse_scalar(
+    parser: Value, tag: str, text: str, builder: _DocumentBuilder, line: int
+) -> Value:
     kind = tag.removeprefix(_TAG)
     if kind in ("str", "timestamp", "value"):
         return text
     if kind == "merge":
         return _MERGE
     if kind not in ("null", "bool", "int", "float"):
-        raise _unknown_tag(tag, builder, line)
+        raise _unknown_tag_error(tag, builder, line)
     if len(text) > limits.NUMBER_DIGITS:
-        raise builder.refuse(_TOO_LONG, line)
+        raise builder.error(_TOO_LONG, line)
     try:
         return parser.yaml_constructors[tag](parser, yaml.ScalarNode(tag, text))
     except (ValueError, LookupError, OverflowError):
-        raise builder.refuse(f"not a valid YAML {kind}; quote it if it is text", line) from None
+        raise builder.error(f"not a valid YAML {kind}; quote it if it is text", line) from None
 
 
-def _unknown_tag(tag: str, builder: _Builder, line: int) -> InvalidInput:
+def _unknown_tag_error(tag: str, builder: _DocumentBuilder, line: int) -> InvalidInput:
     # An unquoted password that starts with '!' reads as a tag, so only known ones are named.
     short_forms = "Ref Sub GetAtt Join Select Split If Equals Not And Or FindInMap Base64 GetAZs"
     if tag[1:] in (*short_forms.split(), "ImportValue", "Cidr", "Condition"):
@@ -402,4 +404,4 @@ def _unknown_tag(tag: str, builder: _Builder, line: int) -> InvalidInput:
         message = f"the YAML tag '!!{tag.removeprefix(_TAG)}' is not supported"
     else:
         message = "unknown YAML tag; quote text that starts with '!'"
-    return builder.refuse(message, line)
+    return builder.error(message, line)

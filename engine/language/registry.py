@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 
 from ..model.errors import InvalidInput, Location
-from .addresses import TEMPLATE_ENDINGS, file_key, without_credentials
+from .file_keys import TEMPLATE_SUFFIXES, file_key, without_credentials
 
 _LONGEST_CHAIN = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RegistryEntry:
     """`target` is a type's name or a glob, or a file's key if `is_template`."""
 
     target: str
@@ -20,17 +20,17 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Overrides:
+class ResourceOverrides:
     """One level of the registry's `resources`: a resource's own entries, and its members'."""
 
-    entries: Mapping[str, Entry] = field(default_factory=dict)
+    entries: Mapping[str, RegistryEntry] = field(default_factory=dict)
     hooks: frozenset[str] = frozenset()
     restricted_actions: frozenset[str] = frozenset()
-    members: Mapping[str, "Overrides"] = field(default_factory=dict)
+    members: Mapping[str, "ResourceOverrides"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
-class Resolved:
+class ResolvedType:
     """A final type, or a template and the name that led to it.
 
     `mapped` says that the registry's top level maps that name to the template.
@@ -45,24 +45,26 @@ class Resolved:
 class Registry:
     """With `is_type`, a mapping that leads to no type gives way to the next one, as in Heat."""
 
-    entries: Mapping[str, Entry]
-    resources: Mapping[str, Overrides]
+    entries: Mapping[str, RegistryEntry]
+    resources: Mapping[str, ResourceOverrides]
     aliases: Mapping[str, str]
     files: Container[str] = field(repr=False)
     is_type: Callable[[str], bool] | None = None
     # Names and globs of the types that the global environment takes away.
     removed: Sequence[str] = ()
     # Shared with the registries inside this one, as long as they map types in the same way.
-    _resolved: dict[tuple[str, str], Resolved] = field(
+    _resolved: dict[tuple[str, str], ResolvedType] = field(
         default_factory=dict, repr=False, compare=False
     )
 
-    def is_removed(self, resolved: Resolved) -> bool:
+    def is_removed(self, resolved: ResolvedType) -> bool:
         return (
-            bool(self.removed) and not resolved.template and is_among(resolved.name, self.removed)
+            bool(self.removed)
+            and not resolved.template
+            and matches_any(resolved.name, self.removed)
         )
 
-    def resolve(self, type_name: str, resource_name: str, named_in: str) -> Resolved:
+    def resolve(self, type_name: str, resource_name: str, named_in: str) -> ResolvedType:
         known = {} if resource_name in self.resources else self._resolved
         found = known.get((type_name, named_in))
         if found is None:
@@ -76,14 +78,14 @@ class Registry:
 
     def _follow(
         self, chain: tuple[str, ...], resource: str, named_in: str, steps: list[int]
-    ) -> Resolved:
+    ) -> ResolvedType:
         name = chain[-1]
-        if name.endswith(TEMPLATE_ENDINGS):
-            return Resolved(name, file_key(name, named_in))
+        if name.endswith(TEMPLATE_SUFFIXES):
+            return ResolvedType(name, file_key(name, named_in))
         dead_end = None
         for entry, top_level in self._candidates(name, resource):
             if entry.is_template:
-                return Resolved(name, entry.target, top_level)
+                return ResolvedType(name, entry.target, top_level)
             steps[0] -= 1
             if entry.target in chain or len(chain) > _LONGEST_CHAIN or steps[0] < 0:
                 loop = " -> ".join([*chain, entry.target][:6])
@@ -93,29 +95,31 @@ class Registry:
             if found.template or self.is_type is None or self.is_type(found.name):
                 return found
             dead_end = dead_end or found
-        return dead_end if dead_end and self.is_type and not self.is_type(name) else Resolved(name)
+        return (
+            dead_end if dead_end and self.is_type and not self.is_type(name) else ResolvedType(name)
+        )
 
-    def _candidates(self, name: str, resource: str) -> Iterator[tuple[Entry, bool]]:
+    def _candidates(self, name: str, resource: str) -> Iterator[tuple[RegistryEntry, bool]]:
         """A resource's own entry, then the operator's in order of name, then the built-in ones."""
         own = self.resources.get(resource)
         if own and name in own.entries:
             yield own.entries[name], False
-        for key in _matching(self.entries, name):
+        for key in _matching_keys(self.entries, name):
             entry = self.entries[key]
             if key == name:
                 yield entry, True
             elif not entry.is_template and entry.target != name:
-                yield replace(entry, target=_expand(key, entry.target, name)), True
-        for key in _matching(self.aliases, name):
-            yield Entry(_expand(key, self.aliases[key], name)), True
+                yield replace(entry, target=_expand_glob(key, entry.target, name)), True
+        for key in _matching_keys(self.aliases, name):
+            yield RegistryEntry(_expand_glob(key, self.aliases[key], name)), True
 
-    def child(self, resource_name: str, via: Resolved | None = None) -> "Registry":
+    def child(self, resource_name: str, via: ResolvedType | None = None) -> "Registry":
         """The registry inside a nested stack or a group."""
         entries = self.entries
         if via and via.mapped:
             # A template may wrap the very type that it stands in for.
             entries = {name: entry for name, entry in entries.items() if name != via.name}
-        members: dict[str, Overrides] = {}
+        members: dict[str, ResourceOverrides] = {}
         for overrides in self._overrides(resource_name):
             members.update(overrides.members)
         if resource_name in self.resources:
@@ -123,7 +127,7 @@ class Registry:
         resolved = self._resolved if entries is self.entries else {}
         return replace(self, entries=entries, resources=members, _resolved=resolved)
 
-    def _overrides(self, name: str) -> list[Overrides]:
+    def _overrides(self, name: str) -> list[ResourceOverrides]:
         return [found for glob, found in self.resources.items() if fnmatchcase(name, glob)]
 
     def hooks(self, resource_name: str) -> frozenset[str]:
@@ -134,15 +138,15 @@ class Registry:
         return frozenset(action for found in overrides for action in found.restricted_actions)
 
 
-def is_among(name: str, names_and_globs: Iterable[str]) -> bool:
-    return bool(_matching(names_and_globs, name))
+def matches_any(name: str, names_and_globs: Iterable[str]) -> bool:
+    return bool(_matching_keys(names_and_globs, name))
 
 
-def _matching(keys: Iterable[str], name: str) -> list[str]:
+def _matching_keys(keys: Iterable[str], name: str) -> list[str]:
     return sorted(k for k in keys if k == name or (k.endswith("*") and name.startswith(k[:-1])))
 
 
-def _expand(key: str, target: str, name: str) -> str:
+def _expand_glob(key: str, target: str, name: str) -> str:
     if key.endswith("*") and target.endswith("*"):
         return target[:-1] + name[len(key) - 1 :]
     return target

@@ -9,7 +9,7 @@ import yaml
 _PLAIN = re.compile(r"[A-Za-z_][\w-]*")
 
 
-def renamed_in_template(text: str, old: str, new: str) -> str | None:
+def rename_in_template(text: str, old: str, new: str) -> str | None:
     """Return the text with a resource and all references to it renamed, or None if that fails.
 
     A template that has no such resource, or has one of the new name too, is returned as it is.
@@ -31,15 +31,15 @@ def renamed_in_template(text: str, old: str, new: str) -> str | None:
         # A resource may get its `depends_on` from a map that it merges in.
         for source in [resource, *_items(_child(resource, "<<"))]:
             names += _items(_child(source, "DependsOn" if cfn else "depends_on"))
-    return _replaced(text, names, old, new)
+    return _replace_names(text, names, old, new)
 
 
-def renamed_in_environment(text: str, path: Sequence[str], new: str) -> str | None:
+def rename_in_environment(text: str, path: Sequence[str], new: str) -> str | None:
     """Return the text with the registry's entry for one resource renamed, or None if that fails."""
     entries = _compose(text)
     for name in ("resource_registry", "resources", *path[:-1]):
         entries = _child(entries, name)
-    return _replaced(text, [_key(entries, path[-1])], path[-1], new)
+    return _replace_names(text, [_key(entries, path[-1])], path[-1], new)
 
 
 def _compose(text: str) -> yaml.Node | None:
@@ -78,7 +78,7 @@ def _walk(roots: Iterable[yaml.Node | None]) -> Iterator[yaml.Node]:
             waiting += (value for _, value in _entries(node))
 
 
-def _replaced(text: str, names: Iterable[yaml.Node | None], old: str, new: str) -> str | None:
+def _replace_names(text: str, names: Iterable[yaml.Node | None], old: str, new: str) -> str | None:
     spans = {(n.start_mark.index, n.end_mark.index) for n in names if n and n.value == old}
     plain = _PLAIN.fullmatch(new) and yaml.safe_load(new) == new
     pieces: list[str] = []

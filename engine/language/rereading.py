@@ -6,10 +6,10 @@ from pathlib import Path
 from ..model.definition import Definition
 from .document import Document
 from .environment import EnvironmentFile
-from .gathering import load_definition
+from .loading import load_definition
 
 
-def with_mapped_templates_reread(stored: Definition) -> Definition:
+def reread_mapped_templates(stored: Definition) -> Definition:
     """Those that its environments map, and all that they name, as far as they are on disk."""
     files, stripped = dict(stored.files), set(stored.stripped)
     for key in stored.environments:

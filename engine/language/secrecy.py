@@ -7,20 +7,20 @@ from dataclasses import replace
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput
 from ..model.values import Scrubber, Secret, Unknown, Value, conceal, reveal
-from .declarations import read_parameters
-from .dialects import dialect_of
+from .dialects import detect_dialect
 from .document import Document
 from .environment import EnvironmentFile
+from .heat_client import looks_like_template, template_text
+from .nested_parameters import find_passed_values
+from .parameter_declarations import read_parameters
 from .parameters import LIST, Parameter, parse_value
-from .passed_values import passed_values
 from .reader import written_text
-from .submission import looks_like_template, template_text
 
 # By parameter name: the texts that are, or once were, secret as its value or as a part of it.
 SecretTexts = dict[str, list[str]]
 
 # A shorter secret, such as `admin`, turns up by chance in the values of other parameters.
-SHORTEST_UNDER_ANOTHER_NAME = 6
+MIN_DISTINCTIVE_LENGTH = 6
 
 
 class KnownSecrets:
@@ -30,34 +30,34 @@ class KnownSecrets:
         self._texts = texts or {}
         self._scrubbers: dict[str, Scrubber] = {}
 
-    def marked(self, parameter: Parameter, value: Value) -> Value:
+    def mark(self, parameter: Parameter, value: Value) -> Value:
         name = parameter.name
         if name not in self._texts or isinstance(value, Secret):
             return value
         if name not in self._scrubbers:
             self._scrubbers[name] = Scrubber([Secret(self._texts[name])])
-        found = self._scrubbers[name].mark(_texts(value, parameter.type))
+        found = self._scrubbers[name].mark(_value_texts(value, parameter.type))
         return conceal(value) if any(isinstance(text, Secret) for text in found) else value
 
-    def marked_entry(self, name: str, value: Value) -> Value:
+    def mark_entry(self, name: str, value: Value) -> Value:
         """As `marked`, for a parameter whose type is not known."""
-        return self.marked(Parameter(name, "json"), value)
+        return self.mark(Parameter(name, "json"), value)
 
-    def marked_within(self, value: Value) -> Value:
+    def mark_nested(self, value: Value) -> Value:
         """Mark the entries, at any depth, that pass a secret on to a nested template."""
         if isinstance(value, list) and self._texts:
-            return [self.marked_within(item) for item in value]
+            return [self.mark_nested(item) for item in value]
         if isinstance(value, dict) and self._texts:
-            return {k: self.marked_entry(k, self.marked_within(v)) for k, v in value.items()}
+            return {k: self.mark_entry(k, self.mark_nested(v)) for k, v in value.items()}
         return value
 
 
 def marked_texts(values: Mapping[str, Value]) -> SecretTexts:
     """Return the texts in those parts of the values that are marked as `Secret`."""
-    return merged({name: list(_marked_texts(value)) for name, value in values.items()})
+    return merge_secrets({name: list(_marked_texts(value)) for name, value in values.items()})
 
 
-def merged(*collections: SecretTexts | None) -> SecretTexts:
+def merge_secrets(*collections: SecretTexts | None) -> SecretTexts:
     """Combine the collections. They are sorted, so that the same secrets are stored alike."""
     combined: dict[str, set[str]] = {}
     for collection in collections:
@@ -71,7 +71,7 @@ def secrets_of(definition: Definition) -> SecretTexts:
     return hidden_texts(definition) if definition.secrets is None else definition.secrets
 
 
-def may_hide(text: str) -> bool:
+def may_have_hidden_parameter(text: str) -> bool:
     """A quick test for a hidden parameter in a file. It may be wrong in saying yes."""
     return "hidden" in text or "NoEcho" in text
 
@@ -81,12 +81,12 @@ def hidden_texts(definition: Definition) -> SecretTexts:
 
     Each hidden parameter has an entry, which is empty if only a function gives its value.
     """
-    environments = list(environments_of(definition))
+    environments = list(environment_files(definition))
     encrypted = {str(n) for file in environments for n in file.sections["encrypted_param_names"]}
     found: SecretTexts = {}
     nested: list[tuple[str, str]] = []
     for key, text in definition.files.items():
-        if encrypted or may_hide(text):
+        if encrypted or may_have_hidden_parameter(text):
             for parameter, texts in _parameter_texts(definition, key, environments):
                 if parameter.hidden or parameter.name in encrypted:
                     found.setdefault(parameter.name, []).extend(texts)
@@ -98,22 +98,22 @@ def hidden_texts(definition: Definition) -> SecretTexts:
         if named and looks_like_template(text):
             with suppress(InvalidInput):
                 data = Document(template_text(definition, key), key, []).data
-                dialect = dialect_of(data, key)
-                resources = data.get(dialect.word("resources"))
+                dialect = detect_dialect(data, key)
+                resources = data.get(dialect.keyword("resources"))
                 for file, name in named:
-                    given = passed_values(resources, file, mapped, dialect.functions, name)
+                    given = find_passed_values(resources, file, mapped, dialect.functions, name)
                     found[name].extend(_leaf_texts([*given]))
     return found
 
 
-def inheriting(definition: Definition, known: SecretTexts, previous: Definition) -> Definition:
+def inherit_secrets(definition: Definition, known: SecretTexts, previous: Definition) -> Definition:
     """Return the definition with the `known` secrets of its stack added to its own.
 
     A known secret that is now given under another name, as after a parameter was renamed, is
     added under that name too, unless the `previous` definition already showed it there.
     """
-    secrets = merged(secrets_of(definition), known)
-    long = [t for texts in known.values() for t in texts if len(t) >= SHORTEST_UNDER_ANOTHER_NAME]
+    secrets = merge_secrets(secrets_of(definition), known)
+    long = [t for texts in known.values() for t in texts if len(t) >= MIN_DISTINCTIVE_LENGTH]
     if long and definition != previous:
         scrubber = Scrubber([Secret(long)])
         moved = {
@@ -122,17 +122,17 @@ def inheriting(definition: Definition, known: SecretTexts, previous: Definition)
             if text not in secrets.get(name, ()) and isinstance(scrubber.mark(text), Secret)
         }
         moved -= set(_all_texts(previous)) if moved else set()
-        secrets = merged(secrets, *({name: [text]} for name, text in moved))
+        secrets = merge_secrets(secrets, *({name: [text]} for name, text in moved))
     return replace(definition, secrets=secrets)
 
 
-def accumulated(definitions: Sequence[Definition]) -> SecretTexts:
+def accumulate_secrets(definitions: Sequence[Definition]) -> SecretTexts:
     """Return the secrets of a stack that was given these definitions, oldest first."""
     known: SecretTexts = {}
     for previous, definition in zip([*definitions[:1], *definitions], definitions, strict=False):
         if definition.secrets is None:
-            definition = inheriting(definition, known, previous)
-        known = merged(known, definition.secrets)
+            definition = inherit_secrets(definition, known, previous)
+        known = merge_secrets(known, definition.secrets)
     return known
 
 
@@ -141,23 +141,23 @@ def secret_defaults(definition: Definition) -> set[str]:
     known = KnownSecrets(definition.secrets)
     return {
         parameter.name
-        for parameter in parameters_of(definition, definition.template)
-        if isinstance(known.marked(parameter, parameter.default), Secret)
+        for parameter in declared_parameters(definition, definition.template)
+        if isinstance(known.mark(parameter, parameter.default), Secret)
     }
 
 
-def environments_of(definition: Definition) -> Iterator[EnvironmentFile]:
+def environment_files(definition: Definition) -> Iterator[EnvironmentFile]:
     for key in definition.environments:
         with suppress(InvalidInput):
             yield EnvironmentFile(Document(definition.files[key], key, []))
 
 
-def parameters_of(definition: Definition, key: str) -> list[Parameter]:
+def declared_parameters(definition: Definition, key: str) -> list[Parameter]:
     """A file that is faulty has none here. Validation reports it if it is used."""
     if looks_like_template(definition.files[key]):
         with suppress(InvalidInput):
             document = Document(template_text(definition, key), key, [])
-            return list(read_parameters(document, dialect_of(document.data, key)).values())
+            return list(read_parameters(document, detect_dialect(document.data, key)).values())
     return []
 
 
@@ -168,21 +168,21 @@ def _parameter_texts(
     layers = [file.sections["parameter_defaults"] for file in environments]
     if key == definition.template:
         layers += [definition.parameters, *(file.sections["parameters"] for file in environments)]
-    for parameter in parameters_of(definition, key):
+    for parameter in declared_parameters(definition, key):
         values = [parameter.default, *(layer.get(parameter.name) for layer in layers)]
         # An unquoted 0123 is held as 83, and is the same secret once it is quoted.
         values += [written_text(layer, parameter.name) for layer in layers]
-        yield parameter, [text for value in values for text in _texts(value, parameter.type)]
+        yield parameter, [text for value in values for text in _value_texts(value, parameter.type)]
 
 
 def _all_texts(definition: Definition) -> Iterator[tuple[str, str]]:
-    environments = list(environments_of(definition))
+    environments = list(environment_files(definition))
     for key in definition.files:
         for parameter, texts in _parameter_texts(definition, key, environments):
             yield from ((parameter.name, text) for text in texts)
 
 
-def _texts(value: Value, kind: str) -> list[str]:
+def _value_texts(value: Value, kind: str) -> list[str]:
     """Return the texts in a value, both as it was given and as a parameter of this type has it."""
     forms = [plain := reveal(value)]
     if plain is not None and (kind != LIST or isinstance(plain, str)):

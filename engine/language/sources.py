@@ -8,28 +8,28 @@ from ..model.constraints import NO_CHECKS, CustomChecks
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value, Withheld
-from .addresses import TEMPLATE_ENDINGS, file_key, without_credentials
-from .budget import Budget, OverLimit
-from .contents import oddity
-from .document import Document, once_per_text
-from .environment import Environment, EnvironmentFile, Merger
-from .registry import Entry, Overrides, Registry, is_among
+from .budget import LimitExceeded, SizeBudget
+from .document import Document, cache_by_text
+from .environment import Environment, EnvironmentFile, ParameterMerger
+from .file_keys import TEMPLATE_SUFFIXES, file_key, without_credentials
+from .get_file import encoding_warning
+from .heat_client import FileContents, looks_like_template, template_text
+from .registry import Registry, RegistryEntry, ResourceOverrides, matches_any
 from .secrecy import KnownSecrets
-from .submission import FileContents, looks_like_template, template_text
 from .template import Template
-from .unquoted import TEXT_TYPES, Unquoted, may_be_misread, unquoted_at
+from .unquoted import TEXT_TYPES, UnquotedValue, may_be_misread, unquoted_at
 
 
-def _marked(values: dict[str, Value]) -> dict[str, Value]:
+def _restore_withheld(values: dict[str, Value]) -> dict[str, Value]:
     return {name: Withheld(key=name) if v == WITHHELD else v for name, v in values.items()}
 
 
-@once_per_text
-def _compiled(text: str, file: str) -> Template:
+@cache_by_text
+def _compile_template(text: str, file: str) -> Template:
     return Template(Document(text, file, []))
 
 
-class Sources:
+class StackSources:
     """Parses each file when it is first needed. `is_type` says whether a type exists."""
 
     def __init__(
@@ -44,10 +44,10 @@ class Sources:
         self.secrets = KnownSecrets(definition.secrets)
         self.custom = custom
         self.warnings: list[Problem] = []
-        self.budget = Budget()
+        self.budget = SizeBudget()
         self._aliases = aliases
         self._is_type = is_type
-        self._unquoted: dict[Location, list[Unquoted]] = {}
+        self._unquoted: dict[Location, list[UnquotedValue]] = {}
         self._templates: dict[str, Template | InvalidInput] = {}
 
     def _text(self, key: str) -> str:
@@ -60,10 +60,12 @@ class Sources:
         if key not in self._templates:
             self.budget.check()
             try:
-                self._templates[key] = template = _compiled(self._text(key), key).among(self)
-                self.warnings += (*template.document.warnings, *self._odd_files(template))
-            except OverLimit as error:
-                self._templates[key] = self.budget.end(error.problems[0])
+                self._templates[key] = template = _compile_template(
+                    self._text(key), key
+                ).with_sources(self)
+                self.warnings += (*template.document.warnings, *self._encoding_warnings(template))
+            except LimitExceeded as error:
+                self._templates[key] = self.budget.exhaust(error.problems[0])
             except InvalidInput as error:
                 self._templates[key] = error
         found = self._templates[key]
@@ -71,10 +73,10 @@ class Sources:
             raise InvalidInput(found.problems)
         return found
 
-    def _odd_files(self, template: Template) -> Iterator[Problem]:
+    def _encoding_warnings(self, template: Template) -> Iterator[Problem]:
         for call in template.file_calls:
             if isinstance(call.args, str):
-                odd = oddity(self.files.get(file_key(call.args, template.file), ""))
+                odd = encoding_warning(self.files.get(file_key(call.args, template.file), ""))
                 if odd:
                     yield call.problem(f"{without_credentials(call.args)} {odd}")
 
@@ -87,7 +89,7 @@ class Sources:
         direct = self.definition.parameters
         given = dict(self.environment.parameters)
         given.update({k: v for k, v in direct.items() if v is not None or k not in given})
-        section = self.root().document.at([self.root().dialect.word("parameters")])
+        section = self.root().document.locate([self.root().dialect.keyword("parameters")])
         problems = [
             (self.given_at("parameters", name) or section).problem(
                 f"the template has no parameter '{name}'{did_you_mean(name, declared)}"
@@ -97,14 +99,14 @@ class Sources:
         ]
         if problems:
             raise InvalidInput(problems)
-        return _marked(given)
+        return _restore_withheld(given)
 
     @cached_property
     def environment(self) -> Environment:
         """Raises InvalidInput."""
-        merger = Merger(self._type_of, bool(self.definition.parameters))
-        entries: dict[str, Entry] = {}
-        resources: Mapping[str, Overrides] = {}
+        merger = ParameterMerger(self._type_of, bool(self.definition.parameters))
+        entries: dict[str, RegistryEntry] = {}
+        resources: Mapping[str, ResourceOverrides] = {}
         removed: list[str] = []
         problems: list[Problem] = []
         for key in self.definition.environments:
@@ -115,7 +117,7 @@ class Sources:
                 continue
             merger.add(file)
             for name in file.removed:
-                entries = {k: e for k, e in entries.items() if not is_among(k, [name])}
+                entries = {k: e for k, e in entries.items() if not matches_any(k, [name])}
             removed += file.removed
             entries.update(file.entries)
             # As in Heat, a later file's `resources` replaces an earlier one's whole.
@@ -125,7 +127,7 @@ class Sources:
             raise InvalidInput(problems)
         registry = Registry(entries, resources, self._aliases, self.files, self._is_type, removed)
         values = merger.values
-        defaults = _marked(values["parameter_defaults"])
+        defaults = _restore_withheld(values["parameter_defaults"])
         return Environment(
             values["parameters"], defaults, registry, merger.places, merger.merged_with
         )
@@ -136,11 +138,11 @@ class Sources:
     @cached_property
     def _parameter_types(self) -> dict[str, str]:
         types = {}
-        keys = [key for key in self.files if key.endswith(TEMPLATE_ENDINGS)]
+        keys = [key for key in self.files if key.endswith(TEMPLATE_SUFFIXES)]
         for key in [*keys, self.definition.template]:
             try:
                 # Not through `template`: a file that is never used must give no warnings.
-                template = _compiled(self._text(key), key)
+                template = _compile_template(self._text(key), key)
             except InvalidInput:
                 continue
             types.update({name: found.type for name, found in template.parameters.items()})
@@ -152,7 +154,7 @@ class Sources:
             return None
         return self.environment.places.get((section, parameter))
 
-    def unquoted_at(self, place: Location) -> list[Unquoted]:
+    def unquoted_at(self, place: Location) -> list[UnquotedValue]:
         """Return the unquoted values written at a place, and in what was merged into its value."""
         if place.file is None or place.file not in self.files:
             return []
@@ -173,7 +175,7 @@ class Sources:
                 if key in self.definition.environments:
                     documents.append(Document(text, key, []).data)
                 elif looks_like_template(text):
-                    template = _compiled(self._text(key), key)
+                    template = _compile_template(self._text(key), key)
                     documents.append(template.document.data)
                     names |= {p.name for p in template.parameters.values() if p.type in TEXT_TYPES}
         return bool(names) and any(may_be_misread(data, names) for data in documents)

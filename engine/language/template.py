@@ -10,19 +10,25 @@ from ..model.constraints import Custom, CustomChecks
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.schema import Schema
 from ..model.values import Unknown, Value
-from .budget import Budget, OverLimit
-from .calls import Call, Expression
-from .compiler import Compiler
-from .context import Context, Undecided
-from .declarations import read_groups, read_parameters
-from .dialects import AWS, HEAT, HOT, dialect_of
-from .document import Document, text_of
-from .instance import Instance
+from .budget import LimitExceeded, SizeBudget
+from .calls import Expression, FunctionCall
+from .compiler import ExpressionCompiler
+from .context import StackContext, Undecided
+from .dialects import AWS, HEAT, HOT, detect_dialect
+from .document import Document, text_or_empty
+from .evaluator import invalid_condition_message, pseudo_parameters
+from .instance import TemplateInstance
+from .parameter_declarations import read_groups, read_parameters
 from .parameters import LIST, Parameter
-from .reader import SpelledKey
-from .scope import not_a_condition, pseudo_parameters
+from .reader import NonStringKey
 from .secrecy import KnownSecrets
-from .unquoted import Bindings, Misreading, Unquoted, misreadings, non_text_items
+from .unquoted import (
+    MisreadValue,
+    ParameterBindings,
+    UnquotedValue,
+    find_misread_values,
+    non_text_items,
+)
 
 _HOT_SECTIONS = (HOT, "description", "parameter_groups", "parameters", "resources", "outputs")
 _CFN_SECTIONS = (AWS, HEAT, "Description", "Mappings", "Parameters", "Resources", "Outputs")
@@ -30,17 +36,17 @@ _CFN_SECTIONS = (AWS, HEAT, "Description", "Mappings", "Parameters", "Resources"
 _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "type": ((str,), "a string"),
     "properties": ((dict,), "a map of property names"),
-    "metadata": ((dict, Call), "a map"),
+    "metadata": ((dict, FunctionCall), "a map"),
     "update_policy": ((dict,), "a map"),
     "depends_on": ((str, list), "a resource's name or a list of names"),
-    "deletion_policy": ((str, Call), "a string"),
+    "deletion_policy": ((str, FunctionCall), "a string"),
     "description": ((str,), "a string"),
-    "condition": ((str, bool, Call), "a condition or its name"),
-    "external_id": ((str, Call), "a string"),
+    "condition": ((str, bool, FunctionCall), "a condition or its name"),
+    "external_id": ((str, FunctionCall), "a string"),
 }
 
 
-class Library(Protocol):
+class TemplateSources(Protocol):
     """What a template needs from the other files of its stack."""
 
     @property
@@ -53,17 +59,17 @@ class Library(Protocol):
     def custom(self) -> CustomChecks: ...
 
     @property
-    def budget(self) -> Budget: ...
+    def budget(self) -> SizeBudget: ...
 
     def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool: ...
 
     def given_at(self, section: str, parameter: str) -> Location | None: ...
 
-    def unquoted_at(self, place: Location) -> list[Unquoted]: ...
+    def unquoted_at(self, place: Location) -> list[UnquotedValue]: ...
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class OutputDefinition:
     value: Expression
     condition: Expression | None
 
@@ -75,86 +81,92 @@ class Template:
     """
 
     # Set by `among`.
-    library: Library
+    sources: TemplateSources
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self.file = document.file
-        self.dialect = dialect = dialect_of(document.data, document.file)
-        self.description = text_of(document.data.get(dialect.word("description")))
-        self._compiler = Compiler(dialect, self.file, document.warnings)
-        self._field_names = {dialect.word(name): name for name in _FIELDS if self._has(name)}
+        self.dialect = dialect = detect_dialect(document.data, document.file)
+        self.description = text_or_empty(document.data.get(dialect.keyword("description")))
+        self._compiler = ExpressionCompiler(dialect, self.file, document.warnings)
+        self._field_names = {
+            dialect.keyword(name): name for name in _FIELDS if self._supports_field(name)
+        }
         # Heat lets these pass in a stack's own template, but not in a nested one.
         self._output_warnings: list[Problem] = []
 
         self.parameters: dict[str, Parameter] = read_parameters(document, dialect)
-        self._faulty_defaults = [p for p in self.parameters.values() if _default_is_faulty(p)]
-        resources = document.section(dialect.word("resources"))
+        self._invalid_defaults = [p for p in self.parameters.values() if _has_invalid_default(p)]
+        resources = document.section(dialect.keyword("resources"))
         if len(resources) > limits.TOTAL_RESOURCES:
-            raise OverLimit(document.at([dialect.word("resources")]).problem(limits.TOO_MANY))
+            raise LimitExceeded(
+                document.locate([dialect.keyword("resources")]).problem(limits.TOO_MANY)
+            )
         unusable = bool(document.problems)
         self._check_sections()
-        declared = [*document.section(dialect.word("parameters")), *pseudo_parameters(dialect)]
+        declared = [*document.section(dialect.keyword("parameters")), *pseudo_parameters(dialect)]
         self.groups = read_groups(document, set(declared))
         self.conditions = self._read_conditions()
         # A resource's fields under their HOT names, or None if it cannot be used.
         self.definitions = {str(k): self._read_resource(k, v) for k, v in resources.items()}
-        outputs = document.section(dialect.word("outputs")).items()
+        outputs = document.section(dialect.keyword("outputs")).items()
         self.outputs = {str(k): found for k, v in outputs if (found := self._read_output(k, v))}
         self.problems = list(dict.fromkeys(document.problems))
         if unusable:
             raise InvalidInput(sorted(self.problems, key=lambda problem: problem.line or 0))
 
-    def among(self, library: Library) -> "Template":
+    def with_sources(self, library: TemplateSources) -> "Template":
         """The same template, as one of a stack's files."""
         placed = copy(self)
-        placed.library = library
+        placed.sources = library
         return placed
 
     @property
-    def file_calls(self) -> list[Call]:
+    def file_calls(self) -> list[FunctionCall]:
         return self._compiler.file_calls
 
-    def at(self, section: str, name: str, *keys: object) -> Location:
+    def locate(self, section: str, name: str, *keys: object) -> Location:
         """The place of a resource or an output, or below one of its keys, given in HOT's words."""
-        field = [self.dialect.word(str(key)) for key in keys[:1]]
-        return self.document.at([self.dialect.word(section), name, *field, *keys[1:]])
+        field = [self.dialect.keyword(str(key)) for key in keys[:1]]
+        return self.document.locate([self.dialect.keyword(section), name, *field, *keys[1:]])
 
-    def _has(self, field: str) -> bool:
+    def _supports_field(self, field: str) -> bool:
         if field == "condition":
             return bool(self.dialect.condition_functions)
-        return field != "external_id" or self.dialect.since("2016-10-14")
+        return field != "external_id" or self.dialect.is_at_least("2016-10-14")
 
     def _check_sections(self) -> None:
         allowed = [*(_HOT_SECTIONS if self.dialect.hot else _CFN_SECTIONS)]
-        if self._has("condition"):
-            allowed.append(self.dialect.word("conditions"))
+        if self._supports_field("condition"):
+            allowed.append(self.dialect.keyword("conditions"))
         self.document.check_keys((), self.document.data, allowed, "section")
-        for section in map(self.dialect.word, ("parameters", "conditions", "resources", "outputs")):
+        for section in map(
+            self.dialect.keyword, ("parameters", "conditions", "resources", "outputs")
+        ):
             entries = self.document.data.get(section)
             for name in entries if isinstance(entries, dict) else ():
-                if isinstance(name, SpelledKey):
+                if isinstance(name, NonStringKey):
                     message = f"YAML reads this name as the value {name}, not as text; quote it"
                     self.document.report((section, name), message)
 
     def _read_conditions(self) -> dict[str, tuple[Expression, Location]]:
-        section = self.dialect.word("conditions")
-        entries = self.document.data.get(section, {}) if self._has("condition") else {}
+        section = self.dialect.keyword("conditions")
+        entries = self.document.data.get(section, {}) if self._supports_field("condition") else {}
         if not isinstance(entries, dict):
             self.document.report((section,), f"'{section}' must be a map; remove it if it is empty")
             return {}
         conditions = {}
         for name, entry in entries.items():
-            expression = self._compiler.condition(entry, (section, name))
-            if not isinstance(expression.tree, bool | Call):
-                self.document.report((section, name), not_a_condition(name, entry))
+            expression = self._compiler.compile_condition(entry, (section, name))
+            if not isinstance(expression.tree, bool | FunctionCall):
+                self.document.report((section, name), invalid_condition_message(name, entry))
                 expression = Expression(Unknown(), [])
-            conditions[name] = (expression, self.document.at((section, name)))
+            conditions[name] = (expression, self.document.locate((section, name)))
         return conditions
 
     def _read_resource(self, name: str, entry: Value) -> dict[str, Expression] | None:
-        document, keys = self.document, (self.dialect.word("resources"), name)
-        type_key = self.dialect.word("type")
+        document, keys = self.document, (self.dialect.keyword("resources"), name)
+        type_key = self.dialect.keyword("type")
         if not isinstance(entry, dict):
             document.report(keys, f"a resource is a map with at least '{type_key}'")
             return None
@@ -171,9 +183,9 @@ class Template:
             if field in ("depends_on", "description"):
                 fields[field] = Expression(data, [])
             elif field == "condition":
-                fields[field] = self._compiler.condition(data, (*keys, key))
+                fields[field] = self._compiler.compile_condition(data, (*keys, key))
             else:
-                fields[field] = self._compiler.value(data, (*keys, key))
+                fields[field] = self._compiler.compile_value(data, (*keys, key))
             types, wanted = _FIELDS[field]
             names = data if field == "depends_on" and isinstance(data, list) else ()
             if not isinstance(fields[field].tree, types) or any(type(n) is not str for n in names):
@@ -182,22 +194,26 @@ class Template:
                 usable = False
         return fields if usable else None
 
-    def _read_output(self, name: str, entry: Value) -> Output | None:
-        word = self.dialect.word
+    def _read_output(self, name: str, entry: Value) -> OutputDefinition | None:
+        word = self.dialect.keyword
         keys = (word("outputs"), name)
         if not isinstance(entry, dict) or word("value") not in entry:
             self.document.report(keys, f"the output '{name}' must be a map with '{word('value')}'")
             return None
-        allowed = ["value", "description", *(["condition"] if self._has("condition") else [])]
+        allowed = [
+            "value",
+            "description",
+            *(["condition"] if self._supports_field("condition") else []),
+        ]
         for key in entry:
             if self.dialect.hot and key not in allowed:
                 message = f"unknown key '{key}'{did_you_mean(key, allowed)}"
-                self._output_warnings.append(self.document.at((*keys, key)).problem(message))
+                self._output_warnings.append(self.document.locate((*keys, key)).problem(message))
                 self.document.warnings.append(self._output_warnings[-1])
-        condition = entry.get(word("condition")) if self._has("condition") else None
-        return Output(
-            self._compiler.value(entry[word("value")], (*keys, word("value"))),
-            self._compiler.condition(condition, (*keys, word("condition"))),
+        condition = entry.get(word("condition")) if self._supports_field("condition") else None
+        return OutputDefinition(
+            self._compiler.compile_value(entry[word("value")], (*keys, word("value"))),
+            self._compiler.compile_condition(condition, (*keys, word("condition"))),
         )
 
     def as_schema(self, defaults: Mapping[str, Value] | None = None) -> Schema:
@@ -215,39 +231,43 @@ class Template:
         self,
         given: Mapping[str, Value],
         defaults: Mapping[str, Value],
-        context: Context,
+        context: StackContext,
         nested_at: Location | None = None,
         *,
         as_properties: bool = True,
         excused: Container[str] = (),
-        bindings: Bindings | None = None,
+        bindings: ParameterBindings | None = None,
         admit_undecided: bool = False,
-    ) -> Instance:
+    ) -> TemplateInstance:
         """Give the parameters their values. Raises InvalidInput if any is wrong, or Undecided.
 
         An `excused` parameter that is wrong is unknown instead, and one of the `value_problems`.
         The values and their misreadings are put in `bindings`, even if an error is raised.
         """
-        self.library.budget.check()
+        self.sources.budget.check()
         doubts: list[Problem] = []
-        bindings = bindings or Bindings()
+        bindings = bindings or ParameterBindings()
         values = bindings.values
-        problems = [self._undeclared(n, nested_at) for n in given if n not in self.parameters]
+        problems = [
+            self._undeclared_problem(n, nested_at) for n in given if n not in self.parameters
+        ]
         # For a template that is used as a type, Heat puts `parameter_defaults` in their place.
         problems += self._default_problems(defaults if nested_at and as_properties else {})
         for name, parameter in self.parameters.items():
             try:
                 as_property = bool(nested_at) and as_properties and name in given
-                value, place = self._chosen(parameter, given, defaults, nested_at, as_property)
-                values[name], misread = self._converted(parameter, value, place, as_property)
+                value, place = self._choose_value(
+                    parameter, given, defaults, nested_at, as_property
+                )
+                values[name], misread = self._convert_value(parameter, value, place, as_property)
                 bindings.misreadings += misread
-            except OverLimit as error:
-                raise self.library.budget.end(error.problems[0]) from None
+            except LimitExceeded as error:
+                raise self.sources.budget.exhaust(error.problems[0]) from None
             except InvalidInput as error:
                 (doubts if name in excused else problems).extend(error.problems)
                 values[name] = Unknown()
         try:
-            instance = Instance(self, values, context, admit_undecided)
+            instance = TemplateInstance(self, values, context, admit_undecided)
         except Undecided:
             if problems or self.problems:
                 raise InvalidInput([*problems, *self.problems]) from None
@@ -259,28 +279,30 @@ class Template:
         instance.value_problems += doubts
         return instance
 
-    def _undeclared(self, name: str, nested_at: Location | None) -> Problem:
+    def _undeclared_problem(self, name: str, nested_at: Location | None) -> Problem:
         hint = did_you_mean(name, self.parameters)
         if nested_at:
             return nested_at.child(name).problem(f"unknown property '{name}'{hint}")
-        place = self.library.given_at("parameters", name) or self.document.at(
-            [self.dialect.word("parameters")]
+        place = self.sources.given_at("parameters", name) or self.document.locate(
+            [self.dialect.keyword("parameters")]
         )
         return place.problem(f"the template has no parameter '{name}'{hint}")
 
     def _default_problems(self, overriding: Mapping[str, Value]) -> list[Problem]:
         """Heat holds a default to the constraints even when a value is given."""
         problems = []
-        for parameter in self._faulty_defaults:
+        for parameter in self._invalid_defaults:
             if parameter.name not in overriding:
-                place = self.at("parameters", parameter.name, "default")
+                place = self.locate("parameters", parameter.name, "default")
                 try:
-                    self._converted(_without_custom(parameter), parameter.default, place, False)
+                    self._convert_value(
+                        _without_custom_constraints(parameter), parameter.default, place, False
+                    )
                 except InvalidInput as error:
                     problems += error.problems
         return problems
 
-    def _chosen(
+    def _choose_value(
         self,
         parameter: Parameter,
         given: Mapping[str, Value],
@@ -293,50 +315,50 @@ class Template:
         if as_property or given.get(name) is not None:
             if nested_at:
                 return given[name], nested_at.child(name)
-            return given[name], self.library.given_at("parameters", name)
+            return given[name], self.sources.given_at("parameters", name)
         if defaults.get(name) is not None:
-            return defaults[name], self.library.given_at("parameter_defaults", name)
+            return defaults[name], self.sources.given_at("parameter_defaults", name)
         if parameter.has_default:
-            return parameter.default, self.at("parameters", name, "default")
+            return parameter.default, self.locate("parameters", name, "default")
         if nested_at:
             raise InvalidInput(nested_at.problem(f"the required property '{name}' is missing"))
         message = f"the parameter '{name}' has no default and was given no value"
         raise InvalidInput(parameter.location.problem(message))
 
-    def _converted(
+    def _convert_value(
         self, parameter: Parameter, value: Value, place: Location | None, as_property: bool
-    ) -> tuple[Value, list[Misreading]]:
+    ) -> tuple[Value, list[MisreadValue]]:
         """Return the value as the template sees it, and the unquoted values that this changed."""
-        value = self.library.secrets.marked(parameter, value)
+        value = self.sources.secrets.mark(parameter, value)
         misread = []
         if place and non_text_items(parameter, value):
-            written = self.library.unquoted_at(place)
+            written = self.sources.unquoted_at(place)
             # In a property, null is the empty text.
             written = [found for found in written if found.value is not None or not as_property]
-            misread = misreadings(parameter, value, written)
+            misread = find_misread_values(parameter, value, written)
         try:
             if as_property and place:
                 value = parameter.from_property(value, place)
-            return parameter.convert(value, self.library.custom, place), misread
+            return parameter.convert(value, self.sources.custom, place), misread
         except InvalidInput as error:
-            if misread and not isinstance(error, OverLimit):
+            if misread and not isinstance(error, LimitExceeded):
                 # The missing quotes are the cause, and the fault would only quote the misreading.
                 raise InvalidInput(found.problem for found in misread) from None
             raise
 
 
-def _without_custom(parameter: Parameter) -> Parameter:
+def _without_custom_constraints(parameter: Parameter) -> Parameter:
     """Heat does not hold an unused default to the custom constraints."""
     rules = tuple(rule for rule in parameter.constraints if not isinstance(rule, Custom))
     return replace(parameter, constraints=rules)
 
 
-def _default_is_faulty(parameter: Parameter) -> bool:
-    checked = _without_custom(parameter)
+def _has_invalid_default(parameter: Parameter) -> bool:
+    checked = _without_custom_constraints(parameter)
     try:
         if checked.has_default and (checked.constraints or checked.type == LIST):
             checked.convert(checked.default)
-    except OverLimit:
+    except LimitExceeded:
         raise
     except InvalidInput:
         return True

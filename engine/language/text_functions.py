@@ -7,24 +7,24 @@ from urllib.parse import quote, urlencode, urlunsplit
 from ..model import limits
 from ..model.errors import did_you_mean
 from ..model.values import Unknown, Value, derived_unknown
-from .arguments import (
-    Excess,
-    Fault,
+from .function_arguments import (
+    FunctionError,
+    FunctionLimitError,
     as_json,
     check_count,
     check_length,
-    need,
-    need_all,
-    need_list,
-    need_map,
-    need_text,
+    require_fully_known,
+    require_known,
+    require_list,
+    require_map,
+    require_text,
 )
 
 _URL_PARTS = ("scheme", "username", "password", "host", "port", "path", "query", "fragment")
 _MEMBER = re.compile(r"\.member\.([0-9]{1,18})\.(.*)")
 
 
-def _joined(delimiter: Value, items: list[Value], collections: bool) -> str:
+def _join_items(delimiter: Value, items: list[Value], collections: bool) -> str:
     parts = []
     for item in items:
         if item is None or isinstance(item, (str, Unknown)):
@@ -32,33 +32,37 @@ def _joined(delimiter: Value, items: list[Value], collections: bool) -> str:
         elif collections and isinstance(item, list | dict):
             parts.append(derived_unknown(item) or as_json(item))
         else:
-            raise Fault("cannot join {}, which is not a string", item)
+            raise FunctionError("cannot join {}, which is not a string", item)
     if len(parts) < 2 and isinstance(delimiter, Unknown):
         delimiter = ""
-    between = need_text(delimiter, "the delimiter")
-    texts = [need(part) for part in parts]
+    between = require_text(delimiter, "the delimiter")
+    texts = [require_known(part) for part in parts]
     check_length(sum(map(len, texts)) + len(between) * len(texts))
     return between.join(texts)
 
 
 def join(args: list[Value]) -> str:
     delimiter, items = args
-    return _joined(delimiter, [] if items is None else need_list(items, "what is joined"), False)
+    return _join_items(
+        delimiter, [] if items is None else require_list(items, "what is joined"), False
+    )
 
 
 def join_several(args: list[Value]) -> str:
-    items = [item for part in args[1:] if part for item in need_list(part, "what is joined")]
-    return _joined(args[0], items, True)
+    items = [item for part in args[1:] if part for item in require_list(part, "what is joined")]
+    return _join_items(args[0], items, True)
 
 
 def replace(
     args: dict[str, Value], collections: bool = False, strict: bool = False, filled: bool = False
 ) -> str:
     """Longer keys go first, and what was put in is never searched again."""
-    params = need_map(args["params"], "'params'")
-    texts = {key: _replacement(key, value, collections, filled) for key, value in params.items()}
+    params = require_map(args["params"], "'params'")
+    texts = {
+        key: _replacement_text(key, value, collections, filled) for key, value in params.items()
+    }
     # The template's own text is at even places, and what replaces a key at odd ones.
-    template = need_text(args["template"], "'template'")
+    template = require_text(args["template"], "'template'")
     parts: list[Value] = [template]
     unused, searches = [], 0
     for key in sorted(params, key=lambda key: (-len(key), key)):
@@ -67,7 +71,9 @@ def replace(
             continue
         searches += len(parts)
         if searches > limits.REPLACE_SEARCHES:
-            raise Excess(f"the work is over the limit of {limits.REPLACE_SEARCHES:,} searches")
+            raise FunctionLimitError(
+                f"the work is over the limit of {limits.REPLACE_SEARCHES:,} searches"
+            )
         cut = []
         for place, part in enumerate(parts):
             if place % 2 or key not in part:
@@ -82,19 +88,21 @@ def replace(
             unused.append(key)
         parts = cut
     if strict and unused:
-        raise Fault("these params are not in the template: {}", unused)
-    check_length(sum(len(need(part)) for part in parts))
+        raise FunctionError("these params are not in the template: {}", unused)
+    check_length(sum(len(require_known(part)) for part in parts))
     return "".join(parts)
 
 
-def _replacement(key: str, value: Value, collections: bool, filled: bool) -> str | Unknown:
+def _replacement_text(key: str, value: Value, collections: bool, filled: bool) -> str | Unknown:
     if not key:
-        raise Fault("a key of 'params' is empty")
+        raise FunctionError("a key of 'params' is empty")
     if filled and value in (None, "", [], {}):
-        raise Fault("the param {} is empty", key)
+        raise FunctionError("the param {} is empty", key)
     if isinstance(value, list | dict):
         if not collections:
-            raise Fault("the param {} must be a string or a number in this template version", key)
+            raise FunctionError(
+                "the param {} must be a string or a number in this template version", key
+            )
         return derived_unknown(value) or as_json(value)
     if isinstance(value, Unknown):
         return value
@@ -107,43 +115,45 @@ def cfn_replace(args: list[Value]) -> str:
 
 def _split(delimiter: Value, text: Value) -> list[str]:
     if delimiter == "":
-        raise Fault("the delimiter is empty")
-    between = None if delimiter is None else need_text(delimiter, "the delimiter")
-    parts = need_text(text, "what is split").split(between, limits.RESULT_VALUES)
+        raise FunctionError("the delimiter is empty")
+    between = None if delimiter is None else require_text(delimiter, "the delimiter")
+    parts = require_text(text, "what is split").split(between, limits.RESULT_VALUES)
     check_count(len(parts))
     return parts
 
 
 def split(args: Value) -> Value:
-    if len(need_list(args, "the argument")) < 2:
-        raise Fault("expected [delimiter, string] or [delimiter, string, index]")
+    if len(require_list(args, "the argument")) < 2:
+        raise FunctionError("expected [delimiter, string] or [delimiter, string, index]")
     if args[1] is None:
         return None
     parts = _split(args[0], args[1])
     if len(args) == 2:
         return parts
     try:
-        return parts[int(need(args[2]))]
+        return parts[int(require_known(args[2]))]
     except (ValueError, TypeError, OverflowError, IndexError):
-        raise Fault("the index must be from 0 to {}, not {}", len(parts) - 1, args[2]) from None
+        raise FunctionError(
+            "the index must be from 0 to {}, not {}", len(parts) - 1, args[2]
+        ) from None
 
 
 def cfn_split(args: list[Value]) -> list[str]:
-    return _split(need_text(args[0], "the delimiter"), args[1])
+    return _split(require_text(args[0], "the delimiter"), args[1])
 
 
 def base64(text: Value) -> str:
     """Heat leaves the encoding to whatever uses the text."""
-    return need_text(text, "the argument")
+    return require_text(text, "the argument")
 
 
 def member_list_to_map(args: list[Value]) -> dict[str, str]:
     key_name, value_name, lines = args
     members: dict[int, dict[str, str]] = {}
-    for line in need_list(lines, "the members"):
-        name, equals, text = need_text(line, "a member").partition("=")
+    for line in require_list(lines, "the members"):
+        name, equals, text = require_text(line, "a member").partition("=")
         if not equals:
-            raise Fault("the member {} has no '='", line)
+            raise FunctionError("the member {} has no '='", line)
         if match := _MEMBER.match(name):
             members.setdefault(int(match[1]), {})[match[2]] = text
     return {
@@ -154,24 +164,26 @@ def member_list_to_map(args: list[Value]) -> dict[str, str]:
 
 
 def digest(args: Value) -> str:
-    if len(need_list(args, "the argument")) != 2:
-        raise Fault("expected [algorithm, string]")
-    algorithm = need_text(args[0], "the algorithm").lower()
+    if len(require_list(args, "the argument")) != 2:
+        raise FunctionError("expected [algorithm, string]")
+    algorithm = require_text(args[0], "the algorithm").lower()
     usable = sorted(name for name in hashlib.algorithms_available if "shake" not in name)
     if algorithm not in usable:
-        raise Fault("unknown algorithm {}; try md5, sha1, sha256 or sha512", args[0])
+        raise FunctionError("unknown algorithm {}; try md5, sha1, sha256 or sha512", args[0])
     try:
-        return hashlib.new(algorithm, need_text(args[1], "the text").encode("latin-1")).hexdigest()
+        return hashlib.new(
+            algorithm, require_text(args[1], "the text").encode("latin-1")
+        ).hexdigest()
     except UnicodeError:
-        raise Fault("the text has characters outside Latin-1") from None
+        raise FunctionError("the text has characters outside Latin-1") from None
 
 
 def check_url_keys(args: Value) -> None:
     if not isinstance(args, dict):
-        raise Fault("expected a map with any of " + ", ".join(_URL_PARTS))
+        raise FunctionError("expected a map with any of " + ", ".join(_URL_PARTS))
     for key in args:
         if key not in _URL_PARTS:
-            raise Fault(f"unknown key '{key}'{did_you_mean(key, _URL_PARTS)}")
+            raise FunctionError(f"unknown key '{key}'{did_you_mean(key, _URL_PARTS)}")
 
 
 def check_url_parts(args: dict[str, Value]) -> None:
@@ -179,11 +191,11 @@ def check_url_parts(args: dict[str, Value]) -> None:
         if isinstance(part, Unknown):
             continue
         if key == "query":
-            need_map(part, "'query'")
+            require_map(part, "'query'")
         elif key != "port":
-            need_text(part, f"'{key}'")
+            require_text(part, f"'{key}'")
         elif not _is_port(part):
-            raise Fault("'port' must be from 1 to 65535, not {}", part)
+            raise FunctionError("'port' must be from 1 to 65535, not {}", part)
 
 
 def _is_port(port: Value) -> bool:
@@ -197,10 +209,10 @@ def make_url(args: Value) -> str:
     check_url_keys(args)
     check_url_parts(args)
     scheme, user, password, host, port, path, query, fragment = (
-        need_all(args.get(key, "")) for key in _URL_PARTS
+        require_fully_known(args.get(key, "")) for key in _URL_PARTS
     )
     if ":" in scheme:
-        raise Fault("'scheme' cannot contain ':'")
+        raise FunctionError("'scheme' cannot contain ':'")
     if host.startswith("[") and host.endswith("]"):
         host = host[1:-1]
     place = quote(host, safe=":")

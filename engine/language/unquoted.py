@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from ..model.errors import Location, Problem
-from ..model.values import Value, has_secret, reveal, shown
+from ..model.values import Value, format_value, has_secret, reveal
 from .parameters import LIST, Parameter
 from .reader import line_of, written_text
 
@@ -12,7 +12,7 @@ TEXT_TYPES = ("string", LIST)
 
 
 @dataclass(frozen=True, slots=True)
-class Unquoted:
+class UnquotedValue:
     """An unquoted value in a file: where it is, how it was written, and how YAML reads it."""
 
     place: Location
@@ -21,7 +21,7 @@ class Unquoted:
 
 
 @dataclass(frozen=True, slots=True)
-class Misreading:
+class MisreadValue:
     """An unquoted value that reaches a parameter as `text`, which is not what was written."""
 
     parameter: str
@@ -32,19 +32,19 @@ class Misreading:
 
 
 @dataclass(slots=True)
-class Bindings:
+class ParameterBindings:
     """The values that one use of a template gave its parameters, and the misreadings in them."""
 
     values: dict[str, Value] = field(default_factory=dict, repr=False)
-    misreadings: list[Misreading] = field(default_factory=list)
+    misreadings: list[MisreadValue] = field(default_factory=list)
 
 
-def ambiguity(written: str, value: Value, secret: bool = False) -> str:
+def ambiguity_message(written: str, value: Value, secret: bool = False) -> str:
     """Word the message for a value that `reader.written_text` found. A secret is not quoted."""
     if secret:
         kind = "a boolean" if isinstance(value, bool) else "null" if value is None else "a number"
         return f"its unquoted value is read as {kind}, which changes its text; quote it"
-    readings = f"the text {shown(written)} or, as YAML reads it, {shown(str(value))}"
+    readings = f"the text {format_value(written)} or, as YAML reads it, {format_value(str(value))}"
     return f"without quotes this is either {readings}; quote the one that you mean"
 
 
@@ -56,25 +56,27 @@ def non_text_items(parameter: Parameter, value: Value) -> list[Value]:
     return [plain] if isinstance(plain, int | float) else []
 
 
-def misreadings(parameter: Parameter, value: Value, written: list[Unquoted]) -> list[Misreading]:
+def find_misread_values(
+    parameter: Parameter, value: Value, written: list[UnquotedValue]
+) -> list[MisreadValue]:
     """Return those of the `written` values that are in use, as an `if` may choose among them."""
     in_use = {str(item) for item in non_text_items(parameter, value)}
     secret = parameter.hidden or has_secret(value)
     lead = f"parameter '{parameter.name}': "
     return [
-        Misreading(
+        MisreadValue(
             parameter.name,
             found.written,
             str(found.value),
             secret,
-            found.place.problem(lead + ambiguity(found.written, found.value, secret)),
+            found.place.problem(lead + ambiguity_message(found.written, found.value, secret)),
         )
         for found in written
         if str(found.value) in in_use
     ]
 
 
-def unquoted_at(document: Value, place: Location) -> list[Unquoted]:
+def unquoted_at(document: Value, place: Location) -> list[UnquotedValue]:
     """Return the unquoted values at a place: its own, a list's items, or the choices of an `if`."""
     entry = _entry_at(document, place.path or "")
     return list(_unquoted_in(*entry, place)) if entry else []
@@ -96,10 +98,12 @@ def _entry_at(container: Value, path: str) -> tuple[Value, Value] | None:
     return None
 
 
-def _unquoted_in(container: Value, key: Value, place: Location) -> Iterator[Unquoted]:
+def _unquoted_in(container: Value, key: Value, place: Location) -> Iterator[UnquotedValue]:
     value = container[key]
     if written := written_text(container, key):
-        yield Unquoted(Location(place.file, line_of(container, key), place.path), written, value)
+        yield UnquotedValue(
+            Location(place.file, line_of(container, key), place.path), written, value
+        )
     elif isinstance(value, list):
         for index in range(len(value)):
             yield from _unquoted_in(value, index, place.child(index))

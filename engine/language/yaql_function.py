@@ -12,9 +12,9 @@ import threading
 from pathlib import Path
 
 from ..model import limits
-from ..model.time_limit import charge
+from ..model.time_limit import charge_time
 from ..model.values import Value
-from .arguments import Excess, Fault, need_all, need_text
+from .function_arguments import FunctionError, FunctionLimitError, require_fully_known, require_text
 
 _LIMIT_ERRORS = {
     "CollectionTooLargeException": f"a collection is over the limit of {limits.YAQL_ITEMS} items",
@@ -25,7 +25,7 @@ _VOLATILE = re.compile(r"\b(random|now|call)\b")
 _CACHED_REPLIES, _CACHED_REPLY_BYTES = 4096, 16 * 2**10
 
 
-class _Worker:
+class _YaqlProcess:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -33,30 +33,30 @@ class _Worker:
         self._cache: dict[bytes, bytes] = {}
         atexit.register(self._stop)
 
-    def ask(self, request: dict[str, Value]) -> Value:
+    def request(self, request: dict[str, Value]) -> Value:
         """The members of a group often ask the same, which is computed and charged only once."""
         line = json.dumps(request).encode() + b"\n"
         key = hashlib.sha256(line).digest()
         with self._lock:
             known = self._cache.pop(key, None)
-            reply = known or self._reply_to(line)
+            reply = known or self._send_or_fail(line)
             volatile = "data" in request and _VOLATILE.search(request["expression"])
             if not volatile and len(reply) <= _CACHED_REPLY_BYTES:
                 self._cache[key] = reply
                 if len(self._cache) > _CACHED_REPLIES:
                     del self._cache[next(iter(self._cache))]
         seconds, answer = json.loads(reply)
-        charge(seconds, key, cached=bool(known))
+        charge_time(seconds, key, cached=bool(known))
         if "value" in answer:
             return answer["value"]
         if answer["kind"] == "MemoryError":
             size = limits.YAQL_PROCESS_BYTES // 2**20
-            raise Excess(f"it needs over the limit of {size} MiB of memory")
+            raise FunctionLimitError(f"it needs over the limit of {size} MiB of memory")
         if answer["kind"] in _LIMIT_ERRORS:
-            raise Fault(_LIMIT_ERRORS[answer["kind"]])
-        raise Fault("the expression failed: {}", answer["error"] or answer["kind"])
+            raise FunctionError(_LIMIT_ERRORS[answer["kind"]])
+        raise FunctionError("the expression failed: {}", answer["error"] or answer["kind"])
 
-    def _reply_to(self, line: bytes) -> bytes:
+    def _send_or_fail(self, line: bytes) -> bytes:
         reply = b""
         try:
             with contextlib.suppress(OSError):
@@ -65,10 +65,12 @@ class _Worker:
             # Also after an interrupt, or a late reply would answer the next question.
             status = None if reply.endswith(b"\n") else self._stop()
         if status == -signal.SIGPROF:
-            charge(limits.YAQL_SECONDS)
-            raise Excess(f"the expression ran over the limit of {limits.YAQL_SECONDS:g} s")
+            charge_time(limits.YAQL_SECONDS)
+            raise FunctionLimitError(
+                f"the expression ran over the limit of {limits.YAQL_SECONDS:g} s"
+            )
         if not reply.endswith(b"\n"):
-            raise Fault("the yaql library could not be run")
+            raise FunctionError("the yaql library could not be run")
         return reply
 
     def _exchange(self, line: bytes) -> bytes:
@@ -102,13 +104,15 @@ class _Worker:
         return process.wait()
 
 
-_worker = _Worker()
+_worker = _YaqlProcess()
 
 
 def check_syntax(expression: str) -> None:
-    _worker.ask({"expression": expression})
+    _worker.request({"expression": expression})
 
 
 def evaluate(args: dict[str, Value]) -> Value:
-    expression = need_text(args["expression"], "'expression'")
-    return _worker.ask({"expression": expression, "data": need_all(args.get("data", {}))})
+    expression = require_text(args["expression"], "'expression'")
+    return _worker.request(
+        {"expression": expression, "data": require_fully_known(args.get("data", {}))}
+    )

@@ -37,6 +37,6 @@ def seconds_left(period: Mapping[str, Value] | None) -> float:
     return float(seconds - max(elapsed, 0)) if abs(elapsed) < seconds else 0
 
 
-def is_within(moment: float, seconds: float) -> bool:
+def is_due_within(moment: float, seconds: float) -> bool:
     """Whether a stored moment is still to come, and no further off than it could have been set."""
     return 0 < moment - time.time() <= seconds

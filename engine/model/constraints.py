@@ -12,8 +12,8 @@ from typing import TypeAlias
 from . import limits
 from .errors import did_you_mean
 from .formats import FORMATS, LOOKUPS, has_format
-from .time_limit import charged
-from .values import MASK, Unknown, Value, has_secret, has_unknown, reveal, shown
+from .time_limit import measure_time
+from .values import MASK, Unknown, Value, format_value, has_secret, has_unknown, reveal
 
 # A custom constraint's name, to a check that returns what is wrong with a value, or None.
 CustomChecks: TypeAlias = Mapping[str, Callable[[Value], str | None]]
@@ -49,7 +49,7 @@ class AllowedValues(Constraint):
         return value in self.values or (isinstance(value, str) and value in map(str, self.values))
 
 
-def _span(low: float | None, high: float | None) -> str:
+def _describe_bounds(low: float | None, high: float | None) -> str:
     if low is None:
         return f"at most {high}"
     if high is None:
@@ -57,7 +57,7 @@ def _span(low: float | None, high: float | None) -> str:
     return f"exactly {low}" if low == high else f"from {low} to {high}"
 
 
-def _within(number: float, low: float | None, high: float | None) -> bool:
+def _is_between(number: float, low: float | None, high: float | None) -> bool:
     return (low is None or number >= low) and (high is None or number <= high)
 
 
@@ -67,10 +67,10 @@ class Range(Constraint):
     max: float | None = None
 
     def describe(self) -> str:
-        return _span(self.min, self.max)
+        return _describe_bounds(self.min, self.max)
 
     def allows(self, value: Value) -> bool:
-        return isinstance(value, int | float) and _within(value, self.min, self.max)
+        return isinstance(value, int | float) and _is_between(value, self.min, self.max)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,10 +79,10 @@ class Length(Constraint):
     max: int | None = None
 
     def describe(self) -> str:
-        return f"{_span(self.min, self.max)} in length"
+        return f"{_describe_bounds(self.min, self.max)} in length"
 
     def allows(self, value: Value) -> bool:
-        return isinstance(value, str | list | dict) and _within(len(value), self.min, self.max)
+        return isinstance(value, str | list | dict) and _is_between(len(value), self.min, self.max)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +109,7 @@ class Pattern(Constraint):
             return False
         # As in Heat, the first match must reach the end: 'a|ab' does not allow 'ab'.
         compiled = compile_pattern(self.pattern)
-        with charged():
+        with measure_time():
             match = compiled.match(value, timeout=limits.PATTERN_SECONDS)
         return match is not None and match.end() == len(value)
 
@@ -135,21 +135,21 @@ def compile_pattern(pattern: str) -> Value:
     import regex
 
     try:
-        with charged(), warnings.catch_warnings(action="ignore"):
+        with measure_time(), warnings.catch_warnings(action="ignore"):
             tree = re._parser.parse(pattern)  # type: ignore[attr-defined]
-        if _unrolled(tree) > limits.PATTERN_REPEATS:
+        if _unrolled_size(tree) > limits.PATTERN_REPEATS:
             raise ValueError(f"the pattern is over the limit of {limits.PATTERN_REPEATS:,} repeats")
-        with charged():
+        with measure_time():
             return regex.compile(pattern)
     except (re.error, regex.error, OverflowError, RecursionError) as error:
         raise ValueError(f"not a valid pattern: {error}") from None
 
 
-def _unrolled(node: Value) -> int:
+def _unrolled_size(node: Value) -> int:
     if isinstance(node, tuple) and node and str(node[0]).endswith("_REPEAT"):
         least, _, body = node[1]
-        return int(max(least, 1) * _unrolled(body))
-    return sum(map(_unrolled, node)) or 1 if hasattr(node, "__getitem__") else 0
+        return int(max(least, 1) * _unrolled_size(body))
+    return sum(map(_unrolled_size, node)) or 1 if hasattr(node, "__getitem__") else 0
 
 
 def violations(
@@ -199,4 +199,4 @@ def _violation(rule: Constraint, value: Value, custom: CustomChecks, secret: boo
         if isinstance(rule, AllowedValues) and isinstance(value, str) and not secret:
             hint = did_you_mean(value[:200], rule.values)
     wording = f" ({rule.description.strip()})" if rule.description else ""
-    return f"{MASK if secret else shown(value)} must be {rule.describe()}{wording}{hint}"
+    return f"{MASK if secret else format_value(value)} must be {rule.describe()}{wording}{hint}"

@@ -107,6 +107,6 @@ def did_you_mean(name: object, choices: Iterable[object]) -> str:
     return f"; did you mean '{spellings[nearest[0]]}'?" if nearest else ""
 
 
-def listed(names: Sequence[str], most: int = 3) -> str:
+def join_names(names: Sequence[str], most: int = 3) -> str:
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -30,25 +30,25 @@ _MAC = re.compile(
 )
 
 
-def _address(text: str) -> bool:
+def _is_ip_address(text: str) -> bool:
     ipaddress.ip_address(text)
     return "%" not in text
 
 
-def _network(text: str) -> bool:
+def _is_cidr(text: str) -> bool:
     address, _, prefix = text.partition("/")
     network = ipaddress.ip_network(text, strict=False)
-    return _address(address) and prefix == str(network.prefixlen)
+    return _is_ip_address(address) and prefix == str(network.prefixlen)
 
 
-def _dns_name(text: str) -> bool:
+def _is_dns_name(text: str) -> bool:
     name = text.removesuffix(".")
     labels = name.split(".")
     numeric_top = text.endswith(".") and len(labels) > 1 and labels[-1].isdigit()
     return len(name) <= 255 and all(map(_DNS_LABEL.fullmatch, labels)) and not numeric_top
 
 
-def _moment(text: str) -> datetime:
+def _parse_time(text: str) -> datetime:
     if re.fullmatch(r"\d{4}(-\d\d?)?", text):
         text = (text + "-1-1")[: len(text) + (4 if len(text) == 4 else 2)]
     text = re.sub(r"^(\d{4})-(\d\d?)-(\d\d?)", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", text)
@@ -56,53 +56,53 @@ def _moment(text: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _cron(text: str) -> bool:
+def _is_cron_expression(text: str) -> bool:
     from croniter import croniter
 
     return bool(croniter.is_valid(text))
 
 
-def _time_zone(text: str) -> bool:
+def _is_time_zone(text: str) -> bool:
     from zoneinfo import ZoneInfo
 
     return bool(ZoneInfo(text))
 
 
-def _json(text: str) -> bool:
+def _is_json(text: str) -> bool:
     json.loads(text)
     return True
 
 
 # Name to what the text must be, its test, and whether empty text passes.
 FORMATS: dict[str, tuple[str, Callable[[str], object], bool]] = {
-    "ip_addr": ("an IP address", _address, False),
-    "net_cidr": ("a network such as 10.0.0.0/24", _network, False),
+    "ip_addr": ("an IP address", _is_ip_address, False),
+    "net_cidr": ("a network such as 10.0.0.0/24", _is_cidr, False),
     "ip_or_cidr": (
         "an IP address or network",
-        lambda text: _network(text) if "/" in text else _address(text),
+        lambda text: _is_cidr(text) if "/" in text else _is_ip_address(text),
         False,
     ),
     "mac_addr": ("a MAC address", _MAC.fullmatch, False),
-    "dns_name": ("a lower-case DNS name", _dns_name, True),
+    "dns_name": ("a lower-case DNS name", _is_dns_name, True),
     "rel_dns_name": (
         "a lower-case DNS name without a final dot",
-        lambda text: _dns_name(text) and not text.endswith(".") and len(text) <= 252,
+        lambda text: _is_dns_name(text) and not text.endswith(".") and len(text) <= 252,
         True,
     ),
     "dns_domain": (
         "a lower-case DNS domain with a final dot",
-        lambda text: _dns_name(text) and text.endswith("."),
+        lambda text: _is_dns_name(text) and text.endswith("."),
         True,
     ),
-    "iso_8601": ("an ISO 8601 date or time", _moment, False),
+    "iso_8601": ("an ISO 8601 date or time", _parse_time, False),
     "expiration": (
         "an ISO 8601 time in the future",
-        lambda text: _moment(text.strip()) > datetime.now(UTC),
+        lambda text: _parse_time(text.strip()) > datetime.now(UTC),
         True,
     ),
-    "cron_expression": ("a cron expression", _cron, True),
-    "timezone": ("a time zone such as Europe/Oslo", _time_zone, True),
-    "json_string": ("JSON text", _json, True),
+    "cron_expression": ("a cron expression", _is_cron_expression, True),
+    "timezone": ("a time zone such as Europe/Oslo", _is_time_zone, True),
+    "json_string": ("JSON text", _is_json, True),
 }
 
 

@@ -12,7 +12,7 @@ from .values import MASK, Scrubber, Secret
 
 _ID_OR_CONSTANT = re.compile(r"[0-9a-f-]{32,36}|\d{1,6}|true|false|none|desc|asc", re.IGNORECASE)
 # The text of these names types and attributes. That of any other error may quote a value.
-_QUOTING_NO_VALUE = (AttributeError, ImportError, IndexError, NameError, RecursionError, TypeError)
+_SAFE_TO_QUOTE = (AttributeError, ImportError, IndexError, NameError, RecursionError, TypeError)
 
 
 class _Log:
@@ -29,14 +29,14 @@ class _Log:
         with self._lock:
             self._write(self._scrubber.scrub(line))
 
-    def masked_part(self, part: str) -> str:
+    def mask_url_part(self, part: str) -> str:
         """Mask a part of a URL. It is put in quotes, so that a short secret is found too."""
         quoted = f"'{unquote(part)}'"
         with self._lock:
             return part if self._scrubber.scrub(quoted) == quoted else MASK
 
 
-_open: _Log | None = None
+_active_log: _Log | None = None
 
 
 @contextmanager
@@ -45,31 +45,31 @@ def debug_log(write: Callable[[str], None]) -> Iterator[None]:
 
     Open it before the engine reads any input or state, or it will not know their secrets.
     """
-    global _open
-    _open = _Log(write)
-    values.secret_watchers.append(learn := _open.learn)
+    global _active_log
+    _active_log = _Log(write)
+    values.secret_watchers.append(learn := _active_log.learn)
     try:
         yield
     finally:
         values.secret_watchers.remove(learn)
-        _open = None
+        _active_log = None
 
 
 def log_step(stack: str, resource: str | None, status: str, reason: str) -> None:
-    if log := _open:
+    if log := _active_log:
         log.write(" ".join(filter(None, ("step", stack, resource, status, reason))))
 
 
 def log_call(method: str, url: str, outcome: object, seconds: float, request_id: str = "") -> None:
     """Log a call to a cloud. Headers and bodies are never logged."""
-    if not (log := _open):
+    if not (log := _active_log):
         return
     parts = urlsplit(url)
     host = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.scheme else ""
-    path = "/".join(map(log.masked_part, parts.path.split("/")))
+    path = "/".join(map(log.mask_url_part, parts.path.split("/")))
     # A filter may hold a secret in another form, such as a pattern made from a server's name.
     query = "&".join(
-        f"{key}={log.masked_part(value) if _ID_OR_CONSTANT.fullmatch(value) else MASK}"
+        f"{key}={log.mask_url_part(value) if _ID_OR_CONSTANT.fullmatch(value) else MASK}"
         for key, value in parse_qsl(parts.query)
     )
     address = f"{host}{path}?{query}" if query else f"{host}{path}"
@@ -80,8 +80,8 @@ def log_crash(error: BaseException) -> None:
     """Log an error that nobody expected, with its causes and the calls that led to each."""
     cause: BaseException | None = error
     seen: set[int] = set()
-    while (log := _open) and cause and id(cause) not in seen:
-        text = f": {cause}" if isinstance(cause, _QUOTING_NO_VALUE) else ""
+    while (log := _active_log) and cause and id(cause) not in seen:
+        text = f": {cause}" if isinstance(cause, _SAFE_TO_QUOTE) else ""
         log.write(f"{'caused by' if seen else 'crash'} {type(cause).__name__}{text}")
         for frame in traceback.extract_tb(cause.__traceback__):
             log.write(f"  {frame.filename}:{frame.lineno} in {frame.name}")

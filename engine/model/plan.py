@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from .binding import Binding
+from .cloud_binding import CloudBinding
 from .definition import Definition
 from .errors import NoFit, Problem, Refused
 
@@ -84,7 +84,7 @@ class Fit:
 
 
 @dataclass(frozen=True, slots=True)
-class Spot:
+class Placement:
     """Where the preview placed a server or a volume."""
 
     allocation: Allocation
@@ -122,7 +122,7 @@ class Scaling:
 
 
 @dataclass(frozen=True, slots=True)
-class TaskBasis:
+class TaskPlanInputs:
     """What a manifest's preview found."""
 
     # Paths of the tasks whose recorded results stand.
@@ -148,7 +148,7 @@ class HeatRequest:
 
 
 @dataclass(frozen=True, slots=True)
-class Basis:
+class PlanInputs:
     """What a plan was made from, and what it chose. The runner decides from the same facts."""
 
     stack_id: str
@@ -174,12 +174,12 @@ class Basis:
     adopted: dict[str, Adoption] = field(default_factory=dict)
     # Paths that an adopted stack had protected.
     protects: tuple[str, ...] = ()
-    spots: dict[str, Spot] = field(default_factory=dict)
+    spots: dict[str, Placement] = field(default_factory=dict)
     # By path: the resizes that must first free the room that it was placed in.
     waits_for: dict[str, list[str]] = field(default_factory=dict)
     # For a rollback: the number of the operation that it undoes.
     undoes: int | None = None
-    tasks: TaskBasis | None = None
+    tasks: TaskPlanInputs | None = None
     # Where guests reach the listener, if the operator gave it an address.
     signal_url: str | None = None
     scaling: Scaling | None = None
@@ -201,29 +201,29 @@ class Plan:
     warnings: tuple[Problem, ...]
     # Why it cannot be applied, such as a protected resource.
     refusals: tuple[str, ...]
-    _basis: Basis = field(repr=False)
+    inputs: PlanInputs = field(repr=False)
     # What an update stores beside its resources. Each `property` is a parameter or an output.
     parameters: tuple[Diff, ...] = ()
     outputs: tuple[Diff, ...] = ()
 
     @property
     def is_manifest(self) -> bool:
-        return self._basis.cloud == MANIFEST
+        return self.inputs.cloud == MANIFEST
 
     @property
     def in_heat(self) -> bool:
         """Whether the cloud's Heat, rather than stackview, would carry it out."""
-        return self._basis.heat is not None
+        return self.inputs.heat is not None
 
     @property
     def cloud_label(self) -> str:
         """Where it would be applied."""
-        return Binding.parse(self._basis.cloud).label
+        return CloudBinding.parse(self.inputs.cloud).label
 
     @property
     def region(self) -> str | None:
         """The region in which it would be applied, if its cloud has regions."""
-        return Binding.parse(self._basis.cloud).region or None
+        return CloudBinding.parse(self.inputs.cloud).region or None
 
     @property
     def changes_something(self) -> bool:
@@ -242,7 +242,7 @@ class Plan:
         """The plan as it is printed and saved, with every secret masked."""
         return {
             "stack": self.stack,
-            "cloud": None if self.is_manifest else Binding.parse(self._basis.cloud).name,
+            "cloud": None if self.is_manifest else CloudBinding.parse(self.inputs.cloud).name,
             "region": self.region,
             "action": self.action,
             **({"in_heat": True} if self.in_heat else {}),
@@ -266,7 +266,7 @@ def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
     return [{"property": d.property, "before": d.before, "after": d.after} for d in diff]
 
 
-def refuse_if_barred(plan: Plan, force: bool) -> None:
+def check_applicable(plan: Plan, force: bool) -> None:
     """`force` overrides no-fit, and nothing else."""
     if plan.refusals:
         raise Refused("\n".join(plan.refusals))

@@ -9,7 +9,7 @@ from .constraints import NO_CHECKS, CustomChecks, violations
 from .errors import Location, Problem, did_you_mean
 from .schema import Property
 from .time_limit import OutOfTime
-from .values import MASK, Secret, Unknown, Value, conceal, shown
+from .values import MASK, Secret, Unknown, Value, conceal, format_value
 
 _Keys = tuple[object, ...]
 _EMPTY: dict[str, Value] = {
@@ -21,7 +21,7 @@ _EMPTY: dict[str, Value] = {
     "map": {},
     "any": None,
 }
-_WANTED = {
+_TYPE_DESCRIPTIONS = {
     "string": "a string",
     "integer": "an integer",
     "number": "a number",
@@ -31,13 +31,13 @@ _WANTED = {
 }
 
 
-class Finding(NamedTuple):
+class PropertyFinding(NamedTuple):
     """A fault in a property's `name`, in the `shape` of its value, or in a `detail` of it.
 
     Heat looks for each sort at a different time.
     """
 
-    sort: Literal["name", "shape", "detail"]
+    category: Literal["name", "shape", "detail"]
     property: str | None
     problem: Problem
 
@@ -53,37 +53,39 @@ def check_properties(
     An explicit null takes the default. Without one it is checked as its type's empty value, as in
     Heat, and then left out unless the property is required.
     """
-    values, findings = examine_properties(schema, given, locate, custom)
+    values, findings = check_properties_in_detail(schema, given, locate, custom)
     return values, [finding.problem for finding in findings]
 
 
-def examine_properties(
+def check_properties_in_detail(
     schema: Mapping[str, Property],
     given: Value,
     locate: Callable[[Sequence[object]], Location],
     custom: CustomChecks = NO_CHECKS,
     keep_nulls: bool = False,
-) -> tuple[dict[str, Value], list[Finding]]:
+) -> tuple[dict[str, Value], list[PropertyFinding]]:
     """Like `check_properties`. With `keep_nulls`, an explicit null stays as the empty value."""
-    checker = _Checker(locate, custom, keep_nulls)
+    checker = _PropertyChecker(locate, custom, keep_nulls)
     if isinstance(given, Unknown):
-        current = (name for name, spec in schema.items() if not _is_old(spec))
+        current = (name for name, spec in schema.items() if not _is_superseded(spec))
         return dict.fromkeys(current, Unknown(given.origin)), []
     if isinstance(given, Secret) and isinstance(given.value, dict):
         given = {key: conceal(item) for key, item in given.value.items()}
     if not isinstance(given, dict | None):
         return {}, [
-            Finding("name", None, locate(()).problem(f"expected a map, not {shown(given)}"))
+            PropertyFinding(
+                "name", None, locate(()).problem(f"expected a map, not {format_value(given)}")
+            )
         ]
-    return checker.members(schema, given or {}, (), False), checker.findings
+    return checker.check_map(schema, given or {}, (), False), checker.findings
 
 
-def copied(value: Value) -> Value:
+def plain_copy(value: Value) -> Value:
     """A copy made of plain dicts and lists. Secrets and unknowns stay."""
     if isinstance(value, dict):
-        return {str(key): copied(item) for key, item in value.items()}
+        return {str(key): plain_copy(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return [item if type(item) is str else copied(item) for item in value]
+        return [item if type(item) is str else plain_copy(item) for item in value]
     return value
 
 
@@ -105,7 +107,7 @@ def to_number(value: Value) -> int | float:
 def to_type(kind: str, value: Value) -> Value:
     """`value` as a property of that type takes it. Raises ValueError with what was wanted."""
     if value is None:
-        return copied(_EMPTY[kind])
+        return plain_copy(_EMPTY[kind])
     try:
         match kind, value:
             case ("any", _) | ("list", list()) | ("map", dict()) | ("boolean", bool()):
@@ -120,29 +122,29 @@ def to_type(kind: str, value: Value) -> Value:
                 return value.lower() == "true"
     except (ValueError, TypeError, OverflowError):
         pass
-    raise ValueError(_WANTED[kind])
+    raise ValueError(_TYPE_DESCRIPTIONS[kind])
 
 
-def _is_old(spec: Property) -> bool:
+def _is_superseded(spec: Property) -> bool:
     return bool(spec.translated_to or spec.added_to or spec.dropped)
 
 
-class _Checker:
+class _PropertyChecker:
     def __init__(
         self, locate: Callable[[Sequence[object]], Location], custom: CustomChecks, keep_nulls: bool
     ) -> None:
         self._locate = locate
         self._custom = custom
         self._keep_nulls = keep_nulls
-        self.findings: list[Finding] = []
+        self.findings: list[PropertyFinding] = []
 
     def _report(
         self, sort: Literal["name", "shape", "detail"], keys: _Keys, message: str, about: str = ""
     ) -> None:
         problem = self._locate(keys).problem(message)
-        self.findings.append(Finding(sort, str(keys[0]) if keys else about, problem))
+        self.findings.append(PropertyFinding(sort, str(keys[0]) if keys else about, problem))
 
-    def members(
+    def check_map(
         self, schema: Mapping[str, Property], given: dict[str, Value], keys: _Keys, secret: bool
     ) -> dict[str, Value]:
         values = dict(given)
@@ -153,25 +155,27 @@ class _Checker:
             if spec is None and secret:
                 self._report(naming, keys, f"unknown property {MASK}")
             elif spec is None:
-                current = (known for known in schema if not _is_old(schema[known]))
+                current = (known for known in schema if not _is_superseded(schema[known]))
                 message = f"unknown property '{name}'{did_you_mean(name, current)}"
                 self._report(naming, (*keys, name), message)
             elif not spec.implemented:
                 self._report(naming, (*keys, name), f"the property '{name}' is not implemented")
-            elif _is_old(spec):
+            elif _is_superseded(spec):
                 self._translate(schema, name, values, written_as, keys)
 
         result = {}
         for name, spec in schema.items():
             if name in values:
-                value = self.value(spec, values[name], (*keys, written_as.get(name, name)), secret)
+                value = self.check_value(
+                    spec, values[name], (*keys, written_as.get(name, name)), secret
+                )
                 kept = self._keep_nulls or spec.default is not None or spec.required
                 if kept or values[name] is not None:
                     result[name] = value
-            elif _is_old(spec):
+            elif _is_superseded(spec):
                 continue
             elif spec.default is not None:
-                result[name] = self.value(spec, None, (*keys, name), False)
+                result[name] = self.check_value(spec, None, (*keys, name), False)
             elif spec.required:
                 self._report("shape", keys, f"the required property '{name}' is missing", name)
         return result
@@ -208,31 +212,33 @@ class _Checker:
                     values[new] = part
                     written_as[new] = name
 
-    def value(self, spec: Property, value: Value, keys: _Keys, secret: bool) -> Value:
+    def check_value(self, spec: Property, value: Value, keys: _Keys, secret: bool) -> Value:
         if isinstance(value, Unknown):
             return value
         if isinstance(value, Secret):
-            return conceal(self.value(spec, value.value, keys, True))
+            return conceal(self.check_value(spec, value.value, keys, True))
         if value is None:
             value = spec.default if spec.type == "any" else spec.default or None
         try:
             value = to_type(spec.type, value)
         except ValueError as wanted:
             hint = "; quote it" if spec.type == "string" and isinstance(value, float) else ""
-            found = MASK if secret else shown(value)
+            found = MASK if secret else format_value(value)
             self._report("shape", keys, f"expected {wanted}, not {found}{hint}")
             return Unknown()
         if spec.properties is not None and isinstance(value, dict):
-            value = self.members(spec.properties, value, keys, secret)
+            value = self.check_map(spec.properties, value, keys, secret)
         elif spec.items is not None and isinstance(value, list):
-            value = [self.value(spec.items, v, (*keys, i), secret) for i, v in enumerate(value)]
+            value = [
+                self.check_value(spec.items, v, (*keys, i), secret) for i, v in enumerate(value)
+            ]
         else:
-            value = copied(value)
+            value = plain_copy(value)
         if spec.constraints:
             try:
                 messages = violations(spec.constraints, value, self._custom, secret)
             except OutOfTime as error:
-                raise error.at(self._locate(keys)) from None
+                raise error.with_location(self._locate(keys)) from None
             for message in messages:
                 self._report("detail", keys, message)
         return value

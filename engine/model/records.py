@@ -81,11 +81,11 @@ class Record:
         return self.status.endswith("_IN_PROGRESS")
 
     @property
-    def untouched(self) -> bool:
+    def is_placeholder(self) -> bool:
         """It only holds a place in the tree: nothing was ever asked of the cloud."""
         return self.status == NOT_STARTED
 
-    def secrets(self, properties: dict[str, Value], external_id: str | None) -> Scrubber:
+    def make_scrubber(self, properties: dict[str, Value], external_id: str | None) -> Scrubber:
         """Those that its object was given, and so may give back."""
         return Scrubber([properties, conceal([self.id, external_id]) if self.secret_id else None])
 

@@ -11,11 +11,11 @@ _URL = re.compile(rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9._-]+)*")
 BIND_PATTERN = rf"^{_HOST}:[0-9]{{1,5}}$"
 
 
-def checked_url(given: str) -> str:
+def validate_signal_url(given: str) -> str:
     url = given.removesuffix("/")
     if not _URL.fullmatch(url):
         raise Refused("the signal URL must have the form http://HOST:PORT, perhaps with a path")
-    if _endpoint(url)[0] in ("0.0.0.0", "::"):
+    if _host_and_port(url)[0] in ("0.0.0.0", "::"):
         raise Refused("the signal URL is what guests are told, so it must name this machine")
     return url
 
@@ -26,10 +26,10 @@ def listening_address(url: str, bind: str | None) -> tuple[str, int]:
             "the listener speaks plain HTTP; for an https signal URL, put a proxy in front of it "
             "and set signal_bind in config.yaml"
         )
-    return _endpoint(f"http://{bind}" if bind else url)
+    return _host_and_port(f"http://{bind}" if bind else url)
 
 
-def _endpoint(url: str) -> tuple[str, int]:
+def _host_and_port(url: str) -> tuple[str, int]:
     try:
         parts = urlsplit(url)
         if parts.hostname and parts.port != 0 and parts.hostname.encode("idna"):

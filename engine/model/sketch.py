@@ -7,7 +7,7 @@ from .errors import Problem
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class SketchNode:
     """A resource of the template, or a task of the manifest."""
 
     type: str
@@ -23,4 +23,4 @@ class Sketch:
     errors: list[Problem]
     warnings: list[Problem]
     # By path, needed ones first. None if the text is too wrong to tell.
-    parts: Mapping[str, Part] | None = None
+    parts: Mapping[str, SketchNode] | None = None

@@ -18,7 +18,7 @@ class OutOfTime(Exception):
 
     location: Location | None = None
 
-    def at(self, location: Location) -> "OutOfTime":
+    def with_location(self, location: Location) -> "OutOfTime":
         """Note where it happened, unless a more exact place is already known."""
         self.location = self.location or location
         return self
@@ -59,7 +59,7 @@ def no_time_limit() -> Iterator[None]:
         _meter.reset(token)
 
 
-def charge(seconds: float, key: Hashable = None, cached: bool = False) -> None:
+def charge_time(seconds: float, key: Hashable = None, cached: bool = False) -> None:
     """Count some work against the limit. Raises `OutOfTime`.
 
     A result that came from a cache is counted once for its `key`, so the verdict does not depend on
@@ -74,16 +74,16 @@ def charge(seconds: float, key: Hashable = None, cached: bool = False) -> None:
 
 
 @contextmanager
-def charged() -> Iterator[None]:
+def measure_time() -> Iterator[None]:
     """Count the processor time that this thread spends in the block. Raises `OutOfTime`."""
     start = time.thread_time()
     try:
         yield
     finally:
-        charge(time.thread_time() - start)
+        charge_time(time.thread_time() - start)
 
 
-def allow_for_member() -> None:
+def refund_member_time() -> None:
     """Give back the little time that one resource of a group, or one turn of a loop, may use.
 
     Only time that was spent is given back, so a large group earns nothing for later.

@@ -128,7 +128,7 @@ def mask(value: Value) -> Value:
     return value
 
 
-def shown(value: Value, limit: int = 60) -> str:
+def format_value(value: Value, limit: int = 60) -> str:
     """A short, masked spelling for a message."""
     masked = mask(value)
     if isinstance(value, Secret):
@@ -137,7 +137,7 @@ def shown(value: Value, limit: int = 60) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def _spellings(text: str) -> set[str]:
+def _encoded_forms(text: str) -> set[str]:
     """The ways in which a cloud, a guest or a shell may give a text back."""
     data = text.encode(errors="replace")
     found = {text, text.strip(), text.upper(), text.lower(), b64encode(data).decode()}
@@ -178,7 +178,7 @@ class Scrubber:
                         self._short.add(text)
                     elif text and text not in self._learnt:
                         self._learnt.add(text)
-                        for spelling in _spellings(text) - self._texts:
+                        for spelling in _encoded_forms(text) - self._texts:
                             self._texts.add(spelling)
                             start = spelling[:_SHORTEST_SCRUBBED]
                             self._by_start.setdefault(start, []).append(spelling)
@@ -190,17 +190,17 @@ class Scrubber:
     def _learn_maps(self, value: Value) -> None:
         if isinstance(value, dict) and value:
             self._keys.update(key for key in map(str, value) if len(key) >= _SHORTEST_SCRUBBED)
-            self._maps.setdefault(str(next(iter(value))), set()).add(_entries(value))
+            self._maps.setdefault(str(next(iter(value))), set()).add(_map_entries(value))
         if isinstance(value, dict | list):
             for item in value.values() if isinstance(value, dict) else value:
                 self._learn_maps(item)
 
     def _holds_secret_map(self, value: dict[str, Value]) -> bool:
         candidates = [known for key in value for known in self._maps.get(key, ())]
-        entries = _entries(value) if candidates else frozenset()
+        entries = _map_entries(value) if candidates else frozenset()
         return any(known <= entries for known in candidates)
 
-    def _within(self, text: str) -> list[str]:
+    def _secrets_in(self, text: str) -> list[str]:
         candidates: Iterable[str] = self._texts
         # A large stack has thousands of secrets, and most texts are short.
         if len(self._texts) > 4 * len(text):
@@ -210,10 +210,10 @@ class Scrubber:
 
     def scrub(self, text: str) -> str:
         """Secrets that overlap are masked together, so that no end of either is left."""
-        spans = [span for secret in self._within(text) for span in _spans(secret, text)]
+        spans = [span for secret in self._secrets_in(text) for span in _occurrences(secret, text)]
         whole = (self._short | self._names | self._keys) if "'" in text or '"' in text else ()
         for quoted in (mark + secret + mark for secret in whole for mark in "'\""):
-            spans += [(start + 1, end - 1) for start, end in _spans(quoted, text)]
+            spans += [(start + 1, end - 1) for start, end in _occurrences(quoted, text)]
         pieces, done = [], 0
         for start, end in sorted(spans):
             if start >= done:
@@ -226,18 +226,18 @@ class Scrubber:
         if not (self._texts or self._short or self._names or self._maps):
             return value
         if isinstance(value, dict):
-            return {key: self._marked(item) for key, item in value.items()}
-        return self._marked(value)
+            return {key: self._mark_nested(item) for key, item in value.items()}
+        return self._mark_nested(value)
 
-    def _marked(self, value: Value) -> Value:
+    def _mark_nested(self, value: Value) -> Value:
         if isinstance(value, dict):
             # A key cannot carry a mark, as that of a server's network would have to.
-            keyed = any(key in self._names or self._within(str(key)) for key in value)
+            keyed = any(key in self._names or self._secrets_in(str(key)) for key in value)
             return conceal(value) if keyed or self._holds_secret_map(value) else self.mark(value)
         if isinstance(value, list):
-            return [self._marked(item) for item in value]
+            return [self._mark_nested(item) for item in value]
         if isinstance(value, str) and (
-            value in self._short or value in self._names or self._within(value)
+            value in self._short or value in self._names or self._secrets_in(value)
         ):
             return Secret(value)
         if isinstance(value, int | float) and str(value) in self._learnt:
@@ -245,14 +245,14 @@ class Scrubber:
         return value
 
 
-def _entries(value: dict[str, Value]) -> frozenset[tuple[str, str]]:
+def _map_entries(value: dict[str, Value]) -> frozenset[tuple[str, str]]:
     """Return a map's entries in a form that survives a cloud's turning its values into text."""
     return frozenset(
         (str(key), str(reveal(item)).lower().replace("'", '"')) for key, item in value.items()
     )
 
 
-def _spans(part: str, text: str) -> Iterator[tuple[int, int]]:
+def _occurrences(part: str, text: str) -> Iterator[tuple[int, int]]:
     start = text.find(part)
     while start >= 0:
         yield start, start + len(part)

@@ -133,10 +133,10 @@ class Stack(StackSummary):
 
 
 @dataclass(frozen=True, slots=True)
-class Freshness:
+class HeatReadStatus:
     """What keeps Heat's stacks from being read, if anything, and when they last were."""
 
-    trouble: str | None = None
+    error: str | None = None
     read_at: datetime | None = None
     # The cloud has no Heat, which is no fault.
     absent: bool = False

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 
 from ..model.errors import Location
 from ..model.values import Value
-from .fitting import Guest, Placed, Policy
+from .fitting import Guest, HostFit, Policy
 from .flavors import Flavor, check_flavor, unmodelled_specs
-from .fleet import Fleet, whereabouts, zones
-from .misses import NoHost
+from .fleet import Fleet, host_and_cells, zones
 from .packing import could_pack
 from .providers import Allocation, Inventory, Provider, describe_amount
+from .rejections import NoHost
 from .scheduler import Scheduler
 
 __all__ = [
@@ -17,18 +17,18 @@ __all__ = [
     "Flavor",
     "Fleet",
     "Guest",
+    "HostFit",
     "Inventory",
     "NoHost",
-    "Placed",
     "Policy",
     "Provider",
     "Scheduler",
     "check_flavor",
     "could_pack",
     "describe_amount",
+    "host_and_cells",
     "read_fleet",
     "unmodelled_specs",
-    "whereabouts",
     "zones",
 ]
 

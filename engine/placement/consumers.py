@@ -15,7 +15,7 @@ GONE = "gone"
 
 
 @dataclass(frozen=True, slots=True)
-class Holder:
+class ConsumerInfo:
     """A consumer. `stack` and `resource` are set if a stack owns it."""
 
     id: str
@@ -32,18 +32,18 @@ class Holder:
         return f"{self.stack}/{self.resource}" if self.stack else self.name
 
 
-def declared_holder(id: str, facts: Mapping[str, Any] | None) -> Holder:
+def declared_consumer(id: str, facts: Mapping[str, Any] | None) -> ConsumerInfo:
     """`facts` is its entry among a cloud file's `consumers`, with the flavor spelt out."""
     facts = facts or {}
     guest = None
     if flavor := facts.get("flavor"):
         guest = Guest(Flavor(**flavor), facts["zone"], facts["boots_from_volume"])
     group, policy = facts.get("group"), facts.get("group_policy")
-    return Holder(id, facts.get("name") or id, DECLARED, None, None, guest, group, policy)
+    return ConsumerInfo(id, facts.get("name") or id, DECLARED, None, None, guest, group, policy)
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class AuditFinding:
     """`kind` is `orphan`, `unallocated`, `over-capacity`, `unit-rules` or `split`."""
 
     kind: str
@@ -51,28 +51,28 @@ class Finding:
     detail: str
 
 
-def audit(fleet: Fleet, holders: Mapping[str, Holder]) -> list[Finding]:
+def audit(fleet: Fleet, holders: Mapping[str, ConsumerInfo]) -> list[AuditFinding]:
     findings = []
     hosts, sharing = fleet.layout.hosts, fleet.layout.sharing
     for consumer, allocation in fleet.allocations.items():
         if consumer not in holders or holders[consumer].kind == GONE:
             detail = f"its consumer is gone, and it still holds room on {', '.join(allocation)}"
-            findings.append(Finding("orphan", consumer, detail))
+            findings.append(AuditFinding("orphan", consumer, detail))
         roots = {fleet.providers[name].root for name in allocation if name not in sharing}
         if len(on := sorted(root for root in roots if root in hosts)) > 1:
-            findings.append(Finding("split", consumer, f"it holds room on {' and '.join(on)}"))
+            findings.append(AuditFinding("split", consumer, f"it holds room on {' and '.join(on)}"))
         findings += [
-            Finding("unit-rules", consumer, f"it holds {amount} {cls} on {name}, whose {rule}")
+            AuditFinding("unit-rules", consumer, f"it holds {amount} {cls} on {name}, whose {rule}")
             for name, amounts in allocation.items()
             for cls, amount in amounts.items()
             if (rule := fleet.providers[name].inventories[cls].broken_rule(amount))
         ]
     findings += [
-        Finding("unallocated", holder.id, f"the server {holder.label} holds no allocation")
+        AuditFinding("unallocated", holder.id, f"the server {holder.label} holds no allocation")
         for holder in holders.values()
         if holder.guest and holder.id not in fleet.allocations
     ]
-    for name, room in fleet.room.items():
+    for name, room in fleet.available.items():
         for cls, free in room.items():
             if free < 0:
                 used, capacity = fleet.used(name, cls), fleet.capacity(name, cls)
@@ -80,5 +80,5 @@ def audit(fleet: Fleet, holders: Mapping[str, Holder]) -> list[Finding]:
                 detail = (
                     f"{describe_amount(cls, used)} allocated of {describe_amount(cls, capacity)}"
                 )
-                findings.append(Finding("over-capacity", name, detail + share))
+                findings.append(AuditFinding("over-capacity", name, detail + share))
     return findings

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from ..model.errors import InvalidInput, Problem
-from .flavors import cpu_set
+from .flavors import parse_cpu_set
 from .providers import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 
 _NODES = "sys/devices/system/node"
@@ -24,7 +24,7 @@ _BYTES_PER_UNIT = {"b": 1, "bytes": 1, "kb": 1000, "mb": 1000**2, "gb": 1000**3}
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class NumaNode:
     """A NUMA node, or the whole of a machine that reports none, whose `number` is None."""
 
     number: int | None
@@ -35,12 +35,12 @@ class Node:
 
 
 @dataclass(frozen=True, slots=True)
-class Topology:
-    nodes: Sequence[Node]
+class HostTopology:
+    nodes: Sequence[NumaNode]
     has_threads: bool
 
 
-def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
+def topology_from_sysfs(read: Callable[[str], str | None], root: str) -> HostTopology:
     """`read` gives the text of a file below `root`, or None if there is none."""
 
     def wrong(path: str, what: str) -> InvalidInput:
@@ -49,7 +49,7 @@ def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
 
     def numbers(path: str) -> set[int]:
         text = read(path)
-        if text is None or (found := cpu_set(text.strip("\0\n"))) is None:
+        if text is None or (found := parse_cpu_set(text.strip("\0\n"))) is None:
             raise wrong(path, "a list such as 0-3")
         return found
 
@@ -67,10 +67,10 @@ def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
 
     online = numbers(f"{_CPUS}/online")
     if read(f"{_NODES}/online") is None:
-        nodes = [Node(None, online, memory("proc/meminfo"), huge_pages("sys/kernel/mm"))]
+        nodes = [NumaNode(None, online, memory("proc/meminfo"), huge_pages("sys/kernel/mm"))]
     else:
         nodes = [
-            Node(
+            NumaNode(
                 number,
                 numbers(f"{_NODES}/node{number}/cpulist") & online,
                 memory(f"{_NODES}/node{number}/meminfo"),
@@ -78,10 +78,10 @@ def from_sysfs(read: Callable[[str], str | None], root: str) -> Topology:
             )
             for number in sorted(numbers(f"{_NODES}/online"))
         ]
-    return Topology(nodes, (read(f"{_CPUS}/smt/active") or "").strip() == "1")
+    return HostTopology(nodes, (read(f"{_CPUS}/smt/active") or "").strip() == "1")
 
 
-def from_capabilities(text: str, file: str) -> Topology:
+def topology_from_capabilities(text: str, file: str) -> HostTopology:
     if not text.strip():
         raise InvalidInput(Problem("the file is empty", file))
     if "<!DOCTYPE" in text:
@@ -95,14 +95,14 @@ def from_capabilities(text: str, file: str) -> Topology:
     if not cells:
         message = "no host/topology/cells/cell: is this the output of virsh capabilities?"
         raise InvalidInput(Problem(message, file))
-    nodes = [_node(cell, file) for cell in cells]
+    nodes = [_parse_cell(cell, file) for cell in cells]
     if len({node.number for node in nodes}) < len(nodes):
         raise InvalidInput(Problem("two cells have the same id", file))
     siblings = (cpu.get("siblings", "") for cell in cells for cpu in cell.iterfind("cpus/cpu"))
-    return Topology(nodes, any(len(cpu_set(listed) or ()) > 1 for listed in siblings))
+    return HostTopology(nodes, any(len(parse_cpu_set(listed) or ()) > 1 for listed in siblings))
 
 
-def _node(cell: ElementTree.Element, file: str) -> Node:
+def _parse_cell(cell: ElementTree.Element, file: str) -> NumaNode:
     memory = cell.find("memory")
     try:
         cpus = {int(cpu.attrib["id"]) for cpu in cell.iterfind("cpus/cpu")}
@@ -116,17 +116,17 @@ def _node(cell: ElementTree.Element, file: str) -> Node:
             for pool in cell.iterfind("pages")
         }
         huge = {kib: count for kib, count in pages.items() if kib >= _HUGE_PAGE_SIZES[0]}
-        return Node(int(cell.attrib["id"]), cpus, size // 1024, huge)
+        return NumaNode(int(cell.attrib["id"]), cpus, size // 1024, huge)
     except (KeyError, ValueError):
         message = f"cell {cell.get('id', '?')} has an id, a CPU or a memory size that is not valid"
         raise InvalidInput(Problem(message, file)) from None
 
 
 def host_entry(
-    name: str, topology: Topology, dedicated: str = "", disk_gb: int | None = None
+    name: str, topology: HostTopology, dedicated: str = "", disk_gb: int | None = None
 ) -> dict[str, Any]:
     """The CPUs that `dedicated` lists become PCPU, and the rest VCPU."""
-    pinned = cpu_set(dedicated)
+    pinned = parse_cpu_set(dedicated)
     if pinned is None:
         raise InvalidInput(Problem(f"dedicated CPUs are listed as in 4-15,^8, not '{dedicated}'"))
     if absent := pinned.difference(*(node.cpus for node in topology.nodes)):

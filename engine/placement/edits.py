@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..model.errors import InvalidInput, Problem, Refused, did_you_mean, listed
+from ..model.errors import InvalidInput, Problem, Refused, did_you_mean, join_names
 from .fleet import Fleet
-from .names import (
+from .providers import Inventory, Provider, describe_amount
+from .validation import (
     MAX_DEPTH,
     check_aggregates,
     check_class,
@@ -13,7 +14,6 @@ from .names import (
     check_name,
     check_trait,
 )
-from .providers import Inventory, Provider, describe_amount
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,17 +49,17 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
             f"{name} has changed since it was read: "
             f"its generation is {old.generation}, not {edit.generation}"
         )
-    traits = _without(old, "trait", old.traits, edit.remove_traits) | edit.add_traits
-    aggregates = _without(old, "aggregate", old.aggregates, edit.remove_aggregates)
+    traits = _remove_names(old, "trait", old.traits, edit.remove_traits) | edit.add_traits
+    aggregates = _remove_names(old, "aggregate", old.aggregates, edit.remove_aggregates)
     aggregates |= edit.add_aggregates
-    _refuse_if([*map(check_trait, sorted(edit.add_traits)), check_aggregates(aggregates)])
+    _raise_problems([*map(check_trait, sorted(edit.add_traits)), check_aggregates(aggregates)])
     writes = (edit.inventories, traits != old.traits, edit.add_aggregates | edit.remove_aggregates)
     new = replace(
         old,
         parent=_new_parent(fleet, old, edit),
         traits=traits,
         aggregates=aggregates,
-        inventories=_inventories(fleet, old, edit.inventories),
+        inventories=_edited_inventories(fleet, old, edit.inventories),
         generation=old.generation + sum(map(bool, writes)),
     )
     if edit.rename is not None and edit.rename != name:
@@ -85,31 +85,31 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
 def delete_provider(fleet: Fleet, name: str) -> None:
     fleet.provider(name)
     if children := fleet.layout.children.get(name):
-        raise Refused(f"{name} has children: {_some(child.name for child in children)}")
+        raise Refused(f"{name} has children: {_list_some(child.name for child in children)}")
     if users := [consumer for consumer, held in fleet.allocations.items() if name in held]:
-        raise Refused(f"{name} is in use by {_some(users)}")
+        raise Refused(f"{name} is in use by {_list_some(users)}")
     fleet.reset([p for p in fleet.providers.values() if p.name != name], fleet.allocations)
 
 
-def _some(names: Iterable[str]) -> str:
-    return listed(list(names), 5)
+def _list_some(names: Iterable[str]) -> str:
+    return join_names(list(names), 5)
 
 
-def _refuse_if(findings: Iterable[str | None]) -> None:
+def _raise_problems(findings: Iterable[str | None]) -> None:
     if problems := [Problem(finding) for finding in findings if finding]:
         raise InvalidInput(problems)
 
 
 def _check_new_name(fleet: Fleet, name: str) -> None:
-    _refuse_if([check_name("provider", name)])
+    _raise_problems([check_name("provider", name)])
     if name in fleet.providers:
         raise Refused(f"a provider is already named '{name}'")
 
 
-def _without(
+def _remove_names(
     provider: Provider, kind: str, names: frozenset[str], removed: frozenset[str]
 ) -> frozenset[str]:
-    _refuse_if(
+    _raise_problems(
         f"{provider.name} has no {kind} '{name}'{did_you_mean(name, names)}"
         for name in sorted(removed - names)
     )
@@ -131,25 +131,25 @@ def _new_parent(fleet: Fleet, provider: Provider, edit: ProviderEdit) -> str | N
     return edit.parent
 
 
-def _inventories(
+def _edited_inventories(
     fleet: Fleet, provider: Provider, changes: Mapping[str, Mapping[str, float] | None]
 ) -> dict[str, Inventory]:
     inventories = dict(provider.inventories)
     for cls, given in changes.items():
         if given is not None:
-            _refuse_if([check_class(cls)])
-            inventories[cls] = _inventory(cls, inventories.get(cls), given)
+            _raise_problems([check_class(cls)])
+            inventories[cls] = _edited_inventory(cls, inventories.get(cls), given)
             continue
-        _without(provider, "inventory of", frozenset(inventories), frozenset([cls]))
+        _remove_names(provider, "inventory of", frozenset(inventories), frozenset([cls]))
         if used := fleet.used(provider.name, cls):
             raise Refused(f"{provider.name} has {describe_amount(cls, used)} allocated")
         del inventories[cls]
     return inventories
 
 
-def _inventory(cls: str, old: Inventory | None, given: Mapping[str, float]) -> Inventory:
+def _edited_inventory(cls: str, old: Inventory | None, given: Mapping[str, float]) -> Inventory:
     known = Inventory.__dataclass_fields__
-    _refuse_if(
+    _raise_problems(
         f"{cls}: unknown field '{name}'{did_you_mean(name, known)}"
         if name not in known
         else f"{cls}: {name} must be a whole number, not {value}"
@@ -157,11 +157,11 @@ def _inventory(cls: str, old: Inventory | None, given: Mapping[str, float]) -> I
         if name not in known or (name != "allocation_ratio" and value % 1)
     )
     if old is None and "total" not in given:
-        _refuse_if([f"{cls}: a new inventory needs a total"])
+        _raise_problems([f"{cls}: a new inventory needs a total"])
     base = old or Inventory(1)
     whole = {name: int(value) for name, value in given.items() if name != "allocation_ratio"}
     ratio = float(given.get("allocation_ratio", base.allocation_ratio))
     inventory = replace(base, allocation_ratio=ratio, **whole)
     wrong = check_inventory(inventory)
-    _refuse_if([wrong and f"{cls}: {wrong}"])
+    _raise_problems([wrong and f"{cls}: {wrong}"])
     return inventory

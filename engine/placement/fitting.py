@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from .flavors import Demand, Flavor, demand_of
-from .layout import Layout, Tree
+from .flavors import Demand, Flavor, flavor_demand
+from .layout import HostTree, Layout
 from .providers import (
     CELL_CLASSES,
     DISABLED_TRAIT,
@@ -15,10 +15,10 @@ from .providers import (
     VCPU,
     VOLUME_TRAIT,
     Allocation,
+    FreeAmounts,
     Provider,
-    Room,
 )
-from .search import Amounts, Search, Slot, allocation_of, meets, serving
+from .search import Amounts, Search, Slot, build_allocation, matches_each_set, providers_that_fit
 
 Policy: TypeAlias = Literal["spread", "pack"]
 
@@ -31,20 +31,20 @@ class Guest:
     zone: str | None = None
     boots_from_volume: bool = False
     only_hosts: frozenset[str] | None = None
-    avoid_hosts: frozenset[str] = frozenset()
-    prefer_hosts: frozenset[str] = frozenset()
-    shun_hosts: frozenset[str] = frozenset()
-    closed_hosts: frozenset[str] = frozenset()
+    excluded_hosts: frozenset[str] = frozenset()
+    preferred_hosts: frozenset[str] = frozenset()
+    discouraged_hosts: frozenset[str] = frozenset()
+    draining_hosts: frozenset[str] = frozenset()
     """Hosts that are being emptied: neither used nor named as a miss."""
     shape: Demand | None = None
     """Stands in for the flavor's demand, where only an allocation is known."""
 
     def demand(self, layout: Layout) -> Demand:
-        return self.shape or demand_of(
+        return self.shape or flavor_demand(
             self.flavor, self.boots_from_volume, layout.counts_disk, layout.page_sizes
         )
 
-    def beside(self, policy: str | None, hosts: Collection[str]) -> "Guest":
+    def with_group_policy(self, policy: str | None, hosts: Collection[str]) -> "Guest":
         """Under a group's policy, given the hosts of the group's other members."""
         others = frozenset(hosts)
         match policy if others else None:
@@ -52,22 +52,22 @@ class Guest:
                 only = others if self.only_hosts is None else others & self.only_hosts
                 return replace(self, only_hosts=only)
             case "anti-affinity":
-                return replace(self, avoid_hosts=self.avoid_hosts | others)
+                return replace(self, excluded_hosts=self.excluded_hosts | others)
             case "soft-affinity":
-                return replace(self, prefer_hosts=self.prefer_hosts | others)
+                return replace(self, preferred_hosts=self.preferred_hosts | others)
             case "soft-anti-affinity":
-                return replace(self, shun_hosts=self.shun_hosts | others)
+                return replace(self, discouraged_hosts=self.discouraged_hosts | others)
         return self
 
-    def may_use(self, tree: Tree) -> bool:
+    def may_use(self, tree: HostTree) -> bool:
         name = tree.root.name
         allowed = self.only_hosts is None or name in self.only_hosts
-        barred = name in self.avoid_hosts or name in self.closed_hosts
+        barred = name in self.excluded_hosts or name in self.draining_hosts
         return allowed and not barred and self.zone in (None, tree.zone)
 
 
 @dataclass(frozen=True, slots=True)
-class Placed:
+class HostFit:
     """`cells_unknown`: the flavor wants NUMA cells, and only the host's totals could be checked."""
 
     allocation: Allocation
@@ -76,7 +76,7 @@ class Placed:
     cells_unknown: bool = False
 
 
-def as_host_sees(demand: Demand, tree: Tree) -> Demand:
+def demand_for_host(demand: Demand, tree: HostTree) -> Demand:
     """The demand with the classes that a host does not keep by cell asked of the host instead."""
     unkept = {
         cls
@@ -95,12 +95,12 @@ def as_host_sees(demand: Demand, tree: Tree) -> Demand:
     return replace(demand, cells=tuple(filter(None, cells)), anywhere=tuple(anywhere.items()))
 
 
-def is_open_to(demand: Demand, tree: Tree) -> bool:
+def host_accepts(demand: Demand, tree: HostTree) -> bool:
     traits = tree.root.traits
     return DISABLED_TRAIT not in traits and traits.isdisjoint(demand.forbidden)
 
 
-def sources(tree: Tree, demand: Demand, cls: str) -> list[Provider]:
+def providers_for_class(tree: HostTree, demand: Demand, cls: str) -> list[Provider]:
     """The providers from which a server on this host may take a class."""
     return [
         provider
@@ -111,7 +111,7 @@ def sources(tree: Tree, demand: Demand, cls: str) -> list[Provider]:
     ]
 
 
-def least_lack(room: Room, tree: Tree, demand: Demand) -> float:
+def min_cell_shortfall(room: FreeAmounts, tree: HostTree, demand: Demand) -> float:
     """A quick floor for a miss's distance. Above 0, no cell has room for the guest's first."""
     if not (demand.cells and tree.cells):
         return 0.0
@@ -126,35 +126,35 @@ def least_lack(room: Room, tree: Tree, demand: Demand) -> float:
     return least
 
 
-def fits_on(
-    layout: Layout, room: Room, tree: Tree, wanted: Demand, policy: Policy = "spread"
-) -> Iterator[Placed]:
+def host_fits(
+    layout: Layout, room: FreeAmounts, tree: HostTree, wanted: Demand, policy: Policy = "spread"
+) -> Iterator[HostFit]:
     """The ways to put a server on a host, best first."""
-    if not is_open_to(wanted, tree):
+    if not host_accepts(wanted, tree):
         return
-    demand = as_host_sees(wanted, tree)
+    demand = demand_for_host(wanted, tree)
     sign = 1 if policy == "pack" else -1
 
     def best_first(providers: Sequence[Provider], amounts: Amounts) -> list[Provider]:
         # Memory decides before CPUs, and a host's own disk comes before a shared one.
         classes = [cls for cls, _ in reversed(amounts)]
         return sorted(
-            serving(providers, amounts, room),
+            providers_that_fit(providers, amounts, room),
             key=lambda p: (p.root != tree.root.name, [sign * room[p.name][c] for c in classes]),
         )
 
     cells = [cell for cell in tree.cells if cell.traits.isdisjoint(demand.forbidden)]
-    slots = [Slot(amounts, "cell", lends_traits=True) for amounts in demand.cells]
+    slots = [Slot(amounts, "cell", provides_traits=True) for amounts in demand.cells]
     options = [best_first(cells, amounts) for amounts in demand.cells]
     for cls, amount in demand.anywhere:
         if cls not in CELL_CLASSES:
-            slots.append(Slot(((cls, amount),), lends_traits=True))
-            options.append(best_first(sources(tree, demand, cls), ((cls, amount),)))
+            slots.append(Slot(((cls, amount),), provides_traits=True))
+            options.append(best_first(providers_for_class(tree, demand, cls), ((cls, amount),)))
     for group in demand.groups:
         suitable = [
             provider
             for provider in tree.pool
-            if meets(group.required, provider.traits)
+            if matches_each_set(group.required, provider.traits)
             and provider.traits.isdisjoint(group.forbidden)
             and not (VOLUME_TRAIT in provider.traits and DISK in dict(group.amounts))
         ]
@@ -167,35 +167,37 @@ def fits_on(
     missing = demand.required - tree.root.traits
     required = tuple(frozenset([trait]) for trait in missing)
 
-    def attempt(shares: Sequence[tuple[Amounts, Sequence[Provider]]]) -> Iterator[Placed]:
-        every = [*slots, *(Slot(amounts, lends_traits=True) for amounts, _ in shares)]
+    def attempt(shares: Sequence[tuple[Amounts, Sequence[Provider]]]) -> Iterator[HostFit]:
+        every = [*slots, *(Slot(amounts, provides_traits=True) for amounts, _ in shares)]
         choices = [*options, *(providers for _, providers in shares)]
         for picks in Search(every, choices, room, layout, required):
-            allocation = allocation_of(every, picks)
+            allocation = build_allocation(every, picks)
             drawn_on = [pick.name for pick in picks[: len(demand.cells)]] or [
                 name for name in tree.cell_numbers if name in allocation
             ]
             numbers = tuple(tree.cell_numbers[name] for name in drawn_on)
-            yield Placed(allocation, tree.root.name, numbers, demand is not wanted)
+            yield HostFit(allocation, tree.root.name, numbers, demand is not wanted)
 
     if not floating:
         yield from attempt([])
         return
-    whole = attempt([(floating, best_first(sources(tree, demand, floating[0][0]), floating))])
+    whole = attempt(
+        [(floating, best_first(providers_for_class(tree, demand, floating[0][0]), floating))]
+    )
     if first := next(whole, None):
         yield first
         yield from whole
-    elif shares := _split(room, tree, demand, floating, missing):
+    elif shares := _split_over_cells(room, tree, demand, floating, missing):
         yield from attempt(shares)
 
 
-def _split(
-    room: Room, tree: Tree, demand: Demand, floating: Amounts, missing: frozenset[str]
+def _split_over_cells(
+    room: FreeAmounts, tree: HostTree, demand: Demand, floating: Amounts, missing: frozenset[str]
 ) -> list[tuple[Amounts, list[Provider]]] | None:
     """Shares of CPUs and memory that no one cell has, from as few cells as will do."""
     shares: list[tuple[Amounts, list[Provider]]] = []
     for cls, left in floating:
-        providers = sources(tree, demand, cls)
+        providers = providers_for_class(tree, demand, cls)
         providers.sort(key=lambda p: (missing.isdisjoint(p.traits), -room[p.name][cls]))
         for index, provider in enumerate(providers):
             inventory = provider.inventories[cls]
@@ -212,11 +214,11 @@ def _split(
     return shares
 
 
-def free_on(room: Room, providers: Sequence[Provider], cls: str) -> int:
+def total_free(room: FreeAmounts, providers: Sequence[Provider], cls: str) -> int:
     return sum(max(room[provider.name].get(cls, 0), 0) for provider in providers)
 
 
-def emptiness(room: Room, tree: Tree) -> tuple[int, int, int]:
+def host_free_amounts(room: FreeAmounts, tree: HostTree) -> tuple[int, int, int]:
     """What orders hosts: free memory, then shared CPUs, then dedicated ones."""
     memory = shared = dedicated = 0
     for provider in tree.members:

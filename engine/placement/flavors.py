@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from ..model import limits
 from ..model.errors import did_you_mean
-from .names import check_class, check_trait
 from .providers import DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
-from .search import MAX_GROUPS, Amounts, Group
+from .search import MAX_GROUPS, Amounts, RequestGroup
+from .validation import check_class, check_trait
 
 _GROUP_KEY = re.compile(r"(resources|trait)([A-Za-z0-9_-]{1,64})?:(.*)")
 _CPU_RANGE = re.compile(r"(\^?)\s*([0-9]{1,5})(?:\s*-\s*([0-9]{1,5}))?")
@@ -59,7 +59,7 @@ class Demand:
 
     cells: tuple[Amounts, ...]
     anywhere: Amounts
-    groups: tuple[Group, ...] = ()
+    groups: tuple[RequestGroup, ...] = ()
     isolate: bool = False
     required: frozenset[str] = frozenset()
     forbidden: frozenset[str] = frozenset()
@@ -81,7 +81,7 @@ class FlavorError(ValueError):
 def check_flavor(flavor: Flavor) -> list[str]:
     """What is wrong with a flavor's extra specs."""
     try:
-        demand_of(flavor)
+        flavor_demand(flavor)
     except FlavorError as error:
         return list(error.problems)
     return []
@@ -92,13 +92,13 @@ def unmodelled_specs(flavor: Flavor) -> list[str]:
     return [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
 
 
-def huge_pages_go_uncounted(flavor: Flavor, page_sizes: frozenset[int]) -> bool:
-    specs = _Specs(flavor, page_sizes)
+def has_unchecked_huge_pages(flavor: Flavor, page_sizes: frozenset[int]) -> bool:
+    specs = _ExtraSpecs(flavor, page_sizes)
     return specs.wants_huge_pages() and not specs.pool_kib()
 
 
 @lru_cache(maxsize=512)
-def demand_of(
+def flavor_demand(
     flavor: Flavor,
     boots_from_volume: bool = False,
     counts_disk: bool = True,
@@ -107,14 +107,14 @@ def demand_of(
     """`page_sizes` are those of which the fleet has pools, in KiB."""
     if flavor.vcpus > limits.CPUS:
         raise FlavorError([f"a flavor is over the limit of {limits.CPUS:,} CPUs"])
-    specs = _Specs(flavor, page_sizes)
+    specs = _ExtraSpecs(flavor, page_sizes)
     demand = specs.demand(boots_from_volume, counts_disk)
     if specs.problems:
         raise FlavorError(specs.problems)
     return demand
 
 
-def cpu_set(text: str) -> set[int] | None:
+def parse_cpu_set(text: str) -> set[int] | None:
     """The CPUs of a list such as `0-3,^2,8`, or None if it is not one."""
     chosen: set[int] = set()
     dropped: set[int] = set()
@@ -131,7 +131,7 @@ def cpu_set(text: str) -> set[int] | None:
     return chosen - dropped
 
 
-class _Specs:
+class _ExtraSpecs:
     def __init__(self, flavor: Flavor, page_sizes: frozenset[int]) -> None:
         self.flavor, self.page_sizes = flavor, page_sizes
         self.specs = {str(key): str(value).strip() for key, value in flavor.extra_specs.items()}
@@ -149,7 +149,7 @@ class _Specs:
             if wrong := (check_trait if kind == "trait" else check_class)(name):
                 self.problems.append(f"{key}: {wrong}")
             elif kind == "resources":
-                self.resources.setdefault(suffix, {})[name] = self._whole(key, least=0)
+                self.resources.setdefault(suffix, {})[name] = self._integer(key, least=0)
             elif value in ("required", "forbidden"):
                 self.traits.setdefault(suffix, {})[name] = value
             else:
@@ -157,14 +157,14 @@ class _Specs:
         elif key not in _KEYS and key.replace("_", "").rstrip("s") in _MISSPELLINGS:
             self.problems.append(f"unknown extra spec '{key}'{did_you_mean(key, _KEYS)}")
 
-    def _whole(self, key: str, least: int) -> int:
+    def _integer(self, key: str, least: int) -> int:
         value = self.specs[key]
         if value.isdecimal() and len(value) <= 10 and int(value) >= least:
             return int(value)
         self.problems.append(f"{key} must be a whole number of at least {least}, not '{value}'")
         return least
 
-    def _asked(self, cls: str) -> int | None:
+    def _requested_amount(self, cls: str) -> int | None:
         """What `resources*` ask of a class, which then replaces the flavor's own figure."""
         amounts = [group[cls] for group in self.resources.values() if cls in group]
         return sum(amounts) if amounts else None
@@ -174,26 +174,30 @@ class _Specs:
         pinned = self._pinned_cpus()
         cells = self._cells(pinned)
         anywhere = dict(self.resources[""])
-        if not cells and self._asked(VCPU) is None and self._asked(PCPU) is None:
+        if (
+            not cells
+            and self._requested_amount(VCPU) is None
+            and self._requested_amount(PCPU) is None
+        ):
             anywhere = {VCPU: flavor.vcpus, **anywhere}
-        if not cells and self._asked(MEMORY) is None:
+        if not cells and self._requested_amount(MEMORY) is None:
             anywhere[MEMORY] = flavor.ram
         for cls in (VCPU, PCPU, MEMORY) if cells else ():
-            asked = self._asked(cls)
+            asked = self._requested_amount(cls)
             if asked == anywhere.get(cls) == sum(cell.get(cls, 0) for cell in cells):
                 del anywhere[cls]
             elif asked is not None:
                 for cell in cells:
                     cell.pop(cls, None)
-        if self._asked(DISK) is None and counts_disk:
+        if self._requested_amount(DISK) is None and counts_disk:
             root_disk = 0 if boots_from_volume else flavor.disk
             anywhere[DISK] = root_disk + flavor.ephemeral + -(-flavor.swap // 1024)
         if self.specs.get("hw:mem_encryption", "").lower() in _TRUE:
             anywhere["MEM_ENCRYPTION_CONTEXT"] = 1
-        self._thread_policy(pinned)
+        self._apply_thread_policy(pinned)
         return Demand(
-            tuple(filter(None, map(_amounts, cells))),
-            _amounts(anywhere),
+            tuple(filter(None, map(_nonzero_amounts, cells))),
+            _nonzero_amounts(anywhere),
             self._groups(),
             self.specs.get("group_policy") == "isolate",
             self._traits("", "required"),
@@ -203,12 +207,14 @@ class _Specs:
     def _traits(self, suffix: str, wish: str) -> frozenset[str]:
         return frozenset(name for name, way in self.traits.get(suffix, {}).items() if way == wish)
 
-    def _groups(self) -> tuple[Group, ...]:
+    def _groups(self) -> tuple[RequestGroup, ...]:
         groups = []
         for suffix in sorted({*self.resources, *self.traits} - {""}):
             required = tuple(frozenset([name]) for name in sorted(self._traits(suffix, "required")))
-            if amounts := _amounts(self.resources.get(suffix, {})):
-                groups.append(Group(suffix, amounts, required, self._traits(suffix, "forbidden")))
+            if amounts := _nonzero_amounts(self.resources.get(suffix, {})):
+                groups.append(
+                    RequestGroup(suffix, amounts, required, self._traits(suffix, "forbidden"))
+                )
             elif suffix in self.traits:
                 self.problems.append(f"trait{suffix} needs resources{suffix} beside it")
         if len(groups) > MAX_GROUPS:
@@ -219,7 +225,7 @@ class _Specs:
         """The guest's CPUs that get a host CPU to themselves."""
         every = set(range(self.flavor.vcpus))
         policy = self.specs.get("hw:cpu_policy")
-        shared, dedicated = self._asked(VCPU), self._asked(PCPU)
+        shared, dedicated = self._requested_amount(VCPU), self._requested_amount(PCPU)
         if (policy and (shared or dedicated)) or (shared and dedicated):
             self.problems.append("use only one of hw:cpu_policy, resources:VCPU and resources:PCPU")
         elif dedicated and dedicated != (wanted := len(every) + self._emulator_cpus()):
@@ -229,7 +235,7 @@ class _Specs:
                 self.problems.append("hw:cpu_dedicated_mask needs hw:cpu_policy=mixed")
             return every if dedicated or policy == "dedicated" else set()
         mask = self.specs.get("hw:cpu_dedicated_mask") or self.specs.get("hw:cpu_realtime_mask", "")
-        pinned = cpu_set(f"0-{len(every) - 1},{mask}" if mask.startswith("^") else mask)
+        pinned = parse_cpu_set(f"0-{len(every) - 1},{mask}" if mask.startswith("^") else mask)
         if not pinned or not pinned < every:
             self.problems.append(
                 "hw:cpu_policy=mixed needs an hw:cpu_dedicated_mask that names some of the CPUs "
@@ -240,7 +246,7 @@ class _Specs:
     def _emulator_cpus(self) -> int:
         return int(self.specs.get("hw:emulator_threads_policy") == "isolate")
 
-    def _thread_policy(self, pinned: set[int]) -> None:
+    def _apply_thread_policy(self, pinned: set[int]) -> None:
         policy = self.specs.get("hw:cpu_thread_policy")
         if not pinned and (policy or self._emulator_cpus()):
             key = "hw:cpu_thread_policy" if policy else "hw:emulator_threads_policy=isolate"
@@ -252,7 +258,7 @@ class _Specs:
 
     def _cells(self, pinned: set[int]) -> list[dict[str, int]]:
         page = self._page_kib()
-        count = self._whole("hw:numa_nodes", least=1) if "hw:numa_nodes" in self.specs else 0
+        count = self._integer("hw:numa_nodes", least=1) if "hw:numa_nodes" in self.specs else 0
         if count > MAX_GROUPS:
             self.problems.append(f"hw:numa_nodes may be {MAX_GROUPS} at most")
             return []
@@ -318,9 +324,9 @@ class _Specs:
         nodes = []
         for node in range(count):
             key = f"hw:numa_cpus.{node}"
-            if not (cpus := cpu_set(self.specs[key])):
+            if not (cpus := parse_cpu_set(self.specs[key])):
                 self.problems.append(f"{key} must list CPUs as in 0-3,6, not '{self.specs[key]}'")
-            nodes.append((cpus or set(), self._whole(f"hw:numa_mem.{node}", least=1)))
+            nodes.append((cpus or set(), self._integer(f"hw:numa_mem.{node}", least=1)))
         if sorted(cpu for cpus, _ in nodes for cpu in cpus) != list(range(self.flavor.vcpus)):
             last = self.flavor.vcpus - 1
             self.problems.append(f"hw:numa_cpus.N must name each of the CPUs 0-{last} exactly once")
@@ -332,5 +338,5 @@ class _Specs:
 _MISSPELLINGS = {key.replace("_", "").rstrip("s") for key in _KEYS}
 
 
-def _amounts(amounts: Mapping[str, int]) -> Amounts:
+def _nonzero_amounts(amounts: Mapping[str, int]) -> Amounts:
     return tuple((cls, amount) for cls, amount in amounts.items() if amount)

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..model.errors import NoFit, NotFound, Refused, did_you_mean
 from .layout import Layout
-from .providers import DEFAULT_ZONE, Allocation, Provider, Room, describe_amount
+from .providers import DEFAULT_ZONE, Allocation, FreeAmounts, Provider, describe_amount
 
 
 class Fleet:
@@ -50,7 +50,7 @@ class Fleet:
         return self._allocations
 
     @property
-    def room(self) -> Room:
+    def available(self) -> FreeAmounts:
         return self._room
 
     @property
@@ -165,7 +165,7 @@ def zones(fleet: Fleet) -> list[str]:
     return sorted({tree.zone for tree in fleet.layout.hosts.values()}) or [DEFAULT_ZONE]
 
 
-def whereabouts(fleet: Fleet, allocation: Allocation) -> tuple[str | None, tuple[int, ...]]:
+def host_and_cells(fleet: Fleet, allocation: Allocation) -> tuple[str | None, tuple[int, ...]]:
     """The host that an allocation is on, if any, and the numbers of the cells that it draws on."""
     layout = fleet.layout
     for name in sorted(allocation, key=layout.sharing.__contains__):

@@ -6,10 +6,11 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
-from ..model.values import Value, shown
-from .bulk import in_bulk
+from ..model.values import Value, format_value
 from .fleet import Fleet
-from .names import (
+from .gc_pause import gc_paused
+from .providers import MAX_AMOUNT, Allocation, Inventory, Provider
+from .validation import (
     MAX_DEPTH,
     check_aggregates,
     check_class,
@@ -17,7 +18,6 @@ from .names import (
     check_name,
     check_trait,
 )
-from .providers import MAX_AMOUNT, Allocation, Inventory, Provider
 
 _Path = tuple[object, ...]
 _Entry = TypeVar("_Entry", bound=BaseModel)
@@ -32,11 +32,11 @@ _EXPECTED = {
 }
 
 
-def _not_boolean(value: Value) -> Value:
+def _boolean_as_text(value: Value) -> Value:
     return str(value).lower() if isinstance(value, bool) else value
 
 
-_Whole = Annotated[int, BeforeValidator(_not_boolean)]
+_Integer = Annotated[int, BeforeValidator(_boolean_as_text)]
 
 
 class _Strict(BaseModel):
@@ -44,12 +44,12 @@ class _Strict(BaseModel):
 
 
 class _InventoryEntry(_Strict):
-    total: _Whole
-    reserved: _Whole = 0
-    allocation_ratio: Annotated[float, BeforeValidator(_not_boolean)] = 1.0
-    min_unit: _Whole = 1
-    max_unit: _Whole = MAX_AMOUNT
-    step_size: _Whole = 1
+    total: _Integer
+    reserved: _Integer = 0
+    allocation_ratio: Annotated[float, BeforeValidator(_boolean_as_text)] = 1.0
+    min_unit: _Integer = 1
+    max_unit: _Integer = MAX_AMOUNT
+    step_size: _Integer = 1
 
 
 class _ProviderEntry(_Strict):
@@ -62,10 +62,10 @@ class _ProviderEntry(_Strict):
 
 class _FleetEntry(_Strict):
     providers: list[Any] | None = None
-    allocations: dict[str, dict[str, dict[str, _Whole]] | None] | None = None
+    allocations: dict[str, dict[str, dict[str, _Integer]] | None] | None = None
 
 
-class _Reader:
+class _FleetParser:
     def __init__(self, locate: Callable[[Sequence[object]], Location]) -> None:
         self._locate = locate
         self.problems: list[Problem] = []
@@ -79,7 +79,7 @@ class _Reader:
         if message:
             self.problems.append(self._locate(path).problem(message))
 
-    def entry(self, model: type[_Entry], value: Value, path: _Path) -> _Entry | None:
+    def validate(self, model: type[_Entry], value: Value, path: _Path) -> _Entry | None:
         try:
             return model.model_validate(value)
         except ValidationError as error:
@@ -91,14 +91,14 @@ class _Reader:
                     hint = did_you_mean(place[-1], model.model_fields)
                     message = f"unknown key '{place[-1]}'{hint}"
                 elif expected := _EXPECTED.get(detail["type"].partition("_")[0]):
-                    message = f"expected {expected}, not {shown(detail['input'])}"
+                    message = f"expected {expected}, not {format_value(detail['input'])}"
                 else:
                     message = detail["msg"]
                 self.report((*path, *place), message)
             return None
 
-    def provider(self, value: Value, path: _Path, parent: Provider | None) -> None:
-        entry = self.entry(_ProviderEntry, value, path)
+    def add_provider(self, value: Value, path: _Path, parent: Provider | None) -> None:
+        entry = self.validate(_ProviderEntry, value, path)
         if entry is None:
             self.skipped = True
             return
@@ -126,7 +126,7 @@ class _Reader:
             },
         )
         for index, child in enumerate(entry.children or ()):
-            self.provider(child, (*path, "children", index), provider)
+            self.add_provider(child, (*path, "children", index), provider)
 
     def _inventory(self, cls: str, value: Value, path: _Path) -> Inventory:
         spelling = f"{cls} {value!r}"
@@ -135,14 +135,14 @@ class _Reader:
         problems = len(self.problems)
         self.report(path, check_class(cls))
         given = value if isinstance(value, dict) else {"total": value}
-        entry = self.entry(_InventoryEntry, given, path)
+        entry = self.validate(_InventoryEntry, given, path)
         inventory = Inventory(**entry.model_dump()) if entry else Inventory(1)
         self.report(path, check_inventory(inventory))
         if len(self.problems) == problems:
             self._inventories[spelling] = inventory
         return inventory
 
-    def allocation(self, consumer: str, allocation: Allocation, *, all_read: bool) -> None:
+    def check_allocation(self, consumer: str, allocation: Allocation, *, all_read: bool) -> None:
         self.report(("allocations", consumer), check_name("consumer", consumer))
         for name, amounts in allocation.items():
             path = ("allocations", consumer, name)
@@ -162,23 +162,23 @@ class _Reader:
                     self.report((*path, cls), f"an amount must be {limits}, not {amount}")
 
 
-@in_bulk()
+@gc_paused()
 def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) -> Fleet:
-    reader = _Reader(locate)
+    reader = _FleetParser(locate)
     if not isinstance(document, dict):
-        message = f"a fleet is a map with the key 'providers', not {shown(document)}"
+        message = f"a fleet is a map with the key 'providers', not {format_value(document)}"
         raise InvalidInput(locate(()).problem(message))
-    listed = reader.entry(_FleetEntry, {"providers": document.get("providers")}, ())
+    listed = reader.validate(_FleetEntry, {"providers": document.get("providers")}, ())
     for index, value in enumerate((listed and listed.providers) or ()):
-        reader.provider(value, ("providers", index), None)
+        reader.add_provider(value, ("providers", index), None)
     all_read = listed is not None and not reader.skipped
-    held = reader.entry(_FleetEntry, {"allocations": document.get("allocations")}, ())
+    held = reader.validate(_FleetEntry, {"allocations": document.get("allocations")}, ())
     allocations = {
         consumer: {name: amounts for name, amounts in (allocation or {}).items() if amounts}
         for consumer, allocation in ((held and held.allocations) or {}).items()
     }
     for consumer, allocation in allocations.items():
-        reader.allocation(consumer, allocation, all_read=all_read)
+        reader.check_allocation(consumer, allocation, all_read=all_read)
     if reader.problems:
         raise InvalidInput(reader.problems)
     return Fleet(reader.providers.values(), allocations)

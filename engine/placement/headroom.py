@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .fitting import Guest, as_host_sees, fits_on, free_on
+from .fitting import Guest, demand_for_host, host_fits, total_free
 from .flavors import Demand, Flavor
 from .fleet import Fleet
-from .layout import Tree
-from .misses import miss_on
+from .layout import HostTree
 from .packing import count_fitting
 from .providers import (
     CELL_CLASSES,
@@ -16,9 +15,10 @@ from .providers import (
     PCPU,
     VCPU,
     VOLUME_TRAIT,
+    FreeAmounts,
     Provider,
-    Room,
 )
+from .rejections import host_rejection
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Stranded:
     reason: str
 
 
-def headroom(
+def count_headroom(
     fleet: Fleet, flavor: Flavor, quota_left: Mapping[str, int], zone: str | None = None
 ) -> Headroom:
     guest = Guest(flavor, zone)
@@ -73,13 +73,13 @@ def headroom(
     for name, tree in fleet.layout.hosts.items():
         if not guest.may_use(tree):
             continue
-        unknown = unknown or (name in counts and as_host_sees(demand, tree) is not demand)
+        unknown = unknown or (name in counts and demand_for_host(demand, tree) is not demand)
         for provider in tree.pool:
             if provider.name in fleet.layout.sharing:
                 if provider.name in shared or VOLUME_TRAIT in provider.traits:
                     continue
                 shared.add(provider.name)
-            for cls, amount in fleet.room[provider.name].items():
+            for cls, amount in fleet.available[provider.name].items():
                 if amount > 0 and cls in free:
                     free[cls] += amount
     by_totals = min((free[cls] // amount for cls, amount in demand.totals.items()), default=fits)
@@ -106,9 +106,9 @@ def largest_guests(fleet: Fleet, zone: str | None = None) -> list[LargestGuest]:
             ("host", tree.members, None),
         ]
         for within, providers, number in places:
-            memory = _most(fleet.room, providers, MEMORY)
+            memory = _largest_amount(fleet.available, providers, MEMORY)
             for cls in (VCPU, PCPU) if memory else ():
-                cpus = _most(fleet.room, providers, cls)
+                cpus = _largest_amount(fleet.available, providers, cls)
                 for most, size in (("memory", (memory, cpus)), ("cpus", (cpus, memory))):
                     key = (cls, within, most)
                     if cpus and (key not in best or size > best[key][0]):
@@ -121,7 +121,7 @@ def largest_guests(fleet: Fleet, zone: str | None = None) -> list[LargestGuest]:
     return list(found.values())
 
 
-def _most(room: Room, providers: Sequence[Provider], cls: str) -> int:
+def _largest_amount(room: FreeAmounts, providers: Sequence[Provider], cls: str) -> int:
     return sum(
         provider.inventories[cls].largest_within(room[provider.name][cls])
         for provider in providers
@@ -129,36 +129,38 @@ def _most(room: Room, providers: Sequence[Provider], cls: str) -> int:
     )
 
 
-def _hosts_in(fleet: Fleet, zone: str | None) -> Iterator[Tree]:
+def _hosts_in(fleet: Fleet, zone: str | None) -> Iterator[HostTree]:
     return (tree for tree in fleet.layout.hosts.values() if zone in (None, tree.zone))
 
 
-def stranded(fleet: Fleet, flavors: Sequence[Flavor], zone: str | None = None) -> list[Stranded]:
+def find_stranded(
+    fleet: Fleet, flavors: Sequence[Flavor], zone: str | None = None
+) -> list[Stranded]:
     """CPUs and memory that none of the flavors can use, and cells that have only one of the two."""
     smallest_first = sorted(flavors, key=lambda flavor: (flavor.ram, flavor.vcpus))
     demands = [(flavor.name, Guest(flavor).demand(fleet.layout)) for flavor in smallest_first]
     wishes = [(name, demand, demand.totals.keys() & CELL_CLASSES) for name, demand in demands]
     found: list[Stranded] = []
     for tree in _hosts_in(fleet, zone):
-        on_host = _of_no_use(fleet, tree, wishes)
-        found += [on_host] if on_host else _lopsided_cells(fleet.room, tree)
+        on_host = _stranded_on_host(fleet, tree, wishes)
+        found += [on_host] if on_host else _stranded_in_cells(fleet.available, tree)
     return sorted(found, key=lambda item: [-item.amounts.get(cls, 0) for cls in CELL_CLASSES[::-1]])
 
 
-def _of_no_use(
-    fleet: Fleet, tree: Tree, wishes: Sequence[tuple[str, Demand, set[str]]]
+def _stranded_on_host(
+    fleet: Fleet, tree: HostTree, wishes: Sequence[tuple[str, Demand, set[str]]]
 ) -> Stranded | None:
-    room = fleet.room
-    idle = {cls: free for cls in CELL_CLASSES if (free := free_on(room, tree.members, cls))}
+    room = fleet.available
+    idle = {cls: free for cls in CELL_CLASSES if (free := total_free(room, tree.members, cls))}
     failed = []
     for name, demand, classes in wishes:
         if not classes.isdisjoint(idle):
-            if next(fits_on(fleet.layout, room, tree, demand), None):
+            if next(host_fits(fleet.layout, room, tree, demand), None):
                 idle = {cls: free for cls, free in idle.items() if cls not in classes}
             else:
                 failed.append((name, demand, classes))
     misses = [
-        (miss_on(room, tree, demand), name)
+        (host_rejection(room, tree, demand), name)
         for name, demand, classes in failed
         if not classes.isdisjoint(idle)
     ]
@@ -170,9 +172,9 @@ def _of_no_use(
     return Stranded(tree.root.name, None, amounts, f"{name} does not fit: {miss.reason}")
 
 
-def _lopsided_cells(room: Room, tree: Tree) -> Iterator[Stranded]:
+def _stranded_in_cells(room: FreeAmounts, tree: HostTree) -> Iterator[Stranded]:
     for cell in tree.cells:
-        free = {cls: amount for cls in CELL_CLASSES if (amount := free_on(room, [cell], cls))}
+        free = {cls: amount for cls in CELL_CLASSES if (amount := total_free(room, [cell], cls))}
         if MEMORY in cell.inventories and free and (MEMORY not in free or len(free) == 1):
             reason = f"the cell has no free {'CPU' if MEMORY in free else 'memory'}"
             yield Stranded(tree.root.name, tree.cell_numbers[cell.name], free, reason)

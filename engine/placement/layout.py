@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .bulk import in_bulk
+from .gc_pause import gc_paused
 from .providers import (
     CELL_CLASSES,
     CELL_TRAIT,
@@ -25,7 +25,7 @@ _LAST_NUMBER = re.compile(r"[0-9]{1,6}$")
 
 
 @dataclass(frozen=True, slots=True)
-class Tree:
+class HostTree:
     """A root and its descendants, parents first. `pool` adds the providers shared with them."""
 
     root: Provider
@@ -39,7 +39,7 @@ class Tree:
 class Layout:
     """Its providers' generations are not kept up to date; `Fleet.providers` has those."""
 
-    @in_bulk()
+    @gc_paused()
     def __init__(self, providers: Mapping[str, Provider]) -> None:
         self._providers = dict(providers)
         self.children: dict[str, list[Provider]] = {}
@@ -85,7 +85,7 @@ class Layout:
             names.append(parent)
         return names
 
-    def _tree(self, root: Provider, sharers: Mapping[str, list[Provider]]) -> Tree:
+    def _tree(self, root: Provider, sharers: Mapping[str, list[Provider]]) -> HostTree:
         pool = members = tuple(self.subtree(root))
         if sharers:
             shared = {
@@ -96,11 +96,11 @@ class Layout:
                 if sharer.root != root.name
             }
             pool += tuple(shared[name] for name in sorted(shared))
-        cells = _cells(members)
-        return Tree(root, members, pool, cells, _numbers(cells), root.zone or DEFAULT_ZONE)
+        cells = _find_cells(members)
+        return HostTree(root, members, pool, cells, _number_cells(cells), root.zone or DEFAULT_ZONE)
 
 
-def _cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
+def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
     """Children marked as cells; failing that, those with CPUs and memory, or a marked root."""
     root, *below = members
     cells = [member for member in below if CELL_TRAIT in member.traits] or [
@@ -112,7 +112,7 @@ def _cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
     return tuple(cells or ([root] if CELL_TRAIT in root.traits else []))
 
 
-def _numbers(cells: Sequence[Provider]) -> dict[str, int]:
+def _number_cells(cells: Sequence[Provider]) -> dict[str, int]:
     """A cell goes by the number that ends its name, or by its position if those do not differ."""
     named = {
         cell.name: int(number.group())
@@ -124,7 +124,7 @@ def _numbers(cells: Sequence[Provider]) -> dict[str, int]:
     return {cell.name: position for position, cell in enumerate(cells)}
 
 
-def _runs_servers(tree: Tree) -> bool:
+def _runs_servers(tree: HostTree) -> bool:
     classes = {name for member in tree.members for name in member.inventories}
     if not classes.isdisjoint(CELL_CLASSES):
         return True

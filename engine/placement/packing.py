@@ -4,11 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from .fitting import Guest, Placed, Policy, as_host_sees, fits_on, free_on, is_open_to, sources
+from .fitting import (
+    Guest,
+    HostFit,
+    Policy,
+    demand_for_host,
+    host_accepts,
+    host_fits,
+    providers_for_class,
+    total_free,
+)
 from .flavors import Demand, FlavorError
 from .fleet import Fleet
-from .layout import Layout, Tree
-from .providers import CELL_CLASSES, MAX_AMOUNT, Allocation, Provider, Room
+from .layout import HostTree, Layout
+from .providers import CELL_CLASSES, MAX_AMOUNT, Allocation, FreeAmounts, Provider
 from .scheduler import Scheduler
 from .search import Amounts, SearchCutShort
 
@@ -25,23 +34,23 @@ def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
     demand = guest.demand(layout)
     # Hosts draw shared providers down one after another.
 
-    shared = {name: dict(fleet.room[name]) for name in layout.sharing}
-    room = {**fleet.room, **shared} if shared else fleet.room
+    shared = {name: dict(fleet.available[name]) for name in layout.sharing}
+    room = {**fleet.available, **shared} if shared else fleet.available
     counts: dict[str, int] = {}
     exact = True
     for name, tree in layout.hosts.items():
-        if not (guest.may_use(tree) and is_open_to(demand, tree)):
+        if not (guest.may_use(tree) and host_accepts(demand, tree)):
             continue
-        count = _count_by_sums(room, shared, tree, as_host_sees(demand, tree))
+        count = _count_by_sums(room, shared, tree, demand_for_host(demand, tree))
         if count is None:
             count = _count_one_by_one(layout, room, shared, tree, demand)
             exact = exact and count == 0
         if count:
             counts[name] = count
-    if exact and shared and any(shared[name] != fleet.room[name] for name in shared):
+    if exact and shared and any(shared[name] != fleet.available[name] for name in shared):
         # A host may have used up a pool that another needed more.
         exact = all(
-            shared[name][cls] >= amount or shared[name][cls] == fleet.room[name][cls]
+            shared[name][cls] >= amount or shared[name][cls] == fleet.available[name][cls]
             for cls, amount in demand.anywhere
             for name in shared
             if cls in shared[name]
@@ -49,7 +58,7 @@ def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
     return counts, exact
 
 
-def _copies(room: Room, provider: Provider, amounts: Amounts) -> int:
+def _count_copies(room: FreeAmounts, provider: Provider, amounts: Amounts) -> int:
     free, copies = room[provider.name], MAX_AMOUNT
     for cls, amount in amounts:
         if cls not in free or free[cls] < amount or not provider.inventories[cls].allows(amount):
@@ -63,14 +72,16 @@ def _splits_freely(providers: Sequence[Provider], cls: str, amount: int) -> bool
     return all(i.min_unit == i.step_size == 1 and i.max_unit >= amount for i in inventories)
 
 
-def _count_by_sums(room: Room, shared: _Scratch, tree: Tree, demand: Demand) -> int | None:
+def _count_by_sums(
+    room: FreeAmounts, shared: _Scratch, tree: HostTree, demand: Demand
+) -> int | None:
     """The best packing's count, where the demand is simple enough for arithmetic to give it."""
     if demand.groups or len(set(demand.cells)) > 1 or not demand.required <= tree.root.traits:
         return None
     count = _MOST_ON_A_HOST
     if demand.cells:
         cells = (cell for cell in tree.cells if cell.traits.isdisjoint(demand.forbidden))
-        each = sorted(_copies(room, cell, demand.cells[0]) for cell in cells)
+        each = sorted(_count_copies(room, cell, demand.cells[0]) for cell in cells)
         # A guest takes a cell once, so the roomiest cells cannot make up for the others.
         for wanted in range(len(demand.cells), 0, -1):
             count = min(count, sum(each) // wanted)
@@ -80,18 +91,20 @@ def _count_by_sums(room: Room, shared: _Scratch, tree: Tree, demand: Demand) -> 
         if not count:
             return 0
         cls, amount = part
-        providers = sources(tree, demand, cls)
+        providers = providers_for_class(tree, demand, cls)
         if cls in CELL_CLASSES and len(providers) > 1:
             if not _splits_freely(providers, cls, amount):
                 return None
-            count = min(count, free_on(room, providers, cls) // amount)
+            count = min(count, total_free(room, providers, cls) // amount)
         else:
-            count = min(count, sum(_copies(room, provider, (part,)) for provider in providers))
+            count = min(
+                count, sum(_count_copies(room, provider, (part,)) for provider in providers)
+            )
             whole.append((part, providers))
     for (cls, amount), providers in whole if shared else ():
         left = count
         for provider in providers:
-            taken = min(left, _copies(room, provider, ((cls, amount),)))
+            taken = min(left, _count_copies(room, provider, ((cls, amount),)))
             left -= taken
             if provider.name in shared:
                 shared[provider.name][cls] -= taken * amount
@@ -99,18 +112,18 @@ def _count_by_sums(room: Room, shared: _Scratch, tree: Tree, demand: Demand) -> 
 
 
 def _count_one_by_one(
-    layout: Layout, room: Room, shared: _Scratch, tree: Tree, demand: Demand
+    layout: Layout, room: FreeAmounts, shared: _Scratch, tree: HostTree, demand: Demand
 ) -> int:
     scratch = {p.name: shared.get(p.name) or dict(room[p.name]) for p in tree.pool}
     for count in range(_MOST_ON_A_HOST):
-        placed = next(fits_on(layout, scratch, tree, demand), None)
+        placed = next(host_fits(layout, scratch, tree, demand), None)
         if placed is None:
             return count
-        _take(scratch, placed.allocation, 1)
+        _subtract(scratch, placed.allocation, 1)
     return _MOST_ON_A_HOST
 
 
-def _take(scratch: _Scratch, allocation: Allocation, times: int) -> None:
+def _subtract(scratch: _Scratch, allocation: Allocation, times: int) -> None:
     for name, amounts in allocation.items():
         for cls, amount in amounts.items():
             scratch[name][cls] -= amount * times
@@ -136,7 +149,7 @@ def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
     for guest, number in kinds.items():
         totals.update({cls: amount * number for cls, amount in demands[guest].totals.items()})
     everyone = list(fleet.providers.values())
-    if any(free_on(fleet.room, everyone, cls) < total for cls, total in totals.items()):
+    if any(total_free(fleet.available, everyone, cls) < total for cls, total in totals.items()):
         return False
     scheduler = Scheduler(fleet)
     if any(not scheduler.find(guest) for guest in kinds):
@@ -153,7 +166,7 @@ def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
     return search.fits(0, 0) or (False if search.is_exhaustive() else None)
 
 
-def exact_packing(fleet: Fleet, guests: Sequence[Guest]) -> list[Placed] | None:
+def exact_packing(fleet: Fleet, guests: Sequence[Guest]) -> list[HostFit] | None:
     """A place for each guest, if a bounded search of every arrangement finds one."""
     order = _hardest_first(fleet.layout, guests)
     with suppress(SearchCutShort):
@@ -180,17 +193,17 @@ def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
 
 
 def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> bool:
-    return all(map(Scheduler(fleet.copy(), policy).take, guests))
+    return all(map(Scheduler(fleet.copy(), policy).find_and_claim, guests))
 
 
 class _ExactSearch:
     def __init__(self, fleet: Fleet, guests: Sequence[Guest]) -> None:
         if len(guests) > _EXACT_GUESTS:
             raise SearchCutShort
-        self.placed: list[Placed] = []
+        self.placed: list[HostFit] = []
         self._layout = fleet.layout
         self._hosts = list(fleet.layout.hosts.values())
-        self._room = {name: dict(free) for name, free in fleet.room.items()}
+        self._room = {name: dict(free) for name, free in fleet.available.items()}
         self._guests = [(guest, guest.demand(fleet.layout)) for guest in guests]
         self._kinds = list(dict.fromkeys(guests))
         self._steps = 0
@@ -199,27 +212,27 @@ class _ExactSearch:
         if index == len(self._guests):
             return True
         alike = self._guests[index + 1 : index + 2] == [self._guests[index]]
-        for position, placed in self._ways(index, first_host):
+        for position, placed in self._options(index, first_host):
             self.placed.append(placed)
-            _take(self._room, placed.allocation, 1)
+            _subtract(self._room, placed.allocation, 1)
             if self.fits(index + 1, position if alike else 0):
                 return True
-            _take(self._room, self.placed.pop().allocation, -1)
+            _subtract(self._room, self.placed.pop().allocation, -1)
         return False
 
-    def _ways(self, index: int, first_host: int) -> Iterator[tuple[int, Placed]]:
+    def _options(self, index: int, first_host: int) -> Iterator[tuple[int, HostFit]]:
         guest, demand = self._guests[index]
         tried = set()
         for position, tree in enumerate(self._hosts[first_host:], first_host):
             self._steps += 1
             if self._steps > _EXACT_STEPS:
                 raise SearchCutShort
-            if guest.may_use(tree) and (state := self._state(tree)) not in tried:
+            if guest.may_use(tree) and (state := self._host_signature(tree)) not in tried:
                 tried.add(state)
-                for placed in list(fits_on(self._layout, self._room, tree, demand)):
+                for placed in list(host_fits(self._layout, self._room, tree, demand)):
                     yield position, placed
 
-    def _state(self, tree: Tree) -> object:
+    def _host_signature(self, tree: HostTree) -> object:
         """Equal for hosts that could stand in for each other."""
         providers = tuple(
             (
@@ -237,8 +250,8 @@ class _ExactSearch:
         """Splits over cells are not all tried, which is sound only where all are equivalent."""
         for demand in {demand for _, demand in self._guests}:
             for tree in self._hosts:
-                for cls, amount in as_host_sees(demand, tree).anywhere:
-                    providers = sources(tree, demand, cls)
+                for cls, amount in demand_for_host(demand, tree).anywhere:
+                    providers = providers_for_class(tree, demand, cls)
                     if cls in CELL_CLASSES and len(providers) > 1:
                         choosy = any(d.required or d.forbidden or d.groups for _, d in self._guests)
                         if choosy or not _splits_freely(providers, cls, amount):

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from ..model.plan import Allocation as Allocation
 
-Room: TypeAlias = Mapping[str, Mapping[str, int]]
+FreeAmounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """Provider to resource class to what is free, which is negative when over capacity."""
 
 MAX_AMOUNT = 2147483647

@@ -10,14 +10,14 @@ from typing import NamedTuple, TypeAlias
 
 from ..model.errors import Refused
 from .layout import Layout
-from .providers import Allocation, Provider, Room
+from .providers import Allocation, FreeAmounts, Provider
 
 Amounts: TypeAlias = tuple[tuple[str, int], ...]
 AnyOf: TypeAlias = tuple[frozenset[str], ...]
 """Each of the sets must be met by at least one of its names."""
 
 MAX_GROUPS = 128
-PATIENCE = 500_000
+MAX_SEARCH_STEPS = 500_000
 # Matching costs more than a step, so it starts only once a search has shown itself to be hard.
 _STEPS_BEFORE_MATCHING = 200
 
@@ -31,7 +31,7 @@ class SearchCutShort(Refused):
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class RequestGroup:
     """A request group. The unsuffixed one has the suffix ''."""
 
     suffix: str
@@ -47,19 +47,21 @@ class Slot(NamedTuple):
     """Amounts that one provider must serve."""
 
     amounts: Amounts
-    apart: str = ""
+    distinct_label: str = ""
     """Slots with the same label take different providers."""
     subtrees: tuple[int, ...] = ()
     """The `same_subtree` lists that it is in."""
-    lends_traits: bool = False
+    provides_traits: bool = False
     """Its provider's traits count toward those required of the request as a whole."""
 
 
-def meets(wanted: AnyOf, names: frozenset[str]) -> bool:
+def matches_each_set(wanted: AnyOf, names: frozenset[str]) -> bool:
     return not any(map(names.isdisjoint, wanted))
 
 
-def serving(providers: Sequence[Provider], amounts: Amounts, room: Room) -> list[Provider]:
+def providers_that_fit(
+    providers: Sequence[Provider], amounts: Amounts, room: FreeAmounts
+) -> list[Provider]:
     """Those of the providers that could give all the amounts."""
     found = []
     for provider in providers:
@@ -74,7 +76,7 @@ def serving(providers: Sequence[Provider], amounts: Amounts, room: Room) -> list
     return found
 
 
-def allocation_of(slots: Sequence[Slot], picks: Sequence[Provider]) -> Allocation:
+def build_allocation(slots: Sequence[Slot], picks: Sequence[Provider]) -> Allocation:
     allocation: Allocation = {}
     for slot, provider in zip(slots, picks, strict=True):
         if provider.name in allocation:
@@ -97,13 +99,13 @@ class Search:
         self,
         slots: Sequence[Slot],
         options: Sequence[Sequence[Provider]],
-        room: Room,
+        room: FreeAmounts,
         layout: Layout,
         required: AnyOf = (),
-        patience: int = PATIENCE,
+        patience: int = MAX_SEARCH_STEPS,
     ) -> None:
         kinds = [
-            (not (required and slot.lends_traits), len(choice), slot, [p.name for p in choice])
+            (not (required and slot.provides_traits), len(choice), slot, [p.name for p in choice])
             for slot, choice in zip(slots, options, strict=True)
         ]
         order = sorted(range(len(slots)), key=kinds.__getitem__)
@@ -115,7 +117,7 @@ class Search:
             if kinds[order[depth]] == kinds[order[depth + 1]]:
                 self._alike[depth] += self._alike[depth + 1]
         self._room, self._layout, self._required = room, layout, required
-        self._lenders = sum(slot.lends_traits for slot in slots) if required else -1
+        self._lenders = sum(slot.provides_traits for slot in slots) if required else -1
         self._has_subtrees = any(slot.subtrees for slot in slots)
         self._patience = patience
         self._fruitless = 0
@@ -131,7 +133,7 @@ class Search:
         picks = self._picks
         if depth == self._lenders:
             lent = frozenset[str]().union(*(provider.traits for provider in picks))
-            if not meets(self._required, lent):
+            if not matches_each_set(self._required, lent):
                 return
         if depth == len(self._slots):
             self._fruitless = 0
@@ -141,9 +143,9 @@ class Search:
         self._fruitless += 1
         if self._fruitless > self._patience:
             raise SearchCutShort
-        if depth > 1 and self._alike[depth - 1] == 1 and not self._worth_entering(depth):
+        if depth > 1 and self._alike[depth - 1] == 1 and not self._is_promising(depth):
             return
-        copies = [self._copies(slot, provider) for provider in options[first:]]
+        copies = [self._count_copies(slot, provider) for provider in options[first:]]
         left = sum(copies)
         for index, fitting in enumerate(copies, first):
             if left < alike:
@@ -160,22 +162,26 @@ class Search:
     def _take(self, slot: Slot, provider: Provider, times: int) -> None:
         for cls, amount in slot.amounts:
             self._taken[provider.name, cls] += amount * times
-        if slot.apart:
+        if slot.distinct_label:
             # Labels are lower case, so they cannot be mistaken for classes.
-            self._taken[provider.name, slot.apart] += times
+            self._taken[provider.name, slot.distinct_label] += times
 
-    def _left(self, provider: Provider, cls: str) -> int:
+    def _remaining(self, provider: Provider, cls: str) -> int:
         most = min(self._room[provider.name][cls], provider.inventories[cls].max_unit)
         return most - self._taken[provider.name, cls]
 
-    def _copies(self, slot: Slot, provider: Provider) -> int:
+    def _count_copies(self, slot: Slot, provider: Provider) -> int:
         """How many slots like this one the provider could still take."""
-        copies = 1 - self._taken[provider.name, slot.apart] if slot.apart else len(self._slots)
+        copies = (
+            1 - self._taken[provider.name, slot.distinct_label]
+            if slot.distinct_label
+            else len(self._slots)
+        )
         for cls, amount in slot.amounts:
-            copies = min(copies, self._left(provider, cls) // amount)
+            copies = min(copies, self._remaining(provider, cls) // amount)
         return copies
 
-    def _worth_entering(self, depth: int) -> bool:
+    def _is_promising(self, depth: int) -> bool:
         """False if other picks have led to the same state, or the rest cannot be served."""
         if depth >= self._lenders:
             open_lists = self._has_subtrees and frozenset(
@@ -208,14 +214,16 @@ class Search:
     def _can_match(self, depth: int) -> bool:
         """A quick proof that the remaining slots want more places than there are."""
         rivals: dict[str, list[tuple[int, list[Provider]]]] = defaultdict(list)
-        labels = {slot.apart for slot in self._slots}
+        labels = {slot.distinct_label for slot in self._slots}
         for slot, options in zip(self._slots[depth:], self._options[depth:], strict=True):
-            usable = [provider for provider in options if self._copies(slot, provider)]
-            for key, amount in (*slot.amounts, (slot.apart, 1)) if slot.apart else slot.amounts:
+            usable = [provider for provider in options if self._count_copies(slot, provider)]
+            for key, amount in (
+                (*slot.amounts, (slot.distinct_label, 1)) if slot.distinct_label else slot.amounts
+            ):
                 rivals[key].append((amount, usable))
         for key, wishes in rivals.items():
             left = {
-                provider.name: 1 if key in labels else self._left(provider, key)
+                provider.name: 1 if key in labels else self._remaining(provider, key)
                 for _, usable in wishes
                 for provider in usable
             }
@@ -223,12 +231,14 @@ class Search:
                 return False
             for least in {amount for amount, _ in wishes}:
                 choices = [[p.name for p in usable] for amount, usable in wishes if amount >= least]
-                if not _all_seated(choices, {name: free // least for name, free in left.items()}):
+                if not _has_full_matching(
+                    choices, {name: free // least for name, free in left.items()}
+                ):
                     return False
         return True
 
 
-def _all_seated(choices: Sequence[Sequence[str]], seats: Mapping[str, int]) -> bool:
+def _has_full_matching(choices: Sequence[Sequence[str]], seats: Mapping[str, int]) -> bool:
     """Bipartite matching by augmenting paths, where each name has several seats."""
     seated: dict[str, list[int]] = defaultdict(list)
     filled: Counter[str] = Counter()

@@ -18,28 +18,28 @@ from ..model.values import (
     unknowns_in,
 )
 from ..resources.contract import Consequence, Properties, ResourceType
-from ..resources.naming import naming_paths, with_ids
+from ..resources.references import reference_paths, resolve_references
 
 _EFFECTS: tuple[Effect, ...] = ("data-loss", "downtime", "reboot", "address-change")
 # Changed by writing the record alone.
 _METADATA, _POLICY = "resource.metadata", "deletion_policy"
 
 
-class Likeness(IntEnum):
+class Comparison(IntEnum):
     SAME = 0
     UNSURE = 1
     DIFFERENT = 2
 
 
-def compare(before: Value, after: Value) -> Likeness:
+def compare(before: Value, after: Value) -> Comparison:
     """Of revealed values, of which `before` holds unknowns only for a stack of Heat's."""
     if isinstance(after, Unknown):
         if isinstance(after, Withheld) and before == after:
-            return Likeness.SAME
-        return Likeness.DIFFERENT if after.fresh else Likeness.UNSURE
+            return Comparison.SAME
+        return Comparison.DIFFERENT if after.fresh else Comparison.UNSURE
     if isinstance(before, Unknown):
-        return Likeness.UNSURE
-    parts: Iterable[Likeness]
+        return Comparison.UNSURE
+    parts: Iterable[Comparison]
     if isinstance(before, dict) and isinstance(after, dict):
         parts = (_compare_key(before, after, key) for key in before.keys() | after.keys())
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
@@ -48,20 +48,22 @@ def compare(before: Value, after: Value) -> Likeness:
         # Python takes true for 1, and not-a-number for unlike itself.
         equal = before == after or (before != before and after != after)
         same = equal and isinstance(before, bool) == isinstance(after, bool)
-        return Likeness.SAME if same else Likeness.DIFFERENT
-    return max(parts, default=Likeness.SAME)
+        return Comparison.SAME if same else Comparison.DIFFERENT
+    return max(parts, default=Comparison.SAME)
 
 
-def _compare_key(before: Properties, after: Properties, key: str) -> Likeness:
+def _compare_key(before: Properties, after: Properties, key: str) -> Comparison:
     if key in before and key in after:
         return compare(before[key], after[key])
     if isinstance(before.get(key), Unknown):
-        return Likeness.UNSURE
-    return compare(None, after[key]) if isinstance(after.get(key), Unknown) else Likeness.DIFFERENT
+        return Comparison.UNSURE
+    return (
+        compare(None, after[key]) if isinstance(after.get(key), Unknown) else Comparison.DIFFERENT
+    )
 
 
 @dataclass(frozen=True, slots=True)
-class Wanted:
+class DesiredState:
     """What the template asks for. Secrets are marked."""
 
     type: str
@@ -73,7 +75,7 @@ class Wanted:
     # A replacement that is asked for, or that follows its container's.
     forced: Cause | None = None
     # A rollback undoes in place whatever was done in place.
-    undoing: bool = False
+    is_rollback: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +94,7 @@ class Decision:
     refusals: tuple[tuple[str | None, str], ...] = ()
 
 
-def loss_of(
+def deletion_effects(
     record: Record, kind: ResourceType | None, observed: Observation | None
 ) -> tuple[Effect, ...]:
     """The effects of deleting what a record stands for."""
@@ -105,14 +107,14 @@ def loss_of(
 
 
 def decide(
-    wanted: Wanted,
+    wanted: DesiredState,
     record: Record | None,
     recorded_kind: ResourceType | None,
     observed: Observation | None,
     id_of: Callable[[str, str], Value],
 ) -> Decision:
     """`id_of` is asked only to tell whether two names stand for the same object."""
-    if record is None or record.untouched:
+    if record is None or record.is_placeholder:
         return Decision("create", diff=masked_diff({}, wanted.properties, wanted.properties))
     if record.built and (record.external or wanted.external_id is not None):
         same = record.external and (record.data["external_id"], record.type) == (
@@ -122,34 +124,36 @@ def decide(
         refusal = (None, "external_id cannot be added, changed or removed on an existing resource")
         return Decision("keep", refusals=() if same else (refusal,))
 
-    loss = loss_of(record, recorded_kind, observed)
+    loss = deletion_effects(record, recorded_kind, observed)
     state = Cause("state", record.status)
     if not record.built:
-        return _second_attempt(wanted, record, observed, loss)
+        return _decide_after_failed_create(wanted, record, observed, loss)
     if record.type != wanted.type:
         changed_type = Diff("type", record.label, MASK if record.label == MASK else wanted.type)
         return Decision("replace", True, loss, Cause("property", "type"), (changed_type,))
 
-    before = _as_it_is(wanted, record, observed)
+    before = _current_properties(wanted, record, observed)
     old, new = reveal(before), reveal(wanted.properties)
-    changes = _changes(wanted.kind, old, new, id_of)
+    changes = _changed_properties(wanted.kind, old, new, id_of)
     diff = masked_diff(before, wanted.properties, changes)
     broken = record.unhealthy or (observed is not None and observed.health != "sound")
     forced = wanted.forced or (state if broken else None)
     gone = observed is not None and observed.health == "absent"
-    if forced and not (wanted.undoing and not gone):
+    if forced and not (wanted.is_rollback and not gone):
         outcome = Consequence(True) if gone else wanted.kind.replacement(old, new)
         refusals = ((None, outcome.refusal),) if outcome.refusal else ()
-        effects = _merged(loss, outcome.effects)
+        effects = _merge_effects(loss, outcome.effects)
         return Decision("replace", True, effects, forced, diff, refusals=refusals)
 
-    decision = _from_changes(wanted, old, new, changes, loss) if changes else Decision("keep")
+    decision = (
+        _decide_from_changes(wanted, old, new, changes, loss) if changes else Decision("keep")
+    )
     if not wanted.kind.schema.inert:
-        diff += _bookkeeping(wanted, record)
+        diff += _record_only_diff(wanted, record)
     unfinished = record.released or (record.failed and not record.status.startswith("CHECK"))
     if decision.action == "keep" and diff:
         certain = any(entry.property == _POLICY for entry in diff) or (
-            compare(reveal(record.metadata), reveal(wanted.metadata)) == Likeness.DIFFERENT
+            compare(reveal(record.metadata), reveal(wanted.metadata)) == Comparison.DIFFERENT
         )
         decision = Decision("update", certain, cause=_cause(diff[0].property, wanted.metadata))
     if unfinished and decision.action != "replace":
@@ -157,8 +161,8 @@ def decide(
     return replace(decision, diff=diff, changed=frozenset(changes), before=old)
 
 
-def _second_attempt(
-    wanted: Wanted, record: Record, observed: Observation | None, loss: tuple[Effect, ...]
+def _decide_after_failed_create(
+    wanted: DesiredState, record: Record, observed: Observation | None, loss: tuple[Effect, ...]
 ) -> Decision:
     """For a resource whose creation never completed."""
     state = Cause("state", record.status)
@@ -172,7 +176,7 @@ def _second_attempt(
     if resume or health == "absent":
         diff = masked_diff({}, wanted.properties, wanted.properties)
         return Decision("create", cause=state, diff=diff, resume=resume)
-    changes = _changes(
+    changes = _changed_properties(
         wanted.kind, reveal(record.properties), reveal(wanted.properties), lambda _, n: n
     )
     return Decision(
@@ -180,46 +184,48 @@ def _second_attempt(
     )
 
 
-def _as_it_is(wanted: Wanted, record: Record, observed: Observation | None) -> Properties:
+def _current_properties(
+    wanted: DesiredState, record: Record, observed: Observation | None
+) -> Properties:
     before = dict(record.properties)
     for name, value in (observed.properties if observed else {}).items():
         before[name] = conceal(value) if has_secret(before.get(name)) else value
     for name, value in (record.attempted or {}).items():
         # A failed update may have set it, and if the cloud cannot say, it must be set again.
-        unsure = name not in record.properties or not wanted.kind.observable(name)
+        unsure = name not in record.properties or not wanted.kind.is_observable(name)
         if unsure and not compare(reveal(before.get(name)), reveal(wanted.properties.get(name))):
             before[name] = value
     return before
 
 
-def _changes(
+def _changed_properties(
     kind: ResourceType, old: Properties, new: Properties, id_of: Callable[[str, str], Value]
-) -> dict[str, Likeness]:
+) -> dict[str, Comparison]:
     changes = {}
     for name in {**new, **old}:
         likeness = _compare_key(old, new, name)
-        names_objects = likeness and any(p.split(".")[0] == name for p in naming_paths(kind))
+        names_objects = likeness and any(p.split(".")[0] == name for p in reference_paths(kind))
         if names_objects and name in old and name in new:
-            pair = (with_ids(kind, {name: side[name]}, id_of) for side in (old, new))
+            pair = (resolve_references(kind, {name: side[name]}, id_of) for side in (old, new))
             likeness = compare(*pair)
         if likeness:
             changes[name] = likeness
     return changes
 
 
-def _from_changes(
-    wanted: Wanted,
+def _decide_from_changes(
+    wanted: DesiredState,
     old: Properties,
     new: Properties,
-    changes: dict[str, Likeness],
+    changes: dict[str, Comparison],
     loss: tuple[Effect, ...],
 ) -> Decision:
     kind = wanted.kind
     outcomes = {name: kind.consequence(name, old, new) for name in changes}
-    sure = [name for name in changes if changes[name] == Likeness.DIFFERENT]
+    sure = [name for name in changes if changes[name] == Comparison.DIFFERENT]
     in_place = [o.effects for o in outcomes.values() if not (o.replace and o.certain)]
     refusals: list[tuple[str | None, str]] = []
-    replacing = [] if wanted.undoing else [name for name in changes if outcomes[name].replace]
+    replacing = [] if wanted.is_rollback else [name for name in changes if outcomes[name].replace]
     decisive = [name for name in replacing if name in sure and outcomes[name].certain]
     for name in sure:
         immutable = name in kind.schema.properties and kind.schema.properties[name].immutable
@@ -229,17 +235,19 @@ def _from_changes(
         # The change that does the most is the one to name.
         named = max(sure or changes, key=lambda name: len(outcomes[name].effects))
         cause = _cause(named, new.get(named))
-        return Decision("update", bool(sure), _merged(*in_place), cause, refusals=tuple(refusals))
+        return Decision(
+            "update", bool(sure), _merge_effects(*in_place), cause, refusals=tuple(refusals)
+        )
     named, outcome = (decisive or replacing)[0], kind.replacement(old, new)
     if outcome.refusal and decisive:
         refusals.append((named, outcome.refusal))
     # An uncertain replacement may turn out to be an update, so it authorises both.
-    effects = _merged(loss, outcome.effects, *([] if decisive else in_place))
+    effects = _merge_effects(loss, outcome.effects, *([] if decisive else in_place))
     cause = _cause(named, new.get(named))
     return Decision("replace", bool(decisive), effects, cause, refusals=tuple(refusals))
 
 
-def _bookkeeping(wanted: Wanted, record: Record) -> tuple[Diff, ...]:
+def _record_only_diff(wanted: DesiredState, record: Record) -> tuple[Diff, ...]:
     before = {_METADATA: record.metadata, _POLICY: record.deletion_policy}
     after = {_METADATA: wanted.metadata, _POLICY: wanted.deletion_policy}
     if before == after:
@@ -255,7 +263,7 @@ def _cause(name: str, value: Value) -> Cause:
     return Cause("resource", origin) if origin else Cause("property", name)
 
 
-def _merged(*groups: Iterable[Effect]) -> tuple[Effect, ...]:
+def _merge_effects(*groups: Iterable[Effect]) -> tuple[Effect, ...]:
     present = {effect for group in groups for effect in group}
     return tuple(effect for effect in _EFFECTS if effect in present)
 

@@ -4,27 +4,36 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from ..clouds import Quota, Survey, guests
-from ..model.errors import listed
-from ..model.plan import Allocation, Fit, Spot, Usage, Verdict
+from ..clouds import CapacitySnapshot, Quota
+from ..model.errors import join_names
+from ..model.plan import Allocation, Fit, Placement, Usage, Verdict
 from ..model.values import Unknown, Value
-from ..placement import Fleet, Guest, NoHost, Placed, Scheduler, could_pack, unmodelled_specs
-from ..placement.flavors import huge_pages_go_uncounted
-from ..resources.contract import Need, Outlook
+from ..placement import (
+    Fleet,
+    Guest,
+    HostFit,
+    NoHost,
+    Scheduler,
+    could_pack,
+    server_requests,
+    unmodelled_specs,
+)
+from ..placement.flavors import has_unchecked_huge_pages
+from ..resources.contract import Demand, PlanContext
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class CapacityClaim:
     """A resource that takes capacity. For an update in place, `id` and `had` say what it holds."""
 
     path: str
-    need: Need
+    need: Demand
     id: str | None = None
-    had: Need | None = None
+    previous_need: Demand | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Freed:
+class FreedCapacity:
     """An object that the plan deletes: `early`, before its successor is made, or last."""
 
     id: str | None
@@ -33,9 +42,9 @@ class Freed:
 
 
 @dataclass(frozen=True, slots=True)
-class Fitting:
+class FitResult:
     fit: Fit
-    spots: dict[str, Spot] = field(default_factory=dict)
+    placements: dict[str, Placement] = field(default_factory=dict)
     waits_for: dict[str, list[str]] = field(default_factory=dict)
 
 
@@ -43,64 +52,74 @@ class _Packing:
     """One attempt, in one order."""
 
     def __init__(
-        self, fleet: Fleet, survey: Survey, outlook: Outlook, freed: Sequence[Freed]
+        self,
+        fleet: Fleet,
+        survey: CapacitySnapshot,
+        context: PlanContext,
+        freed: Sequence[FreedCapacity],
     ) -> None:
         self.fleet = fleet.copy()
         self._scheduler = Scheduler(self.fleet, survey.policy)
-        self._outlook = outlook
+        self._context = context
         self._cloud_chooses = survey.chooses_hosts
-        self.spots: dict[str, Spot] = {}
+        self.placements: dict[str, Placement] = {}
         self.waits_for: dict[str, list[str]] = {}
-        self.misses: dict[str, str] = {}
-        self.doubts: dict[str, str] = {}
+        self.shortfalls: dict[str, str] = {}
+        self.uncertainties: dict[str, str] = {}
         self.guests: list[Guest] = []
         self._groups: dict[Value, dict[str, str]] = {}
         # A resize frees its old room when it ends. That is counted on only if nothing else will do.
         self.resized: dict[str, str] = {}
-        self._counted_on: list[str] = []
+        self._awaited_resizes: list[str] = []
         for item in freed:
             if item.early and item.id:
                 self._scheduler.release(item.id)
 
-    def place(self, claim: Claim) -> None:
+    def place(self, claim: CapacityClaim) -> None:
         need = claim.need
-        if need.guest and not (claim.had and claim.had.guest == need.guest):
+        if need.guest and not (claim.previous_need and claim.previous_need.guest == need.guest):
             # Without its group's rules, which depend on where the others went.
             self.guests.append(need.guest)
-            self._place_server(claim, self._among_others(claim, need.guest))
-        if claim.had and not need.guest and claim.id and need.volumes:
+            self._place_server(claim, self._apply_affinity(claim, need.guest))
+        if claim.previous_need and not need.guest and claim.id and need.volumes:
             self._grow_volume(claim.path, claim.id, need.volumes[0][0])
-        for index, (size, zone) in enumerate(() if claim.had else need.volumes):
+        for index, (size, zone) in enumerate(() if claim.previous_need else need.volumes):
             placed = self._scheduler.place_volume(size, zone)
             own = not need.guest and not index
-            self._take(claim.path, placed, f"{claim.path} volume {index}", own)
+            self._record_result(claim.path, placed, f"{claim.path} volume {index}", own)
 
-    def _take(self, path: str, placed: Placed | NoHost | None, consumer: str, own: bool) -> None:
+    def _record_result(
+        self, path: str, placed: HostFit | NoHost | None, consumer: str, own: bool
+    ) -> None:
         if isinstance(placed, NoHost):
-            self.misses[path] = placed.summary
+            self.shortfalls[path] = placed.summary
         elif placed:
             self._scheduler.claim(f"planned {consumer}", placed.allocation)
             if own:
-                self.spots[path] = Spot(placed.allocation, placed.host, placed.cells)
+                self.placements[path] = Placement(placed.allocation, placed.host, placed.cells)
 
-    def _place_server(self, claim: Claim, guest: Guest) -> None:
+    def _place_server(self, claim: CapacityClaim, guest: Guest) -> None:
         if specs := unmodelled_specs(guest.flavor):
-            self.doubts[claim.path] = f"its flavor asks for {listed(specs)}, which is not modelled"
+            self.uncertainties[claim.path] = (
+                f"its flavor asks for {join_names(specs)}, which is not modelled"
+            )
         sizes = self.fleet.layout.page_sizes
-        if sizes and huge_pages_go_uncounted(guest.flavor, sizes):
-            self.doubts[claim.path] = "its memory was checked, but not the pools of huge pages"
+        if sizes and has_unchecked_huge_pages(guest.flavor, sizes):
+            self.uncertainties[claim.path] = (
+                "its memory was checked, but not the pools of huge pages"
+            )
         if self.resized and self._scheduler.find(guest) is None:
             for id in self.resized.values():
                 self._scheduler.release(id)
-            self._counted_on += self.resized
+            self._awaited_resizes += self.resized
             self.resized = {}
-        placed = self._moved(claim, guest) or self._scheduler.place(guest)
-        self._take(claim.path, placed, claim.path, own=True)
-        if isinstance(placed, Placed):
-            if self._counted_on:
-                self.waits_for[claim.path] = list(self._counted_on)
+        placed = self._place_on_other_host(claim, guest) or self._scheduler.place(guest)
+        self._record_result(claim.path, placed, claim.path, own=True)
+        if isinstance(placed, HostFit):
+            if self._awaited_resizes:
+                self.waits_for[claim.path] = list(self._awaited_resizes)
             if placed.cells_unknown:
-                self.doubts[claim.path] = (
+                self.uncertainties[claim.path] = (
                     f"{placed.host} has room in total, but its cells are unknown"
                 )
             if isinstance(group := claim.need.hints.get("group"), str | Unknown):
@@ -108,14 +127,14 @@ class _Packing:
             if claim.id:
                 self.resized[claim.path] = claim.id
 
-    def _moved(self, claim: Claim, guest: Guest) -> Placed | None:
+    def _place_on_other_host(self, claim: CapacityClaim, guest: Guest) -> HostFit | None:
         """Nova resizes onto another host, unless it is set otherwise, which cannot be read."""
         host = self._host_of(claim.id) if self._cloud_chooses and claim.id else None
         if host is None:
             return None
-        placed = self._scheduler.find(replace(guest, avoid_hosts=guest.avoid_hosts | {host}))
+        placed = self._scheduler.find(replace(guest, excluded_hosts=guest.excluded_hosts | {host}))
         if placed is None and self._scheduler.find(guest):
-            self.doubts[claim.path] = (
+            self.uncertainties[claim.path] = (
                 f"only its own host, {host}, has room, and Nova may not resize within a host"
             )
         return placed
@@ -124,54 +143,62 @@ class _Packing:
         held = self.fleet.allocations.get(id, {})
         for provider in held:
             wish = {provider: {"DISK_GB": size}}
-            if guests.has_room(self.fleet, wish, held):
+            if server_requests.has_room(self.fleet, wish, held):
                 self._scheduler.claim(id, wish)
-                self.spots[path] = Spot(wish, provider)
+                self.placements[path] = Placement(wish, provider)
             else:
                 more, free = size - held[provider]["DISK_GB"], self.fleet.free(provider, "DISK_GB")
-                self.misses[path] = f"it grows by {more} GB, and {provider} has {max(free, 0)} free"
+                self.shortfalls[path] = (
+                    f"it grows by {more} GB, and {provider} has {max(free, 0)} free"
+                )
 
-    def _among_others(self, claim: Claim, guest: Guest) -> Guest:
+    def _apply_affinity(self, claim: CapacityClaim, guest: Guest) -> Guest:
         hints = claim.need.hints
         key = hints.get("group")
         if isinstance(key, list | dict):
-            self.misses[claim.path] = "its scheduler hint 'group' must be one server group's id"
+            self.shortfalls[claim.path] = "its scheduler hint 'group' must be one server group's id"
         elif key is not None:
-            existing = self._outlook.find("server_group", key)
-            group = existing or self._outlook.planned(key)
+            existing = self._context.find("server_group", key)
+            group = existing or self._context.planned_by_id(key)
             if key not in self._groups:
                 hosts = {id: self._host_of(id) for id in (existing or {}).get("members", ())}
                 self._groups[key] = {id: host for id, host in hosts.items() if host}
             policy = group and (group.get("policy") or group.get("policies", [None])[0])
             if group and isinstance(policy, str):
                 others = [host for id, host in self._groups[key].items() if id != claim.id]
-                guest = guest.beside(policy, guests.full_hosts(others, group.get("rules")))
+                guest = guest.with_group_policy(
+                    policy, server_requests.full_hosts(others, group.get("rules"))
+                )
             else:
-                self.doubts[claim.path] = "the policy of its server group is not known"
-        for name, policy in guests.NEIGHBOUR_HINTS.items():
-            found = [self._host_of(server) for server in guests.hinted_servers(hints, name)]
-            guest = guest.beside(policy, [host for host in found if host])
+                self.uncertainties[claim.path] = "the policy of its server group is not known"
+        for name, policy in server_requests.NEIGHBOUR_HINTS.items():
+            found = [
+                self._host_of(server) for server in server_requests.hinted_servers(hints, name)
+            ]
+            guest = guest.with_group_policy(policy, [host for host in found if host])
             if not all(found):
-                self.doubts[claim.path] = f"the host that its {name} hint refers to is not known"
+                self.uncertainties[claim.path] = (
+                    f"the host that its {name} hint refers to is not known"
+                )
         return guest
 
     def _host_of(self, server: Value) -> str | None:
         if isinstance(server, Unknown):
-            spot = self.spots.get(server.origin or "") if server.fresh else None
+            spot = self.placements.get(server.origin or "") if server.fresh else None
             return spot.host if spot else None
-        return (self._outlook.find("server", server) or {}).get("host")
+        return (self._context.find("server", server) or {}).get("host")
 
 
-def fit(
-    claims: Sequence[Claim],
-    freed: Sequence[Freed],
+def check_fit(
+    claims: Sequence[CapacityClaim],
+    freed: Sequence[FreedCapacity],
     doubts: Mapping[str, str],
-    survey: Survey,
-    outlook: Outlook,
-) -> Fitting:
+    survey: CapacitySnapshot,
+    context: PlanContext,
+) -> FitResult:
     """`doubts` says, by path, what else keeps the answer from being sure."""
     doubts = {**doubts, **{c.path: c.need.unknown for c in claims if c.need.unknown}}
-    shortfalls = _over_quota(claims, freed, survey.quotas)
+    shortfalls = _quota_shortfalls(claims, freed, survey.quotas)
     placed = [claim for claim in claims if claim.need.guest or claim.need.volumes]
     for name, why in survey.unread.items():
         doubts |= {
@@ -179,44 +206,50 @@ def fit(
         }
     if survey.fleet is None:
         doubts |= {claim.path: survey.why_no_fleet for claim in placed}
-        return Fitting(Fit(_verdict(shortfalls, doubts), (*shortfalls, *_reasons(doubts))))
+        return FitResult(Fit(_verdict(shortfalls, doubts), (*shortfalls, *_group_reasons(doubts))))
 
-    def packed(order: Sequence[Claim]) -> _Packing:
+    def packed(order: Sequence[CapacityClaim]) -> _Packing:
         assert survey.fleet
-        packing = _Packing(survey.fleet, survey, outlook, freed)
+        packing = _Packing(survey.fleet, survey, context, freed)
         for claim in order:
             packing.place(claim)
         return packing
 
     packing = packed(placed)
     caveats = []
-    if packing.misses and len(packing.guests) > 1:
+    if packing.shortfalls and len(packing.guests) > 1:
         # The apply follows the preview's placements, so any order that fits will do.
         second = packed(sorted(placed, key=_size, reverse=True))
-        if not (second.misses or second.waits_for or second.doubts.keys() - packing.doubts.keys()):
+        if not (
+            second.shortfalls
+            or second.waits_for
+            or second.uncertainties.keys() - packing.uncertainties.keys()
+        ):
             if survey.chooses_hosts:
-                doubts |= dict.fromkeys(packing.misses, "it fits only if Nova arranges them well")
+                doubts |= dict.fromkeys(
+                    packing.shortfalls, "it fits only if Nova arranges them well"
+                )
             packing = second
         elif could_pack(packed([]).fleet, packing.guests) is not False:
             caveats = ["servers were placed one by one; another arrangement of them might fit"]
-    if packing.misses and any(
+    if packing.shortfalls and any(
         item.id in survey.fleet.allocations for item in freed if not item.early
     ):
         caveats.append("old and new coexist: what this plan deletes is freed only at its end")
-    shortfalls += _reasons(packing.misses)
-    doubts |= packing.doubts
-    reasons = (*shortfalls, *caveats, *_reasons(doubts))
-    placements = {path: spot.allocation for path, spot in packing.spots.items()}
+    shortfalls += _group_reasons(packing.shortfalls)
+    doubts |= packing.uncertainties
+    reasons = (*shortfalls, *caveats, *_group_reasons(doubts))
+    placements = {path: spot.allocation for path, spot in packing.placements.items()}
     released = [*packing.resized.values(), *(item.id for item in freed if item.id)]
     usage = _usage(survey.fleet, packing.fleet, released)
-    return Fitting(
+    return FitResult(
         Fit(_verdict(shortfalls, doubts), reasons, placements, usage),
-        packing.spots,
+        packing.placements,
         packing.waits_for,
     )
 
 
-def _size(claim: Claim) -> tuple[int, ...]:
+def _size(claim: CapacityClaim) -> tuple[int, ...]:
     guest = claim.need.guest
     return (guest.flavor.ram, guest.flavor.vcpus) if guest else (0, claim.need.volumes[0][0])
 
@@ -225,15 +258,15 @@ def _verdict(shortfalls: Sequence[str], doubts: Mapping[str, str]) -> Verdict:
     return "no-fit" if shortfalls else "unknown" if doubts else "fits"
 
 
-def _reasons(by_path: Mapping[str, str]) -> list[str]:
+def _group_reasons(by_path: Mapping[str, str]) -> list[str]:
     paths: dict[str, list[str]] = {}
     for path, reason in by_path.items():
         paths.setdefault(reason, []).append(path)
-    return [f"{listed(named)}: {reason}" for reason, named in paths.items()]
+    return [f"{join_names(named)}: {reason}" for reason, named in paths.items()]
 
 
-def _over_quota(
-    claims: Sequence[Claim], freed: Sequence[Freed], quotas: Mapping[str, Quota]
+def _quota_shortfalls(
+    claims: Sequence[CapacityClaim], freed: Sequence[FreedCapacity], quotas: Mapping[str, Quota]
 ) -> list[str]:
     found = []
     for name, quota in quotas.items():
@@ -241,7 +274,7 @@ def _over_quota(
         wanted, first_over = 0, None
         for claim in claims:
             more = claim.need.quotas.get(name, 0) - (
-                claim.had.quotas.get(name, 0) if claim.had else 0
+                claim.previous_need.quotas.get(name, 0) if claim.previous_need else 0
             )
             wanted += max(more, 0)
             if more > 0 and wanted > room:

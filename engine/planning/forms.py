@@ -11,13 +11,13 @@ from ..model.errors import InvalidInput, StackviewError
 from ..model.formats import LOOKUPS
 from ..model.values import Value, has_secret
 from ..model.views import Field, Form
-from ..resources.naming import kind_of_lookup
-from ..resources.registry import Types
-from .expansion import sources_of
+from ..resources.references import kind_of_lookup
+from ..resources.registry import TypeRegistry
+from .stack_tree import open_sources
 
 
-def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
-    sources = sources_of(definition, types)
+def build_form(definition: Definition, types: TypeRegistry, cloud: Cloud) -> Form:
+    sources = open_sources(definition, types)
     template = sources.root()
     layers = (sources.environment.parameter_defaults, sources.root_parameters())
     given = {name: value for layer in layers for name, value in layer.items() if value is not None}
@@ -26,7 +26,7 @@ def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
     fields = []
     for name in {**groups, **template.parameters}:
         parameter = template.parameters[name]
-        value = sources.secrets.marked(parameter, given.get(name, parameter.default))
+        value = sources.secrets.mark(parameter, given.get(name, parameter.default))
         hidden = parameter.hidden or has_secret(value)
         fields.append(
             Field(
@@ -38,7 +38,7 @@ def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
                 required=value is None,
                 hidden=hidden,
                 immutable=parameter.immutable,
-                value=None if hidden or value is None else _typed(parameter, value),
+                value=None if hidden or value is None else _as_text(parameter, value),
                 rules=[rule.describe() for rule in parameter.constraints],
                 choices=[] if hidden else list(_choices(parameter, cloud)),
             )
@@ -46,23 +46,23 @@ def form(definition: Definition, types: Types, cloud: Cloud) -> Form:
     return Form(template.description or "", fields)
 
 
-def parameter_faults(
-    definition: Definition, types: Types, values: Mapping[str, str]
+def check_parameter_values(
+    definition: Definition, types: TypeRegistry, values: Mapping[str, str]
 ) -> dict[str, str]:
     """What is wrong with each typed value, by parameter."""
-    sources = sources_of(definition, types)
+    sources = open_sources(definition, types)
     parameters = sources.root().parameters
     faults = {}
     for name in values.keys() & parameters.keys():
         try:
-            value = sources.secrets.marked(parameters[name], values[name])
+            value = sources.secrets.mark(parameters[name], values[name])
             parameters[name].convert(value, types.custom_checks)
         except InvalidInput as error:
             faults[name] = error.problems[0].message
     return faults
 
 
-def _typed(parameter: Parameter, value: Value) -> str:
+def _as_text(parameter: Parameter, value: Value) -> str:
     if isinstance(value, list) and parameter.type == "comma_delimited_list":
         return ",".join(map(str, value))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -75,7 +75,7 @@ def _choices(parameter: Parameter, cloud: Cloud) -> Iterator[str]:
         yield from ("true", "false")
     allowed = [rule for rule in parameter.constraints if isinstance(rule, AllowedValues)]
     for value in allowed[0].values if allowed and parameter.type != "boolean" else ():
-        yield _typed(parameter, value)
+        yield _as_text(parameter, value)
     for rule in () if allowed else parameter.constraints:
         if isinstance(rule, Custom) and rule.name in LOOKUPS:
             try:

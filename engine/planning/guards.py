@@ -10,7 +10,7 @@ from ..model.records import Record, is_within, parent_path
 from ..model.values import reveal
 from ..resources.contract import Properties
 from .decision import compare
-from .tree import Scope
+from .scopes import ResourceScope
 
 
 def protection_refusals(
@@ -30,7 +30,9 @@ def protection_refusals(
                 break
 
 
-def service_refusals(scopes: Mapping[str, Scope], changes: Sequence[Change]) -> Iterator[str]:
+def min_in_service_refusals(
+    scopes: Mapping[str, ResourceScope], changes: Sequence[Change]
+) -> Iterator[str]:
     """Refuse to take a member out of service in a group that has none to spare."""
     rolling = {p: s for p, s in scopes.items() if s.batches and s.batches.min_in_service}
     if not rolling:

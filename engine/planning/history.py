@@ -11,7 +11,7 @@ from .moves import rollback_definition
 _TAKE_NEW_INPUTS = ("create", "update", "adopt")
 
 
-def held_definitions(store: Store, stack: StackRow) -> list[Definition]:
+def definitions_in_use(store: Store, stack: StackRow) -> list[Definition]:
     """Return the definitions that the stack's resources may have been made from, newest first.
 
     After a failed update, those that it did not reach still follow an earlier definition.
@@ -35,8 +35,10 @@ def with_stack_secrets(
     earlier = list(_definitions_with_secrets(store, stack))
     if not earlier:
         return definition
-    known = secrecy.merged(secrecy.accumulated(earlier[::-1]), _nested_secrets(earlier, records))
-    return secrecy.inheriting(definition, known, earlier[0])
+    known = secrecy.merge_secrets(
+        secrecy.accumulate_secrets(earlier[::-1]), _nested_secrets(earlier, records)
+    )
+    return secrecy.inherit_secrets(definition, known, earlier[0])
 
 
 def _definitions_with_secrets(store: Store, stack: StackRow) -> Iterator[Definition]:
@@ -52,7 +54,7 @@ def _definitions_with_secrets(store: Store, stack: StackRow) -> Iterator[Definit
 
 def _nested_secrets(earlier: list[Definition], records: Sequence[Record]) -> secrecy.SecretTexts:
     passed = (record.data.get("parameters", {}) for record in records if record.container)
-    marked = secrecy.merged(*map(secrecy.marked_texts, passed))
+    marked = secrecy.merge_secrets(*map(secrecy.marked_texts, passed))
     if not marked:
         return {}
     # A parameter that was merely passed a secret is as secret as that value, now and later.

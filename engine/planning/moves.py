@@ -30,20 +30,20 @@ class Move:
         )
         return (old, new) if outer == other else None
 
-    def moved(self, path: str) -> str:
+    def new_path(self, path: str) -> str:
         """Return what a path becomes."""
         within = is_within(path, self.source)
         return self.destination + path[len(self.source) :] if within else path
 
 
-def remember(stack: StackRow, record: Record, destination: str) -> None:
+def record_move(stack: StackRow, record: Record, destination: str) -> None:
     """Note in the stack that its running operation moves this record."""
     file = record.file if parent_path(record.path) else None
     move = Move(stack.latest.number, record.path, destination, file, record.parent)
     stack.contents = stack.contents | {_MOVES: [*stack.contents.get(_MOVES, ()), asdict(move)]}
 
 
-def _since(stack: StackRow, operation: int) -> list[Move]:
+def _moves_since(stack: StackRow, operation: int) -> list[Move]:
     moves = (Move(**entry) for entry in stack.contents.get(_MOVES, ()))
     return [move for move in moves if move.operation > operation]
 
@@ -51,22 +51,22 @@ def _since(stack: StackRow, operation: int) -> list[Move]:
 def stored_definition(store: Store, stack: StackRow, id: str, operation: int) -> Definition:
     """Load the definition that an operation applied, with the resources renamed since then.
 
-    What cannot be renamed in the text stays as it was, and `refusals` then guards it.
+    What cannot be renamed in the text stays as it was, and `undone_move_refusals` then guards it.
     """
     definition = store.definition(id)
-    if not (moves := [move for move in _since(stack, operation) if move.names]):
+    if not (moves := [move for move in _moves_since(stack, operation) if move.names]):
         return definition
-    from ..language.renaming import renamed_in_environment, renamed_in_template
+    from ..language.renaming import rename_in_environment, rename_in_template
 
     files = dict(definition.files)
-    for move in _in_every_user(moves, definition, store.records(stack)):
+    for move in _safe_renames(moves, definition, store.records(stack)):
         assert move.names
         key, (old, new) = move.file or definition.template, move.names
-        text = renamed_in_template(files[key], old, new)
+        text = rename_in_template(files[key], old, new)
         if text is None:
             continue
         path = move.source.split("/")
-        edited = {e: renamed_in_environment(files[e], path, new) for e in definition.environments}
+        edited = {e: rename_in_environment(files[e], path, new) for e in definition.environments}
         if None not in edited.values():
             files |= {name: text for name, text in edited.items() if text} | {key: text}
     return replace(definition, files=files)
@@ -78,7 +78,7 @@ def rollback_definition(store: Store, stack: StackRow, id: str) -> Definition:
     return stored_definition(store, stack, id, operation)
 
 
-def _in_every_user(
+def _safe_renames(
     moves: Sequence[Move], definition: Definition, records: Sequence[Record]
 ) -> Iterator[Move]:
     """Yield the renames that may be written into their files.
@@ -98,8 +98,8 @@ def _in_every_user(
                 yield move
 
 
-def refusals(
-    stack: StackRow, operation: int, untold: bool, changes: Sequence[Change]
+def undone_move_refusals(
+    stack: StackRow, operation: int, unrecorded: bool, changes: Sequence[Change]
 ) -> Iterator[str]:
     """Yield a refusal for each move since `operation` that these changes would undo.
 
@@ -109,10 +109,10 @@ def refusals(
     deleted = [change for change in changes if change.action == "delete" and not change.cause]
     # Each path that a resource has had, beside the one that it has now.
     origins: list[tuple[str, str]] = []
-    for move in _since(stack, operation):
-        origins = [(before, move.moved(now)) for before, now in origins]
+    for move in _moves_since(stack, operation):
+        origins = [(before, move.new_path(now)) for before, now in origins]
         origins.append((move.source, move.destination))
-    if untold:
+    if unrecorded:
         by_type = {change.type: change.resource for change in created}
         origins += [(by_type[c.type], c.resource) for c in deleted if c.type in by_type]
     # The paths that the template still has for a resource that has left them.
@@ -129,6 +129,6 @@ def refusals(
             )
 
 
-def has_untold_moves(store: Store, stack: StackRow, operation: int) -> bool:
+def has_unrecorded_moves(store: Store, stack: StackRow, operation: int) -> bool:
     later = (op for op in store.history(stack) if op.number > operation and op.action == "move")
-    return sum(1 for _ in later) > len(_since(stack, operation))
+    return sum(1 for _ in later) > len(_moves_since(stack, operation))

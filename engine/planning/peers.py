@@ -3,19 +3,19 @@
 from ..model.values import Unknown, Value, reveal
 from ..resources.contract import Properties
 from ..resources.step import Peer
-from .tree import Node
+from .scopes import Node
 
 
-class Peers:
+class PeerIndex:
     def __init__(self) -> None:
-        self._passed: dict[str | None, tuple[Node, Properties]] = {}
+        self._visited: dict[str | None, tuple[Node, Properties]] = {}
         self._paths: dict[str, str] = {}
         # Those whose references were not known at the last look.
-        self._unsettled: list[Node] = []
+        self._unindexed: list[Node] = []
 
     def add(self, node: Node, properties: Properties) -> None:
-        self._passed[node.path] = node, properties
-        self._unsettled.append(node)
+        self._visited[node.path] = node, properties
+        self._unindexed.append(node)
 
     def find(self, reference: Value) -> Peer | None:
         reference = reveal(reference)
@@ -24,20 +24,20 @@ class Peers:
         path = (
             reference.origin if isinstance(reference, Unknown) else self._paths.get(str(reference))
         )
-        if path not in self._passed:
+        if path not in self._visited:
             return None
-        node, properties = self._passed[path]
+        node, properties = self._visited[path]
         if _reference(node) != reference:
             return None  # It is one of the resource's attributes.
         return Peer(node.path, node.type, properties, node.metadata, node.attributes, {})
 
     def _index(self) -> None:
-        waiting, self._unsettled = self._unsettled, []
+        waiting, self._unindexed = self._unindexed, []
         for node in waiting:
             if isinstance(reference := _reference(node), str):
                 self._paths[reference] = node.path
             else:
-                self._unsettled.append(node)
+                self._unindexed.append(node)
 
 
 def _reference(node: Node) -> Value:

@@ -4,28 +4,28 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ..language import Undecided
-from ..language.manifest.loading import Manifest, Task
+from ..manifests.language.loading import Manifest, TaskDefinition
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
 from ..model.records import child_path
-from ..model.sketch import Part, Sketch
-from ..model.values import Unknown, Value, shown
+from ..model.sketch import Sketch, SketchNode
+from ..model.values import Unknown, Value, format_value
 from ..model.views import Validation
-from ..resources.registry import Types
-from .expansion import Tree, sources_of
-from .skeleton import example
-from .validation import checked_tree
+from ..resources.registry import TypeRegistry
+from .stack_tree import StackTree, open_sources
+from .starter_template import example_value
+from .validation import validated_tree
 
 
-def sketch(load: Callable[[], Definition], types: Types) -> Sketch:
+def sketch_template(load: Callable[[], Definition], types: TypeRegistry) -> Sketch:
     try:
-        tree = _with_values_assumed(load(), types)
+        tree = _check_with_assumed_values(load(), types)
     except InvalidInput as error:
         return Sketch(error.problems, [])
     if tree.root is None:
         return Sketch(tree.problems, tree.warnings)
     parts = {
-        name: Part(
+        name: SketchNode(
             node.label,
             tuple(node.requires),
             node.spec.location.line,
@@ -36,12 +36,12 @@ def sketch(load: Callable[[], Definition], types: Types) -> Sketch:
     return Sketch(tree.problems, tree.warnings, parts)
 
 
-def _with_values_assumed(definition: Definition, types: Types) -> Tree:
+def _check_with_assumed_values(definition: Definition, types: TypeRegistry) -> StackTree:
     """A form will ask for the parameters that have no value, so here they are only unknown.
 
     One that decides which resources exist gets an example, and a warning says so.
     """
-    sources = sources_of(definition, types)
+    sources = open_sources(definition, types)
     template = sources.root()
     given = {**sources.environment.parameter_defaults, **sources.root_parameters()}
     unknown = {
@@ -53,7 +53,7 @@ def _with_values_assumed(definition: Definition, types: Types) -> Tree:
     while True:
         try:
             values = definition.parameters | unknown | examples
-            tree = checked_tree(replace(definition, parameters=values), types)
+            tree = validated_tree(replace(definition, parameters=values), types)
             break
         except Undecided as error:
             if not unknown:
@@ -61,11 +61,11 @@ def _with_values_assumed(definition: Definition, types: Types) -> Tree:
             origin = error.unknown.origin
             for name in [origin] if origin in unknown else list(unknown):
                 del unknown[name]
-                examples[name] = example(template.parameters[name].as_property(False))
+                examples[name] = example_value(template.parameters[name].as_property(False))
     for name, value in examples.items():
-        words = "an example" if template.parameters[name].hidden else shown(value)
+        words = "an example" if template.parameters[name].hidden else format_value(value)
         message = f"'{name}' has no value yet, so the template is checked with {words}"
-        tree.warn(template.at("parameters", name).problem(message))
+        tree.warn(template.locate("parameters", name).problem(message))
     return tree
 
 
@@ -74,11 +74,14 @@ def sketch_manifest(definition: Definition, found: Validation, manifest: Manifes
     return Sketch(found.errors, found.warnings, parts)
 
 
-def _tasks(tasks: list[Task], parent: str, file: str) -> Iterator[tuple[str, Part]]:
+def _tasks(tasks: list[TaskDefinition], parent: str, file: str) -> Iterator[tuple[str, SketchNode]]:
     for task in tasks:
         path, uses = child_path(parent, task.key), task.fields.get("uses")
         # An address may hold a password.
         known = isinstance(uses, str) and uses.startswith("@modules/")
         label = "group" if task.members else str(uses) if known else "task"
-        yield path, Part(label, (), task.at.line if task.at.file == file else None)
+        yield (
+            path,
+            SketchNode(label, (), task.location.line if task.location.file == file else None),
+        )
         yield from _tasks(task.members or [], path, file)

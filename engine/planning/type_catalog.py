@@ -8,7 +8,7 @@ from typing import Literal
 
 import yaml
 
-from ..language import Resolved
+from ..language import ResolvedType
 from ..model.constraints import AllowedValues
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, NotFound, StackviewError, did_you_mean
@@ -17,17 +17,19 @@ from ..model.type_views import Outcome, TypeDetail, TypeProperty, TypeSummary
 from ..model.values import Unknown, Value, conceal, mask
 from ..resources import catalog
 from ..resources.contract import Consequence, Properties, ResourceType
-from ..resources.registry import NestedTemplate, Types
-from .expansion import sources_of
-from .skeleton import needed, skeleton
+from ..resources.registry import NestedTemplate, TypeRegistry
+from .stack_tree import open_sources
+from .starter_template import starter_properties, starter_template
 
 
 class TypeCatalog:
     """`definition` holds the environments. Its template is a type too, under the name `file`."""
 
-    def __init__(self, definition: Definition, types: Types, file: str | None = None) -> None:
+    def __init__(
+        self, definition: Definition, types: TypeRegistry, file: str | None = None
+    ) -> None:
         self._types, self._file, self._root = types, file, definition.template
-        self._sources = sources_of(definition, types)
+        self._sources = open_sources(definition, types)
         self._environment = self._sources.environment
         self._registry = self._environment.registry
 
@@ -44,9 +46,9 @@ class TypeCatalog:
                 }
         return [self._summary(name) for name in sorted(found)]
 
-    def _resolve(self, name: str) -> Resolved:
+    def _resolve(self, name: str) -> ResolvedType:
         if name == self._file:
-            return Resolved(name, self._root)
+            return ResolvedType(name, self._root)
         return self._registry.resolve(name, "", self._root)
 
     def _summary(self, name: str) -> TypeSummary:
@@ -89,12 +91,14 @@ class TypeCatalog:
             return kind
         if not self._types.has(resolved.name):
             via = f" (mapped from '{name}')" if resolved.name != name else ""
-            raise NotFound(f"unknown type '{resolved.name}'{via}{self._hint(resolved.name)}")
+            raise NotFound(
+                f"unknown type '{resolved.name}'{via}{self._suggest_name(resolved.name)}"
+            )
         found = self._types.get(resolved.name)
         assert found
         return found
 
-    def _hint(self, name: str) -> str:
+    def _suggest_name(self, name: str) -> str:
         names = [*self._types.names(), *(k for k in self._registry.entries if "*" not in k)]
         ending = [known for known in names if known.lower().endswith(f"::{name.lower()}")]
         return f"; did you mean '{ending[-1]}'?" if ending else did_you_mean(name, names)
@@ -106,29 +110,29 @@ class TypeCatalog:
             replace(view, policy=_policy_of(kind, view.name), changes=_outcomes(kind, view.name))
             if view.successor is None
             else view
-            for view in _views(schema.properties, kind.unsupported)
+            for view in _property_views(schema.properties, kind.unsupported)
         ]
         return TypeDetail(
             **asdict(self._summary(name)),
-            description=schema.description or _purposes().get(self._final(name), ""),
+            description=schema.description or _purposes().get(self._resolved_name(name), ""),
             substitute=schema.substitute,
             inert=schema.inert,
             properties=properties,
             attributes=dict(schema.attributes),
             open_attributes=kind.open_attributes,
-            update_policy=_views(schema.update_policy, ()),
+            update_policy=_property_views(schema.update_policy, ()),
             deletion_policies=["Delete", "Retain", *["Snapshot"] * schema.snapshot_policy],
             takes_signals=schema.signal,
-            example=needed(self._final(name), kind),
+            example=starter_properties(self._resolved_name(name), kind),
         )
 
     def template(self, name: str, cfn: bool) -> str:
         kind, resolved = self._kind(name), self._resolve(name)
         if self._registry.is_removed(resolved):
             raise NotFound(f"the global environment removes the type '{resolved.name}'")
-        return skeleton(name, self._final(name), kind, cfn)
+        return starter_template(name, self._resolved_name(name), kind, cfn)
 
-    def _final(self, name: str) -> str:
+    def _resolved_name(self, name: str) -> str:
         resolved = self._resolve(name)
         return "" if resolved.template else resolved.name
 
@@ -139,7 +143,7 @@ def _purposes() -> dict[str, str]:
     return dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
 
 
-def _views(
+def _property_views(
     schema: Mapping[str, Property], unsupported: Collection[str], prefix: str = ""
 ) -> list[TypeProperty]:
     return [
@@ -158,7 +162,9 @@ def _views(
             spec.implemented and prefix + name not in unsupported,
             policy=None,
             changes=[],
-            parts=_views((spec.items or spec).properties or {}, unsupported, f"{prefix}{name}."),
+            parts=_property_views(
+                (spec.items or spec).properties or {}, unsupported, f"{prefix}{name}."
+            ),
         )
         for name, spec in schema.items()
     ]
@@ -194,15 +200,15 @@ def _outcome(
     kind: ResourceType, name: str, before: Properties, after: Properties, when: str | None
 ) -> Outcome:
     by_schema = Consequence(not kind.schema.properties[name].update_allowed)
-    change = _asked(lambda: kind.consequence(name, before, after), by_schema)
+    change = _call_or_default(lambda: kind.consequence(name, before, after), by_schema)
     if not change.replace:
         return Outcome(when, "refuse" if change.refusal else "update", change.effects)
-    effects = _asked(lambda: kind.replacement(before, after), by_schema).effects
-    loss = ("data-loss",) if _asked(lambda: kind.keeps_data(before), False) else ()
+    effects = _call_or_default(lambda: kind.replacement(before, after), by_schema).effects
+    loss = ("data-loss",) if _call_or_default(lambda: kind.keeps_data(before), False) else ()
     return Outcome(when, "replace", tuple(dict.fromkeys((*loss, *change.effects, *effects))))
 
 
-def _asked(question: Callable[[], Value], otherwise: Value) -> Value:
+def _call_or_default(question: Callable[[], Value], otherwise: Value) -> Value:
     """A type is otherwise only ever asked about a resource that exists, whose values are known."""
     try:
         return question()

@@ -9,9 +9,9 @@ from ..language import NoSuchAttribute, select_path
 from ..model import limits
 from ..model.errors import ResourceError
 from ..model.plan import Scaling
-from ..model.values import Secret, Unknown, Value, conceal, has_unknown, reveal, shown
-from .contract import Fault, Properties, ResourceType
-from .shapes.cloud_type import BuiltIn
+from ..model.values import Secret, Unknown, Value, conceal, format_value, has_unknown, reveal
+from .contract import Properties, PropertyError, ResourceType
+from .object_type import BuiltInType
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +44,11 @@ class Expansion:
     # Kept with the container for its next expansion.
     data: dict[str, Value] = field(default_factory=dict)
     batches: Batches | None = None
-    warnings: Sequence[Fault] = ()
+    warnings: Sequence[PropertyError] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Earlier:
+class PriorExpansion:
     """A container as it was last applied."""
 
     properties: Properties
@@ -62,7 +62,7 @@ class Earlier:
     original: Collection[str] | None = None
 
 
-class Members(Protocol):
+class MemberValues(Protocol):
     @property
     def names(self) -> Sequence[str]: ...
 
@@ -80,16 +80,16 @@ class ContainerType(ResourceType):
     pure = True
 
     def expand(
-        self, properties: Properties, policy: Properties, earlier: Earlier | None
+        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
     ) -> Expansion | None:
         """None while an unknown value decides which members there are."""
         raise NotImplementedError
 
-    def specimen(self, properties: Properties) -> Expansion | None:
+    def expand_for_validation(self, properties: Properties) -> Expansion | None:
         """Members enough to validate the container, whatever is unknown."""
         return self.expand(properties, {}, None)
 
-    def completed(self, data: dict[str, Value]) -> dict[str, Value]:
+    def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
         """Its data once a change of its members is complete."""
         return data
 
@@ -97,7 +97,7 @@ class ContainerType(ResourceType):
         """By member, as far as properties that have not been checked can tell."""
         return {}
 
-    def asked_of_members(self, name: str, path: Sequence[Value]) -> tuple[str | None, Value]:
+    def parse_member_attribute(self, name: str, path: Sequence[Value]) -> tuple[str | None, Value]:
         """The member that an attribute reads, or None for all, and which attribute of theirs."""
         if name.startswith("resource."):
             _, member, *named = name.split(".", 2)
@@ -106,7 +106,7 @@ class ContainerType(ResourceType):
             return None, next(iter(path), None)
         return None, None if name in self.schema.attributes else name
 
-    def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
+    def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
         if name.startswith("resource."):
             return member_attribute(members, name, path)
         if name == "refs":
@@ -118,7 +118,7 @@ class ContainerType(ResourceType):
         return [members.attribute(member, name, path) for member in members.names]
 
 
-def member_attribute(members: Members, name: str, path: Sequence[Value]) -> Value:
+def member_attribute(members: MemberValues, name: str, path: Sequence[Value]) -> Value:
     """`resource.NAME`, or `resource.NAME.ATTRIBUTE`."""
     _, member, *named = name.split(".", 2)
     rest = [*named, *path]
@@ -127,32 +127,32 @@ def member_attribute(members: Members, name: str, path: Sequence[Value]) -> Valu
     return members.attribute(member, rest[0], rest[1:]) if rest else members.reference(member)
 
 
-def opened(value: Value) -> Value:
+def conceal_each_value(value: Value) -> Value:
     """A secret map with the mark on each of its values instead."""
     if isinstance(value, Secret) and isinstance(value.value, dict):
         return {key: conceal(item) for key, item in value.value.items()}
     return value
 
 
-def _indexed(value: Value, variable: str, index: str) -> Value:
+def _replace_index(value: Value, variable: str, index: str) -> Value:
     if isinstance(value, str):
         return value.replace(variable, index)
     if isinstance(value, dict):
-        return {key: _indexed(item, variable, index) for key, item in value.items()}
+        return {key: _replace_index(item, variable, index) for key, item in value.items()}
     if isinstance(value, list):
-        return [_indexed(item, variable, index) for item in value]
+        return [_replace_index(item, variable, index) for item in value]
     if isinstance(value, Secret):
-        return Secret(_indexed(value.value, variable, index))
+        return Secret(_replace_index(value.value, variable, index))
     return value
 
 
-class ResourceGroup(BuiltIn, ContainerType):
+class ResourceGroup(BuiltInType, ContainerType):
     name = "OS::Heat::ResourceGroup"
 
     def expand(
-        self, properties: Properties, policy: Properties, earlier: Earlier | None
+        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
     ) -> Expansion | None:
-        plain, definition = reveal(properties), opened(properties["resource_def"])
+        plain, definition = reveal(properties), conceal_each_value(properties["resource_def"])
         shape = [
             plain[name]
             for name in ("count", "index_var", "removal_policies", "removal_policies_mode")
@@ -163,17 +163,17 @@ class ResourceGroup(BuiltIn, ContainerType):
             raise ResourceError(
                 f"the count is over the limit of {limits.TOTAL_RESOURCES:,} resources"
             )
-        removed, unmatched = _removed(plain, earlier)
+        removed, unmatched = _removed_members(plain, earlier)
         names = list(islice((n for n in map(str, count()) if n not in removed), plain["count"]))
         going = sorted(
-            {*(earlier.references if earlier else ())} - {*names} - removed, key=_natural
+            {*(earlier.references if earlier else ())} - {*names} - removed, key=_numeric_order
         )
         instead = f"; member {', '.join(going)} goes instead" if going else ""
         hidden = properties["removal_policies"] != plain["removal_policies"]
-        warnings: list[Fault] = [
+        warnings: list[PropertyError] = [
             (
                 ["removal_policies"],
-                f"{shown(conceal(entry) if hidden else entry)} matches no member{instead}",
+                f"{format_value(conceal(entry) if hidden else entry)} matches no member{instead}",
             )
             for entry in unmatched
         ]
@@ -187,7 +187,7 @@ class ResourceGroup(BuiltIn, ContainerType):
             data["hidden"] = True
         return Expansion(members, data, batches, warnings + ([([], caveat)] if caveat else []))
 
-    def specimen(self, properties: Properties) -> Expansion | None:
+    def expand_for_validation(self, properties: Properties) -> Expansion | None:
         size = reveal(properties["count"])
         one: Properties = {
             "count": 1 if isinstance(size, Unknown) else min(size, 1),
@@ -201,7 +201,7 @@ class ResourceGroup(BuiltIn, ContainerType):
         definition, empty = written.get("resource_def"), written.get("count") in (0, "0")
         return {"0": definition.get("type")} if isinstance(definition, dict) and not empty else {}
 
-    def attribute(self, members: Members, name: str, path: Sequence[Value]) -> Value:
+    def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
         if name == "refs_map":
             return {member: members.reference(member) for member in members.names}
         if name == "removed_rsrc_list":
@@ -210,24 +210,26 @@ class ResourceGroup(BuiltIn, ContainerType):
         return super().attribute(members, name, path)
 
     def _member(self, name: str, definition: Properties, variable: str) -> Member:
-        given = opened(definition.get("properties") or {})
+        given = conceal_each_value(definition.get("properties") or {})
         if isinstance(given, dict):
             given = {key: value for key, value in given.items() if value is not None}
         return Member(
             name,
             reveal(definition["type"]),
-            _indexed(given, variable, name),
+            _replace_index(given, variable, name),
             definition.get("metadata"),
             type_keys=("resource_def", "type"),
             property_keys=("resource_def", "properties"),
         )
 
 
-def _natural(name: str) -> tuple[int, str]:
+def _numeric_order(name: str) -> tuple[int, str]:
     return len(name), name
 
 
-def _removed(properties: Properties, earlier: Earlier | None) -> tuple[set[str], list[Value]]:
+def _removed_members(
+    properties: Properties, earlier: PriorExpansion | None
+) -> tuple[set[str], list[Value]]:
     """The names that the group skips, and the entries of its policies that match no member."""
     entries = [e for policy in properties["removal_policies"] for e in policy["resource_list"]]
     if earlier is None:
@@ -252,7 +254,7 @@ def _removed(properties: Properties, earlier: Earlier | None) -> tuple[set[str],
 
 
 def _batches(
-    properties: Properties, policy: Properties, earlier: Earlier | None
+    properties: Properties, policy: Properties, earlier: PriorExpansion | None
 ) -> tuple[Batches | None, str | None]:
     rule = policy.get("rolling_update" if earlier else "batch_create")
     if not rule or has_unknown(rule):
@@ -261,10 +263,10 @@ def _batches(
         return Batches(rule["max_batch_size"], rule["pause_time"]), None
     if reveal(earlier.properties).get("resource_def") == properties["resource_def"]:
         return None, None
-    return rolling(rule, min(len(earlier.references), properties["count"]))
+    return rolling_update_batches(rule, min(len(earlier.references), properties["count"]))
 
 
-def rolling(rule: Properties, staying: int) -> tuple[Batches, str | None]:
+def rolling_update_batches(rule: Properties, staying: int) -> tuple[Batches, str | None]:
     """The batches of a rolling update of so many members, and where they fall short of the rule."""
     spare = staying - rule["min_in_service"]
     caveat = None
@@ -277,7 +279,7 @@ def rolling(rule: Properties, staying: int) -> tuple[Batches, str | None]:
     return Batches(max(size, 1), rule["pause_time"], False, rule["min_in_service"]), caveat
 
 
-class ResourceChain(BuiltIn, ContainerType):
+class ResourceChain(BuiltInType, ContainerType):
     name = "OS::Heat::ResourceChain"
 
     def member_types(self, written: Properties) -> Mapping[str, Value]:
@@ -285,7 +287,7 @@ class ResourceChain(BuiltIn, ContainerType):
         return {str(n): item for n, item in enumerate(types if isinstance(types, list) else ())}
 
     def expand(
-        self, properties: Properties, policy: Properties, earlier: Earlier | None
+        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
     ) -> Expansion | None:
         types, concurrent = reveal([properties["resources"], properties["concurrent"]])
         if has_unknown([types, concurrent]):

@@ -14,11 +14,11 @@ from ..model.plan import Effect, Observation
 from ..model.schema import Schema
 from ..model.values import Value
 from ..placement import Guest
-from .step import Existing, Guests, Peer, Step
+from .step import Existing, GuestExpectations, Peer, Step
 
 Properties: TypeAlias = dict[str, Value]
 # The keys that lead to a property, and what is wrong there.
-Fault: TypeAlias = tuple[Sequence[object], str]
+PropertyError: TypeAlias = tuple[Sequence[object], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Collateral:
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
+class Demand:
     """What a resource takes from the cloud's capacity and quotas."""
 
     quotas: Mapping[str, int] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Need:
     unknown: str | None = None
 
 
-class Outlook(Protocol):
+class PlanContext(Protocol):
     """The cloud as a preview sees it."""
 
     @property
@@ -72,16 +72,16 @@ class Outlook(Protocol):
     def owns(self, id: str) -> bool:
         """Whether a resource of this stack has this id now."""
 
-    def all_planned(self, type_name: str) -> Sequence[Properties] | None:
+    def planned_of_type(self, type_name: str) -> Sequence[Properties] | None:
         """The properties of each resource of a type. None if a part of the plan is deferred."""
 
-    def provided(self, kind: str, name: Value) -> Properties | None:
+    def planned_by_name(self, kind: str, name: Value) -> Properties | None:
         """The properties of the resource of this plan that makes or changes the named object."""
 
     def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
         """None if the value is unknown, or names what does not exist yet."""
 
-    def planned(self, id: Value) -> Properties | None:
+    def planned_by_id(self, id: Value) -> Properties | None:
         """The properties of the resource of this stack that has, or will have, this id."""
 
 
@@ -90,7 +90,7 @@ FindPeer: TypeAlias = Callable[[Value], Peer | None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Prospect:
+class PlannedStep:
     """A step that a plan holds. Secrets are marked."""
 
     stack: str
@@ -103,15 +103,15 @@ class Prospect:
     changed: Collection[str] = ()
     metadata_changed: bool = False
     data: Mapping[str, Value] = field(repr=False)
-    guests: Guests
+    guests: GuestExpectations
     peer: FindPeer
 
 
 @dataclass(frozen=True, slots=True)
-class Caveat:
+class Diagnostic:
     """An error is a fault of the template. A refusal leaves a plan that cannot be applied."""
 
-    weight: Literal["warning", "refusal", "error"]
+    severity: Literal["warning", "refusal", "error"]
     text: str
     keys: Sequence[object] = ()
 
@@ -123,9 +123,9 @@ class ResourceType:
     # It changes nothing outside the store, so a step needs no recorded intent.
     pure = False
     # Suspending it stops something that was running.
-    runs = False
+    stops_on_suspend = False
     # Its steps only wait, perhaps for another step, so they take no concurrency slot.
-    waits = False
+    only_waits = False
     # The attribute that `get_resource` gives, where that is not the id.
     reference_attribute: str | None = None
     # It answers to attributes that its schema does not list.
@@ -135,7 +135,7 @@ class ResourceType:
     # Properties whose explicit null means their empty value, which is not what leaving out means.
     null_is_empty: Sequence[str] = ()
     # Dotted paths of properties that name a cloud's object, where the schema does not say so.
-    names: Mapping[str, str] = {}
+    references: Mapping[str, str] = {}
     # The property that names an availability zone.
     zone_property: str | None = None
 
@@ -144,24 +144,26 @@ class ResourceType:
         """Whether `collateral` is worth asking, which may take a call to the cloud."""
         return type(self).collateral is not ResourceType.collateral
 
-    def check(self, properties: Properties) -> Iterable[Fault]:
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
         """Rules that span several properties. Secrets are still marked here."""
         return ()
 
-    def unsupported_values(self, properties: Properties) -> Iterable[Fault]:
+    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
         """Return the values that Heat accepts and stackview cannot. Secrets are still marked."""
         return ()
 
-    def derive(self, properties: Properties, metadata: Value, peer: FindPeer) -> Properties:
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
         """Further properties, taken from other resources. They are recorded and compared like the
         written ones, and `consequence` is asked about them. Secrets are still marked here."""
         return {}
 
-    def caveats(self, prospect: Prospect) -> Iterable[Caveat]:
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
         """What the operator must know about a step, or why it cannot be taken."""
         return ()
 
-    def signal_fault(self, data: Value) -> str | None:
+    def check_signal(self, data: Value) -> str | None:
         """Why a signal that carries this is turned away."""
         return None
 
@@ -176,9 +178,9 @@ class ResourceType:
         """The effects of a replacement, apart from the loss of the predecessor's data."""
         return Consequence(replace=True)
 
-    def obstacles(
-        self, properties: Properties, before: Properties | None, outlook: Outlook
-    ) -> Iterable[Fault]:
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
         """What in the cloud is sure to make a creation fail or, given `before`, an update.
         It is asked once the outlook holds the whole plan."""
         return ()
@@ -199,28 +201,28 @@ class ResourceType:
         """The attributes that follow from the properties alone. Secrets are still marked here."""
         return {}
 
-    def unsettled(self, changed: Collection[str]) -> Collection[str]:
+    def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
         """The attributes that an update of these properties may change. No other is read again."""
         return self.schema.attributes
 
-    def need(self, properties: Properties, outlook: Outlook) -> Need | None:
+    def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
         return None
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         """A few words for the tree."""
         return ""
 
-    def provides(self, properties: Properties) -> tuple[str, Value] | None:
+    def provided_name(self, properties: Properties) -> tuple[str, Value] | None:
         """The kind and the name of the object that it makes, by which others may name it."""
         return None
 
-    def observable(self, name: str) -> bool:
+    def is_observable(self, name: str) -> bool:
         """Whether `observe` would notice that this property differs."""
         return False
 
     # The next six may block on the cloud, and only read.
 
-    def locate(self, cloud: Cloud, external_id: str) -> str | None:
+    def find_external(self, cloud: Cloud, external_id: str) -> str | None:
         """The id of the object that an `external_id` names, if it exists."""
         return external_id
 
@@ -228,7 +230,7 @@ class ResourceType:
         """Its health, and the properties in which the cloud differs from the record."""
         return Observation("sound" if existing.id else "absent")
 
-    def occupants(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
         """What keeps it from being deleted: each in words, with its id and those of its owners."""
         return ()
 
@@ -239,7 +241,7 @@ class ResourceType:
         `after` or, when `changed` is None, if the resource is deleted."""
         return ()
 
-    def update_obstacles(self, existing: Existing, changed: Collection[str]) -> Iterable[Fault]:
+    def check_update(self, existing: Existing, changed: Collection[str]) -> Iterable[PropertyError]:
         """Return what about its object is sure to make an update of these properties fail.
         `existing.properties` are the new ones."""
         return ()
@@ -259,7 +261,7 @@ class ResourceType:
     async def delete(self, step: Step) -> None:
         """Also called after a creation that failed. What is already gone counts as deleted."""
 
-    async def spare(self, step: Step, id: str) -> None:
+    async def preserve_collateral(self, step: Step, id: str) -> None:
         """Arrange that deleting the resource leaves this piece of its `collateral` in place."""
         raise ResourceError(f"this type cannot leave {id} in place")
 

@@ -10,39 +10,39 @@ from importlib.util import module_from_spec
 from itertools import count
 from pathlib import Path
 
-from ..language.addresses import TEMPLATE_ENDINGS
+from ..language.file_keys import TEMPLATE_SUFFIXES
 from ..model.constraints import Constraint
 from ..model.errors import Problem
 from ..model.formats import FORMATS, LOOKUPS
 from ..model.schema import Property, Schema
 from . import catalog
 from .contract import ResourceType
-from .guarding import guard, place_of
-from .registry import Types
+from .plugin_guard import guard_plugin_type, plugin_location
+from .registry import TypeRegistry
 
 _GROUP = "stackview.plugins"
 _MAPPINGS = ("resource_mapping", "constraint_mapping")
 _packages = count()
 
 
-class _Unusable(Exception):
+class _UnusablePlugin(Exception):
     pass
 
 
-def load_plugins(types: Types, folders: Sequence[Path]) -> list[Problem]:
+def load_plugins(types: TypeRegistry, folders: Sequence[Path]) -> list[Problem]:
     """Add their types and constraints. Of two with one name the first stays. Returns warnings."""
     warnings: list[Problem] = []
-    for origin, load in (*_in_folders(folders, warnings), *_installed(warnings)):
+    for origin, load in (*_find_in_folders(folders, warnings), *_find_installed(warnings)):
         # Standard output may be somebody's JSON.
         with redirect_stdout(sys.stderr):
             try:
                 warnings += _register(types, load(), origin)
             except (Exception, SystemExit) as error:
-                warnings.append(_explained("the plugin is not loaded", error, origin))
+                warnings.append(_load_warning("the plugin is not loaded", error, origin))
     return warnings
 
 
-def _in_folders(
+def _find_in_folders(
     folders: Sequence[Path], warnings: list[Problem]
 ) -> Iterator[tuple[str, Callable[[], object]]]:
     for folder in dict.fromkeys(folders):
@@ -60,7 +60,7 @@ def _in_folders(
             yield str(path), partial(import_module, f"{package.name}.{path.stem}")
 
 
-def _installed(warnings: list[Problem]) -> Iterator[tuple[str, Callable[[], object]]]:
+def _find_installed(warnings: list[Problem]) -> Iterator[tuple[str, Callable[[], object]]]:
     from importlib.metadata import entry_points
 
     try:
@@ -71,9 +71,9 @@ def _installed(warnings: list[Problem]) -> Iterator[tuple[str, Callable[[], obje
     yield from ((point.value, point.load) for point in points)
 
 
-def _explained(what: str, error: BaseException, origin: str) -> Problem:
-    file, line = place_of(error)
-    if isinstance(error, _Unusable):
+def _load_warning(what: str, error: BaseException, origin: str) -> Problem:
+    file, line = plugin_location(error)
+    if isinstance(error, _UnusablePlugin):
         return Problem(f"{what}: {error}", origin)
     if isinstance(error, ImportError) and (error.name or "").partition(".")[0] == "heat":
         reason = "it is written for Heat's engine; a stackview plugin subclasses ResourceType"
@@ -86,10 +86,10 @@ def _explained(what: str, error: BaseException, origin: str) -> Problem:
     return Problem(f"{what}: {reason}", file or origin, line)
 
 
-def _register(types: Types, module: object, origin: str) -> list[Problem]:
+def _register(types: TypeRegistry, module: object, origin: str) -> list[Problem]:
     if not any(hasattr(module, name) for name in _MAPPINGS):
-        raise _Unusable("it has neither resource_mapping() nor constraint_mapping()")
-    resources, constraints = (_mapping(module, name) for name in _MAPPINGS)
+        raise _UnusablePlugin("it has neither resource_mapping() nor constraint_mapping()")
+    resources, constraints = (_read_mapping(module, name) for name in _MAPPINGS)
     warnings = []
     for what, add, entries in (
         ("type", _add_type, resources),
@@ -99,50 +99,52 @@ def _register(types: Types, module: object, origin: str) -> list[Problem]:
             try:
                 add(types, name, entry, origin)
             except (Exception, SystemExit) as error:
-                warnings.append(_explained(f"the {what} '{name}' is not loaded", error, origin))
+                warnings.append(_load_warning(f"the {what} '{name}' is not loaded", error, origin))
     return warnings
 
 
-def _mapping(module: object, function: str) -> Mapping[str, object]:
+def _read_mapping(module: object, function: str) -> Mapping[str, object]:
     found: object = getattr(module, function, dict)()
     if not isinstance(found, Mapping) or not all(isinstance(key, str) and key for key in found):
-        raise _Unusable(f"{function}() must return a dict whose keys are names")
+        raise _UnusablePlugin(f"{function}() must return a dict whose keys are names")
     return found
 
 
-def _add_type(types: Types, name: str, entry: object, origin: str) -> None:
+def _add_type(types: TypeRegistry, name: str, entry: object, origin: str) -> None:
     if not (isinstance(entry, type) and issubclass(entry, ResourceType)):
-        raise _Unusable("it is not a subclass of stackview.engine.ResourceType")
-    if name.endswith(TEMPLATE_ENDINGS) or (types.get(name) and not types.has(name)):
-        raise _Unusable("that name stands for a template")
+        raise _UnusablePlugin("it is not a subclass of stackview.engine.ResourceType")
+    if name.endswith(TEMPLATE_SUFFIXES) or (types.get(name) and not types.has(name)):
+        raise _UnusablePlugin("that name stands for a template")
     if types.implemented(name):
-        raise _Unusable(f"it is already given by {types.origins.get(name, 'stackview')}")
+        raise _UnusablePlugin(f"it is already given by {types.origins.get(name, 'stackview')}")
     kind = entry()
     # Templates that are written for Heat must go on meaning the same.
     kind.schema = catalog.schema_of(name) or kind.schema
     schema = kind.schema
     if not (isinstance(schema, Schema) and isinstance(schema.attributes, Mapping)):
-        raise _Unusable("its schema must be a Schema, with its attributes in a dict")
+        raise _UnusablePlugin("its schema must be a Schema, with its attributes in a dict")
     _check_properties(schema.properties)
     _check_properties(schema.update_policy)
-    types.add(name, guard(kind, name), origin)
+    types.add(name, guard_plugin_type(kind, name), origin)
 
 
 def _check_properties(properties: object) -> None:
     if not isinstance(properties, Mapping):
-        raise _Unusable("its schema must have its properties in a dict")
+        raise _UnusablePlugin("its schema must have its properties in a dict")
     for name, spec in properties.items():
         if not isinstance(spec, Property):
-            raise _Unusable(f"'{name}' in its schema is not a Property")
+            raise _UnusablePlugin(f"'{name}' in its schema is not a Property")
         if not all(isinstance(rule, Constraint) for rule in spec.constraints):
-            raise _Unusable(f"'{name}' has a constraint that is not one of stackview's")
+            raise _UnusablePlugin(f"'{name}' has a constraint that is not one of stackview's")
         _check_properties(spec.properties or {})
         _check_properties({name: spec.items} if spec.items else {})
 
 
-def _add_constraint(types: Types, name: str, entry: object, origin: str) -> None:
+def _add_constraint(types: TypeRegistry, name: str, entry: object, origin: str) -> None:
     if isinstance(entry, type) or not callable(entry):
-        raise _Unusable("it must be a function that returns what is wrong with a value, or None")
+        raise _UnusablePlugin(
+            "it must be a function that returns what is wrong with a value, or None"
+        )
     if name in FORMATS or name in LOOKUPS or name in types.custom_checks:
-        raise _Unusable("that name is taken")
+        raise _UnusablePlugin("that name is taken")
     types.custom_checks[name] = entry

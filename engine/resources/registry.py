@@ -14,27 +14,38 @@ from .contract import Consequence, Properties, ResourceType
 # A module of built-in types, and how their names begin. It is imported when such a name is asked
 # for, and gives every ResourceType in it that sets its own `name`.
 _FAMILIES: dict[str, str | tuple[str, ...]] = {
-    "cinder": "OS::Cinder::",
-    "containers": "OS::Heat::Resource",
-    "heat.deployments": ("OS::Heat::SoftwareDeployment", "OS::Heat::StructuredDeployment"),
-    "heat.basics": "OS::Heat::",
-    "heat.scaling": ("OS::Heat::ScalingPolicy", "AWS::AutoScaling::ScalingPolicy"),
-    "heat.scaled_groups": ("OS::Heat::AutoScaling", "OS::Heat::Instance", "AWS::AutoScaling::"),
-    "heat.software_configs": "OS::Heat::",
-    "heat.waiting": ("OS::Heat::", "AWS::CloudFormation::Wait"),
-    "heat.nesting": "AWS::CloudFormation::Stack",
-    "neutron.networks": "OS::Neutron::",
-    "neutron.ports": "OS::Neutron::Port",
-    "nova.servers": "OS::Nova::",
-    "ec2": "AWS::EC2::",
-    "neutron.floating_ips": ("OS::Neutron::FloatingIP", "OS::Nova::FloatingIP", "AWS::EC2::EIP"),
-    "nova.keypair": "OS::Nova::KeyPair",
-    "keystone": "OS::Keystone::",
-    "nova.admin": ("OS::Nova::Flavor", "OS::Nova::HostAggregate"),
-    "octavia": "OS::Octavia::",
-    "neutron.routers": ("OS::Neutron::Router", "OS::Neutron::ExtraRoute"),
-    "neutron.security_groups": "OS::Neutron::SecurityGroup",
-    "swift": ("OS::Swift::", "AWS::S3::"),
+    "services.cinder.volume": "OS::Cinder::",
+    "resources.containers": "OS::Heat::Resource",
+    "services.heat.deployments": ("OS::Heat::SoftwareDeployment", "OS::Heat::StructuredDeployment"),
+    "services.heat.basic_types": "OS::Heat::",
+    "services.heat.scaling_policies": (
+        "OS::Heat::ScalingPolicy",
+        "AWS::AutoScaling::ScalingPolicy",
+    ),
+    "services.heat.scaling_groups": (
+        "OS::Heat::AutoScaling",
+        "OS::Heat::Instance",
+        "AWS::AutoScaling::",
+    ),
+    "services.heat.software_configs": "OS::Heat::",
+    "services.heat.wait_conditions": ("OS::Heat::", "AWS::CloudFormation::Wait"),
+    "services.heat.nested_stacks": "AWS::CloudFormation::Stack",
+    "services.neutron.networks": "OS::Neutron::",
+    "services.neutron.ports": "OS::Neutron::Port",
+    "services.nova.server": "OS::Nova::",
+    "services.aws.ec2": "AWS::EC2::",
+    "services.neutron.floating_ips": (
+        "OS::Neutron::FloatingIP",
+        "OS::Nova::FloatingIP",
+        "AWS::EC2::EIP",
+    ),
+    "services.nova.keypair": "OS::Nova::KeyPair",
+    "services.keystone.identities": "OS::Keystone::",
+    "services.nova.flavor": ("OS::Nova::Flavor", "OS::Nova::HostAggregate"),
+    "services.octavia.load_balancers": "OS::Octavia::",
+    "services.neutron.routers": ("OS::Neutron::Router", "OS::Neutron::ExtraRoute"),
+    "services.neutron.security_groups": "OS::Neutron::SecurityGroup",
+    "services.swift.containers": ("OS::Swift::", "AWS::S3::"),
 }
 
 # Heat lets a template name any attribute of these, and of the types that are templates.
@@ -44,7 +55,7 @@ _OPEN_ATTRIBUTES = re.compile(
 )
 
 
-class Described(ResourceType):
+class SchemaOnlyType(ResourceType):
     """A type that validates and graphs from its schema, but cannot be created."""
 
     def __init__(self, schema: Schema) -> None:
@@ -63,7 +74,7 @@ class NestedTemplate(ResourceType):
 
 @cache
 def _family(module: str) -> dict[str, type[ResourceType]]:
-    members = vars(import_module(f".{module}", __package__)).values()
+    members = vars(import_module(f"..{module}", __package__)).values()
     kinds = (m for m in members if isinstance(m, type) and issubclass(m, ResourceType))
     return {vars(kind)["name"]: kind for kind in kinds if "name" in vars(kind)}
 
@@ -73,7 +84,7 @@ def _built_in(name: str) -> type[ResourceType] | None:
     return next((family[name] for family in families if name in family), None)
 
 
-class Types:
+class TypeRegistry:
     def __init__(self) -> None:
         self._instances: dict[str, ResourceType] = {TEMPLATE_TYPE: NestedTemplate()}
         self.custom_checks: dict[str, Callable[[Value], str | None]] = {}
@@ -92,7 +103,7 @@ class Types:
     def get(self, name: str) -> ResourceType | None:
         if name not in self._instances and (schema := catalog.schema_of(name)):
             built_in = _built_in(name)
-            kind = built_in() if built_in else Described(schema)
+            kind = built_in() if built_in else SchemaOnlyType(schema)
             if schema.template_backed or _OPEN_ATTRIBUTES.fullmatch(name):
                 kind.open_attributes = True
             self._instances.setdefault(name, kind)
@@ -100,4 +111,4 @@ class Types:
 
     def implemented(self, name: str) -> ResourceType | None:
         kind = self.get(name)
-        return None if isinstance(kind, Described) else kind
+        return None if isinstance(kind, SchemaOnlyType) else kind

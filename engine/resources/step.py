@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, Protocol, TypeVar
 
 from ..clouds import Cloud, CloudObject
 from ..model.errors import CloudError, OutcomeUnknown
-from ..model.plan import Spot
+from ..model.plan import Placement
 from ..model.values import Scrubber, Value
 
 _Arguments = ParamSpec("_Arguments")
@@ -58,7 +58,7 @@ class Existing:
             self.data["default_name"] = f"{stem}-{suffix}"
         return str(self.data["default_name"])
 
-    def taking(self, properties: dict[str, Value]) -> "Existing":
+    def with_properties(self, properties: dict[str, Value]) -> "Existing":
         """The same resource, with other properties."""
         return replace(self, properties=properties)
 
@@ -68,17 +68,17 @@ class Existing:
             raise CloudError(f"there is no {kind.replace('_', ' ')} '{name_or_id}'")
         return str(item["id"])
 
-    def own_object(self, kind: str) -> CloudObject | None:
+    def find_own(self, kind: str) -> CloudObject | None:
         """By its id or, if that was never saved, by its token."""
         if self.id:
             return self.cloud.read(kind, self.id)
         if unmarked := self.data.get("unmarked"):
             namesakes = self.cloud.search(kind, name=unmarked["name"])
             new = [item for item in namesakes if item["id"] not in unmarked["others"]]
-            return self.surely_own(kind, new[0]) if new else None
+            return self.confirm_own(kind, new[0]) if new else None
         return self.cloud.find(kind, self.token)
 
-    def surely_own(self, kind: str, item: CloudObject) -> CloudObject:
+    def confirm_own(self, kind: str, item: CloudObject) -> CloudObject:
         """An object with no mark, which has appeared since one of its name was asked for."""
         if item["name"] == self.default_name:
             return item
@@ -88,7 +88,7 @@ class Existing:
             f"run `stackview forget {self.stack} {self.path}`. Then try again"
         )
 
-    def own_part(self, kind: str, part: str) -> CloudObject | None:
+    def find_part(self, kind: str, part: str) -> CloudObject | None:
         """What `make_part` has made under this name."""
         parts = self.data.get("parts", {})
         if part not in parts:
@@ -111,7 +111,7 @@ class Peer:
 
 
 @dataclass(frozen=True, slots=True)
-class Guests:
+class GuestExpectations:
     """What can be expected of the servers' guests."""
 
     # None boots.
@@ -121,22 +121,22 @@ class Guests:
     signal_url: str | None = None
 
 
-class Runtime(Protocol):
+class StepRuntime(Protocol):
     @property
-    def guests(self) -> Guests: ...
+    def guests(self) -> GuestExpectations: ...
 
     @property
     def scrubber(self) -> Scrubber: ...
 
     def peer(self, reference: str) -> Peer | None: ...
 
-    def staying(self) -> list[Peer]:
+    def remaining_peers(self) -> list[Peer]:
         """The stack's resources, but for those that this operation is deleting."""
 
-    def leaving(self) -> list[tuple[str, "Step"]]:
+    def pending_deletes(self) -> list[tuple[str, "Step"]]:
         """The resources whose objects this operation has yet to delete, each with its type."""
 
-    def amend(self, reference: str, data: dict[str, Value]) -> None:
+    def set_peer_data(self, reference: str, data: dict[str, Value]) -> None:
         """Replace a peer's data."""
 
     async def sleep(self, seconds: float) -> None: ...
@@ -150,13 +150,13 @@ class Runtime(Protocol):
 class Step(Existing):
     """One action on one resource. It may be run again after a kill, so it must be repeatable."""
 
-    runtime: Runtime
+    runtime: StepRuntime
     # For an update: the earlier properties, and the names of those that differ.
     before: dict[str, Value] = field(default_factory=dict, repr=False)
     changed: frozenset[str] = frozenset()
     # An earlier attempt at this creation was cut short, and may have left objects.
     resumed: bool = False
-    spot: Spot | None = None
+    spot: Placement | None = None
     # The properties and the resource's metadata, with secrets still marked.
     marked: dict[str, Value] = field(default_factory=dict, repr=False)
     metadata: Value = field(default=None, repr=False)
@@ -182,9 +182,9 @@ class Step(Existing):
     ) -> _Result:
         return await asyncio.to_thread(blocking, *args, **kwargs)
 
-    async def make(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
+    async def create_own(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
         """Create the resource's own object, or find it again, and take its id."""
-        item = await self.call(self.own_object, kind) if self.resumed else None
+        item = await self.call(self.find_own, kind) if self.resumed else None
         if item and fields.get("tags") and not item.get("tags"):
             # Neutron takes them in a call of their own, which may not have been made.
             item = await self.call(self.cloud.update, kind, item["id"], {"tags": fields["tags"]})
@@ -198,7 +198,7 @@ class Step(Existing):
         return item
 
     async def _create(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
-        if not self.cloud.marks(kind):
+        if not self.cloud.supports_tokens(kind):
             others = await self.call(self.cloud.search, kind, name=fields["name"])
             self.data["unmarked"] = {"name": fields["name"], "others": [o["id"] for o in others]}
             await self.save()
@@ -209,22 +209,22 @@ class Step(Existing):
                 self.data.pop("unmarked", None)
             raise
 
-    async def make_part(self, kind: str, part: str, fields: Mapping[str, Any]) -> CloudObject:
+    async def create_part(self, kind: str, part: str, fields: Mapping[str, Any]) -> CloudObject:
         """Create a further object, or find it again by the name of the part."""
-        item = await self.call(self.own_part, kind, part)
+        item = await self.call(self.find_part, kind, part)
         parts = self.data.setdefault("parts", {})
         if item is None:
             parts[part] = None
             await self.save()
             item = await self.call(self.cloud.create, kind, fields, f"{self.token}-{part}")
         parts[part] = item["id"]
-        return await self.settled(kind, item)
+        return await self.wait_ready(kind, item)
 
-    async def act(self, kind: str, id: str, action: str, **arguments: Any) -> CloudObject:
+    async def run_action(self, kind: str, id: str, action: str, **arguments: Any) -> CloudObject:
         await self.call(self.cloud.act, kind, id, action, arguments)
-        return await self.settled(kind, id)
+        return await self.wait_ready(kind, id)
 
-    async def settled(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
+    async def wait_ready(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
         """Wait for an object to come to rest. One that ends in an error is a failure."""
         item: CloudObject | None
         if isinstance(item_or_id, str):
@@ -240,7 +240,7 @@ class Step(Existing):
             raise CloudError(f"{kind} {id} went to {item['status']}: {_fault(item)}")
         return item
 
-    async def remove(self, kind: str, id: str) -> None:
+    async def delete_and_wait(self, kind: str, id: str) -> None:
         """Delete an object and wait until it has gone."""
         await self.call(self.cloud.delete, kind, id)
         looks_broken = 0

@@ -7,7 +7,7 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-from ..model.clock import is_within
+from ..model.clock import is_due_within
 from ..model.errors import StackviewError
 from ..model.records import Record
 
@@ -25,7 +25,7 @@ async def wait_for_late_creates(run: "Run") -> bool:
     awaited = [record for record in run.writer.records.values() if _may_appear(run, record)]
     deadline, told = time.monotonic() + WAIT_SECONDS, False
     while awaited and time.monotonic() < deadline:
-        found = await asyncio.gather(*(asyncio.to_thread(_appeared, run, r) for r in awaited))
+        found = await asyncio.gather(*(asyncio.to_thread(_has_appeared, run, r) for r in awaited))
         awaited = [record for record, there in zip(awaited, found, strict=True) if not there]
         if awaited and not told:
             words = f"waiting up to {WAIT_SECONDS:g} s for what the interrupted operation asked for"
@@ -46,14 +46,14 @@ def _may_appear(run: "Run", record: Record) -> bool:
     if kind is None or type(kind).observe is ResourceType.observe:
         return False
     unanswered = not record.id or None in record.data.get("parts", {}).values()
-    return unanswered and is_within((record.started or 0) + _RECENT_SECONDS, _RECENT_SECONDS)
+    return unanswered and is_due_within((record.started or 0) + _RECENT_SECONDS, _RECENT_SECONDS)
 
 
-def _appeared(run: "Run", record: Record) -> bool:
+def _has_appeared(run: "Run", record: Record) -> bool:
     """A part, such as a volume's backup, cannot be looked for here, so it gets the whole wait."""
     kind = run.types.implemented(record.type)
     assert kind
     try:
-        return not record.id and kind.observe(run.step(record)).health != "absent"
+        return not record.id and kind.observe(run.make_step(record)).health != "absent"
     except StackviewError:
         return True  # The resource's own step meets the same error, and reports it.

@@ -8,13 +8,13 @@ from ..model.errors import StackviewError, StateError
 from ..model.log import log_crash
 from ..model.records import failed_status
 from ..model.views import Event, Failure
-from ..store import Writer, operator
+from ..store import Writer, current_operator
 from . import webhooks
-from .run import Run, describe
+from .run import Run, describe_failure
 
 _FRAME_SECONDS = 0.1
 # The work of an operation. It gives the final status.
-Body = Callable[[Run], Awaitable[str]]
+OperationBody = Callable[[Run], Awaitable[str]]
 
 
 class Operation:
@@ -29,7 +29,7 @@ class Operation:
         self,
         writer: Writer,
         make_run: Callable[[], Run],
-        body: Body,
+        body: OperationBody,
         *,
         sets_status: bool = True,
         notify: Sequence[str] = (),
@@ -44,7 +44,7 @@ class Operation:
         self._writer = writer
         self._sets_status = sets_status
         self._at_end = at_end
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         self._writes = 0
         self._threads = [threading.Thread(target=self._main, args=(make_run, body), daemon=True)]
         if notify:
@@ -71,15 +71,15 @@ class Operation:
     def cancel(self, rollback: bool | None = None) -> None:
         """Returns at once. By default it rolls back if it would have after a failure."""
         if not self.done:
-            message = {"cancel": operator(), "rollback": rollback}
+            message = {"cancel": current_operator(), "rollback": rollback}
             self._writer.store.send(self._writer.lease.id, message)
 
     def events(self) -> Iterator[Event]:
         """Its events from the first, as they happen. The last is the stack's final state."""
         after, seen = 0, -1
         while True:
-            with self._news:
-                self._news.wait_for(lambda: self._writes != seen)  # noqa: B023
+            with self._changed:
+                self._changed.wait_for(lambda: self._writes != seen)  # noqa: B023
                 seen, ended = self._writes, self.done
             for event in self._writer.store.events(self._writer.stack, after, self.number):
                 after = event.seq
@@ -87,16 +87,16 @@ class Operation:
             if ended:
                 return
             # One read serves all the writes of a frame.
-            with self._news:
-                self._news.wait_for(lambda: self.done, _FRAME_SECONDS)
+            with self._changed:
+                self._changed.wait_for(lambda: self.done, _FRAME_SECONDS)
 
-    def _announce(self, status: str | None = None) -> None:
-        with self._news:
+    def _notify_watchers(self, status: str | None = None) -> None:
+        with self._changed:
             self._writes += 1
             self.status = status
-            self._news.notify_all()
+            self._changed.notify_all()
 
-    def _main(self, make_run: Callable[[], Run], body: Body) -> None:
+    def _main(self, make_run: Callable[[], Run], body: OperationBody) -> None:
         writer, loop = self._writer, asyncio.new_event_loop()
         status = failed_status(writer.stack.latest.status)
         try:
@@ -112,15 +112,15 @@ class Operation:
             writer.lease.release()
             loop.close()
             self._at_end()
-            self._announce(status)
+            self._notify_watchers(status)
 
-    async def _supervise(self, run: Run, body: Body) -> str:
+    async def _supervise(self, run: Run, body: OperationBody) -> str:
         writer, stack = self._writer, self._writer.stack
-        run.on_write = self._announce
-        attendant = asyncio.create_task(run.attend())
+        run.on_write = self._notify_watchers
+        attendant = asyncio.create_task(run.run_background_loop())
         try:
             # Those that an operation which was killed had accepted.
-            await run.take_signals()
+            await run.process_messages()
             status = await body(run)
         except StateError:
             raise
@@ -137,11 +137,11 @@ class Operation:
         finally:
             attendant.cancel()
             await asyncio.wait([attendant])
-        await run.wind_up()
+        await run.finalize()
         succeeded = status.endswith("_COMPLETE") and not status.startswith("ROLLBACK")
         failure = None if succeeded else run.failure or Failure(None, "it did not complete")
         stack.latest.failure = self.failure = failure and (stack.latest.failure or failure)
-        reason = describe(failure) if failure else ""
+        reason = describe_failure(failure) if failure else ""
         if self._sets_status:
             stack.failure, stack.live = self.failure, status != "DELETE_COMPLETE"
             writer.set_status(status, reason)

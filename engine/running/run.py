@@ -16,15 +16,15 @@ from ..model.records import Record, failed_status
 from ..model.values import Scrubber, Value, has_secret, reveal
 from ..model.views import Failure
 from ..store import Writer
-from .calls import Calls
-from .course import Course, Stopped
+from .context import OperationContext, Stopped
 from .late_creates import wait_for_late_creates
+from .thread_pool import CallPool
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
     from ..resources.contract import ResourceType
-    from ..resources.registry import Types
-    from ..resources.step import Guests, Peer, Step
+    from ..resources.registry import TypeRegistry
+    from ..resources.step import GuestExpectations, Peer, Step
 
 _TICK_SECONDS = 0.05
 # In a stack's contents: the lease that is held until its calls that were given up have returned.
@@ -32,7 +32,7 @@ _LATE_CALLS = "late_calls"
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class RunOptions:
     rollback: bool = False
     timeout_minutes: float = 60
     # 0 is no limit.
@@ -40,24 +40,24 @@ class Options:
     signal_url: str | None = None
 
 
-class Run(Course):
+class Run(OperationContext):
     # A manifest's run has none of these, and does not wait for their import.
-    types: Types
+    types: TypeRegistry
     cloud: Cloud
-    guests: Guests
+    guests: GuestExpectations
 
-    def __init__(self, writer: Writer, options: Options) -> None:
+    def __init__(self, writer: Writer, options: RunOptions) -> None:
         super().__init__(writer, options.timeout_minutes)
         self.rollback = options.rollback
         self.number = writer.stack.latest.number
         # Tokens of the records whose objects the clean-up deletes.
-        self.going: set[str] = set()
+        self.deleting: set[str] = set()
         # Ids of the volumes that the plan lets go with their servers, and of those that it keeps.
         self.lost: frozenset[str] = frozenset()
         self.spared: frozenset[str] = frozenset()
         self._slots = asyncio.Semaphore(options.concurrency or 2**30)
         self._working: set[asyncio.Task[Any]] = set()
-        self._calls = Calls()
+        self._calls = CallPool()
         self._cleared: dict[str, asyncio.Event] = {}
         self._last_message = 0
         self._signals: list[dict[str, Value]] = []
@@ -65,45 +65,47 @@ class Run(Course):
         self._referenced: dict[str, Record] = {}
 
     @classmethod
-    def on_cloud(cls, writer: Writer, types: Types, cloud: Cloud, options: Options) -> Run:
-        from ..resources.step import Guests
+    def on_cloud(
+        cls, writer: Writer, types: TypeRegistry, cloud: Cloud, options: RunOptions
+    ) -> Run:
+        from ..resources.step import GuestExpectations
 
         run, assumed = cls(writer, options), cloud.simulated and writer.stack.latest.rehearse
         run.types, run.cloud = types, cloud
-        run.guests = Guests(cloud.simulated, assumed, options.signal_url)
+        run.guests = GuestExpectations(cloud.simulated, assumed, options.signal_url)
         return run
 
-    async def attend(self) -> None:
+    async def run_background_loop(self) -> None:
         """Runs beside the steps: writes their news, reads the operator's, and keeps the time."""
         asyncio.get_running_loop().set_default_executor(self._calls)
         while True:
             await asyncio.sleep(_TICK_SECONDS)
-            if self.writer.has_news:
+            if self.writer.needs_flush:
                 self._flush()
             with suppress(StateError):
                 self._read_messages()
             if time.monotonic() > self._deadline:
                 if self.stopped:
-                    self._give_up()
+                    self._abandon_overdue_steps()
                 self.stop(f"timed out after {self._minutes:g} minutes")
             await self.deliver_signals()
 
-    def _give_up(self) -> None:
+    def _abandon_overdue_steps(self) -> None:
         """On the steps and the calls that have outlasted the grace."""
         for task in self._working:
             task.cancel()
-        if not self._calls.unanswered:
+        if not self._calls.pending:
             return
-        late, self._calls = self._calls, Calls()
+        late, self._calls = self._calls, CallPool()
         asyncio.get_running_loop().set_default_executor(self._calls)
         late.shutdown()
         if self._working:
             with suppress(StateError):
                 lease = self.writer.store.leases.take()
                 self.writer.stack.contents = self.writer.stack.contents | {_LATE_CALLS: lease.id}
-                late.when_ended(lease.release)
+                late.on_drained(lease.release)
 
-    async def outwait_late_calls(self) -> bool:
+    async def wait_for_late_calls(self) -> bool:
         """One may yet make an object, which a step would then miss. False if stopped meanwhile."""
         stack, is_held = self.writer.stack, self.writer.store.leases.is_held
         if lease := stack.contents.get(_LATE_CALLS):
@@ -115,18 +117,18 @@ class Run(Course):
             stack.contents = stack.contents | {_LATE_CALLS: None}
         return await wait_for_late_creates(self)
 
-    async def take_signals(self) -> None:
+    async def process_messages(self) -> None:
         self._read_messages()
         await self.deliver_signals()
 
-    async def wind_up(self) -> None:
+    async def finalize(self) -> None:
         """Take the last signals, and leave nothing marked as still to come."""
-        if self._broken:
-            raise self._broken
-        await self.take_signals()
+        if self._write_error:
+            raise self._write_error
+        await self.process_messages()
         for record in self.writer.records.values():
             if record.in_progress:
-                self.mark(record, failed_status(record.status), self._stop_reason)
+                self.set_status(record, failed_status(record.status), self._stop_reason)
                 record.cut_short = True
             elif record.pending or record.paused_at:
                 record.pending = record.paused_at = None
@@ -156,18 +158,18 @@ class Run(Course):
                 self.writer.acknowledge(message.get("seq"))
                 continue
             # A step under way shares its data with the signal, so that it can wait for one.
-            step = self._steps.get(record.token) or self.step(record)
+            step = self._steps.get(record.token) or self.make_step(record)
             try:
                 status, reason = "SIGNAL_COMPLETE", await kind.signal(step, message["data"])
             except Exception as error:
                 status, reason = "SIGNAL_FAILED", str(error)
                 if self.writer.stack.latest.action == "signal":
                     self.failure = Failure(record.path, self.scrubber.scrub(reason))
-            self._keep(step)
+            self._copy_to_record(step)
             self.writer.acknowledge(message.get("seq"))
             self.writer.event(record.path, status, self.scrubber.scrub(reason))
 
-    async def hook(self, record: Record, name: str) -> bool:
+    async def wait_at_hook(self, record: Record, name: str) -> bool:
         """Wait for the operator, if the resource has this hook. False if the operation stopped."""
         if (
             name not in record.hooks
@@ -186,7 +188,7 @@ class Run(Course):
             self.writer.event(record.path, record.status, f"the hook {name} is cleared")
         return cleared
 
-    def step(
+    def make_step(
         self,
         record: Record,
         properties: dict[str, Value] | None = None,
@@ -220,21 +222,21 @@ class Run(Course):
                     self._referenced[str(reveal(record.attributes.get(name)))] = record
                 if record.id:
                     self._referenced[record.id] = record
-        return _peer(self._referenced[reference]) if reference in self._referenced else None
+        return _as_peer(self._referenced[reference]) if reference in self._referenced else None
 
-    def staying(self) -> list[Peer]:
-        return [_peer(r) for r in self.writer.records.values() if r.token not in self.going]
+    def remaining_peers(self) -> list[Peer]:
+        return [_as_peer(r) for r in self.writer.records.values() if r.token not in self.deleting]
 
-    def leaving(self) -> list[tuple[str, Step]]:
-        going = (r for r in self.writer.records.values() if r.token in self.going)
-        return [(r.type, self.step(r)) for r in going if not (r.container or r.hollow)]
+    def pending_deletes(self) -> list[tuple[str, Step]]:
+        going = (r for r in self.writer.records.values() if r.token in self.deleting)
+        return [(r.type, self.make_step(r)) for r in going if not (r.container or r.hollow)]
 
-    def amend(self, reference: str, data: dict[str, Value]) -> None:
+    def set_peer_data(self, reference: str, data: dict[str, Value]) -> None:
         record = self._referenced[reference]
         record.data = data
         self.writer.put(record)
 
-    def _keep(self, step: Step) -> None:
+    def _copy_to_record(self, step: Step) -> None:
         if record := self.writer.records.get(step.token):
             if step.id != record.id and has_secret(step.marked):
                 record.secret_id |= has_secret(Scrubber([step.marked]).mark(step.id))
@@ -242,16 +244,16 @@ class Run(Course):
             self.writer.put(record)
 
     async def save(self, step: Step) -> None:
-        self._keep(step)
+        self._copy_to_record(step)
         await self.commit()
 
     def report(self, step: Step, text: str) -> None:
         record = self.writer.records[step.token]
         record.reason = self.scrubber.scrub(text)
-        self._keep(step)
+        self._copy_to_record(step)
         self.writer.event(record.path, record.status, record.reason)
 
-    async def perform(
+    async def run_step(
         self,
         record: Record,
         action: str,
@@ -261,11 +263,11 @@ class Run(Course):
         reason: str = "",
     ) -> bool:
         """Record the intent, then do the work. The caller marks the step complete."""
-        async with nullcontext() if kind.waits else self._slots:
+        async with nullcontext() if kind.only_waits else self._slots:
             if self.stopped:
                 return False
             step = self._steps[record.token] = prepare()
-            self.mark(record, f"{action}_IN_PROGRESS", reason)
+            self.set_status(record, f"{action}_IN_PROGRESS", reason)
             task = asyncio.current_task()
             assert task
             self._working.add(task)
@@ -277,7 +279,7 @@ class Run(Course):
                 if not self.stopped:
                     raise
                 task.uncancel()
-                self.mark(record, f"{action}_FAILED", self._stop_reason)
+                self.set_status(record, f"{action}_FAILED", self._stop_reason)
                 record.cut_short = True
                 return False
             except Exception as error:
@@ -287,17 +289,17 @@ class Run(Course):
             finally:
                 self._working.discard(task)
                 del self._steps[record.token]
-                self._keep(step)
+                self._copy_to_record(step)
         return True
 
 
-def _peer(r: Record) -> Peer:
+def _as_peer(r: Record) -> Peer:
     from ..resources.step import Peer
 
     return Peer(r.path, r.type, r.properties, r.metadata, r.attributes, r.data)
 
 
-def describe(failure: Failure) -> str:
+def describe_failure(failure: Failure) -> str:
     return f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
 
 

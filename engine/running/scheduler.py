@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from ..model.right_of_way import right_of_way
-from ..planning.ordering import Requirements, reversed_edges
+from ..planning.graphs import Requirements, reversed_edges
 
 
 async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool]]) -> bool:

@@ -11,15 +11,15 @@ from ..model.plan import Plan
 from ..model.signal_address import listening_address
 from ..model.values import Value
 from ..resources.contract import ResourceType
-from ..resources.heat.waiting import Handle
-from ..resources.registry import Types
+from ..resources.registry import TypeRegistry
+from ..services.heat.wait_conditions import Handle
 from ..store import Store
 
 if TYPE_CHECKING:
-    from .listener import Listener
+    from .signal_listener import SignalListener
 
 
-def signal_fault(kind: ResourceType, data: Value) -> str | None:
+def validate_signal(kind: ResourceType, data: Value) -> str | None:
     """Asked before a signal is stored, since every later operation would meet a bad one."""
     level = [data]
     for _ in range(limits.SIGNAL_DEPTH + 1):
@@ -34,33 +34,35 @@ def signal_fault(kind: ResourceType, data: Value) -> str | None:
         json.dumps(data, ensure_ascii=False).encode()
     except (ValueError, TypeError):
         return "a signal must be JSON in UTF-8"
-    return kind.signal_fault(data)
+    return kind.check_signal(data)
 
 
-class Signals:
+class SignalListeners:
     """Operations that run at the same time share a listener, which ends with the last of them."""
 
-    def __init__(self, store: Store, types: Types, url: str | None, bind: str | None) -> None:
+    def __init__(
+        self, store: Store, types: TypeRegistry, url: str | None, bind: str | None
+    ) -> None:
         self._store, self._types, self._url, self._bind = store, types, url, bind
-        self._listeners: dict[tuple[str, int], Listener] = {}
-        self._holders: list[tuple[str, int]] = []
+        self._listeners: dict[tuple[str, int], SignalListener] = {}
+        self._users: list[tuple[str, int]] = []
         self._lock = threading.Lock()
 
     def listen_for(self, plan: Plan) -> Callable[[], None]:
         """At the address with which the plan was made. Returns the way to stop."""
-        url = plan._basis.signal_url
+        url = plan.inputs.signal_url
         if not (url or self._url) or not self._may_be_signalled(plan):
             return lambda: None
         if url is None or self._url not in (None, url):
             made = f"for the signal URL {url}" if url else "without a signal URL"
             raise Refused(f"the plan was made {made}; preview again to use {self._url}")
         address = listening_address(url, self._bind)
-        from .listener import Listener
+        from .signal_listener import SignalListener
 
         with self._lock:
             if address not in self._listeners:
-                self._listeners[address] = Listener(address, self._store, self._types)
-            self._holders.append(address)
+                self._listeners[address] = SignalListener(address, self._store, self._types)
+            self._users.append(address)
         return lambda: self._release(address)
 
     def _may_be_signalled(self, plan: Plan) -> bool:
@@ -72,6 +74,6 @@ class Signals:
 
     def _release(self, address: tuple[str, int]) -> None:
         with self._lock:
-            self._holders.remove(address)
-            if address not in self._holders:
+            self._users.remove(address)
+            if address not in self._users:
                 self._listeners.pop(address).stop()

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from ..model.records import Record, child_path, parent_path
-from ..planning.ordering import in_order, loops, reversed_edges
+from ..planning.graphs import find_cycles, reversed_edges, topological_order
 from .scheduler import run_graph
 
 # Given a path and a way to visit its members; says whether it went well.
@@ -23,7 +23,7 @@ async def visit_records(
         members.setdefault(outer, {}).setdefault(record.path, []).append(record)
         # A move can put what it needs in another container, and then the containers take turns.
         for needed in (path for path in record.requires if parent_path(path) != outer):
-            if pair := _as_siblings(record.path, needed):
+            if pair := _diverging_ancestors(record.path, needed):
                 afar.setdefault(pair[0], set()).add(pair[1])
     involved: set[str] = set()
     for record in targets:
@@ -47,7 +47,7 @@ async def visit_records(
     return await scope("")
 
 
-def _as_siblings(one: str, other: str) -> tuple[str, str] | None:
+def _diverging_ancestors(one: str, other: str) -> tuple[str, str] | None:
     """The two paths, cut off where they part."""
     shared = ""
     for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):
@@ -67,8 +67,8 @@ def _requirements(
     for path in afar.keys() & siblings.keys():
         requires[path] |= afar[path] & siblings.keys()
     # Old and new needs together can form a loop. The targets' own, and then the old, come first.
-    while len(in_order(requires)) < len(requires):
-        for loop in loops(requires):
+    while len(topological_order(requires)) < len(requires):
+        for loop in find_cycles(requires):
             path, needed = min(
                 pairwise(loop),
                 key=lambda edge: (

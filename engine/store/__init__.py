@@ -1,8 +1,17 @@
 """What is remembered: stacks, resources, plans, the journal and leases."""
 
-from .fenced import fenced
+from .fencing import fence_cloud
 from .rows import OperationRow, StackRow
-from .store import Store, moment
-from .writer import Writer, busy, operator
+from .store import Store, to_datetime
+from .writer import Writer, busy_error, current_operator
 
-__all__ = ["OperationRow", "StackRow", "Store", "Writer", "busy", "fenced", "moment", "operator"]
+__all__ = [
+    "OperationRow",
+    "StackRow",
+    "Store",
+    "Writer",
+    "busy_error",
+    "current_operator",
+    "fence_cloud",
+    "to_datetime",
+]

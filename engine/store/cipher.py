@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..model.errors import InvalidInput, Refused, StateError
-from .damage import Unreadable
+from .damage import UnreadableRow
 
 _SEALED = "sealed:"
 _HOW = "set STACKVIEW_KEY to it, or name its file with STACKVIEW_KEY_FILE or `key_file:`"
@@ -19,7 +19,7 @@ _KEY_BYTES = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Key:
+class EncryptionKey:
     text: bytes = field(repr=False)
     # Where it was found, for messages.
     source: str
@@ -39,21 +39,21 @@ def new_key() -> str:
     return urlsafe_b64encode(os.urandom(_KEY_BYTES)).decode()
 
 
-def find_key(configured: Path | None) -> Key | None:
+def find_key(configured: Path | None) -> EncryptionKey | None:
     if given := os.environ.get("STACKVIEW_KEY"):
-        return _checked(os.fsencode(given), "STACKVIEW_KEY")
+        return _parse_key(os.fsencode(given), "STACKVIEW_KEY")
     named = os.environ.get("STACKVIEW_KEY_FILE") or configured
     if not named:
         return None
     path = Path(named).expanduser()
     try:
         with path.open("rb") as file:
-            return _checked(file.read(4096), str(path))
+            return _parse_key(file.read(4096), str(path))
     except OSError as error:
         raise StateError(f"cannot read the key file {path}: {error.strerror}") from None
 
 
-def _checked(given: bytes, source: str) -> Key:
+def _parse_key(given: bytes, source: str) -> EncryptionKey:
     from ..language.files import decode
 
     try:
@@ -66,7 +66,7 @@ def _checked(given: bytes, source: str) -> Key:
             f"{source} does not hold a Fernet key, which is 44 characters that end in '='; "
             "`stackview state keygen FILE` makes one"
         )
-    return Key(urlsafe_b64encode(raw), source)
+    return EncryptionKey(urlsafe_b64encode(raw), source)
 
 
 class Cipher:
@@ -97,8 +97,8 @@ class Cipher:
         return text
 
 
-class _Keyed(Cipher):
-    def __init__(self, key: Key) -> None:
+class _FernetCipher(Cipher):
+    def __init__(self, key: EncryptionKey) -> None:
         from cryptography.fernet import Fernet, InvalidToken
 
         self._key, self._fernet, self._invalid = key, Fernet(key.text), InvalidToken
@@ -112,7 +112,7 @@ class _Keyed(Cipher):
         try:
             return self._fernet.decrypt(stored[len(_SEALED) :].partition(" ")[0]).decode()
         except (self._invalid, ValueError):
-            raise Unreadable("a row cannot be decrypted") from None
+            raise UnreadableRow("a row cannot be decrypted") from None
 
     def digest(self, text: str) -> str:
         return self._key.digest(text)
@@ -120,7 +120,7 @@ class _Keyed(Cipher):
     blind = digest
 
 
-class _Locked(Cipher):
+class _LockedCipher(Cipher):
     locked = True
 
     def __init__(self, label: str) -> None:
@@ -144,7 +144,7 @@ class _Locked(Cipher):
         return stored.partition(" ")[2] if stored.startswith(_SEALED) else stored
 
 
-def first_key(configured: Path | None, label: str) -> Key:
+def key_for_new_state(configured: Path | None, label: str) -> EncryptionKey:
     key = find_key(configured)
     if key is None:
         raise Refused(
@@ -161,10 +161,10 @@ def cipher_for(fingerprint: str | None, configured: Path | None, label: str) -> 
         return Cipher()
     key = find_key(configured)
     if key is None:
-        return _Locked(label)
+        return _LockedCipher(label)
     if key.fingerprint != fingerprint:
         raise Refused(
             f"the key in {key.source} is the wrong key: secrets in {label} are encrypted with "
             "another. Ask a colleague for that one, or give no key to watch only"
         )
-    return _Keyed(key)
+    return _FernetCipher(key)

@@ -8,16 +8,16 @@ from typing import Any
 
 from ..model.definition import Definition
 from ..model.records import Record
-from ..model.storable import storable
+from ..model.storable import to_storable_text
 from ..model.values import MASK, Secret, Value
 from ..model.views import Failure
 from .cipher import Cipher
-from .damage import Unreadable
+from .damage import UnreadableRow
 
 _SECRET = "\0secret"
 _COLUMNS = ("token", "path", "id")
 _CONTENTS = ("properties", "attempted", "former", "metadata", "attributes", "data")
-_SHOWN_OF_A_STACK = ("description", "template", "parameters", "outputs", "output_errors")
+_PUBLIC_STACK_KEYS = ("description", "template", "parameters", "outputs", "output_errors")
 _BLANK = Record("", "", "", "")
 _FACTS = tuple(f.name for f in fields(Record) if f.name not in _COLUMNS + _CONTENTS)
 
@@ -43,7 +43,7 @@ def decode(text: str) -> Value:
     return json.loads(text, object_hook=_unmark) if MARK_AS_STORED in text else json.loads(text)
 
 
-def _set_fields(names: tuple[str, ...]) -> Callable[[Record], str]:
+def _field_encoder(names: tuple[str, ...]) -> Callable[[Record], str]:
     values = attrgetter(*names)
     blanks = values(_BLANK)
 
@@ -54,21 +54,21 @@ def _set_fields(names: tuple[str, ...]) -> Callable[[Record], str]:
     return text
 
 
-_facts_text, _contents_text = _set_fields(_FACTS), _set_fields(_CONTENTS)
+_facts_text, _contents_text = _field_encoder(_FACTS), _field_encoder(_CONTENTS)
 
 
 def decode_map(text: str) -> dict[str, Value]:
     if not isinstance(found := decode(text), dict):
-        raise Unreadable("a row is not a JSON object")
+        raise UnreadableRow("a row is not a JSON object")
     return found
 
 
-def shown_of_stack(contents: dict[str, Value]) -> str:
+def public_stack_contents(contents: dict[str, Value]) -> str:
     """What a colleague without the key may see, which is what the screen shows unasked."""
-    return _masked({name: contents[name] for name in _SHOWN_OF_A_STACK if name in contents})
+    return _masked({name: contents[name] for name in _PUBLIC_STACK_KEYS if name in contents})
 
 
-def shown_of_record(record: Record) -> str:
+def public_record_contents(record: Record) -> str:
     """Of attributes only the names: a cloud may answer with another resource's secret."""
     names = () if record.container else record.attributes
     attributes = dict.fromkeys(names, MASK)
@@ -76,11 +76,11 @@ def shown_of_record(record: Record) -> str:
 
 
 def stack_contents(contents: dict[str, Value], cipher: Cipher) -> str:
-    return cipher.seal(encode(contents), lambda: shown_of_stack(contents))
+    return cipher.seal(encode(contents), lambda: public_stack_contents(contents))
 
 
 def stored_id(record: Record, cipher: Cipher) -> str | None:
-    id = record.id and storable(record.id)
+    id = record.id and to_storable_text(record.id)
     return cipher.seal(id, lambda: MASK) if id and record.secret_id else id
 
 
@@ -94,7 +94,7 @@ def record_row(record: Record, cipher: Cipher) -> dict[str, Any]:
         "path": record.path,
         "object": stored_id(record, cipher),
         "facts": _facts_text(record),
-        "contents": cipher.seal(_contents_text(record), lambda: shown_of_record(record)),
+        "contents": cipher.seal(_contents_text(record), lambda: public_record_contents(record)),
     }
 
 
@@ -105,7 +105,7 @@ def read_record(row: Iterable[Any], cipher: Cipher) -> Record:
         more = decode(cipher.peek(*contents)) if contents else {}
         return Record(token, path, id=read_id(id, facts, cipher), **json.loads(facts), **more)
     except TypeError:
-        raise Unreadable(f"the record of {path} is not one that stackview wrote") from None
+        raise UnreadableRow(f"the record of {path} is not one that stackview wrote") from None
 
 
 def failure_text(failure: Failure | None) -> str | None:
@@ -116,11 +116,11 @@ def read_failure(text: str | None) -> Failure | None:
     try:
         return Failure(**json.loads(text)) if text else None
     except TypeError:
-        raise Unreadable("a failure is not one that stackview wrote") from None
+        raise UnreadableRow("a failure is not one that stackview wrote") from None
 
 
 def read_definition(text: str) -> Definition:
     try:
         return Definition(**decode(text))
     except TypeError:
-        raise Unreadable("a template is not stored as stackview stores it") from None
+        raise UnreadableRow("a template is not stored as stackview stores it") from None

@@ -3,11 +3,11 @@
 from ..model.errors import StateError
 
 
-class Unreadable(Exception):
+class UnreadableRow(Exception):
     """A row is not what was stored. The text says how, and quotes nothing of it."""
 
 
-class Damaged(StateError):
+class DamagedState(StateError):
     def __init__(self, label: str, how: object) -> None:
         self.how = str(how)
         super().__init__(

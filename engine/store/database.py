@@ -15,9 +15,9 @@ from ..model.errors import Refused, StateError
 from ..model.right_of_way import right_of_way
 from . import prepared
 from .cipher import Cipher, cipher_for
-from .damage import Damaged, Unreadable
+from .damage import DamagedState, UnreadableRow
 from .leases import Lease, Leases
-from .schema import UPGRADED, fact
+from .schema import UPGRADED, read_setting
 from .tables import stacks
 
 Topic = Literal["stacks", "messages"]
@@ -44,39 +44,39 @@ class Database(ABC):
     cipher = Cipher()
     _engine: Engine
 
-    def _unlock(self, connection: Connection, key_file: Path | None) -> None:
-        self.cipher = cipher_for(fact(connection, "key"), key_file, self.label)
+    def _load_cipher(self, connection: Connection, key_file: Path | None) -> None:
+        self.cipher = cipher_for(read_setting(connection, "key"), key_file, self.label)
         # The local cloud's books find it there.
         self._engine.update_execution_options(cipher=self.cipher)
 
     def reading(self) -> AbstractContextManager[Connection]:
         """Sees one moment of the state, and keeps no writer waiting."""
-        return self._minding_damage(self._reading())
+        return self._reporting_damage(self._reading())
 
     def writing(
         self, *subjects: str, lease: Lease | None = None
     ) -> AbstractContextManager[Connection]:
         """One writer at a time for each subject, such as a stack's id. With none, it is the books
         of the local cloud. With a lease, it commits only while that stands."""
-        return self._minding_damage(self._writing(subjects, lease))
+        return self._reporting_damage(self._writing(subjects, lease))
 
     def exclusive(self) -> AbstractContextManager[Connection]:
         """A long write, beside which there is no other."""
-        return self._minding_damage(self._exclusive())
+        return self._reporting_damage(self._exclusive())
 
     @contextmanager
-    def _minding_damage(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
+    def _reporting_damage(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
         right_of_way.give()
         try:
             with begun as connection:
                 yield connection
-        except Unreadable as error:
+        except UnreadableRow as error:
             raise self._damaged(error) from None
         except JSONDecodeError:
             raise self._damaged("a row is not JSON") from None
 
-    def _damaged(self, how: object) -> Damaged:
-        return Damaged(self.label, how)
+    def _damaged(self, how: object) -> DamagedState:
+        return DamagedState(self.label, how)
 
     @abstractmethod
     def _reading(self) -> AbstractContextManager[Connection]: ...
@@ -89,7 +89,9 @@ class Database(ABC):
     @abstractmethod
     def _exclusive(self) -> AbstractContextManager[Connection]: ...
 
-    def by_commit(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
+    def run_before_commit(
+        self, connection: Connection, statement: ClauseElement, rows: Rows
+    ) -> None:
         """Run a statement that nothing later in the transaction depends on."""
         prepared.run(connection, statement, rows)
 
@@ -112,7 +114,10 @@ class Database(ABC):
         # A state that cannot be written to just now can still be read.
         with suppress(StateError):
             with self.reading() as connection:
-                overdue, upgraded = connection.scalars(_OVERDUE).all(), fact(connection, UPGRADED)
+                overdue, upgraded = (
+                    connection.scalars(_OVERDUE).all(),
+                    read_setting(connection, UPGRADED),
+                )
             if overdue or upgraded:
                 from . import erasure
 
@@ -121,32 +126,32 @@ class Database(ABC):
                 erasure.erase_overdue(self, list(overdue))
             self.purge(hurried=True)
 
-    def append(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
+    def append_events(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
         """Add to the journal, whose rows must become visible in the order of their numbers."""
         prepared.run(connection, statement, rows)
 
-    def announce(self, connection: Connection, topic: Topic) -> None:  # noqa: B027
+    def notify(self, connection: Connection, topic: Topic) -> None:  # noqa: B027
         """Have `news` change everywhere at the commit."""
 
-    def news(self, topic: Topic) -> int | None:
+    def notification_count(self, topic: Topic) -> int | None:
         """It stays the same until the topic is announced. None if only a query can tell."""
         return None
 
-    def wait_for_news(self, seen: int | None, seconds: float) -> None:
+    def wait_for_notification(self, seen: int | None, seconds: float) -> None:
         """Return when `news` of the stacks is no longer `seen`, or sooner."""
         time.sleep(min(seconds, _POLL_SECONDS))
 
-    def before_reading_all(self, connection: Connection) -> None:  # noqa: B027
+    def prepare_full_read(self, connection: Connection) -> None:  # noqa: B027
         """Make a transaction fit to read every row."""
 
-    def number_after_all(self, connection: Connection, table: str) -> None:  # noqa: B027
+    def advance_sequence(self, connection: Connection, table: str) -> None:  # noqa: B027
         """After rows have come with their `seq`: a new one gets a number that none has ever had."""
 
     def close(self) -> None:
         self._engine.dispose()
 
 
-def folder_of(address: str | Path) -> Path | None:
+def state_folder(address: str | Path) -> Path | None:
     """None for a PostgreSQL URL."""
     if isinstance(address, Path):
         return address.absolute()
@@ -158,26 +163,26 @@ def folder_of(address: str | Path) -> Path | None:
     return Path(address).expanduser().absolute()
 
 
-def label_of(address: str | Path) -> str:
+def state_label(address: str | Path) -> str:
     """As `Database.label`, without opening it."""
-    if folder := folder_of(address):
+    if folder := state_folder(address):
         from .sqlite import FILE
 
         return str(folder / FILE)
-    _need_psycopg()
-    from .postgres_server import Server
+    _require_psycopg()
+    from .postgres_server import PostgresServer
 
-    return Server(str(address), 0).label
+    return PostgresServer(str(address), 0).label
 
 
 def open_database(address: str | Path, key_file: Path | None = None) -> Database:
     """It is made if it is not there, and migrated if it is old."""
-    if folder := folder_of(address):
+    if folder := state_folder(address):
         from .sqlite import Sqlite
 
         database: Database = Sqlite(folder, key_file)
     else:
-        _need_psycopg()
+        _require_psycopg()
         from .postgres import Postgres
 
         database = Postgres(str(address), key_file)
@@ -185,7 +190,7 @@ def open_database(address: str | Path, key_file: Path | None = None) -> Database
     return database
 
 
-def _need_psycopg() -> None:
+def _require_psycopg() -> None:
     try:
         import psycopg  # noqa: F401
     except ImportError:

@@ -14,17 +14,17 @@ _INSERT = text(
 _LOCK = "definitions"
 
 
-def keep_definition(database: Database, connection: Connection, definition: Definition) -> str:
+def save_definition(database: Database, connection: Connection, definition: Definition) -> str:
     """Store it unless it is there, and return its id."""
     contents = codec.encode({name: getattr(definition, name) for name in Definition.__slots__})
     digest = database.cipher.digest(contents)
     if not connection.scalar(select(definitions.c.id).where(definitions.c.id == digest)):
         row = {"id": digest, "contents": database.cipher.seal(contents)}
-        database.by_commit(connection, _INSERT, [row])
+        database.run_before_commit(connection, _INSERT, [row])
     return digest
 
 
-def hold_definitions(database: Database, connection: Connection) -> None:
+def lock_definitions(database: Database, connection: Connection) -> None:
     """Keep other transactions from deleting a definition that this one is about to use."""
     database.lock(connection, _LOCK, shared=True)
 

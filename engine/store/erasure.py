@@ -6,17 +6,17 @@ from json import JSONDecodeError
 
 from sqlalchemy import Connection, Table, delete, select, update
 
-from ..language.erasing import ManifestEraser, TemplateEraser, blanked
-from ..model.binding import LOCAL
+from ..language.erasure import ManifestEraser, TemplateEraser, blank_secrets
+from ..model.cloud_binding import LOCAL
 from ..model.definition import Definition
 from ..model.plan import MANIFEST
 from ..model.values import Scrubber
 from . import codec, plan_rows, secret_objects
-from .damage import Unreadable
+from .damage import UnreadableRow
 from .database import Database
-from .definitions import delete_unused, keep_definition
+from .definitions import delete_unused, save_definition
 from .rows import REDUCED
-from .schema import UPGRADED, drop_fact
+from .schema import UPGRADED, delete_setting
 from .tables import definitions, events, messages, operations, stacks
 
 _Eraser = TemplateEraser | ManifestEraser
@@ -34,7 +34,7 @@ def erase(database: Database, connection: Connection, id: str, until: float | No
     contents, scrubber = codec.decode_map(cipher.open(stack.contents)), eraser.scrubber
     if eraser.needed:
         for old, definition in held.items():
-            new = keep_definition(database, connection, eraser.erased(definition))
+            new = save_definition(database, connection, eraser.erased(definition))
             for table, rows in ((operations, operations.c.stack == id), (stacks, own)):
                 used = rows & (table.c.definition == old)
                 connection.execute(update(table).where(used).values(definition=new))
@@ -45,8 +45,8 @@ def erase(database: Database, connection: Connection, id: str, until: float | No
         contents["output_errors"] = {name: scrubber.scrub(text) for name, text in errors.items()}
         scrub_reasons(connection, id, scrubber)
         if until is not None and stack.cloud == LOCAL:
-            secret_objects.find_left(database, connection, scrubber)
-    sealed = codec.stack_contents(blanked(contents), cipher)
+            secret_objects.remember_orphans(database, connection, scrubber)
+    sealed = codec.stack_contents(blank_secrets(contents), cipher)
     connection.execute(update(stacks).where(own).values(contents=sealed, erased=True))
     leases = select(operations.c.lease).where(operations.c.stack == id)
     addressed = (messages.c.lease == id) | messages.c.lease.in_(leases)
@@ -59,20 +59,22 @@ def erase(database: Database, connection: Connection, id: str, until: float | No
 def _learn_definitions(
     database: Database, connection: Connection, stack: str, eraser: _Eraser
 ) -> dict[str, Definition]:
-    found = definitions_of(database, connection, stack)
+    found = stack_definitions(database, connection, stack)
     for definition in found.values():
         eraser.learn(definition)
     return found
 
 
-def definitions_of(database: Database, connection: Connection, stack: str) -> dict[str, Definition]:
+def stack_definitions(
+    database: Database, connection: Connection, stack: str
+) -> dict[str, Definition]:
     """Return by id the definitions that the stack was given, oldest first."""
     used = select(operations.c.definition).where(operations.c.stack == stack)
     found = {}
     for id in dict.fromkeys(connection.scalars(used.order_by(operations.c.number))):
         query = select(definitions.c.contents).where(definitions.c.id == id)
         # A damaged definition must not keep the stack from being deleted.
-        with suppress(Unreadable, JSONDecodeError):
+        with suppress(UnreadableRow, JSONDecodeError):
             if stored := connection.scalar(query):
                 found[id] = codec.read_definition(database.cipher.open(stored))
     return found
@@ -110,27 +112,27 @@ def erase_overdue(database: Database, ids: list[str]) -> None:
             ended = ended.where(operations.c.stack == id).order_by(operations.c.number.desc())
             started, finished = connection.execute(ended.limit(1)).one()
             # One damaged stack must not keep the others from being erased.
-            with suppress(Unreadable, JSONDecodeError):
+            with suppress(UnreadableRow, JSONDecodeError):
                 erase(database, connection, id, finished or started)
 
 
 def finish_upgrade(database: Database) -> None:
     """Encrypt what an earlier version did not, and mask what it showed of secrets."""
-    from ..clouds.local import sealing
-    from ..clouds.local.tables import objects
+    from ..clouds.simulated import sealing
+    from ..clouds.simulated.tables import objects
     from .remasking import remask_live_stacks
 
     cipher = database.cipher
     with database.writing() as connection:
         flavors = select(objects.c.id, objects.c.fields).where(objects.c.kind == "flavor")
         for old, fields in connection.execute(flavors.where(~objects.c.declared)).all():
-            row = sealing.stored(codec.decode_map(cipher.open(fields)), cipher)
+            row = sealing.to_row(codec.decode_map(cipher.open(fields)), cipher)
             connection.execute(update(objects).where(objects.c.id == old), row)
         remask_live_stacks(database, connection)
         live = select(stacks.c.id).where(stacks.c.live_name.is_not(None), stacks.c.cloud == LOCAL)
         eraser = TemplateEraser()
         for id in connection.scalars(live).all():
             _learn_definitions(database, connection, id, eraser)
-        secret_objects.find_left(database, connection, eraser.scrubber)
-        drop_fact(connection, UPGRADED)
+        secret_objects.remember_orphans(database, connection, eraser.scrubber)
+        delete_setting(connection, UPGRADED)
         database.note_erasure(connection)

@@ -16,13 +16,13 @@ from .tables import heat_secrets
 
 
 @dataclass(frozen=True, slots=True)
-class Remembered:
+class RememberedSecrets:
     # A nested template's parameter is named `FILE/PARAMETER`.
     parameters: frozenset[str] = frozenset()
     values: frozenset[str] = field(default=frozenset(), repr=False)
 
-    def __or__(self, other: "Remembered") -> "Remembered":
-        return Remembered(self.parameters | other.parameters, self.values | other.values)
+    def __or__(self, other: "RememberedSecrets") -> "RememberedSecrets":
+        return RememberedSecrets(self.parameters | other.parameters, self.values | other.values)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,19 +31,21 @@ class HeatSecrets:
     # The cloud's binding, as text.
     cloud: str
 
-    def _read(self, connection: Connection, id: str) -> tuple[Remembered, str]:
+    def _read(self, connection: Connection, id: str) -> tuple[RememberedSecrets, str]:
         """Also returns the stored `contents`. Without the key, the values are missing."""
         row = connection.execute(select(heat_secrets).where(heat_secrets.c.stack == id)).first()
         if row is None:
-            return Remembered(), "{}"
+            return RememberedSecrets(), "{}"
         values = codec.decode_map(self.database.cipher.peek(row.contents) or "{}").get("values", ())
-        return Remembered(frozenset(json.loads(row.parameters)), frozenset(values)), row.contents
+        return RememberedSecrets(
+            frozenset(json.loads(row.parameters)), frozenset(values)
+        ), row.contents
 
-    def recall(self, id: str) -> Remembered:
+    def load(self, id: str) -> RememberedSecrets:
         with self.database.reading() as connection:
             return self._read(connection, id)[0]
 
-    def add(self, id: str, name: str, more: Remembered) -> None:
+    def add(self, id: str, name: str, more: RememberedSecrets) -> None:
         """Adding values needs the key."""
         with self.database.writing(id) as connection:
             known, contents = self._read(connection, id)
@@ -69,6 +71,6 @@ class HeatSecrets:
             return
         with database.writing(id) as connection:
             connection.execute(delete(heat_secrets).where(heat_secrets.c.stack == id))
-            plan_rows.erase(database, connection, plan_rows.owner_of("", id, in_heat=True))
+            plan_rows.erase(database, connection, plan_rows.plan_owner("", id, in_heat=True))
             database.note_erasure(connection)
         database.purge(hurried=True)

@@ -39,7 +39,7 @@ class Leases(Protocol):
     def is_held(self, id: str) -> bool:
         """Within a transaction, ask `standing`."""
 
-    def standing(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
         """Those that are held, each with the seconds for which it stands if it is not renewed."""
 
     def discard(self, connection: Connection, id: str) -> None:
@@ -77,7 +77,7 @@ class FileLeases:
             raise StateError(f"cannot take a lease in {self._folder}: {error.strerror}") from None
         return _FileLease(id, self._folder / id, descriptor)
 
-    def standing(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
         return {id: math.inf for id in ids if self.is_held(id)}
 
     def is_held(self, id: str) -> bool:

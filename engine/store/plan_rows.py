@@ -6,15 +6,17 @@ from contextlib import suppress
 from sqlalchemy import Connection, select, update
 
 from ..model.views import HEAT_PREFIX
-from .damage import Unreadable
+from .damage import UnreadableRow
 from .database import Database
 from .tables import plans
 
 # What is left of a plan, so that applying it can be refused with the right reason.
 ERASED = "{}"
+# The key under which a stored plan has `Plan.inputs`. It is part of the released format.
+INPUTS_KEY = "_basis"
 
 
-def owner_of(name: str, id: str, in_heat: bool) -> str:
+def plan_owner(name: str, id: str, in_heat: bool) -> str:
     """Return the `stack` column. Ours go by name, since each plan to create one has a new id."""
     return HEAT_PREFIX + id if in_heat else name
 
@@ -34,9 +36,9 @@ def _fill_in_owners(database: Database, connection: Connection) -> None:
     for id in connection.scalars(select(plans.c.id).where(plans.c.stack.is_(None))).all():
         own, owner = plans.c.id == id, ""
         stored = connection.scalar(select(plans.c.contents).where(own)) or ""
-        # A worker's job is stored among the plans. It has no basis, and no secrets.
-        with suppress(Unreadable, ValueError, KeyError):
+        # A worker's job is stored among the plans. It has no inputs, and no secrets.
+        with suppress(UnreadableRow, ValueError, KeyError):
             plan = json.loads(database.cipher.open(stored))
-            basis = plan["_basis"]
-            owner = owner_of(plan["stack"], basis["stack_id"], bool(basis["heat"]))
+            plan_inputs = plan[INPUTS_KEY]
+            owner = plan_owner(plan["stack"], plan_inputs["stack_id"], bool(plan_inputs["heat"]))
         connection.execute(update(plans).where(own).values(stack=owner))

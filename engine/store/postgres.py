@@ -21,12 +21,12 @@ from sqlalchemy import exc as alchemy
 
 from ..model.errors import StateError
 from . import prepared, schema
-from .cipher import first_key
+from .cipher import key_for_new_state
 from .database import Database, Disconnected, Rows, Topic
 from .leases import Lease, LeaseLost
 from .postgres_leases import NOW, TimedLeases, lease_seconds
-from .postgres_news import CHANNEL, Listener
-from .postgres_server import Cursor, Server
+from .postgres_notifications import CHANNEL, NotificationListener
+from .postgres_server import BatchingCursor, PostgresServer
 
 _CONNECTIONS = 6
 _RETRY_SECONDS = 0.2
@@ -38,7 +38,7 @@ _HAS_SCHEMA = "SELECT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE
 
 
 @dataclass(slots=True)
-class _Ending:
+class _CommitBatch:
     """What is sent together with the commit."""
 
     statements: list[str] = field(default_factory=list)
@@ -46,9 +46,9 @@ class _Ending:
     topics: set[Topic] = field(default_factory=set)
 
 
-def _cursor(connection: Connection) -> Cursor:
+def _cursor(connection: Connection) -> BatchingCursor:
     cursor: Any = connection.connection.cursor()
-    assert isinstance(cursor, Cursor)
+    assert isinstance(cursor, BatchingCursor)
     return cursor
 
 
@@ -57,10 +57,10 @@ class Postgres(Database):
 
     def __init__(self, url: str, key_file: Path | None = None) -> None:
         seconds = lease_seconds()
-        self._server = Server(url, max(seconds, _LEAST_IDLE_SECONDS))
+        self._server = PostgresServer(url, max(seconds, _LEAST_IDLE_SECONDS))
         self.label = self._server.label
-        self.leases = TimedLeases(self._server, seconds, self._run, self._tell)
-        self._listener = Listener(self._server)
+        self.leases = TimedLeases(self._server, seconds, self._run, self._run_and_notify)
+        self._listener = NotificationListener(self._server)
         self._engine = create_engine(
             "postgresql+psycopg://",
             creator=self._server.connect,
@@ -72,41 +72,41 @@ class Postgres(Database):
             hide_parameters=True,
         )
         # Threads queue here for the books, each without a connection of its own.
-        self._books = threading.Lock()
+        self._simulator_lock = threading.Lock()
         # How long a server that has answered before is waited for.
-        self._patience = 0.0
+        self._outage_seconds = 0.0
         try:
             self._open(key_file)
         except BaseException:
             self.close()
             raise
-        self._patience = seconds
+        self._outage_seconds = seconds
 
     def _open(self, key_file: Path | None) -> None:
         with self.reading() as connection:
-            if self._is_there(connection):
+            if self._state_exists(connection):
                 current = schema.is_current(connection, self.label)
-                self._unlock(connection, key_file)
+                self._load_cipher(connection, key_file)
                 if current:
                     return
         with self.exclusive() as connection:
-            if not self._is_there(connection):
-                self._make(connection, first_key(key_file, self.label).fingerprint)
+            if not self._state_exists(connection):
+                self._create_state(connection, key_for_new_state(key_file, self.label).fingerprint)
             elif not schema.is_current(connection, self.label):
                 schema.migrate(connection)
-            self._unlock(connection, key_file)
+            self._load_cipher(connection, key_file)
 
     def _may_use_schema(self, connection: Connection) -> bool | None:
         """None if there is no such schema."""
         return connection.exec_driver_sql(_HAS_SCHEMA, (self._server.schema,)).scalar()
 
-    def _is_there(self, connection: Connection) -> bool:
+    def _state_exists(self, connection: Connection) -> bool:
         usable = self._may_use_schema(connection)
         if usable is False:
             raise self._denied(f"permission denied for schema {self._server.schema}")
         return bool(usable and schema.table_names(connection))
 
-    def _make(self, connection: Connection, fingerprint: str) -> None:
+    def _create_state(self, connection: Connection, fingerprint: str) -> None:
         if not self._may_use_schema(connection):
             name = sql.Identifier(self._server.schema)
             _cursor(connection).execute(sql.SQL("CREATE SCHEMA {}").format(name))
@@ -118,9 +118,9 @@ class Postgres(Database):
             f"its schema {self._server.schema}, or be a member of the role that does"
         )
 
-    def _translated(self, failure: Exception) -> StateError:
+    def _translate_error(self, failure: Exception) -> StateError:
         error = getattr(failure, "orig", None) or failure
-        reason = self._server.reason(error)
+        reason = self._server.describe_error(error)
         if isinstance(error, errors.UndefinedTable | errors.UndefinedColumn | errors.DataCorrupted):
             return self._damaged(reason)
         if isinstance(error, errors.InsufficientPrivilege):
@@ -146,21 +146,21 @@ class Postgres(Database):
                         connection.invalidate()
                     raise
         except _FAILURES as error:
-            raise self._translated(error) from None
+            raise self._translate_error(error) from None
         except alchemy.TimeoutError:
             raise StateError(f"no connection to {self.label} came free") from None
 
     @contextmanager
-    def _begun(
+    def _transaction(
         self, script: str, lease: Lease | None = None, patience: float | None = None
     ) -> Iterator[tuple[Connection, int]]:
         """Also gives the number of rows of the script's last statement.
 
         The script is tried until the server is back, so it must be safe to repeat.
         """
-        deadline = time.monotonic() + (self._patience if patience is None else patience)
+        deadline = time.monotonic() + (self._outage_seconds if patience is None else patience)
         # Each connection that has lain in the pool may turn out to be broken.
-        stale = self._patience and _CONNECTIONS
+        stale = self._outage_seconds and _CONNECTIONS
         while True:
             if lease and lease.lost:
                 raise LeaseLost
@@ -184,40 +184,46 @@ class Postgres(Database):
             time.sleep(_RETRY_SECONDS)
 
     def _run(self, script: str) -> int:
-        with self._begun(script) as (_, rows):
+        with self._transaction(script) as (_, rows):
             return rows
 
-    def _tell(self, script: str) -> None:
-        with self._begun(f"{script}; {self._notice('stacks')}", patience=0):
-            self._listener.note("stacks")
+    def _run_and_notify(self, script: str) -> None:
+        with self._transaction(f"{script}; {self._notify_sql('stacks')}", patience=0):
+            self._listener.increment("stacks")
 
-    def _notice(self, topic: Topic) -> str:
+    def _notify_sql(self, topic: Topic) -> str:
         return f"NOTIFY {CHANNEL}, {sql.quote(f'{topic} {self._server.schema}')}"
 
-    def _lock(self, subject: str, mode: str = "") -> str:
+    def _lock_sql(self, subject: str, mode: str = "") -> str:
         name = f"stackview {self._server.schema} {subject}".encode(errors="replace")
         number = int.from_bytes(hashlib.sha256(name).digest()[:7])
         return f"SELECT pg_advisory_xact_lock{mode}({number})"
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:
-        with self._begun("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as (connection, _):
+        with self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as (
+            connection,
+            _,
+        ):
             yield connection
             connection.commit()
 
     @contextmanager
     def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
-        locks = [self._lock("all", "_shared"), *map(self._lock, subjects or ["books"])]
-        with nullcontext() if subjects else self._books, self._written(locks, lease) as connection:
+        locks = [self._lock_sql("all", "_shared"), *map(self._lock_sql, subjects or ["books"])]
+        with (
+            nullcontext() if subjects else self._simulator_lock,
+            self._write_transaction(locks, lease) as connection,
+        ):
             yield connection
 
     def _exclusive(self) -> AbstractContextManager[Connection]:
-        return self._written(
-            ["SET LOCAL idle_in_transaction_session_timeout = '2min'", self._lock("all")], None
+        return self._write_transaction(
+            ["SET LOCAL idle_in_transaction_session_timeout = '2min'", self._lock_sql("all")], None
         )
 
     @contextmanager
-    def _written(self, locks: list[str], lease: Lease | None) -> Iterator[Connection]:
+    def _write_transaction(self, locks: list[str], lease: Lease | None) -> Iterator[Connection]:
         opening, receipt = "; ".join([_BEGIN, *locks]), uuid.uuid4().hex
         fence = (
             f"; INSERT INTO receipts (lease, id) SELECT id, '{receipt}' FROM leases"
@@ -225,9 +231,9 @@ class Postgres(Database):
             if lease
             else ""
         )
-        ending, sent = _Ending(), False
+        ending, sent = _CommitBatch(), False
         try:
-            with self._begun(opening + fence, lease) as (connection, rows):
+            with self._transaction(opening + fence, lease) as (connection, rows):
                 if lease and not rows:
                     raise LeaseLost
                 connection.info["ending"] = ending
@@ -235,7 +241,7 @@ class Postgres(Database):
                 if lease and lease.lost:
                     raise LeaseLost
                 sent = True
-                _cursor(connection).execute(self._last_message(ending))
+                _cursor(connection).execute(self._commit_sql(ending))
         except Disconnected as error:
             if not sent:
                 raise
@@ -243,29 +249,33 @@ class Postgres(Database):
                 raise StateError(f"{error}; the change may or may not have been made") from None
             if not self._was_committed(opening, lease, receipt):
                 raise
-        self._listener.note(*ending.topics)
+        self._listener.increment(*ending.topics)
 
-    def _last_message(self, ending: _Ending) -> str:
+    def _commit_sql(self, ending: _CommitBatch) -> str:
         # The journal's lock is held from the numbering of its rows to the commit. As both are in
         # this message, a client that is paused or far away cannot hold it.
-        journal = [self._lock("journal"), *ending.journal] if ending.journal else []
-        return ";".join([*ending.statements, *journal, *map(self._notice, ending.topics), "COMMIT"])
+        journal = [self._lock_sql("journal"), *ending.journal] if ending.journal else []
+        return ";".join(
+            [*ending.statements, *journal, *map(self._notify_sql, ending.topics), "COMMIT"]
+        )
 
     def _was_committed(self, opening: str, lease: Lease, receipt: str) -> bool:
         """Taking the transaction's locks waits for its end."""
         asked = f"SELECT FROM receipts WHERE lease = '{lease.id}' AND id = '{receipt}'"
         while True:
             try:
-                with self._begun(f"{opening}; {asked}", lease) as (_, rows):
+                with self._transaction(f"{opening}; {asked}", lease) as (_, rows):
                     return rows > 0
             except Disconnected:
                 continue
 
     def _script(self, connection: Connection, statement: ClauseElement, rows: Rows) -> list[str]:
-        cursor, (text, given) = _cursor(connection), prepared.bound(connection, statement, rows)
+        cursor, (text, given) = _cursor(connection), prepared.bind(connection, statement, rows)
         return [cursor.mogrify(text, row) for row in given]
 
-    def by_commit(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
+    def run_before_commit(
+        self, connection: Connection, statement: ClauseElement, rows: Rows
+    ) -> None:
         connection.info["ending"].statements += self._script(connection, statement, rows)
 
     def run_pending(self, connection: Connection) -> None:
@@ -275,24 +285,24 @@ class Postgres(Database):
             statements.clear()
 
     def lock(self, connection: Connection, subject: str, shared: bool = False) -> None:
-        _cursor(connection).execute(self._lock(subject, "_shared" * shared))
+        _cursor(connection).execute(self._lock_sql(subject, "_shared" * shared))
 
-    def append(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
+    def append_events(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
         connection.info["ending"].journal += self._script(connection, statement, rows)
 
-    def announce(self, connection: Connection, topic: Topic) -> None:
+    def notify(self, connection: Connection, topic: Topic) -> None:
         connection.info["ending"].topics.add(topic)
 
-    def news(self, topic: Topic) -> int | None:
+    def notification_count(self, topic: Topic) -> int | None:
         return self._listener.count(topic)
 
-    def wait_for_news(self, seen: int | None, seconds: float) -> None:
+    def wait_for_notification(self, seen: int | None, seconds: float) -> None:
         self._listener.wait("stacks", seen, seconds)
 
-    def before_reading_all(self, connection: Connection) -> None:
+    def prepare_full_read(self, connection: Connection) -> None:
         connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '1h'")
 
-    def number_after_all(self, connection: Connection, table: str) -> None:
+    def advance_sequence(self, connection: Connection, table: str) -> None:
         counter = f"pg_get_serial_sequence('{table}', 'seq')::regclass"
         last = f"greatest(pg_sequence_last_value({counter}), max(seq))"
         connection.exec_driver_sql(f"SELECT setval({counter}, {last}) FROM {table}")

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from ..model.errors import Refused, StateError
 from .leases import Lease
-from .postgres_server import Server, Session
+from .postgres_server import PostgresServer, Session
 
 NOW = "date_part('epoch', clock_timestamp())"
 _DEFAULT_SECONDS = 15.0
@@ -69,7 +69,7 @@ class _TimedLease:
 class TimedLeases:
     def __init__(
         self,
-        server: Server,
+        server: PostgresServer,
         seconds: float,
         run: Callable[[str], int],
         tell: Callable[[str], None],
@@ -102,7 +102,7 @@ class TimedLeases:
     def is_held(self, id: str) -> bool:
         return self._run(f"SELECT FROM leases WHERE id = {quote(id)} AND expires > {NOW}") > 0
 
-    def standing(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
+    def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
         rows = connection.exec_driver_sql(_STANDING, (list(ids),)).all() if ids else []
         return {id: left for id, left in rows if left > 0}
 

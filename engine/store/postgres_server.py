@@ -25,7 +25,7 @@ _DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "10000",
 }
-_FIRST_QUESTION = """
+_SETTINGS_QUERY = """
 SELECT current_setting('server_encoding'), setting, source = 'client'
 FROM pg_catalog.pg_settings WHERE name = 'search_path'
 """
@@ -48,7 +48,7 @@ class _TextLoader(Loader):
         return text.replace(f"{_ESCAPE}0", "\0").replace(f"{_ESCAPE}1", _ESCAPE)
 
 
-class Cursor(psycopg.ClientCursor[Any]):
+class BatchingCursor(psycopg.ClientCursor[Any]):
     """Sends many statements as one message.
 
     The driver's pipeline would leave the server busy between them, and so without the timeout
@@ -62,10 +62,10 @@ class Cursor(psycopg.ClientCursor[Any]):
             self.execute(script)
 
 
-class Server:
+class PostgresServer:
     def __init__(self, url: str, idle_seconds: float, connect_seconds: int = 5) -> None:
         """A transaction whose client is silent for `idle_seconds` is ended by the server."""
-        given = _parsed(url)
+        given = _parse_url(url)
         self._secrets = [given[name] for name in ("password", "sslpassword") if given.get(name)]
         self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
         if "PGCONNECT_TIMEOUT" not in os.environ:
@@ -78,9 +78,9 @@ class Server:
         self.schema = ""
 
     def connect(self) -> Session:
-        session = psycopg.connect(autocommit=True, cursor_factory=Cursor, **self._options)
+        session = psycopg.connect(autocommit=True, cursor_factory=BatchingCursor, **self._options)
         try:
-            self.schema = self.schema or self._schema_of(session)
+            self.schema = self.schema or self._find_schema(session)
             session.adapters.register_dumper(str, _TextDumper)
             for name in ("text", "varchar"):
                 session.adapters.register_loader(name, _TextLoader)
@@ -96,15 +96,15 @@ class Server:
             raise
         return session
 
-    def _schema_of(self, session: Session) -> str:
+    def _find_schema(self, session: Session) -> str:
         """The first of a search path in the address. One set on the server may differ by user."""
-        encoding, path, given = session.execute(_FIRST_QUESTION).fetchall()[0]
+        encoding, path, given = session.execute(_SETTINGS_QUERY).fetchall()[0]
         if encoding not in ("UTF8", "SQL_ASCII"):
             raise StateError(f"{self.label} has the encoding {encoding}; a state needs UTF8")
         first = re.match(r'\s*(?:"([^"$]+)"|([^\s,"$]+))', path) if given else None
         return (first[1] or first[2].lower()) if first else _SCHEMA
 
-    def reason(self, error: BaseException) -> str:
+    def describe_error(self, error: BaseException) -> str:
         """Without the server's detail, which may quote a row."""
         said = error.diag.message_primary if isinstance(error, psycopg.Error) else None
         text = said or str(error).partition("\n")[0]
@@ -116,7 +116,7 @@ class Server:
         return text
 
 
-def _parsed(url: str) -> dict[str, str]:
+def _parse_url(url: str) -> dict[str, str]:
     try:
         given = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except (psycopg.Error, ValueError):

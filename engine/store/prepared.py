@@ -18,7 +18,7 @@ def _compiled(
     return str(compiled), compiled.positiontup
 
 
-def bound(
+def bind(
     connection: Connection, statement: ClauseElement, rows: Iterable[Mapping[str, Any]]
 ) -> tuple[str, list[Any]]:
     """The text and the values for the driver. There is at least one row.
@@ -34,7 +34,7 @@ def run(connection: Connection, statement: ClauseElement, rows: Iterable[Mapping
     """Once for each row. For a single row, it gives the number of rows that were changed."""
     cursor = connection.connection.cursor()
     try:
-        cursor.executemany(*bound(connection, statement, rows))
+        cursor.executemany(*bind(connection, statement, rows))
         return cursor.rowcount
     finally:
         cursor.close()

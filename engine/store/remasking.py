@@ -11,14 +11,14 @@ from json import JSONDecodeError
 from sqlalchemy import Connection, select, update
 
 from ..language import secrecy
-from ..language.erasing import ManifestEraser
+from ..language.erasure import ManifestEraser
 from ..model.plan import MANIFEST
 from ..model.values import Scrubber, Secret, Value, has_secret, mask
 from . import codec
-from .damage import Unreadable
+from .damage import UnreadableRow
 from .database import Database
-from .definitions import keep_definition
-from .erasure import definitions_of, scrub_reasons
+from .definitions import save_definition
+from .erasure import scrub_reasons, stack_definitions
 from .tables import operations, resources, stacks
 
 
@@ -28,20 +28,20 @@ def remask_live_stacks(database: Database, connection: Connection) -> None:
     passed: dict[str, secrecy.SecretTexts] = {}
     for row in sorted(connection.execute(live), key=lambda row: row.cloud != MANIFEST):
         # One damaged stack must not keep the state from being opened.
-        with suppress(Unreadable, JSONDecodeError):
-            stack = _Stack(database, connection, row)
+        with suppress(UnreadableRow, JSONDecodeError):
+            stack = _StackRows(database, connection, row)
             if row.cloud == MANIFEST:
                 _remask_manifest(stack, passed)
             else:
                 _remask_stack(stack, passed.get(row.name, {}))
 
 
-class _Stack:
+class _StackRows:
     """The rows of one stack."""
 
     def __init__(self, database: Database, connection: Connection, row: Value) -> None:
         self._database, self._connection, self.row = database, connection, row
-        self.definitions = definitions_of(database, connection, row.id)
+        self.definitions = stack_definitions(database, connection, row.id)
         self.contents = codec.decode_map(database.cipher.open(row.contents))
         columns = (resources.c[name] for name in ("token", "path", "object", "facts", "contents"))
         found = connection.execute(select(*columns).where(resources.c.stack == row.id))
@@ -61,24 +61,24 @@ class _Stack:
         """Put them in the definition in force, from which later updates inherit them."""
         old, connection = self.row.definition, self._connection
         definition = replace(self.definitions[old], secrets=secrets)
-        new = keep_definition(self._database, connection, definition)
+        new = save_definition(self._database, connection, definition)
         for table, key in ((operations, operations.c.stack), (stacks, stacks.c.id)):
             used = (key == self.row.id) & (table.c.definition == old)
             connection.execute(update(table).where(used).values(definition=new))
 
 
-def _remask_stack(stack: _Stack, passed: secrecy.SecretTexts) -> None:
-    texts = secrecy.merged(secrecy.accumulated([*stack.definitions.values()]), passed)
+def _remask_stack(stack: _StackRows, passed: secrecy.SecretTexts) -> None:
+    texts = secrecy.merge_secrets(secrecy.accumulate_secrets([*stack.definitions.values()]), passed)
     if passed and stack.row.definition in stack.definitions:
         stack.store_secrets(texts)
     known, exposed = secrecy.KnownSecrets(texts), []
     for holder in (stack.contents, *(record.data for record in stack.records if record.container)):
         for name, value in holder.get("parameters", {}).items():
-            if (marked := known.marked_entry(name, value)) != value:
+            if (marked := known.mark_entry(name, value)) != value:
                 holder["parameters"][name] = marked
                 exposed.append(marked)
     for record in stack.records:
-        given = known.marked_within(record.properties) if record.container else record.properties
+        given = known.mark_nested(record.properties) if record.container else record.properties
         if given != record.properties:
             record.properties = given
             exposed.append(given)
@@ -96,25 +96,25 @@ def _remask_stack(stack: _Stack, passed: secrecy.SecretTexts) -> None:
     stack.save(scrubber)
 
 
-def _remask_manifest(stack: _Stack, passed: dict[str, secrecy.SecretTexts]) -> None:
+def _remask_manifest(stack: _StackRows, passed: dict[str, secrecy.SecretTexts]) -> None:
     eraser = ManifestEraser()
     for definition in stack.definitions.values():
         eraser.learn(definition)
     secrets = eraser.secrets
     for record in stack.records:
-        secrets.notice([record.properties, record.attributes, record.data])
+        secrets.collect([record.properties, record.attributes, record.data])
     if not secrets.known:
         return
     for record in stack.records:
         spec = record.data.get("spec", record.properties)
         output = record.data.get("output", record.attributes.get("output"))
         if record.label.endswith("/stack") and isinstance(given := spec.get("parameters"), dict):
-            name, texts = str(spec.get("name")), secrecy.marked_texts(secrets.marked(given))
-            passed[name] = secrecy.merged(passed.get(name), texts)
+            name, texts = str(spec.get("name")), secrecy.marked_texts(secrets.mark_entries(given))
+            passed[name] = secrecy.merge_secrets(passed.get(name), texts)
         for name, value in (("spec", spec), ("output", output)):
-            if secrets.shown(value) != value:
-                record.data |= {name: value, f"{name} secrets": secrets.within(value)}
-        record.properties = secrets.shown(record.properties)
-        record.attributes = secrets.shown(record.attributes)
-    stack.contents["parameters"] = secrets.marked(stack.contents.get("parameters", {}))
+            if secrets.mask_value(value) != value:
+                record.data |= {name: value, f"{name} secrets": secrets.find_in(value)}
+        record.properties = secrets.mask_value(record.properties)
+        record.attributes = secrets.mask_value(record.attributes)
+    stack.contents["parameters"] = secrets.mark_entries(stack.contents.get("parameters", {}))
     stack.save(Scrubber([Secret([*secrets.known])]))

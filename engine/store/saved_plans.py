@@ -8,12 +8,12 @@ from pydantic import TypeAdapter
 from ..language.files import read_text
 from ..language.reader import parse_json
 from ..model import limits
+from ..model.atomic_write import is_state_file, write_atomically
 from ..model.errors import InvalidInput, NotFound, Problem, Refused, StalePlan
 from ..model.plan import Plan
-from ..model.writing import is_state, write_whole
 from . import plan_rows
 from .store import Store
-from .writer import stack_for
+from .writer import find_stack_for_plan
 
 _FORMAT = 1
 _LARGEST_BYTES = 2 * limits.DEFINITION_BYTES
@@ -24,18 +24,23 @@ def _document(plan: Plan) -> dict[str, object]:
     return {"stackview_plan": _FORMAT, "id": plan.id, **plan.to_json()}
 
 
-def keep(store: Store, plan: Plan) -> None:
-    owner = plan_rows.owner_of(plan.stack, plan._basis.stack_id, plan.in_heat)
-    store.save_plan(plan.id, json.dumps(_PLAN.dump_python(plan), default=sorted), owner)
+def put_in_store(store: Store, plan: Plan) -> None:
+    owner = plan_rows.plan_owner(plan.stack, plan.inputs.stack_id, plan.in_heat)
+    stored = _PLAN.dump_python(plan)
+    stored[plan_rows.INPUTS_KEY] = stored.pop("inputs")
+    store.save_plan(plan.id, json.dumps(stored, default=sorted), owner)
 
 
-def recall(store: Store, id: str) -> Plan | None:
+def read_from_store(store: Store, id: str) -> Plan | None:
     contents = store.plan(id)
     if contents == plan_rows.ERASED:
         raise StalePlan("the stack was deleted after the plan was made; preview again")
+    if contents is None:
+        return None
     try:
-        return None if contents is None else _PLAN.validate_python(json.loads(contents))
-    except ValueError:
+        stored = json.loads(contents)
+        return _PLAN.validate_python(stored | {"inputs": stored[plan_rows.INPUTS_KEY]})
+    except (KeyError, ValueError):
         raise StalePlan("another version of stackview made the plan; preview again") from None
 
 
@@ -43,7 +48,7 @@ def _holds_something_else(path: Path) -> bool:
     """An earlier plan may go, however it was saved since, and so may `mktemp`'s empty file."""
     if not path.is_file():
         return False
-    if is_state(path.resolve()):
+    if is_state_file(path.resolve()):
         return True
     with path.open("rb") as file:
         contents = file.read(_LARGEST_BYTES).replace(b"\0", b"")
@@ -54,8 +59,8 @@ def save(store: Store, plan: Plan, path: Path) -> None:
     try:
         if _holds_something_else(path):
             raise Refused(f"{path} exists and is not a saved plan; name another file")
-        keep(store, plan)
-        write_whole(path, json.dumps(_document(plan), indent=1) + "\n", replace=True)
+        put_in_store(store, plan)
+        write_atomically(path, json.dumps(_document(plan), indent=1) + "\n", replace=True)
     except OSError as error:
         raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(path))) from None
 
@@ -67,7 +72,7 @@ def load(store: Store, path: Path) -> Plan:
         raise InvalidInput([Problem("the plan was edited after it was saved", str(path)), *doubled])
     if not isinstance(document, dict) or not {"stackview_plan", "id"} <= document.keys():
         raise InvalidInput(Problem("this is not a plan saved by `preview --out`", str(path)))
-    plan = recall(store, str(document["id"]))
+    plan = read_from_store(store, str(document["id"]))
     if plan is None:
         raise NotFound(f"{path}: this state does not have the plan; plans are kept for 30 days")
     # What was reviewed must be what is applied.
@@ -79,12 +84,12 @@ def load(store: Store, path: Path) -> Plan:
     if plan.in_heat:
         return plan  # Heat is asked at the apply.
     with store.database.reading() as connection:
-        basis = plan._basis
-        stack_for(
+        plan_inputs = plan.inputs
+        find_stack_for_plan(
             store,
             connection,
-            basis.stack_id,
-            basis.revision,
-            None if basis.revision else plan.stack,
+            plan_inputs.stack_id,
+            plan_inputs.revision,
+            None if plan_inputs.revision else plan.stack,
         )
     return plan

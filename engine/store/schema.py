@@ -16,9 +16,9 @@ from sqlalchemy import (
     select,
 )
 
-from ..model.errors import StateError, listed
+from ..model.errors import StateError, join_names
 from . import tables
-from .damage import Unreadable
+from .damage import UnreadableRow
 from .tables import about
 
 HEAD = "0003"
@@ -29,8 +29,8 @@ _version = Table("alembic_version", MetaData(), Column("version_num", String(32)
 
 
 def all_tables() -> list[Table]:
-    from ..clouds.local import ledger_tables  # noqa: F401
-    from ..clouds.local import tables as local_tables
+    from ..clouds.simulated import ledger_tables  # noqa: F401
+    from ..clouds.simulated import tables as local_tables
 
     return [*tables.metadata.sorted_tables, *local_tables.metadata.sorted_tables]
 
@@ -54,9 +54,9 @@ def is_current(connection: Connection, label: str) -> bool:
             f"{label} was written by a newer stackview, and was left as it is; upgrade to open it"
         )
     # Importing the local cloud to learn its tables' names would slow every start.
-    missing = sorted({*tables.metadata.tables, *tables.OF_THE_LOCAL_CLOUD} - names)
+    missing = sorted({*tables.metadata.tables, *tables.LOCAL_CLOUD_TABLES} - names)
     if found == HEAD and missing:
-        raise Unreadable(f"it lacks the table {listed(missing)}")
+        raise UnreadableRow(f"it lacks the table {join_names(missing)}")
     return bool(found == HEAD)
 
 
@@ -65,9 +65,9 @@ def create(connection: Connection, fingerprint: str | None = None) -> None:
     for table in (*all_tables(), _version):
         table.create(connection)
     connection.execute(insert(_version), {"version_num": HEAD})
-    set_fact(connection, "identity", uuid.uuid4().hex)
+    write_setting(connection, "identity", uuid.uuid4().hex)
     if fingerprint:
-        set_fact(connection, "key", fingerprint)
+        write_setting(connection, "key", fingerprint)
 
 
 def migrate(connection: Connection) -> None:
@@ -80,15 +80,15 @@ def migrate(connection: Connection) -> None:
     command.upgrade(config, "head")
 
 
-def fact(connection: Connection, key: str) -> str | None:
+def read_setting(connection: Connection, key: str) -> str | None:
     value: str | None = connection.scalar(select(about.c.value).where(about.c.key == key))
     return value
 
 
-def drop_fact(connection: Connection, key: str) -> None:
+def delete_setting(connection: Connection, key: str) -> None:
     connection.execute(delete(about).where(about.c.key == key))
 
 
-def set_fact(connection: Connection, key: str, value: str) -> None:
-    drop_fact(connection, key)
+def write_setting(connection: Connection, key: str, value: str) -> None:
+    delete_setting(connection, key)
     connection.execute(insert(about), {"key": key, "value": value})

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, column, delete, select, table, text
 
 from ..model.records import Record
-from ..model.storable import storable
+from ..model.storable import to_storable_text
 from ..model.values import Scrubber, Value, has_secret, reveal
 from .database import Database
 from .tables import resources, secret_objects
@@ -31,16 +31,16 @@ def has_secret_name(properties: dict[str, Value], attributes: dict[str, Value]) 
     return has_secret([properties.get("name"), attributes.get("name"), name])
 
 
-def name_in(attributes: dict[str, Value]) -> str:
+def object_name(attributes: dict[str, Value]) -> str:
     shown = reveal(attributes.get("show"))
     return str((shown.get("name") if isinstance(shown, dict) else None) or "")
 
 
-def named_after(id: str | None, data: dict[str, Value]) -> list[str]:
+def ids_sharing_name(id: str | None, data: dict[str, Value]) -> list[str]:
     """Return a resource's id and those of its parts, such as a backup, which bear its name."""
     parts = data.get("parts")
     ids = [id, *(parts.values() if isinstance(parts, dict) else ())]
-    return [storable(id) for id in ids if id and isinstance(id, str)]
+    return [to_storable_text(id) for id in ids if id and isinstance(id, str)]
 
 
 def rows_for(record: Record, local: bool) -> list[dict[str, Any]]:
@@ -51,7 +51,7 @@ def rows_for(record: Record, local: bool) -> list[dict[str, Any]]:
     # A real cloud's objects are listed only as consumers of capacity, whose ids are never secret.
     if not (named or record.secret_id) or (record.secret_id and not local):
         return []
-    own, *parts = named_after(record.id, record.data)
+    own, *parts = ids_sharing_name(record.id, record.data)
     common = {"local": local, "secret_name": named}
     rows = [common | {"id": part, "secret_id": False} for part in parts if named]
     return [common | {"id": own, "secret_id": record.secret_id}, *rows]
@@ -87,7 +87,7 @@ def local_names(database: Database, connection: Connection) -> list[str]:
     return [json.loads(database.cipher.peek(text))["name"] for text in connection.scalars(query)]
 
 
-def find_left(database: Database, connection: Connection, scrubber: Scrubber) -> None:
+def remember_orphans(database: Database, connection: Connection, scrubber: Scrubber) -> None:
     """Remember each of the local cloud's unowned objects whose name or id holds a known secret."""
     owned = select(resources.c.object).where(resources.c.object.is_not(None))
     query = select(_LOCAL.c.fields).where(~_LOCAL.c.declared, _LOCAL.c.id.not_in(owned))

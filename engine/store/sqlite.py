@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 
 from ..model.errors import StateError
 from . import schema
-from .damage import Damaged
+from .damage import DamagedState
 from .database import Database
 from .leases import FileLeases, Lease
 from .tables import about
@@ -57,17 +57,17 @@ def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA temp_store=MEMORY")
 
 
-def log_of(path: Path) -> Path:
+def wal_file(path: Path) -> Path:
     return path.with_name(f"{path.name}-wal")
 
 
-def files_of(path: Path) -> list[Path]:
-    return [log_of(path), path.with_name(f"{path.name}-shm"), path]
+def database_files(path: Path) -> list[Path]:
+    return [wal_file(path), path.with_name(f"{path.name}-shm"), path]
 
 
 def make_private(path: Path) -> None:
     """Take away all that other users may do with a database and its side files."""
-    for file in files_of(path):
+    for file in database_files(path):
         # It may be missing, or on a read-only disk.
         with suppress(OSError):
             if file.is_file() and (mode := file.stat().st_mode) & 0o077:
@@ -89,7 +89,7 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def _empty_log(connection: Connection) -> bool:
+def _truncate_wal(connection: Connection) -> bool:
     """Return False if a reader kept it from being emptied."""
     connection.exec_driver_sql(f"PRAGMA busy_timeout={_PURGE_WAIT_MILLISECONDS}")
     try:
@@ -106,27 +106,27 @@ class Sqlite(Database):
         self._engine = engine_for(self.path)
         # Threads queue here, which is quicker and fairer than SQLite's sleeping and retrying.
         self._writer = threading.Lock()
-        self._checked = self._spoilt = False
+        self._checked = self._unusable = False
         try:
             if not self.path.exists():
-                self._make()
+                self._create_state()
             self._check_file()
         except OSError as error:
             raise StateError(f"cannot keep the state in {home}: {error.strerror}") from None
         try:
             with self.reading() as connection:
                 current = schema.is_current(connection, self.label)
-                self._unlock(connection, key_file)
+                self._load_cipher(connection, key_file)
             make_private(self.path)
             if not current:
                 with self.writing() as connection:
                     schema.migrate(connection)
         except BaseException:
-            self._spoilt = True
+            self._unusable = True
             self.close()
             raise
 
-    def _make(self) -> None:
+    def _create_state(self) -> None:
         """Under another name, so that a state which is there is whole, or else damaged."""
         home = self.path.parent
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -134,8 +134,8 @@ class Sqlite(Database):
             fcntl.flock(turn, fcntl.LOCK_EX)
             if self.path.exists():
                 return
-            if _size(log_of(self.path)):
-                raise self._damaged(f"it is missing, though {log_of(self.path).name} is there")
+            if _size(wal_file(self.path)):
+                raise self._damaged(f"it is missing, though {wal_file(self.path).name} is there")
             draft = home / f"{FILE}.new"
             draft.unlink(missing_ok=True)
             # SQLite gives its side files the mode of this one.
@@ -158,11 +158,11 @@ class Sqlite(Database):
             raise self._damaged("it is a folder" if self.path.is_dir() else "it is not a file")
         # SQLite would take an empty file for a new database, and fill a short page with zeros.
         size = _size(self.path)
-        if not size or (size % 4096 and not _size(log_of(self.path))):
+        if not size or (size % 4096 and not _size(wal_file(self.path))):
             raise self._damaged("it is cut short, or not a database" if size else "it is empty")
 
-    def _damaged(self, how: object) -> Damaged:
-        self._spoilt = True
+    def _damaged(self, how: object) -> DamagedState:
+        self._unusable = True
         return super()._damaged(how)
 
     @contextmanager
@@ -201,14 +201,14 @@ class Sqlite(Database):
             raise self._damaged(found.splitlines()[-1])
         self._checked = True
 
-    def before_reading_all(self, connection: Connection) -> None:
+    def prepare_full_read(self, connection: Connection) -> None:
         self._check_pages(connection)
 
     def _exclusive(self) -> AbstractContextManager[Connection]:
         return self._writing((), None)
 
     def note_erasure(self, connection: Connection) -> None:
-        schema.set_fact(connection, _PURGE_DUE, uuid.uuid4().hex)
+        schema.write_setting(connection, _PURGE_DUE, uuid.uuid4().hex)
 
     def purge(self, hurried: bool = False) -> None:
         """Empty the log, which holds earlier versions of pages, and rewrite the file.
@@ -218,7 +218,7 @@ class Sqlite(Database):
         """
         with suppress(StateError):
             with self.reading() as connection:
-                due = schema.fact(connection, _PURGE_DUE)
+                due = schema.read_setting(connection, _PURGE_DUE)
             if not due:
                 return
             rewrite = not hurried or _size(self.path) <= _QUICKLY_REWRITTEN_BYTES
@@ -226,17 +226,17 @@ class Sqlite(Database):
                 if rewrite:
                     with self._writer:
                         connection.exec_driver_sql("VACUUM")
-                emptied = _empty_log(connection)
+                emptied = _truncate_wal(connection)
             if rewrite and emptied:
                 with self._writing((), None) as connection:
                     own = (about.c.key == _PURGE_DUE) & (about.c.value == due)
                     connection.execute(delete(about).where(own))
 
     def close(self) -> None:
-        if not self._spoilt:
+        if not self._unusable:
             self.purge()
         with ExitStack() as stack:
-            if self._spoilt and _size(log_of(self.path)):
+            if self._unusable and _size(wal_file(self.path)):
                 # The last to close moves the log into the file, unless it may only read.
                 with suppress(sqlite3.Error):
                     last = sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)

@@ -15,21 +15,21 @@ from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
 from ..model.right_of_way import right_of_way
-from ..model.storable import storable
+from ..model.storable import to_storable_text
 from ..model.values import Value
 from ..model.views import Event, Owner
 from . import codec, secret_objects
-from .damage import Unreadable
+from .damage import UnreadableRow
 from .database import Disconnected, open_database
 from .rows import OperationRow, StackRow, interrupt_record
-from .schema import fact
+from .schema import read_setting
 from .tables import about, definitions, events, messages, operations, plans, resources, stacks
 
-_Given = ParamSpec("_Given")
-_Found = TypeVar("_Found")
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
 
-_FOLLOWER_PATIENCE_SECONDS = 300
-_REMEMBERED_READERS = 1000
+_OUTAGE_SECONDS = 300
+_MAX_MESSAGE_READERS = 1000
 _PLAN_DAYS, _DAY_SECONDS = 30, 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
 _OPERATION = [column for column in operations.c if column.name != "stack"]
@@ -45,7 +45,7 @@ _MESSAGES = (
 )
 
 
-def moment(seconds: float) -> datetime:
+def to_datetime(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
@@ -54,11 +54,11 @@ def _operation(values: Any) -> OperationRow:
     return OperationRow(failure=codec.read_failure(own.pop("failure")), **own)
 
 
-def _persistent(method: Callable[_Given, _Found]) -> Callable[_Given, _Found]:
+def _retry_on_disconnect(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
     """Once more, if the connection breaks in the middle of it."""
 
     @wraps(method)
-    def tried(*given: _Given.args, **named: _Given.kwargs) -> _Found:
+    def tried(*given: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
         try:
             return method(*given, **named)
         except Disconnected as error:
@@ -69,7 +69,7 @@ def _persistent(method: Callable[_Given, _Found]) -> Callable[_Given, _Found]:
     return tried
 
 
-class _Pulse(NamedTuple):
+class _CachedToken(NamedTuple):
     value: object
     news: int | None
     # When the first of the running operations' leases would run out.
@@ -84,9 +84,9 @@ class Store:
         self.database = open_database(address or home, key_file)
         self.leases, self.cipher = self.database.leases, self.database.cipher
         self.shared, self.label = self.database.shared, self.database.label
-        self._pulse = _Pulse(None, None, 0)
+        self._cached_token = _CachedToken(None, None, 0)
         # By the lease, the news at which its operation last read its messages.
-        self._heard: dict[str, int | None] = {}
+        self._messages_read_at: dict[str, int | None] = {}
 
     def close(self) -> None:
         self.database.close()
@@ -99,10 +99,10 @@ class Store:
     def identity(self) -> str:
         """Made with the state, and kept by its copies and backups."""
         with self.database.reading() as connection:
-            return str(fact(connection, "identity"))
+            return str(read_setting(connection, "identity"))
 
     def is_held(self, connection: Connection, lease: str) -> bool:
-        return bool(self.leases.standing(connection, [lease]))
+        return bool(self.leases.seconds_left(connection, [lease]))
 
     def select_stacks(
         self, connection: Connection, which: ColumnElement[bool], contents: bool = True
@@ -123,14 +123,14 @@ class Store:
                 **own,
             )
 
-    @_persistent
+    @_retry_on_disconnect
     def _stacks(self, which: ColumnElement[bool], contents: bool = True) -> list[StackRow]:
         dead: set[str] = set()
         while True:
             with self.database.reading() as connection:
                 found = list(self.select_stacks(connection, which, contents))
                 leases = {stack.latest.lease for stack in found if stack.latest.lease} - dead
-                gone = leases - self.leases.standing(connection, leases).keys()
+                gone = leases - self.leases.seconds_left(connection, leases).keys()
             if not gone:
                 break
             # It may have ended in good order since the read, so look again.
@@ -146,11 +146,11 @@ class Store:
         return sorted(self._stacks(which, contents=False), key=lambda s: (s.name, s.created))
 
     def find(self, name: str) -> StackRow | None:
-        return next(iter(self._stacks(stacks.c.live_name == storable(name))), None)
+        return next(iter(self._stacks(stacks.c.live_name == to_storable_text(name))), None)
 
     def stack(self, name_or_id: str, deleted: bool = False) -> StackRow:
         """With `deleted`, the latest stack of that name will do when none is left."""
-        name_or_id = storable(name_or_id)
+        name_or_id = to_storable_text(name_or_id)
         found = self._stacks((stacks.c.name == name_or_id) | (stacks.c.id == name_or_id))
         stack = next((s for s in found if s.live), found[0] if found and deleted else None)
         if stack is None:
@@ -163,20 +163,22 @@ class Store:
     ) -> list[Record]:
         query = select(*_RECORD, resources.c.contents).where(resources.c.stack == stack.id)
         if path is not None:
-            query = query.where(resources.c.path == storable(path))
+            query = query.where(resources.c.path == to_storable_text(path))
         found = [codec.read_record(row, self.cipher) for row in connection.execute(query)]
         if stack.lost_lease:
             for record in found:
                 interrupt_record(record)
         return sorted(found, key=lambda record: (record.position, record.created_by))
 
-    @_persistent
+    @_retry_on_disconnect
     def records(self, stack: StackRow, path: str | None = None) -> list[Record]:
         with self.database.reading() as connection:
             return self.select_records(connection, stack, path)
 
-    @_persistent
-    def facts_since(self, stack: StackRow, stamp: int, known: dict[str, Record]) -> list[Record]:
+    @_retry_on_disconnect
+    def refresh_records(
+        self, stack: StackRow, stamp: int, known: dict[str, Record]
+    ) -> list[Record]:
         """Bring `known` up to date, without contents. Returns what was changed or removed."""
         own = resources.c.stack == stack.id
         with self.database.reading() as connection:
@@ -189,23 +191,23 @@ class Store:
                 earlier += [known.pop(token) for token in known.keys() - left]
         return earlier + changed
 
-    @_persistent
+    @_retry_on_disconnect
     def definition(self, id: str) -> Definition:
         with self.database.reading() as connection:
             query = select(definitions.c.contents).where(definitions.c.id == id)
             stored = connection.scalar(query)
             if stored is None:
-                raise Unreadable("a stack's template is missing")
+                raise UnreadableRow("a stack's template is missing")
             return codec.read_definition(self.cipher.open(stored))
 
-    @_persistent
+    @_retry_on_disconnect
     def history(self, stack: StackRow) -> list[OperationRow]:
         earlier = (operations.c.stack == stack.id) & (operations.c.number < stack.latest.number)
         with self.database.reading() as connection:
             rows = connection.execute(select(*_OPERATION).where(earlier).order_by("number"))
             return [*map(_operation, rows), stack.latest]
 
-    @_persistent
+    @_retry_on_disconnect
     def events(
         self,
         stack: StackRow | None,
@@ -224,22 +226,26 @@ class Store:
         with self.database.reading() as connection:
             rows = connection.execute(query).all()
         return [
-            Event(seq, moment(at), *rest)
+            Event(seq, to_datetime(at), *rest)
             for seq, at, *rest in right_of_way.given_amid(reversed(rows))
         ]
 
-    @_persistent
-    def pulse(self) -> object:
+    @_retry_on_disconnect
+    def change_token(self) -> object:
         """Where the database sends news, it is asked only after some, or when a lease is due."""
-        last, news, now = self._pulse, self.database.news("stacks"), time.monotonic()
+        last, news, now = (
+            self._cached_token,
+            self.database.notification_count("stacks"),
+            time.monotonic(),
+        )
         if news is not None and news == last.news and now < last.good_until:
             return last.value
         running = select(operations.c.lease).where(operations.c.lease.is_not(None))
         with self.database.reading() as connection:
             stamps = connection.execute(_STAMPS).one()
-            held = self.leases.standing(connection, connection.scalars(running).all())
+            held = self.leases.seconds_left(connection, connection.scalars(running).all())
         value = (*stamps, frozenset(held))
-        self._pulse = _Pulse(value, news, now + min(held.values(), default=math.inf))
+        self._cached_token = _CachedToken(value, news, now + min(held.values(), default=math.inf))
         return value
 
     def wait_for_change(self, pulse: object) -> None:
@@ -247,17 +253,19 @@ class Store:
         patience = None
         while True:
             try:
-                if self.pulse() != pulse:
+                if self.change_token() != pulse:
                     return
             except Disconnected:
-                patience = patience or time.monotonic() + _FOLLOWER_PATIENCE_SECONDS
+                patience = patience or time.monotonic() + _OUTAGE_SECONDS
                 if time.monotonic() > patience:
                     raise
                 continue
-            patience, last = None, self._pulse
-            self.database.wait_for_news(last.news, min(last.good_until - time.monotonic(), 60))
+            patience, last = None, self._cached_token
+            self.database.wait_for_notification(
+                last.news, min(last.good_until - time.monotonic(), 60)
+            )
 
-    @_persistent
+    @_retry_on_disconnect
     def owners(self) -> dict[str, Owner]:
         """By the id of the cloud's object. Whoever only refers to an object does not own it."""
         query = select(resources.c.object, stacks.c.name, resources.c.path, resources.c.facts)
@@ -270,8 +278,8 @@ class Store:
                 if not json.loads(facts).get("external")
             }
 
-    @_persistent
-    def secretly_named(self) -> set[str]:
+    @_retry_on_disconnect
+    def ids_with_secret_names(self) -> set[str]:
         """Ids of the objects whose names were made from a secret."""
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
         # An external resource has only attributes, whose marks a shared state encrypts.
@@ -286,16 +294,16 @@ class Store:
                 properties = held.get("properties", {}) | (held.get("attempted") or {})
                 if secret_objects.has_secret_name(properties, held.get("attributes", {})):
                     own = codec.read_id(id, facts, self.cipher)
-                    found.update(secret_objects.named_after(own, held.get("data", {})))
+                    found.update(secret_objects.ids_sharing_name(own, held.get("data", {})))
             return found | secret_objects.ids(self.database, connection, "name")
 
-    @_persistent
-    def secret_names_left(self) -> list[str]:
+    @_retry_on_disconnect
+    def orphaned_secret_names(self) -> list[str]:
         """The secret names of the local cloud's objects that their stacks have let go of."""
         with self.database.reading() as connection:
             return secret_objects.local_names(self.database, connection)
 
-    @_persistent
+    @_retry_on_disconnect
     def secret_ids(self) -> set[str]:
         """Those that were made from a secret."""
         marked = resources.c.facts.contains(codec.SECRET_ID_AS_STORED, autoescape=True)
@@ -304,17 +312,19 @@ class Store:
             found = {self.cipher.peek(id) for id in stored if id}
             return found | secret_objects.ids(self.database, connection, "id")
 
-    @_persistent
-    def holder_of(self, id: str) -> tuple[StackRow, Record] | None:
+    @_retry_on_disconnect
+    def find_resource(self, id: str) -> tuple[StackRow, Record] | None:
         """The resource with this id, and its stack without contents."""
         query = select(resources.c.stack, *_RECORD, resources.c.contents)
         with self.database.reading() as connection:
-            row = connection.execute(query.where(resources.c.object == storable(id))).first()
+            row = connection.execute(
+                query.where(resources.c.object == to_storable_text(id))
+            ).first()
             record = codec.read_record(row[1:], self.cipher) if row else None
         found = self._stacks(stacks.c.id == row[0], contents=False) if row else []
         return (found[0], record) if record and found else None
 
-    @_persistent
+    @_retry_on_disconnect
     def send(self, lease: str, message: dict[str, Value], stack: str | None = None) -> bool:
         """False if the operation has ended. With a stack's id, the message outlives the operation
         until some operation acknowledges it."""
@@ -327,24 +337,24 @@ class Store:
         with self.database.writing(subject) as connection:
             if running := connection.scalar(holder):
                 connection.execute(insert(messages), row)
-                self.database.announce(connection, "messages")
+                self.database.notify(connection, "messages")
             return bool(running)
 
-    @_persistent
+    @_retry_on_disconnect
     def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
         """For the one reader of the first address, who goes on from the last that it was given."""
-        news = self.database.news("messages")
-        if news is not None and self._heard.get(addresses[0]) == news:
+        news = self.database.notification_count("messages")
+        if news is not None and self._messages_read_at.get(addresses[0]) == news:
             return []
         with self.database.reading() as connection:
             rows = connection.execute(_MESSAGES, {"addresses": list(addresses), "after": after})
             found = [(seq, codec.decode_map(self.cipher.open(text))) for seq, text in rows]
-        if len(self._heard) > _REMEMBERED_READERS:
-            self._heard.clear()
-        self._heard[addresses[0]] = news
+        if len(self._messages_read_at) > _MAX_MESSAGE_READERS:
+            self._messages_read_at.clear()
+        self._messages_read_at[addresses[0]] = news
         return found
 
-    @_persistent
+    @_retry_on_disconnect
     def save_plan(self, id: str, contents: str, stack: str = "") -> None:
         now, contents = time.time(), self.cipher.seal(contents)
         with self.database.writing("plans") as connection:
@@ -354,13 +364,15 @@ class Store:
             expired = (plans.c.created < _plans_kept_since(connection, now)) & ~awaited.exists()
             old = expired | (plans.c.id == id)
             connection.execute(delete(plans).where(old))
-            row = {"id": id, "created": now, "contents": contents, "stack": storable(stack)}
+            row = {"id": id, "created": now, "contents": contents, "stack": to_storable_text(stack)}
             connection.execute(insert(plans), row)
 
-    @_persistent
+    @_retry_on_disconnect
     def plan(self, id: str) -> str | None:
         with self.database.reading() as connection:
-            stored = connection.scalar(select(plans.c.contents).where(plans.c.id == storable(id)))
+            stored = connection.scalar(
+                select(plans.c.contents).where(plans.c.id == to_storable_text(id))
+            )
             return None if stored is None else self.cipher.open(stored)
 
 

@@ -19,7 +19,7 @@ _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = MetaData()
 
-OF_THE_LOCAL_CLOUD = (
+LOCAL_CLOUD_TABLES = (
     *("local_addresses", "local_allocations", "local_charges", "local_ledger_revision"),
     *("local_links", "local_objects", "local_providers", "local_settings"),
 )

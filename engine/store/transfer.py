@@ -10,24 +10,24 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from ..clouds.local.ledger_tables import revision
-from ..clouds.local.tables import BUILT_IN, settings
-from ..model.errors import Busy, Refused, listed
+from ..clouds.simulated.ledger_tables import revision
+from ..clouds.simulated.tables import BUILT_IN, settings
+from ..model.errors import Busy, Refused, join_names
 from . import sqlite
 from .cipher import Cipher
-from .contents import Batches, Summary, carried_tables, contents_of, summarize
-from .damage import Damaged
+from .damage import DamagedState
 from .database import Database
+from .export import Batches, StateSummary, export_rows, exported_tables, summarize
 from .leases import FileLeases
-from .schema import fact, set_fact
+from .schema import read_setting, write_setting
 from .tables import operations, plans, resources, stacks
 
 
-def refuse_if_running(summary: Summary, label: str, what: str) -> None:
+def refuse_if_running(summary: StateSummary, label: str, what: str) -> None:
     if summary.running:
         raise Busy(
             f"{what} is refused while an operation runs or is queued in {label}: wait for "
-            f"{listed(summary.running)}, or cancel it"
+            f"{join_names(summary.running)}, or cancel it"
         )
 
 
@@ -40,24 +40,26 @@ def is_empty(connection: Connection) -> bool:
     return now is None or built_in == f'"{now}"'
 
 
-def _fill(target: Database, connection: Connection, summary: Summary, batches: Batches) -> None:
-    for table in carried_tables():
+def _fill(
+    target: Database, connection: Connection, summary: StateSummary, batches: Batches
+) -> None:
+    for table in exported_tables():
         connection.execute(delete(table))
     for table, rows in batches:
         connection.execute(insert(table), rows)
-    for table in carried_tables():
+    for table in exported_tables():
         if "seq" in table.c:
-            target.number_after_all(connection, table.name)
+            target.advance_sequence(connection, table.name)
     # No workflow will come for them here, so they show as interrupted.
     connection.execute(update(operations).where(operations.c.lease.is_not(None)).values(job=None))
-    set_fact(connection, "identity", summary.identity)
-    target.announce(connection, "stacks")
+    write_setting(connection, "identity", summary.identity)
+    target.notify(connection, "stacks")
 
 
-def copy(source: Database, target: Database) -> Summary:
+def copy(source: Database, target: Database) -> StateSummary:
     for database in (source, target):
         database.cipher.require("a copy")
-    with contents_of(source, target.cipher) as (summary, batches), target.exclusive() as connection:
+    with export_rows(source, target.cipher) as (summary, batches), target.exclusive() as connection:
         refuse_if_running(summary, source.label, "a copy")
         if not is_empty(connection):
             raise Refused(
@@ -68,20 +70,20 @@ def copy(source: Database, target: Database) -> Summary:
     return summary
 
 
-def back_up(source: Database, file: Path, checked: bool = True) -> Summary:
+def back_up(source: Database, file: Path, checked: bool = True) -> StateSummary:
     """The file appears whole, or not at all."""
     try:
         with TemporaryDirectory(prefix=".stackview-", dir=file.parent) as folder:
             with (
-                contents_of(source, checked=checked) as (summary, batches),
+                export_rows(source, checked=checked) as (summary, batches),
                 closing(sqlite.Sqlite(Path(folder), label=str(file))) as backup,
                 backup.exclusive() as connection,
             ):
                 _fill(backup, connection, summary, batches)
                 if summary.fingerprint:
-                    set_fact(connection, "key", summary.fingerprint)
+                    write_setting(connection, "key", summary.fingerprint)
             # Closing does not say so if the disk is too full to move the log into the file.
-            if sqlite.log_of(backup.path).exists():
+            if sqlite.wal_file(backup.path).exists():
                 raise Refused(f"cannot write {file}: is the disk full?")
             backup.path.replace(file)
         sqlite.sync(file.parent)
@@ -91,14 +93,14 @@ def back_up(source: Database, file: Path, checked: bool = True) -> Summary:
 
 
 @contextmanager
-def opened_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database, Summary]]:
+def open_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database, StateSummary]]:
     """A private copy of it, migrated, with every row checked."""
     with TemporaryDirectory(prefix="stackview-") as folder:
         own = Path(folder) / sqlite.FILE
         try:
             shutil.copyfile(file, own)
             with suppress(FileNotFoundError):
-                shutil.copyfile(sqlite.log_of(file), sqlite.log_of(own))
+                shutil.copyfile(sqlite.wal_file(file), sqlite.wal_file(own))
             sqlite.make_private(own)
         except OSError as error:
             raise Refused(f"cannot read {file}: {error.strerror or 'it is not a file'}") from None
@@ -106,7 +108,7 @@ def opened_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database,
             backup = sqlite.Sqlite(own.parent, key_file, str(file))
         with closing(backup):
             backup.cipher.require("a restore")
-            with _as_bad_backup(file), contents_of(backup, Cipher()) as (summary, batches):
+            with _as_bad_backup(file), export_rows(backup, Cipher()) as (summary, batches):
                 for _ in batches:
                     pass
             backup.finish_erasing()
@@ -117,7 +119,7 @@ def opened_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database,
 def _as_bad_backup(file: Path) -> Iterator[None]:
     try:
         yield
-    except Damaged as error:
+    except DamagedState as error:
         raise Refused(f"{file} is damaged, or not a backup: {error.how}") from None
 
 
@@ -131,12 +133,12 @@ def restore(backup: Database, target: Database, keep_in: Path) -> Path | None:
             back_up(target, kept, checked=False)
         # Watchers ask for what is newer than the stamp that they have, so stamps never go back.
         highest = connection.scalar(select(func.max(stacks.c.stamp))) or 0
-        stamp = max(highest, int(fact(connection, "stamp") or 0)) + 1
-        with contents_of(backup, target.cipher) as (summary, batches):
+        stamp = max(highest, int(read_setting(connection, "stamp") or 0)) + 1
+        with export_rows(backup, target.cipher) as (summary, batches):
             _fill(target, connection, summary, batches)
         for table in (stacks, resources):
             connection.execute(update(table).values(stamp=stamp))
-        set_fact(connection, "stamp", str(stamp))
+        write_setting(connection, "stamp", str(stamp))
         target.note_erasure(connection)
     return kept
 
@@ -147,7 +149,7 @@ def set_aside(home: Path) -> Path:
     if any(map(FileLeases(home).is_held, (p.name for p in home.glob("leases/*")))):
         raise Busy(f"a restore is refused while an operation runs in {path}")
     kept = _new_name(home, "damaged")
-    for old, new in zip(sqlite.files_of(path), sqlite.files_of(kept), strict=True):
+    for old, new in zip(sqlite.database_files(path), sqlite.database_files(kept), strict=True):
         with suppress(FileNotFoundError):
             old.rename(new)
     sqlite.make_private(kept)

@@ -12,19 +12,19 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, delete, insert, update
 
-from ..model.binding import LOCAL
+from ..model.cloud_binding import LOCAL
 from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
 from ..model.log import log_step
 from ..model.records import Record
 from ..model.right_of_way import right_of_way
-from ..model.storable import storable
+from ..model.storable import to_storable_text
 from . import codec, prepared, secret_objects
 from .database import Disconnected
-from .definitions import hold_definitions, keep_definition
+from .definitions import lock_definitions, save_definition
 from .leases import Lease
 from .rows import INTERRUPTED, OperationRow, ReasonCode, StackRow, interrupt_record
-from .store import Store, moment
+from .store import Store, to_datetime
 from .tables import events, messages, operations, resources, stacks
 
 _Rows = tuple[dict[str, Any], dict[str, Any]]
@@ -41,23 +41,23 @@ _UPDATE_HELD_OPERATION = update(operations).where(operations.c.lease == bindpara
 _INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events).inline()
 
 
-def operator() -> str:
+def current_operator() -> str:
     try:
         user = getpass.getuser()
     except (KeyError, OSError):
         user = str(os.getuid())
-    return storable(f"{user}@{socket.gethostname()}")
+    return to_storable_text(f"{user}@{socket.gethostname()}")
 
 
-def describe(operation: OperationRow) -> str:
-    started = f"{moment(operation.started).astimezone():%Y-%m-%d %H:%M:%S}"
+def describe_operation(operation: OperationRow) -> str:
+    started = f"{to_datetime(operation.started).astimezone():%Y-%m-%d %H:%M:%S}"
     return (
         f"operation {operation.number} ({operation.action}, by {operation.operator} at {started})"
     )
 
 
-def busy(stack: StackRow) -> Busy:
-    return Busy(f"stack '{stack.name}' is busy with {describe(stack.latest)}")
+def busy_error(stack: StackRow) -> Busy:
+    return Busy(f"stack '{stack.name}' is busy with {describe_operation(stack.latest)}")
 
 
 class Writer:
@@ -71,7 +71,7 @@ class Writer:
         self._stored = set(self.records)
         self._changed: dict[str, Record] = {}
         self._removed: set[str] = set()
-        self._left: list[dict[str, Any]] = []
+        self._orphans: list[dict[str, Any]] = []
         self._events: list[dict[str, Any]] = []
         self._acknowledged: list[int] = []
         self._stored_contents: object = None
@@ -98,14 +98,14 @@ class Writer:
         store.require_key(f"the {action} of a stack")
 
         def start(connection: Connection, lease: Lease) -> "Writer":
-            stack = stack_for(store, connection, stack_id, revision, new and new[0])
+            stack = find_stack_for_plan(store, connection, stack_id, revision, new and new[0])
             digest = None
             if definition:
-                hold_definitions(store.database, connection)
-                digest = keep_definition(store.database, connection, definition)
+                lock_definitions(store.database, connection)
+                digest = save_definition(store.database, connection, definition)
             status, now = f"{action.upper()}_IN_PROGRESS", time.time()
             operation = OperationRow(
-                revision + 1, action, status, operator(), lease.id, digest, rehearse, now
+                revision + 1, action, status, current_operator(), lease.id, digest, rehearse, now
             )
             if stack is None:
                 assert new
@@ -176,7 +176,7 @@ class Writer:
         self.records.pop(record.token, None)
         self._changed.pop(record.token, None)
         self._removed.add(record.token)
-        self._left += secret_objects.rows_for(record, self.stack.cloud == LOCAL)
+        self._orphans += secret_objects.rows_for(record, self.stack.cloud == LOCAL)
 
     def event(self, resource: str | None, status: str, reason: str = "") -> None:
         log_step(self.stack.name, resource, status, reason)
@@ -187,7 +187,7 @@ class Writer:
                 "operation": self.stack.latest.number,
                 "resource": resource,
                 "status": status,
-                "reason": storable(reason),
+                "reason": to_storable_text(reason),
             }
         )
 
@@ -202,7 +202,7 @@ class Writer:
         self.event(None, status, reason)
 
     @property
-    def has_news(self) -> bool:
+    def needs_flush(self) -> bool:
         """Also once the lease is lost, so that an operation which only waits finds that out."""
         return bool(self._changed or self._removed or self._events) or self.lease.lost
 
@@ -234,8 +234,10 @@ class Writer:
                 with database.writing(self.stack.id, lease=self.lease) as connection:
                     rows = self._send(connection, leased=True)
                     if last:
-                        database.by_commit(connection, _DELETE_MESSAGES, [{"to": self.lease.id}])
-                return self._settle(rows)
+                        database.run_before_commit(
+                            connection, _DELETE_MESSAGES, [{"to": self.lease.id}]
+                        )
+                return self._mark_written(rows)
 
     def close_operation(self) -> None:
         self.stack.latest.lease = None
@@ -246,7 +248,7 @@ class Writer:
         row = {
             "live_name": stack.name if stack.live else None,
             "status": stack.status,
-            "reason": storable(stack.reason),
+            "reason": to_storable_text(stack.reason),
             "reason_code": stack.reason_code,
             "revision": stack.latest.number,
             "stamp": stack.stamp,
@@ -265,7 +267,7 @@ class Writer:
         return row | {"stack": self.stack.id, "failure": failure}
 
     def _write(self, connection: Connection) -> None:
-        self._settle(self._send(connection))
+        self._mark_written(self._send(connection))
 
     def _send(self, connection: Connection, leased: bool = False) -> _Rows:
         """It may be repeated until `_settle` is given what it returned."""
@@ -273,7 +275,7 @@ class Writer:
         stack.stamp += 1
         whole = self._stack_row(), self._operation_row()
         # Setting a column rewrites its index even if the value is the same.
-        stack_news, operation_news = map(_news, whole, self._stored_rows)
+        stack_news, operation_news = map(_changed_columns, whole, self._stored_rows)
         operation_news["done"] = stack.latest.done
         if not leased:
             own = {"own": stack.id, "latest": stack.latest.number}
@@ -282,7 +284,7 @@ class Writer:
             connection, _UPDATE_HELD_OPERATION, [operation_news | {"held": self.lease.id}]
         ):
             raise StateError(f"the lease on stack '{stack.name}' was lost to another writer")
-        run = partial(database.by_commit, connection)
+        run = partial(database.run_before_commit, connection)
         run(_UPDATE_STACK, [stack_news | {"own": stack.id}])
         if stale := (self._removed | self._changed.keys()) & self._stored:
             run(_DELETE_RECORD, [{"gone": token} for token in stale])
@@ -293,23 +295,23 @@ class Writer:
         if self._acknowledged:
             run(_DELETE_MESSAGE, [{"gone": seq} for seq in self._acknowledged])
         if self._events:
-            database.append(connection, _INSERT_EVENT, self._events)
-        if self._left:
-            secret_objects.remember(database, connection, self._left)
+            database.append_events(connection, _INSERT_EVENT, self._events)
+        if self._orphans:
+            secret_objects.remember(database, connection, self._orphans)
         if self._ends_the_stack:
             from .erasure import erase
 
             database.run_pending(connection)
             erase(database, connection, stack.id)
-        database.announce(connection, "stacks")
+        database.notify(connection, "stacks")
         return whole
 
-    def _settle(self, rows: _Rows) -> None:
+    def _mark_written(self, rows: _Rows) -> None:
         self._stored -= self._removed
         self._stored |= self._changed.keys()
         self._stored_contents, self._stored_rows = self.stack.contents, rows
         self._changed, self._removed, self._events, self._acknowledged = {}, set(), [], []
-        self._left = []
+        self._orphans = []
 
 
 def _under_new_lease(
@@ -326,11 +328,11 @@ def _under_new_lease(
     return writer
 
 
-def _news(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
+def _changed_columns(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in row.items() if stored.get(name, stored) != value}
 
 
-def stack_for(
+def find_stack_for_plan(
     store: Store, connection: Connection, stack_id: str, revision: int, new_name: str | None
 ) -> StackRow | None:
     """The stack that a plan is for, or None if it is to be made. Raises if it is busy or stale."""
@@ -344,13 +346,13 @@ def stack_for(
         raise StalePlan("the plan is for a stack that this state does not have")
     if stack.latest.lease:
         if store.is_held(connection, stack.latest.lease):
-            raise busy(stack)
+            raise busy_error(stack)
         stack.interrupt()
         if stack.running:
-            raise busy(stack)
+            raise busy_error(stack)
     if new_name or stack.latest.number != revision:
         raise StalePlan(
             f"stack '{stack.name}' has changed since the plan was made: "
-            f"{describe(stack.latest)}. Preview it again."
+            f"{describe_operation(stack.latest)}. Preview it again."
         )
     return stack

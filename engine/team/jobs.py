@@ -12,7 +12,7 @@ from ..store.rows import ReasonCode
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class SavedStatus:
     status: str
     reason: str
     failure: Failure | None
@@ -37,7 +37,7 @@ class Job:
     # Tokens of the finished resources that the clean-up deletes.
     destroys: list[str] = field(default_factory=list)
     # The stack as it was, unless the operation has given it a template.
-    before: Standing | None = None
+    before: SavedStatus | None = None
     takeovers: int = 0
     # Why it cannot be carried out.
     fault: str | None = None

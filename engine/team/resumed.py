@@ -5,17 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..model.values import Value
 from ..model.views import Event
-from ..running.operation import Body, Operation
-from ..running.run import Run, describe
+from ..running.operation import Operation, OperationBody
+from ..running.run import Run, describe_failure
 from ..store import Writer
 
 
-class TakenUp(Operation):
+class ClaimedOperation(Operation):
     def __init__(
         self,
         writer: Writer,
         make_run: Callable[[], Run],
-        body: Body,
+        body: OperationBody,
         *,
         told: int,
         sets_status: bool,
@@ -47,7 +47,7 @@ class ResumedRun(Run):
         super().receive(message)
 
 
-class EndingRun(Run):
+class CloudlessRun(Run):
     """It has no cloud, so signals stay in the state for the next operation."""
 
     def receive(self, message: dict[str, Value]) -> None:
@@ -55,14 +55,14 @@ class EndingRun(Run):
             super().receive(message)
 
 
-def keep_failure(run: Run) -> None:
+def restore_failure(run: Run) -> None:
     """What had failed before its worker went is not tried again."""
     if failure := run.writer.stack.latest.failure:
         run.failure = failure
-        run.stop(describe(failure))
+        run.stop(describe_failure(failure))
 
 
-async def keep_hooks(run: Run) -> None:
+async def restore_hooks(run: Run) -> None:
     """A step that is still to come pauses again by itself. One that is complete would not."""
     waits = []
     for record in run.writer.records.values():
@@ -70,5 +70,5 @@ async def keep_hooks(run: Run) -> None:
             record.paused_at = None
             run.writer.put(record)
             if hook.startswith("post"):
-                waits.append(run.hook(record, hook))
+                waits.append(run.wait_at_hook(record, hook))
     await asyncio.gather(*waits)

@@ -12,14 +12,14 @@ from typing import Any, TypeVar
 
 from ..model.errors import StackviewError
 from ..model.log import log_crash
-from ..parts import Parts
-from ..running.run import describe
-from ..store import StackRow, operator
-from ..temporal import ALLOWS_LOCAL_TASKS, Unanswered, any_allows_local_tasks
+from ..running.run import describe_failure
+from ..store import StackRow, current_operator
+from ..wiring import Wiring
 from .jobs import Job
-from .local_tasks import refusal_of
-from .resumed import TakenUp
+from .local_tasks import local_tasks_refusal
+from .resumed import ClaimedOperation
 from .takeover import take_over
+from .temporal import ALLOWS_LOCAL_TASKS, TemporalUnavailable, any_allows_local_tasks
 
 # Only now, since `temporal` says how to get the SDK if it is missing.
 # isort: split
@@ -27,9 +27,9 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 from temporalio.worker import Worker
 
-from .workflow import ACTIVITY, SILENCE, OperationWorkflow
+from .workflow import ACTIVITY, HEARTBEAT_TIMEOUT, OperationWorkflow
 
-_LOOK_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _SWEEP_SECONDS = 60
 _Result = TypeVar("_Result")
 
@@ -37,16 +37,16 @@ _Result = TypeVar("_Result")
 logging.getLogger("temporalio").addHandler(logging.NullHandler())
 
 
-class _Shift:
+class _JobWorker:
     def __init__(
-        self, parts: Parts, capacity: int, allow_local_tasks: bool, tell: Callable[[str], None]
+        self, parts: Wiring, capacity: int, allow_local_tasks: bool, tell: Callable[[str], None]
     ) -> None:
         self._parts, self._temporal, self._tell = parts, parts.temporal, tell
         self._capacity, self._allows_local_tasks = capacity, allow_local_tasks
-        self._name = f"{operator()}:{os.getpid()}"
+        self._name = f"{current_operator()}:{os.getpid()}"
         self._threads = ThreadPoolExecutor(2 * capacity + 2)
-        self._running: set[TakenUp] = set()
-        self._leaving = False
+        self._running: set[ClaimedOperation] = set()
+        self._stopping = False
 
     async def _blocking(self, call: Callable[..., _Result], *arguments: Any) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._threads, call, *arguments)
@@ -58,32 +58,35 @@ class _Shift:
             await temporal.client(),
             task_queue=temporal.queue,
             workflows=[OperationWorkflow],
-            activities=[self.carry_out],
+            activities=[self.run_job],
             identity=self._name + ALLOWS_LOCAL_TASKS * self._allows_local_tasks,
             max_concurrent_activities=self._capacity,
             # No workflow is tied to this worker, so that none waits for it when it has gone.
             max_cached_workflows=0,
             disable_eager_activity_execution=True,
-            max_heartbeat_throttle_interval=SILENCE / 5,
+            max_heartbeat_throttle_interval=HEARTBEAT_TIMEOUT / 5,
             graceful_shutdown_timeout=timedelta(days=365),
         )
-        polling, sweeping = asyncio.create_task(worker.run()), asyncio.create_task(self._sweep())
+        polling, sweeping = (
+            asyncio.create_task(worker.run()),
+            asyncio.create_task(self._start_missing_workflows()),
+        )
         self._tell(f"worker {self._name} is ready for {self._capacity} at once")
         while not (stop.is_set() or polling.done()):
-            await asyncio.sleep(_LOOK_SECONDS)
-        self._leaving = True
+            await asyncio.sleep(_POLL_SECONDS)
+        self._stopping = True
         sweeping.cancel()
         if not polling.done():
             await worker.shutdown()
         # Temporal may have given up on an activity whose operation still runs here.
         while any(not operation.done for operation in self._running):
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.sleep(_POLL_SECONDS)
         self._threads.shutdown()
         if error := polling.exception():
             cause = error.__cause__ or error
-            raise Unanswered(f"cannot go on with Temporal at {temporal.address}: {cause}")
+            raise TemporalUnavailable(f"cannot go on with Temporal at {temporal.address}: {cause}")
 
-    async def _sweep(self) -> None:
+    async def _start_missing_workflows(self) -> None:
         """A workflow is missing if its starter was killed just then, or if Temporal lost it."""
         while True:
             try:
@@ -96,10 +99,10 @@ class _Shift:
             await asyncio.sleep(_SWEEP_SECONDS)
 
     @activity.defn(name=ACTIVITY)
-    async def carry_out(self, job: str) -> str:
-        beating = asyncio.create_task(_beat())
+    async def run_job(self, job: str) -> str:
+        beating = asyncio.create_task(_send_heartbeats())
         try:
-            return await self._see_through(job)
+            return await self._run_until_ended(job)
         except ApplicationError:
             raise
         except Exception as error:
@@ -109,9 +112,9 @@ class _Shift:
         finally:
             beating.cancel()
         # Out here it has no cause, whose words Temporal would keep.
-        raise _pass_on("the worker could not go on; its own output says why")
+        raise _retry_elsewhere("the worker could not go on; its own output says why")
 
-    async def _see_through(self, id: str) -> str:
+    async def _run_until_ended(self, id: str) -> str:
         store = self._parts.store
         job = await self._blocking(Job.load, store, id)
         if job is None:
@@ -121,20 +124,20 @@ class _Shift:
             stack = await self._blocking(read)
             if stack.latest.job != id or not stack.running:
                 return stack.latest.status if stack.latest.job == id else "SUPERSEDED"
-            if self._leaving:
-                raise _pass_on("this worker is leaving")
+            if self._stopping:
+                raise _retry_elsewhere("this worker is leaving")
             if stack.queued:
                 await self._run(job, stack)
             else:
                 # The last worker's lease stands, so it may yet be alive.
-                await asyncio.sleep(_LOOK_SECONDS)
+                await asyncio.sleep(_POLL_SECONDS)
 
     async def _run(self, job: Job, stack: StackRow) -> None:
         refusal = None
         if job.local_tasks and not self._allows_local_tasks:
             if any_allows_local_tasks(await self._temporal.workers()):
-                raise _pass_on("it is for a worker that allows local tasks")
-            refusal = refusal_of(job.local_tasks)
+                raise _retry_elsewhere("it is for a worker that allows local tasks")
+            refusal = local_tasks_refusal(job.local_tasks)
 
         def run() -> None:
             operation = take_over(self._parts, job.id, self._name, refusal)
@@ -145,39 +148,39 @@ class _Shift:
             self._tell(f"{which}, for {stack.latest.operator}")
             operation.wait()
             self._running.discard(operation)
-            for line in (*operation.warnings, _ending(operation)):
+            for line in (*operation.warnings, _describe_outcome(operation)):
                 self._tell(f"{which}: {line}")
 
         await self._blocking(run)
 
 
-def _ending(operation: TakenUp) -> str:
+def _describe_outcome(operation: ClaimedOperation) -> str:
     if operation.failure is None:
         return str(operation.status)
     if operation.left_unfinished:
         # The rest is advice for an operation that has no workers.
         return f"left to the next worker: {operation.failure.reason.partition(';')[0]}"
-    return f"{operation.status}: {describe(operation.failure)}"
+    return f"{operation.status}: {describe_failure(operation.failure)}"
 
 
-async def _beat() -> None:
+async def _send_heartbeats() -> None:
     while True:
         activity.heartbeat()
         await asyncio.sleep(1)
 
 
-def _pass_on(why: str) -> ApplicationError:
+def _retry_elsewhere(why: str) -> ApplicationError:
     return ApplicationError(why, next_retry_delay=timedelta(seconds=1))
 
 
 def work(
-    parts: Parts,
+    parts: Wiring,
     stop: threading.Event,
     capacity: int,
     allow_local_tasks: bool,
     tell: Callable[[str], None],
 ) -> None:
-    shift = _Shift(parts, capacity, allow_local_tasks, tell)
+    shift = _JobWorker(parts, capacity, allow_local_tasks, tell)
     _ = parts.types  # A plugin that does not load is told of now, and not when the worker ends.
     while parts.warnings:
         tell(f"warning: {parts.warnings.pop(0)}")

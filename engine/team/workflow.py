@@ -8,11 +8,11 @@ from datetime import timedelta
 from temporalio import workflow
 from temporalio.common import RetryPolicy
 
-from ..temporal import WORKFLOW
+from .temporal import WORKFLOW
 
 ACTIVITY = "stackview.carry-out"
 # After this long without a heartbeat, the activity goes to another worker.
-SILENCE = timedelta(seconds=10)
+HEARTBEAT_TIMEOUT = timedelta(seconds=10)
 
 
 @workflow.defn(name=WORKFLOW, sandboxed=False)
@@ -24,7 +24,7 @@ class OperationWorkflow:
             job,
             # The runner keeps the operation's own time.
             start_to_close_timeout=timedelta(days=365),
-            heartbeat_timeout=SILENCE,
+            heartbeat_timeout=HEARTBEAT_TIMEOUT,
             retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=5)),
         )
         return status

@@ -19,8 +19,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from placement_support import flavor, fleet_of, gpu_host, gpu_query, host, real_placement
 
+from stackview.engine.capacity.view import FleetView
 from stackview.engine.placement import Guest, Scheduler
-from stackview.engine.placement.view import FleetView
 
 QUERY = "resources=DISK_GB:20&resources1=VCPU:4,MEMORY_MB:8192"
 PATIENCE = 60

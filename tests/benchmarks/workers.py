@@ -50,7 +50,7 @@ def main():
     options = parser.parse_args()
     print("| Workers | Time | Stacks a minute | Against the first |\n| --- | --- | --- | --- |")
     first = None
-    with postgres_support.serving() as postgres, temporal_server() as temporal:
+    with postgres_support.running_server() as postgres, temporal_server() as temporal:
         for workers in options.workers:
             with tempfile.TemporaryDirectory() as folder, postgres.database() as state:
                 os.environ.update(STACKVIEW_KEY=postgres_support.KEY, XDG_CONFIG_HOME=folder)

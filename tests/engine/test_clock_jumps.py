@@ -9,7 +9,7 @@ from bench import hot, ref, resource
 
 from stackview.engine import NotFound, Refused
 from stackview.engine.model import clock
-from stackview.engine.resources.heat import scaled_groups
+from stackview.engine.services.heat import scaling_groups
 
 DAY = 24 * 3600
 
@@ -22,7 +22,7 @@ def clock_off_by(seconds):
         yield
 
 
-def scalable(of_group=0, of_policy=None):
+def scaling_template(of_group=0, of_policy=None):
     pool = resource(
         "Heat::AutoScalingGroup",
         min_size=1,
@@ -40,7 +40,7 @@ def scalable(of_group=0, of_policy=None):
     return hot({"pool": pool, "up": up})
 
 
-def scale(bench):
+def scale_up(bench):
     bench.run(bench.engine.preview_signal("s", "up"))
     return sum(path.startswith("pool/") for path in bench.engine.show("s").resources)
 
@@ -51,45 +51,45 @@ def on_linux(monkeypatch):
 
 
 def test_a_cooldown_that_began_under_a_fast_clock_lasts_its_length(bench, monkeypatch, on_linux):
-    bench.apply(scalable(of_policy=600))
+    bench.apply(scaling_template(of_policy=600))
     with clock_off_by(DAY):
-        assert scale(bench) == 2
+        assert scale_up(bench) == 2
     with pytest.raises(Refused, match=r"cooldown for (600|5\d\d) s more"):
-        scale(bench)
+        scale_up(bench)
     monkeypatch.setattr(time, "monotonic", lambda now=time.monotonic: now() + 601)
-    assert scale(bench) == 3
+    assert scale_up(bench) == 3
 
 
 @pytest.mark.parametrize("boot", ["another machine", None])
 def test_the_fast_clock_of_another_machine_locks_nothing(bench, monkeypatch, on_linux, boot):
     with clock_off_by(DAY):
-        bench.apply(scalable(of_group=600))
+        bench.apply(scaling_template(of_group=600))
     monkeypatch.setattr(clock, "_boot_id", lambda: boot)
-    assert scale(bench) == 2
+    assert scale_up(bench) == 2
     with pytest.raises(Refused, match=r"cooldown for (600|5\d\d) s more"):
-        scale(bench)
+        scale_up(bench)
 
 
 def test_a_machine_that_is_a_little_ahead_keeps_its_cooldown(bench, monkeypatch, on_linux):
     with clock_off_by(90):
-        bench.apply(scalable(of_group=600))
+        bench.apply(scaling_template(of_group=600))
     monkeypatch.setattr(clock, "_boot_id", lambda: "another machine")
     with pytest.raises(Refused, match="cooldown for 600 s more"):
-        scale(bench)
+        scale_up(bench)
 
 
 @pytest.mark.parametrize("fast", [False, True])
 def test_a_cooldown_in_an_older_state(bench, fast):
     with pytest.MonkeyPatch.context() as patch:
         end = time.time() + 600 + DAY * fast
-        patch.setattr(scaled_groups, "_cooled", lambda data: data | {"calm_at": end})
-        bench.apply(scalable(of_group=600))
-    assert not bench.preview(scalable(of_group=600)).changes_something
+        patch.setattr(scaling_groups, "_start_cooldown", lambda data: data | {"calm_at": end})
+        bench.apply(scaling_template(of_group=600))
+    assert not bench.preview(scaling_template(of_group=600)).changes_something
     if fast:
-        assert scale(bench) == 2
+        assert scale_up(bench) == 2
     else:
         with pytest.raises(Refused, match="cooldown"):
-            scale(bench)
+            scale_up(bench)
 
 
 def test_a_fast_clock_expires_no_saved_plan(bench):

@@ -12,7 +12,7 @@ CASES = {
     for file in sorted((Path(__file__).parent / "heat_cases").glob("*.json"))
     for case in json.loads(file.read_text())
 }
-SHOWS = {
+PLAN_AGREES = {
     "created": lambda change: change.action == "create",
     "deleted": lambda change: change.action == "delete",
     "replaced": lambda change: change.action == "replace",
@@ -95,7 +95,7 @@ def test_as_heat_does(bench, name):
         if operation.succeeded:
             planned = {change.resource: change for change in plan.changes}
             for path, did in wanted.get("changes", {}).items() if undisturbed else ():
-                assert SHOWS[did](planned[path]), (did, planned[path])
+                assert PLAN_AGREES[did](planned[path]), (did, planned[path])
             check_complete(stack, wanted, earlier, undisturbed)
             earlier = stack
         for path, status in wanted.get("resources", {}).items():

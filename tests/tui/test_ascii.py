@@ -9,14 +9,14 @@ from rich.cells import cell_len
 from screen_support import terminal
 
 import stackview.tui
-from stackview.tui.glyphs import in_ascii
-from stackview.tui.wording import ACTION_GLYPHS, STATE_GLYPHS, shade
+from stackview.tui.ascii_mode import to_ascii
+from stackview.tui.wording import ACTION_GLYPHS, STATE_GLYPHS, heat_map_glyph
 
 
 def test_every_glyph_of_ours_has_a_stand_in():
     files = Path(stackview.tui.__file__).parent.rglob("*.py")
     used = {character for file in files for character in file.read_text("utf-8")}
-    assert {glyph for glyph in used if not in_ascii(glyph).isascii()} == set()
+    assert {glyph for glyph in used if not to_ascii(glyph).isascii()} == set()
 
 
 @pytest.mark.parametrize(
@@ -24,13 +24,13 @@ def test_every_glyph_of_ours_has_a_stand_in():
     [
         [*STATE_GLYPHS.values()],
         [*ACTION_GLYPHS.values()],
-        [*map(shade, (None, 0, 0.2, 0.5, 0.9, 1, 1.3)), "✱"],
+        [*map(heat_map_glyph, (None, 0, 0.2, 0.5, 0.9, 1, 1.3)), "✱"],
         [*"█▓▒▄░╳"],
     ],
     ids=["states", "actions", "heat map", "bars"],
 )
 def test_what_stands_side_by_side_stays_apart(glyphs):
-    assert len({in_ascii(glyph) for glyph in glyphs}) == len(glyphs)
+    assert len({to_ascii(glyph) for glyph in glyphs}) == len(glyphs)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_what_stands_side_by_side_stays_apart(glyphs):
     [("utf-8", "+ café 서버 ✅"), ("iso8859-1", "+ café ???? ??"), ("ascii", "+ cafe ???? ??")],
 )
 def test_users_text_gives_way_only_to_the_terminal(encoding, shown):
-    assert in_ascii("✔ café 서버 ✅", encoding) == shown
+    assert to_ascii("✔ café 서버 ✅", encoding) == shown
     assert cell_len(shown) == cell_len("✔ café 서버 ✅")
 
 

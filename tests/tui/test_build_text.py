@@ -8,10 +8,10 @@ import yaml
 from bench import hot, probe
 
 from stackview.engine import Inputs, ManifestInputs, Refused
-from stackview.tui.colours import spans
+from stackview.tui.highlighting import highlight_spans
 from stackview.tui.samples import sample
 from stackview.tui.screens.build import files
-from stackview.tui.screens.build.insertion import insertion
+from stackview.tui.screens.build.insertion import plan_insertion
 
 HEAD = "heat_template_version: 2021-04-16\n"
 NONE = "{type: OS::Heat::None}"
@@ -39,7 +39,7 @@ TEXTS = {
 
 
 def inserted(text, detail, row=0):
-    new, lines = insertion(text, detail, row), text.split("\n")
+    new, lines = plan_insertion(text, detail, row), text.split("\n")
     start, end = (sum(len(line) + 1 for line in lines[:r]) + c for r, c in (new.start, new.end))
     return new.name, text[:start] + new.text + text[end:]
 
@@ -78,7 +78,7 @@ def test_every_type_that_can_be_created_is_added_with_what_it_needs(bench):
 @pytest.mark.parametrize("text", ["", "- a", HEAD + "resources: [a]", HEAD + "resources: {"])
 def test_nothing_is_added_to_what_is_no_template(bench, text):
     with pytest.raises(Refused):
-        insertion(text, bench.engine.describe_type("OS::Heat::None"), 0)
+        plan_insertion(text, bench.engine.describe_type("OS::Heat::None"), 0)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,9 @@ def test_parameters_without_a_value_hide_neither_the_graph_nor_a_fault(bench):
 )
 def test_colours(text, expected):
     lines = text.split("\n")
-    assert {lines[-1][a:b]: role for role, a, b in spans(lines, len(lines) - 1)} == expected
+    assert {
+        lines[-1][a:b]: role for role, a, b in highlight_spans(lines, len(lines) - 1)
+    } == expected
 
 
 HIDDEN = (

@@ -11,7 +11,7 @@ from placement_support import GIB, host
 from screen_support import terminal
 
 from stackview.engine import Capacity, ProviderEdit, Refused
-from stackview.tui.widgets.bars import percent
+from stackview.tui.widgets.bars import format_percent
 
 SIZE = (130, 36)
 SMALL = (80, 24)
@@ -264,7 +264,7 @@ async def test_books_that_cannot_be_read_leave_the_last_figures_and_their_age(pi
     ("allocated", "shown"), [(0, "0%"), (1, "<1%"), (999, "99%"), (1000, "100%"), (1001, "101%")]
 )
 def test_rounding_never_crosses_empty_or_full(allocated, shown):
-    assert percent(allocated, 1000) == shown
+    assert format_percent(allocated, 1000) == shown
 
 
 async def test_a_question_about_books_that_cannot_be_read_says_why(bench, monkeypatch):

@@ -1,7 +1,7 @@
 """History shows all that a revision changed, and no secret."""
 
 from bench import hot, probe, resource
-from manifest_support import Tasks, task
+from manifest_support import ManifestBench, task
 from screen_support import terminal
 
 
@@ -35,7 +35,7 @@ async def test_a_revision_that_changed_only_other_files_shows_them(bench):
 
 
 async def test_a_run_that_changed_only_a_variable_shows_it(bench):
-    tasks = Tasks(bench)
+    tasks = ManifestBench(bench)
     for word in ("one", "two"):
         tasks.apply(task("print", {"data": "${{ var.word }}"}), given={"word": word})
     async with terminal(bench.engine) as screen:

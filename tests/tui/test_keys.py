@@ -11,7 +11,7 @@ from bench import hot, probe
 from screen_support import terminal
 
 from stackview.tui import keys
-from stackview.tui.actions import every_action, offers
+from stackview.tui.actions import actions_in_reach, load_all_actions
 from stackview.tui.tabs import TABS
 
 CONFIG = "config/stackview/config.yaml"
@@ -114,13 +114,13 @@ async def test_a_file_that_is_not_yaml_still_opens_the_screen(bench):
     ],
 )
 def test_keys_as_people_write_them(written, name):
-    assert keys.named(written) == name
+    assert keys.parse(written) == name
 
 
 def test_each_default_key_can_be_written_as_the_help_shows_it():
-    defaults = {key for action in every_action().values() for key in action.keys.split()}
+    defaults = {key for action in load_all_actions().values() for key in action.keys.split()}
     arrows = {"up", "down", "left", "right"}
-    assert {keys.named(keys.label(key)) for key in defaults - arrows} == defaults - arrows
+    assert {keys.parse(keys.label(key)) for key in defaults - arrows} == defaults - arrows
 
 
 async def test_no_default_key_has_two_meanings_on_a_page(bench):
@@ -128,8 +128,8 @@ async def test_no_default_key_has_two_meanings_on_a_page(bench):
         for tab in TABS:
             page = await screen.app.show_tab(tab.name)
             meanings = defaultdict(set)
-            for offer in offers(page, page):
-                for key in offer.action.bound:
+            for offer in actions_in_reach(page, page):
+                for key in offer.action.active_keys:
                     meanings[key].add(offer.action.id)
             # A page may give its own meaning to a key of every page, such as Build to `/`.
             own = ({id for id in ids if not id.startswith("page.")} for ids in meanings.values())

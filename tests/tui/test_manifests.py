@@ -1,4 +1,4 @@
-from manifest_support import note, shell
+from manifest_support import append_line, shell
 from screen_support import terminal
 
 
@@ -6,9 +6,9 @@ async def test_a_manifest_is_picked_watched_and_retried(bench, monkeypatch):
     monkeypatch.chdir(bench.folder)
     tasks = [
         shell("echo [bold]${{ var.who }} ${{ var.password }}", id="greet"),
-        note("never", id="never", when="${{ var.who }} == 'root'"),
+        append_line("never", id="never", when="${{ var.who }} == 'root'"),
         shell("test -e ok", id="gate"),
-        note("end", id="last"),
+        append_line("end", id="last"),
     ]
     bench.write("setup.yaml", {"var": {"password": "canary-77"}, "tasks": tasks})
     async with terminal(bench.engine, (150, 40)) as t:

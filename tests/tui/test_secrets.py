@@ -4,7 +4,7 @@ import canary
 from canary import NEW, OLD, leaks
 from screen_support import terminal
 
-from stackview.tui.actions import every_action
+from stackview.tui.actions import load_all_actions
 from stackview.tui.screens.page import Page
 
 # The editor shows the operator's own file as it is. test_build.py looks at the panes around it.
@@ -63,7 +63,7 @@ async def test_s9_on_every_page(bench, monkeypatch):
         await look("4", "AWS::")
         seen[-1] = seen[-1].replace(canary.TYPE, "")  # It lists every type.
 
-    every_action()
+    load_all_actions()
     assert visited >= {*pages()} - NOT_VISITED, "a new page needs a visit"
     assert len(copied) > 5
     assert leaks("\n".join([*seen, *copied]), generated) == []

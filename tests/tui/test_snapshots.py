@@ -10,7 +10,7 @@ import screen_tour as tour
 from screen_support import terminal
 from textual._styles_cache import StylesCache
 
-from stackview.tui.widgets.framing import Framed
+from stackview.tui.widgets.cached_border import CachedBorder
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 pytestmark = pytest.mark.timeout(600)
@@ -19,19 +19,19 @@ pytestmark = pytest.mark.timeout(600)
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tour").resolve()
-    with tour.steady_machine(folder):
+    with tour.fixed_environment(folder):
         tour.prepare(folder)
     return folder
 
 
 @pytest.fixture
 def engine(prepared):
-    with tour.steady_machine(prepared), tour.opened(prepared) as opened:
+    with tour.fixed_environment(prepared), tour.open_engine(prepared) as opened:
         yield opened
 
 
 def shown(screen):
-    return "".join(f"{line.rstrip()}\n" for line in tour.without_ids(screen.text).split("\n"))
+    return "".join(f"{line.rstrip()}\n" for line in tour.mask_ids(screen.text).split("\n"))
 
 
 @pytest.mark.parametrize("size", [(160, 48), (80, 24)], ids="{0[0]}x{0[1]}".format)
@@ -41,7 +41,7 @@ async def test_each_screen_looks_as_recorded(engine, size):
         async for name in tour.walk(screen):
             file = folder / f"{name}.txt"
             if os.environ.get("UPDATE_SNAPSHOTS"):
-                await tour.at_rest(screen)
+                await tour.wait_until_still(screen)
                 folder.mkdir(parents=True, exist_ok=True)
                 file.write_text(shown(screen), "utf-8")
             recorded = file.read_text("utf-8")
@@ -65,7 +65,7 @@ def drawn_unlike_textual(screen):
     """The first cell of each pane that Textual would draw otherwise, were it to draw afresh."""
     unlike = {}
     for pane in screen.app.screen._compositor.visible_widgets:
-        if isinstance(pane, Framed):
+        if isinstance(pane, CachedBorder):
             whole = pane.outer_size.region
             ours, theirs = pane.render_lines(whole), StylesCache().render_widget(pane, whole)
             for pair in zip_longest(cells(ours), cells(theirs)):

@@ -11,7 +11,7 @@ from manifest_support import shell
 from screen_support import terminal
 
 from stackview.engine import Engine, Event, ManifestInputs
-from stackview.tui.timing import Timing, operations_in
+from stackview.tui.critical_path import OperationTiming, split_operations
 
 START = datetime(2030, 1, 1, tzinfo=UTC)
 OUTCOMES = {">": "IN_PROGRESS", ".": "COMPLETE", "!": "FAILED"}
@@ -31,7 +31,7 @@ def journal(text):
 
 
 def path_of(text, root_cause=None, **needs):
-    timing = Timing()
+    timing = OperationTiming()
     timing.add(journal(text))
     graph = {path.replace("_", "/"): others.split() for path, others in needs.items()}
     return " ".join(step.path for step in timing.critical_path(graph, 0.1, root_cause))
@@ -77,7 +77,7 @@ def test_a_chain_of_ten_thousand():
 
 def test_heats_events_are_split_into_operations_with_their_rollbacks():
     events = journal("0:> 0:a> 1:a. 1:. UPDATE 5:> 5:a> 6:a! 6:! ROLLBACK 6:> 7:. CHECK 9:>")
-    assert [len(one) for one in operations_in(events)] == [4, 6, 1]
+    assert [len(one) for one in split_operations(events)] == [4, 6, 1]
 
 
 async def test_it_follows_a_running_operation_and_reaches_past_ones(bench):
@@ -142,7 +142,7 @@ async def test_of_a_manifest_and_of_a_deleted_stack(bench):
 async def test_of_a_stack_of_heats_while_it_runs(tmp_path, monkeypatch):
     def happened(text):
         for event in journal(text):
-            stack.become(event.status)
+            stack.set_status(event.status)
             own = {"resource_name": event.resource, "physical_resource_id": None}
             stack.events[-1] |= {"event_time": f"{event.time:%Y-%m-%dT%H:%M:%SZ}"}
             stack.events[-1] |= own if event.resource else {}

@@ -9,7 +9,7 @@ from bench import group, host, hot, probe, resource, server
 from screen_support import terminal
 
 from stackview.engine import Engine, Refused, StackviewError
-from stackview.tui import feed
+from stackview.tui import stack_reader
 from stackview.tui.screens import stacks
 
 SIZE = (140, 36)
@@ -84,7 +84,7 @@ async def test_a_stack_of_another_cloud_than_the_headers_is_marked(bench, monkey
 
 @pytest.mark.parametrize("hangs", [False, True])
 async def test_a_state_that_is_away_leaves_its_data_and_their_age(bench, monkeypatch, hangs):
-    loop, back, pulse = asyncio.get_running_loop(), asyncio.Event(), Engine.pulse
+    loop, back, pulse = asyncio.get_running_loop(), asyncio.Event(), Engine.change_token
 
     def away(engine):
         if hangs:
@@ -98,7 +98,7 @@ async def test_a_state_that_is_away_leaves_its_data_and_their_age(bench, monkeyp
     bench.apply(hot({"one": nothing()}))
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("✔ one")
-        monkeypatch.setattr(Engine, "pulse", away)
+        monkeypatch.setattr(Engine, "change_token", away)
         cause = "does not answer" if hangs else "is restarting"
         await screen.see(cause, re.compile(r"What is shown is [\d.]+s old"), "✔ one")
         assert len(screen.app.screen_stack) == 1
@@ -122,7 +122,7 @@ async def test_values_that_are_refused_do_not_spoil_browsing(bench, monkeypatch)
 
 
 async def test_the_selections_events_are_found_far_back_and_follow_the_cursor(bench, monkeypatch):
-    monkeypatch.setattr(feed, "_KEPT_EVENTS", 4)
+    monkeypatch.setattr(stack_reader, "_KEPT_EVENTS", 4)
     bench.apply(hot({"a": nothing(), "ab": group(5, nothing(), _depends_on="a")}))
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("✔ ab/4")

@@ -13,10 +13,10 @@ import click
 from .ascii_option import is_ascii
 from .common_options import (
     LOCAL_ONLY,
+    add_common_options,
     common_options,
     engine_arguments,
     is_read_only,
-    with_common_options,
 )
 from .debugging import log_to_file
 
@@ -81,7 +81,7 @@ stackview show shop
 stackview capacity headroom m1.large"""
 
 
-class _Root(click.Group):
+class _RootGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_TARGETS)
 
@@ -91,24 +91,24 @@ class _Root(click.Group):
         module, _, function = _TARGETS[cmd_name].partition(":")
         command: click.Command = getattr(import_module(f".{module}", __name__), function)
         if ctx.resilient_parsing:
-            from .completion import with_completion
+            from .completion import add_completion
 
-            with_completion(command)
-        return with_common_options(command, local_only=cmd_name in LOCAL_ONLY)
+            add_completion(command)
+        return add_common_options(command, local_only=cmd_name in LOCAL_ONLY)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
-        from .completion import first_words
+        from .completion import complete_command
 
         summaries = {name: summary for rows in _COMMANDS.values() for name, _, summary in rows}
         options = click.Command.shell_complete(self, ctx, incomplete)
-        return [*first_words(summaries, incomplete), *options]
+        return [*complete_command(summaries, incomplete), *options]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _TARGETS and not ctx.resilient_parsing:
             if {".", "/"} & set(args[0]) or Path(args[0]).is_file():
-                return "FILE", with_common_options(_open_file, local_only=False), args
+                return "FILE", add_common_options(_open_file, local_only=False), args
             from stackview.engine import did_you_mean
 
             ctx.fail(f"there is no command {args[0]!r}{did_you_mean(args[0], _TARGETS)}")
@@ -124,7 +124,7 @@ class _Root(click.Group):
                 formatter.write(f"  {line}\n")
 
     def invoke(self, ctx: click.Context) -> Any:
-        from .failures import reported
+        from .failures import report_errors
 
         # Most of what a command allocates lives to its end, so looking for garbage is wasted.
         gc.set_threshold(100_000)
@@ -132,13 +132,13 @@ class _Root(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
-        with reported():
+        with report_errors():
             return super().invoke(ctx)
 
 
 @click.group(
     "stackview",
-    cls=_Root,
+    cls=_RootGroup,
     invoke_without_command=True,
     params=common_options(),
     subcommand_metavar="[FILE | COMMAND [ARGS]...]",
@@ -169,7 +169,7 @@ def _open_screen(file: Path | None) -> None:
 
     if file and not file.exists():
         raise NotFound(f"there is no file {file}")
-    _need_terminal()
+    _require_terminal()
     from ..app import run
 
     context = click.get_current_context()
@@ -189,7 +189,7 @@ def _open_screen(file: Path | None) -> None:
 @click.command()
 def demo() -> None:
     """Open the screen on a throw-away cloud with sample stacks. Your own state is not touched."""
-    _need_terminal()
+    _require_terminal()
     from stackview.engine import Engine
 
     from ..demo import run
@@ -199,7 +199,7 @@ def demo() -> None:
     run(is_read_only(context), is_ascii(context))
 
 
-def _need_terminal() -> None:
+def _require_terminal() -> None:
     from stackview.engine import Refused
 
     from .output import is_terminal

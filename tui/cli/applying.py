@@ -8,19 +8,19 @@ import click
 from stackview.engine import Engine, Inputs, ManifestInputs, Plan, Refused
 
 from .manifests import manifest_options, name_option, plan_manifest
-from .operating import build_options, carry_out, print_plan
+from .operations import apply_options, confirm_and_apply, print_plan
 from .options import (
     FILE,
-    any_given,
+    combine_options,
+    has_inputs,
     input_options,
     json_option,
     open_engine,
     signal_url_option,
-    together,
 )
-from .output import command_line, say
+from .output import command_line, print_line
 
-_update_options = together(
+_update_options = combine_options(
     click.option("--refresh", is_flag=True, help="Read the cloud, and plan the repair of drift."),
     click.option(
         "--revision",
@@ -40,12 +40,12 @@ def _plan(
     only: Literal["create", "update"] | None = None,
 ) -> Plan:
     if revision is not None:
-        if any_given(inputs):
+        if has_inputs(inputs):
             raise click.UsageError("--revision brings its own template and inputs; give no others")
         return engine.preview_revision(name, revision, refresh=refresh)
     if only == "create" and inputs.existing:
         raise click.UsageError("--existing is for a stack that exists; use `stackview update`")
-    if refresh and not any_given(inputs):
+    if refresh and not has_inputs(inputs):
         inputs = Inputs(existing=True)
     if not (inputs.template or inputs.existing):
         other = ", or --existing to keep the stack's own" * (only != "create")
@@ -103,7 +103,7 @@ def preview(
         engine.save_plan(plan, out)
     print_plan(plan, as_json)
     if out and not as_json:
-        say(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
+        print_line(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
     if detailed_exitcode:
         grades = (
             (6, bool(plan.refusals)),
@@ -117,7 +117,7 @@ def preview(
 @click.command()
 @click.argument("name")
 @input_options
-@build_options
+@apply_options
 def create(name: str, inputs: Inputs, **how: Any) -> None:
     """Create the stack NAME, after showing the plan.
 
@@ -125,14 +125,14 @@ def create(name: str, inputs: Inputs, **how: Any) -> None:
     stackview create shop -t shop.yaml -P workers=3
     """
     engine = open_engine()
-    carry_out(engine, _plan(engine, name, inputs, only="create"), **how)
+    confirm_and_apply(engine, _plan(engine, name, inputs, only="create"), **how)
 
 
 @click.command()
 @click.argument("name")
 @input_options
 @_update_options
-@build_options
+@apply_options
 def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how: Any) -> None:
     """Update the stack NAME, after showing the plan.
 
@@ -142,7 +142,7 @@ def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how
     stackview update shop --revision 3
     """
     engine = open_engine()
-    carry_out(engine, _plan(engine, name, inputs, refresh, revision, "update"), **how)
+    confirm_and_apply(engine, _plan(engine, name, inputs, refresh, revision, "update"), **how)
 
 
 @click.command()
@@ -152,7 +152,7 @@ def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how
 @name_option
 @_update_options
 @click.option("--plan", "saved", type=FILE, metavar="PLAN", help="A plan from `preview --out`.")
-@build_options
+@apply_options
 def apply(
     name: str | None,
     inputs: Inputs,
@@ -174,7 +174,7 @@ def apply(
     if manifest:
         plan = plan_manifest(engine, manifest, name, manifest_name)
     elif saved:
-        if any_given(inputs) or refresh or revision:
+        if has_inputs(inputs) or refresh or revision:
             raise click.UsageError("a saved plan is applied as it is; give no inputs with --plan")
         plan = engine.load_plan(saved)
         if name not in (None, plan.stack):
@@ -183,15 +183,15 @@ def apply(
         raise click.UsageError("give a stack's NAME and -t FILE, or -f MANIFEST, or --plan PLAN")
     else:
         plan = _plan(engine, name, inputs, refresh, revision)
-    carry_out(engine, plan, **how)
+    confirm_and_apply(engine, plan, **how)
 
 
 @click.command()
 @click.argument("name")
 @click.option("--adopt-file", type=FILE, required=True, metavar="FILE", help="From `abandon`.")
 @input_options
-@build_options
+@apply_options
 def adopt(name: str, adopt_file: Path, inputs: Inputs, **how: Any) -> None:
     """Make the stack NAME of objects that exist. Inputs are laid over those in the file."""
     engine = open_engine()
-    carry_out(engine, engine.preview_adopt(name, adopt_file, inputs), **how)
+    confirm_and_apply(engine, engine.preview_adopt(name, adopt_file, inputs), **how)

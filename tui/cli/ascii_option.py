@@ -2,7 +2,7 @@
 
 import click
 
-from ..glyphs import in_ascii, terminal_encoding
+from ..ascii_mode import terminal_encoding, to_ascii
 
 _KEY = "stackview.ascii"
 
@@ -21,12 +21,12 @@ def is_ascii(context: click.Context) -> bool:
     return bool(context.meta.get(_KEY))
 
 
-def as_printed(text: str) -> str:
+def to_ascii_if_needed(text: str) -> str:
     """For lines that people read; never for JSON or a file's text."""
     if text.isascii():
         return text
     encoding = _ascii_encoding()
-    return in_ascii(text, encoding) if encoding else text
+    return to_ascii(text, encoding) if encoding else text
 
 
 def _ascii_encoding() -> str | None:

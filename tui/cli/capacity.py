@@ -15,21 +15,21 @@ from stackview.engine import (
     describe_allocation,
 )
 
-from ..wording import SHADE_LEGEND, freeing_command, place, shade
+from ..wording import SHADE_LEGEND, format_place, heat_map_glyph, unset_allocation_command
 from .capacity_output import (
-    amounts,
-    bar,
-    figure,
     fleet_option,
+    format_amount,
+    format_amounts,
     open_view,
-    say_source,
+    print_source,
+    usage_bar,
     zone_option,
 )
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
 from .failures import FAILED
 from .options import json_option
-from .output import print_json, print_table, say
+from .output import print_json, print_line, print_table
 
 sort_option = click.option(
     "--sort", metavar="KEY", help="name, allocated, CLASS or free:CLASS; a leading - reverses."
@@ -63,24 +63,26 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
     view = open_view(fleet, "usage", None if heat_map and not text else text)
     report = view.report()
     rows = report.rows(sort, text)
-    say_source(view)
+    print_source(view)
     if not rows:
-        say("No provider matches." if text else "The fleet has no providers.")
+        print_line("No provider matches." if text else "The fleet has no providers.")
     elif heat_map:
         _print_heat_map(view, sort, text)
     else:
         heading = ("PROVIDER", "CLASS", "ALLOCATED", "", "FREE", "NOTES")
-        cells = view.coverage.least_in_cells
+        cells = view.coverage.known_cell_usage
         lines = (chain(_lines(row), _cell_lines(cells.get(row.name, {}))) for row in rows)
         print_table(heading, chain.from_iterable(lines))
         if not all(view.coverage.has("inventories", row.name) for row in rows):
-            say("Reserves, ratios and cells were not read: --filter to fewer providers for those.")
+            print_line(
+                "Reserves, ratios and cells were not read: --filter to fewer providers for those."
+            )
 
 
 def _cell_lines(cells: Mapping[int, Mapping[str, int]]) -> Iterator[Sequence[str]]:
     for cell, held in sorted(cells.items()):
         for number, (cls, amount) in enumerate(held.items()):
-            least = f"at least {figure(cls, amount)}"
+            least = f"at least {format_amount(cls, amount)}"
             yield "" if number else f"  cell {cell}", cls, "", least, "", "from Nova" * (not number)
 
 
@@ -94,24 +96,24 @@ def _lines(row: ProviderRow) -> Iterator[Sequence[str]]:
         yield name, "", "", "", "", ", ".join(notes)
     for cls, usage in row.own.items():
         allocated, most, free, reserved = (
-            figure(cls, amount)
+            format_amount(cls, amount)
             for amount in (usage.allocated, usage.capacity, usage.free, usage.reserved)
         )
         notes += [f"{reserved} reserved"] * bool(usage.reserved)
         notes += [f"ratio {usage.ratio:.3g}"] * (usage.capacity != usage.total - usage.reserved)
         notes += ["over capacity"] * (usage.allocated > usage.capacity)
-        yield name, cls, bar(usage), f"{allocated} of {most}", free, ", ".join(notes)
+        yield name, cls, usage_bar(usage), f"{allocated} of {most}", free, ", ".join(notes)
         name, notes = "", []
 
 
 def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
     for cls in view.report().classes:
         tiles = view.report().heat_map(cls, sort, text)
-        if marks := "".join(shade(tile.share) for tile in tiles).rstrip():
-            say(f"{cls}, from {tiles[0].host} to {tiles[-1].host}", bold=True)
+        if marks := "".join(heat_map_glyph(tile.share) for tile in tiles).rstrip():
+            print_line(f"{cls}, from {tiles[0].host} to {tiles[-1].host}", bold=True)
             for line in wrap(marks, 80, drop_whitespace=False):
-                say(line)
-    say(SHADE_LEGEND)
+                print_line(line)
+    print_line(SHADE_LEGEND)
 
 
 @capacity.command()
@@ -139,7 +141,7 @@ def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
     if as_json:
         print_json({"flavors": counted, "largest": largest})
         return
-    say_source(view)
+    print_source(view)
     rows = []
     for row in counted:
         notes = [f"the {row.quota} quota allows {row.quota_allows}"] * bool(row.quota)
@@ -148,14 +150,14 @@ def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
         rows.append((row.flavor, fits, row.hosts, row.by_totals, ", ".join(notes)))
     print_table(("FLAVOR", "MORE FIT", "ON HOSTS", "BY TOTALS", "NOTES"), rows)
     if largest:
-        say()
+        print_line()
         print_table(
             ("LARGEST GUEST", "WITHIN ONE", "WHERE"),
             (
                 (
-                    amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory}),
+                    format_amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory}),
                     guest.within,
-                    place(guest.host, [guest.cell]),
+                    format_place(guest.host, [guest.cell]),
                 )
                 for guest in largest
             ),
@@ -174,15 +176,20 @@ def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
     if as_json:
         print_json({"stranded": found})
         return
-    say_source(view)
-    some = [] if flavors else view.crowded_out(zone)
+    print_source(view)
+    some = [] if flavors else view.fragmented_flavors(zone)
     if found:
-        rows = ((place(one.host, [one.cell]), amounts(one.amounts), one.reason) for one in found)
+        rows = (
+            (format_place(one.host, [one.cell]), format_amounts(one.amounts), one.reason)
+            for one in found
+        )
         print_table(("WHERE", "STRANDED", "WHY"), rows)
     else:
-        say("What is free is of use to some flavor." if some else "Nothing is stranded.")
+        print_line("What is free is of use to some flavor." if some else "Nothing is stranded.")
     if some:
-        say(f"Fewer fit than the totals promise of: {', '.join(some)}. Name one to see where.")
+        print_line(
+            f"Fewer fit than the totals promise of: {', '.join(some)}. Name one to see where."
+        )
 
 
 @capacity.command()
@@ -200,12 +207,12 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
     if as_json:
         print_json(result)
     elif result.moves:
-        say_source(view)
+        print_source(view)
         rows = (
             (
                 move.name,
                 move.source,
-                place(move.target, move.cells),
+                format_place(move.target, move.cells),
                 move.reason or ("flavor unknown: same zone and cells" * move.shape_assumed),
             )
             for move in result.moves
@@ -213,9 +220,11 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
         print_table(("CONSUMER", "FROM", "TO", "NOTES"), rows)
         doubt = "; another arrangement might fit" * (result.verdict == "unknown")
         moved = len(result.moves) - stuck
-        say(f"{result.verdict}: {moved} of {len(result.moves)} have a place{doubt}", bold=True)
+        print_line(
+            f"{result.verdict}: {moved} of {len(result.moves)} have a place{doubt}", bold=True
+        )
     else:
-        say(f"Nothing is on {', '.join(result.hosts)}.")
+        print_line(f"Nothing is on {', '.join(result.hosts)}.")
     if stuck:
         click.get_current_context().exit(FAILED)
 
@@ -235,9 +244,9 @@ def audit(fleet: Path | None, as_json: bool) -> None:
     elif findings:
         print_table(("FINDING", "OF", "DETAIL"), ((f.kind, f.subject, f.detail) for f in findings))
         if any(finding.kind == "orphan" for finding in findings):
-            say(f"Free an orphan's room with: {freeing_command(view)} CONSUMER")
+            print_line(f"Free an orphan's room with: {unset_allocation_command(view)} CONSUMER")
     else:
-        say("The books add up.")
+        print_line("The books add up.")
     if findings:
         click.get_current_context().exit(FAILED)
 
@@ -255,7 +264,7 @@ def consumers(
     NAME is a stack, STACK/RESOURCE, or a consumer's name or id.
     """
     view = open_view(fleet)
-    found = view.occupants(provider_name)
+    found = view.consumers_on(provider_name)
     if name is not None:
         named = {occupant.consumer for occupant in view.locate(name)}
         found = [occupant for occupant in found if occupant.consumer in named]
@@ -267,14 +276,14 @@ def consumers(
                 occupant.stack or "-",
                 occupant.resource or occupant.name,
                 occupant.kind,
-                place(occupant.host, occupant.cells),
+                format_place(occupant.host, occupant.cells),
                 describe_allocation(occupant.allocation),
             )
             for occupant in found
         )
         print_table(("STACK", "CONSUMER", "KIND", "WHERE", "HOLDS"), rows)
     else:
-        say("Nothing is allocated there." if provider_name else "Nothing is allocated.")
+        print_line("Nothing is allocated there." if provider_name else "Nothing is allocated.")
 
 
 @capacity.command()

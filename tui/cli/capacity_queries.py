@@ -9,19 +9,13 @@ from urllib.parse import urlencode
 
 import click
 
-from stackview.engine import Answer, Capacity, Refused, describe_allocation, describe_amount
+from stackview.engine import Capacity, FitAnswer, Refused, describe_allocation, describe_amount
 
-from ..wording import place
-from .capacity_output import (
-    fleet_option,
-    open_capacity,
-    open_view,
-    say_source,
-    zone_option,
-)
+from ..wording import format_place
+from .capacity_output import fleet_option, open_capacity, open_view, print_source, zone_option
 from .failures import REFUSED
-from .options import json_option, together
-from .output import complain, print_json, print_table, say
+from .options import combine_options, json_option
+from .output import print_error, print_json, print_line, print_table
 
 _ORDER = "stackview.option_order"
 _GROUP_FLAGS = {
@@ -43,7 +37,7 @@ class _OrderedCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
-_query_flags = together(
+_query_flags = combine_options(
     *(
         click.option(flag, multiple=True, metavar=metavar, help=text)
         for flag, (metavar, text) in _GROUP_FLAGS.items()
@@ -52,7 +46,7 @@ _query_flags = together(
 )
 
 
-def _query_of(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
+def _query_from_flags(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
     """The query that osc-placement's flags spell, if any were given."""
     values = {name: iter(given) for name, given in flags.items()}
     pairs: list[tuple[str, str]] = []
@@ -100,17 +94,17 @@ def candidates(
     'resources=VCPU:2,MEMORY_MB:4096&required=HW_CPU_X86_AVX2'. The flags are osc-placement's,
     and make one more query.
     """
-    asked = [*queries, *_query_of(**flags)]
+    asked = [*queries, *_query_from_flags(**flags)]
     if not asked:
         raise click.UsageError("give a QUERY or --resource, as in --resource VCPU=2")
     capacity = open_capacity()
     remote = fleet is None and capacity.is_remote
     view = None if remote else open_view(fleet)
-    answer = partial(view.candidates, limit=limit) if view else capacity.answerer(limit)
+    answer = partial(view.candidates, limit=limit) if view else capacity.candidate_finder(limit)
     refused = False
     for query in asked:
         if len(asked) > 1 and not as_json:
-            say(query, bold=True)
+            print_line(query, bold=True)
         try:
             found = answer(query)
             if as_json:
@@ -119,7 +113,7 @@ def candidates(
             count = 0
             for candidate in found:
                 count += 1
-                say(describe_allocation(candidate))
+                print_line(describe_allocation(candidate))
             if not count:
                 _print_answer((view or capacity.view(capacity.detail_for(query))).explain(query))
         except Refused as error:
@@ -127,7 +121,7 @@ def candidates(
             if as_json:
                 print_json({"error": str(error)})
             else:
-                complain(error)
+                print_error(error)
     if refused:
         click.get_current_context().exit(REFUSED)
 
@@ -148,7 +142,7 @@ def explain(
     **flags: Any,
 ) -> None:
     """Say how many hosts each rule removes, and what the nearest misses lack."""
-    asked = _query_of(**flags) + ([] if subject is None else [subject])
+    asked = _query_from_flags(**flags) + ([] if subject is None else [subject])
     if len(asked) != 1:
         raise click.UsageError("give one of a FLAVOR, a QUERY, or --resource and its like")
     view = open_view(fleet, Capacity.detail_for(asked[0]))
@@ -156,30 +150,32 @@ def explain(
     if as_json:
         print_json(answer)
     else:
-        say_source(view)
+        print_source(view)
         _print_answer(answer)
 
 
-def _print_answer(answer: Answer) -> None:
+def _print_answer(answer: FitAnswer) -> None:
     explanation = answer.explanation
-    say(f"{answer.subject} fits on {explanation.fitting} of {explanation.hosts} hosts", bold=True)
+    print_line(
+        f"{answer.subject} fits on {explanation.fitting} of {explanation.hosts} hosts", bold=True
+    )
     if answer.example:
-        say(f"First choice: {describe_allocation(answer.example)}")
+        print_line(f"First choice: {describe_allocation(answer.example)}")
     for note in answer.notes:
-        say(f"Note: {note}")
+        print_line(f"Note: {note}")
     if explanation.removed:
-        say()
+        print_line()
         print_table(("REMOVED BY", "HOSTS"), explanation.removed.items())
     if explanation.nearest:
-        say()
-        say("NEAREST MISSES", bold=True)
+        print_line()
+        print_line("NEAREST MISSES", bold=True)
     for miss in explanation.nearest:
-        say(f"{miss.host}: {miss.reason}")
+        print_line(f"{miss.host}: {miss.reason}")
         for part in miss.shortfalls:
             if part.provider != miss.host:
                 needed, free, short = (
                     describe_amount(part.resource_class, amount)
                     for amount in (part.needed, part.free, part.short)
                 )
-                where = part.provider if part.cell is None else place(miss.host, [part.cell])
-                say(f"  {where}: {free} free of the {needed} needed, short by {short}")
+                where = part.provider if part.cell is None else format_place(miss.host, [part.cell])
+                print_line(f"  {where}: {free} free of the {needed} needed, short by {short}")

@@ -9,19 +9,19 @@ import click
 
 from stackview.engine import CapacityChange, ProviderEdit
 
-from .asking import confirm
 from .capacity_output import (
     fleet_option,
     open_capacity,
     open_view,
 )
-from .options import json_option, together, yes_option
-from .output import print_json, print_table, say, warn
+from .options import combine_options, json_option, yes_option
+from .output import print_json, print_line, print_table, warn
+from .prompts import confirm
 
 
-def _carry_out(change: CapacityChange, yes: bool, as_json: bool) -> None:
+def _confirm_and_apply(change: CapacityChange, yes: bool, as_json: bool) -> None:
     for line in change.lines or ["Nothing to change."]:
-        say(line, err=as_json)
+        print_line(line, err=as_json)
     warn(change.warnings)
     if change.lines:
         if not yes:
@@ -31,7 +31,7 @@ def _carry_out(change: CapacityChange, yes: bool, as_json: bool) -> None:
         print_json({"changes": change.lines, "warnings": change.warnings})
 
 
-def _inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | None]:
+def _parse_inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | None]:
     inventories: dict[str, dict[str, float]] = {}
     for setting in settings:
         key, _, value = setting.partition("=")
@@ -44,7 +44,7 @@ def _inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | None]:
     return dict(inventories)
 
 
-_provider_options = together(
+_provider_options = combine_options(
     click.option("--parent", metavar="PROVIDER", help="The provider to put it under."),
     click.option(
         "--resource",
@@ -58,7 +58,7 @@ _provider_options = together(
 )
 
 
-def _edit(
+def _provider_edit(
     parent: str | None,
     resource: Sequence[str],
     trait: Sequence[str],
@@ -70,7 +70,7 @@ def _edit(
 ) -> ProviderEdit:
     return ProviderEdit(
         parent=parent,
-        inventories=dict.fromkeys(remove_resource) | _inventories(resource),
+        inventories=dict.fromkeys(remove_resource) | _parse_inventories(resource),
         add_traits=frozenset(trait),
         remove_traits=frozenset(remove_trait),
         add_aggregates=frozenset(aggregate),
@@ -111,7 +111,7 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
         return
     for key, fact in facts.items():
         text = ", ".join(fact) if isinstance(fact, list) else fact
-        say(f"{key:12}{'-' if text in (None, '') else text}")
+        print_line(f"{key:12}{'-' if text in (None, '') else text}")
     if inventories:
         heading = ["CLASS", *map(str.upper, next(iter(inventories.values())))]
         print_table(heading, ((cls, *item.values()) for cls, item in inventories.items()))
@@ -124,7 +124,9 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
 @json_option
 def create(name: str, yes: bool, as_json: bool, **options: Any) -> None:
     """Add a provider."""
-    _carry_out(open_capacity().create_provider(name, _edit(**options)), yes, as_json)
+    _confirm_and_apply(
+        open_capacity().create_provider(name, _provider_edit(**options)), yes, as_json
+    )
 
 
 @provider.command("set")
@@ -140,7 +142,7 @@ def create(name: str, yes: bool, as_json: bool, **options: Any) -> None:
 @json_option
 def set_provider(name: str, yes: bool, as_json: bool, **options: Any) -> None:
     """Change, move or rename a provider. What is not named stays as it is."""
-    _carry_out(open_capacity().edit_provider(name, _edit(**options)), yes, as_json)
+    _confirm_and_apply(open_capacity().edit_provider(name, _provider_edit(**options)), yes, as_json)
 
 
 @provider.command()
@@ -149,7 +151,7 @@ def set_provider(name: str, yes: bool, as_json: bool, **options: Any) -> None:
 @json_option
 def delete(name: str, yes: bool, as_json: bool) -> None:
     """Delete a provider that has no children and no allocations."""
-    _carry_out(open_capacity().delete_provider(name), yes, as_json)
+    _confirm_and_apply(open_capacity().delete_provider(name), yes, as_json)
 
 
 @click.group()
@@ -180,7 +182,7 @@ def set_allocation(consumer: str, parts: Sequence[str], yes: bool, as_json: bool
         except (KeyError, ValueError):
             message = f"{part!r} is not like rp=cn-1,VCPU=2,MEMORY_MB=4096"
             raise click.BadParameter(message, param_hint="--allocation") from None
-    _carry_out(open_capacity().set_allocation(consumer, held), yes, as_json)
+    _confirm_and_apply(open_capacity().set_allocation(consumer, held), yes, as_json)
 
 
 @allocation.command()
@@ -189,4 +191,4 @@ def set_allocation(consumer: str, parts: Sequence[str], yes: bool, as_json: bool
 @json_option
 def unset(consumers: Sequence[str], yes: bool, as_json: bool) -> None:
     """Release all that these consumers hold."""
-    _carry_out(open_capacity().unset_allocations(consumers), yes, as_json)
+    _confirm_and_apply(open_capacity().unset_allocations(consumers), yes, as_json)

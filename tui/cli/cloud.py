@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from ..wording import count
-from .asking import confirm
 from .cloud_import import import_cloud
 from .options import FILE, json_option, open_engine, yes_option
-from .output import print_json, print_table, say, warn
+from .output import print_json, print_line, print_table, warn
+from .prompts import confirm
 
 
 @click.group(commands=[import_cloud])
@@ -36,7 +36,7 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
     if as_json:
         print_json({"loaded": str(file), "warnings": warnings})
     else:
-        say(f"The local cloud is now that of {file}.")
+        print_line(f"The local cloud is now that of {file}.")
 
 
 @cloud.command()

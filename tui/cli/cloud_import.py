@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from stackview.engine import Refused, write_whole
+from stackview.engine import Refused, write_atomically
 
-from .asking import confirm
 from .common_options import chosen_cloud
 from .options import json_option, open_engine, yes_option
-from .output import command_line, print_json, say, warn
+from .output import command_line, print_json, print_line, warn
+from .prompts import confirm
 
 
 @click.command("import")
@@ -31,19 +31,19 @@ def import_cloud(file: Path | None, yes: bool, as_json: bool) -> None:
         raise Refused(f"cannot write {file}: there is no folder {file.parent}")
     replacing = not printing and capacity.is_remote and file.exists()
     if replacing and not yes:
-        say(f"{file} exists already.", err=True)
+        print_line(f"{file} exists already.", err=True)
         confirm("Overwrite it?")
-    text, warnings = capacity.cloud_file()
+    text, warnings = capacity.import_cloud()
     warn(warnings)
     if printing:
         click.echo(text, nl=False)
         return
     try:
         # Private, since it names every project's servers.
-        write_whole(file, text, replace=replacing, private=True)
+        write_atomically(file, text, replace=replacing, private=True)
     except OSError as error:
         raise Refused(f"cannot write {file}: {error.strerror}") from None
     if as_json:
         print_json({"saved": str(file), "warnings": warnings})
     else:
-        say(f"Saved {file}. To rehearse on it: {command_line('cloud', 'load', str(file))}")
+        print_line(f"Saved {file}. To rehearse on it: {command_line('cloud', 'load', str(file))}")

@@ -12,11 +12,11 @@ from .debugging import debug_option
 
 LOCAL_ONLY = ("cloud", "demo")
 # Below those, the commands that are for a real cloud.
-_EXCEPT = ("import",)
+_REAL_CLOUD_SUBCOMMANDS = ("import",)
 _KEY = "stackview.cloud"
 
 
-def _remember(context: click.Context, _: click.Parameter, name: str | None) -> None:
+def _store_cloud(context: click.Context, _: click.Parameter, name: str | None) -> None:
     if name is not None and context.meta.setdefault(_KEY, name) != name:
         raise click.BadParameter(f"it is given as '{context.meta[_KEY]}' and as '{name}'")
     if name == "":
@@ -29,10 +29,10 @@ def _remember(context: click.Context, _: click.Parameter, name: str | None) -> N
 
 def _is_local_only(context: click.Context) -> bool:
     command = context.find_root().invoked_subcommand
-    return command in LOCAL_ONLY and context.info_name not in _EXCEPT
+    return command in LOCAL_ONLY and context.info_name not in _REAL_CLOUD_SUBCOMMANDS
 
 
-def _keep(context: click.Context, option: click.Parameter, value: object) -> None:
+def _store_option(context: click.Context, option: click.Parameter, value: object) -> None:
     if value == "":
         raise click.BadParameter("it is empty")
     if value:
@@ -41,7 +41,7 @@ def _keep(context: click.Context, option: click.Parameter, value: object) -> Non
 
 def _engine_option(name: str, **details: Any) -> click.Option:
     """It is the engine's, so `engine_arguments` reads it and the command is not given it."""
-    return click.Option([name], expose_value=False, callback=_keep, **details)
+    return click.Option([name], expose_value=False, callback=_store_option, **details)
 
 
 def common_options(*, local_only: bool = False, brief: bool = False) -> list[click.Parameter]:
@@ -53,7 +53,7 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
             ["--os-cloud"],
             metavar="NAME",
             expose_value=False,
-            callback=_remember,
+            callback=_store_cloud,
             hidden=local_only,
             help="A cloud of clouds.yaml, `envvars` or `local`. The default is $OS_CLOUD.",
         ),
@@ -75,11 +75,13 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
     ]
 
 
-def with_common_options(command: click.Command, *, local_only: bool) -> click.Command:
+def add_common_options(command: click.Command, *, local_only: bool) -> click.Command:
     if not any(parameter.name == "os_cloud" for parameter in command.params):
         command.params += common_options(local_only=local_only, brief=command.name != "worker")
         for inner in getattr(command, "commands", {}).values():
-            with_common_options(inner, local_only=local_only and inner.name not in _EXCEPT)
+            add_common_options(
+                inner, local_only=local_only and inner.name not in _REAL_CLOUD_SUBCOMMANDS
+            )
     return command
 
 
@@ -88,13 +90,13 @@ def is_read_only(context: click.Context) -> bool:
 
 
 def _ask_password(question: str) -> str | None:
-    from ..wording import safe
+    from ..wording import clean
     from .output import is_terminal
 
     if not is_terminal(sys.stdin):
         return None
     try:
-        return getpass(f"{safe(question)}: ")
+        return getpass(f"{clean(question)}: ")
     except (EOFError, UnicodeDecodeError):
         return None
 

@@ -11,7 +11,7 @@ from click.shell_completion import CompletionItem, get_completion_class
 from .common_options import engine_arguments
 
 # Their NAME is a new stack's, or no stack's.
-_NOT_OF_A_STACK = ("create", "adopt", "types", "capacity", "cloud")
+_NO_STACK_COMPLETION = ("create", "adopt", "types", "capacity", "cloud")
 # Bash would put any other character on the command line unquoted.
 _PLAIN = re.compile(r"[\w.-]+")
 
@@ -35,30 +35,30 @@ def completion(shell: str, as_json: bool) -> None:
     click.echo(json.dumps({"script": script}) if as_json else script)
 
 
-def first_words(summaries: Mapping[str, str], typed: str) -> list[CompletionItem]:
+def complete_command(summaries: Mapping[str, str], typed: str) -> list[CompletionItem]:
     """The commands, without importing them. What begins no command may begin a file to edit."""
     found = [CompletionItem(n, help=line) for n, line in summaries.items() if n.startswith(typed)]
     return found if found or typed.startswith("-") else [CompletionItem(typed, type="file")]
 
 
-def with_completion(command: click.Command, *, of_stacks: bool = True) -> click.Command:
+def add_completion(command: click.Command, *, of_stacks: bool = True) -> click.Command:
     """By what its parameters are called, so that no command has to ask for it."""
-    of_stacks = of_stacks and command.name not in _NOT_OF_A_STACK
+    of_stacks = of_stacks and command.name not in _NO_STACK_COMPLETION
     for parameter in command.params:
         if of_stacks and parameter.name == "name":
-            parameter._custom_shell_complete = _stack_names
+            parameter._custom_shell_complete = _complete_stack_names
         elif parameter.metavar == "FILE":
-            parameter._custom_shell_complete = _files
+            parameter._custom_shell_complete = _complete_files
     for inner in getattr(command, "commands", {}).values():
-        with_completion(inner, of_stacks=of_stacks)
+        add_completion(inner, of_stacks=of_stacks)
     return command
 
 
-def _files(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+def _complete_files(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
     return [CompletionItem(typed, type="file")]
 
 
-def _stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+def _complete_stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     from stackview.engine import Engine
 
     # Whatever is wrong, the command itself will say so: nothing may break into a half-typed line.

@@ -12,24 +12,24 @@ import click
 _KEY = "stackview.debug"
 
 
-class _Output:
+class _LogWriter:
     file: TextIO | None = None
 
     def write(self, line: str) -> None:
-        from ..wording import safe
+        from ..wording import clean
 
         # A log that cannot be written must not fail the step that it tells of.
         with suppress(OSError, ValueError):
             stream = self.file or sys.stderr
-            stream.write(f"{datetime.now().time().isoformat('milliseconds')} {safe(line)}\n")
+            stream.write(f"{datetime.now().time().isoformat('milliseconds')} {clean(line)}\n")
             stream.flush()
 
 
-def _start(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+def _start_log(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted and _KEY not in context.meta and not context.resilient_parsing:
         from stackview.engine import debug_log
 
-        output = context.meta[_KEY] = _Output()
+        output = context.meta[_KEY] = _LogWriter()
         context.find_root().with_resource(debug_log(output.write))
 
 
@@ -40,7 +40,7 @@ def debug_option(hidden: bool) -> click.Option:
         expose_value=False,
         # Before any other option has read a secret.
         is_eager=True,
-        callback=_start,
+        callback=_start_log,
         hidden=hidden,
         help="Log each step and cloud call to standard error, or from the screen to a file.",
     )

@@ -10,7 +10,7 @@ FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 
 
 @contextmanager
-def reported() -> Iterator[None]:
+def report_errors() -> Iterator[None]:
     try:
         yield
     except click.UsageError as error:
@@ -30,18 +30,18 @@ def reported() -> Iterator[None]:
 def _report(error: Exception) -> int:
     from stackview.engine import InvalidInput, StackviewError, log_crash
 
-    from .output import complain, outlive_readers
+    from .output import ignore_closed_output, print_error
 
-    outlive_readers()
+    ignore_closed_output()
     if isinstance(error, StackviewError):
         for message in error.problems if isinstance(error, InvalidInput) else [error]:
-            complain(message)
+            print_error(message)
         return REFUSED
     if isinstance(error, OSError) and error.strerror:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+        print_error(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
     else:
         log_crash(error)
-        complain(_crash_report(error))
+        print_error(_crash_report(error))
     return FAILED
 
 

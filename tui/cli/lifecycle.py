@@ -6,14 +6,14 @@ import click
 
 from stackview.engine import Refused
 
-from ..wording import failure_words
-from .asking import confirm
+from ..wording import describe_failure
 from .diffs import diff_lines
 from .failures import FAILED
-from .operating import build_options, carry_out, run, run_options
-from .options import json_option, needless_yes_option, open_engine, yes_option
-from .output import Line, Styled, command_line, complain, print_lines, say
-from .progress import EventPrinter, watch
+from .operations import apply_options, confirm_and_apply, run_operation, run_options
+from .options import ignored_yes_option, json_option, open_engine, yes_option
+from .output import Line, Styled, command_line, print_error, print_line, print_lines
+from .progress import EventPrinter, follow_events
+from .prompts import confirm
 
 
 @click.command()
@@ -22,7 +22,7 @@ from .progress import EventPrinter, watch
 def delete(name: str, **how: Any) -> None:
     """Delete the stack NAME and its resources. Its history is kept."""
     engine = open_engine()
-    carry_out(engine, engine.preview_delete(name), **how)
+    confirm_and_apply(engine, engine.preview_delete(name), **how)
 
 
 @click.command()
@@ -31,7 +31,7 @@ def delete(name: str, **how: Any) -> None:
 def suspend(name: str, **how: Any) -> None:
     """Suspend the resources of the stack NAME."""
     engine = open_engine()
-    carry_out(engine, engine.preview_suspend(name), **how)
+    confirm_and_apply(engine, engine.preview_suspend(name), **how)
 
 
 @click.command()
@@ -40,26 +40,26 @@ def suspend(name: str, **how: Any) -> None:
 def resume(name: str, **how: Any) -> None:
     """Resume the suspended stack NAME."""
     engine = open_engine()
-    carry_out(engine, engine.preview_resume(name), **how)
+    confirm_and_apply(engine, engine.preview_resume(name), **how)
 
 
 @click.command()
 @click.argument("name")
-@build_options
+@apply_options
 def retry(name: str, **how: Any) -> None:
     """Do what is left of an operation that failed or was interrupted. No files are needed."""
     engine = open_engine()
-    carry_out(engine, engine.preview_retry(name), **how)
+    confirm_and_apply(engine, engine.preview_retry(name), **how)
 
 
 @click.command()
 @click.argument("name")
 @click.argument("resource")
-@build_options
+@apply_options
 def restart(name: str, resource: str, **how: Any) -> None:
     """Replace RESOURCE, a path or an id, and all that need it."""
     engine = open_engine()
-    carry_out(engine, engine.preview_restart(name, resource), **how)
+    confirm_and_apply(engine, engine.preview_restart(name, resource), **how)
 
 
 @click.command()
@@ -83,12 +83,12 @@ def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
     seen = engine.events(name, last=1)
     engine.cancel(name, rollback=rollback)
     events = engine.follow(stack.id, after=seen[-1].seq if seen else 0, operation=number)
-    watch(engine, stack.id, events, EventPrinter(as_json, [stack.name, *stack.resources]))
+    follow_events(engine, stack.id, events, EventPrinter(as_json, [stack.name, *stack.resources]))
     ended = next(entry for entry in engine.history(stack.id) if entry.number == number)
     if ended.failure is None and ended.status.endswith("_COMPLETE"):
-        complain(f"the {ended.action} had completed before it could be cancelled")
+        print_error(f"the {ended.action} had completed before it could be cancelled")
     elif ended.status == "ROLLBACK_FAILED":
-        complain(f"it was cancelled, but not rolled back; see {command_line('show', name)}")
+        print_error(f"it was cancelled, but not rolled back; see {command_line('show', name)}")
     else:
         return
     click.get_current_context().exit(FAILED)
@@ -96,13 +96,13 @@ def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("name")
-@needless_yes_option
+@ignored_yes_option
 @json_option
 def check(name: str, as_json: bool) -> None:
     """Compare the stack NAME with the cloud, property by property. It exits 1 on drift."""
     engine = open_engine()
     names = [name, *engine.show(name).resources]
-    failure = run(engine, lambda: engine.check(name), names, as_json).failure
+    failure = run_operation(engine, lambda: engine.check(name), names, as_json).failure
     if failure is None:
         return
     lines: list[Line] = []
@@ -111,6 +111,6 @@ def check(name: str, as_json: bool) -> None:
             lines += [Styled(f"  ~ {path}", "yellow"), *diff_lines(resource.drift, "      ")]
     if lines:
         print_lines(["", Styled("Drift, recorded → found", "bold"), *lines, ""], err=as_json)
-    complain(failure_words(failure))
-    say(f"To plan the repair: {command_line('preview', name, '--refresh')}", err=True)
+    print_error(describe_failure(failure))
+    print_line(f"To plan the repair: {command_line('preview', name, '--refresh')}", err=True)
     click.get_current_context().exit(FAILED)

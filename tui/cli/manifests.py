@@ -9,9 +9,9 @@ import click
 
 from stackview.engine import Engine, Inputs, ManifestInputs, Plan
 
-from .options import any_given, key_values, together
+from .options import combine_options, has_inputs, parse_key_values
 
-_OPTIONS = together(
+_OPTIONS = combine_options(
     click.option("--file", "-f", "files", multiple=True, metavar="MANIFEST", help="A manifest."),
     click.option(
         "--var",
@@ -20,7 +20,7 @@ _OPTIONS = together(
         "variables",
         multiple=True,
         metavar="KEY=VALUE",
-        callback=key_values,
+        callback=parse_key_values,
         help="With -f: a variable, as text. Repeatable.",
     ),
     click.option(
@@ -58,11 +58,11 @@ def manifest_options(command: Callable[..., Any]) -> Callable[..., Any]:
         if len(files) > 1:
             raise click.UsageError("give one -f; a manifest's `import` joins others to it")
         for_stacks = any(given.get(name) for name in ("refresh", "revision", "saved"))
-        if for_stacks or any_given(replace(inputs, environments=())):
+        if for_stacks or has_inputs(replace(inputs, environments=())):
             raise click.UsageError("a manifest's inputs are -v, -e and --var-file; give no others")
         option = click.Option(["-e"], metavar="KEY=VALUE")
         try:
-            pairs = key_values(
+            pairs = parse_key_values(
                 click.get_current_context(), option, [*map(str, inputs.environments), *environment]
             )
         except click.BadParameter as error:

@@ -19,7 +19,7 @@ FILE = click.Path(path_type=Path, readable=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-needless_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
+ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
 reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")
 # It is the engine's option, so `open_engine` reads it and the command is not given it.
 signal_url_option = click.option(
@@ -40,7 +40,7 @@ def open_engine() -> Engine:
     return engine
 
 
-def together(*options: Decorator) -> Decorator:
+def combine_options(*options: Decorator) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         for option in reversed(options):
             function = option(function)
@@ -49,7 +49,9 @@ def together(*options: Decorator) -> Decorator:
     return decorate
 
 
-def key_values(_: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+def parse_key_values(
+    _: click.Context, option: click.Parameter, given: Sequence[str]
+) -> dict[str, str]:
     pairs = {}
     for number, text in enumerate(given, 1):
         key, equals, value = text.partition("=")
@@ -65,10 +67,10 @@ def _parameter_values(
     context: click.Context, option: click.Parameter, given: Sequence[str]
 ) -> tuple[dict[str, str], bool]:
     """Return the values, and whether to split them: Heat's client splits only a lone option."""
-    return key_values(context, option, given), len(given) == 1 and ";" in given[0]
+    return parse_key_values(context, option, given), len(given) == 1 and ";" in given[0]
 
 
-_INPUTS = together(
+_INPUTS = combine_options(
     click.option("--template", "-t", metavar="FILE", help="The template."),
     click.option(
         "--environment",
@@ -92,7 +94,7 @@ _INPUTS = together(
         "parameter_files",
         multiple=True,
         metavar="KEY=FILE",
-        callback=key_values,
+        callback=parse_key_values,
         help="A parameter whose value is a file's text. Repeatable.",
     ),
     click.option("--existing", is_flag=True, help="Start from what the stack was last given."),
@@ -118,5 +120,5 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return _INPUTS(gathered)
 
 
-def any_given(inputs: Inputs) -> bool:
+def has_inputs(inputs: Inputs) -> bool:
     return inputs != Inputs()

@@ -15,10 +15,10 @@ import click
 
 from stackview.engine import Problem
 
-from ..wording import phase, safe, state_glyph
-from .ascii_option import as_printed
+from ..wording import clean, phase, state_glyph
+from .ascii_option import to_ascii_if_needed
 
-_OUTLIVE = "stackview.outlive_readers"
+_IGNORE_CLOSED = "stackview.outlive_readers"
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 _PHASE_STYLES = {
     "waiting": "dim",
@@ -49,13 +49,13 @@ def can_redraw(err: bool = False) -> bool:
     return is_terminal(sys.stderr if err else sys.stdout) and os.environ.get("TERM") != "dumb"
 
 
-def columns() -> int:
+def terminal_width() -> int:
     return max(shutil.get_terminal_size((100, 24)).columns, 40)
 
 
-def outlive_readers() -> None:
+def ignore_closed_output() -> None:
     """From now on, a closed pipe or terminal does not end this command."""
-    click.get_current_context().meta[_OUTLIVE] = True
+    click.get_current_context().meta[_IGNORE_CLOSED] = True
 
 
 def write(text: str, *, err: bool = False) -> None:
@@ -63,7 +63,7 @@ def write(text: str, *, err: bool = False) -> None:
     try:
         click.echo(text, nl=False, err=err, color=True)
     except OSError:
-        if not click.get_current_context().meta.get(_OUTLIVE):
+        if not click.get_current_context().meta.get(_IGNORE_CLOSED):
             raise
         # Otherwise the flush at exit would fail too, and change the exit status.
         with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
@@ -74,14 +74,14 @@ def _render(line: object, colour: bool) -> str:
     if isinstance(line, list):
         return "".join(_render(part, colour) for part in line)
     if not isinstance(line, Styled):
-        return safe(line)
+        return clean(line)
     if not (colour and line.style and line.text):
-        return safe(line.text)
+        return clean(line.text)
     codes = ";".join(str(_CODES[word]) for word in line.style.split())
-    return f"\x1b[{codes}m{safe(line.text)}\x1b[0m"
+    return f"\x1b[{codes}m{clean(line.text)}\x1b[0m"
 
 
-def width_of(line: object) -> int:
+def display_width(line: object) -> int:
     text = _render(line, False)
     if text.isascii():
         return len(text)
@@ -92,30 +92,33 @@ def width_of(line: object) -> int:
 
 def print_lines(lines: Iterable[Line], *, err: bool = False) -> None:
     colour = can_redraw(err) and not os.environ.get("NO_COLOR")
-    write(as_printed("".join(_render(line, colour).rstrip() + "\n" for line in lines)), err=err)
+    write(
+        to_ascii_if_needed("".join(_render(line, colour).rstrip() + "\n" for line in lines)),
+        err=err,
+    )
 
 
-def say(line: Line = "", *, bold: bool = False, err: bool = False) -> None:
+def print_line(line: Line = "", *, bold: bool = False, err: bool = False) -> None:
     print_lines([Styled(line, "bold") if bold and isinstance(line, str) else line], err=err)
 
 
-def _message(label: Styled, message: object) -> None:
-    lines = (label.text + safe(message, lines=True).replace("\n", "\n  ")).split("\n")
+def _print_labelled(label: Styled, message: object) -> None:
+    lines = (label.text + clean(message, lines=True).replace("\n", "\n  ")).split("\n")
     if is_terminal(sys.stderr):
-        lines = [part for line in lines for part in _wrap(line, columns(), "  ")]
+        lines = [part for line in lines for part in _wrap(line, terminal_width(), "  ")]
     print_lines([[label, lines[0][len(label.text) :]], *lines[1:]], err=True)
 
 
 def warn(warnings: Iterable[object]) -> None:
     for warning in warnings:
-        _message(Styled("warning: ", "yellow"), warning)
+        _print_labelled(Styled("warning: ", "yellow"), warning)
 
 
-def complain(message: object) -> None:
-    _message(Styled("error: ", "bold red"), message)
+def print_error(message: object) -> None:
+    _print_labelled(Styled("error: ", "bold red"), message)
 
 
-def _plain(value: object) -> Any:
+def _json_default(value: object) -> Any:
     if isinstance(value, Problem):
         return value.to_json()
     if is_dataclass(value) and not isinstance(value, type):
@@ -127,12 +130,12 @@ def _plain(value: object) -> Any:
 
 def print_json(*values: object) -> None:
     """One line for each value."""
-    write("".join(json.dumps(value, default=_plain) + "\n" for value in values))
+    write("".join(json.dumps(value, default=_json_default) + "\n" for value in values))
 
 
 def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[Line]:
     """Rows in aligned columns. Rich's tables take seconds over the rows of a large fleet."""
-    measured = [[(cell, width_of(cell)) for cell in row] for row in rows]
+    measured = [[(cell, display_width(cell)) for cell in row] for row in rows]
     widths = [max(width for _, width in column) for column in zip(*measured, strict=True)]
     return [
         [indent]
@@ -156,21 +159,21 @@ def _wrap(text: str, width: int, hanging: str = "") -> list[str]:
     )
 
 
-def wrapped(text: str, indent: str = "", style: str = "") -> list[Line]:
+def wrap_lines(text: str, indent: str = "", style: str = "") -> list[Line]:
     return [
         [indent, Styled(line, style)]
-        for paragraph in safe(text, lines=True).splitlines()
-        for line in _wrap(paragraph, max(columns() - len(indent), 20))
+        for paragraph in clean(text, lines=True).splitlines()
+        for line in _wrap(paragraph, max(terminal_width() - len(indent), 20))
     ]
 
 
-def state(status: str, text: str | None = None) -> Styled:
+def styled_status(status: str, text: str | None = None) -> Styled:
     """The state's glyph and colour, on its name or on other text."""
     label = f"{state_glyph(status)} {status if text is None else text}"
     return Styled(label, _PHASE_STYLES[phase(status)])
 
 
-def moment(time: datetime) -> str:
+def format_time(time: datetime) -> str:
     return f"{time.astimezone():%Y-%m-%d %H:%M:%S}"
 
 

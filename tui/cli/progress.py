@@ -6,21 +6,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
-from stackview.engine import Engine, Event, listed
+from stackview.engine import Engine, Event, join_names
 
-from ..wording import duration, phase, safe
-from .ascii_option import as_printed
+from ..wording import clean, format_duration, phase
+from .ascii_option import to_ascii_if_needed
 from .output import (
     Line,
     Styled,
     can_redraw,
-    columns,
+    display_width,
     print_json,
+    print_line,
     print_lines,
-    say,
-    state,
-    width_of,
-    wrapped,
+    styled_status,
+    terminal_width,
+    wrap_lines,
     write,
 )
 
@@ -36,28 +36,28 @@ class EventPrinter:
         """`names` are those to be expected, so that the columns line up from the start."""
         self.as_json = as_json
         self._clock = clock
-        self._width = min(max(map(width_of, names), default=0), _WIDEST_NAME)
+        self._width = min(max(map(display_width, names), default=0), _WIDEST_NAME)
 
     def print(self, events: Sequence[Event]) -> None:
         if self.as_json:
             print_json(*(event.to_json() for event in events))
         else:
-            room = columns() if can_redraw() else None
+            room = terminal_width() if can_redraw() else None
             print_lines(line for event in events for line in self._lines(event, room))
 
     def _lines(self, event: Event, room: int | None) -> list[Line]:
         name = event.resource or event.stack
-        self._width = max(self._width, min(width_of(name), _WIDEST_NAME))
-        status = state(event.status)
+        self._width = max(self._width, min(display_width(name), _WIDEST_NAME))
+        status = styled_status(event.status)
         line = [
             Styled(f"{event.time.astimezone():{self._clock}}  ", "dim"),
             Styled(name, "" if event.resource else "bold"),
-            " " * (max(self._width - width_of(name), 0) + 2),
+            " " * (max(self._width - display_width(name), 0) + 2),
             status,
             " " * (max(_STATUS_WIDTH - len(status.text), 0) + 1),
         ]
-        if room and width_of([line, event.reason]) > room:
-            return [line, *wrapped(event.reason, "    ")]
+        if room and display_width([line, event.reason]) > room:
+            return [line, *wrap_lines(event.reason, "    ")]
         return [[line, event.reason]]
 
 
@@ -68,7 +68,7 @@ class _ProgressLine:
         self._counts = (0, 0)
         self._began = time.time()
 
-    def note(self, events: Sequence[Event]) -> None:
+    def update(self, events: Sequence[Event]) -> None:
         for event in events:
             if event.resource and phase(event.status) == "running":
                 self._running[event.resource] = None
@@ -81,19 +81,19 @@ class _ProgressLine:
     def draw(self) -> None:
         (done, total), elapsed = self._counts, time.time() - self._began
         filled = min(_BAR_WIDTH * done // max(total, 1), _BAR_WIDTH)
-        text = safe(
+        text = clean(
             f"{_SPINNER[int(elapsed * 5) % len(_SPINNER)]} {'━' * filled:─<{_BAR_WIDTH}} "
-            f"{done}/{total} · {duration(elapsed)}  {listed(list(self._running))}"
-        )[: columns()]
-        while width_of(text) >= columns():
+            f"{done}/{total} · {format_duration(elapsed)}  {join_names(list(self._running))}"
+        )[: terminal_width()]
+        while display_width(text) >= terminal_width():
             text = text[:-1]
-        write(f"\r{as_printed(text)}\x1b[K")
+        write(f"\r{to_ascii_if_needed(text)}\x1b[K")
 
     def erase(self) -> None:
         write("\r\x1b[K")
 
 
-def watch(
+def follow_events(
     engine: Engine,
     stack: str,
     events: Iterator[Event],
@@ -114,13 +114,13 @@ def watch(
             message = notice()
             if line and (batch or message):
                 line.erase()
-                line.note(batch)
+                line.update(batch)
             if line and brief:
                 batch = [e for e in batch if e.reason or phase(e.status) != "running"]
             if batch:
                 printer.print(batch)
             if message:
-                say(message, bold=True, err=True)
+                print_line(message, bold=True, err=True)
             if line:
                 line.draw()
     finally:

@@ -8,20 +8,20 @@ import click
 
 from stackview.engine import Engine, Event, NotFound, StackSummary, did_you_mean
 
-from ..wording import duration, failure_words, safe
+from ..wording import clean, describe_failure, format_duration
 from .options import json_option, open_engine, reveal_option
 from .output import (
-    columns,
+    display_width,
+    format_time,
     is_terminal,
-    moment,
     print_json,
+    print_line,
     print_table,
-    say,
-    state,
-    width_of,
+    styled_status,
+    terminal_width,
     write,
 )
-from .progress import EventPrinter, watch
+from .progress import EventPrinter, follow_events
 
 
 def summary_json(stack: StackSummary) -> dict[str, Any]:
@@ -44,19 +44,21 @@ def _print_with_notes(heading: tuple[str, ...], rows: list[tuple[Any, ...]]) -> 
     """On a terminal, the last column is cut to what room is left."""
     if is_terminal(sys.stdout):
         others = list(zip(heading, *rows, strict=True))[:-1]
-        room = max(columns() - sum(max(map(width_of, column)) + 2 for column in others), 12)
+        room = max(
+            terminal_width() - sum(max(map(display_width, column)) + 2 for column in others), 12
+        )
         rows = [(*r[:-1], r[-1] if len(r[-1]) <= room else r[-1][: room - 1] + "…") for r in rows]
     print_table((*heading[:-1], heading[-1] * any(row[-1] for row in rows)), rows)
 
 
-def _note(stack: StackSummary) -> str:
+def _stack_note(stack: StackSummary) -> str:
     if stack.queued:
         return stack.reason
     if stack.latest.running and stack.latest.total:
         return f"{stack.latest.done}/{stack.latest.total}, by {stack.latest.user}"
     if stack.interrupted:
         return "interrupted"
-    return failure_words(stack.failure) if stack.failure else ""
+    return describe_failure(stack.failure) if stack.failure else ""
 
 
 @click.command("list")
@@ -69,7 +71,12 @@ def list_stacks(deleted: bool, as_json: bool) -> None:
         print_json([summary_json(stack) for stack in stacks])
     elif stacks:
         rows: list[list[Any]] = [
-            [s.address, state(s.status), moment(s.latest.finished or s.latest.started), _note(s)]
+            [
+                s.address,
+                styled_status(s.status),
+                format_time(s.latest.finished or s.latest.started),
+                _stack_note(s),
+            ]
             for s in stacks
         ]
         heading = ["NAME", "STATUS", "UPDATED", "NOTE"]
@@ -79,7 +86,7 @@ def list_stacks(deleted: bool, as_json: bool) -> None:
                 row.insert(1, "" if stack.is_manifest else stack.cloud)
         _print_with_notes(tuple(heading), [tuple(row) for row in rows])
     else:
-        say("There are no stacks. Try `stackview demo`, or `stackview create NAME -t FILE`.")
+        print_line("There are no stacks. Try `stackview demo`, or `stackview create NAME -t FILE`.")
 
 
 @click.command()
@@ -91,7 +98,7 @@ def events(name: str, follow: bool, resource: str | None, as_json: bool) -> None
     """Print the events of the stack NAME, oldest first."""
     engine = open_engine()
     past = engine.events(name)
-    path = resource and _path(engine, name, resource, past)
+    path = resource and _resource_path(engine, name, resource, past)
 
     def wanted(event: Event) -> bool:
         return not path or f"{event.resource or ''}/".startswith(f"{path}/")
@@ -100,12 +107,12 @@ def events(name: str, follow: bool, resource: str | None, as_json: bool) -> None
     printer = EventPrinter(as_json, names, "%Y-%m-%d %H:%M:%S")
     if follow:
         coming = engine.follow(name, after=past[-1].seq if past else 0)
-        watch(engine, name, filter(wanted, chain(past, coming)), printer)
+        follow_events(engine, name, filter(wanted, chain(past, coming)), printer)
     else:
         printer.print(list(filter(wanted, past)))
 
 
-def _path(engine: Engine, name: str, resource: str, past: list[Event]) -> str:
+def _resource_path(engine: Engine, name: str, resource: str, past: list[Event]) -> str:
     """A resource that is gone still has its events."""
     paths = {event.resource for event in past if event.resource}
     if resource in paths:
@@ -132,11 +139,13 @@ def history(name: str, as_json: bool) -> None:
     rows = [
         (
             f"{entry.number}{'*' * entry.has_template}",
-            state(entry.status),
-            moment(entry.started),
-            duration((entry.finished - entry.started).total_seconds()) if entry.finished else "",
+            styled_status(entry.status),
+            format_time(entry.started),
+            format_duration((entry.finished - entry.started).total_seconds())
+            if entry.finished
+            else "",
             entry.user,
-            failure_words(entry.failure) if entry.failure else "",
+            describe_failure(entry.failure) if entry.failure else "",
         )
         for entry in revisions
     ]
@@ -154,6 +163,6 @@ def template(name: str, revision: int | None, reveal: bool, as_json: bool) -> No
     if as_json:
         print_json({"template": text})
     elif is_terminal(sys.stdout):
-        write(safe(text, lines=True).removesuffix("\n") + "\n")
+        write(clean(text, lines=True).removesuffix("\n") + "\n")
     else:
         write(text)

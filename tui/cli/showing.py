@@ -5,28 +5,35 @@ from typing import Any
 
 import click
 
-from stackview.engine import NotFound, Resource, ResourceDetail, Stack, describe_allocation, listed
+from stackview.engine import (
+    NotFound,
+    Resource,
+    ResourceDetail,
+    Stack,
+    describe_allocation,
+    join_names,
+)
 
-from ..wording import count, failure_words, phase
+from ..wording import count, describe_failure, phase
 from .diffs import diff_lines, value_section
 from .options import json_option, open_engine, reveal_option
 from .output import (
     Line,
     Styled,
-    columns,
     command_line,
-    moment,
+    display_width,
+    format_time,
     print_json,
     print_lines,
-    state,
+    styled_status,
     table,
-    width_of,
-    wrapped,
+    terminal_width,
+    wrap_lines,
 )
 from .reading import summary_json
-from .trees import branches
+from .trees import tree_rows
 
-_MOST_LINES = 12
+_MAX_LINES = 12
 
 
 @click.command()
@@ -80,7 +87,7 @@ def _detail_json(detail: ResourceDetail) -> dict[str, Any]:
     return own | _resource_json(detail.resource) | {key: getattr(detail, key) for key in keys}
 
 
-def _facts(facts: dict[str, object]) -> list[Line]:
+def _field_table(facts: dict[str, object]) -> list[Line]:
     return table(((Styled(name, "dim"), fact) for name, fact in facts.items() if fact), "  ")
 
 
@@ -88,37 +95,37 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
     latest = stack.latest
     progress = f"  {latest.done}/{latest.total}" * latest.running
     interrupted = Styled("  interrupted" * stack.interrupted, "bold red")
-    yield [Styled(stack.address, "bold"), "  ", state(stack.status), interrupted, progress]
+    yield [Styled(stack.address, "bold"), "  ", styled_status(stack.status), interrupted, progress]
     if stack.queued:
-        yield from wrapped(stack.reason, "  ", "yellow")
+        yield from wrap_lines(stack.reason, "  ", "yellow")
     if stack.failure or stack.interrupted:
-        cause = failure_words(stack.failure) if stack.failure else stack.reason
-        yield from wrapped(f"Root cause: {cause}", "  ", "red")
+        cause = describe_failure(stack.failure) if stack.failure else stack.reason
+        yield from wrap_lines(f"Root cause: {cause}", "  ", "red")
         if phase(stack.status) == "failed":
             yield f"  To go on from here: {command_line('retry', stack.address)}"
         yield ""
-    yield from wrapped(stack.description, "  ")
-    yield from _facts(
+    yield from wrap_lines(stack.description, "  ")
+    yield from _field_table(
         {
             "id": stack.id,
             "cloud": stack.cloud,
             "template": stack.template,
-            "created": moment(stack.created),
-            "latest": f"{latest.action} by {latest.user}, {moment(latest.started)}",
+            "created": format_time(stack.created),
+            "latest": f"{latest.action} by {latest.user}, {format_time(latest.started)}",
         }
     )
     yield ""
     yield Styled(count(len(stack.resources), "task" if stack.is_manifest else "resource"), "bold")
-    yield from _tree(stack)
+    yield from _tree_lines(stack)
     yield from value_section("Parameters", stack.parameters)
     errors = {name: f"(no value: {why})" for name, why in stack.output_errors.items()}
     yield from value_section("Outputs", {**stack.outputs, **errors})
 
 
-def _tree(stack: Stack) -> Iterator[Line]:
+def _tree_lines(stack: Stack) -> Iterator[Line]:
     resources = stack.resources
     drawn = list(
-        branches(
+        tree_rows(
             {path: () if stack.is_manifest else item.requires for path, item in resources.items()},
             {path: path.rpartition("/")[0] for path in resources},
         )
@@ -126,31 +133,31 @@ def _tree(stack: Stack) -> Iterator[Line]:
     rows = table(
         (
             (
-                [Styled(guides, "dim"), state(resources[path].status, path)],
+                [Styled(guides, "dim"), styled_status(resources[path].status, path)],
                 Styled(resources[path].type.removeprefix("OS::"), "dim"),
             )
             for path, guides, _ in drawn
         ),
         "  ",
     )
-    room = columns()
+    room = terminal_width()
     for (path, guides, others), row in zip(drawn, rows, strict=True):
         item = resources[path]
-        notes = _notes(item, stack.status)
-        needs = f"  +needs {listed(others, 4)}" * bool(others)
+        notes = _resource_notes(item, stack.status)
+        needs = f"  +needs {join_names(others, 4)}" * bool(others)
         indent = "    " + " " * len(guides)
-        if width_of([row, notes]) <= room:
+        if display_width([row, notes]) <= room:
             shown = needs if notes else needs.lstrip()
-            yield [row, notes, Styled(shown * (width_of([row, notes, shown]) <= room), "dim")]
+            yield [row, notes, Styled(shown * (display_width([row, notes, shown]) <= room), "dim")]
         else:
             yield row
-            yield from wrapped(notes, indent)
+            yield from wrap_lines(notes, indent)
         if phase(item.status) == "failed":
-            yield from wrapped(item.reason, indent, "red")
+            yield from wrap_lines(item.reason, indent, "red")
         yield from diff_lines(item.drift, indent)
 
 
-def _notes(item: Resource, stack_status: str) -> str:
+def _resource_notes(item: Resource, stack_status: str) -> str:
     ordinary = phase(item.status) == "complete" or item.status == stack_status == "SUSPEND_COMPLETE"
     notes = (
         "" if ordinary else "not started" if phase(item.status) == "waiting" else item.status,
@@ -163,10 +170,10 @@ def _notes(item: Resource, stack_status: str) -> str:
 
 def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
     item = detail.resource
-    yield [Styled(item.path, "bold"), "  ", state(item.status)]
+    yield [Styled(item.path, "bold"), "  ", styled_status(item.status)]
     if item.reason != item.summary:
-        yield from wrapped(item.reason, "  ", "red" * (phase(item.status) == "failed"))
-    yield from _facts(
+        yield from wrap_lines(item.reason, "  ", "red" * (phase(item.status) == "failed"))
+    yield from _field_table(
         {
             "type": item.type,
             "id": item.id,
@@ -184,4 +191,4 @@ def _detail_lines(detail: ResourceDetail) -> Iterator[Line]:
         yield from ("", Styled("Drift, recorded → found", "bold"), *diff_lines(item.drift, "  "))
     for title, values in (("Properties", detail.properties), ("Attributes", detail.attributes)):
         given = {key: value for key, value in values.items() if value not in (None, "", [], {})}
-        yield from value_section(title, given, _MOST_LINES)
+        yield from value_section(title, given, _MAX_LINES)

@@ -10,16 +10,16 @@ import click
 
 from stackview.engine import Engine, Problem, Refused
 
-from .operating import build_options, carry_out
-from .options import FILE, json_option, needless_yes_option, open_engine
-from .output import outlive_readers, print_json, print_table, say, warn
+from .operations import apply_options, confirm_and_apply
+from .options import FILE, ignored_yes_option, json_option, open_engine
+from .output import ignore_closed_output, print_json, print_line, print_table, warn
 from .progress import EventPrinter
 
 _ANSWER_SECONDS = 5
-_MOST_BYTES = 1024 * 1024
+_MAX_BYTES = 1024 * 1024
 
 
-def _tell(
+def _send_and_wait(
     engine: Engine,
     name: str,
     resource: str,
@@ -30,7 +30,7 @@ def _tell(
     """Send, and print the resource's events up to one whose status starts with `answer`."""
     path, seen = engine.describe(name, resource).resource.path, engine.events(name, last=1)
     send()
-    outlive_readers()
+    ignore_closed_output()
     # A running operation gets the message a moment later, perhaps in another process.
     deadline = time.monotonic() + _ANSWER_SECONDS
     while time.monotonic() < deadline:
@@ -45,7 +45,7 @@ def _tell(
     warn([f"it was sent, but {path} has not answered yet"])
 
 
-def _data(text: str | None, file: Path | None) -> Any:
+def _read_signal_data(text: str | None, file: Path | None) -> Any:
     if text is not None and file:
         raise click.UsageError("give --data or --data-file, not both")
     if text is None and not file:
@@ -53,7 +53,7 @@ def _data(text: str | None, file: Path | None) -> Any:
     from stackview.engine import parse_json, read_bytes
 
     warnings: list[Problem] = []
-    content = read_bytes(file, _MOST_BYTES) if file else text or ""
+    content = read_bytes(file, _MAX_BYTES) if file else text or ""
     data = parse_json(content, str(file or "--data"), warnings)
     warn(warnings)
     return data
@@ -64,21 +64,23 @@ def _data(text: str | None, file: Path | None) -> Any:
 @click.argument("resource")
 @click.option("--data", metavar="JSON", help="What the signal carries.")
 @click.option("--data-file", type=FILE, metavar="FILE", help="The same, from a file.")
-@build_options
+@apply_options
 def signal(name: str, resource: str, data: str | None, data_file: Path | None, **how: Any) -> None:
     """Send a signal to RESOURCE, a path or an id, in the stack NAME.
 
     A signal to a scaling policy is a change like any other: its plan is shown first.
     """
-    engine, carried = open_engine(), _data(data, data_file)
+    engine, carried = open_engine(), _read_signal_data(data, data_file)
     about_hook = isinstance(carried, dict) and "unset_hook" in carried
     if not about_hook and (plan := engine.preview_signal(name, resource)):
-        carry_out(engine, plan, **how)
+        confirm_and_apply(engine, plan, **how)
     elif how["dry_run"]:
         raise click.UsageError("only a signal to a scaling policy has a plan for --dry-run to show")
     else:
         send = partial(engine.signal, name, resource, carried)
-        _tell(engine, name, resource, send, how["as_json"], "" if about_hook else "SIGNAL_")
+        _send_and_wait(
+            engine, name, resource, send, how["as_json"], "" if about_hook else "SIGNAL_"
+        )
 
 
 @click.group()
@@ -98,16 +100,16 @@ def list_hooks(name: str, as_json: bool) -> None:
     elif paused:
         print_table(("RESOURCE", "PAUSED AT"), paused)
     else:
-        say("Nothing is paused.")
+        print_line("Nothing is paused.")
 
 
 @hook.command()
 @click.argument("name")
 @click.argument("resource")
 @click.argument("at", metavar="[HOOK]", required=False)
-@needless_yes_option
+@ignored_yes_option
 @json_option
 def clear(name: str, resource: str, at: str | None, as_json: bool) -> None:
     """Let the paused RESOURCE go on. With HOOK, such as pre-update, only from that hook."""
     engine = open_engine()
-    _tell(engine, name, resource, lambda: engine.clear_hook(name, resource, at), as_json)
+    _send_and_wait(engine, name, resource, lambda: engine.clear_hook(name, resource, at), as_json)

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from ..wording import count
-from .asking import confirm
-from .options import FILE, json_option, needless_yes_option, open_engine, yes_option
-from .output import print_json, say, warn
+from .options import FILE, ignored_yes_option, json_option, open_engine, yes_option
+from .output import print_json, print_line, warn
+from .prompts import confirm
 
 
 @click.group()
@@ -16,7 +16,7 @@ def state() -> None:
     """Back up, restore or copy the state, or make the key of a shared one."""
 
 
-def _size(moved: Any) -> str:
+def _describe_size(moved: Any) -> str:
     return f"{count(moved.stacks, 'stack')} and {count(moved.events, 'event')}"
 
 
@@ -29,12 +29,12 @@ def _report(moved: Any, as_json: bool, where: str, *lines: str) -> None:
         print_json(moved)
     else:
         for line in filter(None, lines):
-            say(line)
+            print_line(line)
 
 
 @state.command()
 @click.argument("file", type=FILE)
-@needless_yes_option
+@ignored_yes_option
 @json_option
 def keygen(file: Path, as_json: bool) -> None:
     """Write a new key to FILE, for the secrets of a state on PostgreSQL."""
@@ -42,8 +42,8 @@ def keygen(file: Path, as_json: bool) -> None:
     if as_json:
         print_json({"key_file": str(file.absolute())})
     else:
-        say(f"Wrote a new key to {file}. Name it with STACKVIEW_KEY_FILE or `key_file:`.")
-        say("Keep a copy: without it, the stacks of a shared state can only be watched.")
+        print_line(f"Wrote a new key to {file}. Name it with STACKVIEW_KEY_FILE or `key_file:`.")
+        print_line("Keep a copy: without it, the stacks of a shared state can only be watched.")
 
 
 @state.command()
@@ -60,7 +60,7 @@ def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
 
     def ask(coming: Any) -> None:
         if not yes:
-            say(f"{_size(coming)} are in {coming.source}.", err=True)
+            print_line(f"{_describe_size(coming)} are in {coming.source}.", err=True)
             confirm(f"Copy them and the local cloud to {coming.destination}?")
 
     source = addresses[0] if len(addresses) == 2 else None
@@ -69,7 +69,7 @@ def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
         moved,
         as_json,
         "in the copy",
-        f"Copied {_size(moved)} to {moved.destination}.",
+        f"Copied {_describe_size(moved)} to {moved.destination}.",
         "Name it with --state, STACKVIEW_STATE or `state:`, and use only one of the two.",
     )
 
@@ -86,7 +86,7 @@ def backup(file: Path, yes: bool, as_json: bool) -> None:
     if file.is_file() and not yes:
         confirm(f"Overwrite {file}?")
     moved = open_engine().state.backup(file)
-    _report(moved, as_json, "in the backup", f"Backed up {_size(moved)} to {file}.")
+    _report(moved, as_json, "in the backup", f"Backed up {_describe_size(moved)} to {file}.")
 
 
 @state.command()
@@ -101,8 +101,8 @@ def restore(file: Path, yes: bool, as_json: bool) -> None:
 
     def ask(coming: Any) -> None:
         if not yes:
-            say(f"{_size(coming)} are in {file}.", err=True)
-            say("What was made on a real cloud since will belong to no stack.", err=True)
+            print_line(f"{_describe_size(coming)} are in {file}.", err=True)
+            print_line("What was made on a real cloud since will belong to no stack.", err=True)
             confirm(f"Replace all that is in {coming.destination}?")
 
     moved = open_engine().state.restore(file, ask)
@@ -110,6 +110,6 @@ def restore(file: Path, yes: bool, as_json: bool) -> None:
         moved,
         as_json,
         "now",
-        f"Restored {_size(moved)} to {moved.destination}.",
+        f"Restored {_describe_size(moved)} to {moved.destination}.",
         f"What was there is kept in {moved.replaced}." if moved.replaced else "",
     )

@@ -13,15 +13,15 @@ from stackview.engine import (
     Refused,
     Validation,
     did_you_mean,
-    listed,
+    join_names,
 )
 
-from ..wording import count, safe
+from ..wording import clean, count
 from .failures import REFUSED
 from .manifests import manifest_options
-from .options import any_given, input_options, json_option, open_engine
-from .output import Styled, complain, print_json, print_lines, say, table, warn
-from .trees import branches
+from .options import has_inputs, input_options, json_option, open_engine
+from .output import Styled, print_error, print_json, print_line, print_lines, table, warn
+from .trees import tree_rows
 
 
 @click.command()
@@ -39,10 +39,10 @@ def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> 
     else:
         warn(found.warnings)
         for problem in found.errors:
-            complain(problem)
+            print_error(problem)
         if found.valid:
             caveat = f", with {count(len(found.warnings), 'warning')}" * bool(found.warnings)
-            say(
+            print_line(
                 [
                     Styled("✔ ", "green"),
                     f"{manifest.file if manifest else inputs.template} is valid{caveat}",
@@ -73,7 +73,7 @@ def graph(
     as_json: bool,
 ) -> None:
     """Show what needs what, in the stack NAME or in the template given with -t."""
-    if any_given(inputs) if name else not inputs.template:
+    if has_inputs(inputs) if name else not inputs.template:
         raise click.UsageError("give either a stack's NAME, or -t FILE and its inputs")
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"--json does not go with --format {form}")
@@ -89,12 +89,12 @@ def graph(
     if as_json or form == "json":
         print_json({"resources": list(found.resources), "edges": found.edges})
     elif form in ("dot", "mermaid"):
-        print_lines(_dot(found) if form == "dot" else _mermaid(found))
+        print_lines(_dot_lines(found) if form == "dot" else _mermaid_lines(found))
     else:
         _print_tree(found, "needed by" if reverse else "needs")
 
 
-def _needs(graph: Graph) -> dict[str, list[str]]:
+def _dependencies(graph: Graph) -> dict[str, list[str]]:
     needs: dict[str, list[str]] = {name: [] for name in graph.resources}
     for needer, needed in graph.edges:
         needs[needer].append(needed)
@@ -106,7 +106,7 @@ def _subgraph(graph: Graph, start: str) -> Graph:
         hint = did_you_mean(start, graph.resources)
         raise NotFound(f"the graph has no top-level resource '{start}'{hint}")
     kept = {start}
-    for name, needs in _needs(graph).items():
+    for name, needs in _dependencies(graph).items():
         if not kept.isdisjoint(needs):
             kept.add(name)
     return Graph(
@@ -120,16 +120,16 @@ def _print_tree(graph: Graph, relation: str) -> None:
         (
             [Styled(guides, "dim"), name],
             Styled(graph.resources[name], "dim"),
-            f"+{relation} {listed(others, 4)}" if others else "",
+            f"+{relation} {join_names(others, 4)}" if others else "",
         )
-        for name, guides, others in branches(_needs(graph))
+        for name, guides, others in tree_rows(_dependencies(graph))
     ]
     print_lines(table(rows) or ["There are no resources."])
 
 
-def _dot(graph: Graph) -> Iterator[str]:
+def _dot_lines(graph: Graph) -> Iterator[str]:
     def escaped(text: str) -> str:
-        return safe(text).replace("\\", "\\\\").replace('"', '\\"')
+        return clean(text).replace("\\", "\\\\").replace('"', '\\"')
 
     yield "digraph stack {"
     yield "  node [shape=box];"
@@ -142,9 +142,9 @@ def _dot(graph: Graph) -> Iterator[str]:
     yield "}"
 
 
-def _mermaid(graph: Graph) -> Iterator[str]:
+def _mermaid_lines(graph: Graph) -> Iterator[str]:
     def escaped(text: str) -> str:
-        return "".join(c if c.isalnum() or c in " _-.:/" else f"#{ord(c)};" for c in safe(text))
+        return "".join(c if c.isalnum() or c in " _-.:/" else f"#{ord(c)};" for c in clean(text))
 
     # Names cannot be ids: `end`, for one, is a keyword.
     ids = {name: f"n{number}" for number, name in enumerate(graph.resources)}

@@ -4,19 +4,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 # Deeper levels are not indented further, or a long chain would leave no room for names.
-_DEEPEST = 8
+_MAX_DEPTH = 8
 
 
-class Branch(NamedTuple):
+class TreeRow(NamedTuple):
     name: str
     guides: str
     # Its parents, other than the one that it is drawn under.
     others: Sequence[str]
 
 
-def branches(
+def tree_rows(
     parents: Mapping[str, Sequence[str]], containers: Mapping[str, str] | None = None
-) -> Iterator[Branch]:
+) -> Iterator[TreeRow]:
     """Each node hangs from the last of its parents, or else from its container."""
     position = {name: number for number, name in enumerate(parents)}
     children: dict[str | None, list[str]] = {}
@@ -29,9 +29,9 @@ def branches(
     pending = [(name, "", "") for name in reversed(children.get(None, []))]
     while pending:
         name, guides, indent = pending.pop()
-        yield Branch(name, guides, [other for other in parents[name] if other != above[name]])
+        yield TreeRow(name, guides, [other for other in parents[name] if other != above[name]])
         for number, child in enumerate(reversed(children.get(name, []))):
-            if len(indent) >= 3 * _DEEPEST:
+            if len(indent) >= 3 * _MAX_DEPTH:
                 pending.append((child, indent + "⋯  ", indent))
                 # Its place no longer says what it hangs from.
                 above[child] = None

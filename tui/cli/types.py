@@ -7,9 +7,18 @@ import click
 from stackview.engine import TypeDetail, TypeProperty
 
 from .. import type_wording as words
-from ..wording import safe
+from ..wording import clean
 from .options import json_option, open_engine
-from .output import Line, Styled, print_json, print_lines, print_table, say, wrapped, write
+from .output import (
+    Line,
+    Styled,
+    print_json,
+    print_line,
+    print_lines,
+    print_table,
+    wrap_lines,
+    write,
+)
 
 _STATUSES = ("supported", "deprecated", "unsupported", "hidden", "removed")
 
@@ -54,10 +63,13 @@ def list_types(
     if as_json:
         print_json(rows)
     elif rows:
-        cells = ((r.name, r.status, "yes" if r.creatable else "no", words.origin(r)) for r in rows)
+        cells = (
+            (r.name, r.status, "yes" if r.creatable else "no", words.describe_origin(r))
+            for r in rows
+        )
         print_table(("TYPE", "STATUS", "CREATABLE", "NOTE"), cells)
     else:
-        say("No type matches.")
+        print_line("No type matches.")
 
 
 @types.command()
@@ -73,30 +85,30 @@ def show(name: str, environments: Sequence[str], as_json: bool) -> None:
     if as_json:
         print_json(detail)
     else:
-        print_lines(_detail(detail))
+        print_lines(_detail_lines(detail))
 
 
-def _detail(detail: TypeDetail) -> Iterator[Line]:
+def _detail_lines(detail: TypeDetail) -> Iterator[Line]:
     yield Styled(detail.name, "bold")
-    yield from wrapped(words.standing(detail))
-    yield from wrapped(detail.description)
+    yield from wrap_lines(words.describe_support(detail))
+    yield from wrap_lines(detail.description)
     if detail.inert:
-        yield words.INERT
-    for title, properties in words.sections(detail):
-        yield from ("", Styled(title, "bold"), *_properties(properties, "  "))
-    if names := words.attributes(detail):
-        yield from ("", Styled("Attributes", "bold"), *wrapped(names, "  "))
+        yield words.INERT_NOTE
+    for title, properties in words.property_sections(detail):
+        yield from ("", Styled(title, "bold"), *_property_lines(properties, "  "))
+    if names := words.describe_attributes(detail):
+        yield from ("", Styled("Attributes", "bold"), *wrap_lines(names, "  "))
     yield from ("", [Styled("Deletion policies  ", "bold"), ", ".join(detail.deletion_policies)])
 
 
-def _properties(properties: Sequence[TypeProperty], indent: str) -> Iterator[Line]:
+def _property_lines(properties: Sequence[TypeProperty], indent: str) -> Iterator[Line]:
     for item in properties:
         refused = Styled("" if item.supported else f"  {words.UNSUPPORTED}", "red")
-        yield [indent, Styled(item.name, "cyan"), "  ", words.facts(item), refused]
-        changes = (f"change: {text}" for _, text in words.changes(item))
+        yield [indent, Styled(item.name, "cyan"), "  ", words.describe_property(item), refused]
+        changes = (f"change: {text}" for _, text in words.describe_changes(item))
         for note in (item.description, "; ".join(item.rules), *changes):
-            yield from wrapped(note, indent + "    ", "dim")
-        yield from _properties(item.parts, indent + "  ")
+            yield from wrap_lines(note, indent + "    ", "dim")
+        yield from _property_lines(item.parts, indent + "  ")
 
 
 @types.command()
@@ -114,4 +126,4 @@ def template(name: str, form: str, environments: Sequence[str], as_json: bool) -
 
         print_json(yaml.safe_load(text))
     else:
-        write(safe(text, lines=True).rstrip("\n") + "\n")
+        write(clean(text, lines=True).rstrip("\n") + "\n")

@@ -8,8 +8,8 @@ from datetime import datetime
 import click
 
 from .failures import INTERRUPTED
-from .options import json_option, needless_yes_option, open_engine
-from .output import outlive_readers, print_json, say
+from .options import ignored_yes_option, json_option, open_engine
+from .output import ignore_closed_output, print_json, print_line
 
 _FINISHING = b"Finishing what is running. Another signal leaves it to the other workers.\n"
 
@@ -27,7 +27,7 @@ _FINISHING = b"Finishing what is running. Another signal leaves it to the other 
     is_flag=True,
     help="Let manifests run programs and touch files on this machine.",
 )
-@needless_yes_option
+@ignored_yes_option
 @json_option
 def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
     """Carry out the plans that are applied with --temporal, until it is told to stop.
@@ -48,9 +48,9 @@ def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
         if as_json:
             print_json({"time": now, "message": line})
         else:
-            say(f"{now:%Y-%m-%d %H:%M:%S}  {line}")
+            print_line(f"{now:%Y-%m-%d %H:%M:%S}  {line}")
 
-    outlive_readers()
+    ignore_closed_output()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, leave)
     open_engine().work(stop, capacity=capacity, allow_local_tasks=allow_local_tasks, tell=tell)

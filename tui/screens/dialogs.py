@@ -10,11 +10,11 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 
 from ..actions import Action, declare
-from ..widgets.chrome import ALWAYS, Footer
-from ..widgets.drawing import set_title, spread
-from ..widgets.paper import Lines, Paper
-from ..widgets.rows import RowList
+from ..widgets.drawing import align_ends, set_title
+from ..widgets.header_footer import ALWAYS_SHOWN, Footer
+from ..widgets.row_list import RowList
 from ..widgets.text_field import TextField
+from ..widgets.text_viewer import Lines, Paper
 
 if TYPE_CHECKING:
     from ..app import Stackview
@@ -29,7 +29,9 @@ class Dialog(ModalScreen[_Answer | None]):
     """`tone` colours its frame: `accent`, `warn` or `bad`."""
 
     ALLOW_SELECT = False
-    ACTIONS = declare("dialog", Action("close", "escape ctrl+c", "close", "Close", footer=ALWAYS))
+    ACTIONS = declare(
+        "dialog", Action("close", "escape ctrl+c", "close", "Close", footer=ALWAYS_SHOWN)
+    )
 
     def __init__(self, title: str, text: str | Lines = (), tone: str = "accent") -> None:
         super().__init__()
@@ -46,7 +48,7 @@ class Dialog(ModalScreen[_Answer | None]):
         yield self.paper
 
     def on_screen_resume(self) -> None:
-        cast("Stackview", self.app).check_keys(self)
+        cast("Stackview", self.app).check_key_conflicts(self)
 
     def on_resize(self) -> None:
         self.paper.styles.max_height = max(3, self.size.height - 8)
@@ -151,7 +153,7 @@ class Pick(Dialog[_Answer]):
 
     def _draw_option(self, number: int, width: int) -> Text:
         option = self._options[number]
-        return spread(Text(option.label), Text(f"{option.note} ", "muted"), width)
+        return align_ends(Text(option.label), Text(f"{option.note} ", "muted"), width)
 
     def _narrow(self) -> None:
         words = self._input.value.lower().split()

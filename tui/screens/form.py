@@ -14,12 +14,12 @@ from textual.widget import Widget
 
 from stackview.engine import Field, Form, Inputs, ManifestInputs
 
-from .. import look
+from .. import render
 from ..actions import Action, declare
-from ..widgets.drawing import set_title, width_of
-from ..widgets.fields import Caption, FieldRow
-from ..widgets.paper import Paper
-from ..wording import safe
+from ..widgets.drawing import cell_width, set_title
+from ..widgets.form_fields import Caption, FieldRow
+from ..widgets.text_viewer import Paper
+from ..wording import clean
 from .dialogs import Option, Pick
 from .page import BACK, Page
 from .preview import PreviewPage
@@ -75,7 +75,9 @@ class FormPage(Page):
             return form, {stack.name for stack in self.engine.stacks(wait=False)}
 
         self._show_title()
-        self.ask(read, lambda found: self.call_later(self._build, *found), failed=self.give_up)
+        self.ask(
+            read, lambda found: self.call_later(self._build, *found), failed=self.close_with_error
+        )
 
     def must_wait(self, action: Action | None) -> bool:
         """Until the fields are there, any key may be meant as text."""
@@ -98,7 +100,7 @@ class FormPage(Page):
 
     async def _build(self, form: Form, taken: set[str]) -> None:
         self._taken = taken
-        width = min(max((width_of(field.label) for field in form.fields), default=0), 26)
+        width = min(max((cell_width(field.label) for field in form.fields), default=0), 26)
         row = partial(FieldRow, label_width=max(width, 10), existing=self._stack is not None)
         widgets: list[Widget] = []
         if self._stack is None:
@@ -109,7 +111,7 @@ class FormPage(Page):
         for group, fields in groupby(form.fields, lambda field: field.group):
             rows = [row(field) for field in fields]
             self._rows += rows
-            widgets += [Caption(Text(f" {safe(group or 'Parameters')}", "accent.bold")), *rows]
+            widgets += [Caption(Text(f" {clean(group or 'Parameters')}", "accent.bold")), *rows]
         if not form.fields:
             widgets.append(Caption(Text(" The template has no parameters.", "muted")))
         # It is not seen before it can be typed in.
@@ -147,19 +149,19 @@ class FormPage(Page):
         if row:
             field = row.field
             if row.fault:
-                yield Text(f"✖ {safe(row.fault)}", "bad")
+                yield Text(f"✖ {clean(row.fault)}", "bad")
             if field.description:
-                yield Text(safe(field.description))
+                yield Text(clean(field.description))
             if row is not self._name_row:
-                yield Text(safe(", ".join([f"{field.name}: {field.type}", *field.rules])), "muted")
+                yield Text(clean(", ".join([f"{field.name}: {field.type}", *field.rules])), "muted")
             if field.choices:
                 shown = field.choices[:_SHOWN_CHOICES]
-                choices = [Text(safe(c), "accent.bold" if c == row.value else "") for c in shown]
+                choices = [Text(clean(c), "accent.bold" if c == row.value else "") for c in shown]
                 more = ", …" * (len(field.choices) > len(shown))
                 yield Text.assemble(("choices: ", "muted"), Text(", ").join(choices), more)
         if self._form and self._form.description:
-            yield from look.heading("The template")
-            yield Text(" ".join(safe(self._form.description).split()), "muted")
+            yield from render.heading("The template")
+            yield Text(" ".join(clean(self._form.description).split()), "muted")
 
     def on_descendant_focus(self) -> None:
         self._show_about()
@@ -188,14 +190,14 @@ class FormPage(Page):
                 self._open_preview(name, inputs)
             self._show_about()
 
-        check = partial(self.engine.parameter_faults, inputs, self._stack)
+        check = partial(self.engine.parameter_errors, inputs, self._stack)
         if self._is_manifest:
             checked({})
         elif then_preview:
             self.ask_first(check, checked)
         else:
             # While typing, it is enough that the preview will tell of an error.
-            self.ask(check, checked, failed=lambda _: None, lane="typing")
+            self.ask(check, checked, failed=lambda _: None, queue="typing")
 
     def _open_preview(self, name: str, inputs: Inputs) -> None:
         make = partial(
@@ -219,8 +221,8 @@ class FormPage(Page):
     def action_choices(self) -> None:
         row = self._row
         assert row
-        options = [Option(c, safe(c), "now" if c == row.value else "") for c in row.field.choices]
-        pick = Pick(safe(row.field.label), options)
+        options = [Option(c, clean(c), "now" if c == row.value else "") for c in row.field.choices]
+        pick = Pick(clean(row.field.label), options)
         self.app.push_screen(pick, lambda choice: None if choice is None else row.set_value(choice))
 
     def can_rehearse(self) -> bool:

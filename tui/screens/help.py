@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from .. import keys
-from ..actions import Offer, keys_among
-from ..standing import QUEUED
-from ..widgets.paper import Labelled
+from ..actions import BoundAction, resolve_keys
+from ..stack_status import QUEUED_GLYPH
+from ..widgets.text_viewer import LabelledLine
 from ..wording import STATE_GLYPHS
 
 # They come last, in this order.
@@ -15,27 +15,27 @@ _GENERAL = {"move": "Moving", "page": "Everywhere", "app": "Everywhere"}
 _KEYS_WIDTH = 10
 
 
-def help_lines(offered: Sequence[Offer]) -> list[Text]:
+def help_lines(offered: Sequence[BoundAction]) -> list[Text]:
     """What does not apply to the selection is faint."""
     # Of those with one id, the one that its key would reach.
-    reached: dict[str, Offer] = {}
+    reached: dict[str, BoundAction] = {}
     for offer in offered:
-        if offer.action.id not in reached or not reached[offer.action.id].available:
+        if offer.action.id not in reached or not reached[offer.action.id].is_available:
             reached[offer.action.id] = offer
-    keys_of = keys_among(offer.action for offer in reached.values())
+    keys_of = resolve_keys(offer.action for offer in reached.values())
     groups: dict[str, list[Text]] = {}
     for offer in sorted(reached.values(), key=lambda offer: offer.action.scope in _GENERAL):
         scope = offer.action.scope
         title = _GENERAL.get(scope) or scope.capitalize().replace("_", " ")
         groups.setdefault(title, []).append(_line(offer, keys_of[offer.action]))
     lines = [line for title, own in groups.items() for line in (Text(title, "bold"), *own, Text())]
-    states = [("queued", QUEUED), *STATE_GLYPHS.items()]
+    states = [("queued", QUEUED_GLYPH), *STATE_GLYPHS.items()]
     legend = "  ".join(f"{glyph}\u00a0{phase}" for phase, glyph in states)
     return [*lines, Text("States", "bold"), Text(f" {legend}")]
 
 
-def _line(offer: Offer, bound: list[str]) -> Text:
-    action, usable = offer.action, offer.available
+def _line(offer: BoundAction, bound: list[str]) -> Text:
+    action, usable = offer.action, offer.is_available
     labels = [keys.label(key) for key in bound]
     while len(labels) > 1 and len(" ".join(labels)) > _KEYS_WIDTH:
         labels.pop()
@@ -44,4 +44,4 @@ def _line(offer: Offer, bound: list[str]) -> Text:
         (f" {' '.join(labels):<{_KEYS_WIDTH}} ", "accent.bold" if usable else "muted"),
         (f"{command:<11} ", "muted"),
     )
-    return Labelled(ways, Text(action.help, "" if usable else "muted"))
+    return LabelledLine(ways, Text(action.help, "" if usable else "muted"))

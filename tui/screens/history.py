@@ -8,14 +8,14 @@ from textual.app import ComposeResult
 
 from stackview.engine import Diff, InvalidInput, Revision, StackSummary
 
-from .. import look
+from .. import render
 from ..actions import Action, declare
-from ..colours import coloured
-from ..feed import is_live
+from ..highlighting import highlight
+from ..stack_reader import is_live
 from ..widgets.drawing import set_title
-from ..widgets.paper import Labelled, Paper
-from ..widgets.rows import RowList
-from ..wording import safe
+from ..widgets.row_list import RowList
+from ..widgets.text_viewer import LabelledLine, Paper
+from ..wording import clean
 from .page import BACK, Page
 from .preview import PreviewPage
 from .timeline import TimelinePage
@@ -43,7 +43,7 @@ class TemplatePage(Page):
 
     def _read(self) -> list[Text]:
         text = self.engine.template(self._stack.id, self._revision)
-        return list(coloured(safe(text, lines=True)))
+        return list(highlight(clean(text, lines=True)))
 
 
 class HistoryPage(Page):
@@ -71,7 +71,7 @@ class HistoryPage(Page):
     def on_mount(self) -> None:
         set_title(self._rows, f"History of {self._stack.name}")
         history = partial(self.engine.history, self._stack.id)
-        self.ask(history, self._list, failed=self.give_up)
+        self.ask(history, self._list, failed=self.close_with_error)
 
     def _list(self, revisions: list[Revision]) -> None:
         self._listed = True
@@ -88,7 +88,7 @@ class HistoryPage(Page):
                 earlier = self._base.number
             set_title(self._paper, f"Revision {revision.number}")
             show = partial(self._paper.show, from_top=True)
-            self.ask(lambda: list(self._read(revision, earlier)), show, lane="revision")
+            self.ask(lambda: list(self._read(revision, earlier)), show, queue="revision")
         self.update_footer()
 
     def _draw(self, revision: Revision, width: int) -> Text:
@@ -100,33 +100,33 @@ class HistoryPage(Page):
 
     def _read(self, revision: Revision, earlier: int | None) -> Iterator[Text]:
         engine, id = self.engine, self._stack.id
-        yield look.state(revision.status)
+        yield render.status_text(revision.status)
         if revision.failure:
-            yield from look.failure_lines(revision.failure)
+            yield from render.failure_lines(revision.failure)
         if revision.has_template and earlier:
             texts = (engine.template(id, number) for number in (earlier, revision.number))
-            yield from look.heading(f"Template, against revision {earlier}")
-            yield from list(look.text_diff(*texts)) or [Text("The same text.", "muted")]
+            yield from render.heading(f"Template, against revision {earlier}")
+            yield from list(render.text_diff(*texts)) or [Text("The same text.", "muted")]
             for file in engine.file_changes(id, earlier, revision.number):
-                yield from look.heading(f"{safe(file.property)}, against revision {earlier}")
+                yield from render.heading(f"{clean(file.property)}, against revision {earlier}")
                 yield from _file_lines(file)
             try:
                 changed = list(
-                    look.diff_lines(engine.parameter_changes(id, earlier, revision.number))
+                    render.diff_lines(engine.parameter_changes(id, earlier, revision.number))
                 )
             except InvalidInput as error:  # Such as a constraint whose plugin has gone since.
-                changed = [Text(safe(str(error)), "warn")]
+                changed = [Text(clean(str(error)), "warn")]
             if changed:
-                yield from look.heading(f"Parameters, against revision {earlier}")
+                yield from render.heading(f"Parameters, against revision {earlier}")
                 yield from changed
-        yield from look.heading("Events")
+        yield from render.heading("Events")
         for event in engine.events(id, operation=revision.number, last=_SHOWN_EVENTS):
             what = Text.assemble(
-                (f"{look.clock(event.time)}  ", "muted"),
-                f"{safe(event.resource or event.stack):<16} ",
-                look.state_column(event.status),
+                (f"{render.clock(event.time)}  ", "muted"),
+                f"{clean(event.resource or event.stack):<16} ",
+                render.status_column(event.status),
             )
-            yield Labelled(what, safe(event.reason))
+            yield LabelledLine(what, clean(event.reason))
 
     def can_template(self) -> bool:
         return bool(self._rows.selected and self._rows.selected.has_template)
@@ -161,18 +161,18 @@ def _file_lines(file: Diff) -> list[Text]:
     if _MASK in (file.before, file.after):
         what = "Added" if file.before is None else "Removed" if file.after is None else "Changed"
         return [Text(f"{what}. Its content may be secret, and is not shown.", "warn")]
-    lines = list(look.text_diff(file.before or "", file.after or ""))
+    lines = list(render.text_diff(file.before or "", file.after or ""))
     return lines or [Text("Only a secret or a line's end has changed.", "warn")]
 
 
 def _draw_revision(revision: Revision) -> Text:
-    took = look.elapsed(revision.started, revision.finished) if revision.finished else ""
+    took = render.elapsed(revision.started, revision.finished) if revision.finished else ""
     return Text.assemble(
         (f"{revision.number:>2}  ", "bold"),
-        look.glyph(revision.status),
-        look.column(f" {revision.status}", 22, look.tone(revision.status)),
-        look.column(look.clock(revision.started), 14),
-        look.column(took, 8, "muted"),
-        (f"{safe(revision.user)}  ", "muted"),
-        (safe(revision.failure.reason) if revision.failure else "", "bad"),
+        render.status_glyph(revision.status),
+        render.column(f" {revision.status}", 22, render.status_style(revision.status)),
+        render.column(render.clock(revision.started), 14),
+        render.column(took, 8, "muted"),
+        (f"{clean(revision.user)}  ", "muted"),
+        (clean(revision.failure.reason) if revision.failure else "", "bad"),
     )

@@ -12,8 +12,8 @@ from rich.text import Text
 from stackview.engine import Inputs, ManifestInputs, Plan, Refused, StackSummary
 
 from ..actions import Action, declare
-from ..look import is_broken
-from ..paths import typed_path
+from ..paths import expand_path
+from ..render import is_broken
 from . import details
 from .dialogs import Confirm, Notice, Option, Pick, Prompt
 from .selection import Selection, command_only
@@ -59,13 +59,13 @@ class Lifecycle(Selection):
         return bool(self._is_idle() and self.stack and is_broken(self.stack))
 
     def action_new(self, file: str) -> None:
+        from .file_picker import SourcePage
         from .form import FormPage
-        from .source import SourcePage
 
-        self.app.push_screen(FormPage(Inputs(typed_path(file))) if file else SourcePage())
+        self.app.push_screen(FormPage(Inputs(expand_path(file))) if file else SourcePage())
 
     def action_edit(self, file: str) -> None:
-        from .build.stacks import place_to_edit
+        from .build.target_stacks import find_edit_location
 
         stack, resource, engine = self.stack, self.resource, self.engine
         assert stack
@@ -77,9 +77,9 @@ class Lifecycle(Selection):
                 self._fill_in(stack)
 
         if file:
-            self._fill_in(stack, typed_path(file))
+            self._fill_in(stack, expand_path(file))
         else:
-            self.ask_first(lambda: place_to_edit(engine, stack, resource), found)
+            self.ask_first(lambda: find_edit_location(engine, stack, resource), found)
 
     def action_parameters(self) -> None:
         assert self.stack
@@ -137,7 +137,7 @@ class Lifecycle(Selection):
         self._preview_stack("Resume", self.engine.preview_resume)
 
     def action_check(self) -> None:
-        self.ask(partial(self.engine.check, self._stack_name), self.shell.track)
+        self.ask(partial(self.engine.check, self._stack_name), self.shell.track_operation)
 
     def action_cancel(self) -> None:
         assert self.stack
@@ -211,7 +211,7 @@ class Lifecycle(Selection):
                 f"adopt them, secrets included.\n\nType {name} to go on."
             )
             dialog = Prompt(f"Abandon {name}?", text, "bad", expected=name)
-            self._confirm(dialog, partial(self.engine.abandon, name, typed_path(file)))
+            self._confirm(dialog, partial(self.engine.abandon, name, expand_path(file)))
 
         prompt = Prompt(f"Abandon {name}", "A new file for its records:", value=f"{name}.json")
         self._with_text(file, prompt, confirm)
@@ -222,7 +222,7 @@ class Lifecycle(Selection):
             self._preview(f"Adopt {name}", partial(self.engine.preview_adopt, name, path))
 
         def ask_name(file: str) -> None:
-            path = typed_path(file)
+            path = expand_path(file)
             prompt = Prompt("Adopt a stack", "Its name:", value=path.stem)
             self._with_text("", prompt, partial(preview, path))
 

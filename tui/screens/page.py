@@ -10,11 +10,11 @@ from textual.widget import Widget
 from stackview.engine import Engine
 
 from .. import keys
-from ..actions import Action, Offer, declare, keys_among, offers
-from ..background import Background
-from ..typing_ahead import Hold
-from ..widgets.chrome import ALWAYS, Footer, Header
+from ..actions import Action, BoundAction, actions_in_reach, declare, resolve_keys
+from ..background import JobRunner
+from ..type_ahead import KeyBlocker
 from ..widgets.command_bar import CommandBar
+from ..widgets.header_footer import ALWAYS_SHOWN, Footer, Header
 from .dialogs import Notice, Option, Pick
 from .help import help_lines
 
@@ -26,7 +26,8 @@ _Result = TypeVar("_Result")
 _INDEPENDENT = ("page.help", "page.command", "command_line.complete", "command_line.leave")
 # For a page that lies on top of another, where q must not end the program.
 (BACK,) = declare(
-    "page", Action("close", "escape q", "back", "Leave a page that lies on another", footer=ALWAYS)
+    "page",
+    Action("close", "escape q", "back", "Leave a page that lies on another", footer=ALWAYS_SHOWN),
 )
 
 
@@ -49,14 +50,16 @@ class Page(Screen[None]):
         Action("back", "escape", "back", "Leave the zoom, clear the filter, or go back"),
         Action("command", "colon", "command", "Type a command", footer=70),
         Action("palette", "ctrl+p", "palette", "Search everything that can be done here"),
-        Action("help", "question_mark f1", "help", "Show the keys", footer=ALWAYS, command="help"),
+        Action(
+            "help", "question_mark f1", "help", "Show the keys", footer=ALWAYS_SHOWN, command="help"
+        ),
     )
 
     def __init__(self) -> None:
         super().__init__()
         self.filter_text = ""
-        self.hold = Hold(self.app)
-        self._background = Background(self)
+        self.hold = KeyBlocker(self.app)
+        self._background = JobRunner(self)
         self._bar = CommandBar(self._refuse_command)
         self._footer = Footer()
 
@@ -80,7 +83,7 @@ class Page(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self.query(Header).refresh()
-        self.shell.check_keys(self)
+        self.shell.check_key_conflicts(self)
 
     def ask(
         self,
@@ -88,13 +91,13 @@ class Page(Screen[None]):
         then: Callable[[_Result], object] | None = None,
         *,
         failed: Callable[[Exception], object] | None = None,
-        lane: str | None = None,
+        queue: str | None = None,
     ) -> None:
         """Do `work` on a thread, and `then` here with its result. An error opens a dialog.
 
         Work in one `lane` is done in turn, and of all that waits only the latest is done.
         """
-        self._background.run(work, then, failed or self.shell.show_error, lane)
+        self._background.run(work, then, failed or self.shell.show_error, queue)
 
     def ask_first(
         self,
@@ -128,9 +131,9 @@ class Page(Screen[None]):
 
     def _refuse_command(self, why: str) -> None:
         self.shell.key_queue.drop()
-        self.shell.tell(why, "warning")
+        self.shell.show_toast(why, "warning")
 
-    def offer_focus(self, widget: Widget | None) -> None:
+    def focus_unless_typing(self, widget: Widget | None) -> None:
         """For when an answer arrives, which must not take the keys from a line being typed."""
         if self._bar.display:
             self._bar.focus_afterwards(widget)
@@ -151,7 +154,7 @@ class Page(Screen[None]):
         if len(self.app.screen_stack) > 1:
             self.dismiss()
 
-    def give_up(self, error: Exception) -> None:
+    def close_with_error(self, error: Exception) -> None:
         """There is nothing to show but this error."""
         self.shell.show_error(error, then=lambda: self.is_active and self.dismiss())
 
@@ -212,18 +215,18 @@ class Page(Screen[None]):
         self.action_back()
 
     def action_help(self) -> None:
-        self.app.push_screen(Notice("Keys", help_lines(list(offers(self)))))
+        self.app.push_screen(Notice("Keys", help_lines(list(actions_in_reach(self)))))
 
     def action_palette(self) -> None:
-        async def run(offer: Offer | None) -> None:
+        async def run(offer: BoundAction | None) -> None:
             if offer:
                 await offer.run()
 
-        usable: dict[str, Offer] = {}
-        for offer in offers(self):
-            if offer.available and offer.action.scope != "move":
+        usable: dict[str, BoundAction] = {}
+        for offer in actions_in_reach(self):
+            if offer.is_available and offer.action.scope != "move":
                 usable.setdefault(offer.action.id, offer)
-        keys_of = keys_among(offer.action for offer in offers(self))
+        keys_of = resolve_keys(offer.action for offer in actions_in_reach(self))
         options = [
             Option(offer, offer.action.help, _ways(offer.action, keys_of[offer.action]))
             for offer in usable.values()

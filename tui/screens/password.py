@@ -2,7 +2,7 @@
 
 from stackview.engine import Engine, Refused
 
-from ..wording import safe
+from ..wording import clean
 from .dialogs import Prompt
 
 
@@ -10,7 +10,7 @@ class PasswordPrompt(Prompt):
     """Shows dots for what is typed, and keeps any spaces around it."""
 
     def __init__(self, question: str) -> None:
-        super().__init__("Sign in", safe(question))
+        super().__init__("Sign in", clean(question))
         self._input.password = True
 
     def action_accept(self) -> None:

@@ -10,12 +10,12 @@ from textual.containers import Container
 
 from stackview.engine import Operation, Plan, StalePlan
 
-from ..actions import Action, declare, key_of
+from ..actions import Action, declare, key_hint
 from ..widgets import plan_view
 from ..widgets.drawing import set_title
-from ..widgets.paper import Paper
-from ..widgets.placement import PlacementReader
-from ..wording import BY_HEAT, plan_summary, safe
+from ..widgets.placement_bars import PlacementReader
+from ..widgets.text_viewer import Paper
+from ..wording import BY_HEAT, clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
 from .page import BACK, Page
 
@@ -59,10 +59,10 @@ class PreviewPage(Page):
         self._plan = None
         self._verdict.show([Text("◐ Planning…", "busy")])
         self._show_titles()
-        self.ask(self._make, self._show, failed=self.give_up, lane="plan")
+        self.ask(self._make, self._show, failed=self.close_with_error, queue="plan")
 
     def _show(self, plan: Plan) -> None:
-        self._plan = self.shell.previewed = plan
+        self._plan = self.shell.previewed_plan = plan
         self._shown_at = time.monotonic()
         # Where the tree would scroll, a change could be missed among the rest.
         room = (self.app.size.height - _OTHER_LINES) // (2 if self.has_class("-narrow") else 1)
@@ -70,13 +70,13 @@ class PreviewPage(Page):
         self._hide_unchanged = mixed and len(plan.changes) > room
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
         self._verdict.show(plan_view.verdict_lines(plan))
-        self._tree.empty = "No resources to show."
+        self._tree.empty_text = "No resources to show."
         self._tree.show(plan)
         self.filter_changed()
-        if plan.action != "delete" and (gravest := self._tree.gravest()):
+        if plan.action != "delete" and (gravest := self._tree.most_severe_change()):
             self._tree.select(gravest)
         self.on_row_list_highlighted()
-        if usage := plan_view.touched(plan):
+        if usage := plan_view.changed_usage(plan):
             legend = "█ stays  ▒ changes" + "  ▄ peak" * any(
                 use.peak > max(use.before, use.after) for use in usage
             )
@@ -97,8 +97,8 @@ class PreviewPage(Page):
     def _show_titles(self) -> None:
         rollback = Text("rolls back" if self._rollback else "stops", "accent")
         on_failure = Text.assemble("on failure it ", rollback) if self.can_rollback() else ""
-        set_title(self._verdict, Text(f"Preview · {safe(self._title)}", "bold"), on_failure)
-        notes = [f"{key_of('preview.unchanged')} shows the unchanged too"] * self._hide_unchanged
+        set_title(self._verdict, Text(f"Preview · {clean(self._title)}", "bold"), on_failure)
+        notes = [f"{key_hint('preview.unchanged')} shows the unchanged too"] * self._hide_unchanged
         notes += [f"/{self.filter_text}"] * bool(self.filter_text)
         tasks = self._plan and self._plan.action == "run"
         glyphs = "▸ run  · skip" if tasks else "+ create  ~ update  ± replace  - delete"
@@ -108,9 +108,9 @@ class PreviewPage(Page):
 
     def on_row_list_highlighted(self) -> None:
         change = self._tree.changes.get(self._tree.selected or "")
-        set_title(self._change, safe(change.resource) if change else "")
+        set_title(self._change, clean(change.resource) if change else "")
         lines = plan_view.change_lines(change, self._plan) if change and self._plan else ()
-        stored = plan_view.stored_diff(self._plan) if self._plan else ()
+        stored = plan_view.stored_value_diff(self._plan) if self._plan else ()
         self._change.show([*lines, *stored], from_top=True)
 
     def on_row_list_chosen(self) -> None:
@@ -131,7 +131,7 @@ class PreviewPage(Page):
             hidden = self._hide_unchanged and change.action == "keep"
             return not hidden and all(word in text for word in words)
 
-        self._tree.narrow(wanted if words or self._hide_unchanged else None)
+        self._tree.filter_rows(wanted if words or self._hide_unchanged else None)
         self._show_titles()
 
     def go_back(self) -> None:
@@ -192,8 +192,8 @@ class PreviewPage(Page):
         self.ask_first(start, self._started, failed=self._not_started)
 
     def _started(self, operation: Operation) -> None:
-        self.shell.previewed = None
-        self.shell.track(operation)
+        self.shell.previewed_plan = None
+        self.shell.track_operation(operation)
         self.app.call_later(self.shell.show_started, operation.stack, self._tab)
 
     def _not_started(self, error: Exception) -> None:

@@ -10,8 +10,8 @@ from functools import partial
 from stackview.engine import Plan, Refused, Resource, Stack, StackSummary
 
 from ..actions import Action, declare
-from ..feed import is_live
-from ..wording import phase, safe
+from ..stack_reader import is_live
+from ..wording import clean, phase
 from .dialogs import Confirm, Option, Pick, Prompt
 from .page import Page
 
@@ -131,7 +131,7 @@ class Selection(Page):
             sick_first = sorted(
                 stack.resources.values(), key=lambda r: (phase(r.status) != "failed", r.container)
             )
-            options = [Option(r.path, safe(r.path), r.status) for r in sick_first]
+            options = [Option(r.path, clean(r.path), r.status) for r in sick_first]
             self.app.push_screen(Pick(f"Replace which resource of {name}?", options), preview)
 
         if path or self.resource:

@@ -12,12 +12,12 @@ from textual.message import Message
 from stackview.engine import Engine, Refused, Resource, ResourceDetail, Stack
 
 from .. import crash
-from ..feed import is_live
+from ..stack_reader import is_live
 from ..widgets.drawing import set_title
-from ..widgets.paper import Paper
-from ..widgets.placement import Placement, PlacementReader
+from ..widgets.placement_bars import PlacementBars, PlacementReader
 from ..widgets.resource_tree import ResourceTree
-from ..wording import safe
+from ..widgets.text_viewer import Paper
+from ..wording import clean
 from . import details
 from .page import Page
 
@@ -30,7 +30,7 @@ class Side(Vertical):
         super().__init__(id="side")
         self.detail, self._cells = Paper(id="detail"), Paper(id="placement")
         self._cells.can_focus = False
-        self.placement: Placement | None = None
+        self.placement: PlacementBars | None = None
         self._engine, self._tree, self._placements = engine, tree, PlacementReader(engine)
         self._resource: Resource | None = None
         # What was last asked about, and the answer or why there is none.
@@ -56,7 +56,7 @@ class Side(Vertical):
                 partial(self._engine.describe, stack.name, resource.path),
                 partial(self._take_detail, resource),
                 failed=partial(self._cannot_describe, resource),
-                lane="heat" if stack.in_heat else "detail",
+                queue="heat" if stack.in_heat else "detail",
             )
             if stack.in_heat:  # It may be long in answering.
                 self._show_detail()
@@ -71,11 +71,11 @@ class Side(Vertical):
 
     def _cannot_describe(self, resource: Resource, error: Exception) -> None:
         """It may have been deleted meanwhile, or its values be locked with a key that we lack."""
-        self._take_detail(resource, crash.report(error))
+        self._take_detail(resource, crash.format_error(error))
 
     def _show_detail(self) -> None:
         stack, resource = self._tree.stack, self._resource
-        set_title(self.detail, safe(resource.path if resource else stack.name if stack else ""))
+        set_title(self.detail, clean(resource.path if resource else stack.name if stack else ""))
         self.detail.show(self._lines(stack, resource) if stack else ())
         # A manifest places nothing, and a task's output needs the room.
         self._cells.set_class(bool(stack and stack.is_manifest), "-unused")
@@ -90,16 +90,16 @@ class Side(Vertical):
         known = None if isinstance(answer, str) else answer
         yield from details.resource_lines(resource, self._tree, known)
         if isinstance(answer, str):
-            yield from (Text(), Text(f"Its values are not shown: {safe(answer)}", "muted"))
+            yield from (Text(), Text(f"Its values are not shown: {clean(answer)}", "muted"))
 
     def read_placement(self) -> None:
         if self._tree.stack and self.is_attached and self._page.is_current:
             room = max(self.app.size.height // 4 - 2, 5)
             path = self._resource.path if self._resource else None
             read = partial(self._placements.read, self._live_stack, path, room)
-            self._page.ask(read, self._take_placement, failed=self._cannot_place, lane="placement")
+            self._page.ask(read, self._take_placement, failed=self._cannot_place, queue="placement")
 
-    def _take_placement(self, placement: Placement) -> None:
+    def _take_placement(self, placement: PlacementBars) -> None:
         if placement != self.placement:
             self.placement = placement
             legend = Text.assemble(("▓", "accent"), " selection  ", ("█", "ok"), " others")
@@ -112,5 +112,5 @@ class Side(Vertical):
         if isinstance(error, Refused):
             self._cells.show([Text(str(error), "muted")])
         else:
-            self._cells.show([Text(f"✖ {crash.report(error)}", "bad")])
+            self._cells.show([Text(f"✖ {crash.format_error(error)}", "bad")])
         self.post_message(self.Placed())

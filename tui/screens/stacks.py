@@ -13,18 +13,18 @@ from textual.timer import Timer
 
 from stackview.engine import InvalidInput, Resource, StackSummary
 
-from .. import crash, look, standing
+from .. import crash, render, stack_status
 from ..actions import Action, declare, shared
-from ..feed import Feed, Snapshot, Wanted, is_live
-from ..pace import Settling, tidy_up
+from ..debouncer import Debouncer, tidy_up
+from ..stack_reader import StackReader, StacksQuery, StacksSnapshot, is_live
+from ..widgets.cached_border import Frame
 from ..widgets.drawing import set_title
-from ..widgets.framing import Frame
-from ..widgets.paper import Paper
-from ..widgets.placement import Placement, PlacementReader
+from ..widgets.placement_bars import PlacementBars, PlacementReader
 from ..widgets.resource_tree import ResourceTree
-from ..widgets.rows import RowList
+from ..widgets.row_list import RowList
 from ..widgets.stack_list import EventList, StackList
-from ..wording import safe
+from ..widgets.text_viewer import Paper
+from ..wording import clean
 from . import details
 from .dialogs import Notice, Option, Pick
 from .lifecycle import Lifecycle
@@ -64,13 +64,13 @@ class StacksPage(Lifecycle):
         self._cause = Paper(id="cause", classes=None)
         self._cause.can_focus = False
         self._side = Side(self.engine, self._tree)
-        self._feed = Feed(self.engine)
-        self._snapshot: Snapshot | None = None
+        self._feed = StackReader(self.engine)
+        self._snapshot: StacksSnapshot | None = None
         # When the state was last read, and what has kept it from being read since.
         self._read_at: datetime | None = None
         self._fault = ""
         self._timer: Timer | None = None
-        self._settling = Settling(self, self._settled)
+        self._settling = Debouncer(self, self._settled)
         self._asked_at: float | None = None
         self._with_deleted = self._only_selection = False
         # Whether the selection, and the filter, concern the resources rather than the stacks.
@@ -78,7 +78,7 @@ class StacksPage(Lifecycle):
         # A stack's name and a path, to go to as soon as they have been read.
         self._heading_for: tuple[str, str | None] | None = None
         # The reading that the selection depends on, and the holds that end when it arrives.
-        self._awaited: Wanted | None = None
+        self._awaited: StacksQuery | None = None
         self._releases: list[Callable[[], object]] = []
         self._unreadable = False
 
@@ -137,7 +137,7 @@ class StacksPage(Lifecycle):
         return behind and (needs_tree or (action is not None and action.id in _NEED_THE_TREE))
 
     def look_again_first(self) -> None:
-        self._releases.append(self.hold.begin())
+        self._releases.append(self.hold.block())
         self.look_again()
 
     def stop_waiting(self) -> None:
@@ -151,7 +151,7 @@ class StacksPage(Lifecycle):
 
     def look_again(self) -> None:
         only = self.resource if self._only_selection else None
-        wanted = Wanted(
+        wanted = StacksQuery(
             self._heading_for[0] if self._heading_for else self._list.selected,
             self._with_deleted,
             self._tree.flipped,
@@ -161,7 +161,7 @@ class StacksPage(Lifecycle):
             self._awaited = wanted
         self._asked_at = self._asked_at or time.monotonic()
         read, arrived = partial(self._feed.read, wanted), partial(self._arrived, wanted)
-        self.ask(read, arrived, failed=self._cannot_read, lane="feed")
+        self.ask(read, arrived, failed=self._cannot_read, queue="feed")
 
     def _look_again_in(self, seconds: float) -> None:
         if self._timer:
@@ -171,7 +171,7 @@ class StacksPage(Lifecycle):
     def _cannot_read(self, error: Exception) -> None:
         # The configuration may name the state, so nothing is read until that is mended.
         what = "The configuration" if isinstance(error, InvalidInput) else "The state"
-        self._fault = f"{what} cannot be read: {crash.report(error)}"
+        self._fault = f"{what} cannot be read: {crash.format_error(error)}"
         if self._releases or (self._awaited and not self._unreadable):
             self.shell.key_queue.drop()
             self.stop_waiting()
@@ -179,13 +179,13 @@ class StacksPage(Lifecycle):
         self._show_cause()
         self._look_again_in(_ASIDE_SECONDS)
 
-    def _arrived(self, wanted: Wanted, snapshot: Snapshot | None) -> None:
+    def _arrived(self, wanted: StacksQuery, snapshot: StacksSnapshot | None) -> None:
         self._unreadable = False
-        self.shell.tell_new_warnings()
+        self.shell.show_new_warnings()
         was_at_fault, self._fault, self._read_at = self._fault, "", datetime.now(UTC)
         if snapshot:
             self._show(snapshot)
-        elif was_at_fault or (self._snapshot and self._snapshot.heat.trouble):
+        elif was_at_fault or (self._snapshot and self._snapshot.heat.error):
             self._show_cause()
         if self._heading_for and self._heading_for[0] == wanted.stack:
             self._arrive_at(*self._heading_for)
@@ -197,41 +197,49 @@ class StacksPage(Lifecycle):
             # The elapsed times go on.
             self._show_title()
             self._tree.refresh()
-        aside = self._settling.hurried or not self.is_current
+        aside = self._settling.was_just_triggered or not self.is_current
         rest = _ASIDE_SECONDS if aside else _BUSY_SECONDS if snapshot else _IDLE_SECONDS
         # A large stack is read less often, which leaves time for keys and for its operation.
         cost = min(time.monotonic() - self._asked_at, 0.5) if self._asked_at else 0
         self._look_again_in(max(rest, 3 * cost))
 
-    def _show(self, snapshot: Snapshot) -> None:
+    def _show(self, snapshot: StacksSnapshot) -> None:
         before, self._snapshot, stack = self._snapshot, snapshot, snapshot.stack
-        for words, failed in standing.endings(before.stacks, snapshot.stacks) if before else ():
-            self.shell.tell(words, "warning" if failed else "information")
-            self.ask(tidy_up, lane="tidy")
+        for words, failed in (
+            stack_status.completion_notices(before.stacks, snapshot.stacks) if before else ()
+        ):
+            self.shell.show_toast(words, "warning" if failed else "information")
+            self.ask(tidy_up, queue="tidy")
         self._list.show(snapshot.stacks)
         self.shell.set_headline(details.headline(snapshot.stacks))
         if stack and self._tree.stack and stack.id != self._tree.stack.id and self._filters_tree:
             self.set_filter("")
         unread = stack and stack.in_heat and not snapshot.events
-        self._tree.empty = "Reading from Heat…" if unread else "No resources to show." * bool(stack)
+        self._tree.empty_text = (
+            "Reading from Heat…" if unread else "No resources to show." * bool(stack)
+        )
         self._tree.show(snapshot)
         if self.has_class("-empty") != (stack is None):
             self.unzoom()
             self.set_class(stack is None, "-empty")
-            self.offer_focus(self._list if stack else None)
+            self.focus_unless_typing(self._list if stack else None)
         only = snapshot.events_of
-        set_title(self._events, f"Events of {safe(only)}" if only else "Events")
+        set_title(self._events, f"Events of {clean(only)}" if only else "Events")
         self._events.show(snapshot.events)
         self._show_cause()
         self._show_title()
         self._show_selection()
 
     def _show_cause(self) -> None:
-        words = details.state_trouble(self._fault, self._read_at) if self._fault else []
+        words = details.read_error_lines(self._fault, self._read_at) if self._fault else []
         if self._snapshot:
             stack = self._snapshot.stack
-            words += details.heat_trouble(self._snapshot.heat, stack is None)
-            words += details.trouble(stack) if stack else details.welcome(self.engine.read_only)
+            words += details.heat_error_lines(self._snapshot.heat, stack is None)
+            words += (
+                details.cause_lines(stack)
+                if stack
+                else details.welcome_lines(self.engine.read_only)
+            )
         else:
             self.add_class("-empty")
         self._cause.display = bool(words)
@@ -242,17 +250,17 @@ class StacksPage(Lifecycle):
         if self._filters_tree and self.filter_text:
             legend = Text(f"/{self.filter_text} · {len(self._tree.keys):,} shown", "accent")
         elif self.has_class("-narrow") and self._side.placement and self._side.placement.used:
-            legend = self._side.placement.brief(width - 4)
+            legend = self._side.placement.summary_line(width - 4)
         elif self._in_tree and stack:
             legend = Text.assemble(("↑ it needs", "needs"), "  ", ("↓ needs it", "needed"))
-        title = details.title(stack, width > 72, self.engine.cloud_name) if stack else ""
+        title = details.stack_title(stack, width > 72, self.engine.cloud_name) if stack else ""
         set_title(self._frame, title or "Welcome" * bool(self._snapshot), legend)
 
     # The selection
 
     def _show_selection(self) -> None:
         self.update_footer()
-        if self.is_current and not self._settling.waiting:
+        if self.is_current and not self._settling.is_pending:
             self._side.show(self.resource)
 
     def on_side_placed(self) -> None:
@@ -268,7 +276,7 @@ class StacksPage(Lifecycle):
     def _resource_highlighted(self) -> None:
         # The cursor is painted first, and a held key does not wait for the other panes.
         self._side.detail.action_first()
-        self._settling.stir()
+        self._settling.trigger()
 
     def _settled(self) -> None:
         self._show_selection()
@@ -295,8 +303,8 @@ class StacksPage(Lifecycle):
             self.action_describe()
         else:
             seen = event.key
-            lines = [look.state(seen.status), Text(safe(seen.reason, lines=True))]
-            self.app.push_screen(Notice(safe(seen.resource or seen.stack), lines))
+            lines = [render.status_text(seen.status), Text(clean(seen.reason, lines=True))]
+            self.app.push_screen(Notice(clean(seen.resource or seen.stack), lines))
 
     def show_resource(self, stack: str, path: str | None = None) -> None:
         self.unzoom()
@@ -327,9 +335,9 @@ class StacksPage(Lifecycle):
     def filter_changed(self) -> None:
         words = self.filter_text.lower().split()
         if self._filters_tree:
-            self._tree.narrow_to(words)
+            self._tree.filter_by_words(words)
         else:
-            self._list.narrow(words)
+            self._list.filter_by_words(words)
         self._show_title()
 
     def action_filter(self) -> None:
@@ -359,7 +367,7 @@ class StacksPage(Lifecycle):
         if stack and stack.failure:
             shown = self._tree.stack and self._tree.stack.id == stack.id
             if shown and stack.failure.resource not in self._tree.resources:
-                lines = look.failure_lines(stack.failure)
+                lines = render.failure_lines(stack.failure)
                 self.app.push_screen(Notice("Root cause", lines, "bad"))
             else:
                 self.show_resource(stack.name, stack.failure.resource)
@@ -380,8 +388,8 @@ class StacksPage(Lifecycle):
 
     def action_outputs(self) -> None:
         if (stack := self._tree.stack) and self._tree_is_current:
-            lines = [*look.value_lines(stack.outputs), *details.output_errors(stack)]
-            ended_well = not (stack.latest.running or look.is_broken(stack))
+            lines = [*render.value_lines(stack.outputs), *details.output_errors(stack)]
+            ended_well = not (stack.latest.running or render.is_broken(stack))
             none = "It has no outputs." if ended_well else "No output has a value yet."
             lines = lines or [Text(none, "muted")]
             self.app.push_screen(Notice(f"Outputs of {stack.name}", lines))
@@ -390,7 +398,7 @@ class StacksPage(Lifecycle):
         return bool(self.resource and self._side.placement and self._side.placement.provider)
 
     def action_host(self) -> None:
-        def go(placement: Placement) -> None:
+        def go(placement: PlacementBars) -> None:
             if placement.provider:
                 self.app.call_later(self.shell.show_provider, placement.provider)
 
@@ -428,5 +436,5 @@ class StacksPage(Lifecycle):
 
     def action_deleted(self) -> None:
         self._with_deleted = not self._with_deleted
-        self.shell.tell(f"Deleted stacks are {'shown' if self._with_deleted else 'hidden'}.")
+        self.shell.show_toast(f"Deleted stacks are {'shown' if self._with_deleted else 'hidden'}.")
         self.look_again_first()

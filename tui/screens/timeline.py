@@ -11,16 +11,16 @@ from textual.app import ComposeResult
 
 from stackview.engine import Engine, StackSummary
 
-from .. import look
+from .. import render
 from ..actions import Action, declare, shared
-from ..feed import is_live
-from ..timing import Step, Timing, operations_in
-from ..widgets.chrome import Line, Part
-from ..widgets.drawing import fitted, set_title, width_of
-from ..widgets.framing import Frame
-from ..widgets.paper import Labelled, Paper
-from ..widgets.rows import RowList
-from ..wording import count, duration, phase, safe
+from ..critical_path import OperationTiming, TimedStep, split_operations
+from ..stack_reader import is_live
+from ..widgets.cached_border import Frame
+from ..widgets.drawing import cell_width, fit_width, set_title
+from ..widgets.header_footer import ClickableLine, LinePart
+from ..widgets.row_list import RowList
+from ..widgets.text_viewer import LabelledLine, Paper
+from ..wording import clean, count, format_duration, phase
 from .page import BACK, Page
 
 _FOLLOW_SECONDS = 0.3
@@ -36,9 +36,9 @@ class _Picture:
     newest: int
     status: str
     running: bool
-    steps: list[Step]
+    steps: list[TimedStep]
     # Each with whether the graph made it wait for the one before.
-    critical: dict[Step, bool]
+    critical: dict[TimedStep, bool]
     started: datetime
     ended: datetime
 
@@ -56,17 +56,17 @@ class _Reader:
 
     def __init__(self, engine: Engine, stack: StackSummary) -> None:
         self._engine, self._id = engine, stack.id
-        self._number, self._timing = 0, Timing()
+        self._number, self._timing = 0, OperationTiming()
 
     def read(self, wanted: int | None) -> _Picture:
         engine = self._engine
         # Heat is asked once. After that the pulse keeps it being read, at the engine's own pace.
-        engine.pulse()
+        engine.change_token()
         stack = engine.show(self._id, deleted=True, wait=self._timing.first is None)
         if stack.in_heat:
-            operations = operations_in(engine.events(self._id, wait=False)) or [[]]
+            operations = split_operations(engine.events(self._id, wait=False)) or [[]]
             newest, revision = len(operations), stack.latest
-            number, self._timing = min(wanted or newest, newest), Timing()
+            number, self._timing = min(wanted or newest, newest), OperationTiming()
             self._timing.add(events := operations[number - 1])
             own = (event.status for event in reversed(events) if event.resource is None)
             status = next(own, stack.status)
@@ -75,7 +75,7 @@ class _Reader:
             newest = max(history)
             revision = history[number := wanted if wanted in history else newest]
             if number != self._number:
-                self._number, self._timing = number, Timing()
+                self._number, self._timing = number, OperationTiming()
             after = self._timing.last.seq if self._timing.last else 0
             self._timing.add(engine.events(self._id, after=after, operation=number))
             status = revision.status
@@ -123,7 +123,9 @@ class TimelinePage(Page):
         self._summary, self._about = Paper(id="summary"), Paper(id="step")
         self._about.can_focus = False
         self._chart = Frame("chart")
-        self._rows: RowList[Step] = RowList(self._draw, empty="Reading…", id="steps", classes=None)
+        self._rows: RowList[TimedStep] = RowList(
+            self._draw, empty="Reading…", id="steps", classes=None
+        )
 
     def compose_body(self) -> ComposeResult:
         yield self._summary
@@ -141,17 +143,19 @@ class TimelinePage(Page):
 
     def _read(self) -> None:
         read = partial(self._reader.read, self._wanted)
-        self.ask(read, partial(self._show, self._wanted), failed=self.give_up, lane="timeline")
+        self.ask(
+            read, partial(self._show, self._wanted), failed=self.close_with_error, queue="timeline"
+        )
 
     def _show(self, wanted: int | None, picture: _Picture) -> None:
         if wanted != self._wanted:
             return
         self._picture, self._wanted = picture, picture.number
-        self._longest_name = max((width_of(step.path) for step in picture.steps), default=0)
+        self._longest_name = max((cell_width(step.path) for step in picture.steps), default=0)
         title = Text.assemble(
-            (f"Timeline of {safe(self._stack.name)}", "bold"),
+            (f"Timeline of {clean(self._stack.name)}", "bold"),
             f" · operation {picture.number} of {picture.newest} · ",
-            (picture.status, look.tone(picture.status)),
+            (picture.status, render.status_style(picture.status)),
         )
         set_title(self._summary, title)
         self._summary.show(_summary(picture))
@@ -171,7 +175,7 @@ class TimelinePage(Page):
             now = picture.now
             steps = sorted(steps, key=lambda step: -step.seconds(now))
         idle = "No step has begun yet." if picture.running else "No resource was touched."
-        self._rows.empty = "No step matches." if picture.steps else idle
+        self._rows.empty_text = "No step matches." if picture.steps else idle
         self._rows.set_rows(steps)
         shown = count(len(picture.steps), "step")
         if len(steps) != len(picture.steps):
@@ -185,7 +189,7 @@ class TimelinePage(Page):
     def _name_width(self, width: int) -> int:
         return max(8, min(self._longest_name, width // 3))
 
-    def _draw(self, step: Step, width: int) -> Text:
+    def _draw(self, step: TimedStep, width: int) -> Text:
         picture, named = self._picture, self._name_width(width)
         assert picture
         critical, status = step in picture.critical, _status(step, picture)
@@ -196,15 +200,15 @@ class TimelinePage(Page):
         length = max(1, round((offset + seconds) * scale) - left)
         mark = "─" if step.has_members else "█" if critical else "▒"
         settled = "accent" if critical else "muted"
-        tone = look.tone(status) if phase(status) in ("failed", "running") else settled
+        tone = render.status_style(status) if phase(status) in ("failed", "running") else settled
         # Members differ at the end of their paths.
-        name = safe(step.path if len(step.path) <= named else f"…{step.path[1 - named :]}")
+        name = clean(step.path if len(step.path) <= named else f"…{step.path[1 - named :]}")
         return Text.assemble(
             ("◆ " if critical else "  ", "accent"),
-            look.glyph(status),
+            render.status_glyph(status),
             " ",
-            fitted(Text(name, "bold" if critical else ""), named),
-            look.column(f" {step.action}", 9, "muted"),
+            fit_width(Text(name, "bold" if critical else ""), named),
+            render.column(f" {step.action}", 9, "muted"),
             f"{_time(seconds):>9} ",
             " " * left,
             (mark * min(length, room - left), tone),
@@ -227,7 +231,7 @@ class TimelinePage(Page):
 
     def on_row_list_highlighted(self) -> None:
         step, picture = self._rows.selected, self._picture
-        set_title(self._about, safe(step.path) if step else "")
+        set_title(self._about, clean(step.path) if step else "")
         self._about.show(_about(step, picture) if step and picture else ())
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
@@ -263,28 +267,28 @@ class TimelinePage(Page):
     def action_copy(self) -> None:
         if picture := self._picture:
             took = ((step, _time(step.seconds(picture.now))) for step in _worked(picture))
-            lines = (f"{safe(step.path)}\t{step.action}\t{time}" for step, time in took)
+            lines = (f"{clean(step.path)}\t{step.action}\t{time}" for step, time in took)
             self.app.copy_to_clipboard("\n".join(lines))
 
 
-class Axis(Line):
+class Axis(ClickableLine):
     def __init__(self, page: TimelinePage) -> None:
         super().__init__()
         self._page = page
 
-    def parts(self, width: int) -> list[Part]:
+    def parts(self, width: int) -> list[LinePart]:
         return [(self._page.axis(width), None)]
 
 
 def _time(seconds: float) -> str:
-    return f"{max(seconds, 0) * 1000:.0f}ms" if seconds < 0.9995 else duration(seconds)
+    return f"{max(seconds, 0) * 1000:.0f}ms" if seconds < 0.9995 else format_duration(seconds)
 
 
-def _worked(picture: _Picture) -> list[Step]:
+def _worked(picture: _Picture) -> list[TimedStep]:
     return [step for step in picture.critical if not step.has_members]
 
 
-def _status(step: Step, picture: _Picture) -> str:
+def _status(step: TimedStep, picture: _Picture) -> str:
     """A step that an interrupted operation left open is not in progress."""
     cut_off = step.is_open and not picture.running
     return f"{step.action.upper()}_FAILED" if cut_off else step.last.status
@@ -295,29 +299,29 @@ def _summary(picture: _Picture) -> Iterator[Text]:
         return Text(f"{words:<15}", "muted")
 
     now, worked, so_far = picture.now, _worked(picture), " so far" * picture.running
-    began = f"{_time(picture.seconds)}{so_far}, from {look.clock(picture.started)}"
-    yield Labelled(label("took"), began)
+    began = f"{_time(picture.seconds)}{so_far}, from {render.clock(picture.started)}"
+    yield LabelledLine(label("took"), began)
     if not worked:
         return
-    names = [safe(step.path) for step in worked]
+    names = [clean(step.path) for step in worked]
     if len(names) > _MOST_NAMED:
         half = _MOST_NAMED // 2
         names[half:-half] = [f"({len(names) - _MOST_NAMED:,} more)"]
-    yield Labelled(label("critical path"), Text(" → ".join(names), "accent"))
+    yield LabelledLine(label("critical path"), Text(" → ".join(names), "accent"))
     longest = max(worked, key=lambda step: step.seconds(now))
     seconds = longest.seconds(now)
     share = f", {seconds / picture.seconds:.0%} of the whole" if picture.seconds else ""
-    yield Labelled(label("longest on it"), f"{safe(longest.path)}: {_time(seconds)}{share}")
+    yield LabelledLine(label("longest on it"), f"{clean(longest.path)}: {_time(seconds)}{share}")
 
 
-def _about(step: Step, picture: _Picture) -> Iterator[Text]:
+def _about(step: TimedStep, picture: _Picture) -> Iterator[Text]:
     offset = _time((step.first.time - picture.started).total_seconds())
-    line = Text.assemble(look.state(_status(step, picture)), f"  began {offset} in")
+    line = Text.assemble(render.status_text(_status(step, picture)), f"  began {offset} in")
     if step in picture.critical:
         earlier = [s for s in picture.critical if not s.is_open and s.last.seq < step.first.seq]
         peers = [s for s in earlier if s.within is step.within]
         if peers:
             why = "which needed it" if step.action == "delete" else "which it needs"
-            line.append(f", after {safe(peers[-1].path)}" + f", {why}" * picture.critical[step])
+            line.append(f", after {clean(peers[-1].path)}" + f", {why}" * picture.critical[step])
     yield line
-    yield Text(safe(step.last.reason or step.first.reason), "muted")
+    yield Text(clean(step.last.reason or step.first.reason), "muted")

@@ -10,14 +10,14 @@ from textual.containers import Container
 
 from stackview.engine import Engine, Outcome, StackviewError, TypeDetail, TypeProperty
 
-from .. import look
+from .. import render
 from .. import type_wording as words
-from ..actions import Action, declare, key_of, shared
-from ..colours import coloured
-from ..widgets.drawing import set_title, spread
-from ..widgets.paper import Labelled, Paper
-from ..widgets.rows import RowList
-from ..wording import ACTION_GLYPHS, STATE_GLYPHS, safe
+from ..actions import Action, declare, key_hint, shared
+from ..highlighting import highlight
+from ..widgets.drawing import align_ends, set_title
+from ..widgets.row_list import RowList
+from ..widgets.text_viewer import LabelledLine, Paper
+from ..wording import ACTION_GLYPHS, STATE_GLYPHS, clean
 from .page import Page
 
 _ROOM_FOR_COLUMNS, _FACTS_WIDTH = 76, 26
@@ -69,9 +69,9 @@ class TypesPage(Page):
         self._reading = False
         self._details = {detail.name: detail for detail in details}
         self._texts = {detail.name: " ".join(_searched(detail)).lower() for detail in details}
-        self._rows.empty = "No type or property matches."
+        self._rows.empty_text = "No type or property matches."
         self.filter_changed()
-        self.shell.tell_new_warnings()
+        self.shell.show_new_warnings()
         if faults:
             self.shell.show_error("\n".join(map(str, faults)), "Some types were left out")
 
@@ -100,7 +100,7 @@ class TypesPage(Page):
     def _draw(self, name: str, width: int) -> Text:
         detail = self._details[name]
         glyph = (STATE_GLYPHS["complete"], "ok") if detail.creatable else " "
-        family, colons, last = safe(name).rpartition("::")
+        family, colons, last = clean(name).rpartition("::")
         label = Text.assemble(
             (family + colons, "muted"), (last, "" if detail.creatable else "muted")
         )
@@ -113,7 +113,7 @@ class TypesPage(Page):
         )
         note = next(hits, "") or ("" if detail.status == "supported" else detail.status)
         fits = note and row.cell_len + len(note) + 2 < width
-        return spread(row, Text(f"{safe(note)} ", "muted"), width) if fits else row
+        return align_ends(row, Text(f"{clean(note)} ", "muted"), width) if fits else row
 
     def on_row_list_highlighted(self) -> None:
         self._show()
@@ -121,13 +121,13 @@ class TypesPage(Page):
     def _show(self) -> None:
         name = self._rows.selected
         other = "properties" if self._as_template else "template"
-        set_title(self._paper, name or "", f"{key_of('types.template')} {other}" if name else "")
+        set_title(self._paper, name or "", f"{key_hint('types.template')} {other}" if name else "")
         self.update_footer()
         if name and self._as_template:
             self.ask(
                 partial(self.engine.type_template, name),
                 partial(self._show_text, name),
-                lane="template",
+                queue="template",
             )
         else:
             lines = partial(type_lines, self._details[name], self._words) if name else ()
@@ -135,7 +135,7 @@ class TypesPage(Page):
 
     def _show_text(self, name: str, text: str) -> None:
         if self._as_template and name == self._rows.selected:
-            self._paper.show(coloured(safe(text, lines=True)), from_top=True)
+            self._paper.show(highlight(clean(text, lines=True)), from_top=True)
 
     def on_row_list_chosen(self) -> None:
         if self.has_class("-narrow"):
@@ -219,21 +219,21 @@ def type_lines(detail: TypeDetail, sought: Sequence[str], width: int) -> Iterato
         return any(word in _text_of(one) for one in _all([item]) for word in sought)
 
     if detail.description:
-        yield Text(" ".join(safe(detail.description).split()))
-    yield Text(safe(words.standing(detail)), "muted" if detail.creatable else "warn")
+        yield Text(" ".join(clean(detail.description).split()))
+    yield Text(clean(words.describe_support(detail)), "muted" if detail.creatable else "warn")
     if detail.inert:
-        yield Text(words.INERT, "muted")
-    for title, properties in words.sections(detail):
-        yield from look.heading(title)
+        yield Text(words.INERT_NOTE, "muted")
+    for title, properties in words.property_sections(detail):
+        yield from render.heading(title)
         first = sorted(properties, key=lambda p: (not hit(p), not p.required, bool(p.successor)))
         widest = max(len(item.name) for item in properties) + 2
         for line in _property_lines(first, "", widest if width >= _ROOM_FOR_COLUMNS else 0):
             if sought:
                 line.highlight_words(sought, "underline", case_sensitive=False)
             yield line
-    if names := words.attributes(detail):
-        yield from (*look.heading("Attributes"), Text(safe(names)))
-    yield from (*look.heading("Deletion policies"), Text(", ".join(detail.deletion_policies)))
+    if names := words.describe_attributes(detail):
+        yield from (*render.heading("Attributes"), Text(clean(names)))
+    yield from (*render.heading("Deletion policies"), Text(", ".join(detail.deletion_policies)))
 
 
 def _property_lines(properties: Sequence[TypeProperty], indent: str, column: int) -> Iterator[Text]:
@@ -241,20 +241,20 @@ def _property_lines(properties: Sequence[TypeProperty], indent: str, column: int
     for item in properties:
         style = "muted" if item.successor else "accent.bold" if item.required else "accent"
         refused = ("" if item.supported else f"  {words.UNSUPPORTED}", "bad")
-        name = Text(f"{indent}{safe(item.name)}  ".ljust(column), "muted" if indent else style)
-        facts = Text.assemble(safe(words.facts(item)), refused)
+        name = Text(f"{indent}{clean(item.name)}  ".ljust(column), "muted" if indent else style)
+        facts = Text.assemble(clean(words.describe_property(item)), refused)
         changes = [
-            Text(f"{ACTION_GLYPHS.get(outcome.action, '!')} {safe(text)}", _tone(outcome))
-            for outcome, text in words.changes(item)
+            Text(f"{ACTION_GLYPHS.get(outcome.action, '!')} {clean(text)}", _tone(outcome))
+            for outcome, text in words.describe_changes(item)
         ]
         if column and len(changes) == 1:
             facts.pad_right(max(_FACTS_WIDTH - facts.cell_len, 2))
             facts += changes.pop()
-        yield Labelled(name, facts)
+        yield LabelledLine(name, facts)
         inner = Text(" " * (column or len(indent) + 4))
         for note in filter(None, (item.description, *item.rules)):
-            yield Labelled(inner, Text(safe(note), "muted"))
-        yield from (Labelled(inner, change) for change in changes)
+            yield LabelledLine(inner, Text(clean(note), "muted"))
+        yield from (LabelledLine(inner, change) for change in changes)
         yield from _property_lines(item.parts, f"{indent}  ", column)
 
 

@@ -10,21 +10,21 @@ def class_label(resource_class: str) -> str:
     return _CLASS_LABELS.get(resource_class, resource_class)
 
 
-def figure(resource_class: str, amount: int) -> str:
-    """The bare number, in the class's `unit`."""
+def format_amount(resource_class: str, amount: int) -> str:
+    """The bare number, in the class's `unit_suffix`."""
     if resource_class == "MEMORY_MB":
         return f"{int(amount * 10 / 1024) / 10:g}"
     return str(amount)
 
 
-def unit(resource_class: str) -> str:
+def unit_suffix(resource_class: str) -> str:
     from stackview.engine import describe_amount  # All of placement comes with it.
 
     shown = describe_amount(resource_class, 0).split()[1]
     return "" if shown == resource_class else f" {shown}"
 
 
-def percent(allocated: int, capacity: int) -> str:
+def format_percent(allocated: int, capacity: int) -> str:
     """Rounding never makes it look empty, full, or within its capacity."""
     if not capacity:
         return "∞%" if allocated else "0%"

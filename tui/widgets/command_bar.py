@@ -10,8 +10,8 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from ..actions import Action, Offer, declare, key_of, offers
-from .chrome import Footer
+from ..actions import Action, BoundAction, actions_in_reach, declare, key_hint
+from .header_footer import Footer
 from .text_field import TextField
 
 _MOST_SHOWN = 40
@@ -33,7 +33,7 @@ class CommandBar(Horizontal):
         self._input.can_focus = False
         self._came_from: Widget | None = None
         self._filter: Callable[[str], None] | None = None
-        self._commands: dict[str, Offer] = {}
+        self._commands: dict[str, BoundAction] = {}
 
     def compose(self) -> ComposeResult:
         yield self._sign
@@ -49,7 +49,7 @@ class CommandBar(Horizontal):
 
     def open_command(self, text: str = "") -> None:
         self._filter, self._commands = None, {}
-        for offer in offers(self.screen):
+        for offer in actions_in_reach(self.screen):
             if offer.action.command:
                 self._commands.setdefault(offer.action.command, offer)
         self._open(":", text)
@@ -84,7 +84,7 @@ class CommandBar(Horizontal):
         """What stays as it is, and each way to go on from there."""
         word, space, rest = self._input.value.lstrip().partition(" ")
         if not space:
-            usable = (name for name, offer in self._commands.items() if offer.available)
+            usable = (name for name, offer in self._commands.items() if offer.is_available)
             return "", _starting(word, sorted(usable))
         offer = self._commands.get(word)
         return f"{word} ", _starting(rest, offer.completions() if offer else ())
@@ -97,7 +97,7 @@ class CommandBar(Horizontal):
             usage = f" {word} {action.argument or ''}".rstrip()
             self._hint(Text.assemble((usage, "accent.bold"), f"  {action.help}"))
         else:
-            key = f" {key_of('command_line.complete')} "
+            key = f" {key_hint('command_line.complete')} "
             self._hint(Text.assemble((key, "accent.bold"), "  ".join(matches[:_MOST_SHOWN])))
 
     def suggest_again(self) -> None:
@@ -155,7 +155,7 @@ class CommandBar(Horizontal):
         offer = self._commands[names[0]]
         if argument and not offer.action.argument:
             return self._refuse(f"'{names[0]}' acts on the selection, and takes no argument")
-        if not offer.available:
+        if not offer.is_available:
             return self._refuse(f"'{names[0]}' does not apply to what is selected")
         return await offer.run(argument)
 

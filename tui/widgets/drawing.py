@@ -15,40 +15,40 @@ from textual.filter import LineFilter
 from textual.strip import Strip
 from textual.widget import Widget
 
-from ..glyphs import in_ascii
+from ..ascii_mode import to_ascii
 
 # Control characters, and those that reorder or break a line.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _titles: WeakKeyDictionary[Widget, tuple[Text | str, Text | str]] = WeakKeyDictionary()
 
 
-def harmless(line: Text) -> Text:
+def replace_unprintable(line: Text) -> Text:
     if _UNPRINTABLE.search(line.plain):
         line = line.copy()
         line.plain = _UNPRINTABLE.sub(lambda m: " " if m[0] in "\t\n" else "�", line.plain)
     return line
 
 
-def width_of(name: str) -> int:
+def cell_width(name: str) -> int:
     """In cells, of which a Chinese letter takes two."""
     return len(name) if name.isascii() else cell_len(name)
 
 
-def fitted(line: Text, width: int) -> Text:
+def fit_width(line: Text, width: int) -> Text:
     """Exactly that wide: padded, or cut with an ellipsis."""
     if width <= 0:
         return Text()
-    line = harmless(line).copy()
+    line = replace_unprintable(line).copy()
     line.truncate(width, overflow="ellipsis", pad=True)
     return line
 
 
-def spread(left: Text, right: Text, width: int) -> Text:
+def align_ends(left: Text, right: Text, width: int) -> Text:
     """One at each end of the line. The left one gives way."""
-    return Text.assemble(fitted(left, width - right.cell_len - 1), " ", right)
+    return Text.assemble(fit_width(left, width - right.cell_len - 1), " ", right)
 
 
-def strip_of(widget: Widget, line: Text, width: int, under: str | None = None) -> Strip:
+def to_strip(widget: Widget, line: Text, width: int, under: str | None = None) -> Strip:
     app, base = widget.app, widget.visual_style.rich_style
     return _strip(
         app.console, app.theme, base, under, line.plain, line.style, (*line.spans,), width
@@ -69,7 +69,7 @@ def _strip(
     """Most lines of a frame were in the last one. The console's styles depend on `theme`."""
     base += console.get_style(under) if under else Style()
     # Rendering ignores a text's own style unless it has spans.
-    line = Text.assemble(fitted(Text(plain, style, spans=list(spans)), width))
+    line = Text.assemble(fit_width(Text(plain, style, spans=list(spans)), width))
     return Strip(Segment.apply_style(line.render(console), base)).adjust_cell_length(width, base)
 
 
@@ -77,7 +77,7 @@ def set_title(widget: Widget, title: Text | str, subtitle: Text | str = "") -> N
     """Textual would read a plain string as markup."""
 
     def content(text: Text | str) -> Content:
-        return Content.from_rich_text(harmless(Text.assemble(text)), widget.app.console)
+        return Content.from_rich_text(replace_unprintable(Text.assemble(text)), widget.app.console)
 
     # Setting a title repaints the whole pane.
     if _titles.get(widget) != (title, subtitle):
@@ -109,4 +109,4 @@ class AsciiFilter(LineFilter):
         # A scrollbar's ends are the blocks that mean something else in a bar or a list.
         if style and "@mouse.down" in style.meta:
             return Segment(" " * len(text), style)
-        return Segment(in_ascii(text, self._encoding), style)
+        return Segment(to_ascii(text, self._encoding), style)

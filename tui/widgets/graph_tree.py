@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from ..actions import Action, declare, shared
-from ..look import column, names, short_type
-from ..outline import Graph, Outline, container_of, containers_of
-from ..wording import safe
-from .drawing import fitted, spread, width_of
-from .rows import RowList
+from ..render import column, short_names, short_type
+from ..tree_layout import Dependencies, TreeLayout, container_path, container_paths
+from ..wording import clean
+from .drawing import align_ends, cell_width, fit_width
+from .row_list import RowList
 
 _STEP = 3
 _ROOM_FOR_TYPES, _ROOM_FOR_SERVICES = 78, 110
@@ -18,7 +18,7 @@ _LONGEST_TYPE = 24
 
 
 @dataclass(frozen=True, slots=True)
-class Cells:
+class RowCells:
     """What a row says of its resource."""
 
     glyph: Text
@@ -33,7 +33,7 @@ class GraphTree(RowList[str]):
 
     TINTS_RELATED = True
     # Whether it marks what the selection touches while another pane has the focus.
-    ALWAYS_RELATES = False
+    ALWAYS_MARKS_RELATED = False
     ACTIONS = declare(
         "tree",
         Action("toggle_fold", "space", "fold", "Fold or unfold the selection", footer=46),
@@ -45,7 +45,7 @@ class GraphTree(RowList[str]):
 
     def __init__(self, id: str, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
-        self.outline = Outline({})
+        self.tree_layout = TreeLayout({})
         self.flipped = False
         self._folded: set[str] = set()
         self._wanted: Callable[[str], bool] | None = None
@@ -54,14 +54,14 @@ class GraphTree(RowList[str]):
         self._widest_name = 0
         self._widest_type = {False: 0, True: 0}
 
-    def cells(self, path: str) -> Cells:
+    def row_cells(self, path: str) -> RowCells:
         raise NotImplementedError
 
-    def set_graph(self, needs: Graph, types: Iterable[str], *, afresh: bool = False) -> None:
+    def set_graph(self, needs: Dependencies, types: Iterable[str], *, afresh: bool = False) -> None:
         if afresh:
             self._folded, self.keys, self.cursor = set(), (), 0
             self.scroll_to(y=0, animate=False, immediate=True)
-        if afresh or needs != self.outline.needs:
+        if afresh or needs != self.tree_layout.needs:
             kinds = set(types)
             self._widest_type = {
                 roomy: max((len(short_type(kind, roomy)) for kind in kinds), default=0)
@@ -72,61 +72,63 @@ class GraphTree(RowList[str]):
             self._list_rows()
         self.refresh()
 
-    def narrow(self, wanted: Callable[[str], bool] | None) -> None:
+    def filter_rows(self, wanted: Callable[[str], bool] | None) -> None:
         """Show only these, as a flat list of whole paths."""
         self._wanted = wanted
         self._list_rows()
 
     def reveal(self, path: str) -> bool:
         """Select it, unfolding what hides it."""
-        if path in self.outline.needs:
-            self._folded = {other for other in self._folded if not self.outline.hides(other, path)}
+        if path in self.tree_layout.needs:
+            self._folded = {
+                other for other in self._folded if not self.tree_layout.hides(other, path)
+            }
             self._list_rows()
         return self.select(path)
 
-    def _lay_out(self, needs: Graph) -> None:
-        self.outline, self._related_to = Outline(needs, self.flipped), None
+    def _lay_out(self, needs: Dependencies) -> None:
+        self.tree_layout, self._related_to = TreeLayout(needs, self.flipped), None
         self._list_rows()
 
     def _list_rows(self) -> None:
-        outline = self.outline
+        outline = self.tree_layout
         if self._wanted:
             rows = list(filter(self._wanted, outline.order))
-            self._widest_name = max(map(width_of, rows), default=0)
+            self._widest_name = max(map(cell_width, rows), default=0)
         else:
-            rows = outline.rows(self._folded)
-            widths = (outline.depth[path] * _STEP + width_of(path) for path in outline.order)
+            rows = outline.visible_rows(self._folded)
+            widths = (outline.depth[path] * _STEP + cell_width(path) for path in outline.order)
             self._widest_name = max(widths, default=0)
         self.set_rows(rows)
 
     def draw_row(self, key: str, width: int) -> Text:
-        cells, (mark, ink) = self.cells(key), self._relation(key)
+        cells, (mark, ink) = self.row_cells(key), self._relation(key)
         room = min(self._widest_name + 3, max(width * 9 // 20, 28))
         outer, _, name = key.rpartition("/")
         if outer and not self._wanted:
             outer = outer.rpartition("/")[2]
         label = Text.assemble(
-            (f"{safe(outer)}/" if outer else "", "muted"),
-            (safe(name), ink if ink and self.TINTS_RELATED else cells.style),
+            (f"{clean(outer)}/" if outer else "", "muted"),
+            (clean(name), ink if ink and self.TINTS_RELATED else cells.style),
         )
         guide = "" if self._wanted else self._guide(key, room - 3 - min(label.cell_len, 16))
         left = Text.assemble((guide, "border"), cells.glyph, " ", label)
-        row = Text.assemble((f"{mark} ", ink), fitted(left, room), " ")
+        row = Text.assemble((f"{mark} ", ink), fit_width(left, room), " ")
         if width >= _ROOM_FOR_TYPES:
             roomy = width >= _ROOM_FOR_SERVICES
             type_width = min(self._widest_type[roomy], _LONGEST_TYPE)
             row += column(short_type(cells.type, roomy), type_width, "muted").append("  ")
         if key in self._folded and not self._wanted:
-            row.append(f"▸ {self.outline.hidden_by_folding(key):,} folded  ", "accent")
+            row.append(f"▸ {self.tree_layout.count_foldable(key):,} folded  ", "accent")
         row += cells.note
-        if not self._wanted and (others := self.outline.other_parents(key)):
+        if not self._wanted and (others := self.tree_layout.other_parents(key)):
             words = "+needed by" if self.flipped else "+needs"
-            row.append(f"{'  ' if cells.note else ''}{words} {names(others)}", "muted")
-        return spread(row, cells.right, width - 1) if cells.right else row
+            row.append(f"{'  ' if cells.note else ''}{words} {short_names(others)}", "muted")
+        return align_ends(row, cells.right, width - 1) if cells.right else row
 
     def _guide(self, path: str, room: int) -> str:
         """Levels that there is no room for are counted instead."""
-        outline, depth = self.outline, self.outline.depth[path]
+        outline, depth = self.tree_layout, self.tree_layout.depth[path]
         step = _STEP if self._widest_name <= max(self.size.width * 9 // 20, 28) - 3 else 2
         shown = depth if depth * step <= room else max((room - 6) // step, 1)
         parts = []
@@ -141,12 +143,12 @@ class GraphTree(RowList[str]):
 
     def _relation(self, path: str) -> tuple[str, str]:
         selected = self.selected
-        if selected is None or not (self.has_focus or self.ALWAYS_RELATES):
+        if selected is None or not (self.has_focus or self.ALWAYS_MARKS_RELATED):
             return " ", ""
         if self._related_to != selected:
-            self._related_to, self._related = selected, self.outline.related(selected)
+            self._related_to, self._related = selected, self.tree_layout.find_related(selected)
         needs, needed_by = self._related
-        for within in (path, *containers_of(path)):
+        for within in (path, *container_paths(path)):
             if within in needs:
                 return "↑", "needs"
             if within in needed_by:
@@ -154,16 +156,16 @@ class GraphTree(RowList[str]):
         return " ", ""
 
     def action_toggle_fold(self) -> None:
-        if self.selected and self.outline.hidden_by_folding(self.selected):
+        if self.selected and self.tree_layout.count_foldable(self.selected):
             self._folded ^= {self.selected}
             self._list_rows()
 
     def action_fold(self) -> None:
         path = self.selected
-        if path and path not in self._folded and self.outline.hidden_by_folding(path):
+        if path and path not in self._folded and self.tree_layout.count_foldable(path):
             self.action_toggle_fold()
         elif path:
-            self.select(self.outline.parent[path])
+            self.select(self.tree_layout.parent[path])
 
     def action_unfold(self) -> None:
         if self.selected in self._folded:
@@ -174,12 +176,12 @@ class GraphTree(RowList[str]):
             self._folded = set()
         elif self.selected:
             self.select(self.selected.partition("/")[0])
-            self._folded = {container_of(path) for path in self.outline.order} - {""}
+            self._folded = {container_path(path) for path in self.tree_layout.order} - {""}
         self._list_rows()
 
     def action_flip(self) -> None:
         self.flipped = not self.flipped
-        self._folded &= self.outline.members.keys()
-        self._lay_out(self.outline.needs)
+        self._folded &= self.tree_layout.members.keys()
+        self._lay_out(self.tree_layout.needs)
         if self.selected:
             self.reveal(self.selected)

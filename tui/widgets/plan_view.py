@@ -7,22 +7,22 @@ from rich.text import Text
 
 from stackview.engine import Change, Plan, Usage, describe_allocation
 
-from .. import look
-from ..look import column, fact
+from .. import render
+from ..render import column, field_lines
 from ..wording import (
     ACTION_GLYPHS,
     BY_HEAT,
-    action_words,
-    cause_words,
+    clean,
     count,
-    effects_words,
+    describe_action,
+    describe_cause,
+    describe_effects,
+    format_value,
     plan_summary,
-    safe,
-    usage_place,
-    value_words,
+    provider_label,
 )
-from .bars import capacity_bar, class_label, figure, unit
-from .graph_tree import Cells, GraphTree
+from .bars import capacity_bar, class_label, format_amount, unit_suffix
+from .graph_tree import GraphTree, RowCells
 
 _TONES = {"create": "ok", "update": "warn", "replace": "needs", "delete": "bad", "keep": "muted"}
 _TONES |= {"run": "ok", "skip": "muted"}
@@ -51,7 +51,7 @@ class PlanTree(GraphTree):
         needs = {key: () if plan.is_manifest else c.requires for key, c in self.changes.items()}
         self.set_graph(needs, (change.type for change in plan.changes), afresh=True)
 
-    def gravest(self) -> str | None:
+    def most_severe_change(self) -> str | None:
         def gravity(key: str) -> tuple[bool, bool, bool, bool]:
             change = self.changes[key]
             changes = change.action != "keep"
@@ -62,21 +62,23 @@ class PlanTree(GraphTree):
                 changes,
             )
 
-        return max(self.outline.order, key=gravity, default=None)
+        return max(self.tree_layout.order, key=gravity, default=None)
 
-    def cells(self, path: str) -> Cells:
+    def row_cells(self, path: str) -> RowCells:
         change = self.changes[path]
         tone = _TONES[change.action]
         if change.action == "keep":
-            return Cells(Text("·", tone), change.type, Text(safe(change.note), tone), style=tone)
-        parts = (Text(action_words(change), tone), _effects(change), Text(safe(change.note)))
+            return RowCells(
+                Text("·", tone), change.type, Text(clean(change.note), tone), style=tone
+            )
+        parts = (Text(describe_action(change), tone), _effects(change), Text(clean(change.note)))
         note = Text("  ").join(part for part in parts if part)
-        return Cells(Text(ACTION_GLYPHS[change.action], f"{tone}.bold"), change.type, note)
+        return RowCells(Text(ACTION_GLYPHS[change.action], f"{tone}.bold"), change.type, note)
 
 
 def _effects(change: Change) -> Text:
     return Text(
-        effects_words(change.effects), "bad.bold" if "data-loss" in change.effects else "warn"
+        describe_effects(change.effects), "bad.bold" if "data-loss" in change.effects else "warn"
     )
 
 
@@ -84,11 +86,11 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     fit = plan.fit
     if fit.verdict == "no-fit":
         yield Text.assemble((" ✖ DOES NOT FIT ", "bad.badge"), " Nothing has been touched.")
-    yield from (Text(safe(r), "bad.bold") for r in fit.reasons if fit.verdict == "no-fit")
+    yield from (Text(clean(r), "bad.bold") for r in fit.reasons if fit.verdict == "no-fit")
     for refusal in plan.refusals:
-        yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {safe(refusal)}", "bad"))
+        yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {clean(refusal)}", "bad"))
     if plan.region:
-        yield Text.assemble(("on ", "muted"), (safe(plan.cloud_label), "warn"))
+        yield Text.assemble(("on ", "muted"), (clean(plan.cloud_label), "warn"))
     if plan.in_heat:
         yield Text(BY_HEAT, "warn")
     line = Text(plan_summary(plan), "bold")
@@ -97,23 +99,23 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     elif fit.verdict == "unknown":
         line = Text.assemble(line, ("   ? whether it fits is unknown", "warn.bold"))
     yield line
-    yield from (Text(f"? {safe(r)}", "warn") for r in fit.reasons if fit.verdict != "no-fit")
+    yield from (Text(f"? {clean(r)}", "warn") for r in fit.reasons if fit.verdict != "no-fit")
     yield from loss_lines(plan)
     effects = Counter(e for change in plan.changes for e in change.effects if e != "data-loss")
     if effects:
-        words = (f"{effects_words([e])} of {count(n, 'resource')}" for e, n in effects.items())
+        words = (f"{describe_effects([e])} of {count(n, 'resource')}" for e, n in effects.items())
         yield Text(f"! {', '.join(words)}", "warn")
     yield from _stored_lines(plan)
     for warning in plan.warnings:
-        where = look.place(warning.file, warning.line)
-        yield Text.assemble((f"! {safe(warning.message)}", "warn"), (f"  {where}", "muted"))
+        where = render.location(warning.file, warning.line)
+        yield Text.assemble((f"! {clean(warning.message)}", "warn"), (f"  {where}", "muted"))
 
 
 def _stored_lines(plan: Plan) -> Iterator[Text]:
-    """A line each, so that they leave room for the tree. `stored_diff` has them whole."""
+    """A line each, so that they leave room for the tree. `stored_value_diff` has them whole."""
     for label, diff in (("parameters", plan.parameters), ("outputs", plan.outputs)):
         words = (
-            f"{safe(d.property)} {value_words(d.before)} → {value_words(d.after)}" for d in diff
+            f"{clean(d.property)} {format_value(d.before)} → {format_value(d.after)}" for d in diff
         )
         if diff:
             text = Text.assemble((f"{label}: ", "muted"), ", ".join(words))
@@ -121,11 +123,11 @@ def _stored_lines(plan: Plan) -> Iterator[Text]:
             yield text
 
 
-def stored_diff(plan: Plan) -> Iterator[Text]:
+def stored_value_diff(plan: Plan) -> Iterator[Text]:
     for title, diff in (("Parameters", plan.parameters), ("Outputs", plan.outputs)):
         if diff:
-            yield from look.heading(f"{title} of the stack")
-            yield from look.diff_lines(diff)
+            yield from render.heading(f"{title} of the stack")
+            yield from render.diff_lines(diff)
 
 
 def loss_lines(plan: Plan) -> Iterator[Text]:
@@ -135,35 +137,39 @@ def loss_lines(plan: Plan) -> Iterator[Text]:
         ]
         more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
         if lost:
-            yield Text(f"! {words} on {safe(', '.join(lost[:_MOST_NAMED]))}{more}", "bad")
+            yield Text(f"! {words} on {clean(', '.join(lost[:_MOST_NAMED]))}{more}", "bad")
 
 
 def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
     tone = _TONES[change.action]
-    words = f"{ACTION_GLYPHS[change.action]} {action_words(change)}".strip()
-    yield Text.assemble((words, f"{tone}.bold"), (f"  {safe(change.type)}", "muted"))
-    yield from fact("because", cause_words(change.cause, change.certain))
-    yield from fact("effects", _effects(change))
+    words = f"{ACTION_GLYPHS[change.action]} {describe_action(change)}".strip()
+    yield Text.assemble((words, f"{tone}.bold"), (f"  {clean(change.type)}", "muted"))
+    yield from field_lines("because", describe_cause(change.cause, change.certain))
+    yield from field_lines("effects", _effects(change))
     for loss in change.losses:
-        yield from fact("destroys", Text(safe(loss), "bad"))
+        yield from field_lines("destroys", Text(clean(loss), "bad"))
     if change.deletion_policy and not change.container:
         policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
-        yield from fact("old one" if change.action == "replace" else "object", policy)
-    yield from fact("note", change.note)
+        yield from field_lines("old one" if change.action == "replace" else "object", policy)
+    yield from field_lines("note", change.note)
     if change.action in ("create", "run") and change.diff:
         yield Text()
-        yield from look.value_lines(look.given({diff.property: diff.after for diff in change.diff}))
+        yield from render.value_lines(
+            render.drop_empty({diff.property: diff.after for diff in change.diff})
+        )
     elif change.diff:
         yield Text()
-        yield from look.diff_lines(change.diff)
+        yield from render.diff_lines(change.diff)
     yield Text()
     held = plan.fit.placements.get(change.resource, {})
-    names = {use.provider: usage_place(use) for use in plan.fit.usage if use.provider in held}
-    yield from fact("will hold", describe_allocation({names.get(p, p): held[p] for p in held}))
-    yield from fact("needs", look.names(change.requires, 20))
+    names = {use.provider: provider_label(use) for use in plan.fit.usage if use.provider in held}
+    yield from field_lines(
+        "will hold", describe_allocation({names.get(p, p): held[p] for p in held})
+    )
+    yield from field_lines("needs", render.short_names(change.requires, 20))
 
 
-def touched(plan: Plan) -> list[Usage]:
+def changed_usage(plan: Plan) -> list[Usage]:
     """CPUs and memory come first, since they are what runs out."""
     moved = (use for use in plan.fit.usage if not use.before == use.peak == use.after)
     return sorted(moved, key=lambda use: use.resource_class == "DISK_GB")
@@ -172,7 +178,8 @@ def touched(plan: Plan) -> list[Usage]:
 def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
     def figures(use: Usage) -> Text:
         before, peak, after, capacity = (
-            figure(use.resource_class, n) for n in (use.before, use.peak, use.after, use.capacity)
+            format_amount(use.resource_class, n)
+            for n in (use.before, use.peak, use.after, use.capacity)
         )
         peaks = use.peak > max(use.before, use.after)
         if width < 50:
@@ -180,12 +187,12 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
         return Text.assemble(
             f"{before} → ",
             (after, "bold"),
-            (f" of {capacity}{unit(use.resource_class)}", "muted"),
+            (f" of {capacity}{unit_suffix(use.resource_class)}", "muted"),
             (f", peak {peak}" * peaks, "warn"),
         )
 
     texts = [figures(use) for use in usage]
-    name_width = min(max(len(usage_place(use)) for use in usage), width // 3)
+    name_width = min(max(len(provider_label(use)) for use in usage), width // 3)
     class_width = min(max(len(class_label(use.resource_class)) for use in usage), 12)
     room = width - name_width - class_width - max(text.cell_len for text in texts) - 3
     previous = None
@@ -197,7 +204,7 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
             planned=use.after - use.before,
             peak=use.peak,
         )
-        name = column("" if use.provider == previous else usage_place(use), name_width)
+        name = column("" if use.provider == previous else provider_label(use), name_width)
         label = column(class_label(use.resource_class), class_width, "muted")
         line, previous = Text(" ", no_wrap=True).join([name, label, bar, text]), use.provider
         yield line

@@ -6,18 +6,18 @@ from rich.text import Text
 
 from stackview.engine import Resource, Stack
 
-from .. import look
-from ..feed import Snapshot, is_unfinished
-from ..outline import Graph, containers_of
-from ..wording import STATE_GLYPHS, phase, safe
-from .graph_tree import Cells, GraphTree
+from .. import render
+from ..stack_reader import StacksSnapshot, is_unfinished
+from ..tree_layout import Dependencies, container_paths
+from ..wording import STATE_GLYPHS, clean, phase
+from .graph_tree import GraphTree, RowCells
 
 _DOING = {"CREATE": "building", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
 _DOING |= {"RUN": "running"}
 
 
 class ResourceTree(GraphTree):
-    _shown = Snapshot([])
+    _shown = StacksSnapshot([])
 
     @property
     def stack(self) -> Stack | None:
@@ -27,64 +27,64 @@ class ResourceTree(GraphTree):
     def resources(self) -> Mapping[str, Resource]:
         return self.stack.resources if self.stack else {}
 
-    def show(self, snapshot: Snapshot) -> None:
+    def show(self, snapshot: StacksSnapshot) -> None:
         afresh = (snapshot.stack and snapshot.stack.id) != (self.stack and self.stack.id)
         self._shown = snapshot
         types = (resource.type for resource in self.resources.values())
         self.set_graph(snapshot.outline.needs, types, afresh=afresh)
 
-    def _lay_out(self, needs: Graph) -> None:
+    def _lay_out(self, needs: Dependencies) -> None:
         ready = self._shown.outline
         if ready.needs is needs and ready.flipped == self.flipped:
-            self.outline, self._related_to = ready, None
+            self.tree_layout, self._related_to = ready, None
             self._list_rows()
         else:
             super()._lay_out(needs)
 
-    def narrow_to(self, words: list[str]) -> None:
+    def filter_by_words(self, words: list[str]) -> None:
         def matches(path: str) -> bool:
             one = self.resources[path]
             text = f"{path} {one.type} {one.status} {one.summary} {one.id or ''}".lower()
             return all(map(text.__contains__, words))
 
-        self.narrow(matches if words else None)
+        self.filter_rows(matches if words else None)
 
     def row_state(self, key: str) -> tuple[str, str]:
         return self._relation(key)
 
-    def cells(self, path: str) -> Cells:
+    def row_cells(self, path: str) -> RowCells:
         resource = self.resources[path]
-        glyph, style = look.glyph(resource.status), ""
-        now, note = phase(resource.status), Text(safe(resource.summary))
+        glyph, style = render.status_glyph(resource.status), ""
+        now, note = phase(resource.status), Text(clean(resource.summary))
         timed = now in ("complete", "failed") and resource.finished is not None
         if resource.hook:
-            glyph, note = Text("‖", "warn"), Text(f"paused at {safe(resource.hook)}", "warn")
+            glyph, note = Text("‖", "warn"), Text(f"paused at {clean(resource.hook)}", "warn")
         elif now == "running":
             action = resource.status.partition("_")[0]
             doing = self._tally(path) if resource.container else _DOING.get(action, action.lower())
-            said = safe(resource.reason).removeprefix("placed ")
+            said = clean(resource.reason).removeprefix("placed ")
             note, timed = Text.assemble((doing, "busy"), f" {said}" * bool(said)), True
         elif self._is_due(resource):
             glyph, style, timed = Text(STATE_GLYPHS["waiting"], "muted"), "muted", False
-            waits = look.names(self.waits_on(path))
+            waits = render.short_names(self.pending_dependencies(path))
             obvious = self.stack and resource.pending == self.stack.latest.action != "update"
             plan = "" if obvious else f"to {resource.pending}, "
             note = Text(plan + (f"waiting on {waits}" if waits else "queued"), "muted")
         elif now == "failed":
             root = self.stack and self.stack.failure and self.stack.failure.resource == path
-            note, style = Text(safe(resource.reason), "bad"), "bad.bold" if root else ""
+            note, style = Text(clean(resource.reason), "bad"), "bad.bold" if root else ""
         elif now == "waiting":
             note, style = Text("not started", "muted"), "muted"
         elif resource.status == "SKIP_COMPLETE":
-            note, style = Text(f"skipped, {safe(resource.reason)}", "muted"), "muted"
+            note, style = Text(f"skipped, {clean(resource.reason)}", "muted"), "muted"
         elif now == "suspended":
             note = Text.assemble(("suspended ", "warn"), note)
-        took = look.elapsed(resource.started, None if now == "running" else resource.finished)
+        took = render.elapsed(resource.started, None if now == "running" else resource.finished)
         right = Text.assemble(
             ("protected " * resource.protected, "accent"),
             (took if timed and took != "0.0s" else "", "muted"),
         )
-        return Cells(glyph, resource.type, note, right, style)
+        return RowCells(glyph, resource.type, note, right, style)
 
     def _is_due(self, resource: Resource) -> bool:
         return bool(resource.pending and self.stack and self.stack.latest.running)
@@ -94,17 +94,17 @@ class ResourceTree(GraphTree):
         return resource is not None and is_unfinished(resource)
 
     def _tally(self, path: str) -> str:
-        members = self.outline.members.get(path, [])
+        members = self.tree_layout.members.get(path, [])
         left = self._shown.unfinished.get(path, 0)
         if self.resources[path].status.startswith("DELETE"):
             return f"{left:,} left"
         return f"{len(members) - left:,}/{len(members):,}"
 
-    def waits_on(self, path: str) -> Iterator[str]:
+    def pending_dependencies(self, path: str) -> Iterator[str]:
         """Deletions go in reverse. A member also waits on whatever its containers wait on."""
         if not self._is_due(self.resources[path]):
             return
         deleting = self.resources[path].pending == "delete"
-        edges = self.outline.needed_by if deleting else self.outline.needs
-        for within in (path, *containers_of(path)):
+        edges = self.tree_layout.needed_by if deleting else self.tree_layout.needs
+        for within in (path, *container_paths(path)):
             yield from filter(self._is_unfinished, edges.get(within, ()))

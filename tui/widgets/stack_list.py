@@ -6,12 +6,12 @@ from rich.text import Text
 
 from stackview.engine import Event, StackSummary
 
-from .. import look, standing
+from .. import render, stack_status
 from ..actions import shared
-from ..feed import is_live
-from ..wording import phase, safe
-from .drawing import set_title, spread, width_of
-from .rows import RowList
+from ..stack_reader import is_live
+from ..wording import clean, phase
+from .drawing import align_ends, cell_width, set_title
+from .row_list import RowList
 
 _WORDS = {"failed": "failed", "undone": "undone", "suspended": "suspended", "gone": "deleted"}
 _WORD_ROOM, _QUEUE_ROOM = 13, 24
@@ -28,30 +28,30 @@ class StackList(RowList[str]):
 
     def show(self, stacks: Sequence[StackSummary]) -> None:
         self.stacks = {stack.id: stack for stack in stacks}
-        self.narrow(self._words)
+        self.filter_by_words(self._words)
         # It widens only for what lasts: a count that comes and goes would shake the page.
         widths = (self._label(s).cell_len + _QUEUE_ROOM * s.queued for s in stacks)
         self.styles.width = max([10, *widths]) + _WORD_ROOM
 
-    def narrow(self, words: list[str]) -> None:
-        self._words, self.empty = words, "Nothing matches." * bool(words)
+    def filter_by_words(self, words: list[str]) -> None:
+        self._words, self.empty_text = words, "Nothing matches." * bool(words)
         texts = {id: f"{s.name} {s.status}".lower() for id, s in self.stacks.items()}
         self.set_rows([id for id, text in texts.items() if all(word in text for word in words)])
         title = Text.assemble("Stacks ", (str(len(self.keys)), "muted"))
         set_title(self, title, f"/{' '.join(words)}" if words else "")
 
     def _label(self, stack: StackSummary) -> Text:
-        name = Text(safe(stack.name), "" if is_live(stack) else "muted")
+        name = Text(clean(stack.name), "" if is_live(stack) else "muted")
         name.highlight_regex("^heat:", "muted")
-        if cloud := standing.other_cloud(stack, self._cloud_name):
+        if cloud := stack_status.other_cloud(stack, self._cloud_name):
             name.append(f" @{cloud}", "warn")
         return name
 
     def draw_row(self, key: str, width: int) -> Text:
         stack = self.stacks[key]
-        left = Text.assemble(standing.glyph(stack), " ", self._label(stack))
+        left = Text.assemble(stack_status.stack_glyph(stack), " ", self._label(stack))
         if stack.queued:
-            return Text.assemble(left, "  ", (safe(stack.reason), "warn"))
+            return Text.assemble(left, "  ", (clean(stack.reason), "warn"))
         if stack.latest.running:
             done, total = stack.latest.done, stack.latest.total
             words = [f"{done}/{total}", f"{100 * done // total}%"] if total else []
@@ -59,7 +59,11 @@ class StackList(RowList[str]):
             words = ["interrupted"] * stack.interrupted + [_WORDS.get(phase(stack.status), "")]
         # The glyph tells the state, so the word gives way to a long name.
         word = next((word for word in words if left.cell_len + len(word) + 2 <= width), "")
-        return spread(left, Text(word, look.tone(stack.status)), width - 1) if word else left
+        return (
+            align_ends(left, Text(word, render.status_style(stack.status)), width - 1)
+            if word
+            else left
+        )
 
 
 class EventList(RowList[Event]):
@@ -75,7 +79,9 @@ class EventList(RowList[Event]):
         if events is self.keys:
             return
         following = self.cursor >= len(self.keys) - 1 or not self.has_focus
-        self._name_width = max((width_of(e.resource or e.stack) for e in events[-200:]), default=0)
+        self._name_width = max(
+            (cell_width(e.resource or e.stack) for e in events[-200:]), default=0
+        )
         self.set_rows(events)
         if following:
             self.action_last()
@@ -85,16 +91,16 @@ class EventList(RowList[Event]):
         return self.has_focus
 
     def draw_row(self, key: Event, width: int) -> Text:
-        name = safe(key.resource or key.stack)
+        name = clean(key.resource or key.stack)
         return Text.assemble(
-            (f"{look.clock(key.time)}  ", "muted"),
-            look.column(name, min(self._name_width, width // 4), "" if key.resource else "bold"),
+            (f"{render.clock(key.time)}  ", "muted"),
+            render.column(name, min(self._name_width, width // 4), "" if key.resource else "bold"),
             "  ",
-            look.state_column(key.status),
-            safe(key.reason),
+            render.status_column(key.status),
+            clean(key.reason),
         )
 
     def action_copy(self) -> None:
         if event := self.selected:
             words = (event.time.isoformat(), event.resource or event.stack, event.status)
-            self.app.copy_to_clipboard(safe(" ".join((*words, event.reason)).strip()))
+            self.app.copy_to_clipboard(clean(" ".join((*words, event.reason)).strip()))

@@ -6,7 +6,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widgets import Input
 
-from .drawing import strip_of
+from .drawing import to_strip
 
 
 class TextField(Input):
@@ -41,5 +41,5 @@ class TextField(Input):
 
     def render_line(self, y: int) -> Strip:
         if self.value and not self.has_focus:
-            return strip_of(self, Text(self._value.plain), self.size.width)
+            return to_strip(self, Text(self._value.plain), self.size.width)
         return super().render_line(y)

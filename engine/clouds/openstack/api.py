@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from ...model.errors import CloudError
-from .failures import ApiError, BusyError, reason_in, tidy
+from .errors import ApiError, BusyError, parse_error_body, sanitize_message
 
 if TYPE_CHECKING:
     from requests import Response
 
-    from .connection import Connection
+    from .connection import CloudConnection
 
 Version: TypeAlias = tuple[int, int]
 _Result = TypeVar("_Result")
@@ -37,7 +37,7 @@ _LIST_FIELDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Service:
+class ApiSettings:
     title: str
     # The newest microversion whose shapes are known here, and the oldest that will do.
     newest: Version | None = None
@@ -55,19 +55,19 @@ _STILL_IN_USE = ("SubnetInUse", "SecurityGroupInUse", "ports still in use")
 _BALANCER_BUSY = ("is immutable", "Invalid state")
 
 SERVICES = {
-    "identity": Service("Keystone"),
-    "compute": Service("Nova", (2, 79), (2, 60), ("task_state", "vm_state building")),
-    "network": Service("Neutron", None, None, _STILL_IN_USE, 30),
-    "block-storage": Service("Cinder", (3, 60), (3, 0)),
-    "image": Service("Glance"),
-    "placement": Service("Placement", (1, 39), (1, 29)),
-    "load-balancer": Service("Octavia", None, None, _BALANCER_BUSY, 6),
-    "object-store": Service("Swift"),
-    "orchestration": Service("Heat"),
+    "identity": ApiSettings("Keystone"),
+    "compute": ApiSettings("Nova", (2, 79), (2, 60), ("task_state", "vm_state building")),
+    "network": ApiSettings("Neutron", None, None, _STILL_IN_USE, 30),
+    "block-storage": ApiSettings("Cinder", (3, 60), (3, 0)),
+    "image": ApiSettings("Glance"),
+    "placement": ApiSettings("Placement", (1, 39), (1, 29)),
+    "load-balancer": ApiSettings("Octavia", None, None, _BALANCER_BUSY, 6),
+    "object-store": ApiSettings("Swift"),
+    "orchestration": ApiSettings("Heat"),
 }
 
 
-def segment(text: str) -> str:
+def path_segment(text: str) -> str:
     """Text as one part of a path."""
     if not text.strip("."):
         raise CloudError(f"'{text}' is not an id")
@@ -75,7 +75,7 @@ def segment(text: str) -> str:
 
 
 class Api:
-    def __init__(self, connection: "Connection", service_type: str, patient: bool) -> None:
+    def __init__(self, connection: "CloudConnection", service_type: str, patient: bool) -> None:
         """One that is not `patient` makes each call once, for a caller that will ask again."""
         self.connection = connection
         self._patient = patient
@@ -90,7 +90,7 @@ class Api:
         """The SDK's client and the microversion. A failure is not remembered."""
         with self._lock:
             if self._opened is None:
-                with self.connection.translating(self._type):
+                with self.connection.translating_errors(self._type):
                     proxy = self.connection.proxy(self._type)
                     self._opened = proxy, self._negotiate(proxy)
             return self._opened
@@ -104,7 +104,8 @@ class Api:
             raise ApiError(f"{title} does not list its versions", passing=True, reached=False)
         if offered < oldest:
             raise CloudError(
-                f"{title} offers API {_text(offered)}, and at least {_text(oldest)} is needed"
+                f"{title} offers API {_format_version(offered)}, and at least "
+                f"{_format_version(oldest)} is needed"
             )
         self._offered = offered
         return min(newest, offered)
@@ -114,8 +115,8 @@ class Api:
         self.open()
         if self._offered < version:
             raise CloudError(
-                f"{self.service.title} offers API {_text(self._offered)}, "
-                f"and that needs {_text(version)}"
+                f"{self.service.title} offers API {_format_version(self._offered)}, "
+                f"and that needs {_format_version(version)}"
             )
 
     def send(
@@ -134,14 +135,14 @@ class Api:
         if exactly:
             self.require(exactly)
             version = exactly
-        with self.connection.translating(self._type):
+        with self.connection.translating_errors(self._type):
             response: Response = proxy.request(
                 path,
                 method,
                 json=body,
                 params=query,
                 headers={"Accept": "application/json", **(headers or {})},
-                microversion=_text(min(version, at_most or version)) if version else None,
+                microversion=_format_version(min(version, at_most or version)) if version else None,
                 # Whatever clouds.yaml says: the SDK would repeat a create, and serve old answers.
                 connect_retries=0,
                 status_code_retries=0,
@@ -158,10 +159,10 @@ class Api:
             # Taking a proxy's 404 for the service's would make a live object look deleted.
             message = f"something other than {title} answers at its address, with HTTP 404"
             return ApiError(message, reached=False)
-        reason, name = reason_in(response.text)
+        reason, name = parse_error_body(response.text)
         busy = status == 409 and any(word in f"{name} {reason}" for word in self.service.busy)
         token = response.request.headers.get("X-Auth-Token", "")
-        reason = tidy(reason, sent, [*self.connection.secrets, str(token)])
+        reason = sanitize_message(reason, sent, [*self.connection.secrets, str(token)])
         wait = response.headers.get("Retry-After", "")
         return (BusyError if busy else ApiError)(
             f"{title}: {reason or response.reason} (HTTP {status})",
@@ -170,7 +171,7 @@ class Api:
             retry_after=min(int(wait), _LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0,
         )
 
-    def pauses(self, patience: int) -> Iterator[None]:
+    def backoff(self, patience: int) -> Iterator[None]:
         """Yields at once, and then after ever longer pauses."""
         waited, pause = 0.0, FIRST_PAUSE_SECONDS
         yield
@@ -183,7 +184,7 @@ class Api:
         if self.connection.closed.wait(seconds):
             raise CloudError(f"stopped while waiting for {self.service.title}")
 
-    def persist(
+    def retry(
         self,
         attempt: Callable[[], _Result],
         safe: Callable[[ApiError], bool] = lambda _: True,
@@ -208,26 +209,26 @@ class Api:
                 if not error.reached and not in_time:
                     # The calls that follow need not each wait that long again.
                     self._down_until = time.monotonic() + _DOWN_SECONDS
-                if down or not (error.passing and in_time and safe(error)):
+                if down or not (error.transient and in_time and safe(error)):
                     raise
                 self.pause(max(error.retry_after, pause * random.uniform(0.5, 1)))
                 pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
     def request(self, method: str, path: str, body: Any = None, **how: Any) -> "Response":
         """A call that does no harm when it is made twice."""
-        return self.persist(lambda: self.send(method, path, body, **how))
+        return self.retry(lambda: self.send(method, path, body, **how))
 
     def call(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
-        return self.body_of(self.request(method, path, body, **how))
+        return self.parse_body(self.request(method, path, body, **how))
 
-    def once(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
+    def call_once(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
         """A call that is sent again only if it certainly had no effect."""
-        response = self.persist(
+        response = self.retry(
             lambda: self.send(method, path, body, **how), lambda error: error.without_effect
         )
-        return self.body_of(response)
+        return self.parse_body(response)
 
-    def body_of(self, response: "Response") -> Any:
+    def parse_body(self, response: "Response") -> Any:
         # Heat's answers hold users' own values, which must stay as they are.
         hook = None if self._type == "orchestration" else _with_empty_lists
         try:
@@ -240,7 +241,7 @@ class Api:
     def get(self, path: str, **query: Any) -> Any:
         return self.call("GET", path, query=query)
 
-    def perhaps(self, method: str, path: str, **query: Any) -> Any:
+    def request_or_none(self, method: str, path: str, **query: Any) -> Any:
         """None if there is no such object."""
         try:
             return self.call(method, path, query=query)
@@ -249,7 +250,7 @@ class Api:
                 return None
             raise
 
-    def pages(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
+    def paginate(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
         seen: list[dict[str, str]] = []
         while True:
             page = self.get(path, **query)
@@ -281,5 +282,5 @@ def _next_query(page: Mapping[str, Any], key: str) -> dict[str, str]:
     return {name: query[name] for name in ("marker", "limit") if name in query}
 
 
-def _text(version: tuple[Any, ...]) -> str:
+def _format_version(version: tuple[Any, ...]) -> str:
     return f"{version[0]}.{version[1]}"

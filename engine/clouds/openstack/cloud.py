@@ -4,20 +4,20 @@ import uuid
 from collections.abc import Collection, Mapping
 from typing import Any, NoReturn, cast
 
-from ...model.binding import Binding
+from ...capacity.placement_source import PlacementSource
+from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Refused
-from ...model.plan import Allocation, Spot
+from ...model.plan import Allocation, Placement
 from ...placement import Fleet
-from ..contract import CloudObject, Survey
-from ..features import NOVA_VERSIONS
-from .compute import Flavor
-from .connection import Connection
-from .failures import ApiError, MissingService
-from .kind import Kind
+from ...services.nova.features import NOVA_VERSIONS
+from ...services.nova.rest import FlavorDriver
+from ..contract import CapacitySnapshot, CloudObject
+from ..marks import LONGEST_DESCRIPTION, InDescription, mark_for
+from .connection import CloudConnection
+from .driver import RestDriver
+from .errors import ApiError, MissingService
 from .kinds import KINDS
-from .marks import LONGEST_DESCRIPTION, InDescription, mark_for
-from .placement import Placement
-from .polling import Polling
+from .polling import BatchPoller
 from .quotas import read_quotas
 
 
@@ -25,73 +25,73 @@ class OpenStackCloud:
     simulated = False
     poll_seconds = 2.0
 
-    def __init__(self, connection: Connection, binding: Binding) -> None:
+    def __init__(self, connection: CloudConnection, binding: CloudBinding) -> None:
         self.connection = connection
         self.name = str(binding)
-        self.maker = binding.user_id
+        self.creator_id = binding.user_id
         self._kinds = {noun: row[0](self, noun, *row[1:]) for noun, row in KINDS.items()}
         self._polling = {
-            noun: Polling(kind, self.poll_seconds)
+            noun: BatchPoller(kind, self.poll_seconds)
             for noun, kind in self._kinds.items()
             if kind.status_field
         }
-        self.flavors = cast(Flavor, self._kinds["flavor"])
-        self.placement = Placement(connection.api("placement"), connection.api("compute"))
+        self.flavors = cast(FlavorDriver, self._kinds["flavor"])
+        self.placement = PlacementSource(connection.api("placement"), connection.api("compute"))
 
-    def rehearsing(self) -> NoReturn:
+    def for_rehearsal(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")
 
-    def kind(self, noun: str) -> Kind:
+    def driver(self, noun: str) -> RestDriver:
         if noun not in self._kinds:
             raise CloudError(f"stackview cannot reach a real cloud's {noun.replace('_', ' ')}s")
         return self._kinds[noun]
 
-    def lacks(self, kind: str) -> str | None:
+    def unavailable_reason(self, kind: str) -> str | None:
         try:
-            api = self.kind("server" if kind in NOVA_VERSIONS else kind).api
-            api.persist(api.open)
+            api = self.driver("server" if kind in NOVA_VERSIONS else kind).api
+            api.retry(api.open)
             if kind in NOVA_VERSIONS:
                 api.require(NOVA_VERSIONS[kind])
         except CloudError as error:
             return str(error)
         return None
 
-    def marks(self, kind: str) -> bool:
-        return self.kind(kind).marking is not None
+    def supports_tokens(self, kind: str) -> bool:
+        return self.driver(kind).marking is not None
 
-    def longest_description(self, kind: str) -> int | None:
+    def max_description_length(self, kind: str) -> int | None:
         known = self._kinds.get(kind)
         return LONGEST_DESCRIPTION if known and isinstance(known.marking, InDescription) else None
 
     def read(self, kind: str, id: str) -> CloudObject | None:
-        return self._polling.get(kind, self.kind(kind)).read(id) if id else None
+        return self._polling.get(kind, self.driver(kind)).read(id) if id else None
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
-        return self.kind(kind).lookup(name_or_id)
+        return self.driver(kind).lookup(name_or_id)
 
     def find(self, kind: str, token: str) -> CloudObject | None:
-        return self.kind(kind).find(mark_for(token)) if self.marks(kind) else None
+        return self.driver(kind).find(mark_for(token)) if self.supports_tokens(kind) else None
 
     def search(self, kind: str, **fields: str) -> list[CloudObject]:
-        return self.kind(kind).search(**fields)
+        return self.driver(kind).search(**fields)
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, spot: Spot | None = None
+        self, kind: str, fields: Mapping[str, Any], token: str, spot: Placement | None = None
     ) -> CloudObject:
-        item = self.kind(kind).create(fields, mark_for(token))
+        item = self.driver(kind).create(fields, mark_for(token))
         self._changed(kind, item["id"], item)
         return item
 
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
         self._changed(kind, id)
-        return self.kind(kind).update(id, fields)
+        return self.driver(kind).update(id, fields)
 
     def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
         self._changed(kind, id)
-        self.kind(kind).act(id, action, arguments)
+        self.driver(kind).act(id, action, arguments)
 
     def delete(self, kind: str, id: str) -> None:
-        self.kind(kind).delete(id)
+        self.driver(kind).delete(id)
         self._changed(kind, id)
 
     def _changed(self, kind: str, id: str, item: CloudObject | None = None) -> None:
@@ -107,15 +107,15 @@ class OpenStackCloud:
         except (ValueError, CloudError):
             return {}
 
-    def survey(
+    def read_capacity(
         self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
-    ) -> Survey:
+    ) -> CapacitySnapshot:
         limits, unread = read_quotas(self, quotas)
         if quotas is not None and not {"instances", "cores"} & {*quotas}:
-            return Survey(Fleet(), "spread", limits, unread)
+            return CapacitySnapshot(Fleet(), "spread", limits, unread)
         try:
             fleet = self.placement.fleet(servers)
-            return Survey(fleet, "spread", limits, unread, chooses_hosts=True)
+            return CapacitySnapshot(fleet, "spread", limits, unread, chooses_hosts=True)
         except MissingService as error:
             reason = str(error)
         except CloudError as error:
@@ -125,7 +125,7 @@ class OpenStackCloud:
                 if closed
                 else f"the cloud's capacity cannot be read: {error}"
             )
-        return Survey(None, "spread", limits, unread, reason)
+        return CapacitySnapshot(None, "spread", limits, unread, reason)
 
     def capacity_revision(self) -> str:
         """Nothing cheap tells that a real cloud's capacity has stayed the same."""

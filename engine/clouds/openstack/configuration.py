@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...language.contents import as_utf8
 from ...language.files import decode, read_bytes
+from ...language.get_file import as_utf8
 from ...language.reader import parse
 from ...model.errors import Problem, Refused, did_you_mean
-from .failures import tidy
+from .errors import sanitize_message
 
 _FROM_VARIABLES = "envvars"
 
@@ -94,7 +94,7 @@ def refusing_bad_settings(name: str, *secrets: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        reason = tidy(str(error), secrets=secrets)
+        reason = sanitize_message(str(error), secrets=secrets)
         raise Refused(f"the settings of the cloud '{name}' cannot be used: {reason}") from None
 
 

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...model.binding import Binding
+from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Problem, Refused
 from .api import SERVICES, Api, Version
 from .call_log import log_calls
 from .configuration import UnknownRegion, read_settings, refusing_bad_settings
 from .endpoints import api_root
-from .failures import ApiError, MissingService, tidy
+from .errors import ApiError, MissingService, sanitize_message
 
 _TIMEOUT_SECONDS = 120
 _SECRET_WORDS = ("password", "secret", "token", "passcode")
@@ -31,7 +31,7 @@ def _regions_of(services: Iterable[list[Any]]) -> list[str]:
     return sorted({endpoint.region_name or "" for service in services for endpoint in service})
 
 
-class Connection:
+class CloudConnection:
     """Making one reads the configuration only. Any thread may use it."""
 
     def __init__(
@@ -59,7 +59,7 @@ class Connection:
             self._project = heat[1]  # Heat's address ends with the project.
         self._overrides = {kind: url for kind in SERVICES if (url := region.get_endpoint(kind))}
         self._apis = {(kind, p): Api(self, kind, p) for kind in SERVICES for p in (True, False)}
-        self._binding: Binding | None = None
+        self._binding: CloudBinding | None = None
         self._lock = threading.Lock()
         from openstack.connection import Connection as Sdk
 
@@ -75,14 +75,14 @@ class Connection:
     @property
     def label(self) -> str:
         """It asks the cloud nothing."""
-        configured = Binding(self.name, region=self._configured_region, project=self._project)
+        configured = CloudBinding(self.name, region=self._configured_region, project=self._project)
         return (self._binding or configured).label
 
     @property
     def _configured_region(self) -> str:
         return self._region.get_region_name() or ""
 
-    def knows(self, service_type: str) -> bool:
+    def may_have_service(self, service_type: str) -> bool:
         """False where the entry has no catalog, and no address of its own for the service."""
         return service_type in self._overrides or hasattr(self._session.auth, "get_access")
 
@@ -90,17 +90,17 @@ class Connection:
         return self._apis[service_type, patient]
 
     @property
-    def binding(self) -> Binding:
+    def binding(self) -> CloudBinding:
         with self._lock:
-            self._binding = self._binding or self.api("identity").persist(self._sign_in)
+            self._binding = self._binding or self.api("identity").retry(self._sign_in)
             return self._binding
 
-    def _sign_in(self) -> Binding:
+    def _sign_in(self) -> CloudBinding:
         overrides = (f"{kind} {_address(url)}" for kind, url in self._overrides.items())
         endpoint = ", ".join([_address(self._sign_in_url), *overrides])
         access, regions = self._access(), self._possible_regions()
         if access is None:
-            return Binding(self.name, endpoint, regions[0], self._project_id, self._project)
+            return CloudBinding(self.name, endpoint, regions[0], self._project_id, self._project)
         if not access.project_id:
             raise Refused(f"the cloud '{self.name}' names no project to work in")
         if len(regions) > 1:
@@ -113,12 +113,14 @@ class Connection:
             if any(listed) and self._asked_region not in listed:
                 raise UnknownRegion(self.name, self._asked_region, listed, "its catalog")
         project = access.project_name or self._project
-        return Binding(self.name, endpoint, regions[0], access.project_id, project, access.user_id)
+        return CloudBinding(
+            self.name, endpoint, regions[0], access.project_id, project, access.user_id
+        )
 
     def _access(self) -> Any:
         """Return the token's details, or None if the entry does not sign in with Keystone."""
         auth: Any = self._session.auth
-        with self.translating("identity"):
+        with self.translating_errors("identity"):
             return auth.get_access(self._session) if hasattr(auth, "get_access") else None
 
     def _possible_regions(self) -> list[str]:
@@ -133,9 +135,9 @@ class Connection:
                 return regions
         return [""]
 
-    def is_in(self, region: str) -> bool:
+    def is_in_region(self, region: str) -> bool:
         """Say whether this region, and no other, is the one that it works in. It may sign in."""
-        return self.api("identity").persist(self._possible_regions) == [region]
+        return self.api("identity").retry(self._possible_regions) == [region]
 
     def proxy(self, service_type: str) -> Any:
         """Return the SDK's HTTP client for a service. It renews the token by itself."""
@@ -156,8 +158,10 @@ class Connection:
         region = self._region
         # A fixed token's one address may be Placement's, but not if it has the shape of Heat's.
         elsewhere = service_type == "placement" and self._at_heats_address
-        if not region.has_service(service_type) or (elsewhere and not self.knows(service_type)):
-            raise self.lacking(service_type)
+        if not region.has_service(service_type) or (
+            elsewhere and not self.may_have_service(service_type)
+        ):
+            raise self.missing_service_error(service_type)
         url, project_id = self._overrides.get(service_type), self._project_id
         if access := self._access():
             project_id = access.project_id or ""
@@ -168,7 +172,7 @@ class Connection:
                 region_name=region.get_region_name(service_type),
             )
         if not (url := url or self._session.get_endpoint(service_type=service_type)):
-            raise self.lacking(service_type)
+            raise self.missing_service_error(service_type)
         return api_root(service_type, re.sub(_PROJECT_FIELD, project_id, url), project_id)
 
     def newest_microversion(self, proxy: Any, oldest: Version) -> Version | None:
@@ -181,12 +185,12 @@ class Connection:
         ).max_microversion
         return (int(found[0]), int(found[1])) if found else None
 
-    def lacking(self, service_type: str) -> MissingService:
+    def missing_service_error(self, service_type: str) -> MissingService:
         title = SERVICES[service_type].title
         return MissingService(f"the cloud '{self.name}' has no {title} ({service_type})")
 
     @contextmanager
-    def translating(self, service_type: str) -> Iterator[None]:
+    def translating_errors(self, service_type: str) -> Iterator[None]:
         """Turns the SDK's exceptions into ours. Their own texts hold addresses and tracebacks."""
         import requests
         from keystoneauth1 import exceptions as auth
@@ -197,7 +201,7 @@ class Connection:
         try:
             yield
         except auth.EndpointNotFound:
-            raise self.lacking(service_type) from None
+            raise self.missing_service_error(service_type) from None
         except auth.Unauthorized:
             raise ApiError(f"the cloud '{self.name}' refuses the credentials", 401) from None
         except auth.HttpError as error:
@@ -219,4 +223,6 @@ class Connection:
             message = f"{title} cannot be reached, or has no version that is known here"
             raise ApiError(message, passing=True, reached=False) from None
         except (auth.ClientException, OSError, ValueError) as error:
-            raise CloudError(f"{title}: {tidy(str(error), secrets=self.secrets)}") from None
+            raise CloudError(
+                f"{title}: {sanitize_message(str(error), secrets=self.secrets)}"
+            ) from None

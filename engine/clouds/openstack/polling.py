@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..contract import CloudObject
-from .kind import Kind
-from .sharing import Shared
+from .driver import RestDriver
+from .shared_call import SharedCall
 
 # Statuses that an object leaves when it is done, as the service's own filter spells them.
 _ON_ITS_WAY = ("BUILD", "creating", "downloading", "deleting", "PENDING_CREATE", "PENDING_DELETE")
@@ -16,20 +16,20 @@ _TRUSTED_POLLS = 15
 
 
 @dataclass(frozen=True, slots=True)
-class _Seen:
+class _PendingObject:
     item: CloudObject
     when: float
 
 
-class Polling:
+class BatchPoller:
     """An answer from here is at most one poll old, and only ever says that the wait goes on."""
 
-    def __init__(self, kind: Kind, poll_seconds: float) -> None:
+    def __init__(self, kind: RestDriver, poll_seconds: float) -> None:
         self._kind = kind
         self._poll_seconds = poll_seconds
         self._lock = threading.Lock()
-        self._waiting: dict[str, _Seen] = {}
-        self._listings = {s: Shared(partial(kind.ids_with_status, s)) for s in _ON_ITS_WAY}
+        self._waiting: dict[str, _PendingObject] = {}
+        self._listings = {s: SharedCall(partial(kind.ids_with_status, s)) for s in _ON_ITS_WAY}
 
     def read(self, id: str) -> CloudObject | None:
         oldest = time.monotonic() - _TRUSTED_POLLS * self._poll_seconds
@@ -45,6 +45,6 @@ class Polling:
     def note(self, id: str, item: CloudObject | None = None) -> None:
         with self._lock:
             if item and item.get("status") in _ON_ITS_WAY:
-                self._waiting[id] = _Seen(item, time.monotonic())
+                self._waiting[id] = _PendingObject(item, time.monotonic())
             else:
                 self._waiting.pop(id, None)

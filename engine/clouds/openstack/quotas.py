@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ...model.errors import CloudError
 from ..contract import Quota
-from .api import segment
-from .failures import MissingService
+from .api import path_segment
+from .errors import MissingService
 
 if TYPE_CHECKING:
     from .cloud import OpenStackCloud
@@ -52,7 +52,7 @@ def _cinder(cloud: "OpenStackCloud") -> dict[str, Quota]:
 
 
 def _neutron(cloud: "OpenStackCloud") -> dict[str, Quota]:
-    project = segment(cloud.connection.binding.project_id)
+    project = path_segment(cloud.connection.binding.project_id)
     found = cloud.connection.api("network").get(f"/quotas/{project}/details")["quota"]
     return {
         name: Quota(found[key]["limit"], found[key]["used"] + found[key]["reserved"])
@@ -63,7 +63,7 @@ def _neutron(cloud: "OpenStackCloud") -> dict[str, Quota]:
 
 def _octavia(cloud: "OpenStackCloud") -> dict[str, Quota]:
     api, project = cloud.connection.api("load-balancer"), cloud.connection.binding.project_id
-    for whose in (segment(project), "defaults"):
+    for whose in (path_segment(project), "defaults"):
         # Null stands for the default.
         limit = api.get(f"/lbaas/quotas/{whose}")["quota"].get("load_balancer")
         if limit is not None:

@@ -8,12 +8,11 @@ import re
 from collections.abc import Iterator
 
 from ...model.values import Unknown
-from ..contract import Fault
-from .infrastructure_rules import RULES as _INFRASTRUCTURE
-from .rules import (
-    SOME_QUOTA,
-    Given,
+from ..contract import PropertyError
+from ..rules import (
+    NEEDS_A_QUOTA,
     Rule,
+    RuleInput,
     at_most_one,
     each,
     exactly_one,
@@ -23,6 +22,7 @@ from .rules import (
     refuse,
     where,
 )
+from .infrastructure_rules import RULES as _INFRASTRUCTURE
 
 _ORDER_PROPERTIES = {
     "key": "algorithm bit_length mode payload_content_type expiration",
@@ -38,19 +38,19 @@ def _repeats(values: list[object]) -> bool:
     return len({*known}) < len(known)
 
 
-def _too_short(p: Given) -> bool:
+def _too_short(p: RuleInput) -> bool:
     entries = [*p.each("character_classes"), *p.each("character_sequences")]
     return bool(sum(entry["min"] for entry in entries) > p["length"])
 
 
-def _cannot_deploy(p: Given) -> bool:
-    form = p["server"] and p.around.property_of(p["server"], "user_data_format")
+def _cannot_deploy(p: RuleInput) -> bool:
+    form = p["server"] and p.context.property_of(p["server"], "user_data_format")
     return bool(form) and isinstance(form, str) and form != "SOFTWARE_CONFIG"
 
 
 def _pause_time(policy: str) -> Rule:
-    def rule(p: Given) -> Iterator[Fault]:
-        pause = Given(p.around.update_policy(), p.around).part(policy)["PauseTime"] or "PT0S"
+    def rule(p: RuleInput) -> Iterator[PropertyError]:
+        pause = RuleInput(p.context.update_policy(), p.context).part(policy)["PauseTime"] or "PT0S"
         parts = re.fullmatch(r"PT(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?", pause)
         if not parts:
             yield (), "the update policy's PauseTime must be a duration such as PT1M30S"
@@ -74,14 +74,14 @@ def _volume_driver(only: str) -> Rule:
     return refuse(name, f"the driver must be {only}", lambda p: p[name] not in (None, only))
 
 
-def _order(p: Given) -> Iterator[Fault]:
+def _order(p: RuleInput) -> Iterator[PropertyError]:
     allowed = _ORDER_PROPERTIES.get(p["type"])
     for name in p.values if allowed else ():
         if name not in f"type name {allowed}".split():
             yield (name,), f"'{name}' is not allowed in this type of order"
 
 
-def _not_base64(p: Given) -> bool:
+def _not_base64(p: RuleInput) -> bool:
     try:
         base64.b64decode(p["payload"] or "")
     except ValueError:
@@ -89,7 +89,7 @@ def _not_base64(p: Given) -> bool:
     return False
 
 
-def _unlisted_database(p: Given) -> bool:
+def _unlisted_database(p: RuleInput) -> bool:
     used = [name for user in p.each("users") for name in user["databases"] or ()]
     listed = [database["name"] for database in p.each("databases")]
     return any(name not in listed for name in used if not isinstance(name, Unknown))
@@ -98,7 +98,7 @@ def _unlisted_database(p: Given) -> bool:
 _LAUNCH_CONFIGURATION = refuse(
     "LaunchConfigurationName",
     "it must be a reference to a launch configuration in this template",
-    lambda p: p.has(name := "LaunchConfigurationName") and p[name] not in ("", *p.around.requires),
+    lambda p: p.has(name := "LaunchConfigurationName") and p[name] not in ("", *p.context.requires),
 )
 _DEPLOYMENT = (
     refuse("server", "the server's user_data_format must be SOFTWARE_CONFIG", _cannot_deploy),
@@ -220,7 +220,7 @@ RULES: dict[str, tuple[Rule, ...]] = _INFRASTRUCTURE | {
             "AllowedResources",
             "each entry must be the name of a resource in this template",
             lambda p: any(
-                isinstance(name, str) and not p.around.exists(name)
+                isinstance(name, str) and not p.context.exists(name)
                 for name in p["AllowedResources"] or ()
             ),
         ),
@@ -295,7 +295,7 @@ RULES: dict[str, tuple[Rule, ...]] = _INFRASTRUCTURE | {
             p.part("session_persistence")
         ),
     ),
-    "OS::Octavia::Quota": (SOME_QUOTA,),
+    "OS::Octavia::Quota": (NEEDS_A_QUOTA,),
     "OS::Trove::Cluster": (each("instances", _DATABASE_NETWORKS),),
     "OS::Trove::Instance": (
         _DATABASE_NETWORKS,

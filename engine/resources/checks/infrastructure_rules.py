@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from ...model.formats import has_format
 from ...model.values import Unknown
 from .. import catalog
-from ..contract import Fault
-from .rules import (
-    SOME_QUOTA,
-    Given,
+from ..contract import PropertyError
+from ..rules import (
+    NEEDS_A_QUOTA,
     Rule,
+    RuleInput,
     at_most_one,
     each,
     exactly_one,
@@ -23,7 +23,7 @@ _BOOTABLE = ("volume_id", "snapshot_id", "image")
 _TUNNELS = ("vxlan", "gre", "geneve")
 
 
-def _one_source(device: Given) -> Iterator[Fault]:
+def _one_source(device: RuleInput) -> Iterator[PropertyError]:
     sources = sum(map(device.has, (*_BOOTABLE, "swap_size")))
     sources += bool(device["ephemeral_size"]) or device.has("ephemeral_format")
     if sources != 1:
@@ -31,7 +31,7 @@ def _one_source(device: Given) -> Iterator[Fault]:
         yield device.keys, f"a block device has exactly one source: {choices}"
 
 
-def _boot(p: Given) -> Iterator[Fault]:
+def _boot(p: RuleInput) -> Iterator[PropertyError]:
     old, new = p.each("block_device_mapping"), p.each("block_device_mapping_v2")
     boots = p.has("image") + sum(
         any(map(device.has, _BOOTABLE)) and not device["boot_index"] for device in new
@@ -42,22 +42,22 @@ def _boot(p: Given) -> Iterator[Fault]:
         yield ("block_device_mapping_v2",), "there is more than one thing to boot from"
 
 
-def _takes_deployments(p: Given) -> bool:
-    metadata = p["user_data_format"] == "SOFTWARE_CONFIG" and p.around.metadata()
+def _takes_deployments(p: RuleInput) -> bool:
+    metadata = p["user_data_format"] == "SOFTWARE_CONFIG" and p.context.metadata()
     return isinstance(metadata, dict) and "deployments" in metadata
 
 
-def _allocation_with_more(p: Given) -> bool:
+def _allocation_with_more(p: RuleInput) -> bool:
     entries = p.each("networks")
     return any(e["allocate_network"] and len(e.values) + len(entries) > 2 for e in entries)
 
 
-def _floating_without_port(entry: Given) -> bool:
+def _floating_without_port(entry: RuleInput) -> bool:
     only_network = entry.has("network") and not (entry.has("port") or entry.has("subnet"))
     return entry.has("floating_ip") and only_network and not entry["port_extra_properties"]
 
 
-def _volume_sources(p: Given) -> Iterator[Fault]:
+def _volume_sources(p: RuleInput) -> Iterator[PropertyError]:
     if p["backup_id"]:
         return
     if not p.has("size") and not p["snapshot_id"] and not p["source_volid"]:
@@ -69,7 +69,7 @@ def _volume_sources(p: Given) -> Iterator[Fault]:
 def _value_specs(type_name: str) -> Rule:
     """Heat makes this check for other Neutron types too, but drops its result."""
 
-    def rule(p: Given) -> Iterator[Fault]:
+    def rule(p: RuleInput) -> Iterator[PropertyError]:
         schema = catalog.schema_of(type_name)
         assert schema
         for name in p["value_specs"] or ():
@@ -79,29 +79,29 @@ def _value_specs(type_name: str) -> Rule:
     return rule
 
 
-def _bad_gateway(p: Given) -> bool:
+def _bad_gateway(p: RuleInput) -> bool:
     gateway = p["gateway_ip"] or "auto"
     return gateway not in ("~", "auto") and not has_format("ip_addr", gateway.partition("%")[0])
 
 
-def _reversed_ports(p: Given) -> bool:
+def _reversed_ports(p: RuleInput) -> bool:
     low, high = p["port_range_min"], p["port_range_max"]
     is_icmp = p["protocol"] in ("icmp", "icmpv6", "ipv6-icmp")
     return None not in (low, high) and not is_icmp and high < low
 
 
-def _prefix_lengths(p: Given) -> bool:
+def _prefix_lengths(p: RuleInput) -> bool:
     lengths = [p[f"{which}_prefixlen"] for which in ("min", "default", "max")]
     given = [length for length in lengths if length]
     return given != sorted(given)
 
 
-def _agents(p: Given) -> int:
+def _agents(p: RuleInput) -> int:
     return sum(not isinstance(agent, Unknown) for agent in p["l3_agent_ids"] or ())
 
 
 RULES: dict[str, tuple[Rule, ...]] = {
-    "OS::Cinder::Quota": (SOME_QUOTA,),
+    "OS::Cinder::Quota": (NEEDS_A_QUOTA,),
     "OS::Cinder::Volume": (_volume_sources,),
     "OS::Cinder::VolumeType": (where("is_public", (True,), forbids("projects")),),
     "OS::Neutron::Firewall": (_value_specs("OS::Neutron::Firewall"),),
@@ -125,7 +125,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
         where("network_type", ("local", "flat"), forbids("segmentation_id")),
         where("network_type", ("local", *_TUNNELS), forbids("physical_network")),
     ),
-    "OS::Neutron::Quota": (SOME_QUOTA,),
+    "OS::Neutron::Quota": (NEEDS_A_QUOTA,),
     "OS::Neutron::RBACPolicy": (
         refuse(
             "action",
@@ -184,7 +184,7 @@ RULES: dict[str, tuple[Rule, ...]] = {
     "OS::Neutron::SubnetPool": (
         refuse(None, "the prefix lengths must be in the order min, default, max", _prefix_lengths),
     ),
-    "OS::Nova::Quota": (SOME_QUOTA,),
+    "OS::Nova::Quota": (NEEDS_A_QUOTA,),
     "OS::Nova::Server": (
         refuse(None, "'deployments' in metadata is reserved for deployments", _takes_deployments),
         at_most_one("block_device_mapping", "block_device_mapping_v2"),

@@ -62,10 +62,10 @@ def test_a_crash_is_logged_with_its_cause(cli, monkeypatch):
 
 
 def test_a_step_that_crashes_is_logged(bench, monkeypatch):
-    from stackview.engine.running import making
+    from stackview.engine.running import resource_steps
 
     lines = []
-    monkeypatch.setattr(making, "learn", None)
+    monkeypatch.setattr(resource_steps, "record_attributes", None)
     with debug_log(lines.append):
         assert not bench.run(bench.preview(hot({"a": probe()}))).succeeded
     assert "crash TypeError: 'NoneType' object is not callable" in lines

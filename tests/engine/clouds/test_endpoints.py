@@ -6,7 +6,7 @@ import pytest
 import yaml
 from bench import hot, resource
 
-from stackview.engine.clouds.openstack.connection import Connection
+from stackview.engine.clouds.openstack.connection import CloudConnection
 from stackview.engine.clouds.openstack.endpoints import api_root
 
 LISTINGS = {
@@ -60,14 +60,17 @@ def test_a_balancer_is_made_wherever_octavia_is_said_to_be(mock, mocked, suffix)
 @pytest.mark.parametrize("versioned", [False, True])
 def test_each_real_service_answers_at_an_override(real_services, tmp_path, monkeypatch, versioned):
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(real_services))
-    listed, entry = Connection("peer"), yaml.safe_load(real_services.read_text())["clouds"]["peer"]
+    listed, entry = (
+        CloudConnection("peer"),
+        yaml.safe_load(real_services.read_text())["clouds"]["peer"],
+    )
     for service in LISTINGS:
         url = urlsplit(listed.proxy(service).endpoint_override)
         override = url if versioned else url._replace(path="")
         entry[f"{service.replace('-', '_')}_endpoint_override"] = override.geturl()
     (tmp_path / "clouds.yaml").write_text(yaml.safe_dump({"clouds": {"other": entry}}))
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(tmp_path / "clouds.yaml"))
-    overridden = Connection("other")
+    overridden = CloudConnection("other")
     for service, path in LISTINGS.items():
         assert overridden.api(service).request("GET", path).status_code in (200, 204)
         assert overridden.api(service).open()[1] == listed.api(service).open()[1]

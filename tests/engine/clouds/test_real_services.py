@@ -62,7 +62,7 @@ def test_the_web_sample_survives_kills_and_drift(real):
 
     real.delete()
     assert real.objects() == before
-    assert not cloud.survey().fleet.allocations
+    assert not cloud.read_capacity().fleet.allocations
     state = b"".join(path.read_bytes() for path in engine.home.rglob("*") if path.is_file())
     assert not [s for s in cloud.connection.secrets if s.encode() in state]
 

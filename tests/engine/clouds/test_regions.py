@@ -7,7 +7,7 @@ import pytest
 from bench import hot, resource
 from screen_support import terminal
 
-from stackview.engine.clouds.openstack.connection import Connection
+from stackview.engine.clouds.openstack.connection import CloudConnection
 
 NET = hot({"net": resource("Neutron::Net")})
 CREATE = "create s -t net.yaml -y --os-cloud mock"
@@ -47,9 +47,11 @@ def test_a_region_that_the_cloud_lacks_is_refused(mock, cli, monkeypatch, entry)
 
 
 def test_a_stack_made_while_the_variable_was_ignored_keeps_working(mock, cli, monkeypatch):
-    sign_in = Connection._sign_in
+    sign_in = CloudConnection._sign_in
     with monkeypatch.context() as earlier:
-        earlier.setattr(Connection, "_sign_in", lambda c: replace(sign_in(c), heeds_region=False))
+        earlier.setattr(
+            CloudConnection, "_sign_in", lambda c: replace(sign_in(c), heeds_region=False)
+        )
         cli(CREATE)
     monkeypatch.setenv("OS_REGION_NAME", "two")
     shown = cli("preview s -t net.yaml --refresh --detailed-exitcode --os-cloud mock")

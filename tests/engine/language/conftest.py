@@ -1,12 +1,12 @@
 import pytest
 
-from stackview.engine.language import Sources, UnknownContext, load_definition, select_path
+from stackview.engine.language import StackSources, UnknownContext, load_definition, select_path
 from stackview.engine.model.values import Unknown
 
 HEADER = "heat_template_version: wallaby\n"
 
 
-class Stack(UnknownContext):
+class FakeStackContext(UnknownContext):
     """Every resource has the given attributes, and an id that is certain to be new."""
 
     def __init__(self, attributes):
@@ -26,8 +26,10 @@ def bind(tmp_path):
         names = [tmp_path / f"env{number}.yaml" for number in range(len(environments))]
         for name, text in zip(names, environments, strict=True):
             name.write_text(text)
-        sources = Sources(load_definition(tmp_path / "main.yaml", names, parameters or {}), {})
+        sources = StackSources(load_definition(tmp_path / "main.yaml", names, parameters or {}), {})
         defaults = sources.environment.parameter_defaults
-        return sources.root().bind(sources.root_parameters(), defaults, Stack(attributes or {}))
+        return sources.root().bind(
+            sources.root_parameters(), defaults, FakeStackContext(attributes or {})
+        )
 
     return bind

@@ -176,7 +176,7 @@ def test_a_stack_that_holds_the_reading_keeps_it_with_a_warning(bench):
     environment = "parameters: {p: 1.10}"
     # As the first release stored it.
     plan = bench.preview(template(), environment=environment, rehearse=True)
-    bench.complete(replace(plan, _basis=replace(plan._basis, rehearse=False)))
+    bench.complete(replace(plan, inputs=replace(plan.inputs, rehearse=False)))
     for preview in (
         lambda: bench.preview(template(), environment=environment),
         lambda: bench.preview(template() + "description: edited", environment=environment),

@@ -1,5 +1,5 @@
 import pytest
-from manifest_support import Tasks
+from manifest_support import ManifestBench
 
 
 @pytest.fixture
@@ -7,4 +7,4 @@ def m(bench, monkeypatch):
     monkeypatch.chdir(bench.folder)
     # So that no test finds the real SpaceONE configuration.
     monkeypatch.setenv("HOME", str(bench.folder / "home"))
-    return Tasks(bench)
+    return ManifestBench(bench)

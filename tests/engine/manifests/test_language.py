@@ -1,5 +1,5 @@
 import pytest
-from manifest_support import CASES, note, shell, task
+from manifest_support import CASES, append_line, shell, task
 
 from stackview.engine import InvalidInput, ManifestInputs
 
@@ -59,7 +59,7 @@ def test_the_command_line_wins_and_is_only_data(m):
     assert rendered(m, "${{ var.deep }}", word="${{ var.n }}") == "${{ var.n }}!"
     file = m.bench.write("vars.yaml", {"var": {"a": "file", "b": "file"}})
     inputs = m.inputs(
-        note("${{ var.a }} ${{ var.b }} $X $Y"), var={"a": 1}, env={"X": "1", "Y": "y"}
+        append_line("${{ var.a }} ${{ var.b }} $X $Y"), var={"a": 1}, env={"X": "1", "Y": "y"}
     )
     m.bench.complete(
         m.engine.preview("m", ManifestInputs(inputs.file, {"b": "v"}, {"X": "e"}, [file]))
@@ -103,7 +103,11 @@ def test_the_command_line_wins_and_is_only_data(m):
 def test_a_bad_expression_is_refused_before_anything_runs(m, text, words, monkeypatch):
     monkeypatch.setattr("stackview.engine.model.limits.EXPRESSION_SECONDS", 0.2)
     problem = refusal(
-        m, note("first"), task("print", {"data": text}), note("x", id="later"), var=VAR
+        m,
+        append_line("first"),
+        task("print", {"data": text}),
+        append_line("x", id="later"),
+        var=VAR,
     )
     assert words in problem.message
     assert problem.file.endswith("m.yaml") and problem.line
@@ -124,7 +128,7 @@ def test_conditions(m):
         "var.tier != 'gold'": False,
         "true": True,
     }
-    plan = m.preview(*(note("x", when=condition) for condition in wanted), given=given)
+    plan = m.preview(*(append_line("x", when=condition) for condition in wanted), given=given)
     assert [change.action == "run" for change in plan.changes] == list(wanted.values())
     for condition, words in {
         "${{ var.tier }}": "neither true nor false",
@@ -132,14 +136,16 @@ def test_conditions(m):
         "${{ var.tier }} = 'gold'": "not a valid",
         "${{ var.tier }} > 1": "cannot be evaluated",
     }.items():
-        assert words in refusal(m, note("x", when=condition), given=given).message
+        assert words in refusal(m, append_line("x", when=condition), given=given).message
 
 
 def test_loops_keep_empty_items_and_skip_by_item(m):
     m.apply(
         shell("printf '<${{ item }}>'", id="a-1", loop=[0, "", "x"], when="${{ item != 'x' }}"),
         shell("true", id="none", loop=[]),
-        note("${{ tasks.a-1 | map(attribute='output.result') | join }} ${{ tasks.none | len }}"),
+        append_line(
+            "${{ tasks.a-1 | map(attribute='output.result') | join }} ${{ tasks.none | len }}"
+        ),
     )
     assert m.out == "<0><> 0\n"
     assert m.statuses()["a-1/2"] == "SKIP_COMPLETE"
@@ -178,9 +184,11 @@ def test_imports_are_relative_and_cannot_form_a_ring(m):
 
 
 def test_validation_only_warns_of_what_the_command_line_can_give(m):
-    found = m.engine.validate(m.inputs(note("${{ var.who }} ${{ env.SV_NONE }}")))
+    found = m.engine.validate(m.inputs(append_line("${{ var.who }} ${{ env.SV_NONE }}")))
     assert found.valid and len(found.warnings) == 2
-    found = m.engine.validate(m.inputs(note("${{ var.who }} ${{ tasks.x.id }}"), task("nope")))
+    found = m.engine.validate(
+        m.inputs(append_line("${{ var.who }} ${{ tasks.x.id }}"), task("nope"))
+    )
     assert len(found.errors) == 2
 
 
@@ -199,5 +207,5 @@ def test_validation_only_warns_of_what_the_command_line_can_give(m):
     ],
 )
 def test_conditions_as_spacectl_decides_them(m, condition, action):
-    plan = m.preview(note("x", when=condition), var={"nothing": None, "n": 3, "ten": "10"})
+    plan = m.preview(append_line("x", when=condition), var={"nothing": None, "n": 3, "ten": "10"})
     assert plan.changes[0].action == action

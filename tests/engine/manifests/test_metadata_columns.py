@@ -13,7 +13,7 @@ from google.protobuf import (
     text_format,
 )
 from grpc_reflection.v1alpha import reflection
-from manifest_support import configure, task
+from manifest_support import configure_spaceone, task
 
 TEXT, MAP = "type: TYPE_STRING", 'type_name: ".google.protobuf.Struct"'
 API = f"""
@@ -74,7 +74,7 @@ def asked(m, monkeypatch):
     reflection.enable_server_reflection(services, server, pool)
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
-    file = configure(m.folder, monkeypatch, f"grpc://127.0.0.1:{port}")
+    file = configure_spaceone(m.folder, monkeypatch, f"grpc://127.0.0.1:{port}")
     file.write_text(file.read_text().replace("identity", "inventory"))
     yield requests
     server.stop(None)

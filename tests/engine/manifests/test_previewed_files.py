@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 from bench import hot, probe, server
-from manifest_support import note, shell, task
-from takeover_support import queue, stand_in, work
+from manifest_support import append_line, shell, task
+from takeover_support import queue, run_worker, use_fake_temporal
 
 from stackview.engine import Engine, StalePlan
 
@@ -44,7 +44,7 @@ def preview(m, way="known", first="echo one", template="t.yaml"):
     spec = {"name": "s", "template": template, "environments": ["env.yaml"]}
     return m.preview(
         shell(first, id="first"),
-        note("ran"),
+        append_line("ran"),
         task("code.py", id="code", **keys),
         task("stack", spec | {"parameters": {"v": value}}, id="site", **keys),
     )
@@ -80,10 +80,10 @@ def test_a_file_of_columns_counts_too(m):
 
 
 def test_a_worker_runs_nothing_if_a_file_changed_while_the_plan_was_queued(m, monkeypatch):
-    stand_in(monkeypatch)
+    use_fake_temporal(monkeypatch)
     queue(m.bench, plan := preview(m))
     edit(m, "inner.yaml")
-    assert "inner.yaml changed" in work(m.bench, plan).failure.reason
+    assert "inner.yaml changed" in run_worker(m.bench, plan).failure.reason
     assert m.out == ""
 
 
@@ -120,7 +120,7 @@ def test_a_file_whose_name_was_unknown_is_judged_by_its_time(m):
 
 
 def with_basis(plan, **changes):
-    return replace(plan, _basis=replace(plan._basis, tasks=replace(plan._basis.tasks, **changes)))
+    return replace(plan, inputs=replace(plan.inputs, tasks=replace(plan.inputs.tasks, **changes)))
 
 
 def test_a_plan_without_digests_applies_only_the_changes_that_it_showed(m):

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 from grpc_reflection.v1alpha import reflection
-from manifest_support import CASES, TESTS, configure, note, real_identity, task
+from manifest_support import CASES, TESTS, append_line, configure_spaceone, real_identity, task
 
 from stackview.engine import ManifestInputs, Refused
 
@@ -31,16 +31,16 @@ def user(user_id="sol@example.com", spec=None, **data):
 
 
 def test_without_the_extra_the_error_says_how_to_install_it(m, monkeypatch):
-    monkeypatch.setitem(sys.modules, "stackview.engine.running.tasks.spaceone", None)
+    monkeypatch.setitem(sys.modules, "stackview.engine.manifests.modules.spaceone", None)
     with pytest.raises(Refused, match=r"pip install .*\[spaceone\]"):
-        m.preview(note("first"), domain("d"))
+        m.preview(append_line("first"), domain("d"))
 
 
 def test_no_configuration_and_no_server(m, monkeypatch):
     assert "SpaceONE is not configured" in m.preview(domain("d")).warnings[0].message
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        configure(m.folder, monkeypatch, f"grpc://127.0.0.1:{closed.getsockname()[1]}")
+        configure_spaceone(m.folder, monkeypatch, f"grpc://127.0.0.1:{closed.getsockname()[1]}")
         assert "cannot reach grpc://127.0.0.1" in m.failure(domain("d"))
 
 
@@ -56,7 +56,7 @@ def test_tls_checks_the_certificate(m, monkeypatch):
     port = server.add_secure_port("127.0.0.1:0", grpc.ssl_server_credentials([pair]))
     server.start()
     try:
-        configure(m.folder, monkeypatch, f"grpc+ssl://127.0.0.1:{port}/v1")
+        configure_spaceone(m.folder, monkeypatch, f"grpc+ssl://127.0.0.1:{port}/v1")
         assert "cannot reach" in m.failure(domain("d"))
         # gRPC reads its roots once in a process.
         monkeypatch.setenv("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH", str(m.folder / "pem"))
@@ -79,7 +79,7 @@ def endpoint():
 class TestOpenService:
     @pytest.fixture(autouse=True)
     def configured(self, m, endpoint, monkeypatch):
-        configure(m.folder, monkeypatch, endpoint)
+        configure_spaceone(m.folder, monkeypatch, endpoint)
 
     @pytest.mark.parametrize("case", [c for c in CASES if "needs" in c], ids=lambda c: c["name"])
     def test_recorded_case(self, m, case, monkeypatch):
@@ -90,17 +90,17 @@ class TestOpenService:
         assert m.preview(*first).changes[0].note.endswith("create")
         for words in ("created", "unchanged"):
             m.apply(*first)
-            assert (m.said("domain"), m.said("user")) == ([words], [words])
+            assert (m.logged_lines("domain"), m.logged_lines("user")) == ([words], [words])
         second = domain("once", tags={"a": 1}), user(name="Sol", user_type="USER")
         assert m.preview(*second).changes[0].note.endswith("update tags")
         m.apply(*second)
         assert (m.output("domain")["tags"], m.output("user")["name"]) == ({"a": 1}, "Sol")
         m.apply(*second)
-        assert m.said("domain") + m.said("user") == ["unchanged"] * 2
+        assert m.logged_lines("domain") + m.logged_lines("user") == ["unchanged"] * 2
         third = second[0], user(name="Other", user_type="API_USER")
         assert "cannot set user_type" in m.failure(*third)
         m.apply(second[0], user(name="Sol", spec={"create_data": {"user_type": "API_USER"}}))
-        assert m.said("user") == ["unchanged"]
+        assert m.logged_lines("user") == ["unchanged"]
 
     def test_update_data_carries_a_password_and_null_verbs_call_once(self, m):
         m.apply(domain("pass"), user())
@@ -142,7 +142,7 @@ def guarded():
 
 @pytest.mark.peer
 def test_with_tokens_enforced(guarded, m, monkeypatch):
-    file = configure(m.folder, monkeypatch, guarded)
+    file = configure_spaceone(m.folder, monkeypatch, guarded)
     assert "ERROR_AUTHENTICATE_FAILURE" in m.failure(domain("locked"), user())
     config_set = f'#!/bin/sh\nsed -i "/^$3:/d" {file}\necho "$3: $4" >> {file}\n'
     m.bench.write("bin/spacectl", config_set).chmod(0o700)
@@ -152,5 +152,5 @@ def test_with_tokens_enforced(guarded, m, monkeypatch):
     )
     for words in ("created", "unchanged"):
         m.bench.complete(m.engine.preview("m", sample))
-        assert m.said("staff/0") == [words]
+        assert m.logged_lines("staff/0") == [words]
     assert m.output("token")["access_token"] not in repr(m.engine.events("m"))

@@ -5,7 +5,7 @@ import time
 
 import pytest
 from bench import eventually, hot, probe
-from manifest_support import TESTS, note, shell, task
+from manifest_support import TESTS, append_line, shell, task
 
 from stackview.engine import InvalidInput, ManifestInputs, Refused, StalePlan
 
@@ -14,11 +14,11 @@ CANARY = "canary-9f3e1"
 
 def test_a_preview_runs_nothing_and_knows_no_output(m):
     plan = m.preview(
-        note("a", id="a"),
-        note("${{ tasks.a.output.result }}", name="Use A"),
-        note("c", when="${{ 1 > 2 }}"),
-        note("d", id="d", when="${{ tasks.a.output.return_code }} == 0"),
-        note("${{ item }}", id="e", loop="${{ tasks.a.output.result.split() }}"),
+        append_line("a", id="a"),
+        append_line("${{ tasks.a.output.result }}", name="Use A"),
+        append_line("c", when="${{ 1 > 2 }}"),
+        append_line("d", id="d", when="${{ tasks.a.output.return_code }} == 0"),
+        append_line("${{ item }}", id="e", loop="${{ tasks.a.output.result.split() }}"),
     )
     assert [(c.resource, c.action, c.certain, c.deferred, c.requires) for c in plan.changes] == [
         ("a", "run", True, False, ()),
@@ -38,9 +38,13 @@ def test_a_run_is_recorded_as_a_stack(m):
         {
             "id": "each",
             "loop": "${{ tasks.a.output.result.split()[:2] }}",
-            "sub_tasks": [note("n")],
+            "sub_tasks": [append_line("n")],
         },
-        {"id": "no", "if": "${{ tasks.a.output.return_code }} == 1", "sub_tasks": [note("m")]},
+        {
+            "id": "no",
+            "if": "${{ tasks.a.output.return_code }} == 1",
+            "sub_tasks": [append_line("m")],
+        },
     )
     ran = ["a", "each", "each/0", "each/0/task-1", "each/1", "each/1/task-1"]
     skipped = ["no", "no/task-1"]
@@ -49,7 +53,7 @@ def test_a_run_is_recorded_as_a_stack(m):
     )
     assert stack.is_manifest and (stack.latest.done, stack.latest.total) == (8, 8)
     assert "return_code }} == 1" in stack.resources["no"].reason
-    assert m.said("a") == ["x y", "warn"]
+    assert m.logged_lines("a") == ["x y", "warn"]
     assert m.engine.graph("m").edges == [("each", "a"), ("no", "each")]
     assert not m.engine.preview_delete("m").loses_data
     m.bench.delete("m")
@@ -62,7 +66,7 @@ def test_retry_goes_on_from_the_failed_task_without_files(m):
         shell(
             "test ${{ item }} = 1 -o -e mended && echo ${{ item }} >> out.txt", id="b", loop=[1, 2]
         ),
-        note("${{ tasks.a.output.result }} ${{ tasks.b | len }} ${{ var.x }}", id="c"),
+        append_line("${{ tasks.a.output.result }} ${{ tasks.b | len }} ${{ var.x }}", id="c"),
     )
     assert reason == "exit status 1"
     assert list(m.statuses().values())[1:] == [
@@ -83,13 +87,15 @@ def test_retry_goes_on_from_the_failed_task_without_files(m):
 
 def test_env_may_come_from_an_earlier_task(m):
     env = {"X": "${{ tasks.a.output.result }}"}
-    m.apply(shell('printf "<$X>"', id="a"), note("$X"), env=env)
+    m.apply(shell('printf "<$X>"', id="a"), append_line("$X"), env=env)
     assert m.out == "<>\n"
 
 
 def test_a_saved_plan_runs_what_was_shown(m, monkeypatch):
     monkeypatch.setenv("SV_STAGE", "qa")
-    plan = m.preview(note("${{ env.SV_STAGE }}"), note("no", when="${{ env.SV_STAGE }} == 'prod'"))
+    plan = m.preview(
+        append_line("${{ env.SV_STAGE }}"), append_line("no", when="${{ env.SV_STAGE }} == 'prod'")
+    )
     m.engine.save_plan(plan, m.folder / "plan")
     monkeypatch.setenv("SV_STAGE", "prod")
     monkeypatch.chdir("/")
@@ -100,7 +106,7 @@ def test_a_saved_plan_runs_what_was_shown(m, monkeypatch):
 
 
 def test_a_name_is_a_stack_or_a_manifest(m):
-    m.apply(note("a", id="a"))
+    m.apply(append_line("a", id="a"))
     engine = m.engine
     for attempt in (
         lambda: m.bench.preview(hot(), name="m"),
@@ -115,10 +121,10 @@ def test_a_name_is_a_stack_or_a_manifest(m):
         with pytest.raises(Refused, match="is a manifest"):
             attempt()
     with pytest.raises(Refused, match="rolled back"):
-        engine.apply(m.preview(note("b")), rollback=True)
+        engine.apply(m.preview(append_line("b")), rollback=True)
     m.bench.apply(hot({"a": probe()}))
     with pytest.raises(Refused, match="is a stack"):
-        engine.preview("s", m.inputs(note("a")))
+        engine.preview("s", m.inputs(append_line("a")))
 
 
 def is_running(pid):
@@ -128,11 +134,11 @@ def is_running(pid):
 
 @pytest.mark.parametrize("ending", ["cancelled", "timed out"])
 def test_a_cancel_or_a_timeout_ends_the_whole_group(m, ending, monkeypatch):
-    monkeypatch.setattr("stackview.engine.running.tasks.processes._GRACE_SECONDS", 0.2)
+    monkeypatch.setattr("stackview.engine.manifests.modules.processes._GRACE_SECONDS", 0.2)
     spec = {"run": "(trap '' TERM; echo $BASHPID; exec sleep 60) & wait"}
     spec |= {"timeout": 1} if ending == "timed out" else {}
-    operation = m.engine.apply(m.preview(task("shell", spec, id="a"), note("after")))
-    child = int(eventually(lambda: m.said("a"))[0])
+    operation = m.engine.apply(m.preview(task("shell", spec, id="a"), append_line("after")))
+    child = int(eventually(lambda: m.logged_lines("a"))[0])
     if ending == "cancelled":
         m.engine.cancel("m")
     assert operation.wait(30) and ending in operation.failure.reason
@@ -140,7 +146,7 @@ def test_a_cancel_or_a_timeout_ends_the_whole_group(m, ending, monkeypatch):
 
 
 def test_an_interrupted_task_is_named_before_it_runs_again(m):
-    m.inputs(note("a"), shell("test -e pid || { echo $$ > pid; kill -9 $PPID; }", id="b"))
+    m.inputs(append_line("a"), shell("test -e pid || { echo $$ > pid; kill -9 $PPID; }", id="b"))
     code = (
         "from stackview.engine import *; e = Engine();"
         "e.apply(e.preview('m', ManifestInputs('m.yaml'))).wait()"
@@ -171,7 +177,7 @@ def test_a_killed_run_leaves_no_process_of_its_task(m, kind):
 
 def test_output_has_limits(m, monkeypatch):
     m.apply(shell("seq 3000; printf '\\xff\\0'", id="a"))
-    assert len(m.said("a")) == 1001 and "3000\n\ufffd" in m.output("a")["result"]
+    assert len(m.logged_lines("a")) == 1001 and "3000\n\ufffd" in m.output("a")["result"]
     monkeypatch.setattr("stackview.engine.model.limits.TASK_OUTPUT_BYTES", 2**20)
     assert "over the limit of 1 MiB" in m.failure(shell("yes"))
 
@@ -216,7 +222,7 @@ def test_python_files(m):
         """,
     )
     assert m.result("~/double.py", {"n": 4}, env={"STAGE": "qa"}) == {"n": 8, "stage": "qa"}
-    assert m.said("it") == ["working"]
+    assert m.logged_lines("it") == ["working"]
     assert m.failure(task("~/double.py")) == "double.py:4: KeyError: 'n'"
     assert "does not define run" in m.failure(task("~/helper.py"))
     assert "no file" in m.failure(task("absent.py"))
@@ -235,7 +241,12 @@ def test_a_map_of_credentials_is_secret_but_for_whose_they_are(m):
     run = "echo ${{ var.secret_data | tojson }} ${{ var.secret_data | urlencode }}"
     plan = m.preview(shell(run, id="a"), var=var)
     m.bench.complete(plan)
-    shown = [plan.to_json(), m.said("a"), m.engine.describe("m", "a"), m.engine.template("m")]
+    shown = [
+        plan.to_json(),
+        m.logged_lines("a"),
+        m.engine.describe("m", "a"),
+        m.engine.template("m"),
+    ]
     assert all("robot-7" in str(view) and CANARY not in str(view) for view in shown)
 
 
@@ -247,7 +258,7 @@ def test_a_script_waits_until_its_start_is_written(m, monkeypatch, early):
 
     env = {"BASH_ENV": str(m.bench.write("early.sh", "echo early >> out.txt\n"))} if early else {}
     monkeypatch.setattr("stackview.engine.store.Writer.flush", failing)
-    assert "no room" in m.failure(note("ran"), env=env)
+    assert "no room" in m.failure(append_line("ran"), env=env)
     assert m.out == ""
 
 
@@ -257,7 +268,7 @@ def test_a_script_has_no_input_and_its_own_lines(m):
 
 
 def test_a_manifest_imports_no_planner_type_or_cloud(m):
-    m.apply(note("${{ env.HOME }}"))
+    m.apply(append_line("${{ env.HOME }}"))
     code = (
         "import sys; from stackview.engine import Engine, ManifestInputs; e = Engine();"
         "e.apply(e.preview('m', ManifestInputs('m.yaml'))).wait(); print(*sys.modules)"

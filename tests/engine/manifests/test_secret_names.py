@@ -15,7 +15,9 @@ def test_the_usual_names_of_secrets_are_masked_and_no_others(m):
     names = [*SECRET.split(), *PLAIN.split()]
     values = {name: f"value-{number}." for number, name in enumerate(names)}
     m.apply(shell("\n".join(f"echo {value}" for value in values.values()), id="a"), var=values)
-    masked = [name for name, line in zip(names, m.said("a"), strict=True) if line == "******"]
+    masked = [
+        name for name, line in zip(names, m.logged_lines("a"), strict=True) if line == "******"
+    ]
     assert masked == SECRET.split()
 
 
@@ -24,7 +26,7 @@ def test_the_shells_folders_and_switches_are_no_secrets(m, monkeypatch):
         monkeypatch.setenv(name, value)
     script = "echo ${{ env.PWD }} ${{ env.OLDPWD }} ${{ var.pwd }} 1"
     m.apply(shell(script, id="a"), var={"pwd": "${{ env.PWD }}"})
-    assert m.said("a") == [f"{m.folder} /gone/away {m.folder} 1"]
+    assert m.logged_lines("a") == [f"{m.folder} /gone/away {m.folder} 1"]
 
 
 @pytest.mark.parametrize("password", ["ab1", "b!", 735])
@@ -33,5 +35,5 @@ def test_a_short_secret_is_masked(m, password):
     plan = m.preview(shell(script, id="a"), var={"pwd": password})
     assert str(password) not in str(plan.to_json()["changes"])
     m.bench.complete(plan)
-    assert m.said("a") == ["is ******. ****** ****** about"]
+    assert m.logged_lines("a") == ["is ******. ****** ****** about"]
     assert str(password) in m.output("a")["result"]

@@ -1,6 +1,6 @@
 import pytest
 from bench import attr, hot, probe, resource, server
-from manifest_support import note, shell, task
+from manifest_support import append_line, shell, task
 
 from stackview.engine import InvalidInput, NoFit
 
@@ -26,7 +26,7 @@ def test_outputs_reach_later_tasks_and_stay_secret(m):
     m.apply(
         apply_stack(), shell("echo ${{ tasks.site.output.v }} ${{ tasks.site.output.h }}", id="b")
     )
-    assert m.said("b") == ["one ******"] and m.output("b")["result"] == "one hush-hush\n"
+    assert m.logged_lines("b") == ["one ******"] and m.output("b")["result"] == "one hush-hush\n"
     m.bench.delete("m")
     assert m.engine.show("s").status == "CREATE_COMPLETE"
 
@@ -52,7 +52,9 @@ def test_what_it_did_not_show_waits_for_a_retry(m, surprise):
     if surprise == "unknown parameter":
         value, reason = "${{ tasks.first.output.result }}", "disk (delete)"
         m.bench.write("t.yaml", template())
-    plan = m.preview(shell("cp next.yaml t.yaml", id="first"), apply_stack(value), note("end"))
+    plan = m.preview(
+        shell("cp next.yaml t.yaml", id="first"), apply_stack(value), append_line("end")
+    )
     assert not plan.destructive
     assert reason in m.bench.run(plan).failure.reason
     assert m.bench.objects("volume") and m.engine.show("s").latest.number == 1
@@ -103,7 +105,7 @@ def test_a_secret_stays_masked_in_a_stack_that_does_not_hide_it(m, value):
     assert engine.show("s").outputs["v"] == "******"
     assert engine.show("s", reveal=True).outputs["v"] == "user:Hunter2Secret99"
     m.apply(*tasks, var={"pwd": "Hunter2Secret99"})
-    assert "0 to change" in m.said("site")[0]
+    assert "0 to change" in m.logged_lines("site")[0]
 
 
 def test_a_hidden_parameters_value_is_masked_in_the_manifest(m):

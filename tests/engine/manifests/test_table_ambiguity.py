@@ -29,7 +29,7 @@ LOADS = [("csv", {"file": "t.csv"}), ("excel", {"action": "load", "file_path": "
 def test_a_number_with_two_readings_stays_text(m, module, spec, text, quota):
     (m.folder / "t.csv").write_text(text)
     assert m.result(module, spec)[0]["quota"] == quota
-    told = any("t.csv:2: the column 'quota' stays text" in line for line in m.said("it"))
+    told = any("t.csv:2: the column 'quota' stays text" in line for line in m.logged_lines("it"))
     assert told == isinstance(quota, str)
 
 

@@ -93,7 +93,7 @@ def test_a_workbook(m):
         {"name": "하늘", "zip": "04524", "since": "2024-02-01"},
         {"name": "Sol", "zip": "007", "since": ""},
     ]
-    assert m.said("it")[:2] == ["name  zip    since", "하늘  04524  2024-02-01"]
+    assert m.logged_lines("it")[:2] == ["name  zip    since", "하늘  04524  2024-02-01"]
     assert openpyxl.load_workbook(m.folder / "t.xlsx")["other"]["A1"].value == "kept"
     sheet["C4"] = "=1+1"
     book.save(m.folder / "t.xlsx")
@@ -151,7 +151,7 @@ def test_export_and_print(m):
     assert list(openpyxl.load_workbook(rows)["two"].values) == [("a", "b"), (1, "-"), ("-", "=x")]
     assert (m.folder / "p.csv").read_text() == "a\n1\n"
     assert (m.folder / "p.yaml").read_text() == "results:\n- a: 1\n"
-    assert m.said("shown") == ["{", '    "a": "é"', "}"]
+    assert m.logged_lines("shown") == ["{", '    "a": "é"', "}"]
 
 
 def test_concat_join_and_date(m):
@@ -191,7 +191,7 @@ def test_csv_recognises_numbers_and_booleans_where_no_cell_changes(m):
         "[1.5, True, '007', '1.10']",
         "[2, False, '12', '1.9']",
     ]
-    assert "t.csv:2: the column 'release' stays text" in m.said("it")[0]
+    assert "t.csv:2: the column 'release' stays text" in m.logged_lines("it")[0]
     assert m.result("excel", excel("load"))[0]["on"] == "TRUE"
 
 

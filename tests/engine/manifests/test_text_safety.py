@@ -4,7 +4,7 @@ import csv
 import random
 
 import pytest
-from manifest_support import note, shell, task
+from manifest_support import append_line, shell, task
 
 from stackview.engine import InvalidInput
 
@@ -55,7 +55,7 @@ def test_any_text_arrives_unaltered(m, source):
     rows = [
         {"n": n, "text": f"x{text}" if source == "cell" else text} for n, text in enumerate(values)
     ]
-    first, items = note("start"), "${{ var.rows }}"
+    first, items = append_line("start"), "${{ var.rows }}"
     if source == "cell":
         with (m.folder / "cells.csv").open("w", newline="") as file:
             csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
@@ -81,7 +81,10 @@ def test_no_text_changes_a_condition(m):
         "${{ item }} in ['gold'] or False": "skip",
     }
     values = [*texts(1, 150), "True", "'gold'", "gold' or '1"]
-    tasks = (note("x", when=c, loop="${{ var.all }}", id=f"t{n}") for n, c in enumerate(conditions))
+    tasks = (
+        append_line("x", when=c, loop="${{ var.all }}", id=f"t{n}")
+        for n, c in enumerate(conditions)
+    )
     plan = m.preview(*tasks, given={"all": values})
     got = [change.action for change in plan.changes if not change.container]
     assert got == [action for action in conditions.values() for _ in values]
@@ -151,6 +154,6 @@ def test_a_printed_environment_shows_no_key_and_no_password_of_a_url(m, monkeypa
     monkeypatch.setenv("ONE_STATE", "postgresql://me:canary%2Done@db/x")
     monkeypatch.setenv("OTHER_STATE", "postgresql://db/x?password=canary-two&user=me")
     m.apply(shell("env | grep -e _STATE -e STACKVIEW_KEY; echo canary-one", id="it"))
-    said = "\n".join(m.said("it"))
+    said = "\n".join(m.logged_lines("it"))
     assert "postgresql://me:******@db/x" in said
     assert "canary" not in said

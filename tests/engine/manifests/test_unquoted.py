@@ -68,23 +68,23 @@ def test_plain_and_quoted_values_and_switches_stay(m):
     plan = m.engine.preview("m", inputs(m, text))
     m.bench.complete(plan)
     assert not plan.warnings
-    assert m.said("a") == ["[True, False, 5, -3, 1.5, None, '1.10', '2024-01-02']"]
+    assert m.logged_lines("a") == ["[True, False, 5, -3, 1.5, None, '1.10', '2024-01-02']"]
 
 
 def test_a_value_that_is_overridden_does_not_count(m):
     given = inputs(m, "var: {v: 1.10}\n" + ECHO, variables={"v": "1.10"})
     m.bench.complete(m.engine.preview("m", given))
-    assert m.said("a") == ["1.10"]
+    assert m.logged_lines("a") == ["1.10"]
 
 
 def test_a_manifest_that_holds_such_a_value_keeps_it_with_a_warning(m):
     given = inputs(m, "var: {v: 1.10}\n" + ECHO)
-    with patch("stackview.engine.planning.tasks._ambiguities", lambda *_: ([], [])):
+    with patch("stackview.engine.manifests.preview._unquoted_problems", lambda *_: ([], [])):
         m.bench.complete(m.engine.preview("m", given))
     for plan in (m.engine.preview_revision("m", 1), m.engine.preview("m", given)):
         assert "'1.10'" in plan.warnings[0].message
     m.bench.complete(plan)
-    assert m.said("a") == ["1.1"]
+    assert m.logged_lines("a") == ["1.1"]
     assert "'1.20'" in refusal(m, inputs(m, "var: {v: 1.20}\n" + ECHO)).message
 
 

@@ -16,9 +16,9 @@ from placement_support import (
     random_providers,
 )
 
+from stackview.engine.capacity.view import FleetView
 from stackview.engine.model.errors import InvalidInput, Refused
 from stackview.engine.placement.query import parse_query
-from stackview.engine.placement.view import FleetView
 
 
 def view_of(*providers, **allocations):

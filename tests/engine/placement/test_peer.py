@@ -5,8 +5,8 @@ import random
 import pytest
 from placement_support import CLASSES, canonical, fleet_of, random_providers, real_placement
 
+from stackview.engine.capacity.view import FleetView
 from stackview.engine.model.errors import InvalidInput
-from stackview.engine.placement.view import FleetView
 
 pytestmark = pytest.mark.peer
 

@@ -8,8 +8,8 @@ from placement_support import GIB, flavor, fleet_of, gpu_host, host
 from stackview.engine.placement import (
     Flavor,
     Guest,
+    HostFit,
     NoHost,
-    Placed,
     Scheduler,
     check_flavor,
     could_pack,
@@ -41,7 +41,7 @@ def test_cpus_free_in_one_cell_and_memory_in_the_other():
     assert place(fleet, flavor(4, 16, nodes=1)).summary.endswith(
         "no one cell has 4 VCPU and 16 GiB: cell 0 is short by 8 GiB, cell 1 is short by 2 VCPU"
     )
-    assert isinstance(place(fleet, flavor(4, 16, nodes=2)), Placed)
+    assert isinstance(place(fleet, flavor(4, 16, nodes=2)), HostFit)
     assert "only 1 can give that: cell 1 is short by 1 VCPU" in (
         place(fleet, flavor(6, 16, nodes=2)).summary
     )
@@ -106,7 +106,7 @@ def test_what_is_wrong_with_a_flavor(specs, complaint):
 
 def test_a_page_size_implies_one_cell():
     fleet = fleet_of(host("h", (8, 8), (8, 8)))
-    assert isinstance(place(fleet, flavor(2, 12)), Placed)
+    assert isinstance(place(fleet, flavor(2, 12)), HostFit)
     assert isinstance(place(fleet, flavor(2, 12, {"hw:mem_page_size": "1GB"})), NoHost)
 
 
@@ -128,7 +128,7 @@ def test_eight_of_eight_identical_gpus():
 def test_a_host_without_cells_is_checked_by_its_totals_and_says_so():
     fleet = fleet_of({"name": "flat", "inventories": {"VCPU": 8, "MEMORY_MB": 8 * GIB}})
     placed = place(fleet, flavor(8, 8, nodes=2))
-    assert placed == Placed({"flat": {"VCPU": 8, "MEMORY_MB": 8 * GIB}}, "flat", (), True)
+    assert placed == HostFit({"flat": {"VCPU": 8, "MEMORY_MB": 8 * GIB}}, "flat", (), True)
     assert not place(fleet, flavor(8, 8)).cells_unknown
 
 
@@ -162,10 +162,12 @@ def test_zones_policies_and_groups():
     assert place(fleet, small, zone="x").host == "c"
     assert "no host is in zone 'y'" in place(fleet, small, zone="y").summary
     assert place(fleet, small, only_hosts=names("a")).host == "a"
-    assert place(fleet, small, prefer_hosts=names("a")).host == "a"
-    assert place(fleet, small, shun_hosts=names("b")).host == "c"
-    assert place(fleet, small, shun_hosts=names("abc")).host == "b"
-    assert "anti-affinity rules out 3 of 3" in place(fleet, small, avoid_hosts=names("abc")).summary
+    assert place(fleet, small, preferred_hosts=names("a")).host == "a"
+    assert place(fleet, small, discouraged_hosts=names("b")).host == "c"
+    assert place(fleet, small, discouraged_hosts=names("abc")).host == "b"
+    assert (
+        "anti-affinity rules out 3 of 3" in place(fleet, small, excluded_hosts=names("abc")).summary
+    )
 
 
 @pytest.mark.parametrize("policy", ["spread", "pack"])
@@ -178,7 +180,7 @@ def test_a_used_scheduler_chooses_as_a_fresh_one_does(policy):
         wanted = flavor(rng.choice([2, 4]), rng.choice([2, 8]), nodes=rng.randint(0, 2), disk=3)
         placed = used.place(Guest(wanted))
         assert placed == place(fleet.copy(), wanted, policy)
-        if isinstance(placed, Placed):
+        if isinstance(placed, HostFit):
             used.claim(f"vm{number}", placed.allocation)
         elif rng.random() < 0.6:
             used.release(rng.choice(list(fleet.allocations)))
@@ -187,8 +189,8 @@ def test_a_used_scheduler_chooses_as_a_fresh_one_does(policy):
 @pytest.mark.parametrize("policy", ["spread", "pack"])
 def test_placing_many_servers_does_not_search_the_fleet_for_each(monkeypatch, policy):
     tried = []
-    fits_on = scheduler.fits_on
-    monkeypatch.setattr(scheduler, "fits_on", lambda *given: tried.append(1) or fits_on(*given))
+    fits_on = scheduler.host_fits
+    monkeypatch.setattr(scheduler, "host_fits", lambda *given: tried.append(1) or fits_on(*given))
     placer = Scheduler(fleet_of(*(host(f"h{n}", (4, 8), (4, 8)) for n in range(200))), policy)
     for number in range(600):
         placed = placer.place(Guest(flavor(4, 4, nodes=1)))

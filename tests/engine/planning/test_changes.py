@@ -227,7 +227,7 @@ def test_a_name_may_be_one_that_the_plan_makes(bench):
     assert bench.apply(template).resources["port"].summary == "10.9.0.2"
 
 
-def counted_by_chance(salt, digit):
+def group_with_random_count(salt, digit):
     """The count comes from a generated string, so no preview can know it."""
     sequences = [{"sequence": digit}]
     dice = resource(
@@ -241,13 +241,13 @@ def counted_by_chance(salt, digit):
 
 
 def test_a_deferred_group_creates_but_stops_before_deleting(bench):
-    plan = bench.preview(counted_by_chance("a", "3"))
+    plan = bench.preview(group_with_random_count("a", "3"))
     assert [(c.resource, c.deferred) for c in plan.changes] == [("dice", False), ("pool", True)]
     assert plan.fit.verdict == "unknown"
     assert list(bench.complete(plan).resources) == ["dice", "pool", "pool/0", "pool/1", "pool/2"]
-    assert actions(bench.preview(counted_by_chance("a", "3"))) == {}
+    assert actions(bench.preview(group_with_random_count("a", "3"))) == {}
 
-    operation = bench.run(bench.preview(counted_by_chance("b", "1")))
+    operation = bench.run(bench.preview(group_with_random_count("b", "1")))
     assert operation.status == "UPDATE_FAILED" and "pool/1, pool/2" in operation.failure.reason
     assert "pool/2" in bench.ids()
     plan = bench.engine.preview_retry("s")

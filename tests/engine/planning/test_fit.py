@@ -18,7 +18,7 @@ def flavor(vcpus, gib, **specs):
     }
 
 
-def lands_as_planned(bench, plan):
+def assert_placed_as_planned(bench, plan):
     assert plan.fit.verdict == "fits", plan.fit.reasons
     bench.complete(plan)
     for path, placement in plan.fit.placements.items():
@@ -46,7 +46,7 @@ def test_s10_free_but_unusable(bench):
 
     forced = bench.run(bench.preview(hot({"db": server(flavor="one")}), name="forced"), force=True)
     assert forced.status == "CREATE_FAILED" and "short by 16" in forced.failure.reason
-    lands_as_planned(bench, bench.preview(hot({"db": server(flavor="two")})))
+    assert_placed_as_planned(bench, bench.preview(hot({"db": server(flavor="two")})))
     assert bench.engine.show("s").resources["db"].summary == "cn cells 0+1"
 
 
@@ -60,7 +60,7 @@ def test_s10_cpus_in_one_cell_and_memory_in_the_other(bench):
     assert bench.preview(hot({"db": server(flavor="pinned")})).fit.verdict == "no-fit"
 
 
-def one_cell(bench, cpus, **more):
+def use_one_cell_cloud(bench, cpus, **more):
     sizes = {f"c{n}": flavor(n, 1, cpu_policy="dedicated") for n in range(1, 9)}
     bench.cloud(
         providers=[host("cn", {"PCPU": cpus, "MEMORY_MB": 64 * GIB})], flavors=sizes, **more
@@ -68,7 +68,7 @@ def one_cell(bench, cpus, **more):
 
 
 def test_s10_old_and_new_coexist(bench):
-    one_cell(bench, 10)
+    use_one_cell_cloud(bench, 10)
     bench.apply(hot({"db": server(flavor="c6")}))
     plan = bench.preview(hot({"db": server(flavor="c6", user_data="new")}))
     assert plan.fit.verdict == "no-fit"
@@ -76,7 +76,7 @@ def test_s10_old_and_new_coexist(bench):
 
 
 def test_capacity_before_at_the_peak_and_after(bench):
-    one_cell(bench, 10)
+    use_one_cell_cloud(bench, 10)
     bench.apply(hot({"db": server(flavor="c4")}))
 
     def cpus(plan):
@@ -88,9 +88,9 @@ def test_capacity_before_at_the_peak_and_after(bench):
 
 
 def test_resizes_take_turns_when_each_needs_the_room_of_the_last(bench):
-    one_cell(bench, 8, latency=0.05)
+    use_one_cell_cloud(bench, 8, latency=0.05)
     bench.apply(hot({"pool": group(3, server(flavor="c1"))}))
-    lands_as_planned(bench, bench.preview(hot({"pool": group(3, server(flavor="c2"))})))
+    assert_placed_as_planned(bench, bench.preview(hot({"pool": group(3, server(flavor="c2"))})))
 
 
 def test_another_order_is_tried_when_the_first_does_not_fit(bench):
@@ -98,7 +98,7 @@ def test_another_order_is_tried_when_the_first_does_not_fit(bench):
     sizes = {f"c{n}": flavor(n, n, cpu_policy="dedicated") for n in (2, 4)}
     bench.cloud(providers=[host("a", cell), host("b", cell)], flavors=sizes)
     servers = {"x": server(flavor="c2"), "y": server(flavor="c2"), "z": server(flavor="c4")}
-    lands_as_planned(bench, bench.preview(hot(servers)))
+    assert_placed_as_planned(bench, bench.preview(hot(servers)))
 
 
 @pytest.mark.parametrize(("policy", "hosts"), [("anti-affinity", 4), ("affinity", 1)])
@@ -112,8 +112,8 @@ def test_server_groups_decide_the_hosts(bench, policy, hosts):
             }
         )
 
-    lands_as_planned(bench, bench.preview(template(3)))
-    lands_as_planned(bench, bench.preview(template(4)))
+    assert_placed_as_planned(bench, bench.preview(template(3)))
+    assert_placed_as_planned(bench, bench.preview(template(4)))
     members = [r for r in bench.engine.show("s").resources.values() if r.type == "OS::Nova::Server"]
     assert len({member.summary.split()[0] for member in members}) == hosts
     fifth = bench.preview(template(5)).fit
@@ -133,7 +133,7 @@ def test_a_zone_narrows_the_hosts(bench):
 
 def test_quotas_are_part_of_the_fit(bench):
     bench.cloud(quotas={"instances": 3, "gigabytes": 10})
-    lands_as_planned(
+    assert_placed_as_planned(
         bench,
         bench.preview(hot({"pool": group(2, server()), "v": resource("Cinder::Volume", size=8)})),
     )
@@ -154,12 +154,12 @@ def test_volumes_are_placed_and_grow_where_they_are(bench):
     for size in (60, 100):
         plan = bench.preview(hot({"v": resource("Cinder::Volume", size=size)}))
         assert plan.fit.placements == {"v": {"ceph": {"DISK_GB": size}}}
-        lands_as_planned(bench, plan)
+        assert_placed_as_planned(bench, plan)
     assert bench.preview(hot({"v": resource("Cinder::Volume", size=101)})).fit.verdict == "no-fit"
 
 
 def test_a_preview_is_not_a_reservation(bench):
-    one_cell(bench, 8)
+    use_one_cell_cloud(bench, 8)
     first, second = (bench.preview(hot({"db": server(flavor="c6")}), name=name) for name in "ab")
     bench.complete(first)
     with pytest.raises(NoFit):
@@ -167,7 +167,7 @@ def test_a_preview_is_not_a_reservation(bench):
 
 
 def test_the_fit_of_a_repair_is_worked_out_again(bench):
-    one_cell(bench, 8)
+    use_one_cell_cloud(bench, 8)
     template = hot({"db": server(flavor="c6")})
     bench.apply(template)
     bench.behind_its_back.delete("server", bench.ids()["db"])
@@ -178,7 +178,7 @@ def test_the_fit_of_a_repair_is_worked_out_again(bench):
 
 
 def test_s11_two_stacks_racing_for_the_last_slot(bench):
-    one_cell(bench, 8)
+    use_one_cell_cloud(bench, 8)
     # The wait lets both pass their own check before either claims.
     template = hot(
         {

@@ -8,14 +8,14 @@ from bench import actions, change_of, hot, linked, probe, resource, server
 from stackview.engine import InvalidInput, Refused, StalePlan
 
 
-def saved(bench, plan):
+def save_plan(bench, plan):
     bench.engine.save_plan(plan, bench.folder / "plan.json")
     return bench.folder / "plan.json"
 
 
 def test_s3_a_plan_whose_stack_has_changed_is_refused(bench):
     bench.apply(hot({"a": probe(value="1")}))
-    file = saved(bench, bench.preview(hot({"a": probe(value="2")})))
+    file = save_plan(bench, bench.preview(hot({"a": probe(value="2")})))
     bench.apply(hot({"a": probe(value="3")}))
     before = bench.engine.history("s")
     with pytest.raises(StalePlan, match=r"operation 2 \(update, by .+ at "):
@@ -25,7 +25,7 @@ def test_s3_a_plan_whose_stack_has_changed_is_refused(bench):
 
 def test_s3_a_saved_plan_needs_no_files_and_applies_once(bench):
     plan = bench.preview(linked("as previewed"))
-    file = saved(bench, plan)
+    file = save_plan(bench, plan)
     bench.write("main.yaml", linked("edited since"))
     with bench.reopened() as other:
         assert other.load_plan(file) == plan
@@ -39,20 +39,20 @@ def test_s3_a_saved_plan_needs_no_files_and_applies_once(bench):
 
 
 def test_a_plan_file_that_was_edited_is_refused(bench):
-    file = saved(bench, bench.preview(hot({"a": probe()})))
+    file = save_plan(bench, bench.preview(hot({"a": probe()})))
     file.write_text(json.dumps(json.loads(file.read_text()) | {"changes": []}))
     with pytest.raises(InvalidInput, match="edited"):
         bench.engine.load_plan(file)
 
 
-def archive(name):
+def volume_template(name):
     return hot({name: resource("Cinder::Volume", size=5)})
 
 
 def test_s4_protection_survives_a_rename(bench):
-    id = bench.apply(archive("archive")).resources["archive"].id
+    id = bench.apply(volume_template("archive")).resources["archive"].id
     bench.engine.protect("s", id)
-    plan = bench.preview(archive("archive_v2"))
+    plan = bench.preview(volume_template("archive_v2"))
     assert actions(plan) == {"archive_v2": "create", "archive": "delete"}
     assert "`stackview move s archive archive_v2`" in plan.warnings[0].message
     for refused in (plan, bench.engine.preview_delete("s")):
@@ -60,7 +60,7 @@ def test_s4_protection_survives_a_rename(bench):
             bench.engine.apply(refused, force=True)
 
     bench.engine.move("s", "archive", "archive_v2")
-    plan = bench.preview(archive("archive_v2"))
+    plan = bench.preview(volume_template("archive_v2"))
     assert actions(plan) == {}
     moved = bench.complete(plan).resources["archive_v2"]
     assert (moved.id, moved.protected) == (id, True)
@@ -70,7 +70,7 @@ def test_s4_protection_survives_a_rename(bench):
 
 
 def test_s4_protection_holds_within_a_nested_stack(bench):
-    bench.write("inner.yaml", archive("archive"))
+    bench.write("inner.yaml", volume_template("archive"))
     id = bench.apply(hot({"site": resource("inner.yaml")})).resources["site/archive"].id
     bench.engine.protect("s", "site/archive")
     with pytest.raises(Refused, match="site/archive is protected"):
@@ -115,7 +115,7 @@ def test_the_plan_shows_which_deletion_policy_applies(bench, policy, effects, le
 
 
 def test_a_retained_nested_stack_keeps_its_members(bench):
-    bench.write("inner.yaml", archive("archive"))
+    bench.write("inner.yaml", volume_template("archive"))
     bench.apply(hot({"site": resource("inner.yaml", _deletion_policy="Retain")}))
     plan = bench.preview(hot())
     assert not plan.loses_data

@@ -24,7 +24,7 @@ outputs:
 """
 
 
-def existing(bench, **parameters):
+def preview_existing(bench, **parameters):
     return bench.engine.preview("s", Inputs(parameters=parameters, existing=True))
 
 
@@ -43,7 +43,7 @@ def test_an_update_of_the_stored_template_keeps_the_new_name(bench):
     assert bench.engine.template("s", 1) == SHOP
     assert "data" in bench.engine.graph("s").resources
     for note in ("b", "c"):
-        plan = existing(bench, note=note)
+        plan = preview_existing(bench, note=note)
         assert actions(plan) == {"label": "update"}
         stack = bench.complete(plan)
         assert (stack.resources["data"].id, stack.outputs) == (id, {"size": "1"})
@@ -73,14 +73,14 @@ def test_a_retry_keeps_it(bench):
 def test_any_name_stays_text(bench, name):
     bench.apply(SHOP)
     bench.engine.move("s", "vol", name)
-    assert actions(existing(bench)) == {}
+    assert actions(preview_existing(bench)) == {}
 
 
 def test_names_can_be_swapped(bench):
     ids = bench.apply(hot({"a": probe(value="1"), "b": probe(value=attr("a", "output"))})).resources
     for source, destination in (("a", "spare"), ("b", "a"), ("spare", "b")):
         bench.engine.move("s", source, destination)
-    assert actions(existing(bench)) == {}
+    assert actions(preview_existing(bench)) == {}
     assert bench.ids() == {"a": ids["b"].id, "b": ids["a"].id}
 
 
@@ -94,7 +94,7 @@ def test_a_cloudformation_template_in_json_is_renamed_too(bench):
     }
     bench.apply(json.dumps(template, indent="\t"))
     bench.engine.move("s", "A", "C")
-    plan = existing(bench)
+    plan = preview_existing(bench)
     assert (actions(plan), plan.outputs, plan.warnings) == ({}, (), ())
 
 
@@ -103,7 +103,7 @@ def test_the_environments_restrictions_follow_it(bench):
     environment = {"resource_registry": {"resources": {"a": {"restricted_actions": "update"}}}}
     bench.apply(template, {"v": "1"}, environment)
     bench.engine.move("s", "a", "b")
-    assert "b needs the action 'update'" in existing(bench, v="2").refusals[0]
+    assert "b needs the action 'update'" in preview_existing(bench, v="2").refusals[0]
 
 
 def test_a_nested_stack_and_its_member_can_be_renamed(bench):
@@ -111,7 +111,7 @@ def test_a_nested_stack_and_its_member_can_be_renamed(bench):
     bench.apply(hot({"site": resource("inner.yaml"), "user": probe(value=attr("site", "id"))}))
     bench.engine.move("s", "site", "web")
     bench.engine.move("s", "web/vol", "web/data")
-    assert actions(existing(bench)) == {}
+    assert actions(preview_existing(bench)) == {}
 
 
 def test_a_shared_nested_template_waits_until_all_its_stacks_have_moved(bench):
@@ -119,35 +119,35 @@ def test_a_shared_nested_template_waits_until_all_its_stacks_have_moved(bench):
     bench.apply(hot({"pool": group(2, {"type": "inner.yaml"})}))
     bench.engine.move("s", "pool/0/vol", "pool/0/data")
     with pytest.raises(Refused, match="pool/0/vol was moved to pool/0/data"):
-        bench.engine.apply(existing(bench))
+        bench.engine.apply(preview_existing(bench))
     bench.engine.move("s", "pool/1/vol", "pool/1/data")
-    assert actions(existing(bench)) == {}
+    assert actions(preview_existing(bench)) == {}
 
 
 def test_a_move_that_no_text_can_follow_is_guarded_until_a_template_has_it(bench):
     id = bench.apply(hot({"vol": volume()})).resources["vol"].id
     bench.engine.move("s", "vol", "disk")
     bench.engine.move("s", "disk", "data/vol")
-    for plan in (existing(bench), bench.preview(hot({"vol": volume()}))):
+    for plan in (preview_existing(bench), bench.preview(hot({"vol": volume()}))):
         with pytest.raises(Refused, match=r"(vol|disk) was moved to data/vol"):
             bench.engine.apply(plan, force=True)
     bench.write("inner.yaml", hot({"vol": volume()}))
     assert bench.apply(hot({"data": resource("inner.yaml")})).resources["data/vol"].id == id
-    assert actions(existing(bench)) == {}
+    assert actions(preview_existing(bench)) == {}
     assert bench.engine.preview_revision("s", 1).refusals
 
 
 def test_a_name_with_an_anchor_is_not_rewritten(bench):
     bench.apply(SHOP.replace("  vol:", "  &name vol:").replace("name: vol", "name: *name"))
     bench.engine.move("s", "vol", "data")
-    assert "vol was moved to data" in existing(bench).refusals[0]
+    assert "vol was moved to data" in preview_existing(bench).refusals[0]
 
 
 def test_a_computed_reference_is_an_error_and_not_a_deletion(bench):
     bench.apply(SHOP.replace('{get_resource: "vol"}', "{get_attr: [{get_param: note}, size]}"))
     bench.engine.move("s", "vol", "data")
     with pytest.raises(InvalidInput, match="vol"):
-        existing(bench)
+        preview_existing(bench)
 
 
 def test_a_moved_resource_can_still_be_removed(bench):
@@ -160,9 +160,9 @@ def test_a_moved_resource_can_still_be_removed(bench):
 def test_a_move_whose_paths_the_state_did_not_keep_is_guarded(bench, monkeypatch):
     bench.apply(SHOP)
     with monkeypatch.context() as as_released:
-        as_released.setattr("stackview.engine.planning.moves.remember", lambda *_: None)
+        as_released.setattr("stackview.engine.planning.moves.record_move", lambda *_: None)
         bench.engine.move("s", "vol", "data")
-    assert "vol was moved to data" in existing(bench).refusals[0]
+    assert "vol was moved to data" in preview_existing(bench).refusals[0]
     assert actions(bench.preview(SHOP.replace("vol", "data").replace(": data", ": vol"))) == {}
 
 
@@ -179,7 +179,7 @@ def test_a_move_is_guarded_when_another_resource_has_taken_the_old_name(bench, m
     for source, destination in moves:
         bench.engine.move("s", source, destination)
     with pytest.raises(Refused, match="was moved to"):
-        bench.engine.apply(existing(bench), force=True)
+        bench.engine.apply(preview_existing(bench), force=True)
 
 
 def test_one_of_two_swapped_resources_can_be_removed(bench):

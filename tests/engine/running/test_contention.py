@@ -14,7 +14,7 @@ WHO_AND_WHEN = r"operation \d+ \(\w+, by \S+@\S+ at \d{4}-\d\d-\d\d \d\d:\d\d:\d
 pytestmark = pytest.mark.parametrize("_", range(ROUNDS))
 
 
-def statuses(ended):
+def count_exit_statuses(ended):
     assert not any("locked" in one.output or "unexpected" in one.output for one in ended), ended
     return Counter(one.status for one in ended)
 
@@ -22,7 +22,7 @@ def statuses(ended):
 def test_one_of_eight_creates_the_stack_in_a_state_that_is_new(bench, forks, _):
     bench.write("main.yaml", shop(bench, 1))
     ended = forks.commands(bench, *("create s -t main.yaml --yes" for _ in EIGHT))
-    assert statuses(ended) == {0: 1, 2: 7}
+    assert count_exit_statuses(ended) == {0: 1, 2: 7}
     for loser in (one for one in ended if one.status):
         assert re.search(f"{WHO_AND_WHEN}|already exists", loser.output)
     assert_sound(bench)
@@ -33,7 +33,7 @@ def test_updates_of_one_stack_take_turns_or_are_refused(bench, forks, _):
     for version in (1, 2):
         bench.write(f"{version}.yaml", shop(bench, version))
     ended = forks.commands(bench, *(f"update s -t {2 - n % 2}.yaml --yes" for n in EIGHT))
-    counts = statuses(ended)
+    counts = count_exit_statuses(ended)
     assert counts.keys() <= {0, 2} and 0 < counts[0] == len(bench.engine.history("s")) - 1
     assert all(re.search(WHO_AND_WHEN, one.output) for one in ended if one.status)
     turns = [number for number, _ in groupby(e.operation for e in bench.engine.events("s"))]
@@ -59,10 +59,12 @@ def test_while_the_owner_lives_others_are_told_who_and_can_watch(bench, forks, _
 def test_eight_stacks_are_made_and_deleted_side_by_side(bench, forks, _):
     bench.write("main.yaml", shop(bench, 1))
     ended = forks.commands(bench, *(f"create s{n} -t main.yaml --yes" for n in EIGHT))
-    assert statuses(ended) == {0: 8}
+    assert count_exit_statuses(ended) == {0: 8}
     ports = [item for item in made(bench).values() if item["kind"] == "port"]
     assert len({port["fixed_ips"][0]["ip_address"] for port in ports}) == len(ports) == 16
-    assert statuses(forks.commands(bench, *(f"delete s{n} --yes" for n in EIGHT))) == {0: 8}
+    assert count_exit_statuses(forks.commands(bench, *(f"delete s{n} --yes" for n in EIGHT))) == {
+        0: 8
+    }
     assert_nothing_left(bench)
 
 
@@ -78,9 +80,9 @@ def test_eight_stacks_race_for_three_slots(bench, forks, room, _):
     bench.cloud(**room)
     bench.write("main.yaml", hot({"web": server()}))
     ended = forks.commands(bench, *(f"create s{n} -t main.yaml --yes" for n in EIGHT))
-    assert statuses(ended)[0] == 3
+    assert count_exit_statuses(ended)[0] == 3
     winners = {bench.ids(f"s{n}")["web"] for n in EIGHT if ended[n].status == 0}
-    assert set(bench.behind_its_back.survey().fleet.allocations) == winners
+    assert set(bench.behind_its_back.read_capacity().fleet.allocations) == winners
     for stack in bench.engine.stacks():
         bench.delete(stack.name)
     assert_nothing_left(bench)

@@ -42,7 +42,7 @@ def assert_masked(bench, *plans):
     assert OLD in str(bench.engine.show("s", reveal=True).outputs["echo"])
 
 
-WAYS = {
+VALUE_SOURCES = {
     "given again": ({}, {"parameters": {"pw": OLD}}),
     "default": ({"default": OLD}, {}),
     "environment": ({}, {"environment": {"parameters": {"pw": OLD}}}),
@@ -50,12 +50,12 @@ WAYS = {
 }
 
 
-@pytest.mark.parametrize("afterwards", WAYS)
-@pytest.mark.parametrize("at_first", WAYS)
+@pytest.mark.parametrize("afterwards", VALUE_SOURCES)
+@pytest.mark.parametrize("at_first", VALUE_SOURCES)
 def test_it_stays_masked_however_it_is_given(bench, at_first, afterwards):
-    declaration, given = WAYS[at_first]
+    declaration, given = VALUE_SOURCES[at_first]
     bench.apply(template(hidden=True, **declaration), **given)
-    declaration, given = WAYS[afterwards]
+    declaration, given = VALUE_SOURCES[afterwards]
     for _ in range(2):
         plan = bench.preview(template(**declaration), **given)
         assert actions(plan) == {}
@@ -159,15 +159,15 @@ def test_an_error_does_not_quote_it(bench):
     short = template(constraints=[{"length": {"max": 3}}])
     with pytest.raises(InvalidInput, match="pw") as refusal:
         bench.preview(short, {"pw": OLD})
-    faults = bench.engine.parameter_faults(bench.inputs(short, {"pw": OLD}, existing=True), "s")
+    faults = bench.engine.parameter_errors(bench.inputs(short, {"pw": OLD}, existing=True), "s")
     assert faults.keys() == {"pw"}
     assert OLD not in f"{refusal.value} {faults}"
 
 
 def test_it_stays_masked_in_a_stack_that_was_stored_without_its_secrets(bench):
     plan = bench.preview(template(hidden=True), {"pw": OLD})
-    earlier = replace(plan._basis.definition, secrets=None)
-    bench.complete(replace(plan, _basis=replace(plan._basis, definition=earlier)))
+    earlier = replace(plan.inputs.definition, secrets=None)
+    bench.complete(replace(plan, inputs=replace(plan.inputs, definition=earlier)))
     bench.apply(template(), {"pw": OLD})
     assert_masked(bench)
 

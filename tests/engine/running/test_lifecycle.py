@@ -140,7 +140,7 @@ def test_a_file_in_heats_own_form_can_be_adopted(bench):
     assert plan.changes[0].diff == (Diff("size", 3, 5),)
 
 
-def sized(default="1"):
+def two_parameter_template(default="1"):
     parameters = {
         "a": {"type": "string", "default": default},
         "b": {"type": "string", "default": default},
@@ -153,13 +153,13 @@ def sized(default="1"):
 
 
 def test_existing_history_and_going_back(bench):
-    bench.apply(sized(), {"a": "2"})
+    bench.apply(two_parameter_template(), {"a": "2"})
     first = (bench.folder / "main.yaml").read_text()
     (bench.folder / "main.yaml").unlink()
     assert bench.complete(
         bench.engine.preview("s", Inputs(parameters={"b": "3"}, existing=True))
     ).outputs == {"v": "2+3"}
-    assert bench.apply(sized("9")).outputs == {"v": "9+9"}
+    assert bench.apply(two_parameter_template("9")).outputs == {"v": "9+9"}
     assert bench.engine.template("s", 1) == first != bench.engine.template("s")
 
     plan = bench.engine.preview_revision("s", 1)
@@ -206,7 +206,7 @@ def test_a_signal_to_a_type_that_takes_none_is_refused(bench):
         bench.engine.signal("s", "a", {})
 
 
-def batches_in(operation):
+def batch_sizes(operation):
     """The members that were in progress together."""
     batches, running = [], set()
     for event in operation.events():
@@ -223,11 +223,11 @@ def test_batch_and_rolling_policies(bench):
         policy = {"batch_create": {"max_batch_size": 3}, "rolling_update": rolling}
         return hot({"pool": group(5, probe(value=value, wait_secs=0.01), _update_policy=policy)})
 
-    assert batches_in(bench.run(bench.preview(template("a")))) == [3, 2]
-    assert batches_in(
+    assert batch_sizes(bench.run(bench.preview(template("a")))) == [3, 2]
+    assert batch_sizes(
         bench.run(bench.preview(template("b", max_batch_size=2, pause_time=0.01)))
     ) == [2, 2, 1]
-    assert batches_in(
+    assert batch_sizes(
         bench.run(bench.preview(template("c", max_batch_size=5, min_in_service=1)))
     ) == [4, 1]
     assert (
@@ -240,9 +240,9 @@ def test_a_global_environment_comes_before_the_operators(bench):
         "config/stackview/environment.d/site.yaml",
         {"parameter_defaults": {"a": "site", "b": "site"}},
     )
-    assert bench.apply(sized(), environment={"parameter_defaults": {"b": "mine"}}).outputs == {
-        "v": "site+mine"
-    }
+    assert bench.apply(
+        two_parameter_template(), environment={"parameter_defaults": {"b": "mine"}}
+    ).outputs == {"v": "site+mine"}
 
 
 def test_webhooks_hear_of_the_stack_and_a_failing_one_only_warns(bench):

@@ -16,9 +16,9 @@ from faults import (
     settled,
     trial,
 )
-from infrastructure import copy_state
+from sample_stacks import copy_state
 
-WAYS_ON = ("retry", "delete")
+RECOVERY_ACTIONS = ("retry", "delete")
 
 
 @pytest.mark.sqlite
@@ -30,7 +30,7 @@ def test_the_state_after_every_write_can_be_recovered(bench, operation):
     def copy(when):
         # Until a rollback begins, it is one of the other operations.
         begun = operation not in UNDONE or copies or is_rolling_back(bench)
-        for way_on in WAYS_ON if when == "after" and begun else ():
+        for way_on in RECOVERY_ACTIONS if when == "after" and begun else ():
             to = bench.folder / f"{len(copies)}-{way_on}"
             copies.append((copy_state(bench.folder, to), way_on))
 
@@ -65,7 +65,7 @@ def is_rolling_back(bench):
 
 @pytest.mark.skipif(ROUNDS == 1, reason="part of a soak")
 @pytest.mark.timeout(0)
-@pytest.mark.parametrize("way_on", WAYS_ON)
+@pytest.mark.parametrize("way_on", RECOVERY_ACTIONS)
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_a_kill_within_and_after_every_write(tmp_path, forks, operation, way_on):
     for moment in count():
@@ -83,7 +83,7 @@ def test_kills_at_random_moments_and_again_on_the_way_on(tmp_path, forks, operat
     for name, chance in cases(1, operation):
         with trial(tmp_path / name) as bench:
             prepare(bench, operation)
-            concurrency, way_on = chance.choice([1, 32]), chance.choice(WAYS_ON)
+            concurrency, way_on = chance.choice([1, 32]), chance.choice(RECOVERY_ACTIONS)
             moment = chance.randrange(60 if operation in UNDONE else 30)
             forks.kill(bench, operation, moment, chance.uniform(0, 0.005), concurrency)
             for _ in range(chance.choice([1, 1, 2])):

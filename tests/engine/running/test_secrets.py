@@ -7,7 +7,7 @@ import pytest
 from bench import attr, change_of, hot, ref, resource, server
 
 from stackview.engine import Diff, InvalidInput
-from stackview.engine.clouds.local.cloud import LocalCloud
+from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.model.errors import CloudError
 from stackview.engine.model.values import Scrubber, Secret
 
@@ -44,7 +44,7 @@ def everything_shown(bench):
     engine = bench.engine
     details = [engine.describe("s", path) for path in engine.show("s").resources]
     view = engine.capacity.view()
-    occupants = [view.occupants(row.name) for row in view.report().rows()]
+    occupants = [view.consumers_on(row.name) for row in view.report().rows()]
     return repr(
         [
             engine.show("s"),

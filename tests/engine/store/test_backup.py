@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from bench import Bench, eventually, hot, linked, probe
 from postgres_support import KEY
-from state_support import CANARY, everything, secretive, status_of, waiting
+from state_support import CANARY, read_whole_state, slow_resource, status_of, template_with_secrets
 
 from stackview.engine import Busy, Engine, Refused, StackviewError
 
@@ -24,27 +24,27 @@ def either(request, tmp_path):
 def test_a_restore_is_seen_by_those_who_watch_and_can_be_undone(either):
     engine, file = either.engine, either.folder / "backup.db"
     either.apply(linked())
-    then = everything(engine)
+    then = read_whole_state(engine)
     assert engine.state.backup(file).stacks == 1
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     either.apply(linked("v2"))
     either.apply(hot({"a": probe()}), name="later")
-    now, pulse = everything(engine), engine.pulse()
+    now, pulse = read_whole_state(engine), engine.change_token()
     with either.reopened() as other:
         replaced = other.state.restore(file).replaced
-    eventually(lambda: engine.pulse() != pulse)
-    assert everything(engine) == then
+    eventually(lambda: engine.change_token() != pulse)
+    assert read_whole_state(engine) == then
     either.apply(linked("v3"))
     assert engine.events(after=now["events"][-1].seq)[0].status == "UPDATE_IN_PROGRESS"
     engine.state.restore(Path(replaced))
-    assert everything(engine) == now
+    assert read_whole_state(engine) == now
     either.delete()
     assert not either.objects("server", "volume")
 
 
 def test_a_running_operation_is_backed_up_as_interrupted_and_bars_the_rest(either):
     engine, file = either.engine, either.folder / "backup.db"
-    operation = engine.apply(either.preview(hot({"slow": waiting()})))
+    operation = engine.apply(either.preview(hot({"slow": slow_resource()})))
     eventually(lambda: status_of(engine, "s", "slow") == "CREATE_IN_PROGRESS")
     assert engine.state.backup(file).interrupted == ["s"]
     with pytest.raises(Busy, match="wait for s"):
@@ -60,11 +60,11 @@ def test_a_running_operation_is_backed_up_as_interrupted_and_bars_the_rest(eithe
 
 
 def test_a_copy_goes_only_where_there_is_nothing(either):
-    either.apply(secretive(either))
+    either.apply(template_with_secrets(either))
     with Bench(either.folder / "new") as new, Bench(either.folder / "used") as used:
         new.objects()
         either.engine.state.copy(str(new.engine.home))
-        assert everything(new.engine) == everything(either.engine)
+        assert read_whole_state(new.engine) == read_whole_state(either.engine)
         used.cloud(images={"debian": {}})
         for taken in (new, used):
             with pytest.raises(Refused, match="not empty"):
@@ -85,8 +85,8 @@ def test_a_backup_does_not_take_the_place_of_the_state_or_of_a_folder(bench):
 @pytest.mark.peer
 def test_a_shared_states_backup_stays_encrypted(tmp_path, shared_state, monkeypatch):
     with Bench(tmp_path, shared_state) as team:
-        team.apply(secretive(team), {"password": CANARY})
-        before = everything(team.engine)
+        team.apply(template_with_secrets(team), {"password": CANARY})
+        before = read_whole_state(team.engine)
     monkeypatch.delenv("STACKVIEW_KEY")
     file = tmp_path / "backup.db"
     Engine(state=shared_state).state.backup(file)
@@ -97,7 +97,7 @@ def test_a_shared_states_backup_stays_encrypted(tmp_path, shared_state, monkeypa
         monkeypatch.setenv("STACKVIEW_KEY", KEY)
         own.state.restore(file)
         monkeypatch.delenv("STACKVIEW_KEY")
-        assert everything(own) == before
+        assert read_whole_state(own) == before
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])

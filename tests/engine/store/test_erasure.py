@@ -34,7 +34,7 @@ def simple(resources=None):
 
 def stored(engine):
     """Every row, decrypted, and on SQLite every byte of the files as well."""
-    store = engine._parts.store
+    store = engine._wiring.store
     with store.database.reading() as connection:
         rows = [row for table in schema.all_tables() for row in connection.execute(select(table))]
     texts = [store.cipher.open(cell) for row in rows for cell in row if isinstance(cell, str)]
@@ -140,7 +140,7 @@ def test_a_create_that_was_rolled_back_is_erased_with_its_unapplied_plan(bench):
 
 
 def test_a_signal_that_nobody_took_is_erased(bench):
-    stack, store = bench.apply(simple(), {"password": "kanary-1"}), bench.engine._parts.store
+    stack, store = bench.apply(simple(), {"password": "kanary-1"}), bench.engine._wiring.store
     waiting = {"lease": stack.id, "contents": store.cipher.seal(codec.encode({"data": "kanary"}))}
     with store.database.writing(stack.id) as connection:
         connection.execute(schema.tables.messages.insert(), waiting)
@@ -219,8 +219,8 @@ def test_a_large_state_and_one_with_a_slow_reader_are_purged_by_the_close(bench,
     monkeypatch.setattr(sqlite, "_PURGE_WAIT_MILLISECONDS", 10)
     bench.apply(simple(), {"password": "kanary-1"})
     with bench.reopened() as watcher:
-        with watcher._parts.store.database.reading() as connection:
-            schema.fact(connection, "identity")
+        with watcher._wiring.store.database.reading() as connection:
+            schema.read_setting(connection, "identity")
             bench.delete()
         assert leaks(watcher)
         bench.engine.close()
@@ -245,7 +245,7 @@ def test_what_a_stack_leaves_behind_stays_masked(bench):
     engine.abandon("handed", bench.folder / "handed.json")
     assert names(engine, "server") == [MASK] * 3
     assert names(engine, "volume") == [MASK, "visible"]
-    assert "kanary" not in repr([engine.cloud_objects(), engine.capacity.view().holders])
+    assert "kanary" not in repr([engine.cloud_objects(), engine.capacity.view().consumers])
     assert bench.behind_its_back.lookup("volume", "kanary-1")
 
 

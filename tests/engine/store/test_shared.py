@@ -8,9 +8,17 @@ from urllib.parse import urlsplit
 
 import pytest
 from bench import Bench, actions, eventually, hot, linked, probe, resource, server
-from postgres_support import KEY, Wire, dump, query
+from postgres_support import KEY, FaultyProxy, dump, query
 from sqlalchemy import create_engine, inspect
-from state_support import CANARY, command, everything, populate, running, secretive, waiting
+from state_support import (
+    CANARY,
+    populate,
+    read_whole_state,
+    running_command,
+    slow_resource,
+    start_command,
+    template_with_secrets,
+)
 
 from stackview.engine import Engine, Refused, StackviewError
 from stackview.engine.store import schema
@@ -32,13 +40,13 @@ def rows(url):
 
 def test_no_table_holds_a_secret_and_a_copy_there_and_back_is_whole(bench, postgres, monkeypatch):
     populate(bench)
-    before = everything(bench.engine)
+    before = read_whole_state(bench.engine)
     token = bench.engine.show("shop", reveal=True).outputs["token"]
     monkeypatch.setenv("STACKVIEW_KEY", KEY)
     with postgres.database() as url, Bench(bench.folder, url) as team:
         team.engine.cloud_objects()
         assert bench.engine.state.copy(url).interrupted == ["cut"]
-        assert everything(team.engine) == before
+        assert read_whole_state(team.engine) == before
         stored = dump(url)
         assert "sealed:" in stored
         assert CANARY not in stored
@@ -50,7 +58,7 @@ def test_no_table_holds_a_secret_and_a_copy_there_and_back_is_whole(bench, postg
         assert team.engine.events()[: len(before["events"])] == before["events"]
     monkeypatch.delenv("STACKVIEW_KEY")
     with Bench(bench.folder, str(bench.folder / "back")) as back:
-        assert everything(back.engine) == before
+        assert read_whole_state(back.engine) == before
         back.complete(back.engine.load_plan(bench.folder / "shop.plan"))
 
 
@@ -77,10 +85,10 @@ def test_an_id_that_is_a_secret_is_encrypted_too(team, shared_state):
 
 
 def test_an_id_gives_away_nothing_without_the_key(team, postgres, monkeypatch):
-    team.apply(secretive(team))
+    team.apply(template_with_secrets(team))
     monkeypatch.setenv("STACKVIEW_KEY", new_key())
     with postgres.database() as url, Bench(team.folder, url) as other:
-        other.apply(secretive(team))
+        other.apply(template_with_secrets(team))
         for asked in ("id FROM definitions", "name FROM local_objects WHERE kind = 'server'"):
             assert query(url, f"SELECT {asked}") != query(team.state, f"SELECT {asked}")
 
@@ -103,7 +111,7 @@ def test_without_the_key_one_can_only_watch(team, shared_state, monkeypatch):
         assert watcher.objects() == team.objects()
         view, full = engine.capacity.view(), keyed.capacity.view()
         assert list(view.report().rows()) == list(full.report().rows())
-        assert len(view.occupants("cn1")) == len(full.occupants("cn1")) > 1
+        assert len(view.consumers_on("cn1")) == len(full.consumers_on("cn1")) > 1
         for refused in (
             lambda: engine.show("shop", reveal=True),
             lambda: engine.describe("shop", "web", reveal=True),
@@ -165,7 +173,7 @@ def test_odd_text_and_large_numbers_are_kept(team):
 
 def test_a_watcher_sees_a_colleague_live_and_asks_nothing_meanwhile(team, shared_state):
     team.apply(hot({"a": probe()}))
-    with Wire(shared_state) as wire, Bench(team.folder, wire.url) as watcher:
+    with FaultyProxy(shared_state) as wire, Bench(team.folder, wire.url) as watcher:
         pulse = watcher.engine.pulse
 
         def is_quiet():
@@ -185,11 +193,11 @@ def test_a_watcher_sees_a_colleague_live_and_asks_nothing_meanwhile(team, shared
 
 
 def test_a_follower_sees_who_did_what_and_that_they_died(team):
-    template = team.write("t.yaml", hot({"slow": waiting()}))
+    template = team.write("t.yaml", hot({"slow": slow_resource()}))
     words = ("create", "s", "-t", template, "--yes")
-    with running(*words, LOGNAME="colleague", STACKVIEW_LEASE_SECONDS="3") as owner:
+    with running_command(*words, LOGNAME="colleague", STACKVIEW_LEASE_SECONDS="3") as owner:
         eventually(team.engine.stacks, 60)
-        with running("events", "s", "--follow", "--json") as follower:
+        with running_command("events", "s", "--follow", "--json") as follower:
             assert json.loads(follower.stdout.readline())["status"] == "CREATE_IN_PROGRESS"
             owner.kill()
             assert "interrupted" in follower.stdout.readlines()[-1]
@@ -201,7 +209,7 @@ def test_several_may_make_the_state_at_once_beside_other_tables(team, shared_sta
 
     def first_use(_):
         with team.reopened() as engine:
-            return len(engine.cloud_objects()), engine._parts.store.identity
+            return len(engine.cloud_objects()), engine._wiring.store.identity
 
     with ThreadPoolExecutor(6) as pool:
         assert len(set(pool.map(first_use, range(6)))) == 1
@@ -271,7 +279,7 @@ def test_a_server_that_refuses_is_named_without_the_password(postgres, shared_st
             (shared_state.replace(f":{port}/", f":{silent.getsockname()[1]}/"), "timeout"),
             (old, "needs UTF8"),
         ]:
-            process = command("list", STACKVIEW_STATE=url)
+            process = start_command("list", STACKVIEW_STATE=url)
             said = " ".join("".join(process.communicate(timeout=60)).split())
             assert process.returncode == 2
             assert says in said

@@ -8,11 +8,11 @@ from itertools import count
 
 import pytest
 from bench import Bench, eventually, group, host, hot, linked, probe, resource, server
-from postgres_support import Wire, query
-from state_support import running, status_of, waiting
+from postgres_support import FaultyProxy, query
+from state_support import running_command, slow_resource, status_of
 
 from stackview.engine import Busy, Refused, StackviewError
-from stackview.engine.store import Writer, fenced
+from stackview.engine.store import Writer, fence_cloud
 
 pytestmark = pytest.mark.peer
 
@@ -39,7 +39,7 @@ def assert_whole(bench, name="s"):
 
 
 def begun(bench):
-    store = bench.engine._parts.store
+    store = bench.engine._wiring.store
     stack = store.stack("s")
     return Writer.begin(store, "check", stack.id, stack.latest.number, lambda _: None)
 
@@ -48,7 +48,7 @@ def begun(bench):
 def test_an_owner_paused_past_its_lease_writes_nothing_more(team, taken_over):
     team.cloud(latency=0.3)
     words = ("create", "s", "-t", team.write("t.yaml", chain(12)), "--yes")
-    with running(*words, STACKVIEW_LEASE_SECONDS="3") as owner:
+    with running_command(*words, STACKVIEW_LEASE_SECONDS="3") as owner:
         eventually(lambda: status_of(team.engine, "s", "v1") == "CREATE_COMPLETE", 60)
         owner.send_signal(signal.SIGSTOP)
         eventually(lambda: team.engine.show("s").interrupted)
@@ -68,7 +68,7 @@ def test_an_owner_paused_past_its_lease_writes_nothing_more(team, taken_over):
 def test_the_database_alone_decides_that_a_lease_has_run_out(team, shared_state):
     team.apply(hot({"a": probe()}))
     writer = begun(team)
-    cloud = fenced(team.behind_its_back, writer)
+    cloud = fence_cloud(team.behind_its_back, writer)
     cloud.create("network", {"name": "in time"}, "token")
     query(shared_state, "UPDATE leases SET expires = 1")
     writer.event(None, "LATE")
@@ -85,7 +85,7 @@ def test_the_database_alone_decides_that_a_lease_has_run_out(team, shared_state)
 
 def test_a_lease_is_renewed_for_as_long_as_the_operation_runs(team, shared_state, monkeypatch):
     monkeypatch.setenv("STACKVIEW_LEASE_SECONDS", "3")
-    operation = team.engine.apply(team.preview(hot({"slow": waiting()})))
+    operation = team.engine.apply(team.preview(hot({"slow": slow_resource()})))
     [(first,)] = query(shared_state, "SELECT expires FROM leases")
     eventually(lambda: query(shared_state, "SELECT FROM leases WHERE expires > %s", [first + 4]))
     with Bench(team.folder, shared_state) as colleague:
@@ -145,7 +145,7 @@ def test_an_outage_longer_than_the_lease_interrupts(team, postgres, monkeypatch)
 
 @pytest.mark.parametrize("lost", ["request", "answer"])
 def test_a_commit_whose_outcome_is_unknown_happens_once(team, shared_state, lost):
-    with Wire(shared_state) as wire, Bench(team.folder, wire.url) as far:
+    with FaultyProxy(shared_state) as wire, Bench(team.folder, wire.url) as far:
         plan, commits, losses = far.preview(chain(6)), count(), []
         operation = far.engine.apply(plan)
 
@@ -170,7 +170,7 @@ def test_processes_racing_overcommit_nothing_and_the_journal_skips_nothing(team)
     seen = []
     with ExitStack() as stack:
         racers = [
-            stack.enter_context(running("create", name, "-t", template, "--yes", "--force"))
+            stack.enter_context(running_command("create", name, "-t", template, "--yes", "--force"))
             for name in names
         ]
 
@@ -183,7 +183,7 @@ def test_processes_racing_overcommit_nothing_and_the_journal_skips_nothing(team)
     assert seen == team.engine.events()
     assert [racer.returncode for racer in racers[-3:]].count(2) == 2
     assert [racer.returncode for racer in racers].count(0) == 5
-    held = team.behind_its_back.survey().fleet.allocations.values()
+    held = team.behind_its_back.read_capacity().fleet.allocations.values()
     assert sum(amounts.get("h-0", {}).get("VCPU", 0) for amounts in held) == 5
 
 

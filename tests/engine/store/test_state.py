@@ -50,10 +50,10 @@ def test_several_engines_may_make_the_state_at_once(bench):
 
 def test_a_watcher_is_given_only_what_has_changed(bench):
     before = bench.apply(hot({"a": probe(), "b": probe(), "c": probe()}))
-    pulse = bench.engine.pulse()
-    assert bench.engine.pulse() == pulse
+    pulse = bench.engine.change_token()
+    assert bench.engine.change_token() == pulse
     after = bench.apply(hot({"a": probe(), "b": probe(value="new")}))
-    assert bench.engine.pulse() != pulse
+    assert bench.engine.change_token() != pulse
     assert list(after.resources) == ["a", "b"]
     assert after.resources["a"] is before.resources["a"]
     assert after.resources["b"].status == "UPDATE_COMPLETE"
@@ -108,4 +108,4 @@ def test_bytes_that_are_not_text_are_stored_and_looked_up(bench):
 
 def test_every_table_is_looked_for_at_the_start():
     names = {table.name for table in schema.all_tables()}
-    assert names == {*tables.metadata.tables, *tables.OF_THE_LOCAL_CLOUD}
+    assert names == {*tables.metadata.tables, *tables.LOCAL_CLOUD_TABLES}

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from state_support import CANARY, everything
+from state_support import CANARY, read_whole_state
 
 from stackview.engine import Inputs
 from stackview.engine.store import saved_plans, schema
@@ -43,9 +43,9 @@ def test_it_opens_whole(old):
     assert engine.show("shop").resources["disks/0"].protected
     assert CANARY in repr(engine.describe("jobs", "say", reveal=True).attributes)
     assert [revision.action for revision in engine.history("gone")] == ["create", "delete"]
-    held = everything(engine)["allocations"]
+    held = read_whole_state(engine)["allocations"]
     assert held.keys() >= {"foreign", old.ids("shop")["web"]}
-    assert saved_plans.recall(engine._parts.store, old.plan_id).stack == "shop"
+    assert saved_plans.read_from_store(engine._wiring.store, old.plan_id).stack == "shop"
 
 
 def test_it_can_be_updated_and_deleted(old):
@@ -57,7 +57,7 @@ def test_it_can_be_updated_and_deleted(old):
     for stack in engine.stacks():
         old.delete(stack.name)
     assert not old.objects("server", "volume", "port")
-    assert everything(engine)["allocations"].keys() == {"foreign"}
+    assert read_whole_state(engine)["allocations"].keys() == {"foreign"}
 
 
 def test_an_interruption_that_the_first_release_recorded_is_still_one(bench):

@@ -6,24 +6,18 @@ from unittest.mock import patch
 import pytest
 from bench import eventually, hot, probe, server
 from faults import trial
-from infrastructure import copy_state
-from takeover_support import (
-    after_every_write,
-    queue,
-    stand_in,
-    start_worker,
-    work,
-)
+from sample_stacks import copy_state
+from takeover_support import after_every_write, queue, run_worker, start_worker, use_fake_temporal
 
 from stackview.engine import Refused
-from stackview.engine.clouds.local.cloud import LocalCloud
-from stackview.engine.parts import Parts
+from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.store import Writer
+from stackview.engine.wiring import Wiring
 
 
 @pytest.fixture
 def temporal(monkeypatch):
-    return stand_in(monkeypatch)
+    return use_fake_temporal(monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -65,9 +59,9 @@ def test_a_stack_is_as_it_was_if_the_operation_never_began(bench, temporal, acti
 
 
 def test_a_cancel_outwaits_the_lease_of_a_worker_that_is_dead(bench, temporal):
-    plan, store = bench.preview(hot({"a": probe()})), bench.engine._parts.store
+    plan, store = bench.preview(hot({"a": probe()})), bench.engine._wiring.store
     operation = queue(bench, plan)
-    lease = Writer.take_over(store, plan._basis.stack_id, plan.id).lease
+    lease = Writer.take_over(store, plan.inputs.stack_id, plan.id).lease
     with ThreadPoolExecutor() as thread:
         cancelling = thread.submit(bench.engine.cancel, "s")
         try:
@@ -87,9 +81,9 @@ def test_a_rollback_that_is_queued_is_stopped_by_a_new_cancel_only(bench, tempor
 
     def cancelled_meanwhile(*given):
         made = create(*given)
-        stack = bench.engine._parts.store.stack("s")
+        stack = bench.engine._wiring.store.stack("s")
         message = {"cancel": "first", "rollback": None, "during": stack.status}
-        bench.engine._parts.store.send(stack.latest.lease, message)
+        bench.engine._wiring.store.send(stack.latest.lease, message)
         return made
 
     with patch.object(LocalCloud, "create", cancelled_meanwhile):
@@ -97,7 +91,7 @@ def test_a_rollback_that_is_queued_is_stopped_by_a_new_cancel_only(bench, tempor
             if stopped.engine.show("s").status != "ROLLBACK_IN_PROGRESS":
                 continue
             with trial(copy_state(stopped.folder, bench.folder / f"left-{tried}")) as left_alone:
-                assert work(left_alone, plan).status == "ROLLBACK_COMPLETE"
+                assert run_worker(left_alone, plan).status == "ROLLBACK_COMPLETE"
             before, tried = stopped.objects("server"), tried + 1
             stopped.engine.cancel("s")
             stack = stopped.engine.show("s")
@@ -109,7 +103,7 @@ def test_a_rollback_that_is_queued_is_stopped_by_a_new_cancel_only(bench, tempor
 
 def test_a_canceller_without_the_cloud_says_that_nothing_was_rolled_back(bench, temporal):
     operation = queue(bench, bench.preview(hot({"a": probe()})), rollback=True)
-    with patch.object(Parts, "cloud", side_effect=Refused("no such cloud")):
+    with patch.object(Wiring, "cloud", side_effect=Refused("no such cloud")):
         operation.cancel()
     reasons = [event.reason for event in operation.events()]
     assert operation.status == "CREATE_FAILED"

@@ -10,7 +10,7 @@ from contextlib import closing
 
 import pytest
 from bench import Bench, attr, eventually, hot, probe, server
-from manifest_support import Tasks, note, shell, task
+from manifest_support import ManifestBench, append_line, shell, task
 from postgres_support import KEY, dump
 from screen_support import terminal
 from team_support import STACKVIEW, Workers, temporal_server
@@ -65,7 +65,7 @@ def ended(operation):
 def assert_made_once(team, length=4):
     servers = {id for _, id in team.objects("server")}
     assert servers == set(team.ids().values()) and len(servers) == length
-    assert set(team.behind_its_back.survey().fleet.allocations) == servers
+    assert set(team.behind_its_back.read_capacity().fleet.allocations) == servers
     done = Counter(e.resource for e in team.engine.events("s") if e.status == "CREATE_COMPLETE")
     assert set(done.values()) == {1}
     assert len(team.engine.history("s")) == 1
@@ -97,13 +97,13 @@ def test_from_queued_to_done_with_no_secret_in_the_history(team, workers, tempor
     history = json.dumps(temporal.workflow("show", job))
     payloads = {base64.b64decode(data).decode() for data in re.findall('"data": "(.*?)"', history)}
     assert payloads == {f'"{job}"', '"CREATE_COMPLETE"'}
-    for text in (history, worker.said(), dump(shared_state)):
+    for text in (history, worker.logged_lines(), dump(shared_state)):
         assert CANARY not in text and KEY not in text
 
     assert command("delete", "s", "--yes").returncode == 0
     worker.terminate()
     assert worker.wait(PATIENCE) == 0
-    assert "operation 2 (delete): DELETE_COMPLETE" in worker.said()
+    assert "operation 2 (delete): DELETE_COMPLETE" in worker.logged_lines()
 
 
 def test_another_worker_resumes_what_a_killed_one_began(team, workers):
@@ -127,11 +127,11 @@ def test_a_worker_that_was_paused_past_its_lease_writes_nothing_more(team, worke
     assert ended(operation) == "CREATE_COMPLETE"
     journal = team.engine.events("s")
     first.send_signal(signal.SIGCONT)
-    eventually(lambda: "left to the next worker" in first.said(), PATIENCE)
-    assert "lease" in first.said() and "retry" not in first.said()
+    eventually(lambda: "left to the next worker" in first.logged_lines(), PATIENCE)
+    assert "lease" in first.logged_lines() and "retry" not in first.logged_lines()
     assert team.engine.events("s") == journal
     assert_made_once(team)
-    assert first.poll() is None and "Traceback" not in first.said()
+    assert first.poll() is None and "Traceback" not in first.logged_lines()
 
 
 def test_an_operation_outlives_a_restart_of_the_database(team, workers, postgres):
@@ -165,7 +165,7 @@ def test_an_operation_goes_on_quietly_while_temporal_is_down(team, workers, temp
     finally:
         temporal.up()
     assert_made_once(team)
-    assert "temporalio" not in worker.said()
+    assert "temporalio" not in worker.logged_lines()
 
 
 def test_cancel_rolls_back_on_the_worker(team, workers):
@@ -190,18 +190,18 @@ def test_a_worker_takes_no_more_than_its_capacity_and_finishes_when_told_to_stop
 
 
 def test_local_tasks_run_only_on_a_worker_that_allows_them(team, workers):
-    tasks = Tasks(team)
-    queued = team.engine.apply(tasks.preview(note("one")))
+    tasks = ManifestBench(team)
+    queued = team.engine.apply(tasks.preview(append_line("one")))
     strict = workers.start()
     assert ended(queued) == "RUN_FAILED" and "--allow-local-tasks" in queued.failure.reason
     with pytest.raises(Refused, match="--allow-local-tasks"):
-        team.engine.apply(tasks.preview(note("one")))
+        team.engine.apply(tasks.preview(append_line("one")))
     assert tasks.out == ""
     assert ended(team.engine.apply(tasks.preview(task("date")))) == "RUN_COMPLETE"
 
     workers.start("--allow-local-tasks", "--capacity", "1")
     inner = task("stack", {"name": "inner", "template": str(team.write("t.yaml", chain(1)))})
-    plan = tasks.preview(note("one"), inner, shell("printenv STACKVIEW_KEY"))
+    plan = tasks.preview(append_line("one"), inner, shell("printenv STACKVIEW_KEY"))
 
     def accepted():
         try:
@@ -212,7 +212,7 @@ def test_local_tasks_run_only_on_a_worker_that_allows_them(team, workers):
     assert ended(eventually(accepted)) == "RUN_COMPLETE"
     assert (tasks.out, team.engine.show("inner").status) == ("one\n", "CREATE_COMPLETE")
     assert KEY not in "".join(event.reason for event in team.engine.events("m"))
-    assert "operation 3" not in strict.said() and "Traceback" not in strict.said()
+    assert "operation 3" not in strict.logged_lines() and "Traceback" not in strict.logged_lines()
 
 
 async def test_the_screen_can_quit_and_come_back(team, workers):

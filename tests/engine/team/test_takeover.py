@@ -7,15 +7,15 @@ import pytest
 from bench import attr, eventually, group, host, hot, probe, resource, server
 from click.testing import CliRunner
 from faults import OPERATIONS, assert_nothing_left, assert_sound, prepare
-from manifest_support import Tasks, note, shell, task
+from manifest_support import ManifestBench, append_line, shell, task
 from takeover_support import (
     after_every_write,
-    killed_once,
+    killed_when,
     queue,
-    refusing,
-    stand_in,
+    refusing_create,
+    run_worker,
     start_worker,
-    work,
+    use_fake_temporal,
 )
 
 from stackview.engine import Busy, Inputs, NoFit, Refused
@@ -26,7 +26,7 @@ from stackview.tui.cli import main
 
 @pytest.fixture
 def temporal(monkeypatch):
-    return stand_in(monkeypatch)
+    return use_fake_temporal(monkeypatch)
 
 
 def test_a_queued_operation_holds_its_stack_and_says_why(bench, temporal):
@@ -40,7 +40,7 @@ def test_a_queued_operation_holds_its_stack_and_says_why(bench, temporal):
     assert operation.detached and not operation.wait(0)
     with pytest.raises(Busy):
         bench.engine.preview_delete("s")
-    work(bench, plan)
+    run_worker(bench, plan)
     assert operation.wait(60) and operation.succeeded
     assert [e.status for e in operation.events()][-1] == "CREATE_COMPLETE"
     assert [entry.status for entry in bench.engine.history("s")] == ["CREATE_COMPLETE"]
@@ -57,11 +57,11 @@ def test_another_worker_ends_it_wherever_the_first_was_killed(bench, temporal, o
         plan = engine.preview("s", Inputs(bench.folder / "main.yaml"))
     queue(bench, plan, rollback=undone, concurrency=1)
     operations, tried = len(engine.history("s")), 0
-    with refusing("last" if undone else "nothing"):
+    with refusing_create("last" if undone else "nothing"):
         for stopped in after_every_write(bench, plan):
             stack = stopped.engine.show("s")
             assert stack.queued and not stack.interrupted
-            ended, tried = work(stopped, plan), tried + 1
+            ended, tried = run_worker(stopped, plan), tried + 1
             expected = "ROLLBACK" if undone else plan.action.upper()
             assert ended.status == f"{expected}_COMPLETE", ended.failure
             assert len(stopped.engine.history("s")) == operations
@@ -74,7 +74,7 @@ def test_a_restart_replaces_each_resource_once(bench, temporal):
     before, plan = bench.ids(), bench.engine.preview_restart("s", "a")
     queue(bench, plan, concurrency=1)
     for stopped in after_every_write(bench, plan):
-        assert work(stopped, plan).succeeded
+        assert run_worker(stopped, plan).succeeded
         assert {path for path, id in stopped.ids().items() if id != before[path]} == {"a", "b"}
         done = [
             e.resource
@@ -92,7 +92,7 @@ def test_a_group_is_rolled_back_to_its_old_size_by_the_second_worker(bench, temp
     plan = bench.preview(template(3, fail=True, update_replace=True))
     queue(bench, plan, rollback=True, concurrency=1)
     for stopped in after_every_write(bench, plan):
-        assert work(stopped, plan).status == "ROLLBACK_COMPLETE"
+        assert run_worker(stopped, plan).status == "ROLLBACK_COMPLETE"
         assert sorted(stopped.ids()) == ["g", "g/0", "z"]
         assert not stopped.engine.preview("s", Inputs(existing=True)).changes_something
 
@@ -104,7 +104,7 @@ def test_an_adoption_is_finished_by_the_second_worker(bench, temporal):
     plan = bench.engine.preview_adopt("s", file)
     queue(bench, plan, concurrency=1)
     for stopped in after_every_write(bench, plan):
-        assert work(stopped, plan).succeeded
+        assert run_worker(stopped, plan).succeeded
         assert stopped.ids() == before and stopped.objects() == bench.objects()
 
 
@@ -119,7 +119,7 @@ def test_a_deferred_group_loses_no_member_on_any_worker(bench, temporal):
     assert any(change.deferred for change in plan.changes)
     queue(bench, plan, concurrency=1)
     for stopped in after_every_write(bench, plan):
-        assert "the plan did not show" in work(stopped, plan).failure.reason
+        assert "the plan did not show" in run_worker(stopped, plan).failure.reason
         assert stopped.objects("server") == before
 
 
@@ -135,7 +135,7 @@ def is_paused(stack):
 def test_the_second_worker_stops_at_the_hook_where_the_first_stood(bench, temporal, hook):
     plan = bench.preview(hot({"a": probe(), "b": probe(_depends_on="a")}), None, hooked(hook))
     queue(bench, plan)
-    with killed_once(bench, plan, is_paused) as stopped:
+    with killed_when(bench, plan, is_paused) as stopped:
         with pytest.raises(Refused, match="no worker now"):
             stopped.engine.clear_hook("s", "a")
         operation, engine = start_worker(stopped, plan), stopped.engine
@@ -153,7 +153,7 @@ def test_webhooks_hear_no_event_twice(bench, temporal):
     heard, plan = [], bench.preview(hot({"a": probe()}), None, hooked("pre-create"))
     queue(bench, plan)
     with (
-        killed_once(bench, plan, is_paused) as stopped,
+        killed_when(bench, plan, is_paused) as stopped,
         patch.object(webhooks, "deliver", lambda events, *_: heard.extend(events)),
     ):
         stopped.write("config/stackview/config.yaml", {"webhooks": ["http://hooks.invalid/"]})
@@ -171,7 +171,7 @@ def test_signals_do_not_keep_a_refused_operation_from_ending(bench, temporal):
     operation = queue(bench, plan)
     for number in range(3):
         bench.engine.signal("s", "handle", {"id": str(number)})
-    assert take_over(bench.engine._parts, plan.id, "w1", "not here").wait(60)
+    assert take_over(bench.engine._wiring, plan.id, "w1", "not here").wait(60)
     assert operation.done and operation.failure.reason == "not here"
     bench.apply(template)
     assert sum(event.status == "SIGNAL_COMPLETE" for event in bench.engine.events("s")) == 3
@@ -181,8 +181,8 @@ def test_signals_do_not_keep_a_refused_operation_from_ending(bench, temporal):
 def test_a_job_that_cannot_be_read_fails_and_frees_its_stack(bench, temporal, stored):
     plan = bench.preview(hot({"a": probe()}))
     queue(bench, plan)
-    bench.engine._parts.store.save_plan(f"{plan.id}/job", stored)
-    assert "another version" in work(bench, plan).failure.reason
+    bench.engine._wiring.store.save_plan(f"{plan.id}/job", stored)
+    assert "another version" in run_worker(bench, plan).failure.reason
     bench.complete(bench.engine.preview_retry("s"))
 
 
@@ -193,7 +193,7 @@ def test_a_worker_never_goes_beyond_the_plan(bench, temporal):
     plan = bench.engine.preview("s", Inputs(existing=True), refresh=True)
     queue(bench, plan)
     cloud.delete("server", ids["vm"])
-    assert "vm: this step needs to replace it" in work(bench, plan).failure.reason
+    assert "vm: this step needs to replace it" in run_worker(bench, plan).failure.reason
     assert bench.ids() == ids
 
 
@@ -202,7 +202,7 @@ def test_drift_is_repaired_by_a_worker(bench, temporal):
     bench.behind_its_back.update("volume", bench.ids()["disk"], {"name": "drifted"})
     plan = bench.engine.preview("s", Inputs(existing=True), refresh=True)
     queue(bench, plan)
-    assert work(bench, plan).succeeded
+    assert run_worker(bench, plan).succeeded
     assert bench.behind_its_back.read("volume", bench.ids()["disk"])["name"] == "data"
 
 
@@ -211,7 +211,7 @@ def test_the_fit_is_judged_again_after_the_wait(bench, temporal):
     plan, late = (bench.preview(hot({"vm": server()}), name=name) for name in ("s", "late"))
     queue(bench, plan)
     bench.apply(hot({"vm": server()}), name="quick")
-    assert "it does not fit" in work(bench, plan).failure.reason
+    assert "it does not fit" in run_worker(bench, plan).failure.reason
     assert len(bench.objects("server")) == 1
     with pytest.raises(NoFit):
         queue(bench, late)
@@ -222,19 +222,19 @@ def test_suspend_and_resume_go_through_a_worker(bench, temporal):
     for action in ("suspend", "resume"):
         plan = getattr(bench.engine, f"preview_{action}")("s")
         queue(bench, plan)
-        assert work(bench, plan).status == f"{action.upper()}_COMPLETE"
+        assert run_worker(bench, plan).status == f"{action.upper()}_COMPLETE"
 
 
 def test_a_task_is_never_run_twice_unasked(bench, temporal, monkeypatch):
     monkeypatch.chdir(bench.folder)
-    tasks = Tasks(bench)
-    plan = tasks.preview(note("one"), note("two"), note("three"))
+    tasks = ManifestBench(bench)
+    plan = tasks.preview(append_line("one"), append_line("two"), append_line("three"))
     queue(bench, plan)
     endings = set()
     for stopped in after_every_write(bench, plan):
         (bench.folder / "out.txt").write_text("")
         statuses = [item.status for item in stopped.engine.show("m").resources.values()]
-        ended = work(stopped, plan)
+        ended = run_worker(stopped, plan)
         endings.add(ended.status)
         if "RUN_IN_PROGRESS" in statuses:
             assert "`retry` runs it again" in ended.failure.reason
@@ -259,7 +259,7 @@ def test_a_task_is_never_run_twice_unasked(bench, temporal, monkeypatch):
     ],
 )
 def test_local_tasks_need_a_worker_that_allows_them(bench, temporal, one, local):
-    plan = Tasks(bench).preview(one, var={"module": "date"})
+    plan = ManifestBench(bench).preview(one, var={"module": "date"})
     temporal.polling = ["w1"]
     if local:
         with pytest.raises(Refused, match="--allow-local-tasks"):

@@ -3,10 +3,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from stackview.tui.cli import asking, main
+from stackview.tui.cli import main, prompts
 
 
-class Command:
+class CliInvoker:
     """Runs `stackview` in this process, in the bench's folder and on its state."""
 
     def __init__(self, monkeypatch):
@@ -14,7 +14,7 @@ class Command:
 
     def __call__(self, words, *more, status=0, typed=None):
         """With `typed`, there is a terminal, and that is the answer to its question."""
-        self._monkeypatch.setattr(asking, "is_terminal", lambda _: typed is not None)
+        self._monkeypatch.setattr(prompts, "is_terminal", lambda _: typed is not None)
         answer = None if typed is None else f"{typed}\n"
         result = CliRunner().invoke(main, [*words.split(), *more], answer, catch_exceptions=False)
         assert result.exit_code == status, result.output
@@ -32,4 +32,4 @@ class Command:
 def cli(bench, monkeypatch):
     monkeypatch.chdir(bench.folder)
     monkeypatch.setenv("COLUMNS", "80")
-    return Command(monkeypatch)
+    return CliInvoker(monkeypatch)

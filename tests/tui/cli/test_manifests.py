@@ -1,8 +1,11 @@
-from manifest_support import note, shell
+from manifest_support import append_line, shell
 
 
 def test_apply_takes_variables_and_asks_first(cli, bench):
-    tasks = [note("${{ var.a }} ${{ var.b }} ${{ var.c }} $X", id="say"), note("no", when=False)]
+    tasks = [
+        append_line("${{ var.a }} ${{ var.b }} ${{ var.c }} $X", id="say"),
+        append_line("no", when=False),
+    ]
     bench.write("01 setup.yaml", {"var": {"a": 0}, "env": {"X": "own"}, "tasks": tasks})
     bench.write("vars.yaml", {"var": {"c": 3}})
     given = ["-f", "01 setup.yaml", "-v", "a=x=1", "--set", "b=2", "--var-file", "vars.yaml"]
@@ -19,7 +22,7 @@ def test_apply_takes_variables_and_asks_first(cli, bench):
 
 
 def test_a_saved_plan_a_failure_and_a_retry(cli, bench):
-    bench.write("m.yaml", {"tasks": [note("a"), shell("echo hello; test -e ok", id="b")]})
+    bench.write("m.yaml", {"tasks": [append_line("a"), shell("echo hello; test -e ok", id="b")]})
     cli("preview -f m.yaml --name n --out plan --detailed-exitcode", status=3)
     said = cli("apply --plan plan --yes", status=1).output
     assert "exit status 1: hello" in said and "stackview retry n" in said

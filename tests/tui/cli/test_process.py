@@ -102,10 +102,10 @@ def test_ctrl_c_while_cancelling_leaves_at_once(bench):
 
 HANGING = """
 import threading
-from stackview.engine.clouds.local.cloud import LocalCloud
-from stackview.engine.running import course
+from stackview.engine.clouds.simulated.cloud import LocalCloud
+from stackview.engine.running import context
 from stackview.tui.cli import main
-LocalCloud.create, course._GRACE_SECONDS = lambda *_: threading.Event().wait(), 0
+LocalCloud.create, context._GRACE_SECONDS = lambda *_: threading.Event().wait(), 0
 main()
 """
 

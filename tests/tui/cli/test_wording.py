@@ -5,8 +5,8 @@ from stackview.tui import wording
 
 def test_safe_keeps_text_and_drops_controls():
     text = "[web.0] é 日本\x1b[31m\x1b]8;;http://x\x1b\\\x00\r\nnext"
-    assert wording.safe(text) == "[web.0] é 日本 next"
-    assert wording.safe(text, lines=True) == "[web.0] é 日本\nnext"
+    assert wording.clean(text) == "[web.0] é 日本 next"
+    assert wording.clean(text, lines=True) == "[web.0] é 日本\nnext"
 
 
 @pytest.mark.parametrize(
@@ -14,13 +14,13 @@ def test_safe_keeps_text_and_drops_controls():
     [(0.42, "0.4s"), (9.97, "10s"), (59.7, "1m 00s"), (7800, "2h 10m"), (273600, "3d 4h")],
 )
 def test_durations(seconds, words):
-    assert wording.duration(seconds) == words
+    assert wording.format_duration(seconds) == words
 
 
 def test_values_keep_their_types_apart():
     value = {"a": ["1", 1, True, None], "b": {"unknown": True}, "c": "******"}
     words = '{a: ["1", 1, true, (none)], b: (known after apply), c: ******}'
-    assert wording.value_words(value) == words
+    assert wording.format_value(value) == words
 
 
 def test_every_state_has_a_glyph_of_its_own():

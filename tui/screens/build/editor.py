@@ -24,8 +24,8 @@ from textual.widgets.text_area import (
 )
 
 from ...actions import MOVES, Action, declare, shared
-from ...colours import in_block_text, indent_of, spans
-from ...widgets.drawing import harmless, strip_of
+from ...highlighting import highlight_spans, indent_width, is_in_block_scalar
+from ...widgets.drawing import replace_unprintable, to_strip
 
 # Textual would make line ends of these. Characters that Unicode keeps for inner use stand in.
 _BREAKERS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
@@ -108,7 +108,7 @@ class Area(TextArea):
         self.wrapped_document = _Unwrapped(self.document, tab_width=self.indent_width)
         self.navigator = DocumentNavigator(self.wrapped_document)
 
-    def become(self, text: str) -> None:
+    def replace_text(self, text: str) -> None:
         """As one edit, which can be undone. The cursor stays where it is."""
         old, new = self.document.lines, _inward(text).split("\n")
         if old == new:
@@ -120,29 +120,29 @@ class Area(TextArea):
         self.history.checkpoint()
         self.move_cursor(cursor)
 
-    def start_of(self, row: int) -> tuple[int, int]:
+    def text_start(self, row: int) -> tuple[int, int]:
         """Where the text of that row, or of the nearest there is, begins."""
         row = max(0, min(row, self.document.line_count - 1))
-        return row, indent_of(self.document[row])
+        return row, indent_width(self.document[row])
 
     def go_to(self, row: int, column: int | None = None) -> None:
         """A row that is out of sight comes to the upper third."""
-        row, indent = self.start_of(row)
+        row, indent = self.text_start(row)
         top, height = self.scroll_offset.y, self.size.height
         self.move_cursor((row, indent if column is None else column))
         if not top <= row < top + height - 3:
             self.scroll_to(y=max(0, row - height // 3), animate=False, immediate=True)
 
-    def mark(self, marks: Mapping[int, Text]) -> None:
+    def set_marks(self, marks: Mapping[int, Text]) -> None:
         self._marks = marks
         self.refresh()
 
-    def seek(self, words: str) -> None:
+    def set_search(self, words: str) -> None:
         self._sought = re.compile(re.escape(words), re.IGNORECASE) if words else None
         self.notify_style_update()
         self.refresh()
 
-    def found(self) -> list[tuple[int, int]]:
+    def find_matches(self) -> list[tuple[int, int]]:
         sought, lines = self._sought, self.document.lines
         if sought is None:
             return []
@@ -179,8 +179,8 @@ class Area(TextArea):
 
     def get_line(self, line_index: int) -> Text:
         lines, style = self.document.lines, self.app.console.get_style
-        line = harmless(Text(_outward(lines[line_index]), end="", no_wrap=True))
-        for role, start, end in spans(lines, line_index):
+        line = replace_unprintable(Text(_outward(lines[line_index]), end="", no_wrap=True))
+        for role, start, end in highlight_spans(lines, line_index):
             line.stylize(style(role), start, end)
         for found in self._sought.finditer(line.plain) if self._sought else ():
             line.stylize(style("warn.badge") + style("underline"), *found.span())
@@ -192,7 +192,7 @@ class Area(TextArea):
         if row >= len(lines) or self.selection.contains_line(row):
             return super().render_line(y)
         layout = self.scroll_offset.x, self.size.width, self.virtual_size.width, self.gutter_width
-        key = row, lines[row], in_block_text(lines, row), layout, self._sought, self.app.theme
+        key = row, lines[row], is_in_block_scalar(lines, row), layout, self._sought, self.app.theme
         if (strip := self._drawn.get(key)) is None:
             strip = self._drawn[key] = super().render_line(y)
         return strip
@@ -214,9 +214,9 @@ class Area(TextArea):
         return Strip.join(
             [
                 strip.crop(0, gutter - 2),
-                strip_of(self, mark[:1], 2, under),
+                to_strip(self, mark[:1], 2, under),
                 strip.crop(gutter, end),
-                strip_of(self, mark if width - end > 8 else Text(), width - end, under),
+                to_strip(self, mark if width - end > 8 else Text(), width - end, under),
             ]
         )
 
@@ -242,7 +242,7 @@ class Area(TextArea):
     def action_new_line(self) -> None:
         start, end = sorted(self.selection)
         before = self.document[start[0]][: start[1]]
-        indent = indent_of(before)
+        indent = indent_width(before)
         if item := re.match(r" *(?:- +)+(?=\S+:(?: |$))", before):
             indent = item.end()
         indent += _STEP * bool(re.search(r"(?::|: +[|>][+-]?|[\[{]) *$", before))
@@ -264,7 +264,7 @@ class Area(TextArea):
         (first, _), (last, column) = sorted(selection)
         last -= last > first and not column
         old = self.document.lines[first : last + 1]
-        new = [line and " " * max(0, indent_of(line) + by) + line.lstrip(" ") for line in old]
+        new = [line and " " * max(0, indent_width(line) + by) + line.lstrip(" ") for line in old]
         self.replace("\n".join(new), (first, 0), (last, len(old[-1])))
         moved = {row: len(new[row - first]) - len(line) for row, line in enumerate(old, first)}
         start, end = ((row, at and max(0, at + moved.get(row, 0))) for row, at in selection)
@@ -322,7 +322,7 @@ class Editor(Container, can_focus=True):
         self.area.redo()
 
     def _move(self, rows: int) -> None:
-        self.area.move_cursor(self.area.start_of(self.area.row + rows))
+        self.area.move_cursor(self.area.text_start(self.area.row + rows))
 
     def action_down(self) -> None:
         self._move(1)

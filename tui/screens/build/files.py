@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from stackview.engine import Refused, decode_file, holds_secret, write_whole
+from stackview.engine import Refused, decode_file, holds_secret, write_atomically
 
 from ...samples import is_sample
 
-MOST_BYTES = 2 * 2**20
+MAX_BYTES = 2 * 2**20
 _ENDING = re.compile(r"\r\n|\r|\n")
 
 
@@ -61,7 +61,7 @@ def _bytes(path: Path) -> bytes | None:
             kind = "a folder" if stat.S_ISDIR(mode) else "a device, a pipe or a socket"
             raise Refused(f"{path}: this is {kind}, not a file")
         with path.open("rb") as stream:
-            return stream.read(MOST_BYTES + 1)
+            return stream.read(MAX_BYTES + 1)
     except FileNotFoundError:
         return None
     except (OSError, ValueError) as error:
@@ -73,15 +73,15 @@ def read(path: Path) -> TextFile:
     data = _bytes(path)
     if data is None:
         raise Refused(f"{path}: no such file")
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         raise Refused(
-            f"{path}: the file is over the editor's limit of {MOST_BYTES // 2**20} MiB; "
+            f"{path}: the file is over the editor's limit of {MAX_BYTES // 2**20} MiB; "
             "a stack can still be made from it on the Stacks tab"
         )
     return TextFile(path, _ENDING.sub("\n", decode_file(data, str(path)).text), data)
 
 
-def stamp(path: Path) -> object:
+def fingerprint(path: Path) -> object:
     """A cheap value that differs once the file has been touched. None if it is gone."""
     try:
         found = path.stat()
@@ -102,8 +102,8 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     except UnicodeEncodeError as error:
         line = str(error.object)[: error.start].count("\n") + 1
         raise Refused(f"{path}:{line}: this line holds half of a character") from None
-    if len(data) > MOST_BYTES:
-        raise Refused(f"{path}: the text is over the editor's limit of {MOST_BYTES // 2**20} MiB")
+    if len(data) > MAX_BYTES:
+        raise Refused(f"{path}: the text is over the editor's limit of {MAX_BYTES // 2**20} MiB")
     same = path == file.path and file.data is not None
     there = _bytes(path)
     if there is not None and not overwrite and not (same and there in (file.data, data)):
@@ -118,7 +118,7 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     try:
         if there is not None and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
             raise Refused(f"{path}: the file is read-only; save it under another name")
-        write_whole(path, data, replace=True, private=private, like=like, keep_links=True)
+        write_atomically(path, data, replace=True, private=private, like=like, keep_links=True)
     except OSError as error:
         raise Refused(f"{path}: cannot write the file: {error.strerror}") from None
     return TextFile(path, text, data)

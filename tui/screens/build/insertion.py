@@ -72,7 +72,7 @@ def _place(mark: Any) -> _Place:
     return mark.line, mark.column
 
 
-def insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
+def plan_insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
     """After the resource on that row, or else after the last one."""
     document, lines = _outline(text), text.split("\n")
     sections = {_name(node): node for node in document.entries}

@@ -20,22 +20,22 @@ from stackview.engine import (
     TypeSummary,
 )
 
-from ... import crash, look
-from ...actions import Action, declare, key_of, shared
-from ...paths import plain_path, typed_path
+from ... import crash, render
+from ...actions import Action, declare, key_hint, shared
+from ...paths import expand_path, normalize_path
 from ...samples import suggested_name
 from ...widgets.drawing import set_title
-from ...wording import safe
+from ...wording import clean
 from ..dialogs import Notice, Option, Pick
+from ..file_picker import FilePicker
 from ..form import FormPage
-from ..source import Picker
 from . import files
-from .checking import Kind, checked_text
 from .files import TextFile
-from .insertion import insertion
-from .moving import Moving
-from .panes import Finding, findings, verdict
-from .stacks import Target, target, targets
+from .insertion import plan_insertion
+from .navigation import Moving
+from .panes import EditorProblem, list_problems, summarize_problems
+from .target_stacks import TargetStack, list_targets, read_target
+from .validation import FileKind, validate_text
 
 _BLANK = "heat_template_version: 2021-04-16\n\nparameters:\n\nresources:\n\noutputs:\n"
 _PAUSE_SECONDS = 0.25
@@ -69,15 +69,15 @@ class BuildPage(Moving):
 
     def __init__(self) -> None:
         super().__init__()
-        self._picker = Picker(self, self._open, id="picker", to_edit=True)
+        self._picker = FilePicker(self, self._open, id="picker", to_edit=True)
         self._body = Container(id="body")
         # The environments that were picked with the file.
         self._inputs = Inputs()
-        self._stack: Target | None = None
+        self._stack: TargetStack | None = None
         # The file that was opened for that stack, before any saving under another name.
         self._stack_file = Path()
         self._picking = True
-        self._kind: Kind = "template"
+        self._kind: FileKind = "template"
         self._verdict = Text()
         # Whether the file has just been opened, and its graph and problems are still to come.
         self._unchecked = False
@@ -95,7 +95,7 @@ class BuildPage(Moving):
             yield self.problems
 
     def on_mount(self) -> None:
-        self._picker.look_again()
+        self._picker.reload()
 
     def on_screen_resume(self) -> None:
         self._check()  # The files that it names may have changed.
@@ -118,15 +118,15 @@ class BuildPage(Moving):
         trail: Sequence[tuple[Path, int]] = (),
         then: Callable[[], object] = lambda: None,
     ) -> None:
-        path = plain_path(Path(inputs.template or "untitled.yaml"))
+        path = normalize_path(Path(inputs.template or "untitled.yaml"))
         self._openings += 1
         opening = self._openings
 
-        def read() -> tuple[TextFile, Target | None]:
+        def read() -> tuple[TextFile, TargetStack | None]:
             file = files.read(path) if inputs.template else TextFile(path, _BLANK)
-            return file, target(self.engine, stack) if stack else None
+            return file, read_target(self.engine, stack) if stack else None
 
-        def show(file: TextFile | None, bound: Target | None) -> None:
+        def show(file: TextFile | None, bound: TargetStack | None) -> None:
             if file:
                 self.adopt(file)
                 self.area.load(file.text)
@@ -140,10 +140,10 @@ class BuildPage(Moving):
             self.file_changed()
             if line:
                 self.call_after_refresh(self.area.go_to, line - 1)
-                self.call_after_refresh(self.hold.begin())
+                self.call_after_refresh(self.hold.block())
             then()
 
-        def arrived(found: tuple[TextFile, Target | None]) -> None:
+        def arrived(found: tuple[TextFile, TargetStack | None]) -> None:
             if opening != self._openings:
                 return
             shown = self.file.path if self.file and self.file.data is not None else None
@@ -159,7 +159,7 @@ class BuildPage(Moving):
         self.set_filter("")
         self._picking = self._picker.display = picking
         self._body.display = not picking
-        self.offer_focus(self._picker.rows if picking else self.editor)
+        self.focus_unless_typing(self._picker.rows if picking else self.editor)
         self.update_footer()
 
     def can_open(self) -> bool:
@@ -167,10 +167,10 @@ class BuildPage(Moving):
 
     def action_open(self, typed: str) -> None:
         if typed:
-            self._open(replace(self._inputs, template=typed_path(typed)))
+            self._open(replace(self._inputs, template=expand_path(typed)))
         else:
             self._show_picker(True)
-            self._picker.look_again()
+            self._picker.reload()
 
     def go_back(self) -> None:
         if self._picking and self.file:
@@ -200,7 +200,7 @@ class BuildPage(Moving):
         if self.file and self._is_nested and self.file.path != self._stack_file:
             self._stack = None  # The stack does not use this copy.
         if self.file and not self.file.needs_name:
-            self._picker.remember(self.file.path)
+            self._picker.add_recent(self.file.path)
         self._show_titles()
         self._check()
 
@@ -235,28 +235,30 @@ class BuildPage(Moving):
         stack = self._stack.name if self._stack else None
         path, inputs = self.file.path, self._given(stack is not None)
         check = partial(
-            checked_text, self.engine, inputs, stack, self._is_nested or bool(self._trail)
+            validate_text, self.engine, inputs, stack, self._is_nested or bool(self._trail)
         )
 
-        def checked(result: tuple[Kind, Sketch]) -> None:
+        def checked(result: tuple[FileKind, Sketch]) -> None:
             if self.file and (self.file.path, self.area.content) == (path, inputs.text):
                 self._kind, sketch = result
-                found = findings(sketch, path)
+                found = list_problems(sketch, path)
                 self.graph.show(sketch, found, "task" if self._kind == "manifest" else "resource")
                 plain = self._kind == "environment" and not found
                 words = Text("an environment: checked with its template", "muted")
-                self._show_findings(found, words if plain else verdict(found))
+                self._show_findings(found, words if plain else summarize_problems(found))
                 self.follow_cursor()
-                self.shell.tell_new_warnings()
+                self.shell.show_new_warnings()
 
         def failed(error: Exception) -> None:
             # A dialog would come up again with every key.
-            words = str(error) if isinstance(error, StackviewError) else crash.report(error)
-            self._show_findings([Finding(Problem(words), True, False)], Text("not checked", "bad"))
+            words = str(error) if isinstance(error, StackviewError) else crash.format_error(error)
+            self._show_findings(
+                [EditorProblem(Problem(words), True, False)], Text("not checked", "bad")
+            )
 
-        self.ask(check, checked, failed=failed, lane="check")
+        self.ask(check, checked, failed=failed, queue="check")
 
-    def _show_findings(self, found: list[Finding], words: Text) -> None:
+    def _show_findings(self, found: list[EditorProblem], words: Text) -> None:
         self._verdict, self._unchecked = words, False
         self.problems.show(found)
         if not found and self.focused is self.problems:
@@ -264,22 +266,22 @@ class BuildPage(Moving):
             self.set_focus(self.editor)
         self.problems.display = bool(found)
         set_title(self.problems, "Problems")
-        self.area.mark({(f.problem.line or 1) - 1: f.mark for f in reversed(found) if f.here})
+        self.area.set_marks({(f.problem.line or 1) - 1: f.mark for f in reversed(found) if f.here})
         self._show_titles()
 
     def _show_titles(self) -> None:
         if self.file is None:
             return
         typing = self.editor.typing
-        name = look.short_file(str(self.file.path))
+        name = render.short_file(str(self.file.path))
         if len(name) > self.size.width // 4:
-            name = safe(self.file.path.name)
+            name = clean(self.file.path.name)
         parts = [Text(name), self.standing]
-        parts += [Text(f"stack {safe(self._stack.name)}", "muted")] if self._stack else []
+        parts += [Text(f"stack {clean(self._stack.name)}", "muted")] if self._stack else []
         notes = [Text(" typing ", "warn.badge")] * typing
         notes += [self.search_note] * bool(self.filter_text)
         if self._trail and not typing:
-            back = f"{key_of('page.back')} {safe(self._trail[-1][0].name)}"
+            back = f"{key_hint('page.back')} {clean(self._trail[-1][0].name)}"
             notes.append(Text(back, "muted"))
         title = Text(" · ").join(part for part in parts if part)
         set_title(self.editor, title, Text("  ").join([*notes, self._verdict]))
@@ -301,7 +303,7 @@ class BuildPage(Moving):
         self.ask(
             partial(self.engine.describe_type, name, self._inputs.environments),
             lambda found: self.app.push_screen(
-                Notice(look.short_file(name), partial(type_lines, found, ()))
+                Notice(render.short_file(name), partial(type_lines, found, ()))
             ),
         )
 
@@ -313,7 +315,7 @@ class BuildPage(Moving):
             rows = [row for row in rows if row.status not in ("hidden", "removed")]
             rows.sort(key=lambda r: (not r.creatable, r.name.startswith("AWS::"), r.name))
             options = [
-                Option(r.name, safe(r.name), "" if r.creatable else "validates only") for r in rows
+                Option(r.name, clean(r.name), "" if r.creatable else "validates only") for r in rows
             ]
             dialog = Pick("Add a resource", options)
             self.app.push_screen(dialog, lambda name: self.insert_resource(name) if name else None)
@@ -336,7 +338,7 @@ class BuildPage(Moving):
     def _insert(self, detail: TypeDetail) -> None:
         area = self.area
         try:
-            new = insertion(area.text, detail, area.row)
+            new = plan_insertion(area.text, detail, area.row)
         except Refused as error:
             self.shell.show_error(error, "Nothing was added")
             return
@@ -364,30 +366,32 @@ class BuildPage(Moving):
     def action_preview_as(self) -> None:
         self._preview(None)
 
-    def _preview(self, stack: Target | None) -> None:
+    def _preview(self, stack: TargetStack | None) -> None:
         assert self.file
         path, text = self.file.path, self.area.content
 
-        def pick(found: list[Target]) -> None:
+        def pick(found: list[TargetStack]) -> None:
             options = [
-                Option(t, f"Update {safe(t.name)}", "made from this file" * (t.root == path))
+                Option(t, f"Update {clean(t.name)}", "made from this file" * (t.root == path))
                 for t in sorted(found, key=lambda one: one.root != path)
             ]
-            new = Option(Target("", None), "A new stack")
+            new = Option(TargetStack("", None), "A new stack")
             options.insert(sum(one.root == path for one in found), new)
             if found:
-                self.app.push_screen(Pick(f"Preview {safe(path.name)}", options), chosen)
+                self.app.push_screen(Pick(f"Preview {clean(path.name)}", options), chosen)
             else:
                 chosen(new.value)
 
-        def chosen(choice: Target | None) -> None:
+        def chosen(choice: TargetStack | None) -> None:
             if choice:
                 if choice.root == path:
                     self._stack, self._stack_file = choice, path
                 self._fill_in(choice.name or None)
 
         if stack is None:
-            self.ask_first(lambda: targets(self.engine, self.engine.is_manifest(path, text)), pick)
+            self.ask_first(
+                lambda: list_targets(self.engine, self.engine.is_manifest(path, text)), pick
+            )
         elif self._is_nested:
             # Only the outermost template can be given as text.
             form = FormPage(replace(self._inputs, template=stack.root, existing=True), stack.name)

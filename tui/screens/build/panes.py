@@ -10,18 +10,18 @@ from rich.text import Text
 
 from stackview.engine import Problem, Sketch
 
-from ... import look
+from ... import render
 from ...actions import shared
 from ...widgets.drawing import set_title
-from ...widgets.graph_tree import Cells, GraphTree
-from ...widgets.rows import RowList
-from ...wording import STATE_GLYPHS, count, safe
+from ...widgets.graph_tree import GraphTree, RowCells
+from ...widgets.row_list import RowList
+from ...wording import STATE_GLYPHS, clean, count
 
 _ROOM_FOR_TYPES = 30
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class EditorProblem:
     problem: Problem
     is_error: bool
     # Whether it is in the text that is open.
@@ -37,26 +37,26 @@ class Finding:
 
     @property
     def mark(self) -> Text:
-        return Text.assemble(self.glyph, (f" {safe(self.problem.message)}", self.tone))
+        return Text.assemble(self.glyph, (f" {clean(self.problem.message)}", self.tone))
 
     @property
     def place(self) -> str:
         file, line = self.problem.file, self.problem.line
         if self.here or not file:
             return str(line or "")
-        return f"{safe(Path(file).name)}{f':{line}' if line else ''}"
+        return f"{clean(Path(file).name)}{f':{line}' if line else ''}"
 
 
-def findings(sketch: Sketch, file: Path) -> list[Finding]:
+def list_problems(sketch: Sketch, file: Path) -> list[EditorProblem]:
     """The errors, then the warnings."""
     return [
-        Finding(problem, is_error, problem.file == str(file))
+        EditorProblem(problem, is_error, problem.file == str(file))
         for problems, is_error in ((sketch.errors, True), (sketch.warnings, False))
         for problem in dict.fromkeys(problems)
     ]
 
 
-def verdict(found: Sequence[Finding]) -> Text:
+def summarize_problems(found: Sequence[EditorProblem]) -> Text:
     errors = sum(finding.is_error for finding in found)
     words = Text(f"{STATE_GLYPHS['complete']} valid", "ok")
     if errors:
@@ -66,7 +66,7 @@ def verdict(found: Sequence[Finding]) -> Text:
     return words
 
 
-class ProblemList(RowList[tuple[Finding, int]]):
+class ProblemList(RowList[tuple[EditorProblem, int]]):
     """A long message goes on over several rows, which are numbered from 0."""
 
     ACTIONS = (
@@ -76,51 +76,51 @@ class ProblemList(RowList[tuple[Finding, int]]):
 
     def __init__(self) -> None:
         super().__init__(id="problems")
-        self.found: Sequence[Finding] = ()
-        self._parts: dict[Finding, list[str]] = {}
+        self.found: Sequence[EditorProblem] = ()
+        self._parts: dict[EditorProblem, list[str]] = {}
         self._widest = 0
 
-    def show(self, found: Sequence[Finding]) -> None:
+    def show(self, found: Sequence[EditorProblem]) -> None:
         self.found = found
         self._widest = max((len(finding.place) for finding in found), default=0)
         room = max((self.size.width or 80) - self._widest - 6, 20)
-        self._parts = {one: wrap(safe(one.problem.message), room) or [""] for one in found}
+        self._parts = {one: wrap(clean(one.problem.message), room) or [""] for one in found}
         self.set_rows([(one, n) for one in found for n in range(len(self._parts[one]))])
 
     def on_resize(self) -> None:
         self.show(self.found)
 
-    def draw_row(self, key: tuple[Finding, int], width: int) -> Text:
+    def draw_row(self, key: tuple[EditorProblem, int], width: int) -> Text:
         finding, number = key
         parts = self._parts[finding]
         start = Text.assemble(finding.glyph, (f" {finding.place:>{self._widest}}  ", "muted"))
         row = Text.assemble(" " * start.cell_len if number else start, parts[number])
-        path = Text(f"  {safe(finding.problem.path or '')}", "muted")
+        path = Text(f"  {clean(finding.problem.path or '')}", "muted")
         fits = number == len(parts) - 1 and row.cell_len + path.cell_len <= width
         return row + path if fits else row
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard("\n".join(safe(finding.problem) for finding in self.found))
+        self.app.copy_to_clipboard("\n".join(clean(finding.problem) for finding in self.found))
 
 
-class SketchTree(GraphTree):
+class TemplateTree(GraphTree):
     """It keeps the last graph that could be drawn."""
 
-    ALWAYS_RELATES = True
+    ALWAYS_MARKS_RELATED = True
     ACTIONS = (replace(shared("choose", "Go to its text, or its own file", 1), label="go there"),)
 
     def __init__(self) -> None:
         super().__init__("graph", "pane")
         self._sketch = Sketch([], [])
-        self._faults: dict[str | None, Finding] = {}
+        self._faults: dict[str | None, EditorProblem] = {}
         self._starts: list[tuple[int, str]] = []
 
     def clear(self) -> None:
-        self._sketch, self._starts, self.empty = Sketch([], []), [], ""
+        self._sketch, self._starts, self.empty_text = Sketch([], []), [], ""
         self.set_graph({}, (), afresh=True)
         set_title(self, "Graph")
 
-    def show(self, sketch: Sketch, found: Sequence[Finding], noun: str) -> None:
+    def show(self, sketch: Sketch, found: Sequence[EditorProblem], noun: str) -> None:
         if sketch.parts is not None:
             self._sketch = sketch
             parts = sketch.parts
@@ -129,12 +129,12 @@ class SketchTree(GraphTree):
         self._faults = {self._blamed(one): one for one in reversed(found) if one.here}
         drawn = self._sketch.parts is not None
         waiting = "Waits for a repair." if sketch.errors else ""
-        self.empty = f"No {noun}s yet." if drawn else waiting
+        self.empty_text = f"No {noun}s yet." if drawn else waiting
         stale = Text("as last drawn" if drawn and sketch.parts is None else "", "warn")
-        set_title(self, count(len(self.outline.order), noun) if drawn else "Graph", stale)
+        set_title(self, count(len(self.tree_layout.order), noun) if drawn else "Graph", stale)
         self.refresh()
 
-    def _blamed(self, finding: Finding) -> str | None:
+    def _blamed(self, finding: EditorProblem) -> str | None:
         section = (finding.problem.path or "").partition(".")[0].lower()
         inside = section in ("resources", "tasks") and finding.problem.line
         return self.at_line(finding.problem.line or 0) if inside else None
@@ -156,12 +156,12 @@ class SketchTree(GraphTree):
     def draw_row(self, key: str, width: int) -> Text:
         row = super().draw_row(key, width)
         # With no room for the types, an ellipsis on every row would say nothing.
-        name = safe(key.rpartition("/")[2])
+        name = clean(key.rpartition("/")[2])
         end = row.plain.find(f" {name} ", 2) + len(name) + 1
         return row[:end] if width < _ROOM_FOR_TYPES and end > len(name) else row
 
-    def cells(self, path: str) -> Cells:
+    def row_cells(self, path: str) -> RowCells:
         fault = self._faults.get(path)
         glyph = fault.glyph if fault else Text(STATE_GLYPHS["waiting"], "muted")
         # The pane is too narrow for the tree's own column of types.
-        return Cells(glyph, "", Text(look.short_type(self.type_of(path), False), "muted"))
+        return RowCells(glyph, "", Text(render.short_type(self.type_of(path), False), "muted"))

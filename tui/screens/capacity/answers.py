@@ -7,10 +7,10 @@ from rich.text import Text
 
 from stackview.engine import FleetView, ProviderRow, describe_allocation, describe_amount
 
-from ...wording import count, freeing_command, place, safe
-from .gauges import gauge_words, short_label
-from .ledger import notes_of
-from .sheet import Entry, Sheet
+from ...wording import clean, count, format_place, unset_allocation_command
+from .answer_pane import AnswerContent, AnswerRow
+from .display import row_notes
+from .gauges import describe_gauge, short_label
 
 _MOST_NAMED = 4
 _WITHOUT_STACK = {
@@ -38,24 +38,24 @@ def _amounts(*parts: Mapping[str, int]) -> str:
     return ", ".join(describe_amount(cls, summed[cls]) for cls in in_order)
 
 
-def waiting(title: str, left: str, view: FleetView) -> Sheet:
-    return Sheet(title, [Text(f"◐ To answer, reading {left}…", "busy"), *caveats(view)])
+def waiting(title: str, left: str, view: FleetView) -> AnswerContent:
+    return AnswerContent(title, [Text(f"◐ To answer, reading {left}…", "busy"), *caveats(view)])
 
 
 def caveats(view: FleetView) -> Iterator[Text]:
-    if fault := view.coverage.fault:
+    if fault := view.coverage.error:
         since = f"{view.read_at.astimezone():%H:%M:%S}"
-        yield Text(f"✖ {safe(fault)}. These figures are of {since}.", "warn")
-    yield from (Text(f"! {safe(warning)}", "warn") for warning in view.warnings[:_MOST_NAMED])
+        yield Text(f"✖ {clean(fault)}. These figures are of {since}.", "warn")
+    yield from (Text(f"! {clean(warning)}", "warn") for warning in view.warnings[:_MOST_NAMED])
 
 
-def provider(row: ProviderRow, view: FleetView) -> Sheet:
+def provider(row: ProviderRow, view: FleetView) -> AnswerContent:
     """Its figures, and who is on it or below it."""
-    occupants = view.occupants(row.name)
+    occupants = view.consumers_on(row.name)
     # Other projects' stacks are not read.
     no_stack = ". No stack is known to own it." if view.coverage.read_at else ". It has no stack."
     entries = [
-        Entry(
+        AnswerRow(
             who.consumer,
             (
                 f"{who.stack}/{who.resource}" if who.stack else who.name,
@@ -76,8 +76,8 @@ def provider(row: ProviderRow, view: FleetView) -> Sheet:
     elif not entries:
         lines += [Text(), Text("Nobody is on it.", "muted")]
     heading = (f"ON IT ({len(entries):,})", "CELL", "HOLDS")
-    title = row.name if row.kind != "cell" else f"{place(row.root, [row.cell])} · {row.name}"
-    return Sheet(title, lines, heading, entries, "goes to the stack")
+    title = row.name if row.kind != "cell" else f"{format_place(row.root, [row.cell])} · {row.name}"
+    return AnswerContent(title, lines, heading, entries, "goes to the stack")
 
 
 def _has_occupants(row: ProviderRow, view: FleetView) -> bool:
@@ -89,14 +89,16 @@ def _has_occupants(row: ProviderRow, view: FleetView) -> bool:
 def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     coverage = view.coverage
     classes = sorted(row.usage, key=_cpus_first)
-    facts = {short_label(cls): gauge_words(cls, row.usage[cls]) for cls in classes}
-    for cell, held in sorted(coverage.least_in_cells.get(row.name, {}).items()):
+    facts = {short_label(cls): describe_gauge(cls, row.usage[cls]) for cls in classes}
+    for cell, held in sorted(coverage.known_cell_usage.get(row.name, {}).items()):
         facts[f"cell {cell}"] = Text(f"at least {_amounts(held)} allocated")
     times = coverage.read_at.get(row.root, {})
     # On a real cloud, a host is in no zone by default: Nova has to say so.
     has_zone = not coverage.read_at or bool(view.fleet.provider(row.root).zone)
     listed = {
-        "note": notes_of(row, view).replace("cells unknown", "cells unknown: these are its totals"),
+        "note": row_notes(row, view).replace(
+            "cells unknown", "cells unknown: these are its totals"
+        ),
         "zone": (row.zone or "") * has_zone,
         "in": ", ".join(sorted(row.aggregates)),
         "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
@@ -108,7 +110,7 @@ def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     return (Text.assemble((name.ljust(width), "muted"), fact) for name, fact in facts.items())
 
 
-def headroom(view: FleetView) -> Sheet:
+def headroom(view: FleetView) -> AnswerContent:
     entries = []
     for room in view.headroom():
         notes = [f"the {room.quota} quota allows {room.quota_allows:,}"] if room.quota else []
@@ -117,7 +119,7 @@ def headroom(view: FleetView) -> Sheet:
         size = f"{count(flavor.vcpus, 'CPU')}, {describe_amount('MEMORY_MB', flavor.ram)}"
         fits = f"{room.fits:,}" if room.exact else f"at least {room.fits:,}"
         entries.append(
-            Entry(
+            AnswerRow(
                 room.flavor,
                 (room.flavor, fits, f"{room.hosts:,}", f"{room.by_totals:,}", ", ".join(notes)),
                 "; ".join([size, *(f"{k}={v}" for k, v in flavor.extra_specs.items()), *notes]),
@@ -128,21 +130,21 @@ def headroom(view: FleetView) -> Sheet:
     lines = [Text("Largest guest that fits", "bold")]
     for guest in view.largest_guests():
         size = _amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory})
-        where = f" on {place(guest.host, [guest.cell])}"
+        where = f" on {format_place(guest.host, [guest.cell])}"
         lines.append(Text.assemble((f"in one {guest.within}  ", "muted"), size, (where, "muted")))
     if len(lines) == 1:
         lines = [Text("No guest fits: no host has both a CPU and memory free.", "bad")]
     heading = ("FLAVOR", "MORE FIT", "HOSTS", "BY TOTALS", "")
-    return Sheet("Headroom", lines, heading, entries, "explains the flavor")
+    return AnswerContent("Headroom", lines, heading, entries, "explains the flavor")
 
 
-def stranded(flavor: str, view: FleetView) -> Sheet:
+def stranded(flavor: str, view: FleetView) -> AnswerContent:
     found = view.stranded([flavor] if flavor else [])
     by = flavor or "any flavor"
     entries = [
-        Entry(
+        AnswerRow(
             f"{item.cell} {item.host}",
-            (place(item.host, [item.cell]), _amounts(item.amounts)),
+            (format_place(item.host, [item.cell]), _amounts(item.amounts)),
             item.reason,
             provider=item.host,
         )
@@ -150,7 +152,7 @@ def stranded(flavor: str, view: FleetView) -> Sheet:
     ]
     total = _amounts(*(item.amounts for item in found))
     lines = [Text(f"Free, but of no use to {by}: {total}", "warn.bold")]
-    some = [] if flavor else view.crowded_out()
+    some = [] if flavor else view.fragmented_flavors()
     if not found:
         lines = [
             verdict_line(
@@ -161,10 +163,10 @@ def stranded(flavor: str, view: FleetView) -> Sheet:
         lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(some)}", "warn"))
         lines.append(Text(f":stranded {some[0]} shows where.", "muted"))
     title = f"Stranded for {flavor}" if flavor else "Stranded"
-    return Sheet(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
+    return AnswerContent(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
 
 
-def drain(hosts: Sequence[str], view: FleetView) -> Sheet:
+def drain(hosts: Sequence[str], view: FleetView) -> AnswerContent:
     result = view.drain(hosts)
     planned: dict[str, Counter[str]] = defaultdict(Counter)
     entries = []
@@ -173,11 +175,11 @@ def drain(hosts: Sequence[str], view: FleetView) -> Sheet:
             planned[name].update(amounts)
         for name, amounts in view.fleet.allocations[move.consumer].items() if move.target else ():
             planned[name].subtract(amounts)
-        holder = view.holders.get(move.consumer)
+        holder = view.consumers.get(move.consumer)
         assumed = ". Its flavor is not known, so it keeps its zone and cells." * move.shape_assumed
-        to = f"→ {place(move.target, move.cells)}" if move.target else "✖ nowhere"
+        to = f"→ {format_place(move.target, move.cells)}" if move.target else "✖ nowhere"
         entries.append(
-            Entry(
+            AnswerRow(
                 move.consumer,
                 (move.name, move.source, to),
                 (move.reason or describe_allocation(move.allocation)) + assumed,
@@ -193,21 +195,21 @@ def drain(hosts: Sequence[str], view: FleetView) -> Sheet:
         verdict_line(result.verdict, f"{words}{doubt}."),
         Text("This is only a question: nothing is changed.", "muted"),
     ]
-    named = ", ".join(map(safe, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
+    named = ", ".join(map(clean, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
     heading = ("WHO", "FROM", "TO")
-    return Sheet(f"What if: drain {named}", lines, heading, entries, "goes to it", planned)
+    return AnswerContent(f"What if: drain {named}", lines, heading, entries, "goes to it", planned)
 
 
-def audit(view: FleetView) -> Sheet:
+def audit(view: FleetView) -> AnswerContent:
     entries = []
     for number, finding in enumerate(view.audit()):
         where = next(iter(view.fleet.allocations.get(finding.subject, ())), None)
-        holder = view.holders.get(finding.subject)
+        holder = view.consumers.get(finding.subject)
         if finding.kind == "over-capacity":
             where, holder = finding.subject, None
-        advice = f". `{freeing_command(view)}` frees it." * (finding.kind == "orphan")
+        advice = f". `{unset_allocation_command(view)}` frees it." * (finding.kind == "orphan")
         entries.append(
-            Entry(
+            AnswerRow(
                 f"{number}",
                 (finding.kind, holder.label if holder else finding.subject, finding.detail),
                 f"{finding.subject}: {finding.detail}{advice}",
@@ -218,4 +220,4 @@ def audit(view: FleetView) -> Sheet:
     line = verdict_line("no-fit", count(len(entries), "finding"))
     if not entries:
         line = verdict_line("fits", "The books add up.")
-    return Sheet("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "goes to it")
+    return AnswerContent("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "goes to it")

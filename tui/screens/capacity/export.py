@@ -4,16 +4,16 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from stackview.engine import Refused, write_whole
+from stackview.engine import Refused, write_atomically
 
 from ..dialogs import Confirm, Prompt
 from ..page import Page
-from .ledger import Picture
+from .display import FleetDisplay
 
 
-def export(page: Page, picture: Picture, name: str) -> None:
+def export(page: Page, picture: FleetDisplay, name: str) -> None:
     """Of the providers that pass the filter, in the order that is on screen."""
-    wishes = picture.wishes
+    wishes = picture.options
 
     def write(name: str, replace: bool) -> Path:
         form = Path(name).suffix.lower().removeprefix(".")
@@ -22,7 +22,7 @@ def export(page: Page, picture: Picture, name: str) -> None:
         text = picture.view.export(form, wishes.sort, wishes.text)
         try:
             file = Path(name).expanduser().absolute()
-            write_whole(file, text, replace=replace)
+            write_atomically(file, text, replace=replace)
         except FileExistsError:
             raise
         except (OSError, RuntimeError, ValueError) as error:
@@ -34,7 +34,7 @@ def export(page: Page, picture: Picture, name: str) -> None:
             page.ask(partial(write, name, replace), written, failed=partial(failed, name))
 
     def written(file: Path) -> None:
-        page.shell.tell(f"Exported to {file}")
+        page.shell.show_toast(f"Exported to {file}")
 
     def failed(name: str, error: Exception) -> None:
         if isinstance(error, FileExistsError):

@@ -6,17 +6,17 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from stackview.engine import (
-    Answer,
+    FitAnswer,
     FleetView,
     StackviewError,
     describe_allocation,
     describe_amount,
 )
 
-from ...wording import count, safe
+from ...wording import clean, count
+from .answer_pane import AnswerContent
 from .answers import verdict_line
-from .ledger import Planned
-from .sheet import Sheet
+from .display import PlannedAmounts
 
 TITLE = "Will it fit?"
 # Such as `12 more c4.pinned in east`, `12x c4.pinned` or `c4.pinned x12`.
@@ -33,8 +33,8 @@ _EXAMPLES = {
 }
 
 
-def fit(typed: str, view: FleetView) -> Sheet:
-    typed = safe(typed).strip()
+def fit(typed: str, view: FleetView) -> AnswerContent:
+    typed = clean(typed).strip()
     parts = _QUESTION.fullmatch(typed)
     assert parts, "every part is optional"
     subject, zone, digits = parts["subject"], parts["zone"], parts["before"] or parts["after"]
@@ -46,14 +46,16 @@ def fit(typed: str, view: FleetView) -> Sheet:
         matches = [subject]
     try:
         if not subject or len(matches) > _MOST_COMPARED:
-            sheet = Sheet(TITLE, list(_guide(matches, examples=not subject)))
+            sheet = AnswerContent(TITLE, list(_guide(matches, examples=not subject)))
         elif len(matches) > 1:
             lines = [_verdict(view, name, wanted, zone)[0] for name in matches]
-            sheet = Sheet(TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")])
+            sheet = AnswerContent(
+                TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")]
+            )
         else:
             sheet = _explained(view, matches[0] if matches else subject, wanted, zone)
     except StackviewError as error:
-        return Sheet(TITLE, [Text(f"… {safe(error, lines=True)}", "warn")])
+        return AnswerContent(TITLE, [Text(f"… {clean(error, lines=True)}", "warn")])
     return sheet
 
 
@@ -65,7 +67,9 @@ def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
     yield Text("  ".join(flavors[:_MOST_LISTED]) + "  …" * (len(flavors) > _MOST_LISTED))
 
 
-def _verdict(view: FleetView, subject: str, wanted: int, zone: str | None) -> tuple[Text, Planned]:
+def _verdict(
+    view: FleetView, subject: str, wanted: int, zone: str | None
+) -> tuple[Text, PlannedAmounts]:
     trial = view.trial(subject, wanted, zone, hurried=True)
     is_flavor = subject in view.flavors
     what = subject if is_flavor else "of these"
@@ -79,12 +83,12 @@ def _verdict(view: FleetView, subject: str, wanted: int, zone: str | None) -> tu
     )
     if trial.quota:
         head += f": the {trial.quota} quota allows {trial.quota_allows:,}"
-    elif trial.room and (is_flavor or trial.room < wanted):
-        head += f": room for {'' if trial.exact else 'at least '}{trial.room:,}"
+    elif trial.fitting and (is_flavor or trial.fitting < wanted):
+        head += f": room for {'' if trial.exact else 'at least '}{trial.fitting:,}"
     return verdict_line(trial.verdict, head), trial.planned
 
 
-def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> Sheet:
+def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> AnswerContent:
     verdict, planned = _verdict(view, subject, wanted, zone)
     answer = view.explain(subject, zone, hurried=True)
     lines = [verdict, *(Text(f"! {note}", "warn") for note in answer.notes)]
@@ -92,7 +96,7 @@ def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> 
         lines.append(Text(f"They would go on {_spread_over(view, planned)}.", "muted"))
     elif answer.example:
         lines.append(Text(f"It would take {describe_allocation(answer.example)}", "muted"))
-    return Sheet(TITLE, [*lines, *_reasons(answer)], planned=planned)
+    return AnswerContent(TITLE, [*lines, *_reasons(answer)], planned=planned)
 
 
 def _spread_over(view: FleetView, planned: Mapping[str, object]) -> str:
@@ -101,7 +105,7 @@ def _spread_over(view: FleetView, planned: Mapping[str, object]) -> str:
     return ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
 
 
-def _reasons(answer: Answer) -> Iterator[Text]:
+def _reasons(answer: FitAnswer) -> Iterator[Text]:
     explanation = answer.explanation
     yield Text()
     yield Text(f"{count(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from stackview.engine import Gauge
 
-from ...widgets.bars import capacity_bar, class_label, figure, percent, unit
+from ...widgets.bars import capacity_bar, class_label, format_amount, format_percent, unit_suffix
 
 _FIGURES_FROM, _FIGURES_WIDTH = 30, 11
 
@@ -35,29 +35,36 @@ def gauge_cell(cls: str, gauge: Gauge | None, width: int, ratio_width: int) -> T
         return Text(" " * width)
     after = gauge.allocated + gauge.planned
     over = after > gauge.capacity
-    share = f"{'→' if gauge.planned else '!' * over}{percent(after, gauge.capacity)}"
+    share = f"{'→' if gauge.planned else '!' * over}{format_percent(after, gauge.capacity)}"
     tail = Text(f"{share:>5}", "bad.bold" if over else "accent.bold" if gauge.planned else "")
     notes = f"{overcommit(gauge):>{ratio_width}}" if ratio_width else ""
     if width >= _FIGURES_FROM:
-        notes += f" {figure(cls, after)}/{figure(cls, gauge.capacity)}".ljust(_FIGURES_WIDTH)
+        notes += f" {format_amount(cls, after)}/{format_amount(cls, gauge.capacity)}".ljust(
+            _FIGURES_WIDTH
+        )
     room = max(width - tail.cell_len - len(notes) - 2, 2)
     cell = Text.assemble(bar(gauge, room), tail, (notes, "muted"))
     cell.truncate(width, pad=True)
     return cell
 
 
-def gauge_words(cls: str, gauge: Gauge) -> Text:
+def describe_gauge(cls: str, gauge: Gauge) -> Text:
     """Such as `6 of 16 allocated, 10 free`."""
-    line = Text(f"{figure(cls, gauge.allocated)} of {figure(cls, gauge.capacity)}{unit(cls)}, ")
+    line = Text(
+        f"{format_amount(cls, gauge.allocated)} of "
+        f"{format_amount(cls, gauge.capacity)}{unit_suffix(cls)}, "
+    )
     if gauge.allocated > gauge.capacity:
-        line.append(f"{figure(cls, gauge.allocated - gauge.capacity)} over capacity", "bad.bold")
+        line.append(
+            f"{format_amount(cls, gauge.allocated - gauge.capacity)} over capacity", "bad.bold"
+        )
     else:
-        line.append(f"{figure(cls, gauge.free)} free", "bold")
+        line.append(f"{format_amount(cls, gauge.free)} free", "bold")
     if gauge.planned:
         sign = "+" if gauge.planned > 0 else "-"
-        line.append(f", {sign}{figure(cls, abs(gauge.planned))} planned", "accent")
+        line.append(f", {sign}{format_amount(cls, abs(gauge.planned))} planned", "accent")
     if gauge.reserved:
-        line.append(f", {figure(cls, gauge.reserved)} reserved", "muted")
+        line.append(f", {format_amount(cls, gauge.reserved)} reserved", "muted")
     if ratio := overcommit(gauge):
         line.append(f", overcommit {ratio}", "muted")
     return line

@@ -15,9 +15,9 @@ from stackview.engine import Tile
 
 from ...actions import MOVES, shared
 from ...widgets.bars import NEARLY_FULL
-from ...widgets.drawing import fitted, strip_of
-from ...widgets.framing import Framed
-from ...wording import safe, shade
+from ...widgets.cached_border import CachedBorder
+from ...widgets.drawing import fit_width, to_strip
+from ...wording import clean, heat_map_glyph
 
 _TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "ok", "█": "bad", "!": "bad.badge"}
 _MOST_NAMED, _MOST_WITH_CELLS = 48, 400
@@ -25,11 +25,11 @@ _LONGEST_NAME, _MOST_CELLS = 20, 8
 
 
 def _mark(share: float | None, width: int) -> tuple[str, str]:
-    mark = shade(share)
+    mark = heat_map_glyph(share)
     return mark * width, "warn" if NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
 
 
-class HeatMap(ScrollView, Framed, can_focus=True, inherit_bindings=False):
+class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
     ACTIONS = (
         shared("left", "Previous host"),
         shared("right", "Next host"),
@@ -123,8 +123,8 @@ class HeatMap(ScrollView, Framed, can_focus=True, inherit_bindings=False):
             if not (self._tiles or start):
                 line = Text(" No hosts.", "muted")
             if key[-1] is not None:
-                return strip_of(self, line, width)
-            self._drawn[key] = strip_of(self, line, width)
+                return to_strip(self, line, width)
+            self._drawn[key] = to_strip(self, line, width)
         return self._drawn[key]
 
     def _parts(self, place: int) -> list[tuple[str, str]]:
@@ -138,7 +138,7 @@ class HeatMap(ScrollView, Framed, can_focus=True, inherit_bindings=False):
         if not any(share is not None for share in shares):
             shares = (tile.share,) * self._cell_count
         shares += (None,) * (self._cell_count - len(shares))
-        name = fitted(Text(safe(tile.host)), self._name_width - 1).plain + " "
+        name = fit_width(Text(clean(tile.host)), self._name_width - 1).plain + " "
         return [
             ("✱", "warn.bold") if marked else ("[" if here else " ", "accent.bold"),
             (name if self._name_width else "", "accent.bold" if here else "muted"),

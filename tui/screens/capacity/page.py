@@ -13,12 +13,12 @@ from textual.widgets import Input
 from stackview.engine import Capacity, Detail, FleetView, StackviewError
 
 from ...actions import Action, declare, shared
-from ...widgets.rows import RowList
+from ...widgets.row_list import RowList
 from . import answers, fit
-from .fleet_page import FleetPage
-from .sheet import Sheet, SheetPane
+from .answer_pane import AnswerContent, AnswerPane
+from .fleet_pane import FleetPage
 
-_Question = Callable[[FleetView], Sheet]
+_Question = Callable[[FleetView], AnswerContent]
 # The actions that need neither the selected provider nor the answer that is shown.
 _NEED_NO_SELECTION = (
     *("capacity.fit", "capacity.headroom", "capacity.stranded", "capacity.audit"),
@@ -73,7 +73,7 @@ class CapacityPage(FleetPage):
 
     def __init__(self) -> None:
         super().__init__()
-        self._pane = SheetPane()
+        self._pane = AnswerPane()
         # With none, the pane describes the selected provider.
         self._question: _Question | None = None
         self._draining = False
@@ -95,7 +95,7 @@ class CapacityPage(FleetPage):
             return False
         if self.rows_are_pending:
             return True
-        if not self.picture or self.picture.view.coverage.fault:
+        if not self.picture or self.picture.view.coverage.error:
             return False
         if self._question:
             return self._pane.has_focus_within and self._answered_last is not self._question
@@ -109,7 +109,7 @@ class CapacityPage(FleetPage):
 
     def books_unread(self, fault: str) -> None:
         if self._question:
-            self._pane.show(Sheet(self._pane.sheet.title, [Text(f"✖ {fault}", "bad")]))
+            self._pane.show(AnswerContent(self._pane.sheet.title, [Text(f"✖ {fault}", "bad")]))
 
     def settled(self) -> None:
         super().settled()
@@ -126,7 +126,7 @@ class CapacityPage(FleetPage):
         self.unzoom()
         self.set_class(question is not None, "-asking")
         self._pane.show(
-            Sheet("" if question is None else title + " ", [Text("◐ Working…", "busy")])
+            AnswerContent("" if question is None else title + " ", [Text("◐ Working…", "busy")])
         )
         self.set_focus(self._pane.text if question else self.providers)
         self.wish(what_if={})
@@ -135,18 +135,24 @@ class CapacityPage(FleetPage):
     def _answer(self) -> None:
         self._pane.set_class(not (self._question or self._pane.has_class("-zoomed")), "-brief")
         row, question = self.selected, self._question
-        work = question or (partial(answers.provider, row) if row else lambda _: Sheet(""))
-        if self.picture and question and (left := self.picture.view.coverage.lacks(self.needed)):
+        work = question or (partial(answers.provider, row) if row else lambda _: AnswerContent(""))
+        if (
+            self.picture
+            and question
+            and (left := self.picture.view.coverage.missing_for(self.needed))
+        ):
             # While a change in the cloud is being caught up with, the last answer stays.
-            if question is not self._answered_last or self.picture.view.coverage.fault:
+            if question is not self._answered_last or self.picture.view.coverage.error:
                 self._pane.show(answers.waiting(self._pane.sheet.title, left, self.picture.view))
         elif self.picture:
             # A slow question must not hold up the description of the next provider.
-            lane = "question" if question else "provider"
+            queue = "question" if question else "provider"
             shown = partial(self._answered, question, self.providers.selected)
-            self.ask(partial(_sheet, work, self.picture.view), shown, lane=lane)
+            self.ask(partial(_sheet, work, self.picture.view), shown, queue=queue)
 
-    def _answered(self, question: _Question | None, provider: str | None, sheet: Sheet) -> None:
+    def _answered(
+        self, question: _Question | None, provider: str | None, sheet: AnswerContent
+    ) -> None:
         if question is self._question:
             self._answered_last, self._answered_for = question, provider
             if sheet.planned != self._pane.sheet.planned:
@@ -157,7 +163,7 @@ class CapacityPage(FleetPage):
 
     def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
         if event.rows is self.providers:
-            self.settling.stir(typing=isinstance(self.focused, Input))
+            self.settling.trigger(typing=isinstance(self.focused, Input))
 
     async def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         entry = self._pane.selected
@@ -172,7 +178,7 @@ class CapacityPage(FleetPage):
         elif entry and entry.provider:
             self.show_provider(entry.provider)
         elif entry:
-            self.shell.tell("It belongs to no stack.")
+            self.shell.show_toast("It belongs to no stack.")
 
     def show_provider(self, name: str) -> None:
         if self._question:
@@ -264,9 +270,9 @@ def _frames(outer: Widget, inner: Widget) -> bool:
     return outer.has_class("pane") and outer in inner.ancestors_with_self
 
 
-def _sheet(question: _Question, view: FleetView) -> Sheet:
+def _sheet(question: _Question, view: FleetView) -> AnswerContent:
     try:
         sheet = question(view)
     except StackviewError as error:
-        return Sheet("No answer", [Text(f"✖ {error}", "bad")])
+        return AnswerContent("No answer", [Text(f"✖ {error}", "bad")])
     return replace(sheet, lines=[*sheet.lines, *answers.caveats(view)])

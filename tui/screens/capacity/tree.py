@@ -7,10 +7,10 @@ from textual.message import Message
 
 from stackview.engine import Gauge
 
-from ...widgets.drawing import fitted, spread
-from ...widgets.rows import RowList
+from ...widgets.drawing import align_ends, fit_width
+from ...widgets.row_list import RowList
+from .display import FleetDisplay, row_label, row_notes
 from .gauges import gauge_cell, overcommit, short_label
-from .ledger import Picture, label_of, notes_of
 
 _NARROWEST, _WIDEST = 12, 38
 # The width of the names, and each class with its width and that of its ratio.
@@ -23,15 +23,15 @@ class ProviderTree(RowList[str]):
 
     def __init__(self, is_remote: bool) -> None:
         super().__init__(id="providers", classes=None, empty="Reading…")
-        self.picture: Picture | None = None
+        self.picture: FleetDisplay | None = None
         self.marked: frozenset[str] = frozenset()
         self._is_remote = is_remote
         self._first_class = 0
         self._laid_out: tuple[object, _Columns] | None = None
 
-    def show(self, picture: Picture) -> None:
+    def show(self, picture: FleetDisplay) -> None:
         self.picture, self._laid_out = picture, None
-        self.empty = (
+        self.empty_text = (
             "No provider matches."
             if picture.by_name
             else "There are no providers."
@@ -39,13 +39,13 @@ class ProviderTree(RowList[str]):
         )
         self.set_rows(picture.names)
 
-    def say_empty(self, words: str) -> None:
-        if words != self.empty:
-            self.empty = words
+    def set_empty_text(self, words: str) -> None:
+        if words != self.empty_text:
+            self.empty_text = words
             self.refresh()
 
     @property
-    def in_sight(self) -> Sequence[str]:
+    def visible_names(self) -> Sequence[str]:
         top = self.scroll_offset.y
         return self.picture.names[top : top + self.size.height] if self.picture else ()
 
@@ -96,16 +96,16 @@ class ProviderTree(RowList[str]):
     def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge]) -> Text:
         label_width, columns = self._columns
         if note:
-            label = spread(label, note, label_width - 1)
+            label = align_ends(label, note, label_width - 1)
         cells = (gauge_cell(cls, gauges.get(cls), *widths) for cls, *widths in columns)
-        return Text.assemble(fitted(label, label_width - 1), " ", *cells, no_wrap=True)
+        return Text.assemble(fit_width(label, label_width - 1), " ", *cells, no_wrap=True)
 
     def heading(self) -> list[Text]:
         """The names of the classes, and the whole fleet's totals."""
         if not (self.picture and self.picture.by_name):
             return []
         label_width, columns = self._columns
-        names = [fitted(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
+        names = [fit_width(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
         totals, unread = self.picture.totals, self.picture.view.coverage.unread
         if unread.get("inventories"):
             # The reserves and ratios of only some would add up to figures that mean nothing.
@@ -123,8 +123,8 @@ class ProviderTree(RowList[str]):
         if key in self.picture.folded and key not in self.marked:
             mark = ("▸ ", "muted")
         branch = (self.picture.branches.get(key, ""), "border")
-        label = Text.assemble(mark, branch, (label_of(row), "" if row.depth else "bold"))
-        note = notes_of(row, self.picture.view)
+        label = Text.assemble(mark, branch, (row_label(row), "" if row.depth else "bold"))
+        note = row_notes(row, self.picture.view)
         if label.cell_len + len(note) + 2 > self._columns[0]:
             note = note.replace("cells unknown", "?").replace("disabled", "off")
             note = note.replace("not read yet", "…")

@@ -18,7 +18,7 @@ def main():
     from bench import Bench
     from state_support import populate
 
-    from stackview.engine.store import operator, schema
+    from stackview.engine.store import current_operator, schema
 
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
@@ -29,7 +29,9 @@ def main():
             populate(bench)
         with closing(sqlite3.connect(folder / "state" / "state.db")) as connection:
             text = "\n".join(connection.iterdump())
-    text = text.replace(str(folder), "/srv/stacks").replace(operator(), "operator@workstation")
+    text = text.replace(str(folder), "/srv/stacks").replace(
+        current_operator(), "operator@workstation"
+    )
     (HERE / f"{schema.HEAD}.sql").write_text(f"{text}\n")
 
 

@@ -1,0 +1,178 @@
+"""Our planner's view of an update or a delete that Heat will carry out."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from ...clouds import Cloud
+from ...clouds.openstack.heat_api import HeatApi, stack_ref
+from ...language import Undecided
+from ...model.definition import Definition
+from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
+from ...model.plan import Cause, Change, Fit, HeatRequest, Plan, PlanInputs
+from ...model.records import Record
+from ...model.values import reveal
+from ...planning.builder import PriorState
+from ...planning.planner import make_plan
+from .definitions import TEMPLATE, request_body, to_definition, to_documents
+from .lenient_cloud import knows_only_heat
+from .records import ReconstructedRecords
+from .types import GROUPS, HeatTypes, SchemaOnlyHeatType
+from .views import HeatSnapshot, is_running, update_failed
+
+# Of these, Heat asks the cloud whether a failed one is sound before it replaces it.
+_REPAIRABLE = ("OS::Nova::Server", "OS::Neutron::", "OS::Cinder::Volume", "OS::Mistral::Workflow")
+
+
+def stack_digest(reading: HeatSnapshot, newest_event: str) -> str:
+    """Heat's times are in whole seconds and it hides some values, so its events count as well."""
+    stack, documents = reading.stack, reading.documents
+    facts = [
+        [stack["id"], stack["stack_status"], stack.get("updated_time"), newest_event],
+        [documents.template, documents.environment, documents.files],
+        {path: [row.id, row.status] for path, row in reading.rows.items()},
+    ]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class HeatPlanner:
+    reading: HeatSnapshot
+    stamp: str
+    api: HeatApi
+    types: HeatTypes
+    cloud: Cloud
+    # Names the stack of our own that has the object with this id.
+    other_stack: Callable[[str], str | None]
+
+    def _plan_inputs(
+        self, definition: Definition | None, method: str, body: object = None
+    ) -> PlanInputs:
+        stack = self.reading.stack
+        if is_running(stack):
+            raise Busy(f"Heat's stack '{stack['stack_name']}' is {stack['stack_status']}")
+        request = HeatRequest(self.stamp, method, json.dumps(body))
+        return PlanInputs(stack["id"], 0, self.cloud.name, definition, heat=request)
+
+    def _reconstruct(self, text: str = "") -> ReconstructedRecords:
+        return ReconstructedRecords(self.reading, self.api, self.types, self.cloud.zones, text)
+
+    def delete(self) -> Plan:
+        plan_inputs = self._plan_inputs(None, "DELETE")
+        records = self._reconstruct().all(hidden_members=True)
+        prior = PriorState(
+            stack_ref(self.reading.stack).name, records, find_other_stack=self.other_stack
+        )
+        plan = make_plan("delete", prior, plan_inputs, self.types, self.cloud)
+        strange = {r.path for r in records if not (r.container or self.types.has(r.label))}
+        strange -= {r.path for r in records if r.type != "OS::Heat::None"}
+        words = (
+            f"stackview does not know the type of {join_names(sorted(strange))}: data may be lost"
+        )
+        return replace(plan, warnings=(*plan.warnings, *[Problem(words)] * bool(strange)))
+
+    def update(self, written: Definition, existing: bool) -> Plan:
+        stack = self.reading.stack
+        name, status = stack["stack_name"], stack["stack_status"]
+        if status.startswith(("SUSPEND", "DELETE")):
+            raise Refused(f"Heat's stack '{name}' is {status}, and Heat will not update it")
+        # The plan is made from what will be sent, so that the two cannot differ.
+        documents = to_documents(written, self.types, self.reading.documents.files)
+        documents = replace(documents, remembered=self.reading.documents.remembered)
+        body = request_body(documents) | {"tags": ",".join(stack.get("tags") or ()) or None}
+        plan_inputs = self._plan_inputs(
+            to_definition(documents), "PATCH" if existing else "PUT", body
+        )
+        recording = self._reconstruct("\n".join(written.files.values()))
+        records = recording.all(hidden_members=False)
+        plan_inputs = replace(plan_inputs, forced=_always_replaced(records))
+        prior = PriorState(
+            name, records, (), recording.parameters, find_other_stack=self.other_stack
+        )
+        try:
+            try:
+                plan = make_plan("update", prior, plan_inputs, self.types, self.cloud)
+            except InvalidInput:
+                # The files as they were written give the same faults with their lines.
+                own = replace(
+                    plan_inputs, definition=replace(written, secrets=documents.secret_texts)
+                )
+                make_plan("update", prior, own, self.types, self.cloud)
+                raise
+        except Undecided:
+            raise Refused(
+                "a condition depends on a hidden parameter, whose value Heat does not give; "
+                "give it again with -P"
+            ) from None
+        return self._with_heat_warnings(plan, recording)
+
+    def _with_heat_warnings(self, plan: Plan, recording: ReconstructedRecords) -> Plan:
+        changes = tuple(self._adjust_change(change, recording) for change in plan.changes)
+        outlined = sorted(
+            {
+                change.type
+                for change in changes
+                if change.action in ("update", "replace")
+                and isinstance(self.types.get(change.type), SchemaOnlyHeatType)
+            }
+        )
+        notes = [
+            f"stackview knows only the schema of {join_names(outlined)}: Heat may replace "
+            "where this "
+            "says update, and other effects are not shown"
+        ] * bool(outlined)
+        if update_failed(self.reading.stack):
+            notes.append("Heat does not say what the failed update left undone, so more may change")
+        if any(change.action in ("delete", "replace") for change in changes):
+            notes.append("Heat deletes while it updates, so a rollback may not bring things back")
+        # Our advice about renames is for our own records.
+        warnings = [
+            Problem(w.message, path=w.path) if w.file == TEMPLATE else w
+            for w in plan.warnings
+            if w.code != "likely-rename"
+        ]
+        fit = self._adjust_fit(plan.fit, changes)
+        return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))
+
+    def _adjust_fit(self, fit: Fit, changes: tuple[Change, ...]) -> Fit:
+        blind = knows_only_heat(self.cloud)
+        unseen = [
+            change.resource
+            for change in changes
+            if change.action in ("create", "update", "replace")
+            and (kind := self.types.get(change.type))
+            and (
+                (isinstance(kind, SchemaOnlyHeatType) and kind.keeps_data({}))
+                or (blind and not kind.pure and not change.type.startswith("OS::Heat::"))
+            )
+        ]
+        if fit.verdict != "fits" or not unseen:
+            return fit
+        why = "only Heat's address is known" if blind else "stackview cannot tell what that takes"
+        return replace(fit, verdict="unknown", reasons=(f"{join_names(unseen)}: {why}",))
+
+    def _adjust_change(self, change: Change, recording: ReconstructedRecords) -> Change:
+        record = recording.records.get(change.resource)
+        if change.action == "update" and record and change.resource in recording.opaque:
+            kind = self.types.get(record.type)
+            loses = GROUPS.fullmatch(record.type) and kind and kind.keeps_data({})
+            return replace(
+                change,
+                certain=False,
+                effects=("data-loss",) if loses else change.effects,
+                note="Heat decides which of its members change",
+            )
+        state = change.cause and change.cause.kind == "state" and change.cause.name
+        unsure = state and state != "CHECK_FAILED" and change.type.startswith(_REPAIRABLE)
+        if change.action == "replace" and unsure:
+            return replace(change, certain=False, note="Heat keeps it if the cloud finds it sound")
+        return change
+
+
+def _always_replaced(records: list[Record]) -> dict[str, Cause]:
+    return {
+        record.path: Cause("property", "replacement_policy")
+        for record in records
+        if reveal(record.properties.get("replacement_policy")) == "REPLACE_ALWAYS"
+    }

@@ -1,0 +1,179 @@
+"""A real cloud, written down as a cloud file."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Any
+
+import yaml
+
+from ..clouds.contract import CloudObject
+from ..clouds.openstack.quotas import read_quotas
+from ..clouds.simulated.cloud_file import parse_cloud_file
+from ..model.errors import CloudError, InvalidInput, Refused
+from ..placement import Flavor, Fleet, check_flavor
+from ..placement.consumers import ConsumerInfo
+from ..placement.validation import check_trait
+from .reader import CapacityReader
+
+
+class CloudImport:
+    """`text` is the file, and `warnings` say what is not in it."""
+
+    def __init__(self, reading: CapacityReader) -> None:
+        self._reading, self._sources = reading, reading.sources
+        name = self._sources.connection.name
+        self.warnings: list[str] = []
+        try:
+            self._cloud = self._sources.cloud()
+        except CloudError as error:
+            raise Refused(str(error)) from None
+        sections: list[tuple[str, str, Callable[[], object]]] = [
+            ("flavors", "compute", self._flavors),
+            ("images", "image", self._images),
+            ("networks", "network", self._networks),
+            ("keypairs", "compute", lambda: self._names("keypair")),
+            ("security_groups", "network", self._security_groups),
+            ("volume_types", "block-storage", self._volume_types),
+        ]
+        document: dict[str, Any] = {}
+        for section, service, read in sections:
+            try:
+                self._sources.need(service)
+                document[section] = read()
+            except CloudError as error:
+                self.warnings.append(f"{section} not read, so the built-in ones apply: {error}")
+        document |= self._quotas()
+        try:
+            document |= self._fleet(document.get("flavors", {}))
+        except Refused as error:
+            if not document:
+                raise
+            # Left out, it would stand for the built-in hosts.
+            document["providers"] = []
+            self.warnings.append(
+                f"providers not read, so no server fits until you add some: {error}"
+            )
+        try:
+            parse_cloud_file(document, name, [])
+        except InvalidInput as error:
+            self.warnings += (f"correct this before loading it: {p}" for p in error.problems)
+        heading = [f"The cloud {name}, as of {datetime.now(UTC):%Y-%m-%d %H:%M} UTC."]
+        self.text = "".join(map(_comment, heading + self.warnings)) + yaml.dump(
+            document, Dumper=_Dumper, sort_keys=False, default_flow_style=None, width=100
+        )
+
+    def _by_name(self, kind: str, items: Iterable[CloudObject]) -> dict[str, CloudObject]:
+        """A file has each name once. The project's own objects keep theirs."""
+        project = self._sources.connection.binding.project_id
+        named: dict[str, CloudObject] = {}
+        for item in sorted(items, key=lambda i: i.get("project_id", i.get("owner")) != project):
+            if item.get("name") in named:
+                self.warnings.append(
+                    f"a second {kind} is named '{item['name']}', and goes by its id, {item['id']}"
+                )
+            is_free = item.get("name") and item["name"] not in named
+            named[item["name"] if is_free else item["id"]] = item
+        return named
+
+    def _names(self, kind: str) -> list[str]:
+        return list({item["name"]: None for item in self._cloud.search(kind)})
+
+    def _volume_types(self) -> list[str | dict[str, Any]]:
+        return [
+            {"name": item["name"], "multiattach": True}
+            if (item.get("extra_specs") or {}).get("multiattach") == "<is> True"
+            else item["name"]
+            for item in self._cloud.search("volume_type")
+        ]
+
+    def _security_groups(self) -> dict[str, Any]:
+        project = self._sources.connection.binding.project_id
+        groups = self._cloud.search("security_group", project_id=project)
+        return {n: {"id": g["id"]} for n, g in self._by_name("security group", groups).items()}
+
+    def _flavors(self) -> dict[str, Any]:
+        usable = []
+        for id, flavor in self._sources.flavors().items():
+            if problems := check_flavor(flavor):
+                self.warnings.append(f"the flavor {flavor.name} is left out: {problems[0]}")
+            else:
+                usable.append({"id": id, "name": flavor.name, "sizes": _sizes(flavor)})
+        named = self._by_name("flavor", usable)
+        return {name: {"id": item["id"], **item["sizes"]} for name, item in named.items()}
+
+    def _images(self) -> dict[str, Any]:
+        return {
+            name: {key: image[key] for key in ("id", "min_ram", "min_disk") if image.get(key)}
+            for name, image in self._by_name("image", self._cloud.search("image")).items()
+        }
+
+    def _networks(self) -> dict[str, Any]:
+        subnets: dict[str, list[CloudObject]] = {}
+        for subnet in self._cloud.search("subnet"):
+            subnets.setdefault(subnet["network_id"], []).append(subnet)
+        return {
+            name: {
+                "id": network["id"],
+                "external": bool(network.get("router:external")),
+                "subnets": {
+                    own: {"id": subnet["id"], "cidr": subnet["cidr"]}
+                    for own, subnet in self._by_name(
+                        "subnet", subnets.get(network["id"], ())
+                    ).items()
+                },
+            }
+            for name, network in self._by_name("network", self._cloud.search("network")).items()
+        }
+
+    def _quotas(self) -> dict[str, Any]:
+        if not any(
+            map(self._sources.connection.may_have_service, ("compute", "network", "block-storage"))
+        ):
+            self.warnings.append("quotas not read, so there are none: no service keeps any")
+            return {}
+        quotas, unread = read_quotas(self._cloud, None)
+        for why in dict.fromkeys(unread.values()):
+            names = ", ".join(name for name in unread if unread[name] == why)
+            self.warnings.append(f"the quotas of {names} not read, so they have no limit: {why}")
+        limits = {name: quota.limit for name, quota in quotas.items()}
+        used = {name: max(quota.used, 0) for name, quota in quotas.items()}
+        return {"quotas": limits, "quotas_used": used} if quotas else {}
+
+    def _fleet(self, flavors: Mapping[str, Any]) -> dict[str, Any]:
+        view = self._reading.view("consumers")
+        self.warnings += (warning for warning in view.warnings if warning not in self.warnings)
+        fleet = view.fleet
+        if unknown := set(filter(check_trait, fleet.layout.traits)):
+            names = ", ".join(sorted(unknown))
+            self.warnings.append(f"these traits are newer than stackview, and left out: {names}")
+            providers = (replace(p, traits=p.traits - unknown) for p in fleet.providers.values())
+            fleet = Fleet(providers, fleet.allocations)
+        holders = (view.consumers[id] for id in fleet.allocations)
+        consumers = {h.id: entry for h in holders if (entry := _consumer(h, flavors))}
+        return fleet.to_document() | ({"consumers": consumers} if consumers else {})
+
+
+def _sizes(flavor: Flavor) -> dict[str, Any]:
+    return {key: value for key, value in asdict(flavor).items() if value and key != "name"}
+
+
+def _consumer(holder: ConsumerInfo, flavors: Mapping[str, Any]) -> dict[str, Any]:
+    entry: dict[str, Any] = {"name": holder.label if holder.label != holder.id else None}
+    if guest := holder.guest:
+        name, sizes = guest.flavor.name, _sizes(guest.flavor)
+        listed = {key: value for key, value in flavors.get(name, {}).items() if key != "id"}
+        # A server keeps the flavor that it was built with, which may since have changed or gone.
+        entry["flavor"] = name if listed == sizes else {"name": name, **sizes}
+        entry |= {"zone": guest.zone, "boots_from_volume": guest.boots_from_volume}
+    entry |= {"group": holder.group, "group_policy": holder.group_policy}
+    return {key: value for key, value in entry.items() if value}
+
+
+def _comment(text: str) -> str:
+    return f"# {''.join(c if c.isprintable() else ' ' for c in text)}\n"
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    def ignore_aliases(self, data: object) -> bool:
+        return True

@@ -1,0 +1,172 @@
+"""What Nova and Heat can add to Placement's figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..clouds.openstack.api import path_segment
+from ..clouds.openstack.cloud import OpenStackCloud
+from ..clouds.openstack.connection import CloudConnection
+from ..clouds.openstack.errors import ApiError
+from ..clouds.openstack.heat_api import HeatApi, HeatStackRef, linked_stack
+from ..clouds.openstack.quotas import read_quotas
+from ..clouds.openstack.shared_call import SharedCall
+from ..model import limits
+from ..model.errors import CloudError
+from ..placement import Flavor, Guest, check_flavor
+from ..placement.consumers import GONE
+from ..placement.providers import MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..placement.validation import check_aggregates
+from ..services.nova.rest import list_server_groups, server_group_policy
+from .placement_source import PlacementSource
+
+_MIGRATIONS_SECONDS = 1
+_ENDED = ("confirmed", "reverted", "error", "failed", "completed", "cancelled", "done")
+
+
+@dataclass(frozen=True, slots=True)
+class NovaConsumer:
+    """Or another consumer, as `kind` says. `node` is the name of its host's provider."""
+
+    name: str
+    kind: str = "server"
+    node: str | None = None
+    guest: Guest | None = None
+    # On a host, and not being built, moved or deleted.
+    settled: bool = False
+
+
+class CapacitySources:
+    def __init__(self, connection: CloudConnection, *, patient: bool) -> None:
+        self.connection = connection
+        self._nova = connection.api("compute", patient=patient)
+        self._heat = HeatApi(connection, patient=False)
+        self.placement = PlacementSource(connection.api("placement", patient=patient), self._nova)
+        self._migrations = SharedCall(self._running_migrations)
+
+    def need(self, service: str) -> None:
+        """A fixed token has one address, at which every service would otherwise be sought."""
+        # If Placement has an address of its own, the fixed one may well be Heat's.
+        maybe_heat = service == "orchestration" and self.connection.may_have_service("placement")
+        if not (self.connection.may_have_service(service) or maybe_heat):
+            raise self.connection.missing_service_error(service)
+
+    def cloud(self) -> OpenStackCloud:
+        return OpenStackCloud(self.connection, self.connection.binding)
+
+    def flavors(self) -> dict[str, Flavor]:
+        """By id."""
+        found = {}
+        for raw in self._nova.paginate("/flavors/detail", "flavors", is_public="none"):
+            if "extra_specs" not in raw:
+                raw |= self._nova.get(f"/flavors/{path_segment(raw['id'])}/os-extra_specs")
+            found[raw["id"]] = _flavor(raw["name"], raw, "OS-FLV-EXT-DATA:ephemeral")
+        return found
+
+    def quota_left(self) -> dict[str, int]:
+        quotas, unread = read_quotas(self.cloud(), ["cores"])
+        if unread:
+            raise CloudError(unread["cores"])
+        return {name: quota.limit - quota.used for name, quota in quotas.items()}
+
+    def aggregate_names(self) -> dict[str, list[str]]:
+        """By service host. Placement knows only their UUIDs."""
+        found: dict[str, list[str]] = {}
+        for aggregate in self._nova.get("/os-aggregates")["aggregates"]:
+            name = aggregate["name"]
+            if not (check_aggregates([name]) or name.startswith(ZONE_PREFIX)):
+                for host in aggregate.get("hosts") or ():
+                    found.setdefault(host, []).append(name)
+        return found
+
+    def servers(self, **query: str) -> dict[str, NovaConsumer]:
+        """Those of every project."""
+        listed = self._nova.paginate("/servers/detail", "servers", all_tenants="1", **query)
+        return {raw["id"]: _server(raw) for raw in listed}
+
+    def server(self, id: str, sees_all: bool) -> NovaConsumer:
+        if found := self._nova.request_or_none("GET", f"/servers/{path_segment(id)}"):
+            return _server(found["server"])
+        if not sees_all:
+            return NovaConsumer(id, "consumer")
+        if id in self._migrations.get(_MIGRATIONS_SECONDS):
+            return NovaConsumer(id, "migration")
+        # Nova gives its consumers no type. One that has another, or no CPUs, is not Nova's.
+        entry = self.placement.consumer(id)
+        classes = {name for held in entry["allocations"].values() for name in held["resources"]}
+        is_novas = entry.get("consumer_type", "unknown") in ("unknown", "INSTANCE", "MIGRATION")
+        return NovaConsumer(id, GONE if is_novas and classes & {VCPU, PCPU} else "consumer")
+
+    def _running_migrations(self) -> set[str]:
+        """Of the newest page: one holds the room on its source until it ends."""
+        listed = self._nova.get("/os-migrations")["migrations"]
+        return {migration["uuid"] for migration in listed if migration["status"] not in _ENDED}
+
+    def cells(self, id: str) -> dict[int, dict[str, int]]:
+        """What a server holds in each cell. Nova names the cell to admins only, from API 2.78."""
+        if (self._nova.open()[1] or (0, 0)) < (2, 78):
+            return {}
+        topology = self._nova.request_or_none("GET", f"/servers/{path_segment(id)}/topology") or {}
+        held: dict[int, Counter[str]] = {}
+        for node in topology.get("nodes") or ():
+            if node.get("host_node") is not None:
+                pinned = len(node.get("cpu_pinning") or ())
+                amounts = {VCPU: len(node["vcpu_set"]) - pinned, PCPU: pinned}
+                amounts[MEMORY] = node["memory_mb"]
+                held.setdefault(node["host_node"], Counter()).update(amounts)
+        return {cell: dict(+amounts) for cell, amounts in held.items()}
+
+    def groups(self) -> dict[str, tuple[str, str]]:
+        """By server: its group, and that group's policy."""
+        return {
+            member: (group["id"], server_group_policy(group))
+            for group in list_server_groups(self._nova, all_projects="True")
+            for member in group["members"]
+        }
+
+    def heat_stacks(self) -> dict[str, tuple[str, object]]:
+        """By id: its name, and what differs once its resources may."""
+        return {
+            stack["id"]: (stack["stack_name"], (stack["stack_status"], stack.get("updated_time")))
+            for stack in self._heat.stacks()
+        }
+
+    def heat_paths(self, id: str, name: str) -> dict[str, str]:
+        """The path of each of a stack's resources, by the id of its object."""
+        try:
+            resources = self._heat.resources(HeatStackRef(name, id), limits.NESTING_DEPTH)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return {}
+        within: dict[str, list[Mapping[str, Any]]] = {}
+        for resource in resources:
+            stack = linked_stack(resource, "stack")
+            within.setdefault(stack.id if stack else id, []).append(resource)
+
+        def paths(stack: str, prefix: str) -> Iterator[tuple[str, str]]:
+            for resource in within.pop(stack, ()):
+                if physical := resource.get("physical_resource_id"):
+                    yield physical, prefix + resource["resource_name"]
+                    yield from paths(physical, f"{prefix}{resource['resource_name']}/")
+
+        return dict(paths(id, ""))
+
+
+def _flavor(name: str, raw: Mapping[str, Any], ephemeral: str) -> Flavor:
+    sizes = (raw["vcpus"], raw["ram"], raw["disk"])
+    specs = raw.get("extra_specs") or {}
+    return Flavor(name, *sizes, specs, raw.get(ephemeral) or 0, raw.get("swap") or 0)
+
+
+def _server(raw: Mapping[str, Any]) -> NovaConsumer:
+    """One in a Nova cell that is down has little but its id."""
+    guest, given = None, raw.get("flavor") or {}
+    if "extra_specs" in given:
+        flavor = _flavor(given["original_name"], given, "ephemeral")
+        if not check_flavor(flavor):
+            guest = Guest(flavor, raw.get("OS-EXT-AZ:availability_zone") or None, not raw["image"])
+    node = raw.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
+    settled = bool(node) and not raw.get("OS-EXT-STS:task_state") and raw["status"] != "ERROR"
+    return NovaConsumer(raw.get("name") or raw["id"], "server", node, guest, settled)

@@ -1,0 +1,78 @@
+"""Where an object carries its step's token. Callers never see the mark, and cannot remove it."""
+
+import hashlib
+import re
+from typing import Any
+
+from ..model.errors import CloudError
+from .contract import CloudObject, description_too_long
+
+MARK_KEY = "stackview-mark"
+_DESCRIPTION_LENGTH = 255
+_MARK = r"stackview:[0-9a-f]{20}"
+
+
+def mark_for(token: str) -> str:
+    return f"stackview:{hashlib.sha256(token.encode()).hexdigest()[:20]}"
+
+
+LONGEST_DESCRIPTION = _DESCRIPTION_LENGTH - len(f" [{mark_for('')}]")
+
+
+class Marking:
+    field: str
+
+    def read(self, item: CloudObject) -> str | None:
+        raise NotImplementedError
+
+    def add(self, value: Any, mark: str) -> Any:
+        raise NotImplementedError
+
+    def remove(self, value: Any) -> Any:
+        raise NotImplementedError
+
+
+class InDescription(Marking):
+    field = "description"
+    _AT_THE_END = re.compile(rf" ?\[({_MARK})\]\Z")
+
+    def read(self, item: CloudObject) -> str | None:
+        found = self._AT_THE_END.search(item.get(self.field) or "")
+        return found[1] if found else None
+
+    def add(self, value: Any, mark: str) -> str:
+        marked = f"{value} [{mark}]" if value else f"[{mark}]"
+        if len(marked) > _DESCRIPTION_LENGTH:
+            raise CloudError(description_too_long(LONGEST_DESCRIPTION))
+        return marked
+
+    def remove(self, value: Any) -> Any:
+        return value and self._AT_THE_END.sub("", value)
+
+
+class InTags(Marking):
+    field = "tags"
+
+    def read(self, item: CloudObject) -> str | None:
+        return next((tag for tag in item.get(self.field) or () if re.fullmatch(_MARK, tag)), None)
+
+    def add(self, value: Any, mark: str) -> list[str]:
+        return [*self.remove(value), mark]
+
+    def remove(self, value: Any) -> list[str]:
+        return [tag for tag in value or () if not re.fullmatch(_MARK, tag)]
+
+
+class InMap(Marking):
+    def __init__(self, field: str, key: str) -> None:
+        self.field, self._key = field, key
+
+    def read(self, item: CloudObject) -> str | None:
+        mark: str | None = (item.get(self.field) or {}).get(self._key)
+        return mark
+
+    def add(self, value: Any, mark: str) -> dict[str, Any]:
+        return {**(value or {}), self._key: mark}
+
+    def remove(self, value: Any) -> dict[str, Any]:
+        return {key: text for key, text in (value or {}).items() if key != self._key}

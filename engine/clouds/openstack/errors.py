@@ -1,0 +1,90 @@
+"""What a service says when it refuses, made short and free of what it was sent."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ...model.errors import CloudError
+from ...model.values import Scrubber, Secret
+from ..balancers import ObjectBusy
+
+_LONGEST = 300
+_PRIVATE_FIELDS = {"user_data", "adminPass", "password", "contents", "private_key"}
+# Nova's and Cinder's schema errors quote the whole value, and then say what is wrong with it.
+_QUOTED_VALUE = re.compile(r" Value: (\{.*\}|\[.*\]|\S{80,})\.(?= )", re.DOTALL)
+_MARKUP = re.compile(r"<(title|h1)>.*?</\1>|</?(html|head|body|p|br|hr|center)\b[^>]*>", re.DOTALL)
+
+
+class ApiError(CloudError):
+    """`status` is None when the service gave no answer of its own."""
+
+    def __init__(
+        self,
+        message: str,
+        status: int | None = None,
+        *,
+        passing: bool = False,
+        reached: bool = True,
+        retry_after: float = 0,
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        # The same call may well succeed later.
+        self.transient = passing
+        # False if the request never left.
+        self.reached = reached
+        self.retry_after = retry_after
+
+    @property
+    def without_effect(self) -> bool:
+        return not self.reached or (self.status is not None and self.status < 500)
+
+    @property
+    def may_still_run(self) -> bool:
+        """The service may be at work on the request even now. 502 and 504 are a proxy's."""
+        return self.reached and self.status in (None, 502, 504)
+
+
+class BusyError(ApiError, ObjectBusy):
+    """A conflict that passes once the object's current change is done."""
+
+
+class MissingService(CloudError):
+    """The catalog has no such service."""
+
+
+def parse_error_body(text: str) -> tuple[str, str]:
+    """The message of an error's body, and the name that the service gives that kind of error."""
+    try:
+        body = json.loads(text)
+    except ValueError:
+        return _MARKUP.sub(" ", text), ""
+    # Each service wraps it in its own way, but at most two deep.
+    for _ in range(3):
+        if isinstance(body, list) and body:
+            body = body[0]
+        if not isinstance(body, dict) or not body:
+            break
+        for key in ("message", "faultstring", "detail"):
+            if isinstance(body.get(key), str):
+                return _MARKUP.sub(" ", body[key]), str(body.get("type", ""))
+        body = next(iter(body.values()))
+    return body if isinstance(body, str) else "", ""
+
+
+def _private(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from [part] if key in _PRIVATE_FIELDS else _private(part)
+    elif isinstance(value, list):
+        for part in value:
+            yield from _private(part)
+
+
+def sanitize_message(message: str, sent: Any = None, secrets: Iterable[str] = ()) -> str:
+    hidden = Scrubber(Secret(value) for value in (*_private(sent), *secrets))
+    words = hidden.scrub(_QUOTED_VALUE.sub("", message)).split()
+    # Whole words go, since half of a secret would not be recognised later.
+    text = " ".join(word if len(word) <= _LONGEST // 2 else "…" for word in words)
+    return text if len(text) <= _LONGEST else text[:_LONGEST].rpartition(" ")[0] + " …"

@@ -1,0 +1,269 @@
+"""The Cloud contract, on the local cloud's books."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+from urllib.parse import quote
+
+from sqlalchemy import Connection
+
+from ...model.cloud_binding import LOCAL
+from ...model.errors import CloudError
+from ...model.log import log_call
+from ...model.plan import Allocation, Placement
+from ...model.values import MASK
+from ...placement import Flavor, Guest, zones
+from ...placement.consumers import declared_consumer
+from ...placement.server_requests import parse_flavor
+from ...services.nova.simulator_server import guest_without_affinity
+from ..assumptions import assumed_id
+from ..contract import ASSUMED, CapacitySnapshot, CloudObject, Quota
+from .faults import take_fault
+from .kinds import simulator_for
+from .ledger import AllocationLedger
+from .objects import ObjectStore
+from .sealing import OUTLINE
+
+if TYPE_CHECKING:
+    from .cloud_file import CloudFile
+
+_ZONE = "availability_zone"
+_RESERVED = ("id", "declared", ASSUMED, OUTLINE)
+
+Writing = Callable[[], AbstractContextManager[Connection]]
+
+
+class Transactions(Protocol):
+    def reading(self) -> AbstractContextManager[Connection]: ...
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """One writer at a time, across threads and processes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Consumer:
+    """What holds an allocation: a server, a volume, or an entry of the cloud file."""
+
+    name: str
+    kind: str
+    guest: Guest | None = None
+    group: str | None = None
+    group_policy: str | None = None
+
+
+class LocalCloud:
+    name = LOCAL
+    simulated = True
+    poll_seconds = 0.1
+
+    def __init__(
+        self, database: Transactions, secretly_named: Callable[[], set[str]] = set
+    ) -> None:
+        self._secretly_named = secretly_named
+        self.reading = database.reading
+        # Looked up at each call, so that whatever watches the database's writes sees these too.
+        self.writing: Writing = lambda: database.writing()
+        self.ledger = AllocationLedger()
+        self._assuming = False
+        with self._read() as store:
+            described = bool(store.settings)
+        if not described:
+            self.load(None)
+
+    def for_rehearsal(self) -> "LocalCloud":
+        twin = copy(self)
+        twin._assuming = True
+        return twin
+
+    def writing_through(self, writing: Writing) -> "LocalCloud":
+        twin = copy(self)
+        twin.writing = writing
+        return twin
+
+    @contextmanager
+    def _read(self) -> Iterator[ObjectStore]:
+        with self.reading() as connection:
+            yield ObjectStore(connection, self.ledger)
+
+    @contextmanager
+    def _write(self, call: str, kind: str, id: str | None, name: str = "") -> Iterator[ObjectStore]:
+        began, outcome = time.monotonic(), "failed"
+        try:
+            with self.writing() as connection:
+                store = ObjectStore(connection, self.ledger)
+                if id and store.settings["faults"]:
+                    name = (store.get(kind, id) or {}).get("name", "")
+                fault = take_fault(store, call, kind, name)
+                if not fault:
+                    yield store
+            # Raised after the commit, which counts the fault as used.
+            if fault:
+                raise CloudError(fault)
+            outcome = "done"
+        finally:
+            address = f"local/{kind}/{quote(id, safe='')}" if id else f"local/{kind}"
+            log_call(call, address, outcome, time.monotonic() - began)
+
+    def load(self, described: "CloudFile | None", dry_run: bool = False) -> None:
+        """Take on a cloud file, keeping all that was created. None is the built-in cloud."""
+        from .loading import load_cloud_file
+
+        with self.writing() as connection:
+            load_cloud_file(ObjectStore(connection, self.ledger), described)
+            if dry_run:
+                connection.rollback()
+
+    def unavailable_reason(self, kind: str) -> str | None:
+        return None
+
+    def supports_tokens(self, kind: str) -> bool:
+        return True
+
+    def max_description_length(self, kind: str) -> int | None:
+        return None
+
+    def read(self, kind: str, id: str) -> CloudObject | None:
+        with self._read() as store:
+            item = store.get(kind, id)
+            return item and _public_view(store, item)
+
+    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
+        with self._read() as store:
+            if kind in ("host", _ZONE) and _in_fleet(store, kind, name_or_id):
+                return {"id": name_or_id, "name": name_or_id}
+            item = store.get(kind, name_or_id)
+            found = [item] if item else store.find_by_name(kind, name_or_id)
+            if len(found) > 1:
+                noun = kind.replace("_", " ")
+                raise CloudError(f"{len(found)} {noun}s are named '{name_or_id}'; give the id")
+            if not found and self._assuming:
+                return store.require(kind, assumed_id(kind, name_or_id))
+            return _public_view(store, found[0]) if found else None
+
+    def find(self, kind: str, token: str) -> CloudObject | None:
+        with self._read() as store:
+            item = store.find_by_token(kind, token)
+            return item and _public_view(store, item)
+
+    def search(self, kind: str, **fields: str) -> list[CloudObject]:
+        with self._read() as store:
+            if kind == "host":
+                hosts = self.ledger.snapshot(store.connection).layout.hosts
+                return [{"id": name, "name": name} for name in hosts]
+            target = next((value for key, value in fields.items() if key.endswith("_id")), None)
+            items = store.users_of(kind, target) if target else store.all(kind)
+            return [_public_view(store, item) for item in items if fields.items() <= item.items()]
+
+    def create(
+        self, kind: str, fields: Mapping[str, Any], token: str, spot: Placement | None = None
+    ) -> CloudObject:
+        rules = simulator_for(kind)
+        with self._write("create", kind, None, fields.get("name", "")) as store:
+            given = {key: value for key, value in fields.items() if key not in _RESERVED}
+            if id := rules.choose_id(store, kind, fields):
+                given["id"] = id
+            zone = given.get(_ZONE) if kind in ("server", "volume") else None
+            if zone and self._assuming and not _in_fleet(store, _ZONE, zone):
+                given["zone_assumed"] = True
+            return _public_view(store, rules.add(store, kind, given, token, spot))
+
+    def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        with self._write("update", kind, id) as store:
+            item = store.require(kind, id)
+            if not item.get(ASSUMED):
+                simulator_for(kind).update(store, item, fields)
+                store.save(item)
+            return _public_view(store, item)
+
+    def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
+        with self._write(action, kind, id) as store:
+            item = store.require(kind, id)
+            if not item.get(ASSUMED) or action in simulator_for(kind).actions_on_assumed:
+                simulator_for(kind).act(store, item, action, arguments)
+                store.save(item)
+
+    def delete(self, kind: str, id: str) -> None:
+        with self._write("delete", kind, id) as store:
+            item = store.get(kind, id)
+            if item and not item.get(ASSUMED):
+                simulator_for(kind).delete(store, item)
+                store.remove(item)
+
+    def zones(self) -> list[str]:
+        with self.reading() as connection:
+            return zones(self.ledger.snapshot(connection))
+
+    def allocation(self, id: str) -> Allocation:
+        with self.reading() as connection:
+            return dict(self.ledger.snapshot(connection).allocations.get(id, {}))
+
+    def read_capacity(
+        self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
+    ) -> CapacitySnapshot:
+        with self._read() as store:
+            fleet = self.ledger.snapshot(store.connection)
+            return CapacitySnapshot(fleet, store.settings["policy"], store.quotas())
+
+    def capacity_revision(self) -> str:
+        with self._read() as store:
+            return f"{self.ledger.revision(store.connection)} {store.quotas()}"
+
+    def inventory(self) -> list[tuple[str, str, str]]:
+        """The kind, id and name of everything that the cloud holds."""
+        hidden = self._secretly_named()
+        with self._read() as store:
+            return [
+                (kind, id, MASK if id in hidden else name) for kind, id, name in store.listing()
+            ]
+
+    def flavors(self) -> dict[str, Flavor]:
+        return {item["name"]: parse_flavor(item) for item in self.search("flavor")}
+
+    def policy(self) -> Literal["spread", "pack"]:
+        with self._read() as store:
+            return "pack" if store.settings["policy"] == "pack" else "spread"
+
+    def quotas(self) -> dict[str, Quota]:
+        with self._read() as store:
+            return store.quotas()
+
+    def consumers(self) -> dict[str, Consumer]:
+        with self._read() as store:
+            facts = store.consumer_facts()
+            declared = (declared_consumer(id, facts.get(id)) for id in store.settings["consumers"])
+            found = {
+                h.id: Consumer(h.name, h.kind, h.guest, h.group, h.group_policy) for h in declared
+            }
+            found |= {item["id"]: Consumer(item["name"], "volume") for item in store.all("volume")}
+            policies = {group["id"]: group["policy"] for group in store.all("server_group")}
+            for server in store.all("server"):
+                guest = None if server["flavor"].get(ASSUMED) else guest_without_affinity(server)
+                group = server["scheduler_hints"].get("group")
+                policy = policies.get(group)
+                found[server["id"]] = Consumer(server["name"], "server", guest, group, policy)
+        for id in self._secretly_named() & found.keys():
+            found[id] = replace(found[id], name=MASK)
+        return found
+
+
+def _in_fleet(store: ObjectStore, kind: str, name: str) -> bool:
+    """Whether there is such a host or zone. A zone may go on to name a host, as `zone:host`."""
+    fleet = store.ledger.snapshot(store.connection)
+    if kind == "host":
+        return name in fleet.layout.hosts
+    named = {provider.zone for provider in fleet.providers.values()}
+    return name.partition(":")[0] in {"", *named, *zones(fleet)}
+
+
+def _public_view(store: ObjectStore, item: CloudObject) -> CloudObject:
+    if item.get(ASSUMED) or item.get(OUTLINE):
+        return item
+    rules = simulator_for(item["kind"])
+    view = {**item, **rules.derived_fields(store, item)}
+    view.pop("ready_at", None)
+    if store.is_building(item):
+        view[rules.status_field] = rules.building_status
+    return view

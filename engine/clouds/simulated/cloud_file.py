@@ -1,0 +1,212 @@
+"""The file that describes a local cloud: a fleet, and what else the cloud starts with."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from ipaddress import ip_network
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
+
+from ...language.config_files import Section, read_document, validate_document
+from ...language.reader import locate
+from ...model.errors import InvalidInput, Location, Problem, did_you_mean
+from ...placement import Flavor, Fleet, check_flavor, read_fleet
+from . import defaults
+
+_Entry = TypeVar("_Entry")
+QuotaName = Literal[
+    "instances",
+    "cores",
+    "ram",
+    "key_pairs",
+    "server_groups",
+    "volumes",
+    "gigabytes",
+    "networks",
+    "subnets",
+    "ports",
+    "routers",
+    "floating_ips",
+    "security_groups",
+    "security_group_rules",
+    "load_balancers",
+]
+
+
+def _by_name(entries: Any) -> Any:
+    """A section may also be a list of names, or of maps that have a `name`."""
+    if isinstance(entries, list):
+        named: dict[str, Any] = {}
+        for entry in entries:
+            fields = dict(entry) if isinstance(entry, dict) else {"name": entry}
+            if "name" not in fields:
+                raise ValueError("each entry needs a name")
+            name = str(fields.pop("name"))
+            if named.setdefault(name, fields) != fields:
+                raise ValueError(f"'{name}' is listed twice, in different ways")
+        return named
+    if isinstance(entries, dict):
+        return {name: {} if fields is None else fields for name, fields in entries.items()}
+    return entries
+
+
+ByName = Annotated[dict[str, _Entry], BeforeValidator(_by_name)]
+Text = Annotated[str, BeforeValidator(lambda v: str(v).lower() if isinstance(v, bool) else v)]
+
+
+class ObjectEntry(Section):
+    id: str | None = None
+
+
+class VolumeTypeEntry(ObjectEntry):
+    multiattach: bool = False
+
+
+class FlavorEntry(ObjectEntry):
+    vcpus: PositiveInt
+    ram: PositiveInt
+    disk: NonNegativeInt = 0
+    ephemeral: NonNegativeInt = 0
+    swap: NonNegativeInt = 0
+    extra_specs: dict[str, Text] = {}
+
+
+class ImageEntry(ObjectEntry):
+    min_ram: NonNegativeInt = 0
+    min_disk: NonNegativeInt = 0
+
+
+class SubnetEntry(ObjectEntry):
+    cidr: Annotated[str, AfterValidator(lambda text: str(ip_network(text, strict=False)))]
+
+
+class NetworkEntry(ObjectEntry):
+    external: bool = False
+    # Whether floating IPs reach its subnets without a router of the stack's own.
+    routed: bool = True
+    subnets: ByName[SubnetEntry] = {}
+
+
+class InlineFlavor(FlavorEntry):
+    name: str
+
+
+class ConsumerEntry(Section):
+    """What a drain needs to know about the holder of one of the file's allocations."""
+
+    name: str | None = None
+    flavor: str | InlineFlavor | None = None
+    zone: str | None = None
+    boots_from_volume: bool = False
+    group: str | None = None
+    group_policy: (
+        Literal["affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"] | None
+    ) = None
+
+
+class FaultEntry(Section):
+    """`call`, `kind` and `name` are shell patterns. Without `times`, it fails every time."""
+
+    call: str = "*"
+    kind: str = "*"
+    name: str = "*"
+    times: NonNegativeInt | None = None
+    message: str | None = None
+
+
+class Sections(Section):
+    providers: Any = None
+    allocations: Any = None
+    flavors: ByName[FlavorEntry]
+    images: ByName[ImageEntry]
+    keypairs: ByName[ObjectEntry]
+    security_groups: ByName[ObjectEntry]
+    volume_types: ByName[VolumeTypeEntry]
+    networks: ByName[NetworkEntry]
+    projects: ByName[ObjectEntry]
+    roles: ByName[ObjectEntry]
+    users: ByName[ObjectEntry] = {}
+    groups: ByName[ObjectEntry] = {}
+    quotas: dict[QuotaName, Annotated[int, Field(ge=-1)]] = {}
+    quotas_used: dict[QuotaName, NonNegativeInt] = {}
+    consumers: dict[str, ConsumerEntry] = {}
+    policy: Literal["spread", "pack"] = "spread"
+    latency: Annotated[float, Field(ge=0, le=3600)] = 0
+    faults: list[FaultEntry] = []
+
+
+@dataclass(frozen=True, slots=True)
+class CloudFile:
+    fleet: Fleet
+    sections: Sections
+    locate: Callable[[Sequence[object]], Location]
+    warnings: list[Problem]
+
+    @property
+    def policy(self) -> Literal["spread", "pack"]:
+        return self.sections.policy
+
+    @property
+    def flavors(self) -> dict[str, Flavor]:
+        return {
+            name: Flavor(name, **entry.model_dump(exclude={"id"}))
+            for name, entry in self.sections.flavors.items()
+        }
+
+    @property
+    def consumers(self) -> dict[str, dict[str, Any]]:
+        """As plain data, each with its flavor spelt out."""
+        listed = {name: asdict(flavor) for name, flavor in self.flavors.items()}
+        found = {}
+        for id, entry in self.sections.consumers.items():
+            found[id] = entry.model_dump(exclude={"flavor": {"id"}})
+            if isinstance(entry.flavor, str):
+                found[id]["flavor"] = listed[entry.flavor]
+        return found
+
+
+def _check_consumers(described: CloudFile) -> Iterator[Problem]:
+    flavors = described.sections.flavors
+    for id, entry in described.sections.consumers.items():
+        wrong = []
+        if id not in described.fleet.allocations:
+            wrong = [f"the consumer '{id}' has no entry in allocations"]
+        elif isinstance(entry.flavor, InlineFlavor):
+            wrong = check_flavor(Flavor(**entry.flavor.model_dump(exclude={"id"})))
+        elif entry.flavor is not None and entry.flavor not in flavors:
+            wrong = [f"no flavor is named '{entry.flavor}'{did_you_mean(entry.flavor, flavors)}"]
+        yield from (described.locate(["consumers", id]).problem(message) for message in wrong)
+
+
+def read_cloud_file(path: Path) -> CloudFile:
+    warnings: list[Problem] = []
+    document = read_document(path, warnings)
+    if not document:
+        raise InvalidInput(Problem("the file is empty", str(path)))
+    return parse_cloud_file(document, str(path), warnings)
+
+
+def parse_cloud_file(document: dict[str, Any], file: str, warnings: list[Problem]) -> CloudFile:
+    """A section that is left out takes its built-in default."""
+    where = partial(locate, document, file)
+    problems: list[Problem] = []
+    given = {key: value for key, value in document.items() if value is not None}
+    try:
+        fleet = read_fleet(document if "providers" in document else defaults.FLEET | given, where)
+    except InvalidInput as error:
+        problems += error.problems
+    try:
+        sections = validate_document(Sections, defaults.SECTIONS | given, where)
+    except InvalidInput as error:
+        problems += error.problems
+    if problems:
+        raise InvalidInput(problems)
+    described = CloudFile(fleet, sections, where, warnings)
+    for name, flavor in described.flavors.items():
+        problems += map(where(["flavors", name, "extra_specs"]).problem, check_flavor(flavor))
+    problems += _check_consumers(described)
+    if problems:
+        raise InvalidInput(problems)
+    return described

@@ -1,0 +1,21 @@
+"""Calls that the cloud file says must fail."""
+
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from .objects import ObjectStore
+
+
+def take_fault(store: ObjectStore, call: str, kind: str, name: str) -> str | None:
+    """The message of the first fault that matches. This uses up one of its times."""
+    faults: Sequence[Mapping[str, Any]] = store.settings["faults"]
+    for index, fault in enumerate(faults):
+        asked = ((call, fault["call"]), (kind, fault["kind"]), (name, fault["name"]))
+        if fault["times"] == 0 or not all(fnmatchcase(*pair) for pair in asked):
+            continue
+        if fault["times"] is not None:
+            spent = {**fault, "times": fault["times"] - 1}
+            store.set("faults", [*faults[:index], spent, *faults[index + 1 :]])
+        return str(fault["message"] or f"the cloud file makes '{call} {kind}' fail")
+    return None

@@ -1,0 +1,198 @@
+"""The local cloud's books of providers and allocations."""
+
+import json
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import Connection, Table, Text, bindparam, cast, select
+
+from ...placement import Allocation, Fleet, Inventory, Policy, Provider, Scheduler
+from ...placement.gc_pause import gc_paused
+from . import ledger_tables as tables
+
+
+class AllocationLedger:
+    """Every method works inside the caller's transaction, and the caller serialises writers.
+
+    The fleet is kept in memory for as long as the stored revision is the one it was read or
+    written at, so a rollback or another process's write is noticed at the next call.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._scheduler = Scheduler(Fleet())
+        self._cached_revision: tuple[str, int] | None = None
+        self._last_read: tuple[str, Fleet] | None = None
+
+    def revision(self, conn: Connection) -> str:
+        """A token that changes with every write. It is empty until the first."""
+        return conn.scalar(select(tables.revision.c.token)) or ""
+
+    def fleet(self, conn: Connection) -> Fleet:
+        """The shared fleet, for a writer to read. Change it only through this ledger."""
+        with self._lock:
+            if not self._is_cached(self.revision(conn)):
+                self._cache(*self._read(conn))
+            return self._scheduler.fleet
+
+    def scheduler(self, conn: Connection, policy: Policy = "spread") -> Scheduler:
+        with self._lock:
+            fleet = self.fleet(conn)
+            if self._scheduler.policy != policy:
+                self._scheduler = Scheduler(fleet, policy)
+            return self._scheduler
+
+    def snapshot(self, conn: Connection) -> Fleet:
+        """A private copy, which needs no write lock."""
+        token = self.revision(conn)
+        with self._lock:
+            if self._is_cached(token):
+                return self._scheduler.fleet.copy()
+        return self._read(conn)[1]
+
+    def claim(self, conn: Connection, claims: Mapping[str, Allocation]) -> None:
+        """`Fleet.claim`, recorded."""
+        with self._lock:
+            fleet = self.fleet(conn)
+            before = {consumer: fleet.allocations.get(consumer, {}) for consumer in claims}
+            if not any(before.values()) and not any(claims.values()):
+                return
+            self._scheduler.claim_all(claims)
+            _write_allocations(conn, fleet, claims)
+            touched = set[str]().union(*before.values(), *claims.values()) & fleet.providers.keys()
+            if touched:
+                conn.execute(
+                    tables.providers.update().where(tables.providers.c.name == bindparam("named")),
+                    [{"named": n, "generation": fleet.providers[n].generation} for n in touched],
+                )
+            self._cache(_new_revision(conn), fleet)
+
+    def edit(self, conn: Connection, change: Callable[[Fleet], object]) -> None:
+        """Record what `change` does to a copy of the fleet, such as a write to a provider."""
+        with self._lock:
+            before = self.fleet(conn)
+            after = before.copy()
+            change(after)
+            self._write(conn, before, after)
+
+    def replace(self, conn: Connection, fleet: Fleet) -> None:
+        """Make the books those of `fleet`. Generations go on from the recorded ones."""
+        with self._lock:
+            before = self.fleet(conn)
+            providers = []
+            for provider in fleet.providers.values():
+                if old := before.providers.get(provider.name):
+                    provider = replace(provider, generation=old.generation + 1)
+                providers.append(provider)
+            self._write(conn, before, Fleet(providers, fleet.allocations))
+
+    def _is_cached(self, token: str) -> bool:
+        return self._cached_revision == (token, self._scheduler.fleet.version)
+
+    def _cache(self, token: str, fleet: Fleet) -> None:
+        if fleet is not self._scheduler.fleet:
+            self._scheduler = Scheduler(fleet, self._scheduler.policy)
+        self._cached_revision = (token, fleet.version)
+
+    def _read(self, conn: Connection) -> tuple[str, Fleet]:
+        last = self._last_read
+        # Where each statement sees the latest commit, a write may come between two of them.
+        while (token := self.revision(conn)) != (last and last[0]) or last is None:
+            last = (token, _load(conn))
+        self._last_read = last
+        return token, last[1].copy()
+
+    def _write(self, conn: Connection, before: Fleet, after: Fleet) -> None:
+        old, new = (
+            {name: (at, row) for at, (name, row) in enumerate(fleet.providers.items())}
+            for fleet in (before, after)
+        )
+        _delete(conn, tables.providers, "name", (n for n in old if old[n] != new.get(n)))
+        if rows := [_provider_row(*row) for name, row in new.items() if row != old.get(name)]:
+            conn.execute(tables.providers.insert(), rows)
+        changed = [
+            consumer
+            for consumer in {**before.allocations, **after.allocations}
+            if before.allocations.get(consumer) != after.allocations.get(consumer)
+        ]
+        _write_allocations(conn, after, changed)
+        self._cache(_new_revision(conn), after)
+
+
+def _new_revision(conn: Connection) -> str:
+    token = uuid4().hex
+    if not conn.execute(tables.revision.update().values(token=token)).rowcount:
+        conn.execute(tables.revision.insert().values(token=token))
+    return token
+
+
+def _delete(conn: Connection, table: Table, column: str, keys: Iterable[str]) -> None:
+    if rows := [{"gone": key} for key in keys]:
+        conn.execute(table.delete().where(table.c[column] == bindparam("gone")), rows)
+
+
+def _write_allocations(conn: Connection, fleet: Fleet, consumers: Iterable[str]) -> None:
+    names = list(consumers)
+    _delete(conn, tables.allocations, "consumer", names)
+    rows = [
+        {"consumer": consumer, "provider": provider, "resource_class": cls, "amount": amount}
+        for consumer in names
+        for provider, amounts in fleet.allocations.get(consumer, {}).items()
+        for cls, amount in amounts.items()
+    ]
+    if rows:
+        conn.execute(tables.allocations.insert(), rows)
+
+
+def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
+    return {
+        "name": provider.name,
+        "position": position,
+        "parent": provider.parent,
+        "root": provider.root,
+        "generation": provider.generation,
+        "traits": sorted(provider.traits),
+        "aggregates": sorted(provider.aggregates),
+        "inventories": {cls: item.to_document() for cls, item in provider.inventories.items()},
+    }
+
+
+@gc_paused()
+def _load(conn: Connection) -> Fleet:
+    # Most providers are like many others, so each distinct text is decoded once.
+    @cache
+    def names(text: str) -> frozenset[str]:
+        return frozenset(json.loads(text))
+
+    @cache
+    def inventories(text: str) -> dict[str, Inventory]:
+        return {
+            cls: Inventory(**item) if isinstance(item, dict) else Inventory(item)
+            for cls, item in json.loads(text).items()
+        }
+
+    column = tables.providers.c
+    texts = (cast(column[name], Text) for name in ("traits", "aggregates", "inventories"))
+    rows = conn.execute(
+        select(column.name, column.parent, column.root, column.generation, *texts).order_by(
+            column.position
+        )
+    )
+    providers = [
+        Provider(name, parent, root, names(traits), names(groups), inventories(held), generation)
+        for name, parent, root, generation, traits, groups, held in rows
+    ]
+    known = {provider.name: provider.inventories for provider in providers}
+    allocations: dict[str, Allocation] = {}
+    # Sorted here, as PostgreSQL would follow its locale.
+    for consumer, provider, cls, amount in sorted(
+        map(tuple, conn.execute(select(tables.allocations)))
+    ):
+        # Only a read torn by another's commit fails this, and that read is thrown away.
+        if cls in known.get(provider, ()):
+            allocations.setdefault(consumer, {}).setdefault(provider, {})[cls] = amount
+    return Fleet(providers, allocations)

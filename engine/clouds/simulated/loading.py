@@ -1,0 +1,139 @@
+"""Taking on a cloud file without losing what stacks have made."""
+
+import uuid
+from collections.abc import Iterator
+from ipaddress import ip_network
+from typing import Any
+
+from sqlalchemy import select
+
+from ...model.errors import CloudError, InvalidInput, Problem, join_names
+from ...placement import Fleet
+from ...services.nova.simulator import AGGREGATE
+from ..contract import CloudObject
+from .cloud_file import CloudFile, ObjectEntry, parse_cloud_file
+from .kinds import simulator_for
+from .objects import CONSUMER_FACTS, ObjectStore, describe_object
+from .tables import BUILT_IN, objects
+
+_LISTED_KINDS = (
+    *("flavor", "image", "keypair", "security_group", "volume_type"),
+    *("project", "role", "user", "group"),
+)
+
+
+def load_cloud_file(store: ObjectStore, described: CloudFile | None) -> None:
+    built_in = described is None
+    if described is None:
+        if store.settings:
+            return  # Another process got there first.
+        described = parse_cloud_file({}, "the built-in cloud", [])
+    sections = described.sections
+    # Quotas apply to what is created from here on, not to the file's own objects.
+    store.set("quotas", {})
+    problems = [*_replace_fleet(store, described), *_replace_objects(store, described)]
+    problems += () if problems else _restore_zones(store, described)
+    if problems:
+        raise InvalidInput(problems)
+    store.set("quotas", {name: limit for name, limit in sections.quotas.items() if limit >= 0})
+    store.set_initial_usage({str(name): n for name, n in sections.quotas_used.items()})
+    store.set(CONSUMER_FACTS, described.consumers)
+    store.set("policy", sections.policy)
+    store.set("latency", sections.latency)
+    store.set("faults", [fault.model_dump() for fault in sections.faults])
+    store.set(BUILT_IN, store.ledger.revision(store.connection) if built_in else None)
+
+
+def _replace_fleet(store: ObjectStore, described: CloudFile) -> list[Problem]:
+    old, new = store.ledger.fleet(store.connection), described.fleet
+    holders = {item["id"]: item for kind in ("server", "volume") for item in store.all(kind)}
+    kept = {id: held for id, held in old.allocations.items() if id in holders}
+    declared = {name: held for name, held in new.allocations.items() if name not in holders}
+    merged = declared | kept
+    stranded: dict[str, list[str]] = {}
+    for id, allocation in kept.items():
+        for provider, amounts in allocation.items():
+            offered = new.providers[provider].inventories if provider in new.providers else None
+            lacks = (
+                [f"provider '{provider}'"]
+                if offered is None
+                else [f"{name} on '{provider}'" for name in amounts if name not in offered]
+            )
+            for missing in lacks:
+                stranded.setdefault(missing, []).append(describe_object(holders[id]))
+    if not stranded:
+        store.ledger.replace(store.connection, Fleet(new.providers.values(), merged))
+        store.set("consumers", list(declared))
+    return [
+        described.locate(["providers"]).problem(
+            f"the file has no {missing}, which holds {join_names(users, 1)}"
+        )
+        for missing, users in stranded.items()
+    ]
+
+
+def _restore_zones(store: ObjectStore, described: CloudFile) -> Iterator[Problem]:
+    for aggregate in store.all("aggregate"):
+        aggregate["zoned"] = []
+        try:
+            AGGREGATE.apply_zone(store, aggregate)
+            store.save(aggregate)
+        except CloudError as error:
+            yield described.locate(["providers"]).problem(str(error))
+
+
+def _declared_objects(described: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
+    """Each object with its keys in the file. Ids follow from names, so a reload keeps them."""
+
+    def item(kind: str, name: str, entry: ObjectEntry, scope: str = "", **more: Any) -> CloudObject:
+        id = entry.id or str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{scope}{name}"))
+        fields = entry.model_dump(exclude={"external", "routed", "subnets"})
+        return {**fields, **more, "kind": kind, "name": name, "id": id, "declared": True}
+
+    sections = described.sections
+    yield [], item("domain", "Default", ObjectEntry(id="default"))
+    for kind in _LISTED_KINDS:
+        for name, entry in getattr(sections, f"{kind}s").items():
+            yield [f"{kind}s", name], item(kind, name, entry)
+    for name, entry in sections.networks.items():
+        flags = {"router:external": entry.external, "default": not entry.external}
+        network = item("network", name, entry, "", **flags)
+        yield ["networks", name], network
+        for subnet_name, subnet in entry.subnets.items():
+            version = ip_network(subnet.cidr).version
+            more = {"network_id": network["id"], "ip_version": version}
+            more["routed"] = entry.routed and not entry.external
+            keys = ["networks", name, "subnets", subnet_name]
+            yield keys, item("subnet", subnet_name, subnet, f"{name}:", **more)
+
+
+def _replace_objects(store: ObjectStore, described: CloudFile) -> Iterator[Problem]:
+    wanted: dict[str, tuple[list[str], CloudObject]] = {}
+    for keys, fields in _declared_objects(described):
+        if wanted.setdefault(fields["id"], (keys, fields))[0] != keys:
+            yield described.locate(keys).problem(f"the id {fields['id']} is given twice")
+    rows = select(objects.c.kind, objects.c.id).where(objects.c.declared).order_by(objects.c.seq)
+    for kind, id in reversed(store.connection.execute(rows).all()):
+        old = store.require(kind, id)
+        keys, new = wanted.get(id, ([], {}))
+        if new.get("kind") == kind and all(
+            old.get(k) == new.get(k) for k in ("cidr", "network_id")
+        ):
+            store.save(old | new)
+            del wanted[id]
+            continue
+        try:
+            simulator_for(kind).delete(store, old)
+            store.remove(old)
+        except CloudError as error:
+            wanted.pop(id, None)
+            yield described.locate(keys).problem(
+                f"the file drops or changes what is in use: {error}"
+            )
+    for keys, fields in wanted.values():
+        try:
+            if store.connection.scalar(select(objects.c.id).where(objects.c.id == fields["id"])):
+                raise CloudError(f"the id {fields['id']} is taken")
+            simulator_for(fields["kind"]).add(store, fields["kind"], fields)
+        except CloudError as error:
+            yield described.locate(keys).problem(str(error))

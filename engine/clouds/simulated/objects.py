@@ -1,0 +1,202 @@
+"""The local cloud's objects, as one transaction sees them."""
+
+import json
+import time
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+
+from ...model.clock import is_due_within
+from ...model.errors import CloudError, join_names
+from ...model.right_of_way import right_of_way
+from ...model.storable import to_storable_text
+from ...placement import Scheduler
+from ..assumptions import assumed_object
+from ..contract import CloudObject, Quota
+from .ledger import AllocationLedger
+from .sealing import cipher_of, to_row
+from .tables import charges, links, objects, settings
+
+_FIELDS = select(objects.c.fields).order_by(objects.c.seq)
+_OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
+_BY_ID = _OF_KIND.where(objects.c.id.in_([bindparam("value"), bindparam("blinded")]))
+_BY_NAME = _OF_KIND.where(objects.c.name.in_([bindparam("value"), bindparam("blinded")]))
+_BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
+_USING = _OF_KIND.where(
+    objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
+)
+
+CONSUMER_FACTS = "consumer_facts"
+_SALT = "id_salt"
+
+
+def describe_object(item: CloudObject) -> str:
+    """How messages name an object."""
+    kind = item["kind"].replace("_", " ")
+    return f"{kind} '{item['name']}' ({item['id']})" if item["name"] else f"{kind} {item['id']}"
+
+
+class ObjectStore:
+    def __init__(self, connection: Connection, ledger: AllocationLedger) -> None:
+        self.connection = connection
+        self.ledger = ledger
+        self._cipher = cipher_of(connection)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        rows = self.connection.execute(select(settings).where(settings.c.key != CONSUMER_FACTS))
+        return {row.key: json.loads(row.value) for row in rows}
+
+    def consumer_facts(self) -> dict[str, Any]:
+        """Apart from the other settings, which every call reads: a large cloud has megabytes."""
+        query = select(settings.c.value).where(settings.c.key == CONSUMER_FACTS)
+        return dict(json.loads(self.connection.scalar(query) or "{}"))
+
+    def set(self, key: str, value: Any) -> None:
+        self.connection.execute(delete(settings).where(settings.c.key == key))
+        self.connection.execute(insert(settings), {"key": key, "value": json.dumps(value)})
+        self.settings[key] = value
+
+    def scheduler(self) -> Scheduler:
+        return self.ledger.scheduler(self.connection, self.settings["policy"])
+
+    def _select(
+        self, query: Any, kind: str, value: object = None, **more: str
+    ) -> list[CloudObject]:
+        right_of_way.give()
+        # PostgreSQL would not compare text with a number, which a template may give.
+        text = None if value is None else to_storable_text(str(value))
+        rows = self.connection.scalars(query, {"kind": kind, "value": text, **more})
+        return [json.loads(self._cipher.peek(fields)) for fields in rows]
+
+    def listing(self) -> list[tuple[str, str, str]]:
+        """The kind, id and name of every object."""
+        items = (json.loads(self._cipher.peek(text)) for text in self.connection.scalars(_FIELDS))
+        return [(item["kind"], item["id"], item["name"] or "") for item in items]
+
+    def all(self, kind: str) -> list[CloudObject]:
+        return self._select(_OF_KIND, kind)
+
+    def get(self, kind: str, id: str) -> CloudObject | None:
+        found = self._select(
+            _BY_ID, kind, id, blinded=self._cipher.blind(to_storable_text(str(id)))
+        )
+        return next(iter(found), None) or assumed_object(kind, id)
+
+    def _row_of(self, item: CloudObject) -> ColumnElement[bool]:
+        return objects.c.id.in_([item["id"], self._cipher.blind(item["id"])])
+
+    def id_for_name(self, kind: str, name: str) -> str:
+        """Return an id that is the same for the same name, and from which it cannot be guessed."""
+        if _SALT not in self.settings:
+            self.set(_SALT, uuid.uuid4().hex)
+        salted = self._cipher.blind(f"{self.settings[_SALT]}:{kind}:{to_storable_text(name)}")
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, salted))
+
+    def require(self, kind: str, id: str) -> CloudObject:
+        item = self.get(kind, id)
+        if item is None:
+            raise CloudError(f"{kind.replace('_', ' ')} {id} does not exist")
+        return item
+
+    def find_by_name(self, kind: str, name: str) -> list[CloudObject]:
+        return self._select(
+            _BY_NAME, kind, name, blinded=self._cipher.blind(to_storable_text(str(name)))
+        )
+
+    def find_by_token(self, kind: str, token: str) -> CloudObject | None:
+        return next(iter(self._select(_BY_TOKEN, kind, token)), None)
+
+    def users_of(self, kind: str, target: str) -> list[CloudObject]:
+        """The objects of a kind that use the target."""
+        return self._select(_USING, kind, target)
+
+    def add(
+        self, kind: str, fields: Mapping[str, Any], token: str | None = None, declared: bool = False
+    ) -> CloudObject:
+        item = {"id": str(uuid.uuid4()), "name": "", **fields, "kind": kind}
+        if "id" in fields and self.connection.scalar(_FIELDS.where(self._row_of(item))):
+            raise CloudError(f"{describe_object(item)} already exists, or its id is taken")
+        if not declared:
+            self.start_building(item)
+        row = {"kind": kind, **to_row(item, self._cipher)}
+        self.connection.execute(insert(objects), row | {"token": token, "declared": declared})
+        return item
+
+    def start_building(self, item: CloudObject) -> None:
+        if self.settings["latency"]:
+            item["ready_at"] = time.time() + self.settings["latency"]
+
+    def is_building(self, item: CloudObject) -> bool:
+        """An object that was made under a fast clock builds no longer than any other."""
+        return "ready_at" in item and is_due_within(item["ready_at"], self.settings["latency"])
+
+    def save(self, item: CloudObject) -> None:
+        row = to_row(item, self._cipher)
+        self.connection.execute(update(objects).where(self._row_of(item)), row)
+
+    def remove(self, item: CloudObject) -> None:
+        self.link(item, ())
+        self.connection.execute(delete(charges).where(charges.c.object == item["id"]))
+        self.connection.execute(delete(objects).where(self._row_of(item)))
+
+    def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
+        """Record all that `item` now uses."""
+        self.connection.execute(delete(links).where(links.c.holder == item["id"]))
+        rows = [{"holder": item["id"], "target": target} for target in {*targets} if target]
+        if rows:
+            self.connection.execute(insert(links), rows)
+
+    def refuse_if_used(self, item: CloudObject, *kinds: str) -> None:
+        holders = [holder for kind in kinds for holder in self.users_of(kind, item["id"])]
+        if holders:
+            names = join_names([describe_object(holder) for holder in holders])
+            raise CloudError(f"{describe_object(item)} is in use by {names}")
+
+    def refuse_duplicate_name(self, item: CloudObject, *scope: str) -> None:
+        """`scope` names the fields within which a name must be unique."""
+        for other in self.find_by_name(item["kind"], item["name"]):
+            if other["id"] != item["id"] and all(other[field] == item[field] for field in scope):
+                raise CloudError(f"{describe_object(other)} already exists")
+
+    def quotas(self) -> dict[str, Quota]:
+        limits = self.settings["quotas"]
+        if not limits:
+            return {}
+        totals = select(charges.c.quota, func.sum(charges.c.amount)).group_by(charges.c.quota)
+        used = {row[0]: int(row[1]) for row in self.connection.execute(totals)}
+        unseen = self.settings.get("used_elsewhere", {})
+        return {
+            name: Quota(limit, used.get(name, 0) + unseen.get(name, 0))
+            for name, limit in limits.items()
+        }
+
+    def set_initial_usage(self, used: dict[str, int]) -> None:
+        """What is used before any stack is made. The cloud file's own objects are part of it."""
+        declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
+        totals = select(charges.c.quota, func.sum(charges.c.amount)).where(declared)
+        charged = {
+            r[0]: int(r[1]) for r in self.connection.execute(totals.group_by(charges.c.quota))
+        }
+        self.set("used_elsewhere", {name: n - charged.get(name, 0) for name, n in used.items()})
+
+    def charge(self, item: CloudObject, **amounts: int) -> None:
+        """Set what `item` counts against the quotas. Shrinking is allowed even when over one."""
+        own = charges.c.object == item["id"]
+        if quotas := self.quotas():
+            held = {
+                row.quota: row.amount for row in self.connection.execute(select(charges).where(own))
+            }
+            for name, amount in amounts.items():
+                more, quota = amount - held.get(name, 0), quotas.get(name)
+                if quota and more > 0 and quota.used + more > quota.limit:
+                    raise CloudError(
+                        f"quota exceeded for {name}: {more} more requested, "
+                        f"{quota.used} of {quota.limit} used"
+                    )
+        self.connection.execute(delete(charges).where(own))
+        rows = [{"object": item["id"], "quota": name, "amount": n} for name, n in amounts.items()]
+        self.connection.execute(insert(charges), rows)

@@ -1,0 +1,71 @@
+"""An object as it is stored. A stack may have put secrets into any of its fields."""
+
+import json
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from sqlalchemy import Connection
+
+from ...model.storable import to_storable_text
+from ...model.values import MASK
+from ..contract import ASSUMED, CloudObject
+
+# Marks what is left of an object for someone without the key.
+OUTLINE = "outline"
+_SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap", ASSUMED)
+_PLACING_SPECS = ("hw:", "resources", "trait")
+
+
+class FieldCipher(Protocol):
+    def seal(self, text: str, public: Callable[[], str] = str) -> str: ...
+
+    def peek(self, stored: str) -> str: ...
+
+    def blind(self, text: str) -> str: ...
+
+
+def cipher_of(connection: Connection) -> FieldCipher:
+    cipher: FieldCipher = connection.get_execution_options()["cipher"]
+    return cipher
+
+
+def to_row(item: CloudObject, cipher: FieldCipher) -> dict[str, str]:
+    """Its columns `id`, `name` and `fields`. What the cloud file declares is no secret."""
+    id, name, text = item["id"], to_storable_text(item["name"] or ""), json.dumps(item)
+    if item.get("declared"):
+        return {"id": id, "name": name, "fields": text}
+    # Only a flavor's id can be chosen by a template, and so be a secret.
+    id = cipher.blind(id) if item["kind"] == "flavor" else id
+    sealed = cipher.seal(text, lambda: json.dumps(_outline(item) | {"id": id}))
+    return {"id": id, "name": cipher.blind(name), "fields": sealed}
+
+
+def _outline(item: CloudObject) -> dict[str, Any]:
+    """What the capacity views need."""
+    kind = item["kind"]
+    known = {"kind": kind, "name": item["name"] and MASK, OUTLINE: True}
+    if kind == "flavor":
+        return _flavor(item) | known
+    if kind == "server_group":
+        return known | {"policy": item.get("policy")}
+    if kind != "server":
+        return known
+    mappings = item.get("block_device_mapping_v2") or ()
+    return known | {
+        "flavor": _flavor(item.get("flavor") or {}),
+        "requested_zone": None if item.get("zone_assumed") else item.get("requested_zone"),
+        "scheduler_hints": {"group": (item.get("scheduler_hints") or {}).get("group")},
+        "block_device_mapping_v2": [
+            {name: mapping.get(name) for name in ("boot_index", "destination_type")}
+            for mapping in mappings
+        ],
+    }
+
+
+def _flavor(item: CloudObject) -> dict[str, Any]:
+    specs = (item.get("extra_specs") or {}).items()
+    return {
+        **{name: item[name] for name in _SIZES if name in item},
+        "name": item["name"] if item.get("declared") else MASK,
+        "extra_specs": {name: value for name, value in specs if name.startswith(_PLACING_SPECS)},
+    }

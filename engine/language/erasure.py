@@ -1,0 +1,177 @@
+"""Reduces a deleted stack's definitions to what its history shows, without their secrets.
+
+Templates keep their masked text, and the root template's parameters the values that they had. A
+secret, or a file that is never shown, becomes a number, so the history still tells when it changed.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from ..model.definition import Definition
+from ..model.errors import InvalidInput
+from ..model.values import MASK, Scrubber, Secret, Value, conceal, has_secret, reveal
+from . import secrecy
+from .dialects import is_template
+from .document import Document
+from .environment import ParameterMerger
+from .heat_client import looks_like_template
+from .masking import mask_template
+from .parameters import Parameter, parse_value
+
+
+def blank_secrets(value: Value) -> Value:
+    """Return a copy in which each secret is still marked, but holds only the mask."""
+    if isinstance(value, Secret):
+        return Secret(MASK)
+    if isinstance(value, dict):
+        return {key: blank_secrets(item) for key, item in value.items()}
+    return [blank_secrets(item) for item in value] if isinstance(value, list) else value
+
+
+def scrubber_for(texts: Iterable[str]) -> Scrubber:
+    return Scrubber([Secret([t for t in texts if len(t) >= secrecy.MIN_DISTINCTIVE_LENGTH])])
+
+
+class Eraser:
+    """Erases one stack's definitions. It must `learn` all of them first."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._files: dict[str, str] = {}
+
+    def _placeholder_number(self, value: Value) -> int:
+        return self._numbers.setdefault(repr(reveal(value)), len(self._numbers))
+
+    def _erase_other_files(
+        self, definition: Definition, secret: secrecy.SecretTexts
+    ) -> dict[str, str]:
+        files = {}
+        for key, text in definition.files.items():
+            if key != definition.template:
+                if text not in self._files:
+                    self._files[text] = self._erase_other_file(key, text, secret)
+                files[key] = self._files[text]
+        return files
+
+    def _erase_other_file(self, key: str, text: str, secret: secrecy.SecretTexts) -> str:
+        with suppress(InvalidInput):
+            if looks_like_template(text) and is_template(Document(text, key, []).data):
+                return mask_template(text, secret, secret)
+        return f"# erased: {self._placeholder_number(text)}\n"
+
+
+class TemplateEraser(Eraser):
+    def __init__(self) -> None:
+        super().__init__()
+        # Whether any definition may hold a secret.
+        self.needed = False
+        self._texts: secrecy.SecretTexts = {}
+        self._roots: dict[str, tuple[list[Parameter], str]] = {}
+
+    def learn(self, definition: Definition) -> None:
+        self._texts = secrecy.merge_secrets(self._texts, secrecy.secrets_of(definition))
+        self.needed = (
+            self.needed
+            or bool(self._texts)
+            or any(secrecy.may_have_hidden_parameter(text) for text in definition.files.values())
+        )
+
+    @cached_property
+    def scrubber(self) -> Scrubber:
+        return scrubber_for(text for texts in self._texts.values() for text in texts)
+
+    @cached_property
+    def _known(self) -> secrecy.KnownSecrets:
+        return secrecy.KnownSecrets(self._texts)
+
+    def marked(self, parameters: Mapping[str, Value]) -> dict[str, Value]:
+        """Mark the values that any of the definitions had as secret."""
+        return {
+            name: self.scrubber.mark(self._known.mark_entry(name, value))
+            for name, value in parameters.items()
+        }
+
+    def erased(self, definition: Definition) -> Definition:
+        declared, text = self._masked_root(definition)
+        values = self.marked(_root_parameter_values(definition, declared))
+        return Definition(
+            definition.template,
+            {definition.template: text, **self._erase_other_files(definition, self._texts)},
+            definition.environments,
+            {
+                k: Secret(self._placeholder_number(v)) if has_secret(v) else v
+                for k, v in values.items()
+            },
+            secrets={},
+        )
+
+    def _masked_root(self, definition: Definition) -> tuple[list[Parameter], str]:
+        """Return the root template's parameters and its masked text."""
+        text = definition.files[definition.template]
+        if text not in self._roots:
+            declared = secrecy.declared_parameters(definition, definition.template)
+            defaults = self.marked({parameter.name: parameter.default for parameter in declared})
+            secret = [name for name, default in defaults.items() if has_secret(default)]
+            self._roots[text] = declared, mask_template(text, secret, self._texts)
+        return self._roots[text]
+
+
+def _root_parameter_values(definition: Definition, declared: list[Parameter]) -> dict[str, Value]:
+    """Return the value of each root parameter. Constraints are not checked again."""
+    merger = ParameterMerger({p.name: p.type for p in declared}.get, bool(definition.parameters))
+    for file in secrecy.environment_files(definition):
+        merger.add(file)
+    layers = definition.parameters, merger.values["parameters"], merger.values["parameter_defaults"]
+    values = {}
+    for parameter in declared:
+        given = [*(layer.get(parameter.name) for layer in layers), parameter.default]
+        value = reveal(next((value for value in given if value is not None), None))
+        with suppress(ValueError):
+            value = parse_value(parameter.type, value)
+        values[parameter.name] = conceal(value) if parameter.hidden else value
+    return values
+
+
+class ManifestEraser(Eraser):
+    needed = True
+
+    def __init__(self) -> None:
+        from ..manifests.language.secrets import ManifestSecrets
+
+        super().__init__()
+        self.secrets = ManifestSecrets()
+
+    def learn(self, definition: Definition) -> None:
+        from ..manifests.language.loading import parse_manifest
+        from ..manifests.language.steps import TaskWalker
+
+        self.secrets.collect([definition.parameters, Secret(definition.secrets or {})])
+        # A variable is also secret if a task uses it under a secret's name.
+        with suppress(InvalidInput):
+            walk = TaskWalker(parse_manifest(definition), os.environ, self.secrets)
+            walk.scope.previewing = walk.scope.allow_missing_inputs = True
+            for _ in walk:
+                pass
+
+    @cached_property
+    def scrubber(self) -> Scrubber:
+        return scrubber_for(self.secrets.known)
+
+    def marked(self, parameters: Mapping[str, Value]) -> dict[str, Value]:
+        return self.secrets.mark_entries(dict(parameters))
+
+    def erased(self, definition: Definition) -> Definition:
+        root, given = definition.template, definition.parameters
+        text = self.secrets.mask_source(definition.files[root])
+        return Definition(
+            root,
+            {root: text, **self._erase_other_files(definition, {})},
+            definition.environments,
+            {
+                kind: {k: self._placeholder_number(v) for k, v in given[kind].items()}
+                for kind in ("var", "env")
+            },
+            secrets={},
+        )

@@ -1,0 +1,265 @@
+"""Collects every file that a template and its environments name, into a Definition."""
+
+import contextlib
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import MappingProxyType
+
+from ..model import limits
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.values import Value, reveal
+from .computed_files import find_computed_files
+from .dialects import is_template
+from .document import Document, Keys
+from .environment import EnvironmentFile
+from .fetching import fetch
+from .file_keys import TEMPLATE_SUFFIXES, file_key, is_url
+from .files import decode, read_text
+from .get_file import as_base64, as_utf8
+from .heat_client import looks_like_template
+from .joined_parameters import split_parameters
+from .secrecy import hidden_texts, marked_texts, merge_secrets, secrets_of
+from .sources import StackSources
+
+_NOTHING: Mapping[str, Value] = MappingProxyType({})
+# A template without any of these, or an escape that could spell one, names no other file.
+_SIGNS_OF_FILES = ("get_file", "TemplateURL", *TEMPLATE_SUFFIXES, "\\")
+
+
+def load_definition(
+    template: Path | str | None,
+    environments: Sequence[Path | str] = (),
+    parameters: Mapping[str, Value] = _NOTHING,
+    parameter_files: Mapping[str, Path] = _NOTHING,
+    allow_urls: bool = False,
+    existing: Definition | None = None,
+    text: str | None = None,
+    split: list[Problem] | None = None,
+) -> Definition:
+    """Read a stack's files. Raises InvalidInput.
+
+    What is given is laid over `existing`, whose template is kept if `template` is None. `text`
+    stands in for the template's content on disk. With `split`, a list that takes the warnings,
+    a lone parameter may set several, as in `a=1;b=2`.
+    """
+    if template is not None:
+        root = file_key(str(template))
+    elif existing:
+        root = existing.template
+    else:
+        raise InvalidInput(Problem("no template was given"))
+    gatherer = _StackFileCollector(allow_urls)
+    given = reveal(dict(parameters))
+    if text is not None:
+        gatherer.files[root] = text
+    if template is not None or text is not None:
+        gatherer.add_template(root, None)
+    if split is not None and len(given) == 1 and not gatherer.problems:
+        current = Definition(root, gatherer.files, stripped=[root])
+        source = current if existing is None or root in gatherer.files else existing
+        ((name, value),) = given.items()
+        given = split_parameters(name, value, StackSources(source, {}).root().parameters, split)
+    for name, path in parameter_files.items():
+        with gatherer.collect_problems():
+            given[name] = read_text(Path(path))
+    keys = [file_key(str(name)) for name in environments]
+    files = [file for key in keys if (file := gatherer.add_environment(key))]
+    values = [given, *(f.sections[s] for f in files for s in ("parameters", "parameter_defaults"))]
+    gatherer.add_possible_templates(values, root)
+    gatherer.follow_references()
+
+    definition = Definition(root, gatherer.files, keys, given, stripped=[*gatherer.stripped])
+    if existing and not gatherer.problems:
+        definition = _merge_definitions(existing, definition, files)
+        gatherer.files = definition.files
+    if not gatherer.problems and (gatherer.computes_names or existing):
+        gatherer.add_computed(definition)
+    if gatherer.problems:
+        raise InvalidInput([*gatherer.problems, *_root_template_problems(definition)])
+    definition = replace(definition, stripped=sorted({*definition.stripped, *gatherer.stripped}))
+    earlier = secrets_of(existing) if existing else None
+    secrets = merge_secrets(earlier, marked_texts(parameters), hidden_texts(definition))
+    return replace(definition, secrets=secrets)
+
+
+def _merge_definitions(
+    old: Definition, new: Definition, environments: list[EnvironmentFile]
+) -> Definition:
+    keys = [key for key in old.environments if key not in new.environments] + new.environments
+    stripped = [key for key in old.stripped if key not in new.files] + new.stripped
+    definition = Definition(new.template, old.files | new.files, keys, {}, stripped=stripped)
+    declared = StackSources(definition, {}).root().parameters
+    newer = {name for file in environments for name in file.sections["parameters"]}
+    kept = {k: v for k, v in old.parameters.items() if k in declared and k not in newer}
+    definition.parameters.update(kept | new.parameters)
+    return definition
+
+
+def _root_template_problems(definition: Definition) -> list[Problem]:
+    """The root template's own faults, so that a missing file does not hide them."""
+    if definition.template not in definition.files:
+        return []
+    try:
+        return StackSources(definition, {}).root().problems
+    except InvalidInput as error:
+        return error.problems
+
+
+class _StackFileCollector:
+    def __init__(self, allow_urls: bool) -> None:
+        self._allow_urls = allow_urls
+        self._templates: set[str] = set()
+        self._unread: deque[Document] = deque()
+        self._fetched: dict[str, bytes] = {}
+        self._bytes = 0
+        self.files: dict[str, str] = {}
+        self.stripped: set[str] = set()
+        self.problems: list[Problem] = []
+        self.computes_names = False
+
+    @contextlib.contextmanager
+    def collect_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInput as error:
+            self.problems += error.problems
+
+    def _fetch(self, key: str, named_at: Location | None) -> bytes:
+        if key in self._fetched:
+            return self._fetched[key]
+        try:
+            if named_at and is_url(named_at.file or "") and not is_url(key):
+                raise InvalidInput(Problem("a file from a URL cannot read a local file", key))
+            if (
+                len(self._fetched) >= limits.DEFINITION_FILES
+                or self._bytes > limits.DEFINITION_BYTES
+            ):
+                size = (
+                    f"{limits.DEFINITION_FILES:,} files or {limits.DEFINITION_BYTES // 2**20} MiB"
+                )
+                raise InvalidInput(Problem(f"the stack is over the limit of {size}", key))
+            self._fetched[key] = data = fetch(key, self._allow_urls)
+        except InvalidInput as error:
+            (problem,) = error.problems
+            message = problem.message + _suggest_similar_file(key)
+            if named_at is None:
+                raise InvalidInput(problem.location.problem(message)) from None
+            raise InvalidInput(named_at.problem(f"{problem.file}: {message}")) from None
+        self._bytes += len(data)
+        return data
+
+    def _read_text(self, key: str, named_at: Location | None) -> str:
+        if key not in self.files or key in self._fetched:
+            text = decode(self._fetch(key, named_at), key)
+            if key not in self.files or as_utf8(self._fetched[key]) is None:
+                self.files[key] = text
+        return self.files[key]
+
+    def add_template(self, key: str, named_at: Location | None) -> None:
+        if key not in self._templates:
+            with self.collect_problems():
+                text = self._read_text(key, named_at)
+                self._templates.add(key)
+                self.stripped.add(key)
+                # A syntax error counts only once the template is used.
+                with contextlib.suppress(InvalidInput):
+                    self._unread.append(Document(text.rstrip(), key, []))
+
+    def add_environment(self, key: str) -> EnvironmentFile | None:
+        with self.collect_problems():
+            file = EnvironmentFile(Document(self._read_text(key, None), key, []))
+            for entry in file.templates():
+                self.add_template(entry.target, entry.location)
+            return file
+        return None
+
+    def add_content(self, key: str, named_at: Location) -> None:
+        """Keep text byte for byte, and anything else as base64, as Heat's client reads it."""
+        with self.collect_problems():
+            if key in self.files and key not in self._fetched:
+                return
+            data = self._fetch(key, named_at)
+            if (text := as_utf8(data)) is not None:
+                self.files[key] = text
+                if looks_like_template(text):
+                    self.stripped.add(key)
+            elif key not in self.files:
+                self.files[key] = as_base64(data)
+
+    def add_possible_templates(self, values: Value, named_in: str) -> None:
+        """A group's or a chain's type may come from a parameter, which may also be mere text."""
+        for name in _all_strings(values):
+            for part in name.split(",") if name.endswith(TEMPLATE_SUFFIXES) else ():
+                key = file_key(part, named_in)
+                if is_url(named_in) or is_url(key) or not key.endswith(TEMPLATE_SUFFIXES):
+                    continue
+                with contextlib.suppress(InvalidInput, OSError):
+                    if Path(key).is_file() and is_template(
+                        Document(read_text(Path(key)).rstrip(), key, []).data
+                    ):
+                        self.add_template(key, None)
+
+    def follow_references(self) -> None:
+        while self._unread:
+            document = self._unread.popleft()
+            text = self.files[document.file]
+            if is_template(document.data) and any(sign in text for sign in _SIGNS_OF_FILES):
+                self._search(document, document.data, ())
+
+    def _search(self, document: Document, data: Value, keys: Keys) -> None:
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            if isinstance(value, dict | list):
+                self.computes_names |= key in ("get_file", "TemplateURL")
+                self._search(document, value, (*keys, key))
+            elif not isinstance(value, str):
+                continue
+            elif key == "get_file" and len(data) == 1 and "heat_template_version" in document.data:
+                self.add_content(file_key(value, document.file), document.locate((*keys, key)))
+            elif _is_template_reference(document.data, (*keys, key), value):
+                self.add_template(file_key(value, document.file), document.locate((*keys, key)))
+            elif value.endswith(TEMPLATE_SUFFIXES):
+                self.add_possible_templates(value, document.file)
+
+    def add_computed(self, definition: Definition) -> None:
+        known = -1
+        # A template that is found may compute further names.
+        while known < len(self._templates) and not self.problems:
+            known = len(self._templates)
+            for key, named_at, is_nested in find_computed_files(definition):
+                if key not in self.files:
+                    (self.add_template if is_nested else self.add_content)(key, named_at)
+            self.follow_references()
+
+
+def _is_template_reference(template: Value, keys: Keys, value: str) -> bool:
+    if keys[0] not in ("resources", "Resources") or len(keys) < 3:
+        return False
+    if keys[-1] == "TemplateURL" and keys[-2] in ("properties", "Properties"):
+        return bool(value)
+    if not value.endswith(TEMPLATE_SUFFIXES):
+        return False
+    if keys[-1] in ("type", "Type"):
+        return len(keys) == 3 or keys[-2] in ("resource_def", "resource")
+    if len(keys) != 5 or keys[3] != "resources":
+        return False
+    resource = template[keys[0]][keys[1]]
+    return isinstance(resource, dict) and "OS::Heat::ResourceChain" in resource.values()
+
+
+def _all_strings(value: Value) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _all_strings(item)
+
+
+def _suggest_similar_file(key: str) -> str:
+    path = Path(key)
+    with contextlib.suppress(OSError, ValueError):
+        if not is_url(key) and not path.exists():
+            return did_you_mean(path.name, (other.name for other in path.parent.iterdir()))
+    return ""

@@ -1,0 +1,49 @@
+"""Finds the values that a template spells out for the parameters of its nested templates."""
+
+import posixpath
+from collections.abc import Collection, Iterator
+
+from ..model.values import Value
+from .reader import written_text
+
+
+def find_passed_values(
+    resources: Value, file: str, mapped: Collection[str], functions: Collection[str], name: str
+) -> Iterator[Value]:
+    """Yield what `resources`, and the members of groups, give the parameter `name` of `file`.
+
+    `mapped` are the types that a registry may map to that file. What a function gives is left out.
+    """
+    if isinstance(resources, list):
+        for item in resources:
+            yield from find_passed_values(item, file, mapped, functions, name)
+    elif isinstance(resources, dict):
+        kinds: Value = [resources.get("type", resources.get("Type"))]
+        given = resources.get("properties", resources.get("Properties"))
+        if isinstance(given, dict) and "TemplateURL" in given:
+            kinds, given = [given["TemplateURL"]], given.get("Parameters")
+        elif isinstance(given, dict) and kinds == ["OS::Heat::ResourceChain"]:
+            kinds, given = given.get("resources"), given.get("resource_properties")
+        if isinstance(given, dict) and name in given and _may_name_file(kinds, file, mapped):
+            yield from _literal_values(given, name, functions)
+        yield from find_passed_values([*resources.values()], file, mapped, functions, name)
+
+
+def _may_name_file(kinds: Value, file: str, mapped: Collection[str]) -> bool:
+    """Whether one of the types may be that file. A function may give any type."""
+    return not isinstance(kinds, list) or any(
+        kind in mapped or posixpath.basename(kind) == posixpath.basename(file)
+        for kind in kinds
+        if isinstance(kind, str)
+    )
+
+
+def _literal_values(container: Value, key: Value, functions: Collection[str]) -> Iterator[Value]:
+    value = container[key]
+    if isinstance(value, dict) and len(value) == 1 and next(iter(value)) in functions:
+        return
+    if isinstance(value, dict | list):
+        for inner in value if isinstance(value, dict) else range(len(value)):
+            yield from _literal_values(value, inner, functions)
+    else:
+        yield from (value, written_text(container, key))

@@ -1,0 +1,1 @@
+"""Task manifests: their language, their preview and their runner."""

@@ -1,0 +1,1 @@
+"""The modules that a manifest's tasks name in `uses`."""

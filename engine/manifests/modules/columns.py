@@ -1,0 +1,40 @@
+"""Choosing and renaming a record's fields, each by `path` or `path|alias`."""
+
+from itertools import takewhile
+
+from ...model.values import Value
+from .context import TaskFailed
+
+
+def _value_at(value: Value, keys: list[str]) -> Value:
+    if not keys:
+        return value
+    if isinstance(value, list):
+        if keys[0].isdecimal():
+            return _value_at(value[int(keys[0])], keys[1:]) if int(keys[0]) < len(value) else None
+        return [_value_at(item, keys) for item in value]
+    if not isinstance(value, dict):
+        return None
+    # A tag's name may have dots of its own.
+    whole = ".".join(keys)
+    return value[whole] if whole in value else _value_at(value.get(keys[0]), keys[1:])
+
+
+class ColumnSelection:
+    def __init__(self, rules: Value, aliases: bool = True) -> None:
+        if not rules or not isinstance(rules, list):
+            raise TaskFailed("the columns must be a list, each `path` or `path|alias`")
+        self._paths: dict[str, list[str]] = {}
+        for rule in rules:
+            path, _, alias = map(str.strip, str(rule).partition("|"))
+            name = (alias if aliases else path.rpartition(".")[2]) if alias else path
+            self._paths[name] = path.split(".")
+
+    @property
+    def fields(self) -> list[str]:
+        """What to ask a service for."""
+        starts = (takewhile(lambda key: not key.isdecimal(), keys) for keys in self._paths.values())
+        return sorted({".".join(keys) for keys in starts})
+
+    def select(self, record: Value) -> dict[str, Value]:
+        return {name: _value_at(record, keys) for name, keys in self._paths.items()}

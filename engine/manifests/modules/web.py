@@ -1,0 +1,58 @@
+"""A task whose `uses` is a web address."""
+
+import asyncio
+import json
+from contextlib import suppress
+
+import httpx
+
+from ...model import limits
+from ...model.values import Value
+from .context import POLL_SECONDS, TaskContext, TaskFailed, output_limit_message
+
+_DEFAULT_SECONDS = 30
+
+
+def web(call: TaskContext) -> Value:
+    try:
+        output = asyncio.run(_send_with_timeout(call))
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TypeError, ValueError) as error:
+        raise TaskFailed(f"the request failed: {str(error) or type(error).__name__}") from None
+    status = output["status"]
+    if status >= 300 and str(status) not in map(str, call.spec.get("accept") or ()):
+        phrase = httpx.codes.get_reason_phrase(status)
+        raise TaskFailed(f"the answer is {status} {phrase}".strip(), output)
+    return output
+
+
+async def _send_with_timeout(call: TaskContext) -> Value:
+    """One limit for the whole exchange: httpx's own start afresh with each byte."""
+    check, request = call.stop_check(_DEFAULT_SECONDS), asyncio.create_task(_send_request(call))
+    while not request.done():
+        check()
+        await asyncio.wait([request], timeout=POLL_SECONDS)
+    return request.result()
+
+
+async def _send_request(call: TaskContext) -> Value:
+    spec = call.spec
+    method = (spec.get("method") or "GET").upper()
+    url = httpx.URL(call.step.uses)
+    url = url.copy_merge_params(spec["params"]) if spec.get("params") else url
+    headers = {name: str(value).strip() for name, value in (spec.get("headers") or {}).items()}
+    # A redirect is followed only where that sends nothing of the task's to another place.
+    follow = method in ("GET", "HEAD") and not headers and spec.get("json") is None
+    async with (
+        httpx.AsyncClient(timeout=None, follow_redirects=follow) as client,
+        client.stream(method, url, headers=headers, json=spec.get("json")) as response,
+    ):
+        content = bytearray()
+        async for chunk in response.aiter_bytes():
+            content += chunk
+            if len(content) > limits.TASK_OUTPUT_BYTES:
+                raise TaskFailed(output_limit_message("the answer"))
+    body: Value = content.decode(response.encoding or "utf-8", "replace")
+    if "json" in response.headers.get("content-type", ""):
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body.removeprefix("\ufeff"))
+    return {"status": response.status_code, "headers": dict(response.headers), "body": body}

@@ -1,0 +1,24 @@
+"""Tells whether the text of a template, an environment or a manifest spells out a secret."""
+
+from ..language.dialects import is_template
+from ..language.masking import mask_template
+from ..language.reader import parse
+from ..model.errors import InvalidInput
+from .language.secrets import ManifestSecrets
+
+
+def holds_secret(text: str) -> bool | None:
+    """Whether it has a hidden parameter's default or, if no template, a value named as a secret.
+
+    None if the text is not valid YAML.
+    """
+    try:
+        data = parse(text, "", [])
+    except InvalidInput:
+        return None
+    if is_template(data):
+        return mask_template(text) != text
+    # The slower second test passes over a value that only refers to a secret.
+    return (
+        ManifestSecrets().mask_value(data) != data and ManifestSecrets().mask_source(text) != text
+    )

@@ -1,0 +1,1 @@
+"""Reads and writes CSV files and xlsx workbooks."""

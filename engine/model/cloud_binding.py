@@ -1,0 +1,56 @@
+"""Which cloud a stack was made on. It is kept as one text, and holds no credential."""
+
+import json
+from dataclasses import asdict, dataclass, fields
+
+LOCAL = "local"
+
+
+@dataclass(frozen=True, slots=True)
+class CloudBinding:
+    # Its entry in clouds.yaml.
+    name: str
+    # Where it signs in, and any address that the entry sets for a service.
+    endpoint: str = ""
+    region: str = ""
+    project_id: str = ""
+    project: str = ""
+    # Key pairs belong to a user, not to the project.
+    user_id: str = ""
+    # False if it was stored by a version that ignored OS_REGION_NAME.
+    heeds_region: bool = True
+
+    @classmethod
+    def parse(cls, text: str) -> "CloudBinding":
+        if not text.startswith("{"):
+            return cls(text)
+        stored = json.loads(text)
+        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        known.setdefault("heeds_region", False)
+        return cls(**known)
+
+    def __str__(self) -> str:
+        stored = asdict(self)
+        if not self.heeds_region:
+            del stored["heeds_region"]  # Bindings are compared as text, so it must stay as it was.
+        return LOCAL if self.name == LOCAL else json.dumps(stored)
+
+    @property
+    def label(self) -> str:
+        if self.name == LOCAL:
+            return "local cloud (simulated)"
+        details = {"project": self.project, "region": self.region}
+        return ", ".join([self.name, *(f"{what} {it}" for what, it in details.items() if it)])
+
+    def describe_mismatch(self, now: "CloudBinding") -> str | None:
+        """How `now` is another place, where the stack's objects would seem to be gone."""
+        if self.endpoint != now.endpoint:
+            return f"at {now.endpoint}, not at {self.endpoint}"
+        if self.region != now.region:
+            return f"at the region '{now.region}', not at '{self.region}'"
+        if self.project_id != now.project_id:
+            return (
+                f"at the project {now.project} ({now.project_id}), "
+                f"not at {self.project} ({self.project_id})"
+            )
+        return None

@@ -1,0 +1,97 @@
+"""Refuses unquoted values that reach a parameter as other text, unless the stack holds that text.
+
+Heat turns an unquoted `1.10` into the string `1.1`. A stack that was made so must not change
+when its files are given again, so there the same reading is kept, with a warning. It is also
+taken in a rehearsal and, in a stack without resources, for a template's own default, a file mode
+such as `0644`, `true` and `false`. Heat's recorded answers need those, and they make nothing real.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ..language.unquoted import MisreadValue, ParameterBindings
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, Problem
+from ..model.plan import Plan
+from ..model.values import Value, Withheld, reveal
+from ..resources.registry import TypeRegistry
+from .stack_tree import open_sources
+from .validation import parameter_bindings
+
+_ALREADY_IN_STACK = "YAML's reading is kept, as the stack already has it"
+_HIDDEN_BY_HEAT = (
+    "Heat hides the value that it has, so YAML's reading is sent, as Heat's client does"
+)
+_REHEARSED = "this rehearsal takes YAML's reading"
+_MODE_OR_BOOLEAN = re.compile(r"0[0-7]{3}|true|false")
+_NO_RESOURCES = "YAML's reading is taken, as the stack has no resources"
+
+
+def plan_with_ambiguity_check(
+    make_plan: Callable[[Definition], Plan],
+    definition: Definition,
+    types: TypeRegistry,
+    held: Sequence[Definition] = (),
+    rehearse: bool = False,
+) -> Plan:
+    """Make the plan for new inputs. `held` are the definitions that the stack was made from.
+
+    Raises InvalidInput for each ambiguous value that there is no reason to accept.
+    """
+    found = _find_misread_values(definition, types)
+    earlier = [parameter_bindings(old, types) for old in held] if found else []
+    makes_nothing = bool(found) and not open_sources(definition, types).root().definitions
+    warnings, refusals = [], []
+    for path, misreading in found:
+        values = [
+            _parameter_value(bindings.get(path), misreading.parameter) for bindings in earlier
+        ]
+        if any(misreading.text in (v if isinstance(v, list) else [v]) for v in values):
+            warnings.append(_warning(misreading, _ALREADY_IN_STACK))
+        elif any(isinstance(value, Withheld) for value in values):
+            warnings.append(_warning(misreading, _HIDDEN_BY_HEAT))
+        elif rehearse:
+            warnings.append(_warning(misreading, _REHEARSED))
+        elif makes_nothing and _is_tolerated(misreading, definition):
+            warnings.append(_warning(misreading, _NO_RESOURCES))
+        else:
+            refusals.append(misreading.problem)
+    if refusals:
+        raise InvalidInput(refusals)
+    return _add_warnings(make_plan(definition), warnings)
+
+
+def add_ambiguity_warnings(plan: Plan, types: TypeRegistry) -> Plan:
+    """Add the warnings to a plan of a stored definition, whose values the stack has accepted."""
+    definition = plan.inputs.definition
+    found = _find_misread_values(definition, types) if definition else []
+    return _add_warnings(plan, [_warning(misreading, _ALREADY_IN_STACK) for _, misreading in found])
+
+
+def _find_misread_values(
+    definition: Definition, types: TypeRegistry
+) -> list[tuple[str, MisreadValue]]:
+    """Return each with the path of the nested template that it reaches, or '' for the root."""
+    if not open_sources(definition, types).may_be_misread():
+        return []
+    bound = parameter_bindings(definition, types)
+    return [(path, found) for path in bound for found in bound[path].misreadings]
+
+
+def _is_tolerated(misreading: MisreadValue, definition: Definition) -> bool:
+    is_default = misreading.problem.file == definition.template
+    is_usual = bool(_MODE_OR_BOOLEAN.fullmatch(misreading.written))
+    return not misreading.secret and (is_default or is_usual)
+
+
+def _parameter_value(bindings: ParameterBindings | None, parameter: str) -> Value:
+    return reveal(bindings.values.get(parameter)) if bindings else None
+
+
+def _warning(misreading: MisreadValue, reason: str) -> Problem:
+    return replace(misreading.problem, message=f"{misreading.problem.message} ({reason})")
+
+
+def _add_warnings(plan: Plan, warnings: list[Problem]) -> Plan:
+    return replace(plan, warnings=(*plan.warnings, *dict.fromkeys(warnings)))

@@ -1,0 +1,72 @@
+"""What differs between two revisions of a stack, beside its own template's text."""
+
+import posixpath
+from contextlib import suppress
+
+from ..language.dialects import is_template
+from ..language.document import Document
+from ..language.file_keys import without_credentials
+from ..language.heat_client import looks_like_template
+from ..language.masking import mask_template
+from ..language.secrecy import SecretTexts
+from ..model.definition import Definition
+from ..model.errors import InvalidInput
+from ..model.plan import Diff
+from ..model.values import MASK
+
+_ORDER = "The order of the environment files"
+
+
+def file_diff(before: Definition, after: Definition, secret: SecretTexts) -> tuple[Diff, ...]:
+    """Return each other file that was added, changed or removed, by its path from the template.
+
+    A nested template comes with its text, in which the defaults of hidden parameters and of those
+    named in `secret` are masked. Any other file may be all secret, so its text is the mask. A file
+    that a revision lacks is None there.
+    """
+    old, new = _other_files(before), _other_files(after)
+    diffs = [
+        Diff(name, _masked_text(old.get(name), secret), _masked_text(new.get(name), secret))
+        for name in sorted(old.keys() | new.keys())
+        if old.get(name) != new.get(name)
+    ]
+    orders = [[_display_path(key, one) for key in one.environments] for one in (before, after)]
+    if orders[0] != orders[1] and sorted(orders[0]) == sorted(orders[1]):
+        diffs.append(Diff(_ORDER, *map("\n".join, orders)))
+    return tuple(diffs)
+
+
+def variable_diff(before: Definition, after: Definition) -> tuple[Diff, ...]:
+    """Return the variables that two runs of a manifest were given differently, all masked."""
+    old, new = (
+        {f"{kind}.{name}": v for kind in ("var", "env") for name, v in one.parameters[kind].items()}
+        for one in (before, after)
+    )
+    return tuple(
+        Diff(name, MASK if name in old else None, MASK if name in new else None)
+        for name in sorted(old.keys() | new.keys())
+        if (name in old, old.get(name)) != (name in new, new.get(name))
+    )
+
+
+def _other_files(definition: Definition) -> dict[str, str]:
+    files = definition.files.items()
+    return {
+        _display_path(key, definition): text for key, text in files if key != definition.template
+    }
+
+
+def _display_path(key: str, definition: Definition) -> str:
+    """A relative path makes the same files in another checkout compare as the same."""
+    if key.startswith("/") and definition.template.startswith("/"):
+        return posixpath.relpath(key, posixpath.dirname(definition.template))
+    return without_credentials(key)
+
+
+def _masked_text(text: str | None, secret: SecretTexts) -> str | None:
+    if text is None:
+        return None
+    with suppress(InvalidInput):
+        if looks_like_template(text) and is_template(Document(text, "", []).data):
+            return mask_template(text, secret, secret)
+    return MASK

@@ -1,0 +1,124 @@
+"""Holds a stack to the limits on its size, before it is expanded wherever that can be done."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from ..language import FunctionLimitError, Registry, StackSources, check_size
+from ..model import limits
+from ..model.errors import InvalidInput, Location, Problem
+from ..model.time_limit import refund_member_time
+from ..model.values import Value, reveal
+from .scopes import Node, ResourceScope
+
+_GROUP = "OS::Heat::ResourceGroup"
+_COPIED = (("count", "resource_def"), ("desired_capacity", "resource"), ("min_size", "resource"))
+
+
+def alike_members(properties: Mapping[str, Value]) -> tuple[int | None, Value]:
+    """How many copies of one member a group starts with, if that is known, and that member."""
+    for size, member in _COPIED:
+        count = reveal(properties.get(size))
+        if isinstance(count, int) and member in properties and (count or size == "count"):
+            return count, properties[member]
+    return None, None
+
+
+class TooLarge(Exception):
+    """Not an `InvalidInput`, which would be gathered while the walk went on."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+
+
+class SizeLimiter:
+    """`sampling` says that the walk passes a group's members by looking at one of them."""
+
+    def __init__(self, sources: StackSources, sampling: bool) -> None:
+        self.resources = 0
+        self._budget = sources.budget
+        self._minimum = _MinimumCounter(sources)
+        self._sampling = sampling
+
+    def count_resources(
+        self, scope: ResourceScope, resources: int, in_each_copy: int | None = None
+    ) -> None:
+        foreseen = (in_each_copy or resources) * scope.copies
+        self.resources += foreseen if self._sampling else resources
+        if max(self.resources, foreseen) > limits.TOTAL_RESOURCES:
+            at = scope.owner.spec.location if scope.owner else Location(scope.file)
+            raise TooLarge(at.problem(limits.TOO_MANY))
+
+    def check_nested_minimum(self, scope: ResourceScope) -> None:
+        """What the scope's nested templates are sure to add."""
+        least = self.resources
+        for node in scope.nodes.values():
+            if node.resolved and node.resolved.template and node.container:
+                spec = node.spec
+                least += self._minimum.count_type(
+                    spec.type, scope.registry, scope.file, scope.depth
+                )
+                if least > limits.TOTAL_RESOURCES:
+                    raise TooLarge(spec.location.problem(limits.TOO_MANY))
+
+    def count_values(self, node: Node, inputs: Value) -> None:
+        if node.scope.copies > 1:
+            refund_member_time()
+        try:
+            size = check_size(inputs)
+            self._budget.check_room(size, node.scope.copies if self._sampling else 1)
+            self._budget.spend(size)
+        except FunctionLimitError as excess:
+            raise self._budget.exhaust(node.spec.location.problem(excess.text())) from None
+
+    def check_group_size(self, group: Node, member: Value, copies: int) -> None:
+        try:
+            self._budget.check_room(check_size(member), copies * group.scope.copies)
+        except FunctionLimitError as excess:
+            raise self._budget.exhaust(group.spec.location.problem(excess.text())) from None
+
+
+class _MinimumCounter:
+    """Counts resources as they are written.
+
+    What depends on a condition, a parameter or a resource's own mapping is left out.
+    """
+
+    def __init__(self, sources: StackSources) -> None:
+        self._sources = sources
+        self._known: dict[tuple[str, int, tuple[str, ...]], int] = {}
+        self._within: set[str] = set()
+
+    def count_type(self, name: str, registry: Registry, named_in: str, depth: int) -> int:
+        """The resources within a resource of that type, in a scope at that depth."""
+        if depth >= limits.NESTING_DEPTH or registry.resources:
+            return 0
+        with suppress(InvalidInput):
+            resolved = registry.resolve(name, "", named_in)
+            # A template that includes itself is left to the limit on depth.
+            if (file := resolved.template) and file not in self._within:
+                inner = registry.child("", resolved)
+                key = (file, depth, tuple(inner.entries))
+                if key not in self._known:
+                    self._within.add(file)
+                    try:
+                        self._known[key] = self._count_template(file, inner, depth + 1)
+                    finally:
+                        self._within.remove(file)
+                return self._known[key]
+        return 0
+
+    def _count_template(self, file: str, registry: Registry, depth: int) -> int:
+        total = 0
+        for fields in self._sources.template(file).definitions.values():
+            if fields and not fields.keys() & {"condition", "external_id"}:
+                name = fields["type"].tree
+                total += 1 + self.count_type(name, registry, file, depth)
+                if name == _GROUP and name not in registry.entries and "properties" in fields:
+                    total += self._count_group(fields["properties"].tree, registry, file, depth)
+        return total
+
+    def _count_group(self, properties: Value, registry: Registry, file: str, depth: int) -> int:
+        match properties:
+            case {"count": int(count), "resource_def": {"type": str(name)}} if count > 0:
+                return count * (1 + self.count_type(name, registry, file, depth + 1))
+        return 0

@@ -1,0 +1,87 @@
+"""The rules, shared by the preview and the runner, for which volumes must survive."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from shlex import quote
+
+from ..clouds import Cloud
+from ..model.errors import CloudError
+from ..model.records import Record, is_within
+from ..model.values import has_secret
+from ..resources.contract import Collateral
+from .record_index import deletion_policy
+
+
+class VolumeSafeguards:
+    """Decides whether a volume must survive what is done to its server."""
+
+    def __init__(
+        self,
+        stack: tuple[str, str],
+        records: Iterable[Record],
+        protected: Sequence[str],
+        going: Mapping[str, Record],
+        other_stack: Callable[[str], str | None],
+        cloud: Cloud,
+    ) -> None:
+        """`stack` is a name and an id. `going` has the records that are being deleted, by token.
+        `other_stack` names another stack of the same state that has the object with this id."""
+        self._name, self._id = stack
+        self._records = {record.token: record for record in records}
+        self._by_id = {record.id: record for record in self._records.values() if record.id}
+        self._protected, self._deleted = protected, going
+        self._other_stack, self._cloud = other_stack, cloud
+
+    def record_of(self, item: Collateral) -> Record | None:
+        return self._by_id.get(item.id or "")
+
+    def describe(self, item: Collateral) -> str:
+        """Name it as the template does. The cloud's name for it could be somebody's secret."""
+        record = self.record_of(item)
+        name = record.properties.get("name") if record else item.name
+        id = record.shown_id if record else item.id
+        shown = [f"'{name}'" if name and not has_secret(name) else "", id or ""]
+        details = ", ".join(filter(None, shown))
+        if record:
+            return f"{item.noun} {record.path} ({details})"
+        return f"{item.noun} {details}" if details else f"its {item.noun}"
+
+    def reason_to_keep(self, item: Collateral) -> str | None:
+        """Return why it must survive, as the end of a sentence, or None if it may go."""
+        if item.id is None:
+            return None
+        if record := self.record_of(item):
+            if path := next((p for p in self._protected if is_within(record.path, p)), None):
+                command = f"stackview unprotect {quote(self._name)} {quote(path)}"
+                return f"it is protected (`{command}` ends that)"
+            if record.external:
+                return "it is external to the stack"
+            policy = deletion_policy(record, self._records if item.wiped else self._deleted)
+            if policy != "Delete":
+                return f"its deletion policy is {policy}"
+            # A volume that is rebuilt is shown as changed, so the plan does not claim to keep it.
+            return None if item.wiped or record.token in self._deleted else "the plan keeps it"
+        if other := self._other_stack(item.id):
+            return f"it belongs to stack '{other}'"
+        return (
+            None if item.built_in or self._cloud.simulated else self._heat_ownership_reason(item.id)
+        )
+
+    def _heat_ownership_reason(self, id: str) -> str | None:
+        try:
+            found = self._cloud.search("heat_resource", physical_resource_id=id)
+        except CloudError as error:
+            return f"Heat cannot say whether one of its stacks has it ({error})"
+        names = [entry["stack_name"] for entry in found if entry["stack_id"] != self._id]
+        return f"it belongs to Heat's stack '{names[0]}'" if names else None
+
+
+def why_loss_is_unavoidable(item: Collateral) -> str | None:
+    """Return why a volume cannot be saved from its fate, or None if it can."""
+    if item.wiped:
+        return "a rebuild always overwrites it"
+    return item.unavoidable and f"delete_on_termination cannot be turned off: {item.unavoidable}"
+
+
+def data_loss_refusal(path: str, what: str, item: Collateral, reason: str, obstacle: str) -> str:
+    harm = f"rebuilding {path} would wipe" if item.wiped else f"deleting {path} would delete"
+    return f"{harm} {what}, but {reason}; {obstacle}"

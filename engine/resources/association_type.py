@@ -1,0 +1,140 @@
+"""The common shape of a type that is no object of its own, but joins others."""
+
+import re
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeAlias
+
+from ..clouds import Cloud
+from ..model.errors import CloudError
+from ..model.plan import Observation
+from ..model.values import Value
+from .contract import Consequence, Properties
+from .object_type import BuiltInType
+from .step import Existing, Step
+
+Ends: TypeAlias = dict[str, Value]
+
+# Refusals that another step of the same operation may be about to clear. Templates seldom order
+# a floating IP and the router interface that it needs, and Heat's implicit edges miss many cases.
+_MAY_CLEAR = re.compile("not reachable|required by one or more|already has a floating IP|is bound")
+_ATTEMPTS = 40
+
+
+async def retry_on_conflict(step: Step, attempt: Callable[[], Awaitable[object]]) -> None:
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            await attempt()
+            return
+        except CloudError as error:
+            if not _MAY_CLEAR.search(str(error)):
+                raise
+        await step.sleep(step.cloud.poll_seconds)
+    await attempt()
+
+
+def is_claimed(step: Step, **wanted: Value) -> bool:
+    """Whether a link that stays in the stack has these ends."""
+    return any(
+        isinstance(ends, dict) and all(ends.get(key) == value for key, value in wanted.items())
+        for peer in step.runtime.remaining_peers()
+        for ends in (*peer.data.get("joined", ()), *peer.data.get("found", ()))
+    )
+
+
+class AssociationType(BuiltInType):
+    """Its data lists the ends that it may have joined. It parts no others."""
+
+    # Why `check` fails when the ends have come apart.
+    absent_reason: str
+    # Why it cannot be made when somebody else has joined the ends. If None, it is content.
+    exists_error: str | None = None
+
+    def resolve_ends(self, existing: Existing) -> Ends:
+        """What the properties join, by id. It blocks."""
+        raise NotImplementedError
+
+    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
+        """None when an end is only assumed to exist. It blocks."""
+        raise NotImplementedError
+
+    async def join(self, step: Step, ends: Ends) -> None:
+        raise NotImplementedError
+
+    async def separate(self, step: Step, ends: Ends) -> None:
+        raise NotImplementedError
+
+    def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
+        """Whether the two cannot be joined at once. It blocks."""
+        return ends == other
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if self.schema.properties[name].update_allowed:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return Consequence(True, ("downtime",))
+
+    def _joined_ends(self, existing: Existing) -> list[Ends]:
+        if "joined" in existing.data or not existing.id:
+            return list(existing.data.get("joined", []))
+        # It was adopted from Heat, which keeps no such list.
+        try:
+            return [self.resolve_ends(existing)]
+        except CloudError:
+            return []
+
+    def observe(self, existing: Existing) -> Observation:
+        known = [*self._joined_ends(existing), *existing.data.get("found", ())]
+        if any(self.is_joined(existing.cloud, ends) is not False for ends in known):
+            return Observation("sound")
+        return Observation("absent", reason=self.absent_reason)
+
+    async def create(self, step: Step) -> None:
+        await self.update(step)
+
+    async def update(self, step: Step) -> None:
+        ends = await step.call(self.resolve_ends, step)
+        await self._separate_all(step, but=ends)
+        joined = await step.call(self.is_joined, step.cloud, ends)
+        if joined and not step.data["joined"]:
+            if self.exists_error:
+                raise CloudError(self.exists_error)
+            step.data["found"] = [ends]
+        elif not joined:
+            step.data["joined"] = [ends]
+            await step.save()
+            await retry_on_conflict(step, partial(self.join, step, ends))
+        await self.after_join(step, ends)
+
+    async def after_join(self, step: Step, ends: Ends) -> None:
+        """Wait until the joined ends are at rest."""
+
+    async def delete(self, step: Step) -> None:
+        await self._separate_all(step)
+
+    async def _separate_all(self, step: Step, but: Ends | None = None) -> None:
+        ours = await step.call(
+            self._joined_ends, step.with_properties(step.before or step.properties)
+        )
+        for ends in ours:
+            joined = await step.call(self.is_joined, step.cloud, ends)
+            if joined and ends != but:
+                await retry_on_conflict(step, partial(self.separate, step, ends))
+        step.data |= {"joined": [ends for ends in ours if ends == but], "found": []}
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        wanted = await step.call(self.resolve_ends, step.with_properties(successor))
+        for ends in await step.call(self._joined_ends, step):
+            if await step.call(self.collides, step.cloud, ends, wanted):
+                await self.before_release(step, ends)
+                await self._separate_all(step)
+                return True
+        return False
+
+    async def before_release(self, step: Step, ends: Ends) -> None:
+        """Set aside whatever would keep the ends from being parted for a successor."""
+
+    async def restore(self, step: Step) -> None:
+        await self.update(step)

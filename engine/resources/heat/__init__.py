@@ -1,1 +1,0 @@
-"""Heat's own types, which make no cloud object themselves."""

@@ -1,0 +1,66 @@
+"""Writes a field's value in one standard way, so that a service's spelling is no difference."""
+
+import json
+from contextlib import suppress
+from ipaddress import ip_network
+
+from ..model.values import Value
+
+_ADDRESSES = (
+    *("ip_address", "gateway_ip", "dns_nameservers", "start", "end", "nexthop"),
+    *("monitor_address", "destination", "allowed_cidrs"),
+)
+_CASELESS = ("mac_address", "dns_name", "dns_domain")
+_TRIMMED = ("name", "description")
+# Lists of maps that Neutron returns in an order of its own.
+_UNORDERED = ("allocation_pools", "host_routes")
+# Maps whose keys are the user's, and so say nothing about their values.
+_FREE_FORM = ("metadata", "extra_specs")
+# Once these are cleared, the service gives them a value again: Octavia a monitor's defaults, and
+# Nova the zone in an aggregate's metadata.
+GIVEN_A_DEFAULT = ("expected_codes", "http_method", "url_path", "availability_zone")
+
+
+def normalise(field: str, value: Value) -> Value:
+    """The value of a cloud object's field, in a form that is only for comparing."""
+    if isinstance(value, dict) and field not in _FREE_FORM:
+        return {key: normalise(key, part) for key, part in value.items()}
+    if isinstance(value, list):
+        parts = [normalise(field, part) for part in value]
+        if field in _UNORDERED:
+            parts.sort(key=lambda part: json.dumps(part, sort_keys=True))
+        return parts
+    if not isinstance(value, str):
+        return value
+    if field in _ADDRESSES:
+        return _address(value)
+    if field == "mac_address":
+        value = value.replace("-", ":")
+    if field in _CASELESS:
+        return value.lower()
+    return value.strip() if field in _TRIMMED else value
+
+
+def _address(text: str) -> str:
+    """An address or a range. A range of one address is the same as that address."""
+    with suppress(ValueError):
+        block = ip_network(text.strip(), strict=False)
+        return str(block[0] if block.num_addresses == 1 else block)
+    return text
+
+
+def satisfies(actual: Value, wanted: Value) -> bool:
+    """Whether a field of unknown type has a value. The service may convert it and add to it."""
+    if not (wanted or actual):
+        return True
+    if isinstance(wanted, dict):
+        return isinstance(actual, dict) and all(
+            satisfies(actual[key], part) for key, part in wanted.items() if key in actual
+        )
+    if isinstance(wanted, list):
+        return isinstance(actual, list) and all(
+            any(satisfies(has, part) for has in actual) for part in wanted
+        )
+    if isinstance(actual, bool):
+        return str(wanted).lower() in (("true", "1") if actual else ("false", "0"))
+    return str(wanted).lower() == str(actual).lower()

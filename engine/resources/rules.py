@@ -1,0 +1,149 @@
+"""The vocabulary for Heat's rules that span several properties.
+
+A rule sees values as Heat does before a create: what is not written is None, and what is written
+but null, as every attribute is until then, is its type's empty value.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Protocol, TypeAlias
+
+from ..model.values import Unknown, Value
+from .contract import PropertyError
+
+
+class RuleContext(Protocol):
+    """What a rule may ask about the rest of the resource and of its template."""
+
+    @property
+    def requires(self) -> tuple[str, ...]: ...
+
+    def exists(self, resource: str) -> bool: ...
+
+    def property_of(self, resource: str, name: str) -> Value: ...
+
+    def metadata(self) -> Value: ...
+
+    def update_policy(self) -> Value: ...
+
+
+class _ValueNotKnown(Exception):
+    """The rule needs a value that only the apply will have."""
+
+
+@dataclass(frozen=True, slots=True)
+class RuleInput:
+    """A map of revealed values. `read` collects the names of the properties that were asked for."""
+
+    values: Mapping[str, Value]
+    context: RuleContext
+    keys: tuple[object, ...] = ()
+    read: set[str] = field(default_factory=set)
+
+    def has(self, name: str) -> bool:
+        if not self.keys:
+            self.read.add(name)
+        return self.values.get(name) is not None
+
+    def __getitem__(self, name: str) -> Value:
+        value = self.values[name] if self.has(name) else None
+        if isinstance(value, Unknown):
+            raise _ValueNotKnown
+        return value
+
+    def each(self, name: str) -> list["RuleInput"]:
+        """The maps of a list."""
+        return [self._part(entry, name, index) for index, entry in enumerate(self[name] or ())]
+
+    def part(self, name: str) -> "RuleInput":
+        return self._part(self[name] or {}, name)
+
+    def _part(self, value: Value, *keys: object) -> "RuleInput":
+        if not isinstance(value, dict):
+            raise _ValueNotKnown
+        return replace(self, values=value, keys=(*self.keys, *keys))
+
+
+Rule: TypeAlias = Callable[[RuleInput], Iterator[PropertyError]]
+
+
+def apply_rules(rules: tuple[Rule, ...], given: RuleInput) -> Iterator[PropertyError]:
+    for rule in rules:
+        try:
+            yield from rule(given)
+        except _ValueNotKnown:
+            continue
+
+
+def refuse(at: str | None, message: str, when: Callable[[RuleInput], object]) -> Rule:
+    def rule(given: RuleInput) -> Iterator[PropertyError]:
+        if when(given):
+            yield (*given.keys, *([at] if at else [])), message
+
+    return rule
+
+
+def each(name: str, *rules: Rule) -> Rule:
+    return lambda given: (
+        fault for entry in given.each(name) for fault in apply_rules(rules, entry)
+    )
+
+
+def where(name: str, values: tuple[Value, ...], *rules: Rule) -> Rule:
+    """Rules that hold while a property has one of these values."""
+
+    def rule(given: RuleInput) -> Iterator[PropertyError]:
+        for keys, message in apply_rules(rules, given) if given[name] in values else ():
+            yield keys, f"{message} when '{name}' is {' or '.join(map(str, values))}"
+
+    return rule
+
+
+def _is_given(given: RuleInput, name: str, even_blank: bool) -> bool:
+    """Heat asks of some properties whether they are written, and of others whether they are set."""
+    return given.has(name) if even_blank else bool(given[name])
+
+
+def _join_names(names: tuple[str, ...], last: str) -> str:
+    *others, final = (f"'{name}'" for name in names)
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def at_most_one(*names: str, even_blank: bool = False) -> Rule:
+    def rule(given: RuleInput) -> Iterator[PropertyError]:
+        there = tuple(name for name in names if _is_given(given, name, even_blank))
+        if len(there) > 1:
+            yield (*given.keys, there[1]), f"give only one of {_join_names(there, 'and')}"
+
+    return rule
+
+
+def needs(*names: str, even_blank: bool = False) -> Rule:
+    """At least one of them."""
+
+    def rule(given: RuleInput) -> Iterator[PropertyError]:
+        if not any(_is_given(given, name, even_blank) for name in names):
+            blank = any(map(given.has, names))
+            note = " with a value before anything is created" if blank else ""
+            yield given.keys, f"{_join_names(names, 'or')} is needed{note}"
+
+    return rule
+
+
+def exactly_one(*names: str, even_blank: bool = False) -> Rule:
+    both = (needs(*names, even_blank=even_blank), at_most_one(*names, even_blank=even_blank))
+    return lambda given: apply_rules(both, given)
+
+
+def forbids(name: str, *, even_blank: bool = False) -> Rule:
+    return refuse(
+        name, f"'{name}' is not allowed", lambda given: _is_given(given, name, even_blank)
+    )
+
+
+def ordered(low: str, high: str) -> Rule:
+    message = f"'{low}' must not be more than '{high}'"
+    return refuse(low, message, lambda p: p.has(low) and p.has(high) and p[low] > p[high])
+
+
+NEEDS_A_QUOTA = refuse(None, "at least one quota is needed", lambda p: len(p.values) < 2)

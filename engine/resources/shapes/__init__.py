@@ -1,1 +1,0 @@
-"""Shapes that many types have in common."""

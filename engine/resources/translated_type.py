@@ -1,0 +1,160 @@
+"""The common shape of a type that is another type under other property names."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..clouds import Cloud
+from ..model.plan import Observation
+from ..model.values import Value
+from .contract import Collateral, Consequence, Demand, PlanContext, Properties, PropertyError
+from .object_type import BuiltInType
+from .step import Existing, Step
+
+
+class TranslatedType(BuiltInType):
+    original: type[BuiltInType]
+    # Each property, and the original's property that it becomes or adds to.
+    property_map: Mapping[str, str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.inner = self.original()
+        self.stops_on_suspend = self.inner.stops_on_suspend
+        self.kind = getattr(self.inner, "kind", None)
+
+    def convert(self, properties: Properties) -> Properties:
+        """The original's properties that take more than a new name."""
+        return {}
+
+    def translate(self, properties: Properties) -> Properties:
+        schema = self.inner.schema.properties
+        defaults = {name: spec.default for name, spec in schema.items() if spec.default is not None}
+        renamed = {
+            self.property_map[n]: value for n, value in properties.items() if n in self.property_map
+        }
+        merged = defaults | renamed | self.convert(properties)
+        return {name: value for name, value in merged.items() if value is not None}
+
+    def convert_back(self, name: str, value: Value) -> Value:
+        """The value that a property would have, given the original's."""
+        return value
+
+    def _source(self, name: object) -> str:
+        return next(ours for ours, theirs in self.property_map.items() if theirs == name)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if not self.schema.properties[name].update_allowed:
+            return super().consequence(name, before, after)
+        sides = self.translate(before), self.translate(after)
+        return self.inner.consequence(self.property_map[name], *sides)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return self.inner.replacement(self.translate(before), self.translate(after))
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        earlier = None if before is None else self.translate(before)
+        for keys, why in self.inner.check_in_cloud(self.translate(properties), earlier, context):
+            yield [self._source(key) for key in keys[:1]], why
+
+    def keeps_data(self, properties: Properties) -> bool:
+        return self.inner.keeps_data(self.translate(properties))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        return self.inner.holds(self.translate(properties))
+
+    def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
+        return ()
+
+    def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
+        return self.inner.demand(self.translate(properties), context)
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return self.inner.summary(self.translate(properties), attributes)
+
+    def is_observable(self, name: str) -> bool:
+        return name in self.property_map and self.inner.is_observable(self.property_map[name])
+
+    def find_external(self, cloud: Cloud, external_id: str) -> str | None:
+        return self.inner.find_external(cloud, external_id)
+
+    def observe(self, existing: Existing) -> Observation:
+        seen = self.inner.observe(existing.with_properties(self.translate(existing.properties)))
+        return self._translate_back(seen, ())
+
+    def observe_update(self, step: Step) -> Observation:
+        inner_step = replace(step)
+        with self._translating(inner_step):
+            return self._translate_back(self.inner.observe_update(inner_step), step.changed)
+
+    def _translate_back(self, seen: Observation, preferred: Collection[str]) -> Observation:
+        """Where several properties become one, a difference goes to the first `preferred` one."""
+        drift = {}
+        for name, value in seen.properties.items():
+            if sources := [ours for ours, theirs in self.property_map.items() if theirs == name]:
+                source = next((ours for ours in sources if ours in preferred), sources[0])
+                drift[source] = self.convert_back(source, value)
+        return replace(seen, properties=drift)
+
+    def collateral(
+        self, existing: Existing, changed: Collection[str] | None, after: Properties
+    ) -> Sequence[Collateral]:
+        if changed is not None:
+            changed = {self.property_map[name] for name in changed if name in self.property_map}
+        translated = existing.with_properties(self.translate(existing.properties))
+        return self.inner.collateral(translated, changed, after and self.translate(after))
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        return self.inner.attributes(existing.with_properties(self.translate(existing.properties)))
+
+    @contextmanager
+    def _translating(self, step: Step) -> Iterator[None]:
+        # In place, since the runner reads the id and the data from this very step.
+        ours = step.properties, step.before, step.changed
+        step.properties = self.translate(step.properties)
+        step.before = step.before and self.translate(step.before)
+        step.changed = frozenset(
+            self.property_map[n] for n in step.changed if n in self.property_map
+        )
+        try:
+            yield
+        finally:
+            step.properties, step.before, step.changed = ours
+
+    async def create(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.create(step)
+
+    async def update(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.update(step)
+
+    async def delete(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.delete(step)
+
+    async def preserve_collateral(self, step: Step, id: str) -> None:
+        with self._translating(step):
+            await self.inner.preserve_collateral(step, id)
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        with self._translating(step):
+            return await self.inner.release(step, self.translate(successor))
+
+    async def restore(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.restore(step)
+
+    async def snapshot(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.snapshot(step)
+
+    async def suspend(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.suspend(step)
+
+    async def resume(self, step: Step) -> None:
+        with self._translating(step):
+            await self.inner.resume(step)

@@ -1,0 +1,131 @@
+"""Common shapes of types whose objects cannot exist beside their own replacement."""
+
+from collections.abc import Iterable
+
+from ..clouds import ASSUMED, CloudObject
+from ..model.errors import CloudError, OutcomeUnknown
+from .contract import Consequence, PlanContext, Properties, PropertyError
+from .object_type import ObjectType
+from .property_values import is_text, may_equal
+from .step import Existing, Step
+
+_MADE_WITH = "made_with"
+
+
+class DeleteFirstType(ObjectType):
+    """It is deleted to make way for a successor that collides, and made again on rollback."""
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        """At preview, an unknown value may collide."""
+        raise NotImplementedError
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return Consequence(True, ("downtime",) if self.collides(before, after) else ())
+
+    def read_own(self, existing: Existing) -> CloudObject | None:
+        # Its successor may have its id by now.
+        return None if existing.data.get("given_up") else super().read_own(existing)
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        if not self.collides(step.properties, successor):
+            return False
+        await self.delete(step)
+        step.data["given_up"] = True
+        return True
+
+    async def restore(self, step: Step) -> None:
+        if step.data.pop("given_up", False) or not await step.call(self.read_own, step):
+            step.id = None
+            await step.save()
+        step.resumed = True
+        await self.create(step)
+
+
+class UniqueNameType(ObjectType):
+    """Its object has a unique name, and perhaps no room for a token. It claims the name first."""
+
+    # The type can tell its own object from a namesake by what it holds.
+    recognisable = False
+
+    def name_of(self, existing: Existing) -> str:
+        return str(existing.properties.get("name") or existing.default_name)
+
+    def has_given_id(self, properties: Properties) -> bool:
+        """If so, only its mark tells it from one that somebody has made anew."""
+        return False
+
+    def find_by_name(self, existing: Existing) -> CloudObject | None:
+        item = existing.cloud.lookup(self.kind, self.name_of(existing))
+        return None if item and item.get(ASSUMED) else item
+
+    def read_own(self, existing: Existing) -> CloudObject | None:
+        if existing.id:
+            item, token = existing.cloud.read(self.kind, existing.id), existing.data.get(_MADE_WITH)
+            return existing.cloud.find(self.kind, token) if item and token else item
+        if not existing.data.get("claimed"):
+            return None
+        if existing.cloud.supports_tokens(self.kind):
+            return existing.cloud.find(self.kind, existing.token)
+        item = self.find_by_name(existing)
+        return item if not item or self.recognisable else existing.confirm_own(self.kind, item)
+
+    def shares_name(self, before: Properties, after: Properties) -> bool:
+        return bool(before.get("name")) and may_equal(before["name"], after.get("name"))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if is_text(properties.get("name")):
+            yield f"the {self.noun} name '{properties['name']}'"
+
+    def in_scope(self, item: CloudObject, properties: Properties, context: PlanContext) -> bool:
+        """Whether a namesake is where the name must be unique."""
+        return True
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        item = context.find(self.kind, properties.get("name"))
+        foreign = item and not item.get(ASSUMED) and not context.owns(item["id"])
+        if item and foreign and self.in_scope(item, properties, context):
+            yield ["name"], self._name_taken_message()
+
+    def _name_taken_message(self) -> str:
+        return f"the cloud already has a {self.noun} of this name, which is not this stack's"
+
+    async def create_object(self, step: Step) -> CloudObject:
+        if not step.id and self.has_given_id(step.properties):
+            step.data[_MADE_WITH] = step.token  # After an adoption, the resource has another.
+        item = await step.call(self.read_own, step)
+        if item is None:
+            if await step.call(self.find_by_name, step):
+                raise CloudError(self._name_taken_message())
+            fields = await step.call(self.creation_fields, step)
+            step.data["claimed"] = True
+            await step.save()
+            try:
+                item = await step.call(step.cloud.create, self.kind, fields, step.token)
+            except CloudError as error:
+                if not step.cloud.supports_tokens(self.kind):
+                    step.data["claimed"] = isinstance(error, OutcomeUnknown)
+                raise
+        step.id = str(item["id"])
+        return item
+
+
+class RenameFirstType(UniqueNameType):
+    """It steps aside for a successor of the same name by taking another."""
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return Consequence(True, ("downtime",) if self.shares_name(before, after) else ())
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        if not self.shares_name(step.properties, successor):
+            return False
+        await self._rename(step, step.default_name)
+        return True
+
+    async def restore(self, step: Step) -> None:
+        await self._rename(step, self.name_of(step))
+
+    async def _rename(self, step: Step, name: str) -> None:
+        if item := await step.call(self.read_own, step):
+            await step.call(step.cloud.update, self.kind, item["id"], {"name": name})

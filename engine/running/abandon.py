@@ -1,0 +1,133 @@
+"""Abandoning a stack to a file, and reading such a file to adopt one. The form is Heat's."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..language.files import read_text
+from ..language.reader import locate, parse, parse_json
+from ..model import limits
+from ..model.atomic_write import write_atomically
+from ..model.definition import Definition
+from ..model.errors import InvalidInput, Problem, Refused
+from ..model.plan import Adoption
+from ..model.records import child_path, parent_path
+from ..model.values import Value, reveal
+from ..store import Writer
+from .record_edits import close_stack
+
+# Heat's own files have the template as data. Ours also keep every file as it was written.
+_EXTENSION_KEY = "stackview"
+
+
+def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
+    stack = writer.stack
+    records = sorted(writer.records.values(), key=lambda record: record.path.count("/"))
+    unsettled = [r.path for r in records if not r.is_placeholder and (r.retired_by or not r.built)]
+    # A failed adoption made nothing, and its own file still lists every object.
+    if unsettled and stack.status != "ADOPT_FAILED":
+        raise Refused(f"{unsettled[0]} is half-way through a change; retry or forget it first")
+    holders = {"", *(record.path for record in records if record.built)}
+    if strays := [r.path for r in records if r.built and parent_path(r.path) not in holders]:
+        raise Refused(f"{strays[0]} was moved into what does not exist yet; update the stack first")
+    members: dict[str, dict[str, Value]] = {"": {}}
+    for record in records:
+        if record.built:
+            action, _, status = record.status.partition("_")
+            name = record.path.rpartition("/")[2]
+            entry: dict[str, Value] = {
+                "name": name,
+                "type": record.label,
+                "action": action,
+                "status": status,
+            }
+            entry |= {"resource_id": record.id, "resource_data": reveal(record.data)}
+            if record.container:
+                entry |= {"id": record.id, "resources": members.setdefault(record.path, {})}
+            members.setdefault(parent_path(record.path), {})[name] = entry
+    action, _, status = stack.status.partition("_")
+    document: dict[str, Value] = {
+        "name": stack.name,
+        "id": stack.id,
+        "action": action,
+        "status": status,
+    }
+    document |= {
+        "resources": members[""],
+        _EXTENSION_KEY: {
+            "definition": definition and reveal(asdict(definition)),
+            "protected": stack.protected,
+        },
+    }
+    try:
+        # It holds the stack's secrets, and may be the only record of its objects.
+        write_atomically(out, json.dumps(document, indent=1), replace=False, private=True)
+    except OSError as error:
+        raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(out))) from None
+    close_stack(writer)
+    return f"its objects are left as they are, and listed in {out}"
+
+
+class AdoptFile:
+    def __init__(self, path: Path, warnings: list[Problem]) -> None:
+        self._file = str(path)
+        text = read_text(path, 2 * limits.DEFINITION_BYTES)
+        try:
+            self._document = parse(text, self._file, warnings)
+        except InvalidInput:
+            # What `abandon` wrote may be past the limits of a template.
+            if not text.startswith("{"):
+                raise
+            self._document = parse_json(text, self._file, warnings)
+        if not isinstance(self._document, dict) or "resources" not in self._document:
+            raise self._error([], "this is not what `abandon` writes: it has no 'resources'")
+        self.adoptions = dict(self._entries(self._document, "", []))
+        ours = self._document.get(_EXTENSION_KEY)
+        self._extension: dict[str, Any] = ours if isinstance(ours, dict) else {}
+        protected = self._extension.get("protected") or []
+        if not (isinstance(protected, list) and all(isinstance(p, str) for p in protected)):
+            raise self._error([_EXTENSION_KEY, "protected"], "expected a list of resources")
+        self.protected = [path for path in protected if path in self.adoptions]
+
+    def _error(self, keys: list[str], message: str) -> InvalidInput:
+        return InvalidInput(locate(self._document, self._file, keys).problem(message))
+
+    def _entries(self, stack: Value, outer: str, keys: list[str]) -> Iterator[tuple[str, Adoption]]:
+        resources = stack["resources"]
+        if not isinstance(resources, dict) or len(keys) > 2 * limits.NESTING_DEPTH:
+            raise self._error([*keys, "resources"], "expected a map of resources")
+        for name, entry in resources.items():
+            here, path = [*keys, "resources", name], child_path(outer, name)
+            id = entry.get("resource_id") or entry.get("id") if isinstance(entry, dict) else None
+            data = entry.get("resource_data") or {} if id else None
+            if not isinstance(id, str) or not isinstance(data, dict):
+                raise self._error(
+                    here, "a resource needs a resource_id, and resource_data is a map"
+                )
+            if skipped := data.get("name_blacklist"):
+                data = {"removed": str(skipped).split(",")}
+            yield path, Adoption(id, data)
+            if "resources" in entry:
+                yield from self._entries(entry, path, here)
+
+    def definition(self) -> Definition | None:
+        from pydantic import TypeAdapter, ValidationError
+
+        if self._extension.get("definition"):
+            try:
+                return TypeAdapter(Definition).validate_python(self._extension["definition"])
+            except ValidationError:
+                raise self._error(
+                    [_EXTENSION_KEY, "definition"], "the definition is damaged"
+                ) from None
+        template, files = self._document.get("template"), self._document.get("files") or {}
+        if not template or not isinstance(files, dict):
+            return None
+        keys = [f"{Path(self._file).resolve()}#{part}" for part in ("template", "environment")]
+        environment = self._document.get("environment") or {}
+        texts = dict(zip(keys, map(json.dumps, (template, environment)), strict=True))
+        return Definition(
+            keys[0], {k: v for k, v in files.items() if isinstance(v, str)} | texts, keys[1:]
+        )

@@ -1,0 +1,169 @@
+"""Changes to what is recorded of a stack. They never touch the cloud."""
+
+from collections.abc import Callable
+
+from ..model.errors import NotFound, Refused, did_you_mean, join_names
+from ..model.records import Record, is_within, parent_path
+from ..model.values import reveal
+from ..planning import moves
+from ..planning.record_index import REFERENCE_ATTRIBUTE
+from ..store import StackRow, Store, Writer
+
+
+def run_edit(store: Store, stack: StackRow, action: str, change: Callable[[Writer], str]) -> None:
+    """One entry in the history. `change` returns what it did, or raises and changes nothing."""
+
+    def prepare(writer: Writer) -> None:
+        summary = change(writer)
+        writer.stack.latest.status = status = f"{action.upper()}_COMPLETE"
+        if writer.stack.live:
+            writer.event(None, status, summary)
+        else:
+            writer.set_status("DELETE_COMPLETE" if action == "forget" else status, summary)
+        writer.close_operation()
+
+    Writer.begin(store, action, stack.id, stack.latest.number, prepare).lease.release()
+
+
+def find_record(records: list[Record], stack: str, path_or_id: str) -> Record:
+    """By its path, its id, or what `get_resource` gives for it."""
+    current_first = sorted(records, key=lambda record: record.retired_by is not None)
+    by_id = (
+        r
+        for r in current_first
+        if path_or_id in (r.id, reveal(r.attributes.get(REFERENCE_ATTRIBUTE)))
+    )
+    if found := next((r for r in current_first if r.path == path_or_id), None) or next(by_id, None):
+        return found
+    hint = did_you_mean(path_or_id, (record.path for record in records))
+    raise NotFound(f"stack '{stack}' has no resource '{path_or_id}'{hint}")
+
+
+def _find(writer: Writer, resource: str) -> Record:
+    return find_record(list(writer.records.values()), writer.stack.name, resource)
+
+
+def protect(writer: Writer, resource: str) -> str:
+    path = _find(writer, resource).path
+    writer.stack.protected = sorted({*writer.stack.protected, path})
+    return f"{path} is protected"
+
+
+def unprotect(writer: Writer, resource: str) -> str:
+    protected = writer.stack.protected
+    path = resource if resource in protected else _find(writer, resource).path
+    if path not in protected:
+        outer = next((other for other in protected if is_within(path, other)), None)
+        raise Refused(
+            f"{path} is protected through {outer}" if outer else f"{path} is not protected"
+        )
+    writer.stack.protected = [other for other in protected if other != path]
+    return f"{path} is no longer protected"
+
+
+def move(writer: Writer, resource: str, destination: str) -> str:
+    found, stack = _find(writer, resource), writer.stack
+    source = found.path
+    if not all(destination.split("/")):
+        raise Refused(f"'{destination}' is not a resource's path")
+    if is_within(destination, source):
+        raise Refused(f"{source} cannot be moved to itself or into itself")
+    records = list(writer.records.values())
+    for record in records:
+        if is_within(record.path, destination) and not record.is_placeholder:
+            raise Refused(f"stack '{stack.name}' already has a resource {record.path}")
+        if is_within(destination, record.path) and not (record.container or record.is_placeholder):
+            raise Refused(f"{record.path} is not a nested stack or a group, so it has no members")
+
+    def moved(path: str) -> str:
+        return destination + path[len(source) :] if is_within(path, source) else path
+
+    moves.record_move(stack, found, destination)
+    # What protects it where it is goes on protecting it.
+    inherited = [
+        destination
+        for p in stack.protected
+        if is_within(source, p) and not is_within(destination, p)
+    ]
+    stack.protected = sorted({*map(moved, stack.protected), *inherited})
+    for record in records:
+        if is_within(record.path, destination):
+            writer.remove(record)
+            continue
+        if record.path == source and parent_path(source) != parent_path(destination):
+            record.parent = None
+        record.path = moved(record.path)
+        record.requires = [moved(path) for path in record.requires]
+        record.required_before = [moved(path) for path in record.required_before]
+        writer.put(record)
+    return f"{source} is now {destination}"
+
+
+def mark_unhealthy(writer: Writer, resource: str, reason: str, reset: bool) -> str:
+    record = _find(writer, resource)
+    if not record.built or record.external or record.status.startswith(("SUSPEND", "DELETE")):
+        state = "external" if record.external else record.status
+        raise Refused(f"{record.path} cannot be marked while it is {state}")
+    record.unhealthy = not reset
+    if not reset or record.status == "CHECK_FAILED":
+        record.status = "CHECK_COMPLETE" if reset else "CHECK_FAILED"
+        from .context import stack_scrubber
+
+        record.reason = stack_scrubber(writer).scrub(reason) or (
+            "" if reset else "marked unhealthy"
+        )
+        writer.event(record.path, record.status, record.reason)
+    writer.put(record)
+    return f"{record.path} is marked {'healthy' if reset else 'unhealthy'}"
+
+
+def forget(writer: Writer, resource: str | None) -> str:
+    stack = writer.stack
+    deleting = stack.status == "DELETE_FAILED"
+    going = list(writer.records.values())
+    if resource is not None:
+        found = _find(writer, resource)
+        # One side of an unfinished replacement, named by its id, goes alone.
+        others = [
+            r for r in going if r.path == found.path and r is not found and not r.is_placeholder
+        ]
+        alone = resource != found.path and bool(others)
+        if alone and found.retired_by is None:
+            heir = max(others, key=lambda record: (record.built, record.created_by))
+            heir.retired_by = None
+            writer.put(heir)
+        going = [found] if alone else [r for r in going if is_within(r.path, found.path)]
+    elif not deleting:
+        raise Refused(
+            f"stack '{stack.name}' is {stack.status}, and only a failed delete is finished by "
+            "forgetting all that is left; name a resource, or use `stackview abandon`"
+        )
+    for record in going:
+        writer.remove(record)
+        if not (record.container or record.is_placeholder):
+            mark = record.shown_id or f"whatever has the token {record.token}"
+            writer.event(
+                record.path, "FORGET_COMPLETE", f"left in the cloud: {record.label} {mark}"
+            )
+    left = {record.path for record in writer.records.values()}
+    stack.protected = [path for path in stack.protected if path in left]
+    if deleting and all(r.container or r.is_placeholder for r in writer.records.values()):
+        close_stack(writer)
+    names = [record.path for record in going if not (record.container or record.is_placeholder)]
+    return f"forgot {join_names(names) or 'nothing'}"
+
+
+def close_stack(writer: Writer) -> None:
+    """End the stack. Its history stays."""
+    for record in list(writer.records.values()):
+        writer.remove(record)
+    writer.stack.live, writer.stack.failure, writer.stack.protected = False, None, []
+
+
+EDITS: dict[str, Callable[..., str]] = {
+    "protect": protect,
+    "unprotect": unprotect,
+    "move": move,
+    "mark": mark_unhealthy,
+    "forget": forget,
+}

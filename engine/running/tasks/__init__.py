@@ -1,1 +1,0 @@
-"""Running a manifest: one task after another, and the modules that do their work."""

@@ -1,0 +1,1 @@
+"""One package per service, with its resource types, REST drivers and simulator rules."""

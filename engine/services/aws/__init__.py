@@ -1,0 +1,1 @@
+"""The AWS resource types that Heat maps onto OpenStack's services."""

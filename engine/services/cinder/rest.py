@@ -1,0 +1,105 @@
+"""Cinder."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...clouds.contract import CloudObject
+from ...clouds.marks import MARK_KEY, InDescription, InMap
+from ...clouds.openstack.api import path_segment
+from ...clouds.openstack.driver import RestDriver, without_nulls
+from ...clouds.openstack.errors import ApiError
+from .volume_metadata import user_metadata
+
+
+class CinderDriver(RestDriver):
+    service = "block-storage"
+    detail = "/detail"
+
+
+class VolumeDriver(CinderDriver):
+    marking = InMap("metadata", MARK_KEY)
+    status_field = "status"
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        item = super().from_raw(raw)
+        metadata = item.get("metadata") or {}
+        item["read_only"] = metadata.get("readonly") == "True"
+        item["metadata"] = user_metadata(metadata)
+        return item
+
+    def read(self, id: str) -> CloudObject | None:
+        item = super().read(id)
+        if item and item["status"].startswith("error"):
+            # The reason is kept apart from the volume.
+            with suppress(ApiError):
+                for message in self.api.get("/messages", resource_uuid=id, limit=1)["messages"]:
+                    item["fault"] = {"message": message["user_message"]}
+        return item
+
+    def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
+        return self.list_raw(metadata=json.dumps({MARK_KEY: mark}))
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        return super().post(without_nulls(fields))
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        plain = self.with_current_mark(id, fields)
+        if "metadata" in plain:
+            # An update of the volume itself would ignore an empty map.
+            metadata = plain.pop("metadata") or {}
+            self.api.call("PUT", f"{self.url(id)}/metadata", {"metadata": metadata})
+        if plain:
+            self.api.call("PUT", self.url(id), {"volume": plain})
+        return self.reread(id)
+
+    def delete(self, id: str) -> None:
+        volume = self.get_raw(id)
+        if volume and volume["status"] != "deleting":
+            servers = [{"id": entry["server_id"]} for entry in volume["attachments"]]
+            self.refuse_if_used(id, "server", servers)
+            # One that is still being made cannot be deleted.
+            self.wait_until(
+                lambda: (self.get_raw(id) or {}).get("status") not in ("creating", "downloading"),
+                f"create volume {id}",
+            )
+            super().delete(id)
+
+    def do_extend(self, id: str, size: int) -> None:
+        self.post_action(id, "os-extend", {"new_size": size})
+
+    def do_retype(self, id: str, volume_type: str) -> None:
+        wanted = self.cloud.lookup("volume_type", volume_type) or {"name": volume_type}
+        if self.require_raw(id)["volume_type"] not in (volume_type, wanted["name"]):
+            self.post_action(
+                id, "os-retype", {"new_type": volume_type, "migration_policy": "never"}
+            )
+
+    def do_set_read_only(self, id: str, read_only: bool) -> None:
+        self.post_action(id, "os-update_readonly_flag", {"readonly": read_only})
+
+    def do_restore(self, id: str, backup_id: str) -> None:
+        path = f"/backups/{path_segment(backup_id)}/restore"
+        self.api.call_once("POST", path, {"restore": {"volume_id": id}})
+
+
+class VolumeTypeDriver(CinderDriver):
+    detail = ""
+
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        return super().list_raw(is_public="none")
+
+
+class BackupDriver(CinderDriver):
+    marking = InDescription()
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        reason = raw.get("fail_reason")
+        return super().from_raw(raw) | ({"fault": {"message": reason}} if reason else {})
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        return super().post(fields | {"force": True})
+
+    def from_created(self, raw: CloudObject) -> CloudObject:
+        return self.reread(raw["id"])

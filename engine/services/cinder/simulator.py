@@ -1,0 +1,140 @@
+"""Volumes and their backups, by Cinder's rules."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.simulator import Simulator
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from ...placement import NoHost
+from ...placement.server_requests import has_room
+
+
+def _claim_space(store: ObjectStore, volume: CloudObject, spot: Placement | None) -> None:
+    store.charge(volume, volumes=1, gigabytes=volume["size"])
+    scheduler = store.scheduler()
+    held = scheduler.fleet.allocations.get(volume["id"], {})
+    # A volume grows where it is.
+    providers = held or (spot.allocation if spot else {})
+    wish = {provider: {"DISK_GB": volume["size"]} for provider in providers}
+    if wish and has_room(scheduler.fleet, wish, held):
+        store.ledger.claim(store.connection, {volume["id"]: wish})
+        return
+    if held:
+        raise CloudError(f"{next(iter(held))} has no room for {volume['size']} GB")
+    zone = None if volume.get("zone_assumed") else volume["availability_zone"]
+    placed = scheduler.place_volume(volume["size"], zone)
+    if isinstance(placed, NoHost):
+        raise CloudError(f"no storage has room: {placed.summary}")
+    if placed:
+        store.ledger.claim(store.connection, {volume["id"]: placed.allocation})
+
+
+def _require_detached(volume: CloudObject, purpose: str) -> None:
+    if volume["attachments"]:
+        raise CloudError(f"{describe_object(volume)} is in use, and must be available {purpose}")
+
+
+def _find_volume_type(store: ObjectStore, name_or_id: str) -> CloudObject:
+    by_id = store.get("volume_type", name_or_id)
+    return by_id or next(iter(store.find_by_name("volume_type", name_or_id)), {"name": name_or_id})
+
+
+def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
+    """Whether several servers may attach it. A rehearsal takes an assumed type to allow that."""
+    return bool(
+        volume["multiattach"] or _find_volume_type(store, volume["volume_type"]).get(ASSUMED)
+    )
+
+
+class VolumeSimulator(Simulator):
+    defaults: Mapping[str, Any] = {
+        "attachments": [],
+        "availability_zone": None,
+        "description": None,
+        "encrypted": False,
+        "metadata": {},
+        "multiattach": False,
+        "snapshot_id": None,
+        "source_volid": None,
+        "volume_type": "__DEFAULT__",
+    }
+    building_status = "creating"
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        for field in ("availability_zone", "snapshot_id", "source_volid", "backup_id"):
+            if item.get(field) == "":
+                raise CloudError(f"a volume's {field} cannot be empty")
+        if item["multiattach"]:
+            raise CloudError("a volume cannot ask for multiattach, which its type decides")
+        item["multiattach"] = _find_volume_type(store, item["volume_type"]).get(
+            "multiattach", False
+        )
+        bootable = bool(item.get("imageRef") and store.require("image", item["imageRef"]))
+        if bootable:
+            item["volume_image_metadata"] = {"image_id": item["imageRef"]}
+        for field, kind in (
+            ("source_volid", "volume"),
+            ("snapshot_id", "snapshot"),
+            ("backup_id", "backup"),
+        ):
+            if item.get(field):
+                source = store.require(kind, item[field])
+                item.setdefault("size", source.get("size", 1))
+                if item["size"] < source.get("size", 1):
+                    raise CloudError(f"{item['size']} GB is smaller than {describe_object(source)}")
+                bootable = source.get("bootable", "true") == "true"
+                item["volume_image_metadata"] = source.get("volume_image_metadata")
+        item["bootable"] = str(bootable).lower()
+        item["created_at"] = datetime.now(UTC).replace(tzinfo=None).isoformat()
+        _claim_space(store, item, spot)
+
+    def do_extend(self, store: ObjectStore, item: CloudObject, size: int) -> None:
+        if size <= item["size"]:
+            raise CloudError(f"{describe_object(item)} has {item['size']} GB and can only grow")
+        item["size"] = size
+        _claim_space(store, item, None)
+
+    def do_retype(self, store: ObjectStore, item: CloudObject, volume_type: str) -> None:
+        multiattach = _find_volume_type(store, volume_type).get("multiattach", False)
+        if multiattach != _find_volume_type(store, item["volume_type"]).get("multiattach", False):
+            _require_detached(item, "for a retype that changes multiattach")
+            item["multiattach"] = multiattach
+        item["volume_type"] = volume_type
+
+    def do_set_read_only(self, store: ObjectStore, item: CloudObject, read_only: bool) -> None:
+        _require_detached(item, "to change its read-only flag")
+        item["read_only"] = read_only
+
+    def do_restore(self, store: ObjectStore, item: CloudObject, backup_id: str) -> None:
+        _require_detached(item, "to be restored")
+        if store.require("backup", backup_id).get("size", 1) > item["size"]:
+            raise CloudError(f"the backup is larger than {describe_object(item)}")
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        for attachment in item["attachments"]:
+            server = store.require("server", attachment["server_id"])
+            raise CloudError(f"{describe_object(item)} is in use by {describe_object(server)}")
+        store.ledger.claim(store.connection, {item["id"]: {}})
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        return {
+            "status": "in-use" if item["attachments"] else "available",
+            "availability_zone": item["availability_zone"] or "nova",
+            "volume_type": _find_volume_type(store, item["volume_type"])["name"],
+        }
+
+
+class BackupSimulator(Simulator):
+    defaults: Mapping[str, Any] = {"status": "available"}
+    building_status = "creating"
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        volume = store.require("volume", item["volume_id"])
+        item |= {"size": volume["size"], "bootable": volume["bootable"]}
+
+
+VOLUME = VolumeSimulator()

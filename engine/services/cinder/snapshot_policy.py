@@ -1,0 +1,55 @@
+"""The Snapshot deletion policy: an object is deleted only once a good copy of it exists."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...clouds import CloudObject
+from ...model.errors import CloudError
+from ...resources.step import Step, is_broken, is_passing
+
+# Of a backup, and of an image.
+_GOOD = ("available", "active")
+# What a delete that has begun leaves of a volume, and of a server. Neither can be copied again.
+_BEING_DELETED = ("deleting", "error_deleting", "DELETING", "SOFT_DELETED", "ERROR")
+# In the data: the number of the next copy, and the ids of copies that a newer one supersedes.
+_COPIES, _UNUSED = "copies", "unused_copies"
+
+
+def _part_name(number: int) -> str:
+    return f"snapshot{number or ''}"
+
+
+async def copy_before_delete(
+    step: Step, kind: str, item: CloudObject, copy_kind: str, fields: Mapping[str, Any]
+) -> None:
+    """Make a copy of `item` and wait for it. Raise `CloudError` unless it is good."""
+    number = step.data.get(_COPIES, 0)
+    if number and item["status"] in _BEING_DELETED:
+        last = await step.call(step.find_part, copy_kind, _part_name(number - 1))
+        if last and last["status"] in _GOOD:
+            return
+    if is_broken(item):
+        raise CloudError(
+            f"{kind} {item['id']} is in the status {item['status']}, so no {copy_kind} of it can "
+            "be made, and it is not deleted; repair it in the cloud, or leave it there with "
+            f"`stackview forget {step.stack} {step.path}`"
+        )
+    earlier = await step.call(step.find_part, copy_kind, _part_name(number))
+    if not (earlier and is_passing(earlier)):
+        if earlier:
+            # It failed, or its attempt was cut short and the object may have changed since.
+            step.data.setdefault(_UNUSED, []).append(earlier["id"])
+            number = step.data[_COPIES] = number + 1
+        await step.wait_ready(kind, item)
+    copy = await step.create_part(copy_kind, _part_name(number), fields)
+    if copy["status"] not in _GOOD:
+        raise CloudError(f"{copy_kind} {copy['id']} ended in the status {copy['status']}")
+    for id in step.data.get(_UNUSED, ()):
+        with suppress(CloudError):  # It only takes up quota, and must not block the delete.
+            await step.call(step.cloud.delete, copy_kind, id)
+    step.data.pop(_UNUSED, None)
+    step.report(f"kept as {copy_kind} {copy['id']}")
+    # If the delete fails, the object stays in use, and the next attempt needs a new copy.
+    step.data[_COPIES] = number + 1
+    await step.save()

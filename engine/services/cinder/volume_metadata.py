@@ -1,0 +1,11 @@
+"""Facts about Cinder's volumes that the volume type and both clouds share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+# Cinder shows these among a volume's metadata, though it sets them itself.
+_SET_BY_CINDER = ("readonly", "attached_mode", "src_backup_id")
+
+
+def user_metadata(metadata: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {key: value for key, value in (metadata or {}).items() if key not in _SET_BY_CINDER}

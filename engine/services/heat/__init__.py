@@ -1,0 +1,1 @@
+"""Heat's own resource types, which create no cloud object."""

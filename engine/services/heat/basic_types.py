@@ -1,0 +1,141 @@
+"""Heat's own small types, which need no cloud."""
+
+import secrets
+import string
+from collections.abc import Collection, Iterable, Mapping
+
+from ...model.errors import ResourceError
+from ...model.plan import Observation
+from ...model.properties import to_type
+from ...model.values import (
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    format_value,
+    has_secret,
+    has_unknown,
+    reveal,
+)
+from ...resources.contract import Consequence, Properties, PropertyError
+from ...resources.object_type import BuiltInType
+from ...resources.step import Existing, Step
+
+_CHARACTERS = {
+    "lettersdigits": string.ascii_letters + string.digits,
+    "letters": string.ascii_letters,
+    "lowercase": string.ascii_lowercase,
+    "uppercase": string.ascii_uppercase,
+    "digits": string.digits,
+    "hexdigits": string.digits + "ABCDEF",
+    "octdigits": string.octdigits,
+}
+_VALUE_TYPES = {"comma_delimited_list": "list", "json": "map"}
+
+
+class NoneResource(BuiltInType):
+    name = "OS::Heat::None"
+    pure = True
+
+
+class StoredValue(BuiltInType):
+    name = "OS::Heat::Value"
+    pure = True
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        value, kind = properties["value"], reveal(properties.get("type"))
+        if isinstance(kind, str) and not isinstance(value, Unknown):
+            try:
+                to_type(_VALUE_TYPES.get(kind, kind), reveal(value))
+            except ValueError as wanted:
+                yield ["value"], f"expected {wanted}, not {format_value(value)}"
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        # As in Heat, the type checks the value but does not convert it.
+        return {"value": properties["value"]}
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return "" if has_secret(attributes["value"]) else format_value(attributes["value"], 40)
+
+
+class RandomString(BuiltInType):
+    name = "OS::Heat::RandomString"
+    pure = True
+    reference_attribute = "value"
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        plain = reveal(properties)
+        if not has_unknown(plain) and not all(alphabet for alphabet, _ in _alphabets(plain)):
+            yield ["character_sequences"], "a sequence must not be empty"
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        return {"value": conceal(existing.data.get("value"))}
+
+    async def create(self, step: Step) -> None:
+        alphabets = _alphabets(step.properties) or [(_CHARACTERS["lettersdigits"], 0)]
+        chosen = [secrets.choice(alphabet) for alphabet, least in alphabets for _ in range(least)]
+        every = sorted({character for alphabet, _ in alphabets for character in alphabet})
+        chosen += (secrets.choice(every) for _ in range(step.properties["length"] - len(chosen)))
+        secrets.SystemRandom().shuffle(chosen)
+        step.data["value"] = Secret("".join(chosen))
+
+
+def _alphabets(properties: Properties) -> list[tuple[str, int]]:
+    classes = [(_CHARACTERS[c["class"]], c["min"]) for c in properties["character_classes"]]
+    return classes + [(s["sequence"], s["min"]) for s in properties.get("character_sequences", [])]
+
+
+class TestResource(BuiltInType):
+    """Waits and fails on request, for trying out templates and the engine."""
+
+    name = "OS::Heat::TestResource"
+    unsupported = ("client_name", "entity_name")
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == "value" and after["update_replace"]:
+            return Consequence(True, certain=not has_unknown(after["update_replace"]))
+        return super().consequence(name, before, after)
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        # As in Heat, an update to empty text leaves the output as it was.
+        return {"output": properties["value"]} if reveal(properties["value"]) != "" else {}
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        emptied = existing.properties.get("value") == ""
+        return {"output": existing.data.get("value", "")} if emptied else {}
+
+    def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
+        return ()
+
+    def observe(self, existing: Existing) -> Observation:
+        if existing.data.get("failed"):
+            return Observation("broken", reason="it was told to fail")
+        return super().observe(existing)
+
+    async def create(self, step: Step) -> None:
+        await self._work(step, "create", _wait_seconds(step, "create"))
+
+    async def update(self, step: Step) -> None:
+        await self._work(
+            step, "update", _wait_seconds(step, "update") if "value" in step.changed else 0
+        )
+
+    async def delete(self, step: Step) -> None:
+        await self._work(step, "delete", _wait_seconds(step, "delete"))
+
+    async def _work(self, step: Step, action: str, seconds: float) -> None:
+        while seconds < 0:
+            await step.sleep(60)
+        if seconds:
+            await step.sleep(seconds)
+        step.data["failed"] = step.properties.get("fail", False) and action != "delete"
+        if step.data["failed"]:
+            raise ResourceError(f"the test resource {step.path} failed, as it was told to")
+        if step.properties.get("value"):
+            step.data["value"] = step.marked["value"]
+
+
+def _wait_seconds(step: Step, action: str) -> float:
+    """A negative time is for ever."""
+    waits = step.properties.get("action_wait_secs", {})
+    return float(waits.get(action, step.properties.get("wait_secs", 0)))

@@ -1,0 +1,293 @@
+"""Groups that keep their size between updates."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...language import NoSuchAttribute
+from ...model import limits
+from ...model.clock import seconds_left, start_period
+from ...model.errors import ResourceError
+from ...model.values import (
+    Secret,
+    Unknown,
+    Value,
+    conceal,
+    derived_unknown,
+    has_secret,
+    has_unknown,
+    reveal,
+)
+from ...resources.containers import (
+    ContainerType,
+    Expansion,
+    Member,
+    MemberValues,
+    PriorExpansion,
+    conceal_each_value,
+    rolling_update_batches,
+)
+from ...resources.contract import Consequence, FindPeer, Properties, PropertyError
+from ...resources.object_type import BuiltInType
+from ...resources.property_values import compute_from
+from ...resources.step import Step
+from .scaling_policies import latest_cooldown, with_heat_names
+
+# Derived properties.
+_METADATA, _LAUNCHED = "Metadata", "LaunchConfiguration"
+
+
+def _member_names(size: int, earlier: PriorExpansion | None) -> tuple[list[str], int]:
+    """The members from the oldest, and the next number. A name is never used a second time."""
+    if size > limits.TOTAL_RESOURCES:
+        raise ResourceError(f"the size is over the limit of {limits.TOTAL_RESOURCES:,} resources")
+    names, following = [], 0
+    if earlier:
+        names, following = list(earlier.data.get("members", ())), earlier.data.get("next", 0)
+        if earlier.original is not None:
+            return sorted(earlier.original, key=lambda name: (len(name), name)), following
+        in_service = earlier.references.keys() - {*earlier.failed}
+        failed_first = sorted(names, key=in_service.__contains__)
+        going = {*failed_first[: max(len(names) - size, 0)]}
+        names = [name for name in names if name not in going]
+    new = range(following, following + size - len(names))
+    return [*names, *map(str, new)], following + len(new)
+
+
+def _target_size(
+    now: Properties, before: Properties, earlier: PriorExpansion | None
+) -> tuple[int, list[PropertyError]]:
+    least, desired = now["min_size"], now.get("desired_capacity")
+    warnings: list[PropertyError] = []
+    size = desired or least
+    if earlier and earlier.scaling:
+        size = earlier.scaling.size
+    elif earlier and (not desired or desired == before.get("desired_capacity")):
+        size = len(earlier.data.get("members", ()))
+        if desired == 0 != before.get("desired_capacity") and size > least:
+            text = "0 leaves the group's size as it is; lower max_size to empty it"
+            warnings.append((["desired_capacity"], text))
+    return min(max(size, least), now["max_size"]), warnings
+
+
+def _cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str, Value]:
+    data = {"cooldown": now.get("cooldown", 0)}
+    if earlier:
+        data["cooling"] = latest_cooldown(earlier.data)
+        if earlier.scaling or earlier.original is not None:
+            data["cooldown"] = earlier.scaling.cooldown if earlier.scaling else 0
+    return data
+
+
+def _start_cooldown(data: dict[str, Value]) -> dict[str, Value]:
+    seconds = max(seconds_left(latest_cooldown(data)), data["cooldown"])
+    return data | {"cooling": start_period(seconds) if seconds else None}
+
+
+def _with_rolling_update(
+    expansion: Expansion, rule: Properties, earlier: PriorExpansion, changed: bool
+) -> Expansion:
+    in_service = earlier.references.keys() - {*earlier.failed}
+    staying = sum(member.name in in_service for member in expansion.members)
+    batches, caveat = rolling_update_batches(rule, staying)
+    warnings: list[PropertyError] = [([], caveat)] if caveat and changed else []
+    return replace(
+        expansion,
+        batches=replace(batches, only_existing=True),
+        warnings=[*expansion.warnings, *warnings],
+    )
+
+
+def _specimen(properties: Properties) -> Expansion | None:
+    """One member, by which to validate them all."""
+    plain = reveal(properties)
+    definition = plain["resource"]
+    if isinstance(definition, Unknown) or isinstance(definition.get("type"), Unknown):
+        return None
+    if not isinstance(definition.get("type"), str):
+        raise ResourceError("'resource' needs a 'type'")
+    if not (plain.get("desired_capacity") or plain["min_size"]):
+        return Expansion([])
+    marked = properties["resource"]
+    whole = isinstance(marked, Secret)
+    given = conceal(definition.get("properties")) if whole else marked.get("properties")
+    keys = ("resource", "type"), ("resource", "properties")
+    return Expansion([Member("member", definition["type"], given or {}, None, (), *keys)])
+
+
+class AutoScalingGroup(BuiltInType, ContainerType):
+    name = "OS::Heat::AutoScalingGroup"
+    unsupported = tuple(
+        f"resource.{key}"
+        for key in ("deletion_policy", "update_policy", "depends_on", "condition", "external_id")
+    )
+
+    def expand_for_validation(self, properties: Properties) -> Expansion | None:
+        return _specimen(properties)
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
+    ) -> Expansion | None:
+        plain, definition = reveal(properties), conceal_each_value(properties["resource"])
+        sizes = [plain.get(name) for name in ("min_size", "max_size", "desired_capacity")]
+        if has_unknown(sizes) or self.expand_for_validation(properties) is None:
+            return None
+        before = reveal(earlier.properties) if earlier else {}
+        size, warnings = _target_size(plain, before, earlier)
+        names, following = _member_names(size, earlier)
+        given, keys = definition.get("properties") or {}, ("resource", "properties")
+        type_name, metadata = reveal(definition["type"]), definition.get("metadata")
+        members = [
+            Member(name, type_name, given, metadata, (), ("resource", "type"), keys)
+            for name in names
+        ]
+        data = {"members": names, "next": following} | _cooldown_data(plain, earlier)
+        if earlier is None:
+            return Expansion(members, data)
+        expansion, rule = Expansion(members, data, warnings=warnings), plain["rolling_updates"]
+        changed = before["resource"] != plain["resource"]
+        return (
+            expansion
+            if has_unknown(rule)
+            else _with_rolling_update(expansion, rule, earlier, changed)
+        )
+
+    def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
+        return _start_cooldown(data)
+
+    def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
+        if name == "current_size":
+            return len(members.names)
+        if name in ("refs", "refs_map"):
+            references = {member: members.reference(member) for member in members.names}
+            # Heat takes no notice of a path after these two.
+            return [*references.values()] if name == "refs" else references
+        if name in ("outputs", "outputs_list"):
+            if not path:
+                raise NoSuchAttribute(f"'{name}' must be followed by a member's attribute")
+            values = {m: members.attribute(m, path[0], path[1:]) for m in members.names}
+            return values if name == "outputs" else [*values.values()]
+        found = re.fullmatch(r"resource\.(\d{1,9})(?:\.(.+))?", name)
+        if not found:
+            raise NoSuchAttribute(f"a scaling group has no attribute '{name}'")
+        if int(found[1]) >= len(members.names):
+            raise NoSuchAttribute(f"there is no member at position {found[1]}")
+        member, rest = members.names[int(found[1])], [*filter(None, [found[2]]), *path]
+        return members.attribute(member, rest[0], rest[1:]) if rest else members.reference(member)
+
+
+class LaunchConfiguration(BuiltInType):
+    name = "AWS::AutoScaling::LaunchConfiguration"
+    pure = True
+    unsupported = ("InstanceId",)
+
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
+        return {_METADATA: metadata} if metadata else {}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        return Consequence(replace=True)
+
+    async def create(self, step: Step) -> None:
+        step.id = step.default_name
+
+
+class InstanceGroup(BuiltInType, ContainerType):
+    name = "OS::Heat::InstanceGroup"
+    unsupported: Sequence[str] = ("LoadBalancerNames",)
+    rolling_policy = "RollingUpdate"
+
+    def size(self, properties: Properties, earlier: PriorExpansion | None) -> Value:
+        return reveal(properties["Size"])
+
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
+        reference = reveal(properties.get("LaunchConfigurationName"))
+        found = peer(reference)
+        if found and found.type == LaunchConfiguration.name:
+            return {_LAUNCHED: found.properties}
+        return {} if found or not has_unknown(reference) else {_LAUNCHED: Unknown(reference.origin)}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        return Consequence() if name == _LAUNCHED else super().consequence(name, before, after)
+
+    def expand_for_validation(self, properties: Properties) -> Expansion | None:
+        return None  # What its members are made from is checked as a resource of its own.
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
+    ) -> Expansion | None:
+        if _LAUNCHED not in properties:
+            raise ResourceError("'LaunchConfigurationName' is not a launch configuration")
+        size, launched = self.size(properties, earlier), properties[_LAUNCHED]
+        rule = reveal(policy).get(self.rolling_policy)
+        if isinstance(launched, Unknown) or has_unknown([size, rule]):
+            return None
+        if size < 0:
+            raise ResourceError("'Size' cannot be negative")
+        names, following = _member_names(size, earlier)
+        # Without a rolling update, a member stays as it was launched.
+        kept = earlier.data.get("launched", {}) if earlier and rule is None else {}
+        sources: Properties = {name: kept.get(name, launched) for name in names}
+        members = [_instance_member(name, source, properties) for name, source in sources.items()]
+        # Those that go are remembered too, for a rollback.
+        sources |= {name: kept[name] for name in kept if earlier and name in earlier.references}
+        expansion = Expansion(members, {"members": names, "next": following, "launched": sources})
+        if earlier is None or rule is None:
+            return expansion
+        units = {"H": 3600, "M": 60, "S": 1}
+        batching = {
+            "max_batch_size": rule["MaxBatchSize"],
+            "min_in_service": rule["MinInstancesInService"],
+            "pause_time": sum(
+                int(n) * units[u] for n, u in re.findall(r"(\d+)(.)", rule["PauseTime"])
+            ),
+        }
+        return _with_rolling_update(
+            expansion, batching, earlier, earlier.properties[_LAUNCHED] != launched
+        )
+
+    def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
+        if name != "InstanceList":
+            raise NoSuchAttribute(f"an instance group has no attribute '{name}'")
+        addresses = [members.attribute(m, "PublicIp", ()) or "0.0.0.0" for m in members.names]
+        return compute_from(addresses, lambda plain: ",".join(plain) or None)
+
+
+class AwsAutoScalingGroup(InstanceGroup):
+    name = "AWS::AutoScaling::AutoScalingGroup"
+    unsupported = ("LoadBalancerNames", "InstanceId")
+    rolling_policy = "AutoScalingRollingUpdate"
+
+    def size(self, properties: Properties, earlier: PriorExpansion | None) -> Value:
+        now = with_heat_names(reveal(properties))
+        deciding = ("min_size", "max_size", "desired_capacity", "VPCZoneIdentifier")
+        if unknown := derived_unknown([now.get(name) for name in deciding]):
+            return unknown
+        before = with_heat_names(reveal(earlier.properties)) if earlier else {}
+        # Here a desired capacity of 0 is meant.
+        if now.get("desired_capacity") == 0 != before.get("desired_capacity"):
+            return now["min_size"]
+        return _target_size(now, before, earlier)[0]
+
+    def expand(
+        self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
+    ) -> Expansion | None:
+        expansion = super().expand(properties, policy, earlier)
+        cooling = _cooldown_data(with_heat_names(reveal(properties)), earlier)
+        return expansion and replace(expansion, data=expansion.data | cooling)
+
+    def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
+        return _start_cooldown(data)
+
+
+def _instance_member(name: str, launched: Properties, group: Properties) -> Member:
+    given = {key: value for key, value in launched.items() if key != _METADATA}
+    if group.get("Tags"):
+        given["Tags"] = group["Tags"]
+    subnets = group.get("VPCZoneIdentifier")
+    for subnet in reveal(subnets) or ():
+        given["SubnetId"] = conceal(subnet) if has_secret(subnets) else subnet
+    return Member(name, "AWS::EC2::Instance", given, launched.get(_METADATA))

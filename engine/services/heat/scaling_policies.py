@@ -1,0 +1,94 @@
+"""Policies that change a group's size."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from ...model.values import (
+    Value,
+    has_unknown,
+    reveal,
+)
+from ...resources.contract import Diagnostic, PlannedStep, Properties
+from ...resources.object_type import BuiltInType
+from .wait_conditions import signal_command
+
+SCALING_GROUP_TYPES = ("OS::Heat::AutoScalingGroup", "AWS::AutoScaling::AutoScalingGroup")
+_AWS_NAMES = {
+    "MinSize": "min_size",
+    "MaxSize": "max_size",
+    "DesiredCapacity": "desired_capacity",
+    "Cooldown": "cooldown",
+    "AutoScalingGroupName": "auto_scaling_group_id",
+    "AdjustmentType": "adjustment_type",
+    "ScalingAdjustment": "scaling_adjustment",
+    "MinAdjustmentStep": "min_adjustment_step",
+    "ChangeInCapacity": "change_in_capacity",
+    "ExactCapacity": "exact_capacity",
+    "PercentChangeInCapacity": "percent_change_in_capacity",
+}
+
+
+def with_heat_names(properties: Properties) -> Properties:
+    """The sizes and rules of a group or a policy, under the names of Heat's own types."""
+    found = {_AWS_NAMES.get(name, name): value for name, value in properties.items()}
+    if isinstance(kind := found.get("adjustment_type"), str):
+        found["adjustment_type"] = _AWS_NAMES.get(kind, kind)
+    return found
+
+
+def latest_cooldown(data: Mapping[str, Value]) -> Mapping[str, Value] | None:
+    """A group's latest cooldown, as a period. Older states hold only its end, as `calm_at`."""
+    if "calm_at" in data and "cooling" not in data:
+        return {"seconds": data["cooldown"], "time": data["calm_at"] - data["cooldown"]}
+    return data.get("cooling")
+
+
+class ScalingPolicy(BuiltInType):
+    """A signal to it is planned like any other change."""
+
+    name = "OS::Heat::ScalingPolicy"
+    pure = True
+    group_property, no_address = "auto_scaling_group_id", "alarm_url and signal_url are null"
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        if planned_step.action != "CREATE":
+            return
+        reference = reveal(planned_step.properties[self.group_property])
+        group = planned_step.peer(reference)
+        if group.type not in SCALING_GROUP_TYPES if group else not has_unknown(reference):
+            text = "this is not a scaling group of the stack, so a signal will scale nothing"
+            yield Diagnostic("warning", text, [self.group_property])
+        else:
+            command = signal_command(planned_step.stack, planned_step.path)
+            yield Diagnostic("warning", f"{self.no_address}; {command} scales")
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        return dict.fromkeys(self.schema.attributes)
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return describe_adjustment(with_heat_names(properties))
+
+
+class AwsScalingPolicy(ScalingPolicy):
+    name = "AWS::AutoScaling::ScalingPolicy"
+    group_property, no_address = "AutoScalingGroupName", "AlarmUrl is null"
+
+
+def describe_adjustment(policy: Properties) -> str:
+    amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
+    if kind == "exact_capacity":
+        return f"to {amount:g}"
+    return f"{amount:+g}%" if kind.startswith("percent") else f"{amount:+g}"
+
+
+def adjusted_size(size: int, policy: Properties) -> int:
+    """The size that a policy asks for, before the group's bounds."""
+    amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
+    if kind == "exact_capacity":
+        return int(amount)
+    if kind == "change_in_capacity":
+        return size + int(amount)
+    share = abs(size * amount) / 100
+    # A share of less than one member is one member; a larger one is rounded down.
+    step = max(math.ceil(share) if share < 1 else int(share), policy.get("min_adjustment_step", 0))
+    return size + (int(math.copysign(step, amount)) if amount else 0)

@@ -1,0 +1,255 @@
+"""Wait conditions and their handles, and plain delays."""
+
+import json
+import random
+import secrets
+import time
+import uuid
+from collections.abc import Iterable, Mapping
+from itertools import count
+from shlex import join
+
+from ...model import limits
+from ...model.errors import ResourceError, join_names
+from ...model.values import Secret, Unknown, Value, reveal
+from ...resources.contract import Diagnostic, PlannedStep, Properties
+from ...resources.object_type import BuiltInType
+from ...resources.property_values import compute_from
+from ...resources.step import Existing, GuestExpectations, Peer, Step
+
+SIGNAL_POLL_SECONDS = 0.1
+SIGNAL_PATH = "/signal/"
+# What a handle's address starts with when there is no listener. This domain never resolves.
+_NO_LISTENER_URL = "http://no-listener.invalid"
+_REASON_LENGTH = 200
+
+
+def sanitize_guest_text(step: Step, value: Value) -> str:
+    """What a guest said, fit for the journal."""
+    text = step.runtime.scrubber.scrub(str(reveal(value)))
+    text = "".join(c if c.isprintable() else " " for c in text[: _REASON_LENGTH + 1])
+    return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
+
+
+def signal_command(stack: str, path: str) -> str:
+    return f"`{join(['stackview', 'signal', stack, path])}`"
+
+
+class Handle(BuiltInType):
+    """It keeps the signals that it is sent, by their ids. Its address never changes."""
+
+    pure = True
+    # A signal's id, status, reason and data.
+    keys: tuple[str, str, str, str]
+    optional_keys: bool
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        guests = planned_step.guests
+        if planned_step.action != "CREATE" or guests.simulated:
+            return
+        transport = reveal(planned_step.properties.get("signal_transport"))
+        if transport in ("HEAT_SIGNAL", "ZAQAR_SIGNAL"):
+            text = f"stackview does not support the signal_transport {transport}"
+            yield Diagnostic("refusal", text, ["signal_transport"])
+        elif guests.signal_url is None:
+            yield Diagnostic("warning", "without --signal-url, this handle's address leads nowhere")
+
+    def check_signal(self, data: Value) -> str | None:
+        form = f"a map of {join_names(self.keys, 4)}"
+        given = {} if data is None else data
+        if not isinstance(given, dict) or given.keys() - {*self.keys}:
+            return f"a signal is {form}, and nothing else"
+        if not self.optional_keys and (missing := [k for k in self.keys if k not in given]):
+            return f"a signal is {form}; this one lacks {join_names(missing, 4)}"
+        if given.get(self.keys[1], "SUCCESS") not in ("SUCCESS", "FAILURE"):
+            return f"a signal's {self.keys[1]} is SUCCESS or FAILURE"
+        return None
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(attributes["listener"] or "")
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        listener, token = existing.data.get("listener"), reveal(existing.data.get("token"))
+        endpoint = f"{listener or _NO_LISTENER_URL}{SIGNAL_PATH}{existing.id}"
+        return {"listener": listener} | self.addresses(existing.properties, endpoint, token)
+
+    def addresses(self, properties: Properties, endpoint: str, token: str) -> dict[str, Value]:
+        raise NotImplementedError
+
+    async def create(self, step: Step) -> None:
+        step.id = str(uuid.uuid4())
+        step.data["token"] = Secret(secrets.token_hex(24))
+        step.data["listener"] = step.runtime.guests.signal_url
+        step.runtime.scrubber.learn(step.data)
+
+    async def signal(self, step: Step, data: Value) -> str:
+        signals = step.data.setdefault("signals", {})
+        number = next(n for n in count(len(signals) + 1) if str(n) not in signals)
+        defaults = (number, "SUCCESS", f"Signal {number} received", None)
+        given = dict(zip(self.keys, defaults, strict=True)) | (data or {})
+        id, status, reason, carried = (given[key] for key in self.keys)
+        entry = {"status": status, "reason": sanitize_guest_text(step, reason), "data": carried}
+        if len(json.dumps(signals | {str(id): entry})) > limits.HANDLE_BYTES:
+            raise ResourceError(f"its signals are over the limit of {limits.HANDLE_BYTES:,} bytes")
+        signals[str(id)] = entry
+        return f"status:{status} reason:{entry['reason']}"
+
+
+class WaitConditionHandle(Handle):
+    name = "OS::Heat::WaitConditionHandle"
+    keys = ("id", "status", "reason", "data")
+    optional_keys = True
+
+    def addresses(self, properties: Properties, endpoint: str, token: str) -> dict[str, Value]:
+        transport = properties["signal_transport"]
+        if transport != "TOKEN_SIGNAL":
+            address = Secret(json.dumps({"alarm_url": f"{endpoint}/{token}"}))
+            return {"signal": "{}" if transport == "NO_SIGNAL" else address}
+        headers = (f"X-Auth-Token: {token}", "Content-Type: application/json")
+        words = ["curl", "-i", "-X", "POST", "-H", headers[0], "-H", headers[1], endpoint]
+        return {
+            "token": Secret(token),
+            "endpoint": endpoint,
+            "curl_cli": Secret(join(words)),
+            "signal": "null",
+        }
+
+
+class CfnWaitConditionHandle(Handle):
+    name = "AWS::CloudFormation::WaitConditionHandle"
+    reference_attribute = "url"
+    keys = ("UniqueId", "Status", "Reason", "Data")
+    optional_keys = False
+
+    def addresses(self, properties: Properties, endpoint: str, token: str) -> dict[str, Value]:
+        return {"url": Secret(f"{endpoint}/{token}")}
+
+
+def _is_handle(peer: Peer | None) -> bool:
+    return bool(peer and peer.type in (WaitConditionHandle.name, CfnWaitConditionHandle.name))
+
+
+def _unreachable_reason(stack: str, guests: GuestExpectations, handle: Peer | None) -> str | None:
+    """Why a real guest's signal would not arrive."""
+    if guests.simulated:
+        return None
+    told = handle.attributes.get("listener", guests.signal_url) if handle else guests.signal_url
+    if told == guests.signal_url:
+        advice = "give --signal-url an address at which guests reach this machine"
+        return None if told else f"it would wait for a guest, but nothing listens; {advice}"
+    assert handle
+    advice = f"give --signal-url {told}, or " if told else ""
+    return (
+        f"it would wait for a guest, but {handle.path} was made for {told or 'no listener'}; "
+        f"{advice}make it anew with `{join(['stackview', 'restart', stack, handle.path])}` "
+        "and --signal-url"
+    )
+
+
+class WaitCondition(BuiltInType):
+    name = "OS::Heat::WaitCondition"
+    pure = only_waits = True
+    handle, timeout, count, data = "handle", "timeout", "count", "data"
+
+    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
+        if planned_step.action != "CREATE" and not planned_step.changed:
+            return
+        given, guests = reveal(planned_step.properties), planned_step.guests
+        reference, wanted = given[self.handle], given[self.count]
+        handle = planned_step.peer(reference)
+        signals = "a signal" if wanted == 1 else "signals"
+        signals = f"{wanted} signals" if isinstance(wanted, int) and wanted > 1 else signals
+        if not _is_handle(handle) and (handle or not isinstance(reference, Unknown)):
+            yield Diagnostic(
+                "error", "this is not a wait condition handle of the stack", [self.handle]
+            )
+        elif why := _unreachable_reason(planned_step.stack, guests, handle):
+            yield Diagnostic("refusal", why)
+        elif guests.assumed:
+            yield Diagnostic("warning", f"assuming that this gets {signals} of success")
+        elif guests.simulated:
+            command = signal_command(planned_step.stack, handle.path if handle else "HANDLE")
+            text = (
+                f"no guest boots on the local cloud, so {planned_step.path} will wait for "
+                f"{signals} "
+                f"from {command}; --rehearse would not wait"
+            )
+            yield Diagnostic("warning", text)
+
+    def attributes(self, existing: Existing) -> dict[str, Value]:
+        return {self.data: existing.data.get("data")}
+
+    async def create(self, step: Step) -> None:
+        reference, wanted = step.properties[self.handle], step.properties[self.count]
+        deadline = time.monotonic() + step.properties[self.timeout]
+        signals, announced = self._signals(step), False
+        while len(signals) < wanted and not step.runtime.guests.assumed:
+            if time.monotonic() > deadline:
+                reasons = "".join(f"; {signal['reason']}" for signal in [*signals.values()][:5])
+                raise ResourceError(f"timed out with {len(signals)} of {wanted} signals{reasons}")
+            if not announced:
+                handle = step.runtime.peer(reference)
+                step.report(f"waiting for signals to {handle and handle.path}")
+                announced = True
+            await step.sleep(SIGNAL_POLL_SECONDS)
+            signals = self._signals(step)
+        carried = {id: signal["data"] for id, signal in signals.items()}
+        spare = (str(n) for n in count(1) if str(n) not in signals)
+        carried |= {next(spare): "assumed" for _ in range(wanted - len(signals))}
+        step.data["data"] = compute_from(step.runtime.scrubber.mark(carried), json.dumps)
+
+    async def update(self, step: Step) -> None:
+        await self.create(step)
+
+    async def delete(self, step: Step) -> None:
+        """Clear the handle's signals, so that a later wait is not ended by those of this one."""
+        reference = step.properties.get(self.handle, "")
+        handle = step.runtime.peer(reference) if reference else None
+        if handle is None or not handle.data.get("signals"):
+            return
+        waits = (peer for peer in step.runtime.remaining_peers() if peer.type == self.name)
+        if all(reveal(wait.properties.get(self.handle)) != reference for wait in waits):
+            step.runtime.set_peer_data(reference, handle.data | {"signals": {}})
+
+    def _signals(self, step: Step) -> dict[str, Properties]:
+        """Those of success. A failure is raised once, so that a retry waits anew."""
+        reference = step.properties[self.handle]
+        handle = step.runtime.peer(reference)
+        if handle is None or not _is_handle(handle):
+            raise ResourceError(f"'{self.handle}' is not a wait condition handle of the stack")
+        signals = handle.data.get("signals", {})
+        good = {id: signal for id, signal in signals.items() if signal["status"] == "SUCCESS"}
+        if failures := [signal["reason"] for id, signal in signals.items() if id not in good]:
+            step.runtime.set_peer_data(reference, handle.data | {"signals": good})
+            raise ResourceError(f"{handle.path} was signalled FAILURE: {'; '.join(failures[:5])}")
+        return good
+
+
+class CfnWaitCondition(WaitCondition):
+    name = "AWS::CloudFormation::WaitCondition"
+    handle, timeout, count, data = "Handle", "Timeout", "Count", "Data"
+
+
+class Delay(BuiltInType):
+    name = "OS::Heat::Delay"
+    pure = only_waits = True
+
+    async def create(self, step: Step) -> None:
+        await _delay(step, "CREATE")
+
+    async def delete(self, step: Step) -> None:
+        await _delay(step, "DELETE")
+
+    async def suspend(self, step: Step) -> None:
+        await _delay(step, "SUSPEND")
+
+    async def resume(self, step: Step) -> None:
+        await _delay(step, "RESUME")
+
+
+async def _delay(step: Step, action: str) -> None:
+    given = step.properties
+    jitter = given["max_jitter"] * given["jitter_multiplier"] * random.random()
+    if action in given["actions"] and (seconds := given["min_wait"] + jitter):
+        step.report(f"waiting {seconds:.1f} s")
+        await step.sleep(seconds)

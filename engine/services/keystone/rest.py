@@ -1,0 +1,82 @@
+"""Keystone."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...clouds.contract import CloudObject
+from ...clouds.marks import InDescription, Marking
+from ...clouds.openstack.api import path_segment
+from ...clouds.openstack.driver import RestDriver, without_nulls
+
+
+class KeystoneDriver(RestDriver):
+    service = "identity"
+    marking: Marking | None = InDescription()
+    # The default domain's is `default`, and a directory's users have longer ones.
+    free_ids = True
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        body = {self.key: self.with_current_mark(id, fields)}
+        return self.from_raw(self.api.call("PATCH", self.url(id), body)[self.key])
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        return super().post(without_nulls(fields))
+
+
+class ProjectDriver(KeystoneDriver):
+    def lookup(self, name_or_id: str) -> CloudObject | None:
+        """A member may read their own project, but list none."""
+        own = self.cloud.connection.binding
+        return super().lookup(own.project_id if name_or_id == own.project else name_or_id)
+
+
+class RoleHolderDriver(KeystoneDriver):
+    """A user or a group: what holds roles."""
+
+    def read(self, id: str) -> CloudObject | None:
+        item = super().read(id)
+        return item and item | self.relations(id)
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        return [item | self.relations(item["id"]) for item in super().find_by_name(name)]
+
+    def from_created(self, raw: CloudObject) -> CloudObject:
+        return self.from_raw(raw) | self.relations(raw["id"])
+
+    def relations(self, id: str) -> dict[str, Any]:
+        listing = self.api.paginate(
+            "/role_assignments", "role_assignments", **{f"{self.key}.id": id}
+        )
+        roles = [
+            {"role_id": entry["role"]["id"], f"{scope}_id": entry["scope"][scope]["id"]}
+            for entry in listing
+            for scope in ("project", "domain")
+            if scope in entry["scope"] and "OS-INHERIT:inherited_to" not in entry["scope"]
+        ]
+        return {"roles": roles}
+
+    def _grant(self, id: str, role_id: str, project_id: str = "", domain_id: str = "") -> str:
+        scope = (
+            f"projects/{path_segment(project_id)}"
+            if project_id
+            else f"domains/{path_segment(domain_id)}"
+        )
+        return f"/{scope}{self.url(id)}/roles/{path_segment(role_id)}"
+
+    def do_grant(self, id: str, **role: str) -> None:
+        self.api.call("PUT", self._grant(id, **role))
+
+    def do_revoke(self, id: str, **role: str) -> None:
+        self.api.request_or_none("DELETE", self._grant(id, **role))
+
+
+class UserDriver(RoleHolderDriver):
+    def relations(self, id: str) -> dict[str, Any]:
+        groups = self.api.paginate(f"{self.url(id)}/groups", "groups")
+        return super().relations(id) | {"groups": [group["id"] for group in groups]}
+
+    def do_join_group(self, id: str, group_id: str) -> None:
+        self.api.call("PUT", f"/groups/{path_segment(group_id)}{self.url(id)}")
+
+    def do_leave_group(self, id: str, group_id: str) -> None:
+        self.api.request_or_none("DELETE", f"/groups/{path_segment(group_id)}{self.url(id)}")

@@ -1,0 +1,87 @@
+"""Binding floating IPs to ports, for the types that do it."""
+
+from collections.abc import Iterable
+from functools import partial
+from ipaddress import ip_address
+
+from ...clouds import ASSUMED, Cloud
+from ...model.errors import CloudError
+from ...resources.association_type import is_claimed, retry_on_conflict
+from ...resources.step import Existing, Step
+
+KIND = "floatingip"
+
+
+def is_bound(cloud: Cloud, floating: str, port: str) -> bool | None:
+    """None for one that is only assumed to exist."""
+    item = cloud.read(KIND, floating) or {}
+    return None if item.get(ASSUMED) else item.get("port_id") == port
+
+
+def first_port(existing: Existing, server: str) -> str:
+    """The server's first port that has an IPv4 address."""
+    id = existing.id_of("server", server)
+    for port in existing.cloud.search("port", device_id=id):
+        if any(ip_address(entry["ip_address"]).version == 4 for entry in port["fixed_ips"]):
+            return str(port["id"])
+    if (existing.cloud.read("server", id) or {}).get(ASSUMED):
+        return existing.id_of("port", server)
+    raise CloudError(f"server {id} has no IPv4 address for a floating IP to lead to")
+
+
+async def set_target(
+    step: Step, floating: str, port: str | None, address: str | None = None
+) -> None:
+    """Lead the floating IP to this port, or nowhere, wherever it led before."""
+    fields = {"port_id": port} | ({"fixed_ip_address": address} if port and address else {})
+    await step.call(step.cloud.update, KIND, floating, fields)
+
+
+async def bind(step: Step, floating: str, port: str, address: str | None = None) -> None:
+    """Unlike Neutron, it does not take a floating IP away from another port."""
+    holder = (await step.call(step.cloud.read, KIND, floating) or {}).get("port_id")
+    if holder not in (None, port):
+        raise CloudError(f"floating IP {floating} is bound to another port, {holder}")
+    await set_target(step, floating, port, address)
+
+
+async def unbind(step: Step, floating: str, port: str) -> None:
+    if await step.call(is_bound, step.cloud, floating, port):
+        await set_target(step, floating, None)
+
+
+def _is_wanted_bound(step: Step, floating: str) -> bool:
+    """Whether a resource that stays in the stack asks for the floating IP to lead somewhere."""
+    own = step.runtime.peer(floating)
+    if own and (own.properties.get("port_id") or own.properties.get("InstanceId")):
+        return True
+    by_server = any(
+        floating in peer.data.get("floating", ()) for peer in step.runtime.remaining_peers()
+    )
+    return by_server or is_claimed(step, floating=floating)
+
+
+async def unbind_temporarily(step: Step, ports: Iterable[str]) -> None:
+    """Take the stack's floating IPs off ports that are losing their way out, and note them."""
+    for port in ports:
+        for item in await step.call(step.cloud.search, KIND, port_id=port):
+            if any(map(step.runtime.peer, (item["id"], item["floating_ip_address"]))):
+                step.data.setdefault("lifted", {})[item["id"]] = [port, item["fixed_ip_address"]]
+                if _is_wanted_bound(step, item["id"]):
+                    step.data.setdefault("claimed", []).append(item["id"])
+                await step.save()
+                await set_target(step, item["id"], None)
+
+
+async def rebind(step: Step) -> None:
+    """Those that have not been given another place since, nor been given up by the stack."""
+    for floating, (port, address) in step.data.get("lifted", {}).items():
+        if floating in step.data.get("claimed", ()) and not _is_wanted_bound(step, floating):
+            continue
+        item = await step.call(step.cloud.read, KIND, floating)
+        target = await step.call(step.cloud.read, "port", port) or {"fixed_ips": ()}
+        held = [entry["ip_address"] for entry in target["fixed_ips"]]
+        if item and not item["port_id"] and held:
+            wanted = address if address in held else None
+            await retry_on_conflict(step, partial(set_target, step, floating, port, wanted))
+    step.data.pop("lifted", None)

@@ -1,0 +1,285 @@
+"""Floating IPs and their associations, under Neutron's, Nova's and AWS's names."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from ...clouds import Cloud, CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value, reveal
+from ...resources.association_type import AssociationType, Ends, retry_on_conflict
+from ...resources.contract import Consequence, FindPeer, PlanContext, Properties, PropertyError
+from ...resources.object_type import ObjectType, refuse_replacement
+from ...resources.property_values import is_text, only_appends
+from ...resources.step import Existing, Step
+from . import floating_ip_binding
+from .networks import is_internal
+from .reachability import routing_error
+
+# Derived: what leads to a server must follow when the server's ports are exchanged.
+SERVER_INTERFACES = "server's interfaces"
+
+
+def server_interfaces(server: Value, peer: FindPeer) -> Properties:
+    found = peer(server) if server else None
+    given = found.properties if found else {}
+    names = [name for name in ("networks", "NetworkInterfaces", "SubnetId") if given.get(name)]
+    return {SERVER_INTERFACES: given[names[0]]} if names else {}
+
+
+def interface_change_consequence(before: Properties, after: Properties) -> Consequence:
+    kept = only_appends(before.get(SERVER_INTERFACES), after.get(SERVER_INTERFACES))
+    return Consequence(effects=() if kept else ("downtime",))
+
+
+class FloatingIPBase(ObjectType):
+    kind = floating_ip_binding.KIND
+    quota = "floating_ips"
+    # The property that names its network, and those that say where it leads.
+    network_property = ""
+    target_properties: tuple[str, ...] = ()
+
+    def target(self, existing: Existing) -> tuple[str | None, str | None]:
+        """The port and the fixed address that it should lead to. It blocks."""
+        return None, None
+
+    def _is_bound(self, properties: Properties) -> bool:
+        return any(properties.get(name) for name in self.target_properties)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name in self.target_properties:
+            return Consequence(effects=("downtime",) if self._is_bound(before) else ())
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if self._is_bound(before):
+            return Consequence(True, ("downtime", "address-change"))
+        return Consequence(True, ("address-change",))
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        network = properties.get(self.network_property)
+        if is_internal(network, context):
+            yield [self.network_property], "a floating IP must come from an external network"
+        elif why := routing_error(properties.get("port_id"), network, context):
+            yield ["port_id"], why
+        elif not network and before is None and len(_external_networks(context.cloud)) > 1:
+            yield (
+                [],
+                "the cloud has several external networks; OS::Neutron::FloatingIP can name one",
+            )
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(reveal(attributes["show"]).get("floating_ip_address", ""))
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        fields = super().creation_fields(existing)
+        if not fields.get("floating_network_id"):
+            found = _external_networks(existing.cloud)
+            if len(found) != 1:
+                raise CloudError(f"it needs one external network, and the cloud has {len(found)}")
+            fields["floating_network_id"] = found[0]["id"]
+        return fields
+
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        if self._is_bound(step.properties):
+            await self.restore(step)
+
+    async def update(self, step: Step) -> None:
+        if step.changed.intersection(self.target_properties):
+            await self.restore(step)
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        """A fixed address can have only one floating IP from each network."""
+        if not (self._is_bound(step.properties) and self._is_bound(successor)):
+            return False
+        if item := await step.call(self.read_own, step):
+            await floating_ip_binding.set_target(step, item["id"], None)
+        return True
+
+    async def restore(self, step: Step) -> None:
+        port, address = await step.call(self.target, step)
+        await retry_on_conflict(
+            step, partial(floating_ip_binding.set_target, step, str(step.id), port, address)
+        )
+
+
+def _external_networks(cloud: Cloud) -> list[CloudObject]:
+    return [network for network in cloud.search("network") if network.get("router:external")]
+
+
+class FloatingIP(FloatingIPBase):
+    name = "OS::Neutron::FloatingIP"
+    sent = ("floating_network", "floating_subnet", "floating_ip_address", "dns_name", "dns_domain")
+    renamed = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
+    network_property = "floating_network"
+    target_properties = ("port_id", "fixed_ip_address")
+    attribute_sources = dict.fromkeys(("router_id", *target_properties), target_properties)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name in ("dns_name", "dns_domain"):
+            return Consequence(refusal=f"Neutron cannot change the {name} of a floating IP")
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        address = before.get("floating_ip_address")
+        if address and address == after.get("floating_ip_address"):
+            return refuse_replacement("its replacement needs the address that it has")
+        return super().replacement(before, after)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if is_text(properties.get("floating_ip_address")):
+            yield f"the external address {properties['floating_ip_address']}"
+        port, network = properties.get("port_id"), properties["floating_network"]
+        if is_text(port) and isinstance(network, str):
+            address = properties.get("fixed_ip_address", "the address")
+            yield f"the binding of {address} of port {port} to network {network}"
+
+    def target(self, existing: Existing) -> tuple[str | None, str | None]:
+        given = existing.properties
+        port = existing.id_of("port", given["port_id"]) if given.get("port_id") else None
+        return port, given.get("fixed_ip_address")
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        given = existing.properties
+        port = existing.cloud.read("port", item["port_id"]) if item["port_id"] else None
+        known_as = {
+            "port_id": (item["port_id"], port and port["name"]),
+            "fixed_ip_address": (item["fixed_ip_address"],),
+        }
+        return {
+            n: item[n]
+            for n in self.target_properties
+            if given.get(n) and given[n] not in known_as[n]
+        }
+
+
+class NovaFloatingIP(FloatingIPBase):
+    name = "OS::Nova::FloatingIP"
+    references = {"pool": "network"}
+    sent = ("pool",)
+    renamed = attribute_fields = {"pool": "floating_network_id", "ip": "floating_ip_address"}
+    network_property = "pool"
+
+
+class ElasticIP(FloatingIPBase):
+    name = "AWS::EC2::EIP"
+    reference_attribute = "address"
+    target_properties = ("InstanceId", SERVER_INTERFACES)
+
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
+        return server_interfaces(properties.get("InstanceId"), peer)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == SERVER_INTERFACES:
+            return interface_change_consequence(before, after)
+        return super().consequence(name, before, after)
+
+    def target(self, existing: Existing) -> tuple[str | None, str | None]:
+        server = existing.properties.get("InstanceId")
+        return floating_ip_binding.first_port(existing, server) if server else None, None
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        unbound = existing.properties.get("InstanceId") and not item["port_id"]
+        return {"InstanceId": None} if unbound else {}
+
+    def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        return {"AllocationId": item["id"], "address": item.get("floating_ip_address")}
+
+
+class FloatingIPAssociationBase(AssociationType):
+    absent_reason = "the floating IP is not bound to the port"
+    # The properties that may name each end.
+    floating_properties: tuple[str, ...]
+    port_property = ""
+    server_property = ""
+
+    def _floating(self, properties: Properties) -> Value:
+        return next(
+            (properties[name] for name in self.floating_properties if properties.get(name)), ""
+        )
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(given := self._floating(properties), str):
+            yield f"floating IP {given}"
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        network = (context.planned_by_id(self._floating(properties)) or {}).get("floating_network")
+        if why := routing_error(properties.get(self.port_property), network, context):
+            yield [self.port_property], why
+
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
+        if properties.get(self.port_property):
+            return {}
+        return server_interfaces(properties.get(self.server_property), peer)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == SERVER_INTERFACES:
+            return interface_change_consequence(before, after)
+        return super().consequence(name, before, after)
+
+    def resolve_ends(self, existing: Existing) -> Ends:
+        given = existing.properties
+        port = given.get(self.port_property)
+        return {
+            "floating": existing.id_of(floating_ip_binding.KIND, self._floating(given)),
+            "port": existing.id_of("port", port)
+            if port
+            else floating_ip_binding.first_port(existing, given.get(self.server_property, "")),
+            "address": given.get("fixed_ip_address") or None,
+        }
+
+    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
+        return floating_ip_binding.is_bound(cloud, ends["floating"], ends["port"])
+
+    def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
+        return any(ends[end] == other[end] for end in ("floating", "port"))
+
+    async def join(self, step: Step, ends: Ends) -> None:
+        await floating_ip_binding.bind(step, ends["floating"], ends["port"], ends["address"])
+
+    async def separate(self, step: Step, ends: Ends) -> None:
+        await floating_ip_binding.unbind(step, ends["floating"], ends["port"])
+
+
+class FloatingIPAssociation(FloatingIPAssociationBase):
+    name = "OS::Neutron::FloatingIPAssociation"
+    references = {"floatingip_id": floating_ip_binding.KIND}
+    floating_properties = ("floatingip_id",)
+    port_property = "port_id"
+
+
+class NovaFloatingIPAssociation(FloatingIPAssociationBase):
+    name = "OS::Nova::FloatingIPAssociation"
+    references = {"floating_ip": floating_ip_binding.KIND}
+    floating_properties = ("floating_ip",)
+    server_property = "server_id"
+
+
+class ElasticIPAssociation(FloatingIPAssociationBase):
+    name = "AWS::EC2::EIPAssociation"
+    references = {
+        "EIP": floating_ip_binding.KIND,
+        "AllocationId": floating_ip_binding.KIND,
+        "NetworkInterfaceId": "port",
+    }
+    floating_properties = ("EIP", "AllocationId")
+    port_property = "NetworkInterfaceId"
+    server_property = "InstanceId"
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        # As in Heat, it is replaced when both of its ends change.
+        sides = (self.floating_properties, (self.port_property, self.server_property))
+        moves = [[after.get(n) for n in side if before.get(n) != after.get(n)] for side in sides]
+        if all(moves):
+            sure = all(getattr(value, "fresh", True) for side in moves for value in side)
+            return Consequence(True, ("downtime",), certain=sure)
+        return super().consequence(name, before, after)

@@ -1,0 +1,169 @@
+"""Networks and subnets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from ipaddress import ip_network
+from typing import Any
+
+from ...clouds import CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value, has_unknown, reveal
+from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.object_type import ObjectType, refuse_replacement
+from ...resources.property_values import is_text
+from ...resources.step import Existing
+from . import subnet_ranges
+
+
+def is_internal(network: Value, context: PlanContext) -> bool:
+    """Whether a network is known not to be an external one."""
+    if planned := context.planned_by_id(network):
+        specs = planned.get("value_specs", {})
+        if "admin_state_up" not in planned or has_unknown(specs):
+            return False
+        return not (planned.get("router_external") or specs.get("router:external"))
+    item = context.find("network", network)
+    return bool(item and not item.get("router:external"))
+
+
+def interface_id(router: str, key: str, id: str) -> str:
+    """Heat's id for a router's interface, which is given by a `subnet_id` or a `port_id`."""
+    return f"{router}:{key}={id}"
+
+
+def _blocking_ports(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequence[str]]]:
+    for port in ports:
+        # Neutron clears its own away.
+        if port["device_owner"] in ("network:dhcp", "network:distributed"):
+            continue
+        device = port["device_id"]
+        ids = [port["id"], device.removeprefix("lb-"), f"{device}:{port['network_id']}"]
+        ids += (interface_id(device, "subnet_id", ip["subnet_id"]) for ip in port["fixed_ips"])
+        owner = f" ({port['device_owner']} {device})" if device else ""
+        yield f"port {port['id']}{owner}", ids
+
+
+class Net(ObjectType):
+    name = "OS::Neutron::Net"
+    kind = "network"
+    quota = "networks"
+    unsupported: Sequence[str] = ("dhcp_agent_ids",)
+    sent: Sequence[str] = (
+        *("name", "admin_state_up", "availability_zone_hints", "dns_domain"),
+        *("port_security_enabled", "qos_policy", "shared", "tags", "tenant_id"),
+    )
+    renamed = {"qos_policy": "qos_policy_id"}
+    blanks = {"tags": [], "dns_domain": "", "qos_policy": None, "port_security_enabled": True}
+    attribute_sources = {"qos_policy_id": ["qos_policy"]}
+
+    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+        return _blocking_ports(existing.cloud.search("port", network_id=str(existing.id)))
+
+
+class ProviderNet(Net):
+    name = "OS::Neutron::ProviderNet"
+    segment = ("network_type", "physical_network", "segmentation_id")
+    unsupported = ()
+    sent = (*(name for name in Net.sent if name != "qos_policy"), *segment, "router_external")
+    renamed = {name: f"provider:{name}" for name in segment} | {
+        "router_external": "router:external"
+    }
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == "availability_zone_hints":
+            return Consequence(refusal="Neutron cannot change the zone hints of a network")
+        if name in self.segment:
+            return Consequence(effects=("downtime",))
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if self.conflicts(before, after):
+            return refuse_replacement("its replacement needs its segment")
+        return Consequence(True)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        parts = [properties.get(name) for name in self.segment]
+        if not has_unknown(parts) and (parts[0] == "flat" or parts[2]):
+            yield f"the segment {' '.join(str(part) for part in parts if part)}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return " ".join(str(properties[name]) for name in self.segment if properties.get(name))
+
+    def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
+        # Heat takes the segmentation id as text, and Neutron gives a number.
+        return str(wanted) == str(actual) or super().values_match(name, wanted, actual)
+
+
+class Subnet(ObjectType):
+    name = "OS::Neutron::Subnet"
+    kind = "subnet"
+    quota = "subnets"
+    null_is_empty = ("gateway_ip",)
+    sent = (
+        *("name", "network", "cidr", "ip_version", "gateway_ip", "allocation_pools", "tags"),
+        *("dns_nameservers", "enable_dhcp", "host_routes", "ipv6_address_mode", "ipv6_ra_mode"),
+        *("prefixlen", "subnetpool", "segment", "tenant_id"),
+    )
+    renamed = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
+    blanks = {"tags": [], "host_routes": []}
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        plain = reveal(properties)
+        if not plain.get("subnetpool") and not plain.get("cidr"):
+            yield [], "a subnet needs a cidr or a subnetpool"
+        given = {n: plain[n] for n in ("cidr", "ip_version", "allocation_pools") if n in plain}
+        if (gateway := plain.get("gateway_ip", "auto")) != "auto":
+            given["gateway_ip"] = None if gateway in ("", "~") else gateway
+        if given.get("cidr") and not has_unknown(given) and not plain["value_specs"]:
+            try:
+                subnet_ranges.complete_subnet(given)
+            except CloudError as error:
+                yield [], str(error)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        ranges = [before.get("cidr"), after.get("cidr")]
+        if before["network"] == after["network"] and all(isinstance(r, str) for r in ranges):
+            old, new = (ip_network(str(cidr), strict=False) for cidr in ranges)
+            if old.overlaps(new):
+                return refuse_replacement(
+                    "the new subnet would overlap the one that it replaces, on the same network",
+                    "the old one",
+                )
+        return Consequence(True, ("address-change",))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["network"], str) and is_text(properties.get("cidr")):
+            yield f"the range {properties['cidr']} on network {properties['network']}"
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        network, cidr = context.find("network", properties["network"]), properties.get("cidr")
+        if before is None and network and is_text(cidr):
+            block = ip_network(cidr, strict=False)
+            for other in context.cloud.search("subnet", network_id=network["id"]):
+                taken = ip_network(other["cidr"])
+                overlaps = taken.version == block.version and taken.overlaps(block)
+                if overlaps and not context.owns(other["id"]):
+                    yield ["cidr"], f"it overlaps subnet {other['id']} on the same network"
+
+    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
+        item = self.read_own(existing)
+        # Neutron takes back the addresses that hosts work out for themselves.
+        if not item or item.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
+            return ()
+        return _blocking_ports(
+            port
+            for port in existing.cloud.search("port", network_id=item["network_id"])
+            if any(entry["subnet_id"] == item["id"] for entry in port["fixed_ips"])
+        )
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return str(reveal(attributes.get("cidr")) or "")
+
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().to_fields(existing, names)
+        if fields.get("gateway_ip") in ("", "~"):
+            fields["gateway_ip"] = None
+        elif fields.get("gateway_ip") == "auto":
+            del fields["gateway_ip"]
+        return fields

@@ -1,0 +1,191 @@
+"""Ports."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...clouds import CloudObject
+from ...model.errors import CloudError
+from ...model.values import Unknown, Value, has_unknown, reveal
+from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.normalising import normalise
+from ...resources.object_type import ObjectType
+from ...resources.property_values import map_entries
+from ...resources.step import Existing, Step
+from . import floating_ip_binding
+from .reachability import address_error
+
+
+def fixed_ip_request(entry: Properties) -> dict[str, str]:
+    named = {"subnet_id": entry.get("subnet"), "ip_address": entry.get("ip_address")}
+    return {key: value for key, value in named.items() if value}
+
+
+def _addresses(properties: Properties) -> set[str]:
+    given = (entry.get("ip_address") for entry in map_entries(properties.get("fixed_ips")))
+    return {address for address in given if address and not isinstance(address, Unknown)}
+
+
+class Port(ObjectType):
+    name = "OS::Neutron::Port"
+    kind = "port"
+    quota = "ports"
+    null_is_empty = ("security_groups",)
+    references = {"security_groups": "security_group"}
+    sent = (
+        *("name", "network", "admin_state_up", "allowed_address_pairs", "binding:vnic_type"),
+        *("device_id", "device_owner", "dns_name", "fixed_ips", "mac_address", "qos_policy"),
+        *("port_security_enabled", "propagate_uplink_status", "security_groups", "tags"),
+    )
+    renamed = {"network": "network_id", "qos_policy": "qos_policy_id"}
+    blanks = {
+        "tags": [],
+        "allowed_address_pairs": [],
+        "dns_name": "",
+        "qos_policy": None,
+        "port_security_enabled": True,
+    }
+    attribute_sources = {
+        "fixed_ips": ["no_fixed_ips"],
+        "subnets": ["fixed_ips", "no_fixed_ips"],
+        "dns_assignment": ["dns_name", "fixed_ips", "no_fixed_ips"],
+        "qos_policy_id": ["qos_policy"],
+        "security_groups": ["port_security_enabled"],
+        "status": ["admin_state_up", "device_id"],
+    }
+
+    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
+        if reveal(properties["replacement_policy"]) == "REPLACE_ALWAYS":
+            yield ["replacement_policy"], "stackview does not replace a port that has not changed"
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        if reveal(properties.get("port_security_enabled")) is False:
+            for name in ("security_groups", "allowed_address_pairs"):
+                if isinstance(listed := reveal(properties.get(name)), list) and listed:
+                    yield [name], f"'{name}' needs port security"
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        for index, entry in enumerate(map_entries(properties.get("fixed_ips"))):
+            wish = entry.get("subnet"), entry.get("ip_address")
+            if fault := address_error(properties["network"], *wish, context):
+                yield ["fixed_ips", index], fault
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name in ("fixed_ips", "no_fixed_ips"):
+            return Consequence(effects=("address-change",))
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        old, new = _addresses(before), _addresses(after)
+        maybe_same = old and has_unknown(after.get("fixed_ips"))
+        if old and old == new and len(old) == len(before["fixed_ips"]) and not maybe_same:
+            return Consequence(True, ("downtime",))
+        return Consequence(
+            True, ("downtime", "address-change") if old & new or maybe_same else ("address-change",)
+        )
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["network"], str):
+            yield from (
+                f"the address {a} on network {properties['network']}"
+                for a in _addresses(properties)
+            )
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return ", ".join(entry["ip_address"] for entry in reveal(attributes.get("fixed_ips")) or ())
+
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        names, given = set(names), existing.properties
+        fields = super().to_fields(existing, names)
+        if "fixed_ips" in fields:
+            wishes = [fixed_ip_request(entry) for entry in fields.pop("fixed_ips")]
+            # As in Heat, an empty list leaves the choice to Neutron.
+            fields |= {"fixed_ips": wishes} if wishes else {}
+        if "no_fixed_ips" in names and given["no_fixed_ips"]:
+            fields["fixed_ips"] = []
+        elif "no_fixed_ips" in names and existing.id:
+            fields["fixed_ips"] = self._requested_fixed_ips(existing)
+        if "security_groups" in names and "security_groups" not in given:
+            secured = given.get("port_security_enabled", True)
+            fields["security_groups"] = (
+                [existing.id_of("security_group", "default")] if secured else []
+            )
+        return fields
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().find_drift(existing, item)
+        # Nova sets these on the ports that it is given.
+        for name in ("device_id", "device_owner"):
+            if not existing.properties[name]:
+                found.pop(name, None)
+        if "fixed_ips" in found and self._differs_only_by_slaac(existing, item):
+            del found["fixed_ips"]
+        if "fixed_ips" in found:
+            found["fixed_ips"] = [
+                {"subnet": entry["subnet_id"], "ip_address": entry["ip_address"]}
+                for entry in item["fixed_ips"]
+            ]
+        return found
+
+    def _differs_only_by_slaac(self, existing: Existing, item: CloudObject) -> bool:
+        """Neutron adds an address on each IPv6 subnet whose hosts work out their own."""
+        wishes = normalise("fixed_ips", self.to_fields(existing, ["fixed_ips"])["fixed_ips"])
+
+        def was_added(entry: Properties) -> bool:
+            if any(wish.items() <= entry.items() for wish in wishes):
+                return False
+            subnet = existing.cloud.read("subnet", entry["subnet_id"]) or {}
+            return subnet.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless")
+
+        held = normalise("fixed_ips", item["fixed_ips"])
+        return self.values_match(
+            "fixed_ips", wishes, [entry for entry in held if not was_added(entry)]
+        )
+
+    def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name in ("fixed_ips", "allowed_address_pairs"):
+            # The cloud fills in what an entry leaves open.
+            met = all(any(wish.items() <= has.items() for has in actual) for wish in wanted)
+            return met and len(wanted) == len(actual)
+        return super().values_match(name, wanted, actual)
+
+    def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        read = existing.cloud.read
+        return {
+            "network": read("network", item["network_id"]),
+            "subnets": [read("subnet", entry["subnet_id"]) for entry in item["fixed_ips"]],
+        }
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        if not step.id or not _addresses(step.properties) & _addresses(successor):
+            return False
+        if await step.call(step.find_own, "port"):
+            await floating_ip_binding.unbind_temporarily(step, [step.id])
+            await step.call(step.cloud.update, "port", step.id, {"fixed_ips": []})
+        return True
+
+    async def restore(self, step: Step) -> None:
+        assert step.id
+        wishes = await step.call(self._requested_fixed_ips, step)
+        await step.call(step.cloud.update, "port", step.id, {"fixed_ips": wishes})
+        await floating_ip_binding.rebind(step)
+
+    async def update(self, step: Step) -> None:
+        # Neutron does not change the addresses of a port that a floating IP leads to.
+        if step.changed & {"fixed_ips", "no_fixed_ips"}:
+            await floating_ip_binding.unbind_temporarily(step, [str(step.id)])
+        try:
+            await super().update(step)
+        except CloudError:
+            await floating_ip_binding.rebind(step)
+            raise
+        await floating_ip_binding.rebind(step)
+
+    def _requested_fixed_ips(self, existing: Existing) -> list[dict[str, str]]:
+        """What it asks for or, if it leaves that open, an address on the network's first subnet."""
+        if wishes := self.to_fields(existing, ["fixed_ips"]).get("fixed_ips"):
+            return list(wishes)
+        network = existing.id_of("network", existing.properties["network"])
+        found = existing.cloud.search("subnet", network_id=network)
+        return [{"subnet_id": subnet["id"]} for subnet in found[:1]]

@@ -1,0 +1,82 @@
+"""Neutron. The mark is in the description: many clouds take no tags in the creating call."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ...clouds.contract import CloudObject
+from ...clouds.marks import InDescription, Marking
+from ...clouds.openstack.driver import RestDriver
+
+_FOR_FINDING = ["id", "description"]
+
+
+class NeutronDriver(RestDriver):
+    service = "network"
+    marking: Marking | None = InDescription()
+
+    def list_for_marks(self) -> Iterable[CloudObject]:
+        # Not by project: an admin's template may make an object in another one.
+        return self.list_raw(fields=_FOR_FINDING)
+
+    def mark_candidates(self, mark: str) -> Iterator[CloudObject]:
+        # Neutron filters on the whole description only, which is most often the mark alone.
+        yield from self.list_raw(description=f"[{mark}]", fields=_FOR_FINDING)
+        yield from super().mark_candidates(mark)
+
+    def create(self, fields: Mapping[str, Any], mark: str) -> CloudObject:
+        item = super().create(_without_tags(fields), mark)
+        return self.update(item["id"], {"tags": fields["tags"]}) if fields.get("tags") else item
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        if "tags" in fields:
+            self.api.call("PUT", f"{self.url(id)}/tags", {"tags": fields["tags"] or []})
+        plain = _without_tags(fields)
+        return super().update(id, plain) if plain else self.reread(id)
+
+
+def _without_tags(fields: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if name != "tags"}
+
+
+class NetworkDriver(NeutronDriver):
+    def delete(self, id: str) -> None:
+        self.refuse_if_used(id, "subnet", self.cloud.search("subnet", network_id=id))
+        super().delete(id)
+
+
+class PortDriver(NeutronDriver):
+    def delete(self, id: str) -> None:
+        port = self.get_raw(id)
+        if port and port["device_id"] and port["device_owner"].startswith("compute:"):
+            server = self.cloud.read("server", port["device_id"])
+            self.refuse_if_used(id, "server", [server] if server else [])
+        super().delete(id)
+
+
+class SecurityGroupDriver(NeutronDriver):
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        rules = map(self.cloud.driver("security_group_rule").from_raw, raw["security_group_rules"])
+        return super().from_raw(raw) | {"security_group_rules": list(rules)}
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        found = self.search(name=name, project_id=self.project_id)
+        # Every project has a `default` of its own. Another group may be shared with this one.
+        return found or [group for group in self.search(name=name) if group.get("shared")]
+
+
+class FloatingIPDriver(NeutronDriver):
+    name_field = "floating_ip_address"
+
+
+class RouterDriver(NeutronDriver):
+    def do_add_router_interface(self, id: str, **interface: str) -> None:
+        self.api.call_once("PUT", f"{self.url(id)}/add_router_interface", interface)
+
+    def do_remove_router_interface(self, id: str, **interface: str) -> None:
+        self.api.call_once("PUT", f"{self.url(id)}/remove_router_interface", interface)
+
+    def do_add_extraroutes(self, id: str, routes: list[dict[str, str]]) -> None:
+        self.api.call("PUT", f"{self.url(id)}/add_extraroutes", {"router": {"routes": routes}})
+
+    def do_remove_extraroutes(self, id: str, routes: list[dict[str, str]]) -> None:
+        self.api.call("PUT", f"{self.url(id)}/remove_extraroutes", {"router": {"routes": routes}})

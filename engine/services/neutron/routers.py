@@ -1,0 +1,323 @@
+"""Routers, and what joins them to networks."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from ipaddress import ip_address, ip_network
+from typing import Any
+
+from ...clouds import ASSUMED, Cloud, CloudObject
+from ...model.errors import CloudError
+from ...model.formats import has_format
+from ...model.values import Value, reveal
+from ...resources.association_type import AssociationType, Ends, is_claimed, retry_on_conflict
+from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
+from ...resources.object_type import ObjectType
+from ...resources.property_values import is_text, map_entries
+from ...resources.step import Existing, Step
+from . import floating_ip_binding
+from .networks import interface_id, is_internal
+from .ports import fixed_ip_request
+
+_GATEWAY = "external_gateway_info"
+
+
+def _gateway_addresses(properties: Properties) -> set[Value]:
+    gateway = properties.get(_GATEWAY)
+    wishes = map_entries(gateway.get("external_fixed_ips")) if isinstance(gateway, dict) else []
+    return {wish["ip_address"] for wish in wishes if wish.get("ip_address")}
+
+
+async def _set_gateway(step: Step, router: str, gateway: Mapping[str, Any]) -> None:
+    await step.call(step.cloud.update, "router", router, {_GATEWAY: gateway})
+
+
+class Router(ObjectType):
+    name = "OS::Neutron::Router"
+    kind = "router"
+    quota = "routers"
+    unsupported = ("l3_agent_ids", "l3_agent_id")
+    references = {f"{_GATEWAY}.network": "network"}
+    sent = (
+        *("name", "admin_state_up", "availability_zone_hints", "distributed", "ha", "tags"),
+        *("tenant_id", _GATEWAY),
+    )
+    blanks = {"tags": [], _GATEWAY: {}}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == _GATEWAY and before.get(name):
+            return Consequence(effects=("downtime", "address-change"))
+        if name == "availability_zone_hints":
+            return Consequence(refusal="Neutron cannot change the zone hints of a router")
+        return super().consequence(name, before, after)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        return Consequence(True, ("downtime", "address-change"))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        return (f"the external address {a}" for a in _gateway_addresses(properties))
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        gateway = properties.get(_GATEWAY)
+        if isinstance(gateway, dict) and is_internal(gateway.get("network"), context):
+            yield [_GATEWAY, "network"], "a router's gateway must be on an external network"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        gateway = reveal(attributes.get(_GATEWAY)) or {}
+        return ", ".join(entry["ip_address"] for entry in gateway.get("external_fixed_ips", ()))
+
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+        fields = super().to_fields(existing, names)
+        if gateway := fields.get(_GATEWAY):
+            gateway["network_id"] = gateway.pop("network")
+            if wishes := gateway.pop("external_fixed_ips", None):
+                gateway["external_fixed_ips"] = [fixed_ip_request(wish) for wish in wishes]
+        return fields
+
+    def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name != _GATEWAY or not (wanted and actual):
+            return super().values_match(name, wanted, actual)
+        held = actual.get("external_fixed_ips", ())
+        return all(
+            all(any(wish.items() <= has.items() for has in held) for wish in value)
+            if key == "external_fixed_ips"
+            else actual.get(key, value) == value
+            for key, value in wanted.items()
+        )
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().find_drift(existing, item)
+        if gateway := found.get(_GATEWAY):
+            found[_GATEWAY] = {
+                "network": gateway["network_id"],
+                "enable_snat": gateway.get("enable_snat", True),
+                "external_fixed_ips": [
+                    {"subnet": entry["subnet_id"], "ip_address": entry["ip_address"]}
+                    for entry in gateway.get("external_fixed_ips", ())
+                ],
+            }
+        return found
+
+    async def update(self, step: Step) -> None:
+        await retry_on_conflict(step, partial(super().update, step))
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        if not _gateway_addresses(step.properties) & _gateway_addresses(successor):
+            return False
+        if item := await step.call(self.read_own, step):
+            await _set_gateway(step, item["id"], {})
+        return True
+
+    async def restore(self, step: Step) -> None:
+        fields = await step.call(self.to_fields, step, [_GATEWAY])
+        await _set_gateway(step, str(step.id), fields[_GATEWAY])
+
+
+class _RouterSetting(AssociationType):
+    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
+        router = cloud.read("router", ends["router"])
+        if router and router.get(ASSUMED):
+            return None
+        return self.is_set(cloud, router, ends) if router else False
+
+    def is_set(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
+        raise NotImplementedError
+
+
+def _subnet_ids(cloud: Cloud, ends: Ends) -> set[str]:
+    if "subnet_id" in ends:
+        return {ends["subnet_id"]}
+    port = cloud.read("port", ends["port_id"]) or {}
+    return {entry["subnet_id"] for entry in port.get("fixed_ips", ())}
+
+
+def _attachment(ends: Ends) -> dict[str, str]:
+    return {key: value for key, value in ends.items() if key != "router"}
+
+
+class RouterInterface(AssociationType):
+    name = "OS::Neutron::RouterInterface"
+    absent_reason = "the router has no such interface"
+    exists_error = "the router already has this interface, which is not this stack's"
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if before.get("port") and before["port"] == after.get("port"):
+            return Consequence(
+                refusal="Neutron deletes a port that leaves its router, so it needs a new port"
+            )
+        return super().replacement(before, after)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if is_text(properties.get("subnet")):
+            yield f"the gateway address of subnet {properties['subnet']}"
+        elif isinstance(properties.get("port"), str):
+            yield f"port {properties['port']}"
+
+    def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
+        return Demand({"ports": 1}) if properties.get("subnet") else None
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        given = properties.get("subnet")
+        subnet = context.planned_by_id(given) or context.find("subnet", given) or {}
+        if subnet.get("gateway_ip", "auto") in (None, "", "~"):
+            yield ["subnet"], "a subnet needs a gateway address to join a router"
+
+    def resolve_ends(self, existing: Existing) -> Ends:
+        given = existing.properties
+        kind = "subnet" if given.get("subnet") else "port"
+        router = existing.id_of("router", given["router"])
+        return {"router": router, f"{kind}_id": existing.id_of(kind, given[kind])}
+
+    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
+        if "port_id" in ends and (cloud.read("port", ends["port_id"]) or {}).get(ASSUMED):
+            return None
+        return any(
+            port["id"] == ends.get("port_id")
+            or any(entry["subnet_id"] == ends.get("subnet_id") for entry in port["fixed_ips"])
+            for port in cloud.search("port", device_id=ends["router"])
+            if port["device_owner"] != "network:router_gateway"
+        )
+
+    def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
+        old, new = _subnet_ids(cloud, ends), _subnet_ids(cloud, other)
+        if old & new or ends["router"] != other["router"]:
+            return bool(old & new)
+        # One router cannot be on two ranges that overlap.
+        found = [[s for id in ids if (s := cloud.read("subnet", id))] for ids in (old, new)]
+        ours, theirs = ([ip_network(subnet["cidr"]) for subnet in side] for side in found)
+        return any(a.version == b.version and a.overlaps(b) for a in ours for b in theirs)
+
+    async def join(self, step: Step, ends: Ends) -> None:
+        await step.run_action("router", ends["router"], "add_router_interface", **_attachment(ends))
+
+    async def separate(self, step: Step, ends: Ends) -> None:
+        await step.run_action(
+            "router", ends["router"], "remove_router_interface", **_attachment(ends)
+        )
+
+    async def after_join(self, step: Step, ends: Ends) -> None:
+        step.id = interface_id(ends["router"], *_attachment(ends).popitem())
+
+    async def before_release(self, step: Step, ends: Ends) -> None:
+        """Neutron keeps an interface for as long as a floating IP or a route needs it."""
+        for id in await step.call(_subnet_ids, step.cloud, ends):
+            subnet = await step.wait_ready("subnet", id)
+            ports = await step.call(step.cloud.search, "port", network_id=subnet["network_id"])
+            behind = [p["id"] for p in ports if any(ip["subnet_id"] == id for ip in p["fixed_ips"])]
+            await floating_ip_binding.unbind_temporarily(step, behind)
+            router, block = (
+                await step.wait_ready("router", ends["router"]),
+                ip_network(subnet["cidr"]),
+            )
+            routes = [r for r in router.get("routes", ()) if ip_address(r["nexthop"]) in block]
+            if routes and step.runtime.peer(router["id"]):
+                step.data.setdefault("routes", {}).setdefault(router["id"], []).extend(routes)
+                ours = (r for r in routes if is_claimed(step, router=router["id"], route=r))
+                step.data.setdefault("claimed", []).extend(ours)
+                await step.save()
+                await step.run_action("router", router["id"], "remove_extraroutes", routes=routes)
+
+    async def _restore_dependents(self, step: Step) -> None:
+        await floating_ip_binding.rebind(step)
+        for router, routes in step.data.get("routes", {}).items():
+            claimed = step.data.get("claimed", ())
+            if wanted := [
+                r for r in routes if r not in claimed or is_claimed(step, router=router, route=r)
+            ]:
+                await step.run_action("router", router, "add_extraroutes", routes=wanted)
+        step.data.pop("routes", None)
+        step.data.pop("claimed", None)
+
+    async def restore(self, step: Step) -> None:
+        await super().restore(step)
+        await self._restore_dependents(step)
+
+    async def delete(self, step: Step) -> None:
+        await super().delete(step)
+        # What made way now goes through the successor, unless it went with the old router.
+        with suppress(CloudError):
+            await self._restore_dependents(step)
+
+
+class RouterGateway(_RouterSetting):
+    name = "OS::Neutron::RouterGateway"
+    absent_reason = "the router has no gateway on that network"
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        if not properties.get("network"):
+            yield [], "a gateway needs a network"
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["router_id"], str):
+            yield f"the gateway of router {properties['router_id']}"
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        if is_internal(properties.get("network"), context):
+            yield ["network"], "a router's gateway must be on an external network"
+
+    def resolve_ends(self, existing: Existing) -> Ends:
+        return {
+            "router": existing.id_of("router", existing.properties["router_id"]),
+            "network": existing.id_of("network", existing.properties["network"]),
+        }
+
+    def is_set(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
+        return bool((router.get(_GATEWAY) or {}).get("network_id") == ends["network"])
+
+    def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
+        return bool(ends["router"] == other["router"])
+
+    async def join(self, step: Step, ends: Ends) -> None:
+        if (await step.wait_ready("router", ends["router"])).get(_GATEWAY):
+            raise CloudError("the router already has a gateway, on another network")
+        await _set_gateway(step, ends["router"], {"network_id": ends["network"]})
+
+    async def separate(self, step: Step, ends: Ends) -> None:
+        await _set_gateway(step, ends["router"], {})
+
+    async def after_join(self, step: Step, ends: Ends) -> None:
+        step.id = f"{ends['router']}:{ends['network']}"
+
+
+class ExtraRoute(_RouterSetting):
+    name = "OS::Neutron::ExtraRoute"
+    absent_reason = "the router has no such route"
+    exists_error = "the router already has this route, which is not this stack's"
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        for name, form in (("destination", "net_cidr"), ("nexthop", "ip_addr")):
+            value = reveal(properties[name])
+            if isinstance(value, str) and not has_format(form, value):
+                yield [name], f"expected {'a CIDR' if form == 'net_cidr' else 'an IP address'}"
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        parts = [properties[name] for name in ("destination", "nexthop", "router_id")]
+        if all(isinstance(part, str) for part in parts):
+            yield "the route to {} through {} on router {}".format(*parts)
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        return f"{properties['destination']} via {properties['nexthop']}"
+
+    def resolve_ends(self, existing: Existing) -> Ends:
+        given = existing.properties
+        route = {name: given[name] for name in ("destination", "nexthop")}
+        return {"router": existing.id_of("router", given["router_id"]), "route": route}
+
+    def is_set(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
+        return ends["route"] in router.get("routes", ())
+
+    # These two calls are atomic, where an update of `routes` would lose a concurrent change.
+
+    async def join(self, step: Step, ends: Ends) -> None:
+        await step.run_action("router", ends["router"], "add_extraroutes", routes=[ends["route"]])
+
+    async def separate(self, step: Step, ends: Ends) -> None:
+        await step.run_action(
+            "router", ends["router"], "remove_extraroutes", routes=[ends["route"]]
+        )

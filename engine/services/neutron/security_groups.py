@@ -1,0 +1,169 @@
+"""Security groups and their rules."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...clouds import CloudObject
+from ...model.values import Value, has_unknown, reveal
+from ...resources.contract import Demand, PlanContext, Properties, PropertyError
+from ...resources.object_type import ObjectType
+from ...resources.property_values import map_entries, may_equal
+from ...resources.references import resolve_references
+from ...resources.step import Existing, Step
+from ...resources.unique_types import DeleteFirstType
+from .security_rules import OPEN_EGRESS, rule_error, rule_key
+
+_RULE = "security_group_rule"
+_MATCH = (
+    *("direction", "ethertype", "protocol", "port_range_min", "port_range_max"),
+    "remote_ip_prefix",
+)
+# Stands for the group's own id, which its rules are worked out without.
+_ITSELF = "itself"
+
+
+def _rule_errors(rule: Properties) -> Iterable[str]:
+    if any(isinstance(rule.get(f"port_range_{end}"), str) for end in ("min", "max")):
+        yield "a port must be a number"
+    elif not has_unknown([rule.get(name) for name in _MATCH]) and (fault := rule_error(rule)):
+        yield fault
+
+
+class SecurityGroup(ObjectType):
+    """Its data lists the rules that it made. Any other rule of the group is left alone."""
+
+    name = "OS::Neutron::SecurityGroup"
+    kind = "security_group"
+    sent: Sequence[str] = ("name", "description", "stateful")
+    blanks = {"description": "", "stateful": True}
+    rule_lists: tuple[str, ...] = ("rules",)
+
+    def as_rule(self, listed_in: str, entry: Properties) -> Properties:
+        """One entry of a list of rules, in Neutron's words."""
+        rule = {n: entry[n] for n in (*_MATCH, "description") if entry.get(n) not in (None, "")}
+        group = entry.get("remote_group_id")
+        if entry["remote_mode"] == "remote_group_id" or (group and "remote_ip_prefix" not in rule):
+            rule.pop("remote_ip_prefix", None)
+            rule["remote_group_id"] = group or _ITSELF
+        return rule
+
+    def _rules(self, properties: Properties) -> list[Properties]:
+        rules = [
+            self.as_rule(n, e) for n in self.rule_lists for e in map_entries(properties.get(n))
+        ]
+        return rules if any(r["direction"] == "egress" for r in rules) else [*rules, *OPEN_EGRESS]
+
+    def _rules_by_key(self, existing: Existing, properties: Properties) -> dict[str, Properties]:
+        lists = {name: properties.get(name, []) for name in self.rule_lists}
+        rules = self._rules(resolve_references(self, lists, existing.id_of))
+        for rule in rules:
+            if rule.get("remote_group_id") == _ITSELF:
+                rule["remote_group_id"] = existing.id
+        return {rule_key(rule): rule for rule in rules}
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        for name in self.rule_lists:
+            listed = reveal(properties.get(name))
+            for index, entry in enumerate(listed if isinstance(listed, list) else ()):
+                if isinstance(entry, dict):
+                    yield from (
+                        ([name, index], why) for why in _rule_errors(self.as_rule(name, entry))
+                    )
+
+    def descriptions(self, properties: Properties) -> Iterable[tuple[list[str | int], str, Value]]:
+        yield from super().descriptions(properties)
+        for name in self.rule_lists:
+            listed = properties.get(name)
+            for index, entry in enumerate(listed if isinstance(listed, list) else ()):
+                if isinstance(entry, dict):
+                    yield [name, index], "security_group_rule", entry.get("description")
+
+    def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
+        return Demand({"security_groups": 1, "security_group_rules": len(self._rules(properties))})
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        count = sum(len(properties.get(name, ())) for name in self.rule_lists)
+        return f"{count} rule{'' if count == 1 else 's'}"
+
+    def is_observable(self, name: str) -> bool:
+        return name not in self.rule_lists and super().is_observable(name)
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        found = super().find_drift(existing, item)
+        present = {rule_key(rule) for rule in item["security_group_rules"]}
+        if not existing.id or present.issuperset(self._rules_by_key(existing, existing.properties)):
+            return found
+        for name in self.rule_lists:
+            listed = existing.properties.get(name, [])
+            # An entry's own rule comes first.
+            left = [
+                e
+                for e in listed
+                if next(iter(self._rules_by_key(existing, {name: [e]}))) in present
+            ]
+            if left != listed:
+                found[name] = left
+        if not found.keys() & self.rule_lists:
+            # The open egress has gone, which no entry stands for.
+            found[self.rule_lists[-1]] = None
+        return found
+
+    async def create(self, step: Step) -> None:
+        await super().create(step)
+        step.data.setdefault("rules", [rule_key(rule) for rule in OPEN_EGRESS])
+        await self._sync_rules(step)
+
+    async def update(self, step: Step) -> None:
+        await super().update(step)
+        if "rules" not in step.data:  # It was adopted.
+            step.data["rules"] = [*await step.call(self._rules_by_key, step, step.before)]
+        await self._sync_rules(step)
+
+    async def _sync_rules(self, step: Step) -> None:
+        wanted = await step.call(self._rules_by_key, step, step.properties)
+        group = await step.wait_ready(self.kind, str(step.id))
+        present = {rule_key(rule): rule for rule in group["security_group_rules"]}
+        ours = step.data["rules"] = sorted({*step.data["rules"], *(wanted.keys() - present)})
+        await step.save()
+        # A rule cannot be changed. Those that go, go first, to leave room in the quota.
+        for key in sorted(present.keys() & ours):
+            described = present[key].get("description") or None
+            if key not in wanted or wanted[key].get("description") != described:
+                await step.call(step.cloud.delete, _RULE, present.pop(key)["id"])
+        for key, rule in wanted.items():
+            if key not in present:
+                fields = rule | {"security_group_id": step.id}
+                await step.call(step.cloud.create, _RULE, fields, f"{step.token}-{key}")
+        step.data["rules"] = [key for key in ours if key in wanted]
+
+
+class SecurityGroupRule(DeleteFirstType):
+    name = "OS::Neutron::SecurityGroupRule"
+    kind = _RULE
+    quota = "security_group_rules"
+    sent = (*_MATCH, "description", "security_group", "remote_group")
+    renamed = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        return (([], why) for why in _rule_errors(reveal(properties)))
+
+    def _key(self, properties: Properties) -> str | None:
+        rule = {name: properties.get(name) for name in _MATCH}
+        rule["remote_group_id"] = properties.get("remote_group")
+        return None if has_unknown(rule) else rule_key(rule)
+
+    def collides(self, before: Properties, after: Properties) -> bool:
+        same_group = may_equal(before["security_group"], after["security_group"])
+        return same_group and self._key(after) in (None, self._key(before))
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        if isinstance(properties["security_group"], str) and (key := self._key(properties)):
+            yield f"the rule '{key}' of security group {properties['security_group']}"
+
+    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
+        ports = dict.fromkeys(properties.get(f"port_range_{end}") for end in ("min", "max"))
+        span = "-".join(str(port) for port in ports if port is not None)
+        return f"{properties['direction']} {properties['protocol']} {span}".strip()
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return {name: v for name, v in super().creation_fields(existing).items() if v != ""}

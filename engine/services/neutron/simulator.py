@@ -1,0 +1,169 @@
+"""Networks, subnets and ports, by Neutron's rules."""
+
+from collections.abc import Mapping, Sequence
+from ipaddress import ip_network
+from typing import Any
+
+from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.simulator import PROJECT, Simulator
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from . import simulator_addresses
+from .subnet_ranges import check_pools, complete_subnet
+
+
+def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
+    subnets = store.users_of("subnet", network["id"])
+    if network.get(ASSUMED) and not subnets:
+        return [store.require("subnet", id) for id in network["subnets"]]
+    return subnets
+
+
+def _from_assumed_pool(store: ObjectStore, subnet: CloudObject) -> str | None:
+    """A free range, from those that are set aside for benchmarks."""
+    store.require("subnetpool", subnet["subnetpool_id"])
+    pool, usual = ("198.19.0.0/16", 24) if subnet["ip_version"] == 4 else ("2001:2::/48", 64)
+    taken = [ip_network(other["cidr"]) for other in store.all("subnet") if other.get("cidr")]
+    try:
+        blocks = ip_network(pool).subnets(new_prefix=subnet.get("prefixlen") or usual)
+        return next(str(block) for block in blocks if not any(map(block.overlaps, taken)))
+    except (ValueError, StopIteration):
+        raise CloudError(f"the assumed subnet pool, {pool}, has no such range left") from None
+
+
+class NetworkSimulator(Simulator):
+    defaults: Mapping[str, Any] = {
+        "status": "ACTIVE",
+        "admin_state_up": True,
+        "shared": False,
+        "router:external": False,
+        "port_security_enabled": True,
+        "mtu": 1500,
+        "tenant_id": PROJECT,
+        "tags": [],
+    }
+    # Neutron would take the subnets along. They may be another stack's, so they hold it too.
+    held_by = ("port", "subnet")
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        store.charge(item, networks=1)
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        return {"subnets": [subnet["id"] for subnet in subnets_of(store, item)]}
+
+
+class SubnetSimulator(Simulator):
+    defaults: Mapping[str, Any] = {
+        "ip_version": 4,
+        "enable_dhcp": True,
+        "dns_nameservers": [],
+        "host_routes": [],
+        "tenant_id": PROJECT,
+        "tags": [],
+    }
+    held_by = ("port",)
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        network = store.require("network", item["network_id"])
+        if not item.get("cidr") and item.get("subnetpool_id"):
+            item["cidr"] = _from_assumed_pool(store, item)
+        complete_subnet(item)
+        block = ip_network(item["cidr"])
+        for other in store.users_of("subnet", network["id"]):
+            if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
+                raise CloudError(f"{block} overlaps {describe_object(other)}, {other['cidr']}")
+        store.link(item, [network["id"]])
+        store.charge(item, subnets=1)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        item.update(fields)
+        check_pools(item)
+
+
+class PortSimulator(Simulator):
+    defaults: Mapping[str, Any] = {
+        "admin_state_up": True,
+        "device_id": "",
+        "device_owner": "",
+        "allowed_address_pairs": [],
+        "binding:vnic_type": "normal",
+        "tenant_id": PROJECT,
+        "tags": [],
+    }
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        network = store.require("network", item["network_id"])
+        digits = item["id"].replace("-", "")
+        item.setdefault("mac_address", f"fa:16:3e:{digits[0:2]}:{digits[2:4]}:{digits[4:6]}")
+        item.setdefault("port_security_enabled", network.get("port_security_enabled", True))
+        if "security_groups" not in item:
+            secured = item["port_security_enabled"]
+            default = store.find_by_name("security_group", "default") if secured else []
+            item["security_groups"] = [group["id"] for group in default]
+        self.update(store, item, {"fixed_ips": item.pop("fixed_ips", None)})
+        # These belong to the cloud, not to the project.
+        if item["device_owner"] not in ("network:floatingip", "network:router_gateway"):
+            store.charge(item, ports=1)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        changes = dict(fields)
+        if "fixed_ips" in changes:
+            subnets = subnets_of(store, store.require("network", item["network_id"]))
+            changes["fixed_ips"] = simulator_addresses.assign_addresses(
+                store, item, subnets, changes["fixed_ips"]
+            )
+            kept = {entry["ip_address"] for entry in changes["fixed_ips"]}
+            for floating in store.users_of("floatingip", item["id"]):
+                if floating["fixed_ip_address"] not in kept:
+                    raise CloudError(
+                        f"an address of {describe_object(item)} is in use by "
+                        f"{describe_object(floating)}"
+                    )
+        item.update(changes)
+        if not item["port_security_enabled"] and (
+            item["security_groups"] or item["allowed_address_pairs"]
+        ):
+            raise CloudError("security groups and allowed address pairs need port security")
+        for group in item["security_groups"]:
+            store.require("security_group", group)
+        subnet_ids = [entry["subnet_id"] for entry in item["fixed_ips"]]
+        used = [item["network_id"], item["device_id"], *subnet_ids, *item["security_groups"]]
+        store.link(item, used)
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        for kind in ("server", "router", "floatingip"):
+            holder = store.get(kind, item["device_id"])
+            # A port can name a server without being plugged into it.
+            if holder and item["id"] in holder.get("ports", [item["id"]]):
+                raise CloudError(f"{describe_object(item)} is in use by {describe_object(holder)}")
+        self.free(store, item)
+
+    def free(self, store: ObjectStore, item: CloudObject) -> None:
+        simulator_addresses.release_addresses(store, item)
+        for floating in store.users_of("floatingip", item["id"]):
+            store.link(floating, ())
+            store.save(floating | dict.fromkeys(("port_id", "fixed_ip_address", "router_id")))
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        return {"status": "ACTIVE" if item["device_id"] and item["admin_state_up"] else "DOWN"}
+
+
+PORT = PortSimulator()
+
+
+def create_service_port(
+    store: ObjectStore,
+    device: str,
+    owner: str,
+    network: str,
+    wishes: Sequence[Mapping[str, Any]] | None,
+) -> CloudObject:
+    """A port that holds the address of a router, a floating IP or a load balancer."""
+    fields = {"device_id": device, "device_owner": owner, "network_id": network}
+    return PORT.add(store, "port", fields | {"fixed_ips": wishes, "security_groups": []})
+
+
+def delete_service_port(store: ObjectStore, port: CloudObject) -> None:
+    PORT.free(store, port)
+    store.remove(port)

@@ -1,0 +1,108 @@
+"""The addresses that are taken from subnets."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import delete, insert, select
+
+from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.tables import addresses
+from ...model.errors import CloudError
+from .subnet_ranges import contains, parse_address
+
+
+def _pool_addresses(subnet: CloudObject) -> Iterator[str]:
+    for pool in subnet["allocation_pools"]:
+        address, end = parse_address(pool["start"]), parse_address(pool["end"])
+        while int(address) < int(end):
+            yield str(address)
+            address += 1
+        yield str(end)
+
+
+def _allocate(
+    store: ObjectStore, port: CloudObject, subnet: CloudObject, wanted: str | None
+) -> str | None:
+    of_subnet = select(addresses.c.address).where(addresses.c.subnet == subnet["id"])
+    taken = set(store.connection.scalars(of_subnet))
+    if wanted is None:
+        address = next((free for free in _pool_addresses(subnet) if free not in taken), None)
+    else:
+        address = str(parse_address(wanted))
+        if not (subnet.get(ASSUMED) or contains(subnet, address)):
+            raise CloudError(
+                f"{address} is not an address of {describe_object(subnet)}, {subnet['cidr']}"
+            )
+        if address in taken:
+            raise CloudError(f"{address} is already allocated in {describe_object(subnet)}")
+    if address:
+        row = {"subnet": subnet["id"], "address": address, "port": port["id"]}
+        store.connection.execute(insert(addresses), row)
+    return address
+
+
+def release_addresses(store: ObjectStore, port: CloudObject) -> None:
+    store.connection.execute(delete(addresses).where(addresses.c.port == port["id"]))
+
+
+def assign_addresses(
+    store: ObjectStore,
+    port: CloudObject,
+    subnets: Sequence[CloudObject],
+    wishes: Sequence[Mapping[str, Any]] | None,
+) -> list[dict[str, str]]:
+    """Give a port the addresses it asks for or, with no wishes, one of each IP version."""
+    held = list(port.get("fixed_ips") or ())
+    release_addresses(store, port)
+    requests: list[tuple[list[CloudObject], str | None]] = []
+    if wishes is None:
+        for version in sorted({subnet["ip_version"] for subnet in subnets}):
+            requests.append(([s for s in subnets if s["ip_version"] == version], None))
+    named = {wish.get("ip_address") for wish in wishes or ()}
+    for wish in wishes or ():
+        subnet_id, address = wish.get("subnet_id"), wish.get("ip_address")
+        if subnet_id and not address:
+            # As in Neutron, a port that stays on a subnet keeps its address there.
+            kept = next(
+                (h for h in held if h["subnet_id"] == subnet_id and h["ip_address"] not in named),
+                None,
+            )
+            if kept:
+                held.remove(kept)
+                address = kept["ip_address"]
+        requests.append((_candidates(store, port, subnets, subnet_id, address), address))
+
+    given: dict[int, dict[str, str]] = {}
+    # Named addresses first, so that an automatic choice cannot take one of them.
+    for index in sorted(range(len(requests)), key=lambda n: requests[n][1] is None):
+        candidates, wanted = requests[index]
+        for subnet in candidates:
+            if address := _allocate(store, port, subnet, wanted):
+                given[index] = {"subnet_id": subnet["id"], "ip_address": address}
+                break
+        else:
+            raise CloudError(
+                f"no address is left in {' or '.join(map(describe_object, candidates))}"
+            )
+    return [given[index] for index in sorted(given)]
+
+
+def _candidates(
+    store: ObjectStore,
+    port: CloudObject,
+    subnets: Sequence[CloudObject],
+    subnet_id: str | None,
+    address: str | None,
+) -> list[CloudObject]:
+    network = store.require("network", port["network_id"])
+    if subnet_id:
+        subnet = store.require("subnet", subnet_id)
+        assumed = subnet.get(ASSUMED) or network.get(ASSUMED)
+        if subnet["network_id"] != network["id"] and not assumed:
+            raise CloudError(f"{describe_object(subnet)} is not on {describe_object(network)}")
+        return [subnet]
+    found = [s for s in subnets if not address or s.get(ASSUMED) or contains(s, address)]
+    if not found:
+        raise CloudError(f"no subnet of {describe_object(network)} holds {address or 'an address'}")
+    return found

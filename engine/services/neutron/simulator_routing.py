@@ -1,0 +1,244 @@
+"""Routers and floating IPs, by Neutron's rules."""
+
+from collections.abc import Mapping, Sequence
+from ipaddress import ip_address, ip_network
+from typing import Any
+
+from ...clouds.assumptions import assumed_object
+from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.simulator import PROJECT, Simulator
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from .simulator import PORT, create_service_port, delete_service_port, subnets_of
+from .subnet_ranges import contains
+
+_GATEWAY = "external_gateway_info"
+_INTERFACE_OWNER, _GATEWAY_OWNER = "network:router_interface", "network:router_gateway"
+
+
+def _require_external(store: ObjectStore, id: str) -> CloudObject:
+    network = store.require("network", id)
+    if not network["router:external"]:
+        raise CloudError(f"{describe_object(network)} is not an external network")
+    return network
+
+
+def _ports(store: ObjectStore, router: CloudObject, *owners: str) -> list[CloudObject]:
+    return [port for port in store.users_of("port", router["id"]) if port["device_owner"] in owners]
+
+
+def _subnets(store: ObjectStore, ports: Sequence[CloudObject]) -> list[CloudObject]:
+    return [store.require("subnet", ip["subnet_id"]) for port in ports for ip in port["fixed_ips"]]
+
+
+def _gateway_network(router: CloudObject) -> str | None:
+    network: str | None = (router[_GATEWAY] or {}).get("network_id")
+    return network
+
+
+def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
+    return any(subnet.get(ASSUMED) or contains(subnet, address) for subnet in subnets)
+
+
+class RouterSimulator(Simulator):
+    defaults: Mapping[str, Any] = {
+        "status": "ACTIVE",
+        "admin_state_up": True,
+        "routes": [],
+        "tags": [],
+        "tenant_id": PROJECT,
+        _GATEWAY: None,
+    }
+    # They make and remove real ports, by which floating IPs find their way.
+    actions_on_assumed = ("add_router_interface", "remove_router_interface")
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        store.charge(item, routers=1)
+        wanted, item[_GATEWAY] = item[_GATEWAY], None
+        self._set_gateway(store, item, wanted or {})
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        item.update({name: value for name, value in fields.items() if name != _GATEWAY})
+        if _GATEWAY in fields:
+            self._set_gateway(store, item, fields[_GATEWAY] or {})
+
+    def _set_gateway(
+        self, store: ObjectStore, item: CloudObject, wanted: Mapping[str, Any]
+    ) -> None:
+        port = next(iter(_ports(store, item, _GATEWAY_OWNER)), None)
+        if port and port["network_id"] != wanted.get("network_id"):
+            if store.users_of("floatingip", item["id"]):
+                raise CloudError(
+                    f"the gateway of {describe_object(item)} is required by one or more "
+                    "floating IPs"
+                )
+            delete_service_port(store, port)
+            port = None
+        item[_GATEWAY] = None
+        if not wanted:
+            return
+        network, wishes = (
+            _require_external(store, wanted["network_id"]),
+            wanted.get("external_fixed_ips"),
+        )
+        if port is None:
+            port = create_service_port(store, item["id"], _GATEWAY_OWNER, network["id"], wishes)
+        elif wishes:
+            PORT.update(store, port, {"fixed_ips": wishes})
+            store.save(port)
+        item[_GATEWAY] = {
+            "network_id": network["id"],
+            "enable_snat": wanted.get("enable_snat", True),
+            "external_fixed_ips": port["fixed_ips"],
+        }
+
+    def do_add_router_interface(
+        self, store: ObjectStore, item: CloudObject, subnet_id: str = "", port_id: str = ""
+    ) -> None:
+        port = store.require("port", port_id) if port_id else None
+        if port and port.get(ASSUMED):
+            return
+        if port and (port["device_id"] or not port["fixed_ips"]):
+            raise CloudError(f"{describe_object(port)} is in use, or has no address")
+        joining = _subnets(store, [port]) if port else [store.require("subnet", subnet_id)]
+        for other in _subnets(store, _ports(store, item, _INTERFACE_OWNER, _GATEWAY_OWNER)):
+            for subnet in joining:
+                if subnet["id"] == other["id"]:
+                    raise CloudError(
+                        f"{describe_object(item)} already has a port on {describe_object(subnet)}"
+                    )
+                assumed = subnet.get(ASSUMED) or other.get(ASSUMED)
+                if not assumed and ip_network(subnet["cidr"]).overlaps(ip_network(other["cidr"])):
+                    raise CloudError(
+                        f"{describe_object(subnet)} overlaps {describe_object(other)} on "
+                        f"{describe_object(item)}"
+                    )
+        if port:
+            PORT.update(store, port, {"device_id": item["id"], "device_owner": _INTERFACE_OWNER})
+            store.save(port)
+            return
+        subnet = joining[0]
+        if not subnet["gateway_ip"]:
+            raise CloudError(f"{describe_object(subnet)} needs a gateway address to join a router")
+        wishes = [{"subnet_id": subnet_id, "ip_address": subnet["gateway_ip"]}]
+        create_service_port(store, item["id"], _INTERFACE_OWNER, subnet["network_id"], wishes)
+
+    def do_remove_router_interface(
+        self, store: ObjectStore, item: CloudObject, subnet_id: str = "", port_id: str = ""
+    ) -> None:
+        for port in _ports(store, item, _INTERFACE_OWNER):
+            subnets = _subnets(store, [port])
+            if port["id"] == port_id or any(subnet["id"] == subnet_id for subnet in subnets):
+                break
+        else:
+            raise CloudError(f"{describe_object(item)} has no such interface")
+        served = {subnet["id"] for subnet in subnets}
+        floating = any(
+            f["subnet_behind"] in served for f in store.users_of("floatingip", item["id"])
+        )
+        real = [subnet for subnet in subnets if not subnet.get(ASSUMED)]
+        if floating or any(_reaches(real, route["nexthop"]) for route in item["routes"]):
+            raise CloudError(
+                f"the interface of {describe_object(item)} on "
+                f"{describe_object(subnets[0])} is required by one or "
+                f"more {'floating IPs' if floating else 'routes'}"
+            )
+        delete_service_port(store, port)
+
+    def do_add_extraroutes(
+        self, store: ObjectStore, item: CloudObject, routes: Sequence[Mapping[str, str]]
+    ) -> None:
+        subnets = _subnets(store, _ports(store, item, _INTERFACE_OWNER, _GATEWAY_OWNER))
+        for route in routes:
+            if not _reaches(subnets, route["nexthop"]):
+                raise CloudError(
+                    f"the next hop {route['nexthop']} is on no subnet of {describe_object(item)}"
+                )
+            if route not in item["routes"]:
+                item["routes"] = [*item["routes"], route]
+
+    def do_remove_extraroutes(
+        self, store: ObjectStore, item: CloudObject, routes: Sequence[Mapping[str, str]]
+    ) -> None:
+        item["routes"] = [route for route in item["routes"] if route not in routes]
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        for port in _ports(store, item, _INTERFACE_OWNER):
+            raise CloudError(
+                f"{describe_object(item)} still has an interface, {describe_object(port)}"
+            )
+        self._set_gateway(store, item, {})
+
+
+def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
+    """The router that leads from a subnet to an external network. None where one is implied."""
+    for port in store.users_of("port", subnet["id"]):
+        router = port["device_owner"] == _INTERFACE_OWNER and store.get("router", port["device_id"])
+        gateway = router and (_gateway_network(router) or "")
+        assumed = router and (router.get(ASSUMED) or assumed_object("network", gateway or ""))
+        if router and (assumed or gateway == network["id"]):
+            return str(router["id"])
+    if subnet.get("routed") or subnet.get(ASSUMED) or network.get(ASSUMED):
+        return None
+    raise CloudError(
+        f"{describe_object(network)} is not reachable from {describe_object(subnet)}: a "
+        "floating IP needs a router "
+        "with a gateway on the one and an interface on the other"
+    )
+
+
+class FloatingIPSimulator(Simulator):
+    defaults: Mapping[str, Any] = {"tenant_id": PROJECT}
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        network = _require_external(store, item["floating_network_id"])
+        store.charge(item, floating_ips=1)
+        named = {"subnet_id": item.get("subnet_id"), "ip_address": item.get("floating_ip_address")}
+        wish = {key: value for key, value in named.items() if value}
+        if not any(subnet["ip_version"] == 4 for subnet in subnets_of(store, network)):
+            raise CloudError(f"{describe_object(network)} has no IPv4 subnet")
+        wishes = [wish] if wish else None
+        port = create_service_port(store, item["id"], "network:floatingip", network["id"], wishes)
+        item["name"] = item["floating_ip_address"] = port["fixed_ips"][0]["ip_address"]
+        self.update(store, item, {"port_id": item.get("port_id"), **item})
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        wanted = fields.get("fixed_ip_address")
+        item.update(fields)
+        if "port_id" not in fields:
+            return
+        item |= dict.fromkeys(("fixed_ip_address", "router_id", "subnet_behind"))
+        port = item["port_id"] and store.require("port", item["port_id"])
+        if port and port.get(ASSUMED):
+            item["fixed_ip_address"] = wanted
+        elif port:
+            self._bind(store, item, port, wanted)
+        store.link(item, [item["port_id"], item["router_id"]])
+
+    def _bind(
+        self, store: ObjectStore, item: CloudObject, port: CloudObject, wanted: str | None
+    ) -> None:
+        held = [ip for ip in port["fixed_ips"] if ip_address(ip["ip_address"]).version == 4]
+        chosen = [ip for ip in held if not wanted or ip["ip_address"] == wanted]
+        if not chosen:
+            raise CloudError(f"{describe_object(port)} has no IPv4 address {wanted or ''}".strip())
+        if len(chosen) > 1:
+            raise CloudError(
+                f"{describe_object(port)} has several IPv4 addresses; give a fixed_ip_address"
+            )
+        address, subnet = chosen[0]["ip_address"], store.require("subnet", chosen[0]["subnet_id"])
+        network = store.require("network", item["floating_network_id"])
+        for other in store.users_of("floatingip", port["id"]):
+            same = (other["fixed_ip_address"], other["floating_network_id"])
+            if other["id"] != item["id"] and same == (address, network["id"]):
+                raise CloudError(f"{address} of {describe_object(port)} already has a floating IP")
+        router = _router_between(store, subnet, network)
+        item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        for port in store.users_of("port", item["id"]):
+            delete_service_port(store, port)
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        return {"status": "ACTIVE" if item["port_id"] else "DOWN"}

@@ -1,0 +1,83 @@
+"""Neutron's arithmetic of subnets. The preview and the local cloud share it."""
+
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from itertools import pairwise
+
+from ...clouds.contract import CloudObject
+from ...model.errors import CloudError
+
+
+def parse_address(text: str) -> IPv4Address | IPv6Address:
+    try:
+        return ip_address(text)
+    except ValueError:
+        raise CloudError(f"'{text}' is not an IP address") from None
+
+
+def _usable_range(cidr: str) -> tuple[int, int]:
+    """The first and last address that a port may have, as numbers."""
+    network = ip_network(cidr)
+    first, last = int(network.network_address), int(network.broadcast_address)
+    if network.num_addresses <= 2:
+        return first, last
+    return first + 1, last - (network.version == 4)
+
+
+def _format_address(cidr: str, number: int) -> str:
+    return str(type(ip_network(cidr).network_address)(number))
+
+
+def contains(subnet: CloudObject, text: str) -> bool:
+    first, last = _usable_range(subnet["cidr"])
+    address = parse_address(text)
+    return address.version == subnet["ip_version"] and first <= int(address) <= last
+
+
+def default_gateway(cidr: str) -> str:
+    return _format_address(cidr, _usable_range(cidr)[0])
+
+
+def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:
+    first, last = _usable_range(cidr)
+    spans = [(first, last)]
+    if gateway and first <= (taken := int(parse_address(gateway))) <= last:
+        spans = [(first, taken - 1), (taken + 1, last)]
+    return [
+        {"start": _format_address(cidr, a), "end": _format_address(cidr, b)}
+        for a, b in spans
+        if a <= b
+    ]
+
+
+def check_pools(subnet: CloudObject) -> None:
+    gateway = subnet["gateway_ip"] and parse_address(subnet["gateway_ip"])
+    if gateway and gateway.version != subnet["ip_version"]:
+        raise CloudError(f"the gateway {gateway} is not an IPv{subnet['ip_version']} address")
+    spans = []
+    for pool in subnet["allocation_pools"]:
+        named = f"the pool {pool['start']} to {pool['end']}"
+        if not (contains(subnet, pool["start"]) and contains(subnet, pool["end"])):
+            raise CloudError(f"{named} is not within {subnet['cidr']}")
+        start, end = int(parse_address(pool["start"])), int(parse_address(pool["end"]))
+        if start > end:
+            raise CloudError(f"{named} ends before it starts")
+        if gateway and start <= int(gateway) <= end:
+            raise CloudError(f"{named} holds the gateway {gateway}")
+        spans.append((start, end))
+    if any(earlier[1] >= later[0] for earlier, later in pairwise(sorted(spans))):
+        raise CloudError("two allocation pools overlap")
+
+
+def complete_subnet(subnet: CloudObject) -> None:
+    """Fill in a new subnet's gateway and pools, or refuse it."""
+    try:
+        block = ip_network(subnet.get("cidr") or "", strict=False)
+    except ValueError:
+        raise CloudError(f"'{subnet.get('cidr')}' is not a CIDR") from None
+    if block.version != subnet["ip_version"]:
+        raise CloudError(f"{block} is not an IPv{subnet['ip_version']} range")
+    cidr = subnet["cidr"] = str(block)
+    subnet.setdefault("gateway_ip", default_gateway(cidr))
+    if not subnet.get("allocation_pools"):
+        subnet["allocation_pools"] = default_pools(cidr, subnet["gateway_ip"])
+    check_pools(subnet)

@@ -1,0 +1,254 @@
+"""What Nova has besides servers, and Glance's images."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ...clouds.contract import CloudObject
+from ...clouds.marks import MARK_KEY, InDescription, Marking
+from ...clouds.openstack.api import Api, path_segment
+from ...clouds.openstack.driver import RestDriver, without_nulls
+from ...clouds.openstack.errors import ApiError
+from ...clouds.openstack.shared_call import SharedCall
+from ...model.errors import CloudError
+from .features import KEYPAIR_PUNCTUATION, NOVA_VERSIONS, has_keypair_punctuation
+
+if TYPE_CHECKING:
+    from ...clouds.openstack.cloud import OpenStackCloud
+
+_FLAVOR_SECONDS = 60
+_GROUP_PAGE = 1000
+
+
+class NovaDriver(RestDriver):
+    service = "compute"
+
+
+class FlavorDriver(NovaDriver):
+    marking = InDescription()
+    free_ids = True
+    detail = "/detail"
+
+    def __init__(self, cloud: "OpenStackCloud", noun: str, path: str) -> None:
+        super().__init__(cloud, noun, path)
+        self._all = SharedCall(lambda: list(self.list_raw()))
+
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        return super().list_raw(is_public="none")
+
+    def find_cached(self, name: str | None) -> list[CloudObject]:
+        """Those of this name. Every look at a server asks, so a recent listing will do."""
+        for age in (_FLAVOR_SECONDS, self.cloud.poll_seconds):
+            if found := [raw for raw in self._all.get(age) if raw["name"] == name]:
+                return found
+        return []
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        return [self._with_details(raw) for raw in self._all.get() if raw["name"] == name]
+
+    def read(self, id: str) -> CloudObject | None:
+        raw = self.get_raw(id)
+        return raw and self._with_details(raw)
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        return super().from_raw(raw) | {
+            "is_public": raw.get("os-flavor-access:is_public", True),
+            "ephemeral": raw.get("OS-FLV-EXT-DATA:ephemeral") or 0,
+            "swap": raw.get("swap") or 0,
+        }
+
+    def _with_details(self, raw: CloudObject) -> CloudObject:
+        item, url = self.from_raw(raw), self.url(raw["id"])
+        try:
+            if "extra_specs" not in item:
+                item["extra_specs"] = self.api.get(f"{url}/os-extra_specs")["extra_specs"]
+            if not item["is_public"]:
+                access = self.api.get(f"{url}/os-flavor-access")["flavor_access"]
+                item["tenants"] = [entry["tenant_id"] for entry in access]
+        except ApiError as error:
+            if error.status != 403:
+                raise
+        return item
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        renamed = {
+            "is_public": "os-flavor-access:is_public",
+            "ephemeral": "OS-FLV-EXT-DATA:ephemeral",
+        }
+        self._all.invalidate()
+        return super().post({renamed.get(name, name): value for name, value in fields.items()})
+
+    def from_created(self, raw: CloudObject) -> CloudObject:
+        return self._with_details(raw)
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        plain, url = dict(fields), f"{self.url(id)}/os-extra_specs"
+        if "extra_specs" in plain:
+            specs = {name: str(value) for name, value in (plain.pop("extra_specs") or {}).items()}
+            for name in self.api.get(url)["extra_specs"].keys() - specs.keys():
+                self.api.request_or_none("DELETE", f"{url}/{path_segment(name)}")
+            if specs:
+                self.api.call("POST", url, {"extra_specs": specs})
+        if plain:
+            super().update(id, plain)
+        return self._with_details(self.require_raw(id))
+
+    def do_add_tenant_access(self, id: str, tenant: str | None = None) -> None:
+        self.post_action(id, "addTenantAccess", {"tenant": tenant or self.project_id})
+
+    def do_remove_tenant_access(self, id: str, tenant: str | None = None) -> None:
+        self.post_action(id, "removeTenantAccess", {"tenant": tenant or self.project_id})
+
+
+class KeyPairDriver(NovaDriver):
+    """They belong to a user. A stack's are those of the user who made it, whoever runs it now."""
+
+    free_ids = True
+
+    def _owner_filter(self) -> dict[str, str]:
+        maker = self.cloud.creator_id
+        return {"user_id": maker} if maker != self.cloud.connection.binding.user_id else {}
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        body = self.api.request_or_none("GET", self.url(id), **self._owner_filter())
+        return body["keypair"] if body else None
+
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        return (entry["keypair"] for entry in super().list_raw(**self._owner_filter()))
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        return super().from_raw(raw | {"id": raw["name"]})
+
+    def lookup(self, name_or_id: str) -> CloudObject | None:
+        """Among the present user's, which are the ones that a new server can be given."""
+        listing = (entry["keypair"] for entry in super().list_raw())
+        return next((self.from_raw(raw) for raw in listing if raw["name"] == name_or_id), None)
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        newer = has_keypair_punctuation(fields["name"])
+        version = NOVA_VERSIONS[KEYPAIR_PUNCTUATION] if newer else None
+        body = {"keypair": self._owner_filter() | without_nulls(fields)}
+        response = self.api.send("POST", self.path, body, exactly=version)
+        raw: CloudObject = self.api.parse_body(response)["keypair"]
+        return raw
+
+    def delete(self, id: str) -> None:
+        self.api.request_or_none("DELETE", self.url(id), **self._owner_filter())
+
+
+def list_server_groups(nova: Api, **query: str) -> list[CloudObject]:
+    """They are paged by offset, with no link, and a cloud may cap a page lower than was asked."""
+    found: dict[str, CloudObject] = {}
+    while True:
+        answer = nova.get("/os-server-groups", **query, limit=_GROUP_PAGE, offset=len(found))
+        if all(group["id"] in found for group in answer["server_groups"]):
+            return list(found.values())
+        found |= {group["id"]: group for group in answer["server_groups"]}
+
+
+def server_group_policy(group: CloudObject) -> str:
+    return str(group.get("policy") or group["policies"][0])
+
+
+class ServerGroupDriver(NovaDriver):
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        return list_server_groups(self.api)
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        return super().from_raw(raw) | {"policy": server_group_policy(raw)}
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        given = {name: value for name, value in fields.items() if value}
+        if (self.api.open()[1] or ()) < (2, 64):
+            given["policies"] = [given.pop("policy")]
+        return super().post(given)
+
+
+class AggregateDriver(NovaDriver):
+    def lookup(self, name_or_id: str) -> CloudObject | None:
+        return (name_or_id.isdecimal() and self.read(name_or_id)) or next(
+            iter(self.find_by_name(name_or_id)), None
+        )
+
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        return super().list_raw()
+
+    def do_add_host(self, id: str, host: str) -> None:
+        self.post_action(id, "add_host", {"host": host})
+
+    def do_remove_host(self, id: str, host: str) -> None:
+        self.post_action(id, "remove_host", {"host": host})
+
+    def do_set_metadata(self, id: str, metadata: Mapping[str, Any]) -> None:
+        self.post_action(id, "set_metadata", {"metadata": metadata})
+
+
+class NameListDriver(NovaDriver):
+    """Things that have a name and nothing else."""
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        return next((raw for raw in self.list_raw() if raw["id"] == id), None)
+
+
+class HostDriver(NameListDriver):
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        services = self.api.get(self.path, binary="nova-compute")["services"]
+        return [{"id": service["host"], "name": service["host"]} for service in services]
+
+
+class ZoneDriver(NameListDriver):
+    def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        zones = self.api.get(self.path)["availabilityZoneInfo"]
+        names = (zone["zoneName"] for zone in zones if zone["zoneState"]["available"])
+        return [{"id": name, "name": name} for name in names]
+
+
+class _InProperty(Marking):
+    field = MARK_KEY
+
+    def read(self, item: CloudObject) -> str | None:
+        return item.get(MARK_KEY)
+
+    def add(self, value: Any, mark: str) -> str:
+        return mark
+
+    def remove(self, value: Any) -> None:
+        return None
+
+
+class ImageDriver(RestDriver):
+    """The only ones that are made are servers' snapshots."""
+
+    service = "image"
+    marking = _InProperty()
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        raw: CloudObject | None = self.api.request_or_none("GET", self.url(id))
+        return raw
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        item = {name: value for name, value in super().from_raw(raw).items() if name != MARK_KEY}
+        statuses = {"queued": "saving", "uploading": "saving", "killed": "error"}
+        return item | {"status": statuses.get(raw["status"], raw["status"])}
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        # Quoted, since Glance reads a name such as `in:a` as an operator.
+        quoted = name.replace("\\", "\\\\").replace('"', '\\"')
+        listing = self.list_raw(name=f'in:"{quoted}"' if ":" in name else name)
+        return [self.from_raw(raw) for raw in listing if raw["name"] == name]
+
+    def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
+        return self.list_raw(**{MARK_KEY: mark})
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        if "instance_uuid" not in fields:
+            raise CloudError("an image can only be made from a server")
+        nova = self.cloud.connection.api("compute")
+        wish = {"createImage": {"name": fields["name"], "metadata": {MARK_KEY: fields[MARK_KEY]}}}
+        response = nova.send(
+            "POST", f"/servers/{path_segment(fields['instance_uuid'])}/action", wish
+        )
+        return {
+            "id": nova.parse_body(response)["image_id"],
+            "status": "queued",
+            "name": fields["name"],
+        }

@@ -1,0 +1,222 @@
+"""Nova's servers."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...clouds.contract import CloudObject
+from ...clouds.marks import InTags
+from ...clouds.openstack.api import Version, path_segment
+from ...clouds.openstack.driver import RestDriver, without_nulls
+from ...clouds.openstack.errors import ApiError, sanitize_message
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
+
+# The last microversion that injects files.
+_WITH_PERSONALITY: Version = (2, 56)
+_STABLE_STATUSES = ("ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED", "ERROR")
+_EXTENDED = {
+    "host": "OS-EXT-SRV-ATTR:hypervisor_hostname",
+    "instance_name": "OS-EXT-SRV-ATTR:instance_name",
+    "availability_zone": "OS-EXT-AZ:availability_zone",
+}
+
+
+def _base64(text: str) -> str:
+    return b64encode(text.encode()).decode()
+
+
+def _effective_status(raw: CloudObject) -> str:
+    """Nova shows most tasks beside the status, and lists a server as DELETED while it cleans up."""
+    status, task = str(raw["status"]), raw.get("OS-EXT-STS:task_state")
+    if status == "DELETED" or task in ("deleting", "soft-deleting"):
+        return "DELETING"
+    return "BUSY" if task and status in _STABLE_STATUSES else status
+
+
+class ServerDriver(RestDriver):
+    service = "compute"
+    marking = InTags()
+    detail = "/detail"
+    status_field = "status"
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        item = super().from_raw(raw) | {name: raw.get(field) for name, field in _EXTENDED.items()}
+        # An admin is shown the user data. A fault's details are a traceback.
+        item.pop("OS-EXT-SRV-ATTR:user_data", None)
+        if "fault" in raw:
+            item["fault"] = {"message": sanitize_message(raw["fault"].get("message", ""))}
+        return item | {
+            "status": _effective_status(raw),
+            "flavor": self._flavor(raw.get("flavor") or {}),
+            "image": {"id": raw["image"]["id"]} if raw.get("image") else "",
+            "cells": [],
+        }
+
+    def _flavor(self, embedded: CloudObject) -> CloudObject:
+        """A server keeps a copy of its flavor, without the id. The original may be gone."""
+        name = embedded.get("original_name")
+        sizes = {key: embedded.get(key) for key in ("vcpus", "ram", "disk")}
+        same = [f["id"] for f in self.cloud.flavors.find_cached(name) if sizes.items() <= f.items()]
+        return embedded | {"name": name, "id": same[0] if same else ""}
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        # The filter is a regular expression, in the dialect of Nova's database.
+        listing = self.list_raw(name=f"^{re.sub(r'[^A-Za-z0-9]+', '.+', name)}$")
+        return [self.from_raw(raw) for raw in listing if raw.get("name") == name]
+
+    def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
+        return self.list_raw(tags=mark)
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        server = {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+        body: dict[str, Any] = {"server": server}
+        if hints := server.pop("scheduler_hints", None):
+            body["os:scheduler_hints"] = hints
+        if "user_data" in server:
+            server["user_data"] = _base64(server["user_data"])
+        if "security_groups" in server:
+            server["security_groups"] = [{"name": id} for id in server["security_groups"]]
+        if "block_device_mapping_v2" in server:
+            server["block_device_mapping_v2"] = [
+                without_nulls(mapping) for mapping in server["block_device_mapping_v2"]
+            ]
+        if files := server.get("personality"):
+            server["personality"] = [{"path": p, "contents": _base64(t)} for p, t in files.items()]
+        server.setdefault("networks", "auto")
+        at_most = _WITH_PERSONALITY if files else None
+        response = self.api.send("POST", self.path, body, at_most=at_most)
+        return {"id": self.api.parse_body(response)["server"]["id"]}
+
+    def from_created(self, raw: CloudObject) -> CloudObject:
+        return self.reread(raw["id"])
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        plain = self.with_current_mark(id, fields)
+        for name, blank in (("metadata", {}), ("tags", [])):
+            if name in plain:
+                self.api.call("PUT", f"{self.url(id)}/{name}", {name: plain.pop(name) or blank})
+        if plain:
+            self.api.call("PUT", self.url(id), {"server": plain})
+        return self.reread(id)
+
+    def delete(self, id: str) -> None:
+        # Where deletes are deferred, the server would keep its ports and volumes for days.
+        if (self.get_raw(id) or {}).get("status") == "SOFT_DELETED":
+            self.post_action(id, "forceDelete")
+        else:
+            super().delete(id)
+
+    def do_resize(self, id: str, flavor_id: str, spot: Placement | None = None) -> None:
+        self.post_action(id, "resize", {"flavorRef": flavor_id})
+
+    def do_confirm_resize(self, id: str) -> None:
+        try:
+            self.post_action(id, "confirmResize")
+        except ApiError as error:
+            # An earlier attempt, or the cloud's own timer, has confirmed it already.
+            if error.status not in (400, 409):
+                raise
+
+    def do_rebuild(
+        self,
+        id: str,
+        image_id: str,
+        user_data: str | None = None,
+        preserve_ephemeral: bool = False,
+        reimage: bool = False,
+    ) -> None:
+        """Rebuild the server. Without `reimage`, Nova leaves a boot volume as it is."""
+        arguments = {"imageRef": image_id, "preserve_ephemeral": preserve_ephemeral}
+        if user_data is not None:
+            arguments["user_data"] = _base64(user_data) or None
+        version = NOVA_VERSIONS[REIMAGE] if reimage else None
+        self.api.call_once(
+            "POST", f"{self.url(id)}/action", {"rebuild": arguments}, exactly=version
+        )
+
+    def do_set_delete_on_termination(self, id: str, volume_id: str, delete: bool) -> None:
+        self.api.call(
+            "PUT",
+            f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}",
+            {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": delete}},
+            exactly=NOVA_VERSIONS[SET_DELETE_ON_TERMINATION],
+        )
+
+    def do_change_password(self, id: str, password: str) -> None:
+        self.post_action(id, "changePassword", {"adminPass": password})
+
+    def do_suspend(self, id: str) -> None:
+        self.post_action(id, "suspend")
+
+    def do_resume(self, id: str) -> None:
+        self.post_action(id, "resume")
+
+    def do_attach_interface(self, id: str, port: str | None = None, tag: str | None = None) -> None:
+        wish = {name: value for name, value in (("port_id", port), ("tag", tag)) if value}
+        self.api.call_once("POST", f"{self.url(id)}/os-interface", {"interfaceAttachment": wish})
+
+    def do_detach_interface(self, id: str, port_id: str) -> None:
+        self.api.call_once("DELETE", f"{self.url(id)}/os-interface/{path_segment(port_id)}")
+        self.wait_until(
+            lambda: (self.cloud.read("port", port_id) or {}).get("device_id") != id,
+            f"detach port {port_id}",
+        )
+
+    def do_attach_volume(self, id: str, volume_id: str, device: str | None = None) -> None:
+        wish = {"volumeId": volume_id} | ({"device": device} if device else {})
+        self.api.call_once(
+            "POST", f"{self.url(id)}/os-volume_attachments", {"volumeAttachment": wish}
+        )
+        self._await_volume(id, volume_id, "attach")
+
+    def do_detach_volume(self, id: str, volume_id: str) -> None:
+        self.api.call_once(
+            "DELETE", f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}"
+        )
+        self._await_volume(id, volume_id, "detach")
+
+    def _await_volume(self, id: str, volume_id: str, verb: str) -> None:
+        """Nova lists the device for a moment after Cinder has let go. A failure is silent."""
+
+        def done() -> bool:
+            listed = self.api.request_or_none(
+                "GET", f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}"
+            )
+            volume = self.cloud.read("volume", volume_id) or {"status": "", "attachments": []}
+            if volume["status"] in ("reserved", "attaching", "detaching"):
+                return False
+            attached = any(entry["server_id"] == id for entry in volume["attachments"])
+            if attached == bool(listed) == (verb == "attach"):
+                return True
+            for latest in self.cloud.search("server_action", server_id=id):
+                if latest["action"] == f"{verb}_volume" and latest["failed"]:
+                    raise CloudError(f"Nova could not {verb} volume {volume_id}")
+            return False
+
+        self.wait_until(done, f"{verb} volume {volume_id}")
+
+
+class ServerActionDriver(RestDriver):
+    """It can only be searched, by server. The answer is the latest action alone."""
+
+    service = "compute"
+
+    def search(self, **fields: str) -> list[CloudObject]:
+        path = f"/servers/{path_segment(fields['server_id'])}/os-instance-actions"
+        found = []
+        for action in self.api.get(path, limit=1)["instanceActions"]:
+            detail = self.api.get(f"{path}/{path_segment(action['request_id'])}")["instanceAction"]
+            # Nova tells what went wrong from 2.84 on, and then only to some.
+            events = detail.get("events") or ()
+            failed = [event["event"] for event in events if event.get("result") == "Error"]
+            found.append(
+                {
+                    "id": action["request_id"],
+                    "action": action["action"],
+                    "failed": failed or (["request"] if action.get("message") else []),
+                }
+            )
+        return found

@@ -1,0 +1,80 @@
+"""The volumes and disks that lose their data when a server is deleted or rebuilt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...clouds import ASSUMED, CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value
+from ...resources.contract import Collateral
+from ...resources.step import Existing
+from . import features, server_volumes
+
+
+def _resolve_volume_id(existing: Existing, name_or_id: Value) -> str | None:
+    """Return the id of a volume that a mapping names, as far as it can be told."""
+    if not isinstance(name_or_id, str):
+        return None
+    try:
+        volume = existing.cloud.lookup("volume", name_or_id)
+    except CloudError:
+        return name_or_id  # The name has become ambiguous since the server was made.
+    return str(volume["id"]) if volume and not volume.get(ASSUMED) else name_or_id
+
+
+def _mapped_volumes(existing: Existing) -> list[tuple[CloudObject, Collateral]]:
+    """Return each volume mapping with its volume. One that Nova makes itself has no id here."""
+    found = []
+    for mapping in server_volumes.block_devices(existing.properties):
+        if mapping["source_type"] == "volume":
+            id, name = _resolve_volume_id(existing, mapping["uuid"]), mapping["uuid"]
+            found.append((mapping, Collateral("volume", id, name if id and name != id else "")))
+        elif mapping["destination_type"] == "volume":
+            noun = "boot volume" if mapping["boot_index"] == 0 else "volume"
+            found.append((mapping, Collateral(noun, built_in=True)))
+    return found
+
+
+def _ephemeral_disk(existing: Existing, server: CloudObject, wiped: bool) -> Iterator[Collateral]:
+    mapped = any(
+        map(server_volumes.is_ephemeral, server_volumes.block_devices(existing.properties))
+    )
+    if mapped or server.get("flavor", {}).get("ephemeral"):
+        yield Collateral("ephemeral disk", wiped=wiped, built_in=True)
+
+
+def lost_on_delete(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
+    """List what Nova deletes with the server.
+
+    The cloud's own flags decide, since anybody may have changed them or attached another volume.
+    The template's are used where the cloud gives none.
+    """
+    yield from _ephemeral_disk(existing, server, wiped=False)
+    attached = server_volumes.attached_volumes(server)
+    if not (attached or server.get(ASSUMED)):
+        return
+    mapped = _mapped_volumes(existing)
+    flagged = [volume for mapping, volume in mapped if mapping["delete_on_termination"]]
+    if attached and all("delete_on_termination" in entry for entry in attached):
+        given = {volume.id: volume for _, volume in mapped if not volume.built_in}
+        ids = [entry["id"] for entry in attached if entry["delete_on_termination"]]
+        # If there are more than the template made, nothing shows which ones it did make.
+        built_in = len({*ids} - {*given}) <= sum(volume.built_in for volume in flagged)
+        flagged = [given.get(id) or Collateral("volume", id, built_in=built_in) for id in ids]
+    if flagged:
+        unavoidable = existing.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION)
+        yield from (replace(volume, unavoidable=unavoidable) for volume in flagged)
+
+
+def lost_on_rebuild(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
+    """List what a rebuild overwrites. Nova leaves a server's other volumes as they are."""
+    yield from _ephemeral_disk(existing, server, wiped=True)
+    volume = next(
+        (v for mapping, v in _mapped_volumes(existing) if mapping["boot_index"] == 0), None
+    )
+    if volume is None and server.get("image") == "":
+        volume = Collateral("volume")  # An adopted server's template need not map it.
+    if volume:
+        actual = server_volumes.boot_volume(existing, server)
+        id = actual["id"] if actual else volume.id
+        yield replace(volume, noun="boot volume", id=id, wiped=True)

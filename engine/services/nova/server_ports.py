@@ -1,0 +1,171 @@
+"""A server's network interfaces, and the floating IPs that lead to them."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from ...clouds import ASSUMED, CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value
+from ...resources.association_type import retry_on_conflict
+from ...resources.contract import Properties, ResourceType
+from ...resources.property_values import map_entries
+from ...resources.references import resolve_references
+from ...resources.step import Existing, Step
+from ..neutron import floating_ip_binding
+from ..neutron.ports import fixed_ip_request
+
+
+def automatic_networks(properties: Properties) -> str | None:
+    """`auto` or `none`, if the choice of networks is left to the cloud."""
+    networks = map_entries(properties.get("networks"))
+    return networks[0].get("allocate_network") if networks else "auto"
+
+
+def _desired_interfaces(kind: ResourceType, existing: Existing) -> dict[str, Properties]:
+    """Each interface, with ids for names, under a name that changes only when the entry does."""
+    if automatic_networks(existing.properties):
+        return {}
+    given = {"networks": existing.properties["networks"]}
+    seen: Counter[str] = Counter()
+    wanted = {}
+    for entry in resolve_references(kind, given, existing.id_of)["networks"]:
+        # Another floating IP needs no other port.
+        shape = {key: value for key, value in entry.items() if key != "floating_ip"}
+        digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()[:8]
+        seen[digest] += 1
+        wanted[f"port-{digest}-{seen[digest]}"] = entry
+    return wanted
+
+
+def _port_fields(existing: Existing, entry: Properties) -> dict[str, Any]:
+    extra = dict(entry.get("port_extra_properties", {}))
+    network = entry.get("network")
+    if not network:
+        subnet = existing.cloud.read("subnet", entry["subnet"])
+        if subnet is None:
+            raise CloudError(f"subnet {entry['subnet']} does not exist")
+        network = subnet["network_id"]
+    fields = {"name": f"{existing.default_name}-port", "network_id": network}
+    if wish := fixed_ip_request(
+        {"subnet": entry.get("subnet"), "ip_address": entry.get("fixed_ip")}
+    ):
+        fields["fixed_ips"] = [wish]
+    if extra.pop("no_fixed_ips", False):
+        fields["fixed_ips"] = []
+    if "qos_policy" in extra:
+        fields["qos_policy_id"] = extra.pop("qos_policy")
+    if groups := existing.properties["security_groups"]:
+        fields["security_groups"] = [existing.id_of("security_group", name) for name in groups]
+    specs = extra.pop("value_specs", {})
+    return {**fields, **specs, **extra}
+
+
+async def prepare_ports(kind: ResourceType, step: Step) -> list[dict[str, str]]:
+    """Nova's `networks`. Where an entry names no port, the server has one of its own."""
+    wanted = await step.call(_desired_interfaces, kind, step)
+    own = step.data.setdefault("own_ports", [])
+    own += [part for part, entry in wanted.items() if not entry.get("port") and part not in own]
+    found = []
+    for part, entry in wanted.items():
+        port = entry.get("port")
+        if not port:
+            fields = await step.call(_port_fields, step, entry)
+            port = (await step.create_part("port", part, fields))["id"]
+        found.append({"port": port} | ({"tag": entry["tag"]} if "tag" in entry else {}))
+    return found
+
+
+def attached_ports(existing: Existing) -> list[CloudObject]:
+    """In the order of the server's `networks`."""
+    order = {id: index for index, id in enumerate(existing.data.get("attached", ()))}
+    ports = existing.cloud.search("port", device_id=existing.id) if existing.id else []
+    return sorted(ports, key=lambda port: order.get(port["id"], len(order)))
+
+
+def has_lost_port(existing: Existing) -> bool:
+    """Whether a port that was plugged in has been taken out."""
+    missing = {*existing.data.get("attached", ())} - {
+        port["id"] for port in attached_ports(existing)
+    }
+    return any(not (existing.cloud.read("port", id) or {}).get(ASSUMED) for id in missing)
+
+
+async def detach_ports(step: Step, ports: Iterable[str]) -> None:
+    attached = {port["id"] for port in await step.call(attached_ports, step)}
+    for port in attached.intersection(ports):
+        await step.run_action("server", str(step.id), "detach_interface", port_id=port)
+
+
+async def delete_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
+    for part in sorted({*step.data.get("own_ports", ())} - {*keep}):
+        if port := await step.call(step.find_part, "port", part):
+            await detach_ports(step, [port["id"]])
+            await step.delete_and_wait("port", port["id"])
+        step.data["own_ports"].remove(part)
+        step.data.get("parts", {}).pop(part, None)
+
+
+async def sync_interfaces(kind: ResourceType, step: Step) -> None:
+    """Leave the interfaces that stay alone, and those that somebody else plugged in."""
+    present = [port["id"] for port in await step.call(attached_ports, step)]
+    ours: list[Value] = step.data.get("attached", present)
+    # First, since a new port may want the address of one that goes.
+    await delete_own_ports(step, keep=await step.call(_desired_interfaces, kind, step))
+    wanted = await prepare_ports(kind, step)
+    ids = [entry["port"] for entry in wanted]
+    step.data["attached"] = list(dict.fromkeys(ids + ours))
+    await step.save()
+    automatic = automatic_networks(step.properties) == "auto"
+    if not (automatic and automatic_networks(step.before or step.properties) == "auto"):
+        await detach_ports(step, {*ours} - {*ids})
+    for entry in wanted:
+        if entry["port"] not in present:
+            await step.run_action("server", str(step.id), "attach_interface", **entry)
+    if automatic:
+        if not await step.call(attached_ports, step):
+            await step.run_action("server", str(step.id), "attach_interface")
+        ids = [port["id"] for port in await step.call(attached_ports, step)]
+    step.data["attached"] = ids
+    await sync_floating_ips(kind, step, ids)
+
+
+async def sync_floating_ips(kind: ResourceType, step: Step, ports: Sequence[str]) -> None:
+    """`ports` are those of the server's `networks`, in order."""
+    if not any(entry.get("floating_ip") for entry in map_entries(step.properties.get("networks"))):
+        await unbind_floating_ips(step)
+        return
+    listed = (await step.call(_desired_interfaces, kind, step)).values()
+    pairs = zip(listed, ports, strict=True)
+    wanted = {entry["floating_ip"]: port for entry, port in pairs if entry.get("floating_ip")}
+    await unbind_floating_ips(step, keep=wanted.items())
+    step.data["floating"] = wanted
+    await step.save()
+    for id, port in wanted.items():
+        await retry_on_conflict(step, partial(floating_ip_binding.bind, step, id, port))
+
+
+async def unbind_floating_ips(step: Step, keep: Collection[tuple[str, str]] = ()) -> None:
+    for id, port in list(step.data.get("floating", {}).items()):
+        if (id, port) not in keep:
+            await floating_ip_binding.unbind(step, id, port)
+            del step.data["floating"][id]
+
+
+def has_lost_floating_ip(existing: Existing) -> bool:
+    pairs = existing.data.get("floating", {}).items()
+    return any(floating_ip_binding.is_bound(existing.cloud, *pair) is False for pair in pairs)
+
+
+def own_ports_with_addresses(
+    kind: ResourceType, existing: Existing, addresses: set[str]
+) -> list[str]:
+    """The server's own ports that were asked to have one of these addresses."""
+    return [
+        part
+        for part, entry in _desired_interfaces(kind, existing).items()
+        if entry.get("fixed_ip") in addresses
+    ]

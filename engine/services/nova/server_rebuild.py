@@ -1,0 +1,71 @@
+"""Rebuilding a server, which writes an image over its disks."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterator
+
+from ...clouds import CloudObject
+from ...model.values import Unknown, has_unknown
+from ...resources.contract import PlanContext, Properties, PropertyError
+from ...resources.step import Step
+from . import features, server_volumes, user_data
+
+_REBUILD_PROPERTIES = ("image", "user_data")
+# In a server's data, from the start of an update until its rebuild is done: a digest of what the
+# disk was written from, or None once the rebuild has been asked for.
+_DISK_SOURCE = "disk_written_from"
+
+
+def needs_rebuild(changed: Collection[str], after: Properties) -> bool:
+    """Return whether an update in place of these properties may rebuild the server."""
+    policy = after.get("user_data_update_policy")
+    by_user_data = "user_data" in changed and (policy == "REBUILD" or isinstance(policy, Unknown))
+    return "image" in changed or by_user_data
+
+
+def check_rebuild(
+    after: Properties, before: Properties, context: PlanContext
+) -> Iterator[PropertyError]:
+    """Refuse a rebuild that an older Nova would accept and not carry out."""
+    for name in _REBUILD_PROPERTIES if server_volumes.boots_from_volume(after) else ():
+        changes = before.get(name) != after.get(name) and not has_unknown(after.get(name))
+        if (
+            changes
+            and needs_rebuild([name], after)
+            and (lack := context.cloud.unavailable_reason(features.REIMAGE))
+        ):
+            why = f"this cloud cannot rebuild a server that boots from a volume: {lack}"
+            yield [name], f"{why}; set {name}_update_policy to REPLACE"
+
+
+def _digest(properties: Properties) -> str:
+    written_from = json.dumps([properties.get(name) for name in _REBUILD_PROPERTIES])
+    return hashlib.sha256(written_from.encode()).hexdigest()
+
+
+def record_disk_source(step: Step) -> None:
+    """Remember what the disk holds, in case the update fails before it comes to the rebuild."""
+    if needs_rebuild(step.changed, step.properties):
+        step.data.setdefault(_DISK_SOURCE, _digest(step.before))
+    else:
+        step.data.pop(_DISK_SOURCE, None)
+
+
+async def rebuild(step: Step, server: CloudObject, image_id: str | None) -> None:
+    """Rebuild the server, unless this undoes an update that never touched its disk."""
+    if step.data[_DISK_SOURCE] != _digest(step.properties):
+        image_id = image_id or await step.call(server_volumes.read_image_id, step, server)
+        new_user_data = step.properties["user_data_update_policy"] == "REBUILD"
+        step.data[_DISK_SOURCE] = None
+        await step.save()
+        step.report("rebuilding")
+        await step.run_action(
+            "server",
+            server["id"],
+            "rebuild",
+            image_id=image_id,
+            user_data=user_data.build_user_data(step) if new_user_data else None,
+            preserve_ephemeral=step.properties["image_update_policy"].endswith("EPHEMERAL"),
+            reimage=not server["image"] or server_volumes.boots_from_volume(step.properties),
+        )
+    del step.data[_DISK_SOURCE]

@@ -1,0 +1,113 @@
+"""Key pairs, flavors and host aggregates, by Nova's rules."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...clouds.assumptions import assumed_object
+from ...clouds.contract import CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator, Simulator
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from ...placement import Fleet
+from ...placement.providers import ZONE_PREFIX
+
+_ZONE = "availability_zone"
+
+
+class KeyPairSimulator(NameKeyedSimulator):
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        super().create(store, item, spot)
+        store.charge(item, key_pairs=1)
+
+
+class FlavorSimulator(Simulator):
+    defaults: Mapping[str, Any] = {"is_public": True, "extra_specs": {}, "tenants": []}
+
+    def choose_id(self, store: ObjectStore, kind: str, fields: Mapping[str, Any]) -> str | None:
+        return fields.get("id")
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        store.refuse_duplicate_name(item)
+
+    def do_add_tenant_access(
+        self, store: ObjectStore, item: CloudObject, tenant: str | None
+    ) -> None:
+        item["tenants"] = sorted({*item["tenants"], tenant or PROJECT})
+
+    def do_remove_tenant_access(self, store: ObjectStore, item: CloudObject, tenant: str) -> None:
+        item["tenants"] = [id for id in item["tenants"] if id != tenant]
+
+
+def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> None:
+    def change(fleet: Fleet) -> None:
+        providers = dict(fleet.providers)
+        for host in hosts:
+            others = {
+                name for name in providers[host].aggregates if not name.startswith(ZONE_PREFIX)
+            }
+            named = frozenset(others | ({ZONE_PREFIX + zone} if zone else set()))
+            providers[host] = replace(providers[host], aggregates=named)
+        fleet.reset(providers.values(), dict(fleet.allocations))
+
+    store.ledger.edit(store.connection, change)
+
+
+class AggregateSimulator(Simulator):
+    """`zoned` lists the hosts that have their zone from it, and not from the cloud file."""
+
+    defaults: Mapping[str, Any] = {_ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        store.refuse_duplicate_name(item)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        item.update(fields)
+        store.refuse_duplicate_name(item)
+        self.apply_zone(store, item)
+
+    def apply_zone(self, store: ObjectStore, item: CloudObject) -> None:
+        zone = item[_ZONE]
+        if item["zoned"]:
+            _set_zone(store, item["zoned"], None)
+        fleet = store.ledger.fleet(store.connection)
+        item["zoned"] = []
+        for host in item["hosts"]:
+            if assumed_object("host", host):
+                continue
+            if host not in fleet.layout.hosts:
+                raise CloudError(
+                    f"{describe_object(item)} needs the host '{host}', which does not exist"
+                )
+            now = fleet.providers[host].zone
+            if zone and now not in (None, zone):
+                raise CloudError(f"the host '{host}' is already in the zone '{now}'")
+            if zone and not now:
+                item["zoned"].append(host)
+        if item["zoned"]:
+            _set_zone(store, item["zoned"], zone)
+
+    def do_add_host(self, store: ObjectStore, item: CloudObject, host: str) -> None:
+        if host in item["hosts"]:
+            raise CloudError(f"{describe_object(item)} already has the host '{host}'")
+        self.update(store, item, {"hosts": [*item["hosts"], host]})
+
+    def do_remove_host(self, store: ObjectStore, item: CloudObject, host: str) -> None:
+        self.update(store, item, {"hosts": [name for name in item["hosts"] if name != host]})
+
+    def do_set_metadata(
+        self, store: ObjectStore, item: CloudObject, metadata: Mapping[str, Any]
+    ) -> None:
+        merged = {**item["metadata"], **metadata}
+        item["metadata"] = {key: value for key, value in merged.items() if value is not None}
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        if item["hosts"]:
+            raise CloudError(f"{describe_object(item)} still has hosts")
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        return {"metadata": item["metadata"] | ({_ZONE: item[_ZONE]} if item[_ZONE] else {})}
+
+
+AGGREGATE = AggregateSimulator()

@@ -1,0 +1,119 @@
+"""Plugging ports and volumes into servers."""
+
+from collections.abc import Mapping
+from string import ascii_lowercase
+from typing import Any
+
+from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...model.errors import CloudError
+from ..cinder.simulator import VOLUME, allows_multiattach
+from ..neutron.simulator import PORT, subnets_of
+
+
+def attach_port(store: ObjectStore, server: CloudObject, wish: Mapping[str, Any]) -> None:
+    """Plug in the port that `wish` names, or a new one on its network."""
+    device = {"device_id": server["id"], "device_owner": f"compute:{server['availability_zone']}"}
+    if wish.get("port"):
+        port = store.require("port", wish["port"])
+        if port.get(ASSUMED):
+            return
+        if holder := store.get("server", port["device_id"]):
+            raise CloudError(f"{describe_object(port)} is in use by {describe_object(holder)}")
+        PORT.update(store, port, device)
+    else:
+        network = store.require("network", wish["uuid"])
+        if not subnets_of(store, network):
+            raise CloudError(
+                f"{describe_object(network)} needs a subnet before a server can use it"
+            )
+        fields = {**PORT.defaults, **device, "network_id": network["id"], "made_for_server": True}
+        if wish.get("fixed_ip"):
+            fields["fixed_ips"] = [{"ip_address": wish["fixed_ip"]}]
+        if server["security_groups"]:
+            fields["security_groups"] = server["security_groups"]
+        port = store.add("port", fields)
+        PORT.create(store, port, None)
+    store.save(port)
+    server["ports"] = [*server["ports"], port["id"]]
+
+
+def detach_port(store: ObjectStore, server: CloudObject, port_id: str) -> None:
+    if port_id not in server["ports"]:
+        raise CloudError(f"port {port_id} is not attached to {describe_object(server)}")
+    server["ports"] = [id for id in server["ports"] if id != port_id]
+    port = store.require("port", port_id)
+    PORT.update(store, port, {"device_id": "", "device_owner": ""})
+    if port.get("made_for_server"):
+        PORT.delete(store, port)
+        store.remove(port)
+    else:
+        store.save(port)
+
+
+def attach_volume(
+    store: ObjectStore, server: CloudObject, volume_id: str, device: str | None, **facts: bool
+) -> None:
+    volume = store.require("volume", volume_id)
+    if volume.get(ASSUMED):
+        return
+    for attachment in volume["attachments"]:
+        if attachment["server_id"] == server["id"] or not allows_multiattach(store, volume):
+            holder = store.require("server", attachment["server_id"])
+            raise CloudError(
+                f"{describe_object(volume)} is already attached to {describe_object(holder)}"
+            )
+    taken = {entry["device"] for entry in server["volumes"]}
+    if device and not device.startswith("/"):
+        device = f"/dev/{device}"
+    if device in taken:
+        raise CloudError(f"{device} is in use on {describe_object(server)}")
+    names = (f"/dev/vd{letter}" for letter in ascii_lowercase[0 if facts.get("boot") else 1 :])
+    device = device or next((name for name in names if name not in taken), None)
+    if device is None:
+        raise CloudError(f"{describe_object(server)} has no free device name")
+    server["volumes"] = [*server["volumes"], {"id": volume_id, "device": device, **facts}]
+    attachment = {"server_id": server["id"], "volume_id": volume_id, "device": device}
+    volume["attachments"] = [*volume["attachments"], attachment]
+    store.save(volume)
+
+
+def detach_volume(store: ObjectStore, server: CloudObject, volume_id: str) -> CloudObject:
+    volume = store.require("volume", volume_id)
+    server["volumes"] = [entry for entry in server["volumes"] if entry["id"] != volume_id]
+    volume["attachments"] = [a for a in volume["attachments"] if a["server_id"] != server["id"]]
+    store.save(volume)
+    return volume
+
+
+def attach_block_device(
+    store: ObjectStore, server: CloudObject, mapping: Mapping[str, Any]
+) -> None:
+    if mapping["destination_type"] != "volume":
+        return
+    volume_id = mapping.get("uuid", "")
+    if mapping["source_type"] != "volume":
+        source = {"image": "imageRef", "snapshot": "snapshot_id"}.get(mapping["source_type"])
+        given = {"size": mapping.get("volume_size"), "volume_type": mapping.get("volume_type")}
+        fields = {
+            name: value for name, value in (given | {source or "": volume_id}).items() if value
+        }
+        if "size" not in fields and source != "snapshot_id":
+            raise CloudError("a volume that is not made from a snapshot needs a volume_size")
+        volume_id = VOLUME.add(store, "volume", fields)["id"]
+    boot = mapping.get("boot_index") == 0
+    if boot and store.require("volume", volume_id)["bootable"] != "true":
+        raise CloudError(f"{describe_object(store.require('volume', volume_id))} is not bootable")
+    doomed = bool(mapping.get("delete_on_termination"))
+    device = mapping.get("device_name")
+    attach_volume(store, server, volume_id, device, boot=boot, delete_on_termination=doomed)
+
+
+def detach_all(store: ObjectStore, server: CloudObject) -> None:
+    for port_id in server["ports"]:
+        detach_port(store, server, port_id)
+    for entry in server["volumes"]:
+        volume = detach_volume(store, server, entry["id"])
+        if entry.get("delete_on_termination") and not volume["attachments"]:
+            VOLUME.delete(store, volume)
+            store.remove(volume)

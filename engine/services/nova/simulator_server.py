@@ -1,0 +1,186 @@
+"""Servers and server groups, by Nova's rules."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.simulator import PROJECT, Simulator
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from ...placement import Fleet, Guest, NoHost, server_requests
+from ...placement.server_requests import has_room
+from . import simulator_devices
+
+
+def guest_without_affinity(server: CloudObject) -> Guest:
+    """What a server asks of a host, leaving other servers aside."""
+    flavor = server_requests.parse_flavor(server["flavor"])
+    zone = None if server.get("zone_assumed") else server["requested_zone"]
+    return server_requests.build_guest(flavor, zone, server["block_device_mapping_v2"])
+
+
+def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
+    guest, hints = guest_without_affinity(server), server["scheduler_hints"]
+    if hints.get("group"):
+        group = store.require("server_group", hints["group"])
+        members = [m for m in store.users_of("server", group["id"]) if m["id"] != server["id"]]
+        hosts = server_requests.full_hosts(
+            (m["host"] for m in members if m["host"]), group.get("rules")
+        )
+        guest = guest.with_group_policy(group.get("policy", "soft-anti-affinity"), hosts)
+    for name, policy in server_requests.NEIGHBOUR_HINTS.items():
+        others = (store.get("server", id) for id in server_requests.hinted_servers(hints, name))
+        guest = guest.with_group_policy(policy, [o["host"] for o in others if o and o.get("host")])
+    return guest
+
+
+def _still_fits(fleet: Fleet, guest: Guest, spot: Placement) -> bool:
+    """Whether the guest can still go where the preview put it."""
+    host = fleet.layout.hosts.get(spot.host)
+    return host is not None and guest.may_use(host) and has_room(fleet, spot.allocation)
+
+
+def _place(store: ObjectStore, server: CloudObject, spot: Placement | None) -> None:
+    """Claim room for the server's flavor. What it already holds is freed only afterwards."""
+    flavor = server["flavor"]
+    if flavor.get(ASSUMED):
+        store.charge(server, instances=1)
+        store.ledger.claim(store.connection, {server["id"]: {}})
+        server |= {"host": None, "cells": []}
+        return
+    store.charge(server, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
+    scheduler, guest = store.scheduler(), _guest_with_affinity(store, server)
+    placed = spot if spot and _still_fits(scheduler.fleet, guest, spot) else scheduler.place(guest)
+    if isinstance(placed, NoHost):
+        raise CloudError(f"no valid host: {placed.summary}")
+    store.ledger.claim(store.connection, {server["id"]: placed.allocation})
+    server |= {"host": placed.host, "cells": list(placed.cells)}
+    if not server.get("zone_assumed"):
+        server["availability_zone"] = scheduler.fleet.layout.hosts[placed.host].zone
+
+
+def _check_image(store: ObjectStore, server: CloudObject) -> None:
+    if not server["image"]:
+        return
+    image, flavor = store.require("image", server["image"]["id"]), server["flavor"]
+    if shortfall := server_requests.flavor_shortfall(flavor, image):
+        raise CloudError(f"{describe_object(image)} {shortfall}")
+
+
+def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
+    """The first that the cloud file declares, where Nova would take the project's only one."""
+    declared = [n for n in store.all("network") if not n["router:external"] and n.get("default")]
+    return [{"uuid": network["id"]} for network in declared[:1]]
+
+
+class ServerSimulator(Simulator):
+    defaults: Mapping[str, Any] = {
+        "status": "ACTIVE",
+        "metadata": {},
+        "tags": [],
+        "security_groups": [],
+        "scheduler_hints": {},
+        "block_device_mapping_v2": [],
+        "key_name": None,
+        "accessIPv4": "",
+        "accessIPv6": "",
+        "tenant_id": PROJECT,
+        "ports": [],
+        "volumes": [],
+    }
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        # No guest will ever read these, and they often hold secrets.
+        for field in ("user_data", "adminPass", "personality"):
+            item.pop(field, None)
+        item["flavor"] = store.require("flavor", item.pop("flavorRef"))
+        image = item.pop("imageRef", None)
+        item["image"] = {"id": image} if image else ""
+        item["requested_zone"] = item.get("availability_zone")
+        item["availability_zone"] = (item["requested_zone"] or "").partition(":")[0] or "nova"
+        item["instance_name"] = f"instance-{item['id'][:8]}"
+        _check_image(store, item)
+        _place(store, item, spot)
+        store.link(item, [item["scheduler_hints"].get("group")])
+        networks = item.pop("networks", "auto")
+        if isinstance(networks, str):
+            networks = _default_networks(store) if networks == "auto" else []
+        for wish in networks:
+            simulator_devices.attach_port(store, item, wish)
+        for mapping in item["block_device_mapping_v2"]:
+            simulator_devices.attach_block_device(store, item, mapping)
+
+    def do_resize(
+        self, store: ObjectStore, item: CloudObject, flavor_id: str, spot: Placement | None = None
+    ) -> None:
+        item["flavor"] = store.require("flavor", flavor_id)
+        _check_image(store, item)
+        _place(store, item, spot)
+        store.start_building(item)
+
+    def do_rebuild(self, store: ObjectStore, item: CloudObject, image_id: str, **_: Any) -> None:
+        if item["image"]:
+            item["image"] = {"id": image_id}
+        _check_image(store, item)
+        store.start_building(item)
+
+    def do_set_delete_on_termination(
+        self, store: ObjectStore, item: CloudObject, volume_id: str, delete: bool
+    ) -> None:
+        if all(entry["id"] != volume_id for entry in item["volumes"]):
+            raise CloudError(f"volume {volume_id} is not attached to {describe_object(item)}")
+        item["volumes"] = [
+            entry | {"delete_on_termination": delete} if entry["id"] == volume_id else entry
+            for entry in item["volumes"]
+        ]
+
+    def do_change_password(self, store: ObjectStore, item: CloudObject, password: str) -> None:
+        """There is no guest to tell."""
+
+    def do_suspend(self, store: ObjectStore, item: CloudObject) -> None:
+        item["status"] = "SUSPENDED"
+
+    def do_resume(self, store: ObjectStore, item: CloudObject) -> None:
+        item["status"] = "ACTIVE"
+
+    def do_attach_interface(self, store: ObjectStore, item: CloudObject, **wish: Any) -> None:
+        for each in [wish] if wish else _default_networks(store):
+            simulator_devices.attach_port(store, item, each)
+
+    def do_detach_interface(self, store: ObjectStore, item: CloudObject, port_id: str) -> None:
+        simulator_devices.detach_port(store, item, port_id)
+
+    def do_attach_volume(
+        self, store: ObjectStore, item: CloudObject, volume_id: str, device: str | None = None
+    ) -> None:
+        simulator_devices.attach_volume(store, item, volume_id, device)
+
+    def do_detach_volume(self, store: ObjectStore, item: CloudObject, volume_id: str) -> None:
+        if any(entry["id"] == volume_id and entry.get("boot") for entry in item["volumes"]):
+            raise CloudError(f"the boot volume of {describe_object(item)} cannot be detached")
+        simulator_devices.detach_volume(store, item, volume_id)
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        simulator_devices.detach_all(store, item)
+        store.ledger.claim(store.connection, {item["id"]: {}})
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        attached = [
+            {"id": entry["id"], "delete_on_termination": entry.get("delete_on_termination", False)}
+            for entry in item["volumes"]
+        ]
+        return {"os-extended-volumes:volumes_attached": attached}
+
+
+class ServerGroupSimulator(Simulator):
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        store.charge(item, server_groups=1)
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        return {"members": [server["id"] for server in store.users_of("server", item["id"])]}
+
+
+class ImageSimulator(Simulator):
+    defaults: Mapping[str, Any] = {"status": "active", "min_ram": 0, "min_disk": 0}
+    building_status = "saving"

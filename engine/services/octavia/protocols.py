@@ -1,0 +1,26 @@
+"""Which pools Octavia lets a listener use, and which monitors a pool."""
+
+_POOL_PROTOCOLS = {
+    "HTTP": ("HTTP", "PROXY"),
+    "TERMINATED_HTTPS": ("HTTP", "PROXY"),
+    "HTTPS": ("HTTPS", "TCP", "PROXY"),
+    "TCP": ("HTTP", "HTTPS", "TCP", "PROXY"),
+    "UDP": ("UDP",),
+}
+
+
+def protocol_error(listener: object, pool: object) -> str | None:
+    """None also where either protocol is not known."""
+    if not (isinstance(listener, str) and isinstance(pool, str)):
+        return None
+    if pool in _POOL_PROTOCOLS.get(listener, ()):
+        return None
+    return f"a {listener} listener cannot use a {pool} pool"
+
+
+def monitor_error(monitor: object, pool: object) -> str | None:
+    """Say why this type of monitor cannot watch a pool of this protocol, where both are known."""
+    refused = ("PING", "HTTPS") if pool == "UDP" else ("UDP-CONNECT",)
+    if isinstance(pool, str) and monitor in refused:
+        return f"a {pool} pool cannot have a {monitor} monitor"
+    return None

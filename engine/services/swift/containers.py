@@ -1,0 +1,226 @@
+"""Object containers."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...clouds import CloudObject
+from ...model.errors import CloudError
+from ...model.plan import Observation
+from ...model.values import Value, has_unknown, reveal
+from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.property_values import is_text
+from ...resources.step import Existing, Step
+from ...resources.translated_type import TranslatedType
+from ...resources.unique_types import UniqueNameType
+from .headers import ContainerNotEmpty, access_list_error, header_name, stored_headers
+
+_ACCESS = ("X-Container-Read", "X-Container-Write")
+_META = "X-Container-Meta"
+_NAME_BYTES = 256
+# What HTTP allows in a header's name.
+_KEY = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
+_MARK_KEY = "stackview-mark"
+# In polls: how long a purge waits before each further attempt. On a real cloud they add up to
+# six minutes, and by default Swift retries the update of a listing every five.
+_PURGE_PAUSES = (1, 1, 1, 2, 2, 4, 4, *(15,) * 11)
+
+
+def _headers(properties: Properties) -> dict[str, str]:
+    meta = {f"{_META}-{key}": value for key, value in properties.get(_META, {}).items()}
+    return stored_headers(meta | {name: properties[name] for name in _ACCESS if name in properties})
+
+
+def _metadata_errors(metadata: Properties) -> Iterable[str]:
+    """The messages quote no key and no value, since the map may be a secret."""
+    keys = [header_name(str(key)) for key in metadata]
+    if not all(map(_KEY.fullmatch, keys)):
+        yield "a key becomes part of an HTTP header's name, so it is ASCII, without spaces or ':'"
+    if len({*keys}) < len(keys):
+        yield "two keys differ only in case, or in '_' and '-', and Swift takes them for one"
+    if _MARK_KEY in keys:
+        yield f"the key {_MARK_KEY} is reserved"
+    if any(is_text(v) and re.search(r"[\r\n]", v.strip()) for v in metadata.values()):
+        yield "a value becomes an HTTP header, so it has only one line"
+
+
+class SwiftContainer(UniqueNameType):
+    name = "OS::Swift::Container"
+    kind = "container"
+    reference_attribute = "name"
+    # It would change the whole account, which is not the stack's.
+    unsupported = ("X-Account-Meta",)
+    sent = ("name",)
+
+    def check(self, properties: Properties) -> Iterable[PropertyError]:
+        name = reveal(properties.get("name"))
+        if isinstance(name, str) and ("/" in name or len(name.encode()) > _NAME_BYTES):
+            yield ["name"], f"a container's name has no '/', and at most {_NAME_BYTES} bytes"
+
+    def check_in_cloud(
+        self, properties: Properties, before: Properties | None, context: PlanContext
+    ) -> Iterable[PropertyError]:
+        yield from super().check_in_cloud(properties, before, context)
+        if isinstance(properties[_META], dict):
+            yield from (([_META], why) for why in _metadata_errors(properties[_META]))
+        for name in _ACCESS:
+            if is_text(properties.get(name)) and (why := access_list_error(name, properties[name])):
+                yield [name], why
+
+    def read_own(self, existing: Existing) -> CloudObject | None:
+        # Asking by name first spares a search of the account, whose listing may lag.
+        missing = (
+            not existing.id and existing.data.get("claimed") and not self.find_by_name(existing)
+        )
+        return None if missing or existing.data.get("gone") else super().read_own(existing)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        # Heat would make it again under its own name, and then delete it as the predecessor.
+        in_place = name != "name" and bool(before.get("name"))
+        return Consequence(replace=not in_place)
+
+    def replacement(self, before: Properties, after: Properties) -> Consequence:
+        if before.get("name") and before["name"] == after.get("name"):
+            return Consequence(refusal="a container cannot be replaced by one of the same name")
+        return Consequence(True)
+
+    def keeps_data(self, properties: Properties) -> bool:
+        # Otherwise only an empty one can be deleted.
+        return bool(properties["PurgeOnDelete"])
+
+    def foresee(self, properties: Properties) -> dict[str, Value]:
+        name = properties.get("name")
+        return {"name": name} if is_text(reveal(name)) else {}
+
+    def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
+        return ("HeadContainer",)
+
+    def has_given_id(self, properties: Properties) -> bool:
+        return True
+
+    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        return super().creation_fields(existing) | {"headers": _headers(existing.properties)}
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        return self._differences_in(existing.properties, item)
+
+    def observe_update(self, step: Step) -> Observation:
+        item = self.read_own(step)
+        if item is None:
+            return self.observe(step)
+        return Observation("sound", self._differences_in(self._with_removals(step), item))
+
+    def _with_removals(self, step: Step) -> Properties:
+        """The new properties, with an empty value for each header that is no longer given."""
+        kept = {header_name(str(key)) for key in step.properties[_META]}
+        gone = [key for key in step.before.get(_META, {}) if header_name(str(key)) not in kept]
+        removed = {name: "" for name in _ACCESS if name in step.before}
+        return removed | step.properties | {_META: dict.fromkeys(gone, "") | step.properties[_META]}
+
+    def _differences_in(self, given: Properties, item: CloudObject) -> Properties:
+        wanted, held = _headers(given), stored_headers(item["headers"])
+
+        def actual(header: str, written: Value) -> Value:
+            now = held.get(header_name(header), "")
+            return written if now == wanted[header_name(header)] else now
+
+        found = {name: actual(name, given[name]) for name in _ACCESS if name in given}
+        found[_META] = {key: actual(f"{_META}-{key}", text) for key, text in given[_META].items()}
+        return {name: value for name, value in found.items() if value != given[name]}
+
+    def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        headers: Mapping[str, str] = item.get("headers", {})
+        url = item.get("url", "")
+        return {
+            "name": item["name"],
+            "DomainName": urlsplit(url).hostname,
+            "WebsiteURL": url,
+            "RootURL": url.rpartition("/")[0],
+            "ObjectCount": headers.get("x-container-object-count"),
+            "BytesUsed": headers.get("x-container-bytes-used"),
+            "HeadContainer": headers,
+        }
+
+    async def update(self, step: Step) -> None:
+        if not await step.call(self.read_own, step):
+            raise CloudError("the container no longer exists")
+        headers = _headers(self._with_removals(step))
+        await step.call(step.cloud.update, self.kind, str(step.id), {"headers": headers})
+
+    async def release(self, step: Step, successor: Properties) -> bool:
+        # An adopted container has no mark, and would be mistaken for a successor of its name.
+        if not await step.call(self.read_own, step):
+            step.data["gone"] = True
+        return False
+
+    async def delete(self, step: Step) -> None:
+        if not step.properties["PurgeOnDelete"]:
+            await self._delete_if_empty(step)
+            return
+        # Swift goes on listing a deleted object for a while, and may list a new one late.
+        for polls in _PURGE_PAUSES:
+            with suppress(ContainerNotEmpty):
+                await self._purge_and_delete(step)
+                return
+            await step.sleep(polls * step.cloud.poll_seconds)
+        await self._purge_and_delete(step)
+
+    async def _purge_and_delete(self, step: Step) -> None:
+        if item := await step.call(self.read_own, step):
+            await step.call(step.cloud.act, self.kind, item["id"], "purge", {})
+            await step.delete_and_wait(self.kind, item["id"])
+
+    async def _delete_if_empty(self, step: Step) -> None:
+        if item := await step.call(self.read_own, step):
+            if count := int(item["headers"].get("x-container-object-count", 0)):
+                raise CloudError(f"the container holds {count} objects, and PurgeOnDelete is false")
+            await step.delete_and_wait(self.kind, item["id"])
+
+
+def _tag_key(tag: Properties) -> str:
+    return f"S3-Tag-{tag['Key']}"
+
+
+def _page_key(document: str) -> str:
+    return f"Web-{document.removesuffix('Document')}"
+
+
+class Bucket(TranslatedType):
+    """Without a list of those with access, a container is its project's alone."""
+
+    name = "AWS::S3::Bucket"
+    original = SwiftContainer
+    reference_attribute = "name"
+    property_map = {"AccessControl": _ACCESS[0], "Tags": _META, "WebsiteConfiguration": _META}
+
+    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
+        access = reveal(properties.get("AccessControl"))
+        if access in ("PublicReadWrite", "AuthenticatedRead"):
+            yield ["AccessControl"], f"stackview does not support the AccessControl {access}"
+
+    def convert(self, properties: Properties) -> Properties:
+        site, tags = properties.get("WebsiteConfiguration") or {}, properties.get("Tags") or []
+        meta: Properties = {}
+        if not has_unknown([site, tags]):
+            meta |= {_tag_key(tag): tag["Value"] for tag in tags}
+            meta |= {_page_key(key): page for key, page in site.items()}
+        public = properties.get("AccessControl") == "PublicRead"
+        return {_ACCESS[0]: ".r:*" if public else None, _META: meta}
+
+    def observe(self, existing: Existing) -> Observation:
+        given = existing.properties
+        seen = self.inner.observe(existing.with_properties(self.translate(given)))
+        found: Properties = {}
+        if _ACCESS[0] in seen.properties:
+            found["AccessControl"] = seen.properties[_ACCESS[0]] or "Private"
+        if meta := seen.properties.get(_META):
+            tags, site = given.get("Tags") or [], given.get("WebsiteConfiguration") or {}
+            now: Properties = {
+                "Tags": [tag | {"Value": meta[_tag_key(tag)]} for tag in tags],
+                "WebsiteConfiguration": {key: meta[_page_key(key)] for key in site},
+            }
+            found |= {name: value for name, value in now.items() if value and value != given[name]}
+        return replace(seen, properties=found)

@@ -1,0 +1,54 @@
+"""How Swift stores a container's headers. The container type and both clouds share it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...model.errors import CloudError
+
+ACCESS_HEADERS = ("x-container-read", "x-container-write")
+_REFERRER = (".r", ".ref", ".referer", ".referrer")
+
+
+class ContainerNotEmpty(CloudError):
+    """A container was not deleted, because it still lists objects or older versions of them."""
+
+
+def header_name(name: str) -> str:
+    """Swift tells neither upper from lower case, nor an underscore from a hyphen."""
+    return name.lower().replace("_", "-")
+
+
+def stored_headers(headers: Mapping[str, Any]) -> dict[str, str]:
+    """The headers as Swift would give them back. An empty value stands for no header."""
+    named = {header_name(name): str(value).strip() for name, value in headers.items()}
+    return {
+        name: _access_list(value) if name in ACCESS_HEADERS else value
+        for name, value in named.items()
+    }
+
+
+def _access_list(text: str) -> str:
+    return ",".join(_access_entry(entry.strip()) for entry in text.split(",") if entry.strip())
+
+
+def _access_entry(entry: str) -> str:
+    designator, colon, host = (part.strip() for part in entry.partition(":"))
+    if not colon or designator not in _REFERRER:
+        return entry
+    sign, host = ("-", host[1:].strip()) if host.startswith("-") else ("", host)
+    return f".r:{sign}{host if host == '*' else host.removeprefix('*').strip()}"
+
+
+def access_list_error(header: str, text: str) -> str | None:
+    """Why Swift would refuse an access list."""
+    for entry in _access_list(text).split(","):
+        designator, colon, host = entry.partition(":")
+        if not (colon and designator.startswith(".")):
+            continue
+        if designator != ".r":
+            return "the only designator that Swift knows before a colon is '.r', for a referrer"
+        if header_name(header) == "x-container-write":
+            return "Swift takes a referrer only for reading"
+        if host.removeprefix("-") in ("", "."):
+            return "a referrer needs a host, a domain or '*'"
+    return None

@@ -1,0 +1,163 @@
+"""Swift's containers. A container's name is its id."""
+
+import uuid
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from ...clouds.contract import CloudObject
+from ...clouds.marks import MARK_KEY, InMap
+from ...clouds.openstack.driver import RestDriver
+from ...clouds.openstack.errors import ApiError
+from ...model.errors import CloudError
+from .headers import ContainerNotEmpty
+
+if TYPE_CHECKING:
+    from ...clouds.openstack.cloud import OpenStackCloud
+
+_HEADER = f"x-container-meta-{MARK_KEY}"
+_CONTAINER_HEADER_PREFIXES = (
+    "x-container-",
+    "x-storage-policy",
+    "x-timestamp",
+    "x-versions-",
+    "x-history-",
+)
+# Settings by which deleting an object would change another container, and how each is turned off.
+# With an archive, Swift moves the previous version back, or adds a copy. Sync repeats the delete.
+_CROSS_CONTAINER_SETTINGS = {
+    "x-versions-location": {"X-Remove-Versions-Location": "true"},
+    "x-history-location": {"X-Remove-History-Location": "true"},
+    "x-container-sync-to": {"X-Container-Sync-To": ""},
+}
+# It is there, as true or false, on a container that may hold older versions of its own.
+_VERSIONED = "x-versions-enabled"
+
+
+def _encode_headers(headers: Mapping[str, Any]) -> dict[str, str]:
+    """Swift's headers are UTF-8, which HTTP clients take for Latin-1."""
+    for name, value in headers.items():
+        if not name.isascii() or any(c in f"{name}{value}" for c in "\r\n") or ":" in name:
+            raise CloudError(f"{name!r} or its value cannot be sent as a header")
+    return {name: str(value).strip().encode().decode("latin-1") for name, value in headers.items()}
+
+
+class ContainerDriver(RestDriver):
+    service = "object-store"
+    marking = InMap("headers", _HEADER)
+    free_ids = True
+
+    def __init__(self, cloud: "OpenStackCloud", noun: str, path: str) -> None:
+        super().__init__(cloud, noun, path)
+        # By mark: the name under which it was last seen.
+        self._seen: dict[str | None, str] = {}
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        try:
+            # Without X-Newest, a replica that has not heard of it yet may answer.
+            response = self.api.request("HEAD", self.url(id), headers={"X-Newest": "true"})
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+        headers = {
+            name.lower(): value.encode("latin-1").decode(errors="replace")
+            for name, value in response.headers.items()
+            if name.lower().startswith(_CONTAINER_HEADER_PREFIXES)
+        }
+        self._seen[headers.get(_HEADER)] = id
+        return {"id": id, "name": id, "url": response.url, "headers": headers}
+
+    def _listing(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
+        while page := self.api.request_or_none("GET", path, format="json", **query):
+            yield from page
+            query["marker"] = page[-1]["name"]
+            if "version_id" in page[-1]:
+                query["version_marker"] = page[-1]["version_id"]
+
+    def list_raw(self, **query: Any) -> Iterator[CloudObject]:
+        names = [query["name"]] if "name" in query else (c["name"] for c in self._listing("/"))
+        return filter(None, map(self.get_raw, names))
+
+    def mark_candidates(self, mark: str) -> Iterator[CloudObject]:
+        # A search takes a call for each container of the account.
+        if mark in self._seen:
+            yield from self.list_raw(name=self._seen[mark])
+        yield from super().mark_candidates(mark)
+
+    def find_by_name(self, name: str) -> list[CloudObject]:
+        return []
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        name = fields["name"]
+        if "/" in name:
+            raise CloudError("a container's name cannot hold a '/'")
+        # Swift would take the same call for an update of the one that is there.
+        if self.get_raw(name):
+            raise CloudError(f"a container named '{name}' exists already")
+        # If the answer is lost, the account's listing may not show it for a while.
+        self._seen[fields["headers"].get(_HEADER)] = name
+        self.api.send("PUT", self.url(name), headers=_encode_headers(fields["headers"]))
+        return {"id": name}
+
+    def from_created(self, raw: CloudObject) -> CloudObject:
+        return self.reread(raw["id"])
+
+    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+        self.api.request("POST", self.url(id), headers=_encode_headers(fields.get("headers") or {}))
+        return self.reread(id)
+
+    def do_purge(self, id: str) -> None:
+        """Delete what the container lists, with its own older versions, and nothing elsewhere.
+
+        The segments of a large object and the target of a link stay, unless they are in it too.
+        """
+        item = self.get_raw(id)
+        if item is None:
+            return
+        self._isolate(id, item["headers"])
+        if _VERSIONED in item["headers"]:
+            for entry in self._listing(self.url(id), versions=""):
+                self._delete_object(id, entry["name"], **{"version-id": entry["version_id"]})
+        for entry in self._listing(self.url(id)):
+            self._delete_object(id, entry["name"])
+
+    def _isolate(self, id: str, headers: Mapping[str, str]) -> None:
+        """Turn off versioning and sync, so that a delete only deletes."""
+        changes = {_VERSIONED: "false"} if headers.get(_VERSIONED, "").lower() == "true" else {}
+        for setting in _CROSS_CONTAINER_SETTINGS.keys() & headers.keys():
+            changes |= _CROSS_CONTAINER_SETTINGS[setting]
+        if not changes:
+            return
+        now = self.update(id, {"headers": changes})["headers"]
+        if left := [setting for setting in _CROSS_CONTAINER_SETTINGS if now.get(setting)]:
+            raise CloudError(
+                f"Swift keeps {left[0]} on container '{id}', so emptying it would change another"
+            )
+
+    def _delete_object(self, id: str, name: str, **query: str) -> None:
+        # HTTP clients resolve `.` and `..` in a path, but not between slashes that are quoted.
+        if {".", ".."}.isdisjoint(name.split("/")):
+            path = f"{self.url(id)}/{quote(name, safe='')}"
+        else:
+            self._refuse_if_paths_are_resolved(id)
+            path = self.url(f"{id}/{name}")
+        self.api.request_or_none("DELETE", path, **query)
+
+    def _refuse_if_paths_are_resolved(self, id: str) -> None:
+        """A proxy may unquote a path and then resolve it, and so lead out of the container."""
+        if self.get_raw(f"{id}/{uuid.uuid4().hex}/.."):
+            raise CloudError(
+                f"container '{id}' holds an object with '.' or '..' in its path, and a proxy in "
+                "front of Swift would send the delete elsewhere; remove that object yourself"
+            )
+
+    def delete(self, id: str) -> None:
+        try:
+            super().delete(id)
+        except ApiError as error:
+            if error.status == 409:
+                raise ContainerNotEmpty(
+                    f"container '{id}' still lists objects, or older versions"
+                ) from None
+            raise

@@ -1,0 +1,46 @@
+"""Containers, by Swift's rules. They hold a count of objects, and no data."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote
+
+from ...clouds.contract import CloudObject
+from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator
+from ...model.errors import CloudError
+from ...model.plan import Placement
+from .headers import ACCESS_HEADERS, ContainerNotEmpty, access_list_error, stored_headers
+
+# A name that is reserved never to resolve.
+_ACCOUNT = f"https://object-store.invalid/v1/AUTH_{PROJECT}"
+
+
+class ContainerSimulator(NameKeyedSimulator):
+    defaults: Mapping[str, Any] = {"headers": {}, "count": 0}
+
+    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+        super().create(store, item, spot)
+        given, item["headers"] = item["headers"], {}
+        self.update(store, item, {"headers": given})
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        given = stored_headers(fields.get("headers", {}))
+        for name in ACCESS_HEADERS:
+            if why := access_list_error(name, given.get(name, "")):
+                raise CloudError(why)
+        headers = stored_headers(item["headers"]) | given
+        item.update(fields, headers={name: value for name, value in headers.items() if value})
+
+    def do_purge(self, store: ObjectStore, item: CloudObject) -> None:
+        item["count"] = 0
+
+    def delete(self, store: ObjectStore, item: CloudObject) -> None:
+        if item["count"]:
+            raise ContainerNotEmpty(f"{describe_object(item)} is not empty")
+
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+        usage = {"x-container-object-count": str(item["count"]), "x-container-bytes-used": "0"}
+        return {
+            "url": f"{_ACCOUNT}/{quote(item['name'], safe='')}",
+            "headers": item["headers"] | usage,
+        }

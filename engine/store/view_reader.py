@@ -1,0 +1,193 @@
+"""From what is stored to what is shown."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+
+from ..model.cloud_binding import CloudBinding
+from ..model.errors import Location
+from ..model.plan import Allocation, Diff
+from ..model.records import Record, is_within
+from ..model.right_of_way import right_of_way
+from ..model.values import Value, mask, reveal
+from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
+from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
+from .store import Store, to_datetime
+
+_CACHED_STACKS = 8
+_SortKey = tuple[int, int, int, str]
+
+
+def _optional_datetime(seconds: float | None) -> datetime | None:
+    return None if seconds is None else to_datetime(seconds)
+
+
+def revision_view(row: OperationRow) -> Revision:
+    return Revision(
+        row.number,
+        row.action,
+        row.status,
+        row.operator,
+        to_datetime(row.started),
+        _optional_datetime(row.finished),
+        row.done,
+        row.total,
+        running=row.lease is not None,
+        failure=row.failure,
+        has_template=row.definition is not None,
+    )
+
+
+def summary_view(row: StackRow) -> StackSummary:
+    return StackSummary(
+        row.name,
+        row.id,
+        row.status,
+        row.reason,
+        row.interrupted,
+        row.failure,
+        CloudBinding.parse(row.cloud).name,
+        to_datetime(row.created),
+        revision_view(row.latest),
+        queued=row.queued,
+    )
+
+
+def resource_view(stack: StackRow, records: list[Record]) -> Resource:
+    """`records` are all of one path."""
+    record, *others = sorted(
+        records, key=lambda r: (r.retired_by is not None, r.is_placeholder, -r.created_by)
+    )
+    if stack.lost_lease:
+        interrupt_record(record := copy(record))
+    return Resource(
+        record.path,
+        record.label,
+        record.status,
+        record.shown_id,
+        record.reason,
+        tuple(record.requires),
+        record.container,
+        record.summary,
+        record.pending,
+        None if stack.lost_lease else next((r.paused_at for r in records if r.paused_at), None),
+        _optional_datetime(record.started),
+        _optional_datetime(record.finished),
+        any(is_within(record.path, path) for path in stack.protected),
+        Location(record.file, record.line),
+        tuple(id for other in others if (id := other.shown_id)),
+        tuple(Diff(*entry) for entry in record.drift),
+    )
+
+
+@dataclass(slots=True)
+class _CachedResources:
+    """What was last read of a stack, so that a watcher pays only for what has changed."""
+
+    circumstances: object
+    stamp: int = -1
+    records: dict[str, Record] = field(default_factory=dict)
+    by_path: dict[str, dict[str, Record]] = field(default_factory=dict)
+    places: dict[str, _SortKey] = field(default_factory=dict)
+    resources: dict[str, Resource] = field(default_factory=dict)
+
+    def update(self, stack: StackRow, touched: list[Record]) -> None:
+        """`touched` are the records that were changed or removed, as they were and as they are."""
+        for record in right_of_way.given_amid(touched):
+            own = self.by_path.setdefault(record.path, {})
+            own.pop(record.token, None)
+            if self.records.get(record.token) is record:
+                own[record.token] = record
+        # Whoever was given the last one may still be reading it.
+        resources, reordered = self.resources.copy(), False
+        for path in right_of_way.given_amid({record.path for record in touched}):
+            if records := sorted(self.by_path[path].values(), key=_sort_key):
+                resources[path], place = resource_view(stack, records), _sort_key(records[0])
+                reordered |= self.places.get(path) != place
+                self.places[path] = place
+            else:
+                del self.by_path[path], self.places[path], resources[path]
+        if reordered:
+            resources = {
+                path: resources[path] for path in sorted(resources, key=self.places.__getitem__)
+            }
+        self.resources = resources
+
+
+class ViewReader:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._seen: dict[str, _CachedResources] = {}
+        self._lock = threading.Lock()
+
+    def stack(self, row: StackRow, revealed: bool = False) -> Stack:
+        show: Callable[[Value], Value] = reveal if revealed else mask
+        summary, contents = summary_view(row), row.contents
+        return Stack(
+            **{entry.name: getattr(summary, entry.name) for entry in fields(summary)},
+            description=contents.get("description") or "",
+            template=contents.get("template"),
+            parameters=show(contents.get("parameters", {})),
+            outputs=show(contents.get("outputs", {})),
+            output_errors=contents.get("output_errors", {}),
+            resources=self._resources(row),
+        )
+
+    def detail(
+        self, stack: StackRow, record: Record, allocation: Allocation, revealed: bool
+    ) -> ResourceDetail:
+        show: Callable[[Value], Value] = reveal if revealed else mask
+        own = not record.container
+        return ResourceDetail(
+            resource_view(stack, self._store.records(stack, record.path) or [record]),
+            show(record.properties),
+            show({key: value for key, value in record.attributes.items() if own and key != "show"}),
+            record.deletion_policy,
+            allocation,
+        )
+
+    def _resources(self, stack: StackRow) -> dict[str, Resource]:
+        """A resource that has not changed is the same object as last time."""
+        circumstances = (stack.lost_lease, stack.protected)
+        with self._lock:
+            seen = self._seen.pop(stack.id, None)
+            if seen is None or seen.circumstances != circumstances:
+                seen = _CachedResources(circumstances)
+            if seen.stamp < stack.stamp:
+                seen.update(stack, self._store.refresh_records(stack, seen.stamp, seen.records))
+                seen.stamp = stack.stamp
+            self._seen[stack.id] = seen
+            if len(self._seen) > _CACHED_STACKS:
+                del self._seen[next(iter(self._seen))]
+            return seen.resources
+
+    def follow(
+        self, stack: StackRow, after: int = 0, operation: int | None = None
+    ) -> Iterator[Event]:
+        """The journal from `after`, until the operation that is running now has ended."""
+        awaited = stack.latest.number
+        while True:
+            pulse = self._store.change_token()
+            stack = self._store.stack(stack.id, deleted=True)
+            ended = not stack.running or stack.latest.number != awaited
+            for event in self._store.events(stack, after, operation):
+                if event.operation <= awaited:
+                    after = event.seq
+                    yield event
+            if stack.lost_lease and stack.latest.number == awaited:
+                # Its owner could not write this line; the next writer will.
+                status = stack.latest.status
+                yield Event(
+                    after, to_datetime(time.time()), stack.name, awaited, None, status, INTERRUPTED
+                )
+            if ended:
+                return
+            self._store.wait_for_change(pulse)
+
+
+def _sort_key(record: Record) -> _SortKey:
+    # Members of a deferred container share its position.
+    return record.position, record.path.count("/"), len(record.path), record.path

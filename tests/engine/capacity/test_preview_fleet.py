@@ -1,0 +1,76 @@
+"""Reading a fleet that is larger and odder than the peer's."""
+
+from stackview.engine.placement import Flavor, Guest, Scheduler
+
+HOSTS = [f"h{n}" for n in range(500)]
+
+
+def describe(mock):
+    """h0 is full, h1 is down, h2 alone is in the zone east, and all take their disks from nfs."""
+
+    def providers(query):
+        entries = [
+            {"uuid": n, "name": n, "parent_provider_uuid": None, "root_provider_uuid": n}
+            for n in [*HOSTS, "nfs"]
+        ]
+        return {"resource_providers": [entry | {"generation": 1} for entry in entries]}
+
+    def whole(name, traits, used, **totals):
+        units = {"reserved": 0, "allocation_ratio": 1.0, "min_unit": 1, "step_size": 1}
+        inventories = {c: units | {"total": n, "max_unit": n} for c, n in totals.items()}
+        parts = {"inventories": inventories, "usages": used, "traits": traits, "aggregates": ["a"]}
+        return {f"/placement/resource_providers/{name}/{k}": {k: v} for k, v in parts.items()}
+
+    resources = {"VCPU": {"capacity": 64, "used": 2}, "MEMORY_MB": {"capacity": 8192, "used": 512}}
+    zones = {"east": ["h2"], "west": [host for host in HOSTS if host != "h2"]}
+    mock.canned |= {
+        "/placement/resource_providers": providers,
+        "/placement/allocation_candidates": {
+            "provider_summaries": {h: {"resources": resources, "traits": []} for h in HOSTS[1:]}
+        },
+        "/placement/allocations/vm": {"allocations": {"h0": {"resources": {"MEMORY_MB": 1024}}}},
+        "/compute/v2.1/os-hypervisors/detail": {
+            "hypervisors": [
+                {"id": h, "service": {"host": f"{h}-service"}, "vcpus": 16, "memory_mb": 8192}
+                | {"status": "enabled", "state": "down" if h == "h1" else "up"}
+                for h in HOSTS
+            ]
+        },
+        "/compute/v2.1/os-availability-zone/detail": {
+            "availabilityZoneInfo": [
+                {"zoneName": zone, "hosts": {f"{h}-service": {"nova-compute": {}} for h in hosts}}
+                for zone, hosts in zones.items()
+            ]
+        },
+        **whole("h0", [], {"MEMORY_MB": 8192}, VCPU=16, MEMORY_MB=8192),
+        **whole("nfs", ["MISC_SHARES_VIA_AGGREGATE"], {}, DISK_GB=100),
+    }
+
+
+def test_a_large_fleet_takes_a_few_calls(mock, mocked):
+    describe(mock)
+    placement = mocked.behind_its_back.placement
+    fleet = placement.fleet(["vm"])
+    assert len(mock.calls) < 20
+    assert (len(fleet.providers), fleet.free("h0", "MEMORY_MB")) == (501, 0)
+    assert fleet.allocations["vm"] == {"h0": {"MEMORY_MB": 1024}}
+
+    def place(vcpus, zone=None, **rules):
+        return Scheduler(fleet).find(Guest(Flavor("f", vcpus, 1024, 10, {}), zone, **rules))
+
+    assert place(16, "east").allocation == {
+        "h2": {"VCPU": 16, "MEMORY_MB": 1024},
+        "nfs": {"DISK_GB": 10},
+    }
+    assert place(17) is None
+    assert place(1, only_hosts=frozenset(["h0", "h1"])) is None
+
+
+def test_without_placement_the_capacity_is_unknown(mock, mocked):
+    del mock.catalog["placement"]
+    mock.fail("/limits", 403)
+    survey = mocked.behind_its_back.read_capacity(["instances"])
+    assert (survey.fleet, survey.why_no_fleet) == (
+        None,
+        "the cloud 'mock' has no Placement (placement)",
+    )

@@ -1,0 +1,191 @@
+"""One world for the contract's tests: the local cloud, or the real services."""
+
+import os
+import socket
+import subprocess
+import time
+import uuid
+from pathlib import Path
+
+import pytest
+import yaml
+from bench import Bench, hot, resource
+from click.testing import CliRunner
+from openstack_mock import PASSWORD, MockCloud
+
+from stackview.engine import Engine
+from stackview.engine.clouds.openstack import api
+from stackview.engine.clouds.openstack.cloud import OpenStackCloud
+from stackview.tui.cli import main
+
+TESTS = Path(__file__).parents[1]
+KINDS = (
+    *("server", "server_group", "keypair", "flavor", "aggregate", "image", "volume", "port"),
+    *("network", "subnet", "router", "floatingip", "security_group", "project", "user", "group"),
+    *("role", "loadbalancer"),
+)
+
+
+def _is_up(folder):
+    with socket.socket() as probe:
+        port = int(os.environ.get("OPENSTACK_PEER_PORT", "18200"))
+        return (folder / "clouds.yaml").exists() and probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="session")
+def real_services():
+    """Its clouds.yaml. One that is running already is used, and left running."""
+    folder = Path(os.environ.get("STACKVIEW_PEERS") or TESTS.parent / ".peers") / "openstack"
+    script, ours = TESTS / "peers/openstack", not _is_up(folder)
+    if ours:
+        environment = os.environ | {"OPENSTACK_PEER_WITH": "octavia,swift,trunk"}
+        subprocess.run(
+            [script, "up", folder], check=True, stdout=subprocess.DEVNULL, env=environment
+        )
+    yield folder / "clouds.yaml"
+    if ours:
+        subprocess.run([script, "down", folder], check=True)
+
+
+class World(Bench):
+    def __init__(self, folder, cloud_name):
+        self.cloud_name = cloud_name
+        self.is_real = cloud_name != "local"
+        self._made = []
+        super().__init__(folder)
+
+    def reopened(self):
+        folder = self.folder
+        return Engine(folder / "state", folder / "config" / "stackview", cloud=self.cloud_name)
+
+    def run(self, plan, **options):
+        operation = self.engine.apply(plan, **options)
+        assert operation.wait(600)
+        return operation
+
+    @property
+    def behind_its_back(self):
+        clouds = self.engine._wiring.clouds
+        return clouds.get(clouds.current_binding())
+
+    def objects(self, *kinds):
+        cloud = self.behind_its_back
+        found = ((kind, item) for kind in kinds or KINDS for item in cloud.search(kind))
+        # Neutron makes one for any project at its first port, as it does for Octavia's own.
+        automatic = ("security_group", "default")
+        return {(kind, item["id"]) for kind, item in found if (kind, item["name"]) != automatic}
+
+    def id_of(self, kind, name):
+        return self.behind_its_back.lookup(kind, name)["id"]
+
+    def until(self, condition):
+        deadline = time.monotonic() + 300
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(1 if self.is_real else 0.01)
+        return result
+
+    def at_rest(self, kind, id):
+        def rested():
+            item = self.behind_its_back.read(kind, id)
+            return item.get("status") not in ("BUILD", "BUSY", "creating") and item
+
+        return self.until(rested)
+
+    def make(self, kind, token=None, **fields):
+        """An object of no stack. It is removed after the test."""
+        item = self.behind_its_back.create(kind, fields, token or uuid.uuid4().hex)
+        self._made.append((kind, item["id"]))
+        return self.at_rest(kind, item["id"])
+
+    def remove(self, kind, id):
+        self.behind_its_back.delete(kind, id)
+        self.until(lambda: self.behind_its_back.read(kind, id) is None)
+
+    def clear(self):
+        for stack in self.engine.stacks():
+            self.delete(stack.name)
+        for kind, id in reversed(self._made):
+            self.remove(kind, id)
+
+
+def _world(request, folder, cloud_name):
+    if cloud_name != "local":
+        clouds_file = request.getfixturevalue("real_services")
+        monkeypatch = request.getfixturevalue("monkeypatch")
+        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
+        monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.5)  # Its drivers do no real work.
+    with World(folder, cloud_name) as world:
+        before = world.objects()
+        yield world
+        world.clear()
+        assert world.objects() == before, "something was left in the cloud"
+
+
+REAL = [pytest.mark.peer, pytest.mark.timeout(1200)]
+
+
+@pytest.fixture(params=["local", pytest.param("peer", marks=REAL)])
+def world(request, tmp_path):
+    yield from _world(request, tmp_path, request.param)
+
+
+@pytest.fixture
+def local(request, tmp_path):
+    yield from _world(request, tmp_path, "local")
+
+
+@pytest.fixture
+def real(request, tmp_path):
+    yield from _world(request, tmp_path, "peer")
+
+
+@pytest.fixture
+def member(real, tmp_path):
+    """The same project, for a user who is no admin."""
+    with World(tmp_path / "member", "peer-member") as world:
+        yield world
+        world.clear()
+
+
+@pytest.fixture(params=["local", pytest.param("member", marks=REAL)])
+def as_member(request, tmp_path):
+    """The local cloud, or the real services for a user who is no admin."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def mock(tmp_path, monkeypatch):
+    """It is the cloud `mock` of a clouds.yaml, which `mock.configure` writes anew."""
+    cloud, file = MockCloud(), tmp_path / "clouds.yaml"
+    cloud.configure = lambda **entries: file.write_text(yaml.safe_dump({"clouds": entries}))
+    cloud.configure(mock=cloud.entry())
+    for name in [name for name in os.environ if name.startswith("OS_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(file))
+    monkeypatch.setattr(api, "FIRST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.01)
+    yield cloud
+    cloud.close()
+
+
+@pytest.fixture
+def cli(mocked, monkeypatch):
+    """Runs the command beside a `net.yaml`, checks its exit status, and returns its output."""
+    monkeypatch.chdir(mocked.folder)
+    mocked.write("net.yaml", hot({"net": resource("Neutron::Net")}))
+
+    def run(words, status=0):
+        result = CliRunner().invoke(main, words.split(), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        assert PASSWORD not in result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture
+def mocked(mock, tmp_path):
+    with World(tmp_path, "mock") as world:
+        world.mock = mock
+        yield world

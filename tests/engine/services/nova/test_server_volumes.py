@@ -1,0 +1,126 @@
+"""What Nova does to a server's volumes, and what needs one of its newer microversions."""
+
+import pytest
+from bench import change_of, hot, probe, ref, resource
+
+from stackview.engine import InvalidInput, Refused
+from stackview.engine.services.nova.features import NOVA_VERSIONS
+
+
+def volume_backed_server(source, delete=True, **more):
+    disks = [{"volume_id": source, "delete_on_termination": delete}]
+    networks = [{"allocate_network": "none"}]
+    return resource(
+        "Nova::Server", flavor="m1.tiny", block_device_mapping_v2=disks, networks=networks, **more
+    )
+
+
+def volume(**more):
+    return resource("Cinder::Volume", size=1, image="cirros", **more)
+
+
+def rebuildable_server(source, version):
+    return volume_backed_server(source, False, user_data=version, user_data_update_policy="REBUILD")
+
+
+@pytest.fixture
+def operator(request, world):
+    """On the real cloud, a user who is no admin."""
+    return request.getfixturevalue("plain_member") if world.is_real else world
+
+
+@pytest.fixture
+def plain_member(world, tmp_path):
+    with type(world)(tmp_path / "member", "peer-member") as member:
+        yield member
+        member.clear()
+
+
+def test_a_deleted_server_takes_only_the_volumes_that_were_shown(world, operator):
+    stray = world.make("volume", size=1, name="stray")["id"]
+    vm = volume_backed_server(ref("root"))
+    vm["properties"]["block_device_mapping_v2"] += [
+        {"volume_id": stray, "boot_index": -1, "delete_on_termination": True},
+        {"image": "cirros", "volume_size": 1, "boot_index": -1, "delete_on_termination": True},
+    ]
+    before = world.objects("volume")
+    root = operator.apply(hot({"root": volume(), "vm": vm})).resources["root"].id
+    ((_, made),) = world.objects("volume") - before - {("volume", root)}
+    operator.engine.protect("s", "root")
+
+    plan = operator.preview(hot({"root": volume()}))
+    assert {*change_of(plan, "vm").losses} == {f"volume {stray}", f"volume {made}"}
+    operator.complete(plan)
+    left = before - {("volume", stray)} | {("volume", root)}
+    world.until(lambda: world.objects("volume") == left)
+    assert world.at_rest("volume", root)["status"] == "available"
+
+    again = {
+        "root": volume(),
+        "vm": volume_backed_server(ref("root")),
+        "fuse": probe(fail=True, _depends_on="vm"),
+    }
+    assert operator.run(operator.preview(hot(again)), rollback=True).status == "ROLLBACK_COMPLETE"
+    assert world.at_rest("volume", root)["status"] == "available"
+    operator.engine.unprotect("s", "root")
+
+
+@pytest.mark.peer
+@pytest.mark.timeout(1200)
+def test_a_rebuild_writes_the_image_to_the_boot_volume_again(real, member):
+    root = member.apply(
+        hot({"root": volume(), "vm": rebuildable_server(ref("root"), "1")})
+    ).resources["root"]
+    # Cinder writes a volume's image metadata afresh when it reimages it, and at no other time.
+    cinder, stale = real.behind_its_back.kind("volume"), {"written": "before"}
+    cinder.post_action(root.id, "os-set_image_metadata", {"metadata": stale})
+    assert "written" in cinder.read(root.id)["volume_image_metadata"]
+    member.apply(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "2")}))
+    assert "written" not in real.at_rest("volume", root.id)["volume_image_metadata"]
+
+
+@pytest.mark.parametrize("name", ["ops@example.org", "key.json"])
+def test_a_key_pairs_name_may_hold_punctuation(world, name):
+    template = hot({"key": resource("Nova::KeyPair", name=name)})
+    world.apply(template)
+    assert world.behind_its_back.lookup("keypair", name)["name"] == name
+    assert world.run_check().succeeded
+
+
+@pytest.fixture
+def old_nova(mock, mocked, monkeypatch):
+    """The local cloud, lacking whatever a Nova that offers 2.79 is found to lack."""
+    mock.nova_version = "2.79"
+    real = mocked.behind_its_back
+    with type(mocked)(mocked.folder / "local", "local") as local:
+        monkeypatch.setattr(
+            type(local.behind_its_back),
+            "unavailable_reason",
+            lambda _, what: real.unavailable_reason(what) if what in NOVA_VERSIONS else None,
+        )
+        yield local
+
+
+def test_an_old_nova_is_not_asked_for_a_rebuild_that_it_would_only_pretend(old_nova):
+    old_nova.apply(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "1")}))
+    with pytest.raises(InvalidInput, match=r"offers API 2\.79, and that needs 2\.93"):
+        old_nova.preview(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "2")}))
+
+
+def test_where_a_volume_cannot_be_spared_the_plan_is_refused(old_nova):
+    old_nova.apply(
+        hot({"root": volume(_deletion_policy="Retain"), "vm": volume_backed_server(ref("root"))})
+    )
+    with pytest.raises(Refused, match=r"would delete volume root .* Retain.* needs 2\.85"):
+        old_nova.engine.apply(old_nova.engine.preview_delete("s"), force=True)
+
+
+def test_an_old_nova_is_not_trusted_to_build_on_an_existing_flagged_volume(old_nova):
+    old_nova.apply(hot({"root": volume()}))
+    with pytest.raises(InvalidInput, match="a failed build would delete the existing volume"):
+        old_nova.preview(hot({"root": volume(), "vm": volume_backed_server(ref("root"))}))
+
+
+def test_an_old_nova_takes_no_punctuation_in_a_key_pairs_name(old_nova):
+    with pytest.raises(InvalidInput, match=r"needs 2\.92"):
+        old_nova.preview(hot({"key": resource("Nova::KeyPair", name="a@b")}))

@@ -1,0 +1,185 @@
+"""The way of every plan: show it, refuse or ask, run it, and say how it ended."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from stackview.engine import Engine, NoFit, Plan, Refused
+
+from ..wording import describe_failure, format_duration
+from .diffs import value_section
+from .failures import FAILED
+from .interrupts import InterruptHandler
+from .options import combine_options, json_option, signal_url_option, yes_option
+from .output import (
+    command_line,
+    ignore_closed_output,
+    print_error,
+    print_json,
+    print_line,
+    print_lines,
+    styled_status,
+    warn,
+)
+from .plan_output import plan_lines
+from .progress import EventPrinter, follow_events
+from .prompts import confirm, confirm_by_name
+
+if TYPE_CHECKING:
+    from stackview.engine import Operation
+
+_FORCE_HINT = "--force goes ahead all the same"
+
+
+def _check_minutes(_: click.Context, __: click.Parameter, minutes: float | None) -> float | None:
+    if minutes is not None and not 0 < minutes < float("inf"):
+        raise click.BadParameter("it must be a number above 0")
+    return minutes
+
+
+run_options = combine_options(
+    click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing."),
+    click.option(
+        "--timeout",
+        type=float,
+        callback=_check_minutes,
+        metavar="MINUTES",
+        help="Fail after this long (60, or what a stack of Heat's already has).",
+    ),
+    click.option(
+        "--concurrency",
+        type=click.IntRange(0),
+        metavar="N",
+        help="Steps to run at once; 0 for no limit.",
+    ),
+    click.option(
+        "--detach", is_flag=True, help="With --temporal, or for Heat: return once it is accepted."
+    ),
+    yes_option,
+    json_option,
+)
+apply_options = combine_options(
+    click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),
+    click.option("--force", is_flag=True, help="Go ahead even if it does not fit."),
+    signal_url_option,
+    run_options,
+)
+
+
+def print_plan(plan: Plan, as_json: bool) -> None:
+    if as_json:
+        print_json(plan.to_json())
+    else:
+        print_lines(plan_lines(plan))
+    warn(plan.warnings)
+
+
+def confirm_and_apply(
+    engine: Engine,
+    plan: Plan,
+    *,
+    dry_run: bool,
+    timeout: float | None,
+    concurrency: int | None,
+    yes: bool,
+    as_json: bool,
+    rollback: bool = False,
+    force: bool = False,
+    detach: bool = False,
+) -> None:
+    if detach and not (plan.in_heat or engine.temporal):
+        raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
+    if dry_run:
+        print_plan(plan, as_json)
+        return
+    if yes:
+        ignore_closed_output()
+    no_fit = plan.fit.verdict == "no-fit" and not force
+    if not (as_json and yes):
+        print_lines([*plan_lines(plan, obstacles=False), ""], err=as_json)
+    warn(plan.warnings)
+    if force and plan.fit.verdict == "no-fit":
+        warn(plan.fit.reasons)
+    # With --yes the engine refuses by itself, and from the capacity that there is by then.
+    if not (yes or engine.read_only):
+        if plan.refusals:
+            raise Refused("\n".join(plan.refusals))
+        if no_fit:
+            raise NoFit("\n".join(("it does not fit:", *plan.fit.reasons, _FORCE_HINT)))
+        _confirm_plan(plan)
+
+    def start() -> "Operation":
+        try:
+            return engine.apply(
+                plan, force=force, rollback=rollback, timeout=timeout, concurrency=concurrency
+            )
+        except NoFit as error:
+            raise NoFit(f"{error}\n{_FORCE_HINT}") from None
+
+    if detach:
+        _report_detached(engine, start(), as_json)
+        return
+    names = [plan.stack, *(change.resource for change in plan.changes if change.action != "keep")]
+    operation = run_operation(engine, start, names, as_json)
+    if operation.failure:
+        print_error(describe_failure(operation.failure))
+        if operation.status and operation.status.endswith("_FAILED") and plan.action != "adopt":
+            print_line(f"To go on from here: {command_line('retry', operation.stack)}", err=True)
+        click.get_current_context().exit(FAILED)
+    if not as_json and plan.action in ("create", "update", "adopt"):
+        stack = engine.show(operation.stack, deleted=True)
+        print_lines(value_section("Outputs", stack.outputs))
+        warn(f"the output {name} has no value: {why}" for name, why in stack.output_errors.items())
+
+
+def _report_detached(engine: Engine, operation: "Operation", as_json: bool) -> None:
+    latest = engine.events(operation.stack, operation=operation.number, last=1)
+    EventPrinter(as_json, [operation.stack]).print(latest)
+    warn(operation.warnings)
+    if not as_json:
+        print_line(f"To follow it: {command_line('events', operation.stack, '--follow')}")
+
+
+def _confirm_plan(plan: Plan) -> None:
+    if plan.action == "delete":
+        confirm_by_name("This cannot be undone.", plan.stack)
+    elif plan.loses_data:
+        confirm_by_name("Lost data cannot be brought back.", plan.stack)
+    else:
+        confirm()
+
+
+def run_operation(
+    engine: Engine, start: Callable[[], "Operation"], names: Sequence[str], as_json: bool
+) -> "Operation":
+    """Start an operation and print its events. It has ended when this returns."""
+    ignore_closed_output()
+    began = time.monotonic()
+    with InterruptHandler() as interrupts:
+        operation = start()
+        if operation.detached:
+            interrupts.restore_handlers()
+            runner = "Heat" if operation.in_heat else "Temporal"
+            print_line(
+                f"{runner} has accepted it. Ctrl-C stops following it, and it goes on.", err=True
+            )
+        else:
+            interrupts.cancel_on_signal(operation)
+        printer, events = EventPrinter(as_json, names), operation.events()
+        try:
+            follow_events(
+                engine, operation.stack, events, printer, brief=True, notice=interrupts.take_notice
+            )
+        except Exception as error:
+            # Leaving now would cut the operation short.
+            warn([f"events cannot be shown ({type(error).__name__}); waiting for the end"])
+        operation.wait()
+    warn(operation.warnings)
+    if not as_json and operation.status:
+        ending = (
+            f"{operation.stack}: {operation.status} in {format_duration(time.monotonic() - began)}"
+        )
+        print_lines(["", styled_status(operation.status, ending)])
+    return operation

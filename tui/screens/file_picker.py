@@ -1,0 +1,241 @@
+"""Choosing a sample or a file, with its environment files: for a new stack, and for Build."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Literal
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError
+
+from .. import render
+from ..actions import Action, declare, key_hint, shared
+from ..paths import expand_path
+from ..samples import MANIFESTS, TEMPLATES, sample, suggested_name
+from ..widgets.drawing import set_title
+from ..widgets.row_list import RowList
+from ..widgets.text_viewer import Paper
+from ..wording import clean
+from .dialogs import Prompt
+from .form import FormPage
+from .page import BACK, Page
+
+_SUFFIXES = (".yaml", ".yml", ".json", ".template", ".hot", ".env")
+_SHOWN_ENTRIES = 60
+_SAMPLES = TEMPLATES | MANIFESTS
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    kind: Literal["sample", "blank", "recent", "folder", "file"]
+    path: Path
+    label: str
+
+
+class SourcePage(Page):
+    FILTERS = True
+    ACTIONS = declare("source", BACK)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._picker = FilePicker(self, self._chosen, id="body")
+
+    def compose_body(self) -> ComposeResult:
+        yield self._picker
+
+    def on_mount(self) -> None:
+        self._picker.reload()
+
+    def filter_changed(self) -> None:
+        self._picker.narrow()
+
+    def _chosen(self, inputs: Inputs) -> None:
+        suggestion = suggested_name(Path(inputs.template or ""))
+        self.app.push_screen(FormPage(inputs, suggestion=suggestion))
+
+
+class FilePicker(Container):
+    """`to_edit` puts the user's files first, and offers a blank: inputs with no template."""
+
+    ACTIONS = declare(
+        "source",
+        Action("open", "o", "type a path", "Open a file or folder by its path", 2, "open", "PATH"),
+        Action("environment", "e", "environment", "Use this file as an environment, or not", 3),
+        Action("rehearse", "r", "rehearse", "Assume missing images and flavors exist, or not", 4),
+    )
+
+    def __init__(
+        self, page: Page, chosen: Callable[[Inputs], object], id: str, to_edit: bool = False
+    ) -> None:
+        super().__init__(id=id)
+        self._page, self._chosen, self._to_edit = page, chosen, to_edit
+        self.rows = _Entries(self._draw_entry, id="sources", empty="Nothing matches.")
+        self._paper = Paper(id="about")
+        self._folder = Path.cwd()
+        self._samples = [
+            _Entry("sample", sample(f"templates/{name}.yaml"), name) for name in TEMPLATES
+        ] + [_Entry("sample", sample(f"manifests/{name}.yaml"), name) for name in MANIFESTS]
+        self._listed: list[_Entry] | None = None
+        self._recent: list[_Entry] = []
+        self._environments: list[Path] = []
+        self._rehearse = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self.rows, self._paper)
+
+    def reload(self) -> None:
+        def failed(error: Exception) -> None:
+            self._show(folder, [_Entry("folder", folder.parent, "../")])
+            self._page.shell.show_error(error)
+
+        folder = self._folder
+        if not self._to_edit:
+            self.narrow()
+        self._page.ask_first(lambda: _listing(folder), partial(self._show, folder), failed)
+
+    def add_recent(self, file: Path) -> None:
+        entry = _Entry("recent", file, render.short_file(str(file)))
+        self._recent = [entry, *(other for other in self._recent if other != entry)][:5]
+
+    def _show(self, folder: Path, found: list[_Entry]) -> None:
+        self._folder, self._listed = folder, found
+        self.narrow()
+
+    def _entries(self) -> list[_Entry]:
+        listed = self._listed or []
+        if not self._to_edit:
+            return self._samples + listed
+        files = [entry for entry in listed if entry.kind == "file"]
+        recent = [entry for entry in self._recent if entry.path.parent != self._folder]
+        folders = [entry for entry in listed if entry.kind == "folder"]
+        return [*files, *recent, *self._samples, _Entry("blank", Path(), "blank"), *folders]
+
+    def narrow(self) -> None:
+        words = self._page.filter_text
+        self.rows.set_rows([e for e in self._entries() if words.lower() in e.label.lower()])
+        options = [f"-e {path.name}" for path in self._environments]
+        options += ["rehearsing"] * self._rehearse + [f"/{words}"] * bool(words)
+        title = "Edit a file in {}, or a sample"
+        title = title if self._to_edit else "New stack from a sample, or a file in {}"
+        title = title.format(self._folder.name or "/")
+        set_title(self.rows, title, Text("  ".join(options), "warn"))
+
+    def _draw_entry(self, entry: _Entry, width: int) -> Text:
+        if entry.kind in ("sample", "blank"):
+            label = render.column(entry.label, 16, "bold")
+            about = _SAMPLES[entry.label][1] if entry.kind == "sample" else "an empty template"
+            return Text.assemble(("sample ", "accent"), label, (about, "muted"))
+        if entry.path in self._environments:
+            return Text.assemble(("env    ", "warn"), clean(entry.label))
+        if entry.kind == "recent":
+            return Text.assemble(("recent ", "muted"), clean(entry.label))
+        return Text(f"       {clean(entry.label)}", "muted" if entry.kind == "folder" else "")
+
+    def _inputs(self, template: Path | None) -> Inputs:
+        return Inputs(template, tuple(self._environments), rehearse=self._rehearse)
+
+    def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
+        event.stop()
+        if entry := self.rows.selected:
+            inputs = self._inputs(entry.path)
+            set_title(self._paper, entry.label)
+            self._page.ask(
+                lambda: list(self._about(entry, inputs)), self._paper.show, queue="about"
+            )
+        self._page.update_footer()
+
+    def _about(self, entry: _Entry, inputs: Inputs) -> Iterator[Text]:
+        """A user's file is not shown as it is, since it may hold secrets."""
+        engine = self._page.engine
+        if entry.kind == "folder":
+            yield Text(f"A folder; {key_hint('pane.choose')} opens it.", "muted")
+            return
+        if entry.kind == "blank":
+            yield Text("A template with nothing in it. Saving it asks for a name.")
+            return
+        manifest = ManifestInputs(entry.path) if engine.is_manifest(entry.path) else None
+        try:
+            form = engine.form(manifest or replace(inputs, environments=()))
+        except StackviewError as error:
+            other = "It is not a template that can be used. If it is an environment, press "
+            other += f"{key_hint('source.environment')}."
+            yield Text("It is a manifest with a fault." if manifest else other)
+            yield from (Text(), Text(clean(error, lines=True), "muted"))
+            return
+        plain = "A manifest of tasks." if manifest else "It has no description."
+        yield Text(" ".join(clean(form.description).split()) or plain)
+        if entry.kind == "sample":
+            lines = entry.path.read_text(encoding="utf-8").splitlines()
+            comment = "\n".join(line[2:] for line in takewhile(lambda t: t[:1] == "#", lines))
+            yield Text()
+            yield Text(comment if "\n " in comment else comment.replace("\n", " "), "muted")
+        if form.fields:
+            yield from render.heading("Variables" if manifest else "Parameters")
+        for field in form.fields[:_SHOWN_ENTRIES]:
+            value = "(required)" if field.required else "******" if field.hidden else field.value
+            yield Text.assemble((f"{clean(field.name)}: ", "accent"), clean(value))
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        event.stop()
+        entry: _Entry = event.key
+        if entry.kind == "folder":
+            self.action_open(str(entry.path))
+        else:
+            self._chosen(self._inputs(None if entry.kind == "blank" else entry.path))
+
+    def action_open(self, typed: str) -> None:
+        def opened(found: list[_Entry] | None) -> None:
+            if found is None:
+                self._chosen(self._inputs(path))
+            else:
+                self._page.set_filter("")
+                self._show(path.resolve(), found)
+                self.rows.move_to(0 if self._to_edit else len(_SAMPLES))
+
+        if typed:
+            path = expand_path(typed)
+            self._page.ask_first(
+                lambda: _listing(path.resolve()) if _is_folder(path) else None, opened
+            )
+        else:
+            prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
+            self.app.push_screen(prompt, lambda text: self.action_open(text) if text else None)
+
+    def can_environment(self) -> bool:
+        return bool(self.rows.selected and self.rows.selected.kind == "file")
+
+    def action_environment(self) -> None:
+        assert self.rows.selected
+        path, used = self.rows.selected.path, self._environments
+        self._environments = [p for p in used if p != path] if path in used else [*used, path]
+        self.narrow()
+
+    def action_rehearse(self) -> None:
+        self._rehearse = not self._rehearse
+        self.narrow()
+
+
+class _Entries(RowList[_Entry]):
+    ACTIONS = (replace(shared("choose", "Take this one", footer=1), label="choose"),)
+
+
+def _is_folder(path: Path) -> bool:
+    with suppress(OSError):  # Reading it will say what is wrong.
+        return path.is_dir()
+    return False
+
+
+def _listing(folder: Path) -> list[_Entry]:
+    try:
+        paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        files = [_Entry("file", p, p.name) for p in paths if p.suffix in _SUFFIXES and p.is_file()]
+        folders = [_Entry("folder", p, f"{p.name}/") for p in paths if p.is_dir()]
+    except OSError as error:
+        raise Refused(f"{folder} cannot be listed: {error.strerror}") from None
+    return [_Entry("folder", folder.parent, "../"), *files, *folders]

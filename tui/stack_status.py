@@ -1,0 +1,63 @@
+"""How a stack stands, in a glyph and a few words, wherever it is named."""
+
+import getpass
+import socket
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from rich.text import Text
+
+from stackview.engine import StackSummary
+
+from . import render
+from .stack_reader import is_live
+from .wording import clean
+
+QUEUED_GLYPH = "◌"
+
+
+def stack_glyph(stack: StackSummary) -> Text:
+    return Text(QUEUED_GLYPH, "warn") if stack.queued else render.status_glyph(stack.status)
+
+
+def other_cloud(stack: StackSummary, current: str) -> str:
+    """Return the name of the stack's cloud, unless that is the `current` one."""
+    return (
+        "" if stack.cloud == current or stack.in_heat or stack.is_manifest else clean(stack.cloud)
+    )
+
+
+def other_user(stack: StackSummary) -> str:
+    """Who ran its latest operation, unless it was this user on this machine."""
+    return "" if stack.in_heat or stack.latest.user == _oneself() else clean(stack.latest.user)
+
+
+@cache
+def _oneself() -> str:
+    try:
+        return f"{getpass.getuser()}@{socket.gethostname()}"
+    except (KeyError, OSError):
+        return ""
+
+
+def completion_notices(
+    before: Sequence[StackSummary], now: Sequence[StackSummary]
+) -> Iterator[tuple[str, bool]]:
+    """A notice for each operation that ended between two readings, and whether it failed."""
+    was = {stack.id: stack for stack in before if is_live(stack)}
+    for stack in now:
+        known, latest = was.pop(stack.id, None), stack.latest
+        if known:
+            ended = (known.latest.number, known.latest.running) != (latest.number, False)
+        else:
+            # Heat's stacks, and deleted ones, come into the list without being new.
+            ended = is_live(stack) and not stack.in_heat
+        if ended and not latest.running:
+            words = f"{render.status_glyph(latest.status).plain} {stack.name}: {latest.status}"
+            if who := other_user(stack):
+                words += f", by {who}"
+            if latest.failure and latest.failure.resource:
+                words += f", at {latest.failure.resource}"
+            yield words, latest.failure is not None
+    for stack in was.values():
+        yield f"{stack.name} is gone. :deleted shows its history.", False

@@ -1,0 +1,95 @@
+"""One line of a form: the label, the value, and beside it a fault or a hint."""
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.strip import Strip
+from textual.suggester import SuggestFromList
+from textual.widget import Widget
+
+from stackview.engine import Field
+
+from ..wording import clean
+from .drawing import to_strip
+from .text_field import TextField
+
+# Stands for a line's end, so that a certificate or a script can be pasted and edited.
+_BREAK = "↵"
+
+
+def _on_one_line(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", _BREAK)
+
+
+class _Value(TextField):
+    def _on_paste(self, event: events.Paste) -> None:
+        """Textual's own handler, which comes next, takes only the first line."""
+        if len(event.text.strip().splitlines()) > 1:
+            event.text = _on_one_line(event.text)
+
+
+class Caption(Widget):
+    def __init__(self, text: Text, classes: str | None = None) -> None:
+        super().__init__(classes=classes)
+        self._text = text
+
+    def show(self, text: Text) -> None:
+        self._text = text
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        return to_strip(self, self._text, self.size.width)
+
+
+class FieldRow(Horizontal):
+    def __init__(self, field: Field, label_width: int, existing: bool) -> None:
+        super().__init__()
+        self.field, self.fault = field, ""
+        self._fixed = field.immutable and existing
+        # A value that cannot be shown as it is stays so, unless it is edited.
+        self._initial = clean(_on_one_line(field.value or ""))
+        keeps = "unchanged" if existing else "the default"
+        self.input = _Value(
+            self._initial,
+            placeholder=f"({keeps})" if field.hidden and not field.required else "",
+            password=field.hidden,
+            suggester=SuggestFromList([clean(c) for c in field.choices]) if field.choices else None,
+            disabled=self._fixed,
+            compact=True,
+        )
+        self._label = Caption(Text(f"  {clean(field.label)}"), "label")
+        self._label.styles.width = label_width + 4
+        self._note = Caption(self._hint(), "note")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._label, self.input, self._note)
+
+    @property
+    def value(self) -> str:
+        return self.input.value.replace(_BREAK, "\n")
+
+    @property
+    def changed(self) -> bool:
+        return self.input.value != self._initial
+
+    def set_value(self, value: str) -> None:
+        self.input.value = _on_one_line(value)
+        self.input.cursor_position = len(self.input.value)
+
+    def set_fault(self, fault: str) -> None:
+        self.fault = fault.removeprefix(f"parameter '{self.field.name}': ")
+        self._note.show(self._hint())
+
+    def _hint(self) -> Text:
+        field = self.field
+        if self.fault:
+            return Text(f" ✖ {clean(self.fault)}", "bad")
+        if self.changed and field.value:
+            return Text(f" ~ was {clean(field.value)}", "warn")
+        if field.required and not self.value:
+            return Text(" required", "warn")
+        if self._fixed:
+            return Text(" cannot be changed", "muted")
+        hints = [f"▾ {len(field.choices)} choices"] if field.choices else field.rules
+        return Text(f" {clean(', '.join(['secret'] * field.hidden + hints))}", "muted")

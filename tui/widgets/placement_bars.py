@@ -1,0 +1,179 @@
+"""The cells that a stack or a resource draws on, as bars."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from stackview.engine import Engine, Stack, StackviewError
+
+from ..render import column
+from ..wording import clean, count
+from .bars import capacity_bar, class_label, format_percent
+
+if TYPE_CHECKING:
+    from stackview.engine import FleetView, ProviderRow
+
+_HELD_SECONDS = 30
+_CHEAP_SECONDS = 0.03
+_COMPUTE = ("VCPU", "PCPU", "MEMORY_MB")
+
+
+@dataclass(frozen=True, slots=True)
+class PlacementBars:
+    rows: list[ProviderRow]
+    # What the selection holds, by provider and class.
+    own: Mapping[str, Mapping[str, int]]
+    left_out: int
+    # Of a real cloud: whose figures these are, and how old.
+    source: str = ""
+    # The rows of all the cells and hosts that the selection computes on.
+    used: list[ProviderRow] = field(default_factory=list)
+
+    @property
+    def provider(self) -> str | None:
+        """The first cell or host that the selection is on, or else its storage."""
+        return next((row.name for row in self.rows if row.name in self.own), None) or next(
+            iter(self.own), None
+        )
+
+    def summary_line(self, width: int) -> Text:
+        """In one line, for when there is no room for the pane."""
+        if not self.used:
+            return Text()
+        kind = "cell" if all(row.cell is not None for row in self.used) else "provider"
+        line = Text(count(len(self.used), kind) if self.used[1:] else _label(self.used[0]))
+        classes = [name for name in _COMPUTE if any(name in held for held in self.own.values())]
+        each = min((width - line.cell_len) // len(classes) - 12, 10) if classes else 0
+        for name in classes:
+            gauges = [row.own[name] for row in self.used if name in row.own]
+            capacity, allocated = sum(g.capacity for g in gauges), sum(g.allocated for g in gauges)
+            own = sum(held.get(name, 0) for held in self.own.values())
+            line.append(f"  {class_label(name)} ", "muted")
+            if each >= 4:
+                line += capacity_bar(capacity, allocated, each, own=own).append(" ")
+            line.append(format_percent(allocated, capacity))
+        return line
+
+    def lines(self, width: int) -> Iterator[Text]:
+        if not self.rows:
+            yield Text(self.source or "The cloud has no hosts.", "muted")
+            return
+        classes = [name for name in _COMPUTE if any(name in row.own for row in self.rows)]
+        labels = [_label(row) for row in self.rows]
+        label_width = min(max(map(len, labels)), width // 3)
+        each = min((width - label_width) // max(len(classes), 1), 28)
+        heads = (column(f"{class_label(name):>5}", each, "muted") for name in classes)
+        yield Text.assemble(" " * label_width, *heads)
+        for row, label in zip(self.rows, labels, strict=True):
+            own = self.own.get(row.name, {})
+            line = Text.assemble(column(label, label_width, "bold" if own else "muted"))
+            for name in classes:
+                if gauge := row.own.get(name):
+                    share = format_percent(gauge.allocated, gauge.capacity)
+                    line.append(f"{share:>5} ", "" if name in own else "muted")
+                    bar = capacity_bar(
+                        gauge.capacity, gauge.allocated, max(each - 6, 3), own=own.get(name, 0)
+                    )
+                    line += bar if each >= 9 else " " * (each - 6)
+                else:
+                    line.append(" " * each)
+            line.no_wrap = True
+            yield line
+        if any(row.cells_unknown for row in self.rows):
+            yield Text("? cells unknown: the host's totals are shown", "muted")
+        if self.left_out:
+            yield Text(f"and {self.left_out:,} more", "muted")
+        if self.source:
+            yield Text(self.source, "muted")
+
+
+def _label(row: ProviderRow) -> str:
+    if row.cell is not None:
+        return f"{clean(row.root)} cell {row.cell}"
+    return clean(row.name) + " ?" * row.cells_unknown
+
+
+def _ids(stack: Stack, path: str | None) -> Iterator[str]:
+    chosen, members = stack.resources.get(path or ""), f"{path}/" if path else ""
+    among = [chosen] if chosen and not chosen.container else stack.resources.values()
+    for resource in among:
+        if resource is chosen or resource.path.startswith(members):
+            yield from (resource.id or "", *resource.predecessors)
+
+
+class PlacementReader:
+    """It blocks. The fleet is read again only when it has changed."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._view: FleetView | None = None
+        self._seen: object = None
+        self._rested_at = 0.0
+        self._last_held: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
+        self._hosts: dict[str, list[ProviderRow]] = {}
+        self._row_count = 0
+
+    def read(
+        self, stack: Stack | None = None, path: str | None = None, room: int = 24
+    ) -> PlacementBars:
+        """Of a stack, or of one resource with its members, in about `room` lines."""
+        view, source = self._current(), ""
+        own: dict[str, Counter[str]] = defaultdict(Counter)
+        if self._engine.capacity.is_remote:
+            # Who holds what on every host is not read for a side pane.
+            held = self._held(stack.name if stack else None, path, view)
+            own = {name: Counter(amounts) for name, amounts in held.items()}
+            source = clean(f"{view.source}, {view.read_at.astimezone():%H:%M:%S}")
+            source += f" ✖ {clean(view.coverage.error)}" * bool(view.coverage.error)
+        elif stack:
+            allocations = view.fleet.allocations
+            for id in filter(allocations.__contains__, _ids(stack, path)):
+                for provider, amounts in allocations[id].items():
+                    own[provider].update(amounts)
+        by_name = view.report().by_name
+        rows = list(islice(chain.from_iterable(self._hosts.values()), room + 1))
+        if len(rows) > room:
+            hosts = dict.fromkeys(by_name[name].root for name in own)
+            hosts |= dict.fromkeys(islice(self._hosts, room))
+            used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
+            rows = list(islice(used_first, max(room - 1, 2)))
+        used = [by_name[name] for name in own if own[name].keys() & _COMPUTE]
+        return PlacementBars(rows, dict(own), self._row_count - len(rows), source, used)
+
+    def _held(
+        self, stack: str | None, path: str | None, view: FleetView
+    ) -> Mapping[str, Mapping[str, int]]:
+        # It costs a call, and the pane is drawn again every few seconds.
+        asked = (stack, path, self._engine.change_token(), time.monotonic() // _HELD_SECONDS)
+        if asked != self._last_held[0]:
+            try:
+                found = self._engine.describe(stack, path).allocation if stack and path else {}
+            except StackviewError:
+                found = {}
+            self._last_held = (asked, found)
+        held = self._last_held[1]
+        return {name: amounts for name, amounts in held.items() if name in view.fleet.providers}
+
+    def _current(self) -> FleetView:
+        capacity = self._engine.capacity
+        remote = capacity.poll() if capacity.is_remote else None
+        seen = remote.revision if remote else capacity.revision()
+        if self._view is None or seen != self._seen:
+            # A large fleet is read less often, which leaves the processor to the operation.
+            time.sleep(max(0, self._rested_at - time.monotonic()))
+            began = time.thread_time()
+            self._view, self._seen, self._hosts = remote or capacity.poll(), seen, {}
+            for row in self._view.report().rows():
+                if any(name in row.own for name in _COMPUTE):
+                    self._hosts.setdefault(row.root, []).append(row)
+            self._row_count = sum(map(len, self._hosts.values()))
+            cost = time.thread_time() - began
+            self._rested_at = time.monotonic() + min(8 * cost, 3) * (cost > _CHEAP_SECONDS)
+        return self._view

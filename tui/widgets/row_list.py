@@ -1,0 +1,191 @@
+"""A list of any length, of which only the visible rows are drawn."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Self, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.geometry import Region, Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from ..actions import MOVES, shared
+from .cached_border import CachedBorder
+from .drawing import to_strip
+
+Key = TypeVar("Key", bound=Hashable)
+_REMEMBERED_LINES = 500
+
+
+class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bindings=False):
+    """Rows are known by their keys, and the cursor stays on its key while others come and go.
+
+    Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
+    """
+
+    ACTIONS = (*MOVES, shared("choose", "Open the selected row"))
+
+    @dataclass
+    class Highlighted(Message):
+        """The cursor is on another key, or on None in an empty list."""
+
+        rows: "RowList[Any]"
+        key: Any
+
+        @property
+        def control(self) -> "RowList[Any]":
+            return self.rows
+
+    @dataclass
+    class Chosen(Message):
+        """By enter or a double click."""
+
+        rows: "RowList[Any]"
+        key: Any
+
+        @property
+        def control(self) -> "RowList[Any]":
+            return self.rows
+
+    def __init__(
+        self,
+        draw: Callable[[Key, int], Text] | None = None,
+        *,
+        empty: str = "",
+        id: str | None = None,
+        classes: str | None = "pane",
+    ) -> None:
+        self._drawn: dict[Hashable, Strip] = {}
+        super().__init__(id=id, classes=classes)
+        self.keys: Sequence[Key] = ()
+        self.cursor = 0
+        self.empty_text = empty
+        self._draw = draw
+
+    @property
+    def selected(self) -> Key | None:
+        return self.keys[self.cursor] if self.keys else None
+
+    @property
+    def shows_cursor(self) -> bool:
+        return True
+
+    def draw_row(self, key: Key, width: int) -> Text:
+        return self._draw(key, width) if self._draw else Text(str(key))
+
+    def row_state(self, key: Key) -> Hashable | None:
+        """All that a move of the cursor may change in a row. If it is told, rows are remembered
+        until the next `refresh`."""
+        return None
+
+    def refresh(self, *regions: Region, **how: bool) -> Self:
+        # Scrolling and moving name a region.
+        if not regions:
+            self._drawn.clear()
+        return super().refresh(*regions, **how)
+
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
+    def set_rows(self, keys: Sequence[Key]) -> None:
+        was, line = self.selected, self.cursor - self.scroll_offset.y
+        self.keys = keys
+        self.virtual_size = Size(0, len(keys))
+        if self.cursor >= len(keys) or keys[self.cursor] != was:
+            place = self._place_of(was)
+            self.cursor = max(0, min(self.cursor, len(keys) - 1)) if place is None else place
+            self._scroll(self.cursor - line)
+        if self.selected != was:
+            self.post_message(self.Highlighted(self, self.selected))
+        self.refresh()
+
+    def select(self, key: Key) -> bool:
+        """False if there is no such row."""
+        place = self._place_of(key)
+        if place is not None:
+            self.move_to(place)
+        return place is not None
+
+    def move_to(self, place: int) -> None:
+        was = self.cursor
+        self.cursor = max(0, min(place, len(self.keys) - 1))
+        self._show_cursor()
+        if self.cursor != was:
+            self.post_message(self.Highlighted(self, self.selected))
+        self.refresh(self.size.region)
+
+    def _place_of(self, key: Key | None) -> int | None:
+        try:
+            return self.keys.index(key)
+        except ValueError:
+            return None
+
+    def _show_cursor(self) -> None:
+        if height := self.size.height:
+            margin = min(2, (height - 1) // 4)
+            lowest, highest = self.cursor - height + 1 + margin, self.cursor - margin
+            self._scroll(max(lowest, min(self.scroll_offset.y, highest)))
+
+    def _scroll(self, top: int) -> None:
+        self.scroll_to(y=max(0, top), animate=False, force=True, immediate=True)
+
+    def content_lines(self, lines: range) -> list[Strip]:
+        top, width = self.scroll_offset.y, self.scrollable_content_region.width
+        first, end = top + lines.start, top + lines.stop
+        strips = [self._row_at(place, width) for place in range(first, min(end, len(self.keys)))]
+        if first == 0 and not self.keys:
+            strips.append(to_strip(self, Text(f" {self.empty_text}", "muted"), width))
+        return strips + [to_strip(self, Text(" ", "muted"), width)] * (len(lines) - len(strips))
+
+    def _row_at(self, place: int, width: int) -> Strip:
+        if (state := self.row_state(self.keys[place])) is None:
+            return self._strip_at(place, width)
+        known = (place, place == self.cursor, state, width, self.outer_size)
+        if known not in self._drawn:
+            if len(self._drawn) > _REMEMBERED_LINES:
+                self._drawn.clear()
+            self._drawn[known] = self._strip_at(place, width)
+        return self._drawn[known]
+
+    def _strip_at(self, place: int, width: int) -> Strip:
+        row = self.draw_row(self.keys[place], width - 1)
+        if place != self.cursor or not self.shows_cursor:
+            return to_strip(self, Text.assemble(" ", row), width)
+        active = self.has_focus or not self.can_focus
+        mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
+        return to_strip(self, Text.assemble(("▌", mark), row), width, under)
+
+    def on_resize(self) -> None:
+        self._show_cursor()
+
+    def on_click(self, event: events.Click) -> None:
+        offset = event.get_content_offset(self)
+        if offset is not None and (place := self.scroll_offset.y + offset.y) < len(self.keys):
+            self.move_to(place)
+            if event.chain == 2:
+                self.action_choose()
+
+    def action_down(self) -> None:
+        self.move_to(self.cursor + 1)
+
+    def action_up(self) -> None:
+        self.move_to(self.cursor - 1)
+
+    def action_first(self) -> None:
+        self.move_to(0)
+
+    def action_last(self) -> None:
+        self.move_to(len(self.keys) - 1)
+
+    def action_next_page(self) -> None:
+        self.move_to(self.cursor + self.size.height)
+
+    def action_previous_page(self) -> None:
+        self.move_to(self.cursor - self.size.height)
+
+    def action_choose(self) -> None:
+        if self.keys:
+            self.post_message(self.Chosen(self, self.selected))
