@@ -45,7 +45,6 @@ if TYPE_CHECKING:
     from .model.plan import Observation as Observation
     from .model.plan import Plan as Plan
     from .model.plan import Usage as Usage
-    from .model.right_of_way import right_of_way as right_of_way
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
     from .model.sketch import Sketch as Sketch
@@ -107,7 +106,6 @@ _FOR_THE_SCREEN = {
     "model.errors": "did_you_mean join_names",
     "model.log": "debug_log log_crash",
     "model.plan": "Usage",
-    "model.right_of_way": "right_of_way",
     "model.sketch": "Sketch",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form HeatReadStatus",

@@ -14,8 +14,6 @@ from typing import TYPE_CHECKING
 
 import textual.screen
 
-from stackview.engine import right_of_way
-
 if TYPE_CHECKING:
     from textual.timer import Timer
     from textual.widget import Widget
@@ -61,12 +59,11 @@ class Debouncer:
 
 def rest() -> None:
     """Call it before anything that holds up the event loop for long, such as another program."""
-    right_of_way.release()
     gc.enable()
 
 
 class _Claiming(selectors.DefaultSelector):
-    """The screen has the right of way from when it wakes until it has nothing left to do."""
+    """Pauses garbage collection from when the event loop wakes until it is idle again."""
 
     _woke_at = 0.0
 
@@ -83,7 +80,6 @@ class _Claiming(selectors.DefaultSelector):
 
     def _wake(self) -> None:
         self._woke_at = time.monotonic()
-        right_of_way.claim()
         gc.disable()
 
     def close(self) -> None:

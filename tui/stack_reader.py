@@ -13,7 +13,6 @@ from stackview.engine import (
     Resource,
     Stack,
     StackSummary,
-    right_of_way,
 )
 
 from .render import is_broken
@@ -78,8 +77,8 @@ class StackReader:
         # Read last, and used for its row too, so that no pane is ahead of the tree.
         stack = _addressed(engine.show(chosen.id, deleted=True, wait=False))
         # A chain of tasks reads better as a list than as a staircase.
-        flat, amid = stack.is_manifest, right_of_way.given_amid
-        needs = {path: () if flat else r.requires for path, r in amid(stack.resources.items())}
+        flat = stack.is_manifest
+        needs = {path: () if flat else r.requires for path, r in stack.resources.items()}
         if (wanted.flipped, needs) != (self._outline.flipped, self._outline.needs):
             self._outline = TreeLayout(needs, wanted.flipped)
         return StacksSnapshot(
@@ -89,9 +88,7 @@ class StackReader:
             wanted.events_of,
             engine.heat_read_status(),
             self._outline,
-            Counter(
-                container_path(r.path) for r in amid(stack.resources.values()) if is_unfinished(r)
-            ),
+            Counter(container_path(r.path) for r in stack.resources.values() if is_unfinished(r)),
         )
 
     def _events_of(self, stack: StackSummary, path: str | None) -> tuple[Event, ...]:

@@ -14,7 +14,6 @@ from ..model.properties import (
     to_type,
 )
 from ..model.records import TEMPLATE_TYPE
-from ..model.right_of_way import right_of_way
 from ..model.values import Scrubber, Value, reveal
 from ..resources import catalog
 from ..resources.checks.heat_rules import RULES
@@ -45,7 +44,6 @@ class CheckResult:
 
 
 def check_resource(node: Node, types: TypeRegistry, validating: bool) -> CheckResult:
-    right_of_way.give()
     return _ResourceChecker(node, types, validating).run()
 
 

@@ -14,7 +14,6 @@ from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem, ResourceError, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.right_of_way import right_of_way
 from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, has_unknown, reveal
 from ..resources import catalog
 from ..resources.containers import ContainerType, PriorExpansion
@@ -340,7 +339,7 @@ class StackTree:
     def _add_nodes(self, scope: ResourceScope, specs: Sequence[NodeSpec]) -> None:
         scope.names = [spec.name for spec in specs]
         present = set(scope.names)
-        for spec in right_of_way.given_amid(specs):
+        for spec in specs:
             resolved, kind = self._resolve_type(scope, spec)
             requires = [name for name in dict.fromkeys(spec.requires) if name in present]
             path = child_path(scope.path, spec.name)

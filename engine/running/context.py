@@ -10,7 +10,6 @@ from ..model.cloud_binding import LOCAL
 from ..model.errors import InvalidInput, Location, StackviewError, StateError
 from ..model.log import log_crash
 from ..model.records import Record
-from ..model.right_of_way import right_of_way
 from ..model.values import Scrubber
 from ..model.views import Failure
 from ..store import Writer
@@ -161,8 +160,7 @@ class OperationContext:
 
 def stack_scrubber(writer: Writer) -> Scrubber:
     """Return a scrubber for the stack's recorded secrets, and for those that name left objects."""
-    records = right_of_way.given_amid(writer.records.values())
-    held = ([r.properties, r.attempted, r.attributes] for r in records)
+    held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
     scrubber = Scrubber([writer.stack.contents.get("parameters"), *held])
     if writer.stack.cloud == LOCAL:
         scrubber.learn_names(writer.store.orphaned_secret_names())

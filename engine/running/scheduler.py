@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from ..model.right_of_way import right_of_way
 from ..planning.graphs import Requirements, reversed_edges
 
 
@@ -15,7 +14,6 @@ async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool
 
     async def run(name: str) -> None:
         nonlocal succeeded
-        right_of_way.give()
         if await step(name):
             succeeded += 1
             for dependent in dependents[name]:
@@ -25,7 +23,7 @@ async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool
 
     try:
         async with asyncio.TaskGroup() as tasks:
-            for name in right_of_way.given_amid([n for n, count in waiting.items() if not count]):
+            for name in [n for n, count in waiting.items() if not count]:
                 tasks.create_task(run(name))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None

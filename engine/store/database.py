@@ -12,7 +12,6 @@ from typing import Any, Literal
 from sqlalchemy import ClauseElement, Connection, Engine, select
 
 from ..model.errors import Refused, StateError
-from ..model.right_of_way import right_of_way
 from . import prepared
 from .cipher import Cipher, cipher_for
 from .damage import DamagedState, UnreadableRow
@@ -66,7 +65,6 @@ class Database(ABC):
 
     @contextmanager
     def _reporting_damage(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
-        right_of_way.give()
         try:
             with begun as connection:
                 yield connection

@@ -14,7 +14,6 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 from ..model.definition import Definition
 from ..model.errors import NotFound, did_you_mean
 from ..model.records import Record
-from ..model.right_of_way import right_of_way
 from ..model.storable import to_storable_text
 from ..model.values import Value
 from ..model.views import Event, Owner
@@ -183,7 +182,7 @@ class Store:
         own = resources.c.stack == stack.id
         with self.database.reading() as connection:
             rows = connection.execute(select(*_RECORD).where(own & (resources.c.stamp > stamp)))
-            changed = [codec.read_record(row, self.cipher) for row in right_of_way.given_amid(rows)]
+            changed = [codec.read_record(row, self.cipher) for row in rows]
             earlier = [known[record.token] for record in changed if record.token in known]
             known |= {record.token: record for record in changed}
             if connection.scalar(select(func.count()).where(own)) != len(known):
@@ -225,10 +224,7 @@ class Store:
             query = query.where(events.c.operation == operation)
         with self.database.reading() as connection:
             rows = connection.execute(query).all()
-        return [
-            Event(seq, to_datetime(at), *rest)
-            for seq, at, *rest in right_of_way.given_amid(reversed(rows))
-        ]
+        return [Event(seq, to_datetime(at), *rest) for seq, at, *rest in reversed(rows)]
 
     @_retry_on_disconnect
     def change_token(self) -> object:

@@ -11,7 +11,6 @@ from ..model.cloud_binding import CloudBinding
 from ..model.errors import Location
 from ..model.plan import Allocation, Diff
 from ..model.records import Record, is_within
-from ..model.right_of_way import right_of_way
 from ..model.values import Value, mask, reveal
 from ..model.views import Event, Resource, ResourceDetail, Revision, Stack, StackSummary
 from .rows import INTERRUPTED, OperationRow, StackRow, interrupt_record
@@ -96,14 +95,14 @@ class _CachedResources:
 
     def update(self, stack: StackRow, touched: list[Record]) -> None:
         """`touched` are the records that were changed or removed, as they were and as they are."""
-        for record in right_of_way.given_amid(touched):
+        for record in touched:
             own = self.by_path.setdefault(record.path, {})
             own.pop(record.token, None)
             if self.records.get(record.token) is record:
                 own[record.token] = record
         # Whoever was given the last one may still be reading it.
         resources, reordered = self.resources.copy(), False
-        for path in right_of_way.given_amid({record.path for record in touched}):
+        for path in {record.path for record in touched}:
             if records := sorted(self.by_path[path].values(), key=_sort_key):
                 resources[path], place = resource_view(stack, records), _sort_key(records[0])
                 reordered |= self.places.get(path) != place

@@ -17,7 +17,6 @@ from ..model.definition import Definition
 from ..model.errors import Busy, StalePlan, StateError
 from ..model.log import log_step
 from ..model.records import Record
-from ..model.right_of_way import right_of_way
 from ..model.storable import to_storable_text
 from . import codec, prepared, secret_objects
 from .database import Disconnected
@@ -169,7 +168,6 @@ class Writer:
         self.stack.lost_lease = None
 
     def put(self, record: Record) -> None:
-        right_of_way.give()
         self.records[record.token] = self._changed[record.token] = record
 
     def remove(self, record: Record) -> None:
@@ -290,7 +288,7 @@ class Writer:
             run(_DELETE_RECORD, [{"gone": token} for token in stale])
         if self._changed:
             shared, cipher = {"stack": stack.id, "stamp": stack.stamp}, self.store.cipher
-            changed = right_of_way.given_amid(self._changed.values())
+            changed = self._changed.values()
             run(_INSERT_RECORD, [codec.record_row(record, cipher) | shared for record in changed])
         if self._acknowledged:
             run(_DELETE_MESSAGE, [{"gone": seq} for seq in self._acknowledged])

@@ -10,7 +10,7 @@ from bench import hot, probe
 from screen_support import Terminal, terminal
 from textual import events
 
-from stackview.engine import Engine, Inputs, right_of_way
+from stackview.engine import Engine, Inputs
 from stackview.tui.app import Stackview
 from stackview.tui.samples import sample
 
@@ -283,7 +283,7 @@ async def test_the_screen_holds_nothing_back_while_the_editor_runs(bench, site, 
     held = []
 
     def editor(_):
-        held.append((right_of_way._claimant, gc.isenabled()))
+        held.append(gc.isenabled())
         site.write_text(SITE + "# edited\n")
         return 0
 
@@ -292,15 +292,13 @@ async def test_the_screen_holds_nothing_back_while_the_editor_runs(bench, site, 
         monkeypatch.setattr(screen.app, "suspend", nullcontext)
         monkeypatch.setattr("subprocess.call", editor)
         # As the command's own event loop does when a key wakes it.
-        right_of_way.claim()
         gc.disable()
         try:
             await screen.press("e")
             await screen.see("# edited")
         finally:
-            right_of_way.release()
             gc.enable()
-    assert held == [(None, True)]
+    assert held == [True]
 
 
 async def test_what_cannot_be_opened_is_named(bench):

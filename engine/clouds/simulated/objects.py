@@ -11,7 +11,6 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, inser
 
 from ...model.clock import is_due_within
 from ...model.errors import CloudError, join_names
-from ...model.right_of_way import right_of_way
 from ...model.storable import to_storable_text
 from ...placement import Scheduler
 from ..assumptions import assumed_object
@@ -66,7 +65,6 @@ class ObjectStore:
     def _select(
         self, query: Any, kind: str, value: object = None, **more: str
     ) -> list[CloudObject]:
-        right_of_way.give()
         # PostgreSQL would not compare text with a number, which a template may give.
         text = None if value is None else to_storable_text(str(value))
         rows = self.connection.scalars(query, {"kind": kind, "value": text, **more})
