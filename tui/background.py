@@ -14,7 +14,7 @@ _Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, slots=True)
-class _Job:
+class _Call:
     work: Callable[[], Any]
     then: Callable[[Any], object] | None
     failed: Callable[[Exception], object]
@@ -26,7 +26,7 @@ class JobRunner:
     def __init__(self, owner: DOMNode) -> None:
         self._owner = owner
         # By lane that is in use: the job that goes next.
-        self._lanes: dict[str, _Job | None] = {}
+        self._lanes: dict[str, _Call | None] = {}
 
     def run(
         self,
@@ -35,7 +35,7 @@ class JobRunner:
         failed: Callable[[Exception], object],
         queue: str | None = None,
     ) -> None:
-        job = _Job(work, then, failed)
+        job = _Call(work, then, failed)
         if queue is not None and queue in self._lanes:
             self._lanes[queue] = job
             return
@@ -60,7 +60,7 @@ class JobRunner:
 
         self.run(work, partial(ending, then), partial(ending, failed))
 
-    def _work(self, job: _Job, queue: str | None) -> None:
+    def _work(self, job: _Call, queue: str | None) -> None:
         try:
             result = job.work()
             outcome = partial(job.then, result) if job.then else None

@@ -14,7 +14,7 @@ from ..widgets.drawing import align_ends, set_title
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer
 from ..widgets.row_list import RowList
 from ..widgets.text_field import TextField
-from ..widgets.text_viewer import Lines, Paper
+from ..widgets.text_viewer import Lines, TextViewer
 
 if TYPE_CHECKING:
     from ..app import Stackview
@@ -36,7 +36,7 @@ class Dialog(ModalScreen[_Answer | None]):
     def __init__(self, title: str, text: str | Lines = (), tone: str = "accent") -> None:
         super().__init__()
         self._title, self._tone = title, tone
-        self.paper = Paper([Text(text)] if isinstance(text, str) else text, classes=None)
+        self.paper = TextViewer([Text(text)] if isinstance(text, str) else text, classes=None)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes=f"frame -{self._tone}") as frame:
@@ -102,7 +102,7 @@ class Prompt(Dialog[str]):
         super().__init__(title, text, tone)
         self._expected = expected
         self._input = TextField(value, placeholder="type here", compact=True)
-        self._fault = Paper(classes="fault")
+        self._fault = TextViewer(classes="fault")
         self.paper.can_focus = self._fault.can_focus = False
 
     def compose_body(self) -> ComposeResult:

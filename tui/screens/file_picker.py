@@ -20,7 +20,7 @@ from ..paths import expand_path
 from ..samples import MANIFESTS, TEMPLATES, sample, suggested_name
 from ..widgets.drawing import set_title
 from ..widgets.row_list import RowList
-from ..widgets.text_viewer import Paper
+from ..widgets.text_viewer import TextViewer
 from ..wording import clean
 from .dialogs import Prompt
 from .form import FormPage
@@ -76,7 +76,7 @@ class FilePicker(Container):
         super().__init__(id=id)
         self._page, self._chosen, self._to_edit = page, chosen, to_edit
         self.rows = _Entries(self._draw_entry, id="sources", empty="Nothing matches.")
-        self._paper = Paper(id="about")
+        self._paper = TextViewer(id="about")
         self._folder = Path.cwd()
         self._samples = [
             _Entry("sample", sample(f"templates/{name}.yaml"), name) for name in TEMPLATES

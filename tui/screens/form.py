@@ -18,7 +18,7 @@ from .. import render
 from ..actions import Action, declare
 from ..widgets.drawing import cell_width, set_title
 from ..widgets.form_fields import Caption, FieldRow
-from ..widgets.text_viewer import Paper
+from ..widgets.text_viewer import TextViewer
 from ..wording import clean
 from .dialogs import Option, Pick
 from .page import BACK, Page
@@ -55,7 +55,7 @@ class FormPage(Page):
         self._unsaved = " (unsaved text)" * unsaved
         self._inputs, self._stack, self._suggestion = inputs, stack, suggestion
         self._fields = VerticalScroll(id="fields", classes="pane", can_focus=False)
-        self._about = Paper(id="about")
+        self._about = TextViewer(id="about")
         self._about.can_focus = False
         self._form: Form | None = None
         self._rows: list[FieldRow] = []

@@ -14,7 +14,7 @@ from ..highlighting import highlight
 from ..stack_reader import is_live
 from ..widgets.drawing import set_title
 from ..widgets.row_list import RowList
-from ..widgets.text_viewer import LabelledLine, Paper
+from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import clean
 from .page import BACK, Page
 from .preview import PreviewPage
@@ -31,7 +31,7 @@ class TemplatePage(Page):
     def __init__(self, stack: StackSummary, revision: int | None = None) -> None:
         super().__init__()
         self._stack, self._revision = stack, revision
-        self._paper = Paper(id="template")
+        self._paper = TextViewer(id="template")
 
     def compose_body(self) -> ComposeResult:
         yield self._paper
@@ -60,7 +60,7 @@ class HistoryPage(Page):
         super().__init__()
         self._stack = stack
         self._rows: RowList[Revision] = RowList(self._draw, id="revisions")
-        self._paper = Paper(id="revision")
+        self._paper = TextViewer(id="revision")
         # What the others are compared with, in place of the one before each.
         self._base: Revision | None = None
         self._listed = False

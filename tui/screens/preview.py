@@ -14,7 +14,7 @@ from ..actions import Action, declare, key_hint
 from ..widgets import plan_view
 from ..widgets.drawing import set_title
 from ..widgets.placement_bars import PlacementReader
-from ..widgets.text_viewer import Paper
+from ..widgets.text_viewer import TextViewer
 from ..wording import BY_HEAT, clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
 from .page import BACK, Page
@@ -42,9 +42,9 @@ class PreviewPage(Page):
         self._tab = self.app.current_mode
         self._plan: Plan | None = None
         self._shown_at = 0.0
-        self._verdict = Paper(id="verdict")
+        self._verdict = TextViewer(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
-        self._change, self._usage = Paper(id="change"), Paper(id="usage")
+        self._change, self._usage = TextViewer(id="change"), TextViewer(id="usage")
         self._rollback = self._hide_unchanged = self._applying = False
 
     def compose_body(self) -> ComposeResult:

@@ -16,7 +16,7 @@ from ..stack_reader import is_live
 from ..widgets.drawing import set_title
 from ..widgets.placement_bars import PlacementBars, PlacementReader
 from ..widgets.resource_tree import ResourceTree
-from ..widgets.text_viewer import Paper
+from ..widgets.text_viewer import TextViewer
 from ..wording import clean
 from . import details
 from .page import Page
@@ -28,7 +28,7 @@ class Side(Vertical):
 
     def __init__(self, engine: Engine, tree: ResourceTree) -> None:
         super().__init__(id="side")
-        self.detail, self._cells = Paper(id="detail"), Paper(id="placement")
+        self.detail, self._cells = TextViewer(id="detail"), TextViewer(id="placement")
         self._cells.can_focus = False
         self.placement: PlacementBars | None = None
         self._engine, self._tree, self._placements = engine, tree, PlacementReader(engine)

@@ -23,7 +23,7 @@ from ..widgets.placement_bars import PlacementBars, PlacementReader
 from ..widgets.resource_tree import ResourceTree
 from ..widgets.row_list import RowList
 from ..widgets.stack_list import EventList, StackList
-from ..widgets.text_viewer import Paper
+from ..widgets.text_viewer import TextViewer
 from ..wording import clean
 from . import details
 from .dialogs import Notice, Option, Pick
@@ -61,7 +61,7 @@ class StacksPage(Lifecycle):
         self._list = StackList(self.engine.cloud_name)
         self._tree, self._events = ResourceTree("tree"), EventList()
         self._frame = Frame("frame")
-        self._cause = Paper(id="cause", classes=None)
+        self._cause = TextViewer(id="cause", classes=None)
         self._cause.can_focus = False
         self._side = Side(self.engine, self._tree)
         self._feed = StackReader(self.engine)

@@ -19,7 +19,7 @@ from ..widgets.cached_border import Frame
 from ..widgets.drawing import cell_width, fit_width, set_title
 from ..widgets.header_footer import ClickableLine, LinePart
 from ..widgets.row_list import RowList
-from ..widgets.text_viewer import LabelledLine, Paper
+from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import clean, count, format_duration, phase
 from .page import BACK, Page
 
@@ -120,7 +120,7 @@ class TimelinePage(Page):
         self._picture: _Picture | None = None
         self._only_critical = self._longest_first = False
         self._longest_name = 0
-        self._summary, self._about = Paper(id="summary"), Paper(id="step")
+        self._summary, self._about = TextViewer(id="summary"), TextViewer(id="step")
         self._about.can_focus = False
         self._chart = Frame("chart")
         self._rows: RowList[TimedStep] = RowList(

@@ -16,7 +16,7 @@ from ..actions import Action, declare, key_hint, shared
 from ..highlighting import highlight
 from ..widgets.drawing import align_ends, set_title
 from ..widgets.row_list import RowList
-from ..widgets.text_viewer import LabelledLine, Paper
+from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import ACTION_GLYPHS, STATE_GLYPHS, clean
 from .page import Page
 
@@ -42,7 +42,7 @@ class TypesPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._rows = _TypeList(self._draw, id="types", empty="Reading the catalog…")
-        self._paper = Paper(id="type")
+        self._paper = TextViewer(id="type")
         self._details: dict[str, TypeDetail] = {}
         # By type: all that a search looks through, in lower case.
         self._texts: dict[str, str] = {}

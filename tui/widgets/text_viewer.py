@@ -25,7 +25,7 @@ class LabelledLine(Text):
         self.indent = len(label)
 
 
-class Paper(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
+class TextViewer(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
     ACTIONS = (*MOVES, shared("copy", "Copy this text", footer=50))
 
     def __init__(

@@ -26,19 +26,19 @@ class Insertion:
 
 
 @dataclass(slots=True)
-class _Node:
+class _YamlEntry:
     """A key with its value, as the parser's events."""
 
     key: Any
     value: Any = None
     end: Any = None
-    entries: "list[_Node]" = field(default_factory=list)
+    entries: "list[_YamlEntry]" = field(default_factory=list)
 
 
-def _outline(text: str) -> _Node:
+def _outline(text: str) -> _YamlEntry:
     """The keys of the outer three levels of maps."""
-    document = _Node(None)
-    opened: list[_Node | None] = []
+    document = _YamlEntry(None)
+    opened: list[_YamlEntry | None] = []
     try:
         for event in yaml.parse(text, _Parser):
             if isinstance(event, yaml.CollectionEndEvent):
@@ -51,7 +51,7 @@ def _outline(text: str) -> _Node:
                 elif outer and outer.entries and outer.entries[-1].value is None:
                     node = outer.entries[-1]
                 elif outer:
-                    outer.entries.append(_Node(event))
+                    outer.entries.append(_YamlEntry(event))
                 if node:
                     node.value = node.end = event
                 if isinstance(event, yaml.CollectionStartEvent):
@@ -64,7 +64,7 @@ def _outline(text: str) -> _Node:
     return document
 
 
-def _name(node: _Node) -> str:
+def _name(node: _YamlEntry) -> str:
     return str(getattr(node.key, "value", ""))
 
 
@@ -118,7 +118,7 @@ def plan_insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
 
 
 def _fill(
-    section: _Node, lines: list[str], name: str, entry: object, step: int, flow: bool
+    section: _YamlEntry, lines: list[str], name: str, entry: object, step: int, flow: bool
 ) -> Insertion:
     """The first resource, in place of nothing, `null` or `{}`."""
     start, end = _place(section.value.start_mark), _place(section.end.end_mark)
@@ -131,7 +131,9 @@ def _fill(
     return Insertion(name, start, end, f"{comment}\n{_block(entry, indent + step, step)}")
 
 
-def _into_flow(outer: _Node, lines: list[str], name: str, entry: object, step: int) -> Insertion:
+def _into_flow(
+    outer: _YamlEntry, lines: list[str], name: str, entry: object, step: int
+) -> Insertion:
     last = outer.entries[-1]
     place, first = _place(last.end.end_mark), last.key.start_mark
     if lines[first.line][: first.column].strip():

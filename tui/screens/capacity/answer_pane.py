@@ -14,7 +14,7 @@ from ...widgets.cached_border import Frame
 from ...widgets.drawing import fit_width, set_title
 from ...widgets.row_list import RowList
 from ...widgets.text_field import TextField
-from ...widgets.text_viewer import Paper
+from ...widgets.text_viewer import TextViewer
 from ..page import Page
 from .display import PlannedAmounts
 
@@ -76,11 +76,11 @@ class AnswerPane(Frame):
         super().__init__("answer")
         self.box = QueryBox(placeholder="12 FLAVOR, or a Placement query", compact=True)
         self.box.display = False
-        self.text = Paper(id="text", classes=None)
+        self.text = TextViewer(id="text", classes=None)
         self.rows = RowList(self._draw, id="entries", classes=None)
         self._heading, self._note = (
-            Paper(id="columns", classes=None),
-            Paper(id="note", classes=None),
+            TextViewer(id="columns", classes=None),
+            TextViewer(id="note", classes=None),
         )
         self._heading.can_focus = self._note.can_focus = False
         self.sheet = AnswerContent("")

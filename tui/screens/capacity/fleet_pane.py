@@ -14,7 +14,7 @@ from ...actions import Action, declare, key_hint, shared
 from ...debouncer import Debouncer
 from ...widgets.cached_border import Frame
 from ...widgets.drawing import set_title
-from ...widgets.text_viewer import Paper
+from ...widgets.text_viewer import TextViewer
 from ...wording import SHADE_LEGEND, clean, count, format_duration
 from ..dialogs import Option, Pick
 from ..page import Page
@@ -55,7 +55,7 @@ class FleetPage(Page):
         super().__init__()
         self.providers, self.heat_map = ProviderTree(self.engine.capacity.is_remote), HeatMap()
         self.frame = Frame("fleet")
-        self.heading = Paper(id="heading", classes=None)
+        self.heading = TextViewer(id="heading", classes=None)
         self.heading.can_focus = False
         self.picture: FleetDisplay | None = None
         self._ledger, self._wishes = DisplayLoader(self.engine), ViewOptions()
