@@ -241,6 +241,10 @@ class Engine:
         """Going back to the template and parameters of an earlier operation."""
         return self._keeper(name).preview_revision(revision, refresh)
 
+    @time_limit()
+    def preview_reapply(self, name: str) -> Plan:
+        return self._keeper(name).preview_reapply()
+
     def preview_delete(self, name: str) -> Plan:
         return self._keeper(name).preview_delete()
 

@@ -77,7 +77,7 @@ class StackReader:
         # Read last, and used for its row too, so that no pane is ahead of the tree.
         stack = _addressed(engine.show(chosen.id, deleted=True, wait=False))
         # A chain of tasks reads better as a list than as a staircase.
-        flat = stack.is_manifest
+        flat = stack.kind.sequential
         needs = {path: () if flat else r.requires for path, r in stack.resources.items()}
         if (wanted.flipped, needs) != (self._outline.flipped, self._outline.needs):
             self._outline = TreeLayout(needs, wanted.flipped)
@@ -110,7 +110,7 @@ class StackReader:
 
 def _addressed(stack: _Summary) -> _Summary:
     """Heat's go by `heat:NAME`, which marks them and sends each action to the right one."""
-    return replace(stack, name=stack.address) if stack.in_heat else stack
+    return replace(stack, name=stack.address) if stack.address != stack.name else stack
 
 
 def is_live(stack: StackSummary) -> bool:
@@ -122,4 +122,4 @@ def is_unfinished(resource: Resource) -> bool:
 
 
 def _urgency(stack: StackSummary) -> tuple[bool, bool, bool, str]:
-    return not is_live(stack), not is_broken(stack), stack.in_heat, stack.name
+    return not is_live(stack), not is_broken(stack), stack.kind.remote, stack.name

@@ -22,14 +22,12 @@ def stack_glyph(stack: StackSummary) -> Text:
 
 def other_cloud(stack: StackSummary, current: str) -> str:
     """Return the name of the stack's cloud, unless that is the `current` one."""
-    return (
-        "" if stack.cloud == current or stack.in_heat or stack.is_manifest else clean(stack.cloud)
-    )
+    return clean(stack.cloud) if stack.kind.on_cloud and stack.cloud != current else ""
 
 
 def other_user(stack: StackSummary) -> str:
     """Who ran its latest operation, unless it was this user on this machine."""
-    return "" if stack.in_heat or stack.latest.user == _oneself() else clean(stack.latest.user)
+    return "" if stack.kind.remote or stack.latest.user == _oneself() else clean(stack.latest.user)
 
 
 @cache
@@ -51,7 +49,7 @@ def completion_notices(
             ended = (known.latest.number, known.latest.running) != (latest.number, False)
         else:
             # Heat's stacks, and deleted ones, come into the list without being new.
-            ended = is_live(stack) and not stack.in_heat
+            ended = is_live(stack) and not stack.kind.remote
         if ended and not latest.running:
             words = f"{render.status_glyph(latest.status).plain} {stack.name}: {latest.status}"
             if who := other_user(stack):

@@ -41,7 +41,6 @@ _PHASES: dict[str, Phase] = {
 }
 _DONE = {"create": "created", "update": "updated", "replace": "replaced", "delete": "deleted"}
 _DONE |= {"run": "run", "skip": "skipped"}
-BY_HEAT = "This stack is Heat's: Heat, not stackview, carries the plan out, by its own rules."
 
 
 def clean(text: object, *, lines: bool = False) -> str:

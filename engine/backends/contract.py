@@ -45,6 +45,9 @@ class StackBackend(ABC):
     def graph(self) -> Graph: ...
 
     @abstractmethod
+    def preview_reapply(self) -> Plan: ...
+
+    @abstractmethod
     def preview_delete(self) -> Plan: ...
 
     @abstractmethod

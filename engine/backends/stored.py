@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 from ..model.definition import Definition
 from ..model.errors import Refused
-from ..model.inputs import Inputs
+from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
 from ..model.records import Record
 from ..model.values import Value
@@ -35,6 +35,11 @@ class StoredBackend(StackBackend):
         id = self._parts.previews.applied_operation(self._stack, revision).definition
         assert id
         return self._store.definition(id)
+
+    def _source_path(self) -> str:
+        if path := self._stack.contents.get("template"):
+            return str(path)
+        raise Refused(f"{self._stack.name} has no template yet; name one with :edit FILE")
 
     def _record(self, path_or_id: str) -> Record:
         from ..running.record_edits import find_record
@@ -96,6 +101,11 @@ class ManifestBackend(StoredBackend):
 
     def graph(self) -> Graph:
         return self._parts.manifests.graph(self._stack)
+
+    def preview_reapply(self) -> Plan:
+        self._store.require_key("a preview")
+        inputs = ManifestInputs(self._source_path(), existing=True)
+        return self._parts.manifests.preview(self._stack.name, inputs)
 
     def preview_delete(self) -> Plan:
         return self._parts.manifests.delete(self._stack)
@@ -190,6 +200,9 @@ class TemplateBackend(StoredBackend):
 
         plan = self._parts.previews.revision(self._stack, revision, refresh)
         return add_ambiguity_warnings(plan, self._parts.types)
+
+    def preview_reapply(self) -> Plan:
+        return self.preview(Inputs(self._source_path(), existing=True, reread=True), None, False)
 
     def preview_delete(self) -> Plan:
         return self._parts.previews.delete(self._stack)

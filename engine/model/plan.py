@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from .cloud_binding import CloudBinding
 from .definition import Definition
 from .errors import NoFit, Problem, Refused
+from .stack_kinds import HEAT_STACK, MANIFEST_STACK, TEMPLATE_STACK, StackKind
 
 Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
 Effect: TypeAlias = Literal["reboot", "downtime", "data-loss", "address-change"]
@@ -205,6 +206,13 @@ class Plan:
     # What an update stores beside its resources. Each `property` is a parameter or an output.
     parameters: tuple[Diff, ...] = ()
     outputs: tuple[Diff, ...] = ()
+
+    @property
+    def kind(self) -> StackKind:
+        """The words and the actions that go with this kind of stack."""
+        return (
+            HEAT_STACK if self.in_heat else MANIFEST_STACK if self.is_manifest else TEMPLATE_STACK
+        )
 
     @property
     def is_manifest(self) -> bool:

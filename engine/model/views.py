@@ -6,6 +6,7 @@ from datetime import datetime
 
 from .errors import Location, Problem
 from .plan import MANIFEST, Diff
+from .stack_kinds import HEAT_STACK, MANIFEST_STACK, TEMPLATE_STACK, StackKind
 from .values import Value
 
 # Before a name, it means the stack of the cloud's Heat. No name can hold a colon.
@@ -77,6 +78,13 @@ class StackSummary:
     def address(self) -> str:
         """A name that means this stack even if Heat and stackview each have one so called."""
         return HEAT_PREFIX * self.in_heat + self.name.removeprefix(HEAT_PREFIX)
+
+    @property
+    def kind(self) -> StackKind:
+        """The words and the actions that go with this kind of stack."""
+        return (
+            HEAT_STACK if self.in_heat else MANIFEST_STACK if self.is_manifest else TEMPLATE_STACK
+        )
 
     @property
     def is_manifest(self) -> bool:

@@ -20,8 +20,8 @@ OperationBody = Callable[[Run], Awaitable[str]]
 class Operation:
     """It runs on a thread and an event loop of its own, and any thread may watch it."""
 
-    # Whether the cloud's Heat carries it out, and this process only follows it.
-    in_heat = False
+    # The service that carries it out, if this process only follows it.
+    runner = ""
     # Whether it goes on without this process: in Heat, or on a worker.
     detached = False
 

@@ -17,7 +17,7 @@ _OUTAGE_SECONDS = 300
 class WorkerOperation(Operation):
     """Nothing runs in this process. The store is read when somebody asks."""
 
-    detached = True
+    runner, detached = "Temporal", True
 
     def __init__(self, parts: Wiring, stack: StackRow) -> None:
         self.stack, self.number = stack.name, stack.latest.number

@@ -89,7 +89,7 @@ def confirm_and_apply(
     force: bool = False,
     detach: bool = False,
 ) -> None:
-    if detach and not (plan.in_heat or engine.temporal):
+    if detach and not (plan.kind.remote or engine.temporal):
         raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
     if dry_run:
         print_plan(plan, as_json)
@@ -161,9 +161,9 @@ def run_operation(
         operation = start()
         if operation.detached:
             interrupts.restore_handlers()
-            runner = "Heat" if operation.in_heat else "Temporal"
             print_line(
-                f"{runner} has accepted it. Ctrl-C stops following it, and it goes on.", err=True
+                f"{operation.runner} has accepted it. Ctrl-C stops following it, and it goes on.",
+                err=True,
             )
         else:
             interrupts.cancel_on_signal(operation)

@@ -6,7 +6,6 @@ from stackview.engine import Change, Plan, Usage, join_names
 
 from ..wording import (
     ACTION_GLYPHS,
-    BY_HEAT,
     count,
     describe_action,
     describe_cause,
@@ -36,10 +35,10 @@ _MAX_GAUGES = 24
 
 def plan_lines(plan: Plan, *, obstacles: bool = True) -> Iterator[Line]:
     """Without `obstacles`, why it cannot be applied is left for the refusal to say."""
-    cloud = "this machine" if plan.is_manifest else plan.cloud_label
+    cloud = plan.cloud_label if plan.kind.on_cloud else "this machine"
     yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
-    if plan.in_heat:
-        yield from wrap_lines(BY_HEAT, style="yellow")
+    if plan.kind.plan_notice:
+        yield from wrap_lines(plan.kind.plan_notice, style="yellow")
     changes = [change for change in plan.changes if change.action != "keep"]
     if changes:
         yield ""

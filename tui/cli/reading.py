@@ -80,10 +80,10 @@ def list_stacks(deleted: bool, as_json: bool) -> None:
             for s in stacks
         ]
         heading = ["NAME", "STATUS", "UPDATED", "NOTE"]
-        if any(s.cloud != "local" and not s.is_manifest for s in stacks):
+        if any(s.cloud != "local" and s.kind.on_cloud for s in stacks):
             heading.insert(1, "CLOUD")
             for stack, row in zip(stacks, rows, strict=True):
-                row.insert(1, "" if stack.is_manifest else stack.cloud)
+                row.insert(1, stack.cloud if stack.kind.on_cloud else "")
         _print_with_notes(tuple(heading), [tuple(row) for row in rows])
     else:
         print_line("There are no stacks. Try `stackview demo`, or `stackview create NAME -t FILE`.")

@@ -115,7 +115,7 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
         }
     )
     yield ""
-    yield Styled(count(len(stack.resources), "task" if stack.is_manifest else "resource"), "bold")
+    yield Styled(count(len(stack.resources), stack.kind.member), "bold")
     yield from _tree_lines(stack)
     yield from value_section("Parameters", stack.parameters)
     errors = {name: f"(no value: {why})" for name, why in stack.output_errors.items()}
@@ -126,7 +126,10 @@ def _tree_lines(stack: Stack) -> Iterator[Line]:
     resources = stack.resources
     drawn = list(
         tree_rows(
-            {path: () if stack.is_manifest else item.requires for path, item in resources.items()},
+            {
+                path: () if stack.kind.sequential else item.requires
+                for path, item in resources.items()
+            },
             {path: path.rpartition("/")[0] for path in resources},
         )
     )

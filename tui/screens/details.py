@@ -102,12 +102,10 @@ def stack_lines(stack: Stack, cloud_name: str) -> Iterator[Text]:
     if stack.description:
         yield Text(" ".join(clean(stack.description).split()))
     yield Text()
-    members = "tasks" if stack.is_manifest else "resources"
+    members = f"{stack.kind.member}s"
     yield from field_lines(members, f"{len(stack.resources):,}" if is_live(stack) else "")
-    yield from field_lines(
-        "manifest" if stack.is_manifest else "template", render.short_file(stack.template or "")
-    )
-    yield from field_lines("owner", "the cloud's Heat" * stack.in_heat)
+    yield from field_lines(stack.kind.source, render.short_file(stack.template or ""))
+    yield from field_lines("owner", stack.kind.owner)
     yield from field_lines("cloud", stack_status.other_cloud(stack, cloud_name), "warn")
     yield from field_lines("created", render.clock(stack.created))
     yield from field_lines("latest", f"{latest.action} at {render.clock(latest.started)}")
@@ -117,7 +115,7 @@ def stack_lines(stack: Stack, cloud_name: str) -> Iterator[Text]:
     yield from field_lines("id", stack.id)
     yield from section("Outputs", stack.outputs)
     yield from output_errors(stack)
-    yield from section("Variables" if stack.is_manifest else "Parameters", stack.parameters)
+    yield from section(stack.kind.inputs_heading, stack.parameters)
 
 
 def output_errors(stack: Stack) -> list[Text]:
@@ -163,7 +161,7 @@ def resource_lines(
         )
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
         yield from field_lines("holds", describe_allocation(held))
-    if detail and tree.stack and tree.stack.is_manifest:
+    if detail and tree.stack and tree.stack.kind.member == "task":
         yield from section("Spec", detail.properties)
         output = detail.attributes.get("output", {})
         yield from section("Output", output if isinstance(output, dict) else detail.attributes)

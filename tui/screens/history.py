@@ -147,7 +147,7 @@ class HistoryPage(Page):
 
     def action_timeline(self) -> None:
         if self._rows.selected:
-            number = None if self._stack.in_heat else self._rows.selected.number
+            number = None if self._stack.kind.remote else self._rows.selected.number
             self.app.push_screen(TimelinePage(self._stack, number))
 
     def action_go_to(self) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from stackview.engine import Inputs, ManifestInputs, Plan, Refused, StackSummary
+from stackview.engine import Inputs, Plan, Refused, StackSummary
 
 from ..actions import Action, declare
 from ..paths import expand_path
@@ -91,30 +91,15 @@ class Lifecycle(Selection):
         def edit(template: Path | str | None) -> None:
             self.app.push_screen(FormPage(Inputs(template, existing=True), stack.name))
 
-        if file or not stack.is_manifest:
+        if file or not stack.kind.form_needs_file:
             edit(file)
         else:
             self.ask_first(lambda: self.engine.show(stack.name).template, edit)
 
     def action_preview(self) -> None:
-        if self.stack and self.stack.in_heat:
-            self._preview_stack(
-                "Update", partial(self.engine.preview, inputs=Inputs(existing=True))
-            )
-            return
-        name, engine = self._stack_name, self.engine
-
-        def make() -> Plan:
-            template = engine.show(name).template
-            if template is None:
-                raise Refused(f"{name} has no template yet; name one with :edit FILE")
-            if is_stack:
-                return engine.preview(name, Inputs(template, existing=True, reread=True))
-            return engine.preview(name, ManifestInputs(template, existing=True))
-
-        is_stack = self._is_stack()
-        title = "Update {} from its template on disk" if is_stack else "Run {} as it is on disk"
-        self._preview(title.format(name), make)
+        assert self.stack
+        title = self.stack.kind.reapply_title.format(self._stack_name)
+        self._preview(title, partial(self.engine.preview_reapply, self._stack_name))
 
     def action_refresh(self) -> None:
         name = self._stack_name
@@ -152,9 +137,7 @@ class Lifecycle(Selection):
             Option(False, "Stop, and keep what is done"),
             Option(True, "Stop, and roll back"),
         ]
-        # Heat cannot roll back a cancelled create.
-        action = self.stack.latest.action
-        undoable = action == "update" or (action == "create" and not self.stack.in_heat)
+        undoable = self.stack.latest.action in self.stack.kind.rolls_back
         self.app.push_screen(
             Pick(f"Cancel the {self.stack.latest.action} of {name}?", options[: 1 + undoable]),
             lambda rollback: None if rollback is None else self._do(partial(cancel, rollback)),

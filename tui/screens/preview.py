@@ -15,7 +15,7 @@ from ..widgets import plan_view
 from ..widgets.drawing import set_title
 from ..widgets.placement_bars import PlacementReader
 from ..widgets.text_viewer import TextViewer
-from ..wording import BY_HEAT, clean, plan_summary
+from ..wording import clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
 from .page import BACK, Page
 
@@ -170,7 +170,7 @@ class PreviewPage(Page):
             return  # It was typed before this plan could be seen.
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
-        lines += [Text(BY_HEAT, "warn")] * plan.in_heat
+        lines += [Text(plan.kind.plan_notice, "warn")] if plan.kind.plan_notice else []
         if plan.refusals:
             self.shell.show_error("\n".join(plan.refusals), "This plan cannot be applied")
         elif plan.fit.verdict == "no-fit" and not force:

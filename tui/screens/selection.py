@@ -98,11 +98,8 @@ class Selection(Page):
     def _is_idle(self) -> bool:
         return self._is_live() and not self._is_running()
 
-    def _is_stack(self) -> bool:
-        return self.stack is not None and not self.stack.is_manifest
-
     def _is_our_stack(self) -> bool:
-        return self._is_stack() and not (self.stack and self.stack.in_heat)
+        return self.stack is not None and self.stack.kind.edits_records
 
     def _is_idle_stack(self) -> bool:
         return self._is_idle() and self._is_our_stack()

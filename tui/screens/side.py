@@ -56,9 +56,9 @@ class Side(Vertical):
                 partial(self._engine.describe, stack.name, resource.path),
                 partial(self._take_detail, resource),
                 failed=partial(self._cannot_describe, resource),
-                queue="heat" if stack.in_heat else "detail",
+                queue="heat" if stack.kind.remote else "detail",
             )
-            if stack.in_heat:  # It may be long in answering.
+            if stack.kind.remote:  # It may be long in answering.
                 self._show_detail()
         else:
             self._show_detail()
@@ -78,7 +78,7 @@ class Side(Vertical):
         set_title(self.detail, clean(resource.path if resource else stack.name if stack else ""))
         self.detail.show(self._lines(stack, resource) if stack else ())
         # A manifest places nothing, and a task's output needs the room.
-        self._cells.set_class(bool(stack and stack.is_manifest), "-unused")
+        self._cells.set_class(bool(stack and not stack.kind.on_cloud), "-unused")
 
     def _lines(self, stack: Stack, resource: Resource | None) -> Iterator[Text]:
         if resource is None or resource.path not in stack.resources:

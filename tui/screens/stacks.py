@@ -214,7 +214,7 @@ class StacksPage(Lifecycle):
         self.shell.set_headline(details.headline(snapshot.stacks))
         if stack and self._tree.stack and stack.id != self._tree.stack.id and self._filters_tree:
             self.set_filter("")
-        unread = stack and stack.in_heat and not snapshot.events
+        unread = stack and stack.kind.remote and not snapshot.events
         self._tree.empty_text = (
             "Reading from Heat…" if unread else "No resources to show." * bool(stack)
         )

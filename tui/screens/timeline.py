@@ -24,8 +24,6 @@ from ..wording import clean, count, format_duration, phase
 from .page import BACK, Page
 
 _FOLLOW_SECONDS = 0.3
-# How long a step may start after what it needs has ended. Heat polls, and tells whole seconds.
-_SLACK, _HEAT_SLACK = 0.1, 3.0
 _MOST_NAMED = 12
 _COLUMNS = len("◆ ✔ ") + len(" rollback") + len("  12m 05s ")
 
@@ -63,7 +61,7 @@ class _Reader:
         # Heat is asked once. After that the pulse keeps it being read, at the engine's own pace.
         engine.change_token()
         stack = engine.show(self._id, deleted=True, wait=self._timing.first is None)
-        if stack.in_heat:
+        if stack.kind.remote:
             operations = split_operations(engine.events(self._id, wait=False)) or [[]]
             newest, revision = len(operations), stack.latest
             number, self._timing = min(wanted or newest, newest), OperationTiming()
@@ -81,7 +79,7 @@ class _Reader:
             status = revision.status
         timing, failure = self._timing, revision.failure
         needs = {path: resource.requires for path, resource in stack.resources.items()}
-        slack = _HEAT_SLACK if stack.in_heat else _SLACK
+        slack = stack.kind.step_slack_seconds
         return _Picture(
             number,
             newest,

@@ -11,7 +11,6 @@ from .. import render
 from ..render import column, field_lines
 from ..wording import (
     ACTION_GLYPHS,
-    BY_HEAT,
     clean,
     count,
     describe_action,
@@ -48,7 +47,7 @@ class PlanTree(GraphTree):
             while key in self.changes:
                 key += " (old)"
             self.changes[key] = change
-        needs = {key: () if plan.is_manifest else c.requires for key, c in self.changes.items()}
+        needs = {key: () if plan.kind.sequential else c.requires for key, c in self.changes.items()}
         self.set_graph(needs, (change.type for change in plan.changes), afresh=True)
 
     def most_severe_change(self) -> str | None:
@@ -91,8 +90,8 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
         yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {clean(refusal)}", "bad"))
     if plan.region:
         yield Text.assemble(("on ", "muted"), (clean(plan.cloud_label), "warn"))
-    if plan.in_heat:
-        yield Text(BY_HEAT, "warn")
+    if plan.kind.plan_notice:
+        yield Text(plan.kind.plan_notice, "warn")
     line = Text(plan_summary(plan), "bold")
     if fit.verdict == "fits" and fit.placements:
         line = Text.assemble(line, ("   ✔ it fits", "ok.bold"))

@@ -74,6 +74,9 @@ class HeatBackend(StackBackend):
     def graph(self) -> Graph:
         return self._heat.graph(self._ref)
 
+    def preview_reapply(self) -> Plan:
+        return self.preview(Inputs(existing=True), None, False)
+
     def preview_delete(self) -> Plan:
         return self._heat.preview_delete(self._ref)
 

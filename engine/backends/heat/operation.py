@@ -62,7 +62,7 @@ def follow_events(
 class HeatOperation(Operation):
     """It goes on in Heat whether or not this process does."""
 
-    in_heat = detached = True
+    runner, detached = "Heat", True
 
     def __init__(
         self,
