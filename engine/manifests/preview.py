@@ -193,8 +193,12 @@ def plan_tasks(
         replace(
             plan_inputs,
             tasks=tasks,
-            lost=frozenset(id for plan in stacks.values() for id in plan.inputs.lost),
-            spared=frozenset(id for plan in stacks.values() for id in plan.inputs.spared),
+            lost_volumes=frozenset(
+                id for plan in stacks.values() for id in plan.inputs.lost_volumes
+            ),
+            spared_volumes=frozenset(
+                id for plan in stacks.values() for id in plan.inputs.spared_volumes
+            ),
         ),
     )
 

@@ -150,41 +150,72 @@ class HeatRequest:
 
 @dataclass(frozen=True, slots=True)
 class PlanInputs:
-    """What a plan was made from, and what it chose. The runner decides from the same facts."""
+    """Everything beside the changes that the runner needs to carry out a plan.
 
+    The runner decides each step again just before it takes it, and must decide from the same facts
+    as the preview. The caller of the planner sets the request, and the planner adds its findings.
+    A record is named by its token, and a resource by its path.
+
+    This holds secrets, so it is never shown. It is stored with a saved plan, so a new field needs a
+    default, and a renamed one needs an entry in the key mapping of `store/saved_plans.py`.
+    """
+
+    # The request.
+
+    # The id of the stack. A plan to create a stack has already chosen it.
     stack_id: str
-    # The number of the stack's latest operation; 0 for a stack that does not exist.
+    # The number of the stack's latest operation, or 0 if the stack does not exist. The plan is
+    # refused as stale once the stack has a later operation.
     revision: int
+    # The stack's `CloudBinding` as text, or `MANIFEST`.
     cloud: str
+    # The template, files and parameters to apply. None if the plan applies none, as in a delete.
     definition: Definition | None = None
+    # Whether the local cloud assumes that missing images, flavors and so on exist (`--rehearse`).
     rehearse: bool = False
-    capacity_revision: str = ""
-    # Read every resource from the cloud, rather than trusting its record.
+    # Whether every resource is read from the cloud, so that drift is repaired (`--refresh`).
     refresh: bool = False
-    # By record token.
-    observations: dict[str, Observation] = field(default_factory=dict)
-    # By path: the token of the record that each resource starts from.
-    chosen: dict[str, str] = field(default_factory=dict)
-    # Tokens of the records that may be deleted.
-    doomed: frozenset[str] = frozenset()
-    # Ids of the volumes that may go with their servers, and of those that must not.
-    lost: frozenset[str] = frozenset()
-    spared: frozenset[str] = frozenset()
-    # By path: replacements that the operator asked for.
-    forced: dict[str, Cause] = field(default_factory=dict)
+    # By path: why a resource is replaced although its template is unchanged, as in a restart.
+    forced_replacements: dict[str, Cause] = field(default_factory=dict)
+    # By path: the existing objects that an adoption takes over, instead of creating new ones.
     adopted: dict[str, Adoption] = field(default_factory=dict)
-    # Paths that an adopted stack had protected.
-    protects: tuple[str, ...] = ()
-    spots: dict[str, Placement] = field(default_factory=dict)
-    # By path: the resizes that must first free the room that it was placed in.
-    waits_for: dict[str, list[str]] = field(default_factory=dict)
+    # The resources that an adoption protects, because they were protected when abandoned.
+    protected_paths: tuple[str, ...] = ()
     # For a rollback: the number of the operation that it undoes.
-    undoes: int | None = None
-    tasks: TaskPlanInputs | None = None
-    # Where guests reach the listener, if the operator gave it an address.
+    rollback_of: int | None = None
+    # The URL at which guests reach the signal listener, if the operator gave one.
     signal_url: str | None = None
+    # For a signal to a scaling policy: the group to resize, and its new size.
     scaling: Scaling | None = None
+    # For a stack that the cloud's Heat owns: the call that asks Heat to carry out the plan.
     heat: HeatRequest | None = None
+
+    # The preview's findings.
+
+    # By token: what the cloud said of each record that the preview read.
+    observations: dict[str, Observation] = field(default_factory=dict)
+    # By path: the token of the record that the resource starts from. A path has several records
+    # after a failed replacement.
+    starting_records: dict[str, str] = field(default_factory=dict)
+    # The tokens of the only records that the operation may delete.
+    deletable_records: frozenset[str] = frozenset()
+    # The ids of the volumes that the plan shows as destroyed with their servers.
+    lost_volumes: frozenset[str] = frozenset()
+    # The ids of the volumes that must survive the deletion of their servers.
+    spared_volumes: frozenset[str] = frozenset()
+    # By path: where the fit placed each server and volume.
+    placements: dict[str, Placement] = field(default_factory=dict)
+    # By path: the servers whose resizes must finish first, to free the room that it was placed in.
+    awaited_resizes: dict[str, list[str]] = field(default_factory=dict)
+    # The version of the cloud's capacity that the fit was checked against, or "" if the plan takes
+    # none. If the cloud has another version at the apply, the fit is checked again.
+    capacity_revision: str = ""
+    # For a manifest: what the preview found out about its tasks.
+    tasks: TaskPlanInputs | None = None
+
+    @property
+    def is_rollback(self) -> bool:
+        return self.rollback_of is not None
 
 
 @dataclass(frozen=True, slots=True)

@@ -188,7 +188,7 @@ class PlanBuilder:
     def _check_restrictions(self, node: Node, decision: Decision) -> None:
         """An uncertain change is judged at its step, when it is known."""
         refusal = restricted_action_refusal(node, decision)
-        if refusal and decision.certain and self.plan_inputs.undoes is None:
+        if refusal and decision.certain and not self.plan_inputs.is_rollback:
             self._refusals.append(refusal)
 
     def _claim_capacity(
@@ -248,14 +248,14 @@ class PlanBuilder:
             self._losses.annotate(self._changes + deletions, by_token)
         )
         self._refusals += self._losses.refusals
-        if self.plan_inputs.undoes is None:
+        if not self.plan_inputs.is_rollback:
             pairs = zip(deletions, reversed(spare), strict=True)
             guarded = [*self._changes, *(change for change, record in pairs if record.built)]
             self._refusals += guards.protection_refusals(
                 self.prior.name, guarded, self.prior.protected
             )
         # Heat adds spare members by itself.
-        if self.plan_inputs.undoes is None and self.plan_inputs.heat is None:
+        if not self.plan_inputs.is_rollback and self.plan_inputs.heat is None:
             self._refusals += guards.min_in_service_refusals(self.scopes, self._changes)
         for record in deleted:
             self.diagnostics.check_record(record, "DELETE")
@@ -285,12 +285,12 @@ class PlanBuilder:
             self.plan_inputs,
             capacity_revision=revision if self._claims else "",
             observations=self._observations,
-            chosen=self._chosen,
-            doomed=frozenset(record.token for record in going),
-            lost=frozenset(self._losses.lost),
-            spared=frozenset(self._losses.spared),
-            spots=fitting.placements,
-            waits_for=fitting.waits_for,
+            starting_records=self._chosen,
+            deletable_records=frozenset(record.token for record in going),
+            lost_volumes=frozenset(self._losses.lost),
+            spared_volumes=frozenset(self._losses.spared),
+            placements=fitting.placements,
+            awaited_resizes=fitting.waits_for,
         )
         unused = [
             Problem(f"the adopt file's {path} is not in the template, and is left out")
@@ -331,7 +331,7 @@ class PlanBuilder:
             seen = self._observations.get(record.token)
             return seen is not None and seen.health == "absent"
 
-        undoes = self.plan_inputs.undoes
+        undoes = self.plan_inputs.rollback_of
         return [
             record
             for record in self.prior.records
@@ -369,7 +369,7 @@ class PlanBuilder:
     def _check_still_held(self, removed: Sequence[Record], renames: Mapping[str, Problem]) -> None:
         """Deletions come last, so a new resource cannot have what a removed one still holds."""
         problems = []
-        for record in removed if self._exclusive_users and self.plan_inputs.undoes is None else ():
+        for record in removed if self._exclusive_users and not self.plan_inputs.is_rollback else ():
             kind = self._types.implemented(record.type)
             for held in (
                 kind.holds(reveal(record.properties))

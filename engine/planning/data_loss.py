@@ -127,7 +127,7 @@ class DataLossAnalysis:
         if any(item.id == self._context.id_of("volume", name) for name in self._external):
             return "it is external to the stack"
         if item.id and not (item.wiped or item.built_in or guards.record_of(item)):
-            if self._plan_inputs.undoes is not None:
+            if self._plan_inputs.is_rollback:
                 return "a rollback deletes only what its operation made"
             if item.id in self._named_volumes:
                 return "the template still uses it"

@@ -99,7 +99,7 @@ class DiagnosticCollector:
     ) -> list[Problem]:
         errors = []
         # Nothing may stand in the way of a rollback.
-        for caveat in kind.diagnostics(planned_step) if self._plan_inputs.undoes is None else ():
+        for caveat in kind.diagnostics(planned_step) if not self._plan_inputs.is_rollback else ():
             problem = locate(caveat.keys).problem(caveat.text)
             if caveat.severity == "error":
                 errors.append(problem)

@@ -35,7 +35,7 @@ def desired_state(
     parent: str | None,
 ) -> DesiredState:
     assert node.kind
-    forced = plan_inputs.forced.get(node.path)
+    forced = plan_inputs.forced_replacements.get(node.path)
     if record and not belongs_to(record, parent):
         forced = Cause("resource", node.scope.path)
     external = node.spec.external_id
@@ -47,8 +47,7 @@ def desired_state(
         node.spec.deletion_policy,
         None if external is None else str(reveal(external)),
         forced,
-        is_rollback=plan_inputs.undoes is not None
-        and (record is None or belongs_to(record, parent)),
+        is_rollback=plan_inputs.is_rollback and (record is None or belongs_to(record, parent)),
     )
 
 
@@ -122,7 +121,7 @@ class _ResourcePlanner:
                     self._tree.warn(replace(problem, message=message))
 
     def _check_immutable(self, scope: ResourceScope, before: Mapping[str, Value]) -> None:
-        if scope.instance is None or self._plan_inputs.undoes is not None:
+        if scope.instance is None or self._plan_inputs.is_rollback:
             return
         for name, value in scope.instance.parameters.items():
             parameter = scope.instance.template.parameters[name]
@@ -173,7 +172,7 @@ class _ResourcePlanner:
         self, node: Node, inputs: ResourceInputs, parent: str | None
     ) -> tuple[Record | None, Decision]:
         """After a failure, a predecessor may be nearer to the template than its successor."""
-        draft, undoes = self._builder, self._plan_inputs.undoes
+        draft, undoes = self._builder, self._plan_inputs.rollback_of
         records = [
             record for record in draft.recorded.at_path(node.path) if not record.is_placeholder
         ]
@@ -205,7 +204,7 @@ class _ResourcePlanner:
         assert node.kind
         # An attempt that was cut short may have made objects that no record names yet.
         unsure = any(record.cut_short for record in self._builder.recorded.at_path(node.path))
-        undoing = self._plan_inputs.undoes is not None
+        undoing = self._plan_inputs.is_rollback
         if unsure or undoing or node.kind.pure or node.spec.external_id is not None:
             return []
         before = decision.before if decision.action == "update" else None

@@ -120,7 +120,7 @@ class Previews:
             definition,
             rehearse,
             adopted=dict(adopted or {}),
-            protects=tuple(protected),
+            protected_paths=tuple(protected),
             signal_url=self.signal_url,
         )
         action: StackAction = "create" if adopted is None else "adopt"
@@ -144,7 +144,7 @@ class Previews:
             raise Refused(f"stack '{stack.name}' is suspended; resume it first")
         if stack.status.startswith("DELETE"):
             raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
-        plan_inputs = replace(plan_inputs, forced=dict(forced or {}), refresh=refresh)
+        plan_inputs = replace(plan_inputs, forced_replacements=dict(forced or {}), refresh=refresh)
         plan = self.plan("update", stack, plan_inputs)
         if definition and plan.destructive:
             applied = self.applied_operation(stack, revision)
@@ -330,5 +330,9 @@ class Previews:
             again = self.plan(plan.action, stack, plan_inputs)
         else:
             again = make_plan(plan.action, PriorState(plan.stack), plan_inputs, self.types, cloud)
-        placed = replace(plan_inputs, spots=again.inputs.spots, waits_for=again.inputs.waits_for)
+        placed = replace(
+            plan_inputs,
+            placements=again.inputs.placements,
+            awaited_resizes=again.inputs.awaited_resizes,
+        )
         return replace(plan, fit=again.fit, inputs=placed)

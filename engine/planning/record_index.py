@@ -48,11 +48,11 @@ class RecordIndex:
         original = {
             name
             for name, m in members
-            if not m.is_placeholder and m.created_by != plan_inputs.undoes
+            if not m.is_placeholder and m.created_by != plan_inputs.rollback_of
         }
         # A rollback starts from what the container was before the operation that it undoes.
         former = container.former or {}
-        undone = former and former["operation"] == plan_inputs.undoes
+        undone = former and former["operation"] == plan_inputs.rollback_of
         return PriorExpansion(
             former["properties"] if undone else container.properties,
             former["data"] if undone else container.data,
@@ -61,7 +61,7 @@ class RecordIndex:
             plan_inputs.scaling
             if plan_inputs.scaling and plan_inputs.scaling.group == container.path
             else None,
-            None if plan_inputs.undoes is None else original,
+            None if not plan_inputs.is_rollback else original,
         )
 
     def _reference(self, record: Record) -> Value:

@@ -30,9 +30,9 @@ def record_pending_steps(writer: Writer, plan: Plan) -> None:
     # Deletions are listed from the last to the first.
     staying = [change for change in plan.changes if change.action != "delete"]
     for position, change in enumerate(staying):
-        record = writer.records.get(plan_inputs.chosen.get(change.resource, "")) or spare.pop(
-            change.resource, None
-        )
+        record = writer.records.get(
+            plan_inputs.starting_records.get(change.resource, "")
+        ) or spare.pop(change.resource, None)
         if record is None:
             record = Record(
                 new_token(), change.resource, change.type, change.type, change.container
@@ -46,10 +46,10 @@ def record_pending_steps(writer: Writer, plan: Plan) -> None:
             writer.put(record)
     for record in spare.values():
         writer.remove(record)
-    for token in plan_inputs.doomed - {*plan_inputs.chosen.values()}:
+    for token in plan_inputs.deletable_records - {*plan_inputs.starting_records.values()}:
         writer.records[token].pending = "delete"
         writer.put(writer.records[token])
-    replaced = len(plan_inputs.doomed & {*plan_inputs.chosen.values()})
+    replaced = len(plan_inputs.deletable_records & {*plan_inputs.starting_records.values()})
     operation = writer.stack.latest
     operation.done, operation.total = 0, replaced + sum(c.action != "keep" for c in plan.changes)
 
@@ -112,7 +112,12 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
         definition = secrecy.inherit_secrets(definition, known, definition)
     records = sorted(run.writer.records.values(), key=lambda r: (r.position, r.created_by))
     undoing = PlanInputs(
-        stack.id, run.number, plan_inputs.cloud, definition, plan_inputs.rehearse, undoes=run.number
+        stack.id,
+        run.number,
+        plan_inputs.cloud,
+        definition,
+        plan_inputs.rehearse,
+        rollback_of=run.number,
     )
     undoing = replace(undoing, signal_url=plan_inputs.signal_url)
     plan = make_plan("rollback", PriorState(stack.name, records), undoing, run.types, run.cloud)
@@ -122,14 +127,14 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
             "so nothing was undone"
         )
     # Nobody sees this plan, so it may destroy only the volumes that the failed one showed.
-    return replace(plan, inputs=replace(plan.inputs, lost=plan_inputs.lost))
+    return replace(plan, inputs=replace(plan.inputs, lost_volumes=plan_inputs.lost_volumes))
 
 
 async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
     """Whether everything was created and updated, and whether the clean-up then finished too."""
     writer, plan_inputs = run.writer, plan.inputs
     stack = writer.stack
-    run.lost, run.spared = plan_inputs.lost, plan_inputs.spared
+    run.lost, run.spared = plan_inputs.lost_volumes, plan_inputs.spared_volumes
     kept: set[str] = set()
     root = None
     if plan_inputs.definition:
@@ -149,13 +154,15 @@ async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
         _assign_deletion_hooks(run, plan_inputs, root, converger.nodes)
 
     spare = [r for r in writer.records.values() if r.token not in kept and not r.is_placeholder]
-    unplanned = [record.path for record in spare if record.token not in plan_inputs.doomed]
-    if unplanned and plan_inputs.undoes is None:
+    unplanned = [
+        record.path for record in spare if record.token not in plan_inputs.deletable_records
+    ]
+    if unplanned and not plan_inputs.is_rollback:
         run.stop(f"the plan did not show the deletion of {join_names(unplanned)}; {PREVIEW_AGAIN}")
     if run.stopped and plan.action != "delete":
         return False, False
     finished = await delete_all(
-        run, [record for record in spare if record.token in plan_inputs.doomed]
+        run, [record for record in spare if record.token in plan_inputs.deletable_records]
     )
     if root:
         stack.contents = stack.contents | await _final_outputs(run, root, converger)
@@ -172,7 +179,7 @@ def _assign_deletion_hooks(
     run: Run, plan_inputs: PlanInputs, root: ResourceScope, nodes: dict[str, Node]
 ) -> None:
     """What is removed pauses at the hooks of the environment that removes it."""
-    for token in plan_inputs.doomed & run.writer.records.keys():
+    for token in plan_inputs.deletable_records & run.writer.records.keys():
         record = run.writer.records[token]
         outer = parent_path(record.path)
         scope = (nodes[outer].inner if outer in nodes else None) if outer else root

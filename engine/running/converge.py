@@ -38,7 +38,7 @@ class Converger:
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._recorded = RecordIndex(run.writer.records.values(), run.types)
         self._resizes = {
-            p: asyncio.Event() for ps in self._plan_inputs.waits_for.values() for p in ps
+            p: asyncio.Event() for ps in self._plan_inputs.awaited_resizes.values() for p in ps
         }
         # The record that each resource ends up with.
         self.current: dict[str, Record] = {}
@@ -79,7 +79,9 @@ class Converger:
         at_path = self._recorded.at_path(node.path)
         # A member of a deferred container was not planned, so nothing was chosen for it.
         unplanned = next((r for r in at_path if not change and not r.is_placeholder), None)
-        record = self._recorded.by_token.get(self._plan_inputs.chosen.get(node.path, ""), unplanned)
+        record = self._recorded.by_token.get(
+            self._plan_inputs.starting_records.get(node.path, ""), unplanned
+        )
         try:
             inputs = self._tree.evaluate(node)
             run.scrubber.learn(inputs.properties)
@@ -87,7 +89,7 @@ class Converger:
                 node, inputs, self._plan_inputs, record, parent.token if parent else None
             )
             decision = await self._decide(wanted, record)
-            undoing = self._plan_inputs.undoes is not None
+            undoing = self._plan_inputs.is_rollback
             refusal = next((why for _, why in decision.refusals), None) or check_step(
                 change, decision
             )
@@ -223,7 +225,7 @@ class Converger:
         for name in hooks:
             if not await run.wait_at_hook(record, f"pre-{name}"):
                 return False
-        for path in self._plan_inputs.waits_for.get(node.path, ()):
+        for path in self._plan_inputs.awaited_resizes.get(node.path, ()):
             if not await run.wait_for(self._resizes[path]):
                 return False
         others = [
@@ -261,7 +263,7 @@ class Converger:
                 before=decision.before,
                 changed=decision.changed,
                 resumed=decision.resume,
-                spot=self._plan_inputs.spots.get(node.path),
+                spot=self._plan_inputs.placements.get(node.path),
             )
 
         async def work(step: Step) -> None:
@@ -328,7 +330,7 @@ class Converger:
         stored = _stored_fields(record)
         # A worker may take up the same operation again, and what it first found must stay.
         again = run.number in (record.created_by, (record.former or {}).get("operation"))
-        if record.built and changes and self._plan_inputs.undoes is None and not again:
+        if record.built and changes and not self._plan_inputs.is_rollback and not again:
             record.former = {
                 "operation": run.number,
                 "properties": record.properties,

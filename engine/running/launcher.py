@@ -66,7 +66,7 @@ class Launcher:
             check_applicable(plan, force)
             stack = writer.stack
             previous, stack.failure = stack.definition, None
-            stack.protected += plan_inputs.protects
+            stack.protected += plan_inputs.protected_paths
             writer.set_status(stack.latest.status)
             if plan_inputs.scaling:
                 writer.event(

@@ -18,6 +18,19 @@ from .writer import find_stack_for_plan
 _FORMAT = 1
 _LARGEST_BYTES = 2 * limits.DEFINITION_BYTES
 _PLAN = TypeAdapter(Plan)
+# The fields of `PlanInputs` that have another key in the released format.
+_STORED_KEYS = {
+    "starting_records": "chosen",
+    "deletable_records": "doomed",
+    "lost_volumes": "lost",
+    "spared_volumes": "spared",
+    "protected_paths": "protects",
+    "placements": "spots",
+    "awaited_resizes": "waits_for",
+    "rollback_of": "undoes",
+    "forced_replacements": "forced",
+}
+_FIELD_NAMES = {key: name for name, key in _STORED_KEYS.items()}
 
 
 def _document(plan: Plan) -> dict[str, object]:
@@ -27,7 +40,8 @@ def _document(plan: Plan) -> dict[str, object]:
 def put_in_store(store: Store, plan: Plan) -> None:
     owner = plan_rows.plan_owner(plan.stack, plan.inputs.stack_id, plan.in_heat)
     stored = _PLAN.dump_python(plan)
-    stored[plan_rows.INPUTS_KEY] = stored.pop("inputs")
+    inputs = stored.pop("inputs")
+    stored[plan_rows.INPUTS_KEY] = {_STORED_KEYS.get(name, name): v for name, v in inputs.items()}
     store.save_plan(plan.id, json.dumps(stored, default=sorted), owner)
 
 
@@ -39,7 +53,8 @@ def read_from_store(store: Store, id: str) -> Plan | None:
         return None
     try:
         stored = json.loads(contents)
-        return _PLAN.validate_python(stored | {"inputs": stored[plan_rows.INPUTS_KEY]})
+        inputs = {_FIELD_NAMES.get(key, key): v for key, v in stored[plan_rows.INPUTS_KEY].items()}
+        return _PLAN.validate_python(stored | {"inputs": inputs})
     except (KeyError, ValueError):
         raise StalePlan("another version of stackview made the plan; preview again") from None
 

@@ -43,7 +43,7 @@ def hand_over(parts: Wiring, plan: Plan, options: RunOptions, force: bool) -> Wo
             parts.named_cloud,
             local,
             previous,
-            sorted(token for token in plan.inputs.doomed if writer.records[token].built),
+            sorted(token for token in plan.inputs.deletable_records if writer.records[token].built),
             SavedStatus(was.status, was.reason, was.failure, was.reason_code) if was else None,
         ).save(store)
         stack.latest.job = plan.id

@@ -18,15 +18,20 @@ def replan_stack(shown: Plan, writer: Writer, previews: Previews) -> Plan:
     number = writer.stack.latest.number
     own = [r for r in writer.records.values() if r.created_by == number and not r.is_placeholder]
     renewed = {record.path for record in own if record.built}
-    forced = {path: why for path, why in shown.inputs.forced.items() if path not in renewed}
+    forced = {
+        path: why for path, why in shown.inputs.forced_replacements.items() if path not in renewed
+    }
     # What the preview saw of the cloud may be old, or changed by an earlier worker.
-    plan_inputs = replace(shown.inputs, forced=forced, observations={})
+    plan_inputs = replace(shown.inputs, forced_replacements=forced, observations={})
     left = previews.plan(shown.action, writer.stack, plan_inputs)
     if beyond := _find_unplanned_change(shown, left, writer.records, own):
         raise Refused(beyond)
     # The runner stops before it destroys a volume that was not shown as lost.
-    spared = shown.inputs.spared | left.inputs.spared
-    return replace(left, inputs=replace(left.inputs, lost=shown.inputs.lost, spared=spared))
+    spared = shown.inputs.spared_volumes | left.inputs.spared_volumes
+    return replace(
+        left,
+        inputs=replace(left.inputs, lost_volumes=shown.inputs.lost_volumes, spared_volumes=spared),
+    )
 
 
 def _find_unplanned_change(
@@ -43,7 +48,10 @@ def _find_unplanned_change(
     deferred = [change.resource for change in shown.changes if change.deferred]
     for change in left.changes:
         path = change.resource
-        if change.action in ("keep", "delete") or left.inputs.chosen.get(path) in unfinished:
+        if (
+            change.action in ("keep", "delete")
+            or left.inputs.starting_records.get(path) in unfinished
+        ):
             continue
         if path not in planned and not any(is_within(path, outer) for outer in deferred):
             return f"the plan did not show {path}; {PREVIEW_AGAIN}"
@@ -52,7 +60,7 @@ def _find_unplanned_change(
             planned.get(path), Decision(change.action, True, change.effects, changed=changed)
         ):
             return f"{path}: {why}"
-    if unseen := left.inputs.doomed - shown.inputs.doomed - unfinished:
+    if unseen := left.inputs.deletable_records - shown.inputs.deletable_records - unfinished:
         path = min(records[token].path for token in unseen)
         return f"{path} would have to be deleted, which the plan did not show; {PREVIEW_AGAIN}"
     return None

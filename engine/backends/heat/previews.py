@@ -86,7 +86,7 @@ class HeatPlanner:
         )
         recording = self._reconstruct("\n".join(written.files.values()))
         records = recording.all(hidden_members=False)
-        plan_inputs = replace(plan_inputs, forced=_always_replaced(records))
+        plan_inputs = replace(plan_inputs, forced_replacements=_always_replaced(records))
         prior = PriorState(
             name, records, (), recording.parameters, find_other_stack=self.other_stack
         )

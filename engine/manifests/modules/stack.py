@@ -190,7 +190,12 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
         )
     # The runner stops before it destroys a volume that was not shown as lost.
     plan = replace(
-        plan, inputs=replace(plan_inputs, lost=seen.lost, spared=plan_inputs.spared | seen.spared)
+        plan,
+        inputs=replace(
+            plan_inputs,
+            lost_volumes=seen.lost_volumes,
+            spared_volumes=plan_inputs.spared_volumes | seen.spared_volumes,
+        ),
     )
     rollback = bool(call.spec.get("rollback"))
     operation = stacks.apply(plan, force=force, rollback=rollback, timeout=minutes)
