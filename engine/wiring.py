@@ -178,11 +178,13 @@ class Wiring:
     @property
     @_once
     def clouds(self) -> "CloudDirectory":
+        from .capacity import read_fleet_for_preview
         from .clouds.directory import CloudDirectory
 
         return CloudDirectory(
             self.named_cloud,
             lambda: self.local,
+            read_fleet_for_preview,
             self.warnings,
             self.options.region,
             self.options.ask_password,

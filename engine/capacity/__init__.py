@@ -1,1 +1,20 @@
-"""A real cloud's capacity: read piece by piece, kept fresh, and saved as a cloud file."""
+"""The reader of a cloud's capacity, and the questions that can be asked of what it read."""
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ..clouds.openstack.cloud import OpenStackCloud
+    from ..placement import Fleet
+
+
+def read_fleet_for_preview(cloud: "OpenStackCloud", servers: Collection[str]) -> "Fleet":
+    """Read a real cloud's fleet in a few calls, or raise `CloudError`.
+
+    What `servers` hold is listed by server, and all other usage belongs to one consumer.
+    """
+    from .reader import CapacityReader
+    from .sources import CapacitySources
+
+    sources = CapacitySources(cloud.connection, lambda: cloud, patient=True)
+    return CapacityReader(sources).fleet_for_preview(servers)

@@ -24,10 +24,7 @@ class CloudImport:
         self._reading, self._sources = reading, reading.sources
         name = self._sources.connection.name
         self.warnings: list[str] = []
-        try:
-            self._cloud = self._sources.cloud()
-        except CloudError as error:
-            raise Refused(str(error)) from None
+        self._cloud = self._sources.cloud()
         sections: list[tuple[str, str, Callable[[], object]]] = [
             ("flavors", "compute", self._flavors),
             ("images", "image", self._images),
@@ -39,7 +36,7 @@ class CloudImport:
         document: dict[str, Any] = {}
         for section, service, read in sections:
             try:
-                self._sources.need(service)
+                self._sources.require_service(service)
                 document[section] = read()
             except CloudError as error:
                 self.warnings.append(f"{section} not read, so the built-in ones apply: {error}")

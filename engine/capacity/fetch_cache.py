@@ -1,4 +1,4 @@
-"""What has been read from a cloud, and the threads that read more."""
+"""A cache of what has been read from a cloud, and the background threads that fill it."""
 
 import threading
 import time
@@ -12,7 +12,7 @@ from ..clouds.openstack.errors import ApiError, MissingService
 from ..model.errors import CloudError, StackviewError
 
 Key: TypeAlias = tuple[str, str]
-"""A kind of fact, and the id of what it is about, or nothing if it is about the whole cloud."""
+"""A cache key: the kind of data, and the id of its subject, which is empty for the whole cloud."""
 
 FIRST_RETRY_SECONDS = 2.0
 _LONGEST_RETRY_SECONDS = 15
@@ -21,17 +21,24 @@ _RETRY_SECONDS_WHEN_REFUSED = 30
 
 @dataclass(frozen=True, slots=True)
 class CacheEntry:
+    """A cached value, with the time at which its fetch began and the seconds that this took.
+
+    `version` is that of its subject just before the fetch, such as a provider's generation.
+    """
+
     value: Any
-    # When its reading began.
     at: float
     took: float
-    # What its subject's version was just before, such as a provider's generation.
     version: object = None
 
 
 @dataclass(frozen=True, slots=True)
 class FetchJob:
-    """`read` gives the fact of `key`, and any others that came with it. None forgets one."""
+    """One fetch from one service, to be run in the background.
+
+    `read` returns the value for `key`, and any other values that came with it. A value of None
+    removes its key from the cache.
+    """
 
     key: Key
     service: str
@@ -41,70 +48,80 @@ class FetchJob:
 
 @dataclass(frozen=True, slots=True)
 class FetchFailure:
+    """The error of a failed fetch, and the time after which it may be retried."""
+
     error: StackviewError
     service: str
     retry_at: float
     pause: float
 
-    def rests_at(self, now: float) -> bool:
-        """Whether it is too early to retry. A clock that was set back does not prolong that."""
+    def is_backing_off(self, now: float) -> bool:
+        """Say whether it is too early to retry. A clock that is set back does not prolong that."""
         return now < self.retry_at <= now + self.pause
 
 
 class FetchCache:
-    """Each service has threads of its own, so a slow one holds up no other."""
+    """A cache that runs fetch jobs in background threads and keeps their results.
 
-    def __init__(self, at_once: int, closed: threading.Event) -> None:
-        self._at_once, self._closed = at_once, closed
+    Each service has threads of its own, so that a slow service holds up no other.
+    """
+
+    def __init__(self, threads_per_service: int, closed: threading.Event) -> None:
+        self._max_threads, self._closed = threads_per_service, closed
         self._changed = threading.Condition()
-        self._known: dict[Key, CacheEntry] = {}
-        # By kind: when one call fails, its like are not made for a while.
-        self._faults: dict[str, FetchFailure] = {}
+        self._entries: dict[Key, CacheEntry] = {}
+        # Failures are kept by kind: after one, no job of that kind runs for a while.
+        self._failures: dict[str, FetchFailure] = {}
         self._queues: dict[str, deque[FetchJob]] = {}
         self._running: dict[Key, float] = {}
         self._threads: Counter[str] = Counter()
         self.revision = 0
 
-    def snapshot(self) -> tuple[dict[Key, CacheEntry], dict[str, FetchFailure], int]:
+    def contents(self) -> tuple[dict[Key, CacheEntry], dict[str, FetchFailure]]:
+        """Return copies of the cached entries, and of the current failures by kind of data."""
         with self._changed:
-            return dict(self._known), dict(self._faults), self.revision
+            return dict(self._entries), dict(self._failures)
 
-    def waited_for(self, key: Key) -> float:
-        """For how many seconds it has been being read."""
+    def seconds_running(self, key: Key) -> float:
+        """Return how long the fetch of `key` has been running, or at most 0 if it is not."""
         return time.time() - self._running.get(key, time.time())
 
     def start(self, jobs: Iterable[FetchJob], as_of: Mapping[Key, CacheEntry]) -> None:
-        """These take the place of the jobs that have not begun. `as_of` is what called for them."""
+        """Start these jobs in the background, in place of any queued jobs that have not begun.
+
+        `as_of` is the cache's content when the jobs were chosen. A job is skipped if its key has
+        been fetched since or is being fetched, or if its kind has failed too recently.
+        """
         due = {job.key: job for job in jobs}
         with self._changed:
             now, kinds = time.time(), {kind for kind, _ in (*due, *self._running)}
-            for kind, fault in list(self._faults.items()):
-                if kind not in kinds and not fault.rests_at(now):
-                    del self._faults[kind]
-                    self.revision += 1
+            backing_off = {kind for kind, f in self._failures.items() if f.is_backing_off(now)}
+            for kind in self._failures.keys() - kinds - backing_off:
+                del self._failures[kind]
+                self.revision += 1
             self._queues = {}
             for key, job in due.items():
-                resting = key[0] in self._faults and self._faults[key[0]].rests_at(now)
-                read_since = self._known.get(key) is not as_of.get(key)
-                if not (resting or read_since or key in self._running):
+                fetched_since = self._entries.get(key) is not as_of.get(key)
+                if not (key[0] in backing_off or fetched_since or key in self._running):
                     self._queues.setdefault(job.service, deque()).append(job)
             for service, queue in self._queues.items():
-                for _ in range(min(len(queue), self._at_once - self._threads[service])):
+                for _ in range(min(len(queue), self._max_threads - self._threads[service])):
                     self._threads[service] += 1
                     # A call that hangs must not keep the program from ending.
                     threading.Thread(target=self._work, args=(service,), daemon=True).start()
 
     def wait(self, seconds: float | None = None) -> None:
-        """Until there is nothing left to do."""
+        """Block until every job has finished, or for at most `seconds`."""
         with self._changed:
             self._changed.wait_for(lambda: not self._threads.total(), seconds)
 
-    def forget(self, unwanted: Callable[[Key, CacheEntry], bool]) -> None:
+    def evict(self, before: float) -> None:
+        """Remove the entries that were fetched earlier than the time `before`."""
         with self._changed:
-            self._known = {key: f for key, f in self._known.items() if not unwanted(key, f)}
+            self._entries = {key: e for key, e in self._entries.items() if e.at >= before}
 
     def _work(self, service: str) -> None:
-        while job := self._next(service):
+        while job := self._next_job(service):
             outcome: Mapping[Key, Any] | StackviewError
             try:
                 outcome = job.read()
@@ -115,7 +132,7 @@ class FetchCache:
                 outcome = CloudError(f"{title} gave an answer that is not understood")
             self._finish(job, outcome)
 
-    def _next(self, service: str) -> FetchJob | None:
+    def _next_job(self, service: str) -> FetchJob | None:
         with self._changed:
             if self._queues.get(service) and not self._closed.is_set():
                 job = self._queues[service].popleft()
@@ -131,21 +148,21 @@ class FetchCache:
             began = self._running.pop(job.key)
             self.revision += 1
             if isinstance(outcome, StackviewError):
-                pause = _pause(outcome, self._faults.get(kind))
-                self._faults[kind] = FetchFailure(outcome, job.service, now + pause, pause)
+                pause = _retry_pause(outcome, self._failures.get(kind))
+                self._failures[kind] = FetchFailure(outcome, job.service, now + pause, pause)
                 waiting = self._queues.get(job.service, ())
                 self._queues[job.service] = deque(j for j in waiting if j.key[0] != kind)
                 return
-            if kind in self._faults and not self._faults[kind].rests_at(now):
-                del self._faults[kind]
+            if kind in self._failures and not self._failures[kind].is_backing_off(now):
+                del self._failures[kind]
             for key, value in outcome.items():
                 if value is None:
-                    self._known.pop(key, None)
+                    self._entries.pop(key, None)
                 else:
-                    self._known[key] = CacheEntry(value, began, now - began, job.version)
+                    self._entries[key] = CacheEntry(value, began, now - began, job.version)
 
 
-def _pause(error: StackviewError, last: FetchFailure | None) -> float:
+def _retry_pause(error: StackviewError, last: FetchFailure | None) -> float:
     if isinstance(error, MissingService) or getattr(error, "status", None) in (401, 403):
         return _RETRY_SECONDS_WHEN_REFUSED
     pause = min(2 * last.pause, _LONGEST_RETRY_SECONDS) if last else FIRST_RETRY_SECONDS

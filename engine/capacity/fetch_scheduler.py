@@ -1,189 +1,225 @@
-"""What is to be read next, most urgent first."""
+"""The choice of what to fetch from a cloud next, most urgent first."""
 
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from ..placement.providers import SHARING_TRAIT
 from .coverage import Detail, details_up_to
 from .fetch_cache import CacheEntry, FetchJob, Key
-from .placement_source import sharers_in
 from .snapshot import OVERVIEW, Snapshot
 from .sources import CapacitySources
 
 POLL_SECONDS = 5.0
-# A Placement that is slow to answer is asked less often.
-_REST_FOR_EACH_SECOND = 5
-_LONGEST_REST_SECONDS = 60
-_SIDE_FACT_SECONDS = 60
-_LARGE_LIST_SECONDS = 600
-MOST_HEAT_STACKS = 200
+# A Placement that is slow to answer is polled less often.
+_PAUSE_PER_SECOND_TAKEN = 5
+_LONGEST_POLL_SECONDS = 60
+_DEFAULT_MAX_AGE = 60
+_LARGE_LIST_MAX_AGE = 600
+MAX_HEAT_STACKS = 200
 
 
-def overview(sources: CapacitySources, last: CacheEntry | None) -> Iterator[FetchJob]:
-    """The two calls that give most of a fleet."""
+def overview_job(sources: CapacitySources, last: CacheEntry | None) -> Iterator[FetchJob]:
+    """Yield the job that fetches most of a fleet in two calls, unless `last` is still fresh."""
 
     def read() -> dict[Key, Any]:
-        listed, summaries = sources.placement.providers(), sources.placement.summaries()
-        # What was read singly of a full tree must not come back when it is full again.
+        providers, summaries = sources.placement.providers(), sources.placement.summaries()
+        # Drop what was fetched singly while a tree was full, or it would return when it refills.
         outdated: dict[Key, Any] = {("usage", uuid): None for uuid in summaries}
-        return outdated | {OVERVIEW: {"listed": listed, "summaries": summaries}}
+        return outdated | {OVERVIEW: {"providers": providers, "summaries": summaries}}
 
-    # The first took longer because of signing in.
+    # The first fetch includes signing in, so it says nothing of Placement's speed.
     took = last.took if last and last.version != "first" else 0
-    if _older(last, max(min(_REST_FOR_EACH_SECOND * took, _LONGEST_REST_SECONDS), POLL_SECONDS)):
+    pause = min(_PAUSE_PER_SECOND_TAKEN * took, _LONGEST_POLL_SECONDS)
+    if _is_older(last, max(pause, POLL_SECONDS)):
         yield FetchJob(OVERVIEW, "placement", read, None if last else "first")
 
 
-def _older(fact: CacheEntry | None, seconds: float) -> bool:
-    return fact is None or not 0 <= time.time() - fact.at - fact.took < seconds
+def _is_older(entry: CacheEntry | None, seconds: float) -> bool:
+    return entry is None or not 0 <= time.time() - entry.at - entry.took < seconds
 
 
 class FetchScheduler:
-    """Unless it `renews`, what has been read once is good however old it gets."""
+    """Lists the fetch jobs for whatever a snapshot lacks.
 
-    def __init__(self, sources: CapacitySources, now: Snapshot, *, renews: bool) -> None:
-        self._sources, self._now, self._renews = sources, now, renews
+    With `refresh`, cached data also expires. Without it, data is fetched only once.
+    """
+
+    def __init__(self, sources: CapacitySources, snapshot: Snapshot, *, refresh: bool) -> None:
+        self._sources, self._snapshot, self._refresh = sources, snapshot, refresh
 
     def due(
-        self, detail: Detail, chosen: Collection[str], seen: Collection[str]
+        self, detail: Detail, selected: Collection[str] = (), visible: Collection[str] = ()
     ) -> Iterator[FetchJob]:
-        """The `chosen` trees in full, the inventories of those `seen`, and `detail` of all."""
-        now, wanted = self._now, details_up_to(detail)
-        yield from self._about_hosts(wanted)
-        for root in chosen:
-            for uuid in now.trees[root]:
+        """Yield the jobs that bring the whole fleet to `detail`, most urgent first.
+
+        The trees of the providers named in `selected` are fetched in full, and those of the
+        providers named in `visible` as far as their inventories.
+        """
+        snapshot, sources, wanted = self._snapshot, self._sources, details_up_to(detail)
+        selected = self._roots(selected)
+        yield from self._job(("hosts", ""), "compute", sources.hypervisors)
+        yield from self._job(("aggregate names", ""), "compute", sources.aggregate_names)
+        if "inventories" in wanted:
+            yield from self._job(("flavors", ""), "compute", sources.flavors)
+            yield from self._job(("quotas", ""), "compute", sources.quota_left, 3 * POLL_SECONDS)
+        for root in selected:
+            for uuid in snapshot.trees[root]:
                 yield from self._provider(uuid, details_up_to("consumers"), POLL_SECONDS)
-        for root in seen:
-            for uuid in now.trees[root]:
+        for root in self._roots(visible):
+            for uuid in snapshot.trees[root]:
                 yield from self._provider(uuid, details_up_to("inventories"), 3 * POLL_SECONDS)
-        # However many trees are full, renewing them takes about three calls a second at most.
-        rest = max(6 * POLL_SECONDS, sum(map(now.is_omitted, now.listed)))
-        for steps in dict.fromkeys([details_up_to("usage"), wanted]):
-            for uuid in now.listed:
-                yield from self._provider(uuid, steps, rest)
-        if len(now.summaries) == len(now.listed):
-            sharers = sharers_in(now.summaries)
-            read = partial(self._sources.placement.shared_through, sharers)
+        # However many trees are full, refreshing them takes about three calls a second at most.
+        max_age = max(6 * POLL_SECONDS, len(snapshot.omitted))
+        for details in dict.fromkeys([details_up_to("usage"), wanted]):
+            for uuid in snapshot.providers:
+                yield from self._provider(uuid, details, max_age)
+        if len(snapshot.summaries) == len(snapshot.providers):
+            sharers = [
+                uuid for uuid, s in snapshot.summaries.items() if SHARING_TRAIT in s["traits"]
+            ]
+            read = partial(sources.placement.shared_aggregates, sharers)
             yield from self._job(("sharing", ""), "placement", read, version=sharers)
         if "consumers" in wanted:
-            yield from self._servers(now.listed, "", _LARGE_LIST_SECONDS)
-            yield from self._job(("groups", ""), "compute", self._sources.groups)
-        for root in chosen:
+            yield from self._servers(snapshot.providers, "", _LARGE_LIST_MAX_AGE)
+            yield from self._job(("groups", ""), "compute", sources.groups)
+        for root in selected:
             if "consumers" not in wanted:
-                yield from self._servers(now.trees[root], root, _SIDE_FACT_SECONDS)
+                yield from self._servers(snapshot.trees[root], root, _DEFAULT_MAX_AGE)
             yield from self._cells(root)
-        if chosen or "consumers" in wanted:
+        if selected or "consumers" in wanted:
             yield from self._heat_stacks()
 
-    def _stale(self, key: Key, seconds: float) -> bool:
-        fact = self._now.known.get(key)
-        return fact is None or (self._renews and _older(fact, seconds))
+    def due_for_preview(self, servers: Collection[str]) -> Iterator[FetchJob]:
+        """Yield the jobs that a preview needs: the fleet's usage, and what `servers` hold."""
+        # The names of aggregates decide nothing about where a server fits.
+        yield from (job for job in self.due("usage") if job.key[0] != "aggregate names")
+        for id in servers:
+            read = partial(self._sources.placement.consumer, id)
+            yield from self._job(("consumer", id), "placement", read)
+
+    def _roots(self, names: Collection[str]) -> list[str]:
+        """Return the UUIDs of the roots of the providers with these names, without repeats."""
+        roots = {p["name"]: p["root_provider_uuid"] for p in self._snapshot.providers.values()}
+        return list({roots[name]: None for name in names if name in roots})
+
+    def _is_stale(self, key: Key, max_age: float) -> bool:
+        entry = self._snapshot.entries.get(key)
+        return entry is None or (self._refresh and _is_older(entry, max_age))
 
     def _job(
         self,
         key: Key,
         service: str,
         read: Callable[[], Any],
-        seconds: float = _SIDE_FACT_SECONDS,
+        max_age: float = _DEFAULT_MAX_AGE,
         version: object = None,
     ) -> Iterator[FetchJob]:
-        def one() -> dict[Key, Any]:
+        """Yield a job that caches `read()` under `key`, unless that is fresh and of `version`."""
+
+        def read_one() -> dict[Key, Any]:
             if service != "placement":
-                self._sources.need(service)
+                self._sources.require_service(service)
             return {key: read()}
 
-        if self._stale(key, seconds) or self._now.known[key].version != version:
-            yield FetchJob(key, service, one, version)
+        if self._is_stale(key, max_age) or self._snapshot.entries[key].version != version:
+            yield FetchJob(key, service, read_one, version)
 
-    def _about_hosts(self, wanted: Collection[Detail]) -> Iterator[FetchJob]:
-        sources = self._sources
-        yield from self._job(("hosts", ""), "compute", sources.placement.hypervisors)
-        yield from self._job(("aggregate names", ""), "compute", sources.aggregate_names)
-        if "inventories" in wanted:
-            yield from self._job(("flavors", ""), "compute", sources.flavors)
-            yield from self._job(("quotas", ""), "compute", sources.quota_left, 3 * POLL_SECONDS)
-
-    def _provider(self, uuid: str, steps: Collection[Detail], seconds: float) -> Iterator[FetchJob]:
-        now, placement = self._now, self._sources.placement
-        generation = now.listed[uuid]["generation"]
+    def _provider(
+        self, uuid: str, details: Collection[Detail], max_age: float
+    ) -> Iterator[FetchJob]:
+        """Yield the jobs for those of the `details` that one provider lacks."""
+        snapshot, placement = self._snapshot, self._sources.placement
+        generation = snapshot.providers[uuid]["generation"]
 
         def job(kind: str, read: Callable[[str], Mapping[Key, Any]]) -> FetchJob:
             return FetchJob((kind, uuid), "placement", partial(read, uuid), generation)
 
-        if now.is_omitted(uuid) and (
-            self._stale(("usage", uuid), seconds) or now.has_moved("usage", uuid)
+        if uuid in snapshot.omitted and (
+            self._is_stale(("usage", uuid), max_age) or snapshot.generation_changed("usage", uuid)
         ):
-            yield job("usage", self._usage)
-        if uuid not in now.summaries:
+            yield job("usage", self._read_usage)
+        if uuid not in snapshot.summaries:
             return
-        if "inventories" in steps and (
-            now.inventories(uuid) is None or now.has_moved("inventories", uuid)
+        if "inventories" in details and (
+            snapshot.inventories(uuid) is None or snapshot.generation_changed("inventories", uuid)
         ):
             yield job("inventories", lambda id: {("inventories", id): placement.inventories(id)})
-        if "aggregates" in steps:
+        if "aggregates" in details:
             read = partial(placement.part, uuid, "aggregates")
             yield from self._job(("aggregates", uuid), "placement", read, float("inf"), generation)
-        if "consumers" in steps:
-            held = now.holdings(uuid)
-            if held is None or (held and now.has_moved("holdings", uuid)):
-                yield job("holdings", self._holdings)
+        if "consumers" in details:
+            held = snapshot.allocations(uuid)
+            if held is None or (held and snapshot.generation_changed("allocations", uuid)):
+                yield job("allocations", self._read_allocations)
 
-    def _usage(self, uuid: str) -> dict[Key, Any]:
-        summary, inventories = self._sources.placement.summary(uuid)
+    def _read_usage(self, uuid: str) -> dict[Key, Any]:
+        """Fetch the inventories of a provider that the overview omits, and build its summary."""
+        placement = self._sources.placement
+        inventories = placement.inventories(uuid)
+        used = placement.part(uuid, "usages") if inventories else {}
+        resources = {
+            name: {"capacity": inventory.capacity, "used": used.get(name, 0)}
+            for name, inventory in inventories.items()
+        }
+        summary = {"resources": resources, "traits": placement.part(uuid, "traits")}
         return {("usage", uuid): summary, ("inventories", uuid): inventories}
 
-    def _holdings(self, uuid: str) -> dict[Key, Any]:
+    def _read_allocations(self, uuid: str) -> dict[Key, Any]:
         found = self._sources.placement.part(uuid, "allocations")
         held = {consumer: entry["resources"] for consumer, entry in found.items()}
-        before = self._now.value("holdings", uuid)
-        # One that has been resized or has moved here is no longer what Nova said it was.
+        before = self._snapshot.value("allocations", uuid)
+        # What Nova said of a server is out of date once it has been resized or has moved here.
         changed = [id for id in held if before is not None and before.get(id) != held[id]]
         outdated = {(kind, id): None for id in changed for kind in ("server", "cells")}
-        return {**outdated, ("holdings", uuid): held}
+        return {**outdated, ("allocations", uuid): held}
 
     def _consumers(self, providers: Collection[str]) -> list[str]:
-        return list({id: None for uuid in providers for id in self._now.holdings(uuid) or ()})
+        held = filter(None, map(self._snapshot.allocations, providers))
+        return list({id: None for by_consumer in held for id in by_consumer})
 
-    def _servers(self, providers: Collection[str], root: str, seconds: float) -> Iterator[FetchJob]:
-        """One list, of the host or of the cloud, and then one by one whoever it lacks."""
-        now, sources, key = self._now, self._sources, ("servers", root)
-        consumers = self._consumers(providers)
-        if (root and not consumers) or not (
-            now.value("hosts") is not None or "hosts" in now.faults
-        ):
+    def _servers(self, providers: Collection[str], root: str, max_age: float) -> Iterator[FetchJob]:
+        """Yield the jobs that ask Nova who the consumers of these providers are.
+
+        The first lists the servers of the host `root`, or of the cloud if `root` is empty.
+        Consumers that the list lacks are then fetched one by one.
+        """
+        snapshot, sources, key = self._snapshot, self._sources, ("servers", root)
+        consumers, hypervisors = self._consumers(providers), snapshot.hypervisors
+        hosts_pending = snapshot.value("hosts") is None and "hosts" not in snapshot.failures
+        if hosts_pending or (root and not consumers):
             return
-        query = {"host": now.hypervisors[root].service_host} if root in now.hypervisors else {}
+        query = {"host": hypervisors[root].service_host} if root in hypervisors else {}
 
-        def read() -> dict[Key, Any]:
-            sources.need("compute")
+        def read_list() -> dict[Key, Any]:
+            sources.require_service("compute")
             listed = sources.servers(**query)
             return {**{("server", id): one for id, one in listed.items()}, key: list(listed)}
 
-        if (query or not root) and self._stale(key, seconds):
-            yield FetchJob(key, "compute", read)
-            if key not in now.known:
+        if (query or not root) and self._is_stale(key, max_age):
+            yield FetchJob(key, "compute", read_list)
+            if key not in snapshot.entries:
                 return
         for id in consumers:
-            one = partial(sources.server, id, bool(now.hypervisors))
-            yield from self._job(("server", id), "compute", one, 2 * _LARGE_LIST_SECONDS)
-        for id, is_confirmed in () if root else now.without_allocation().items():
+            read = partial(sources.server, id, bool(hypervisors))
+            yield from self._job(("server", id), "compute", read, 2 * _LARGE_LIST_MAX_AGE)
+        for id, is_confirmed in () if root else snapshot.unallocated_servers().items():
             if not is_confirmed:
-                yield from self._job(
-                    ("server", id), "compute", partial(sources.server, id, True), 0
-                )
+                read = partial(sources.server, id, True)
+                yield from self._job(("server", id), "compute", read, 0)
 
     def _cells(self, root: str) -> Iterator[FetchJob]:
-        for id in self._consumers(self._now.trees[root]):
-            if (server := self._now.value("server", id)) and server.node:
-                read = partial(self._sources.cells, id)
-                yield from self._job(
-                    ("cells", id), "compute", read, _LARGE_LIST_SECONDS, (server.node, server.guest)
-                )
+        """Yield the jobs that fetch the NUMA topology of each server on a host."""
+        for id in self._consumers(self._snapshot.trees[root]):
+            if (server := self._snapshot.value("server", id)) and server.node:
+                read, version = partial(self._sources.cells, id), (server.node, server.guest)
+                yield from self._job(("cells", id), "compute", read, _LARGE_LIST_MAX_AGE, version)
 
     def _heat_stacks(self) -> Iterator[FetchJob]:
-        sources = self._sources
-        yield from self._job(("stacks", ""), "orchestration", sources.heat_stacks)
-        for id, (name, state) in list((self._now.value("stacks") or {}).items())[:MOST_HEAT_STACKS]:
-            read = partial(sources.heat_paths, id, name)
-            yield from self._job(("paths", id), "orchestration", read, float("inf"), state)
+        """Yield the jobs that list Heat's stacks, and then the resources of each."""
+        yield from self._job(("stacks", ""), "orchestration", self._sources.heat_stacks)
+        stacks = self._snapshot.value("stacks") or {}
+        for id, (name, version) in list(stacks.items())[:MAX_HEAT_STACKS]:
+            read = partial(self._sources.heat_paths, id, name)
+            yield from self._job(("paths", id), "orchestration", read, float("inf"), version)

@@ -1,27 +1,24 @@
-"""What is known of a cloud, as a view that also says what is not."""
+"""Turning what has been fetched from a real cloud into a fleet, and noting what is missing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
 
 from ..clouds.openstack.errors import MissingService
 from ..model.values import MASK
 from ..model.views import Owner
-from ..placement import Allocation, Flavor, Fleet, Provider, check_flavor
+from ..placement import Allocation, Flavor, Fleet, Inventory, Provider, check_flavor
 from ..placement.consumers import ConsumerInfo
-from ..placement.providers import PCPU, VCPU
+from ..placement.providers import DISABLED_TRAIT, MAX_AMOUNT, PCPU, VCPU, ZONE_PREFIX
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail
-from .fetch_scheduler import MOST_HEAT_STACKS
-from .placement_source import provider_of, used_in
+from .fetch_scheduler import MAX_HEAT_STACKS
 from .snapshot import Snapshot
 from .sources import NovaConsumer
 from .view import FleetView
 
-_UNREAD: dict[str, Any] = {"resources": {}, "traits": ()}
-# By the kind of fact: what goes missing when it cannot be read.
-_LOSSES = {
+# What the operator is told is missing when a kind of data cannot be fetched.
+_DESCRIPTIONS = {
     "hosts": "zones and disabled hosts",
     "aggregate names": "aggregates' names",
     "flavors": "flavors",
@@ -33,7 +30,8 @@ _LOSSES = {
     "stacks": "Heat's stacks",
     "paths": "Heat's stacks",
 }
-_SIDE_FACTS: dict[Detail, tuple[str, ...]] = {
+# The kinds of data that each level of detail needs from Nova.
+_NEEDED_FROM_NOVA: dict[Detail, tuple[str, ...]] = {
     "inventories": ("hosts", "flavors", "quotas"),
     "aggregates": ("aggregate names",),
     "consumers": ("groups",),
@@ -42,163 +40,203 @@ _SIDE_FACTS: dict[Detail, tuple[str, ...]] = {
 
 @dataclass(frozen=True, slots=True)
 class KnownOwners:
-    """What the store knows of the cloud's objects, by id."""
+    """The stack that owns each cloud object, by id, and the ids of objects with secret names."""
 
-    owners: Mapping[str, Owner]
-    secretly_named: Collection[str]
+    owners: Mapping[str, Owner] = field(default_factory=dict)
+    secretly_named: Collection[str] = ()
 
 
 def describe_placement_error(error: Exception) -> str:
-    """One of Placement's."""
+    """Return the message to show for an error from Placement."""
     if getattr(error, "status", None) == 403:
         return "Placement does not show capacity to this user (HTTP 403)"
     return str(error)
 
 
 class FleetBuilder:
-    def __init__(self, now: Snapshot, ours: KnownOwners) -> None:
-        self._now, self._ours = now, ours
+    """Builds the `Fleet` or the `FleetView` that a snapshot of the fetch cache describes."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
         self._providers: dict[str, Provider] = {}
         self._allocations: dict[str, Allocation] = defaultdict(dict)
         self._unread: dict[Detail, set[str]] = defaultdict(set)
         self._read_at: dict[str, dict[str, datetime]] = {}
         self._cells: dict[str, dict[int, Counter[str]]] = {}
-        self._unallocated = now.without_allocation()
-        for root, members in now.trees.items():
+        self._unallocated = snapshot.unallocated_servers()
+        for root, members in snapshot.trees.items():
             self._add_tree(root, members)
 
-    def view(self, source: str, revision: str, delay: str = "") -> FleetView:
-        now = self._now
-        faults = (
-            describe_placement_error(f.error)
-            for f in now.faults.values()
-            if f.service == "placement"
-        )
-        nameless = (str(now.faults[k].error) for k in ("servers", "server") if k in now.faults)
+    def fleet(self) -> Fleet:
+        return Fleet(self._providers.values(), self._allocations)
+
+    def view(
+        self, source: str, known: KnownOwners, revision: str = "", delay: str = ""
+    ) -> FleetView:
+        """Return the fleet with its consumers, flavors and quotas, and what is not yet read.
+
+        `delay` says that Placement is slow to answer. It is shown if there is no error to show.
+        """
+        snapshot, failures = self._snapshot, self._snapshot.failures
+        errors = (f.error for f in failures.values() if f.service == "placement")
         coverage = Coverage(
             dict(self._unread),
-            self._awaited(),
+            self._pending(),
             self._read_at,
             self._cells,
-            next(faults, delay),
-            next(nameless, ""),
+            next(map(describe_placement_error, errors), delay),
+            next((str(failures[k].error) for k in ("servers", "server") if k in failures), ""),
         )
-        flavors: Collection[Flavor] = (now.value("flavors") or {}).values()
+        flavors: Collection[Flavor] = (snapshot.value("flavors") or {}).values()
         return FleetView(
-            Fleet(self._providers.values(), self._allocations),
+            self.fleet(),
             source,
-            self._holders(),
+            self._consumers(known),
             {flavor.name: flavor for flavor in flavors if not check_flavor(flavor)},
-            now.value("quotas") or {},
+            snapshot.value("quotas") or {},
             revision=revision,
-            read_at=datetime.fromtimestamp(now.overview.at, UTC),
+            read_at=datetime.fromtimestamp(snapshot.overview.at, UTC),
             warnings=tuple(self._warnings(flavors)),
             coverage=coverage,
         )
 
     def _add_tree(self, root: str, members: list[str]) -> None:
-        """A tree's figures are summed, so each kind is shown for all of its members or for none."""
-        now = self._now
-        names = {uuid: now.listed[uuid]["name"] for uuid in members}
-        has_usage = all(uuid in now.summaries for uuid in members)
-        inventories = {uuid: now.inventories(uuid) for uuid in members}
-        is_whole = None not in inventories.values()
-        shared, named = now.value("sharing") or {}, now.value("aggregate names") or {}
+        """Add a tree's providers and allocations.
+
+        A tree's figures are summed, so usage and inventories are used for all members or for none.
+        """
+        snapshot = self._snapshot
+        has_usage = all(uuid in snapshot.summaries for uuid in members)
+        has_inventories = all(snapshot.inventories(uuid) is not None for uuid in members)
         consumers: set[str] = set()
-        for uuid, name in names.items():
-            summary = now.summaries[uuid] if has_usage else _UNREAD
-            hypervisor, aggregates = now.hypervisors.get(uuid), now.value("aggregates", uuid)
-            groups = [*(shared.get(uuid, ()) if aggregates is None else aggregates)]
-            groups += named.get(hypervisor.service_host, ()) if hypervisor else ()
-            whole = inventories[uuid] if is_whole else None
-            provider = provider_of(uuid, now.listed, summary, whole, hypervisor, groups)
-            self._providers[name] = provider
-            held = now.holdings(uuid) if has_usage else None
+        for uuid in members:
+            provider = self._provider(uuid, has_usage, has_inventories)
+            self._providers[provider.name] = provider
+            held = snapshot.allocations(uuid) if has_usage else None
             consumers.update(held or ())
-            for id, amounts in (
-                {UNKNOWN_CONSUMERS: used_in(summary)} if held is None else held
-            ).items():
-                if kept := {cls: n for cls, n in amounts.items() if cls in provider.inventories}:
-                    self._allocations[id][name] = kept
-            has: dict[Detail, bool] = {
+            is_read: dict[Detail, bool] = {
                 "usage": has_usage,
-                "inventories": is_whole,
-                "aggregates": aggregates is not None,
+                "inventories": has_inventories,
+                "aggregates": snapshot.value("aggregates", uuid) is not None,
                 "consumers": held is not None,
             }
-            for detail in (detail for detail, is_read in has.items() if not is_read):
-                self._unread[detail].add(name)
+            for detail in (detail for detail in is_read if not is_read[detail]):
+                self._unread[detail].add(provider.name)
+            if held is None:
+                held = snapshot.partial_allocations(uuid) if has_usage else {}
+            for id, amounts in held.items():
+                if kept := {cls: n for cls, n in amounts.items() if cls in provider.inventories}:
+                    self._allocations[id][provider.name] = kept
         if has_usage:
-            times = {"figures from Placement": [now.usage_at(uuid) for uuid in members]}
+            host = snapshot.providers[root]["name"]
+            times = {"figures from Placement": list(map(snapshot.usage_fetched_at, members))}
             for what, kind in (("names from Nova", "server"), ("cells from Nova", "cells")):
-                facts = (now.known.get((kind, id)) for id in consumers)
-                times[what] = [fact.at for fact in facts if fact and fact.value]
-            self._read_at[names[root]] = {
+                entries = (snapshot.entries.get((kind, id)) for id in consumers)
+                times[what] = [entry.at for entry in entries if entry and entry.value]
+            self._read_at[host] = {
                 what: datetime.fromtimestamp(min(at), UTC) for what, at in times.items() if at
             }
-            self._add_cells(names[root], consumers)
+            self._add_cells(host, consumers)
+
+    def _provider(self, uuid: str, has_usage: bool, has_inventories: bool) -> Provider:
+        """Build a provider. Until its inventories are read, each capacity stands for a total."""
+        snapshot, listed = self._snapshot, self._snapshot.providers
+        summary = snapshot.summaries[uuid] if has_usage else {"resources": {}, "traits": ()}
+        traits, hypervisor = set(summary["traits"]), snapshot.hypervisors.get(uuid)
+        if (own := snapshot.value("aggregates", uuid)) is None:
+            own = (snapshot.value("sharing") or {}).get(uuid, ())
+        aggregates = set(own)
+        if hypervisor:
+            named = snapshot.value("aggregate names") or {}
+            aggregates.update(named.get(hypervisor.service_host, ()))
+            if hypervisor.zone:
+                aggregates.add(ZONE_PREFIX + hypervisor.zone)
+            if not hypervisor.is_enabled:
+                traits.add(DISABLED_TRAIT)
+        if has_inventories:
+            inventories = snapshot.inventories(uuid)
+        else:
+            # However far a host is overcommitted, one server gets no more than it really has.
+            totals = hypervisor.totals if hypervisor else {}
+            inventories = {
+                name: Inventory(item["capacity"], max_unit=totals.get(name, MAX_AMOUNT))
+                for name, item in summary["resources"].items()
+            }
+        parent = listed[uuid]["parent_provider_uuid"]
+        return Provider(
+            listed[uuid]["name"],
+            parent and listed[parent]["name"],
+            listed[listed[uuid]["root_provider_uuid"]]["name"],
+            frozenset(traits),
+            frozenset(aggregates),
+            inventories,
+            listed[uuid]["generation"],
+        )
 
     def _add_cells(self, host: str, consumers: Collection[str]) -> None:
+        """Add up what a host's servers are known to hold in each of its NUMA cells."""
         for id in consumers:
-            server = self._now.value("server", id)
-            cells = self._now.value("cells", id) if server and server.node == host else None
+            server = self._snapshot.value("server", id)
+            cells = self._snapshot.value("cells", id) if server and server.node == host else None
             for cell, amounts in (cells or {}).items():
                 held = self._cells.setdefault(host, {}).setdefault(cell, Counter())
                 held.update(amounts)
-                # A host that is set up in the old way counts pinned CPUs as VCPU.
+                # A host without a dedicated CPU set counts pinned CPUs as VCPU.
                 if PCPU in held and not any(PCPU in on for on in self._allocations[id].values()):
                     held[VCPU] += held.pop(PCPU)
 
-    def _holders(self) -> dict[str, ConsumerInfo]:
-        now = self._now
+    def _consumers(self, known: KnownOwners) -> dict[str, ConsumerInfo]:
+        snapshot = self._snapshot
         owners = {
             id: Owner(name, path)
-            for stack, (name, _) in (now.value("stacks") or {}).items()
-            for id, path in (now.value("paths", stack) or {}).items()
-        } | dict(self._ours.owners)
-        groups = now.value("groups") or {}
-        holders = {}
+            for stack, (name, _) in (snapshot.value("stacks") or {}).items()
+            for id, path in (snapshot.value("paths", stack) or {}).items()
+        } | dict(known.owners)
+        groups = snapshot.value("groups") or {}
+        consumers = {}
         for id in (*self._allocations, *(id for id, sure in self._unallocated.items() if sure)):
-            server, owner = now.value("server", id) or NovaConsumer(id, "consumer"), owners.get(id)
-            holders[id] = ConsumerInfo(
+            server = snapshot.value("server", id) or NovaConsumer(id, "consumer")
+            owner = owners.get(id)
+            consumers[id] = ConsumerInfo(
                 id,
-                MASK if id in self._ours.secretly_named else server.name,
+                MASK if id in known.secretly_named else server.name,
                 server.kind,
                 owner.stack if owner else None,
                 owner.resource if owner else None,
                 server.guest,
                 *groups.get(id, (None, None)),
             )
-        return holders
+        return consumers
 
-    def _awaited(self) -> dict[Detail, str]:
-        now = self._now
-        awaited = {
-            detail: f"Nova's {_LOSSES[kind]}"
-            for detail, kinds in _SIDE_FACTS.items()
+    def _pending(self) -> dict[Detail, str]:
+        """Return what each level of detail is still waiting for, apart from providers' data."""
+        value, failures = self._snapshot.value, self._snapshot.failures
+        pending = {
+            detail: f"Nova's {_DESCRIPTIONS[kind]}"
+            for detail, kinds in _NEEDED_FROM_NOVA.items()
             for kind in kinds
-            if now.value(kind) is None and kind not in now.faults
+            if value(kind) is None and kind not in failures
         }
-        if now.value("sharing") is None:
-            awaited["inventories"] = "who shares storage with whom"
+        if value("sharing") is None:
+            pending["inventories"] = "who shares storage with whom"
         nameless = any(
-            now.value("server", id) is None for id in self._allocations if id != UNKNOWN_CONSUMERS
+            value("server", id) is None for id in self._allocations if id != UNKNOWN_CONSUMERS
         )
-        unsure = now.value("servers") is None or not all(self._unallocated.values())
-        if (nameless or unsure) and not {"servers", "server"} & now.faults.keys():
-            awaited["consumers"] = "Nova's servers"
-        return awaited
+        unconfirmed = value("servers") is None or not all(self._unallocated.values())
+        if (nameless or unconfirmed) and not {"servers", "server"} & failures.keys():
+            pending["consumers"] = "Nova's servers"
+        return pending
 
     def _warnings(self, flavors: Collection[Flavor]) -> Iterator[str]:
-        losses: dict[str, dict[str, None]] = defaultdict(dict)
-        for kind, loss in _LOSSES.items():
-            fault = self._now.faults.get(kind)
-            if not fault or (kind == "stacks" and isinstance(fault.error, MissingService)):
-                continue
-            losses[str(fault.error)][loss] = None
-        yield from (f"{why}; not read: {', '.join(lost)}" for why, lost in losses.items())
+        missing: dict[str, dict[str, None]] = defaultdict(dict)
+        for kind, description in _DESCRIPTIONS.items():
+            failure = self._snapshot.failures.get(kind)
+            # A cloud without Heat is nothing to warn of.
+            if failure and not (kind == "stacks" and isinstance(failure.error, MissingService)):
+                missing[str(failure.error)][description] = None
+        yield from (f"{why}; not read: {', '.join(what)}" for why, what in missing.items())
         for flavor in flavors:
             if problems := check_flavor(flavor):
                 yield f"the flavor {flavor.name} is left out: {problems[0]}"
-        if (stacks := len(self._now.value("stacks") or ())) > MOST_HEAT_STACKS:
-            yield f"only {MOST_HEAT_STACKS} of Heat's {stacks:,} stacks were searched for servers"
+        if (stacks := len(self._snapshot.value("stacks") or ())) > MAX_HEAT_STACKS:
+            yield f"only {MAX_HEAT_STACKS} of Heat's {stacks:,} stacks were searched for servers"

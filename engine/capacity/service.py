@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from ..store import Store
     from .fleet_builder import KnownOwners
     from .reader import CapacityReader, CapacityWatcher
+    from .sources import CapacitySources
 
 LOCAL_SOURCE = "local cloud (simulated)"
 _READ_ATTEMPTS = 3
@@ -94,7 +95,7 @@ class Capacity:
         the usage leaves out who the consumers are.
         """
         if self.is_remote:
-            return self._watch().glance(detail, chosen, seen)
+            return self._watch().poll(detail, chosen, seen)
         if self._file is not None or detail != "usage":
             return self.view()
         cloud, revision = self._local(), self.revision()
@@ -122,17 +123,23 @@ class Capacity:
 
         return KnownOwners(self._store().owners(), self._store().ids_with_secret_names())
 
+    def _sources(self, *, patient: bool) -> "CapacitySources":
+        from .sources import CapacitySources
+
+        clouds = self._clouds
+        return CapacitySources(clouds.named_connection(), clouds.named_cloud, patient=patient)
+
     def _reading(self) -> "CapacityReader":
         from .reader import CapacityReader
 
-        return CapacityReader(self._clouds.named_connection(), self._ours)
+        return CapacityReader(self._sources(patient=True), self._ours)
 
     def _watch(self) -> "CapacityWatcher":
         from .reader import CapacityWatcher
 
         with self._lock:
             self._watching = self._watching or CapacityWatcher(
-                self._clouds.named_connection(), self._ours
+                self._sources(patient=False), self._ours
             )
             return self._watching
 

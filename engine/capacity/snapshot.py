@@ -1,6 +1,6 @@
-"""The facts at one moment, and which of them still hold.
+"""The fetch cache's content at one moment, and the rules for which of it is still valid.
 
-Usage is never inferred from generations: a deleted allocation does not move them.
+Usage is never inferred from generations, because deleting an allocation does not change them.
 """
 
 from collections import Counter
@@ -8,79 +8,115 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from ..placement import Allocation
+from .coverage import UNKNOWN_CONSUMERS
 from .fetch_cache import CacheEntry, FetchFailure, Key
-from .placement_source import Hypervisor, used_in
+from .sources import Hypervisor
 
 OVERVIEW: Key = ("overview", "")
+"""The cache key of the list of all providers, together with the summaries of most of them."""
 
 
 class Snapshot:
-    """Providers go by their UUIDs."""
+    """A consistent copy of the fetch cache, in which providers are identified by UUID."""
 
-    def __init__(self, known: Mapping[Key, CacheEntry], faults: Mapping[str, FetchFailure]) -> None:
-        self.known, self.faults = known, faults
-        self.overview = known[OVERVIEW]
-        self.listed: Mapping[str, Mapping[str, Any]] = self.overview.value["listed"]
+    def __init__(
+        self, entries: Mapping[Key, CacheEntry], failures: Mapping[str, FetchFailure]
+    ) -> None:
+        self.entries, self.failures = entries, failures
+        self.overview = entries[OVERVIEW]
+        self.providers: Mapping[str, Mapping[str, Any]] = self.overview.value["providers"]
         self.hypervisors: Mapping[str, Hypervisor] = self.value("hosts") or {}
+        # The providers that the overview has no summary of. They are fetched one by one.
+        self.omitted = self.providers.keys() - self.overview.value["summaries"].keys()
 
     def value(self, kind: str, id: str = "") -> Any:
-        fact = self.known.get((kind, id))
-        return fact.value if fact else None
+        """Return a cached value, or None if it has not been fetched."""
+        entry = self.entries.get((kind, id))
+        return entry.value if entry else None
 
     @cached_property
     def trees(self) -> dict[str, list[str]]:
+        """The providers of each tree, by the tree's root."""
         trees: dict[str, list[str]] = {}
-        for uuid, entry in self.listed.items():
-            trees.setdefault(entry["root_provider_uuid"], []).append(uuid)
+        for uuid, provider in self.providers.items():
+            trees.setdefault(provider["root_provider_uuid"], []).append(uuid)
         return trees
-
-    def is_omitted(self, uuid: str) -> bool:
-        return uuid not in self.overview.value["summaries"]
 
     @cached_property
     def summaries(self) -> dict[str, Any]:
-        """Capacity, usage and traits: from the overview, or else as read singly."""
-        singly = {uuid: self.value("usage", uuid) for uuid in self.listed if self.is_omitted(uuid)}
+        """The capacity, usage and traits of each provider for which they have been fetched."""
+        singly = {uuid: self.value("usage", uuid) for uuid in self.omitted}
         both = self.overview.value["summaries"] | singly
-        return {uuid: both[uuid] for uuid in self.listed if both[uuid]}
+        return {uuid: both[uuid] for uuid in self.providers if both[uuid]}
 
-    def usage_at(self, uuid: str) -> float:
-        return (self.known["usage", uuid] if self.is_omitted(uuid) else self.overview).at
+    def used(self, uuid: str) -> dict[str, int]:
+        """Return how much of each resource class is allocated on a provider, without zeros."""
+        resources = self.summaries[uuid]["resources"]
+        return {name: item["used"] for name, item in resources.items() if item["used"]}
 
-    def has_moved(self, kind: str, uuid: str) -> bool:
-        """Whether the provider has been written to since this was read."""
-        return bool(self.known[kind, uuid].version != self.listed[uuid]["generation"])
+    def usage_fetched_at(self, uuid: str) -> float:
+        return (self.entries["usage", uuid] if uuid in self.omitted else self.overview).at
+
+    def generation_changed(self, kind: str, uuid: str) -> bool:
+        """Say whether the provider has been written to since this kind of data was fetched."""
+        return bool(self.entries[kind, uuid].version != self.providers[uuid]["generation"])
 
     def inventories(self, uuid: str) -> Any:
-        """None if they have not been read, or the capacity is now another."""
-        fact = self.known.get(("inventories", uuid))
-        if fact is None or uuid not in self.summaries:
+        """Return a provider's inventories, or None if they are not fetched or are out of date."""
+        entry = self.entries.get(("inventories", uuid))
+        if entry is None or uuid not in self.summaries:
             return None
         now = {name: item["capacity"] for name, item in self.summaries[uuid]["resources"].items()}
-        agrees = now == {name: inventory.capacity for name, inventory in fact.value.items()}
-        return fact.value if agrees or fact.at >= self.usage_at(uuid) else None
+        agrees = now == {name: inventory.capacity for name, inventory in entry.value.items()}
+        return entry.value if agrees or entry.at >= self.usage_fetched_at(uuid) else None
 
-    def without_allocation(self) -> dict[str, bool]:
-        """The listed servers that hold nothing, and whether Nova has since confirmed each."""
-        held = [self.holdings(uuid) for uuid in self.listed]
-        holding = {id for on_one in held for id in on_one or ()}
-        facts = {
-            id: self.known.get(("server", id))
-            for id in (self.value("servers") or () if None not in held else ())
-            if id not in holding
-        }
-        return {id: f.at >= self.overview.at for id, f in facts.items() if f and f.value.settled}
+    def allocations(self, uuid: str) -> Any:
+        """Return what each consumer holds on a provider.
 
-    def holdings(self, uuid: str) -> Any:
-        """By consumer. None if they have not been read, or no longer add up to the usage."""
+        The result is None if that has not been fetched, or no longer adds up to the usage.
+        """
         if uuid not in self.summaries:
             return None
-        used, fact = used_in(self.summaries[uuid]), self.known.get(("holdings", uuid))
-        if fact and fact.at >= self.usage_at(uuid):
-            return fact.value
+        used, entry = self.used(uuid), self.entries.get(("allocations", uuid))
+        if entry and entry.at >= self.usage_fetched_at(uuid):
+            return entry.value
         if not used:
             return {}
         held: Counter[str] = Counter()
-        for amounts in fact.value.values() if fact else ():
+        for amounts in entry.value.values() if entry else ():
             held.update(amounts)
-        return fact.value if fact and held == used else None
+        return entry.value if entry and held == used else None
+
+    def partial_allocations(self, uuid: str) -> Allocation:
+        """Split a provider's usage between the consumers that were fetched singly and all others.
+
+        The two were fetched at different moments, so no consumer gets more than was in use.
+        """
+        left, shares = self.used(uuid), {}
+        for consumer, amounts in self._single_consumers.get(uuid, {}).items():
+            shares[consumer] = Counter(left) & Counter(amounts)
+            left = Counter(left) - shares[consumer]
+        return {**shares, UNKNOWN_CONSUMERS: left}
+
+    @cached_property
+    def _single_consumers(self) -> dict[str, Allocation]:
+        by_provider: dict[str, Allocation] = {}
+        for kind, id in sorted(key for key in self.entries if key[0] == "consumer"):
+            for uuid, held in self.value(kind, id)["allocations"].items():
+                by_provider.setdefault(uuid, {})[id] = held["resources"]
+        return by_provider
+
+    def unallocated_servers(self) -> dict[str, bool]:
+        """Map each listed server that holds no allocation to whether Nova has confirmed it since.
+
+        The result is empty until every provider's allocations have been fetched.
+        """
+        if not (listed := self.value("servers")):
+            return {}
+        held = [self.allocations(uuid) for uuid in self.providers]
+        if None in held:
+            return {}
+        consumers = set().union(*held)
+        entries = {id: self.entries.get(("server", id)) for id in listed if id not in consumers}
+        return {id: e.at >= self.overview.at for id, e in entries.items() if e and e.value.settled}

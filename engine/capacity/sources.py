@@ -1,7 +1,7 @@
 """What Nova and Heat can add to Placement's figures."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,19 +10,30 @@ from ..clouds.openstack.cloud import OpenStackCloud
 from ..clouds.openstack.connection import CloudConnection
 from ..clouds.openstack.errors import ApiError
 from ..clouds.openstack.heat_api import HeatApi, HeatStackRef, linked_stack
+from ..clouds.openstack.placement_api import PlacementApi
 from ..clouds.openstack.quotas import read_quotas
 from ..clouds.openstack.shared_call import SharedCall
 from ..model import limits
 from ..model.errors import CloudError
 from ..placement import Flavor, Guest, check_flavor
 from ..placement.consumers import GONE
-from ..placement.providers import MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..placement.providers import DISK, MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..placement.server_requests import parse_flavor
 from ..placement.validation import check_aggregates
-from ..services.nova.rest import list_server_groups, server_group_policy
-from .placement_source import PlacementSource
 
 _MIGRATIONS_SECONDS = 1
 _ENDED = ("confirmed", "reverted", "error", "failed", "completed", "cancelled", "done")
+_HYPERVISOR_TOTALS = {VCPU: "vcpus", MEMORY: "memory_mb", DISK: "local_gb"}
+
+
+@dataclass(frozen=True, slots=True)
+class Hypervisor:
+    """What Nova says of a compute node. `totals` are its physical amounts, by resource class."""
+
+    service_host: str
+    zone: str | None
+    is_enabled: bool
+    totals: Mapping[str, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,22 +49,41 @@ class NovaConsumer:
 
 
 class CapacitySources:
-    def __init__(self, connection: CloudConnection, *, patient: bool) -> None:
-        self.connection = connection
+    def __init__(
+        self, connection: CloudConnection, cloud: Callable[[], OpenStackCloud], *, patient: bool
+    ) -> None:
+        self.connection, self.cloud = connection, cloud
+        self.label = f"Placement of {connection.name}"
         self._nova = connection.api("compute", patient=patient)
         self._heat = HeatApi(connection, patient=False)
-        self.placement = PlacementSource(connection.api("placement", patient=patient), self._nova)
+        self.placement = PlacementApi(connection.api("placement", patient=patient))
         self._migrations = SharedCall(self._running_migrations)
 
-    def need(self, service: str) -> None:
+    def require_service(self, service: str) -> None:
         """A fixed token has one address, at which every service would otherwise be sought."""
         # If Placement has an address of its own, the fixed one may well be Heat's.
         maybe_heat = service == "orchestration" and self.connection.may_have_service("placement")
         if not (self.connection.may_have_service(service) or maybe_heat):
             raise self.connection.missing_service_error(service)
 
-    def cloud(self) -> OpenStackCloud:
-        return OpenStackCloud(self.connection, self.connection.binding)
+    def hypervisors(self) -> dict[str, Hypervisor]:
+        """Return Nova's compute nodes, by the UUID of their resource provider."""
+        listed = list(self._nova.paginate("/os-hypervisors/detail", "hypervisors"))
+        zones = {
+            host: zone["zoneName"]
+            for zone in self._nova.get("/os-availability-zone/detail")["availabilityZoneInfo"]
+            for host, services in (zone["hosts"] or {}).items()
+            if "nova-compute" in services
+        }
+        return {
+            raw["id"]: Hypervisor(
+                raw["service"]["host"],
+                zones.get(raw["service"]["host"]),
+                (raw["status"], raw["state"]) == ("enabled", "up"),
+                {name: raw[key] for name, key in _HYPERVISOR_TOTALS.items() if raw.get(key)},
+            )
+            for raw in listed
+        }
 
     def flavors(self) -> dict[str, Flavor]:
         """By id."""
@@ -61,7 +91,8 @@ class CapacitySources:
         for raw in self._nova.paginate("/flavors/detail", "flavors", is_public="none"):
             if "extra_specs" not in raw:
                 raw |= self._nova.get(f"/flavors/{path_segment(raw['id'])}/os-extra_specs")
-            found[raw["id"]] = _flavor(raw["name"], raw, "OS-FLV-EXT-DATA:ephemeral")
+            ephemeral = raw.get("OS-FLV-EXT-DATA:ephemeral")
+            found[raw["id"]] = parse_flavor(raw | {"ephemeral": ephemeral})
         return found
 
     def quota_left(self) -> dict[str, int]:
@@ -119,9 +150,12 @@ class CapacitySources:
 
     def groups(self) -> dict[str, tuple[str, str]]:
         """By server: its group, and that group's policy."""
+        listed = self._nova.list_by_offset(
+            "/os-server-groups", "server_groups", all_projects="True"
+        )
         return {
-            member: (group["id"], server_group_policy(group))
-            for group in list_server_groups(self._nova, all_projects="True")
+            member: (group["id"], group.get("policy") or group["policies"][0])
+            for group in listed
             for member in group["members"]
         }
 
@@ -154,17 +188,11 @@ class CapacitySources:
         return dict(paths(id, ""))
 
 
-def _flavor(name: str, raw: Mapping[str, Any], ephemeral: str) -> Flavor:
-    sizes = (raw["vcpus"], raw["ram"], raw["disk"])
-    specs = raw.get("extra_specs") or {}
-    return Flavor(name, *sizes, specs, raw.get(ephemeral) or 0, raw.get("swap") or 0)
-
-
 def _server(raw: Mapping[str, Any]) -> NovaConsumer:
     """One in a Nova cell that is down has little but its id."""
     guest, given = None, raw.get("flavor") or {}
     if "extra_specs" in given:
-        flavor = _flavor(given["original_name"], given, "ephemeral")
+        flavor = parse_flavor(given | {"name": given["original_name"]})
         if not check_flavor(flavor):
             guest = Guest(flavor, raw.get("OS-EXT-AZ:availability_zone") or None, not raw["image"])
     node = raw.get("OS-EXT-SRV-ATTR:hypervisor_hostname")

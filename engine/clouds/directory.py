@@ -12,6 +12,7 @@ from ..model.errors import CloudError, Problem, Refused
 from .contract import Cloud
 
 if TYPE_CHECKING:
+    from .openstack.cloud import FleetReader, OpenStackCloud
     from .openstack.connection import CloudConnection
 
 
@@ -20,6 +21,7 @@ class CloudDirectory:
         self,
         named: str | None,
         local: Callable[[], Cloud],
+        read_fleet: "FleetReader",
         warnings: list[Problem] | None = None,
         region: str | None = None,
         ask_password: Callable[[str], str | None] | None = None,
@@ -32,11 +34,11 @@ class CloudDirectory:
         self._region = (region or os.environ.get("OS_REGION_NAME", "")) if named else ""
         self._ask_password = ask_password
         self._passwords: dict[str, str] = {}
-        self._local = local
+        self._local, self._read_fleet = local, read_fleet
         self._warnings = [] if warnings is None else warnings
         self._lock = threading.Lock()
         self._connections: dict[tuple[str, str], CloudConnection] = {}
-        self._clouds: dict[CloudBinding, Cloud] = {}
+        self._clouds: dict[CloudBinding, OpenStackCloud] = {}
 
     def close(self) -> None:
         for connection in list(self._connections.values()):
@@ -57,6 +59,11 @@ class CloudDirectory:
     def named_connection(self) -> "CloudConnection":
         """Return the connection to the real cloud that was named."""
         return self.connection(str(self._named))
+
+    def named_cloud(self) -> "OpenStackCloud":
+        """Return the real cloud that was named, after signing in to it."""
+        with _as_refusal():
+            return self._real_cloud(self.named_connection().binding)
 
     def connection(self, name: str, region: str | None = None) -> "CloudConnection":
         """Without `region`, the chosen one is used. An empty one is the entry's default."""
@@ -90,7 +97,7 @@ class CloudDirectory:
         cloud = self._local() if binding.name == LOCAL else self._real_cloud(binding)
         return cloud.for_rehearsal() if rehearse else cloud
 
-    def _real_cloud(self, binding: CloudBinding) -> Cloud:
+    def _real_cloud(self, binding: CloudBinding) -> "OpenStackCloud":
         from .openstack.cloud import OpenStackCloud
         from .openstack.configuration import UnknownRegion
 
@@ -108,7 +115,9 @@ class CloudDirectory:
             raise Refused(
                 f"the cloud '{binding.name}' now points {difference}, where the stack was made"
             )
-        return self._clouds.setdefault(binding, OpenStackCloud(connection, binding))
+        return self._clouds.setdefault(
+            binding, OpenStackCloud(connection, binding, self._read_fleet)
+        )
 
     def _check_region(self, binding: CloudBinding) -> None:
         """Refuse to change a stack in one region when the operator has asked for another."""

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..clouds.contract import CloudObject
 from ..model.plan import Allocation
 from . import Flavor, Fleet, Guest
 
 
-def parse_flavor(item: CloudObject) -> Flavor:
+def parse_flavor(item: Mapping[str, Any]) -> Flavor:
     return Flavor(
         item["name"],
         item["vcpus"],
@@ -20,7 +19,7 @@ def parse_flavor(item: CloudObject) -> Flavor:
     )
 
 
-def flavor_shortfall(flavor: CloudObject, image: CloudObject) -> str | None:
+def flavor_shortfall(flavor: Mapping[str, Any], image: Mapping[str, Any]) -> str | None:
     """What the image needs and the flavor lacks. A flavor without a disk takes the image's size."""
     for has, unit in (("ram", "MiB of memory"), ("disk", "GB of disk")):
         if flavor.get(has) and (needs := image.get(f"min_{has}") or 0) > flavor[has]:

@@ -27,6 +27,7 @@ _PATIENCE_WHEN_FAILING = 60
 _PATIENCE_WHEN_UNREACHED = 8
 _PATIENCE_WHEN_LIMITED = 600
 _DOWN_SECONDS = 5
+_OFFSET_PAGE_SIZE = 1000
 REQUEST_IDS = ("x-openstack-request-id", "x-compute-request-id", "x-trans-id")
 _LIST_FIELDS = {
     *("allocation_pools", "allowed_address_pairs", "allowed_cidrs", "attachments"),
@@ -262,6 +263,18 @@ class Api:
                 raise CloudError(f"{self.service.title} gives the same page again and again")
             seen.append(following)
             query |= following
+
+    def list_by_offset(self, path: str, key: str, **query: Any) -> list[dict[str, Any]]:
+        """Return every item of a list that is paged by offset and has no link to its next page.
+
+        A cloud may cap a page lower than was asked, so only a page with nothing new ends the list.
+        """
+        found: dict[str, dict[str, Any]] = {}
+        while True:
+            page = self.get(path, **query, limit=_OFFSET_PAGE_SIZE, offset=len(found))[key]
+            if all(item["id"] in found for item in page):
+                return list(found.values())
+            found |= {item["id"]: item for item in page}
 
 
 def _with_empty_lists(item: dict[str, Any]) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 """The Cloud contract, on a connection."""
 
 import uuid
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NoReturn, cast
 
-from ...capacity.placement_source import PlacementSource
 from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Refused
 from ...model.plan import Allocation, Placement
@@ -17,16 +16,22 @@ from .connection import CloudConnection
 from .driver import RestDriver
 from .errors import ApiError, MissingService
 from .kinds import KINDS
+from .placement_api import PlacementApi
 from .polling import BatchPoller
 from .quotas import read_quotas
+
+FleetReader = Callable[["OpenStackCloud", Collection[str]], Fleet]
+"""Reads a cloud's fleet, with the allocations of the given servers, or raises `CloudError`."""
 
 
 class OpenStackCloud:
     simulated = False
     poll_seconds = 2.0
 
-    def __init__(self, connection: CloudConnection, binding: CloudBinding) -> None:
-        self.connection = connection
+    def __init__(
+        self, connection: CloudConnection, binding: CloudBinding, read_fleet: FleetReader
+    ) -> None:
+        self.connection, self._read_fleet = connection, read_fleet
         self.name = str(binding)
         self.creator_id = binding.user_id
         self._kinds = {noun: row[0](self, noun, *row[1:]) for noun, row in KINDS.items()}
@@ -36,7 +41,7 @@ class OpenStackCloud:
             if kind.status_field
         }
         self.flavors = cast(FlavorDriver, self._kinds["flavor"])
-        self.placement = PlacementSource(connection.api("placement"), connection.api("compute"))
+        self.placement = PlacementApi(connection.api("placement"))
 
     def for_rehearsal(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")
@@ -114,7 +119,7 @@ class OpenStackCloud:
         if quotas is not None and not {"instances", "cores"} & {*quotas}:
             return CapacitySnapshot(Fleet(), "spread", limits, unread)
         try:
-            fleet = self.placement.fleet(servers)
+            fleet = self._read_fleet(self, servers)
             return CapacitySnapshot(fleet, "spread", limits, unread, chooses_hosts=True)
         except MissingService as error:
             reason = str(error)

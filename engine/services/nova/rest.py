@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...clouds.contract import CloudObject
 from ...clouds.marks import MARK_KEY, InDescription, Marking
-from ...clouds.openstack.api import Api, path_segment
+from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError
 from ...clouds.openstack.shared_call import SharedCall
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from ...clouds.openstack.cloud import OpenStackCloud
 
 _FLAVOR_SECONDS = 60
-_GROUP_PAGE = 1000
 
 
 class NovaDriver(RestDriver):
@@ -135,26 +134,12 @@ class KeyPairDriver(NovaDriver):
         self.api.request_or_none("DELETE", self.url(id), **self._owner_filter())
 
 
-def list_server_groups(nova: Api, **query: str) -> list[CloudObject]:
-    """They are paged by offset, with no link, and a cloud may cap a page lower than was asked."""
-    found: dict[str, CloudObject] = {}
-    while True:
-        answer = nova.get("/os-server-groups", **query, limit=_GROUP_PAGE, offset=len(found))
-        if all(group["id"] in found for group in answer["server_groups"]):
-            return list(found.values())
-        found |= {group["id"]: group for group in answer["server_groups"]}
-
-
-def server_group_policy(group: CloudObject) -> str:
-    return str(group.get("policy") or group["policies"][0])
-
-
 class ServerGroupDriver(NovaDriver):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
-        return list_server_groups(self.api)
+        return self.api.list_by_offset("/os-server-groups", "server_groups")
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
-        return super().from_raw(raw) | {"policy": server_group_policy(raw)}
+        return super().from_raw(raw) | {"policy": raw.get("policy") or raw["policies"][0]}
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
         given = {name: value for name, value in fields.items() if value}

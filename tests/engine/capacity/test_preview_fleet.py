@@ -1,5 +1,8 @@
 """Reading a fleet that is larger and odder than the peer's."""
 
+import re
+from collections import Counter
+
 from stackview.engine.placement import Flavor, Guest, Scheduler
 
 HOSTS = [f"h{n}" for n in range(500)]
@@ -22,6 +25,7 @@ def describe(mock):
         return {f"/placement/resource_providers/{name}/{k}": {k: v} for k, v in parts.items()}
 
     resources = {"VCPU": {"capacity": 64, "used": 2}, "MEMORY_MB": {"capacity": 8192, "used": 512}}
+    mock.fail("/limits", 403, times=99)
     zones = {"east": ["h2"], "west": [host for host in HOSTS if host != "h2"]}
     mock.canned |= {
         "/placement/resource_providers": providers,
@@ -49,9 +53,15 @@ def describe(mock):
 
 def test_a_large_fleet_takes_a_few_calls(mock, mocked):
     describe(mock)
-    placement = mocked.behind_its_back.placement
-    fleet = placement.fleet(["vm"])
-    assert len(mock.calls) < 20
+    fleet = mocked.behind_its_back.read_capacity(["instances"], ["vm"]).fleet
+    assert Counter(re.findall(r"/placement/(\w+)|/(os-\w+)", " ".join(mock.calls))) == {
+        # All of them, the members of nfs's aggregate, and 3 and 4 calls about h0 and nfs.
+        ("resource_providers", ""): 9,
+        ("allocation_candidates", ""): 1,
+        ("allocations", ""): 1,
+        ("", "os-hypervisors"): 1,
+        ("", "os-availability"): 1,
+    }
     assert (len(fleet.providers), fleet.free("h0", "MEMORY_MB")) == (501, 0)
     assert fleet.allocations["vm"] == {"h0": {"MEMORY_MB": 1024}}
 
@@ -66,11 +76,27 @@ def test_a_large_fleet_takes_a_few_calls(mock, mocked):
     assert place(1, only_hosts=frozenset(["h0", "h1"])) is None
 
 
+def test_a_preview_and_the_capacity_page_see_the_same_fleet(mock, mocked):
+    describe(mock)
+    previewed = mocked.behind_its_back.read_capacity(["instances"]).fleet
+    shown = mocked.engine.capacity.view("usage").fleet
+    assert previewed.providers == shown.providers
+    assert previewed.available == shown.available
+
+
+def test_without_novas_hosts_the_capacity_is_unknown(mock, mocked):
+    describe(mock)
+    mock.fail("/os-hypervisors", 403)
+    capacity = mocked.behind_its_back.read_capacity(["instances"])
+    assert capacity.fleet is None
+    assert "HTTP 403" in capacity.why_no_fleet
+
+
 def test_without_placement_the_capacity_is_unknown(mock, mocked):
     del mock.catalog["placement"]
     mock.fail("/limits", 403)
-    survey = mocked.behind_its_back.read_capacity(["instances"])
-    assert (survey.fleet, survey.why_no_fleet) == (
+    capacity = mocked.behind_its_back.read_capacity(["instances"])
+    assert (capacity.fleet, capacity.why_no_fleet) == (
         None,
         "the cloud 'mock' has no Placement (placement)",
     )

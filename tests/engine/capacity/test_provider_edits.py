@@ -18,7 +18,7 @@ from stackview.engine.store.database import open_database
 
 def capacity_of(local, owners=None):
     store = SimpleNamespace(owners=lambda: owners or {})
-    return Capacity(local, lambda: store, CloudDirectory(None, local), lambda *_: None)
+    return Capacity(local, lambda: store, CloudDirectory(None, local, None), lambda *_: None)
 
 
 @pytest.fixture
