@@ -152,12 +152,13 @@ class Engine:
 
     @time_limit()
     def _sketch(self, inputs: Inputs | ManifestInputs, stack: str | None) -> Sketch:
-        from .planning.sketch import sketch_manifest, sketch_template
+        from .planning.sketch import sketch_template
 
         parts = self._wiring
         if isinstance(inputs, ManifestInputs):
             from .manifests.language.loading import load_manifest
             from .manifests.service import validate_manifest
+            from .manifests.sketch import sketch_manifest
 
             found, manifest, _ = validate_manifest(definition := load_manifest(inputs), self)
             return sketch_manifest(definition, found, manifest)

@@ -1,5 +1,5 @@
 """The Cloud contract and its implementations."""
 
-from .contract import ASSUMED, CapacitySnapshot, Cloud, CloudObject, Quota
+from .contract import ASSUMED, ZONE, CapacitySnapshot, Cloud, CloudObject, Quota
 
-__all__ = ["ASSUMED", "CapacitySnapshot", "Cloud", "CloudObject", "Quota"]
+__all__ = ["ASSUMED", "ZONE", "CapacitySnapshot", "Cloud", "CloudObject", "Quota"]

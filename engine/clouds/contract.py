@@ -17,6 +17,8 @@ CloudObject: TypeAlias = dict[str, Any]
 
 # An object with this field does not exist: a rehearsal takes it to.
 ASSUMED = "assumed"
+# The kind under which availability zones are looked up.
+ZONE = "availability_zone"
 
 
 def description_too_long(most: int) -> str:

@@ -8,6 +8,7 @@ from .errors import Refused
 # Nothing that a shell would read, since templates paste the address into scripts.
 _HOST = r"(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])"
 _URL = re.compile(rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9._-]+)*")
+SIGNAL_PATH = "/signal/"
 BIND_PATTERN = rf"^{_HOST}:[0-9]{{1,5}}$"
 
 

@@ -9,10 +9,9 @@ from ..model.plan import Cause, Change, Fit, Observation, Plan, PlanInputs, Stac
 from ..model.records import Record, is_within, parent_path
 from ..model.values import Scrubber, Value, reveal
 from ..placement import Guest, server_requests
-from ..resources.contract import Demand, Properties, ResourceType
+from ..resources.contract import Demand, Properties, ResourceType, Shareable
 from ..resources.registry import TypeRegistry
 from ..resources.step import Existing
-from ..services.heat.wait_conditions import Handle
 from . import guards
 from .blocked_deletions import blocked_deletion_warnings
 from .context import CloudPlanContext
@@ -126,7 +125,7 @@ class PlanBuilder:
         if action == "create" and isinstance(external_id := reveal(node.spec.external_id), str):
             self._losses.note_external(kind, external_id)
         note = "existing" if existing and action == "create" else ""
-        if isinstance(kind, Handle) and not existing:
+        if kind.takes_guest_signals and not existing:
             note = self.plan_inputs.signal_url or ""
         if record and action != "create" and not (note and action == "replace"):
             note = "back to its predecessor" if stays and record.retired_by else record.summary
@@ -180,8 +179,7 @@ class PlanBuilder:
     def _claim_exclusive(self, node: Node, holdings: Iterable[str]) -> None:
         for held in holdings:
             first = self._exclusive_users.setdefault(held, node)
-            # A multi-attach volume can have several holders.
-            if first is not node and not held.startswith("volume "):
+            if first is not node and not isinstance(held, Shareable):
                 message = f"{first.path} and {node.path} cannot both have {held}"
                 self._refusals.append(self._scrubber.scrub(message))
 

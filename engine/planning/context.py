@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from ..clouds import ASSUMED, Cloud, CloudObject
+from ..clouds import ASSUMED, ZONE, Cloud, CloudObject
 from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.values import Secret, Unknown, Value, format_value, reveal
 from ..resources.contract import Properties
 from ..resources.references import noun_of, reference_paths, values_at
-from ..services.nova.zones import ZONE, is_zone_assumed
 from .scopes import Node
 
 
@@ -81,7 +80,7 @@ class CloudPlanContext:
             yield node.spec.location.problem(f"{node.label} cannot be used: {lack}")
             return
         zone = properties.get(node.kind.zone_property or "")
-        if is_zone_assumed(reveal(zone), self):
+        if zone and (self.find(ZONE, reveal(zone)) or {}).get(ASSUMED):
             at = node.spec.locate([node.kind.zone_property])
             assumption = at.problem(f"assuming that the zone {format_value(zone)} exists")
             self.assumptions.setdefault((ZONE, reveal(zone)), assumption)

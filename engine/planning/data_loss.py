@@ -3,13 +3,13 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ..model.errors import join_names
 from ..model.plan import Change, Effect, PlanInputs
 from ..model.records import Record
-from ..model.values import Scrubber
+from ..model.values import Scrubber, Value
 from ..resources.contract import Collateral, Properties, ResourceType
 from ..resources.references import reference_paths, values_at
 from ..resources.step import Existing
@@ -42,10 +42,11 @@ class DataLossAnalysis:
         self._prior, self._plan_inputs, self._context = prior, plan_inputs, context
         self._destructive: list[_DestructiveChange] = []
         self._planned: list[tuple[ResourceType, Properties]] = []
-        # What the new template's external volumes are named by.
-        self._external: list[str] = []
+        # The new template's external resources: the cloud's kind, and the external_id.
+        self._external: list[tuple[object, str]] = []
         # By token: records with the deletion policy that the template now gives them.
         self._records = {record.token: record for record in prior.records}
+        self._named_ids = cache(self._find_named_ids)
         self.refusals: list[str] = []
         # By a change's place: what to add to its note.
         self.notes: dict[int, str] = {}
@@ -59,8 +60,7 @@ class DataLossAnalysis:
 
     def note_external(self, kind: ResourceType, external_id: str) -> None:
         """Note an external resource of the new template, which may be a volume."""
-        if getattr(kind, "kind", None) == "volume":
-            self._external.append(external_id)
+        self._external.append((getattr(kind, "kind", None), external_id))
 
     def note_policy(self, record: Record, policy: str) -> None:
         if policy != record.deletion_policy:
@@ -124,26 +124,25 @@ class DataLossAnalysis:
 
     def _reason_to_keep(self, item: Collateral, guards: VolumeSafeguards) -> str | None:
         """Add to the safeguards what only the planner knows about a volume of no resource."""
-        if any(item.id == self._context.id_of("volume", name) for name in self._external):
+        external = (name for kind, name in self._external if kind == item.kind)
+        if any(item.id == self._context.id_of(item.kind, name) for name in external):
             return "it is external to the stack"
         if item.id and not (item.wiped or item.built_in or guards.record_of(item)):
             if self._plan_inputs.is_rollback:
                 return "a rollback deletes only what its operation made"
-            if item.id in self._named_volumes:
+            if item.id in self._named_ids(item.kind):
                 return "the template still uses it"
         return guards.reason_to_keep(item)
 
-    @cached_property
-    def _named_volumes(self) -> set[str]:
-        """The ids of the volumes that the new template names."""
-        names = {
-            name
+    def _find_named_ids(self, cloud_kind: str) -> set[Value]:
+        """Return the ids of the cloud's objects of this kind that the new template names."""
+        return {
+            self._context.id_of(cloud_kind, name)
             for kind, properties in self._planned
-            for path, noun in reference_paths(kind).items()
-            for _, name in (values_at(properties, path.split(".")) if noun == "volume" else ())
+            for path, named in reference_paths(kind).items()
+            for _, name in (values_at(properties, path.split(".")) if named == cloud_kind else ())
             if isinstance(name, str)
         }
-        return {str(self._context.id_of("volume", name)) for name in names}
 
 
 def _with_data_loss(change: Change, *losses: str) -> Change:

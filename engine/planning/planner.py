@@ -10,13 +10,14 @@ from ..model.errors import CloudError, InvalidInput, Problem
 from ..model.plan import Cause, Plan, PlanInputs, StackAction
 from ..model.records import Record
 from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
+from ..resources.containers import ContainerType
 from ..resources.registry import TypeRegistry
 from .builder import PlanBuilder, PriorState, existing_resource
 from .decision import Comparison, Decision, DesiredState, compare
 from .record_index import adopted_expansion, belongs_to
 from .resource_checks import ResourceInputs
 from .scopes import Node, ResourceScope
-from .size_limits import TooLarge, alike_members
+from .size_limits import TooLarge
 from .stack_tree import StackTree
 from .validation import check_members
 from .value_diff import output_diff, parameter_diff
@@ -285,7 +286,7 @@ class _ResourcePlanner:
             earlier = adopted_expansion(inputs.properties, adoption)
         # A container that may or may not be replaced has members that may or may not be.
         unsure = decision.action == "replace" and not decision.certain
-        self._check_size_early(inputs)
+        self._check_size_early(node, inputs)
         inner = None if unsure else tree.open_container(node, inputs, earlier)
         if inner is None:
             check_members(tree, node, inputs)
@@ -296,9 +297,12 @@ class _ResourcePlanner:
         if record and record.data.get("removed") != inner.data.get("removed"):
             draft.changed_containers.add(node.path)
 
-    def _check_size_early(self, inputs: ResourceInputs) -> None:
+    def _check_size_early(self, node: Node, inputs: ResourceInputs) -> None:
         """Before much is expanded, find whether the whole is too large, as a validation does."""
-        coming = alike_members(inputs.properties)[0] or 0
+        group = isinstance(node.kind, ContainerType) and node.kind.identical_members(
+            inputs.properties
+        )
+        coming = group[0] if group else 0
         if self._size_checked or self._tree.size_limiter.resources + coming < _LARGE:
             return
         self._size_checked = True

@@ -24,6 +24,7 @@ from ..model.plan import (
 from ..model.records import Record, parent_path
 from ..model.time_limit import no_time_limit
 from ..model.values import Value
+from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
 from ..store import OperationRow, StackRow, Store, busy_error
 from . import moves
@@ -32,7 +33,6 @@ from .diagnostics import DiagnosticCollector
 from .graphs import dependents_of
 from .history import with_stack_secrets
 from .planner import make_plan
-from .scaling import is_policy, scaling_of
 from .stack_tree import StackTree
 from .value_diff import parameter_diff
 
@@ -260,11 +260,14 @@ class Previews:
         return plan
 
     def signal(self, stack: StackRow, record: Record) -> Plan | None:
-        if not is_policy(record):
+        kind = self.types.get(record.type)
+        if not isinstance(kind, ScalingPolicyType):
             return None
         if stack.running:
             raise busy_error(stack)
-        return self.revision(stack, None, scaling=scaling_of(record, self.store.records(stack)))
+        return self.revision(
+            stack, None, scaling=kind.plan_scaling(record, self.store.records(stack))
+        )
 
     def suspend_or_resume(self, stack: StackRow, action: StackAction) -> Plan:
         plan_inputs, done = self._new_inputs(stack, None), f"{action.upper()}_COMPLETE"

@@ -168,7 +168,7 @@ class _ResourceChecker:
         faults = [*self._kind.unsupported_values(properties), *self._kind.check(properties)]
         if faults:
             # What the implementation of one of Heat's types asks goes beyond Heat's own rules.
-            own_rules = node.type == "OS::Heat::Value" or not catalog.schema_of(node.type)
+            own_rules = self._kind.heat_validates_check or not catalog.schema_of(node.type)
             early = own_rules and not self._nested and not self._referring
             scrub = Scrubber([properties]).scrub
             problems = (self._spec.locate(keys).problem(scrub(text)) for keys, text in faults)

@@ -15,9 +15,14 @@ from ..language import (
 from ..model.errors import InvalidInput, Location, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import MASK, Unknown, Value, conceal
-from ..resources.containers import Batches, ContainerType, Member, member_attribute
+from ..resources.containers import (
+    Batches,
+    ContainerType,
+    Member,
+    NamedTemplateType,
+    member_attribute,
+)
 from ..resources.contract import ResourceType
-from ..services.heat.nested_stacks import TemplateStack
 
 _STACK_ID_OUTPUT = "OS::stack_id"
 
@@ -134,7 +139,9 @@ class Node:
     def container(self) -> bool:
         if self.spec.external_id is not None or self.resolved is None:
             return False
-        return bool(self.resolved.template) or isinstance(self.kind, ContainerType | TemplateStack)
+        return bool(self.resolved.template) or isinstance(
+            self.kind, ContainerType | NamedTemplateType
+        )
 
     @property
     def required_paths(self) -> list[str]:
@@ -277,10 +284,12 @@ def _inner_attribute(
     if isinstance(kind, ContainerType):
         return kind.attribute(inner, name, path)
     assert inner.instance
-    if isinstance(kind, TemplateStack):
-        if not name.startswith("Outputs."):
-            raise NoSuchAttribute(f"the attributes of '{inner.path}' are called Outputs.NAME")
-        name = name.removeprefix("Outputs.")
+    if isinstance(kind, NamedTemplateType):
+        if not name.startswith(kind.output_prefix):
+            raise NoSuchAttribute(
+                f"the attributes of '{inner.path}' are called {kind.output_prefix}NAME"
+            )
+        name = name.removeprefix(kind.output_prefix)
     elif name.startswith("resource."):
         return member_attribute(inner, name, path)
     if name not in inner.instance.outputs:

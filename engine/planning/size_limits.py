@@ -1,26 +1,15 @@
 """Holds a stack to the limits on its size, before it is expanded wherever that can be done."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 from ..language import FunctionLimitError, Registry, StackSources, check_size
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem
 from ..model.time_limit import refund_member_time
-from ..model.values import Value, reveal
+from ..model.values import Value
+from ..resources.containers import ContainerType
+from ..resources.registry import TypeRegistry
 from .scopes import Node, ResourceScope
-
-_GROUP = "OS::Heat::ResourceGroup"
-_COPIED = (("count", "resource_def"), ("desired_capacity", "resource"), ("min_size", "resource"))
-
-
-def alike_members(properties: Mapping[str, Value]) -> tuple[int | None, Value]:
-    """How many copies of one member a group starts with, if that is known, and that member."""
-    for size, member in _COPIED:
-        count = reveal(properties.get(size))
-        if isinstance(count, int) and member in properties and (count or size == "count"):
-            return count, properties[member]
-    return None, None
 
 
 class TooLarge(Exception):
@@ -33,10 +22,10 @@ class TooLarge(Exception):
 class SizeLimiter:
     """`sampling` says that the walk passes a group's members by looking at one of them."""
 
-    def __init__(self, sources: StackSources, sampling: bool) -> None:
+    def __init__(self, sources: StackSources, types: TypeRegistry, sampling: bool) -> None:
         self.resources = 0
         self._budget = sources.budget
-        self._minimum = _MinimumCounter(sources)
+        self._minimum = _MinimumCounter(sources, types)
         self._sampling = sampling
 
     def count_resources(
@@ -83,8 +72,8 @@ class _MinimumCounter:
     What depends on a condition, a parameter or a resource's own mapping is left out.
     """
 
-    def __init__(self, sources: StackSources) -> None:
-        self._sources = sources
+    def __init__(self, sources: StackSources, types: TypeRegistry) -> None:
+        self._sources, self._types = sources, types
         self._known: dict[tuple[str, int, tuple[str, ...]], int] = {}
         self._within: set[str] = set()
 
@@ -113,12 +102,15 @@ class _MinimumCounter:
             if fields and not fields.keys() & {"condition", "external_id"}:
                 name = fields["type"].tree
                 total += 1 + self.count_type(name, registry, file, depth)
-                if name == _GROUP and name not in registry.entries and "properties" in fields:
-                    total += self._count_group(fields["properties"].tree, registry, file, depth)
+                if "properties" in fields and name not in registry.entries:
+                    match self._identical_members(name, fields["properties"].tree):
+                        case int(count), {"type": str(member)} if count > 0:
+                            inner = self.count_type(member, registry, file, depth + 1)
+                            total += count * (1 + inner)
         return total
 
-    def _count_group(self, properties: Value, registry: Registry, file: str, depth: int) -> int:
-        match properties:
-            case {"count": int(count), "resource_def": {"type": str(name)}} if count > 0:
-                return count * (1 + self.count_type(name, registry, file, depth + 1))
-        return 0
+    def _identical_members(self, type_name: str, written: Value) -> tuple[int, Value] | None:
+        kind = self._types.get(type_name)
+        if isinstance(kind, ContainerType) and isinstance(written, dict):
+            return kind.identical_members(written)
+        return None

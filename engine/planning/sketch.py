@@ -1,19 +1,16 @@
 """A text's problems and its graph in one pass. Unlike `graph`, it draws a faulty template too."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..language import Undecided
-from ..manifests.language.loading import Manifest, TaskDefinition
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
-from ..model.records import child_path
 from ..model.sketch import Sketch, SketchNode
 from ..model.values import Unknown, Value, format_value
-from ..model.views import Validation
 from ..resources.registry import TypeRegistry
+from ..resources.starter_template import example_value
 from .stack_tree import StackTree, open_sources
-from .starter_template import example_value
 from .validation import validated_tree
 
 
@@ -67,21 +64,3 @@ def _check_with_assumed_values(definition: Definition, types: TypeRegistry) -> S
         message = f"'{name}' has no value yet, so the template is checked with {words}"
         tree.warn(template.locate("parameters", name).problem(message))
     return tree
-
-
-def sketch_manifest(definition: Definition, found: Validation, manifest: Manifest) -> Sketch:
-    parts = dict(_tasks(manifest.tasks, "", definition.template))
-    return Sketch(found.errors, found.warnings, parts)
-
-
-def _tasks(tasks: list[TaskDefinition], parent: str, file: str) -> Iterator[tuple[str, SketchNode]]:
-    for task in tasks:
-        path, uses = child_path(parent, task.key), task.fields.get("uses")
-        # An address may hold a password.
-        known = isinstance(uses, str) and uses.startswith("@modules/")
-        label = "group" if task.members else str(uses) if known else "task"
-        yield (
-            path,
-            SketchNode(label, (), task.location.line if task.location.file == file else None),
-        )
-        yield from _tasks(task.members or [], path, file)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
 
 from ..language import Registry, ResolvedType, StackSources, Template, Undecided, file_key
 from ..language.unquoted import ParameterBindings
@@ -16,16 +15,15 @@ from ..model.errors import InvalidInput, Problem, ResourceError, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, has_unknown, reveal
 from ..resources import catalog
-from ..resources.containers import ContainerType, PriorExpansion
+from ..resources.containers import ContainerType, NamedTemplateType, PriorExpansion
 from ..resources.contract import ResourceType
+from ..resources.override_templates import interface_mismatches
 from ..resources.registry import TypeRegistry
-from ..services.heat.nested_stacks import TemplateStack, interface_mismatches
-from .graphs import find_cycles, topological_order
-from .implicit_edges import add_implicit_edges, describe_cycle
+from .dependencies import order_nodes
 from .peers import PeerIndex
 from .resource_checks import ResourceInputs, check_resource
 from .scopes import MemberSpec, Node, NodeSpec, ResourceScope
-from .size_limits import SizeLimiter, TooLarge, alike_members
+from .size_limits import SizeLimiter, TooLarge
 
 _LATE_ERROR_NOTE = "; a preview will refuse this"
 _AMBIGUITY_NOTE = " (a preview may refuse this, unless the stack already has YAML's reading)"
@@ -56,7 +54,7 @@ class StackTree:
         self._warnings: list[Problem] = []
         # A plugin may quote what it was given, and a group names its members' type.
         self._scrubber = Scrubber()
-        self.size_limiter = SizeLimiter(self._sources, self._validating)
+        self.size_limiter = SizeLimiter(self._sources, types, self._validating)
         self._stack_name, self._stack_id = stack_name, stack_id
         self._file = definition.template
         self.root: ResourceScope | None = None
@@ -203,14 +201,14 @@ class StackTree:
             message = f"'{node.path}' is nested deeper than the limit of {limits.NESTING_DEPTH}"
             raise TooLarge(node.spec.location.problem(message))
         file = node.resolved.template or outer.file
-        if isinstance(kind, TemplateStack):
-            address, given = given["TemplateURL"], given.get("Parameters", {})
+        if isinstance(kind, NamedTemplateType):
+            address, given = given[kind.template_property], given.get(kind.parameters_property, {})
             if isinstance(address, Unknown) or isinstance(given, Unknown):
                 return None
             file = file_key(reveal(address), outer.file)
             if file not in self._sources.files:
                 message = "the template must be named by text or parameters that are not hidden"
-                raise InvalidInput(node.spec.locate(["TemplateURL"]).problem(message))
+                raise InvalidInput(node.spec.locate([kind.template_property]).problem(message))
             if isinstance(given, Secret):
                 given = {key: conceal(value) for key, value in given.value.items()}
         name = earlier.data.get("stack_name") if earlier else None
@@ -250,7 +248,7 @@ class StackTree:
         assert scope.owner
         spec = scope.owner.spec
         # A group's members are alike, so the first one tells how large the whole will be.
-        copies, member = alike_members(inputs.properties)
+        copies, member = kind.identical_members(inputs.properties) or (None, None)
         if copies and 1 < copies <= limits.TOTAL_RESOURCES:
             self.size_limiter.check_group_size(scope.owner, member, copies)
         try:
@@ -285,7 +283,7 @@ class StackTree:
                 for name in (name for name in types if isinstance(types[name], str)):
                     resolved = registry.resolve(types[name], name, node.scope.file)
                     kind = None if resolved.template else self.types.get(resolved.name)
-                    if kind and not isinstance(kind, ContainerType | TemplateStack):
+                    if kind and not isinstance(kind, ContainerType | NamedTemplateType):
                         found[name] = resolved.name, kind
         return self._member_kinds[node]
 
@@ -296,7 +294,9 @@ class StackTree:
     def _bind(self, scope: ResourceScope, given: Mapping[str, Value]) -> None:
         template, owner = self._sources.template(scope.file), scope.owner
         defaults = self._sources.environment.parameter_defaults
-        as_properties = not (owner and isinstance(owner.kind, TemplateStack))
+        kind = owner.kind if owner else None
+        keys = [kind.parameters_property] if isinstance(kind, NamedTemplateType) else []
+        as_properties = not keys
         if self._validating:
             self.bindings[scope.path] = ParameterBindings()
         with self._symbolic_mode():
@@ -304,7 +304,7 @@ class StackTree:
                 given,
                 defaults,
                 scope,
-                owner.spec.locate(() if as_properties else ["Parameters"]) if owner else None,
+                owner.spec.locate(keys) if owner else None,
                 as_properties=as_properties,
                 excused=self._unchecked_parameters(scope, template, given, as_properties),
                 bindings=self.bindings.get(scope.path),
@@ -347,21 +347,8 @@ class StackTree:
             node.secret_type = not scope.instance and self._scrubber.scrub(spec.type) == MASK
         self.size_limiter.check_nested_minimum(scope)
         with self._symbolic_mode():
-            implied = add_implicit_edges(scope)
-        requirements = {name: node.requires for name, node in scope.nodes.items()}
-        order = topological_order(requirements)
-        if len(order) < len(specs):
-            for loop in find_cycles(requirements):
-                self._report_cycle(scope, loop, implied)
-            order = list(dict.fromkeys([*order, *scope.names]))
-        scope.nodes = {name: scope.nodes[name] for name in order}
-
-    def _report_cycle(
-        self, scope: ResourceScope, loop: list[str], implied: set[tuple[str, str]]
-    ) -> None:
-        unwritten = next((edge for edge in pairwise(loop) if edge in implied), None)
-        problems = [scope.nodes[loop[0]].spec.location.problem(describe_cycle(loop, unwritten))]
-        (self._report_late if unwritten and scope.owner else self.report)(problems, scope)
+            for loop, is_implied in order_nodes(scope):
+                (self._report_late if is_implied and scope.owner else self.report)([loop], scope)
 
     def _resolve_type(
         self, scope: ResourceScope, spec: NodeSpec

@@ -18,8 +18,8 @@ from ..model.values import Unknown, Value, conceal, mask
 from ..resources import catalog
 from ..resources.contract import Consequence, Properties, ResourceType
 from ..resources.registry import NestedTemplate, TypeRegistry
+from ..resources.starter_template import starter_properties, starter_template
 from .stack_tree import open_sources
-from .starter_template import starter_properties, starter_template
 
 
 class TypeCatalog:

@@ -9,6 +9,7 @@ from ..language import NoSuchAttribute, select_path
 from ..model import limits
 from ..model.errors import ResourceError
 from ..model.plan import Scaling
+from ..model.records import Record
 from ..model.values import Secret, Unknown, Value, conceal, format_value, has_unknown, reveal
 from .contract import Properties, PropertyError, ResourceType
 from .object_type import BuiltInType
@@ -74,6 +75,25 @@ class MemberValues(Protocol):
     def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value: ...
 
 
+class NamedTemplateType(ResourceType):
+    """A nested stack whose template is named by a property, and not by the resource's type."""
+
+    pure = True
+    # The properties that hold the template's address and its parameters.
+    template_property: str
+    parameters_property: str
+    # An attribute is named by this prefix and one of the template's outputs.
+    output_prefix: str
+
+
+class ScalingPolicyType(ResourceType):
+    """A policy that resizes a group. A signal to it is planned like any other change."""
+
+    def plan_scaling(self, policy: Record, records: Sequence[Record]) -> Scaling:
+        """Return what a signal asks for. Raise `Refused` if the group is to stay as it is."""
+        raise NotImplementedError
+
+
 class ContainerType(ResourceType):
     """Its methods are given properties with secrets still marked."""
 
@@ -88,6 +108,13 @@ class ContainerType(ResourceType):
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
         """Members enough to validate the container, whatever is unknown."""
         return self.expand(properties, {}, None)
+
+    def identical_members(self, properties: Properties) -> tuple[int, Value] | None:
+        """Return how many copies of one member a group starts with, and that member's definition.
+
+        The properties may be unchecked. Return None if the members differ, or the count is unknown.
+        """
+        return None
 
     def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
         """Its data once a change of its members is complete."""
@@ -196,6 +223,10 @@ class ResourceGroup(BuiltInType, ContainerType):
         if not isinstance(size, Unknown) and size > limits.TOTAL_RESOURCES:
             one["count"] = size
         return self.expand(properties | one, {}, None)
+
+    def identical_members(self, properties: Properties) -> tuple[int, Value] | None:
+        size = reveal(properties.get("count"))
+        return (size, properties.get("resource_def")) if isinstance(size, int) else None
 
     def member_types(self, written: Properties) -> Mapping[str, Value]:
         definition, empty = written.get("resource_def"), written.get("count") in (0, "0")

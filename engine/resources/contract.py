@@ -47,6 +47,12 @@ class Collateral:
     built_in: bool = False
     # Why `spare` cannot save it, or None if it can.
     unavoidable: str | None = None
+    # The cloud's kind for the object that `id` names.
+    kind: str = "volume"
+
+
+class Shareable(str):
+    """An entry of `ResourceType.holds` that several resources may have at the same time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +144,10 @@ class ResourceType:
     references: Mapping[str, str] = {}
     # The property that names an availability zone.
     zone_property: str | None = None
+    # Guests signal it over HTTP, with the token in its `data["token"]`.
+    takes_guest_signals = False
+    # Heat makes the same checks as `check` when it validates, so their errors fail a validation.
+    heat_validates_check = False
 
     @property
     def has_collateral(self) -> bool:

@@ -5,7 +5,8 @@ Heat compares values while references are still null, and so adds many more. Her
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Protocol, TypeAlias
+from functools import cached_property
+from typing import TypeAlias
 
 from ..model.values import Unknown, Value
 from .contract import Properties
@@ -28,17 +29,23 @@ def has_null_reference(type_name: str) -> bool:
     return type_name.startswith(_NULL_REFERENCES)
 
 
-class Sibling(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def path(self) -> str: ...
-    @property
-    def type(self) -> str: ...
-    @property
-    def requires(self) -> Sequence[str]: ...
-    @property
-    def properties(self) -> Properties: ...
+class Sibling:
+    """A resource of the template. Its properties are evaluated only if a rule asks for them."""
+
+    def __init__(
+        self,
+        name: str,
+        path: str,
+        type: str,
+        requires: Sequence[str],
+        read: Callable[[], Properties],
+    ) -> None:
+        self.name, self.path, self.type, self.requires = name, path, type, requires
+        self._read = read
+
+    @cached_property
+    def properties(self) -> Properties:
+        return self._read()
 
 
 _Values: TypeAlias = Callable[["Siblings", Sibling], Iterable[Value]]
@@ -201,3 +208,12 @@ RULES: dict[str, Callable[[Siblings, Sibling], Iterable[Sibling]]] = {
     _PORT: _port,
     _ROUTER: _router,
 }
+
+
+def implied_edges(resources: Sequence[Sibling]) -> Iterator[tuple[str, str]]:
+    """Yield `(name, name that it needs)` for each edge that the rules find in one template."""
+    if any(resource.type in AWAITED for resource in resources):
+        siblings = Siblings(resources)
+        for resource in resources:
+            if rule := RULES.get(resource.type):
+                yield from ((resource.name, other.name) for other in rule(siblings, resource))

@@ -10,7 +10,7 @@ from ..model.plan import Plan, check_applicable
 from ..model.records import Record
 from ..model.values import Value
 from ..planning.previews import check_unowned
-from ..planning.scaling import is_policy
+from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
 from ..store import StackRow, Store, Writer, fence_cloud
 from . import maintenance
@@ -111,7 +111,7 @@ class Launcher:
             record = next((other for other in at_path if other.in_progress), record)
         if kind is None or not kind.schema.signal:
             raise Refused(f"{record.path} ({record.label}) takes no signals")
-        if is_policy(record):
+        if isinstance(kind, ScalingPolicyType):
             raise Refused(f"{record.path} scales its group, which takes a plan: `preview_signal`")
         if record.is_placeholder or (
             record.status.startswith(("SUSPEND", "DELETE")) and not kind.only_waits

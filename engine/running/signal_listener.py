@@ -14,9 +14,9 @@ from urllib.parse import urlsplit
 
 from ..model import limits
 from ..model.errors import Refused, StackviewError
+from ..model.signal_address import SIGNAL_PATH
 from ..model.values import Value, reveal
 from ..resources.registry import TypeRegistry
-from ..services.heat.wait_conditions import SIGNAL_PATH, Handle
 from ..store import Store
 from .signals import validate_signal
 
@@ -138,7 +138,11 @@ class _SignalRequest(BaseHTTPRequestHandler):
         token = token or self.headers.get("X-Auth-Token", "")
         stack, record = store.find_resource(id) or (None, None)
         kind = record and self.server.types.implemented(record.type)
-        own = reveal(record.data.get("token")) if record and isinstance(kind, Handle) else None
+        own = (
+            reveal(record.data.get("token"))
+            if record and kind and kind.takes_guest_signals
+            else None
+        )
         # The answer is the same whether or not there is such a handle.
         if not (own and hmac.compare_digest(own.encode(), token.encode())):
             raise _Rejected(HTTPStatus.FORBIDDEN, "the token is not that of this handle")

@@ -12,7 +12,6 @@ from ..model.signal_address import listening_address
 from ..model.values import Value
 from ..resources.contract import ResourceType
 from ..resources.registry import TypeRegistry
-from ..services.heat.wait_conditions import Handle
 from ..store import Store
 
 if TYPE_CHECKING:
@@ -67,7 +66,7 @@ class SignalListeners:
 
     def _may_be_signalled(self, plan: Plan) -> bool:
         return plan.changes_something and any(
-            change.deferred or isinstance(self._types.get(change.type), Handle)
+            change.deferred or ((kind := self._types.get(change.type)) and kind.takes_guest_signals)
             for change in plan.changes
             if change.action != "delete"
         )

@@ -18,6 +18,7 @@ from ...resources.contract import (
     PlannedStep,
     Properties,
     PropertyError,
+    Shareable,
 )
 from ...resources.object_type import ObjectType
 from ...resources.step import Existing, Step
@@ -237,7 +238,7 @@ class VolumeAttachment(AssociationType):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["volume_id"], str):
-            yield f"volume {properties['volume_id']}"
+            yield Shareable(f"volume {properties['volume_id']}")  # It may be multi-attach.
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(properties.get("mountpoint", ""))

@@ -40,7 +40,7 @@ class NoneResource(BuiltInType):
 
 class StoredValue(BuiltInType):
     name = "OS::Heat::Value"
-    pure = True
+    pure = heat_validates_check = True
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         value, kind = properties["value"], reveal(properties.get("type"))

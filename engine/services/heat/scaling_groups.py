@@ -125,6 +125,11 @@ class AutoScalingGroup(BuiltInType, ContainerType):
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
         return _specimen(properties)
 
+    def identical_members(self, properties: Properties) -> tuple[int, Value] | None:
+        sizes = (reveal(properties.get(name)) for name in ("desired_capacity", "min_size"))
+        size = next((size for size in sizes if size and isinstance(size, int)), None)
+        return (size, properties.get("resource")) if size else None
+
     def expand(
         self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
     ) -> Expansion | None:

@@ -1,13 +1,14 @@
 """Policies that change a group's size."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from ...model.values import (
-    Value,
-    has_unknown,
-    reveal,
-)
+from ...model.clock import seconds_left
+from ...model.errors import Refused
+from ...model.plan import Scaling
+from ...model.records import Record
+from ...model.values import Value, has_unknown, reveal
+from ...resources.containers import ScalingPolicyType
 from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.object_type import BuiltInType
 from .wait_conditions import signal_command
@@ -43,9 +44,7 @@ def latest_cooldown(data: Mapping[str, Value]) -> Mapping[str, Value] | None:
     return data.get("cooling")
 
 
-class ScalingPolicy(BuiltInType):
-    """A signal to it is planned like any other change."""
-
+class ScalingPolicy(BuiltInType, ScalingPolicyType):
     name = "OS::Heat::ScalingPolicy"
     pure = True
     group_property, no_address = "auto_scaling_group_id", "alarm_url and signal_url are null"
@@ -61,6 +60,28 @@ class ScalingPolicy(BuiltInType):
         else:
             command = signal_command(planned_step.stack, planned_step.path)
             yield Diagnostic("warning", f"{self.no_address}; {command} scales")
+
+    def plan_scaling(self, policy: Record, records: Sequence[Record]) -> Scaling:
+        if not policy.built or policy.external:
+            raise Refused(f"{policy.path} cannot take a signal while it is {policy.status}")
+        rule = with_heat_names(reveal(policy.properties))
+        groups = (r for r in records if r.type in SCALING_GROUP_TYPES and r.retired_by is None)
+        group = next((r for r in groups if r.id == rule["auto_scaling_group_id"]), None)
+        if group is None or not group.container:
+            raise Refused(f"{policy.path} names no scaling group of this stack")
+        if group.failed and not group.status.startswith("CHECK"):
+            raise Refused(f"{group.path} is {group.status}; retry the stack before scaling it")
+        bounds, size = with_heat_names(reveal(group.properties)), len(group.data["members"])
+        wanted = adjusted_size(size, rule)
+        new_size = min(max(wanted, bounds["min_size"]), bounds["max_size"])
+        bound = "" if new_size == wanted else f", its {'max' if wanted > new_size else 'min'}_size"
+        if new_size == size:
+            raise Refused(f"there is nothing to do: the size of {group.path} is {size}{bound}")
+        if left := seconds_left(latest_cooldown(group.data)):
+            raise Refused(f"{group.path} is in its cooldown for {math.ceil(left)} s more")
+        reason = f"{describe_adjustment(rule)}: {group.path} goes from {size} to {new_size}{bound}"
+        cooldown = (bounds | rule).get("cooldown", 0)
+        return Scaling(policy.path, group.path, new_size, cooldown, reason)
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
         return dict.fromkeys(self.schema.attributes)

@@ -11,6 +11,7 @@ from shlex import join
 
 from ...model import limits
 from ...model.errors import ResourceError, join_names
+from ...model.signal_address import SIGNAL_PATH
 from ...model.values import Secret, Unknown, Value, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties
 from ...resources.object_type import BuiltInType
@@ -18,7 +19,6 @@ from ...resources.property_values import compute_from
 from ...resources.step import Existing, GuestExpectations, Peer, Step
 
 SIGNAL_POLL_SECONDS = 0.1
-SIGNAL_PATH = "/signal/"
 # What a handle's address starts with when there is no listener. This domain never resolves.
 _NO_LISTENER_URL = "http://no-listener.invalid"
 _REASON_LENGTH = 200
@@ -38,7 +38,7 @@ def signal_command(stack: str, path: str) -> str:
 class Handle(BuiltInType):
     """It keeps the signals that it is sent, by their ids. Its address never changes."""
 
-    pure = True
+    pure = takes_guest_signals = True
     # A signal's id, status, reason and data.
     keys: tuple[str, str, str, str]
     optional_keys: bool

@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...clouds import ASSUMED, CloudObject
+from ...clouds import ASSUMED, ZONE, CloudObject
 from ...model.values import Value, has_unknown, reveal
 from ...placement import check_flavor, server_requests
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -12,7 +12,6 @@ from ...resources.object_type import refuse_replacement
 from ...resources.property_values import may_equal
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType, RenameFirstType, UniqueNameType
-from .zones import ZONE
 
 _SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap")
 

@@ -18,6 +18,7 @@ from ...resources.contract import (
     PlannedStep,
     Properties,
     PropertyError,
+    Shareable,
 )
 from ...resources.object_type import ObjectType, refuse_replacement
 from ...resources.property_values import is_text, map_entries, only_appends
@@ -197,7 +198,8 @@ class Server(ObjectType):
     def holds(self, properties: Properties) -> Iterable[str]:
         yield from (f"port {port}" for port in _network_values(properties, "port"))
         yield from (f"floating IP {id}" for id in _network_values(properties, "floating_ip"))
-        yield from (f"volume {id}" for id in _existing_volumes(properties) if isinstance(id, str))
+        volumes = (id for id in _existing_volumes(properties) if isinstance(id, str))
+        yield from (Shareable(f"volume {id}") for id in volumes)  # It may be multi-attach.
         for entry in map_entries(properties.get("networks")):
             if all(is_text(entry.get(key)) for key in ("fixed_ip", "network")):
                 yield f"the address {entry['fixed_ip']} on network {entry['network']}"

@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from ...clouds import ASSUMED
+from ...clouds import ASSUMED, ZONE
 from ...model.values import Value, has_unknown
 from ...placement import Guest
 from ...resources.contract import PlanContext
-
-ZONE = "availability_zone"
 
 
 def is_zone_assumed(zone: Value, context: PlanContext) -> bool:

@@ -10,7 +10,7 @@ from ..model.formats import LOOKUPS
 from ..model.properties import plain_copy
 from ..model.schema import Property
 from ..model.values import Value, has_secret
-from ..resources.contract import ResourceType
+from .contract import ResourceType
 
 _HOT_VERSION = ("heat_template_version", "2021-04-16")
 _PLACEHOLDER = "change-me"
