@@ -1,1 +1,1 @@
-"""Plain values that every other package shares."""
+"""Plain values that all other packages share: template values, schemas, plans and errors."""

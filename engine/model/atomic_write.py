@@ -1,4 +1,4 @@
-"""Writing a file for the operator, whole or not at all."""
+"""Writes a file atomically, so that a failure never leaves half of one."""
 
 import errno
 import os
@@ -12,9 +12,10 @@ _PRIVATE = 0o600
 
 
 def is_state_file(file: Path) -> bool:
-    """Return whether this is a file of a state.
+    """Return whether this path is a state's SQLite database, or one of its side files.
 
-    It goes by the name, because opening and closing one would drop this process's locks on it.
+    Only the name is checked, because opening and closing such a file would drop this process's
+    locks on it.
     """
     return file.name in ("state.db", "state.db-wal", "state.db-shm")
 
@@ -51,7 +52,7 @@ def write_atomically(
     try:
         with os.fdopen(descriptor, "wb") as stream:
             if model:
-                with suppress(OSError):  # Only root may give a file away.
+                with suppress(OSError):  # Only root may change a file's owner.
                     os.chown(draft, -1, model.stat().st_gid)
                     os.chown(draft, model.stat().st_uid, -1)
             if model and not private:
@@ -74,7 +75,10 @@ def write_atomically(
 
 
 def _overwrite(target: Path, data: bytes, private: bool, spare: Path) -> None:
-    """Write in place. If that fails half-way, keep `spare`, which has the whole content."""
+    """Write `data` into the existing file.
+
+    If that fails half-way, keep the complete copy `spare`.
+    """
     if private:
         target.chmod(_PRIVATE)
     with target.open("r+b", buffering=0) as stream:

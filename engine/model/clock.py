@@ -1,4 +1,4 @@
-"""Periods that are stored, such as a cooldown, and that outlast a jump of the system clock."""
+"""Measures stored periods, such as a cooldown, even across a jump of the system clock."""
 
 import time
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from .values import Value
 
 @cache
 def _boot_id() -> str | None:
-    """Identifies this run of the machine. Only Linux has one."""
+    """Return an id that changes each time the machine boots. Only Linux has one."""
     try:
         return Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
     except OSError:
@@ -18,16 +18,16 @@ def _boot_id() -> str | None:
 
 
 def start_period(seconds: float) -> dict[str, Value]:
-    """A period that starts now, as plain data for `seconds_left`."""
+    """Return a period that starts now, as plain data to store and pass to `seconds_left`."""
     return {"seconds": seconds, "time": time.time(), "boot": _boot_id(), "uptime": time.monotonic()}
 
 
 def seconds_left(period: Mapping[str, Value] | None) -> float:
-    """What is left of a period. It is never more than the period's length.
+    """Return how many seconds remain of a period. This is never more than the period's length.
 
-    The period ends when the system clock says so, or the monotonic clock of the machine that
+    The period ends when either the system clock says so, or the monotonic clock of the machine that
     started it. On another machine, a start that lies further in the future than the period is long
-    was read from a wrong clock, and the period counts as over.
+    must come from a wrong clock, and the period counts as over.
     """
     if not period:
         return 0
@@ -38,5 +38,8 @@ def seconds_left(period: Mapping[str, Value] | None) -> float:
 
 
 def is_due_within(moment: float, seconds: float) -> bool:
-    """Whether a stored moment is still to come, and no further off than it could have been set."""
+    """Return whether the timestamp `moment` lies in the future, by at most `seconds`.
+
+    A stored deadline that is further off than it could have been set comes from a wrong clock.
+    """
     return 0 < moment - time.time() <= seconds

@@ -1,4 +1,4 @@
-"""Which cloud a stack was made on. It is kept as one text, and holds no credential."""
+"""Records which cloud, region and project a stack was created on."""
 
 import json
 from dataclasses import asdict, dataclass, fields
@@ -8,20 +8,26 @@ LOCAL = "local"
 
 @dataclass(frozen=True, slots=True)
 class CloudBinding:
-    # Its entry in clouds.yaml.
+    """The cloud, region and project that a stack belongs to.
+
+    It is stored as one string, which `str` writes and `parse` reads. It holds no credential.
+    """
+
+    # The name of the cloud's entry in clouds.yaml.
     name: str
-    # Where it signs in, and any address that the entry sets for a service.
+    # The authentication URL, and any URL that the entry sets for a single service.
     endpoint: str = ""
     region: str = ""
     project_id: str = ""
     project: str = ""
-    # Key pairs belong to a user, not to the project.
+    # The user is recorded because key pairs belong to a user, not to the project.
     user_id: str = ""
     # False if it was stored by a version that ignored OS_REGION_NAME.
     heeds_region: bool = True
 
     @classmethod
     def parse(cls, text: str) -> "CloudBinding":
+        """Read a binding from its stored string, which is JSON or just a cloud's name."""
         if not text.startswith("{"):
             return cls(text)
         stored = json.loads(text)
@@ -37,13 +43,17 @@ class CloudBinding:
 
     @property
     def label(self) -> str:
+        """Return the cloud's name, project and region in words for the operator."""
         if self.name == LOCAL:
             return "local cloud (simulated)"
         details = {"project": self.project, "region": self.region}
         return ", ".join([self.name, *(f"{what} {it}" for what, it in details.items() if it)])
 
     def describe_mismatch(self, now: "CloudBinding") -> str | None:
-        """How `now` is another place, where the stack's objects would seem to be gone."""
+        """Return how `now` points at another endpoint, region or project, or None if it does not.
+
+        In another place, all the stack's objects would seem to be gone.
+        """
         if self.endpoint != now.endpoint:
             return f"at {now.endpoint}, not at {self.endpoint}"
         if self.region != now.region:

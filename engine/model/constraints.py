@@ -1,4 +1,4 @@
-"""Rules that a parameter's or a property's value must keep."""
+"""Constraints on the values of parameters and properties, and the check of a value against them."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from .formats import FORMATS, LOOKUPS, has_format
 from .time_limit import measure_time
 from .values import MASK, Unknown, Value, format_value, has_secret, has_unknown, reveal
 
-# A custom constraint's name, to a check that returns what is wrong with a value, or None.
+# By a custom constraint's name: a function that returns what is wrong with a value, or None.
 CustomChecks: TypeAlias = Mapping[str, Callable[[Value], str | None]]
 NO_CHECKS: CustomChecks = MappingProxyType({})
 SLOW_PATTERN = f"matching the pattern took over the limit of {limits.PATTERN_SECONDS:g} s"
@@ -23,20 +23,23 @@ SLOW_PATTERN = f"matching the pattern took over the limit of {limits.PATTERN_SEC
 
 @dataclass(frozen=True, slots=True)
 class Constraint:
-    """`description` is the author's own wording, shown beside the rule."""
+    """A rule that a value must satisfy. `description` is the template author's own explanation."""
 
     description: str = field(default="", kw_only=True)
 
     def describe(self) -> str:
-        """The rule as a phrase that can follow "must be"."""
+        """Return the rule as a phrase that can follow "must be"."""
         raise NotImplementedError
 
     def allows(self, value: Value) -> bool:
+        """Return whether a value without secrets or unknowns satisfies the rule."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True, slots=True)
 class AllowedValues(Constraint):
+    """The value, or each item of a list, must be one of `values`."""
+
     values: Sequence[Value]
 
     def describe(self) -> str:
@@ -63,6 +66,8 @@ def _is_between(number: float, low: float | None, high: float | None) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Range(Constraint):
+    """The value must be a number from `min` to `max`, inclusive."""
+
     min: float | None = None
     max: float | None = None
 
@@ -75,6 +80,8 @@ class Range(Constraint):
 
 @dataclass(frozen=True, slots=True)
 class Length(Constraint):
+    """The value must be a string, list or map whose length is from `min` to `max`, inclusive."""
+
     min: int | None = None
     max: int | None = None
 
@@ -87,6 +94,8 @@ class Length(Constraint):
 
 @dataclass(frozen=True, slots=True)
 class Modulo(Constraint):
+    """The value must be a multiple of `step`, plus `offset`."""
+
     step: int
     offset: int = 0
 
@@ -99,6 +108,8 @@ class Modulo(Constraint):
 
 @dataclass(frozen=True, slots=True)
 class Pattern(Constraint):
+    """The whole value must match a regular expression."""
+
     pattern: str
 
     def describe(self) -> str:
@@ -116,7 +127,10 @@ class Pattern(Constraint):
 
 @dataclass(frozen=True, slots=True)
 class Custom(Constraint):
-    """A named check. One that looks a name up in a cloud always passes here."""
+    """A constraint that is known by name, such as `ip_addr` or `nova.flavor`.
+
+    One that needs a look-up in a cloud always passes here, and is checked by the preview.
+    """
 
     name: str
 
@@ -131,7 +145,10 @@ class Custom(Constraint):
 
 @lru_cache(maxsize=256)
 def compile_pattern(pattern: str) -> Value:
-    """A pattern in Python's syntax that can be matched with a timeout. Raises ValueError."""
+    """Compile a regular expression in Python's syntax, so that it can be matched with a timeout.
+
+    Raises ValueError if it is invalid or has too many repeats.
+    """
     import regex
 
     try:
@@ -146,6 +163,7 @@ def compile_pattern(pattern: str) -> Value:
 
 
 def _unrolled_size(node: Value) -> int:
+    """Estimate the size of a parsed regular expression once its repeats are written out."""
     if isinstance(node, tuple) and node and str(node[0]).endswith("_REPEAT"):
         least, _, body = node[1]
         return int(max(least, 1) * _unrolled_size(body))
@@ -158,7 +176,10 @@ def violations(
     custom: CustomChecks = NO_CHECKS,
     secret: bool = False,
 ) -> list[str]:
-    """What is wrong with `value`, in words that hold no secret. What is unknown passes."""
+    """Return a message for each constraint that `value` breaks.
+
+    Unknown values pass. The messages mask the value if it holds a secret, or if `secret` is set.
+    """
     if isinstance(value, Unknown):
         return []
     secret = secret or has_secret(value)
@@ -180,7 +201,7 @@ def _violation(rule: Constraint, value: Value, custom: CustomChecks, secret: boo
     if isinstance(rule, Custom) and rule.name in custom:
         try:
             reason = custom[rule.name](value)
-        except Exception as error:  # A plugin's fault must not become a traceback.
+        except Exception as error:  # A bug in a plugin must not become a traceback.
             return f"the custom constraint '{rule.name}' failed with {type(error).__name__}"
         if not reason:
             return None

@@ -1,26 +1,27 @@
-"""What a stack is made from."""
+"""The files and parameters that a stack is made from."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
-# Stands for a parameter's value that Heat has, but hides.
+# The placeholder for a parameter's value that Heat has but will not reveal.
 WITHHELD = "(withheld by Heat)"
 
 
 @dataclass(frozen=True, slots=True)
 class Definition:
-    """Everything that a stack's files said, so that planning needs no disk or network.
+    """The contents of all a stack's files, with its parameters, so that planning needs no disk.
 
-    A file's key is its absolute path or its URL. Any part may hold a secret, so a definition is
-    never shown.
+    `files` maps each file's absolute path or URL to its text. `template` and `environments` are
+    keys of that map. Any part may hold a secret, so a definition is never shown.
     """
 
     template: str
     files: dict[str, str] = field(repr=False)
     environments: list[str] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict, repr=False)
-    # By parameter name: the texts that are or once were secret in its values. A value that holds
-    # one is masked whether or not the parameter is hidden. None if they were never worked out.
+    # By parameter name: the strings that are or once were secret in its values. A value that holds
+    # one is masked, whether or not the parameter is hidden. None if they were never worked out.
     secrets: dict[str, list[str]] | None = field(default=None, repr=False, compare=False)
-    # The templates that are read as Heat's client submits them, without their final whitespace.
+    # The keys of the templates that are read without their final whitespace, as Heat's client
+    # submits them.
     stripped: list[str] = field(default_factory=list)

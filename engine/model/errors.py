@@ -1,4 +1,4 @@
-"""What can go wrong, and where."""
+"""The engine's exceptions, and errors and warnings that point at a place in a file."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,10 +17,12 @@ class Location:
     path: str | None = None
 
     def child(self, key: object, line: int | None = None) -> "Location":
+        """Return the location of one key below this location."""
         path = f"{self.path}.{key}" if self.path else str(key)
         return replace(self, line=line or self.line, path=path)
 
     def problem(self, message: str, code: ProblemCode | None = None) -> "Problem":
+        """Return an error or a warning at this location."""
         return Problem(message, self.file, self.line, self.path, code)
 
     def __str__(self) -> str:
@@ -36,7 +38,7 @@ class Problem:
     file: str | None = None
     line: int | None = None
     path: str | None = None
-    # Set where other code must recognise it, so that nothing depends on the wording.
+    # Set if other code must recognise the problem, so that nothing depends on the wording.
     code: ProblemCode | None = field(default=None, compare=False)
 
     def to_json(self) -> dict[str, str | int | None]:
@@ -52,7 +54,7 @@ class Problem:
 
 
 class StackviewError(Exception):
-    """Base of every expected error. Its text is for the operator and holds no secret."""
+    """The base class of every expected error. Its text is for the operator and holds no secret."""
 
 
 class Refused(StackviewError):
@@ -60,7 +62,7 @@ class Refused(StackviewError):
 
 
 class InvalidInput(Refused):
-    """A file, parameter or query is wrong."""
+    """A file, parameter or query is wrong. `problems` lists each error once."""
 
     def __init__(self, problems: Problem | Iterable[Problem]) -> None:
         found = [problems] if isinstance(problems, Problem) else problems
@@ -89,7 +91,7 @@ class StateError(StackviewError):
 
 
 class ResourceError(StackviewError):
-    """A step failed. Resource types raise it with the reason to show."""
+    """A step on a resource failed. Resource types raise this with the reason to show."""
 
 
 class CloudError(ResourceError):
@@ -101,12 +103,16 @@ class OutcomeUnknown(CloudError):
 
 
 def did_you_mean(name: object, choices: Iterable[object]) -> str:
-    """A suggestion to append to a message, or nothing when no choice is near."""
+    """Return "; did you mean 'X'?" for the choice nearest to `name`, or "" if none is near."""
     spellings = {str(choice).lower(): choice for choice in choices}
     nearest = get_close_matches(str(name).lower(), spellings, n=1)
     return f"; did you mean '{spellings[nearest[0]]}'?" if nearest else ""
 
 
 def join_names(names: Sequence[str], most: int = 3) -> str:
+    """Join names with commas for a message.
+
+    Beyond `most` names, say only how many more there are.
+    """
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -1,4 +1,4 @@
-"""Heat's custom constraints: formats that are checked here, and names that a cloud looks up."""
+"""Heat's custom constraints: `FORMATS` are checked here, and `LOOKUPS` name objects in a cloud."""
 
 import ipaddress
 import json
@@ -49,6 +49,10 @@ def _is_dns_name(text: str) -> bool:
 
 
 def _parse_time(text: str) -> datetime:
+    """Parse an ISO 8601 date or time, which may be only a year or a month.
+
+    The default zone is UTC.
+    """
     if re.fullmatch(r"\d{4}(-\d\d?)?", text):
         text = (text + "-1-1")[: len(text) + (4 if len(text) == 4 else 2)]
     text = re.sub(r"^(\d{4})-(\d\d?)-(\d\d?)", lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", text)
@@ -73,7 +77,7 @@ def _is_json(text: str) -> bool:
     return True
 
 
-# Name to what the text must be, its test, and whether empty text passes.
+# By name: what the text must be in words, the function that tests it, and whether "" passes.
 FORMATS: dict[str, tuple[str, Callable[[str], object], bool]] = {
     "ip_addr": ("an IP address", _is_ip_address, False),
     "net_cidr": ("a network such as 10.0.0.0/24", _is_cidr, False),
@@ -107,6 +111,7 @@ FORMATS: dict[str, tuple[str, Callable[[str], object], bool]] = {
 
 
 def has_format(name: str, value: object) -> bool:
+    """Return whether `value` is a string in the format that `FORMATS` has under `name`."""
     _, test, may_be_empty = FORMATS[name]
     if not value:
         return may_be_empty

@@ -1,4 +1,4 @@
-"""What the operator names when asking for a stack."""
+"""The files and values that the operator gives when asking for a stack or a manifest."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,18 +10,20 @@ from .values import Value
 
 @dataclass(frozen=True, slots=True)
 class Inputs:
+    """The template, environments and parameters from which to create or update a stack."""
+
     # A path or a URL. It may be left out with `existing`.
     template: Path | str | None = None
     environments: Sequence[Path | str] = ()
     # A value that is or contains a `Secret` is masked in the stack, as if it were hidden.
     parameters: Mapping[str, Value] = field(default_factory=dict, repr=False)
     parameter_files: Mapping[str, Path] = field(default_factory=dict)
-    # Lay these over what the stack was last given.
+    # Start from what the stack was last given, and apply these inputs on top (`--existing`).
     existing: bool = False
-    # Let the local cloud take the names that it lacks to exist.
+    # Let the local cloud assume that the images, flavors and so on that it lacks exist.
     rehearse: bool = False
     allow_urls: bool = False
-    # Stands in for the template's content on disk.
+    # The template's text, to use instead of the file's content.
     text: str | None = field(default=None, repr=False)
     # With `existing`: the templates that the stack's environments map are read from disk again.
     reread: bool = False
@@ -31,19 +33,19 @@ class Inputs:
 
 @dataclass(frozen=True, slots=True)
 class ManifestInputs:
-    """What is given here beats the manifest's own `var` and `env`."""
+    """The file and values with which to run a manifest. They override its own `var` and `env`."""
 
     file: Path | str
     variables: Mapping[str, Value] = field(default_factory=dict, repr=False)
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     variable_files: Sequence[Path | str] = ()
-    # Lay these over what the manifest of that name was last given.
+    # Start from what the manifest of that name was last given, and apply these inputs on top.
     existing: bool = False
-    # Stands in for the manifest's content on disk.
+    # The manifest's text, to use instead of the file's content.
     text: str | None = field(default=None, repr=False)
 
     @property
     def default_name(self) -> str:
-        """The file's stem, made fit to name a stack."""
+        """Return the file's name without its suffix, changed into a valid stack name."""
         name = re.sub(r"[^\w.-]+", "-", Path(self.file).stem)
         return name if name[:1].isalpha() else f"manifest-{name}"

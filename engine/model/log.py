@@ -11,12 +11,12 @@ from . import values
 from .values import MASK, Scrubber, Secret
 
 _ID_OR_CONSTANT = re.compile(r"[0-9a-f-]{32,36}|\d{1,6}|true|false|none|desc|asc", re.IGNORECASE)
-# The text of these names types and attributes. That of any other error may quote a value.
+# The messages of these errors name only types and attributes. Any other may quote a value.
 _SAFE_TO_QUOTE = (AttributeError, ImportError, IndexError, NameError, RecursionError, TypeError)
 
 
 class _Log:
-    """Masks every secret that the process has made since the log was opened."""
+    """An open debug log. It masks every secret that the process has made since it was opened."""
 
     def __init__(self, write: Callable[[str], None]) -> None:
         self._write, self._scrubber, self._lock = write, Scrubber(), threading.RLock()
@@ -30,7 +30,7 @@ class _Log:
             self._write(self._scrubber.scrub(line))
 
     def mask_url_part(self, part: str) -> str:
-        """Mask a part of a URL. It is put in quotes, so that a short secret is found too."""
+        """Return a path segment or a query value as it is, or the mask if it holds a secret."""
         quoted = f"'{unquote(part)}'"
         with self._lock:
             return part if self._scrubber.scrub(quoted) == quoted else MASK
@@ -56,6 +56,7 @@ def debug_log(write: Callable[[str], None]) -> Iterator[None]:
 
 
 def log_step(stack: str, resource: str | None, status: str, reason: str) -> None:
+    """Log that a stack or one of its resources has changed its status."""
     if log := _active_log:
         log.write(" ".join(filter(None, ("step", stack, resource, status, reason))))
 

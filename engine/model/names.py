@@ -1,4 +1,4 @@
-"""What a stack or a manifest may be called."""
+"""The rule for the names of stacks and manifests."""
 
 from .errors import Refused
 
@@ -6,7 +6,7 @@ _NAME_LENGTH = 255
 
 
 def check_stack_name(name: str) -> None:
-    """Heat's rule, but in any alphabet."""
+    """Raise `Refused` unless `name` is a valid stack name. This is Heat's rule, in any alphabet."""
     plain = name[:1].isalpha() and all(c.isalnum() or c in "_.-" for c in name)
     if not plain or len(name) > _NAME_LENGTH:
         raise Refused(

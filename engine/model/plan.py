@@ -1,4 +1,4 @@
-"""A plan: what an operation will do, shown before it is done."""
+"""The plan, which shows what an operation will do before it is done, and the values in it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from .cloud_binding import CloudBinding
 from .definition import Definition
 from .errors import NoFit, Problem, Refused
-from .stack_kinds import HEAT_STACK, MANIFEST_STACK, TEMPLATE_STACK, StackKind
+from .stack_kinds import StackKind, stack_kind
 
 Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
 Effect: TypeAlias = Literal["reboot", "downtime", "data-loss", "address-change"]
@@ -15,15 +15,18 @@ Verdict: TypeAlias = Literal["fits", "no-fit", "unknown"]
 StackAction: TypeAlias = Literal[
     "create", "update", "delete", "adopt", "suspend", "resume", "check", "rollback", "run"
 ]
-# Provider to resource class to amount.
+# By provider and then by resource class: the amount that is taken.
 Allocation: TypeAlias = dict[str, dict[str, int]]
-# In place of a cloud's name: a manifest is bound to none.
+# Used instead of a cloud's name for a manifest, which is bound to no cloud.
 MANIFEST = "(manifest)"
 
 
 @dataclass(frozen=True, slots=True)
 class Diff:
-    """A property's change. A secret is `******` and an unknown is `{"unknown": true}`."""
+    """The change of one property.
+
+    A secret is shown as `******`, and an unknown as `{"unknown": true}`.
+    """
 
     property: str
     before: Any
@@ -32,7 +35,7 @@ class Diff:
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    """The property that forces a change, the resource that it follows, or its own state."""
+    """Why a resource changes: a property, a resource that it follows, or its own state."""
 
     kind: Literal["property", "resource", "state"]
     name: str
@@ -40,21 +43,26 @@ class Cause:
 
 @dataclass(frozen=True, slots=True)
 class Change:
+    """What a plan does to one resource."""
+
+    # The resource's path, such as `site/web/2`.
     resource: str
     type: str
     action: Action
+    # False if the action depends on a value that is not known yet. It is then the worst case.
     certain: bool = True
     effects: tuple[Effect, ...] = ()
     cause: Cause | None = None
     diff: tuple[Diff, ...] = ()
-    # Paths of the siblings that it needs.
+    # The paths of the resources in the same container that it depends on.
     requires: tuple[str, ...] = ()
+    # It is a nested stack or a group, whose members have changes of their own.
     container: bool = False
-    # Its members cannot be known before the apply.
+    # It is a container whose members cannot be known before the apply.
     deferred: bool = False
     # What happens to the old object, for a delete or a replacement.
     deletion_policy: str | None = None
-    # Where it is or will be, or what else is worth knowing, in a few words.
+    # A few words on where the resource is or will be placed, or on anything else worth knowing.
     note: str = ""
     # The volumes and disks, other than the resource itself, whose data it destroys.
     losses: tuple[str, ...] = ()
@@ -62,7 +70,10 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """One class on one provider. `peak` is reached while old and new coexist."""
+    """How much of one resource class is used on one provider before, during and after a plan.
+
+    `peak` is reached while replaced resources and their replacements exist together.
+    """
 
     provider: str
     host: str
@@ -77,10 +88,13 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Fit:
+    """Whether the cloud has the capacity and the quota for a plan and, if not, why."""
+
     verdict: Verdict = "fits"
     reasons: tuple[str, ...] = ()
+    # By path: what each server and volume would take from which provider.
     placements: Mapping[str, Allocation] = field(default_factory=dict)
-    # Of every provider that the plan touches.
+    # The usage of every provider on the hosts that the plan touches.
     usage: tuple[Usage, ...] = ()
 
 
@@ -95,7 +109,10 @@ class Placement:
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """What the cloud says of a recorded resource. `properties` holds those that differ."""
+    """The state of a recorded resource as read from the cloud.
+
+    `properties` holds the cloud's values of only the properties that differ from the record.
+    """
 
     health: Literal["sound", "broken", "absent"]
     properties: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -104,7 +121,7 @@ class Observation:
 
 @dataclass(frozen=True, slots=True)
 class Adoption:
-    """An existing object that a stack takes over."""
+    """An existing object that a stack takes over, with the data that its type had recorded."""
 
     id: str
     data: dict[str, Any] = field(default_factory=dict, repr=False)
@@ -112,7 +129,10 @@ class Adoption:
 
 @dataclass(frozen=True, slots=True)
 class Scaling:
-    """What a signal to a scaling policy asks of its group. Both are named by path."""
+    """The new size that a signal to a scaling policy asks for.
+
+    The policy and the group are paths.
+    """
 
     policy: str
     group: str
@@ -124,11 +144,11 @@ class Scaling:
 
 @dataclass(frozen=True, slots=True)
 class TaskPlanInputs:
-    """What a manifest's preview found."""
+    """What the preview of a manifest found, which its run must be held to."""
 
-    # Paths of the tasks whose recorded results stand.
+    # The paths of the tasks that do not run again, because their recorded results still hold.
     kept: list[str]
-    # What its references read of the host's environment.
+    # The environment variables that the manifest's references read, with their values.
     environment: dict[str, str | None] = field(repr=False)
     secrets: list[str] = field(repr=False)
     # By task: the cloud, id and revision of the stack whose changes were shown.
@@ -141,8 +161,9 @@ class TaskPlanInputs:
 
 @dataclass(frozen=True, slots=True)
 class HeatRequest:
-    """The call that asks Heat to carry out a plan, and a digest of the stack that was previewed."""
+    """The HTTP method and body of the call that asks Heat to carry out a plan."""
 
+    # A digest of the stack as it was previewed. The plan is stale once the stack has another.
     stamp: str
     method: str
     body: str = field(repr=False)
@@ -220,9 +241,10 @@ class PlanInputs:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Changes are in the order of the apply, with deletions last.
+    """What an operation will do to a stack: its changes, their fit, and any warnings and refusals.
 
-    A path appears a second time, as a delete, when a failed operation left a spare object there.
+    Changes are in the order of the apply, with deletions last. A path appears a second time, as a
+    delete, if a failed operation left a spare object there.
     """
 
     id: str
@@ -231,19 +253,17 @@ class Plan:
     changes: tuple[Change, ...]
     fit: Fit
     warnings: tuple[Problem, ...]
-    # Why it cannot be applied, such as a protected resource.
+    # The reasons why the plan cannot be applied, such as a protected resource.
     refusals: tuple[str, ...]
     inputs: PlanInputs = field(repr=False)
-    # What an update stores beside its resources. Each `property` is a parameter or an output.
+    # How an update changes the stack's parameters and outputs. `Diff.property` is the name.
     parameters: tuple[Diff, ...] = ()
     outputs: tuple[Diff, ...] = ()
 
     @property
     def kind(self) -> StackKind:
-        """The words and the actions that go with this kind of stack."""
-        return (
-            HEAT_STACK if self.in_heat else MANIFEST_STACK if self.is_manifest else TEMPLATE_STACK
-        )
+        """Return the words and the actions that go with this kind of stack."""
+        return stack_kind(self.in_heat, self.is_manifest)
 
     @property
     def is_manifest(self) -> bool:
@@ -251,17 +271,17 @@ class Plan:
 
     @property
     def in_heat(self) -> bool:
-        """Whether the cloud's Heat, rather than stackview, would carry it out."""
+        """Return whether the cloud's Heat, rather than stackview, would carry the plan out."""
         return self.inputs.heat is not None
 
     @property
     def cloud_label(self) -> str:
-        """Where it would be applied."""
+        """Return, in words, the cloud on which the plan would be applied."""
         return CloudBinding.parse(self.inputs.cloud).label
 
     @property
     def region(self) -> str | None:
-        """The region in which it would be applied, if its cloud has regions."""
+        """Return the region in which the plan would be applied, if its cloud has regions."""
         return CloudBinding.parse(self.inputs.cloud).region or None
 
     @property
@@ -270,7 +290,7 @@ class Plan:
 
     @property
     def destructive(self) -> bool:
-        """Whether it may delete, replace or lose data."""
+        """Return whether the plan may delete or replace a resource, or lose data."""
         return self.loses_data or any(c.action in ("delete", "replace") for c in self.changes)
 
     @property
@@ -278,7 +298,7 @@ class Plan:
         return any("data-loss" in change.effects for change in self.changes)
 
     def to_json(self) -> dict[str, Any]:
-        """The plan as it is printed and saved, with every secret masked."""
+        """Return the plan as it is printed and saved, with every secret masked."""
         return {
             "stack": self.stack,
             "cloud": None if self.is_manifest else CloudBinding.parse(self.inputs.cloud).name,
@@ -293,10 +313,7 @@ class Plan:
                 "reasons": list(self.fit.reasons),
                 "placements": dict(self.fit.placements),
             },
-            "warnings": [
-                {"message": w.message, "file": w.file, "line": w.line, "path": w.path}
-                for w in self.warnings
-            ],
+            "warnings": [warning.to_json() for warning in self.warnings],
             "refusals": list(self.refusals),
         }
 
@@ -306,7 +323,7 @@ def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
 
 
 def check_applicable(plan: Plan, force: bool) -> None:
-    """`force` overrides no-fit, and nothing else."""
+    """Raise `Refused` if the plan has refusals or, without `force`, if it does not fit."""
     if plan.refusals:
         raise Refused("\n".join(plan.refusals))
     if plan.fit.verdict == "no-fit" and not force:

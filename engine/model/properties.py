@@ -12,6 +12,9 @@ from .time_limit import OutOfTime
 from .values import MASK, Secret, Unknown, Value, conceal, format_value
 
 _Keys = tuple[object, ...]
+_Category = Literal["name", "shape", "detail"]
+# Returns the place in a file of the value that these keys lead to.
+Locate = Callable[[Sequence[object]], Location]
 _EMPTY: dict[str, Value] = {
     "string": "",
     "integer": 0,
@@ -32,26 +35,25 @@ _TYPE_DESCRIPTIONS = {
 
 
 class PropertyFinding(NamedTuple):
-    """A fault in a property's `name`, in the `shape` of its value, or in a `detail` of it.
+    """An error in one property, with a category that tells when Heat would notice it.
 
-    Heat looks for each sort at a different time.
+    `name` is an unknown property. `shape` is a missing value, or one of the wrong type. `detail` is
+    a broken constraint, or an unknown key within a value.
     """
 
-    category: Literal["name", "shape", "detail"]
+    category: _Category
     property: str | None
     problem: Problem
 
 
 def check_properties(
-    schema: Mapping[str, Property],
-    given: Value,
-    locate: Callable[[Sequence[object]], Location],
-    custom: CustomChecks = NO_CHECKS,
+    schema: Mapping[str, Property], given: Value, locate: Locate, custom: CustomChecks = NO_CHECKS
 ) -> tuple[dict[str, Value], list[Problem]]:
-    """The properties under their current names, converted and with defaults, and their faults.
+    """Check the `given` properties against a schema. Return their standard form and their errors.
 
-    An explicit null takes the default. Without one it is checked as its type's empty value, as in
-    Heat, and then left out unless the property is required.
+    In the standard form, old names are replaced, values are converted and defaults are filled in.
+    An explicit null takes the default. Without a default it is checked as its type's empty value,
+    as in Heat, and is then left out unless the property is required.
     """
     values, findings = check_properties_in_detail(schema, given, locate, custom)
     return values, [finding.problem for finding in findings]
@@ -60,11 +62,14 @@ def check_properties(
 def check_properties_in_detail(
     schema: Mapping[str, Property],
     given: Value,
-    locate: Callable[[Sequence[object]], Location],
+    locate: Locate,
     custom: CustomChecks = NO_CHECKS,
     keep_nulls: bool = False,
 ) -> tuple[dict[str, Value], list[PropertyFinding]]:
-    """Like `check_properties`. With `keep_nulls`, an explicit null stays as the empty value."""
+    """Do what `check_properties` does, but return each error with its category.
+
+    With `keep_nulls`, an explicit null stays in the result, as its type's empty value.
+    """
     checker = _PropertyChecker(locate, custom, keep_nulls)
     if isinstance(given, Unknown):
         current = (name for name, spec in schema.items() if not _is_superseded(spec))
@@ -72,16 +77,13 @@ def check_properties_in_detail(
     if isinstance(given, Secret) and isinstance(given.value, dict):
         given = {key: conceal(item) for key, item in given.value.items()}
     if not isinstance(given, dict | None):
-        return {}, [
-            PropertyFinding(
-                "name", None, locate(()).problem(f"expected a map, not {format_value(given)}")
-            )
-        ]
+        problem = locate(()).problem(f"expected a map, not {format_value(given)}")
+        return {}, [PropertyFinding("name", None, problem)]
     return checker.check_map(schema, given or {}, (), False), checker.findings
 
 
 def plain_copy(value: Value) -> Value:
-    """A copy made of plain dicts and lists. Secrets and unknowns stay."""
+    """Return a deep copy that is made of plain dicts and lists. Secrets and unknowns are kept."""
     if isinstance(value, dict):
         return {str(key): plain_copy(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
@@ -90,7 +92,10 @@ def plain_copy(value: Value) -> Value:
 
 
 def to_number(value: Value) -> int | float:
-    """Raises ValueError or TypeError."""
+    """Convert a value to an int or a finite float.
+
+    Raises ValueError or TypeError if it is neither.
+    """
     if isinstance(value, str) and len(value) > limits.NUMBER_DIGITS:
         raise ValueError
     if not isinstance(value, int | float):
@@ -105,7 +110,10 @@ def to_number(value: Value) -> int | float:
 
 
 def to_type(kind: str, value: Value) -> Value:
-    """`value` as a property of that type takes it. Raises ValueError with what was wanted."""
+    """Convert `value` to the property type `kind`, such as "integer". None becomes the empty value.
+
+    Raises ValueError with a description of what was expected.
+    """
     if value is None:
         return plain_copy(_EMPTY[kind])
     try:
@@ -126,30 +134,27 @@ def to_type(kind: str, value: Value) -> Value:
 
 
 def _is_superseded(spec: Property) -> bool:
+    """Return whether this is an old property that was renamed, merged into another, or dropped."""
     return bool(spec.translated_to or spec.added_to or spec.dropped)
 
 
 class _PropertyChecker:
-    def __init__(
-        self, locate: Callable[[Sequence[object]], Location], custom: CustomChecks, keep_nulls: bool
-    ) -> None:
+    def __init__(self, locate: Locate, custom: CustomChecks, keep_nulls: bool) -> None:
         self._locate = locate
         self._custom = custom
         self._keep_nulls = keep_nulls
         self.findings: list[PropertyFinding] = []
 
-    def _report(
-        self, sort: Literal["name", "shape", "detail"], keys: _Keys, message: str, about: str = ""
-    ) -> None:
+    def _report(self, category: _Category, keys: _Keys, message: str, about: str = "") -> None:
         problem = self._locate(keys).problem(message)
-        self.findings.append(PropertyFinding(sort, str(keys[0]) if keys else about, problem))
+        self.findings.append(PropertyFinding(category, str(keys[0]) if keys else about, problem))
 
     def check_map(
         self, schema: Mapping[str, Property], given: dict[str, Value], keys: _Keys, secret: bool
     ) -> dict[str, Value]:
         values = dict(given)
         written_as: dict[str, str] = {}
-        naming: Literal["name", "detail"] = "detail" if keys else "name"
+        naming: _Category = "detail" if keys else "name"
         for name in given:
             spec = schema.get(name)
             if spec is None and secret:
@@ -166,9 +171,8 @@ class _PropertyChecker:
         result = {}
         for name, spec in schema.items():
             if name in values:
-                value = self.check_value(
-                    spec, values[name], (*keys, written_as.get(name, name)), secret
-                )
+                at = (*keys, written_as.get(name, name))
+                value = self.check_value(spec, values[name], at, secret)
                 kept = self._keep_nulls or spec.default is not None or spec.required
                 if kept or values[name] is not None:
                     result[name] = value
@@ -188,6 +192,7 @@ class _PropertyChecker:
         written_as: dict[str, str],
         keys: _Keys,
     ) -> None:
+        """Move the value of the old property `name` to the property that has replaced it."""
         spec, value = schema[name], values.pop(name)
         target = (spec.translated_to or spec.added_to or "").rpartition(".")[2]
         if not target:
@@ -221,10 +226,10 @@ class _PropertyChecker:
             value = spec.default if spec.type == "any" else spec.default or None
         try:
             value = to_type(spec.type, value)
-        except ValueError as wanted:
+        except ValueError as expected:
             hint = "; quote it" if spec.type == "string" and isinstance(value, float) else ""
             found = MASK if secret else format_value(value)
-            self._report("shape", keys, f"expected {wanted}, not {found}{hint}")
+            self._report("shape", keys, f"expected {expected}, not {found}{hint}")
             return Unknown()
         if spec.properties is not None and isinstance(value, dict):
             value = self.check_map(spec.properties, value, keys, secret)

@@ -1,4 +1,4 @@
-"""What a resource type takes and gives."""
+"""The schema of a resource type: its properties and its attributes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,10 +12,11 @@ PROPERTY_TYPES = ("string", "integer", "number", "boolean", "list", "map", "any"
 
 @dataclass(frozen=True, slots=True)
 class Property:
-    """One property. A change replaces the resource, unless `update_allowed` or `immutable`.
+    """The schema of one property.
 
-    `properties` describes a map's keys and `items` a list's items. An old name is `translated_to`
-    its successor, `added_to` a list beside it, or `dropped`.
+    A change replaces the resource, unless the property is `update_allowed` or `immutable`.
+    `properties` describes a map's keys, and `items` a list's items. A deprecated property is
+    `translated_to` its successor, `added_to` a list beside it, or `dropped`.
     """
 
     type: str
@@ -40,7 +41,7 @@ class Property:
 
     @property
     def lookup(self) -> str | None:
-        """The kind of existing thing that the value names, such as 'nova.flavor'."""
+        """Return the kind of existing object that the value names, such as 'nova.flavor'."""
         names = (rule.name for rule in self.constraints if isinstance(rule, Custom))
         return next((name for name in names if name in LOOKUPS), None)
 

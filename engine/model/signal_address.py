@@ -1,11 +1,11 @@
-"""The address that guests are told, and the one on which the listener then listens."""
+"""Checks the URL to which guests send signals, and finds the address to listen on for it."""
 
 import re
 from urllib.parse import urlsplit
 
 from .errors import Refused
 
-# Nothing that a shell would read, since templates paste the address into scripts.
+# No character that is special to a shell is allowed, since templates paste the URL into scripts.
 _HOST = r"(?:[A-Za-z0-9.-]+|\[[0-9A-Fa-f:.]+\])"
 _URL = re.compile(rf"https?://{_HOST}(?::[0-9]{{1,5}})?(?:/[A-Za-z0-9._-]+)*")
 SIGNAL_PATH = "/signal/"
@@ -13,6 +13,7 @@ BIND_PATTERN = rf"^{_HOST}:[0-9]{{1,5}}$"
 
 
 def validate_signal_url(given: str) -> str:
+    """Return the URL without a final slash. Raise `Refused` if guests could not use it."""
     url = given.removesuffix("/")
     if not _URL.fullmatch(url):
         raise Refused("the signal URL must have the form http://HOST:PORT, perhaps with a path")
@@ -22,6 +23,7 @@ def validate_signal_url(given: str) -> str:
 
 
 def listening_address(url: str, bind: str | None) -> tuple[str, int]:
+    """Return the host and port to listen on: those of `bind` if it is set, or else the URL's."""
     if url.startswith("https:") and not bind:
         raise Refused(
             "the listener speaks plain HTTP; for an https signal URL, put a proxy in front of it "

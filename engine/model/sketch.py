@@ -1,4 +1,4 @@
-"""What an editor shows beside a text that is still being written."""
+"""The problems and the graph that the editor shows beside an unfinished template or manifest."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,19 +8,21 @@ from .errors import Problem
 
 @dataclass(frozen=True, slots=True)
 class SketchNode:
-    """A resource of the template, or a task of the manifest."""
+    """One resource of the template, or one task of the manifest."""
 
     type: str
     requires: tuple[str, ...]
-    # None if it is written in another file.
+    # The line that defines it, or None if that is in another file.
     line: int | None
-    # The nested template that it stands for.
+    # The file of its nested template, if it is one.
     template: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Sketch:
+    """The errors and warnings of a file that is being edited, and its graph so far."""
+
     errors: list[Problem]
     warnings: list[Problem]
-    # By path, needed ones first. None if the text is too wrong to tell.
+    # By path, each after its dependencies. None if the text has too many errors to tell.
     parts: Mapping[str, SketchNode] | None = None

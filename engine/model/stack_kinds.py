@@ -56,3 +56,7 @@ HEAT_STACK = StackKind(
     # Heat polls its steps, and gives times in whole seconds.
     step_slack_seconds=3.0,
 )
+
+
+def stack_kind(in_heat: bool, is_manifest: bool) -> StackKind:
+    return HEAT_STACK if in_heat else MANIFEST_STACK if is_manifest else TEMPLATE_STACK

@@ -1,7 +1,7 @@
-"""The one limit on processor time that all of an input's expressions and patterns share.
+"""Limits the total processor time of all the expressions and patterns in one input.
 
-It holds while an input is checked or planned, inside `time_limit()`. An operation runs outside it,
-so a stack that was planned is never failed half-way by it.
+The limit holds while an input is checked or planned, inside `time_limit()`. An operation runs
+outside it, so the limit never fails a planned stack half-way.
 """
 
 import time
@@ -14,12 +14,16 @@ from .errors import InvalidInput, Location
 
 
 class OutOfTime(Exception):
-    """Ends the whole check at once, where an `InvalidInput` would be gathered with others."""
+    """The time limit was passed.
+
+    This ends the whole check at once. It is no `InvalidInput`, because those are collected while
+    the check goes on.
+    """
 
     location: Location | None = None
 
     def with_location(self, location: Location) -> "OutOfTime":
-        """Note where it happened, unless a more exact place is already known."""
+        """Record where the time ran out, unless that is known already, and return self."""
         self.location = self.location or location
         return self
 
@@ -35,7 +39,10 @@ _meter: ContextVar[_Meter | None] = ContextVar("time_limit", default=None)
 
 @contextmanager
 def time_limit() -> Iterator[None]:
-    """Hold the block, or the decorated function, to the limit. Raises `InvalidInput` past it."""
+    """Apply the time limit to a block or a decorated function.
+
+    Raises `InvalidInput` past the limit.
+    """
     token = _meter.set(_meter.get() or _Meter())
     try:
         yield
@@ -51,7 +58,7 @@ def time_limit() -> Iterator[None]:
 
 @contextmanager
 def no_time_limit() -> Iterator[None]:
-    """Lift the limit for the block, whose input was accepted before."""
+    """Lift the time limit for a block that works on input that was accepted before."""
     token = _meter.set(None)
     try:
         yield
@@ -60,10 +67,10 @@ def no_time_limit() -> Iterator[None]:
 
 
 def charge_time(seconds: float, key: Hashable = None, cached: bool = False) -> None:
-    """Count some work against the limit. Raises `OutOfTime`.
+    """Count `seconds` of work against the time limit, and raise `OutOfTime` past it.
 
-    A result that came from a cache is counted once for its `key`, so the verdict does not depend on
-    what was checked before.
+    A result that came from a cache is counted once for its `key`, so that the verdict does not
+    depend on what was checked before.
     """
     if meter := _meter.get():
         if not (cached and key in meter.counted):
@@ -75,7 +82,7 @@ def charge_time(seconds: float, key: Hashable = None, cached: bool = False) -> N
 
 @contextmanager
 def measure_time() -> Iterator[None]:
-    """Count the processor time that this thread spends in the block. Raises `OutOfTime`."""
+    """Count this thread's processor time in the block against the limit. Raises `OutOfTime`."""
     start = time.thread_time()
     try:
         yield
@@ -84,9 +91,10 @@ def measure_time() -> Iterator[None]:
 
 
 def refund_member_time() -> None:
-    """Give back the little time that one resource of a group, or one turn of a loop, may use.
+    """Take the allowance for one group member, or one turn of a loop, off the time that was
+    counted.
 
-    Only time that was spent is given back, so a large group earns nothing for later.
+    The count never goes below zero, so a large group earns nothing for later.
     """
     if meter := _meter.get():
         meter.seconds = max(meter.seconds - limits.MEMBER_SECONDS, 0)

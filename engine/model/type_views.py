@@ -1,4 +1,4 @@
-"""The type catalog, as screens and commands show it."""
+"""The entries of the type catalog, as screens and commands show them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,8 +8,11 @@ from .values import Value
 
 @dataclass(frozen=True, slots=True)
 class TypeSummary:
+    """One name in the list of resource types."""
+
     name: str
-    # Heat's: supported, deprecated, unsupported or hidden. Or `removed`, by the global environment.
+    # Heat's supported, deprecated, unsupported or hidden, or else `removed` if the global
+    # environment removes the type.
     status: str
     creatable: bool
     source: Literal["heat", "plugin", "template", "unknown"]
@@ -19,7 +22,10 @@ class TypeSummary:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """What changing a property does while its policy has the value `when`, or always."""
+    """What happens to a resource when one property changes.
+
+    `when` is the value of the property's update policy for which this holds, or None for always.
+    """
 
     when: str | None
     action: Literal["update", "replace", "refuse"]
@@ -28,6 +34,8 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class TypeProperty:
+    """One property of a resource type, as the catalog shows it."""
+
     name: str
     type: str
     required: bool
@@ -35,13 +43,13 @@ class TypeProperty:
     description: str
     rules: list[str]
     status: str
-    # The property that has taken over, if this is an old name.
+    # The property that has replaced it, if this is an old name.
     successor: str | None
     # False if a template that sets it cannot be applied.
     supported: bool
-    # The property that governs what a change does.
+    # The name of the property that decides what a change does, such as `flavor_update_policy`.
     policy: str | None
-    # Empty for a part of another property.
+    # What a change of it does. This is empty for a key within another property.
     changes: list[Outcome]
     # The keys of a map, or of the maps in a list.
     parts: list["TypeProperty"]
@@ -49,14 +57,16 @@ class TypeProperty:
 
 @dataclass(frozen=True, slots=True)
 class TypeDetail(TypeSummary):
+    """The full description of one resource type in the catalog."""
+
     description: str
     substitute: str | None
     # It takes any properties, and creates nothing.
     inert: bool
     properties: list[TypeProperty]
-    # Name to type, where that is declared.
+    # By name: each attribute's type, if that is declared.
     attributes: dict[str, str | None]
-    # It also answers to attributes that depend on its contents.
+    # It also has attributes that its schema does not list, such as a nested template's outputs.
     open_attributes: bool
     update_policy: list[TypeProperty]
     deletion_policies: list[str]

@@ -11,9 +11,9 @@ from urllib.parse import quote, quote_plus
 Value: TypeAlias = Any
 
 MASK = "******"
-# Shorter secrets would match ordinary words and numbers, so they are found only between quotes.
+# A shorter secret would match ordinary words and numbers, so it is masked only between quotes.
 _SHORTEST_SCRUBBED = 4
-# Shorter parts of a secret, such as a line that is a brace, turn up in any text.
+# A shorter part of a secret, such as a line that is only a brace, would turn up in any text.
 _SHORTEST_PART = 8
 _HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
 
@@ -32,13 +32,17 @@ class Unknown:
 
 @dataclass(frozen=True, slots=True)
 class Withheld(Unknown):
-    """A value that exists but that Heat does not give. Two with the same `key` are equal."""
+    """A value that exists, but that Heat does not reveal. Two with the same `key` are equal."""
 
     key: str = ""
 
 
 def withheld_result(*computation: Value) -> Withheld | None:
-    """The result of a computation in which all that is unknown is withheld."""
+    """Return a `Withheld` that stands for the result of a computation over withheld values.
+
+    The same `computation` always gives an equal result. Returns None if it holds no unknown, or an
+    unknown that is not withheld.
+    """
     found = unknowns_in(computation)
     if not found or not all(isinstance(unknown, Withheld) for unknown in found):
         return None
@@ -59,11 +63,12 @@ class Secret:
         return MASK
 
 
-# Each is told of every new secret. The debug log learns this way what to mask.
+# These functions are called with every new secret. That is how the debug log learns what to mask.
 secret_watchers: list[Callable[[Secret], None]] = []
 
 
-def _leaves(value: Value) -> Iterator[Value]:
+def leaves(value: Value) -> Iterator[Value]:
+    """Yield every value within nested maps, lists and tuples, in order. A secret is one leaf."""
     pending = [value]
     while pending:
         item = pending.pop()
@@ -76,25 +81,25 @@ def _leaves(value: Value) -> Iterator[Value]:
 
 
 def unknowns_in(value: Value) -> list[Unknown]:
-    return [leaf for leaf in _leaves(value) if isinstance(leaf, Unknown)]
+    return [leaf for leaf in leaves(value) if isinstance(leaf, Unknown)]
 
 
 def has_unknown(value: Value) -> bool:
-    return any(isinstance(leaf, Unknown) for leaf in _leaves(value))
+    return any(isinstance(leaf, Unknown) for leaf in leaves(value))
 
 
 def has_secret(value: Value) -> bool:
-    return any(isinstance(leaf, Secret) for leaf in _leaves(value))
+    return any(isinstance(leaf, Secret) for leaf in leaves(value))
 
 
 def derived_unknown(value: Value) -> Unknown | None:
-    """The result of any computation over `value`, if a part of it is unknown."""
+    """Return the unknown that a computation over `value` gives, or None if it is all known."""
     found = unknowns_in(value)
     return Unknown(found[0].origin) if found else None
 
 
 def reveal(value: Value) -> Value:
-    """A copy without secret marks. Unknowns stay."""
+    """Return a copy of `value` with each secret replaced by its plain value."""
     if isinstance(value, Secret):
         return value.value
     if isinstance(value, dict):
@@ -105,7 +110,10 @@ def reveal(value: Value) -> Value:
 
 
 def conceal(value: Value) -> Value:
-    """Mark all of `value` as secret. Around an unknown, the known parts are marked one by one."""
+    """Mark all of `value` as secret.
+
+    If it holds an unknown, its known parts are marked one by one.
+    """
     if value is None or isinstance(value, Secret | Unknown):
         return value
     if not has_unknown(value):
@@ -116,7 +124,7 @@ def conceal(value: Value) -> Value:
 
 
 def mask(value: Value) -> Value:
-    """Plain JSON that is safe to show."""
+    """Return `value` as JSON data that is safe to show: secrets and unknowns are replaced."""
     if isinstance(value, Secret):
         return MASK
     if isinstance(value, Unknown):
@@ -129,7 +137,7 @@ def mask(value: Value) -> Value:
 
 
 def format_value(value: Value, limit: int = 60) -> str:
-    """A short, masked spelling for a message."""
+    """Return `value` as masked text of at most `limit` characters, for use in a message."""
     masked = mask(value)
     if isinstance(value, Secret):
         return MASK
@@ -138,10 +146,10 @@ def format_value(value: Value, limit: int = 60) -> str:
 
 
 def _encoded_forms(text: str) -> set[str]:
-    """The ways in which a cloud, a guest or a shell may give a text back."""
+    """Return the encodings of `text` that a cloud, a guest or a shell may echo, such as base64."""
     data = text.encode(errors="replace")
     found = {text, text.strip(), text.upper(), text.lower(), b64encode(data).decode()}
-    # Within a longer text, base64 depends on where it begins, and its ends on what is beside it.
+    # Inside a longer text, the base64 depends on the offset, and its ends on the adjacent bytes.
     parts = [b64encode(data[n : n + (len(data) - n) // 3 * 3]).decode() for n in range(3)]
     if not (text.isascii() and text.isalnum()):
         quoted = [json.dumps(text, ensure_ascii=plain)[1:-1] for plain in (True, False)]
@@ -154,37 +162,42 @@ def _encoded_forms(text: str) -> set[str]:
 
 
 class Scrubber:
-    """Finds known secrets in text that came from elsewhere, such as a cloud's error."""
+    """Finds and masks known secrets in text that came from elsewhere, such as a cloud's error."""
 
     def __init__(self, values: Iterable[Value] = ()) -> None:
-        self._learnt: set[str] = set()
+        self._learned: set[str] = set()
         self._texts: set[str] = set()
         self._by_start: dict[str, list[str]] = {}
         self._short: set[str] = set()
         self._names: set[str] = set()
-        # Of secret maps: their longer keys, and by the first key of each, its entries as text.
+        # The longer keys of the secret maps, and the maps' entries as text, by each map's first
+        # key.
         self._keys: set[str] = set()
         self._maps: dict[str, set[frozenset[tuple[str, str]]]] = {}
         for value in values:
             self.learn(value)
 
     def learn(self, value: Value) -> None:
-        for secret in _leaves(value):
+        """Remember every secret within `value`, so that it is masked from now on."""
+        for secret in leaves(value):
             if isinstance(secret, Secret):
                 self._learn_maps(secret.value)
-                for part in _leaves(secret.value):
+                for part in leaves(secret.value):
                     text = "" if part is None or isinstance(part, bool) else str(part)
                     if 0 < len(text) < _SHORTEST_SCRUBBED:
                         self._short.add(text)
-                    elif text and text not in self._learnt:
-                        self._learnt.add(text)
+                    elif text and text not in self._learned:
+                        self._learned.add(text)
                         for spelling in _encoded_forms(text) - self._texts:
                             self._texts.add(spelling)
                             start = spelling[:_SHORTEST_SCRUBBED]
                             self._by_start.setdefault(start, []).append(spelling)
 
     def learn_names(self, names: Iterable[str]) -> None:
-        """Learn other objects' secret names. They are found only whole or between quotes."""
+        """Remember the secret names of other objects.
+
+        They are matched only whole or between quotes.
+        """
         self._names.update(filter(None, names))
 
     def _learn_maps(self, value: Value) -> None:
@@ -209,7 +222,10 @@ class Scrubber:
         return [secret for secret in candidates if secret in text]
 
     def scrub(self, text: str) -> str:
-        """Secrets that overlap are masked together, so that no end of either is left."""
+        """Return `text` with every known secret masked.
+
+        Secrets that overlap are masked together.
+        """
         spans = [span for secret in self._secrets_in(text) for span in _occurrences(secret, text)]
         whole = (self._short | self._names | self._keys) if "'" in text or '"' in text else ()
         for quoted in (mark + secret + mark for secret in whole for mark in "'\""):
@@ -222,7 +238,10 @@ class Scrubber:
         return "".join([*pieces, text[done:]])
 
     def mark(self, value: Value) -> Value:
-        """Mark as secret every part of `value` that holds a known secret. A map stays a map."""
+        """Return `value` with each part that holds a known secret made a `Secret`.
+
+        A map stays a map.
+        """
         if not (self._texts or self._short or self._names or self._maps):
             return value
         if isinstance(value, dict):
@@ -231,7 +250,8 @@ class Scrubber:
 
     def _mark_nested(self, value: Value) -> Value:
         if isinstance(value, dict):
-            # A key cannot carry a mark, as that of a server's network would have to.
+            # A key cannot be a `Secret`, so the whole map is marked if a key, such as a network's
+            # name, is.
             keyed = any(key in self._names or self._secrets_in(str(key)) for key in value)
             return conceal(value) if keyed or self._holds_secret_map(value) else self.mark(value)
         if isinstance(value, list):
@@ -240,7 +260,7 @@ class Scrubber:
             value in self._short or value in self._names or self._secrets_in(value)
         ):
             return Secret(value)
-        if isinstance(value, int | float) and str(value) in self._learnt:
+        if isinstance(value, int | float) and str(value) in self._learned:
             return Secret(value)
         return value
 

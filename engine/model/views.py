@@ -1,4 +1,4 @@
-"""What screens and commands show. Every value in here is already masked, unless revealed."""
+"""The read-only values that screens and commands show. Secrets are masked, unless asked for."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -6,16 +6,16 @@ from datetime import datetime
 
 from .errors import Location, Problem
 from .plan import MANIFEST, Diff
-from .stack_kinds import HEAT_STACK, MANIFEST_STACK, TEMPLATE_STACK, StackKind
+from .stack_kinds import StackKind, stack_kind
 from .values import Value
 
-# Before a name, it means the stack of the cloud's Heat. No name can hold a colon.
+# This prefix makes a name mean a stack of the cloud's Heat. No stack's name can hold a colon.
 HEAT_PREFIX = "heat:"
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One line of the journal. `resource` is None for the stack itself."""
+    """One entry of the journal: a change of status. `resource` is None for the stack itself."""
 
     seq: int
     time: datetime
@@ -53,18 +53,20 @@ class Revision:
     total: int
     running: bool
     failure: Failure | None
-    # Whether it set a template, to which the stack can go back.
+    # Whether the operation applied a template, so that the stack can go back to it.
     has_template: bool
 
 
 @dataclass(frozen=True, slots=True)
 class StackSummary:
+    """A stack as the list of stacks shows it."""
+
     name: str
     id: str
     status: str
     reason: str
     interrupted: bool
-    # Why it last failed or was rolled back, until it is next applied.
+    # Why the stack last failed or was rolled back. The next apply clears this.
     failure: Failure | None
     cloud: str
     created: datetime
@@ -76,15 +78,15 @@ class StackSummary:
 
     @property
     def address(self) -> str:
-        """A name that means this stack even if Heat and stackview each have one so called."""
+        """Return the stack's name, with the prefix `heat:` if it is Heat's, so that it is
+        unambiguous.
+        """
         return HEAT_PREFIX * self.in_heat + self.name.removeprefix(HEAT_PREFIX)
 
     @property
     def kind(self) -> StackKind:
-        """The words and the actions that go with this kind of stack."""
-        return (
-            HEAT_STACK if self.in_heat else MANIFEST_STACK if self.is_manifest else TEMPLATE_STACK
-        )
+        """Return the words and the actions that go with this kind of stack."""
+        return stack_kind(self.in_heat, self.is_manifest)
 
     @property
     def is_manifest(self) -> bool:
@@ -100,12 +102,13 @@ class Resource:
     status: str
     id: str | None
     reason: str
-    # Paths of the siblings that it needs. A member also needs all that its container needs.
+    # The paths of the resources in the same container that it depends on. A member also depends on
+    # all that its container depends on.
     requires: tuple[str, ...]
     container: bool
-    # A few words on what it is or where it landed, such as `cn-1 cell 0`.
+    # A few words on what it is or where it was placed, such as `cn-1 cell 0`.
     summary: str
-    # What the running operation has yet to start doing to it.
+    # The action that the running operation has yet to start on it.
     pending: str | None
     # The hook at which it is paused.
     hook: str | None
@@ -113,25 +116,29 @@ class Resource:
     finished: datetime | None
     protected: bool
     location: Location
-    # Ids of what it replaces, while those still exist.
+    # The ids of the objects that it replaces, while those still exist.
     predecessors: tuple[str, ...]
     drift: tuple[Diff, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class ResourceDetail:
+    """A resource with its properties, attributes and allocation."""
+
     resource: Resource
     properties: Mapping[str, Value]
     attributes: Mapping[str, Value]
     deletion_policy: str
-    # Provider to class to amount.
+    # By provider and then by resource class: the amount that the resource takes.
     allocation: Mapping[str, Mapping[str, int]]
 
 
 @dataclass(frozen=True, slots=True)
 class Stack(StackSummary):
+    """A stack with its parameters, outputs and resources."""
+
     description: str
-    # The template's path or address. None when nothing was ever applied for good.
+    # The template's path or URL. None if no template is in force, as after a rolled-back create.
     template: str | None
     parameters: Mapping[str, Value]
     outputs: Mapping[str, Value]
@@ -142,22 +149,26 @@ class Stack(StackSummary):
 
 @dataclass(frozen=True, slots=True)
 class HeatReadStatus:
-    """What keeps Heat's stacks from being read, if anything, and when they last were."""
+    """When Heat's stacks were last read, and the error if they cannot be read now."""
 
     error: str | None = None
     read_at: datetime | None = None
-    # The cloud has no Heat, which is no fault.
+    # The cloud has no Heat service, which is not an error.
     absent: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Owner:
+    """The stack and the resource that an object in the cloud belongs to."""
+
     stack: str
     resource: str
 
 
 @dataclass(frozen=True, slots=True)
 class Validation:
+    """The errors and warnings from checking a template or a manifest."""
+
     errors: list[Problem]
     warnings: list[Problem]
 
@@ -168,7 +179,10 @@ class Validation:
 
 @dataclass(frozen=True, slots=True)
 class Graph:
-    """Top-level resources with their types, needed ones first, and `(requirer, required)` edges."""
+    """The dependency graph of a template's top-level resources.
+
+    `resources` maps names to types, each after its dependencies. An edge is `(requirer, required)`.
+    """
 
     resources: Mapping[str, str]
     edges: list[tuple[str, str]]
@@ -186,21 +200,25 @@ class Field:
     required: bool
     hidden: bool
     immutable: bool
-    # What applies if nothing is typed, as it would be typed. None if hidden or required.
+    # The value that applies if nothing is typed, as text. None if the field is hidden or required.
     value: str | None
     rules: list[str]
-    # From its allowed values, or from the cloud.
+    # The values to offer, from the parameter's allowed values or from the cloud.
     choices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
 class Form:
+    """The form that asks for a template's parameters."""
+
     description: str
     fields: list[Field]
 
 
 @dataclass(frozen=True, slots=True)
 class CloudItem:
+    """One object in the local cloud, with the resource that owns it."""
+
     kind: str
     id: str
     name: str
