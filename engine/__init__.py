@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from .model.schema import Property as Property
     from .model.schema import Schema as Schema
     from .model.sketch import Sketch as Sketch
+    from .model.sketch import SketchNode as SketchNode
     from .model.type_views import Outcome as Outcome
     from .model.type_views import TypeDetail as TypeDetail
     from .model.type_views import TypeProperty as TypeProperty
@@ -106,7 +107,7 @@ _FOR_THE_SCREEN = {
     "model.errors": "did_you_mean join_names",
     "model.log": "debug_log log_crash",
     "model.plan": "Usage",
-    "model.sketch": "Sketch",
+    "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form HeatReadStatus",
     "placement": "describe_amount",

@@ -7,9 +7,10 @@ from contextlib import asynccontextmanager
 
 from textual import events
 from textual._context import visible_screen_stack
-from textual.keys import _character_to_key, key_to_character
+from textual.keys import key_to_character
 
 from stackview.tui.app import Stackview
+from stackview.tui.textual_internals import character_to_key
 
 TIMEOUT_SECONDS = 60
 
@@ -48,7 +49,7 @@ class Terminal:
     def send(self, key):
         character = key if len(key) == 1 else key_to_character(key)
         self.app.post_message(
-            events.Key(_character_to_key(key) if len(key) == 1 else key, character)
+            events.Key(character_to_key(key) if len(key) == 1 else key, character)
         )
 
     async def command(self, text):

@@ -137,12 +137,12 @@ class BoundAction:
     """An action, and who would carry it out."""
 
     action: Action
-    owner: DOMNode
+    owner: object
 
     @property
     def is_available(self) -> bool:
         check = getattr(self.owner, f"can_{self.action.name}", None)
-        return not callable(check) or bool(check())
+        return getattr(self.owner, "enabled", True) and (not callable(check) or bool(check()))
 
     def completions(self) -> list[str]:
         return list(getattr(self.owner, f"complete_{self.action.name}", list)())
@@ -154,14 +154,21 @@ class BoundAction:
             await result
 
 
+def _actions_of(owner: object) -> Iterator[BoundAction]:
+    """Yield the actions of the owner's own class, then of its `delegates`, then of its bases."""
+    for kind in type(owner).__mro__:
+        yield from (BoundAction(action, owner) for action in vars(kind).get("ACTIONS", ()))
+        for delegate in getattr(owner, "delegates", ()) if kind is type(owner) else ():
+            yield from _actions_of(delegate)
+
+
 def actions_in_reach(screen: Screen[Any], focused: DOMNode | None = None) -> Iterator[BoundAction]:
     """From the focused widget outward. Nothing behind a dialog is offered."""
     read_only = cast("Stackview", screen.app).engine.read_only
     for node in (focused or screen.focused or screen).ancestors_with_self:
-        for kind in type(node).__mro__:
-            for action in vars(kind).get("ACTIONS", ()):
-                if not (read_only and action.changes_something):
-                    yield BoundAction(action, node)
+        for offer in _actions_of(node):
+            if not (read_only and offer.action.changes_something):
+                yield offer
         if node is screen and screen.is_modal:
             return
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal, cast
 
 from rich.text import Text
 from textual import events
-from textual.app import App
+from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
 from stackview.engine import Engine, Plan, StackviewError
 
-from . import crash, debouncer, theming
-from .actions import Action, declare, key_hint
+from . import crash, latency, theming
+from .actions import Action, declare, is_configured_key, key_hint
 from .ascii_mode import terminal_encoding
 from .background import JobRunner
 from .keymap import Keymap
@@ -26,7 +26,8 @@ from .screens.page import Page
 from .screens.password import PasswordPrompt, open_or_ask
 from .shutdown import graceful_shutdown
 from .tabs import TABS
-from .type_ahead import KeyBlocker, KeyQueue, UserInput, keep_quick_escapes
+from .textual_internals import SecretSafeApp, set_frame_period, split_alt_keys
+from .type_ahead import KeyQueue, UserInput
 from .widgets.command_bar import CommandBar
 from .widgets.drawing import AsciiFilter, recolour_titles
 from .widgets.header_footer import Header
@@ -35,13 +36,13 @@ from .wording import clean
 if TYPE_CHECKING:
     from stackview.engine import Operation
 
-_Leaving = Literal["wait", "cancel", "now"]
+_QuitChoice = Literal["wait", "cancel", "now"]
 _KEPT_WARNINGS = 200
 # More notices at once would cover the screen.
-_MOST_TOLD = 3
+_MAX_TOASTS = 3
 
 
-class Stackview(App[None], inherit_bindings=False):
+class Stackview(SecretSafeApp, inherit_bindings=False):
     TITLE = "stackview"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -71,12 +72,11 @@ class Stackview(App[None], inherit_bindings=False):
     ) -> None:
         super().__init__()
         preferences = engine.preferences
-        self._own_keys = Keymap(preferences)
-        self._faults = preferences.warnings
-        self._faults_told: set[str] = set()
-        wanted = encoding != "utf-8" if preferences.ascii is None else preferences.ascii
-        self._ascii = AsciiFilter(ascii or wanted, encoding if ascii or wanted else "utf-8")
-        self._filters.append(self._ascii)
+        self._user_keymap = Keymap(preferences)
+        self._config_problems = preferences.warnings
+        self._problems_shown: set[str] = set()
+        configured = encoding != "utf-8" if preferences.ascii is None else preferences.ascii
+        self._ascii = AsciiFilter(ascii or configured, encoding if ascii or configured else "utf-8")
         self._first_file = file
         self.engine = engine
         self._other_clouds = other_clouds
@@ -90,23 +90,22 @@ class Stackview(App[None], inherit_bindings=False):
         # Build puts its question about unsaved edits here. It calls its argument to go on.
         self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
         self._operations: list[Operation] = []
-        self._has_opened = self._leaving = False
-        self._warnings_told = 0
+        self._has_opened = self._quit_when_idle = False
+        self._warnings_shown = 0
         self._warned: deque[str] = deque(maxlen=_KEPT_WARNINGS)
-        self._background = JobRunner(self)
-        self.hold = KeyBlocker(self)
+        self.jobs = JobRunner(self, self)
         self.key_queue = KeyQueue(self, super().on_event)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
-        self._palettes, self._theme_faults = theming.load_themes(engine.config)
-        for theme in self._palettes.values():
+        self._themes, self._theme_problems = theming.load_themes(engine.config)
+        for theme in self._themes.values():
             self.register_theme(theme.to_textual())
         theme_name = theming.read_theme_choice(engine.config)
-        self._use_theme(theme_name if theme_name in self._palettes else theming.DEFAULT)
+        self._use_theme(theme_name if theme_name in self._themes else theming.DEFAULT)
 
     def on_mount(self) -> None:
         self._has_opened = True
-        if self._own_keys or self._faults or self._theme_faults:
+        if self._user_keymap or self._config_problems or self._theme_problems:
             self.call_after_refresh(self._check_configuration)
         if self._first_file:
             self.call_later(self.show_file, self._first_file)
@@ -115,26 +114,37 @@ class Stackview(App[None], inherit_bindings=False):
 
     def _check_configuration(self) -> None:
         def check() -> list[object]:
-            themes = [f"A theme was left out. {fault}" for fault in self._theme_faults]
-            return [*self._faults, *(self._own_keys.problems() if self._own_keys else ()), *themes]
+            themes = [f"A theme was left out. {problem}" for problem in self._theme_problems]
+            return [
+                *self._config_problems,
+                *(self._user_keymap.problems() if self._user_keymap else ()),
+                *themes,
+            ]
 
-        self._background.run(check, self._tell_faults, self.show_error)
+        self.jobs.ask(check, self._show_problems)
 
     def check_key_conflicts(self, screen: Screen[Any]) -> None:
-        if self._own_keys:
+        if self._user_keymap:
             screen.call_after_refresh(
-                lambda: self._tell_faults(self._own_keys.find_conflicts(screen))
+                lambda: self._show_problems(self._user_keymap.find_conflicts(screen))
             )
 
-    def _tell_faults(self, faults: Iterable[object]) -> None:
-        new = [fault for fault in dict.fromkeys(map(str, faults)) if fault not in self._faults_told]
-        self._faults_told.update(new)
-        if len(new) > _MOST_TOLD:
+    def _show_problems(self, problems: Iterable[object]) -> None:
+        new = [
+            problem
+            for problem in dict.fromkeys(map(str, problems))
+            if problem not in self._problems_shown
+        ]
+        self._problems_shown.update(new)
+        if len(new) > _MAX_TOASTS:
             self._warned.extend(map(clean, new))
             how = key_hint("app.warnings")
             new = [f"The configuration has {len(new)} faults; {how} shows them."]
-        for fault in new:
-            self.show_toast(fault, "warning")
+        for problem in new:
+            self.show_toast(problem, "warning")
+
+    def get_line_filters(self) -> list[LineFilter]:
+        return [*super().get_line_filters(), *[self._ascii] * self._ascii.enabled]
 
     def action_ascii(self) -> None:
         self._ascii.enabled = not self._ascii.enabled
@@ -158,7 +168,7 @@ class Stackview(App[None], inherit_bindings=False):
     def stop_waiting(self) -> None:
         """Let keys through again, when the operator gives up on a slow load."""
         self.clear_notifications()
-        self.hold.clear()
+        self.jobs.hold.clear()
         if self.page:
             self.page.stop_waiting()
 
@@ -169,7 +179,7 @@ class Stackview(App[None], inherit_bindings=False):
         await self.switch_mode(name)
         return cast(Page, self.screen_stack[0])
 
-    async def _uncover(self, name: str) -> Page:
+    async def _show_tab_page(self, name: str) -> Page:
         page = await self.show_tab(name)
         while len(self.screen_stack) > 1:
             await self.pop_screen()
@@ -181,7 +191,7 @@ class Stackview(App[None], inherit_bindings=False):
     async def show_started(self, stack: str, from_tab: str) -> None:
         """The pages that led to its operation are of no more use."""
         with self.batch_update():
-            await self._uncover(from_tab)
+            await self._show_tab_page(from_tab)
             await self.show_resource(stack)
 
     async def show_provider(self, name: str) -> None:
@@ -196,7 +206,7 @@ class Stackview(App[None], inherit_bindings=False):
         await self._jump("build", "insert_resource", type_name)
 
     async def _jump(self, tab: str, entry: str, *where: object) -> None:
-        page = await self._uncover(tab)
+        page = await self._show_tab_page(tab)
         # The app may have begun to close meanwhile.
         if self.is_running:
             getattr(page, entry)(*where)
@@ -220,35 +230,28 @@ class Stackview(App[None], inherit_bindings=False):
         if self._clouds is None:
             # Reading them imports the SDK, which is slow.
             self._clouds = []
-            self._background.run(self.engine.cloud_names, found, self.show_error)
+            self.jobs.ask(self.engine.cloud_names, found)
         return self._clouds
 
-    def action_cloud(self, name: str | None) -> None:
-        old = self.engine
-
+    def action_cloud(self, name: str) -> None:
         def pick(names: list[str]) -> None:
-            self.push_screen(Pick("Cloud", [Option(n, n) for n in names]), self.action_cloud)
+            Pick("Cloud", [Option(n, n) for n in names]).open(self.action_cloud)
 
         def open_cloud(password: str | None = None) -> None:
-            ask_first(partial(open_or_ask, old, str(name), password), opened, self.show_error)
+            self.jobs.ask_first(partial(open_or_ask, self.engine, name, password), opened)
 
         def opened(result: Engine | str) -> None:
             if isinstance(result, Engine):
-                self.call_later(self._switch, result)
+                self.call_later(self._switch_engine, result)
             else:
-                self.push_screen(PasswordPrompt(result), answered)
+                PasswordPrompt(result).open(open_cloud)
 
-        def answered(password: str | None) -> None:
-            if password is not None:
-                open_cloud(password)
-
-        ask_first = partial(self._background.run_holding, self.hold)
         if name:
             self.before_closing(open_cloud)
-        elif name is not None:
-            ask_first(old.cloud_names, pick, self.show_error)
+        else:
+            self.jobs.ask_first(self.engine.cloud_names, pick)
 
-    async def _switch(self, engine: Engine) -> None:
+    async def _switch_engine(self, engine: Engine) -> None:
         """Every page is made anew, so that nothing of the old cloud is left to act on."""
         if running := self.running_operations:
             self.show_error(f"An operation on {running[0].stack} is running in this window.")
@@ -259,10 +262,10 @@ class Stackview(App[None], inherit_bindings=False):
         for tab in TABS:
             await self.remove_mode(tab.name)
             self.add_mode(tab.name, tab.open)
-        self.engine, self.previewed_plan, self.headline, self._warnings_told = engine, None, [], 0
+        self.engine, self.previewed_plan, self.headline, self._warnings_shown = engine, None, [], 0
         await self.switch_mode(shown)
         await self.remove_mode("between")
-        self._background.run(old.close, None, self.show_error)
+        self.jobs.ask(old.close)
 
     # Telling
 
@@ -280,59 +283,50 @@ class Stackview(App[None], inherit_bindings=False):
 
     def show_new_warnings(self) -> None:
         """The engine reads its configuration and plugins only when it first needs them."""
-        for warning in self.engine.warnings[self._warnings_told :]:
-            self._warnings_told += 1
+        for warning in self.engine.warnings[self._warnings_shown :]:
+            self._warnings_shown += 1
             self.show_toast(str(warning), "warning")
 
     def show_error(
-        self, error: Exception | str, title: str = "", then: Callable[[], object] = lambda: None
+        self, error: Exception | str, title: str = "", then: Callable[[], None] = lambda: None
     ) -> None:
         expected = isinstance(error, str | StackviewError)
         text = error if isinstance(error, str) else crash.format_error(error)
         title = title or ("That did not work" if expected else "Unexpected error")
-
-        def closed(_: None) -> None:
-            then()
-
         self.key_queue.drop()
-        self.push_screen(Notice(f"✖ {title}", clean(text, lines=True), "bad"), closed)
+        self.push_screen(Notice(f"✖ {title}", clean(text, lines=True), "bad"), lambda _: then())
 
     def copy_to_clipboard(self, text: str) -> None:
         super().copy_to_clipboard(text)
         lines = text.count("\n") + 1
         self.show_toast("Copied" if lines == 1 else f"Copied {lines} lines")
 
-    def _handle_exception(self, error: Exception) -> None:
-        """Textual's own report prints local variables, and so secrets."""
+    def record_crash(self, error: Exception) -> bool:
         # Work that is under way when the app closes finds its screens gone, which is no crash.
-        closing = self._has_opened and not self.is_running
-        if self._exception is None and not closing:
-            self._return_code = 1
-            self._exception = error
-            self._exception_event.set()
+        if self.is_running or not self._has_opened:
             self.crash_report = crash.format_error(getattr(error, "error", None) or error)
-        self._close_messages_no_wait()
+        return self.crash_report is not None
 
     # Themes
 
     def _use_theme(self, name: str) -> None:
-        self.console.push_theme(self._palettes[name].to_rich())
+        self.console.push_theme(self._themes[name].to_rich())
         self.theme = name
 
     def complete_theme(self) -> list[str]:
-        return list(self._palettes)
+        return list(self._themes)
 
-    def action_theme(self, name: str | None) -> None:
-        if name in self._palettes:
+    def action_theme(self, name: str) -> None:
+        if name in self._themes:
             self._use_theme(name)
             recolour_titles()
-            keep = partial(theming.save_theme_choice, self.engine.config, name)
-            unkept = "The configuration cannot be written, so this theme will not be remembered."
-            self._background.run(keep, None, lambda _: self.show_toast(unkept, "warning"))
-        elif name is not None:
-            options = [Option(n, n, "in use" if n == self.theme else "") for n in self._palettes]
+            save = partial(theming.save_theme_choice, self.engine.config, name)
+            warning = "The configuration cannot be written, so this theme will not be remembered."
+            self.jobs.ask(save, failed=lambda _: self.show_toast(warning, "warning"))
+        else:
+            options = [Option(n, n, "in use" if n == self.theme else "") for n in self._themes]
             missing = f"There is no theme '{clean(name)}'." if name else ""
-            self.push_screen(Pick("Theme", options, missing), self.action_theme)
+            Pick("Theme", options, missing).open(self.action_theme)
 
     # Operations, and leaving while they run
 
@@ -346,14 +340,14 @@ class Stackview(App[None], inherit_bindings=False):
 
         def ended(_: object) -> None:
             self._operations.remove(operation)
-            self._background.run(debouncer.tidy_up, None, self.show_error)
+            self.jobs.ask(latency.collect_garbage)
             for warning in operation.warnings:
                 self.show_toast(warning, "warning")
-            if self._leaving and not self.running_operations:
+            if self._quit_when_idle and not self.running_operations:
                 self.before_closing(self.exit)
 
         self._operations.append(operation)
-        self._background.run(operation.wait, ended, self.show_error)
+        self.jobs.ask(operation.wait, ended)
 
     async def action_quit(self) -> None:
         self.before_closing(self._quit)
@@ -363,35 +357,35 @@ class Stackview(App[None], inherit_bindings=False):
         if not names:
             self.exit()
             return
-        options: list[Option[_Leaving]] = [
+        options: list[Option[_QuitChoice]] = [
             Option("wait", "Wait for it to end, then quit"),
             Option("cancel", "Cancel it, then quit"),
             Option("now", "Quit now", "leaves it interrupted, to be retried"),
         ]
-        self._leaving = False
+        self._quit_when_idle = False
         text = f"An operation on {names} is running in this window."
-        self.push_screen(Pick("Quit?", options, text, "warn"), self._leave)
+        Pick("Quit?", options, text, "warn").open(self._quit_as_chosen)
 
     action_interrupt = action_quit
 
-    def _leave(self, how: _Leaving | None) -> None:
-        if how == "now" or (how and not self.running_operations):
+    def _quit_as_chosen(self, how: _QuitChoice) -> None:
+        if how == "now" or not self.running_operations:
             self.exit()
-        elif how:
-            self._leaving = True
+        else:
+            self._quit_when_idle = True
             for operation in self.running_operations if how == "cancel" else ():
-                self._background.run(operation.cancel, None, self.show_error)
+                self.jobs.ask(operation.cancel)
             self.show_toast("stackview will quit when the operation has ended.", "warning")
 
 
 def run(
     engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
 ) -> None:
-    debouncer.tune_interpreter()
-    debouncer.paint_without_waiting()
-    keep_quick_escapes()
+    latency.tune_interpreter()
+    set_frame_period(latency.FRAME_SECONDS)
+    split_alt_keys(is_configured_key)
     app = Stackview(engine, other_clouds, file, ascii, terminal_encoding())
-    with graceful_shutdown(app), asyncio.Runner(loop_factory=debouncer.event_loop) as runner:
+    with graceful_shutdown(app), asyncio.Runner(loop_factory=latency.event_loop) as runner:
         runner.run(app.run_async())
     if app.crash_report:
         sys.exit(f"stackview stopped unexpectedly.\n\n{app.crash_report}")

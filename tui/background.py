@@ -1,78 +1,86 @@
-"""Calls to the engine, kept off the screen's event loop."""
+"""Runs blocking calls, such as the engine's, on threads, so that the screen keeps answering."""
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual.dom import DOMNode
 
 from .type_ahead import KeyBlocker
 
+if TYPE_CHECKING:
+    from .app import Stackview
+
 _Result = TypeVar("_Result")
 
 
-@dataclass(frozen=True, slots=True)
-class _Call:
-    work: Callable[[], Any]
-    then: Callable[[Any], object] | None
-    failed: Callable[[Exception], object]
-
-
 class JobRunner:
-    """A thread does the work, and a message to `owner` brings back its outcome."""
+    """Runs calls on threads, and hands their results back through `owner`'s message queue.
 
-    def __init__(self, owner: DOMNode) -> None:
-        self._owner = owner
-        # By lane that is in use: the job that goes next.
-        self._lanes: dict[str, _Call | None] = {}
+    A result is dropped if `owner` has been removed or the app has closed meanwhile.
+    """
 
-    def run(
+    def __init__(self, owner: DOMNode, app: "Stackview") -> None:
+        self._owner, self.app = owner, app
+        self.hold = KeyBlocker(app)
+        # For each queue that has a job running: the thread that is to start next, if any.
+        self._queues: dict[str, threading.Thread | None] = {}
+
+    def ask(
         self,
         work: Callable[[], _Result],
-        then: Callable[[_Result], object] | None,
-        failed: Callable[[Exception], object],
+        then: Callable[[_Result], object] = lambda _: None,
+        *,
+        failed: Callable[[Exception], object] | None = None,
         queue: str | None = None,
     ) -> None:
-        job = _Call(work, then, failed)
-        if queue is not None and queue in self._lanes:
-            self._lanes[queue] = job
+        """Run `work` on a thread, then call `then` with its result on the screen's event loop.
+
+        If `work` raises, `failed` gets the error; by default it is shown in a dialog. Jobs with
+        the same `queue` run one at a time, and a new job replaces one that is still waiting.
+        """
+
+        def run() -> None:
+            try:
+                callback = partial(then, work())
+            except Exception as error:
+                callback = partial(failed or self.app.show_error, error)
+            with suppress(RuntimeError):  # The event loop has ended.
+                self._owner.call_later(self._deliver, callback, queue)
+
+        # The thread is a daemon, so that a call that hangs cannot keep the program from ending.
+        thread = threading.Thread(target=run, daemon=True)
+        if queue in self._queues:
+            self._queues[queue] = thread
             return
         if queue is not None:
-            self._lanes[queue] = None
-        # A call that hangs must not keep the program from ending.
-        threading.Thread(target=self._work, args=(job, queue), daemon=True).start()
+            self._queues[queue] = None
+        thread.start()
 
-    def run_holding(
+    def ask_first(
         self,
-        hold: KeyBlocker,
         work: Callable[[], _Result],
         then: Callable[[_Result], object],
-        failed: Callable[[Exception], object],
+        failed: Callable[[Exception], object] | None = None,
     ) -> None:
-        """As `run`, and keys wait until the outcome has been shown."""
-        release = hold.block()
+        """Run `work` as `ask` does, and make keys wait until its result has been handled.
 
-        def ending(outcome: Callable[[Any], object], value: object) -> None:
-            outcome(value)
+        Use this when `then` opens the dialog or page that the next keys are meant for.
+        """
+        release = self.hold.block()
+
+        def finish(callback: Callable[[Any], object], value: object) -> None:
+            callback(value)
             release()
 
-        self.run(work, partial(ending, then), partial(ending, failed))
+        on_error = partial(finish, failed or self.app.show_error)
+        self.ask(work, partial(finish, then), failed=on_error)
 
-    def _work(self, job: _Call, queue: str | None) -> None:
-        try:
-            result = job.work()
-            outcome = partial(job.then, result) if job.then else None
-        except Exception as error:
-            outcome = partial(job.failed, error)
-        try:
-            self._owner.call_later(self._deliver, outcome, queue)
-        except RuntimeError:
-            return  # The event loop has ended.
-
-    def _deliver(self, outcome: Callable[[], object] | None, queue: str | None) -> None:
-        if queue is not None and (waiting := self._lanes.pop(queue)):
-            self.run(waiting.work, waiting.then, waiting.failed, queue)
-        if outcome and self._owner.is_attached and self._owner.app.is_running:
-            outcome()
+    def _deliver(self, callback: Callable[[], object], queue: str | None) -> None:
+        if queue is not None and (waiting := self._queues.pop(queue)):
+            self._queues[queue] = None
+            waiting.start()
+        if self._owner.is_attached and self.app.is_running:
+            callback()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from textual.screen import Screen
@@ -12,63 +13,60 @@ from . import keys
 from .actions import Action, actions_in_reach, load_all_actions, remap, resolve_keys
 
 # They lead out of text fields, where a character would only be typed.
-_WAYS_OUT = ("dialog.close", "command_line.leave")
+_EXIT_ACTIONS = ("dialog.close", "command_line.leave")
+_scope = attrgetter("scope")
 
 
 class Keymap:
     """An entry with a fault is left out, so that its action keeps its own keys."""
 
     def __init__(self, preferences: Preferences) -> None:
-        self._places = preferences.key_locations
-        self._given: dict[str, tuple[str, ...]] = {}
-        self._faults: list[Problem] = []
+        self._locations = preferences.key_locations
+        self._configured: dict[str, tuple[str, ...]] = {}
+        self._problems: list[Problem] = []
         for id, written in preferences.keys.items():
             try:
-                self._given[id] = _named(id, written)
+                self._configured[id] = _parse_keys(id, written)
             except ValueError as error:
-                self._faults.append(self._places[id].problem(str(error)))
-        remap(self._given)
+                self._problems.append(self._locations[id].problem(str(error)))
+        remap(self._configured)
 
     def __bool__(self) -> bool:
-        return bool(self._places)
+        return bool(self._locations)
 
     def problems(self) -> list[Problem]:
         """All that can be told without the screens being open. It is slow: call it on a thread."""
-        known, found = dict(load_all_actions()), list(self._faults)
-        for id, place in self._places.items():
+        known, found = dict(load_all_actions()), list(self._problems)
+        for id, place in self._locations.items():
             if id not in known:
                 alike = [other for other in known if other.partition(".")[2] == id]
                 hint = did_you_mean(id, known) if not alike else f"; did you mean '{alike[0]}'?"
                 found.append(place.problem(f"there is no such action{hint}"))
         for scope, actions in groupby(sorted(known.values(), key=_scope), _scope):
             # Each kind of dialog has only some of the dialogs' actions.
-            found += self._clashes(actions) if scope != "dialog" else ()
+            found += self._conflicts(actions) if scope != "dialog" else ()
         return found
 
     def find_conflicts(self, screen: Screen[Any]) -> Iterator[Problem]:
         """Only a screen that is open tells which panes, and so which actions, come together."""
-        for pane in screen.query("*") if self._given else ():
+        for pane in screen.query("*") if self._configured else ():
             if pane.can_focus:
-                yield from self._clashes(offer.action for offer in actions_in_reach(screen, pane))
+                yield from self._conflicts(offer.action for offer in actions_in_reach(screen, pane))
 
-    def _clashes(self, together: Iterable[Action]) -> Iterator[Problem]:
+    def _conflicts(self, together: Iterable[Action]) -> Iterator[Problem]:
         kept = resolve_keys(together)
         for loser, left in kept.items():
             for key in (key for key in loser.active_keys if key not in left):
                 winner = next(action for action in kept if key in action.added_keys)
                 if winner.name != loser.name:
-                    yield self._places[winner.id].problem(
+                    yield self._locations[winner.id].problem(
                         f"'{keys.label(key)}' is also the key of {loser.id}, which loses it; "
                         "give that one another key, or []"
                     )
 
 
-def _scope(action: Action) -> str:
-    return action.scope
-
-
-def _named(id: str, written: Iterable[str]) -> tuple[str, ...]:
+def _parse_keys(id: str, written: Iterable[str]) -> tuple[str, ...]:
     names = tuple(dict.fromkeys(map(keys.parse, written)))
-    if id in _WAYS_OUT and all(map(keys.typed_character, names)):
+    if id in _EXIT_ACTIONS and all(map(keys.typed_character, names)):
         raise ValueError("it needs a key that types nothing, such as escape")
     return names

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 
 from textual.screen import Screen
 
@@ -16,10 +16,8 @@ class Tab:
     page: str
 
     def open(self) -> Screen[Any]:
-        page: Screen[Any] = getattr(
-            import_module(f".screens.{self.name}", __package__), self.page
-        )()
-        return page
+        module = import_module(f".screens.{self.name}", __package__)
+        return cast(Screen[Any], getattr(module, self.page)())
 
 
 TABS = [

@@ -3,30 +3,28 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual import events
-from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.errors import NoWidget
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
-from .actions import BoundAction, actions_by_key, is_configured_key
+from .actions import BoundAction, actions_by_key
 
 if TYPE_CHECKING:
     from .app import Stackview
 
 # After this long, the operator is told that keys are waiting, and how to drop them.
-_PATIENCE_SECONDS = 2
+_WARN_AFTER_SECONDS = 2
 _POLL_SECONDS = 0.01
 _CATCH_UP_SECONDS = 5
 _STILL_LOADING = "Still loading. The keys that you typed are waiting; esc drops them."
-_as_textual_reads = XTermParser._sequence_to_key_events
 
 UserInput = events.Key | events.Paste | events.MouseDown | events.MouseUp
 
@@ -71,7 +69,7 @@ class KeyQueue:
         self._settled_screen: Screen[Any] | None = None
         self._dropped_at = 0.0
         self._waiting_since: float | None = None
-        self._told = False
+        self._warned = False
         # When the input that is being acted on was typed, on the clock of `time.monotonic`.
         self.typed_at = 0.0
 
@@ -81,10 +79,10 @@ class KeyQueue:
 
     async def receive(self, event: UserInput) -> None:
         if self._waiting_since is not None and isinstance(event, events.Key):
-            gives_up = self._told and event.key == "escape"
-            if gives_up or _id_of(self._offer_for(event)) == "app.interrupt":
+            gives_up = self._warned and event.key == "escape"
+            if gives_up or _id_of(self._action_for(event)) == "app.interrupt":
                 self._queue.clear()
-                self._waiting_since, self._told = None, False
+                self._waiting_since, self._warned = None, False
                 self._app.stop_waiting()
                 if gives_up:
                     return
@@ -96,18 +94,18 @@ class KeyQueue:
         self._scheduled = False
         while self._queue and self._app.screen_stack:
             event = self._queue[0]
-            offer = self._offer_for(event)
+            offer = self._action_for(event)
             if self._app.screen is not self._settled_screen or not self._is_simple(event, offer):
                 await self._settle()
                 if not self._app.screen_stack:
                     return
-                offer = self._offer_for(event)
+                offer = self._action_for(event)
             dropped = event.time <= self._dropped_at
             if not dropped and self._must_wait(event, offer):
                 self._wait()
                 return
             self._queue.popleft()
-            self._waiting_since, self._told = None, False
+            self._waiting_since, self._warned = None, False
             if dropped:
                 continue
             simple = self._is_simple(event, offer)
@@ -121,8 +119,8 @@ class KeyQueue:
     def _wait(self) -> None:
         now = time.monotonic()
         self._waiting_since = self._waiting_since or now
-        if not self._told and now - self._waiting_since >= _PATIENCE_SECONDS:
-            self._told = True
+        if not self._warned and now - self._waiting_since >= _WARN_AFTER_SECONDS:
+            self._warned = True
             self._app.show_toast(_STILL_LOADING, "warning")
         self._scheduled = True
         loop = asyncio.get_running_loop()
@@ -137,7 +135,7 @@ class KeyQueue:
         """Whether it only types or moves. A run of those needs no pause between them."""
         return self._is_text(event) or _id_of(offer).startswith("move.")
 
-    def _offer_for(self, event: UserInput) -> BoundAction | None:
+    def _action_for(self, event: UserInput) -> BoundAction | None:
         if isinstance(event, events.Key) and not self._is_text(event):
             return actions_by_key(self._app.screen).get(event.key)
         return None
@@ -149,7 +147,7 @@ class KeyQueue:
         page = self._app.page
         if _id_of(offer) == "app.interrupt":
             return False
-        if self._app.hold or (page and page.hold):
+        if self._app.jobs.hold or (page and page.hold):
             return True
         escape = isinstance(event, events.Key) and event.key == "escape"
         if not page or self._is_text(event) or (escape and _id_of(offer) == "page.close"):
@@ -162,20 +160,23 @@ class KeyQueue:
             await offer.run()
             return
         edits = isinstance(app.focused, Input | TextArea) and not self._is_text(event)
-        if edits and isinstance(event, events.Key) and await app._check_bindings(event.key):
-            return
+        if edits and isinstance(event, events.Key):
+            # Run the field's own binding now. Forwarded, the key could be overtaken by the next.
+            active = app.screen.active_bindings.get(event.key)
+            if active and await app.run_action(active.binding.action, active.node):
+                return
         await self._forward(event)
         if isinstance(event, events.MouseEvent):
             with suppress(NoWidget):
-                await _bubbled(app.get_widget_at(*event.screen_offset)[0])
+                await _wait_for_bubbling(app.get_widget_at(*event.screen_offset)[0])
 
     async def _settle(self) -> None:
         """Wait until the screen and its focused widget have handled their messages."""
         while self._app.screen_stack:
             screen = self._app.screen
             if screen is not self._settled_screen:
-                await _caught_up(screen)
-            await _bubbled(screen.focused or screen)
+                await _wait_for_messages(screen)
+            await _wait_for_bubbling(screen.focused or screen)
             self._settled_screen = screen
             if self._app.screen_stack[-1:] == [screen]:
                 return
@@ -185,35 +186,17 @@ def _id_of(offer: BoundAction | None) -> str:
     return offer.action.id if offer else ""
 
 
-async def _bubbled(widget: Widget) -> None:
+async def _wait_for_bubbling(widget: Widget) -> None:
     """Wait until the messages that a widget was sent, and those that it posts, reach the screen."""
     for node in (widget, *widget.ancestors_with_self):
         if isinstance(node, Widget):
-            await _caught_up(node)
+            await _wait_for_messages(node)
 
 
-async def _caught_up(widget: Widget) -> None:
+async def _wait_for_messages(widget: Widget) -> None:
     """Wait until a widget has handled all that was sent to it."""
     done = asyncio.Event()
     if widget.call_later(done.set):
         with suppress(TimeoutError):
             async with asyncio.timeout(_CATCH_UP_SECONDS):
                 await done.wait()
-
-
-def keep_quick_escapes() -> None:
-    """A terminal sends alt+j just as escape, then j. Textual takes any key soon after an escape
-    for the first, and loses the escape. As in vim, it is two keys unless the chord has a use."""
-
-    def read(self: XTermParser, sequence: str, alt: bool = False) -> Iterable[events.Key]:
-        keys = list(_as_textual_reads(self, sequence, alt))
-        # With `[` begins the code of some key that Textual does not know.
-        if (
-            not alt
-            or sequence == "["
-            or any("alt+" in k.key and is_configured_key(k.key) for k in keys)
-        ):
-            return keys
-        return [events.Key("escape", "\x1b"), *_as_textual_reads(self, sequence)]
-
-    XTermParser._sequence_to_key_events = read  # type: ignore[method-assign]

@@ -244,15 +244,15 @@ async def test_quitting_in_the_middle_of_a_jump_is_no_crash(bench):
     bench.apply(hot({"first": probe()}))
     async with terminal(bench.engine) as screen:
         await screen.see("s · CREATE_COMPLETE")
-        uncover, arrived, closed = screen.app._uncover, asyncio.Event(), asyncio.Event()
+        show_tab_page, arrived, closed = screen.app._show_tab_page, asyncio.Event(), asyncio.Event()
 
         async def slowly(tab):
-            page = await uncover(tab)
+            page = await show_tab_page(tab)
             arrived.set()
             await closed.wait()
             return page
 
-        screen.app._uncover = slowly
+        screen.app._show_tab_page = slowly
         jump = asyncio.create_task(screen.app.show_resource("s", "first"))
         await arrived.wait()
     closed.set()

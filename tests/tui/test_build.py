@@ -316,7 +316,7 @@ async def test_what_cannot_be_opened_is_named(bench):
             await screen.press("escape")
             await screen.app.show_file(bench.folder / name)
             await screen.see("It cannot be opened")
-            assert cause in screen.app.screen.paper.text
+            assert cause in screen.app.screen.viewer.text
         await screen.press("escape")
         await screen.see("Edit a file in")
 

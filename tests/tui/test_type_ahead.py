@@ -43,7 +43,7 @@ def held_back(owner, method, error=None):
 @pytest.fixture
 def stacks(bench, monkeypatch):
     """`billing` comes first and so is selected. A key that waits is at once past its patience."""
-    monkeypatch.setattr("stackview.tui.type_ahead._PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("stackview.tui.type_ahead._WARN_AFTER_SECONDS", 0)
     for name in ("billing", "core"):
         members = {f"{name}_{n}": probe() for n in (1, 2)}
         bench.apply(hot(members, outputs={"of": {"value": f"output of {name}"}}), name=name)

@@ -10,7 +10,7 @@ from screen_support import terminal
 
 from stackview.engine import Engine, Refused, StackviewError
 from stackview.tui import stack_reader
-from stackview.tui.screens import stacks
+from stackview.tui.screens.stacks import page, watcher
 
 SIZE = (140, 36)
 
@@ -93,8 +93,8 @@ async def test_a_state_that_is_away_leaves_its_data_and_their_age(bench, monkeyp
             raise StackviewError("the database is restarting")
         return pulse(engine)
 
-    monkeypatch.setattr(stacks, "_SILENT_SECONDS", 0.2)
-    monkeypatch.setattr(stacks, "_CHECK_SECONDS", 0.2)
+    monkeypatch.setattr(watcher, "_SILENT_SECONDS", 0.2)
+    monkeypatch.setattr(page, "_CHECK_SECONDS", 0.2)
     bench.apply(hot({"one": nothing()}))
     async with terminal(bench.engine, SIZE) as screen:
         await screen.see("✔ one")

@@ -1,7 +1,8 @@
 """Dialogs. Each stays until it is answered, and escape answers None."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from inspect import iscoroutine
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from rich.text import Text
@@ -36,7 +37,7 @@ class Dialog(ModalScreen[_Answer | None]):
     def __init__(self, title: str, text: str | Lines = (), tone: str = "accent") -> None:
         super().__init__()
         self._title, self._tone = title, tone
-        self.paper = TextViewer([Text(text)] if isinstance(text, str) else text, classes=None)
+        self.viewer = TextViewer([Text(text)] if isinstance(text, str) else text, classes=None)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes=f"frame -{self._tone}") as frame:
@@ -45,13 +46,22 @@ class Dialog(ModalScreen[_Answer | None]):
             yield Footer()
 
     def compose_body(self) -> ComposeResult:
-        yield self.paper
+        yield self.viewer
 
     def on_screen_resume(self) -> None:
         cast("Stackview", self.app).check_key_conflicts(self)
 
     def on_resize(self) -> None:
-        self.paper.styles.max_height = max(3, self.size.height - 8)
+        self.viewer.styles.max_height = max(3, self.size.height - 8)
+
+    def open(self, then: Callable[[_Answer], object] = lambda _: None) -> None:
+        """Show the dialog, and call `then` with the answer unless it is closed without one."""
+
+        async def answered(answer: _Answer | None) -> None:
+            if answer is not None and iscoroutine(result := then(answer)):
+                await result
+
+        self.app.push_screen(self, answered)
 
     def answer(self, answer: _Answer | None) -> None:
         if self.is_active:
@@ -66,8 +76,7 @@ class Notice(Dialog[None]):
 
     ACTIONS = declare("dialog", Action("done", "enter q question_mark", "close", "Close a notice"))
 
-    def action_done(self) -> None:
-        self.action_close()
+    action_done = Dialog.action_close
 
 
 class Confirm(Dialog[bool]):
@@ -77,8 +86,7 @@ class Confirm(Dialog[bool]):
         Action("no", "n", "no", "Answer no", footer=2),
     )
 
-    def action_no(self) -> None:
-        self.action_close()
+    action_no = Dialog.action_close
 
     def action_yes(self) -> None:
         self.answer(True)
@@ -102,18 +110,18 @@ class Prompt(Dialog[str]):
         super().__init__(title, text, tone)
         self._expected = expected
         self._input = TextField(value, placeholder="type here", compact=True)
-        self._fault = TextViewer(classes="fault")
-        self.paper.can_focus = self._fault.can_focus = False
+        self._error = TextViewer(classes="fault")
+        self.viewer.can_focus = self._error.can_focus = False
 
     def compose_body(self) -> ComposeResult:
-        yield from (self.paper, self._input, self._fault)
+        yield from (self.viewer, self._input, self._error)
 
     def action_accept(self) -> None:
         typed = self._input.value.strip()
         if self._expected in (None, typed):
             self.answer(typed)
         else:
-            self._fault.show([Text(f"✖ That is not '{self._expected}'.", "bad")])
+            self._error.show([Text(f"✖ That is not '{self._expected}'.", "bad")])
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,21 +149,21 @@ class Pick(Dialog[_Answer]):
         self._options = options
         self._input = TextField(placeholder="type to search", compact=True)
         self._rows = RowList(self._draw_option, empty="Nothing matches.", classes=None)
-        self.paper.can_focus = self._rows.can_focus = False
-        self.paper.display = bool(text)
+        self.viewer.can_focus = self._rows.can_focus = False
+        self.viewer.display = bool(text)
 
     def compose_body(self) -> ComposeResult:
-        yield from (self.paper, self._input, self._rows)
+        yield from (self.viewer, self._input, self._rows)
 
     def on_mount(self) -> None:
         self._rows.styles.height = max(1, min(len(self._options), self.app.size.height - 12))
-        self._narrow()
+        self._filter_options()
 
     def _draw_option(self, number: int, width: int) -> Text:
         option = self._options[number]
         return align_ends(Text(option.label), Text(f"{option.note} ", "muted"), width)
 
-    def _narrow(self) -> None:
+    def _filter_options(self) -> None:
         words = self._input.value.lower().split()
         texts = (f"{option.label} {option.note}".lower() for option in self._options)
         found = [n for n, text in enumerate(texts) if all(word in text for word in words)]
@@ -164,7 +172,7 @@ class Pick(Dialog[_Answer]):
             self._rows.action_first()
 
     def on_input_changed(self) -> None:
-        self._narrow()
+        self._filter_options()
 
     def on_row_list_chosen(self) -> None:
         self.action_accept()
@@ -176,6 +184,6 @@ class Pick(Dialog[_Answer]):
         self._rows.action_up()
 
     def action_accept(self) -> None:
-        self._narrow()
+        self._filter_options()
         if self._rows.selected is not None:
             self.answer(self._options[self._rows.selected].value)

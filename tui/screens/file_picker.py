@@ -53,7 +53,7 @@ class SourcePage(Page):
         self._picker.reload()
 
     def filter_changed(self) -> None:
-        self._picker.narrow()
+        self._picker.apply_filter()
 
     def _chosen(self, inputs: Inputs) -> None:
         suggestion = suggested_name(Path(inputs.template or ""))
@@ -76,7 +76,7 @@ class FilePicker(Container):
         super().__init__(id=id)
         self._page, self._chosen, self._to_edit = page, chosen, to_edit
         self.rows = _Entries(self._draw_entry, id="sources", empty="Nothing matches.")
-        self._paper = TextViewer(id="about")
+        self._viewer = TextViewer(id="about")
         self._folder = Path.cwd()
         self._samples = [
             _Entry("sample", sample(f"templates/{name}.yaml"), name) for name in TEMPLATES
@@ -87,7 +87,7 @@ class FilePicker(Container):
         self._rehearse = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.rows, self._paper)
+        yield from (self.rows, self._viewer)
 
     def reload(self) -> None:
         def failed(error: Exception) -> None:
@@ -96,7 +96,7 @@ class FilePicker(Container):
 
         folder = self._folder
         if not self._to_edit:
-            self.narrow()
+            self.apply_filter()
         self._page.ask_first(lambda: _listing(folder), partial(self._show, folder), failed)
 
     def add_recent(self, file: Path) -> None:
@@ -105,7 +105,7 @@ class FilePicker(Container):
 
     def _show(self, folder: Path, found: list[_Entry]) -> None:
         self._folder, self._listed = folder, found
-        self.narrow()
+        self.apply_filter()
 
     def _entries(self) -> list[_Entry]:
         listed = self._listed or []
@@ -116,7 +116,7 @@ class FilePicker(Container):
         folders = [entry for entry in listed if entry.kind == "folder"]
         return [*files, *recent, *self._samples, _Entry("blank", Path(), "blank"), *folders]
 
-    def narrow(self) -> None:
+    def apply_filter(self) -> None:
         words = self._page.filter_text
         self.rows.set_rows([e for e in self._entries() if words.lower() in e.label.lower()])
         options = [f"-e {path.name}" for path in self._environments]
@@ -144,9 +144,9 @@ class FilePicker(Container):
         event.stop()
         if entry := self.rows.selected:
             inputs = self._inputs(entry.path)
-            set_title(self._paper, entry.label)
+            set_title(self._viewer, entry.label)
             self._page.ask(
-                lambda: list(self._about(entry, inputs)), self._paper.show, queue="about"
+                lambda: list(self._about(entry, inputs)), self._viewer.show, queue="about"
             )
         self._page.update_footer()
 
@@ -205,7 +205,7 @@ class FilePicker(Container):
             )
         else:
             prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
-            self.app.push_screen(prompt, lambda text: self.action_open(text) if text else None)
+            prompt.open(lambda text: self.action_open(text) if text else None)
 
     def can_environment(self) -> bool:
         return bool(self.rows.selected and self.rows.selected.kind == "file")
@@ -214,11 +214,11 @@ class FilePicker(Container):
         assert self.rows.selected
         path, used = self.rows.selected.path, self._environments
         self._environments = [p for p in used if p != path] if path in used else [*used, path]
-        self.narrow()
+        self.apply_filter()
 
     def action_rehearse(self) -> None:
         self._rehearse = not self._rehearse
-        self.narrow()
+        self.apply_filter()
 
 
 class _Entries(RowList[_Entry]):

@@ -71,7 +71,7 @@ class FormPage(Page):
         def read() -> tuple[Form, set[str]]:
             file, text = self._inputs.template, self._inputs.text
             self._is_manifest = bool(file and self.engine.is_manifest(Path(file), text))
-            form = self.engine.form(self._given(self._inputs), self._stack)
+            form = self.engine.form(self._engine_inputs(self._inputs), self._stack)
             return form, {stack.name for stack in self.engine.stacks(wait=False)}
 
         self._show_title()
@@ -83,7 +83,7 @@ class FormPage(Page):
         """Until the fields are there, any key may be meant as text."""
         return self._form is None
 
-    def _given(self, inputs: Inputs) -> Inputs | ManifestInputs:
+    def _engine_inputs(self, inputs: Inputs) -> Inputs | ManifestInputs:
         """A manifest's variables take the place of parameters."""
         if not (self._is_manifest and inputs.template):
             return inputs
@@ -148,8 +148,8 @@ class FormPage(Page):
     def _about_lines(self, row: FieldRow | None) -> Iterator[Text]:
         if row:
             field = row.field
-            if row.fault:
-                yield Text(f"✖ {clean(row.fault)}", "bad")
+            if row.error:
+                yield Text(f"✖ {clean(row.error)}", "bad")
             if field.description:
                 yield Text(clean(field.description))
             if row is not self._name_row:
@@ -176,16 +176,16 @@ class FormPage(Page):
         self._typed.update(inputs.parameters)
         name = self._name_row.value.strip() if self._name_row else self._stack or ""
 
-        def checked(faults: dict[str, str]) -> None:
+        def checked(errors: dict[str, str]) -> None:
             for row in self._rows:
-                missing = row.field.required and not row.value and (then_preview or row.fault)
-                row.set_fault("a value is needed" if missing else faults.get(row.field.name, ""))
+                missing = row.field.required and not row.value and (then_preview or row.error)
+                row.set_error("a value is needed" if missing else errors.get(row.field.name, ""))
             if self._name_row:
                 taken = "a stack has this name" if name in self._taken else ""
-                self._name_row.set_fault(taken if name else "a name is needed")
-            faulty = [row for row in (self._name_row, *self._rows) if row and row.fault]
-            if then_preview and faulty:
-                self.set_focus(faulty[0].input)
+                self._name_row.set_error(taken if name else "a name is needed")
+            invalid = [row for row in (self._name_row, *self._rows) if row and row.error]
+            if then_preview and invalid:
+                self.set_focus(invalid[0].input)
             elif then_preview and self.is_active:
                 self._open_preview(name, inputs)
             self._show_about()
@@ -203,7 +203,7 @@ class FormPage(Page):
         make = partial(
             self.engine.preview,
             name,
-            self._given(inputs),
+            self._engine_inputs(inputs),
             only="update" if self._stack else "create",
         )
         verb = "Run" if self._is_manifest else "Update" if self._stack else "Create"
@@ -222,8 +222,7 @@ class FormPage(Page):
         row = self._row
         assert row
         options = [Option(c, clean(c), "now" if c == row.value else "") for c in row.field.choices]
-        pick = Pick(clean(row.field.label), options)
-        self.app.push_screen(pick, lambda choice: None if choice is None else row.set_value(choice))
+        Pick(clean(row.field.label), options).open(row.set_value)
 
     def can_rehearse(self) -> bool:
         return not self._is_manifest

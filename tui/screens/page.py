@@ -1,7 +1,6 @@
 """What every full screen has: the header, the footer, `/`, `:`, help, and a way to the engine."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.screen import Screen
@@ -12,7 +11,6 @@ from stackview.engine import Engine
 from .. import keys
 from ..actions import Action, BoundAction, actions_in_reach, declare, resolve_keys
 from ..background import JobRunner
-from ..type_ahead import KeyBlocker
 from ..widgets.command_bar import CommandBar
 from ..widgets.header_footer import ALWAYS_SHOWN, Footer, Header
 from .dialogs import Notice, Option, Pick
@@ -21,9 +19,8 @@ from .help import help_lines
 if TYPE_CHECKING:
     from ..app import Stackview
 
-_Result = TypeVar("_Result")
 # Actions that never depend on the selection, beside those of the app itself.
-_INDEPENDENT = ("page.help", "page.command", "command_line.complete", "command_line.leave")
+_NEVER_WAIT = ("page.help", "page.command", "command_line.complete", "command_line.leave")
 # For a page that lies on top of another, where q must not end the program.
 (BACK,) = declare(
     "page",
@@ -37,6 +34,8 @@ class Page(Screen[None]):
     It has the class `-narrow` below 120 columns, and `-short` below 32 lines.
     """
 
+    # The parts of the page whose `ACTIONS` are offered as the page's own.
+    delegates: tuple[object, ...] = ()
     FILTERS = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]
@@ -58,8 +57,8 @@ class Page(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.filter_text = ""
-        self.hold = KeyBlocker(self.app)
-        self._background = JobRunner(self)
+        self.jobs = JobRunner(self, self.shell)
+        self.ask, self.ask_first, self.hold = self.jobs.ask, self.jobs.ask_first, self.jobs.hold
         self._bar = CommandBar(self._refuse_command)
         self._footer = Footer()
 
@@ -85,29 +84,6 @@ class Page(Screen[None]):
         self.query(Header).refresh()
         self.shell.check_key_conflicts(self)
 
-    def ask(
-        self,
-        work: Callable[[], _Result],
-        then: Callable[[_Result], object] | None = None,
-        *,
-        failed: Callable[[Exception], object] | None = None,
-        queue: str | None = None,
-    ) -> None:
-        """Do `work` on a thread, and `then` here with its result. An error opens a dialog.
-
-        Work in one `lane` is done in turn, and of all that waits only the latest is done.
-        """
-        self._background.run(work, then, failed or self.shell.show_error, queue)
-
-    def ask_first(
-        self,
-        work: Callable[[], _Result],
-        then: Callable[[_Result], object],
-        failed: Callable[[Exception], object] | None = None,
-    ) -> None:
-        """As `ask`, where `then` opens what the next keys are meant for. They wait for it."""
-        self._background.run_holding(self.hold, work, then, failed or self.shell.show_error)
-
     def is_loading(self, action: Action | None) -> bool:
         """Whether what this action would act on is still being read.
 
@@ -121,7 +97,7 @@ class Page(Screen[None]):
             action = self._bar.typed_action
             if action is None:
                 return False
-        if action and (action.scope == "app" or action.id in _INDEPENDENT):
+        if action and (action.scope == "app" or action.id in _NEVER_WAIT):
             return False
         return self.is_loading(action)
 
@@ -156,7 +132,12 @@ class Page(Screen[None]):
 
     def close_with_error(self, error: Exception) -> None:
         """There is nothing to show but this error."""
-        self.shell.show_error(error, then=lambda: self.is_active and self.dismiss())
+
+        def close() -> None:
+            if self.is_active:
+                self.dismiss()
+
+        self.shell.show_error(error, then=close)
 
     def set_filter(self, text: str) -> None:
         if text != self.filter_text:
@@ -218,21 +199,17 @@ class Page(Screen[None]):
         self.app.push_screen(Notice("Keys", help_lines(list(actions_in_reach(self)))))
 
     def action_palette(self) -> None:
-        async def run(offer: BoundAction | None) -> None:
-            if offer:
-                await offer.run()
-
         usable: dict[str, BoundAction] = {}
         for offer in actions_in_reach(self):
             if offer.is_available and offer.action.scope != "move":
                 usable.setdefault(offer.action.id, offer)
         keys_of = resolve_keys(offer.action for offer in actions_in_reach(self))
         options = [
-            Option(offer, offer.action.help, _ways(offer.action, keys_of[offer.action]))
+            Option(offer, offer.action.help, _key_and_command(offer.action, keys_of[offer.action]))
             for offer in usable.values()
         ]
-        self.app.push_screen(Pick("Commands", options), run)
+        Pick("Commands", options).open(BoundAction.run)
 
 
-def _ways(action: Action, bound: list[str]) -> str:
+def _key_and_command(action: Action, bound: list[str]) -> str:
     return " ".join([*map(keys.label, bound[:1]), *[f":{action.command}"] * bool(action.command)])

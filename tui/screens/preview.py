@@ -73,8 +73,8 @@ class PreviewPage(Page):
         self._tree.empty_text = "No resources to show."
         self._tree.show(plan)
         self.filter_changed()
-        if plan.action != "delete" and (gravest := self._tree.most_severe_change()):
-            self._tree.select(gravest)
+        if plan.action != "delete" and (most_severe := self._tree.most_severe_change()):
+            self._tree.select(most_severe)
         self.on_row_list_highlighted()
         if usage := plan_view.changed_usage(plan):
             legend = "█ stays  ▒ changes" + "  ▄ peak" * any(
@@ -180,8 +180,7 @@ class PreviewPage(Page):
         elif force or plan.loses_data or plan.action == "delete":
             lines += [Text("! it does not fit, and will probably fail part way", "bad")] * force
             lines += [Text(), Text.assemble("Type ", (plan.stack, "bold"), " to go on.")]
-            prompt = Prompt(f"{self._title}?", lines, "bad", expected=plan.stack)
-            self.app.push_screen(prompt, lambda agreed: apply() if agreed else None)
+            Prompt(f"{self._title}?", lines, "bad", expected=plan.stack).open(lambda _: apply())
         else:
             apply()
 
@@ -201,8 +200,7 @@ class PreviewPage(Page):
         self.update_footer()
         if isinstance(error, StalePlan):
             text = f"{error}\n\nNothing was changed. Make a new preview?"
-            question = Confirm("This plan is out of date", text, "warn")
             self.shell.key_queue.drop()
-            self.app.push_screen(question, lambda again: self.action_again() if again else None)
+            Confirm("This plan is out of date", text, "warn").open(lambda _: self.action_again())
         else:
             self.shell.show_error(error, "It was not applied")

@@ -17,19 +17,19 @@ from ..critical_path import OperationTiming, TimedStep, split_operations
 from ..stack_reader import is_live
 from ..widgets.cached_border import Frame
 from ..widgets.drawing import cell_width, fit_width, set_title
-from ..widgets.header_footer import ClickableLine, LinePart
+from ..widgets.form_fields import Caption
 from ..widgets.row_list import RowList
 from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import clean, count, format_duration, phase
 from .page import BACK, Page
 
 _FOLLOW_SECONDS = 0.3
-_MOST_NAMED = 12
+_MAX_NAMED = 12
 _COLUMNS = len("◆ ✔ ") + len(" rollback") + len("  12m 05s ")
 
 
 @dataclass(frozen=True, slots=True)
-class _Picture:
+class _Timeline:
     number: int
     newest: int
     status: str
@@ -56,7 +56,7 @@ class _Reader:
         self._engine, self._id = engine, stack.id
         self._number, self._timing = 0, OperationTiming()
 
-    def read(self, wanted: int | None) -> _Picture:
+    def read(self, wanted: int | None) -> _Timeline:
         engine = self._engine
         # Heat is asked once. After that the pulse keeps it being read, at the engine's own pace.
         engine.change_token()
@@ -80,7 +80,7 @@ class _Reader:
         timing, failure = self._timing, revision.failure
         needs = {path: resource.requires for path, resource in stack.resources.items()}
         slack = stack.kind.step_slack_seconds
-        return _Picture(
+        return _Timeline(
             number,
             newest,
             status,
@@ -95,12 +95,6 @@ class _Reader:
 class TimelinePage(Page):
     FILTERS = True
     AUTO_FOCUS = "#steps"
-    DEFAULT_CSS = """
-    TimelinePage #summary { height: auto; max-height: 30%; }
-    TimelinePage #chart, TimelinePage #steps { height: 1fr; }
-    TimelinePage Axis { height: 1; }
-    TimelinePage #step { height: 4; }
-    """
     ACTIONS = declare(
         "timeline",
         Action("critical", "o", "critical only", "Show only the critical path, or all again", 1),
@@ -113,14 +107,14 @@ class TimelinePage(Page):
 
     def __init__(self, stack: StackSummary, revision: int | None = None) -> None:
         super().__init__()
-        self._stack, self._wanted = stack, revision
+        self._stack, self._number = stack, revision
         self._reader = _Reader(self.engine, stack)
-        self._picture: _Picture | None = None
+        self._timeline: _Timeline | None = None
         self._only_critical = self._longest_first = False
         self._longest_name = 0
         self._summary, self._about = TextViewer(id="summary"), TextViewer(id="step")
         self._about.can_focus = False
-        self._chart = Frame("chart")
+        self._chart, self._axis = Frame("chart"), Caption(self._draw_axis)
         self._rows: RowList[TimedStep] = RowList(
             self._draw, empty="Reading…", id="steps", classes=None
         )
@@ -128,7 +122,7 @@ class TimelinePage(Page):
     def compose_body(self) -> ComposeResult:
         yield self._summary
         with self._chart:
-            yield Axis(self)
+            yield self._axis
             yield self._rows
         yield self._about
 
@@ -137,89 +131,91 @@ class TimelinePage(Page):
         self._read()
 
     def is_loading(self, action: Action | None) -> bool:
-        return self._picture is None or self._picture.number != self._wanted
+        return self._timeline is None or self._timeline.number != self._number
 
     def _read(self) -> None:
-        read = partial(self._reader.read, self._wanted)
+        read = partial(self._reader.read, self._number)
         self.ask(
-            read, partial(self._show, self._wanted), failed=self.close_with_error, queue="timeline"
+            read, partial(self._show, self._number), failed=self.close_with_error, queue="timeline"
         )
 
-    def _show(self, wanted: int | None, picture: _Picture) -> None:
-        if wanted != self._wanted:
+    def _show(self, wanted: int | None, timeline: _Timeline) -> None:
+        if wanted != self._number:
             return
-        self._picture, self._wanted = picture, picture.number
-        self._longest_name = max((cell_width(step.path) for step in picture.steps), default=0)
+        self._timeline, self._number = timeline, timeline.number
+        self._longest_name = max((cell_width(step.path) for step in timeline.steps), default=0)
         title = Text.assemble(
             (f"Timeline of {clean(self._stack.name)}", "bold"),
-            f" · operation {picture.number} of {picture.newest} · ",
-            (picture.status, render.status_style(picture.status)),
+            f" · operation {timeline.number} of {timeline.newest} · ",
+            (timeline.status, render.status_style(timeline.status)),
         )
         set_title(self._summary, title)
-        self._summary.show(_summary(picture))
+        self._summary.show(_summary(timeline))
         self.filter_changed()
         self.update_footer()
-        if picture.running:
-            self.set_timer(_FOLLOW_SECONDS + len(picture.steps) / 20_000, self._read)
+        if timeline.running:
+            self.set_timer(_FOLLOW_SECONDS + len(timeline.steps) / 20_000, self._read)
 
     def filter_changed(self) -> None:
-        if not (picture := self._picture):
+        if not (timeline := self._timeline):
             return
-        steps = list(picture.critical) if self._only_critical else picture.steps
+        steps = list(timeline.critical) if self._only_critical else timeline.steps
         if words := self.filter_text.lower().split():
             texts = ((step, f"{step.path} {step.last.status}".lower()) for step in steps)
             steps = [step for step, text in texts if all(word in text for word in words)]
         if self._longest_first:
-            now = picture.now
+            now = timeline.now
             steps = sorted(steps, key=lambda step: -step.seconds(now))
-        idle = "No step has begun yet." if picture.running else "No resource was touched."
-        self._rows.empty_text = "No step matches." if picture.steps else idle
+        idle = "No step has begun yet." if timeline.running else "No resource was touched."
+        self._rows.empty_text = "No step matches." if timeline.steps else idle
         self._rows.set_rows(steps)
-        shown = count(len(picture.steps), "step")
-        if len(steps) != len(picture.steps):
+        shown = count(len(timeline.steps), "step")
+        if len(steps) != len(timeline.steps):
             shown = f"{len(steps):,} of {shown}"
         notes = ["longest first"] * self._longest_first + [f"/{self.filter_text}"] * bool(words)
         legend = Text.assemble(("◆ █", "accent"), " critical path  ▒ other  ─ container")
         set_title(self._chart, " · ".join([shown, *notes]), legend)
-        self.query(Axis).refresh()
+        self._axis.refresh()
         self.on_row_list_highlighted()
 
     def _name_width(self, width: int) -> int:
         return max(8, min(self._longest_name, width // 3))
 
     def _draw(self, step: TimedStep, width: int) -> Text:
-        picture, named = self._picture, self._name_width(width)
-        assert picture
-        critical, status = step in picture.critical, _status(step, picture)
-        seconds, room = step.seconds(picture.now), max(width - named - _COLUMNS, 1)
-        scale = room / (picture.seconds or 1)
-        offset = (step.first.time - picture.started).total_seconds()
+        timeline, name_width = self._timeline, self._name_width(width)
+        assert timeline
+        critical, status = step in timeline.critical, _status(step, timeline)
+        seconds, room = step.seconds(timeline.now), max(width - name_width - _COLUMNS, 1)
+        scale = room / (timeline.seconds or 1)
+        offset = (step.first.time - timeline.started).total_seconds()
         left = max(0, min(int(offset * scale), room - 1))
         length = max(1, round((offset + seconds) * scale) - left)
         mark = "─" if step.has_members else "█" if critical else "▒"
         settled = "accent" if critical else "muted"
         tone = render.status_style(status) if phase(status) in ("failed", "running") else settled
         # Members differ at the end of their paths.
-        name = clean(step.path if len(step.path) <= named else f"…{step.path[1 - named :]}")
+        name = clean(
+            step.path if len(step.path) <= name_width else f"…{step.path[1 - name_width :]}"
+        )
         return Text.assemble(
             ("◆ " if critical else "  ", "accent"),
             render.status_glyph(status),
             " ",
-            fit_width(Text(name, "bold" if critical else ""), named),
+            fit_width(Text(name, "bold" if critical else ""), name_width),
             render.column(f" {step.action}", 9, "muted"),
             f"{_time(seconds):>9} ",
             " " * left,
             (mark * min(length, room - left), tone),
         )
 
-    def axis(self, width: int) -> Text:
+    def _draw_axis(self, width: int) -> Text:
         # A row begins with the cursor's mark, and ends before the scrollbar if there is one.
         width -= 1 + (len(self._rows.keys) > self._chart.size.height - 1)
-        named = self._name_width(width)
-        room = width - named - _COLUMNS
-        line = f"     {'RESOURCE':<{named}} {'ACTION':<8}{'TOOK':>9} "
-        if self._picture and room > 16:
-            parts, seconds = max(room // 18, 1), self._picture.seconds
+        name_width = self._name_width(width)
+        room = width - name_width - _COLUMNS
+        line = f"     {'RESOURCE':<{name_width}} {'ACTION':<8}{'TOOK':>9} "
+        if self._timeline and room > 16:
+            parts, seconds = max(room // 18, 1), self._timeline.seconds
             edges = [room * part // parts for part in range(parts + 1)]
             for left, right in pairwise(edges):
                 line += f"│{_time(seconds * left / room) if left else 0}".ljust(right - left)
@@ -228,9 +224,9 @@ class TimelinePage(Page):
         return Text(line, "muted")
 
     def on_row_list_highlighted(self) -> None:
-        step, picture = self._rows.selected, self._picture
+        step, timeline = self._rows.selected, self._timeline
         set_title(self._about, clean(step.path) if step else "")
-        self._about.show(_about(step, picture) if step and picture else ())
+        self._about.show(_about(step, timeline) if step and timeline else ())
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         if is_live(self._stack):
@@ -246,80 +242,73 @@ class TimelinePage(Page):
         self._rows.action_first()
 
     def can_earlier(self) -> bool:
-        return (self._wanted or 0) > 1
+        return (self._number or 0) > 1
 
     def can_later(self) -> bool:
-        return bool(self._picture and self._wanted and self._wanted < self._picture.newest)
+        return bool(self._timeline and self._number and self._number < self._timeline.newest)
 
-    def _turn(self, by: int) -> None:
-        self._wanted = (self._wanted or 0) + by
+    def _step_operation(self, by: int) -> None:
+        self._number = (self._number or 0) + by
         self._rows.action_first()
         self._read()
 
     def action_earlier(self) -> None:
-        self._turn(-1)
+        self._step_operation(-1)
 
     def action_later(self) -> None:
-        self._turn(1)
+        self._step_operation(1)
 
     def action_copy(self) -> None:
-        if picture := self._picture:
-            took = ((step, _time(step.seconds(picture.now))) for step in _worked(picture))
+        if timeline := self._timeline:
+            took = (
+                (step, _time(step.seconds(timeline.now))) for step in _critical_leaves(timeline)
+            )
             lines = (f"{clean(step.path)}\t{step.action}\t{time}" for step, time in took)
             self.app.copy_to_clipboard("\n".join(lines))
-
-
-class Axis(ClickableLine):
-    def __init__(self, page: TimelinePage) -> None:
-        super().__init__()
-        self._page = page
-
-    def parts(self, width: int) -> list[LinePart]:
-        return [(self._page.axis(width), None)]
 
 
 def _time(seconds: float) -> str:
     return f"{max(seconds, 0) * 1000:.0f}ms" if seconds < 0.9995 else format_duration(seconds)
 
 
-def _worked(picture: _Picture) -> list[TimedStep]:
-    return [step for step in picture.critical if not step.has_members]
+def _critical_leaves(timeline: _Timeline) -> list[TimedStep]:
+    return [step for step in timeline.critical if not step.has_members]
 
 
-def _status(step: TimedStep, picture: _Picture) -> str:
+def _status(step: TimedStep, timeline: _Timeline) -> str:
     """A step that an interrupted operation left open is not in progress."""
-    cut_off = step.is_open and not picture.running
+    cut_off = step.is_open and not timeline.running
     return f"{step.action.upper()}_FAILED" if cut_off else step.last.status
 
 
-def _summary(picture: _Picture) -> Iterator[Text]:
+def _summary(timeline: _Timeline) -> Iterator[Text]:
     def label(words: str) -> Text:
         return Text(f"{words:<15}", "muted")
 
-    now, worked, so_far = picture.now, _worked(picture), " so far" * picture.running
-    began = f"{_time(picture.seconds)}{so_far}, from {render.clock(picture.started)}"
+    now, leaves, so_far = timeline.now, _critical_leaves(timeline), " so far" * timeline.running
+    began = f"{_time(timeline.seconds)}{so_far}, from {render.clock(timeline.started)}"
     yield LabelledLine(label("took"), began)
-    if not worked:
+    if not leaves:
         return
-    names = [clean(step.path) for step in worked]
-    if len(names) > _MOST_NAMED:
-        half = _MOST_NAMED // 2
-        names[half:-half] = [f"({len(names) - _MOST_NAMED:,} more)"]
+    names = [clean(step.path) for step in leaves]
+    if len(names) > _MAX_NAMED:
+        half = _MAX_NAMED // 2
+        names[half:-half] = [f"({len(names) - _MAX_NAMED:,} more)"]
     yield LabelledLine(label("critical path"), Text(" → ".join(names), "accent"))
-    longest = max(worked, key=lambda step: step.seconds(now))
+    longest = max(leaves, key=lambda step: step.seconds(now))
     seconds = longest.seconds(now)
-    share = f", {seconds / picture.seconds:.0%} of the whole" if picture.seconds else ""
+    share = f", {seconds / timeline.seconds:.0%} of the whole" if timeline.seconds else ""
     yield LabelledLine(label("longest on it"), f"{clean(longest.path)}: {_time(seconds)}{share}")
 
 
-def _about(step: TimedStep, picture: _Picture) -> Iterator[Text]:
-    offset = _time((step.first.time - picture.started).total_seconds())
-    line = Text.assemble(render.status_text(_status(step, picture)), f"  began {offset} in")
-    if step in picture.critical:
-        earlier = [s for s in picture.critical if not s.is_open and s.last.seq < step.first.seq]
+def _about(step: TimedStep, timeline: _Timeline) -> Iterator[Text]:
+    offset = _time((step.first.time - timeline.started).total_seconds())
+    line = Text.assemble(render.status_text(_status(step, timeline)), f"  began {offset} in")
+    if step in timeline.critical:
+        earlier = [s for s in timeline.critical if not s.is_open and s.last.seq < step.first.seq]
         peers = [s for s in earlier if s.within is step.within]
         if peers:
             why = "which needed it" if step.action == "delete" else "which it needs"
-            line.append(f", after {clean(peers[-1].path)}" + f", {why}" * picture.critical[step])
+            line.append(f", after {clean(peers[-1].path)}" + f", {why}" * timeline.critical[step])
     yield line
     yield Text(clean(step.last.reason or step.first.reason), "muted")

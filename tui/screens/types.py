@@ -26,11 +26,6 @@ _ROOM_FOR_COLUMNS, _FACTS_WIDTH = 76, 26
 class TypesPage(Page):
     FILTERS = True
     AUTO_FOCUS = "#types"
-    DEFAULT_CSS = """
-    TypesPage #body { layout: horizontal; }
-    TypesPage #types { width: 42%; max-width: 52; height: 1fr; }
-    TypesPage #type { width: 1fr; height: 1fr; }
-    """
     ACTIONS = declare(
         "types",
         Action("insert", "a", "add in Build", "Add a resource of this type in Build", 2, "add"),

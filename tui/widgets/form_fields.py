@@ -1,4 +1,6 @@
-"""One line of a form: the label, the value, and beside it a fault or a hint."""
+"""One line of a form: the label, the value, and beside it a error or a hint."""
+
+from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
@@ -22,35 +24,32 @@ def _on_one_line(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n", _BREAK)
 
 
-class _Value(TextField):
-    def _on_paste(self, event: events.Paste) -> None:
+class _MultilineField(TextField):
+    def on_paste(self, event: events.Paste) -> None:
         """Textual's own handler, which comes next, takes only the first line."""
         if len(event.text.strip().splitlines()) > 1:
             event.text = _on_one_line(event.text)
 
 
 class Caption(Widget):
-    def __init__(self, text: Text, classes: str | None = None) -> None:
+    def __init__(self, text: Text | Callable[[int], Text], classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self._text = text
 
-    def show(self, text: Text) -> None:
-        self._text = text
-        self.refresh()
-
     def render_line(self, y: int) -> Strip:
-        return to_strip(self, self._text, self.size.width)
+        width = self.size.width
+        return to_strip(self, self._text(width) if callable(self._text) else self._text, width)
 
 
 class FieldRow(Horizontal):
     def __init__(self, field: Field, label_width: int, existing: bool) -> None:
         super().__init__()
-        self.field, self.fault = field, ""
+        self.field, self.error = field, ""
         self._fixed = field.immutable and existing
         # A value that cannot be shown as it is stays so, unless it is edited.
         self._initial = clean(_on_one_line(field.value or ""))
         keeps = "unchanged" if existing else "the default"
-        self.input = _Value(
+        self.input = _MultilineField(
             self._initial,
             placeholder=f"({keeps})" if field.hidden and not field.required else "",
             password=field.hidden,
@@ -60,7 +59,7 @@ class FieldRow(Horizontal):
         )
         self._label = Caption(Text(f"  {clean(field.label)}"), "label")
         self._label.styles.width = label_width + 4
-        self._note = Caption(self._hint(), "note")
+        self._note = Caption(lambda _: self._hint(), "note")
 
     def compose(self) -> ComposeResult:
         yield from (self._label, self.input, self._note)
@@ -77,14 +76,14 @@ class FieldRow(Horizontal):
         self.input.value = _on_one_line(value)
         self.input.cursor_position = len(self.input.value)
 
-    def set_fault(self, fault: str) -> None:
-        self.fault = fault.removeprefix(f"parameter '{self.field.name}': ")
-        self._note.show(self._hint())
+    def set_error(self, error: str) -> None:
+        self.error = error.removeprefix(f"parameter '{self.field.name}': ")
+        self._note.refresh()
 
     def _hint(self) -> Text:
         field = self.field
-        if self.fault:
-            return Text(f" ✖ {clean(self.fault)}", "bad")
+        if self.error:
+            return Text(f" ✖ {clean(self.error)}", "bad")
         if self.changed and field.value:
             return Text(f" ~ was {clean(field.value)}", "warn")
         if field.required and not self.value:

@@ -62,8 +62,8 @@ class ResourceTree(GraphTree):
         elif now == "running":
             action = resource.status.partition("_")[0]
             doing = self._tally(path) if resource.container else _DOING.get(action, action.lower())
-            said = clean(resource.reason).removeprefix("placed ")
-            note, timed = Text.assemble((doing, "busy"), f" {said}" * bool(said)), True
+            reason = clean(resource.reason)
+            note, timed = Text.assemble((doing, "busy"), f", {reason}" * bool(reason)), True
         elif self._is_due(resource):
             glyph, style, timed = Text(STATE_GLYPHS["waiting"], "muted"), "muted", False
             waits = render.short_names(self.pending_dependencies(path))

@@ -14,12 +14,25 @@ from textual.strip import Strip
 from ..actions import MOVES, shared
 from .cached_border import CachedBorder
 from .drawing import to_strip
+from .movable import Movable
 
 Key = TypeVar("Key", bound=Hashable)
-_REMEMBERED_LINES = 500
+_CACHED_LINES = 500
 
 
-class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bindings=False):
+@dataclass
+class _RowMessage(Message):
+    rows: "RowList[Any]"
+    key: Any
+
+    @property
+    def control(self) -> "RowList[Any]":
+        return self.rows
+
+
+class RowList(
+    ScrollView, CachedBorder, Movable, Generic[Key], can_focus=True, inherit_bindings=False
+):
     """Rows are known by their keys, and the cursor stays on its key while others come and go.
 
     Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
@@ -27,27 +40,11 @@ class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bi
 
     ACTIONS = (*MOVES, shared("choose", "Open the selected row"))
 
-    @dataclass
-    class Highlighted(Message):
-        """The cursor is on another key, or on None in an empty list."""
+    class Highlighted(_RowMessage):
+        """Posted when the cursor is on another row. `key` is None if the list is empty."""
 
-        rows: "RowList[Any]"
-        key: Any
-
-        @property
-        def control(self) -> "RowList[Any]":
-            return self.rows
-
-    @dataclass
-    class Chosen(Message):
-        """By enter or a double click."""
-
-        rows: "RowList[Any]"
-        key: Any
-
-        @property
-        def control(self) -> "RowList[Any]":
-            return self.rows
+    class Chosen(_RowMessage):
+        """Posted when the user presses enter on a row, or double-clicks it."""
 
     def __init__(
         self,
@@ -95,8 +92,8 @@ class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bi
         self.keys = keys
         self.virtual_size = Size(0, len(keys))
         if self.cursor >= len(keys) or keys[self.cursor] != was:
-            place = self._place_of(was)
-            self.cursor = max(0, min(self.cursor, len(keys) - 1)) if place is None else place
+            index = self._index_of(was)
+            self.cursor = max(0, min(self.cursor, len(keys) - 1)) if index is None else index
             self._scroll(self.cursor - line)
         if self.selected != was:
             self.post_message(self.Highlighted(self, self.selected))
@@ -104,20 +101,20 @@ class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bi
 
     def select(self, key: Key) -> bool:
         """False if there is no such row."""
-        place = self._place_of(key)
-        if place is not None:
-            self.move_to(place)
-        return place is not None
+        index = self._index_of(key)
+        if index is not None:
+            self.move_to(index)
+        return index is not None
 
-    def move_to(self, place: int) -> None:
+    def move_to(self, index: int) -> None:
         was = self.cursor
-        self.cursor = max(0, min(place, len(self.keys) - 1))
+        self.cursor = max(0, min(index, len(self.keys) - 1))
         self._show_cursor()
         if self.cursor != was:
             self.post_message(self.Highlighted(self, self.selected))
         self.refresh(self.size.region)
 
-    def _place_of(self, key: Key | None) -> int | None:
+    def _index_of(self, key: Key | None) -> int | None:
         try:
             return self.keys.index(key)
         except ValueError:
@@ -135,24 +132,24 @@ class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bi
     def content_lines(self, lines: range) -> list[Strip]:
         top, width = self.scroll_offset.y, self.scrollable_content_region.width
         first, end = top + lines.start, top + lines.stop
-        strips = [self._row_at(place, width) for place in range(first, min(end, len(self.keys)))]
+        strips = [self._row_at(index, width) for index in range(first, min(end, len(self.keys)))]
         if first == 0 and not self.keys:
             strips.append(to_strip(self, Text(f" {self.empty_text}", "muted"), width))
         return strips + [to_strip(self, Text(" ", "muted"), width)] * (len(lines) - len(strips))
 
-    def _row_at(self, place: int, width: int) -> Strip:
-        if (state := self.row_state(self.keys[place])) is None:
-            return self._strip_at(place, width)
-        known = (place, place == self.cursor, state, width, self.outer_size)
+    def _row_at(self, index: int, width: int) -> Strip:
+        if (state := self.row_state(self.keys[index])) is None:
+            return self._strip_at(index, width)
+        known = (index, index == self.cursor, state, width, self.outer_size)
         if known not in self._drawn:
-            if len(self._drawn) > _REMEMBERED_LINES:
+            if len(self._drawn) > _CACHED_LINES:
                 self._drawn.clear()
-            self._drawn[known] = self._strip_at(place, width)
+            self._drawn[known] = self._strip_at(index, width)
         return self._drawn[known]
 
-    def _strip_at(self, place: int, width: int) -> Strip:
-        row = self.draw_row(self.keys[place], width - 1)
-        if place != self.cursor or not self.shows_cursor:
+    def _strip_at(self, index: int, width: int) -> Strip:
+        row = self.draw_row(self.keys[index], width - 1)
+        if index != self.cursor or not self.shows_cursor:
             return to_strip(self, Text.assemble(" ", row), width)
         active = self.has_focus or not self.can_focus
         mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")
@@ -163,28 +160,13 @@ class RowList(ScrollView, CachedBorder, Generic[Key], can_focus=True, inherit_bi
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is not None and (place := self.scroll_offset.y + offset.y) < len(self.keys):
-            self.move_to(place)
+        if offset is not None and (index := self.scroll_offset.y + offset.y) < len(self.keys):
+            self.move_to(index)
             if event.chain == 2:
                 self.action_choose()
 
-    def action_down(self) -> None:
-        self.move_to(self.cursor + 1)
-
-    def action_up(self) -> None:
-        self.move_to(self.cursor - 1)
-
-    def action_first(self) -> None:
-        self.move_to(0)
-
-    def action_last(self) -> None:
-        self.move_to(len(self.keys) - 1)
-
-    def action_next_page(self) -> None:
-        self.move_to(self.cursor + self.size.height)
-
-    def action_previous_page(self) -> None:
-        self.move_to(self.cursor - self.size.height)
+    def move_by(self, rows: int) -> None:
+        self.move_to(self.cursor + rows)
 
     def action_choose(self) -> None:
         if self.keys:

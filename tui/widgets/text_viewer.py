@@ -10,6 +10,7 @@ from textual.strip import Strip
 from ..actions import MOVES, shared
 from .cached_border import CachedBorder
 from .drawing import replace_unprintable, to_strip
+from .movable import Movable
 
 # Lines, or a function that draws them for a width.
 Lines = Iterable[Text] | Callable[[int], Iterable[Text]]
@@ -25,7 +26,7 @@ class LabelledLine(Text):
         self.indent = len(label)
 
 
-class TextViewer(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
+class TextViewer(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindings=False):
     ACTIONS = (*MOVES, shared("copy", "Copy this text", footer=50))
 
     def __init__(
@@ -96,26 +97,8 @@ class TextViewer(ScrollView, CachedBorder, can_focus=True, inherit_bindings=Fals
         strips = [to_strip(self, Text.assemble(" ", line), width) for line in shown]
         return strips + [to_strip(self, Text(" "), width)] * (len(lines) - len(strips))
 
-    def scroll_by(self, lines: int) -> None:
-        self.scroll_to(y=self.scroll_offset.y + lines, animate=False, immediate=True)
-
-    def action_down(self) -> None:
-        self.scroll_by(1)
-
-    def action_up(self) -> None:
-        self.scroll_by(-1)
-
-    def action_first(self) -> None:
-        self.scroll_by(-self.scroll_offset.y)
-
-    def action_last(self) -> None:
-        self.scroll_by(len(self._wrapped))
-
-    def action_next_page(self) -> None:
-        self.scroll_by(self.size.height)
-
-    def action_previous_page(self) -> None:
-        self.scroll_by(-self.size.height)
+    def move_by(self, rows: int) -> None:
+        self.scroll_to(y=self.scroll_offset.y + rows, animate=False, immediate=True)
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self.text)

@@ -26,25 +26,34 @@ from textual.widgets.text_area import (
 from ...actions import MOVES, Action, declare, shared
 from ...highlighting import highlight_spans, indent_width, is_in_block_scalar
 from ...widgets.drawing import replace_unprintable, to_strip
+from ...widgets.movable import Movable
 
 # Textual would make line ends of these. Characters that Unicode keeps for inner use stand in.
-_BREAKERS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
-_STAND_INS = "".join(chr(0xFDD0 + number) for number in range(len(_BREAKERS)))
-_INWARD, _OUTWARD = str.maketrans(_BREAKERS, _STAND_INS), str.maketrans(_STAND_INS, _BREAKERS)
-_ANY_BREAKER, _ANY_STAND_IN = re.compile(f"[{_BREAKERS}]"), re.compile(f"[{_STAND_INS}]")
-_STEP = 2
-_MOVES = "up down left right home end pageup pagedown"
+_LINE_BREAKS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
+_PLACEHOLDERS = "".join(chr(0xFDD0 + number) for number in range(len(_LINE_BREAKS)))
+_ESCAPE, _UNESCAPE = (
+    str.maketrans(_LINE_BREAKS, _PLACEHOLDERS),
+    str.maketrans(_PLACEHOLDERS, _LINE_BREAKS),
+)
+_ANY_LINE_BREAK, _ANY_PLACEHOLDER = (
+    re.compile(f"[{_LINE_BREAKS}]"),
+    re.compile(f"[{_PLACEHOLDERS}]"),
+)
+_INDENT = 2
+_MOVE_KEYS = "up down left right home end pageup pagedown"
 
 
-def _inward(text: str) -> str:
-    return text.translate(_INWARD) if _ANY_BREAKER.search(text) else text
+def _escape(text: str) -> str:
+    return text.translate(_ESCAPE) if _ANY_LINE_BREAK.search(text) else text
 
 
-def _outward(text: str) -> str:
-    return text if text.isascii() or not _ANY_STAND_IN.search(text) else text.translate(_OUTWARD)
+def _unescape(text: str) -> str:
+    return (
+        text if text.isascii() or not _ANY_PLACEHOLDER.search(text) else text.translate(_UNESCAPE)
+    )
 
 
-class _Lines(Document):
+class _QuickDocument(Document):
     def get_size(self, tab_width: int) -> Size:
         """Textual's own measures every line at each key, though most have a cell per letter."""
         odd = (line for line in self.lines if "\t" in line or not line.isascii())
@@ -52,26 +61,14 @@ class _Lines(Document):
         return Size(max([*widths, max(map(len, self.lines))]), self.line_count)
 
 
-class _Unwrapped(WrappedDocument):
+class _UnwrappedDocument(WrappedDocument):
     @property
     def height(self) -> int:
         """Textual's own counts every line of the text, for each line that it draws."""
         return self.document.line_count
 
 
-class Area(TextArea):
-    DEFAULT_CSS = """
-    Area, Area:focus { border: none; padding: 0; background: $background; }
-    Area .text-area--gutter { color: $text-muted; }
-    Area .text-area--cursor-line { background: $surface; }
-    Area .text-area--cursor-gutter { color: $primary; background: $surface; text-style: reverse; }
-    Area .text-area--cursor, Area:dark .text-area--cursor, Area:light .text-area--cursor {
-        color: $foreground; background: $background; text-style: reverse;
-    }
-    Area .text-area--selection {
-        background: $block-cursor-blurred-background; text-style: underline;
-    }
-    """
+class YamlTextArea(TextArea):
     ACTIONS = declare(
         "typing",
         Action("stop", "escape", "stop typing", "Stop typing, so that letters are keys again", 0),
@@ -84,18 +81,18 @@ class Area(TextArea):
     )
 
     def __init__(self) -> None:
-        self._in_line = False
+        self._editing_one_line = False
         self._drawn: LRUCache[object, Strip] = LRUCache(512)
         super().__init__(soft_wrap=False, show_line_numbers=True, max_checkpoints=500)
         self.can_focus = self.cursor_blink = False
-        self.indent_width = _STEP
+        self.indent_width = _INDENT
         # By row: what is wrong there, as it is shown, starting with its glyph.
         self._marks: Mapping[int, Text] = {}
-        self._sought: re.Pattern[str] | None = None
+        self._search: re.Pattern[str] | None = None
 
     @property
     def content(self) -> str:
-        return _outward(self.text)
+        return _unescape(self.text)
 
     @property
     def row(self) -> int:
@@ -103,22 +100,27 @@ class Area(TextArea):
 
     def load(self, text: str) -> None:
         self._marks = {}
-        self.load_text(_inward(text))
-        self.document = _Lines(self.text)
-        self.wrapped_document = _Unwrapped(self.document, tab_width=self.indent_width)
+        self.load_text(_escape(text))
+        self.document = _QuickDocument(self.text)
+        self.wrapped_document = _UnwrappedDocument(self.document, tab_width=self.indent_width)
         self.navigator = DocumentNavigator(self.wrapped_document)
 
     def replace_text(self, text: str) -> None:
         """As one edit, which can be undone. The cursor stays where it is."""
-        old, new = self.document.lines, _inward(text).split("\n")
+        old, new = self.document.lines, _escape(text).split("\n")
         if old == new:
             return
         same = min(len(commonprefix([old, new])), len(old) - 1, len(new) - 1)  # noqa: RUF071
         cursor = self.cursor_location
-        self.history.checkpoint()
-        self.replace("\n".join(new[same:]), (same, 0), self.document.end)
-        self.history.checkpoint()
+        self.replace_as_one_edit("\n".join(new[same:]), (same, 0), self.document.end)
         self.move_cursor(cursor)
+
+    def replace_as_one_edit(self, text: str, start: tuple[int, int], end: tuple[int, int]) -> int:
+        """Replace a range in a single undo step, and return the row on which the new text ends."""
+        self.history.checkpoint()
+        result = self.replace(text, start, end)
+        self.history.checkpoint()
+        return result.end_location[0]
 
     def text_start(self, row: int) -> tuple[int, int]:
         """Where the text of that row, or of the nearest there is, begins."""
@@ -138,15 +140,15 @@ class Area(TextArea):
         self.refresh()
 
     def set_search(self, words: str) -> None:
-        self._sought = re.compile(re.escape(words), re.IGNORECASE) if words else None
+        self._search = re.compile(re.escape(words), re.IGNORECASE) if words else None
         self.notify_style_update()
         self.refresh()
 
     def find_matches(self) -> list[tuple[int, int]]:
-        sought, lines = self._sought, self.document.lines
-        if sought is None:
+        search, lines = self._search, self.document.lines
+        if search is None:
             return []
-        return [(row, m.start()) for row, line in enumerate(lines) for m in sought.finditer(line)]
+        return [(row, m.start()) for row, line in enumerate(lines) for m in search.finditer(line)]
 
     def edit(self, edit: Edit) -> EditResult:
         """Most edits stay within the cursor's line, and then only that is drawn again."""
@@ -154,13 +156,15 @@ class Area(TextArea):
         def view() -> object:
             return self.scroll_offset, self.virtual_size, self.row, self.selection.is_empty
 
-        edit.text, before = _inward(edit.text), view()
-        self._in_line = self.selection.is_empty and edit.top[0] == edit.bottom[0] == self.row
+        edit.text, before = _escape(edit.text), view()
+        self._editing_one_line = (
+            self.selection.is_empty and edit.top[0] == edit.bottom[0] == self.row
+        )
         try:
             return super().edit(edit)
         finally:
-            in_line, self._in_line = self._in_line and view() == before, False
-            if in_line:
+            one_line, self._editing_one_line = self._editing_one_line and view() == before, False
+            if one_line:
                 self.refresh_line(self.row)
             else:
                 self.refresh()
@@ -168,31 +172,31 @@ class Area(TextArea):
     def refresh(
         self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
     ) -> Self:
-        repaint = repaint and not self._in_line
+        repaint = repaint and not self._editing_one_line
         return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def find_matching_bracket(self, bracket: str, search_from: tuple[int, int]) -> None:
         """For a bracket that is still open, this would read the whole text at each key."""
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
-        return key in _MOVES.split() or super().check_consume_key(key, character)
+        return key in _MOVE_KEYS.split() or super().check_consume_key(key, character)
 
     def get_line(self, line_index: int) -> Text:
         lines, style = self.document.lines, self.app.console.get_style
-        line = replace_unprintable(Text(_outward(lines[line_index]), end="", no_wrap=True))
+        line = replace_unprintable(Text(_unescape(lines[line_index]), end="", no_wrap=True))
         for role, start, end in highlight_spans(lines, line_index):
             line.stylize(style(role), start, end)
-        for found in self._sought.finditer(line.plain) if self._sought else ():
+        for found in self._search.finditer(line.plain) if self._search else ():
             line.stylize(style("warn.badge") + style("underline"), *found.span())
         return line
 
-    def _unmarked(self, y: int, row: int) -> Strip:
+    def _cached_line(self, y: int, row: int) -> Strip:
         """Textual forgets every line that it has drawn at each edit."""
         lines = self.document.lines
         if row >= len(lines) or self.selection.contains_line(row):
             return super().render_line(y)
         layout = self.scroll_offset.x, self.size.width, self.virtual_size.width, self.gutter_width
-        key = row, lines[row], is_in_block_scalar(lines, row), layout, self._sought, self.app.theme
+        key = row, lines[row], is_in_block_scalar(lines, row), layout, self._search, self.app.theme
         if (strip := self._drawn.get(key)) is None:
             strip = self._drawn[key] = super().render_line(y)
         return strip
@@ -203,7 +207,7 @@ class Area(TextArea):
 
     def render_line(self, y: int) -> Strip:
         row = y + self.scroll_offset.y
-        strip = self._unmarked(y, row)
+        strip = self._cached_line(y, row)
         mark = self._marks.get(row)
         if mark is None or row >= self.document.line_count:
             return strip
@@ -245,19 +249,19 @@ class Area(TextArea):
         indent = indent_width(before)
         if item := re.match(r" *(?:- +)+(?=\S+:(?: |$))", before):
             indent = item.end()
-        indent += _STEP * bool(re.search(r"(?::|: +[|>][+-]?|[\[{]) *$", before))
+        indent += _INDENT * bool(re.search(r"(?::|: +[|>][+-]?|[\[{]) *$", before))
         if not before.strip():
             start = (start[0], 0)
         self.replace("\n" + " " * indent, start, end, maintain_selection_offset=False)
 
     def action_indent(self) -> None:
         if self.selection.is_empty:
-            self.insert(" " * (_STEP - self.cursor_location[1] % _STEP))
+            self.insert(" " * (_INDENT - self.cursor_location[1] % _INDENT))
         else:
-            self._shift(_STEP)
+            self._shift(_INDENT)
 
     def action_dedent(self) -> None:
-        self._shift(-_STEP)
+        self._shift(-_INDENT)
 
     def _shift(self, by: int) -> None:
         selection = self.selection
@@ -274,10 +278,10 @@ class Area(TextArea):
         return not self.selection.is_empty
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(_outward(self.selected_text))
+        self.app.copy_to_clipboard(_unescape(self.selected_text))
 
 
-class Editor(Container, can_focus=True):
+class Editor(Container, Movable, can_focus=True):
     ACTIONS = (
         *declare(
             "editor",
@@ -293,7 +297,7 @@ class Editor(Container, can_focus=True):
 
     def __init__(self) -> None:
         super().__init__(id="editor", classes="pane")
-        self.area = Area()
+        self.area = YamlTextArea()
 
     def compose(self) -> ComposeResult:
         yield self.area
@@ -302,10 +306,10 @@ class Editor(Container, can_focus=True):
     def typing(self) -> bool:
         return self.screen.focused is self.area
 
-    def _reading(self) -> bool:
+    def _is_reading(self) -> bool:
         return not self.typing
 
-    can_type = can_undo = can_redo = can_next_page = can_previous_page = _reading
+    can_type = can_undo = can_redo = can_next_page = can_previous_page = _is_reading
 
     def on_click(self, event: events.Click) -> None:
         if event.chain == 2:
@@ -321,20 +325,8 @@ class Editor(Container, can_focus=True):
     def action_redo(self) -> None:
         self.area.redo()
 
-    def _move(self, rows: int) -> None:
+    def move_by(self, rows: int) -> None:
         self.area.move_cursor(self.area.text_start(self.area.row + rows))
-
-    def action_down(self) -> None:
-        self._move(1)
-
-    def action_up(self) -> None:
-        self._move(-1)
-
-    def action_first(self) -> None:
-        self._move(-self.area.row)
-
-    def action_last(self) -> None:
-        self._move(self.area.document.line_count)
 
     def action_next_page(self) -> None:
         self.area.action_cursor_page_down()
@@ -349,4 +341,4 @@ class Editor(Container, can_focus=True):
         self.area.scroll_relative(x=8, animate=False, immediate=True)
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(_outward(self.area.selected_text) or self.area.content)
+        self.app.copy_to_clipboard(_unescape(self.area.selected_text) or self.area.content)

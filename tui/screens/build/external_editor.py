@@ -1,5 +1,6 @@
 """The user's own editor."""
 
+import gc
 import os
 import shlex
 import shutil
@@ -11,9 +12,18 @@ from textual.app import App, SuspendNotSupported
 
 from stackview.engine import Refused
 
-from ... import debouncer
-
-_TAKE_A_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "joe", "mg"}
+_ACCEPT_LINE_NUMBER = {
+    "vi",
+    "vim",
+    "nvim",
+    "nano",
+    "emacs",
+    "emacsclient",
+    "micro",
+    "kak",
+    "joe",
+    "mg",
+}
 
 
 def editor_command() -> list[str]:
@@ -36,14 +46,14 @@ def editor_command() -> list[str]:
 
 def run_editor(app: App[None], command: list[str], file: Path, line: int) -> int:
     """The editor has the terminal until it ends. Returns its exit status."""
-    place = [f"+{line}"] * (Path(command[0]).name in _TAKE_A_LINE)
+    place = [f"+{line}"] * (Path(command[0]).name in _ACCEPT_LINE_NUMBER)
     failure: OSError | None = None
     # Ctrl-C is meant for the editor.
     earlier = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         # Textual takes the terminal back only if nothing is raised in here.
         with app.suspend():
-            debouncer.rest()
+            gc.enable()  # The event loop pauses collection while it is busy, as it now is.
             try:
                 return_code = subprocess.call([*command, *place, str(file)])
             except OSError as error:

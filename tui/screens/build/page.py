@@ -1,4 +1,4 @@
-"""The Build tab: the text, checked as it is typed, on its way to a preview."""
+"""The Build page: opens files, and wires together the parts that edit, check and preview them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,108 +7,101 @@ from pathlib import Path
 
 from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal
-from textual.timer import Timer
 
-from stackview.engine import (
-    Inputs,
-    Problem,
-    Refused,
-    Sketch,
-    StackviewError,
-    TypeDetail,
-    TypeSummary,
-)
+from stackview.engine import Inputs
 
-from ... import crash, render
-from ...actions import Action, declare, key_hint, shared
+from ... import render
+from ...actions import Action, declare, key_hint
 from ...paths import expand_path, normalize_path
-from ...samples import suggested_name
 from ...widgets.drawing import set_title
 from ...wording import clean
-from ..dialogs import Notice, Option, Pick
 from ..file_picker import FilePicker
-from ..form import FormPage
+from ..page import Page
 from . import files
+from .catalog import CatalogActions
+from .context import EditContext
+from .file_sync import FileSync
 from .files import TextFile
-from .insertion import plan_insertion
-from .navigation import Moving
-from .panes import EditorProblem, list_problems, summarize_problems
-from .target_stacks import TargetStack, list_targets, read_target
-from .validation import FileKind, validate_text
+from .navigation import Navigation
+from .previewing import PreviewActions
+from .target_stacks import TargetStack, read_target
+from .validation import LiveCheck
+from .workspace import Workspace
 
 _BLANK = "heat_template_version: 2021-04-16\n\nparameters:\n\nresources:\n\noutputs:\n"
-_PAUSE_SECONDS = 0.25
-_NEED_THE_CHECK = (
-    "build.next_problem",
-    "build.previous_problem",
-    "pane.describe",
-    "page.next_pane",
-)
+_WATCH_SECONDS = 0.5
+# These actions wait for a newly opened file's first check, which finds its graph and problems.
+_NEED_CHECK = ("build.next_problem", "build.previous_problem", "pane.describe", "page.next_pane")
 
 
-class BuildPage(Moving):
+class BuildPage(Page):
+    """The tab for editing a template or a manifest. It shows the file picker or the workspace."""
+
     FILTERS = True
     AUTO_FOCUS = "#sources"
-    DEFAULT_CSS = """
-    BuildPage #picker { layout: horizontal; height: 1fr; }
-    BuildPage.-narrow #picker { layout: vertical; }
-    BuildPage #body, BuildPage #problems { display: none; }
-    BuildPage #problems { height: auto; max-height: 33%; }
-    BuildPage #graph { width: 34%; max-width: 64; height: 1fr; }
-    BuildPage.-narrow #graph { width: 26; }
-    """
     ACTIONS = declare(
-        "build",
-        Action("add", "a", "add resource", "Add a resource from the catalog", 2, "add", "[TYPE]"),
-        Action("preview", "p", "preview", "Fill in the parameters, and preview", 3, "preview"),
-        Action("preview_as", "P", "preview as", "Preview for another stack", 13, "preview-as"),
-        Action("open", "o", "open", "Open another file or a sample", 10, "open", "[PATH]"),
-        shared("describe", "Show what this resource's type takes", footer=31),
+        "build", Action("open", "o", "open", "Open another file or a sample", 10, "open", "[PATH]")
     )
 
     def __init__(self) -> None:
         super().__init__()
         self._picker = FilePicker(self, self._open, id="picker", to_edit=True)
-        self._body = Container(id="body")
-        # The environments that were picked with the file.
-        self._inputs = Inputs()
-        self._stack: TargetStack | None = None
-        # The file that was opened for that stack, before any saving under another name.
-        self._stack_file = Path()
-        self._picking = True
-        self._kind: FileKind = "template"
-        self._verdict = Text()
-        # Whether the file has just been opened, and its graph and problems are still to come.
-        self._unchecked = False
-        self._pause: Timer | None = None
-        # The files that led to this one, each with the line that it was left at.
-        self._trail: list[tuple[Path, int]] = []
-        self._openings = 0
-        # By stack, or None for a new one: what was typed in the form, for the next preview.
-        self._typed: dict[str | None, dict[str, str]] = {}
+        self._workspace = panes = Workspace(self._follow, self.unzoom)
+        self.editor, self.area = panes.editor, panes.area
+        self._editing = context = EditContext()
+        self._sync = FileSync(self.jobs, self.area, self._file_changed)
+        self._check = LiveCheck(self.jobs, context, self._sync, panes, self._show_titles)
+        self._navigation = Navigation(self.area, panes.problems, self.shell.show_error)
+        self._previews = PreviewActions(self.jobs, context, self._sync)
+        show_editor = partial(self._show_picker, False)
+        self._catalog = CatalogActions(self.jobs, context, panes, show_editor, self._check.run)
+        self.delegates = (self._catalog, self._previews, self._navigation, self._sync)
+        # Counts the requests to open a file, so that a slow read cannot replace a later one.
+        self._open_requests = 0
 
     def compose_body(self) -> ComposeResult:
-        yield self._picker
-        with self._body:
-            yield Horizontal(self.editor, self.graph)
-            yield self.problems
+        yield from (self._picker, self._workspace)
 
     def on_mount(self) -> None:
+        self._earlier_hook = self.shell.before_closing
+        self.shell.before_closing = self._sync.confirm_leaving
+        self._disk_timer = self.set_interval(_WATCH_SECONDS, self._sync.poll_disk)
         self._picker.reload()
 
+    def on_unmount(self) -> None:
+        self.shell.before_closing = self._earlier_hook
+
+    def on_screen_suspend(self) -> None:
+        self._disk_timer.pause()
+
     def on_screen_resume(self) -> None:
-        self._check()  # The files that it names may have changed.
+        self._check.run()  # The files that the text refers to may have changed.
+        self._disk_timer.resume()
+        self._sync.poll_disk()
 
-    # Opening
+    def on_text_area_changed(self) -> None:
+        self._show_titles()
+        self._check.run_after_pause()
 
-    @property
-    def editing(self) -> bool:
-        return self.file is not None and not self._picking
+    def is_loading(self, action: Action | None) -> bool:
+        needs_check = action is None or action.id in _NEED_CHECK
+        return self._check.awaits_first_result and needs_check and not self.editor.typing
+
+    # Opening files
 
     def show_file(self, file: Path, line: int | None = None, stack: str | None = None) -> None:
-        """With `stack`, the text is checked and previewed with what that stack was last given."""
+        """Open a file. With `stack`, check and preview it with that stack's last inputs."""
         self._open(Inputs(file), line, stack)
+
+    def insert_resource(self, type_name: str) -> None:
+        """Add a resource to the open file, or to a blank template if no file is open."""
+        if not self._sync.is_open:
+            self._open(Inputs(), then=partial(self._catalog.action_add, type_name))
+        elif self._catalog.can_add():
+            self._catalog.action_add(type_name)
+        else:
+            name = self._sync.file.path.name
+            self.shell.show_error(f"{name} is no template, and has no resources.")
 
     def _open(
         self,
@@ -118,290 +111,107 @@ class BuildPage(Moving):
         trail: Sequence[tuple[Path, int]] = (),
         then: Callable[[], object] = lambda: None,
     ) -> None:
+        """Read `inputs.template` and show it, or show a blank template if there is none."""
         path = normalize_path(Path(inputs.template or "untitled.yaml"))
-        self._openings += 1
-        opening = self._openings
+        self._open_requests = request = self._open_requests + 1
+        context, sync = self._editing, self._sync
 
         def read() -> tuple[TextFile, TargetStack | None]:
             file = files.read(path) if inputs.template else TextFile(path, _BLANK)
             return file, read_target(self.engine, stack) if stack else None
 
-        def show(file: TextFile | None, bound: TargetStack | None) -> None:
+        def show(file: TextFile | None, target: TargetStack | None) -> None:
             if file:
-                self.adopt(file)
-                self.area.load(file.text)
-                self._typed, self._kind = {}, "template"
-                self.graph.clear()
-                self._show_findings([], Text("checking…", "muted"))
-                self._unchecked = True
-            self._inputs, self._trail = replace(inputs, reread=True), list(trail)
-            self._stack, self._stack_file = bound, path
+                sync.open(file)
+                self._previews.typed_values.clear()
+                self._check.reset()
+            context.inputs, context.trail = replace(inputs, reread=True), list(trail)
+            context.stack, context.stack_file = target, path
             self._show_picker(False)
-            self.file_changed()
+            self._file_changed()
             if line:
                 self.call_after_refresh(self.area.go_to, line - 1)
                 self.call_after_refresh(self.hold.block())
             then()
 
         def arrived(found: tuple[TextFile, TargetStack | None]) -> None:
-            if opening != self._openings:
+            if request != self._open_requests:
                 return
-            shown = self.file.path if self.file and self.file.data is not None else None
-            if inputs.template and shown == path:
-                show(None, found[1])
+            if inputs.template and sync.file.data is not None and sync.file.path == path:
+                show(None, found[1])  # The file is open already, and keeps its edits.
             else:
-                self.when_kept(partial(show, *found))
+                sync.confirm_leaving(partial(show, *found))
 
         self.ask_first(read, arrived, lambda e: self.shell.show_error(e, "It cannot be opened"))
+
+    def _follow(self, file: Path, line: int | None) -> None:
+        """Open a file that the open one refers to, and remember the way back."""
+        way_back = [(self._sync.file.path, self.area.row + 1)] * (self._sync.file.data is not None)
+        self._open_related(file, line, self._editing.trail + way_back)
+
+    def _open_related(self, file: Path, line: int | None, trail: list[tuple[Path, int]]) -> None:
+        inputs = replace(self._editing.inputs, template=file)
+        self._open(inputs, line, self._editing.stack_name, trail)
 
     def _show_picker(self, picking: bool) -> None:
         self.unzoom()
         self.set_filter("")
-        self._picking = self._picker.display = picking
-        self._body.display = not picking
+        self._picker.display, self._workspace.display = picking, not picking
+        self._catalog.enabled = self._previews.enabled = not picking
+        self._navigation.enabled = self._sync.enabled = not picking
         self.focus_unless_typing(self._picker.rows if picking else self.editor)
         self.update_footer()
 
     def can_open(self) -> bool:
-        return self.editing
+        return not self._picker.display
 
     def action_open(self, typed: str) -> None:
         if typed:
-            self._open(replace(self._inputs, template=expand_path(typed)))
+            self._open(replace(self._editing.inputs, template=expand_path(typed)))
         else:
             self._show_picker(True)
             self._picker.reload()
 
     def go_back(self) -> None:
-        if self._picking and self.file:
-            self._show_picker(False)
-        elif self.editing and self.focused is not self.editor:
+        if self._picker.display:
+            if self._sync.is_open:
+                self._show_picker(False)
+        elif self.focused is not self.editor:
             self.set_focus(self.editor)
-        elif self.editing and self._trail:
-            self._open_related(*self._trail[-1], self._trail[:-1])
-
-    def follow(self, file: Path, line: int | None) -> None:
-        assert self.file
-        way_back = [(self.file.path, self.area.row + 1)] * (self.file.data is not None)
-        self._open_related(file, line, self._trail + way_back)
-
-    def _open_related(self, file: Path, line: int | None, trail: list[tuple[Path, int]]) -> None:
-        stack = self._stack.name if self._stack else None
-        self._open(replace(self._inputs, template=file), line, stack, trail)
+        elif trail := self._editing.trail:
+            self._open_related(*trail[-1], trail[:-1])
 
     def filter_changed(self) -> None:
-        if self._picking:
-            self._picker.narrow()
+        if self._picker.display:
+            self._picker.apply_filter()
         else:
-            super().filter_changed()
+            self._navigation.search(self.filter_text)
             self._show_titles()
 
-    def file_changed(self) -> None:
-        if self.file and self._is_nested and self.file.path != self._stack_file:
-            self._stack = None  # The stack does not use this copy.
-        if self.file and not self.file.needs_name:
-            self._picker.add_recent(self.file.path)
+    def _file_changed(self) -> None:
+        file, context = self._sync.file, self._editing
+        if context.is_nested and file.path != context.stack_file:
+            context.stack = None  # The file was saved as a copy, which the stack does not use.
+        if not file.needs_name:
+            self._picker.add_recent(file.path)
         self._show_titles()
-        self._check()
-
-    # Checking
-
-    @property
-    def _is_nested(self) -> bool:
-        """The stack's own template is another file."""
-        root = self._stack and self._stack.root
-        return bool(root and root != self._stack_file)
-
-    def _given(self, existing: bool) -> Inputs:
-        assert self.file
-        text = self.area.content
-        return replace(self._inputs, template=self.file.path, text=text, existing=existing)
-
-    def on_text_area_changed(self) -> None:
-        self._show_titles()
-        if self._pause:
-            self._pause.stop()
-        # A check slows the keys while it runs, so a long text waits for a longer pause.
-        pause = _PAUSE_SECONDS * (1 + min(self.area.document.line_count / 3_000, 4))
-        self._pause = self.set_timer(pause, self._check)
-
-    def is_loading(self, action: Action | None) -> bool:
-        needs_check = action is None or action.id in _NEED_THE_CHECK
-        return self._unchecked and needs_check and not self.editor.typing
-
-    def _check(self) -> None:
-        if self.file is None:
-            return
-        stack = self._stack.name if self._stack else None
-        path, inputs = self.file.path, self._given(stack is not None)
-        check = partial(
-            validate_text, self.engine, inputs, stack, self._is_nested or bool(self._trail)
-        )
-
-        def checked(result: tuple[FileKind, Sketch]) -> None:
-            if self.file and (self.file.path, self.area.content) == (path, inputs.text):
-                self._kind, sketch = result
-                found = list_problems(sketch, path)
-                self.graph.show(sketch, found, "task" if self._kind == "manifest" else "resource")
-                plain = self._kind == "environment" and not found
-                words = Text("an environment: checked with its template", "muted")
-                self._show_findings(found, words if plain else summarize_problems(found))
-                self.follow_cursor()
-                self.shell.show_new_warnings()
-
-        def failed(error: Exception) -> None:
-            # A dialog would come up again with every key.
-            words = str(error) if isinstance(error, StackviewError) else crash.format_error(error)
-            self._show_findings(
-                [EditorProblem(Problem(words), True, False)], Text("not checked", "bad")
-            )
-
-        self.ask(check, checked, failed=failed, queue="check")
-
-    def _show_findings(self, found: list[EditorProblem], words: Text) -> None:
-        self._verdict, self._unchecked = words, False
-        self.problems.show(found)
-        if not found and self.focused is self.problems:
-            self.unzoom()
-            self.set_focus(self.editor)
-        self.problems.display = bool(found)
-        set_title(self.problems, "Problems")
-        self.area.set_marks({(f.problem.line or 1) - 1: f.mark for f in reversed(found) if f.here})
-        self._show_titles()
+        self._check.run()
 
     def _show_titles(self) -> None:
-        if self.file is None:
+        if not self._sync.is_open:
             return
-        typing = self.editor.typing
-        name = render.short_file(str(self.file.path))
+        path, stack, trail = self._sync.file.path, self._editing.stack_name, self._editing.trail
+        name = render.short_file(str(path))
         if len(name) > self.size.width // 4:
-            name = clean(self.file.path.name)
-        parts = [Text(name), self.standing]
-        parts += [Text(f"stack {clean(self._stack.name)}", "muted")] if self._stack else []
-        notes = [Text(" typing ", "warn.badge")] * typing
-        notes += [self.search_note] * bool(self.filter_text)
-        if self._trail and not typing:
-            back = f"{key_hint('page.back')} {clean(self._trail[-1][0].name)}"
-            notes.append(Text(back, "muted"))
+            name = clean(path.name)
+        parts = [Text(name), self._sync.status]
+        parts += [Text(f"stack {clean(stack)}", "muted")] if stack else []
+        notes = [Text(" typing ", "warn.badge")] * self.editor.typing
+        notes += filter(None, [self._navigation.search_note])
+        if trail and not self.editor.typing:
+            notes.append(Text(f"{key_hint('page.back')} {clean(trail[-1][0].name)}", "muted"))
         title = Text(" · ").join(part for part in parts if part)
-        set_title(self.editor, title, Text("  ").join([*notes, self._verdict]))
+        set_title(self.editor, title, Text("  ").join([*notes, self._check.summary]))
         self.update_footer()
 
-    def on_descendant_focus(self) -> None:
-        self._show_titles()
-
-    # The catalog
-
-    def can_describe(self) -> bool:
-        return self.can_add() and self.graph.selected is not None
-
-    def action_describe(self) -> None:
-        from ..types import type_lines
-
-        path = str(self.graph.selected)
-        name = self.graph.template_of(path) or self.graph.type_of(path)
-        self.ask(
-            partial(self.engine.describe_type, name, self._inputs.environments),
-            lambda found: self.app.push_screen(
-                Notice(render.short_file(name), partial(type_lines, found, ()))
-            ),
-        )
-
-    def can_add(self) -> bool:
-        return self.editing and self._kind == "template"
-
-    def action_add(self, typed: str) -> None:
-        def pick(rows: list[TypeSummary]) -> None:
-            rows = [row for row in rows if row.status not in ("hidden", "removed")]
-            rows.sort(key=lambda r: (not r.creatable, r.name.startswith("AWS::"), r.name))
-            options = [
-                Option(r.name, clean(r.name), "" if r.creatable else "validates only") for r in rows
-            ]
-            dialog = Pick("Add a resource", options)
-            self.app.push_screen(dialog, lambda name: self.insert_resource(name) if name else None)
-
-        if typed:
-            self.insert_resource(typed)
-        else:
-            self.ask_first(partial(self.engine.types, self._inputs.environments), pick)
-
-    def insert_resource(self, type_name: str) -> None:
-        """Into the text that is open, or else into a blank one."""
-        if self.file is None:
-            self._open(Inputs(), then=partial(self.insert_resource, type_name))
-        elif self._kind != "template":
-            self.shell.show_error(f"{self.file.path.name} is no template, and has no resources.")
-        else:
-            describe = partial(self.engine.describe_type, type_name, self._inputs.environments)
-            self.ask_first(describe, self._insert)
-
-    def _insert(self, detail: TypeDetail) -> None:
-        area = self.area
-        try:
-            new = plan_insertion(area.text, detail, area.row)
-        except Refused as error:
-            self.shell.show_error(error, "Nothing was added")
-            return
-        self._show_picker(False)
-        area.history.checkpoint()
-        end = area.replace(new.text, new.start, new.end).end_location
-        area.history.checkpoint()
-        lines = area.document.lines
-        rows = range(new.start[0] + ("\n" in new.text), end[0] + 1)
-        area.go_to(end[0])
-        area.go_to(next((row for row in rows if new.name in lines[row]), end[0]))
-        self._check()
-
-    # On to the preview
-
-    def can_preview(self) -> bool:
-        return self.editing and self._kind != "environment"
-
-    def can_preview_as(self) -> bool:
-        return self.can_preview() and self._stack is not None
-
-    def action_preview(self) -> None:
-        self._preview(self._stack)
-
-    def action_preview_as(self) -> None:
-        self._preview(None)
-
-    def _preview(self, stack: TargetStack | None) -> None:
-        assert self.file
-        path, text = self.file.path, self.area.content
-
-        def pick(found: list[TargetStack]) -> None:
-            options = [
-                Option(t, f"Update {clean(t.name)}", "made from this file" * (t.root == path))
-                for t in sorted(found, key=lambda one: one.root != path)
-            ]
-            new = Option(TargetStack("", None), "A new stack")
-            options.insert(sum(one.root == path for one in found), new)
-            if found:
-                self.app.push_screen(Pick(f"Preview {clean(path.name)}", options), chosen)
-            else:
-                chosen(new.value)
-
-        def chosen(choice: TargetStack | None) -> None:
-            if choice:
-                if choice.root == path:
-                    self._stack, self._stack_file = choice, path
-                self._fill_in(choice.name or None)
-
-        if stack is None:
-            self.ask_first(
-                lambda: list_targets(self.engine, self.engine.is_manifest(path, text)), pick
-            )
-        elif self._is_nested:
-            # Only the outermost template can be given as text.
-            form = FormPage(replace(self._inputs, template=stack.root, existing=True), stack.name)
-            self.when_kept(partial(self.app.push_screen, form))
-        else:
-            self._fill_in(stack.name, existing=stack.root is not None)
-
-    def _fill_in(self, stack: str | None, existing: bool = True) -> None:
-        assert self.file
-        inputs = self._given(existing and stack is not None)
-        unsaved = self.edited or self.file.data is None
-        name, typed = suggested_name(self.file.path), self._typed.setdefault(stack, {})
-        self.app.push_screen(FormPage(inputs, stack, name, unsaved, typed))
+    on_descendant_focus = _show_titles

@@ -8,7 +8,7 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from stackview.engine import Problem, Sketch
+from stackview.engine import Problem, Sketch, SketchNode
 
 from ... import render
 from ...actions import shared
@@ -26,6 +26,10 @@ class EditorProblem:
     is_error: bool
     # Whether it is in the text that is open.
     here: bool
+
+    @property
+    def row(self) -> int:
+        return (self.problem.line or 1) - 1
 
     @property
     def tone(self) -> str:
@@ -57,7 +61,7 @@ def list_problems(sketch: Sketch, file: Path) -> list[EditorProblem]:
 
 
 def summarize_problems(found: Sequence[EditorProblem]) -> Text:
-    errors = sum(finding.is_error for finding in found)
+    errors = sum(item.is_error for item in found)
     words = Text(f"{STATE_GLYPHS['complete']} valid", "ok")
     if errors:
         words = Text(f"{STATE_GLYPHS['failed']} {count(errors, 'error')}", "bad")
@@ -82,7 +86,7 @@ class ProblemList(RowList[tuple[EditorProblem, int]]):
 
     def show(self, found: Sequence[EditorProblem]) -> None:
         self.found = found
-        self._widest = max((len(finding.place) for finding in found), default=0)
+        self._widest = max((len(item.place) for item in found), default=0)
         room = max((self.size.width or 80) - self._widest - 6, 20)
         self._parts = {one: wrap(clean(one.problem.message), room) or [""] for one in found}
         self.set_rows([(one, n) for one in found for n in range(len(self._parts[one]))])
@@ -91,16 +95,16 @@ class ProblemList(RowList[tuple[EditorProblem, int]]):
         self.show(self.found)
 
     def draw_row(self, key: tuple[EditorProblem, int], width: int) -> Text:
-        finding, number = key
-        parts = self._parts[finding]
-        start = Text.assemble(finding.glyph, (f" {finding.place:>{self._widest}}  ", "muted"))
+        item, number = key
+        parts = self._parts[item]
+        start = Text.assemble(item.glyph, (f" {item.place:>{self._widest}}  ", "muted"))
         row = Text.assemble(" " * start.cell_len if number else start, parts[number])
-        path = Text(f"  {clean(finding.problem.path or '')}", "muted")
+        path = Text(f"  {clean(item.problem.path or '')}", "muted")
         fits = number == len(parts) - 1 and row.cell_len + path.cell_len <= width
         return row + path if fits else row
 
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard("\n".join(clean(finding.problem) for finding in self.found))
+        self.app.copy_to_clipboard("\n".join(clean(item.problem) for item in self.found))
 
 
 class TemplateTree(GraphTree):
@@ -112,7 +116,7 @@ class TemplateTree(GraphTree):
     def __init__(self) -> None:
         super().__init__("graph", "pane")
         self._sketch = Sketch([], [])
-        self._faults: dict[str | None, EditorProblem] = {}
+        self._problems: dict[str | None, EditorProblem] = {}
         self._starts: list[tuple[int, str]] = []
 
     def clear(self) -> None:
@@ -126,7 +130,7 @@ class TemplateTree(GraphTree):
             parts = sketch.parts
             self._starts = sorted((p.line, path) for path, p in parts.items() if p.line)
             self.set_graph({path: part.requires for path, part in parts.items()}, ())
-        self._faults = {self._blamed(one): one for one in reversed(found) if one.here}
+        self._problems = {self._resource_of(one): one for one in reversed(found) if one.here}
         drawn = self._sketch.parts is not None
         waiting = "Waits for a repair." if sketch.errors else ""
         self.empty_text = f"No {noun}s yet." if drawn else waiting
@@ -134,24 +138,18 @@ class TemplateTree(GraphTree):
         set_title(self, count(len(self.tree_layout.order), noun) if drawn else "Graph", stale)
         self.refresh()
 
-    def _blamed(self, finding: EditorProblem) -> str | None:
-        section = (finding.problem.path or "").partition(".")[0].lower()
-        inside = section in ("resources", "tasks") and finding.problem.line
-        return self.at_line(finding.problem.line or 0) if inside else None
+    def _resource_of(self, item: EditorProblem) -> str | None:
+        section = (item.problem.path or "").partition(".")[0].lower()
+        inside = section in ("resources", "tasks") and item.problem.line
+        return self.at_line(item.problem.line or 0) if inside else None
 
     def at_line(self, line: int) -> str | None:
         """The last that starts there or above."""
         place = bisect_right(self._starts, line, key=lambda start: start[0])
         return self._starts[place - 1][1] if place else None
 
-    def line_of(self, path: str) -> int | None:
-        return (self._sketch.parts or {})[path].line
-
-    def type_of(self, path: str) -> str:
-        return (self._sketch.parts or {})[path].type
-
-    def template_of(self, path: str) -> str | None:
-        return (self._sketch.parts or {})[path].template
+    def part(self, path: str) -> SketchNode:
+        return (self._sketch.parts or {})[path]
 
     def draw_row(self, key: str, width: int) -> Text:
         row = super().draw_row(key, width)
@@ -161,7 +159,7 @@ class TemplateTree(GraphTree):
         return row[:end] if width < _ROOM_FOR_TYPES and end > len(name) else row
 
     def row_cells(self, path: str) -> RowCells:
-        fault = self._faults.get(path)
-        glyph = fault.glyph if fault else Text(STATE_GLYPHS["waiting"], "muted")
+        problem = self._problems.get(path)
+        glyph = problem.glyph if problem else Text(STATE_GLYPHS["waiting"], "muted")
         # The pane is too narrow for the tree's own column of types.
-        return RowCells(glyph, "", Text(render.short_type(self.type_of(path), False), "muted"))
+        return RowCells(glyph, "", Text(render.short_type(self.part(path).type, False), "muted"))

@@ -7,13 +7,13 @@ from rich.text import Text
 
 from stackview.engine import HeatReadStatus, Resource, ResourceDetail, Stack, StackSummary
 
-from .. import render, stack_status
-from ..actions import key_hint
-from ..render import field_lines, heading
-from ..stack_reader import is_live
-from ..widgets.bars import progress_bar
-from ..widgets.resource_tree import ResourceTree
-from ..wording import clean, count
+from ... import render, stack_status
+from ...actions import key_hint
+from ...render import field_lines, heading
+from ...stack_reader import is_live
+from ...widgets.bars import progress_bar
+from ...widgets.resource_tree import ResourceTree
+from ...wording import clean, count
 
 
 def welcome_lines(read_only: bool = False) -> Iterator[Text]:
@@ -65,11 +65,11 @@ def stack_title(stack: Stack, roomy: bool, cloud_name: str) -> Text:
     return text
 
 
-def read_error_lines(fault: str, read_at: datetime | None) -> list[Text]:
+def read_error_lines(error: str, read_at: datetime | None) -> list[Text]:
     age = render.elapsed(read_at, None)
     data = f"What is shown is {age} old" if read_at else "Nothing has been read yet"
     return [
-        Text(f"✖ {clean(fault, lines=True)}", "bad"),
+        Text(f"✖ {clean(error, lines=True)}", "bad"),
         Text(f"  {data}; trying again.", "muted"),
     ]
 

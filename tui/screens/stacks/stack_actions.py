@@ -1,6 +1,6 @@
-"""All that can be done to the selected stack.
+"""The actions on the selected stack, such as editing, previewing or deleting it.
 
-The pages that its actions open are imported then, which keeps them off the way to the first frame.
+Each action imports the page that it opens, so that the first frame does not wait for them.
 """
 
 from collections.abc import Callable
@@ -11,27 +11,23 @@ from rich.text import Text
 
 from stackview.engine import Inputs, Plan, Refused, StackSummary
 
-from ..actions import Action, declare
-from ..paths import expand_path
-from ..render import is_broken
+from ...actions import Action, declare
+from ...paths import expand_path
+from ...render import is_broken
+from ..dialogs import Confirm, Notice, Option, Pick, Prompt
 from . import details
-from .dialogs import Confirm, Notice, Option, Pick, Prompt
-from .selection import Selection, command_only
+from .selection import SelectionActions, command_only
+
+_EDIT_HELP = "Edit its file in Build, or else its parameters"
 
 
-class Lifecycle(Selection):
+class StackActions(SelectionActions):
+    """Carries out the `stack.*` actions that open another page or change the stack."""
+
     ACTIONS = declare(
         "stack",
         Action("new", "n", "new", "Create a stack", 10, "new", "[FILE]"),
-        Action(
-            "edit",
-            "e",
-            "edit",
-            "Edit its file in Build, or else its parameters",
-            11,
-            "edit",
-            "[FILE]",
-        ),
+        Action("edit", "e", "edit", _EDIT_HELP, 11, "edit", "[FILE]"),
         Action("parameters", "P", "parameters", "Change its parameters", 32, "parameters"),
         Action("preview", "p", "preview", "Preview its template as it is on disk", 12, "preview"),
         Action("cancel", "x", "cancel", "Cancel the running operation", 2, "cancel"),
@@ -49,84 +45,83 @@ class Lifecycle(Selection):
         command_only("adopt", "Take over an abandoned stack", "FILE"),
     )
 
-    can_history = can_timeline = can_template = Selection._has_stack
-    can_reveal = Selection._is_live
-    can_cancel = Selection._is_running
-    can_edit = can_parameters = can_preview = can_delete = Selection._is_idle
-    can_check = can_refresh = can_suspend = can_resume = can_abandon = Selection._is_idle_stack
+    can_history = can_timeline = can_template = SelectionActions._has_stack
+    can_reveal = SelectionActions._is_live
+    can_edit = can_parameters = can_preview = can_delete = SelectionActions._is_idle
+    can_check = can_refresh = can_suspend = SelectionActions._is_idle_with_records
+    can_resume = can_abandon = can_check
+
+    def can_cancel(self) -> bool:
+        return self._has_stack() and self._stack.latest.running
 
     def can_retry(self) -> bool:
-        return bool(self._is_idle() and self.stack and is_broken(self.stack))
+        return self._is_idle() and is_broken(self._stack)
 
     def action_new(self, file: str) -> None:
-        from .file_picker import SourcePage
-        from .form import FormPage
+        from ..file_picker import SourcePage
+        from ..form import FormPage
 
-        self.app.push_screen(FormPage(Inputs(expand_path(file))) if file else SourcePage())
+        self._app.push_screen(FormPage(Inputs(expand_path(file))) if file else SourcePage())
 
     def action_edit(self, file: str) -> None:
-        from .build.target_stacks import find_edit_location
+        from ..build.target_stacks import find_edit_location
 
-        stack, resource, engine = self.stack, self.resource, self.engine
-        assert stack
+        stack, resource, engine = self._stack, self._selection.resource, self._engine
 
         def found(place: tuple[Path, int | None, str] | None) -> None:
             if place:
-                self.app.call_later(self.shell.show_file, *place)
+                self._app.call_later(self._app.show_file, *place)
             else:
-                self._fill_in(stack)
+                self._open_form(stack)
 
         if file:
-            self._fill_in(stack, expand_path(file))
+            self._open_form(stack, expand_path(file))
         else:
-            self.ask_first(lambda: find_edit_location(engine, stack, resource), found)
+            self._jobs.ask_first(lambda: find_edit_location(engine, stack, resource), found)
 
     def action_parameters(self) -> None:
-        assert self.stack
-        self._fill_in(self.stack)
+        self._open_form(self._stack)
 
-    def _fill_in(self, stack: StackSummary, file: Path | None = None) -> None:
-        from .form import FormPage
+    def _open_form(self, stack: StackSummary, file: Path | None = None) -> None:
+        from ..form import FormPage
 
         def edit(template: Path | str | None) -> None:
-            self.app.push_screen(FormPage(Inputs(template, existing=True), stack.name))
+            self._app.push_screen(FormPage(Inputs(template, existing=True), stack.name))
 
         if file or not stack.kind.form_needs_file:
             edit(file)
         else:
-            self.ask_first(lambda: self.engine.show(stack.name).template, edit)
+            self._jobs.ask_first(lambda: self._engine.show(stack.name).template, edit)
 
     def action_preview(self) -> None:
-        assert self.stack
-        title = self.stack.kind.reapply_title.format(self._stack_name)
-        self._preview(title, partial(self.engine.preview_reapply, self._stack_name))
+        title = self._stack.kind.reapply_title.format(self._stack.name)
+        self._preview(title, partial(self._engine.preview_reapply, self._stack.name))
 
     def action_refresh(self) -> None:
-        name = self._stack_name
-        make = partial(self.engine.preview, name, Inputs(existing=True), refresh=True)
+        name = self._stack.name
+        make = partial(self._engine.preview, name, Inputs(existing=True), refresh=True)
         self._preview(f"Repair {name}", make)
 
     def _preview_stack(self, verb: str, preview: Callable[[str], Plan]) -> None:
-        self._preview(f"{verb} {self._stack_name}", partial(preview, self._stack_name))
+        self._preview(f"{verb} {self._stack.name}", partial(preview, self._stack.name))
 
     def action_delete(self) -> None:
-        self._preview_stack("Delete", self.engine.preview_delete)
+        self._preview_stack("Delete", self._engine.preview_delete)
 
     def action_retry(self) -> None:
-        self._preview_stack("Retry", self.engine.preview_retry)
+        self._preview_stack("Retry", self._engine.preview_retry)
 
     def action_suspend(self) -> None:
-        self._preview_stack("Suspend", self.engine.preview_suspend)
+        self._preview_stack("Suspend", self._engine.preview_suspend)
 
     def action_resume(self) -> None:
-        self._preview_stack("Resume", self.engine.preview_resume)
+        self._preview_stack("Resume", self._engine.preview_resume)
 
     def action_check(self) -> None:
-        self.ask(partial(self.engine.check, self._stack_name), self.shell.track_operation)
+        self._jobs.ask(partial(self._engine.check, self._stack.name), self._app.track_operation)
 
     def action_cancel(self) -> None:
-        assert self.stack
-        name, number, engine = self.stack.name, self.stack.latest.number, self.engine
+        name, number, engine = self._stack.name, self._stack.latest.number, self._engine
 
         def cancel(rollback: bool) -> None:
             if engine.show(name).latest.number != number:
@@ -137,32 +132,27 @@ class Lifecycle(Selection):
             Option(False, "Stop, and keep what is done"),
             Option(True, "Stop, and roll back"),
         ]
-        undoable = self.stack.latest.action in self.stack.kind.rolls_back
-        self.app.push_screen(
-            Pick(f"Cancel the {self.stack.latest.action} of {name}?", options[: 1 + undoable]),
-            lambda rollback: None if rollback is None else self._do(partial(cancel, rollback)),
-        )
+        undoable = self._stack.latest.action in self._stack.kind.rolls_back
+        pick = Pick(f"Cancel the {self._stack.latest.action} of {name}?", options[: 1 + undoable])
+        pick.open(lambda rollback: self._do(partial(cancel, rollback)))
 
     def action_history(self) -> None:
-        from .history import HistoryPage
+        from ..history import HistoryPage
 
-        assert self.stack
-        self.app.push_screen(HistoryPage(self.stack))
+        self._app.push_screen(HistoryPage(self._stack))
 
     def action_timeline(self) -> None:
-        from .timeline import TimelinePage
+        from ..timeline import TimelinePage
 
-        assert self.stack
-        self.app.push_screen(TimelinePage(self.stack))
+        self._app.push_screen(TimelinePage(self._stack))
 
     def action_template(self) -> None:
-        from .history import TemplatePage
+        from ..history import TemplatePage
 
-        assert self.stack
-        self.app.push_screen(TemplatePage(self.stack))
+        self._app.push_screen(TemplatePage(self._stack))
 
     def action_reveal(self) -> None:
-        name, resource, engine = self._stack_name, self.resource, self.engine
+        name, resource, engine = self._stack.name, self._selection.resource, self._engine
 
         def read() -> list[Text]:
             if resource:
@@ -174,19 +164,14 @@ class Lifecycle(Selection):
             return [line for part in parts.items() for line in details.section(*part)][1:]
 
         def show(lines: list[Text]) -> None:
-            self.app.push_screen(
-                Notice(f"{subject}, revealed", lines or "It has no values.", "warn")
-            )
+            Notice(f"{subject}, revealed", lines or "It has no values.", "warn").open()
 
         subject = resource.path if resource else name
         question = Confirm("Reveal secrets?", f"Those of {subject} will be on the screen.", "warn")
-        self.app.push_screen(
-            question, lambda agreed: self.ask_first(read, show) if agreed else None
-        )
+        question.open(lambda _: self._jobs.ask_first(read, show))
 
     def action_abandon(self, file: str) -> None:
-
-        name = self._stack_name
+        name = self._stack.name
 
         def confirm(file: str) -> None:
             text = (
@@ -194,7 +179,7 @@ class Lifecycle(Selection):
                 f"adopt them, secrets included.\n\nType {name} to go on."
             )
             dialog = Prompt(f"Abandon {name}?", text, "bad", expected=name)
-            self._confirm(dialog, partial(self.engine.abandon, name, expand_path(file)))
+            self._confirm(dialog, partial(self._engine.abandon, name, expand_path(file)))
 
         prompt = Prompt(f"Abandon {name}", "A new file for its records:", value=f"{name}.json")
         self._with_text(file, prompt, confirm)
@@ -202,11 +187,10 @@ class Lifecycle(Selection):
     def action_adopt(self, file: str) -> None:
 
         def preview(path: Path, name: str) -> None:
-            self._preview(f"Adopt {name}", partial(self.engine.preview_adopt, name, path))
+            self._preview(f"Adopt {name}", partial(self._engine.preview_adopt, name, path))
 
         def ask_name(file: str) -> None:
             path = expand_path(file)
-            prompt = Prompt("Adopt a stack", "Its name:", value=path.stem)
-            self._with_text("", prompt, partial(preview, path))
+            Prompt("Adopt a stack", "Its name:", value=path.stem).open(partial(preview, path))
 
         self._with_text(file, Prompt("Adopt a stack", "The file that abandon wrote:"), ask_name)

@@ -2,46 +2,42 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import cast
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.message import Message
 
-from stackview.engine import Engine, Refused, Resource, ResourceDetail, Stack
+from stackview.engine import Refused, Resource, ResourceDetail, Stack
 
-from .. import crash
-from ..stack_reader import is_live
-from ..widgets.drawing import set_title
-from ..widgets.placement_bars import PlacementBars, PlacementReader
-from ..widgets.resource_tree import ResourceTree
-from ..widgets.text_viewer import TextViewer
-from ..wording import clean
+from ... import crash
+from ...background import JobRunner
+from ...stack_reader import is_live
+from ...widgets.drawing import set_title
+from ...widgets.placement_bars import PlacementBars, PlacementReader
+from ...widgets.resource_tree import ResourceTree
+from ...widgets.text_viewer import TextViewer
+from ...wording import clean
 from . import details
-from .page import Page
 
 
-class Side(Vertical):
-    class Placed(Message):
+class SidePanel(Vertical):
+    class PlacementChanged(Message):
         """`placement` is new."""
 
-    def __init__(self, engine: Engine, tree: ResourceTree) -> None:
+    def __init__(self, jobs: JobRunner, tree: ResourceTree) -> None:
         super().__init__(id="side")
         self.detail, self._cells = TextViewer(id="detail"), TextViewer(id="placement")
         self._cells.can_focus = False
         self.placement: PlacementBars | None = None
-        self._engine, self._tree, self._placements = engine, tree, PlacementReader(engine)
+        self._jobs, self._engine, self._tree = jobs, jobs.app.engine, tree
+        self._placements = PlacementReader(self._engine)
         self._resource: Resource | None = None
         # What was last asked about, and the answer or why there is none.
         self._described: tuple[Resource, ResourceDetail | str] | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.detail, self._cells)
-
-    @property
-    def _page(self) -> Page:
-        return cast(Page, self.screen)
 
     @property
     def _live_stack(self) -> Stack | None:
@@ -52,10 +48,10 @@ class Side(Vertical):
         self._resource, stack = resource, self._live_stack
         asked, answer = self._described or (None, "")
         if stack and resource and (asked != resource or isinstance(answer, str)):
-            self._page.ask(
+            self._jobs.ask(
                 partial(self._engine.describe, stack.name, resource.path),
-                partial(self._take_detail, resource),
-                failed=partial(self._cannot_describe, resource),
+                partial(self._store_detail, resource),
+                failed=partial(self._store_detail_error, resource),
                 queue="heat" if stack.kind.remote else "detail",
             )
             if stack.kind.remote:  # It may be long in answering.
@@ -65,13 +61,13 @@ class Side(Vertical):
         # The first reading imports much, which the first frame must not wait for.
         self.call_after_refresh(self.read_placement)
 
-    def _take_detail(self, resource: Resource, answer: ResourceDetail | str) -> None:
+    def _store_detail(self, resource: Resource, answer: ResourceDetail | str) -> None:
         self._described = resource, answer
         self._show_detail()
 
-    def _cannot_describe(self, resource: Resource, error: Exception) -> None:
+    def _store_detail_error(self, resource: Resource, error: Exception) -> None:
         """It may have been deleted meanwhile, or its values be locked with a key that we lack."""
-        self._take_detail(resource, crash.format_error(error))
+        self._store_detail(resource, crash.format_error(error))
 
     def _show_detail(self) -> None:
         stack, resource = self._tree.stack, self._resource
@@ -93,24 +89,25 @@ class Side(Vertical):
             yield from (Text(), Text(f"Its values are not shown: {clean(answer)}", "muted"))
 
     def read_placement(self) -> None:
-        if self._tree.stack and self.is_attached and self._page.is_current:
+        if self._tree.stack and self.is_attached and self.screen.is_current:
             room = max(self.app.size.height // 4 - 2, 5)
             path = self._resource.path if self._resource else None
             read = partial(self._placements.read, self._live_stack, path, room)
-            self._page.ask(read, self._take_placement, failed=self._cannot_place, queue="placement")
+            failed = self._show_placement_error
+            self._jobs.ask(read, self._show_placement, failed=failed, queue="placement")
 
-    def _take_placement(self, placement: PlacementBars) -> None:
+    def _show_placement(self, placement: PlacementBars) -> None:
         if placement != self.placement:
             self.placement = placement
             legend = Text.assemble(("▓", "accent"), " selection  ", ("█", "ok"), " others")
             set_title(self._cells, "Placement", legend if placement.own else "allocated")
             self._cells.show(placement.lines)
-            self.post_message(self.Placed())
+            self.post_message(self.PlacementChanged())
 
-    def _cannot_place(self, error: Exception) -> None:
+    def _show_placement_error(self, error: Exception) -> None:
         self.placement = None
         if isinstance(error, Refused):
             self._cells.show([Text(str(error), "muted")])
         else:
             self._cells.show([Text(f"✖ {crash.format_error(error)}", "bad")])
-        self.post_message(self.Placed())
+        self.post_message(self.PlacementChanged())

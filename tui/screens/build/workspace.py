@@ -1,0 +1,75 @@
+"""The editor, the graph and the list of problems, side by side."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from textual.containers import Container, Horizontal
+
+from ...widgets.drawing import set_title
+from ...widgets.row_list import RowList
+from .editor import Editor
+from .panes import EditorProblem, ProblemList, TemplateTree
+
+
+class Workspace(Container):
+    """Holds Build's three panes, and makes their cursors follow each other.
+
+    `open_file` is called with a file and a line when the user chooses a row that stands for
+    another file. `unzoom` is called before the focus is moved to the editor.
+    """
+
+    def __init__(
+        self, open_file: Callable[[Path, int | None], None], unzoom: Callable[[], object]
+    ) -> None:
+        self.editor, self.graph, self.problems = Editor(), TemplateTree(), ProblemList()
+        super().__init__(Horizontal(self.editor, self.graph), self.problems, id="body")
+        self.area, self._open_file, self._unzoom = self.editor.area, open_file, unzoom
+
+    def show_problems(self, found: list[EditorProblem]) -> None:
+        """List the problems, and mark those of the open file at their lines."""
+        self.problems.show(found)
+        if not found and self.screen.focused is self.problems:
+            self._focus_editor()
+        self.problems.display = bool(found)
+        set_title(self.problems, "Problems")
+        self.area.set_marks({one.row: one.mark for one in reversed(found) if one.here})
+
+    def _focus_editor(self) -> None:
+        self._unzoom()
+        self.screen.set_focus(self.editor)
+
+    def follow_cursor(self) -> None:
+        """Select the resource and the problem that are at the editor's cursor."""
+        line, focused = self.area.row + 1, self.screen.focused
+        path = self.graph.at_line(line)
+        if path and path != self.graph.selected and focused is not self.graph:
+            self.graph.reveal(path)
+        here = (one for one in self.problems.found if one.here and one.problem.line == line)
+        if focused is not self.problems and (problem := next(here, None)):
+            self.problems.select((problem, 0))
+
+    on_text_area_selection_changed = follow_cursor
+
+    def _selected_location(self, rows: RowList[Any]) -> tuple[str | None, int | None]:
+        """Return the other file that a pane's selected row stands for, if any, and its line."""
+        if rows is self.graph and (path := self.graph.selected):
+            return self.graph.part(path).template, self.graph.part(path).line
+        if rows is self.problems and self.problems.selected:
+            selected = self.problems.selected[0]
+            return None if selected.here else selected.problem.file, selected.problem.line
+        return None, None
+
+    def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
+        file, line = self._selected_location(event.rows)
+        if event.rows is self.screen.focused and line and (event.rows is self.graph or not file):
+            self.area.go_to(line - 1)
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        file, line = self._selected_location(event.rows)
+        if file and Path(file).is_absolute():
+            self._open_file(Path(file), None if event.rows is self.graph else line)
+            return
+        self._focus_editor()
+        if line:
+            self.area.go_to(line - 1)
