@@ -125,7 +125,7 @@ class Engine:
     def _validate(self, inputs: Inputs | ManifestInputs) -> Validation:
         if isinstance(inputs, ManifestInputs):
             from .manifests.language.loading import load_manifest
-            from .manifests.service import validate_manifest
+            from .manifests.preview import validate_manifest
 
             return validate_manifest(load_manifest(inputs), self)[0]
         from .planning.validation import validate
@@ -157,7 +157,7 @@ class Engine:
         parts = self._wiring
         if isinstance(inputs, ManifestInputs):
             from .manifests.language.loading import load_manifest
-            from .manifests.service import validate_manifest
+            from .manifests.preview import validate_manifest
             from .manifests.sketch import sketch_manifest
 
             found, manifest, _ = validate_manifest(definition := load_manifest(inputs), self)

@@ -1,6 +1,6 @@
-"""Files to a Definition, and a Definition to resources and outputs.
+"""The template language: load files into a Definition, and evaluate its resources and outputs.
 
-Each name is imported when first used, since a manifest needs none of them.
+Each name is imported when first used, so that running a manifest does not load them.
 """
 
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What a whole stack may compute, beside the limits on each single result."""
+"""Limits on how much data a whole stack may compute, beside those on each single result."""
 
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
@@ -6,12 +6,13 @@ from .function_arguments import FunctionLimitError, ValueSize
 
 
 class LimitExceeded(InvalidInput):
-    """Input that has cost all that one limit allows."""
+    """The input has used up one of the limits on time or size."""
 
 
 class SizeBudget:
-    """Once a limit is passed nothing more is computed, or its cost would be paid many times over.
+    """Adds up the large values that a stack's functions compute, and refuses too many.
 
+    Once a limit is passed nothing more is computed, or its cost would be paid many times over.
     Small values are free, since the limit on resources bounds them.
     """
 
@@ -21,22 +22,27 @@ class SizeBudget:
         self._characters = 0
 
     def check(self) -> None:
+        """Raise InvalidInput if a limit has already been passed."""
         if self.refusal:
             raise InvalidInput(self.refusal)
 
     def exhaust(self, problem: Problem) -> InvalidInput:
+        """Record that a limit was passed, and return the error to raise.
+
+        The first problem stays.
+        """
         self.refusal = self.refusal or problem
         return InvalidInput(self.refusal)
 
     def spend(self, size: ValueSize) -> None:
-        """Raises Excess."""
+        """Count a value against the budget. Raises FunctionLimitError if it does not fit."""
         if _is_large(size):
             self.check_room(size, 1)
             self._values += size.values
             self._characters += size.characters
 
     def check_room(self, size: ValueSize, times: int) -> None:
-        """Raises Excess if that much could not be spent."""
+        """Raise FunctionLimitError unless `times` values of this size would still fit."""
         if _is_large(size) and (
             self._values + size.values * times > limits.STACK_VALUES
             or self._characters + size.characters * times > limits.STACK_CHARACTERS

@@ -1,4 +1,4 @@
-"""A function as a template version offers it, and one use of it in a template."""
+"""Intrinsic functions, their calls, and compiled expressions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,24 +9,30 @@ from ..model.values import Value
 
 @dataclass(frozen=True, slots=True)
 class Function:
-    """`run` computes the result from the arguments; without it, the scope's `kind` method does.
+    """An intrinsic function, as one template version defines it.
 
-    `shape` and `check` look at the arguments as written and raise Fault. As in Heat, a wrong shape
-    counts even in a resource that is switched off, and a failed check only in one that exists.
+    `run` computes the result from the evaluated arguments. Without it, the `Evaluator` method named
+    by `kind` does.
+
+    `shape` and `check` inspect the arguments as written and raise FunctionError. As in Heat, a
+    wrong shape is an error even in a resource whose condition is false, and a failed check only in
+    one that exists.
     """
 
     run: Callable[[Value], Value] | None = None
     kind: str = "computed"
     shape: Callable[[Value], None] | None = None
     check: Callable[[Value], None] | None = None
-    # An argument that a two-argument `if` drops is null, and the others keep their places.
+    # If true, an argument that a two-argument `if` drops becomes null, so the others do not shift.
     positional: bool = False
-    # It only rearranges the items of its arguments, so each keeps its own secret mark.
+    # If true, it only rearranges its arguments' items, so each item keeps its own secret mark.
     rearranges: bool = False
 
 
 @dataclass(slots=True, eq=False)
 class FunctionCall:
+    """One use of an intrinsic function in a template, with its place and its arguments."""
+
     name: str
     function: Function
     file: str
@@ -48,7 +54,7 @@ class FunctionCall:
 
 @dataclass(frozen=True, slots=True)
 class Expression:
-    """Plain data in which any part may be a Call, and the outermost of those calls."""
+    """Template data in which any part may be a FunctionCall, and the outermost of those calls."""
 
     tree: Value
     calls: list[FunctionCall]

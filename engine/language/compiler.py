@@ -1,4 +1,4 @@
-"""Finds the function calls in a template's data, once."""
+"""Compiles a template's data into expressions, by finding the function calls in it."""
 
 from collections.abc import Mapping
 
@@ -12,6 +12,8 @@ from .reader import NonStringKey, line_of
 
 
 class ExpressionCompiler:
+    """Compiles the values and conditions of one template file."""
+
     def __init__(self, dialect: Dialect, file: str, warnings: list[Problem]) -> None:
         self._dialect = dialect
         self._file = file
@@ -19,25 +21,25 @@ class ExpressionCompiler:
         self.file_calls: list[FunctionCall] = []
 
     def compile_value(self, data: Value, keys: Keys) -> Expression:
+        """Compile the data found at `keys`, recognising the functions that a value may use."""
         calls: list[FunctionCall] = []
         if type(data) is str:
             return Expression(data, calls)
-        return Expression(self._compile_tree(data, keys, self._dialect.functions, calls), calls)
+        return Expression(self._compile(data, keys, self._dialect.functions, calls), calls)
 
     def compile_condition(self, data: Value, keys: Keys) -> Expression:
+        """Compile the data found at `keys`, recognising the functions that a condition may use."""
         calls: list[FunctionCall] = []
         return Expression(
-            self._compile_tree(data, keys, self._dialect.condition_functions, calls), calls
+            self._compile(data, keys, self._dialect.condition_functions, calls), calls
         )
 
-    def _compile_tree(
+    def _compile(
         self, data: Value, keys: Keys, functions: Mapping[str, Function], calls: list[FunctionCall]
     ) -> Value:
         if isinstance(data, list):
             return [
-                item
-                if type(item) is str
-                else self._compile_tree(item, (*keys, i), functions, calls)
+                item if type(item) is str else self._compile(item, (*keys, i), functions, calls)
                 for i, item in enumerate(data)
             ]
         if not isinstance(data, dict):
@@ -54,9 +56,7 @@ class ExpressionCompiler:
                     self.file_calls.append(call)
                 return call
             self._warn_if_function(name, data, keys)
-        return {
-            str(k): self._compile_tree(v, (*keys, k), functions, calls) for k, v in data.items()
-        }
+        return {str(k): self._compile(v, (*keys, k), functions, calls) for k, v in data.items()}
 
     def _compile_arguments(
         self, call: FunctionCall, args: Value, functions: Mapping[str, Function]
@@ -69,16 +69,17 @@ class ExpressionCompiler:
             call.args = [part.tree for part in parts]
             call.branches = [part.calls for part in parts]
         else:
-            call.args = self._compile_tree(args, call.keys, functions, call.inner)
+            call.args = self._compile(args, call.keys, functions, call.inner)
         try:
             if call.function.shape:
                 call.function.shape(call.args)
             if call.name.startswith("str_replace") and call.keys[0] == "resources":
                 _check_placeholders(args["params"])
-        except FunctionError as fault:
-            call.malformed = fault.text()
+        except FunctionError as error:
+            call.malformed = error.text()
 
     def _warn_if_function(self, name: str, data: Value, keys: Keys) -> None:
+        """Warn if a map's only key looks like a function that this template version lacks."""
         if name.startswith("Fn::") or (name in INTRODUCED and not self._dialect.hot):
             reason = "is not a function here in this template format"
         elif name in INTRODUCED:

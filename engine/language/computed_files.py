@@ -20,9 +20,10 @@ _MAX_INSTANCES = 1_000
 
 
 def find_computed_files(definition: Definition) -> list[tuple[str, Location, bool]]:
-    """Each file's key, the place that names it, and whether it is a template.
+    """Find the files whose names are computed, in the root template and those nested in it.
 
-    Faults are left for validation to report.
+    Returns each file's key, the place that names it, and whether it is a template. Errors in the
+    templates are left for validation to report.
     """
     search = _ComputedFileSearch(StackSources(definition, {}))
     with contextlib.suppress(StackviewError, OutOfTime):
@@ -73,7 +74,10 @@ class _ComputedFileSearch:
 def _parameter_values(
     template: Template, given: Mapping[str, Value], defaults: Mapping[str, Value]
 ) -> Iterator[tuple[str, Value]]:
-    """Without the constraints, since those of plugins are not known here."""
+    """Yield each parameter's name and value, or Unknown if it has no valid one.
+
+    Constraints are not checked, since those that plugins define are not known here.
+    """
     for name, parameter in template.parameters.items():
         choices = (given.get(name), defaults.get(name), parameter.default, Unknown())
         try:

@@ -1,4 +1,4 @@
-"""What a template asks of the stack that it runs in."""
+"""The interface through which a template's functions read the stack that they run in."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -12,11 +12,11 @@ class NoSuchAttribute(StackviewError):
 
 
 class NoParent(StackviewError):
-    """Raised by a context when a stack that is not nested is asked for its facade."""
+    """Raised by a context when a stack that is not nested is asked for its parent resource."""
 
 
 class Undecided(StackviewError):
-    """Which resources exist, or how they are tied, waits for `unknown`."""
+    """The set of resources, or their dependencies, depends on a value that is still `unknown`."""
 
     def __init__(self, unknown: Unknown, at: Location) -> None:
         self.problem = at.problem("this must be known before anything is created, and it is not")
@@ -25,6 +25,11 @@ class Undecided(StackviewError):
 
 
 class StackContext(Protocol):
+    """Gives a template the stack's identity and its resources' ids and attributes.
+
+    Any value may be Unknown, or hold secrets.
+    """
+
     @property
     def stack_name(self) -> str: ...
 
@@ -37,20 +42,26 @@ class StackContext(Protocol):
     @property
     def region(self) -> str: ...
 
-    def reference(self, resource: str) -> Value: ...
+    def reference(self, resource: str) -> Value:
+        """Return what `get_resource` gives for a resource: usually its id."""
 
-    def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value: ...
+    def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value:
+        """Return the part of an attribute that `path` selects. Raises NoSuchAttribute."""
 
-    def attributes(self, resource: str) -> Value: ...
+    def attributes(self, resource: str) -> Value:
+        """Return a map of all of a resource's attributes."""
 
     def facade(self, field: str) -> Value:
-        """The parent resource's 'metadata', 'deletion_policy' or 'update_policy'."""
+        """Return the parent resource's 'metadata', 'deletion_policy' or 'update_policy'.
+
+        Raises NoParent if the stack is not nested.
+        """
 
     def availability_zones(self) -> Value: ...
 
 
 class UnknownContext:
-    """A stack of which nothing is known."""
+    """A context that answers every question about the stack with Unknown."""
 
     stack_name = "stack"
     stack_id = project_id = Unknown()

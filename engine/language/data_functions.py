@@ -1,4 +1,4 @@
-"""Functions over lists and maps. An unknown part stays in its place where it can."""
+"""The intrinsic functions for lists and maps. Where it can, an unknown item stays in its place."""
 
 import itertools
 import json
@@ -21,7 +21,7 @@ from .function_arguments import (
 
 
 def _hashable(value: Value) -> Hashable:
-    """Equal for equal values, so that long lists need no pairwise comparison."""
+    """Return a hashable form of a value, so that long lists need no pairwise comparison."""
     if isinstance(value, dict):
         return frozenset((key, _hashable(item)) for key, item in value.items())
     if isinstance(value, list):
@@ -84,15 +84,15 @@ def list_concat_unique(args: Value) -> list[Value]:
 
 
 def filter_list(args: list[Value]) -> Value:
+    """Implement `filter`: return a list without the given values."""
     unwanted, items = args
     if not items:
         return items
     items = require_list(items, "what is filtered")
     if not unwanted:
         return items
-    dropped = set(
-        map(_hashable, require_fully_known(require_list(unwanted, "the values to remove")))
-    )
+    unwanted = require_fully_known(require_list(unwanted, "the values to remove"))
+    dropped = set(map(_hashable, unwanted))
     return [item for item in require_fully_known(items) if _hashable(item) not in dropped]
 
 
@@ -114,6 +114,7 @@ def equals(args: list[Value]) -> bool:
 
 
 def select(args: list[Value]) -> Value:
+    """Implement `Fn::Select`. A missing index or key gives the empty string."""
     index, items = args
     if require_known(items) in ("", None):
         return ""
@@ -135,6 +136,11 @@ def select(args: list[Value]) -> Value:
 
 
 def repeat(args: dict[str, Value], maps: bool = False, may_pair: bool = False) -> list[Value]:
+    """Implement `repeat`: return a copy of `template` for each combination of `for_each`.
+
+    In later template versions, `maps` allows looping over a map's keys, and `may_pair` allows
+    `permutations: false`.
+    """
     permute = args.get("permutations", True) if may_pair else True
     loops = require_map(args["for_each"], "'for_each'")
     if not loops:
@@ -154,12 +160,12 @@ def repeat(args: dict[str, Value], maps: bool = False, may_pair: bool = False) -
         count, rounds = min(map(len, lists)), zip(*lists, strict=False)
     if count > limits.REPEAT_ITEMS:
         raise FunctionLimitError(f"the result is over the limit of {limits.REPEAT_ITEMS:,} items")
-    filler = _RepeatExpander(list(loops))
-    return [filler.fill(args["template"], row) for row in rounds]
+    expander = _RepeatExpander(list(loops))
+    return [expander.fill(args["template"], row) for row in rounds]
 
 
 class _RepeatExpander:
-    """Fills in copies of a template, and stops as soon as they pass the limits."""
+    """Fills in copies of a `repeat` template, and stops as soon as they pass the size limits."""
 
     def __init__(self, keys: list[str]) -> None:
         self._keys = list(enumerate(keys))

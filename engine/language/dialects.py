@@ -33,6 +33,8 @@ _Shape = Callable[[Value], None]
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
+    """One version of a template format (HOT or CloudFormation), and the functions that it has."""
+
     version: str
     hot: bool
     functions: Mapping[str, Function]
@@ -40,10 +42,11 @@ class Dialect:
     condition_functions: Mapping[str, Function]
 
     def is_at_least(self, date: str) -> bool:
+        """Return whether this is HOT of the version `date` or later."""
         return self.hot and _RELEASES.get(self.version, self.version) >= date
 
     def keyword(self, keyword: str) -> str:
-        """A HOT keyword as this format spells it."""
+        """Return a HOT keyword as this format spells it, such as `DependsOn` for `depends_on`."""
         return keyword if self.hot else camel_case(keyword)
 
 
@@ -52,6 +55,8 @@ def camel_case(keyword: str) -> str:
 
 
 def _list_shape(usage: str, least: int, most: int | None = None) -> _Shape:
+    """Return a check that the arguments are a list of `least` to `most` items."""
+
     def shape(args: Value) -> None:
         if not isinstance(args, list) or not least <= len(args) <= (most or len(args)):
             raise FunctionError(f"expected {usage}")
@@ -60,6 +65,8 @@ def _list_shape(usage: str, least: int, most: int | None = None) -> _Shape:
 
 
 def _map_shape(*required: str) -> _Shape:
+    """Return a check that the arguments are a map with these keys."""
+
     def shape(args: Value) -> None:
         if not isinstance(args, dict) or any(key not in args for key in required):
             raise FunctionError(
@@ -70,6 +77,8 @@ def _map_shape(*required: str) -> _Shape:
 
 
 def _choice_shape(*fields: str) -> _Shape:
+    """Return a check that the argument is one of these words."""
+
     def shape(args: Value) -> None:
         if args not in fields:
             raise FunctionError("expected one of " + ", ".join(fields))
@@ -148,6 +157,7 @@ def _run_yaql(args: Value) -> Value:
 
 
 def _without_calls(tree: Value) -> Value:
+    """Return a copy of the arguments with Unknown in place of each function call."""
     if isinstance(tree, dict):
         return {key: _without_calls(item) for key, item in tree.items()}
     if isinstance(tree, list):
@@ -164,7 +174,7 @@ def _check_url(args: Value) -> None:
     text.check_url_parts(parts)
 
 
-def _fixed_arity_function(run: Callable[[Value], Value], usage: str, count: int = 2) -> Function:
+def _fixed_arity(run: Callable[[Value], Value], usage: str, count: int = 2) -> Function:
     return Function(run, shape=_list_shape(usage, count, count), positional=True)
 
 
@@ -173,24 +183,30 @@ def _replace_function(**options: Value) -> Function:
 
 
 def _repeat_function(**options: Value) -> Function:
+    shape = _pairing_repeat_shape if "may_pair" in options else _map_shape("for_each", "template")
     return Function(
-        partial(data.repeat, **options),
-        shape=_pairing_repeat_shape
-        if "may_pair" in options
-        else _map_shape("for_each", "template"),
-        check=lambda args: _require_map_or_call(args["for_each"], "'for_each'"),
-        positional=True,
+        partial(data.repeat, **options), shape=shape, check=_check_repeat, positional=True
     )
 
 
+def _check_repeat(args: Value) -> None:
+    _require_map_or_call(args["for_each"], "'for_each'")
+
+
+def _get_attr_function(least_arguments: int) -> Function:
+    shape = _list_shape("[resource, attribute, path...]", least_arguments)
+    return Function(kind="attribute", shape=shape)
+
+
 def _removed_function(instead: str) -> Function:
+    """Return a function that always fails, advising what to use `instead`."""
     refuse = _always_fail(f"this template version no longer has the function; {instead}")
     return Function(refuse, check=refuse)
 
 
-_JOIN = _fixed_arity_function(text.join, "[delimiter, list]")
-_EQUALS = _fixed_arity_function(data.equals, "[value, value]")
-_CONTAINS = _fixed_arity_function(data.contains, "[value, list]")
+_JOIN = _fixed_arity(text.join, "[delimiter, list]")
+_EQUALS = _fixed_arity(data.equals, "[value, value]")
+_CONTAINS = _fixed_arity(data.contains, "[value, list]")
 _YAQL = Function(_run_yaql, shape=_yaql_shape, check=_check_yaql, positional=True)
 _IF = Function(kind="choice", shape=_list_shape("[condition, value if true, value if false]", 3, 3))
 _AND = Function(kind="all_of", shape=_list_shape("a list of two or more conditions", 2))
@@ -200,9 +216,9 @@ _FIND_IN_MAP = Function(kind="mapping", shape=_list_shape("[map, key, key]", 3, 
 _CFN_SHARED = {
     "Ref": Function(kind="ref", shape=_ref_shape),
     "Fn::GetAZs": Function(kind="zones"),
-    "Fn::Select": _fixed_arity_function(data.select, "[index, list]"),
+    "Fn::Select": _fixed_arity(data.select, "[index, list]"),
     "Fn::Join": _JOIN,
-    "Fn::Split": _fixed_arity_function(text.cfn_split, "[delimiter, string]"),
+    "Fn::Split": _fixed_arity(text.cfn_split, "[delimiter, string]"),
     "Fn::Replace": Function(text.cfn_replace, shape=_cfn_replace_shape, positional=True),
     "Fn::Base64": Function(text.base64),
     "Fn::MemberListToMap": Function(text.member_list_to_map, shape=_members_shape),
@@ -229,9 +245,7 @@ _HOT_CHANGES: dict[str, dict[str, Function]] = {
         **_CFN_SHARED,
         "get_param": _GET_PARAM,
         "get_resource": Function(kind="reference"),
-        "get_attr": Function(
-            kind="attribute", shape=_list_shape("[resource, attribute, path...]", 2)
-        ),
+        "get_attr": _get_attr_function(2),
         "get_file": Function(kind="file"),
         "list_join": _JOIN,
         "str_replace": _replace_function(),
@@ -249,9 +263,7 @@ _HOT_CHANGES: dict[str, dict[str, Function]] = {
     },
     "2015-04-30": {"repeat": _repeat_function(), "digest": Function(text.digest)},
     "2015-10-15": {
-        "get_attr": Function(
-            kind="attribute", shape=_list_shape("[resource, attribute, path...]", 1)
-        ),
+        "get_attr": _get_attr_function(1),
         "list_join": Function(
             text.join_several, shape=_list_shape("[delimiter, list, list...]", 2), positional=True
         ),
@@ -267,7 +279,7 @@ _HOT_CHANGES: dict[str, dict[str, Function]] = {
         "if": _IF,
     },
     "2017-02-24": {
-        "filter": _fixed_arity_function(data.filter_list, "[values to remove, list]"),
+        "filter": _fixed_arity(data.filter_list, "[values to remove, list]"),
         "str_replace_strict": _replace_function(collections=True, strict=True),
     },
     "2017-09-01": {
@@ -308,10 +320,8 @@ def _functions_up_to(changes: dict[str, dict[str, Function]], date: str) -> dict
 def _build_dialect(key: str, version: str) -> Dialect:
     if key == HOT:
         date = _RELEASES.get(version, version)
-        functions, conditions = (
-            _functions_up_to(_HOT_CHANGES, date),
-            _functions_up_to(_HOT_CONDITION_CHANGES, date),
-        )
+        functions = _functions_up_to(_HOT_CHANGES, date)
+        conditions = _functions_up_to(_HOT_CONDITION_CHANGES, date)
     elif key == AWS:
         functions, conditions = {**_CFN, "Fn::If": _IF}, _CFN_CONDITIONS
     else:
@@ -322,10 +332,12 @@ def _build_dialect(key: str, version: str) -> Dialect:
 
 
 def is_template(document: Value) -> bool:
+    """Return whether a parsed document has the version key of a template format."""
     return isinstance(document, dict) and any(key in document for key in _VERSIONS)
 
 
 def detect_dialect(document: Value, file: str) -> Dialect:
+    """Return the dialect that a parsed template declares. Raises InvalidInput."""
     if not isinstance(document, dict):
         found = "the file is empty" if document is None else "the file does not hold a map"
         raise InvalidInput(Location(file, 1).problem(f"{found}; a template starts with '{HOT}'"))

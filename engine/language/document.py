@@ -1,4 +1,4 @@
-"""A parsed file, and the faults found in it so far."""
+"""A parsed YAML or JSON file, and the problems found in it so far."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
@@ -14,13 +14,16 @@ _CACHED_FILES = 512
 
 
 def cache_by_text(read: Callable[[str, str], _Read]) -> Callable[[str, str], _Read]:
-    """Keeps the outcome for each file's latest text, which an apply asks for three times."""
+    """Decorate `read(text, file)` to cache its result or error for each file's latest text.
+
+    One apply asks for the same file three times.
+    """
 
     @lru_cache(maxsize=_CACHED_FILES)
     def outcomes(file: str) -> dict[str, _Read | InvalidInput]:
         return {}
 
-    def remembering(text: str, file: str) -> _Read:
+    def cached(text: str, file: str) -> _Read:
         known = outcomes(file)
         found = known.get(text)
         if found is None:
@@ -33,12 +36,12 @@ def cache_by_text(read: Callable[[str, str], _Read]) -> Callable[[str, str], _Re
             raise type(found)(found.problems)
         return found
 
-    return remembering
+    return cached
 
 
 @cache_by_text
 def _parse_cached(text: str, file: str) -> tuple[Value, list[Problem]]:
-    """The data is shared, so nothing may change it."""
+    """Return a file's data and its warnings. The data is shared, so callers must not change it."""
     warnings: list[Problem] = []
     return parse(text, file, warnings), warnings
 
@@ -48,6 +51,8 @@ def text_or_empty(value: Value) -> str:
 
 
 class Document:
+    """A parsed file that collects the errors and warnings of whoever reads its data."""
+
     def __init__(self, text: str, file: str, warnings: list[Problem]) -> None:
         self.file = file
         self.data, found = _parse_cached(text, file)
@@ -59,10 +64,14 @@ class Document:
         return locate(self.data, self.file, keys)
 
     def report(self, keys: Keys, message: str) -> None:
+        """Record an error at the place that `keys` lead to."""
         self.problems.append(self.locate(keys).problem(message))
 
+    def warn(self, keys: Keys, message: str) -> None:
+        self.warnings.append(self.locate(keys).problem(message))
+
     def section(self, name: str) -> dict[str, Value]:
-        """A top-level map, which may be left out or empty."""
+        """Return the top-level map `name`, or an empty one. Anything but a map is reported."""
         found = self.data.get(name) or {}
         if isinstance(found, dict):
             return found
@@ -72,6 +81,7 @@ class Document:
     def check_keys(
         self, keys: Keys, entry: dict[str, Value], allowed: Collection[str], what: str = "key"
     ) -> bool:
+        """Report each key of `entry` that is not allowed, and return whether all were."""
         unknown = [key for key in entry if key not in allowed]
         for key in unknown:
             self.report((*keys, key), f"unknown {what} '{key}'{did_you_mean(key, allowed)}")

@@ -1,4 +1,4 @@
-"""Environment files: their sections, and how several combine."""
+"""Reads environment files, and merges the parameter values of several."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -32,17 +32,19 @@ _CHOICES = {
 
 @dataclass(frozen=True, slots=True)
 class Environment:
+    """The result of merging all of a stack's environment files."""
+
     parameters: dict[str, Value] = field(repr=False)
     parameter_defaults: dict[str, Value] = field(repr=False)
     registry: Registry
     # Where each value was last set, by section and parameter.
     places: dict[tuple[str, str], Location]
-    # For the place of a value that was merged into an earlier one: the place of that one.
+    # Maps the place of a value that was merged into an earlier one to that earlier one's place.
     merged_with: dict[Location, Location]
 
 
 class EnvironmentFile:
-    """One file. Its faults go to its document's `problems`."""
+    """One environment file. Errors in it are added to its document's `problems`."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -55,9 +57,7 @@ class EnvironmentFile:
         self._base = document.file
         if isinstance(registry.get("base_url"), str):
             self._base = file_key(registry["base_url"].rstrip("/") + "/_", document.file)
-        top = {
-            key: value for key, value in registry.items() if key not in ("base_url", "resources")
-        }
+        top = {k: v for k, v in registry.items() if k not in ("base_url", "resources")}
         self.entries = self._read_overrides(("resource_registry",), top).entries
         # As in Heat, only the global environment can take a type away from everybody.
         is_global = PurePath(document.file).parent.name == "environment.d"
@@ -82,7 +82,7 @@ class EnvironmentFile:
                 document.report((name,), f"expected a {'map' if kind is dict else 'list'}")
         if self.sections["event_sinks"]:
             message = "'event_sinks' is not supported, so no events are sent there"
-            document.warnings.append(document.locate(["event_sinks"]).problem(message))
+            document.warn(("event_sinks",), message)
 
     def _read_overrides(self, keys: Keys, data: dict[str, Value]) -> ResourceOverrides:
         entries: dict[str, RegistryEntry] = {}
@@ -98,12 +98,10 @@ class EnvironmentFile:
                 members[str(key)] = self._read_overrides(place, value)
             elif not isinstance(value, str):
                 self.document.report(place, "expected the name of a type or of a template file")
-            elif value.endswith(TEMPLATE_SUFFIXES):
-                entries[key] = RegistryEntry(
-                    file_key(value, self._base), True, self.document.locate(place)
-                )
             else:
-                entries[key] = RegistryEntry(value, False, self.document.locate(place))
+                is_file = value.endswith(TEMPLATE_SUFFIXES)
+                target = file_key(value, self._base) if is_file else value
+                entries[key] = RegistryEntry(target, is_file, self.document.locate(place))
         return ResourceOverrides(entries, members=members, **chosen)
 
     def _read_choices(self, keys: Keys, value: Value, choices: list[str]) -> frozenset[str]:
@@ -115,6 +113,7 @@ class EnvironmentFile:
         return frozenset(name for name in names if name in choices)
 
     def templates(self) -> Iterator[RegistryEntry]:
+        """Yield every registry entry, at any depth, that maps a type to a template file."""
         pending = [ResourceOverrides(self.entries, members=self.resources or {})]
         while pending:
             level = pending.pop()
@@ -123,9 +122,10 @@ class EnvironmentFile:
 
 
 class ParameterMerger:
-    """Lays each file's parameter values over the earlier ones, by their merge strategies.
+    """Merges the parameter values of environment files in order, by their merge strategies.
 
     `type_of` gives the type of a parameter that any of the stack's templates declares.
+    `given_directly` says that some parameters were also given outside the files.
     """
 
     def __init__(self, type_of: Callable[[str], str | None], given_directly: bool) -> None:
@@ -145,7 +145,7 @@ class ParameterMerger:
                 kind = self._type_of(name)
                 if kind is None and not first and section == "parameters":
                     message = f"no template has a parameter '{name}', so its value is ignored"
-                    document.warnings.append(document.locate((section, name)).problem(message))
+                    document.warn((section, name), message)
                     continue
                 if value is None and not first:
                     continue
@@ -162,13 +162,13 @@ class ParameterMerger:
                     document.report((section, name), f"parameter '{name}': {error}")
 
     def _strategy(self, file: EnvironmentFile, name: str) -> str:
+        """Return a parameter's merge strategy. Raises ValueError if an earlier file had another."""
         stated = file.sections[_STRATEGIES]
         fallback = stated.get("default", "overwrite")
         strategy = stated.get(name, self._strategies.get(name, fallback))
         if strategy not in ("overwrite", "merge", "deep_merge"):
             message = f"unknown merge strategy {format_value(strategy)}, so the default is used"
-            key = name if name in stated else "default"
-            file.document.warnings.append(file.document.locate((_STRATEGIES, key)).problem(message))
+            file.document.warn((_STRATEGIES, name if name in stated else "default"), message)
             strategy = fallback if fallback in ("merge", "deep_merge") else "overwrite"
         if self._strategies.setdefault(name, strategy) != strategy:
             earlier = self._strategies[name]

@@ -1,10 +1,9 @@
-"""Reduces a deleted stack's definitions to what its history shows, without their secrets.
+"""Erases the secrets from a deleted stack's definitions, keeping what its history shows.
 
 Templates keep their masked text, and the root template's parameters the values that they had. A
 secret, or a file that is never shown, becomes a number, so the history still tells when it changed.
 """
 
-import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -31,22 +30,25 @@ def blank_secrets(value: Value) -> Value:
 
 
 def scrubber_for(texts: Iterable[str]) -> Scrubber:
+    """Return a scrubber for those of the texts that are too long to occur by chance."""
     return Scrubber([Secret([t for t in texts if len(t) >= secrecy.MIN_DISTINCTIVE_LENGTH])])
 
 
 class Eraser:
-    """Erases one stack's definitions. It must `learn` all of them first."""
+    """Erases the definitions of one stack. Call `learn` with all of them before anything else."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._files: dict[str, str] = {}
 
-    def _placeholder_number(self, value: Value) -> int:
+    def _number_for(self, value: Value) -> int:
+        """Return the number that replaces a value. Equal values get the same number."""
         return self._numbers.setdefault(repr(reveal(value)), len(self._numbers))
 
     def _erase_other_files(
         self, definition: Definition, secret: secrecy.SecretTexts
     ) -> dict[str, str]:
+        """Return every file but the root: templates masked, and others replaced by a number."""
         files = {}
         for key, text in definition.files.items():
             if key != definition.template:
@@ -59,10 +61,12 @@ class Eraser:
         with suppress(InvalidInput):
             if looks_like_template(text) and is_template(Document(text, key, []).data):
                 return mask_template(text, secret, secret)
-        return f"# erased: {self._placeholder_number(text)}\n"
+        return f"# erased: {self._number_for(text)}\n"
 
 
 class TemplateEraser(Eraser):
+    """Erases the definitions of a stack that was made from templates."""
+
     def __init__(self) -> None:
         super().__init__()
         # Whether any definition may hold a secret.
@@ -87,23 +91,21 @@ class TemplateEraser(Eraser):
         return secrecy.KnownSecrets(self._texts)
 
     def marked(self, parameters: Mapping[str, Value]) -> dict[str, Value]:
-        """Mark the values that any of the definitions had as secret."""
+        """Return the parameters, with each value marked that was secret in any definition."""
         return {
             name: self.scrubber.mark(self._known.mark_entry(name, value))
             for name, value in parameters.items()
         }
 
     def erased(self, definition: Definition) -> Definition:
+        """Return a copy of the definition that holds no secret."""
         declared, text = self._masked_root(definition)
         values = self.marked(_root_parameter_values(definition, declared))
         return Definition(
             definition.template,
             {definition.template: text, **self._erase_other_files(definition, self._texts)},
             definition.environments,
-            {
-                k: Secret(self._placeholder_number(v)) if has_secret(v) else v
-                for k, v in values.items()
-            },
+            {k: Secret(self._number_for(v)) if has_secret(v) else v for k, v in values.items()},
             secrets={},
         )
 
@@ -132,46 +134,3 @@ def _root_parameter_values(definition: Definition, declared: list[Parameter]) ->
             value = parse_value(parameter.type, value)
         values[parameter.name] = conceal(value) if parameter.hidden else value
     return values
-
-
-class ManifestEraser(Eraser):
-    needed = True
-
-    def __init__(self) -> None:
-        from ..manifests.language.secrets import ManifestSecrets
-
-        super().__init__()
-        self.secrets = ManifestSecrets()
-
-    def learn(self, definition: Definition) -> None:
-        from ..manifests.language.loading import parse_manifest
-        from ..manifests.language.steps import TaskWalker
-
-        self.secrets.collect([definition.parameters, Secret(definition.secrets or {})])
-        # A variable is also secret if a task uses it under a secret's name.
-        with suppress(InvalidInput):
-            walk = TaskWalker(parse_manifest(definition), os.environ, self.secrets)
-            walk.scope.previewing = walk.scope.allow_missing_inputs = True
-            for _ in walk:
-                pass
-
-    @cached_property
-    def scrubber(self) -> Scrubber:
-        return scrubber_for(self.secrets.known)
-
-    def marked(self, parameters: Mapping[str, Value]) -> dict[str, Value]:
-        return self.secrets.mark_entries(dict(parameters))
-
-    def erased(self, definition: Definition) -> Definition:
-        root, given = definition.template, definition.parameters
-        text = self.secrets.mask_source(definition.files[root])
-        return Definition(
-            root,
-            {root: text, **self._erase_other_files(definition, {})},
-            definition.environments,
-            {
-                kind: {k: self._placeholder_number(v) for k, v in given[kind].items()}
-                for kind in ("var", "env")
-            },
-            secrets={},
-        )

@@ -1,6 +1,6 @@
 """Evaluates a template's expressions for one set of parameter values."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..model import limits
@@ -33,11 +33,11 @@ from .function_arguments import (
     require_known,
 )
 
-# What an `if` without a second value gives. The list or map around it leaves it out.
+# The result of a two-argument `if` that is false. The list or map around it leaves it out.
 _ABSENT = object()
 _HOT_PSEUDO = ("OS::stack_name", "OS::stack_id", "OS::project_id")
 _CFN_PSEUDO = ("AWS::StackName", "AWS::StackId", "AWS::Region")
-# Suggestions compare a name with every other, which is slow for many faults in a huge template.
+# A suggestion compares a name with every other, which is slow for many errors in a huge template.
 _SUGGESTIONS = 50
 
 
@@ -47,7 +47,7 @@ def pseudo_parameters(dialect: Dialect) -> tuple[str, ...]:
 
 @dataclass(slots=True)
 class TemplateNames:
-    """What the names in a template stand for."""
+    """The parameters, resources, conditions and files that a template's functions can name."""
 
     dialect: Dialect
     files: Mapping[str, str]
@@ -70,7 +70,10 @@ class TemplateNames:
 
 
 class Evaluator:
-    """Each method that takes a call is the `kind` of some function."""
+    """Evaluates expressions, asking a `StackContext` about resources.
+
+    A function's `kind` names the method of this class that evaluates its calls.
+    """
 
     def __init__(self, names: TemplateNames, context: StackContext) -> None:
         self.names = names
@@ -78,7 +81,7 @@ class Evaluator:
         self._deciding: list[str] = []
 
     def evaluate(self, tree: Value) -> Value:
-        """Raises InvalidInput."""
+        """Return the value of an expression's tree. Raises InvalidInput."""
         try:
             return self._evaluate_or_null(tree)
         except RecursionError:
@@ -90,7 +93,7 @@ class Evaluator:
     def evaluate_members(
         self, tree: dict[str, Value]
     ) -> tuple[dict[str, Value], list[InvalidInput]]:
-        """The members that can be evaluated, and the failures of the others."""
+        """Evaluate each entry of a map by itself. Return those that succeed, and the errors."""
         values, failures = {}, []
         for key, item in tree.items():
             try:
@@ -125,16 +128,16 @@ class Evaluator:
             raise InvalidInput(budget.refusal)
         try:
             return getattr(self, call.function.kind)(call)
-        except UnknownArgument as waiting:
-            # A function of a withheld value is not that value.
-            withheld = isinstance(waiting.unknown, Withheld)
-            return Unknown() if withheld else waiting.unknown
+        except UnknownArgument as error:
+            # A result computed from a withheld value must not compare equal to that value.
+            withheld = isinstance(error.unknown, Withheld)
+            return Unknown() if withheld else error.unknown
         except OutOfTime as error:
             raise error.with_location(call.location) from None
-        except FunctionLimitError as excess:
-            raise budget.exhaust(call.problem(excess.text())) from None
-        except FunctionError as fault:
-            raise InvalidInput(call.problem(fault.text())) from None
+        except FunctionLimitError as error:
+            raise budget.exhaust(call.problem(error.text())) from None
+        except FunctionError as error:
+            raise InvalidInput(call.problem(error.text())) from None
         except NoSuchAttribute as error:
             raise InvalidInput(call.problem(str(error))) from None
 
@@ -146,6 +149,10 @@ class Evaluator:
         return [self._evaluate_or_null(item) for item in call.args]
 
     def computed(self, call: FunctionCall) -> Value:
+        """Evaluate a function that depends only on its arguments.
+
+        A secret makes the result secret.
+        """
         function = call.function
         assert function.run
         args = self._evaluate_arguments(call)
@@ -160,15 +167,15 @@ class Evaluator:
             if withheld := withheld_result(call.name, args):
                 return withheld
             raise
-        except FunctionError as fault:
-            raise type(fault)(fault.text(secret)) from None
+        except FunctionError as error:
+            raise type(error)(error.text(secret)) from None
         except (ValueError, TypeError, OverflowError) as error:
             raise FunctionError(
                 f"cannot work on these arguments ({type(error).__name__})"
             ) from None
         if _may_be_large(result):
             self.names.budget.spend(check_size(result))
-        # Around an unknown, a map's keys could not be masked.
+        # A secret result with an unknown part is unknown whole, as its keys could not be masked.
         if isinstance(result, Unknown) or (secret and derived_unknown(result)):
             return withheld_result(call.name, args) or _unknown_result(result)
         return conceal(result) if secret else result
@@ -182,6 +189,7 @@ class Evaluator:
         return name
 
     def parameter(self, call: FunctionCall) -> Value:
+        """Evaluate `get_param`."""
         args = require_known(self._evaluate_or_null(call.args))
         if isinstance(args, Secret) and isinstance(args.value, list):
             args = [conceal(item) for item in args.value]
@@ -189,6 +197,7 @@ class Evaluator:
         return follow_path(self._parameter_value(name, "parameter"), path, missing="", digits=True)
 
     def parameter_ref(self, call: FunctionCall) -> Value:
+        """Evaluate `Ref` in a condition, where it can name only a parameter."""
         return self._parameter_value(self._evaluate_or_null(call.args), "parameter")
 
     def _parameter_value(self, written: Value, what: str) -> Value:
@@ -214,44 +223,48 @@ class Evaluator:
         return getattr(context, attribute or name.removeprefix("OS::"))
 
     def refers_to_resource(self, call: FunctionCall) -> bool:
+        """Return whether a call names a resource. `Ref` may name a parameter instead."""
         if call.function.kind != "ref":
             return call.function.kind in ("reference", "attribute")
-        # An output is read after conditions have been applied, and a resource before.
+        # Heat resolves an output after conditions have been applied, and a resource before.
         off = call.keys[0] in ("outputs", "Outputs") and call.args in self.names.switched_off
         return call.args in self.names.declared and not off
 
     def referenced_resource(self, call: FunctionCall) -> tuple[str, Value]:
-        """The resource that a call refers to, and its name with any secret mark."""
+        """Return the name of the resource that a call refers to: plain, and with any secret mark.
+
+        Raises FunctionError if there is no such resource.
+        """
         name = written = call.args[0] if call.function.kind == "attribute" else call.args
         if type(written) is not str:
             written = self._evaluate_or_null(written)
             name = self._require_name(written, "a resource")
         if name not in self.names.declared or name in self.names.switched_off:
-            secret = isinstance(written, Secret)
-            raise FunctionError(
-                f"unknown resource {format_value(written)}"
-                if secret
-                else self.names.missing_resource_message(name)
-            )
+            if isinstance(written, Secret):
+                raise FunctionError(f"unknown resource {format_value(written)}")
+            raise FunctionError(self.names.missing_resource_message(name))
         return name, written
 
     def _usable_resource(self, call: FunctionCall) -> tuple[str, Value]:
         name, written = self.referenced_resource(call)
         if name not in self.names.enabled:
-            # Its definition is faulty, which is reported once, where it stands.
+            # Its definition is invalid, which is reported once, at the definition.
             raise UnknownArgument(Unknown())
         return name, written
 
     def ref(self, call: FunctionCall) -> Value:
+        """Evaluate `Ref`, which names a resource or a parameter."""
         if self.refers_to_resource(call):
             return self.reference(call)
         return self._parameter_value(call.args, "parameter or resource")
 
     def reference(self, call: FunctionCall) -> Value:
+        """Evaluate `get_resource`."""
         name, written = self._usable_resource(call)
         return _inherit_secrecy(written, self._context.reference(name))
 
     def attribute(self, call: FunctionCall) -> Value:
+        """Evaluate `get_attr` or `Fn::GetAtt`."""
         name, written = self._usable_resource(call)
         attribute = self._evaluate_or_null(call.args[1]) if len(call.args) > 1 else None
         if len(call.args) == 1 or call.args[1] is None:
@@ -270,17 +283,20 @@ class Evaluator:
             check_size(value)
         return _inherit_secrecy(written, _inherit_secrecy(attribute, value))
 
-    def attribute_problems(self, call: FunctionCall) -> list[Problem]:
-        """What is wrong with the attribute that a call names, whatever its path holds."""
-        # For a group, the first step of the path may name an attribute of its members.
-        named = 3 if len(call.args) > 2 and isinstance(call.args[2], str) else 2
-        try:
-            self._evaluate_call(replace(call, args=call.args[:named]))
-        except InvalidInput as error:
-            return error.problems
-        return []
+    def attribute_problems(self, calls: Iterable[FunctionCall]) -> list[Problem]:
+        """Return the problems with the attributes that these calls name, ignoring their paths."""
+        problems = []
+        for call in calls:
+            # For a group, the first step of the path may name an attribute of its members.
+            named = 3 if len(call.args) > 2 and isinstance(call.args[2], str) else 2
+            try:
+                self._evaluate_call(replace(call, args=call.args[:named]))
+            except InvalidInput as error:
+                problems += error.problems
+        return problems
 
     def file(self, call: FunctionCall) -> Value:
+        """Evaluate `get_file`."""
         written = self._evaluate_or_null(call.args)
         content = self.names.files.get(file_key(self._require_name(written, "a file"), call.file))
         if content is None:
@@ -290,6 +306,7 @@ class Evaluator:
         return _inherit_secrecy(written, content)
 
     def facade(self, call: FunctionCall) -> Value:
+        """Evaluate `resource_facade` or `Fn::ResourceFacade`."""
         (name,) = (f for f in FACADE_FIELDS if f[0] == call.args[0].lower())
         try:
             return self._context.facade(name)
@@ -297,9 +314,11 @@ class Evaluator:
             raise FunctionError("only a nested template has a parent resource") from None
 
     def zones(self, call: FunctionCall) -> Value:
+        """Evaluate `Fn::GetAZs`."""
         return self._context.availability_zones()
 
     def mapping(self, call: FunctionCall) -> Value:
+        """Evaluate `Fn::FindInMap`."""
         keys = [self._evaluate_or_null(item) for item in call.args]
         value = self.names.mappings
         for written in keys:
@@ -309,12 +328,12 @@ class Evaluator:
             except (LookupError, TypeError):
                 near = isinstance(value, dict) and not has_secret(keys)
                 hint = did_you_mean(key, value) if near else ""
-                raise FunctionError(
-                    f"the mappings have no key {format_value(written)}{hint}"
-                ) from None
+                message = f"the mappings have no key {format_value(written)}{hint}"
+                raise FunctionError(message) from None
         return conceal(value) if has_secret(keys) else reveal(value)
 
     def choice(self, call: FunctionCall) -> Value:
+        """Evaluate `if` or `Fn::If`. Only the branch that is taken is evaluated."""
         holds = require_known(self.evaluate_condition(self._evaluate_or_null(call.args[0])))
         if reveal(holds):
             value = self._evaluate_tree(call.args[1])
@@ -324,9 +343,8 @@ class Evaluator:
 
     def negation(self, call: FunctionCall) -> Value:
         args = self._evaluate_arguments(call)
-        holds = require_known(
-            self.evaluate_condition(args[0] if call.function.positional else args)
-        )
+        operand = args[0] if call.function.positional else args
+        holds = require_known(self.evaluate_condition(operand))
         return _inherit_secrecy(holds, not reveal(holds))
 
     def all_of(self, call: FunctionCall) -> Value:
@@ -336,6 +354,7 @@ class Evaluator:
         return self._short_circuit(True, call)
 
     def _short_circuit(self, decisive: bool, call: FunctionCall) -> Value:
+        """Evaluate `and` or `or`, stopping at the first operand that equals `decisive`."""
         seen = []
         for operand in self._evaluate_tree(call.args):
             seen.append(self.evaluate_condition(operand))
@@ -344,7 +363,10 @@ class Evaluator:
         return conceal(not decisive) if has_secret(require_fully_known(seen)) else not decisive
 
     def evaluate_condition(self, condition: Value) -> Value:
-        """True or false, perhaps secret or unknown, for a boolean or a condition's name."""
+        """Return whether a condition holds, given as a boolean or by name.
+
+        The result may be secret or unknown. A null condition holds.
+        """
         name = reveal(condition)
         if isinstance(name, bool | Unknown):
             return condition
@@ -378,8 +400,8 @@ class Evaluator:
 
 
 def invalid_condition_message(name: str, value: Value) -> str:
-    wanted = "true, false or a condition function of this template version"
-    return f"the condition '{name}' must be {wanted}, not {format_value(value)}"
+    expected = "true, false or a condition function of this template version"
+    return f"the condition '{name}' must be {expected}, not {format_value(value)}"
 
 
 def _may_be_large(value: Value) -> bool:
@@ -394,6 +416,7 @@ def _unknown_result(result: Value) -> Value:
 
 
 def _inherit_secrecy(source: Value, value: Value) -> Value:
+    """Return `value`, marked as secret if `source` is."""
     return conceal(value) if isinstance(source, Secret) else value
 
 

@@ -1,4 +1,4 @@
-"""Gets a file's bytes from a disk or, when that is allowed, from a web server."""
+"""Fetches a file's bytes from the disk or, when that is allowed, from a web server."""
 
 import time
 from pathlib import Path
@@ -10,6 +10,7 @@ from .files import file_too_large, read_bytes
 
 
 def fetch(key: str, allow_urls: bool) -> bytes:
+    """Return the content of the file with this path or URL. Raises InvalidInput."""
     if not is_url(key):
         return read_bytes(Path(key))
     name = without_credentials(key)

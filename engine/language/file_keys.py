@@ -1,4 +1,4 @@
-"""Where a name in a file points. A file's key is its absolute path or its URL."""
+"""Resolves file names into keys. A file's key is its absolute path or its URL."""
 
 import os
 import re
@@ -14,7 +14,9 @@ def is_url(name: str) -> bool:
 
 
 def file_key(name: str, named_in: str | None = None) -> str:
-    """The key of `name` as the file `named_in` means it, or as the command line does."""
+    """Return the key of the file `name`, relative to the file `named_in` or else the current
+    folder.
+    """
     try:
         if name.startswith("file://"):
             name = unquote(urlsplit(name).path)
@@ -30,5 +32,5 @@ def file_key(name: str, named_in: str | None = None) -> str:
 
 
 def without_credentials(key: str) -> str:
-    """A key that is safe to show: a URL's login and query may hold secrets."""
+    """Return a key that is safe to show: a URL loses its login and query, as they may be secret."""
     return re.sub(r"(?<=://)[^/]*@|\?.*", "", key) if is_url(key) else key

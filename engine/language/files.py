@@ -1,4 +1,4 @@
-"""A file's bytes and its text, however it was saved, or the reason why they cannot be had."""
+"""Reads and decodes files, with size limits and errors that say what to do."""
 
 import codecs
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
 
-# These names promise a byte-order mark, and the mark decides.
+# These encodings imply a byte-order mark, and the mark decides how the file is read.
 _NAMES_OF_MARKED = ("utf-8-sig", "utf-16", "utf-32")
 _SAVE_AS_UTF8 = "save it as UTF-8"
 
@@ -20,7 +20,7 @@ class DecodedText:
     """A file's text with its own line ends, and what is needed to write it back the same way."""
 
     text: str = field(repr=False)
-    # Python's name for it. Encoding with this name writes no byte-order mark.
+    # Python's name for the encoding. Encoding with this name writes no byte-order mark.
     encoding: str
     # The byte-order mark that the file starts with, if any.
     mark: bytes
@@ -30,8 +30,18 @@ def file_too_large(file: str, most: int = limits.FILE_BYTES) -> InvalidInput:
     return InvalidInput(Problem(f"the file is over the size limit of {most // 2**20} MiB", file))
 
 
+def check_total_size(what: str, files: int, size: int, file: str | None = None) -> None:
+    """Raise InvalidInput if a stack or a manifest has too many files, or too many bytes in all."""
+    if files > limits.DEFINITION_FILES or size > limits.DEFINITION_BYTES:
+        most = f"{limits.DEFINITION_FILES:,} files or {limits.DEFINITION_BYTES // 2**20} MiB"
+        raise InvalidInput(Problem(f"the {what} is over the limit of {most}", file))
+
+
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
-    """A pipe is read too, for `<(command)` and /dev/stdin."""
+    """Return a file's content, of at most `most` bytes. Raises InvalidInput.
+
+    A pipe is read too, for `<(command)` and /dev/stdin.
+    """
 
     def refused(reason: str) -> InvalidInput:
         return InvalidInput(Problem(reason, str(path)))
@@ -99,7 +109,7 @@ def _refuse_nul(text: str, file: str, advice: str) -> None:
 
 
 def decode(data: bytes, file: str) -> str:
-    """Text without a byte-order mark and with plain line ends."""
+    """Return a file's bytes as text, without a byte-order mark and with LF line ends."""
     return decode_file(data, file).text.replace("\r\n", "\n").replace("\r", "\n")
 
 

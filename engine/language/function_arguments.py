@@ -1,4 +1,4 @@
-"""What the functions share: checks on arguments, paths into values, and limits on results."""
+"""Helpers for the intrinsic functions: argument checks, paths into values and size limits."""
 
 import json
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _COLLECTIONS = (list, dict)
 
 
 class FunctionError(Exception):
-    """A function cannot work. Values fill the message's `{}` only if no secret was involved."""
+    """An intrinsic function cannot work on its arguments. `values` fill the message's `{}`."""
 
     def __init__(self, message: str, *values: Value) -> None:
         super().__init__(message)
@@ -28,6 +28,7 @@ class FunctionError(Exception):
         self._values = values
 
     def text(self, secret: bool = False) -> str:
+        """Return the message. If a `secret` was involved, the values in it are masked."""
         if not self._values:
             return self._message
         return self._message.format(
@@ -36,24 +37,25 @@ class FunctionError(Exception):
 
 
 class FunctionLimitError(FunctionError):
-    """A function has passed one of the stated limits."""
+    """A function has passed one of the documented limits on size or time."""
 
 
 class UnknownArgument(Exception):
-    """A function needs a value that is unknown, so its result is too."""
+    """A function needs a value that is unknown, so its result is unknown too."""
 
     def __init__(self, unknown: Unknown) -> None:
         self.unknown = Unknown(unknown.origin)
 
 
 def require_known(value: Value) -> Value:
-    """`value`, whose parts may still be unknown."""
+    """Return `value`, or raise UnknownArgument if it is unknown. Its parts may be unknown."""
     if isinstance(value, Unknown):
         raise UnknownArgument(value)
     return value
 
 
 def require_fully_known(value: Value) -> Value:
+    """Return `value`, or raise UnknownArgument if any part of it is unknown."""
     if unknown := derived_unknown(value):
         raise UnknownArgument(unknown)
     return value
@@ -99,7 +101,10 @@ class ValueSize(NamedTuple):
 
 
 def check_size(value: Value) -> ValueSize:
-    """Refuse a value that has grown past the limits, counting a shared part each time."""
+    """Return a value's size, or raise FunctionLimitError if it is too large or too deep.
+
+    A part that is shared is counted each time that it occurs.
+    """
     level, values, characters, secret = [value], 0, 0, False
     for _ in range(limits.RESULT_DEPTH):
         below: list[Value] = []
@@ -126,12 +131,15 @@ def check_size(value: Value) -> ValueSize:
 
 
 def select_path(value: Value, path: Sequence[Value]) -> Value:
-    """The part of an attribute that `path` leads to, or None where it leads nowhere."""
+    """Return the part of `value` that the keys and indexes in `path` lead to, or else None."""
     return follow_path(value, path, missing=None, digits=False)
 
 
 def follow_path(value: Value, path: Sequence[Value], missing: Value, digits: bool) -> Value:
-    """With `digits`, text such as '2' is an index too."""
+    """Return the part of `value` that the keys and indexes in `path` lead to, or else `missing`.
+
+    With `digits`, text such as '2' is an index too. A secret on the way makes the result secret.
+    """
     secret, whole = False, value
     for key in path:
         secret = secret or isinstance(value, Secret) or isinstance(key, Secret)

@@ -1,4 +1,4 @@
-"""What `get_file` gives: a file byte for byte, as Heat's client sends it."""
+"""Encodes the files that `get_file` reads as Heat's client does, and warns of odd encodings."""
 
 import base64
 import binascii
@@ -10,6 +10,7 @@ _BASE64_LINES = re.compile(r"(?:[A-Za-z0-9+/]{76}\n)*+(?:[A-Za-z0-9+/=]{4,76}\n)
 
 
 def as_utf8(data: bytes) -> str | None:
+    """Return the bytes as text, or None if they are not valid UTF-8."""
     try:
         return data.decode()
     except UnicodeDecodeError:
@@ -21,7 +22,7 @@ def as_base64(data: bytes) -> str:
 
 
 def encoding_warning(content: str) -> str | None:
-    """How a text file was saved, if that will surprise whatever is given it."""
+    """Return a warning if a text file was saved in a way that may break whatever receives it."""
     if content.startswith("\ufeff"):
         return "starts with a byte-order mark, which is passed on; save it as plain UTF-8"
     if re.match(r"#[^\n]*\r", content):
@@ -34,6 +35,7 @@ def encoding_warning(content: str) -> str | None:
 
 
 def _is_encoded_text(content: str) -> bool:
+    """Return whether `content` is the base64 form of a text file that was not UTF-8."""
     if not _BASE64_LINES.fullmatch(content):
         return False
     try:

@@ -17,11 +17,12 @@ from ..model.values import Value
 from .dialects import AWS, HEAT, HOT, is_template
 from .document import Document
 from .file_keys import TEMPLATE_SUFFIXES, file_key, is_url
+from .function_arguments import select_path
 from .reader import LinedDict, LinedList, parse
 
 
 def looks_like_template(text: str) -> bool:
-    """A quick test that spares parsing most other files. It may be wrong in saying yes."""
+    """Return whether the text may be a template, without parsing it. A yes can be wrong."""
     return HOT in text or AWS in text or HEAT in text
 
 
@@ -32,7 +33,7 @@ def template_text(definition: Definition, key: str) -> str:
 
 
 class FileContents(Mapping[str, str]):
-    """A definition's files, as `get_file` gives them."""
+    """Maps the key of each of a definition's files to what `get_file` returns for it."""
 
     def __init__(self, definition: Definition) -> None:
         self._definition = definition
@@ -44,7 +45,7 @@ class FileContents(Mapping[str, str]):
             return text
         if key not in self._converted:
             data = _parse_template(text.rstrip(), key)
-            self._converted[key] = json.dumps(_rewrite_file_names(data, key)) if data else text
+            self._converted[key] = json.dumps(_with_file_urls(data, key)) if data else text
         return self._converted[key]
 
     def __contains__(self, key: object) -> bool:
@@ -65,10 +66,10 @@ def _parse_template(text: str, key: str) -> Value:
     return None
 
 
-def _rewrite_file_names(data: Value, named_in: str) -> Value:
+def _with_file_urls(data: Value, named_in: str) -> Value:
     """Return a copy in which files are named by absolute URLs, as the client rewrites them."""
     if isinstance(data, list):
-        return [_rewrite_file_names(item, named_in) for item in data]
+        return [_with_file_urls(item, named_in) for item in data]
     if not isinstance(data, dict):
         return data
     copy = {}
@@ -76,56 +77,52 @@ def _rewrite_file_names(data: Value, named_in: str) -> Value:
         names_file = isinstance(item, str) and (
             name == "get_file" or (name == "type" and item.endswith(TEMPLATE_SUFFIXES))
         )
-        copy[name] = (
-            _key_as_url(file_key(item, named_in))
-            if names_file
-            else _rewrite_file_names(item, named_in)
-        )
+        copy[name] = _file_url(item, named_in) if names_file else _with_file_urls(item, named_in)
     return copy
 
 
-def _key_as_url(key: str) -> str:
+def _file_url(name: str, named_in: str) -> str:
+    key = file_key(name, named_in)
     return key if is_url(key) else PurePath(key).as_uri()
 
 
-def keep_stored_whitespace(definition: Definition, held: Sequence[Definition]) -> Definition:
-    """Return the definition without stripping the files whose stack holds the unstripped value.
+def keep_stored_whitespace(definition: Definition, stored: Sequence[Definition]) -> Definition:
+    """Return the definition, leaving unstripped each file whose stack was made from it unstripped.
 
-    `held` are the definitions that the stack's resources were made from, the newest first. They
+    `stored` are the definitions that the stack's resources were made from, the newest first. They
     have unstripped values if an earlier version stored them, or if Heat was sent the raw files.
     Stripping would then change a value that nobody edited, and could replace a server.
     """
-    if not held:
+    if not stored:
         return definition
-    stripped = [
-        key for key in definition.stripped if not _was_stored_unstripped(definition, key, held)
-    ]
+    stripped = [k for k in definition.stripped if not _was_stored_unstripped(definition, k, stored)]
     return replace(definition, stripped=stripped)
 
 
-def _was_stored_unstripped(definition: Definition, key: str, held: Sequence[Definition]) -> bool:
+def _was_stored_unstripped(definition: Definition, key: str, stored: Sequence[Definition]) -> bool:
+    """Return whether a stored definition has this file's last value with its final newline."""
     text = definition.files[key]
-    earlier = [(old, k) for old in held for k in _earlier_versions(definition, key, old)]
+    earlier = [(old, k) for old in stored for k in _earlier_versions(definition, key, old)]
     for old, old_key in earlier:
         if old.files[old_key] == text:
             return old_key not in old.stripped
     keys = _final_block_path(text, key) if earlier else None
     if keys is None:
         return False
-    value = _value_at(_parse_template(text, key), keys)
-    if value == _value_at(Document(text.rstrip(), key, []).data, keys):
+    value = select_path(_parse_template(text, key), keys)
+    if value == select_path(Document(text.rstrip(), key, []).data, keys):
         return False
     for old, old_key in earlier:
         data = _parse_template(template_text(old, old_key), old_key)
-        found = _value_at(data, keys)
+        found = select_path(data, keys)
         # The resource that ends the file may have been renamed.
-        if value == (_value_at(data, _last_keys(data)) if found is None else found):
+        if value == (select_path(data, _last_keys(data)) if found is None else found):
             return True
     return False
 
 
 def _earlier_versions(definition: Definition, key: str, old: Definition) -> list[str]:
-    """Return the files of `old` that this one may be a version of. It may have been moved."""
+    """Return the keys of the files in `old` that may be earlier versions of the file `key`."""
     if key == definition.template:
         return [old.template]
     if key in old.files:
@@ -134,7 +131,7 @@ def _earlier_versions(definition: Definition, key: str, old: Definition) -> list
 
 
 def _final_block_path(text: str, key: str) -> list[Value] | None:
-    """Return the path of the file's last value, if that is a text which may be a block."""
+    """Return the path of the file's last value if that may be a multi-line text, else None."""
     text = text.rstrip()
     try:
         document = Document(text, key, [])
@@ -142,7 +139,7 @@ def _final_block_path(text: str, key: str) -> list[Value] | None:
         return None
     keys = _last_keys(document.data)
     starts_before_last_line = (document.locate(keys).line or 0) <= text.count("\n")
-    is_text = isinstance(_value_at(document.data, keys), str)
+    is_text = isinstance(select_path(document.data, keys), str)
     return keys if is_text and starts_before_last_line else None
 
 
@@ -157,12 +154,3 @@ def _last_keys(data: Value) -> list[Value]:
         keys.append(key)
         data = data[key]
     return keys
-
-
-def _value_at(data: Value, keys: Sequence[Value]) -> Value:
-    try:
-        for key in keys:
-            data = data[key]
-    except (LookupError, TypeError):
-        return None
-    return data

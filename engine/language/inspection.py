@@ -1,4 +1,4 @@
-"""What can be learnt from expressions before anything exists: their faults and their references."""
+"""Finds the errors and the resource references in expressions, before any resource exists."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,7 @@ from .function_arguments import FunctionError, UnknownArgument
 
 
 class BeforeCreationContext(UnknownContext):
-    """The stack's own facts, with every resource unknown."""
+    """A context with a stack's real name, id and region, in which every resource is unknown."""
 
     def __init__(self, context: StackContext) -> None:
         self.stack_name = context.stack_name
@@ -22,7 +22,7 @@ class BeforeCreationContext(UnknownContext):
 
 
 class HeatValidationContext(BeforeCreationContext):
-    """Heat has no unknowns: until a resource exists its attributes are null."""
+    """A context that answers as Heat does while it validates: every attribute is null."""
 
     def reference(self, resource: str) -> Value:
         return resource
@@ -35,14 +35,15 @@ class HeatValidationContext(BeforeCreationContext):
 
 
 class CallInspector:
-    """A walk over the calls that count, leaving out the branch that an `if` does not take.
+    """Walks function calls, and collects their errors and the resources that they name.
 
-    The calls of a resource that is switched off only have to be well formed. Those of one that
-    exists are also `checked`, and the resources that they name are `resolved`.
+    The branch that an `if` does not take is skipped. By default, calls only have to be well formed,
+    as in a resource whose condition is false. With `checked`, each function's `check` runs too.
+    With `resolved`, the resources that the calls name are looked up.
     """
 
-    def __init__(self, scope: Evaluator, checked: bool = False, resolved: bool = False) -> None:
-        self._scope = scope
+    def __init__(self, evaluator: Evaluator, checked: bool = False, resolved: bool = False) -> None:
+        self._evaluator = evaluator
         self._checked = checked
         self._resolved = resolved
         self.problems: list[Problem] = []
@@ -59,8 +60,8 @@ class CallInspector:
                 self._visit(call)
             except OutOfTime as error:
                 raise error.with_location(call.location) from None
-            except FunctionError as fault:
-                self.problems.append(call.problem(fault.text()))
+            except FunctionError as error:
+                self.problems.append(call.problem(error.text()))
             except InvalidInput as error:
                 self.problems += error.problems
         return self
@@ -77,18 +78,18 @@ class CallInspector:
                 call.function.check(call.args)
         elif call.function.kind == "file":
             self.file_calls.append(call)
-        elif self._resolved and self._scope.refers_to_resource(call):
+        elif self._resolved and self._evaluator.refers_to_resource(call):
             self._record_reference(call)
 
     def _visit_branches(self, call: FunctionCall, branches: list[list[FunctionCall]]) -> None:
         self.walk(branches[0])
-        holds = reveal(self._scope.evaluate_condition(self._scope.evaluate(call.args[0])))
+        holds = reveal(self._evaluator.evaluate_condition(self._evaluator.evaluate(call.args[0])))
         if not isinstance(holds, Unknown):
             for taken in branches[1:2] if holds else branches[2:]:
                 self.walk(taken)
             return
-        # Either may be taken: wait for what both need, and blame neither yet.
-        either = CallInspector(self._scope, resolved=self._resolved)
+        # Either branch may be taken: depend on what both need, and report errors in neither yet.
+        either = CallInspector(self._evaluator, resolved=self._resolved)
         for branch in branches[1:]:
             self.resources |= either.walk(branch).resources
         self.places += either.places
@@ -100,11 +101,11 @@ class CallInspector:
             # Heat lets such an output fail on a complete stack.
             return
         try:
-            name, _ = self._scope.referenced_resource(call)
-        except UnknownArgument as waiting:
+            name, _ = self._evaluator.referenced_resource(call)
+        except UnknownArgument as error:
             if in_output:
                 return
-            raise Undecided(waiting.unknown, call.location) from None
+            raise Undecided(error.unknown, call.location) from None
         self.resources[name] = None
         self.places.append(call.keys)
         if is_attribute:
@@ -114,12 +115,13 @@ class CallInspector:
 def null_attribute_problems(
     names: TemplateNames, context: StackContext, properties: Value
 ) -> list[Problem]:
-    """Faults that Heat meets only because it evaluates properties before their inputs exist."""
+    """Return the errors that occur in properties only because attributes are null.
+
+    Heat meets these, since it evaluates properties before the resources that they read exist.
+    """
     _, on_null = Evaluator(names, HeatValidationContext(context)).evaluate_members(properties)
-    if (
-        not on_null
-        or Evaluator(names, BeforeCreationContext(context)).evaluate_members(properties)[1]
-    ):
+    with_unknowns = Evaluator(names, BeforeCreationContext(context))
+    if not on_null or with_unknowns.evaluate_members(properties)[1]:
         return []
     note = " (attributes are null when a template is checked; the function must allow for that)"
     return [p.location.problem(p.message + note) for error in on_null for p in error.problems]

@@ -1,4 +1,4 @@
-"""A template with values for its parameters: the resources that exist, and its outputs."""
+"""A template bound to parameter values: the resources that exist, and the outputs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,12 +21,15 @@ _POLICIES = ("Delete", "Retain", "Snapshot")
 
 @dataclass(slots=True, eq=False)
 class ResourceDefinition:
-    """The methods evaluate afresh through the context, and raise InvalidInput."""
+    """One resource of a template instance, with its dependencies and unevaluated fields.
+
+    The methods evaluate a field anew at each call, and raise InvalidInput.
+    """
 
     name: str
     type: str
     _template: "Template" = field(repr=False)
-    _scope: Evaluator = field(repr=False)
+    _evaluator: Evaluator = field(repr=False)
     _fields: dict[str, Expression] = field(repr=False)
     # Heat never looks at the properties of OS::Heat::None.
     _placeholder: bool
@@ -42,32 +45,36 @@ class ResourceDefinition:
 
     @property
     def description(self) -> str | None:
-        """Heat uses it for a `description` property that is left out and can change in place."""
+        """The resource's `description` key, if it has one.
+
+        Heat uses it for a `description` property that is left out and can change in place.
+        """
         return str(self._fields["description"].tree) if "description" in self._fields else None
 
     def locate(self, keys: Sequence[object], under: str = "properties") -> Location:
+        """Return the place of a property, or of a key in the field named by `under`."""
         return self._template.locate("resources", self.name, under, *keys)
 
     def properties(self) -> Value:
         return self._evaluate("properties")
 
     def known_properties(self) -> dict[str, Value]:
-        """Those of the properties that can be evaluated."""
+        """Return the properties that can be evaluated, leaving out those that fail."""
         expression = self._fields.get("properties")
-        return self._scope.evaluate_members(expression.tree)[0] if expression else {}
+        return self._evaluator.evaluate_members(expression.tree)[0] if expression else {}
 
     def properties_in(self, context: StackContext) -> dict[str, Value] | None:
-        """As another context would give them. None if they cannot be evaluated there."""
+        """Return the properties as evaluated in another context, or None if any fails there."""
         expression = self._fields.get("properties")
-        scope = Evaluator(self._scope.names, context)
-        values, failures = scope.evaluate_members(expression.tree if expression else {})
+        evaluator = Evaluator(self._evaluator.names, context)
+        values, failures = evaluator.evaluate_members(expression.tree if expression else {})
         return None if failures else values
 
     def attribute_problems(self) -> list[Problem]:
-        """The attributes that it names and that the context says do not exist."""
+        """Return a problem for each attribute that this resource reads and that does not exist."""
         calls = [call for expression in self._fields.values() for call in expression.calls]
-        found = CallInspector(self._scope, resolved=True).walk(calls)
-        return [p for call in found.attribute_calls for p in self._scope.attribute_problems(call)]
+        found = CallInspector(self._evaluator, resolved=True).walk(calls)
+        return self._evaluator.attribute_problems(found.attribute_calls)
 
     def metadata(self) -> Value:
         return self._evaluate("metadata")
@@ -78,15 +85,19 @@ class ResourceDefinition:
     def _evaluate(self, name: str) -> Value:
         tree = self._fields[name].tree if name in self._fields else {}
         if not isinstance(tree, dict):
-            return self._scope.evaluate(tree)
-        values, failures = self._scope.evaluate_members(tree)
+            return self._evaluator.evaluate(tree)
+        values, failures = self._evaluator.evaluate_members(tree)
         if failures and not self._placeholder:
             raise InvalidInput(problem for error in failures for problem in error.problems)
         return values
 
 
 class TemplateInstance:
-    """`problems` holds what Heat would refuse the stack for, as far as the template alone shows."""
+    """A template with values for its parameters, and its conditions applied.
+
+    `problems` holds the errors for which Heat would refuse the stack, as far as the template alone
+    shows them.
+    """
 
     def __init__(
         self,
@@ -95,14 +106,14 @@ class TemplateInstance:
         context: StackContext,
         admit_undecided: bool = False,
     ) -> None:
-        """Raises Undecided for a resource whose condition is unknown, unless it is admitted."""
+        """Raise Undecided if a resource's condition is unknown, unless `admit_undecided`."""
         self._admit_undecided = admit_undecided
         self.template = template
         self.parameters = parameters
         self.resources: dict[str, ResourceDefinition] = {}
         self.outputs = list(template.outputs)
         self.problems = list(template.problems)
-        # Faults in values, which Heat meets in a nested template only when it creates it.
+        # Errors in values, which Heat meets in a nested template only when it creates the stack.
         self.value_problems: list[Problem] = []
         self._condition_problems: dict[Problem, Problem] = {}
         self._context = context
@@ -116,13 +127,12 @@ class TemplateInstance:
             budget=template.sources.budget,
             enabled=self.resources,
         )
-        self._scope = Evaluator(self._names, context)
-        self._validation_scope = Evaluator(self._names, HeatValidationContext(context))
+        self._evaluator = Evaluator(self._names, context)
+        self._validator = Evaluator(self._names, HeatValidationContext(context))
 
         for expression, _ in template.conditions.values():
-            self.problems += (
-                CallInspector(self._validation_scope, checked=True).walk(expression.calls).problems
-            )
+            found = CallInspector(self._validator, checked=True).walk(expression.calls)
+            self.problems += found.problems
         for name, fields in template.definitions.items():
             if fields:
                 self._add_resource(name, fields)
@@ -137,15 +147,13 @@ class TemplateInstance:
             return True
         try:
             return reveal(
-                self._validation_scope.evaluate_condition(
-                    self._validation_scope.evaluate(condition.tree)
-                )
+                self._validator.evaluate_condition(self._validator.evaluate(condition.tree))
             )
-        except FunctionError as fault:
+        except FunctionError as error:
             place = self.template.locate(section, name, "condition")
-            raise InvalidInput(place.problem(fault.text())) from None
+            raise InvalidInput(place.problem(error.text())) from None
         except InvalidInput as error:
-            # A fault within a named condition is told once, with the first that needs it.
+            # An error in a named condition is reported once, with the first entry that needs it.
             known = {*self.problems}
             for problem in (p for p in error.problems if p not in known):
                 needed = problem.location.problem(f"{problem.message} (needed by '{name}')")
@@ -165,9 +173,7 @@ class TemplateInstance:
         if not holds:
             self._names.switched_off.add(name)
             for expression in fields.values():
-                self.problems += (
-                    CallInspector(self._validation_scope).walk(expression.calls).problems
-                )
+                self.problems += CallInspector(self._validator).walk(expression.calls).problems
             return
         for value in (holds, policy):
             if isinstance(value, Unknown) and not self._admit_undecided:
@@ -180,11 +186,11 @@ class TemplateInstance:
         kind = fields["type"].tree
         placeholder = self.template.sources.is_placeholder(kind, name, self.template.file)
         self.resources[name] = ResourceDefinition(
-            name, kind, self.template, self._scope, fields, placeholder, deletion_policy=policy
+            name, kind, self.template, self._evaluator, fields, placeholder, deletion_policy=policy
         )
 
     def _deletion_policy(self, name: str, expression: Expression | None) -> Value:
-        written = self._validation_scope.evaluate(expression.tree) if expression else None
+        written = self._validator.evaluate(expression.tree) if expression else None
         policy = reveal(written)
         if policy is None or isinstance(policy, Unknown):
             return policy or "Delete"
@@ -199,11 +205,10 @@ class TemplateInstance:
         return "Delete"
 
     def _inspect(self, resource: ResourceDefinition, fields: dict[str, Expression]) -> None:
+        """Check a resource's function calls, and set its dependencies and its external id."""
         if "external_id" in fields:
             try:
-                resource.external_id = (
-                    self._validation_scope.evaluate(fields["external_id"].tree) or None
-                )
+                resource.external_id = self._validator.evaluate(fields["external_id"].tree) or None
             except InvalidInput as error:
                 self.problems += error.problems
         managed = resource.external_id is None
@@ -212,10 +217,8 @@ class TemplateInstance:
         for key, expression in fields.items():
             if not expression.calls:
                 continue
-            ties = key in ("properties", "metadata")
-            found = CallInspector(self._validation_scope, checked, resolved=ties).walk(
-                expression.calls
-            )
+            orders = key in ("properties", "metadata")
+            found = CallInspector(self._validator, checked, resolved=orders).walk(expression.calls)
             self.problems += found.problems
             requires |= found.resources
             if key == "properties" and found.places:
@@ -245,7 +248,7 @@ class TemplateInstance:
 
     def _inspect_output(self, name: str) -> CallInspector:
         output = self.template.outputs[name]
-        found = CallInspector(self._validation_scope, checked=True, resolved=True)
+        found = CallInspector(self._validator, checked=True, resolved=True)
         try:
             if self._evaluate_condition(output.condition, "outputs", name) is True:
                 found.walk(output.value.calls)
@@ -254,32 +257,31 @@ class TemplateInstance:
         return found
 
     def output(self, name: str) -> Value:
-        """None if its condition is false. Raises InvalidInput."""
+        """Return an output's value, or None if its condition is false. Raises InvalidInput."""
         output = self.template.outputs[name]
         holds = self._evaluate_condition(output.condition, "outputs", name)
         if isinstance(holds, Unknown):
             return Unknown(holds.origin)
-        value = self._scope.evaluate(output.value.tree) if holds else None
+        value = self._evaluator.evaluate(output.value.tree) if holds else None
         try:
             self._names.budget.spend(check_size(value))
-        except FunctionLimitError as excess:
-            problem = self.template.locate("outputs", name).problem(excess.text())
+        except FunctionLimitError as error:
+            problem = self.template.locate("outputs", name).problem(error.text())
             raise self._names.budget.exhaust(problem) from None
         return value
 
     def check_output(self, name: str) -> list[Problem]:
-        """The output's attributes that the context says do not exist.
+        """Return a problem for each attribute that an output reads and that does not exist.
 
-        Its other faults for which Heat refuses the stack are already in `problems`.
+        The output's other errors for which Heat refuses the stack are already in `problems`.
         """
-        problems = []
-        for call in self._inspect_output(name).attribute_calls:
-            problems += self._scope.attribute_problems(call)
-        return problems
+        return self._evaluator.attribute_problems(self._inspect_output(name).attribute_calls)
 
     def computed_file_names(self) -> Iterator[tuple[str, Location]]:
-        """The names that `get_file` computes, where they are known and not secret."""
-        found = CallInspector(self._validation_scope)
+        """Yield each file name that a `get_file` computes, with its place, unless unknown or
+        secret.
+        """
+        found = CallInspector(self._validator)
         for resource in self.resources.values():
             for expression in resource._fields.values():
                 found.walk(expression.calls)
@@ -288,5 +290,5 @@ class TemplateInstance:
             calls += self._inspect_output(output).file_calls
         for call in calls:
             with suppress(InvalidInput):
-                if call.inner and isinstance(name := self._scope.evaluate(call.args), str):
+                if call.inner and isinstance(name := self._evaluator.evaluate(call.args), str):
                     yield name, call.location

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
-from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value, reveal
@@ -17,7 +16,7 @@ from .document import Document, Keys
 from .environment import EnvironmentFile
 from .fetching import fetch
 from .file_keys import TEMPLATE_SUFFIXES, file_key, is_url
-from .files import decode, read_text
+from .files import check_total_size, decode, read_text
 from .get_file import as_base64, as_utf8
 from .heat_client import looks_like_template
 from .joined_parameters import split_parameters
@@ -39,11 +38,11 @@ def load_definition(
     text: str | None = None,
     split: list[Problem] | None = None,
 ) -> Definition:
-    """Read a stack's files. Raises InvalidInput.
+    """Read a stack's template, its environments and all that they name. Raises InvalidInput.
 
-    What is given is laid over `existing`, whose template is kept if `template` is None. `text`
-    stands in for the template's content on disk. With `split`, a list that takes the warnings,
-    a lone parameter may set several, as in `a=1;b=2`.
+    The inputs are laid over `existing`, whose template is kept if `template` is None. `text`
+    replaces the template's content on disk. If `split` is a list, a lone parameter may set several,
+    as in `a=1;b=2`, and warnings about that are added to the list.
     """
     if template is not None:
         root = file_key(str(template))
@@ -51,35 +50,35 @@ def load_definition(
         root = existing.template
     else:
         raise InvalidInput(Problem("no template was given"))
-    gatherer = _StackFileCollector(allow_urls)
+    collector = _StackFileCollector(allow_urls)
     given = reveal(dict(parameters))
     if text is not None:
-        gatherer.files[root] = text
+        collector.files[root] = text
     if template is not None or text is not None:
-        gatherer.add_template(root, None)
-    if split is not None and len(given) == 1 and not gatherer.problems:
-        current = Definition(root, gatherer.files, stripped=[root])
-        source = current if existing is None or root in gatherer.files else existing
+        collector.add_template(root, None)
+    if split is not None and len(given) == 1 and not collector.problems:
+        current = Definition(root, collector.files, stripped=[root])
+        source = current if existing is None or root in collector.files else existing
         ((name, value),) = given.items()
         given = split_parameters(name, value, StackSources(source, {}).root().parameters, split)
     for name, path in parameter_files.items():
-        with gatherer.collect_problems():
+        with collector.collect_problems():
             given[name] = read_text(Path(path))
     keys = [file_key(str(name)) for name in environments]
-    files = [file for key in keys if (file := gatherer.add_environment(key))]
+    files = [file for key in keys if (file := collector.add_environment(key))]
     values = [given, *(f.sections[s] for f in files for s in ("parameters", "parameter_defaults"))]
-    gatherer.add_possible_templates(values, root)
-    gatherer.follow_references()
+    collector.add_possible_templates(values, root)
+    collector.follow_references()
 
-    definition = Definition(root, gatherer.files, keys, given, stripped=[*gatherer.stripped])
-    if existing and not gatherer.problems:
+    definition = Definition(root, collector.files, keys, given, stripped=[*collector.stripped])
+    if existing and not collector.problems:
         definition = _merge_definitions(existing, definition, files)
-        gatherer.files = definition.files
-    if not gatherer.problems and (gatherer.computes_names or existing):
-        gatherer.add_computed(definition)
-    if gatherer.problems:
-        raise InvalidInput([*gatherer.problems, *_root_template_problems(definition)])
-    definition = replace(definition, stripped=sorted({*definition.stripped, *gatherer.stripped}))
+        collector.files = definition.files
+    if not collector.problems and (collector.computes_names or existing):
+        collector.add_computed(definition)
+    if collector.problems:
+        raise InvalidInput([*collector.problems, *_root_template_problems(definition)])
+    definition = replace(definition, stripped=sorted({*definition.stripped, *collector.stripped}))
     earlier = secrets_of(existing) if existing else None
     secrets = merge_secrets(earlier, marked_texts(parameters), hidden_texts(definition))
     return replace(definition, secrets=secrets)
@@ -88,6 +87,7 @@ def load_definition(
 def _merge_definitions(
     old: Definition, new: Definition, environments: list[EnvironmentFile]
 ) -> Definition:
+    """Return `new` laid over `old`, without old parameters that are undeclared or overridden."""
     keys = [key for key in old.environments if key not in new.environments] + new.environments
     stripped = [key for key in old.stripped if key not in new.files] + new.stripped
     definition = Definition(new.template, old.files | new.files, keys, {}, stripped=stripped)
@@ -99,7 +99,7 @@ def _merge_definitions(
 
 
 def _root_template_problems(definition: Definition) -> list[Problem]:
-    """The root template's own faults, so that a missing file does not hide them."""
+    """Return the errors in the root template itself, so that a missing file does not hide them."""
     if definition.template not in definition.files:
         return []
     try:
@@ -109,6 +109,8 @@ def _root_template_problems(definition: Definition) -> list[Problem]:
 
 
 class _StackFileCollector:
+    """Reads the files of one stack, each once, and collects the errors that it meets."""
+
     def __init__(self, allow_urls: bool) -> None:
         self._allow_urls = allow_urls
         self._templates: set[str] = set()
@@ -133,14 +135,7 @@ class _StackFileCollector:
         try:
             if named_at and is_url(named_at.file or "") and not is_url(key):
                 raise InvalidInput(Problem("a file from a URL cannot read a local file", key))
-            if (
-                len(self._fetched) >= limits.DEFINITION_FILES
-                or self._bytes > limits.DEFINITION_BYTES
-            ):
-                size = (
-                    f"{limits.DEFINITION_FILES:,} files or {limits.DEFINITION_BYTES // 2**20} MiB"
-                )
-                raise InvalidInput(Problem(f"the stack is over the limit of {size}", key))
+            check_total_size("stack", len(self._fetched) + 1, self._bytes, key)
             self._fetched[key] = data = fetch(key, self._allow_urls)
         except InvalidInput as error:
             (problem,) = error.problems
@@ -177,7 +172,9 @@ class _StackFileCollector:
         return None
 
     def add_content(self, key: str, named_at: Location) -> None:
-        """Keep text byte for byte, and anything else as base64, as Heat's client reads it."""
+        """Add a file for `get_file`: text byte for byte, anything else as base64, as Heat's client
+        does.
+        """
         with self.collect_problems():
             if key in self.files and key not in self._fetched:
                 return
@@ -190,19 +187,23 @@ class _StackFileCollector:
                 self.files[key] = as_base64(data)
 
     def add_possible_templates(self, values: Value, named_in: str) -> None:
-        """A group's or a chain's type may come from a parameter, which may also be mere text."""
+        """Add each local template file that a string in `values` happens to name.
+
+        A group's or a chain's type may come from a parameter. A string that names no template is
+        ignored, as it may be mere text.
+        """
         for name in _all_strings(values):
             for part in name.split(",") if name.endswith(TEMPLATE_SUFFIXES) else ():
                 key = file_key(part, named_in)
                 if is_url(named_in) or is_url(key) or not key.endswith(TEMPLATE_SUFFIXES):
                     continue
                 with contextlib.suppress(InvalidInput, OSError):
-                    if Path(key).is_file() and is_template(
-                        Document(read_text(Path(key)).rstrip(), key, []).data
-                    ):
+                    text = read_text(Path(key)) if Path(key).is_file() else ""
+                    if is_template(Document(text.rstrip(), key, []).data):
                         self.add_template(key, None)
 
     def follow_references(self) -> None:
+        """Add the files that the templates read so far name, until none is left to read."""
         while self._unread:
             document = self._unread.popleft()
             text = self.files[document.file]
@@ -224,6 +225,7 @@ class _StackFileCollector:
                 self.add_possible_templates(value, document.file)
 
     def add_computed(self, definition: Definition) -> None:
+        """Add the files whose names are computed from parameters."""
         known = -1
         # A template that is found may compute further names.
         while known < len(self._templates) and not self.problems:
@@ -235,6 +237,7 @@ class _StackFileCollector:
 
 
 def _is_template_reference(template: Value, keys: Keys, value: str) -> bool:
+    """Return whether the string at `keys` stands where a nested template is named."""
     if keys[0] not in ("resources", "Resources") or len(keys) < 3:
         return False
     if keys[-1] == "TemplateURL" and keys[-2] in ("properties", "Properties"):

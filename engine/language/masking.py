@@ -1,10 +1,10 @@
-"""A template's text, fit to be shown."""
+"""Masks the secrets in a template's text, leaving all else as it was written."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import yaml
 
-from ..model.values import MASK
+from ..model.values import MASK, Value
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _FALSE = ("false", "no", "off", "0", "null", "~", "")
@@ -13,7 +13,7 @@ _FALSE = ("false", "no", "off", "0", "null", "~", "")
 def _entries(
     node: yaml.Node | None, seen: frozenset[int] = frozenset()
 ) -> Iterator[tuple[str, yaml.Node]]:
-    """A map's keys in lower case with their values, those that it merges in included."""
+    """Yield a map's keys in lower case with their values, including those merged in by `<<`."""
     if isinstance(node, yaml.MappingNode) and id(node) not in seen:
         for key, value in node.value:
             if key.value != "<<":
@@ -24,7 +24,10 @@ def _entries(
 
 
 def _marks_hidden(key: str, value: yaml.Node) -> bool:
-    """As in Heat, `hidden` is off only when YAML reads it as false: a quoted "false" hides."""
+    """Return whether this entry of a parameter makes it hidden.
+
+    As in Heat, `hidden` is off only when YAML reads it as false: a quoted "false" hides.
+    """
     word = str(value.value).lower()
     if key == "hidden":
         return word not in _FALSE or bool(word and getattr(value, "style", None))
@@ -34,7 +37,7 @@ def _marks_hidden(key: str, value: yaml.Node) -> bool:
 def _passed_secret_nodes(
     resources: yaml.Node, secrets: Mapping[str, Collection[str]]
 ) -> Iterator[yaml.Node]:
-    """Yield the values that are written below a parameter's name, and are secrets of that name."""
+    """Yield the nodes that stand below a parameter's name and hold a secret of that parameter."""
     pending, seen = [(resources, "")], set()
     while pending:
         node, name = entry = pending.pop()
@@ -55,31 +58,37 @@ def _passed_secret_nodes(
 def mask_template(
     text: str, also: Collection[str] = (), passed: Mapping[str, Collection[str]] | None = None
 ) -> str:
-    """Mask the defaults of the hidden parameters and of those named in `also`.
+    """Return the text with the defaults masked of hidden parameters and of those named in `also`.
 
     `passed` has secret texts by parameter name. They are masked where a resource is given them.
     """
     named = {name.lower() for name in also}
     try:
-        # JSON may be indented with tabs, which YAML forbids. Spaces keep every position.
-        root = yaml.compose(text.replace("\t", " "), _LOADER)
+        root = compose(text, _LOADER)
     except (yaml.YAMLError, RecursionError):
         return "# This template's secrets cannot be told from the rest; --reveal shows it.\n"
-    spans = set()
+    found: list[yaml.Node] = []
     for section in (value for key, value in _entries(root) if key == "parameters"):
         for name, parameter in _entries(section):
             fields = list(_entries(parameter))
             if name in named or any(_marks_hidden(*field) for field in fields):
-                spans |= {
-                    (v.start_mark.index, v.end_mark.index) for k, v in fields if k == "default"
-                }
+                found += (value for key, value in fields if key == "default")
     for section in (value for key, value in _entries(root) if key == "resources" and passed):
-        spans |= {
-            (v.start_mark.index, v.end_mark.index)
-            for v in _passed_secret_nodes(section, passed or {})
-        }
+        found += _passed_secret_nodes(section, passed or {})
+    return mask_nodes(text, found)
+
+
+def compose(text: str, loader: Value = yaml.SafeLoader) -> yaml.Node | None:
+    """Parse YAML or JSON into nodes that know their positions. Raises PyYAML's errors."""
+    # JSON may be indented with tabs, which YAML forbids. Spaces keep every position.
+    root: yaml.Node | None = yaml.compose(text.replace("\t", " "), loader)
+    return root
+
+
+def mask_nodes(text: str, nodes: Iterable[yaml.Node]) -> str:
+    """Return the text with the mask in place of each of these nodes, which `compose` made of it."""
     pieces, done = [], 0
-    for start, end in sorted(spans):
+    for start, end in sorted({(node.start_mark.index, node.end_mark.index) for node in nodes}):
         # Through an alias, one value can lie within another.
         if start >= done:
             pieces += [text[done:start], f'"{MASK}"']

@@ -1,4 +1,4 @@
-"""Finds the values that a template spells out for the parameters of its nested templates."""
+"""Finds the literal values that a template passes to the parameters of its nested templates."""
 
 import posixpath
 from collections.abc import Collection, Iterator
@@ -10,9 +10,10 @@ from .reader import written_text
 def find_passed_values(
     resources: Value, file: str, mapped: Collection[str], functions: Collection[str], name: str
 ) -> Iterator[Value]:
-    """Yield what `resources`, and the members of groups, give the parameter `name` of `file`.
+    """Yield the literal values that resources pass to the parameter `name` of the template `file`.
 
-    `mapped` are the types that a registry may map to that file. What a function gives is left out.
+    The members of groups count too. `mapped` are the types that a registry may map to that file.
+    Calls of `functions` are left out.
     """
     if isinstance(resources, list):
         for item in resources:
@@ -30,7 +31,7 @@ def find_passed_values(
 
 
 def _may_name_file(kinds: Value, file: str, mapped: Collection[str]) -> bool:
-    """Whether one of the types may be that file. A function may give any type."""
+    """Return whether one of these types may be the template `file`. A function's result may."""
     return not isinstance(kinds, list) or any(
         kind in mapped or posixpath.basename(kind) == posixpath.basename(file)
         for kind in kinds

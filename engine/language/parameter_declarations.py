@@ -47,6 +47,7 @@ _APPLIES_TO = {
 
 
 def read_parameters(document: Document, dialect: Dialect) -> dict[str, Parameter]:
+    """Return a template's parameters by name. Invalid ones are reported to the document."""
     section = dialect.keyword("parameters")
     found = (
         _read_parameter(document, dialect, (section, name), entry)
@@ -74,16 +75,14 @@ def _read_parameter(
         return None
 
     constraints = []
-    rules = (
-        _hot_constraints(document, dialect, keys, entry)
-        if dialect.hot
-        else _cfn_constraints(keys, entry)
-    )
-    for place, name, rule, wording in rules:
+    if dialect.hot:
+        rules = _hot_constraints(document, dialect, keys, entry)
+    else:
+        rules = _cfn_constraints(keys, entry)
+    for place, name, rule, description in rules:
         try:
-            constraints.append(
-                replace(_build_constraint(name, rule, types[written]), description=wording)
-            )
+            constraint = _build_constraint(name, rule, types[written])
+            constraints.append(replace(constraint, description=description))
         except ValueError as error:
             document.report(place, str(error))
         except OutOfTime as error:
@@ -107,6 +106,7 @@ def _read_parameter(
 def _hot_constraints(
     document: Document, dialect: Dialect, keys: Keys, entry: dict[str, Value]
 ) -> Iterator[tuple[Keys, str, Value, str]]:
+    """Yield the keys, name, rule and description of each constraint of a HOT parameter."""
     rules = entry.get("constraints")
     if not isinstance(rules, list | None):
         document.report((*keys, "constraints"), "expected a list of constraints")
@@ -122,26 +122,23 @@ def _hot_constraints(
             elif names[0] == "modulo" and not dialect.is_at_least("2017-02-24"):
                 document.report(place, "'modulo' needs heat_template_version 2017-02-24 or later")
             else:
-                yield (
-                    (*place, names[0]),
-                    names[0],
-                    rule[names[0]],
-                    text_or_empty(rule.get("description")),
-                )
+                description = text_or_empty(rule.get("description"))
+                yield (*place, names[0]), names[0], rule[names[0]], description
 
 
 def _cfn_constraints(keys: Keys, entry: dict[str, Value]) -> Iterator[tuple[Keys, str, Value, str]]:
-    wording = text_or_empty(entry.get("ConstraintDescription"))
+    """Yield the keys, HOT name, rule and description of each constraint of a CFN parameter."""
+    description = text_or_empty(entry.get("ConstraintDescription"))
     for name, low, high in (
         ("range", "MinValue", "MaxValue"),
         ("length", "MinLength", "MaxLength"),
     ):
         if low in entry or high in entry:
             bounds = {"min": entry.get(low), "max": entry.get(high)}
-            yield (*keys, low if low in entry else high), name, bounds, wording
+            yield (*keys, low if low in entry else high), name, bounds, description
     for name in ("allowed_values", "allowed_pattern"):
         if camel_case(name) in entry:
-            yield (*keys, camel_case(name)), name, entry[camel_case(name)], wording
+            yield (*keys, camel_case(name)), name, entry[camel_case(name)], description
 
 
 def _build_constraint(name: str, rule: Value, kind: str) -> Constraint:
@@ -161,8 +158,8 @@ def _build_constraint(name: str, rule: Value, kind: str) -> Constraint:
             raise ValueError("expected a list of values")
         try:
             return AllowedValues(tuple(v if kind == LIST else parse_value(kind, v) for v in rule))
-        except ValueError as wanted:
-            raise ValueError(f"each allowed value must be {wanted}") from None
+        except ValueError as expected:
+            raise ValueError(f"each allowed value must be {expected}") from None
     if not isinstance(rule, str):
         raise ValueError(f"expected a string, not {format_value(rule)}")
     if name == "custom_constraint":
@@ -193,6 +190,7 @@ def _build_modulo(step: Value, offset: Value) -> Modulo:
 
 
 def read_groups(document: Document, names: Collection[str]) -> list[ParameterGroup]:
+    """Return the template's `parameter_groups`. `names` are the parameters that they may list."""
     entries = document.data.get("parameter_groups") or []
     if not isinstance(entries, list):
         document.report(("parameter_groups",), "expected a list of groups")
@@ -215,9 +213,6 @@ def read_groups(document: Document, names: Collection[str]) -> list[ParameterGro
             else:
                 seen.add(name)
                 members.append(name)
-        label, description = (
-            text_or_empty(entry.get("label")),
-            text_or_empty(entry.get("description")),
-        )
+        label, description = (text_or_empty(entry.get(key)) for key in ("label", "description"))
         groups.append(ParameterGroup(label, description, members))
     return groups

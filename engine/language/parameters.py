@@ -1,4 +1,4 @@
-"""A template's parameters, and how given values become theirs."""
+"""A template's parameters, and the conversion of given values to their types."""
 
 import json
 from dataclasses import dataclass, field
@@ -60,7 +60,7 @@ class ParameterGroup:
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
-    """`default` is as the template wrote it, and a Secret if the parameter is hidden."""
+    """A parameter's declaration. `default` is unconverted, and a Secret if it is hidden."""
 
     name: str
     type: str
@@ -76,9 +76,9 @@ class Parameter:
     def convert(
         self, value: Value, custom: CustomChecks = NO_CHECKS, given_at: Location | None = None
     ) -> Value:
-        """The value that the template sees. Raises InvalidInput."""
+        """Return a value converted to this parameter's type, and checked. Raises InvalidInput."""
         if isinstance(value, Unknown):
-            # Only a string takes a new id as it is.
+            # Only a string keeps a new id unchanged, so other types lose the `fresh` flag.
             if self.type == "string":
                 return value
             return withheld_result(self.type, value) or Unknown(value.origin)
@@ -88,31 +88,32 @@ class Parameter:
         plain = reveal(value) if secret else value
         try:
             result = parse_value(self.type, plain)
-        except ValueError as wanted:
-            faults = [f"{MASK if secret else format_value(value)} is not {wanted}"]
+        except ValueError as expected:
+            reasons = [f"{MASK if secret else format_value(value)} is not {expected}"]
         else:
             try:
-                faults = violations(self.constraints, result, custom, secret)
+                reasons = violations(self.constraints, result, custom, secret)
             except OutOfTime as error:
                 raise error.with_location(given_at or self.location) from None
             if self.type == "string" and self._needs_quotes(plain):
-                faults = [f"{MASK if secret else format_value(value)} is not a string; quote it"]
-        if faults:
-            raise self._invalid_error(faults, given_at)
+                reasons = [f"{MASK if secret else format_value(value)} is not a string; quote it"]
+        if reasons:
+            raise self._invalid_error(reasons, given_at)
         return conceal(result) if secret else result
 
     def _needs_quotes(self, value: Value) -> bool:
+        """Return whether a number was given where a length or a pattern constraint needs text."""
         measured = any(isinstance(rule, Length | Pattern) for rule in self.constraints)
         return measured and isinstance(value, int | float)
 
-    def _invalid_error(self, faults: list[str], place: Location | None) -> InvalidInput:
+    def _invalid_error(self, reasons: list[str], place: Location | None) -> InvalidInput:
         place = place or self.location
-        kind = LimitExceeded if SLOW_PATTERN in faults else InvalidInput
-        faults = [SLOW_PATTERN] if kind is LimitExceeded else faults
-        return kind(place.problem(f"parameter '{self.name}': {fault}") for fault in faults)
+        kind = LimitExceeded if SLOW_PATTERN in reasons else InvalidInput
+        reasons = [SLOW_PATTERN] if kind is LimitExceeded else reasons
+        return kind(place.problem(f"parameter '{self.name}': {reason}") for reason in reasons)
 
     def from_property(self, value: Value, given_at: Location) -> Value:
-        """A parent resource's property, as Heat hands it to a nested template."""
+        """Convert a parent resource's property as Heat does for a nested template."""
         secret = has_secret(value)
         plain = reveal(value)
         is_json = self.type == "json" and isinstance(plain, str | list | dict)
@@ -124,12 +125,13 @@ class Parameter:
             plain = to_type(PROPERTY_TYPES[self.type], plain)
             if self.type == LIST:
                 plain = _flatten_list(plain)
-        except ValueError as wanted:
+        except ValueError as expected:
             found = MASK if secret or self.hidden else format_value(value)
-            raise self._invalid_error([f"expected {wanted}, not {found}"], given_at) from None
+            raise self._invalid_error([f"expected {expected}, not {found}"], given_at) from None
         return conceal(plain) if secret else plain
 
     def as_property(self, has_default: bool = False) -> Property:
+        """Return the parameter as a property of the template, used as a resource type."""
         return Property(
             PROPERTY_TYPES[self.type],
             required=not (self.has_default or has_default),
@@ -140,7 +142,10 @@ class Parameter:
 
 
 def _flatten_list(items: list[Value]) -> Value:
-    """Heat passes a list on as comma-separated text, so an item with a comma becomes several."""
+    """Return a list as a nested template receives it.
+
+    Heat passes it on as comma-separated text, so an item with a comma becomes several.
+    """
     if items and all(isinstance(item, dict) for item in items):
         members = (f".member.{i}.{k}={v}" for i, m in enumerate(items) for k, v in m.items())
         return derived_unknown(items) or ",".join(members)
@@ -151,7 +156,10 @@ def _flatten_list(items: list[Value]) -> Value:
 
 
 def parse_value(kind: str, value: Value) -> Value:
-    """`value` as a parameter of that type. Raises ValueError with what was wanted."""
+    """Return `value` converted to the parameter type `kind`.
+
+    Raises ValueError, whose text says what was expected, such as "a number".
+    """
     try:
         match kind, value:
             case "string", _:
@@ -163,7 +171,7 @@ def parse_value(kind: str, value: Value) -> Value:
             case "json", str() if value:
                 parsed = json.loads(value)
                 check_size(parsed)
-                # Half of a character, written as an escape, could not be stored.
+                # A lone surrogate, written as an escape, could not be stored.
                 json.dumps(parsed, ensure_ascii=False).encode()
                 return parsed
             case "json", _:
@@ -172,8 +180,8 @@ def parse_value(kind: str, value: Value) -> Value:
                 return [_to_text(item) for item in value]
             case _, str():
                 return value.split(",") if value else []
-    except FunctionError as fault:
-        raise ValueError(f"usable: {fault.text()}") from None
+    except FunctionError as error:
+        raise ValueError(f"usable: {error.text()}") from None
     except (ValueError, TypeError, KeyError, RecursionError):
         pass
     raise ValueError(_EXPECTED.get(kind, "a string"))

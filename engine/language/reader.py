@@ -1,4 +1,4 @@
-"""YAML or JSON text to data that remembers its lines."""
+"""Parses YAML or JSON into data that remembers its line numbers."""
 
 import json
 import re
@@ -15,7 +15,7 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _MERGE = object()
 _NO_KEY = object()
-# Shared by the many maps and lists that have no such text, so it is never changed.
+# The `written` of every map and list that has no such text. It is shared, so never changed.
 _NONE_WRITTEN: Mapping[Value, str] = {}
 _TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
 _TOO_LONG = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quote it"
@@ -32,7 +32,7 @@ _LIKELY_CAUSES = {
 
 
 class LinedDict(dict[str, Value]):
-    """A map that knows its own line and that of each key, and the texts for `written_text`."""
+    """A parsed map that knows its line, the line of each key, and the texts for `written_text`."""
 
     __slots__ = ("line", "lines", "written")
     line: int
@@ -41,7 +41,7 @@ class LinedDict(dict[str, Value]):
 
 
 class LinedList(list[Value]):
-    """A list that knows its own line and that of each item, and the texts for `written_text`."""
+    """A parsed list that knows its line, each item's line, and the texts for `written_text`."""
 
     __slots__ = ("line", "lines", "written")
     line: int
@@ -56,7 +56,7 @@ class NonStringKey(str):
 
 
 def line_of(container: Value, key: object = None) -> int | None:
-    """The line of a parsed map or list, or of one of its keys or indexes."""
+    """Return the line of a parsed map or list, or of one of its keys or indexes, if known."""
     if not isinstance(container, (LinedDict, LinedList)):
         return None
     if key is None:
@@ -76,12 +76,12 @@ def written_text(container: Value, key: object) -> str | None:
 
 
 def written_key(container: Value, key: object) -> str | None:
-    """Return how a key of a parsed map was written, if it is read otherwise, as `NO` is `false`."""
+    """Return how a map's key was written, if YAML reads it differently, as `NO` for `false`."""
     return written_text(container, (NonStringKey, key))
 
 
 def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
-    """The place that `keys` lead to, with the deepest line found on the way."""
+    """Return the place that `keys` lead to in a document, with the deepest line on the way."""
     line = line_of(document) if isinstance(document, (dict, list)) else 1
     for key in keys:
         found = None if key is None else line_of(document, key)
@@ -93,7 +93,10 @@ def locate(document: Value, file: str, keys: Sequence[object]) -> Location:
 
 
 def parse(text: str, file: str, warnings: list[Problem]) -> Value:
-    """Read JSON or YAML. Dates stay text, keys become text, and an empty file is None."""
+    """Parse JSON or YAML. Dates stay text, keys become text, and an empty file gives None.
+
+    Raises InvalidInput. Duplicate keys are added to `warnings`.
+    """
     if len(text) > limits.FILE_BYTES:
         raise file_too_large(file)
     text = text.removeprefix("\ufeff")
@@ -114,7 +117,10 @@ def parse(text: str, file: str, warnings: list[Problem]) -> Value:
 
 
 def parse_json(content: str | bytes, file: str, warnings: list[Problem]) -> Value:
-    """For what programs write: it is quick, has no limits of ours, and remembers no lines."""
+    """Parse JSON that a program wrote: quickly, without size limits or line numbers.
+
+    Raises InvalidInput. Duplicate keys are added to `warnings`.
+    """
     text = content if isinstance(content, str) else decode(content, file)
     doubled = False
 
@@ -149,7 +155,7 @@ def _is_json(text: str) -> bool:
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
-    """The parser's complaint without any of the file's text, which may hold a secret."""
+    """Describe a YAML syntax error without quoting the file, which may hold a secret."""
     mark = error.problem_mark or error.context_mark
     lines = text.rstrip("\n").split("\n")
     line = min(mark.line + 1, len(lines)) if mark else None
@@ -158,7 +164,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
         return Problem(_TOO_DEEP, file, line)
     if error.context and error.context_mark and error.context_mark.line + 1 != line:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
-    # The parser often notices a line after the fault.
+    # The parser often notices a mistake only on the line after it.
     for number in range(line, max(line - 2, 0), -1) if line else ():
         for sign, advice in _LIKELY_CAUSES.items():
             if re.search(sign, lines[number - 1]):
@@ -172,7 +178,7 @@ def _syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Proble
 
 
 class _DocumentBuilder:
-    """Assembles a document without recursion, so that the limits hold before any harm is done."""
+    """Builds a document from parser events, without recursion, checking limits as it goes."""
 
     def __init__(self, file: str, warnings: list[Problem]) -> None:
         self.file = file
@@ -193,6 +199,7 @@ class _DocumentBuilder:
             raise self.error(_TOO_DEEP, line)
 
     def open(self, is_map: bool, line: int) -> None:
+        """Start a map or a list."""
         self.check_depth(1, line)
         self.collections += 1
         if self.collections > limits.DOCUMENT_COLLECTIONS:
@@ -207,6 +214,7 @@ class _DocumentBuilder:
         self.merges = []
 
     def close(self) -> Value:
+        """End the innermost map or list, add it to its parent, and return it."""
         done = self.top
         if self.merges:
             own = dict(done)
@@ -223,7 +231,10 @@ class _DocumentBuilder:
         return done
 
     def add(self, value: Value, line: int, written: str | None = None) -> None:
-        """`written` is the text of an unquoted value, if it differs from the value as a string."""
+        """Add a key, a value or an item to the innermost map or list.
+
+        `written` is the text of an unquoted value, if it differs from the value as a string.
+        """
         top, key = self.top, self.key
         if type(top) is not LinedDict:
             value = "<<" if value is _MERGE else value
@@ -351,7 +362,7 @@ def _read_yaml(text: str, builder: _DocumentBuilder) -> None:
 
 
 class _AliasCounter:
-    """Counts what aliases would add to the document if they were written out."""
+    """Refuses YAML aliases that would make the document too large if they were written out."""
 
     def __init__(self, builder: _DocumentBuilder) -> None:
         self._builder = builder

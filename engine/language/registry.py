@@ -1,4 +1,4 @@
-"""The resource registry: which type or template a type name stands for, and hooks."""
+"""The resource registry: maps type names to types or templates, and holds hooks."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ _LONGEST_CHAIN = 50
 
 @dataclass(frozen=True, slots=True)
 class RegistryEntry:
-    """`target` is a type's name or a glob, or a file's key if `is_template`."""
+    """What a type is mapped to: a type's name or a glob, or a file's key if `is_template`."""
 
     target: str
     is_template: bool = False
@@ -21,7 +21,7 @@ class RegistryEntry:
 
 @dataclass(frozen=True, slots=True)
 class ResourceOverrides:
-    """One level of the registry's `resources`: a resource's own entries, and its members'."""
+    """The registry's settings for one resource under `resources`, and for its members."""
 
     entries: Mapping[str, RegistryEntry] = field(default_factory=dict)
     hooks: frozenset[str] = frozenset()
@@ -31,7 +31,7 @@ class ResourceOverrides:
 
 @dataclass(frozen=True, slots=True)
 class ResolvedType:
-    """A final type, or a template and the name that led to it.
+    """The result of a registry lookup: a final type, or a template and the name that led to it.
 
     `mapped` says that the registry's top level maps that name to the template.
     """
@@ -43,7 +43,11 @@ class ResolvedType:
 
 @dataclass(frozen=True, slots=True)
 class Registry:
-    """With `is_type`, a mapping that leads to no type gives way to the next one, as in Heat."""
+    """The `resource_registry` in force for one stack or nested stack.
+
+    If `is_type` is given, a mapping that leads to no existing type is skipped for the next one, as
+    in Heat.
+    """
 
     entries: Mapping[str, RegistryEntry]
     resources: Mapping[str, ResourceOverrides]
@@ -58,13 +62,15 @@ class Registry:
     )
 
     def is_removed(self, resolved: ResolvedType) -> bool:
-        return (
-            bool(self.removed)
-            and not resolved.template
-            and matches_any(resolved.name, self.removed)
-        )
+        """Return whether the global environment has removed this type."""
+        may_be = bool(self.removed) and not resolved.template
+        return may_be and matches_any(resolved.name, self.removed)
 
     def resolve(self, type_name: str, resource_name: str, named_in: str) -> ResolvedType:
+        """Follow the mappings for a resource's type, as written in the file `named_in`.
+
+        Raises InvalidInput for a loop, or for a template that was not read.
+        """
         known = {} if resource_name in self.resources else self._resolved
         found = known.get((type_name, named_in))
         if found is None:
@@ -95,12 +101,15 @@ class Registry:
             if found.template or self.is_type is None or self.is_type(found.name):
                 return found
             dead_end = dead_end or found
-        return (
-            dead_end if dead_end and self.is_type and not self.is_type(name) else ResolvedType(name)
-        )
+        if dead_end and self.is_type and not self.is_type(name):
+            return dead_end
+        return ResolvedType(name)
 
     def _candidates(self, name: str, resource: str) -> Iterator[tuple[RegistryEntry, bool]]:
-        """A resource's own entry, then the operator's in order of name, then the built-in ones."""
+        """Yield the entries that map the type `name`, each with whether it is top-level.
+
+        The resource's own entry comes first, then the operator's by name, then the built-in ones.
+        """
         own = self.resources.get(resource)
         if own and name in own.entries:
             yield own.entries[name], False
@@ -114,7 +123,7 @@ class Registry:
             yield RegistryEntry(_expand_glob(key, self.aliases[key], name)), True
 
     def child(self, resource_name: str, via: ResolvedType | None = None) -> "Registry":
-        """The registry inside a nested stack or a group."""
+        """Return the registry that applies inside a resource's nested stack or group."""
         entries = self.entries
         if via and via.mapped:
             # A template may wrap the very type that it stands in for.
@@ -139,6 +148,7 @@ class Registry:
 
 
 def matches_any(name: str, names_and_globs: Iterable[str]) -> bool:
+    """Return whether `name` equals one of the names, or matches one that ends in `*`."""
     return bool(_matching_keys(names_and_globs, name))
 
 

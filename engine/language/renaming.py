@@ -1,10 +1,12 @@
-"""Renaming a resource in the text of a template or an environment, leaving all else as written."""
+"""Renames a resource in the text of a template or an environment, leaving all else as written."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import yaml
+
+from .masking import compose
 
 _PLAIN = re.compile(r"[A-Za-z_][\w-]*")
 
@@ -44,11 +46,9 @@ def rename_in_environment(text: str, path: Sequence[str], new: str) -> str | Non
 
 def _compose(text: str) -> yaml.Node | None:
     try:
-        # JSON may be indented with tabs, which YAML forbids. Spaces keep every position.
-        node: yaml.Node | None = yaml.compose(text.replace("\t", " "), yaml.SafeLoader)
+        return compose(text)
     except (yaml.YAMLError, RecursionError):
         return None
-    return node
 
 
 def _entries(node: yaml.Node | None) -> list[tuple[yaml.Node, yaml.Node]]:
@@ -86,7 +86,7 @@ def _replace_names(text: str, names: Iterable[yaml.Node | None], old: str, new: 
     for start, end in sorted(spans):
         written = text[start:end]
         if written not in (old, f"'{old}'", json.dumps(old, ensure_ascii=False)):
-            return None  # It has an anchor, perhaps, and is used for something else too.
+            return None  # It may have an anchor, through which it is used for something else.
         spelt = new if plain and written == old else json.dumps(new, ensure_ascii=False)
         pieces += [text[done:start], spelt]
         done = end

@@ -1,4 +1,4 @@
-"""A stack's stored files, brought up to date where no new template would name them."""
+"""Refreshes the stored templates that only a stack's environments name."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,10 @@ from .loading import load_definition
 
 
 def reread_mapped_templates(stored: Definition) -> Definition:
-    """Those that its environments map, and all that they name, as far as they are on disk."""
+    """Return the definition with the templates that its environments map read again from disk.
+
+    The files that those name are read too. A template that is not on disk stays as stored.
+    """
     files, stripped = dict(stored.files), set(stored.stripped)
     for key in stored.environments:
         for entry in EnvironmentFile(Document(stored.files[key], key, [])).templates():

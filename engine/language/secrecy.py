@@ -31,6 +31,7 @@ class KnownSecrets:
         self._scrubbers: dict[str, Scrubber] = {}
 
     def mark(self, parameter: Parameter, value: Value) -> Value:
+        """Return `value`, marked as secret if it holds a known secret of this parameter."""
         name = parameter.name
         if name not in self._texts or isinstance(value, Secret):
             return value
@@ -40,11 +41,11 @@ class KnownSecrets:
         return conceal(value) if any(isinstance(text, Secret) for text in found) else value
 
     def mark_entry(self, name: str, value: Value) -> Value:
-        """As `marked`, for a parameter whose type is not known."""
+        """Like `mark`, for a parameter of which only the name is known."""
         return self.mark(Parameter(name, "json"), value)
 
     def mark_nested(self, value: Value) -> Value:
-        """Mark the entries, at any depth, that pass a secret on to a nested template."""
+        """Return `value` with each entry marked, at any depth, that holds a secret of its key."""
         if isinstance(value, list) and self._texts:
             return [self.mark_nested(item) for item in value]
         if isinstance(value, dict) and self._texts:
@@ -58,7 +59,7 @@ def marked_texts(values: Mapping[str, Value]) -> SecretTexts:
 
 
 def merge_secrets(*collections: SecretTexts | None) -> SecretTexts:
-    """Combine the collections. They are sorted, so that the same secrets are stored alike."""
+    """Return the union of the collections, sorted so that equal secrets are stored alike."""
     combined: dict[str, set[str]] = {}
     for collection in collections:
         for name, texts in (collection or {}).items():
@@ -72,7 +73,7 @@ def secrets_of(definition: Definition) -> SecretTexts:
 
 
 def may_have_hidden_parameter(text: str) -> bool:
-    """A quick test for a hidden parameter in a file. It may be wrong in saying yes."""
+    """Return whether a file may declare a hidden parameter. It is quick, and a yes can be wrong."""
     return "hidden" in text or "NoEcho" in text
 
 
@@ -147,13 +148,17 @@ def secret_defaults(definition: Definition) -> set[str]:
 
 
 def environment_files(definition: Definition) -> Iterator[EnvironmentFile]:
+    """Yield a definition's environment files, skipping any that cannot be parsed."""
     for key in definition.environments:
         with suppress(InvalidInput):
             yield EnvironmentFile(Document(definition.files[key], key, []))
 
 
 def declared_parameters(definition: Definition, key: str) -> list[Parameter]:
-    """A file that is faulty has none here. Validation reports it if it is used."""
+    """Return the parameters that the file `key` declares, or none if it is no valid template.
+
+    Validation reports an invalid file if it is used.
+    """
     if looks_like_template(definition.files[key]):
         with suppress(InvalidInput):
             document = Document(template_text(definition, key), key, [])
@@ -176,6 +181,7 @@ def _parameter_texts(
 
 
 def _all_texts(definition: Definition) -> Iterator[tuple[str, str]]:
+    """Yield a parameter's name and a text, for every value that any file gives any parameter."""
     environments = list(environment_files(definition))
     for key in definition.files:
         for parameter, texts in _parameter_texts(definition, key, environments):

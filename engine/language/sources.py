@@ -1,4 +1,4 @@
-"""A definition's files as templates and an environment. Nothing here reads a disk or a network."""
+"""Parses a definition's files into templates and an environment, without any disk or network."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..model.constraints import NO_CHECKS, CustomChecks
 from ..model.definition import WITHHELD, Definition
-from ..model.errors import InvalidInput, Location, Problem, did_you_mean
+from ..model.errors import InvalidInput, Location, Problem
 from ..model.values import Value, Withheld
 from .budget import LimitExceeded, SizeBudget
 from .document import Document, cache_by_text
@@ -21,6 +21,7 @@ from .unquoted import TEXT_TYPES, UnquotedValue, may_be_misread, unquoted_at
 
 
 def _restore_withheld(values: dict[str, Value]) -> dict[str, Value]:
+    """Return the values with `Withheld` in place of each one that Heat did not reveal."""
     return {name: Withheld(key=name) if v == WITHHELD else v for name, v in values.items()}
 
 
@@ -30,7 +31,11 @@ def _compile_template(text: str, file: str) -> Template:
 
 
 class StackSources:
-    """Parses each file when it is first needed. `is_type` says whether a type exists."""
+    """The parsed templates and environment of one definition, each made when first needed.
+
+    `aliases` maps built-in type names to others, `custom` has the custom constraints, and `is_type`
+    says whether a type exists.
+    """
 
     def __init__(
         self,
@@ -57,12 +62,12 @@ class StackSources:
         return self.definition.files[key] if is_environment else template_text(self.definition, key)
 
     def template(self, key: str) -> Template:
+        """Return the template in the file `key`. Raises InvalidInput."""
         if key not in self._templates:
             self.budget.check()
             try:
-                self._templates[key] = template = _compile_template(
-                    self._text(key), key
-                ).with_sources(self)
+                template = _compile_template(self._text(key), key).with_sources(self)
+                self._templates[key] = template
                 self.warnings += (*template.document.warnings, *self._encoding_warnings(template))
             except LimitExceeded as error:
                 self._templates[key] = self.budget.exhaust(error.problems[0])
@@ -76,34 +81,28 @@ class StackSources:
     def _encoding_warnings(self, template: Template) -> Iterator[Problem]:
         for call in template.file_calls:
             if isinstance(call.args, str):
-                odd = encoding_warning(self.files.get(file_key(call.args, template.file), ""))
-                if odd:
-                    yield call.problem(f"{without_credentials(call.args)} {odd}")
+                content = self.files.get(file_key(call.args, template.file), "")
+                if warning := encoding_warning(content):
+                    yield call.problem(f"{without_credentials(call.args)} {warning}")
 
     def root(self) -> Template:
         return self.template(self.definition.template)
 
     def root_parameters(self) -> dict[str, Value]:
-        """The values given for the root template. Those given directly beat an environment's."""
-        declared = self.root().parameters
-        direct = self.definition.parameters
+        """Return the values given for the root template. Direct ones beat an environment's.
+
+        Raises InvalidInput if the template does not declare one of them.
+        """
+        root, direct = self.root(), self.definition.parameters
         given = dict(self.environment.parameters)
         given.update({k: v for k, v in direct.items() if v is not None or k not in given})
-        section = self.root().document.locate([self.root().dialect.keyword("parameters")])
-        problems = [
-            (self.given_at("parameters", name) or section).problem(
-                f"the template has no parameter '{name}'{did_you_mean(name, declared)}"
-            )
-            for name in given
-            if name not in declared
-        ]
-        if problems:
+        if problems := root.undeclared_problems(given, None):
             raise InvalidInput(problems)
         return _restore_withheld(given)
 
     @cached_property
     def environment(self) -> Environment:
-        """Raises InvalidInput."""
+        """All environment files, merged. Raises InvalidInput."""
         merger = ParameterMerger(self._type_of, bool(self.definition.parameters))
         entries: dict[str, RegistryEntry] = {}
         resources: Mapping[str, ResourceOverrides] = {}
@@ -126,11 +125,9 @@ class StackSources:
         if problems:
             raise InvalidInput(problems)
         registry = Registry(entries, resources, self._aliases, self.files, self._is_type, removed)
-        values = merger.values
-        defaults = _restore_withheld(values["parameter_defaults"])
-        return Environment(
-            values["parameters"], defaults, registry, merger.places, merger.merged_with
-        )
+        given = merger.values["parameters"]
+        defaults = _restore_withheld(merger.values["parameter_defaults"])
+        return Environment(given, defaults, registry, merger.places, merger.merged_with)
 
     def _type_of(self, parameter: str) -> str | None:
         return self._parameter_types.get(parameter)
@@ -149,7 +146,7 @@ class StackSources:
         return types
 
     def given_at(self, section: str, parameter: str) -> Location | None:
-        """Where an environment file gave the value that is used, if one did."""
+        """Return where an environment file set the value that a parameter takes, if one did."""
         if section == "parameters" and parameter in self.definition.parameters:
             return None
         return self.environment.places.get((section, parameter))
@@ -167,7 +164,7 @@ class StackSources:
         return self._unquoted[place]
 
     def may_be_misread(self) -> bool:
-        """Tell, without a whole validation, whether an unquoted value could be misread."""
+        """Return whether YAML may have changed an unquoted parameter value, without validating."""
         names: set[str] = set()
         documents = []
         for key, text in self.definition.files.items():
@@ -181,6 +178,7 @@ class StackSources:
         return bool(names) and any(may_be_misread(data, names) for data in documents)
 
     def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool:
+        """Return whether a resource's type resolves to OS::Heat::None."""
         registry = self.environment.registry
         if registry.entries or registry.resources:
             try:

@@ -1,16 +1,16 @@
-"""A template file, read and compiled once, whatever its parameters will be."""
+"""A template file, parsed and compiled once, whatever values its parameters will have."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from ..model import limits
-from ..model.constraints import Custom, CustomChecks
+from ..model.constraints import Custom
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.schema import Schema
 from ..model.values import Unknown, Value
-from .budget import LimitExceeded, SizeBudget
+from .budget import LimitExceeded
 from .calls import Expression, FunctionCall
 from .compiler import ExpressionCompiler
 from .context import StackContext, Undecided
@@ -21,18 +21,14 @@ from .instance import TemplateInstance
 from .parameter_declarations import read_groups, read_parameters
 from .parameters import LIST, Parameter
 from .reader import NonStringKey
-from .secrecy import KnownSecrets
-from .unquoted import (
-    MisreadValue,
-    ParameterBindings,
-    UnquotedValue,
-    find_misread_values,
-    non_text_items,
-)
+from .unquoted import MisreadValue, ParameterBindings, find_misread_values, non_text_items
+
+if TYPE_CHECKING:
+    from .sources import StackSources
 
 _HOT_SECTIONS = (HOT, "description", "parameter_groups", "parameters", "resources", "outputs")
 _CFN_SECTIONS = (AWS, HEAT, "Description", "Mappings", "Parameters", "Resources", "Outputs")
-# A resource's keys: the types that each may hold, and their name in a message.
+# For each key of a resource: the types that it may hold, and how a message describes them.
 _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
     "type": ((str,), "a string"),
     "properties": ((dict,), "a map of property names"),
@@ -46,28 +42,6 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
 }
 
 
-class TemplateSources(Protocol):
-    """What a template needs from the other files of its stack."""
-
-    @property
-    def files(self) -> Mapping[str, str]: ...
-
-    @property
-    def secrets(self) -> KnownSecrets: ...
-
-    @property
-    def custom(self) -> CustomChecks: ...
-
-    @property
-    def budget(self) -> SizeBudget: ...
-
-    def is_placeholder(self, type_name: str, resource_name: str, named_in: str) -> bool: ...
-
-    def given_at(self, section: str, parameter: str) -> Location | None: ...
-
-    def unquoted_at(self, place: Location) -> list[UnquotedValue]: ...
-
-
 @dataclass(frozen=True, slots=True)
 class OutputDefinition:
     value: Expression
@@ -75,13 +49,13 @@ class OutputDefinition:
 
 
 class Template:
-    """Raises InvalidInput unless its parameters can be read.
+    """A compiled template. Creating one raises InvalidInput if its parameters cannot be read.
 
-    Other faults wait in `problems`, so that an instance reports them together with its own.
+    Other errors are kept in `problems`, so that an instance reports them together with its own.
     """
 
-    # Set by `among`.
-    sources: TemplateSources
+    # Set by `with_sources`.
+    sources: "StackSources"
 
     def __init__(self, document: Document) -> None:
         self.document = document
@@ -99,9 +73,8 @@ class Template:
         self._invalid_defaults = [p for p in self.parameters.values() if _has_invalid_default(p)]
         resources = document.section(dialect.keyword("resources"))
         if len(resources) > limits.TOTAL_RESOURCES:
-            raise LimitExceeded(
-                document.locate([dialect.keyword("resources")]).problem(limits.TOO_MANY)
-            )
+            place = document.locate([dialect.keyword("resources")])
+            raise LimitExceeded(place.problem(limits.TOO_MANY))
         unusable = bool(document.problems)
         self._check_sections()
         declared = [*document.section(dialect.keyword("parameters")), *pseudo_parameters(dialect)]
@@ -115,18 +88,18 @@ class Template:
         if unusable:
             raise InvalidInput(sorted(self.problems, key=lambda problem: problem.line or 0))
 
-    def with_sources(self, library: TemplateSources) -> "Template":
-        """The same template, as one of a stack's files."""
-        placed = copy(self)
-        placed.sources = library
-        return placed
+    def with_sources(self, sources: "StackSources") -> "Template":
+        """Return a copy of this template that reads its files and environment from `sources`."""
+        bound = copy(self)
+        bound.sources = sources
+        return bound
 
     @property
     def file_calls(self) -> list[FunctionCall]:
         return self._compiler.file_calls
 
     def locate(self, section: str, name: str, *keys: object) -> Location:
-        """The place of a resource or an output, or below one of its keys, given in HOT's words."""
+        """Return the place of an entry of a section, or of a key below it. Give HOT's keywords."""
         field = [self.dialect.keyword(str(key)) for key in keys[:1]]
         return self.document.locate([self.dialect.keyword(section), name, *field, *keys[1:]])
 
@@ -140,9 +113,8 @@ class Template:
         if self._supports_field("condition"):
             allowed.append(self.dialect.keyword("conditions"))
         self.document.check_keys((), self.document.data, allowed, "section")
-        for section in map(
-            self.dialect.keyword, ("parameters", "conditions", "resources", "outputs")
-        ):
+        for keyword in ("parameters", "conditions", "resources", "outputs"):
+            section = self.dialect.keyword(keyword)
             entries = self.document.data.get(section)
             for name in entries if isinstance(entries, dict) else ():
                 if isinstance(name, NonStringKey):
@@ -201,9 +173,7 @@ class Template:
             self.document.report(keys, f"the output '{name}' must be a map with '{word('value')}'")
             return None
         allowed = [
-            "value",
-            "description",
-            *(["condition"] if self._supports_field("condition") else []),
+            key for key in ("value", "description", "condition") if self._supports_field(key)
         ]
         for key in entry:
             if self.dialect.hot and key not in allowed:
@@ -217,7 +187,10 @@ class Template:
         )
 
     def as_schema(self, defaults: Mapping[str, Value] | None = None) -> Schema:
-        """The template as a resource type. A parameter named in `defaults` is not required."""
+        """Return the template's schema as a resource type.
+
+        Parameters in `defaults` are optional.
+        """
         return Schema(
             properties={
                 name: parameter.as_property((defaults or {}).get(name) is not None)
@@ -239,32 +212,33 @@ class Template:
         bindings: ParameterBindings | None = None,
         admit_undecided: bool = False,
     ) -> TemplateInstance:
-        """Give the parameters their values. Raises InvalidInput if any is wrong, or Undecided.
+        """Return an instance of the template with these parameter values.
 
-        An `excused` parameter that is wrong is unknown instead, and one of the `value_problems`.
-        The values and their misreadings are put in `bindings`, even if an error is raised.
+        `defaults` are the environment's `parameter_defaults`. For a nested template, `nested_at` is
+        where the parent gives the values, and `as_properties` converts them as Heat converts
+        properties. An invalid value of an `excused` parameter becomes unknown, and is one of the
+        instance's `value_problems`. The values, and any that YAML misread, are put in `bindings`
+        even if an error is raised.
+
+        Raises InvalidInput for an invalid value, and Undecided for an unknown condition.
         """
         self.sources.budget.check()
-        doubts: list[Problem] = []
+        excused_problems: list[Problem] = []
         bindings = bindings or ParameterBindings()
         values = bindings.values
-        problems = [
-            self._undeclared_problem(n, nested_at) for n in given if n not in self.parameters
-        ]
+        problems = self.undeclared_problems(given, nested_at)
         # For a template that is used as a type, Heat puts `parameter_defaults` in their place.
         problems += self._default_problems(defaults if nested_at and as_properties else {})
         for name, parameter in self.parameters.items():
             try:
                 as_property = bool(nested_at) and as_properties and name in given
-                value, place = self._choose_value(
-                    parameter, given, defaults, nested_at, as_property
-                )
+                value, place = self._choose(parameter, given, defaults, nested_at, as_property)
                 values[name], misread = self._convert_value(parameter, value, place, as_property)
                 bindings.misreadings += misread
             except LimitExceeded as error:
                 raise self.sources.budget.exhaust(error.problems[0]) from None
             except InvalidInput as error:
-                (doubts if name in excused else problems).extend(error.problems)
+                (excused_problems if name in excused else problems).extend(error.problems)
                 values[name] = Unknown()
         try:
             instance = TemplateInstance(self, values, context, admit_undecided)
@@ -276,33 +250,37 @@ class Template:
             instance.problems += self._output_warnings
         if problems:
             raise InvalidInput([*problems, *instance.problems, *instance.value_problems])
-        instance.value_problems += doubts
+        instance.value_problems += excused_problems
         return instance
 
-    def _undeclared_problem(self, name: str, nested_at: Location | None) -> Problem:
-        hint = did_you_mean(name, self.parameters)
-        if nested_at:
-            return nested_at.child(name).problem(f"unknown property '{name}'{hint}")
-        place = self.sources.given_at("parameters", name) or self.document.locate(
-            [self.dialect.keyword("parameters")]
-        )
-        return place.problem(f"the template has no parameter '{name}'{hint}")
+    def undeclared_problems(
+        self, names: Iterable[str], nested_at: Location | None
+    ) -> list[Problem]:
+        """Return a problem for each of the names that is not a parameter of this template."""
+        problems = []
+        for name in (name for name in names if name not in self.parameters):
+            hint = did_you_mean(name, self.parameters)
+            if nested_at:
+                problems.append(nested_at.child(name).problem(f"unknown property '{name}'{hint}"))
+            else:
+                section = self.document.locate([self.dialect.keyword("parameters")])
+                place = self.sources.given_at("parameters", name) or section
+                problems.append(place.problem(f"the template has no parameter '{name}'{hint}"))
+        return problems
 
     def _default_problems(self, overriding: Mapping[str, Value]) -> list[Problem]:
-        """Heat holds a default to the constraints even when a value is given."""
+        """Return the errors in defaults, which Heat checks even when a value is given."""
         problems = []
         for parameter in self._invalid_defaults:
             if parameter.name not in overriding:
                 place = self.locate("parameters", parameter.name, "default")
                 try:
-                    self._convert_value(
-                        _without_custom_constraints(parameter), parameter.default, place, False
-                    )
+                    self._convert_value(_without_custom(parameter), parameter.default, place, False)
                 except InvalidInput as error:
                     problems += error.problems
         return problems
 
-    def _choose_value(
+    def _choose(
         self,
         parameter: Parameter,
         given: Mapping[str, Value],
@@ -328,7 +306,7 @@ class Template:
     def _convert_value(
         self, parameter: Parameter, value: Value, place: Location | None, as_property: bool
     ) -> tuple[Value, list[MisreadValue]]:
-        """Return the value as the template sees it, and the unquoted values that this changed."""
+        """Return the converted value, and the unquoted values whose text the conversion changed."""
         value = self.sources.secrets.mark(parameter, value)
         misread = []
         if place and non_text_items(parameter, value):
@@ -342,19 +320,19 @@ class Template:
             return parameter.convert(value, self.sources.custom, place), misread
         except InvalidInput as error:
             if misread and not isinstance(error, LimitExceeded):
-                # The missing quotes are the cause, and the fault would only quote the misreading.
+                # Missing quotes are the cause, and this error would only quote the misread value.
                 raise InvalidInput(found.problem for found in misread) from None
             raise
 
 
-def _without_custom_constraints(parameter: Parameter) -> Parameter:
-    """Heat does not hold an unused default to the custom constraints."""
+def _without_custom(parameter: Parameter) -> Parameter:
+    """Return a parameter without its custom constraints, which Heat skips for an unused default."""
     rules = tuple(rule for rule in parameter.constraints if not isinstance(rule, Custom))
     return replace(parameter, constraints=rules)
 
 
 def _has_invalid_default(parameter: Parameter) -> bool:
-    checked = _without_custom_constraints(parameter)
+    checked = _without_custom(parameter)
     try:
         if checked.has_default and (checked.constraints or checked.type == LIST):
             checked.convert(checked.default)

@@ -1,4 +1,4 @@
-"""Functions that make or take apart text. Their arguments come without secret marks."""
+"""The intrinsic functions that build or split text. Their arguments come without secret marks."""
 
 import hashlib
 import re
@@ -42,13 +42,14 @@ def _join_items(delimiter: Value, items: list[Value], collections: bool) -> str:
 
 
 def join(args: list[Value]) -> str:
+    """Implement `Fn::Join`, and `list_join` before 2015-10-15: one list of strings."""
     delimiter, items = args
-    return _join_items(
-        delimiter, [] if items is None else require_list(items, "what is joined"), False
-    )
+    items = [] if items is None else require_list(items, "what is joined")
+    return _join_items(delimiter, items, False)
 
 
 def join_several(args: list[Value]) -> str:
+    """Implement `list_join` since 2015-10-15: several lists, with maps and lists as JSON."""
     items = [item for part in args[1:] if part for item in require_list(part, "what is joined")]
     return _join_items(args[0], items, True)
 
@@ -56,7 +57,11 @@ def join_several(args: list[Value]) -> str:
 def replace(
     args: dict[str, Value], collections: bool = False, strict: bool = False, filled: bool = False
 ) -> str:
-    """Longer keys go first, and what was put in is never searched again."""
+    """Implement `str_replace`. Longer keys go first, and inserted text is never searched again.
+
+    `collections` allows maps and lists as values, `strict` refuses unused keys, and `filled`
+    refuses empty values.
+    """
     params = require_map(args["params"], "'params'")
     texts = {
         key: _replacement_text(key, value, collections, filled) for key, value in params.items()
@@ -81,9 +86,9 @@ def replace(
             else:
                 pieces = part.split(key, limits.RESULT_VALUES)
                 check_count(len(cut) // 2 + len(pieces))
-                woven = [texts[key]] * (2 * len(pieces) - 1)
-                woven[::2] = pieces
-                cut += woven
+                interleaved = [texts[key]] * (2 * len(pieces) - 1)
+                interleaved[::2] = pieces
+                cut += interleaved
         if len(cut) == len(parts):
             unused.append(key)
         parts = cut
@@ -143,7 +148,7 @@ def cfn_split(args: list[Value]) -> list[str]:
 
 
 def base64(text: Value) -> str:
-    """Heat leaves the encoding to whatever uses the text."""
+    """Implement `Fn::Base64`. As in Heat, the text is returned unencoded."""
     return require_text(text, "the argument")
 
 

@@ -1,4 +1,4 @@
-"""Unquoted values whose text changes on the way to a string, such as `1.10` to `1.1`."""
+"""Finds unquoted values whose text changes when they become a string, such as `1.10` to `1.1`."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -33,14 +33,14 @@ class MisreadValue:
 
 @dataclass(slots=True)
 class ParameterBindings:
-    """The values that one use of a template gave its parameters, and the misreadings in them."""
+    """The parameter values of one use of a template, and those of them that YAML misread."""
 
     values: dict[str, Value] = field(default_factory=dict, repr=False)
     misreadings: list[MisreadValue] = field(default_factory=list)
 
 
 def ambiguity_message(written: str, value: Value, secret: bool = False) -> str:
-    """Word the message for a value that `reader.written_text` found. A secret is not quoted."""
+    """Return the message that asks to quote a value. It does not repeat a `secret` value."""
     if secret:
         kind = "a boolean" if isinstance(value, bool) else "null" if value is None else "a number"
         return f"its unquoted value is read as {kind}, which changes its text; quote it"
@@ -59,7 +59,10 @@ def non_text_items(parameter: Parameter, value: Value) -> list[Value]:
 def find_misread_values(
     parameter: Parameter, value: Value, written: list[UnquotedValue]
 ) -> list[MisreadValue]:
-    """Return those of the `written` values that are in use, as an `if` may choose among them."""
+    """Return a MisreadValue for each of the `written` values that is part of `value`.
+
+    Not all need be, since an `if` may choose among them.
+    """
     in_use = {str(item) for item in non_text_items(parameter, value)}
     secret = parameter.hidden or has_secret(value)
     lead = f"parameter '{parameter.name}': "
@@ -114,7 +117,7 @@ def _unquoted_in(container: Value, key: Value, place: Location) -> Iterator[Unqu
 
 
 def may_be_misread(data: Value, names: Collection[str], named: bool = False) -> bool:
-    """Tell quickly whether a file has such a value anywhere below a key that is one of `names`."""
+    """Return whether data has an unquoted value that YAML changes, below a key in `names`."""
     if not isinstance(data, dict | list):
         return False
     for key, item in data.items() if isinstance(data, dict) else enumerate(data):

@@ -26,6 +26,8 @@ _CACHED_REPLIES, _CACHED_REPLY_BYTES = 4096, 16 * 2**10
 
 
 class _YaqlProcess:
+    """The helper process that evaluates yaql, and a cache of its replies."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
@@ -34,7 +36,10 @@ class _YaqlProcess:
         atexit.register(self._stop)
 
     def request(self, request: dict[str, Value]) -> Value:
-        """The members of a group often ask the same, which is computed and charged only once."""
+        """Send a request to the helper and return the value. Raises FunctionError.
+
+        The members of a group often send the same request, which is computed and timed only once.
+        """
         line = json.dumps(request).encode() + b"\n"
         key = hashlib.sha256(line).digest()
         with self._lock:
@@ -62,7 +67,7 @@ class _YaqlProcess:
             with contextlib.suppress(OSError):
                 reply = self._exchange(line)
         finally:
-            # Also after an interrupt, or a late reply would answer the next question.
+            # Stop it after an interrupt too, or its late reply would answer the next request.
             status = None if reply.endswith(b"\n") else self._stop()
         if status == -signal.SIGPROF:
             charge_time(limits.YAQL_SECONDS)

@@ -1,9 +1,9 @@
-"""Evaluates yaql for `yaql_function`, one JSON line each way.
+"""The helper process of `yaql_function`. It reads a request and writes a reply as one JSON line.
 
-A reply is the processor time that was used, and the answer.
+A reply holds the processor time that was used, and the answer.
 
-It is a process of its own because nothing else can stop an expression that is stuck in a regular
-expression or in arithmetic. It is run as a script and imports nothing from the engine.
+Only a separate process can be stopped when an expression is stuck in a regular expression or in
+arithmetic. This file is run as a script, and imports nothing from the engine.
 """
 
 import collections.abc
@@ -24,6 +24,7 @@ def _plain(value: Any) -> Any:
 
 
 def serve(items: int, quota: int, seconds: float, memory: int) -> None:
+    """Answer requests until standard input ends, within these limits."""
     import yaql
 
     engine = yaql.YaqlFactory().create({"yaql.limitIterators": items, "yaql.memoryQuota": quota})
@@ -33,7 +34,7 @@ def serve(items: int, quota: int, seconds: float, memory: int) -> None:
     for line in sys.stdin:
         start = time.process_time()
         request = json.loads(line)
-        # The signal ends the process. It counts CPU time, so a busy machine refuses nothing more.
+        # The signal ends the process. It counts CPU time, so a busy machine causes no refusals.
         signal.setitimer(signal.ITIMER_PROF, seconds)
         try:
             statement = engine(request["expression"])

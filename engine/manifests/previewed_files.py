@@ -16,7 +16,7 @@ from ..language.files import read_bytes
 from ..model.errors import InvalidInput, StalePlan, join_names
 from ..model.plan import TaskPlanInputs
 from ..settings import global_environments
-from .modules.context import TaskFailed
+from .errors import TaskFailed
 
 # A file's time can lag behind the clock by a few milliseconds.
 _CLOCK_LAG_SECONDS = 0.02
@@ -36,7 +36,7 @@ def _digest(file: str) -> str | None:
 
 @dataclass(slots=True)
 class FileRecorder:
-    """The digests that a preview records. That of a file which is absent is None."""
+    """Collects the digests of the files that a preview reads. A missing file has None."""
 
     digests: dict[str, str | None] = field(default_factory=dict)
     started: float = field(default_factory=time.time)
@@ -48,19 +48,21 @@ class FileRecorder:
 
 
 def refuse_if_changed(tasks: TaskPlanInputs) -> None:
-    """Call it before the first task runs. Raises StalePlan."""
+    """Raise StalePlan if a file has changed since the preview. Call it before the first task."""
     if changed := [file for file, digest in tasks.files.items() if _digest(file) != digest]:
         raise StalePlan(f"{join_names(changed)} changed after the plan was made; preview again")
 
 
 @dataclass(frozen=True, slots=True)
 class FileGuard:
+    """Checks during a run that each task's files are still those that were previewed."""
+
     tasks: TaskPlanInputs
     # When the run's first task began, in seconds since the epoch, if this process knows.
     started: float | None
 
     def check(self, files: Iterable[Path | str]) -> None:
-        """Raises TaskFailed if one of a task's files is not as the preview left it."""
+        """Raise TaskFailed if one of these files has changed since the preview."""
         if changed := [file for file in map(str, files) if self._has_changed(file)]:
             raise TaskFailed(
                 f"{join_names(changed)} changed after the plan was made, so this task did nothing; "
@@ -76,16 +78,15 @@ class FileGuard:
             return any(digest != _digest(file) for digest in recorded)
         if file in self.tasks.files or not (self.tasks.read_at and self.started):
             return False  # An earlier task may write a file that the preview showed as absent.
-        # The preview could not know its name, so only its time tells of an edit before the run.
+        # The preview did not know this file, so only its time can reveal an edit before the run.
         with suppress(OSError):
-            return (
-                self.tasks.read_at < Path(file).stat().st_mtime < self.started - _CLOCK_LAG_SECONDS
-            )
+            modified = Path(file).stat().st_mtime
+            return self.tasks.read_at < modified < self.started - _CLOCK_LAG_SECONDS
         return False
 
 
 def python_files(script: Path) -> list[Path]:
-    """The script, and the modules in its folder that it imports, directly or through others."""
+    """Return a script and the modules in its folder that it imports, directly or indirectly."""
     found = [script]
     for file in found:
         for module in _imported_paths(file, script.parent):
@@ -95,11 +96,11 @@ def python_files(script: Path) -> list[Path]:
 
 
 def _imported_paths(file: Path, root: Path) -> Iterator[Path]:
-    """Where each module or package that `file` names would be, without an ending."""
+    """Yield the path, without a suffix, at which each module that `file` imports would be."""
     try:
         tree = ast.parse(read_bytes(file))
     except (InvalidInput, SyntaxError, ValueError, RecursionError):
-        return  # Running it reports the fault.
+        return  # Running the file reports the error.
     for node in ast.walk(tree):
         if not isinstance(node, ast.Import | ast.ImportFrom):
             continue

@@ -8,9 +8,10 @@ from .language.secrets import ManifestSecrets
 
 
 def holds_secret(text: str) -> bool | None:
-    """Whether it has a hidden parameter's default or, if no template, a value named as a secret.
+    """Return whether a file's text contains a secret, or None if it is not valid YAML.
 
-    None if the text is not valid YAML.
+    In a template, that is a hidden parameter's default. In any other file, it is a value with a
+    secret's name.
     """
     try:
         data = parse(text, "", [])
@@ -18,7 +19,7 @@ def holds_secret(text: str) -> bool | None:
         return None
     if is_template(data):
         return mask_template(text) != text
-    # The slower second test passes over a value that only refers to a secret.
+    # The slower second test ignores a value that only refers to a secret.
     return (
         ManifestSecrets().mask_value(data) != data and ManifestSecrets().mask_source(text) != text
     )

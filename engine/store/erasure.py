@@ -6,7 +6,8 @@ from json import JSONDecodeError
 
 from sqlalchemy import Connection, Table, delete, select, update
 
-from ..language.erasure import ManifestEraser, TemplateEraser, blank_secrets
+from ..language.erasure import TemplateEraser, blank_secrets
+from ..manifests.erasure import ManifestEraser
 from ..model.cloud_binding import LOCAL
 from ..model.definition import Definition
 from ..model.plan import MANIFEST

@@ -11,7 +11,7 @@ from json import JSONDecodeError
 from sqlalchemy import Connection, select, update
 
 from ..language import secrecy
-from ..language.erasure import ManifestEraser
+from ..manifests.erasure import ManifestEraser
 from ..model.plan import MANIFEST
 from ..model.values import Scrubber, Secret, Value, has_secret, mask
 from . import codec

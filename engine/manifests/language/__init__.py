@@ -1,1 +1,1 @@
-"""Task manifests: files to a Definition, and a Definition to its tasks, one turn at a time."""
+"""The manifest language: load files into a Definition, and render its tasks one at a time."""

@@ -1,4 +1,4 @@
-"""A task's `if`. It is parsed without its values, so no value can change what it means."""
+"""Evaluates a task's `if`. Values are inserted after parsing, so none can change its meaning."""
 
 import re
 from collections.abc import Sequence
@@ -30,34 +30,34 @@ def _to_number(value: Value) -> Value:
 
 
 def _coerce_like(value: Value, other: Value) -> Value:
-    """Text that spells a number or a boolean is one, when it is compared with one."""
+    """Return text that spells a number or a boolean as one, if `other` is of that type."""
     if isinstance(other, bool):
         return parse_boolean(value)
     return _to_number(value) if isinstance(other, int | float) else value
 
 
 def _compare(left: Value, operator: str, right: Value, quoted: bool = False) -> bool:
-    """Two sides that are both `quoted` are text, whatever they spell."""
+    """Apply a comparison operator, reading text as a number or a boolean where it spells one.
+
+    If both sides were `quoted`, they are compared as text.
+    """
     if operator in ("in", "notin"):
         if isinstance(right, list | tuple):
             return any(_compare(left, "eq", item) for item in right) == (operator == "in")
         return (left in right) == (operator == "in")
     left, right = _coerce_like(left, right), _coerce_like(right, left)
-    if (
-        not (quoted or any(isinstance(_to_number(v), str) for v in (left, right)))
-        and operator in _ORDERINGS
-    ):
+    if operator not in _ORDERINGS:
+        return bool(left == right) == (operator == "eq")
+    if not (quoted or any(isinstance(_to_number(v), str) for v in (left, right))):
         left, right = _to_number(left), _to_number(right)
-    if operator in _ORDERINGS:
-        return bool(_ORDERINGS[operator](left, right))
-    return bool(left == right) == (operator == "eq")
+    return bool(_ORDERINGS[operator](left, right))
 
 
-def _call_node(name: str, *arguments: nodes.Expr) -> nodes.Call:
+def _call(name: str, *arguments: nodes.Expr) -> nodes.Call:
     return nodes.Call(nodes.Name(name, "load"), list(arguments), [], None, None)
 
 
-def _both_quoted_node(*sides: nodes.Expr) -> nodes.Const:
+def _both_quoted(*sides: nodes.Expr) -> nodes.Const:
     return nodes.Const(all(isinstance(side, nodes.Const | nodes.Concat) for side in sides))
 
 
@@ -66,6 +66,8 @@ def _value_node(index: str) -> nodes.Expr:
 
 
 class _ConditionRewriter(NodeTransformer):
+    """Rewrites a parsed condition to read its inserted values, and to coerce their types."""
+
     def generic_visit(self, node: nodes.Node, *args: Value, **kwargs: Value) -> nodes.Node:
         node = super().generic_visit(node)
         if isinstance(node, nodes.Not):
@@ -75,21 +77,14 @@ class _ConditionRewriter(NodeTransformer):
         elif isinstance(node, nodes.Test) and node.name in ("None", "True", "False"):
             node.name = node.name.lower()
         elif isinstance(node, nodes.Add):
-            node.left, node.right = (
-                _call_node("_like", node.left, node.right),
-                _call_node("_like", node.right, node.left),
-            )
+            left, right = node.left, node.right
+            node.left, node.right = _call("_like", left, right), _call("_like", right, left)
         elif isinstance(node, nodes.BinExpr):
-            node.left, node.right = (
-                _call_node("_number", node.left),
-                _call_node("_number", node.right),
-            )
+            node.left, node.right = (_call("_number", node.left), _call("_number", node.right))
         elif isinstance(node, nodes.Compare):
             sides = pairwise([node.expr, *(operand.expr for operand in node.ops)])
             node, *rest = (
-                _call_node(
-                    "_compare", left, nodes.Const(operand.op), right, _both_quoted_node(left, right)
-                )
+                _call("_compare", left, nodes.Const(operand.op), right, _both_quoted(left, right))
                 for (left, right), operand in zip(sides, node.ops, strict=True)
             )
             for comparison in rest:
@@ -125,6 +120,7 @@ def _compile_condition(source: str) -> JinjaProgram:
 
 
 def evaluate_condition(pieces: Sequence[Piece], names: NameResolver) -> bool | Unknown:
+    """Return whether a rendered condition holds, or Unknown. Raises ExpressionError."""
     source, values = "", list[Value]()
     if any(isinstance(piece, InsertedValue) and piece.raw for piece in pieces):
         raise ExpressionError("`raw` has no place in a condition")
@@ -137,13 +133,8 @@ def evaluate_condition(pieces: Sequence[Piece], names: NameResolver) -> bool | U
     program = _compile_condition(source.strip())
     if has_unknown(values):
         return Unknown()
-    helpers = {
-        "_compare": _compare,
-        "_like": _coerce_like,
-        "_number": _to_number,
-        "_values": values,
-    }
-    (result,) = program.run(names, null=None, **_FUNCTIONS, **helpers)
+    helpers = {"_compare": _compare, "_like": _coerce_like, "_number": _to_number}
+    (result,) = program.run(names, null=None, _values=values, **_FUNCTIONS, **helpers)
     assert isinstance(result, InsertedValue)
     verdict = parse_boolean(result.value)
     if not isinstance(verdict, bool | Unknown):

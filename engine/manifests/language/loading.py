@@ -1,4 +1,4 @@
-"""A manifest's files as a Definition, and a Definition as variables and tasks."""
+"""Loads a manifest's files into a Definition, and parses that into variables and tasks."""
 
 import os
 import re
@@ -8,29 +8,32 @@ from itertools import chain
 from pathlib import Path
 
 from ...language.document import Document, Keys
-from ...language.files import read_text
+from ...language.files import check_total_size, read_text
 from ...model import limits
 from ...model.definition import Definition
 from ...model.errors import InvalidInput, Location, Problem, did_you_mean
 from ...model.inputs import ManifestInputs
 from ...model.values import Value
+from .ambiguous_values import AmbiguousValue, find_ambiguous
 from .scope import as_written, mark_templated
 from .specs import TYPED_KEYS
-from .unquoted import UnquotedManifestValue, find_unquoted
 
 _SECTIONS = ("import", "var", "env", "tasks")
 _TASK_KEYS = ("id", "name", "uses", "spec", "if", "loop", "var", "sub_tasks", "debug")
 _TEMPLATE_KEYS = {"heat_template_version", "AWSTemplateFormatVersion", "HeatTemplateFormatVersion"}
+_TOP_LEVEL_KEY = re.compile(r"""^(?:\{?[ \t]*["'](?=\w+["']))?(\w+)["']?[ \t]*:""", re.MULTILINE)
 _NAME_LENGTH = 40
 _last_loaded: "list[tuple[Definition, Manifest]]" = []
 
 
 @dataclass(slots=True)
 class TaskDefinition:
-    # Its last step in a path, unique among its siblings.
+    """A task as it is written in a manifest, before anything is rendered."""
+
+    # The last segment of its path, unique among its siblings.
     key: str
     location: Location
-    # Its keys, but for `sub_tasks`.
+    # Its keys and values, except `sub_tasks`.
     fields: dict[str, Value] = field(repr=False)
     members: "list[TaskDefinition] | None"
     locations: dict[str, Location]
@@ -44,7 +47,10 @@ def _absolute(path: Path | str, folder: Path | str = "") -> str:
 
 
 def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Definition:
-    """Raises InvalidInput. What `last` was given stands, and its files are read again."""
+    """Read a manifest, its imports and its variable files. Raises InvalidInput.
+
+    With `last`, an earlier definition, its variables are kept and its files are read again.
+    """
     root = _absolute(inputs.file)
     files: dict[str, str] = {} if inputs.text is None else {root: inputs.text}
     nothing: dict[str, Value] = {"var": {}, "env": {}, "folder": str(Path.cwd())}
@@ -60,16 +66,7 @@ def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Def
     def read(key: str) -> str:
         if key not in files:
             files[key] = read_text(Path(key))
-        if (
-            len(files) > limits.DEFINITION_FILES
-            or sum(map(len, files.values())) > limits.DEFINITION_BYTES
-        ):
-            raise InvalidInput(
-                Problem(
-                    f"the manifest is over the limit of {limits.DEFINITION_FILES:,} files "
-                    f"or {limits.DEFINITION_BYTES // 2**20} MiB"
-                )
-            )
+        check_total_size("manifest", len(files), sum(map(len, files.values())))
         return files[key]
 
     _last_loaded[:] = [(definition, Manifest(definition, read))]
@@ -77,7 +74,10 @@ def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Def
 
 
 def parse_manifest(definition: Definition) -> "Manifest":
-    """Loading, the preview and the run ask for the same one in turn, and none changes it."""
+    """Return the parsed form of a manifest's definition. Callers must not change it.
+
+    The one that was loaded last is cached, since the preview and the run ask for it again.
+    """
     for known, manifest in _last_loaded[:]:
         if known is definition:
             return manifest
@@ -85,19 +85,23 @@ def parse_manifest(definition: Definition) -> "Manifest":
 
 
 def is_manifest(file: Path, text: str | None = None) -> bool:
-    """By its sections alone, so that a manifest with a fault in it is still one."""
+    """Return whether a file is a manifest, judging only by its top-level keys.
+
+    So a manifest with an error in it is still recognised. `text` replaces the file's content.
+    """
     try:
         text = read_text(file) if text is None else text
     except InvalidInput:
         return False
-    keys = set(
-        re.findall(r"""^(?:\{?[ \t]*["'](?=\w+["']))?(\w+)["']?[ \t]*:""", text, re.MULTILINE)
-    )
+    keys = set(_TOP_LEVEL_KEY.findall(text))
     return bool(keys & {"tasks", "import"}) and not keys & _TEMPLATE_KEYS
 
 
 class Manifest:
-    """Raises InvalidInput. It reads no disk unless it is given `read`."""
+    """The variables, environment and tasks of a manifest and its imports.
+
+    Creating one raises InvalidInput. Files come from `read`, or else from the definition.
+    """
 
     def __init__(self, definition: Definition, read: Callable[[str], str] | None = None) -> None:
         self.folder = Path(definition.parameters["folder"])
@@ -105,9 +109,9 @@ class Manifest:
         self.environment: dict[str, Value] = {}
         self.tasks: list[TaskDefinition] = []
         self.warnings: list[Problem] = []
-        # Ambiguous values: those of tasks, and by name those of the variables that are in force.
-        self._unquoted: list[UnquotedManifestValue] = []
-        self._unquoted_variables: dict[str, list[UnquotedManifestValue]] = {}
+        # Ambiguous values in tasks, and by name in the variables that are in force.
+        self._unquoted: list[AmbiguousValue] = []
+        self._unquoted_variables: dict[str, list[AmbiguousValue]] = {}
         self._read = read or definition.files.__getitem__
         self._problems: list[Problem] = []
         self._count = 0
@@ -131,11 +135,12 @@ class Manifest:
         _make_keys_unique(self.tasks)
 
     @property
-    def unquoted(self) -> list[UnquotedManifestValue]:
-        """The values that YAML reads as other than they are written."""
+    def unquoted(self) -> list[AmbiguousValue]:
+        """The unquoted values that YAML reads differently from how they are written."""
         return [*chain.from_iterable(self._unquoted_variables.values()), *self._unquoted]
 
     def written_variables(self) -> dict[str, Value]:
+        """Return the variables as their author wrote them, with references unrendered."""
         return {name: as_written(value) for name, value in self.variables.items()}
 
     def _read_document(self, key: str) -> Document:
@@ -159,12 +164,12 @@ class Manifest:
             document.report((), "this is not a manifest: it has no 'tasks'")
         for name in data:
             if name not in _SECTIONS and (hint := did_you_mean(name, _SECTIONS)):
-                self.warnings.append(document.locate([name]).problem(f"'{name}' is ignored{hint}"))
+                document.warn((name,), f"'{name}' is ignored{hint}")
         for index, name in enumerate(self._require_list(document, ("import",), data.get("import"))):
             self._import(document, index, name, [*importers, key])
         self.variables |= self._read_variables(document, "var")
         for name, value in document.section("env").items():
-            if found := [*find_unquoted(document, ("env", name), data["env"])]:
+            if found := [*find_ambiguous(document, ("env", name), data["env"])]:
                 document.problems += [entry.problem() for entry in found]
             elif not isinstance(value, str):
                 document.report(("env", name), "a value under 'env' must be text; quote it")
@@ -181,11 +186,8 @@ class Manifest:
         if key in importers:
             return document.report(keys, f"'{name}' imports itself, directly or through others")
         if len(importers) > limits.REFERENCE_DEPTH:
-            raise InvalidInput(
-                document.locate(keys).problem(
-                    f"imports go past the limit of {limits.REFERENCE_DEPTH} deep"
-                )
-            )
+            message = f"imports go past the limit of {limits.REFERENCE_DEPTH} deep"
+            raise InvalidInput(document.locate(keys).problem(message))
         try:
             self._read(key)
         except InvalidInput as error:
@@ -197,7 +199,7 @@ class Manifest:
     def _read_variables(self, document: Document, section: str) -> dict[str, Value]:
         entries = document.section(section)
         for name in entries if section == "var" else ():
-            self._unquoted_variables[name] = [*find_unquoted(document, (section, name), entries)]
+            self._unquoted_variables[name] = [*find_ambiguous(document, (section, name), entries)]
         return {
             str(name): mark_templated(value, document.locate([section, name]), blocks=False)
             for name, value in entries.items()
@@ -223,9 +225,7 @@ class Manifest:
         if not (entry.get("uses") or entry.get("sub_tasks")):
             document.report(keys, "a task needs 'uses' or 'sub_tasks'")
         elif entry.get("uses") and entry.get("sub_tasks"):
-            self.warnings.append(
-                document.locate(keys).problem("'uses' is ignored beside 'sub_tasks'")
-            )
+            document.warn(keys, "'uses' is ignored beside 'sub_tasks'")
         for name, kinds, what in (
             ("uses", (str,), "text"),
             ("id", (str, int), "text"),
@@ -250,14 +250,14 @@ class Manifest:
 
 def _unquoted_in_task(
     document: Document, keys: Keys, entry: dict[str, Value]
-) -> Iterator[UnquotedManifestValue]:
+) -> Iterator[AmbiguousValue]:
     for name in ("var", "loop"):
         if name in entry:
-            yield from find_unquoted(document, (*keys, name), entry)
+            yield from find_ambiguous(document, (*keys, name), entry)
     spec = entry.get("spec")
     for name in spec if isinstance(spec, dict) else ():
         if name not in TYPED_KEYS:
-            yield from find_unquoted(document, (*keys, "spec", name), spec)
+            yield from find_ambiguous(document, (*keys, "spec", name), spec)
 
 
 def _strip_field(name: str, value: Value) -> Value:

@@ -1,7 +1,7 @@
-"""What a text with references comes to: its author's words, and the values between them."""
+"""The pieces of a rendered text: literal text that its author wrote, and inserted values."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
 
@@ -15,7 +15,7 @@ _BLOCK = re.compile(r"\{%[-+]?\s*(if|for|set|raw|with|filter|macro|call|include|
 
 @dataclass(frozen=True, slots=True)
 class InsertedValue:
-    """A value. It stays apart from the author's words, so that it is never read as code."""
+    """The value of one `${{ }}`. It is kept apart from literal text, so it is never run as code."""
 
     value: Value
     # The author wrote `| raw`.
@@ -26,65 +26,69 @@ Piece: TypeAlias = str | InsertedValue
 
 
 class RenderedText(str):
-    """A rendered text that remembers its pieces, in case it is used as code."""
+    """A rendered string that remembers its pieces, in case it is later used as code."""
 
     __slots__ = ("pieces",)
     pieces: Sequence[Piece]
 
 
-@dataclass(frozen=True, slots=True)
-class MissingReference:
-    """What a reference to nothing finds. `default` and `is defined` accept it."""
-
-    message: str
-    # Such as `var.tenant`, if the command line could still give it.
-    input: str | None = None
-
-    def error(self, message: str) -> "ExpressionError":
-        """Return the error for using it."""
-        return MissingInput(message, self.input) if self.input else ExpressionError(message)
-
-
 class ExpressionError(Exception):
-    """The caller knows where the expression stands."""
+    """An expression cannot be evaluated. Whoever catches this adds its location."""
 
 
 class MissingInput(ExpressionError):
-    """An expression needs a variable that neither the manifest nor the command line gives."""
+    """An expression needs an `input`, such as `var.tenant`, that has been given no value."""
 
-    def __init__(self, message: str, input: str) -> None:
+    def __init__(self, input: str, message: str) -> None:
         super().__init__(message)
         self.input = input
 
 
+class MissingTask(ExpressionError):
+    """An expression refers to a task that has not run yet, or does not exist."""
+
+
+@dataclass(frozen=True, slots=True)
+class MissingReference:
+    """The result of looking up a name that does not exist. `default` and `is defined` accept it."""
+
+    message: str
+    # Given a message, makes the error for any other use of it.
+    error: Callable[[str], ExpressionError] = ExpressionError
+
+
 class OutputNotKnown(Exception):
-    """In a preview, the expression needs a task's output."""
+    """An expression needs a task's output, which a preview does not have."""
 
 
 class NameResolver(Protocol):
-    """What an expression is evaluated against."""
+    """The variables, secrets and limits with which an expression is evaluated."""
 
     secrets: ManifestSecrets
 
-    def find(self, path: Sequence[Value]) -> Value: ...
+    def find(self, path: Sequence[Value]) -> Value:
+        """Return the value at a path such as `["var", "tenant"]`, or a MissingReference."""
 
     def spend(self, characters: int = 0) -> None:
-        """Raises once the time or the room for this value is used up."""
+        """Count characters against the limits.
+
+        Raises ExpressionError once time or size runs out.
+        """
 
 
 def has_blocks(source: str) -> bool:
+    """Return whether a text has Jinja blocks, such as `{% if %}`."""
     return bool(_BLOCK.search(source))
 
 
 def inline_raw_values(pieces: Sequence[Piece]) -> list[Piece]:
-    """What is `raw` joins the author's words. The values inside such a text stay values."""
+    """Turn each value marked `raw` into literal text. Values inserted into it stay values."""
     result: list[Piece] = []
     for piece in pieces:
-        if isinstance(piece, InsertedValue) and piece.raw:
-            value = piece.value
-            result += (
-                inline_raw_values(value.pieces) if isinstance(value, RenderedText) else [str(value)]
-            )
-        else:
+        if not (isinstance(piece, InsertedValue) and piece.raw):
             result.append(piece)
+        elif isinstance(piece.value, RenderedText):
+            result += inline_raw_values(piece.value.pieces)
+        else:
+            result.append(str(piece.value))
     return result

@@ -1,4 +1,4 @@
-"""Jinja's sandbox, taught to find references, to keep values apart from text, and to stop."""
+"""A Jinja sandbox that resolves references, keeps values apart from text, and enforces limits."""
 
 import re
 from collections.abc import Callable, Iterator, MappingView, Sequence
@@ -14,6 +14,7 @@ from jinja2.visitor import NodeTransformer
 
 from ...model.errors import InvalidInput, did_you_mean
 from ...model.values import Unknown, Value
+from . import size_limits
 from .pieces import (
     ROOTS,
     ExpressionError,
@@ -23,14 +24,6 @@ from .pieces import (
     OutputNotKnown,
     Piece,
     has_blocks,
-)
-from .size_limits import (
-    check_call,
-    check_operation,
-    estimate_size,
-    limit_size,
-    limited_range,
-    result_too_large,
 )
 
 _current: ContextVar[tuple[NameResolver, list[Piece]]] = ContextVar("evaluation")
@@ -43,26 +36,32 @@ _BOOLEANS = {"true": True, "false": False}
 
 
 class _Undefined(jinja2.ChainableUndefined, jinja2.StrictUndefined):
-    """Any use is an error, but `default` may stand after several missing steps."""
+    """An undefined value. Any use is an error, but `a.b.c
+    default(x)` works without `a`.
+    """
 
     __slots__ = ()
     __repr__ = jinja2.StrictUndefined._fail_with_undefined_error
 
 
 def parse_boolean(value: Value) -> Value:
-    """The command line and tables give `true` and `false` as text."""
+    """Return the text `true` or `false` as a boolean, and any other value unchanged.
+
+    The command line and tables give booleans as text.
+    """
     return _BOOLEANS.get(value.strip().lower(), value) if isinstance(value, str) else value
 
 
 def _run_limited(
     name: str, subject: Value, arguments: list[Value], work: Callable[[], Value]
 ) -> Value:
+    """Run a filter or a method of `subject` within the limits, and return its result."""
     names, _ = _current.get()
     names.spend()
-    check_call(name, subject, arguments)
-    result = limit_size(work())
+    size_limits.check_call(name, subject, arguments)
+    result = size_limits.limit_size(work())
     secrets = names.secrets
-    # What is made from a secret is one too.
+    # Text that is derived from a secret is a secret too.
     made = isinstance(subject, str) and isinstance(result, str | bytes)
     if made and secrets.occur_in(subject) and not secrets.occur_in(str(result)):
         secrets.add(result)
@@ -81,6 +80,7 @@ def _limit_filter(name: str, function: Callable[..., Value]) -> Callable[..., Va
 
 
 def _to_data(value: Value) -> Value:
+    """Return a Jinja result as plain JSON data. Raises if it is undefined or not data."""
     if type(value) is jinja2.Undefined:
         return ""  # From `a if b` without an `else`.
     if isinstance(value, jinja2.Undefined):
@@ -107,8 +107,9 @@ def _find(_: Context, path: Sequence[Value]) -> Value:
 
 @jinja2.pass_context
 def _emit(_: Context, value: Value, kind: str) -> str:
+    """Append one piece of output to the current evaluation, or return it if it is captured."""
     names, pieces = _current.get()
-    names.spend(estimate_size(value))
+    names.spend(size_limits.estimate_size(value))
     if kind == "captured":
         return str(value)
     pieces.append(value if kind == "words" else InsertedValue(_to_data(value), kind == "raw"))
@@ -117,6 +118,7 @@ def _emit(_: Context, value: Value, kind: str) -> str:
 
 @jinja2.pass_context
 def _each(_: Context, items: Value) -> Iterator[Value]:
+    """Yield a loop's items, checking the time limit before each."""
     names = _current.get()[0]
     for item in items:
         names.spend()
@@ -136,7 +138,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
             undefined=_Undefined,
         )
         del self.globals["lipsum"]
-        self.globals["range"] = limited_range
+        self.globals["range"] = size_limits.limited_range
         self.filters |= {
             "bool": lambda value: bool(parse_boolean(value)),
             "len": len,
@@ -149,7 +151,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         self.filters |= {"_find": _find, "_emit": _emit, "_each": _each}
 
     def getitem(self, obj: Value, argument: Value) -> Value:
-        """A key called `items` is a key, whether or not it is there."""
+        """Look up a key. In a map, a missing key such as `items` never finds a method instead."""
         if not isinstance(obj, dict):
             return super().getitem(obj, argument)
         for key in (argument, str(argument)):
@@ -164,8 +166,8 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         return _run_limited(name, subject, given, lambda: call(__context, __obj, *args, **kwargs))
 
     def call_binop(self, context: Context, operator: str, left: Value, right: Value) -> Value:
-        check_operation(operator, left, right)
-        return limit_size(super().call_binop(context, operator, left, right))
+        size_limits.check_operation(operator, left, right)
+        return size_limits.limit_size(super().call_binop(context, operator, left, right))
 
 
 @lru_cache
@@ -174,10 +176,15 @@ def jinja_environment(blocks: bool) -> _Sandbox:
 
 
 def filter_node(node: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Filter:
+    """Return the Jinja node for `node
+    name(arguments)`.
+    """
     return nodes.Filter(node, name, list(arguments), [], None, None, lineno=1)
 
 
 class _JinjaRewriter(NodeTransformer):
+    """Rewrites a Jinja tree so that lookups, output and loops go through this module's filters."""
+
     def __init__(self, tree: nodes.Node) -> None:
         own = {name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"}
         self.roots = set(ROOTS) - own
@@ -256,7 +263,7 @@ class _JinjaRewriter(NodeTransformer):
 
 
 class JinjaProgram:
-    """One expression, or a whole text that has blocks."""
+    """The compiled form of one expression, or of a whole text that has blocks."""
 
     def __init__(self, body: list[nodes.Node]) -> None:
         tree = nodes.Template(body)
@@ -266,6 +273,10 @@ class JinjaProgram:
         self._template = jinja_environment(True).from_string(tree)
 
     def run(self, names: NameResolver, **given: Value) -> list[Piece]:
+        """Evaluate it, with `given` as extra names, and return the pieces.
+
+        Raises ExpressionError.
+        """
         pieces: list[Piece] = []
         token = _current.set((names, pieces))
         try:
@@ -278,7 +289,7 @@ class JinjaProgram:
         except (ExpressionError, InvalidInput):
             raise
         except (MemoryError, RecursionError):
-            raise result_too_large() from None
+            raise size_limits.result_too_large() from None
         except jinja2.UndefinedError as error:
             raise ExpressionError(str(error)) from None
         except Exception as error:
@@ -289,7 +300,7 @@ class JinjaProgram:
 
 
 def _quote_hyphenated_keys(match: re.Match[str]) -> str:
-    """`tasks.first-step.output` is a path, although Jinja would subtract."""
+    """Rewrite `tasks.first-step.output` with brackets, or Jinja would read a subtraction."""
     root, *keys = match[2].split(".")
     path = root
     for index, key in enumerate(keys):
@@ -301,14 +312,17 @@ def _quote_hyphenated_keys(match: re.Match[str]) -> str:
 
 def syntax_error(error: Exception) -> ExpressionError:
     if isinstance(error, jinja2.TemplateSyntaxError):
-        said = (error.message or "").replace("end of print statement", "}}")
-        return ExpressionError(f"not a valid expression: {said}")
+        reason = (error.message or "").replace("end of print statement", "}}")
+        return ExpressionError(f"not a valid expression: {reason}")
     return ExpressionError("the expression is nested too deeply, or has too long a number")
 
 
 @lru_cache(maxsize=1024)
 def compile_text(source: str) -> tuple[str | JinjaProgram, ...]:
-    """Each reference is a program of its own, so that an unknown one hides no fault in the next."""
+    """Compile a text into literal strings and programs. Raises ExpressionError.
+
+    Each reference is a program of its own, so that an unknown one hides no error in the next.
+    """
     source = _DOTTED.sub(_quote_hyphenated_keys, _COMMENT.sub("", source))
     try:
         body = jinja_environment(has_blocks(source)).parse(source).body
@@ -328,7 +342,7 @@ _expression_cache: dict[str, JinjaProgram] = {}
 
 
 def _compile_expression(node: nodes.Expr) -> JinjaProgram:
-    """Compiling is slow, and a manifest makes the same reference many times."""
+    """Compile one expression, with a cache: it is slow, and manifests repeat references."""
     key = repr(node)
     program = _expression_cache.get(key) or JinjaProgram([nodes.Output([node])])
     if len(_expression_cache) < 4096:

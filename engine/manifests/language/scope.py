@@ -1,10 +1,11 @@
-"""What references can reach. Only what an author wrote is rendered; all else is data."""
+"""Resolves references and renders texts. Only text that an author wrote is rendered, never data."""
 
 import re
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ...language.reader import line_of
@@ -18,6 +19,7 @@ from .pieces import (
     InsertedValue,
     MissingInput,
     MissingReference,
+    MissingTask,
     OutputNotKnown,
     Piece,
     RenderedText,
@@ -34,13 +36,17 @@ _PLAIN_PATH = re.compile(rf"\$\{{\{{ *((?:{'|'.join(ROOTS)})(?:\.[A-Za-z_]\w*)*)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TemplatedText:
-    """An author's text that holds references."""
+    """A text of a manifest that holds references or blocks, and so needs rendering."""
 
     source: str
     location: Location
 
 
-class _TemplatedMap(dict[Value, Value]):
+class TaskNotRun(InvalidInput):
+    """A text refers to a task that has not run by the time that the text is rendered."""
+
+
+class TemplatedMap(dict[Value, Value]):
     """A map with a `TemplatedText` somewhere in it."""
 
 
@@ -48,40 +54,41 @@ class _TemplatedList(list[Value]):
     """A list with a `TemplatedText` somewhere in it."""
 
 
+_CONTAINERS = (TemplatedMap, _TemplatedList)
+
+
 def mark_templated(value: Value, at: Location, blocks: bool = True) -> Value:
-    """Parsed data, with each text that holds references made a `TemplatedText`."""
+    """Return a copy of parsed data in which each text with references is a `TemplatedText`.
+
+    Without `blocks`, `{% %}` alone does not make a text templated.
+    """
     if isinstance(value, str):
-        live = "${{" in value or (blocks and has_blocks(value))
-        return TemplatedText(value, at) if live else str(value)
+        templated = "${{" in value or (blocks and has_blocks(value))
+        return TemplatedText(value, at) if templated else str(value)
     if not isinstance(value, dict | list):
         return value
     keys = list(value) if isinstance(value, dict) else range(len(value))
     items = [mark_templated(value[key], at.child(key, line_of(value, key)), blocks) for key in keys]
     names = [mark_templated(key, at, blocks) for key in value] if isinstance(value, dict) else []
-    live = any(
-        isinstance(item, TemplatedText | _TemplatedMap | _TemplatedList) for item in items + names
-    )
+    templated = any(isinstance(item, (TemplatedText, *_CONTAINERS)) for item in items + names)
     if isinstance(value, list):
-        return _TemplatedList(items) if live else items
-    return (_TemplatedMap if live else dict)(zip(names, items, strict=True))
+        return _TemplatedList(items) if templated else items
+    return (TemplatedMap if templated else dict)(zip(names, items, strict=True))
 
 
 def as_written(value: Value) -> Value:
-    """As the author wrote it."""
-    if isinstance(value, _TemplatedMap):
+    """Undo `mark_templated`: return the value as its author wrote it."""
+    if isinstance(value, TemplatedMap):
         return {as_written(key): as_written(item) for key, item in value.items()}
     if isinstance(value, _TemplatedList):
         return [as_written(item) for item in value]
     return value.source if isinstance(value, TemplatedText) else value
 
 
-def templated_map(entries: Mapping[str, Value]) -> dict[str, Value]:
-    """A map that may come to hold texts with references."""
-    return _TemplatedMap(entries)
-
-
 @dataclass(frozen=True, slots=True)
 class _DottedPath:
+    """A plain reference such as `${{ var.a.b }}`, which is resolved without Jinja."""
+
     keys: list[str]
 
     def run(self, scope: "ManifestScope") -> list[Piece]:
@@ -96,7 +103,7 @@ class _DottedPath:
 
 
 def _split_text(source: str) -> "Sequence[str | _DottedPath | JinjaProgram]":
-    """Most texts hold only dotted paths, and need no Jinja."""
+    """Split a text into literal strings and references. Jinja is used only if it is needed."""
     split = _PLAIN_PATH.split(source)
     if not any(mark in words for words in split[::2] for mark in ("${{", "{%", "{#")):
         return [
@@ -108,6 +115,8 @@ def _split_text(source: str) -> "Sequence[str | _DottedPath | JinjaProgram]":
 
 
 class ManifestScope:
+    """Renders texts within the limits, against `var`, `env`, `tasks`, `self` and `item`."""
+
     def __init__(
         self,
         variables: Mapping[str, Value],
@@ -116,21 +125,21 @@ class ManifestScope:
         secrets: ManifestSecrets,
     ) -> None:
         self.secrets = secrets
-        self.variables = templated_map(variables)
+        self.variables = TemplatedMap(variables)
         self.tasks: dict[str, Value] = {}
         self.roots: dict[str, Value] = {
             "var": self.variables,
-            "env": templated_map({**host, **environment}),
+            "env": TemplatedMap({**host, **environment}),
             "tasks": self.tasks,
         }
-        # What was read of the host's environment, so that a run can see what its preview saw.
+        # The host's variables that were read, so that a run can use the values of its preview.
         self.host_variables_read: dict[str, str | None] = {}
         # Whether any value may be unknown, as in a preview.
         self.previewing = False
-        # In a validation, a name that the command line could still give is a warning.
+        # For validation: a missing name that the command line could still give is only a warning.
         self.allow_missing_inputs = False
         self.warnings: list[Problem] = []
-        # Variables that were looked for in vain.
+        # Variables that were looked up and do not exist.
         self.missing_variables: dict[str, None] = {}
         # Inputs such as `var.tenant` that were used without a value or a default.
         self.required_inputs: set[str] = set()
@@ -141,11 +150,15 @@ class ManifestScope:
         self._deadline = 0.0
         self._size_left = 0
         self._characters = 0
-        # In a preview, once a value has used all of a limit, no other is given the chance.
+        # In a preview, once one value has used up a limit, no other is rendered.
         self._exhausted = False
         self._refusal: Problem | None = None
 
     def spend(self, characters: int = 0) -> None:
+        """Count characters against the limits.
+
+        Raises ExpressionError once time or size runs out.
+        """
         self._size_left -= characters
         self._characters += characters if characters > limits.SMALL_CHARACTERS else 0
         if self._size_left < 0:
@@ -162,32 +175,29 @@ class ManifestScope:
             )
 
     def find(self, path: Sequence[Value]) -> Value:
+        """Return the rendered value at a path, or a MissingReference. Raises OutputNotKnown."""
         if len(path) > 1 and path[0] == "env":
             self.host_variables_read[str(path[1])] = self._host.get(str(path[1]))
         value: Value = self.roots
         for depth, key in enumerate(path):
-            if isinstance(value, TemplatedText) or (
-                isinstance(value, _TemplatedMap)
-                and key not in value
-                and TemplatedText in map(type, value)
-            ):
+            # The key may be one that the map computes.
+            absent = isinstance(value, TemplatedMap) and key not in value
+            if isinstance(value, TemplatedText) or (absent and TemplatedText in map(type, value)):
                 value = self.render(value)
             if isinstance(value, Unknown):
                 raise OutputNotKnown
             if isinstance(value, dict) and str(key) in value:
                 value = value[str(key)]
             elif (
-                isinstance(value, list | str)
-                and type(key) is int
+                type(key) is int
+                and isinstance(value, list | str)
                 and -len(value) <= key < len(value)
             ):
                 value = value[key]
             else:
                 return self._missing_reference(path, depth, value)
         # A map or a list without references was searched for secrets when it was set.
-        searched = isinstance(value, dict | list) and not isinstance(
-            value, _TemplatedMap | _TemplatedList
-        )
+        searched = isinstance(value, dict | list) and not isinstance(value, _CONTAINERS)
         value = self.render(value)
         if self.previewing and has_unknown(value):
             raise OutputNotKnown
@@ -201,19 +211,23 @@ class ManifestScope:
     ) -> MissingReference:
         name = ".".join(map(str, path[: depth + 1]))
         hint = did_you_mean(path[depth], as_written(within)) if isinstance(within, dict) else ""
+        error: Callable[[str], ExpressionError] = ExpressionError
         if depth == 0:
             hint = "; only a task with a `loop` has one" if name == "item" else ""
         elif depth == 1 and path[0] == "tasks":
-            hint = hint or "; no task with that id has run by then"
+            hint, error = hint or "; no task with that id has run by then", MissingTask
         elif depth == 1 and path[0] in ("var", "env"):
             self.missing_variables |= {str(path[1]): None} if path[0] == "var" else {}
             hint = hint or f"; give it with -{path[0][0]} {path[1]}=VALUE"
-            return MissingReference(f"{name} is not defined{hint}", name)
-        return MissingReference(f"{name} is not defined{hint}")
+            error = partial(MissingInput, name)
+        return MissingReference(f"{name} is not defined{hint}", error)
 
     @contextmanager
     def evaluating(self, text: TemplatedText) -> Iterator[None]:
-        """The limits cover a text together with all the texts that it leads to."""
+        """Apply the limits to a block that evaluates `text`, and locate its errors there.
+
+        The limits cover a text together with all the texts that it refers to.
+        """
         if self._refusal:
             raise InvalidInput(self._refusal)
         if not self._rendering:
@@ -241,9 +255,12 @@ class ManifestScope:
             if self._exhausted and self.previewing:
                 self._refusal = problem
             self._exhausted = False
-            raise InvalidInput(problem) from None
+            raise (TaskNotRun if isinstance(error, MissingTask) else InvalidInput)(
+                problem
+            ) from None
 
     def render_pieces(self, text: TemplatedText) -> list[Piece]:
+        """Render a text into literal text and inserted values. Raises InvalidInput."""
         result: list[Piece] = []
         with self.evaluating(text):
             for part in _split_text(text.source):
@@ -256,11 +273,11 @@ class ManifestScope:
                     self.warnings.append(text.location.problem(str(error)))
                     result.append(InsertedValue(Unknown()))
         if self._short_secrets:
-            self._learn_enclosing_words(result)
+            self._mask_enclosing_words(result)
         return result
 
-    def _learn_enclosing_words(self, pieces: list[Piece]) -> None:
-        """A word that a short secret was put into is a secret too."""
+    def _mask_enclosing_words(self, pieces: list[Piece]) -> None:
+        """Make a secret of each word that a short secret was inserted into."""
         texts = [piece if isinstance(piece, str) else str(piece.value) for piece in pieces]
         whole, end = "".join(texts), 0
         for piece, text in zip(pieces, texts, strict=True):
@@ -275,12 +292,12 @@ class ManifestScope:
                 self.secrets.add(whole[first:last])
 
     def render(self, value: Value) -> Value:
-        """Raises InvalidInput."""
+        """Return a value with all its references resolved. Raises InvalidInput."""
         if isinstance(value, TemplatedText):
             return join_pieces(self.render_pieces(value), keep_type=not has_blocks(value.source))
         if isinstance(value, _TemplatedList):
             return [self.render(item) for item in value]
-        if isinstance(value, _TemplatedMap):
+        if isinstance(value, TemplatedMap):
             keys = [self.render(key) for key in value]
             items = zip(map(str, keys), map(self.render, value.values()), strict=True)
             return derived_unknown(keys) or dict(items)
@@ -288,7 +305,7 @@ class ManifestScope:
 
 
 def join_pieces(pieces: Sequence[Piece], keep_type: bool = False) -> Value:
-    """A lone reference keeps its type."""
+    """Join pieces into one text. With `keep_type`, a lone value is returned as it is."""
     values = [piece.value for piece in pieces if isinstance(piece, InsertedValue)]
     if keep_type and len(pieces) == len(values) == 1:
         return values[0]

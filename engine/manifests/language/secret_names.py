@@ -21,7 +21,7 @@ _SECRET = re.compile(
     rf"|\b({_ACCOUNTS}|sql|mysql|pg|redis|rabbit|ldap|mail|ftp|ssh|smtp|bind|key|store)?(pass|ps?w)"
     r"|\b(cred|psk|jwt|otp))s?\b"
 )
-# After a secret's name, one of these means a fact about the secret, as in `password_length`.
+# After a secret's name, these words name a fact about it, as in `password_length`.
 _ABOUT_A_SECRET = re.compile(
     r"\b(id|uuid|name|username|type|kind|url|uri|endpoint|host|port|path|file|filename|dir|folder"
     r"|length|len|size|min|max|count|limit|rate|policy|policie|pattern|regex|format|algorithm|class"
@@ -30,13 +30,16 @@ _ABOUT_A_SECRET = re.compile(
     r"|provider|backend|driver|source|store|manager|version|ref|arn|label|prompt|field|prefix"
     r"|issuer|audience|domain|region|check|reset|rotation|change|changed|through|description)s?\b"
 )
-# In a map of credentials, these say whose they are.
+# In a map of credentials, these keys only identify their owner, and are not secret.
 _LABEL = re.compile(r"(^|[-_])(id|name|user|username|type|region|email|state|at)$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
 def is_secret_name(name: str, within_secret: bool = False) -> bool:
-    """`within_secret` says that it is a key of a map that has a secret's name."""
+    """Return whether a name, such as `db_password`, suggests that its value is secret.
+
+    `within_secret` says that it is a key of a map that has a secret's name.
+    """
     words = " ".join(_WORD.findall(name)).lower()
     # An odd use of capitals, as in PASSword, must not hide a word.
     for spelling in (words, " ".join(_WORD.findall(name.lower()))):
@@ -50,7 +53,7 @@ def is_secret_name(name: str, within_secret: bool = False) -> bool:
 
 
 def is_secret_entry(name: str, value: Value, within_secret: bool = False) -> bool:
-    """As `is_secret_name`, but a working directory under the name `pwd` is no password."""
+    """Return whether a named value is secret. A working directory named `pwd` is not."""
     if not is_secret_name(name, within_secret):
         return False
     if within_secret or not (isinstance(value, str) and value.startswith("/")):

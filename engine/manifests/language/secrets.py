@@ -1,4 +1,4 @@
-"""Which of a manifest's values are secret. It has no way to say so, so their names decide."""
+"""Finds and masks a manifest's secrets. A manifest cannot declare them, so their names decide."""
 
 import json
 import re
@@ -7,6 +7,7 @@ from urllib.parse import quote_plus, unquote
 
 import yaml
 
+from ...language.masking import compose, mask_nodes
 from ...model.values import MASK, Scrubber, Secret, Value
 from .secret_names import is_secret_entry, is_secret_name
 
@@ -25,32 +26,31 @@ def _is_maskable(value: Value) -> bool:
 
 
 class ManifestSecrets(Scrubber):
+    """The secrets of one preview or run, learnt as values appear, and masked in what is shown."""
+
     def __init__(self) -> None:
         super().__init__()
         self.known: set[str] = set()
         self._short_words: set[str] = set()
-        # Those that hold more than letters and digits.
+        # Short secrets that hold other characters than letters and digits.
         self._short_others: set[str] = set()
 
     def add(self, secret: Value) -> None:
+        """Learn one secret, together with its longer lines and its escaped forms."""
         text = str(secret).strip()
         if text not in self.known:
             self.known.add(text)
             # Output is shown line by line.
-            lines = [
-                line for line in map(str.strip, text.split("\n")) if len(line) >= _SHORTEST_LINE
-            ]
+            lines = [s for s in map(str.strip, text.split("\n")) if len(s) >= _SHORTEST_LINE]
             # As `tojson` and `urlencode` write it in a map.
-            escaped = (
-                json.dumps(text)[1:-1].translate(_HTML_SAFE),
-                quote_plus(text, errors="replace"),
-            )
+            as_json = json.dumps(text)[1:-1].translate(_HTML_SAFE)
+            escaped = as_json, quote_plus(text, errors="replace")
             if short := 0 < len(text) < _SHORTEST_ANYWHERE:
                 (self._short_words if _WORD.fullmatch(text) else self._short_others).add(text)
             self.learn(Secret([text, *lines, *(() if short else escaped)]))
 
     def is_short(self, value: Value) -> bool:
-        """Whether it is a secret that cannot be found inside a longer word."""
+        """Return whether a value is a secret too short to be searched for inside longer words."""
         if not ((self._short_words or self._short_others) and _is_maskable(value)):
             return False
         return str(value) in self._short_words or str(value) in self._short_others
@@ -64,11 +64,16 @@ class ManifestSecrets(Scrubber):
         return text
 
     def collect_from_host(self, environment: Mapping[str, str]) -> None:
-        """Learn the host's secrets. A switch, such as USE_TOKEN=1, is none."""
+        """Learn the secrets in the host's environment.
+
+        A switch, such as USE_TOKEN=1, is not one.
+        """
         self.collect({k: v for k, v in environment.items() if v.lower() not in _SWITCHES})
 
     def collect(self, value: Value, secret: bool = False) -> None:
-        """Learn what in `value` is marked, has a secret's name, or is a URL's password."""
+        """Learn the parts of `value` that are marked, have a secret's name, or are a URL's
+        password.
+        """
         if isinstance(value, Secret):
             inner = value.value
             if isinstance(inner, dict | list):
@@ -89,22 +94,23 @@ class ManifestSecrets(Scrubber):
                 self.add(unquote(password))
 
     def occur_in(self, text: str) -> bool:
+        """Return whether a text contains a known secret."""
         return any(secret in text for secret in self._texts)
 
     def find_in(self, value: Value) -> Secret:
-        """Those that `value` holds, to be known again when it is read back."""
+        """Return the known secrets that `value` contains, so that they can be stored with it."""
         text = json.dumps(value)
         return Secret([secret for secret in self.known if json.dumps(secret)[1:-1] in text])
 
     def mark_entries(self, entries: dict[str, Value]) -> dict[str, Value]:
-        """With a mark on each entry that holds a secret."""
+        """Return the entries, with each value that holds a secret wrapped in `Secret`."""
         return {
             name: value if self.mask_value({name: value}) == {name: value} else Secret(value)
             for name, value in entries.items()
         }
 
     def mask_value(self, value: Value, secret: bool = False) -> Value:
-        """With each secret masked, and the text around it kept."""
+        """Return a copy of `value` with each secret masked, and the text around it kept."""
         if isinstance(value, dict):
             return {
                 self.scrub(k): self.mask_value(v, is_secret_entry(k, v, secret))
@@ -117,12 +123,12 @@ class ManifestSecrets(Scrubber):
         return self.scrub(value) if isinstance(value, str) else value
 
     def mask_source(self, text: str) -> str:
-        """A manifest's text as it was written, but for its secrets."""
+        """Return a manifest's text as it was written, with its secrets masked."""
         try:
-            pending = [(yaml.compose(text.replace("\t", " "), yaml.SafeLoader), False)]
+            pending = [(compose(text), False)]
         except (yaml.YAMLError, RecursionError):
             return "# This manifest's secrets cannot be told from the rest; --reveal shows it.\n"
-        spans, seen = set(), set()
+        found, seen = [], set()
         while pending:
             node, secret = entry = pending.pop()
             if entry in seen:
@@ -135,8 +141,5 @@ class ManifestSecrets(Scrubber):
             elif isinstance(node, yaml.SequenceNode):
                 pending += [(item, secret) for item in node.value]
             elif node and secret and not re.fullmatch(r"|\$\{\{[\w. ]*\}\}", node.value):
-                spans.add((node.start_mark.index, node.end_mark.index))
-        for start, end in sorted(spans, reverse=True):
-            end = start + len(text[start:end].rstrip())
-            text = f'{text[:start]}"{MASK}"{text[end:]}'
-        return self.scrub(text)
+                found.append(node)
+        return self.scrub(mask_nodes(text, found))

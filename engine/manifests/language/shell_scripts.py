@@ -1,7 +1,8 @@
-"""A shell task's script, with its values in variables.
+"""Builds a shell task's script so that inserted values reach bash as variables, never as code.
 
-No value but the digits of a `{1..3}` is part of the text that bash parses. The script is read only
-to quote each variable as its place needs, and to find where bash would evaluate what it expands.
+No value but the digits of a `{1..3}` is part of the text that bash parses. The script is scanned
+only to quote each variable as its place needs, and to find where bash would evaluate what it
+expands.
 """
 
 import re
@@ -39,20 +40,25 @@ _SUBSCRIPT_WITH_CODE = re.compile(r"\w\[.*(\$[({]|`|[<>]\()", re.DOTALL)
 
 @dataclass(frozen=True, slots=True)
 class ShellScript:
+    """A bash script that reads its values from variables, and the code that sets those."""
+
     text: str
     # Bash that sets the variables. It may hold secrets.
     assignments: str = field(repr=False)
 
 
 class _BashScanner:
-    """Each method reads one construct, from just after its opening to just after its end."""
+    """Scans a bash script to learn how each placeholder is quoted, and where it is evaluated.
+
+    Each method reads one construct, from just after its opening to just after its end.
+    """
 
     def __init__(self, text: str) -> None:
         self.text, self.at = text, 0
         self.end = len(text)
-        # What takes the place of a character, by position. `{}` is a hole's variable.
+        # The replacement for a character, by position. `{}` stands for a placeholder's variable.
         self.edits: dict[int, str] = {}
-        # Spans in which a value must be a whole number, or a plain word.
+        # Spans in which a value must be a whole number, and those in which it must be a plain word.
         self.numbers: list[tuple[int, int]] = []
         self.code: list[tuple[int, int]] = []
         # Whether the script may take a variable's content for a number or a name.
@@ -68,15 +74,15 @@ class _BashScanner:
         self.numbers.append((start, end))
         self.evaluates |= bool(re.search(r"[A-Za-z_$`]", self.text[start:end]))
 
-    def _expansion(self, hole: str, quoted: bool) -> None:
-        """One character, or the construct that it opens."""
+    def _expansion(self, template: str, quoted: bool) -> None:
+        """Read one character, or the expansion that it opens. `template` quotes a placeholder."""
         start = self.at
         if self._consume("\\" + _PLACEHOLDER) or self._consume("$" + _PLACEHOLDER):
-            self.edits[start], self.edits[start + 1] = "\\" + self.text[start], hole
+            self.edits[start], self.edits[start + 1] = "\\" + self.text[start], template
         elif self._consume(_PLACEHOLDER):
-            self.edits[start] = hole
-        elif self._consume("\\") or self._consume(
-            "$$" if self.text[start + 2 : start + 3] != _PLACEHOLDER else "\\"
+            self.edits[start] = template
+        elif self._consume("\\") or (
+            not self.text.startswith(_PLACEHOLDER, start + 2) and self._consume("$$")
         ):
             self.at = start + 2
         elif self._consume("$(("):
@@ -105,10 +111,10 @@ class _BashScanner:
             if not plain:
                 self._expansion('"{}"', quoted=False)
 
-    def _single_quoted(self, hole: str, escapes: bool) -> None:
+    def _single_quoted(self, template: str, escapes: bool) -> None:
         while self.at < self.end and not self._consume("'"):
             if self.text[self.at] == _PLACEHOLDER:
-                self.edits[self.at] = hole
+                self.edits[self.at] = template
             elif escapes and self.text.startswith("\\" + _PLACEHOLDER, self.at):
                 self.edits[self.at] = "\\\\"
             elif escapes and self.text[self.at] == "\\":
@@ -150,6 +156,7 @@ class _BashScanner:
         return None
 
     def commands(self, closing: str = "") -> None:
+        """Read commands, up to the character `closing` or the end of the script."""
         words: list[tuple[int, int]] = []
         cases = 0
         while self.at < self.end:
@@ -164,10 +171,8 @@ class _BashScanner:
             if self.text.startswith("\\\n", start):
                 self.at += 2
             elif character == "#":
-                while self.at < self.end and self.text[self.at] not in (
-                    "\n",
-                    closing * (closing == "`"),
-                ):
+                comment_ends = "\n`" if closing == "`" else "\n"
+                while self.at < self.end and self.text[self.at] not in comment_ends:
                     self.edits |= {self.at: ""} if self.text[self.at] == _PLACEHOLDER else {}
                     self.at += 1
             elif self._consume("<<<"):
@@ -182,12 +187,7 @@ class _BashScanner:
                 self._arithmetic("(", ")", 2)
             elif self._consume("("):
                 self.commands(")")
-            elif (
-                self._consume(">&")
-                or self._consume("<&")
-                or self._consume("&>")
-                or character in "<>"
-            ):
+            elif any(map(self._consume, (">&", "<&", "&>"))) or character in "<>":
                 self.at = max(self.at, start + 1)
             elif character in _WORD_END:
                 self._scan_command(words)
@@ -213,7 +213,7 @@ class _BashScanner:
         return bool(ends) and ends[0] == "[[" and ends[1] != "]]"
 
     def _scan_command(self, spans: list[tuple[int, int]]) -> None:
-        """Find the words of one command that bash evaluates."""
+        """Record which words of one command bash evaluates as code or as arithmetic."""
         words = [self.text[start:end] for start, end in spans]
         name = next((word for word in words if not _ASSIGNMENT.match(word)), "")
         for index, (word, span) in enumerate(zip(words, spans, strict=True)):
@@ -261,15 +261,16 @@ class _BashScanner:
 
 @lru_cache(maxsize=1024)
 def _scan(text: str) -> _BashScanner:
-    reader = _BashScanner(text)
+    scanner = _BashScanner(text)
     try:
-        reader.commands()
+        scanner.commands()
     except RecursionError:
         raise ExpressionError("the script is nested too deeply") from None
-    return reader
+    return scanner
 
 
-def _check_value(value: Value, at: int, reader: _BashScanner) -> str:
+def _check_value(value: Value, at: int, scanner: _BashScanner) -> str:
+    """Return a value as text, or raise ExpressionError if it is unsafe at position `at`."""
     text = str(value)
     if isinstance(value, Unknown):
         return ""
@@ -277,15 +278,15 @@ def _check_value(value: Value, at: int, reader: _BashScanner) -> str:
         raise ExpressionError("a value holds a NUL character, which bash cannot be given")
     if _HALF_CHARACTER.search(text):
         raise ExpressionError("a value holds half of a character, which bash cannot be given")
-    if any(start <= at < end for start, end in reader.numbers):
+    if any(start <= at < end for start, end in scanner.numbers):
         if not _INTEGER.fullmatch(text):
             raise ExpressionError("a value in bash arithmetic must be a whole number")
-    elif any(start <= at < end for start, end in reader.code) and not _PLAIN.fullmatch(text):
+    elif any(start <= at < end for start, end in scanner.code) and not _PLAIN.fullmatch(text):
         raise ExpressionError(
             "bash would read a value as code here, as after `eval` or `sh -c`; "
             "pass it as an argument, or write `| raw` if it is code"
         )
-    elif reader.evaluates and _SUBSCRIPT_WITH_CODE.search(text):
+    elif scanner.evaluates and _SUBSCRIPT_WITH_CODE.search(text):
         raise ExpressionError(
             "a value looks like an array's subscript with a command in it, "
             "which this script's arithmetic could run"
@@ -294,27 +295,30 @@ def _check_value(value: Value, at: int, reader: _BashScanner) -> str:
 
 
 def build_script(pieces: Sequence[Piece]) -> ShellScript:
-    """Raises ExpressionError for a value that cannot be kept as text. Unknown values pass."""
+    """Build the script for a rendered `run`. Unknown values are not checked.
+
+    Raises ExpressionError for a value that bash could run as code.
+    """
     pieces = inline_raw_values(pieces)
     values = [piece.value for piece in pieces if isinstance(piece, InsertedValue)]
     text = "".join(piece if isinstance(piece, str) else _PLACEHOLDER for piece in pieces)
-    holes = [found.start() for found in re.finditer(_PLACEHOLDER, text)]
-    if len(holes) != len(values):
+    positions = [found.start() for found in re.finditer(_PLACEHOLDER, text)]
+    if len(positions) != len(values):
         raise ExpressionError("the script holds a NUL character")
     if not values:
         return ShellScript(text, "")
     if text.strip() == _PLACEHOLDER:
         raise ExpressionError("the whole script is a value; write `| raw` to run it as code")
-    reader = _scan(text)
+    scanner = _scan(text)
     characters, settings = list(text), []
-    for at, edit in reader.edits.items():
+    for at, edit in scanner.edits.items():
         characters[at] = edit
     ranges = [range(*found.span()) for found in _RANGE.finditer(text)]
-    for index, (at, value) in enumerate(zip(holes, values, strict=True)):
+    for index, (at, value) in enumerate(zip(positions, values, strict=True)):
         # With `?`, a function that is exported to another shell fails rather than see nothing.
-        characters[at] = reader.edits.get(at, '"{}"').format(f"${{_stackview_{index}?}}")
+        characters[at] = scanner.edits.get(at, '"{}"').format(f"${{_stackview_{index}?}}")
         # Bash expands `{1..3}` before any variable, and digits are never code.
         if any(at in span for span in ranges) and re.fullmatch(r"-?[0-9]+", str(value)):
             characters[at] = str(value)
-        settings.append(f"_stackview_{index}={shlex.quote(_check_value(value, at, reader))}\n")
+        settings.append(f"_stackview_{index}={shlex.quote(_check_value(value, at, scanner))}\n")
     return ShellScript("".join(characters), "".join(settings))

@@ -1,4 +1,4 @@
-"""Keeping an expression's values within the stated limits, before the memory is spent."""
+"""Keeps the values of an expression within the size limits, before the memory is used."""
 
 import re
 from collections.abc import ItemsView, Iterator, KeysView, Sequence, ValuesView
@@ -26,7 +26,7 @@ def result_too_large() -> ExpressionError:
 
 
 def estimate_size(value: Value) -> int:
-    """Roughly its length when written out. Raises past the limit."""
+    """Return roughly a value's length when written out. Raises ExpressionError past the limit."""
     total, pending = 0, [value]
     while pending:
         item = pending.pop()
@@ -42,7 +42,7 @@ def estimate_size(value: Value) -> int:
 
 
 def limit_size(value: Value) -> Value:
-    """A lazy result becomes a list."""
+    """Return the value, an iterator as a list. Raises ExpressionError if it is too large."""
     if not isinstance(value, Iterator):
         estimate_size(value)
         return value
@@ -63,6 +63,7 @@ def limited_range(*ends: int) -> range:
 
 
 def check_call(name: str, subject: Value, arguments: Sequence[Value]) -> None:
+    """Raise ExpressionError if the filter or method `name` could give too large a result."""
     numbers = [abs(number) for number in arguments if isinstance(number, int)]
     if name in _PADDERS and max(numbers, default=0) > limits.RESULT_VALUES:
         raise result_too_large()
@@ -78,6 +79,7 @@ def check_call(name: str, subject: Value, arguments: Sequence[Value]) -> None:
 
 
 def check_operation(operator: str, left: Value, right: Value) -> None:
+    """Raise ExpressionError if `*`, `**` or `%` would give too large a result."""
     if isinstance(left, int) and isinstance(right, int):
         bits = {"*": left.bit_length() + right.bit_length(), "**": (left.bit_length() - 1) * right}
         if bits.get(operator, 0) > _BITS:

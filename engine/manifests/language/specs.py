@@ -1,4 +1,4 @@
-"""What `uses` names, and what each module's `spec` must hold."""
+"""The modules that a task's `uses` can name, and the rules for each module's `spec`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from ...model.errors import did_you_mean
 from ...model.values import Unknown, Value, format_value
 from .pieces import ExpressionError
 
-# A spec's key takes values of these types, or one of these words.
+# The rule for a spec's key: the types that it takes, or the words that it may be.
 _Rule: TypeAlias = Value
 _SECONDS = (int, float)
 _PATH = (str, list)
@@ -36,7 +36,7 @@ VERBS: dict[str, dict[str, str | None]] = {
 class _SpecRules:
     required: dict[str, _Rule] = field(default_factory=dict)
     optional: dict[str, _Rule] = field(default_factory=dict)
-    # Other keys are the author's own, to be read through `self`.
+    # If true, other keys are allowed, for the author to read through `self`.
     open: bool = False
 
 
@@ -90,7 +90,10 @@ TYPED_KEYS = {"output"} | {
 
 
 def module_name(uses: str) -> str:
-    """A built-in's name, `python` or `web`."""
+    """Return the module for a `uses`: a built-in's name, `python` or `web`.
+
+    Raises ExpressionError.
+    """
     if uses.startswith("@"):
         prefix, _, name = uses.partition("/")
         name = "resource" if name == "resources" else name
@@ -122,13 +125,16 @@ def module_name(uses: str) -> str:
 
 
 def enabled_verbs(spec: dict[str, Value]) -> dict[str, Value]:
-    """A resource task's steps that are switched on, with their methods."""
+    """Return a resource task's steps, such as `read`, each with the method that it calls."""
     verbs: dict[str, Value] = VERBS[spec.get("mode") or "DEFAULT"] | (spec.get("verb") or {})
     return {step: method for step, method in verbs.items() if method}
 
 
 def convert_text_values(module: str, spec: dict[str, Value]) -> None:
-    """Read text as the number or boolean that its key takes, since `-v` gives only text."""
+    """Convert a spec's texts in place to the numbers or booleans that their keys take.
+
+    `-v` gives only text.
+    """
     for key, rule in _SPECS[module].optional.items():
         value = spec.get(key)
         if isinstance(value, str) and rule in (_SECONDS, int) and value.isdecimal():
@@ -138,13 +144,13 @@ def convert_text_values(module: str, spec: dict[str, Value]) -> None:
 
 
 def spec_errors(module: str, spec: dict[str, Value]) -> Iterator[str]:
+    """Yield a message for each way in which a spec breaks its module's rules."""
     rules = _SPECS[module]
     found = [f"'{key}' is required" for key in rules.required if key not in spec]
     for key, rule in (rules.required | rules.optional).items():
         value, allowed = spec.get(key), rule if isinstance(rule, tuple) else (rule,)
-        if isinstance(value, Unknown) or (
-            value is None and (key not in spec or key in rules.optional)
-        ):
+        left_out = value is None and (key not in spec or key in rules.optional)
+        if left_out or isinstance(value, Unknown):
             continue
         if isinstance(allowed[0], str):
             if value not in allowed:
@@ -154,12 +160,10 @@ def spec_errors(module: str, spec: dict[str, Value]) -> Iterator[str]:
             found.append(f"'{key}' must be {' or '.join(kinds)}")
         elif rule in (_SECONDS, int) and not value > 0:
             found.append(f"'{key}' must be more than 0")
-    output = spec.get("output")
-    for key in ("options", "append_origin_columns") if isinstance(output, dict) else ():
-        if module in ("resource", "join") and not isinstance(
-            spec["output"].get(key, {}), dict | Unknown
-        ):
-            found.append(f"'output.{key}' must be a map")
+    if module in ("resource", "join") and isinstance(output := spec.get("output"), dict):
+        for key in ("options", "append_origin_columns"):
+            if not isinstance(output.get(key, {}), dict | Unknown):
+                found.append(f"'output.{key}' must be a map")
     yield from found
     if module == "excel" and spec.get("action") == "append" and spec.get("data") is None:
         yield "'append' needs 'data': a row, or a list of rows"

@@ -1,11 +1,12 @@
-"""A manifest's tasks in order, each rendered when its turn comes.
+"""Walks a manifest's tasks in order, rendering each only when it is reached.
 
-A preview and a run take the same walk. The run gives each call's output back; the preview leaves
-it unknown.
+A preview and a run take the same walk. The run sets each call's `output` before it asks for the
+next step, and the preview leaves it unknown.
 """
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 from urllib.parse import quote
@@ -18,24 +19,27 @@ from ...model.values import Unknown, Value
 from . import specs
 from .loading import Manifest, TaskDefinition, too_many_tasks
 from .pieces import InsertedValue, Piece, inline_raw_values
-from .scope import ManifestScope, TemplatedText, as_written, join_pieces, templated_map
+from .scope import ManifestScope, TaskNotRun, TemplatedMap, TemplatedText, as_written, join_pieces
 from .secrets import ManifestSecrets
 from .shell_scripts import ShellScript, build_script
+
+_LONE_REFERENCE = re.compile(r"\$\{\{((?!\}\}).)*\}\}", re.DOTALL)
 
 
 @dataclass(slots=True)
 class TaskStep:
-    """`open` and `close` stand around the members of a loop or a group.
+    """One step of a walk: a rendered task to call or to skip, or an edge of a loop or a group.
 
-    `defer` is a loop over a list that is not known yet. After a `fault`, only a preview goes on.
+    `open` and `close` stand around the members of a loop or a group. `defer` is a loop over a list
+    that is not known yet. After an `error`, only a preview goes on.
     """
 
-    kind: Literal["call", "skip", "open", "close", "defer", "fault"]
+    kind: Literal["call", "skip", "open", "close", "defer", "error"]
     path: str
-    # What it uses, or `loop` or `group`.
+    # The task's `uses`, or `loop` or `group`.
     label: str
     location: Location
-    # The sibling before it.
+    # The path of the sibling before it.
     after: str | None
     certain: bool = True
     name: str = ""
@@ -62,11 +66,13 @@ class TaskStep:
         return self.label in ("loop", "group")
 
     def module_calls(self) -> "Sequence[TaskStep]":
-        """The call itself, or those of a loop whose items are not known yet."""
+        """Return this step if it is a call, or the calls of a loop whose items are unknown."""
         return [self] if self.kind == "call" else self.calls
 
 
 class TaskWalker:
+    """Iterates over a manifest's steps, keeping the scope that later tasks are rendered in."""
+
     def __init__(
         self, manifest: Manifest, host: Mapping[str, str], secrets: ManifestSecrets
     ) -> None:
@@ -76,7 +82,7 @@ class TaskWalker:
         secrets.collect([manifest.variables, manifest.environment])
 
     def __iter__(self) -> Iterator[TaskStep]:
-        """Raises InvalidInput past the limit on tasks."""
+        """Yield the steps. Raises InvalidInput past the limit on the number of tasks."""
         return self._walk_tasks(self._manifest.tasks, "", True)
 
     def _count_tasks(self, count: int, at: Location) -> None:
@@ -90,25 +96,16 @@ class TaskWalker:
         after = None
         for task in tasks:
             self._count_tasks(1, task.location)
-            turn = TaskStep(
-                "call",
-                child_path(parent, task.key),
-                _task_label(task),
-                task.location,
-                after,
-                certain,
-            )
-            self.scope.roots["self"] = templated_map({"name": task.key, "id": None} | task.fields)
+            path = child_path(parent, task.key)
+            step = TaskStep("call", path, _task_label(task), task.location, after, certain)
+            self.scope.roots["self"] = TemplatedMap({"name": task.key, "id": None} | task.fields)
             self.scope.roots.pop("item", None)
-            yield from (
-                self._walk_loop(task, turn)
-                if "loop" in task.fields
-                else self._walk_task(task, turn)
-            )
-            after = turn.path
+            walk = self._walk_loop if "loop" in task.fields else self._walk_task
+            yield from walk(task, step)
+            after = path
 
-    def _walk_loop(self, task: TaskDefinition, turn: TaskStep) -> Iterator[TaskStep]:
-        scope, whole = self.scope, replace(turn, kind="open", label="loop")
+    def _walk_loop(self, task: TaskDefinition, step: TaskStep) -> Iterator[TaskStep]:
+        scope, whole = self.scope, replace(step, kind="open", label="loop")
         try:
             items = scope.render(task.fields["loop"])
             if not isinstance(items, list | Unknown | None):
@@ -122,9 +119,9 @@ class TaskWalker:
         id, own = as_written(task.fields.get("id")), scope.roots["self"]
         results: list[Value] = []
         if isinstance(items, Unknown):
-            # One round with an unknown item finds the faults that any item would meet.
+            # One round with an unknown item finds the errors that any item would meet.
             scope.roots["item"] = items
-            rounds = list(self._walk_task(task, replace(turn, certain=False)))
+            rounds = list(self._walk_task(task, replace(step, certain=False)))
             problems = [problem for one in rounds for problem in one.problems]
             calls = [call for one in rounds for call in one.module_calls()]
             yield replace(whole, kind="defer", problems=problems, calls=calls)
@@ -134,21 +131,16 @@ class TaskWalker:
         yield whole
         for index, item in enumerate(items or []):
             scope.roots |= {"self": own, "item": item}
-            after = f"{turn.path}/{index - 1}" if index else None
-            member = replace(turn, path=f"{turn.path}/{index}", after=after)
+            after = f"{step.path}/{index - 1}" if index else None
+            member = replace(step, path=f"{step.path}/{index}", after=after)
             yield from self._walk_task(task, member, results)
             refund_member_time()
-        if (
-            id
-            and not results
-            and not task.members
-            and not isinstance(task.fields["id"], TemplatedText)
-        ):
+        if id and not (results or task.members or isinstance(task.fields["id"], TemplatedText)):
             scope.tasks.setdefault(str(id), results)
         yield replace(whole, kind="close")
 
     def _walk_task(
-        self, task: TaskDefinition, turn: TaskStep, results: list[Value] | None = None
+        self, task: TaskDefinition, step: TaskStep, results: list[Value] | None = None
     ) -> Iterator[TaskStep]:
         scope = self.scope
         try:
@@ -156,46 +148,50 @@ class TaskWalker:
             scope.secrets.collect(variables)
             if isinstance(variables, dict):
                 scope.variables |= (
-                    variables if turn.certain else dict.fromkeys(variables, Unknown())
+                    variables if step.certain else dict.fromkeys(variables, Unknown())
                 )
-            turn.condition = str(as_written(task.fields.get("if", "")))
+            step.condition = str(as_written(task.fields.get("if", "")))
             verdict = self._evaluate_if(task)
-            turn.certain &= not isinstance(verdict, Unknown)
-            turn.name = self._render_name(task)
+            step.certain &= not isinstance(verdict, Unknown)
+            step.name = self._render_name(task)
             if verdict and not task.members:
-                self._render_call(task, turn)
+                self._render_call(task, step)
         except InvalidInput as error:
-            yield self._error_step(task, turn, error)
+            yield self._error_step(task, step, error)
             return
         if not verdict:
-            yield replace(turn, kind="skip")
+            yield replace(step, kind="skip")
         elif task.members:
-            yield replace(turn, kind="open")
-            yield from self._walk_tasks(task.members, turn.path, turn.certain)
-            yield replace(turn, kind="close")
+            yield replace(step, kind="open")
+            yield from self._walk_tasks(task.members, step.path, step.certain)
+            yield replace(step, kind="close")
         else:
-            yield turn
-            self._store_result(turn, results)
+            yield step
+            self._store_result(step, results)
 
-    def _store_result(self, turn: TaskStep, results: list[Value] | None) -> None:
-        if not turn.id:
+    def _store_result(self, step: TaskStep, results: list[Value] | None) -> None:
+        """Make a task's result readable as `tasks.ID`. In a loop, it is added to `results`."""
+        if not step.id:
             return
-        result = {"name": turn.name or turn.id, "id": turn.id, "uses": turn.uses}
-        result |= {"state": "COMPLETE", "spec": turn.spec, "output": turn.output}
+        result = {"name": step.name or step.id, "id": step.id, "uses": step.uses}
+        result |= {"state": "COMPLETE", "spec": step.spec, "output": step.output}
         if results is not None:
-            results.append(result if turn.certain else Unknown())
-        sure = turn.certain and not (results and Unknown in map(type, results[:1]))
+            results.append(result if step.certain else Unknown())
+        sure = step.certain and not (results and Unknown in map(type, results[:1]))
         if results and not sure:
-            results[0] = Unknown()  # Which place each later result takes is not known either.
-        self.scope.tasks[turn.id] = (results or result) if sure else Unknown()
+            results[0] = Unknown()  # The indexes of later results are unknown too.
+        self.scope.tasks[step.id] = (results or result) if sure else Unknown()
 
-    def _error_step(self, task: TaskDefinition, turn: TaskStep, error: InvalidInput) -> TaskStep:
-        """What it would have set is unknown, so that one fault is reported once."""
+    def _error_step(self, task: TaskDefinition, step: TaskStep, error: InvalidInput) -> TaskStep:
+        """Return the step for a task that cannot be rendered.
+
+        All that the task would have set becomes unknown, so that one error is reported once.
+        """
         self.scope.tasks[str(as_written(task.fields.get("id")))] = Unknown()
         self.scope.variables |= dict.fromkeys(as_written(task.fields.get("var") or {}), Unknown())
         for member in task.members or ():
-            self._error_step(member, turn, error)
-        return replace(turn, kind="fault", problems=error.problems)
+            self._error_step(member, step, error)
+        return replace(step, kind="error", problems=error.problems)
 
     def _evaluate_if(self, task: TaskDefinition) -> bool | Unknown:
         condition = task.fields.get("if", True)
@@ -213,7 +209,10 @@ class TaskWalker:
         return self.scope.render_pieces(text) if isinstance(text, TemplatedText) else [text]
 
     def _render_name(self, task: TaskDefinition) -> str:
-        """A label is no reason to stop: that of a skipped task may refer to anything."""
+        """Return a task's rendered name, or the name as written if that fails.
+
+        A failure is only a warning, since the name of a skipped task may refer to anything.
+        """
         name = task.fields.get("name") or ""
         try:
             rendered = self.scope.render(name)
@@ -222,60 +221,56 @@ class TaskWalker:
             rendered = Unknown()
         return str(as_written(name) if isinstance(rendered, Unknown) else rendered)
 
-    def _render_call(self, task: TaskDefinition, turn: TaskStep) -> None:
+    def _render_call(self, task: TaskDefinition, step: TaskStep) -> None:
+        """Render a task's id, spec, module and script into `step`. Raises InvalidInput."""
         scope, fields = self.scope, task.fields
         id = scope.render(fields.get("id") or "")
-        turn.id = "" if isinstance(id, Unknown) else str(id)
-        turn.debug = scope.render(fields.get("debug")) is True
-        earlier = scope.tasks.get(turn.id)
-        turn.earlier_output = earlier.get("output") if isinstance(earlier, dict) else None
-        turn.spec = spec = scope.render(fields.get("spec") or {})
+        step.id = "" if isinstance(id, Unknown) else str(id)
+        step.debug = scope.render(fields.get("debug")) is True
+        earlier = scope.tasks.get(step.id)
+        step.earlier_output = earlier.get("output") if isinstance(earlier, dict) else None
+        step.spec = spec = scope.render(fields.get("spec") or {})
         scope.secrets.collect(spec)
         uses = _build_uses(self._render_pieces(fields["uses"]))
         if isinstance(uses, Unknown):
             return
         with scope.evaluating(TemplatedText("", task.locate("uses"))):
-            turn.uses, turn.module = uses, specs.module_name(uses)
+            step.uses, step.module = uses, specs.module_name(uses)
         scope.secrets.collect(uses)
         if isinstance(spec, Unknown):
             return
         at = task.locate("spec")
         if not isinstance(spec, dict):
             raise InvalidInput(at.problem("'spec' must be a map"))
-        turn.spec = spec = dict(spec)
-        specs.convert_text_values(turn.module, spec)
-        if faults := list(specs.spec_errors(turn.module, spec)):
-            raise InvalidInput(map(at.problem, faults))
-        scope.warnings += map(at.problem, specs.unused_key_warnings(turn.module, spec))
-        if turn.module in ("shell", "python"):
-            turn.environment = dict(self._render_environment())
-            scope.secrets.collect(turn.environment)
-        if turn.module == "shell":
-            self._render_script(fields["spec"], turn, at)
+        step.spec = spec = dict(spec)
+        specs.convert_text_values(step.module, spec)
+        if errors := list(specs.spec_errors(step.module, spec)):
+            raise InvalidInput(map(at.problem, errors))
+        scope.warnings += map(at.problem, specs.unused_key_warnings(step.module, spec))
+        if step.module in ("shell", "python"):
+            step.environment = dict(self._render_environment())
+            scope.secrets.collect(step.environment)
+        if step.module == "shell":
+            self._render_script(fields["spec"], step, at)
 
     def _render_environment(self) -> Iterator[tuple[str, str]]:
         for name, value in self._manifest.environment.items():
-            try:
+            # A variable that comes from a task is set only once that task has run.
+            with suppress(TaskNotRun):
                 yield name, str(self.scope.render(value))
-            except InvalidInput as error:
-                # One that comes from a task is set only once that task has run.
-                if not re.match(r"tasks\.[^.]* is not defined", error.problems[0].message):
-                    raise
 
-    def _render_script(self, spec: Value, turn: TaskStep, at: Location) -> None:
+    def _render_script(self, spec: Value, step: TaskStep, at: Location) -> None:
         run = spec.get("run") if isinstance(spec, dict) else None
         if run is None:
             raise InvalidInput(at.problem("a script must be written under 'run', not be a value"))
-        # The pieces of the text that is shown, if it kept them: a second rendering could differ.
-        rendered = turn.spec["run"]
-        lone = isinstance(run, TemplatedText) and re.fullmatch(
-            r"\$\{\{((?!\}\}).)*\}\}", run.source, re.S
-        )
+        # Reuse the pieces of the text that is shown, if it has any: a second rendering could
+        # differ.
+        rendered = step.spec["run"]
+        lone = isinstance(run, TemplatedText) and _LONE_REFERENCE.fullmatch(run.source)
         pieces = (not lone and getattr(rendered, "pieces", None)) or self._render_pieces(run)
-        with self.scope.evaluating(
-            TemplatedText("", run.location if isinstance(run, TemplatedText) else at)
-        ):
-            turn.script, turn.source = build_script(pieces), as_written(run)
+        at = run.location if isinstance(run, TemplatedText) else at
+        with self.scope.evaluating(TemplatedText("", at)):
+            step.script, step.source = build_script(pieces), as_written(run)
 
 
 def _task_label(task: TaskDefinition) -> str:
@@ -287,7 +282,7 @@ def _task_label(task: TaskDefinition) -> str:
 
 
 def _build_uses(pieces: Sequence[Piece]) -> str | Unknown:
-    """Past a web address's host, a value is one step of the path, or one parameter."""
+    """Join the pieces of a `uses`. After a URL's host, each value is percent-encoded."""
     if isinstance(join_pieces(pieces), Unknown):
         return Unknown()
     text = ""

@@ -1,26 +1,29 @@
-"""Choosing and renaming a record's fields, each by `path` or `path|alias`."""
+"""Selects and renames the fields of records."""
 
 from itertools import takewhile
 
 from ...model.values import Value
-from .context import TaskFailed
+from ..errors import TaskFailed
 
 
-def _value_at(value: Value, keys: list[str]) -> Value:
+def value_at(value: Value, keys: list[str]) -> Value:
+    """Return the value that `keys` lead to, or None. A name applies to every item of a list."""
     if not keys:
         return value
     if isinstance(value, list):
         if keys[0].isdecimal():
-            return _value_at(value[int(keys[0])], keys[1:]) if int(keys[0]) < len(value) else None
-        return [_value_at(item, keys) for item in value]
+            return value_at(value[int(keys[0])], keys[1:]) if int(keys[0]) < len(value) else None
+        return [value_at(item, keys) for item in value]
     if not isinstance(value, dict):
         return None
     # A tag's name may have dots of its own.
     whole = ".".join(keys)
-    return value[whole] if whole in value else _value_at(value.get(keys[0]), keys[1:])
+    return value[whole] if whole in value else value_at(value.get(keys[0]), keys[1:])
 
 
 class ColumnSelection:
+    """A list of columns, each written `path` or `path|alias`, to pick from records."""
+
     def __init__(self, rules: Value, aliases: bool = True) -> None:
         if not rules or not isinstance(rules, list):
             raise TaskFailed("the columns must be a list, each `path` or `path|alias`")
@@ -32,9 +35,9 @@ class ColumnSelection:
 
     @property
     def fields(self) -> list[str]:
-        """What to ask a service for."""
+        """The paths to request from a service, cut off at their first list index."""
         starts = (takewhile(lambda key: not key.isdecimal(), keys) for keys in self._paths.values())
         return sorted({".".join(keys) for keys in starts})
 
     def select(self, record: Value) -> dict[str, Value]:
-        return {name: _value_at(record, keys) for name, keys in self._paths.items()}
+        return {name: value_at(record, keys) for name, keys in self._paths.items()}

@@ -1,4 +1,4 @@
-"""What a module is given. A module that fails raises `TaskFailed`."""
+"""What a module is given to run a task, and what it tells a preview."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from os.path import expanduser
 from pathlib import Path
 
-from ...model import limits
-from ...model.errors import ResourceError
+from ...model.plan import Plan
 from ...model.values import Value
+from ..errors import TaskFailed, TaskInterrupted
 from ..language.secrets import ManifestSecrets
 from ..language.steps import TaskStep
 from .watchdog import Watchdog
@@ -16,32 +16,18 @@ from .watchdog import Watchdog
 POLL_SECONDS = 0.05
 
 
-class TaskFailed(ResourceError):
-    """`output` is what the task had come to by then."""
-
-    def __init__(self, reason: str, output: Value = None) -> None:
-        super().__init__(reason)
-        self.output = output
-
-
-class TaskInterrupted(TaskFailed):
-    """It was stopped part-way, so how much of its work is done is not known."""
-
-
-def output_limit_message(what: str) -> str:
-    return f"{what} is over the limit of {limits.TASK_OUTPUT_BYTES // 2**20} MiB"
-
-
 @dataclass(slots=True)
 class TaskContext:
+    """Everything that a module needs to run or preview one task."""
+
     step: TaskStep
-    # Where the manifest was previewed.
+    # The working directory in which the manifest was previewed.
     folder: Path
-    # The host's.
+    # The host's environment variables.
     environment: dict[str, str] = field(repr=False)
     secrets: ManifestSecrets
     stopped: Callable[[], bool] = lambda: False
-    # Puts lines in the journal.
+    # Adds lines to the task's events.
     log: Callable[[str], None] = lambda text: None
     # Whether `environment` is just this process's, so that a child needs no copy of it.
     inherits_environment: bool = False
@@ -55,7 +41,10 @@ class TaskContext:
         return spec
 
     def data_path(self, name: str | list[Value]) -> Path:
-        """A file of data. A list gives the steps of its path."""
+        """Return the path of a data file, relative to `folder`.
+
+        A list gives the path's segments.
+        """
         if isinstance(name, list):
             name = "/".join([*map(str, name[:-1]), *(str(n).replace("/", "") for n in name[-1:])])
         if "\0" in name:
@@ -63,17 +52,17 @@ class TaskContext:
         return self.folder / expanduser(name)  # noqa: PTH111
 
     def source_candidates(self, name: str) -> tuple[Path, Path]:
-        """Where code or a template may be: beside the file that names it, or else with the data."""
+        """Return where a script or a template may be: beside the manifest, or in `folder`."""
         beside = Path(self.step.location.file or "").parent / expanduser(name)  # noqa: PTH111
         return beside, self.data_path(name)
 
     def source_path(self, name: str) -> Path:
-        """The first of its `places` that exists."""
+        """Return the first of the `source_candidates` that exists, or else the first."""
         places = self.source_candidates(name)
         return next(filter(Path.exists, places), places[0])
 
     def stop_check(self, default_seconds: float | None = None) -> Callable[[], None]:
-        """A check that raises once the task is cancelled, or past its `timeout`."""
+        """Return a function that raises TaskInterrupted once the task is cancelled or timed out."""
         seconds, start = self.spec.get("timeout") or default_seconds, time.monotonic()
 
         def check() -> None:
@@ -83,3 +72,16 @@ class TaskContext:
                 raise TaskInterrupted(f"timed out after {seconds:g} seconds")
 
         return check
+
+
+@dataclass(frozen=True, slots=True)
+class TaskPreview:
+    """What a module can tell about a task by reading only, without running it."""
+
+    note: str = ""
+    warnings: list[str] = field(default_factory=list)
+    # The rest is for `@modules/stack`.
+    plan: Plan | None = None
+    deferred: bool = False
+    # For a stack whose plan is deferred: the binding of the cloud that was shown.
+    cloud: str = ""

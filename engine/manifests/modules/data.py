@@ -1,4 +1,4 @@
-"""The modules that only work something out: concat, join and date."""
+"""The modules that only compute a value: concat, join and date."""
 
 import json
 import re
@@ -7,14 +7,16 @@ from datetime import UTC, datetime, timedelta
 
 from ...model import limits
 from ...model.values import Value
+from ..errors import TaskFailed
 from .columns import ColumnSelection
-from .context import TaskContext, TaskFailed
+from .context import TaskContext
 
 _RELATIVE = re.compile(r"\s*now(?:/([dwm]))?\s*(?:([+-])\s*(\d{1,6})([smhdw]))?\s*")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def concat(call: TaskContext) -> Value:
+    """Return the output of the last task with this id, followed by `data`."""
     earlier = call.step.earlier_output or []
     if not isinstance(earlier, list):
         raise TaskFailed(f"the earlier output of '{call.step.id}' is not a list")
@@ -22,6 +24,7 @@ def concat(call: TaskContext) -> Value:
 
 
 def join(call: TaskContext) -> Value:
+    """Join two lists of rows on `join_keys`, and return the chosen columns."""
     spec = call.spec
     left, right, keys = spec["origin_data"], spec["other_data"], spec["join_keys"]
     if not all(isinstance(row, dict) for row in left + right):
@@ -47,7 +50,7 @@ def _column_names(rows: list[Value]) -> list[str]:
 
 
 def _join_rows(left: list[Value], right: list[Value], keys: list[str], how: str) -> list[Value]:
-    """A column that both sides have ends in `_x` and `_y`."""
+    """Join rows as SQL does. A column that both sides have gets the suffixes `_x` and `_y`."""
     sides = _column_names(left), _column_names(right)
     for names, key in ((names, key) for names in sides for key in keys):
         if names and key not in names:
@@ -95,6 +98,7 @@ def _parse_date(text: str) -> datetime:
 
 
 def date(call: TaskContext) -> Value:
+    """Return the years, months and days around `base_date`, by name."""
     try:
         return _date_values(_parse_date(call.spec.get("base_date") or "now"))
     except (ValueError, OverflowError):

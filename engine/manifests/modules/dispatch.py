@@ -1,4 +1,4 @@
-"""Each module's work and its foresight. A module is imported when a task first uses it."""
+"""Hands each task to its module, to run or to preview. A module is imported on first use."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from ...model.errors import Refused, StackviewError
 from ...model.values import Value
-from ..preview import TaskPreview
+from ..errors import TaskFailed
 from ..previewed_files import FileRecorder, python_files
 from . import stack
-from .context import TaskContext, TaskFailed
+from .context import TaskContext, TaskPreview
 
 if TYPE_CHECKING:
     from .spaceone import SpaceOneConnections
@@ -31,7 +31,7 @@ NO_GRPC = (
 
 
 class ModuleDispatcher:
-    """What the tasks of one preview or one run share."""
+    """Calls the modules for one preview or one run, and holds the connections that they share."""
 
     def __init__(
         self, stacks: stack.StackEngine, apply_stack: Callable[[TaskContext], Value] | None = None
@@ -40,6 +40,7 @@ class ModuleDispatcher:
         self._connections: SpaceOneConnections | None = None
         self._seen_stacks: set[str] = set()
         self._unreachable: set[str] = set()
+        self.recorder = FileRecorder()
 
     def close(self) -> None:
         if self._connections:
@@ -54,7 +55,7 @@ class ModuleDispatcher:
         return self._connections
 
     def run(self, call: TaskContext) -> Value:
-        """Blocks. Not for those that start a process."""
+        """Run a task and return its output. It blocks. Shell and Python tasks do not come here."""
         name = call.step.module
         if name == "stack":
             assert self._apply_stack
@@ -67,22 +68,25 @@ class ModuleDispatcher:
         module, function = _FUNCTIONS[name].split(".")
         return getattr(import_module(f".{module}", __package__), function)(call)
 
-    def record_files(self, call: TaskContext, recorder: FileRecorder) -> None:
+    def record_files(self, call: TaskContext) -> None:
         """Record the templates and Python files of a task, as far as their names are known."""
         name, spec = call.step.module, call.spec if isinstance(call.step.spec, dict) else {}
         if name == "python":
-            recorder.record(call.source_candidates(call.step.uses)[:1])
-            recorder.record(python_files(call.source_path(call.step.uses)))
+            self.recorder.record(call.source_candidates(call.step.uses)[:1])
+            self.recorder.record(python_files(call.source_path(call.step.uses)))
         elif name == "stack" and spec:
-            stack.record_files(call, self._stacks, recorder)
+            stack.record_files(call, self._stacks, self.recorder)
         elif name == "resource" and isinstance(output := spec.get("output"), dict):
             options = output.get("options")
             file = options.get("file") if isinstance(options, dict) else None
             if output.get("template") == "file" and isinstance(file, str):
-                recorder.record([call.data_path(file)])
+                self.recorder.record([call.data_path(file)])
 
     def preview(self, call: TaskContext, first: bool) -> TaskPreview:
-        """What cannot be read now is a warning: an earlier task may yet bring it about."""
+        """Return what a task would do. `first` says that no task runs before it.
+
+        A failed read is only a warning, since an earlier task may yet create what is missing.
+        """
         name = call.step.module
         if not isinstance(call.step.spec, dict):
             return stack.deferred_preview(self._stacks, None) if name == "stack" else TaskPreview()

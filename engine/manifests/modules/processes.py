@@ -1,7 +1,7 @@
-"""Shell tasks and Python files. Each runs as a process group, which a cancel ends whole.
+"""Runs shell and Python tasks, each in a process group, so that a cancel ends all of it.
 
-They are watched on the run's own loop, which has little else to do: handing each task to a thread
-and back costs as much as a short script does.
+The processes are watched on the run's own event loop, which has little else to do: handing each
+task to a thread and back costs as much as a short script does.
 """
 
 import asyncio
@@ -22,22 +22,23 @@ from typing import IO, TypeAlias
 
 from ...model import limits
 from ...model.values import Value
+from ..errors import TaskFailed, output_too_large
 from ..language.secret_names import is_secret_name
 from ..previewed_files import python_files
-from .context import TaskContext, TaskFailed, output_limit_message
+from .context import TaskContext
 
-# Makes the task's start durable.
+# Waits until the task's start has been written to the state.
 Commit: TypeAlias = Callable[[], Awaitable[None]]
 _GRACE_SECONDS = 2
 _POLL_MILLISECONDS = 20
 # Linux takes no argument longer than 128 KiB.
 _LONGEST_ARGUMENT = 30_000
-# Bash starts up while the task's start is being written, and waits here for the word that it is.
+# Bash starts up while the task's start is being written, and waits here until that is done.
 _WAIT_FOR_COMMIT = "read _stackview || exit; exec </dev/null; "
 
 
 def _anonymous_file(content: bytes) -> IO[bytes]:
-    """In memory where the system can, since it may hold secrets."""
+    """Return a nameless file with this content, in memory if possible, as it may hold secrets."""
     file: IO[bytes] = (
         os.fdopen(os.memfd_create("stackview"), "w+b")
         if hasattr(os, "memfd_create")
@@ -49,6 +50,7 @@ def _anonymous_file(content: bytes) -> IO[bytes]:
 
 
 async def run_shell(call: TaskContext, commit: Commit) -> Value:
+    """Run a shell task, and return its `result` and `return_code`. Raises TaskFailed."""
     script = call.step.script
     assert script
     settings, body, start, file = script.assignments, script.text, _WAIT_FOR_COMMIT, None
@@ -56,19 +58,21 @@ async def run_shell(call: TaskContext, commit: Commit) -> Value:
         quoted = body.replace("'", "'\\''")
         settings, body = f"{settings}_stackview='{quoted}'\n", 'eval "$_stackview"'
     if "BASH_ENV" in call.environment or "BASH_ENV" in call.step.environment:
-        await commit()  # Bash runs that file before it comes to the gate.
+        await commit()  # Bash runs that file before it waits for the commit.
     with ExitStack() as files:
         if settings:
             # Through a file: `ps` shows arguments, and children inherit the environment.
             file = files.enter_context(_anonymous_file(settings.encode(errors="surrogateescape")))
             start += f". /dev/fd/{file.fileno()}; exec {file.fileno()}<&-; "
 
-        def cleaned(text: str) -> str:
-            """Bash quotes the whole line of a syntax error."""
+        def clean_output(text: str) -> str:
+            """Remove our prefix from the script's line, which bash quotes in a syntax error."""
             return text.replace(f"`{start}", "`")
 
         # On the script's first line, so that bash's line numbers stay right.
-        status, text = await _run_process(call, ["bash", "-c", start + body], file, commit, cleaned)
+        status, text = await _run_process(
+            call, ["bash", "-c", start + body], file, commit, clean_output
+        )
     output = {"result": text, "return_code": status}
     if status:
         raise TaskFailed(_failure_reason(call, status, text), output)
@@ -76,6 +80,7 @@ async def run_shell(call: TaskContext, commit: Commit) -> Value:
 
 
 async def run_python(call: TaskContext, commit: Commit) -> Value:
+    """Call `run(spec)` of a Python file in a new process, and return its result."""
     path = call.source_path(call.step.uses)
     if not path.is_file():
         raise TaskFailed(f"there is no file {path}")
@@ -88,7 +93,7 @@ async def run_python(call: TaskContext, commit: Commit) -> Value:
         file.seek(0)
         written = file.read(limits.TASK_OUTPUT_BYTES + 1)
     if len(written) > limits.TASK_OUTPUT_BYTES:
-        raise TaskFailed(output_limit_message("what `run` returned"))
+        raise output_too_large("what `run` returned")
     if status:
         raise TaskFailed(_failure_reason(call, status, text))
     if not written:
@@ -101,19 +106,19 @@ async def run_python(call: TaskContext, commit: Commit) -> Value:
 
 @lru_cache
 def _find_program(name: str, path: str | None) -> str:
-    """A manifest's own PATH need not have bash on it."""
+    """Find a program on `path`, or else on our own PATH: a manifest's PATH may lack bash."""
     return shutil.which(name, path=path) or shutil.which(name) or name
 
 
 def _failure_reason(call: TaskContext, status: int, text: str) -> str:
     ending = f"ended by signal {-status}" if status < 0 else f"exit status {status}"
-    said = "" if is_secret_name(call.step.id) else call.secrets.scrub(text)
-    last = said.strip().rpartition("\n")[2][:200]
+    printed = "" if is_secret_name(call.step.id) else call.secrets.scrub(text)
+    last = printed.strip().rpartition("\n")[2][:200]
     return f"{ending}: {last}" if last else ending
 
 
 def _start_process(
-    call: TaskContext, command: list[str], file: IO[bytes] | None, gated: bool
+    call: TaskContext, command: list[str], file: IO[bytes] | None, waits_for_commit: bool
 ) -> "subprocess.Popen[bytes]":
     own = call.step.environment
     try:
@@ -122,7 +127,7 @@ def _start_process(
             command,
             bufsize=0,
             executable=_find_program(command[0], own.get("PATH", call.environment.get("PATH"))),
-            stdin=subprocess.PIPE if gated else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if waits_for_commit else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=call.folder,
@@ -138,25 +143,29 @@ async def _run_process(
     call: TaskContext,
     command: list[str],
     file: IO[bytes] | None,
-    gate: Commit | None = None,
-    cleaned: Callable[[str], str] = str,
+    commit: Commit | None = None,
+    clean_output: Callable[[str], str] = str,
 ) -> tuple[int, str]:
-    process, printed = _start_process(call, command, file, bool(gate)), bytearray()
+    """Run a command to its end, logging its output. Return its exit status and that output.
+
+    With `commit`, the process is sent a line once that has returned.
+    """
+    process, printed = _start_process(call, command, file, bool(commit)), bytearray()
     assert process.stdout
     call.watchdog.watch(process.pid)
 
-    def say(lines: bytearray) -> None:
+    def log(lines: bytearray) -> None:
         if not is_secret_name(call.step.id):
-            call.log(cleaned(lines.decode(errors="replace")))
+            call.log(clean_output(lines.decode(errors="replace")))
 
     try:
-        if gate and process.stdin:
+        if commit and process.stdin:
             with process.stdin, suppress(BrokenPipeError):
-                await gate()
+                await commit()
                 call.stop_check()()
                 process.stdin.write(b"\n")
         check = call.stop_check()
-        await _read_output(process.stdout.fileno(), printed, check, say)
+        await _read_output(process.stdout.fileno(), printed, check, log)
         await _wait_for_exit(process, check)
     except BaseException as error:
         await _kill_group(process)
@@ -168,7 +177,7 @@ async def _run_process(
     finally:
         call.watchdog.watch(None)
         process.stdout.close()
-    return process.returncode, cleaned(printed.decode(errors="replace"))
+    return process.returncode, clean_output(printed.decode(errors="replace"))
 
 
 async def _wait_readable(descriptor: int, check: Callable[[], None]) -> None:
@@ -180,20 +189,20 @@ async def _wait_readable(descriptor: int, check: Callable[[], None]) -> None:
 
 
 async def _read_output(
-    pipe: int, printed: bytearray, check: Callable[[], None], say: Callable[[bytearray], None]
+    pipe: int, printed: bytearray, check: Callable[[], None], log: Callable[[bytearray], None]
 ) -> None:
-    said = 0
+    logged = 0
     while True:
         await _wait_readable(pipe, check)
         chunk = os.read(pipe, 2**16)
         printed += chunk
         if len(printed) > limits.TASK_OUTPUT_BYTES:
-            raise TaskFailed(output_limit_message("its output") + "; send it to a file")
+            raise output_too_large("its output", "; send it to a file")
         # Whole lines only, so that no secret is cut in two.
         end = printed.rfind(b"\n", len(printed) - len(chunk)) + 1 if chunk else len(printed)
-        if end > said:
-            say(printed[said:end])
-            said = end
+        if end > logged:
+            log(printed[logged:end])
+            logged = end
         if not chunk:
             return
         await asyncio.sleep(0)
@@ -201,7 +210,7 @@ async def _read_output(
 
 
 async def _wait_for_exit(process: "subprocess.Popen[bytes]", check: Callable[[], None]) -> None:
-    """Its output ends a moment before it does, or long before if it has closed that."""
+    """Wait for a process to exit, which may be long after it has closed its output."""
     if process.poll() is None and hasattr(os, "pidfd_open"):
         with suppress(OSError), os.fdopen(os.pidfd_open(process.pid), "rb", 0) as ended:
             await _wait_readable(ended.fileno(), check)
@@ -211,6 +220,7 @@ async def _wait_for_exit(process: "subprocess.Popen[bytes]", check: Callable[[],
 
 
 async def _kill_group(process: "subprocess.Popen[bytes]") -> None:
+    """End a process group with SIGTERM, and with SIGKILL after a grace period."""
     deadline = time.monotonic() + _GRACE_SECONDS
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGTERM)

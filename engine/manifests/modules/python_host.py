@@ -1,4 +1,4 @@
-"""Calls a task's `run(spec)`. It is run as a script, and imports nothing from the engine."""
+"""Calls a Python task's `run(spec)`. It is run as a script, and imports nothing from the engine."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from typing import Any
 
 
 def run_file(path: Path, spec: Any) -> str:
+    """Call `run(spec)` of a file, and return JSON with either its `output` or an `error`."""
     sys.argv = [str(path)]
     sys.path.insert(0, str(path.parent))
     try:

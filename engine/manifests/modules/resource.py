@@ -6,19 +6,14 @@ from ...language.config_files import read_document
 from ...model import limits
 from ...model.errors import did_you_mean
 from ...model.values import Unknown, Value, has_unknown
+from ..errors import TaskFailed
 from ..language.specs import enabled_verbs
-from .columns import ColumnSelection
-from .context import TaskContext, TaskFailed
-from .spaceone import (
-    Descriptor,
-    SpaceOneClient,
-    SpaceOneConnections,
-    SpaceOneNotFound,
-    from_message,
-    to_message,
-)
+from .columns import ColumnSelection, value_at
+from .context import TaskContext
+from .spaceone import Descriptor, SpaceOneClient, SpaceOneConnections, SpaceOneNotFound, normalize
 
 _LISTINGS = ("list", "stat", "analyze")
+_CONSOLE_FIELDS = ["metadata", "view", "table", "layout", "options", "fields"]
 _PAGE_SIZE = 1000
 _PREVIEW_SECONDS = 10
 _CLOUD_SERVICE_COLUMNS = ["project_id", "provider|Provider", "region_code|Region", "name|Name"]
@@ -29,23 +24,29 @@ def _without_nulls(data: Value) -> dict[str, Value]:
     return {name: value for name, value in (data or {}).items() if value is not None}
 
 
-def _values_match(wanted: Value, found: Value, place: Descriptor) -> bool:
-    """A message may come back with more fields than were sent. Tags must be just the same."""
-    inner = place.message_type
+def _values_match(desired: Value, found: Value, field: Descriptor) -> bool:
+    """Return whether a field already has the desired value.
+
+    A nested message may come back with more fields than were sent. A map, such as tags, must be
+    equal.
+    """
+    inner = field.message_type
     if not inner or inner.full_name.startswith("google.") or inner.GetOptions().map_entry:
-        return bool(wanted == found or not (wanted or found))
-    if isinstance(wanted, list) and isinstance(found, list):
-        pairs = zip(wanted, found, strict=False)
-        return len(wanted) == len(found) and all(_values_match(*pair, place) for pair in pairs)
-    if isinstance(wanted, dict) and isinstance(found, dict):
+        return bool(desired == found or not (desired or found))
+    if isinstance(desired, list) and isinstance(found, list):
+        pairs = zip(desired, found, strict=False)
+        return len(desired) == len(found) and all(_values_match(*pair, field) for pair in pairs)
+    if isinstance(desired, dict) and isinstance(found, dict):
         fields = inner.fields_by_name
         return all(
-            _values_match(v, found.get(k), fields[k]) for k, v in wanted.items() if k in fields
+            _values_match(v, found.get(k), fields[k]) for k, v in desired.items() if k in fields
         )
-    return not (wanted or found)
+    return not (desired or found)
 
 
 class ResourceTask:
+    """One `@modules/resource` task. Creating it connects, and checks the task's field names."""
+
     def __init__(
         self, call: TaskContext, connections: SpaceOneConnections, previewing: bool = False
     ) -> None:
@@ -59,7 +60,7 @@ class ResourceTask:
             self._verbs.pop("update", None)
         self._requests = {step: client.method(v).input_type for step, v in self._verbs.items()}
         self._step_data = {step: _without_nulls(spec.get(f"{step}_data")) for step in self._verbs}
-        # What a read gives back.
+        # The message type of one record that a read returns.
         self._record_type = None
         if "read" in self._verbs:
             reply = client.method(self._verbs["read"]).output_type
@@ -87,27 +88,27 @@ class ResourceTask:
                     )
 
     def _request(self, step: str, data: Mapping[str, Value]) -> dict[str, Value]:
-        fields = self._requests[step].fields_by_name
-        return {name: value for name, value in data.items() if name in fields} | self._step_data[
-            step
-        ]
+        """Return a step's request: the fields of `data` that it takes, and the step's own data."""
+        fields, own = self._requests[step].fields_by_name, self._step_data[step]
+        return {name: value for name, value in data.items() if name in fields} | own
 
     def _differing_fields(
         self, data: Mapping[str, Value], record: Mapping[str, Value]
     ) -> list[str]:
-        """Of the fields that can be read back."""
+        """Return the names in `data` whose values differ in `record`, among those it can hold."""
         differing = []
         for name in data:
             if not self._record_type or name not in self._record_type.fields_by_name:
                 continue
             kinds = [self._requests.get(step) for step in ("update", "create", "read")]
             kind = next((k for k in kinds if k and name in k.fields_by_name), self._record_type)
-            wanted = from_message(to_message(kind, {name: data[name]})).get(name)
-            if not _values_match(wanted, record.get(name), kind.fields_by_name[name]):
+            desired = normalize(kind, {name: data[name]}).get(name)
+            if not _values_match(desired, record.get(name), kind.fields_by_name[name]):
                 differing.append(name)
         return differing
 
     def _read(self) -> dict[str, Value] | None:
+        """Return the one record that matches, or None. Raises TaskFailed if several do."""
         if not self._record_type:
             return None
         verb, data = self._verbs["read"], self._data | self._step_data["read"]
@@ -132,7 +133,10 @@ class ResourceTask:
         return hits[0] if hits else None
 
     def _update_request(self, record: Mapping[str, Value]) -> dict[str, Value]:
-        """The record's own ids say what to update. What cannot be read back is left out."""
+        """Return the request that updates `record`, which its own ids identify.
+
+        Fields that cannot be read back, such as a password, are left out.
+        """
         assert self._record_type
         readable = self._record_type.fields_by_name
         data = {name: value for name, value in record.items() if name.endswith("_id")}
@@ -140,6 +144,7 @@ class ResourceTask:
         return self._request("update", data)
 
     def _fields_to_update(self, record: Mapping[str, Value]) -> list[str]:
+        """Return the fields that an update would change. Raises TaskFailed if it cannot set one."""
         if "update" not in self._verbs:
             return []
         request = self._update_request(record)
@@ -152,10 +157,10 @@ class ResourceTask:
         return self._differing_fields(request, record)
 
     def preview(self) -> str:
+        """Return what the task would do, such as `create`, or nothing if that is unknown."""
         matched = [self._data.get(name) for name in self._matches]
-        if self._verbs.get("read") not in ("list", "get") or has_unknown(
-            [matched, self._step_data]
-        ):
+        reads = self._verbs.get("read") in ("list", "get")
+        if not reads or has_unknown([matched, self._step_data]):
             return ""
         record = self._read()
         if record is None:
@@ -169,47 +174,43 @@ class ResourceTask:
     def run(self) -> Value:
         columns = self._columns()
         output = self._execute(columns) if "exec" in self._verbs else self._create_or_update()
-        if columns and output:
-            return (
-                [*map(columns.select, output)]
-                if isinstance(output, list)
-                else columns.select(output)
-            )
-        return output
+        if not (columns and output):
+            return output
+        return (
+            [*map(columns.select, output)] if isinstance(output, list) else columns.select(output)
+        )
 
     def _send(self, step: str, request: Mapping[str, Value]) -> Value:
         reply = self._client.send(self._verbs[step], request)
         return reply.get("results", []) if self._verbs[step] in _LISTINGS else reply
 
     def _create_or_update(self) -> Value:
-        say, record = self._call.log, self._read()
+        log, record = self._call.log, self._read()
         if record is None:
             if "create" not in self._verbs:
-                say("absent")
+                log("absent")
                 return {}
             output = self._send("create", self._request("create", self._data))
-            say("created" if self._verbs["create"] == "create" else self._verbs["create"] + " done")
+            log("created" if self._verbs["create"] == "create" else self._verbs["create"] + " done")
             return output
         if changes := self._fields_to_update(record):
             request = self._update_request(record)
             updated = self._send("update", request)
             record = updated if isinstance(updated, dict) and updated else self._read() or {}
-            say(f"updated {', '.join(changes)}")
+            log(f"updated {', '.join(changes)}")
             if left := self._differing_fields(request, record):
                 names = ", ".join(left)
                 raise TaskFailed(f"{names} still differs after {self._verbs['update']}", record)
         else:
-            say("unchanged")
+            log("unchanged")
         return record
 
     def _execute(self, columns: ColumnSelection | None) -> Value:
+        """Call the verb of an EXEC task, fetching every page if it has `pagination`."""
         request, spec = self._request("exec", self._data), self._call.spec
         query = self._requests["exec"].fields_by_name.get("query")
         takes = query.message_type.fields_by_name if query and query.message_type else {}
-        only = (
-            columns and "only" in takes and spec["output"].get("options", {}).get("add_only", True)
-        )
-        if columns and only:
+        if columns and "only" in takes and spec["output"].get("options", {}).get("add_only", True):
             request["query"] = request.get("query", {}) | {"only": columns.fields}
         if spec.get("pagination") is None:
             return self._send("exec", request)
@@ -242,26 +243,21 @@ class ResourceTask:
             section = document.get("template")
             return ColumnSelection(section.get("list") if isinstance(section, dict) else None)
         if template == "metadata":
-            return ColumnSelection(
-                self._console_columns(str(options.get("metadata"))),
-                options.get("use_name_alias", True),
-            )
+            rules = self._console_columns(str(options.get("metadata")))
+            return ColumnSelection(rules, options.get("use_name_alias", True))
         raise TaskFailed("'output.template' must be one of input, file, metadata")
 
     def _console_columns(self, name: str) -> list[str]:
-        """The columns of the console's table for a type of cloud service."""
+        """Return the columns that SpaceONE's console shows for a type of cloud service."""
         if name.count(".") != 2:
             raise TaskFailed("'options.metadata' is written provider.group.name")
         client = SpaceOneClient(self._call, self._connections, "inventory.CloudServiceType")
-        wanted = dict(zip(("provider", "group", "name"), name.split("."), strict=True))
-        found = client.send("list", wanted).get("results")
+        desired = dict(zip(("provider", "group", "name"), name.split("."), strict=True))
+        found = client.send("list", desired).get("results")
         if not found:
             raise TaskFailed(f"there is no cloud service type {name}")
-        table = ColumnSelection(["metadata.view.table.layout.options.fields|fields"]).select(
-            found[0]
-        )
         columns = list(_CLOUD_SERVICE_COLUMNS)
-        for entry in table["fields"] or ():
+        for entry in value_at(found[0], _CONSOLE_FIELDS) or ():
             options = entry.get("options", {})
             path = ".".join(filter(None, (entry.get("key"), options.get("sub_key"))))
             if path and not options.get("is_optional") and entry.get("key") not in _NOT_LISTED:
@@ -270,5 +266,6 @@ class ResourceTask:
 
 
 def can_preview(spec: Mapping[str, Value]) -> bool:
+    """Return whether a spec is known, apart from single fields of its `data`."""
     rest = {key: value for key, value in spec.items() if key != "data"}
     return not has_unknown(rest) and not isinstance(spec.get("data"), Unknown)

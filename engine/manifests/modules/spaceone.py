@@ -1,11 +1,11 @@
-"""A client for SpaceONE's gRPC services. It has no stubs: each server describes itself."""
+"""A client for SpaceONE's gRPC services. It needs no stubs, as it uses server reflection."""
 
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,28 +20,34 @@ from ...model import limits
 from ...model.errors import Problem, did_you_mean
 from ...model.log import log_call
 from ...model.values import Value
-from .context import POLL_SECONDS, TaskContext, TaskFailed
+from ..errors import TaskFailed
+from .context import POLL_SECONDS, TaskContext
 
 # Protobuf's classes and descriptors are made at run time.
 Descriptor = Any
 _CONNECT_SECONDS = 3
 _CALL_SECONDS = 180
 _READ_TRIES = 3
+# SpaceONE puts its own error code at the start of a status's details.
+_NOT_FOUND_CODE = re.compile(r"ERROR_NOT_FOUND\b")
 _METADATA = ("x_domain_id", "x_workspace_id")
 
 
 class SpaceOneNotFound(TaskFailed):
-    """The service says "not found"."""
+    """The service answered that the resource does not exist."""
 
 
 class SpaceOneUnreachable(TaskFailed):
-    pass
+    """The service is not configured, or does not answer."""
 
 
 def read_configuration(
     environment: Mapping[str, str], warnings: list[Problem]
 ) -> tuple[Path, dict[str, Value]]:
-    """spacectl's files, which a shell task may have changed since the last call."""
+    """Return the path and the content of spacectl's current environment file.
+
+    It is read at each call, since a shell task may have changed it.
+    """
     folder = Path(environment.get("HOME") or Path.home()) / ".spaceone"
     choice = folder / "environment.yml"
     name = read_document(choice, warnings).get("environment") if os.path.lexists(choice) else None
@@ -55,7 +61,23 @@ def read_configuration(
     return path, read_document(path, warnings)
 
 
+@contextmanager
+def _logged(url: str) -> Iterator[None]:
+    """Put the gRPC call that the block makes in the debug log."""
+    began, outcome = time.monotonic(), "no answer"
+    try:
+        yield
+        outcome = "OK"
+    except grpc.RpcError as error:
+        outcome = error.code().name
+        raise
+    finally:
+        log_call("gRPC", url, outcome, time.monotonic() - began)
+
+
 class _GrpcServer:
+    """A channel to one endpoint, and the descriptors that reflection has given for it."""
+
     def __init__(self, endpoint: str) -> None:
         address = urlsplit(endpoint)
         self.name = f"{address.scheme}://{address.netloc}"
@@ -74,18 +96,17 @@ class _GrpcServer:
         self._sent: dict[str, descriptor_pb2.FileDescriptorProto] = {}
         self._services: dict[str, str] = {}
 
-    def _reflect(self, **question: Value) -> Value:
+    def _reflect(self, **fields: Value) -> Value:
         stub: Any = reflection_pb2_grpc.ServerReflectionStub(self.channel)
-        request = reflection_pb2.ServerReflectionRequest(**question)
+        request = reflection_pb2.ServerReflectionRequest(**fields)
         seconds = _CONNECT_SECONDS * (5 if self._services else 1)
         try:
-            (answer,) = stub.ServerReflectionInfo(iter([request]), timeout=seconds)
+            with _logged(f"{self.name}/ServerReflectionInfo"):
+                (answer,) = stub.ServerReflectionInfo(iter([request]), timeout=seconds)
         except grpc.RpcError as error:
-            raise SpaceOneUnreachable(
-                f"cannot reach {self.name}: {_error_details(error)}"
-            ) from None
+            raise SpaceOneUnreachable(f"cannot reach {self.name}: {_details(error)}") from None
         if answer.HasField("error_response"):
-            raise TaskFailed(f"{self.name} cannot describe {next(iter(question.values()))}")
+            raise TaskFailed(f"{self.name} cannot describe {next(iter(fields.values()))}")
         files = answer.file_descriptor_response.file_descriptor_proto
         described = [descriptor_pb2.FileDescriptorProto.FromString(data) for data in files]
         self._sent |= {file.name: file for file in described}
@@ -101,6 +122,7 @@ class _GrpcServer:
             self._pool.Add(self._sent[name])
 
     def service(self, resource: str) -> Descriptor:
+        """Return the descriptor of the service for a resource, such as `User`."""
         if not self._services:
             services = self._reflect(list_services="").list_services_response.service
             self._services = {s.name.rpartition(".")[2]: s.name for s in services}
@@ -115,7 +137,7 @@ class _GrpcServer:
 
 @dataclass(slots=True)
 class SpaceOneConnections:
-    """Those of one preview or one run, by endpoint."""
+    """The open channels of one preview or one run, by endpoint."""
 
     servers: dict[str, _GrpcServer] = field(default_factory=dict)
     warned: set[Problem] = field(default_factory=set)
@@ -125,28 +147,28 @@ class SpaceOneConnections:
             server.channel.close()
 
 
-def _error_details(error: Any) -> str:
+def _details(error: Any) -> str:
     return " ".join(str(error.details() or error.code().name).split())
 
 
-def _coerce_to_field(value: Value, place: Descriptor) -> Value:
-    """A number where text is wanted is that text, and `true` from a table is a boolean."""
-    inner = place.message_type
+def _coerce_to_field(value: Value, descriptor: Descriptor) -> Value:
+    """Convert a value to a field's type: a number to text, or the text `true` to a boolean."""
+    inner = descriptor.message_type
     if isinstance(value, list):
-        return [_coerce_to_field(item, place) for item in value]
+        return [_coerce_to_field(item, descriptor) for item in value]
     if isinstance(value, dict) and inner and not inner.full_name.startswith("google.protobuf."):
         fields = inner.fields_by_name
         if inner.GetOptions().map_entry:
             return {key: _coerce_to_field(item, fields["value"]) for key, item in value.items()}
         return {k: _coerce_to_field(v, fields[k]) if k in fields else v for k, v in value.items()}
-    if place.type == place.TYPE_STRING and isinstance(value, int | float):
+    if descriptor.type == descriptor.TYPE_STRING and isinstance(value, int | float):
         return str(value)
-    if place.type == place.TYPE_BOOL and isinstance(value, str):
+    if descriptor.type == descriptor.TYPE_BOOL and isinstance(value, str):
         return {"true": True, "false": False}.get(value.lower(), value)
     return value
 
 
-def to_message(kind: Descriptor, data: Mapping[str, Value]) -> Any:
+def _to_message(kind: Descriptor, data: Mapping[str, Value]) -> Any:
     fields = kind.fields_by_name
     fitted = {name: _coerce_to_field(value, fields[name]) for name, value in data.items()}
     try:
@@ -155,12 +177,17 @@ def to_message(kind: Descriptor, data: Mapping[str, Value]) -> Any:
         raise TaskFailed(f"the data does not suit {kind.name}: {error}") from None
 
 
-def from_message(message: Any) -> dict[str, Value]:
+def _from_message(message: Any) -> dict[str, Value]:
     return dict(json_format.MessageToDict(message, preserving_proto_field_name=True))
 
 
+def normalize(kind: Descriptor, data: Mapping[str, Value]) -> dict[str, Value]:
+    """Return `data` as a service would give it back in a message of the type `kind`."""
+    return _from_message(_to_message(kind, data))
+
+
 class SpaceOneClient:
-    """One kind of resource, such as `identity.User`."""
+    """Calls the methods of one resource type, such as `identity.User`."""
 
     def __init__(
         self,
@@ -207,7 +234,10 @@ class SpaceOneClient:
         return self.methods[verb]
 
     def send(self, verb: str, data: Mapping[str, Value]) -> dict[str, Value]:
-        """Only a read is tried again: anything else may have been carried out."""
+        """Call a method and return its reply. Raises TaskFailed.
+
+        Only a read is retried, since any other call may already have been carried out.
+        """
         tries = _READ_TRIES if verb in ("list", "get", "stat", "analyze") else 1
         check = self._call.stop_check()
         while True:
@@ -215,25 +245,22 @@ class SpaceOneClient:
             try:
                 return self._send_once(verb, data, check)
             except grpc.RpcError as error:
-                code, details = error.code(), _error_details(error)
+                code, details = error.code(), _details(error)
                 if code == grpc.StatusCode.UNAVAILABLE and tries:
                     time.sleep(0.3)
                     continue
-                absent = code == grpc.StatusCode.NOT_FOUND or re.match(
-                    r"ERROR_NOT_FOUND\b", details
-                )
+                absent = code == grpc.StatusCode.NOT_FOUND or _NOT_FOUND_CODE.match(details)
                 if "ERROR_AUTHENTICATE_FAILURE" in details:
                     details += " (is `api_key` set in spacectl's configuration, and still good?)"
-                raise (SpaceOneNotFound if absent else TaskFailed)(
-                    f"{self.name}.{verb}: {details}"
-                ) from None
+                kind = SpaceOneNotFound if absent else TaskFailed
+                raise kind(f"{self.name}.{verb}: {details}") from None
 
     def _send_once(
         self, verb: str, data: Mapping[str, Value], check: Callable[[], None]
     ) -> dict[str, Value]:
         server, service, metadata = self._connect()
         method = self.method(verb)
-        request = to_message(method.input_type, data)
+        request = _to_message(method.input_type, data)
         path = f"/{service.full_name}/{verb}"
         reply = message_factory.GetMessageClass(method.output_type)
         # On the wire, a single reply is a stream of one.
@@ -241,19 +268,17 @@ class SpaceOneClient:
             path, type(request).SerializeToString, reply.FromString
         )
         replies = stream(request, timeout=self._seconds, metadata=metadata)
-        began, outcome = time.monotonic(), "no answer"
         try:
-            answer, outcome = _first_reply(replies, method.server_streaming, check), "OK"
-            return from_message(answer or reply())
-        except grpc.RpcError as error:
-            outcome = error.code().name
-            raise
+            with _logged(server.name + path):
+                return _from_message(
+                    _first_reply(replies, method.server_streaming, check) or reply()
+                )
         finally:
             replies.cancel()
-            log_call("gRPC", path, outcome, time.monotonic() - began)
 
 
 def _first_reply(replies: Any, streaming: bool, check: Callable[[], None]) -> Any:
+    """Wait for a call's first reply, calling `check` meanwhile so that it can be cancelled."""
     reader = ThreadPoolExecutor(1)
     # A single reply counts only with the status that follows it.
     waiting = reader.submit(lambda: next(replies if streaming else iter(list(replies)), None))

@@ -1,4 +1,4 @@
-"""`@modules/stack`: a template, planned and applied as any stack is."""
+"""`@modules/stack`: a task that plans and applies a template, like any other stack."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -15,14 +15,18 @@ from ...model.records import is_within
 from ...model.values import MASK, Unknown, Value, conceal, has_unknown, mask
 from ...running.operation import Operation
 from ...settings import global_environments
-from ..preview import UNPLANNED, TaskPreview, plan_target
+from ..errors import TaskFailed, TaskInterrupted
 from ..previewed_files import SHARED_ENVIRONMENTS, FileRecorder
-from .context import POLL_SECONDS, TaskContext, TaskFailed, TaskInterrupted
+from .context import POLL_SECONDS, TaskContext, TaskPreview
 
+# Stands for the revision of a stack that the preview could not plan yet.
+UNPLANNED = -1
 _DEFERRED_NOTE = "it may create and update, but will stop before it destroys anything"
 
 
 class StackEngine(Protocol):
+    """The part of the engine that a stack task uses."""
+
     @property
     def config(self) -> Path: ...
 
@@ -31,6 +35,11 @@ class StackEngine(Protocol):
     def preview(self, name: str, inputs: Inputs) -> Plan: ...
 
     def apply(self, plan: Plan, *, force: bool, rollback: bool, timeout: float) -> Operation: ...
+
+
+def plan_target(plan: Plan) -> tuple[str, str, int]:
+    """Return the cloud, the id and the revision of the stack that a plan was made for."""
+    return plan.inputs.cloud, plan.inputs.stack_id, plan.inputs.revision
 
 
 def record_files(call: TaskContext, stacks: StackEngine, recorder: FileRecorder) -> None:
@@ -46,15 +55,13 @@ def record_files(call: TaskContext, stacks: StackEngine, recorder: FileRecorder)
     shared, environments = global_environments(stacks.config), [*map(call.source_path, names)]
     recorder.record([stacks.config / SHARED_ENVIRONMENTS])
     for name in [template, *names] if isinstance(template, str) else names:
-        recorder.record(
-            file_key(str(path))
-            for path in (call.source_candidates(name)[0], call.source_path(name))
-        )
+        paths = call.source_candidates(name)[0], call.source_path(name)
+        recorder.record(file_key(str(path)) for path in paths)
     if not isinstance(template, str):
         return
     entries = given.items() if isinstance(given, dict) else ()
     known = {name: value for name, value in entries if not has_unknown(value)}
-    # The plan reports a fault, and an earlier task may yet write what is missing.
+    # Planning reports any error, and an earlier task may yet write what is missing.
     with suppress(InvalidInput):
         definition = load_definition(call.source_path(template), [*shared, *environments], known)
         recorder.record(definition.files)
@@ -81,7 +88,7 @@ def _cloud_suffix(cloud: str) -> str:
 
 
 def deferred_preview(stacks: StackEngine, name: object, why: str = "") -> TaskPreview:
-    """Describe a stack that cannot be planned yet. Its cloud and region are settled now."""
+    """Return the preview of a stack that cannot be planned yet. Only its cloud is fixed now."""
     try:
         cloud = stacks.binding_for(name if isinstance(name, str) else None)
     except Refused as error:
@@ -94,7 +101,10 @@ def deferred_preview(stacks: StackEngine, name: object, why: str = "") -> TaskPr
 def preview_stack(
     call: TaskContext, stacks: StackEngine, first: bool, seen: set[str]
 ) -> TaskPreview:
-    """`seen` has the stacks that earlier tasks apply."""
+    """Plan a task's stack, or defer that if it depends on earlier tasks.
+
+    `first` says that no task runs before it. `seen` has the stacks that earlier tasks apply.
+    """
     name = call.spec["name"]
     again = name in seen
     seen.add(name)
@@ -107,12 +117,12 @@ def preview_stack(
             raise
         # An earlier task may yet write the template.
         return deferred_preview(stacks, name, str(error))
-    return TaskPreview(
-        f"{plan.action} the stack '{name}'{_cloud_suffix(plan.inputs.cloud)}", plan=plan
-    )
+    note = f"{plan.action} the stack '{name}'{_cloud_suffix(plan.inputs.cloud)}"
+    return TaskPreview(note, plan=plan)
 
 
-def _destructive_effects(changes: Iterable[Change]) -> set[tuple[str, str]]:
+def _harms(changes: Iterable[Change]) -> set[tuple[str, str]]:
+    """Return a (resource, what) pair for each delete, replacement and side effect."""
     harms: set[tuple[str, str]] = set()
     for change in changes:
         done = [change.action] * (change.action in ("delete", "replace"))
@@ -121,6 +131,7 @@ def _destructive_effects(changes: Iterable[Change]) -> set[tuple[str, str]]:
 
 
 def _is_comparable(value: Value) -> bool:
+    """Return whether a value of a diff is free of masked secrets and unknowns."""
     text = json.dumps(value)
     return MASK not in text and json.dumps(mask(Unknown())) not in text
 
@@ -128,7 +139,10 @@ def _is_comparable(value: Value) -> bool:
 def _unpreviewed_writes(
     plan: Plan, shown: list[Change], by_value: bool
 ) -> Iterator[tuple[str, str]]:
-    """What `plan` would create or update that `shown` does not list."""
+    """Yield a (resource, what) pair for each create or update in `plan` that `shown` lacks.
+
+    With `by_value`, a property that gets another value than was shown counts too.
+    """
     planned = {change.resource: change for change in shown if change.action != "delete"}
     deferred = [change.resource for change in shown if change.deferred]
     for change in plan.changes:
@@ -146,11 +160,11 @@ def _unpreviewed_writes(
 
 
 def _unpreviewed_changes(plan: Plan, shown: Plan, path: str) -> set[tuple[str, str]]:
-    """What `plan` would do to each resource beyond what `shown` showed for the task at `path`."""
+    """Return what `plan` would do beyond what the preview `shown` listed for the task at `path`."""
     tasks = shown.inputs.tasks
     assert tasks
     if not (previewed := tasks.stacks.get(path)):
-        return _destructive_effects(plan.changes)
+        return _harms(plan.changes)
     unplanned = previewed[2] == UNPLANNED
     # A stack whose name was not known may turn out to exist, and then has a cloud of its own.
     if previewed[0] != plan.inputs.cloud and not (unplanned and plan.inputs.revision):
@@ -159,7 +173,7 @@ def _unpreviewed_changes(plan: Plan, shown: Plan, path: str) -> set[tuple[str, s
             f"{CloudBinding.parse(previewed[0]).label}"
         )
     if unplanned:
-        return _destructive_effects(plan.changes)
+        return _harms(plan.changes)
     members = [
         replace(change, resource=change.resource.removeprefix(f"{path}/"))
         for change in shown.changes
@@ -171,17 +185,20 @@ def _unpreviewed_changes(plan: Plan, shown: Plan, path: str) -> set[tuple[str, s
         members = []  # They were changes to the stack as it was then.
     # Without digests of the files, only the values can tell of an edit.
     by_value = tasks.read_at is None and not is_new
-    return (_destructive_effects(plan.changes) - _destructive_effects(members)) | set(
+    return (_harms(plan.changes) - _harms(members)) | set(
         _unpreviewed_writes(plan, members, by_value)
     )
 
 
 def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minutes: float) -> Plan:
-    """Plan the stack again and apply that, unless it goes beyond what `shown` showed."""
+    """Plan a task's stack again, apply that plan, wait for the end, and return the plan.
+
+    Raises TaskFailed, before any change, if the plan goes beyond the preview `shown`.
+    """
     plan = _plan_stack(call, stacks)
-    plan_inputs, seen = plan.inputs, shown.inputs
-    assert plan_inputs.definition
-    call.check_files([*plan_inputs.definition.files, stacks.config / SHARED_ENVIRONMENTS])
+    inputs, seen = plan.inputs, shown.inputs
+    assert inputs.definition
+    call.check_files([*inputs.definition.files, stacks.config / SHARED_ENVIRONMENTS])
     if unseen := sorted(_unpreviewed_changes(plan, shown, call.step.path)):
         raise TaskFailed(
             f"the preview did not show what this would do to stack '{plan.stack}': "
@@ -189,14 +206,8 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
             "Nothing was changed; `retry` shows that plan and asks"
         )
     # The runner stops before it destroys a volume that was not shown as lost.
-    plan = replace(
-        plan,
-        inputs=replace(
-            plan_inputs,
-            lost_volumes=seen.lost_volumes,
-            spared_volumes=plan_inputs.spared_volumes | seen.spared_volumes,
-        ),
-    )
+    lost, spared = seen.lost_volumes, inputs.spared_volumes | seen.spared_volumes
+    plan = replace(plan, inputs=replace(inputs, lost_volumes=lost, spared_volumes=spared))
     rollback = bool(call.spec.get("rollback"))
     operation = stacks.apply(plan, force=force, rollback=rollback, timeout=minutes)
     changing = sum(change.action != "keep" for change in plan.changes)

@@ -11,10 +11,11 @@ import yaml
 from ...language.files import read_bytes
 from ...model.atomic_write import write_atomically
 from ...model.values import Value
+from ..errors import TaskFailed
 from ..tables.csv_files import CsvFile, format_csv
-from ..tables.grid import to_cells
+from ..tables.grid import as_rows, to_cells
 from ..tables.locking import extend_file, read_lock, write_lock
-from .context import TaskContext, TaskFailed
+from .context import TaskContext
 
 if TYPE_CHECKING:
     from ..tables.workbooks import WorkbookFile
@@ -40,7 +41,7 @@ def _load_rows(call: TaskContext, path: Path, booleans: bool) -> list[dict[str, 
 
 
 def _holds_secret(call: TaskContext, rows: Value, header: Sequence[str] = ()) -> bool:
-    """Whether data to be written has a secret, or a cell in a column with a secret's name."""
+    """Return whether rows to be written hold a secret, or fill a column with a secret's name."""
     if call.secrets.mask_value(rows) != rows:
         return True
     if not isinstance(rows, list) or (not header and dict in map(type, rows)):
@@ -56,6 +57,7 @@ def read_csv(call: TaskContext) -> Value:
 
 
 def excel(call: TaskContext) -> Value:
+    """Load, print or append the rows of a workbook or a CSV file, as `action` says."""
     path, action = call.data_path(call.spec["file_path"]), call.spec["action"]
     if_absent = call.spec.get("not_exists") or ("create" if action == "append" else "error")
     if not path.exists() and if_absent != "error" and (action != "append" or if_absent == "ignore"):
@@ -80,11 +82,11 @@ def _append(call: TaskContext, path: Path, rows: Value) -> int:
         table = _open_table(call, path, old)
         new = table.append_rows(rows)
         extend_file(path, old, new, _holds_secret(call, rows, table.header))
-    lone = isinstance(rows, dict) or not all(isinstance(row, dict | list) for row in rows)
-    return 1 if lone else len(rows)
+    return len(as_rows(rows))
 
 
 def export_excel(call: TaskContext) -> Value:
+    """Write `data` to a new sheet of a workbook."""
     from ..tables.workbooks import add_sheet
 
     spec, path = call.spec, call.data_path(call.spec["path"])
@@ -99,6 +101,7 @@ def export_excel(call: TaskContext) -> Value:
 
 
 def print_data(call: TaskContext) -> Value:
+    """Format `data`, and log it or write it to the file `path`."""
     data, style = call.spec["data"], call.spec.get("output") or "json"
     if not call.spec.get("path"):
         call.log(_format_data(call.secrets.mask_value(data), style))
@@ -109,10 +112,9 @@ def print_data(call: TaskContext) -> Value:
         data = data.get("results", data)
     path = call.data_path(call.spec["path"])
     content = (_format_data(data, style).removesuffix("\n") + "\n").encode(errors="replace")
+    private = _holds_secret(call, call.spec["data"])
     with write_lock(path, call.stop_check()):
-        write_atomically(
-            path, content, replace=True, private=_holds_secret(call, call.spec["data"])
-        )
+        write_atomically(path, content, replace=True, private=private)
     call.log(f"wrote {path}")
     return {}
 

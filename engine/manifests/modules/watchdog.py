@@ -3,18 +3,21 @@
 import subprocess
 from contextlib import suppress
 
-# It keeps the last line that it is sent. Its input ends when stackview does, however that ends.
+# The script keeps the last line that it reads. Its input ends when stackview does, in any way.
 _SCRIPT = 'while read -r line; do group=$line; done; [ -z "$group" ] || kill -s KILL -- "-$group"'
 
 
 class Watchdog:
-    """One small process for a whole run, started with the first task that needs it."""
+    """A small shell process that kills the current task's process group if stackview dies.
+
+    One serves a whole run, and is started with the first task that needs it.
+    """
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
-        """Raises OSError."""
+        """Start the process, unless it is running. Raises OSError."""
         if self._process is None or self._process.poll() is not None:
             self.close()
             self._process = subprocess.Popen(
@@ -37,7 +40,7 @@ class Watchdog:
     def close(self) -> None:
         if self._process and self._process.stdin:
             self._process.stdin.close()
-            # Not a wait for its input to end: a fork of this process may hold that open.
+            # Kill it rather than wait: a fork of this process may hold its input open.
             self._process.kill()
             self._process.wait()
         self._process = None

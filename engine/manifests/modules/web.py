@@ -1,19 +1,36 @@
-"""A task whose `uses` is a web address."""
+"""The module for a task whose `uses` is a URL."""
 
 import asyncio
 import json
+import time
 from contextlib import suppress
 
 import httpx
 
 from ...model import limits
+from ...model.log import log_call
 from ...model.values import Value
-from .context import POLL_SECONDS, TaskContext, TaskFailed, output_limit_message
+from ..errors import TaskFailed, output_too_large
+from .context import POLL_SECONDS, TaskContext
 
 _DEFAULT_SECONDS = 30
 
 
+class _LoggingClient(httpx.AsyncClient):
+    """An HTTP client that puts each request in the debug log, with its final status."""
+
+    async def send(self, request: httpx.Request, **options: Value) -> httpx.Response:
+        began, outcome = time.monotonic(), "no answer"
+        try:
+            response = await super().send(request, **options)
+            outcome = str(response.status_code)
+            return response
+        finally:
+            log_call(request.method, str(request.url), outcome, time.monotonic() - began)
+
+
 def web(call: TaskContext) -> Value:
+    """Send a task's HTTP request, and return the `status`, `headers` and `body` of the answer."""
     try:
         output = asyncio.run(_send_with_timeout(call))
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TypeError, ValueError) as error:
@@ -26,7 +43,7 @@ def web(call: TaskContext) -> Value:
 
 
 async def _send_with_timeout(call: TaskContext) -> Value:
-    """One limit for the whole exchange: httpx's own start afresh with each byte."""
+    """Send the request with one timeout for all of it. Those of httpx restart with each byte."""
     check, request = call.stop_check(_DEFAULT_SECONDS), asyncio.create_task(_send_request(call))
     while not request.done():
         check()
@@ -40,17 +57,17 @@ async def _send_request(call: TaskContext) -> Value:
     url = httpx.URL(call.step.uses)
     url = url.copy_merge_params(spec["params"]) if spec.get("params") else url
     headers = {name: str(value).strip() for name, value in (spec.get("headers") or {}).items()}
-    # A redirect is followed only where that sends nothing of the task's to another place.
+    # Follow a redirect only if that cannot send the task's headers or body to another host.
     follow = method in ("GET", "HEAD") and not headers and spec.get("json") is None
     async with (
-        httpx.AsyncClient(timeout=None, follow_redirects=follow) as client,
+        _LoggingClient(timeout=None, follow_redirects=follow) as client,
         client.stream(method, url, headers=headers, json=spec.get("json")) as response,
     ):
         content = bytearray()
         async for chunk in response.aiter_bytes():
             content += chunk
             if len(content) > limits.TASK_OUTPUT_BYTES:
-                raise TaskFailed(output_limit_message("the answer"))
+                raise output_too_large("the answer")
     body: Value = content.decode(response.encoding or "utf-8", "replace")
     if "json" in response.headers.get("content-type", ""):
         with suppress(ValueError, RecursionError):

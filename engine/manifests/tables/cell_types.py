@@ -18,14 +18,16 @@ _THOUSANDS_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3}){2,}", re.ASCII)
 def convert_columns(
     rows: list[dict[str, Value]], comma_separated: bool, booleans: bool
 ) -> list[tuple[int, str]]:
-    """Converts `rows` in place. Returns a row's index and a reason for each ambiguous column."""
+    """Convert to numbers, in place, each column whose cells are all plainly numbers.
+
+    With `booleans`, columns of `true` and `false` are converted too. Returns a row's index and a
+    reason for each column that stays text because it is ambiguous.
+    """
     columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
     everything = {cell.strip(_UNITS) for cells in columns.values() for cell in cells}
-    commas = _has_unambiguous(_DECIMAL_COMMA, everything) or _has_unambiguous(
-        _THOUSANDS_POINTS, everything
-    )
-    points = not commas and (comma_separated or _has_unambiguous(_DECIMAL_POINT, everything))
-    doubts = []
+    commas = any(_any_certain(form, everything) for form in (_DECIMAL_COMMA, _THOUSANDS_POINTS))
+    points = not commas and (comma_separated or _any_certain(_DECIMAL_POINT, everything))
+    ambiguous = []
     for name, cells in columns.items():
         filled = set(cells) - {""}
         values: dict[str, Value] = {cell: _exact_number(cell) for cell in filled}
@@ -33,19 +35,17 @@ def convert_columns(
             values = {cell: cell.lower() == "true" for cell in filled}
         elif not all(_looks_numeric(cell) for cell in filled):
             continue
-        elif doubt := _first_ambiguous_cell(
-            cells, points or _has_unambiguous(_DECIMAL_POINT, filled)
-        ):
-            doubts.append((doubt[0], f"the column '{name}' stays text, since {doubt[1]}"))
+        elif found := _find_ambiguous(cells, points or _any_certain(_DECIMAL_POINT, filled)):
+            ambiguous.append((found[0], f"the column '{name}' stays text, since {found[1]}"))
             continue
         if None not in values.values():
             for row in rows:
                 row[name] = values.get(row[name], "")
-    return doubts
+    return ambiguous
 
 
 def _exact_number(text: str) -> int | float | None:
-    """The number, if it is spelled just as `text` is. So 007 and 1.10 give None."""
+    """Return the number that prints exactly as `text`, or None, as for 007 and 1.10."""
     number = (float if "." in text else int)(text) if _NUMBER.fullmatch(text) else None
     return number if str(number) == text else None
 
@@ -55,13 +55,16 @@ def _looks_numeric(cell: str) -> bool:
     return any(form.fullmatch(cell) for form in forms)
 
 
-def _has_unambiguous(form: re.Pattern[str], cells: Iterable[str]) -> bool:
-    """Whether some cell has this form, and can be read in no other way."""
+def _any_certain(form: re.Pattern[str], cells: Iterable[str]) -> bool:
+    """Return whether some cell matches `form` and can be read in no other way."""
     return any(form.fullmatch(cell) and not _AMBIGUOUS_NUMBER.fullmatch(cell) for cell in cells)
 
 
-def _first_ambiguous_cell(cells: list[str], decimal_points: bool) -> tuple[int, str] | None:
-    """The first cell with two readings. It is not quoted, since it may be a secret."""
+def _find_ambiguous(cells: list[str], decimal_points: bool) -> tuple[int, str] | None:
+    """Return the index of the first cell that has two readings, and why.
+
+    The reason does not quote the cell, which may be a secret.
+    """
     for index, cell in enumerate(cells):
         if "," in cell:
             return index, "this cell's comma may mark decimals, thousands or a list"

@@ -1,4 +1,4 @@
-"""CSV files as people and spreadsheets save them."""
+"""Reads and extends CSV files, in the many forms in which people and spreadsheets save them."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from pathlib import Path
 from ...language.files import DecodedText, decode_file
 from ...model.errors import InvalidInput
 from ...model.values import Value
-from ..modules.context import TaskFailed
+from ..errors import TaskFailed
 from .cell_types import convert_columns
 from .grid import HeadedTable, NumberedRow, non_blank_rows, to_cells
 from .separators import ONE_COLUMN, SEPARATORS, csv_reader, find_separator
@@ -31,12 +31,14 @@ def _decode(path: Path, data: bytes, encoding: str | None) -> DecodedText:
 
 
 def _read_cell(cell: str) -> str:
+    """Return a cell's text without the marks that keep a spreadsheet from interpreting it."""
     if found := _AS_TEXT.fullmatch(cell):
         return found[1]
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def format_csv(cells: list[list[Value]], delimiter: str = ",", ending: str = "\n") -> str:
+    """Return rows as CSV text. A cell that looks like a formula gets a leading apostrophe."""
     lines = []
     for row in cells:
         stream = io.StringIO()
@@ -52,6 +54,8 @@ def format_csv(cells: list[list[Value]], delimiter: str = ",", ending: str = "\n
 
 
 class CsvFile:
+    """The content of a CSV file, with its encoding, separator and header detected."""
+
     def __init__(self, path: Path, data: bytes, options: Mapping[str, Value]) -> None:
         self._path, self._data = path, data
         decoded = _decode(path, data, options.get("encoding"))
@@ -79,15 +83,15 @@ class CsvFile:
         except csv.Error:
             raise TaskFailed(f"{self._path}:{start}: a quoted cell does not end properly") from None
 
-    def rows(self, say: Callable[[str], None], booleans: bool) -> list[dict[str, Value]]:
-        """The rows by header. `say` is told of each column that stays text for being ambiguous."""
+    def rows(self, warn: Callable[[str], None], booleans: bool) -> list[dict[str, Value]]:
+        """Return each row as a map by header. `warn` is told of each ambiguous column."""
         rows, numbers = self._table.rows(), [number for number, _ in self._table.lines]
-        for index, doubt in convert_columns(rows, self._delimiter == ",", booleans):
-            say(f"{self._path}:{numbers[index]}: {doubt}")
+        for index, reason in convert_columns(rows, self._delimiter == ",", booleans):
+            warn(f"{self._path}:{numbers[index]}: {reason}")
         return rows
 
     def append_rows(self, rows: Value) -> bytes:
-        """The file's own bytes stay as they are, and what is added is in the same style."""
+        """Return the file's bytes with rows added, in its own encoding, separator and line ends."""
         ending = next((end for end in ("\r\n", "\n", "\r") if end in self._text), "\n")
         delimiter = "," if self._delimiter == ONE_COLUMN else self._delimiter
         text = format_csv(to_cells(rows, self._table.header), delimiter, ending)

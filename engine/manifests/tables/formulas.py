@@ -24,6 +24,8 @@ _COMPUTED_REFERENCE = re.compile(r"\b(INDIRECT|OFFSET)\(", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class FormulaResult:
+    """The result that a spreadsheet program last saved for one formula."""
+
     sheet: str
     cell: str
     formula: str
@@ -33,7 +35,10 @@ class FormulaResult:
 
 
 def saved_results(book: Value, values: Value) -> Iterator[FormulaResult]:
-    """`book` is the workbook as opened for writing, and `values` as opened for its results."""
+    """Yield the saved result of each formula in a workbook.
+
+    `book` is the workbook as opened for writing, and `values` as opened for its results.
+    """
     for sheet in book.worksheets:
         # Not `iter_rows`, which would create every empty cell of the sheet.
         formulas = {at: cell for at, cell in sheet._cells.items() if cell.data_type == "f"}
@@ -61,7 +66,7 @@ def _encode_result(cell: Value, book: Value) -> tuple[str, str]:
 
 
 def may_refer_to(result: FormulaResult, sheet: str, rows: range) -> bool:
-    """Whether the formula may refer to these rows of `sheet`. In doubt, it may."""
+    """Return whether a formula may refer to these rows of `sheet`. In doubt, return True."""
     if _COMPUTED_REFERENCE.search(result.formula):
         return True
     try:
@@ -84,7 +89,7 @@ def may_refer_to(result: FormulaResult, sheet: str, rows: range) -> bool:
 
 
 def restore_results(saved: bytes, book: Value, results: list[FormulaResult]) -> bytes:
-    """Puts the results into what openpyxl has just saved of `book`."""
+    """Return the bytes that openpyxl `saved` of `book`, with the formulas' results put back."""
     if not results:
         return saved
     by_part: dict[str, dict[str, FormulaResult]] = {}

@@ -1,4 +1,4 @@
-"""A sheet's cells as a table: where its header is, and its rows by that header."""
+"""Finds a sheet's header, and converts between lists of cells and rows keyed by that header."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 from ...model import limits
 from ...model.errors import did_you_mean
 from ...model.values import Value
-from ..modules.context import TaskFailed
+from ..errors import TaskFailed
 
 # A row's number in its file, and its cells. An empty cell is empty text.
 NumberedRow = tuple[int, list[Value]]
@@ -24,7 +24,10 @@ def _count_filled(cells: Sequence[Value]) -> int:
 
 
 def non_blank_rows(path: Path, numbered: Iterable[NumberedRow]) -> list[NumberedRow]:
-    """Without blank rows."""
+    """Return the rows that are not blank, without empty cells at their ends.
+
+    Raises TaskFailed if the table is too large.
+    """
     lines, widest, passed = [], 0, 0
     for number, cells in numbered:
         passed += len(cells) or 1
@@ -47,7 +50,10 @@ def too_many_cells(path: Path) -> TaskFailed:
 
 
 def _header_index(lines: list[NumberedRow]) -> int:
-    """A title is a row that is much narrower than the table, or narrower and set apart from it."""
+    """Return the index of the header, skipping any title rows above it.
+
+    A title is a row that is much narrower than the table, or narrower and set apart from it.
+    """
     widths = [_count_filled(cells) for _, cells in lines[:_HEADER_SEARCH_ROWS]]
     widest = max(widths)
     for index, width in enumerate(widths):
@@ -59,7 +65,7 @@ def _header_index(lines: list[NumberedRow]) -> int:
 
 
 def _refuse_title_over_one_column(path: Path, lines: list[NumberedRow]) -> None:
-    """In a single column, a first row that is set apart may be a title as well as the header."""
+    """Raise TaskFailed if the first row of a single column may be a title or the header."""
     if len(lines) < 3 or any(_count_filled(cells) > 1 for _, cells in lines):
         return
     first, second, third = (number for number, _ in lines[:3])
@@ -72,6 +78,8 @@ def _refuse_title_over_one_column(path: Path, lines: list[NumberedRow]) -> None:
 
 @dataclass(frozen=True, slots=True)
 class HeadedTable:
+    """A table's column names, and the numbered rows below them."""
+
     # By position. A column without a name has empty text.
     header: list[str]
     lines: list[NumberedRow]
@@ -80,6 +88,7 @@ class HeadedTable:
     def from_lines(
         cls, path: Path, lines: list[NumberedRow], header_row: int | None
     ) -> "HeadedTable":
+        """Split rows into a header and a body. Without `header_row`, the header is detected."""
         lines = [line for line in lines if line[0] >= (header_row or 0)]
         if not lines:
             return cls([], [])
@@ -102,6 +111,7 @@ class HeadedTable:
         return cls(header, rest)
 
     def rows(self) -> list[dict[str, Value]]:
+        """Return each row as a map by column name. A column without a name is `column_N`."""
         names = {
             index: name or f"column_{index + 1}"
             for index, name in enumerate(self.header)
@@ -113,10 +123,18 @@ class HeadedTable:
         ]
 
 
+def as_rows(data: Value) -> list[Value]:
+    """Return `data` as a list of rows. A map, or a list with a plain value in it, is one row."""
+    lone = isinstance(data, dict) or not all(isinstance(row, dict | list) for row in data)
+    return [data] if lone else list(data)
+
+
 def to_cells(rows: Value, header: Sequence[str] = (), missing: Value = "") -> list[list[Value]]:
-    """Cells for these rows under `header`. Without one, the first row returned is a new header."""
-    lone = isinstance(rows, dict) or not all(isinstance(row, dict | list) for row in rows)
-    rows = [rows] if lone else rows
+    """Return rows as lists of cells in the order of `header`, with `missing` for null.
+
+    Without a header, maps give one from their keys, and it is the first row returned.
+    """
+    rows = as_rows(rows)
     names = list(dict.fromkeys(name for row in rows if isinstance(row, dict) for name in row))
     for name in names if header else ():
         if name not in header:

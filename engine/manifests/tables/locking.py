@@ -1,4 +1,4 @@
-"""Writes a task's file, so that it is either as it was or whole, and one writer at a time."""
+"""Locks and extends the files that tasks write, so that none is left or read half-written."""
 
 import fcntl
 import os
@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ...model.atomic_write import write_atomically
-from ..modules.context import TaskFailed
+from ..errors import TaskFailed
 
 _PRIVATE = 0o600
 _LOCK_POLL_SECONDS = 0.005
@@ -19,7 +19,7 @@ _LONGEST_IN_PLACE = 2**16
 
 @contextmanager
 def write_lock(path: Path, check: Callable[[], None]) -> Iterator[None]:
-    """Keeps other tasks, in any process, from writing the file. `check` raises to stop waiting.
+    """Keep other tasks, in any process, from writing the file. `check` raises to stop waiting.
 
     The lock is on the file itself or, until there is one, on its folder, so no lock file is left.
     An OSError from the body fails the task.
@@ -46,7 +46,7 @@ def write_lock(path: Path, check: Callable[[], None]) -> Iterator[None]:
 
 @contextmanager
 def read_lock(path: Path, check: Callable[[], None]) -> Iterator[None]:
-    """Waits for a task that is adding to the file, so that half of a row is never read."""
+    """Wait for any task that is adding to the file, so that half of a row is never read."""
     with ExitStack() as opened:
         with suppress(OSError):  # Reading it will report the cause.
             if path.is_file():
@@ -63,15 +63,14 @@ def _lock(descriptor: int, kind: int, check: Callable[[], None]) -> None:
 
 
 def extend_file(path: Path, old: bytes, new: bytes, private: bool) -> None:
-    """Call it within `write_lock`, to change the file's content from `old` to `new`.
+    """Change a file's content from `old` to `new`. Call it within `write_lock`.
 
     A short addition is written in place, which keeps the lines that other programs add with `>>`.
     """
     added = new[len(old) :]
-    if not (old and new.startswith(old) and len(added) <= _LONGEST_IN_PLACE):
-        return write_atomically(path, new, replace=True, private=private)
-    if private and stat.S_IMODE(path.stat().st_mode) != _PRIVATE:
-        # Somebody else may have the old file open already.
+    in_place = old and new.startswith(old) and len(added) <= _LONGEST_IN_PLACE
+    # A secret is never added to a readable file, which somebody else may have open already.
+    if not in_place or (private and stat.S_IMODE(path.stat().st_mode) != _PRIVATE):
         return write_atomically(path, new, replace=True, private=private)
     with path.open("ab", buffering=0) as stream:
         done = 0

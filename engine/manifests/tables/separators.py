@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...model import limits
 from ...model.values import Value
-from ..modules.context import TaskFailed
+from ..errors import TaskFailed
 from .grid import NumberedRow
 
 SEPARATORS = ",;\t|"
@@ -31,7 +31,7 @@ def csv_reader(text: str, delimiter: str, strict: bool = False) -> Value:
 
 
 def find_separator(path: Path, text: str, header_row: int | None) -> str:
-    """The separator that gives the most rows the same number of cells, or `ONE_COLUMN`.
+    """Return the separator that gives the most rows the same number of cells, or `ONE_COLUMN`.
 
     Raises TaskFailed if the first row could be either a title or the header of a single column.
     """
@@ -56,7 +56,7 @@ def find_separator(path: Path, text: str, header_row: int | None) -> str:
 
 
 def _sample_rows(sample: str, separator: str) -> list[NumberedRow]:
-    """The first rows that are not blank, with their numbers."""
+    """Return the first rows that are not blank, with their numbers."""
     numbered = enumerate(csv_reader(sample, separator), 1)
     return list(islice((row for row in numbered if "".join(row[1]).strip()), _SAMPLE_ROWS))
 
@@ -73,7 +73,7 @@ def _separator_score(
 
 
 def _signs_of_title(rows: list[NumberedRow], start: int, separator: str) -> int:
-    """Counts the signs that `rows[start]` is a header, and that the rows above it are a title."""
+    """Count the signs that `rows[start]` is a header, and that the rows above it are a title."""
     (number, header), body = rows[start], rows[start + 1 :]
     gap_below = body[0][0] - number if body else 1
     set_apart = number - rows[start - 1][0] > gap_below
@@ -89,7 +89,7 @@ def _signs_of_title(rows: list[NumberedRow], start: int, separator: str) -> int:
 
 
 def _signs_of_one_column(rows: list[NumberedRow]) -> int:
-    """Counts the signs that the separator in these rows is only part of their text."""
+    """Count the signs that the separator in these rows is only part of their text."""
     punctuation = all(cell.startswith(" ") for _, cells in rows for cell in cells[1:])
     often_absent = 2 * sum(len(cells) == 1 for _, cells in rows) >= len(rows)
     no_names = all(_FIGURE.fullmatch(cell) for cell in rows[0][1])

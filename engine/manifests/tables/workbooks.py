@@ -1,8 +1,7 @@
-"""xlsx workbooks."""
+"""Reads and extends xlsx workbooks."""
 
 import datetime
 import io
-import math
 import re
 import warnings
 import zipfile
@@ -16,7 +15,7 @@ from openpyxl.utils.exceptions import IllegalCharacterError
 from ...model import limits
 from ...model.errors import did_you_mean
 from ...model.values import Value
-from ..modules.context import TaskFailed
+from ..errors import TaskFailed
 from .formulas import FormulaResult, may_refer_to, restore_results, saved_results
 from .grid import HeadedTable, NumberedRow, non_blank_rows, to_cells, too_many_cells
 
@@ -30,7 +29,7 @@ _NOT_KEPT = re.compile(r"xl/(charts|media|drawings/drawing|vbaProject|slicer|thr
 
 
 def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
-    """Counting tags is a hundred times quicker than reading them."""
+    """Raise TaskFailed if a workbook is too large. Tags are counted, as parsing is far slower."""
     if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_UNPACKED_BYTES:
         size = limits.WORKBOOK_UNPACKED_BYTES // 2**20
         raise TaskFailed(f"{path}: unpacked, it is over the limit of {size} MiB")
@@ -38,10 +37,8 @@ def _check_size(path: Path, archive: zipfile.ZipFile) -> None:
         content = archive.read(part)
         if max(content.count(end) for end in _ENDS_OF_CELLS) > limits.TABLE_CELLS:
             raise too_many_cells(path)
-        if _READ_WHOLE.fullmatch(part.filename):
-            most = limits.WORKBOOK_OTHER_TAGS
-        else:
-            most = limits.WORKBOOK_TAGS
+        read_whole = _READ_WHOLE.fullmatch(part.filename)
+        most = limits.WORKBOOK_OTHER_TAGS if read_whole else limits.WORKBOOK_TAGS
         if content.count(b"<") > most:
             raise TaskFailed(f"{path}: {part.filename} is over the limit of {most:,} XML tags")
 
@@ -57,14 +54,14 @@ def _open_workbook(path: Path, data: bytes, writing: bool = False, values: bool 
             _check_size(path, archive)
         if writing and any(_NOT_KEPT.match(part.filename) for part in parts):
             raise TaskFailed(f"{path}: writing would lose its charts, pictures or macros")
-        # They are about styles and extensions, and the engine never prints.
+        # Its warnings are about styles and extensions, and the engine never prints.
         warnings.filterwarnings("ignore", module=r"openpyxl\.")
         return openpyxl.load_workbook(
             io.BytesIO(data), read_only=not writing, data_only=values, rich_text=writing
         )
     except TaskFailed:
         raise
-    except Exception:  # It raises many kinds, by which part is damaged.
+    except Exception:  # openpyxl raises many kinds, by which part is damaged.
         raise TaskFailed(f"{path}: this is not an xlsx workbook, or it is damaged") from None
 
 
@@ -88,9 +85,8 @@ def _cell_value(cell: Value) -> Value:
 def _write_cells(sheet: Value, first_row: int, cells: list[list[Value]]) -> None:
     for number, row in enumerate(cells, first_row):
         for column, value in enumerate(row, 1):
-            if isinstance(value, int | float) and not (
-                abs(value) < _EXACT and math.isfinite(value)
-            ):
+            # The comparison is false for infinity and NaN too.
+            if isinstance(value, int | float) and not abs(value) < _EXACT:
                 value = str(value)
             if isinstance(value, str) and len(value) > _CELL_CHARACTERS:
                 raise TaskFailed(f"a cell is over Excel's limit of {_CELL_CHARACTERS:,} characters")
@@ -101,12 +97,12 @@ def _write_cells(sheet: Value, first_row: int, cells: list[list[Value]]) -> None
             except IllegalCharacterError:
                 raise TaskFailed("a cell holds a control character, which xlsx forbids") from None
             if isinstance(value, str):
-                # Text, also after somebody edits the cell.
+                # Keep it as text, even after somebody edits the cell.
                 cell.data_type, cell.number_format = "s", "@"
 
 
 def _extend_ranges(sheet: Value, last: int, added: int) -> None:
-    """A filter or a formatted table takes the new rows in, as when they are typed below it."""
+    """Extend filters and formatted tables over the added rows, as a spreadsheet would."""
     tables = [table for table in sheet.tables.values() if not table.totalsRowCount]
     for area in (sheet.auto_filter, *tables, *(table.autoFilter for table in tables)):
         found = area and area.ref and re.fullmatch(r"(.*:\$?[A-Z]+\$?)(\d+)", area.ref)
@@ -129,6 +125,7 @@ def _sheet_name(name: Value) -> str:
 
 
 def add_sheet(path: Path, data: bytes, name: Value, cells: list[list[Value]]) -> bytes:
+    """Return the workbook `data`, or a new one if that is empty, with a sheet of these cells."""
     book, title = _open_workbook(path, data, writing=True), _sheet_name(name)
     if title.lower() in map(str.lower, book.sheetnames):
         raise TaskFailed(f"{path} already has a sheet '{title}'; 'reset: true' starts it afresh")
@@ -138,12 +135,15 @@ def add_sheet(path: Path, data: bytes, name: Value, cells: list[list[Value]]) ->
 
 
 class WorkbookFile:
+    """The content of an xlsx file, of which one sheet is used as a table."""
+
     def __init__(self, path: Path, data: bytes, options: Mapping[str, Value]) -> None:
         self._path, self._data, self._options = path, data, options
         # Known once rows have been added.
         self.header: list[str] = []
 
     def _sheet(self, book: Value) -> Value:
+        """Return the sheet that the options name, or else the first visible one that is a table."""
         name = self._options.get("sheet")
         sheets = {sheet.title: sheet for sheet in book.worksheets}
         if name is None:
@@ -168,12 +168,13 @@ class WorkbookFile:
             raise TaskFailed(f"{self._path}: the sheet '{sheet.title}' is damaged") from None
 
     def _table(self, sheet: Value) -> tuple[HeadedTable, int]:
-        """Also the number of its last row."""
+        """Return a sheet's table, and the number of its last row."""
         lines = non_blank_rows(self._path, self._lines(sheet)) if sheet else []
         last = lines[-1][0] if lines else 0
         return HeadedTable.from_lines(self._path, lines, self._options.get("header_row")), last
 
     def rows(self) -> list[dict[str, Value]]:
+        """Return each row as a map by header."""
         sheet = self._sheet(_open_workbook(self._path, self._data, values=True))
         rows = self._table(sheet)[0].rows()
         if any("" in row.values() for row in rows):
@@ -181,6 +182,7 @@ class WorkbookFile:
         return rows
 
     def _check_formulas(self, sheet: Value) -> None:
+        """Raise TaskFailed if a formula has no saved result, as it would read as an empty cell."""
         written = _open_workbook(self._path, self._data)[sheet.title]
         written.reset_dimensions()
         for formulas, results in zip(written.iter_rows(), sheet.iter_rows(), strict=False):
@@ -192,6 +194,7 @@ class WorkbookFile:
                     )
 
     def append_rows(self, rows: Value) -> bytes:
+        """Return the file's bytes with rows added below the table."""
         if not self._data:
             return add_sheet(self._path, b"", self._options.get("sheet") or "", to_cells(rows))
         sheet = self._sheet(_open_workbook(self._path, self._data))
@@ -204,7 +207,10 @@ class WorkbookFile:
         return _save(book, results)
 
     def _results_to_keep(self, book: Value, sheet: str, added: range) -> list[FormulaResult]:
-        """Only a spreadsheet can work out a result that the new rows change."""
+        """Return the formula results to save again. Raises TaskFailed if new rows may change one.
+
+        Only a spreadsheet program can recompute them. With `drop_results`, none is kept instead.
+        """
         results = _formula_results(self._path, self._data, book)
         stale = next((result for result in results if may_refer_to(result, sheet, added)), None)
         if stale and not self._options.get("drop_results"):
