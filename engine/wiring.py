@@ -1,49 +1,57 @@
-"""What an Engine is made of. Each part is imported and built when it is first needed."""
+"""Builds the parts of an Engine, and hands each only the parts that it needs.
+
+Only the Engine holds the wiring. A part is imported and built when it is first used.
+"""
+
+from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from . import settings
-from .model.definition import Definition
 from .model.errors import Problem, Refused
-from .model.inputs import Inputs
+from .settings import Settings, default_config, default_home, read_settings
+from .sources import Sources
 
 if TYPE_CHECKING:
+    from .backends.directory import BackendDirectory
+    from .backends.heat.backend import HeatBackend
     from .backends.heat.session import HeatSession
-    from .clouds import Cloud
+    from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
     from .clouds.simulated.cloud import LocalCloud
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
     from .planning.previews import Previews
-    from .planning.type_catalog import TypeCatalog
     from .resources.registry import TypeRegistry
     from .running.launcher import Launcher
     from .state import StateAdmin
-    from .store import Store
+    from .store import StackRow, Store
     from .store.view_reader import ViewReader
+    from .team.dispatch import Dispatcher
+    from .team.takeover import JobRunner
     from .team.temporal import TemporalClient
+    from .team.worker import JobWorker
 
 _NO_TEMPORAL = "none"
 _Part = TypeVar("_Part")
 
 
-def _once(build: Callable[["Wiring"], _Part]) -> Callable[["Wiring"], _Part]:
-    @wraps(build)
-    def get(self: "Wiring") -> _Part:
-        with self._lock:
-            if build.__name__ not in self._built:
-                self._built[build.__name__] = build(self)
-            part: _Part = self._built[build.__name__]
-            return part
+def _once(build: Callable[[Wiring], _Part]) -> cached_property[_Part]:
+    """Like `cached_property`, but build the value only once even if several threads ask."""
 
-    return get
+    def get(wiring: Wiring) -> object:
+        if (name := build.__name__) not in (built := vars(wiring)):
+            with wiring._lock:
+                built[name] = built[name] if name in built else build(wiring)
+        return built[name]
+
+    return cast("cached_property[_Part]", property(get))
 
 
 @dataclass(frozen=True)
@@ -62,127 +70,108 @@ class EngineOptions:
 
 
 class Wiring:
+    """The parts of one Engine."""
+
     def __init__(
-        self,
-        stacks: "StackEngine",
-        given: EngineOptions,
-        other: Callable[[EngineOptions], "Wiring"],
+        self, engine: StackEngine, options: EngineOptions, wire: Callable[[EngineOptions], Wiring]
     ) -> None:
-        # A manifest applies stacks through the Engine itself.
-        self._stacks = stacks
-        self._other = other
-        self.options = given
-        self.read_only = given.read_only
-        self.named_cloud = given.cloud or None
-        self.config = given.config or settings.default_config()
+        """Manifests apply their stacks through `engine`. `wire` gives another Engine's wiring."""
+        self._engine, self.options, self._wire = engine, options, wire
+        self.config = options.config or default_config()
         self.warnings: list[Problem] = []
-        self._built: dict[str, Any] = {}
+        self.sources = Sources(self.config, self.warnings, lambda: self.types, engine)
         self._lock = threading.RLock()
 
     def close(self) -> None:
-        if "temporal" in self._built:
-            self._built.pop("temporal").close()
-        if "clouds" in self._built:
-            self.clouds.close()
-        if "store" in self._built:
-            self.store.close()
+        built = vars(self)
+        for part in (built.pop("temporal", None), built.get("clouds"), built.get("store")):
+            if part:
+                part.close()
 
-    def running_here(self, cloud: str | None, region: str | None = None) -> "closing[Wiring]":
-        """Those of an engine that hands nothing to workers."""
-        given = replace(self.options, cloud=cloud, region=region, temporal=_NO_TEMPORAL)
-        return closing(self._other(given))
+    # Configuration
 
-    @property
     @_once
     def home(self) -> Path:
-        return (self.options.home or settings.default_home()).absolute()
+        return (self.options.home or default_home()).absolute()
 
-    @property
     @_once
-    def settings(self) -> settings.Settings:
-        found = settings.read_settings(self.config)
+    def settings(self) -> Settings:
+        found = read_settings(self.config)
         self.warnings += found.warnings
         return found
 
     @property
-    def signal_url(self) -> str | None:
+    def _signal_url(self) -> str | None:
         from .model.signal_address import validate_signal_url
 
-        given = (
-            self.settings.signal_url if self.options.signal_url is None else self.options.signal_url
-        )
-        return None if given is None else validate_signal_url(given)
+        given = self.options.signal_url
+        url = self.settings.signal_url if given is None else given
+        return None if url is None else validate_signal_url(url)
 
     @property
+    def _state_address(self) -> str | None:
+        """The state's URL or folder. If `home` is given, only the `state` argument counts."""
+        if self.options.state or self.options.home:
+            return self.options.state
+        return os.environ.get("STACKVIEW_STATE") or self.settings.state
+
+    @property
+    def temporal_address(self) -> str | None:
+        """Temporal's address. If `home` is given, only the `temporal` argument counts."""
+        address = self.options.temporal
+        if not (address or self.options.home):
+            address = os.environ.get("STACKVIEW_TEMPORAL") or self.settings.temporal
+        return None if address == _NO_TEMPORAL else address
+
+    def _warn(self, message: str) -> None:
+        if Problem(message) not in self.warnings:
+            self.warnings.append(Problem(message))
+
+    def _refuse_if_read_only(self, what: str) -> None:
+        if self.options.read_only:
+            raise Refused(f"{what} is refused: stackview was started with --read-only")
+
+    def require_writable(self, what: str) -> None:
+        """Raise `Refused`, naming `what`, if the engine is read-only or lacks the state's key."""
+        self._refuse_if_read_only(what)
+        self.store.require_key(what)
+
+    # The state and the clouds
+
     @_once
-    def store(self) -> "Store":
+    def store(self) -> Store:
         from .store import Store
 
         address = self._state_address
         return Store(self.home, address, self.settings.key_file if address else None)
 
     @property
-    def _state_address(self) -> str | None:
-        return self._chosen(self.options.state, "STACKVIEW_STATE", lambda: self.settings.state)
-
-    @property
-    def state(self) -> "StateAdmin":
+    def state(self) -> StateAdmin:
         from .state import StateAdmin
 
-        # Not `may_change`, which opens the store: a restore must work on a damaged one.
-        return StateAdmin(
-            self.home,
-            self._state_address,
-            lambda: self.settings.key_file,
-            self._refuse_if_read_only,
-        )
+        # Not `require_writable`, which opens the store: a restore must work on a damaged one.
+        address, guard = self._state_address, self._refuse_if_read_only
+        return StateAdmin(self.home, address, lambda: self.settings.key_file, guard)
 
-    @property
-    def temporal_address(self) -> str | None:
-        address = self._chosen(
-            self.options.temporal, "STACKVIEW_TEMPORAL", lambda: self.settings.temporal
-        )
-        return None if address == _NO_TEMPORAL else address
-
-    def _chosen(
-        self, given: str | None, variable: str, configured: Callable[[], str | None]
-    ) -> str | None:
-        """An engine that is given a home, as the demo's is, keeps out of the team's affairs."""
-        if given or self.options.home:
-            return given
-        return os.environ.get(variable) or configured()
-
-    @property
     @_once
-    def temporal(self) -> "TemporalClient":
-        if not (address := self.temporal_address):
-            raise Refused("a worker needs Temporal's address: give --temporal HOST:PORT")
-        from .team.temporal import TemporalClient
-
-        return TemporalClient(address, self.store.identity)
-
-    @property
-    @_once
-    def reader(self) -> "ViewReader":
+    def _reader(self) -> ViewReader:
         from .store.view_reader import ViewReader
 
         return ViewReader(self.store)
 
-    @property
     @_once
-    def local(self) -> "LocalCloud":
+    def local(self) -> LocalCloud:
         from .clouds.simulated.cloud import LocalCloud
 
         return LocalCloud(self.store.database, self.store.ids_with_secret_names)
 
-    @property
     @_once
-    def clouds(self) -> "CloudDirectory":
+    def clouds(self) -> CloudDirectory:
         from .capacity import read_fleet_for_preview
         from .clouds.directory import CloudDirectory
 
         return CloudDirectory(
-            self.named_cloud,
+            self.options.cloud or None,
             lambda: self.local,
             read_fleet_for_preview,
             self.warnings,
@@ -190,9 +179,16 @@ class Wiring:
             self.options.ask_password,
         )
 
-    @property
     @_once
-    def types(self) -> "TypeRegistry":
+    def capacity(self) -> Capacity:
+        from .capacity.service import Capacity
+
+        return Capacity(lambda: self.local, lambda: self.store, self.clouds, self.require_writable)
+
+    # Planning and running
+
+    @_once
+    def types(self) -> TypeRegistry:
         from .resources.plugins import load_plugins
         from .resources.registry import TypeRegistry
 
@@ -200,105 +196,103 @@ class Wiring:
         self.warnings += load_plugins(types, folders)
         return types
 
-    def type_catalog(self, environments: Sequence[Path | str], name: str = "") -> "TypeCatalog":
-        from .language.file_keys import TEMPLATE_SUFFIXES
-        from .planning.type_catalog import TypeCatalog
-
-        if name.endswith(TEMPLATE_SUFFIXES):
-            return TypeCatalog(self.definition(Inputs(name, environments)), self.types, name)
-        empty = Inputs("types", environments, text="heat_template_version: 2021-04-16")
-        return TypeCatalog(self.definition(empty), self.types)
-
-    @property
     @_once
-    def previews(self) -> "Previews":
+    def _previews(self) -> Previews:
         from .planning.previews import Previews
 
         self.store.require_key("working with a stack's template")
-        return Previews(self.store, self.types, self.cloud, self.signal_url)
+        return Previews(self.store, self.types, self.clouds.get, self._signal_url)
 
-    @property
     @_once
-    def launcher(self) -> "Launcher":
+    def _launcher(self) -> Launcher:
         from .running.launcher import Launcher
         from .running.signals import SignalListeners
 
-        signals = SignalListeners(
-            self.store, self.types, self.signal_url, self.settings.signal_bind
-        )
-        return Launcher(self.store, self.types, self.settings.webhooks, signals)
+        store, types, settings = self.store, self.types, self.settings
+        signals = SignalListeners(store, types, self._signal_url, settings.signal_bind)
+        return Launcher(store, types, settings.webhooks, signals)
 
-    @property
-    @_once
-    def heat(self) -> "HeatSession":
-        from .backends.heat.session import HeatSession
-
-        clouds = self.clouds
-        if clouds.is_local:
-            raise Refused("Heat's stacks are on a real cloud; name it with --os-cloud")
-        connection = clouds.connection(str(self.named_cloud))
-        return HeatSession(
-            connection, lambda: self.types, lambda: clouds.get(clouds.current_binding()), self.store
-        )
-
-    @property
-    def heat_in_use(self) -> "HeatSession | None":
-        return self._built.get("heat")
-
-    def warn(self, message: str) -> None:
-        if Problem(message) not in self.warnings:
-            self.warnings.append(Problem(message))
-
-    def _refuse_if_read_only(self, what: str) -> None:
-        if self.read_only:
-            raise Refused(f"{what} is refused: stackview was started with --read-only")
-
-    def require_writable(self, what: str) -> None:
-        self._refuse_if_read_only(what)
-        self.store.require_key(what)
-
-    @property
-    def manifests(self) -> "ManifestService":
+    def _manifests(self) -> ManifestService:
         from .manifests.service import ManifestService
 
-        return ManifestService(self.store, self._stacks, lambda: self.settings.webhooks)
+        return ManifestService(self.store, self._engine, lambda: self.settings.webhooks)
 
-    def cloud(self, name: str, rehearse: bool) -> "Cloud":
-        return self.clouds.get(name, rehearse)
+    # Backends
 
-    def local_only(self, what: str) -> "LocalCloud":
-        if not self.clouds.is_local:
-            raise Refused(f"{what} is only for the local cloud, not for '{self.named_cloud}'")
-        return self.local
+    @_once
+    def backends(self) -> BackendDirectory:
+        from .backends.directory import BackendDirectory
+        from .backends.stored import ManifestBackend, TemplateBackend
 
-    def definition(
-        self, inputs: Inputs, base: Definition | None = None, held: Sequence[Definition] = ()
-    ) -> Definition:
-        """Read the inputs and lay them over `base`.
-
-        `held` are the definitions that the stack was made from, if they are not just `base`.
-        """
-        from .language import load_definition
-        from .language.heat_client import keep_stored_whitespace
-
-        if inputs.existing and base is None:
-            raise Refused("--existing needs a stack's name")
-        if inputs.template is None and base is None:
-            raise Refused("a template is needed")
-        held = held or ([base] if base else [])
-        if base and inputs.reread:
-            from .language.rereading import reread_mapped_templates
-
-            base = reread_mapped_templates(base)
-        shared = [] if base else settings.global_environments(self.config)
-        definition = load_definition(
-            inputs.template,
-            [*shared, *inputs.environments],
-            inputs.parameters,
-            inputs.parameter_files,
-            inputs.allow_urls,
-            base,
-            inputs.text,
-            self.warnings if inputs.split_parameter else None,
+        shared = (self.store, self._reader, self._cancel, self._dispatcher, lambda: self._previews)
+        for_templates = (*shared, self.sources, self.clouds, lambda: self._launcher)
+        return BackendDirectory(
+            self.store,
+            self.clouds,
+            self._warn,
+            lambda: self.heat,
+            self.heat_in_use,
+            lambda name, row: TemplateBackend(name, row, *for_templates),
+            lambda name, row: ManifestBackend(name, row, *shared, self._manifests),
+            self._heat_backend,
         )
-        return keep_stored_whitespace(definition, held)
+
+    @_once
+    def heat(self) -> HeatSession:
+        from .backends.heat.session import HeatSession
+
+        if self.clouds.is_local:
+            raise Refused("Heat's stacks are on a real cloud; name it with --os-cloud")
+        return HeatSession(self.clouds.named_connection(), self.store.database)
+
+    def heat_in_use(self) -> HeatSession | None:
+        """Return the session with Heat if it has been opened. This never waits."""
+        return vars(self).get("heat")
+
+    def _heat_backend(self, name: str, id: str) -> HeatBackend:
+        from .backends.heat.backend import HeatBackend
+
+        return HeatBackend(name, id, self.heat, self.store, self.sources, self.clouds)
+
+    # Workers
+
+    @_once
+    def temporal(self) -> TemporalClient:
+        if not (address := self.temporal_address):
+            raise Refused("a worker needs Temporal's address: give --temporal HOST:PORT")
+        from .team.temporal import TemporalClient
+
+        return TemporalClient(address, self.store.identity)
+
+    def _dispatcher(self) -> Dispatcher | None:
+        if not self.temporal_address:
+            return None
+        from .team.dispatch import Dispatcher
+
+        cloud = self.options.cloud or None
+        return Dispatcher(self.temporal, self.store, self._reader, self._cancel, cloud)
+
+    def _cancel(self, stack: StackRow, rollback: bool | None) -> bool:
+        from .team.cancelling import cancel
+
+        return cancel(self.store, self.job_runner, stack, rollback)
+
+    def job_runner(self) -> JobRunner:
+        from .team.takeover import JobRunner
+
+        planning = (lambda: self._previews, lambda: self._launcher, self._local_manifests)
+        return JobRunner(self.store, self.settings.webhooks, self.clouds, *planning)
+
+    @contextmanager
+    def _local_manifests(self, cloud: str | None, region: str | None) -> Iterator[ManifestService]:
+        """Yield a service whose manifests apply their stacks in this process, on that cloud."""
+        options = replace(self.options, cloud=cloud, region=region, temporal=_NO_TEMPORAL)
+        with closing(self._wire(options)) as other:
+            yield other._manifests()
+
+    def worker(self, capacity: int, local_tasks: bool, tell: Callable[[str], None]) -> JobWorker:
+        from .team.worker import JobWorker
+
+        worker = JobWorker(self.temporal, self.job_runner(), capacity, local_tasks, tell)
+        _ = self.types  # A plugin that fails to load is reported now, and not at the first job.
+        return worker

@@ -12,7 +12,6 @@ from sample_stacks import copy_state
 
 from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.model.errors import CloudError
-from stackview.engine.team.takeover import take_over
 from stackview.engine.wiring import Wiring
 
 
@@ -40,8 +39,8 @@ def queue(bench, plan, **options):
         return bench.engine.apply(plan, **options)
 
 
-def start_worker(bench, plan):
-    return take_over(bench.engine._wiring, plan.id, "w1")
+def start_worker(bench, plan, refusal=None):
+    return bench.engine._wiring.job_runner().take_over(plan.id, "w1", refusal)
 
 
 def run_worker(bench, plan):
@@ -83,13 +82,14 @@ def after_every_write(bench, plan):
     with around_writes(copy), trial(bench.folder) as first:
         run_worker(first, plan)
     with trial(copy_state(bench.folder, bench.folder / "killed")) as stopped:
-        parts = stopped.engine._wiring
+        wiring = stopped.engine._wiring
         # These two know nothing of what the state holds, and cost more to make than a case to run.
-        kept = {"store": parts.store, "types": parts.types}
+        kept = {"store": wiring.store, "types": wiring.types}
+        kept |= {name: part for name, part in vars(wiring).items() if name not in vars(Wiring)}
         for moment in copies[:-1]:
             with closing(moment), _file_of(stopped) as state:
                 moment.backup(state)
-            parts._built = dict(kept)
+            wiring.__dict__ = dict(kept)
             yield stopped
 
 
@@ -101,10 +101,10 @@ def _file_of(bench):
 def refusing_create(name):
     create = LocalCloud.create
 
-    def perhaps(cloud, kind, fields, *rest):
+    def create_or_refuse(cloud, kind, fields, *rest):
         if fields.get("name") == name:
             raise CloudError("refused")
         return create(cloud, kind, fields, *rest)
 
-    with patch.object(LocalCloud, "create", perhaps):
+    with patch.object(LocalCloud, "create", create_or_refuse):
         yield

@@ -61,9 +61,9 @@ class Workers:
             words = [STACKVIEW, "worker", "--temporal", self._address, *options]
             worker = subprocess.Popen(words, stdout=out, stderr=subprocess.STDOUT)
         self._started.append(worker)
-        worker.said = log.read_text
-        eventually(lambda: "is ready" in worker.said() or worker.poll() is not None, 60)
-        assert worker.poll() is None, worker.said()
+        worker.output = log.read_text
+        eventually(lambda: "is ready" in worker.output() or worker.poll() is not None, 60)
+        assert worker.poll() is None, worker.output()
         return worker
 
     def close(self):

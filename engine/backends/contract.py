@@ -1,12 +1,12 @@
-"""What can be asked of a named stack. The Engine's methods say what each means."""
+"""`StackBackend`: everything that can be done with one stack, whoever runs it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar
 
 from ..model.definition import Definition
-from ..model.inputs import Inputs
+from ..model.inputs import Inputs, ManifestInputs
 from ..model.plan import Diff, Plan
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
@@ -14,90 +14,147 @@ from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
 if TYPE_CHECKING:
     from ..running.operation import Operation
 
+# The kind of inputs that a backend takes.
+Source = TypeVar("Source", Inputs, ManifestInputs)
 
-class StackBackend(ABC):
-    """Every kind of stack can do the first half. The rest is refused by name unless it can."""
+
+class StackBackend(ABC, Generic[Source]):
+    """Reads, previews and changes one stack. `BackendDirectory` makes one for each call.
+
+    Every backend has the abstract methods. The others are refused by name unless overridden.
+
+    A `resource` is a path or an id, and a `revision` is the number of an operation. With `reveal`,
+    secrets are given in the clear. Without `wait`, a stack that is read over the network is given
+    as it was last read, and reading goes on in the background.
+
+    Any method may raise `Refused`, and has then changed nothing. Its subclasses are `NotFound` for
+    a stack, resource or revision that does not exist, `InvalidInput` for a mistake in a file, and
+    `Busy` if a preview or a change meets a running operation. `StateError` means that the state
+    cannot be used. Previews change nothing, and return a plan that `apply` takes.
+    """
 
     @abstractmethod
-    def refuse(self, command: str) -> NoReturn: ...
+    def refuse(self, command: str) -> NoReturn:
+        """Raise `Refused`, saying that this kind of stack does not offer `command`."""
 
     @abstractmethod
-    def show(self, reveal: bool, wait: bool) -> Stack: ...
+    def show(self, reveal: bool, wait: bool) -> Stack:
+        """Return the stack with its parameters, outputs and resources."""
 
     @abstractmethod
-    def describe(self, resource: str, reveal: bool) -> ResourceDetail: ...
+    def describe(self, resource: str, reveal: bool) -> ResourceDetail:
+        """Return one resource with its properties and attributes."""
 
     @abstractmethod
     def events(
         self, after: int, operation: int | None, last: int | None, wait: bool
-    ) -> list[Event]: ...
+    ) -> list[Event]:
+        """Return the events whose `seq` is above `after`, oldest first.
+
+        `operation` keeps only those of one operation, and `last` only that many of the newest.
+        """
 
     @abstractmethod
-    def follow(self, after: int, operation: int | None) -> Iterator[Event]: ...
+    def follow(self, after: int, operation: int | None) -> Iterator[Event]:
+        """Yield the events whose `seq` is above `after`, until the running operation has ended."""
 
     @abstractmethod
-    def history(self) -> list[Revision]: ...
+    def history(self) -> list[Revision]:
+        """Return the stack's operations, oldest first. Heat tells only of the latest."""
 
     @abstractmethod
-    def template(self, revision: int | None, reveal: bool) -> str: ...
+    def template(self, revision: int | None, reveal: bool) -> str:
+        """Return the text of a revision's template or manifest, by default the one in force."""
 
     @abstractmethod
-    def graph(self) -> Graph: ...
+    def graph(self) -> Graph:
+        """Return the top-level resources and the dependencies between them."""
 
     @abstractmethod
-    def preview_reapply(self) -> Plan: ...
+    def form(self, inputs: Source) -> Form:
+        """Return a field for each parameter or variable of the inputs."""
 
     @abstractmethod
-    def preview_delete(self) -> Plan: ...
+    def preview(self, inputs: Source, only: str | None, refresh: bool) -> Plan:
+        """Plan to apply the inputs, which creates the stack if it does not exist.
+
+        If `only` is "create", an existing stack is refused. `refresh` also plans to repair drift.
+        """
 
     @abstractmethod
-    def preview_retry(self) -> Plan: ...
+    def preview_reapply(self) -> Plan:
+        """Plan to apply the stack's own file as it is now, with the values that it has."""
 
     @abstractmethod
-    def cancel(self, rollback: bool | None) -> None: ...
+    def preview_delete(self) -> Plan:
+        """Plan to delete the stack."""
 
-    def form(self, inputs: Inputs) -> Form:
-        self.refuse("a template")
+    @abstractmethod
+    def preview_retry(self) -> Plan:
+        """Plan what is left of the failed operation. It is refused if none has failed."""
 
-    def given(self, inputs: Inputs) -> Definition:
-        """The inputs, laid over what the stack was last given if they say so."""
-        self.refuse("a template")
+    @abstractmethod
+    def apply(
+        self, plan: Plan, force: bool, rollback: bool, timeout: float | None, concurrency: int
+    ) -> "Operation":
+        """Start to carry out a plan, and return the running operation.
 
-    def parameter_faults(self, inputs: Inputs) -> dict[str, str]:
-        self.refuse("a template")
+        `force` overrides no-fit, and `rollback` undoes the operation if it fails. `timeout` is in
+        minutes, or None for the default. `concurrency` limits the steps that run at once, and 0 is
+        no limit. Raises `StalePlan` if the stack has changed since the preview, `NoFit`, or
+        `OutcomeUnknown` if another service may have accepted the plan without saying so.
+        """
 
-    def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
+    @abstractmethod
+    def cancel(self, rollback: bool | None) -> None:
+        """Ask the running operation to stop. It is refused if there is none.
+
+        If `rollback` is None, the operation rolls back only if it would after a failure.
+        """
+
+    def load(self, inputs: Inputs) -> Definition:
+        """Read a template's files. With `inputs.existing`, they override the stack's own."""
         self.refuse("a template")
 
     def preview_revision(self, revision: int, refresh: bool) -> Plan:
+        """Plan to go back to the files and the values of an earlier revision."""
         self.refuse("--revision")
 
     def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        """Return the parameters or variables that differ between two revisions, masked."""
         self.refuse("comparing revisions")
 
     def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        """Return the nested templates and other files that differ between two revisions, masked."""
         self.refuse("comparing revisions")
 
     def preview_restart(self, resource: str) -> Plan:
+        """Plan to replace a resource and those that depend on it."""
         self.refuse("restart")
 
     def preview_signal(self, resource: str) -> Plan | None:
+        """Plan what a signal to a scaling policy does. Return None for any other resource."""
         self.refuse("signal")
 
     def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
         self.refuse(action)
 
     def check(self) -> "Operation":
+        """Start an operation that compares each resource with the cloud, and fails on drift."""
         self.refuse("check")
 
     def clear_hook(self, resource: str, hook: str | None) -> None:
+        """Let a paused resource go on. If `hook` is given, it must be paused at that one."""
         self.refuse("clearing a hook")
 
     def signal(self, resource: str, data: Value) -> None:
+        """Deliver a signal to a resource. It is refused if the resource does not accept it."""
         self.refuse("signal")
 
     def edit(self, action: str, **arguments: Any) -> None:
+        """Change the stack's records, but not the cloud, with one of `record_edits.EDITS`."""
         self.refuse(action)
 
     def abandon(self, file: Path) -> None:
+        """End the stack, leave its objects in the cloud, and write what adopting them needs."""
         self.refuse("abandon")

@@ -1,10 +1,14 @@
-"""The stacks and the manifests that are in the store."""
+"""The backends of the stacks that stackview runs itself: those from templates, and manifests."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
+from ..clouds import Cloud
+from ..clouds.directory import CloudDirectory
 from ..model.definition import Definition
 from ..model.errors import Refused
 from ..model.inputs import Inputs, ManifestInputs
@@ -12,132 +16,221 @@ from ..model.plan import Diff, Plan
 from ..model.records import Record
 from ..model.values import Value
 from ..model.views import Event, Form, Graph, ResourceDetail, Revision, Stack
-from ..wiring import Wiring
-from .contract import StackBackend
+from ..sources import Sources
+from ..store import StackRow, Store, Writer
+from ..store.view_reader import ViewReader, revision_view
+from .contract import Source, StackBackend
 
 if TYPE_CHECKING:
-    from ..clouds import Cloud
+    from ..manifests.service import ManifestService
+    from ..planning.previews import Previews
+    from ..running.launcher import Launcher
     from ..running.operation import Operation
-    from ..store import StackRow
+    from ..running.run import RunOptions
+    from ..team.dispatch import Dispatcher
 
 
-class StoredBackend(StackBackend):
-    def __init__(self, parts: Wiring, stack: "StackRow") -> None:
-        self._parts, self._store, self._stack = parts, parts.store, stack
+@dataclass
+class StoredBackend(StackBackend[Source]):
+    """What stacks from templates and manifests share: a journal and a history in the store.
+
+    Parts that are slow to import are given as functions, so that reading does not wait for them.
+    """
+
+    name: str
+    # None if the stack is new, or if the call does not need it.
+    row: StackRow | None
+    store: Store
+    reader: ViewReader
+    # Takes a stack and whether to roll back, and returns whether an operation was running.
+    cancel_operation: Callable[[StackRow, bool | None], bool]
+    # Returns None if operations run in this process.
+    dispatcher: Callable[[], "Dispatcher | None"]
+    previews: Callable[[], "Previews"]
+
+    @property
+    def _stack(self) -> StackRow:
+        return self.row or self.store.stack(self.name)
 
     def refuse(self, command: str) -> NoReturn:
-        raise Refused(f"'{self._stack.name}' is a manifest, and {command} is only for stacks")
+        raise Refused(f"'{self.name}' is a manifest, and {command} is only for stacks")
 
     def _definition(self, revision: int | None = None) -> Definition:
-        """Return a revision's definition as it was given, or the one in force as moved since."""
+        """Return a revision's definition as it was given, or the current one with later moves."""
         if revision is None:
-            return self._parts.previews.definition(self._stack)
-        id = self._parts.previews.applied_operation(self._stack, revision).definition
+            return self.previews().definition(self._stack)
+        id = self.previews().applied_operation(self._stack, revision).definition
         assert id
-        return self._store.definition(id)
+        return self.store.definition(id)
 
     def _source_path(self) -> str:
         if path := self._stack.contents.get("template"):
             return str(path)
-        raise Refused(f"{self._stack.name} has no template yet; name one with :edit FILE")
+        raise Refused(f"{self.name} has no template yet; name one with :edit FILE")
 
     def _record(self, path_or_id: str) -> Record:
         from ..running.record_edits import find_record
 
         # Reading one path is much quicker than reading a large stack.
-        records = self._store.records(self._stack, path_or_id) or self._store.records(self._stack)
-        return find_record(records, self._stack.name, path_or_id)
+        records = self.store.records(self._stack, path_or_id) or self.store.records(self._stack)
+        return find_record(records, self.name, path_or_id)
 
     def show(self, reveal: bool, wait: bool) -> Stack:
-        if not wait and (heat := self._parts.heat_in_use):
-            heat.look_away()
-        return self._parts.reader.stack(self._stack, reveal)
+        return self.reader.stack(self._stack, reveal)
 
     def events(
         self, after: int, operation: int | None, last: int | None, wait: bool
     ) -> list[Event]:
-        return self._store.events(self._stack, after, operation, last)
+        return self.store.events(self._stack, after, operation, last)
 
     def follow(self, after: int, operation: int | None) -> Iterator[Event]:
-        return self._parts.reader.follow(self._stack, after, operation)
+        return self.reader.follow(self._stack, after, operation)
 
     def history(self) -> list[Revision]:
-        from ..store.view_reader import revision_view
+        return [revision_view(row) for row in self.store.history(self._stack)]
 
-        return [revision_view(row) for row in self._store.history(self._stack)]
+    def template(self, revision: int | None, reveal: bool) -> str:
+        definition = self._definition(revision)
+        # What is left of a deleted stack's text is masked already.
+        if reveal or self._stack.reduced:
+            return definition.files[definition.template]
+        return self._masked_text(definition)
 
-    def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
-        return self._parts.previews.parameter_changes(self._stack, earlier, later)
+    def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        from ..planning.revision_diff import file_diff
+
+        before, after = self._definition(earlier), self._definition(later)
+        return file_diff(before, after, {} if self._stack.reduced else self._secrets_in(after))
+
+    def apply(
+        self, plan: Plan, force: bool, rollback: bool, timeout: float | None, concurrency: int
+    ) -> "Operation":
+        from ..running.run import RunOptions
+
+        options = RunOptions(rollback, concurrency=concurrency)
+        if timeout is not None:
+            options = replace(options, timeout_minutes=timeout)
+        if dispatcher := self.dispatcher():
+            return dispatcher.queue(plan, options, force, self._begin)
+        return self._run_here(plan, options, force)
 
     def cancel(self, rollback: bool | None) -> None:
-        from ..team.cancelling import cancel
-
-        stack = self._stack
-        if not cancel(self._parts, stack, rollback):
+        if not self.cancel_operation(stack := self._stack, rollback):
             raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to cancel")
 
+    def _secrets_in(self, definition: Definition) -> dict[str, list[str]]:
+        """Return by parameter the secret texts that the definition's other files may quote."""
+        return {}
 
-class ManifestBackend(StoredBackend):
+    @abstractmethod
+    def _masked_text(self, definition: Definition) -> str:
+        """Return the text of the definition's main file, with its secrets masked."""
+
+    @abstractmethod
+    def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
+        """Start the operation in this process."""
+
+    @abstractmethod
+    def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, str | None]:
+        """Record the operation without running it, for a worker to take.
+
+        Return its writer, and the id of the definition to roll back to.
+        """
+
+
+@dataclass
+class ManifestBackend(StoredBackend[ManifestInputs]):
+    """A manifest, whose tasks run one after the other."""
+
+    manifests: Callable[[], "ManifestService"]
+
+    def _masked_text(self, definition: Definition) -> str:
+        return self.manifests().masked_text(definition)
+
+    def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
+        return self.manifests().apply(plan, options, force)
+
+    def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, None]:
+        return self.manifests().begin(plan, options, force), None
+
     def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
         from ..planning.revision_diff import variable_diff
 
         return variable_diff(self._definition(earlier), self._definition(later))
 
-    def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
-        from ..planning.revision_diff import file_diff
-
-        return file_diff(self._definition(earlier), self._definition(later), {})
-
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
         record = self._record(resource)
-        view = self._parts.reader.stack(self._stack).resources[record.path]
-        return self._parts.manifests.detail(view, record, reveal)
-
-    def template(self, revision: int | None, reveal: bool) -> str:
-        definition = self._definition(revision)
-        if reveal:
-            return definition.files[definition.template]
-        return self._parts.manifests.masked_text(definition)
+        view = self.reader.stack(self._stack).resources[record.path]
+        return self.manifests().detail(view, record, reveal)
 
     def graph(self) -> Graph:
-        return self._parts.manifests.graph(self._stack)
+        return self.manifests().graph(self._stack)
+
+    def form(self, inputs: ManifestInputs) -> Form:
+        return self.manifests().form(inputs, self.name)
+
+    def preview(self, inputs: ManifestInputs, only: str | None, refresh: bool) -> Plan:
+        self.store.require_key("a preview")
+        return self.manifests().preview(self.name, inputs)
 
     def preview_reapply(self) -> Plan:
-        self._store.require_key("a preview")
-        inputs = ManifestInputs(self._source_path(), existing=True)
-        return self._parts.manifests.preview(self._stack.name, inputs)
+        return self.preview(ManifestInputs(self._source_path(), existing=True), None, False)
 
     def preview_delete(self) -> Plan:
-        return self._parts.manifests.delete(self._stack)
+        return self.manifests().delete(self._stack)
 
     def preview_retry(self) -> Plan:
-        return self._parts.manifests.retry(self._stack)
+        return self.manifests().retry(self._stack)
 
     def preview_revision(self, revision: int, refresh: bool) -> Plan:
-        return self._parts.manifests.replan(self._stack, self._definition(revision))
+        return self.manifests().replan(self._stack, self._definition(revision))
 
 
-class TemplateBackend(StoredBackend):
-    def _cloud(self) -> "Cloud":
-        return self._parts.clouds.get(self._stack.cloud)
+@dataclass
+class TemplateBackend(StoredBackend[Inputs]):
+    """A stack that stackview makes from a template."""
 
-    def given(self, inputs: Inputs) -> Definition:
-        return self._given(inputs, self._held())
+    sources: Sources
+    clouds: CloudDirectory
+    launcher: Callable[[], "Launcher"]
 
-    def _given(self, inputs: Inputs, held: list[Definition]) -> Definition:
-        base = self._definition() if inputs.existing else None
-        return self._with_secrets(self._parts.definition(inputs, base, held))
+    def _cloud(self) -> Cloud:
+        return self.clouds.get(self.row.cloud if self.row else self.clouds.current_binding())
 
-    def _held(self) -> list[Definition]:
+    def _definitions_in_use(self) -> list[Definition]:
         from ..planning.history import definitions_in_use
 
-        self._store.require_key("working with a stack's template")
-        return definitions_in_use(self._store, self._stack)
+        self.store.require_key("working with a stack's template")
+        return definitions_in_use(self.store, self._stack)
 
     def _with_secrets(self, definition: Definition) -> Definition:
         from ..planning.history import with_stack_secrets
 
-        return with_stack_secrets(definition, self._store, self._stack)
+        return with_stack_secrets(definition, self.store, self._stack)
+
+    def _secrets_in(self, definition: Definition) -> dict[str, list[str]]:
+        return self._with_secrets(definition).secrets or {}
+
+    def _masked_text(self, definition: Definition) -> str:
+        from ..language.masking import mask_template
+        from ..language.secrecy import secret_defaults
+
+        text, definition = definition.files[definition.template], self._with_secrets(definition)
+        return mask_template(text, secret_defaults(definition), definition.secrets)
+
+    def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
+        cloud = self.clouds.get(plan.inputs.cloud, plan.inputs.rehearse)
+        return self.launcher().apply(self.previews().recheck_fit(plan), cloud, options, force)
+
+    def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, str | None]:
+        return self.launcher().begin(self.previews().recheck_fit(plan), force)
+
+    def load(self, inputs: Inputs, in_use: list[Definition] | None = None) -> Definition:
+        if self.row is None:
+            return self.sources.load(inputs)
+        in_use = in_use or self._definitions_in_use()
+        base = self._definition() if inputs.existing else None
+        return self._with_secrets(self.sources.load(inputs, base, in_use))
 
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
         record = self._record(resource)
@@ -145,110 +238,104 @@ class TemplateBackend(StoredBackend):
             held = self._cloud().allocation(record.id) if record.id and not record.container else {}
         except Refused:
             held = {}  # What is recorded can be read even while its cloud is out of reach.
-        return self._parts.reader.detail(self._stack, record, held, reveal)
+        return self.reader.detail(self._stack, record, held, reveal)
 
-    def template(self, revision: int | None, reveal: bool) -> str:
-        from ..language.masking import mask_template
-        from ..language.secrecy import secret_defaults
+    def parameter_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
+        from ..planning.value_diff import parameter_diff
 
-        definition = self._definition(revision)
-        text = definition.files[definition.template]
-        if reveal:
-            return text
-        definition = self._with_secrets(definition)
-        return mask_template(text, secret_defaults(definition), definition.secrets)
-
-    def file_changes(self, earlier: int, later: int) -> tuple[Diff, ...]:
-        from ..planning.revision_diff import file_diff
-
-        before, after = self._definition(earlier), self._definition(later)
-        return file_diff(before, after, self._with_secrets(after).secrets or {})
+        if self._stack.reduced:
+            return parameter_diff(*(self._definition(n).parameters for n in (earlier, later)))
+        return self.previews().parameter_changes(self._stack, earlier, later)
 
     def graph(self) -> Graph:
-        from ..planning.validation import graph
-
-        return graph(self._definition(), self._parts.types)
+        return self.sources.graph(self._definition())
 
     def form(self, inputs: Inputs) -> Form:
-        from ..planning.forms import build_form
-
-        return build_form(self.given(inputs), self._parts.types, self._cloud())
-
-    def parameter_faults(self, inputs: Inputs) -> dict[str, str]:
-        from ..planning.forms import check_parameter_values
-
-        return check_parameter_values(self.given(inputs), self._parts.types, inputs.parameters)
+        return self.sources.form(self.load(inputs), self._cloud())
 
     def preview(self, inputs: Inputs, only: str | None, refresh: bool) -> Plan:
         from ..planning.ambiguous_values import plan_with_ambiguity_check
         from ..planning.previews import name_taken_error
 
-        stack, previews = self._stack, self._parts.previews
-        if only == "create":
+        previews, stack, rehearse = self.previews(), self.row, inputs.rehearse
+        if stack is None:
+            definition, in_use = self.load(inputs), []
+            cloud = self.clouds.current_binding()
+            plan = partial(previews.create, self.name, cloud, rehearse=rehearse)
+        elif only == "create":
             raise name_taken_error(stack)
-        rehearse = inputs.rehearse or (
-            inputs.existing and previews.applied_operation(stack).rehearse
-        )
-        update = partial(previews.update, stack, rehearse=rehearse, refresh=refresh)
-        held = self._held()
-        return plan_with_ambiguity_check(
-            update, self._given(inputs, held), self._parts.types, held, rehearse
-        )
+        else:
+            rehearse = rehearse or (inputs.existing and previews.applied_operation(stack).rehearse)
+            definition = self.load(inputs, in_use := self._definitions_in_use())
+            plan = partial(previews.update, stack, rehearse=rehearse, refresh=refresh)
+        return plan_with_ambiguity_check(plan, definition, previews.types, in_use, rehearse)
 
-    def preview_revision(self, revision: int, refresh: bool) -> Plan:
+    def preview_adopt(self, file: Path, inputs: Inputs) -> Plan:
+        """Plan a new stack that takes over the objects in a file that `abandon` wrote."""
+        from ..planning.ambiguous_values import plan_with_ambiguity_check
+        from ..running.abandon import AdoptFile
+
+        adopted, rehearse = AdoptFile(file, self.sources.warnings), inputs.rehearse
+        definition = self.sources.load(inputs, base := adopted.definition())
+        previews, cloud = self.previews(), self.clouds.current_binding()
+        create = partial(previews.create, self.name, cloud, rehearse=rehearse)
+        adopt = partial(create, adopted=adopted.adoptions, protected=adopted.protected)
+        in_use = [base] if base else []
+        return plan_with_ambiguity_check(adopt, definition, previews.types, in_use, rehearse)
+
+    def _with_ambiguity_warnings(self, plan: Plan) -> Plan:
         from ..planning.ambiguous_values import add_ambiguity_warnings
 
-        plan = self._parts.previews.revision(self._stack, revision, refresh)
-        return add_ambiguity_warnings(plan, self._parts.types)
+        return add_ambiguity_warnings(plan, self.sources.types())
 
     def preview_reapply(self) -> Plan:
         return self.preview(Inputs(self._source_path(), existing=True, reread=True), None, False)
 
+    def preview_revision(self, revision: int, refresh: bool) -> Plan:
+        plan = self.previews().revision(self._stack, revision, refresh)
+        return self._with_ambiguity_warnings(plan)
+
     def preview_delete(self) -> Plan:
-        return self._parts.previews.delete(self._stack)
+        return self.previews().delete(self._stack)
 
     def preview_retry(self) -> Plan:
-        from ..planning.ambiguous_values import add_ambiguity_warnings
-
-        return add_ambiguity_warnings(self._parts.previews.retry(self._stack), self._parts.types)
+        return self._with_ambiguity_warnings(self.previews().retry(self._stack))
 
     def preview_restart(self, resource: str) -> Plan:
-        return self._parts.previews.restart(self._stack, self._record(resource))
+        return self.previews().restart(self._stack, self._record(resource))
 
     def preview_signal(self, resource: str) -> Plan | None:
-        return self._parts.previews.signal(self._stack, self._record(resource))
+        return self.previews().signal(self._stack, self._record(resource))
 
     def preview_suspend_or_resume(self, action: Literal["suspend", "resume"]) -> Plan:
-        return self._parts.previews.suspend_or_resume(self._stack, action)
+        return self.previews().suspend_or_resume(self._stack, action)
 
     def check(self) -> "Operation":
-        return self._parts.launcher.check(self._stack, self._cloud())
+        return self.launcher().check(self._stack, self._cloud())
 
     def clear_hook(self, resource: str, hook: str | None) -> None:
         path, lease = self._record(resource).path, self._stack.latest.lease
-        paused = [record for record in self._store.records(self._stack, path) if record.paused_at]
+        paused = [record for record in self.store.records(self._stack, path) if record.paused_at]
         if not paused or not lease or hook not in (None, paused[0].paused_at):
             raise Refused(f"{path} is not paused at {hook or 'a hook'}")
         if self._stack.queued:
             raise Refused(f"{path} has no worker now; clear its hook once one has taken it up")
-        self._store.send(lease, {"clear_hook": paused[0].token})
+        self.store.send(lease, {"clear_hook": paused[0].token})
 
     def signal(self, resource: str, data: Value) -> None:
         if isinstance(data, dict) and "unset_hook" in data:
             self.clear_hook(resource, data["unset_hook"])
         else:
-            self._parts.launcher.signal(self._stack, self._record(resource), data, self._cloud())
+            self.launcher().signal(self._stack, self._record(resource), data, self._cloud())
 
     def edit(self, action: str, **arguments: Any) -> None:
-        from ..running import record_edits
+        from ..running.record_edits import EDITS, run_edit
 
-        record_edits.run_edit(
-            self._store, self._stack, action, partial(record_edits.EDITS[action], **arguments)
-        )
+        run_edit(self.store, self._stack, action, partial(EDITS[action], **arguments))
 
     def abandon(self, file: Path) -> None:
         from ..running import abandon, record_edits
 
         definition = self._with_secrets(self._definition())
         change = partial(abandon.abandon, definition=definition, out=file)
-        record_edits.run_edit(self._store, self._stack, "abandon", change)
+        record_edits.run_edit(self.store, self._stack, "abandon", change)

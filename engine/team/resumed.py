@@ -16,20 +16,19 @@ class ClaimedOperation(Operation):
         writer: Writer,
         make_run: Callable[[], Run],
         body: OperationBody,
-        *,
-        told: int,
+        delivered: int,
         sets_status: bool,
         notify: Sequence[str],
         at_end: Callable[[], None],
     ) -> None:
-        """`told` is the last event that was an earlier worker's to give to the webhooks."""
-        self._told = told
+        """Events up to the `seq` in `delivered` were an earlier worker's to send to webhooks."""
+        self._delivered = delivered
         super().__init__(
             writer, make_run, body, sets_status=sets_status, notify=notify, at_end=at_end
         )
 
     def events(self) -> Iterator[Event]:
-        return (event for event in super().events() if event.seq > self._told)
+        return (event for event in super().events() if event.seq > self._delivered)
 
     @property
     def left_unfinished(self) -> bool:

@@ -1,158 +1,128 @@
-"""Taking up a queued operation, whether it has yet to begin or its worker has gone."""
+"""Running a queued operation, whether it has yet to begin or its worker has gone."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import partial
 
+from ..clouds.directory import CloudDirectory
+from ..manifests.service import ManifestService
 from ..model.cloud_binding import CloudBinding
 from ..model.errors import Refused, StackviewError
 from ..model.plan import Plan, check_applicable
+from ..model.records import failed_status
 from ..model.views import Failure
+from ..planning.previews import Previews
 from ..running.apply import execute_plan, handle_failure, record_pending_steps, roll_back
-from ..running.launcher import changes_definition, operation_body, options_for_plan
+from ..running.launcher import Launcher, changes_definition, operation_body, options_for_plan
 from ..running.operation import OperationBody
 from ..running.run import Run, RunOptions, describe_failure
-from ..store import Writer, fence_cloud, saved_plans
-from ..wiring import Wiring
-from . import remaining_plan
+from ..store import Store, Writer, fence_cloud, saved_plans
 from .jobs import Job, SavedStatus
+from .remaining_plan import replan_manifest, replan_stack
 from .resumed import ClaimedOperation, CloudlessRun, ResumedRun, restore_failure, restore_hooks
 
 # An operation that kills each worker that takes it up must not go round for ever.
 _MAX_TAKEOVERS = 10
 
 
-def take_over(
-    parts: Wiring, id: str, worker: str | None, refusal: str | None = None
-) -> ClaimedOperation | None:
-    """None unless the job is queued. With a `refusal`, or any obstacle, it ends as failed.
-
-    With no `worker`, this process has cancelled it, and takes it up only to end it.
-    """
-    store, webhooks = parts.store, parts.settings.webhooks
-    job = Job.load(store, id)
-    writer = Writer.take_over(store, job.stack_id, id) if job else None
-    if job is None or writer is None:
-        return None
-    held, stack = ExitStack(), writer.stack
-    try:
-        # Another worker may have counted itself since.
-        job = Job.load(store, id) or job
-        job.takeovers += 1
-        job.save(store)
-        refusal = refusal or job.fault
-        if job.takeovers > _MAX_TAKEOVERS:
-            refusal = f"{_MAX_TAKEOVERS} workers have taken it up, and none has ended it"
-        resumed = job.takeovers > 1
-        told = store.events(stack, last=1)[0].seq if resumed else 0
-        stack.reason, stack.reason_code = "", None
-        if worker:
-            taken = "resumed" if resumed else "taken up"
-            writer.event(None, stack.status, f"{taken} by the worker {worker}")
-        writer.flush()
-        options = RunOptions(job.rollback, job.timeout_minutes, job.concurrency)
-        make_run: Callable[[], Run] = partial(CloudlessRun, writer, options)
-        before = None if worker or resumed or refusal else job.before
-        try:
-            if refusal:
-                raise Refused(refusal)
-            if before:
-                body: OperationBody = partial(_withdraw, before)
-            else:
-                make_run, body = _prepared(parts, job, writer, options, held, bool(worker))
-        except Refused as error:
-            body = partial(_refuse, error)
-        return ClaimedOperation(
-            writer,
-            make_run,
-            body,
-            told=told,
-            sets_status=not before,
-            notify=webhooks,
-            at_end=held.close,
-        )
-    except BaseException:
-        held.close()
-        writer.lease.release()
-        raise
-
-
-async def _refuse(error: Refused, run: Run) -> str:
-    stack = run.writer.stack
-    restore_failure(run)
-    if run.stopped and run.rollback:
-        # The first failure stays the cause, and would hide this.
-        run.writer.event(None, stack.status, f"it cannot be rolled back: {error}")
-    raise error
-
-
-async def _withdraw(before: SavedStatus, run: Run) -> str:
-    """Nothing has begun, so the stack must not be left as partly deleted or suspended."""
-    stack = run.writer.stack
-    stack.status, stack.reason, stack.failure = before.status, before.reason, before.failure
-    stack.reason_code = before.reason_code
-    return _failed(run)
-
-
-def _region(manifest: Plan) -> str | None:
-    """Return the region in which the preview showed a manifest's stacks."""
-    tasks = manifest.inputs.tasks
-    # New stacks come first, since one that exists finds its own region.
-    shown = sorted(tasks.stacks.values(), key=lambda subject: subject[2]) if tasks else []
-    return next(filter(None, (CloudBinding.parse(cloud).region for cloud, _, _ in shown)), None)
-
-
-def _prepared(
-    parts: Wiring, job: Job, writer: Writer, options: RunOptions, held: ExitStack, listens: bool
-) -> tuple[Callable[[], Run], OperationBody]:
-    plan = saved_plans.read_from_store(parts.store, job.id)
-    if plan is None:
-        raise Refused("its plan is no longer in the state")
-    if plan.is_manifest:
-        manifests = held.enter_context(parts.running_here(job.cloud, _region(plan))).manifests
-        if plan.action != "delete":
-            plan = remaining_plan.replan_manifest(plan, writer.records.values())
-        body = manifests.operation_body(plan, options, job.force)
-        return partial(Run, writer, options), partial(_unless_failed, body)
-    cloud, types = parts.cloud(plan.inputs.cloud, plan.inputs.rehearse), parts.types
-    if listens:
-        held.callback(parts.launcher.signals.listen_for(plan))
-    options = options_for_plan(options, plan)
-    make_run = partial(ResumedRun.on_cloud, writer, types, fence_cloud(cloud, writer), options)
-    if changes_definition(plan):
-        return make_run, _Convergence(parts, job, plan).carry_out
-    return make_run, partial(_unless_failed, operation_body(plan, None))
-
-
-async def _unless_failed(body: OperationBody, run: Run) -> str:
-    restore_failure(run)
-    return _failed(run) if run.stopped else await body(run)
-
-
-def _failed(run: Run) -> str:
-    return f"{run.writer.stack.latest.action.upper()}_FAILED"
-
-
 @dataclass(frozen=True, slots=True)
-class _Convergence:
-    parts: Wiring
-    job: Job
-    shown: Plan
+class JobRunner:
+    """Takes over queued operations, and runs them in this process with the ordinary runner."""
 
-    async def carry_out(self, run: Run) -> str:
-        writer, job = run.writer, self.job
+    store: Store
+    webhooks: Sequence[str]
+    clouds: CloudDirectory
+    previews: Callable[[], Previews]
+    launcher: Callable[[], Launcher]
+    # Takes the cloud and the region on which the manifest makes new stacks.
+    open_manifests: Callable[[str | None, str | None], AbstractContextManager[ManifestService]]
+
+    def take_over(
+        self, id: str, worker: str | None = None, refusal: str | None = None
+    ) -> ClaimedOperation | None:
+        """Start or resume the job with this id. Return None unless it is queued.
+
+        With a `refusal`, or if anything keeps it from running, the operation ends as failed.
+        Without a `worker`'s name, this process has cancelled it, and takes it only to end it.
+        """
+        store = self.store
+        job = Job.load(store, id)
+        writer = Writer.take_over(store, job.stack_id, id) if job else None
+        if job is None or writer is None:
+            return None
+        cleanup, stack = ExitStack(), writer.stack
+        try:
+            # Another worker may have counted itself since.
+            job = Job.load(store, id) or job
+            job.takeovers += 1
+            job.save(store)
+            refusal = refusal or job.fault
+            if job.takeovers > _MAX_TAKEOVERS:
+                refusal = f"{_MAX_TAKEOVERS} workers have taken it up, and none has ended it"
+            resumed = job.takeovers > 1
+            delivered = store.events(stack, last=1)[0].seq if resumed else 0
+            stack.reason, stack.reason_code = "", None
+            if worker:
+                taken = "resumed" if resumed else "taken up"
+                writer.event(None, stack.status, f"{taken} by the worker {worker}")
+            writer.flush()
+            options = RunOptions(job.rollback, job.timeout_minutes, job.concurrency)
+            make_run: Callable[[], Run] = partial(CloudlessRun, writer, options)
+            before = None if worker or resumed or refusal else job.before
+            try:
+                if refusal:
+                    raise Refused(refusal)
+                if before:
+                    body: OperationBody = partial(_withdraw, before)
+                else:
+                    make_run, body = self._prepare(job, writer, options, cleanup, bool(worker))
+            except Refused as error:
+                body = partial(_refuse, error)
+            return ClaimedOperation(
+                writer, make_run, body, delivered, not before, self.webhooks, cleanup.close
+            )
+        except BaseException:
+            cleanup.close()
+            writer.lease.release()
+            raise
+
+    def _prepare(
+        self, job: Job, writer: Writer, options: RunOptions, cleanup: ExitStack, listen: bool
+    ) -> tuple[Callable[[], Run], OperationBody]:
+        """Return a factory for the job's `Run`, and its work. `listen` takes guests' signals."""
+        plan = saved_plans.read_from_store(self.store, job.id)
+        if plan is None:
+            raise Refused("its plan is no longer in the state")
+        if plan.is_manifest:
+            manifests = cleanup.enter_context(self.open_manifests(job.cloud, _region(plan)))
+            if plan.action != "delete":
+                plan = replan_manifest(plan, writer.records.values())
+            body = manifests.operation_body(plan, options, job.force)
+            return partial(Run, writer, options), partial(_unless_failed, body)
+        cloud = fence_cloud(self.clouds.get(plan.inputs.cloud, plan.inputs.rehearse), writer)
+        launcher, options = self.launcher(), options_for_plan(options, plan)
+        if listen:
+            cleanup.callback(launcher.signals.listen_for(plan))
+        make_run = partial(ResumedRun.on_cloud, writer, launcher.types, cloud, options)
+        if changes_definition(plan):
+            return make_run, partial(self._resume_apply, job, plan)
+        return make_run, partial(_unless_failed, operation_body(plan, None))
+
+    async def _resume_apply(self, job: Job, shown: Plan, run: Run) -> str:
+        """Carry out what is left of the plan that was shown, and return the final status."""
+        writer = run.writer
         restore_failure(run)
         if writer.stack.status.startswith("ROLLBACK"):
-            return await self._go_on_rolling_back(run)
+            return await _resume_rollback(run, shown, job.previous)
         await restore_hooks(run)
-        records = (writer.records.get(token) for token in job.destroys)
         cleaning_up = any(
             record is None or (record.status.startswith("DELETE") and record.pending is None)
-            for record in records
+            for record in map(writer.records.get, job.destroys)
         )
-        if await run.wait_for_late_calls() and not run.stopped and (left := await self._left(run)):
+        ready = await run.wait_for_late_calls() and not run.stopped
+        if ready and (left := await self._replan(run, shown, job.force)):
             operation, done = writer.stack.latest, writer.stack.latest.done
             record_pending_steps(writer, left)
             operation.done, operation.total = done, done + operation.total
@@ -160,24 +130,55 @@ class _Convergence:
             if finished:
                 return f"{left.action.upper()}_COMPLETE"
             cleaning_up |= converged
-        return await handle_failure(run, self.shown, job.previous, cleaning_up)
+        return await handle_failure(run, shown, job.previous, cleaning_up)
 
-    async def _go_on_rolling_back(self, run: Run) -> str:
-        assert isinstance(run, ResumedRun) and run.failure
-        if by := run.rollback_cancelled_by:
-            why = f"{describe_failure(run.failure)}; then the rollback failed: cancelled by {by}"
-            run.failure = Failure(None, why)
-            return "ROLLBACK_FAILED"
-        return await roll_back(run, self.shown, self.job.previous)
-
-    async def _left(self, run: Run) -> Plan | None:
-        job, previews = self.job, self.parts.previews
+    async def _replan(self, run: Run, shown: Plan, force: bool) -> Plan | None:
+        """Return what is left of the plan. If that cannot be applied, stop the run instead."""
+        previews = self.previews()
         try:
-            left = await asyncio.to_thread(
-                remaining_plan.replan_stack, self.shown, run.writer, previews
-            )
-            check_applicable(left, job.force)
+            left = await asyncio.to_thread(replan_stack, shown, run.writer, previews)
+            check_applicable(left, force)
         except StackviewError as error:
             run.stop(run.scrubber.scrub(str(error)))
             return None
         return left
+
+
+async def _resume_rollback(run: Run, shown: Plan, previous: str | None) -> str:
+    assert isinstance(run, ResumedRun) and run.failure
+    if by := run.rollback_cancelled_by:
+        why = f"{describe_failure(run.failure)}; then the rollback failed: cancelled by {by}"
+        run.failure = Failure(None, why)
+        return "ROLLBACK_FAILED"
+    return await roll_back(run, shown, previous)
+
+
+async def _refuse(error: Refused, run: Run) -> str:
+    """End the operation as failed, because it cannot be run."""
+    restore_failure(run)
+    if run.stopped and run.rollback:
+        # The first failure stays the cause, and would hide this.
+        run.writer.event(None, run.writer.stack.status, f"it cannot be rolled back: {error}")
+    raise error
+
+
+async def _withdraw(before: SavedStatus, run: Run) -> str:
+    """End an operation that never began, and give the stack back its earlier status."""
+    stack = run.writer.stack
+    stack.status, stack.reason, stack.failure = before.status, before.reason, before.failure
+    stack.reason_code = before.reason_code
+    return failed_status(stack.latest.status)
+
+
+async def _unless_failed(body: OperationBody, run: Run) -> str:
+    """Run the body, unless the operation was cancelled or had failed under an earlier worker."""
+    restore_failure(run)
+    return failed_status(run.writer.stack.latest.status) if run.stopped else await body(run)
+
+
+def _region(manifest: Plan) -> str | None:
+    """Return the region in which the preview showed a manifest's stacks."""
+    tasks = manifest.inputs.tasks
+    # New stacks come first, since one that exists finds its own region.
+    shown = sorted(tasks.stacks.values(), key=lambda target: target[2]) if tasks else []
+    return next(filter(None, (CloudBinding.parse(cloud).region for cloud, _, _ in shown)), None)

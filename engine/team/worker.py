@@ -10,16 +10,20 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
 
-from ..model.errors import StackviewError
+from ..model.errors import Problem, StackviewError
 from ..model.log import log_crash
 from ..running.run import describe_failure
 from ..store import StackRow, current_operator
-from ..wiring import Wiring
 from .jobs import Job
 from .local_tasks import local_tasks_refusal
 from .resumed import ClaimedOperation
-from .takeover import take_over
-from .temporal import ALLOWS_LOCAL_TASKS, TemporalUnavailable, any_allows_local_tasks
+from .takeover import JobRunner
+from .temporal import (
+    ALLOWS_LOCAL_TASKS,
+    TemporalClient,
+    TemporalUnavailable,
+    any_allows_local_tasks,
+)
 
 # Only now, since `temporal` says how to get the SDK if it is missing.
 # isort: split
@@ -37,12 +41,19 @@ _Result = TypeVar("_Result")
 logging.getLogger("temporalio").addHandler(logging.NullHandler())
 
 
-class _JobWorker:
+class JobWorker:
+    """Runs up to `capacity` queued operations at once, and reports each through `tell`."""
+
     def __init__(
-        self, parts: Wiring, capacity: int, allow_local_tasks: bool, tell: Callable[[str], None]
+        self,
+        temporal: TemporalClient,
+        runner: JobRunner,
+        capacity: int,
+        allow_local_tasks: bool,
+        tell: Callable[[str], None],
     ) -> None:
-        self._parts, self._temporal, self._tell = parts, parts.temporal, tell
-        self._capacity, self._allows_local_tasks = capacity, allow_local_tasks
+        self._temporal, self._runner, self._store = temporal, runner, runner.store
+        self._capacity, self._allows_local_tasks, self._tell = capacity, allow_local_tasks, tell
         self._name = f"{current_operator()}:{os.getpid()}"
         self._threads = ThreadPoolExecutor(2 * capacity + 2)
         self._running: set[ClaimedOperation] = set()
@@ -51,7 +62,13 @@ class _JobWorker:
     async def _blocking(self, call: Callable[..., _Result], *arguments: Any) -> _Result:
         return await asyncio.get_running_loop().run_in_executor(self._threads, call, *arguments)
 
-    async def work(self, stop: threading.Event) -> None:
+    def work(self, stop: threading.Event, warnings: list[Problem]) -> None:
+        """Report and remove the `warnings`, then work until `stop` is set and all jobs end."""
+        while warnings:
+            self._tell(f"warning: {warnings.pop(0)}")
+        self._temporal.run(self._work(stop))
+
+    async def _work(self, stop: threading.Event) -> None:
         temporal = self._temporal
         await temporal.workers()  # A namespace that is missing or barred is refused here.
         worker = Worker(
@@ -67,10 +84,8 @@ class _JobWorker:
             max_heartbeat_throttle_interval=HEARTBEAT_TIMEOUT / 5,
             graceful_shutdown_timeout=timedelta(days=365),
         )
-        polling, sweeping = (
-            asyncio.create_task(worker.run()),
-            asyncio.create_task(self._start_missing_workflows()),
-        )
+        polling = asyncio.create_task(worker.run())
+        sweeping = asyncio.create_task(self._start_missing_workflows())
         self._tell(f"worker {self._name} is ready for {self._capacity} at once")
         while not (stop.is_set() or polling.done()):
             await asyncio.sleep(_POLL_SECONDS)
@@ -91,7 +106,7 @@ class _JobWorker:
         while True:
             try:
                 await self._temporal.workers()  # Nothing else would tell that it is out of reach.
-                for stack in await self._blocking(self._parts.store.stacks):
+                for stack in await self._blocking(self._store.stacks):
                     if stack.queued and stack.latest.job:
                         await self._temporal.start(stack.latest.job)
             except StackviewError as error:
@@ -115,11 +130,10 @@ class _JobWorker:
         raise _retry_elsewhere("the worker could not go on; its own output says why")
 
     async def _run_until_ended(self, id: str) -> str:
-        store = self._parts.store
-        job = await self._blocking(Job.load, store, id)
+        job = await self._blocking(Job.load, self._store, id)
         if job is None:
             return "UNKNOWN"
-        read = partial(store.stack, job.stack_id, deleted=True)
+        read = partial(self._store.stack, job.stack_id, deleted=True)
         while True:
             stack = await self._blocking(read)
             if stack.latest.job != id or not stack.running:
@@ -140,7 +154,7 @@ class _JobWorker:
             refusal = local_tasks_refusal(job.local_tasks)
 
         def run() -> None:
-            operation = take_over(self._parts, job.id, self._name, refusal)
+            operation = self._runner.take_over(job.id, self._name, refusal)
             if operation is None:
                 return
             which = f"{stack.name}: operation {operation.number} ({stack.latest.action})"
@@ -158,8 +172,7 @@ def _describe_outcome(operation: ClaimedOperation) -> str:
     if operation.failure is None:
         return str(operation.status)
     if operation.left_unfinished:
-        # The rest is advice for an operation that has no workers.
-        return f"left to the next worker: {operation.failure.reason.partition(';')[0]}"
+        return f"left to the next worker: {operation.failure.reason}"
     return f"{operation.status}: {describe_failure(operation.failure)}"
 
 
@@ -171,17 +184,3 @@ async def _send_heartbeats() -> None:
 
 def _retry_elsewhere(why: str) -> ApplicationError:
     return ApplicationError(why, next_retry_delay=timedelta(seconds=1))
-
-
-def work(
-    parts: Wiring,
-    stop: threading.Event,
-    capacity: int,
-    allow_local_tasks: bool,
-    tell: Callable[[str], None],
-) -> None:
-    shift = _JobWorker(parts, capacity, allow_local_tasks, tell)
-    _ = parts.types  # A plugin that does not load is told of now, and not when the worker ends.
-    while parts.warnings:
-        tell(f"warning: {parts.warnings.pop(0)}")
-    parts.temporal.run(shift.work(stop))

@@ -1,16 +1,16 @@
 """An operation that a worker carries out, as the journal shows it."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..model.errors import StateError
 from ..model.views import Event
 from ..running.operation import Operation
-from ..store import StackRow
-from ..wiring import Wiring
-from .cancelling import cancel
+from ..store import StackRow, Store
+from ..store.view_reader import ViewReader
 
-_LOOK_SECONDS = 0.1
+_Cancel = Callable[[StackRow, bool | None], bool]
+_POLL_SECONDS = 0.1
 _OUTAGE_SECONDS = 300
 
 
@@ -19,21 +19,21 @@ class WorkerOperation(Operation):
 
     runner, detached = "Temporal", True
 
-    def __init__(self, parts: Wiring, stack: StackRow) -> None:
+    def __init__(self, stack: StackRow, store: Store, reader: ViewReader, cancel: _Cancel) -> None:
         self.stack, self.number = stack.name, stack.latest.number
         self.status, self.failure, self.warnings = None, None, []
-        self._parts, self._row = parts, stack
-        self._looked_at: object = None
+        self._row, self._store, self._reader, self._cancel = stack, store, reader, cancel
+        self._seen_token: object = None
 
     @property
     def done(self) -> bool:
-        store = self._parts.store
-        if self.status is None and (pulse := store.change_token()) != self._looked_at:
+        store = self._store
+        if self.status is None and (token := store.change_token()) != self._seen_token:
             history = store.history(store.stack(self._row.id, deleted=True))
             own = next(entry for entry in history if entry.number == self.number)
             if own.lease is None:
                 self.failure, self.status = own.failure, own.status
-            self._looked_at = pulse
+            self._seen_token = token
         return self.status is not None
 
     def wait(self, timeout: float | None = None) -> bool:
@@ -49,13 +49,13 @@ class WorkerOperation(Operation):
                     raise
             if timeout is not None and time.monotonic() - start >= timeout:
                 return False
-            time.sleep(_LOOK_SECONDS)
+            time.sleep(_POLL_SECONDS)
 
     def cancel(self, rollback: bool | None = None) -> None:
-        stack = self._parts.store.stack(self._row.id, deleted=True)
+        stack = self._store.stack(self._row.id, deleted=True)
         if stack.latest.number == self.number:
-            cancel(self._parts, stack, rollback)
+            self._cancel(stack, rollback)
 
     def events(self) -> Iterator[Event]:
-        yield from self._parts.reader.follow(self._row, 0, self.number)
+        yield from self._reader.follow(self._row, 0, self.number)
         self.wait()

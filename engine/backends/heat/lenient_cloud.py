@@ -1,15 +1,21 @@
 """The cloud as a preview must see it when Heat carries out the change."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ...clouds import Cloud, CloudObject
 from ...clouds.assumptions import assumed_id, assumed_object
 from ...clouds.contract import CapacitySnapshot
 from ...model.values import Withheld
 
+# At run time `__getattr__` forwards the other methods. The base lets mypy check the overrides.
+if TYPE_CHECKING:
+    from ...clouds.openstack.cloud import OpenStackCloud as _CheckedAgainst
+else:
+    _CheckedAgainst = object
 
-class LenientCloud:
+
+class LenientCloud(_CheckedAgainst):
     """A cloud that takes a name to exist where it cannot be asked. Heat will check it."""
 
     simulated = False

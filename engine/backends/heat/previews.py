@@ -25,21 +25,21 @@ from .views import HeatSnapshot, is_running, update_failed
 _REPAIRABLE = ("OS::Nova::Server", "OS::Neutron::", "OS::Cinder::Volume", "OS::Mistral::Workflow")
 
 
-def stack_digest(reading: HeatSnapshot, newest_event: str) -> str:
+def stack_digest(snapshot: HeatSnapshot, newest_event: str) -> str:
     """Heat's times are in whole seconds and it hides some values, so its events count as well."""
-    stack, documents = reading.stack, reading.documents
-    facts = [
+    stack, documents = snapshot.stack, snapshot.documents
+    contents = [
         [stack["id"], stack["stack_status"], stack.get("updated_time"), newest_event],
         [documents.template, documents.environment, documents.files],
-        {path: [row.id, row.status] for path, row in reading.rows.items()},
+        {path: [row.id, row.status] for path, row in snapshot.rows.items()},
     ]
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(contents, sort_keys=True).encode()).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
 class HeatPlanner:
-    reading: HeatSnapshot
-    stamp: str
+    snapshot: HeatSnapshot
+    digest: str
     api: HeatApi
     types: HeatTypes
     cloud: Cloud
@@ -49,47 +49,45 @@ class HeatPlanner:
     def _plan_inputs(
         self, definition: Definition | None, method: str, body: object = None
     ) -> PlanInputs:
-        stack = self.reading.stack
+        stack = self.snapshot.stack
         if is_running(stack):
             raise Busy(f"Heat's stack '{stack['stack_name']}' is {stack['stack_status']}")
-        request = HeatRequest(self.stamp, method, json.dumps(body))
+        request = HeatRequest(self.digest, method, json.dumps(body))
         return PlanInputs(stack["id"], 0, self.cloud.name, definition, heat=request)
 
     def _reconstruct(self, text: str = "") -> ReconstructedRecords:
-        return ReconstructedRecords(self.reading, self.api, self.types, self.cloud.zones, text)
+        return ReconstructedRecords(self.snapshot, self.api, self.types, self.cloud.zones, text)
 
     def delete(self) -> Plan:
         plan_inputs = self._plan_inputs(None, "DELETE")
         records = self._reconstruct().all(hidden_members=True)
         prior = PriorState(
-            stack_ref(self.reading.stack).name, records, find_other_stack=self.other_stack
+            stack_ref(self.snapshot.stack).name, records, find_other_stack=self.other_stack
         )
         plan = make_plan("delete", prior, plan_inputs, self.types, self.cloud)
-        strange = {r.path for r in records if not (r.container or self.types.has(r.label))}
-        strange -= {r.path for r in records if r.type != "OS::Heat::None"}
-        words = (
-            f"stackview does not know the type of {join_names(sorted(strange))}: data may be lost"
+        unknown = {r.path for r in records if not (r.container or self.types.has(r.label))}
+        unknown -= {r.path for r in records if r.type != "OS::Heat::None"}
+        message = (
+            f"stackview does not know the type of {join_names(sorted(unknown))}: data may be lost"
         )
-        return replace(plan, warnings=(*plan.warnings, *[Problem(words)] * bool(strange)))
+        return replace(plan, warnings=(*plan.warnings, *[Problem(message)] * bool(unknown)))
 
     def update(self, written: Definition, existing: bool) -> Plan:
-        stack = self.reading.stack
+        stack = self.snapshot.stack
         name, status = stack["stack_name"], stack["stack_status"]
         if status.startswith(("SUSPEND", "DELETE")):
             raise Refused(f"Heat's stack '{name}' is {status}, and Heat will not update it")
         # The plan is made from what will be sent, so that the two cannot differ.
-        documents = to_documents(written, self.types, self.reading.documents.files)
-        documents = replace(documents, remembered=self.reading.documents.remembered)
+        documents = to_documents(written, self.types, self.snapshot.documents.files)
+        documents = replace(documents, remembered=self.snapshot.documents.remembered)
         body = request_body(documents) | {"tags": ",".join(stack.get("tags") or ()) or None}
         plan_inputs = self._plan_inputs(
             to_definition(documents), "PATCH" if existing else "PUT", body
         )
-        recording = self._reconstruct("\n".join(written.files.values()))
-        records = recording.all(hidden_members=False)
+        rebuilt = self._reconstruct("\n".join(written.files.values()))
+        records = rebuilt.all(hidden_members=False)
         plan_inputs = replace(plan_inputs, forced_replacements=_always_replaced(records))
-        prior = PriorState(
-            name, records, (), recording.parameters, find_other_stack=self.other_stack
-        )
+        prior = PriorState(name, records, (), rebuilt.parameters, find_other_stack=self.other_stack)
         try:
             try:
                 plan = make_plan("update", prior, plan_inputs, self.types, self.cloud)
@@ -105,11 +103,11 @@ class HeatPlanner:
                 "a condition depends on a hidden parameter, whose value Heat does not give; "
                 "give it again with -P"
             ) from None
-        return self._with_heat_warnings(plan, recording)
+        return self._with_heat_warnings(plan, rebuilt)
 
-    def _with_heat_warnings(self, plan: Plan, recording: ReconstructedRecords) -> Plan:
-        changes = tuple(self._adjust_change(change, recording) for change in plan.changes)
-        outlined = sorted(
+    def _with_heat_warnings(self, plan: Plan, rebuilt: ReconstructedRecords) -> Plan:
+        changes = tuple(self._adjust_change(change, rebuilt) for change in plan.changes)
+        schema_only = sorted(
             {
                 change.type
                 for change in changes
@@ -118,11 +116,10 @@ class HeatPlanner:
             }
         )
         notes = [
-            f"stackview knows only the schema of {join_names(outlined)}: Heat may replace "
-            "where this "
-            "says update, and other effects are not shown"
-        ] * bool(outlined)
-        if update_failed(self.reading.stack):
+            f"stackview knows only the schema of {join_names(schema_only)}: Heat may replace "
+            "where this says update, and other effects are not shown"
+        ] * bool(schema_only)
+        if update_failed(self.snapshot.stack):
             notes.append("Heat does not say what the failed update left undone, so more may change")
         if any(change.action in ("delete", "replace") for change in changes):
             notes.append("Heat deletes while it updates, so a rollback may not bring things back")
@@ -136,25 +133,27 @@ class HeatPlanner:
         return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))
 
     def _adjust_fit(self, fit: Fit, changes: tuple[Change, ...]) -> Fit:
-        blind = knows_only_heat(self.cloud)
-        unseen = [
+        only_heat = knows_only_heat(self.cloud)
+        unchecked = [
             change.resource
             for change in changes
             if change.action in ("create", "update", "replace")
             and (kind := self.types.get(change.type))
             and (
                 (isinstance(kind, SchemaOnlyHeatType) and kind.keeps_data({}))
-                or (blind and not kind.pure and not change.type.startswith("OS::Heat::"))
+                or (only_heat and not kind.pure and not change.type.startswith("OS::Heat::"))
             )
         ]
-        if fit.verdict != "fits" or not unseen:
+        if fit.verdict != "fits" or not unchecked:
             return fit
-        why = "only Heat's address is known" if blind else "stackview cannot tell what that takes"
-        return replace(fit, verdict="unknown", reasons=(f"{join_names(unseen)}: {why}",))
+        why = (
+            "only Heat's address is known" if only_heat else "stackview cannot tell what that takes"
+        )
+        return replace(fit, verdict="unknown", reasons=(f"{join_names(unchecked)}: {why}",))
 
-    def _adjust_change(self, change: Change, recording: ReconstructedRecords) -> Change:
-        record = recording.records.get(change.resource)
-        if change.action == "update" and record and change.resource in recording.opaque:
+    def _adjust_change(self, change: Change, rebuilt: ReconstructedRecords) -> Change:
+        record = rebuilt.records.get(change.resource)
+        if change.action == "update" and record and change.resource in rebuilt.opaque:
             kind = self.types.get(record.type)
             loses = GROUPS.fullmatch(record.type) and kind and kind.keeps_data({})
             return replace(

@@ -34,7 +34,7 @@ _ATTRIBUTE_CALL = re.compile(r"get_attr|Fn::GetAtt")
 class ReconstructedRecords:
     def __init__(
         self,
-        reading: HeatSnapshot,
+        snapshot: HeatSnapshot,
         api: HeatApi,
         types: TypeRegistry,
         zones: Callable[[], Value],
@@ -45,9 +45,9 @@ class ReconstructedRecords:
         self.parameters: dict[str, Value] = {}
         # Resources whose members are Heat's own affair.
         self.opaque: set[str] = set()
-        self._reading, self._api, self._types = reading, api, types
-        self._rows, self._ref = reading.rows, stack_ref(reading.stack)
-        definition = to_definition(reading.documents)
+        self._snapshot, self._api, self._types = snapshot, api, types
+        self._rows, self._ref = snapshot.rows, stack_ref(snapshot.stack)
+        definition = to_definition(snapshot.documents)
         texts = [t for t in (*definition.files.values(), text) if _ATTRIBUTE_CALL.search(t)]
         self._words = {word for text in texts for word in _WORD.findall(text)}
         self._tree = StackTree(definition, types, self._ref.name, self._ref.id, zones)
@@ -135,7 +135,7 @@ class ReconstructedRecords:
                 raise
         if node.container:
             return read
-        secrecy = self._reading.documents.secret_flow.scope_at(node.path)
+        secrecy = self._snapshot.documents.secret_flow.scope_at(node.path)
         found = {}
         for name in _attribute_names(kind, self._words):
             # Heat gives null for what it failed to read, too.
@@ -168,7 +168,7 @@ class ReconstructedRecords:
 
     def _may_be_outdated(self, row: HeatResourceRow) -> bool:
         """Heat keeps the template of a failed update, also for resources that it never reached."""
-        stack = self._reading.stack
+        stack = self._snapshot.stack
         return update_failed(stack) and parse_time(row.item.get("updated_time")) < started_at(stack)
 
     def _add_members(

@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -29,15 +29,15 @@ from .views import (
 ALL_LEVELS = limits.NESTING_DEPTH
 STATE_KEYS = ("stack_status", "stack_status_reason", "updated_time")
 _MAX_EVENTS = 2000
-_FIRST_PAGE, _NEWS_PAGE = 500, 25
+_FIRST_PAGE, _LATER_PAGE = 500, 25
 # What Heat puts after a resource's name, to name its nested stack.
 _SUFFIX = re.compile(r"-[a-z2-7]{12}(?:-|$)")
 
 
 class HeatStackCache:
-    def __init__(self, ref: HeatStackRef, secrets: HeatSecrets) -> None:
+    def __init__(self, ref: HeatStackRef, secrets: Callable[[], HeatSecrets]) -> None:
         self.ref = ref
-        self._secrets, self._quotable = secrets, QuotedSecrets()
+        self._secrets, self._quoted_secrets = secrets, QuotedSecrets()
         # The stack's state as Heat last gave it, before its reason was scrubbed.
         self._state: tuple[object, ...] = ()
         self.latest: HeatSnapshot | None = None
@@ -59,11 +59,11 @@ class HeatStackCache:
             gone = status == "DELETE_COMPLETE"
             if running or status.endswith("_FAILED"):
                 self.depth = ALL_LEVELS  # The progress or the root cause may lie anywhere.
-            depth, news = self.depth, None
+            depth, new_events = self.depth, None
             changed = self._state != _state(stack)
             if before and not (afresh or changed or running or before.depth != depth):
-                news = self._new_events(api, before.rows)
-                if not news:
+                new_events = self._new_events(api, before.rows)
+                if not new_events:
                     return before
             rows = {} if gone else rows_by_path(ref, api.resources(ref, depth))
             self._paths |= {row.nested.id: path for path, row in rows.items() if row.nested}
@@ -73,11 +73,11 @@ class HeatStackCache:
                 documents = self._documents(api)
             if not (running or gone):
                 stack = stack | {"outputs": api.stack(ref, outputs=True).get("outputs")}
-            news = news or self._new_events(api, rows)
+            new_events = new_events or self._new_events(api, rows)
             output_failed = any(output.get("output_error") for output in stack.get("outputs") or ())
-            failures = self._failures(news)
-            scrubber = self._quotable.scrubber(api, documents, rows, failures, output_failed)
-            self._append(news, scrubber)
+            failures = self._failures(new_events)
+            scrubber = self._quoted_secrets.scrubber(api, documents, rows, failures, output_failed)
+            self._append(new_events, scrubber)
             for row in rows.values():
                 row.item = _scrub_field(row.item, "resource_status_reason", scrubber)
             self._state, stack = _state(stack), _scrub_field(stack, "stack_status_reason", scrubber)
@@ -86,7 +86,7 @@ class HeatStackCache:
             )
             if gone and changed and documents.remembered.parameters:
                 with suppress(StateError):
-                    self._secrets.erase(ref.id)
+                    self._secrets().erase(ref.id)
             return self.latest
 
     def _documents(self, api: HeatApi) -> HeatDocuments:
@@ -95,7 +95,7 @@ class HeatStackCache:
         template, environment, files = (
             api.document(ref, which) for which in ("template", "environment", "files")
         )
-        known = self._secrets.load(ref.id)
+        known = self._secrets().load(ref.id)
         if self.latest:
             known |= self.latest.documents.remembered
         documents = HeatDocuments(template, environment, files, known)
@@ -103,15 +103,15 @@ class HeatStackCache:
         if not seen.parameters <= known.parameters:
             # A state that cannot be written to must not keep the stack from being shown.
             with suppress(StateError):
-                self._secrets.add(ref.id, ref.name, seen)
+                self._secrets().add(ref.id, ref.name, seen)
         return replace(documents, remembered=known | seen)
 
     def _failures(self, items: Iterable[HeatItem]) -> list[tuple[HeatStackRef, str, HeatItem]]:
         found = []
         for item in items:
             stack = linked_stack(item, "stack") or self.ref
-            whole = item.get("physical_resource_id") == stack.id
-            if item["resource_status"].endswith("_FAILED") and not whole:
+            of_stack = item.get("physical_resource_id") == stack.id
+            if item["resource_status"].endswith("_FAILED") and not of_stack:
                 found.append((stack, child_path(self._path(stack), item["resource_name"]), item))
         return found
 
@@ -119,7 +119,7 @@ class HeatStackCache:
         # Heat finds nested events through the resources, so without any it would give nothing.
         depth = ALL_LEVELS if any(row.nested for row in rows.values()) else 0
         found: dict[str, HeatItem] = {}
-        for page in api.event_pages(self.ref, depth, _NEWS_PAGE if self._seen else _FIRST_PAGE):
+        for page in api.event_pages(self.ref, depth, _LATER_PAGE if self._seen else _FIRST_PAGE):
             new = {item["id"]: item for item in page if item["id"] not in self._seen}
             found |= new
             if len(new) < len(page) or len(found) >= _MAX_EVENTS:
@@ -131,10 +131,10 @@ class HeatStackCache:
         for item in items:
             self._seen.add(item["id"])
             stack = linked_stack(item, "stack") or self.ref
-            whole = item.get("physical_resource_id") == stack.id
-            if whole and stack.id != self.ref.id:
+            of_stack = item.get("physical_resource_id") == stack.id
+            if of_stack and stack.id != self.ref.id:
                 continue  # Its container tells the same.
-            if whole:
+            if of_stack:
                 self.newest_event = item["id"]
             events.append(
                 Event(
@@ -142,7 +142,7 @@ class HeatStackCache:
                     parse_time(item["event_time"]),
                     self.ref.name,
                     OPERATION,
-                    None if whole else child_path(self._path(stack), item["resource_name"]),
+                    None if of_stack else child_path(self._path(stack), item["resource_name"]),
                     item["resource_status"],
                     scrubber.scrub(clean_reason(item.get("resource_status_reason"))),
                 )

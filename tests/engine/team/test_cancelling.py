@@ -10,9 +10,9 @@ from sample_stacks import copy_state
 from takeover_support import after_every_write, queue, run_worker, start_worker, use_fake_temporal
 
 from stackview.engine import Refused
+from stackview.engine.clouds.directory import CloudDirectory
 from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.store import Writer
-from stackview.engine.wiring import Wiring
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_a_rollback_that_is_queued_is_stopped_by_a_new_cancel_only(bench, tempor
 
 def test_a_canceller_without_the_cloud_says_that_nothing_was_rolled_back(bench, temporal):
     operation = queue(bench, bench.preview(hot({"a": probe()})), rollback=True)
-    with patch.object(Wiring, "cloud", side_effect=Refused("no such cloud")):
+    with patch.object(CloudDirectory, "get", side_effect=Refused("no such cloud")):
         operation.cancel()
     reasons = [event.reason for event in operation.events()]
     assert operation.status == "CREATE_FAILED"

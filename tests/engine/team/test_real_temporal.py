@@ -97,13 +97,13 @@ def test_from_queued_to_done_with_no_secret_in_the_history(team, workers, tempor
     history = json.dumps(temporal.workflow("show", job))
     payloads = {base64.b64decode(data).decode() for data in re.findall('"data": "(.*?)"', history)}
     assert payloads == {f'"{job}"', '"CREATE_COMPLETE"'}
-    for text in (history, worker.logged_lines(), dump(shared_state)):
+    for text in (history, worker.output(), dump(shared_state)):
         assert CANARY not in text and KEY not in text
 
     assert command("delete", "s", "--yes").returncode == 0
     worker.terminate()
     assert worker.wait(PATIENCE) == 0
-    assert "operation 2 (delete): DELETE_COMPLETE" in worker.logged_lines()
+    assert "operation 2 (delete): DELETE_COMPLETE" in worker.output()
 
 
 def test_another_worker_resumes_what_a_killed_one_began(team, workers):
@@ -127,11 +127,11 @@ def test_a_worker_that_was_paused_past_its_lease_writes_nothing_more(team, worke
     assert ended(operation) == "CREATE_COMPLETE"
     journal = team.engine.events("s")
     first.send_signal(signal.SIGCONT)
-    eventually(lambda: "left to the next worker" in first.logged_lines(), PATIENCE)
-    assert "lease" in first.logged_lines() and "retry" not in first.logged_lines()
+    eventually(lambda: "left to the next worker" in first.output(), PATIENCE)
+    assert "lease" in first.output() and "retry" not in first.output()
     assert team.engine.events("s") == journal
     assert_made_once(team)
-    assert first.poll() is None and "Traceback" not in first.logged_lines()
+    assert first.poll() is None and "Traceback" not in first.output()
 
 
 def test_an_operation_outlives_a_restart_of_the_database(team, workers, postgres):
@@ -165,7 +165,7 @@ def test_an_operation_goes_on_quietly_while_temporal_is_down(team, workers, temp
     finally:
         temporal.up()
     assert_made_once(team)
-    assert "temporalio" not in worker.logged_lines()
+    assert "temporalio" not in worker.output()
 
 
 def test_cancel_rolls_back_on_the_worker(team, workers):
@@ -212,7 +212,7 @@ def test_local_tasks_run_only_on_a_worker_that_allows_them(team, workers):
     assert ended(eventually(accepted)) == "RUN_COMPLETE"
     assert (tasks.out, team.engine.show("inner").status) == ("one\n", "CREATE_COMPLETE")
     assert KEY not in "".join(event.reason for event in team.engine.events("m"))
-    assert "operation 3" not in strict.logged_lines() and "Traceback" not in strict.logged_lines()
+    assert "operation 3" not in strict.output() and "Traceback" not in strict.output()
 
 
 async def test_the_screen_can_quit_and_come_back(team, workers):

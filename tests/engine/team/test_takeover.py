@@ -20,7 +20,6 @@ from takeover_support import (
 
 from stackview.engine import Busy, Inputs, NoFit, Refused
 from stackview.engine.running import webhooks
-from stackview.engine.team.takeover import take_over
 from stackview.tui.cli import main
 
 
@@ -171,7 +170,7 @@ def test_signals_do_not_keep_a_refused_operation_from_ending(bench, temporal):
     operation = queue(bench, plan)
     for number in range(3):
         bench.engine.signal("s", "handle", {"id": str(number)})
-    assert take_over(bench.engine._wiring, plan.id, "w1", "not here").wait(60)
+    assert start_worker(bench, plan, "not here").wait(60)
     assert operation.done and operation.failure.reason == "not here"
     bench.apply(template)
     assert sum(event.status == "SIGNAL_COMPLETE" for event in bench.engine.events("s")) == 3

@@ -42,7 +42,7 @@ def unhide(heat, shop, text=SHOWN, name="password"):
 
 
 def remembered(engine):
-    return engine._wiring.heat._secrets.stacks()
+    return engine._wiring.heat.secrets.stacks()
 
 
 def test_a_value_stays_masked_once_heat_gives_it_in_the_clear(heat, shop, cli, bench):

@@ -1,0 +1,117 @@
+"""Finding the backend for a stack's name, for a set of inputs or for a plan."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any
+
+from ..clouds.directory import CloudDirectory
+from ..model.cloud_binding import CloudBinding
+from ..model.errors import NotFound, Refused, StackviewError
+from ..model.inputs import Inputs, ManifestInputs
+from ..model.plan import MANIFEST, Plan
+from ..model.views import HEAT_PREFIX, Stack, StackSummary
+from ..store import StackRow, Store
+from ..store.view_reader import summary_view
+from .contract import StackBackend
+from .stored import ManifestBackend, StoredBackend, TemplateBackend
+
+if TYPE_CHECKING:
+    from .heat.session import HeatSession
+
+
+@dataclass(frozen=True)
+class BackendDirectory:
+    """Tells stackview's stacks, its manifests and Heat's stacks apart, so that no caller must."""
+
+    store: Store
+    clouds: CloudDirectory
+    warn: Callable[[str], None]
+    # The first opens the session with Heat. The second returns it only if it is open.
+    heat: Callable[[], "HeatSession"]
+    heat_in_use: Callable[[], "HeatSession | None"]
+    # These take a stack's name, and its row if it has been looked up.
+    template_backend: Callable[[str, StackRow | None], TemplateBackend]
+    manifest_backend: Callable[[str, StackRow | None], ManifestBackend]
+    # This takes a stack's name and its id.
+    heat_backend: Callable[[str, str], StackBackend[Inputs]]
+
+    def stacks(self, deleted: bool, wait: bool) -> list[StackSummary]:
+        """List stackview's own stacks, and then Heat's."""
+        of_heat = [] if self.clouds.is_local else self.heat().stacks(wait, self.warn)
+        return [*map(summary_view, self.store.stacks(deleted)), *of_heat]
+
+    def show(self, name: str, deleted: bool, reveal: bool, wait: bool) -> Stack:
+        """Return a stack. Without `wait`, it is the one on screen, so no other is polled."""
+        backend = self.find(name, deleted)
+        if not wait and isinstance(backend, StoredBackend) and (heat := self.heat_in_use()):
+            heat.stop_watching()
+        return backend.show(reveal, wait)
+
+    def find(self, name: str, deleted: bool = False) -> StackBackend[Any]:
+        """Return the backend of a stack, or raise `NotFound`.
+
+        With `deleted`, stackview's latest deleted stack of that name is found as well.
+        """
+        if of_heat := self._find_in_heat(name):
+            return of_heat
+        row = self.store.stack(name, deleted)
+        make = self.manifest_backend if row.cloud == MANIFEST else self.template_backend
+        return make(row.name, row)
+
+    def for_inputs(
+        self,
+        name: str,
+        inputs: Inputs | ManifestInputs,
+        must_exist: bool = False,
+        must_know: bool = False,
+    ) -> StackBackend[Any]:
+        """Return the backend that would apply the inputs to this stack, which may be a new one.
+
+        With `must_know`, raise `Refused` if Heat cannot tell whether it has a stack of this name.
+        """
+        if isinstance(inputs, ManifestInputs):
+            return self.manifest_backend(name, None)
+        if not name:
+            return self.template_backend(name, None)
+        if must_exist or inputs.existing or self.store.find(name):
+            backend = self.find(name)
+            return backend.refuse("a template") if isinstance(backend, ManifestBackend) else backend
+        return self._find_in_heat(name, must_know) or self.template_backend(name, None)
+
+    def for_plan(self, plan: Plan) -> StackBackend[Any]:
+        """Return the backend that applies a plan. The apply checks that its stack still exists."""
+        if plan.in_heat:
+            return self.heat_backend(plan.stack, plan.inputs.stack_id)
+        make = self.manifest_backend if plan.is_manifest else self.template_backend
+        return make(plan.stack, None)
+
+    def _find_in_heat(self, name: str, must_know: bool = False) -> StackBackend[Inputs] | None:
+        """Return the backend of Heat's stack if that is what the name means.
+
+        A bare name is Heat's only if it is not stackview's, so its own stacks never wait for Heat.
+        """
+        if name.startswith(HEAT_PREFIX):
+            ref = self.heat().require(name.removeprefix(HEAT_PREFIX))
+            return self.heat_backend(ref.name, ref.id)
+        if self.clouds.is_local:
+            return None
+        with suppress(NotFound):
+            own = self.store.stack(name, deleted=True)
+            # Deleting stackview's stack twice must not delete Heat's.
+            if own.live or own.id == name or CloudBinding.parse(own.cloud).name == self.clouds.name:
+                return None
+        heat = self.heat()
+        try:
+            found = heat.find(name)
+        except StackviewError as error:
+            doubt = f"it is not known whether Heat has a stack '{name}': {error}"
+            # Someone who may not use Heat has no stack there to mistake for a new one.
+            if must_know and getattr(error, "status", None) != HTTPStatus.FORBIDDEN:
+                raise Refused(
+                    f"{doubt}; `create` makes one of stackview's own regardless"
+                ) from None
+            self.warn(doubt)
+            return None
+        return self.heat_backend(found.name, found.id) if found else None
