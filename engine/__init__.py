@@ -68,6 +68,7 @@ if TYPE_CHECKING:
     from .model.views import StackSummary as StackSummary
     from .model.views import Validation as Validation
     from .placement import describe_amount as describe_amount
+    from .placement import describe_amounts as describe_amounts
     from .placement.edits import ProviderEdit as ProviderEdit
     from .resources.contract import Consequence as Consequence
     from .resources.contract import ResourceType as ResourceType
@@ -110,7 +111,7 @@ _FOR_THE_SCREEN = {
     "model.sketch": "Sketch SketchNode",
     "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
     "model.views": "Field Form HeatReadStatus",
-    "placement": "describe_amount",
+    "placement": "describe_amount describe_amounts",
     "placement.edits": "ProviderEdit",
     "settings": "Preferences",
 }

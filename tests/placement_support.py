@@ -11,7 +11,8 @@ from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
 from stackview.engine.model.errors import Location
-from stackview.engine.placement import Flavor, read_fleet
+from stackview.engine.placement import Flavor
+from stackview.engine.placement.fleet_file import read_fleet
 
 PEERS = Path(__file__).parent / "peers"
 CASES = sorted((Path(__file__).parent / "engine/placement/cases").glob("*.json"))

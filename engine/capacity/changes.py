@@ -1,32 +1,27 @@
-"""The difference that a write makes to a fleet, in words."""
+"""Describing, for the operator to confirm, what a change does to a fleet."""
 
 from collections.abc import Iterator
 from dataclasses import astuple
 
 from ..placement.fleet import Fleet
-from ..placement.providers import Inventory, Provider, describe_amount
+from ..placement.providers import Inventory, Provider
 from .report import describe_allocation
 
 
 def describe_changes(before: Fleet, after: Fleet) -> list[str]:
-    """Lines that start with `+`, `~` or `-`, for one write."""
+    """Describe the difference that one change made, in lines that start with `+`, `~` or `-`."""
     old, new = before.providers, after.providers
     lines = [f"- provider {name}" for name in old.keys() - new.keys() if len(new) < len(old)]
     if len(new) > len(old):
         for name in new.keys() - old.keys():
-            lines += [
-                f"+ provider {name}",
-                *_provider_changes(Provider(name, None, name), new[name]),
-            ]
+            blank = Provider(name, None, name)
+            lines += [f"+ provider {name}", *_provider_changes(blank, new[name])]
     elif len(new) == len(old):
         # A write keeps the providers' order, so a renamed one is in the same position.
         for was, now in zip(old.values(), new.values(), strict=True):
-            renamed_parent = was.parent is not None and was.parent not in new
-            if (
-                was is not now
-                and not renamed_parent
-                and (changes := list(_provider_changes(was, now)))
-            ):
+            if was is now or (was.parent is not None and was.parent not in new):
+                continue  # It is unchanged, or only its parent was renamed.
+            if changes := list(_provider_changes(was, now)):
                 lines += [f"~ provider {was.name}", *changes]
     if old.keys() == new.keys():
         for consumer in {**before.allocations, **after.allocations}:
@@ -42,9 +37,9 @@ def describe_changes(before: Fleet, after: Fleet) -> list[str]:
 
 
 def over_capacity_warnings(before: Fleet, after: Fleet) -> list[str]:
+    """Return a warning for each inventory that a change puts over capacity, or further over."""
     return [
-        f"{name} will be over capacity: {describe_amount(cls, after.used(name, cls))} allocated "
-        f"of {describe_amount(cls, after.capacity(name, cls))}"
+        f"{name} will be over capacity: {after.describe_usage(name, cls)}"
         for name, room in after.available.items()
         for cls, free in room.items()
         if free < min(0, before.available.get(name, room).get(cls, 0))

@@ -1,5 +1,6 @@
-"""A real cloud, written down as a cloud file."""
+"""Saving a real cloud as a cloud file, which the local cloud can load."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -18,18 +19,21 @@ from .reader import CapacityReader
 
 
 class CloudImport:
-    """`text` is the file, and `warnings` say what is not in it."""
+    """Reads a real cloud when it is built.
 
-    def __init__(self, reading: CapacityReader) -> None:
-        self._reading, self._sources = reading, reading.sources
-        name = self._sources.connection.name
+    `text` is the cloud file, and `warnings` say what it lacks.
+    """
+
+    def __init__(self, reader: CapacityReader) -> None:
+        self._reader, self._sources = reader, reader.sources
+        self._connection, self._cloud = reader.sources.connection, reader.sources.cloud()
+        name = self._connection.name
         self.warnings: list[str] = []
-        self._cloud = self._sources.cloud()
         sections: list[tuple[str, str, Callable[[], object]]] = [
             ("flavors", "compute", self._flavors),
             ("images", "image", self._images),
             ("networks", "network", self._networks),
-            ("keypairs", "compute", lambda: self._names("keypair")),
+            ("keypairs", "compute", self._keypairs),
             ("security_groups", "network", self._security_groups),
             ("volume_types", "block-storage", self._volume_types),
         ]
@@ -46,7 +50,7 @@ class CloudImport:
         except Refused as error:
             if not document:
                 raise
-            # Left out, it would stand for the built-in hosts.
+            # A file without this section would get the built-in hosts.
             document["providers"] = []
             self.warnings.append(
                 f"providers not read, so no server fits until you add some: {error}"
@@ -61,8 +65,11 @@ class CloudImport:
         )
 
     def _by_name(self, kind: str, items: Iterable[CloudObject]) -> dict[str, CloudObject]:
-        """A file has each name once. The project's own objects keep theirs."""
-        project = self._sources.connection.binding.project_id
+        """Key objects by name, or by id where the name is taken.
+
+        The project's own get their names first.
+        """
+        project = self._connection.binding.project_id
         named: dict[str, CloudObject] = {}
         for item in sorted(items, key=lambda i: i.get("project_id", i.get("owner")) != project):
             if item.get("name") in named:
@@ -73,8 +80,8 @@ class CloudImport:
             named[item["name"] if is_free else item["id"]] = item
         return named
 
-    def _names(self, kind: str) -> list[str]:
-        return list({item["name"]: None for item in self._cloud.search(kind)})
+    def _keypairs(self) -> list[str]:
+        return list({item["name"]: None for item in self._cloud.search("keypair")})
 
     def _volume_types(self) -> list[str | dict[str, Any]]:
         return [
@@ -85,7 +92,7 @@ class CloudImport:
         ]
 
     def _security_groups(self) -> dict[str, Any]:
-        project = self._sources.connection.binding.project_id
+        project = self._connection.binding.project_id
         groups = self._cloud.search("security_group", project_id=project)
         return {n: {"id": g["id"]} for n, g in self._by_name("security group", groups).items()}
 
@@ -106,27 +113,23 @@ class CloudImport:
         }
 
     def _networks(self) -> dict[str, Any]:
-        subnets: dict[str, list[CloudObject]] = {}
+        subnets: dict[str, list[CloudObject]] = defaultdict(list)
         for subnet in self._cloud.search("subnet"):
-            subnets.setdefault(subnet["network_id"], []).append(subnet)
+            subnets[subnet["network_id"]].append(subnet)
         return {
             name: {
                 "id": network["id"],
                 "external": bool(network.get("router:external")),
                 "subnets": {
                     own: {"id": subnet["id"], "cidr": subnet["cidr"]}
-                    for own, subnet in self._by_name(
-                        "subnet", subnets.get(network["id"], ())
-                    ).items()
+                    for own, subnet in self._by_name("subnet", subnets[network["id"]]).items()
                 },
             }
             for name, network in self._by_name("network", self._cloud.search("network")).items()
         }
 
     def _quotas(self) -> dict[str, Any]:
-        if not any(
-            map(self._sources.connection.may_have_service, ("compute", "network", "block-storage"))
-        ):
+        if not any(map(self._connection.may_have_service, ("compute", "network", "block-storage"))):
             self.warnings.append("quotas not read, so there are none: no service keeps any")
             return {}
         quotas, unread = read_quotas(self._cloud, None)
@@ -138,7 +141,7 @@ class CloudImport:
         return {"quotas": limits, "quotas_used": used} if quotas else {}
 
     def _fleet(self, flavors: Mapping[str, Any]) -> dict[str, Any]:
-        view = self._reading.view("consumers")
+        view = self._reader.view("consumers")
         self.warnings += (warning for warning in view.warnings if warning not in self.warnings)
         fleet = view.fleet
         if unknown := set(filter(check_trait, fleet.layout.traits)):
@@ -146,8 +149,8 @@ class CloudImport:
             self.warnings.append(f"these traits are newer than stackview, and left out: {names}")
             providers = (replace(p, traits=p.traits - unknown) for p in fleet.providers.values())
             fleet = Fleet(providers, fleet.allocations)
-        holders = (view.consumers[id] for id in fleet.allocations)
-        consumers = {h.id: entry for h in holders if (entry := _consumer(h, flavors))}
+        infos = (view.consumers[id] for id in fleet.allocations)
+        consumers = {c.id: entry for c in infos if (entry := _consumer(c, flavors))}
         return fleet.to_document() | ({"consumers": consumers} if consumers else {})
 
 
@@ -155,15 +158,16 @@ def _sizes(flavor: Flavor) -> dict[str, Any]:
     return {key: value for key, value in asdict(flavor).items() if value and key != "name"}
 
 
-def _consumer(holder: ConsumerInfo, flavors: Mapping[str, Any]) -> dict[str, Any]:
-    entry: dict[str, Any] = {"name": holder.label if holder.label != holder.id else None}
-    if guest := holder.guest:
+def _consumer(info: ConsumerInfo, flavors: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a consumer's entry for the cloud file, given the file's `flavors`."""
+    entry: dict[str, Any] = {"name": info.label if info.label != info.id else None}
+    if guest := info.guest:
         name, sizes = guest.flavor.name, _sizes(guest.flavor)
         listed = {key: value for key, value in flavors.get(name, {}).items() if key != "id"}
         # A server keeps the flavor that it was built with, which may since have changed or gone.
         entry["flavor"] = name if listed == sizes else {"name": name, **sizes}
         entry |= {"zone": guest.zone, "boots_from_volume": guest.boots_from_volume}
-    entry |= {"group": holder.group, "group_policy": holder.group_policy}
+    entry |= {"group": info.group, "group_policy": info.group_policy}
     return {key: value for key, value in entry.items() if value}
 
 

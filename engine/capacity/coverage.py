@@ -8,50 +8,52 @@ from typing import Literal, TypeAlias, get_args
 from urllib.parse import unquote
 
 Detail: TypeAlias = Literal["usage", "inventories", "aggregates", "consumers"]
-"""How far a fleet is read. Each step includes those before it, and costs a call a provider."""
+"""How much of a fleet is read. Each level adds to the one before, for a call per provider."""
 
 DETAILS: tuple[Detail, ...] = get_args(Detail)
 
 _NAMES_AN_AGGREGATE = re.compile(r"member_of|(^|\s)[0-9a-f]{8}(-|\s|$)", re.IGNORECASE)
 
 UNKNOWN_CONSUMERS = "others"
-"""The consumer that stands for all usage whose holders have not been read."""
+"""The consumer that stands for all usage whose real consumers have not been read."""
 
 
 def details_up_to(detail: Detail) -> tuple[Detail, ...]:
+    """Return a level of detail together with all the levels below it."""
     return DETAILS[: DETAILS.index(detail) + 1]
 
 
 def detail_needed_for(subject: str) -> Detail:
-    """What it takes to answer a query, to place a flavor, or to filter by these words."""
+    """Return the detail that must be read to answer a query, place a flavor or apply a filter."""
     return "aggregates" if _NAMES_AN_AGGREGATE.search(unquote(subject)) else "inventories"
 
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """The default is that of books which are read whole."""
+    """Which parts of a real cloud's fleet have been read. The default says that all of it has."""
 
     unread: Mapping[Detail, Collection[str]] = field(default_factory=dict)
-    """The providers for which that detail is missing."""
+    """For each level of detail, the providers for which it has not been read."""
     pending: Mapping[Detail, str] = field(default_factory=dict)
-    """What else that detail needs, such as Nova's flavors."""
+    """For each level of detail, what else it is waiting for, such as Nova's flavors."""
     read_at: Mapping[str, Mapping[str, datetime]] = field(default_factory=dict)
-    """By root, and then by what was read and from whom."""
+    """For each root provider, when each kind of its data was read."""
     known_cell_usage: Mapping[str, Mapping[int, Mapping[str, int]]] = field(default_factory=dict)
-    """By host without cells: what its servers are known to hold in each."""
+    """For each host whose cells are unknown, what its servers are known to hold in each cell."""
     error: str = ""
-    """Why the figures are not being renewed."""
+    """Why the figures are not being refreshed, if they are not."""
     servers_error: str = ""
-    """Why it cannot be told who the consumers are."""
+    """Why Nova's servers could not be read, if they could not."""
 
     def has(self, detail: Detail, provider: str) -> bool:
-        return not any(provider in self.unread.get(step, ()) for step in details_up_to(detail))
+        """Say whether a provider has been read as far as `detail`."""
+        return not any(provider in self.unread.get(level, ()) for level in details_up_to(detail))
 
     def missing_for(self, detail: Detail) -> str | None:
-        """What is still to be read before an answer that needs this much would be right."""
-        for step in details_up_to(detail):
-            if left := len(self.unread.get(step, ())):
-                return f"the {step} of {left:,} provider{'s' * (left > 1)}"
-            if step in self.pending:
-                return self.pending[step]
+        """Describe what is still to be read before the whole fleet has `detail`, or return None."""
+        for level in details_up_to(detail):
+            if left := len(self.unread.get(level, ())):
+                return f"the {level} of {left:,} provider{'s' * (left > 1)}"
+            if level in self.pending:
+                return self.pending[level]
         return None

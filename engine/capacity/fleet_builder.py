@@ -1,13 +1,10 @@
 """Turning what has been fetched from a real cloud into a fleet, and noting what is missing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime
 
 from ..clouds.openstack.errors import MissingService
-from ..model.values import MASK
-from ..model.views import Owner
 from ..placement import Allocation, Flavor, Fleet, Inventory, Provider, check_flavor
 from ..placement.consumers import ConsumerInfo
 from ..placement.providers import DISABLED_TRAIT, MAX_AMOUNT, PCPU, VCPU, ZONE_PREFIX
@@ -38,12 +35,8 @@ _NEEDED_FROM_NOVA: dict[Detail, tuple[str, ...]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class KnownOwners:
-    """The stack that owns each cloud object, by id, and the ids of objects with secret names."""
-
-    owners: Mapping[str, Owner] = field(default_factory=dict)
-    secretly_named: Collection[str] = ()
+AddOwners = Callable[[dict[str, ConsumerInfo]], dict[str, ConsumerInfo]]
+"""Gives consumers the stackview stacks that own them, and masks the names that are secret."""
 
 
 def describe_placement_error(error: Exception) -> str:
@@ -71,7 +64,7 @@ class FleetBuilder:
         return Fleet(self._providers.values(), self._allocations)
 
     def view(
-        self, source: str, known: KnownOwners, revision: str = "", delay: str = ""
+        self, source: str, add_owners: AddOwners, revision: str = "", delay: str = ""
     ) -> FleetView:
         """Return the fleet with its consumers, flavors and quotas, and what is not yet read.
 
@@ -91,7 +84,7 @@ class FleetBuilder:
         return FleetView(
             self.fleet(),
             source,
-            self._consumers(known),
+            add_owners(self._consumers()),
             {flavor.name: flavor for flavor in flavors if not check_flavor(flavor)},
             snapshot.value("quotas") or {},
             revision=revision,
@@ -185,27 +178,19 @@ class FleetBuilder:
                 if PCPU in held and not any(PCPU in on for on in self._allocations[id].values()):
                     held[VCPU] += held.pop(PCPU)
 
-    def _consumers(self, known: KnownOwners) -> dict[str, ConsumerInfo]:
-        snapshot = self._snapshot
+    def _consumers(self) -> dict[str, ConsumerInfo]:
+        """Describe each consumer as Nova and Heat know it."""
+        value = self._snapshot.value
         owners = {
-            id: Owner(name, path)
-            for stack, (name, _) in (snapshot.value("stacks") or {}).items()
-            for id, path in (snapshot.value("paths", stack) or {}).items()
-        } | dict(known.owners)
-        groups = snapshot.value("groups") or {}
-        consumers = {}
+            id: (name, path)
+            for stack, (name, _) in (value("stacks") or {}).items()
+            for id, path in (value("paths", stack) or {}).items()
+        }
+        groups, consumers = value("groups") or {}, {}
         for id in (*self._allocations, *(id for id, sure in self._unallocated.items() if sure)):
-            server = snapshot.value("server", id) or NovaConsumer(id, "consumer")
-            owner = owners.get(id)
-            consumers[id] = ConsumerInfo(
-                id,
-                MASK if id in known.secretly_named else server.name,
-                server.kind,
-                owner.stack if owner else None,
-                owner.resource if owner else None,
-                server.guest,
-                *groups.get(id, (None, None)),
-            )
+            server = value("server", id) or NovaConsumer(id, "consumer")
+            owner, group = owners.get(id, (None, None)), groups.get(id, (None, None))
+            consumers[id] = ConsumerInfo(id, server.name, server.kind, *owner, server.guest, *group)
         return consumers
 
     def _pending(self) -> dict[Detail, str]:

@@ -20,10 +20,10 @@ from ..placement import Allocation, Fleet
 from .coverage import Detail, detail_needed_for
 from .fetch_cache import FetchCache, FetchFailure, FetchJob
 from .fetch_scheduler import FetchScheduler, overview_job
-from .fleet_builder import FleetBuilder, KnownOwners, describe_placement_error
+from .fleet_builder import AddOwners, FleetBuilder, describe_placement_error
 from .snapshot import OVERVIEW, Snapshot
 from .sources import CapacitySources
-from .view import FleetView
+from .view import FitAnswer, FleetView
 
 _THREADS, _THREADS_WHEN_WATCHING = 8, 4
 # The most providers or servers that are fetched one by one without being asked for by name.
@@ -40,10 +40,8 @@ _EVICT_SECONDS = 3600
 class CapacityReader:
     """Reads a real cloud's capacity once, in only as much detail as is asked for. It blocks."""
 
-    def __init__(
-        self, sources: CapacitySources, owners: Callable[[], KnownOwners] = KnownOwners
-    ) -> None:
-        self.sources, self._owners = sources, owners
+    def __init__(self, sources: CapacitySources, add_owners: AddOwners = dict) -> None:
+        self.sources, self._add_owners = sources, add_owners
         self._cache = FetchCache(_THREADS, sources.connection.closed)
         self._failures: dict[str, FetchFailure] = {}
 
@@ -74,7 +72,7 @@ class CapacityReader:
     def _read(self, detail: Detail, hosts: Collection[str]) -> FleetView:
         with _as_refusal():
             snapshot = self._fetch_all(lambda scheduler: scheduler.due(detail, hosts))
-        return FleetBuilder(snapshot).view(self.sources.label, self._owners())
+        return FleetBuilder(snapshot).view(self.sources.label, self._add_owners)
 
     def _snapshot(self) -> Snapshot:
         """Return what has been fetched so far, after fetching the overview if it is missing."""
@@ -111,6 +109,10 @@ class CapacityReader:
             if (found := self._ask_placement(query, limit)) is not None:
                 return iter(found)
         return self.view(detail_needed_for(query)).candidates(query, limit)
+
+    def explain(self, query: str) -> FitAnswer:
+        """Say why a query does or does not fit, after reading as much as that needs."""
+        return self.view(detail_needed_for(query)).explain(query)
 
     def _ask_placement(self, text: str, limit: int | None) -> list[Allocation] | None:
         """Return Placement's own candidates, or None if the query should not be left to it.
@@ -157,8 +159,8 @@ def _only_uuids(member_of: str | None) -> bool:
 class CapacityWatcher:
     """Keeps a real cloud's capacity fresh in the background, for as long as `poll` is called."""
 
-    def __init__(self, sources: CapacitySources, owners: Callable[[], KnownOwners]) -> None:
-        self._sources, self._owners = sources, owners
+    def __init__(self, sources: CapacitySources, add_owners: AddOwners) -> None:
+        self._sources, self._add_owners = sources, add_owners
         self._cache = FetchCache(_THREADS_WHEN_WATCHING, sources.connection.closed)
         self._lock = threading.Lock()
         self._last: FleetView | None = None
@@ -214,7 +216,7 @@ class CapacityWatcher:
         revision, delay = self.revision, self._delay_message()
         if self._last is None or self._last.revision != revision:
             builder = FleetBuilder(Snapshot(*self._cache.contents()))
-            self._last = builder.view(self._sources.label, self._owners(), revision, delay)
+            self._last = builder.view(self._sources.label, self._add_owners, revision, delay)
         return self._last
 
 

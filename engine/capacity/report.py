@@ -1,24 +1,24 @@
-"""The fleet as rows, bars and a heat map, and as CSV."""
+"""A fleet's usage as rows, bars and a heat map, and as records for CSV or JSON."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Refused, did_you_mean
-from ..placement.fleet import Fleet
+from ..placement import Allocation, Fleet, Provider, describe_amounts
 from ..placement.gc_pause import gc_paused
-from ..placement.providers import CELL_CLASSES, DISK, Allocation, Provider, describe_amount
+from ..placement.providers import CELL_CLASSES, DISABLED_TRAIT, DISK
 
 _FIRST_CLASSES = (*CELL_CLASSES, DISK)
 _DIGITS = re.compile(r"([0-9]+)")
 
 
 class Gauge(NamedTuple):
-    """One bar. `planned` is what a plan would add, or take away if negative."""
+    """The figures behind one usage bar. `planned` is what a plan would add, or free if negative."""
 
     total: int
     reserved: int
@@ -26,16 +26,16 @@ class Gauge(NamedTuple):
     allocated: int
     planned: int
     free: int
-    """Of a sum of providers, one that is over capacity takes nothing from the others."""
+    """In a sum of providers, one that is over capacity counts as having nothing free."""
 
     @property
     def share(self) -> float:
-        """Allocated over capacity: above 1 when over capacity."""
+        """The fraction of the capacity that is allocated, which is above 1 when over capacity."""
         return self.allocated / (self.capacity or 1)
 
     @property
     def ratio(self) -> float:
-        """How far the capacity is overcommitted."""
+        """The allocation ratio, by which the capacity is overcommitted."""
         return self.capacity / ((self.total - self.reserved) or 1)
 
 
@@ -44,9 +44,10 @@ _gauge = lru_cache(maxsize=8192)(Gauge)
 
 
 class ProviderRow(NamedTuple):
-    """`own` is the provider's inventories, and `usage` adds those of everything below it.
+    """One provider in a usage report.
 
-    `kind` is `host`, `cell`, `shared` or `provider`.
+    `own` has the provider's own inventories, and `usage` adds those of its descendants. `kind` is
+    `host`, `cell`, `shared` or `provider`.
     """
 
     name: str
@@ -59,18 +60,26 @@ class ProviderRow(NamedTuple):
     zone: str | None
     traits: frozenset[str]
     aggregates: frozenset[str]
-    generation: int
     own: Mapping[str, Gauge]
     usage: Mapping[str, Gauge]
 
     @property
     def share(self) -> float:
-        """That of its fullest class."""
+        """The allocated fraction of the provider's fullest resource class."""
         return max((usage.share for usage in self.usage.values()), default=0.0)
+
+    @property
+    def flags(self) -> list[str]:
+        """Those of `disabled`, `cells unknown` and `shared` that apply to the provider."""
+        flags = ["disabled"] * (DISABLED_TRAIT in self.traits)
+        return flags + ["cells unknown"] * self.cells_unknown + ["shared"] * (self.kind == "shared")
 
 
 class Tile(NamedTuple):
-    """A host in the heat map. A share is None where the class is absent."""
+    """One host in the heat map: the allocated fraction of the host and of each cell.
+
+    A fraction is None where the resource class is absent.
+    """
 
     host: str
     share: float | None
@@ -78,7 +87,7 @@ class Tile(NamedTuple):
 
 
 class UsageReport:
-    """Every provider's row, grouped by tree with parents first."""
+    """A row of usage figures for every provider of a fleet, which can be sorted and filtered."""
 
     @gc_paused()
     def __init__(self, fleet: Fleet) -> None:
@@ -89,32 +98,34 @@ class UsageReport:
         self.classes += sorted(present.difference(_FIRST_CLASSES))
         self._trees = {root: self._rows_of(root) for root in fleet.layout.trees}
         self.by_name = {row.name: row for tree in self._trees.values() for row in tree}
-        self._words: dict[str, str] = {}
-        # A filter is typed letter by letter, over the same order and the same tiles.
+        # A filter is typed letter by letter, so the orders, the last result and the tiles are
+        # cached.
         self._orders: dict[str | None, list[str]] = {}
         self._last_found: tuple[str | None, str, Sequence[str]] = (None, "", ())
         self._tiles: dict[str | None, dict[str, Tile]] = {}
 
     @property
     def totals(self) -> dict[str, Gauge]:
+        """The whole fleet's usage, by resource class."""
         summed = _sum_gauges(tree[0].usage for tree in self._trees.values())
         return {cls: summed[cls] for cls in self.classes}
 
     def with_planned(self, planned: Mapping[str, Mapping[str, int]]) -> "UsageReport":
-        """A copy that shows a plan's change, by provider and class."""
-        twin = copy(self)
-        twin._planned, twin._orders, twin._tiles = planned, {}, {}
+        """Return a copy whose gauges show a planned change, given by provider and class."""
+        clone = copy(self)
+        clone._planned, clone._orders, clone._tiles = planned, {}, {}
         roots = {self.by_name[name].root for name in planned if name in self.by_name}
-        changed = {root: twin._rows_of(root) for root in roots}
-        twin._trees = self._trees | changed
-        twin.by_name = self.by_name | {row.name: row for tree in changed.values() for row in tree}
-        return twin
+        changed = {root: clone._rows_of(root) for root in roots}
+        clone._trees = self._trees | changed
+        clone.by_name = self.by_name | {row.name: row for tree in changed.values() for row in tree}
+        return clone
 
     def rows(self, sort: str | None = None, text: str = "") -> list[ProviderRow]:
-        """Whole trees in which each word of `text` is part of a name, trait, aggregate or class.
+        """Return the rows of the trees that match the filter `text`, with parents first.
 
-        `sort` is `name`, `allocated` (fullest first), a class (fullest first) or `free:CLASS`
-        (most free first); a leading `-` reverses it. Without it, the fleet's own order holds.
+        A tree matches if each word is part of a name, trait, aggregate or class in it. `sort` is
+        `name`, `allocated` (fullest first), a class (fullest first) or `free:CLASS` (most free
+        first), and a leading `-` reverses it. Without it, the fleet's own order holds.
         """
         return [row for root in self.roots(sort, text) for row in self._trees[root]]
 
@@ -122,7 +133,7 @@ class UsageReport:
     def heat_map(
         self, resource_class: str | None = None, sort: str | None = None, text: str = ""
     ) -> list[Tile]:
-        """Each host's share of one class, or of its fullest."""
+        """Return a tile for each matching host, for one resource class or else for its fullest."""
 
         def share(row: ProviderRow) -> float | None:
             if resource_class is None:
@@ -138,7 +149,7 @@ class UsageReport:
         return list(filter(None, map(self._tiles[resource_class].get, self.roots(sort, text))))
 
     def roots(self, sort: str | None = None, text: str = "") -> Sequence[str]:
-        """Those of the trees that `rows` gives."""
+        """Return the names of the root providers that match `text`, sorted as in `rows`."""
         if sort not in self._orders:
             order = list(self._trees)
             if sort is not None:
@@ -154,10 +165,14 @@ class UsageReport:
                 return found
             roots = found
         for word in text.split():
-            known = self._words or {root: _search_text(tree) for root, tree in self._trees.items()}
-            self._words, roots = known, [root for root in roots if word in known[root]]
+            known = self._search_texts
+            roots = [root for root in roots if word in known[root]]
         self._last_found = sort, text, roots
         return roots
+
+    @cached_property
+    def _search_texts(self) -> dict[str, str]:
+        return {root: _search_text(tree) for root, tree in self._trees.items()}
 
     def _sort_key(self, sort: str) -> Callable[[ProviderRow], tuple[object, ...]]:
         cls = sort.removeprefix("free:")
@@ -202,7 +217,6 @@ class UsageReport:
                 tree.zone if is_host else tree.root.zone,
                 member.traits,
                 member.aggregates,
-                self._fleet.providers[name].generation,
                 own,
                 usage,
             )
@@ -213,14 +227,8 @@ class UsageReport:
         own = {}
         for cls, item in provider.inventories.items():
             capacity, free = item.capacity, room[cls]
-            own[cls] = _gauge(
-                item.total,
-                item.reserved,
-                capacity,
-                capacity - free,
-                planned.get(cls, 0),
-                max(free, 0),
-            )
+            used, change = capacity - free, planned.get(cls, 0)
+            own[cls] = _gauge(item.total, item.reserved, capacity, used, change, max(free, 0))
         return own
 
 
@@ -241,11 +249,8 @@ def _search_text(tree: Sequence[ProviderRow]) -> str:
 
 
 def describe_allocation(allocation: Allocation) -> str:
-    """Such as `cn-1_numa0: 4 VCPU, 8 GiB; cn-1: 40 GB disk`."""
-    return "; ".join(
-        f"{name}: {', '.join(describe_amount(cls, amount) for cls, amount in amounts.items())}"
-        for name, amounts in allocation.items()
-    )
+    """Format an allocation for people, such as `cn-1_numa0: 4 VCPU, 8 GiB; cn-1: 40 GB disk`."""
+    return "; ".join(f"{name}: {describe_amounts(held)}" for name, held in allocation.items())
 
 
 _COLUMNS = (
@@ -256,7 +261,7 @@ _COLUMNS = (
 
 
 def inventory_records(rows: Iterable[ProviderRow]) -> Iterator[dict[str, object]]:
-    """One record for each inventory, so that adding up a column counts nothing twice."""
+    """Yield one export record for each inventory, so that summing a column counts nothing twice."""
     for row in rows:
         place = (row.name, row.parent, row.root, row.kind, row.zone)
         names = (sorted(row.traits), sorted(row.aggregates))
@@ -276,7 +281,10 @@ def to_csv(rows: Iterable[ProviderRow]) -> str:
 
 
 def _escape_formula(value: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula, even a quoted one."""
+    """Prepare a value for CSV, with a `'` before text that starts like a formula.
+
+    A spreadsheet would run such a cell, even if it is quoted.
+    """
     text = " ".join(value) if isinstance(value, list) else value
     if isinstance(text, str) and text.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{text}"

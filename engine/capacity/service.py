@@ -1,24 +1,17 @@
-"""Capacity: a cloud's books or a fleet file, the questions to ask, and the writes."""
+"""Capacity's use cases: reading a cloud or a fleet file, and changing the local fleet."""
 
 import socket
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..language.files import read_text
-from ..model.errors import (
-    InvalidInput,
-    Location,
-    NotFound,
-    Problem,
-    Refused,
-    StalePlan,
-    did_you_mean,
-)
-from ..placement import Allocation, Fleet, edits, host_and_cells, read_fleet
+from ..model.errors import InvalidInput, Location, Problem, Refused, StalePlan
+from ..model.values import MASK
+from ..placement import Allocation, Fleet, edits, host_and_cells
 from ..placement.consumers import ConsumerInfo, declared_consumer
 from ..placement.edits import ProviderEdit
 from ..placement.validation import check_name
@@ -31,9 +24,7 @@ if TYPE_CHECKING:
     from ..clouds.simulated.cloud import LocalCloud
     from ..clouds.simulated.objects import ObjectStore
     from ..store import Store
-    from .fleet_builder import KnownOwners
     from .reader import CapacityReader, CapacityWatcher
-    from .sources import CapacitySources
 
 LOCAL_SOURCE = "local cloud (simulated)"
 _READ_ATTEMPTS = 3
@@ -41,7 +32,10 @@ _READ_ATTEMPTS = 3
 
 @dataclass(frozen=True, slots=True)
 class CapacityChange:
-    """A write that has been checked but not made. `apply` refuses if it would now do otherwise."""
+    """A change to the local fleet that has been checked but not made.
+
+    `lines` describe it. `apply` makes it, or raises `StalePlan` if it would now do something else.
+    """
 
     lines: list[str]
     warnings: list[str]
@@ -49,6 +43,12 @@ class CapacityChange:
 
 
 class Capacity:
+    """Access to the capacity of the local cloud, of a real cloud, or of a fleet file.
+
+    Only the local cloud's can be changed. The methods that change it return a `CapacityChange` to
+    confirm.
+    """
+
     def __init__(
         self,
         local: Callable[[], "LocalCloud"],
@@ -64,20 +64,20 @@ class Capacity:
 
     @property
     def is_remote(self) -> bool:
-        """Whether it is a real cloud's, which is only read, and piece by piece."""
+        """Whether this is a real cloud's capacity, which is read gradually and never changed."""
         return self._file is None and not self._clouds.is_local
 
     def for_file(self, path: str | Path) -> "Capacity":
-        """The same questions, asked of a fleet or cloud file. It is only read."""
+        """Return a `Capacity` that reads a fleet or cloud file instead of the cloud."""
         return Capacity(self._local, self._store, self._clouds, self._may_change, Path(path))
 
     def revision(self) -> str:
-        """Cheap to poll: it differs from a view's `revision` once that view is out of date.
+        """Return a cheap token that differs from a view's `revision` once that view is out of date.
 
-        Of a real cloud it tells only what `glance` has learnt.
+        For a real cloud it reflects only what `poll` has fetched.
         """
         if self.is_remote:
-            return self._watch().revision
+            return self._watcher().revision
         if self._file is None:
             return self._local().capacity_revision()
         try:
@@ -86,114 +86,105 @@ class Capacity:
             return ""
 
     def poll(
-        self, detail: Detail = "usage", chosen: Collection[str] = (), seen: Collection[str] = ()
+        self,
+        detail: Detail = "usage",
+        selected: Collection[str] = (),
+        visible: Collection[str] = (),
     ) -> FleetView:
-        """For a screen to call again and again: what is known of a real cloud so far.
+        """Return the latest figures quickly. A screen calls this again and again.
 
-        In the background it goes on to read all about the `chosen` providers' trees, the
-        inventories of those `seen`, and `detail` of the rest. Of the local cloud, a glance at
-        the usage leaves out who the consumers are.
+        For a real cloud they are what has been read so far. In the background, stackview goes on
+        to read everything about the `selected` providers' trees, the inventories of the `visible`
+        ones, and `detail` of the rest. For the local cloud, `usage` leaves out the consumers.
         """
         if self.is_remote:
-            return self._watch().poll(detail, chosen, seen)
+            return self._watcher().poll(detail, selected, visible)
         if self._file is not None or detail != "usage":
             return self.view()
-        cloud, revision = self._local(), self.revision()
-        with cloud.reading() as connection:
-            return FleetView(cloud.ledger.snapshot(connection), LOCAL_SOURCE, revision=revision)
-
-    def candidate_finder(self, limit: int | None = None) -> Callable[[str], Iterator[Allocation]]:
-        """What gives the candidates of queries. A real cloud is read only as far as they need."""
-        ask = self._reading().candidates if self.is_remote else self.view().candidates
-        return lambda query: ask(query, limit)
+        revision = self.revision()
+        return FleetView(self._local_fleet(), LOCAL_SOURCE, revision=revision)
 
     detail_for = staticmethod(detail_needed_for)
 
+    def reader(self) -> "CapacityReader":
+        """Return a reader of the real cloud, which keeps what it has read between questions."""
+        from .reader import CapacityReader
+        from .sources import CapacitySources
+
+        clouds = self._clouds
+        sources = CapacitySources(clouds.named_connection(), clouds.named_cloud, patient=True)
+        return CapacityReader(sources, self._add_owners)
+
+    def _watcher(self) -> "CapacityWatcher":
+        from .reader import CapacityWatcher
+        from .sources import CapacitySources
+
+        with self._lock:
+            if self._watching is None:
+                connection, cloud = self._clouds.named_connection(), self._clouds.named_cloud
+                sources = CapacitySources(connection, cloud, patient=False)
+                self._watching = CapacityWatcher(sources, self._add_owners)
+            return self._watching
+
     def import_cloud(self) -> tuple[str, list[str]]:
-        """A real cloud as the text of a cloud file, and what could not be put in it."""
+        """Return a real cloud as the text of a cloud file, and warnings of what was left out."""
         if not self.is_remote:
             raise Refused("only a real cloud can be imported; name one with --os-cloud")
         from .cloud_import import CloudImport
 
-        made = CloudImport(self._reading())
-        return made.text, made.warnings
+        imported = CloudImport(self.reader())
+        return imported.text, imported.warnings
 
-    def _ours(self) -> "KnownOwners":
-        from .fleet_builder import KnownOwners
+    def _add_owners(self, consumers: dict[str, ConsumerInfo]) -> dict[str, ConsumerInfo]:
+        """Give consumers the stacks and resources that own them, and mask their secret names."""
+        owners = self._store().owners()
+        for id in consumers.keys() & owners:
+            owner = owners[id]
+            consumers[id] = replace(consumers[id], stack=owner.stack, resource=owner.resource)
+        for id in consumers.keys() & self._store().ids_with_secret_names():
+            consumers[id] = replace(consumers[id], name=MASK)
+        return consumers
 
-        return KnownOwners(self._store().owners(), self._store().ids_with_secret_names())
-
-    def _sources(self, *, patient: bool) -> "CapacitySources":
-        from .sources import CapacitySources
-
-        clouds = self._clouds
-        return CapacitySources(clouds.named_connection(), clouds.named_cloud, patient=patient)
-
-    def _reading(self) -> "CapacityReader":
-        from .reader import CapacityReader
-
-        return CapacityReader(self._sources(patient=True), self._ours)
-
-    def _watch(self) -> "CapacityWatcher":
-        from .reader import CapacityWatcher
-
-        with self._lock:
-            self._watching = self._watching or CapacityWatcher(
-                self._sources(patient=False), self._ours
-            )
-            return self._watching
+    def _local_fleet(self) -> Fleet:
+        cloud = self._local()
+        with cloud.reading() as connection:
+            return cloud.ledger.snapshot(connection)
 
     def view(self, detail: Detail = "consumers", focus: str | None = None) -> FleetView:
-        """The figures as they are now. A real cloud is read only as far as `detail`, except for
-        the trees that pass the filter `focus`, if they are few.
+        """Read the figures as they are now, and block until they are there.
+
+        A real cloud is read only as far as `detail`. The trees that match the filter `focus` are
+        read in full, unless there are too many.
         """
         if self.is_remote:
-            return self._reading().view(detail, focus)
+            return self.reader().view(detail, focus)
         if self._file is not None:
             return self._file_view(self._file)
         cloud = self._local()
-        # Consumers and allocations are read apart; a write between them would look like a fault.
+        # Consumers and allocations are read separately, so a write between the two would look
+        # like an inconsistency.
         for _ in range(_READ_ATTEMPTS):
             revision = self.revision()
-            consumers = cloud.consumers()
-            with cloud.reading() as connection:
-                fleet = cloud.ledger.snapshot(connection)
+            consumers, fleet = cloud.consumers(), self._local_fleet()
             if revision == self.revision():
                 break
-        owners = self._store().owners()
-        holders = {
-            id: ConsumerInfo(
-                id,
-                consumer.name or id,
-                consumer.kind,
-                owners[id].stack if id in owners else None,
-                owners[id].resource if id in owners else None,
-                consumer.guest,
-                consumer.group,
-                consumer.group_policy,
-            )
-            for id, consumer in consumers.items()
-        }
+        consumers, flavors = self._add_owners(consumers), cloud.flavors()
         left = {name: quota.limit - quota.used for name, quota in cloud.quotas().items()}
-        flavors = cloud.flavors()
-        return FleetView(fleet, LOCAL_SOURCE, holders, flavors, left, cloud.policy(), revision)
+        return FleetView(fleet, LOCAL_SOURCE, consumers, flavors, left, cloud.policy(), revision)
 
     def _file_view(self, path: Path) -> FleetView:
         from ..clouds.simulated.cloud_file import read_cloud_file
 
         revision = self.revision()
         described = read_cloud_file(path)
-        sections, consumers = described.sections, described.consumers
+        consumers, used = described.consumers, described.sections.quotas_used
+        quotas = described.sections.quotas
         return FleetView(
             described.fleet,
             str(path),
             {id: declared_consumer(id, consumers.get(id)) for id in described.fleet.allocations},
             described.flavors,
-            {
-                str(name): limit - sections.quotas_used.get(name, 0)
-                for name, limit in sections.quotas.items()
-                if limit >= 0
-            },
+            {str(name): limit - used.get(name, 0) for name, limit in quotas.items() if limit >= 0},
             described.policy,
             revision,
             datetime.fromtimestamp(int(revision) / 1e9, UTC) if revision else datetime.now(UTC),
@@ -210,7 +201,7 @@ class Capacity:
         return self._change(lambda fleet: edits.delete_provider(fleet, name))
 
     def set_allocation(self, consumer: str, allocation: Allocation) -> CapacityChange:
-        """Replace all that a consumer holds. A new name declares a consumer."""
+        """Prepare to replace all that a consumer holds. An unknown name declares a new consumer."""
         if wrong := check_name("consumer", consumer):
             raise InvalidInput(Problem(wrong))
         if not any(allocation.values()):
@@ -218,31 +209,23 @@ class Capacity:
         return self._change(lambda fleet: fleet.claim({consumer: allocation}), [consumer])
 
     def unset_allocations(self, consumers: Collection[str]) -> CapacityChange:
-        def release(fleet: Fleet) -> None:
-            for consumer in consumers:
-                if consumer not in fleet.allocations:
-                    hint = did_you_mean(consumer, fleet.allocations)
-                    raise NotFound(f"the consumer '{consumer}' has no allocations{hint}")
-            fleet.claim({consumer: {} for consumer in consumers})
-
-        return self._change(release, consumers)
+        """Prepare to release all that these consumers hold."""
+        return self._change(lambda fleet: edits.release_consumers(fleet, consumers), consumers)
 
     def _change(
         self, write: Callable[[Fleet], None], consumers: Collection[str] = ()
     ) -> CapacityChange:
+        """Try `write` on a copy of the local fleet, and return it as a change to confirm."""
         if self._file is not None:
             raise Refused(f"{self._file} is only read; edit the file, or load it with `cloud load`")
         if self.is_remote:
             raise Refused(
-                f"the Placement of '{self._clouds.named_connection().name}' is only read; "
-                "to rehearse a "
+                f"the Placement of '{self._clouds.name}' is only read; to rehearse a "
                 "change, use `cloud import`, `cloud load` and --os-cloud local"
             )
         from ..clouds.simulated.objects import ObjectStore
 
-        cloud = self._local()
-        with cloud.reading() as connection:
-            before = cloud.ledger.snapshot(connection)
+        cloud, before = self._local(), self._local_fleet()
         after = before.copy()
         write(after)
         lines = describe_changes(before, after)
@@ -274,24 +257,19 @@ class Capacity:
         disk_gb: int | None = None,
         root: str | Path = "/",
     ) -> dict[str, Any]:
-        """A fleet file of this machine, or of one host for each saved `virsh capabilities`.
+        """Return a fleet file's content for this machine, or for saved `virsh capabilities` files.
 
         `root` is the folder that holds `sys` and `proc`.
         """
         from ..placement import discovery
-
-        def read(relative: str) -> str | None:
-            try:
-                return (Path(root) / relative).read_text(encoding="ascii", errors="replace")
-            except OSError:
-                return None
+        from ..placement.fleet_file import read_fleet
 
         if name and len(capabilities) > 1:
             raise Refused("one name cannot serve several hosts; each is named after its file")
         found = [
             (name or file.stem, discovery.topology_from_capabilities(read_text(file), str(file)))
             for file in map(Path, capabilities)
-        ] or [(name or socket.gethostname(), discovery.topology_from_sysfs(read, str(root)))]
+        ] or [(name or socket.gethostname(), discovery.topology_from_sysfs(Path(root)))]
         hosts = [discovery.host_entry(*host, dedicated, disk_gb) for host in found]
         document = {"providers": hosts}
         read_fleet(document, lambda _: Location())
@@ -301,7 +279,7 @@ class Capacity:
 def _sync_cloud_objects(
     store: "ObjectStore", before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
-    """Servers record their host and cells, and the cloud lists the declared consumers."""
+    """Update the local cloud's record of servers' hosts and cells, and of declared consumers."""
     for consumer in {*before.allocations, *written}:
         was, now = (host_and_cells(f, f.allocations.get(consumer, {})) for f in (before, after))
         if was != now and (server := store.get("server", consumer)):

@@ -1,4 +1,4 @@
-"""What Nova and Heat can add to Placement's figures."""
+"""The calls to Nova and Heat that add to Placement's figures."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -38,17 +38,26 @@ class Hypervisor:
 
 @dataclass(frozen=True, slots=True)
 class NovaConsumer:
-    """Or another consumer, as `kind` says. `node` is the name of its host's provider."""
+    """What Nova says of a consumer, which is a server unless `kind` says otherwise.
+
+    `node` is the name of its host's resource provider.
+    """
 
     name: str
     kind: str = "server"
     node: str | None = None
     guest: Guest | None = None
-    # On a host, and not being built, moved or deleted.
+    # True if it is on a host, and is not being built, moved or deleted.
     settled: bool = False
 
 
 class CapacitySources:
+    """The services that a real cloud's capacity is read from. Every call blocks.
+
+    `cloud` is called only when it is needed, since it signs in. Calls to Placement and Nova are
+    retried only if `patient`.
+    """
+
     def __init__(
         self, connection: CloudConnection, cloud: Callable[[], OpenStackCloud], *, patient: bool
     ) -> None:
@@ -60,7 +69,11 @@ class CapacitySources:
         self._migrations = SharedCall(self._running_migrations)
 
     def require_service(self, service: str) -> None:
-        """A fixed token has one address, at which every service would otherwise be sought."""
+        """Raise `MissingService` if the cloud's entry has no address for this service.
+
+        An entry with a fixed token has one address, to which every service's calls would otherwise
+        go.
+        """
         # If Placement has an address of its own, the fixed one may well be Heat's.
         maybe_heat = service == "orchestration" and self.connection.may_have_service("placement")
         if not (self.connection.may_have_service(service) or maybe_heat):
@@ -86,7 +99,7 @@ class CapacitySources:
         }
 
     def flavors(self) -> dict[str, Flavor]:
-        """By id."""
+        """Return every flavor, public or private, by id."""
         found = {}
         for raw in self._nova.paginate("/flavors/detail", "flavors", is_public="none"):
             if "extra_specs" not in raw:
@@ -96,13 +109,14 @@ class CapacitySources:
         return found
 
     def quota_left(self) -> dict[str, int]:
+        """Return how much of each of the project's Nova quotas is still unused."""
         quotas, unread = read_quotas(self.cloud(), ["cores"])
         if unread:
             raise CloudError(unread["cores"])
         return {name: quota.limit - quota.used for name, quota in quotas.items()}
 
     def aggregate_names(self) -> dict[str, list[str]]:
-        """By service host. Placement knows only their UUIDs."""
+        """Return the names of each compute host's aggregates. Placement knows only their UUIDs."""
         found: dict[str, list[str]] = {}
         for aggregate in self._nova.get("/os-aggregates")["aggregates"]:
             name = aggregate["name"]
@@ -112,11 +126,16 @@ class CapacitySources:
         return found
 
     def servers(self, **query: str) -> dict[str, NovaConsumer]:
-        """Those of every project."""
+        """Return the servers of every project that match `query`, by id."""
         listed = self._nova.paginate("/servers/detail", "servers", all_tenants="1", **query)
         return {raw["id"]: _server(raw) for raw in listed}
 
     def server(self, id: str, sees_all: bool) -> NovaConsumer:
+        """Find out what a consumer is: a server, a migration, something else, or gone.
+
+        Unless the user `sees_all` projects, a consumer that Nova does not know cannot be told
+        apart.
+        """
         if found := self._nova.request_or_none("GET", f"/servers/{path_segment(id)}"):
             return _server(found["server"])
         if not sees_all:
@@ -130,12 +149,18 @@ class CapacitySources:
         return NovaConsumer(id, GONE if is_novas and classes & {VCPU, PCPU} else "consumer")
 
     def _running_migrations(self) -> set[str]:
-        """Of the newest page: one holds the room on its source until it ends."""
+        """Return the UUIDs of the unfinished migrations on the newest page of Nova's list.
+
+        A migration holds an allocation on its source host until it ends.
+        """
         listed = self._nova.get("/os-migrations")["migrations"]
         return {migration["uuid"] for migration in listed if migration["status"] not in _ENDED}
 
     def cells(self, id: str) -> dict[int, dict[str, int]]:
-        """What a server holds in each cell. Nova names the cell to admins only, from API 2.78."""
+        """Return what a server holds in each of its host's NUMA cells.
+
+        Nova names the host's cell only to admins, and only from API 2.78.
+        """
         if (self._nova.open()[1] or (0, 0)) < (2, 78):
             return {}
         topology = self._nova.request_or_none("GET", f"/servers/{path_segment(id)}/topology") or {}
@@ -149,7 +174,7 @@ class CapacitySources:
         return {cell: dict(+amounts) for cell, amounts in held.items()}
 
     def groups(self) -> dict[str, tuple[str, str]]:
-        """By server: its group, and that group's policy."""
+        """Return the id and the policy of each server's group, by server id."""
         listed = self._nova.list_by_offset(
             "/os-server-groups", "server_groups", all_projects="True"
         )
@@ -160,14 +185,14 @@ class CapacitySources:
         }
 
     def heat_stacks(self) -> dict[str, tuple[str, object]]:
-        """By id: its name, and what differs once its resources may."""
+        """Return Heat's stacks by id: each one's name, and a value that any update changes."""
         return {
             stack["id"]: (stack["stack_name"], (stack["stack_status"], stack.get("updated_time")))
             for stack in self._heat.stacks()
         }
 
     def heat_paths(self, id: str, name: str) -> dict[str, str]:
-        """The path of each of a stack's resources, by the id of its object."""
+        """Return the path of each resource of a Heat stack, nested ones too, by physical id."""
         try:
             resources = self._heat.resources(HeatStackRef(name, id), limits.NESTING_DEPTH)
         except ApiError as error:
@@ -189,7 +214,7 @@ class CapacitySources:
 
 
 def _server(raw: Mapping[str, Any]) -> NovaConsumer:
-    """One in a Nova cell that is down has little but its id."""
+    """Convert a server from Nova's API. One in a Nova cell that is down has little but its id."""
     guest, given = None, raw.get("flavor") or {}
     if "extra_specs" in given:
         flavor = parse_flavor(given | {"name": given["original_name"]})

@@ -1,4 +1,4 @@
-"""A fleet as it was at one moment, and every question that can be asked of it."""
+"""A fleet as it was at one moment, and the questions that can be asked of it."""
 
 import json
 from collections import defaultdict
@@ -9,20 +9,14 @@ from functools import cached_property
 from typing import Any
 
 from ..model.errors import NotFound, Refused, did_you_mean
+from ..placement import headroom
 from ..placement.candidates import explain_query, find_candidates
 from ..placement.consumers import GONE, AuditFinding, ConsumerInfo, audit
 from ..placement.drain import DrainResult, plan_drain
 from ..placement.fitting import Guest, HostFit, Policy
 from ..placement.flavors import Flavor, has_unchecked_huge_pages, unmodelled_specs
 from ..placement.fleet import Fleet, host_and_cells, zones
-from ..placement.headroom import (
-    Headroom,
-    LargestGuest,
-    Stranded,
-    count_headroom,
-    find_stranded,
-    largest_guests,
-)
+from ..placement.headroom import Headroom, LargestGuest, Stranded
 from ..placement.providers import Allocation
 from ..placement.query import Query, parse_query
 from ..placement.rejections import DEFAULT_NEAREST, Explanation
@@ -32,13 +26,15 @@ from ..placement.trial import MAX_TRIAL_COUNT, Trial, try_flavor, try_query
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail, detail_needed_for
 from .report import UsageReport, inventory_records, to_csv
 
-# While someone types, a hard query should give up within a fraction of a second.
-_QUICK_SEARCH_STEPS = 10_000
+
+def _max_steps(quick: bool) -> int:
+    """Return the limit of a search. A `quick` one gives up within a fraction of a second."""
+    return 10_000 if quick else MAX_SEARCH_STEPS
 
 
 @dataclass(frozen=True, slots=True)
 class ConsumerLocation:
-    """A consumer and where it is. `kind` is `gone` if only its allocation is left."""
+    """A consumer, and the host and cells that it is on. `kind` is `gone` if it no longer exists."""
 
     consumer: str
     name: str
@@ -52,7 +48,7 @@ class ConsumerLocation:
 
 @dataclass(frozen=True, slots=True)
 class FitAnswer:
-    """Why a flavor or a query fits or does not. `example` is where it would go."""
+    """Why a flavor or a query fits or does not. `example` is the allocation that it would get."""
 
     subject: str
     explanation: Explanation
@@ -62,7 +58,12 @@ class FitAnswer:
 
 @dataclass(frozen=True)
 class FleetView:
-    """It never changes, so any thread may use it. `revision` differs once the books do."""
+    """A fleet with its consumers, flavors and quotas, as read at one moment.
+
+    It never changes, so any thread may use it. A question raises `Refused` if it needs more of a
+    real cloud than `coverage` has. `revision` differs between views whose allocations or providers
+    may differ.
+    """
 
     fleet: Fleet
     source: str
@@ -76,34 +77,30 @@ class FleetView:
     coverage: Coverage = field(default_factory=Coverage)
 
     def _require(self, detail: Detail) -> None:
-        """An answer from part of a fleet would be a wrong one."""
-        if lacking := self.coverage.missing_for(detail):
-            raise Refused(f"not read yet: {lacking}")
+        """Raise `Refused` unless the whole fleet has been read as far as `detail`."""
+        if missing := self.coverage.missing_for(detail):
+            raise Refused(f"not read yet: {missing}")
 
     @property
     def age(self) -> float:
-        """Seconds since the figures were read."""
+        """The number of seconds since the figures were read."""
         return (datetime.now(UTC) - self.read_at).total_seconds()
-
-    @property
-    def zones(self) -> list[str]:
-        return zones(self.fleet)
 
     @cached_property
     def _report(self) -> UsageReport:
         return UsageReport(self.fleet)
 
     def report(self, planned: Mapping[str, Mapping[str, int]] | None = None) -> UsageReport:
-        """Rows, totals and the heat map. `planned` is a plan's change by provider and class."""
+        """Return the usage report. `planned` is a change to show in it, by provider and class."""
         return self._report.with_planned(planned) if planned else self._report
 
     def document(self) -> dict[str, Any]:
-        """A fleet file, allocations included."""
+        """Return the fleet and its allocations as the content of a fleet file."""
         self._require("consumers")
         return self.fleet.to_document()
 
     def export(self, form: str, sort: str | None = None, text: str = "") -> str:
-        """The report as `csv` or `json`, with a record for each inventory."""
+        """Return the usage report as `csv` or `json` text, with a record for each inventory."""
         self._require("aggregates")
         rows = self._report.rows(sort, text)
         if form == "csv":
@@ -114,13 +111,16 @@ class FleetView:
         return json.dumps({**heading, "inventories": list(inventory_records(rows))}) + "\n"
 
     def candidates(
-        self, query: str, limit: int | None = None, *, hurried: bool = False
+        self, query: str, limit: int | None = None, *, quick: bool = False
     ) -> Iterator[Allocation]:
-        """A bad query raises `InvalidInput` at once; one that is too hard, `Refused` on the way."""
+        """Return an iterator over the allocation candidates of a Placement query.
+
+        An invalid query raises `InvalidInput` at once. One that is too hard raises `Refused` during
+        the iteration, and sooner if `quick`.
+        """
         parsed = self._parse_query(query)
         limit = min(filter(None, (limit, parsed.limit)), default=None)
-        patience = _QUICK_SEARCH_STEPS if hurried else MAX_SEARCH_STEPS
-        return find_candidates(self.fleet, replace(parsed, limit=limit), patience)
+        return find_candidates(self.fleet, replace(parsed, limit=limit), _max_steps(quick))
 
     def explain(
         self,
@@ -128,13 +128,12 @@ class FleetView:
         zone: str | None = None,
         nearest: int = DEFAULT_NEAREST,
         *,
-        hurried: bool = False,
+        quick: bool = False,
     ) -> FitAnswer:
-        """`subject` is a flavor's name, or a query."""
+        """Say on how many hosts a flavor or a query fits, and why it does not on the others."""
         if query := self._as_query(subject, zone):
-            patience = _QUICK_SEARCH_STEPS if hurried else MAX_SEARCH_STEPS
-            explanation = explain_query(self.fleet, query, nearest, patience)
-            found = next(find_candidates(self.fleet, query, patience), None)
+            explanation = explain_query(self.fleet, query, nearest, _max_steps(quick))
+            found = next(find_candidates(self.fleet, query, _max_steps(quick)), None)
             return FitAnswer(subject, explanation, found)
         (flavor,) = self._flavors([subject])
         guest = Guest(flavor, self._checked_zone(zone))
@@ -156,49 +155,53 @@ class FleetView:
         return FitAnswer(subject, explanation, placed.allocation, tuple(notes))
 
     def trial(
-        self, subject: str, wanted: int, zone: str | None = None, *, hurried: bool = False
+        self, subject: str, wanted: int, zone: str | None = None, *, quick: bool = False
     ) -> Trial:
-        """Whether so many more of a flavor, or of a query, fit together."""
+        """Work out whether `wanted` more of a flavor, or of a query, fit together."""
         if not 1 <= wanted <= MAX_TRIAL_COUNT:
             raise Refused(f"a count must be from 1 to {MAX_TRIAL_COUNT:,}")
         if query := self._as_query(subject, zone):
-            return try_query(
-                self.fleet, query, wanted, _QUICK_SEARCH_STEPS if hurried else MAX_SEARCH_STEPS
-            )
+            return try_query(self.fleet, query, wanted, _max_steps(quick))
         guest = Guest(self._flavors([subject])[0], self._checked_zone(zone))
         return try_flavor(self.fleet, guest, wanted, self.quota_left, self.policy)
 
     def headroom(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Headroom]:
+        """Count how many more servers of each of these flavors fit, or of every flavor."""
         return [
-            count_headroom(self.fleet, flavor, self.quota_left, self._checked_zone(zone))
+            headroom.count_headroom(self.fleet, flavor, self.quota_left, self._checked_zone(zone))
             for flavor in self._flavors(flavors)
         ]
 
     def largest_guests(self, zone: str | None = None) -> list[LargestGuest]:
+        """Find the largest guests that still fit in one cell and on one host."""
         self._require("inventories")
-        return largest_guests(self.fleet, self._checked_zone(zone))
+        return headroom.largest_guests(self.fleet, self._checked_zone(zone))
 
     def stranded(self, flavors: Sequence[str] = (), zone: str | None = None) -> list[Stranded]:
-        return find_stranded(self.fleet, self._flavors(flavors), self._checked_zone(zone))
+        """List the free CPUs and memory that none of these flavors, or of all flavors, can use."""
+        return headroom.find_stranded(self.fleet, self._flavors(flavors), self._checked_zone(zone))
 
     def fragmented_flavors(self, zone: str | None = None) -> list[str]:
-        """The flavors of which fewer fit than the free totals promise."""
+        """Return the flavors of which fewer servers fit than the free totals suggest."""
         return [row.flavor for row in self.headroom((), zone) if row.fits < row.by_totals]
 
     def drain(self, hosts: Collection[str]) -> DrainResult:
+        """Work out where everything on these hosts could go. Nothing is changed."""
         self._require("consumers")
         return plan_drain(self.fleet, hosts, self.consumers, self.policy)
 
     def audit(self) -> list[AuditFinding]:
+        """Find inconsistent allocations, such as those whose consumer is gone."""
         self._require("consumers")
-        if self.coverage.servers_error:
-            raise Refused(
-                f"an audit needs to know which servers exist: {self.coverage.servers_error}"
-            )
+        if error := self.coverage.servers_error:
+            raise Refused(f"an audit needs to know which servers exist: {error}")
         return audit(self.fleet, self.consumers)
 
     def consumers_on(self, provider: str | None = None) -> list[ConsumerLocation]:
-        """Who is on a provider or below it, as far as `coverage` has them, or anywhere."""
+        """Return the consumers on a provider and its descendants, or in the whole fleet.
+
+        For one provider of a real cloud, only those that have been read so far are returned.
+        """
         if provider is None:
             self._require("consumers")
             return [self._location(consumer) for consumer in self.fleet.allocations]
@@ -211,18 +214,18 @@ class FleetView:
         return sorted(map(self._location, consumers), key=lambda o: (o.stack or "", o.name))
 
     def locate(self, name: str) -> list[ConsumerLocation]:
-        """Where a consumer is, by its id or name, or all of `STACK` or `STACK/PATH`."""
+        """Return where a consumer is, given its id or name, or all those of `STACK` or
+        `STACK/PATH`.
+        """
         self._require("consumers")
         if name in self.fleet.allocations:
             return [self._location(name)]
-        holders = [
-            holder for holder in self.consumers.values() if holder.id in self.fleet.allocations
-        ]
-        found = [h for h in holders if h.name == name or f"{h.label}/".startswith(f"{name}/")]
+        known = [info for id, info in self.consumers.items() if id in self.fleet.allocations]
+        found = [c for c in known if c.name == name or f"{c.label}/".startswith(f"{name}/")]
         if not found:
-            hint = did_you_mean(name, (holder.label for holder in holders))
+            hint = did_you_mean(name, (info.label for info in known))
             raise NotFound(f"nothing named '{name}' holds an allocation{hint}")
-        return [self._location(holder.id) for holder in found]
+        return [self._location(info.id) for info in found]
 
     @cached_property
     def _consumers_by_provider(self) -> Mapping[str, list[str]]:
@@ -232,22 +235,13 @@ class FleetView:
                 consumers[provider].append(consumer)
         return consumers
 
-    def _location(self, consumer: str) -> ConsumerLocation:
-        holder = self.consumers.get(consumer) or ConsumerInfo(consumer, consumer, GONE)
-        allocation = self.fleet.allocations[consumer]
-        host, cells = host_and_cells(self.fleet, allocation)
-        return ConsumerLocation(
-            consumer,
-            holder.name,
-            holder.kind,
-            holder.stack,
-            holder.resource,
-            host,
-            cells,
-            allocation,
-        )
+    def _location(self, id: str) -> ConsumerLocation:
+        who, held = self.consumers.get(id) or ConsumerInfo(id, id, GONE), self.fleet.allocations[id]
+        host, cells = host_and_cells(self.fleet, held)
+        return ConsumerLocation(id, who.name, who.kind, who.stack, who.resource, host, cells, held)
 
     def _as_query(self, subject: str, zone: str | None) -> Query | None:
+        """Parse `subject` as a query, or return None if it is a flavor's name."""
         if subject in self.flavors or "=" not in subject:
             return None
         if zone is not None:
@@ -266,6 +260,6 @@ class FleetView:
         return [self.flavors[name] for name in names or self.flavors]
 
     def _checked_zone(self, zone: str | None) -> str | None:
-        if zone is not None and zone not in self.zones:
-            raise NotFound(f"no host is in zone '{zone}'{did_you_mean(zone, self.zones)}")
+        if zone is not None and zone not in (known := zones(self.fleet)):
+            raise NotFound(f"no host is in zone '{zone}'{did_you_mean(zone, known)}")
         return zone

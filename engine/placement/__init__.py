@@ -1,14 +1,10 @@
-"""Capacity as OpenStack Placement models it, and the answers that Placement cannot give."""
+"""A model of Placement's providers and allocations, and of how Nova fits servers on them."""
 
-from collections.abc import Callable, Sequence
-
-from ..model.errors import Location
-from ..model.values import Value
 from .fitting import Guest, HostFit, Policy
 from .flavors import Flavor, check_flavor, unmodelled_specs
 from .fleet import Fleet, host_and_cells, zones
 from .packing import could_pack
-from .providers import Allocation, Inventory, Provider, describe_amount
+from .providers import Allocation, Inventory, Provider, describe_amount, describe_amounts
 from .rejections import NoHost
 from .scheduler import Scheduler
 
@@ -26,15 +22,8 @@ __all__ = [
     "check_flavor",
     "could_pack",
     "describe_amount",
+    "describe_amounts",
     "host_and_cells",
-    "read_fleet",
     "unmodelled_specs",
     "zones",
 ]
-
-
-def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) -> Fleet:
-    """The `providers` and `allocations` of a parsed file. `InvalidInput` lists every error."""
-    from . import fleet_file  # pydantic is slow to import
-
-    return fleet_file.read_fleet(document, locate)

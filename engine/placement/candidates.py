@@ -1,4 +1,4 @@
-"""Allocation candidates, tree by tree, and the reason why a tree has none."""
+"""Finding a query's allocation candidates tree by tree, and explaining why a tree has none."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -16,9 +16,8 @@ from .rejections import (
     Explanation,
     Rejection,
     merge_rejections,
-    single_provider_rejection,
-    summarise_rejections,
-    total_shortfall_rejection,
+    provider_rejection,
+    total_rejection,
 )
 from .search import (
     MAX_SEARCH_STEPS,
@@ -34,39 +33,45 @@ _FEW_COMBINATIONS = 4096
 
 
 def find_candidates(
-    fleet: Fleet, query: Query, patience: int = MAX_SEARCH_STEPS
+    fleet: Fleet, query: Query, max_steps: int = MAX_SEARCH_STEPS
 ) -> Iterator[Allocation]:
-    """Distinct candidates, found as they are asked for, up to the query's limit."""
-    return islice(_CandidateSearch(fleet, query, patience).all_candidates(), query.limit)
+    """Yield a query's distinct allocation candidates lazily, up to the query's limit.
+
+    Raises `Refused` on the way if a tree takes more than `max_steps` or has too many candidates.
+    """
+    return islice(_CandidateSearch(fleet, query, max_steps).all_candidates(), query.limit)
 
 
-def successive_candidates(fleet: Fleet, query: Query, patience: int) -> Iterator[Allocation]:
-    """Candidates that fit together: each is claimed, on a copy, before the next is sought."""
+def successive_candidates(fleet: Fleet, query: Query, max_steps: int) -> Iterator[Allocation]:
+    """Yield candidates that all fit together, by claiming each on a copy of the fleet."""
     fleet = fleet.copy()
-    request = _CandidateSearch(fleet, query, patience)
-    for tree in request.trees_to_search():
-        while found := next(request.candidates_in(tree), None):
+    search = _CandidateSearch(fleet, query, max_steps)
+    for tree in search.trees_to_search():
+        while found := next(search.candidates_in(tree), None):
             fleet.claim({f"\0{len(fleet.allocations)}": found})
             yield found
 
 
 def explain_query(
-    fleet: Fleet, query: Query, nearest: int = DEFAULT_NEAREST, patience: int = MAX_SEARCH_STEPS
+    fleet: Fleet, query: Query, nearest: int = DEFAULT_NEAREST, max_steps: int = MAX_SEARCH_STEPS
 ) -> Explanation:
-    request = _CandidateSearch(fleet, query, patience)
+    """Count the hosts that fit a query, and say which rule rejects each of the others."""
+    search = _CandidateSearch(fleet, query, max_steps)
     classes = {cls for group in query.groups for cls, _ in group.amounts}
     trees = [
         tree
         for name, tree in fleet.layout.trees.items()
         if name in fleet.layout.hosts or not classes.difference(*(p.inventories for p in tree.pool))
     ]
-    misses = [request.rejection(tree) for tree in trees if not request.fits(tree)]
-    return summarise_rejections(misses, len(trees), nearest)
+    misses = [search.rejection(tree) for tree in trees if not search.fits(tree)]
+    return Explanation.of(misses, len(trees), nearest)
 
 
 class _CandidateSearch:
-    def __init__(self, fleet: Fleet, query: Query, patience: int) -> None:
-        self._fleet, self._query, self._patience = fleet, query, patience
+    """The search for one query's allocation candidates in one fleet."""
+
+    def __init__(self, fleet: Fleet, query: Query, max_steps: int) -> None:
+        self._fleet, self._query, self._max_steps = fleet, query, max_steps
         self._room, self._layout = fleet.available, fleet.layout
         self._parts = [
             (slot, group) for group in query.groups for slot in _slots_for_group(group, query)
@@ -78,7 +83,7 @@ class _CandidateSearch:
         ]
         self._required = next((group.required for group in query.groups if not group.suffix), ())
         classes = [cls for slot in self._slots for cls, _ in slot.amounts]
-        # Then every combination of options is valid, and differs from every other.
+        # If the slots are independent, every combination of their options is valid and distinct.
         self._independent = (
             len(classes) == len(set(classes))
             and not query.same_subtree
@@ -95,7 +100,7 @@ class _CandidateSearch:
                         f"{tree.root.name} alone is over the limit of {count:,} candidates; "
                         "ask for some of them with limit=N"
                     )
-                # Only a candidate made wholly of shared providers can come from two anchors.
+                # Only a candidate made wholly of sharing providers can be found from two trees.
                 if sharing and sharing.issuperset(allocation):
                     if (key := _allocation_key(allocation)) in seen:
                         continue
@@ -106,6 +111,7 @@ class _CandidateSearch:
         return next(self.candidates_in(tree), None) is not None
 
     def trees_to_search(self) -> Iterable[HostTree]:
+        """Return the trees that can have a candidate. An `in_tree` may narrow them to one."""
         for group in self._query.groups:
             if group.in_tree is not None:
                 if (root := self._required_root(group)) is None:
@@ -120,6 +126,7 @@ class _CandidateSearch:
         return named.root if named else None
 
     def candidates_in(self, tree: HostTree) -> Iterator[Allocation]:
+        """Yield the distinct candidates on one tree and on the providers shared with it."""
         query, traits = self._query, tree.root.traits
         if not (query.root_required <= traits and traits.isdisjoint(query.root_forbidden)):
             return
@@ -142,48 +149,45 @@ class _CandidateSearch:
                     yield build_allocation(slots, combination)
             return
         seen = set()
-        for picks in Search(slots, options, self._room, self._layout, required, self._patience):
+        for picks in Search(slots, options, self._room, self._layout, required, self._max_steps):
             allocation = build_allocation(slots, picks)
             if (key := _allocation_key(allocation)) not in seen:
                 seen.add(key)
                 yield allocation
 
     def _has_required_traits(self, options: Iterable[Sequence[Provider]]) -> bool:
-        lent: frozenset[str] = frozenset()
+        """Say whether these providers, listed by slot, have the unsuffixed group's traits among
+        them.
+        """
+        traits: frozenset[str] = frozenset()
         for slot, providers in zip(self._slots, options, strict=True):
             for provider in providers if slot.provides_traits else ():
-                lent |= provider.traits
-        return matches_each_set(self._required, lent)
+                traits |= provider.traits
+        return matches_each_set(self._required, traits)
 
     def _broken_rule(self, group: RequestGroup, provider: Provider) -> str | None:
-        """The parameter of a group that rules a provider out."""
+        """Return the name of the group's query parameter that rules a provider out, or None."""
         if group.in_tree is not None and provider.root != self._required_root(group):
             return "in_tree"
         if group.member_of or group.not_member_of:
-            aggregates = provider.aggregates
+            names = provider.aggregates
             if not group.suffix:
-                aggregates |= self._fleet.providers[provider.root].aggregates
-            if aggregates & group.not_member_of or not matches_each_set(
-                group.member_of, aggregates
-            ):
+                names |= self._fleet.providers[provider.root].aggregates
+            if names & group.not_member_of or not matches_each_set(group.member_of, names):
                 return "member_of"
-        if not provider.traits.isdisjoint(group.forbidden):
-            return "required"
-        return (
-            "required"
-            if group.suffix and not matches_each_set(group.required, provider.traits)
-            else None
-        )
+        # The unsuffixed group's required traits may be spread over its providers.
+        traits = provider.traits
+        suits = group.accepts(traits) if group.suffix else traits.isdisjoint(group.forbidden)
+        return None if suits else "required"
 
     def rejection(self, tree: HostTree) -> Rejection:
-        """Why a tree has no candidate, given that it has none."""
+        """Explain why a tree has no candidate. Call this only for a tree that has none."""
         host, query = tree.root.name, self._query
         if absent := sorted(query.root_required - tree.root.traits):
             return Rejection(host, "root_required", f"it lacks {', '.join(absent)}")
         if present := sorted(query.root_forbidden & tree.root.traits):
-            return Rejection(
-                host, "root_required", f"it has {', '.join(present)}, which is forbidden"
-            )
+            reason = f"it has {', '.join(present)}, which is forbidden"
+            return Rejection(host, "root_required", reason)
         misses, eligible = [], []
         for slot, group in self._parts:
             holders = [p for p in tree.pool if all(cls in p.inventories for cls, _ in slot.amounts)]
@@ -193,9 +197,7 @@ class _CandidateSearch:
             if holders and not allowed:
                 return _filter_rejection(host, group, max(filter(None, broken)))
             if not providers_that_fit(allowed, slot.amounts, self._room):
-                miss = single_provider_rejection(
-                    self._room, tree, allowed or tree.pool, slot.amounts
-                )
+                miss = provider_rejection(self._room, tree, allowed or tree.pool, slot.amounts)
                 label = f"resources{group.suffix}: " if len(query.groups) > 1 else ""
                 misses.append(replace(miss, reason=label + miss.reason))
         unsuffixed = RequestGroup("", required=self._required)
@@ -204,11 +206,11 @@ class _CandidateSearch:
         return merge_rejections(misses) if misses else self._combination_rejection(tree, unsuffixed)
 
     def _combination_rejection(self, tree: HostTree, unsuffixed: RequestGroup) -> Rejection:
-        """Each group fits alone: name the rule without which they would fit together."""
+        """Name the rule that keeps groups from fitting together on a tree where each fits alone."""
         host, query = tree.root.name, self._query
 
         def fits_with(looser: Query) -> bool:
-            return _CandidateSearch(self._fleet, looser, self._patience).fits(tree)
+            return _CandidateSearch(self._fleet, looser, self._max_steps).fits(tree)
 
         if query.same_subtree and fits_with(replace(query, same_subtree=())):
             reason = "the providers with room are not in the same subtree"
@@ -223,12 +225,13 @@ class _CandidateSearch:
         totals = build_allocation(self._slots, [tree.root] * len(self._slots))[host]
         for cls, needed in totals.items():
             if (free := total_free(self._room, tree.pool, cls)) < needed:
-                return total_shortfall_rejection(host, cls, needed, free)
+                return total_rejection(host, cls, needed, free)
         reason = "each group fits alone, but its providers cannot serve them all together"
         return Rejection(host, "not all at once", reason, distance=1.0)
 
 
 def _slots_for_group(group: RequestGroup, query: Query) -> list[Slot]:
+    """Split a request group into slots: one for a suffixed group, and otherwise one per class."""
     if not group.suffix:
         return [Slot((part,), provides_traits=True) for part in group.amounts]
     lists = (number for number, listed in enumerate(query.same_subtree) if group.suffix in listed)
@@ -240,6 +243,7 @@ def _allocation_key(allocation: Allocation) -> object:
 
 
 def _filter_rejection(host: str, group: RequestGroup, parameter: str) -> Rejection:
+    """Build the rejection of a host that fails a group's `in_tree`, `required` or `member_of`."""
     rule = parameter + group.suffix
     if parameter == "in_tree":
         return Rejection(host, rule, f"it is not in the tree of {group.in_tree}")
@@ -248,8 +252,6 @@ def _filter_rejection(host: str, group: RequestGroup, parameter: str) -> Rejecti
         if parameter == "required"
         else ("aggregates", group.member_of, group.not_member_of)
     )
-    wishes = [" or ".join(sorted(names)) for names in wanted]
-    wishes += [f"not {name}" for name in sorted(unwanted)]
-    return Rejection(
-        host, rule, f"no provider that could serve has the {kind}: {', '.join(wishes)}"
-    )
+    terms = [" or ".join(sorted(names)) for names in wanted]
+    terms += [f"not {name}" for name in sorted(unwanted)]
+    return Rejection(host, rule, f"no provider that could serve has the {kind}: {', '.join(terms)}")

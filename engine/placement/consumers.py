@@ -1,4 +1,4 @@
-"""Who holds an allocation, and the books that do not add up."""
+"""The consumers that hold allocations, and the audit that finds inconsistent allocations."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,16 +7,19 @@ from typing import Any
 from .fitting import Guest
 from .flavors import Flavor
 from .fleet import Fleet
-from .providers import describe_amount
 
 DECLARED = "declared"
 """The kind of a consumer that is known only from a fleet file or a command."""
 GONE = "gone"
+"""The kind of a consumer that no longer exists, but whose allocation is left."""
 
 
 @dataclass(frozen=True, slots=True)
 class ConsumerInfo:
-    """A consumer. `stack` and `resource` are set if a stack owns it."""
+    """What is known of a consumer, such as a server.
+
+    `stack` and `resource` are set if a stack owns it.
+    """
 
     id: str
     name: str
@@ -29,33 +32,38 @@ class ConsumerInfo:
 
     @property
     def label(self) -> str:
+        """The consumer's name for people: `STACK/RESOURCE` if a stack owns it."""
         return f"{self.stack}/{self.resource}" if self.stack else self.name
 
 
-def declared_consumer(id: str, facts: Mapping[str, Any] | None) -> ConsumerInfo:
-    """`facts` is its entry among a cloud file's `consumers`, with the flavor spelt out."""
-    facts = facts or {}
+def declared_consumer(id: str, entry: Mapping[str, Any] | None) -> ConsumerInfo:
+    """Describe a consumer from its `entry` in a cloud file, which has its flavor written out."""
+    entry = entry or {}
     guest = None
-    if flavor := facts.get("flavor"):
-        guest = Guest(Flavor(**flavor), facts["zone"], facts["boots_from_volume"])
-    group, policy = facts.get("group"), facts.get("group_policy")
-    return ConsumerInfo(id, facts.get("name") or id, DECLARED, None, None, guest, group, policy)
+    if flavor := entry.get("flavor"):
+        guest = Guest(Flavor(**flavor), entry["zone"], entry["boots_from_volume"])
+    group, policy = entry.get("group"), entry.get("group_policy")
+    return ConsumerInfo(id, entry.get("name") or id, DECLARED, None, None, guest, group, policy)
 
 
 @dataclass(frozen=True, slots=True)
 class AuditFinding:
-    """`kind` is `orphan`, `unallocated`, `over-capacity`, `unit-rules` or `split`."""
+    """One inconsistency that an audit found, in the consumer or provider named by `subject`.
+
+    `kind` is `orphan`, `unallocated`, `over-capacity`, `unit-rules` or `split`.
+    """
 
     kind: str
     subject: str
     detail: str
 
 
-def audit(fleet: Fleet, holders: Mapping[str, ConsumerInfo]) -> list[AuditFinding]:
+def audit(fleet: Fleet, consumers: Mapping[str, ConsumerInfo]) -> list[AuditFinding]:
+    """Find the inconsistencies between a fleet's allocations, its inventories and its consumers."""
     findings = []
     hosts, sharing = fleet.layout.hosts, fleet.layout.sharing
     for consumer, allocation in fleet.allocations.items():
-        if consumer not in holders or holders[consumer].kind == GONE:
+        if consumer not in consumers or consumers[consumer].kind == GONE:
             detail = f"its consumer is gone, and it still holds room on {', '.join(allocation)}"
             findings.append(AuditFinding("orphan", consumer, detail))
         roots = {fleet.providers[name].root for name in allocation if name not in sharing}
@@ -68,17 +76,15 @@ def audit(fleet: Fleet, holders: Mapping[str, ConsumerInfo]) -> list[AuditFindin
             if (rule := fleet.providers[name].inventories[cls].broken_rule(amount))
         ]
     findings += [
-        AuditFinding("unallocated", holder.id, f"the server {holder.label} holds no allocation")
-        for holder in holders.values()
-        if holder.guest and holder.id not in fleet.allocations
+        AuditFinding("unallocated", info.id, f"the server {info.label} holds no allocation")
+        for info in consumers.values()
+        if info.guest and info.id not in fleet.allocations
     ]
     for name, room in fleet.available.items():
         for cls, free in room.items():
             if free < 0:
                 used, capacity = fleet.used(name, cls), fleet.capacity(name, cls)
                 share = f" ({100 * used / capacity:.0f}%)" if capacity else ""
-                detail = (
-                    f"{describe_amount(cls, used)} allocated of {describe_amount(cls, capacity)}"
-                )
-                findings.append(AuditFinding("over-capacity", name, detail + share))
+                detail = fleet.describe_usage(name, cls) + share
+                findings.append(AuditFinding("over-capacity", name, detail))
     return findings

@@ -1,8 +1,9 @@
-"""A host's entry in a fleet file, from Linux's sysfs or from `virsh capabilities`."""
+"""Building a host's entry in a fleet file from Linux's sysfs or from `virsh capabilities`."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
@@ -13,7 +14,7 @@ from .providers import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 
 _NODES = "sys/devices/system/node"
 _CPUS = "sys/devices/system/cpu"
-# Those of x86, Arm, POWER and s390, in KiB.
+# The huge page sizes of x86, Arm, POWER and s390, in KiB.
 _HUGE_PAGE_SIZES = (1024, 2048, 16384, 32768, 524288, 1048576, 2097152, 16777216)
 _MEMORY_TOTAL = re.compile(r"MemTotal:\s+([0-9]+) kB")
 _BYTES_PER_UNIT = {"b": 1, "bytes": 1, "kb": 1000, "mb": 1000**2, "gb": 1000**3} | {
@@ -25,37 +26,48 @@ _BYTES_PER_UNIT = {"b": 1, "bytes": 1, "kb": 1000, "mb": 1000**2, "gb": 1000**3}
 
 @dataclass(frozen=True, slots=True)
 class NumaNode:
-    """A NUMA node, or the whole of a machine that reports none, whose `number` is None."""
+    """One NUMA node of a machine.
+
+    A machine that reports none is one node whose `number` is None.
+    """
 
     number: int | None
     cpus: set[int]
     memory_kib: int
     huge_pages: Mapping[int, int]
-    """How many there are of each size, in KiB."""
+    """The number of huge pages, by their size in KiB."""
 
 
 @dataclass(frozen=True, slots=True)
 class HostTopology:
+    """A machine's NUMA nodes, and whether its cores have several hardware threads."""
+
     nodes: Sequence[NumaNode]
     has_threads: bool
 
 
-def topology_from_sysfs(read: Callable[[str], str | None], root: str) -> HostTopology:
-    """`read` gives the text of a file below `root`, or None if there is none."""
+def topology_from_sysfs(root: Path) -> HostTopology:
+    """Read a machine's topology from the `sys` and `proc` folders in `root`."""
 
-    def wrong(path: str, what: str) -> InvalidInput:
+    def read(path: str) -> str | None:
+        try:
+            return (root / path).read_text(encoding="ascii", errors="replace")
+        except OSError:
+            return None
+
+    def unreadable(path: str, what: str) -> InvalidInput:
         message = f"cannot read {what}; this needs Linux, or the saved output of virsh capabilities"
-        return InvalidInput(Problem(message, f"{root.rstrip('/')}/{path}"))
+        return InvalidInput(Problem(message, str(root / path)))
 
     def numbers(path: str) -> set[int]:
         text = read(path)
         if text is None or (found := parse_cpu_set(text.strip("\0\n"))) is None:
-            raise wrong(path, "a list such as 0-3")
+            raise unreadable(path, "a list such as 0-3")
         return found
 
     def memory(path: str) -> int:
         if not (match := _MEMORY_TOTAL.search(read(path) or "")):
-            raise wrong(path, "MemTotal")
+            raise unreadable(path, "MemTotal")
         return int(match[1])
 
     def huge_pages(folder: str) -> dict[int, int]:
@@ -82,6 +94,7 @@ def topology_from_sysfs(read: Callable[[str], str | None], root: str) -> HostTop
 
 
 def topology_from_capabilities(text: str, file: str) -> HostTopology:
+    """Read a topology from the XML of `virsh capabilities`. Errors name `file`."""
     if not text.strip():
         raise InvalidInput(Problem("the file is empty", file))
     if "<!DOCTYPE" in text:
@@ -102,21 +115,18 @@ def topology_from_capabilities(text: str, file: str) -> HostTopology:
     return HostTopology(nodes, any(len(parse_cpu_set(listed) or ()) > 1 for listed in siblings))
 
 
+def _in_kib(element: ElementTree.Element, number: str | None) -> int:
+    return int(number or "") * _BYTES_PER_UNIT[element.get("unit", "KiB").lower()] // 1024
+
+
 def _parse_cell(cell: ElementTree.Element, file: str) -> NumaNode:
     memory = cell.find("memory")
     try:
         cpus = {int(cpu.attrib["id"]) for cpu in cell.iterfind("cpus/cpu")}
-        size = 0
-        if memory is not None:
-            size = int(memory.text or "") * _BYTES_PER_UNIT[memory.get("unit", "KiB").lower()]
-        pages = {
-            int(pool.attrib["size"])
-            * _BYTES_PER_UNIT[pool.get("unit", "KiB").lower()]
-            // 1024: int(pool.text or "")
-            for pool in cell.iterfind("pages")
-        }
-        huge = {kib: count for kib, count in pages.items() if kib >= _HUGE_PAGE_SIZES[0]}
-        return NumaNode(int(cell.attrib["id"]), cpus, size // 1024, huge)
+        kib = 0 if memory is None else _in_kib(memory, memory.text)
+        pages = {_in_kib(p, p.attrib["size"]): int(p.text or "") for p in cell.iterfind("pages")}
+        huge = {size: count for size, count in pages.items() if size >= _HUGE_PAGE_SIZES[0]}
+        return NumaNode(int(cell.attrib["id"]), cpus, kib, huge)
     except (KeyError, ValueError):
         message = f"cell {cell.get('id', '?')} has an id, a CPU or a memory size that is not valid"
         raise InvalidInput(Problem(message, file)) from None
@@ -125,7 +135,10 @@ def _parse_cell(cell: ElementTree.Element, file: str) -> NumaNode:
 def host_entry(
     name: str, topology: HostTopology, dedicated: str = "", disk_gb: int | None = None
 ) -> dict[str, Any]:
-    """The CPUs that `dedicated` lists become PCPU, and the rest VCPU."""
+    """Return a host's entry for a fleet file.
+
+    The CPUs in `dedicated` become PCPU, the rest VCPU.
+    """
     pinned = parse_cpu_set(dedicated)
     if pinned is None:
         raise InvalidInput(Problem(f"dedicated CPUs are listed as in 4-15,^8, not '{dedicated}'"))

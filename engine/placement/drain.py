@@ -1,18 +1,19 @@
-"""What if these hosts were emptied: where would everything on them go?"""
+"""Working out where the servers and volumes of some hosts could go if those hosts were emptied."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..model.errors import NoFit, Refused
 from .consumers import GONE, ConsumerInfo
 from .fitting import Guest, HostFit, Policy
-from .flavors import Demand, Flavor
+from .flavors import Flavor, HostRequest
 from .fleet import Fleet, host_and_cells
 from .packing import could_pack, exact_packing
 from .providers import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT, Allocation
-from .rejections import Explanation, NoHost, no_host_result
+from .rejections import Explanation, NoHost
 from .scheduler import Scheduler
 
 _HOSTS_TRIED_FOR_A_GROUP = 200
@@ -23,9 +24,10 @@ _COST_OF_EXPLAINING = 5
 
 @dataclass(frozen=True, slots=True)
 class DrainMove:
-    """`target` is None if no place was found, and then `reason` says why.
+    """Where one consumer would go in a drain. If `target` is None, `reason` says why it cannot.
 
-    `shape_assumed`: its flavor is not known, so it keeps its zone and its present split over cells.
+    `shape_assumed` means that its flavor is not known, so it keeps its zone and its present split
+    over cells.
     """
 
     consumer: str
@@ -40,7 +42,10 @@ class DrainMove:
 
 @dataclass(frozen=True, slots=True)
 class DrainResult:
-    """`verdict` is `fits`, `no-fit`, or `unknown` when some other arrangement might still fit."""
+    """The moves that would empty some hosts.
+
+    `verdict` is `fits`, `no-fit`, or `unknown` if some other arrangement might still fit.
+    """
 
     hosts: tuple[str, ...]
     verdict: str
@@ -49,14 +54,16 @@ class DrainResult:
 
 @dataclass(frozen=True, slots=True)
 class _Evacuee:
-    holder: ConsumerInfo
+    """A consumer that has to leave a drained host."""
+
+    info: ConsumerInfo
     source: str
     guest: Guest | None
-    """None for a volume."""
+    """The server to place, or None if the consumer is a volume."""
 
     def to_move(self, result: HostFit | NoHost) -> DrainMove:
-        start = (self.holder.id, self.holder.label, self.source)
-        assumed = self.guest is not None and self.holder.guest is None
+        start = (self.info.id, self.info.label, self.source)
+        assumed = self.guest is not None and self.info.guest is None
         if isinstance(result, NoHost):
             return DrainMove(*start, None, (), {}, result.summary, assumed)
         return DrainMove(*start, result.host, result.cells, result.allocation, None, assumed)
@@ -65,21 +72,26 @@ class _Evacuee:
 def plan_drain(
     fleet: Fleet,
     hosts: Collection[str],
-    holders: Mapping[str, ConsumerInfo],
+    consumers: Mapping[str, ConsumerInfo],
     policy: Policy = "spread",
 ) -> DrainResult:
+    """Work out where everything on `hosts` could go. The fleet is not changed.
+
+    Raises `Refused` if one of the names is not the root of a tree.
+    """
     for name in hosts:
         if (root := fleet.provider(name).root) != name:
             raise Refused(f"{name} is a part of {root}; only whole hosts can be drained")
     drained = frozenset(hosts)
-    movers = _evacuees(fleet, drained, holders)
-    moves = _Evacuation(fleet, drained, holders, policy).run(movers)
-    verdict = "fits"
+    evacuees = _evacuees(fleet, drained, consumers)
+    attempt = partial(_Evacuation, fleet, drained, consumers)
+    verdict, moves = "fits", attempt(policy).run(evacuees)
     if _count_unplaced(moves):
-        packed = _Evacuation(fleet, drained, holders, "pack" if policy == "spread" else "spread")
-        moves = min(moves, packed.run(movers), key=_count_unplaced)
+        other_way = attempt("pack" if policy == "spread" else "spread").run(evacuees)
+        moves = min(moves, other_way, key=_count_unplaced)
     if _count_unplaced(moves):
-        verdict, moves = _search_further(fleet, drained, holders, movers, moves)
+        verdict, found = _search_further(fleet, attempt, evacuees)
+        moves = found or moves
     in_order = sorted(moves, key=lambda move: (move.source, move.name))
     return DrainResult(tuple(dict.fromkeys(hosts)), verdict, tuple(in_order))
 
@@ -89,26 +101,26 @@ def _count_unplaced(moves: Sequence[DrainMove]) -> int:
 
 
 def _evacuees(
-    fleet: Fleet, drained: frozenset[str], holders: Mapping[str, ConsumerInfo]
+    fleet: Fleet, drained: frozenset[str], consumers: Mapping[str, ConsumerInfo]
 ) -> list[_Evacuee]:
-    movers = []
+    """Return the consumers that hold anything on the drained hosts, largest first."""
+    evacuees = []
     for consumer, allocation in fleet.allocations.items():
         on = [fleet.providers[name] for name in allocation]
         if source := next((provider.root for provider in on if provider.root in drained), None):
-            holder = holders.get(consumer) or ConsumerInfo(consumer, consumer, GONE)
+            info = consumers.get(consumer) or ConsumerInfo(consumer, consumer, GONE)
             guest = None
             if not all(VOLUME_TRAIT in p.traits and set(allocation[p.name]) == {DISK} for p in on):
-                known = holder.guest or _guest_from_allocation(fleet, holder.name, allocation)
+                known = info.guest or _guest_from_allocation(fleet, info.name, allocation)
                 guest = replace(known, draining_hosts=drained)
-            movers.append(_Evacuee(holder, source, guest))
+            evacuees.append(_Evacuee(info, source, guest))
     # The hardest to place go first.
-    return sorted(
-        movers,
-        key=lambda m: (-m.guest.flavor.ram, -m.guest.flavor.vcpus) if m.guest else (0, 0),
-    )
+    evacuees.sort(key=lambda e: (-e.guest.flavor.ram, -e.guest.flavor.vcpus) if e.guest else (0, 0))
+    return evacuees
 
 
 def _guest_from_allocation(fleet: Fleet, name: str, allocation: Allocation) -> Guest:
+    """Build a guest of unknown flavor that needs what it holds now, in the same zone."""
     host, _ = host_and_cells(fleet, allocation)
     tree = fleet.layout.hosts.get(host or "")
     local_classes = (*CELL_CLASSES, *map(HUGE_PAGES.format, sorted(fleet.layout.page_sizes)))
@@ -121,130 +133,131 @@ def _guest_from_allocation(fleet: Fleet, name: str, allocation: Allocation) -> G
         local = [c for c in local_classes if in_cell and c in amounts]
         cells.append(tuple((c, amounts[c]) for c in local))
         anywhere.update({c: n for c, n in amounts.items() if c not in local})
-    shape = Demand(tuple(filter(None, cells)), tuple(anywhere.items()))
+    shape = HostRequest(tuple(filter(None, cells)), tuple(anywhere.items()))
     flavor = Flavor(name, totals[VCPU] + totals[PCPU], totals[MEMORY], totals[DISK])
     return Guest(flavor, tree.zone if tree else None, shape=shape)
 
 
 class _Evacuation:
+    """One attempt to move the evacuees one by one, on a copy of the fleet."""
+
     def __init__(
         self,
         fleet: Fleet,
         drained: frozenset[str],
-        holders: Mapping[str, ConsumerInfo],
+        consumers: Mapping[str, ConsumerInfo],
         policy: Policy,
     ) -> None:
         self._before, self._drained = fleet, drained
         self._scheduler = Scheduler(fleet.copy(), policy)
         self._reasons_left = 1 + _HOST_CHECKS_FOR_REASONS // (len(fleet.layout.hosts) or 1)
         self._group_hosts: dict[str | None, set[str]] = defaultdict(set)
-        for holder in holders.values():
-            if holder.group and holder.id in fleet.allocations:
-                host, _ = host_and_cells(fleet, fleet.allocations[holder.id])
+        for info in consumers.values():
+            if info.group and info.id in fleet.allocations:
+                host, _ = host_and_cells(fleet, fleet.allocations[info.id])
                 if host and host not in drained:
-                    self._group_hosts[holder.group].add(host)
+                    self._group_hosts[info.group].add(host)
 
-    def run(self, movers: Sequence[_Evacuee]) -> list[DrainMove]:
-        parties: dict[object, list[_Evacuee]] = defaultdict(list)
-        for mover in movers:
-            together = mover.holder.group_policy == "affinity"
-            parties[(mover.holder.group,) if together else mover.holder.id].append(mover)
-        return [move for party in parties.values() for move in self._move_together(party)]
+    def run(self, evacuees: Sequence[_Evacuee]) -> list[DrainMove]:
+        batches: dict[object, list[_Evacuee]] = defaultdict(list)
+        for evacuee in evacuees:
+            together = evacuee.info.group_policy == "affinity"
+            batches[(evacuee.info.group,) if together else evacuee.info.id].append(evacuee)
+        return [move for batch in batches.values() for move in self._move_together(batch)]
 
-    def apply_group_policy(self, mover: _Evacuee, guest: Guest) -> Guest:
-        return guest.with_group_policy(
-            mover.holder.group_policy, self._group_hosts[mover.holder.group]
-        )
+    def apply_group_policy(self, evacuee: _Evacuee, guest: Guest) -> Guest:
+        info = evacuee.info
+        return guest.with_group_policy(info.group_policy, self._group_hosts[info.group])
 
-    def _move_together(self, party: Sequence[_Evacuee]) -> list[DrainMove]:
-        """Servers that must stay together need a host with room for all of them."""
-        group = party[0].holder.group
-        if len(party) == 1 or self._group_hosts[group]:
-            return [self._move(mover) for mover in party]
+    def _move_together(self, batch: Sequence[_Evacuee]) -> list[DrainMove]:
+        """Move a single evacuee, or all of an affinity group to one host that has room for them."""
+        group = batch[0].info.group
+        if len(batch) == 1 or self._group_hosts[group]:
+            return [self._move(evacuee) for evacuee in batch]
         too_small: frozenset[str] = frozenset()
         for _ in range(_HOSTS_TRIED_FOR_A_GROUP):
-            moves = [self._move(mover, too_small) for mover in party]
+            moves = [self._move(evacuee, too_small) for evacuee in batch]
             if not _count_unplaced(moves):
                 return moves
-            for mover in party:
-                self._restore_allocation(mover)
+            for evacuee in batch:
+                self._restore_allocation(evacuee)
             if not (tried := self._group_hosts.pop(group, None)):
                 break
             too_small |= tried
-        reason = f"no host has room for all {len(party)} servers of its affinity group"
+        reason = f"no host has room for all {len(batch)} servers of its affinity group"
         return [
             replace(move, target=None, cells=(), allocation={}, reason=reason) for move in moves
         ]
 
-    def _move(self, mover: _Evacuee, avoid: frozenset[str] = frozenset()) -> DrainMove:
-        consumer, scheduler = mover.holder.id, self._scheduler
+    def _move(self, evacuee: _Evacuee, avoid: frozenset[str] = frozenset()) -> DrainMove:
+        consumer, scheduler = evacuee.info.id, self._scheduler
         scheduler.release(consumer)
         result: HostFit | NoHost | None
-        if mover.guest is None:
+        if evacuee.guest is None:
             held = self._before.allocations[consumer]
             zone = self._before.zone_of(self._before.providers[next(iter(held))])
             size = sum(amounts[DISK] for amounts in held.values())
             result = scheduler.place_volume(size, zone, self._drained)
             assert result is not None, "a volume's store is in the fleet"
         else:
-            guest = self.apply_group_policy(mover, mover.guest)
+            guest = self.apply_group_policy(evacuee, evacuee.guest)
             guest = replace(guest, excluded_hosts=guest.excluded_hosts | avoid)
             result = scheduler.find(guest) or self._explain_no_host(guest)
         if isinstance(result, HostFit):
             scheduler.claim(consumer, result.allocation)
-            if mover.holder.group:
-                self._group_hosts[mover.holder.group].add(result.host)
+            if evacuee.info.group:
+                self._group_hosts[evacuee.info.group].add(result.host)
         else:
-            self._restore_allocation(mover)
-        return mover.to_move(result)
+            self._restore_allocation(evacuee)
+        return evacuee.to_move(result)
 
     def _explain_no_host(self, guest: Guest) -> HostFit | NoHost:
+        """Say why a guest fits nowhere, in less detail once the budget for reasons is spent."""
         self._reasons_left -= 1
         if self._reasons_left < 0:
             return NoHost(f"no host fits {guest.flavor.name}", Explanation(0, 0, {}, ()))
         in_group = guest.excluded_hosts or guest.only_hosts is not None
         if not in_group and (miss := self._scheduler.closest_rejection(guest)):
-            return no_host_result(guest.flavor.name, Explanation(0, 0, {}, (miss,)))
+            return NoHost.of(guest.flavor.name, Explanation(0, 0, {}, (miss,)))
         self._reasons_left -= _COST_OF_EXPLAINING
         return self._scheduler.place(guest)
 
-    def _restore_allocation(self, mover: _Evacuee) -> None:
-        """A server that cannot move keeps what it holds on shared providers."""
-        self._scheduler.release(mover.holder.id)
+    def _restore_allocation(self, evacuee: _Evacuee) -> None:
+        """Give an evacuee that cannot move its old allocation back, so that shared storage counts
+        it.
+        """
+        self._scheduler.release(evacuee.info.id)
         with suppress(NoFit):
-            self._scheduler.claim(mover.holder.id, self._before.allocations[mover.holder.id])
+            self._scheduler.claim(evacuee.info.id, self._before.allocations[evacuee.info.id])
 
 
 def _search_further(
-    fleet: Fleet,
-    drained: frozenset[str],
-    holders: Mapping[str, ConsumerInfo],
-    movers: Sequence[_Evacuee],
-    moves: list[DrainMove],
+    fleet: Fleet, attempt: Callable[[Policy], _Evacuation], evacuees: Sequence[_Evacuee]
 ) -> tuple[str, list[DrainMove]]:
-    """Placing one by one has failed: prove that nothing else would do, or find what does."""
+    """Look for a full arrangement after placing one by one has failed, or prove that none exists.
+
+    Returns the verdict, and the moves if an arrangement was found.
+    """
     emptied = fleet.copy()
-    emptied.claim({mover.holder.id: {} for mover in movers})
-    start = _Evacuation(fleet, drained, holders, "spread")
-    servers = [(m, start.apply_group_policy(m, m.guest)) for m in movers if m.guest]
+    emptied.claim({evacuee.info.id: {} for evacuee in evacuees})
+    start = attempt("spread")
+    servers = [(e, start.apply_group_policy(e, e.guest)) for e in evacuees if e.guest]
     guests = [guest for _, guest in servers]
     apart: dict[str | None, list[Guest]] = defaultdict(list)
-    for mover, guest in servers:
-        if mover.holder.group_policy == "anti-affinity":
-            apart[mover.holder.group].append(guest)
+    for evacuee, guest in servers:
+        if evacuee.info.group_policy == "anti-affinity":
+            apart[evacuee.info.group].append(guest)
     too_few_hosts = any(
         sum(any(g.may_use(tree) for g in group) for tree in fleet.layout.hosts.values())
         < len(group)
         for group in apart.values()
     )
     if too_few_hosts or could_pack(emptied, guests) is False:
-        return "no-fit", moves
-    if len(servers) < len(movers):
-        lone = [
-            _Evacuation(fleet, drained, holders, "pack").run([m]) for m in movers if not m.guest
-        ]
-        return "no-fit" if any(map(_count_unplaced, lone)) else "unknown", moves
-    bound = any(mover.holder.group_policy in ("affinity", "anti-affinity") for mover in movers)
-    if not bound and (found := exact_packing(emptied, guests)):
-        return "fits", [mover.to_move(placed) for mover, placed in zip(movers, found, strict=True)]
-    return "unknown", moves
+        return "no-fit", []
+    if len(servers) < len(evacuees):
+        lone = [attempt("pack").run([e]) for e in evacuees if not e.guest]
+        return "no-fit" if any(map(_count_unplaced, lone)) else "unknown", []
+    grouped = any(e.info.group_policy in ("affinity", "anti-affinity") for e in evacuees)
+    if not grouped and (found := exact_packing(emptied, guests)):
+        return "fits", [e.to_move(placed) for e, placed in zip(evacuees, found, strict=True)]
+    return "unknown", []

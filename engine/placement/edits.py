@@ -1,27 +1,20 @@
-"""Writes to providers, with Placement's refusals. A refused write changes nothing."""
+"""Changes to a fleet's providers, refused as Placement refuses them. A refusal changes nothing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..model.errors import InvalidInput, Problem, Refused, did_you_mean, join_names
+from ..model.errors import InvalidInput, NotFound, Problem, Refused, did_you_mean, join_names
+from . import validation
 from .fleet import Fleet
 from .providers import Inventory, Provider, describe_amount
-from .validation import (
-    MAX_DEPTH,
-    check_aggregates,
-    check_class,
-    check_inventory,
-    check_name,
-    check_trait,
-)
 
 
 @dataclass(frozen=True, slots=True)
 class ProviderEdit:
-    """What to change about a provider.
+    """The changes to make to one provider.
 
-    `inventories` maps a class to the fields to set, or to None to remove it. With `generation`,
-    the edit is refused if the provider has moved on from that one.
+    `inventories` maps a class to the fields to set, or to None to remove it. If `generation` is
+    given, the edit is refused unless the provider is still at that generation.
     """
 
     rename: str | None = None
@@ -36,6 +29,7 @@ class ProviderEdit:
 
 
 def create_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
+    """Add a provider with the parent, inventories, traits and aggregates of `edit`."""
     _check_new_name(fleet, name)
     grown = Fleet([*fleet.providers.values(), Provider(name, None, name)], fleet.allocations)
     edit_provider(grown, name, edit)
@@ -43,6 +37,7 @@ def create_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
 
 
 def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
+    """Apply an edit to a provider. Its subtree and its allocations follow a move or a rename."""
     old = fleet.provider(name)
     if edit.generation not in (None, old.generation):
         raise Refused(
@@ -52,7 +47,12 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
     traits = _remove_names(old, "trait", old.traits, edit.remove_traits) | edit.add_traits
     aggregates = _remove_names(old, "aggregate", old.aggregates, edit.remove_aggregates)
     aggregates |= edit.add_aggregates
-    _raise_problems([*map(check_trait, sorted(edit.add_traits)), check_aggregates(aggregates)])
+    _raise_problems(
+        [
+            *map(validation.check_trait, sorted(edit.add_traits)),
+            validation.check_aggregates(aggregates),
+        ]
+    )
     writes = (edit.inventories, traits != old.traits, edit.add_aggregates | edit.remove_aggregates)
     new = replace(
         old,
@@ -83,16 +83,22 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
 
 
 def delete_provider(fleet: Fleet, name: str) -> None:
+    """Remove a provider, or raise `Refused` if it has children or allocations."""
     fleet.provider(name)
     if children := fleet.layout.children.get(name):
-        raise Refused(f"{name} has children: {_list_some(child.name for child in children)}")
+        raise Refused(f"{name} has children: {join_names([c.name for c in children], 5)}")
     if users := [consumer for consumer, held in fleet.allocations.items() if name in held]:
-        raise Refused(f"{name} is in use by {_list_some(users)}")
+        raise Refused(f"{name} is in use by {join_names(users, 5)}")
     fleet.reset([p for p in fleet.providers.values() if p.name != name], fleet.allocations)
 
 
-def _list_some(names: Iterable[str]) -> str:
-    return join_names(list(names), 5)
+def release_consumers(fleet: Fleet, consumers: Collection[str]) -> None:
+    """Release all that these consumers hold. Raise `NotFound` if one of them holds nothing."""
+    for consumer in consumers:
+        if consumer not in fleet.allocations:
+            hint = did_you_mean(consumer, fleet.allocations)
+            raise NotFound(f"the consumer '{consumer}' has no allocations{hint}")
+    fleet.claim({consumer: {} for consumer in consumers})
 
 
 def _raise_problems(findings: Iterable[str | None]) -> None:
@@ -101,7 +107,7 @@ def _raise_problems(findings: Iterable[str | None]) -> None:
 
 
 def _check_new_name(fleet: Fleet, name: str) -> None:
-    _raise_problems([check_name("provider", name)])
+    _raise_problems([validation.check_name("provider", name)])
     if name in fleet.providers:
         raise Refused(f"a provider is already named '{name}'")
 
@@ -126,8 +132,8 @@ def _new_parent(fleet: Fleet, provider: Provider, edit: ProviderEdit) -> str | N
     if provider.name in above:
         raise Refused(f"putting {provider.name} under {edit.parent} would make a loop")
     deepest = max(len(layout.lineage(member.name)) for member in layout.subtree(provider))
-    if len(above) + deepest - len(layout.lineage(provider.name)) >= MAX_DEPTH:
-        raise Refused(f"providers would be nested more than {MAX_DEPTH} deep")
+    if len(above) + deepest - len(layout.lineage(provider.name)) >= validation.MAX_DEPTH:
+        raise Refused(f"providers would be nested more than {validation.MAX_DEPTH} deep")
     return edit.parent
 
 
@@ -137,7 +143,7 @@ def _edited_inventories(
     inventories = dict(provider.inventories)
     for cls, given in changes.items():
         if given is not None:
-            _raise_problems([check_class(cls)])
+            _raise_problems([validation.check_class(cls)])
             inventories[cls] = _edited_inventory(cls, inventories.get(cls), given)
             continue
         _remove_names(provider, "inventory of", frozenset(inventories), frozenset([cls]))
@@ -162,6 +168,6 @@ def _edited_inventory(cls: str, old: Inventory | None, given: Mapping[str, float
     whole = {name: int(value) for name, value in given.items() if name != "allocation_ratio"}
     ratio = float(given.get("allocation_ratio", base.allocation_ratio))
     inventory = replace(base, allocation_ratio=ratio, **whole)
-    wrong = check_inventory(inventory)
+    wrong = validation.check_inventory(inventory)
     _raise_problems([wrong and f"{cls}: {wrong}"])
     return inventory

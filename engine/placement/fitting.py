@@ -1,10 +1,10 @@
-"""Fitting one server on one host: which cells and providers serve what it demands."""
+"""Fitting one server on one host: which cells and providers serve its request."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from .flavors import Demand, Flavor, flavor_demand
+from .flavors import Flavor, HostRequest, flavor_request
 from .layout import HostTree, Layout
 from .providers import (
     CELL_CLASSES,
@@ -18,14 +18,17 @@ from .providers import (
     FreeAmounts,
     Provider,
 )
-from .search import Amounts, Search, Slot, build_allocation, matches_each_set, providers_that_fit
+from .search import Amounts, Search, Slot, build_allocation, providers_that_fit
 
 Policy: TypeAlias = Literal["spread", "pack"]
 
 
 @dataclass(frozen=True, slots=True)
 class Guest:
-    """A server to place. `prefer_hosts` and `shun_hosts` only order the hosts that fit."""
+    """A server to be placed: its flavor, and the rules for which hosts it may use.
+
+    `preferred_hosts` and `discouraged_hosts` only change the order among the hosts that fit.
+    """
 
     flavor: Flavor
     zone: str | None = None
@@ -35,17 +38,18 @@ class Guest:
     preferred_hosts: frozenset[str] = frozenset()
     discouraged_hosts: frozenset[str] = frozenset()
     draining_hosts: frozenset[str] = frozenset()
-    """Hosts that are being emptied: neither used nor named as a miss."""
-    shape: Demand | None = None
-    """Stands in for the flavor's demand, where only an allocation is known."""
+    """The hosts that are being emptied, which are neither used nor reported as misses."""
+    shape: HostRequest | None = None
+    """The request to use in place of the flavor's, where only an allocation is known."""
 
-    def demand(self, layout: Layout) -> Demand:
-        return self.shape or flavor_demand(
+    def request(self, layout: Layout) -> HostRequest:
+        """Return what the guest needs from a host of this fleet, or raise `FlavorError`."""
+        return self.shape or flavor_request(
             self.flavor, self.boots_from_volume, layout.counts_disk, layout.page_sizes
         )
 
     def with_group_policy(self, policy: str | None, hosts: Collection[str]) -> "Guest":
-        """Under a group's policy, given the hosts of the group's other members."""
+        """Return a copy that follows a server group's policy, given the other members' hosts."""
         others = frozenset(hosts)
         match policy if others else None:
             case "affinity":
@@ -60,6 +64,7 @@ class Guest:
         return self
 
     def may_use(self, tree: HostTree) -> bool:
+        """Say whether the guest's zone and host rules allow a host, whatever room it has."""
         name = tree.root.name
         allowed = self.only_hosts is None or name in self.only_hosts
         barred = name in self.excluded_hosts or name in self.draining_hosts
@@ -68,7 +73,11 @@ class Guest:
 
 @dataclass(frozen=True, slots=True)
 class HostFit:
-    """`cells_unknown`: the flavor wants NUMA cells, and only the host's totals could be checked."""
+    """One way in which a server fits on a host.
+
+    `cells_unknown` means that the flavor wants NUMA cells, but only the host's totals could be
+    checked.
+    """
 
     allocation: Allocation
     host: str
@@ -76,49 +85,56 @@ class HostFit:
     cells_unknown: bool = False
 
 
-def demand_for_host(demand: Demand, tree: HostTree) -> Demand:
-    """The demand with the classes that a host does not keep by cell asked of the host instead."""
-    unkept = {
+def request_for_host(request: HostRequest, tree: HostTree) -> HostRequest:
+    """Adapt a request to a host: classes that its cells lack are asked of the host as a whole.
+
+    The same object is returned if nothing has to change.
+    """
+    not_by_cell = {
         cls
-        for cell in demand.cells
+        for cell in request.cells
         for cls, _ in cell
         if not any(cls in provider.inventories for provider in tree.cells)
     }
-    if not unkept:
-        return demand
-    anywhere = dict(demand.anywhere)
-    for cell in demand.cells:
+    if not not_by_cell:
+        return request
+    anywhere = dict(request.anywhere)
+    for cell in request.cells:
         for cls, amount in cell:
-            if cls in unkept:
+            if cls in not_by_cell:
                 anywhere[cls] = anywhere.get(cls, 0) + amount
-    cells = (tuple(part for part in cell if part[0] not in unkept) for cell in demand.cells)
-    return replace(demand, cells=tuple(filter(None, cells)), anywhere=tuple(anywhere.items()))
+    cells = (tuple(part for part in cell if part[0] not in not_by_cell) for cell in request.cells)
+    return replace(request, cells=tuple(filter(None, cells)), anywhere=tuple(anywhere.items()))
 
 
-def host_accepts(demand: Demand, tree: HostTree) -> bool:
+def host_accepts(request: HostRequest, tree: HostTree) -> bool:
+    """Say whether a host is enabled and has none of the request's forbidden traits."""
     traits = tree.root.traits
-    return DISABLED_TRAIT not in traits and traits.isdisjoint(demand.forbidden)
+    return DISABLED_TRAIT not in traits and traits.isdisjoint(request.forbidden)
 
 
-def providers_for_class(tree: HostTree, demand: Demand, cls: str) -> list[Provider]:
-    """The providers from which a server on this host may take a class."""
+def providers_for_class(tree: HostTree, request: HostRequest, cls: str) -> list[Provider]:
+    """Return the providers from which a server on this host may take a resource class."""
     return [
         provider
         for provider in (tree.members if cls in CELL_CLASSES else tree.pool)
         if cls in provider.inventories
-        and provider.traits.isdisjoint(demand.forbidden)
+        and provider.traits.isdisjoint(request.forbidden)
         and not (cls == DISK and VOLUME_TRAIT in provider.traits)
     ]
 
 
-def min_cell_shortfall(room: FreeAmounts, tree: HostTree, demand: Demand) -> float:
-    """A quick floor for a miss's distance. Above 0, no cell has room for the guest's first."""
-    if not (demand.cells and tree.cells):
+def min_cell_shortfall(room: FreeAmounts, tree: HostTree, request: HostRequest) -> float:
+    """Return a quick lower bound for the `Rejection.distance` of a host.
+
+    A result above 0 means that no cell of the host has room for the guest's first cell.
+    """
+    if not (request.cells and tree.cells):
         return 0.0
     least = float("inf")
     for cell in tree.cells:
         free, lack = room[cell.name], 0.0
-        for cls, amount in demand.cells[0]:
+        for cls, amount in request.cells[0]:
             if (there := free.get(cls, amount)) < amount:
                 lack += 1 - there / amount if there > 0 else 1
         if lack < least:
@@ -127,12 +143,16 @@ def min_cell_shortfall(room: FreeAmounts, tree: HostTree, demand: Demand) -> flo
 
 
 def host_fits(
-    layout: Layout, room: FreeAmounts, tree: HostTree, wanted: Demand, policy: Policy = "spread"
+    layout: Layout,
+    room: FreeAmounts,
+    tree: HostTree,
+    wanted: HostRequest,
+    policy: Policy = "spread",
 ) -> Iterator[HostFit]:
-    """The ways to put a server on a host, best first."""
+    """Yield the ways to fit a request on a host, best first. It may raise `SearchCutShort`."""
     if not host_accepts(wanted, tree):
         return
-    demand = demand_for_host(wanted, tree)
+    request = request_for_host(wanted, tree)
     sign = 1 if policy == "pack" else -1
 
     def best_first(providers: Sequence[Provider], amounts: Amounts) -> list[Provider]:
@@ -143,28 +163,27 @@ def host_fits(
             key=lambda p: (p.root != tree.root.name, [sign * room[p.name][c] for c in classes]),
         )
 
-    cells = [cell for cell in tree.cells if cell.traits.isdisjoint(demand.forbidden)]
-    slots = [Slot(amounts, "cell", provides_traits=True) for amounts in demand.cells]
-    options = [best_first(cells, amounts) for amounts in demand.cells]
-    for cls, amount in demand.anywhere:
+    cells = [cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden)]
+    slots = [Slot(amounts, "cell", provides_traits=True) for amounts in request.cells]
+    options = [best_first(cells, amounts) for amounts in request.cells]
+    for cls, amount in request.anywhere:
         if cls not in CELL_CLASSES:
             slots.append(Slot(((cls, amount),), provides_traits=True))
-            options.append(best_first(providers_for_class(tree, demand, cls), ((cls, amount),)))
-    for group in demand.groups:
+            options.append(best_first(providers_for_class(tree, request, cls), ((cls, amount),)))
+    for group in request.groups:
         suitable = [
             provider
             for provider in tree.pool
-            if matches_each_set(group.required, provider.traits)
-            and provider.traits.isdisjoint(group.forbidden)
+            if group.accepts(provider.traits)
             and not (VOLUME_TRAIT in provider.traits and DISK in dict(group.amounts))
         ]
-        slots.append(Slot(group.amounts, "group" if demand.isolate else ""))
+        slots.append(Slot(group.amounts, "group" if request.isolate else ""))
         options.append(best_first(suitable, group.amounts))
     if not all(options):
         return
 
-    floating = tuple(part for part in demand.anywhere if part[0] in CELL_CLASSES)
-    missing = demand.required - tree.root.traits
+    splittable = tuple(part for part in request.anywhere if part[0] in CELL_CLASSES)
+    missing = request.required - tree.root.traits
     required = tuple(frozenset([trait]) for trait in missing)
 
     def attempt(shares: Sequence[tuple[Amounts, Sequence[Provider]]]) -> Iterator[HostFit]:
@@ -172,38 +191,41 @@ def host_fits(
         choices = [*options, *(providers for _, providers in shares)]
         for picks in Search(every, choices, room, layout, required):
             allocation = build_allocation(every, picks)
-            drawn_on = [pick.name for pick in picks[: len(demand.cells)]] or [
+            drawn_on = [pick.name for pick in picks[: len(request.cells)]] or [
                 name for name in tree.cell_numbers if name in allocation
             ]
             numbers = tuple(tree.cell_numbers[name] for name in drawn_on)
-            yield HostFit(allocation, tree.root.name, numbers, demand is not wanted)
+            yield HostFit(allocation, tree.root.name, numbers, request is not wanted)
 
-    if not floating:
+    if not splittable:
         yield from attempt([])
         return
-    whole = attempt(
-        [(floating, best_first(providers_for_class(tree, demand, floating[0][0]), floating))]
-    )
+    providers = providers_for_class(tree, request, splittable[0][0])
+    whole = attempt([(splittable, best_first(providers, splittable))])
     if first := next(whole, None):
         yield first
         yield from whole
-    elif shares := _split_over_cells(room, tree, demand, floating, missing):
+    elif shares := _split_over_cells(room, tree, request, splittable, missing):
         yield from attempt(shares)
 
 
 def _split_over_cells(
-    room: FreeAmounts, tree: HostTree, demand: Demand, floating: Amounts, missing: frozenset[str]
+    room: FreeAmounts,
+    tree: HostTree,
+    request: HostRequest,
+    splittable: Amounts,
+    missing: frozenset[str],
 ) -> list[tuple[Amounts, list[Provider]]] | None:
-    """Shares of CPUs and memory that no one cell has, from as few cells as will do."""
+    """Split CPUs and memory that no one cell has over as few cells as will do, or return None."""
     shares: list[tuple[Amounts, list[Provider]]] = []
-    for cls, left in floating:
-        providers = providers_for_class(tree, demand, cls)
+    for cls, left in splittable:
+        providers = providers_for_class(tree, request, cls)
         providers.sort(key=lambda p: (missing.isdisjoint(p.traits), -room[p.name][cls]))
         for index, provider in enumerate(providers):
             inventory = provider.inventories[cls]
             share = inventory.largest_within(min(left, room[provider.name][cls]))
             if share < left:
-                # Leave a rest that the next provider's min_unit allows.
+                # Leave a remainder that the next provider's min_unit allows.
                 later = (other.inventories[cls].min_unit for other in providers[index + 1 :])
                 share = inventory.largest_within(min(share, left - min(later, default=0)))
             if share:
@@ -215,11 +237,12 @@ def _split_over_cells(
 
 
 def total_free(room: FreeAmounts, providers: Sequence[Provider], cls: str) -> int:
+    """Add up how much of a resource class is free on these providers."""
     return sum(max(room[provider.name].get(cls, 0), 0) for provider in providers)
 
 
 def host_free_amounts(room: FreeAmounts, tree: HostTree) -> tuple[int, int, int]:
-    """What orders hosts: free memory, then shared CPUs, then dedicated ones."""
+    """Return a host's free memory, shared CPUs and dedicated CPUs, by which hosts are ranked."""
     memory = shared = dedicated = 0
     for provider in tree.members:
         free = room[provider.name]

@@ -1,4 +1,4 @@
-"""What a flavor asks of a host, by Nova's rules for extra specs."""
+"""Turning a flavor into a request for a host's resources, by Nova's rules for extra specs."""
 
 import re
 from collections import Counter
@@ -38,7 +38,7 @@ _NOT_MODELLED = (
 
 @dataclass(frozen=True, slots=True)
 class Flavor:
-    """`ram` and `swap` are in MiB, `disk` and `ephemeral` in GB."""
+    """A Nova flavor. `ram` and `swap` are in MiB, and `disk` and `ephemeral` in GB."""
 
     name: str
     vcpus: int
@@ -50,12 +50,17 @@ class Flavor:
 
     @property
     def quota_costs(self) -> dict[str, int]:
+        """How much of each Nova quota one server of this flavor uses."""
         return {"instances": 1, "cores": self.vcpus, "ram": self.ram}
 
 
 @dataclass(frozen=True, slots=True)
-class Demand:
-    """`cells` go to distinct NUMA cells. `anywhere` may come from any of a host's providers."""
+class HostRequest:
+    """The resources and traits that one server needs from its host.
+
+    Each entry of `cells` must come from a different NUMA cell. `anywhere` may come from any of the
+    host's providers. `groups` are the flavor's suffixed request groups.
+    """
 
     cells: tuple[Amounts, ...]
     anywhere: Amounts
@@ -66,6 +71,7 @@ class Demand:
 
     @property
     def totals(self) -> dict[str, int]:
+        """The whole request, added up by resource class."""
         totals: Counter[str] = Counter()
         for amounts in (*self.cells, self.anywhere, *(group.amounts for group in self.groups)):
             totals.update(dict(amounts))
@@ -73,49 +79,55 @@ class Demand:
 
 
 class FlavorError(ValueError):
+    """Raised for a flavor whose extra specs are invalid. `problems` has a message for each."""
+
     def __init__(self, problems: list[str]) -> None:
         super().__init__("; ".join(problems))
         self.problems = problems
 
 
 def check_flavor(flavor: Flavor) -> list[str]:
-    """What is wrong with a flavor's extra specs."""
+    """Return a message for each thing that is wrong with a flavor's extra specs."""
     try:
-        flavor_demand(flavor)
+        flavor_request(flavor)
     except FlavorError as error:
         return list(error.problems)
     return []
 
 
 def unmodelled_specs(flavor: Flavor) -> list[str]:
-    """The extra specs that would narrow Nova's choice of host, and that placing here ignores."""
+    """Return the flavor's extra specs that affect Nova's choice of host but are ignored here."""
     return [key for key in flavor.extra_specs if key.startswith(_NOT_MODELLED)]
 
 
 def has_unchecked_huge_pages(flavor: Flavor, page_sizes: frozenset[int]) -> bool:
+    """Say whether a flavor wants huge pages that cannot be counted against the fleet's pools."""
     specs = _ExtraSpecs(flavor, page_sizes)
     return specs.wants_huge_pages() and not specs.pool_kib()
 
 
 @lru_cache(maxsize=512)
-def flavor_demand(
+def flavor_request(
     flavor: Flavor,
     boots_from_volume: bool = False,
     counts_disk: bool = True,
     page_sizes: frozenset[int] = frozenset(),
-) -> Demand:
-    """`page_sizes` are those of which the fleet has pools, in KiB."""
+) -> HostRequest:
+    """Return what a server of this flavor needs from its host, or raise `FlavorError`.
+
+    `page_sizes` are the sizes, in KiB, of which the fleet has pools of huge pages.
+    """
     if flavor.vcpus > limits.CPUS:
         raise FlavorError([f"a flavor is over the limit of {limits.CPUS:,} CPUs"])
     specs = _ExtraSpecs(flavor, page_sizes)
-    demand = specs.demand(boots_from_volume, counts_disk)
+    request = specs.request(boots_from_volume, counts_disk)
     if specs.problems:
         raise FlavorError(specs.problems)
-    return demand
+    return request
 
 
 def parse_cpu_set(text: str) -> set[int] | None:
-    """The CPUs of a list such as `0-3,^2,8`, or None if it is not one."""
+    """Return the CPU numbers of a list such as `0-3,^2,8`, or None if the list is invalid."""
     chosen: set[int] = set()
     dropped: set[int] = set()
     listed = 0
@@ -132,6 +144,8 @@ def parse_cpu_set(text: str) -> set[int] | None:
 
 
 class _ExtraSpecs:
+    """A parser of one flavor's extra specs, which collects what is wrong in `problems`."""
+
     def __init__(self, flavor: Flavor, page_sizes: frozenset[int]) -> None:
         self.flavor, self.page_sizes = flavor, page_sizes
         self.specs = {str(key): str(value).strip() for key, value in flavor.extra_specs.items()}
@@ -164,38 +178,34 @@ class _ExtraSpecs:
         self.problems.append(f"{key} must be a whole number of at least {least}, not '{value}'")
         return least
 
-    def _requested_amount(self, cls: str) -> int | None:
-        """What `resources*` ask of a class, which then replaces the flavor's own figure."""
+    def _override(self, cls: str) -> int | None:
+        """Return what `resources*:CLASS` specs ask for in place of the flavor's figure, or None."""
         amounts = [group[cls] for group in self.resources.values() if cls in group]
         return sum(amounts) if amounts else None
 
-    def demand(self, boots_from_volume: bool, counts_disk: bool) -> Demand:
+    def request(self, boots_from_volume: bool, counts_disk: bool) -> HostRequest:
         flavor = self.flavor
         pinned = self._pinned_cpus()
         cells = self._cells(pinned)
         anywhere = dict(self.resources[""])
-        if (
-            not cells
-            and self._requested_amount(VCPU) is None
-            and self._requested_amount(PCPU) is None
-        ):
+        if not cells and self._override(VCPU) is None and self._override(PCPU) is None:
             anywhere = {VCPU: flavor.vcpus, **anywhere}
-        if not cells and self._requested_amount(MEMORY) is None:
+        if not cells and self._override(MEMORY) is None:
             anywhere[MEMORY] = flavor.ram
         for cls in (VCPU, PCPU, MEMORY) if cells else ():
-            asked = self._requested_amount(cls)
+            asked = self._override(cls)
             if asked == anywhere.get(cls) == sum(cell.get(cls, 0) for cell in cells):
                 del anywhere[cls]
             elif asked is not None:
                 for cell in cells:
                     cell.pop(cls, None)
-        if self._requested_amount(DISK) is None and counts_disk:
+        if self._override(DISK) is None and counts_disk:
             root_disk = 0 if boots_from_volume else flavor.disk
             anywhere[DISK] = root_disk + flavor.ephemeral + -(-flavor.swap // 1024)
         if self.specs.get("hw:mem_encryption", "").lower() in _TRUE:
             anywhere["MEM_ENCRYPTION_CONTEXT"] = 1
         self._apply_thread_policy(pinned)
-        return Demand(
+        return HostRequest(
             tuple(filter(None, map(_nonzero_amounts, cells))),
             _nonzero_amounts(anywhere),
             self._groups(),
@@ -204,17 +214,16 @@ class _ExtraSpecs:
             self._traits("", "forbidden"),
         )
 
-    def _traits(self, suffix: str, wish: str) -> frozenset[str]:
-        return frozenset(name for name, way in self.traits.get(suffix, {}).items() if way == wish)
+    def _traits(self, suffix: str, rule: str) -> frozenset[str]:
+        return frozenset(name for name, how in self.traits.get(suffix, {}).items() if how == rule)
 
     def _groups(self) -> tuple[RequestGroup, ...]:
         groups = []
         for suffix in sorted({*self.resources, *self.traits} - {""}):
             required = tuple(frozenset([name]) for name in sorted(self._traits(suffix, "required")))
             if amounts := _nonzero_amounts(self.resources.get(suffix, {})):
-                groups.append(
-                    RequestGroup(suffix, amounts, required, self._traits(suffix, "forbidden"))
-                )
+                forbidden = self._traits(suffix, "forbidden")
+                groups.append(RequestGroup(suffix, amounts, required, forbidden))
             elif suffix in self.traits:
                 self.problems.append(f"trait{suffix} needs resources{suffix} beside it")
         if len(groups) > MAX_GROUPS:
@@ -222,10 +231,10 @@ class _ExtraSpecs:
         return tuple(groups)
 
     def _pinned_cpus(self) -> set[int]:
-        """The guest's CPUs that get a host CPU to themselves."""
+        """Return the guest's CPUs that each get a host CPU to themselves."""
         every = set(range(self.flavor.vcpus))
         policy = self.specs.get("hw:cpu_policy")
-        shared, dedicated = self._requested_amount(VCPU), self._requested_amount(PCPU)
+        shared, dedicated = self._override(VCPU), self._override(PCPU)
         if (policy and (shared or dedicated)) or (shared and dedicated):
             self.problems.append("use only one of hw:cpu_policy, resources:VCPU and resources:PCPU")
         elif dedicated and dedicated != (wanted := len(every) + self._emulator_cpus()):
@@ -257,6 +266,7 @@ class _ExtraSpecs:
             self.traits[""][_THREADS_TRAIT] = "forbidden" if policy == "isolate" else "required"
 
     def _cells(self, pinned: set[int]) -> list[dict[str, int]]:
+        """Return the amounts that each of the guest's NUMA nodes needs, if it has any."""
         page = self._page_kib()
         count = self._integer("hw:numa_nodes", least=1) if "hw:numa_nodes" in self.specs else 0
         if count > MAX_GROUPS:
@@ -280,7 +290,7 @@ class _ExtraSpecs:
         return self.specs.get("hw:mem_page_size") == "large" or self._page_kib() > _SMALL_PAGE_KIB
 
     def pool_kib(self) -> int:
-        """The size of the huge pages to count, or 0 if the fleet does not tell."""
+        """Return the size of the huge pages to count, or 0 if the fleet's pools leave it open."""
         if not (self.page_sizes and self.wants_huge_pages()):
             return 0
         if self.specs["hw:mem_page_size"] != "large":
@@ -288,7 +298,7 @@ class _ExtraSpecs:
         return min(self.page_sizes) if len(self.page_sizes) == 1 else 0
 
     def _page_kib(self) -> int:
-        """The page size asked for: 0 for none, and 1 for a size that the host chooses."""
+        """Return the page size that is asked for: 0 for none, and 1 if the host chooses it."""
         size = self.specs.get("hw:mem_page_size")
         if size is None or size in ("small", "large", "any"):
             return int(size is not None)
@@ -300,6 +310,7 @@ class _ExtraSpecs:
         return 0
 
     def _even_nodes(self, count: int) -> list[tuple[set[int], int]]:
+        """Divide the guest's CPUs and memory evenly over `count` NUMA nodes."""
         vcpus, ram = self.flavor.vcpus, self.flavor.ram
         if count and not self.problems and (vcpus % count or ram % count):
             self.problems.append(
@@ -312,13 +323,14 @@ class _ExtraSpecs:
         ]
 
     def _listed_nodes(self, count: int) -> list[tuple[set[int], int]]:
+        """Return each NUMA node's CPUs and memory from `hw:numa_cpus.N` and `hw:numa_mem.N`."""
         given = {key for key in self.specs if key.startswith(("hw:numa_cpus.", "hw:numa_mem."))}
         if not given:
             return []
         wanted = {f"hw:numa_{part}.{node}" for part in ("cpus", "mem") for node in range(count)}
         for key in sorted(given ^ wanted):
-            fault = "is missing" if key in wanted else "names a cell beyond hw:numa_nodes"
-            self.problems.append(f"{key} {fault}")
+            problem = "is missing" if key in wanted else "names a cell beyond hw:numa_nodes"
+            self.problems.append(f"{key} {problem}")
         if given != wanted:
             return []
         nodes = []

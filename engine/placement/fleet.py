@@ -1,4 +1,4 @@
-"""The ledger in memory: providers, and who holds how much of them."""
+"""A fleet in memory: its resource providers, and what each consumer holds on them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -12,9 +12,10 @@ from .providers import DEFAULT_ZONE, Allocation, FreeAmounts, Provider, describe
 
 
 class Fleet:
-    """Rows are replaced and never changed in place, which is what makes `copy` cheap.
+    """A set of resource providers, and the allocations that consumers hold on them.
 
-    The constructor trusts its input, and takes a fleet that is over capacity.
+    The constructor trusts its input, and accepts a fleet that is over capacity. Entries are
+    replaced and never changed in place, which makes `copy` cheap.
     """
 
     def __init__(
@@ -23,21 +24,21 @@ class Fleet:
         allocations: Mapping[str, Allocation] | None = None,
     ) -> None:
         self.version = 0
-        """Goes up with every change, so that an index can tell that it is stale."""
+        """A counter of changes, so that an index can tell that it is stale."""
         self.reset(providers, allocations or {})
 
     def reset(self, providers: Iterable[Provider], allocations: Mapping[str, Allocation]) -> None:
-        """Replace everything, unchecked."""
+        """Replace all providers and allocations, without checking them."""
         self._providers = {provider.name: provider for provider in providers}
         self._allocations = {name: held for name, held in allocations.items() if held}
-        self._room = {
+        self._free = {
             name: {cls: inventory.capacity for cls, inventory in provider.inventories.items()}
             for name, provider in self._providers.items()
         }
         for allocation in self._allocations.values():
             for name, amounts in allocation.items():
                 for cls, amount in amounts.items():
-                    self._room[name][cls] -= amount
+                    self._free[name][cls] -= amount
         self._layout: Layout | None = None
         self.version += 1
 
@@ -51,15 +52,18 @@ class Fleet:
 
     @property
     def available(self) -> FreeAmounts:
-        return self._room
+        """How much of each class is free on each provider. It is negative when over capacity."""
+        return self._free
 
     @property
     def layout(self) -> Layout:
+        """The indexes of the provider trees, which are built on first use."""
         if self._layout is None:
             self._layout = Layout(self._providers)
         return self._layout
 
     def provider(self, name: str) -> Provider:
+        """Return the provider with this name, or raise `NotFound`."""
         if name not in self._providers:
             raise NotFound(f"no provider is named '{name}'{did_you_mean(name, self._providers)}")
         return self._providers[name]
@@ -69,25 +73,32 @@ class Fleet:
         return inventory.capacity if inventory else 0
 
     def free(self, provider: str, resource_class: str) -> int:
-        return max(self._room[provider].get(resource_class, 0), 0)
+        """Return how much of a class is free on a provider, which is 0 when it is over capacity."""
+        return max(self._free[provider].get(resource_class, 0), 0)
 
     def used(self, provider: str, resource_class: str) -> int:
-        return self.capacity(provider, resource_class) - self._room[provider].get(resource_class, 0)
+        return self.capacity(provider, resource_class) - self._free[provider].get(resource_class, 0)
+
+    def describe_usage(self, provider: str, cls: str) -> str:
+        """Format a provider's usage of one class, such as `10 VCPU allocated of 16 VCPU`."""
+        used, capacity = self.used(provider, cls), self.capacity(provider, cls)
+        return f"{describe_amount(cls, used)} allocated of {describe_amount(cls, capacity)}"
 
     def zone_of(self, provider: Provider) -> str | None:
-        """The one that it names, or else its root."""
+        """Return a provider's own availability zone, or else that of its root."""
         return provider.zone or self._providers[provider.root].zone
 
     def copy(self) -> "Fleet":
-        twin = copy(self)
-        twin._layout = self.layout
-        twin._providers = self._providers.copy()
-        twin._allocations = self._allocations.copy()
-        twin._room = self._room.copy()
-        return twin
+        """Return a copy on which claims can be made without changing this fleet."""
+        clone = copy(self)
+        clone._layout = self.layout
+        clone._providers = self._providers.copy()
+        clone._allocations = self._allocations.copy()
+        clone._free = self._free.copy()
+        return clone
 
     def claim(self, claims: Mapping[str, Allocation]) -> None:
-        """Replace each consumer's allocations, all or nothing. An empty one releases them.
+        """Replace the allocations of these consumers, all or nothing. An empty allocation releases.
 
         Raises `NoFit` if usage would rise beyond a capacity. Usage that is already beyond it may
         stay or fall.
@@ -114,7 +125,7 @@ class Fleet:
                     f"and {describe_amount(cls, more)} more is asked for"
                 )
         for (name, cls), more in growth.items():
-            self._room[name] = {**self._room[name], cls: self._room[name][cls] - more}
+            self._free[name] = {**self._free[name], cls: self._free[name][cls] - more}
         for consumer, allocation in kept.items():
             if allocation:
                 self._allocations[consumer] = allocation
@@ -135,7 +146,7 @@ class Fleet:
             raise NoFit(f"{name} cannot give {amount} {cls}: its {rule}")
 
     def to_document(self) -> dict[str, Any]:
-        """The fleet format, allocations included."""
+        """Return the fleet and its allocations as the content of a fleet file."""
         entries: dict[str, dict[str, Any]] = {}
         for tree in self.layout.trees.values():
             for provider in tree.members:
@@ -161,12 +172,12 @@ class Fleet:
 
 
 def zones(fleet: Fleet) -> list[str]:
-    """The availability zones that have a host."""
+    """Return the availability zones that have a host, or the default zone if there are no hosts."""
     return sorted({tree.zone for tree in fleet.layout.hosts.values()}) or [DEFAULT_ZONE]
 
 
 def host_and_cells(fleet: Fleet, allocation: Allocation) -> tuple[str | None, tuple[int, ...]]:
-    """The host that an allocation is on, if any, and the numbers of the cells that it draws on."""
+    """Return the host that an allocation is on, if any, and the numbers of its cells."""
     layout = fleet.layout
     for name in sorted(allocation, key=layout.sharing.__contains__):
         provider = fleet.providers.get(name)

@@ -1,4 +1,4 @@
-"""The fleet format: from a parsed file to a `Fleet`, with every error and its line."""
+"""Reading a fleet file's content into a `Fleet`, with every error reported at its line."""
 
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any, TypeVar
@@ -66,6 +66,8 @@ class _FleetEntry(_Strict):
 
 
 class _FleetParser:
+    """Checks a fleet file entry by entry, and collects its providers and its problems."""
+
     def __init__(self, locate: Callable[[Sequence[object]], Location]) -> None:
         self._locate = locate
         self.problems: list[Problem] = []
@@ -80,6 +82,7 @@ class _FleetParser:
             self.problems.append(self._locate(path).problem(message))
 
     def validate(self, model: type[_Entry], value: Value, path: _Path) -> _Entry | None:
+        """Return `value` as a `model`, or record what is wrong with it and return None."""
         try:
             return model.model_validate(value)
         except ValidationError as error:
@@ -143,6 +146,11 @@ class _FleetParser:
         return inventory
 
     def check_allocation(self, consumer: str, allocation: Allocation, *, all_read: bool) -> None:
+        """Record the problems of a consumer's allocation.
+
+        An unknown provider is reported only if `all_read`, since it may be one that failed to
+        parse.
+        """
         self.report(("allocations", consumer), check_name("consumer", consumer))
         for name, amounts in allocation.items():
             path = ("allocations", consumer, name)
@@ -164,6 +172,10 @@ class _FleetParser:
 
 @gc_paused()
 def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) -> Fleet:
+    """Build a fleet from the `providers` and `allocations` of a parsed file.
+
+    `locate` gives the place in the file of a path of keys. Raises `InvalidInput` with every error.
+    """
     reader = _FleetParser(locate)
     if not isinstance(document, dict):
         message = f"a fleet is a map with the key 'providers', not {format_value(document)}"

@@ -1,4 +1,4 @@
-"""Building many lasting objects at once."""
+"""A pause of the garbage collector, for code that builds many long-lived objects at once."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Hold back the cycle collector, whose passes over a large fleet would double the time."""
+    """Turn the garbage collector off for a block. Its passes over a large fleet double the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

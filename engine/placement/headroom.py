@@ -1,10 +1,10 @@
-"""How much more fits, and what is free but of no use."""
+"""How many more servers fit in a fleet, and which free capacity no flavor can use."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .fitting import Guest, demand_for_host, host_fits, total_free
-from .flavors import Demand, Flavor
+from .fitting import Guest, host_fits, request_for_host, total_free
+from .flavors import Flavor, HostRequest
 from .fleet import Fleet
 from .layout import HostTree
 from .packing import count_fitting
@@ -23,10 +23,11 @@ from .rejections import host_rejection
 
 @dataclass(frozen=True, slots=True)
 class Headroom:
-    """How many more of one flavor fit, if nothing else is added.
+    """How many more servers of one flavor fit, if nothing else is added.
 
     `fits` comes from packing them, and is a lower bound unless `exact`. `by_totals` is what
-    dividing the fleet's free totals would promise. `quota` names one that allows fewer than fit.
+    dividing the fleet's free totals would promise. `quota` names a quota that allows fewer than
+    fit.
     """
 
     flavor: str
@@ -38,10 +39,19 @@ class Headroom:
     quota: str | None = None
     quota_allows: int | None = None
 
+    @property
+    def notes(self) -> list[str]:
+        """The caveats to show beside the count."""
+        notes = [f"the {self.quota} quota allows {self.quota_allows:,}"] if self.quota else []
+        return notes + ["cells unknown"] * self.cells_unknown
+
 
 @dataclass(frozen=True, slots=True)
 class LargestGuest:
-    """The guest with the `most` memory or CPUs `within` one cell or one host. Disk is left out."""
+    """The largest guest that fits `within` one `cell` or one `host`, ignoring disk.
+
+    `most` says whether it is the largest by `memory` or by `cpus`.
+    """
 
     cpu_class: str
     within: str
@@ -54,6 +64,8 @@ class LargestGuest:
 
 @dataclass(frozen=True, slots=True)
 class Stranded:
+    """Free CPUs or memory on one host or cell that cannot be used, and the reason."""
+
     host: str
     cell: int | None
     amounts: dict[str, int]
@@ -63,17 +75,18 @@ class Stranded:
 def count_headroom(
     fleet: Fleet, flavor: Flavor, quota_left: Mapping[str, int], zone: str | None = None
 ) -> Headroom:
+    """Count how many more servers of a flavor fit in the fleet, or in one zone of it."""
     guest = Guest(flavor, zone)
-    demand = guest.demand(fleet.layout)
+    request = guest.request(fleet.layout)
     counts, exact = count_fitting(fleet, guest)
     fits = sum(counts.values())
-    free = dict.fromkeys(demand.totals, 0)
+    free = dict.fromkeys(request.totals, 0)
     unknown, shared = False, set()
     # One pass, because each pass over a large fleet has to fetch it from memory again.
     for name, tree in fleet.layout.hosts.items():
         if not guest.may_use(tree):
             continue
-        unknown = unknown or (name in counts and demand_for_host(demand, tree) is not demand)
+        unknown = unknown or (name in counts and request_for_host(request, tree) is not request)
         for provider in tree.pool:
             if provider.name in fleet.layout.sharing:
                 if provider.name in shared or VOLUME_TRAIT in provider.traits:
@@ -82,21 +95,16 @@ def count_headroom(
             for cls, amount in fleet.available[provider.name].items():
                 if amount > 0 and cls in free:
                     free[cls] += amount
-    by_totals = min((free[cls] // amount for cls, amount in demand.totals.items()), default=fits)
-    costs = flavor.quota_costs
-    allowed, quota = min(
-        (
-            (max(quota_left[n], 0) // cost, n)
-            for n, cost in costs.items()
-            if cost and n in quota_left
-        ),
-        default=(fits, ""),
-    )
+    by_totals = min((free[cls] // amount for cls, amount in request.totals.items()), default=fits)
+    costs = {name: cost for name, cost in flavor.quota_costs.items() if cost and name in quota_left}
+    limits = ((max(quota_left[name], 0) // cost, name) for name, cost in costs.items())
+    allowed, quota = min(limits, default=(fits, ""))
     binding = (quota, allowed) if allowed < fits else (None, None)
     return Headroom(flavor.name, fits, exact, len(counts), by_totals, unknown, *binding)
 
 
 def largest_guests(fleet: Fleet, zone: str | None = None) -> list[LargestGuest]:
+    """Find the largest guests that fit in a cell and on a host, by memory and by CPUs."""
     best: dict[tuple[str, str, str], tuple[tuple[int, int], str, int | None]] = {}
     for tree in _hosts_in(fleet, zone):
         if DISABLED_TRAIT in tree.root.traits:
@@ -136,32 +144,37 @@ def _hosts_in(fleet: Fleet, zone: str | None) -> Iterator[HostTree]:
 def find_stranded(
     fleet: Fleet, flavors: Sequence[Flavor], zone: str | None = None
 ) -> list[Stranded]:
-    """CPUs and memory that none of the flavors can use, and cells that have only one of the two."""
+    """List the free CPUs and memory that none of the flavors can use, most memory first.
+
+    A cell that has only one of the two free is listed too.
+    """
     smallest_first = sorted(flavors, key=lambda flavor: (flavor.ram, flavor.vcpus))
-    demands = [(flavor.name, Guest(flavor).demand(fleet.layout)) for flavor in smallest_first]
-    wishes = [(name, demand, demand.totals.keys() & CELL_CLASSES) for name, demand in demands]
+    requests = [(flavor.name, Guest(flavor).request(fleet.layout)) for flavor in smallest_first]
+    by_flavor = [
+        (name, request, request.totals.keys() & CELL_CLASSES) for name, request in requests
+    ]
     found: list[Stranded] = []
     for tree in _hosts_in(fleet, zone):
-        on_host = _stranded_on_host(fleet, tree, wishes)
+        on_host = _stranded_on_host(fleet, tree, by_flavor)
         found += [on_host] if on_host else _stranded_in_cells(fleet.available, tree)
     return sorted(found, key=lambda item: [-item.amounts.get(cls, 0) for cls in CELL_CLASSES[::-1]])
 
 
 def _stranded_on_host(
-    fleet: Fleet, tree: HostTree, wishes: Sequence[tuple[str, Demand, set[str]]]
+    fleet: Fleet, tree: HostTree, by_flavor: Sequence[tuple[str, HostRequest, set[str]]]
 ) -> Stranded | None:
     room = fleet.available
     idle = {cls: free for cls in CELL_CLASSES if (free := total_free(room, tree.members, cls))}
     failed = []
-    for name, demand, classes in wishes:
+    for name, request, classes in by_flavor:
         if not classes.isdisjoint(idle):
-            if next(host_fits(fleet.layout, room, tree, demand), None):
+            if next(host_fits(fleet.layout, room, tree, request), None):
                 idle = {cls: free for cls, free in idle.items() if cls not in classes}
             else:
-                failed.append((name, demand, classes))
+                failed.append((name, request, classes))
     misses = [
-        (host_rejection(room, tree, demand), name)
-        for name, demand, classes in failed
+        (host_rejection(room, tree, request), name)
+        for name, request, classes in failed
         if not classes.isdisjoint(idle)
     ]
     if not misses:

@@ -1,4 +1,7 @@
-"""Indexes of a fleet's shape. Claims do not change them, so copies of a fleet share them."""
+"""Indexes of a fleet's provider trees.
+
+Claims do not change them, so copies of a fleet share them.
+"""
 
 import re
 from collections import defaultdict
@@ -26,7 +29,11 @@ _LAST_NUMBER = re.compile(r"[0-9]{1,6}$")
 
 @dataclass(frozen=True, slots=True)
 class HostTree:
-    """A root and its descendants, parents first. `pool` adds the providers shared with them."""
+    """A root provider and its descendants.
+
+    `members` lists them with parents first. `pool` adds the sharing providers that they may draw
+    on, and `cells` are the members that are NUMA cells.
+    """
 
     root: Provider
     members: tuple[Provider, ...]
@@ -37,7 +44,10 @@ class HostTree:
 
 
 class Layout:
-    """Its providers' generations are not kept up to date; `Fleet.providers` has those."""
+    """Indexes of a fleet's providers: its trees, hosts, classes, traits and storage.
+
+    The generations of the providers here go out of date. `Fleet.providers` has the current ones.
+    """
 
     @gc_paused()
     def __init__(self, providers: Mapping[str, Provider]) -> None:
@@ -72,6 +82,7 @@ class Layout:
         self.hosts = {name: tree for name, tree in self.trees.items() if _runs_servers(tree)}
 
     def subtree(self, top: Provider) -> list[Provider]:
+        """Return a provider and all its descendants, parents first."""
         found, pending = [], [top]
         while pending:
             found.append(pending.pop())
@@ -79,7 +90,7 @@ class Layout:
         return found
 
     def lineage(self, name: str) -> list[str]:
-        """A provider and its ancestors, nearest first."""
+        """Return the names of a provider and its ancestors, nearest first."""
         names = [name]
         while (parent := self._providers[names[-1]].parent) is not None:
             names.append(parent)
@@ -101,7 +112,11 @@ class Layout:
 
 
 def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
-    """Children marked as cells; failing that, those with CPUs and memory, or a marked root."""
+    """Return the members of a tree that are NUMA cells.
+
+    They are the children with the cell trait. Failing that, they are the children that have both
+    CPUs and memory, or else the root if it has the trait.
+    """
     root, *below = members
     cells = [member for member in below if CELL_TRAIT in member.traits] or [
         member
@@ -113,7 +128,7 @@ def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
 
 
 def _number_cells(cells: Sequence[Provider]) -> dict[str, int]:
-    """A cell goes by the number that ends its name, or by its position if those do not differ."""
+    """Number each cell by the digits that end its name, or by position if those are not unique."""
     named = {
         cell.name: int(number.group())
         for cell in cells

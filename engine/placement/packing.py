@@ -1,4 +1,4 @@
-"""Many servers at once: how many alike fit, and whether a list could fit in any order."""
+"""Packing many servers at once: how many identical ones fit, and whether a given list could fit."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,14 +7,13 @@ from contextlib import suppress
 from .fitting import (
     Guest,
     HostFit,
-    Policy,
-    demand_for_host,
     host_accepts,
     host_fits,
     providers_for_class,
+    request_for_host,
     total_free,
 )
-from .flavors import Demand, FlavorError
+from .flavors import FlavorError, HostRequest
 from .fleet import Fleet
 from .layout import HostTree, Layout
 from .providers import CELL_CLASSES, MAX_AMOUNT, Allocation, FreeAmounts, Provider
@@ -25,25 +24,27 @@ _Scratch = dict[str, dict[str, int]]
 
 _EXACT_STEPS = 20_000
 _EXACT_GUESTS = 200
-_MOST_ON_A_HOST = 10_000
+_MAX_PER_HOST = 10_000
 
 
 def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
-    """How many such guests fit together on each host, and whether no packing could do better."""
-    layout = fleet.layout
-    demand = guest.demand(layout)
-    # Hosts draw shared providers down one after another.
+    """Return how many copies of a guest fit together on each host, and whether that is exact.
 
+    If it is not exact, another packing might fit more.
+    """
+    layout = fleet.layout
+    request = guest.request(layout)
+    # The hosts take from the shared providers one after another.
     shared = {name: dict(fleet.available[name]) for name in layout.sharing}
     room = {**fleet.available, **shared} if shared else fleet.available
     counts: dict[str, int] = {}
     exact = True
     for name, tree in layout.hosts.items():
-        if not (guest.may_use(tree) and host_accepts(demand, tree)):
+        if not (guest.may_use(tree) and host_accepts(request, tree)):
             continue
-        count = _count_by_sums(room, shared, tree, demand_for_host(demand, tree))
+        count = _count_by_sums(room, shared, tree, request_for_host(request, tree))
         if count is None:
-            count = _count_one_by_one(layout, room, shared, tree, demand)
+            count = _count_one_by_one(layout, room, shared, tree, request)
             exact = exact and count == 0
         if count:
             counts[name] = count
@@ -51,7 +52,7 @@ def count_fitting(fleet: Fleet, guest: Guest) -> tuple[dict[str, int], bool]:
         # A host may have used up a pool that another needed more.
         exact = all(
             shared[name][cls] >= amount or shared[name][cls] == fleet.available[name][cls]
-            for cls, amount in demand.anywhere
+            for cls, amount in request.anywhere
             for name in shared
             if cls in shared[name]
         )
@@ -68,38 +69,41 @@ def _count_copies(room: FreeAmounts, provider: Provider, amounts: Amounts) -> in
 
 
 def _splits_freely(providers: Sequence[Provider], cls: str, amount: int) -> bool:
+    """Say whether the providers' unit rules allow `amount` to be split between them in any way."""
     inventories = (provider.inventories[cls] for provider in providers)
     return all(i.min_unit == i.step_size == 1 and i.max_unit >= amount for i in inventories)
 
 
 def _count_by_sums(
-    room: FreeAmounts, shared: _Scratch, tree: HostTree, demand: Demand
+    room: FreeAmounts, shared: _Scratch, tree: HostTree, request: HostRequest
 ) -> int | None:
-    """The best packing's count, where the demand is simple enough for arithmetic to give it."""
-    if demand.groups or len(set(demand.cells)) > 1 or not demand.required <= tree.root.traits:
+    """Count by arithmetic how many copies fit on a host, or return None if the request is too
+    complex.
+
+    What they take from sharing providers is subtracted from `shared`.
+    """
+    if request.groups or len(set(request.cells)) > 1 or not request.required <= tree.root.traits:
         return None
-    count = _MOST_ON_A_HOST
-    if demand.cells:
-        cells = (cell for cell in tree.cells if cell.traits.isdisjoint(demand.forbidden))
-        each = sorted(_count_copies(room, cell, demand.cells[0]) for cell in cells)
+    count = _MAX_PER_HOST
+    if request.cells:
+        cells = (cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden))
+        each = sorted(_count_copies(room, cell, request.cells[0]) for cell in cells)
         # A guest takes a cell once, so the roomiest cells cannot make up for the others.
-        for wanted in range(len(demand.cells), 0, -1):
+        for wanted in range(len(request.cells), 0, -1):
             count = min(count, sum(each) // wanted)
             each = each[:-1]
     whole = []
-    for part in demand.anywhere:
+    for part in request.anywhere:
         if not count:
             return 0
         cls, amount = part
-        providers = providers_for_class(tree, demand, cls)
+        providers = providers_for_class(tree, request, cls)
         if cls in CELL_CLASSES and len(providers) > 1:
             if not _splits_freely(providers, cls, amount):
                 return None
             count = min(count, total_free(room, providers, cls) // amount)
         else:
-            count = min(
-                count, sum(_count_copies(room, provider, (part,)) for provider in providers)
-            )
+            count = min(count, sum(_count_copies(room, p, (part,)) for p in providers))
             whole.append((part, providers))
     for (cls, amount), providers in whole if shared else ():
         left = count
@@ -112,15 +116,16 @@ def _count_by_sums(
 
 
 def _count_one_by_one(
-    layout: Layout, room: FreeAmounts, shared: _Scratch, tree: HostTree, demand: Demand
+    layout: Layout, room: FreeAmounts, shared: _Scratch, tree: HostTree, request: HostRequest
 ) -> int:
+    """Count how many copies fit on a host by placing them in turn, which gives a lower bound."""
     scratch = {p.name: shared.get(p.name) or dict(room[p.name]) for p in tree.pool}
-    for count in range(_MOST_ON_A_HOST):
-        placed = next(host_fits(layout, scratch, tree, demand), None)
+    for count in range(_MAX_PER_HOST):
+        placed = next(host_fits(layout, scratch, tree, request), None)
         if placed is None:
             return count
         _subtract(scratch, placed.allocation, 1)
-    return _MOST_ON_A_HOST
+    return _MAX_PER_HOST
 
 
 def _subtract(scratch: _Scratch, allocation: Allocation, times: int) -> None:
@@ -130,9 +135,9 @@ def _subtract(scratch: _Scratch, allocation: Allocation, times: int) -> None:
 
 
 def could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
-    """Whether the guests could all be placed somehow. None if the search was cut short.
+    """Say whether the guests could all be placed together, or return None if that is not settled.
 
-    Each guest's zone and host sets are taken as fixed, wherever the others go.
+    Each guest's zone and host rules are taken as fixed, wherever the others go.
     """
     try:
         return _could_pack(fleet, guests)
@@ -144,12 +149,12 @@ def could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
 
 def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
     kinds = Counter(guests)
-    demands = {guest: guest.demand(fleet.layout) for guest in kinds}
+    requests = {guest: guest.request(fleet.layout) for guest in kinds}
     totals: Counter[str] = Counter()
     for guest, number in kinds.items():
-        totals.update({cls: amount * number for cls, amount in demands[guest].totals.items()})
-    everyone = list(fleet.providers.values())
-    if any(total_free(fleet.available, everyone, cls) < total for cls, total in totals.items()):
+        totals.update({cls: amount * number for cls, amount in requests[guest].totals.items()})
+    providers = list(fleet.providers.values())
+    if any(total_free(fleet.available, providers, cls) < total for cls, total in totals.items()):
         return False
     scheduler = Scheduler(fleet)
     if any(not scheduler.find(guest) for guest in kinds):
@@ -160,14 +165,15 @@ def _could_pack(fleet: Fleet, guests: Sequence[Guest]) -> bool | None:
         if (enough and len(kinds) == 1) or (exact and not enough):
             return enough
     ordered = [guests[index] for index in _hardest_first(fleet.layout, guests)]
-    if _fits_greedily(fleet, ordered, "pack") or _fits_greedily(fleet, ordered, "spread"):
-        return True
+    for policy in ("pack", "spread"):
+        if all(map(Scheduler(fleet.copy(), policy).find_and_claim, ordered)):
+            return True
     search = _ExactSearch(fleet, ordered)
     return search.fits(0, 0) or (False if search.is_exhaustive() else None)
 
 
 def exact_packing(fleet: Fleet, guests: Sequence[Guest]) -> list[HostFit] | None:
-    """A place for each guest, if a bounded search of every arrangement finds one."""
+    """Return a place for each guest, or None if a bounded search of all arrangements finds none."""
     order = _hardest_first(fleet.layout, guests)
     with suppress(SearchCutShort):
         search = _ExactSearch(fleet, [guests[index] for index in order])
@@ -178,10 +184,13 @@ def exact_packing(fleet: Fleet, guests: Sequence[Guest]) -> list[HostFit] | None
 
 
 def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
-    """Guests that may be split over cells go last, where any one split is as good as another."""
+    """Return the guests' indexes, starting with the guest that is hardest to place.
+
+    Guests that may be split over cells go last, where any one split is as good as another.
+    """
     ranks = {
         guest: (
-            not guest.demand(layout).cells,
+            not guest.request(layout).cells,
             guest.only_hosts is None,
             -guest.flavor.ram,
             -guest.flavor.vcpus,
@@ -192,11 +201,9 @@ def _hardest_first(layout: Layout, guests: Sequence[Guest]) -> list[int]:
     return sorted(range(len(guests)), key=lambda index: ranks[guests[index]])
 
 
-def _fits_greedily(fleet: Fleet, guests: Sequence[Guest], policy: Policy) -> bool:
-    return all(map(Scheduler(fleet.copy(), policy).find_and_claim, guests))
-
-
 class _ExactSearch:
+    """A bounded backtracking search of every way to place a list of guests."""
+
     def __init__(self, fleet: Fleet, guests: Sequence[Guest]) -> None:
         if len(guests) > _EXACT_GUESTS:
             raise SearchCutShort
@@ -204,11 +211,12 @@ class _ExactSearch:
         self._layout = fleet.layout
         self._hosts = list(fleet.layout.hosts.values())
         self._room = {name: dict(free) for name, free in fleet.available.items()}
-        self._guests = [(guest, guest.demand(fleet.layout)) for guest in guests]
+        self._guests = [(guest, guest.request(fleet.layout)) for guest in guests]
         self._kinds = list(dict.fromkeys(guests))
         self._steps = 0
 
     def fits(self, index: int, first_host: int) -> bool:
+        """Say whether the guests from `index` on fit, the first on a host from `first_host` on."""
         if index == len(self._guests):
             return True
         alike = self._guests[index + 1 : index + 2] == [self._guests[index]]
@@ -221,7 +229,7 @@ class _ExactSearch:
         return False
 
     def _options(self, index: int, first_host: int) -> Iterator[tuple[int, HostFit]]:
-        guest, demand = self._guests[index]
+        guest, request = self._guests[index]
         tried = set()
         for position, tree in enumerate(self._hosts[first_host:], first_host):
             self._steps += 1
@@ -229,11 +237,11 @@ class _ExactSearch:
                 raise SearchCutShort
             if guest.may_use(tree) and (state := self._host_signature(tree)) not in tried:
                 tried.add(state)
-                for placed in list(host_fits(self._layout, self._room, tree, demand)):
+                for placed in list(host_fits(self._layout, self._room, tree, request)):
                     yield position, placed
 
     def _host_signature(self, tree: HostTree) -> object:
-        """Equal for hosts that could stand in for each other."""
+        """Return a value that is equal for hosts that are interchangeable in this search."""
         providers = tuple(
             (
                 provider.name if provider.name in self._layout.sharing else None,
@@ -247,13 +255,18 @@ class _ExactSearch:
         return providers, tuple(guest.may_use(tree) for guest in self._kinds)
 
     def is_exhaustive(self) -> bool:
-        """Splits over cells are not all tried, which is sound only where all are equivalent."""
-        for demand in {demand for _, demand in self._guests}:
+        """Say whether a failed search proves that the guests do not fit.
+
+        Not every split over cells is tried, so it does only where all splits are equivalent.
+        """
+        for request in {request for _, request in self._guests}:
             for tree in self._hosts:
-                for cls, amount in demand_for_host(demand, tree).anywhere:
-                    providers = providers_for_class(tree, demand, cls)
+                for cls, amount in request_for_host(request, tree).anywhere:
+                    providers = providers_for_class(tree, request, cls)
                     if cls in CELL_CLASSES and len(providers) > 1:
-                        choosy = any(d.required or d.forbidden or d.groups for _, d in self._guests)
-                        if choosy or not _splits_freely(providers, cls, amount):
+                        selective = any(
+                            d.required or d.forbidden or d.groups for _, d in self._guests
+                        )
+                        if selective or not _splits_freely(providers, cls, amount):
                             return False
         return True

@@ -1,4 +1,4 @@
-"""Providers and their inventories: the values that a fleet is made of."""
+"""Resource providers and their inventories, and the names of common classes and traits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import TypeAlias
 from ..model.plan import Allocation as Allocation
 
 FreeAmounts: TypeAlias = Mapping[str, Mapping[str, int]]
-"""Provider to resource class to what is free, which is negative when over capacity."""
+"""What is free, by provider and resource class. An amount is negative when over capacity."""
 
 MAX_AMOUNT = 2147483647
 
@@ -18,7 +18,7 @@ DISK = "DISK_GB"
 CELL_CLASSES = (VCPU, PCPU, MEMORY)
 
 HUGE_PAGES = "CUSTOM_HUGE_PAGES_{}K"
-"""The class of a pool of huge pages, by their size in KiB. It counts pages."""
+"""The resource class that counts huge pages, to be formatted with their size in KiB."""
 
 CELL_TRAIT = "HW_NUMA_ROOT"
 SHARING_TRAIT = "MISC_SHARES_VIA_AGGREGATE"
@@ -31,6 +31,8 @@ DEFAULT_ZONE = "nova"
 
 @dataclass(frozen=True, slots=True)
 class Inventory:
+    """How much of one resource class a provider has, with the fields of a Placement inventory."""
+
     total: int
     reserved: int = 0
     allocation_ratio: float = 1.0
@@ -43,15 +45,16 @@ class Inventory:
         return int((self.total - self.reserved) * self.allocation_ratio)
 
     def allows(self, amount: int) -> bool:
-        """Whether the unit rules let one consumer hold `amount`."""
+        """Say whether `min_unit`, `max_unit` and `step_size` let one consumer hold `amount`."""
         return self.min_unit <= amount <= self.max_unit and amount % self.step_size == 0
 
     def largest_within(self, amount: int) -> int:
-        """The most of `amount` that the unit rules allow, or 0."""
+        """Return the largest amount up to `amount` that the unit rules allow, or 0."""
         most = min(amount, self.max_unit) // self.step_size * self.step_size
         return most if most >= self.min_unit else 0
 
     def broken_rule(self, amount: int) -> str | None:
+        """Describe the unit rule that `amount` breaks, such as `max_unit is 4`, or return None."""
         if amount < self.min_unit:
             return f"min_unit is {self.min_unit}"
         if amount > self.max_unit:
@@ -59,7 +62,7 @@ class Inventory:
         return f"step_size is {self.step_size}" if amount % self.step_size else None
 
     def to_document(self) -> int | dict[str, float]:
-        """The shortest spelling in the fleet format."""
+        """Return the inventory as a fleet file has it: its total, or the non-default fields."""
         changed = {
             name: getattr(self, name)
             for name in self.__dataclass_fields__
@@ -73,6 +76,8 @@ _DEFAULTS = Inventory(0)
 
 @dataclass(frozen=True, slots=True)
 class Provider:
+    """A resource provider, such as a host, a NUMA cell or a storage pool. It is known by name."""
+
     name: str
     parent: str | None
     root: str
@@ -83,22 +88,26 @@ class Provider:
 
     @property
     def zone(self) -> str | None:
-        """The availability zone that one of its own aggregates names."""
+        """The availability zone that the provider's own `zone:NAME` aggregate names, if any."""
         names = (name for name in self.aggregates if name.startswith(ZONE_PREFIX))
         return min(names, default="").removeprefix(ZONE_PREFIX) or None
 
 
-def describe_amount(resource_class: str, amount: int) -> str:
-    """An amount for people, such as `16 GiB` or `4 PCPU`. Memory is rounded down."""
+def describe_amount(resource_class: str, amount: int, *, named: bool = True) -> str:
+    """Format an amount for people, such as `16 GiB` or `4 PCPU`. Memory is rounded down.
+
+    Unless `named`, the resource class is left out, as for a row that already names it.
+    """
     if resource_class == DISK:
-        return f"{amount} GB disk"
+        return f"{amount} GB disk" if named else f"{amount} GB"
     if resource_class != MEMORY:
-        return f"{amount} {resource_class}"
+        return f"{amount} {resource_class}" if named else str(amount)
     if amount and abs(amount) < 1024:
         return f"{amount} MiB"
     hundredths = int(amount * 100 / 1024)
     return f"{hundredths / 100:.2f}".rstrip("0").rstrip(".") + " GiB"
 
 
-def describe_amounts(amounts: Mapping[str, int]) -> str:
-    return " and ".join(describe_amount(name, amount) for name, amount in amounts.items())
+def describe_amounts(amounts: Mapping[str, int], separator: str = ", ") -> str:
+    """Format amounts by resource class for people, such as `4 VCPU, 8 GiB`."""
+    return separator.join(describe_amount(name, amount) for name, amount in amounts.items())

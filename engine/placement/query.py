@@ -1,8 +1,8 @@
-"""Placement's query string for allocation candidates, with names in place of UUIDs."""
+"""Parsing Placement's query string for allocation candidates, with names in place of UUIDs."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
@@ -13,14 +13,16 @@ from .search import MAX_GROUPS, Amounts, AnyOf, RequestGroup
 from .validation import check_class, check_trait
 
 _GROUP_KEYS = ("resources", "required", "member_of", "in_tree")
-_WIDE_KEYS = ("limit", "group_policy", "root_required", "same_subtree")
+_QUERY_KEYS = ("limit", "group_policy", "root_required", "same_subtree")
 _GROUP_KEY = re.compile(f"({'|'.join(_GROUP_KEYS)})([A-Za-z0-9_-]{{0,64}})")
 _LIMIT = re.compile(r"[1-9][0-9]{0,17}")
-_LONGEST = 65536
+_MAX_LENGTH = 65536
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
+    """A parsed query for allocation candidates. `isolate` stands for `group_policy=isolate`."""
+
     groups: tuple[RequestGroup, ...]
     isolate: bool = False
     same_subtree: tuple[frozenset[str], ...] = ()
@@ -34,22 +36,24 @@ def _invalid(message: str) -> InvalidInput:
 
 
 def parse_query(text: str, fleet: Fleet) -> Query:
-    """Raises `InvalidInput` where Placement answers 400. Custom names must be in the fleet."""
-    if len(text) > _LONGEST:
-        raise _invalid(f"a query may be {_LONGEST} characters long at most")
-    wide: dict[str, list[str]] = defaultdict(list)
+    """Parse a query string, and raise `InvalidInput` wherever Placement would answer HTTP 400.
+
+    Custom classes and traits must exist in the fleet.
+    """
+    if len(text) > _MAX_LENGTH:
+        raise _invalid(f"a query may be {_MAX_LENGTH} characters long at most")
+    overall: dict[str, list[str]] = defaultdict(list)
     grouped: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key, value in parse_qsl(text.strip().removeprefix("?"), keep_blank_values=True):
-        if key in _WIDE_KEYS:
-            wide[key].append(value)
+        if key in _QUERY_KEYS:
+            overall[key].append(value)
         elif match := _GROUP_KEY.fullmatch(key):
             grouped[match[2]][match[1]].append(value)
         elif key.startswith(_GROUP_KEYS):
-            raise _invalid(
-                f"the suffix of {format_value(key)} must be 1 to 64 of A-Z, a-z, 0-9, _ and -"
-            )
+            rule = "must be 1 to 64 of A-Z, a-z, 0-9, _ and -"
+            raise _invalid(f"the suffix of {format_value(key)} {rule}")
         else:
-            hint = did_you_mean(key, _GROUP_KEYS + _WIDE_KEYS)
+            hint = did_you_mean(key, _GROUP_KEYS + _QUERY_KEYS)
             raise _invalid(f"unknown parameter {format_value(key)}{hint}")
     if len(grouped) > MAX_GROUPS:
         raise _invalid(f"a query may have {MAX_GROUPS} groups at most")
@@ -58,15 +62,15 @@ def parse_query(text: str, fleet: Fleet) -> Query:
         raise _invalid("a query needs resources, as in resources=VCPU:2,MEMORY_MB:4096")
     if sum(len(group.amounts) for group in groups if not group.suffix) > MAX_GROUPS:
         raise _invalid(f"resources may list {MAX_GROUPS} classes at most")
-    for limit in wide["limit"]:
+    for limit in overall["limit"]:
         if not _LIMIT.fullmatch(limit):
             raise _invalid(f"limit must be a whole number of at least 1, not {format_value(limit)}")
     return Query(
         groups,
-        _parse_group_policy(wide["group_policy"], groups),
-        _parse_subtrees(wide["same_subtree"], groups),
-        *_parse_root_traits(wide["root_required"], fleet),
-        int(wide["limit"][0]) if wide["limit"] else None,
+        _parse_group_policy(overall["group_policy"], groups),
+        _parse_subtrees(overall["same_subtree"], groups),
+        *_parse_root_traits(overall["root_required"], fleet),
+        int(overall["limit"][0]) if overall["limit"] else None,
     )
 
 
@@ -92,24 +96,17 @@ def _parse_amounts(key: str, value: str, fleet: Fleet) -> Amounts:
         try:
             amounts[cls] = int(number)
         except ValueError:
-            raise _invalid(
-                f"{key} takes CLASS:AMOUNT, as in VCPU:2, not {format_value(item)}"
-            ) from None
+            message = f"{key} takes CLASS:AMOUNT, as in VCPU:2, not {format_value(item)}"
+            raise _invalid(message) from None
         if amounts[cls] < 1:
             raise _invalid(f"{key}: the amount in {format_value(item)} must be at least 1")
-    _check_names(key, amounts, check_class, fleet.layout.classes)
+    _raise_first(key, (check_class(cls, fleet.layout.classes) for cls in sorted(amounts)))
     return tuple(amounts.items())
 
 
-def _check_names(
-    key: str,
-    names: Iterable[str],
-    check: Callable[[str, Collection[str]], str | None],
-    known: Collection[str],
-) -> None:
-    for name in sorted(names):
-        if name not in known and (wrong := check(name, known)):
-            raise _invalid(f"{key}: {wrong}")
+def _raise_first(key: str, problems: Iterable[str | None]) -> None:
+    for problem in filter(None, problems):
+        raise _invalid(f"{key}: {problem}")
 
 
 def _parse_names(key: str, names: Iterable[str]) -> frozenset[str]:
@@ -135,7 +132,8 @@ def _parse_traits(key: str, values: Sequence[str], fleet: Fleet) -> tuple[AnyOf,
                 forbidden |= _parse_names(key, [item.lstrip("!")])
             else:
                 required.append(_parse_names(key, [item]))
-    _check_names(key, forbidden.union(*required), check_trait, fleet.layout.traits)
+    names = sorted(forbidden.union(*required))
+    _raise_first(key, (check_trait(name, fleet.layout.traits) for name in names))
     for choice in required:
         if choice <= forbidden:
             raise _invalid(f"{key} both requires and forbids {', '.join(sorted(choice))}")

@@ -1,30 +1,29 @@
-"""Why something does not fit, as data: the rule that removed each host, and by how much."""
+"""Why a request does not fit, as data: the rule that rejected each host, and by how much."""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
-from .fitting import Guest, demand_for_host, providers_for_class, total_free
-from .flavors import Demand
+from .fitting import Guest, providers_for_class, request_for_host, total_free
+from .flavors import HostRequest
 from .layout import HostTree
-from .providers import (
-    CELL_CLASSES,
-    DISABLED_TRAIT,
-    FreeAmounts,
-    Provider,
-    describe_amount,
-    describe_amounts,
-)
-from .search import Amounts, matches_each_set, providers_that_fit
+from .providers import CELL_CLASSES, DISABLED_TRAIT, FreeAmounts, Provider, describe_amount
+from .search import Amounts, providers_that_fit
 
 # A host that a rule shuts out is further from fitting than any that only lacks room.
 EXCLUDED_DISTANCE = 1000.0
 DEFAULT_NEAREST = 5
+AFFINITY, ANTI_AFFINITY = "affinity", "anti-affinity"
 
 
 @dataclass(frozen=True, slots=True)
 class Shortfall:
+    """How much of one resource class is needed from a provider, and the smaller amount that is
+    free.
+    """
+
     provider: str
     resource_class: str
     needed: int
@@ -38,7 +37,11 @@ class Shortfall:
 
 @dataclass(frozen=True, slots=True)
 class Rejection:
-    """`distance` orders misses: the share of each needed amount that is lacking, added up."""
+    """Why one host does not fit: the `rule` that it failed, and a `reason` for people.
+
+    `distance` ranks rejections, nearest first. It adds up the fraction of each needed amount that
+    is lacking.
+    """
 
     host: str
     rule: str
@@ -49,81 +52,88 @@ class Rejection:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """`removed` counts each host under the first rule that it failed, commonest rule first."""
+    """How many of a fleet's hosts fit a request, and why the others do not.
+
+    `removed` counts each host under the first rule that it failed, commonest rule first.
+    """
 
     hosts: int
     fitting: int
     removed: dict[str, int]
     nearest: tuple[Rejection, ...]
 
+    @classmethod
+    def of(cls, misses: Sequence[Rejection], hosts: int, nearest: int = DEFAULT_NEAREST) -> Self:
+        """Summarise the rejections among so many `hosts`, and keep the `nearest` few."""
+        removed = dict(Counter(miss.rule for miss in misses).most_common())
+        closest = heapq.nsmallest(nearest, misses, key=lambda miss: miss.distance)
+        return cls(hosts, hosts - len(misses), removed, tuple(closest))
+
 
 @dataclass(frozen=True, slots=True)
 class NoHost:
+    """The answer that nothing fits, as one sentence and as an explanation."""
+
     summary: str
     explanation: Explanation
 
-
-def summarise_rejections(
-    misses: Sequence[Rejection], hosts: int, nearest: int = DEFAULT_NEAREST
-) -> Explanation:
-    removed = dict(Counter(miss.rule for miss in misses).most_common())
-    closest = heapq.nsmallest(nearest, misses, key=lambda miss: miss.distance)
-    return Explanation(hosts, hosts - len(misses), removed, tuple(closest))
-
-
-def no_host_result(subject: str, explanation: Explanation, place: str = "host") -> NoHost:
-    if not explanation.nearest:
-        return NoHost(f"no {place} fits {subject}: there is none to use", explanation)
-    miss = explanation.nearest[0]
-    return NoHost(f"no {place} fits {subject}; nearest is {miss.host}: {miss.reason}", explanation)
+    @classmethod
+    def of(cls, subject: str, explanation: Explanation, place: str = "host") -> Self:
+        """Say that no `place` fits `subject`, and name the nearest miss if there is one."""
+        if not explanation.nearest:
+            return cls(f"no {place} fits {subject}: there is none to use", explanation)
+        miss = explanation.nearest[0]
+        return cls(f"no {place} fits {subject}; nearest is {miss.host}: {miss.reason}", explanation)
 
 
-def shortfalls_on(
-    room: FreeAmounts, tree: HostTree, providers: Iterable[Provider], amounts: Amounts
-) -> tuple[Shortfall, ...]:
-    return tuple(
+def _shortfalls(
+    room: FreeAmounts, tree: HostTree, provider: Provider, amounts: Amounts
+) -> list[Shortfall]:
+    return [
         Shortfall(provider.name, cls, amount, free, tree.cell_numbers.get(provider.name))
-        for provider in providers
         for cls, amount in amounts
         if (free := max(room[provider.name].get(cls, 0), 0)) < amount
-    )
+    ]
 
 
-def _amount_without_repeated_unit(cls: str, amount: int, earlier: int) -> str:
-    """An amount without its unit, if that is the one that the sentence has already used."""
+def _list_amounts(amounts: Iterable[tuple[str, int]]) -> str:
+    return " and ".join(describe_amount(cls, amount) for cls, amount in amounts)
+
+
+def _brief_amount(cls: str, amount: int, earlier: int) -> str:
+    """Format an amount, and leave its unit out if that is also the unit of the `earlier` amount."""
     number, unit = describe_amount(cls, amount).split(" ", 1)
     return number if describe_amount(cls, earlier).endswith(f" {unit}") else f"{number} {unit}"
 
 
 def _describe_shortfall(cls: str, needed: int, free: int, where: str = "on the host") -> str:
-    have, short = (
-        _amount_without_repeated_unit(cls, amount, needed) for amount in (free, needed - free)
-    )
+    have, short = (_brief_amount(cls, amount, needed) for amount in (free, needed - free))
     return f"needs {describe_amount(cls, needed)}, {have} free {where}, short by {short}"
 
 
-def total_shortfall_rejection(host: str, cls: str, needed: int, free: int) -> Rejection:
-    """Of a host's providers all together."""
-    part = Shortfall(host, cls, needed, free)
-    return Rejection(
-        host,
-        f"not enough {cls}",
-        _describe_shortfall(cls, needed, free),
-        (part,),
-        part.short / needed,
-    )
+def total_rejection(host: str, cls: str, needed: int, free: int) -> Rejection:
+    """Reject a host whose providers, all together, have too little of a resource class free."""
+    part, reason = Shortfall(host, cls, needed, free), _describe_shortfall(cls, needed, free)
+    return Rejection(host, f"not enough {cls}", reason, (part,), part.short / needed)
 
 
-def single_provider_rejection(
-    room: FreeAmounts, tree: HostTree, providers: Sequence[Provider], amounts: Amounts
+def provider_rejection(
+    room: FreeAmounts,
+    tree: HostTree,
+    providers: Sequence[Provider],
+    amounts: Amounts,
+    on_root: str = "on the host",
 ) -> Rejection:
-    """Why none of the providers can give all the amounts by itself."""
+    """Explain why none of the providers can give all the amounts by itself.
+
+    `on_root` is how the reason says that an amount is on the tree's root provider.
+    """
     host = tree.root.name
     for cls, _ in amounts:
         if not any(cls in provider.inventories for provider in providers):
             return Rejection(host, f"no {cls}", f"it has no {cls}", distance=EXCLUDED_DISTANCE / 2)
     holders = [p for p in providers if any(cls in p.inventories for cls, _ in amounts)]
-    each = [shortfalls_on(room, tree, [provider], amounts) for provider in holders]
+    each = [_shortfalls(room, tree, provider, amounts) for provider in holders]
     shortfalls = tuple(shortfall for found in each for shortfall in found)
     for provider, found in zip(holders, each, strict=True):
         for cls, amount in () if found else amounts:
@@ -140,29 +150,26 @@ def single_provider_rejection(
     if not scarce:
         parts = (
             f"{_label(tree, provider)} is short by "
-            + describe_amounts({part.resource_class: part.short for part in found})
+            + _list_amounts((part.resource_class, part.short) for part in found)
             for provider, found in zip(holders[:4], each, strict=False)
         )
-        reason = f"no one {kind} has {describe_amounts(dict(amounts))}: {', '.join(parts)}"
+        reason = f"no one {kind} has {_list_amounts(amounts)}: {', '.join(parts)}"
         return Rejection(host, f"not together in one {kind}", reason, shortfalls, distance)
     reasons = []
     for cls, amount, largest in scarce:
         if len(holders) == 1:
-            alone = "the host" if holders[0].name == host else holders[0].name
-            reasons.append(_describe_shortfall(cls, amount, largest, f"on {alone}"))
+            where = on_root if holders[0].name == host else f"on {holders[0].name}"
+            reasons.append(_describe_shortfall(cls, amount, largest, where))
         else:
             total = total_free(room, holders, cls)
-            has, short = (
-                _amount_without_repeated_unit(cls, part, total)
-                for part in (largest, amount - largest)
-            )
+            has, short = (_brief_amount(cls, part, total) for part in (largest, amount - largest))
             reasons.append(
                 f"{describe_amount(cls, total)} free on the host, "
                 f"largest {kind} has {has}, short by {short}"
             )
     cls, amount, _ = scarce[0]
-    stranded = total_free(room, holders, cls) >= amount
-    rule = f"{cls} free, but not in one {kind}" if stranded else f"not enough {cls}"
+    is_stranded = total_free(room, holders, cls) >= amount
+    rule = f"{cls} free, but not in one {kind}" if is_stranded else f"not enough {cls}"
     return Rejection(host, rule, "; ".join(reasons), shortfalls, distance)
 
 
@@ -172,24 +179,23 @@ def _label(tree: HostTree, provider: Provider) -> str:
 
 
 def zone_or_group_rejection(guest: Guest, tree: HostTree) -> Rejection | None:
-    """The miss of a host that a guest's zone or group rules out, whatever room it has."""
+    """Reject a host that the guest's zone or server group rules out, or return None."""
     host = tree.root.name
     if guest.zone not in (None, tree.zone):
         reason = f"it is in zone {tree.zone}, not {guest.zone}"
         return Rejection(host, "availability zone", reason, distance=EXCLUDED_DISTANCE * 3)
     if guest.only_hosts is not None and host not in guest.only_hosts:
-        return Rejection(
-            host, "affinity", "affinity keeps the server off it", distance=EXCLUDED_DISTANCE * 2
-        )
+        reason = "affinity keeps the server off it"
+        return Rejection(host, AFFINITY, reason, distance=EXCLUDED_DISTANCE * 2)
     if host in guest.excluded_hosts:
         # If every other host is full, that is more useful to know than this.
         reason = "anti-affinity keeps the server off it"
-        return Rejection(host, "anti-affinity", reason, distance=EXCLUDED_DISTANCE / 4)
+        return Rejection(host, ANTI_AFFINITY, reason, distance=EXCLUDED_DISTANCE / 4)
     return None
 
 
-def host_rejection(room: FreeAmounts, tree: HostTree, wanted: Demand) -> Rejection:
-    """Why a server does not fit on a host, given that it does not."""
+def host_rejection(room: FreeAmounts, tree: HostTree, wanted: HostRequest) -> Rejection:
+    """Explain why a request does not fit on a host. Call this only for a host where it does not."""
     host, traits = tree.root.name, tree.root.traits
     if DISABLED_TRAIT in traits:
         return Rejection(host, "disabled", "it is disabled")
@@ -197,34 +203,29 @@ def host_rejection(room: FreeAmounts, tree: HostTree, wanted: Demand) -> Rejecti
         return Rejection(host, f"forbidden trait {trait}", f"it has the forbidden trait {trait}")
     if trait := min(wanted.required.difference(*(p.traits for p in tree.pool)), default=None):
         return Rejection(host, f"required trait {trait}", f"it lacks the trait {trait}")
-    demand = demand_for_host(wanted, tree)
-    found = [_cells_rejection(room, tree, demand)] if demand.cells else []
-    for cls, amount in demand.anywhere:
-        providers = providers_for_class(tree, demand, cls)
+    request = request_for_host(wanted, tree)
+    found = [_cells_rejection(room, tree, request)] if request.cells else []
+    for cls, amount in request.anywhere:
+        providers = providers_for_class(tree, request, cls)
         if cls in CELL_CLASSES and len(providers) > 1:
             if (free := total_free(room, providers, cls)) < amount:
-                found.append(total_shortfall_rejection(host, cls, amount, free))
+                found.append(total_rejection(host, cls, amount, free))
         elif not providers_that_fit(providers, ((cls, amount),), room):
-            found.append(single_provider_rejection(room, tree, providers, ((cls, amount),)))
-    for group in demand.groups:
-        providers = [
-            provider
-            for provider in tree.pool
-            if matches_each_set(group.required, provider.traits)
-            and not provider.traits & group.forbidden
-        ]
+            found.append(provider_rejection(room, tree, providers, ((cls, amount),)))
+    for group in request.groups:
+        providers = [provider for provider in tree.pool if group.accepts(provider.traits)]
         if not providers:
             reason = f"no provider has the traits of group {group.suffix}"
             found.append(Rejection(host, f"traits of group {group.suffix}", reason))
         elif not providers_that_fit(providers, group.amounts, room):
-            found.append(single_provider_rejection(room, tree, providers, group.amounts))
+            found.append(provider_rejection(room, tree, providers, group.amounts))
     misses = [miss for miss in found if miss]
-    if misses and demand.forbidden and any(p.traits & demand.forbidden for p in tree.pool):
+    if misses and request.forbidden and any(p.traits & request.forbidden for p in tree.pool):
         note = f"{misses[-1].reason}, leaving out providers with a forbidden trait"
         misses[-1] = replace(misses[-1], reason=note)
     if misses:
         return merge_rejections(misses)
-    if lent := sorted(demand.required - traits):
+    if lent := sorted(request.required - traits):
         reason = f"the providers that have room lack {' or '.join(lent)}"
         return Rejection(host, f"required trait {lent[0]}", reason, distance=1.0)
     reason = "its providers have the room, but not in amounts that they can give together"
@@ -232,6 +233,7 @@ def host_rejection(room: FreeAmounts, tree: HostTree, wanted: Demand) -> Rejecti
 
 
 def merge_rejections(misses: Sequence[Rejection]) -> Rejection:
+    """Combine several rejections of one host into one, under the rule of the first."""
     return Rejection(
         misses[0].host,
         misses[0].rule,
@@ -241,30 +243,31 @@ def merge_rejections(misses: Sequence[Rejection]) -> Rejection:
     )
 
 
-def _cells_rejection(room: FreeAmounts, tree: HostTree, demand: Demand) -> Rejection | None:
-    host, count = tree.root.name, len(demand.cells)
-    cells = [cell for cell in tree.cells if cell.traits.isdisjoint(demand.forbidden)]
+def _cells_rejection(room: FreeAmounts, tree: HostTree, request: HostRequest) -> Rejection | None:
+    """Explain why a host's NUMA cells cannot hold the guest's, or return None if none is short."""
+    host, count = tree.root.name, len(request.cells)
+    cells = [cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden)]
     if len(cells) < count:
         reason = f"needs {count} NUMA cell{'s' * (count > 1)}, it has {len(cells)}"
         return Rejection(host, "too few cells", reason, distance=EXCLUDED_DISTANCE / 2)
-    able = [providers_that_fit(cells, amounts, room) for amounts in demand.cells]
-    for amounts, found in zip(demand.cells, able, strict=True):
+    able = [providers_that_fit(cells, amounts, room) for amounts in request.cells]
+    for amounts, found in zip(request.cells, able, strict=True):
         if not found:
-            miss = single_provider_rejection(room, tree, cells, amounts)
-            each = f"needs {describe_amounts(dict(amounts))} in a cell: " if count > 1 else ""
+            miss = provider_rejection(room, tree, cells, amounts)
+            each = f"needs {_list_amounts(amounts)} in a cell: " if count > 1 else ""
             return replace(miss, reason=each + miss.reason, distance=miss.distance * count)
-    for amounts, found in zip(demand.cells, able, strict=True):
+    for amounts, found in zip(request.cells, able, strict=True):
         names = {cell.name for cell in found}
         rivals = sum(all(cell.name in names for cell in other) for other in able)
         if rivals > len(found):
             others = [cell for cell in cells if cell.name not in names]
-            miss = single_provider_rejection(room, tree, others, amounts)
+            miss = provider_rejection(room, tree, others, amounts)
             parts = ", ".join(
                 f"cell {part.cell} is short by {describe_amount(part.resource_class, part.short)}"
                 for part in miss.shortfalls[:4]
             )
             reason = (
-                f"needs {describe_amounts(dict(amounts))} in each of {rivals} cells, "
+                f"needs {_list_amounts(amounts)} in each of {rivals} cells, "
                 f"and only {len(found)} can give that: {parts or miss.reason}"
             )
             return replace(miss, rule="too few cells with room", reason=reason)

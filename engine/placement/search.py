@@ -1,6 +1,6 @@
-"""The search at the heart of everything: give each slot of a request a provider.
+"""The backtracking search that assigns a provider to each slot of a request.
 
-It is lazy, prunes as it assigns, and never tries two orders of slots that are alike.
+It is lazy, prunes as it assigns, and never tries two orders of identical slots.
 """
 
 from collections import Counter, defaultdict
@@ -14,15 +14,17 @@ from .providers import Allocation, FreeAmounts, Provider
 
 Amounts: TypeAlias = tuple[tuple[str, int], ...]
 AnyOf: TypeAlias = tuple[frozenset[str], ...]
-"""Each of the sets must be met by at least one of its names."""
+"""Sets of traits or aggregates. A provider must have at least one name from each set."""
 
 MAX_GROUPS = 128
 MAX_SEARCH_STEPS = 500_000
-# Matching costs more than a step, so it starts only once a search has shown itself to be hard.
+# Matching costs more than a step, so it starts only once a search has proved to be hard.
 _STEPS_BEFORE_MATCHING = 200
 
 
 class SearchCutShort(Refused):
+    """Raised when a search reaches its limit of steps without an answer."""
+
     def __init__(self) -> None:
         super().__init__(
             "the search was cut short: the groups can be combined in too many ways to tell "
@@ -32,7 +34,7 @@ class SearchCutShort(Refused):
 
 @dataclass(frozen=True, slots=True)
 class RequestGroup:
-    """A request group. The unsuffixed one has the suffix ''."""
+    """A request group of a Placement query. The unsuffixed group has an empty `suffix`."""
 
     suffix: str
     amounts: Amounts = ()
@@ -42,27 +44,32 @@ class RequestGroup:
     not_member_of: frozenset[str] = frozenset()
     in_tree: str | None = None
 
+    def accepts(self, traits: frozenset[str]) -> bool:
+        """Say whether these traits include all that the group requires, and none it forbids."""
+        return traits.isdisjoint(self.forbidden) and matches_each_set(self.required, traits)
+
 
 class Slot(NamedTuple):
-    """Amounts that one provider must serve."""
+    """A part of a request whose amounts must all come from one provider."""
 
     amounts: Amounts
     distinct_label: str = ""
     """Slots with the same label take different providers."""
     subtrees: tuple[int, ...] = ()
-    """The `same_subtree` lists that it is in."""
+    """The numbers of the `same_subtree` lists that the slot is in."""
     provides_traits: bool = False
-    """Its provider's traits count toward those required of the request as a whole."""
+    """Whether its provider's traits count toward those that the whole request requires."""
 
 
 def matches_each_set(wanted: AnyOf, names: frozenset[str]) -> bool:
+    """Say whether `names` has at least one name from each of the `wanted` sets."""
     return not any(map(names.isdisjoint, wanted))
 
 
 def providers_that_fit(
     providers: Sequence[Provider], amounts: Amounts, room: FreeAmounts
 ) -> list[Provider]:
-    """Those of the providers that could give all the amounts."""
+    """Return the providers that could each give all the amounts, from what is free in `room`."""
     found = []
     for provider in providers:
         free = room[provider.name]
@@ -77,6 +84,7 @@ def providers_that_fit(
 
 
 def build_allocation(slots: Sequence[Slot], picks: Sequence[Provider]) -> Allocation:
+    """Add up the slots' amounts by the provider that was picked for each."""
     allocation: Allocation = {}
     for slot, provider in zip(slots, picks, strict=True):
         if provider.name in allocation:
@@ -89,10 +97,10 @@ def build_allocation(slots: Sequence[Slot], picks: Sequence[Provider]) -> Alloca
 
 
 class Search:
-    """Yields a provider for each slot, trying each slot's options in their order.
+    """An iterable of the ways to give each slot a provider, as lists in the order of the slots.
 
-    Every option must be able to serve its slot alone. Raises `SearchCutShort` after `patience`
-    steps without an answer.
+    Each slot's options are tried in their order, and every option must be able to serve its slot
+    alone. Raises `SearchCutShort` after `max_steps` steps without an answer.
     """
 
     def __init__(
@@ -102,7 +110,7 @@ class Search:
         room: FreeAmounts,
         layout: Layout,
         required: AnyOf = (),
-        patience: int = MAX_SEARCH_STEPS,
+        max_steps: int = MAX_SEARCH_STEPS,
     ) -> None:
         kinds = [
             (not (required and slot.provides_traits), len(choice), slot, [p.name for p in choice])
@@ -117,10 +125,10 @@ class Search:
             if kinds[order[depth]] == kinds[order[depth + 1]]:
                 self._alike[depth] += self._alike[depth + 1]
         self._room, self._layout, self._required = room, layout, required
-        self._lenders = sum(slot.provides_traits for slot in slots) if required else -1
+        self._trait_slots = sum(slot.provides_traits for slot in slots) if required else -1
         self._has_subtrees = any(slot.subtrees for slot in slots)
-        self._patience = patience
-        self._fruitless = 0
+        self._max_steps = max_steps
+        self._idle_steps = 0
         self._picks: list[Provider] = []
         self._taken: dict[tuple[str, str], int] = defaultdict(int)
         self._visited: set[object] = set()
@@ -130,18 +138,19 @@ class Search:
             yield from self._assign(0, 0)
 
     def _assign(self, depth: int, first: int) -> Iterator[list[Provider]]:
+        """Yield the assignments of the slots from `depth` on, trying options from index `first`."""
         picks = self._picks
-        if depth == self._lenders:
-            lent = frozenset[str]().union(*(provider.traits for provider in picks))
-            if not matches_each_set(self._required, lent):
+        if depth == self._trait_slots:
+            traits = frozenset[str]().union(*(provider.traits for provider in picks))
+            if not matches_each_set(self._required, traits):
                 return
         if depth == len(self._slots):
-            self._fruitless = 0
+            self._idle_steps = 0
             yield [picks[at] for at in self._depth_of]
             return
         slot, options, alike = self._slots[depth], self._options[depth], self._alike[depth]
-        self._fruitless += 1
-        if self._fruitless > self._patience:
+        self._idle_steps += 1
+        if self._idle_steps > self._max_steps:
             raise SearchCutShort
         if depth > 1 and self._alike[depth - 1] == 1 and not self._is_promising(depth):
             return
@@ -160,6 +169,7 @@ class Search:
                 picks.pop()
 
     def _take(self, slot: Slot, provider: Provider, times: int) -> None:
+        """Count a slot's amounts as taken from a provider, or give them back if `times` is -1."""
         for cls, amount in slot.amounts:
             self._taken[provider.name, cls] += amount * times
         if slot.distinct_label:
@@ -171,19 +181,20 @@ class Search:
         return most - self._taken[provider.name, cls]
 
     def _count_copies(self, slot: Slot, provider: Provider) -> int:
-        """How many slots like this one the provider could still take."""
-        copies = (
-            1 - self._taken[provider.name, slot.distinct_label]
-            if slot.distinct_label
-            else len(self._slots)
-        )
+        """Return how many more slots like this one the provider could serve."""
+        label = slot.distinct_label
+        copies = 1 - self._taken[provider.name, label] if label else len(self._slots)
         for cls, amount in slot.amounts:
             copies = min(copies, self._remaining(provider, cls) // amount)
         return copies
 
     def _is_promising(self, depth: int) -> bool:
-        """False if other picks have led to the same state, or the rest cannot be served."""
-        if depth >= self._lenders:
+        """Say whether to search on from the current picks.
+
+        The answer is no if other picks have led to the same state, or if the remaining slots cannot
+        be served.
+        """
+        if depth >= self._trait_slots:
             open_lists = self._has_subtrees and frozenset(
                 (number, provider.name)
                 for slot, provider in zip(self._slots, self._picks, strict=False)
@@ -193,13 +204,17 @@ class Search:
             if state in self._visited:
                 return False
             self._visited.add(state)
-        if self._fruitless < _STEPS_BEFORE_MATCHING:
+        if self._idle_steps < _STEPS_BEFORE_MATCHING:
             return True
-        self._fruitless += len(self._slots)
+        self._idle_steps += len(self._slots)
         return self._can_match(depth)
 
     def _can_share_subtree(self, number: int) -> bool:
-        """Whether one of a list's providers, picked or yet to be, can be above all its others."""
+        """Say whether the `same_subtree` list `number` can still be satisfied.
+
+        That needs one of its providers, picked already or later, to be an ancestor of all the
+        others.
+        """
         picked: list[str] = []
         to_come: set[str] = set()
         for depth, slot in enumerate(self._slots):
@@ -212,50 +227,54 @@ class Search:
         return not above_all.isdisjoint(to_come.union(picked))
 
     def _can_match(self, depth: int) -> bool:
-        """A quick proof that the remaining slots want more places than there are."""
-        rivals: dict[str, list[tuple[int, list[Provider]]]] = defaultdict(list)
+        """Return False if a quick count proves that the slots from `depth` on do not all fit."""
+        competing: dict[str, list[tuple[int, list[Provider]]]] = defaultdict(list)
         labels = {slot.distinct_label for slot in self._slots}
         for slot, options in zip(self._slots[depth:], self._options[depth:], strict=True):
             usable = [provider for provider in options if self._count_copies(slot, provider)]
-            for key, amount in (
-                (*slot.amounts, (slot.distinct_label, 1)) if slot.distinct_label else slot.amounts
-            ):
-                rivals[key].append((amount, usable))
-        for key, wishes in rivals.items():
+            for cls, amount in slot.amounts:
+                competing[cls].append((amount, usable))
+            if slot.distinct_label:
+                competing[slot.distinct_label].append((1, usable))
+        for key, requests in competing.items():
             left = {
                 provider.name: 1 if key in labels else self._remaining(provider, key)
-                for _, usable in wishes
+                for _, usable in requests
                 for provider in usable
             }
-            if sum(amount for amount, _ in wishes) > sum(left.values()):
+            if sum(amount for amount, _ in requests) > sum(left.values()):
                 return False
-            for least in {amount for amount, _ in wishes}:
-                choices = [[p.name for p in usable] for amount, usable in wishes if amount >= least]
-                if not _has_full_matching(
-                    choices, {name: free // least for name, free in left.items()}
-                ):
+            for least in {amount for amount, _ in requests}:
+                choices = [
+                    [p.name for p in usable] for amount, usable in requests if amount >= least
+                ]
+                seats = {name: free // least for name, free in left.items()}
+                if not _has_full_matching(choices, seats):
                     return False
         return True
 
 
 def _has_full_matching(choices: Sequence[Sequence[str]], seats: Mapping[str, int]) -> bool:
-    """Bipartite matching by augmenting paths, where each name has several seats."""
+    """Say whether each entry of `choices` can be given one of its names, within their `seats`.
+
+    This is bipartite matching by augmenting paths.
+    """
     seated: dict[str, list[int]] = defaultdict(list)
     filled: Counter[str] = Counter()
 
-    def seat(wish: int, tried: set[str]) -> bool:
-        for name in choices[wish]:
+    def seat(index: int, tried: set[str]) -> bool:
+        for name in choices[index]:
             if filled[name] < seats[name]:
                 filled[name] += 1
-                seated[name].append(wish)
+                seated[name].append(index)
                 return True
-        for name in choices[wish]:
+        for name in choices[index]:
             if name not in tried:
                 tried.add(name)
                 for place, other in enumerate(seated[name]):
                     if seat(other, tried):
-                        seated[name][place] = wish
+                        seated[name][place] = index
                         return True
         return False
 
-    return all(seat(wish, set()) for wish in range(len(choices)))
+    return all(seat(index, set()) for index in range(len(choices)))

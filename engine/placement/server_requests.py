@@ -1,4 +1,4 @@
-"""From a server's description to a request for a host. The preview and the local cloud share it."""
+"""Helpers that turn a server's properties into a `Guest`, for the preview and the local cloud."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,6 +8,7 @@ from . import Flavor, Fleet, Guest
 
 
 def parse_flavor(item: Mapping[str, Any]) -> Flavor:
+    """Build a `Flavor` from a flavor as the cloud returns it."""
     return Flavor(
         item["name"],
         item["vcpus"],
@@ -20,7 +21,10 @@ def parse_flavor(item: Mapping[str, Any]) -> Flavor:
 
 
 def flavor_shortfall(flavor: Mapping[str, Any], image: Mapping[str, Any]) -> str | None:
-    """What the image needs and the flavor lacks. A flavor without a disk takes the image's size."""
+    """Say what an image needs and a flavor lacks, or return None if the flavor is large enough.
+
+    A flavor without a disk takes the image's size.
+    """
     for has, unit in (("ram", "MiB of memory"), ("disk", "GB of disk")):
         if flavor.get(has) and (needs := image.get(f"min_{has}") or 0) > flavor[has]:
             return f"needs {needs} {unit}, and the flavor has {flavor[has]}"
@@ -28,7 +32,10 @@ def flavor_shortfall(flavor: Mapping[str, Any], image: Mapping[str, Any]) -> str
 
 
 def build_guest(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str, Any]]) -> Guest:
-    """`zone` may also name a host, as `zone:host`."""
+    """Build a `Guest` from a server's flavor, zone and block device mappings.
+
+    `zone` may also name a host, as `zone:host`.
+    """
     zone, _, host = (zone or "").partition(":")
     only = frozenset([host.strip(":").partition(":")[0]]) if host else None
     on_volume = any(
@@ -38,7 +45,10 @@ def build_guest(flavor: Flavor, zone: str | None, mappings: Iterable[Mapping[str
 
 
 def full_hosts(hosts: Iterable[str], rules: Mapping[str, Any] | None) -> list[str]:
-    """Of the hosts of a group's members, those that its `max_server_per_host` rule counts."""
+    """Return the hosts that have reached a server group's `max_server_per_host` rule.
+
+    `hosts` has the host of each member of the group.
+    """
     listed = list(hosts)
     most = int((rules or {}).get("max_server_per_host") or 1)
     return listed if most == 1 else [host for host in set(listed) if listed.count(host) >= most]
@@ -49,11 +59,13 @@ NEIGHBOUR_HINTS = {"same_host": "affinity", "different_host": "anti-affinity"}
 
 
 def hinted_servers(hints: Mapping[str, Any], name: str) -> list[Any]:
+    """Return the servers that a scheduler hint names, whether it has one or a list."""
     value = hints.get(name) or []
     return value if isinstance(value, list) else [value]
 
 
 def describe_host_and_cells(host: str | None, cells: Iterable[int]) -> str:
+    """Format where a server is, such as `cn-1 cells 0+1`."""
     numbers = [str(cell) for cell in cells]
     if not host or not numbers:
         return host or ""
@@ -61,7 +73,7 @@ def describe_host_and_cells(host: str | None, cells: Iterable[int]) -> str:
 
 
 def has_room(fleet: Fleet, allocation: Allocation, freed: Allocation | None = None) -> bool:
-    """Whether the allocation fits beside all others but `freed`."""
+    """Say whether an allocation would fit in the fleet once the allocation `freed` is released."""
     return all(
         provider in fleet.providers
         and name in fleet.providers[provider].inventories

@@ -1,4 +1,4 @@
-"""Would so many more of one thing fit, and where would they go?"""
+"""Working out whether a given number of servers or candidates would fit, and where."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -19,10 +19,11 @@ MAX_TRIAL_COUNT = 10_000
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """`verdict` is `fits`, `no-fit`, or `unknown` when another packing might do better.
+    """The answer to whether `wanted` more of something fit together.
 
-    `room` is how many fit, and a lower bound unless `exact`. `planned` adds up what those of the
-    wanted that found a place would take. `quota` names one that allows fewer than are wanted.
+    `verdict` is `fits`, `no-fit`, or `unknown` if another packing might do better. `fitting` is how
+    many fit, and is a lower bound unless `exact`. `planned` adds up the allocations of those that
+    found a place. `quota` names a quota that allows fewer than are wanted.
     """
 
     wanted: int
@@ -37,32 +38,30 @@ class Trial:
 def try_flavor(
     fleet: Fleet, guest: Guest, wanted: int, quota_left: Mapping[str, int], policy: Policy
 ) -> Trial:
+    """Work out whether `wanted` more such guests fit together and are within the quotas."""
     counted = count_headroom(fleet, guest.flavor, quota_left, guest.zone)
     allowed = counted.fits if counted.quota_allows is None else counted.quota_allows
     places = iter(partial(Scheduler(fleet.copy(), policy).find_and_claim, guest), None)
     placed = [place.allocation for place in islice(places, wanted)]
-    room = max(counted.fits, len(placed))
+    fitting = max(counted.fits, len(placed))
     if counted.quota and allowed < wanted:
         planned = _sum_allocations(placed[:allowed])
-        return Trial(wanted, "no-fit", room, counted.exact, planned, counted.quota, allowed)
-    return Trial(
-        wanted, _verdict(wanted, room, counted.exact), room, counted.exact, _sum_allocations(placed)
-    )
+        return Trial(wanted, "no-fit", fitting, counted.exact, planned, counted.quota, allowed)
+    return _trial(wanted, fitting, counted.exact, placed)
 
 
-def try_query(fleet: Fleet, query: Query, wanted: int, patience: int) -> Trial:
-    placed = list(islice(successive_candidates(fleet, query, patience), wanted))
+def try_query(fleet: Fleet, query: Query, wanted: int, max_steps: int) -> Trial:
+    """Work out whether `wanted` candidates of a query fit together."""
+    placed = list(islice(successive_candidates(fleet, query, max_steps), wanted))
     # With one group on one provider each time, no choice can stand in the way of a later one.
     (first, *others) = query.groups
-    plain = not others and (bool(first.suffix) or len(first.amounts) == 1)
-    exact = len(placed) < wanted and (plain or not placed)
-    return Trial(
-        wanted, _verdict(wanted, len(placed), exact), len(placed), exact, _sum_allocations(placed)
-    )
+    simple = not others and (bool(first.suffix) or len(first.amounts) == 1)
+    return _trial(wanted, len(placed), len(placed) < wanted and (simple or not placed), placed)
 
 
-def _verdict(wanted: int, room: int, exact: bool) -> str:
-    return "fits" if room >= wanted else "no-fit" if exact else "unknown"
+def _trial(wanted: int, fitting: int, exact: bool, placed: Iterable[Allocation]) -> Trial:
+    verdict = "fits" if fitting >= wanted else "no-fit" if exact else "unknown"
+    return Trial(wanted, verdict, fitting, exact, _sum_allocations(placed))
 
 
 def _sum_allocations(allocations: Iterable[Allocation]) -> Allocation:

@@ -1,7 +1,7 @@
-"""Which names and inventories Placement takes. Each check returns what is wrong, or None."""
+"""Checks of names and inventories, by Placement's rules. Each returns what is wrong, or None."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection
 from functools import cache
 
 from ..model.errors import did_you_mean
@@ -14,46 +14,45 @@ _CUSTOM = re.compile(r"CUSTOM_[A-Z0-9_]{1,248}")
 
 
 @cache
-def standard_classes() -> frozenset[str]:
+def _standard_classes() -> frozenset[str]:
     import os_resource_classes
 
     return frozenset(os_resource_classes.STANDARDS)
 
 
 @cache
-def standard_traits() -> frozenset[str]:
+def _standard_traits() -> frozenset[str]:
     import os_traits
 
     return frozenset(os_traits.get_traits())
 
 
 def check_class(name: str, known: Collection[str] | None = None) -> str | None:
-    """With `known`, a custom class must be among those; without, it need only be well formed."""
-    if _is_custom(name, known) or name in standard_classes():
-        return None
-    return _unknown_name_message("resource class", name, standard_classes(), known)
+    """Return what is wrong with the name of a resource class, or None.
+
+    With `known`, a custom class must be one of those. Without, it need only be well formed.
+    """
+    return _check_symbol("resource class", name, _standard_classes, known)
 
 
 def check_trait(name: str, known: Collection[str] | None = None) -> str | None:
-    if _is_custom(name, known) or name in standard_traits():
+    """Return what is wrong with the name of a trait, or None. `known` is as for `check_class`."""
+    return _check_symbol("trait", name, _standard_traits, known)
+
+
+def _check_symbol(
+    kind: str, name: str, standard: Callable[[], frozenset[str]], known: Collection[str] | None
+) -> str | None:
+    if (_CUSTOM.fullmatch(name) if known is None else name in known) or name in standard():
         return None
-    return _unknown_name_message("trait", name, standard_traits(), known)
-
-
-def _is_custom(name: str, known: Collection[str] | None) -> bool:
-    return bool(_CUSTOM.fullmatch(name)) if known is None else name in known
-
-
-def _unknown_name_message(
-    kind: str, name: str, standard: Iterable[str], known: Iterable[str] | None
-) -> str:
-    hint = did_you_mean(name, [*standard, *(known or ())])
+    hint = did_you_mean(name, [*standard(), *(known or ())])
     if _CUSTOM.fullmatch(name):
         return f"no provider has the {kind} '{name}'{hint}"
     return f"unknown {kind} '{name}'{hint or '; a custom one is CUSTOM_ and then A-Z, 0-9 or _'}"
 
 
 def check_name(kind: str, name: str) -> str | None:
+    """Return what is wrong with the name of a provider, aggregate or consumer, or None."""
     if not name.strip():
         return f"the {kind}'s name is empty"
     if len(name) > MAX_NAME:
@@ -64,6 +63,7 @@ def check_name(kind: str, name: str) -> str | None:
 
 
 def check_aggregates(names: Collection[str]) -> str | None:
+    """Return what is wrong with one provider's aggregates, such as being in two zones, or None."""
     for name in names:
         if wrong := check_name("aggregate", name):
             return wrong

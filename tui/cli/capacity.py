@@ -4,32 +4,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from textwrap import wrap
+from typing import Any
 
 import click
 
 from stackview.engine import (
     Capacity,
     FleetView,
+    Gauge,
     ProviderRow,
     Refused,
     describe_allocation,
+    describe_amounts,
 )
 
 from ..wording import SHADE_LEGEND, format_place, heat_map_glyph, unset_allocation_command
-from .capacity_output import (
-    fleet_option,
-    format_amount,
-    format_amounts,
-    open_view,
-    print_source,
-    usage_bar,
-    zone_option,
-)
+from .capacity_output import fleet_option, format_amount, open_view, print_source, zone_option
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
 from .failures import FAILED
 from .options import json_option
 from .output import print_json, print_line, print_table
+
+_BAR_WIDTH = 10
 
 sort_option = click.option(
     "--sort", metavar="KEY", help="name, allocated, CLASS or free:CLASS; a leading - reverses."
@@ -71,7 +68,7 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
     else:
         heading = ("PROVIDER", "CLASS", "ALLOCATED", "", "FREE", "NOTES")
         cells = view.coverage.known_cell_usage
-        lines = (chain(_lines(row), _cell_lines(cells.get(row.name, {}))) for row in rows)
+        lines = (chain(_provider_rows(row), _cell_rows(cells.get(row.name, {}))) for row in rows)
         print_table(heading, chain.from_iterable(lines))
         if not all(view.coverage.has("inventories", row.name) for row in rows):
             print_line(
@@ -79,17 +76,17 @@ def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_jso
             )
 
 
-def _cell_lines(cells: Mapping[int, Mapping[str, int]]) -> Iterator[Sequence[str]]:
+def _cell_rows(cells: Mapping[int, Mapping[str, int]]) -> Iterator[Sequence[str]]:
+    """Yield the table rows for what a host's servers are known to hold in each NUMA cell."""
     for cell, held in sorted(cells.items()):
         for number, (cls, amount) in enumerate(held.items()):
             least = f"at least {format_amount(cls, amount)}"
             yield "" if number else f"  cell {cell}", cls, "", least, "", "from Nova" * (not number)
 
 
-def _lines(row: ProviderRow) -> Iterator[Sequence[str]]:
-    name = "  " * row.depth + row.name
-    notes = ["cells unknown"] * row.cells_unknown + ["shared"] * (row.kind == "shared")
-    notes += ["disabled"] * ("COMPUTE_STATUS_DISABLED" in row.traits)
+def _provider_rows(row: ProviderRow) -> Iterator[Sequence[str]]:
+    """Yield a provider's table rows, one for each resource class."""
+    name, notes = "  " * row.depth + row.name, row.flags
     if row.zone and row.zone != "nova" and not row.depth:
         notes.append(f"zone {row.zone}")
     if not row.own:
@@ -102,8 +99,15 @@ def _lines(row: ProviderRow) -> Iterator[Sequence[str]]:
         notes += [f"{reserved} reserved"] * bool(usage.reserved)
         notes += [f"ratio {usage.ratio:.3g}"] * (usage.capacity != usage.total - usage.reserved)
         notes += ["over capacity"] * (usage.allocated > usage.capacity)
-        yield name, cls, usage_bar(usage), f"{allocated} of {most}", free, ", ".join(notes)
+        yield name, cls, _usage_bar(usage), f"{allocated} of {most}", free, ", ".join(notes)
         name, notes = "", []
+
+
+def _usage_bar(usage: Gauge) -> str:
+    """Draw a bar that is never empty while anything is allocated, nor full while any is free."""
+    filled = max(round(usage.share * _BAR_WIDTH), int(usage.allocated > 0))
+    filled = min(filled, _BAR_WIDTH - (usage.free > 0))
+    return f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {usage.share:4.0%}"
 
 
 def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
@@ -124,9 +128,8 @@ def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
 @json_option
 def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: bool) -> None:
     """Print a record for each inventory, as CSV or JSON."""
-    click.echo(
-        open_view(fleet, "aggregates").export("json" if as_json else form, sort, text), nl=False
-    )
+    view = open_view(fleet, "aggregates")
+    click.echo(view.export("json" if as_json else form, sort, text), nl=False)
 
 
 @capacity.command()
@@ -144,24 +147,16 @@ def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
     print_source(view)
     rows = []
     for row in counted:
-        notes = [f"the {row.quota} quota allows {row.quota_allows}"] * bool(row.quota)
-        notes += ["cells unknown"] * row.cells_unknown
         fits = row.fits if row.exact else f"at least {row.fits}"
-        rows.append((row.flavor, fits, row.hosts, row.by_totals, ", ".join(notes)))
+        rows.append((row.flavor, fits, row.hosts, row.by_totals, ", ".join(row.notes)))
     print_table(("FLAVOR", "MORE FIT", "ON HOSTS", "BY TOTALS", "NOTES"), rows)
     if largest:
         print_line()
-        print_table(
-            ("LARGEST GUEST", "WITHIN ONE", "WHERE"),
-            (
-                (
-                    format_amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory}),
-                    guest.within,
-                    format_place(guest.host, [guest.cell]),
-                )
-                for guest in largest
-            ),
-        )
+        guests = []
+        for guest in largest:
+            size = describe_amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory})
+            guests.append((size, guest.within, format_place(guest.host, [guest.cell])))
+        print_table(("LARGEST GUEST", "WITHIN ONE", "WHERE"), guests)
 
 
 @capacity.command()
@@ -177,18 +172,19 @@ def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
         print_json({"stranded": found})
         return
     print_source(view)
-    some = [] if flavors else view.fragmented_flavors(zone)
+    fragmented = [] if flavors else view.fragmented_flavors(zone)
     if found:
         rows = (
-            (format_place(one.host, [one.cell]), format_amounts(one.amounts), one.reason)
-            for one in found
+            (format_place(s.host, [s.cell]), describe_amounts(s.amounts), s.reason) for s in found
         )
         print_table(("WHERE", "STRANDED", "WHY"), rows)
     else:
-        print_line("What is free is of use to some flavor." if some else "Nothing is stranded.")
-    if some:
         print_line(
-            f"Fewer fit than the totals promise of: {', '.join(some)}. Name one to see where."
+            "What is free is of use to some flavor." if fragmented else "Nothing is stranded."
+        )
+    if fragmented:
+        print_line(
+            f"Fewer fit than the totals promise of: {', '.join(fragmented)}. Name one to see where."
         )
 
 
@@ -208,21 +204,14 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
         print_json(result)
     elif result.moves:
         print_source(view)
-        rows = (
-            (
-                move.name,
-                move.source,
-                format_place(move.target, move.cells),
-                move.reason or ("flavor unknown: same zone and cells" * move.shape_assumed),
-            )
-            for move in result.moves
-        )
+        rows = []
+        for move in result.moves:
+            note = move.reason or "flavor unknown: same zone and cells" * move.shape_assumed
+            rows.append((move.name, move.source, format_place(move.target, move.cells), note))
         print_table(("CONSUMER", "FROM", "TO", "NOTES"), rows)
         doubt = "; another arrangement might fit" * (result.verdict == "unknown")
-        moved = len(result.moves) - stuck
-        print_line(
-            f"{result.verdict}: {moved} of {len(result.moves)} have a place{doubt}", bold=True
-        )
+        placed = f"{len(rows) - stuck} of {len(rows)} have a place"
+        print_line(f"{result.verdict}: {placed}{doubt}", bold=True)
     else:
         print_line(f"Nothing is on {', '.join(result.hosts)}.")
     if stuck:
@@ -233,7 +222,7 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
 @fleet_option
 @json_option
 def audit(fleet: Path | None, as_json: bool) -> None:
-    """Find allocations without a consumer, and other faults in the books.
+    """Find allocations without a consumer, and other inconsistencies.
 
     It exits 1 if it finds any.
     """
@@ -246,65 +235,52 @@ def audit(fleet: Path | None, as_json: bool) -> None:
         if any(finding.kind == "orphan" for finding in findings):
             print_line(f"Free an orphan's room with: {unset_allocation_command(view)} CONSUMER")
     else:
-        print_line("The books add up.")
+        print_line("No inconsistent allocations found.")
     if findings:
         click.get_current_context().exit(FAILED)
 
 
 @capacity.command()
-@click.option("--on", "provider_name", metavar="PROVIDER", help="Only on it or below it.")
+@click.option("--on", metavar="PROVIDER", help="Only on it or below it.")
 @click.argument("name", required=False)
 @fleet_option
 @json_option
-def consumers(
-    name: str | None, provider_name: str | None, fleet: Path | None, as_json: bool
-) -> None:
+def consumers(name: str | None, on: str | None, fleet: Path | None, as_json: bool) -> None:
     """List who holds what, and on which host and cell.
 
     NAME is a stack, STACK/RESOURCE, or a consumer's name or id.
     """
     view = open_view(fleet)
-    found = view.consumers_on(provider_name)
+    found = view.consumers_on(on)
     if name is not None:
-        named = {occupant.consumer for occupant in view.locate(name)}
-        found = [occupant for occupant in found if occupant.consumer in named]
+        named = {who.consumer for who in view.locate(name)}
+        found = [who for who in found if who.consumer in named]
     if as_json:
         print_json({"consumers": found})
     elif found:
-        rows = (
-            (
-                occupant.stack or "-",
-                occupant.resource or occupant.name,
-                occupant.kind,
-                format_place(occupant.host, occupant.cells),
-                describe_allocation(occupant.allocation),
-            )
-            for occupant in found
-        )
+        rows = []
+        for who in found:
+            where, held = format_place(who.host, who.cells), describe_allocation(who.allocation)
+            rows.append((who.stack or "-", who.resource or who.name, who.kind, where, held))
         print_table(("STACK", "CONSUMER", "KIND", "WHERE", "HOLDS"), rows)
     else:
-        print_line("Nothing is allocated there." if provider_name else "Nothing is allocated.")
+        print_line("Nothing is allocated there." if on else "Nothing is allocated.")
 
 
 @capacity.command()
 @click.argument("files", metavar="[CAPABILITIES.xml]...", nargs=-1, type=click.Path())
 @click.option("--name", help="The host's name, instead of this machine's or the file's.")
 @click.option("--dedicated", default="", metavar="CPUS", help="CPUs to offer as PCPU: 4-15,^8.")
-@click.option("--disk", type=click.IntRange(1), metavar="GB", help="Disk to offer to servers.")
+@click.option(
+    "--disk", "disk_gb", type=click.IntRange(1), metavar="GB", help="Disk to offer to servers."
+)
 @click.option("--root", default="/", metavar="DIR", help="The folder that holds sys and proc.")
 @json_option
-def discover(
-    files: Sequence[str],
-    name: str | None,
-    dedicated: str,
-    disk: int | None,
-    root: str,
-    as_json: bool,
-) -> None:
+def discover(files: Sequence[str], as_json: bool, **options: Any) -> None:
     """Print a fleet file of this machine, or of saved `virsh capabilities` output."""
-    if files and root != "/":
+    if files and options["root"] != "/":
         raise Refused("--root is for reading a machine's sysfs; it does not go with files")
-    document = Capacity.discover(files, name=name, dedicated=dedicated, disk_gb=disk, root=root)
+    document = Capacity.discover(files, **options)
     if as_json:
         print_json(document)
     else:

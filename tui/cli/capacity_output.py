@@ -1,15 +1,13 @@
-"""What the capacity commands share: their source, and how they print."""
+"""The options and helpers that the capacity commands share."""
 
 from pathlib import Path
 
 import click
 
-from stackview.engine import Capacity, Detail, FleetView, Gauge, describe_amount
+from stackview.engine import Detail, FleetView, describe_amount
 
 from .options import open_engine
 from .output import format_time, print_line, warn
-
-_BAR_WIDTH = 10
 
 fleet_option = click.option(
     "--fleet",
@@ -20,34 +18,21 @@ fleet_option = click.option(
 zone_option = click.option("--zone", metavar="NAME", help="Only the hosts of one zone.")
 
 
-def open_capacity() -> Capacity:
-    return open_engine().capacity
-
-
 def open_view(
     fleet: Path | None, detail: Detail = "consumers", focus: str | None = None
 ) -> FleetView:
-    capacity = open_capacity()
+    """Read the fleet file if one is given, or else the cloud, and print the warnings."""
+    capacity = open_engine().capacity
     view = (capacity if fleet is None else capacity.for_file(fleet)).view(detail, focus)
     warn(view.warnings)
     return view
 
 
 def print_source(view: FleetView) -> None:
+    """Print where a view's figures come from, and when they were read."""
     print_line(f"{view.source}, as of {format_time(view.read_at)}")
 
 
-def usage_bar(usage: Gauge) -> str:
-    """Never empty while anything is allocated, nor full while anything is free."""
-    filled = min(max(round(usage.share * _BAR_WIDTH), int(usage.allocated > 0)), _BAR_WIDTH)
-    filled = min(filled, _BAR_WIDTH - (usage.free > 0))
-    return f"{'█' * filled}{'░' * (_BAR_WIDTH - filled)} {usage.share:4.0%}"
-
-
 def format_amount(cls: str, amount: int) -> str:
-    """An amount in a row that already names its class."""
-    return describe_amount(cls, amount).removesuffix(f" {cls}").removesuffix(" disk")
-
-
-def format_amounts(held: dict[str, int]) -> str:
-    return ", ".join(describe_amount(cls, amount) for cls, amount in held.items())
+    """Format an amount for a row that already names its resource class."""
+    return describe_amount(cls, amount, named=False)

@@ -1,8 +1,7 @@
-"""`stackview capacity candidates` and `explain`."""
+"""The commands `stackview capacity candidates` and `stackview capacity explain`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -12,9 +11,9 @@ import click
 from stackview.engine import Capacity, FitAnswer, Refused, describe_allocation, describe_amount
 
 from ..wording import format_place
-from .capacity_output import fleet_option, open_capacity, open_view, print_source, zone_option
+from .capacity_output import fleet_option, open_view, print_source, zone_option
 from .failures import REFUSED
-from .options import combine_options, json_option
+from .options import combine_options, json_option, open_engine
 from .output import print_error, print_json, print_line, print_table
 
 _ORDER = "stackview.option_order"
@@ -29,7 +28,7 @@ _GROUP_FLAGS = {
 
 
 class _OrderedCommand(click.Command):
-    """Click gathers each option's values apart, but `--group` depends on their order."""
+    """A command that records the order of its options, which `--group` needs and Click loses."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         _, _, order = self.make_parser(ctx).parse_args(list(args))
@@ -47,7 +46,7 @@ _query_flags = combine_options(
 
 
 def _query_from_flags(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
-    """The query that osc-placement's flags spell, if any were given."""
+    """Translate osc-placement's flags into a list of one query, or of none if no flag was given."""
     values = {name: iter(given) for name, given in flags.items()}
     pairs: list[tuple[str, str]] = []
     resources = defaultdict(list)
@@ -97,16 +96,14 @@ def candidates(
     asked = [*queries, *_query_from_flags(**flags)]
     if not asked:
         raise click.UsageError("give a QUERY or --resource, as in --resource VCPU=2")
-    capacity = open_capacity()
-    remote = fleet is None and capacity.is_remote
-    view = None if remote else open_view(fleet)
-    answer = partial(view.candidates, limit=limit) if view else capacity.candidate_finder(limit)
+    capacity = open_engine().capacity
+    source = capacity.reader() if fleet is None and capacity.is_remote else open_view(fleet)
     refused = False
     for query in asked:
         if len(asked) > 1 and not as_json:
             print_line(query, bold=True)
         try:
-            found = answer(query)
+            found = source.candidates(query, limit)
             if as_json:
                 print_json({"candidates": list(found)})
                 continue
@@ -115,7 +112,7 @@ def candidates(
                 count += 1
                 print_line(describe_allocation(candidate))
             if not count:
-                _print_answer((view or capacity.view(capacity.detail_for(query))).explain(query))
+                _print_answer(source.explain(query))
         except Refused as error:
             refused = True
             if as_json:

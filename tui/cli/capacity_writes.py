@@ -1,7 +1,8 @@
-"""`stackview capacity provider` and `allocation`: changes to the local cloud's books."""
+"""The commands `stackview capacity provider` and `allocation`, which change the local fleet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
+from functools import wraps
 from pathlib import Path
 from typing import Any
 
@@ -9,29 +10,35 @@ import click
 
 from stackview.engine import CapacityChange, ProviderEdit
 
-from .capacity_output import (
-    fleet_option,
-    open_capacity,
-    open_view,
-)
-from .options import combine_options, json_option, yes_option
+from .capacity_output import fleet_option, open_view
+from .options import combine_options, json_option, open_engine, yes_option
 from .output import print_json, print_line, print_table, warn
 from .prompts import confirm
 
 
-def _confirm_and_apply(change: CapacityChange, yes: bool, as_json: bool) -> None:
-    for line in change.lines or ["Nothing to change."]:
-        print_line(line, err=as_json)
-    warn(change.warnings)
-    if change.lines:
-        if not yes:
-            confirm()
-        change.apply()
-    if as_json:
-        print_json({"changes": change.lines, "warnings": change.warnings})
+def _applies_change(prepare: Callable[..., CapacityChange]) -> Callable[..., None]:
+    """Make a command of a function that returns a change: show it, ask, and then apply it."""
+
+    @yes_option
+    @json_option
+    @wraps(prepare)
+    def command(yes: bool, as_json: bool, **arguments: Any) -> None:
+        change = prepare(**arguments)
+        for line in change.lines or ["Nothing to change."]:
+            print_line(line, err=as_json)
+        warn(change.warnings)
+        if change.lines:
+            if not yes:
+                confirm()
+            change.apply()
+        if as_json:
+            print_json({"changes": change.lines, "warnings": change.warnings})
+
+    return command
 
 
 def _parse_inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | None]:
+    """Parse `--resource CLASS[:FIELD]=N` options into the fields to set, by resource class."""
     inventories: dict[str, dict[str, float]] = {}
     for setting in settings:
         key, _, value = setting.partition("=")
@@ -94,7 +101,7 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
     if not view.coverage.has("aggregates", name):
         view = open_view(fleet, "aggregates")
     found = view.fleet.provider(name)
-    facts = {
+    fields = {
         "name": found.name,
         "parent": found.parent,
         "root": found.root,
@@ -107,10 +114,10 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
         for cls, item in found.inventories.items()
     }
     if as_json:
-        print_json({**facts, "inventories": inventories})
+        print_json({**fields, "inventories": inventories})
         return
-    for key, fact in facts.items():
-        text = ", ".join(fact) if isinstance(fact, list) else fact
+    for key, value in fields.items():
+        text = ", ".join(value) if isinstance(value, list) else value
         print_line(f"{key:12}{'-' if text in (None, '') else text}")
     if inventories:
         heading = ["CLASS", *map(str.upper, next(iter(inventories.values())))]
@@ -120,13 +127,10 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
 @provider.command()
 @click.argument("name")
 @_provider_options
-@yes_option
-@json_option
-def create(name: str, yes: bool, as_json: bool, **options: Any) -> None:
+@_applies_change
+def create(name: str, **options: Any) -> CapacityChange:
     """Add a provider."""
-    _confirm_and_apply(
-        open_capacity().create_provider(name, _provider_edit(**options)), yes, as_json
-    )
+    return open_engine().capacity.create_provider(name, _provider_edit(**options))
 
 
 @provider.command("set")
@@ -138,20 +142,18 @@ def create(name: str, yes: bool, as_json: bool, **options: Any) -> None:
 @click.option("--remove-trait", multiple=True, metavar="NAME", help="A trait to drop.")
 @click.option("--remove-aggregate", multiple=True, metavar="NAME", help="An aggregate to leave.")
 @click.option("--generation", type=int, metavar="N", help="Refuse unless it is at this one.")
-@yes_option
-@json_option
-def set_provider(name: str, yes: bool, as_json: bool, **options: Any) -> None:
+@_applies_change
+def set_provider(name: str, **options: Any) -> CapacityChange:
     """Change, move or rename a provider. What is not named stays as it is."""
-    _confirm_and_apply(open_capacity().edit_provider(name, _provider_edit(**options)), yes, as_json)
+    return open_engine().capacity.edit_provider(name, _provider_edit(**options))
 
 
 @provider.command()
 @click.argument("name")
-@yes_option
-@json_option
-def delete(name: str, yes: bool, as_json: bool) -> None:
+@_applies_change
+def delete(name: str) -> CapacityChange:
     """Delete a provider that has no children and no allocations."""
-    _confirm_and_apply(open_capacity().delete_provider(name), yes, as_json)
+    return open_engine().capacity.delete_provider(name)
 
 
 @click.group()
@@ -169,9 +171,8 @@ def allocation() -> None:
     metavar="rp=PROVIDER,CLASS=N[,...]",
     help="What it holds on one provider.",
 )
-@yes_option
-@json_option
-def set_allocation(consumer: str, parts: Sequence[str], yes: bool, as_json: bool) -> None:
+@_applies_change
+def set_allocation(consumer: str, parts: Sequence[str]) -> CapacityChange:
     """Replace all that a consumer holds."""
     held: dict[str, dict[str, int]] = {}
     for part in parts:
@@ -182,13 +183,12 @@ def set_allocation(consumer: str, parts: Sequence[str], yes: bool, as_json: bool
         except (KeyError, ValueError):
             message = f"{part!r} is not like rp=cn-1,VCPU=2,MEMORY_MB=4096"
             raise click.BadParameter(message, param_hint="--allocation") from None
-    _confirm_and_apply(open_capacity().set_allocation(consumer, held), yes, as_json)
+    return open_engine().capacity.set_allocation(consumer, held)
 
 
 @allocation.command()
 @click.argument("consumers", metavar="CONSUMER...", nargs=-1, required=True)
-@yes_option
-@json_option
-def unset(consumers: Sequence[str], yes: bool, as_json: bool) -> None:
+@_applies_change
+def unset(consumers: Sequence[str]) -> CapacityChange:
     """Release all that these consumers hold."""
-    _confirm_and_apply(open_capacity().unset_allocations(consumers), yes, as_json)
+    return open_engine().capacity.unset_allocations(consumers)

@@ -1,4 +1,4 @@
-"""`stackview cloud import`: a real cloud, saved as a cloud file."""
+"""The command `stackview cloud import`, which saves a real cloud as a cloud file."""
 
 import re
 from pathlib import Path
@@ -39,7 +39,7 @@ def import_cloud(file: Path | None, yes: bool, as_json: bool) -> None:
         click.echo(text, nl=False)
         return
     try:
-        # Private, since it names every project's servers.
+        # The file is private, since it names every project's servers.
         write_atomically(file, text, replace=replacing, private=True)
     except OSError as error:
         raise Refused(f"cannot write {file}: {error.strerror}") from None

@@ -3,6 +3,7 @@
 from rich.text import Text
 
 _CLASS_LABELS = {"MEMORY_MB": "RAM", "DISK_GB": "Disk"}
+_UNITS = {"MEMORY_MB": " GiB", "DISK_GB": " GB"}
 NEARLY_FULL = 0.9
 
 
@@ -11,21 +12,19 @@ def class_label(resource_class: str) -> str:
 
 
 def format_amount(resource_class: str, amount: int) -> str:
-    """The bare number, in the class's `unit_suffix`."""
+    """Format an amount as a bare number, in the unit that `unit_suffix` names."""
     if resource_class == "MEMORY_MB":
         return f"{int(amount * 10 / 1024) / 10:g}"
     return str(amount)
 
 
 def unit_suffix(resource_class: str) -> str:
-    from stackview.engine import describe_amount  # All of placement comes with it.
-
-    shown = describe_amount(resource_class, 0).split()[1]
-    return "" if shown == resource_class else f" {shown}"
+    """Return the unit of a resource class with a space before it, or nothing if it is a count."""
+    return _UNITS.get(resource_class, "")
 
 
 def format_percent(allocated: int, capacity: int) -> str:
-    """Rounding never makes it look empty, full, or within its capacity."""
+    """Format usage as a percentage. Rounding never makes it empty, full or within capacity."""
     if not capacity:
         return "∞%" if allocated else "0%"
     rounded = round(100 * allocated / capacity)
@@ -37,9 +36,10 @@ def format_percent(allocated: int, capacity: int) -> str:
 def capacity_bar(
     capacity: int, allocated: int, width: int, *, planned: int = 0, peak: int = 0, own: int = 0
 ) -> Text:
-    """`█` is allocated, of which `▓` is the selection's `own`, and `░` is free.
+    """Draw a bar of how much of a capacity is allocated.
 
-    `▒` is what is `planned` to be added or, if negative, freed. `▄` is held only at the `peak`.
+    `█` is allocated, `▓` is the part of that which is the selection's `own`, and `░` is free. `▒`
+    is `planned` to be added or, if negative, freed. `▄` is held only at the plan's `peak`.
     """
     after = allocated + planned
     share = allocated / (capacity or 1)
@@ -54,7 +54,7 @@ def capacity_bar(
     ]
     parts = [part for part in parts if part[0]] or [(1, "░", "border")]
     whole = sum(amount for amount, _, _ in parts)
-    # However small a part is, it is seen; the largest makes up the difference.
+    # Every part gets at least one cell, and the largest makes up the difference.
     cells = [max(1, round(width * amount / whole)) for amount, _, _ in parts]
     cells[cells.index(max(cells))] += width - sum(cells)
     return Text.assemble(*((p[1] * n, p[2]) for p, n in zip(parts, cells, strict=True)))

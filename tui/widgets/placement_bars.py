@@ -1,4 +1,4 @@
-"""The cells that a stack or a resource draws on, as bars."""
+"""The side pane's usage bars for the hosts and NUMA cells that a stack or a resource is on."""
 
 from __future__ import annotations
 
@@ -20,31 +20,33 @@ from .bars import capacity_bar, class_label, format_percent
 if TYPE_CHECKING:
     from stackview.engine import FleetView, ProviderRow
 
-_HELD_SECONDS = 30
+_CACHE_SECONDS = 30
 _CHEAP_SECONDS = 0.03
 _COMPUTE = ("VCPU", "PCPU", "MEMORY_MB")
 
 
 @dataclass(frozen=True, slots=True)
 class PlacementBars:
+    """The usage of the hosts and cells to show beside a selected stack or resource."""
+
     rows: list[ProviderRow]
     # What the selection holds, by provider and class.
     own: Mapping[str, Mapping[str, int]]
     left_out: int
-    # Of a real cloud: whose figures these are, and how old.
+    # For a real cloud: where these figures come from, and when they were read.
     source: str = ""
-    # The rows of all the cells and hosts that the selection computes on.
+    # The rows of all the cells and hosts on which the selection holds CPUs or memory.
     used: list[ProviderRow] = field(default_factory=list)
 
     @property
     def provider(self) -> str | None:
-        """The first cell or host that the selection is on, or else its storage."""
+        """The name of the first cell or host that the selection is on, or else of its storage."""
         return next((row.name for row in self.rows if row.name in self.own), None) or next(
             iter(self.own), None
         )
 
     def summary_line(self, width: int) -> Text:
-        """In one line, for when there is no room for the pane."""
+        """Draw the selection's usage in one line, for when there is no room for the pane."""
         if not self.used:
             return Text()
         kind = "cell" if all(row.cell is not None for row in self.used) else "provider"
@@ -62,6 +64,7 @@ class PlacementBars:
         return line
 
     def lines(self, width: int) -> Iterator[Text]:
+        """Yield the pane's lines: a heading, a row of bars for each provider, and any notes."""
         if not self.rows:
             yield Text(self.source or "The cloud has no hosts.", "muted")
             return
@@ -100,7 +103,8 @@ def _label(row: ProviderRow) -> str:
     return clean(row.name) + " ?" * row.cells_unknown
 
 
-def _ids(stack: Stack, path: str | None) -> Iterator[str]:
+def _resource_ids(stack: Stack, path: str | None) -> Iterator[str]:
+    """Yield the cloud ids of a stack's resources, or of the resource at `path` and its members."""
     chosen, members = stack.resources.get(path or ""), f"{path}/" if path else ""
     among = [chosen] if chosen and not chosen.container else stack.resources.values()
     for resource in among:
@@ -109,32 +113,35 @@ def _ids(stack: Stack, path: str | None) -> Iterator[str]:
 
 
 class PlacementReader:
-    """It blocks. The fleet is read again only when it has changed."""
+    """Reads `PlacementBars` from the engine.
+
+    It blocks, and rereads the fleet only if it changed.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._view: FleetView | None = None
-        self._seen: object = None
-        self._rested_at = 0.0
-        self._last_held: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
+        self._revision: object = None
+        self._next_read_at = 0.0
+        self._cached_allocation: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
         self._hosts: dict[str, list[ProviderRow]] = {}
         self._row_count = 0
 
     def read(
         self, stack: Stack | None = None, path: str | None = None, room: int = 24
     ) -> PlacementBars:
-        """Of a stack, or of one resource with its members, in about `room` lines."""
+        """Return the bars of a stack, or of a resource and its members, in about `room` lines."""
         view, source = self._current(), ""
         own: dict[str, Counter[str]] = defaultdict(Counter)
         if self._engine.capacity.is_remote:
-            # Who holds what on every host is not read for a side pane.
-            held = self._held(stack.name if stack else None, path, view)
+            # Reading every host's consumers would cost too much for a side pane.
+            held = self._resource_allocation(stack.name if stack else None, path, view)
             own = {name: Counter(amounts) for name, amounts in held.items()}
             source = clean(f"{view.source}, {view.read_at.astimezone():%H:%M:%S}")
             source += f" ✖ {clean(view.coverage.error)}" * bool(view.coverage.error)
         elif stack:
             allocations = view.fleet.allocations
-            for id in filter(allocations.__contains__, _ids(stack, path)):
+            for id in filter(allocations.__contains__, _resource_ids(stack, path)):
                 for provider, amounts in allocations[id].items():
                     own[provider].update(amounts)
         by_name = view.report().by_name
@@ -147,33 +154,35 @@ class PlacementReader:
         used = [by_name[name] for name in own if own[name].keys() & _COMPUTE]
         return PlacementBars(rows, dict(own), self._row_count - len(rows), source, used)
 
-    def _held(
+    def _resource_allocation(
         self, stack: str | None, path: str | None, view: FleetView
     ) -> Mapping[str, Mapping[str, int]]:
-        # It costs a call, and the pane is drawn again every few seconds.
-        asked = (stack, path, self._engine.change_token(), time.monotonic() // _HELD_SECONDS)
-        if asked != self._last_held[0]:
+        """Return what one resource holds on a real cloud, by provider and class."""
+        # The answer is cached, since it costs a call and the pane is redrawn every few seconds.
+        asked = (stack, path, self._engine.change_token(), time.monotonic() // _CACHE_SECONDS)
+        if asked != self._cached_allocation[0]:
             try:
                 found = self._engine.describe(stack, path).allocation if stack and path else {}
             except StackviewError:
                 found = {}
-            self._last_held = (asked, found)
-        held = self._last_held[1]
+            self._cached_allocation = (asked, found)
+        held = self._cached_allocation[1]
         return {name: amounts for name, amounts in held.items() if name in view.fleet.providers}
 
     def _current(self) -> FleetView:
+        """Return the latest view of the fleet, and index its rows by host if it is new."""
         capacity = self._engine.capacity
         remote = capacity.poll() if capacity.is_remote else None
-        seen = remote.revision if remote else capacity.revision()
-        if self._view is None or seen != self._seen:
+        revision = remote.revision if remote else capacity.revision()
+        if self._view is None or revision != self._revision:
             # A large fleet is read less often, which leaves the processor to the operation.
-            time.sleep(max(0, self._rested_at - time.monotonic()))
+            time.sleep(max(0, self._next_read_at - time.monotonic()))
             began = time.thread_time()
-            self._view, self._seen, self._hosts = remote or capacity.poll(), seen, {}
+            self._view, self._revision, self._hosts = remote or capacity.poll(), revision, {}
             for row in self._view.report().rows():
                 if any(name in row.own for name in _COMPUTE):
                     self._hosts.setdefault(row.root, []).append(row)
             self._row_count = sum(map(len, self._hosts.values()))
             cost = time.thread_time() - began
-            self._rested_at = time.monotonic() + min(8 * cost, 3) * (cost > _CHEAP_SECONDS)
+            self._next_read_at = time.monotonic() + min(8 * cost, 3) * (cost > _CHEAP_SECONDS)
         return self._view

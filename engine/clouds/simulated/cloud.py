@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 from urllib.parse import quote
 
@@ -15,8 +15,8 @@ from ...model.errors import CloudError
 from ...model.log import log_call
 from ...model.plan import Allocation, Placement
 from ...model.values import MASK
-from ...placement import Flavor, Guest, zones
-from ...placement.consumers import declared_consumer
+from ...placement import Flavor, zones
+from ...placement.consumers import ConsumerInfo, declared_consumer
 from ...placement.server_requests import parse_flavor
 from ...services.nova.simulator_server import guest_without_affinity
 from ..assumptions import assumed_id
@@ -41,17 +41,6 @@ class Transactions(Protocol):
 
     def writing(self) -> AbstractContextManager[Connection]:
         """One writer at a time, across threads and processes."""
-
-
-@dataclass(frozen=True, slots=True)
-class Consumer:
-    """What holds an allocation: a server, a volume, or an entry of the cloud file."""
-
-    name: str
-    kind: str
-    guest: Guest | None = None
-    group: str | None = None
-    group_policy: str | None = None
 
 
 class LocalCloud:
@@ -230,20 +219,19 @@ class LocalCloud:
         with self._read() as store:
             return store.quotas()
 
-    def consumers(self) -> dict[str, Consumer]:
+    def consumers(self) -> dict[str, ConsumerInfo]:
         with self._read() as store:
             facts = store.consumer_facts()
-            declared = (declared_consumer(id, facts.get(id)) for id in store.settings["consumers"])
-            found = {
-                h.id: Consumer(h.name, h.kind, h.guest, h.group, h.group_policy) for h in declared
-            }
-            found |= {item["id"]: Consumer(item["name"], "volume") for item in store.all("volume")}
+            found = {id: declared_consumer(id, facts.get(id)) for id in store.settings["consumers"]}
+            for item in store.all("volume"):
+                found[item["id"]] = ConsumerInfo(item["id"], item["name"] or item["id"], "volume")
             policies = {group["id"]: group["policy"] for group in store.all("server_group")}
             for server in store.all("server"):
                 guest = None if server["flavor"].get(ASSUMED) else guest_without_affinity(server)
                 group = server["scheduler_hints"].get("group")
+                id, name = server["id"], server["name"] or server["id"]
                 policy = policies.get(group)
-                found[server["id"]] = Consumer(server["name"], "server", guest, group, policy)
+                found[id] = ConsumerInfo(id, name, "server", None, None, guest, group, policy)
         for id in self._secretly_named() & found.keys():
             found[id] = replace(found[id], name=MASK)
         return found

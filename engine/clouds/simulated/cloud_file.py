@@ -12,7 +12,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from ...language.config_files import Section, read_document, validate_document
 from ...language.reader import locate
 from ...model.errors import InvalidInput, Location, Problem, did_you_mean
-from ...placement import Flavor, Fleet, check_flavor, read_fleet
+from ...placement import Flavor, Fleet, check_flavor
+from ...placement.fleet_file import read_fleet
 from . import defaults
 
 _Entry = TypeVar("_Entry")

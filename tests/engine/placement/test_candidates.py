@@ -152,7 +152,7 @@ def test_search_agrees_with_brute_force(monkeypatch, steps_before_matching):
 def test_identical_devices_need_no_search_of_their_orders(policy):
     def count(devices, groups, limit=None):
         view = view_of(gpu_host(devices))
-        return len(set(canonical(view.candidates(gpu_query(groups, policy), limit, hurried=True))))
+        return len(set(canonical(view.candidates(gpu_query(groups, policy), limit, quick=True))))
 
     assert count(8, 8) == 1
     assert count(40, 40) == 1
@@ -163,7 +163,7 @@ def test_identical_devices_need_no_search_of_their_orders(policy):
 def test_unlike_groups_that_outnumber_the_devices_are_turned_down_at_once():
     devices = [{"name": f"gpu{n}", "inventories": {"VGPU": 100 + n}} for n in range(16)]
     query = "&".join(f"resources{n}=VGPU:{60 + n}" for n in range(17)) + "&group_policy=none"
-    assert not list(view_of({"name": "h", "children": devices}).candidates(query, hurried=True))
+    assert not list(view_of({"name": "h", "children": devices}).candidates(query, quick=True))
 
 
 def test_a_search_that_cannot_finish_says_so():
@@ -173,7 +173,7 @@ def test_a_search_that_cannot_finish_says_so():
     devices = [{"name": f"gpu{n}", "inventories": {"VGPU": size}} for n in range(10)]
     query = "&".join(f"resources{n}=VGPU:{n}" for n in amounts) + "&group_policy=none"
     with pytest.raises(Refused, match="cut short"):
-        list(view_of({"name": "h", "children": devices}).candidates(query, hurried=True))
+        list(view_of({"name": "h", "children": devices}).candidates(query, quick=True))
 
 
 def test_the_smaller_limit_holds():

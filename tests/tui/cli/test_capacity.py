@@ -131,8 +131,8 @@ def test_drain_and_consumers(run):
     assert "cn1 cell 0" in run("consumers db --fleet fleet.json").stdout
 
 
-def test_an_honest_ledger(run, loaded):
-    assert "add up" in run("audit").stdout
+def test_a_provider_over_capacity_is_shown_and_its_usage_may_only_fall(run, loaded):
+    assert "No inconsistent allocations found." in run("audit").stdout
     run("allocation set db --allocation rp=cn1_numa0,VCPU=10 --yes")
     run("provider set cn1_numa0 --resource VCPU:allocation_ratio=2 --yes")
     run("allocation set db --allocation rp=cn1_numa0,VCPU=13 --yes")
@@ -143,10 +143,10 @@ def test_an_honest_ledger(run, loaded):
     run("allocation set db --allocation rp=cn1_numa0,VCPU=14 --yes", status=2)
     run("allocation set db --allocation rp=cn1_numa0,VCPU=12 --yes")
     run("allocation unset db --yes")
-    assert "add up" in run("audit").stdout
+    assert "No inconsistent allocations found." in run("audit").stdout
 
 
-def test_a_providers_life(run, loaded):
+def test_a_provider_is_created_changed_and_deleted(run, loaded):
     create = "provider create gpu --parent cn1 --resource PGPU=2 --trait CUSTOM_FAST"
     assert "--yes" in run(create, status=2).stderr
     assert "+ PGPU: total 2" in run(create, "--yes").stdout
@@ -175,7 +175,7 @@ def test_discover(run, tmp_path, source):
 
 
 @pytest.mark.parametrize(
-    ("text", "complaint"),
+    ("text", "message"),
     [
         ("\n<capabilities>\n<host></capabilities>", "cn.xml:3: not XML"),
         ("<domain/>", "is this the output of virsh capabilities"),
@@ -183,6 +183,6 @@ def test_discover(run, tmp_path, source):
         (CAPABILITIES.replace("8388608", "lots"), "cell 2"),
     ],
 )
-def test_discover_names_what_it_cannot_read(run, tmp_path, text, complaint):
+def test_discover_names_what_it_cannot_read(run, tmp_path, text, message):
     (tmp_path / "cn.xml").write_text(text)
-    assert complaint in run("discover cn.xml", status=2).stderr
+    assert message in run("discover cn.xml", status=2).stderr

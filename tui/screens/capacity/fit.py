@@ -70,7 +70,7 @@ def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
 def _verdict(
     view: FleetView, subject: str, wanted: int, zone: str | None
 ) -> tuple[Text, PlannedAmounts]:
-    trial = view.trial(subject, wanted, zone, hurried=True)
+    trial = view.trial(subject, wanted, zone, quick=True)
     is_flavor = subject in view.flavors
     what = subject if is_flavor else "of these"
     head = (
@@ -90,7 +90,7 @@ def _verdict(
 
 def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> AnswerContent:
     verdict, planned = _verdict(view, subject, wanted, zone)
-    answer = view.explain(subject, zone, hurried=True)
+    answer = view.explain(subject, zone, quick=True)
     lines = [verdict, *(Text(f"! {note}", "warn") for note in answer.notes)]
     if wanted > 1 and planned:
         lines.append(Text(f"They would go on {_spread_over(view, planned)}.", "muted"))
