@@ -1,4 +1,4 @@
-"""Every kind of file that is read: a clean example, and how to find what was made of it.
+"""Every kind of file that stackview reads: a clean example, and a function that reads it.
 
 Each example holds a name with letters outside ASCII and, where it can, an unquoted date.
 """
@@ -75,93 +75,95 @@ TABLE = f"name,day\n{NAME},{DAY}\n"
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
+    """One kind of file: its name, a clean example, and how to have stackview read it."""
+
     file: str
-    # Or what makes it, given the bench.
+    # The clean content, or a function that makes it from the bench.
     clean: str | Callable
-    # Given the bench, the file and a list for what is said beside the result.
+    # Reads the file. It is given the bench, the path, and a list to add warnings to.
     read: Callable
-    # What the result of the clean file holds.
+    # A text that the result of the clean file contains.
     shows: str = NAME
-    # What is said of an empty file, if it is not taken to hold nothing.
+    # The message for an empty file, or None if an empty file is accepted.
     empty: str | None = None
 
     def content(self, bench):
         return self.clean if isinstance(self.clean, str) else self.clean(bench)
 
     def outcome(self, bench, path):
-        """The result as text, or None if the file was refused, and all that was said."""
-        said = []
+        """Read the file. Return the result as text, or None if it was refused, and all messages."""
+        messages = []
         try:
-            result = repr(self.read(bench, path, said))
+            result = repr(self.read(bench, path, messages))
         except StackviewError as error:
             result = None
-            said.append(error)
-        return result, "\n".join(map(str, said))
+            messages.append(error)
+        return result, "\n".join(map(str, messages))
 
 
 def as_json(text):
     return json.dumps(yaml.load(text, yaml.BaseLoader), indent=2, ensure_ascii=False)
 
 
-def changes(bench, inputs, said):
+def changes(bench, inputs, messages):
     with bench.reopened() as engine:
         plan = engine.preview("größe", inputs)
-        said += (*plan.warnings, *engine.warnings)
+        messages += (*plan.warnings, *engine.warnings)
     return [(change.resource, change.diff) for change in plan.changes]
 
 
-def template(bench, path, said):
-    return changes(bench, Inputs(path), said)
+def template(bench, path, messages):
+    return changes(bench, Inputs(path), messages)
 
 
-def nested(bench, path, said):
-    return changes(bench, bench.inputs(hot({"outer": resource(str(path))})), said)
+def nested(bench, path, messages):
+    return changes(bench, bench.inputs(hot({"outer": resource(str(path))})), messages)
 
 
-def environment(bench, path, said):
-    return changes(bench, Inputs(bench.write("main.yaml", TEMPLATE), [path]), said)
+def environment(bench, path, messages):
+    return changes(bench, Inputs(bench.write("main.yaml", TEMPLATE), [path]), messages)
 
 
-def global_environment(bench, path, said):
-    return changes(bench, bench.inputs(TEMPLATE), said)
+def global_environment(bench, path, messages):
+    return changes(bench, bench.inputs(TEMPLATE), messages)
 
 
-def included(bench, path, said):
+def included(bench, path, messages):
     value = resource("Heat::Value", value={"get_file": str(path)})
-    return changes(bench, bench.inputs(hot({"r": value})), said)
+    return changes(bench, bench.inputs(hot({"r": value})), messages)
 
 
-def parameter(bench, path, said):
-    return changes(bench, bench.inputs(TEMPLATE, parameter_files={"größe": path}), said)
+def parameter(bench, path, messages):
+    return changes(bench, bench.inputs(TEMPLATE, parameter_files={"größe": path}), messages)
 
 
-def run(bench, inputs, said):
+def run(bench, inputs, messages):
     plan = bench.engine.preview("m", inputs)
     operation = bench.run(plan)
     events = bench.engine.events("m", operation=bench.engine.show("m").latest.number)
-    said += (*plan.warnings, *(event.reason for event in events))
+    messages += (*plan.warnings, *(event.reason for event in events))
     if not operation.succeeded:
         raise Refused(operation.failure.reason)
     return [event.reason for event in events if event.resource and NAME in event.reason]
 
 
-def manifest(bench, path, said):
-    return run(bench, ManifestInputs(path), said)
+def manifest(bench, path, messages):
+    return run(bench, ManifestInputs(path), messages)
 
 
-def imported(bench, path, said):
-    return manifest(bench, bench.write("m.yaml", {"import": [str(path)]}), said)
+def imported(bench, path, messages):
+    return manifest(bench, bench.write("m.yaml", {"import": [str(path)]}), messages)
 
 
-def variables(bench, path, said):
+def variables(bench, path, messages):
     own = bench.write("m.yaml", "var: {name: nobody, day: never}\n" + PRINTING)
-    return run(bench, ManifestInputs(own, variable_files=[path]), said)
+    return run(bench, ManifestInputs(own, variable_files=[path]), messages)
 
 
-def table(bench, path, said):
+def table(bench, path, messages):
     load = task("excel", {"file_path": str(path), "action": "load"}, id="it")
-    manifest(bench, bench.write("m.yaml", {"tasks": [load]}), said)
+    manifest(bench, bench.write("m.yaml", {"tasks": [load]}), messages)
     return bench.engine.describe("m", "it").attributes["output"]
 
 
@@ -175,13 +177,13 @@ def workbook(bench):
     return stream.getvalue()
 
 
-def spacectl(bench, path, said):
-    """The service is misspelt, so that the file is read and nothing is called."""
+def spacectl(bench, path, messages):
+    """Run a task whose service is misspelt, so that the file is read but nothing is called."""
     bench.write(".spaceone/environment.yml", "environment: own")
     call = task("resource", {"resource_type": "Ase.Domain", "mode": "READ_ONLY", "data": {}})
     try:
         with mock.patch.dict(os.environ, HOME=str(bench.folder)):
-            return manifest(bench, bench.write("m.yaml", {"tasks": [call]}), said)
+            return manifest(bench, bench.write("m.yaml", {"tasks": [call]}), messages)
     except Refused as error:
         if "did you mean" not in str(error):
             raise
@@ -189,22 +191,22 @@ def spacectl(bench, path, said):
 
 
 def command(words):
-    def read(bench, path, said):
+    def read(bench, path, messages):
         result = CliRunner().invoke(main, [*words.split(), str(path)], catch_exceptions=False)
         if result.exit_code:
             raise Refused(result.stderr)
-        said.append(result.stderr)
+        messages.append(result.stderr)
         return result.stdout
 
     return read
 
 
-def fleet(bench, path, said):
-    return yaml.safe_load(command("capacity show --json --fleet")(bench, path, said))
+def fleet(bench, path, messages):
+    return yaml.safe_load(command("capacity show --json --fleet")(bench, path, messages))
 
 
-def cloud(bench, path, said):
-    said += bench.engine.load_cloud(path)
+def cloud(bench, path, messages):
+    messages += bench.engine.load_cloud(path)
     return sorted(item.name for item in bench.engine.cloud_objects() if item.kind == "image")
 
 
@@ -214,10 +216,10 @@ def abandoned(bench):
     return as_written(bench.folder / "handed.json")
 
 
-def adopt(bench, path, said):
+def adopt(bench, path, messages):
     with bench.reopened() as engine:
         plan = engine.preview_adopt("again", path)
-        said += (*plan.warnings, *engine.warnings)
+        messages += (*plan.warnings, *engine.warnings)
     return [(change.resource, change.diff) for change in plan.changes]
 
 
@@ -230,7 +232,7 @@ def as_written(path):
     return json.dumps(json.loads(path.read_bytes()), indent=2, ensure_ascii=False)
 
 
-def plan(bench, path, said):
+def plan(bench, path, messages):
     return bench.engine.load_plan(path).changes
 
 
@@ -239,67 +241,67 @@ def handle(bench):
     return as_json(f"status: SUCCESS\nid: one\nreason: {NAME} {DAY}\n")
 
 
-def signal(bench, path, said):
-    command("signal s h --data-file")(bench, path, said)
+def signal(bench, path, messages):
+    command("signal s h --data-file")(bench, path, messages)
     return [e.reason for e in bench.engine.events("s") if e.resource == "h"][-1].split()[-2:]
 
 
-def configuration(bench, path, said):
+def configuration(bench, path, messages):
     with bench.reopened() as engine:
         engine.types()
-        return [w.file for w in engine.warnings if NAME in str(w) or said.append(w)]
+        return [w.file for w in engine.warnings if NAME in str(w) or messages.append(w)]
 
 
-def theme(bench, path, said):
+def theme(bench, path, messages):
     themes, warnings = load_themes(path.parents[1])
     if path.stem not in themes:
         raise InvalidInput(warnings)
-    said += warnings
+    messages += warnings
     return themes[path.stem]
 
 
-def clouds(bench, path, said):
+def clouds(bench, path, messages):
     places = {"OS_CLIENT_CONFIG_FILE": str(path)}
     with mock.patch.dict(os.environ, places), Engine(bench.engine.home, cloud="own") as engine:
         label = engine.cloud_label
-        said += engine.warnings
+        messages += engine.warnings
         return label
 
 
 _CONFIG, _SHOWN = "config/stackview", f"{NAME} {DAY}"
 KINDS = {
-    "HOT": Kind("ü.yaml", TEMPLATE, template, f"'{DAY}'", "empty"),
-    "HOT in JSON": Kind("ü.json", as_json(TEMPLATE), template, f"'{DAY}'", "empty"),
-    "CFN": Kind("ü.template", CFN, template, f"'{DAY}'", "empty"),
-    "CFN in JSON": Kind("ü.json", as_json(CFN), template, f"'{DAY}'", "empty"),
-    "nested template": Kind("ü.yaml", TEMPLATE, nested, f"outer/{NAME}", "empty"),
-    "environment": Kind("ü.yaml", ENVIRONMENT, environment, _SHOWN),
-    "environment.d": Kind(
+    "HOT": FileKind("ü.yaml", TEMPLATE, template, f"'{DAY}'", "empty"),
+    "HOT in JSON": FileKind("ü.json", as_json(TEMPLATE), template, f"'{DAY}'", "empty"),
+    "CFN": FileKind("ü.template", CFN, template, f"'{DAY}'", "empty"),
+    "CFN in JSON": FileKind("ü.json", as_json(CFN), template, f"'{DAY}'", "empty"),
+    "nested template": FileKind("ü.yaml", TEMPLATE, nested, f"outer/{NAME}", "empty"),
+    "environment": FileKind("ü.yaml", ENVIRONMENT, environment, _SHOWN),
+    "environment.d": FileKind(
         f"{_CONFIG}/environment.d/ü.yaml", ENVIRONMENT, global_environment, _SHOWN
     ),
-    "get_file": Kind("ü.sh", f"#!/bin/sh\necho {_SHOWN}\n", included, _SHOWN),
-    "parameter file": Kind("ü.txt", f"{_SHOWN}\nmore\n", parameter, _SHOWN),
-    "manifest": Kind("ü.yaml", VARIABLES + PRINTING, manifest, _SHOWN, "empty"),
-    "import": Kind("ü.yaml", VARIABLES + PRINTING, imported, _SHOWN, "empty"),
-    "var file": Kind("ü.yaml", VARIABLES, variables, _SHOWN, "empty"),
-    "spacectl": Kind(
+    "get_file": FileKind("ü.sh", f"#!/bin/sh\necho {_SHOWN}\n", included, _SHOWN),
+    "parameter file": FileKind("ü.txt", f"{_SHOWN}\nmore\n", parameter, _SHOWN),
+    "manifest": FileKind("ü.yaml", VARIABLES + PRINTING, manifest, _SHOWN, "empty"),
+    "import": FileKind("ü.yaml", VARIABLES + PRINTING, imported, _SHOWN, "empty"),
+    "var file": FileKind("ü.yaml", VARIABLES, variables, _SHOWN, "empty"),
+    "spacectl": FileKind(
         ".spaceone/environments/own.yml",
         f"endpoints:\n  {NAME}: {DAY}\n",
         spacectl,
         NAME,
         "no endpoint",
     ),
-    "CSV": Kind("ü.csv", TABLE, table, f"'{DAY}'"),
-    "xlsx": Kind("ü.xlsx", workbook, table, f"'{DAY}'", "not an xlsx"),
-    "fleet": Kind("ü.yaml", FLEET, fleet, f"'{DAY}'", "empty"),
-    "cloud": Kind("ü.yaml", f"images:\n  - {NAME}\n  - {DAY}\n", cloud, f"'{DAY}'", "empty"),
-    "capabilities": Kind("ü.xml", CAPABILITIES, command("capacity discover"), "4096", "empty"),
-    "adopt": Kind("ü.json", abandoned, adopt, NAME, "not what `abandon` writes"),
-    "plan": Kind("ü.json", saved, plan, NAME, "empty"),
-    "signal": Kind("ü.json", handle, signal, NAME, "empty"),
-    "config": Kind(
+    "CSV": FileKind("ü.csv", TABLE, table, f"'{DAY}'"),
+    "xlsx": FileKind("ü.xlsx", workbook, table, f"'{DAY}'", "not an xlsx"),
+    "fleet": FileKind("ü.yaml", FLEET, fleet, f"'{DAY}'", "empty"),
+    "cloud": FileKind("ü.yaml", f"images:\n  - {NAME}\n  - {DAY}\n", cloud, f"'{DAY}'", "empty"),
+    "capabilities": FileKind("ü.xml", CAPABILITIES, command("capacity discover"), "4096", "empty"),
+    "adopt": FileKind("ü.json", abandoned, adopt, NAME, "not what `abandon` writes"),
+    "plan": FileKind("ü.json", saved, plan, NAME, "empty"),
+    "signal": FileKind("ü.json", handle, signal, NAME, "empty"),
+    "config": FileKind(
         f"{_CONFIG}/config.yaml", f"plugin_dirs:\n  - {_SHOWN}\n", configuration, _SHOWN
     ),
-    "theme": Kind(f"{_CONFIG}/themes/ü.yaml", THEME, theme, "16, 32, 48", "gives colours"),
-    "clouds.yaml": Kind("ü.yaml", CLOUDS, clouds, _SHOWN, "no cloud"),
+    "theme": FileKind(f"{_CONFIG}/themes/ü.yaml", THEME, theme, "16, 32, 48", "gives colours"),
+    "clouds.yaml": FileKind("ü.yaml", CLOUDS, clouds, _SHOWN, "no cloud"),
 }

@@ -1,4 +1,4 @@
-"""Engines and commands in processes of their own. They are forked, which saves their start-up."""
+"""Runs engines and commands in processes of their own, forked to save their start-up time."""
 
 import hashlib
 import itertools
@@ -23,12 +23,14 @@ from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.tui.cli import main
 
 
-class Ended(NamedTuple):
+class ForkResult(NamedTuple):
     status: int
     output: str
 
 
 class Forks:
+    """A client of the fork server, which is this file run as a script."""
+
     def __init__(self):
         environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent)}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -38,16 +40,18 @@ class Forks:
         self._server.communicate()
 
     def kill(self, bench, operation, moment, delay=0, concurrency=1):
-        """SIGKILL, `delay` seconds after the moment. False if the operation had ended by then.
+        """Run an operation, and SIGKILL it `delay` seconds after `moment`.
 
-        A moment is counted around the writes, or is the start of the name of an object just made.
+        Returns False if it had ended by then. `moment` is either a count of the points before and
+        after each write to the state, or the start of the name of a cloud object that was just
+        created.
         """
         (ended,) = self._run(bench, [["_be_killed", operation, moment, delay, concurrency]])
         assert ended.status in (0, -signal.SIGKILL), ended.output
         return ended.status != 0
 
     def commands(self, bench, *lines, largest_file=None):
-        """They begin at the same moment, in the bench's folder and on its state."""
+        """Run command lines at the same moment, in the bench's folder and on its state."""
         return self._run(bench, [["_command", line.split(), largest_file] for line in lines])
 
     def _run(self, bench, jobs):
@@ -59,7 +63,7 @@ class Forks:
             environment["STACKVIEW_STATE"] = url[: -len(schema)] + schema
         order = [str(bench.folder), environment, jobs]
         print(json.dumps(order), file=self._server.stdin, flush=True)
-        return [Ended(*ended) for ended in json.loads(self._server.stdout.readline())]
+        return [ForkResult(*ended) for ended in json.loads(self._server.stdout.readline())]
 
 
 def _command(words, largest_file):
@@ -75,7 +79,7 @@ def _be_killed(operation, moment, delay, concurrency):
         time.sleep(delay)
         os.kill(os.getpid(), signal.SIGKILL)
 
-    def perhaps_die(_):
+    def die_at_moment(_):
         if next(moments) == moment:
             threading.Thread(target=die, daemon=True).start() if delay else die()
 
@@ -85,12 +89,15 @@ def _be_killed(operation, moment, delay, concurrency):
 
     if isinstance(moment, str):
         LocalCloud.create = create_then_die
-    with Bench(Path.cwd(), os.environ.get("STACKVIEW_STATE")) as bench, around_writes(perhaps_die):
+    with (
+        Bench(Path.cwd(), os.environ.get("STACKVIEW_STATE")) as bench,
+        around_writes(die_at_moment),
+    ):
         carry_out(bench, operation, concurrency=concurrency)
 
 
 def _fork(job, gate):
-    """Returns its id and its output. It begins when the gate is closed."""
+    """Fork a child that runs `job` once the pipe `gate` is closed. Return its pid and output."""
     output, written = os.pipe()
     if child := os.fork():
         os.close(written)

@@ -1,4 +1,4 @@
-"""Short ways to write manifests and run them, and the real identity service."""
+"""Helpers that write and run manifests, and start SpaceONE's real identity service."""
 
 import json
 import os
@@ -13,7 +13,7 @@ CASES = json.loads((TESTS / "engine/manifests/cases.json").read_text())
 
 
 def task(module, spec=None, **keys):
-    """`when` stands for `if`."""
+    """Return a task that uses a module, a file or a URL. The keyword `when` stands for `if`."""
     if "when" in keys:
         keys["if"] = keys.pop("when")
     uses = module if "." in module else f"@modules/{module}"
@@ -25,11 +25,12 @@ def shell(run, **keys):
 
 
 def append_line(word, **keys):
+    """Return a shell task that adds a line to out.txt."""
     return shell(f'echo "{word}" >> out.txt', **keys)
 
 
 class ManifestBench:
-    """Works in the bench's folder, on a manifest named `m`."""
+    """Writes, previews and runs a manifest named `m`, in the bench's folder."""
 
     def __init__(self, bench):
         self.bench, self.engine, self.folder = bench, bench.engine, bench.folder
@@ -46,11 +47,13 @@ class ManifestBench:
         return self.bench.complete(self.preview(*tasks, **sections))
 
     def failure(self, *tasks, **sections):
+        """Run a manifest that must fail, and return the reason."""
         operation = self.bench.run(self.preview(*tasks, **sections))
         assert operation.status == "RUN_FAILED"
         return operation.failure.reason
 
     def result(self, module, spec, **sections):
+        """Run one task, and return its output."""
         self.apply(task(module, spec, id="it"), **sections)
         return self.output("it")
 
@@ -71,6 +74,7 @@ class ManifestBench:
         return file.read_text() if file.exists() else ""
 
     def check_case(self, case, monkeypatch):
+        """Run a recorded case, and compare its result and its out.txt with the recorded ones."""
         for name, text in case["files"].items():
             (self.folder / name).write_text(text)
         for name, value in case["env"].items():
@@ -84,13 +88,13 @@ class ManifestBench:
 
 
 def peer_folder(name):
-    """Where a peer's installation is kept between runs."""
+    """Return the folder in which a real service's installation is kept between runs."""
     return Path(os.environ.get("STACKVIEW_PEERS") or TESTS.parent / ".peers") / name
 
 
 @contextmanager
 def real_identity(port, tokens=False):
-    """The real service, started empty. Gives its endpoint."""
+    """Start the real identity service with no data, and yield its endpoint."""
     script, folder = TESTS / "peers/spaceone", peer_folder("spaceone")
     env = os.environ | {"SPACEONE_AUTH": str(int(tokens))}
     subprocess.run([script, "up", folder, str(port)], check=True, env=env, stdout=subprocess.PIPE)
@@ -101,7 +105,7 @@ def real_identity(port, tokens=False):
 
 
 def configure_spaceone(home, monkeypatch, endpoint, **more):
-    """spacectl's files, under a new home."""
+    """Write spacectl's configuration under a new HOME, and return the environment file."""
     folder = home / ".spaceone/environments"
     folder.mkdir(parents=True, exist_ok=True)
     (folder.parent / "environment.yml").write_text("environment: test\n")

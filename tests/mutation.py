@@ -1,4 +1,4 @@
-"""Seeded damage to a file: to its structure, or to its bytes."""
+"""Damages a file's structure or its bytes at random, reproducibly from a seed."""
 
 import copy
 import json
@@ -59,7 +59,7 @@ ODD_BYTES = [bytes([byte]) for byte in b"\0\t\n\r \"#%&'*+,-.019:<=>?@[\\]{|}!\x
 
 
 def _places(value):
-    """Each container and key, at any depth."""
+    """Yield every container with each of its keys or indexes, at any depth."""
     keys = (
         value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
     )
@@ -69,7 +69,7 @@ def _places(value):
 
 
 def parsed(text):
-    """As plain JSON data, or None."""
+    """Return YAML text as plain JSON data, or None if it is not valid."""
     try:
         return json.loads(json.dumps(yaml.load(text, _LOADER), default=str))
     except (yaml.YAMLError, ValueError, TypeError):
@@ -77,6 +77,7 @@ def parsed(text):
 
 
 def restructured(document, random):
+    """Return a copy of a document with a few values replaced, removed, wrapped or renamed."""
     document = copy.deepcopy(document)
     for _ in range(random.choice([1, 1, 1, 2, 3])):
         places = list(_places(document))
@@ -98,6 +99,7 @@ def restructured(document, random):
 
 
 def garbled(data, random):
+    """Return bytes with a few short runs inserted, removed or replaced."""
     for _ in range(random.choice([1, 1, 2, 4])):
         at, source = random.randint(0, len(data)), random.randint(0, len(data))
         new = random.choice([random.choice(ODD_BYTES), b"", data[source : source + 12]])
@@ -106,6 +108,7 @@ def garbled(data, random):
 
 
 def mutated(content, random):
+    """Return a file's content as bytes, damaged in its structure or in its bytes."""
     if isinstance(content, bytes):
         return garbled(content, random)
     document = parsed(content) if random.random() < 0.75 else None

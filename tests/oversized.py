@@ -1,6 +1,6 @@
-"""Input past each stated limit, for the tests of the refusals and the benchmark of their cost.
+"""Input past each documented limit, for the tests of the refusals and the benchmark of their cost.
 
-A case writes its files in the current folder. It is refused in the same words by each command.
+A case writes its files in the current folder. Each of its commands refuses it in the same words.
 """
 
 import io
@@ -27,11 +27,13 @@ SLOW = {"allowed_pattern": "(a|aa)+$"}, "a" * 80 + "!"
 
 @dataclass(frozen=True)
 class Case:
+    """One oversized input: the `words` that its refusal contains, and the commands to try."""
+
     words: str
     commands: tuple[str, ...]
-    # The content of main.yaml, or a list of names and contents.
+    # Returns the content of main.yaml, or a list of file names and contents.
     make: Callable[[], object]
-    # It takes a second or more, so the tests lower the limits and try one command.
+    # If true, it takes a second or more, so the tests lower the limits and try one command.
     costly: bool = False
     status: int = 2
 
@@ -51,6 +53,7 @@ def each(count, made):
 
 
 def chain(first, step, length=60):
+    """Return a template of values, each of which is `step` applied to the one before it."""
     return hot(each(length, lambda n: value(step(attr(f"r{n - 1}", "value")) if n else first)))
 
 
@@ -78,6 +81,7 @@ def repeated(*lengths):
 
 
 def laughs(lead):
+    """Return YAML whose aliases expand to 9 to the power of 12 items."""
     steps = (f"  a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12))
     return f"{lead}:\n  a0: &a0 [lol]\n" + "".join(steps)
 

@@ -1,6 +1,6 @@
-"""Damaged input gives a result or a clean refusal that says where, and nothing else.
+"""Damaged input gives either a result or a refusal that names its place, and never a crash.
 
-It takes its seed and its rounds as `faults` does. No manifest is run.
+The seed and the number of rounds come from `faults`. Manifests are previewed, never run.
 """
 
 import json
@@ -22,7 +22,7 @@ from stackview.engine import Inputs, InvalidInput, ManifestInputs, Refused
 ENGINE, SAMPLES = Path(__file__).parent / "engine", files("stackview.samples")
 FLEETS = [json.loads(file.read_bytes()) for file in sorted(ENGINE.glob("placement/cases/*.json"))]
 CONFIG = "concurrency: 4\nplugin_dirs: [more]\nkeys: {stack: {new: [N, f2]}}\nascii: true\n"
-# How an operation reports an exception that nothing was ready for.
+# How an operation reports an exception that no code expected.
 UNEXPECTED = re.compile(r"unexpected [A-Z]")
 
 pytestmark = pytest.mark.timeout(120 * ROUNDS)
@@ -37,24 +37,25 @@ def samples(folder, *more):
     return [*sorted(file.read_text(encoding="utf-8") for file in found), *more]
 
 
-def check_placed(problems):
+def assert_located(problems):
     for problem in problems:
         assert problem.file, problem
         assert problem.line, problem
 
 
 def clean(attempt, *arguments, **options):
-    """Its result, or None if it was refused."""
+    """Call `attempt` and return its result, or None if it was refused with a proper message."""
     try:
         return attempt(*arguments, **options)
     except InvalidInput as error:
-        check_placed(error.problems)
+        assert_located(error.problems)
     except Refused as error:
         assert str(error)
     return None
 
 
 def write_damaged(folder, texts, random):
+    """Write the files in `texts`, one of them with random damage."""
     victim = random.choice(sorted(texts))
     for name, text in texts.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +64,7 @@ def write_damaged(folder, texts, random):
 
 def try_template(engine, inputs):
     found = engine.validate(inputs)
-    check_placed(found.errors)
+    assert_located(found.errors)
     if found.valid:
         engine.graph(inputs)
         if plan := clean(engine.preview, "s", inputs):
@@ -72,14 +73,14 @@ def try_template(engine, inputs):
 
 def try_manifest(engine, inputs):
     found = engine.validate(inputs)
-    check_placed(found.errors)
+    assert_located(found.errors)
     if found.valid:
         clean(engine.preview, "m", inputs)
 
 
 @pytest.fixture(autouse=True)
 def no_services(tmp_path, monkeypatch):
-    """A manifest's preview finds no spacectl configuration, and so asks nobody."""
+    """Hide spacectl's configuration, so that a manifest's preview calls no service."""
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)
 
@@ -164,9 +165,9 @@ def test_other_files(bench, name):
     path.parent.mkdir(parents=True, exist_ok=True)
     for random in rounds(10 if name in ("CSV", "xlsx") else 30):
         path.write_bytes(mutated(content, random))
-        result, said = kind.outcome(bench, path)
-        assert result is not None or said
-        assert not UNEXPECTED.search(said)
+        result, messages = kind.outcome(bench, path)
+        assert result is not None or messages
+        assert not UNEXPECTED.search(messages)
 
 
 def test_what_decides_a_templates_shape_may_be_the_stacks_own_id(bench):

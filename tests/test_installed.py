@@ -1,4 +1,4 @@
-"""Installed as a user would, outside the checkout, it runs the demo with its samples and themes."""
+"""Installed as a user would install it, outside the checkout, stackview runs its demo."""
 
 import fcntl
 import os
@@ -27,7 +27,7 @@ def run(*command, cwd):
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    """The working tree as a repository of its own, so that uncommitted work is tested too."""
+    """Copy the working tree into a new repository, so that uncommitted work is tested too."""
     folder = tmp_path_factory.mktemp("repository")
     for name in run(
         "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT
@@ -51,8 +51,8 @@ def repository(tmp_path_factory):
     return folder
 
 
-def shows(command, folder, *texts):
-    """Runs it on a terminal until the texts have appeared, then quits it."""
+def assert_shows(command, folder, *texts):
+    """Run a command on a terminal until all the texts have appeared, then quit it with `q`."""
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 48, 160, 0, 0))
     terminal = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
@@ -105,4 +105,4 @@ def test_the_installed_command_runs_the_demo(repository, tmp_path, source):
     assert not any((installed.parent / name).exists() for name in PACKAGES)
     command = tmp_path / "venv/bin/stackview"
     assert run(command, "--version", cwd=tmp_path).startswith("stackview")
-    shows([command, "demo"], tmp_path, "simulated", "Capacity", "failed")
+    assert_shows([command, "demo"], tmp_path, "simulated", "Capacity", "failed")

@@ -1,4 +1,4 @@
-"""Input past a limit is refused in words that name it. benchmarks/limits.py shows how soon."""
+"""Input past a limit is refused with a message that names it. benchmarks/limits.py times that."""
 
 import pytest
 from bench import attr, hot, resource
@@ -11,7 +11,7 @@ from stackview.tui.cli import main
 
 @pytest.fixture
 def lowered(monkeypatch):
-    """The costly cases meet the same checks, but sooner."""
+    """Lower the limits, so that the costly cases reach the same checks sooner."""
     for name, limit in {
         "DOCUMENT_COLLECTIONS": 20_000,
         "TOTAL_RESOURCES": 3_000,
@@ -51,7 +51,7 @@ def test_a_large_value_may_be_shared_by_many(bench):
     assert len(plan.changes) == 101
 
 
-def test_what_is_switched_off_does_not_count(bench, lowered):
+def test_a_resource_whose_condition_is_false_does_not_count(bench, lowered):
     bench.write("inner.yaml", hot(each(60, lambda _: resource("Heat::None", _condition=False))))
     assert bench.engine.validate(
         bench.inputs(hot(each(60, lambda _: resource("inner.yaml"))))

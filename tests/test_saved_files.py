@@ -1,4 +1,4 @@
-"""Each kind of file as people save it gives the clean file's result, or words that say why not."""
+"""However a file is saved, it gives the same result as a clean one, or a message says why not."""
 
 import os
 import re
@@ -19,8 +19,8 @@ ENCODINGS = {
     "Windows-1252": lambda text: text.encode("cp1252"),
     "tabs": lambda text: re.sub(r"(?m)^(  )+", lambda m: "\t" * (len(m[0]) // 2), text).encode(),
 }
-# Where the result may differ, and what must then be said.
-EXCUSES = {
+# The cases in which the result may differ, and what the message must then say.
+EXPLANATIONS = {
     ("*", "Windows-1252"): "UTF-8",
     ("*", "UTF-16LE without a BOM"): "UTF-8",
     ("*", "UTF-16BE without a BOM"): "UTF-8",
@@ -55,7 +55,7 @@ def path(name, bench):
 
 
 def with_a_key_twice(text):
-    """Also the number of the line that is repeated."""
+    """Return the text with its first key repeated, and the number of the added line."""
     lines = text.split("\n")
     number = next(n for n, line in enumerate(lines, 1) if re.match(r' *"?\w+"?:( \S|$)', line))
     key = lines[number - 1].partition(":")[0]
@@ -63,7 +63,7 @@ def with_a_key_twice(text):
     return "\n".join(lines), number
 
 
-def test_however_it_is_saved(bench, name, path):
+def test_a_file_reads_the_same_however_it_is_saved(bench, name, path):
     kind = KINDS[name]
 
     def outcome(data):
@@ -71,37 +71,37 @@ def test_however_it_is_saved(bench, name, path):
         return kind.outcome(bench, path)
 
     text = kind.content(bench)
-    clean, said = outcome(text.encode() if isinstance(text, str) else text)
-    assert clean, said
+    clean, messages = outcome(text.encode() if isinstance(text, str) else text)
+    assert clean, messages
     assert kind.shows in clean
-    assert not re.search("passed on|duplicate", said)
+    assert not re.search("passed on|duplicate", messages)
 
     for way, save in ENCODINGS.items() if isinstance(text, str) else ():
-        result, said = outcome(save(text))
+        result, messages = outcome(save(text))
         if result != clean and (result or "").replace("\\n'", "'") != clean.replace("\\n'", "'"):
-            excuse = EXCUSES.get(("*", way)) or EXCUSES.get((name, "*"))
-            assert excuse, (way, result, said)
-            assert re.search(excuse, said), (way, said)
-            assert path.name in said, way
+            explanation = EXPLANATIONS.get(("*", way)) or EXPLANATIONS.get((name, "*"))
+            assert explanation, (way, result, messages)
+            assert re.search(explanation, messages), (way, messages)
+            assert path.name in messages, way
 
     if path.suffix in (".yaml", ".yml", ".json", ".template"):
         doubled, line = with_a_key_twice(text)
-        result, said = outcome(doubled.encode())
-        assert f"lines {line} and {line + 1}" in said
+        result, messages = outcome(doubled.encode())
+        assert f"lines {line} and {line + 1}" in messages
         # What a reviewer read in a plan must be what is applied.
         assert result == (None if name == "plan" else clean)
 
-    result, said = outcome(b"")
-    assert (result is None) == bool(kind.empty), said
-    assert (kind.empty or "") in said
+    result, messages = outcome(b"")
+    assert (result is None) == bool(kind.empty), messages
+    assert (kind.empty or "") in messages
 
 
-def test_what_is_not_a_file(bench, name, path):
+def test_a_path_that_is_no_readable_file_is_refused_with_the_reason(bench, name, path):
     KINDS[name].content(bench)
     for words, make in NOT_FILES.items():
         make(path)
-        result, said = KINDS[name].outcome(bench, path)
+        result, messages = KINDS[name].outcome(bench, path)
         assert result is None, words
-        assert words in said
-        assert path.name in said
+        assert words in messages
+        assert path.name in messages
         (path.rmdir if words == "folder" else path.unlink)()

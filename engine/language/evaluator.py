@@ -15,6 +15,7 @@ from ..model.values import (
     derived_unknown,
     format_value,
     has_secret,
+    leaves,
     reveal,
     withheld_result,
 )
@@ -85,7 +86,7 @@ class Evaluator:
         try:
             return self._evaluate_or_null(tree)
         except RecursionError:
-            call = _first_call(tree)
+            call = next((leaf for leaf in leaves(tree) if isinstance(leaf, FunctionCall)), None)
             if call is None:
                 raise
             raise InvalidInput(call.problem("values are nested too deeply to evaluate")) from None
@@ -418,14 +419,3 @@ def _unknown_result(result: Value) -> Value:
 def _inherit_secrecy(source: Value, value: Value) -> Value:
     """Return `value`, marked as secret if `source` is."""
     return conceal(value) if isinstance(source, Secret) else value
-
-
-def _first_call(tree: Value) -> FunctionCall | None:
-    pending = [tree]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, FunctionCall):
-            return item
-        if isinstance(item, list | dict):
-            pending += item.values() if isinstance(item, dict) else item
-    return None

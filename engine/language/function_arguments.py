@@ -95,6 +95,8 @@ def check_count(values: int) -> None:
 
 
 class ValueSize(NamedTuple):
+    """How many values and characters a value holds, and whether any part of it is secret."""
+
     values: int
     characters: int
     has_secret: bool = False

@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
-from ..model.values import Value, reveal
+from ..model.values import Value, leaves, reveal
 from .computed_files import find_computed_files
 from .dialects import is_template
 from .document import Document, Keys
@@ -192,7 +192,7 @@ class _StackFileCollector:
         A group's or a chain's type may come from a parameter. A string that names no template is
         ignored, as it may be mere text.
         """
-        for name in _all_strings(values):
+        for name in (leaf for leaf in leaves(values) if isinstance(leaf, str)):
             for part in name.split(",") if name.endswith(TEMPLATE_SUFFIXES) else ():
                 key = file_key(part, named_in)
                 if is_url(named_in) or is_url(key) or not key.endswith(TEMPLATE_SUFFIXES):
@@ -250,14 +250,6 @@ def _is_template_reference(template: Value, keys: Keys, value: str) -> bool:
         return False
     resource = template[keys[0]][keys[1]]
     return isinstance(resource, dict) and "OS::Heat::ResourceChain" in resource.values()
-
-
-def _all_strings(value: Value) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _all_strings(item)
 
 
 def _suggest_similar_file(key: str) -> str:

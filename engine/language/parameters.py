@@ -53,6 +53,8 @@ _BOOLEANS = {
 
 @dataclass(frozen=True, slots=True)
 class ParameterGroup:
+    """One of a template's `parameter_groups`: a heading for some parameters in a form."""
+
     label: str
     description: str
     parameters: list[str]

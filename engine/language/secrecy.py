@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..model.definition import WITHHELD, Definition
 from ..model.errors import InvalidInput
-from ..model.values import Scrubber, Secret, Unknown, Value, conceal, reveal
+from ..model.values import Scrubber, Secret, Unknown, Value, conceal, leaves, reveal
 from .dialects import detect_dialect
 from .document import Document
 from .environment import EnvironmentFile
@@ -55,7 +55,7 @@ class KnownSecrets:
 
 def marked_texts(values: Mapping[str, Value]) -> SecretTexts:
     """Return the texts in those parts of the values that are marked as `Secret`."""
-    return merge_secrets({name: list(_marked_texts(value)) for name, value in values.items()})
+    return merge_secrets({name: _marked_texts(value) for name, value in values.items()})
 
 
 def merge_secrets(*collections: SecretTexts | None) -> SecretTexts:
@@ -194,20 +194,13 @@ def _value_texts(value: Value, kind: str) -> list[str]:
     if plain is not None and (kind != LIST or isinstance(plain, str)):
         with suppress(ValueError):
             forms.append(parse_value(kind, plain))
-    return list(_leaf_texts(forms))
+    return _leaf_texts(forms)
 
 
-def _leaf_texts(value: Value) -> Iterator[str]:
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _leaf_texts(item)
-    elif value not in (None, "", WITHHELD) and not isinstance(value, Unknown):
-        yield str(value)
+def _leaf_texts(value: Value) -> list[str]:
+    known = (leaf for leaf in leaves(value) if not isinstance(leaf, Unknown))
+    return [str(leaf) for leaf in known if leaf not in (None, "", WITHHELD)]
 
 
-def _marked_texts(value: Value) -> Iterator[str]:
-    if isinstance(value, Secret):
-        yield from _leaf_texts(value.value)
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _marked_texts(item)
+def _marked_texts(value: Value) -> list[str]:
+    return _leaf_texts([leaf.value for leaf in leaves(value) if isinstance(leaf, Secret)])

@@ -44,6 +44,8 @@ _FIELDS: dict[str, tuple[tuple[type, ...], str]] = {
 
 @dataclass(frozen=True, slots=True)
 class OutputDefinition:
+    """An output's compiled value, and the condition under which it has one."""
+
     value: Expression
     condition: Expression | None
 

@@ -10,43 +10,34 @@ from typing import Any
 
 import click
 
-from .ascii_option import is_ascii
-from .common_options import (
-    LOCAL_ONLY,
-    add_common_options,
-    common_options,
-    engine_arguments,
-    is_read_only,
-)
-from .debugging import log_to_file
+from .common_options import add_common_options, common_options, engine_arguments, has_flag
+from .debug_log import log_to_file
 
 # By purpose: the command's name, its `module:function`, and its line in the help.
 _COMMANDS = {
-    "Try it": [
-        ("demo", ":demo", "Open the screen on a throw-away cloud with samples."),
-    ],
+    "Try it": [("demo", ":demo", "Open the screen on a throw-away cloud with samples.")],
     "Before a change": [
         ("validate", "templates:validate", "Check a template and its inputs."),
         ("graph", "templates:graph", "Show what needs what."),
         ("types", "types:types", "List and describe the resource types."),
-        ("preview", "applying:preview", "Show what would change, and whether it fits."),
+        ("preview", "apply:preview", "Show what would change, and whether it fits."),
     ],
     "Change a stack": [
-        ("apply", "applying:apply", "Create or update a stack, or apply a saved plan."),
-        ("create", "applying:create", "Create a stack."),
-        ("update", "applying:update", "Update a stack."),
+        ("apply", "apply:apply", "Create or update a stack, or apply a saved plan."),
+        ("create", "apply:create", "Create a stack."),
+        ("update", "apply:update", "Update a stack."),
         ("delete", "lifecycle:delete", "Delete a stack and its resources."),
         ("suspend", "lifecycle:suspend", "Suspend a stack's resources."),
         ("resume", "lifecycle:resume", "Resume a suspended stack."),
-        ("adopt", "applying:adopt", "Make a stack of objects that exist."),
+        ("adopt", "apply:adopt", "Make a stack of objects that exist."),
         ("abandon", "records:abandon", "End a stack, and leave its objects."),
     ],
     "Look at stacks": [
-        ("list", "reading:list_stacks", "List the stacks."),
-        ("show", "showing:show", "Show a stack, or one of its resources."),
-        ("events", "reading:events", "Print or follow a stack's events."),
-        ("history", "reading:history", "List a stack's operations."),
-        ("template", "reading:template", "Print a stack's template."),
+        ("list", "listings:list_stacks", "List the stacks."),
+        ("show", "show:show", "Show a stack, or one of its resources."),
+        ("events", "listings:events", "Print or follow a stack's events."),
+        ("history", "listings:history", "List a stack's operations."),
+        ("template", "listings:template", "Print a stack's template."),
         ("check", "lifecycle:check", "Compare a stack with the cloud."),
     ],
     "Steer and repair": [
@@ -82,6 +73,8 @@ stackview capacity headroom m1.large"""
 
 
 class _RootGroup(click.Group):
+    """The top-level command. It imports subcommands lazily, and reports their errors."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_TARGETS)
 
@@ -94,7 +87,7 @@ class _RootGroup(click.Group):
             from .completion import add_completion
 
             add_completion(command)
-        return add_common_options(command, local_only=cmd_name in LOCAL_ONLY)
+        return add_common_options(command)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
         from .completion import complete_command
@@ -108,7 +101,7 @@ class _RootGroup(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _TARGETS and not ctx.resilient_parsing:
             if {".", "/"} & set(args[0]) or Path(args[0]).is_file():
-                return "FILE", add_common_options(_open_file, local_only=False), args
+                return "FILE", add_common_options(_open_file), args
             from stackview.engine import did_you_mean
 
             ctx.fail(f"there is no command {args[0]!r}{did_you_mean(args[0], _TARGETS)}")
@@ -126,7 +119,7 @@ class _RootGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         from .failures import report_errors
 
-        # Most of what a command allocates lives to its end, so looking for garbage is wasted.
+        # Most of what a command allocates lives until it exits, so garbage collection is wasted.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
         for stream in (sys.stdout, sys.stderr):
@@ -165,6 +158,7 @@ def _open_file(file: Path) -> None:
 
 
 def _open_screen(file: Path | None) -> None:
+    """Run the terminal UI, with `file` open in Build if one is given."""
     from stackview.engine import Engine, NotFound
 
     if file and not file.exists():
@@ -177,13 +171,13 @@ def _open_screen(file: Path | None) -> None:
     # The screen acts only on the cloud that its header names.
     arguments["cloud"] = arguments["cloud"] or "local"
     ask, opened = arguments["ask_password"], False
-    # Once the screen has the terminal, nothing else may ask on it.
+    # Once the screen has taken the terminal, nothing else may prompt on it.
     arguments["ask_password"] = lambda question: None if opened else ask(question)
     with Engine(**arguments) as engine:
         _ = engine.cloud_label  # It reads clouds.yaml, which may be refused or lack a password.
         opened = True
         log_to_file(context, engine.home)
-        run(engine, file=file, ascii=is_ascii(context))
+        run(engine, file=file, ascii=has_flag(context, "ascii"))
 
 
 @click.command()
@@ -196,7 +190,7 @@ def demo() -> None:
 
     context = click.get_current_context()
     log_to_file(context, Engine().home)
-    run(is_read_only(context), is_ascii(context))
+    run(has_flag(context, "read_only"), has_flag(context, "ascii"))
 
 
 def _require_terminal() -> None:

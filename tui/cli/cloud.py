@@ -7,7 +7,7 @@ import click
 from ..wording import count
 from .cloud_import import import_cloud
 from .options import FILE, json_option, open_engine, yes_option
-from .output import print_json, print_line, print_table, warn
+from .output import print_result, titled_table, warn
 from .prompts import confirm
 
 
@@ -33,10 +33,8 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
         confirm(f"Replace the local cloud's hosts, flavors and networks{under} with {file}?")
     warnings = engine.load_cloud(file)
     warn(warnings)
-    if as_json:
-        print_json({"loaded": str(file), "warnings": warnings})
-    else:
-        print_line(f"The local cloud is now that of {file}.")
+    result = {"loaded": str(file), "warnings": warnings}
+    print_result(as_json, result, [f"The local cloud is now that of {file}."])
 
 
 @cloud.command()
@@ -44,11 +42,8 @@ def load(file: Path, yes: bool, as_json: bool) -> None:
 def show(as_json: bool) -> None:
     """List every object in the local cloud, and the stack that owns it."""
     objects = open_engine().cloud_objects()
-    if as_json:
-        print_json({"objects": objects})
-        return
     rows = (
         (o.kind, o.name, o.id, f"{o.owner.stack}/{o.owner.resource}" if o.owner else "")
         for o in objects
     )
-    print_table(("KIND", "NAME", "ID", "OWNER"), rows)
+    print_result(as_json, {"objects": objects}, titled_table(("KIND", "NAME", "ID", "OWNER"), rows))

@@ -7,16 +7,16 @@ from typing import Any
 
 import click
 
-from .ascii_option import ascii_option
-from .debugging import debug_option
+from .debug_log import debug_option
 
-LOCAL_ONLY = ("cloud", "demo")
-# Below those, the commands that are for a real cloud.
-_REAL_CLOUD_SUBCOMMANDS = ("import",)
+_LOCAL_ONLY = ("cloud", "demo")
+# Their subcommands that do work on a real cloud.
+_REAL_CLOUD = ("import",)
 _KEY = "stackview.cloud"
 
 
 def _store_cloud(context: click.Context, _: click.Parameter, name: str | None) -> None:
+    """Remember --os-cloud. Refuse two different values, or one for a local-only command."""
     if name is not None and context.meta.setdefault(_KEY, name) != name:
         raise click.BadParameter(f"it is given as '{context.meta[_KEY]}' and as '{name}'")
     if name == "":
@@ -29,7 +29,7 @@ def _store_cloud(context: click.Context, _: click.Parameter, name: str | None) -
 
 def _is_local_only(context: click.Context) -> bool:
     command = context.find_root().invoked_subcommand
-    return command in LOCAL_ONLY and context.info_name not in _REAL_CLOUD_SUBCOMMANDS
+    return command in _LOCAL_ONLY and context.info_name not in _REAL_CLOUD
 
 
 def _store_option(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -39,15 +39,16 @@ def _store_option(context: click.Context, option: click.Parameter, value: object
         context.meta[f"stackview.{option.name}"] = value
 
 
-def _engine_option(name: str, **details: Any) -> click.Option:
-    """It is the engine's, so `engine_arguments` reads it and the command is not given it."""
+def _global_option(name: str, **details: Any) -> click.Option:
+    """Return an option whose value is kept in the context's `meta`, not passed to the command."""
     return click.Option([name], expose_value=False, callback=_store_option, **details)
 
 
 def common_options(*, local_only: bool = False, brief: bool = False) -> list[click.Parameter]:
-    """With `brief`, the rarer ones are left to the main help."""
-    plain = ascii_option()
-    plain.hidden = brief
+    """Return the options that every command takes.
+
+    `local_only` hides --os-cloud from the help, and `brief` hides the rarer options.
+    """
     return [
         click.Option(
             ["--os-cloud"],
@@ -57,36 +58,42 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
             hidden=local_only,
             help="A cloud of clouds.yaml, `envvars` or `local`. The default is $OS_CLOUD.",
         ),
-        _engine_option("--read-only", is_flag=True, help="Refuse all that would change something."),
-        _engine_option(
+        _global_option("--read-only", is_flag=True, help="Refuse all that would change something."),
+        _global_option(
             "--state",
             metavar="URL",
             hidden=brief,
             help="A team's postgresql:// state, or a folder.",
         ),
-        _engine_option(
+        _global_option(
             "--temporal",
             metavar="ADDRESS",
             hidden=brief,
             help="Hand plans to workers, through the Temporal at HOST:PORT; or `none`.",
         ),
-        plain,
+        _global_option(
+            "--ascii",
+            is_flag=True,
+            hidden=brief,
+            help="Draw lines, bars and states with ASCII alone.",
+        ),
         debug_option(hidden=brief),
     ]
 
 
-def add_common_options(command: click.Command, *, local_only: bool) -> click.Command:
+def add_common_options(command: click.Command, local_only: bool = False) -> click.Command:
+    """Add the common options to a command and its subcommands, unless it has them already."""
+    local_only = (local_only or command.name in _LOCAL_ONLY) and command.name not in _REAL_CLOUD
     if not any(parameter.name == "os_cloud" for parameter in command.params):
         command.params += common_options(local_only=local_only, brief=command.name != "worker")
         for inner in getattr(command, "commands", {}).values():
-            add_common_options(
-                inner, local_only=local_only and inner.name not in _REAL_CLOUD_SUBCOMMANDS
-            )
+            add_common_options(inner, local_only)
     return command
 
 
-def is_read_only(context: click.Context) -> bool:
-    return "stackview.read_only" in context.meta
+def has_flag(context: click.Context, name: str) -> bool:
+    """Return whether a common flag, such as `read_only`, was given before or after the command."""
+    return f"stackview.{name}" in context.meta
 
 
 def _ask_password(question: str) -> str | None:
@@ -102,14 +109,16 @@ def _ask_password(question: str) -> str | None:
 
 
 def engine_arguments(context: click.Context) -> dict[str, Any]:
+    """Return the keyword arguments for `Engine` that the common options give."""
     given = {name: context.meta.get(f"stackview.{name}") for name in ("state", "temporal")}
-    # Neither the shell's completion nor a worker has anybody to answer.
+    # Shell completion and workers have no user to ask for a password.
     unattended = context.resilient_parsing or context.info_name == "worker"
     given["ask_password"] = None if unattended else _ask_password
-    return given | {"cloud": chosen_cloud(context), "read_only": is_read_only(context)}
+    return given | {"cloud": chosen_cloud(context), "read_only": has_flag(context, "read_only")}
 
 
 def chosen_cloud(context: click.Context) -> str | None:
+    """Return the cloud named by --os-cloud or $OS_CLOUD, or None if none applies."""
     if _is_local_only(context):
         return None
     return context.meta.get(_KEY) or os.environ.get("OS_CLOUD") or None

@@ -1,4 +1,4 @@
-"""Completion in the shell: Click's, with the names of stacks and files added."""
+"""Shell completion: Click's own, extended with the names of stacks and files."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from click.shell_completion import CompletionItem, get_completion_class
 
 from .common_options import engine_arguments
 
-# Their NAME is a new stack's, or no stack's.
+# The NAME of these commands is not that of an existing stack.
 _NO_STACK_COMPLETION = ("create", "adopt", "types", "capacity", "cloud")
 # Bash would put any other character on the command line unquoted.
 _PLAIN = re.compile(r"[\w.-]+")
@@ -36,13 +36,13 @@ def completion(shell: str, as_json: bool) -> None:
 
 
 def complete_command(summaries: Mapping[str, str], typed: str) -> list[CompletionItem]:
-    """The commands, without importing them. What begins no command may begin a file to edit."""
+    """Return the commands that start with `typed`, or else let the shell complete a file name."""
     found = [CompletionItem(n, help=line) for n, line in summaries.items() if n.startswith(typed)]
     return found if found or typed.startswith("-") else [CompletionItem(typed, type="file")]
 
 
 def add_completion(command: click.Command, *, of_stacks: bool = True) -> click.Command:
-    """By what its parameters are called, so that no command has to ask for it."""
+    """Add completion to a command's parameters: stacks for `name`, and files for FILE."""
     of_stacks = of_stacks and command.name not in _NO_STACK_COMPLETION
     for parameter in command.params:
         if of_stacks and parameter.name == "name":
@@ -61,7 +61,7 @@ def _complete_files(context: click.Context, _: click.Parameter, typed: str) -> l
 def _complete_stack_names(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
     from stackview.engine import Engine
 
-    # Whatever is wrong, the command itself will say so: nothing may break into a half-typed line.
+    # Print no error into a half-typed line. The command itself will report it.
     with suppress(Exception), Engine(**engine_arguments(context)) as engine:
         names = engine.stack_names()
         return [name for name in names if name.startswith(typed) and _PLAIN.fullmatch(name)]

@@ -1,4 +1,4 @@
-"""Values, and the differences between them, for people."""
+"""Formats values, and the differences between them, for people."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,13 +16,13 @@ _MAX_LINES = 40
 
 
 def diff_lines(diffs: Iterable[Diff], indent: str) -> Iterator[Line]:
+    """Yield the lines that show property changes, down to the parts that differ."""
     for diff in diffs:
-        leaves = list(
-            _differing_leaves(diff.property, label_missing_values(diff.before), diff.after)
-        )
+        old = label_missing_values(diff.before)
+        leaves = list(_differing_leaves(diff.property, old, diff.after))
         for name, before, after in leaves:
             if before == after == _MASK:
-                # Among other changes, the masks do not tell.
+                # If other parts differ too, equal masks do not show whether this one changes.
                 words = "changes" if len(leaves) == 1 else "may change"
                 yield [indent, f"{name}: {_MASK} ", Styled(f"(a secret, which {words})", "yellow")]
             else:
@@ -30,7 +30,7 @@ def diff_lines(diffs: Iterable[Diff], indent: str) -> Iterator[Line]:
 
 
 def _differing_leaves(name: str, before: Any, after: Any) -> Iterator[tuple[str, Any, Any]]:
-    """Only the parts of a map or a list that differ, or that are secret."""
+    """Yield the path and both values of each part that differs, or that is secret."""
     pairs = []
     if isinstance(before, dict) and isinstance(after, dict) and format_value(after) != UNKNOWN:
         pairs = [(f"{name}.{key}", before.get(key), after.get(key)) for key in before | after]
@@ -53,6 +53,7 @@ def _is_multiline(value: object) -> bool:
 
 
 def _difference_lines(name: str, before: Any, after: Any, indent: str) -> Iterator[Line]:
+    """Yield one change as `old → new`, or as a diff of lines if it is too long for that."""
     old, new = format_value(before), format_value(after)
     line = [indent, f"{name}: ", Styled(old, "red"), " → ", Styled(new, "green")]
     if display_width(line) > terminal_width() or _is_multiline(before) or _is_multiline(after):
@@ -93,7 +94,7 @@ def _line_diff(before: list[str], after: list[str]) -> Iterator[Styled]:
 
 
 def value_section(title: str, values: Mapping[str, Any], most: int | None = None) -> Iterator[Line]:
-    """Named values under a title, each in at `most` so many lines. Nothing if there are none."""
+    """Yield a title and named values, each cut to `most` lines. Nothing if there are no values."""
     if not values:
         return
     yield ""

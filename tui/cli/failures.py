@@ -1,4 +1,4 @@
-"""From an exception to a message and an exit status."""
+"""Turns an exception into a message and an exit status."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,7 @@ FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 
 @contextmanager
 def report_errors() -> Iterator[None]:
+    """Print any error that the block raises, without a traceback, and exit with its status."""
     try:
         yield
     except click.UsageError as error:
@@ -28,6 +29,7 @@ def report_errors() -> Iterator[None]:
 
 
 def _report(error: Exception) -> int:
+    """Print an error, and return the exit status for it."""
     from stackview.engine import InvalidInput, StackviewError, log_crash
 
     from .output import ignore_closed_output, print_error
@@ -46,7 +48,7 @@ def _report(error: Exception) -> int:
 
 
 def _crash_report(error: Exception) -> str:
-    """The exception's own text is left out: it may quote a secret."""
+    """Describe an unexpected exception by its type and place. Its text may quote a secret."""
     from pathlib import Path
     from traceback import walk_tb
 

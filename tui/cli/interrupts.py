@@ -1,4 +1,4 @@
-"""Ctrl-C and its like, while this process runs an operation."""
+"""Handles Ctrl-C, SIGTERM and SIGHUP while this process runs an operation."""
 
 import os
 import signal
@@ -21,10 +21,10 @@ _EXIT_MESSAGE = (
 
 
 class InterruptHandler:
-    """The first signal cancels the operation in good order. Ctrl-C after that leaves at once."""
+    """Cancels an operation cleanly on the first signal, and exits at once on a later Ctrl-C."""
 
     def __init__(self) -> None:
-        # A handler may take no lock, but it may put to this kind of queue.
+        # A signal handler must not take a lock, but it may put to a SimpleQueue.
         self._cancel_requests: SimpleQueue[bool] = SimpleQueue()
         self._cancelling = self._announced = False
         self._previous_handlers: dict[int, Any] = {}
@@ -32,7 +32,7 @@ class InterruptHandler:
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
             for number in _SIGNALS:
-                # What `nohup` has set stays.
+                # A signal that is ignored, as under `nohup`, stays ignored.
                 if signal.getsignal(number) != signal.SIG_IGN:
                     self._previous_handlers[number] = signal.signal(number, self._handle)
         return self
@@ -46,14 +46,17 @@ class InterruptHandler:
             signal.signal(number, handler)
 
     def cancel_on_signal(self, operation: "Operation") -> None:
-        def attend() -> None:
+        """Start a thread that cancels the operation when a signal arrives, or has arrived."""
+
+        def wait_and_cancel() -> None:
             if self._cancel_requests.get():
                 with suppress(StackviewError):
                     operation.cancel()
 
-        threading.Thread(target=attend, daemon=True).start()
+        threading.Thread(target=wait_and_cancel, daemon=True).start()
 
     def take_notice(self) -> str | None:
+        """Return the message that a cancel has begun, once. Otherwise return None."""
         if not self._cancelling or self._announced:
             return None
         self._announced = True

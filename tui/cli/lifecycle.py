@@ -1,4 +1,4 @@
-"""The operations that need no template."""
+"""The commands that act on a stack without a template: delete, suspend, retry, check and so on."""
 
 from typing import Any
 

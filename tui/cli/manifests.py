@@ -45,10 +45,13 @@ name_option = click.option(
 
 
 def manifest_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Goes under `input_options`. The command gets `manifest`, which is None without -f."""
+    """Add -f and its options to a command, as one argument `manifest`, which is None without -f.
+
+    Put this decorator below `input_options`.
+    """
 
     @wraps(command)
-    def gathered(inputs: Inputs, **given: Any) -> Any:
+    def wrapper(inputs: Inputs, **given: Any) -> Any:
         names = ("files", "variables", "environment", "variable_files")
         files, variables, environment, variable_files = map(given.pop, names)
         if not files:
@@ -70,10 +73,11 @@ def manifest_options(command: Callable[..., Any]) -> Callable[..., Any]:
         manifest = ManifestInputs(files[0], variables, pairs, variable_files)
         return command(inputs=Inputs(), manifest=manifest, **given)
 
-    return _OPTIONS(gathered)
+    return _OPTIONS(wrapper)
 
 
 def plan_manifest(engine: Engine, manifest: ManifestInputs, *names: str | None) -> Plan:
+    """Preview a manifest under the one name that was given, or else under its default name."""
     given = {name for name in names if name is not None}
     if len(given) > 1:
         raise click.UsageError("give the manifest one name")

@@ -1,4 +1,4 @@
-"""The way of every plan: show it, refuse or ask, run it, and say how it ended."""
+"""The steps that every changing command shares: show the plan, ask, run it, and report the end."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -17,9 +17,9 @@ from .output import (
     command_line,
     ignore_closed_output,
     print_error,
-    print_json,
     print_line,
     print_lines,
+    print_result,
     styled_status,
     warn,
 )
@@ -69,10 +69,7 @@ apply_options = combine_options(
 
 
 def print_plan(plan: Plan, as_json: bool) -> None:
-    if as_json:
-        print_json(plan.to_json())
-    else:
-        print_lines(plan_lines(plan))
+    print_result(as_json, plan.to_json() if as_json else None, plan_lines(plan))
     warn(plan.warnings)
 
 
@@ -89,6 +86,10 @@ def confirm_and_apply(
     force: bool = False,
     detach: bool = False,
 ) -> None:
+    """Show a plan, ask unless `yes`, and apply it while printing its events.
+
+    Raises Refused if it is not applied, and exits with status 1 if it fails.
+    """
     if detach and not (plan.kind.remote or engine.temporal):
         raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
     if dry_run:
@@ -98,11 +99,11 @@ def confirm_and_apply(
         ignore_closed_output()
     no_fit = plan.fit.verdict == "no-fit" and not force
     if not (as_json and yes):
-        print_lines([*plan_lines(plan, obstacles=False), ""], err=as_json)
+        print_lines([*plan_lines(plan, explain_refusal=False), ""], err=as_json)
     warn(plan.warnings)
     if force and plan.fit.verdict == "no-fit":
         warn(plan.fit.reasons)
-    # With --yes the engine refuses by itself, and from the capacity that there is by then.
+    # With --yes the engine itself refuses, based on the capacity at that moment.
     if not (yes or engine.read_only):
         if plan.refusals:
             raise Refused("\n".join(plan.refusals))
@@ -154,17 +155,18 @@ def _confirm_plan(plan: Plan) -> None:
 def run_operation(
     engine: Engine, start: Callable[[], "Operation"], names: Sequence[str], as_json: bool
 ) -> "Operation":
-    """Start an operation and print its events. It has ended when this returns."""
+    """Start an operation, print its events until it ends, and return it.
+
+    `names` are the resources to expect, which set the width of a column.
+    """
     ignore_closed_output()
     began = time.monotonic()
     with InterruptHandler() as interrupts:
         operation = start()
         if operation.detached:
             interrupts.restore_handlers()
-            print_line(
-                f"{operation.runner} has accepted it. Ctrl-C stops following it, and it goes on.",
-                err=True,
-            )
+            note = "Ctrl-C stops following it, and it goes on."
+            print_line(f"{operation.runner} has accepted it. {note}", err=True)
         else:
             interrupts.cancel_on_signal(operation)
         printer, events = EventPrinter(as_json, names), operation.events()
@@ -178,8 +180,7 @@ def run_operation(
         operation.wait()
     warn(operation.warnings)
     if not as_json and operation.status:
-        ending = (
-            f"{operation.stack}: {operation.status} in {format_duration(time.monotonic() - began)}"
-        )
+        took = format_duration(time.monotonic() - began)
+        ending = f"{operation.stack}: {operation.status} in {took}"
         print_lines(["", styled_status(operation.status, ending)])
     return operation

@@ -14,14 +14,14 @@ from .output import warn
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-# The engine says what is wrong with a file, in the same words for the command and the screen.
+# The engine reports an unreadable file, so that the command and the screen say the same.
 FILE = click.Path(path_type=Path, readable=False)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
 reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")
-# It is the engine's option, so `open_engine` reads it and the command is not given it.
+# This option is for the engine, so `open_engine` reads it and the command is not given it.
 signal_url_option = click.option(
     "--signal-url",
     metavar="URL",
@@ -32,7 +32,7 @@ signal_url_option = click.option(
 
 
 def open_engine() -> Engine:
-    """It is closed, and its warnings are printed, when the command ends."""
+    """Return an engine for this command. It is closed, and its warnings printed, at the end."""
     context = click.get_current_context()
     signal_url = context.meta.get("signal_url")
     engine = context.with_resource(Engine(signal_url=signal_url, **engine_arguments(context)))
@@ -41,6 +41,8 @@ def open_engine() -> Engine:
 
 
 def combine_options(*options: Decorator) -> Decorator:
+    """Return one decorator that applies these in the order in which they are listed."""
+
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         for option in reversed(options):
             function = option(function)
@@ -52,6 +54,7 @@ def combine_options(*options: Decorator) -> Decorator:
 def parse_key_values(
     _: click.Context, option: click.Parameter, given: Sequence[str]
 ) -> dict[str, str]:
+    """Parse repeated KEY=VALUE options into a map, as a Click callback. No error quotes one."""
     pairs = {}
     for number, text in enumerate(given, 1):
         key, equals, value = text.partition("=")
@@ -106,10 +109,10 @@ _INPUTS = combine_options(
 
 
 def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """The command gets them as one argument, `inputs`."""
+    """Add the options for a template and its values to a command, as one argument `inputs`."""
 
     @wraps(command)
-    def gathered(**given: Any) -> Any:
+    def wrapper(**given: Any) -> Any:
         files = {key: Path(file).expanduser() for key, file in given.pop("parameter_files").items()}
         names = ("template", "environments", "existing", "rehearse", "allow_urls")
         values, split = given.pop("parameters")
@@ -117,7 +120,7 @@ def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
         inputs = Inputs(parameters=values, parameter_files=files, split_parameter=split, **others)
         return command(inputs=inputs, **given)
 
-    return _INPUTS(gathered)
+    return _INPUTS(wrapper)
 
 
 def has_inputs(inputs: Inputs) -> bool:

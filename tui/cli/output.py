@@ -1,11 +1,12 @@
-"""Printing. Whatever goes through here is made safe, and coloured only on a terminal."""
+"""Prints text and JSON. Text loses its control characters, and has colour only on a terminal."""
 
 import json
 import os
+import shlex
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
 from datetime import datetime
@@ -13,12 +14,14 @@ from typing import IO, Any, NamedTuple
 
 import click
 
-from stackview.engine import Problem
+from stackview.engine import Engine, Problem
 
+from ..ascii_mode import terminal_encoding, to_ascii
 from ..wording import clean, phase, state_glyph
-from .ascii_option import to_ascii_if_needed
+from .common_options import has_flag
 
-_IGNORE_CLOSED = "stackview.outlive_readers"
+# Keys of Click's `meta`, which lasts for one command.
+_IGNORE_CLOSED, _ASCII_ENCODING = "stackview.ignore_closed_output", "stackview.ascii_encoding"
 _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
 _PHASE_STYLES = {
     "waiting": "dim",
@@ -32,6 +35,8 @@ _PHASE_STYLES = {
 
 
 class Styled(NamedTuple):
+    """A piece of text with a style."""
+
     text: str
     # Such as `bold red`.
     style: str
@@ -46,6 +51,7 @@ def is_terminal(stream: IO[str] | None) -> bool:
 
 
 def can_redraw(err: bool = False) -> bool:
+    """Return whether standard output, or with `err` standard error, takes escape sequences."""
     return is_terminal(sys.stderr if err else sys.stdout) and os.environ.get("TERM") != "dumb"
 
 
@@ -54,12 +60,12 @@ def terminal_width() -> int:
 
 
 def ignore_closed_output() -> None:
-    """From now on, a closed pipe or terminal does not end this command."""
+    """Keep a closed pipe or terminal from ending this command, from now on."""
     click.get_current_context().meta[_IGNORE_CLOSED] = True
 
 
 def write(text: str, *, err: bool = False) -> None:
-    """Print and flush text that is already safe."""
+    """Print and flush text as it is. The caller must have removed control characters."""
     try:
         click.echo(text, nl=False, err=err, color=True)
     except OSError:
@@ -68,6 +74,22 @@ def write(text: str, *, err: bool = False) -> None:
         # Otherwise the flush at exit would fail too, and change the exit status.
         with suppress(OSError), open(os.devnull, "w") as nowhere:  # noqa: PTH123
             os.dup2(nowhere.fileno(), (sys.stderr if err else sys.stdout).fileno())
+
+
+def to_ascii_if_needed(text: str) -> str:
+    """Return text for people in ASCII, if --ascii, the settings or the terminal call for that."""
+    if text.isascii():
+        return text
+    # A worker prints from threads, which have no context.
+    context = click.get_current_context(silent=True)
+    meta = context.meta if context else {}
+    if _ASCII_ENCODING not in meta:
+        encoding = terminal_encoding()
+        chosen = (context and has_flag(context, "ascii")) or Engine().preferences.ascii
+        needed = chosen or (chosen is None and encoding != "utf-8")
+        meta[_ASCII_ENCODING] = encoding if needed else ""
+    encoding = meta[_ASCII_ENCODING]
+    return to_ascii(text, encoding) if encoding else text
 
 
 def _render(line: object, colour: bool) -> str:
@@ -82,6 +104,7 @@ def _render(line: object, colour: bool) -> str:
 
 
 def display_width(line: object) -> int:
+    """Return the number of terminal columns that a line or a piece of one takes."""
     text = _render(line, False)
     if text.isascii():
         return len(text)
@@ -92,10 +115,8 @@ def display_width(line: object) -> int:
 
 def print_lines(lines: Iterable[Line], *, err: bool = False) -> None:
     colour = can_redraw(err) and not os.environ.get("NO_COLOR")
-    write(
-        to_ascii_if_needed("".join(_render(line, colour).rstrip() + "\n" for line in lines)),
-        err=err,
-    )
+    text = "".join(_render(line, colour).rstrip() + "\n" for line in lines)
+    write(to_ascii_if_needed(text), err=err)
 
 
 def print_line(line: Line = "", *, bold: bool = False, err: bool = False) -> None:
@@ -129,12 +150,23 @@ def _json_default(value: object) -> Any:
 
 
 def print_json(*values: object) -> None:
-    """One line for each value."""
+    """Print each value as one line of JSON."""
     write("".join(json.dumps(value, default=_json_default) + "\n" for value in values))
 
 
+def print_result(as_json: bool, value: object, lines: Iterable[Line]) -> None:
+    """Print a command's result: `value` as JSON, or else `lines` for people."""
+    if as_json:
+        print_json(value)
+    else:
+        print_lines(lines)
+
+
 def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[Line]:
-    """Rows in aligned columns. Rich's tables take seconds over the rows of a large fleet."""
+    """Return rows as lines with aligned columns. A column that is empty throughout is left out.
+
+    Rich's tables are not used, as they take seconds over the rows of a large fleet.
+    """
     measured = [[(cell, display_width(cell)) for cell in row] for row in rows]
     widths = [max(width for _, width in column) for column in zip(*measured, strict=True)]
     return [
@@ -148,18 +180,23 @@ def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[Line]:
     ]
 
 
+def titled_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[Line]:
+    yield from table([[Styled(title, "bold") for title in heading], *rows])
+
+
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print_lines(table([[Styled(title, "bold") for title in heading], *rows]))
+    print_lines(titled_table(heading, rows))
 
 
 def _wrap(text: str, width: int, hanging: str = "") -> list[str]:
-    """Only between words, so that ids and paths stay whole."""
+    """Wrap text only between words, so that ids and paths stay whole."""
     return textwrap.wrap(
         text, width, subsequent_indent=hanging, break_long_words=False, break_on_hyphens=False
     )
 
 
 def wrap_lines(text: str, indent: str = "", style: str = "") -> list[Line]:
+    """Return text as indented, styled lines that fit the terminal."""
     return [
         [indent, Styled(line, style)]
         for paragraph in clean(text, lines=True).splitlines()
@@ -168,7 +205,7 @@ def wrap_lines(text: str, indent: str = "", style: str = "") -> list[Line]:
 
 
 def styled_status(status: str, text: str | None = None) -> Styled:
-    """The state's glyph and colour, on its name or on other text."""
+    """Return a status, or `text` in its place, with that status's glyph and colour."""
     label = f"{state_glyph(status)} {status if text is None else text}"
     return Styled(label, _PHASE_STYLES[phase(status)])
 
@@ -178,7 +215,5 @@ def format_time(time: datetime) -> str:
 
 
 def command_line(*words: str) -> str:
-    """A command to suggest, quoted so that it can be pasted."""
-    from shlex import join
-
-    return join(("stackview", *words))
+    """Return a stackview command to suggest, quoted so that it can be pasted."""
+    return shlex.join(("stackview", *words))

@@ -1,4 +1,4 @@
-"""A plan, for people."""
+"""Formats a plan for people."""
 
 from collections.abc import Iterator
 
@@ -33,8 +33,11 @@ _BAR_WIDTH = 10
 _MAX_GAUGES = 24
 
 
-def plan_lines(plan: Plan, *, obstacles: bool = True) -> Iterator[Line]:
-    """Without `obstacles`, why it cannot be applied is left for the refusal to say."""
+def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
+    """Yield the lines that show a plan: its changes, its use of capacity and a summary.
+
+    Without `explain_refusal`, the reasons why it cannot be applied are left for the error to give.
+    """
     cloud = plan.cloud_label if plan.kind.on_cloud else "this machine"
     yield [Styled(f"Plan to {plan.action} {plan.stack}", "bold"), Styled(f" on {cloud}", "dim")]
     if plan.kind.plan_notice:
@@ -57,10 +60,10 @@ def plan_lines(plan: Plan, *, obstacles: bool = True) -> Iterator[Line]:
         yield from wrap_lines(f"! Data {verb} lost in {names}.", style="bold red")
     if plan.fit.placements or plan.fit.verdict != "fits":
         yield _VERDICTS[plan.fit.verdict]
-    if obstacles or plan.fit.verdict != "no-fit":
+    if explain_refusal or plan.fit.verdict != "no-fit":
         for reason in plan.fit.reasons:
             yield from wrap_lines(reason, "  ")
-    if obstacles and plan.refusals:
+    if explain_refusal and plan.refusals:
         yield Styled("✖ It cannot be applied.", "bold red")
         for refusal in plan.refusals:
             yield from wrap_lines(refusal, "  ")
@@ -107,7 +110,7 @@ def _detail_lines(change: Change) -> Iterator[Line]:
 
 
 def _spec_lines(change: Change) -> Iterator[Line]:
-    """A task's spec, but for what its heading has said."""
+    """Yield the entries of a task's spec, except one that its heading already shows."""
     for entry in change.diff:
         text = entry.after.strip() if isinstance(entry.after, str) else format_value(entry.after)
         if "\n" in text:
@@ -122,6 +125,7 @@ def _usage_changes(usage: Usage) -> bool:
 
 
 def _capacity_lines(usages: list[Usage]) -> Iterator[Line]:
+    """Yield a bar for each of the fullest inventories whose allocation changes."""
     if not usages:
         return
     from .capacity_output import format_amount

@@ -1,4 +1,4 @@
-"""Events as they happen: as JSON, as lines, or as lines above a live progress line."""
+"""Prints events as they happen: as JSON, as lines, or as lines above a live progress line."""
 
 import threading
 import time
@@ -9,7 +9,6 @@ from queue import Empty, SimpleQueue
 from stackview.engine import Engine, Event, join_names
 
 from ..wording import clean, format_duration, phase
-from .ascii_option import to_ascii_if_needed
 from .output import (
     Line,
     Styled,
@@ -20,6 +19,7 @@ from .output import (
     print_lines,
     styled_status,
     terminal_width,
+    to_ascii_if_needed,
     wrap_lines,
     write,
 )
@@ -32,8 +32,12 @@ _WIDEST_NAME = 32
 
 
 class EventPrinter:
+    """Prints events as JSON, or as lines in aligned columns.
+
+    `names` are the resources to expect, so that the columns line up from the start.
+    """
+
     def __init__(self, as_json: bool, names: Sequence[str] = (), clock: str = "%H:%M:%S") -> None:
-        """`names` are those to be expected, so that the columns line up from the start."""
         self.as_json = as_json
         self._clock = clock
         self._width = min(max(map(display_width, names), default=0), _WIDEST_NAME)
@@ -62,6 +66,8 @@ class EventPrinter:
 
 
 class _ProgressLine:
+    """The bottom line of a terminal, which shows an operation's progress and running steps."""
+
     def __init__(self, engine: Engine, stack: str) -> None:
         self._engine, self._stack = engine, stack
         self._running: dict[str, None] = {}
@@ -101,16 +107,15 @@ def follow_events(
     *,
     brief: bool = False,
     notice: Callable[[], str | None] = lambda: None,
-) -> Event | None:
-    """Print events until they end, and return the last.
+) -> None:
+    """Print events until they end, with a progress line if this is a terminal.
 
-    With `brief`, the start of a step is left to the progress line, where there is one.
+    With `brief`, the start of a step is shown only in the progress line, if there is one. `notice`
+    is polled for a message to print.
     """
     line = _ProgressLine(engine, stack) if can_redraw() and not printer.as_json else None
-    last = None
     try:
         for batch in _batches(events):
-            last = batch[-1] if batch else last
             message = notice()
             if line and (batch or message):
                 line.erase()
@@ -126,11 +131,10 @@ def follow_events(
     finally:
         if line:
             line.erase()
-    return last
 
 
 def _batches(events: Iterator[Event]) -> Iterator[list[Event]]:
-    """What has come since the last batch, which is nothing when a frame passes without news."""
+    """Yield lists of the events that have arrived. A frame without any yields an empty list."""
     queue: SimpleQueue[Event | Exception | None] = SimpleQueue()
 
     def read() -> None:

@@ -9,26 +9,24 @@ from stackview.engine import Engine, Refused, join_names
 
 from ..wording import count
 from .options import FILE, ignored_yes_option, json_option, open_engine, yes_option
-from .output import ignore_closed_output, print_json, print_line, warn
+from .output import ignore_closed_output, print_json, print_lines, warn
 from .prompts import confirm
 
 
-def _edit_and_report(engine: Engine, name: str, edit: Callable[[], None], as_json: bool) -> None:
-    """Make the edit, and print its events."""
+def _run_edit(engine: Engine, name: str, edit: Callable[[], None], as_json: bool) -> None:
+    """Call `edit`, which changes the records of the stack `name`, and print its events."""
     stack = engine.show(name)
     edit()
     ignore_closed_output()
     events = engine.events(stack.id, operation=stack.latest.number + 1)
     if as_json:
         print_json(*(event.to_json() for event in events))
-        return
-    for event in events:
-        if event.reason:
-            print_line(f"{event.resource or event.stack}: {event.reason}")
+    else:
+        print_lines(f"{e.resource or e.stack}: {e.reason}" for e in events if e.reason)
 
 
-def _resource_path(engine: Engine, name: str, resource: str) -> str:
-    """Looked up first, so that no question is asked about something that does not exist."""
+def _path_of(engine: Engine, name: str, resource: str) -> str:
+    """Return a resource's path. Raises NotFound, so that no question is asked about a typo."""
     return engine.describe(name, resource).resource.path
 
 
@@ -40,7 +38,7 @@ def _resource_path(engine: Engine, name: str, resource: str) -> str:
 def protect(name: str, resource: str, as_json: bool) -> None:
     """Refuse every plan that may delete, replace or wipe RESOURCE, a path or an id."""
     engine = open_engine()
-    _edit_and_report(engine, name, lambda: engine.protect(name, resource), as_json)
+    _run_edit(engine, name, lambda: engine.protect(name, resource), as_json)
 
 
 @click.command()
@@ -52,8 +50,8 @@ def unprotect(name: str, resource: str, yes: bool, as_json: bool) -> None:
     """Let plans delete, replace or wipe RESOURCE again."""
     engine = open_engine()
     if not yes:
-        confirm(f"Let plans delete, replace or wipe {_resource_path(engine, name, resource)}?")
-    _edit_and_report(engine, name, lambda: engine.unprotect(name, resource), as_json)
+        confirm(f"Let plans delete, replace or wipe {_path_of(engine, name, resource)}?")
+    _run_edit(engine, name, lambda: engine.unprotect(name, resource), as_json)
 
 
 @click.command()
@@ -66,8 +64,8 @@ def move(name: str, resource: str, destination: str, yes: bool, as_json: bool) -
     """Record that RESOURCE now has the path DESTINATION, so that a rename destroys nothing."""
     engine = open_engine()
     if not yes:
-        confirm(f"Record that {_resource_path(engine, name, resource)} is now {destination}?")
-    _edit_and_report(engine, name, lambda: engine.move(name, resource, destination), as_json)
+        confirm(f"Record that {_path_of(engine, name, resource)} is now {destination}?")
+    _run_edit(engine, name, lambda: engine.move(name, resource, destination), as_json)
 
 
 @click.command()
@@ -82,15 +80,10 @@ def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
     """
     engine = open_engine()
     if not yes:
-        paths = (
-            [_resource_path(engine, name, resource)]
-            if resource
-            else list(engine.show(name).resources)
-        )
-        confirm(
-            f"Stop tracking {join_names(paths, 8) or name}, and leave what exists in the cloud?"
-        )
-    _edit_and_report(engine, name, lambda: engine.forget(name, resource), as_json)
+        paths = [_path_of(engine, name, resource)] if resource else [*engine.show(name).resources]
+        what = join_names(paths, 8) or name
+        confirm(f"Stop tracking {what}, and leave what exists in the cloud?")
+    _run_edit(engine, name, lambda: engine.forget(name, resource), as_json)
 
 
 @click.command("mark-unhealthy")
@@ -107,8 +100,8 @@ def mark_unhealthy(
     engine = open_engine()
     if not yes:
         outcome = "healthy" if reset else "unhealthy, for the next update to replace"
-        confirm(f"Mark {_resource_path(engine, name, resource)} as {outcome}?")
-    _edit_and_report(
+        confirm(f"Mark {_path_of(engine, name, resource)} as {outcome}?")
+    _run_edit(
         engine, name, lambda: engine.mark_unhealthy(name, resource, reason, reset=reset), as_json
     )
 
@@ -126,5 +119,5 @@ def abandon(name: str, output_file: Path, yes: bool, as_json: bool) -> None:
         if output_file.exists():
             raise Refused(f"{output_file} exists already; name a new file")
         confirm(f"End the stack {name}, and leave its {left} in the cloud?")
-    _edit_and_report(engine, name, lambda: engine.abandon(name, output_file), as_json)
+    _run_edit(engine, name, lambda: engine.abandon(name, output_file), as_json)
     warn([f"{output_file} holds the stack's secrets unmasked; keep it safe"])

@@ -1,4 +1,4 @@
-"""`stackview signal` and `hook`: the operator's word to one resource."""
+"""`stackview signal` and `hook`: the commands that send a message to one resource."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from stackview.engine import Engine, Problem, Refused
 
 from .operations import apply_options, confirm_and_apply
 from .options import FILE, ignored_yes_option, json_option, open_engine
-from .output import ignore_closed_output, print_json, print_line, print_table, warn
+from .output import ignore_closed_output, print_result, titled_table, warn
 from .progress import EventPrinter
 
 _ANSWER_SECONDS = 5
@@ -27,7 +27,7 @@ def _send_and_wait(
     as_json: bool,
     answer: str = "",
 ) -> None:
-    """Send, and print the resource's events up to one whose status starts with `answer`."""
+    """Call `send`, and print the resource's events once a status starts with `answer`."""
     path, seen = engine.describe(name, resource).resource.path, engine.events(name, last=1)
     send()
     ignore_closed_output()
@@ -70,14 +70,14 @@ def signal(name: str, resource: str, data: str | None, data_file: Path | None, *
 
     A signal to a scaling policy is a change like any other: its plan is shown first.
     """
-    engine, carried = open_engine(), _read_signal_data(data, data_file)
-    about_hook = isinstance(carried, dict) and "unset_hook" in carried
+    engine, payload = open_engine(), _read_signal_data(data, data_file)
+    about_hook = isinstance(payload, dict) and "unset_hook" in payload
     if not about_hook and (plan := engine.preview_signal(name, resource)):
         confirm_and_apply(engine, plan, **how)
     elif how["dry_run"]:
         raise click.UsageError("only a signal to a scaling policy has a plan for --dry-run to show")
     else:
-        send = partial(engine.signal, name, resource, carried)
+        send = partial(engine.signal, name, resource, payload)
         _send_and_wait(
             engine, name, resource, send, how["as_json"], "" if about_hook else "SIGNAL_"
         )
@@ -95,12 +95,8 @@ def list_hooks(name: str, as_json: bool) -> None:
     """List the paused resources of the stack NAME."""
     resources = open_engine().show(name).resources
     paused = [(path, item.hook) for path, item in resources.items() if item.hook]
-    if as_json:
-        print_json([{"resource": path, "hook": at} for path, at in paused])
-    elif paused:
-        print_table(("RESOURCE", "PAUSED AT"), paused)
-    else:
-        print_line("Nothing is paused.")
+    lines = titled_table(("RESOURCE", "PAUSED AT"), paused) if paused else ["Nothing is paused."]
+    print_result(as_json, [{"resource": path, "hook": at} for path, at in paused], lines)
 
 
 @hook.command()

@@ -1,4 +1,4 @@
-"""`stackview state`: the state as a whole."""
+"""`stackview state`: the commands that back up, restore and copy the whole state."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,7 @@ import click
 
 from ..wording import count
 from .options import FILE, ignored_yes_option, json_option, open_engine, yes_option
-from .output import print_json, print_line, warn
+from .output import print_line, print_result, warn
 from .prompts import confirm
 
 
@@ -16,20 +16,17 @@ def state() -> None:
     """Back up, restore or copy the state, or make the key of a shared one."""
 
 
-def _describe_size(moved: Any) -> str:
-    return f"{count(moved.stacks, 'stack')} and {count(moved.events, 'event')}"
+def _describe_size(result: Any) -> str:
+    return f"{count(result.stacks, 'stack')} and {count(result.events, 'event')}"
 
 
-def _report(moved: Any, as_json: bool, where: str, *lines: str) -> None:
+def _report(result: Any, as_json: bool, where: str, *lines: str) -> None:
+    """Print the result of a transfer, and warn of the operations that it cut short."""
     warn(
         f"an operation on {name} had not ended: {where} it shows as interrupted, until `retry`"
-        for name in moved.interrupted
+        for name in result.interrupted
     )
-    if as_json:
-        print_json(moved)
-    else:
-        for line in filter(None, lines):
-            print_line(line)
+    print_result(as_json, result, filter(None, lines))
 
 
 @state.command()
@@ -39,11 +36,9 @@ def _report(moved: Any, as_json: bool, where: str, *lines: str) -> None:
 def keygen(file: Path, as_json: bool) -> None:
     """Write a new key to FILE, for the secrets of a state on PostgreSQL."""
     open_engine().state.make_key(file)
-    if as_json:
-        print_json({"key_file": str(file.absolute())})
-    else:
-        print_line(f"Wrote a new key to {file}. Name it with STACKVIEW_KEY_FILE or `key_file:`.")
-        print_line("Keep a copy: without it, the stacks of a shared state can only be watched.")
+    done = f"Wrote a new key to {file}. Name it with STACKVIEW_KEY_FILE or `key_file:`."
+    advice = "Keep a copy: without it, the stacks of a shared state can only be watched."
+    print_result(as_json, {"key_file": str(file.absolute())}, [done, advice])
 
 
 @state.command()
@@ -58,20 +53,16 @@ def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
     if len(addresses) > 2:
         raise click.UsageError("give a destination, or a source and a destination")
 
-    def ask(coming: Any) -> None:
+    def ask(pending: Any) -> None:
         if not yes:
-            print_line(f"{_describe_size(coming)} are in {coming.source}.", err=True)
-            confirm(f"Copy them and the local cloud to {coming.destination}?")
+            print_line(f"{_describe_size(pending)} are in {pending.source}.", err=True)
+            confirm(f"Copy them and the local cloud to {pending.destination}?")
 
     source = addresses[0] if len(addresses) == 2 else None
-    moved = open_engine().state.copy(addresses[-1], source, ask)
-    _report(
-        moved,
-        as_json,
-        "in the copy",
-        f"Copied {_describe_size(moved)} to {moved.destination}.",
-        "Name it with --state, STACKVIEW_STATE or `state:`, and use only one of the two.",
-    )
+    result = open_engine().state.copy(addresses[-1], source, ask)
+    done = f"Copied {_describe_size(result)} to {result.destination}."
+    advice = "Name it with --state, STACKVIEW_STATE or `state:`, and use only one of the two."
+    _report(result, as_json, "in the copy", done, advice)
 
 
 @state.command()
@@ -85,8 +76,8 @@ def backup(file: Path, yes: bool, as_json: bool) -> None:
     """
     if file.is_file() and not yes:
         confirm(f"Overwrite {file}?")
-    moved = open_engine().state.backup(file)
-    _report(moved, as_json, "in the backup", f"Backed up {_describe_size(moved)} to {file}.")
+    result = open_engine().state.backup(file)
+    _report(result, as_json, "in the backup", f"Backed up {_describe_size(result)} to {file}.")
 
 
 @state.command()
@@ -99,17 +90,13 @@ def restore(file: Path, yes: bool, as_json: bool) -> None:
     The local cloud goes back with it. A real cloud does not: `check` finds what has drifted.
     """
 
-    def ask(coming: Any) -> None:
+    def ask(pending: Any) -> None:
         if not yes:
-            print_line(f"{_describe_size(coming)} are in {file}.", err=True)
+            print_line(f"{_describe_size(pending)} are in {file}.", err=True)
             print_line("What was made on a real cloud since will belong to no stack.", err=True)
-            confirm(f"Replace all that is in {coming.destination}?")
+            confirm(f"Replace all that is in {pending.destination}?")
 
-    moved = open_engine().state.restore(file, ask)
-    _report(
-        moved,
-        as_json,
-        "now",
-        f"Restored {_describe_size(moved)} to {moved.destination}.",
-        f"What was there is kept in {moved.replaced}." if moved.replaced else "",
-    )
+    result = open_engine().state.restore(file, ask)
+    done = f"Restored {_describe_size(result)} to {result.destination}."
+    kept = f"What was there is kept in {result.replaced}." if result.replaced else ""
+    _report(result, as_json, "now", done, kept)

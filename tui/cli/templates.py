@@ -1,4 +1,4 @@
-"""`stackview validate` and `graph`."""
+"""`stackview validate` and `graph`: the commands that inspect a template without a cloud."""
 
 from collections.abc import Iterator
 
@@ -41,13 +41,9 @@ def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> 
         for problem in found.errors:
             print_error(problem)
         if found.valid:
-            caveat = f", with {count(len(found.warnings), 'warning')}" * bool(found.warnings)
-            print_line(
-                [
-                    Styled("✔ ", "green"),
-                    f"{manifest.file if manifest else inputs.template} is valid{caveat}",
-                ]
-            )
+            file = manifest.file if manifest else inputs.template
+            suffix = f", with {count(len(found.warnings), 'warning')}" * bool(found.warnings)
+            print_line([Styled("✔ ", "green"), f"{file} is valid{suffix}"])
     if not found.valid:
         click.get_current_context().exit(REFUSED)
 
@@ -84,7 +80,7 @@ def graph(
             start = engine.describe(name, start).resource.path
         found = _subgraph(found, start)
     if reverse:
-        flipped = [(needed, needer) for needer, needed in found.edges]
+        flipped = [(required, requirer) for requirer, required in found.edges]
         found = Graph(dict(reversed(list(found.resources.items()))), flipped)
     if as_json or form == "json":
         print_json({"resources": list(found.resources), "edges": found.edges})
@@ -96,12 +92,13 @@ def graph(
 
 def _dependencies(graph: Graph) -> dict[str, list[str]]:
     needs: dict[str, list[str]] = {name: [] for name in graph.resources}
-    for needer, needed in graph.edges:
-        needs[needer].append(needed)
+    for requirer, required in graph.edges:
+        needs[requirer].append(required)
     return needs
 
 
 def _subgraph(graph: Graph, start: str) -> Graph:
+    """Return the part of a graph that has `start` and all that depend on it."""
     if start not in graph.resources:
         hint = did_you_mean(start, graph.resources)
         raise NotFound(f"the graph has no top-level resource '{start}'{hint}")

@@ -1,4 +1,4 @@
-"""A graph drawn as a tree, with each node once."""
+"""Lays a dependency graph out as a tree in which each node appears once."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -8,6 +8,8 @@ _MAX_DEPTH = 8
 
 
 class TreeRow(NamedTuple):
+    """One row of a tree: a node's name, and the guide lines to draw before it."""
+
     name: str
     guides: str
     # Its parents, other than the one that it is drawn under.
@@ -17,7 +19,10 @@ class TreeRow(NamedTuple):
 def tree_rows(
     parents: Mapping[str, Sequence[str]], containers: Mapping[str, str] | None = None
 ) -> Iterator[TreeRow]:
-    """Each node hangs from the last of its parents, or else from its container."""
+    """Yield the rows of a tree.
+
+    Each node hangs from its last parent, or else from its container.
+    """
     position = {name: number for number, name in enumerate(parents)}
     children: dict[str | None, list[str]] = {}
     above: dict[str, str | None] = {}
@@ -33,7 +38,7 @@ def tree_rows(
         for number, child in enumerate(reversed(children.get(name, []))):
             if len(indent) >= 3 * _MAX_DEPTH:
                 pending.append((child, indent + "⋯  ", indent))
-                # Its place no longer says what it hangs from.
+                # Its indentation no longer shows its parent, so list all of them.
                 above[child] = None
             else:
                 corner, line = ("├─ ", "│  ") if number else ("└─ ", "   ")

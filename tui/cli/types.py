@@ -9,16 +9,7 @@ from stackview.engine import TypeDetail, TypeProperty
 from .. import type_wording as words
 from ..wording import clean
 from .options import json_option, open_engine
-from .output import (
-    Line,
-    Styled,
-    print_json,
-    print_line,
-    print_lines,
-    print_table,
-    wrap_lines,
-    write,
-)
+from .output import Line, Styled, print_json, print_result, titled_table, wrap_lines, write
 
 _STATUSES = ("supported", "deprecated", "unsupported", "hidden", "removed")
 
@@ -60,16 +51,11 @@ def list_types(
         and (row.status == status if status else everything or row.status != "hidden")
         and (row.creatable or not creatable)
     ]
-    if as_json:
-        print_json(rows)
-    elif rows:
-        cells = (
-            (r.name, r.status, "yes" if r.creatable else "no", words.describe_origin(r))
-            for r in rows
-        )
-        print_table(("TYPE", "STATUS", "CREATABLE", "NOTE"), cells)
-    else:
-        print_line("No type matches.")
+    cells = (
+        (r.name, r.status, "yes" if r.creatable else "no", words.describe_origin(r)) for r in rows
+    )
+    lines = titled_table(("TYPE", "STATUS", "CREATABLE", "NOTE"), cells)
+    print_result(as_json, rows, lines if rows else ["No type matches."])
 
 
 @types.command()
@@ -82,10 +68,7 @@ def show(name: str, environments: Sequence[str], as_json: bool) -> None:
     TYPE may be a template file.
     """
     detail = open_engine().describe_type(name, environments)
-    if as_json:
-        print_json(detail)
-    else:
-        print_lines(_detail_lines(detail))
+    print_result(as_json, detail, _detail_lines(detail))
 
 
 def _detail_lines(detail: TypeDetail) -> Iterator[Line]:

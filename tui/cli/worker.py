@@ -1,4 +1,4 @@
-"""`stackview worker`."""
+"""`stackview worker`: runs a team's operations from Temporal."""
 
 import os
 import signal
@@ -9,7 +9,7 @@ import click
 
 from .failures import INTERRUPTED
 from .options import ignored_yes_option, json_option, open_engine
-from .output import ignore_closed_output, print_json, print_line
+from .output import format_time, ignore_closed_output, print_result
 
 _FINISHING = b"Finishing what is running. Another signal leaves it to the other workers.\n"
 
@@ -37,20 +37,17 @@ def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
     """
     stop = threading.Event()
 
-    def leave(*_: object) -> None:
+    def on_signal(*_: object) -> None:
         if stop.is_set():
             os._exit(INTERRUPTED)
         stop.set()
         os.write(2, _FINISHING)
 
-    def tell(line: str) -> None:
+    def report(line: str) -> None:
         now = datetime.now().astimezone()
-        if as_json:
-            print_json({"time": now, "message": line})
-        else:
-            print_line(f"{now:%Y-%m-%d %H:%M:%S}  {line}")
+        print_result(as_json, {"time": now, "message": line}, [f"{format_time(now)}  {line}"])
 
     ignore_closed_output()
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, leave)
-    open_engine().work(stop, capacity=capacity, allow_local_tasks=allow_local_tasks, tell=tell)
+        signal.signal(number, on_signal)
+    open_engine().work(stop, capacity=capacity, allow_local_tasks=allow_local_tasks, tell=report)

@@ -1,3 +1,5 @@
+"""A fixture that binds a template to parameter values, without an engine."""
+
 import pytest
 
 from stackview.engine.language import StackSources, UnknownContext, load_definition, select_path
@@ -7,7 +9,7 @@ HEADER = "heat_template_version: wallaby\n"
 
 
 class FakeStackContext(UnknownContext):
-    """Every resource has the given attributes, and an id that is certain to be new."""
+    """A context in which every resource has the given attributes, and an unknown, new id."""
 
     def __init__(self, attributes):
         self._attributes = attributes
@@ -21,6 +23,8 @@ class FakeStackContext(UnknownContext):
 
 @pytest.fixture
 def bind(tmp_path):
+    """Return a function that writes a template's body and its environments, and binds them."""
+
     def bind(body, parameters=None, attributes=None, environments=(), header=HEADER):
         (tmp_path / "main.yaml").write_text(header + body)
         names = [tmp_path / f"env{number}.yaml" for number in range(len(environments))]

@@ -1,4 +1,4 @@
-"""When a default is held to its constraints, as Heat does it."""
+"""A parameter's default is checked against its constraints exactly when Heat checks it."""
 
 import pytest
 from bench import attr, group, hot, resource
@@ -42,7 +42,7 @@ def test_any_other_default_is_checked_even_if_it_is_not_used(bench, outer, envir
     assert [problem.path for problem in raised.value.problems] == ["parameters.key.default"]
 
 
-def test_the_value_in_its_place_is_checked(bench):
+def test_the_value_that_replaces_a_default_is_checked(bench):
     bench.write("inner.yaml", INNER)
     with pytest.raises(InvalidInput) as raised:
         bench.preview(hot({"c": resource("inner.yaml")}), {}, {"parameter_defaults": {"key": "1"}})

@@ -1,3 +1,5 @@
+"""Reading files: encodings, YAML errors, and the files that a template names."""
+
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler

@@ -1,3 +1,5 @@
+"""The intrinsic functions, given secrets, unknown values, huge results and random arguments."""
+
 import random
 
 import pytest
@@ -8,12 +10,14 @@ from stackview.engine.model import limits
 from stackview.engine.model.errors import InvalidInput
 from stackview.engine.model.values import Secret, Unknown, mask
 
-LATER = Unknown("box")
+UNKNOWN = Unknown("box")
 NEW = Unknown("box", fresh=True)
 
 
 @pytest.fixture
 def evaluate(bind):
+    """Return a function that evaluates an expression, in which $S is a secret and $U is unknown."""
+
     def evaluate(expression, **attributes):
         expression = expression.replace("$S", "{get_param: key}")
         expression = expression.replace("$U", "{get_resource: box}")
@@ -31,35 +35,35 @@ def evaluate(bind):
     ("expression", "expected"),
     [
         ("{list_join: ['-', [a, $S]]}", Secret("a-hunter2")),
-        ("{list_join: ['-', [$S, $U]]}", LATER),
+        ("{list_join: ['-', [$S, $U]]}", UNKNOWN),
         ("{str_replace: {template: x, params: {x: $S}}}", Secret("hunter2")),
-        ("{str_replace: {template: x, params: {x: $U}}}", LATER),
+        ("{str_replace: {template: x, params: {x: $U}}}", UNKNOWN),
         ("{str_replace: {template: x, params: {x: a, y: $U}}}", "a"),
         ("{str_split: [t, $S, 1]}", Secret("er2")),
-        ("{str_split: [t, $U]}", LATER),
+        ("{str_split: [t, $U]}", UNKNOWN),
         ("{digest: [md5, $S]}", Secret("2ab96390c7dbe3439de74d0c9b0b1767")),
-        ("{digest: [md5, $U]}", LATER),
+        ("{digest: [md5, $U]}", UNKNOWN),
         ("{make_url: {host: h, password: $S}}", Secret("//:hunter2@h")),
-        ("{make_url: {host: $U}}", LATER),
+        ("{make_url: {host: $U}}", UNKNOWN),
         ("{list_concat: [[a, $S], [$U]]}", ["a", Secret("hunter2"), NEW]),
-        ("{list_concat: [[a], $U]}", LATER),
-        ("{list_concat_unique: [[a], [$U]]}", LATER),
+        ("{list_concat: [[a], $U]}", UNKNOWN),
+        ("{list_concat_unique: [[a], [$U]]}", UNKNOWN),
         ("{list_concat_unique: [[hunter2], [$S]]}", Secret(["hunter2"])),
         ("{map_merge: [{a: $U, b: $U}, {a: $S}]}", {"a": Secret("hunter2"), "b": NEW}),
         ("{map_replace: [{a: 1}, {keys: {a: $S}}]}", Secret({"hunter2": 1})),
-        ("{map_replace: [{a: $U}, {keys: {a: $S}}]}", LATER),
-        ("{map_replace: [{a: $U}, {values: {x: y}}]}", {"a": LATER}),
+        ("{map_replace: [{a: $U}, {keys: {a: $S}}]}", UNKNOWN),
+        ("{map_replace: [{a: $U}, {values: {x: y}}]}", {"a": UNKNOWN}),
         ("{filter: [[$S], [hunter2, b]]}", Secret(["b"])),
-        ("{filter: [[a], [$U]]}", LATER),
+        ("{filter: [[a], [$U]]}", UNKNOWN),
         ("{contains: [a, [$U, a]]}", True),
-        ("{contains: [a, [$U]]}", LATER),
-        ("{repeat: {for_each: {x: [a, $U]}, template: [x, b]}}", [["a", "b"], [LATER, "b"]]),
+        ("{contains: [a, [$U]]}", UNKNOWN),
+        ("{repeat: {for_each: {x: [a, $U]}, template: [x, b]}}", [["a", "b"], [UNKNOWN, "b"]]),
         ("{repeat: {for_each: {x: [$S]}, template: x}}", Secret(["hunter2"])),
         ("{if: [true, a, $U]}", "a"),
         ("{if: [{equals: [$S, a]}, a, b]}", Secret("b")),
         ("[a, {if: [false, b]}]", ["a"]),
         ("{yaql: {expression: $.data.len(), data: $S}}", Secret(7)),
-        ("{yaql: {expression: $.data.len(), data: $U}}", LATER),
+        ("{yaql: {expression: $.data.len(), data: $U}}", UNKNOWN),
         ("{get_param: [key, 0]}", Secret("h")),
     ],
 )
@@ -117,22 +121,22 @@ def test_yaql_is_stopped_and_then_works_again(evaluate):
 
 
 def test_any_arguments_give_a_value_or_a_clean_error(bind):
-    chance = random.Random(7)
+    rng = random.Random(7)
     names = [*sorted(INTRODUCED.keys() - {"get_file"}), "equals", "not", "and", "or"]
     keys = ["template", "params", "for_each", "keys", "values", "port", "query", "expression", "a"]
     scalars = [None, True, 0, -1, 1.5, "", "a", "box", "key", "md5", {"get_param": "key"}]
 
     def value(depth):
-        kind = chance.randrange(4) if depth else 0
+        kind = rng.randrange(4) if depth else 0
         if kind == 0:
-            return chance.choice([*scalars, {"get_resource": "box"}])
+            return rng.choice([*scalars, {"get_resource": "box"}])
         if kind == 1:
-            return [value(depth - 1) for _ in range(chance.randrange(4))]
+            return [value(depth - 1) for _ in range(rng.randrange(4))]
         if kind == 2:
-            return {key: value(depth - 1) for key in chance.sample(keys, chance.randrange(4))}
-        return {chance.choice(names): value(depth - 1)}
+            return {key: value(depth - 1) for key in rng.sample(keys, rng.randrange(4))}
+        return {rng.choice(names): value(depth - 1)}
 
-    def faults(template, version):
+    def outcomes(template, version):
         instance = bind(yaml.safe_dump(template), header=f"heat_template_version: {version}\n")
         yield instance.problems
         for name in instance.outputs:
@@ -146,6 +150,6 @@ def test_any_arguments_give_a_value_or_a_clean_error(bind):
         template = {
             "parameters": {"key": {"type": "string", "hidden": True, "default": "hunter2"}},
             "resources": {"box": {"type": "Lab::Box"}},
-            "outputs": {f"o{n}": {"value": {chance.choice(names): value(3)}} for n in range(300)},
+            "outputs": {f"o{n}": {"value": {rng.choice(names): value(3)}} for n in range(300)},
         }
-        assert "hunter2" not in str([str(found) for found in faults(template, version)])
+        assert "hunter2" not in str([str(found) for found in outcomes(template, version)])

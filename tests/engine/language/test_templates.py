@@ -1,3 +1,5 @@
+"""The errors in templates and environments, and the places at which they are reported."""
+
 import copy
 import random
 
@@ -10,7 +12,7 @@ from stackview.engine.model.properties import check_properties
 from stackview.engine.model.values import Secret, Unknown
 from stackview.engine.resources.catalog import schema_of, type_names
 
-FAULTY = """\
+INVALID = """\
 paramters: {}
 resources:
   server:
@@ -44,8 +46,8 @@ resource_registry: {base_url: ., Lab::*: X::*, resources: {one: {hooks: [pre-cre
 """
 
 
-def test_all_faults_are_reported_with_their_places(bind):
-    problems = bind(FAULTY).problems
+def test_all_errors_are_reported_with_their_places(bind):
+    problems = bind(INVALID).problems
     assert [(problem.line, problem.path) for problem in problems] == [
         (2, "paramters"),
         (6, "resources.server.depends_on.0"),
@@ -83,7 +85,7 @@ def test_a_pattern_cannot_hang(bind, pattern):
         bind(f"parameters: {{p: {{type: string, constraints: {rules}}}}}", {"p": "a" * 90 + "!"})
 
 
-def test_old_property_names_defaults_and_marks():
+def test_properties_get_new_names_and_defaults_and_keep_their_marks():
     given = {"network_id": Unknown("net"), "fixed_ips": [{"subnet_id": Secret("s")}], "name": None}
     schema = schema_of("OS::Neutron::Port").properties
     values, problems = check_properties(schema, given, lambda keys: Location())
@@ -93,14 +95,14 @@ def test_old_property_names_defaults_and_marks():
     assert "name" not in values
 
 
-def test_every_default_in_the_catalog_keeps_its_own_constraints():
+def test_every_default_in_the_catalog_meets_its_own_constraints():
     for name in type_names():
         _, problems = check_properties(schema_of(name).properties, {}, lambda keys: Location())
         assert all("required" in problem.message for problem in problems), name
 
 
 def test_a_damaged_template_or_environment_gives_only_clean_errors(bind):
-    chance = random.Random(3)
+    rng = random.Random(3)
     originals = [yaml.safe_load(VARIED), yaml.safe_load(ENVIRONMENT)]
     junk = [None, True, 0, 1.5, "", "x", [], [[]], [None], {}, {"a": {}}, {"get_param": "blob"}]
 
@@ -112,8 +114,8 @@ def test_a_damaged_template_or_environment_gives_only_clean_errors(bind):
 
     for _ in range(300):
         files = copy.deepcopy(originals)
-        holder, key = chance.choice(list(slots(files)))
-        holder[key] = chance.choice(junk)
+        holder, key = rng.choice(list(slots(files)))
+        holder[key] = rng.choice(junk)
         template, environment = map(yaml.safe_dump, files)
         try:
             problems = bind(template, environments=[ENVIRONMENT, environment]).problems

@@ -1,4 +1,4 @@
-"""Templates are read as Heat's client submits them, unless a stack holds another reading."""
+"""Templates lose their final whitespace, as in Heat's client, unless a stack was made with it."""
 
 import json
 from dataclasses import replace
@@ -31,7 +31,7 @@ def user_data(bench, path="vm"):
 
 
 def unstripped(plan):
-    """The plan as the first release made it."""
+    """Return the plan as the first release made it, with no template stripped."""
     definition = replace(plan.inputs.definition, stripped=[], secrets=None)
     return replace(plan, inputs=replace(plan.inputs, definition=definition))
 
@@ -54,7 +54,7 @@ def assert_plans_nothing(bench, plan):
         ('"a\\n"\n', "a\n"),
     ],
 )
-def test_only_the_whitespace_that_ends_the_file_goes(bench, ending, value):
+def test_only_the_whitespace_that_ends_the_file_is_stripped(bench, ending, value):
     (file := bench.folder / "t.yaml").write_bytes((OUTPUT + ending).encode())
     stack = bench.complete(bench.engine.preview("s", Inputs(file)))
     assert stack.outputs == {"o": value}
@@ -111,7 +111,7 @@ def test_a_stack_that_holds_the_newline_plans_nothing(bench):
     assert user_data(bench) == "echo hello\n"
 
 
-def test_so_does_one_that_holds_it_in_a_nested_template(bench):
+def test_a_stack_that_holds_the_newline_in_a_nested_template_plans_nothing(bench):
     bench.write("inner.yaml", SERVER)
     bench.complete(unstripped(bench.preview(NESTING)))
     for folder, text in (("", SERVER), ("", EDITED), ("", EDITED), ("moved/", SERVER)):
@@ -121,7 +121,7 @@ def test_so_does_one_that_holds_it_in_a_nested_template(bench):
     assert user_data(bench, "site/vm") == "echo hello\n"
 
 
-def test_so_does_one_whose_mapped_template_is_read_again(bench):
+def test_a_stack_keeps_the_newline_when_its_mapped_template_is_read_again(bench):
     bench.write("inner.yaml", SERVER)
     environment = {"resource_registry": {"My::Site": "inner.yaml"}}
     outer = hot({"site": {"type": "My::Site"}})

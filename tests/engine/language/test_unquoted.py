@@ -1,4 +1,4 @@
-"""An unquoted value that would reach a string as other text is refused."""
+"""An unquoted value is refused if YAML would change its text on the way to a string parameter."""
 
 from dataclasses import replace
 
@@ -35,13 +35,14 @@ def template(declaration="type: string"):
 
 
 def refusal(bench, *arguments, **more):
+    """Preview a stack that must be refused, and return the only problem."""
     with pytest.raises(InvalidInput) as raised:
         bench.preview(*arguments, **more)
     (problem,) = raised.value.problems
     return problem
 
 
-def assert_names_both(problem, file, line, written="1.10", read="1.1"):
+def assert_both_readings(problem, file, line, written="1.10", read="1.1"):
     assert (problem.file.rpartition("/")[2], problem.line) == (file, line)
     assert f"the text '{written}' or, as YAML reads it, '{read}'; quote" in problem.message
 
@@ -49,11 +50,11 @@ def assert_names_both(problem, file, line, written="1.10", read="1.1"):
 @pytest.mark.parametrize("written", READINGS)
 def test_the_refusal_gives_both_readings(bench, written):
     problem = refusal(bench, template(), environment=f"parameters:\n  p: {written}\n")
-    assert_names_both(problem, "env.yaml", 2, written, READINGS[written])
+    assert_both_readings(problem, "env.yaml", 2, written, READINGS[written])
 
 
 @pytest.mark.parametrize("written", ["8080", "1.5", "True", "-3", "1e3", "089", "2024-02-29"])
-def test_a_value_whose_text_stays_is_taken(bench, written):
+def test_a_value_whose_text_is_unchanged_is_accepted(bench, written):
     plan = bench.preview(template(), environment=f"parameters:\n  p: {written}\n")
     assert plan.warnings == ()
     assert bench.complete(plan).outputs == {"o": written}
@@ -73,18 +74,20 @@ def test_a_value_whose_text_stays_is_taken(bench, written):
         ("type: comma_delimited_list, default: [a, 1.10]", None, "main.yaml", 3),
     ],
 )
-def test_it_is_refused_wherever_it_is_written(bench, declaration, environment, file, line):
-    assert_names_both(refusal(bench, template(declaration), environment=environment), file, line)
+def test_a_misread_value_is_refused_wherever_it_is_written(
+    bench, declaration, environment, file, line
+):
+    assert_both_readings(refusal(bench, template(declaration), environment=environment), file, line)
 
 
-def test_it_is_refused_in_a_list_that_is_merged_into(bench):
+def test_a_misread_value_is_refused_in_a_list_that_is_merged_into(bench):
     strategy = "parameter_merge_strategies: {p: merge}\n"
     first = bench.write("a.yaml", strategy + "parameters: {p: [1.10]}")
     second = bench.write("b.yaml", strategy + "parameters: {p: [b]}")
     inputs = Inputs(bench.write("t.yaml", template("type: comma_delimited_list")), [first, second])
     with pytest.raises(InvalidInput) as raised:
         bench.engine.preview("s", inputs)
-    assert_names_both(raised.value.problems[0], "a.yaml", 2)
+    assert_both_readings(raised.value.problems[0], "a.yaml", 2)
 
 
 @pytest.mark.parametrize(
@@ -100,13 +103,13 @@ def test_it_is_refused_in_a_list_that_is_merged_into(bench):
         "Parameters: {p: 0755}}}",
     ],
 )
-def test_it_is_refused_on_its_way_to_a_nested_template(bench, written):
+def test_a_misread_value_is_refused_on_its_way_to_a_nested_template(bench, written):
     bench.write("inner.yaml", template())
     problem = refusal(bench, f"{HEAD}resources:\n  my.site: {written}\n")
-    assert_names_both(problem, "main.yaml", 3, "0755", "493")
+    assert_both_readings(problem, "main.yaml", 3, "0755", "493")
 
 
-def test_it_is_refused_behind_a_condition_that_only_the_apply_decides(bench):
+def test_a_misread_value_is_refused_behind_a_condition_that_only_the_apply_decides(bench):
     bench.write("inner.yaml", template())
     middle = f"""{HEAD}parameters: {{word: {{type: string}}}}
 conditions: {{wanted: {{equals: [{{get_param: word}}, a]}}}}
@@ -114,7 +117,7 @@ resources: {{r: {{type: inner.yaml, condition: wanted, properties: {{p: 0755}}}}
 """
     bench.write("middle.yaml", middle)
     outer = hot({"first": probe(), "site": resource("middle.yaml", word=attr("first", "output"))})
-    assert_names_both(refusal(bench, outer), "middle.yaml", 4, "0755", "493")
+    assert_both_readings(refusal(bench, outer), "middle.yaml", 4, "0755", "493")
 
 
 @pytest.mark.parametrize("constraints", ["[]", "[{allowed_values: [a]}]"])
@@ -125,9 +128,9 @@ def test_a_hidden_value_is_not_quoted(bench, constraints):
     assert problem.message == (
         "parameter 'p': its unquoted value is read as a number, which changes its text; quote it"
     )
-    said = repr(bench.engine.validate(bench.inputs(hidden, environment=environment)))
-    assert "1234567" not in said
-    assert "342391" not in said
+    output = repr(bench.engine.validate(bench.inputs(hidden, environment=environment)))
+    assert "1234567" not in output
+    assert "342391" not in output
 
 
 @pytest.mark.parametrize(
@@ -153,14 +156,14 @@ def test_what_reaches_no_string_is_not_refused(bench, declaration, given, enviro
 def test_validate_warns(bench):
     found = bench.engine.validate(bench.inputs(template("type: string, default: 1.10")))
     assert found.valid
-    assert_names_both(found.warnings[0], "main.yaml", 3)
+    assert_both_readings(found.warnings[0], "main.yaml", 3)
 
 
 def test_a_rehearsal_and_a_stack_without_resources_warn(bench):
     text = template("type: string, default: 1.10")
     empty = text.replace("{r: {type: OS::Heat::None}}", "{}")
     for plan in (bench.preview(text, rehearse=True), bench.preview(empty, name="t")):
-        assert_names_both(plan.warnings[0], "main.yaml", 3)
+        assert_both_readings(plan.warnings[0], "main.yaml", 3)
         assert bench.complete(plan).outputs == {"o": "1.1"}
 
 
@@ -168,7 +171,7 @@ def test_a_stack_without_resources_takes_only_a_file_mode_from_an_environment(be
     empty = template().replace("{r: {type: OS::Heat::None}}", "{}")
     for written in ("1.10", "01234567", "22:22", "NO"):
         problem = refusal(bench, empty, None, f"parameters: {{p: {written}}}")
-        assert_names_both(problem, "env.yaml", 1, written, READINGS[written])
+        assert_both_readings(problem, "env.yaml", 1, written, READINGS[written])
     assert bench.apply(empty, None, "parameters: {p: 0644}").outputs == {"o": "420"}
 
 
@@ -185,24 +188,24 @@ def test_a_stack_that_holds_the_reading_keeps_it_with_a_warning(bench):
     ):
         plan = preview()
         assert (actions(plan), plan.parameters) == ({}, ())
-        assert_names_both(plan.warnings[0], "env.yaml", 1)
+        assert_both_readings(plan.warnings[0], "env.yaml", 1)
         assert bench.complete(plan).outputs == {"o": "1.1"}
     problem = refusal(bench, template(), environment="parameters: {p: 1.20}")
-    assert_names_both(problem, "env.yaml", 1, "1.20", "1.2")
+    assert_both_readings(problem, "env.yaml", 1, "1.20", "1.2")
 
 
 def test_what_one_nested_template_holds_excuses_no_other(bench):
     bench.write("inner.yaml", template())
     held = f"{HEAD}resources:\n  a: {{type: inner.yaml, properties: {{p: 0755}}}}\n"
     bench.apply(held.replace("0755", "'493'"))
-    assert_names_both(bench.preview(held).warnings[0], "main.yaml", 3, "0755", "493")
+    assert_both_readings(bench.preview(held).warnings[0], "main.yaml", 3, "0755", "493")
     more = held + "  b: {type: inner.yaml, properties: {p: 0755}}\n"
-    assert_names_both(refusal(bench, more), "main.yaml", 4, "0755", "493")
+    assert_both_readings(refusal(bench, more), "main.yaml", 4, "0755", "493")
 
 
 def test_an_update_is_refused_too(bench):
     bench.apply(hot({"r": probe()}))
-    assert_names_both(refusal(bench, template("type: string, default: 1.10")), "main.yaml", 3)
+    assert_both_readings(refusal(bench, template("type: string, default: 1.10")), "main.yaml", 3)
 
 
 def test_a_stack_without_resources_takes_a_boolean_from_a_json_environment(bench):

@@ -1,3 +1,5 @@
+"""The fixture `m`, with which tests write and run a manifest."""
+
 import pytest
 from manifest_support import ManifestBench
 

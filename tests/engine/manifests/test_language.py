@@ -1,3 +1,5 @@
+"""The manifest language: expressions, conditions, loops, imports and their errors."""
+
 import pytest
 from manifest_support import CASES, append_line, shell, task
 
@@ -12,16 +14,18 @@ VAR = {
     "deeper": "${{ var.word }}",
     "alias": "${{ var.map }}",
     "unused": "${{ var.nothing }}",
-    "ring": "${{ var.ring }}",
+    "cycle": "${{ var.cycle }}",
 }
 
 
 def rendered(m, text, **given):
+    """Return `text` as a preview renders it with the variables in VAR and those `given`."""
     plan = m.preview(task("print", {"data": text}), var=VAR, given=given)
     return plan.changes[0].diff[0].after
 
 
 def refusal(m, *tasks, **sections):
+    """Preview a manifest that must be refused, and return the first problem."""
     with pytest.raises(InvalidInput) as caught:
         m.preview(*tasks, **sections)
     return caught.value.problems[0]
@@ -33,7 +37,7 @@ def test_recorded_case(m, case, monkeypatch):
 
 
 def test_expressions(m):
-    wanted = {
+    expected = {
         "${{ var.n }}": 3,
         "${{ var.list | to_data }}": [1, 2],
         "${{ var.list }} ${{ none }} ${{ true }}": "[1, 2] None True",
@@ -51,7 +55,7 @@ def test_expressions(m):
         "${{ var.list | map('string') | join('+') }} ${{ {'a': 1} | tojson }}": '1+2 {"a": 1}',
         "${{ '%s-%02d' % (var.word, 7) }} ${{ '{}'.format(var.n) }}": "pine-07 3",
     }
-    assert dict(zip(wanted, rendered(m, list(wanted)), strict=True)) == wanted
+    assert dict(zip(expected, rendered(m, list(expected)), strict=True)) == expected
     assert rendered(m, {"${{ var.word }}": 1}) == {"pine": 1}
 
 
@@ -68,13 +72,13 @@ def test_the_command_line_wins_and_is_only_data(m):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "message"),
     [
         ("${{ var.wrod }}", "var.wrod is not defined; did you mean 'word'?"),
         ("${{ [var.absent] }}", "var.absent is not defined"),
         ("${{ tasks.later.output }}", "tasks.later is not defined"),
         ("${{ item }}", "only a task with a `loop`"),
-        ("${{ var.ring }}", "refers to itself"),
+        ("${{ var.cycle }}", "refers to itself"),
         ("${{ self.spec.data }}", "refers to itself"),
         ("${{ var.n + }}", "not a valid expression"),
         ("${{ var.n | nofilter }}", "nofilter"),
@@ -100,7 +104,7 @@ def test_the_command_line_wins_and_is_only_data(m):
         ),
     ],
 )
-def test_a_bad_expression_is_refused_before_anything_runs(m, text, words, monkeypatch):
+def test_a_bad_expression_is_refused_before_anything_runs(m, text, message, monkeypatch):
     monkeypatch.setattr("stackview.engine.model.limits.EXPRESSION_SECONDS", 0.2)
     problem = refusal(
         m,
@@ -109,13 +113,13 @@ def test_a_bad_expression_is_refused_before_anything_runs(m, text, words, monkey
         append_line("x", id="later"),
         var=VAR,
     )
-    assert words in problem.message
+    assert message in problem.message
     assert problem.file.endswith("m.yaml") and problem.line
 
 
 def test_conditions(m):
     given = {"ten": "10", "nine": "9", "no": "false", "tier": "gold"}
-    wanted = {
+    expected = {
         "${{ var.ten }} > 9 and ${{ var.ten }} > ${{ var.nine }}": True,
         "${{ var.no }}": False,
         "not ${{ var.no }}": True,
@@ -128,15 +132,15 @@ def test_conditions(m):
         "var.tier != 'gold'": False,
         "true": True,
     }
-    plan = m.preview(*(append_line("x", when=condition) for condition in wanted), given=given)
-    assert [change.action == "run" for change in plan.changes] == list(wanted.values())
-    for condition, words in {
+    plan = m.preview(*(append_line("x", when=condition) for condition in expected), given=given)
+    assert [change.action == "run" for change in plan.changes] == list(expected.values())
+    for condition, message in {
         "${{ var.tier }}": "neither true nor false",
         "${{ var.tier }} == gold": "'gold' is undefined",
         "${{ var.tier }} = 'gold'": "not a valid",
         "${{ var.tier }} > 1": "cannot be evaluated",
     }.items():
-        assert words in refusal(m, append_line("x", when=condition), given=given).message
+        assert message in refusal(m, append_line("x", when=condition), given=given).message
 
 
 def test_loops_keep_empty_items_and_skip_by_item(m):
@@ -152,7 +156,7 @@ def test_loops_keep_empty_items_and_skip_by_item(m):
 
 
 @pytest.mark.parametrize(
-    ("entry", "words"),
+    ("entry", "message"),
     [
         (task("shel"), "did you mean 'shell'"),
         (task("export-s3"), "'export-s3' is not supported"),
@@ -168,11 +172,11 @@ def test_loops_keep_empty_items_and_skip_by_item(m):
         ("text", "must be a map"),
     ],
 )
-def test_a_bad_task_is_refused(m, entry, words):
-    assert words in refusal(m, entry).message
+def test_a_bad_task_is_refused(m, entry, message):
+    assert message in refusal(m, entry).message
 
 
-def test_imports_are_relative_and_cannot_form_a_ring(m):
+def test_imports_are_relative_and_cannot_form_a_cycle(m):
     m.bench.write("parts/a.yaml", {"import": ["b.yaml", "b.yaml"]})
     m.bench.write(
         "parts/b.yaml", {"tasks": [{"uses": "@module/shell", "spec": {"run": "echo b >> out.txt"}}]}

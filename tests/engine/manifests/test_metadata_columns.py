@@ -45,8 +45,8 @@ SERVER = {"name": "web", "provider": "aws", "data": {"size": "s", "disks": [{"id
 
 
 @pytest.fixture
-def asked(m, monkeypatch):
-    """The requests for servers."""
+def inventory_requests(m, monkeypatch):
+    """Start the inventory service, and yield the list of the requests that it gets for servers."""
     pool, requests = descriptor_pool.DescriptorPool(), []
     pool.AddSerializedFile(struct_pb2.DESCRIPTOR.serialized_pb)
     pool.Add(text_format.Parse(API, descriptor_pb2.FileDescriptorProto()))
@@ -89,7 +89,7 @@ def listing(metadata="aws.EC2.Instance", **options):
     }
 
 
-def test_the_columns_are_those_of_the_type(m, asked):
+def test_the_columns_are_those_of_the_type(m, inventory_requests):
     (row,) = m.result("resource", listing())
     assert row == {
         **dict.fromkeys(("project_id", "Region", "Resource ID")),
@@ -98,12 +98,12 @@ def test_the_columns_are_those_of_the_type(m, asked):
         "Size": "s",
         "Disks": ["d1"],
     }
-    assert {"data.size", "data.disks.id"} < set(asked[0].query.only)
+    assert {"data.size", "data.disks.id"} < set(inventory_requests[0].query.only)
     (row,) = m.result("resource", listing(use_name_alias=False, add_only=False))
-    assert (row["name"], row["size"], list(asked[1].query.only)) == ("web", "s", [])
+    assert (row["name"], row["size"], list(inventory_requests[1].query.only)) == ("web", "s", [])
 
 
-def test_a_type_that_is_not_there(m, asked):
+def test_an_unknown_or_malformed_type_fails_the_task(m, inventory_requests):
     assert "no cloud service type aws.EC2.X" in m.failure(task("resource", listing("aws.EC2.X")))
     assert "provider.group.name" in m.failure(task("resource", listing("aws")))
-    assert not asked
+    assert not inventory_requests

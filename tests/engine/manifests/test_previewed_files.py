@@ -24,10 +24,10 @@ FILES = {
     "helper.py": "from tools.words import WORD\n",
     "tools/words.py": "WORD = 'seen'\n",
 }
-LATE = "${{ tasks.first.output.result }}"
+FROM_FIRST_TASK = "${{ tasks.first.output.result }}"
 WAYS = {
     "known": ("one", {}),
-    "unknown parameter": (LATE, {}),
+    "unknown parameter": (FROM_FIRST_TASK, {}),
     "unknown loop": ("one", {"loop": "${{ tasks.first.output.result.split() }}"}),
 }
 
@@ -112,21 +112,21 @@ def test_an_earlier_task_may_write_a_file_that_was_shown_as_absent_but_nobody_el
 def test_a_file_whose_name_was_unknown_is_judged_by_its_time(m):
     for name in FILES:
         os.utime(m.folder / name, (0, 0))
-    plan = preview(m, first="printf t.yaml", template=LATE)
-    plan = with_basis(plan, read_at=time.time() - 120)
+    plan = preview(m, first="printf t.yaml", template=FROM_FIRST_TASK)
+    plan = with_task_inputs(plan, read_at=time.time() - 120)
     os.utime(m.folder / "inner.yaml", (0, time.time() - 60))
     assert "inner.yaml changed" in m.bench.run(plan).failure.reason
-    m.bench.complete(preview(m, first="printf t.yaml", template=LATE))
+    m.bench.complete(preview(m, first="printf t.yaml", template=FROM_FIRST_TASK))
 
 
-def with_basis(plan, **changes):
+def with_task_inputs(plan, **changes):
     return replace(plan, inputs=replace(plan.inputs, tasks=replace(plan.inputs.tasks, **changes)))
 
 
 def test_a_plan_without_digests_applies_only_the_changes_that_it_showed(m):
-    m.bench.complete(with_basis(preview(m), files={}, read_at=None))
+    m.bench.complete(with_task_inputs(preview(m), files={}, read_at=None))
     m.bench.write("text.txt", "shown")
-    plan = with_basis(preview(m), files={}, read_at=None)
+    plan = with_task_inputs(preview(m), files={}, read_at=None)
     m.bench.write("text.txt", "not shown")
     m.bench.write("mapped.yaml", hot({"c": probe(value="seen"), "d": probe()}))
     reason = m.bench.run(plan).failure.reason

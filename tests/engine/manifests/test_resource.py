@@ -63,8 +63,8 @@ def test_tls_checks_the_certificate(m, monkeypatch):
         code = (
             "from stackview.engine import *; print(Engine().preview('m', ManifestInputs('m.yaml')))"
         )
-        said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-        assert "has no resource 'Domain'; did you mean 'Domain_'" in said.stdout
+        result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+        assert "has no resource 'Domain'; did you mean 'Domain_'" in result.stdout
     finally:
         server.stop(None)
 
@@ -88,9 +88,9 @@ class TestOpenService:
     def test_a_match_is_updated_once(self, m):
         first = domain("once", tags={"a": 1, "b": "x"}), user(name=7, user_type="USER")
         assert m.preview(*first).changes[0].note.endswith("create")
-        for words in ("created", "unchanged"):
+        for outcome in ("created", "unchanged"):
             m.apply(*first)
-            assert (m.logged_lines("domain"), m.logged_lines("user")) == ([words], [words])
+            assert (m.logged_lines("domain"), m.logged_lines("user")) == ([outcome], [outcome])
         second = domain("once", tags={"a": 1}), user(name="Sol", user_type="USER")
         assert m.preview(*second).changes[0].note.endswith("update tags")
         m.apply(*second)
@@ -135,14 +135,15 @@ class TestOpenService:
 
 
 @pytest.fixture
-def guarded():
+def secured_endpoint():
+    """Start the real identity service with tokens enforced, and yield its endpoint."""
     with real_identity(18311, tokens=True) as endpoint:
         yield endpoint
 
 
 @pytest.mark.peer
-def test_with_tokens_enforced(guarded, m, monkeypatch):
-    file = configure_spaceone(m.folder, monkeypatch, guarded)
+def test_with_tokens_enforced(secured_endpoint, m, monkeypatch):
+    file = configure_spaceone(m.folder, monkeypatch, secured_endpoint)
     assert "ERROR_AUTHENTICATE_FAILURE" in m.failure(domain("locked"), user())
     config_set = f'#!/bin/sh\nsed -i "/^$3:/d" {file}\necho "$3: $4" >> {file}\n'
     m.bench.write("bin/spacectl", config_set).chmod(0o700)
@@ -150,7 +151,7 @@ def test_with_tokens_enforced(guarded, m, monkeypatch):
     sample = ManifestInputs(
         TESTS.parent / "samples/manifests/first-time-setup.yaml", {"password": PASSWORD}
     )
-    for words in ("created", "unchanged"):
+    for outcome in ("created", "unchanged"):
         m.bench.complete(m.engine.preview("m", sample))
-        assert m.logged_lines("staff/0") == [words]
+        assert m.logged_lines("staff/0") == [outcome]
     assert m.output("token")["access_token"] not in repr(m.engine.events("m"))

@@ -1,3 +1,5 @@
+"""Previewing, running, retrying and cancelling a manifest, and keeping its secrets."""
+
 import signal
 import subprocess
 import sys
@@ -236,7 +238,7 @@ def test_the_samples(m):
     assert {stack.name for stack in m.engine.stacks()} == {"m", "tour-server"}
 
 
-def test_a_map_of_credentials_is_secret_but_for_whose_they_are(m):
+def test_a_map_of_credentials_is_secret_except_for_its_ids(m):
     var = {"secret_data": {"client_id": "robot-7", "key": f"{CANARY}& <x>"}}
     run = "echo ${{ var.secret_data | tojson }} ${{ var.secret_data | urlencode }}"
     plan = m.preview(shell(run, id="a"), var=var)
@@ -262,7 +264,7 @@ def test_a_script_waits_until_its_start_is_written(m, monkeypatch, early):
     assert m.out == ""
 
 
-def test_a_script_has_no_input_and_its_own_lines(m):
+def test_a_script_has_no_standard_input_and_keeps_its_line_numbers(m):
     m.apply(shell("cat; test /dev/stdin -ef /dev/null", id="a"))
     assert m.failure(shell("true; fi")).endswith("line 1: `true; fi'")
 
@@ -284,7 +286,7 @@ FROM_TEXT = {"columns": ["k"], "append_origin_columns": {"start": "a"}}
 
 
 @pytest.mark.parametrize(
-    ("entry", "words"),
+    ("entry", "message"),
     [
         (task("print", {"data": 1, "path": "a\0"}), "NUL"),
         (task("excel", {"action": "append", "file_path": "n.xls", "data": [1]}), "only .xlsx"),
@@ -297,11 +299,11 @@ FROM_TEXT = {"columns": ["k"], "append_origin_columns": {"start": "a"}}
         (shell('echo ${{ "\\ud800" }}'), "half of a character"),
     ],
 )
-def test_a_bad_argument_is_named(m, entry, words):
+def test_a_bad_argument_is_named(m, entry, message):
     m.bench.write("nan.py", "def run(spec):\n    return float('nan')\n")
     m.bench.write("leave.py", "def run(spec):\n    raise SystemExit\n")
     try:
-        said = m.failure(entry)
+        reason = m.failure(entry)
     except InvalidInput as error:
-        said = str(error)
-    assert words in said
+        reason = str(error)
+    assert message in reason

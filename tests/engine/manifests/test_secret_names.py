@@ -1,3 +1,5 @@
+"""The names that make a manifest's value secret, and those that do not."""
+
 import pytest
 from manifest_support import shell
 

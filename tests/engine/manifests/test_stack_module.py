@@ -1,3 +1,5 @@
+"""`@modules/stack`: a task applies a stack, and does no more to it than its preview showed."""
+
 import pytest
 from bench import attr, hot, probe, resource, server
 from manifest_support import append_line, shell, task
@@ -44,7 +46,7 @@ def test_what_the_preview_showed_may_be_destroyed(m):
 
 
 @pytest.mark.parametrize("surprise", ["unknown parameter", "rewritten template"])
-def test_what_it_did_not_show_waits_for_a_retry(m, surprise):
+def test_a_change_that_the_preview_did_not_show_waits_for_a_retry(m, surprise):
     m.bench.write("t.yaml", template("disk"))
     m.apply(apply_stack())
     m.bench.write("next.yaml", template())

@@ -29,8 +29,8 @@ LOADS = [("csv", {"file": "t.csv"}), ("excel", {"action": "load", "file_path": "
 def test_a_number_with_two_readings_stays_text(m, module, spec, text, quota):
     (m.folder / "t.csv").write_text(text)
     assert m.result(module, spec)[0]["quota"] == quota
-    told = any("t.csv:2: the column 'quota' stays text" in line for line in m.logged_lines("it"))
-    assert told == isinstance(quota, str)
+    warned = any("t.csv:2: the column 'quota' stays text" in line for line in m.logged_lines("it"))
+    assert warned == isinstance(quota, str)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_one_column_whose_cells_hold_a_separator(m, names):
 @pytest.mark.parametrize(
     "title", ["Staff\n\n", "Staff;\n", "# Exported today\n# By Ann\n", "Staff, spring\n\n"]
 )
-def test_a_title_is_still_passed_over(m, title):
+def test_a_title_above_the_header_is_skipped(m, title):
     (m.folder / "t.csv").write_text(f"{title}name;city\nAnn;Oslo\nBob;Rome\n")
     assert m.result(*LOADS[0])[0] == {"name": "Ann", "city": "Oslo"}
 

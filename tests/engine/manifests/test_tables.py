@@ -1,3 +1,5 @@
+"""The modules for tables and data: csv, excel, export-excel, print, concat, join and date."""
+
 import datetime
 
 import openpyxl
@@ -71,16 +73,16 @@ def test_a_table_that_cannot_be_read_names_the_cause(m):
     assert "without a byte-order mark" in m.failure(task("excel", excel("load", encoding="utf-16")))
     for name in ("cp12345", "base64"):
         assert "there is no encoding" in m.failure(task("excel", excel("load", encoding=name)))
-    for text, words in {
+    for text, message in {
         "a,b\n1,2\n1,2,3\n": "t.csv:3",
         'a,b\n"1,2\n': "t.csv:2",
         "a,a\n": "twice",
     }.items():
         file.write_text(text)
-        assert words in m.failure(task("excel", excel("load")))
+        assert message in m.failure(task("excel", excel("load")))
 
 
-def test_a_workbook(m):
+def test_a_workbook_is_read_and_extended_with_its_formats_and_other_sheets(m):
     book = openpyxl.Workbook()
     sheet = book.active
     for row in (["Staff"], [], ["name", "zip", "since"], ["하늘", 4524, datetime.date(2024, 2, 1)]):
@@ -127,7 +129,7 @@ def test_a_failed_append_leaves_the_file_whole(m, monkeypatch):
     monkeypatch.setattr("os.fsync", full)
     assert "No space" in failure({"name": "x"})
     assert "No space" in failure({"name": "x" * 2**17})
-    assert (m.folder / "t.csv").read_bytes() == saved and not list(m.folder.glob(".*.tmp"))
+    assert (m.folder / "t.csv").read_bytes() == saved and not list(m.folder.glob(".stackview-*"))
 
 
 def test_a_missing_file(m):
@@ -167,13 +169,13 @@ def test_concat_join_and_date(m):
         {"k": 2, "v_x": "b", "v_y": "x"},
         {"k": 3, "v_x": None, "v_y": "y"},
     ]
-    for how, wanted in {
+    for how, expected in {
         "left": rows[:2],
         "inner": rows[1:2],
         "right": rows[1:],
         "outer": rows,
     }.items():
-        assert m.result("join", spec | {"how": how}) == wanted
+        assert m.result("join", spec | {"how": how}) == expected
     assert m.result("join", spec | {"output": {"columns": ["v_y|other"]}})[1] == {"other": "x"}
     dates = m.result("date", {"base_date": "2024-03-01"})
     assert [dates[k] for k in ("date-1d", "month-3m", "year-1y")] == [

@@ -13,7 +13,7 @@ FRAGMENTS = [
     *("$(touch ran)", "`touch ran`", "; touch ran;", "\ntouch ran\n", "${IFS}", "$HOME", "\\n"),
     *("\nEOF\n", "${{ var.other }}", "{% if 1 %}", "' or 'a' == 'a", "__value0__", "{}", "-n"),
 ]
-# Each writes V to the file F, with these characters before and after it.
+# Each script writes the value V to the file F, between the two texts that follow it.
 PLACES = [
     ("printf %s V > F", "", ""),
     ('printf %s "V" > F', "", ""),
@@ -67,8 +67,8 @@ def test_any_text_arrives_unaltered(m, source):
     for row in rows:
         for n, (line, before, after) in enumerate(PLACES):
             text = row["text"]
-            wanted = before + text + (f" c'{text}" if after is None else after)
-            assert (m.folder / f"{row['n']}.{n}").read_bytes().decode() == wanted, line
+            expected = before + text + (f" c'{text}" if after is None else after)
+            assert (m.folder / f"{row['n']}.{n}").read_bytes().decode() == expected, line
     assert not (m.folder / "ran").exists()
 
 
@@ -138,9 +138,9 @@ def test_a_long_value_and_a_long_script_arrive(m):
 
 def test_a_range_takes_whole_numbers_and_nothing_else(m):
     entry = shell("echo {1..${{ var.n }}} > out.txt")
-    for given, wanted in (("3", "1 2 3"), ("2}$(touch ran){", "{1..2}$(touch ran){}")):
+    for given, expected in (("3", "1 2 3"), ("2}$(touch ran){", "{1..2}$(touch ran){}")):
         m.apply(entry, given={"n": given})
-        assert m.out == wanted + "\n"
+        assert m.out == expected + "\n"
 
 
 def test_a_shell_with_a_script_of_its_own_takes_any_input(m):
@@ -154,6 +154,6 @@ def test_a_printed_environment_shows_no_key_and_no_password_of_a_url(m, monkeypa
     monkeypatch.setenv("ONE_STATE", "postgresql://me:canary%2Done@db/x")
     monkeypatch.setenv("OTHER_STATE", "postgresql://db/x?password=canary-two&user=me")
     m.apply(shell("env | grep -e _STATE -e STACKVIEW_KEY; echo canary-one", id="it"))
-    said = "\n".join(m.logged_lines("it"))
-    assert "postgresql://me:******@db/x" in said
-    assert "canary" not in said
+    logged = "\n".join(m.logged_lines("it"))
+    assert "postgresql://me:******@db/x" in logged
+    assert "canary" not in logged

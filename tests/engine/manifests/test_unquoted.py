@@ -43,7 +43,7 @@ def refusal(m, given):
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_it_is_refused_with_both_readings(m, place):
+def test_a_misread_value_is_refused_with_both_readings(m, place):
     name, text = PLACES[place]
     m.bench.write("m.yaml", "import: [other.yaml]\n" * (place == "import") + ECHO)
     for written, read in READINGS.items():

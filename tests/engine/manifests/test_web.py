@@ -1,3 +1,5 @@
+"""Tasks whose `uses` is a URL, against a web server on loopback."""
+
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -7,6 +9,8 @@ from manifest_support import task
 
 
 class Echo(BaseHTTPRequestHandler):
+    """Answers with the request's method, path, authorization and body."""
+
     def do_GET(self):
         if self.path == "/slow":
             self.server.over.wait(20)

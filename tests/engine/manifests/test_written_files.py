@@ -98,7 +98,10 @@ def test_another_program_that_has_the_table_open_loses_no_row(m):
 
 
 def save_with_results(file, formulas):
-    """A table of one row, whose `formulas` map each formula to its saved type and result."""
+    """Save a workbook with one row of formulas.
+
+    `formulas` maps each to its saved type and result.
+    """
     book, stream = openpyxl.Workbook(), io.BytesIO()
     book.active.append(["n", *(f"f{n}" for n in range(len(formulas)))])
     book.active.append([21, *formulas])

@@ -1,3 +1,5 @@
+"""The fixture `cli`, which runs the command in this process."""
+
 import json
 
 import pytest
@@ -13,7 +15,10 @@ class CliInvoker:
         self._monkeypatch = monkeypatch
 
     def __call__(self, words, *more, status=0, typed=None):
-        """With `typed`, there is a terminal, and that is the answer to its question."""
+        """Run a command and check its exit status.
+
+        `typed` simulates a terminal and gives its answer.
+        """
         self._monkeypatch.setattr(prompts, "is_terminal", lambda _: typed is not None)
         answer = None if typed is None else f"{typed}\n"
         result = CliRunner().invoke(main, [*words.split(), *more], answer, catch_exceptions=False)

@@ -1,10 +1,13 @@
+"""The commands that plan and apply a template: preview, create, update and apply."""
+
 import pytest
 from bench import attr, group, hot, probe, resource, server
 
 SCRIPT = "".join(f"step {n}\n" for n in range(20))
 
 
-def valued(hidden=False):
+def echo_template(hidden=False):
+    """Return a template whose output `v` is its parameter `v`."""
     return hot(
         {"a": probe(value={"get_param": "v"})},
         parameters={"v": {"type": "string", "default": "one", "hidden": hidden}},
@@ -12,22 +15,22 @@ def valued(hidden=False):
     )
 
 
-def value_of(cli):
+def output_value(cli):
     return cli.json("show s --reveal")["outputs"]["v"]
 
 
 def test_create_prints_only_events_as_json(cli, bench):
-    bench.write("main.yaml", valued())
+    bench.write("main.yaml", echo_template())
     events = cli.events("create s -t main.yaml -P v=a=b,c --yes")
     assert events[0] == (None, "CREATE_IN_PROGRESS")
     assert events[-2:] == [("a", "CREATE_COMPLETE"), (None, "CREATE_COMPLETE")]
-    assert value_of(cli) == "a=b,c"
+    assert output_value(cli) == "a=b,c"
     assert "exists" in cli("create s -t main.yaml --yes", status=2).stderr
     assert "did you mean 's'" in cli("update ss -t main.yaml --yes", status=2).stderr
 
 
 def test_nothing_changes_without_consent(cli, bench):
-    bench.write("main.yaml", valued())
+    bench.write("main.yaml", echo_template())
     refused = cli("apply s -t main.yaml", status=2)
     assert "1 to create" in refused.stdout
     assert "--yes" in refused.stderr
@@ -90,47 +93,47 @@ def test_no_fit_is_refused_before_any_question(cli, bench):
     bench.cloud(flavors={"vast": {"vcpus": 1, "ram": 2**22, "disk": 1}})
     bench.write("main.yaml", hot({"web": server(flavor="vast")}))
     for how in ("", "--yes", "--yes --json"):
-        said = cli(f"create s -t main.yaml {how}", typed="y", status=2).stderr
-        assert "short by" in said
-        assert "--force" in said
-        assert "Go ahead?" not in said
+        output = cli(f"create s -t main.yaml {how}", typed="y", status=2).stderr
+        assert "short by" in output
+        assert "--force" in output
+        assert "Go ahead?" not in output
     assert cli.json("list") == []
     assert cli.events("create s -t main.yaml --force --yes", status=1)[-1][1] == "CREATE_FAILED"
 
 
-def test_s3_an_apply_is_bound_to_its_plan(cli, bench):
-    bench.write("main.yaml", valued())
+def test_an_apply_is_bound_to_its_plan(cli, bench):
+    bench.write("main.yaml", echo_template())
     cli("preview s -t main.yaml -P v=planned --out first.plan")
     bench.write("main.yaml", hot({"other": probe()}))
     cli("apply --plan first.plan -P v=x --yes", status=2)
     cli("apply other --plan first.plan --yes", status=2)
     cli("apply --plan first.plan --yes")
-    assert value_of(cli) == "planned"
+    assert output_value(cli) == "planned"
     cli("apply --plan first.plan --yes", status=2)
 
     cli("preview s --existing -P v=stale --out second.plan")
     cli("update s --existing -P v=elsewhere --yes")
-    said = cli("apply --plan second.plan --yes", status=2).stderr
-    assert "update" in said
+    output = cli("apply --plan second.plan --yes", status=2).stderr
+    assert "update" in output
     assert "Go ahead?" not in cli("apply --plan second.plan", typed="y", status=2).stderr
-    assert bench.engine.history("s")[-1].user in said
-    assert value_of(cli) == "elsewhere"
+    assert bench.engine.history("s")[-1].user in output
+    assert output_value(cli) == "elsewhere"
     assert len(cli.json("history s")) == 2
 
 
 @pytest.mark.parametrize("out", ["main.yaml", "env.yaml", "v.txt", "link", "state/state.db"])
 def test_a_saved_plan_takes_the_place_of_no_input_and_no_state(cli, bench, out):
-    bench.apply(valued(), environment={"parameters": {"v": "two"}})
+    bench.apply(echo_template(), environment={"parameters": {"v": "two"}})
     bench.write("v.txt", "three")
     (bench.folder / "link").symlink_to("main.yaml")
     words = f"preview s -t main.yaml -e env.yaml --parameter-file v=v.txt --out {out}"
     assert "name another file" in cli(words, status=2).stderr
     cli("update s -t main.yaml -e env.yaml --parameter-file v=v.txt --yes")
-    assert value_of(cli) == "three"
+    assert output_value(cli) == "three"
 
 
 def test_a_saved_plan_replaces_only_an_earlier_plan_or_an_empty_file(cli, bench):
-    inner = bench.write("inner.yaml", valued())
+    inner = bench.write("inner.yaml", echo_template())
     bench.apply(hot({"part": {"type": "inner.yaml"}}))
     for kept in (inner, bench.folder / "main.yaml", bench.write("notes.txt", "mine")):
         before = kept.read_bytes()
@@ -144,13 +147,13 @@ def test_a_saved_plan_replaces_only_an_earlier_plan_or_an_empty_file(cli, bench)
 
 
 def test_going_back_to_a_revision(cli, bench):
-    bench.apply(valued())
+    bench.apply(echo_template())
     bench.write("value.txt", "from a file")
     cli("update s --existing --parameter-file v=value.txt --yes")
-    assert value_of(cli) == "from a file"
+    assert output_value(cli) == "from a file"
     cli("update s --revision 1 -P v=x --yes", status=2)
     cli("update s --revision 1 --yes")
-    assert value_of(cli) == "one"
+    assert output_value(cli) == "one"
 
 
 def test_a_failure_gives_its_root_cause_on_standard_error(cli, bench):
@@ -169,20 +172,20 @@ def test_a_timeout_fails_the_operation(cli, bench):
 
 
 def test_a_secret_is_shown_only_when_revealed(cli, bench):
-    bench.write("main.yaml", valued(hidden=True))
-    said = cli("create s -t main.yaml -P v=canary1 --yes").output
-    said += cli("update s --existing -P v=canary2 --yes").output
-    assert "value: ****** (a secret, which changes)" in said
+    bench.write("main.yaml", echo_template(hidden=True))
+    output = cli("create s -t main.yaml -P v=canary1 --yes").output
+    output += cli("update s --existing -P v=canary2 --yes").output
+    assert "value: ****** (a secret, which changes)" in output
     for words in ("show s", "show s a", "events s", "history s", "template s", "list"):
-        said += cli(words).output + cli(words, "--json").output
-    assert "canary" not in said
+        output += cli(words).output + cli(words, "--json").output
+    assert "canary" not in output
     assert "canary2" in cli("show s --reveal").stdout
 
 
 def test_users_text_stays_text(cli, bench):
     text = "[/etc/x]\x1b[2J\x1b]0;title\x07\x9b\u202e!"
-    bench.apply(valued())
-    said = cli("update s --existing --yes -P", f"v={text}").output + cli("show s").output
-    assert "[/etc/x]!" in said
-    assert not set(said) & set("\x1b\x07\x9b\u202e")
-    assert value_of(cli) == text
+    bench.apply(echo_template())
+    output = cli("update s --existing --yes -P", f"v={text}").output + cli("show s").output
+    assert "[/etc/x]!" in output
+    assert not set(output) & set("\x1b\x07\x9b\u202e")
+    assert output_value(cli) == text

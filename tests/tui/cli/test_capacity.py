@@ -1,3 +1,5 @@
+"""`stackview capacity` and its subcommands."""
+
 import json
 
 import pytest

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from stackview.tui.cli import main
 
-# How each is started without the user's files, and told to complete `stackview`.
+# For each shell: the flags that start it without the user's files, and the set-up of completion.
 SHELLS = {
     "bash": ("--norc -i", 'eval "$(stackview completion bash)"'),
     "zsh": ("-f -i", 'autoload compinit; compinit -u -D; eval "$(stackview completion zsh)"'),
@@ -21,6 +21,7 @@ SHELLS = {
 
 
 def offered(line):
+    """Return the completions that bash would be offered for a half-typed command line."""
     words = f"stackview {line}".split(" ")
     asked = {"COMP_WORDS": " ".join(words), "COMP_CWORD": str(len(words) - 1)}
     asked["_STACKVIEW_COMPLETE"] = "bash_complete"
@@ -45,7 +46,7 @@ def test_commands_options_stacks_and_files(bench):
     assert offered(f"--state {bench.folder / 'other'} show ") == []
 
 
-def test_it_makes_no_state_and_is_silent_about_a_broken_one(tmp_path):
+def test_completion_makes_no_state_and_is_silent_about_a_broken_one(tmp_path):
     assert offered("show ") == []
     assert list(tmp_path.iterdir()) == []
     (tmp_path / "state").mkdir()

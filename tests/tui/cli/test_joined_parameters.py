@@ -20,7 +20,7 @@ def values(cli):
 
 
 @pytest.mark.parametrize(
-    ("given", "wanted"),
+    ("given", "expected"),
     [
         (["a=1;b=2"], {"a": "1", "b": "2"}),
         (["a=x=y; b=;"], {"a": "x=y", "b": ""}),
@@ -31,12 +31,12 @@ def values(cli):
         (["a=1;b=2", "items=3"], {"a": "1;b=2", "items": ["3"]}),
     ],
 )
-def test_it_is_split_only_if_every_piece_names_a_parameter(cli, given, wanted):
+def test_a_value_is_split_only_if_every_piece_names_a_parameter(cli, given, expected):
     cli("create s -t t.yaml --yes", *(word for text in given for word in ("-P", text)))
-    assert values(cli) == wanted
+    assert values(cli) == expected
 
 
-def test_it_is_split_by_the_stored_template_with_existing(cli):
+def test_with_existing_the_stored_template_decides_the_split(cli):
     cli("create s -t t.yaml --yes -P a=0")
     cli("update s --existing --yes -P a=1;b=2")
     assert values(cli) == {"a": "1", "b": "2"}
@@ -53,5 +53,5 @@ def test_a_name_that_is_repeated_is_refused(cli):
     assert "'a' more than once" in cli("create s -t t.yaml --yes -P a=1;a=2", status=2).stderr
 
 
-def test_a_program_s_value_is_never_split(bench):
+def test_a_value_given_through_the_python_api_is_never_split(bench):
     assert bench.apply(hot(parameters=DECLARED), {"a": "1;b=2"}).parameters["a"] == "1;b=2"

@@ -1,3 +1,5 @@
+"""The commands that act on an existing stack: delete, retry, cancel, check, protect and so on."""
+
 import pytest
 from bench import eventually, group, hot, probe, resource, server
 
@@ -6,7 +8,7 @@ PAIR = hot({"a": probe(), "b": probe(_depends_on="a")})
 
 @pytest.fixture
 def slow(bench):
-    """A create that is under way."""
+    """Yield a create operation that is still running."""
     operation = bench.engine.apply(
         bench.preview(hot({"a": probe(action_wait_secs={"create": 60})}))
     )
@@ -103,10 +105,10 @@ def test_a_protected_resource_is_refused_until_its_rename_is_recorded(cli, bench
     cli("protect s", bench.ids()["archive"])
     bench.write("main.yaml", hot({"archive_v2": volume}))
     assert "It cannot be applied" in cli("preview s -t main.yaml").stdout
-    said = cli("update s -t main.yaml --force", typed="s", status=2).stderr
-    assert "is protected" in said
-    assert "stackview move s archive archive_v2" in said
-    assert "Type the stack's name" not in said
+    stderr = cli("update s -t main.yaml --force", typed="s", status=2).stderr
+    assert "is protected" in stderr
+    assert "stackview move s archive archive_v2" in stderr
+    assert "Type the stack's name" not in stderr
     cli("move s archive archive_v2", typed="y")
     cli("preview s -t main.yaml --detailed-exitcode")
     assert cli.json("show s archive_v2")["protected"]
@@ -156,9 +158,9 @@ def test_a_hook_is_listed_and_cleared(cli, bench, words):
 
 def test_bad_signal_data_names_its_line(cli, bench):
     bench.write("data.json", '{\n"a": canary}')
-    said = cli("signal s a --data-file data.json", status=2).stderr
-    assert "data.json:2" in said
-    assert "canary" not in said
+    stderr = cli("signal s a --data-file data.json", status=2).stderr
+    assert "data.json:2" in stderr
+    assert "canary" not in stderr
 
 
 def test_a_cloud_file_is_asked_about_even_in_an_empty_state(cli, bench):

@@ -1,3 +1,5 @@
+"""The commands that take a manifest."""
+
 from manifest_support import append_line, shell
 
 
@@ -24,8 +26,8 @@ def test_apply_takes_variables_and_asks_first(cli, bench):
 def test_a_saved_plan_a_failure_and_a_retry(cli, bench):
     bench.write("m.yaml", {"tasks": [append_line("a"), shell("echo hello; test -e ok", id="b")]})
     cli("preview -f m.yaml --name n --out plan --detailed-exitcode", status=3)
-    said = cli("apply --plan plan --yes", status=1).output
-    assert "exit status 1: hello" in said and "stackview retry n" in said
+    message = cli("apply --plan plan --yes", status=1).output
+    assert "exit status 1: hello" in message and "stackview retry n" in message
     assert cli.json("show n b")["attributes"]["output"] == {"result": "hello\n", "return_code": 1}
     bench.write("ok", "")
     cli("retry n --yes")
@@ -39,10 +41,10 @@ def test_bad_input_is_refused(cli, bench):
     bench.write("m.yaml", "tasks:\n  - use: x\n")
     (error,) = cli.json("validate -f m.yaml", status=2)["errors"]
     assert (error["line"], error["message"]) == (2, "unknown key 'use'; did you mean 'uses'?")
-    for words, said in {
+    for words, message in {
         "apply -f m.yaml -e env.yaml": "with -f, -e sets a variable",
         "apply -f m.yaml -P a=b": "give no others",
         "apply -f m.yaml -f m.yaml": "give one -f",
         "apply s -t m.yaml -v a=b": "go with -f",
     }.items():
-        assert said in cli(words, status=2).stderr
+        assert message in cli(words, status=2).stderr

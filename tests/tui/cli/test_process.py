@@ -1,4 +1,4 @@
-"""What needs a process of its own: a terminal, signals and pipes."""
+"""The command in a process of its own: on a terminal, with signals, and with closed pipes."""
 
 import os
 import pty
@@ -10,11 +10,11 @@ import sys
 import pytest
 from bench import eventually, hot, probe, resource
 
-# Tests that run in the background, or under nohup, would hand these down as ignored.
-HEEDING = (
+# Tests that run in the background, or under nohup, would pass these signals on as ignored.
+RESET_SIGNALS = (
     "import signal as s; s.signal(s.SIGINT, s.default_int_handler); s.signal(s.SIGHUP, s.SIG_DFL)"
 )
-COMMAND = [sys.executable, "-c", f"{HEEDING}; from stackview.tui.cli import main; main()"]
+COMMAND = [sys.executable, "-c", f"{RESET_SIGNALS}; from stackview.tui.cli import main; main()"]
 CREATE = [*COMMAND, "create", "s", "-t", "main.yaml"]
 
 
@@ -66,7 +66,7 @@ def test_a_closed_terminal_does_not_abort_the_operation(bench):
     assert bench.engine.show("s").status == "CREATE_COMPLETE"
 
 
-def started(bench, seconds, *more):
+def start_create(bench, seconds, *more):
     bench.write("main.yaml", hot({"slow": probe(action_wait_secs={"create": seconds})}))
     process = subprocess.Popen(
         [*CREATE, "--yes", "--json", *more], cwd=bench.folder, stdout=subprocess.PIPE
@@ -76,15 +76,15 @@ def started(bench, seconds, *more):
 
 
 def test_a_closed_pipe_does_not_abort_the_operation(bench):
-    with started(bench, 0.5) as process:
+    with start_create(bench, 0.5) as process:
         process.stdout.close()
     assert process.returncode == 0
     assert bench.engine.show("s").status == "CREATE_COMPLETE"
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_cancels_in_good_order(bench, number):
-    with started(bench, 60) as process:
+def test_a_signal_cancels_cleanly(bench, number):
+    with start_create(bench, 60) as process:
         process.send_signal(number)
         assert b"CREATE_FAILED" in process.stdout.readlines()[-1]
     assert process.returncode == 1
@@ -92,7 +92,7 @@ def test_a_signal_cancels_in_good_order(bench, number):
 
 
 def test_ctrl_c_while_cancelling_leaves_at_once(bench):
-    with started(bench, 60) as process:
+    with start_create(bench, 60) as process:
         # Stopped, so that both arrive before the cancel can finish.
         for number in (signal.SIGSTOP, signal.SIGHUP, signal.SIGINT, signal.SIGCONT):
             process.send_signal(number)
@@ -119,7 +119,7 @@ def test_a_call_that_never_returns_does_not_keep_the_command_past_its_timeout(be
 
 
 def test_a_signal_rolls_back_if_that_was_asked_for(bench):
-    with started(bench, 60, "--enable-rollback") as process:
+    with start_create(bench, 60, "--enable-rollback") as process:
         process.send_signal(signal.SIGINT)
         assert b"ROLLBACK_COMPLETE" in process.stdout.readlines()[-1]
     assert process.returncode == 1

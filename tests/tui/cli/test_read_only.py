@@ -1,3 +1,5 @@
+"""With --read-only, a command is refused before it asks anything."""
+
 import pytest
 from bench import hot, probe
 
@@ -22,6 +24,6 @@ from bench import hot, probe
 def test_nothing_is_asked_before_the_refusal(bench, cli, words):
     bench.apply(hot({"a": probe()}))
     bench.write("cloud.yaml", {"latency": 0})
-    said = cli(words, "--read-only", status=2, typed="y").stderr
-    assert "--read-only" in said
-    assert "[y/N]" not in said and "to go ahead" not in said
+    stderr = cli(words, "--read-only", status=2, typed="y").stderr
+    assert "--read-only" in stderr
+    assert "[y/N]" not in stderr and "to go ahead" not in stderr

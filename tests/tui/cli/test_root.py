@@ -1,3 +1,5 @@
+"""The top-level command: its help, its imports, and how it reports errors."""
+
 import subprocess
 import sys
 
@@ -20,12 +22,12 @@ def imported_by(*words):
     return set(done.stderr.split())
 
 
-def leaves(group=main, words=()):
+def leaf_commands(group=main, words=()):
     context = click.Context(group)
     for name in group.list_commands(context):
         command = group.get_command(context, name)
         if isinstance(command, click.Group):
-            yield from leaves(command, (*words, name))
+            yield from leaf_commands(command, (*words, name))
         else:
             yield " ".join((*words, name)), command
 
@@ -39,7 +41,7 @@ def test_help_and_list_import_nothing_heavy():
 def test_every_command_has_help_and_takes_json(cli):
     overview = cli("--help").stdout
     assert max(map(len, overview.splitlines())) <= 80
-    for words, command in leaves():
+    for words, command in leaf_commands():
         assert f"\n  {words.split()[0]} " in overview
         assert command.help
         assert words == "demo" or "--json" in cli(f"{words} --help").stdout
@@ -63,11 +65,11 @@ def test_a_crash_is_reported_without_values(cli, monkeypatch):
         raise KeyError("canary")
 
     monkeypatch.setattr(Engine, "stacks", crash)
-    said = cli("list", status=1).output
-    assert "unexpected KeyError" in said
-    assert "in list_stacks" in said
-    assert "canary" not in said
-    assert "Traceback" not in said
+    output = cli("list", status=1).output
+    assert "unexpected KeyError" in output
+    assert "in list_stacks" in output
+    assert "canary" not in output
+    assert "Traceback" not in output
 
 
 @pytest.mark.parametrize("given", ["-P canary", "-P =canary", "-P a=b canary", "-P a canary"])

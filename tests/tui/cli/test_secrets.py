@@ -1,4 +1,4 @@
-"""S9: no command prints a secret, or writes one to a file, unless it is asked to."""
+"""No command prints a secret, or writes one to a file, unless it is asked to."""
 
 import json
 import threading
@@ -12,7 +12,7 @@ from canary import BAD, NEW, OLD, leaks
 
 from stackview.tui.cli import main
 
-# They are run on a stack that has been rotated, has failed and has drifted.
+# These are run on a stack whose secret has been changed, and that has failed and drifted.
 READING = {
     "validate": ["-t main.yaml"],
     "graph": ["s", "-t main.yaml", "s --format dot"],
@@ -45,7 +45,7 @@ READING = {
     "state restore": ["backup.db"],
     "state copy": ["copied"],
 }
-# The story below runs these.
+# The scenario in the last test runs these.
 CHANGING = {
     *("create", "update", "apply", "delete", "suspend", "resume", "adopt", "abandon", "check"),
     *("cancel", "retry", "restart", "signal", "hook clear", "protect", "unprotect", "move"),
@@ -77,12 +77,13 @@ def commands(group, context):
 
 
 def test_no_command_is_forgotten():
-    """A new command goes into READING, into the story, or into ELSEWHERE with its reason."""
+    """Put a new command in READING, in CHANGING, or in ELSEWHERE with the reason why it is safe."""
     assert set(commands(main, click.Context(main))) <= {*READING, *CHANGING, *ELSEWHERE}
 
 
 @pytest.fixture
 def posted(bench):
+    """Start a webhook listener, and yield the list of the bodies that are posted to it."""
     bodies = []
 
     class Hook(BaseHTTPRequestHandler):
@@ -103,14 +104,14 @@ def posted(bench):
 
 
 @pytest.mark.parametrize("form", [["--debug"], ["--json"]], ids=["plain", "json"])
-def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
+def test_no_command_shows_a_secret(bench, cli, posted, form, monkeypatch):
     monkeypatch.setenv("COLUMNS", "400")
-    said, used = [], set()
+    printed, used = [], set()
 
     def run(command, words="", *more, status=0):
         used.add(command)
         result = cli(f"{command} {words}", *more, *form, status=status, typed="y")
-        said.extend(f"{command}: {line}" for line in result.output.splitlines())
+        printed.extend(f"{command}: {line}" for line in result.output.splitlines())
 
     canary.begin(bench)
     bench.write("main.yaml", canary.template(bench))
@@ -130,7 +131,7 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     run("cloud load", "cloud.yaml --yes")
     run("update", "s --existing --yes --enable-rollback -P", f"password={NEW}", status=1)
     run("apply", "s --existing --yes -P key_name=kanary-2 -P", f"password={NEW}", status=1)
-    assert "cannot use '******'" in "".join(said)
+    assert "cannot use '******'" in "".join(printed)
     run("retry", "s --yes")
     bench.behind_its_back.update("server", bench.ids()["web"], {"metadata": {"pw": OLD}})
     run("check", "s", status=1)
@@ -141,7 +142,7 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
             )
             run(command, words, status=2 * refused)
     run("apply", "--plan saved.plan --dry-run")
-    said.append((bench.folder / "saved.plan").read_text())
+    printed.append((bench.folder / "saved.plan").read_text())
 
     run("update", "s --existing --refresh --yes")
     run("signal", "s handle --data", json.dumps({"status": "SUCCESS", "reason": NEW, "data": NEW}))
@@ -174,5 +175,5 @@ def test_s9_through_every_command(bench, cli, posted, form, monkeypatch):
     run("cloud show")
 
     assert used == {*READING, *CHANGING} and len(posted) > 10
-    shown = "\n".join([*said, *posted])
+    shown = "\n".join([*printed, *posted])
     assert leaks(shown, generated) == []

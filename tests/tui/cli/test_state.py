@@ -1,4 +1,4 @@
-"""`stackview state`."""
+"""`stackview state`: backups, copies and keys."""
 
 import stat
 
@@ -35,10 +35,10 @@ def test_a_copy_asks_before_it_makes_anything(cli, bench):
 
 
 def test_a_key_is_private_and_never_overwritten(cli, bench):
-    said = cli("state keygen team.key").output
+    output = cli("state keygen team.key").output
     key = (bench.folder / "team.key").read_text()
     assert Fernet(key).encrypt(b"")
-    assert key.strip() not in said
+    assert key.strip() not in output
     assert stat.S_IMODE((bench.folder / "team.key").stat().st_mode) == 0o600
     cli("state keygen team.key --yes", status=2)
     assert (bench.folder / "team.key").read_text() == key

@@ -1,3 +1,5 @@
+"""`stackview validate` and `stackview graph`."""
+
 import pytest
 from bench import hot, probe
 

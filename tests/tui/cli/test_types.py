@@ -1,3 +1,5 @@
+"""`stackview types` and its subcommands."""
+
 import json
 
 from click.testing import CliRunner

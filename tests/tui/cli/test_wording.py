@@ -1,9 +1,11 @@
+"""The formatting that the command and the screen share."""
+
 import pytest
 
 from stackview.tui import wording
 
 
-def test_safe_keeps_text_and_drops_controls():
+def test_clean_keeps_text_and_drops_control_characters():
     text = "[web.0] é 日本\x1b[31m\x1b]8;;http://x\x1b\\\x00\r\nnext"
     assert wording.clean(text) == "[web.0] é 日本 next"
     assert wording.clean(text, lines=True) == "[web.0] é 日本\nnext"

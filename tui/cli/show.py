@@ -1,4 +1,4 @@
-"""`stackview show`."""
+"""`stackview show`: prints a stack as a tree, or one resource in detail."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +16,7 @@ from stackview.engine import (
 
 from ..wording import count, describe_failure, phase
 from .diffs import diff_lines, value_section
+from .listings import summary_json
 from .options import json_option, open_engine, reveal_option
 from .output import (
     Line,
@@ -23,14 +24,12 @@ from .output import (
     command_line,
     display_width,
     format_time,
-    print_json,
-    print_lines,
+    print_result,
     styled_status,
     table,
     terminal_width,
     wrap_lines,
 )
-from .reading import summary_json
 from .trees import tree_rows
 
 _MAX_LINES = 12
@@ -46,10 +45,7 @@ def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
     engine = open_engine()
     if resource is not None:
         detail = engine.describe(name, resource, reveal=reveal)
-        if as_json:
-            print_json(_detail_json(detail))
-        else:
-            print_lines(_detail_lines(detail))
+        print_result(as_json, _detail_json(detail), _detail_lines(detail))
         return
     try:
         stack = engine.show(name, reveal=reveal)
@@ -58,10 +54,7 @@ def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
         if not any(entry.id == name for entry in engine.stacks(deleted=True)):
             raise
         stack = engine.show(name, reveal=reveal, deleted=True)
-    if as_json:
-        print_json(_stack_json(stack))
-    else:
-        print_lines(_stack_lines(stack))
+    print_result(as_json, _stack_json(stack), _stack_lines(stack))
 
 
 def _resource_json(resource: Resource) -> dict[str, Any]:
@@ -87,8 +80,8 @@ def _detail_json(detail: ResourceDetail) -> dict[str, Any]:
     return own | _resource_json(detail.resource) | {key: getattr(detail, key) for key in keys}
 
 
-def _field_table(facts: dict[str, object]) -> list[Line]:
-    return table(((Styled(name, "dim"), fact) for name, fact in facts.items() if fact), "  ")
+def _field_table(fields: dict[str, object]) -> list[Line]:
+    return table(((Styled(name, "dim"), value) for name, value in fields.items() if value), "  ")
 
 
 def _stack_lines(stack: Stack) -> Iterator[Line]:
@@ -124,25 +117,13 @@ def _stack_lines(stack: Stack) -> Iterator[Line]:
 
 def _tree_lines(stack: Stack) -> Iterator[Line]:
     resources = stack.resources
-    drawn = list(
-        tree_rows(
-            {
-                path: () if stack.kind.sequential else item.requires
-                for path, item in resources.items()
-            },
-            {path: path.rpartition("/")[0] for path in resources},
-        )
-    )
-    rows = table(
-        (
-            (
-                [Styled(guides, "dim"), styled_status(resources[path].status, path)],
-                Styled(resources[path].type.removeprefix("OS::"), "dim"),
-            )
-            for path, guides, _ in drawn
-        ),
-        "  ",
-    )
+    parents = {path: () if stack.kind.sequential else r.requires for path, r in resources.items()}
+    drawn = list(tree_rows(parents, {path: path.rpartition("/")[0] for path in resources}))
+    cells = []
+    for path, guides, _ in drawn:
+        name = [Styled(guides, "dim"), styled_status(resources[path].status, path)]
+        cells.append((name, Styled(resources[path].type.removeprefix("OS::"), "dim")))
+    rows = table(cells, "  ")
     room = terminal_width()
     for (path, guides, others), row in zip(drawn, rows, strict=True):
         item = resources[path]

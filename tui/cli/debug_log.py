@@ -1,4 +1,4 @@
-"""`--debug`: where the engine's log goes."""
+"""The `--debug` option, which sends the engine's log to standard error or to a file."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ class _LogWriter:
     def write(self, line: str) -> None:
         from ..wording import clean
 
-        # A log that cannot be written must not fail the step that it tells of.
+        # A log that cannot be written must not fail the step that is being logged.
         with suppress(OSError, ValueError):
             stream = self.file or sys.stderr
             stream.write(f"{datetime.now().time().isoformat('milliseconds')} {clean(line)}\n")
@@ -38,7 +38,7 @@ def debug_option(hidden: bool) -> click.Option:
         ["--debug"],
         is_flag=True,
         expose_value=False,
-        # Before any other option has read a secret.
+        # Start the log before any other option reads a secret, so that it can mask it.
         is_eager=True,
         callback=_start_log,
         hidden=hidden,

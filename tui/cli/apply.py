@@ -31,6 +31,11 @@ _update_options = combine_options(
 )
 
 
+_stack_or_manifest_options = combine_options(
+    input_options, manifest_options, name_option, _update_options
+)
+
+
 def _plan(
     engine: Engine,
     name: str,
@@ -39,6 +44,7 @@ def _plan(
     revision: int | None = None,
     only: Literal["create", "update"] | None = None,
 ) -> Plan:
+    """Return the plan that the options ask for. `only` refuses the other kind of operation."""
     if revision is not None:
         if has_inputs(inputs):
             raise click.UsageError("--revision brings its own template and inputs; give no others")
@@ -54,6 +60,7 @@ def _plan(
 
 
 def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None) -> None:
+    """Raise Refused if saving the plan to `out` would overwrite one of its input files."""
     given = [inputs.template, *inputs.environments, *inputs.parameter_files.values()]
     given += [manifest.file, *manifest.variable_files] if manifest else []
     if out.is_file() and out.resolve() in (Path(file).resolve() for file in given if file):
@@ -62,10 +69,7 @@ def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None)
 
 @click.command()
 @click.argument("name", required=False)
-@input_options
-@manifest_options
-@name_option
-@_update_options
+@_stack_or_manifest_options
 @signal_url_option
 @click.option("--out", type=FILE, metavar="PLAN", help="Save the plan, for `apply --plan`.")
 @click.option(
@@ -105,12 +109,9 @@ def preview(
     if out and not as_json:
         print_line(f"Saved. To apply just this: {command_line('apply', '--plan', str(out))}")
     if detailed_exitcode:
-        grades = (
-            (6, bool(plan.refusals)),
-            (5, plan.fit.verdict == "no-fit"),
-            (4, plan.destructive),
-        )
-        status = next((grade for grade, holds in grades if holds), 3 * plan.changes_something)
+        no_fit = plan.fit.verdict == "no-fit"
+        cases = {6: plan.refusals, 5: no_fit, 4: plan.destructive, 3: plan.changes_something}
+        status = next((status for status, holds in cases.items() if holds), 0)
         click.get_current_context().exit(status)
 
 
@@ -147,10 +148,7 @@ def update(name: str, inputs: Inputs, refresh: bool, revision: int | None, **how
 
 @click.command()
 @click.argument("name", required=False)
-@input_options
-@manifest_options
-@name_option
-@_update_options
+@_stack_or_manifest_options
 @click.option("--plan", "saved", type=FILE, metavar="PLAN", help="A plan from `preview --out`.")
 @apply_options
 def apply(

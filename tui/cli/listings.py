@@ -1,6 +1,7 @@
-"""`stackview list`, `events`, `history` and `template`."""
+"""The commands that only print what is stored: list, events, history and template."""
 
 import sys
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,20 +12,22 @@ from stackview.engine import Engine, Event, NotFound, StackSummary, did_you_mean
 from ..wording import clean, describe_failure, format_duration
 from .options import json_option, open_engine, reveal_option
 from .output import (
+    Line,
     display_width,
     format_time,
     is_terminal,
     print_json,
-    print_line,
-    print_table,
+    print_result,
     styled_status,
     terminal_width,
+    titled_table,
     write,
 )
 from .progress import EventPrinter, follow_events
 
 
 def summary_json(stack: StackSummary) -> dict[str, Any]:
+    """Return the JSON keys that `list` and `show` both print for a stack."""
     return {
         "name": stack.name,
         "id": stack.id,
@@ -40,15 +43,14 @@ def summary_json(stack: StackSummary) -> dict[str, Any]:
     }
 
 
-def _print_with_notes(heading: tuple[str, ...], rows: list[tuple[Any, ...]]) -> None:
-    """On a terminal, the last column is cut to what room is left."""
+def _table_with_notes(heading: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[Line]:
+    """Return a table whose last column is, on a terminal, cut to the width that is left."""
     if is_terminal(sys.stdout):
         others = list(zip(heading, *rows, strict=True))[:-1]
-        room = max(
-            terminal_width() - sum(max(map(display_width, column)) + 2 for column in others), 12
-        )
+        used = sum(width + 2 for column in others if (width := max(map(display_width, column))))
+        room = max(terminal_width() - used, 12)
         rows = [(*r[:-1], r[-1] if len(r[-1]) <= room else r[-1][: room - 1] + "…") for r in rows]
-    print_table((*heading[:-1], heading[-1] * any(row[-1] for row in rows)), rows)
+    return titled_table((*heading[:-1], heading[-1] * any(row[-1] for row in rows)), rows)
 
 
 def _stack_note(stack: StackSummary) -> str:
@@ -67,26 +69,23 @@ def _stack_note(stack: StackSummary) -> str:
 def list_stacks(deleted: bool, as_json: bool) -> None:
     """List the stacks."""
     stacks = open_engine().stacks(deleted=deleted)
-    if as_json:
-        print_json([summary_json(stack) for stack in stacks])
-    elif stacks:
-        rows: list[list[Any]] = [
-            [
-                s.address,
-                styled_status(s.status),
-                format_time(s.latest.finished or s.latest.started),
-                _stack_note(s),
-            ]
-            for s in stacks
-        ]
-        heading = ["NAME", "STATUS", "UPDATED", "NOTE"]
-        if any(s.cloud != "local" and s.kind.on_cloud for s in stacks):
-            heading.insert(1, "CLOUD")
-            for stack, row in zip(stacks, rows, strict=True):
-                row.insert(1, stack.cloud if stack.kind.on_cloud else "")
-        _print_with_notes(tuple(heading), [tuple(row) for row in rows])
-    else:
-        print_line("There are no stacks. Try `stackview demo`, or `stackview create NAME -t FILE`.")
+    print_result(as_json, [summary_json(stack) for stack in stacks], _stack_list(stacks))
+
+
+def _stack_list(stacks: Sequence[StackSummary]) -> Iterator[Line]:
+    if not stacks:
+        yield "There are no stacks. Try `stackview demo`, or `stackview create NAME -t FILE`."
+        return
+    # An empty column is left out, so CLOUD shows only if some stack is on a real cloud.
+    clouds = any(stack.cloud != "local" and stack.kind.on_cloud for stack in stacks)
+    rows = []
+    for stack in stacks:
+        cloud = stack.cloud if clouds and stack.kind.on_cloud else ""
+        updated = format_time(stack.latest.finished or stack.latest.started)
+        rows.append(
+            (stack.address, cloud, styled_status(stack.status), updated, _stack_note(stack))
+        )
+    yield from _table_with_notes(("NAME", "CLOUD" * clouds, "STATUS", "UPDATED", "NOTE"), rows)
 
 
 @click.command()
@@ -100,20 +99,20 @@ def events(name: str, follow: bool, resource: str | None, as_json: bool) -> None
     past = engine.events(name)
     path = resource and _resource_path(engine, name, resource, past)
 
-    def wanted(event: Event) -> bool:
+    def is_selected(event: Event) -> bool:
         return not path or f"{event.resource or ''}/".startswith(f"{path}/")
 
-    names = list({event.resource or event.stack for event in past if wanted(event)})
+    names = list({event.resource or event.stack for event in past if is_selected(event)})
     printer = EventPrinter(as_json, names, "%Y-%m-%d %H:%M:%S")
     if follow:
         coming = engine.follow(name, after=past[-1].seq if past else 0)
-        follow_events(engine, name, filter(wanted, chain(past, coming)), printer)
+        follow_events(engine, name, filter(is_selected, chain(past, coming)), printer)
     else:
-        printer.print(list(filter(wanted, past)))
+        printer.print(list(filter(is_selected, past)))
 
 
 def _resource_path(engine: Engine, name: str, resource: str, past: list[Event]) -> str:
-    """A resource that is gone still has its events."""
+    """Return the path for a resource's path or id. One that is gone is found in `past` events."""
     paths = {event.resource for event in past if event.resource}
     if resource in paths:
         return resource
@@ -133,23 +132,15 @@ def history(name: str, as_json: bool) -> None:
     Those marked * set a template, and `update --revision N` can go back to them.
     """
     revisions = open_engine().history(name)
-    if as_json:
-        print_json(revisions)
-        return
-    rows = [
-        (
-            f"{entry.number}{'*' * entry.has_template}",
-            styled_status(entry.status),
-            format_time(entry.started),
-            format_duration((entry.finished - entry.started).total_seconds())
-            if entry.finished
-            else "",
-            entry.user,
-            describe_failure(entry.failure) if entry.failure else "",
-        )
-        for entry in revisions
-    ]
-    _print_with_notes(("N", "STATUS", "STARTED", "TOOK", "BY", "CAUSE"), rows)
+    rows = []
+    for entry in revisions:
+        number, status = f"{entry.number}{'*' * entry.has_template}", styled_status(entry.status)
+        end = entry.finished
+        took = format_duration((end - entry.started).total_seconds()) if end else ""
+        cause = describe_failure(entry.failure) if entry.failure else ""
+        rows.append((number, status, format_time(entry.started), took, entry.user, cause))
+    heading = ("N", "STATUS", "STARTED", "TOOK", "BY", "CAUSE")
+    print_result(as_json, revisions, _table_with_notes(heading, rows))
 
 
 @click.command()
