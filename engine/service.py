@@ -41,10 +41,11 @@ if TYPE_CHECKING:
 
 
 class Engine:
-    """`home` holds the state and `config` the configuration. Nothing is opened until it is needed.
+    """The entry point for everything that stackview can do. Nothing is opened until it is needed.
 
-    `heat:NAME` is a stack of the named cloud's own Heat, and so is a NAME that is not ours.
+    `heat:NAME` is a stack of the named cloud's own Heat, and so is a NAME that is not stackview's.
     A resource is named by its path or its id. A method that raises `Refused` has changed nothing.
+    `StackBackend` documents the arguments and errors of the methods that take a stack's name.
     """
 
     def __init__(
@@ -60,14 +61,20 @@ class Engine:
         region: str | None = None,
         ask_password: Callable[[str], str | None] | None = None,
     ) -> None:
-        """`cloud` is a name in clouds.yaml, or `local`. New stacks go there, and a stack on any
-        other is refused. Without it, new stacks are local and each stack's own cloud is used.
-        `signal_url` is where guests reach this machine: operations listen there for their signals.
-        With `read_only`, all that would change a stack, a cloud or its capacity is refused.
-        `state` is a `postgresql://` URL or a folder, and takes the place of `home`. With
-        `temporal`, a server's address or `none`, workers carry out the plans.
-        `region` takes the place of OS_REGION_NAME. `ask_password` is called with a question when
-        neither a cloud's entry nor OS_PASSWORD has its password, and may answer None.
+        """Make an engine whose state is in the folder `home`, and its configuration in `config`.
+
+        If `home` is given, `state` and `temporal` from the environment and the config file are
+        ignored.
+
+        - `cloud` is a name in clouds.yaml, or `local`. New stacks go there, and a stack on any
+          other is refused. Without it, new stacks are local and each stack's own cloud is used.
+        - `signal_url` is where guests reach this machine. Operations listen there for signals.
+        - `read_only` refuses all that would change a stack, a cloud or its capacity.
+        - `state` is a `postgresql://` URL or a folder, and takes the place of `home`.
+        - `temporal` is the address of a server whose workers carry out the plans, or `none`.
+        - `region` takes the place of OS_REGION_NAME.
+        - `ask_password` is called with a question when neither a cloud's entry nor OS_PASSWORD has
+          its password, and may answer None.
         """
         options = EngineOptions(
             home, config, cloud, signal_url, read_only, state, temporal, region, ask_password
@@ -77,7 +84,7 @@ class Engine:
     def on_cloud(
         self, cloud: str, ask_password: Callable[[str], str | None] | None = None
     ) -> Engine:
-        """Another engine like this one, for that cloud."""
+        """Return a new engine with the same options, but for another cloud."""
         return Engine(**vars(replace(self._wiring.options, cloud=cloud, ask_password=ask_password)))
 
     def __enter__(self) -> Self:
@@ -107,17 +114,18 @@ class Engine:
 
     @property
     def temporal(self) -> str | None:
-        """The address at which plans are handed to workers."""
+        """The address of the Temporal server through which plans go to workers, if there is one."""
         return self._wiring.temporal_address
 
     @property
     def warnings(self) -> list[Problem]:
-        """About the configuration and the plugins, as far as they have been read."""
+        """The warnings so far about the configuration, the plugins and the clouds."""
         return self._wiring.warnings
 
     # Templates
 
     def validate(self, inputs: Inputs | ManifestInputs) -> Validation:
+        """Check a template or a manifest without asking any cloud. Mistakes are not raised."""
         try:
             with time_limit():
                 return self._wiring.sources.validate(inputs)
@@ -126,11 +134,13 @@ class Engine:
 
     @time_limit()
     def graph(self, source: Inputs | str) -> Graph:
+        """Return the dependency graph of a template, or of the stack that has this name."""
         if isinstance(source, str):
             return self._backend(source).graph()
         return self._wiring.sources.graph(self._load(source))
 
     def sketch(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Sketch:
+        """Return, for an editor, a file's problems and as much of its graph as is known."""
         from .model.sketch import Sketch
 
         try:
@@ -140,16 +150,22 @@ class Engine:
             return Sketch(error.problems, [])
 
     def is_manifest(self, file: Path, text: str | None = None) -> bool:
+        """Return whether a file is a manifest rather than a template.
+
+        `text` replaces its contents.
+        """
         from .manifests.language.loading import is_manifest
 
         return is_manifest(file, text)
 
     @time_limit()
     def form(self, inputs: Inputs | ManifestInputs, stack: str | None = None) -> Form:
+        """Return a field for each parameter or variable, for a new stack or for `stack`."""
         return self._wiring.backends.for_inputs(stack or "", inputs).form(inputs)
 
     @time_limit()
     def parameter_errors(self, inputs: Inputs, stack: str | None = None) -> dict[str, str]:
+        """Return by name what is wrong with each of `inputs.parameters`."""
         from .planning.forms import check_parameter_values
 
         definition = self._load(inputs, stack)
@@ -159,19 +175,19 @@ class Engine:
 
     @time_limit()
     def types(self, environments: Sequence[Path | str] = ()) -> list[TypeSummary]:
-        """Every name that a template may give as a type, hidden ones and aliases included."""
+        """List every name that a template may give as a type, with hidden ones and aliases."""
         return self._wiring.sources.type_catalog(environments).summaries()
 
     @time_limit()
     def describe_type(self, name: str, environments: Sequence[Path | str] = ()) -> TypeDetail:
-        """`name` may be a template's path."""
+        """Return a type's properties and attributes. `name` may be a template's path."""
         return self._wiring.sources.type_catalog(environments, name).detail(name)
 
     @time_limit()
     def type_template(
         self, name: str, environments: Sequence[Path | str] = (), *, cfn: bool = False
     ) -> str:
-        """A valid template with one resource of the type, as HOT or in CloudFormation's style."""
+        """Return a valid template with one resource of the type, as HOT or as CloudFormation."""
         return self._wiring.sources.type_catalog(environments, name).template(name, cfn)
 
     # Previews
@@ -185,30 +201,38 @@ class Engine:
         only: Literal["create", "update"] | None = None,
         refresh: bool = False,
     ) -> Plan:
-        """A create or an update, whichever applies. `refresh` also plans the repair of drift."""
+        """Plan a create or an update, whichever applies, unless `only` demands one of them.
+
+        `refresh` also plans the repair of drift.
+        """
         backend = self._wiring.backends.for_inputs(name, inputs, only == "update", only is None)
         return backend.preview(inputs, only, refresh)
 
     def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
-        """Going back to the template and parameters of an earlier operation."""
+        """Plan to go back to the template and parameters of an earlier operation."""
         return self._backend(name).preview_revision(revision, refresh)
 
     @time_limit()
     def preview_reapply(self, name: str) -> Plan:
+        """Plan to apply the stack's own file as it is now, with the values that it has."""
         return self._backend(name).preview_reapply()
 
     def preview_delete(self, name: str) -> Plan:
         return self._backend(name).preview_delete()
 
     def preview_retry(self, name: str) -> Plan:
-        """What is left of the operation that failed. It needs no files."""
+        """Plan what is left of the operation that failed. It needs no files."""
         return self._backend(name).preview_retry()
 
     def preview_restart(self, name: str, resource: str) -> Plan:
+        """Plan to replace a resource and those that depend on it."""
         return self._backend(name).preview_restart(resource)
 
     def preview_signal(self, name: str, resource: str) -> Plan | None:
-        """What a signal to a scaling policy would do. None for others: `signal` tells those."""
+        """Plan what a signal to a scaling policy does.
+
+        Return None for any other resource, whose signal is sent with `signal`.
+        """
         return self._backend(name).preview_signal(resource)
 
     def preview_suspend(self, name: str) -> Plan:
@@ -219,16 +243,21 @@ class Engine:
 
     @time_limit()
     def preview_adopt(self, name: str, file: Path, inputs: Inputs | None = None) -> Plan:
-        """`inputs` are laid over the template and parameters that the file holds."""
+        """Plan a new stack that takes over the objects in a file that `abandon` wrote.
+
+        `inputs` override the template and parameters that the file holds.
+        """
         backend = self._wiring.backends.template_backend(name, None)
         return backend.preview_adopt(file, inputs or Inputs())
 
     def save_plan(self, plan: Plan, file: Path) -> None:
+        """Keep the plan in the state, and write a file with its secrets masked that names it."""
         from .store import saved_plans
 
         saved_plans.save(self._wiring.store, plan, file)
 
     def load_plan(self, file: Path) -> Plan:
+        """Return the plan that a saved file names. An edited file or a stale plan is refused."""
         from .store import saved_plans
 
         return saved_plans.load(self._wiring.store, file)
@@ -244,7 +273,7 @@ class Engine:
         timeout: float | None = None,
         concurrency: int | None = None,
     ) -> Operation:
-        """Returns once it has started. `force` overrides no-fit.
+        """Start to carry out a plan, and return the running operation. `force` overrides no-fit.
 
         `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
         """
@@ -260,7 +289,10 @@ class Engine:
         allow_local_tasks: bool = False,
         tell: Callable[[str], None] = lambda line: None,
     ) -> None:
-        """Be a worker, for up to `capacity` operations at once. After `stop`, it finishes those."""
+        """Run up to `capacity` queued operations at once, reporting through `tell`.
+
+        Once `stop` is set, it takes no more, and returns when those that it has are finished.
+        """
         self._wiring.require_writable("a worker")
         self._wiring.worker(capacity, allow_local_tasks, tell).work(stop, self.warnings)
 
@@ -281,17 +313,20 @@ class Engine:
     # Changes to the records alone
 
     def protect(self, name: str, resource: str) -> None:
+        """Make every plan that would delete or replace the resource a refusal."""
         self._edit(name, "protect", resource=resource)
 
     def unprotect(self, name: str, resource: str) -> None:
         self._edit(name, "unprotect", resource=resource)
 
     def move(self, name: str, resource: str, destination: str) -> None:
+        """Give a resource another path in the records, without touching its object."""
         self._edit(name, "move", resource=resource, destination=destination)
 
     def mark_unhealthy(
         self, name: str, resource: str, reason: str = "", *, reset: bool = False
     ) -> None:
+        """Have the next update replace the resource. `reset` takes the mark away."""
         self._edit(name, "mark", resource=resource, reason=reason, reset=reset)
 
     def forget(self, name: str, resource: str | None = None) -> None:
@@ -305,23 +340,29 @@ class Engine:
     # Reading
 
     def change_token(self) -> object:
-        """A cheap value that differs whenever any stack has changed, in any process."""
+        """Return a cheap value that differs whenever any stack has changed, in any process.
+
+        Calling it also starts the background reads from Heat that are due.
+        """
         heat = self._wiring.heat_in_use()
         return self._wiring.store.change_token(), heat and heat.change_token()
 
     def heat_read_status(self) -> HeatReadStatus:
-        """Of what is read from Heat in the background, for the calls that do not `wait`."""
+        """Return how the background reads from Heat, for calls that do not `wait`, are going."""
         heat = self._wiring.heat_in_use()
         return heat.read_status() if heat else HeatReadStatus()
 
     def stacks(self, *, deleted: bool = False, wait: bool = True) -> list[StackSummary]:
-        """Ours, then Heat's. Without `wait`, Heat's are as last read, and `pulse` keeps reading."""
+        """List stackview's stacks, then Heat's.
+
+        Without `wait`, Heat's are as they were last read, and `change_token` keeps reading them.
+        """
         return self._wiring.backends.stacks(deleted, wait)
 
     def show(
         self, name: str, *, reveal: bool = False, deleted: bool = False, wait: bool = True
     ) -> Stack:
-        """Asking again costs only what has changed since."""
+        """Return a stack with its resources. Asking again reads only what has changed since."""
         self._check_reveal(reveal)
         return self._wiring.backends.show(name, deleted, reveal, wait)
 
@@ -338,28 +379,31 @@ class Engine:
         last: int | None = None,
         wait: bool = True,
     ) -> list[Event]:
-        """Of one stack, also a deleted one, or of all. `after` is the `seq` last seen."""
+        """Return the events of one stack, which may be deleted, or of all of stackview's.
+
+        `after` is the `seq` last seen, and `last` keeps only that many of the newest.
+        """
         if name:
             return self._backend(name, deleted=True).events(after, operation, last, wait)
         return self._wiring.store.events(None, after, operation, last)
 
     def follow(self, name: str, *, after: int = 0, operation: int | None = None) -> Iterator[Event]:
-        """Like `events`, but goes on until the operation that is running has ended."""
+        """Yield a stack's events as they happen, until the running operation has ended."""
         return self._backend(name, deleted=True).follow(after, operation)
 
     def history(self, name: str) -> list[Revision]:
         return self._backend(name, deleted=True).history()
 
     def parameter_changes(self, name: str, earlier: int, later: int) -> tuple[Diff, ...]:
-        """Between two revisions that set a template. Secrets are masked."""
+        """Return the parameters that differ between two revisions that set a template, masked."""
         return self._backend(name, deleted=True).parameter_changes(earlier, later)
 
     def file_changes(self, name: str, earlier: int, later: int) -> tuple[Diff, ...]:
-        """The nested templates and other files that differ between two revisions, masked."""
+        """Return the nested templates and other files that differ between two revisions, masked."""
         return self._backend(name, deleted=True).file_changes(earlier, later)
 
     def template(self, name: str, revision: int | None = None, *, reveal: bool = False) -> str:
-        """The text as it was given. The defaults of hidden parameters are masked."""
+        """Return a stack's template as it was given, with hidden parameters' defaults masked."""
         return self._backend(name, deleted=True).template(revision, reveal)
 
     # The cloud
@@ -371,11 +415,11 @@ class Engine:
 
     @property
     def cloud_label(self) -> str:
-        """The cloud of new stacks, and its project. It asks the cloud nothing."""
+        """The cloud and project in which new stacks are made. The cloud is not asked."""
         return self._wiring.clouds.label
 
     def binding_for(self, name: str | None) -> str:
-        """Return the binding of our stack of this name or, if there is none, of a new stack."""
+        """Return the cloud binding of stackview's stack of this name, or else of a new stack."""
         stack = self._wiring.store.find(name) if name else None
         return stack.cloud if stack else self._wiring.clouds.current_binding()
 
@@ -385,7 +429,10 @@ class Engine:
         return list(dict.fromkeys(["local", *cloud_names()]))
 
     def load_cloud(self, file: Path, *, dry_run: bool = False) -> list[Problem]:
-        """Returns the file's warnings. With `dry_run`, it is only checked."""
+        """Load a cloud file into the local cloud, and return its warnings.
+
+        `dry_run` only checks.
+        """
         from .clouds.simulated.cloud_file import read_cloud_file
 
         if not dry_run:
@@ -395,6 +442,7 @@ class Engine:
         return described.warnings
 
     def cloud_objects(self) -> list[CloudItem]:
+        """List all that the local cloud holds, each object with the resource that owns it."""
         owners, secret = self._wiring.store.owners(), self._wiring.store.secret_ids()
         return [
             CloudItem(kind, MASK if id in secret else id, name, owners.get(id))
@@ -403,11 +451,14 @@ class Engine:
 
     @property
     def state(self) -> StateAdmin:
-        """Its key, copies and backups."""
+        """The commands that make a key for the state, copy it, back it up and restore it."""
         return self._wiring.state
 
     def stack_names(self) -> list[str]:
-        """Of our own stacks, quickly. It makes no state, and may raise anything."""
+        """List the names of stackview's stacks quickly, for the shell's completion.
+
+        It creates no state, and may raise any exception.
+        """
         return self.state.stack_names()
 
     @property

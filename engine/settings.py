@@ -1,4 +1,4 @@
-"""Where things are kept, and the configuration file."""
+"""The default folders for state and configuration, and the reading of config.yaml."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -25,6 +25,8 @@ def default_config() -> Path:
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """What config.yaml says about the engine."""
+
     plugin_dirs: list[Path] = field(default_factory=list)
     webhooks: list[str] = field(default_factory=list)
     concurrency: int = 32
@@ -38,22 +40,24 @@ class Settings:
 
 @dataclass(frozen=True, slots=True)
 class Preferences:
-    """What the configuration says of the screen."""
+    """What config.yaml says about the screen."""
 
     # By action id: its keys as they were written, and where.
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     key_locations: Mapping[str, Location] = field(default_factory=dict)
-    # None leaves it to the terminal's encoding.
+    # Whether to draw only ASCII. None leaves that to the terminal's encoding.
     ascii: bool | None = None
     warnings: list[Problem] = field(default_factory=list)
 
 
 def global_environments(config: Path) -> list[Path]:
+    """Return the files in `environment.d`, which apply before a stack's own environments."""
     files = (config / "environment.d").glob("[!.]*")
     return sorted(path for path in files if path.suffix in (".yaml", ".yml", ".json", ".env"))
 
 
 def read_settings(config: Path) -> Settings:
+    """Read the engine's settings from config.yaml. Raises `InvalidInput` for a mistake in it."""
     path = config / "config.yaml"
     if not os.path.lexists(path):
         return Settings()
@@ -75,29 +79,22 @@ def read_settings(config: Path) -> Settings:
         state: str | None = None
         key_file: str | None = None
         temporal: str | None = None
-        # A fault in these must not stop an operation: `read_preferences` warns of it.
+        # A mistake in these must not stop an operation, so `read_preferences` warns of it.
         keys: Any = None
         ascii: Any = None
 
     warnings: list[Problem] = []
     document = read_document(path, warnings)
     file = validate_document(File, document, partial(locate, document, str(path)))
-    folders = [config / Path(folder).expanduser() for folder in file.plugin_dirs]
-    return Settings(
-        folders,
-        file.webhooks,
-        file.concurrency,
-        warnings,
-        file.signal_url,
-        file.signal_bind,
-        file.state,
-        config / Path(file.key_file).expanduser() if file.key_file else None,
-        file.temporal,
-    )
+    paths: dict[str, Any] = {
+        "plugin_dirs": [config / Path(folder).expanduser() for folder in file.plugin_dirs],
+        "key_file": config / Path(file.key_file).expanduser() if file.key_file else None,
+    }
+    return Settings(warnings=warnings, **file.model_dump(exclude={"keys", "ascii"}) | paths)
 
 
 def read_preferences(config: Path) -> Preferences:
-    """It never raises: what cannot be used is a warning."""
+    """Read the screen's preferences from config.yaml. A mistake is a warning, and never raised."""
     path = config / "config.yaml"
     if not os.path.lexists(path):
         return Preferences()
@@ -129,7 +126,7 @@ def read_preferences(config: Path) -> Preferences:
 def _flatten(
     value: object, names: tuple[str, ...] = ()
 ) -> Iterator[tuple[tuple[str, ...], object]]:
-    """`stack: {new: N}` says the same as `stack.new: N`."""
+    """Yield each nested value with its keys, so that `stack: {new: N}` means `stack.new: N`."""
     if isinstance(value, dict) and not any("." in name for name in names):
         for name, inner in value.items():
             yield from _flatten(inner, (*names, name))
@@ -138,6 +135,7 @@ def _flatten(
 
 
 def _parse_keys(value: object) -> tuple[str, ...] | None:
+    """Return the keys that a setting binds, or None if it is not a key or a list of keys."""
     if value is None or value is False:
         return ()
     items = value if isinstance(value, list) else [value]

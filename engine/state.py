@@ -1,4 +1,4 @@
-"""The state as a whole: its key, copies and backups."""
+"""Administering the state as a whole: its key, copies and backups."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -10,13 +10,14 @@ from .model.errors import Refused
 
 if TYPE_CHECKING:
     from .store.database import Database
+    from .store.manifest_eraser import NewManifestEraser
 
 _LIVE_NAMES = "SELECT live_name FROM stacks WHERE live_name IS NOT NULL"
 
 
 @dataclass(frozen=True, slots=True)
 class Transfer:
-    """A copy, a backup or a restore. Addresses are without their passwords."""
+    """The summary of a copy, a backup or a restore. Its addresses are without their passwords."""
 
     source: str
     destination: str
@@ -28,33 +29,32 @@ class Transfer:
     replaced: str | None = None
 
 
-# It is shown what will be done, and raises to prevent that.
+# Called with what is about to be done. It raises to prevent that.
 ConfirmTransfer = Callable[[Transfer], None]
 
 
-def _accept(_: Transfer) -> None:
-    pass
-
-
+@dataclass(frozen=True, slots=True)
 class StateAdmin:
-    def __init__(
-        self,
-        home: Path,
-        address: str | None,
-        key_file: Callable[[], Path | None],
-        may_change: Callable[[str], None],
-    ) -> None:
-        self._home, self._address = home, address or home
-        self._key_file, self._may_change = key_file, may_change
+    """Copies, backs up and restores a state. It opens the state anew for each call."""
+
+    home: Path
+    # A folder or a URL, which may hold a password.
+    address: str | Path = field(repr=False)
+    key_file: Callable[[], Path | None]
+    # Takes the name of a change, and raises `Refused` if the engine is read-only.
+    require_writable: Callable[[str], None]
+    manifest_eraser: "NewManifestEraser"
 
     def _open(self, address: str | Path) -> "closing[Database]":
         from .store.database import open_database
 
-        return closing(open_database(address, self._key_file()))
+        database = open_database(address, self.key_file())
+        database.finish_erasing(self.manifest_eraser)
+        return closing(database)
 
     def stack_names(self) -> list[str]:
-        """Quickly, for the shell's completion: it makes and migrates nothing."""
-        if "://" in (address := str(self._address)):
+        """List the live stacks' names quickly, without creating or migrating the state."""
+        if "://" in (address := str(self.address)):
             from .store.postgres_server import PostgresServer
 
             with PostgresServer(address, idle_seconds=5, connect_seconds=2).connect() as session:
@@ -64,13 +64,15 @@ class StateAdmin:
         path = Path(address).expanduser().absolute() / "state.db"
         if not (path.is_file() and path.stat().st_size):
             return []
-        # One that may write leaves no side files, but would move another's log into the file.
+        # A read-write connection leaves no side files behind, but would move another process's log
+        # into the database file.
         mode = "ro" if path.with_name("state.db-wal").exists() else "rw"
         with closing(sqlite3.connect(f"{path.as_uri()}?mode={mode}", 1, uri=True)) as connection:
             return sorted(name for (name,) in connection.execute(_LIVE_NAMES))
 
     @staticmethod
     def make_key(file: Path) -> None:
+        """Write a new encryption key to a file, which must not exist."""
         from .model.atomic_write import write_atomically
         from .store.cipher import new_key
 
@@ -83,20 +85,20 @@ class StateAdmin:
             raise Refused(f"cannot write {file}: {error.strerror}") from None
 
     def copy(
-        self, destination: str, source: str | None = None, ask: ConfirmTransfer = _accept
+        self, destination: str, source: str | None = None, ask: ConfirmTransfer = lambda _: None
     ) -> Transfer:
-        """All of this state, or of `source`, into an empty one. Either is a URL or a folder."""
+        """Copy this state, or `source`, into an empty one. Each address is a URL or a folder."""
         from .store import sqlite, transfer
         from .store.database import state_folder, state_label
         from .store.export import summarize
 
-        self._may_change("a copy of the state")
+        self.require_writable("a copy of the state")
         if "" in (source, destination):
             raise Refused("the address of a state cannot be empty")
         if source and (folder := state_folder(source)) and not (folder / sqlite.FILE).exists():
             raise Refused(f"there is no state in {folder}")
         label = state_label(destination)
-        with self._open(source or self._address) as origin:
+        with self._open(source or self.address) as origin:
             origin.cipher.require("a copy")
             with origin.reading() as connection:
                 found = summarize(origin, connection)
@@ -107,33 +109,33 @@ class StateAdmin:
         return Transfer(origin.label, label, found.stacks, found.events, found.unfinished)
 
     def backup(self, file: Path) -> Transfer:
-        """One moment of the state, which may be in use. Encrypted secrets stay so."""
+        """Write a consistent copy of the state, which may be in use. Secrets stay encrypted."""
         from .store import sqlite, transfer
         from .store.database import state_folder
 
-        folder, real = state_folder(self._address), file.resolve()
+        folder, real = state_folder(self.address), file.resolve()
         if folder and real in sqlite.database_files(folder.resolve() / sqlite.FILE):
             raise Refused(f"{file} is the state itself; name another file")
         if real.exists() and not real.is_file():
             raise Refused(f"{file} is not a file, so a backup cannot take its place")
-        with self._open(self._address) as origin:
+        with self._open(self.address) as origin:
             found = transfer.back_up(origin, real)
         return Transfer(origin.label, str(file), found.stacks, found.events, found.unfinished)
 
-    def restore(self, file: Path, ask: ConfirmTransfer = _accept) -> Transfer:
+    def restore(self, file: Path, ask: ConfirmTransfer = lambda _: None) -> Transfer:
         """Put a backup in the place of this state, which may be in use, or damaged."""
         from .store import transfer
         from .store.damage import DamagedState
         from .store.database import state_folder, state_label
 
-        self._may_change("a restore")
-        folder, label = state_folder(self._address), state_label(self._address)
-        with transfer.open_backup(file, self._key_file()) as (backup, found):
+        self.require_writable("a restore")
+        folder, label = state_folder(self.address), state_label(self.address)
+        with transfer.open_backup(file, self.key_file(), self.manifest_eraser) as (backup, found):
             done = Transfer(str(file), label, found.stacks, found.events, found.unfinished)
             ask(done)
             try:
-                with self._open(self._address) as target:
-                    kept = transfer.restore(backup, target, folder or self._home)
+                with self._open(self.address) as target:
+                    kept = transfer.restore(backup, target, folder or self.home)
             except DamagedState as error:
                 if folder is None:
                     raise Refused(

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .capacity.service import Capacity
     from .clouds.directory import CloudDirectory
     from .clouds.simulated.cloud import LocalCloud
+    from .manifests.erasure import ManifestEraser
     from .manifests.modules.stack import StackEngine
     from .manifests.service import ManifestService
     from .planning.previews import Previews
@@ -52,6 +53,12 @@ def _once(build: Callable[[Wiring], _Part]) -> cached_property[_Part]:
         return built[name]
 
     return cast("cached_property[_Part]", property(get))
+
+
+def _manifest_eraser() -> ManifestEraser:
+    from .manifests.erasure import ManifestEraser
+
+    return ManifestEraser()
 
 
 @dataclass(frozen=True)
@@ -143,15 +150,17 @@ class Wiring:
         from .store import Store
 
         address = self._state_address
-        return Store(self.home, address, self.settings.key_file if address else None)
+        key_file = self.settings.key_file if address else None
+        return Store(address or self.home, key_file, _manifest_eraser)
 
     @property
     def state(self) -> StateAdmin:
         from .state import StateAdmin
 
         # Not `require_writable`, which opens the store: a restore must work on a damaged one.
-        address, guard = self._state_address, self._refuse_if_read_only
-        return StateAdmin(self.home, address, lambda: self.settings.key_file, guard)
+        home, guard = self.home, self._refuse_if_read_only
+        address = self._state_address or home
+        return StateAdmin(home, address, lambda: self.settings.key_file, guard, _manifest_eraser)
 
     @_once
     def _reader(self) -> ViewReader:

@@ -19,7 +19,10 @@ def hot(resources=None, **sections):
 
 
 def resource(type_name, **properties):
-    """Keys of the resource itself, such as `depends_on`, are given with a leading underscore."""
+    """Return a resource's definition.
+
+    Its own keys, such as `depends_on`, begin with an underscore.
+    """
     own = {key[1:]: properties.pop(key) for key in list(properties) if key.startswith("_")}
     full_name = (
         type_name
@@ -34,6 +37,7 @@ def server(**properties):
 
 
 def probe(**properties):
+    """Return an `OS::Heat::TestResource`, which can be told to wait or to fail."""
     return resource("Heat::TestResource", **properties)
 
 
@@ -50,7 +54,7 @@ def attr(*path):
 
 
 def actions(plan):
-    """What the plan does, without what it keeps."""
+    """Return the plan's action for each path, leaving out the resources that it keeps."""
     return {change.resource: change.action for change in plan.changes if change.action != "keep"}
 
 
@@ -59,6 +63,7 @@ def change_of(plan, path):
 
 
 def eventually(condition, seconds=30):
+    """Poll until `condition` returns something true, and return that."""
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
@@ -67,6 +72,8 @@ def eventually(condition, seconds=30):
 
 
 class Bench:
+    """An engine whose state and configuration are in a test's own folder."""
+
     # An address in place of the folder's own state.
     state = None
 
@@ -130,7 +137,7 @@ class Bench:
         return {path: item.id for path, item in self.engine.show(name).resources.items()}
 
     def objects(self, *kinds):
-        """What the cloud holds of these kinds, as kind and id."""
+        """Return the kind and id of each object of these kinds, or of all, in the local cloud."""
         return {(o.kind, o.id) for o in self.engine.cloud_objects() if not kinds or o.kind in kinds}
 
     @property
@@ -140,7 +147,7 @@ class Bench:
 
 
 def linked(user_data="v1", **more):
-    """A network, a port, a server, a volume and its attachment, linked by references."""
+    """Return a template of a network, a port, a server and a volume that refer to each other."""
     return hot(
         {
             "net": resource("Neutron::Net"),
@@ -157,7 +164,7 @@ def linked(user_data="v1", **more):
 
 
 def host(name, *cells, disk=1000):
-    """Each cell is a map of inventories."""
+    """Return a provider for a cloud file. Each NUMA cell is given as a map of inventories."""
     children = [
         {"name": f"{name}-{n}", "traits": ["HW_NUMA_ROOT"], "inventories": cell}
         for n, cell in enumerate(cells)

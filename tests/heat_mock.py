@@ -1,4 +1,4 @@
-"""A small Heat on loopback: it gives what a test put in it, and notes what it is asked."""
+"""A small mock of Heat on loopback, which serves what a test put in it and records each request."""
 
 import json
 import threading
@@ -12,7 +12,7 @@ TIME = "2026-01-05T10:00:00Z"
 
 
 def use_cloud(folder, monkeypatch, endpoint):
-    """Name it `lab`, with no Keystone."""
+    """Write a clouds.yaml in which the cloud `lab` is this Heat endpoint, with no Keystone."""
     entry = {"auth_type": "admin_token", "auth": {"endpoint": endpoint, "token": "any"}}
     file = folder / "clouds.yaml"
     file.write_text(json.dumps({"clouds": {"lab": entry}}))

@@ -37,12 +37,12 @@ class Postgres:
         self._script("down")
 
     def restart(self):
-        """As after a crash."""
+        """Restart the server as after a crash."""
         self._script("restart")
 
     @contextmanager
     def database(self, options=""):
-        """The URL of an empty one."""
+        """Yield the URL of a new, empty database."""
         name = f"test_{uuid.uuid4().hex}"
         query(self.url, f"CREATE DATABASE {name} {options}")
         try:
@@ -98,7 +98,7 @@ def drop_schema(folder):
 
 
 def copy_schema(folder, to):
-    """What a kill at this moment would leave: the committed state, and no lease."""
+    """Copy a state as a kill at this moment would leave it: what is committed, and no lease."""
     from stackview.engine.store import database, export, tables
 
     database.open_database(address_for(to)).close()
@@ -113,9 +113,9 @@ def copy_schema(folder, to):
 
 
 class FaultyProxy(socketserver.ThreadingTCPServer):
-    """Stands between stackview and the server. It counts messages, and can lose one.
+    """A proxy in front of PostgreSQL that records the client's messages, and can lose one.
 
-    `lose` is given each of the client's, and answers "request", "answer" or None.
+    `lose` is called with each message, and returns what to lose: "request", "answer" or None.
     """
 
     daemon_threads = True

@@ -41,7 +41,7 @@ def status_of(engine, name, path):
 
 
 def slow_resource(seconds=600):
-    """It stays in progress."""
+    """Return a resource whose create stays in progress for this long."""
     return probe(action_wait_secs={"create": seconds})
 
 
@@ -82,7 +82,10 @@ def template_with_secrets(bench):
 
 
 def populate(bench):
-    """`shop` has secrets and a saved plan; then there are `broken`, `cut`, `gone` and `jobs`."""
+    """Fill the state with the stacks `shop`, `broken`, `cut` and `gone`, and the manifest `jobs`.
+
+    `shop` has secrets and a saved plan, and `cut` was interrupted.
+    """
     engine, cell = bench.engine, {"VCPU": 8, "MEMORY_MB": 16384}
     bench.cloud(
         providers=[host("cn1", cell, cell)],
@@ -110,7 +113,7 @@ def populate(bench):
 
 
 def read_whole_state(engine):
-    """All that can be asked of it, with secrets revealed."""
+    """Return all that an engine can tell about its state, with secrets revealed."""
     stacks = engine.stacks(deleted=True)
     shown = [engine.show(stack.id, deleted=True, reveal=True) for stack in stacks]
     live = [stack for stack in shown if stack.resources]

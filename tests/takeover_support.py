@@ -1,4 +1,4 @@
-"""Queued operations with no Temporal: the test plays its part."""
+"""Helpers for testing queued operations without Temporal, whose part the test plays."""
 
 import asyncio
 import sqlite3
@@ -56,7 +56,7 @@ def _needs_sqlite(bench):
 
 @contextmanager
 def killed_when(bench, plan, moment):
-    """The state as it would be if the worker were killed while the stack stays at that moment."""
+    """Yield a copy of the state as if the worker were killed once `moment` holds for the stack."""
     _needs_sqlite(bench)
     first = start_worker(bench, plan)
     eventually(lambda: moment(bench.engine.show(plan.stack)))
@@ -68,7 +68,7 @@ def killed_when(bench, plan, moment):
 
 
 def after_every_write(bench, plan):
-    """The state as it would be if the worker were killed after each write."""
+    """Yield a copy of the state for each write of a worker, as if it were killed just then."""
     _needs_sqlite(bench)
     copies = []
 
@@ -83,7 +83,8 @@ def after_every_write(bench, plan):
         run_worker(first, plan)
     with trial(copy_state(bench.folder, bench.folder / "killed")) as stopped:
         wiring = stopped.engine._wiring
-        # These two know nothing of what the state holds, and cost more to make than a case to run.
+        # The store and the types cache nothing of the state, and are slow to make. The rest is
+        # rebuilt.
         kept = {"store": wiring.store, "types": wiring.types}
         kept |= {name: part for name, part in vars(wiring).items() if name not in vars(Wiring)}
         for moment in copies[:-1]:

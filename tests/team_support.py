@@ -34,7 +34,7 @@ class TemporalServer:
         self._script("down")
 
     def workflow(self, command, job):
-        """As Temporal's own command gives it."""
+        """Run `temporal workflow COMMAND` on a job's workflow, and return its JSON."""
         which = ["--workflow-id", f"stackview-{job}", "--address", self.address]
         return json.loads(self._script("cli", "workflow", command, *which, "--output", "json"))
 
@@ -50,7 +50,7 @@ def temporal_server():
 
 
 class Workers:
-    """They take the state and its key from this process's environment."""
+    """Starts worker processes, which take the state and its key from this process's environment."""
 
     def __init__(self, address, folder):
         self._address, self._folder, self._started = address, folder, []

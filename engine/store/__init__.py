@@ -1,4 +1,4 @@
-"""What is remembered: stacks, resources, plans, the journal and leases."""
+"""The state: stacks, resources, plans, the journal and leases, in SQLite or PostgreSQL."""
 
 from .fencing import fence_cloud
 from .rows import OperationRow, StackRow

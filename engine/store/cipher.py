@@ -1,6 +1,6 @@
-"""Keeping secrets out of a shared state.
+"""Encrypting the secrets in a shared state.
 
-A sealed text is a Fernet token, followed by what anyone may see of it.
+A sealed text is a Fernet token, followed by the part that anyone may see.
 """
 
 import hashlib
@@ -20,6 +20,8 @@ _KEY_BYTES = 32
 
 @dataclass(frozen=True, slots=True)
 class EncryptionKey:
+    """The Fernet key of a shared state."""
+
     text: bytes = field(repr=False)
     # Where it was found, for messages.
     source: str
@@ -40,6 +42,7 @@ def new_key() -> str:
 
 
 def find_key(configured: Path | None) -> EncryptionKey | None:
+    """Return the key from STACKVIEW_KEY, STACKVIEW_KEY_FILE or the configured file, if any."""
     if given := os.environ.get("STACKVIEW_KEY"):
         return _parse_key(os.fsencode(given), "STACKVIEW_KEY")
     named = os.environ.get("STACKVIEW_KEY_FILE") or configured
@@ -70,30 +73,38 @@ def _parse_key(given: bytes, source: str) -> EncryptionKey:
 
 
 class Cipher:
-    """That of a state which only its owner can read: it leaves all text as it is."""
+    """The cipher of a state that only its owner can read, which leaves all text as it is.
+
+    Its subclasses are for an encrypted state, with the key and without it.
+    """
 
     # Whether secrets are sealed and there is no key for them.
     locked = False
 
     def require(self, what: str) -> None:
-        """Refuse `what` if it is locked."""
+        """Raise `Refused`, naming `what`, if the state is encrypted and there is no key."""
 
     def seal(self, text: str, public: Callable[[], str] = str) -> str:
+        """Return the text as it is stored.
+
+        `public` gives what is shown to those without the key.
+        """
         return text
 
     def open(self, stored: str) -> str:
+        """Return the text that was sealed. Raises `Refused` if there is no key."""
         return stored
 
     def peek(self, stored: str) -> str:
-        """All of it with the key, and its public part without."""
+        """Return the whole of a sealed text if there is a key, and otherwise its public part."""
         return self.open(stored)
 
     def digest(self, text: str) -> str:
-        """An id, from which the text cannot be guessed without the key."""
+        """Return an id for the text. In an encrypted state it reveals nothing without the key."""
         return hashlib.sha256(text.encode()).hexdigest()
 
     def blind(self, text: str) -> str:
-        """What to store in place of a text that may be secret, so as to look it up."""
+        """Return what to store in place of a possibly secret text, so that it can be looked up."""
         return text
 
 
@@ -145,6 +156,7 @@ class _LockedCipher(Cipher):
 
 
 def key_for_new_state(configured: Path | None, label: str) -> EncryptionKey:
+    """Return the key with which to create a shared state, or raise `Refused` if there is none."""
     key = find_key(configured)
     if key is None:
         raise Refused(
@@ -156,7 +168,10 @@ def key_for_new_state(configured: Path | None, label: str) -> EncryptionKey:
 
 
 def cipher_for(fingerprint: str | None, configured: Path | None, label: str) -> Cipher:
-    """For a state that was made with the key of this fingerprint, or with none."""
+    """Return the cipher for a state whose key has this fingerprint, or that has no key.
+
+    Raises `Refused` if another key was given.
+    """
     if fingerprint is None:
         return Cipher()
     key = find_key(configured)

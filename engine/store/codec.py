@@ -1,4 +1,4 @@
-"""Values and records as stored text. Secrets keep their marks."""
+"""Encoding values and records as the JSON that is stored. Secrets stay marked as secrets."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -44,6 +44,7 @@ def decode(text: str) -> Value:
 
 
 def _field_encoder(names: tuple[str, ...]) -> Callable[[Record], str]:
+    """Return a function that encodes these fields of a record, except those left at default."""
     values = attrgetter(*names)
     blanks = values(_BLANK)
 
@@ -64,12 +65,15 @@ def decode_map(text: str) -> dict[str, Value]:
 
 
 def public_stack_contents(contents: dict[str, Value]) -> str:
-    """What a colleague without the key may see, which is what the screen shows unasked."""
+    """Return what someone without the key may see of a stack: its contents, masked."""
     return _masked({name: contents[name] for name in _PUBLIC_STACK_KEYS if name in contents})
 
 
 def public_record_contents(record: Record) -> str:
-    """Of attributes only the names: a cloud may answer with another resource's secret."""
+    """Return what someone without the key may see of a record: its properties, masked.
+
+    Only the names of attributes are given, as a cloud may answer with another resource's secret.
+    """
     names = () if record.container else record.attributes
     attributes = dict.fromkeys(names, MASK)
     return _masked({"properties": record.properties, "attributes": attributes})
@@ -99,7 +103,7 @@ def record_row(record: Record, cipher: Cipher) -> dict[str, Any]:
 
 
 def read_record(row: Iterable[Any], cipher: Cipher) -> Record:
-    """The row's contents may be left out."""
+    """Decode a row of token, path, object, facts and, optionally, contents into a record."""
     token, path, id, facts, *contents = row
     try:
         more = decode(cipher.peek(*contents)) if contents else {}

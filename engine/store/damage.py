@@ -1,13 +1,15 @@
-"""A state that is not as it was written."""
+"""The errors for a state that is damaged."""
 
 from ..model.errors import StateError
 
 
 class UnreadableRow(Exception):
-    """A row is not what was stored. The text says how, and quotes nothing of it."""
+    """A row is not as stackview wrote it. The message says how, and quotes nothing of the row."""
 
 
 class DamagedState(StateError):
+    """The state cannot be trusted. The message says how to restore it."""
+
     def __init__(self, label: str, how: object) -> None:
         self.how = str(how)
         super().__init__(

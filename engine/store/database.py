@@ -16,6 +16,7 @@ from . import prepared
 from .cipher import Cipher, cipher_for
 from .damage import DamagedState, UnreadableRow
 from .leases import Lease, Leases
+from .manifest_eraser import NewManifestEraser
 from .schema import UPGRADED, read_setting
 from .tables import stacks
 
@@ -30,11 +31,13 @@ _OVERDUE = select(stacks.c.id).where(stacks.c.live_name.is_(None), stacks.c.eras
 class Disconnected(StateError):
     """The connection broke, and the transaction had no effect. It may be tried again."""
 
-    # Otherwise the server has been waited for already.
+    # Whether it broke within a transaction. If not, the server has been waited for already.
     midway = False
 
 
 class Database(ABC):
+    """Transactions, locks and notifications on the state. Failures are raised as `StateError`."""
+
     # Whether several machines use it.
     shared = False
     # Its address, without a password.
@@ -45,22 +48,24 @@ class Database(ABC):
 
     def _load_cipher(self, connection: Connection, key_file: Path | None) -> None:
         self.cipher = cipher_for(read_setting(connection, "key"), key_file, self.label)
-        # The local cloud's books find it there.
+        # The local cloud takes the cipher from the connection's options.
         self._engine.update_execution_options(cipher=self.cipher)
 
     def reading(self) -> AbstractContextManager[Connection]:
-        """Sees one moment of the state, and keeps no writer waiting."""
+        """Begin a transaction that sees one moment of the state, and keeps no writer waiting."""
         return self._reporting_damage(self._reading())
 
     def writing(
         self, *subjects: str, lease: Lease | None = None
     ) -> AbstractContextManager[Connection]:
-        """One writer at a time for each subject, such as a stack's id. With none, it is the books
-        of the local cloud. With a lease, it commits only while that stands."""
+        """Begin a transaction that is the only writer of each subject, such as a stack's id.
+
+        With no subject, it locks the local cloud. With a lease, it commits only while that is held.
+        """
         return self._reporting_damage(self._writing(subjects, lease))
 
     def exclusive(self) -> AbstractContextManager[Connection]:
-        """A long write, beside which there is no other."""
+        """Begin a transaction that may take long, and keeps every other writer waiting."""
         return self._reporting_damage(self._exclusive())
 
     @contextmanager
@@ -94,7 +99,7 @@ class Database(ABC):
         prepared.run(connection, statement, rows)
 
     def run_pending(self, connection: Connection) -> None:  # noqa: B027
-        """Run the statements that `by_commit` has put off, because later ones depend on them."""
+        """Run the statements that `run_before_commit` has put off, as later ones depend on them."""
 
     def lock(self, connection: Connection, subject: str, shared: bool = False) -> None:  # noqa: B027
         """Take one more lock until the end of a transaction that writes."""
@@ -105,23 +110,21 @@ class Database(ABC):
     def purge(self, hurried: bool = False) -> None:  # noqa: B027
         """Remove the bytes of erased secrets from the files. If `hurried`, put off slow work."""
 
-    def finish_erasing(self) -> None:
+    def finish_erasing(self, manifest_eraser: NewManifestEraser) -> None:
         """Erase the secrets that deleted stacks still hold. It is put off if there is no key."""
         if self.cipher.locked:
             return
         # A state that cannot be written to just now can still be read.
         with suppress(StateError):
             with self.reading() as connection:
-                overdue, upgraded = (
-                    connection.scalars(_OVERDUE).all(),
-                    read_setting(connection, UPGRADED),
-                )
+                overdue = list(connection.scalars(_OVERDUE))
+                upgraded = read_setting(connection, UPGRADED)
             if overdue or upgraded:
                 from . import erasure
 
                 if upgraded:
-                    erasure.finish_upgrade(self)
-                erasure.erase_overdue(self, list(overdue))
+                    erasure.finish_upgrade(self, manifest_eraser)
+                erasure.erase_overdue(self, overdue, manifest_eraser)
             self.purge(hurried=True)
 
     def append_events(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
@@ -129,28 +132,30 @@ class Database(ABC):
         prepared.run(connection, statement, rows)
 
     def notify(self, connection: Connection, topic: Topic) -> None:  # noqa: B027
-        """Have `news` change everywhere at the commit."""
+        """Make the topic's `notification_count` change in every process at the commit."""
 
     def notification_count(self, topic: Topic) -> int | None:
-        """It stays the same until the topic is announced. None if only a query can tell."""
+        """Return a number that changes when the topic is notified, or None if only a query can
+        tell.
+        """
         return None
 
     def wait_for_notification(self, seen: int | None, seconds: float) -> None:
-        """Return when `news` of the stacks is no longer `seen`, or sooner."""
+        """Wait until the "stacks" topic's count is no longer `seen`. It may return sooner."""
         time.sleep(min(seconds, _POLL_SECONDS))
 
     def prepare_full_read(self, connection: Connection) -> None:  # noqa: B027
-        """Make a transaction fit to read every row."""
+        """Prepare a transaction for reading every row, as a backup does."""
 
     def advance_sequence(self, connection: Connection, table: str) -> None:  # noqa: B027
-        """After rows have come with their `seq`: a new one gets a number that none has ever had."""
+        """Move a table's `seq` counter past the rows that were copied in. It never goes back."""
 
     def close(self) -> None:
         self._engine.dispose()
 
 
 def state_folder(address: str | Path) -> Path | None:
-    """None for a PostgreSQL URL."""
+    """Return the folder that an address names, or None if it is a PostgreSQL URL."""
     if isinstance(address, Path):
         return address.absolute()
     if address.startswith(_SCHEMES):
@@ -162,7 +167,7 @@ def state_folder(address: str | Path) -> Path | None:
 
 
 def state_label(address: str | Path) -> str:
-    """As `Database.label`, without opening it."""
+    """Return an address as messages show it, without its password and without opening it."""
     if folder := state_folder(address):
         from .sqlite import FILE
 
@@ -174,18 +179,15 @@ def state_label(address: str | Path) -> str:
 
 
 def open_database(address: str | Path, key_file: Path | None = None) -> Database:
-    """It is made if it is not there, and migrated if it is old."""
+    """Open a state. It is created if it does not exist, and migrated if it is old."""
     if folder := state_folder(address):
         from .sqlite import Sqlite
 
-        database: Database = Sqlite(folder, key_file)
-    else:
-        _require_psycopg()
-        from .postgres import Postgres
+        return Sqlite(folder, key_file)
+    _require_psycopg()
+    from .postgres import Postgres
 
-        database = Postgres(str(address), key_file)
-    database.finish_erasing()
-    return database
+    return Postgres(str(address), key_file)
 
 
 def _require_psycopg() -> None:

@@ -7,43 +7,42 @@ from json import JSONDecodeError
 from sqlalchemy import Connection, Table, delete, select, update
 
 from ..language.erasure import TemplateEraser, blank_secrets
-from ..manifests.erasure import ManifestEraser
 from ..model.cloud_binding import LOCAL
 from ..model.definition import Definition
 from ..model.plan import MANIFEST
-from ..model.values import Scrubber
+from ..model.values import Scrubber, Value
 from . import codec, plan_rows, secret_objects
 from .damage import UnreadableRow
 from .database import Database
-from .definitions import delete_unused, save_definition
+from .definitions import delete_unused, replace_definition
+from .manifest_eraser import ManifestErasing, NewManifestEraser
 from .rows import REDUCED
 from .schema import UPGRADED, delete_setting
 from .tables import definitions, events, messages, operations, stacks
 
-_Eraser = TemplateEraser | ManifestEraser
 
-
-def erase(database: Database, connection: Connection, id: str, until: float | None = None) -> None:
-    """Erase within the caller's transaction. `Database.purge` must follow its commit.
+def erase(
+    database: Database,
+    connection: Connection,
+    id: str,
+    manifest_eraser: NewManifestEraser,
+    until: float | None = None,
+) -> None:
+    """Erase an ended stack's secrets in the caller's transaction. `Database.purge` must follow.
 
     Plans for the stack's name are erased too, unless they were saved after `until`.
     """
     cipher, own = database.cipher, stacks.c.id == id
     stack = connection.execute(select(stacks).where(own)).one()
-    eraser: _Eraser = ManifestEraser() if stack.cloud == MANIFEST else TemplateEraser()
+    eraser = manifest_eraser() if stack.cloud == MANIFEST else TemplateEraser()
     held = _learn_definitions(database, connection, id, eraser)
     contents, scrubber = codec.decode_map(cipher.open(stack.contents)), eraser.scrubber
     if eraser.needed:
         for old, definition in held.items():
-            new = save_definition(database, connection, eraser.erased(definition))
-            for table, rows in ((operations, operations.c.stack == id), (stacks, own)):
-                used = rows & (table.c.definition == old)
-                connection.execute(update(table).where(used).values(definition=new))
+            replace_definition(database, connection, id, old, eraser.erased(definition))
         contents[REDUCED] = True
         contents["parameters"] = eraser.marked(contents.get("parameters", {}))
-        contents["outputs"] = scrubber.mark(contents.get("outputs", {}))
-        errors = contents.get("output_errors", {})
-        contents["output_errors"] = {name: scrubber.scrub(text) for name, text in errors.items()}
+        mask_outputs(contents, scrubber)
         scrub_reasons(connection, id, scrubber)
         if until is not None and stack.cloud == LOCAL:
             secret_objects.remember_orphans(database, connection, scrubber)
@@ -58,7 +57,7 @@ def erase(database: Database, connection: Connection, id: str, until: float | No
 
 
 def _learn_definitions(
-    database: Database, connection: Connection, stack: str, eraser: _Eraser
+    database: Database, connection: Connection, stack: str, eraser: TemplateEraser | ManifestErasing
 ) -> dict[str, Definition]:
     found = stack_definitions(database, connection, stack)
     for definition in found.values():
@@ -81,8 +80,18 @@ def stack_definitions(
     return found
 
 
+def mask_outputs(contents: dict[str, Value], scrubber: Scrubber) -> None:
+    """Mark the known secrets in a stack's outputs, and mask them in the outputs' errors."""
+    contents["outputs"] = scrubber.mark(contents.get("outputs", {}))
+    errors = contents.get("output_errors", {})
+    contents["output_errors"] = {name: scrubber.scrub(text) for name, text in errors.items()}
+
+
 def scrub_reasons(connection: Connection, stack: str, scrubber: Scrubber) -> None:
-    """A reason may quote a value that became secret only in a later revision."""
+    """Mask the known secrets in a stack's stored reasons and failures.
+
+    A reason may quote a value that became secret only in a later revision.
+    """
 
     def scrubbed_failure(text: str) -> str | None:
         failure = codec.read_failure(text)
@@ -103,8 +112,8 @@ def scrub_reasons(connection: Connection, stack: str, scrubber: Scrubber) -> Non
                 connection.execute(update(table).where(own & (column == text)).values({name: new}))
 
 
-def erase_overdue(database: Database, ids: list[str]) -> None:
-    """Erase these stacks, which ended without it, as they did under an earlier version."""
+def erase_overdue(database: Database, ids: list[str], manifest_eraser: NewManifestEraser) -> None:
+    """Erase the secrets of these stacks, which an earlier version deleted without doing so."""
     for id in ids:
         with database.writing(id) as connection:
             if connection.scalar(select(stacks.c.erased).where(stacks.c.id == id)):
@@ -114,10 +123,10 @@ def erase_overdue(database: Database, ids: list[str]) -> None:
             started, finished = connection.execute(ended.limit(1)).one()
             # One damaged stack must not keep the others from being erased.
             with suppress(UnreadableRow, JSONDecodeError):
-                erase(database, connection, id, finished or started)
+                erase(database, connection, id, manifest_eraser, finished or started)
 
 
-def finish_upgrade(database: Database) -> None:
+def finish_upgrade(database: Database, manifest_eraser: NewManifestEraser) -> None:
     """Encrypt what an earlier version did not, and mask what it showed of secrets."""
     from ..clouds.simulated import sealing
     from ..clouds.simulated.tables import objects
@@ -129,7 +138,7 @@ def finish_upgrade(database: Database) -> None:
         for old, fields in connection.execute(flavors.where(~objects.c.declared)).all():
             row = sealing.to_row(codec.decode_map(cipher.open(fields)), cipher)
             connection.execute(update(objects).where(objects.c.id == old), row)
-        remask_live_stacks(database, connection)
+        remask_live_stacks(database, connection, manifest_eraser)
         live = select(stacks.c.id).where(stacks.c.live_name.is_not(None), stacks.c.cloud == LOCAL)
         eraser = TemplateEraser()
         for id in connection.scalars(live).all():

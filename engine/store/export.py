@@ -1,4 +1,4 @@
-"""All the rows of a state, read at one moment, checked, and sealed for another state."""
+"""Reading all the rows of a state at one moment, checked and encrypted for another state."""
 
 import json
 from collections.abc import Iterator
@@ -19,18 +19,20 @@ from .schema import all_tables, read_setting
 Row = dict[str, Any]
 
 _BATCH = 500
-# They belong to the database, not to what it holds.
+# These tables belong to one database, and not to the state that it holds.
 _NOT_EXPORTED = (tables.about, tables.leases, tables.receipts)
 
 
 def exported_tables() -> list[Table]:
-    """Those whose ids depend on the key come first."""
+    """Return the tables that a copy carries. Those whose ids depend on the key come first."""
     carried = (table for table in all_tables() if table not in _NOT_EXPORTED)
     return sorted(carried, key=lambda table: table not in (tables.definitions, local.objects))
 
 
 @dataclass(slots=True)
 class StateSummary:
+    """The counts, the unfinished operations and the identity of a state."""
+
     stacks: int = 0
     events: int = 0
     # The stacks whose operation runs or is queued, and those whose operation has not ended.
@@ -64,7 +66,10 @@ Batches = Iterator[tuple[Table, list[Row]]]
 def export_rows(
     source: Database, sealed_for: Cipher | None = None, checked: bool = True
 ) -> Iterator[tuple[StateSummary, Batches]]:
-    """Without a cipher, the rows stay sealed as they are, which needs no key."""
+    """Yield a state's summary and its rows in batches, encrypted with `sealed_for`.
+
+    Without that cipher, the rows stay encrypted as they are, which needs no key.
+    """
     # A generator, so that the source is blamed for its own errors and not for the caller's.
     reader: Any = _read(source, _RowConverter(source.cipher, sealed_for) if checked else None)
     try:
@@ -73,17 +78,19 @@ def export_rows(
         reader.close()
 
 
-def _read(source: Database, rewriter: "_RowConverter | None") -> Iterator[object]:
+def _read(source: Database, converter: "_RowConverter | None") -> Iterator[object]:
     with source.reading() as connection:
         source.prepare_full_read(connection)
         yield summarize(source, connection)
         for table in exported_tables():
             for found in connection.execute(select(table)).mappings().partitions(_BATCH):
                 rows = [dict(row) for row in found]
-                yield table, [rewriter.convert(table, row) for row in rows] if rewriter else rows
+                yield table, [converter.convert(table, row) for row in rows] if converter else rows
 
 
 class _RowConverter:
+    """Checks that each row can be read and, given a target cipher, encrypts it with that."""
+
     def __init__(self, source: Cipher, target: Cipher | None) -> None:
         self._open = source.open if target else source.peek
         self._source, self._target = source, target

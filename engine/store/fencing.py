@@ -1,4 +1,4 @@
-"""A cloud that an operation can call only while its lease stands."""
+"""Keeping an operation that has lost its lease from calling the cloud."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,10 +13,11 @@ if TYPE_CHECKING:
 
 
 def fence_cloud(cloud: "Cloud", writer: "Writer") -> "Cloud":
+    """Return the cloud, wrapped so that each call raises `LeaseLost` once the lease is lost."""
     database, lease = writer.store.database, writer.lease
     if not database.shared:
         return cloud  # A file lock is lost only with its process.
-    # The local cloud's books are in the database, which can refuse even a call that is under way.
+    # The local cloud is in the same database, which can refuse even a call that is under way.
     if through := getattr(cloud, "writing_through", None):
         cloud = through(partial(database.writing, lease=lease))
     return cast("Cloud", _FencedCloud(cloud, lease))

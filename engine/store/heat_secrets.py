@@ -17,6 +17,8 @@ from .tables import heat_secrets
 
 @dataclass(frozen=True, slots=True)
 class RememberedSecrets:
+    """The names of a Heat stack's secret parameters, and the secret values that were sent."""
+
     # A nested template's parameter is named `FILE/PARAMETER`.
     parameters: frozenset[str] = frozenset()
     values: frozenset[str] = field(default=frozenset(), repr=False)
@@ -27,26 +29,30 @@ class RememberedSecrets:
 
 @dataclass(frozen=True, slots=True)
 class HeatSecrets:
+    """The stored `RememberedSecrets` of one cloud's Heat stacks, by stack id."""
+
     database: Database
     # The cloud's binding, as text.
     cloud: str
 
     def _read(self, connection: Connection, id: str) -> tuple[RememberedSecrets, str]:
-        """Also returns the stored `contents`. Without the key, the values are missing."""
+        """Return a stack's secrets and its stored `contents`.
+
+        Without the key, there are no values.
+        """
         row = connection.execute(select(heat_secrets).where(heat_secrets.c.stack == id)).first()
         if row is None:
             return RememberedSecrets(), "{}"
         values = codec.decode_map(self.database.cipher.peek(row.contents) or "{}").get("values", ())
-        return RememberedSecrets(
-            frozenset(json.loads(row.parameters)), frozenset(values)
-        ), row.contents
+        parameters = frozenset(json.loads(row.parameters))
+        return RememberedSecrets(parameters, frozenset(values)), row.contents
 
     def load(self, id: str) -> RememberedSecrets:
         with self.database.reading() as connection:
             return self._read(connection, id)[0]
 
     def add(self, id: str, name: str, more: RememberedSecrets) -> None:
-        """Adding values needs the key."""
+        """Add to what is remembered of a stack. Adding values needs the state's key."""
         with self.database.writing(id) as connection:
             known, contents = self._read(connection, id)
             known |= more

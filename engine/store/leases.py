@@ -1,4 +1,4 @@
-"""Proof that an operation's owner is alive."""
+"""Leases, which prove that the process running an operation is alive."""
 
 import fcntl
 import math
@@ -16,6 +16,8 @@ from ..model.errors import StateError
 
 
 class LeaseLost(StateError):
+    """The operation's lease has expired, so it may no longer write or call the cloud."""
+
     def __init__(self) -> None:
         super().__init__(
             "the operation lost its lease, as this process was paused or could not reach the "
@@ -24,26 +26,33 @@ class LeaseLost(StateError):
 
 
 class Lease(Protocol):
+    """One process's claim to be running an operation."""
+
     id: str
 
     @property
     def lost(self) -> bool:
-        """Once it is, it stays so."""
+        """Whether the lease has expired. Once it has, it stays lost."""
 
     def release(self) -> None: ...
 
 
 class Leases(Protocol):
+    """Hands out leases, and tells whether one is still held."""
+
     def take(self) -> Lease: ...
 
     def is_held(self, id: str) -> bool:
-        """Within a transaction, ask `standing`."""
+        """Return whether a lease is held. Within a transaction, use `seconds_left` instead."""
 
     def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
-        """Those that are held, each with the seconds for which it stands if it is not renewed."""
+        """Return by id how long each held lease lasts unless it is renewed.
+
+        Lost ones are left out.
+        """
 
     def discard(self, connection: Connection, id: str) -> None:
-        """Of one that is not held. After this, nothing that its owner began can commit."""
+        """Remove a lease that is no longer held. After this, no write begun under it can commit."""
 
 
 @dataclass(slots=True)
@@ -62,7 +71,7 @@ class _FileLease:
 
 
 class FileLeases:
-    """Each is a lock that the kernel drops when the process dies."""
+    """Leases that are file locks, which the kernel drops when their process dies."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / "leases"

@@ -17,13 +17,17 @@ INPUTS_KEY = "_basis"
 
 
 def plan_owner(name: str, id: str, in_heat: bool) -> str:
-    """Return the `stack` column. Ours go by name, since each plan to create one has a new id."""
+    """Return the value of a saved plan's `stack` column.
+
+    stackview's own stacks go by name, since each plan to create one has a new id.
+    """
     return HEAT_PREFIX + id if in_heat else name
 
 
 def erase(
     database: Database, connection: Connection, owner: str, until: float | None = None
 ) -> None:
+    """Erase the plans that were saved for `owner`, except those saved after `until`."""
     _fill_in_owners(database, connection)
     statement = update(plans).where(plans.c.stack == owner)
     if until is not None:
@@ -32,7 +36,7 @@ def erase(
 
 
 def _fill_in_owners(database: Database, connection: Connection) -> None:
-    """An earlier version saved plans without naming their stacks."""
+    """Fill in the `stack` column of the plans that an earlier version saved without it."""
     for id in connection.scalars(select(plans.c.id).where(plans.c.stack.is_(None))).all():
         own, owner = plans.c.id == id, ""
         stored = connection.scalar(select(plans.c.contents).where(own)) or ""

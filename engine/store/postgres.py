@@ -1,7 +1,7 @@
-"""A state that a team shares.
+"""The state in PostgreSQL, which a team can share.
 
-Writers queue on advisory locks, one for each subject, so that different stacks do not wait for
-each other. A transaction's opening is one message to the server, and so is its end.
+Writers queue on advisory locks, one for each subject, so that different stacks do not wait for each
+other. A transaction's opening is one message to the server, and so is its end.
 """
 
 import hashlib
@@ -33,13 +33,14 @@ _RETRY_SECONDS = 0.2
 # A large plan keeps the client busy for seconds between two statements.
 _LEAST_IDLE_SECONDS = 5
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
+_BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 _FAILURES = (alchemy.DBAPIError, psycopg.Error)
 _HAS_SCHEMA = "SELECT has_schema_privilege(oid, 'USAGE') FROM pg_namespace WHERE nspname = %s"
 
 
 @dataclass(slots=True)
 class _CommitBatch:
-    """What is sent together with the commit."""
+    """The statements and notifications that are sent in one message together with the commit."""
 
     statements: list[str] = field(default_factory=list)
     journal: list[str] = field(default_factory=list)
@@ -53,6 +54,8 @@ def _cursor(connection: Connection) -> BatchingCursor:
 
 
 class Postgres(Database):
+    """A state in one schema of a PostgreSQL database, with leases that expire."""
+
     shared = True
 
     def __init__(self, url: str, key_file: Path | None = None) -> None:
@@ -71,7 +74,7 @@ class Postgres(Database):
             use_native_hstore=False,
             hide_parameters=True,
         )
-        # Threads queue here for the books, each without a connection of its own.
+        # Threads that write to the local cloud queue here, so that each does not hold a connection.
         self._simulator_lock = threading.Lock()
         # How long a server that has answered before is waited for.
         self._outage_seconds = 0.0
@@ -97,7 +100,7 @@ class Postgres(Database):
             self._load_cipher(connection, key_file)
 
     def _may_use_schema(self, connection: Connection) -> bool | None:
-        """None if there is no such schema."""
+        """Return whether this user may use the state's schema, or None if it does not exist."""
         return connection.exec_driver_sql(_HAS_SCHEMA, (self._server.schema,)).scalar()
 
     def _state_exists(self, connection: Connection) -> bool:
@@ -152,13 +155,13 @@ class Postgres(Database):
 
     @contextmanager
     def _transaction(
-        self, script: str, lease: Lease | None = None, patience: float | None = None
+        self, script: str, lease: Lease | None = None, seconds: float | None = None
     ) -> Iterator[tuple[Connection, int]]:
-        """Also gives the number of rows of the script's last statement.
+        """Run the script that opens a transaction. Yield the connection and the last row count.
 
         The script is tried until the server is back, so it must be safe to repeat.
         """
-        deadline = time.monotonic() + (self._outage_seconds if patience is None else patience)
+        deadline = time.monotonic() + (self._outage_seconds if seconds is None else seconds)
         # Each connection that has lain in the pool may turn out to be broken.
         stale = self._outage_seconds and _CONNECTIONS
         while True:
@@ -188,7 +191,7 @@ class Postgres(Database):
             return rows
 
     def _run_and_notify(self, script: str) -> None:
-        with self._transaction(f"{script}; {self._notify_sql('stacks')}", patience=0):
+        with self._transaction(f"{script}; {self._notify_sql('stacks')}", seconds=0):
             self._listener.increment("stacks")
 
     def _notify_sql(self, topic: Topic) -> str:
@@ -201,15 +204,13 @@ class Postgres(Database):
 
     @contextmanager
     def _reading(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY") as (
-            connection,
-            _,
-        ):
+        with self._transaction(_BEGIN_READING) as (connection, _):
             yield connection
             connection.commit()
 
     @contextmanager
     def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
+        # "books" is the local cloud's lock. Every release that shares the state must use that name.
         locks = [self._lock_sql("all", "_shared"), *map(self._lock_sql, subjects or ["books"])]
         with (
             nullcontext() if subjects else self._simulator_lock,
@@ -224,6 +225,7 @@ class Postgres(Database):
 
     @contextmanager
     def _write_transaction(self, locks: list[str], lease: Lease | None) -> Iterator[Connection]:
+        """Yield a connection that holds these locks, and commit only while the lease is held."""
         opening, receipt = "; ".join([_BEGIN, *locks]), uuid.uuid4().hex
         fence = (
             f"; INSERT INTO receipts (lease, id) SELECT id, '{receipt}' FROM leases"
@@ -231,17 +233,17 @@ class Postgres(Database):
             if lease
             else ""
         )
-        ending, sent = _CommitBatch(), False
+        batch, sent = _CommitBatch(), False
         try:
             with self._transaction(opening + fence, lease) as (connection, rows):
                 if lease and not rows:
                     raise LeaseLost
-                connection.info["ending"] = ending
+                connection.info["batch"] = batch
                 yield connection
                 if lease and lease.lost:
                     raise LeaseLost
                 sent = True
-                _cursor(connection).execute(self._commit_sql(ending))
+                _cursor(connection).execute(self._commit_sql(batch))
         except Disconnected as error:
             if not sent:
                 raise
@@ -249,18 +251,22 @@ class Postgres(Database):
                 raise StateError(f"{error}; the change may or may not have been made") from None
             if not self._was_committed(opening, lease, receipt):
                 raise
-        self._listener.increment(*ending.topics)
+        self._listener.increment(*batch.topics)
 
-    def _commit_sql(self, ending: _CommitBatch) -> str:
+    def _commit_sql(self, batch: _CommitBatch) -> str:
         # The journal's lock is held from the numbering of its rows to the commit. As both are in
         # this message, a client that is paused or far away cannot hold it.
-        journal = [self._lock_sql("journal"), *ending.journal] if ending.journal else []
+        journal = [self._lock_sql("journal"), *batch.journal] if batch.journal else []
         return ";".join(
-            [*ending.statements, *journal, *map(self._notify_sql, ending.topics), "COMMIT"]
+            [*batch.statements, *journal, *map(self._notify_sql, batch.topics), "COMMIT"]
         )
 
     def _was_committed(self, opening: str, lease: Lease, receipt: str) -> bool:
-        """Taking the transaction's locks waits for its end."""
+        """Return whether a transaction whose connection broke was committed, by finding its
+        receipt.
+
+        Taking that transaction's locks first waits for it to end.
+        """
         asked = f"SELECT FROM receipts WHERE lease = '{lease.id}' AND id = '{receipt}'"
         while True:
             try:
@@ -276,10 +282,10 @@ class Postgres(Database):
     def run_before_commit(
         self, connection: Connection, statement: ClauseElement, rows: Rows
     ) -> None:
-        connection.info["ending"].statements += self._script(connection, statement, rows)
+        connection.info["batch"].statements += self._script(connection, statement, rows)
 
     def run_pending(self, connection: Connection) -> None:
-        statements = connection.info["ending"].statements
+        statements = connection.info["batch"].statements
         if statements:
             _cursor(connection).execute(";".join(statements))
             statements.clear()
@@ -288,10 +294,10 @@ class Postgres(Database):
         _cursor(connection).execute(self._lock_sql(subject, "_shared" * shared))
 
     def append_events(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:
-        connection.info["ending"].journal += self._script(connection, statement, rows)
+        connection.info["batch"].journal += self._script(connection, statement, rows)
 
     def notify(self, connection: Connection, topic: Topic) -> None:
-        connection.info["ending"].topics.add(topic)
+        connection.info["batch"].topics.add(topic)
 
     def notification_count(self, topic: Topic) -> int | None:
         return self._listener.count(topic)

@@ -25,14 +25,15 @@ DELETE FROM leases WHERE id IN (
     SELECT id FROM leases WHERE expires < {NOW} - 86400 FOR UPDATE SKIP LOCKED
 )
 """
-# One that has run out is never revived: a colleague may have seen that it did.
+# An expired lease is never renewed, because a colleague may have seen that it expired.
 _RENEW = f"""
 UPDATE leases SET expires = {NOW} + %s WHERE id = ANY(%s) AND expires > {NOW} RETURNING id
 """
-_STANDING = f"SELECT id, expires - {NOW} FROM leases WHERE id = ANY(%s)"
+_SECONDS_LEFT = f"SELECT id, expires - {NOW} FROM leases WHERE id = ANY(%s)"
 
 
 def lease_seconds() -> float:
+    """Return how long a lease lasts unless it is renewed."""
     given = os.environ.get("STACKVIEW_LEASE_SECONDS")
     try:
         seconds = float(given) if given else _DEFAULT_SECONDS
@@ -44,7 +45,7 @@ def lease_seconds() -> float:
 
 
 def _clock() -> float:
-    """It goes on while the machine sleeps."""
+    """Return monotonic seconds, including the time for which the machine was asleep."""
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
@@ -67,16 +68,26 @@ class _TimedLease:
 
 
 class TimedLeases:
+    """Leases in a table, which a background thread renews until they are released."""
+
     def __init__(
         self,
         server: PostgresServer,
         seconds: float,
         run: Callable[[str], int],
-        tell: Callable[[str], None],
+        run_and_notify: Callable[[str], None],
     ) -> None:
-        """`run` gives the number of rows, and waits for a database that is away. `tell` does
-        neither, and announces the change."""
-        self._server, self._seconds, self._run, self._tell = server, seconds, run, tell
+        """Keep leases that last `seconds`, with two ways to execute SQL.
+
+        `run` returns the number of rows, and waits for a database that is down. `run_and_notify`
+        does neither, and notifies watchers.
+        """
+        self._server, self._seconds, self._run, self._run_and_notify = (
+            server,
+            seconds,
+            run,
+            run_and_notify,
+        )
         self._held: dict[str, _TimedLease] = {}
         self._lock = threading.Lock()
         self._renewing = False
@@ -95,15 +106,15 @@ class TimedLeases:
         with self._lock:
             if self._held.pop(id, None) is None:
                 return
-        # Failing that, it runs out.
+        # If this fails, the lease expires by itself.
         with suppress(StateError):
-            self._tell(f"DELETE FROM leases WHERE id = {quote(id)}")
+            self._run_and_notify(f"DELETE FROM leases WHERE id = {quote(id)}")
 
     def is_held(self, id: str) -> bool:
         return self._run(f"SELECT FROM leases WHERE id = {quote(id)} AND expires > {NOW}") > 0
 
     def seconds_left(self, connection: Connection, ids: Collection[str]) -> dict[str, float]:
-        rows = connection.exec_driver_sql(_STANDING, (list(ids),)).all() if ids else []
+        rows = connection.exec_driver_sql(_SECONDS_LEFT, (list(ids),)).all() if ids else []
         return {id: left for id, left in rows if left > 0}
 
     def discard(self, connection: Connection, id: str) -> None:
@@ -111,7 +122,7 @@ class TimedLeases:
         connection.exec_driver_sql("DELETE FROM leases WHERE id = %s", (id,))
 
     def _keep_renewing(self) -> None:
-        """On a connection of its own, which no busy operation can keep it waiting for."""
+        """Renew the held leases until none is left, on a connection that no operation can block."""
         session: Session | None = None
         pause = self._seconds / 5
         while True:

@@ -1,4 +1,4 @@
-"""Hearing of colleagues' writes by LISTEN, so that a watcher need not ask."""
+"""Learning of other processes' writes through LISTEN, so that a watcher need not poll."""
 
 import select
 import socket
@@ -14,7 +14,7 @@ _RETRY_SECONDS = 0.5
 
 
 class NotificationListener:
-    """Counts the notices of each topic, on a thread that starts when a count is first asked for."""
+    """Counts the notifications of each topic, on a thread that starts at the first `count`."""
 
     def __init__(self, server: PostgresServer) -> None:
         self._server = server
@@ -25,16 +25,16 @@ class NotificationListener:
         self._stop_socket: socket.socket | None = None
 
     def count(self, topic: str) -> int | None:
-        """None while a notice could be missed."""
+        """Return the topic's count of notifications, or None while one could be missed."""
         with self._changed:
             if self._stop_socket is None:
                 self._stop_socket, other = socket.socketpair()
-                threading.Thread(
-                    target=self._main, args=(self._stop_socket, other), daemon=True
-                ).start()
+                sockets = (self._stop_socket, other)
+                threading.Thread(target=self._main, args=sockets, daemon=True).start()
             return self._counts[topic] if self._listening else None
 
     def wait(self, topic: str, seen: int | None, seconds: float) -> None:
+        """Wait until the topic's count differs from `seen`, for at most `seconds`."""
         with self._changed:
             limit = min(seconds, _RETRY_SECONDS) if seen is None else seconds
             self._changed.wait_for(lambda: self.count(topic) != seen, limit)
@@ -51,25 +51,25 @@ class NotificationListener:
                 self._stop_socket.close()
             self._stop_socket, self._listening = None, False
 
-    def _set_listening(self, bell: socket.socket, listening: bool) -> None:
+    def _set_listening(self, stopper: socket.socket, listening: bool) -> None:
         with self._changed:
-            if self._stop_socket is bell:
+            if self._stop_socket is stopper:
                 self._listening = listening
                 self.increment(*self._counts)
 
-    def _main(self, bell: socket.socket, stop: socket.socket) -> None:
+    def _main(self, stopper: socket.socket, stop: socket.socket) -> None:
         with stop:
             while True:
                 with suppress(psycopg.Error, OSError):
-                    self._listen(bell, stop)
-                self._set_listening(bell, False)
+                    self._listen(stopper, stop)
+                self._set_listening(stopper, False)
                 if _readable(_RETRY_SECONDS, stop.fileno()):
                     return
 
-    def _listen(self, bell: socket.socket, stop: socket.socket) -> None:
+    def _listen(self, stopper: socket.socket, stop: socket.socket) -> None:
         with self._server.connect() as session:
             session.execute(f"LISTEN {CHANNEL}")
-            self._set_listening(bell, True)
+            self._set_listening(stopper, True)
             while stop.fileno() not in _readable(None, stop.fileno(), session.fileno()):
                 for notice in session.notifies(timeout=0):
                     topic, _, schema = notice.payload.partition(" ")

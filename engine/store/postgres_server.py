@@ -1,4 +1,4 @@
-"""Reaching a PostgreSQL server, without ever showing the password."""
+"""Connecting to a PostgreSQL server, without ever showing the password."""
 
 import os
 import re
@@ -49,10 +49,10 @@ class _TextLoader(Loader):
 
 
 class BatchingCursor(psycopg.ClientCursor[Any]):
-    """Sends many statements as one message.
+    """A cursor whose `executemany` sends all its statements as one message.
 
-    The driver's pipeline would leave the server busy between them, and so without the timeout
-    that ends the transaction of a client who has been paused.
+    The driver's pipeline would leave the server busy between them, and so without the timeout that
+    ends the transaction of a client who has been paused.
     """
 
     def executemany(
@@ -63,8 +63,10 @@ class BatchingCursor(psycopg.ClientCursor[Any]):
 
 
 class PostgresServer:
+    """Opens connections to the server and the schema that a URL names."""
+
     def __init__(self, url: str, idle_seconds: float, connect_seconds: int = 5) -> None:
-        """A transaction whose client is silent for `idle_seconds` is ended by the server."""
+        """Parse the URL. The server ends a transaction that is silent for `idle_seconds`."""
         given = _parse_url(url)
         self._secrets = [given[name] for name in ("password", "sslpassword") if given.get(name)]
         self._options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8"}
@@ -97,7 +99,10 @@ class PostgresServer:
         return session
 
     def _find_schema(self, session: Session) -> str:
-        """The first of a search path in the address. One set on the server may differ by user."""
+        """Return the first schema of the URL's search path, or else the default one.
+
+        A search path that is set on the server is ignored, because it may differ by user.
+        """
         encoding, path, given = session.execute(_SETTINGS_QUERY).fetchall()[0]
         if encoding not in ("UTF8", "SQL_ASCII"):
             raise StateError(f"{self.label} has the encoding {encoding}; a state needs UTF8")
@@ -105,7 +110,7 @@ class PostgresServer:
         return (first[1] or first[2].lower()) if first else _SCHEMA
 
     def describe_error(self, error: BaseException) -> str:
-        """Without the server's detail, which may quote a row."""
+        """Return an error's message without the password, or the detail that may quote a row."""
         said = error.diag.message_primary if isinstance(error, psycopg.Error) else None
         text = said or str(error).partition("\n")[0]
         text = " ".join(text.rpartition("failed: ")[2].removeprefix("FATAL:").split())

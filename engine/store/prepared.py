@@ -1,6 +1,7 @@
-"""The statements of every commit, given straight to the driver.
+"""Running the statements of every commit straight on the driver.
 
-SQLAlchemy writes each once. Its way of running one costs several times what the database does.
+SQLAlchemy compiles each once. Its own way of running one costs several times what the database
+does.
 """
 
 from collections.abc import Iterable, Mapping
@@ -21,7 +22,7 @@ def _compiled(
 def bind(
     connection: Connection, statement: ClauseElement, rows: Iterable[Mapping[str, Any]]
 ) -> tuple[str, list[Any]]:
-    """The text and the values for the driver. There is at least one row.
+    """Return a statement's SQL and its rows in the driver's form. There must be at least one row.
 
     The values must be those that the driver takes as they are: text, numbers and None.
     """
@@ -31,7 +32,7 @@ def bind(
 
 
 def run(connection: Connection, statement: ClauseElement, rows: Iterable[Mapping[str, Any]]) -> int:
-    """Once for each row. For a single row, it gives the number of rows that were changed."""
+    """Run a statement once for each row. For a single row, return how many rows it changed."""
     cursor = connection.connection.cursor()
     try:
         cursor.executemany(*bind(connection, statement, rows))

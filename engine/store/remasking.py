@@ -11,18 +11,21 @@ from json import JSONDecodeError
 from sqlalchemy import Connection, select, update
 
 from ..language import secrecy
-from ..manifests.erasure import ManifestEraser
 from ..model.plan import MANIFEST
 from ..model.values import Scrubber, Secret, Value, has_secret, mask
 from . import codec
 from .damage import UnreadableRow
 from .database import Database
-from .definitions import save_definition
-from .erasure import scrub_reasons, stack_definitions
-from .tables import operations, resources, stacks
+from .definitions import replace_definition
+from .erasure import mask_outputs, scrub_reasons, stack_definitions
+from .manifest_eraser import ManifestErasing, NewManifestEraser
+from .tables import resources, stacks
 
 
-def remask_live_stacks(database: Database, connection: Connection) -> None:
+def remask_live_stacks(
+    database: Database, connection: Connection, manifest_eraser: NewManifestEraser
+) -> None:
+    """Mark or mask, in every live stack and manifest, the values that were ever secret."""
     live = select(stacks).where(stacks.c.live_name.is_not(None))
     # By the name of a stack. Manifests come first, as they tell what they passed.
     passed: dict[str, secrecy.SecretTexts] = {}
@@ -31,13 +34,13 @@ def remask_live_stacks(database: Database, connection: Connection) -> None:
         with suppress(UnreadableRow, JSONDecodeError):
             stack = _StackRows(database, connection, row)
             if row.cloud == MANIFEST:
-                _remask_manifest(stack, passed)
+                _remask_manifest(stack, manifest_eraser(), passed)
             else:
                 _remask_stack(stack, passed.get(row.name, {}))
 
 
 class _StackRows:
-    """The rows of one stack."""
+    """One live stack's definitions, contents and records, read so that they can be rewritten."""
 
     def __init__(self, database: Database, connection: Connection, row: Value) -> None:
         self._database, self._connection, self.row = database, connection, row
@@ -58,13 +61,10 @@ class _StackRows:
         scrub_reasons(connection, self.row.id, scrubber)
 
     def store_secrets(self, secrets: secrecy.SecretTexts) -> None:
-        """Put them in the definition in force, from which later updates inherit them."""
-        old, connection = self.row.definition, self._connection
-        definition = replace(self.definitions[old], secrets=secrets)
-        new = save_definition(self._database, connection, definition)
-        for table, key in ((operations, operations.c.stack), (stacks, stacks.c.id)):
-            used = (key == self.row.id) & (table.c.definition == old)
-            connection.execute(update(table).where(used).values(definition=new))
+        """Add the secrets to the current definition, from which later updates inherit them."""
+        old = self.row.definition
+        new = replace(self.definitions[old], secrets=secrets)
+        replace_definition(self._database, self._connection, self.row.id, old, new)
 
 
 def _remask_stack(stack: _StackRows, passed: secrecy.SecretTexts) -> None:
@@ -84,10 +84,7 @@ def _remask_stack(stack: _StackRows, passed: secrecy.SecretTexts) -> None:
             exposed.append(given)
     if not exposed:
         return
-    scrubber, contents = Scrubber(exposed), stack.contents
-    contents["outputs"] = scrubber.mark(contents.get("outputs", {}))
-    errors = contents.get("output_errors", {})
-    contents["output_errors"] = {name: scrubber.scrub(text) for name, text in errors.items()}
+    mask_outputs(stack.contents, scrubber := Scrubber(exposed))
     for record in stack.records:
         record.secret_id |= not record.container and has_secret(scrubber.mark(record.id))
         record.drift = [[name, *mask(scrubber.mark(values))] for name, *values in record.drift]
@@ -96,8 +93,9 @@ def _remask_stack(stack: _StackRows, passed: secrecy.SecretTexts) -> None:
     stack.save(scrubber)
 
 
-def _remask_manifest(stack: _StackRows, passed: dict[str, secrecy.SecretTexts]) -> None:
-    eraser = ManifestEraser()
+def _remask_manifest(
+    stack: _StackRows, eraser: ManifestErasing, passed: dict[str, secrecy.SecretTexts]
+) -> None:
     for definition in stack.definitions.values():
         eraser.learn(definition)
     secrets = eraser.secrets

@@ -10,19 +10,21 @@ from ..model.views import Failure
 ReasonCode: TypeAlias = Literal["interrupted", "queued"]
 
 INTERRUPTED = "interrupted: the process that ran it has gone"
-# In a deleted stack's contents: its definitions hold only what its history shows.
+# A key in a deleted stack's contents: its definitions now hold only what its history shows.
 REDUCED = "reduced"
 _REQUEUED = "queued: its worker has gone, and no other has taken it up yet"
 
 
 @dataclass(slots=True)
 class OperationRow:
+    """One operation of a stack, as the `operations` table stores it."""
+
     number: int
     action: str
     status: str
     operator: str
     lease: str | None
-    # What it set out to apply, if it applied a template.
+    # The id of the definition that it set out to apply, if any.
     definition: str | None
     rehearse: bool
     started: float
@@ -36,6 +38,8 @@ class OperationRow:
 
 @dataclass(slots=True)
 class StackRow:
+    """A stack as the `stacks` table stores it, with its latest operation."""
+
     id: str
     name: str
     cloud: str
@@ -43,7 +47,7 @@ class StackRow:
     reason: str
     created: float
     latest: OperationRow
-    # What `reason` says, where code must know that.
+    # The meaning of `reason`, where code must know it.
     reason_code: ReasonCode | None = None
     stamp: int = 0
     live: bool = True
@@ -52,7 +56,7 @@ class StackRow:
     failure: Failure | None = None
     # Keys: description, template, parameters, outputs, output_errors.
     contents: dict[str, Value] = field(default_factory=dict, repr=False)
-    # The lease of an owner that died, until the next writer has recorded that.
+    # The lease of a process that died, until the next writer has recorded the interruption.
     lost_lease: str | None = None
     # Its operation waits for a worker.
     queued: bool = False
@@ -63,6 +67,7 @@ class StackRow:
 
     @property
     def reduced(self) -> bool:
+        """Whether the stack has ended, and its definitions were cut down to what is not secret."""
         return bool(self.contents.get(REDUCED))
 
     @property
@@ -70,7 +75,10 @@ class StackRow:
         return self.reason_code == "interrupted"
 
     def interrupt(self) -> None:
-        """Become what a stack is once its operation's owner has died."""
+        """Update this row for the death of the process that ran its operation.
+
+        The operation becomes queued if it is a worker's, and otherwise failed.
+        """
         operation = self.latest
         if operation.job:
             # Its workflow lives on, and gives it to a worker.
@@ -88,6 +96,7 @@ class StackRow:
 
 
 def interrupt_record(record: Record) -> None:
+    """Update a record for the death of its operation's process: a step in progress has failed."""
     record.pending = record.paused_at = None
     if record.in_progress:
         record.status, record.reason = failed_status(record.status), INTERRUPTED

@@ -1,4 +1,4 @@
-"""A saved plan: a masked file for people, which names the full plan in the store."""
+"""Saving and loading plans. The file is masked, and names the full plan in the store."""
 
 import json
 from pathlib import Path
@@ -38,6 +38,7 @@ def _document(plan: Plan) -> dict[str, object]:
 
 
 def put_in_store(store: Store, plan: Plan) -> None:
+    """Store the full plan, secrets included, under its id."""
     owner = plan_rows.plan_owner(plan.stack, plan.inputs.stack_id, plan.in_heat)
     stored = _PLAN.dump_python(plan)
     inputs = stored.pop("inputs")
@@ -46,6 +47,7 @@ def put_in_store(store: Store, plan: Plan) -> None:
 
 
 def read_from_store(store: Store, id: str) -> Plan | None:
+    """Return the stored plan, or None. Raises `StalePlan` if it was erased or cannot be read."""
     contents = store.plan(id)
     if contents == plan_rows.ERASED:
         raise StalePlan("the stack was deleted after the plan was made; preview again")
@@ -60,7 +62,7 @@ def read_from_store(store: Store, id: str) -> Plan | None:
 
 
 def _holds_something_else(path: Path) -> bool:
-    """An earlier plan may go, however it was saved since, and so may `mktemp`'s empty file."""
+    """Return whether saving a plan here would overwrite anything but a plan or an empty file."""
     if not path.is_file():
         return False
     if is_state_file(path.resolve()):
@@ -71,6 +73,7 @@ def _holds_something_else(path: Path) -> bool:
 
 
 def save(store: Store, plan: Plan, path: Path) -> None:
+    """Store the plan and write its masked file. A file that is not a plan is never overwritten."""
     try:
         if _holds_something_else(path):
             raise Refused(f"{path} exists and is not a saved plan; name another file")
@@ -81,6 +84,10 @@ def save(store: Store, plan: Plan, path: Path) -> None:
 
 
 def load(store: Store, path: Path) -> Plan:
+    """Return the plan that a file names.
+
+    It is refused if the file was edited or the plan is stale.
+    """
     doubled: list[Problem] = []
     document = parse_json(read_text(path, _LARGEST_BYTES), str(path), doubled)
     if doubled:
@@ -99,12 +106,6 @@ def load(store: Store, path: Path) -> Plan:
     if plan.in_heat:
         return plan  # Heat is asked at the apply.
     with store.database.reading() as connection:
-        plan_inputs = plan.inputs
-        find_stack_for_plan(
-            store,
-            connection,
-            plan_inputs.stack_id,
-            plan_inputs.revision,
-            None if plan_inputs.revision else plan.stack,
-        )
+        id, revision = plan.inputs.stack_id, plan.inputs.revision
+        find_stack_for_plan(store, connection, id, revision, None if revision else plan.stack)
     return plan

@@ -1,4 +1,4 @@
-"""Which version of the tables a state has, and moving it to the current one."""
+"""Creating a state's tables, checking their version and migrating them."""
 
 import uuid
 from pathlib import Path
@@ -22,7 +22,7 @@ from .damage import UnreadableRow
 from .tables import about
 
 HEAD = "0003"
-# A fact that a migration leaves, for the work that needs the state's key.
+# A setting that a migration leaves, to ask for the work that needs the state's key.
 UPGRADED = "upgraded"
 
 _version = Table("alembic_version", MetaData(), Column("version_num", String(32), primary_key=True))
@@ -42,7 +42,7 @@ def table_names(connection: Connection) -> set[str]:
 
 
 def is_current(connection: Connection, label: str) -> bool:
-    """False if it needs migrating. Raises if it cannot be used at all."""
+    """Return False if the state needs migrating. Raise an error if it cannot be used at all."""
     names = table_names(connection)
     found = connection.scalar(select(_version)) if _version.name in names else None
     if found is None or not (len(found) == len(HEAD) and found.isdecimal()):
@@ -61,7 +61,7 @@ def is_current(connection: Connection, label: str) -> bool:
 
 
 def create(connection: Connection, fingerprint: str | None = None) -> None:
-    """The same tables as the migrations make, without the wait for importing Alembic."""
+    """Create the same tables as the migrations do, without the wait for importing Alembic."""
     for table in (*all_tables(), _version):
         table.create(connection)
     connection.execute(insert(_version), {"version_num": HEAD})

@@ -1,4 +1,4 @@
-"""Remembers which objects have a secret name or id after their stack has let go of them."""
+"""Remembers which objects have a secret name or id after their stack has stopped owning them."""
 
 import json
 from collections.abc import Iterable
@@ -44,7 +44,7 @@ def ids_sharing_name(id: str | None, data: dict[str, Value]) -> list[str]:
 
 
 def rows_for(record: Record, local: bool) -> list[dict[str, Any]]:
-    """Return what must be remembered when the record goes."""
+    """Return the rows that keep an object's name or id masked once its record is removed."""
     if record.container or not record.id:
         return []
     named = has_secret_name(record.properties | (record.attempted or {}), record.attributes)
@@ -71,7 +71,7 @@ def remember(database: Database, connection: Connection, rows: Iterable[dict[str
 
 
 def ids(database: Database, connection: Connection, secret: Literal["name", "id"]) -> set[str]:
-    """Return the ids of the objects of which this is secret."""
+    """Return the ids of the remembered objects whose name, or whose id, is secret."""
     query = select(secret_objects.c.id, _LOCAL.c.fields).where(secret_objects.c[f"secret_{secret}"])
     query = query.outerjoin_from(secret_objects, _LOCAL, _LOCAL.c.id == secret_objects.c.id)
     return {

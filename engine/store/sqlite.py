@@ -1,4 +1,4 @@
-"""A state in a folder of this machine."""
+"""The state in a SQLite file, in a folder of this machine."""
 
 import fcntl
 import os
@@ -23,7 +23,7 @@ FILE = "state.db"
 _LOCK_WAIT_SECONDS = 120
 # Up to this size, checking every page before the first write takes too little time to notice.
 _CHECKED_BYTES = 8 * 2**20
-# Up to this size, so does rewriting the whole file after a stack is deleted.
+# Up to this size, rewriting the whole file after a stack is deleted is just as quick.
 _QUICKLY_REWRITTEN_BYTES = 2 * 2**20
 # How long a purge waits for readers. If they take longer, it is tried again later.
 _PURGE_WAIT_MILLISECONDS = 1000
@@ -32,6 +32,8 @@ _SIGNS_OF_DAMAGE = ("malformed", "not a database", "no such", "has no column", "
 
 
 def engine_for(path: Path, read_only: bool = False) -> Engine:
+    """Return a SQLAlchemy engine for a database file that exists."""
+
     def connect() -> sqlite3.Connection:
         address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
         return sqlite3.connect(address, _LOCK_WAIT_SECONDS, check_same_thread=False, uri=True)
@@ -62,6 +64,7 @@ def wal_file(path: Path) -> Path:
 
 
 def database_files(path: Path) -> list[Path]:
+    """Return the paths of a database's side files, and then its own."""
     return [wal_file(path), path.with_name(f"{path.name}-shm"), path]
 
 
@@ -82,6 +85,7 @@ def _size(path: Path) -> int:
 
 
 def sync(path: Path) -> None:
+    """Flush a file or a folder to the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -90,7 +94,7 @@ def sync(path: Path) -> None:
 
 
 def _truncate_wal(connection: Connection) -> bool:
-    """Return False if a reader kept it from being emptied."""
+    """Empty the write-ahead log. Return False if a reader prevented that."""
     connection.exec_driver_sql(f"PRAGMA busy_timeout={_PURGE_WAIT_MILLISECONDS}")
     try:
         return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
@@ -99,6 +103,8 @@ def _truncate_wal(connection: Connection) -> bool:
 
 
 class Sqlite(Database):
+    """A state in one SQLite file, with file locks as leases."""
+
     def __init__(self, home: Path, key_file: Path | None = None, label: str = "") -> None:
         self.path = home / FILE
         self.label = label or str(self.path)
@@ -127,7 +133,7 @@ class Sqlite(Database):
             raise
 
     def _create_state(self) -> None:
-        """Under another name, so that a state which is there is whole, or else damaged."""
+        """Create the database under another name and rename it, so that none is seen half made."""
         home = self.path.parent
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (home / "setup.lock").open("w") as turn:
@@ -211,10 +217,10 @@ class Sqlite(Database):
         schema.write_setting(connection, _PURGE_DUE, uuid.uuid4().hex)
 
     def purge(self, hurried: bool = False) -> None:
-        """Empty the log, which holds earlier versions of pages, and rewrite the file.
+        """Remove the bytes of erased secrets: empty the log, and rewrite the file.
 
-        `secure_delete` leaves the odd copy of a row that once moved between pages. Only a rewrite
-        removes those, and for a large file a hurried purge leaves that to `close`.
+        The log holds earlier versions of pages, and `secure_delete` can leave a copy of a row that
+        once moved between pages. If `hurried`, the rewrite of a large file is left to `close`.
         """
         with suppress(StateError):
             with self.reading() as connection:
@@ -237,7 +243,7 @@ class Sqlite(Database):
             self.purge()
         with ExitStack() as stack:
             if self._unusable and _size(wal_file(self.path)):
-                # The last to close moves the log into the file, unless it may only read.
+                # The last connection to close moves the log into the file, unless it is read-only.
                 with suppress(sqlite3.Error):
                     last = sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)
                     stack.enter_context(closing(last)).execute("PRAGMA schema_version")

@@ -20,6 +20,7 @@ from ..model.views import Event, Owner
 from . import codec, secret_objects
 from .damage import UnreadableRow
 from .database import Disconnected, open_database
+from .manifest_eraser import NewManifestEraser
 from .rows import OperationRow, StackRow, interrupt_record
 from .schema import read_setting
 from .tables import about, definitions, events, messages, operations, plans, resources, stacks
@@ -33,7 +34,7 @@ _PLAN_DAYS, _DAY_SECONDS = 30, 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
 _OPERATION = [column for column in operations.c if column.name != "stack"]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
-# A restore may leave the sum as it was.
+# The setting is included because a restore may leave the sum as it was.
 _STAMPS = select(
     func.sum(stacks.c.stamp), select(about.c.value).where(about.c.key == "stamp").scalar_subquery()
 )
@@ -54,7 +55,7 @@ def _operation(values: Any) -> OperationRow:
 
 
 def _retry_on_disconnect(method: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Once more, if the connection breaks in the middle of it."""
+    """Make a method run once more if its connection breaks in the middle of a transaction."""
 
     @wraps(method)
     def tried(*given: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
@@ -69,34 +70,38 @@ def _retry_on_disconnect(method: Callable[_Arguments, _Result]) -> Callable[_Arg
 
 
 class _CachedToken(NamedTuple):
+    """The last change token, with the notification count at which it was read."""
+
     value: object
-    news: int | None
+    notified: int | None
     # When the first of the running operations' leases would run out.
     good_until: float
 
 
 class Store:
+    """Reads stacks, records, events and plans, and passes messages to running operations."""
+
     def __init__(
-        self, home: Path, address: str | None = None, key_file: Path | None = None
+        self, address: str | Path, key_file: Path | None, manifest_eraser: NewManifestEraser
     ) -> None:
-        """`address` is a PostgreSQL URL or a folder, and takes the place of `home`."""
-        self.database = open_database(address or home, key_file)
+        """Open or create the state at a URL or in a folder, and finish overdue erasing."""
+        self.database, self.manifest_eraser = open_database(address, key_file), manifest_eraser
+        self.database.finish_erasing(manifest_eraser)
         self.leases, self.cipher = self.database.leases, self.database.cipher
-        self.shared, self.label = self.database.shared, self.database.label
         self._cached_token = _CachedToken(None, None, 0)
-        # By the lease, the news at which its operation last read its messages.
+        # By lease, the notification count at which its operation last read its messages.
         self._messages_read_at: dict[str, int | None] = {}
 
     def close(self) -> None:
         self.database.close()
 
     def require_key(self, what: str) -> None:
-        """Refuse `what` to someone who may only watch."""
+        """Raise `Refused`, naming `what`, if the state is encrypted and its key was not given."""
         self.cipher.require(what)
 
     @property
     def identity(self) -> str:
-        """Made with the state, and kept by its copies and backups."""
+        """The state's random id. It is made with the state, and kept by its copies and backups."""
         with self.database.reading() as connection:
             return str(read_setting(connection, "identity"))
 
@@ -106,7 +111,7 @@ class Store:
     def select_stacks(
         self, connection: Connection, which: ColumnElement[bool], contents: bool = True
     ) -> Iterator[StackRow]:
-        """As they are stored, whether or not their owners live. The newest comes first."""
+        """Yield the matching stacks as stored, newest first, without checking their leases."""
         left_out = ("erased",) if contents else ("erased", "contents")
         columns = [column for column in stacks.c if column.name not in left_out]
         query = select(*_OPERATION, *columns).join_from(stacks, operations, _LATEST).where(which)
@@ -124,6 +129,10 @@ class Store:
 
     @_retry_on_disconnect
     def _stacks(self, which: ColumnElement[bool], contents: bool = True) -> list[StackRow]:
+        """Return the matching stacks.
+
+        One whose operation has lost its lease shows as interrupted.
+        """
         dead: set[str] = set()
         while True:
             with self.database.reading() as connection:
@@ -132,7 +141,7 @@ class Store:
                 gone = leases - self.leases.seconds_left(connection, leases).keys()
             if not gone:
                 break
-            # It may have ended in good order since the read, so look again.
+            # The operation may have ended normally since the read, so look again.
             dead |= gone
         for stack in found:
             if stack.latest.lease in dead:
@@ -140,15 +149,19 @@ class Store:
         return found
 
     def stacks(self, deleted: bool = False) -> list[StackRow]:
-        """Without their contents."""
+        """List the stacks by name, without their `contents`."""
         which = stacks.c.id.is_not(None) if deleted else stacks.c.live_name.is_not(None)
         return sorted(self._stacks(which, contents=False), key=lambda s: (s.name, s.created))
 
     def find(self, name: str) -> StackRow | None:
+        """Return the live stack that has this name, or None."""
         return next(iter(self._stacks(stacks.c.live_name == to_storable_text(name))), None)
 
     def stack(self, name_or_id: str, deleted: bool = False) -> StackRow:
-        """With `deleted`, the latest stack of that name will do when none is left."""
+        """Return the live stack with this name or id, or raise `NotFound`.
+
+        With `deleted`, the latest deleted one is returned if no live one matches.
+        """
         name_or_id = to_storable_text(name_or_id)
         found = self._stacks((stacks.c.name == name_or_id) | (stacks.c.id == name_or_id))
         stack = next((s for s in found if s.live), found[0] if found and deleted else None)
@@ -178,7 +191,10 @@ class Store:
     def refresh_records(
         self, stack: StackRow, stamp: int, known: dict[str, Record]
     ) -> list[Record]:
-        """Bring `known` up to date, without contents. Returns what was changed or removed."""
+        """Update `known` with the records written after `stamp`, read without their contents.
+
+        Return the records that were changed or removed, both as they were and as they are.
+        """
         own = resources.c.stack == stack.id
         with self.database.reading() as connection:
             rows = connection.execute(select(*_RECORD).where(own & (resources.c.stamp > stamp)))
@@ -228,42 +244,46 @@ class Store:
 
     @_retry_on_disconnect
     def change_token(self) -> object:
-        """Where the database sends news, it is asked only after some, or when a lease is due."""
-        last, news, now = (
-            self._cached_token,
-            self.database.notification_count("stacks"),
-            time.monotonic(),
-        )
-        if news is not None and news == last.news and now < last.good_until:
+        """Return a value that differs whenever a stack is written or a lease is lost.
+
+        A database that sends notifications is asked only after one, or when a lease may have run
+        out.
+        """
+        last, now = self._cached_token, time.monotonic()
+        notified = self.database.notification_count("stacks")
+        if notified is not None and notified == last.notified and now < last.good_until:
             return last.value
         running = select(operations.c.lease).where(operations.c.lease.is_not(None))
         with self.database.reading() as connection:
             stamps = connection.execute(_STAMPS).one()
             held = self.leases.seconds_left(connection, connection.scalars(running).all())
         value = (*stamps, frozenset(held))
-        self._cached_token = _CachedToken(value, news, now + min(held.values(), default=math.inf))
+        good_until = now + min(held.values(), default=math.inf)
+        self._cached_token = _CachedToken(value, notified, good_until)
         return value
 
-    def wait_for_change(self, pulse: object) -> None:
-        """Until `pulse` gives something else. It sits out a database that is away for a while."""
-        patience = None
+    def wait_for_change(self, token: object) -> None:
+        """Wait until `change_token` differs from `token`, even through a short database outage."""
+        deadline = None
         while True:
             try:
-                if self.change_token() != pulse:
+                if self.change_token() != token:
                     return
             except Disconnected:
-                patience = patience or time.monotonic() + _OUTAGE_SECONDS
-                if time.monotonic() > patience:
+                deadline = deadline or time.monotonic() + _OUTAGE_SECONDS
+                if time.monotonic() > deadline:
                     raise
                 continue
-            patience, last = None, self._cached_token
-            self.database.wait_for_notification(
-                last.news, min(last.good_until - time.monotonic(), 60)
-            )
+            deadline, last = None, self._cached_token
+            seconds = min(last.good_until - time.monotonic(), 60)
+            self.database.wait_for_notification(last.notified, seconds)
 
     @_retry_on_disconnect
     def owners(self) -> dict[str, Owner]:
-        """By the id of the cloud's object. Whoever only refers to an object does not own it."""
+        """Return the resource that owns each cloud object, by id.
+
+        An external resource owns nothing.
+        """
         query = select(resources.c.object, stacks.c.name, resources.c.path, resources.c.facts)
         query = query.join_from(resources, stacks, resources.c.stack == stacks.c.id)
         with self.database.reading() as connection:
@@ -276,16 +296,14 @@ class Store:
 
     @_retry_on_disconnect
     def ids_with_secret_names(self) -> set[str]:
-        """Ids of the objects whose names were made from a secret."""
+        """Return the ids of the objects whose names were made from a secret."""
         marked = resources.c.contents.contains(codec.MARK_AS_STORED, autoescape=True)
         # An external resource has only attributes, whose marks a shared state encrypts.
         marked |= resources.c.facts.contains(codec.EXTERNAL_AS_STORED)
+        query = select(resources.c.object, resources.c.facts, resources.c.contents).where(marked)
         with self.database.reading() as connection:
-            rows = connection.execute(
-                select(resources.c.object, resources.c.facts, resources.c.contents).where(marked)
-            )
             found: set[str] = set()
-            for id, facts, contents in rows:
+            for id, facts, contents in connection.execute(query):
                 held = codec.decode_map(self.cipher.peek(contents))
                 properties = held.get("properties", {}) | (held.get("attempted") or {})
                 if secret_objects.has_secret_name(properties, held.get("attributes", {})):
@@ -295,13 +313,13 @@ class Store:
 
     @_retry_on_disconnect
     def orphaned_secret_names(self) -> list[str]:
-        """The secret names of the local cloud's objects that their stacks have let go of."""
+        """Return the secret names of the local cloud's objects that no stack owns any more."""
         with self.database.reading() as connection:
             return secret_objects.local_names(self.database, connection)
 
     @_retry_on_disconnect
     def secret_ids(self) -> set[str]:
-        """Those that were made from a secret."""
+        """Return the ids of cloud objects that were themselves made from a secret."""
         marked = resources.c.facts.contains(codec.SECRET_ID_AS_STORED, autoescape=True)
         with self.database.reading() as connection:
             stored = connection.scalars(select(resources.c.object).where(marked))
@@ -310,20 +328,21 @@ class Store:
 
     @_retry_on_disconnect
     def find_resource(self, id: str) -> tuple[StackRow, Record] | None:
-        """The resource with this id, and its stack without contents."""
+        """Return the stack, without its contents, and the record that have this object's id."""
         query = select(resources.c.stack, *_RECORD, resources.c.contents)
+        query = query.where(resources.c.object == to_storable_text(id))
         with self.database.reading() as connection:
-            row = connection.execute(
-                query.where(resources.c.object == to_storable_text(id))
-            ).first()
+            row = connection.execute(query).first()
             record = codec.read_record(row[1:], self.cipher) if row else None
         found = self._stacks(stacks.c.id == row[0], contents=False) if row else []
         return (found[0], record) if record and found else None
 
     @_retry_on_disconnect
     def send(self, lease: str, message: dict[str, Value], stack: str | None = None) -> bool:
-        """False if the operation has ended. With a stack's id, the message outlives the operation
-        until some operation acknowledges it."""
+        """Send a message to the operation that holds the lease. Return False if it has ended.
+
+        With a `stack` id, the message outlives the operation until some operation acknowledges it.
+        """
         holder = select(operations.c.stack).where(operations.c.lease == lease)
         row = {"lease": stack or lease, "contents": self.cipher.seal(codec.encode(message))}
         with self.database.reading() as connection:
@@ -338,20 +357,28 @@ class Store:
 
     @_retry_on_disconnect
     def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
-        """For the one reader of the first address, who goes on from the last that it was given."""
-        news = self.database.notification_count("messages")
-        if news is not None and self._messages_read_at.get(addresses[0]) == news:
+        """Return the messages to these leases or stack ids whose `seq` is above `after`.
+
+        Only one caller may read the first address, and must go on from the last `seq` that it was
+        given.
+        """
+        notified = self.database.notification_count("messages")
+        if notified is not None and self._messages_read_at.get(addresses[0]) == notified:
             return []
         with self.database.reading() as connection:
             rows = connection.execute(_MESSAGES, {"addresses": list(addresses), "after": after})
             found = [(seq, codec.decode_map(self.cipher.open(text))) for seq, text in rows]
         if len(self._messages_read_at) > _MAX_MESSAGE_READERS:
             self._messages_read_at.clear()
-        self._messages_read_at[addresses[0]] = news
+        self._messages_read_at[addresses[0]] = notified
         return found
 
     @_retry_on_disconnect
     def save_plan(self, id: str, contents: str, stack: str = "") -> None:
+        """Store a plan's text under its id, and delete expired plans.
+
+        `stack` names the stack whose deletion erases the plan.
+        """
         now, contents = time.time(), self.cipher.seal(contents)
         with self.database.writing("plans") as connection:
             awaited = select(operations.c.job).where(
@@ -365,15 +392,18 @@ class Store:
 
     @_retry_on_disconnect
     def plan(self, id: str) -> str | None:
+        query = select(plans.c.contents).where(plans.c.id == to_storable_text(id))
         with self.database.reading() as connection:
-            stored = connection.scalar(
-                select(plans.c.contents).where(plans.c.id == to_storable_text(id))
-            )
+            stored = connection.scalar(query)
             return None if stored is None else self.cipher.open(stored)
 
 
 def _plans_kept_since(connection: Connection, now: float) -> float:
-    """Plans last for 30 days on which any was saved, so a jump of the clock ages them by one."""
+    """Return the time before which saved plans have expired.
+
+    Only days on which a plan was saved count toward the 30, so a jump of the clock ages them by
+    one.
+    """
     saved = connection.scalars(select(plans.c.created).where(plans.c.created <= now))
     days = sorted({created // _DAY_SECONDS for created in (now, *saved)}, reverse=True)
     return float(days[_PLAN_DAYS] * _DAY_SECONDS) if len(days) > _PLAN_DAYS else 0

@@ -114,7 +114,7 @@ events = Table(
     sqlite_autoincrement=True,
 )
 
-# Words for a running operation, from any process: cancel, clear a hook, a signal.
+# Messages to a running operation, from any process: cancel, clear a hook, a signal.
 messages = Table(
     "messages",
     metadata,
@@ -133,7 +133,7 @@ plans = Table(
     Column("created", Double, nullable=False),
     # May hold secrets.
     Column("contents", Text, nullable=False),
-    # The stack whose deletion erases it: see `plan_rows.owner_of`.
+    # The stack whose deletion erases it: see `plan_rows.plan_owner`.
     Column("stack", String),
 )
 

@@ -19,6 +19,7 @@ from .damage import DamagedState
 from .database import Database
 from .export import Batches, StateSummary, export_rows, exported_tables, summarize
 from .leases import FileLeases
+from .manifest_eraser import NewManifestEraser
 from .schema import read_setting, write_setting
 from .tables import operations, plans, resources, stacks
 
@@ -32,7 +33,7 @@ def refuse_if_running(summary: StateSummary, label: str, what: str) -> None:
 
 
 def is_empty(connection: Connection) -> bool:
-    """Looking at a new state fills its local cloud with the built-in one, which does not count."""
+    """Return whether a state has no stacks, no plans, and no local cloud but the built-in one."""
     if any(connection.scalar(select(table.c.id).limit(1)) for table in (stacks, plans)):
         return False
     now = connection.scalar(select(revision.c.token))
@@ -43,6 +44,7 @@ def is_empty(connection: Connection) -> bool:
 def _fill(
     target: Database, connection: Connection, summary: StateSummary, batches: Batches
 ) -> None:
+    """Replace all the target's rows with the exported ones."""
     for table in exported_tables():
         connection.execute(delete(table))
     for table, rows in batches:
@@ -57,6 +59,7 @@ def _fill(
 
 
 def copy(source: Database, target: Database) -> StateSummary:
+    """Copy a state into an empty one. It is refused while an operation runs in the source."""
     for database in (source, target):
         database.cipher.require("a copy")
     with export_rows(source, target.cipher) as (summary, batches), target.exclusive() as connection:
@@ -71,7 +74,10 @@ def copy(source: Database, target: Database) -> StateSummary:
 
 
 def back_up(source: Database, file: Path, checked: bool = True) -> StateSummary:
-    """The file appears whole, or not at all."""
+    """Write the state to a SQLite file, which appears whole or not at all.
+
+    Without `checked`, rows that cannot be read are copied as they are.
+    """
     try:
         with TemporaryDirectory(prefix=".stackview-", dir=file.parent) as folder:
             with (
@@ -93,8 +99,10 @@ def back_up(source: Database, file: Path, checked: bool = True) -> StateSummary:
 
 
 @contextmanager
-def open_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database, StateSummary]]:
-    """A private copy of it, migrated, with every row checked."""
+def open_backup(
+    file: Path, key_file: Path | None, manifest_eraser: NewManifestEraser
+) -> Iterator[tuple[Database, StateSummary]]:
+    """Yield a private copy of a backup, migrated and with every row checked, and its summary."""
     with TemporaryDirectory(prefix="stackview-") as folder:
         own = Path(folder) / sqlite.FILE
         try:
@@ -111,7 +119,7 @@ def open_backup(file: Path, key_file: Path | None) -> Iterator[tuple[Database, S
             with _as_bad_backup(file), export_rows(backup, Cipher()) as (summary, batches):
                 for _ in batches:
                     pass
-            backup.finish_erasing()
+            backup.finish_erasing(manifest_eraser)
             yield backup, summary
 
 
@@ -124,7 +132,10 @@ def _as_bad_backup(file: Path) -> Iterator[None]:
 
 
 def restore(backup: Database, target: Database, keep_in: Path) -> Path | None:
-    """Gives the backup that it made of what was replaced, if there was anything."""
+    """Replace the target's contents with the backup's.
+
+    What was there is first backed up in the folder `keep_in`. Return that file, if one was needed.
+    """
     target.cipher.require("a restore")
     with target.exclusive() as connection:
         refuse_if_running(summarize(target, connection), target.label, "a restore")
@@ -144,7 +155,7 @@ def restore(backup: Database, target: Database, keep_in: Path) -> Path | None:
 
 
 def set_aside(home: Path) -> Path:
-    """Move a damaged state out of the way, as it is."""
+    """Rename a damaged state's files, unchanged, and return the new path of the database."""
     path = home / sqlite.FILE
     if any(map(FileLeases(home).is_held, (p.name for p in home.glob("leases/*")))):
         raise Busy(f"a restore is refused while an operation runs in {path}")

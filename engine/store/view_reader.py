@@ -1,4 +1,4 @@
-"""From what is stored to what is shown."""
+"""Converting stored rows and records into the values that screens and commands show."""
 
 import threading
 import time
@@ -56,7 +56,7 @@ def summary_view(row: StackRow) -> StackSummary:
 
 
 def resource_view(stack: StackRow, records: list[Record]) -> Resource:
-    """`records` are all of one path."""
+    """Return what is shown of one path, from its current record and those that it replaces."""
     record, *others = sorted(
         records, key=lambda r: (r.retired_by is not None, r.is_placeholder, -r.created_by)
     )
@@ -84,9 +84,9 @@ def resource_view(stack: StackRow, records: list[Record]) -> Resource:
 
 @dataclass(slots=True)
 class _CachedResources:
-    """What was last read of a stack, so that a watcher pays only for what has changed."""
+    """The resources last read of a stack, so that the next read fetches only what has changed."""
 
-    circumstances: object
+    cache_key: object
     stamp: int = -1
     records: dict[str, Record] = field(default_factory=dict)
     by_path: dict[str, dict[str, Record]] = field(default_factory=dict)
@@ -94,13 +94,13 @@ class _CachedResources:
     resources: dict[str, Resource] = field(default_factory=dict)
 
     def update(self, stack: StackRow, touched: list[Record]) -> None:
-        """`touched` are the records that were changed or removed, as they were and as they are."""
+        """Rebuild the views of the records in `touched`, which were changed or removed."""
         for record in touched:
             own = self.by_path.setdefault(record.path, {})
             own.pop(record.token, None)
             if self.records.get(record.token) is record:
                 own[record.token] = record
-        # Whoever was given the last one may still be reading it.
+        # The dict is copied because a caller may still be reading the last one.
         resources, reordered = self.resources.copy(), False
         for path in {record.path for record in touched}:
             if records := sorted(self.by_path[path].values(), key=_sort_key):
@@ -117,6 +117,8 @@ class _CachedResources:
 
 
 class ViewReader:
+    """Reads stacks for display, and caches the resources of those that were read last."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._seen: dict[str, _CachedResources] = {}
@@ -149,12 +151,15 @@ class ViewReader:
         )
 
     def _resources(self, stack: StackRow) -> dict[str, Resource]:
-        """A resource that has not changed is the same object as last time."""
-        circumstances = (stack.lost_lease, stack.protected)
+        """Return a stack's resources by path.
+
+        One that has not changed is the same object as before.
+        """
+        cache_key = (stack.lost_lease, stack.protected)
         with self._lock:
             seen = self._seen.pop(stack.id, None)
-            if seen is None or seen.circumstances != circumstances:
-                seen = _CachedResources(circumstances)
+            if seen is None or seen.cache_key != cache_key:
+                seen = _CachedResources(cache_key)
             if seen.stamp < stack.stamp:
                 seen.update(stack, self._store.refresh_records(stack, seen.stamp, seen.records))
                 seen.stamp = stack.stamp
@@ -166,10 +171,10 @@ class ViewReader:
     def follow(
         self, stack: StackRow, after: int = 0, operation: int | None = None
     ) -> Iterator[Event]:
-        """The journal from `after`, until the operation that is running now has ended."""
+        """Yield the stack's events after `after`, until the operation that runs now has ended."""
         awaited = stack.latest.number
         while True:
-            pulse = self._store.change_token()
+            token = self._store.change_token()
             stack = self._store.stack(stack.id, deleted=True)
             ended = not stack.running or stack.latest.number != awaited
             for event in self._store.events(stack, after, operation):
@@ -177,14 +182,12 @@ class ViewReader:
                     after = event.seq
                     yield event
             if stack.lost_lease and stack.latest.number == awaited:
-                # Its owner could not write this line; the next writer will.
-                status = stack.latest.status
-                yield Event(
-                    after, to_datetime(time.time()), stack.name, awaited, None, status, INTERRUPTED
-                )
+                # The process died before it wrote this event. The next writer will store it.
+                status, now = stack.latest.status, to_datetime(time.time())
+                yield Event(after, now, stack.name, awaited, None, status, INTERRUPTED)
             if ended:
                 return
-            self._store.wait_for_change(pulse)
+            self._store.wait_for_change(token)
 
 
 def _sort_key(record: Record) -> _SortKey:

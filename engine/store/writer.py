@@ -41,6 +41,7 @@ _INSERT_RECORD, _INSERT_EVENT = insert(resources), insert(events).inline()
 
 
 def current_operator() -> str:
+    """Return `user@host`, by which the history names who ran an operation."""
     try:
         user = getpass.getuser()
     except (KeyError, OSError):
@@ -60,7 +61,10 @@ def busy_error(stack: StackRow) -> Busy:
 
 
 class Writer:
-    """Holds the stack's lease. Changes to `stack` and to records reach the store at `flush`."""
+    """Writes one operation's changes to a stack, while it holds the stack's lease.
+
+    Changes to `stack`, records and events are buffered, and reach the store at `flush`.
+    """
 
     def __init__(self, store: Store, lease: Lease, stack: StackRow, records: list[Record]) -> None:
         self.store = store
@@ -129,7 +133,10 @@ class Writer:
 
     @classmethod
     def take_over(cls, store: Store, stack_id: str, job: str) -> "Writer | None":
-        """Go on with the operation of this job. None if it has ended, or if its owner lives."""
+        """Return a writer that resumes this job's operation.
+
+        Return None if the operation has ended, or if another process still holds its lease.
+        """
         store.require_key("running an operation")
 
         def claim(connection: Connection, lease: Lease) -> "Writer | None":
@@ -145,6 +152,7 @@ class Writer:
         return _under_new_lease(store, [stack_id], claim)
 
     def _inherit(self, connection: Connection, former: str) -> None:
+        """Take over the records and the unread messages of the `former` lease."""
         for record in self.records.values():
             if record.in_progress:
                 interrupt_record(record)
@@ -155,6 +163,7 @@ class Writer:
         self.store.leases.discard(connection, former)
 
     def _record_interruption(self, connection: Connection) -> None:
+        """Store that the previous operation was interrupted, if its process died."""
         lost = self.stack.lost_lease
         if lost is None:
             return
@@ -190,7 +199,7 @@ class Writer:
         )
 
     def acknowledge(self, seq: int | None) -> None:
-        """A message goes in the transaction that records what it led to."""
+        """Have a message deleted in the same transaction that records what it led to."""
         if seq is not None:
             self._acknowledged.append(seq)
 
@@ -201,7 +210,7 @@ class Writer:
 
     @property
     def needs_flush(self) -> bool:
-        """Also once the lease is lost, so that an operation which only waits finds that out."""
+        """Whether changes are buffered, or the lease is lost, which a flush would then report."""
         return bool(self._changed or self._removed or self._events) or self.lease.lost
 
     def flush(self) -> None:
@@ -225,12 +234,15 @@ class Writer:
             self.store.database.purge(hurried=True)
 
     def _commit(self, last: bool = False) -> None:
-        """It waits for a database that is away, for as long as the lease stands."""
+        """Commit the buffered changes. If the database is down, retry while the lease is held.
+
+        With `last`, also delete the messages to this operation.
+        """
         database = self.store.database
         while True:
             with suppress(Disconnected):
                 with database.writing(self.stack.id, lease=self.lease) as connection:
-                    rows = self._send(connection, leased=True)
+                    rows = self._execute_changes(connection, leased=True)
                     if last:
                         database.run_before_commit(
                             connection, _DELETE_MESSAGES, [{"to": self.lease.id}]
@@ -238,6 +250,7 @@ class Writer:
                 return self._mark_written(rows)
 
     def close_operation(self) -> None:
+        """Mark the operation as ended. The next write stores that."""
         self.stack.latest.lease = None
         self.stack.latest.finished = time.time()
 
@@ -265,25 +278,28 @@ class Writer:
         return row | {"stack": self.stack.id, "failure": failure}
 
     def _write(self, connection: Connection) -> None:
-        self._mark_written(self._send(connection))
+        self._mark_written(self._execute_changes(connection))
 
-    def _send(self, connection: Connection, leased: bool = False) -> _Rows:
-        """It may be repeated until `_settle` is given what it returned."""
+    def _execute_changes(self, connection: Connection, leased: bool = False) -> _Rows:
+        """Run the statements for the buffered changes, and return the rows for `_mark_written`.
+
+        It may be repeated until `_mark_written` has been called.
+        """
         stack, database = self.stack, self.store.database
         stack.stamp += 1
         whole = self._stack_row(), self._operation_row()
         # Setting a column rewrites its index even if the value is the same.
-        stack_news, operation_news = map(_changed_columns, whole, self._stored_rows)
-        operation_news["done"] = stack.latest.done
+        stack_changes, operation_changes = map(_changed_columns, whole, self._stored_rows)
+        operation_changes["done"] = stack.latest.done
         if not leased:
             own = {"own": stack.id, "latest": stack.latest.number}
-            prepared.run(connection, _UPDATE_OPERATION, [operation_news | own])
+            prepared.run(connection, _UPDATE_OPERATION, [operation_changes | own])
         elif not prepared.run(
-            connection, _UPDATE_HELD_OPERATION, [operation_news | {"held": self.lease.id}]
+            connection, _UPDATE_HELD_OPERATION, [operation_changes | {"held": self.lease.id}]
         ):
             raise StateError(f"the lease on stack '{stack.name}' was lost to another writer")
         run = partial(database.run_before_commit, connection)
-        run(_UPDATE_STACK, [stack_news | {"own": stack.id}])
+        run(_UPDATE_STACK, [stack_changes | {"own": stack.id}])
         if stale := (self._removed | self._changed.keys()) & self._stored:
             run(_DELETE_RECORD, [{"gone": token} for token in stale])
         if self._changed:
@@ -300,7 +316,7 @@ class Writer:
             from .erasure import erase
 
             database.run_pending(connection)
-            erase(database, connection, stack.id)
+            erase(database, connection, stack.id, self.store.manifest_eraser)
         database.notify(connection, "stacks")
         return whole
 
@@ -315,6 +331,10 @@ class Writer:
 def _under_new_lease(
     store: Store, subjects: list[str], start: Callable[[Connection, Lease], Writer | None]
 ) -> Writer | None:
+    """Take a lease and call `start` in a transaction.
+
+    The lease is kept only if that gives a writer.
+    """
     lease, writer = store.leases.take(), None
     try:
         with store.database.writing(*subjects, lease=lease) as connection:
@@ -333,7 +353,10 @@ def _changed_columns(row: dict[str, Any], stored: dict[str, Any]) -> dict[str, A
 def find_stack_for_plan(
     store: Store, connection: Connection, stack_id: str, revision: int, new_name: str | None
 ) -> StackRow | None:
-    """The stack that a plan is for, or None if it is to be made. Raises if it is busy or stale."""
+    """Return the stack that a plan is for, or None if the plan creates it.
+
+    Raises `Busy` if an operation is running on it, or `StalePlan` if it has changed since the plan.
+    """
     which = stacks.c.id == stack_id
     if new_name:
         which |= stacks.c.live_name == new_name

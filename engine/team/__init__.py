@@ -1,1 +1,1 @@
-"""Operations that outlive their starter. Temporal gives each to a worker, which runs it as ever."""
+"""Operations that outlive the process that starts them: Temporal gives each to a worker."""

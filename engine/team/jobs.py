@@ -1,4 +1,4 @@
-"""All that a worker needs beside the plan. It stays in the store: Temporal sees only the id."""
+"""What a worker needs beside the plan. It stays in the store, and Temporal sees only its id."""
 
 import json
 from contextlib import suppress
@@ -13,6 +13,8 @@ from ..store.rows import ReasonCode
 
 @dataclass(frozen=True, slots=True)
 class SavedStatus:
+    """A stack's status before an operation was queued, to restore if that never begins."""
+
     status: str
     reason: str
     failure: Failure | None
@@ -21,7 +23,9 @@ class SavedStatus:
 
 @dataclass(slots=True)
 class Job:
-    # Also the id of its saved plan.
+    """The options and the progress of a queued operation. Its fields are a stored format."""
+
+    # This is also the id of its saved plan.
     id: str
     stack_id: str
     rollback: bool = False
@@ -47,7 +51,11 @@ class Job:
 
     @classmethod
     def load(cls, store: Store, id: str) -> "Job | None":
-        """One that cannot be read has a `fault`, so that its operation can still be ended."""
+        """Return the job with this id, or None.
+
+        One that cannot be read is returned with a `fault`, so that its operation can still be
+        ended.
+        """
         with suppress(ValueError):
             stored = json.loads(store.plan(f"{id}/job") or "")
             # A field that only one side knows must not be guessed at, or ignored.

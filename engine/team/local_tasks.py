@@ -1,4 +1,4 @@
-"""Which of a manifest's tasks would run programs or touch files on the machine that runs it."""
+"""Finding the tasks of a manifest that would run programs or touch files on a worker."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,10 @@ _HARMLESS_MODULES = ("resource", "resources", "concat", "join", "date")
 
 
 def local_tasks(plan: Plan) -> list[str]:
-    """Judged by the text, so that no value met on the way can turn a task into a local one."""
+    """Return the paths of the plan's tasks that would run programs or touch files.
+
+    Only the manifest's text counts, so no value met on the way can turn a task into a local one.
+    """
     definition = plan.inputs.definition
     if not (plan.is_manifest and definition):
         return []

@@ -1,4 +1,7 @@
-"""What is left of a plan when a worker takes it up. Nobody sees that, so it may never be more."""
+"""Planning what is left of a plan when a worker takes it over.
+
+Nobody sees the new plan, so it may never do more than the one that was shown.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -14,7 +17,7 @@ from ..store import Writer
 
 
 def replan_stack(shown: Plan, writer: Writer, previews: Previews) -> Plan:
-    """Planned anew, from the records and the capacity as they are now. Raises `Refused`."""
+    """Plan again from the current records and capacity. Raises `Refused` if that would do more."""
     number = writer.stack.latest.number
     own = [r for r in writer.records.values() if r.created_by == number and not r.is_placeholder]
     renewed = {record.path for record in own if record.built}
@@ -37,6 +40,7 @@ def replan_stack(shown: Plan, writer: Writer, previews: Previews) -> Plan:
 def _find_unplanned_change(
     shown: Plan, left: Plan, records: dict[str, Record], own: list[Record]
 ) -> str | None:
+    """Return why `left` goes beyond `shown`, or None. `own` are the records this operation made."""
     unfinished = {record.token for record in own if not record.built}
     # An update that takes its object apart, as an attachment's does, may have stopped half-way.
     unfinished |= {
@@ -67,7 +71,7 @@ def _find_unplanned_change(
 
 
 def replan_manifest(shown: Plan, records: Collection[Record]) -> Plan:
-    """Tasks that have run are kept. Raises `Refused` if one was cut short."""
+    """Return the plan with the tasks that have run kept. Raises `Refused` if one was cut short."""
     for record in records:
         if record.cut_short and not record.container:
             raise Refused(

@@ -1,4 +1,4 @@
-"""What an operation must heed because another worker may have begun it."""
+"""Variants of the runner's classes for an operation that another worker may have begun."""
 
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +11,8 @@ from ..store import Writer
 
 
 class ClaimedOperation(Operation):
+    """A queued operation that this process has taken over."""
+
     def __init__(
         self,
         writer: Writer,
@@ -32,12 +34,14 @@ class ClaimedOperation(Operation):
 
     @property
     def left_unfinished(self) -> bool:
-        """It has ended here but not in the state, so it is the next worker's."""
+        """Whether it stopped here without recording its end, so that the next worker resumes it."""
         return self.done and self._writer.stack.latest.finished is None
 
 
 class ResumedRun(Run):
-    # Every worker reads all the messages again, so also the cancel that led to a rollback.
+    """A run that can tell a cancel of the rollback from the cancel that led to the rollback."""
+
+    # Every worker reads all the messages again, including the cancel that led to a rollback.
     rollback_cancelled_by: str | None = None
 
     def receive(self, message: dict[str, Value]) -> None:
@@ -47,7 +51,7 @@ class ResumedRun(Run):
 
 
 class CloudlessRun(Run):
-    """It has no cloud, so signals stay in the state for the next operation."""
+    """A run that only ends its operation. Signals stay in the state for the next operation."""
 
     def receive(self, message: dict[str, Value]) -> None:
         if "signal" not in message:
@@ -55,14 +59,17 @@ class CloudlessRun(Run):
 
 
 def restore_failure(run: Run) -> None:
-    """What had failed before its worker went is not tried again."""
+    """Stop the run if its operation had failed under an earlier worker, so nothing is retried."""
     if failure := run.writer.stack.latest.failure:
         run.failure = failure
         run.stop(describe_failure(failure))
 
 
 async def restore_hooks(run: Run) -> None:
-    """A step that is still to come pauses again by itself. One that is complete would not."""
+    """Pause again at the hooks where an earlier worker was paused after a step.
+
+    A step that is still to come pauses at its hook by itself.
+    """
     waits = []
     for record in run.writer.records.values():
         if hook := record.paused_at:

@@ -1,4 +1,4 @@
-"""The way to a Temporal server, for callers that block."""
+"""A Temporal client for callers that block."""
 
 import asyncio
 import re
@@ -27,7 +27,7 @@ except ImportError:
     ) from None
 
 WORKFLOW = "stackview.operation"
-# Ends the name of a worker that allows them.
+# The name of a worker that allows local tasks ends with this.
 ALLOWS_LOCAL_TASKS = " +local-tasks"
 _ANSWER_SECONDS = 10
 # A poll lasts a minute, and Temporal goes on listing a worker for five after its last.
@@ -41,7 +41,10 @@ class TemporalUnavailable(Refused):
 
 
 class TemporalClient:
-    """One state has one task queue, so that teams can share a server."""
+    """Starts workflows and lists workers.
+
+    Each state has its own queue, so teams can share a server.
+    """
 
     def __init__(self, address: str, state_identity: str) -> None:
         found = _ADDRESS.fullmatch(address)
@@ -62,6 +65,7 @@ class TemporalClient:
             self._loop.close()
 
     def run(self, work: Coroutine[Any, Any, _Result]) -> _Result:
+        """Run a coroutine on the client's own event loop, and wait for its result."""
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _call(self, call: Coroutine[Any, Any, _Result]) -> _Result:
@@ -84,7 +88,7 @@ class TemporalClient:
         return self._client
 
     async def workers(self) -> list[str]:
-        """Those that were heard from lately. Even a worker that is full polls for workflows."""
+        """List the workers that have polled recently. Even a full worker polls for workflows."""
         client = await self.client()
         request = DescribeTaskQueueRequest(
             namespace=client.namespace,
@@ -96,7 +100,7 @@ class TemporalClient:
         return [one.identity for one in answer.pollers if one.last_access_time.seconds > since]
 
     async def start(self, job: str) -> None:
-        """Does nothing if the job's workflow is running already."""
+        """Start the job's workflow, unless it is running already."""
         client = await self.client()
         await self._call(
             client.start_workflow(
@@ -112,7 +116,7 @@ class TemporalClient:
 
 @cache
 def _quiet_runtime() -> Runtime:
-    """The default one prints each call that it tries again, in colour."""
+    """Return a Temporal runtime that does not log. The default one prints each retry."""
     return Runtime(telemetry=TelemetryConfig(logging=None))
 
 
@@ -121,6 +125,6 @@ def any_allows_local_tasks(workers: list[str]) -> bool:
 
 
 def _innermost_message(text: str) -> str:
-    """The SDK gives a failure to connect as nested Rust values. The innermost message says why."""
+    """Return the reason in an error of the SDK, which nests it in Rust values."""
     messages = re.findall(r'(?:message|error): "([^"]+)"', text)
     return str(messages[-1]) if messages else text

@@ -37,7 +37,7 @@ _POLL_SECONDS = 0.25
 _SWEEP_SECONDS = 60
 _Result = TypeVar("_Result")
 
-# Or Python would print a traceback for each activity that is passed on, as many rightly are.
+# Without a handler, Python prints a traceback for each activity that is passed to another worker.
 logging.getLogger("temporalio").addHandler(logging.NullHandler())
 
 
@@ -102,10 +102,15 @@ class JobWorker:
             raise TemporalUnavailable(f"cannot go on with Temporal at {temporal.address}: {cause}")
 
     async def _start_missing_workflows(self) -> None:
-        """A workflow is missing if its starter was killed just then, or if Temporal lost it."""
+        """Start a workflow, once a minute, for each queued operation that has none.
+
+        A workflow is missing if the process that queued it was killed just then, or if Temporal
+        lost it.
+        """
         while True:
             try:
-                await self._temporal.workers()  # Nothing else would tell that it is out of reach.
+                # Nothing else would notice that Temporal is out of reach.
+                await self._temporal.workers()
                 for stack in await self._blocking(self._store.stacks):
                     if stack.queued and stack.latest.job:
                         await self._temporal.start(stack.latest.job)
@@ -115,6 +120,7 @@ class JobWorker:
 
     @activity.defn(name=ACTIVITY)
     async def run_job(self, job: str) -> str:
+        """Run a job as a Temporal activity that sends heartbeats, and return its final status."""
         beating = asyncio.create_task(_send_heartbeats())
         try:
             return await self._run_until_ended(job)
@@ -126,7 +132,8 @@ class JobWorker:
             self._tell(str(error) if known else f"unexpected {type(error).__name__}")
         finally:
             beating.cancel()
-        # Out here it has no cause, whose words Temporal would keep.
+        # Raised outside `except`, it has no cause. Temporal would store a cause's text, which may
+        # be secret.
         raise _retry_elsewhere("the worker could not go on; its own output says why")
 
     async def _run_until_ended(self, id: str) -> str:
@@ -183,4 +190,5 @@ async def _send_heartbeats() -> None:
 
 
 def _retry_elsewhere(why: str) -> ApplicationError:
+    """Return an error that makes Temporal give the job to a worker again."""
     return ApplicationError(why, next_retry_delay=timedelta(seconds=1))

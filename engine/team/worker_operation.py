@@ -15,7 +15,7 @@ _OUTAGE_SECONDS = 300
 
 
 class WorkerOperation(Operation):
-    """Nothing runs in this process. The store is read when somebody asks."""
+    """An operation that a worker runs. This process only reads its progress from the store."""
 
     runner, detached = "Temporal", True
 
@@ -37,7 +37,10 @@ class WorkerOperation(Operation):
         return self.status is not None
 
     def wait(self, timeout: float | None = None) -> bool:
-        """The work goes on through a restart of the database, and so does the waiting."""
+        """Wait for the end, and return whether it has come.
+
+        A restart of the database is waited out.
+        """
         start = answered = time.monotonic()
         while True:
             try:

@@ -17,6 +17,8 @@ HEARTBEAT_TIMEOUT = timedelta(seconds=10)
 
 @workflow.defn(name=WORKFLOW, sandboxed=False)
 class OperationWorkflow:
+    """Has a worker run one job, and retries until its operation has ended."""
+
     @workflow.run
     async def run(self, job: str) -> str:
         status: str = await workflow.execute_activity(

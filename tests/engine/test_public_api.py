@@ -1,5 +1,6 @@
 """What docs/python.md promises."""
 
+import ast
 import re
 from pathlib import Path
 
@@ -34,3 +35,10 @@ def test_the_example_runs(bench, monkeypatch, capsys):
     monkeypatch.chdir(bench.write("shop.yaml", template).parent)
     exec(PAGE.split("```")[1].removeprefix("python"))
     assert capsys.readouterr().out.endswith("shop CREATE_COMPLETE\n{'size': 3}\n")
+
+
+def test_type_checkers_see_the_names_that_are_imported_lazily():
+    source = ast.parse(Path(stackview.engine.__file__).read_text())
+    imports = [node for node in ast.walk(source) if isinstance(node, ast.ImportFrom) and node.level]
+    declared = {name.asname: node.module for node in imports for name in node.names}
+    assert declared == stackview.engine._MODULE_OF

@@ -1,6 +1,6 @@
-"""Between a Definition and the template, environment and files of Heat's API.
+"""Converting between a Definition and the template, environment and files of Heat's API.
 
-Heat looks a file up by the very text that names it, whereas a Definition keys files by place.
+Heat looks a file up by the exact text that names it, whereas a Definition keys files by location.
 """
 
 import json
@@ -28,6 +28,10 @@ TEMPLATE, _ENVIRONMENT = f"{_FOLDER}/template", f"{_FOLDER}/environment"
 
 
 def to_definition(documents: HeatDocuments) -> Definition:
+    """Return the definition that Heat's documents describe.
+
+    Hidden values are marked as withheld.
+    """
     given = documents.environment
     values = {
         which: {k: WITHHELD if v == MASK else v for k, v in get_section(given, which).items()}
@@ -59,7 +63,10 @@ def to_definition(documents: HeatDocuments) -> Definition:
 def to_documents(
     definition: Definition, types: TypeRegistry, known: Mapping[str, str]
 ) -> HeatDocuments:
-    """Files are named as in `known`, which Heat has now, so that a spelling is no change."""
+    """Return the documents to send to Heat for a definition.
+
+    Files are named as in `known`, which Heat has now, so that another spelling is not a change.
+    """
     sources, packer = open_sources(definition, types), _HeatFiles(definition, known)
     environment: dict[str, Value] = {
         "parameters": _plain_values(sources.root_parameters()),
@@ -87,7 +94,7 @@ def _plain_values(values: Mapping[str, Value]) -> dict[str, Value]:
 
 
 def request_body(documents: HeatDocuments) -> dict[str, Value]:
-    """What Heat withholds is left out, and a PATCH then keeps it."""
+    """Return the body of an update. Values that Heat hides are left out, so a PATCH keeps them."""
     environment = dict(documents.environment)
     for which in _VALUES:
         environment[which] = {k: v for k, v in environment[which].items() if v != WITHHELD}
@@ -98,6 +105,8 @@ def request_body(documents: HeatDocuments) -> dict[str, Value]:
 
 
 class _HeatFiles:
+    """Collects the files that a template refers to, under the names that Heat will look up."""
+
     def __init__(self, definition: Definition, known: Mapping[str, str]) -> None:
         self.files: dict[str, str] = {}
         self._definition, self._known = definition, known
@@ -105,7 +114,11 @@ class _HeatFiles:
         self._keys: dict[str, str] = {}
 
     def rewrite(self, data: Value, named_in: str, naming: bool = False) -> Value:
-        """With `naming`, each text in `data` may be a file's name, and may be respelled."""
+        """Collect the files that `data` names, and return it with the names that they are sent
+        under.
+
+        With `naming`, any string in `data` may be a file's name, and may be respelled.
+        """
         if isinstance(data, list):
             return [self.rewrite(item, named_in) for item in data]
         if isinstance(data, dict):
@@ -145,7 +158,7 @@ class _HeatFiles:
             self.files[name] = json.dumps(rewritten, indent=1)
 
     def add_remaining_files(self) -> None:
-        """Those whose names are computed."""
+        """Add the files that no template names literally, because their names are computed."""
         definition = self._definition
         used = {definition.template, *definition.environments, *self._keys.values()}
         for key in definition.files.keys() - used:

@@ -33,7 +33,7 @@ def _ignoring_unreadable() -> Iterator[None]:
 
 
 class QuotedSecrets:
-    """The secrets of one stack, as far as they have been found."""
+    """Collects the secrets of one stack that its failure messages may quote."""
 
     def __init__(self) -> None:
         self._values: dict[str, Secret] = {}
@@ -50,28 +50,26 @@ class QuotedSecrets:
         failures: Iterable[tuple[HeatStackRef, str, HeatItem]],
         output_failed: bool,
     ) -> Scrubber:
-        """`failures` are the new events of failed resources, each with its stack and its path.
+        """Return a scrubber for all the stack's secrets that are known by now.
 
-        Heat is asked only if something that may have been given a secret has failed.
+        `failures` are the new events of failed resources, each with its stack and its path. Heat is
+        asked for values only if something that may have been given a secret has failed.
         """
         self._add(documents.secret_values)
         exposed = output_failed
         for stack, path, event in failures:
             scope, name = documents.secret_flow.scope_at(path), event["resource_name"]
             written = get_entry(scope.definition(name), "properties") if scope else None
-            exposed = (
-                exposed or not scope or not scope.definition(name) or scope.uses_secret(written)
-            )
-            if scope and scope.uses_secret(written):
+            if not (scope and scope.definition(name)):
+                exposed = True
+            elif scope.uses_secret(written):
+                exposed = True
                 with _ignoring_unreadable():
                     given = api.event_properties(stack, name, event["id"])
                     self._add(_secret_parts(scope.uses_secret, written, given))
         for path, row in rows.items() if exposed else ():
-            if (
-                row.id
-                and row.id not in self._generators
-                and _is_random_string(documents, path, row)
-            ):
+            unread = row.id and row.id not in self._generators
+            if unread and _is_random_string(documents, path, row):
                 with _ignoring_unreadable():
                     name = row.item["resource_name"]
                     self._add([api.attributes(row.stack, name, ["value"]).get("value")])

@@ -16,7 +16,10 @@ else:
 
 
 class LenientCloud(_CheckedAgainst):
-    """A cloud that takes a name to exist where it cannot be asked. Heat will check it."""
+    """Wraps a cloud, and assumes that a name exists where its service cannot be asked.
+
+    Heat checks the name when it applies the plan.
+    """
 
     simulated = False
 
@@ -38,7 +41,7 @@ class LenientCloud(_CheckedAgainst):
         return None
 
     def max_description_length(self, kind: str) -> None:
-        return None  # Heat marks nothing.
+        return None  # Heat puts no token in a description.
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
         if self._is_unreadable(kind):
@@ -64,4 +67,5 @@ class LenientCloud(_CheckedAgainst):
 
 
 def knows_only_heat(cloud: Cloud) -> bool:
+    """Return whether Heat is the only service of this cloud whose address is known."""
     return isinstance(cloud, LenientCloud) and cloud.only_heat

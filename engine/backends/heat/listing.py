@@ -24,6 +24,7 @@ def erase_deleted(api: HeatApi, secrets: HeatSecrets, listed: Mapping[str, HeatI
 
 
 def with_short_reason(stack: HeatItem) -> HeatItem:
+    """Return the stack with its status reason cut to the part that cannot quote a secret."""
     return stack | {_REASON: without_details(stack.get(_REASON) or "")}
 
 

@@ -23,7 +23,10 @@ _SETTLING_READS = 3
 def follow_events(
     cache: HeatStackCache, api: HeatApi, after: int, *, awaited: bool = False
 ) -> Iterator[Event]:
-    """Until the stack is at rest. An `awaited` operation was accepted, but may not show yet."""
+    """Yield the stack's events after the `seq` in `after`, until Heat has finished with it.
+
+    `awaited` means that Heat has accepted an operation, which may not show in the status yet.
+    """
     start = answered = time.monotonic()
     last = next((e for e in reversed(cache.events[:after]) if e.resource is None), None)
     settled, started = 0, False
@@ -60,7 +63,7 @@ def follow_events(
 
 
 class HeatOperation(Operation):
-    """It goes on in Heat whether or not this process does."""
+    """An operation that Heat runs, and this process only follows. It outlives this process."""
 
     runner, detached = "Heat", True
 

@@ -1,4 +1,4 @@
-"""Reading Heat without waiting for it. Nothing is asked once nobody is looking."""
+"""Polling Heat in the background. Reads start only on a tick, so they stop when nobody looks."""
 
 import threading
 import time
@@ -12,19 +12,23 @@ from ...model.errors import StackviewError
 
 _Result = TypeVar("_Result")
 
-# Seconds between reads: of a stack that is at work, of one at rest, and of the list.
+# Seconds between reads: of a stack in progress, of an idle one, and of the list.
 BUSY_SECONDS, IDLE_SECONDS, LIST_SECONDS = 1.0, 4.0, 5.0
 SLOW_SECONDS = 5.0
 _LONGEST_PAUSE_SECONDS = 30.0
 
 
 def describe_error(error: Exception) -> str:
-    """The text of an unexpected error may quote Heat's answer, and so a secret."""
+    """Return an error's message.
+
+    An unexpected error may quote a secret, so only its type is given.
+    """
     known = isinstance(error, StackviewError)
     return str(error) if known else f"Heat's answer makes no sense ({type(error).__name__})"
 
 
 def run_with_timeout(seconds: float, work: Callable[[], _Result]) -> _Result:
+    """Run `work` on a thread and return its result, or raise `ApiError` after `seconds`."""
     outcome: Future[_Result] = Future()
 
     def run() -> None:
@@ -41,7 +45,10 @@ def run_with_timeout(seconds: float, work: Callable[[], _Result]) -> _Result:
 
 
 class BackgroundPoll:
-    """`read` returns the seconds until it should be called again."""
+    """Calls `read` repeatedly on a thread, and backs off while it fails or is slow.
+
+    `read` returns the seconds until it should be called again.
+    """
 
     def __init__(self, read: Callable[[], float], delay: float = 0) -> None:
         self.read_at: datetime | None = None
@@ -55,6 +62,7 @@ class BackgroundPoll:
 
     @property
     def error(self) -> str | None:
+        """Why the last read failed, or that this one is slow. None if all is well."""
         began = self._began
         slow = began is not None and time.monotonic() - began > SLOW_SECONDS
         return self._error or ("Heat is slow to answer" if slow else None)

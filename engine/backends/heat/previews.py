@@ -1,4 +1,4 @@
-"""Our planner's view of an update or a delete that Heat will carry out."""
+"""Planning, with stackview's planner, an update or a delete that Heat will carry out."""
 
 import hashlib
 import json
@@ -21,12 +21,15 @@ from .records import ReconstructedRecords
 from .types import GROUPS, HeatTypes, SchemaOnlyHeatType
 from .views import HeatSnapshot, is_running, update_failed
 
-# Of these, Heat asks the cloud whether a failed one is sound before it replaces it.
+# For these types, Heat asks the cloud whether a failed resource is healthy before it replaces it.
 _REPAIRABLE = ("OS::Nova::Server", "OS::Neutron::", "OS::Cinder::Volume", "OS::Mistral::Workflow")
 
 
 def stack_digest(snapshot: HeatSnapshot, newest_event: str) -> str:
-    """Heat's times are in whole seconds and it hides some values, so its events count as well."""
+    """Return a digest that changes whenever Heat's stack does, for detecting a stale plan.
+
+    Heat's times are in whole seconds and it hides some values, so its newest event counts as well.
+    """
     stack, documents = snapshot.stack, snapshot.documents
     contents = [
         [stack["id"], stack["stack_status"], stack.get("updated_time"), newest_event],
@@ -38,12 +41,14 @@ def stack_digest(snapshot: HeatSnapshot, newest_event: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class HeatPlanner:
+    """Makes plans for one of Heat's stacks from a snapshot of it."""
+
     snapshot: HeatSnapshot
     digest: str
     api: HeatApi
     types: HeatTypes
     cloud: Cloud
-    # Names the stack of our own that has the object with this id.
+    # Returns the name of stackview's stack that has the object with this id.
     other_stack: Callable[[str], str | None]
 
     def _plan_inputs(
@@ -73,6 +78,7 @@ class HeatPlanner:
         return replace(plan, warnings=(*plan.warnings, *[Problem(message)] * bool(unknown)))
 
     def update(self, written: Definition, existing: bool) -> Plan:
+        """Plan an update to `written`. With `existing`, Heat keeps the values that are not sent."""
         stack = self.snapshot.stack
         name, status = stack["stack_name"], stack["stack_status"]
         if status.startswith(("SUSPEND", "DELETE")):
@@ -92,7 +98,7 @@ class HeatPlanner:
             try:
                 plan = make_plan("update", prior, plan_inputs, self.types, self.cloud)
             except InvalidInput:
-                # The files as they were written give the same faults with their lines.
+                # The files as the user wrote them give the same errors, with their line numbers.
                 own = replace(
                     plan_inputs, definition=replace(written, secrets=documents.secret_texts)
                 )
@@ -106,6 +112,7 @@ class HeatPlanner:
         return self._with_heat_warnings(plan, rebuilt)
 
     def _with_heat_warnings(self, plan: Plan, rebuilt: ReconstructedRecords) -> Plan:
+        """Adjust the plan for what only Heat knows or decides, and warn of it."""
         changes = tuple(self._adjust_change(change, rebuilt) for change in plan.changes)
         schema_only = sorted(
             {
@@ -123,7 +130,7 @@ class HeatPlanner:
             notes.append("Heat does not say what the failed update left undone, so more may change")
         if any(change.action in ("delete", "replace") for change in changes):
             notes.append("Heat deletes while it updates, so a rollback may not bring things back")
-        # Our advice about renames is for our own records.
+        # The advice about renames applies only to stackview's own records.
         warnings = [
             Problem(w.message, path=w.path) if w.file == TEMPLATE else w
             for w in plan.warnings
@@ -133,6 +140,7 @@ class HeatPlanner:
         return replace(plan, changes=changes, fit=fit, warnings=(*warnings, *map(Problem, notes)))
 
     def _adjust_fit(self, fit: Fit, changes: tuple[Change, ...]) -> Fit:
+        """Turn `fits` into `unknown` if the plan changes resources whose needs were not checked."""
         only_heat = knows_only_heat(self.cloud)
         unchecked = [
             change.resource
@@ -152,6 +160,7 @@ class HeatPlanner:
         return replace(fit, verdict="unknown", reasons=(f"{join_names(unchecked)}: {why}",))
 
     def _adjust_change(self, change: Change, rebuilt: ReconstructedRecords) -> Change:
+        """Mark a change as uncertain where Heat decides during the update what it does."""
         record = rebuilt.records.get(change.resource)
         if change.action == "update" and record and change.resource in rebuilt.opaque:
             kind = self.types.get(record.type)

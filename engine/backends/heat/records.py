@@ -1,7 +1,8 @@
-"""The records that a stack of Heat's would have if it were ours, for the planner to start from.
+"""Rebuilding, for the planner, the records that a stack of Heat's would have if it were
+stackview's.
 
-Heat does not list a resource's properties. They are worked out by passing through the template
-that it has, with the ids and attributes that it gives.
+Heat does not list a resource's properties. They are worked out by evaluating the template that it
+has, with the ids and attributes that it gives.
 """
 
 import re
@@ -21,7 +22,6 @@ from ...planning.scopes import Node, ResourceScope
 from ...planning.size_limits import TooLarge
 from ...planning.stack_tree import StackTree
 from ...resources.containers import PriorExpansion
-from ...resources.contract import ResourceType
 from ...resources.registry import TypeRegistry
 from .definitions import to_definition
 from .views import HeatResourceRow, HeatSnapshot, parse_time, started_at, update_failed
@@ -32,6 +32,8 @@ _ATTRIBUTE_CALL = re.compile(r"get_attr|Fn::GetAtt")
 
 
 class ReconstructedRecords:
+    """The records of one of Heat's stacks, rebuilt from its template and its resource list."""
+
     def __init__(
         self,
         snapshot: HeatSnapshot,
@@ -40,10 +42,10 @@ class ReconstructedRecords:
         zones: Callable[[], Value],
         text: str,
     ) -> None:
-        """`text` is that of the new templates, whose attributes are read as well."""
+        """Build the records. Attributes that the new templates in `text` use are read as well."""
         self.records: dict[str, Record] = {}
         self.parameters: dict[str, Value] = {}
-        # Resources whose members are Heat's own affair.
+        # Paths of the resources whose members only Heat can work out.
         self.opaque: set[str] = set()
         self._snapshot, self._api, self._types = snapshot, api, types
         self._rows, self._ref = snapshot.rows, stack_ref(snapshot.stack)
@@ -60,6 +62,10 @@ class ReconstructedRecords:
                 self.records[path] = self._record_without_template(path, row)
 
     def all(self, *, hidden_members: bool) -> list[Record]:
+        """Return the records, with one for each replaced resource that Heat still has.
+
+        Members that only Heat can work out are left out unless `hidden_members` is set.
+        """
         records = []
         for path, record in self.records.items():
             if hidden_members or not any(path.startswith(f"{outer}/") for outer in self.opaque):
@@ -94,7 +100,7 @@ class ReconstructedRecords:
         )
 
     def _record_without_template(self, path: str, row: HeatResourceRow) -> Record:
-        """One that the template does not account for, as after an update that failed."""
+        """Return a record for a resource that the template lacks, as after a failed update."""
         name = row.item["resource_type"]
         kind = self._types.get(name)
         type = name if kind else TEMPLATE_TYPE if row.nested else "OS::Heat::None"
@@ -119,7 +125,7 @@ class ReconstructedRecords:
                 self._add_node(node, row, self._tree.evaluate(node))
 
     def _attributes(self, node: Node) -> dict[str, Value]:
-        """Only those that a template mentions are asked for: each may be a call to the cloud."""
+        """Read the attributes that a template mentions. Each may cost Heat a call to the cloud."""
         kind, row = node.kind, self._rows[node.path]
         assert kind
         if node.container:
@@ -137,7 +143,11 @@ class ReconstructedRecords:
             return read
         secrecy = self._snapshot.documents.secret_flow.scope_at(node.path)
         found = {}
-        for name in _attribute_names(kind, self._words):
+        for name in {
+            "show",
+            *kind.schema.attributes,
+            *(self._words if kind.open_attributes else ()),
+        }:
             # Heat gives null for what it failed to read, too.
             value = read.get(name) if name in names else None
             if value is None:
@@ -167,7 +177,10 @@ class ReconstructedRecords:
             self.opaque.add(node.path)
 
     def _may_be_outdated(self, row: HeatResourceRow) -> bool:
-        """Heat keeps the template of a failed update, also for resources that it never reached."""
+        """Return whether a failed update never reached the resource.
+
+        Heat keeps the template of a failed update, so that may not describe the resource.
+        """
         stack = self._snapshot.stack
         return update_failed(stack) and parse_time(row.item.get("updated_time")) < started_at(stack)
 
@@ -185,7 +198,3 @@ class ReconstructedRecords:
             self._add_scope(inner)
             with suppress(InvalidInput):
                 record.attributes = {REFERENCE_ATTRIBUTE: node.scope.reference(node.spec.name)}
-
-
-def _attribute_names(kind: ResourceType, words: set[str]) -> set[str]:
-    return {"show", *kind.schema.attributes, *(words if kind.open_attributes else ())}

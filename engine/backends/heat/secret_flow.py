@@ -1,6 +1,7 @@
-"""Which of a stack's values are secret. Heat masks hidden parameters, but not what they flow into.
+"""Working out which of a Heat stack's values are secret.
 
-This follows them through the templates as written, and errs toward masking.
+Heat masks hidden parameters, but not the values made from them. This module follows them through
+the templates as written, and masks when in doubt.
 """
 
 import re
@@ -39,24 +40,25 @@ _NESTING_TYPES = ("OS::Heat::ResourceChain", "AWS::CloudFormation::Stack", "OS::
 
 
 def get_entry(data: Value, name: str) -> Value:
-    """A key as HOT spells it, or as CloudFormation does."""
+    """Return a map's value under a key as HOT or as CloudFormation spells it, or None."""
     return data.get(name, data.get(name.title())) if isinstance(data, dict) else None
 
 
 def get_section(data: Value, name: str) -> dict[str, Value]:
+    """Return the map that `get_entry` finds, or an empty one if it finds anything else."""
     found = get_entry(data, name)
     return found if isinstance(found, dict) else {}
 
 
 def may_have_secrets(text: str) -> bool:
-    """A quick test of a stack's templates. It may be wrong in saying yes."""
+    """Return whether a stack's templates may hold secrets. It is quick, and may wrongly say yes."""
     generated = any(name in text for name in (*_GENERATORS, "Handle", "KeyPair", "AccessKey"))
     return generated or may_have_hidden_parameter(text) or bool(_SECRET_NAME.search(text))
 
 
 @dataclass(frozen=True)
 class HeatDocuments:
-    """What Heat keeps of a stack's definition."""
+    """The template, environment and files that Heat keeps for a stack."""
 
     template: dict[str, Value] = field(repr=False)
     environment: dict[str, Value] = field(repr=False)
@@ -83,7 +85,7 @@ class HeatDocuments:
 
     @cached_property
     def _secret(self) -> dict[str, SecretTexts]:
-        """By file, each parameter that is or was secret, with those of its values that show."""
+        """By file, each parameter that is or was secret, with the values that Heat shows of it."""
         long = [text for text in self.remembered.values if len(text) >= MIN_DISTINCTIVE_LENGTH]
         scrubber = Scrubber([Secret(long)])
         found: dict[str, SecretTexts] = {}
@@ -112,7 +114,7 @@ class HeatDocuments:
 
     @property
     def secret_names(self) -> frozenset[str]:
-        """The secret parameters, named as `RememberedSecrets` has them."""
+        """The names of the secret parameters, in the form that `RememberedSecrets` stores."""
         return frozenset(_remembered_name(f, n) for f, names in self._secret.items() for n in names)
 
     @property
@@ -121,18 +123,23 @@ class HeatDocuments:
 
 
 def _is_hidden(spec: Value) -> bool:
-    """As in Heat, any text hides a HOT parameter, even a quoted "false"."""
+    """Return whether a parameter is hidden. As in Heat, any text hides it, even "false"."""
     if not isinstance(spec, dict):
         return False
     return bool(spec.get("hidden")) or str(spec.get("NoEcho")).lower() == "true"
 
 
 def _remembered_name(file: str, parameter: str) -> str:
-    """Only a file's own name counts, since each client spells its folder differently."""
+    """Return the name under which a secret parameter is remembered.
+
+    The file's folder is left out, since each client spells it differently.
+    """
     return f"{file.rpartition('/')[2]}/{parameter}" if file else parameter
 
 
 class SecretFlow:
+    """Tells which expressions and attributes in one template are made from a secret."""
+
     def __init__(
         self,
         documents: HeatDocuments,
@@ -142,7 +149,11 @@ class SecretFlow:
         member: Value = None,
         outer: "SecretFlow | None" = None,
     ) -> None:
-        """For a group: every `member` has one definition, whose functions belong to `outer`."""
+        """Trace a template whose secret parameters are `tainted`.
+
+        For a group, `member` is the definition of every member, and its functions belong to
+        `outer`.
+        """
         self._documents, self._template, self._depth = documents, template, depth
         self._member, self._outer = member, outer
         self._parameters = {*tainted}
@@ -166,7 +177,7 @@ class SecretFlow:
         return [name for name, value in written.items() if self.uses_secret({name: value})]
 
     def nested_scope(self, resource: str) -> "SecretFlow | None":
-        """Of a nested template or a group, where that can be worked out."""
+        """Return the flow inside a nested template or a group, or None if it cannot be told."""
         kind, documents, depth = self.type_of(resource), self._documents, self._depth + 1
         if depth > limits.NESTING_DEPTH:
             return None
@@ -181,7 +192,7 @@ class SecretFlow:
         return None
 
     def scope_at(self, path: str) -> "SecretFlow | None":
-        """Of the scope that holds the resource at this path."""
+        """Return the flow of the template that holds the resource at this path, if it is known."""
         scope: SecretFlow | None = self
         for name in path.split("/")[:-1]:
             scope = scope.nested_scope(name) if scope else None
@@ -198,9 +209,12 @@ class SecretFlow:
         return self.uses_secret(get_section(self._template, "outputs").get(name))
 
     def is_secret_attribute(self, resource: str, name: str | None) -> bool:
-        """`name` is None for any of them, and empty for what `get_resource` gives."""
+        """Return whether a resource's attribute may hold a secret.
+
+        `name` is None to ask about any attribute, and "" to ask about what `get_resource` gives.
+        """
         if (resource, name) not in self._known:
-            self._known[resource, name] = True  # Only a faulty template comes back to this.
+            self._known[resource, name] = True  # Only a template with a cycle comes back to this.
             self._known[resource, name] = self._trace_attribute(resource, name)
         return self._known[resource, name]
 
@@ -233,6 +247,7 @@ class SecretFlow:
         return echoed or bool(_SECRET_NAME.search(name))
 
     def uses_secret(self, written: Value) -> bool:
+        """Return whether an expression, as the template writes it, may give a secret."""
         if self._outer:
             return self._outer.uses_secret(written)
         if isinstance(written, list):

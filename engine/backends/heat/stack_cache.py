@@ -1,4 +1,4 @@
-"""One of Heat's stacks as it was last read, so that the next read asks only for what may be new."""
+"""Caching one of Heat's stacks, so that the next read asks only for what may be new."""
 
 import re
 import threading
@@ -35,6 +35,8 @@ _SUFFIX = re.compile(r"-[a-z2-7]{12}(?:-|$)")
 
 
 class HeatStackCache:
+    """The latest snapshot of one of Heat's stacks, and all its events that have been read."""
+
     def __init__(self, ref: HeatStackRef, secrets: Callable[[], HeatSecrets]) -> None:
         self.ref = ref
         self._secrets, self._quoted_secrets = secrets, QuotedSecrets()
@@ -51,7 +53,10 @@ class HeatStackCache:
         self._lock = threading.Lock()
 
     def read(self, api: HeatApi, *, afresh: bool = False) -> HeatSnapshot:
-        """A stack at rest costs two calls, unless `afresh`. Raises `CloudError`."""
+        """Bring the snapshot up to date and return it. Raises `CloudError`.
+
+        An idle stack costs two calls, unless `afresh` asks for all of it again.
+        """
         with self._lock:
             ref, before = self.ref, self.latest
             stack = api.stack(ref, outputs=False)
@@ -107,6 +112,7 @@ class HeatStackCache:
         return replace(documents, remembered=known | seen)
 
     def _failures(self, items: Iterable[HeatItem]) -> list[tuple[HeatStackRef, str, HeatItem]]:
+        """Return the events of failed resources, each with its stack and its path."""
         found = []
         for item in items:
             stack = linked_stack(item, "stack") or self.ref
@@ -133,7 +139,7 @@ class HeatStackCache:
             stack = linked_stack(item, "stack") or self.ref
             of_stack = item.get("physical_resource_id") == stack.id
             if of_stack and stack.id != self.ref.id:
-                continue  # Its container tells the same.
+                continue  # Its container has the same event.
             if of_stack:
                 self.newest_event = item["id"]
             events.append(
@@ -150,12 +156,13 @@ class HeatStackCache:
         self.events = events
 
     def _path(self, stack: HeatStackRef) -> str:
-        """A nested stack that is unread or gone is placed by its name."""
+        """Return a nested stack's path. If the stack is unread or gone, guess it from its name."""
         if stack.id in self._paths:
             return self._paths[stack.id]
         return "/".join(filter(None, _SUFFIX.split(stack.name.removeprefix(f"{self.ref.name}-"))))
 
     def _outcome(self, status: str) -> tuple[Failure | None, datetime | None]:
+        """Return the latest operation's first failure, and the time at which it ended."""
         failure = ended = None
         for event in self.events:
             if event.resource is None:

@@ -31,7 +31,7 @@ _HOLDING_DATA = re.compile(
 
 
 class SchemaOnlyHeatType(SchemaOnlyType):
-    """A type of which only the schema is known, with its rules for updates."""
+    """A type of which stackview knows only the schema, and so only its rules for updates."""
 
     def __init__(self, name: str, kind: ResourceType) -> None:
         super().__init__(kind.schema)
@@ -43,7 +43,7 @@ class SchemaOnlyHeatType(SchemaOnlyType):
 
 
 class _RunByHeat(ResourceType):
-    """Takes away the limits and the habits of our own runner."""
+    """A mixin that removes from a type the limits and checks that only stackview's runner has."""
 
     unsupported = ()
 
@@ -66,12 +66,12 @@ class _RunByHeat(ResourceType):
     def observe(self, existing: Existing) -> Observation:
         return Observation("sound" if existing.id else "absent")
 
-    # A type's own rules count on knowing what was there before.
+    # A type's own rules expect known old properties, which Heat does not always give.
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         known, spec = _fill_unknowns(before, after), self.schema.properties.get(name)
         if spec and not (spec.update_allowed or spec.immutable):
-            # Also where our own type would find a way to change it in place.
+            # Heat replaces it even where stackview's type could change it in place.
             return Consequence(True, certain=not has_unknown(before.get(name)))
         if not has_unknown(before.get(name)):
             return super().consequence(name, known, after)
@@ -106,12 +106,14 @@ class _RunByHeat(ResourceType):
 
 
 def _fill_unknowns(before: Properties, after: Properties) -> Properties:
-    """What is not known of `before`, taken to be as it is `after`."""
+    """Return `before`, with each unknown value replaced by the one in `after`."""
     known = {name: value for name, value in before.items() if not has_unknown(value)}
     return {name: after[name] for name in before if name in after} | known
 
 
 class HeatTypes(TypeRegistry):
+    """A registry that gives each type adapted for a plan that Heat will carry out."""
+
     def __init__(self, types: TypeRegistry) -> None:
         super().__init__()
         self.custom_checks, self._ours = types.custom_checks, types

@@ -1,4 +1,4 @@
-"""From Heat's answers to the values that screens and commands show."""
+"""Converting Heat's answers into the values that screens and commands show."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -18,13 +18,13 @@ OPERATION = 1
 
 @dataclass(slots=True)
 class HeatResourceRow:
-    """One of Heat's resources."""
+    """One resource as Heat lists it, with the stack that holds it and its own nested stack."""
 
     item: HeatItem
     stack: HeatStackRef
     nested: HeatStackRef | None
     requires: list[str] = field(default_factory=list)
-    # What it replaces, while Heat still has that.
+    # The resources that it replaces, while Heat still has them.
     older: list[HeatItem] = field(default_factory=list)
 
     @property
@@ -54,11 +54,12 @@ def started_at(stack: HeatItem) -> datetime:
 
 
 def clean_reason(text: str | None) -> str:
+    """Return a status reason, or "" for Heat's placeholder that says nothing."""
     return "" if text in (None, "state changed") else str(text)
 
 
 def rows_by_path(root: HeatStackRef, items: Iterable[HeatItem]) -> dict[str, HeatResourceRow]:
-    """By path, each after its container."""
+    """Return Heat's resources by path, each after its container."""
     by_stack: dict[str, dict[str, HeatResourceRow]] = {}
     for item in sorted(items, key=lambda item: item.get("creation_time") or ""):
         row = HeatResourceRow(
@@ -89,19 +90,8 @@ def summarize_stack(stack: HeatItem, cloud: str) -> StackSummary:
     failed = status.endswith("_FAILED") or status == "ROLLBACK_COMPLETE"
     failure = Failure(None, reason or status) if failed else None
     action, user = status.partition("_")[0].lower(), stack.get("stack_owner") or "Heat"
-    latest = Revision(
-        OPERATION,
-        action,
-        status,
-        user,
-        started_at(stack),
-        None,
-        0,
-        0,
-        is_running(stack),
-        failure,
-        False,
-    )
+    started, running = started_at(stack), is_running(stack)
+    latest = Revision(OPERATION, action, status, user, started, None, 0, 0, running, failure, False)
     created = parse_time(stack.get("creation_time"))
     ref = stack_ref(stack)
     return StackSummary(
@@ -110,7 +100,7 @@ def summarize_stack(stack: HeatItem, cloud: str) -> StackSummary:
 
 
 def _root_cause(rows: Mapping[str, HeatResourceRow]) -> Failure | None:
-    """The first to fail by itself, rather than through a member or by being cancelled."""
+    """Return the first resource that failed by itself, not through a member or a cancel."""
     failed = {path: row for path, row in rows.items() if row.status.endswith("_FAILED")}
     holders = set(map(parent_path, failed))
 
@@ -132,54 +122,52 @@ def _is_done(row: HeatResourceRow, stack: HeatItem) -> bool:
     return row.status.endswith("_COMPLETE") and row.status != NOT_STARTED
 
 
-def _resource(path: str, row: HeatResourceRow, stack: HeatItem, unread: bool) -> Resource:
-    running = row.status.endswith("_IN_PROGRESS")
-    due = is_running(stack) and row.status == NOT_STARTED
-    return Resource(
-        path,
-        row.item["resource_type"],
-        row.status,
-        row.id,
-        clean_reason(row.item.get("resource_status_reason")),
-        tuple(row.requires),
-        row.nested is not None,
-        "▸ select it to read its members" * unread,
-        "create" if due else None,
-        None,
-        parse_time(row.item.get("updated_time")) if running else None,
-        None,
-        False,
-        Location(),
-        tuple(id for item in row.older if (id := item.get("physical_resource_id"))),
-        (),
-    )
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class HeatSnapshot:
-    """A stack at one moment, down to `depth` levels of nested stacks."""
+    """One of Heat's stacks as it was read at one moment, down to `depth` levels of nesting."""
 
     stack: HeatItem = field(repr=False)
     rows: dict[str, HeatResourceRow]
     depth: int
     documents: HeatDocuments
-    # From the stack's events: why it was rolled back, and when it came to rest.
+    # These come from the stack's events: why it was rolled back, and when its operation ended.
     last_failure: Failure | None = None
     ended: datetime | None = None
     scrubber: Scrubber = field(default_factory=Scrubber, repr=False)
 
     def masked(self, value: Value, secret: bool, reveal: bool) -> Value:
-        """`secret` says that the templates make the value from a secret."""
+        """Return a value with its secrets masked, unless `reveal`.
+
+        `secret` says that the templates make the value from a secret, so all of it is masked.
+        """
         return value if reveal else MASK if secret else mask(self.scrubber.mark(value))
 
     def _resource(self, path: str, row: HeatResourceRow) -> Resource:
-        resource = _resource(
-            path, row, self.stack, bool(row.nested) and path.count("/") >= self.depth
+        due = is_running(self.stack) and row.status == NOT_STARTED
+        running = row.status.endswith("_IN_PROGRESS")
+        unread = row.nested and path.count("/") >= self.depth
+        id, older = row.id, [*filter(None, (i.get("physical_resource_id") for i in row.older))]
+        flow = self.documents.secret_flow.scope_at(path)
+        if id and flow and flow.has_secret_id(row.item["resource_name"]):
+            id, older = MASK, [MASK] * len(older)
+        return Resource(
+            path,
+            row.item["resource_type"],
+            row.status,
+            id,
+            clean_reason(row.item.get("resource_status_reason")),
+            tuple(row.requires),
+            container=row.nested is not None,
+            summary="▸ select it to read its members" if unread else "",
+            pending="create" if due else None,
+            hook=None,
+            started=parse_time(row.item.get("updated_time")) if running else None,
+            finished=None,
+            protected=False,
+            location=Location(),
+            predecessors=tuple(older),
+            drift=(),
         )
-        scope = self.documents.secret_flow.scope_at(path)
-        if resource.id and scope and scope.has_secret_id(row.item["resource_name"]):
-            return replace(resource, id=MASK, predecessors=(MASK,) * len(resource.predecessors))
-        return resource
 
     def view(self, cloud: str, reveal: bool = False) -> Stack:
         stack, summary = self.stack, summarize_stack(self.stack, cloud)

@@ -15,62 +15,64 @@ PEER = pytest.param("postgres", marks=pytest.mark.peer)
 
 
 @pytest.fixture(params=["sqlite", PEER])
-def either(request, tmp_path):
+def any_database(request, tmp_path):
     state = request.getfixturevalue("shared_state") if request.param == "postgres" else None
     with Bench(tmp_path, state) as made:
         yield made
 
 
-def test_a_restore_is_seen_by_those_who_watch_and_can_be_undone(either):
-    engine, file = either.engine, either.folder / "backup.db"
-    either.apply(linked())
+def test_a_restore_is_seen_by_those_who_watch_and_can_be_undone(any_database):
+    engine, file = any_database.engine, any_database.folder / "backup.db"
+    any_database.apply(linked())
     then = read_whole_state(engine)
     assert engine.state.backup(file).stacks == 1
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    either.apply(linked("v2"))
-    either.apply(hot({"a": probe()}), name="later")
-    now, pulse = read_whole_state(engine), engine.change_token()
-    with either.reopened() as other:
+    any_database.apply(linked("v2"))
+    any_database.apply(hot({"a": probe()}), name="later")
+    now, token = read_whole_state(engine), engine.change_token()
+    with any_database.reopened() as other:
         replaced = other.state.restore(file).replaced
-    eventually(lambda: engine.change_token() != pulse)
+    eventually(lambda: engine.change_token() != token)
     assert read_whole_state(engine) == then
-    either.apply(linked("v3"))
+    any_database.apply(linked("v3"))
     assert engine.events(after=now["events"][-1].seq)[0].status == "UPDATE_IN_PROGRESS"
     engine.state.restore(Path(replaced))
     assert read_whole_state(engine) == now
-    either.delete()
-    assert not either.objects("server", "volume")
+    any_database.delete()
+    assert not any_database.objects("server", "volume")
 
 
-def test_a_running_operation_is_backed_up_as_interrupted_and_bars_the_rest(either):
-    engine, file = either.engine, either.folder / "backup.db"
-    operation = engine.apply(either.preview(hot({"slow": slow_resource()})))
+def test_a_running_operation_is_backed_up_as_interrupted_and_bars_the_rest(any_database):
+    engine, file = any_database.engine, any_database.folder / "backup.db"
+    operation = engine.apply(any_database.preview(hot({"slow": slow_resource()})))
     eventually(lambda: status_of(engine, "s", "slow") == "CREATE_IN_PROGRESS")
     assert engine.state.backup(file).interrupted == ["s"]
     with pytest.raises(Busy, match="wait for s"):
         engine.state.restore(file)
     with pytest.raises(Busy, match="wait for s"):
-        engine.state.copy(str(either.folder / "copy"))
-    assert not (either.folder / "copy").exists()
+        engine.state.copy(str(any_database.folder / "copy"))
+    assert not (any_database.folder / "copy").exists()
     engine.cancel("s")
     assert operation.wait(60)
     assert engine.state.restore(file).interrupted == ["s"]
     assert engine.show("s").interrupted
-    either.delete()
+    any_database.delete()
 
 
-def test_a_copy_goes_only_where_there_is_nothing(either):
-    either.apply(template_with_secrets(either))
-    with Bench(either.folder / "new") as new, Bench(either.folder / "used") as used:
+def test_a_copy_goes_only_where_there_is_nothing(any_database):
+    any_database.apply(template_with_secrets(any_database))
+    with Bench(any_database.folder / "new") as new, Bench(any_database.folder / "used") as used:
         new.objects()
-        either.engine.state.copy(str(new.engine.home))
-        assert read_whole_state(new.engine) == read_whole_state(either.engine)
+        any_database.engine.state.copy(str(new.engine.home))
+        assert read_whole_state(new.engine) == read_whole_state(any_database.engine)
         used.cloud(images={"debian": {}})
         for taken in (new, used):
             with pytest.raises(Refused, match="not empty"):
-                either.engine.state.copy(str(taken.engine.home))
+                any_database.engine.state.copy(str(taken.engine.home))
     with pytest.raises(Refused, match="no state in"):
-        either.engine.state.copy(str(either.folder / "to"), str(either.folder / "typo"))
+        any_database.engine.state.copy(
+            str(any_database.folder / "to"), str(any_database.folder / "typo")
+        )
 
 
 def test_a_backup_does_not_take_the_place_of_the_state_or_of_a_folder(bench):

@@ -33,7 +33,7 @@ def simple(resources=None):
 
 
 def stored(engine):
-    """Every row, decrypted, and on SQLite every byte of the files as well."""
+    """Return every row, decrypted, and on SQLite every byte of the files as well."""
     store = engine._wiring.store
     with store.database.reading() as connection:
         rows = [row for table in schema.all_tables() for row in connection.execute(select(table))]

@@ -34,7 +34,7 @@ def team(tmp_path, shared_state):
 
 
 def rows(url):
-    """The dump, without the lines that differ each time."""
+    """Return a dump of the database, without the lines that differ each time."""
     return [line for line in dump(url).splitlines() if not line.startswith("\\")]
 
 
@@ -174,21 +174,21 @@ def test_odd_text_and_large_numbers_are_kept(team):
 def test_a_watcher_sees_a_colleague_live_and_asks_nothing_meanwhile(team, shared_state):
     team.apply(hot({"a": probe()}))
     with FaultyProxy(shared_state) as wire, Bench(team.folder, wire.url) as watcher:
-        pulse = watcher.engine.pulse
+        change_token = watcher.engine.change_token
 
         def is_quiet():
             before = len(wire.sent)
-            return len({pulse() for _ in range(100)}) == 1 and len(wire.sent) == before
+            return len({change_token() for _ in range(100)}) == 1 and len(wire.sent) == before
 
         eventually(is_quiet)
-        seen = pulse()
+        seen = change_token()
         team.apply(hot({"a": probe(value="2")}))
-        eventually(lambda: pulse() != seen)
+        eventually(lambda: change_token() != seen)
         others = "FROM pg_stat_activity WHERE application_name = 'stackview'"
         query(shared_state, f"SELECT pg_terminate_backend(pid, 5000) {others}")
-        seen = pulse()
+        seen = change_token()
         team.delete()
-        eventually(lambda: pulse() != seen)
+        eventually(lambda: change_token() != seen)
         eventually(is_quiet)
 
 

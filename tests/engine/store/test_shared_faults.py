@@ -32,7 +32,7 @@ def chain(length):
 
 
 def assert_whole(bench, name="s"):
-    """Each volume was made once, and each step is in the journal once."""
+    """Assert that each volume was made once, and that each step is in the journal once."""
     assert {id for _, id in bench.objects("volume")} == set(bench.ids(name).values())
     done = [e.resource for e in bench.engine.events(name) if e.status == "CREATE_COMPLETE"]
     assert len(done) == len(set(done)) == len(bench.ids(name)) + 1

@@ -14,7 +14,7 @@ from stackview.engine.store import schema, tables
 
 
 def layout(path):
-    """Every table's and index's definition, whatever the order of its clauses."""
+    """Return the definition of every table and index, whatever the order of its clauses."""
     with closing(sqlite3.connect(path)) as connection:
         rows = connection.execute(
             "SELECT name, sql FROM sqlite_master WHERE tbl_name != 'alembic_version'"
@@ -50,10 +50,10 @@ def test_several_engines_may_make_the_state_at_once(bench):
 
 def test_a_watcher_is_given_only_what_has_changed(bench):
     before = bench.apply(hot({"a": probe(), "b": probe(), "c": probe()}))
-    pulse = bench.engine.change_token()
-    assert bench.engine.change_token() == pulse
+    token = bench.engine.change_token()
+    assert bench.engine.change_token() == token
     after = bench.apply(hot({"a": probe(), "b": probe(value="new")}))
-    assert bench.engine.change_token() != pulse
+    assert bench.engine.change_token() != token
     assert list(after.resources) == ["a", "b"]
     assert after.resources["a"] is before.resources["a"]
     assert after.resources["b"].status == "UPDATE_COMPLETE"

@@ -48,7 +48,7 @@ def workers(team, temporal):
 
 
 def chain(length=4):
-    """Servers that are built one after another."""
+    """Return a template of servers that are built one after another."""
     after = [[], *([f"vm{n}"] for n in range(length - 1))]
     return hot({f"vm{n}": server(_depends_on=after[n]) for n in range(length)})
 

@@ -66,8 +66,8 @@ def script(verb):
     subprocess.run(command, check=True, stdout=subprocess.PIPE)
 
 
-class Outside:
-    """Somebody else, with another client."""
+class OtherClient:
+    """Changes Heat's stacks without stackview, as another user would."""
 
     def __init__(self):
         self.http = httpx.Client(base_url=ENDPOINT, trust_env=False, timeout=120)
@@ -94,14 +94,14 @@ class Outside:
 
 
 @pytest.fixture(scope="module")
-def outside():
+def other_client():
     script("up")
-    yield Outside()
+    yield OtherClient()
     script("down")
 
 
 @pytest.fixture
-def heat(outside, tmp_path, monkeypatch):
+def heat(other_client, tmp_path, monkeypatch):
     use_cloud(tmp_path, monkeypatch, ENDPOINT)
 
 
@@ -114,10 +114,10 @@ def changes(plan):
     return {change.resource: change.action for change in plan.changes if change.action != "keep"}
 
 
-def test_a_stack_is_previewed_updated_and_deleted_through_heat(outside, engine, cli, tmp_path):
+def test_a_stack_is_previewed_updated_and_deleted_through_heat(other_client, engine, cli, tmp_path):
     files = {"lib/site.yaml": SITE, "motd.txt": "hello"}
     given = {"files": files, "environment": ENVIRONMENT, "parameters": {"password": "swordfish"}}
-    assert outside.create("shop", SHOP, **given) == "CREATE_COMPLETE"
+    assert other_client.create("shop", SHOP, **given) == "CREATE_COMPLETE"
     (tmp_path / "lib").mkdir()
     on_disk = {"shop.yaml": SHOP, "lib/site.yaml": SITE, "lib/motd.txt": "hello"}
     for name, text in (on_disk | {"env.yaml": json.dumps(ENVIRONMENT)}).items():
@@ -156,51 +156,51 @@ def test_a_stack_is_previewed_updated_and_deleted_through_heat(outside, engine, 
     assert engine.show("shop", reveal=True).outputs["login"].startswith("marlin:")
     last = json.loads(cli("delete shop --yes --json").stdout.splitlines()[-1])
     assert (last["resource"], last["status"]) == (None, "DELETE_COMPLETE")
-    assert outside.stack("shop")["stack_status"] == "DELETE_COMPLETE"
+    assert other_client.stack("shop")["stack_status"] == "DELETE_COMPLETE"
 
 
-def test_a_failure_is_told_retried_and_a_running_update_cancelled(outside, engine, cli):
-    assert outside.create("broken", single(fail=True)) == "CREATE_FAILED"
+def test_a_failure_is_told_retried_and_a_running_update_cancelled(other_client, engine, cli):
+    assert other_client.create("broken", single(fail=True)) == "CREATE_FAILED"
     assert engine.show("broken").failure.resource == "only"
     assert changes(engine.preview_retry("broken")) == {"only": "replace"}
-    outside.update("broken", template=single(wait_secs=2))
+    other_client.update("broken", template=single(wait_secs=2))
     last = json.loads(cli("events broken --follow --json").stdout.splitlines()[-1])
     assert (last["resource"], last["status"]) == (None, "UPDATE_COMPLETE")
-    outside.update("broken", template=single(value="slow", wait_secs=20))
+    other_client.update("broken", template=single(value="slow", wait_secs=20))
     cli("cancel broken --no-rollback")
-    assert outside.stack("broken")["stack_status"] == "UPDATE_FAILED"
+    assert other_client.stack("broken")["stack_status"] == "UPDATE_FAILED"
 
 
 @pytest.mark.parametrize("disable_rollback", [True, False])
-def test_a_create_is_cancelled(outside, cli, disable_rollback):
+def test_a_create_is_cancelled(other_client, cli, disable_rollback):
     name = f"slow-{disable_rollback}"
-    outside.start(name, single(wait_secs=20), disable_rollback=disable_rollback)
+    other_client.start(name, single(wait_secs=20), disable_rollback=disable_rollback)
     assert "cannot roll back" in cli(f"cancel {name} --rollback --yes", status=2).stderr
-    assert outside.stack(name)["stack_status"] == "CREATE_IN_PROGRESS"
+    assert other_client.stack(name)["stack_status"] == "CREATE_IN_PROGRESS"
     cli(f"cancel {name}")
-    assert outside.stack(name)["stack_status"] == "CREATE_FAILED"
+    assert other_client.stack(name)["stack_status"] == "CREATE_FAILED"
 
 
-def test_an_update_is_cancelled_with_the_rollback_and_timeout_that_it_was_given(outside, cli):
-    outside.create("undone", single(value="one"), timeout_mins=7)
+def test_an_update_is_cancelled_with_the_rollback_and_timeout_that_it_was_given(other_client, cli):
+    other_client.create("undone", single(value="one"), timeout_mins=7)
     cli("update undone --existing --yes")
-    assert outside.stack("undone")["timeout_mins"] == 7
+    assert other_client.stack("undone")["timeout_mins"] == 7
     cli("update undone --existing --yes --timeout 60")
-    assert outside.stack("undone")["timeout_mins"] == 60
+    assert other_client.stack("undone")["timeout_mins"] == 60
     slower = single(value="one")
     slower["resources"]["slow"] = single(wait_secs=8)["resources"]["only"]
-    outside.update("undone", template=slower, disable_rollback=False)
+    other_client.update("undone", template=slower, disable_rollback=False)
     cli("cancel undone")
-    assert outside.settled("undone") == "ROLLBACK_COMPLETE"
+    assert other_client.settled("undone") == "ROLLBACK_COMPLETE"
 
 
-@pytest.mark.parametrize("how", ["kept", "given", "outside"])
-def test_a_value_stays_masked_after_hidden_is_taken_off(outside, cli, tmp_path, how):
+@pytest.mark.parametrize("how", ["kept", "given", "other_client"])
+def test_a_value_stays_masked_after_hidden_is_taken_off(other_client, cli, tmp_path, how):
     name = f"unhidden-{how}"
     files = {"lib/site.yaml": SITE, "motd.txt": "hello"}
     environment = ENVIRONMENT | {"parameter_defaults": {"token": "kanary-token"}}
     given = {"files": files, "environment": environment, "parameters": {"password": "kanary-1"}}
-    assert outside.create(name, SHOP, **given) == "CREATE_COMPLETE"
+    assert other_client.create(name, SHOP, **given) == "CREATE_COMPLETE"
     shop, site = (text.replace(", hidden: true", "") for text in (SHOP, SITE))
     shop += "  password: {value: {get_param: password}}\n"
     (tmp_path / "lib").mkdir()
@@ -211,12 +211,12 @@ def test_a_value_stays_masked_after_hidden_is_taken_off(outside, cli, tmp_path, 
         f"-e {tmp_path}/env.yaml -P password=kanary-1" if how == "given" else "--existing"
     )
     said = [cli(f"preview {name} {inputs} --json").output]
-    if how == "outside":
-        outside.update(name, template=shop, files=files | {"lib/site.yaml": site})
+    if how == "other_client":
+        other_client.update(name, template=shop, files=files | {"lib/site.yaml": site})
     else:
         said.append(cli(f"update {name} {inputs} --yes").output)
-    assert outside.settled(name) == "UPDATE_COMPLETE"
-    assert outside.stack(name)["parameters"]["password"] == "kanary-1"
+    assert other_client.settled(name) == "UPDATE_COMPLETE"
+    assert other_client.stack(name)["parameters"]["password"] == "kanary-1"
     for words in ("show {}", "show {} login", "show {} site/key", "events {}", "template {}"):
         said.append(cli(words.format(name), "--json").output)
     said.append(cli(f"preview {name} --existing -P password=other --json").output)
@@ -240,41 +240,43 @@ JOINED = "{list_join: ['-', [{get_param: password}, {get_attr: [salt, value]}]]}
 
 
 @pytest.mark.parametrize("source", [GENERATED, JOINED], ids=["generated", "given"])
-def test_a_secret_that_heat_quotes_is_masked(outside, engine, cli, tmp_path, source):
+def test_a_secret_that_heat_quotes_is_masked(other_client, engine, cli, tmp_path, source):
     name, template = f"quoting-{len(source)}", tmp_path / "quoting.yaml"
-    outside.create(name, single())
+    other_client.create(name, single())
     template.write_text(QUOTING.replace("SOURCE", source))
     said = [cli(f"update {name} -t {template} -P password=kanary-1 --yes", status=1).output]
     secret = engine.describe(name, "word", reveal=True).attributes["output"]
-    assert secret in outside.stack(name)["stack_status_reason"]
+    assert secret in other_client.stack(name)["stack_status_reason"]
     said += [cli(words, "--json").output for words in (f"show {name}", f"events {name}", "list")]
     assert [text for text in said if secret in text or "kanary" in text] == []
     assert "******" in said[2]
 
 
-def test_a_secret_of_another_client_is_masked_in_a_failure(outside, cli):
+def test_a_secret_of_another_client_is_masked_in_a_failure(other_client, cli):
     template = QUOTING.replace("SOURCE", "{get_param: password}")
-    outside.create("foreign", template, parameters={"password": "kanary-1"})
-    assert "kanary-1" in outside.stack("foreign")["stack_status_reason"]
+    other_client.create("foreign", template, parameters={"password": "kanary-1"})
+    assert "kanary-1" in other_client.stack("foreign")["stack_status_reason"]
     for words in ("show foreign", "events foreign", "list"):
         assert "kanary" not in cli(words, "--json").output
 
 
-def test_more_stacks_than_one_page(outside, engine, monkeypatch):
+def test_more_stacks_than_one_page(other_client, engine, monkeypatch):
     monkeypatch.setattr(client, "PAGE", 3)
     names = [f"page{number}" for number in range(7)]
     for name in names:
-        outside.create(name, {"heat_template_version": "2021-04-16"})
+        other_client.create(name, {"heat_template_version": "2021-04-16"})
     assert [stack.name for stack in engine.stacks() if stack.name in names] == names
 
 
-async def test_the_screen_follows_an_outside_update_and_a_restart(outside, engine):
-    outside.create("watched", single(value="one"))
+async def test_the_screen_follows_an_outside_update_and_a_restart(other_client, engine):
+    other_client.create("watched", single(value="one"))
     async with terminal(engine) as screen:
         await screen.see("heat:watched")
         await screen.command("stack heat:watched")
         await screen.see("heat:watched · CREATE_COMPLETE", "only")
-        await asyncio.to_thread(outside.update, "watched", template=single(value="2", wait_secs=4))
+        await asyncio.to_thread(
+            other_client.update, "watched", template=single(value="2", wait_secs=4)
+        )
         await screen.see("heat:watched · UPDATE_IN_PROGRESS", "updating")
         await screen.see("heat:watched · UPDATE_COMPLETE", re.compile("only +✔ UPDATE_COMPLETE"))
         await asyncio.to_thread(script, "down")
@@ -289,4 +291,4 @@ async def test_the_screen_follows_an_outside_update_and_a_restart(outside, engin
         await screen.press("enter")
         await screen.see("Stacks", within="#stacks")
         await screen.gone("heat:watched", within="#stacks")
-    assert outside.stack("watched")["stack_status"] == "DELETE_COMPLETE"
+    assert other_client.stack("watched")["stack_status"] == "DELETE_COMPLETE"

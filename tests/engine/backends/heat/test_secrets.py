@@ -34,7 +34,7 @@ def shop(heat):
 
 
 def unhide(heat, shop, text=SHOWN, name="password"):
-    """As Heat answers once `hidden` is off."""
+    """Make the mock give a parameter in the clear, as Heat does once `hidden` is taken off."""
     shop.template = type(shop)("other", text).template
     shop.environment = {"parameters": {name: "kanary-1"}}
     shop.parameters = {name: "kanary-1", "pin": "kanary-default", "word": "plain"}
