@@ -9,6 +9,11 @@ from copy import deepcopy
 import postgres_support
 from bench import Bench, attr, hot, ref, resource, server
 
+from stackview.engine.resources.catalog import type_names
+from stackview.engine.resources.registry import built_in_type
+from stackview.engine.resources.spec import ResourceSpec
+
+SPECS = {s.name: s for s in map(built_in_type, type_names()) if isinstance(s, ResourceSpec)}
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIEXAMPLE"
 SSH = {"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
 WEB = {"IpProtocol": "tcp", "FromPort": "80", "ToPort": "80", "CidrIp": "0.0.0.0/0"}

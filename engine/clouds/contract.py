@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
+from ..model.errors import CloudError
 from ..model.plan import Allocation, Placement
 
 if TYPE_CHECKING:
@@ -19,6 +20,10 @@ CloudObject: TypeAlias = dict[str, Any]
 ASSUMED = "assumed"
 # The kind under which availability zones are looked up.
 ZONE = "availability_zone"
+
+
+class ObjectBusy(CloudError):
+    """The cloud refused a change because another is still under way."""
 
 
 def description_too_long(most: int) -> str:
@@ -83,9 +88,9 @@ class Cloud(Protocol):
     def search(self, kind: str, **fields: str) -> list[CloudObject]: ...
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, spot: Placement | None = None
+        self, kind: str, fields: Mapping[str, Any], token: str, placement: Placement | None = None
     ) -> CloudObject:
-        """May return before the object is ready. A cloud is free to ignore `spot`."""
+        """May return before the object is ready. A cloud is free to ignore `placement`."""
 
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject: ...
 

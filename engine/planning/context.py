@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterator
 
 from ..clouds import ASSUMED, ZONE, Cloud, CloudObject
+from ..clouds.kinds import noun_of
 from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.values import Secret, Unknown, Value, format_value, reveal
 from ..resources.contract import Properties
-from ..resources.references import noun_of, reference_paths, values_at
+from ..resources.references import reference_paths, values_at
 from .scopes import Node
 
 

@@ -16,11 +16,10 @@ from ..model.properties import (
 from ..model.records import TEMPLATE_TYPE
 from ..model.values import Scrubber, Value, reveal
 from ..resources import catalog
-from ..resources.checks.heat_rules import RULES
 from ..resources.contract import Properties
 from ..resources.implicit_edges import has_null_reference
 from ..resources.references import values_at
-from ..resources.registry import TypeRegistry
+from ..resources.registry import TypeRegistry, rules_of
 from ..resources.rules import RuleInput, apply_rules
 from .scopes import Node, ResourceScope
 
@@ -129,7 +128,7 @@ class _ResourceChecker:
     def _check_properties(self, given: Value) -> Properties | None:
         properties, findings = self._check_against_schema(given, keep_nulls=False)
         self._result.late_errors += [finding.problem for finding in findings]
-        if self._node.type in RULES or (self._validating and (findings or self._referring)):
+        if rules_of(self._node.type) or (self._validating and (findings or self._referring)):
             self._check_as_heat_validates(given)
         if not (findings or self._result.errors):
             self._run_type_checks(properties)
@@ -142,7 +141,7 @@ class _ResourceChecker:
                 return
         values, findings = self._check_against_schema(given, keep_nulls=True)
         view = RuleInput(reveal(values), self)
-        faults = list(apply_rules(RULES.get(self._node.type, ()), view))
+        faults = list(apply_rules(rules_of(self._node.type), view))
         early = [
             finding.problem
             for finding in findings

@@ -5,15 +5,18 @@ from dataclasses import replace
 from typing import Any
 
 from ..clouds import Cloud, CloudObject
+from ..clouds.kinds import AddRemove, in_words, is_declared, noun_of, require_kind
 from ..model.errors import CloudError
 from ..model.plan import Observation
 from ..model.values import Value
-from ..services.cinder.snapshot_policy import copy_before_delete
 from .catalog import schema_of
 from .contract import Consequence, Demand, PlanContext, Properties, ResourceType
 from .normalising import GIVEN_A_DEFAULT, normalise, satisfies
-from .references import noun_of, resolve_references
-from .step import Existing, Step, is_broken
+from .property_values import is_text
+from .references import reference_paths, resolve_references, values_at
+from .registry import register_type
+from .snapshot_policy import copy_before_delete
+from .step import Existing, Step
 
 
 def only_properties(names: Collection[str], seen: Observation) -> Observation:
@@ -31,7 +34,14 @@ class BuiltInType(ResourceType):
 
     name: str
 
-    def __init__(self) -> None:
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            if issubclass(cls, ObjectType) and not is_declared(getattr(cls, "kind", "")):
+                raise TypeError(f"{cls.name} needs a kind that an ObjectKind has declared")
+            register_type(cls.name, cls, cls.__module__)
+
+    def __init__(self, name: str = "") -> None:
+        self.name = name or self.name
         schema = schema_of(self.name)
         assert schema, self.name
         self.schema = schema
@@ -43,20 +53,25 @@ class BuiltInType(ResourceType):
 
 class ObjectType(BuiltInType):
     kind: str
-    quota: str | None = None
-    # Properties that are sent as they are, under their own name or the one in `renamed`.
+    # Properties that are sent as they are, under their own name or the one in `rename`.
     sent: Sequence[str] = ()
-    renamed: Mapping[str, str] = {}
+    rename: Mapping[str, str] = {}
     # Those of them that cannot be read back.
     write_only: Sequence[str] = ()
     # What a field goes back to when its property is removed. Others are left as they are.
-    blanks: Mapping[str, Value] = {}
+    when_removed: Mapping[str, Value] = {}
+    # Properties that Heat would update in place, but that the service cannot change.
+    unchangeable: Sequence[str] = ()
+    # Lists that change through actions. Entries that somebody else has added are left alone.
+    collections: Mapping[str, AddRemove] = {}
+    # References whose target only one object of this kind can use.
+    exclusive: Sequence[str] = ()
     # Lists whose order means nothing.
     unordered: Sequence[str] = ("tags", "security_groups")
     # Maps of which the cloud takes only text, and how any other value is spelt.
     text_maps: Mapping[str, Callable[[Value], str]] = {}
     # The property that stops the object's service when it is not true.
-    switch: str | None = "admin_state_up"
+    enabled_property: str | None = "admin_state_up"
     # Attribute to field, where they differ.
     attribute_fields: Mapping[str, str] = {}
     # Attribute to the properties that it follows, besides the one of its own name.
@@ -70,9 +85,18 @@ class ObjectType(BuiltInType):
         return existing.find_own(self.kind)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == self.switch and after[name] is not True:
+        if name in self.unchangeable:
+            service = require_kind(self.kind).service.title()
+            return Consequence(refusal=f"{service} cannot change the {name} of a {self.noun}")
+        if name == self.enabled_property and after[name] is not True:
             return Consequence(effects=("downtime",))
         return super().consequence(name, before, after)
+
+    def holds(self, properties: Properties) -> Iterable[str]:
+        for path in self.exclusive:
+            noun = noun_of(reference_paths(self)[path])
+            found = (value for _, value in values_at(properties, path.split(".")))
+            yield from (f"{noun} {id} for a {self.noun}" for id in found if is_text(id))
 
     def conflicts(self, before: Properties, after: Properties) -> bool:
         """Whether a successor needs something that it holds."""
@@ -81,18 +105,20 @@ class ObjectType(BuiltInType):
     def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
         if "value_specs" in changed:
             return self.schema.attributes
+        fields = {*changed, *(self.rename.get(name) for name in changed)}
         return [
             name
             for name in self.schema.attributes
-            if name in changed or any(s in changed for s in self.attribute_sources.get(name, ()))
+            if name in fields or any(s in changed for s in self.attribute_sources.get(name, ()))
         ]
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
-        return Demand({self.quota: 1}) if self.quota else None
+        quota = require_kind(self.kind).quota
+        return Demand({quota: 1}) if quota else None
 
     def descriptions(self, properties: Properties) -> Iterable[tuple[list[str | int], str, Value]]:
         for name in self.sent:
-            if self.renamed.get(name, name) == "description":
+            if self.rename.get(name, name) == "description":
                 yield [name], self.kind, properties.get(name)
 
     def provided_name(self, properties: Properties) -> tuple[str, Value] | None:
@@ -105,7 +131,9 @@ class ObjectType(BuiltInType):
         values = resolve_references(
             self, {n: given[n] for n in wanted if n in given}, existing.id_of
         )
-        values |= {n: self.blanks[n] for n in wanted if n not in given and n in self.blanks}
+        values |= {
+            n: self.when_removed[n] for n in wanted if n not in given and n in self.when_removed
+        }
         if "name" in wanted and not values.get("name"):
             values["name"] = existing.default_name
         for name in self.text_maps.keys() & values.keys():
@@ -113,7 +141,22 @@ class ObjectType(BuiltInType):
             values[name] = {
                 k: v if isinstance(v, str) else spell(v) for k, v in values[name].items()
             }
-        return {self.renamed.get(name, name): value for name, value in values.items()}
+        fields: dict[str, Any] = self._rename_keys(values)
+        return fields
+
+    def _rename_keys(self, value: Value, prefix: str = "", back: bool = False) -> Value:
+        """Give a value's keys their API names or, going `back`, their names in the schema."""
+        if isinstance(value, list):
+            return [self._rename_keys(entry, prefix, back) for entry in value]
+        if not isinstance(value, dict):
+            return value
+        names = {p.removeprefix(prefix): n for p, n in self.rename.items() if p.startswith(prefix)}
+        names = {new: old for old, new in names.items()} if back else names
+        renamed = {}
+        for key, part in value.items():
+            new = names.get(key, key)
+            renamed[new] = self._rename_keys(part, f"{prefix}{new if back else key}.", back)
+        return renamed
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
         fields = self.to_fields(existing, {"name", *existing.properties})
@@ -130,8 +173,10 @@ class ObjectType(BuiltInType):
         item = self.read_own(existing)
         if item is None:
             return Observation("absent", reason="it is gone from the cloud")
-        if is_broken(item) or str(item.get("status")).lower() in ("deleting", "deleted"):
-            return Observation("broken", reason=f"its status is {item['status']}")
+        status = require_kind(self.kind).status
+        if item.get(status.field) in (*status.failed, *status.deleting):
+            reason = f"its {in_words(status.field)} is {item[status.field]}"
+            return Observation("broken", reason=reason)
         return Observation("sound", self.find_drift(existing, item))
 
     def observe_update(self, step: Step) -> Observation:
@@ -157,7 +202,7 @@ class ObjectType(BuiltInType):
     ) -> Properties:
         found = {}
         for name in self.sent:
-            field = self.renamed.get(name, name)
+            field = self.rename.get(name, name)
             overridden = field in existing.properties.get("value_specs", ())
             if name not in names or field not in item or overridden:
                 continue
@@ -168,10 +213,12 @@ class ObjectType(BuiltInType):
             except CloudError:
                 continue  # What it named has gone, so there is nothing to compare.
             if not self.values_match(name, normalise(field, wanted), normalise(field, item[field])):
-                found[name] = item[field]
+                found[name] = self._rename_keys(item[field], f"{name}.", back=True)
         return found
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
+        if name in self.collections:
+            return all(entry in (actual or ()) for entry in wanted or ())
         if name in self.unordered:
             return {*(wanted or ())} == {*(actual or ())}
         return bool(wanted == actual or not (wanted or actual))
@@ -179,7 +226,7 @@ class ObjectType(BuiltInType):
     def attributes(self, existing: Existing) -> dict[str, Value]:
         item = self.read_own(existing)
         if item is None:
-            raise CloudError(f"{self.kind} {existing.id} does not exist")
+            raise CloudError(f"{in_words(self.kind)} {existing.id} does not exist")
         fields = self.attribute_fields
         plain = {name: item.get(fields.get(name, name)) for name in self.schema.attributes}
         return plain | {"show": item} | self.extra_attributes(existing, item)
@@ -193,13 +240,35 @@ class ObjectType(BuiltInType):
 
     async def create(self, step: Step) -> None:
         await step.wait_ready(self.kind, await self.create_object(step))
+        await self._sync_collections(step, step.properties)
 
     async def update(self, step: Step) -> None:
         assert step.id
-        fields = await step.call(self.to_fields, step, step.changed)
+        await self._sync_collections(step, step.changed)
+        fields = await step.call(self.to_fields, step, step.changed - self.collections.keys())
         fields |= self._changed_specs(step)
         item = await step.call(step.cloud.update, self.kind, step.id, fields) if fields else step.id
         await step.wait_ready(self.kind, item)
+
+    async def _sync_collections(self, step: Step, names: Collection[str]) -> None:
+        """Remove and add entries until these lists are as given. `step.data` has our keys."""
+        for name in self.collections.keys() & names:
+            actions, field = self.collections[name], self.rename.get(name, name)
+            wanted = (await step.call(self.to_fields, step, [name])).get(field) or []
+            if name not in step.data:  # The resource is new, or was adopted.
+                old = await step.call(self.to_fields, step.with_properties(step.before), [name])
+                step.data[name] = [entry[actions.key] for entry in old.get(field) or ()]
+            keys = [entry[actions.key] for entry in wanted]
+            ours = step.data[name] = sorted({*step.data[name], *keys})
+            await step.save()
+            held = (await step.wait_ready(self.kind, str(step.id))).get(field) or []
+            for action, entries in (
+                (actions.remove, [e for e in held if e[actions.key] in ours and e not in wanted]),
+                (actions.add, [entry for entry in wanted if entry not in held]),
+            ):
+                if entries:
+                    await step.run_action(self.kind, str(step.id), action, **{field: entries})
+            step.data[name] = keys
 
     def _changed_specs(self, step: Step) -> dict[str, Any]:
         if "value_specs" not in step.changed:

@@ -2,64 +2,35 @@
 
 import inspect
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
-from types import NoneType
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 from ..model.errors import InvalidInput, Problem, ResourceError
-from ..model.plan import Observation
 from ..model.values import Scrubber, conceal
-from .contract import Collateral, Consequence, Demand, Diagnostic, ResourceType
+from .contract import ResourceType
 from .step import Existing
 
 _ENGINE = Path(__file__).parents[1]
 
 
-def _expect_type(*kinds: type) -> Callable[[Any], Any]:
-    def checked(answer: Any) -> Any:
-        if not isinstance(answer, kinds):
-            raise _WrongResult(f"it returned {type(answer).__name__}, not {kinds[0].__name__}")
+def _check_result(answer: Any, declared: Any, nested: bool = False) -> Any:
+    """Return a plugin's answer as the declared type, with iterators run. Raise if it is not one."""
+    origin, parts = get_origin(declared) or declared, get_args(declared)
+    if declared is bool or (nested and declared is str):
+        return declared(answer)
+    if declared in (Any, object):
         return answer
-
-    return checked
-
-
-def _names(answer: Any) -> list[str]:
-    return [str(name) for name in answer or ()]
-
-
-def _property_errors(answer: Any) -> list[tuple[list[object], str]]:
-    return [(list(keys), str(text)) for keys, text in answer or ()]
-
-
-# The methods that a preview calls, and how to take each one's answer.
-_RESULT_CHECKS: dict[str, Callable[[Any], Any]] = {
-    "check": _property_errors,
-    "unsupported_values": _property_errors,
-    "check_in_cloud": _property_errors,
-    "check_update": _property_errors,
-    "descriptions": lambda found: [(list(keys), str(kind), text) for keys, kind, text in found],
-    "delete_blockers": lambda found: [(str(words), _names(ids)) for words, ids in found or ()],
-    "collateral": lambda found: list(map(_expect_type(Collateral), found or ())),
-    "derived_properties": _expect_type(dict),
-    "diagnostics": lambda found: list(map(_expect_type(Diagnostic), found or ())),
-    "check_signal": _expect_type(str, NoneType),
-    "consequence": _expect_type(Consequence),
-    "replacement": _expect_type(Consequence),
-    "keeps_data": bool,
-    "holds": _names,
-    "foresee": _expect_type(dict),
-    "affected_attributes": _names,
-    "demand": _expect_type(Demand, NoneType),
-    "summary": _expect_type(str),
-    "provided_name": _expect_type(tuple, NoneType),
-    "is_observable": bool,
-    "find_external": _expect_type(str, NoneType),
-    "observe": _expect_type(Observation),
-    "attributes": _expect_type(dict),
-}
+    if origin in (Iterable, Collection, Sequence, list):
+        return [_check_result(part, parts[0], True) for part in answer or ()]
+    if origin is tuple:
+        return tuple(_check_result(*pair, True) for pair in zip(answer, parts, strict=True))
+    allowed = tuple(get_origin(p) or p for p in parts) if origin is UnionType else (origin,)
+    if not isinstance(answer, allowed):
+        raise _WrongResult(f"it returned {type(answer).__name__}, not {allowed[0].__name__}")
+    return answer
 
 
 class _WrongResult(Exception):
@@ -76,20 +47,22 @@ def plugin_location(error: BaseException) -> tuple[str | None, int | None]:
     return None, None
 
 
-def guard_plugin_type(kind: ResourceType, type_name: str) -> ResourceType:
+def guard_plugin_type(plugin_type: ResourceType, type_name: str) -> ResourceType:
     for name, declared in vars(ResourceType).items():
         if inspect.iscoroutinefunction(declared):
-            setattr(kind, name, _guard_action(getattr(kind, name), type_name, name))
-        elif name in _RESULT_CHECKS:
-            setattr(kind, name, _guard_query(getattr(kind, name), type_name, name))
-    return kind
+            setattr(plugin_type, name, _guard_action(getattr(plugin_type, name), type_name, name))
+        elif inspect.isfunction(declared):
+            setattr(plugin_type, name, _guard_query(getattr(plugin_type, name), type_name, name))
+    return plugin_type
 
 
 def _guard_query(method: Callable[..., Any], type_name: str, name: str) -> Callable[..., Any]:
+    declared = getattr(ResourceType, name).__annotations__["return"]
+
     @wraps(method)
     def guarded(*arguments: Any) -> Any:
         try:
-            return _RESULT_CHECKS[name](method(*arguments))
+            return _check_result(method(*arguments), declared)
         except (Exception, SystemExit) as error:
             # An exception may quote a secret in any form, so only its kind is told.
             reason = str(error) if isinstance(error, _WrongResult) else type(error).__name__

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
+from ..clouds.kinds import kind_key
 from ..model.schema import Property
 from ..model.values import Secret, Value
 from .contract import Properties, ResourceType
@@ -10,37 +11,40 @@ from .property_values import is_text
 
 Keys = tuple[object, ...]
 
-_KINDS = {
-    "cinder.vtype": "volume_type",
-    "nova.network": "network",
-    "octavia.availabilityzone": "loadbalancer_zone",
-    "octavia.flavor": "loadbalancer_flavor",
+# The constraints of Heat's whose name is not that of a kind.
+_CONSTRAINT_KINDS = {
+    "cinder.vtype": "cinder.volume_type",
+    "neutron.lbaas.listener": "octavia.listener",
+    "neutron.lbaas.loadbalancer": "octavia.loadbalancer",
+    "neutron.lbaas.pool": "octavia.pool",
+    "nova.network": "neutron.network",
+    "octavia.availabilityzone": "octavia.loadbalancer_zone",
+    "octavia.flavor": "octavia.loadbalancer_flavor",
 }
-_NOUNS = {"floatingip": "floating IP", "keypair": "key pair", "loadbalancer": "load balancer"}
-
-
-def noun_of(kind: str) -> str:
-    return " ".join(_NOUNS.get(word, word) for word in kind.split("_"))
 
 
 def kind_of_lookup(lookup: str) -> str:
-    """The cloud's kind for a constraint such as `nova.flavor`."""
-    return _KINDS.get(lookup) or lookup.rpartition(".")[2]
+    """Return the kind of object that a constraint such as `nova.flavor` asks for."""
+    return kind_key(_CONSTRAINT_KINDS.get(lookup, lookup))
 
 
-def _from_schema(schema: Mapping[str, Property], prefix: str) -> Iterator[tuple[str, str]]:
+def schema_references(schema: Mapping[str, Property], prefix: str = "") -> dict[str, str]:
+    """Return, by dotted path, the kind of object that a schema's constraints ask for there."""
+    found = {}
     for name, spec in schema.items():
         inner = spec.items or spec
         if lookup := spec.lookup or inner.lookup:
-            yield prefix + name, kind_of_lookup(lookup)
-        elif inner.properties:
-            yield from _from_schema(inner.properties, f"{prefix}{name}.")
+            found[prefix + name] = kind_of_lookup(lookup)
+        else:
+            found |= schema_references(inner.properties or {}, f"{prefix}{name}.")
+    return found
 
 
 @cache
-def reference_paths(kind: ResourceType) -> dict[str, str]:
-    """Dotted path to the kind of object that is named there."""
-    return dict(_from_schema(kind.schema.properties, "")) | dict(kind.references)
+def reference_paths(resource_type: ResourceType) -> dict[str, str]:
+    """Return, by dotted path, the kind of object that a type's properties name there."""
+    own = {path: kind_key(kind) for path, kind in resource_type.references.items()}
+    return schema_references(resource_type.schema.properties) | own
 
 
 def values_at(value: Value, path: Sequence[str], keys: Keys = ()) -> Iterator[tuple[Keys, Value]]:
@@ -57,10 +61,10 @@ def values_at(value: Value, path: Sequence[str], keys: Keys = ()) -> Iterator[tu
 
 
 def resolve_references(
-    kind: ResourceType, properties: Properties, id_of: Callable[[str, str], Value]
+    resource_type: ResourceType, properties: Properties, id_of: Callable[[str, str], Value]
 ) -> Properties:
     """Revealed properties with each name of an object passed through `id_of(kind, name)`."""
-    paths = reference_paths(kind)
+    paths = reference_paths(resource_type)
 
     def convert(value: Value, path: str) -> Value:
         if isinstance(value, list):

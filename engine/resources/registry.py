@@ -1,53 +1,19 @@
 """Every type that a template may name, and which of them can be created."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from importlib import import_module
+from typing import Any
 
+from ..clouds.discovery import SERVICES_PACKAGE, load_service
 from ..model.records import TEMPLATE_TYPE
 from ..model.schema import Schema
 from ..model.values import Value
 from . import catalog
 from .contract import Consequence, Properties, ResourceType
+from .rules import Rule
 
-# A module of built-in types, and how their names begin. It is imported when such a name is asked
-# for, and gives every ResourceType in it that sets its own `name`.
-_FAMILIES: dict[str, str | tuple[str, ...]] = {
-    "services.cinder.volume": "OS::Cinder::",
-    "resources.containers": "OS::Heat::Resource",
-    "services.heat.deployments": ("OS::Heat::SoftwareDeployment", "OS::Heat::StructuredDeployment"),
-    "services.heat.basic_types": "OS::Heat::",
-    "services.heat.scaling_policies": (
-        "OS::Heat::ScalingPolicy",
-        "AWS::AutoScaling::ScalingPolicy",
-    ),
-    "services.heat.scaling_groups": (
-        "OS::Heat::AutoScaling",
-        "OS::Heat::Instance",
-        "AWS::AutoScaling::",
-    ),
-    "services.heat.software_configs": "OS::Heat::",
-    "services.heat.wait_conditions": ("OS::Heat::", "AWS::CloudFormation::Wait"),
-    "services.heat.nested_stacks": "AWS::CloudFormation::Stack",
-    "services.neutron.networks": "OS::Neutron::",
-    "services.neutron.ports": "OS::Neutron::Port",
-    "services.nova.server": "OS::Nova::",
-    "services.aws.ec2": "AWS::EC2::",
-    "services.neutron.floating_ips": (
-        "OS::Neutron::FloatingIP",
-        "OS::Nova::FloatingIP",
-        "AWS::EC2::EIP",
-    ),
-    "services.nova.keypair": "OS::Nova::KeyPair",
-    "services.keystone.identities": "OS::Keystone::",
-    "services.nova.flavor": ("OS::Nova::Flavor", "OS::Nova::HostAggregate"),
-    "services.octavia.load_balancers": "OS::Octavia::",
-    "services.neutron.routers": ("OS::Neutron::Router", "OS::Neutron::ExtraRoute"),
-    "services.neutron.security_groups": "OS::Neutron::SecurityGroup",
-    "services.swift.containers": ("OS::Swift::", "AWS::S3::"),
-}
-
+_built_in: dict[str, Callable[[], ResourceType]] = {}
 # Heat lets a template name any attribute of these, and of the types that are templates.
 _OPEN_ATTRIBUTES = re.compile(
     r"OS::Heat::(AutoScalingGroup|Resource(Group|Chain)|(Software|Structured)Deployment(s|Group)?)"
@@ -63,7 +29,7 @@ class SchemaOnlyType(ResourceType):
 
 
 class NestedTemplate(ResourceType):
-    """Its properties are the template's parameters, and any of them can change in place."""
+    """A template used as a type. Its properties are its parameters, and all change in place."""
 
     pure = True
     open_attributes = True
@@ -72,16 +38,41 @@ class NestedTemplate(ResourceType):
         return Consequence()
 
 
+def service_of(type_name: str) -> str:
+    """Return the package under `services/` in which a type of Heat's belongs."""
+    if type_name.startswith("AWS::"):
+        return "aws" if type_name.startswith(("AWS::EC2::", "AWS::S3::")) else "heat"
+    return type_name.split("::")[1].lower()
+
+
+def register_type(name: str, make: Callable[[], ResourceType], module: str) -> None:
+    """Register the class or the spec of a built-in type. Raise `TypeError` if it cannot be."""
+    if name in _built_in or catalog.schema_of(name) is None:
+        raise TypeError(f"{name} is implemented twice, or is not one of Heat's types")
+    # Elsewhere it would be found only if another service happened to be in use too.
+    package = module.partition(f"{SERVICES_PACKAGE}.")[2].partition(".")[0]
+    if package not in ("", service_of(name)):
+        raise TypeError(f"{name} belongs in services/{service_of(name)}")
+    _built_in[name] = make
+
+
+def built_in_type(name: str) -> Callable[[], ResourceType] | None:
+    """Return the class or the spec that implements one of Heat's types, if there is one."""
+    load_service(service_of(name))
+    return _built_in.get(name)
+
+
 @cache
-def _family(module: str) -> dict[str, type[ResourceType]]:
-    members = vars(import_module(f"..{module}", __package__)).values()
-    kinds = (m for m in members if isinstance(m, type) and issubclass(m, ResourceType))
-    return {vars(kind)["name"]: kind for kind in kinds if "name" in vars(kind)}
+def declared_in(table: str, name: str) -> list[Any]:
+    """Return a type's entries in the tables of this name that its service's modules have."""
+    modules = load_service(service_of(name)) if catalog.schema_of(name) else ()
+    return [found for module in modules if (found := vars(module).get(table, {}).get(name))]
 
 
-def _built_in(name: str) -> type[ResourceType] | None:
-    families = (_family(module) for module, start in _FAMILIES.items() if name.startswith(start))
-    return next((family[name] for family in families if name in family), None)
+def rules_of(name: str) -> Sequence[Rule]:
+    """Return Heat's rules for a type: those in its service's `RULES`, and in its spec."""
+    listed = [rule for rules in declared_in("RULES", name) for rule in rules]
+    return [*listed, *getattr(_built_in.get(name), "rules", ())]
 
 
 class TypeRegistry:
@@ -91,8 +82,8 @@ class TypeRegistry:
         # The plugin from which a type comes.
         self.origins: dict[str, str] = {}
 
-    def add(self, name: str, kind: ResourceType, origin: str) -> None:
-        self._instances[name], self.origins[name] = kind, origin
+    def add(self, name: str, resource_type: ResourceType, origin: str) -> None:
+        self._instances[name], self.origins[name] = resource_type, origin
 
     def names(self) -> list[str]:
         return sorted({*catalog.type_names(), *self.origins})
@@ -102,13 +93,13 @@ class TypeRegistry:
 
     def get(self, name: str) -> ResourceType | None:
         if name not in self._instances and (schema := catalog.schema_of(name)):
-            built_in = _built_in(name)
-            kind = built_in() if built_in else SchemaOnlyType(schema)
+            built_in = built_in_type(name)
+            resource_type = built_in() if built_in else SchemaOnlyType(schema)
             if schema.template_backed or _OPEN_ATTRIBUTES.fullmatch(name):
-                kind.open_attributes = True
-            self._instances.setdefault(name, kind)
+                resource_type.open_attributes = True
+            self._instances.setdefault(name, resource_type)
         return self._instances.get(name)
 
     def implemented(self, name: str) -> ResourceType | None:
-        kind = self.get(name)
-        return None if isinstance(kind, SchemaOnlyType) else kind
+        resource_type = self.get(name)
+        return None if isinstance(resource_type, SchemaOnlyType) else resource_type

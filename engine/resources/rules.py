@@ -4,12 +4,15 @@ A rule sees values as Heat does before a create: what is not written is None, an
 but null, as every attribute is until then, is its type's empty value.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol, TypeAlias
 
 from ..model.values import Unknown, Value
 from .contract import PropertyError
+
+# What a starter template has for a value that the user must choose.
+PLACEHOLDER = "change-me"
 
 
 class RuleContext(Protocol):
@@ -67,7 +70,7 @@ class RuleInput:
 Rule: TypeAlias = Callable[[RuleInput], Iterator[PropertyError]]
 
 
-def apply_rules(rules: tuple[Rule, ...], given: RuleInput) -> Iterator[PropertyError]:
+def apply_rules(rules: Iterable[Rule], given: RuleInput) -> Iterator[PropertyError]:
     for rule in rules:
         try:
             yield from rule(given)
@@ -147,3 +150,14 @@ def ordered(low: str, high: str) -> Rule:
 
 
 NEEDS_A_QUOTA = refuse(None, "at least one quota is needed", lambda p: len(p.values) < 2)
+
+
+def has_duplicates(values: list[object]) -> bool:
+    known = [str(value) for value in values if not isinstance(value, Unknown)]
+    return len({*known}) < len(known)
+
+
+NEEDS_EBS_SNAPSHOT = each(
+    "BlockDeviceMappings",
+    refuse(None, "'Ebs' with a 'SnapshotId' is needed", lambda m: not m.part("Ebs")["SnapshotId"]),
+)

@@ -11,48 +11,15 @@ from ..model.properties import plain_copy
 from ..model.schema import Property
 from ..model.values import Value, has_secret
 from .contract import ResourceType
+from .registry import declared_in
+from .rules import PLACEHOLDER
 
 _HOT_VERSION = ("heat_template_version", "2021-04-16")
-_PLACEHOLDER = "change-me"
 # The first that keeps a property's constraints is its example.
 _TEXTS = (
-    *(_PLACEHOLDER, "changeme", "192.0.2.1", "192.0.2.0/24", "fa:16:3e:00:00:01", "/dev/vdb"),
+    *(PLACEHOLDER, "changeme", "192.0.2.1", "192.0.2.0/24", "fa:16:3e:00:00:01", "/dev/vdb"),
     *("example.org.", "2100-01-01 00:00", "0 * * * *", "UTC", "{}", "1", ""),
 )
-_ROLE: Value = {"roles": [{"role": _PLACEHOLDER, "project": _PLACEHOLDER}]}
-_MEMBER: Value = {"type": "OS::Heat::None"}
-_LAUNCH = {"ImageId": _PLACEHOLDER, "InstanceType": _PLACEHOLDER}
-# What a type needs beyond its required properties, or in place of their plain examples.
-_EXAMPLES: dict[str, dict[str, Value]] = {
-    "AWS::AutoScaling::AutoScalingGroup": {"LaunchConfigurationName": _PLACEHOLDER},
-    "AWS::AutoScaling::LaunchConfiguration": _LAUNCH,
-    "AWS::CloudFormation::Stack": {"TemplateURL": ""},
-    "AWS::EC2::EIPAssociation": {"EIP": "192.0.2.1", "InstanceId": _PLACEHOLDER},
-    "AWS::EC2::Volume": {"Size": 1},
-    "OS::Aodh::CompositeAlarm": {"composite_rule": {"operator": "or", "rules": [{}, {}]}},
-    "OS::Barbican::Order": {"type": "key", "algorithm": "aes", "bit_length": 256},
-    "OS::Cinder::Quota": {"volumes": 10},
-    "OS::Cinder::Volume": {"size": 1},
-    "OS::Designate::Zone": {"email": "admin@example.org"},
-    "OS::Heat::AccessPolicy": {"AllowedResources": []},
-    "OS::Heat::AutoScalingGroup": {"resource": _MEMBER},
-    "OS::Heat::ResourceChain": {"resources": ["OS::Heat::None"]},
-    "OS::Heat::ResourceGroup": {"resource_def": _MEMBER},
-    "OS::Keystone::GroupRoleAssignment": _ROLE,
-    "OS::Keystone::UserRoleAssignment": _ROLE,
-    "OS::Mistral::CronTrigger": {"pattern": "0 * * * *"},
-    "OS::Mistral::Workflow": {"type": "direct", "tasks": [{"name": "first", "action": "std.noop"}]},
-    "OS::Neutron::ExtraRoute": {"destination": "198.51.100.0/24", "nexthop": "192.0.2.1"},
-    "OS::Neutron::Quota": {"network": 10},
-    "OS::Neutron::RouterGateway": {"network": _PLACEHOLDER},
-    "OS::Neutron::RouterInterface": {"subnet": _PLACEHOLDER},
-    "OS::Neutron::Subnet": {"cidr": "192.0.2.0/24"},
-    "OS::Nova::Quota": {"instances": 10},
-    "OS::Nova::Server": {"image": _PLACEHOLDER},
-    "OS::Octavia::Pool": {"listener": _PLACEHOLDER},
-    "OS::Octavia::Quota": {"loadbalancer": 10},
-    "OS::Zaqar::Subscription": {"subscriber": "mailto:admin@example.org"},
-}
 
 
 def example_value(spec: Property) -> Value:
@@ -70,8 +37,8 @@ def example_value(spec: Property) -> Value:
             case Modulo(step, offset):
                 candidates += range(offset, offset + step * 1000, step)
             case Length(low) if spec.type == "string" and low and low < 1000:
-                candidates += [_PLACEHOLDER, "x" * low]
-    item = example_value(spec.items) if spec.items else _PLACEHOLDER
+                candidates += [PLACEHOLDER, "x" * low]
+    item = example_value(spec.items) if spec.items else PLACEHOLDER
     plain: dict[str, Value] = {
         "list": [[item], [item, plain_copy(item)]],
         "map": [{}],
@@ -131,7 +98,7 @@ def _usable_properties(kind: ResourceType) -> dict[str, Property]:
 
 
 def starter_properties(final_type: str, kind: ResourceType) -> dict[str, Value]:
-    examples = _EXAMPLES.get(final_type, {})
+    examples = next(iter(declared_in("STARTERS", final_type)), dict[str, Value]())
     return {
         key: plain_copy(examples[key]) if key in examples else example_value(spec)
         for key, spec in _usable_properties(kind).items()
@@ -169,7 +136,8 @@ def starter_template(type_name: str, final_type: str, kind: ResourceType, cfn: b
         del parameters["LaunchConfigurationName"]
         properties["LaunchConfigurationName"] = {"Ref" if cfn else "get_resource": "Launch"}
         launch = "AWS::AutoScaling::LaunchConfiguration"
-        resources = {"Launch": {word("type"): launch, word("properties"): _LAUNCH}} | resources
+        [needed] = declared_in("STARTERS", launch)
+        resources = {"Launch": {word("type"): launch, word("properties"): needed}} | resources
     elif final_type == "AWS::CloudFormation::Stack":
         blank = {"Fn::Equals" if cfn else "equals": [dict(properties["TemplateURL"]), ""]}
         sections[word("conditions")] = {"Named": {"Fn::Not": [blank]} if cfn else {"not": blank}}

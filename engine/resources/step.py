@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from ..clouds import Cloud, CloudObject
+from ..clouds.kinds import in_words, require_kind
 from ..model.errors import CloudError, OutcomeUnknown
 from ..model.plan import Placement
 from ..model.values import Scrubber, Value
@@ -14,24 +15,10 @@ from ..model.values import Scrubber, Value
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
-# Nova's, Cinder's and Glance's words for an object that is on its way to another state.
-_PASSING = (
-    *("build", "rebuild", "resize", "reboot", "hard_reboot", "password", "migrating", "saving"),
-    *("creating", "downloading", "attaching", "detaching", "reserved", "extending", "retyping"),
-    *("backing-up", "restoring-backup", "deleting", "busy", "revert_resize"),
-)
 _NAME_LENGTH = 63
 
 
-def is_passing(item: CloudObject) -> bool:
-    return str(item.get("status", "")).lower() in _PASSING
-
-
-def is_broken(item: CloudObject) -> bool:
-    return str(item.get("status", "")).lower().startswith("error")
-
-
-def _fault(item: CloudObject) -> str:
+def _failure_reason(item: CloudObject) -> str:
     return str((item.get("fault") or {}).get("message", "the cloud gives no reason"))
 
 
@@ -65,7 +52,7 @@ class Existing:
     def id_of(self, kind: str, name_or_id: str) -> str:
         item = self.cloud.lookup(kind, name_or_id)
         if item is None:
-            raise CloudError(f"there is no {kind.replace('_', ' ')} '{name_or_id}'")
+            raise CloudError(f"there is no {in_words(kind)} '{name_or_id}'")
         return str(item["id"])
 
     def find_own(self, kind: str) -> CloudObject | None:
@@ -84,7 +71,7 @@ class Existing:
             return item
         raise OutcomeUnknown(
             f"{self.path}: nothing shows whether the step that was cut short made the "
-            f"{kind.replace('_', ' ')} {item['id']}. If it did, delete that in the cloud; if not, "
+            f"{in_words(kind)} {item['id']}. If it did, delete that in the cloud; if not, "
             f"run `stackview forget {self.stack} {self.path}`. Then try again"
         )
 
@@ -156,7 +143,7 @@ class Step(Existing):
     changed: frozenset[str] = frozenset()
     # An earlier attempt at this creation was cut short, and may have left objects.
     resumed: bool = False
-    spot: Placement | None = None
+    placement: Placement | None = None
     # The properties and the resource's metadata, with secrets still marked.
     marked: dict[str, Value] = field(default_factory=dict, repr=False)
     metadata: Value = field(default=None, repr=False)
@@ -193,7 +180,7 @@ class Step(Existing):
             item = await self._create(kind, fields)
         self.id = item["id"]
         self.data.pop("unmarked", None)
-        if is_passing(item):
+        if require_kind(kind).status.is_pending(item):
             await self.save()  # A restore from a backup overwrites a volume's mark.
         return item
 
@@ -203,7 +190,7 @@ class Step(Existing):
             self.data["unmarked"] = {"name": fields["name"], "others": [o["id"] for o in others]}
             await self.save()
         try:
-            return await self.call(self.cloud.create, kind, fields, self.token, self.spot)
+            return await self.call(self.cloud.create, kind, fields, self.token, self.placement)
         except CloudError as error:
             if not isinstance(error, OutcomeUnknown):
                 self.data.pop("unmarked", None)
@@ -231,13 +218,16 @@ class Step(Existing):
             id, item = item_or_id, await self.call(self.cloud.read, kind, item_or_id)
         else:
             id, item = item_or_id["id"], item_or_id
-        while item and is_passing(item):
+        status = require_kind(kind).status
+        while item and status.is_pending(item):
             await self.sleep(self.cloud.poll_seconds)
             item = await self.call(self.cloud.read, kind, id)
         if item is None:
-            raise CloudError(f"{kind} {id} no longer exists")
-        if is_broken(item):
-            raise CloudError(f"{kind} {id} went to {item['status']}: {_fault(item)}")
+            raise CloudError(f"{in_words(kind)} {id} no longer exists")
+        if status.is_failed(item):
+            raise CloudError(
+                f"{in_words(kind)} {id} went to {item[status.field]}: {_failure_reason(item)}"
+            )
         return item
 
     async def delete_and_wait(self, kind: str, id: str) -> None:
@@ -246,9 +236,11 @@ class Step(Existing):
         looks_broken = 0
         while item := await self.call(self.cloud.read, kind, id):
             # A server that is deleted while it builds passes through ERROR.
-            looks_broken = looks_broken + 1 if is_broken(item) else 0
+            looks_broken = looks_broken + 1 if require_kind(kind).status.is_failed(item) else 0
             if looks_broken > 2:
-                raise CloudError(f"{kind} {id} could not be deleted: {_fault(item)}")
+                raise CloudError(
+                    f"{in_words(kind)} {id} could not be deleted: {_failure_reason(item)}"
+                )
             if item.get("status") == "SOFT_DELETED":
                 await self.call(self.cloud.delete, kind, id)
             await self.sleep(self.cloud.poll_seconds)

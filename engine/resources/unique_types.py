@@ -17,7 +17,7 @@ class DeleteFirstType(ObjectType):
 
     def collides(self, before: Properties, after: Properties) -> bool:
         """At preview, an unknown value may collide."""
-        raise NotImplementedError
+        return self.conflicts(before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         return Consequence(True, ("downtime",) if self.collides(before, after) else ())

@@ -263,7 +263,7 @@ class Converger:
                 before=decision.before,
                 changed=decision.changed,
                 resumed=decision.resume,
-                spot=self._plan_inputs.placements.get(node.path),
+                placement=self._plan_inputs.placements.get(node.path),
             )
 
         async def work(step: Step) -> None:

@@ -6,7 +6,7 @@ from copy import copy
 
 from ...model.plan import Observation
 from ...model.values import has_unknown
-from ...resources.containers import ContainerType, ResourceChain, ResourceGroup
+from ...resources.containers import ContainerType
 from ...resources.contract import (
     Consequence,
     Demand,
@@ -19,6 +19,7 @@ from ...resources.contract import (
 )
 from ...resources.registry import SchemaOnlyType, TypeRegistry
 from ...resources.step import Existing
+from ...services.heat.groups import ResourceChain, ResourceGroup
 from .lenient_cloud import knows_only_heat
 
 _UNEXPECTED_SHAPE = (TypeError, AttributeError, KeyError)

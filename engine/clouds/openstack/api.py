@@ -66,6 +66,8 @@ SERVICES = {
     "object-store": ApiSettings("Swift"),
     "orchestration": ApiSettings("Heat"),
 }
+# The catalog's type for each package under `services/`.
+SERVICE_TYPES = {settings.title.lower(): name for name, settings in SERVICES.items()}
 
 
 def path_segment(text: str) -> str:
@@ -102,7 +104,7 @@ class Api:
             return None
         offered = self.connection.newest_microversion(proxy, oldest)
         if not offered:
-            raise ApiError(f"{title} does not list its versions", passing=True, reached=False)
+            raise ApiError(f"{title} does not list its versions", transient=True, reached=False)
         if offered < oldest:
             raise CloudError(
                 f"{title} offers API {_format_version(offered)}, and at least "
@@ -168,7 +170,7 @@ class Api:
         return (BusyError if busy else ApiError)(
             f"{title}: {reason or response.reason} (HTTP {status})",
             status,
-            passing=busy or status in (429, 500, 502, 503, 504),
+            transient=busy or status in (429, 500, 502, 503, 504),
             retry_after=min(int(wait), _LONGEST_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0,
         )
 

@@ -2,20 +2,18 @@
 
 import uuid
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Refused
 from ...model.plan import Allocation, Placement
 from ...placement import Fleet
-from ...services.nova.features import NOVA_VERSIONS
-from ...services.nova.rest import FlavorDriver
 from ..contract import CapacitySnapshot, CloudObject
+from ..kinds import find_kind, require_kind
 from ..marks import LONGEST_DESCRIPTION, InDescription, mark_for
 from .connection import CloudConnection
-from .driver import RestDriver
+from .driver import RestDriver, make_driver
 from .errors import ApiError, MissingService
-from .kinds import KINDS
 from .placement_api import PlacementApi
 from .polling import BatchPoller
 from .quotas import read_quotas
@@ -34,29 +32,28 @@ class OpenStackCloud:
         self.connection, self._read_fleet = connection, read_fleet
         self.name = str(binding)
         self.creator_id = binding.user_id
-        self._kinds = {noun: row[0](self, noun, *row[1:]) for noun, row in KINDS.items()}
-        self._polling = {
-            noun: BatchPoller(kind, self.poll_seconds)
-            for noun, kind in self._kinds.items()
-            if kind.status_field
-        }
-        self.flavors = cast(FlavorDriver, self._kinds["flavor"])
+        self._pollers: dict[str, BatchPoller] = {}
         self.placement = PlacementApi(connection.api("placement"))
 
     def for_rehearsal(self) -> NoReturn:
         raise Refused(f"--rehearse is for the local cloud, not for '{self.connection.name}'")
 
-    def driver(self, noun: str) -> RestDriver:
-        if noun not in self._kinds:
-            raise CloudError(f"stackview cannot reach a real cloud's {noun.replace('_', ' ')}s")
-        return self._kinds[noun]
+    def _poller(self, kind: str) -> BatchPoller:
+        declared = require_kind(kind)
+        return self._pollers.get(declared.key) or self._pollers.setdefault(
+            declared.key, BatchPoller(make_driver(self, declared), self.poll_seconds)
+        )
+
+    def driver(self, kind: str) -> RestDriver:
+        """Return the driver of a kind. Raise `CloudError` if no service declares that kind."""
+        return self._poller(kind).driver
 
     def unavailable_reason(self, kind: str) -> str | None:
         try:
-            api = self.driver("server" if kind in NOVA_VERSIONS else kind).api
-            api.retry(api.open)
-            if kind in NOVA_VERSIONS:
-                api.require(NOVA_VERSIONS[kind])
+            driver = self.driver(kind.partition(":")[0])
+            driver.api.retry(driver.api.open)
+            if kind in driver.features:
+                driver.api.require(driver.features[kind])
         except CloudError as error:
             return str(error)
         return None
@@ -65,11 +62,11 @@ class OpenStackCloud:
         return self.driver(kind).marking is not None
 
     def max_description_length(self, kind: str) -> int | None:
-        known = self._kinds.get(kind)
-        return LONGEST_DESCRIPTION if known and isinstance(known.marking, InDescription) else None
+        known = find_kind(kind)
+        return LONGEST_DESCRIPTION if known and isinstance(known.api.mark, InDescription) else None
 
     def read(self, kind: str, id: str) -> CloudObject | None:
-        return self._polling.get(kind, self.driver(kind)).read(id) if id else None
+        return self._poller(kind).read(id) if id else None
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
         return self.driver(kind).lookup(name_or_id)
@@ -81,27 +78,23 @@ class OpenStackCloud:
         return self.driver(kind).search(**fields)
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, spot: Placement | None = None
+        self, kind: str, fields: Mapping[str, Any], token: str, placement: Placement | None = None
     ) -> CloudObject:
         item = self.driver(kind).create(fields, mark_for(token))
-        self._changed(kind, item["id"], item)
+        self._poller(kind).note(item["id"], item)
         return item
 
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
-        self._changed(kind, id)
+        self._poller(kind).note(id)
         return self.driver(kind).update(id, fields)
 
     def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
-        self._changed(kind, id)
+        self._poller(kind).note(id)
         self.driver(kind).act(id, action, arguments)
 
     def delete(self, kind: str, id: str) -> None:
         self.driver(kind).delete(id)
-        self._changed(kind, id)
-
-    def _changed(self, kind: str, id: str, item: CloudObject | None = None) -> None:
-        if kind in self._polling:
-            self._polling[kind].note(id, item)
+        self._poller(kind).note(id)
 
     def zones(self) -> list[str]:
         return sorted(zone["name"] for zone in self.search("availability_zone"))

@@ -208,20 +208,24 @@ class CloudConnection:
             # Only signing in raises these.
             status = error.http_status
             message = f"signing in to '{self.name}' failed with HTTP {status}"
-            raise ApiError(message, passing=status == 429 or status >= 500, reached=False) from None
+            raise ApiError(
+                message, transient=status == 429 or status >= 500, reached=False
+            ) from None
         except auth.SSLError:
             raise ApiError(f"no secure connection to {title}; check cacert") from None
         except (auth.ConnectionError, requests.RequestException) as error:
             causes = getattr(error.__context__, "args", ())
             # urllib3 counts a refused connection as a kind of timeout.
             if any(isinstance(getattr(c, "reason", None), ConnectTimeoutError) for c in causes):
-                raise ApiError(f"{title} cannot be reached", passing=True, reached=False) from None
+                raise ApiError(
+                    f"{title} cannot be reached", transient=True, reached=False
+                ) from None
             late = isinstance(error, auth.ConnectTimeout)
             how = f"gave no answer in {self.timeout:g} s" if late else "dropped the connection"
-            raise ApiError(f"{title} {how}", passing=True) from None
+            raise ApiError(f"{title} {how}", transient=True) from None
         except (auth.DiscoveryFailure, SDKException):
             message = f"{title} cannot be reached, or has no version that is known here"
-            raise ApiError(message, passing=True, reached=False) from None
+            raise ApiError(message, transient=True, reached=False) from None
         except (auth.ClientException, OSError, ValueError) as error:
             raise CloudError(
                 f"{title}: {sanitize_message(str(error), secrets=self.secrets)}"

@@ -1,13 +1,14 @@
 """How one kind of object is reached. The defaults are what most of OpenStack's APIs do."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...model.errors import CloudError, OutcomeUnknown, join_names
 from ..contract import CloudObject
-from ..marks import Marking
-from .api import Api, path_segment
+from ..discovery import load_service
+from ..kinds import ObjectKind, in_words, require_kind
+from .api import SERVICE_TYPES, Api, Version, path_segment
 from .errors import ApiError
 from .shared_call import SharedCall
 
@@ -18,6 +19,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE
 # In first pauses: for a create that was not answered to show up, and for a device to be plugged.
 _PATIENCE_FOR_LOST = 60
 _PATIENCE_FOR_DEVICES = 1200
+# By the name of a kind, or of a service.
+_drivers: dict[str, type["RestDriver"]] = {}
 
 
 def _describe(noun: str, item: CloudObject) -> str:
@@ -29,25 +32,27 @@ def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class RestDriver:
-    """`raw` objects are as the service gives them. All others have been through `view`."""
+    """Makes the REST calls for one kind, as its `Rest` describes them.
 
-    service: str
-    marking: Marking | None = None
-    # Its ids are not all UUIDs.
-    free_ids = False
-    name_field = "name"
-    # Where a listing with every field is, below the collection.
-    detail = ""
-    # The field by which the service can list the objects that are still on their way.
-    status_field: str | None = None
+    A subclass holds an API's quirks, and names what it is for: `class X(RestDriver, kind=...)`
+    or, for all of a service's other kinds, `service=...`. Its method `do_NAME` carries out the
+    action NAME. A `raw` object is as the service sent it; any other has been through `from_raw`.
+    """
 
-    def __init__(self, cloud: "OpenStackCloud", noun: str, path: str, key: str = "") -> None:
-        self.cloud = cloud
-        self.api: Api = cloud.connection.api(self.service)
-        self.noun = noun.replace("_", " ")
-        self.path = path
-        # The names under which one object, and a list of them, are wrapped.
-        self.key = key or noun
+    update_method = "PUT"
+    # The microversion that each optional feature needs. See `Cloud.unavailable_reason`.
+    features: Mapping[str, Version] = {}
+
+    def __init_subclass__(cls, kind: str = "", service: str = "") -> None:
+        if kind or service:
+            _drivers[service or require_kind(kind).name] = cls
+
+    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
+        self.cloud, self.kind = cloud, kind
+        self.api: Api = cloud.connection.api(SERVICE_TYPES[kind.service])
+        self.noun, self.path, self.marking = in_words(kind.name), kind.api.path, kind.api.mark
+        # The keys that wrap one object, and a list of them.
+        self.key = kind.api.key or kind.name.partition(".")[2]
         self.plural = f"{self.key[:-1]}ies" if self.key.endswith("cy") else f"{self.key}s"
         self._marked = SharedCall(lambda: list(self.list_for_marks()))
 
@@ -70,7 +75,7 @@ class RestDriver:
         raise CloudError(f"{self.noun} {id} does not exist")
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
-        return self.api.paginate(self.path + self.detail, self.plural, **query)
+        return self.api.paginate(self.path + self.kind.api.detail, self.plural, **query)
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = {**raw, "id": str(raw["id"]), "name": raw.get("name") or ""}
@@ -92,10 +97,12 @@ class RestDriver:
         return [item for item in items if fields.items() <= item.items()]
 
     def find_by_name(self, name: str) -> list[CloudObject]:
-        return self.search(**{self.name_field: name})
+        return self.search(**{self.kind.api.name_field: name})
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        may_be_id = name_or_id.strip(".") and (self.free_ids or _UUID.fullmatch(name_or_id))
+        may_be_id = name_or_id.strip(".") and (
+            self.kind.api.free_ids or _UUID.fullmatch(name_or_id)
+        )
         if may_be_id and "/" not in name_or_id and (item := self.read(name_or_id)):
             return item
         found = self.find_by_name(name_or_id) if name_or_id else []
@@ -107,8 +114,7 @@ class RestDriver:
         return found[0] if found else None
 
     def ids_with_status(self, status: str) -> set[str]:
-        assert self.status_field
-        listing = self.api.paginate(self.path, self.plural, **{self.status_field: status})
+        listing = self.api.paginate(self.path, self.plural, **{self.kind.status.field: status})
         return {item["id"] for item in listing}
 
     def list_for_marks(self) -> Iterable[CloudObject]:
@@ -177,13 +183,15 @@ class RestDriver:
 
     def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
         body = {self.key: self.with_current_mark(id, fields)}
-        return self.from_raw(self.api.call("PUT", self.url(id), body)[self.key])
+        return self.from_raw(self.api.call(self.update_method, self.url(id), body)[self.key])
 
     def act(self, id: str, action: str, arguments: Mapping[str, Any]) -> None:
-        handler = getattr(self, f"do_{action}", None)
-        if handler is None:
+        if handler := getattr(self, f"do_{action}", None):
+            handler(id, **arguments)
+        elif self.kind.collection_of(action):
+            self.api.call_once("PUT", f"{self.url(id)}/{action}", arguments)
+        else:
             raise CloudError(f"a {self.noun} has no action '{action}'")
-        handler(id, **arguments)
 
     def post_action(self, id: str, name: str, arguments: Any = None) -> None:
         self.api.call_once("POST", f"{self.url(id)}/action", {name: arguments})
@@ -200,3 +208,68 @@ class RestDriver:
     def wait_until(self, done: Callable[[], bool], what: str) -> None:
         if not any(done() for _ in self.api.backoff(_PATIENCE_FOR_DEVICES)):
             raise CloudError(f"{self.api.service.title} is taking too long to {what}")
+
+
+class ChildDriver(RestDriver):
+    """Reaches objects whose address is below their parent's, and remembers each one's parent."""
+
+    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
+        super().__init__(cloud, kind)
+        self._parent_field = re.split("[{}]", self.path)[1]
+        self._parent_ids: dict[str, str] = {}
+
+    def _read_parents(self) -> list[str]:
+        """Learn the parent of every child in one listing. Return the parents that have any."""
+        assert self.kind.api.parent
+        kind, listed_in = self.kind.api.parent
+        parents = [parent for parent in self.cloud.driver(kind).list_raw() if parent.get(listed_in)]
+        self._parent_ids |= {child["id"]: p["id"] for p in parents for child in p[listed_in]}
+        return [parent["id"] for parent in parents]
+
+    def _below(self, parent_id: str) -> str:
+        return self.path.format_map({self._parent_field: path_segment(parent_id)})
+
+    def url(self, id: str) -> str:
+        if id not in self._parent_ids:
+            self.require_raw(id)
+        return f"{self._below(self._parent_ids[id])}/{path_segment(id)}"
+
+    def get_raw(self, id: str) -> CloudObject | None:
+        if id not in self._parent_ids:
+            self._read_parents()
+        return super().get_raw(id) if id in self._parent_ids else None
+
+    def list_raw(self, **query: Any) -> Iterator[CloudObject]:
+        only = query.pop(self._parent_field, None)
+        for parent in [only] if only else self._read_parents():
+            try:
+                for raw in self.api.paginate(self._below(parent), self.plural, **query):
+                    self._parent_ids[raw["id"]] = parent
+                    yield raw
+            except ApiError as error:
+                if error.status != 404:  # The parent has gone since it was listed.
+                    raise
+
+    def from_raw(self, raw: CloudObject) -> CloudObject:
+        return super().from_raw(raw) | {self._parent_field: self._parent_ids[raw["id"]]}
+
+    def post(self, fields: dict[str, Any]) -> CloudObject:
+        body = dict(fields)
+        parent = body.pop(self._parent_field)
+        response = self.api.send("POST", self._below(parent), {self.key: body})
+        raw: CloudObject = self.api.parse_body(response)[self.key]
+        self._parent_ids[raw["id"]] = parent
+        return raw
+
+    def delete(self, id: str) -> None:
+        if id in self._parent_ids or self.get_raw(id):
+            super().delete(id)
+
+
+def make_driver(cloud: "OpenStackCloud", kind: ObjectKind) -> RestDriver:
+    """Return a new driver of the kind's own class, or else its service's, or the generic one."""
+    load_service(kind.service, "rest")
+    driver = _drivers.get(kind.name) or _drivers.get(kind.service, RestDriver)
+    if kind.api.parent:
+        driver = type(kind.name, (ChildDriver, driver), {})
+    return driver(cloud, kind)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...model.errors import CloudError
 from ...model.values import Scrubber, Secret
-from ..balancers import ObjectBusy
+from ..contract import ObjectBusy
 
 _LONGEST = 300
 _PRIVATE_FIELDS = {"user_data", "adminPass", "password", "contents", "private_key"}
@@ -24,14 +24,14 @@ class ApiError(CloudError):
         message: str,
         status: int | None = None,
         *,
-        passing: bool = False,
+        transient: bool = False,
         reached: bool = True,
         retry_after: float = 0,
     ) -> None:
         super().__init__(message)
         self.status = status
         # The same call may well succeed later.
-        self.transient = passing
+        self.transient = transient
         # False if the request never left.
         self.reached = reached
         self.retry_after = retry_after

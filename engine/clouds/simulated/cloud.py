@@ -18,14 +18,14 @@ from ...model.values import MASK
 from ...placement import Flavor, zones
 from ...placement.consumers import ConsumerInfo, declared_consumer
 from ...placement.server_requests import parse_flavor
-from ...services.nova.simulator_server import guest_without_affinity
 from ..assumptions import assumed_id
 from ..contract import ASSUMED, CapacitySnapshot, CloudObject, Quota
+from ..kinds import display_name, in_words, kind_key
 from .faults import take_fault
-from .kinds import simulator_for
 from .ledger import AllocationLedger
 from .objects import ObjectStore
 from .sealing import OUTLINE
+from .simulator import simulator_for
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
@@ -83,6 +83,7 @@ class LocalCloud:
         try:
             with self.writing() as connection:
                 store = ObjectStore(connection, self.ledger)
+                store.rehearsing = self._assuming
                 if id and store.settings["faults"]:
                     name = (store.get(kind, id) or {}).get("name", "")
                 fault = take_fault(store, call, kind, name)
@@ -121,13 +122,14 @@ class LocalCloud:
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
         with self._read() as store:
-            if kind in ("host", _ZONE) and _in_fleet(store, kind, name_or_id):
+            if kind_key(kind) in ("host", _ZONE) and _in_fleet(store, kind_key(kind), name_or_id):
                 return {"id": name_or_id, "name": name_or_id}
             item = store.get(kind, name_or_id)
             found = [item] if item else store.find_by_name(kind, name_or_id)
             if len(found) > 1:
-                noun = kind.replace("_", " ")
-                raise CloudError(f"{len(found)} {noun}s are named '{name_or_id}'; give the id")
+                raise CloudError(
+                    f"{len(found)} {in_words(kind)}s are named '{name_or_id}'; give the id"
+                )
             if not found and self._assuming:
                 return store.require(kind, assumed_id(kind, name_or_id))
             return _public_view(store, found[0]) if found else None
@@ -139,7 +141,7 @@ class LocalCloud:
 
     def search(self, kind: str, **fields: str) -> list[CloudObject]:
         with self._read() as store:
-            if kind == "host":
+            if kind_key(kind) == "host":
                 hosts = self.ledger.snapshot(store.connection).layout.hosts
                 return [{"id": name, "name": name} for name in hosts]
             target = next((value for key, value in fields.items() if key.endswith("_id")), None)
@@ -147,17 +149,17 @@ class LocalCloud:
             return [_public_view(store, item) for item in items if fields.items() <= item.items()]
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, spot: Placement | None = None
+        self, kind: str, fields: Mapping[str, Any], token: str, placement: Placement | None = None
     ) -> CloudObject:
-        rules = simulator_for(kind)
+        simulator = simulator_for(kind)
         with self._write("create", kind, None, fields.get("name", "")) as store:
             given = {key: value for key, value in fields.items() if key not in _RESERVED}
-            if id := rules.choose_id(store, kind, fields):
+            if id := simulator.choose_id(store, fields):
                 given["id"] = id
-            zone = given.get(_ZONE) if kind in ("server", "volume") else None
+            zone = given.get(_ZONE) if simulator.kind.key in ("server", "volume") else None
             if zone and self._assuming and not _in_fleet(store, _ZONE, zone):
                 given["zone_assumed"] = True
-            return _public_view(store, rules.add(store, kind, given, token, spot))
+            return _public_view(store, simulator.add(store, given, token, placement))
 
     def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
         with self._write("update", kind, id) as store:
@@ -178,8 +180,7 @@ class LocalCloud:
         with self._write("delete", kind, id) as store:
             item = store.get(kind, id)
             if item and not item.get(ASSUMED):
-                simulator_for(kind).delete(store, item)
-                store.remove(item)
+                simulator_for(kind).remove(store, item)
 
     def zones(self) -> list[str]:
         with self.reading() as connection:
@@ -205,7 +206,8 @@ class LocalCloud:
         hidden = self._secretly_named()
         with self._read() as store:
             return [
-                (kind, id, MASK if id in hidden else name) for kind, id, name in store.listing()
+                (display_name(kind), id, MASK if id in hidden else name)
+                for kind, id, name in store.listing()
             ]
 
     def flavors(self) -> dict[str, Flavor]:
@@ -223,15 +225,8 @@ class LocalCloud:
         with self._read() as store:
             facts = store.consumer_facts()
             found = {id: declared_consumer(id, facts.get(id)) for id in store.settings["consumers"]}
-            for item in store.all("volume"):
-                found[item["id"]] = ConsumerInfo(item["id"], item["name"] or item["id"], "volume")
-            policies = {group["id"]: group["policy"] for group in store.all("server_group")}
-            for server in store.all("server"):
-                guest = None if server["flavor"].get(ASSUMED) else guest_without_affinity(server)
-                group = server["scheduler_hints"].get("group")
-                id, name = server["id"], server["name"] or server["id"]
-                policy = policies.get(group)
-                found[id] = ConsumerInfo(id, name, "server", None, None, guest, group, policy)
+            for kind in ("volume", "server"):
+                found |= {each.id: each for each in simulator_for(kind).consumers(store)}
         for id in self._secretly_named() & found.keys():
             found[id] = replace(found[id], name=MASK)
         return found
@@ -249,9 +244,9 @@ def _in_fleet(store: ObjectStore, kind: str, name: str) -> bool:
 def _public_view(store: ObjectStore, item: CloudObject) -> CloudObject:
     if item.get(ASSUMED) or item.get(OUTLINE):
         return item
-    rules = simulator_for(item["kind"])
-    view = {**item, **rules.derived_fields(store, item)}
+    simulator = simulator_for(item["kind"])
+    view = {**item, **simulator.derived_fields(store, item)}
     view.pop("ready_at", None)
     if store.is_building(item):
-        view[rules.status_field] = rules.building_status
+        view[simulator.kind.status.field] = simulator.kind.status.pending[0]
     return view

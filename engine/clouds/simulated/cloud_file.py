@@ -14,26 +14,22 @@ from ...language.reader import locate
 from ...model.errors import InvalidInput, Location, Problem, did_you_mean
 from ...placement import Flavor, Fleet, check_flavor
 from ...placement.fleet_file import read_fleet
+from ..discovery import service_names
+from ..kinds import kinds_of
 from . import defaults
 
 _Entry = TypeVar("_Entry")
-QuotaName = Literal[
-    "instances",
-    "cores",
-    "ram",
-    "key_pairs",
-    "server_groups",
-    "volumes",
-    "gigabytes",
-    "networks",
-    "subnets",
-    "ports",
-    "routers",
-    "floating_ips",
-    "security_groups",
-    "security_group_rules",
-    "load_balancers",
-]
+
+
+def _check_quota_name(name: str) -> str:
+    kinds = (kind for service in service_names() for kind in kinds_of(service))
+    known = sorted({quota for kind in kinds for quota in (kind.quota, *kind.size_quotas)} - {""})
+    if name not in known:
+        raise ValueError(f"must be {', '.join(map(repr, known[:-1]))} or {known[-1]!r}")
+    return name
+
+
+QuotaName = Annotated[str, AfterValidator(_check_quota_name)]
 
 
 def _by_name(entries: Any) -> Any:

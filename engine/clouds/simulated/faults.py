@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
+from ..kinds import display_name, require_kind
 from .objects import ObjectStore
 
 
@@ -11,11 +12,12 @@ def take_fault(store: ObjectStore, call: str, kind: str, name: str) -> str | Non
     """The message of the first fault that matches. This uses up one of its times."""
     faults: Sequence[Mapping[str, Any]] = store.settings["faults"]
     for index, fault in enumerate(faults):
-        asked = ((call, fault["call"]), (kind, fault["kind"]), (name, fault["name"]))
+        spelt = require_kind(kind).name if "." in fault["kind"] else display_name(kind)
+        asked = ((call, fault["call"]), (spelt, fault["kind"]), (name, fault["name"]))
         if fault["times"] == 0 or not all(fnmatchcase(*pair) for pair in asked):
             continue
         if fault["times"] is not None:
             spent = {**fault, "times": fault["times"] - 1}
             store.set("faults", [*faults[:index], spent, *faults[index + 1 :]])
-        return str(fault["message"] or f"the cloud file makes '{call} {kind}' fail")
+        return str(fault["message"] or f"the cloud file makes '{call} {spelt}' fail")
     return None

@@ -9,11 +9,10 @@ from sqlalchemy import select
 
 from ...model.errors import CloudError, InvalidInput, Problem, join_names
 from ...placement import Fleet
-from ...services.nova.simulator import AGGREGATE
 from ..contract import CloudObject
 from .cloud_file import CloudFile, ObjectEntry, parse_cloud_file
-from .kinds import simulator_for
 from .objects import CONSUMER_FACTS, ObjectStore, describe_object
+from .simulator import simulator_for
 from .tables import BUILT_IN, objects
 
 _LISTED_KINDS = (
@@ -73,13 +72,10 @@ def _replace_fleet(store: ObjectStore, described: CloudFile) -> list[Problem]:
 
 
 def _restore_zones(store: ObjectStore, described: CloudFile) -> Iterator[Problem]:
-    for aggregate in store.all("aggregate"):
-        aggregate["zoned"] = []
-        try:
-            AGGREGATE.apply_zone(store, aggregate)
-            store.save(aggregate)
-        except CloudError as error:
-            yield described.locate(["providers"]).problem(str(error))
+    try:
+        simulator_for("aggregate").after_fleet_change(store)
+    except CloudError as error:
+        yield described.locate(["providers"]).problem(str(error))
 
 
 def _declared_objects(described: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
@@ -123,8 +119,7 @@ def _replace_objects(store: ObjectStore, described: CloudFile) -> Iterator[Probl
             del wanted[id]
             continue
         try:
-            simulator_for(kind).delete(store, old)
-            store.remove(old)
+            simulator_for(kind).remove(store, old)
         except CloudError as error:
             wanted.pop(id, None)
             yield described.locate(keys).problem(
@@ -134,6 +129,6 @@ def _replace_objects(store: ObjectStore, described: CloudFile) -> Iterator[Probl
         try:
             if store.connection.scalar(select(objects.c.id).where(objects.c.id == fields["id"])):
                 raise CloudError(f"the id {fields['id']} is taken")
-            simulator_for(fields["kind"]).add(store, fields["kind"], fields)
+            simulator_for(fields["kind"]).add(store, fields)
         except CloudError as error:
             yield described.locate(keys).problem(str(error))

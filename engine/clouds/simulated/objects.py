@@ -15,6 +15,7 @@ from ...model.storable import to_storable_text
 from ...placement import Scheduler
 from ..assumptions import assumed_object
 from ..contract import CloudObject, Quota
+from ..kinds import in_words, kind_key
 from .ledger import AllocationLedger
 from .sealing import cipher_of, to_row
 from .tables import charges, links, objects, settings
@@ -24,9 +25,10 @@ _OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
 _BY_ID = _OF_KIND.where(objects.c.id.in_([bindparam("value"), bindparam("blinded")]))
 _BY_NAME = _OF_KIND.where(objects.c.name.in_([bindparam("value"), bindparam("blinded")]))
 _BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
-_USING = _OF_KIND.where(
+_HOLDERS = _FIELDS.where(
     objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
 )
+_USING = _HOLDERS.where(objects.c.kind == bindparam("kind"))
 
 CONSUMER_FACTS = "consumer_facts"
 _SALT = "id_salt"
@@ -34,11 +36,19 @@ _SALT = "id_salt"
 
 def describe_object(item: CloudObject) -> str:
     """How messages name an object."""
-    kind = item["kind"].replace("_", " ")
+    kind = in_words(item["kind"])
     return f"{kind} '{item['name']}' ({item['id']})" if item["name"] else f"{kind} {item['id']}"
 
 
+def in_use_error(item: CloudObject, holders: Iterable[CloudObject]) -> CloudError:
+    names = join_names([describe_object(holder) for holder in holders])
+    return CloudError(f"{describe_object(item)} is in use by {names}")
+
+
 class ObjectStore:
+    # Whether an id that names no object is taken to exist elsewhere.
+    rehearsing = False
+
     def __init__(self, connection: Connection, ledger: AllocationLedger) -> None:
         self.connection = connection
         self.ledger = ledger
@@ -67,7 +77,7 @@ class ObjectStore:
     ) -> list[CloudObject]:
         # PostgreSQL would not compare text with a number, which a template may give.
         text = None if value is None else to_storable_text(str(value))
-        rows = self.connection.scalars(query, {"kind": kind, "value": text, **more})
+        rows = self.connection.scalars(query, {"kind": kind_key(kind), "value": text, **more})
         return [json.loads(self._cipher.peek(fields)) for fields in rows]
 
     def listing(self) -> list[tuple[str, str, str]]:
@@ -97,7 +107,7 @@ class ObjectStore:
     def require(self, kind: str, id: str) -> CloudObject:
         item = self.get(kind, id)
         if item is None:
-            raise CloudError(f"{kind.replace('_', ' ')} {id} does not exist")
+            raise CloudError(f"{in_words(kind)} {id} does not exist")
         return item
 
     def find_by_name(self, kind: str, name: str) -> list[CloudObject]:
@@ -111,6 +121,10 @@ class ObjectStore:
     def users_of(self, kind: str, target: str) -> list[CloudObject]:
         """The objects of a kind that use the target."""
         return self._select(_USING, kind, target)
+
+    def holders_of(self, target: str) -> list[CloudObject]:
+        """Return the objects of any kind that use the object with this id."""
+        return self._select(_HOLDERS, "", target)
 
     def add(
         self, kind: str, fields: Mapping[str, Any], token: str | None = None, declared: bool = False
@@ -147,12 +161,6 @@ class ObjectStore:
         rows = [{"holder": item["id"], "target": target} for target in {*targets} if target]
         if rows:
             self.connection.execute(insert(links), rows)
-
-    def refuse_if_used(self, item: CloudObject, *kinds: str) -> None:
-        holders = [holder for kind in kinds for holder in self.users_of(kind, item["id"])]
-        if holders:
-            names = join_names([describe_object(holder) for holder in holders])
-            raise CloudError(f"{describe_object(item)} is in use by {names}")
 
     def refuse_duplicate_name(self, item: CloudObject, *scope: str) -> None:
         """`scope` names the fields within which a name must be unique."""

@@ -1,74 +1,159 @@
-"""How one kind of object behaves in the local cloud."""
+"""How the objects of one kind behave in the local cloud."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
-from typing import Any
+from functools import cache
+from typing import Any, ClassVar
 
 from ...model.errors import CloudError
 from ...model.plan import Placement
+from ...placement.consumers import ConsumerInfo
 from ..contract import CloudObject
-from .objects import ObjectStore, describe_object
+from ..discovery import load_service
+from ..kinds import ObjectKind, require_kind
+from .objects import ObjectStore, describe_object, in_use_error
 
 PROJECT = "local"
+_simulators: dict[str, type["Simulator"]] = {}
+
+
+def _ids_at(value: Any, path: str) -> list[str]:
+    """List the ids at a dotted path of an object, through any lists on the way."""
+    if isinstance(value, list):
+        return [id for entry in value for id in _ids_at(entry, path)]
+    name, _, rest = path.partition(".")
+    return (_ids_at(value.get(name), rest) if name else [value]) if value else []
+
+
+def _refers_to(holder: CloudObject, paths: Iterable[str], id: str) -> bool:
+    return any(id in _ids_at(holder, path) for path in paths)
 
 
 class Simulator:
-    """Keeps the fields that it is given. Subclasses add their service's rules."""
+    """Stores the fields that it is given, and enforces what the `ObjectKind` declares.
 
+    A subclass adds a service's other rules, and names its kind: `class X(Simulator, kind=...)`.
+    Its method `do_NAME` carries out the action NAME. Every method refuses with `CloudError`.
+    """
+
+    kind: ClassVar[ObjectKind]
+    # Further default fields, beside the kind's own.
     defaults: Mapping[str, Any] = {}
-    # Kinds whose objects keep one of these from being deleted.
+    # The kinds whose objects block a delete once `store.link` has tied them to this one.
     held_by: tuple[str, ...] = ()
     # Any other action on an object that is only assumed does nothing.
     actions_on_assumed: tuple[str, ...] = ()
-    status_field = "status"
-    building_status = "BUILD"
 
-    def choose_id(self, store: ObjectStore, kind: str, fields: Mapping[str, Any]) -> str | None:
-        """The id of a new object, unless any will do."""
+    def __init_subclass__(cls, kind: str = "") -> None:
+        if kind:
+            cls.kind = require_kind(kind)
+            _simulators[cls.kind.key] = cls
+
+    def choose_id(self, store: ObjectStore, fields: Mapping[str, Any]) -> str | None:
+        """Return the id for a new object, or None for a random one."""
         return None
 
     def add(
         self,
         store: ObjectStore,
-        kind: str,
         fields: Mapping[str, Any],
         token: str | None = None,
-        spot: Placement | None = None,
+        placement: Placement | None = None,
     ) -> CloudObject:
-        declared = bool(fields.get("declared"))
-        item = store.add(kind, deepcopy({**self.defaults, **fields}), token, declared)
-        self.create(store, item, spot)
+        """Create and store an object. `placement` is where the preview expects it to go."""
+        complete = deepcopy({**self.kind.defaults, **self.defaults, **fields})
+        item = store.add(self.kind.key, complete, token, bool(fields.get("declared")))
+        self.create(store, item, placement)
         store.save(item)
         return item
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
-        """Complete the new `item` in place, or refuse it."""
+    def remove(self, store: ObjectStore, item: CloudObject) -> None:
+        """Delete an object and those that go with it, unless something else uses it."""
+        blockers = []
+        for holder in store.holders_of(item["id"]):
+            kind = require_kind(holder["kind"])
+            enforced = kind.references if kind.service == self.kind.service else ()
+            if _refers_to(holder, kind.deleted_with, item["id"]):
+                simulator_for(kind.key).remove(store, holder)
+            elif kind.key in self.held_by or _refers_to(holder, enforced, item["id"]):
+                blockers.append(holder)
+        if blockers:
+            raise in_use_error(item, sorted(blockers, key=lambda holder: holder["kind"]))
+        self.delete(store, item)
+        store.remove(item)
+
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+        """Complete the new `item` in place: check its references, and charge its quota."""
+        self._link_references(store, item)
+        if self.kind.quota:
+            store.charge(item, **{self.kind.quota: 1})
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+        """Change `item` in place. The caller stores it."""
         item.update(fields)
+        self._link_references(store, item)
+
+    def _link_references(self, store: ObjectStore, item: CloudObject) -> None:
+        kind = self.kind
+        used = [(path, id) for path in kind.references for id in _ids_at(item, path)]
+        taken = [id for path, id in used if path in kind.exclusive]
+        for path, id in used:
+            if store.rehearsing and not store.get(kind.references[path], id):
+                continue
+            target = store.require(kind.references[path], id)
+            if path in kind.exclusive:
+                users = store.users_of(kind.key, id)
+                others = [u for u in users if u["id"] != item["id"]]
+                others = [other for other in others if _refers_to(other, kind.exclusive, id)]
+                if others or taken.count(id) > 1:
+                    raise in_use_error(target, others or [item])
+        if kind.references:
+            store.link(item, [id for _, id in used])
 
     def act(
         self, store: ObjectStore, item: CloudObject, action: str, arguments: Mapping[str, Any]
     ) -> None:
-        handler = getattr(self, f"do_{action}", None)
-        if handler is None:
+        """Carry out an action on `item`, in place."""
+        if handler := getattr(self, f"do_{action}", None):
+            handler(store, item, **arguments)
+        elif name := self.kind.collection_of(action):
+            kept = [entry for entry in item.get(name, ()) if entry not in arguments[name]]
+            added = arguments[name] if action == self.kind.collections[name].add else ()
+            self.update(store, item, {name: [*kept, *added]})
+        else:
             raise CloudError(f"the local cloud cannot {action} {describe_object(item)}")
-        handler(store, item, **arguments)
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        """Free what `item` holds, or refuse."""
-        store.refuse_if_used(item, *self.held_by)
+        """Free what `item` holds before it is removed, or refuse."""
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
-        """Fields that follow from other objects."""
+        """Return the fields that are computed from other objects at each read."""
         return {}
+
+    def consumers(self, store: ObjectStore) -> Iterable[ConsumerInfo]:
+        """List the objects of this kind that hold allocations."""
+        return ()
+
+    def after_fleet_change(self, store: ObjectStore) -> None:
+        """Apply this kind's objects again to the fleet that a cloud file has just replaced."""
 
 
 class NameKeyedSimulator(Simulator):
-    """Its service knows it by its name alone. The id follows from the name, without showing it."""
+    """Simulates a kind that is known by its name alone. The id is a digest of the name."""
 
-    def choose_id(self, store: ObjectStore, kind: str, fields: Mapping[str, Any]) -> str | None:
-        return store.id_for_name(kind, str(fields["name"]))
+    def choose_id(self, store: ObjectStore, fields: Mapping[str, Any]) -> str | None:
+        return store.id_for_name(self.kind.key, str(fields["name"]))
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         store.refuse_duplicate_name(item)
+        super().create(store, item, placement)
+
+
+@cache
+def simulator_for(kind: str) -> Simulator:
+    """Return the service's simulator for a kind or, if it has none, the generic one."""
+    declared = require_kind(kind)
+    load_service(declared.service, "simulator")
+    if declared.key not in _simulators:
+        type(kind, (Simulator,), {}, kind=kind)  # A subclass registers itself.
+    return _simulators[declared.key]()

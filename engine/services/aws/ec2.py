@@ -175,6 +175,7 @@ class Ec2VolumeAttachment(TranslatedType):
 
 class Ec2SecurityGroup(security_groups.SecurityGroup):
     name = "AWS::EC2::SecurityGroup"
+    kind = "security_group"
     unsupported = ("VpcId",)
     rule_lists = ("SecurityGroupIngress", "SecurityGroupEgress")
     references = {
@@ -183,7 +184,7 @@ class Ec2SecurityGroup(security_groups.SecurityGroup):
         for key in ("Id", "Name")
     }
     sent = ("GroupDescription",)
-    renamed = {"GroupDescription": "description"}
+    rename = {"GroupDescription": "description"}
 
     def as_rule(self, listed_in: str, entry: Properties) -> Properties:
         group = entry.get("SourceSecurityGroupId") or entry.get("SourceSecurityGroupName")

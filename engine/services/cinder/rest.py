@@ -6,22 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 from ...clouds.contract import CloudObject
-from ...clouds.marks import MARK_KEY, InDescription, InMap
+from ...clouds.marks import MARK_KEY
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError
+from ...clouds.openstack.quotas import limits_reader
 from .volume_metadata import user_metadata
 
 
-class CinderDriver(RestDriver):
-    service = "block-storage"
-    detail = "/detail"
-
-
-class VolumeDriver(CinderDriver):
-    marking = InMap("metadata", MARK_KEY)
-    status_field = "status"
-
+class VolumeDriver(RestDriver, kind="cinder.volume"):
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = super().from_raw(raw)
         metadata = item.get("metadata") or {}
@@ -84,16 +77,12 @@ class VolumeDriver(CinderDriver):
         self.api.call_once("POST", path, {"restore": {"volume_id": id}})
 
 
-class VolumeTypeDriver(CinderDriver):
-    detail = ""
-
+class VolumeTypeDriver(RestDriver, kind="cinder.volume_type"):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return super().list_raw(is_public="none")
 
 
-class BackupDriver(CinderDriver):
-    marking = InDescription()
-
+class BackupDriver(RestDriver, kind="cinder.backup"):
     def from_raw(self, raw: CloudObject) -> CloudObject:
         reason = raw.get("fail_reason")
         return super().from_raw(raw) | ({"fault": {"message": reason}} if reason else {})
@@ -103,3 +92,10 @@ class BackupDriver(CinderDriver):
 
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self.reread(raw["id"])
+
+
+_LIMITS = {
+    "volumes": ("maxTotalVolumes", "totalVolumesUsed"),
+    "gigabytes": ("maxTotalVolumeGigabytes", "totalGigabytesUsed"),
+}
+QUOTA_READERS = [limits_reader("block-storage", _LIMITS)]

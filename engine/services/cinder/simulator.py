@@ -1,6 +1,6 @@
 """Volumes and their backups, by Cinder's rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,15 +10,16 @@ from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from ...placement import NoHost
+from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room
 
 
-def _claim_space(store: ObjectStore, volume: CloudObject, spot: Placement | None) -> None:
+def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement | None) -> None:
     store.charge(volume, volumes=1, gigabytes=volume["size"])
     scheduler = store.scheduler()
     held = scheduler.fleet.allocations.get(volume["id"], {})
     # A volume grows where it is.
-    providers = held or (spot.allocation if spot else {})
+    providers = held or (placement.allocation if placement else {})
     wish = {provider: {"DISK_GB": volume["size"]} for provider in providers}
     if wish and has_room(scheduler.fleet, wish, held):
         store.ledger.claim(store.connection, {volume["id"]: wish})
@@ -50,7 +51,7 @@ def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
     )
 
 
-class VolumeSimulator(Simulator):
+class VolumeSimulator(Simulator, kind="cinder.volume"):
     defaults: Mapping[str, Any] = {
         "attachments": [],
         "availability_zone": None,
@@ -62,9 +63,8 @@ class VolumeSimulator(Simulator):
         "source_volid": None,
         "volume_type": "__DEFAULT__",
     }
-    building_status = "creating"
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         for field in ("availability_zone", "snapshot_id", "source_volid", "backup_id"):
             if item.get(field) == "":
                 raise CloudError(f"a volume's {field} cannot be empty")
@@ -90,7 +90,7 @@ class VolumeSimulator(Simulator):
                 item["volume_image_metadata"] = source.get("volume_image_metadata")
         item["bootable"] = str(bootable).lower()
         item["created_at"] = datetime.now(UTC).replace(tzinfo=None).isoformat()
-        _claim_space(store, item, spot)
+        _claim_space(store, item, placement)
 
     def do_extend(self, store: ObjectStore, item: CloudObject, size: int) -> None:
         if size <= item["size"]:
@@ -127,12 +127,14 @@ class VolumeSimulator(Simulator):
             "volume_type": _find_volume_type(store, item["volume_type"])["name"],
         }
 
+    def consumers(self, store: ObjectStore) -> Iterable[ConsumerInfo]:
+        return (ConsumerInfo(v["id"], v["name"] or v["id"], "volume") for v in store.all("volume"))
 
-class BackupSimulator(Simulator):
+
+class BackupSimulator(Simulator, kind="cinder.backup"):
     defaults: Mapping[str, Any] = {"status": "available"}
-    building_status = "creating"
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         volume = store.require("volume", item["volume_id"])
         item |= {"size": volume["size"], "bootable": volume["bootable"]}
 

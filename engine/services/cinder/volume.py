@@ -6,6 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...clouds import ASSUMED, Cloud, CloudObject
+from ...clouds.kinds import ObjectKind, Rest, Status
+from ...clouds.marks import MARK_KEY, InDescription, InMap
 from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value, has_unknown, reveal
@@ -31,6 +33,23 @@ _SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "b
 _OPTIONAL = ("availability_zone", "volume_type", "imageRef", *_SOURCES)
 # In the data: the `backup_id` that the volume's content last came from.
 _RESTORED = "restored"
+_VOLUME_STATUS = Status(
+    pending=[
+        *("creating", "downloading", "attaching", "detaching", "reserved", "extending"),
+        *("retyping", "backing-up", "restoring-backup", "deleting"),
+    ],
+    failed=[
+        *("error", "error_deleting", "error_restoring", "error_extending", "error_managing"),
+        "error_backing-up",
+    ],
+    deleting=["deleting", "deleted"],
+    listable=["creating", "downloading", "deleting"],
+)
+_COPY_STATUS = Status(["creating", "backing-up", "deleting"], failed=["error", "error_deleting"])
+
+ObjectKind("cinder.backup", Rest("/backups", mark=InDescription(), detail="/detail"), _COPY_STATUS)
+ObjectKind("cinder.snapshot", Rest("/snapshots", detail="/detail"), _COPY_STATUS)
+ObjectKind("cinder.volume_type", Rest("/types"))
 
 
 def _changes_needing_detach(changed: Collection[str], after: Properties) -> list[str]:
@@ -41,17 +60,24 @@ def _changes_needing_detach(changed: Collection[str], after: Properties) -> list
 
 class Volume(ObjectType):
     name = "OS::Cinder::Volume"
-    kind = "volume"
+    kind = ObjectKind(
+        "cinder.volume",
+        Rest("/volumes", mark=InMap("metadata", MARK_KEY), detail="/detail"),
+        _VOLUME_STATUS,
+        quota="volumes",
+        size_quotas=["gigabytes"],
+        assumed=lambda _: {"status": "available", "attachments": [], "size": 1, "bootable": "true"},
+    ).key
     zone_property = "availability_zone"
     unsupported = ("scheduler_hints",)
     sent = (
         *("name", "description", "metadata", "size", "availability_zone", "volume_type"),
         *("image", *_SOURCES),
     )
-    renamed = {"image": "imageRef"}
+    rename = {"image": "imageRef"}
     write_only = ("backup_id",)
     text_maps = {"metadata": json.dumps}
-    blanks = {"description": None}
+    when_removed = {"description": None}
     attribute_fields = {
         "display_name": "name",
         "display_description": "description",

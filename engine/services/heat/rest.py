@@ -9,10 +9,8 @@ from ...clouds.openstack.heat_api import HeatApi, stack_ref
 _ANY_DEPTH = 100
 
 
-class HeatResourceDriver(RestDriver):
+class HeatResourceDriver(RestDriver, kind="heat.heat_resource"):
     """A resource of one of Heat's stacks. It can only be searched, by `physical_resource_id`."""
-
-    service = "orchestration"
 
     def search(self, **fields: str) -> list[CloudObject]:
         heat, id = HeatApi(self.cloud.connection, patient=True), fields["physical_resource_id"]

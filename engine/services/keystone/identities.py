@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from ...clouds import CloudObject
+from ...clouds.kinds import ObjectKind, Rest
+from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import Consequence, PlanContext, Properties
@@ -13,14 +15,23 @@ from ...resources.step import Existing, Step
 from ...resources.unique_types import RenameFirstType
 
 
+def _declare_kind(name: str) -> str:
+    # The default domain's id is `default`, and a directory's users have ids longer than a UUID.
+    return ObjectKind(
+        f"keystone.{name}", Rest(f"/{name}s", mark=InDescription(), free_ids=True)
+    ).key
+
+
+_declare_kind("domain")
+
+
 class _KeystoneType(RenameFirstType):
-    renamed: Mapping[str, str] = {
+    rename: Mapping[str, str] = {
         "domain": "domain_id",
         "parent": "parent_id",
         "default_project": "default_project_id",
     }
-    attribute_sources = {"default_project_id": ["default_project"]}
-    switch = "enabled"
+    enabled_property = "enabled"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name == "domain" and self.schema.properties[name].update_allowed:
@@ -43,7 +54,7 @@ class _KeystoneType(RenameFirstType):
 
 class Project(_KeystoneType):
     name = "OS::Keystone::Project"
-    kind = "project"
+    kind = _declare_kind("project")
     sent = ("name", "description", "domain", "enabled", "parent", "tags")
 
     async def delete(self, step: Step) -> None:
@@ -58,7 +69,7 @@ class Project(_KeystoneType):
 
 class Role(_KeystoneType):
     name = "OS::Keystone::Role"
-    kind = "role"
+    kind = _declare_kind("role")
     sent = ("name", "domain")
 
 
@@ -118,14 +129,14 @@ class _RoleHolder(_KeystoneType):
 
 class KeystoneGroup(_RoleHolder):
     name = "OS::Keystone::Group"
-    kind = "group"
+    kind = _declare_kind("group")
     sent = ("name", "description", "domain")
 
 
 class User(_RoleHolder):
     name = "OS::Keystone::User"
-    kind = "user"
+    kind = _declare_kind("user")
     sent = ("name", "description", "domain", "enabled", "email", "password", "default_project")
     write_only = ("password",)
-    blanks = {"email": None, "default_project": None}
+    when_removed = {"email": None, "default_project": None}
     memberships = {**_RoleHolder.memberships, "groups": ("join_group", "leave_group")}

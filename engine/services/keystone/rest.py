@@ -1,36 +1,27 @@
 """Keystone."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from ...clouds.contract import CloudObject
-from ...clouds.marks import InDescription, Marking
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 
 
-class KeystoneDriver(RestDriver):
-    service = "identity"
-    marking: Marking | None = InDescription()
-    # The default domain's is `default`, and a directory's users have longer ones.
-    free_ids = True
-
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
-        body = {self.key: self.with_current_mark(id, fields)}
-        return self.from_raw(self.api.call("PATCH", self.url(id), body)[self.key])
+class KeystoneDriver(RestDriver, service="keystone"):
+    update_method = "PATCH"
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
         return super().post(without_nulls(fields))
 
 
-class ProjectDriver(KeystoneDriver):
+class ProjectDriver(KeystoneDriver, kind="keystone.project"):
     def lookup(self, name_or_id: str) -> CloudObject | None:
         """A member may read their own project, but list none."""
         own = self.cloud.connection.binding
         return super().lookup(own.project_id if name_or_id == own.project else name_or_id)
 
 
-class RoleHolderDriver(KeystoneDriver):
+class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
     """A user or a group: what holds roles."""
 
     def read(self, id: str) -> CloudObject | None:
@@ -70,7 +61,7 @@ class RoleHolderDriver(KeystoneDriver):
         self.api.request_or_none("DELETE", self._grant(id, **role))
 
 
-class UserDriver(RoleHolderDriver):
+class UserDriver(RoleHolderDriver, kind="keystone.user"):
     def relations(self, id: str) -> dict[str, Any]:
         groups = self.api.paginate(f"{self.url(id)}/groups", "groups")
         return super().relations(id) | {"groups": [group["id"] for group in groups]}

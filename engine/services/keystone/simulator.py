@@ -11,7 +11,7 @@ from ...model.plan import Placement
 
 
 class _KeystoneSimulator(Simulator):
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         self.update(store, item, {})
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
@@ -24,31 +24,31 @@ class _KeystoneSimulator(Simulator):
         store.link(item, [item["domain_id"], item.get("parent_id")])
 
 
-class DomainSimulator(Simulator):
+class DomainSimulator(Simulator, kind="keystone.domain"):
     held_by = ("project", "user", "group", "role")
 
 
-class RoleSimulator(_KeystoneSimulator):
+class RoleSimulator(_KeystoneSimulator, kind="keystone.role"):
     defaults: Mapping[str, Any] = {"domain_id": None}
 
 
-class ProjectSimulator(_KeystoneSimulator):
+class ProjectSimulator(_KeystoneSimulator, kind="keystone.project"):
     defaults: Mapping[str, Any] = {"domain_id": "default", "enabled": True, "is_domain": False}
     held_by = ("project",)
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         if item.get("parent_id"):
             store.require("project", item["parent_id"])
         else:
             item["parent_id"] = item["domain_id"]
-        super().create(store, item, spot)
+        super().create(store, item, placement)
 
 
 def _all_exist(store: ObjectStore, ids: Mapping[str, str]) -> bool:
     return all(store.get(key.removesuffix("_id"), id) for key, id in ids.items())
 
 
-class GroupSimulator(_KeystoneSimulator):
+class GroupSimulator(_KeystoneSimulator, kind="keystone.group"):
     defaults: Mapping[str, Any] = {"domain_id": "default", "roles": []}
 
     def do_grant(self, store: ObjectStore, item: CloudObject, **ids: str) -> None:
@@ -64,7 +64,7 @@ class GroupSimulator(_KeystoneSimulator):
         return {"roles": [entry for entry in item["roles"] if _all_exist(store, entry)]}
 
 
-class UserSimulator(GroupSimulator):
+class UserSimulator(GroupSimulator, kind="keystone.user"):
     defaults: Mapping[str, Any] = {**GroupSimulator.defaults, "enabled": True, "groups": []}
 
     def do_join_group(self, store: ObjectStore, item: CloudObject, group_id: str) -> None:

@@ -5,14 +5,18 @@ from functools import partial
 from typing import Any
 
 from ...clouds import Cloud, CloudObject
+from ...clouds.kinds import Rest, Status
+from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Consequence, FindPeer, PlanContext, Properties, PropertyError
 from ...resources.object_type import ObjectType, refuse_replacement
 from ...resources.property_values import is_text, only_appends
+from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from . import floating_ip_binding
+from .examples import ROUTED_PORTS
 from .networks import is_internal
 from .reachability import routing_error
 
@@ -34,7 +38,6 @@ def interface_change_consequence(before: Properties, after: Properties) -> Conse
 
 class FloatingIPBase(ObjectType):
     kind = floating_ip_binding.KIND
-    quota = "floating_ips"
     # The property that names its network, and those that say where it leads.
     network_property = ""
     target_properties: tuple[str, ...] = ()
@@ -111,17 +114,9 @@ def _external_networks(cloud: Cloud) -> list[CloudObject]:
 
 
 class FloatingIP(FloatingIPBase):
-    name = "OS::Neutron::FloatingIP"
-    sent = ("floating_network", "floating_subnet", "floating_ip_address", "dns_name", "dns_domain")
-    renamed = {"floating_network": "floating_network_id", "floating_subnet": "subnet_id"}
     network_property = "floating_network"
     target_properties = ("port_id", "fixed_ip_address")
     attribute_sources = dict.fromkeys(("router_id", *target_properties), target_properties)
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name in ("dns_name", "dns_domain"):
-            return Consequence(refusal=f"Neutron cannot change the {name} of a floating IP")
-        return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         address = before.get("floating_ip_address")
@@ -156,39 +151,21 @@ class FloatingIP(FloatingIPBase):
         }
 
 
-class NovaFloatingIP(FloatingIPBase):
-    name = "OS::Nova::FloatingIP"
-    references = {"pool": "network"}
-    sent = ("pool",)
-    renamed = attribute_fields = {"pool": "floating_network_id", "ip": "floating_ip_address"}
-    network_property = "pool"
-
-
-class ElasticIP(FloatingIPBase):
-    name = "AWS::EC2::EIP"
-    reference_attribute = "address"
-    target_properties = ("InstanceId", SERVER_INTERFACES)
-
-    def derived_properties(
-        self, properties: Properties, metadata: Value, peer: FindPeer
-    ) -> Properties:
-        return server_interfaces(properties.get("InstanceId"), peer)
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == SERVER_INTERFACES:
-            return interface_change_consequence(before, after)
-        return super().consequence(name, before, after)
-
-    def target(self, existing: Existing) -> tuple[str | None, str | None]:
-        server = existing.properties.get("InstanceId")
-        return floating_ip_binding.first_port(existing, server) if server else None, None
-
-    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
-        unbound = existing.properties.get("InstanceId") and not item["port_id"]
-        return {"InstanceId": None} if unbound else {}
-
-    def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
-        return {"AllocationId": item["id"], "address": item.get("floating_ip_address")}
+ResourceSpec(
+    "OS::Neutron::FloatingIP",
+    kind="neutron.floatingip",
+    api=Rest("/floatingips", mark=InDescription(), name_field="floating_ip_address"),
+    status=Status(pending=["BUILD"], failed=["ERROR"]),
+    noun="floating IP",
+    quota="floating_ips",
+    assumed=lambda _: {"port_id": None, "floating_ip_address": "198.18.0.1"},
+    rename={"floating_network": "floating_network_id", "floating_subnet": "subnet_id"},
+    not_sent=FloatingIP.target_properties,
+    unchangeable=["dns_name", "dns_domain"],
+    hooks=FloatingIP,
+    example={"floating_network": "public", "port_id": ROUTED_PORTS[0]},
+    update_example={"port_id": ROUTED_PORTS[1]},
+)
 
 
 class FloatingIPAssociationBase(AssociationType):
@@ -251,35 +228,18 @@ class FloatingIPAssociationBase(AssociationType):
 
 
 class FloatingIPAssociation(FloatingIPAssociationBase):
-    name = "OS::Neutron::FloatingIPAssociation"
-    references = {"floatingip_id": floating_ip_binding.KIND}
     floating_properties = ("floatingip_id",)
     port_property = "port_id"
 
 
-class NovaFloatingIPAssociation(FloatingIPAssociationBase):
-    name = "OS::Nova::FloatingIPAssociation"
-    references = {"floating_ip": floating_ip_binding.KIND}
-    floating_properties = ("floating_ip",)
-    server_property = "server_id"
-
-
-class ElasticIPAssociation(FloatingIPAssociationBase):
-    name = "AWS::EC2::EIPAssociation"
-    references = {
-        "EIP": floating_ip_binding.KIND,
-        "AllocationId": floating_ip_binding.KIND,
-        "NetworkInterfaceId": "port",
-    }
-    floating_properties = ("EIP", "AllocationId")
-    port_property = "NetworkInterfaceId"
-    server_property = "InstanceId"
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        # As in Heat, it is replaced when both of its ends change.
-        sides = (self.floating_properties, (self.port_property, self.server_property))
-        moves = [[after.get(n) for n in side if before.get(n) != after.get(n)] for side in sides]
-        if all(moves):
-            sure = all(getattr(value, "fresh", True) for side in moves for value in side)
-            return Consequence(True, ("downtime",), certain=sure)
-        return super().consequence(name, before, after)
+ResourceSpec(
+    "OS::Neutron::FloatingIPAssociation",
+    kind="neutron.floatingip",
+    references={"floatingip_id": "neutron.floatingip"},
+    hooks=FloatingIPAssociation,
+    example={
+        "floatingip_id": Example("OS::Neutron::FloatingIP", floating_network="public"),
+        "port_id": ROUTED_PORTS[0],
+    },
+    update_example={"port_id": ROUTED_PORTS[1]},
+)

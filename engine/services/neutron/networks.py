@@ -1,17 +1,30 @@
 """Networks and subnets."""
 
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import ip_network
 from typing import Any
 
 from ...clouds import CloudObject
+from ...clouds.assumptions import assumed_id
+from ...clouds.kinds import NO_STATUS, ObjectKind, Rest, Status
+from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
 from ...resources.object_type import ObjectType, refuse_replacement
 from ...resources.property_values import is_text
+from ...resources.spec import ResourceSpec
 from ...resources.step import Existing
 from . import subnet_ranges
+from .examples import NETWORK
+
+_SEGMENT = ("network_type", "physical_network", "segmentation_id")
+_NETWORK_RESETS = {"tags": [], "dns_domain": "", "port_security_enabled": True}
+
+ObjectKind("neutron.qos_policy", Rest("/qos/policies", key="policy"))
+ObjectKind("neutron.segment", Rest("/segments"))
+ObjectKind("neutron.subnetpool", Rest("/subnetpools"))
 
 
 def is_internal(network: Value, context: PlanContext) -> bool:
@@ -43,35 +56,29 @@ def _blocking_ports(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequenc
 
 
 class Net(ObjectType):
-    name = "OS::Neutron::Net"
-    kind = "network"
-    quota = "networks"
-    unsupported: Sequence[str] = ("dhcp_agent_ids",)
-    sent: Sequence[str] = (
-        *("name", "admin_state_up", "availability_zone_hints", "dns_domain"),
-        *("port_security_enabled", "qos_policy", "shared", "tags", "tenant_id"),
-    )
-    renamed = {"qos_policy": "qos_policy_id"}
-    blanks = {"tags": [], "dns_domain": "", "qos_policy": None, "port_security_enabled": True}
-    attribute_sources = {"qos_policy_id": ["qos_policy"]}
-
     def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
         return _blocking_ports(existing.cloud.search("port", network_id=str(existing.id)))
 
 
-class ProviderNet(Net):
-    name = "OS::Neutron::ProviderNet"
-    segment = ("network_type", "physical_network", "segmentation_id")
-    unsupported = ()
-    sent = (*(name for name in Net.sent if name != "qos_policy"), *segment, "router_external")
-    renamed = {name: f"provider:{name}" for name in segment} | {
-        "router_external": "router:external"
-    }
+ResourceSpec(
+    "OS::Neutron::Net",
+    kind="neutron.network",
+    api=Rest("/networks", mark=InDescription()),
+    status=Status(pending=["BUILD"], failed=["ERROR"]),
+    quota="networks",
+    assumed=lambda name: {"subnets": [assumed_id("subnet", name)], "router:external": True},
+    rename={"qos_policy": "qos_policy_id"},
+    unsupported=["dhcp_agent_ids"],
+    when_removed={**_NETWORK_RESETS, "qos_policy": None},
+    hooks=Net,
+    example={"name": "first", "tags": ["a"]},
+    update_example={"name": "second", "tags": ["b"], "port_security_enabled": False},
+)
 
+
+class ProviderNet(Net):
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == "availability_zone_hints":
-            return Consequence(refusal="Neutron cannot change the zone hints of a network")
-        if name in self.segment:
+        if name in _SEGMENT:
             return Consequence(effects=("downtime",))
         return super().consequence(name, before, after)
 
@@ -81,31 +88,31 @@ class ProviderNet(Net):
         return Consequence(True)
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        parts = [properties.get(name) for name in self.segment]
+        parts = [properties.get(name) for name in _SEGMENT]
         if not has_unknown(parts) and (parts[0] == "flat" or parts[2]):
             yield f"the segment {' '.join(str(part) for part in parts if part)}"
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        return " ".join(str(properties[name]) for name in self.segment if properties.get(name))
+        return " ".join(str(properties[name]) for name in _SEGMENT if properties.get(name))
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
         # Heat takes the segmentation id as text, and Neutron gives a number.
         return str(wanted) == str(actual) or super().values_match(name, wanted, actual)
 
 
-class Subnet(ObjectType):
-    name = "OS::Neutron::Subnet"
-    kind = "subnet"
-    quota = "subnets"
-    null_is_empty = ("gateway_ip",)
-    sent = (
-        *("name", "network", "cidr", "ip_version", "gateway_ip", "allocation_pools", "tags"),
-        *("dns_nameservers", "enable_dhcp", "host_routes", "ipv6_address_mode", "ipv6_ra_mode"),
-        *("prefixlen", "subnetpool", "segment", "tenant_id"),
-    )
-    renamed = {"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"}
-    blanks = {"tags": [], "host_routes": []}
+ResourceSpec(
+    "OS::Neutron::ProviderNet",
+    kind="neutron.network",
+    rename={name: f"provider:{name}" for name in _SEGMENT} | {"router_external": "router:external"},
+    unchangeable=["availability_zone_hints"],
+    when_removed=_NETWORK_RESETS,
+    hooks=ProviderNet,
+    example={"network_type": "flat", "physical_network": "example"},
+    update_example={"name": "second", "shared": False},
+)
 
+
+class Subnet(ObjectType):
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)
         if not plain.get("subnetpool") and not plain.get("cidr"):
@@ -167,3 +174,31 @@ class Subnet(ObjectType):
         elif fields.get("gateway_ip") == "auto":
             del fields["gateway_ip"]
         return fields
+
+
+def _assumed_subnet(name: str) -> CloudObject:
+    # From the range that is set aside for benchmarks, so that it is taken for nothing real.
+    third = zlib.crc32(name.encode()) % 16 * 16
+    return {
+        "network_id": assumed_id("network", name),
+        "cidr": f"198.18.{third}.0/20",
+        "ip_version": 4,
+        "gateway_ip": f"198.18.{third}.1",
+        "allocation_pools": [{"start": f"198.18.{third}.2", "end": f"198.18.{third + 15}.254"}],
+    }
+
+
+ResourceSpec(
+    "OS::Neutron::Subnet",
+    kind="neutron.subnet",
+    api=Rest("/subnets", mark=InDescription()),
+    status=NO_STATUS,
+    quota="subnets",
+    assumed=_assumed_subnet,
+    rename={"network": "network_id", "subnetpool": "subnetpool_id", "segment": "segment_id"},
+    when_removed={"tags": [], "host_routes": []},
+    null_is_empty=["gateway_ip"],
+    hooks=Subnet,
+    example={"network": NETWORK, "cidr": "10.8.0.0/24", "dns_nameservers": ["10.8.0.1"]},
+    update_example={"dns_nameservers": ["10.8.0.2"], "enable_dhcp": False},
+)

@@ -4,6 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...clouds import CloudObject
+from ...clouds.assumptions import assumed_id
+from ...clouds.kinds import ObjectKind, Rest, Status
+from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -27,8 +30,18 @@ def _addresses(properties: Properties) -> set[str]:
 
 class Port(ObjectType):
     name = "OS::Neutron::Port"
-    kind = "port"
-    quota = "ports"
+    kind = ObjectKind(
+        "neutron.port",
+        Rest("/ports", mark=InDescription()),
+        Status(pending=["BUILD"], failed=["ERROR"]),
+        quota="ports",
+        assumed=lambda name: {
+            "network_id": assumed_id("network", name),
+            "fixed_ips": [],
+            "device_id": "",
+            "mac_address": None,
+        },
+    ).key
     null_is_empty = ("security_groups",)
     references = {"security_groups": "security_group"}
     sent = (
@@ -36,8 +49,8 @@ class Port(ObjectType):
         *("device_id", "device_owner", "dns_name", "fixed_ips", "mac_address", "qos_policy"),
         *("port_security_enabled", "propagate_uplink_status", "security_groups", "tags"),
     )
-    renamed = {"network": "network_id", "qos_policy": "qos_policy_id"}
-    blanks = {
+    rename = {"network": "network_id", "qos_policy": "qos_policy_id"}
+    when_removed = {
         "tags": [],
         "allowed_address_pairs": [],
         "dns_name": "",
@@ -48,7 +61,6 @@ class Port(ObjectType):
         "fixed_ips": ["no_fixed_ips"],
         "subnets": ["fixed_ips", "no_fixed_ips"],
         "dns_assignment": ["dns_name", "fixed_ips", "no_fixed_ips"],
-        "qos_policy_id": ["qos_policy"],
         "security_groups": ["port_security_enabled"],
         "status": ["admin_state_up", "device_id"],
     }

@@ -1,19 +1,22 @@
 """Neutron. The mark is in the description: many clouds take no tags in the creating call."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ...clouds.contract import CloudObject
-from ...clouds.marks import InDescription, Marking
+from ...clouds.contract import CloudObject, Quota
+from ...clouds.kinds import kinds_of
+from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
 
+if TYPE_CHECKING:
+    from ...clouds.openstack.cloud import OpenStackCloud
+
+# Neutron calls each quota by the name of the kind that it counts.
+_QUOTAS = {kind.quota: kind.name.partition(".")[2] for kind in kinds_of("neutron") if kind.quota}
 _FOR_FINDING = ["id", "description"]
 
 
-class NeutronDriver(RestDriver):
-    service = "network"
-    marking: Marking | None = InDescription()
-
+class NeutronDriver(RestDriver, service="neutron"):
     def list_for_marks(self) -> Iterable[CloudObject]:
         # Not by project: an admin's template may make an object in another one.
         return self.list_raw(fields=_FOR_FINDING)
@@ -38,13 +41,13 @@ def _without_tags(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if name != "tags"}
 
 
-class NetworkDriver(NeutronDriver):
+class NetworkDriver(NeutronDriver, kind="neutron.network"):
     def delete(self, id: str) -> None:
         self.refuse_if_used(id, "subnet", self.cloud.search("subnet", network_id=id))
         super().delete(id)
 
 
-class PortDriver(NeutronDriver):
+class PortDriver(NeutronDriver, kind="neutron.port"):
     def delete(self, id: str) -> None:
         port = self.get_raw(id)
         if port and port["device_id"] and port["device_owner"].startswith("compute:"):
@@ -53,7 +56,7 @@ class PortDriver(NeutronDriver):
         super().delete(id)
 
 
-class SecurityGroupDriver(NeutronDriver):
+class SecurityGroupDriver(NeutronDriver, kind="neutron.security_group"):
     def from_raw(self, raw: CloudObject) -> CloudObject:
         rules = map(self.cloud.driver("security_group_rule").from_raw, raw["security_group_rules"])
         return super().from_raw(raw) | {"security_group_rules": list(rules)}
@@ -64,11 +67,7 @@ class SecurityGroupDriver(NeutronDriver):
         return found or [group for group in self.search(name=name) if group.get("shared")]
 
 
-class FloatingIPDriver(NeutronDriver):
-    name_field = "floating_ip_address"
-
-
-class RouterDriver(NeutronDriver):
+class RouterDriver(NeutronDriver, kind="neutron.router"):
     def do_add_router_interface(self, id: str, **interface: str) -> None:
         self.api.call_once("PUT", f"{self.url(id)}/add_router_interface", interface)
 
@@ -80,3 +79,16 @@ class RouterDriver(NeutronDriver):
 
     def do_remove_extraroutes(self, id: str, routes: list[dict[str, str]]) -> None:
         self.api.call("PUT", f"{self.url(id)}/remove_extraroutes", {"router": {"routes": routes}})
+
+
+def _read_quotas(cloud: "OpenStackCloud") -> dict[str, Quota]:
+    project = path_segment(cloud.connection.binding.project_id)
+    found = cloud.connection.api("network").get(f"/quotas/{project}/details")["quota"]
+    return {
+        name: Quota(found[key]["limit"], found[key]["used"] + found[key]["reserved"])
+        for name, key in _QUOTAS.items()
+        if key in found
+    }
+
+
+QUOTA_READERS = [(_QUOTAS, _read_quotas)]

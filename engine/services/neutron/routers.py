@@ -7,6 +7,8 @@ from ipaddress import ip_address, ip_network
 from typing import Any
 
 from ...clouds import ASSUMED, Cloud, CloudObject
+from ...clouds.kinds import ObjectKind, Rest, Status
+from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.formats import has_format
 from ...model.values import Value, reveal
@@ -14,8 +16,10 @@ from ...resources.association_type import AssociationType, Ends, is_claimed, ret
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
+from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from . import floating_ip_binding
+from .examples import INTERFACE, NETWORK, ROUTER, SUBNET
 from .networks import interface_id, is_internal
 from .ports import fixed_ip_request
 
@@ -34,21 +38,25 @@ async def _set_gateway(step: Step, router: str, gateway: Mapping[str, Any]) -> N
 
 class Router(ObjectType):
     name = "OS::Neutron::Router"
-    kind = "router"
-    quota = "routers"
+    kind = ObjectKind(
+        "neutron.router",
+        Rest("/routers", mark=InDescription()),
+        Status(pending=["BUILD", "ALLOCATING"], failed=["ERROR"]),
+        quota="routers",
+        assumed=lambda _: {_GATEWAY: None, "routes": []},
+    ).key
+    unchangeable = ("availability_zone_hints",)
     unsupported = ("l3_agent_ids", "l3_agent_id")
     references = {f"{_GATEWAY}.network": "network"}
     sent = (
         *("name", "admin_state_up", "availability_zone_hints", "distributed", "ha", "tags"),
         *("tenant_id", _GATEWAY),
     )
-    blanks = {"tags": [], _GATEWAY: {}}
+    when_removed = {"tags": [], _GATEWAY: {}}
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name == _GATEWAY and before.get(name):
             return Consequence(effects=("downtime", "address-change"))
-        if name == "availability_zone_hints":
-            return Consequence(refusal="Neutron cannot change the zone hints of a router")
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
@@ -138,7 +146,6 @@ def _attachment(ends: Ends) -> dict[str, str]:
 
 
 class RouterInterface(AssociationType):
-    name = "OS::Neutron::RouterInterface"
     absent_reason = "the router has no such interface"
     exists_error = "the router already has this interface, which is not this stack's"
 
@@ -243,8 +250,16 @@ class RouterInterface(AssociationType):
             await self._restore_dependents(step)
 
 
+ResourceSpec(
+    "OS::Neutron::RouterInterface",
+    kind="neutron.router",
+    hooks=RouterInterface,
+    example={"router": ROUTER, "subnet": SUBNET},
+    update_example={"subnet": Example("OS::Neutron::Subnet", network=NETWORK, cidr="10.8.0.0/24")},
+)
+
+
 class RouterGateway(_RouterSetting):
-    name = "OS::Neutron::RouterGateway"
     absent_reason = "the router has no gateway on that network"
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
@@ -285,8 +300,16 @@ class RouterGateway(_RouterSetting):
         step.id = f"{ends['router']}:{ends['network']}"
 
 
+ResourceSpec(
+    "OS::Neutron::RouterGateway",
+    kind="neutron.router",
+    hooks=RouterGateway,
+    example={"router_id": Example("OS::Neutron::Router"), "network": "public"},
+    update_example={"router_id": Example("OS::Neutron::Router")},
+)
+
+
 class ExtraRoute(_RouterSetting):
-    name = "OS::Neutron::ExtraRoute"
     absent_reason = "the router has no such route"
     exists_error = "the router already has this route, which is not this stack's"
 
@@ -321,3 +344,13 @@ class ExtraRoute(_RouterSetting):
         await step.run_action(
             "router", ends["router"], "remove_extraroutes", routes=[ends["route"]]
         )
+
+
+ResourceSpec(
+    "OS::Neutron::ExtraRoute",
+    kind="neutron.router",
+    hooks=ExtraRoute,
+    example={"router_id": ROUTER, "destination": "172.16.1.0/24", "nexthop": "10.7.0.99"},
+    update_example={"destination": "172.16.2.0/24"},
+    example_needs=[INTERFACE],
+)

@@ -1,14 +1,17 @@
 """Security groups and their rules."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...clouds import CloudObject
+from ...clouds.kinds import NO_STATUS, Rest
+from ...clouds.marks import InDescription
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Demand, PlanContext, Properties, PropertyError
 from ...resources.object_type import ObjectType
 from ...resources.property_values import map_entries, may_equal
 from ...resources.references import resolve_references
+from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
 from .security_rules import OPEN_EGRESS, rule_error, rule_key
@@ -32,10 +35,6 @@ def _rule_errors(rule: Properties) -> Iterable[str]:
 class SecurityGroup(ObjectType):
     """Its data lists the rules that it made. Any other rule of the group is left alone."""
 
-    name = "OS::Neutron::SecurityGroup"
-    kind = "security_group"
-    sent: Sequence[str] = ("name", "description", "stateful")
-    blanks = {"description": "", "stateful": True}
     rule_lists: tuple[str, ...] = ("rules",)
 
     def as_rule(self, listed_in: str, entry: Properties) -> Properties:
@@ -137,13 +136,21 @@ class SecurityGroup(ObjectType):
         step.data["rules"] = [key for key in ours if key in wanted]
 
 
-class SecurityGroupRule(DeleteFirstType):
-    name = "OS::Neutron::SecurityGroupRule"
-    kind = _RULE
-    quota = "security_group_rules"
-    sent = (*_MATCH, "description", "security_group", "remote_group")
-    renamed = {"security_group": "security_group_id", "remote_group": "remote_group_id"}
+ResourceSpec(
+    "OS::Neutron::SecurityGroup",
+    kind="neutron.security_group",
+    api=Rest("/security-groups", mark=InDescription()),
+    status=NO_STATUS,
+    quota="security_groups",
+    not_sent=["rules"],
+    when_removed={"description": "", "stateful": True},
+    hooks=SecurityGroup,
+    example={"rules": [{"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}]},
+    update_example={"description": "ping", "rules": [{"protocol": "icmp"}]},
+)
 
+
+class SecurityGroupRule(DeleteFirstType):
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         return (([], why) for why in _rule_errors(reveal(properties)))
 
@@ -167,3 +174,17 @@ class SecurityGroupRule(DeleteFirstType):
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
         return {name: v for name, v in super().creation_fields(existing).items() if v != ""}
+
+
+ResourceSpec(
+    "OS::Neutron::SecurityGroupRule",
+    kind="neutron.security_group_rule",
+    api=Rest("/security-group-rules", mark=InDescription()),
+    status=NO_STATUS,
+    quota="security_group_rules",
+    rename={"security_group": "security_group_id", "remote_group": "remote_group_id"},
+    deleted_with=["security_group", "remote_group"],
+    hooks=SecurityGroupRule,
+    example={"security_group": Example("OS::Neutron::SecurityGroup"), "protocol": "udp"},
+    update_example={"description": "changed"},
+)

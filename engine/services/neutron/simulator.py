@@ -5,7 +5,7 @@ from ipaddress import ip_network
 from typing import Any
 
 from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.objects import ObjectStore, describe_object, in_use_error
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
@@ -32,7 +32,7 @@ def _from_assumed_pool(store: ObjectStore, subnet: CloudObject) -> str | None:
         raise CloudError(f"the assumed subnet pool, {pool}, has no such range left") from None
 
 
-class NetworkSimulator(Simulator):
+class NetworkSimulator(Simulator, kind="neutron.network"):
     defaults: Mapping[str, Any] = {
         "status": "ACTIVE",
         "admin_state_up": True,
@@ -43,17 +43,13 @@ class NetworkSimulator(Simulator):
         "tenant_id": PROJECT,
         "tags": [],
     }
-    # Neutron would take the subnets along. They may be another stack's, so they hold it too.
-    held_by = ("port", "subnet")
-
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
-        store.charge(item, networks=1)
+    held_by = ("port",)
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
         return {"subnets": [subnet["id"] for subnet in subnets_of(store, item)]}
 
 
-class SubnetSimulator(Simulator):
+class SubnetSimulator(Simulator, kind="neutron.subnet"):
     defaults: Mapping[str, Any] = {
         "ip_version": 4,
         "enable_dhcp": True,
@@ -64,7 +60,7 @@ class SubnetSimulator(Simulator):
     }
     held_by = ("port",)
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         network = store.require("network", item["network_id"])
         if not item.get("cidr") and item.get("subnetpool_id"):
             item["cidr"] = _from_assumed_pool(store, item)
@@ -73,15 +69,14 @@ class SubnetSimulator(Simulator):
         for other in store.users_of("subnet", network["id"]):
             if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
                 raise CloudError(f"{block} overlaps {describe_object(other)}, {other['cidr']}")
-        store.link(item, [network["id"]])
-        store.charge(item, subnets=1)
+        super().create(store, item, placement)
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
-        item.update(fields)
+        super().update(store, item, fields)
         check_pools(item)
 
 
-class PortSimulator(Simulator):
+class PortSimulator(Simulator, kind="neutron.port"):
     defaults: Mapping[str, Any] = {
         "admin_state_up": True,
         "device_id": "",
@@ -92,7 +87,7 @@ class PortSimulator(Simulator):
         "tags": [],
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         network = store.require("network", item["network_id"])
         digits = item["id"].replace("-", "")
         item.setdefault("mac_address", f"fa:16:3e:{digits[0:2]}:{digits[2:4]}:{digits[4:6]}")
@@ -136,7 +131,7 @@ class PortSimulator(Simulator):
             holder = store.get(kind, item["device_id"])
             # A port can name a server without being plugged into it.
             if holder and item["id"] in holder.get("ports", [item["id"]]):
-                raise CloudError(f"{describe_object(item)} is in use by {describe_object(holder)}")
+                raise in_use_error(item, [holder])
         self.free(store, item)
 
     def free(self, store: ObjectStore, item: CloudObject) -> None:
@@ -161,7 +156,7 @@ def create_service_port(
 ) -> CloudObject:
     """A port that holds the address of a router, a floating IP or a load balancer."""
     fields = {"device_id": device, "device_owner": owner, "network_id": network}
-    return PORT.add(store, "port", fields | {"fixed_ips": wishes, "security_groups": []})
+    return PORT.add(store, fields | {"fixed_ips": wishes, "security_groups": []})
 
 
 def delete_service_port(store: ObjectStore, port: CloudObject) -> None:

@@ -41,7 +41,7 @@ def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
     return any(subnet.get(ASSUMED) or contains(subnet, address) for subnet in subnets)
 
 
-class RouterSimulator(Simulator):
+class RouterSimulator(Simulator, kind="neutron.router"):
     defaults: Mapping[str, Any] = {
         "status": "ACTIVE",
         "admin_state_up": True,
@@ -53,7 +53,7 @@ class RouterSimulator(Simulator):
     # They make and remove real ports, by which floating IPs find their way.
     actions_on_assumed = ("add_router_interface", "remove_router_interface")
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         store.charge(item, routers=1)
         wanted, item[_GATEWAY] = item[_GATEWAY], None
         self._set_gateway(store, item, wanted or {})
@@ -188,10 +188,10 @@ def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObjec
     )
 
 
-class FloatingIPSimulator(Simulator):
+class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
     defaults: Mapping[str, Any] = {"tenant_id": PROJECT}
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         network = _require_external(store, item["floating_network_id"])
         store.charge(item, floating_ips=1)
         named = {"subnet_id": item.get("subnet_id"), "ip_address": item.get("floating_ip_address")}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...clouds.contract import CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.objects import ObjectStore, describe_object, in_use_error
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
@@ -17,7 +17,7 @@ def _rules_of(store: ObjectStore, group: str) -> list[CloudObject]:
     return [rule for rule in store.users_of(_RULE, group) if rule["security_group_id"] == group]
 
 
-class SecurityGroupRuleSimulator(Simulator):
+class SecurityGroupRuleSimulator(Simulator, kind="neutron.security_group_rule"):
     defaults: Mapping[str, Any] = {
         "ethertype": "IPv4",
         "description": "",
@@ -25,37 +25,30 @@ class SecurityGroupRuleSimulator(Simulator):
         **dict.fromkeys(("remote_ip_prefix", "remote_group_id")),
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         group = store.require("security_group", item["security_group_id"])
-        if item["remote_group_id"]:
-            store.require("security_group", item["remote_group_id"])
         if fault := rule_error(item):
             raise CloudError(fault)
         if rule_key(item) in map(rule_key, _rules_of(store, group["id"])):
             raise CloudError(f"such a rule already exists in {describe_object(group)}")
-        store.link(item, [group["id"], item["remote_group_id"]])
-        store.charge(item, security_group_rules=1)
+        super().create(store, item, placement)
 
 
-class SecurityGroupSimulator(Simulator):
+class SecurityGroupSimulator(Simulator, kind="neutron.security_group"):
     defaults: Mapping[str, Any] = {"description": "", "stateful": True, "tenant_id": PROJECT}
     held_by = ("port",)
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
-        store.charge(item, security_groups=1)
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+        super().create(store, item, placement)
         for rule in () if item.get("declared") else OPEN_EGRESS:
-            RULE.add(store, _RULE, {**rule, "security_group_id": item["id"]})
+            RULE.add(store, {**rule, "security_group_id": item["id"]})
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
-        if fields.get("stateful", item["stateful"]) != item["stateful"]:
-            store.refuse_if_used(item, "port")
+        if fields.get("stateful", item["stateful"]) != item["stateful"] and (
+            ports := store.users_of("port", item["id"])
+        ):
+            raise in_use_error(item, ports)
         item.update(fields)
-
-    def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        super().delete(store, item)
-        # Its own rules go with it, and so do other groups' rules that name it.
-        for rule in store.users_of(_RULE, item["id"]):
-            store.remove(rule)
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
         return {"security_group_rules": _rules_of(store, item["id"])}

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...clouds import ASSUMED, ZONE, CloudObject
+from ...clouds.kinds import ObjectKind, Rest
+from ...clouds.marks import InDescription
 from ...model.values import Value, has_unknown, reveal
 from ...placement import check_flavor, server_requests
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -12,6 +14,9 @@ from ...resources.object_type import refuse_replacement
 from ...resources.property_values import may_equal
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType, RenameFirstType, UniqueNameType
+
+ObjectKind("nova.availability_zone", Rest("/os-availability-zone"))
+ObjectKind("nova.host", Rest("/os-services"))
 
 _SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap")
 
@@ -30,9 +35,11 @@ def planned_flavor(properties: Properties | None) -> CloudObject | None:
 
 class NovaFlavor(DeleteFirstType, UniqueNameType):
     name = "OS::Nova::Flavor"
-    kind = "flavor"
+    kind = ObjectKind(
+        "nova.flavor", Rest("/flavors", mark=InDescription(), detail="/detail", free_ids=True)
+    ).key
     sent = ("name", "is_public", "rxtx_factor", "extra_specs", "tenants", *_SIZES)
-    blanks = {"extra_specs": {}}
+    when_removed = {"extra_specs": {}}
     unordered = ("tenants",)
     text_maps = {"extra_specs": str}
 
@@ -105,9 +112,9 @@ class NovaFlavor(DeleteFirstType, UniqueNameType):
 
 class HostAggregate(RenameFirstType):
     name = "OS::Nova::HostAggregate"
-    kind = "aggregate"
+    kind = ObjectKind("nova.aggregate", Rest("/os-aggregates")).key
     sent = ("name", ZONE, "hosts", "metadata")
-    blanks = {ZONE: None, "hosts": []}
+    when_removed = {ZONE: None, "hosts": []}
     unordered = ("hosts",)
     text_maps = {"metadata": str}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...clouds import CloudObject
+from ...clouds.kinds import ObjectKind, Rest
 from ...model.values import Secret, Value, reveal
 from ...resources.contract import PlanContext, Properties, PropertyError
 from ...resources.property_values import is_text
@@ -33,8 +34,9 @@ class KeyPair(DeleteFirstType, UniqueNameType):
     """A key is generated here and recorded first, so a kill cannot lose its private half."""
 
     name = "OS::Nova::KeyPair"
-    kind = "keypair"
-    quota = "key_pairs"
+    kind = ObjectKind(
+        "nova.keypair", Rest("/os-keypairs", free_ids=True), noun="key pair", quota="key_pairs"
+    ).key
     recognisable = True
     reference_attribute = "name"
     unsupported = ("user",)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ...clouds.contract import CloudObject
-from ...clouds.marks import MARK_KEY, InDescription, Marking
+from ...clouds.contract import CloudObject, Quota
+from ...clouds.kinds import ObjectKind
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError
+from ...clouds.openstack.quotas import absolute_limits, limits_reader
 from ...clouds.openstack.shared_call import SharedCall
-from ...model.errors import CloudError
 from .features import KEYPAIR_PUNCTUATION, NOVA_VERSIONS, has_keypair_punctuation
 
 if TYPE_CHECKING:
@@ -18,17 +18,9 @@ if TYPE_CHECKING:
 _FLAVOR_SECONDS = 60
 
 
-class NovaDriver(RestDriver):
-    service = "compute"
-
-
-class FlavorDriver(NovaDriver):
-    marking = InDescription()
-    free_ids = True
-    detail = "/detail"
-
-    def __init__(self, cloud: "OpenStackCloud", noun: str, path: str) -> None:
-        super().__init__(cloud, noun, path)
+class FlavorDriver(RestDriver, kind="nova.flavor"):
+    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
+        super().__init__(cloud, kind)
         self._all = SharedCall(lambda: list(self.list_raw()))
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
@@ -98,10 +90,8 @@ class FlavorDriver(NovaDriver):
         self.post_action(id, "removeTenantAccess", {"tenant": tenant or self.project_id})
 
 
-class KeyPairDriver(NovaDriver):
+class KeyPairDriver(RestDriver, kind="nova.keypair"):
     """They belong to a user. A stack's are those of the user who made it, whoever runs it now."""
-
-    free_ids = True
 
     def _owner_filter(self) -> dict[str, str]:
         maker = self.cloud.creator_id
@@ -134,7 +124,7 @@ class KeyPairDriver(NovaDriver):
         self.api.request_or_none("DELETE", self.url(id), **self._owner_filter())
 
 
-class ServerGroupDriver(NovaDriver):
+class ServerGroupDriver(RestDriver, kind="nova.server_group"):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return self.api.list_by_offset("/os-server-groups", "server_groups")
 
@@ -148,7 +138,7 @@ class ServerGroupDriver(NovaDriver):
         return super().post(given)
 
 
-class AggregateDriver(NovaDriver):
+class AggregateDriver(RestDriver, kind="nova.aggregate"):
     def lookup(self, name_or_id: str) -> CloudObject | None:
         return (name_or_id.isdecimal() and self.read(name_or_id)) or next(
             iter(self.find_by_name(name_or_id)), None
@@ -167,73 +157,35 @@ class AggregateDriver(NovaDriver):
         self.post_action(id, "set_metadata", {"metadata": metadata})
 
 
-class NameListDriver(NovaDriver):
+class NameListDriver(RestDriver):
     """Things that have a name and nothing else."""
 
     def get_raw(self, id: str) -> CloudObject | None:
         return next((raw for raw in self.list_raw() if raw["id"] == id), None)
 
 
-class HostDriver(NameListDriver):
+class HostDriver(NameListDriver, kind="nova.host"):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         services = self.api.get(self.path, binary="nova-compute")["services"]
         return [{"id": service["host"], "name": service["host"]} for service in services]
 
 
-class ZoneDriver(NameListDriver):
+class ZoneDriver(NameListDriver, kind="nova.availability_zone"):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         zones = self.api.get(self.path)["availabilityZoneInfo"]
         names = (zone["zoneName"] for zone in zones if zone["zoneState"]["available"])
         return [{"id": name, "name": name} for name in names]
 
 
-class _InProperty(Marking):
-    field = MARK_KEY
-
-    def read(self, item: CloudObject) -> str | None:
-        return item.get(MARK_KEY)
-
-    def add(self, value: Any, mark: str) -> str:
-        return mark
-
-    def remove(self, value: Any) -> None:
-        return None
+def _read_key_pair_quota(cloud: "OpenStackCloud") -> dict[str, Quota]:
+    limit = absolute_limits(cloud.connection.api("compute"))["maxTotalKeypairs"]
+    return {"key_pairs": Quota(limit, len(cloud.search("keypair")))}
 
 
-class ImageDriver(RestDriver):
-    """The only ones that are made are servers' snapshots."""
-
-    service = "image"
-    marking = _InProperty()
-
-    def get_raw(self, id: str) -> CloudObject | None:
-        raw: CloudObject | None = self.api.request_or_none("GET", self.url(id))
-        return raw
-
-    def from_raw(self, raw: CloudObject) -> CloudObject:
-        item = {name: value for name, value in super().from_raw(raw).items() if name != MARK_KEY}
-        statuses = {"queued": "saving", "uploading": "saving", "killed": "error"}
-        return item | {"status": statuses.get(raw["status"], raw["status"])}
-
-    def find_by_name(self, name: str) -> list[CloudObject]:
-        # Quoted, since Glance reads a name such as `in:a` as an operator.
-        quoted = name.replace("\\", "\\\\").replace('"', '\\"')
-        listing = self.list_raw(name=f'in:"{quoted}"' if ":" in name else name)
-        return [self.from_raw(raw) for raw in listing if raw["name"] == name]
-
-    def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
-        return self.list_raw(**{MARK_KEY: mark})
-
-    def post(self, fields: dict[str, Any]) -> CloudObject:
-        if "instance_uuid" not in fields:
-            raise CloudError("an image can only be made from a server")
-        nova = self.cloud.connection.api("compute")
-        wish = {"createImage": {"name": fields["name"], "metadata": {MARK_KEY: fields[MARK_KEY]}}}
-        response = nova.send(
-            "POST", f"/servers/{path_segment(fields['instance_uuid'])}/action", wish
-        )
-        return {
-            "id": nova.parse_body(response)["image_id"],
-            "status": "queued",
-            "name": fields["name"],
-        }
+_LIMITS = {
+    "instances": ("maxTotalInstances", "totalInstancesUsed"),
+    "cores": ("maxTotalCores", "totalCoresUsed"),
+    "ram": ("maxTotalRAMSize", "totalRAMUsed"),
+    "server_groups": ("maxServerGroups", "totalServerGroupsUsed"),
+}
+QUOTA_READERS = [limits_reader("compute", _LIMITS), (["key_pairs"], _read_key_pair_quota)]

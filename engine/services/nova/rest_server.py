@@ -3,16 +3,16 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from ...clouds.contract import CloudObject
-from ...clouds.marks import InTags
 from ...clouds.openstack.api import Version, path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError, sanitize_message
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
+from .rest import FlavorDriver
 
 # The last microversion that injects files.
 _WITH_PERSONALITY: Version = (2, 56)
@@ -36,11 +36,8 @@ def _effective_status(raw: CloudObject) -> str:
     return "BUSY" if task and status in _STABLE_STATUSES else status
 
 
-class ServerDriver(RestDriver):
-    service = "compute"
-    marking = InTags()
-    detail = "/detail"
-    status_field = "status"
+class ServerDriver(RestDriver, kind="nova.server"):
+    features = NOVA_VERSIONS
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = super().from_raw(raw) | {name: raw.get(field) for name, field in _EXTENDED.items()}
@@ -59,7 +56,8 @@ class ServerDriver(RestDriver):
         """A server keeps a copy of its flavor, without the id. The original may be gone."""
         name = embedded.get("original_name")
         sizes = {key: embedded.get(key) for key in ("vcpus", "ram", "disk")}
-        same = [f["id"] for f in self.cloud.flavors.find_cached(name) if sizes.items() <= f.items()]
+        flavors = cast(FlavorDriver, self.cloud.driver("flavor"))
+        same = [f["id"] for f in flavors.find_cached(name) if sizes.items() <= f.items()]
         return embedded | {"name": name, "id": same[0] if same else ""}
 
     def find_by_name(self, name: str) -> list[CloudObject]:
@@ -109,7 +107,7 @@ class ServerDriver(RestDriver):
         else:
             super().delete(id)
 
-    def do_resize(self, id: str, flavor_id: str, spot: Placement | None = None) -> None:
+    def do_resize(self, id: str, flavor_id: str, placement: Placement | None = None) -> None:
         self.post_action(id, "resize", {"flavorRef": flavor_id})
 
     def do_confirm_resize(self, id: str) -> None:
@@ -199,10 +197,8 @@ class ServerDriver(RestDriver):
         self.wait_until(done, f"{verb} volume {volume_id}")
 
 
-class ServerActionDriver(RestDriver):
+class ServerActionDriver(RestDriver, kind="nova.server_action"):
     """It can only be searched, by server. The answer is the latest action alone."""
-
-    service = "compute"
 
     def search(self, **fields: str) -> list[CloudObject]:
         path = f"/servers/{path_segment(fields['server_id'])}/os-instance-actions"

@@ -6,6 +6,8 @@ from ipaddress import ip_address
 from typing import Any
 
 from ...clouds import ASSUMED, CloudObject
+from ...clouds.kinds import ObjectKind, Rest, Status
+from ...clouds.marks import InTags
 from ...model.plan import Effect
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...placement import server_requests
@@ -45,7 +47,11 @@ _POLICIES: dict[str, dict[str, tuple[Effect, ...]]] = {
     },
     "user_data": {"IGNORE": (), "REBUILD": ("reboot", "data-loss")},
 }
+# BUSY and DELETING are not Nova's words: the driver derives them from a server's task.
+_PENDING = "BUILD REBUILD RESIZE REVERT_RESIZE REBOOT HARD_REBOOT PASSWORD MIGRATING BUSY DELETING"
 _HINTS = ("group", *server_requests.NEIGHBOUR_HINTS)
+
+ObjectKind("nova.server_action", Rest("/servers"))
 
 
 def _network_values(properties: Properties, key: str) -> set[str]:
@@ -79,7 +85,13 @@ def _may_be_reused(values: Iterable[Value]) -> bool:
 
 class Server(ObjectType):
     name = "OS::Nova::Server"
-    kind = "server"
+    kind = ObjectKind(
+        "nova.server",
+        Rest("/servers", mark=InTags(), detail="/detail"),
+        Status(_PENDING.split(), failed=["ERROR"], deleting=["DELETING"], listable=["BUILD"]),
+        quota="instances",
+        size_quotas=["cores", "ram"],
+    ).key
     stops_on_suspend = True
     zone_property = "availability_zone"
     unsupported = ("deployment_swift_data", "reservation_id", "admin_user")
@@ -93,7 +105,7 @@ class Server(ObjectType):
         *("name", "flavor", "image", "availability_zone", "metadata", "tags", "config_drive"),
         *("diskConfig", "admin_pass", "personality", "scheduler_hints", "user_data"),
     )
-    renamed = {
+    rename = {
         "flavor": "flavorRef",
         "image": "imageRef",
         "admin_pass": "adminPass",
@@ -102,7 +114,7 @@ class Server(ObjectType):
     write_only = ("user_data", "admin_pass")
     # The name that the image's default account is given, if any.
     account: str | None = None
-    blanks = {"tags": []}
+    when_removed = {"tags": []}
     text_maps = {"metadata": json.dumps}
     attribute_sources = {"addresses": ["networks"], "first_address": ["networks"]}
 
@@ -414,8 +426,7 @@ class Server(ObjectType):
 
 class ServerGroup(ObjectType):
     name = "OS::Nova::ServerGroup"
-    kind = "server_group"
-    quota = "server_groups"
+    kind = ObjectKind("nova.server_group", Rest("/os-server-groups"), quota="server_groups").key
     sent = ("name", "rules")
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:

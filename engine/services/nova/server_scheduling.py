@@ -65,7 +65,9 @@ async def resize(step: Step, flavor_id: str, mappings: list[Any]) -> None:
     step.data["resizing"] = True
     await step.save()
     step.report("resizing")
-    await step.run_action("server", str(step.id), "resize", flavor_id=flavor_id, spot=step.spot)
+    await step.run_action(
+        "server", str(step.id), "resize", flavor_id=flavor_id, placement=step.placement
+    )
     item = await wait_and_confirm_resize(step)
     if item["flavor"]["id"] == flavor_id:
         return

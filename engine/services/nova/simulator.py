@@ -16,19 +16,17 @@ from ...placement.providers import ZONE_PREFIX
 _ZONE = "availability_zone"
 
 
-class KeyPairSimulator(NameKeyedSimulator):
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
-        super().create(store, item, spot)
-        store.charge(item, key_pairs=1)
+class KeyPairSimulator(NameKeyedSimulator, kind="nova.keypair"):
+    """Simulates key pairs, which Nova knows by name."""
 
 
-class FlavorSimulator(Simulator):
+class FlavorSimulator(Simulator, kind="nova.flavor"):
     defaults: Mapping[str, Any] = {"is_public": True, "extra_specs": {}, "tenants": []}
 
-    def choose_id(self, store: ObjectStore, kind: str, fields: Mapping[str, Any]) -> str | None:
+    def choose_id(self, store: ObjectStore, fields: Mapping[str, Any]) -> str | None:
         return fields.get("id")
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         store.refuse_duplicate_name(item)
 
     def do_add_tenant_access(
@@ -54,18 +52,24 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
     store.ledger.edit(store.connection, change)
 
 
-class AggregateSimulator(Simulator):
+class AggregateSimulator(Simulator, kind="nova.aggregate"):
     """`zoned` lists the hosts that have their zone from it, and not from the cloud file."""
 
     defaults: Mapping[str, Any] = {_ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         store.refuse_duplicate_name(item)
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
         item.update(fields)
         store.refuse_duplicate_name(item)
         self.apply_zone(store, item)
+
+    def after_fleet_change(self, store: ObjectStore) -> None:
+        for aggregate in store.all("aggregate"):
+            aggregate["zoned"] = []
+            self.apply_zone(store, aggregate)
+            store.save(aggregate)
 
     def apply_zone(self, store: ObjectStore, item: CloudObject) -> None:
         zone = item[_ZONE]
@@ -108,6 +112,3 @@ class AggregateSimulator(Simulator):
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
         return {"metadata": item["metadata"] | ({_ZONE: item[_ZONE]} if item[_ZONE] else {})}
-
-
-AGGREGATE = AggregateSimulator()

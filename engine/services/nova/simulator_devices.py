@@ -27,13 +27,12 @@ def attach_port(store: ObjectStore, server: CloudObject, wish: Mapping[str, Any]
             raise CloudError(
                 f"{describe_object(network)} needs a subnet before a server can use it"
             )
-        fields = {**PORT.defaults, **device, "network_id": network["id"], "made_for_server": True}
+        fields = {**device, "network_id": network["id"], "made_for_server": True}
         if wish.get("fixed_ip"):
             fields["fixed_ips"] = [{"ip_address": wish["fixed_ip"]}]
         if server["security_groups"]:
             fields["security_groups"] = server["security_groups"]
-        port = store.add("port", fields)
-        PORT.create(store, port, None)
+        port = PORT.add(store, fields)
     store.save(port)
     server["ports"] = [*server["ports"], port["id"]]
 
@@ -45,8 +44,7 @@ def detach_port(store: ObjectStore, server: CloudObject, port_id: str) -> None:
     port = store.require("port", port_id)
     PORT.update(store, port, {"device_id": "", "device_owner": ""})
     if port.get("made_for_server"):
-        PORT.delete(store, port)
-        store.remove(port)
+        PORT.remove(store, port)
     else:
         store.save(port)
 
@@ -100,7 +98,7 @@ def attach_block_device(
         }
         if "size" not in fields and source != "snapshot_id":
             raise CloudError("a volume that is not made from a snapshot needs a volume_size")
-        volume_id = VOLUME.add(store, "volume", fields)["id"]
+        volume_id = VOLUME.add(store, fields)["id"]
     boot = mapping.get("boot_index") == 0
     if boot and store.require("volume", volume_id)["bootable"] != "true":
         raise CloudError(f"{describe_object(store.require('volume', volume_id))} is not bootable")
@@ -115,5 +113,4 @@ def detach_all(store: ObjectStore, server: CloudObject) -> None:
     for entry in server["volumes"]:
         volume = detach_volume(store, server, entry["id"])
         if entry.get("delete_on_termination") and not volume["attachments"]:
-            VOLUME.delete(store, volume)
-            store.remove(volume)
+            VOLUME.remove(store, volume)

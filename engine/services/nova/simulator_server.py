@@ -1,6 +1,6 @@
 """Servers and server groups, by Nova's rules."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...clouds.contract import ASSUMED, CloudObject
@@ -9,6 +9,7 @@ from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from ...placement import Fleet, Guest, NoHost, server_requests
+from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room
 from . import simulator_devices
 
@@ -35,13 +36,13 @@ def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
     return guest
 
 
-def _still_fits(fleet: Fleet, guest: Guest, spot: Placement) -> bool:
+def _still_fits(fleet: Fleet, guest: Guest, placement: Placement) -> bool:
     """Whether the guest can still go where the preview put it."""
-    host = fleet.layout.hosts.get(spot.host)
-    return host is not None and guest.may_use(host) and has_room(fleet, spot.allocation)
+    host = fleet.layout.hosts.get(placement.host)
+    return host is not None and guest.may_use(host) and has_room(fleet, placement.allocation)
 
 
-def _place(store: ObjectStore, server: CloudObject, spot: Placement | None) -> None:
+def _place(store: ObjectStore, server: CloudObject, placement: Placement | None) -> None:
     """Claim room for the server's flavor. What it already holds is freed only afterwards."""
     flavor = server["flavor"]
     if flavor.get(ASSUMED):
@@ -51,7 +52,11 @@ def _place(store: ObjectStore, server: CloudObject, spot: Placement | None) -> N
         return
     store.charge(server, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
     scheduler, guest = store.scheduler(), _guest_with_affinity(store, server)
-    placed = spot if spot and _still_fits(scheduler.fleet, guest, spot) else scheduler.place(guest)
+    placed = (
+        placement
+        if placement and _still_fits(scheduler.fleet, guest, placement)
+        else scheduler.place(guest)
+    )
     if isinstance(placed, NoHost):
         raise CloudError(f"no valid host: {placed.summary}")
     store.ledger.claim(store.connection, {server["id"]: placed.allocation})
@@ -74,7 +79,7 @@ def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
     return [{"uuid": network["id"]} for network in declared[:1]]
 
 
-class ServerSimulator(Simulator):
+class ServerSimulator(Simulator, kind="nova.server"):
     defaults: Mapping[str, Any] = {
         "status": "ACTIVE",
         "metadata": {},
@@ -90,7 +95,7 @@ class ServerSimulator(Simulator):
         "volumes": [],
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         # No guest will ever read these, and they often hold secrets.
         for field in ("user_data", "adminPass", "personality"):
             item.pop(field, None)
@@ -101,7 +106,7 @@ class ServerSimulator(Simulator):
         item["availability_zone"] = (item["requested_zone"] or "").partition(":")[0] or "nova"
         item["instance_name"] = f"instance-{item['id'][:8]}"
         _check_image(store, item)
-        _place(store, item, spot)
+        _place(store, item, placement)
         store.link(item, [item["scheduler_hints"].get("group")])
         networks = item.pop("networks", "auto")
         if isinstance(networks, str):
@@ -112,11 +117,15 @@ class ServerSimulator(Simulator):
             simulator_devices.attach_block_device(store, item, mapping)
 
     def do_resize(
-        self, store: ObjectStore, item: CloudObject, flavor_id: str, spot: Placement | None = None
+        self,
+        store: ObjectStore,
+        item: CloudObject,
+        flavor_id: str,
+        placement: Placement | None = None,
     ) -> None:
         item["flavor"] = store.require("flavor", flavor_id)
         _check_image(store, item)
-        _place(store, item, spot)
+        _place(store, item, placement)
         store.start_building(item)
 
     def do_rebuild(self, store: ObjectStore, item: CloudObject, image_id: str, **_: Any) -> None:
@@ -172,15 +181,15 @@ class ServerSimulator(Simulator):
         ]
         return {"os-extended-volumes:volumes_attached": attached}
 
+    def consumers(self, store: ObjectStore) -> Iterable[ConsumerInfo]:
+        policies = {group["id"]: group["policy"] for group in store.all("server_group")}
+        for item in store.all("server"):
+            guest = None if item["flavor"].get(ASSUMED) else guest_without_affinity(item)
+            group = item["scheduler_hints"].get("group")
+            id, name = item["id"], item["name"] or item["id"]
+            yield ConsumerInfo(id, name, "server", None, None, guest, group, policies.get(group))
 
-class ServerGroupSimulator(Simulator):
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
-        store.charge(item, server_groups=1)
 
+class ServerGroupSimulator(Simulator, kind="nova.server_group"):
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
         return {"members": [server["id"] for server in store.users_of("server", item["id"])]}
-
-
-class ImageSimulator(Simulator):
-    defaults: Mapping[str, Any] = {"status": "active", "min_ram": 0, "min_disk": 0}
-    building_status = "saving"

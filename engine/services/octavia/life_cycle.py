@@ -10,14 +10,21 @@ from functools import partial
 from weakref import WeakValueDictionary
 
 from ...clouds import Cloud, CloudObject
-from ...clouds.balancers import CASCADE, ObjectBusy
+from ...clouds.contract import ObjectBusy
+from ...clouds.kinds import Status, noun_of
 from ...model.errors import CloudError, join_names
-from ...model.plan import Observation
 from ...resources.object_type import ObjectType
-from ...resources.references import noun_of
 from ...resources.step import Existing, Step
 
 BALANCER = "loadbalancer"
+# The action that deletes a load balancer or a pool together with all that it holds.
+CASCADE = "delete_with_children"
+STATUS = Status(
+    pending=["PENDING_CREATE", "PENDING_UPDATE", "PENDING_DELETE"],
+    failed=["ERROR"],
+    deleting=["PENDING_DELETE"],
+    field="provisioning_status",
+)
 # A kind of object, and an id.
 KindAndId = tuple[str, str]
 
@@ -108,11 +115,6 @@ class OctaviaType(ObjectType):
     def read_own(self, existing: Existing) -> CloudObject | None:
         item = super().read_own(existing)
         return None if _status(item) == "DELETED" else item
-
-    def observe(self, existing: Existing) -> Observation:
-        if (status := _status(self.read_own(existing))) in ("ERROR", "PENDING_DELETE"):
-            return Observation("broken", reason=f"its provisioning status is {status}")
-        return super().observe(existing)
 
     async def change_when_idle(
         self,

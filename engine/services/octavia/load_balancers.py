@@ -1,18 +1,30 @@
 """Load balancers and their parts."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ...clouds import ASSUMED, CloudObject
+from ...clouds.kinds import ObjectKind, Rest
+from ...clouds.marks import InTags
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.object_type import refuse_replacement
 from ...resources.property_values import is_text, may_equal
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
-from .life_cycle import BALANCER, KindAndId, OctaviaType, find_balancer
+from .life_cycle import BALANCER, STATUS, KindAndId, OctaviaType, find_balancer
 from .protocols import monitor_error, protocol_error
+
+ObjectKind(
+    "octavia.loadbalancer_flavor", Rest("/lbaas/flavors", key="flavor"), noun="load balancer flavor"
+)
+ObjectKind(
+    "octavia.loadbalancer_zone",
+    Rest("/lbaas/availabilityzones", key="availability_zone"),
+    noun="load balancer zone",
+)
 
 
 def _protocol_of(kind: str, reference: Value, context: PlanContext) -> Value:
@@ -22,12 +34,18 @@ def _protocol_of(kind: str, reference: Value, context: PlanContext) -> Value:
 
 class LoadBalancer(OctaviaType):
     name = "OS::Octavia::LoadBalancer"
-    kind = BALANCER
+    kind = ObjectKind(
+        "octavia.loadbalancer",
+        Rest("/lbaas/loadbalancers", mark=InTags()),
+        replace(STATUS, listable=["PENDING_CREATE", "PENDING_DELETE"]),
+        noun="load balancer",
+        quota="load_balancers",
+    ).key
     sent = (
         *("name", "description", "admin_state_up", "availability_zone", "flavor", "provider"),
         *("tenant_id", "vip_address", "vip_subnet"),
     )
-    renamed = {"flavor": "flavor_id", "tenant_id": "project_id", "vip_subnet": "vip_subnet_id"}
+    rename = {"flavor": "flavor_id", "tenant_id": "project_id", "vip_subnet": "vip_subnet_id"}
 
     def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
         return [(BALANCER, item["id"])] if item else []
@@ -51,18 +69,18 @@ class LoadBalancer(OctaviaType):
 
 class OctaviaListener(DeleteFirstType, OctaviaType):
     name = "OS::Octavia::Listener"
-    kind = "listener"
+    kind = ObjectKind("octavia.listener", Rest("/lbaas/listeners", mark=InTags()), STATUS).key
     sent = (
         *("name", "description", "admin_state_up", "allowed_cidrs", "connection_limit"),
         *("default_pool", "default_tls_container_ref", "loadbalancer", "protocol"),
         *("protocol_port", "sni_container_refs", "tenant_id"),
     )
-    renamed = {
+    rename = {
         "default_pool": "default_pool_id",
         "loadbalancer": "loadbalancer_id",
         "tenant_id": "project_id",
     }
-    blanks = {
+    when_removed = {
         "allowed_cidrs": [],
         "sni_container_refs": [],
         "default_pool": None,
@@ -104,13 +122,13 @@ class OctaviaListener(DeleteFirstType, OctaviaType):
 
 class Pool(OctaviaType):
     name = "OS::Octavia::Pool"
-    kind = "pool"
+    kind = ObjectKind("octavia.pool", Rest("/lbaas/pools", mark=InTags()), STATUS).key
     sent = (
         *("name", "description", "admin_state_up", "lb_algorithm", "listener", "loadbalancer"),
         *("protocol", "session_persistence", "tls_enabled"),
     )
-    renamed = {"listener": "listener_id", "loadbalancer": "loadbalancer_id"}
-    blanks = {"session_persistence": None}
+    rename = {"listener": "listener_id", "loadbalancer": "loadbalancer_id"}
+    when_removed = {"session_persistence": None}
 
     def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
         given = existing.properties
@@ -173,13 +191,17 @@ class _PoolChild(DeleteFirstType, OctaviaType):
 
 class PoolMember(_PoolChild):
     name = "OS::Octavia::PoolMember"
-    kind = "member"
+    kind = ObjectKind(
+        "octavia.member",
+        Rest("/lbaas/pools/{pool_id}/members", mark=InTags(), parent=("octavia.pool", "members")),
+        STATUS,
+    ).key
     sent = (
         *("address", "admin_state_up", "monitor_address", "monitor_port", "pool"),
         *("protocol_port", "subnet", "tags", "weight"),
     )
-    renamed = {"pool": "pool_id", "subnet": "subnet_id"}
-    blanks = {"tags": []}
+    rename = {"pool": "pool_id", "subnet": "subnet_id"}
+    when_removed = {"tags": []}
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return all(may_equal(before[n], after[n]) for n in ("pool", "address", "protocol_port"))
@@ -195,20 +217,22 @@ class PoolMember(_PoolChild):
 
 class HealthMonitor(_PoolChild):
     name = "OS::Octavia::HealthMonitor"
-    kind = "healthmonitor"
+    kind = ObjectKind(
+        "octavia.healthmonitor", Rest("/lbaas/healthmonitors", mark=InTags()), STATUS
+    ).key
     sent = (
         *("admin_state_up", "delay", "expected_codes", "http_method", "max_retries", "pool"),
         *("tenant_id", "timeout", "type", "url_path"),
     )
-    renamed = {"pool": "pool_id", "tenant_id": "project_id"}
+    rename = {"pool": "pool_id", "tenant_id": "project_id"}
     # Octavia puts its defaults back for these.
-    blanks = dict.fromkeys(("expected_codes", "http_method", "url_path"))
+    when_removed = dict.fromkeys(("expected_codes", "http_method", "url_path"))
     # A monitor that is switched off stops no traffic.
-    switch = None
+    enabled_property = None
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         if reveal(properties["type"]) in ("PING", "TCP", "UDP-CONNECT"):
-            for name in self.blanks.keys() & properties.keys():
+            for name in self.when_removed.keys() & properties.keys():
                 yield [name], f"Octavia takes '{name}' only for an HTTP or HTTPS monitor"
 
     def check_in_cloud(

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ...clouds.balancers import ObjectBusy
-from ...clouds.contract import ASSUMED, CloudObject
+from ...clouds.contract import ASSUMED, CloudObject, ObjectBusy
 from ...clouds.simulated.objects import ObjectStore, describe_object
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.clock import is_due_within
@@ -52,16 +51,11 @@ def _check_protocols(listener: CloudObject, pool: CloudObject) -> None:
         raise CloudError(why)
 
 
-class _OctaviaSimulator(Simulator):
-    status_field = "provisioning_status"
-    building_status = "PENDING_CREATE"
-
-
-class LoadBalancerSimulator(_OctaviaSimulator):
+class LoadBalancerSimulator(Simulator, kind="octavia.loadbalancer"):
     defaults: Mapping[str, Any] = {**_COMMON, "flavor_id": None, "provider": "amphora"}
     held_by = ("listener", "pool")
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         store.charge(item, load_balancers=1)
         subnet = store.require("subnet", item["vip_subnet_id"])
         wishes = [{"subnet_id": subnet["id"], "ip_address": item.get("vip_address")}]
@@ -81,7 +75,6 @@ class LoadBalancerSimulator(_OctaviaSimulator):
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         _start_change(store, item["id"], deleting=True)
-        super().delete(store, item)
         if port := store.get("port", item["vip_port_id"]):
             delete_service_port(store, port)
 
@@ -90,14 +83,13 @@ class LoadBalancerSimulator(_OctaviaSimulator):
             for child in store.users_of(kind, item["id"]):
                 _remove_pool_children(store, child)
                 store.remove(child)
-        self.delete(store, item)
-        store.remove(item)
+        self.remove(store, item)
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
         return {f"{kind}s": _child_ids(store, kind, item["id"]) for kind in self.held_by}
 
 
-class _BalancerChildSimulator(_OctaviaSimulator):
+class _BalancerChildSimulator(Simulator):
     def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
         _start_change(store, item["loadbalancer_id"])
         item.update(fields)
@@ -110,10 +102,10 @@ class _BalancerChildSimulator(_OctaviaSimulator):
         return {"loadbalancers": [{"id": id}] if id else []}
 
 
-class ListenerSimulator(_BalancerChildSimulator):
+class ListenerSimulator(_BalancerChildSimulator, kind="octavia.listener"):
     defaults: Mapping[str, Any] = {**_COMMON, "default_pool_id": None}
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         for other in store.users_of("listener", item["loadbalancer_id"]):
             same_transport = (other["protocol"] == "UDP") == (item["protocol"] == "UDP")
             if same_transport and other["protocol_port"] == item["protocol_port"]:
@@ -135,10 +127,11 @@ def _set_default_pool(store: ObjectStore, listener: CloudObject, pool: str | Non
     store.save(listener)
 
 
-class PoolSimulator(_BalancerChildSimulator):
+class PoolSimulator(_BalancerChildSimulator, kind="octavia.pool"):
     defaults: Mapping[str, Any] = {**_COMMON, "loadbalancer_id": None, "session_persistence": None}
+    held_by = ("member", "healthmonitor")
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         listener = item.get("listener_id") and store.require("listener", item["listener_id"])
         if listener and not listener.get(ASSUMED):
             if listener["default_pool_id"]:
@@ -150,15 +143,13 @@ class PoolSimulator(_BalancerChildSimulator):
         store.link(item, [item["loadbalancer_id"]])
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        store.refuse_if_used(item, "member", "healthmonitor")
         super().delete(store, item)
         for listener in store.users_of("listener", item["id"]):
             _set_default_pool(store, listener, None)
 
     def do_delete_with_children(self, store: ObjectStore, item: CloudObject) -> None:
         _remove_pool_children(store, item)
-        self.delete(store, item)
-        store.remove(item)
+        self.remove(store, item)
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
         monitors = _child_ids(store, "healthmonitor", item["id"])
@@ -176,7 +167,7 @@ class _PoolChildSimulator(_BalancerChildSimulator):
     identity: tuple[str, ...]
     duplicate: str
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
         pool = store.require("pool", item["pool_id"])
         _refuse_in_error(pool)
         item["loadbalancer_id"] = pool.get("loadbalancer_id")
@@ -198,11 +189,11 @@ class _PoolChildSimulator(_BalancerChildSimulator):
         return {"pools": [{"id": item["pool_id"]}]}
 
 
-class MemberSimulator(_PoolChildSimulator):
+class MemberSimulator(_PoolChildSimulator, kind="octavia.member"):
     identity = ("address", "protocol_port")
     duplicate = "a member with this address and port"
 
 
-class HealthMonitorSimulator(_PoolChildSimulator):
+class HealthMonitorSimulator(_PoolChildSimulator, kind="octavia.healthmonitor"):
     identity = ()
     duplicate = "a health monitor"

@@ -3,35 +3,34 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from ...clouds import CloudObject
+from ...clouds.kinds import ObjectKind, Rest
+from ...clouds.marks import MARK_KEY, InMap
 from ...model.errors import CloudError
 from ...model.plan import Observation
-from ...model.values import Value, has_unknown, reveal
+from ...model.values import Value, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
 from ...resources.property_values import is_text
 from ...resources.step import Existing, Step
-from ...resources.translated_type import TranslatedType
 from ...resources.unique_types import UniqueNameType
-from .headers import ContainerNotEmpty, access_list_error, header_name, stored_headers
+from .headers import MARK_HEADER, ContainerNotEmpty, access_list_error, header_name, stored_headers
 
-_ACCESS = ("X-Container-Read", "X-Container-Write")
-_META = "X-Container-Meta"
+ACCESS = ("X-Container-Read", "X-Container-Write")
+META = "X-Container-Meta"
 _NAME_BYTES = 256
 # What HTTP allows in a header's name.
 _KEY = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
-_MARK_KEY = "stackview-mark"
 # In polls: how long a purge waits before each further attempt. On a real cloud they add up to
 # six minutes, and by default Swift retries the update of a listing every five.
 _PURGE_PAUSES = (1, 1, 1, 2, 2, 4, 4, *(15,) * 11)
 
 
 def _headers(properties: Properties) -> dict[str, str]:
-    meta = {f"{_META}-{key}": value for key, value in properties.get(_META, {}).items()}
-    return stored_headers(meta | {name: properties[name] for name in _ACCESS if name in properties})
+    meta = {f"{META}-{key}": value for key, value in properties.get(META, {}).items()}
+    return stored_headers(meta | {name: properties[name] for name in ACCESS if name in properties})
 
 
 def _metadata_errors(metadata: Properties) -> Iterable[str]:
@@ -41,15 +40,17 @@ def _metadata_errors(metadata: Properties) -> Iterable[str]:
         yield "a key becomes part of an HTTP header's name, so it is ASCII, without spaces or ':'"
     if len({*keys}) < len(keys):
         yield "two keys differ only in case, or in '_' and '-', and Swift takes them for one"
-    if _MARK_KEY in keys:
-        yield f"the key {_MARK_KEY} is reserved"
+    if MARK_KEY in keys:
+        yield f"the key {MARK_KEY} is reserved"
     if any(is_text(v) and re.search(r"[\r\n]", v.strip()) for v in metadata.values()):
         yield "a value becomes an HTTP header, so it has only one line"
 
 
 class SwiftContainer(UniqueNameType):
     name = "OS::Swift::Container"
-    kind = "container"
+    kind = ObjectKind(
+        "swift.container", Rest("", mark=InMap("headers", MARK_HEADER), free_ids=True)
+    ).key
     reference_attribute = "name"
     # It would change the whole account, which is not the stack's.
     unsupported = ("X-Account-Meta",)
@@ -64,9 +65,9 @@ class SwiftContainer(UniqueNameType):
         self, properties: Properties, before: Properties | None, context: PlanContext
     ) -> Iterable[PropertyError]:
         yield from super().check_in_cloud(properties, before, context)
-        if isinstance(properties[_META], dict):
-            yield from (([_META], why) for why in _metadata_errors(properties[_META]))
-        for name in _ACCESS:
+        if isinstance(properties[META], dict):
+            yield from (([META], why) for why in _metadata_errors(properties[META]))
+        for name in ACCESS:
             if is_text(properties.get(name)) and (why := access_list_error(name, properties[name])):
                 yield [name], why
 
@@ -115,10 +116,10 @@ class SwiftContainer(UniqueNameType):
 
     def _with_removals(self, step: Step) -> Properties:
         """The new properties, with an empty value for each header that is no longer given."""
-        kept = {header_name(str(key)) for key in step.properties[_META]}
-        gone = [key for key in step.before.get(_META, {}) if header_name(str(key)) not in kept]
-        removed = {name: "" for name in _ACCESS if name in step.before}
-        return removed | step.properties | {_META: dict.fromkeys(gone, "") | step.properties[_META]}
+        kept = {header_name(str(key)) for key in step.properties[META]}
+        gone = [key for key in step.before.get(META, {}) if header_name(str(key)) not in kept]
+        removed = {name: "" for name in ACCESS if name in step.before}
+        return removed | step.properties | {META: dict.fromkeys(gone, "") | step.properties[META]}
 
     def _differences_in(self, given: Properties, item: CloudObject) -> Properties:
         wanted, held = _headers(given), stored_headers(item["headers"])
@@ -127,8 +128,8 @@ class SwiftContainer(UniqueNameType):
             now = held.get(header_name(header), "")
             return written if now == wanted[header_name(header)] else now
 
-        found = {name: actual(name, given[name]) for name in _ACCESS if name in given}
-        found[_META] = {key: actual(f"{_META}-{key}", text) for key, text in given[_META].items()}
+        found = {name: actual(name, given[name]) for name in ACCESS if name in given}
+        found[META] = {key: actual(f"{META}-{key}", text) for key, text in given[META].items()}
         return {name: value for name, value in found.items() if value != given[name]}
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
@@ -178,49 +179,3 @@ class SwiftContainer(UniqueNameType):
             if count := int(item["headers"].get("x-container-object-count", 0)):
                 raise CloudError(f"the container holds {count} objects, and PurgeOnDelete is false")
             await step.delete_and_wait(self.kind, item["id"])
-
-
-def _tag_key(tag: Properties) -> str:
-    return f"S3-Tag-{tag['Key']}"
-
-
-def _page_key(document: str) -> str:
-    return f"Web-{document.removesuffix('Document')}"
-
-
-class Bucket(TranslatedType):
-    """Without a list of those with access, a container is its project's alone."""
-
-    name = "AWS::S3::Bucket"
-    original = SwiftContainer
-    reference_attribute = "name"
-    property_map = {"AccessControl": _ACCESS[0], "Tags": _META, "WebsiteConfiguration": _META}
-
-    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
-        access = reveal(properties.get("AccessControl"))
-        if access in ("PublicReadWrite", "AuthenticatedRead"):
-            yield ["AccessControl"], f"stackview does not support the AccessControl {access}"
-
-    def convert(self, properties: Properties) -> Properties:
-        site, tags = properties.get("WebsiteConfiguration") or {}, properties.get("Tags") or []
-        meta: Properties = {}
-        if not has_unknown([site, tags]):
-            meta |= {_tag_key(tag): tag["Value"] for tag in tags}
-            meta |= {_page_key(key): page for key, page in site.items()}
-        public = properties.get("AccessControl") == "PublicRead"
-        return {_ACCESS[0]: ".r:*" if public else None, _META: meta}
-
-    def observe(self, existing: Existing) -> Observation:
-        given = existing.properties
-        seen = self.inner.observe(existing.with_properties(self.translate(given)))
-        found: Properties = {}
-        if _ACCESS[0] in seen.properties:
-            found["AccessControl"] = seen.properties[_ACCESS[0]] or "Private"
-        if meta := seen.properties.get(_META):
-            tags, site = given.get("Tags") or [], given.get("WebsiteConfiguration") or {}
-            now: Properties = {
-                "Tags": [tag | {"Value": meta[_tag_key(tag)]} for tag in tags],
-                "WebsiteConfiguration": {key: meta[_page_key(key)] for key in site},
-            }
-            found |= {name: value for name, value in now.items() if value and value != given[name]}
-        return replace(seen, properties=found)

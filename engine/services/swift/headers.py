@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...clouds.marks import MARK_KEY
 from ...model.errors import CloudError
 
 ACCESS_HEADERS = ("x-container-read", "x-container-write")
+MARK_HEADER = f"x-container-meta-{MARK_KEY}"
 _REFERRER = (".r", ".ref", ".referer", ".referrer")
 
 

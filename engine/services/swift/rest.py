@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from ...clouds.contract import CloudObject
-from ...clouds.marks import MARK_KEY, InMap
+from ...clouds.kinds import ObjectKind
 from ...clouds.openstack.driver import RestDriver
 from ...clouds.openstack.errors import ApiError
 from ...model.errors import CloudError
-from .headers import ContainerNotEmpty
+from .headers import MARK_HEADER, ContainerNotEmpty
 
 if TYPE_CHECKING:
     from ...clouds.openstack.cloud import OpenStackCloud
 
-_HEADER = f"x-container-meta-{MARK_KEY}"
 _CONTAINER_HEADER_PREFIXES = (
     "x-container-",
     "x-storage-policy",
@@ -42,13 +41,9 @@ def _encode_headers(headers: Mapping[str, Any]) -> dict[str, str]:
     return {name: str(value).strip().encode().decode("latin-1") for name, value in headers.items()}
 
 
-class ContainerDriver(RestDriver):
-    service = "object-store"
-    marking = InMap("headers", _HEADER)
-    free_ids = True
-
-    def __init__(self, cloud: "OpenStackCloud", noun: str, path: str) -> None:
-        super().__init__(cloud, noun, path)
+class ContainerDriver(RestDriver, kind="swift.container"):
+    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
+        super().__init__(cloud, kind)
         # By mark: the name under which it was last seen.
         self._seen: dict[str | None, str] = {}
 
@@ -65,7 +60,7 @@ class ContainerDriver(RestDriver):
             for name, value in response.headers.items()
             if name.lower().startswith(_CONTAINER_HEADER_PREFIXES)
         }
-        self._seen[headers.get(_HEADER)] = id
+        self._seen[headers.get(MARK_HEADER)] = id
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
     def _listing(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
@@ -96,7 +91,7 @@ class ContainerDriver(RestDriver):
         if self.get_raw(name):
             raise CloudError(f"a container named '{name}' exists already")
         # If the answer is lost, the account's listing may not show it for a while.
-        self._seen[fields["headers"].get(_HEADER)] = name
+        self._seen[fields["headers"].get(MARK_HEADER)] = name
         self.api.send("PUT", self.url(name), headers=_encode_headers(fields["headers"]))
         return {"id": name}
 

@@ -15,11 +15,11 @@ from .headers import ACCESS_HEADERS, ContainerNotEmpty, access_list_error, store
 _ACCOUNT = f"https://object-store.invalid/v1/AUTH_{PROJECT}"
 
 
-class ContainerSimulator(NameKeyedSimulator):
+class ContainerSimulator(NameKeyedSimulator, kind="swift.container"):
     defaults: Mapping[str, Any] = {"headers": {}, "count": 0}
 
-    def create(self, store: ObjectStore, item: CloudObject, spot: Placement | None) -> None:
-        super().create(store, item, spot)
+    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+        super().create(store, item, placement)
         given, item["headers"] = item["headers"], {}
         self.update(store, item, {"headers": given})
 

@@ -130,7 +130,7 @@ def test_a_replacement_is_rolled_back_and_then_made(built, family, path, propert
     named(
         [
             ("routing", "physical", {"tenant_id": "t"}, "needs its segment"),
-            ("routing", "router", {"availability_zone_hints": ["a"]}, "cannot change the zone"),
+            ("routing", "router", {"availability_zone_hints": ["a"]}, "cannot change the avail"),
             ("routing", "gateway", {"network": "private"}, "must be on an external network"),
             ("routing", "route", {"nexthop": "there"}, "expected an IP address"),
             ("access", "floating", {"floating_network": "private"}, "from an external network"),

@@ -8,13 +8,15 @@ import asyncio
 from copy import deepcopy
 
 import pytest
-from sample_stacks import STACKS
+from sample_stacks import SPECS, STACKS
 
 from stackview.engine.model.constraints import AllowedValues, Custom
 from stackview.engine.model.errors import Location
 from stackview.engine.model.properties import check_properties
 from stackview.engine.model.values import Scrubber
+from stackview.engine.resources.references import values_at
 from stackview.engine.resources.registry import TypeRegistry
+from stackview.engine.resources.spec import Example
 from stackview.engine.resources.step import GuestExpectations, Step
 
 TYPES = TypeRegistry()
@@ -90,7 +92,7 @@ class Agreeable:
         found = {"network": [{"id": "n", "router:external": True}], "port": [port]}
         return found.get(kind, [])
 
-    def create(self, kind, fields, token, spot=None):
+    def create(self, kind, fields, token, placement=None):
         self.calls.append((kind, deepcopy(fields)))
         return self.read(kind, "new")
 
@@ -160,9 +162,13 @@ def put(schema, values, path, n):
 
 
 def example(type_name):
-    """Its plain properties in one of the stacks, with a name for each reference."""
+    """Return a type's plain properties in a sample stack or its spec, with references as names."""
     listed = (r for resources in STACKS.values() for r in resources.values())
-    given = next(r["properties"] for r in listed if r["type"] == type_name)
+    given = next((r["properties"] for r in listed if r["type"] == type_name), None)
+    if given is None:
+        given = {
+            k: "named" if isinstance(v, Example) else v for k, v in SPECS[type_name].example.items()
+        }
     plain = {k: v for k, v in given.items() if not isinstance(v, list) and k != "extra_specs"}
     return {k: "named" if "get_" in str(v) else v for k, v in plain.items() if k[:8] != "schedule"}
 
@@ -180,7 +186,14 @@ def outcome(type_name, path, n):
     step = Step(**identity, properties=properties, marked=properties, cloud=cloud, runtime=Idle())
     asyncio.run(kind.create(step))
     faults = [*kind.unsupported_values(properties), *kind.check(properties)]
-    return cloud.calls, [keys for keys, _ in faults if [*keys] == [*path]]
+    return properties, cloud.calls, [keys for keys, _ in faults if [*keys] == [*path]]
+
+
+def is_dropped(type_name, path):
+    (first, *effect), (second, *other_effect) = (outcome(type_name, path, n) for n in (0, 1))
+    if first == second:  # It has one possible value, so that must be seen in the calls.
+        return not all(repr(value) in repr(effect) for _, value in values_at(first, path))
+    return effect == other_effect
 
 
 @pytest.mark.parametrize("type_name", CLOUD_TYPES)
@@ -189,8 +202,7 @@ def test_every_property_is_honoured_or_refused(type_name):
     dropped = [
         ".".join(path)
         for path in leaves(kind.schema.properties)
-        if path[0] not in {*POLICIES, *kind.unsupported}
-        and outcome(type_name, path, 0) == outcome(type_name, path, 1)
+        if path[0] not in {*POLICIES, *kind.unsupported} and is_dropped(type_name, path)
     ]
     # Heat gives these no meaning either. Domain has one possible value, and the preview warns
     # that a volume's type decides on multiattach.

@@ -4,6 +4,7 @@ import pytest
 from bench import actions, change_of, hot, probe, ref, resource, server
 
 from stackview.engine import InvalidInput
+from stackview.engine.clouds.simulated.simulator import simulator_for
 from stackview.engine.model.errors import CloudError
 from stackview.engine.services.cinder import simulator
 
@@ -112,9 +113,9 @@ def test_an_extend_and_a_retype_that_cinder_undoes_fail_until_there_is_room(
             cinder.call("PUT", f"/os-services/{'enable' if room else 'disable'}", which)
             return
         for action in ("do_extend", "do_retype"):
-            handler = getattr(simulator.VolumeSimulator, action).__get__(simulator.VOLUME)
+            handler = getattr(simulator.VolumeSimulator, action).__get__(simulator_for("volume"))
             replacement = handler if room else lambda *_, **__: None
-            monkeypatch.setattr(simulator.VOLUME, action, replacement)
+            monkeypatch.setattr(simulator_for("volume"), action, replacement)
 
     world.apply(hot({"data": volume(volume_type="plain")}))
     changed = hot({"data": volume(volume_type=types["other"], size=2, name=" renamed ")})
@@ -210,7 +211,9 @@ def test_a_volume_that_cannot_be_backed_up_again_goes_only_if_its_backup_exists(
     bench.cloud(faults=[{"call": "delete", "kind": "volume", "times": 1}])
     bench.apply(hot({"data": volume(_deletion_policy="Snapshot")}))
     assert not bench.run(bench.engine.preview_delete("s")).succeeded
-    monkeypatch.setattr(simulator.VOLUME, "derived_fields", lambda *_: {"status": "error_deleting"})
+    monkeypatch.setattr(
+        simulator_for("volume"), "derived_fields", lambda *_: {"status": "error_deleting"}
+    )
     [(_, backup)] = bench.objects("backup")
     if not backup_is_kept:
         bench.behind_its_back.delete("backup", backup)
@@ -245,7 +248,7 @@ def test_a_rollback_puts_back_the_flag_and_the_attachment(bench):
 def test_neither_a_rollback_nor_a_retry_repeats_a_restore(bench, monkeypatch, call, rollback):
     cloud, restored = bench.behind_its_back, []
     monkeypatch.setattr(
-        simulator.VOLUME, "do_restore", lambda *_, backup_id: restored.append(backup_id)
+        simulator_for("volume"), "do_restore", lambda *_, backup_id: restored.append(backup_id)
     )
     source = cloud.create("volume", {"size": 1}, "v")["id"]
     old, new = (cloud.create("backup", {"volume_id": source}, name)["id"] for name in "ab")

@@ -72,7 +72,7 @@ def test_a_rebuild_writes_the_image_to_the_boot_volume_again(real, member):
         hot({"root": volume(), "vm": rebuildable_server(ref("root"), "1")})
     ).resources["root"]
     # Cinder writes a volume's image metadata afresh when it reimages it, and at no other time.
-    cinder, stale = real.behind_its_back.kind("volume"), {"written": "before"}
+    cinder, stale = real.behind_its_back.driver("volume"), {"written": "before"}
     cinder.post_action(root.id, "os-set_image_metadata", {"metadata": stale})
     assert "written" in cinder.read(root.id)["volume_image_metadata"]
     member.apply(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "2")}))

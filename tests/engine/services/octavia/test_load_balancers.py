@@ -9,8 +9,8 @@ from bench import actions, attr, hot, ref, resource
 from real_support import killed_after
 
 from stackview.engine import InvalidInput
-from stackview.engine.clouds.balancers import CASCADE
 from stackview.engine.clouds.openstack import api
+from stackview.engine.services.octavia.life_cycle import CASCADE
 
 REAL = [pytest.mark.peer, pytest.mark.timeout(1200)]
 KINDS = ("loadbalancer", "listener", "pool", "member", "healthmonitor")

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ...clouds import CloudObject
-from ...model.errors import CloudError
-from ...resources.step import Step, is_broken, is_passing
+from ..clouds import CloudObject
+from ..clouds.kinds import require_kind
+from ..model.errors import CloudError
+from .step import Step
 
 # Of a backup, and of an image.
 _GOOD = ("available", "active")
@@ -29,14 +30,14 @@ async def copy_before_delete(
         last = await step.call(step.find_part, copy_kind, _part_name(number - 1))
         if last and last["status"] in _GOOD:
             return
-    if is_broken(item):
+    if require_kind(kind).status.is_failed(item):
         raise CloudError(
             f"{kind} {item['id']} is in the status {item['status']}, so no {copy_kind} of it can "
             "be made, and it is not deleted; repair it in the cloud, or leave it there with "
             f"`stackview forget {step.stack} {step.path}`"
         )
     earlier = await step.call(step.find_part, copy_kind, _part_name(number))
-    if not (earlier and is_passing(earlier)):
+    if not (earlier and require_kind(copy_kind).status.is_pending(earlier)):
         if earlier:
             # It failed, or its attempt was cut short and the object may have changed since.
             step.data.setdefault(_UNUSED, []).append(earlier["id"])

@@ -1,13 +1,14 @@
-"""The part of Heat's rules that is about Nova, Cinder and Neutron."""
+"""What Heat refuses in Neutron's types beyond their schemas."""
 
 from collections.abc import Iterator
 
 from ...model.formats import has_format
 from ...model.values import Unknown
-from .. import catalog
-from ..contract import PropertyError
-from ..rules import (
+from ...resources import catalog
+from ...resources.contract import PropertyError
+from ...resources.rules import (
     NEEDS_A_QUOTA,
+    PLACEHOLDER,
     Rule,
     RuleInput,
     at_most_one,
@@ -19,51 +20,7 @@ from ..rules import (
     where,
 )
 
-_BOOTABLE = ("volume_id", "snapshot_id", "image")
 _TUNNELS = ("vxlan", "gre", "geneve")
-
-
-def _one_source(device: RuleInput) -> Iterator[PropertyError]:
-    sources = sum(map(device.has, (*_BOOTABLE, "swap_size")))
-    sources += bool(device["ephemeral_size"]) or device.has("ephemeral_format")
-    if sources != 1:
-        choices = "volume_id, snapshot_id, image, swap_size or an ephemeral disk"
-        yield device.keys, f"a block device has exactly one source: {choices}"
-
-
-def _boot(p: RuleInput) -> Iterator[PropertyError]:
-    old, new = p.each("block_device_mapping"), p.each("block_device_mapping_v2")
-    boots = p.has("image") + sum(
-        any(map(device.has, _BOOTABLE)) and not device["boot_index"] for device in new
-    )
-    if not boots and all(device["device_name"] != "vda" for device in old):
-        yield (), "a server needs an image or a bootable volume"
-    elif boots > 1:
-        yield ("block_device_mapping_v2",), "there is more than one thing to boot from"
-
-
-def _takes_deployments(p: RuleInput) -> bool:
-    metadata = p["user_data_format"] == "SOFTWARE_CONFIG" and p.context.metadata()
-    return isinstance(metadata, dict) and "deployments" in metadata
-
-
-def _allocation_with_more(p: RuleInput) -> bool:
-    entries = p.each("networks")
-    return any(e["allocate_network"] and len(e.values) + len(entries) > 2 for e in entries)
-
-
-def _floating_without_port(entry: RuleInput) -> bool:
-    only_network = entry.has("network") and not (entry.has("port") or entry.has("subnet"))
-    return entry.has("floating_ip") and only_network and not entry["port_extra_properties"]
-
-
-def _volume_sources(p: RuleInput) -> Iterator[PropertyError]:
-    if p["backup_id"]:
-        return
-    if not p.has("size") and not p["snapshot_id"] and not p["source_volid"]:
-        yield (), "a volume needs a size, unless it is made from a volume, snapshot or backup"
-    elif not p.has("size") or p["size"]:
-        yield from at_most_one("snapshot_id", "source_volid", "image")(p)
 
 
 def _value_specs(type_name: str) -> Rule:
@@ -100,10 +57,7 @@ def _agents(p: RuleInput) -> int:
     return sum(not isinstance(agent, Unknown) for agent in p["l3_agent_ids"] or ())
 
 
-RULES: dict[str, tuple[Rule, ...]] = {
-    "OS::Cinder::Quota": (NEEDS_A_QUOTA,),
-    "OS::Cinder::Volume": (_volume_sources,),
-    "OS::Cinder::VolumeType": (where("is_public", (True,), forbids("projects")),),
+RULES = {
     "OS::Neutron::Firewall": (_value_specs("OS::Neutron::Firewall"),),
     "OS::Neutron::FloatingIP": (
         refuse(
@@ -184,34 +138,12 @@ RULES: dict[str, tuple[Rule, ...]] = {
     "OS::Neutron::SubnetPool": (
         refuse(None, "the prefix lengths must be in the order min, default, max", _prefix_lengths),
     ),
-    "OS::Nova::Quota": (NEEDS_A_QUOTA,),
-    "OS::Nova::Server": (
-        refuse(None, "'deployments' in metadata is reserved for deployments", _takes_deployments),
-        at_most_one("block_device_mapping", "block_device_mapping_v2"),
-        each("block_device_mapping", exactly_one("volume_id", "snapshot_id", even_blank=True)),
-        each("block_device_mapping_v2", _one_source),
-        _boot,
-        # Heat reads the flavor here, so that even a nested server must have one.
-        refuse(None, "a server needs a flavor", lambda p: not p.has("flavor")),
-        refuse("networks", "allocate_network must stand alone", _allocation_with_more),
-        each(
-            "networks",
-            needs("network", "port", "subnet", "allocate_network", even_blank=True),
-            refuse(
-                "fixed_ip",
-                "give only one of 'port' and 'fixed_ip'",
-                lambda entry: entry.has("port") and entry["fixed_ip"],
-            ),
-            refuse(
-                "floating_ip",
-                "'floating_ip' needs a 'port', a 'subnet' or 'port_extra_properties'",
-                _floating_without_port,
-            ),
-        ),
-        refuse(
-            "security_groups",
-            "with a port, security groups belong on the port",
-            lambda p: any(e.has("port") for e in p.each("networks")) and p["security_groups"],
-        ),
-    ),
+}
+
+STARTERS = {
+    "OS::Neutron::ExtraRoute": {"destination": "198.51.100.0/24", "nexthop": "192.0.2.1"},
+    "OS::Neutron::Quota": {"network": 10},
+    "OS::Neutron::RouterGateway": {"network": PLACEHOLDER},
+    "OS::Neutron::RouterInterface": {"subnet": PLACEHOLDER},
+    "OS::Neutron::Subnet": {"cidr": "192.0.2.0/24"},
 }

@@ -1,0 +1,40 @@
+"""Finds the modules of a service under `services/`, and imports them when they are first needed.
+
+No list of services is kept. Importing a module registers the kinds, types, drivers and simulators
+that it declares. Modules named `rest*` are imported only for a real cloud, and those named
+`simulator*` only for the local one, so that validating a template stays quick.
+"""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
+from typing import Literal
+
+SERVICES_PACKAGE = f"{__name__.rsplit('.', 2)[0]}.services"
+
+
+def _module_names(package: ModuleType) -> list[str]:
+    return [module.name for module in iter_modules(getattr(package, "__path__", ()))]
+
+
+@cache
+def service_names() -> list[str]:
+    """List the services, such as `neutron`, without importing any of them."""
+    return _module_names(import_module(SERVICES_PACKAGE))
+
+
+@cache
+def load_service(service: str, part: Literal["", "rest", "simulator"] = "") -> list[ModuleType]:
+    """Import and return a service's modules: its types and kinds, or else the given `part`.
+
+    A service is a package or a single module. An unknown service has no modules.
+    """
+    if service not in service_names():
+        return []
+    package = import_module(f"{SERVICES_PACKAGE}.{service}")
+    return [package] + [
+        import_module(f"{package.__name__}.{name}")
+        for name in _module_names(package)
+        if (name.startswith(part) if part else not name.startswith(("rest", "simulator")))
+    ]

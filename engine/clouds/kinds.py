@@ -1,0 +1,176 @@
+"""Describes a kind of cloud object, such as `neutron.port`, once for both clouds and all types."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from ..model.errors import CloudError
+from .contract import CloudObject
+from .discovery import load_service
+from .marks import Marking
+
+# States and saved plans hold these kinds without their service. This is a stored format, so the
+# list never changes: every other kind is stored under its full name.
+_STORED_BARE = {
+    "cinder": "backup snapshot volume volume_type",
+    "glance": "image",
+    "heat": "heat_resource",
+    "keystone": "domain group project role user",
+    "neutron": "floatingip network port qos_policy router security_group security_group_rule "
+    "segment subnet subnetpool",
+    "nova": "aggregate availability_zone flavor host keypair server server_action server_group",
+    "octavia": "healthmonitor listener loadbalancer loadbalancer_flavor loadbalancer_zone member "
+    "pool",
+    "swift": "container",
+}
+_OWNERS = {name: service for service, names in _STORED_BARE.items() for name in names.split()}
+_declared: dict[str, "ObjectKind"] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    """The values of an object's status that matter to a step. Any other means that it is ready."""
+
+    # A step waits while the object has one of these. The simulator shows the first as it builds.
+    pending: Sequence[str]
+    failed: Sequence[str] = ()
+    # The object is being deleted, so `check` reports it as broken.
+    deleting: Sequence[str] = ()
+    # The pending values by which a listing can be filtered, to poll many objects in one call.
+    listable: Sequence[str] = ()
+    field: str = "status"
+
+    def is_pending(self, item: CloudObject) -> bool:
+        return item.get(self.field) in self.pending
+
+    def is_failed(self, item: CloudObject) -> bool:
+        return item.get(self.field) in self.failed
+
+
+# For an API that shows no status. Only the simulator's `latency` makes such an object pending.
+NO_STATUS = Status(pending=["BUILD"])
+
+
+@dataclass(frozen=True, slots=True)
+class Rest:
+    """Where and how a service's REST API keeps the objects of one kind."""
+
+    # The collection. A child's has the field for its parent's id: `/pools/{pool_id}/members`.
+    path: str
+    _: KW_ONLY
+    # The key that wraps one object in a body. By default, the kind's name without its service.
+    key: str = ""
+    # Where an object carries its step's token. Without it, recovery can only go by the name.
+    mark: Marking | None = None
+    # What follows `path` in the address of a listing with every field.
+    detail: str = ""
+    name_field: str = "name"
+    # Whether an id may be something other than a UUID.
+    free_ids: bool = False
+    # For a child: its parent's kind, and the field in which the parent lists its children's ids.
+    parent: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AddRemove:
+    """The two actions that change a list which an update cannot. `key` identifies an entry."""
+
+    add: str
+    remove: str
+    key: str
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectKind:
+    """A kind of cloud object. Making one registers it. Paths are dotted names of API fields."""
+
+    # The service's package, a dot, and the API's singular name.
+    name: str
+    api: Rest
+    status: Status = NO_STATUS
+    _: KW_ONLY
+    # What a preview's messages call it, if not its name.
+    noun: str = ""
+    # The quota that counts each object as one, and those that count its size.
+    quota: str = ""
+    size_quotas: Sequence[str] = ()
+    # The values that the simulator gives to fields that were not sent.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    # The kind of object whose id is at each path. That object must exist and, if it is of the
+    # same service, cannot be deleted while this one uses it.
+    references: Mapping[str, str] = field(default_factory=dict)
+    # The references whose target takes this object along when it is deleted.
+    deleted_with: Sequence[str] = ()
+    # The references whose target only one object of this kind can use.
+    exclusive: Sequence[str] = ()
+    collections: Mapping[str, AddRemove] = field(default_factory=dict)
+    # Gives the fields of an object that a rehearsal takes to exist, from its name.
+    assumed: Callable[[str], CloudObject] = lambda name: {}
+
+    def __post_init__(self) -> None:
+        if "." not in self.name or self.key in _declared:
+            raise TypeError(f"the kind '{self.name}' needs a service and a name that is not taken")
+        if not {*self.deleted_with, *self.exclusive} <= self.references.keys():
+            raise TypeError(f"{self.name}: deleted_with and exclusive must list references")
+        _declared[self.key] = self
+
+    @property
+    def key(self) -> str:
+        """Return the name under which the kind is stored and passed around."""
+        return kind_key(self.name)
+
+    @property
+    def service(self) -> str:
+        return self.name.partition(".")[0]
+
+    def collection_of(self, action: str) -> str | None:
+        """Return the list that an action adds to or removes from, if it is such an action."""
+        return next((n for n, c in self.collections.items() if action in (c.add, c.remove)), None)
+
+
+def kind_key(kind: str) -> str:
+    """Return a kind's stored name: `port` for `neutron.port`, but `neutron.trunk` as it is."""
+    service, _, name = kind.partition(".")
+    return name if _OWNERS.get(name) == service else kind
+
+
+def display_name(kind: str) -> str:
+    """Return a kind's name for users. It keeps its service only if it would pass for another."""
+    name = kind.rpartition(".")[2]
+    return kind_key(kind) if name in _OWNERS else name
+
+
+def in_words(kind: str) -> str:
+    """Return a kind's name as a cloud's errors write it, such as `security group`."""
+    return kind.rpartition(".")[2].replace("_", " ")
+
+
+def is_declared(kind: str) -> bool:
+    """Say whether a module that has been imported declares this kind."""
+    return kind_key(kind) in _declared
+
+
+def find_kind(kind: str) -> ObjectKind | None:
+    """Return the kind of this full or stored name, importing its service if necessary."""
+    if not is_declared(kind):
+        load_service(_OWNERS.get(kind) or kind.partition(".")[0])
+    return _declared.get(kind_key(kind))
+
+
+def require_kind(kind: str) -> ObjectKind:
+    """Return the kind of this name. Raise `CloudError` if no service declares it."""
+    if found := find_kind(kind):
+        return found
+    raise CloudError(f"stackview cannot reach a cloud's {in_words(kind)}s")
+
+
+def kinds_of(service: str) -> list[ObjectKind]:
+    """Return all the kinds that a service declares."""
+    load_service(service)
+    return [kind for kind in list(_declared.values()) if kind.service == service]
+
+
+def noun_of(kind: str) -> str:
+    """Return what a preview's messages call a kind, such as `floating IP`."""
+    found = find_kind(kind)
+    return (found and found.noun) or in_words(kind)

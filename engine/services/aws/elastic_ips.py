@@ -1,0 +1,62 @@
+"""Elastic IPs, which Heat maps onto Neutron's floating IPs."""
+
+from ...clouds import CloudObject
+from ...model.values import Value
+from ...resources.contract import Consequence, FindPeer, Properties
+from ...resources.step import Existing
+from ..neutron import floating_ip_binding
+from ..neutron.floating_ips import (
+    SERVER_INTERFACES,
+    FloatingIPAssociationBase,
+    FloatingIPBase,
+    interface_change_consequence,
+    server_interfaces,
+)
+
+
+class ElasticIP(FloatingIPBase):
+    name = "AWS::EC2::EIP"
+    reference_attribute = "address"
+    target_properties = ("InstanceId", SERVER_INTERFACES)
+
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
+        return server_interfaces(properties.get("InstanceId"), peer)
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == SERVER_INTERFACES:
+            return interface_change_consequence(before, after)
+        return super().consequence(name, before, after)
+
+    def target(self, existing: Existing) -> tuple[str | None, str | None]:
+        server = existing.properties.get("InstanceId")
+        return floating_ip_binding.first_port(existing, server) if server else None, None
+
+    def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
+        unbound = existing.properties.get("InstanceId") and not item["port_id"]
+        return {"InstanceId": None} if unbound else {}
+
+    def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
+        return {"AllocationId": item["id"], "address": item.get("floating_ip_address")}
+
+
+class ElasticIPAssociation(FloatingIPAssociationBase):
+    name = "AWS::EC2::EIPAssociation"
+    references = {
+        "EIP": floating_ip_binding.KIND,
+        "AllocationId": floating_ip_binding.KIND,
+        "NetworkInterfaceId": "port",
+    }
+    floating_properties = ("EIP", "AllocationId")
+    port_property = "NetworkInterfaceId"
+    server_property = "InstanceId"
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        # As in Heat, it is replaced when both of its ends change.
+        sides = (self.floating_properties, (self.port_property, self.server_property))
+        moves = [[after.get(n) for n in side if before.get(n) != after.get(n)] for side in sides]
+        if all(moves):
+            sure = all(getattr(value, "fresh", True) for side in moves for value in side)
+            return Consequence(True, ("downtime",), certain=sure)
+        return super().consequence(name, before, after)

@@ -1,0 +1,57 @@
+"""S3 buckets, which Heat maps onto Swift's containers."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ...model.plan import Observation
+from ...model.values import has_unknown, reveal
+from ...resources.contract import Properties, PropertyError
+from ...resources.step import Existing
+from ...resources.translated_type import TranslatedType
+from ..swift.containers import ACCESS, META, SwiftContainer
+
+
+def _tag_key(tag: Properties) -> str:
+    return f"S3-Tag-{tag['Key']}"
+
+
+def _page_key(document: str) -> str:
+    return f"Web-{document.removesuffix('Document')}"
+
+
+class Bucket(TranslatedType):
+    """Without a list of those with access, a container is its project's alone."""
+
+    name = "AWS::S3::Bucket"
+    original = SwiftContainer
+    reference_attribute = "name"
+    property_map = {"AccessControl": ACCESS[0], "Tags": META, "WebsiteConfiguration": META}
+
+    def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
+        access = reveal(properties.get("AccessControl"))
+        if access in ("PublicReadWrite", "AuthenticatedRead"):
+            yield ["AccessControl"], f"stackview does not support the AccessControl {access}"
+
+    def convert(self, properties: Properties) -> Properties:
+        site, tags = properties.get("WebsiteConfiguration") or {}, properties.get("Tags") or []
+        meta: Properties = {}
+        if not has_unknown([site, tags]):
+            meta |= {_tag_key(tag): tag["Value"] for tag in tags}
+            meta |= {_page_key(key): page for key, page in site.items()}
+        public = properties.get("AccessControl") == "PublicRead"
+        return {ACCESS[0]: ".r:*" if public else None, META: meta}
+
+    def observe(self, existing: Existing) -> Observation:
+        given = existing.properties
+        seen = self.inner.observe(existing.with_properties(self.translate(given)))
+        found: Properties = {}
+        if ACCESS[0] in seen.properties:
+            found["AccessControl"] = seen.properties[ACCESS[0]] or "Private"
+        if meta := seen.properties.get(META):
+            tags, site = given.get("Tags") or [], given.get("WebsiteConfiguration") or {}
+            now: Properties = {
+                "Tags": [tag | {"Value": meta[_tag_key(tag)]} for tag in tags],
+                "WebsiteConfiguration": {key: meta[_page_key(key)] for key in site},
+            }
+            found |= {name: value for name, value in now.items() if value and value != given[name]}
+        return replace(seen, properties=found)

@@ -1,0 +1,93 @@
+"""Takes every `ResourceSpec` through its life cycle, on the simulator and on the real services."""
+
+import pytest
+from bench import actions, hot, ref, resource
+from faults import CHANGING_CALLS
+from sample_stacks import SPECS, copy_state
+
+from stackview.engine.clouds.kinds import require_kind
+from stackview.engine.model.errors import CloudError
+from stackview.engine.resources.spec import Example
+
+
+def templates(spec):
+    """Return three templates: the example's dependencies, the example, and the updated example."""
+    names, needed = {}, {}
+
+    def name_of(example):
+        if example not in names:
+            names[example] = f"needed{len(names)}"
+            needed[names[example]] = write(example.type_name, example.properties, example.needs)
+        return names[example]
+
+    def with_references(value):
+        if isinstance(value, dict):
+            return {key: with_references(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [with_references(part) for part in value]
+        return ref(name_of(value)) if isinstance(value, Example) else value
+
+    def write(type_name, properties, needs):
+        return resource(
+            type_name, **with_references(properties), _depends_on=[*map(name_of, needs)]
+        )
+
+    example = dict(spec.example)
+    if not require_kind(spec.kind).api.mark:
+        example.pop("name", None)  # Only a generated name proves after a kill whose object it is.
+    versions = [
+        write(spec.name, properties, spec.example_needs)
+        for properties in (example, example | spec.update_example)
+    ]
+    return hot(needed), *(hot(needed | {"it": version}) for version in versions)
+
+
+def apply_with_a_kill(world, template):
+    """Apply a template, lose all that follows its first change to the cloud, and retry."""
+    cloud, left = type(world.behind_its_back), []
+
+    def fatal(call):
+        def wrapped(*arguments):
+            if not left:
+                call(*arguments)
+                left.append(copy_state(world.folder, world.folder / "killed"))
+            raise CloudError("killed")
+
+        return wrapped
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name in CHANGING_CALLS:
+            patch.setattr(cloud, name, fatal(getattr(cloud, name)))
+        world.run(world.preview(template))
+    world.engine.close()
+    [world.folder] = left
+    world.engine = world.reopened()
+    assert world.engine.show("s").interrupted
+    world.complete(world.engine.preview_retry("s"))
+
+
+def assert_settled(world, template):
+    check = world.run_check()
+    assert check.succeeded, check.failure
+    assert actions(world.preview(template, refresh=True)) == {}
+
+
+@pytest.mark.parametrize("name", SPECS)
+def test_create_update_and_delete_survive_a_kill(world, name):
+    spec = SPECS[name]
+    dependencies, first, second = templates(spec)
+    world.apply(dependencies)
+    before = world.objects(spec.kind)
+
+    for template in (first, second):
+        assert actions(world.preview(template)).keys() == {"it"}
+        apply_with_a_kill(world, template)
+        assert_settled(world, template)
+        made = {id for _, id in world.objects(spec.kind) - before}
+        assert made == (set() if spec.is_association else {world.ids()["it"]})
+
+    world.apply(dependencies)
+    assert world.objects(spec.kind) == before
+    # An association that had not been undone would now be refused, or be somebody else's.
+    world.apply(first)
+    assert_settled(world, first)
