@@ -141,9 +141,9 @@ async def test_exporting_a_report(stranded, monkeypatch):
         await screen.until(lambda: kept.read_text().endswith("}\n"))
         assert {r["provider"] for r in json.loads(kept.read_text())["inventories"]} == {"[/flat]"}
 
-        for name, complaint in (("a.xls", ".csv or .json"), ("no/a.csv", "No such file")):
+        for name, message in (("a.xls", ".csv or .json"), ("no/a.csv", "No such file")):
             await screen.command(f"export {name}")
-            await screen.see("It was not exported", complaint)
+            await screen.see("It was not exported", message)
             await screen.press("escape")
 
 
@@ -176,7 +176,7 @@ async def test_from_a_resource_to_its_cell_and_back(pinned):
         await screen.see("Events", row("▌", " b "))
 
 
-async def test_an_honest_ledger(stranded):
+async def test_overcommit_reserves_and_usage_over_capacity_are_shown(stranded):
     def ratio(value):
         edit = ProviderEdit(inventories={"VCPU": {"allocation_ratio": value}})
         stranded.engine.capacity.edit_provider("cn1_numa0", edit).apply()
@@ -200,7 +200,7 @@ async def test_an_audit_names_an_allocation_whose_consumer_is_gone(stranded):
     cloud = stranded.behind_its_back
     async with terminal(stranded.engine, SMALL) as screen:
         await screen.press("2", "A")
-        await screen.see("The books add up")
+        await screen.see("No inconsistent allocations found")
         with cloud.writing() as connection:
             cloud.ledger.edit(connection, lambda f: f.claim({"ghost": held("cn1_numa1", 1, 1)}))
         await screen.see(row("orphan", "ghost", "its consumer is gone"))
@@ -243,7 +243,7 @@ async def test_sorting_filtering_folding_and_the_map_of_a_large_fleet(bench):
         await screen.see("500 hosts", "cn7 cell 1 · cn7_numa1")
 
 
-async def test_books_that_cannot_be_read_leave_the_last_figures_and_their_age(pinned, monkeypatch):
+async def test_a_failed_read_leaves_the_last_figures_and_their_age(pinned, monkeypatch):
     threads, revision = set(), Capacity.revision
 
     def refuse(_):
@@ -267,7 +267,7 @@ def test_rounding_never_crosses_empty_or_full(allocated, shown):
     assert format_percent(allocated, 1000) == shown
 
 
-async def test_a_question_about_books_that_cannot_be_read_says_why(bench, monkeypatch):
+async def test_a_question_about_a_fleet_that_cannot_be_read_says_why(bench, monkeypatch):
     def unreadable(*_):
         raise Refused("the disk is gone")
 

@@ -14,7 +14,7 @@ from screen_support import terminal
 from stackview.engine import Refused
 from stackview.engine.capacity import fetch_cache, fetch_scheduler, reader
 from stackview.tui.cli import main
-from stackview.tui.screens import stacks
+from stackview.tui.screens.stacks import page as stacks_page
 
 PINNED = {"host_node": 1, "vcpu_set": [0, 1], "cpu_pinning": {"0": 4, "1": 5}, "memory_mb": 1024}
 SHARED = {"host_node": 0, "vcpu_set": [0, 1], "cpu_pinning": {}, "memory_mb": 1024}
@@ -289,7 +289,7 @@ async def test_the_screen_says_what_is_wrong_and_recovers(store, mock, mocked):
 async def test_the_pane_beside_a_stack_recovers_and_an_export_waits_for_every_host(
     store, mock, mocked, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(stacks, "_CHECK_SECONDS", 0.1)
+    monkeypatch.setattr(stacks_page, "_CHECK_SECONDS", 0.1)
     mocked.apply(hot({"net": resource("Neutron::Net")}))
     mock.fail("/placement/.", 503, times=10**6)
     async with terminal(mocked.engine) as screen:

@@ -1,3 +1,3 @@
-"""The Capacity screen."""
+"""The Capacity page."""
 
 from .page import CapacityPage as CapacityPage

@@ -23,7 +23,10 @@ _WIDEST_COLUMN = 30
 
 @dataclass(frozen=True, slots=True)
 class AnswerRow:
-    """Enter leads to its `resource` (a stack and a path), its `flavor` or its `provider`."""
+    """One row of an answer's table. `note` is shown below the table while it is selected.
+
+    Choosing it goes to its `resource` (a stack and a path), its `flavor` or its `provider`.
+    """
 
     key: str
     cells: Sequence[str]
@@ -35,18 +38,22 @@ class AnswerRow:
 
 
 @dataclass(frozen=True, slots=True)
-class AnswerContent:
+class Answer:
+    """The content of the answer pane: a title, some lines of text, and an optional table."""
+
     title: str
     lines: Sequence[Text] = ()
     heading: Sequence[str] = ()
     entries: Sequence[AnswerRow] = ()
-    # What choosing an entry does, as in "goes to the host".
+    # What choosing a row does, such as "goes to the host".
     hint: str = ""
-    # What the answer would add to the bars, or take from them.
+    # The change of usage to draw on the bars while this answer is shown.
     planned: PlannedAmounts = field(default_factory=dict)
 
 
 class QueryBox(TextField):
+    """The text field for a flavor or a Placement query, which completes flavors' names."""
+
     ACTIONS = declare(
         "fit",
         Action("complete", "tab", "complete", "Complete the flavor's name", footer=1),
@@ -55,6 +62,7 @@ class QueryBox(TextField):
     flavors: Sequence[str] = ()
 
     def put(self, text: str) -> None:
+        """Replace the text, and put the cursor at its end."""
         self.value = text
         self.cursor_position = len(text)
 
@@ -69,7 +77,9 @@ class QueryBox(TextField):
 
 
 class AnswerPane(Frame):
-    # The page's own way back, which the footer shows while a question is open.
+    """The pane that shows an `Answer`, below the query box when that is open."""
+
+    # This repeats the page's `back` action, so that the footer shows it while a question is open.
     ACTIONS = tuple(replace(one, footer=3) for one in Page.ACTIONS if one.name == "back")
 
     def __init__(self) -> None:
@@ -78,12 +88,10 @@ class AnswerPane(Frame):
         self.box.display = False
         self.text = TextViewer(id="text", classes=None)
         self.rows = RowList(self._draw, id="entries", classes=None)
-        self._heading, self._note = (
-            TextViewer(id="columns", classes=None),
-            TextViewer(id="note", classes=None),
-        )
+        self._heading = TextViewer(id="columns", classes=None)
+        self._note = TextViewer(id="note", classes=None)
         self._heading.can_focus = self._note.can_focus = False
-        self.sheet = AnswerContent("")
+        self.answer = Answer("")
         self._entries: dict[str, AnswerRow] = {}
         self._widths: list[int] = []
 
@@ -96,24 +104,26 @@ class AnswerPane(Frame):
 
     @property
     def as_text(self) -> str:
-        table = [self.sheet.heading, *(entry.cells for entry in self.sheet.entries)]
+        """The answer as plain text for the clipboard, with tabs between the table's cells."""
+        table = [self.answer.heading, *(entry.cells for entry in self.answer.entries)]
         return "\n".join([self.text.text, *map("\t".join, table if self._entries else ())])
 
-    def show(self, sheet: AnswerContent) -> None:
-        was, self.sheet = self.sheet, sheet
-        inside = self.screen.focused in (self.text, self.rows)
-        self._entries = {entry.key: entry for entry in sheet.entries}
-        columns = zip(sheet.heading, *(entry.cells for entry in sheet.entries), strict=True)
+    def show(self, answer: Answer) -> None:
+        """Replace the answer. The scroll position and the cursor stay unless its title is new."""
+        was, self.answer = self.answer, answer
+        had_focus = self.screen.focused in (self.text, self.rows)
+        self._entries = {entry.key: entry for entry in answer.entries}
+        columns = zip(answer.heading, *(entry.cells for entry in answer.entries), strict=True)
         self._widths = [min(max(map(cell_len, cells)), _WIDEST_COLUMN) for cells in columns]
-        self.set_class(not sheet.entries, "-text-only")
-        self.rows.can_focus = bool(sheet.entries)
-        self.text.show(sheet.lines, from_top=sheet.title != was.title)
-        self._heading.show(lambda width: [self._line(sheet.heading, width, "muted.bold")])
+        self.set_class(not answer.entries, "-text-only")
+        self.rows.can_focus = bool(answer.entries)
+        self.text.show(answer.lines, from_top=answer.title != was.title)
+        self._heading.show(lambda width: [self._line(answer.heading, width, "muted.bold")])
         self.rows.set_rows(list(self._entries))
-        if sheet.title != was.title:
+        if answer.title != was.title:
             self.rows.action_first()
-        if inside and (sheet.title != was.title or not sheet.entries):
-            self.enter()
+        if had_focus and (answer.title != was.title or not answer.entries):
+            self.take_focus()
         self.on_row_list_highlighted()
 
     def can_back(self) -> bool:
@@ -122,13 +132,14 @@ class AnswerPane(Frame):
     def action_back(self) -> None:
         cast(Page, self.screen).action_back()
 
-    def enter(self) -> None:
+    def take_focus(self) -> None:
+        """Move the focus to the table, or to the text if there is no table."""
         self.screen.set_focus(self.rows if self._entries else self.text)
 
     def on_row_list_highlighted(self) -> None:
-        entry, sheet = self.selected, self.sheet
-        leads = sheet.hint and entry and (entry.resource or entry.flavor or entry.provider)
-        set_title(self, sheet.title, f"{key_hint('pane.choose')} {sheet.hint}" if leads else "")
+        entry, answer = self.selected, self.answer
+        is_link = answer.hint and entry and (entry.resource or entry.flavor or entry.provider)
+        set_title(self, answer.title, f"{key_hint('pane.choose')} {answer.hint}" * bool(is_link))
         self._note.set_class(not (entry and entry.note), "-blank")
         self._note.show([Text(entry.note, entry.tone or "muted")] if entry else ())
 

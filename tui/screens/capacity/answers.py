@@ -1,14 +1,14 @@
-"""Questions about a fleet, answered as sheets. They block, and are asked on a thread."""
+"""The text and tables that answer questions about a fleet. They block, so run them on a thread."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from rich.text import Text
 
-from stackview.engine import FleetView, ProviderRow, describe_allocation, describe_amount
+from stackview.engine import FleetView, ProviderRow, describe_allocation, describe_amounts
 
 from ...wording import clean, count, format_place, unset_allocation_command
-from .answer_pane import AnswerContent, AnswerRow
+from .answer_pane import Answer, AnswerRow
 from .display import row_notes
 from .gauges import describe_gauge, short_label
 
@@ -22,6 +22,7 @@ _VERDICTS = {"fits": ("✔", "ok.bold"), "no-fit": ("✖", "bad.bold"), "unknown
 
 
 def verdict_line(verdict: str, words: str) -> Text:
+    """Return `words` with the glyph and colour of the verdict `fits`, `no-fit` or `unknown`."""
     glyph, tone = _VERDICTS[verdict]
     return Text(f"{glyph} {words}", tone)
 
@@ -31,102 +32,97 @@ def _cpus_first(resource_class: str) -> tuple[bool, bool]:
 
 
 def _amounts(*parts: Mapping[str, int]) -> str:
+    """Add up amounts by resource class and format them, with CPUs and memory first."""
     summed: Counter[str] = Counter()
     for part in parts:
         summed.update(part)
-    in_order = sorted(summed, key=_cpus_first)
-    return ", ".join(describe_amount(cls, summed[cls]) for cls in in_order)
+    return describe_amounts({cls: summed[cls] for cls in sorted(summed, key=_cpus_first)})
 
 
-def waiting(title: str, left: str, view: FleetView) -> AnswerContent:
-    return AnswerContent(title, [Text(f"◐ To answer, reading {left}…", "busy"), *caveats(view)])
+def _owner(view: FleetView, consumer: str) -> tuple[str, str | None] | None:
+    """Return the stack and the resource that own a consumer, if any do."""
+    info = view.consumers.get(consumer)
+    return (info.stack, info.resource) if info and info.stack else None
 
 
-def caveats(view: FleetView) -> Iterator[Text]:
-    if fault := view.coverage.error:
+def waiting(title: str, missing: str, view: FleetView) -> Answer:
+    """Return the answer to show while the part of a real cloud named by `missing` is being read."""
+    return Answer(title, [Text(f"◐ To answer, reading {missing}…", "busy"), *warnings(view)])
+
+
+def warnings(view: FleetView) -> Iterator[Text]:
+    """Yield the lines that say why a view's figures may be out of date or incomplete."""
+    if error := view.coverage.error:
         since = f"{view.read_at.astimezone():%H:%M:%S}"
-        yield Text(f"✖ {clean(fault)}. These figures are of {since}.", "warn")
+        yield Text(f"✖ {clean(error)}. These figures are of {since}.", "warn")
     yield from (Text(f"! {clean(warning)}", "warn") for warning in view.warnings[:_MOST_NAMED])
 
 
-def provider(row: ProviderRow, view: FleetView) -> AnswerContent:
-    """Its figures, and who is on it or below it."""
-    occupants = view.consumers_on(row.name)
+def provider(row: ProviderRow, view: FleetView) -> Answer:
+    """Describe a provider: its figures, and the consumers on it or on its descendants."""
     # Other projects' stacks are not read.
     no_stack = ". No stack is known to own it." if view.coverage.read_at else ". It has no stack."
-    entries = [
-        AnswerRow(
-            who.consumer,
-            (
-                f"{who.stack}/{who.resource}" if who.stack else who.name,
-                "+".join(map(str, who.cells)) or "-",
-                _amounts(*who.allocation.values()),
-            ),
-            describe_allocation(who.allocation)
-            + ("" if who.stack else _WITHOUT_STACK.get(who.kind, no_stack)),
-            "warn" * (who.kind == "gone"),
-            resource=(who.stack, who.resource) if who.stack else None,
+    entries = []
+    for who in view.consumers_on(row.name):
+        name = f"{who.stack}/{who.resource}" if who.stack else who.name
+        cells = (name, "+".join(map(str, who.cells)) or "-", _amounts(*who.allocation.values()))
+        note = describe_allocation(who.allocation)
+        note += "" if who.stack else _WITHOUT_STACK.get(who.kind, no_stack)
+        tone = "warn" * (who.kind == "gone")
+        entries.append(
+            AnswerRow(who.consumer, cells, note, tone, resource=_owner(view, who.consumer))
         )
-        for who in occupants
-    ]
     lines = list(_figures(row, view))
-    if not _has_occupants(row, view):
+    if not _consumers_are_read(row, view):
         entries = []
         lines += [Text(), Text("◐ Reading who is on it…", "busy")]
     elif not entries:
         lines += [Text(), Text("Nobody is on it.", "muted")]
     heading = (f"ON IT ({len(entries):,})", "CELL", "HOLDS")
     title = row.name if row.kind != "cell" else f"{format_place(row.root, [row.cell])} · {row.name}"
-    return AnswerContent(title, lines, heading, entries, "goes to the stack")
+    return Answer(title, lines, heading, entries, "goes to the stack")
 
 
-def _has_occupants(row: ProviderRow, view: FleetView) -> bool:
+def _consumers_are_read(row: ProviderRow, view: FleetView) -> bool:
     unread = view.coverage.unread.get("consumers", ())
     below = view.fleet.layout.subtree(view.fleet.provider(row.name))
     return not any(member.name in unread for member in below)
 
 
 def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
+    """Yield a labelled line for each of a provider's classes, its zone, its traits and so on."""
     coverage = view.coverage
     classes = sorted(row.usage, key=_cpus_first)
-    facts = {short_label(cls): describe_gauge(cls, row.usage[cls]) for cls in classes}
+    fields = {short_label(cls): describe_gauge(cls, row.usage[cls]) for cls in classes}
     for cell, held in sorted(coverage.known_cell_usage.get(row.name, {}).items()):
-        facts[f"cell {cell}"] = Text(f"at least {_amounts(held)} allocated")
+        fields[f"cell {cell}"] = Text(f"at least {_amounts(held)} allocated")
     times = coverage.read_at.get(row.root, {})
     # On a real cloud, a host is in no zone by default: Nova has to say so.
     has_zone = not coverage.read_at or bool(view.fleet.provider(row.root).zone)
     listed = {
-        "note": row_notes(row, view).replace(
-            "cells unknown", "cells unknown: these are its totals"
-        ),
+        "note": row_notes(row, view, {"cells unknown": "cells unknown: these are its totals"}),
         "zone": (row.zone or "") * has_zone,
         "in": ", ".join(sorted(row.aggregates)),
         "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
         "read": ", ".join(f"{what} {at.astimezone():%H:%M:%S}" for what, at in times.items()),
         "traits": ", ".join(sorted(row.traits)),
     }
-    facts |= {name: Text(words) for name, words in listed.items() if words}
-    width = max(map(len, facts), default=0) + 2
-    return (Text.assemble((name.ljust(width), "muted"), fact) for name, fact in facts.items())
+    fields |= {name: Text(words) for name, words in listed.items() if words}
+    width = max(map(len, fields), default=0) + 2
+    return (Text.assemble((name.ljust(width), "muted"), value) for name, value in fields.items())
 
 
-def headroom(view: FleetView) -> AnswerContent:
+def headroom(view: FleetView) -> Answer:
+    """Say how many more servers of each flavor fit, and which guests are the largest that do."""
     entries = []
     for room in view.headroom():
-        notes = [f"the {room.quota} quota allows {room.quota_allows:,}"] if room.quota else []
-        notes += ["cells unknown"] * room.cells_unknown
         flavor = view.flavors[room.flavor]
-        size = f"{count(flavor.vcpus, 'CPU')}, {describe_amount('MEMORY_MB', flavor.ram)}"
+        size = f"{count(flavor.vcpus, 'CPU')}, {_amounts({'MEMORY_MB': flavor.ram})}"
         fits = f"{room.fits:,}" if room.exact else f"at least {room.fits:,}"
-        entries.append(
-            AnswerRow(
-                room.flavor,
-                (room.flavor, fits, f"{room.hosts:,}", f"{room.by_totals:,}", ", ".join(notes)),
-                "; ".join([size, *(f"{k}={v}" for k, v in flavor.extra_specs.items()), *notes]),
-                "bad" if not room.fits else "warn" * bool(room.quota),
-                flavor=room.flavor,
-            )
-        )
+        cells = (room.flavor, fits, f"{room.hosts:,}", f"{room.by_totals:,}", ", ".join(room.notes))
+        note = "; ".join([size, *(f"{k}={v}" for k, v in flavor.extra_specs.items()), *room.notes])
+        tone = "bad" if not room.fits else "warn" * bool(room.quota)
+        entries.append(AnswerRow(room.flavor, cells, note, tone, flavor=room.flavor))
     lines = [Text("Largest guest that fits", "bold")]
     for guest in view.largest_guests():
         size = _amounts({guest.cpu_class: guest.cpus, "MEMORY_MB": guest.memory})
@@ -135,38 +131,33 @@ def headroom(view: FleetView) -> AnswerContent:
     if len(lines) == 1:
         lines = [Text("No guest fits: no host has both a CPU and memory free.", "bad")]
     heading = ("FLAVOR", "MORE FIT", "HOSTS", "BY TOTALS", "")
-    return AnswerContent("Headroom", lines, heading, entries, "explains the flavor")
+    return Answer("Headroom", lines, heading, entries, "explains the flavor")
 
 
-def stranded(flavor: str, view: FleetView) -> AnswerContent:
+def stranded(flavor: str, view: FleetView) -> Answer:
+    """List the free capacity that `flavor` cannot use, or that no flavor can if it is empty."""
     found = view.stranded([flavor] if flavor else [])
-    by = flavor or "any flavor"
-    entries = [
-        AnswerRow(
-            f"{item.cell} {item.host}",
-            (format_place(item.host, [item.cell]), _amounts(item.amounts)),
-            item.reason,
-            provider=item.host,
+    entries = []
+    for item in found:
+        cells = (format_place(item.host, [item.cell]), _amounts(item.amounts))
+        entries.append(
+            AnswerRow(f"{item.cell} {item.host}", cells, item.reason, provider=item.host)
         )
-        for item in found
-    ]
     total = _amounts(*(item.amounts for item in found))
-    lines = [Text(f"Free, but of no use to {by}: {total}", "warn.bold")]
-    some = [] if flavor else view.fragmented_flavors()
+    lines = [Text(f"Free, but of no use to {flavor or 'any flavor'}: {total}", "warn.bold")]
+    fragmented = [] if flavor else view.fragmented_flavors()
     if not found:
-        lines = [
-            verdict_line(
-                "fits", "What is free is of use to some flavor." if some else "Nothing is stranded."
-            )
-        ]
-    if some:
-        lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(some)}", "warn"))
-        lines.append(Text(f":stranded {some[0]} shows where.", "muted"))
+        words = "What is free is of use to some flavor." if fragmented else "Nothing is stranded."
+        lines = [verdict_line("fits", words)]
+    if fragmented:
+        lines.append(Text(f"Fewer fit than the totals promise of: {', '.join(fragmented)}", "warn"))
+        lines.append(Text(f":stranded {fragmented[0]} shows where.", "muted"))
     title = f"Stranded for {flavor}" if flavor else "Stranded"
-    return AnswerContent(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
+    return Answer(title, lines, ("WHERE", "STRANDED"), entries, "goes to the host")
 
 
-def drain(hosts: Sequence[str], view: FleetView) -> AnswerContent:
+def drain(hosts: Sequence[str], view: FleetView) -> Answer:
+    """Say where the consumers of these hosts could go, and draw the moves on the bars."""
     result = view.drain(hosts)
     planned: dict[str, Counter[str]] = defaultdict(Counter)
     entries = []
@@ -175,19 +166,12 @@ def drain(hosts: Sequence[str], view: FleetView) -> AnswerContent:
             planned[name].update(amounts)
         for name, amounts in view.fleet.allocations[move.consumer].items() if move.target else ():
             planned[name].subtract(amounts)
-        holder = view.consumers.get(move.consumer)
         assumed = ". Its flavor is not known, so it keeps its zone and cells." * move.shape_assumed
         to = f"→ {format_place(move.target, move.cells)}" if move.target else "✖ nowhere"
-        entries.append(
-            AnswerRow(
-                move.consumer,
-                (move.name, move.source, to),
-                (move.reason or describe_allocation(move.allocation)) + assumed,
-                "bad" * (move.target is None),
-                move.target,
-                (holder.stack, holder.resource) if holder and holder.stack else None,
-            )
-        )
+        cells, owner = (move.name, move.source, to), _owner(view, move.consumer)
+        note = (move.reason or describe_allocation(move.allocation)) + assumed
+        tone = "bad" * (move.target is None)
+        entries.append(AnswerRow(move.consumer, cells, note, tone, move.target, owner))
     moved = sum(move.target is not None for move in result.moves)
     words = f"{moved:,} of {len(entries):,} can move" if entries else "Nobody would have to move"
     doubt = "; another arrangement might fit the rest" * (result.verdict == "unknown")
@@ -197,27 +181,22 @@ def drain(hosts: Sequence[str], view: FleetView) -> AnswerContent:
     ]
     named = ", ".join(map(clean, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
     heading = ("WHO", "FROM", "TO")
-    return AnswerContent(f"What if: drain {named}", lines, heading, entries, "goes to it", planned)
+    return Answer(f"What if: drain {named}", lines, heading, entries, "goes to it", planned)
 
 
-def audit(view: FleetView) -> AnswerContent:
+def audit(view: FleetView) -> Answer:
+    """List the inconsistent allocations."""
     entries = []
     for number, finding in enumerate(view.audit()):
         where = next(iter(view.fleet.allocations.get(finding.subject, ())), None)
-        holder = view.consumers.get(finding.subject)
+        info, owner = view.consumers.get(finding.subject), _owner(view, finding.subject)
         if finding.kind == "over-capacity":
-            where, holder = finding.subject, None
+            where, info, owner = finding.subject, None, None
         advice = f". `{unset_allocation_command(view)}` frees it." * (finding.kind == "orphan")
-        entries.append(
-            AnswerRow(
-                f"{number}",
-                (finding.kind, holder.label if holder else finding.subject, finding.detail),
-                f"{finding.subject}: {finding.detail}{advice}",
-                provider=where,
-                resource=(holder.stack, holder.resource) if holder and holder.stack else None,
-            )
-        )
+        cells = (finding.kind, info.label if info else finding.subject, finding.detail)
+        note = f"{finding.subject}: {finding.detail}{advice}"
+        entries.append(AnswerRow(str(number), cells, note, provider=where, resource=owner))
     line = verdict_line("no-fit", count(len(entries), "finding"))
     if not entries:
-        line = verdict_line("fits", "The books add up.")
-    return AnswerContent("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "goes to it")
+        line = verdict_line("fits", "No inconsistent allocations found.")
+    return Answer("Audit", [line], ("FINDING", "OF", "DETAIL"), entries, "goes to it")

@@ -1,7 +1,7 @@
-"""The answer to what is typed in the query box. It blocks, and is asked on a thread."""
+"""The answer to what is typed in the query box. It blocks, so run it on a thread."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from rich.text import Text
 
@@ -14,7 +14,7 @@ from stackview.engine import (
 )
 
 from ...wording import clean, count
-from .answer_pane import AnswerContent
+from .answer_pane import Answer
 from .answers import verdict_line
 from .display import PlannedAmounts
 
@@ -25,6 +25,12 @@ _QUESTION = re.compile(
     r"(?:\s+x\s*(?P<after>[0-9]+))?(?:\s+in\s+(?P<zone>\S+))?"
 )
 _MOST_COMPARED, _MOST_LISTED, _MOST_DIGITS = 6, 60, 9
+# By verdict, the verb for one and for several.
+_VERBS = {
+    "fits": ("fits", "fit"),
+    "no-fit": ("does not fit", "do not fit"),
+    "unknown": ("may not fit", "may not fit"),
+}
 _EXAMPLES = {
     "FLAVOR": "where it fits, or why it does not",
     "12 FLAVOR": "whether so many more fit",
@@ -33,7 +39,11 @@ _EXAMPLES = {
 }
 
 
-def fit(typed: str, view: FleetView) -> AnswerContent:
+def fit(typed: str, view: FleetView) -> Answer:
+    """Answer a question such as `12 c4.pinned in east`, or a Placement query.
+
+    Part of a name compares the flavors that have it, and empty text gives examples.
+    """
     typed = clean(typed).strip()
     parts = _QUESTION.fullmatch(typed)
     assert parts, "every part is optional"
@@ -46,20 +56,17 @@ def fit(typed: str, view: FleetView) -> AnswerContent:
         matches = [subject]
     try:
         if not subject or len(matches) > _MOST_COMPARED:
-            sheet = AnswerContent(TITLE, list(_guide(matches, examples=not subject)))
-        elif len(matches) > 1:
+            return Answer(TITLE, list(_guide(matches, examples=not subject)))
+        if len(matches) > 1:
             lines = [_verdict(view, name, wanted, zone)[0] for name in matches]
-            sheet = AnswerContent(
-                TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")]
-            )
-        else:
-            sheet = _explained(view, matches[0] if matches else subject, wanted, zone)
+            return Answer(TITLE, [*lines, Text(), Text("Type on, to see why and where.", "muted")])
+        return _explained(view, matches[0] if matches else subject, wanted, zone)
     except StackviewError as error:
-        return AnswerContent(TITLE, [Text(f"… {clean(error, lines=True)}", "warn")])
-    return sheet
+        return Answer(TITLE, [Text(f"… {clean(error, lines=True)}", "warn")])
 
 
 def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
+    """Yield a list of flavors to choose from, after some example questions if `examples`."""
     for example, meaning in _EXAMPLES.items() if examples else ():
         yield Text.assemble((f"{example:<19}", "accent"), (meaning, "muted"))
     yield from [Text()] * examples
@@ -70,17 +77,11 @@ def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
 def _verdict(
     view: FleetView, subject: str, wanted: int, zone: str | None
 ) -> tuple[Text, PlannedAmounts]:
+    """Return a line that says whether `wanted` more fit, and what they would take."""
     trial = view.trial(subject, wanted, zone, quick=True)
     is_flavor = subject in view.flavors
-    what = subject if is_flavor else "of these"
-    head = (
-        f"{wanted:,} more {what} "
-        + {
-            "fits": "fit" if wanted > 1 else "fits",
-            "no-fit": "do not fit" if wanted > 1 else "does not fit",
-            "unknown": "may not fit",
-        }[trial.verdict]
-    )
+    verb = _VERBS[trial.verdict][wanted > 1]
+    head = f"{wanted:,} more {subject if is_flavor else 'of these'} {verb}"
     if trial.quota:
         head += f": the {trial.quota} quota allows {trial.quota_allows:,}"
     elif trial.fitting and (is_flavor or trial.fitting < wanted):
@@ -88,24 +89,22 @@ def _verdict(
     return verdict_line(trial.verdict, head), trial.planned
 
 
-def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> AnswerContent:
+def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> Answer:
+    """Answer for one flavor or query: whether it fits, where, and why not elsewhere."""
     verdict, planned = _verdict(view, subject, wanted, zone)
     answer = view.explain(subject, zone, quick=True)
     lines = [verdict, *(Text(f"! {note}", "warn") for note in answer.notes)]
     if wanted > 1 and planned:
-        lines.append(Text(f"They would go on {_spread_over(view, planned)}.", "muted"))
+        roots = sorted({view.fleet.providers[name].root for name in planned})
+        hosts = ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
+        lines.append(Text(f"They would go on {hosts}.", "muted"))
     elif answer.example:
         lines.append(Text(f"It would take {describe_allocation(answer.example)}", "muted"))
-    return AnswerContent(TITLE, [*lines, *_reasons(answer)], planned=planned)
-
-
-def _spread_over(view: FleetView, planned: Mapping[str, object]) -> str:
-    rows = view.report().by_name
-    roots = sorted({rows[name].root for name in planned})
-    return ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
+    return Answer(TITLE, [*lines, *_reasons(answer)], planned=planned)
 
 
 def _reasons(answer: FitAnswer) -> Iterator[Text]:
+    """Yield how many hosts each rule removed, and what the nearest misses lack."""
     explanation = answer.explanation
     yield Text()
     yield Text(f"{count(explanation.hosts, 'host')}, as they are now".upper(), "muted.bold")

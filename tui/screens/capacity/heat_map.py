@@ -1,4 +1,4 @@
-"""Every host at once. The more there are, the less each one's tile says."""
+"""The heat map, which shows how full every host is at once."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from ...actions import MOVES, shared
 from ...widgets.bars import NEARLY_FULL
 from ...widgets.cached_border import CachedBorder
 from ...widgets.drawing import fit_width, to_strip
+from ...widgets.movable import Movable
 from ...wording import clean, heat_map_glyph
 
 _TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "ok", "█": "bad", "!": "bad.badge"}
@@ -29,7 +30,9 @@ def _mark(share: float | None, width: int) -> tuple[str, str]:
     return mark * width, "warn" if NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
 
 
-class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
+class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindings=False):
+    """A grid with a tile for each host. The more hosts there are, the less each tile shows."""
+
     ACTIONS = (
         shared("left", "Previous host"),
         shared("right", "Next host"),
@@ -39,6 +42,8 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
 
     @dataclass
     class Moved(Message):
+        """Posted when the user moves to a host. `chosen` is set for enter or a double click."""
+
         host: str
         chosen: bool = False
 
@@ -46,7 +51,7 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
         super().__init__(id="map", classes="pane")
         self.marked: frozenset[str] = frozenset()
         self._tiles: Sequence[Tile] = ()
-        self._places: dict[str, int] = {}
+        self._indexes: dict[str, int] = {}
         self._cursor: int | None = None
         self._name_width = self._cell_count = self._kept_height = 0
         self._drawn: dict[object, Strip] = {}
@@ -59,18 +64,21 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
     def _tile_width(self) -> int:
         return self._name_width + 2 * self._cell_count + 2 if self._cell_count else 1
 
-    def _across(self, width: int | None = None) -> int:
+    def _per_line(self, width: int | None = None) -> int:
         return max(((width or self.size.width) - 2) // self._tile_width, 1)
 
     def show(self, tiles: Sequence[Tile], keep_height: bool) -> None:
-        """A filter keeps the height, so that the panes stay put while it is typed."""
+        """Replace the tiles.
+
+        With `keep_height` the map does not shrink, as while a filter is typed.
+        """
         if tiles == self._tiles:
             return
         was, height = self.selected, self.virtual_size.height
         self._kept_height = (self._kept_height or height) * keep_height
         self._tiles = tiles
-        self._places = {tile.host: place for place, tile in enumerate(tiles)}
-        self._cursor = self._places.get(was.host) if was else None
+        self._indexes = {tile.host: index for index, tile in enumerate(tiles)}
+        self._cursor = self._indexes.get(was.host) if was else None
         self._name_width = self._cell_count = 0
         if 0 < len(tiles) <= _MOST_WITH_CELLS:
             self._cell_count = min(max(len(tile.cells) or 1 for tile in tiles), _MOST_CELLS)
@@ -80,6 +88,7 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
         self.refresh(layout=height != self.virtual_size.height)
 
     def redraw(self) -> None:
+        """Drop the cached lines and repaint, as is needed after `marked` has changed."""
         self._drawn.clear()
         self.refresh()
 
@@ -88,36 +97,43 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
         self._drawn.clear()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return max(-(-len(self._tiles) // self._across(width)), self._kept_height, 1)
+        return max(-(-len(self._tiles) // self._per_line(width)), self._kept_height, 1)
 
     def on_resize(self) -> None:
         if self.size.width:
-            self.virtual_size = Size(0, -(-len(self._tiles) // self._across()))
+            self.virtual_size = Size(0, -(-len(self._tiles) // self._per_line()))
             self._show_cursor()
         self.redraw()
 
     def select(self, host: str | None) -> None:
-        if (place := self._places.get(host or "")) != self._cursor:
-            was, self._cursor = self._cursor, place
+        """Put the cursor on a host, or on none, without posting `Moved`."""
+        if (index := self._indexes.get(host or "")) != self._cursor:
+            was, self._cursor = self._cursor, index
             self._show_cursor()
-            for changed in {was, place} - {None}:
-                self.refresh_line((changed or 0) // self._across())
+            for changed in {was, index} - {None}:
+                self.refresh_line((changed or 0) // self._per_line())
 
     def _show_cursor(self) -> None:
         if self._cursor is not None and self.size.height:
-            line = self._cursor // self._across()
+            line = self._cursor // self._per_line()
             top = max(line - self.size.height + 1, min(self.scroll_offset.y, line))
             self.scroll_to(y=top, animate=False, force=True, immediate=True)
 
     def content_lines(self, lines: range) -> list[Strip]:
-        across, width = self._across(), self.scrollable_content_region.width
-        return [self._line_from((self.scroll_offset.y + y) * across, across, width) for y in lines]
+        per_line, width = self._per_line(), self.scrollable_content_region.width
+        return [
+            self._line_from((self.scroll_offset.y + y) * per_line, per_line, width) for y in lines
+        ]
 
-    def _line_from(self, start: int, across: int, width: int) -> Strip:
-        places = range(start, min(start + across, len(self._tiles)))
-        key = (start, width, self._cursor if self._cursor in places else None)
+    def _line_from(self, start: int, per_line: int, width: int) -> Strip:
+        """Draw the line of tiles that begins at index `start`.
+
+        Lines without the cursor are cached.
+        """
+        indexes = range(start, min(start + per_line, len(self._tiles)))
+        key = (start, width, self._cursor if self._cursor in indexes else None)
         if key not in self._drawn:
-            parts = [part for place in places for part in self._parts(place)]
+            parts = [part for index in indexes for part in self._parts(index)]
             runs = groupby(parts, lambda part: part[1])
             line = Text.assemble(" ", *(("".join(p[0] for p in run), t) for t, run in runs))
             if not (self._tiles or start):
@@ -127,9 +143,10 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
             self._drawn[key] = to_strip(self, line, width)
         return self._drawn[key]
 
-    def _parts(self, place: int) -> list[tuple[str, str]]:
-        tile = self._tiles[place]
-        here, marked = place == self._cursor, tile.host in self.marked
+    def _parts(self, index: int) -> list[tuple[str, str]]:
+        """Return the text and style of each part of one tile."""
+        tile = self._tiles[index]
+        here, marked = index == self._cursor, tile.host in self.marked
         if not self._cell_count:
             if here or marked:
                 return [("◆" if here else "✱", "accent.badge" if here else "warn.bold")]
@@ -148,16 +165,16 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
 
     def _move(self, by: int, chosen: bool = False) -> None:
         if self._tiles:
-            place = max(0, min((self._cursor or 0) + by, len(self._tiles) - 1))
-            self.select(self._tiles[place].host)
-            self.post_message(self.Moved(self._tiles[place].host, chosen))
+            index = max(0, min((self._cursor or 0) + by, len(self._tiles) - 1))
+            self.select(self._tiles[index].host)
+            self.post_message(self.Moved(self._tiles[index].host, chosen))
 
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
             column = (offset.x - 1) // self._tile_width
-            place = (self.scroll_offset.y + offset.y) * self._across() + column
-            if 0 <= column < self._across() and place < len(self._tiles):
-                self._move(place - (self._cursor or 0), event.chain == 2)
+            index = (self.scroll_offset.y + offset.y) * self._per_line() + column
+            if 0 <= column < self._per_line() and index < len(self._tiles):
+                self._move(index - (self._cursor or 0), event.chain == 2)
 
     def action_left(self) -> None:
         self._move(-1)
@@ -165,23 +182,8 @@ class HeatMap(ScrollView, CachedBorder, can_focus=True, inherit_bindings=False):
     def action_right(self) -> None:
         self._move(1)
 
-    def action_down(self) -> None:
-        self._move(self._across())
-
-    def action_up(self) -> None:
-        self._move(-self._across())
-
-    def action_first(self) -> None:
-        self._move(-len(self._tiles))
-
-    def action_last(self) -> None:
-        self._move(len(self._tiles))
-
-    def action_next_page(self) -> None:
-        self._move(self._across() * self.size.height)
-
-    def action_previous_page(self) -> None:
-        self._move(-self._across() * self.size.height)
+    def move_by(self, rows: int) -> None:
+        self._move(rows * self._per_line())
 
     def action_choose(self) -> None:
         self._move(0, chosen=True)

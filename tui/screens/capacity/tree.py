@@ -1,4 +1,4 @@
-"""The provider tree, with a column of bars for each class."""
+"""The provider tree, with a column of usage bars for each resource class."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,31 +13,32 @@ from .display import FleetDisplay, row_label, row_notes
 from .gauges import gauge_cell, overcommit, short_label
 
 _NARROWEST, _WIDEST = 12, 38
-# The width of the names, and each class with its width and that of its ratio.
+_ABBREVIATIONS = {"cells unknown": "?", "disabled": "off", "not read yet": "…"}
+# The width of the names' column, and for each class its column's width and its ratio's width.
 _Columns = tuple[int, Sequence[tuple[str, int, int]]]
 
 
 class ProviderTree(RowList[str]):
+    """The list of providers, keyed by name, which shows as many classes as have room."""
+
     class Resized(Message):
-        """Its columns have moved."""
+        """Posted when the tree's size has changed, so that its heading can be drawn again."""
 
     def __init__(self, is_remote: bool) -> None:
         super().__init__(id="providers", classes=None, empty="Reading…")
-        self.picture: FleetDisplay | None = None
+        self._fleet: FleetDisplay | None = None
         self.marked: frozenset[str] = frozenset()
         self._is_remote = is_remote
         self._first_class = 0
-        self._laid_out: tuple[object, _Columns] | None = None
+        self._cached_columns: tuple[object, _Columns] | None = None
 
-    def show(self, picture: FleetDisplay) -> None:
-        self.picture, self._laid_out = picture, None
+    def show(self, fleet: FleetDisplay) -> None:
+        self._fleet, self._cached_columns = fleet, None
+        hint = "" if self._is_remote else " `stackview cloud load FILE` loads a fleet."
         self.empty_text = (
-            "No provider matches."
-            if picture.by_name
-            else "There are no providers."
-            + " `stackview cloud load FILE` loads a fleet." * (not self._is_remote)
+            "No provider matches." if fleet.by_name else f"There are no providers.{hint}"
         )
-        self.set_rows(picture.names)
+        self.set_rows(fleet.names)
 
     def set_empty_text(self, words: str) -> None:
         if words != self.empty_text:
@@ -46,47 +47,46 @@ class ProviderTree(RowList[str]):
 
     @property
     def visible_names(self) -> Sequence[str]:
+        """The names of the providers that are scrolled into view."""
         top = self.scroll_offset.y
-        return self.picture.names[top : top + self.size.height] if self.picture else ()
+        return self._fleet.names[top : top + self.size.height] if self._fleet else ()
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
 
     def next_classes(self) -> None:
-        """Turn to the classes that had no room, and from the last ones back to the first."""
+        """Show the next classes that had no room, or the first ones again after the last."""
         self._first_class += len(self._columns[1])
-        if self.picture and self._first_class >= len(self.picture.classes):
+        if self._fleet and self._first_class >= len(self._fleet.classes):
             self._first_class = 0
         self.refresh()
 
     @property
     def classes_left_out(self) -> int:
-        shown = self._columns[1]
-        return len(self.picture.classes) - len(shown) if self.picture else 0
+        """The number of resource classes that are not shown at the moment."""
+        return len(self._fleet.classes) - len(self._columns[1]) if self._fleet else 0
 
     @property
     def abbreviates(self) -> bool:
-        """Whether a long name may have left only `?` of "cells unknown"."""
-        width = self._columns[0]
-        return bool(
-            self.picture and self.picture.cells_unknown and self.picture.label_width + 4 > width
-        )
+        """Whether "cells unknown" may have been shortened to `?` to make room for a long name."""
+        fleet, width = self._fleet, self._columns[0]
+        return bool(fleet and fleet.cells_unknown and fleet.label_width + 4 > width)
 
     @property
     def _columns(self) -> _Columns:
-        # It has no border, and its outer size is the quick one to ask for.
+        # The tree has no border, and `outer_size` is quicker to ask for than `size`.
         view = (self.outer_size.width, self._first_class)
-        if self._laid_out is None or self._laid_out[0] != view:
-            self._laid_out = view, self._columns_in(self.outer_size.width - 2)
-        return self._laid_out[1]
+        if self._cached_columns is None or self._cached_columns[0] != view:
+            self._cached_columns = view, self._columns_in(self.outer_size.width - 2)
+        return self._cached_columns[1]
 
     def _columns_in(self, width: int) -> _Columns:
-        if not self.picture:
+        if not self._fleet:
             return width, ()
-        label = min(max(self.picture.label_width + 4, 13), width * 2 // 5)
-        classes = self.picture.classes[self._first_class :] or self.picture.classes
-        ratios = [6 * bool(overcommit(self.picture.totals[cls])) for cls in classes]
-        if self.picture.view.coverage.unread.get("inventories"):
+        label = min(max(self._fleet.label_width + 4, 13), width * 2 // 5)
+        classes = self._fleet.classes[self._first_class :] or self._fleet.classes
+        ratios = [6 * bool(overcommit(self._fleet.totals[cls])) for cls in classes]
+        if self._fleet.view.coverage.unread.get("inventories"):
             ratios = [6] * len(classes)
         while len(ratios) > 1 and label + sum(ratios) + _NARROWEST * len(ratios) > width:
             ratios.pop()
@@ -101,14 +101,14 @@ class ProviderTree(RowList[str]):
         return Text.assemble(fit_width(label, label_width - 1), " ", *cells, no_wrap=True)
 
     def heading(self) -> list[Text]:
-        """The names of the classes, and the whole fleet's totals."""
-        if not (self.picture and self.picture.by_name):
+        """Return the two lines above the tree: the classes' names, and the whole fleet's totals."""
+        if not (self._fleet and self._fleet.by_name):
             return []
         label_width, columns = self._columns
         names = [fit_width(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
-        totals, unread = self.picture.totals, self.picture.view.coverage.unread
+        totals, unread = self._fleet.totals, self._fleet.view.coverage.unread
         if unread.get("inventories"):
-            # The reserves and ratios of only some would add up to figures that mean nothing.
+            # Reserves and ratios that were read for only some providers would add up to nonsense.
             totals = {cls: g._replace(total=g.capacity, reserved=0) for cls, g in totals.items()}
         label = "  so far" if unread.get("usage") else "  in all"
         return [
@@ -117,17 +117,16 @@ class ProviderTree(RowList[str]):
         ]
 
     def draw_row(self, key: str, width: int) -> Text:
-        assert self.picture
-        row = self.picture.by_name[key]
+        assert self._fleet
+        row = self._fleet.by_name[key]
         mark = ("✱ ", "warn.bold") if key in self.marked else ("  ", "")
-        if key in self.picture.folded and key not in self.marked:
+        if key in self._fleet.folded and key not in self.marked:
             mark = ("▸ ", "muted")
-        branch = (self.picture.branches.get(key, ""), "border")
+        branch = (self._fleet.branches.get(key, ""), "border")
         label = Text.assemble(mark, branch, (row_label(row), "" if row.depth else "bold"))
-        note = row_notes(row, self.picture.view)
+        note = row_notes(row, self._fleet.view)
         if label.cell_len + len(note) + 2 > self._columns[0]:
-            note = note.replace("cells unknown", "?").replace("disabled", "off")
-            note = note.replace("not read yet", "…")
+            note = row_notes(row, self._fleet.view, _ABBREVIATIONS)
         return self._line(label, Text(note, "muted"), row.usage)
 
     def row_state(self, key: str) -> str:
