@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from .store import StackRow, Store
     from .store.view_reader import ViewReader
     from .team.dispatch import Dispatcher
-    from .team.takeover import JobRunner
+    from .team.takeover import QueuedJobRunner
     from .team.temporal import TemporalClient
     from .team.worker import JobWorker
 
@@ -286,11 +286,11 @@ class Wiring:
 
         return cancel(self.store, self.job_runner, stack, rollback)
 
-    def job_runner(self) -> JobRunner:
-        from .team.takeover import JobRunner
+    def job_runner(self) -> QueuedJobRunner:
+        from .team.takeover import QueuedJobRunner
 
         planning = (lambda: self._previews, lambda: self._launcher, self._local_manifests)
-        return JobRunner(self.store, self.settings.webhooks, self.clouds, *planning)
+        return QueuedJobRunner(self.store, self.settings.webhooks, self.clouds, *planning)
 
     @contextmanager
     def _local_manifests(self, cloud: str | None, region: str | None) -> Iterator[ManifestService]:

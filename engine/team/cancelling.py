@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from ..store import StackRow, Store, current_operator
 
 if TYPE_CHECKING:
-    from .takeover import JobRunner
+    from .takeover import QueuedJobRunner
 
 # Time enough to end what needs no rollback. A rollback goes on after that, and can be followed.
 _ENDING_SECONDS = 5
 
 
 def cancel(
-    store: Store, runner: Callable[[], "JobRunner"], stack: StackRow, rollback: bool | None
+    store: Store, runner: Callable[[], "QueuedJobRunner"], stack: StackRow, rollback: bool | None
 ) -> bool:
     """Ask the stack's operation to stop. Return False if none is running.
 

@@ -28,7 +28,7 @@ _MAX_TAKEOVERS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class JobRunner:
+class QueuedJobRunner:
     """Takes over queued operations, and runs them in this process with the ordinary runner."""
 
     store: Store

@@ -17,7 +17,7 @@ from ..store import StackRow, current_operator
 from .jobs import Job
 from .local_tasks import local_tasks_refusal
 from .resumed import ClaimedOperation
-from .takeover import JobRunner
+from .takeover import QueuedJobRunner
 from .temporal import (
     ALLOWS_LOCAL_TASKS,
     TemporalClient,
@@ -47,7 +47,7 @@ class JobWorker:
     def __init__(
         self,
         temporal: TemporalClient,
-        runner: JobRunner,
+        runner: QueuedJobRunner,
         capacity: int,
         allow_local_tasks: bool,
         tell: Callable[[str], None],

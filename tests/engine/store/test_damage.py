@@ -35,7 +35,7 @@ def overwrite_a_page(path):
         file.write(b"\xff" * PAGE)
 
 
-def into_a_folder(path):
+def replace_with_a_folder(path):
     path.unlink()
     path.mkdir()
 
@@ -47,7 +47,7 @@ DAMAGES = {
     "cut within the last page": cut(-100),
     "garbage": lambda path: path.write_bytes(b"not this" * PAGE),
     "a corrupt page": overwrite_a_page,
-    "a folder": into_a_folder,
+    "a folder": replace_with_a_folder,
     "a missing table": sql("DROP TABLE local_charges"),
     "a missing column": sql("ALTER TABLE resources DROP COLUMN facts"),
     "a record that is not JSON": sql("UPDATE resources SET contents = '{'"),
@@ -63,16 +63,16 @@ OTHERS = {
 
 
 @pytest.fixture(scope="module")
-def sound(tmp_path_factory):
-    with Bench(folder := tmp_path_factory.mktemp("sound"), str(folder / "state")) as made:
+def intact_state(tmp_path_factory):
+    with Bench(folder := tmp_path_factory.mktemp("intact_state"), str(folder / "state")) as made:
         made.apply(linked())
         made.engine.state.backup(folder / "backup.db")
     return folder
 
 
 @pytest.fixture
-def path(sound, bench):
-    shutil.copytree(sound / "state", bench.engine.home)
+def path(intact_state, bench):
+    shutil.copytree(intact_state / "state", bench.engine.home)
     return bench.engine.home / "state.db"
 
 
@@ -81,7 +81,7 @@ def stored(path):
 
 
 @pytest.mark.parametrize("damage", DAMAGES)
-def test_a_damaged_state_is_refused_and_a_restore_keeps_it(bench, path, sound, damage):
+def test_a_damaged_state_is_refused_and_a_restore_keeps_it(bench, path, intact_state, damage):
     DAMAGES[damage](path)
     before = stored(path)
     for use in (
@@ -93,17 +93,20 @@ def test_a_damaged_state_is_refused_and_a_restore_keeps_it(bench, path, sound, d
         bench.engine.close()
         assert stored(path) == before
     assert not (path.parent / "b").exists()
-    kept = bench.engine.state.restore(sound / "backup.db").replaced
+    kept = bench.engine.state.restore(intact_state / "backup.db").replaced
     assert (path.parent / kept).exists()
     with bench.reopened() as later:
         assert later.show("s").status == "CREATE_COMPLETE"
 
 
 @pytest.mark.parametrize("says", OTHERS)
-def test_what_is_not_ours_to_read_is_not_even_restored_over(bench, path, sound, says):
+def test_what_is_not_ours_to_read_is_not_even_restored_over(bench, path, intact_state, says):
     OTHERS[says](path)
     before = stored(path)
-    for use in (bench.engine.stacks, lambda: bench.engine.state.restore(sound / "backup.db")):
+    for use in (
+        bench.engine.stacks,
+        lambda: bench.engine.state.restore(intact_state / "backup.db"),
+    ):
         with pytest.raises(StackviewError, match=says):
             use()
     assert stored(path) == before
@@ -122,8 +125,8 @@ def test_a_log_that_a_newer_release_left_is_not_moved_into_the_file(bench, path,
 
 
 @pytest.mark.parametrize("damage", [*DAMAGES, *OTHERS])
-def test_a_bad_backup_changes_nothing(bench, path, sound, damage):
-    backup = shutil.copy(sound / "backup.db", bench.folder / "bad.db")
+def test_a_bad_backup_changes_nothing(bench, path, intact_state, damage):
+    backup = shutil.copy(intact_state / "backup.db", bench.folder / "bad.db")
     (DAMAGES | OTHERS)[damage](backup)
     before = stored(path), sorted(path.parent.iterdir())
     with pytest.raises(StackviewError, match=r"bad\.db"):

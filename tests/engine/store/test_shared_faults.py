@@ -38,7 +38,7 @@ def assert_whole(bench, name="s"):
     assert len(done) == len(set(done)) == len(bench.ids(name)) + 1
 
 
-def begun(bench):
+def begin_operation(bench):
     store = bench.engine._wiring.store
     stack = store.stack("s")
     return Writer.begin(store, "check", stack.id, stack.latest.number, lambda _: None)
@@ -67,7 +67,7 @@ def test_an_owner_paused_past_its_lease_writes_nothing_more(team, taken_over):
 
 def test_the_database_alone_decides_that_a_lease_has_run_out(team, shared_state):
     team.apply(hot({"a": probe()}))
-    writer = begun(team)
+    writer = begin_operation(team)
     cloud = fence_cloud(team.behind_its_back, writer)
     cloud.create("network", {"name": "in time"}, "token")
     query(shared_state, "UPDATE leases SET expires = 1")

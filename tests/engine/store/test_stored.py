@@ -19,7 +19,7 @@ def test_one_is_kept_for_the_latest_migration():
 
 
 @pytest.fixture(params=DUMPS, ids=lambda dump: dump.stem)
-def old(request, bench):
+def old_state(request, bench):
     bench.engine.home.mkdir()
     with closing(sqlite3.connect(bench.engine.home / "state.db")) as connection:
         connection.executescript(request.param.read_text())
@@ -27,8 +27,8 @@ def old(request, bench):
     return bench
 
 
-def test_it_opens_whole(old):
-    engine = old.engine
+def test_it_opens_whole(old_state):
+    engine = old_state.engine
     assert {stack.name: stack.status for stack in engine.stacks(deleted=True)} == {
         "broken": "CREATE_FAILED",
         "cut": "CREATE_FAILED",
@@ -44,19 +44,19 @@ def test_it_opens_whole(old):
     assert CANARY in repr(engine.describe("jobs", "say", reveal=True).attributes)
     assert [revision.action for revision in engine.history("gone")] == ["create", "delete"]
     held = read_whole_state(engine)["allocations"]
-    assert held.keys() >= {"foreign", old.ids("shop")["web"]}
-    assert saved_plans.read_from_store(engine._wiring.store, old.plan_id).stack == "shop"
+    assert held.keys() >= {"foreign", old_state.ids("shop")["web"]}
+    assert saved_plans.read_from_store(engine._wiring.store, old_state.plan_id).stack == "shop"
 
 
-def test_it_can_be_updated_and_deleted(old):
-    engine, before = old.engine, old.ids("shop")
+def test_it_can_be_updated_and_deleted(old_state):
+    engine, before = old_state.engine, old_state.ids("shop")
     assert {c.action for c in engine.preview("shop", Inputs(existing=True)).changes} == {"keep"}
-    old.complete(engine.preview("shop", Inputs(parameters={"count": 3}, existing=True)))
-    assert old.ids("shop").items() > before.items()
+    old_state.complete(engine.preview("shop", Inputs(parameters={"count": 3}, existing=True)))
+    assert old_state.ids("shop").items() > before.items()
     engine.unprotect("shop", "disks")
     for stack in engine.stacks():
-        old.delete(stack.name)
-    assert not old.objects("server", "volume", "port")
+        old_state.delete(stack.name)
+    assert not old_state.objects("server", "volume", "port")
     assert read_whole_state(engine)["allocations"].keys() == {"foreign"}
 
 

@@ -161,3 +161,9 @@ resources:
 def test_what_only_stackview_cannot_do_is_left_to_heat(heat, engine):
     heat.add("shop", PORT)
     assert changes(preview(engine)) == {"port": "replace"}
+
+
+def test_reapplying_plans_the_template_that_heat_has(shop, engine):
+    plan = engine.preview_reapply("shop")
+    assert plan.kind == engine.show("shop").kind and plan.kind.remote
+    assert plan.action == "update" and not plan.changes_something

@@ -13,7 +13,7 @@ from manifest_support import TESTS, peer_folder
 from screen_support import terminal
 
 from stackview.engine import Inputs, StalePlan
-from stackview.engine.clouds.openstack import heat_api as client
+from stackview.engine.clouds.openstack import heat_api
 
 pytestmark = [pytest.mark.peer, pytest.mark.timeout(900)]
 
@@ -210,17 +210,17 @@ def test_a_value_stays_masked_after_hidden_is_taken_off(other_client, cli, tmp_p
     inputs = f"-t {tmp_path}/shop.yaml " + (
         f"-e {tmp_path}/env.yaml -P password=kanary-1" if how == "given" else "--existing"
     )
-    said = [cli(f"preview {name} {inputs} --json").output]
+    printed = [cli(f"preview {name} {inputs} --json").output]
     if how == "other_client":
         other_client.update(name, template=shop, files=files | {"lib/site.yaml": site})
     else:
-        said.append(cli(f"update {name} {inputs} --yes").output)
+        printed.append(cli(f"update {name} {inputs} --yes").output)
     assert other_client.settled(name) == "UPDATE_COMPLETE"
     assert other_client.stack(name)["parameters"]["password"] == "kanary-1"
     for words in ("show {}", "show {} login", "show {} site/key", "events {}", "template {}"):
-        said.append(cli(words.format(name), "--json").output)
-    said.append(cli(f"preview {name} --existing -P password=other --json").output)
-    assert [text for text in said if "kanary" in text] == []
+        printed.append(cli(words.format(name), "--json").output)
+    printed.append(cli(f"preview {name} --existing -P password=other --json").output)
+    assert [text for text in printed if "kanary" in text] == []
     revealed = json.loads(cli(f"show {name} --reveal --json").stdout)
     assert revealed["outputs"]["password"] == revealed["parameters"]["password"] == "kanary-1"
 
@@ -244,12 +244,12 @@ def test_a_secret_that_heat_quotes_is_masked(other_client, engine, cli, tmp_path
     name, template = f"quoting-{len(source)}", tmp_path / "quoting.yaml"
     other_client.create(name, single())
     template.write_text(QUOTING.replace("SOURCE", source))
-    said = [cli(f"update {name} -t {template} -P password=kanary-1 --yes", status=1).output]
+    printed = [cli(f"update {name} -t {template} -P password=kanary-1 --yes", status=1).output]
     secret = engine.describe(name, "word", reveal=True).attributes["output"]
     assert secret in other_client.stack(name)["stack_status_reason"]
-    said += [cli(words, "--json").output for words in (f"show {name}", f"events {name}", "list")]
-    assert [text for text in said if secret in text or "kanary" in text] == []
-    assert "******" in said[2]
+    printed += [cli(words, "--json").output for words in (f"show {name}", f"events {name}", "list")]
+    assert [text for text in printed if secret in text or "kanary" in text] == []
+    assert "******" in printed[2]
 
 
 def test_a_secret_of_another_client_is_masked_in_a_failure(other_client, cli):
@@ -261,7 +261,7 @@ def test_a_secret_of_another_client_is_masked_in_a_failure(other_client, cli):
 
 
 def test_more_stacks_than_one_page(other_client, engine, monkeypatch):
-    monkeypatch.setattr(client, "PAGE", 3)
+    monkeypatch.setattr(heat_api, "PAGE", 3)
     names = [f"page{number}" for number in range(7)]
     for name in names:
         other_client.create(name, {"heat_template_version": "2021-04-16"})

@@ -47,17 +47,17 @@ def remembered(engine):
 
 def test_a_value_stays_masked_once_heat_gives_it_in_the_clear(heat, shop, cli, bench):
     template = bench.write("shown.yaml", SHOWN)
-    said = [cli("update shop --yes -P password=kanary-1 -t", template).output]
+    outputs = [cli("update shop --yes -P password=kanary-1 -t", template).output]
     assert "hidden" not in json.dumps(heat.changes[-1])
     unhide(heat, shop)
     for words in ("show shop", "show shop login", "template shop", "preview shop --existing"):
-        said.append(cli(words, "--json").output)
-    said.append(cli("preview shop --existing -P password=other -P pin=1 --json").output)
+        outputs.append(cli(words, "--json").output)
+    outputs.append(cli("preview shop --existing -P password=other -P pin=1 --json").output)
     with Engine(cloud="lab") as engine:
-        said.append(repr(engine.form(Inputs(existing=True), "shop")))
+        outputs.append(repr(engine.form(Inputs(existing=True), "shop")))
         stack = engine.show("shop")
         assert engine.show("shop", reveal=True).parameters["password"] == "kanary-1"
-    assert [text for text in said if "kanary" in text] == []
+    assert [text for text in outputs if "kanary" in text] == []
     assert stack.outputs == {"login": MASK, "key": MASK, "word": "plain"}
     assert stack.parameters == {"password": MASK, "pin": MASK, "word": "plain"}
     assert stack.resources["key"].id == MASK
