@@ -6,7 +6,7 @@ from stackview.tui import keys
 from stackview.tui.actions import Action, load_all_actions
 
 FILE = Path(__file__).with_name("keys.md")
-# By scope, in the order of the page. Any other scope follows under its own name.
+# The heading of each scope, in the page's order. Any other scope follows under its own name.
 HEADINGS = {
     "app": "Everywhere",
     "page": "Every page",

@@ -1,4 +1,4 @@
-"""Regenerates the pictures from the real app: `python docs/screenshot.py`."""
+"""Regenerates the manual's pictures from the real app: `python docs/screenshot.py`."""
 
 import asyncio
 import re
@@ -18,7 +18,7 @@ FONTS = "'DejaVu Sans Mono', Menlo, Consolas, monospace"
 
 
 def save(svg: str, name: str) -> None:
-    """Without the font that it would fetch, and with the same short ids each time."""
+    """Write a picture to docs/images, without its web font and with ids that stay the same."""
     svg = re.sub(r"@font-face \{.*?\}\s*", "", svg, flags=re.DOTALL)
     svg = re.sub(r"<!--.*?-->\s*", "", svg, flags=re.DOTALL)
     svg = re.sub(r"terminal-\d+", "t", svg).replace("Fira Code, monospace", FONTS)
@@ -32,7 +32,7 @@ def save(svg: str, name: str) -> None:
     file.write_text(svg, encoding="utf-8")
 
 
-async def photograph(engine: Engine) -> None:
+async def take_screenshots(engine: Engine) -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     from screen_support import terminal
     from screen_tour import wait_until_still
@@ -97,4 +97,4 @@ if __name__ == "__main__":
     ):
         demo.populate(engine, latency=2)
         write_a_template_with_a_typo()
-        asyncio.run(photograph(engine))
+        asyncio.run(take_screenshots(engine))

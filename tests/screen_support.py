@@ -1,4 +1,4 @@
-"""Driving the real app by keys, and reading its screen."""
+"""Drives the real app by keys, and reads its screen."""
 
 import asyncio
 import re
@@ -16,6 +16,8 @@ TIMEOUT_SECONDS = 60
 
 
 class Terminal:
+    """A running app, with methods to type into it and to wait for what it shows."""
+
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
 
@@ -30,13 +32,13 @@ class Terminal:
         return self.app.screen._compositor.render_strips()
 
     def pane(self, selector):
-        """The text of one widget, border included."""
+        """Return the text of one widget, border included."""
         region = self.app.screen.query_one(selector).region
         strips = self.strips[region.y : region.bottom]
         return "\n".join(strip.crop(region.x, region.right).text for strip in strips)
 
     async def press(self, *keys):
-        """Quicker than the pilot's own, which waits for an idle processor."""
+        """Press keys. Unlike the pilot's `press`, this does not wait for an idle processor."""
         for key in keys:
             self.send(key)
             await self.pilot.pause(0)
@@ -57,7 +59,7 @@ class Terminal:
         await self.press("enter")
 
     async def apply(self):
-        """The key does nothing until the plan is on the screen."""
+        """Wait until a plan is shown, since the key does nothing before that, and apply it."""
         await self.see("a apply")
         await self.press("a")
 

@@ -1,4 +1,4 @@
-"""A walk through every screen, on the demo's stacks, that looks the same on any machine."""
+"""Walks through every screen, on the demo's stacks, in a way that looks the same on any machine."""
 
 import asyncio
 import getpass
@@ -21,7 +21,10 @@ _ID = re.compile(r"\b[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f-]*")
 
 
 class FixedClockEngine(Engine):
-    """The stacks are made while the clock stands still, so an operation's events are spaced out."""
+    """An engine that reports an operation's events a second apart.
+
+    The tour's stacks are made while the clock stands still, which would leave the timeline empty.
+    """
 
     def events(self, name=None, **which):
         events = super().events(name, **which)
@@ -42,7 +45,7 @@ def fixed_environment(folder):
 
 
 def prepare(folder):
-    """The demo, and a shop that was made from the user's own file and then updated."""
+    """Create the demo's stacks, and a `shop` stack that is made from a file and then updated."""
     (folder / "config").mkdir()
     # One step at a time, so that events and placements come in one order.
     (folder / "config" / "config.yaml").write_text("concurrency: 1\n")
@@ -72,7 +75,7 @@ def mask_ids(text):
 
 
 async def wait_until_still(screen, seconds=1.5):
-    """For making a picture, where nothing says what to wait for."""
+    """Wait until the screen stops changing. Use this only where no text can be waited for."""
     while True:
         before = screen.text
         await asyncio.sleep(seconds)
@@ -81,7 +84,10 @@ async def wait_until_still(screen, seconds=1.5):
 
 
 async def walk(screen):
-    """Yields each screen's name when it has begun to show. What it waits for is in ASCII too."""
+    """Visit each screen, and yield its name once it has begun to show.
+
+    This works in ASCII mode too.
+    """
     await screen.see("ledger/port: 10.0.0.50")
     yield "stacks"
     await screen.press("r")

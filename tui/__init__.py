@@ -1,1 +1,1 @@
-"""The screen and the command line."""
+"""The terminal user interface and the `stackview` command."""

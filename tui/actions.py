@@ -1,4 +1,4 @@
-"""The one registry of actions. It feeds the keys, the footer, the help, the palette and `:`."""
+"""The registry of actions, which feeds the keys, the footer, the help, the palette and `:`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -15,50 +15,56 @@ from . import keys
 if TYPE_CHECKING:
     from .app import Stackview
 
-# By scope: the actions that are hidden from an engine that is read-only, and would refuse them.
-_CHANGING = {
+# The actions, by scope, that are hidden when the engine is read-only, since it would refuse them.
+_WRITING_ACTIONS = {
     "stack": "new cancel retry delete check refresh suspend resume abandon adopt",
     "resource": "clear_hook restart unhealthy healthy protect unprotect move signal forget",
     "preview": "apply rollback force",
 }
-# By id: the keys that the configuration gives in place of an action's own.
+# The keys, by action id, that the configuration gives in place of the defaults.
 _remapped: dict[str, tuple[str, ...]] = {}
 
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """Its owner's method `action_<name>` carries it out, and `can_<name>` may withhold it."""
+    """Something that the user can do by a key, by a command or from the palette.
+
+    The object that lists it in `ACTIONS` carries it out in a method `action_<name>`, and may define
+    `can_<name>` to say when it applies.
+    """
 
     name: str
     # Textual's names for its default keys, separated by spaces.
     keys: str
     label: str
     help: str
-    # Its place in the footer, where the lowest come first and the highest are dropped for room.
+    # Its rank in the footer. Low ranks come first, and high ones are dropped when room is short.
     footer: int | None = None
     # The word that runs it after `:`.
     command: str | None = None
-    # What may follow that word. The method is then given it, and `complete_<name>` suggests it.
+    # The name of the command's argument. If there is one, `action_<name>` is given the typed text,
+    # and `complete_<name>` may suggest values.
     argument: str | None = None
     scope: str = ""
 
     @property
     def id(self) -> str:
-        """Configuration files name it, so it never changes."""
+        """The name, such as `stack.new`, that configuration files use. It must never change."""
         return f"{self.scope}.{self.name}"
 
     @property
     def changes_something(self) -> bool:
-        return self.name in _CHANGING.get(self.scope, "").split()
+        """Whether the action changes a stack, and so is hidden in read-only mode."""
+        return self.name in _WRITING_ACTIONS.get(self.scope, "").split()
 
     @property
     def active_keys(self) -> tuple[str, ...]:
-        """The keys in force."""
+        """The keys that run the action: those in the configuration, or else its defaults."""
         return _remapped.get(self.id, tuple(self.keys.split()))
 
     @property
     def added_keys(self) -> list[str]:
-        """Those of them that only the configuration gives it."""
+        """The keys that the configuration gives the action and that are not among its defaults."""
         return [key for key in _remapped.get(self.id, ()) if key not in self.keys.split()]
 
 
@@ -66,7 +72,10 @@ REGISTRY: dict[str, Action] = {}
 
 
 def declare(scope: str, *actions: Action) -> tuple[Action, ...]:
-    """The value for a widget's, a screen's or the app's `ACTIONS`. A `shared` one keeps its id."""
+    """Register actions under a scope, and return them for a class's `ACTIONS`.
+
+    An action that already has a scope, such as one from `shared`, keeps its id.
+    """
     scoped = tuple(action if action.scope else replace(action, scope=scope) for action in actions)
     for action in scoped:
         REGISTRY.setdefault(action.id, action)
@@ -100,13 +109,16 @@ _SHARED = (
 
 
 def shared(name: str, help: str, footer: int | None = None, command: str | None = None) -> Action:
-    """What many panes do, each in its own way, under one id and so with the same keys."""
+    """Return one of the actions that many panes have, such as `copy`, with this pane's help text.
+
+    All panes use one id for it, and so the same keys.
+    """
     action = next(action for action in _SHARED if action.name == name)
     return replace(action, help=help, footer=footer, command=command)
 
 
 def load_all_actions() -> Mapping[str, Action]:
-    """It imports every screen, which is too slow for the start."""
+    """Import every screen, and return all actions by id. This is too slow for start-up."""
     screens = import_module(".screens", __package__)
     for module in walk_packages(screens.__path__, f"{screens.__name__}."):
         import_module(module.name)
@@ -115,17 +127,21 @@ def load_all_actions() -> Mapping[str, Action]:
 
 
 def remap(given: Mapping[str, tuple[str, ...]]) -> None:
+    """Put the configuration's keys in force. `given` maps action ids to keys."""
     _remapped.clear()
     _remapped.update(given)
 
 
 def is_configured_key(key: str) -> bool:
-    """Whether the configuration gives it to an action."""
+    """Return whether the configuration gives this key to some action."""
     return any(key in given for given in _remapped.values())
 
 
 def key_hint(id: str) -> str:
-    """How a hint names an action: by its key, else by its command. Ask when the hint is drawn."""
+    """Return an action's key, or else its `:command`, for use in a hint.
+
+    Call this when the hint is drawn, since the configuration may remap the key.
+    """
     action = REGISTRY.get(id) or load_all_actions()[id]
     if action.active_keys:
         return keys.label(action.active_keys[0])
@@ -134,17 +150,19 @@ def key_hint(id: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class BoundAction:
-    """An action, and who would carry it out."""
+    """An action together with the widget, page or page's part that carries it out."""
 
     action: Action
     owner: object
 
     @property
     def is_available(self) -> bool:
+        """Whether the action applies now: its owner is `enabled`, and `can_<name>` agrees."""
         check = getattr(self.owner, f"can_{self.action.name}", None)
         return getattr(self.owner, "enabled", True) and (not callable(check) or bool(check()))
 
     def completions(self) -> list[str]:
+        """Return the values to suggest for the command's argument."""
         return list(getattr(self.owner, f"complete_{self.action.name}", list)())
 
     async def run(self, argument: str = "") -> None:
@@ -163,7 +181,10 @@ def _actions_of(owner: object) -> Iterator[BoundAction]:
 
 
 def actions_in_reach(screen: Screen[Any], focused: DOMNode | None = None) -> Iterator[BoundAction]:
-    """From the focused widget outward. Nothing behind a dialog is offered."""
+    """Yield the actions of the focused widget and of its ancestors, innermost first.
+
+    A dialog hides the app's actions, and read-only mode those that change something.
+    """
     read_only = cast("Stackview", screen.app).engine.read_only
     for node in (focused or screen.focused or screen).ancestors_with_self:
         for offer in _actions_of(node):
@@ -174,14 +195,20 @@ def actions_in_reach(screen: Screen[Any], focused: DOMNode | None = None) -> Ite
 
 
 def resolve_keys(actions: Iterable[Action]) -> dict[Action, list[str]]:
-    """The keys of actions that are offered together. One given in the configuration wins."""
+    """Return the keys of each action, for actions that are offered together.
+
+    Where two have the same key, the one that got it from the configuration keeps it.
+    """
     together = list(actions)
     taken = {key: action.id for action in reversed(together) for key in action.added_keys}
     return {one: [k for k in one.active_keys if taken.get(k, one.id) == one.id] for one in together}
 
 
 def actions_by_key(screen: Screen[Any]) -> dict[str, BoundAction]:
-    """What each key does now. The innermost action wins, and a text field keeps its letters."""
+    """Return the action that each key would run now.
+
+    The innermost action wins, and a focused text field keeps the keys that it uses.
+    """
     found: dict[str, BoundAction] = {}
     focused = screen.focused
     offered = [offer for offer in actions_in_reach(screen) if offer.action.active_keys]

@@ -1,4 +1,4 @@
-"""The shell around the screens: tabs, keys, themes, errors, and leaving."""
+"""The Textual app around the pages: tabs, keys, themes, clouds, errors and quitting."""
 
 import asyncio
 import sys
@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.text import Text
 from textual import events
@@ -36,13 +36,17 @@ from .wording import clean
 if TYPE_CHECKING:
     from stackview.engine import Operation
 
-_QuitChoice = Literal["wait", "cancel", "now"]
 _KEPT_WARNINGS = 200
-# More notices at once would cover the screen.
+# More toasts than this at once would cover the screen.
 _MAX_TOASTS = 3
 
 
 class Stackview(SecretSafeApp, inherit_bindings=False):
+    """The app. It owns the engine, the tabs, and the operations that run in this window.
+
+    `file` is opened in Build at the start. Without `other_clouds`, `:cloud` is not offered.
+    """
+
     TITLE = "stackview"
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
@@ -72,8 +76,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
     ) -> None:
         super().__init__()
         preferences = engine.preferences
-        self._user_keymap = Keymap(preferences)
-        self._config_problems = preferences.warnings
+        self._user_keys = Keymap(preferences)
         self._problems_shown: set[str] = set()
         configured = encoding != "utf-8" if preferences.ascii is None else preferences.ascii
         self._ascii = AsciiFilter(ascii or configured, encoding if ascii or configured else "utf-8")
@@ -82,12 +85,14 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self._other_clouds = other_clouds
         self._clouds: list[str] | None = None
         self.animation_level = "none"
-        # For the header, such as `✖ 2 failed`. The last word of each goes when room is short.
+        # The counts for the header, such as `✖ 2 failed`. Each loses its last word when room is
+        # short.
         self.headline: list[Text] = []
         # The last plan that was previewed and not applied, which Capacity draws on its bars.
         self.previewed_plan: Plan | None = None
         self.crash_report: str | None = None
-        # Build puts its question about unsaved edits here. It calls its argument to go on.
+        # Called before quitting or switching clouds, with a function to call to go on. Build
+        # replaces it, to ask about unsaved edits.
         self.before_closing: Callable[[Callable[[], object]], object] = lambda then: then()
         self._operations: list[Operation] = []
         self._has_opened = self._quit_when_idle = False
@@ -97,7 +102,9 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self.key_queue = KeyQueue(self, super().on_event)
         for tab in TABS:
             setattr(self, f"action_tab_{tab.name}", partial(self.show_tab, tab.name))
-        self._themes, self._theme_problems = theming.load_themes(engine.config)
+        self._themes, bad_themes = theming.load_themes(engine.config)
+        left_out = [f"A theme was left out. {problem}" for problem in bad_themes]
+        self._config_problems: list[object] = [*preferences.warnings, *left_out]
         for theme in self._themes.values():
             self.register_theme(theme.to_textual())
         theme_name = theming.read_theme_choice(engine.config)
@@ -105,7 +112,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 
     def on_mount(self) -> None:
         self._has_opened = True
-        if self._user_keymap or self._config_problems or self._theme_problems:
+        if self._user_keys or self._config_problems:
             self.call_after_refresh(self._check_configuration)
         if self._first_file:
             self.call_later(self.show_file, self._first_file)
@@ -113,28 +120,18 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
     # The configuration
 
     def _check_configuration(self) -> None:
-        def check() -> list[object]:
-            themes = [f"A theme was left out. {problem}" for problem in self._theme_problems]
-            return [
-                *self._config_problems,
-                *(self._user_keymap.problems() if self._user_keymap else ()),
-                *themes,
-            ]
-
-        self.jobs.ask(check, self._show_problems)
+        """Warn of problems in the configuration. The slow check of the keys runs on a thread."""
+        check = self._user_keys.problems if self._user_keys else list
+        self.jobs.ask(check, lambda found: self._show_problems([*self._config_problems, *found]))
 
     def check_key_conflicts(self, screen: Screen[Any]) -> None:
-        if self._user_keymap:
-            screen.call_after_refresh(
-                lambda: self._show_problems(self._user_keymap.find_conflicts(screen))
-            )
+        """Warn if a configured key hides another action on this screen, once it is drawn."""
+        if keymap := self._user_keys:
+            screen.call_after_refresh(lambda: self._show_problems(keymap.find_conflicts(screen)))
 
     def _show_problems(self, problems: Iterable[object]) -> None:
-        new = [
-            problem
-            for problem in dict.fromkeys(map(str, problems))
-            if problem not in self._problems_shown
-        ]
+        texts = dict.fromkeys(map(str, problems))
+        new = [text for text in texts if text not in self._problems_shown]
         self._problems_shown.update(new)
         if len(new) > _MAX_TOASTS:
             self._warned.extend(map(clean, new))
@@ -162,7 +159,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 
     @property
     def page(self) -> Page | None:
-        """The screen in front, unless that is a dialog."""
+        """The page in front, or None while a dialog is in front."""
         return self.screen if isinstance(self.screen, Page) else None
 
     def stop_waiting(self) -> None:
@@ -175,37 +172,43 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
     # Tabs
 
     async def show_tab(self, name: str) -> Page:
-        """Returns the tab's own page, which others may lie on top of."""
+        """Switch to a tab, and return its own page, which other pages may be covering."""
         await self.switch_mode(name)
         return cast(Page, self.screen_stack[0])
 
     async def _show_tab_page(self, name: str) -> Page:
+        """Switch to a tab, close the pages that cover its own page, and return that page."""
         page = await self.show_tab(name)
         while len(self.screen_stack) > 1:
             await self.pop_screen()
         return page
 
     async def show_resource(self, stack: str, path: str | None = None) -> None:
+        """Go to the Stacks tab, and select a stack or one of its resources."""
         await self._jump("stacks", "show_resource", stack, path)
 
     async def show_started(self, stack: str, from_tab: str) -> None:
-        """The pages that led to its operation are of no more use."""
+        """Show a stack whose operation has just started, and close the pages that led to it."""
         with self.batch_update():
             await self._show_tab_page(from_tab)
             await self.show_resource(stack)
 
     async def show_provider(self, name: str) -> None:
+        """Go to the Capacity tab, and select a resource provider."""
         await self._jump("capacity", "show_provider", name)
 
     async def show_file(
         self, file: Path, line: int | None = None, stack: str | None = None
     ) -> None:
+        """Open a file in the Build tab, optionally at a line and for an existing stack."""
         await self._jump("build", "show_file", file, line, stack)
 
     async def insert_resource(self, type_name: str) -> None:
+        """Go to the Build tab, and add a resource of this type to its template."""
         await self._jump("build", "insert_resource", type_name)
 
     async def _jump(self, tab: str, entry: str, *where: object) -> None:
+        """Go to a tab's page, and call its method named `entry` with `where`."""
         page = await self._show_tab_page(tab)
         # The app may have begun to close meanwhile.
         if self.is_running:
@@ -228,7 +231,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
                 bar.suggest_again()
 
         if self._clouds is None:
-            # Reading them imports the SDK, which is slow.
+            # Reading the clouds' names imports the OpenStack SDK, which is slow.
             self._clouds = []
             self.jobs.ask(self.engine.cloud_names, found)
         return self._clouds
@@ -252,7 +255,10 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             self.jobs.ask_first(self.engine.cloud_names, pick)
 
     async def _switch_engine(self, engine: Engine) -> None:
-        """Every page is made anew, so that nothing of the old cloud is left to act on."""
+        """Switch to another cloud's engine.
+
+        All pages are rebuilt, so that none acts on the old one.
+        """
         if running := self.running_operations:
             self.show_error(f"An operation on {running[0].stack} is running in this window.")
             return
@@ -267,10 +273,13 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         await self.remove_mode("between")
         self.jobs.ask(old.close)
 
-    # Telling
+    # Notices and errors
 
     def show_toast(self, text: str, severity: SeverityLevel = "information") -> None:
-        """A passing notice. Errors go to `show_error`."""
+        """Show a notice that fades.
+
+        Warnings are kept for `:warnings`; for errors use `show_error`.
+        """
         timeout = 3 if severity == "information" else 8
         if severity != "information":
             self._warned.append(clean(text))
@@ -282,7 +291,11 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self.push_screen(Notice("Warnings, the latest first", text, "warn"))
 
     def show_new_warnings(self) -> None:
-        """The engine reads its configuration and plugins only when it first needs them."""
+        """Show the engine's warnings that have not been shown yet.
+
+        They can come at any time, since the engine reads its configuration and plugins on first
+        use.
+        """
         for warning in self.engine.warnings[self._warnings_shown :]:
             self._warnings_shown += 1
             self.show_toast(str(warning), "warning")
@@ -290,6 +303,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
     def show_error(
         self, error: Exception | str, title: str = "", then: Callable[[], None] = lambda: None
     ) -> None:
+        """Show an error in a dialog, drop the keys typed ahead, and call `then` on closing."""
         expected = isinstance(error, str | StackviewError)
         text = error if isinstance(error, str) else crash.format_error(error)
         title = title or ("That did not work" if expected else "Unexpected error")
@@ -332,11 +346,14 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 
     @property
     def running_operations(self) -> list["Operation"]:
-        """Heat's and a worker's are left out: they go on without this window."""
+        """The operations that would be interrupted if this window closed.
+
+        Those that Heat or a worker runs are left out, since they go on without it.
+        """
         return [one for one in self._operations if not (one.detached or one.done)]
 
     def track_operation(self, operation: "Operation") -> None:
-        """It runs in this process, so quitting has to reckon with it."""
+        """Keep track of an operation that this window started, so that quitting can wait for it."""
 
         def ended(_: object) -> None:
             self._operations.remove(operation)
@@ -357,7 +374,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         if not names:
             self.exit()
             return
-        options: list[Option[_QuitChoice]] = [
+        options = [
             Option("wait", "Wait for it to end, then quit"),
             Option("cancel", "Cancel it, then quit"),
             Option("now", "Quit now", "leaves it interrupted, to be retried"),
@@ -368,7 +385,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 
     action_interrupt = action_quit
 
-    def _quit_as_chosen(self, how: _QuitChoice) -> None:
+    def _quit_as_chosen(self, how: str) -> None:
         if how == "now" or not self.running_operations:
             self.exit()
         else:
@@ -381,6 +398,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
 def run(
     engine: Engine, other_clouds: bool = True, file: Path | None = None, ascii: bool = False
 ) -> None:
+    """Run the app in the terminal until the user quits. After a crash, exit with its report."""
     latency.tune_interpreter()
     set_frame_period(latency.FRAME_SECONDS)
     split_alt_keys(is_configured_key)

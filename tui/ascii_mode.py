@@ -1,4 +1,4 @@
-"""ASCII mode: one table, applied to all that is drawn or printed. No text changes its width."""
+"""ASCII mode: replaces the glyphs in all that is drawn or printed, without changing any width."""
 
 import locale
 import sys
@@ -6,8 +6,9 @@ import unicodedata
 from codecs import lookup
 from functools import cache
 
-# Glyphs that are seen side by side, as the states or a bar's parts are, must stay apart.
-_STAND_INS = {
+# Glyphs that are seen side by side, such as the states or a bar's parts, need different
+# replacements.
+_REPLACEMENTS = {
     **dict(zip("○◌◐✔✖‖↺·", "oq*+X=<.", strict=True)),
     **dict(zip("█▓▒░▄╳━┄", "#@=:^/=.", strict=True)),
     **dict(zip("↑↓←→▲▼◀▶▴▾◂▸", "^v<>^v<>^v<>", strict=True)),
@@ -26,11 +27,14 @@ def _line_drawing(character: str) -> str:
 def _table() -> dict[int, str]:
     lines = {code: _line_drawing(chr(code)) for code in range(0x2500, 0x2580)}
     blocks = dict.fromkeys(range(0x2580, 0x25A0), " ")
-    return lines | blocks | str.maketrans(_STAND_INS)
+    return lines | blocks | str.maketrans(_REPLACEMENTS)
 
 
 def to_ascii(text: str, encoding: str = "utf-8") -> str:
-    """Our glyphs give way. Other characters are the user's, and stay if `encoding` has them."""
+    """Return the text with stackview's glyphs replaced by ASCII.
+
+    Other characters are the user's own, and stay if `encoding` can hold them.
+    """
     if text.isascii():
         return text
     text = text.replace("…   ", "... ").translate(_table())
@@ -41,6 +45,7 @@ def to_ascii(text: str, encoding: str = "utf-8") -> str:
 
 @cache
 def _nearest(character: str, encoding: str) -> str:
+    """Return the character if `encoding` has it, or else an ASCII text of the same width."""
     if character.encode(encoding, "ignore"):
         return character
     from rich.cells import cell_len
@@ -51,7 +56,10 @@ def _nearest(character: str, encoding: str) -> str:
 
 
 def terminal_encoding() -> str:
-    """Python writes UTF-8 even under LC_ALL=C, so the locale is asked too."""
+    """Return the terminal's encoding.
+
+    Python writes UTF-8 even under LC_ALL=C, so the locale is checked as well as standard output.
+    """
     for name in (getattr(sys.stdout, "encoding", None), locale.getencoding()):
         if name and lookup(name).name != "utf-8":
             return lookup(name).name

@@ -1,4 +1,4 @@
-"""What is said of an error that nobody expected."""
+"""Reports unexpected errors without revealing secrets."""
 
 import traceback
 
@@ -6,7 +6,10 @@ from stackview.engine import StackviewError, log_crash
 
 
 def format_error(error: BaseException) -> str:
-    """The calls that led to it. Its message and all variables are left out: they may be secret."""
+    """Return an expected error's message, or else log the error and return its traceback.
+
+    The traceback leaves out the error's message and all variables, since they may hold secrets.
+    """
     if isinstance(error, StackviewError):
         return str(error)
     log_crash(error)

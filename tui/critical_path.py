@@ -1,4 +1,4 @@
-"""When each step of an operation ran, and the chain of steps that decided how long it took."""
+"""Finds when each step of an operation ran, and the chain of steps that decided its duration."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -8,20 +8,24 @@ from datetime import datetime
 
 from stackview.engine import Event
 
-from .tree_layout import container_paths
+from .tree_layout import container_paths, reverse_edges
 from .wording import phase
 
 
 @dataclass(eq=False, slots=True)
 class TimedStep:
-    """A resource may have several, such as its replacement and then its predecessor's delete."""
+    """One action on one resource, from its first event to its last.
+
+    A resource may have several steps, such as creating its replacement and deleting the old one.
+    """
 
     path: str
     first: Event
     last: Event
-    # The container's step that it ran within.
+    # The step of the group or nested stack that this one ran within.
     within: "TimedStep | None"
-    # A rollback, and the deletes after an update, each begin when all before them has ended.
+    # The number of rollbacks so far, and whether this is a delete. Each such stage begins only when
+    # the one before has ended.
     stage: tuple[int, bool]
     has_members: bool = False
 
@@ -34,25 +38,29 @@ class TimedStep:
         return phase(self.last.status) == "running"
 
     def seconds(self, now: datetime) -> float:
+        """Return how long the step took or, if it has not ended, has taken until `now`."""
         return max(((now if self.is_open else self.last.time) - self.first.time).total_seconds(), 0)
 
 
 def split_operations(events: Iterable[Event]) -> list[list[Event]]:
-    """Heat numbers no operations, so the stack's own events must tell them apart."""
+    """Split a stack's events into one list for each operation, its rollback included.
+
+    Heat does not number its operations, so they are told apart by the stack's own events.
+    """
     found: list[list[Event]] = []
-    resting = True
+    idle = True
     for event in events:
         begins = event.resource is None and phase(event.status) == "running"
-        if not found or (begins and resting and not event.status.startswith("ROLLBACK")):
+        if not found or (begins and idle and not event.status.startswith("ROLLBACK")):
             found.append([])
         if event.resource is None:
-            resting = not begins
+            idle = not begins
         found[-1].append(event)
     return found
 
 
 class OperationTiming:
-    """Of one operation, whose events may come in several parts."""
+    """Collects one operation's steps from its events, which may be added in several batches."""
 
     def __init__(self) -> None:
         self.steps: list[TimedStep] = []
@@ -60,7 +68,7 @@ class OperationTiming:
         self.last: Event | None = None
         self._open: dict[str, TimedStep] = {}
         self._by_path: dict[str, list[TimedStep]] = defaultdict(list)
-        # By the step that they ran within, in the order in which they ended.
+        # The ended steps, in the order in which they ended, by the step that they ran within.
         self._ended: dict[TimedStep | None, list[TimedStep]] = defaultdict(list)
         self._rollbacks = 0
 
@@ -69,17 +77,17 @@ class OperationTiming:
             self.first, self.last = self.first or event, event
             if event.resource is None:
                 self._rollbacks += event.status == "ROLLBACK_IN_PROGRESS"
-            elif self._is_of_a_step(event):
-                self._note(event.resource, event)
+            elif self._belongs_to_step(event):
+                self._record(event.resource, event)
 
-    def _is_of_a_step(self, event: Event) -> bool:
-        """A signal is not, nor is a remark on a resource at rest, such as that a hook pauses it."""
+    def _belongs_to_step(self, event: Event) -> bool:
+        """Return False for a signal, and for a note on an idle resource, such as a hook's pause."""
         if event.status.startswith("SIGNAL"):
             return False
         settled = event.status.endswith("_COMPLETE") and not event.status.startswith("SKIP")
         return event.resource in self._open or not settled
 
-    def _note(self, path: str, event: Event) -> None:
+    def _record(self, path: str, event: Event) -> None:
         step = self._open.get(path) or self._begin(path, event)
         step.last = event
         if not step.is_open:
@@ -98,15 +106,13 @@ class OperationTiming:
     def critical_path(
         self, needs: Mapping[str, Sequence[str]], slack: float, root_cause: str | None = None
     ) -> dict[TimedStep, bool]:
-        """From the first step to the last, each with whether the graph made it wait.
+        """Return the steps that decided the operation's duration, from the first to the last.
 
-        It is traced back from the end, through what each step waited for last. `needs` is today's
-        graph, so it is believed only where the times agree with it to within `slack` seconds.
+        Each maps to whether it waited for the one before because of a dependency. The path is
+        traced back from the end, through what each step waited for last. `needs` is today's graph,
+        so it is trusted only where the times agree with it to within `slack` seconds.
         """
-        needed_by: dict[str, list[str]] = defaultdict(list)
-        for path, needed in needs.items():
-            for other in needed:
-                needed_by[other].append(path)
+        needed_by = reverse_edges(needs)
         unfinished: dict[TimedStep | None, TimedStep] = {}
         for one in self._open.values():
             unfinished.setdefault(one.within, one)
@@ -120,13 +126,13 @@ class OperationTiming:
         step = innermost(None)
         while step and step not in chain:
             graph = needed_by if step.action == "delete" else needs
-            before, by_graph = self._awaited(step, graph, step.path in needs, slack)
+            before, by_graph = self._predecessor(step, graph, step.path in needs, slack)
             chain[step] = by_graph
             step = innermost(before) if before else step.within
         return dict(sorted(chain.items(), key=lambda entry: entry[0].first.seq))
 
     def _last_within(self, container: TimedStep | None, root_cause: str | None) -> TimedStep | None:
-        """Of a failure, the step that caused it and not one that was cancelled for it."""
+        """Return the last step to end in a container or, after a failure, its root cause."""
         ended = self._ended.get(container)
         if not ended:
             return None
@@ -137,32 +143,37 @@ class OperationTiming:
                         return step
         return ended[-1]
 
-    def _awaited(
+    def _predecessor(
         self, step: TimedStep, graph: Mapping[str, Sequence[str]], in_graph: bool, slack: float
     ) -> tuple[TimedStep | None, bool]:
+        """Return the step that `step` waited for last, if any, and whether it is a dependency."""
         ended = self._ended.get(step.within, [])
         count = bisect_left(ended, step.first.seq, key=lambda one: one.last.seq)
         if not count or self.first is None:
             return None, False
         latest = ended[count - 1]
-        needed = max(self._needed(step, graph), key=lambda one: one.last.seq, default=None)
+        needed = max(
+            self._finished_dependencies(step, graph), key=lambda one: one.last.seq, default=None
+        )
         if needed and (latest.last.time - needed.last.time).total_seconds() <= slack:
             return needed, True
         could_start = step.within.first if step.within else self.first
         late = (step.first.time - could_start.time).total_seconds() > slack
         return (latest if late or ended[0].stage != step.stage or not in_graph else None), False
 
-    def _needed(self, step: TimedStep, graph: Mapping[str, Sequence[str]]) -> Iterator[TimedStep]:
-        """Also through the resources that the operation left alone."""
-        seen, ahead = {step.path}, [step.path]
-        while ahead:
-            for path in set(graph.get(ahead.pop(), ())) - seen:
+    def _finished_dependencies(
+        self, step: TimedStep, graph: Mapping[str, Sequence[str]]
+    ) -> Iterator[TimedStep]:
+        """Yield the steps that `step` depends on and that ended before it began.
+
+        Dependencies are also followed through resources that the operation did not touch.
+        """
+        seen, pending = {step.path}, [step.path]
+        while pending:
+            for path in set(graph.get(pending.pop(), ())) - seen:
                 seen.add(path)
-                peers = [
-                    one
-                    for one in self._by_path.get(path, ())
-                    if (one.stage, one.within) == (step.stage, step.within)
-                ]
+                steps = self._by_path.get(path, ())
+                peers = [p for p in steps if (p.stage, p.within) == (step.stage, step.within)]
                 yield from (p for p in peers if not p.is_open and p.last.seq < step.first.seq)
                 if not peers:
-                    ahead.append(path)
+                    pending.append(path)

@@ -34,10 +34,8 @@ class Debouncer:
         """Restart the delay, with a length of the caller's choice."""
         if self._timer:
             self._timer.stop()
-        self._timer, self._triggered_at = (
-            self._owner.set_timer(seconds, self._fire),
-            time.monotonic(),
-        )
+        self._timer = self._owner.set_timer(seconds, self._fire)
+        self._triggered_at = time.monotonic()
 
     def _fire(self) -> None:
         self._timer = None

@@ -1,4 +1,4 @@
-"""The demo: the real engine and screen, on a state that is thrown away afterwards."""
+"""`stackview demo`: the real engine and screen, on a temporary state with sample stacks."""
 
 import shutil
 import signal
@@ -13,7 +13,7 @@ from stackview.engine import Engine, Inputs
 
 from .samples import sample
 
-# In order: billing asks for an address that monitoring has taken.
+# The order matters: billing fails because it asks for an address that monitoring has taken.
 _STACKS = {
     "monitoring": "demo/monitoring.yaml",
     "packet-core": "templates/pinned-workers.yaml",
@@ -39,8 +39,8 @@ def populate(engine: Engine, latency: float | None = None) -> None:
 
 
 @contextmanager
-def _throw_away_folder() -> Iterator[str]:
-    """It also goes when the terminal hangs up or the process is told to end."""
+def _temporary_folder() -> Iterator[str]:
+    """Yield a temporary folder, which is removed even on SIGHUP or SIGTERM."""
 
     def end(number: int, _: object) -> None:
         shutil.rmtree(folder, ignore_errors=True)
@@ -59,10 +59,11 @@ def _throw_away_folder() -> Iterator[str]:
 
 
 def run(read_only: bool = False, ascii: bool = False) -> None:
+    """Create the demo's state, show it on the screen, and remove it afterwards."""
     from . import app
 
     with (
-        _throw_away_folder() as folder,
+        _temporary_folder() as folder,
         Engine(Path(folder, "state"), Path(folder, "config")) as engine,
     ):
         populate(engine)

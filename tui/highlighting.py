@@ -1,7 +1,7 @@
-"""YAML and JSON in the theme's colours.
+"""Highlights YAML and JSON in the theme's colours.
 
-A line is coloured when it comes into view, so a key press costs the same in a text of any length.
-A parser would read all of it again, and would lose its way in a text that is half written.
+Each line is coloured when it comes into view, so a key costs the same in a text of any length. A
+parser would read the whole text again, and would fail on one that is half written.
 """
 
 import re
@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Span, Text
 
-_LONGEST = 1_000
-# How far up the start of a block of text is sought: for a script, and for a description.
+_MAX_COLUMNS = 1_000
+# How many lines to search upwards for the start of a block scalar: from a deeply indented line, as
+# in a script, and from a shallow one, as in a description.
 _FURTHEST_UP, _FURTHEST_UP_OUTSIDE = 2_000, 60
 _QUOTED = r""" "(?:[^"\\]|\\.)*" | '(?:[^']|'')*' """
 _BARE = r"""(?!-\s) [^\s\#"'\[\]{},] [^\s\[\]{},]*"""
@@ -52,12 +53,13 @@ def indent_width(line: str) -> int:
 
 
 def is_in_block_scalar(lines: Sequence[str], row: int) -> bool:
+    """Return whether the line at `row` is part of a YAML block of text, opened by `|` or `>`."""
     indent = indent_width(lines[row])
     reach = _FURTHEST_UP if indent > 2 else _FURTHEST_UP_OUTSIDE
     for above in range(row - 1, max(row - reach, 0) - 1, -1):
         if not indent:
             break
-        line = lines[above][:_LONGEST]
+        line = lines[above][:_MAX_COLUMNS]
         if line.strip() and indent_width(line) < indent:
             if _OPENS_BLOCK.fullmatch(line):
                 # After `- key: |`, the item's other keys are deeper than the dash too.
@@ -70,8 +72,8 @@ def is_in_block_scalar(lines: Sequence[str], row: int) -> bool:
 
 
 def highlight_spans(lines: Sequence[str], row: int) -> Iterator[tuple[str, int, int]]:
-    """Each with a style of the theme, a start and an end."""
-    line = lines[row][:_LONGEST]
+    """Yield the theme's style, the start column and the end column of each token in a line."""
+    line = lines[row][:_MAX_COLUMNS]
     if is_in_block_scalar(lines, row):
         yield "ok", 0, len(lines[row])
         yield from (("needs", *found.span()) for found in _REFERENCES.finditer(line))
@@ -83,8 +85,8 @@ def highlight_spans(lines: Sequence[str], row: int) -> Iterator[tuple[str, int, 
 
 
 def highlight(text: str) -> Iterator[Text]:
+    """Yield each line of a YAML or JSON text, coloured."""
     lines = text.splitlines()
     for row, line in enumerate(lines):
-        yield Text(
-            line, spans=[Span(start, end, role) for role, start, end in highlight_spans(lines, row)]
-        )
+        spans = [Span(start, end, role) for role, start, end in highlight_spans(lines, row)]
+        yield Text(line, spans=spans)

@@ -1,4 +1,4 @@
-"""The configuration's `keys`: put in force at once, and checked without delaying the start."""
+"""Applies the `keys` section of the configuration, and finds the mistakes in it."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
@@ -12,13 +12,16 @@ from stackview.engine import Preferences, Problem, did_you_mean
 from . import keys
 from .actions import Action, actions_in_reach, load_all_actions, remap, resolve_keys
 
-# They lead out of text fields, where a character would only be typed.
+# These actions lead out of text fields, so each needs a key that does not type a character.
 _EXIT_ACTIONS = ("dialog.close", "command_line.leave")
 _scope = attrgetter("scope")
 
 
 class Keymap:
-    """An entry with a fault is left out, so that its action keeps its own keys."""
+    """The keys that the user has remapped. Creating it puts them in force; it is false if empty.
+
+    An entry with a mistake is left out, so that its action keeps its default keys.
+    """
 
     def __init__(self, preferences: Preferences) -> None:
         self._locations = preferences.key_locations
@@ -35,7 +38,10 @@ class Keymap:
         return bool(self._locations)
 
     def problems(self) -> list[Problem]:
-        """All that can be told without the screens being open. It is slow: call it on a thread."""
+        """Return the bad keys, unknown action ids and conflicts within a scope.
+
+        This imports every screen, which is slow, so call it on a thread.
+        """
         known, found = dict(load_all_actions()), list(self._problems)
         for id, place in self._locations.items():
             if id not in known:
@@ -48,7 +54,10 @@ class Keymap:
         return found
 
     def find_conflicts(self, screen: Screen[Any]) -> Iterator[Problem]:
-        """Only a screen that is open tells which panes, and so which actions, come together."""
+        """Yield a problem for each configured key that hides another action on an open screen.
+
+        Only an open screen shows which panes, and so which actions, are offered together.
+        """
         for pane in screen.query("*") if self._configured else ():
             if pane.can_focus:
                 yield from self._conflicts(offer.action for offer in actions_in_reach(screen, pane))

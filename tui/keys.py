@@ -1,4 +1,4 @@
-"""Keys: as people write them, as Textual names them, and as the screen shows them."""
+"""Converts between keys as people write them, Textual's names for them, and their labels."""
 
 from string import ascii_lowercase, digits, punctuation
 
@@ -18,23 +18,24 @@ _PUNCTUATION = {character_to_key(sign): sign for sign in punctuation}
 _MODIFIERS = ("alt", "ctrl", "shift")
 _SPELLINGS = {"esc": "escape", "return": "enter", "del": "delete", "control": "ctrl"}
 _SPELLINGS |= {"pgup": "pageup", "pgdn": "pagedown"}
-# A terminal sends the same for both.
+# A terminal sends the same code for both keys of each pair.
 _EQUIVALENTS = {"ctrl+i": "tab", "ctrl+m": "enter", "ctrl+h": "backspace"}
 _EQUIVALENTS |= {"ctrl+left_square_bracket": "escape", "ctrl+space": "ctrl+@"}
 
 
 def typed_character(key: str) -> str | None:
-    """What the key would type."""
+    """Return the character that a key types, or None if it types none."""
     typed = _PUNCTUATION.get(key) or key_to_character(key)
     return typed if typed and typed.isprintable() else None
 
 
 def label(key: str) -> str:
+    """Return a key as the screen shows it, such as `?` for `question_mark`."""
     return _LABELS.get(key) or typed_character(key) or key
 
 
 def parse(written: str) -> str:
-    """Textual's name for a key such as `N`, `?`, `F5` or `Ctrl+R`. Raises ValueError."""
+    """Return Textual's name for a key such as `N`, `?`, `F5` or `Ctrl+R`, or raise ValueError."""
     if len(written) == 1 and written.isprintable():
         return character_to_key(written)
     *held, key = (_SPELLINGS.get(part, part) for part in written.lower().split("+"))

@@ -1,4 +1,4 @@
-"""How states, names and values look on the screen."""
+"""Draws statuses, names, values and diffs as styled text for the screen."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -10,21 +10,13 @@ from rich.text import Text
 
 from stackview.engine import Diff, Failure, StackSummary
 
+from . import wording
 from .samples import sample
 from .widgets.drawing import fit_width
 from .widgets.text_viewer import LabelledLine
-from .wording import (
-    STATE_GLYPHS,
-    UNKNOWN,
-    Phase,
-    clean,
-    format_duration,
-    format_value,
-    label_missing_values,
-    phase,
-)
+from .wording import STATE_GLYPHS, Phase, clean, format_value, phase
 
-_TONES: dict[Phase, str] = {
+_PHASE_STYLES: dict[Phase, str] = {
     "waiting": "muted",
     "running": "busy",
     "complete": "ok",
@@ -34,11 +26,12 @@ _TONES: dict[Phase, str] = {
     "gone": "muted",
 }
 _LABEL_WIDTH = 10
-_MOST_LINES = 500
+_MAX_LINES = 500
 
 
 def status_style(status: str) -> str:
-    return _TONES[phase(status)]
+    """Return the name of the theme's style for a status such as `CREATE_FAILED`."""
+    return _PHASE_STYLES[phase(status)]
 
 
 def status_glyph(status: str) -> Text:
@@ -50,20 +43,22 @@ def status_text(status: str) -> Text:
 
 
 def status_column(status: str) -> Text:
+    """Return a status with its glyph, padded to the width of a table's column."""
     return status_text(status).append(" " * max(1, 20 - len(status)))
 
 
 def is_broken(stack: StackSummary) -> bool:
+    """Return whether the stack's latest operation failed or was rolled back."""
     return phase(stack.status) in ("failed", "undone")
 
 
-def short_type(name: str, roomy: bool) -> str:
-    """`Nova::Server` or `Server`, and a nested template's file name."""
-    return clean("::".join(name.rpartition("/")[2].split("::")[-2 if roomy else -1 :]))
+def short_type(name: str, wide: bool) -> str:
+    """Shorten a type to `Nova::Server` if `wide`, else to `Server`, and a path to its file name."""
+    return clean("::".join(name.rpartition("/")[2].split("::")[-2 if wide else -1 :]))
 
 
 def short_file(file: str) -> str:
-    """From the nearest place that the operator knows: the samples, here, or home."""
+    """Shorten a path to start at the samples, the working folder or the home folder."""
     # The working folder may have been deleted, and a user may have no home.
     with suppress(OSError, RuntimeError):
         for folder, label in ((sample(""), "samples/"), (Path.cwd(), ""), (Path.home(), "~/")):
@@ -73,24 +68,24 @@ def short_file(file: str) -> str:
 
 
 def location(file: str | None, line: int | None) -> str:
+    """Return `file:line` with a shortened path, or an empty text if there is no file."""
     return f"{short_file(file)}{f':{line}' if line else ''}" if file else ""
 
 
 def clock(moment: datetime) -> str:
+    """Return the local time of a moment, with its date unless that is today."""
     local = moment.astimezone()
     return f"{local:%H:%M:%S}" if local.date() == datetime.now().date() else f"{local:%b %d %H:%M}"
 
 
 def elapsed(started: datetime | None, finished: datetime | None) -> str:
-    return (
-        format_duration(((finished or datetime.now(UTC)) - started).total_seconds())
-        if started
-        else ""
-    )
+    """Return the time from `started` to `finished`, or to now. It is empty without a start."""
+    end = finished or datetime.now(UTC)
+    return wording.format_duration((end - started).total_seconds()) if started else ""
 
 
 def short_names(paths: Iterable[str], most: int = 3) -> str:
-    """Siblings, by the last part of their paths."""
+    """Join the last parts of up to `most` paths with commas, and add `…` if there are more."""
     first = [clean(path.rpartition("/")[2]) for path in islice(paths, most + 1)]
     return ", ".join(first[:most]) + ", …" * (len(first) > most)
 
@@ -100,7 +95,7 @@ def heading(title: str) -> list[Text]:
 
 
 def field_lines(label: str, value: str | Text, style: str = "") -> list[Text]:
-    """Nothing, if there is no value."""
+    """Return a line with a label and its value, or no line if the value is empty."""
     shown = value if isinstance(value, Text) else Text(clean(value), style)
     return [LabelledLine(Text(f"{label:<{_LABEL_WIDTH}}", "muted"), shown)] if value else []
 
@@ -118,14 +113,14 @@ def drop_empty(values: Mapping[str, object]) -> dict[str, object]:
 
 
 def value_lines(values: Mapping[str, object]) -> Iterator[Text]:
-    """As YAML reads, with whatever is short kept on one line."""
-    lines = (line for name, value in values.items() for line in _entry(f"{name}:", value, ""))
-    yield from islice(lines, _MOST_LINES)
+    """Yield the values as lines of YAML, keeping short lists and maps on one line."""
+    lines = (line for name, value in values.items() for line in _entry_lines(f"{name}:", value, ""))
+    yield from islice(lines, _MAX_LINES)
     if next(lines, None):
         yield Text("… and more", "muted")
 
 
-def _entry(label: str, value: object, indent: str, bullet: bool = False) -> Iterator[Text]:
+def _entry_lines(label: str, value: object, indent: str, bullet: bool = False) -> Iterator[Text]:
     start = f"{indent[2:]}- " if bullet else indent
     head, inner = Text(f"{start}{clean(label)} ", "accent"), f"{indent}  "
     if isinstance(value, str) and "\n" in value.strip():
@@ -137,24 +132,26 @@ def _entry(label: str, value: object, indent: str, bullet: bool = False) -> Iter
         yield LabelledLine(head, words)
     elif isinstance(value, dict) and label == "-":
         for number, (name, item) in enumerate(value.items()):
-            yield from _entry(f"{name}:", item, inner, bullet=not number)
+            yield from _entry_lines(f"{name}:", item, inner, bullet=not number)
     elif isinstance(value, dict):
         yield head
         for name, item in value.items():
-            yield from _entry(f"{name}:", item, inner)
+            yield from _entry_lines(f"{name}:", item, inner)
     else:
         yield head
         for item in value:
-            yield from _entry("-", item, inner)
+            yield from _entry_lines("-", item, inner)
 
 
 def diff_lines(diffs: Iterable[Diff]) -> Iterator[Text]:
-    """Down to the entries that differ, so that one changed key does not print a whole map."""
+    """Yield the old and new values of each diff. Of a map or list, only what differs is shown."""
     for diff in diffs:
-        found = list(_differences(diff.property, label_missing_values(diff.before), diff.after))
+        found = list(
+            _differences(diff.property, wording.label_missing_values(diff.before), diff.after)
+        )
         for name, before, after in found:
             yield Text(clean(name), "accent")
-            yield from islice(_before_and_after(before, after), _MOST_LINES)
+            yield from islice(_before_and_after(before, after), _MAX_LINES)
         if "******" in format_value(diff.before) and "******" in format_value(diff.after):
             yield from [] if found else [Text(clean(diff.property), "accent")]
             verb = "may change too" if found else "changes"
@@ -164,9 +161,10 @@ def diff_lines(diffs: Iterable[Diff]) -> Iterator[Text]:
 
 
 def _differences(name: str, before: object, after: object) -> Iterator[tuple[str, object, object]]:
+    """Yield the dotted name, old value and new value of each innermost part that differs."""
     if format_value(before) == (new := format_value(after)):
         return
-    if isinstance(before, dict) and isinstance(after, dict) and new != UNKNOWN:
+    if isinstance(before, dict) and isinstance(after, dict) and new != wording.UNKNOWN:
         for key in {**before, **after}:
             yield from _differences(f"{name}.{key}", before.get(key), after.get(key))
     elif isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
@@ -188,6 +186,7 @@ def _before_and_after(before: object, after: object) -> Iterator[Text]:
 
 
 def text_diff(before: str, after: str) -> Iterator[Text]:
+    """Yield a coloured unified diff of two texts, without its header."""
     from difflib import unified_diff
 
     for line in islice(unified_diff(before.splitlines(), after.splitlines(), n=2), 3, None):
@@ -196,4 +195,5 @@ def text_diff(before: str, after: str) -> Iterator[Text]:
 
 
 def column(text: str, width: int, style: str = "") -> Text:
+    """Return the text padded or cut to exactly `width` cells."""
     return fit_width(Text(text, style), width)

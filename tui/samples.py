@@ -1,9 +1,9 @@
-"""The samples that are installed with the program."""
+"""Finds the sample templates and manifests that are installed with the program."""
 
 from importlib.resources import files
 from pathlib import Path
 
-# By file in `templates`: a name for the stack, and what it shows.
+# For each file in `templates`: a name for its stack, and a line on what it shows.
 TEMPLATES = {
     "three-tier": ("shop", "load balancer, web group, nested database"),
     "pinned-workers": ("workers", "pinned CPUs, one NUMA cell each"),
@@ -14,17 +14,21 @@ MANIFESTS = {"tour": ("tour", "a manifest of tasks that needs no server")}
 
 
 def sample(name: str) -> Path:
-    """A real path, since a template names other files and a stack remembers where it came from."""
+    """Return the path of a sample file.
+
+    It must be a real path, since templates name other files and a stack records its template's
+    path.
+    """
     return Path(str(files("stackview.samples") / name))
 
 
 def suggested_name(file: Path) -> str:
-    """For a stack made from this file, if it is a sample."""
+    """Return a name for a stack made from this sample, or an empty text for any other file."""
     return (TEMPLATES | MANIFESTS).get(file.stem, ("", ""))[0] if is_sample(file) else ""
 
 
 def is_sample(file: Path) -> bool:
-    # In an editable install each file is a link, and so is judged by where it is named too.
+    # In an editable install each file is a link, so both the link and its target are checked.
     folder = sample("")
     return any(
         path.is_relative_to(home)

@@ -1,4 +1,4 @@
-"""A signal or a closed terminal, while the screen is open."""
+"""Ends the app in good order when a signal arrives or the terminal is closed."""
 
 import os
 import select
@@ -20,18 +20,19 @@ _SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def graceful_shutdown(app: "Stackview") -> Iterator[None]:
-    """As with a command, a signal cancels this window's operations and a lost terminal does not.
+    """Handle signals and the loss of the terminal while the app runs.
 
-    Once they have ended and the terminal is restored, the signal does what it would have done.
+    As with a command, a signal cancels this window's operations, and a lost terminal lets them
+    finish. Once they have ended and the terminal is restored, the signal has its usual effect.
     """
-    # A handler may take no lock, but it may put to this kind of queue.
-    wishes: SimpleQueue[int | None] = SimpleQueue()
+    # A signal handler must take no lock, but it may put to a SimpleQueue. None means a hangup.
+    requests: SimpleQueue[int | None] = SimpleQueue()
     received: list[int] = []
-    gone, ended = threading.Event(), threading.Event()
-    # What `nohup` has set stays.
+    terminal_gone, operations_ended = threading.Event(), threading.Event()
+    # A signal that is ignored, as under `nohup`, stays ignored.
     before = {n: was for n in _SIGNALS if (was := signal.getsignal(n)) != signal.SIG_IGN}
 
-    def stand_down() -> None:
+    def restore_handlers() -> None:
         for number, handler in before.items():
             signal.signal(number, handler)
         if received:
@@ -39,27 +40,27 @@ def graceful_shutdown(app: "Stackview") -> Iterator[None]:
 
     def handle(number: int, _: object) -> None:
         received[:] = received or [number]
-        wishes.put(number)
-        if ended.is_set():
-            stand_down()
+        requests.put(number)
+        if operations_ended.is_set():
+            restore_handlers()
 
     def watch_terminal() -> None:
         _wait_for_hangup()
-        gone.set()
-        wishes.put(None)
+        terminal_gone.set()
+        requests.put(None)
 
-    def attend() -> None:
-        wish = wishes.get()
+    def wait_for_operations() -> None:
+        request = requests.get()
         while running := app.running_operations:
-            for operation in running if wish else ():
+            for operation in running if request else ():
                 with suppress(StackviewError):
                     operation.cancel()
             running[0].wait(0.1)
-            wish = None if wishes.empty() else wishes.get()
-        ended.set()
-        if not gone.is_set():
+            request = None if requests.empty() else requests.get()
+        operations_ended.set()
+        if not terminal_gone.is_set():
             app.call_later(app.exit)
-            gone.wait()
+            terminal_gone.wait()
         # Textual may be stuck in a write that nobody will take, and so cannot be asked to leave.
         # A signal that comes just as a thread begins to wait does not wake it, so it is repeated.
         while signal.getsignal(signal.SIGTERM) is handle:
@@ -68,19 +69,20 @@ def graceful_shutdown(app: "Stackview") -> Iterator[None]:
 
     for number in before:
         signal.signal(number, handle)
-    for job in (watch_terminal, attend):
+    for job in (watch_terminal, wait_for_operations):
         threading.Thread(target=job, daemon=True).start()
     try:
         yield
     finally:
-        stand_down()
+        restore_handlers()
 
 
 def _wait_for_hangup() -> None:
+    """Block until the terminal is closed, then point the standard streams away from it."""
     terminal = select.poll()
     terminal.register(0, select.POLLHUP)
     terminal.poll()
-    # Textual would read the end of its input again and again, with all of a processor.
+    # Otherwise Textual would spin, reading the end of its input again and again.
     os.dup2(os.pipe()[0], 0)
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

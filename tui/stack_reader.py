@@ -1,4 +1,7 @@
-"""Following the store. Reading blocks, so it is done on a thread, one read at a time."""
+"""Reads what the Stacks page shows from the engine.
+
+It blocks, so run one read at a time on a thread.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -18,80 +21,90 @@ from stackview.engine import (
 from .render import is_broken
 from .tree_layout import TreeLayout, container_path
 
-# Those of one resource may lie far back among a large stack's.
+# How many events are shown, and how many are searched for those of one resource, which may lie far
+# back in a large stack's.
 _KEPT_EVENTS, _SEARCHED_EVENTS = 2000, 50_000
 _Summary = TypeVar("_Summary", bound=StackSummary)
 
 
 @dataclass(frozen=True, slots=True)
 class StacksQuery:
-    # An id or a name. Failing that, the first stack.
+    """What the Stacks page wants to have read."""
+
+    # The id or name of the stack to read in full. If there is no such stack, the first is read.
     stack: str | None = None
     deleted: bool = False
     flipped: bool = False
-    # The events of only this resource and its members.
+    # If this path is set, only the events of that resource and its members are returned.
     events_of: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class StacksSnapshot:
-    """It holds all that takes a pass over the resources, so that no key waits for one."""
+    """The result of one read: all stacks, and the selected one in full.
+
+    It includes all that takes a pass over the resources, so that no key has to wait for one.
+    """
 
     stacks: list[StackSummary]
-    # The one that is watched, and its latest events.
+    # The selected stack, and its latest events.
     stack: Stack | None = None
     events: tuple[Event, ...] = ()
     events_of: str | None = None
     heat: HeatReadStatus = field(default_factory=HeatReadStatus)
-    # The same object while the graph is the same.
-    outline: TreeLayout = field(default_factory=lambda: TreeLayout({}))
-    # By container: how many of its members are yet to finish.
+    # This stays the same object for as long as the graph does not change.
+    layout: TreeLayout = field(default_factory=lambda: TreeLayout({}))
+    # For each group or nested stack: how many of its members have yet to finish.
     unfinished: Mapping[str, int] = field(default_factory=dict)
 
 
 class StackReader:
+    """Reads snapshots of the stacks, reusing the events and the layout of the last read."""
+
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._seen: object = None
-        self._outline = TreeLayout({})
+        self._layout = TreeLayout({})
         self._events: tuple[Event, ...] = ()
         self._events_key: object = None
 
-    def read(self, wanted: StacksQuery) -> StacksSnapshot | None:
-        """None if nothing has changed."""
+    def read(self, query: StacksQuery) -> StacksSnapshot | None:
+        """Return a snapshot, or None if neither the state nor the query has changed."""
         before, self._seen = self._seen, None
-        seen = (self._engine.change_token(), wanted)
-        snapshot = None if seen == before else self._snapshot(wanted)
-        # After an error all is read again, changed or not.
+        seen = (self._engine.change_token(), query)
+        snapshot = None if seen == before else self._snapshot(query)
+        # This is reached only on success, so that after an error everything is read again.
         self._seen = seen
         return snapshot
 
-    def _snapshot(self, wanted: StacksQuery) -> StacksSnapshot:
+    def _snapshot(self, query: StacksQuery) -> StacksSnapshot:
         engine = self._engine
-        listed = engine.stacks(deleted=wanted.deleted, wait=False)
-        stacks = sorted(map(_addressed, listed), key=_urgency)
+        listed = engine.stacks(deleted=query.deleted, wait=False)
+        stacks = sorted(map(_named_by_address, listed), key=_sort_key)
         if not stacks:
             return StacksSnapshot([], heat=engine.heat_read_status())
-        chosen = next((s for s in stacks if wanted.stack in (s.id, s.name)), stacks[0])
-        events = self._events_of(chosen, wanted.events_of)
-        # Read last, and used for its row too, so that no pane is ahead of the tree.
-        stack = _addressed(engine.show(chosen.id, deleted=True, wait=False))
+        chosen = next((s for s in stacks if query.stack in (s.id, s.name)), stacks[0])
+        events = self._events_of(chosen, query.events_of)
+        # The stack is read last, and used for its row in the list too, so that no pane is ahead of
+        # the tree.
+        stack = _named_by_address(engine.show(chosen.id, deleted=True, wait=False))
         # A chain of tasks reads better as a list than as a staircase.
         flat = stack.kind.sequential
         needs = {path: () if flat else r.requires for path, r in stack.resources.items()}
-        if (wanted.flipped, needs) != (self._outline.flipped, self._outline.needs):
-            self._outline = TreeLayout(needs, wanted.flipped)
+        if (query.flipped, needs) != (self._layout.flipped, self._layout.needs):
+            self._layout = TreeLayout(needs, query.flipped)
         return StacksSnapshot(
             [stack if other is chosen else other for other in stacks],
             stack,
             events,
-            wanted.events_of,
+            query.events_of,
             engine.heat_read_status(),
-            self._outline,
+            self._layout,
             Counter(container_path(r.path) for r in stack.resources.values() if is_unfinished(r)),
         )
 
     def _events_of(self, stack: StackSummary, path: str | None) -> tuple[Event, ...]:
+        """Return the stack's latest events, or those of one resource. Only new ones are fetched."""
         kept = _KEPT_EVENTS if path is None else _SEARCHED_EVENTS
         known = self._events if self._events_key == (stack.id, kept) else ()
         read = partial(self._engine.events, stack.id, last=kept, wait=False)
@@ -102,24 +115,26 @@ class StackReader:
         self._events, self._events_key = (known[:-1] + tuple(new))[-kept:], (stack.id, kept)
         if path is None:
             return self._events
-        members = f"{path}/"
-        return tuple(
-            e for e in self._events if e.resource == path or (e.resource or "").startswith(members)
-        )
+        return tuple(e for e in self._events if f"{e.resource or ''}/".startswith(f"{path}/"))
 
 
-def _addressed(stack: _Summary) -> _Summary:
-    """Heat's go by `heat:NAME`, which marks them and sends each action to the right one."""
+def _named_by_address(stack: _Summary) -> _Summary:
+    """Return the stack named by its address, such as `heat:NAME` for one that Heat owns.
+
+    That marks it on the screen, and sends each action to the right stack.
+    """
     return replace(stack, name=stack.address) if stack.address != stack.name else stack
 
 
 def is_live(stack: StackSummary) -> bool:
+    """Return whether the stack has been neither deleted nor abandoned."""
     return stack.status not in ("DELETE_COMPLETE", "ABANDON_COMPLETE")
 
 
 def is_unfinished(resource: Resource) -> bool:
+    """Return whether an operation is working on the resource, or has yet to reach it."""
     return bool(resource.pending) or resource.status.endswith("_IN_PROGRESS")
 
 
-def _urgency(stack: StackSummary) -> tuple[bool, bool, bool, str]:
+def _sort_key(stack: StackSummary) -> tuple[bool, bool, bool, str]:
     return not is_live(stack), not is_broken(stack), stack.kind.remote, stack.name

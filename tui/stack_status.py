@@ -1,4 +1,4 @@
-"""How a stack stands, in a glyph and a few words, wherever it is named."""
+"""Glyphs and short texts about a stack's status, for the list, the title and notices."""
 
 import getpass
 import socket
@@ -26,12 +26,16 @@ def other_cloud(stack: StackSummary, current: str) -> str:
 
 
 def other_user(stack: StackSummary) -> str:
-    """Who ran its latest operation, unless it was this user on this machine."""
-    return "" if stack.kind.remote or stack.latest.user == _oneself() else clean(stack.latest.user)
+    """Return who ran the stack's latest operation, or an empty text if it was this user here."""
+    return (
+        ""
+        if stack.kind.remote or stack.latest.user == _current_user()
+        else clean(stack.latest.user)
+    )
 
 
 @cache
-def _oneself() -> str:
+def _current_user() -> str:
     try:
         return f"{getpass.getuser()}@{socket.gethostname()}"
     except (KeyError, OSError):
@@ -41,7 +45,7 @@ def _oneself() -> str:
 def completion_notices(
     before: Sequence[StackSummary], now: Sequence[StackSummary]
 ) -> Iterator[tuple[str, bool]]:
-    """A notice for each operation that ended between two readings, and whether it failed."""
+    """Yield a message, and whether it failed, for each operation that ended between two reads."""
     was = {stack.id: stack for stack in before if is_live(stack)}
     for stack in now:
         known, latest = was.pop(stack.id, None), stack.latest

@@ -1,4 +1,7 @@
-"""Themes: YAML files of colours by role. Rich text names a role, such as `bad` or `bad.bold`."""
+"""Loads themes, which are YAML files of colours by role.
+
+Text is styled by role, as in `bad.bold`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -16,15 +19,17 @@ from textual.theme import Theme as TextualTheme
 from stackview.engine import InvalidInput, Problem, decode_file, did_you_mean, read_bytes
 
 DEFAULT = "dark"
-_SURFACES = ("background", "surface", "selection", "border")
-_INKS = ("text", "muted", "accent", "ok", "busy", "warn", "bad", "needs", "needed")
-_ROLES = (*_SURFACES, *_INKS)
+_BACKGROUND_ROLES = ("background", "surface", "selection", "border")
+_TEXT_ROLES = ("text", "muted", "accent", "ok", "busy", "warn", "bad", "needs", "needed")
+_ROLES = (*_BACKGROUND_ROLES, *_TEXT_ROLES)
 _THEME_FILE = re.compile(r"[^.].*\.ya?ml", re.IGNORECASE)
-_MOST_BYTES = 8192
+_MAX_BYTES = 8192
 
 
 @dataclass(frozen=True, slots=True)
 class Theme:
+    """A theme's name, and its colour for each role."""
+
     name: str
     colours: Mapping[str, Color]
 
@@ -54,8 +59,8 @@ class Theme:
 
     def to_rich(self) -> RichTheme:
         of = {role: colour.rich_color for role, colour in self.colours.items()}
-        styles = {role: Style(color=of[role]) for role in (*_INKS, "border")}
-        for role in _INKS:
+        styles = {role: Style(color=of[role]) for role in (*_TEXT_ROLES, "border")}
+        for role in _TEXT_ROLES:
             styles[f"{role}.bold"] = Style(color=of[role], bold=True)
             styles[f"{role}.badge"] = Style(color=of["background"], bgcolor=of[role], bold=True)
         styles["cursor"] = Style(bgcolor=of["selection"])
@@ -64,13 +69,13 @@ class Theme:
 
 
 def load_themes(config: Path) -> tuple[dict[str, Theme], list[Problem]]:
-    """The built-in themes, then the user's own, and a warning for each that cannot be used."""
+    """Return the built-in themes and the user's by name, and warnings about unusable files."""
     themes: dict[str, Theme] = {}
     warnings: list[Problem] = []
-    for file in (*_files(files("stackview.themes")), *_files(config / "themes")):
+    for file in (*_theme_files(files("stackview.themes")), *_theme_files(config / "themes")):
         name = file.name.rpartition(".")[0]
         try:
-            colours = _colours(file, warnings)
+            colours = _read_colours(file, warnings)
         except InvalidInput as error:
             warnings += error.problems
             continue
@@ -82,7 +87,7 @@ def load_themes(config: Path) -> tuple[dict[str, Theme], list[Problem]]:
     return themes, warnings
 
 
-def _files(folder: Traversable) -> list[Traversable]:
+def _theme_files(folder: Traversable) -> list[Traversable]:
     try:
         found = [file for file in folder.iterdir() if _THEME_FILE.fullmatch(file.name)]
         return sorted(found, key=lambda file: file.name)
@@ -90,49 +95,48 @@ def _files(folder: Traversable) -> list[Traversable]:
         return []
 
 
-def _colours(file: Traversable, warnings: list[Problem]) -> dict[str, Color]:
-    document, colours = _document(file), {}
+def _read_colours(file: Traversable, warnings: list[Problem]) -> dict[str, Color]:
+    document, colours = _parse_theme(file), {}
     if not isinstance(document, yaml.MappingNode):
-        raise _fault(file, f"a theme gives colours to some of {', '.join(_ROLES)}")
+        raise _theme_error(file, f"a theme gives colours to some of {', '.join(_ROLES)}")
     lines: dict[str, int] = {}
     for key, value in document.value:
         role, line = key.value if isinstance(key, yaml.ScalarNode) else "?", key.start_mark.line + 1
         if role in lines:
-            message = (
-                f"duplicate key '{role}' on lines {lines[role]} and {line}; the last one is used"
-            )
-            warnings.append(Problem(message, str(file), line))
+            message = f"duplicate key '{role}' on lines {lines[role]} and {line}"
+            warnings.append(Problem(f"{message}; the last one is used", str(file), line))
         lines[role] = line
         if role not in _ROLES:
             hint = did_you_mean(role, _ROLES) or f"; they are {', '.join(_ROLES)}"
-            raise _fault(file, f"'{role}' is not a role{hint}", key.start_mark)
+            raise _theme_error(file, f"'{role}' is not a role{hint}", key.start_mark)
         try:
             colour = Color.parse(value.value if isinstance(value, yaml.ScalarNode) else "")
         except (ColorParseError, ValueError):
             message = f'{role} needs a colour in quotes, such as "#7aa2f7"'
-            raise _fault(file, message, key.start_mark) from None
+            raise _theme_error(file, message, key.start_mark) from None
         colours[role] = Color(*colour.clamped.rgb)
     return colours
 
 
-def _document(file: Traversable) -> object:
+def _parse_theme(file: Traversable) -> object:
     try:
         with as_file(file) as path:
             data = read_bytes(path)
-        if len(data) > _MOST_BYTES:
-            raise _fault(file, f"it is larger than the limit of {_MOST_BYTES:,} bytes")
+        if len(data) > _MAX_BYTES:
+            raise _theme_error(file, f"it is larger than the limit of {_MAX_BYTES:,} bytes")
         text = decode_file(data, str(file)).text
         return yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError) as error:
         message = getattr(error, "problem", None) or "it is not YAML text"
-        raise _fault(file, message, getattr(error, "problem_mark", None)) from None
+        raise _theme_error(file, message, getattr(error, "problem_mark", None)) from None
 
 
-def _fault(file: Traversable, message: str, mark: yaml.Mark | None = None) -> InvalidInput:
+def _theme_error(file: Traversable, message: str, mark: yaml.Mark | None = None) -> InvalidInput:
     return InvalidInput(Problem(message, str(file), mark.line + 1 if mark else None))
 
 
 def read_theme_choice(config: Path) -> str:
+    """Return the name of the theme that the user last chose, or the default."""
     file = config / "theme"
     try:
         return decode_file(read_bytes(file), str(file)).text.strip()

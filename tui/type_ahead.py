@@ -1,4 +1,4 @@
-"""Type-ahead: a key does what it would have done if the operator had waited for the screen."""
+"""Type-ahead: queues keys so that each does what it would have done had the user waited."""
 
 import asyncio
 import time
@@ -30,7 +30,7 @@ UserInput = events.Key | events.Paste | events.MouseDown | events.MouseUp
 
 
 class KeyBlocker:
-    """Makes every key wait until some background work has been shown. It is true meanwhile."""
+    """Makes keys wait while background work is under way. It is true while any block is held."""
 
     def __init__(self, app: App[Any]) -> None:
         self._app = app
@@ -40,9 +40,10 @@ class KeyBlocker:
         return bool(self._pending)
 
     def block(self) -> Callable[[], object]:
-        """Start holding, and return the function that ends this hold.
+        """Start to block keys, and return the function that ends this block.
 
-        The end goes through the app's queue, so a jump that was queued earlier happens first.
+        The end goes through the app's message queue, so a jump that was queued earlier happens
+        first.
         """
         token = object()
         self._pending.add(token)
@@ -62,7 +63,7 @@ class KeyQueue:
     def __init__(
         self, app: "Stackview", forward: Callable[[events.Event], Awaitable[None]]
     ) -> None:
-        """`forward` is Textual's own handling, for input that is bound to no action."""
+        """Create the queue. `forward` is Textual's own handler, for input that runs no action."""
         self._app, self._forward = app, forward
         self._queue: deque[UserInput] = deque()
         self._scheduled = False
@@ -74,10 +75,14 @@ class KeyQueue:
         self.typed_at = 0.0
 
     def drop(self) -> None:
-        """Drop all that was typed until now, because what it was typed for has failed."""
+        """Discard all input typed until now. Call this when what it was typed for has failed."""
         self._dropped_at = time.monotonic()
 
     async def receive(self, event: UserInput) -> None:
+        """Queue an input event.
+
+        Ctrl+C, or escape after the warning, first drops those that wait.
+        """
         if self._waiting_since is not None and isinstance(event, events.Key):
             gives_up = self._warned and event.key == "escape"
             if gives_up or _id_of(self._action_for(event)) == "app.interrupt":
@@ -117,6 +122,7 @@ class KeyQueue:
                 return
 
     def _wait(self) -> None:
+        """Try the queue again shortly, and warn the user once keys have waited for long."""
         now = time.monotonic()
         self._waiting_since = self._waiting_since or now
         if not self._warned and now - self._waiting_since >= _WARN_AFTER_SECONDS:
@@ -127,12 +133,13 @@ class KeyQueue:
         loop.call_later(_POLL_SECONDS, self._app.call_later, self._deliver_queued)
 
     def _is_text(self, event: UserInput) -> bool:
+        """Return whether the event types or pastes text into the focused field."""
         printable = isinstance(event, events.Key) and event.is_printable
         in_field = isinstance(self._app.focused, Input | TextArea)
         return in_field and (printable or isinstance(event, events.Paste))
 
     def _is_simple(self, event: UserInput, offer: BoundAction | None) -> bool:
-        """Whether it only types or moves. A run of those needs no pause between them."""
+        """Return whether the event only types or moves. A run of such events needs no pauses."""
         return self._is_text(event) or _id_of(offer).startswith("move.")
 
     def _action_for(self, event: UserInput) -> BoundAction | None:
@@ -194,7 +201,7 @@ async def _wait_for_bubbling(widget: Widget) -> None:
 
 
 async def _wait_for_messages(widget: Widget) -> None:
-    """Wait until a widget has handled all that was sent to it."""
+    """Wait until a widget has handled all messages that were sent to it."""
     done = asyncio.Event()
     if widget.call_later(done.set):
         with suppress(TimeoutError):

@@ -1,4 +1,4 @@
-"""What the command and the screen both say of a resource type."""
+"""Texts about a resource type that the command line and the screen share."""
 
 import json
 from collections.abc import Iterator
@@ -11,12 +11,14 @@ _ACTIONS = {"update": "in place", "replace": "replaces", "refuse": "immutable"}
 
 
 def describe_origin(row: TypeSummary) -> str:
+    """Return what a type is an alias for and whether it is from a plugin, or an empty text."""
     notes = {"plugin": "from a plugin", "unknown": "no such type"}
     parts = (row.mapped_to and f"stands for {row.mapped_to}", notes.get(row.source))
     return ", ".join(filter(None, parts))
 
 
 def describe_support(detail: TypeDetail) -> str:
+    """Return a line on the type's support status, and whether stackview can create it."""
     use = "can be created" if detail.creatable else "validates and graphs, but cannot be created"
     successor = detail.substitute and f"superseded by {detail.substitute}"
     return "; ".join(filter(None, (detail.status, use, describe_origin(detail), successor)))
@@ -33,19 +35,21 @@ def describe_attributes(detail: TypeDetail) -> str:
 
 
 def describe_property(item: TypeProperty) -> str:
+    """Return a property's type, whether it is required, its default and its status on one line."""
     found = [item.type, *["required"] * item.required]
-    found += [f"default {_spelled(item.default)}"] * (item.default is not None)
+    found += [f"default {_format_default(item.default)}"] * (item.default is not None)
     found += [item.status] * (item.status != "supported" and not item.successor)
     found += [f"an old name for {item.successor}"] * bool(item.successor)
     return ", ".join(found)
 
 
 def describe_changes(item: TypeProperty) -> Iterator[tuple[Outcome, str]]:
+    """Yield each outcome of changing a property, with a text such as `in place (reboot)`."""
     for outcome in item.changes if item.supported else ():
         when = f" if {item.policy} is {outcome.when}" if outcome.when else ""
         effects = f" ({', '.join(outcome.effects)})" if outcome.effects else ""
         yield outcome, f"{_ACTIONS[outcome.action]}{effects}{when}"
 
 
-def _spelled(value: object) -> str:
+def _format_default(value: object) -> str:
     return value if isinstance(value, str) and value else json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Words and glyphs that the command and the screen share. All text that they return is `clean`."""
+"""Texts and glyphs that the command line and the screen share. All have been through `clean`."""
 
 from __future__ import annotations
 
@@ -28,7 +28,8 @@ SHADE_LEGEND = "· empty  ░ under 1/3  ▒ under 2/3  ▓ more  █ full  ! ov
 UNKNOWN = "(known after apply)"
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
-# Also the marks that reorder a line, and the surrogates that stand for undecodable bytes.
+# Control characters, the marks that reorder a line, and the surrogates that stand for undecodable
+# bytes.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _BREAKS = re.compile("\r\n|[\r\u2028\u2029]")
 _PHASES: dict[str, Phase] = {
@@ -44,7 +45,7 @@ _DONE |= {"run": "run", "skip": "skipped"}
 
 
 def clean(text: object, *, lines: bool = False) -> str:
-    """Without escape sequences and control characters, and on one line unless `lines`."""
+    """Strip escape sequences and control characters, and also line breaks unless `lines`."""
     plain = str(text)
     if plain.isprintable():
         return plain
@@ -54,7 +55,7 @@ def clean(text: object, *, lines: bool = False) -> str:
 
 
 def phase(status: str) -> Phase:
-    """What an `ACTION_STATUS` pair comes to, for choosing a glyph or a colour."""
+    """Classify a status such as `CREATE_COMPLETE`, for choosing a glyph or a colour."""
     action, _, outcome = status.partition("_")
     if outcome == "COMPLETE":
         return _PHASES.get(action, "complete")
@@ -66,11 +67,12 @@ def state_glyph(status: str) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, such as `1 host` or `1,200 hosts`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def format_duration(seconds: float) -> str:
-    """Such as `0.4s`, `12s`, `3m 05s`, `2h 10m` or `3d 4h`."""
+    """Return a duration such as `0.4s`, `12s`, `3m 05s`, `2h 10m` or `3d 4h`."""
     if seconds < 9.95:
         return f"{max(seconds, 0):.1f}s"
     minutes, rest = divmod(round(seconds), 60)
@@ -83,7 +85,7 @@ def format_duration(seconds: float) -> str:
 
 
 def describe_action(change: Change) -> str:
-    """Such as `replace`, or `may be replaced`."""
+    """Return what a plan does to a resource, such as `replace` or `may be replaced`."""
     if change.cause and change.cause.kind == "state" and change.cause.name in ("suspend", "resume"):
         return change.cause.name
     if change.certain or change.action == "keep":
@@ -92,7 +94,7 @@ def describe_action(change: Change) -> str:
 
 
 def describe_cause(cause: Cause | None, certain: bool = True) -> str:
-    """What follows "because", such as `flavor changes`. Empty if there is nothing to explain."""
+    """Return the reason for a change, such as `flavor changes`, or "" if it needs none."""
     if cause is None or (cause.kind == "state" and cause.name in ("suspend", "resume")):
         return ""
     name = clean(cause.name)
@@ -108,7 +110,10 @@ def describe_effects(effects: Iterable[str]) -> str:
 
 
 def label_missing_values(value: object) -> object:
-    """A diff's old value. Only of a stack of Heat's can a part of it be unknown."""
+    """Return a diff's old value with each unknown part replaced by `(not given by Heat)`.
+
+    Only a stack that Heat owns can have unknown old values.
+    """
     if value == {"unknown": True}:
         return "(not given by Heat)"
     if isinstance(value, dict):
@@ -117,7 +122,7 @@ def label_missing_values(value: object) -> object:
 
 
 def format_value(value: object) -> str:
-    """A value of a diff on one line. Text is quoted, so that `"1"` differs from `1`."""
+    """Return a diff's value on one line. Text is quoted, so that `"1"` differs from `1`."""
     if value is None:
         return "(none)"
     if value == "******":
@@ -132,7 +137,7 @@ def format_value(value: object) -> str:
 
 
 def plan_summary(plan: Plan) -> str:
-    """Such as `2 to create, 1 to replace, 1 may be replaced, 9 unchanged`."""
+    """Return a plan's counts, such as `2 to create, 1 may be replaced, 9 unchanged`."""
     counts = Counter(map(describe_action, plan.changes))
     kept = counts.pop("keep", 0)
     parts = [f"{counts.pop(w):,} to {w}" for w in (*_DONE, "suspend", "resume") if w in counts]
@@ -148,21 +153,21 @@ def plan_summary(plan: Plan) -> str:
 
 
 def describe_failure(failure: Failure) -> str:
-    """Such as `site/disk: no room (main.yaml:12)`."""
+    """Return a failure on one line, such as `site/disk: no room (main.yaml:12)`."""
     text = f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason
     place = ":".join(str(part) for part in (failure.file, failure.line) if part)
     return clean(f"{text} ({place})" if failure.file else text)
 
 
 def heat_map_glyph(share: float | None) -> str:
-    """A heat map's mark for the share that is allocated."""
+    """Return the heat map's glyph for the share that is allocated, where 1 is full."""
     if share is None or share > 1:
         return " " if share is None else "!"
     return "·░▒▓█"[-1 if share == 1 else 0 if share == 0 else 1 + int(share * 3)]
 
 
 def format_place(host: str | None, cells: Sequence[int | None]) -> str:
-    """Such as `cn-1 cell 0+1`."""
+    """Return a host with its NUMA cells, such as `cn-1 cell 0+1`."""
     numbers = [str(cell) for cell in cells if cell is not None]
     return clean(host or "-") + (f" cell {'+'.join(numbers)}" if numbers else "")
 
@@ -172,7 +177,10 @@ def provider_label(usage: Usage) -> str:
 
 
 def unset_allocation_command(view: FleetView) -> str:
-    """A real cloud's Placement, whose figures have an age each, is not written to from here."""
+    """Return the command that removes an allocation from this fleet.
+
+    stackview does not write to a real cloud's Placement, so for that it is an `openstack` command.
+    """
     if view.coverage.read_at:
         return "openstack resource provider allocation delete"
     return "stackview capacity allocation unset"

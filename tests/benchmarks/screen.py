@@ -41,7 +41,7 @@ class Empty(App):
 
 Empty().run()
 """
-PATIENCE = 120
+TIMEOUT_SECONDS = 120
 STARTS, IDLE_SECONDS, KEYS = 5, 8, 300
 RESOURCES, SERVERS, HOSTS, EVENTS = 10_000, 250, 10_000, 100_000
 # The caches of painted lines fill during the first applies.
@@ -62,7 +62,7 @@ def environment(folder):
 
 
 class Window:
-    """`text` is what was drawn since the last key, without its colours."""
+    """The command, running in a pseudo-terminal. `text` is what it drew since the last key."""
 
     def __init__(self, folder, *command):
         self._terminal, other_end = os.openpty()
@@ -91,13 +91,13 @@ class Window:
             self._raw = self._raw[-200_000:] + self._decode(os.read(self._terminal, 1 << 16))
 
     def until(self, shown):
-        """Seconds from the last key, or the start, until a text or a condition shows."""
+        """Wait for a text or a condition, and return the seconds since the last key."""
         now = time.perf_counter()
         while True:
             self.text = COLOURS.sub("", self._raw)
             if shown(self.text) if callable(shown) else shown in self.text:
                 return now - self._asked_at
-            assert now < self._asked_at + PATIENCE, f"no {shown!r} in:\n{self.text[-8000:]}"
+            assert now < self._asked_at + TIMEOUT_SECONDS, f"no {shown!r} in:\n{self.text[-8000:]}"
             self._read(1)
             now = time.perf_counter()
 
@@ -120,7 +120,7 @@ class Window:
         return int(self._status()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def idle_share(self):
-        """Of one core, once it has settled."""
+        """Return the share of one core that the process uses once it has settled."""
         self.rest(4)
         before = sum(map(int, self._status()[11:13]))
         self.rest(IDLE_SECONDS)
@@ -147,7 +147,7 @@ def idle_row(what, window):
 
 @contextmanager
 def stolen_row(part):
-    """A virtual machine's host may hold back the processor, which lengthens every time."""
+    """Print how much processor time the virtual machine's host held back meanwhile."""
 
     def ticks():
         user, nice, system, _, _, _, _, stolen = map(
@@ -162,7 +162,10 @@ def stolen_row(part):
 
 
 def memory_row(sizes):
-    """`sizes` are by the number of events, at first and after each apply."""
+    """Print the growth of memory.
+
+    `sizes` maps the number of events to megabytes, after each apply.
+    """
     counts, shown = list(sizes), [f"{size:.0f}" for size in sizes.values()]
     warm, last = counts[WARMING_APPLIES], counts[-1]
     growth = sizes[last] / sizes[warm] - 1
@@ -173,7 +176,10 @@ def memory_row(sizes):
 
 
 def paced(window, presses, going_on):
-    """Unevenly, so that keys keep step with no timer, and some meet the side panes' work."""
+    """Press keys while `going_on`, and return their times.
+
+    The pauses are uneven, so that keys keep step with no timer and some meet the side panes' work.
+    """
     pauses, times = random.Random(1), []
     while going_on(times):
         times.append(next(presses))
@@ -182,7 +188,7 @@ def paced(window, presses, going_on):
 
 
 def moves(window, cursor, keys):
-    """Each key must take the cursor to a row of another name."""
+    """Press each key, and yield the time until the cursor is on a row of another name."""
     at = None
     for key in keys:
         at = [at, *cursor.findall(window.text)][-1]
@@ -192,7 +198,7 @@ def moves(window, cursor, keys):
 
 
 def typing(window, prefix, numbers):
-    """A filter's text is in the pane's border once its rows are drawn."""
+    """Type and erase numbers in the filter, and yield the time until each shows in the border."""
     for number in numbers:
         texts = [prefix + str(number)[:length] for length in range(len(str(number)) + 1)]
         steps = [(text[-1], text) for text in texts[1:]] + [(BACKSPACE, t) for t in texts[-2::-1]]
@@ -220,7 +226,7 @@ def start(bench):
 
 
 def large_template(bench, version):
-    """Every version changes each resource in place."""
+    """Write a template of 10,000 resources. Each new `version` updates all of them in place."""
     members = {
         "servers": group(SERVERS, server(flavor="m1.tiny", metadata={"version": str(version)})),
         "values": group(RESOURCES - SERVERS, probe(value=str(version))),
@@ -244,7 +250,7 @@ def stacks(bench):
         return engine.stacks()[0].latest
 
     def while_it_runs(window, presses, number):
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while latest().number < number:
             assert time.monotonic() < deadline, "the apply did not start"
             window.rest(0.05)

@@ -1,4 +1,4 @@
-"""Keys, commands, themes, the tree, and what must never reach the screen."""
+"""The app as a whole: keys, commands, themes, the tree, and what must never reach the screen."""
 
 import asyncio
 import re

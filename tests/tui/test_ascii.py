@@ -13,7 +13,7 @@ from stackview.tui.ascii_mode import to_ascii
 from stackview.tui.wording import ACTION_GLYPHS, STATE_GLYPHS, heat_map_glyph
 
 
-def test_every_glyph_of_ours_has_a_stand_in():
+def test_every_glyph_in_the_source_has_an_ascii_replacement():
     files = Path(stackview.tui.__file__).parent.rglob("*.py")
     used = {character for file in files for character in file.read_text("utf-8")}
     assert {glyph for glyph in used if not to_ascii(glyph).isascii()} == set()
@@ -29,7 +29,7 @@ def test_every_glyph_of_ours_has_a_stand_in():
     ],
     ids=["states", "actions", "heat map", "bars"],
 )
-def test_what_stands_side_by_side_stays_apart(glyphs):
+def test_glyphs_that_are_seen_together_stay_distinct(glyphs):
     assert len({to_ascii(glyph) for glyph in glyphs}) == len(glyphs)
 
 
@@ -37,12 +37,12 @@ def test_what_stands_side_by_side_stays_apart(glyphs):
     ("encoding", "shown"),
     [("utf-8", "+ café 서버 ✅"), ("iso8859-1", "+ café ???? ??"), ("ascii", "+ cafe ???? ??")],
 )
-def test_users_text_gives_way_only_to_the_terminal(encoding, shown):
+def test_users_text_is_replaced_only_if_the_encoding_lacks_it(encoding, shown):
     assert to_ascii("✔ café 서버 ✅", encoding) == shown
     assert cell_len(shown) == cell_len("✔ café 서버 ✅")
 
 
-async def test_from_the_configuration_and_switched_live(bench):
+async def test_ascii_mode_is_configured_and_can_be_switched_live(bench):
     bench.write("config/stackview/config.yaml", "ascii: true")
     bench.apply(hot({"größe": group(30, probe())}))
     async with terminal(bench.engine, (80, 24), notifications=True) as screen:

@@ -279,7 +279,7 @@ async def test_the_users_own_editor(bench, site, monkeypatch):
     assert site.read_text() == SITE + "# first\n# by a; $b\n"
 
 
-async def test_the_screen_holds_nothing_back_while_the_editor_runs(bench, site, monkeypatch):
+async def test_garbage_is_collected_while_the_external_editor_runs(bench, site, monkeypatch):
     held = []
 
     def editor(_):
@@ -291,7 +291,7 @@ async def test_the_screen_holds_nothing_back_while_the_editor_runs(bench, site, 
     async with editing(bench.engine, site) as screen:
         monkeypatch.setattr(screen.app, "suspend", nullcontext)
         monkeypatch.setattr("subprocess.call", editor)
-        # As the command's own event loop does when a key wakes it.
+        # The command's event loop does this when a key wakes it.
         gc.disable()
         try:
             await screen.press("e")

@@ -144,7 +144,7 @@ def test_a_samples_parts_are_not_copied_above_its_new_folder(bench):
     assert "server/server" in [change.resource for change in plan.changes]
 
 
-def test_parameters_without_a_value_hide_neither_the_graph_nor_a_fault(bench):
+def test_parameters_without_a_value_hide_neither_the_graph_nor_an_error(bench):
     parameters = {
         "cidr": {"type": "string"},
         "stage": {"type": "string", "constraints": [{"allowed_values": ["prod", "qa"]}]},

@@ -20,7 +20,7 @@ FLAVORS = {
 
 
 class Operator:
-    """Whatever opens, submits or moves is a key. Only what goes into a field is text."""
+    """Types into the app and counts the keys. Text that goes into a field is not counted."""
 
     def __init__(self, screen):
         self._screen, self.keys = screen, []
@@ -54,7 +54,7 @@ def shop(count=4, **more):
 
 @pytest.fixture
 def busy(bench):
-    """Two hosts of two cells of ten CPUs, with four workers of four on them."""
+    """Set up two hosts, each with two cells of ten CPUs, and four workers of four CPUs on them."""
     hosts = [host(name, (10, 64), (10, 64), cpu="PCPU") for name in ("cn1", "cn2")]
     bench.cloud(providers=hosts, flavors=FLAVORS)
     bench.apply(shop(), name="shop")

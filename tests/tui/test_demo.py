@@ -1,3 +1,5 @@
+"""The demo's temporary state."""
+
 import os
 import signal
 import subprocess

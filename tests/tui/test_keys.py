@@ -56,7 +56,7 @@ async def test_the_keys_the_footer_the_help_the_palette_and_the_hints_follow(ben
         assert not screen.app._warned
 
 
-async def test_faults_warn_with_their_lines_and_leave_the_rest_working(bench):
+async def test_mistakes_warn_with_their_lines_and_leave_the_rest_working(bench):
     bench.apply(hot({"only": probe()}))
     text = """\
 keys:
@@ -150,7 +150,7 @@ def test_the_key_reference_is_current():
     assert (DOCS / "keys.md").read_text("utf-8") == made, "run `python docs/key_reference.py`"
 
 
-async def test_many_faults_make_one_notice(bench):
+async def test_many_mistakes_make_one_notice(bench):
     bench.write(CONFIG, "keys: {a: x, b: x, c: x, d: x}")
     async with terminal(bench.engine, notifications=True) as screen:
         await screen.see("The configuration has 4 faults; :warnings shows them.")

@@ -10,7 +10,7 @@ WIDE = "始め" + "日本語の値" * 20 + "終わり"
 
 
 def shown(screen):
-    """What the focused field draws."""
+    """Return the text that the focused field draws."""
     region = screen.app.focused.region
     return screen.strips[region.y].crop(region.x, region.right).text
 

@@ -1,3 +1,5 @@
+"""Running a manifest from the screen."""
+
 from manifest_support import append_line, shell
 from screen_support import terminal
 

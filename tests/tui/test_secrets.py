@@ -1,4 +1,4 @@
-"""S9: no page shows a secret, or copies one. test_shell.py types one in, and crashes the screen."""
+"""No page shows or copies a secret. test_app.py also types one in, and crashes the screen."""
 
 import canary
 from canary import NEW, OLD, leaks
@@ -16,7 +16,7 @@ def pages(kind=Page):
         yield from pages(page) if page.__subclasses__() else [page.__name__]
 
 
-async def test_s9_on_every_page(bench, monkeypatch):
+async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
     monkeypatch.chdir(bench.folder)
     canary.begin(bench)
     stack = bench.apply(canary.template(bench))

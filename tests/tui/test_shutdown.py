@@ -21,7 +21,8 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 from stackview.tui.cli import main
 main()
 """
-# As when it comes between the main thread's last look for signals and its wait for a lock.
+# This imitates a signal that comes between the main thread's last check for signals and its wait
+# for a lock.
 FIRST_SIGNAL_WAKES_NOBODY = """
 import signal
 send = signal.pthread_kill
@@ -31,7 +32,7 @@ LEAVES_OTHER_SCREEN = b"\x1b[?1049l"
 
 
 class Window:
-    """It has begun an update, which waits at a hook."""
+    """The app in a pseudo-terminal, running an update that is paused at a hook."""
 
     def __init__(self, bench, prelude):
         hooks = {"resource_registry": {"resources": {"second": {"hooks": "pre-create"}}}}

@@ -53,7 +53,7 @@ async def test_each_screen_looks_as_recorded(engine, size):
 
 
 def cells(strips):
-    """Of a plain blank, only the background shows."""
+    """Yield each cell's row, letter and style. For a plain blank, only the background counts."""
     for y, strip in enumerate(strips):
         for text, style, _ in strip:
             plain = style and not (style.reverse or style.underline or style.strike)
@@ -62,7 +62,7 @@ def cells(strips):
 
 
 def drawn_unlike_textual(screen):
-    """The first cell of each pane that Textual would draw otherwise, were it to draw afresh."""
+    """Return, for each cached pane, the first cell that Textual itself would draw differently."""
     unlike = {}
     for pane in screen.app.screen._compositor.visible_widgets:
         if isinstance(pane, CachedBorder):
@@ -74,7 +74,7 @@ def drawn_unlike_textual(screen):
     return unlike
 
 
-async def test_remembered_panes_are_never_out_of_date(engine):
+async def test_cached_panes_are_never_out_of_date(engine):
     async with terminal(engine, (120, 30)) as screen:
         changes = cycle([("light", 130, 34), ("dark", 120, 30)])
         async for name in tour.walk(screen):

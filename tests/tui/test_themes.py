@@ -1,4 +1,4 @@
-"""Theme files, and that the built-in ones can be read."""
+"""Theme files, and the legibility of the built-in themes."""
 
 from itertools import combinations
 from math import dist
@@ -9,7 +9,7 @@ from screen_support import terminal
 
 from stackview.tui.theming import load_themes
 
-INKS = ("text", "muted", "accent", "ok", "busy", "warn", "bad", "needs", "needed")
+TEXT_ROLES = ("text", "muted", "accent", "ok", "busy", "warn", "bad", "needs", "needed")
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 SIGHTS = {
     "typical": ((1, 0, 0), (0, 1, 0), (0, 0, 1)),
@@ -29,7 +29,7 @@ def linear(colour):
 
 
 def contrast(one, other):
-    """As WCAG defines it."""
+    """Return the contrast ratio of two colours, as WCAG defines it."""
     darker, lighter = sorted(times(TO_XYZ, linear(colour))[1] for colour in (one, other))
     return (lighter + 0.05) / (darker + 0.05)
 
@@ -44,11 +44,11 @@ def lab(colour, sight):
     ("name", "least"),
     [("dark", 4.5), ("light", 4.5), ("colour-blind-safe", 4.5), ("high-contrast", 7)],
 )
-def test_every_ink_can_be_read_on_every_surface(tmp_path, name, least):
+def test_every_text_colour_can_be_read_on_every_background(tmp_path, name, least):
     of = load_themes(tmp_path)[0][name].colours
     faint = {
         (ink, surface): round(ratio, 2)
-        for ink in INKS
+        for ink in TEXT_ROLES
         for surface in ("background", "surface", "selection")
         if (ratio := contrast(of[ink], of[surface])) < least
     }

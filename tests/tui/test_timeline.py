@@ -18,7 +18,11 @@ OUTCOMES = {">": "IN_PROGRESS", ".": "COMPLETE", "!": "FAILED"}
 
 
 def journal(text):
-    """`3:db>` is db's start at 3 s, `.` its end and `!` its failure. `DELETE` sets the action."""
+    """Return the events that a short notation describes.
+
+    `3:db>` is the start of db at 3 s, `.` its end and `!` its failure. A word such as `DELETE` sets
+    the action.
+    """
     events, action = [], "CREATE"
     for word in text.split():
         if word.isupper():
@@ -65,7 +69,7 @@ def test_a_failure_ends_at_its_cause_and_a_running_one_at_its_oldest_step():
     assert path_of("0:> 0:a> 1:a. 1:b> 1:c> 2:c. 2:d>", a="", b="a", c="a", d="c") == "a b"
 
 
-def test_a_remark_on_a_resource_at_rest_is_no_step():
+def test_a_note_on_an_idle_resource_is_no_step():
     assert path_of("0:> 0:a> 1:a. 1:b. 9:b> 10:b. 11:a.", a="", b="a") == "a b"
 
 
@@ -119,7 +123,7 @@ async def test_history_compares_any_two_revisions(bench):
         await screen.see("✱ 1", "against revision 1", "-       value: one", "+       value: three")
 
 
-async def test_of_a_manifest_and_of_a_deleted_stack(bench):
+async def test_the_timeline_of_a_manifest_and_of_a_deleted_stack(bench):
     tasks = [shell("echo one; echo two", id="first"), shell("exit 3", id="second")]
     bench.run(bench.engine.preview("m", ManifestInputs(bench.write("m.yaml", {"tasks": tasks}))))
     bench.apply(hot({"a": probe(), "b": probe(_depends_on="a")}))
@@ -139,7 +143,7 @@ async def test_of_a_manifest_and_of_a_deleted_stack(bench):
         await screen.see("a → b")
 
 
-async def test_of_a_stack_of_heats_while_it_runs(tmp_path, monkeypatch):
+async def test_the_timeline_of_a_heat_stack_while_it_runs(tmp_path, monkeypatch):
     def happened(text):
         for event in journal(text):
             stack.set_status(event.status)

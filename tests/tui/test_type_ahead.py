@@ -1,4 +1,4 @@
-"""Keys and text that come all at once."""
+"""Keys and text that are typed faster than the screen can answer."""
 
 import threading
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ outputs:
 
 @contextmanager
 def held_back(owner, method, error=None):
-    """Calls of the method wait until the block ends, and then go on or raise `error`."""
+    """Make calls of the method wait until the block ends, and then go on or raise `error`."""
     real, released = getattr(owner, method), threading.Event()
 
     def slow(*args, **kwargs):
@@ -42,7 +42,7 @@ def held_back(owner, method, error=None):
 
 @pytest.fixture
 def stacks(bench, monkeypatch):
-    """`billing` comes first and so is selected. A key that waits is at once past its patience."""
+    """Create `billing`, which is selected first, and `core`. A waiting key warns at once."""
     monkeypatch.setattr("stackview.tui.type_ahead._WARN_AFTER_SECONDS", 0)
     for name in ("billing", "core"):
         members = {f"{name}_{n}": probe() for n in (1, 2)}
@@ -51,7 +51,7 @@ def stacks(bench, monkeypatch):
 
 
 def burst(screen, text):
-    """All in one go, as when keys queue up on a slow link."""
+    """Send all keys at once, as when they queue up on a slow link."""
     for key in text:
         screen.send({"\r": "enter", "\t": "tab", "\x10": "ctrl+p", "\x1b": "escape"}.get(key, key))
 

@@ -20,14 +20,14 @@ def nothing():
 
 
 def paused(bench, name):
-    """Another engine's operation, which stays at `first` until its hook is cleared."""
+    """Start an operation that waits at the resource `first` until its hook is cleared."""
     template = hot({"first": probe(), "second": probe(_depends_on="first", fail=name == "bad")})
     hooks = {"resource_registry": {"resources": {"first": {"hooks": "pre-create"}}}}
     return bench.engine.apply(bench.preview(template, environment=hooks, name=name))
 
 
 def shown_as(monkeypatch, change):
-    """Every stack, as `change` makes it."""
+    """Make the engine pass every stack that it lists or shows through `change`."""
     listing, show = Engine.stacks, Engine.show
     monkeypatch.setattr(Engine, "stacks", lambda *a, **k: [*map(change, listing(*a, **k))])
     monkeypatch.setattr(Engine, "show", lambda *a, **k: change(show(*a, **k)))
@@ -83,15 +83,15 @@ async def test_a_stack_of_another_cloud_than_the_headers_is_marked(bench, monkey
 
 
 @pytest.mark.parametrize("hangs", [False, True])
-async def test_a_state_that_is_away_leaves_its_data_and_their_age(bench, monkeypatch, hangs):
-    loop, back, pulse = asyncio.get_running_loop(), asyncio.Event(), Engine.change_token
+async def test_an_unreadable_state_leaves_the_last_data_and_their_age(bench, monkeypatch, hangs):
+    loop, back, change_token = asyncio.get_running_loop(), asyncio.Event(), Engine.change_token
 
     def away(engine):
         if hangs:
             asyncio.run_coroutine_threadsafe(back.wait(), loop).result()
         elif not back.is_set():
             raise StackviewError("the database is restarting")
-        return pulse(engine)
+        return change_token(engine)
 
     monkeypatch.setattr(watcher, "_SILENT_SECONDS", 0.2)
     monkeypatch.setattr(page, "_CHECK_SECONDS", 0.2)

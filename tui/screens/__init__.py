@@ -1,1 +1,1 @@
-"""Screens and dialogs."""
+"""The pages and dialogs of the screen."""

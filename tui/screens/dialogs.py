@@ -1,4 +1,4 @@
-"""Dialogs. Each stays until it is answered, and escape answers None."""
+"""Modal dialogs. Each stays until it is answered, and escape answers None."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ _Answer = TypeVar("_Answer")
 
 
 class Dialog(ModalScreen[_Answer | None]):
-    """`tone` colours its frame: `accent`, `warn` or `bad`."""
+    """The base of all dialogs: a title, a text, and a frame whose `tone` is accent, warn or bad."""
 
     ALLOW_SELECT = False
     ACTIONS = declare(
@@ -72,7 +72,7 @@ class Dialog(ModalScreen[_Answer | None]):
 
 
 class Notice(Dialog[None]):
-    """Something to read, such as an error."""
+    """A dialog that only shows a text, such as an error."""
 
     ACTIONS = declare("dialog", Action("done", "enter q question_mark", "close", "Close a notice"))
 
@@ -80,6 +80,8 @@ class Notice(Dialog[None]):
 
 
 class Confirm(Dialog[bool]):
+    """A yes-or-no question. Yes answers True, and no answers None, as escape does."""
+
     ACTIONS = declare(
         "dialog",
         Action("yes", "y", "yes", "Answer yes", footer=1),
@@ -93,7 +95,7 @@ class Confirm(Dialog[bool]):
 
 
 class Prompt(Dialog[str]):
-    """Asks for a line of text. With `expected`, nothing else is accepted."""
+    """A dialog that asks for a line of text. With `expected`, it accepts nothing else."""
 
     AUTO_FOCUS = "Input"
     ACTIONS = (_ACCEPT,)
@@ -126,13 +128,15 @@ class Prompt(Dialog[str]):
 
 @dataclass(frozen=True, slots=True)
 class Option(Generic[_Answer]):
+    """One choice in a `Pick`: the value that it answers, its label, and a note beside that."""
+
     value: _Answer
     label: str
     note: str = ""
 
 
 class Pick(Dialog[_Answer]):
-    """One of a list, which typing narrows."""
+    """A dialog for choosing one option from a list, which typing filters."""
 
     AUTO_FOCUS = "Input"
     ACTIONS = declare(

@@ -1,10 +1,10 @@
-"""Choosing a sample or a file, with its environment files: for a new stack, and for Build."""
+"""Lets the user choose a sample or a file, and environment files, for a new stack or for Build."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
+from os.path import isdir
 from pathlib import Path
 from typing import Literal
 
@@ -39,6 +39,8 @@ class _Entry:
 
 
 class SourcePage(Page):
+    """The first step of creating a stack: choose its file, and go on to the form."""
+
     FILTERS = True
     ACTIONS = declare("source", BACK)
 
@@ -49,9 +51,6 @@ class SourcePage(Page):
     def compose_body(self) -> ComposeResult:
         yield self._picker
 
-    def on_mount(self) -> None:
-        self._picker.reload()
-
     def filter_changed(self) -> None:
         self._picker.apply_filter()
 
@@ -61,7 +60,11 @@ class SourcePage(Page):
 
 
 class FilePicker(Container):
-    """`to_edit` puts the user's files first, and offers a blank: inputs with no template."""
+    """A list of samples, files and folders, beside a description of the selected one.
+
+    `chosen` is called with the inputs that the user picked. With `to_edit`, the user's files come
+    first, and a blank template is offered, whose inputs have no `template`.
+    """
 
     ACTIONS = declare(
         "source",
@@ -90,6 +93,8 @@ class FilePicker(Container):
         yield from (self.rows, self._viewer)
 
     def reload(self) -> None:
+        """List the current folder again, in the background."""
+
         def failed(error: Exception) -> None:
             self._show(folder, [_Entry("folder", folder.parent, "../")])
             self._page.shell.show_error(error)
@@ -98,6 +103,8 @@ class FilePicker(Container):
         if not self._to_edit:
             self.apply_filter()
         self._page.ask_first(lambda: _listing(folder), partial(self._show, folder), failed)
+
+    on_mount = reload
 
     def add_recent(self, file: Path) -> None:
         entry = _Entry("recent", file, render.short_file(str(file)))
@@ -117,6 +124,7 @@ class FilePicker(Container):
         return [*files, *recent, *self._samples, _Entry("blank", Path(), "blank"), *folders]
 
     def apply_filter(self) -> None:
+        """Show the entries that match the page's filter, and update the title."""
         words = self._page.filter_text
         self.rows.set_rows([e for e in self._entries() if words.lower() in e.label.lower()])
         options = [f"-e {path.name}" for path in self._environments]
@@ -145,13 +153,15 @@ class FilePicker(Container):
         if entry := self.rows.selected:
             inputs = self._inputs(entry.path)
             set_title(self._viewer, entry.label)
-            self._page.ask(
-                lambda: list(self._about(entry, inputs)), self._viewer.show, queue="about"
-            )
+            about = self._about(entry, inputs)  # The generator runs on the thread.
+            self._page.ask(partial(list, about), self._viewer.show, queue="about")
         self._page.update_footer()
 
     def _about(self, entry: _Entry, inputs: Inputs) -> Iterator[Text]:
-        """A user's file is not shown as it is, since it may hold secrets."""
+        """Yield a description of an entry.
+
+        A file's own text is not shown, as it may hold secrets.
+        """
         engine = self._page.engine
         if entry.kind == "folder":
             yield Text(f"A folder; {key_hint('pane.choose')} opens it.", "muted")
@@ -200,9 +210,8 @@ class FilePicker(Container):
 
         if typed:
             path = expand_path(typed)
-            self._page.ask_first(
-                lambda: _listing(path.resolve()) if _is_folder(path) else None, opened
-            )
+            # Unlike Path.is_dir, isdir never raises. Reading the file will say what is wrong.
+            self._page.ask_first(lambda: _listing(path.resolve()) if isdir(path) else None, opened)  # noqa: PTH112
         else:
             prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
             prompt.open(lambda text: self.action_open(text) if text else None)
@@ -223,12 +232,6 @@ class FilePicker(Container):
 
 class _Entries(RowList[_Entry]):
     ACTIONS = (replace(shared("choose", "Take this one", footer=1), label="choose"),)
-
-
-def _is_folder(path: Path) -> bool:
-    with suppress(OSError):  # Reading it will say what is wrong.
-        return path.is_dir()
-    return False
 
 
 def _listing(folder: Path) -> list[_Entry]:

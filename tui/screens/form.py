@@ -1,4 +1,4 @@
-"""The form that a template's parameters make, for a new stack or for one that exists."""
+"""The form for a template's parameters or a manifest's variables, which leads to the preview."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, groupby
 from pathlib import Path
+from typing import Literal
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -28,7 +29,7 @@ _SHOWN_CHOICES = 40
 
 
 class FormPage(Page):
-    """With `stack`, it edits that one. Only the values that were changed are sent."""
+    """The form for a new stack or, with `stack`, an existing one. Only changed values are sent."""
 
     AUTO_FOCUS = ""
     ACTIONS = declare(
@@ -49,7 +50,10 @@ class FormPage(Page):
         unsaved: bool = False,
         typed: dict[str, str] | None = None,
     ) -> None:
-        """The form starts from `typed`, and keeps in it what is typed."""
+        """Create the form. It starts with the values in `typed`, and stores what is typed there.
+
+        `suggestion` is a name for a new stack. `unsaved` marks the text as unsaved in the titles.
+        """
         super().__init__()
         self._typed = {} if typed is None else typed
         self._unsaved = " (unsaved text)" * unsaved
@@ -80,11 +84,11 @@ class FormPage(Page):
         )
 
     def must_wait(self, action: Action | None) -> bool:
-        """Until the fields are there, any key may be meant as text."""
+        """Make every key wait until the fields are shown, since any key may be meant as text."""
         return self._form is None
 
     def _engine_inputs(self, inputs: Inputs) -> Inputs | ManifestInputs:
-        """A manifest's variables take the place of parameters."""
+        """Return the inputs for the engine. For a manifest, parameters become variables."""
         if not (self._is_manifest and inputs.template):
             return inputs
         files, existing = inputs.environments, inputs.existing
@@ -94,9 +98,8 @@ class FormPage(Page):
         file = Path(self._inputs.template or "").name
         title = f"Edit {self._stack}" if self._stack else "New stack"
         rehearsing = Text("rehearsing" if self._inputs.rehearse else "", "warn")
-        set_title(
-            self._fields, f"{title} from {file}{self._unsaved}" if file else title, rehearsing
-        )
+        source = f" from {file}{self._unsaved}" if file else ""
+        set_title(self._fields, title + source, rehearsing)
 
     async def _build(self, form: Form, taken: set[str]) -> None:
         self._taken = taken
@@ -114,7 +117,7 @@ class FormPage(Page):
             widgets += [Caption(Text(f" {clean(group or 'Parameters')}", "accent.bold")), *rows]
         if not form.fields:
             widgets.append(Caption(Text(" The template has no parameters.", "muted")))
-        # It is not seen before it can be typed in.
+        # Batch the update, so that the form is not seen before it can be typed in.
         with self.app.batch_update():
             await self._fields.mount_all(widgets)
             self._form = form
@@ -171,6 +174,10 @@ class FormPage(Page):
             self._check(then_preview=False)
 
     def _check(self, then_preview: bool) -> None:
+        """Check the values and mark the invalid fields.
+
+        With `then_preview`, go on if all are valid.
+        """
         inputs = self._filled_in()
         self._typed.clear()
         self._typed.update(inputs.parameters)
@@ -196,16 +203,12 @@ class FormPage(Page):
         elif then_preview:
             self.ask_first(check, checked)
         else:
-            # While typing, it is enough that the preview will tell of an error.
+            # A failure to check is ignored while typing, since the preview will report it.
             self.ask(check, checked, failed=lambda _: None, queue="typing")
 
     def _open_preview(self, name: str, inputs: Inputs) -> None:
-        make = partial(
-            self.engine.preview,
-            name,
-            self._engine_inputs(inputs),
-            only="update" if self._stack else "create",
-        )
+        only: Literal["create", "update"] = "update" if self._stack else "create"
+        make = partial(self.engine.preview, name, self._engine_inputs(inputs), only=only)
         verb = "Run" if self._is_manifest else "Update" if self._stack else "Create"
         self.app.push_screen(PreviewPage(f"{verb} {name}{self._unsaved}", make))
 

@@ -1,4 +1,4 @@
-"""The help for the focused pane, from the registry of actions."""
+"""Builds the help for the focused pane from the registry of actions."""
 
 from collections.abc import Sequence
 
@@ -10,14 +10,14 @@ from ..stack_status import QUEUED_GLYPH
 from ..widgets.text_viewer import LabelledLine
 from ..wording import STATE_GLYPHS
 
-# They come last, in this order.
+# The headings of the general scopes, which come last in the help.
 _GENERAL = {"move": "Moving", "page": "Everywhere", "app": "Everywhere"}
 _KEYS_WIDTH = 10
 
 
 def help_lines(offered: Sequence[BoundAction]) -> list[Text]:
-    """What does not apply to the selection is faint."""
-    # Of those with one id, the one that its key would reach.
+    """Return the help text for these actions, by scope. Those that do not apply now are faint."""
+    # Where several actions share an id, list the one that its key would run.
     reached: dict[str, BoundAction] = {}
     for offer in offered:
         if offer.action.id not in reached or not reached[offer.action.id].is_available:

@@ -1,4 +1,4 @@
-"""A stack's past: its operations, what each changed in the template, and the template itself."""
+"""The pages for a stack's past: its operations, what each changed, and its templates."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -21,25 +21,27 @@ from .preview import PreviewPage
 from .timeline import TimelinePage
 
 _SHOWN_EVENTS = 200
-# What the engine gives in place of a text that may be secret.
+# The engine gives this in place of a text that may be secret.
 _MASK = "******"
 
 
 class TemplatePage(Page):
+    """Shows a stack's template, as it is now or as it was at a revision."""
+
     ACTIONS = declare("template", BACK)
 
     def __init__(self, stack: StackSummary, revision: int | None = None) -> None:
         super().__init__()
         self._stack, self._revision = stack, revision
-        self._paper = TextViewer(id="template")
+        self._viewer = TextViewer(id="template")
 
     def compose_body(self) -> ComposeResult:
-        yield self._paper
+        yield self._viewer
 
     def on_mount(self) -> None:
         of = f" at revision {self._revision}" if self._revision else ""
-        set_title(self._paper, f"Template of {self._stack.name}{of}")
-        self.ask(self._read, self._paper.show)
+        set_title(self._viewer, f"Template of {self._stack.name}{of}")
+        self.ask(self._read, self._viewer.show)
 
     def _read(self) -> list[Text]:
         text = self.engine.template(self._stack.id, self._revision)
@@ -47,6 +49,8 @@ class TemplatePage(Page):
 
 
 class HistoryPage(Page):
+    """Lists a stack's revisions, and shows what the selected one changed."""
+
     ACTIONS = declare(
         "history",
         Action("go_to", "b", "go back to it", "Preview going back to this revision", footer=1),
@@ -60,13 +64,14 @@ class HistoryPage(Page):
         super().__init__()
         self._stack = stack
         self._rows: RowList[Revision] = RowList(self._draw, id="revisions")
-        self._paper = TextViewer(id="revision")
-        # What the others are compared with, in place of the one before each.
+        self._viewer = TextViewer(id="revision")
+        # The revision that the user marked to compare with. Without one, each is compared with the
+        # one before it.
         self._base: Revision | None = None
         self._listed = False
 
     def compose_body(self) -> ComposeResult:
-        yield from (self._rows, self._paper)
+        yield from (self._rows, self._viewer)
 
     def on_mount(self) -> None:
         set_title(self._rows, f"History of {self._stack.name}")
@@ -86,17 +91,26 @@ class HistoryPage(Page):
             earlier = next((one.number for one in older if one.has_template), None)
             if self._base and self._base != revision:
                 earlier = self._base.number
-            set_title(self._paper, f"Revision {revision.number}")
-            show = partial(self._paper.show, from_top=True)
+            set_title(self._viewer, f"Revision {revision.number}")
+            show = partial(self._viewer.show, from_top=True)
             self.ask(lambda: list(self._read(revision, earlier)), show, queue="revision")
         self.update_footer()
 
     def _draw(self, revision: Revision, width: int) -> Text:
-        mark = "✱" if revision == self._base else " "
-        return Text.assemble((mark, "warn.bold"), _draw_revision(revision))
+        took = render.elapsed(revision.started, revision.finished) if revision.finished else ""
+        return Text.assemble(
+            ("✱" if revision == self._base else " ", "warn.bold"),
+            (f"{revision.number:>2}  ", "bold"),
+            render.status_glyph(revision.status),
+            render.column(f" {revision.status}", 22, render.status_style(revision.status)),
+            render.column(render.clock(revision.started), 14),
+            render.column(took, 8, "muted"),
+            (f"{clean(revision.user)}  ", "muted"),
+            (clean(revision.failure.reason) if revision.failure else "", "bad"),
+        )
 
     def on_row_list_chosen(self) -> None:
-        self.set_focus(self._paper)
+        self.set_focus(self._viewer)
 
     def _read(self, revision: Revision, earlier: int | None) -> Iterator[Text]:
         engine, id = self.engine, self._stack.id
@@ -111,9 +125,8 @@ class HistoryPage(Page):
                 yield from render.heading(f"{clean(file.property)}, against revision {earlier}")
                 yield from _file_lines(file)
             try:
-                changed = list(
-                    render.diff_lines(engine.parameter_changes(id, earlier, revision.number))
-                )
+                changes = engine.parameter_changes(id, earlier, revision.number)
+                changed = list(render.diff_lines(changes))
             except InvalidInput as error:  # Such as a constraint whose plugin has gone since.
                 changed = [Text(clean(str(error)), "warn")]
             if changed:
@@ -163,16 +176,3 @@ def _file_lines(file: Diff) -> list[Text]:
         return [Text(f"{what}. Its content may be secret, and is not shown.", "warn")]
     lines = list(render.text_diff(file.before or "", file.after or ""))
     return lines or [Text("Only a secret or a line's end has changed.", "warn")]
-
-
-def _draw_revision(revision: Revision) -> Text:
-    took = render.elapsed(revision.started, revision.finished) if revision.finished else ""
-    return Text.assemble(
-        (f"{revision.number:>2}  ", "bold"),
-        render.status_glyph(revision.status),
-        render.column(f" {revision.status}", 22, render.status_style(revision.status)),
-        render.column(render.clock(revision.started), 14),
-        render.column(took, 8, "muted"),
-        (f"{clean(revision.user)}  ", "muted"),
-        (clean(revision.failure.reason) if revision.failure else "", "bad"),
-    )

@@ -1,4 +1,4 @@
-"""What every full screen has: the header, the footer, `/`, `:`, help, and a way to the engine."""
+"""The base of every full-screen page: header, footer, `/`, `:`, zoom, help and background jobs."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -19,9 +19,9 @@ from .help import help_lines
 if TYPE_CHECKING:
     from ..app import Stackview
 
-# Actions that never depend on the selection, beside those of the app itself.
+# These actions, like those of the app itself, never depend on what is being loaded.
 _NEVER_WAIT = ("page.help", "page.command", "command_line.complete", "command_line.leave")
-# For a page that lies on top of another, where q must not end the program.
+# A page that covers another lists this action, so that `q` closes it and not the program.
 (BACK,) = declare(
     "page",
     Action("close", "escape q", "back", "Leave a page that lies on another", footer=ALWAYS_SHOWN),
@@ -29,9 +29,10 @@ _NEVER_WAIT = ("page.help", "page.command", "command_line.complete", "command_li
 
 
 class Page(Screen[None]):
-    """A subclass gives `compose_body`, and `filter_changed` if it sets `FILTERS`.
+    """A full-screen page. A subclass defines `compose_body`, and `filter_changed` if it `FILTERS`.
 
-    It has the class `-narrow` below 120 columns, and `-short` below 32 lines.
+    The page has the CSS class `-narrow` below 120 columns, and `-short` below 32 lines. `ask` and
+    `ask_first` run blocking calls in the background; see `JobRunner`.
     """
 
     # The parts of the page whose `ACTIONS` are offered as the page's own.
@@ -49,9 +50,7 @@ class Page(Screen[None]):
         Action("back", "escape", "back", "Leave the zoom, clear the filter, or go back"),
         Action("command", "colon", "command", "Type a command", footer=70),
         Action("palette", "ctrl+p", "palette", "Search everything that can be done here"),
-        Action(
-            "help", "question_mark f1", "help", "Show the keys", footer=ALWAYS_SHOWN, command="help"
-        ),
+        Action("help", "question_mark f1", "help", "Show the keys", ALWAYS_SHOWN, "help"),
     )
 
     def __init__(self) -> None:
@@ -64,11 +63,12 @@ class Page(Screen[None]):
 
     @property
     def shell(self) -> "Stackview":
+        """The app, with its own type."""
         return cast("Stackview", self.app)
 
     @property
     def engine(self) -> Engine:
-        """Its methods block: call them inside `ask`."""
+        """The engine. Its methods block, so call them through `ask`."""
         return self.shell.engine
 
     def compose(self) -> ComposeResult:
@@ -78,6 +78,7 @@ class Page(Screen[None]):
         yield self._footer
 
     def compose_body(self) -> ComposeResult:
+        """Yield the widgets between the header and the footer."""
         raise NotImplementedError
 
     def on_screen_resume(self) -> None:
@@ -85,14 +86,14 @@ class Page(Screen[None]):
         self.shell.check_key_conflicts(self)
 
     def is_loading(self, action: Action | None) -> bool:
-        """Whether what this action would act on is still being read.
+        """Return whether what this action would act on is still being read.
 
         `action` is None for a key that is bound to nothing so far.
         """
         return False
 
     def must_wait(self, action: Action | None) -> bool:
-        """Whether the key for this action has to wait in the app's `key_queue`."""
+        """Return whether the key for this action has to wait in the app's `key_queue`."""
         if action and action.id == "command_line.accept":
             action = self._bar.typed_action
             if action is None:
@@ -110,28 +111,31 @@ class Page(Screen[None]):
         self.shell.show_toast(why, "warning")
 
     def focus_unless_typing(self, widget: Widget | None) -> None:
-        """For when an answer arrives, which must not take the keys from a line being typed."""
+        """Focus a widget now or, if a filter or command is being typed, when that line closes."""
         if self._bar.display:
             self._bar.focus_afterwards(widget)
         else:
             self.set_focus(widget)
 
     def update_footer(self) -> None:
-        """For when a `can_...` method has changed its answer."""
+        """Redraw the footer's keys.
+
+        Call this when a `can_...` method may have changed its answer.
+        """
         # A page that is closing loses its widgets before it stops getting messages.
         if self._footer.is_attached:
             self._footer.update()
 
     def filter_changed(self) -> None:
-        """`filter_text` is new."""
+        """React to a new `filter_text`. A page that `FILTERS` overrides this."""
 
     def go_back(self) -> None:
-        """Escape, with no zoom or filter left to undo."""
+        """React to escape when there is no zoom or filter to undo. By default, close the page."""
         if len(self.app.screen_stack) > 1:
             self.dismiss()
 
     def close_with_error(self, error: Exception) -> None:
-        """There is nothing to show but this error."""
+        """Show an error that leaves the page with nothing to show, and then close the page."""
 
         def close() -> None:
             if self.is_active:
@@ -162,7 +166,10 @@ class Page(Screen[None]):
         self.focus_previous()
 
     def zoom(self, pane: Widget) -> None:
-        """Hide all else. Unlike Textual's maximize, this keeps the header, footer and prompt."""
+        """Show one pane at full size.
+
+        Unlike Textual's maximize, this keeps the header and footer.
+        """
         self.unzoom()
         pane.add_class("-zoomed")
         self.set_focus(pane)
@@ -175,6 +182,7 @@ class Page(Screen[None]):
                     other.add_class("-eclipsed")
 
     def unzoom(self) -> bool:
+        """Show all panes again, and return whether one was zoomed."""
         zoomed = self.query(".-zoomed, .-eclipsed")
         was = bool(zoomed)
         zoomed.remove_class("-zoomed", "-eclipsed")
@@ -192,11 +200,10 @@ class Page(Screen[None]):
         else:
             self.go_back()
 
-    def action_close(self) -> None:
-        self.action_back()
+    action_close = action_back
 
     def action_help(self) -> None:
-        self.app.push_screen(Notice("Keys", help_lines(list(actions_in_reach(self)))))
+        Notice("Keys", help_lines(list(actions_in_reach(self)))).open()
 
     def action_palette(self) -> None:
         usable: dict[str, BoundAction] = {}

@@ -7,7 +7,7 @@ from .dialogs import Prompt
 
 
 class PasswordPrompt(Prompt):
-    """Shows dots for what is typed, and keeps any spaces around it."""
+    """A prompt that shows dots for what is typed, and keeps any spaces around it."""
 
     def __init__(self, question: str) -> None:
         super().__init__("Sign in", clean(question))

@@ -1,4 +1,4 @@
-"""The Preview screen. It applies the plan that it shows, and no other."""
+"""The Preview page, which shows a plan and applies exactly that plan."""
 
 import time
 from collections.abc import Callable
@@ -19,11 +19,13 @@ from ..wording import clean, plan_summary
 from .dialogs import Confirm, Notice, Prompt
 from .page import BACK, Page
 
-# What the header, the verdict, the borders and the footer take.
+# The lines that the header, the verdict, the borders and the footer take.
 _OTHER_LINES = 9
 
 
 class PreviewPage(Page):
+    """Calls `make` in the background, shows the plan that it returns, and offers to apply it."""
+
     FILTERS = True
     AUTO_FOCUS = "#changes"
     ACTIONS = declare(
@@ -77,9 +79,8 @@ class PreviewPage(Page):
             self._tree.select(most_severe)
         self.on_row_list_highlighted()
         if usage := plan_view.changed_usage(plan):
-            legend = "█ stays  ▒ changes" + "  ▄ peak" * any(
-                use.peak > max(use.before, use.after) for use in usage
-            )
+            peaks = any(use.peak > max(use.before, use.after) for use in usage)
+            legend = "█ stays  ▒ changes" + "  ▄ peak" * peaks
             set_title(self._usage, "Capacity, before → after", legend)
             self._usage.show(partial(plan_view.usage_lines, usage))
         elif plan.fit.verdict == "no-fit":
@@ -157,17 +158,15 @@ class PreviewPage(Page):
         self._hide_unchanged = not self._hide_unchanged
         self.filter_changed()
 
-    def action_apply(self) -> None:
-        self._apply_if_agreed(force=False)
-
     def action_force(self) -> None:
-        self._apply_if_agreed(force=True)
+        self.action_apply(force=True)
 
-    def _apply_if_agreed(self, force: bool) -> None:
+    def action_apply(self, force: bool = False) -> None:
+        """Apply the plan that is shown. Ask for the stack's name first if that is dangerous."""
         plan = self._plan
         assert plan
         if self.shell.key_queue.typed_at < self._shown_at:
-            return  # It was typed before this plan could be seen.
+            return  # The key was typed before this plan could be seen.
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
         lines += [Text(plan.kind.plan_notice, "warn")] if plan.kind.plan_notice else []
@@ -176,7 +175,7 @@ class PreviewPage(Page):
         elif plan.fit.verdict == "no-fit" and not force:
             way = "Go back and ask for less, or type :force to try it anyway."
             text = "\n".join((*plan.fit.reasons, "", way))
-            self.app.push_screen(Notice("✖ It does not fit, so it was not applied", text, "bad"))
+            Notice("✖ It does not fit, so it was not applied", text, "bad").open()
         elif force or plan.loses_data or plan.action == "delete":
             lines += [Text("! it does not fit, and will probably fail part way", "bad")] * force
             lines += [Text(), Text.assemble("Type ", (plan.stack, "bold"), " to go on.")]

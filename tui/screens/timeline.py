@@ -1,4 +1,4 @@
-"""An operation on a time axis, with the critical path: the steps that decided how long it took."""
+"""The Timeline page: an operation's steps on a time axis, with the critical path marked."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,12 +30,14 @@ _COLUMNS = len("◆ ✔ ") + len(" rollback") + len("  12m 05s ")
 
 @dataclass(frozen=True, slots=True)
 class _Timeline:
+    """One operation's steps and times, as last read."""
+
     number: int
     newest: int
     status: str
     running: bool
     steps: list[TimedStep]
-    # Each with whether the graph made it wait for the one before.
+    # The critical path. Each step maps to whether it depends on the one before.
     critical: dict[TimedStep, bool]
     started: datetime
     ended: datetime
@@ -49,16 +51,18 @@ class _Timeline:
         return (self.now - self.started).total_seconds()
 
 
-class _Reader:
-    """It blocks. While an operation runs, each read fetches only its new events."""
+class _TimelineReader:
+    """Reads an operation's timeline, fetching only new events where it can. It blocks."""
 
     def __init__(self, engine: Engine, stack: StackSummary) -> None:
         self._engine, self._id = engine, stack.id
         self._number, self._timing = 0, OperationTiming()
 
     def read(self, wanted: int | None) -> _Timeline:
+        """Return the timeline of the operation numbered `wanted`, or else of the latest one."""
         engine = self._engine
-        # Heat is asked once. After that the pulse keeps it being read, at the engine's own pace.
+        # Only the first read waits for Heat. After that, `change_token` keeps the engine polling it
+        # at its own pace.
         engine.change_token()
         stack = engine.show(self._id, deleted=True, wait=self._timing.first is None)
         if stack.kind.remote:
@@ -93,6 +97,8 @@ class _Reader:
 
 
 class TimelinePage(Page):
+    """Shows the steps of one of a stack's operations, and follows it while it runs."""
+
     FILTERS = True
     AUTO_FOCUS = "#steps"
     ACTIONS = declare(
@@ -108,7 +114,7 @@ class TimelinePage(Page):
     def __init__(self, stack: StackSummary, revision: int | None = None) -> None:
         super().__init__()
         self._stack, self._number = stack, revision
-        self._reader = _Reader(self.engine, stack)
+        self._reader = _TimelineReader(self.engine, stack)
         self._timeline: _Timeline | None = None
         self._only_critical = self._longest_first = False
         self._longest_name = 0
@@ -193,17 +199,15 @@ class TimelinePage(Page):
         mark = "─" if step.has_members else "█" if critical else "▒"
         settled = "accent" if critical else "muted"
         tone = render.status_style(status) if phase(status) in ("failed", "running") else settled
-        # Members differ at the end of their paths.
-        name = clean(
-            step.path if len(step.path) <= name_width else f"…{step.path[1 - name_width :]}"
-        )
+        # A long path is cut at its start, since a group's members differ at the end.
+        name = step.path if len(step.path) <= name_width else f"…{step.path[1 - name_width :]}"
         return Text.assemble(
             ("◆ " if critical else "  ", "accent"),
             render.status_glyph(status),
             " ",
-            fit_width(Text(name, "bold" if critical else ""), name_width),
+            fit_width(Text(clean(name), "bold" if critical else ""), name_width),
             render.column(f" {step.action}", 9, "muted"),
-            f"{_time(seconds):>9} ",
+            f"{_duration(seconds):>9} ",
             " " * left,
             (mark * min(length, room - left), tone),
         )
@@ -218,8 +222,8 @@ class TimelinePage(Page):
             parts, seconds = max(room // 18, 1), self._timeline.seconds
             edges = [room * part // parts for part in range(parts + 1)]
             for left, right in pairwise(edges):
-                line += f"│{_time(seconds * left / room) if left else 0}".ljust(right - left)
-            end = f"{_time(seconds)}│"
+                line += f"│{_duration(seconds * left / room) if left else 0}".ljust(right - left)
+            end = f"{_duration(seconds)}│"
             line = line[: -len(end)] + end
         return Text(line, "muted")
 
@@ -260,23 +264,22 @@ class TimelinePage(Page):
 
     def action_copy(self) -> None:
         if timeline := self._timeline:
-            took = (
-                (step, _time(step.seconds(timeline.now))) for step in _critical_leaves(timeline)
-            )
-            lines = (f"{clean(step.path)}\t{step.action}\t{time}" for step, time in took)
+            steps, now = _critical_leaves(timeline), timeline.now
+            lines = (f"{clean(s.path)}\t{s.action}\t{_duration(s.seconds(now))}" for s in steps)
             self.app.copy_to_clipboard("\n".join(lines))
 
 
-def _time(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     return f"{max(seconds, 0) * 1000:.0f}ms" if seconds < 0.9995 else format_duration(seconds)
 
 
 def _critical_leaves(timeline: _Timeline) -> list[TimedStep]:
+    """Return the steps on the critical path, without those of groups and nested stacks."""
     return [step for step in timeline.critical if not step.has_members]
 
 
 def _status(step: TimedStep, timeline: _Timeline) -> str:
-    """A step that an interrupted operation left open is not in progress."""
+    """Return a step's status. One that an interrupted operation left open counts as failed."""
     cut_off = step.is_open and not timeline.running
     return f"{step.action.upper()}_FAILED" if cut_off else step.last.status
 
@@ -286,7 +289,7 @@ def _summary(timeline: _Timeline) -> Iterator[Text]:
         return Text(f"{words:<15}", "muted")
 
     now, leaves, so_far = timeline.now, _critical_leaves(timeline), " so far" * timeline.running
-    began = f"{_time(timeline.seconds)}{so_far}, from {render.clock(timeline.started)}"
+    began = f"{_duration(timeline.seconds)}{so_far}, from {render.clock(timeline.started)}"
     yield LabelledLine(label("took"), began)
     if not leaves:
         return
@@ -298,11 +301,13 @@ def _summary(timeline: _Timeline) -> Iterator[Text]:
     longest = max(leaves, key=lambda step: step.seconds(now))
     seconds = longest.seconds(now)
     share = f", {seconds / timeline.seconds:.0%} of the whole" if timeline.seconds else ""
-    yield LabelledLine(label("longest on it"), f"{clean(longest.path)}: {_time(seconds)}{share}")
+    yield LabelledLine(
+        label("longest on it"), f"{clean(longest.path)}: {_duration(seconds)}{share}"
+    )
 
 
 def _about(step: TimedStep, timeline: _Timeline) -> Iterator[Text]:
-    offset = _time((step.first.time - timeline.started).total_seconds())
+    offset = _duration((step.first.time - timeline.started).total_seconds())
     line = Text.assemble(render.status_text(_status(step, timeline)), f"  began {offset} in")
     if step in timeline.critical:
         earlier = [s for s in timeline.critical if not s.is_open and s.last.seq < step.first.seq]

@@ -1,4 +1,4 @@
-"""The Types tab: what each resource type takes, and what changing it does."""
+"""The Types tab: the properties of each resource type, and what changing them does."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,10 +20,12 @@ from ..widgets.text_viewer import LabelledLine, TextViewer
 from ..wording import ACTION_GLYPHS, STATE_GLYPHS, clean
 from .page import Page
 
-_ROOM_FOR_COLUMNS, _FACTS_WIDTH = 76, 26
+_ROOM_FOR_COLUMNS, _SUMMARY_WIDTH = 76, 26
 
 
 class TypesPage(Page):
+    """Lists and searches the resource types, beside a description of the selected one."""
+
     FILTERS = True
     AUTO_FOCUS = "#types"
     ACTIONS = declare(
@@ -37,20 +39,20 @@ class TypesPage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._rows = _TypeList(self._draw, id="types", empty="Reading the catalog…")
-        self._paper = TextViewer(id="type")
+        self._viewer = TextViewer(id="type")
         self._details: dict[str, TypeDetail] = {}
-        # By type: all that a search looks through, in lower case.
+        # For each type: all the text that a search looks through, in lower case.
         self._texts: dict[str, str] = {}
         self._with_retired = self._as_template = False
         self._reading = True
 
     def compose_body(self) -> ComposeResult:
         with Container(id="body"):
-            yield from (self._rows, self._paper)
+            yield from (self._rows, self._viewer)
 
     def on_mount(self) -> None:
         set_title(self._rows, "Types")
-        self.ask(partial(_catalog, self.engine), self._arrived, failed=self._cannot_read)
+        self.ask(partial(_read_catalog, self.engine), self._arrived, failed=self._cannot_read)
 
     def is_loading(self, action: Action | None) -> bool:
         return self._reading
@@ -60,15 +62,17 @@ class TypesPage(Page):
         self.shell.show_error(error)
 
     def _arrived(self, found: tuple[list[TypeDetail], list[StackviewError]]) -> None:
-        details, faults = found
+        details, errors = found
         self._reading = False
         self._details = {detail.name: detail for detail in details}
-        self._texts = {detail.name: " ".join(_searched(detail)).lower() for detail in details}
+        self._texts = {
+            detail.name: " ".join(_searchable_texts(detail)).lower() for detail in details
+        }
         self._rows.empty_text = "No type or property matches."
         self.filter_changed()
         self.shell.show_new_warnings()
-        if faults:
-            self.shell.show_error("\n".join(map(str, faults)), "Some types were left out")
+        if errors:
+            self.shell.show_error("\n".join(map(str, errors)), "Some types were left out")
 
     @property
     def _words(self) -> list[str]:
@@ -104,45 +108,43 @@ class TypesPage(Page):
         row = Text.assemble(glyph, " ", label)
         elsewhere = [word for word in self._words if word not in name.lower()]
         hits = (
-            p.name for p in _all(detail.properties) if any(w in p.name.lower() for w in elsewhere)
+            p.name
+            for p in _flatten(detail.properties)
+            if any(w in p.name.lower() for w in elsewhere)
         )
         note = next(hits, "") or ("" if detail.status == "supported" else detail.status)
         fits = note and row.cell_len + len(note) + 2 < width
         return align_ends(row, Text(f"{clean(note)} ", "muted"), width) if fits else row
 
-    def on_row_list_highlighted(self) -> None:
-        self._show()
-
     def _show(self) -> None:
         name = self._rows.selected
         other = "properties" if self._as_template else "template"
-        set_title(self._paper, name or "", f"{key_hint('types.template')} {other}" if name else "")
+        set_title(self._viewer, name or "", f"{key_hint('types.template')} {other}" if name else "")
         self.update_footer()
         if name and self._as_template:
-            self.ask(
-                partial(self.engine.type_template, name),
-                partial(self._show_text, name),
-                queue="template",
-            )
+            read = partial(self.engine.type_template, name)
+            self.ask(read, partial(self._show_text, name), queue="template")
         else:
             lines = partial(type_lines, self._details[name], self._words) if name else ()
-            self._paper.show(lines, from_top=True)
+            self._viewer.show(lines, from_top=True)
+
+    on_row_list_highlighted = _show
 
     def _show_text(self, name: str, text: str) -> None:
         if self._as_template and name == self._rows.selected:
-            self._paper.show(highlight(clean(text, lines=True)), from_top=True)
+            self._viewer.show(highlight(clean(text, lines=True)), from_top=True)
 
     def on_row_list_chosen(self) -> None:
         if self.has_class("-narrow"):
             self.action_describe()
         else:
-            self.set_focus(self._paper)
+            self.set_focus(self._viewer)
 
     def action_describe(self) -> None:
-        self.zoom(self._paper)
+        self.zoom(self._viewer)
 
     def action_back(self) -> None:
-        if self.focused is self._paper:
+        if self.focused is self._viewer:
             self.unzoom()
             self.set_focus(self._rows)
         else:
@@ -181,37 +183,41 @@ class _TypeList(RowList[str]):
         page.ask(partial(page.engine.type_template, str(self.selected)), self.app.copy_to_clipboard)
 
 
-def _catalog(engine: Engine) -> tuple[list[TypeDetail], list[StackviewError]]:
-    details, faults = [], []
+def _read_catalog(engine: Engine) -> tuple[list[TypeDetail], list[StackviewError]]:
+    details, errors = [], []
     for row in engine.types():
         try:
             details.append(engine.describe_type(row.name))
         except StackviewError as error:  # Such as a name that is mapped to a faulty template.
-            faults.append(error)
-    return details, faults
+            errors.append(error)
+    return details, errors
 
 
-def _all(properties: Sequence[TypeProperty]) -> Iterator[TypeProperty]:
+def _flatten(properties: Sequence[TypeProperty]) -> Iterator[TypeProperty]:
+    """Yield the properties and all their nested parts."""
     for item in properties:
         yield item
-        yield from _all(item.parts)
+        yield from _flatten(item.parts)
 
 
-def _searched(detail: TypeDetail) -> Iterator[str]:
+def _searchable_texts(detail: TypeDetail) -> Iterator[str]:
     yield from (detail.name, detail.description, *detail.attributes)
-    yield from (_text_of(item) for item in _all([*detail.properties, *detail.update_policy]))
+    yield from (_text_of(item) for item in _flatten([*detail.properties, *detail.update_policy]))
 
 
 def _text_of(item: TypeProperty) -> str:
     return f"{item.name} {item.description}".lower()
 
 
-def type_lines(detail: TypeDetail, sought: Sequence[str], width: int) -> Iterator[Text]:
-    """Properties that hold a sought word come first, then the required ones."""
-    sought = [word for word in sought if word not in detail.name.lower()]
+def type_lines(detail: TypeDetail, search_words: Sequence[str], width: int) -> Iterator[Text]:
+    """Yield a type's description.
+
+    Properties that match the search come first, then required ones.
+    """
+    search_words = [word for word in search_words if word not in detail.name.lower()]
 
     def hit(item: TypeProperty) -> bool:
-        return any(word in _text_of(one) for one in _all([item]) for word in sought)
+        return any(word in _text_of(one) for one in _flatten([item]) for word in search_words)
 
     if detail.description:
         yield Text(" ".join(clean(detail.description).split()))
@@ -223,8 +229,8 @@ def type_lines(detail: TypeDetail, sought: Sequence[str], width: int) -> Iterato
         first = sorted(properties, key=lambda p: (not hit(p), not p.required, bool(p.successor)))
         widest = max(len(item.name) for item in properties) + 2
         for line in _property_lines(first, "", widest if width >= _ROOM_FOR_COLUMNS else 0):
-            if sought:
-                line.highlight_words(sought, "underline", case_sensitive=False)
+            if search_words:
+                line.highlight_words(search_words, "underline", case_sensitive=False)
             yield line
     if names := words.describe_attributes(detail):
         yield from (*render.heading("Attributes"), Text(clean(names)))
@@ -232,20 +238,23 @@ def type_lines(detail: TypeDetail, sought: Sequence[str], width: int) -> Iterato
 
 
 def _property_lines(properties: Sequence[TypeProperty], indent: str, column: int) -> Iterator[Text]:
-    """All that is said of a property starts at `column`, or under its name if that is 0."""
+    """Yield the lines for some properties.
+
+    Details start at `column`, or under the name if it is 0.
+    """
     for item in properties:
         style = "muted" if item.successor else "accent.bold" if item.required else "accent"
         refused = ("" if item.supported else f"  {words.UNSUPPORTED}", "bad")
         name = Text(f"{indent}{clean(item.name)}  ".ljust(column), "muted" if indent else style)
-        facts = Text.assemble(clean(words.describe_property(item)), refused)
+        summary = Text.assemble(clean(words.describe_property(item)), refused)
         changes = [
-            Text(f"{ACTION_GLYPHS.get(outcome.action, '!')} {clean(text)}", _tone(outcome))
+            Text(f"{ACTION_GLYPHS.get(outcome.action, '!')} {clean(text)}", _outcome_style(outcome))
             for outcome, text in words.describe_changes(item)
         ]
         if column and len(changes) == 1:
-            facts.pad_right(max(_FACTS_WIDTH - facts.cell_len, 2))
-            facts += changes.pop()
-        yield LabelledLine(name, facts)
+            summary.pad_right(max(_SUMMARY_WIDTH - summary.cell_len, 2))
+            summary += changes.pop()
+        yield LabelledLine(name, summary)
         inner = Text(" " * (column or len(indent) + 4))
         for note in filter(None, (item.description, *item.rules)):
             yield LabelledLine(inner, Text(clean(note), "muted"))
@@ -253,7 +262,7 @@ def _property_lines(properties: Sequence[TypeProperty], indent: str, column: int
         yield from _property_lines(item.parts, f"{indent}  ", column)
 
 
-def _tone(outcome: Outcome) -> str:
+def _outcome_style(outcome: Outcome) -> str:
     if outcome.action == "refuse" or "data-loss" in outcome.effects:
         return "bad"
     return "warn" if outcome.action == "replace" or outcome.effects else "ok"

@@ -1,4 +1,4 @@
-"""Borders drawn once. Textual draws each line of a pane anew when any of them has changed."""
+"""Caches the lines of bordered panes, since Textual redraws them all when any has changed."""
 
 from typing import Self
 
@@ -8,17 +8,18 @@ from textual.geometry import Region, Spacing
 from textual.strip import Strip
 from textual.widget import Widget
 
-_ALL_ROUND = Spacing.all(1)
+_BORDER_GUTTER = Spacing.all(1)
 
 
 class CachedBorder(Widget):
-    """A line that looks as it did is the same strip, which remembers how it was cut and sent.
+    """A mixin that reuses the strips of unchanged lines, and with them Textual's work on each.
 
-    Name it after the widget's own base: Textual takes default CSS from the first base alone.
+    A subclass defines `content_lines`. Put this class after the widget's main base, since Textual
+    takes default CSS from the first base alone.
     """
 
     _painted: tuple[object, list[Strip]] | None = None
-    _framed: dict[tuple[Segment, ...], Strip] | None = None
+    _last_strips: dict[tuple[Segment, ...], Strip] | None = None
 
     def refresh(self, *regions: Region, **how: bool) -> Self:
         self._painted = None
@@ -39,14 +40,14 @@ class CachedBorder(Widget):
         return self.content_lines(range(y, y + 1))[0]
 
     def content_lines(self, lines: range) -> list[Strip]:
-        """Asked for together, so that what they share is worked out once."""
+        """Return the strips for these lines of content, drawn together so that they share work."""
         raise NotImplementedError
 
     def _paint(self, crop: Region) -> list[Strip]:
         styles = self.styles
         if crop != self.outer_size.region or not self.size or any(styles.padding):
             return super().render_lines(crop)
-        if any(styles.gutter) and styles.gutter != _ALL_ROUND:
+        if any(styles.gutter) and styles.gutter != _BORDER_GUTTER:
             return super().render_lines(crop)
         width, height, blank = *self.size, self.visual_style.rich_style
         inside = [one.adjust_cell_length(width, blank) for one in self.content_lines(range(height))]
@@ -55,13 +56,18 @@ class CachedBorder(Widget):
         top, first = super().render_lines(Region(0, 0, crop.width, 2))
         bottom = super().render_lines(Region(0, crop.height - 1, crop.width, 1))
         left, *_, right = first
-        lines = self._strips([(left, *line, right) for line in inside], crop.width)
+        lines = self._reuse_strips([(left, *line, right) for line in inside], crop.width)
         return [top, *self._filtered(lines), *bottom]
 
-    def _strips(self, lines: list[tuple[Segment, ...]], width: int) -> list[Strip]:
-        """Only the last frame's are kept: a strip with its caches takes some kilobytes."""
-        before, self._framed = self._framed or {}, {}
-        return [self._framed.setdefault(one, before.get(one) or Strip(one, width)) for one in lines]
+    def _reuse_strips(self, lines: list[tuple[Segment, ...]], width: int) -> list[Strip]:
+        """Return strips for the lines, reusing the last frame's.
+
+        Older ones would take much memory.
+        """
+        before, self._last_strips = self._last_strips or {}, {}
+        return [
+            self._last_strips.setdefault(one, before.get(one) or Strip(one, width)) for one in lines
+        ]
 
     def _filtered(self, strips: list[Strip]) -> list[Strip]:
         background = self.background_colors[1]
@@ -71,7 +77,7 @@ class CachedBorder(Widget):
 
 
 class Frame(Vertical, CachedBorder):
-    """A pane around other widgets."""
+    """A bordered pane that holds other widgets."""
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id, classes="pane")

@@ -14,10 +14,12 @@ from ..actions import Action, BoundAction, actions_in_reach, declare, key_hint
 from .header_footer import Footer
 from .text_field import TextField
 
-_MOST_SHOWN = 40
+_MAX_SUGGESTIONS = 40
 
 
 class CommandBar(Horizontal):
+    """The input line for `/` and `:`. `on_refusal` is told why a typed command cannot be run."""
+
     ACTIONS = declare(
         "command_line",
         Action("accept", "enter", "accept", "Keep the filter, or run the command", footer=1),
@@ -25,13 +27,13 @@ class CommandBar(Horizontal):
         Action("leave", "escape", "clear", "Clear the filter, or drop the command", footer=2),
     )
 
-    def __init__(self, complain: Callable[[str], None]) -> None:
+    def __init__(self, on_refusal: Callable[[str], None]) -> None:
         super().__init__()
-        self._complain = complain
+        self._on_refusal = on_refusal
         self._sign = Label()
         self._input = TextField(compact=True, select_on_focus=False)
         self._input.can_focus = False
-        self._came_from: Widget | None = None
+        self._return_focus: Widget | None = None
         self._filter: Callable[[str], None] | None = None
         self._commands: dict[str, BoundAction] = {}
 
@@ -40,30 +42,32 @@ class CommandBar(Horizontal):
         yield self._input
 
     def on_mount(self) -> None:
-        # Told at once, the rows are in the letter's own frame. A message would come a frame late.
-        self.watch(self._input, "value", self._typed, init=False)
+        # Watching the value filters the rows in the same frame as the letter. A message would come
+        # a frame late.
+        self.watch(self._input, "value", self._input_changed, init=False)
 
     def open_filter(self, text: str, changed: Callable[[str], None]) -> None:
         self._filter = changed
         self._open("/", text)
 
-    def open_command(self, text: str = "") -> None:
+    def open_command(self) -> None:
         self._filter, self._commands = None, {}
         for offer in actions_in_reach(self.screen):
             if offer.action.command:
                 self._commands.setdefault(offer.action.command, offer)
-        self._open(":", text)
+        self._open(":", "")
         self._suggest()
 
     def _open(self, sign: str, text: str) -> None:
-        self._came_from = self.screen.focused
+        self._return_focus = self.screen.focused
         self._sign.update(sign)
         self._type(text)
         self.display = self._input.can_focus = True
         self.screen.set_focus(self._input)
 
     def focus_afterwards(self, widget: Widget | None) -> None:
-        self._came_from = widget
+        """Set the widget that gets the focus when the line closes."""
+        self._return_focus = widget
 
     def _type(self, text: str) -> None:
         self._input.value = text
@@ -71,7 +75,7 @@ class CommandBar(Horizontal):
 
     def _close(self) -> None:
         if self.screen.focused is self._input:
-            self.screen.set_focus(self._came_from)
+            self.screen.set_focus(self._return_focus)
         self.display = self._input.can_focus = False
         self._hint(None)
 
@@ -81,13 +85,15 @@ class CommandBar(Horizontal):
         footer.refresh()
 
     def _matches(self) -> tuple[str, list[str]]:
-        """What stays as it is, and each way to go on from there."""
+        """Return the part of the typed line that is settled, and the possible completions of the
+        rest.
+        """
         word, space, rest = self._input.value.lstrip().partition(" ")
         if not space:
             usable = (name for name, offer in self._commands.items() if offer.is_available)
-            return "", _starting(word, sorted(usable))
+            return "", _with_prefix(word, sorted(usable))
         offer = self._commands.get(word)
-        return f"{word} ", _starting(rest, offer.completions() if offer else ())
+        return f"{word} ", _with_prefix(rest, offer.completions() if offer else ())
 
     def _suggest(self) -> None:
         head, matches = self._matches()
@@ -98,16 +104,17 @@ class CommandBar(Horizontal):
             self._hint(Text.assemble((usage, "accent.bold"), f"  {action.help}"))
         else:
             key = f" {key_hint('command_line.complete')} "
-            self._hint(Text.assemble((key, "accent.bold"), "  ".join(matches[:_MOST_SHOWN])))
+            self._hint(Text.assemble((key, "accent.bold"), "  ".join(matches[:_MAX_SUGGESTIONS])))
 
     def suggest_again(self) -> None:
+        """Update the suggestions, after more completions have become known."""
         if self.display and not self._filter:
             self._suggest()
 
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
 
-    def _typed(self) -> None:
+    def _input_changed(self) -> None:
         if self.display and self._filter:
             self._filter(self._input.value)
         elif self.display:
@@ -127,7 +134,7 @@ class CommandBar(Horizontal):
     def _commands_named(self, word: str) -> list[str]:
         if word == "q":
             return ["quit"]
-        return [word] if word in self._commands else _starting(word, self._commands)
+        return [word] if word in self._commands else _with_prefix(word, self._commands)
 
     @property
     def typed_action(self) -> Action | None:
@@ -160,9 +167,11 @@ class CommandBar(Horizontal):
         return await offer.run(argument)
 
     def _refuse(self, why: str) -> None:
-        """Open the line again, so that it can be corrected and the next keys act on nothing."""
+        """Report a bad command, and reopen its line so that the next keys correct it and do not
+        act.
+        """
         self._open(":", self._input.value)
-        self._complain(why)
+        self._on_refusal(why)
 
     def action_leave(self) -> None:
         self._close()
@@ -170,5 +179,5 @@ class CommandBar(Horizontal):
             self._filter("")
 
 
-def _starting(start: str, words: Iterable[str]) -> list[str]:
+def _with_prefix(start: str, words: Iterable[str]) -> list[str]:
     return [word for word in words if word.startswith(start)]

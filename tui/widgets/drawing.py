@@ -1,4 +1,4 @@
-"""From Rich text to the screen. Everything drawn passes through here, and is made harmless."""
+"""Turns Rich text into lines and titles for the screen, with unprintable characters replaced."""
 
 import re
 from functools import lru_cache
@@ -23,6 +23,7 @@ _titles: WeakKeyDictionary[Widget, tuple[Text | str, Text | str]] = WeakKeyDicti
 
 
 def replace_unprintable(line: Text) -> Text:
+    """Return the line with tabs and newlines as spaces, and other control characters as `�`."""
     if _UNPRINTABLE.search(line.plain):
         line = line.copy()
         line.plain = _UNPRINTABLE.sub(lambda m: " " if m[0] in "\t\n" else "�", line.plain)
@@ -30,12 +31,12 @@ def replace_unprintable(line: Text) -> Text:
 
 
 def cell_width(name: str) -> int:
-    """In cells, of which a Chinese letter takes two."""
+    """Return how many terminal cells a text takes. A Chinese character, for one, takes two."""
     return len(name) if name.isascii() else cell_len(name)
 
 
 def fit_width(line: Text, width: int) -> Text:
-    """Exactly that wide: padded, or cut with an ellipsis."""
+    """Return the line at exactly `width` cells: padded, or cut with an ellipsis."""
     if width <= 0:
         return Text()
     line = replace_unprintable(line).copy()
@@ -44,19 +45,20 @@ def fit_width(line: Text, width: int) -> Text:
 
 
 def align_ends(left: Text, right: Text, width: int) -> Text:
-    """One at each end of the line. The left one gives way."""
+    """Return a line with one text at each end. The left one is cut if room is short."""
     return Text.assemble(fit_width(left, width - right.cell_len - 1), " ", right)
 
 
 def to_strip(widget: Widget, line: Text, width: int, under: str | None = None) -> Strip:
+    """Render a line for a widget at exactly `width` cells. `under` names a background style."""
     app, base = widget.app, widget.visual_style.rich_style
-    return _strip(
+    return _cached_strip(
         app.console, app.theme, base, under, line.plain, line.style, (*line.spans,), width
     )
 
 
 @lru_cache(maxsize=512)
-def _strip(
+def _cached_strip(
     console: Console,
     theme: str,
     base: Style,
@@ -66,7 +68,7 @@ def _strip(
     spans: tuple[Span, ...],
     width: int,
 ) -> Strip:
-    """Most lines of a frame were in the last one. The console's styles depend on `theme`."""
+    """Render a line. `theme` is only part of the cache's key, as the styles depend on it."""
     base += console.get_style(under) if under else Style()
     # Rendering ignores a text's own style unless it has spans.
     line = Text.assemble(fit_width(Text(plain, style, spans=list(spans)), width))
@@ -74,7 +76,7 @@ def _strip(
 
 
 def set_title(widget: Widget, title: Text | str, subtitle: Text | str = "") -> None:
-    """Textual would read a plain string as markup."""
+    """Set a pane's border title and subtitle as plain text, which Textual would read as markup."""
 
     def content(text: Text | str) -> Content:
         return Content.from_rich_text(replace_unprintable(Text.assemble(text)), widget.app.console)
@@ -87,7 +89,7 @@ def set_title(widget: Widget, title: Text | str, subtitle: Text | str = "") -> N
 
 
 def recolour_titles() -> None:
-    """Unlike all else, a title keeps the colours of the theme that it was set in."""
+    """Set all titles again after a change of theme, since each keeps its old colours otherwise."""
     for widget in list(_titles):
         titles = _titles.pop(widget)
         if widget.is_attached:
@@ -95,18 +97,21 @@ def recolour_titles() -> None:
 
 
 class AsciiFilter(LineFilter):
-    """Textual passes every line of every widget through it, borders and scrollbars included."""
+    """The line filter of ASCII mode.
+
+    Textual applies it to every line, even borders and scrollbars.
+    """
 
     def __init__(self, enabled: bool, encoding: str) -> None:
         super().__init__(enabled)
         self._encoding = encoding
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [one if one.text.isascii() else self._redrawn(one) for one in segments]
+        return [one if one.text.isascii() else self._to_ascii(one) for one in segments]
 
-    def _redrawn(self, segment: Segment) -> Segment:
+    def _to_ascii(self, segment: Segment) -> Segment:
         text, style, _ = segment
-        # A scrollbar's ends are the blocks that mean something else in a bar or a list.
+        # Draw a scrollbar blank, since its block characters mean something else in a bar or a list.
         if style and "@mouse.down" in style.meta:
             return Segment(" " * len(text), style)
         return Segment(to_ascii(text, self._encoding), style)

@@ -1,4 +1,4 @@
-"""One line of a form: the label, the value, and beside it a error or a hint."""
+"""The rows of a form, each with a label, a value, and an error or a hint."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from ..wording import clean
 from .drawing import to_strip
 from .text_field import TextField
 
-# Stands for a line's end, so that a certificate or a script can be pasted and edited.
+# This stands for a line end, so that a certificate or a script can be pasted and edited.
 _BREAK = "↵"
 
 
@@ -26,12 +26,16 @@ def _on_one_line(text: str) -> str:
 
 class _MultilineField(TextField):
     def on_paste(self, event: events.Paste) -> None:
-        """Textual's own handler, which comes next, takes only the first line."""
+        """Put pasted lines on one line, since Textual's handler, which runs next, keeps only the
+        first.
+        """
         if len(event.text.strip().splitlines()) > 1:
             event.text = _on_one_line(event.text)
 
 
 class Caption(Widget):
+    """One line of text. It is given either the text, or a function that draws it for a width."""
+
     def __init__(self, text: Text | Callable[[int], Text], classes: str | None = None) -> None:
         super().__init__(classes=classes)
         self._text = text
@@ -42,11 +46,13 @@ class Caption(Widget):
 
 
 class FieldRow(Horizontal):
+    """The row for one parameter. `existing` says that the form is for an existing stack."""
+
     def __init__(self, field: Field, label_width: int, existing: bool) -> None:
         super().__init__()
         self.field, self.error = field, ""
         self._fixed = field.immutable and existing
-        # A value that cannot be shown as it is stays so, unless it is edited.
+        # A value with unprintable characters is shown cleaned, but is sent only if it is edited.
         self._initial = clean(_on_one_line(field.value or ""))
         keeps = "unchanged" if existing else "the default"
         self.input = _MultilineField(

@@ -1,4 +1,4 @@
-"""The tree of a stack or of a plan: guides, folding, direction, and what the selection touches."""
+"""Draws a dependency graph as a tree that can be folded and flipped, and marks related rows."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ _LONGEST_TYPE = 24
 
 @dataclass(frozen=True, slots=True)
 class RowCells:
-    """What a row says of its resource."""
+    """The parts of a tree's row: glyph, type, note, text at the right, and the name's style."""
 
     glyph: Text
     type: str
@@ -29,10 +29,10 @@ class RowCells:
 
 
 class GraphTree(RowList[str]):
-    """Keyed by path. A subclass gives `cells`."""
+    """A tree of resources, keyed by path. A subclass defines `row_cells`."""
 
     TINTS_RELATED = True
-    # Whether it marks what the selection touches while another pane has the focus.
+    # Whether the selection's dependencies are marked even while another pane has the focus.
     ALWAYS_MARKS_RELATED = False
     ACTIONS = declare(
         "tree",
@@ -48,7 +48,7 @@ class GraphTree(RowList[str]):
         self.tree_layout = TreeLayout({})
         self.flipped = False
         self._folded: set[str] = set()
-        self._wanted: Callable[[str], bool] | None = None
+        self._row_filter: Callable[[str], bool] | None = None
         self._related_to: str | None = None
         self._related: tuple[set[str], set[str]] = (set(), set())
         self._widest_name = 0
@@ -57,91 +57,94 @@ class GraphTree(RowList[str]):
     def row_cells(self, path: str) -> RowCells:
         raise NotImplementedError
 
-    def set_graph(self, needs: Dependencies, types: Iterable[str], *, afresh: bool = False) -> None:
-        if afresh:
+    def set_graph(self, needs: Dependencies, types: Iterable[str], *, reset: bool = False) -> None:
+        """Show a graph. `types` sizes the type column, and `reset` drops folds and cursor."""
+        if reset:
             self._folded, self.keys, self.cursor = set(), (), 0
             self.scroll_to(y=0, animate=False, immediate=True)
-        if afresh or needs != self.tree_layout.needs:
+        if reset or needs != self.tree_layout.needs:
             kinds = set(types)
             self._widest_type = {
-                roomy: max((len(short_type(kind, roomy)) for kind in kinds), default=0)
-                for roomy in (False, True)
+                wide: max((len(short_type(kind, wide)) for kind in kinds), default=0)
+                for wide in (False, True)
             }
             self._lay_out(needs)
-        elif self._wanted:
+        elif self._row_filter:
             self._list_rows()
         self.refresh()
 
-    def filter_rows(self, wanted: Callable[[str], bool] | None) -> None:
-        """Show only these, as a flat list of whole paths."""
-        self._wanted = wanted
+    def filter_rows(self, row_filter: Callable[[str], bool] | None) -> None:
+        """Show only the paths that pass the filter, as a flat list. None shows the tree again."""
+        self._row_filter = row_filter
         self._list_rows()
 
     def reveal(self, path: str) -> bool:
-        """Select it, unfolding what hides it."""
+        """Select a path, unfolding whatever hides it. Return False if it has no row."""
         if path in self.tree_layout.needs:
-            self._folded = {
-                other for other in self._folded if not self.tree_layout.hides(other, path)
-            }
+            self._folded -= {one for one in self._folded if self.tree_layout.hides(one, path)}
             self._list_rows()
         return self.select(path)
 
     def _lay_out(self, needs: Dependencies) -> None:
-        self.tree_layout, self._related_to = TreeLayout(needs, self.flipped), None
+        self.tree_layout, self._related_to = self._layout_of(needs), None
         self._list_rows()
 
+    def _layout_of(self, needs: Dependencies) -> TreeLayout:
+        return TreeLayout(needs, self.flipped)
+
     def _list_rows(self) -> None:
-        outline = self.tree_layout
-        if self._wanted:
-            rows = list(filter(self._wanted, outline.order))
+        layout = self.tree_layout
+        if self._row_filter:
+            rows = list(filter(self._row_filter, layout.order))
             self._widest_name = max(map(cell_width, rows), default=0)
         else:
-            rows = outline.visible_rows(self._folded)
-            widths = (outline.depth[path] * _STEP + cell_width(path) for path in outline.order)
+            rows = layout.visible_rows(self._folded)
+            widths = (layout.depth[path] * _STEP + cell_width(path) for path in layout.order)
             self._widest_name = max(widths, default=0)
         self.set_rows(rows)
 
     def draw_row(self, key: str, width: int) -> Text:
-        cells, (mark, ink) = self.row_cells(key), self._relation(key)
+        cells, (mark, mark_style) = self.row_cells(key), self._relation(key)
         room = min(self._widest_name + 3, max(width * 9 // 20, 28))
         outer, _, name = key.rpartition("/")
-        if outer and not self._wanted:
+        if outer and not self._row_filter:
             outer = outer.rpartition("/")[2]
         label = Text.assemble(
             (f"{clean(outer)}/" if outer else "", "muted"),
-            (clean(name), ink if ink and self.TINTS_RELATED else cells.style),
+            (clean(name), mark_style if mark_style and self.TINTS_RELATED else cells.style),
         )
-        guide = "" if self._wanted else self._guide(key, room - 3 - min(label.cell_len, 16))
+        guide = "" if self._row_filter else self._guide(key, room - 3 - min(label.cell_len, 16))
         left = Text.assemble((guide, "border"), cells.glyph, " ", label)
-        row = Text.assemble((f"{mark} ", ink), fit_width(left, room), " ")
+        row = Text.assemble((f"{mark} ", mark_style), fit_width(left, room), " ")
         if width >= _ROOM_FOR_TYPES:
-            roomy = width >= _ROOM_FOR_SERVICES
-            type_width = min(self._widest_type[roomy], _LONGEST_TYPE)
-            row += column(short_type(cells.type, roomy), type_width, "muted").append("  ")
-        if key in self._folded and not self._wanted:
+            wide = width >= _ROOM_FOR_SERVICES
+            type_width = min(self._widest_type[wide], _LONGEST_TYPE)
+            row += column(short_type(cells.type, wide), type_width, "muted").append("  ")
+        if key in self._folded and not self._row_filter:
             row.append(f"▸ {self.tree_layout.count_foldable(key):,} folded  ", "accent")
         row += cells.note
-        if not self._wanted and (others := self.tree_layout.other_parents(key)):
+        if not self._row_filter and (others := self.tree_layout.other_parents(key)):
             words = "+needed by" if self.flipped else "+needs"
             row.append(f"{'  ' if cells.note else ''}{words} {short_names(others)}", "muted")
         return align_ends(row, cells.right, width - 1) if cells.right else row
 
     def _guide(self, path: str, room: int) -> str:
-        """Levels that there is no room for are counted instead."""
-        outline, depth = self.tree_layout, self.tree_layout.depth[path]
+        """Return the tree lines before a row. Levels that do not fit in `room` become a number."""
+        layout, depth = self.tree_layout, self.tree_layout.depth[path]
         step = _STEP if self._widest_name <= max(self.size.width * 9 // 20, 28) - 3 else 2
         shown = depth if depth * step <= room else max((room - 6) // step, 1)
         parts = []
         for level in range(shown):
-            last = path in outline.last_children
+            last = path in layout.last_children
             if level:
                 parts.append((" " if last else "│").ljust(step))
             else:
                 parts.append(("└" if last else "├").ljust(step - 1, "─") + " ")
-            path = outline.parent[path]
+            path = layout.parent[path]
         return (f"⋯{depth:<5}" if shown < depth else "") + "".join(reversed(parts))
 
     def _relation(self, path: str) -> tuple[str, str]:
+        """Return the arrow and style for a row that the selection needs, or that needs it."""
         selected = self.selected
         if selected is None or not (self.has_focus or self.ALWAYS_MARKS_RELATED):
             return " ", ""

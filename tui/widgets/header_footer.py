@@ -1,4 +1,4 @@
-"""The line above every screen, and the line of keys below it."""
+"""The header line above every page, and the footer line of keys below it."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -24,7 +24,7 @@ ALWAYS_SHOWN = 90
 
 
 class ClickableLine(Widget):
-    """One line of parts, each of which may be clicked."""
+    """A line of text parts, each of which may run a function when it is clicked."""
 
     ALLOW_SELECT = False
 
@@ -44,7 +44,10 @@ class ClickableLine(Widget):
 
 
 class Header(ClickableLine):
-    """Where room is short, the name goes first and the cloud last."""
+    """Shows the program's name, the cloud, the tabs and the counts of stacks.
+
+    When room is short, the name is dropped first and the cloud is cut last.
+    """
 
     def parts(self, width: int) -> list[LinePart]:
         app = cast("Stackview", self.app)
@@ -80,7 +83,7 @@ def _tab(app: "Stackview", tab: Tab, titled: bool) -> LinePart:
 
 
 class Footer(ClickableLine):
-    """The keys that work now. A `hint` takes their place."""
+    """Shows the keys that work now, or else its `hint` if one is set."""
 
     hint: Text | None = None
     _offered: list[tuple[BoundAction, str]] = []
@@ -113,6 +116,6 @@ class Footer(ClickableLine):
 
 
 async def _run_if_available(offer: BoundAction) -> None:
-    """The selection may have changed since the footer was drawn."""
+    """Run a clicked action, unless the selection has changed and it no longer applies."""
     if offer.is_available:
         await offer.run()

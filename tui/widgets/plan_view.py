@@ -1,4 +1,4 @@
-"""A plan in pictures and words: its tree, its verdict, one change, and capacity around it."""
+"""Draws a plan: its tree, its verdict, the details of one change, and its effect on capacity."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,51 +7,49 @@ from rich.text import Text
 
 from stackview.engine import Change, Plan, Usage, describe_allocation
 
-from .. import render
+from .. import render, wording
 from ..render import column, field_lines
-from ..wording import (
-    ACTION_GLYPHS,
-    clean,
-    count,
-    describe_action,
-    describe_cause,
-    describe_effects,
-    format_value,
-    plan_summary,
-    provider_label,
-)
+from ..wording import ACTION_GLYPHS, clean, count, format_value, provider_label
 from .bars import capacity_bar, class_label, format_amount, unit_suffix
 from .graph_tree import GraphTree, RowCells
 
-_TONES = {"create": "ok", "update": "warn", "replace": "needs", "delete": "bad", "keep": "muted"}
-_TONES |= {"run": "ok", "skip": "muted"}
+_ACTION_STYLES = {
+    "create": "ok",
+    "update": "warn",
+    "replace": "needs",
+    "delete": "bad",
+    "keep": "muted",
+}
+_ACTION_STYLES |= {"run": "ok", "skip": "muted"}
 _POLICIES = {
     "Delete": "is deleted",
     "Retain": "stays in the cloud (Retain)",
     "Snapshot": "is deleted after a snapshot (Snapshot)",
 }
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 class PlanTree(GraphTree):
-    # Colour is kept for what changes.
+    """The tree of a plan's changes."""
+
+    # In this tree, only changes are coloured.
     TINTS_RELATED = False
     changes: dict[str, Change] = {}
 
     def show(self, plan: Plan) -> None:
         self.changes = {}
         # Deletions are planned from the last to the first, and read better the other way.
-        going = [change for change in reversed(plan.changes) if change.action == "delete"]
-        for change in (*(c for c in plan.changes if c.action != "delete"), *going):
+        deletions = [change for change in reversed(plan.changes) if change.action == "delete"]
+        for change in (*(c for c in plan.changes if c.action != "delete"), *deletions):
             key = change.resource
             while key in self.changes:
                 key += " (old)"
             self.changes[key] = change
         needs = {key: () if plan.kind.sequential else c.requires for key, c in self.changes.items()}
-        self.set_graph(needs, (change.type for change in plan.changes), afresh=True)
+        self.set_graph(needs, (change.type for change in plan.changes), reset=True)
 
     def most_severe_change(self) -> str | None:
-        def gravity(key: str) -> tuple[bool, bool, bool, bool]:
+        def severity(key: str) -> tuple[bool, bool, bool, bool]:
             change = self.changes[key]
             changes = change.action != "keep"
             return (
@@ -61,27 +59,30 @@ class PlanTree(GraphTree):
                 changes,
             )
 
-        return max(self.tree_layout.order, key=gravity, default=None)
+        return max(self.tree_layout.order, key=severity, default=None)
 
     def row_cells(self, path: str) -> RowCells:
         change = self.changes[path]
-        tone = _TONES[change.action]
+        tone = _ACTION_STYLES[change.action]
         if change.action == "keep":
-            return RowCells(
-                Text("·", tone), change.type, Text(clean(change.note), tone), style=tone
-            )
-        parts = (Text(describe_action(change), tone), _effects(change), Text(clean(change.note)))
+            note = Text(clean(change.note), tone)
+            return RowCells(Text("·", tone), change.type, note, style=tone)
+        parts = (
+            Text(wording.describe_action(change), tone),
+            _effects(change),
+            Text(clean(change.note)),
+        )
         note = Text("  ").join(part for part in parts if part)
         return RowCells(Text(ACTION_GLYPHS[change.action], f"{tone}.bold"), change.type, note)
 
 
 def _effects(change: Change) -> Text:
-    return Text(
-        describe_effects(change.effects), "bad.bold" if "data-loss" in change.effects else "warn"
-    )
+    style = "bad.bold" if "data-loss" in change.effects else "warn"
+    return Text(wording.describe_effects(change.effects), style)
 
 
 def verdict_lines(plan: Plan) -> Iterator[Text]:
+    """Yield a plan's summary: whether it fits, its refusals, counts, losses and warnings."""
     fit = plan.fit
     if fit.verdict == "no-fit":
         yield Text.assemble((" ✖ DOES NOT FIT ", "bad.badge"), " Nothing has been touched.")
@@ -92,7 +93,7 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
         yield Text.assemble(("on ", "muted"), (clean(plan.cloud_label), "warn"))
     if plan.kind.plan_notice:
         yield Text(plan.kind.plan_notice, "warn")
-    line = Text(plan_summary(plan), "bold")
+    line = Text(wording.plan_summary(plan), "bold")
     if fit.verdict == "fits" and fit.placements:
         line = Text.assemble(line, ("   ✔ it fits", "ok.bold"))
     elif fit.verdict == "unknown":
@@ -102,7 +103,9 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     yield from loss_lines(plan)
     effects = Counter(e for change in plan.changes for e in change.effects if e != "data-loss")
     if effects:
-        words = (f"{describe_effects([e])} of {count(n, 'resource')}" for e, n in effects.items())
+        words = (
+            f"{wording.describe_effects([e])} of {count(n, 'resource')}" for e, n in effects.items()
+        )
         yield Text(f"! {', '.join(words)}", "warn")
     yield from _stored_lines(plan)
     for warning in plan.warnings:
@@ -111,7 +114,7 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
 
 
 def _stored_lines(plan: Plan) -> Iterator[Text]:
-    """A line each, so that they leave room for the tree. `stored_value_diff` has them whole."""
+    """Yield one cut-off line each for changed parameters and outputs, leaving room for the tree."""
     for label, diff in (("parameters", plan.parameters), ("outputs", plan.outputs)):
         words = (
             f"{clean(d.property)} {format_value(d.before)} → {format_value(d.after)}" for d in diff
@@ -123,6 +126,7 @@ def _stored_lines(plan: Plan) -> Iterator[Text]:
 
 
 def stored_value_diff(plan: Plan) -> Iterator[Text]:
+    """Yield the full diff of the stack's parameters and outputs."""
     for title, diff in (("Parameters", plan.parameters), ("Outputs", plan.outputs)):
         if diff:
             yield from render.heading(f"{title} of the stack")
@@ -130,20 +134,20 @@ def stored_value_diff(plan: Plan) -> Iterator[Text]:
 
 
 def loss_lines(plan: Plan) -> Iterator[Text]:
+    """Yield warnings that name the resources whose data the plan destroys, or may destroy."""
+    losing = [change for change in plan.changes if "data-loss" in change.effects]
     for certain, words in ((True, "data is lost"), (False, "data may be lost")):
-        lost = [
-            c.resource for c in plan.changes if "data-loss" in c.effects and c.certain == certain
-        ]
-        more = f" and {len(lost) - _MOST_NAMED:,} more" if len(lost) > _MOST_NAMED else ""
+        lost = [change.resource for change in losing if change.certain == certain]
+        more = f" and {len(lost) - _MAX_NAMED:,} more" if len(lost) > _MAX_NAMED else ""
         if lost:
-            yield Text(f"! {words} on {clean(', '.join(lost[:_MOST_NAMED]))}{more}", "bad")
+            yield Text(f"! {words} on {clean(', '.join(lost[:_MAX_NAMED]))}{more}", "bad")
 
 
 def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
-    tone = _TONES[change.action]
-    words = f"{ACTION_GLYPHS[change.action]} {describe_action(change)}".strip()
+    tone = _ACTION_STYLES[change.action]
+    words = f"{ACTION_GLYPHS[change.action]} {wording.describe_action(change)}".strip()
     yield Text.assemble((words, f"{tone}.bold"), (f"  {clean(change.type)}", "muted"))
-    yield from field_lines("because", describe_cause(change.cause, change.certain))
+    yield from field_lines("because", wording.describe_cause(change.cause, change.certain))
     yield from field_lines("effects", _effects(change))
     for loss in change.losses:
         yield from field_lines("destroys", Text(clean(loss), "bad"))
@@ -153,28 +157,28 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
     yield from field_lines("note", change.note)
     if change.action in ("create", "run") and change.diff:
         yield Text()
-        yield from render.value_lines(
-            render.drop_empty({diff.property: diff.after for diff in change.diff})
-        )
+        values = {diff.property: diff.after for diff in change.diff}
+        yield from render.value_lines(render.drop_empty(values))
     elif change.diff:
         yield Text()
         yield from render.diff_lines(change.diff)
     yield Text()
     held = plan.fit.placements.get(change.resource, {})
     names = {use.provider: provider_label(use) for use in plan.fit.usage if use.provider in held}
-    yield from field_lines(
-        "will hold", describe_allocation({names.get(p, p): held[p] for p in held})
-    )
+    allocation = {names.get(provider, provider): held[provider] for provider in held}
+    yield from field_lines("will hold", describe_allocation(allocation))
     yield from field_lines("needs", render.short_names(change.requires, 20))
 
 
 def changed_usage(plan: Plan) -> list[Usage]:
-    """CPUs and memory come first, since they are what runs out."""
+    """Return the usage that the plan changes. Disk comes last, as CPUs and memory run out first."""
     moved = (use for use in plan.fit.usage if not use.before == use.peak == use.after)
     return sorted(moved, key=lambda use: use.resource_class == "DISK_GB")
 
 
 def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
+    """Yield a bar for each usage, with its amounts before, at the peak of, and after the plan."""
+
     def figures(use: Usage) -> Text:
         before, peak, after, capacity = (
             format_amount(use.resource_class, n)

@@ -1,4 +1,4 @@
-"""A stack's resources, with their live states."""
+"""The tree of a stack's resources, with their live statuses."""
 
 from collections.abc import Iterator, Mapping
 
@@ -8,15 +8,17 @@ from stackview.engine import Resource, Stack
 
 from .. import render
 from ..stack_reader import StacksSnapshot, is_unfinished
-from ..tree_layout import Dependencies, container_paths
+from ..tree_layout import Dependencies, TreeLayout, container_paths
 from ..wording import STATE_GLYPHS, clean, phase
 from .graph_tree import GraphTree, RowCells
 
-_DOING = {"CREATE": "building", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
-_DOING |= {"RUN": "running"}
+_VERBS = {"CREATE": "building", "UPDATE": "updating", "DELETE": "deleting", "CHECK": "checking"}
+_VERBS |= {"RUN": "running"}
 
 
 class ResourceTree(GraphTree):
+    """Shows the stack of a `StacksSnapshot`, with each resource's status and progress."""
+
     _shown = StacksSnapshot([])
 
     @property
@@ -28,18 +30,16 @@ class ResourceTree(GraphTree):
         return self.stack.resources if self.stack else {}
 
     def show(self, snapshot: StacksSnapshot) -> None:
-        afresh = (snapshot.stack and snapshot.stack.id) != (self.stack and self.stack.id)
+        reset = (snapshot.stack and snapshot.stack.id) != (self.stack and self.stack.id)
         self._shown = snapshot
         types = (resource.type for resource in self.resources.values())
-        self.set_graph(snapshot.outline.needs, types, afresh=afresh)
+        self.set_graph(snapshot.layout.needs, types, reset=reset)
 
-    def _lay_out(self, needs: Dependencies) -> None:
-        ready = self._shown.outline
-        if ready.needs is needs and ready.flipped == self.flipped:
-            self.tree_layout, self._related_to = ready, None
-            self._list_rows()
-        else:
-            super()._lay_out(needs)
+    def _layout_of(self, needs: Dependencies) -> TreeLayout:
+        """Return the layout that the reader made on its thread, unless it is out of date."""
+        ready = self._shown.layout
+        fits = ready.needs is needs and ready.flipped == self.flipped
+        return ready if fits else super()._layout_of(needs)
 
     def filter_by_words(self, words: list[str]) -> None:
         def matches(path: str) -> bool:
@@ -61,7 +61,11 @@ class ResourceTree(GraphTree):
             glyph, note = Text("‖", "warn"), Text(f"paused at {clean(resource.hook)}", "warn")
         elif now == "running":
             action = resource.status.partition("_")[0]
-            doing = self._tally(path) if resource.container else _DOING.get(action, action.lower())
+            doing = (
+                self._member_progress(path)
+                if resource.container
+                else _VERBS.get(action, action.lower())
+            )
             reason = clean(resource.reason)
             note, timed = Text.assemble((doing, "busy"), f", {reason}" * bool(reason)), True
         elif self._is_due(resource):
@@ -87,13 +91,14 @@ class ResourceTree(GraphTree):
         return RowCells(glyph, resource.type, note, right, style)
 
     def _is_due(self, resource: Resource) -> bool:
+        """Return whether the running operation has yet to reach this resource."""
         return bool(resource.pending and self.stack and self.stack.latest.running)
 
     def _is_unfinished(self, path: str) -> bool:
         resource = self.resources.get(path)
         return resource is not None and is_unfinished(resource)
 
-    def _tally(self, path: str) -> str:
+    def _member_progress(self, path: str) -> str:
         members = self.tree_layout.members.get(path, [])
         left = self._shown.unfinished.get(path, 0)
         if self.resources[path].status.startswith("DELETE"):
@@ -101,7 +106,11 @@ class ResourceTree(GraphTree):
         return f"{len(members) - left:,}/{len(members):,}"
 
     def pending_dependencies(self, path: str) -> Iterator[str]:
-        """Deletions go in reverse. A member also waits on whatever its containers wait on."""
+        """Yield the unfinished resources that a queued resource waits for.
+
+        A deletion waits for what needs it. A member also waits for whatever its containers wait
+        for.
+        """
         if not self._is_due(self.resources[path]):
             return
         deleting = self.resources[path].pending == "delete"

@@ -33,11 +33,12 @@ class _RowMessage(Message):
 class RowList(
     ScrollView, CachedBorder, Movable, Generic[Key], can_focus=True, inherit_bindings=False
 ):
-    """Rows are known by their keys, and the cursor stays on its key while others come and go.
+    """A list of rows, each known by a key. The cursor stays on its key while others come and go.
 
     Pass `draw`, or override `draw_row`. Call `refresh` when only the rows' content has changed.
     """
 
+    ALWAYS_SHOWS_CURSOR = True
     ACTIONS = (*MOVES, shared("choose", "Open the selected row"))
 
     class Highlighted(_RowMessage):
@@ -65,20 +66,18 @@ class RowList(
     def selected(self) -> Key | None:
         return self.keys[self.cursor] if self.keys else None
 
-    @property
-    def shows_cursor(self) -> bool:
-        return True
-
     def draw_row(self, key: Key, width: int) -> Text:
         return self._draw(key, width) if self._draw else Text(str(key))
 
     def row_state(self, key: Key) -> Hashable | None:
-        """All that a move of the cursor may change in a row. If it is told, rows are remembered
-        until the next `refresh`."""
+        """Return whatever in a row's look depends on the cursor, or None to turn off caching.
+
+        If this is not None, the drawn row is cached under it until the next `refresh`.
+        """
         return None
 
     def refresh(self, *regions: Region, **how: bool) -> Self:
-        # Scrolling and moving name a region.
+        # Scrolling and moving the cursor pass a region, and keep the cached rows.
         if not regions:
             self._drawn.clear()
         return super().refresh(*regions, **how)
@@ -88,6 +87,7 @@ class RowList(
         self._drawn.clear()
 
     def set_rows(self, keys: Sequence[Key]) -> None:
+        """Replace the rows. The cursor stays on its key, or else near where that was."""
         was, line = self.selected, self.cursor - self.scroll_offset.y
         self.keys = keys
         self.virtual_size = Size(0, len(keys))
@@ -100,7 +100,7 @@ class RowList(
         self.refresh()
 
     def select(self, key: Key) -> bool:
-        """False if there is no such row."""
+        """Move the cursor to a key, and return False if there is no such row."""
         index = self._index_of(key)
         if index is not None:
             self.move_to(index)
@@ -149,7 +149,7 @@ class RowList(
 
     def _strip_at(self, index: int, width: int) -> Strip:
         row = self.draw_row(self.keys[index], width - 1)
-        if index != self.cursor or not self.shows_cursor:
+        if index != self.cursor or not (self.has_focus or self.ALWAYS_SHOWS_CURSOR):
             return to_strip(self, Text.assemble(" ", row), width)
         active = self.has_focus or not self.can_focus
         mark, under = ("accent", "cursor") if active else ("border", "cursor.blurred")

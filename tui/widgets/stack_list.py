@@ -1,4 +1,4 @@
-"""The list of stacks, and the events of one."""
+"""The list of stacks, and the list of one stack's events."""
 
 from collections.abc import Sequence
 
@@ -18,7 +18,7 @@ _WORD_ROOM, _QUEUE_ROOM = 13, 24
 
 
 class StackList(RowList[str]):
-    """Keyed by id, since a deleted stack's name may be used again."""
+    """The list of stacks. Its keys are ids, since a deleted stack's name may be used again."""
 
     def __init__(self, cloud_name: str) -> None:
         super().__init__(id="stacks")
@@ -29,7 +29,7 @@ class StackList(RowList[str]):
     def show(self, stacks: Sequence[StackSummary]) -> None:
         self.stacks = {stack.id: stack for stack in stacks}
         self.filter_by_words(self._words)
-        # It widens only for what lasts: a count that comes and goes would shake the page.
+        # The width ignores progress counts, which come and go and would make the page jump.
         widths = (self._label(s).cell_len + _QUEUE_ROOM * s.queued for s in stacks)
         self.styles.width = max([10, *widths]) + _WORD_ROOM
 
@@ -57,18 +57,16 @@ class StackList(RowList[str]):
             words = [f"{done}/{total}", f"{100 * done // total}%"] if total else []
         else:
             words = ["interrupted"] * stack.interrupted + [_WORDS.get(phase(stack.status), "")]
-        # The glyph tells the state, so the word gives way to a long name.
+        # The glyph already shows the status, so the word is dropped if the name is long.
         word = next((word for word in words if left.cell_len + len(word) + 2 <= width), "")
-        return (
-            align_ends(left, Text(word, render.status_style(stack.status)), width - 1)
-            if word
-            else left
-        )
+        right = Text(word, render.status_style(stack.status))
+        return align_ends(left, right, width - 1) if word else left
 
 
 class EventList(RowList[Event]):
-    """It follows the newest event unless the cursor has been moved off it."""
+    """The list of events, which follows the newest unless the user has moved the cursor off it."""
 
+    ALWAYS_SHOWS_CURSOR = False
     ACTIONS = (shared("copy", "Copy the selected event", footer=40),)
 
     def __init__(self) -> None:
@@ -79,16 +77,11 @@ class EventList(RowList[Event]):
         if events is self.keys:
             return
         following = self.cursor >= len(self.keys) - 1 or not self.has_focus
-        self._name_width = max(
-            (cell_width(e.resource or e.stack) for e in events[-200:]), default=0
-        )
+        names = (event.resource or event.stack for event in events[-200:])
+        self._name_width = max(map(cell_width, names), default=0)
         self.set_rows(events)
         if following:
             self.action_last()
-
-    @property
-    def shows_cursor(self) -> bool:
-        return self.has_focus
 
     def draw_row(self, key: Event, width: int) -> Text:
         name = clean(key.resource or key.stack)

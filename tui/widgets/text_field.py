@@ -10,7 +10,7 @@ from .drawing import to_strip
 
 
 class TextField(PasswordAwareInput):
-    """With the focus, a long value scrolls with the cursor. Without it, it is cut with `…`."""
+    """An input whose long value scrolls with the cursor, and is cut with `…` when not focused."""
 
     def on_mount(self) -> None:
         self.cursor_blink = False
@@ -19,7 +19,7 @@ class TextField(PasswordAwareInput):
         self.watch(self, "selection", self._show_cursor_soon, init=False)
 
     def _show_cursor_soon(self) -> None:
-        # How far it can scroll is known only after the layout.
+        # How far the field can scroll is known only after the layout.
         if self.content_width > self.size.width or self.scroll_offset.x:
             self.call_after_refresh(self._show_cursor)
 

@@ -1,4 +1,4 @@
-"""Text to read: wrapped, scrolled and copied."""
+"""A pane of read-only text, which wraps, scrolls and can be copied."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -27,6 +27,8 @@ class LabelledLine(Text):
 
 
 class TextViewer(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindings=False):
+    """Shows lines of styled text, wrapped to its width."""
+
     ACTIONS = (*MOVES, shared("copy", "Copy this text", footer=50))
 
     def __init__(
@@ -42,6 +44,7 @@ class TextViewer(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bind
         return "\n".join(line.plain.rstrip() for line in self._lines(_COPIED_WIDTH))
 
     def show(self, lines: Lines, *, from_top: bool = False) -> None:
+        """Replace the text. The scroll position stays unless `from_top` is set."""
         source = lines if callable(lines) else list(lines)
         if source == self._source and not from_top:
             return
@@ -50,9 +53,8 @@ class TextViewer(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bind
         self._lay_out()
         if from_top:
             self.action_first()
-        self.refresh(
-            layout=self.styles.is_auto_height and (not height or height != len(self._wrapped))
-        )
+        resized = not height or height != len(self._wrapped)
+        self.refresh(layout=self.styles.is_auto_height and resized)
 
     def _lines(self, width: int) -> Iterator[Text]:
         for text in self._source(width) if callable(self._source) else self._source:

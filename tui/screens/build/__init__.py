@@ -1,3 +1,3 @@
-"""The Build tab: a template or a manifest, edited beside its graph."""
+"""The Build tab, where a template or a manifest is edited beside its graph."""
 
 from .page import BuildPage as BuildPage

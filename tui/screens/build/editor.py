@@ -1,4 +1,4 @@
-"""The text. Its pane is for reading and takes the page's keys; the area inside is for typing."""
+"""Build's text editor: a pane that takes command keys, around a text area that takes typing."""
 
 import re
 from collections.abc import Mapping
@@ -13,32 +13,21 @@ from textual.cache import LRUCache
 from textual.containers import Container
 from textual.geometry import Offset, Region, Size
 from textual.strip import Strip
-from textual.widgets import TextArea
-from textual.widgets.text_area import (
-    Document,
-    DocumentNavigator,
-    Edit,
-    EditResult,
-    Selection,
-    WrappedDocument,
-)
+from textual.widgets import TextArea, text_area
 
 from ...actions import MOVES, Action, declare, shared
 from ...highlighting import highlight_spans, indent_width, is_in_block_scalar
 from ...widgets.drawing import replace_unprintable, to_strip
 from ...widgets.movable import Movable
 
-# Textual would make line ends of these. Characters that Unicode keeps for inner use stand in.
+# Textual would treat these characters as line ends, so the editor holds Unicode noncharacters in
+# their place.
 _LINE_BREAKS = "\x0b\x0c\x1c\x1d\x1e\x85\u2028\u2029"
 _PLACEHOLDERS = "".join(chr(0xFDD0 + number) for number in range(len(_LINE_BREAKS)))
-_ESCAPE, _UNESCAPE = (
-    str.maketrans(_LINE_BREAKS, _PLACEHOLDERS),
-    str.maketrans(_PLACEHOLDERS, _LINE_BREAKS),
-)
-_ANY_LINE_BREAK, _ANY_PLACEHOLDER = (
-    re.compile(f"[{_LINE_BREAKS}]"),
-    re.compile(f"[{_PLACEHOLDERS}]"),
-)
+_ESCAPE = str.maketrans(_LINE_BREAKS, _PLACEHOLDERS)
+_UNESCAPE = str.maketrans(_PLACEHOLDERS, _LINE_BREAKS)
+_ANY_LINE_BREAK = re.compile(f"[{_LINE_BREAKS}]")
+_ANY_PLACEHOLDER = re.compile(f"[{_PLACEHOLDERS}]")
 _INDENT = 2
 _MOVE_KEYS = "up down left right home end pageup pagedown"
 
@@ -48,27 +37,31 @@ def _escape(text: str) -> str:
 
 
 def _unescape(text: str) -> str:
-    return (
-        text if text.isascii() or not _ANY_PLACEHOLDER.search(text) else text.translate(_UNESCAPE)
-    )
+    escaped = not text.isascii() and _ANY_PLACEHOLDER.search(text)
+    return text.translate(_UNESCAPE) if escaped else text
 
 
-class _QuickDocument(Document):
+class _QuickDocument(text_area.Document):
     def get_size(self, tab_width: int) -> Size:
-        """Textual's own measures every line at each key, though most have a cell per letter."""
+        """Return the text's size. Unlike Textual's, this skips measuring plain ASCII lines."""
         odd = (line for line in self.lines if "\t" in line or not line.isascii())
         widths = [cell_len(line.expandtabs(tab_width)) for line in odd]
         return Size(max([*widths, max(map(len, self.lines))]), self.line_count)
 
 
-class _UnwrappedDocument(WrappedDocument):
+class _UnwrappedDocument(text_area.WrappedDocument):
     @property
     def height(self) -> int:
-        """Textual's own counts every line of the text, for each line that it draws."""
+        """The number of lines.
+
+        Textual's own version counts them again for each line that it draws.
+        """
         return self.document.line_count
 
 
 class YamlTextArea(TextArea):
+    """A text area with YAML highlighting and indenting, search matches and problem marks."""
+
     ACTIONS = declare(
         "typing",
         Action("stop", "escape", "stop typing", "Stop typing, so that letters are keys again", 0),
@@ -81,17 +74,21 @@ class YamlTextArea(TextArea):
     )
 
     def __init__(self) -> None:
-        self._editing_one_line = False
+        self._in_one_line = False
         self._drawn: LRUCache[object, Strip] = LRUCache(512)
         super().__init__(soft_wrap=False, show_line_numbers=True, max_checkpoints=500)
         self.can_focus = self.cursor_blink = False
         self.indent_width = _INDENT
-        # By row: what is wrong there, as it is shown, starting with its glyph.
+        # For each row with a problem: the text to show after the line, starting with its glyph.
         self._marks: Mapping[int, Text] = {}
         self._search: re.Pattern[str] | None = None
 
     @property
     def content(self) -> str:
+        """The text as it belongs in the file.
+
+        Use this and not `text`, which may hold placeholders.
+        """
         return _unescape(self.text)
 
     @property
@@ -99,14 +96,15 @@ class YamlTextArea(TextArea):
         return self.cursor_location[0]
 
     def load(self, text: str) -> None:
+        """Replace the text with another file's, and clear the marks and the undo history."""
         self._marks = {}
         self.load_text(_escape(text))
         self.document = _QuickDocument(self.text)
         self.wrapped_document = _UnwrappedDocument(self.document, tab_width=self.indent_width)
-        self.navigator = DocumentNavigator(self.wrapped_document)
+        self.navigator = text_area.DocumentNavigator(self.wrapped_document)
 
     def replace_text(self, text: str) -> None:
-        """As one edit, which can be undone. The cursor stays where it is."""
+        """Replace the whole text in one edit that can be undone, keeping the cursor where it is."""
         old, new = self.document.lines, _escape(text).split("\n")
         if old == new:
             return
@@ -123,12 +121,12 @@ class YamlTextArea(TextArea):
         return result.end_location[0]
 
     def text_start(self, row: int) -> tuple[int, int]:
-        """Where the text of that row, or of the nearest there is, begins."""
+        """Return the position of the first non-blank in a row, or in the nearest existing row."""
         row = max(0, min(row, self.document.line_count - 1))
         return row, indent_width(self.document[row])
 
     def go_to(self, row: int, column: int | None = None) -> None:
-        """A row that is out of sight comes to the upper third."""
+        """Move the cursor to a row. If that is out of sight, scroll it to the upper third."""
         row, indent = self.text_start(row)
         top, height = self.scroll_offset.y, self.size.height
         self.move_cursor((row, indent if column is None else column))
@@ -150,20 +148,18 @@ class YamlTextArea(TextArea):
             return []
         return [(row, m.start()) for row, line in enumerate(lines) for m in search.finditer(line)]
 
-    def edit(self, edit: Edit) -> EditResult:
-        """Most edits stay within the cursor's line, and then only that is drawn again."""
+    def edit(self, edit: text_area.Edit) -> text_area.EditResult:
+        """Apply an edit. If it stays within the cursor's line, as most do, redraw only that."""
 
         def view() -> object:
             return self.scroll_offset, self.virtual_size, self.row, self.selection.is_empty
 
         edit.text, before = _escape(edit.text), view()
-        self._editing_one_line = (
-            self.selection.is_empty and edit.top[0] == edit.bottom[0] == self.row
-        )
+        self._in_one_line = self.selection.is_empty and edit.top[0] == edit.bottom[0] == self.row
         try:
             return super().edit(edit)
         finally:
-            one_line, self._editing_one_line = self._editing_one_line and view() == before, False
+            one_line, self._in_one_line = self._in_one_line and view() == before, False
             if one_line:
                 self.refresh_line(self.row)
             else:
@@ -172,11 +168,11 @@ class YamlTextArea(TextArea):
     def refresh(
         self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
     ) -> Self:
-        repaint = repaint and not self._editing_one_line
+        repaint = repaint and not self._in_one_line
         return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def find_matching_bracket(self, bracket: str, search_from: tuple[int, int]) -> None:
-        """For a bracket that is still open, this would read the whole text at each key."""
+        """Do not match brackets, since for an open one Textual reads the whole text at each key."""
 
     def check_consume_key(self, key: str, character: str | None = None) -> bool:
         return key in _MOVE_KEYS.split() or super().check_consume_key(key, character)
@@ -191,7 +187,7 @@ class YamlTextArea(TextArea):
         return line
 
     def _cached_line(self, y: int, row: int) -> Strip:
-        """Textual forgets every line that it has drawn at each edit."""
+        """Draw a line without its problem mark, from a cache of our own that survives edits."""
         lines = self.document.lines
         if row >= len(lines) or self.selection.contains_line(row):
             return super().render_line(y)
@@ -225,7 +221,7 @@ class YamlTextArea(TextArea):
         )
 
     def scroll_cursor_visible(self, center: bool = False, animate: bool = False) -> Offset:
-        # YAML is read by its left edge, so that comes back as soon as it can.
+        # YAML is read by its indentation, so scroll back to the left edge as soon as possible.
         if self.scroll_offset.x and self.cursor_location[1] < self.size.width - self.gutter_width:
             self.scroll_to(x=0, animate=False, immediate=True)
         return super().scroll_cursor_visible(center, animate)
@@ -234,7 +230,7 @@ class YamlTextArea(TextArea):
         self.scroll_cursor_visible()
 
     def on_blur(self) -> None:
-        # It also loses the focus with the terminal's window, and then gets it back.
+        # The area also loses the focus when the terminal's window does, and must then get it back.
         if self.app.app_focus and self.screen.focused is not self:
             self.can_focus = False
 
@@ -264,6 +260,7 @@ class YamlTextArea(TextArea):
         self._shift(-_INDENT)
 
     def _shift(self, by: int) -> None:
+        """Indent the selected lines by `by` spaces, or unindent them if it is negative."""
         selection = self.selection
         (first, _), (last, column) = sorted(selection)
         last -= last > first and not column
@@ -272,7 +269,7 @@ class YamlTextArea(TextArea):
         self.replace("\n".join(new), (first, 0), (last, len(old[-1])))
         moved = {row: len(new[row - first]) - len(line) for row, line in enumerate(old, first)}
         start, end = ((row, at and max(0, at + moved.get(row, 0))) for row, at in selection)
-        self.selection = Selection(start, end)
+        self.selection = text_area.Selection(start, end)
 
     def can_copy(self) -> bool:
         return not self.selection.is_empty
@@ -282,6 +279,8 @@ class YamlTextArea(TextArea):
 
 
 class Editor(Container, Movable, can_focus=True):
+    """The pane around the text area. While the pane has the focus, letters are commands."""
+
     ACTIONS = (
         *declare(
             "editor",

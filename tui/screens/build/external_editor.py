@@ -1,4 +1,4 @@
-"""The user's own editor."""
+"""Runs the user's own editor on a file."""
 
 import gc
 import os
@@ -12,22 +12,12 @@ from textual.app import App, SuspendNotSupported
 
 from stackview.engine import Refused
 
-_ACCEPT_LINE_NUMBER = {
-    "vi",
-    "vim",
-    "nvim",
-    "nano",
-    "emacs",
-    "emacsclient",
-    "micro",
-    "kak",
-    "joe",
-    "mg",
-}
+# These editors take `+LINE` as an argument.
+_TAKE_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak", "joe", "mg"}
 
 
 def editor_command() -> list[str]:
-    """$VISUAL, else $EDITOR, else vi."""
+    """Return the command in $VISUAL or $EDITOR, or else `vi`. Raise Refused if it cannot be run."""
     name = next((name for name in ("VISUAL", "EDITOR") if os.environ.get(name, "").strip()), None)
     if name is None:
         if not shutil.which("vi"):
@@ -45,8 +35,11 @@ def editor_command() -> list[str]:
 
 
 def run_editor(app: App[None], command: list[str], file: Path, line: int) -> int:
-    """The editor has the terminal until it ends. Returns its exit status."""
-    place = [f"+{line}"] * (Path(command[0]).name in _ACCEPT_LINE_NUMBER)
+    """Hand the terminal to the editor until it ends, and return its exit status.
+
+    Raise Refused if the editor cannot be started.
+    """
+    place = [f"+{line}"] * (Path(command[0]).name in _TAKE_LINE)
     failure: OSError | None = None
     # Ctrl-C is meant for the editor.
     earlier = signal.signal(signal.SIGINT, lambda *_: None)

@@ -1,4 +1,4 @@
-"""The file behind the editor. It is written back as it was found, but for the edits."""
+"""Reads and writes the file behind the editor, keeping all that the user did not edit."""
 
 import os
 import re
@@ -17,24 +17,25 @@ _ENDING = re.compile(r"\r\n|\r|\n")
 
 
 class ChangedOnDisk(Refused):
-    """Writing would overwrite what the editor has not seen."""
+    """Raised when saving would overwrite content that the editor has not seen."""
 
 
 @dataclass(frozen=True, slots=True)
 class TextFile:
-    """As last read or written. `data` is None while there is no such file."""
+    """A file as it was last read or written. `data` is None if it does not exist yet."""
 
     path: Path
-    # Without a byte-order mark, and with plain line ends.
+    # The text, without a byte-order mark and with `\n` for all line ends.
     text: str = field(repr=False)
     data: bytes | None = field(default=None, repr=False)
 
     @property
     def needs_name(self) -> bool:
+        """Whether saving must ask for a path, because the file is new or is a sample."""
         return self.data is None or is_sample(self.path)
 
     def encoded(self, text: str) -> bytes:
-        """With this file's encoding, byte-order mark and line ends."""
+        """Return `text` as bytes, with this file's encoding, byte-order mark and line ends."""
         old = decode_file(self.data or b"", str(self.path))
         ended = _with_endings(text, self.text, _ENDING.findall(old.text))
         return old.mark + ended.encode(old.encoding)
@@ -44,7 +45,7 @@ def _with_endings(text: str, old: str, endings: list[str]) -> str:
     usual = max(dict.fromkeys(endings), key=endings.count, default="\n")
     if len(set(endings)) < 2:
         return text.replace("\n", usual)
-    # Where they are mixed, each line that stays keeps its own.
+    # If the file mixes line ends, each unchanged line keeps its own.
     *lines, last = text.split("\n")
     own = [usual] * len(lines)
     for before, after, size in SequenceMatcher(
@@ -54,7 +55,7 @@ def _with_endings(text: str, old: str, endings: list[str]) -> str:
     return "".join(line + ending for line, ending in zip(lines, own, strict=True)) + last
 
 
-def _bytes(path: Path) -> bytes | None:
+def _read_bytes(path: Path) -> bytes | None:
     try:
         mode = path.stat().st_mode
         if not stat.S_ISREG(mode):
@@ -70,7 +71,8 @@ def _bytes(path: Path) -> bytes | None:
 
 
 def read(path: Path) -> TextFile:
-    data = _bytes(path)
+    """Read a text file. Raise Refused if it is missing, unreadable or too large."""
+    data = _read_bytes(path)
     if data is None:
         raise Refused(f"{path}: no such file")
     if len(data) > MAX_BYTES:
@@ -82,7 +84,7 @@ def read(path: Path) -> TextFile:
 
 
 def fingerprint(path: Path) -> object:
-    """A cheap value that differs once the file has been touched. None if it is gone."""
+    """Return a cheap value that changes when the file does, or None if the file is gone."""
     try:
         found = path.stat()
     except OSError:
@@ -91,7 +93,11 @@ def fingerprint(path: Path) -> object:
 
 
 def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> TextFile:
-    """All or nothing. Raises ChangedOnDisk if `path` holds anything but what `file` last saw."""
+    """Save `text` to `path` atomically, in the format of `file`, and return the saved file.
+
+    Unless `overwrite` is set, raise ChangedOnDisk if `path` holds anything but what `file` last
+    saw. Raise Refused if it cannot be written.
+    """
     if is_sample(path):
         raise Refused(f"{path}: the samples belong to the program; save it somewhere else")
     if "\0" in text:
@@ -105,7 +111,7 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
     if len(data) > MAX_BYTES:
         raise Refused(f"{path}: the text is over the editor's limit of {MAX_BYTES // 2**20} MiB")
     same = path == file.path and file.data is not None
-    there = _bytes(path)
+    there = _read_bytes(path)
     if there is not None and not overwrite and not (same and there in (file.data, data)):
         raise ChangedOnDisk(f"{path} {'has changed on disk' if same else 'already exists'}")
     # A copy of a private file stays private.
@@ -125,7 +131,10 @@ def write(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> 
 
 
 def write_sample(file: TextFile, text: str, path: Path, *, overwrite: bool = False) -> TextFile:
-    """The other samples that it names are copied too, never above its new folder."""
+    """Save a sample as `write` does, and copy the samples that it refers to beside it.
+
+    References with `../` are shortened, so that nothing is written above the new folder.
+    """
     copies: dict[Path, Path] = {}
 
     def moved(match: re.Match[str]) -> str:

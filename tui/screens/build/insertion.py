@@ -1,4 +1,4 @@
-"""Where and how a new resource goes into a template's text, which otherwise stays as it is."""
+"""Works out how to add a resource to a template's text, leaving the rest of the text as it is."""
 
 import json
 import re
@@ -12,22 +12,25 @@ import yaml
 from stackview.engine import Refused, TypeDetail
 
 _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_Place = tuple[int, int]
+_Position = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
 class Insertion:
-    """`text` takes the place of what lies from `start` to `end`, each a row and a column."""
+    """An edit that adds the resource `name`: `text` replaces the range from `start` to `end`.
+
+    Both positions are a row and a column.
+    """
 
     name: str
-    start: _Place
-    end: _Place
+    start: _Position
+    end: _Position
     text: str
 
 
 @dataclass(slots=True)
 class _YamlEntry:
-    """A key with its value, as the parser's events."""
+    """A key of a YAML map, held as the parser's events for the key, its value and its end."""
 
     key: Any
     value: Any = None
@@ -35,8 +38,8 @@ class _YamlEntry:
     entries: "list[_YamlEntry]" = field(default_factory=list)
 
 
-def _outline(text: str) -> _YamlEntry:
-    """The keys of the outer three levels of maps."""
+def _parse_keys(text: str) -> _YamlEntry:
+    """Return the keys of a template's outer three levels. Raise Refused if it is not a YAML map."""
     document = _YamlEntry(None)
     opened: list[_YamlEntry | None] = []
     try:
@@ -68,47 +71,44 @@ def _name(node: _YamlEntry) -> str:
     return str(getattr(node.key, "value", ""))
 
 
-def _place(mark: Any) -> _Place:
+def _position(mark: Any) -> _Position:
     return mark.line, mark.column
 
 
 def plan_insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
-    """After the resource on that row, or else after the last one."""
-    document, lines = _outline(text), text.split("\n")
+    """Return the edit that adds a resource after the one at `row`, or else after the last one."""
+    document, lines = _parse_keys(text), text.split("\n")
     sections = {_name(node): node for node in document.entries}
     cfn = not sections.keys().isdisjoint({"AWSTemplateFormatVersion", "HeatTemplateFormatVersion"})
-    word = str.title if cfn else str.lower
-    section = sections.get(word("resources"))
+    cased = str.title if cfn else str.lower
+    section = sections.get(cased("resources"))
     taken = {_name(one) for node in document.entries for one in node.entries}
     name = _free_name(detail.name, taken, cfn)
-    body = {word("type"): detail.name} | (
-        {word("properties"): detail.example} if detail.example else {}
-    )
-    home = section if section and isinstance(section.value, yaml.MappingStartEvent) else None
-    entry = {name: body} if section else {word("resources"): {name: body}}
+    body: dict[str, object] = {cased("type"): detail.name}
+    body |= {cased("properties"): detail.example} if detail.example else {}
+    mapping = section if section and isinstance(section.value, yaml.MappingStartEvent) else None
+    entry = {name: body} if section else {cased("resources"): {name: body}}
     steps = (
         node.entries[0].key.start_mark.column - node.key.start_mark.column
         for node in (*([section] if section else []), *document.entries)
         if node.entries and node.entries[0].key.start_mark.line > node.key.start_mark.line
     )
     step = min(max(next(steps, 2), 2), 8)
-    if section and not home and getattr(section.value, "value", None) not in ("", "null", "~"):
+    if section and not mapping and getattr(section.value, "value", None) not in ("", "null", "~"):
         raise Refused(f"'{_name(section)}' must be a map before a resource can be added to it.")
     if section and not section.entries:
-        return _fill(section, lines, name, entry, step, bool(document.value.flow_style))
-    outer = home or document
+        return _into_empty_section(
+            section, lines, name, entry, step, bool(document.value.flow_style)
+        )
+    outer = mapping or document
     if outer.value.flow_style:
         return _into_flow(outer, lines, name, entry, step)
     starts = [node.key.start_mark.line for node in outer.entries]
-    later = [start for start in starts if start > row] if home and row >= starts[0] else []
+    later = [start for start in starts if start > row] if mapping and row >= starts[0] else []
     indent = outer.entries[0].key.start_mark.column
     end = outer.end.start_mark
-    at = (
-        later[0]
-        if later
-        else end.line + bool(lines[min(end.line, len(lines) - 1)][: end.column].strip())
-    )
-    at = min(at, len(lines))
+    after_end = end.line + bool(lines[min(end.line, len(lines) - 1)][: end.column].strip())
+    at = min(later[0] if later else after_end, len(lines))
     # Blank lines and comments before the next key belong to that key.
     while not lines[at - 1].strip() or lines[at - 1][: indent + 1].lstrip().startswith("#"):
         at -= 1
@@ -117,11 +117,11 @@ def plan_insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
     return Insertion(name, place, place, "\n" * (1 + spaced) + _block(entry, indent, step))
 
 
-def _fill(
+def _into_empty_section(
     section: _YamlEntry, lines: list[str], name: str, entry: object, step: int, flow: bool
 ) -> Insertion:
-    """The first resource, in place of nothing, `null` or `{}`."""
-    start, end = _place(section.value.start_mark), _place(section.end.end_mark)
+    """Return the edit that puts the first resource in place of nothing, `null` or `{}`."""
+    start, end = _position(section.value.start_mark), _position(section.end.end_mark)
     indent = section.key.start_mark.column
     if flow:
         return Insertion(name, start, end, _json(entry, indent, step))
@@ -135,7 +135,7 @@ def _into_flow(
     outer: _YamlEntry, lines: list[str], name: str, entry: object, step: int
 ) -> Insertion:
     last = outer.entries[-1]
-    place, first = _place(last.end.end_mark), last.key.start_mark
+    place, first = _position(last.end.end_mark), last.key.start_mark
     if lines[first.line][: first.column].strip():
         return Insertion(name, place, place, f", {json.dumps(entry, ensure_ascii=False)[1:-1]}")
     inner = _json(entry, first.column - step, step).split("\n")[1:-1]

@@ -66,7 +66,6 @@ class BuildPage(Page):
         self._earlier_hook = self.shell.before_closing
         self.shell.before_closing = self._sync.confirm_leaving
         self._disk_timer = self.set_interval(_WATCH_SECONDS, self._sync.poll_disk)
-        self._picker.reload()
 
     def on_unmount(self) -> None:
         self.shell.before_closing = self._earlier_hook

@@ -1,4 +1,4 @@
-"""What stands beside the text: its graph, and its problems."""
+"""The panes beside Build's editor: the template's graph and the list of its problems."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -22,9 +22,11 @@ _ROOM_FOR_TYPES = 30
 
 @dataclass(frozen=True, slots=True)
 class EditorProblem:
+    """An error or a warning that the check found, as the editor shows it."""
+
     problem: Problem
     is_error: bool
-    # Whether it is in the text that is open.
+    # Whether the problem is in the open file, and not in one that it refers to.
     here: bool
 
     @property
@@ -52,7 +54,10 @@ class EditorProblem:
 
 
 def list_problems(sketch: Sketch, file: Path) -> list[EditorProblem]:
-    """The errors, then the warnings."""
+    """Return a sketch's errors and then its warnings, without duplicates.
+
+    `file` is the open file.
+    """
     return [
         EditorProblem(problem, is_error, problem.file == str(file))
         for problems, is_error in ((sketch.errors, True), (sketch.warnings, False))
@@ -71,7 +76,7 @@ def summarize_problems(found: Sequence[EditorProblem]) -> Text:
 
 
 class ProblemList(RowList[tuple[EditorProblem, int]]):
-    """A long message goes on over several rows, which are numbered from 0."""
+    """The list of problems. A long message takes several rows, keyed by problem and row number."""
 
     ACTIONS = (
         replace(shared("choose", "Go to its line, also in another file", 1), label="go there"),
@@ -108,7 +113,7 @@ class ProblemList(RowList[tuple[EditorProblem, int]]):
 
 
 class TemplateTree(GraphTree):
-    """It keeps the last graph that could be drawn."""
+    """The graph of the text being edited. While the text is too broken, the last graph stays."""
 
     ALWAYS_MARKS_RELATED = True
     ACTIONS = (replace(shared("choose", "Go to its text, or its own file", 1), label="go there"),)
@@ -121,10 +126,11 @@ class TemplateTree(GraphTree):
 
     def clear(self) -> None:
         self._sketch, self._starts, self.empty_text = Sketch([], []), [], ""
-        self.set_graph({}, (), afresh=True)
+        self.set_graph({}, (), reset=True)
         set_title(self, "Graph")
 
     def show(self, sketch: Sketch, found: Sequence[EditorProblem], noun: str) -> None:
+        """Draw a sketch and mark its resources' problems. `noun` is `resource` or `task`."""
         if sketch.parts is not None:
             self._sketch = sketch
             parts = sketch.parts
@@ -144,7 +150,7 @@ class TemplateTree(GraphTree):
         return self.at_line(item.problem.line or 0) if inside else None
 
     def at_line(self, line: int) -> str | None:
-        """The last that starts there or above."""
+        """Return the path of the last resource that starts at or above a line."""
         place = bisect_right(self._starts, line, key=lambda start: start[0])
         return self._starts[place - 1][1] if place else None
 

@@ -1,4 +1,4 @@
-"""Which stacks a file belongs to, and which file a stack was made from."""
+"""Finds the stacks that a file could update, and the file that a stack was made from."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ def read_target(engine: Engine, name: str) -> TargetStack:
 
 
 def list_targets(engine: Engine, manifests: bool) -> list[TargetStack]:
+    """Return the stacks that a manifest could update if `manifests`, or else a template."""
     found = []
     for stack in engine.stacks(wait=False):
         if stack.kind.source != ("manifest" if manifests else "template"):
@@ -38,13 +39,16 @@ def list_targets(engine: Engine, manifests: bool) -> list[TargetStack]:
 def find_edit_location(
     engine: Engine, stack: StackSummary, resource: Resource | None
 ) -> tuple[Path, int | None, str] | None:
-    """The resource's line, else the root cause's, if the stack is from a file of the user's."""
+    """Return the file, line and stack name for editing a stack, or None if it has no user's file.
+
+    The line is the root cause's if no other resource is selected, or else the selected resource's.
+    """
     if stack.kind.remote:
         return None
     root = read_target(engine, stack.name).root
     failure = stack.failure
-    at_fault = failure and (resource is None or resource.path == failure.resource)
-    places = [(failure.file, failure.line)] if failure and at_fault else []
+    use_failure = failure and (resource is None or resource.path == failure.resource)
+    places = [(failure.file, failure.line)] if failure and use_failure else []
     places += [(resource.location.file, resource.location.line)] if resource else []
     for file, line in (*places, (root, None)):
         path = Path(file or "")

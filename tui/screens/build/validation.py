@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -23,38 +23,37 @@ _ENVIRONMENT_SECTIONS = {"parameters", "parameter_defaults", "resource_registry"
 _ENVIRONMENT_SECTIONS |= {"parameter_merge_strategies", "encrypted_param_names"}
 
 
+@dataclass
 class LiveCheck:
     """Checks the text in the background, and shows its graph and problems in the workspace."""
 
-    def __init__(
-        self,
-        jobs: JobRunner,
-        context: EditContext,
-        sync: FileSync,
-        workspace: Workspace,
-        summary_changed: Callable[[], None],
-    ) -> None:
-        self._jobs, self._context, self._sync, self._workspace = jobs, context, sync, workspace
-        self._summary_changed, self._pause = summary_changed, Debouncer(workspace, self.run)
+    jobs: JobRunner
+    context: EditContext
+    sync: FileSync
+    workspace: Workspace
+    summary_changed: Callable[[], None]
+
+    def __post_init__(self) -> None:
+        self._pause = Debouncer(self.workspace, self.run)
         # The result in a few words, such as `✖ 2 errors`.
         self.summary = Text()
         self.awaits_first_result = False
 
     def reset(self) -> None:
         """Forget the last result, because another file was opened."""
-        self._context.kind = "template"
-        self._workspace.graph.clear()
+        self.context.kind = "template"
+        self.workspace.graph.clear()
         self._show([], Text("checking…", "muted"))
         self.awaits_first_result = True
 
     def run_after_pause(self) -> None:
         """Check the text once typing pauses. A long text waits longer, as its check slows keys."""
-        lines = self._workspace.area.document.line_count
+        lines = self.workspace.area.document.line_count
         self._pause.trigger_after(_PAUSE_SECONDS * (1 + min(lines / 3_000, 4)))
 
     def run(self) -> None:
         """Check the text now. The result is dropped if the text changes meanwhile."""
-        app, context, sync = self._jobs.app, self._context, self._sync
+        app, context, sync = self.jobs.app, self.context, self.sync
         if not sync.is_open:
             return
         path, stack, nested = sync.file.path, context.stack_name, context.is_nested
@@ -65,11 +64,11 @@ class LiveCheck:
                 context.kind, sketch = result
                 found = list_problems(sketch, path)
                 noun = "task" if context.kind == "manifest" else "resource"
-                self._workspace.graph.show(sketch, found, noun)
+                self.workspace.graph.show(sketch, found, noun)
                 unchecked = context.kind == "environment" and not found
                 note = Text("an environment: checked with its template", "muted")
                 self._show(found, note if unchecked else summarize_problems(found))
-                self._workspace.follow_cursor()
+                self.workspace.follow_cursor()
                 app.show_new_warnings()
 
         def failed(error: Exception) -> None:
@@ -78,12 +77,12 @@ class LiveCheck:
             self._show([problem], Text("not checked", "bad"))
 
         check = partial(validate_text, app.engine, inputs, stack, nested or bool(context.trail))
-        self._jobs.ask(check, checked, failed=failed, queue="check")
+        self.jobs.ask(check, checked, failed=failed, queue="check")
 
     def _show(self, found: list[EditorProblem], summary: Text) -> None:
         self.summary, self.awaits_first_result = summary, False
-        self._workspace.show_problems(found)
-        self._summary_changed()
+        self.workspace.show_problems(found)
+        self.summary_changed()
 
 
 def validate_text(

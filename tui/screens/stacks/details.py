@@ -1,4 +1,4 @@
-"""What the Stacks screen says in words: of a stack, of a resource, and when there is nothing."""
+"""The texts of the Stacks page: titles, details of a stack or a resource, and errors."""
 
 from collections.abc import Iterator, Mapping
 from datetime import datetime
@@ -17,22 +17,23 @@ from ...wording import clean, count
 
 
 def welcome_lines(read_only: bool = False) -> Iterator[Text]:
-    def way(key: str, words: str) -> Text:
+    def hint(key: str, words: str) -> Text:
         return Text.assemble((f"  {key:<16}", "accent.bold"), words)
 
     yield from (Text(), Text("There are no stacks yet.", "bold"), Text())
     if not read_only:
-        yield way(key_hint("stack.new"), "create one from a sample or from your own template")
-        yield way(":adopt FILE", "take over one that was abandoned")
-    yield way(":cloud NAME", "look at another cloud, and at the stacks of its Heat")
-    yield way(":deleted", "look at the ones that were deleted")
-    yield way(key_hint("page.help"), "see every key")
+        yield hint(key_hint("stack.new"), "create one from a sample or from your own template")
+        yield hint(":adopt FILE", "take over one that was abandoned")
+    yield hint(":cloud NAME", "look at another cloud, and at the stacks of its Heat")
+    yield hint(":deleted", "look at the ones that were deleted")
+    yield hint(key_hint("page.help"), "see every key")
     yield Text()
     yield Text("Nothing is changed until you have seen a preview and applied it.", "muted")
     yield Text("To look around a cloud that has stacks, run: stackview demo", "muted")
 
 
 def headline(stacks: list[StackSummary]) -> list[Text]:
+    """Return the header's counts of running, queued and failed stacks."""
     queued = sum(stack.queued for stack in stacks)
     running = sum(stack.latest.running and not stack.queued for stack in stacks)
     broken = sum(map(render.is_broken, stacks))
@@ -44,7 +45,8 @@ def headline(stacks: list[StackSummary]) -> list[Text]:
     return [part for part in parts if part]
 
 
-def stack_title(stack: Stack, roomy: bool, cloud_name: str) -> Text:
+def stack_title(stack: Stack, wide: bool, cloud_name: str) -> Text:
+    """Return the tree pane's title: the stack's name and status, and its operation's progress."""
     text, latest = Text.assemble((clean(stack.name), "bold")), stack.latest
     if cloud := stack_status.other_cloud(stack, cloud_name):
         text.append(f" @{cloud}", "warn")
@@ -54,7 +56,7 @@ def stack_title(stack: Stack, roomy: bool, cloud_name: str) -> Text:
     else:
         text.append(stack.status, render.status_style(stack.status))
     if latest.running and not stack.queued:
-        text += Text.assemble(" ", progress_bar(latest.done, latest.total, 20 if roomy else 8))
+        text += Text.assemble(" ", progress_bar(latest.done, latest.total, 20 if wide else 8))
         text.append(f" {latest.done:,}/{latest.total:,}")
     if latest.running:
         text.append(f" · {render.elapsed(latest.started, None)}")
@@ -65,27 +67,28 @@ def stack_title(stack: Stack, roomy: bool, cloud_name: str) -> Text:
     return text
 
 
+def _age_line(shown: str, read_at: datetime | None) -> Text:
+    age = f"{shown} is {render.elapsed(read_at, None)} old"
+    return Text(f"  {age if read_at else 'Nothing has been read yet'}; trying again.", "muted")
+
+
 def read_error_lines(error: str, read_at: datetime | None) -> list[Text]:
-    age = render.elapsed(read_at, None)
-    data = f"What is shown is {age} old" if read_at else "Nothing has been read yet"
-    return [
-        Text(f"✖ {clean(error, lines=True)}", "bad"),
-        Text(f"  {data}; trying again.", "muted"),
-    ]
+    """Return why the state cannot be read, and how old the data on the screen is."""
+    return [Text(f"✖ {clean(error, lines=True)}", "bad"), _age_line("What is shown", read_at)]
 
 
-def heat_error_lines(heat: HeatReadStatus, roomy: bool) -> list[Text]:
-    if not heat.error or (heat.absent and not roomy):
+def heat_error_lines(heat: HeatReadStatus, no_stacks: bool) -> list[Text]:
+    """Return why Heat's stacks cannot be read. An absent Heat is noted only if `no_stacks`."""
+    if not heat.error or (heat.absent and not no_stacks):
         return []
     if heat.absent:
         return [Text(f"Only stackview's own stacks are listed: {clean(heat.error)}.", "muted")]
-    age = render.elapsed(heat.read_at, None)
-    data = f"What is shown of Heat's is {age} old" if heat.read_at else "Nothing has been read yet"
-    return [Text(f"! {clean(heat.error)}", "warn"), Text(f"  {data}; trying again.", "muted")]
+    error = Text(f"! {clean(heat.error)}", "warn")
+    return [error, _age_line("What is shown of Heat's", heat.read_at)]
 
 
 def cause_lines(stack: Stack) -> list[Text]:
-    """What it waits for, or else the root cause, if there is one."""
+    """Return what a queued stack waits for, or else why the stack failed, if it did."""
     if stack.queued:
         return [Text(f"{stack_status.QUEUED_GLYPH} {clean(stack.reason)}", "warn")]
     failure = stack.failure or stack.latest.failure
@@ -125,7 +128,7 @@ def output_errors(stack: Stack) -> list[Text]:
 def resource_lines(
     resource: Resource, tree: ResourceTree, detail: ResourceDetail | None
 ) -> Iterator[Text]:
-    path = resource.path
+    path, location = resource.path, resource.location
     yield Text(clean(resource.type), "bold")
     yield render.status_text(resource.status)
     if resource.reason and resource.reason != resource.summary:
@@ -137,28 +140,23 @@ def resource_lines(
     yield Text()
     yield from field_lines("summary", resource.summary)
     yield from field_lines("paused at", resource.hook or "", "warn")
-    yield from field_lines(
-        "waits on", render.short_names(tree.pending_dependencies(path), 20), "busy"
-    )
-    yield from field_lines("↑ needs", render.short_names(resource.requires, 20), "needs")
-    yield from field_lines(
-        "↓ used by", render.short_names(tree.tree_layout.needed_by.get(path, ()), 20), "needed"
-    )
+    for label, paths, style in (
+        ("waits on", tree.pending_dependencies(path), "busy"),
+        ("↑ needs", resource.requires, "needs"),
+        ("↓ used by", tree.tree_layout.needed_by.get(path, ()), "needed"),
+    ):
+        yield from field_lines(label, render.short_names(paths, 20), style)
     yield from field_lines("id", resource.id or "")
     yield from field_lines("replaces", ", ".join(resource.predecessors), "warn")
-    yield from field_lines(
-        "protected", "against deletion and replacement" * resource.protected, "accent"
-    )
-    yield from field_lines(
-        "defined", render.location(resource.location.file, resource.location.line)
-    )
+    if resource.protected:
+        yield from field_lines("protected", "against deletion and replacement", "accent")
+    yield from field_lines("defined", render.location(location.file, location.line))
     if detail:
         # Importing it takes a tenth of the time to the first frame.
         from stackview.engine import describe_allocation
 
-        yield from field_lines(
-            "on delete", detail.deletion_policy * (detail.deletion_policy != "Delete")
-        )
+        if detail.deletion_policy != "Delete":
+            yield from field_lines("on delete", detail.deletion_policy)
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
         yield from field_lines("holds", describe_allocation(held))
     if detail and tree.stack and tree.stack.kind.member == "task":
@@ -171,6 +169,7 @@ def resource_lines(
 
 
 def section(name: str, values: Mapping[str, object]) -> Iterator[Text]:
+    """Yield a heading and the values under it, or nothing if there are no values."""
     if values:
         yield from heading(name)
         yield from render.value_lines(values)

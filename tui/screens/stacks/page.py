@@ -90,8 +90,9 @@ class StacksPage(Page):
         self.set_interval(_CHECK_SECONDS, self._check)
 
     def _check(self) -> None:
+        """Look for a read that hangs, and refresh a placement that the state does not track."""
         self._watcher.check_timeout()
-        # A real cloud's capacity changes without the store's knowing.
+        # A real cloud's capacity changes without any change to the state.
         if self._side.placement is None or self._side.placement.source:
             self._side.read_placement()
 
@@ -248,6 +249,7 @@ class StacksPage(Page):
             Notice(clean(seen.resource or seen.stack), lines).open()
 
     def show_resource(self, stack: str, path: str | None = None) -> None:
+        """Select a stack, and optionally a resource. Keys wait until it has been read."""
         self.unzoom()
         self.set_filter("")
         if stack not in (names := self.complete_go()) and f"heat:{stack}" in names:
@@ -263,6 +265,10 @@ class StacksPage(Page):
             self._watcher.read_first()
 
     def _arrive_at(self, name: str, path: str | None) -> None:
+        """Finish `show_resource`.
+
+        If the stack or resource is missing, drop the keys typed ahead.
+        """
         self._selection.destination, stack = None, self._tree.stack
         if stack is None or stack.name != name:
             self.shell.key_queue.drop()
@@ -312,7 +318,7 @@ class StacksPage(Page):
             self.show_resource(stack.name, stack.failure.resource)
 
     def can_describe(self) -> bool:
-        """A key waits for a tree that is being read, but not for one that cannot be read."""
+        """Return whether a stack is selected whose tree is shown or may still be read."""
         return self.can_copy() and (self._selection.tree_is_current or not self._watcher.has_failed)
 
     can_outputs = can_only_events = can_describe

@@ -118,10 +118,8 @@ class ResourceActions(SelectionActions):
         self._with_text(data, prompt, lambda text: self._do(partial(send, text)))
 
     def action_forget(self) -> None:
-        name, path = (
-            self._stack.name,
-            self._selection.resource.path if self._selection.resource else None,
-        )
+        name, resource = self._stack.name, self._selection.resource
+        path = resource.path if resource else None
         text = f"Whatever it has in the cloud stays there, untracked.\n\nType {name} to go on."
         title = f"Forget {path or f'all that is left of {name}'}?"
         forget = partial(self._engine.forget, name, path)

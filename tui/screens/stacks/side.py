@@ -1,4 +1,4 @@
-"""Beside the tree: the details of the selected stack or resource, and the cells it is on."""
+"""The panel beside the tree: the selection's details, and the hosts and cells that it is on."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -22,8 +22,10 @@ from . import details
 
 
 class SidePanel(Vertical):
+    """Reads and shows the details and the placement of the selected stack or resource."""
+
     class PlacementChanged(Message):
-        """`placement` is new."""
+        """Posted when the panel's `placement` has changed."""
 
     def __init__(self, jobs: JobRunner, tree: ResourceTree) -> None:
         super().__init__(id="side")
@@ -33,7 +35,7 @@ class SidePanel(Vertical):
         self._jobs, self._engine, self._tree = jobs, jobs.app.engine, tree
         self._placements = PlacementReader(self._engine)
         self._resource: Resource | None = None
-        # What was last asked about, and the answer or why there is none.
+        # The resource that was last described, with its details or the reason why there are none.
         self._described: tuple[Resource, ResourceDetail | str] | None = None
 
     def compose(self) -> ComposeResult:
@@ -44,30 +46,27 @@ class SidePanel(Vertical):
         return stack if (stack := self._tree.stack) and is_live(stack) else None
 
     def show(self, resource: Resource | None) -> None:
-        """Without a resource, the tree's stack."""
+        """Show a resource of the tree's stack, or the stack itself if `resource` is None."""
         self._resource, stack = resource, self._live_stack
         asked, answer = self._described or (None, "")
         if stack and resource and (asked != resource or isinstance(answer, str)):
             self._jobs.ask(
                 partial(self._engine.describe, stack.name, resource.path),
                 partial(self._store_detail, resource),
-                failed=partial(self._store_detail_error, resource),
+                # The resource may be gone, or its values be encrypted with a key that we lack.
+                failed=lambda error: self._store_detail(resource, crash.format_error(error)),
                 queue="heat" if stack.kind.remote else "detail",
             )
-            if stack.kind.remote:  # It may be long in answering.
+            if stack.kind.remote:  # Heat may be slow, so show what is known meanwhile.
                 self._show_detail()
         else:
             self._show_detail()
-        # The first reading imports much, which the first frame must not wait for.
+        # The first read of the placement imports much, and the first frame must not wait for it.
         self.call_after_refresh(self.read_placement)
 
     def _store_detail(self, resource: Resource, answer: ResourceDetail | str) -> None:
         self._described = resource, answer
         self._show_detail()
-
-    def _store_detail_error(self, resource: Resource, error: Exception) -> None:
-        """It may have been deleted meanwhile, or its values be locked with a key that we lack."""
-        self._store_detail(resource, crash.format_error(error))
 
     def _show_detail(self) -> None:
         stack, resource = self._tree.stack, self._resource
@@ -89,6 +88,7 @@ class SidePanel(Vertical):
             yield from (Text(), Text(f"Its values are not shown: {clean(answer)}", "muted"))
 
     def read_placement(self) -> None:
+        """Read the selection's placement again, in the background, and show it."""
         if self._tree.stack and self.is_attached and self.screen.is_current:
             room = max(self.app.size.height // 4 - 2, 5)
             path = self._resource.path if self._resource else None
@@ -106,8 +106,6 @@ class SidePanel(Vertical):
 
     def _show_placement_error(self, error: Exception) -> None:
         self.placement = None
-        if isinstance(error, Refused):
-            self._cells.show([Text(str(error), "muted")])
-        else:
-            self._cells.show([Text(f"✖ {crash.format_error(error)}", "bad")])
+        text, refused = crash.format_error(error), isinstance(error, Refused)
+        self._cells.show([Text(text, "muted") if refused else Text(f"✖ {text}", "bad")])
         self.post_message(self.PlacementChanged())

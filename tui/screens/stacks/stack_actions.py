@@ -128,12 +128,10 @@ class StackActions(SelectionActions):
                 raise Refused(f"that operation on {name} has already ended")
             engine.cancel(name, rollback=rollback)
 
-        options = [
-            Option(False, "Stop, and keep what is done"),
-            Option(True, "Stop, and roll back"),
-        ]
-        undoable = self._stack.latest.action in self._stack.kind.rolls_back
-        pick = Pick(f"Cancel the {self._stack.latest.action} of {name}?", options[: 1 + undoable])
+        action, options = self._stack.latest.action, [Option(False, "Stop, and keep what is done")]
+        if action in self._stack.kind.rolls_back:
+            options.append(Option(True, "Stop, and roll back"))
+        pick = Pick(f"Cancel the {action} of {name}?", options)
         pick.open(lambda rollback: self._do(partial(cancel, rollback)))
 
     def action_history(self) -> None:
