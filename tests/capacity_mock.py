@@ -1,4 +1,4 @@
-"""Placement's books, and what Nova and Heat say about them, served by the mock cloud."""
+"""Placement's providers and allocations, and Nova's and Heat's view of them, on the mock cloud."""
 
 from collections import Counter
 
@@ -9,7 +9,10 @@ NOVA = "/compute/v2.1"
 
 
 class MockCapacity:
-    """A host's UUID is `id-NAME`. No generation ever moves, unless a test moves it."""
+    """Serves a fleet of identical hosts, named `h0` and so on, from the mock cloud.
+
+    A host's UUID is `id-NAME`. Generations change only when a test changes them.
+    """
 
     def __init__(self, mock, hosts):
         self.mock, self.held, self.servers, self.groups = mock, {}, {}, []
@@ -55,6 +58,7 @@ class MockCapacity:
             self.mock.canned[path] = lambda _, part=part, read=read: {part: read()}
 
     def allocate(self, id, host, kind="unknown", **amounts):
+        """Give a consumer an allocation on a host, without a server in Nova."""
         self.held[id] = (host, amounts or {"VCPU": 2, "MEMORY_MB": 1024})
         held = {f"id-{host}": {"resources": self.held[id][1]}}
         self.mock.canned[f"/placement/allocations/{id}"] = {
@@ -63,6 +67,7 @@ class MockCapacity:
         }
 
     def boot(self, id, name, host, cells=(), **amounts):
+        """Add a server to Nova, with its allocation and the NUMA `cells` of its topology."""
         self.allocate(id, host, **amounts)
         self.servers[id] = {
             "id": id,
@@ -80,7 +85,7 @@ class MockCapacity:
         del self.held[id], self.servers[id], self.mock.canned[f"{NOVA}/servers/{id}"]
 
     def add_heat_stack(self, name, server):
-        """Its server is the member 0 of the group `web`."""
+        """Add a Heat stack in which `server` is member 0 of the group `web`."""
 
         def resource(resource_name, stack, physical):
             links = [{"rel": "stack", "href": f"http://heat/v1/p1/stacks/x/{stack}"}]

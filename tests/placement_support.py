@@ -27,7 +27,7 @@ def fleet_of(*providers, **allocations):
 
 
 def host(name, *cells, cpu="VCPU", **more):
-    """A host with a cell for each (CPUs, GiB)."""
+    """Return a fleet file's entry for a host, with a NUMA cell for each pair of CPUs and GiB."""
     children = [
         {
             "name": f"{name}_numa{number}",
@@ -54,6 +54,7 @@ def flavor(cpus, gib, specs=None, *, nodes=None, disk=0):
 
 
 def canonical(candidates):
+    """Return candidates in a form that can be compared whatever their order."""
     return sorted(json.dumps(candidate, sort_keys=True) for candidate in candidates)
 
 
@@ -83,7 +84,7 @@ def random_providers(rng):
 
 @contextmanager
 def real_placement(folder, port, document, environment=None):
-    """The real service holding a fleet, started afresh."""
+    """Start a fresh real Placement service, load a fleet into it, and yield a client for it."""
     script = [PEERS / "placement"]
     (folder / "placement.db").unlink(missing_ok=True)
     env = os.environ | (environment or {})
@@ -104,10 +105,10 @@ class RealPlacement:
         names = fleet_of(*document["providers"]).providers
         self.names = {uuid_of("provider", name): name for name in names}
 
-    def candidates(self, query, patience=300):
-        """Its answer by names, with repeats, or None if it refuses the query."""
+    def candidates(self, query, timeout=300):
+        """Return Placement's candidates by provider name, with repeats, or None for HTTP 400."""
         headers = {"X-Auth-Token": "admin", "OpenStack-API-Version": "placement 1.39"}
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=patience)
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=timeout)
         connection.request("GET", f"/allocation_candidates?{with_uuids(query)}", headers=headers)
         response = connection.getresponse()
         body = response.read()
@@ -122,10 +123,12 @@ class RealPlacement:
 
 
 def uuid_of(kind, name):
+    """Return the UUID that `peers/load-fleet` gives to a provider, aggregate or consumer."""
     return str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{name}"))
 
 
 def with_uuids(query, keys=("in_tree", "member_of")):
+    """Replace the names of providers and aggregates in a query with their UUIDs."""
     pairs = parse_qsl(query, True)
     return urlencode([(k, _with_uuids(k, v) if k.startswith(keys) else v) for k, v in pairs])
 

@@ -14,7 +14,5 @@ def read_fleet_for_preview(cloud: "OpenStackCloud", servers: Collection[str]) ->
     What `servers` hold is listed by server, and all other usage belongs to one consumer.
     """
     from .reader import CapacityReader
-    from .sources import CapacitySources
 
-    sources = CapacitySources(cloud.connection, lambda: cloud, patient=True)
-    return CapacityReader(sources).fleet_for_preview(servers)
+    return CapacityReader(cloud.connection, lambda: cloud, dict).fleet_for_preview(servers)

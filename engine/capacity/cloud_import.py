@@ -72,12 +72,10 @@ class CloudImport:
         project = self._connection.binding.project_id
         named: dict[str, CloudObject] = {}
         for item in sorted(items, key=lambda i: i.get("project_id", i.get("owner")) != project):
-            if item.get("name") in named:
-                self.warnings.append(
-                    f"a second {kind} is named '{item['name']}', and goes by its id, {item['id']}"
-                )
-            is_free = item.get("name") and item["name"] not in named
-            named[item["name"] if is_free else item["id"]] = item
+            name, id = item.get("name"), item["id"]
+            if name in named:
+                self.warnings.append(f"a second {kind} is named '{name}', and goes by its id, {id}")
+            named[name if name and name not in named else id] = item
         return named
 
     def _keypairs(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from ..placement.providers import SHARING_TRAIT
+from ..placement.names import SHARING_TRAIT
 from .coverage import Detail, details_up_to
 from .fetch_cache import CacheEntry, FetchJob, Key
 from .snapshot import OVERVIEW, Snapshot

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from ..clouds.openstack.errors import MissingService
 from ..placement import Allocation, Flavor, Fleet, Inventory, Provider, check_flavor
 from ..placement.consumers import ConsumerInfo
-from ..placement.providers import DISABLED_TRAIT, MAX_AMOUNT, PCPU, VCPU, ZONE_PREFIX
+from ..placement.names import DISABLED_TRAIT, PCPU, VCPU, ZONE_PREFIX
+from ..placement.providers import MAX_AMOUNT
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail
 from .fetch_scheduler import MAX_HEAT_STACKS
 from .snapshot import Snapshot

@@ -5,6 +5,7 @@ All three fill a `FetchCache` with the jobs of `FetchScheduler`, and turn it int
 begin with an overview that takes two, and fetch details only as far as they are needed.
 """
 
+import re
 import threading
 import time
 from collections import Counter
@@ -12,8 +13,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from urllib.parse import parse_qsl
-from uuid import UUID
 
+from ..clouds.openstack.connection import CloudConnection
 from ..clouds.openstack.errors import ApiError
 from ..model.errors import CloudError, Refused
 from ..placement import Allocation, Fleet
@@ -22,7 +23,7 @@ from .fetch_cache import FetchCache, FetchFailure, FetchJob
 from .fetch_scheduler import FetchScheduler, overview_job
 from .fleet_builder import AddOwners, FleetBuilder, describe_placement_error
 from .snapshot import OVERVIEW, Snapshot
-from .sources import CapacitySources
+from .sources import CapacitySources, GetCloud
 from .view import FitAnswer, FleetView
 
 _THREADS, _THREADS_WHEN_WATCHING = 8, 4
@@ -35,14 +36,17 @@ _SLOW_SECONDS = 10
 # After this long without a poll, a short wait for new figures is better than showing old ones.
 _LONG_AWAY_SECONDS = 90
 _EVICT_SECONDS = 3600
+# Placement knows aggregates only by UUID.
+_ONLY_UUIDS = re.compile(r"!?(in:)?([0-9a-f-]{32,36}(,|$))*", re.IGNORECASE)
 
 
 class CapacityReader:
     """Reads a real cloud's capacity once, in only as much detail as is asked for. It blocks."""
 
-    def __init__(self, sources: CapacitySources, add_owners: AddOwners = dict) -> None:
-        self.sources, self._add_owners = sources, add_owners
-        self._cache = FetchCache(_THREADS, sources.connection.closed)
+    def __init__(self, connection: CloudConnection, cloud: GetCloud, add_owners: AddOwners) -> None:
+        self.sources = CapacitySources(connection, cloud, patient=True)
+        self._add_owners = add_owners
+        self._cache = FetchCache(_THREADS, connection.closed)
         self._failures: dict[str, FetchFailure] = {}
 
     def fleet_for_preview(self, servers: Collection[str]) -> Fleet:
@@ -121,8 +125,9 @@ class CapacityReader:
         """
         pairs = parse_qsl(text.strip().removeprefix("?"), keep_blank_values=True)
         query = dict(pairs)
+        aggregates = query.get("member_of", "")
         simple = query.keys() <= {"resources", "required", "root_required", "member_of"}
-        if not simple or len(query) < len(pairs) or not _only_uuids(query.get("member_of")):
+        if not simple or len(query) < len(pairs) or not _ONLY_UUIDS.fullmatch(aggregates):
             return None
         placement = self.sources.placement
         try:
@@ -147,21 +152,13 @@ def _as_refusal() -> Iterator[None]:
         raise Refused(describe_placement_error(error)) from None
 
 
-def _only_uuids(member_of: str | None) -> bool:
-    try:
-        for name in member_of.lstrip("!").removeprefix("in:").split(",") if member_of else ():
-            UUID(name)
-    except ValueError:
-        return False
-    return True
-
-
 class CapacityWatcher:
     """Keeps a real cloud's capacity fresh in the background, for as long as `poll` is called."""
 
-    def __init__(self, sources: CapacitySources, add_owners: AddOwners) -> None:
-        self._sources, self._add_owners = sources, add_owners
-        self._cache = FetchCache(_THREADS_WHEN_WATCHING, sources.connection.closed)
+    def __init__(self, connection: CloudConnection, cloud: GetCloud, add_owners: AddOwners) -> None:
+        self._sources = CapacitySources(connection, cloud, patient=False)
+        self._add_owners = add_owners
+        self._cache = FetchCache(_THREADS_WHEN_WATCHING, connection.closed)
         self._lock = threading.Lock()
         self._last: FleetView | None = None
 

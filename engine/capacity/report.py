@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..model.errors import Refused, did_you_mean
 from ..placement import Allocation, Fleet, Provider, describe_amounts
 from ..placement.gc_pause import gc_paused
-from ..placement.providers import CELL_CLASSES, DISABLED_TRAIT, DISK
+from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK
 
 _FIRST_CLASSES = (*CELL_CLASSES, DISK)
 _DIGITS = re.compile(r"([0-9]+)")

@@ -109,21 +109,17 @@ class Capacity:
     def reader(self) -> "CapacityReader":
         """Return a reader of the real cloud, which keeps what it has read between questions."""
         from .reader import CapacityReader
-        from .sources import CapacitySources
 
         clouds = self._clouds
-        sources = CapacitySources(clouds.named_connection(), clouds.named_cloud, patient=True)
-        return CapacityReader(sources, self._add_owners)
+        return CapacityReader(clouds.named_connection(), clouds.named_cloud, self._add_owners)
 
     def _watcher(self) -> "CapacityWatcher":
         from .reader import CapacityWatcher
-        from .sources import CapacitySources
 
         with self._lock:
             if self._watching is None:
                 connection, cloud = self._clouds.named_connection(), self._clouds.named_cloud
-                sources = CapacitySources(connection, cloud, patient=False)
-                self._watching = CapacityWatcher(sources, self._add_owners)
+                self._watching = CapacityWatcher(connection, cloud, self._add_owners)
             return self._watching
 
     def import_cloud(self) -> tuple[str, list[str]]:
@@ -277,18 +273,14 @@ class Capacity:
 
 
 def _sync_cloud_objects(
-    store: "ObjectStore", before: Fleet, after: Fleet, written: Collection[str]
+    objects: "ObjectStore", before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
     """Update the local cloud's record of servers' hosts and cells, and of declared consumers."""
     for consumer in {*before.allocations, *written}:
         was, now = (host_and_cells(f, f.allocations.get(consumer, {})) for f in (before, after))
-        if was != now and (server := store.get("server", consumer)):
-            store.save(server | {"host": now[0], "cells": list(now[1])})
-    new = [
-        consumer
-        for consumer in written
-        if consumer not in before.allocations
-        and not (store.get("server", consumer) or store.get("volume", consumer))
-    ]
-    declared = dict.fromkeys([*store.settings["consumers"], *new])
-    store.set("consumers", [name for name in declared if name in after.allocations])
+        if was != now and (server := objects.get("server", consumer)):
+            objects.save(server | {"host": now[0], "cells": list(now[1])})
+    new = [id for id in written if id not in before.allocations]
+    new = [id for id in new if not (objects.get("server", id) or objects.get("volume", id))]
+    declared = dict.fromkeys([*objects.settings["consumers"], *new])
+    objects.set("consumers", [name for name in declared if name in after.allocations])

@@ -17,9 +17,11 @@ from ..model import limits
 from ..model.errors import CloudError
 from ..placement import Flavor, Guest, check_flavor
 from ..placement.consumers import GONE
-from ..placement.providers import DISK, MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..placement.names import DISK, MEMORY, PCPU, VCPU, ZONE_PREFIX
 from ..placement.server_requests import parse_flavor
 from ..placement.validation import check_aggregates
+
+GetCloud = Callable[[], OpenStackCloud]
 
 _MIGRATIONS_SECONDS = 1
 _ENDED = ("confirmed", "reverted", "error", "failed", "completed", "cancelled", "done")
@@ -58,9 +60,7 @@ class CapacitySources:
     retried only if `patient`.
     """
 
-    def __init__(
-        self, connection: CloudConnection, cloud: Callable[[], OpenStackCloud], *, patient: bool
-    ) -> None:
+    def __init__(self, connection: CloudConnection, cloud: GetCloud, *, patient: bool) -> None:
         self.connection, self.cloud = connection, cloud
         self.label = f"Placement of {connection.name}"
         self._nova = connection.api("compute", patient=patient)

@@ -190,11 +190,13 @@ class _CandidateSearch:
             return Rejection(host, "root_required", reason)
         misses, eligible = [], []
         for slot, group in self._parts:
-            holders = [p for p in tree.pool if all(cls in p.inventories for cls, _ in slot.amounts)]
-            broken = [self._broken_rule(group, provider) for provider in holders]
-            allowed = [p for p, rule in zip(holders, broken, strict=True) if not rule]
+            offering = [
+                p for p in tree.pool if all(cls in p.inventories for cls, _ in slot.amounts)
+            ]
+            broken = [self._broken_rule(group, provider) for provider in offering]
+            allowed = [p for p, rule in zip(offering, broken, strict=True) if not rule]
             eligible.append(allowed)
-            if holders and not allowed:
+            if offering and not allowed:
                 return _filter_rejection(host, group, max(filter(None, broken)))
             if not providers_that_fit(allowed, slot.amounts, self._room):
                 miss = provider_rejection(self._room, tree, allowed or tree.pool, slot.amounts)

@@ -10,7 +10,7 @@ from xml.parsers.expat import ErrorString
 
 from ..model.errors import InvalidInput, Problem
 from .flavors import parse_cpu_set
-from .providers import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
+from .names import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 
 _NODES = "sys/devices/system/node"
 _CPUS = "sys/devices/system/cpu"

@@ -11,8 +11,9 @@ from .consumers import GONE, ConsumerInfo
 from .fitting import Guest, HostFit, Policy
 from .flavors import Flavor, HostRequest
 from .fleet import Fleet, host_and_cells
+from .names import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT
 from .packing import could_pack, exact_packing
-from .providers import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT, Allocation
+from .providers import Allocation
 from .rejections import Explanation, NoHost
 from .scheduler import Scheduler
 

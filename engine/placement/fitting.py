@@ -6,18 +6,8 @@ from typing import Literal, TypeAlias
 
 from .flavors import Flavor, HostRequest, flavor_request
 from .layout import HostTree, Layout
-from .providers import (
-    CELL_CLASSES,
-    DISABLED_TRAIT,
-    DISK,
-    MEMORY,
-    PCPU,
-    VCPU,
-    VOLUME_TRAIT,
-    Allocation,
-    FreeAmounts,
-    Provider,
-)
+from .names import CELL_CLASSES, DISABLED_TRAIT, DISK, VOLUME_TRAIT
+from .providers import Allocation, FreeAmounts, Provider
 from .search import Amounts, Search, Slot, build_allocation, providers_that_fit
 
 Policy: TypeAlias = Literal["spread", "pack"]
@@ -239,14 +229,3 @@ def _split_over_cells(
 def total_free(room: FreeAmounts, providers: Sequence[Provider], cls: str) -> int:
     """Add up how much of a resource class is free on these providers."""
     return sum(max(room[provider.name].get(cls, 0), 0) for provider in providers)
-
-
-def host_free_amounts(room: FreeAmounts, tree: HostTree) -> tuple[int, int, int]:
-    """Return a host's free memory, shared CPUs and dedicated CPUs, by which hosts are ranked."""
-    memory = shared = dedicated = 0
-    for provider in tree.members:
-        free = room[provider.name]
-        memory += max(free.get(MEMORY, 0), 0)
-        shared += free.get(VCPU, 0)
-        dedicated += free.get(PCPU, 0)
-    return memory, shared, dedicated

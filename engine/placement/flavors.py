@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from ..model import limits
 from ..model.errors import did_you_mean
-from .providers import DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
+from .names import DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 from .search import MAX_GROUPS, Amounts, RequestGroup
 from .validation import check_class, check_trait
 

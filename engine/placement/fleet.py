@@ -8,7 +8,8 @@ from typing import Any
 
 from ..model.errors import NoFit, NotFound, Refused, did_you_mean
 from .layout import Layout
-from .providers import DEFAULT_ZONE, Allocation, FreeAmounts, Provider, describe_amount
+from .names import DEFAULT_ZONE
+from .providers import Allocation, FreeAmounts, Provider, describe_amount
 
 
 class Fleet:

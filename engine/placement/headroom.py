@@ -7,17 +7,9 @@ from .fitting import Guest, host_fits, request_for_host, total_free
 from .flavors import Flavor, HostRequest
 from .fleet import Fleet
 from .layout import HostTree
+from .names import CELL_CLASSES, DISABLED_TRAIT, MEMORY, PCPU, VCPU, VOLUME_TRAIT
 from .packing import count_fitting
-from .providers import (
-    CELL_CLASSES,
-    DISABLED_TRAIT,
-    MEMORY,
-    PCPU,
-    VCPU,
-    VOLUME_TRAIT,
-    FreeAmounts,
-    Provider,
-)
+from .providers import FreeAmounts, Provider
 from .rejections import host_rejection
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from .gc_pause import gc_paused
-from .providers import (
+from .names import (
     CELL_CLASSES,
     CELL_TRAIT,
     DEFAULT_ZONE,
@@ -20,8 +20,8 @@ from .providers import (
     SHARING_TRAIT,
     VCPU,
     VOLUME_TRAIT,
-    Provider,
 )
+from .providers import Provider
 
 _POOL = re.compile(HUGE_PAGES.format("([1-9][0-9]{0,11})"))
 _LAST_NUMBER = re.compile(r"[0-9]{1,6}$")

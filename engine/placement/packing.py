@@ -16,7 +16,8 @@ from .fitting import (
 from .flavors import FlavorError, HostRequest
 from .fleet import Fleet
 from .layout import HostTree, Layout
-from .providers import CELL_CLASSES, MAX_AMOUNT, Allocation, FreeAmounts, Provider
+from .names import CELL_CLASSES
+from .providers import MAX_AMOUNT, Allocation, FreeAmounts, Provider
 from .scheduler import Scheduler
 from .search import Amounts, SearchCutShort
 

@@ -1,32 +1,16 @@
-"""Resource providers and their inventories, and the names of common classes and traits."""
+"""Resource providers and their inventories, and how amounts of them are formatted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ..model.plan import Allocation as Allocation
+from .names import DISK, MEMORY, ZONE_PREFIX
 
 FreeAmounts: TypeAlias = Mapping[str, Mapping[str, int]]
 """What is free, by provider and resource class. An amount is negative when over capacity."""
 
 MAX_AMOUNT = 2147483647
-
-VCPU = "VCPU"
-PCPU = "PCPU"
-MEMORY = "MEMORY_MB"
-DISK = "DISK_GB"
-CELL_CLASSES = (VCPU, PCPU, MEMORY)
-
-HUGE_PAGES = "CUSTOM_HUGE_PAGES_{}K"
-"""The resource class that counts huge pages, to be formatted with their size in KiB."""
-
-CELL_TRAIT = "HW_NUMA_ROOT"
-SHARING_TRAIT = "MISC_SHARES_VIA_AGGREGATE"
-DISABLED_TRAIT = "COMPUTE_STATUS_DISABLED"
-VOLUME_TRAIT = "CUSTOM_VOLUME_STORAGE"
-
-ZONE_PREFIX = "zone:"
-DEFAULT_ZONE = "nova"
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,8 @@ from typing import Self
 from .fitting import Guest, providers_for_class, request_for_host, total_free
 from .flavors import HostRequest
 from .layout import HostTree
-from .providers import CELL_CLASSES, DISABLED_TRAIT, FreeAmounts, Provider, describe_amount
+from .names import CELL_CLASSES, DISABLED_TRAIT
+from .providers import FreeAmounts, Provider, describe_amount
 from .search import Amounts, providers_that_fit
 
 # A host that a rule shuts out is further from fitting than any that only lacks room.
@@ -132,43 +133,43 @@ def provider_rejection(
     for cls, _ in amounts:
         if not any(cls in provider.inventories for provider in providers):
             return Rejection(host, f"no {cls}", f"it has no {cls}", distance=EXCLUDED_DISTANCE / 2)
-    holders = [p for p in providers if any(cls in p.inventories for cls, _ in amounts)]
-    each = [_shortfalls(room, tree, provider, amounts) for provider in holders]
+    offering = [p for p in providers if any(cls in p.inventories for cls, _ in amounts)]
+    each = [_shortfalls(room, tree, provider, amounts) for provider in offering]
     shortfalls = tuple(shortfall for found in each for shortfall in found)
-    for provider, found in zip(holders, each, strict=True):
+    for provider, found in zip(offering, each, strict=True):
         for cls, amount in () if found else amounts:
             if rule := provider.inventories[cls].broken_rule(amount):
                 reason = f"{provider.name} cannot give {amount} {cls}: its {rule}"
                 return Rejection(host, f"unit rules of {cls}", reason, shortfalls, 1.0)
     distance = min(sum(part.short / part.needed for part in found) for found in each)
-    kind = "cell" if all(p.name in tree.cell_numbers for p in holders) else "provider"
+    kind = "cell" if all(p.name in tree.cell_numbers for p in offering) else "provider"
     scarce = [
         (cls, amount, largest)
         for cls, amount in amounts
-        if (largest := max(total_free(room, [provider], cls) for provider in holders)) < amount
+        if (largest := max(total_free(room, [provider], cls) for provider in offering)) < amount
     ]
     if not scarce:
         parts = (
             f"{_label(tree, provider)} is short by "
             + _list_amounts((part.resource_class, part.short) for part in found)
-            for provider, found in zip(holders[:4], each, strict=False)
+            for provider, found in zip(offering[:4], each, strict=False)
         )
         reason = f"no one {kind} has {_list_amounts(amounts)}: {', '.join(parts)}"
         return Rejection(host, f"not together in one {kind}", reason, shortfalls, distance)
     reasons = []
     for cls, amount, largest in scarce:
-        if len(holders) == 1:
-            where = on_root if holders[0].name == host else f"on {holders[0].name}"
+        if len(offering) == 1:
+            where = on_root if offering[0].name == host else f"on {offering[0].name}"
             reasons.append(_describe_shortfall(cls, amount, largest, where))
         else:
-            total = total_free(room, holders, cls)
+            total = total_free(room, offering, cls)
             has, short = (_brief_amount(cls, part, total) for part in (largest, amount - largest))
             reasons.append(
                 f"{describe_amount(cls, total)} free on the host, "
                 f"largest {kind} has {has}, short by {short}"
             )
     cls, amount, _ = scarce[0]
-    is_stranded = total_free(room, holders, cls) >= amount
+    is_stranded = total_free(room, offering, cls) >= amount
     rule = f"{cls} free, but not in one {kind}" if is_stranded else f"not enough {cls}"
     return Rejection(host, rule, "; ".join(reasons), shortfalls, distance)
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from ..model.errors import did_you_mean
-from .fitting import Guest, HostFit, Policy, host_fits, host_free_amounts, min_cell_shortfall
+from .fitting import Guest, HostFit, Policy, host_fits, min_cell_shortfall
 from .flavors import FlavorError, HostRequest
 from .fleet import Fleet, zones
-from .providers import DISK, MEMORY, VOLUME_TRAIT, Allocation, Provider
+from .names import DISK, MEMORY, PCPU, VCPU, VOLUME_TRAIT
+from .providers import Allocation, Provider
 from .rejections import (
     AFFINITY,
     ANTI_AFFINITY,
@@ -190,9 +191,14 @@ class Scheduler:
             self._refusals.clear()
 
     def _rank(self, host: str, order: int) -> _Rank:
+        """Return a host's sort key: its free memory, then shared CPUs, then dedicated CPUs."""
         sign = 1 if self.policy == "pack" else -1
-        tree = self.fleet.layout.hosts[host]
-        memory, shared, dedicated = host_free_amounts(self.fleet.available, tree)
+        memory = shared = dedicated = 0
+        for provider in self.fleet.layout.hosts[host].members:
+            free = self.fleet.available[provider.name]
+            memory += max(free.get(MEMORY, 0), 0)
+            shared += free.get(VCPU, 0)
+            dedicated += free.get(PCPU, 0)
         return (sign * memory, sign * shared, sign * dedicated, order, host)
 
     def _rerank(self, host: str) -> None:

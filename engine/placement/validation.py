@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from functools import cache
 
 from ..model.errors import did_you_mean
-from .providers import MAX_AMOUNT, ZONE_PREFIX, Inventory
+from .names import ZONE_PREFIX
+from .providers import MAX_AMOUNT, Inventory
 
 MAX_NAME = 200
 MAX_DEPTH = 64

@@ -23,7 +23,7 @@ from stackview.engine.capacity.view import FleetView
 from stackview.engine.placement import Guest, Scheduler
 
 QUERY = "resources=DISK_GB:20&resources1=VCPU:4,MEMORY_MB:8192"
-PATIENCE = 60
+TIMEOUT_SECONDS = 60
 ROUNDS = 7
 WIDE_TREE_OPTIONS = {
     "OS_WORKAROUNDS__OPTIMIZE_FOR_WIDE_PROVIDER_TREES": "true",
@@ -38,8 +38,8 @@ def hosts(count):
     ]
 
 
-def seconds(work, clock=time.process_time, runs=5):
-    """The best of several runs, after one to warm up, and the last result."""
+def best_time(work, clock=time.process_time, runs=5):
+    """Return the best time of several runs, after one to warm up, and the last run's result."""
     times = []
     for _ in range(runs + 1):
         gc.collect()
@@ -50,7 +50,7 @@ def seconds(work, clock=time.process_time, runs=5):
 
 
 def worker_clock(placement):
-    """CPU time of the server's worker, which is a child of the recorded process."""
+    """Return a clock of the CPU time of Placement's worker, a child of the recorded process."""
     pid = placement.pid
     (worker,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
 
@@ -62,10 +62,10 @@ def worker_clock(placement):
 
 
 def compare(title, view, placement, query):
-    ours, found = seconds(lambda: list(view.candidates(query)))
+    ours, found = best_time(lambda: list(view.candidates(query)))
     line = f"{title}: {ours * 1000:.2f} ms for {len(found)}"
     if placement:
-        theirs, answer = seconds(lambda: placement.candidates(query), worker_clock(placement))
+        theirs, answer = best_time(lambda: placement.candidates(query), worker_clock(placement))
         distinct = len({str(sorted(candidate.items())) for candidate in answer})
         line += f"; Placement {theirs * 1000:.0f} ms for {distinct} distinct ({theirs / ours:.0f}x)"
     print(line, flush=True)
@@ -83,16 +83,16 @@ def side_by_side(serve):
         too_many = f"{gpu_query(17)}&limit=1000"
         compare("17 of 16 devices", view, None, too_many)
         if placement:
-            print(f"17 of 16 devices, Placement: {once(placement, too_many)}", flush=True)
+            print(f"17 of 16 devices, Placement: {time_once(placement, too_many)}", flush=True)
 
 
-def once(placement, query):
+def time_once(placement, query):
     clock = worker_clock(placement)
     start = clock()
     try:
-        outcome = f"{len(placement.candidates(query, PATIENCE))} candidates"
+        outcome = f"{len(placement.candidates(query, TIMEOUT_SECONDS))} candidates"
     except TimeoutError:
-        outcome = f"no answer in {PATIENCE} s"
+        outcome = f"no answer in {TIMEOUT_SECONDS} s"
     return f"{outcome}, after {(clock() - start) * 1000:.0f} ms"
 
 
@@ -103,7 +103,7 @@ def place_servers(fleet, policy):
 
 
 def crowded(providers):
-    """Every cell holds one guest, of any size up to its own."""
+    """Return a view of a fleet in which every cell holds one guest of a random size."""
     rng = random.Random(1)
     guests = {
         f"on {cell['name']}": {
@@ -116,7 +116,7 @@ def crowded(providers):
 
 
 def at_size(count):
-    """The megabytes that a fleet takes, and jobs to time on it."""
+    """Return the megabytes that a fleet of `count` hosts takes, and the jobs to time on it."""
     providers = hosts(count)
     tracemalloc.start()
     fleet = fleet_of(*providers).copy()
@@ -145,9 +145,12 @@ def timed(job, times):
 
 
 def growth():
-    """The sizes take turns, so that a busy spell of the machine slows both."""
-    (little, small_jobs), (much, large_jobs) = at_size(1000), at_size(10_000)
-    print(f"memory: {little:.1f} MB at 1,000 hosts, {much:.1f} at 10,000 ({much / little:.1f}x)")
+    """Print how time and memory grow from 1,000 to 10,000 hosts.
+
+    The two sizes take turns, so that a busy spell of the machine slows both.
+    """
+    (mb_1k, small_jobs), (mb_10k, large_jobs) = at_size(1000), at_size(10_000)
+    print(f"memory: {mb_1k:.1f} MB at 1,000 hosts, {mb_10k:.1f} at 10,000 ({mb_10k / mb_1k:.1f}x)")
     for name, job in small_jobs.items():
         rounds = [(timed(job, 3), timed(large_jobs[name], 1)) for _ in range(ROUNDS)]
         small, large = map(statistics.median, zip(*rounds, strict=True))

@@ -1,4 +1,4 @@
-"""The Capacity screen, by keys."""
+"""The Capacity page, driven by keys."""
 
 import csv
 import json
@@ -30,13 +30,13 @@ def held(cell, cpus, gib):
 
 
 def row(*parts):
-    """These, in order, on one line."""
+    """Return a pattern that matches these texts in order on one line."""
     return re.compile(".*".join(map(re.escape, parts)))
 
 
 @pytest.fixture
 def pinned(bench):
-    """Room for eight guests of four CPUs, where the totals promise ten."""
+    """Load two hosts with room for eight guests of four CPUs, where the totals suggest ten."""
     hosts = [host(name, (10, 64), (10, 64), cpu="PCPU") for name in ("cn1", "cn2")]
     bench.cloud(providers=hosts, flavors=FLAVORS)
     return bench

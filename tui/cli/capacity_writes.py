@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,10 @@ def _parse_inventories(settings: Sequence[str]) -> dict[str, dict[str, float] | 
     return dict(inventories)
 
 
+# An option that may be repeated, and gives the set of its values.
+_names_option = partial(
+    click.option, multiple=True, metavar="NAME", callback=lambda _, __, names: frozenset(names)
+)
 _provider_options = combine_options(
     click.option("--parent", metavar="PROVIDER", help="The provider to put it under."),
     click.option(
@@ -60,30 +64,17 @@ _provider_options = combine_options(
         help="An inventory's total, or its reserved, allocation_ratio, min_unit, max_unit "
         "or step_size.",
     ),
-    click.option("--trait", multiple=True, metavar="NAME", help="A trait to add."),
-    click.option("--aggregate", multiple=True, metavar="NAME", help="An aggregate to join."),
+    _names_option("--trait", "add_traits", help="A trait to add."),
+    _names_option("--aggregate", "add_aggregates", help="An aggregate to join."),
 )
 
 
 def _provider_edit(
-    parent: str | None,
-    resource: Sequence[str],
-    trait: Sequence[str],
-    aggregate: Sequence[str],
-    remove_resource: Sequence[str] = (),
-    remove_trait: Sequence[str] = (),
-    remove_aggregate: Sequence[str] = (),
-    **more: Any,
+    resource: Sequence[str], remove_resource: Sequence[str] = (), **fields: Any
 ) -> ProviderEdit:
-    return ProviderEdit(
-        parent=parent,
-        inventories=dict.fromkeys(remove_resource) | _parse_inventories(resource),
-        add_traits=frozenset(trait),
-        remove_traits=frozenset(remove_trait),
-        add_aggregates=frozenset(aggregate),
-        remove_aggregates=frozenset(remove_aggregate),
-        **more,
-    )
+    """Build an edit from a command's options. All but the resources are named as its fields."""
+    inventories = dict.fromkeys(remove_resource) | _parse_inventories(resource)
+    return ProviderEdit(inventories=inventories, **fields)
 
 
 @click.group()
@@ -139,8 +130,8 @@ def create(name: str, **options: Any) -> CapacityChange:
 @click.option("--no-parent", "make_root", is_flag=True, help="Make it a root.")
 @click.option("--name", "rename", metavar="NAME", help="A new name.")
 @click.option("--remove-resource", multiple=True, metavar="CLASS", help="An inventory to drop.")
-@click.option("--remove-trait", multiple=True, metavar="NAME", help="A trait to drop.")
-@click.option("--remove-aggregate", multiple=True, metavar="NAME", help="An aggregate to leave.")
+@_names_option("--remove-trait", "remove_traits", help="A trait to drop.")
+@_names_option("--remove-aggregate", "remove_aggregates", help="An aggregate to leave.")
 @click.option("--generation", type=int, metavar="N", help="Refuse unless it is at this one.")
 @_applies_change
 def set_provider(name: str, **options: Any) -> CapacityChange:

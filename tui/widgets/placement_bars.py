@@ -41,9 +41,8 @@ class PlacementBars:
     @property
     def provider(self) -> str | None:
         """The name of the first cell or host that the selection is on, or else of its storage."""
-        return next((row.name for row in self.rows if row.name in self.own), None) or next(
-            iter(self.own), None
-        )
+        shown = (row.name for row in self.rows if row.name in self.own)
+        return next(chain(shown, self.own), None)
 
     def summary_line(self, width: int) -> Text:
         """Draw the selection's usage in one line, for when there is no room for the pane."""

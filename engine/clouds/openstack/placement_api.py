@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...placement.providers import MEMORY, Allocation, Inventory
+from ...placement.names import MEMORY
+from ...placement.providers import Allocation, Inventory
 from .api import Api, path_segment
 
 

@@ -11,7 +11,7 @@ from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from ...placement import Fleet
-from ...placement.providers import ZONE_PREFIX
+from ...placement.names import ZONE_PREFIX
 
 _ZONE = "availability_zone"
 

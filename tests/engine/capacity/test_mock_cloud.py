@@ -1,4 +1,4 @@
-"""A real cloud's capacity, through the engine, the command and the screen."""
+"""Reading a mock cloud's capacity through the engine, the command and the screen."""
 
 import json
 import re
@@ -30,13 +30,13 @@ def quick(monkeypatch):
 
 
 @pytest.fixture
-def store(mock):
-    """h0 is full, and h1 has two servers."""
-    made = MockCapacity(mock, 4)
-    made.boot("big", "[/big]", "h0", VCPU=2, MEMORY_MB=4096)
-    made.boot("a", "web-a", "h1", [SHARED])
-    made.boot("b", "web-b", "h1", [SHARED])
-    return made
+def fleet(mock):
+    """Serve four hosts, of which h0 is full and h1 has two servers."""
+    fleet = MockCapacity(mock, 4)
+    fleet.boot("big", "[/big]", "h0", VCPU=2, MEMORY_MB=4096)
+    fleet.boot("a", "web-a", "h1", [SHARED])
+    fleet.boot("b", "web-b", "h1", [SHARED])
+    return fleet
 
 
 @pytest.fixture
@@ -52,15 +52,15 @@ def cli(mock, tmp_path, monkeypatch):
     return run
 
 
-def glance_until(engine, condition, *attention):
-    eventually(lambda: condition(engine.capacity.poll(*attention)))
-    return engine.capacity.poll(*attention)
+def poll_until(engine, condition, *arguments):
+    eventually(lambda: condition(engine.capacity.poll(*arguments)))
+    return engine.capacity.poll(*arguments)
 
 
 def test_two_calls_come_before_the_first_draw_and_details_only_on_demand(mock, mocked):
-    store = MockCapacity(mock, 1000)
-    store.boot("big", "big", "h0", MEMORY_MB=4096)
-    store.boot("a", "web-a", "h7")
+    fleet = MockCapacity(mock, 1000)
+    fleet.boot("big", "big", "h0", MEMORY_MB=4096)
+    fleet.boot("a", "web-a", "h7")
     first = mocked.engine.capacity.poll()
     assert [call for call in mock.calls if re.search("/placement/.|compute", call)] == [
         "GET /placement/resource_providers",
@@ -80,17 +80,15 @@ def test_two_calls_come_before_the_first_draw_and_details_only_on_demand(mock, m
             and not view.coverage.missing_for("usage")
         )
 
-    view = glance_until(mocked.engine, is_read, "usage", ["h7"], ["h8"])
+    view = poll_until(mocked.engine, is_read, "usage", ["h7"], ["h8"])
     assert view.fleet.used("h0", "MEMORY_MB") == 4096
     assert view.report().by_name["h8"].own["VCPU"].ratio == 4
     assert {*re.findall(r"id-(h\d+)", " ".join(mock.calls))} == {"h0", "h7", "h8"}
 
 
-def test_it_is_asked_no_more_than_its_interval_allows(store, mock, mocked, monkeypatch):
+def test_the_cloud_is_not_asked_again_within_the_poll_interval(fleet, mock, mocked, monkeypatch):
     monkeypatch.setattr(fetch_scheduler, "POLL_SECONDS", 600)
-    glance_until(
-        mocked.engine, lambda view: not view.coverage.missing_for("consumers"), "consumers"
-    )
+    poll_until(mocked.engine, lambda view: not view.coverage.missing_for("consumers"), "consumers")
     before = len(mock.calls)
     for _ in range(10):
         mocked.engine.capacity.poll("consumers")
@@ -98,31 +96,29 @@ def test_it_is_asked_no_more_than_its_interval_allows(store, mock, mocked, monke
     assert mock.calls[before:] == []
 
 
-def test_changes_are_seen_although_no_generation_moves(store, mocked):
+def test_changes_are_seen_although_no_generation_moves(fleet, mocked):
     def names(view):
         return [who.name for who in view.consumers_on("h1")]
 
-    glance_until(mocked.engine, lambda view: names(view) == ["web-a", "web-b"], "usage", ["h1"])
-    store.delete("a")
-    store.delete("big")
-    store.boot("c", "fills", "h2", MEMORY_MB=4096)
+    poll_until(mocked.engine, lambda view: names(view) == ["web-a", "web-b"], "usage", ["h1"])
+    fleet.delete("a")
+    fleet.delete("big")
+    fleet.boot("c", "fills", "h2", MEMORY_MB=4096)
 
     def caught_up(view):
         used = [view.fleet.used(host, "MEMORY_MB") for host in ("h0", "h1", "h2")]
         return used == [0, 1024, 4096] and names(view) == ["web-b"]
 
-    glance_until(mocked.engine, caught_up, "usage", ["h1"])
+    poll_until(mocked.engine, caught_up, "usage", ["h1"])
 
 
-def test_a_swap_of_equal_servers_and_a_new_unit_rule_are_seen(store, mocked):
-    glance_until(
-        mocked.engine, lambda view: not view.coverage.missing_for("consumers"), "consumers"
-    )
-    with store.mock.lock:
-        store.delete("a")
-        store.boot("c", "web-c", "h1")
-        store.inventories["h1"]["VCPU"]["max_unit"] = 1
-        store.generations["h1"] += 1
+def test_a_swap_of_equal_servers_and_a_new_unit_rule_are_seen(fleet, mocked):
+    poll_until(mocked.engine, lambda view: not view.coverage.missing_for("consumers"), "consumers")
+    with fleet.mock.lock:
+        fleet.delete("a")
+        fleet.boot("c", "web-c", "h1")
+        fleet.inventories["h1"]["VCPU"]["max_unit"] = 1
+        fleet.generations["h1"] += 1
 
     def caught_up(view):
         if view.coverage.missing_for("consumers"):
@@ -131,17 +127,17 @@ def test_a_swap_of_equal_servers_and_a_new_unit_rule_are_seen(store, mocked):
         rule = view.fleet.provider("h1").inventories["VCPU"].max_unit
         return rule == 1 and [who.name for who in view.consumers_on("h1")] == ["web-b", "web-c"]
 
-    glance_until(mocked.engine, caught_up, "consumers")
+    poll_until(mocked.engine, caught_up, "consumers")
 
 
-def test_consumers_have_their_stacks_and_an_audit_knows_a_migration(store, mocked, cli):
+def test_consumers_have_their_stacks_and_an_audit_knows_a_migration(fleet, mocked, cli):
     mocked.apply(hot({"net": resource("Neutron::Net")}))
-    store.boot(mocked.ids()["net"], "ours", "h2")
-    store.allocate("moving", "h3")
-    store.allocate("container", "h3", "CONTAINER")
-    store.allocate("lost", "h3")
-    store.boot("bare", "bare", "h3")
-    del store.held["bare"]
+    fleet.boot(mocked.ids()["net"], "ours", "h2")
+    fleet.allocate("moving", "h3")
+    fleet.allocate("container", "h3", "CONTAINER")
+    fleet.allocate("lost", "h3")
+    fleet.boot("bare", "bare", "h3")
+    del fleet.held["bare"]
     found = {c["name"]: c for c in cli("capacity consumers --json")["consumers"]}
     assert (found["ours"]["stack"], found["ours"]["resource"]) == ("s", "net")
     assert (found["moving"]["kind"], found["lost"]["kind"]) == ("migration", "gone")
@@ -153,16 +149,16 @@ def test_consumers_have_their_stacks_and_an_audit_knows_a_migration(store, mocke
     assert "openstack resource provider allocation delete" in cli("capacity audit", 1)
 
 
-def test_heat_tells_whose_a_server_is(store, cli):
-    store.add_heat_stack("legacy", "a")
+def test_a_servers_stack_is_found_in_heat(fleet, cli):
+    fleet.add_heat_stack("legacy", "a")
     (found,) = cli("capacity consumers legacy --json")["consumers"]
     assert (found["name"], found["resource"], found["host"]) == ("web-a", "web/0", "h1")
 
 
-def test_cells_are_unknown_but_servers_tell_the_least_that_each_holds(store, cli):
-    store.inventories["h1"]["PCPU"] = store.inventories["h1"]["VCPU"]
-    store.boot("p", "pinned", "h1", [PINNED], PCPU=2, MEMORY_MB=1024)
-    store.boot("m", "not-an-admin", "h2", [{"vcpu_set": [0], "memory_mb": 512}])
+def test_cells_are_unknown_but_servers_tell_the_least_that_each_holds(fleet, cli):
+    fleet.inventories["h1"]["PCPU"] = fleet.inventories["h1"]["VCPU"]
+    fleet.boot("p", "pinned", "h1", [PINNED], PCPU=2, MEMORY_MB=1024)
+    fleet.boot("m", "not-an-admin", "h2", [{"vcpu_set": [0], "memory_mb": 512}])
     text = cli("capacity show")
     assert "Placement of mock, as of" in text
     assert text.count("cells unknown") == 4
@@ -181,13 +177,13 @@ def test_commands_read_only_what_they_need(mock, cli):
     assert mock.count(SINGLE) == 2
 
 
-def test_exact_answers_count_unit_rules_aggregates_zones_and_hosts_that_are_down(store, cli):
+def test_exact_answers_count_unit_rules_aggregates_zones_and_hosts_that_are_down(fleet, cli):
     def hosts(query):
         return [
             name for c in cli(f"capacity candidates {query} --json")["candidates"] for name in c
         ]
 
-    store.zones["h3"], store.down = "east", {"h2"}
+    fleet.zones["h3"], fleet.down = "east", {"h2"}
     assert (hosts("resources1=VCPU:5"), len(hosts("resources1=VCPU:4"))) == ([], 4)
     for aggregate, host in {f"in:{RACK},none": "h2", "fast": "h1", "zone:east": "h3"}.items():
         assert hosts(f"resources=VCPU:1&member_of={aggregate}") == [host]
@@ -197,7 +193,7 @@ def test_exact_answers_count_unit_rules_aggregates_zones_and_hosts_that_are_down
     assert "the instances quota allows 1" in cli("capacity headroom")
 
 
-def test_writes_and_a_member_are_refused_by_name(store, mock, cli):
+def test_writes_and_a_members_reads_are_refused_with_the_reason(fleet, mock, cli):
     assert "'mock' is only read" in cli("capacity allocation unset a -y", 2)
     assert "'mock' is only read" in cli("capacity provider delete h3 -y", 2)
     mock.fail("/placement/.", 403, times=99)
@@ -207,7 +203,7 @@ def test_writes_and_a_member_are_refused_by_name(store, mock, cli):
     assert "has no Placement" in cli("capacity show", 2)
 
 
-def test_without_nova_the_figures_are_still_shown(store, mock, cli):
+def test_without_nova_the_figures_are_still_shown(fleet, mock, cli):
     mock.fail(f"{NOVA}/.", 403, times=999)
     text = cli("capacity consumers")
     assert "not read: zones and disabled hosts" in text
@@ -215,12 +211,12 @@ def test_without_nova_the_figures_are_still_shown(store, mock, cli):
     assert "Nova" in cli("capacity audit", 2)
 
 
-def test_an_import_rehearses_with_the_real_numbers(store, mock, cli, tmp_path):
-    store.zones = {"h1": "east", "h2": "east"}
+def test_an_import_rehearses_with_the_real_numbers(fleet, mock, cli, tmp_path):
+    fleet.zones = {"h1": "east", "h2": "east"}
     for id in "ab":
-        store.servers[id]["OS-EXT-AZ:availability_zone"] = "east"
-    store.groups = [{"id": "g", "policy": "anti-affinity", "members": ["a", "b"]}]
-    store.servers["big"]["flavor"] = store.servers["big"]["flavor"] | {"ram": 4096}
+        fleet.servers[id]["OS-EXT-AZ:availability_zone"] = "east"
+    fleet.groups = [{"id": "g", "policy": "anti-affinity", "members": ["a", "b"]}]
+    fleet.servers["big"]["flavor"] = fleet.servers["big"]["flavor"] | {"ram": 4096}
     for name in ("lan", "lan"):
         mock.add(
             "subnet",
@@ -246,7 +242,7 @@ def test_an_import_rehearses_with_the_real_numbers(store, mock, cli, tmp_path):
         assert "2 of 3 are used" in local.preview(hot(nets)).fit.reasons[0]
 
 
-def test_an_import_overwrites_only_when_told_to(store, mock, cli, tmp_path):
+def test_an_import_overwrites_only_when_told_to(fleet, mock, cli, tmp_path):
     file = tmp_path / "mine.yaml"
     file.write_text("precious")
     assert "give --yes" in cli("cloud import mine.yaml", 2)
@@ -267,7 +263,7 @@ def test_a_consumer_of_a_cloud_file_is_checked(cli, tmp_path):
     assert re.search(r"c.yaml:5.*'b' has no entry in allocations", text)
 
 
-async def test_the_screen_says_what_is_wrong_and_recovers(store, mock, mocked):
+async def test_the_screen_says_what_is_wrong_and_recovers(fleet, mock, mocked):
     mock.fail("/placement/.", 403, times=10**6)
     async with terminal(mocked.engine) as screen:
         await screen.press("2")
@@ -280,14 +276,14 @@ async def test_the_screen_says_what_is_wrong_and_recovers(store, mock, mocked):
         await screen.see(re.compile(r"\ds old ✖ Placement: .*503"), "web-a")
         await screen.press("w")
         await screen.see("To answer, reading", re.compile(r"of \d\d:\d\d:\d\d"))
-        store.delete("a")
+        fleet.delete("a")
         mock.faults.clear()
         await screen.see("1 of 1 can move")
         await screen.gone("503")
 
 
 async def test_the_pane_beside_a_stack_recovers_and_an_export_waits_for_every_host(
-    store, mock, mocked, tmp_path, monkeypatch
+    fleet, mock, mocked, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(stacks_page, "_CHECK_SECONDS", 0.1)
     mocked.apply(hot({"net": resource("Neutron::Net")}))
@@ -303,7 +299,7 @@ async def test_the_pane_beside_a_stack_recovers_and_an_export_waits_for_every_ho
         await screen.until(lambda: file.exists() and RACK in file.read_text())
 
 
-async def test_a_service_that_hangs_holds_up_nothing_else(store, mock, mocked, monkeypatch):
+async def test_a_service_that_hangs_holds_up_nothing_else(fleet, mock, mocked, monkeypatch):
     monkeypatch.setattr(reader, "_SLOW_SECONDS", 0.3)
     mock.fail(f"{NOVA}/.", 200, times=99, hangs=True)
     async with terminal(mocked.engine) as screen:

@@ -1,4 +1,4 @@
-"""Reading a fleet that is larger and odder than the peer's."""
+"""The fleet that a preview reads from a mock cloud that is larger and more varied than the peer."""
 
 import re
 from collections import Counter
@@ -8,8 +8,8 @@ from stackview.engine.placement import Flavor, Guest, Scheduler
 HOSTS = [f"h{n}" for n in range(500)]
 
 
-def describe(mock):
-    """h0 is full, h1 is down, h2 alone is in the zone east, and all take their disks from nfs."""
+def serve_fleet(mock):
+    """Serve 500 hosts that share the storage nfs. h0 is full, h1 is down, and h2 is in east."""
 
     def providers(query):
         entries = [
@@ -18,7 +18,7 @@ def describe(mock):
         ]
         return {"resource_providers": [entry | {"generation": 1} for entry in entries]}
 
-    def whole(name, traits, used, **totals):
+    def single_provider(name, traits, used, **totals):
         units = {"reserved": 0, "allocation_ratio": 1.0, "min_unit": 1, "step_size": 1}
         inventories = {c: units | {"total": n, "max_unit": n} for c, n in totals.items()}
         parts = {"inventories": inventories, "usages": used, "traits": traits, "aggregates": ["a"]}
@@ -46,13 +46,13 @@ def describe(mock):
                 for zone, hosts in zones.items()
             ]
         },
-        **whole("h0", [], {"MEMORY_MB": 8192}, VCPU=16, MEMORY_MB=8192),
-        **whole("nfs", ["MISC_SHARES_VIA_AGGREGATE"], {}, DISK_GB=100),
+        **single_provider("h0", [], {"MEMORY_MB": 8192}, VCPU=16, MEMORY_MB=8192),
+        **single_provider("nfs", ["MISC_SHARES_VIA_AGGREGATE"], {}, DISK_GB=100),
     }
 
 
 def test_a_large_fleet_takes_a_few_calls(mock, mocked):
-    describe(mock)
+    serve_fleet(mock)
     fleet = mocked.behind_its_back.read_capacity(["instances"], ["vm"]).fleet
     assert Counter(re.findall(r"/placement/(\w+)|/(os-\w+)", " ".join(mock.calls))) == {
         # All of them, the members of nfs's aggregate, and 3 and 4 calls about h0 and nfs.
@@ -77,7 +77,7 @@ def test_a_large_fleet_takes_a_few_calls(mock, mocked):
 
 
 def test_a_preview_and_the_capacity_page_see_the_same_fleet(mock, mocked):
-    describe(mock)
+    serve_fleet(mock)
     previewed = mocked.behind_its_back.read_capacity(["instances"]).fleet
     shown = mocked.engine.capacity.view("usage").fleet
     assert previewed.providers == shown.providers
@@ -85,7 +85,7 @@ def test_a_preview_and_the_capacity_page_see_the_same_fleet(mock, mocked):
 
 
 def test_without_novas_hosts_the_capacity_is_unknown(mock, mocked):
-    describe(mock)
+    serve_fleet(mock)
     mock.fail("/os-hypervisors", 403)
     capacity = mocked.behind_its_back.read_capacity(["instances"])
     assert capacity.fleet is None

@@ -1,3 +1,5 @@
+"""Changes to the local cloud's providers and allocations."""
+
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +25,7 @@ def capacity_of(local, owners=None):
 
 @pytest.fixture
 def open_cloud(tmp_path):
-    """Each call opens the same state with nothing cached, as another process would."""
+    """Return a function that opens the same state with nothing cached, as another process would."""
     databases = []
 
     def opened():
@@ -68,16 +70,16 @@ def test_over_capacity_usage_may_shrink_but_not_grow(capacity):
 
 def test_a_claim_is_all_or_nothing_and_capacity_can_change_hands():
     fleet = fleet_of(host("h", (4, 4)), old={"h_numa0": {"VCPU": 4}})
-    twin = fleet.copy()
+    before = fleet.copy()
     with pytest.raises(NoFit):
         fleet.claim({"x": {"h_numa0": {"MEMORY_MB": 1}}, "y": {"h_numa0": {"VCPU": 1}}})
-    assert (fleet.allocations, fleet.available) == (twin.allocations, twin.available)
+    assert (fleet.allocations, fleet.available) == (before.allocations, before.available)
     fleet.claim({"new": {"h_numa0": {"VCPU": 3}}, "old": {}})
-    assert (fleet.used("h_numa0", "VCPU"), twin.used("h_numa0", "VCPU")) == (3, 4)
+    assert (fleet.used("h_numa0", "VCPU"), before.used("h_numa0", "VCPU")) == (3, 4)
     assert fleet.providers["h_numa0"].generation == 1
 
 
-def test_of_those_racing_for_the_last_slot_one_gets_it(open_cloud):
+def test_only_one_of_several_racing_claims_gets_the_last_slot(open_cloud):
     def claim(pair):
         number, cloud = pair
         try:

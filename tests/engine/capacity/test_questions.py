@@ -1,3 +1,5 @@
+"""Headroom, stranded capacity, drains, the audit and the usage report."""
+
 import csv
 import io
 import json
@@ -19,8 +21,8 @@ def server(name, cpus, gib, zone=None, **more):
     return ConsumerInfo(name, name, "server", guest=Guest(flavor(cpus, gib, nodes=1), zone), **more)
 
 
-def view_of(fleet, *holders, **more):
-    return FleetView(fleet, "test", {holder.id: holder for holder in holders}, **more)
+def view_of(fleet, *consumers, **more):
+    return FleetView(fleet, "test", {info.id: info for info in consumers}, **more)
 
 
 def targets(drain):
@@ -73,20 +75,20 @@ def test_a_drain_keeps_zones_and_groups_and_changes_nothing():
         declared=held("a_numa0", 1, 1),
     )
     apart = {"group": "web", "group_policy": "anti-affinity"}
-    holders = [server("zoned", 1, 2, "x"), *(server(f"web{n}", 1, 2, **apart) for n in (0, 1))]
+    consumers = [server("zoned", 1, 2, "x"), *(server(f"web{n}", 1, 2, **apart) for n in (0, 1))]
     before = fleet.to_document()
-    drain = view_of(fleet, *holders).drain(["a"])
+    drain = view_of(fleet, *consumers).drain(["a"])
     assert (drain.verdict, targets(drain)) == ("fits", {"zoned": "d", "web0": "c", "declared": "d"})
     assert [move.consumer for move in drain.moves if move.shape_assumed] == ["declared"]
     assert fleet.to_document() == before
-    assert view_of(fleet, *holders).drain(["a", "c", "d"]).verdict == "no-fit"
+    assert view_of(fleet, *consumers).drain(["a", "c", "d"]).verdict == "no-fit"
 
 
 def test_an_affinity_group_moves_to_a_host_with_room_for_all_of_it():
     on_a = {f"db{n}": held("a_numa0", 2, 4) for n in range(2)}
     fleet = fleet_of(host("a", (8, 8)), host("b", (3, 64)), host("c", (8, 8)), **on_a)
-    holders = [server(name, 2, 4, group="db", group_policy="affinity") for name in on_a]
-    assert targets(view_of(fleet, *holders).drain(["a"])) == {"db0": "c", "db1": "c"}
+    consumers = [server(name, 2, 4, group="db", group_policy="affinity") for name in on_a]
+    assert targets(view_of(fleet, *consumers).drain(["a"])) == {"db0": "c", "db1": "c"}
 
 
 def test_a_drain_finds_an_arrangement_that_placing_one_by_one_misses():

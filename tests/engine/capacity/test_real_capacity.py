@@ -1,4 +1,4 @@
-"""Capacity as the real Placement, Nova and Neutron tell it."""
+"""Reading capacity from real Placement, Nova and Neutron services."""
 
 import json
 import re
@@ -33,7 +33,7 @@ def answers(*words):
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
+def placement_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("placement")
     held = CASE["fleet"]["allocations"] | {"filler": {"alone": {"MEMORY_MB": 8192}}}
     with real_placement(folder, PORT, CASE["fleet"] | {"allocations": held}):
@@ -41,15 +41,15 @@ def running(tmp_path_factory):
 
 
 @pytest.fixture
-def placement(running, tmp_path, monkeypatch):
-    """The cloud `only` has nothing but Placement's address. The host `alone` is full."""
+def placement(placement_folder, tmp_path, monkeypatch):
+    """Configure the cloud `only`, which has just Placement's address. Its host `alone` is full."""
     auth = {"endpoint": f"http://127.0.0.1:{PORT}", "token": "admin"}
     file = tmp_path / "clouds.yaml"
     file.write_text(
         yaml.safe_dump({"clouds": {"only": {"auth_type": "admin_token", "auth": auth}}})
     )
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(file))
-    return running
+    return placement_folder
 
 
 async def test_the_screen_sees_freed_room_and_outlives_a_restart(placement, tmp_path):

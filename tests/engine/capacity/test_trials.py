@@ -1,3 +1,5 @@
+"""Whether a number of servers fit together, and how huge pages are counted."""
+
 import random
 
 import pytest
@@ -38,7 +40,7 @@ def with_pools(*pages):
 
 
 @pytest.mark.parametrize("subject", ["wanted", "resources1=VCPU:4,MEMORY_MB:1024"])
-def test_a_trial_packs_so_many_and_changes_nothing(subject):
+def test_a_trial_packs_the_wanted_count_and_changes_nothing(subject):
     view = view_of(flavor(4, 1, nodes=1), host("h", (10, 8), (10, 8)))
     assert view.trial(subject, 4).verdict == "fits"
     trial = view.trial(subject, 5)
@@ -47,7 +49,7 @@ def test_a_trial_packs_so_many_and_changes_nothing(subject):
     assert not view.fleet.allocations
 
 
-def test_a_trial_names_a_quota_and_doubts_a_greedy_packing():
+def test_a_trial_names_a_quota_and_never_says_no_fit_after_a_greedy_packing():
     view = view_of(flavor(4, 1), host("h", (4, 8), (4, 8), (4, 8)), quota_left={"cores": 9})
     trial = view.trial("wanted", 3)
     assert (trial.verdict, trial.quota, trial.quota_allows) == ("no-fit", "cores", 2)
@@ -97,7 +99,7 @@ def test_the_quick_nearest_miss_is_as_near_as_that_of_a_full_explanation(seed):
 @pytest.mark.parametrize(
     ("sizes", "verdict"), [([], "fits"), ([2048], "fits"), ([2048, 1048576], "unknown")]
 )
-def test_a_preview_doubts_large_pages_that_it_could_not_count(bench, sizes, verdict):
+def test_a_preview_is_unknown_for_large_pages_that_it_cannot_count(bench, sizes, verdict):
     machine = host("h", (8, 16))
     machine["children"][0]["inventories"] |= {f"CUSTOM_HUGE_PAGES_{n}K": 1024 for n in sizes}
     paged = {"vcpus": 1, "ram": 1024, "extra_specs": {"hw:mem_page_size": "large"}}

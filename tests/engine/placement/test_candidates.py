@@ -1,3 +1,5 @@
+"""Allocation candidates, checked against Placement's recorded answers and against brute force."""
+
 import json
 import random
 from collections import Counter
@@ -54,8 +56,8 @@ def random_query(rng):
             amounts = ",".join(f"{cls}:{rng.choice([1, 1, 2])}" for cls in classes)
             parts.append(f"resources{suffix}={amounts}")
         if resourceless or rng.random() < 0.25:
-            wishes = [*TRAITS, "!CUSTOM_A", "in:CUSTOM_A,CUSTOM_B", "CUSTOM_A,CUSTOM_B"]
-            parts.append(f"required{suffix}={rng.choice(wishes)}")
+            choices = [*TRAITS, "!CUSTOM_A", "in:CUSTOM_A,CUSTOM_B", "CUSTOM_A,CUSTOM_B"]
+            parts.append(f"required{suffix}={rng.choice(choices)}")
         if rng.random() < 0.1:
             parts.append(f"member_of{suffix}={rng.choice(['a', '!a', 'in:a,b'])}")
         if rng.random() < 0.05:
@@ -69,8 +71,8 @@ def random_query(rng):
 
 
 def brute_force(fleet, query):
-    """Every assignment, checked against the rules as they are written."""
-    everyone = list(fleet.providers.values())
+    """Find a query's candidates by checking every assignment against Placement's written rules."""
+    providers = list(fleet.providers.values())
 
     def above(provider):
         return {provider.name} | (
@@ -100,18 +102,18 @@ def brute_force(fleet, query):
         for amounts in ([group.amounts] if group.suffix else [[part] for part in group.amounts])
     ]
     found = set()
-    for root in {provider.root for provider in everyone}:
-        tree = [provider for provider in everyone if provider.root == root]
+    for root in {provider.root for provider in providers}:
+        tree = [provider for provider in providers if provider.root == root]
         pool = tree + [
             provider
-            for provider in everyone
+            for provider in providers
             if "MISC_SHARES_VIA_AGGREGATE" in provider.traits
             and any(provider.aggregates & member.aggregates for member in tree)
         ]
         for picks in product(*([p for p in pool if suits(p, *slot)] for slot in slots)):
             pairs = list(zip(slots, picks, strict=True))
             chosen = {group.suffix: pick for (group, _), pick in pairs if group.suffix}
-            lent = {
+            traits = {
                 trait for (group, _), pick in pairs if not group.suffix for trait in pick.traits
             }
             sums = {}
@@ -119,7 +121,7 @@ def brute_force(fleet, query):
                 if amounts:
                     sums.setdefault(pick.name, Counter()).update(dict(amounts))
             if (
-                all(lent & some for g in query.groups if not g.suffix for some in g.required)
+                all(traits & some for g in query.groups if not g.suffix for some in g.required)
                 and not (query.isolate and len({p.name for p in chosen.values()}) < len(chosen))
                 and all(
                     any(all(chosen[top].name in above(chosen[s]) for s in listed) for top in listed)

@@ -1,4 +1,4 @@
-"""Fresh questions, put to the real Placement as well."""
+"""Random queries, answered by stackview and by the real Placement."""
 
 import random
 
@@ -12,15 +12,18 @@ pytestmark = pytest.mark.peer
 
 
 def queries(rng):
-    """Groups are all suffixed or all not: Placement 16.0.0 has faults where they are mixed."""
+    """Yield random queries whose groups are either all suffixed or all unsuffixed.
+
+    Placement 16.0.0 has bugs where the two are mixed.
+    """
     for _ in range(80):
         suffixes = rng.choice([[""], ["1"], ["1", "2"], ["1", "2", "3"]])
         parts = [f"group_policy={rng.choice(['none', 'isolate'])}"]
         for suffix in suffixes:
             classes = rng.sample(CLASSES, rng.randint(1, 2))
             amounts = ",".join(f"{cls}:{rng.choice([1, 1, 2, 2, 3])}" for cls in classes)
-            wishes = ["required{}=CUSTOM_A", "required{}=!CUSTOM_B", "member_of{}=in:a,zone:x"]
-            parts += [f"resources{suffix}={amounts}", rng.choice([*wishes, "", ""]).format(suffix)]
+            filters = ["required{}=CUSTOM_A", "required{}=!CUSTOM_B", "member_of{}=in:a,zone:x"]
+            parts += [f"resources{suffix}={amounts}", rng.choice([*filters, "", ""]).format(suffix)]
         if len(suffixes) > 1 and rng.random() < 0.3:
             parts.append("same_subtree=1,2")
         yield "&".join(filter(None, parts))

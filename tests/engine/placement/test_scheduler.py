@@ -1,3 +1,5 @@
+"""Choosing a host and cells for a server, and packing many servers."""
+
 import random
 from dataclasses import replace
 from itertools import combinations
@@ -22,8 +24,8 @@ PINNED = {"hw:cpu_policy": "dedicated"}
 POOL = {"name": "pool", "traits": ["MISC_SHARES_VIA_AGGREGATE"], "aggregates": ["san"]}
 
 
-def place(fleet, wanted, policy="spread", **wishes):
-    return Scheduler(fleet, policy).place(Guest(wanted, **wishes))
+def place(fleet, wanted, policy="spread", **rules):
+    return Scheduler(fleet, policy).place(Guest(wanted, **rules))
 
 
 def test_memory_that_is_free_but_in_two_cells():
@@ -47,7 +49,7 @@ def test_cpus_free_in_one_cell_and_memory_in_the_other():
     )
 
 
-def test_old_and_new_coexist():
+def test_an_existing_allocation_counts_against_a_new_server():
     fleet = fleet_of(host("h", (10, 64), cpu="PCPU"), old={"h_numa0": {"PCPU": 6}})
     assert (
         "needs 6 PCPU, 4 free on h_numa0, short by 2" in place(fleet, flavor(6, 4, PINNED)).summary
@@ -81,7 +83,7 @@ def test_extra_specs_become_amounts(specs, expected):
 
 
 @pytest.mark.parametrize(
-    ("specs", "complaint"),
+    ("specs", "message"),
     [
         ({"hw:numa_nodes": "3"}, "do not divide evenly"),
         ({"hw:numa_nodes": "0"}, "at least 1"),
@@ -100,8 +102,8 @@ def test_extra_specs_become_amounts(specs, expected):
         ({"trait:HW_CPU_X86_AVX2": "yes"}, "required or forbidden"),
     ],
 )
-def test_what_is_wrong_with_a_flavor(specs, complaint):
-    assert complaint in " ".join(check_flavor(flavor(4, 4, specs)))
+def test_what_is_wrong_with_a_flavor(specs, message):
+    assert message in " ".join(check_flavor(flavor(4, 4, specs)))
 
 
 def test_a_page_size_implies_one_cell():
@@ -201,7 +203,7 @@ def test_placing_many_servers_does_not_search_the_fleet_for_each(monkeypatch, po
 
 
 def can_all_fit(cells, guests):
-    """Brute force over hosts of two cells; a guest without nodes may be split in any way."""
+    """Say by brute force whether guests fit on two-cell hosts. One without nodes splits freely."""
     if not guests:
         return True
     (cpus, memory, nodes), *rest = guests

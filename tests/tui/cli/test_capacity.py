@@ -1,4 +1,4 @@
-"""`stackview capacity` and its subcommands."""
+"""The `stackview capacity` commands, on fleet files and the local cloud."""
 
 import json
 

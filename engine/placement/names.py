@@ -1,0 +1,18 @@
+"""The names of the resource classes, traits and aggregates that have a meaning to stackview."""
+
+VCPU = "VCPU"
+PCPU = "PCPU"
+MEMORY = "MEMORY_MB"
+DISK = "DISK_GB"
+CELL_CLASSES = (VCPU, PCPU, MEMORY)
+
+HUGE_PAGES = "CUSTOM_HUGE_PAGES_{}K"
+"""The resource class that counts huge pages, to be formatted with their size in KiB."""
+
+CELL_TRAIT = "HW_NUMA_ROOT"
+SHARING_TRAIT = "MISC_SHARES_VIA_AGGREGATE"
+DISABLED_TRAIT = "COMPUTE_STATUS_DISABLED"
+VOLUME_TRAIT = "CUSTOM_VOLUME_STORAGE"
+
+ZONE_PREFIX = "zone:"
+DEFAULT_ZONE = "nova"
