@@ -67,7 +67,9 @@ class ResourceTree(GraphTree):
                 else _VERBS.get(action, action.lower())
             )
             reason = clean(resource.reason)
-            note, timed = Text.assemble((doing, "busy"), f", {reason}" * bool(reason)), True
+            if reason and resource.status == "CREATE_IN_PROGRESS" and not resource.container:
+                doing, reason = reason, ""  # A report such as where it was placed needs the room.
+            note, timed = Text.assemble((doing, "busy"), f" {reason}" * bool(reason)), True
         elif self._is_due(resource):
             glyph, style, timed = Text(STATE_GLYPHS["waiting"], "muted"), "muted", False
             waits = render.short_names(self.pending_dependencies(path))
