@@ -24,7 +24,10 @@ CATALOG = {
 
 @dataclass
 class MockFault:
-    """`status` None drops the connection, and `acts` carries the call out first."""
+    """A failure for matching calls. With no `status` it drops the connection.
+
+    With `acts`, the call is carried out first.
+    """
 
     call: str
     status: int | None
@@ -104,7 +107,7 @@ class MockCloud:
         self._server.server_close()
 
     def entry(self, **more):
-        """For clouds.yaml."""
+        """Return this cloud's entry for clouds.yaml."""
         auth = {"auth_url": f"{self.url}/identity/v3", "username": "u", "password": PASSWORD}
         auth |= {"project_name": "shop", "user_domain_id": "d", "project_domain_id": "d"}
         return {"auth": auth, **more}
@@ -146,7 +149,7 @@ class MockCloud:
         return self._rest(method, parts[0][:-1].replace("-", "_"), parts[1:], query, body)
 
     def _root(self, region):
-        """Of several regions, each has an address of its own. They all share their objects."""
+        """Return a region's address. The regions all share their objects."""
         return f"{self.url}/in/{region}" if len(self.regions) > 1 else self.url
 
     def _sign_in(self, user):

@@ -7,11 +7,13 @@ _PREFIX = "assumed:"
 
 
 def assumed_id(kind: str, name: str) -> str:
+    """Return the id of the object that a rehearsal assumes for a name."""
     prefix = f"{_PREFIX}{kind_key(kind)}:"
     return name if name.startswith(prefix) else prefix + name
 
 
 def assumed_object(kind: str, id: str) -> CloudObject | None:
+    """Return the assumed object with this id, or None if the id is an ordinary one."""
     name = id.removeprefix(assumed_id(kind, ""))
     if name == id:
         return None

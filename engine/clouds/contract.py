@@ -1,7 +1,6 @@
-"""What a resource type may ask of a cloud.
+"""The contract between resource types and a cloud.
 
-Objects are plain maps with the field names of OpenStack's APIs. A kind is the API's singular
-name, such as `network`, `port`, `server` or `volume`. Every call blocks.
+Objects are plain maps with the field names of OpenStack's APIs.
 """
 
 from collections.abc import Collection, Mapping
@@ -15,6 +14,8 @@ if TYPE_CHECKING:
     from ..placement import Fleet, Policy
 
 CloudObject: TypeAlias = dict[str, Any]
+# Some of an object's fields, or an action's arguments.
+Fields: TypeAlias = Mapping[str, Any]
 
 # An object with this field does not exist: a rehearsal takes it to.
 ASSUMED = "assumed"
@@ -27,11 +28,14 @@ class ObjectBusy(CloudError):
 
 
 def description_too_long(most: int) -> str:
+    """Return the message for a description that leaves no room for the mark."""
     return f"a description has at most {most} characters, beside stackview's mark"
 
 
 @dataclass(frozen=True, slots=True)
 class Quota:
+    """The limit of one quota, and how much of it is used."""
+
     limit: int
     used: int
 
@@ -51,66 +55,86 @@ class CapacitySnapshot:
 
 
 class Cloud(Protocol):
-    """Failures are raised as `CloudError`."""
+    """The calls that work alike on the local cloud and on a real one.
+
+    Every call blocks, may be made from any thread, and raises `CloudError` if it fails. `kind` is
+    a kind's full name (`neutron.port`) or its stored one (`port`); see `kinds.py`.
+    """
 
     @property
     def name(self) -> str:
-        """What a stack records to be bound to it."""
+        """Return the text that a stack records in order to stay bound to this cloud."""
 
     @property
     def simulated(self) -> bool:
-        """Whether it is only a model, on which no guest boots."""
+        """Say whether this cloud is only a model, on which no guest boots."""
 
     @property
     def poll_seconds(self) -> float:
-        """How long to wait between looks at an object that is being built."""
+        """Return how long to wait between two reads of a pending object."""
 
     def for_rehearsal(self) -> "Cloud":
-        """This cloud, but taking every name that it lacks to exist."""
+        """Return a view of this cloud that takes every name it lacks to exist.
+
+        A real cloud raises `Refused`.
+        """
 
     def unavailable_reason(self, kind: str) -> str | None:
-        """Return why a kind of object, or one of the `features`, cannot be had here, or None."""
+        """Return why this cloud lacks a kind, or a feature such as `server:reimage`, or None."""
 
     def supports_tokens(self, kind: str) -> bool:
-        """Whether objects of this kind can carry a token. If not, `find` finds nothing."""
+        """Say whether objects of a kind can carry a token. If not, `find` finds nothing."""
 
     def max_description_length(self, kind: str) -> int | None:
-        """What the token leaves of the description, where it is carried there."""
+        """Return the longest description that leaves room for the token, if it goes there."""
 
-    def read(self, kind: str, id: str) -> CloudObject | None: ...
+    def read(self, kind: str, id: str) -> CloudObject | None:
+        """Return the object with this id, or None if there is none."""
 
     def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
-        """An ambiguous name is an error."""
+        """Return the object with this id or exact name, or None. An ambiguous name is an error."""
 
     def find(self, kind: str, token: str) -> CloudObject | None:
-        """The object that was created with this token."""
+        """Return the object that `create` made with this token, or None."""
 
-    def search(self, kind: str, **fields: str) -> list[CloudObject]: ...
+    def search(self, kind: str, **fields: str) -> list[CloudObject]:
+        """Return all objects of a kind whose fields have the given values."""
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, placement: Placement | None = None
+        self, kind: str, fields: Fields, token: str, placement: Placement | None = None
     ) -> CloudObject:
-        """May return before the object is ready. A cloud is free to ignore `placement`."""
+        """Create an object and return it, perhaps while it is still pending.
 
-    def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject: ...
+        `token` lets `find` return it later. `placement` is where the preview expects it to go,
+        which a cloud may ignore. Raises `OutcomeUnknown` if the object may have been made.
+        """
 
-    def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
-        """An action that is not a change of fields, such as a server's `resize`.
+    def update(self, kind: str, id: str, fields: Fields) -> CloudObject:
+        """Change the given fields and return the object. A missing object is an error."""
 
-        The object may still be busy with it afterwards. A resize may then await `confirm_resize`.
+    def act(self, kind: str, id: str, action: str, arguments: Fields) -> None:
+        """Start an action that is not a change of fields, such as a server's `resize`.
+
+        The object may be pending afterwards. An unknown action or a missing object is an error.
         """
 
     def delete(self, kind: str, id: str) -> None:
-        """An object that is already gone counts as deleted."""
+        """Start deleting an object. One that is gone counts as deleted; one in use is an error."""
 
-    def zones(self) -> list[str]: ...
+    def zones(self) -> list[str]:
+        """Return the names of the availability zones."""
 
-    def allocation(self, id: str) -> Allocation: ...
+    def allocation(self, id: str) -> Allocation:
+        """Return what a server or a volume holds, by provider. It is empty if that is not known."""
 
     def read_capacity(
         self, quotas: Collection[str] | None = None, servers: Collection[str] = ()
     ) -> CapacitySnapshot:
-        """It may leave out all but these quotas, and count all but these servers as one holder."""
+        """Return the fleet and the quotas. What cannot be read is noted there, and is no error.
+
+        A cloud may leave out all but the named `quotas`, and may merge the allocations of all
+        but the given `servers` into one consumer.
+        """
 
     def capacity_revision(self) -> str:
-        """Changes whenever a survey would."""
+        """Return a text that changes whenever the result of `read_capacity` might."""

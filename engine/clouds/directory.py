@@ -1,4 +1,4 @@
-"""Which cloud a new stack goes to, and the way back to the one that a stack is bound to."""
+"""Chooses the cloud for a new stack, and finds the one that an existing stack is bound to."""
 
 import os
 import threading
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class CloudDirectory:
+    """Opens clouds by name, and keeps their connections."""
+
     def __init__(
         self,
         named: str | None,
@@ -26,7 +28,7 @@ class CloudDirectory:
         region: str | None = None,
         ask_password: Callable[[str], str | None] | None = None,
     ) -> None:
-        """With no cloud `named`, new stacks are local and each stack is followed to its own.
+        """Work on the cloud `named`. Without one, new stacks are local and others stay on theirs.
 
         `region` is that of the named cloud, and defaults to OS_REGION_NAME.
         """
@@ -66,7 +68,10 @@ class CloudDirectory:
             return self._real_cloud(self.named_connection().binding)
 
     def connection(self, name: str, region: str | None = None) -> "CloudConnection":
-        """Without `region`, the chosen one is used. An empty one is the entry's default."""
+        """Return the connection to a cloud of clouds.yaml.
+
+        Without `region`, the chosen one is used. An empty one means the entry's default.
+        """
         from .openstack.connection import CloudConnection
 
         key = name, self._region if region is None else region
@@ -77,7 +82,7 @@ class CloudDirectory:
             return self._connections[key]
 
     def _password(self, name: str, user: str) -> str | None:
-        """Ask once for each cloud, however many of its regions are used."""
+        """Ask for a cloud's password, only once however many of its regions are used."""
         if self._ask_password and not self._passwords.get(name):
             self._passwords[name] = self._ask_password(f"Password of {user} on {name}") or ""
         return self._passwords.get(name)
@@ -88,6 +93,10 @@ class CloudDirectory:
             return LOCAL if self.is_local else str(self.named_connection().binding)
 
     def get(self, bound_to: str, rehearse: bool = False) -> Cloud:
+        """Return the cloud of a stack's recorded binding.
+
+        Raise `Refused` if another cloud was named, or the name now points somewhere else.
+        """
         binding = CloudBinding.parse(bound_to)
         if self._named not in (None, binding.name):
             raise Refused(

@@ -1,11 +1,10 @@
 """Describes a kind of cloud object, such as `neutron.port`, once for both clouds and all types."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
 
-from ..model.errors import CloudError
-from .contract import CloudObject
+from ..model.errors import CloudError, join_names
+from .contract import CloudObject, Fields
 from .discovery import load_service
 from .marks import Marking
 
@@ -95,7 +94,7 @@ class ObjectKind:
     quota: str = ""
     size_quotas: Sequence[str] = ()
     # The values that the simulator gives to fields that were not sent.
-    defaults: Mapping[str, Any] = field(default_factory=dict)
+    defaults: Fields = field(default_factory=dict)
     # The kind of object whose id is at each path. That object must exist and, if it is of the
     # same service, cannot be deleted while this one uses it.
     references: Mapping[str, str] = field(default_factory=dict)
@@ -174,3 +173,21 @@ def noun_of(kind: str) -> str:
     """Return what a preview's messages call a kind, such as `floating IP`."""
     found = find_kind(kind)
     return (found and found.noun) or in_words(kind)
+
+
+def describe(item: CloudObject) -> str:
+    """Return how a message names an object that has its `kind`: by name, if any, and by id."""
+    noun = in_words(item["kind"])
+    return f"{noun} '{item['name']}' ({item['id']})" if item.get("name") else f"{noun} {item['id']}"
+
+
+def in_use_error(item: CloudObject, holders: Iterable[CloudObject]) -> CloudError:
+    """Return the error for an object that cannot be deleted or taken while others use it."""
+    return CloudError(f"{describe(item)} is in use by {join_names([*map(describe, holders)])}")
+
+
+def only_match(found: Sequence[CloudObject], kind: str, name: str) -> CloudObject | None:
+    """Return the one object that was found under a name, or None. Several are an error."""
+    if len(found) > 1:
+        raise CloudError(f"{len(found)} {in_words(kind)}s are named '{name}'; give the id")
+    return found[0] if found else None

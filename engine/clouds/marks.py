@@ -1,4 +1,7 @@
-"""Where an object carries its step's token. Callers never see the mark, and cannot remove it."""
+"""Writes a digest of a step's token, its mark, into a field of a cloud object.
+
+The driver hides the mark from its callers, and keeps it when they change that field.
+"""
 
 import hashlib
 import re
@@ -13,6 +16,7 @@ _MARK = r"stackview:[0-9a-f]{20}"
 
 
 def mark_for(token: str) -> str:
+    """Return the mark that stands for a token."""
     return f"stackview:{hashlib.sha256(token.encode()).hexdigest()[:20]}"
 
 
@@ -20,19 +24,26 @@ LONGEST_DESCRIPTION = _DESCRIPTION_LENGTH - len(f" [{mark_for('')}]")
 
 
 class Marking:
+    """One way to carry a mark in an object's `field`."""
+
     field: str
 
     def read(self, item: CloudObject) -> str | None:
+        """Return the object's mark, or None if it has none."""
         raise NotImplementedError
 
     def add(self, value: Any, mark: str) -> Any:
+        """Return the field's value with the mark added."""
         raise NotImplementedError
 
     def remove(self, value: Any) -> Any:
+        """Return the field's value without any mark."""
         raise NotImplementedError
 
 
 class InDescription(Marking):
+    """Carries the mark in brackets at the end of the description."""
+
     field = "description"
     _AT_THE_END = re.compile(rf" ?\[({_MARK})\]\Z")
 
@@ -51,6 +62,8 @@ class InDescription(Marking):
 
 
 class InTags(Marking):
+    """Carries the mark as one of the tags."""
+
     field = "tags"
 
     def read(self, item: CloudObject) -> str | None:
@@ -64,6 +77,8 @@ class InTags(Marking):
 
 
 class InMap(Marking):
+    """Carries the mark under one key of a map, such as `metadata`."""
+
     def __init__(self, field: str, key: str) -> None:
         self.field, self._key = field, key
 

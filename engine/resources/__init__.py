@@ -1,1 +1,1 @@
-"""The resource type contract, the registry, and the built-in types."""
+"""The resource type contract, `ResourceSpec`, the generic types and the registry."""

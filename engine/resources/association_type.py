@@ -1,4 +1,4 @@
-"""The common shape of a type that is no object of its own, but joins others."""
+"""The generic type for a resource that makes no object, but links others."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -15,13 +15,14 @@ from .step import Existing, Step
 
 Ends: TypeAlias = dict[str, Value]
 
-# Refusals that another step of the same operation may be about to clear. Templates seldom order
-# a floating IP and the router interface that it needs, and Heat's implicit edges miss many cases.
+# Refusals that another step of the same operation may be about to clear. Templates seldom order a
+# floating IP and the router interface that it needs, and Heat's implicit edges miss many cases.
 _MAY_CLEAR = re.compile("not reachable|required by one or more|already has a floating IP|is bound")
 _ATTEMPTS = 40
 
 
 async def retry_on_conflict(step: Step, attempt: Callable[[], Awaitable[object]]) -> None:
+    """Call `attempt`, and retry for a while if it fails in a way that another step may clear."""
     for _ in range(_ATTEMPTS - 1):
         try:
             await attempt()
@@ -34,7 +35,7 @@ async def retry_on_conflict(step: Step, attempt: Callable[[], Awaitable[object]]
 
 
 def is_claimed(step: Step, **wanted: Value) -> bool:
-    """Whether a link that stays in the stack has these ends."""
+    """Say whether an association that stays in the stack has ends with these values."""
     return any(
         isinstance(ends, dict) and all(ends.get(key) == value for key, value in wanted.items())
         for peer in step.runtime.remaining_peers()
@@ -43,29 +44,34 @@ def is_claimed(step: Step, **wanted: Value) -> bool:
 
 
 class AssociationType(BuiltInType):
-    """Its data lists the ends that it may have joined. It parts no others."""
+    """Links objects, its "ends", such as a router and a subnet.
+
+    The resource's data lists the ends that it may have joined, and it separates no others.
+    """
 
     # Why `check` fails when the ends have come apart.
     absent_reason: str
-    # Why it cannot be made when somebody else has joined the ends. If None, it is content.
+    # The error when somebody else has joined the ends already. If None, that is accepted.
     exists_error: str | None = None
 
     def resolve_ends(self, existing: Existing) -> Ends:
-        """What the properties join, by id. It blocks."""
+        """Return the ids of what the properties link. It blocks."""
         raise NotImplementedError
 
     def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
-        """None when an end is only assumed to exist. It blocks."""
+        """Say whether the ends are linked, or return None if one is only assumed. It blocks."""
         raise NotImplementedError
 
     async def join(self, step: Step, ends: Ends) -> None:
+        """Link the ends in the cloud."""
         raise NotImplementedError
 
     async def separate(self, step: Step, ends: Ends) -> None:
+        """Undo the link between the ends in the cloud."""
         raise NotImplementedError
 
     def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
-        """Whether the two cannot be joined at once. It blocks."""
+        """Say whether two links cannot exist at the same time. It blocks."""
         return ends == other
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
@@ -77,6 +83,7 @@ class AssociationType(BuiltInType):
         return Consequence(True, ("downtime",))
 
     def _joined_ends(self, existing: Existing) -> list[Ends]:
+        """Return the ends that this resource may have linked."""
         if "joined" in existing.data or not existing.id:
             return list(existing.data.get("joined", []))
         # It was adopted from Heat, which keeps no such list.
@@ -109,15 +116,15 @@ class AssociationType(BuiltInType):
         await self.after_join(step, ends)
 
     async def after_join(self, step: Step, ends: Ends) -> None:
-        """Wait until the joined ends are at rest."""
+        """Finish a link, for example by waiting until its ends are ready."""
 
     async def delete(self, step: Step) -> None:
         await self._separate_all(step)
 
     async def _separate_all(self, step: Step, but: Ends | None = None) -> None:
-        ours = await step.call(
-            self._joined_ends, step.with_properties(step.before or step.properties)
-        )
+        """Undo each link that this resource made, except the one given as `but`."""
+        earlier = step.with_properties(step.before or step.properties)
+        ours = await step.call(self._joined_ends, earlier)
         for ends in ours:
             joined = await step.call(self.is_joined, step.cloud, ends)
             if joined and ends != but:
@@ -134,7 +141,7 @@ class AssociationType(BuiltInType):
         return False
 
     async def before_release(self, step: Step, ends: Ends) -> None:
-        """Set aside whatever would keep the ends from being parted for a successor."""
+        """Set aside whatever would keep the ends from being separated for a replacement."""
 
     async def restore(self, step: Step) -> None:
         await self.update(step)

@@ -15,16 +15,17 @@ def _data() -> Value:
 
 
 def type_names() -> list[str]:
-    """Every type, hidden ones included."""
+    """List the names of all of Heat's types, hidden ones included."""
     return sorted(_data()["types"])
 
 
 def default_aliases() -> dict[str, str]:
-    """Old type names to current ones. A final `*` matches the rest of a name."""
+    """Map old type names to current ones. A final `*` matches the rest of a name."""
     return dict(_data()["aliases"])
 
 
 def schema_of(name: str) -> Schema | None:
+    """Return the schema of one of Heat's types, or None for any other name."""
     return _schema(name) if name in _data()["types"] else None
 
 

@@ -1,4 +1,4 @@
-"""Types that only expand into members: groups and chains."""
+"""The contracts of types that only expand into members, such as groups and nested stacks."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ from .contract import Properties, PropertyError, ResourceType
 
 @dataclass(frozen=True, slots=True)
 class Member:
+    """One resource that a container expands into."""
+
     name: str
     type: str
     properties: Value
@@ -25,7 +27,7 @@ class Member:
 
 @dataclass(frozen=True, slots=True)
 class Batches:
-    """Members that change do so this many at a time, with a pause in between."""
+    """How a container's members are changed: `size` at a time, with a pause in between."""
 
     size: int
     pause: float
@@ -37,6 +39,8 @@ class Batches:
 
 @dataclass(frozen=True, slots=True)
 class Expansion:
+    """The members that a container has, and how they are changed."""
+
     members: Sequence[Member]
     # Kept with the container for its next expansion.
     data: dict[str, Value] = field(default_factory=dict)
@@ -60,6 +64,8 @@ class PriorExpansion:
 
 
 class MemberValues(Protocol):
+    """Gives a container its members' references and attributes."""
+
     @property
     def names(self) -> Sequence[str]: ...
 
@@ -91,18 +97,21 @@ class ScalingPolicyType(ResourceType):
 
 
 class ContainerType(ResourceType):
-    """Its methods are given properties with secrets still marked."""
+    """A type that only expands into members. Its methods get secrets still marked."""
 
     pure = True
 
     def expand(
         self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
     ) -> Expansion | None:
-        """None while an unknown value decides which members there are."""
+        """Return the members, or None while an unknown value decides which there are.
+
+        `policy` is the update policy, and `earlier` is None for a new container.
+        """
         raise NotImplementedError
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
-        """Members enough to validate the container, whatever is unknown."""
+        """Return enough members to validate the container, whatever is unknown."""
         return self.expand(properties, {}, None)
 
     def identical_members(self, properties: Properties) -> tuple[int, Value] | None:
@@ -113,15 +122,15 @@ class ContainerType(ResourceType):
         return None
 
     def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
-        """Its data once a change of its members is complete."""
+        """Return the data to record once a change of the members is complete."""
         return data
 
     def member_types(self, written: Properties) -> Mapping[str, Value]:
-        """By member, as far as properties that have not been checked can tell."""
+        """Return each member's type, as far as unchecked properties can tell."""
         return {}
 
     def parse_member_attribute(self, name: str, path: Sequence[Value]) -> tuple[str | None, Value]:
-        """The member that an attribute reads, or None for all, and which attribute of theirs."""
+        """Return which member an attribute reads, or None for all, and which of its attributes."""
         if name.startswith("resource."):
             _, member, *named = name.split(".", 2)
             return member, next(iter([*named, *path]), None)
@@ -130,6 +139,7 @@ class ContainerType(ResourceType):
         return None, None if name in self.schema.attributes else name
 
     def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
+        """Return the container's attribute `name`, followed along `path`."""
         if name.startswith("resource."):
             return member_attribute(members, name, path)
         if name == "refs":
@@ -142,7 +152,7 @@ class ContainerType(ResourceType):
 
 
 def member_attribute(members: MemberValues, name: str, path: Sequence[Value]) -> Value:
-    """`resource.NAME`, or `resource.NAME.ATTRIBUTE`."""
+    """Return the attribute `resource.NAME`, or `resource.NAME.ATTRIBUTE`, of a container."""
     _, member, *named = name.split(".", 2)
     rest = [*named, *path]
     if member not in members.names:
@@ -151,20 +161,23 @@ def member_attribute(members: MemberValues, name: str, path: Sequence[Value]) ->
 
 
 def conceal_each_value(value: Value) -> Value:
-    """A secret map with the mark on each of its values instead."""
+    """Turn a secret map into a map of secrets. Return any other value as it is."""
     if isinstance(value, Secret) and isinstance(value.value, dict):
         return {key: conceal(item) for key, item in value.value.items()}
     return value
 
 
 def rolling_update_batches(rule: Properties, staying: int) -> tuple[Batches, str | None]:
-    """The batches of a rolling update of so many members, and where they fall short of the rule."""
+    """Return the batches for a rolling update of `staying` members, and any warning.
+
+    The warning says where the batches fall short of the rule.
+    """
     spare = staying - rule["min_in_service"]
-    caveat = None
+    warning = None
     if spare < 1 and rule["min_in_service"]:
-        caveat = (
+        warning = (
             f"min_in_service is {rule['min_in_service']} and no member is spare: "
             "members are updated one at a time"
         )
     size = min(rule["max_batch_size"], spare) if rule["min_in_service"] else rule["max_batch_size"]
-    return Batches(max(size, 1), rule["pause_time"], False, rule["min_in_service"]), caveat
+    return Batches(max(size, 1), rule["pause_time"], False, rule["min_in_service"]), warning

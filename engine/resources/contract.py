@@ -1,8 +1,4 @@
-"""The contract of a resource type. Built-in types and plugins use the same one.
-
-The first half of `ResourceType` is for the preview and must be free of effects. There, secrets
-are revealed unless a method says otherwise, and any part of a value may be an `Unknown`.
-"""
+"""The contract of a resource type. Built-in types and plugins use the same one."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,12 +19,15 @@ PropertyError: TypeAlias = tuple[Sequence[object], str]
 
 @dataclass(frozen=True, slots=True)
 class Consequence:
-    """What a change does. `certain` is false when the answer hangs on an unknown value."""
+    """The result of changing a property: an update or a replacement, and its effects.
+
+    `certain` is false when the answer depends on a value that is not known yet.
+    """
 
     replace: bool = False
     effects: tuple[Effect, ...] = ()
     certain: bool = True
-    # Why it cannot be done at all.
+    # Why the change cannot be made at all. The preview then refuses the plan.
     refusal: str | None = None
 
 
@@ -41,11 +40,11 @@ class Collateral:
     # None for a local disk, or if the cloud cannot be asked.
     id: str | None = None
     name: str = ""
-    # It is overwritten, where otherwise it is deleted.
+    # True if it is overwritten, and false if it is deleted.
     wiped: bool = False
     # The resource's own creation made it.
     built_in: bool = False
-    # Why `spare` cannot save it, or None if it can.
+    # Why `preserve_collateral` cannot save it, or None if it can.
     unavoidable: str | None = None
     # The cloud's kind for the object that `id` names.
     kind: str = "volume"
@@ -57,7 +56,7 @@ class Shareable(str):
 
 @dataclass(frozen=True, slots=True)
 class Demand:
-    """What a resource takes from the cloud's capacity and quotas."""
+    """The capacity and the quotas that one resource needs."""
 
     quotas: Mapping[str, int] = field(default_factory=dict)
     guest: Guest | None = None
@@ -65,39 +64,45 @@ class Demand:
     hints: Mapping[str, Value] = field(default_factory=dict)
     # Size in GB and zone. The first is the resource itself, unless it has a guest.
     volumes: Sequence[tuple[int, str | None]] = ()
-    # Why a part of it cannot be known.
+    # Why a part of the demand cannot be known.
     unknown: str | None = None
 
 
 class PlanContext(Protocol):
-    """The cloud as a preview sees it."""
+    """A preview's view of the cloud, together with what the plan will add to it."""
 
     @property
     def cloud(self) -> Cloud: ...
 
     def owns(self, id: str) -> bool:
-        """Whether a resource of this stack has this id now."""
+        """Say whether a resource of this stack has this id now."""
 
     def planned_of_type(self, type_name: str) -> Sequence[Properties] | None:
-        """The properties of each resource of a type. None if a part of the plan is deferred."""
+        """Return the properties of each planned resource of a type.
+
+        The result is None if a part of the plan is deferred, since that may hold more.
+        """
 
     def planned_by_name(self, kind: str, name: Value) -> Properties | None:
-        """The properties of the resource of this plan that makes or changes the named object."""
+        """Return the properties of the resource that will make or change the named object."""
 
     def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
-        """None if the value is unknown, or names what does not exist yet."""
+        """Return the cloud's object of this name or id.
+
+        The result is None if the value is unknown, or names something that does not exist yet.
+        """
 
     def planned_by_id(self, id: Value) -> Properties | None:
-        """The properties of the resource of this stack that has, or will have, this id."""
+        """Return the properties of the stack's resource that has, or will have, this id."""
 
 
-# It also finds a resource whose reference is not known yet.
+# Finds another resource of the stack by its reference, even one that is still unknown.
 FindPeer: TypeAlias = Callable[[Value], Peer | None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlannedStep:
-    """A step that a plan holds. Secrets are marked."""
+    """One step of a plan, as `ResourceType.diagnostics` sees it. Secrets are marked."""
 
     stack: str
     path: str
@@ -115,7 +120,10 @@ class PlannedStep:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    """An error is a fault of the template. A refusal leaves a plan that cannot be applied."""
+    """A message about a planned step, with the keys of the property that it concerns.
+
+    An error is a mistake in the template. A refusal leaves a plan that cannot be applied.
+    """
 
     severity: Literal["warning", "refusal", "error"]
     text: str
@@ -123,10 +131,25 @@ class Diagnostic:
 
 
 class ResourceType:
-    """One instance serves every resource of the type, so it keeps no state of its own."""
+    """Previews, reads and changes the resources of one type. Every method is optional.
+
+    One instance serves every resource of the type, so it keeps no state of its own.
+
+    The methods up to `is_observable` are for the preview, and must have no effects. They get
+    `properties` that have passed the schema, with defaults filled in. Any part of a value may be an
+    `Unknown`, and secrets are revealed unless a method says otherwise. `before` and `after` are the
+    recorded and the new properties. A `PropertyError` is the keys that lead to a property, and a
+    message. If one of these methods of a plugin raises, the preview is refused.
+
+    The methods from `find_external` to `attributes` only read, but may block on the cloud and raise
+    `CloudError`.
+
+    The `async` methods act. They raise `ResourceError` or `CloudError` to fail the resource, and
+    may be run again after a kill, so they must be idempotent.
+    """
 
     schema: Schema = Schema()
-    # It changes nothing outside the store, so a step needs no recorded intent.
+    # The type changes nothing outside the store, so a step needs no recorded intent.
     pure = False
     # Suspending it stops something that was running.
     stops_on_suspend = False
@@ -134,13 +157,13 @@ class ResourceType:
     only_waits = False
     # The attribute that `get_resource` gives, where that is not the id.
     reference_attribute: str | None = None
-    # It answers to attributes that its schema does not list.
+    # Templates may ask for attributes that the schema does not list.
     open_attributes = False
     # Dotted paths of the properties that this implementation would not honour.
     unsupported: Sequence[str] = ()
     # Properties whose explicit null means their empty value, which is not what leaving out means.
     null_is_empty: Sequence[str] = ()
-    # Dotted paths of properties that name a cloud's object, where the schema does not say so.
+    # By dotted path, the kind of object that a property names, where the schema does not say.
     references: Mapping[str, str] = {}
     # The property that names an availability zone.
     zone_property: str | None = None
@@ -151,11 +174,11 @@ class ResourceType:
 
     @property
     def has_collateral(self) -> bool:
-        """Whether `collateral` is worth asking, which may take a call to the cloud."""
+        """Say whether the type overrides `collateral`, which may cost a call to the cloud."""
         return type(self).collateral is not ResourceType.collateral
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
-        """Rules that span several properties. Secrets are still marked here."""
+        """Return the errors that involve several properties. Secrets are still marked here."""
         return ()
 
     def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
@@ -165,133 +188,171 @@ class ResourceType:
     def derived_properties(
         self, properties: Properties, metadata: Value, peer: FindPeer
     ) -> Properties:
-        """Further properties, taken from other resources. They are recorded and compared like the
-        written ones, and `consequence` is asked about them. Secrets are still marked here."""
+        """Return extra properties that are taken from other resources, found through `peer`.
+
+        They are recorded and compared like the written ones, and `consequence` is asked about them.
+        Secrets are still marked here.
+        """
         return {}
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        """What the operator must know about a step, or why it cannot be taken."""
+        """Return the warnings about a planned step, and any reason why it cannot be taken."""
         return ()
 
     def check_signal(self, data: Value) -> str | None:
-        """Why a signal that carries this is turned away."""
+        """Return why a signal with this data is rejected, or None to accept it."""
         return None
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        """What a change of one property does."""
+        """Return what changing the property `name` does. By default the schema decides."""
         spec = self.schema.properties[name]
         if spec.immutable:
             return Consequence(refusal=f"the property '{name}' cannot be changed")
         return Consequence(replace=not spec.update_allowed)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        """The effects of a replacement, apart from the loss of the predecessor's data."""
+        """Return the effects of a replacement, apart from the loss of the old resource's data."""
         return Consequence(replace=True)
 
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext
     ) -> Iterable[PropertyError]:
-        """What in the cloud is sure to make a creation fail or, given `before`, an update.
-        It is asked once the outlook holds the whole plan."""
+        """Return what in the cloud is sure to make the step fail. `before` is None for a creation.
+
+        It is called once `context` holds the whole plan.
+        """
         return ()
 
     def descriptions(self, properties: Properties) -> Iterable[tuple[list[str | int], str, Value]]:
-        """Each that is sent to the cloud: its keys, the kind of object that gets it, its text."""
+        """Yield each description that is sent to the cloud, so that its length can be checked.
+
+        An entry is the property's keys, the kind of object that gets it, and the text.
+        """
         return ()
 
     def keeps_data(self, properties: Properties) -> bool:
-        """Whether deleting the resource loses data."""
+        """Say whether deleting the resource loses data."""
         return False
 
     def holds(self, properties: Properties) -> Iterable[str]:
-        """What only one resource can have at a time, in words, such as `port 1234`."""
+        """Name, in words such as `port 1234`, each thing that only one resource can have at a time.
+
+        The planner refuses a plan in which two resources need the same one.
+        """
         return ()
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
-        """The attributes that follow from the properties alone. Secrets are still marked here."""
+        """Return the attributes that follow from the properties alone. Secrets are still marked."""
         return {}
 
     def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
-        """The attributes that an update of these properties may change. No other is read again."""
+        """Return the attributes that an update of these properties may change.
+
+        No other attribute is read again after the update.
+        """
         return self.schema.attributes
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
+        """Return the capacity and the quotas that the resource needs, or None if it needs none."""
         return None
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        """A few words for the tree."""
+        """Return a few words that describe the resource in the tree, such as its address."""
         return ""
 
     def provided_name(self, properties: Properties) -> tuple[str, Value] | None:
-        """The kind and the name of the object that it makes, by which others may name it."""
+        """Return the kind and the name of the object that it makes, by which others can name it."""
         return None
 
     def is_observable(self, name: str) -> bool:
-        """Whether `observe` would notice that this property differs."""
+        """Say whether `observe` would notice that the property `name` differs."""
         return False
 
-    # The next six may block on the cloud, and only read.
+    # These only read.
 
     def find_external(self, cloud: Cloud, external_id: str) -> str | None:
-        """The id of the object that an `external_id` names, if it exists."""
+        """Return the id of the object that an `external_id` names, or None if there is none."""
         return external_id
 
     def observe(self, existing: Existing) -> Observation:
-        """Its health, and the properties in which the cloud differs from the record."""
+        """Return the resource's health, and the current value of each property that has drifted."""
         return Observation("sound" if existing.id else "absent")
 
     def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
-        """What keeps it from being deleted: each in words, with its id and those of its owners."""
+        """Yield what keeps the resource from being deleted.
+
+        An entry describes one blocker in words, and lists its id and the ids of its owners.
+        """
         return ()
 
     def collateral(
         self, existing: Existing, changed: Collection[str] | None, after: Properties
     ) -> Sequence[Collateral]:
-        """Return what else loses its data if the properties in `changed` take their values in
-        `after` or, when `changed` is None, if the resource is deleted."""
+        """Return what else loses its data when the resource changes.
+
+        The properties in `changed` take their values in `after`. If `changed` is None, the resource
+        is deleted.
+        """
         return ()
 
     def check_update(self, existing: Existing, changed: Collection[str]) -> Iterable[PropertyError]:
-        """Return what about its object is sure to make an update of these properties fail.
-        `existing.properties` are the new ones."""
+        """Return what about the resource's object is sure to make an update of `changed` fail.
+
+        `existing.properties` are the new ones.
+        """
         return ()
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
-        """Those that `foresee` does not give. Wrap a generated secret in `Secret`."""
+        """Return the attributes that `foresee` does not give.
+
+        Wrap a generated secret in `Secret`.
+        """
         return {}
 
-    # Each of the rest raises `ResourceError` to fail.
+    # These act.
 
     async def create(self, step: Step) -> None:
-        pass
+        """Make the resource from `step.properties`, and set `step.id` if it has an id of its own.
+
+        If `step.resumed`, an earlier attempt may have made part of it.
+        """
 
     async def update(self, step: Step) -> None:
         """Bring the resource to `step.properties`, from wherever an earlier attempt left it."""
 
     async def delete(self, step: Step) -> None:
-        """Also called after a creation that failed. What is already gone counts as deleted."""
+        """Delete the resource. What is already gone counts as deleted.
+
+        It is also called after a creation that failed, so `step.id` may be None.
+        """
 
     async def preserve_collateral(self, step: Step, id: str) -> None:
         """Arrange that deleting the resource leaves this piece of its `collateral` in place."""
         raise ResourceError(f"this type cannot leave {id} in place")
 
     async def release(self, step: Step, successor: Properties) -> bool:
-        """Give up what the successor needs. Returns whether there was anything."""
+        """Give up what the replacement, with the properties `successor`, needs before it is made.
+
+        Return whether anything was given up.
+        """
         return False
 
     async def restore(self, step: Step) -> None:
-        """Take back what `release` gave up."""
+        """Take back what `release` gave up, when a replacement is rolled back."""
 
     async def snapshot(self, step: Step) -> None:
         """Keep a copy before a delete, under the Snapshot policy."""
         raise ResourceError("this type cannot take a snapshot")
 
     async def suspend(self, step: Step) -> None:
-        pass
+        """Stop the resource without deleting it, for `stackview suspend`."""
 
     async def resume(self, step: Step) -> None:
-        pass
+        """Undo `suspend`."""
 
     async def signal(self, step: Step, data: Value) -> str:
-        """Handle a signal, if the schema allows any. Returns the reason for its event."""
+        """Handle a signal's `data`, if the schema allows signals.
+
+        Return the reason for its event.
+        """
         raise ResourceError("this type takes no signals")

@@ -1,7 +1,8 @@
-"""Edges that a template leaves out but a cloud needs, as from a port to its network's subnets.
+"""Finds dependencies that a template leaves out but a cloud needs, such as a port's on a subnet.
 
-Heat compares values while references are still null, and so adds many more. Here a reference is an
-`Unknown` that names its resource. Every edge is one that Heat adds too.
+Each service has its rules in `EDGES`. Heat compares values while references are still null, and so
+adds many more edges. Here a reference is an `Unknown` that names its resource. Every edge is one
+that Heat adds too.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
@@ -13,12 +14,15 @@ from .contract import Properties
 from .registry import declared_in
 
 _NULL_REFERENCES = (
-    *("OS::Neutron::", "OS::Nova::KeyPair", "OS::Heat::Stack", "OS::Heat::SwiftSignalHandle"),
+    "OS::Neutron::",
+    "OS::Nova::KeyPair",
+    "OS::Heat::Stack",
+    "OS::Heat::SwiftSignalHandle",
 )
 
 
 def has_null_reference(type_name: str) -> bool:
-    """Whether Heat's `get_resource` gives null before the resource exists, and not its name."""
+    """Say whether Heat's `get_resource` gives null, not the name, before the resource exists."""
     return type_name.startswith(_NULL_REFERENCES)
 
 
@@ -53,11 +57,12 @@ class Siblings:
         self._indexes: dict[tuple[str, object], dict[Hashable, list[Sibling]]] = {}
 
     def source_of(self, value: Value, *types: str) -> Sibling | None:
-        """The resource that a value is taken from."""
+        """Return the resource that an unknown value comes from, if it has one of these types."""
         found = self._by_path.get(value.origin or "") if isinstance(value, Unknown) else None
         return found if found and (not types or found.type in types) else None
 
     def required(self, resource: Sibling, *types: str) -> list[Sibling]:
+        """Return the resources of these types that `resource` explicitly depends on."""
         found = (self._by_name.get(name) for name in resource.requires)
         return [other for other in found if other and other.type in types]
 
@@ -69,7 +74,10 @@ class Siblings:
         return value if value and isinstance(value, str | Unknown) else None
 
     def find(self, type_name: str, by: str | _Values, value: Value) -> list[Sibling]:
-        """Those of a type that have this value, in a property or among what `by` gives."""
+        """Return the resources of a type that have `value` in the property `by`.
+
+        `by` may also be a function that lists a resource's values.
+        """
         if (type_name, by) not in self._indexes:
             index: dict[Hashable, list[Sibling]] = {}
             for other in (r for r in self._by_name.values() if r.type == type_name):

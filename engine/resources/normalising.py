@@ -1,4 +1,4 @@
-"""Writes a field's value in one standard way, so that a service's spelling is no difference."""
+"""Normalises a field's value, so that a service's own spelling of it is not taken for drift."""
 
 import json
 from contextlib import suppress
@@ -22,7 +22,7 @@ GIVEN_A_DEFAULT = ("expected_codes", "http_method", "url_path", "availability_zo
 
 
 def normalise(field: str, value: Value) -> Value:
-    """The value of a cloud object's field, in a form that is only for comparing."""
+    """Return the value of a cloud object's field in a canonical form, for comparing only."""
     if isinstance(value, dict) and field not in _FREE_FORM:
         return {key: normalise(key, part) for key, part in value.items()}
     if isinstance(value, list):
@@ -42,7 +42,7 @@ def normalise(field: str, value: Value) -> Value:
 
 
 def _address(text: str) -> str:
-    """An address or a range. A range of one address is the same as that address."""
+    """Return an address or a range in canonical form. A range of one address is that address."""
     with suppress(ValueError):
         block = ip_network(text.strip(), strict=False)
         return str(block[0] if block.num_addresses == 1 else block)
@@ -50,7 +50,10 @@ def _address(text: str) -> str:
 
 
 def satisfies(actual: Value, wanted: Value) -> bool:
-    """Whether a field of unknown type has a value. The service may convert it and add to it."""
+    """Say whether a field of unknown type has the wanted value.
+
+    The service may have converted the value, or added to it.
+    """
     if not (wanted or actual):
         return True
     if isinstance(wanted, dict):

@@ -1,4 +1,4 @@
-"""The common shape of a type that stands for one object of the cloud."""
+"""The generic type for a resource that is one object of the cloud."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -20,17 +20,17 @@ from .step import Existing, Step
 
 
 def only_properties(names: Collection[str], seen: Observation) -> Observation:
-    """An observation without the differences in any other property."""
+    """Return an observation with only the named properties' differences."""
     return replace(seen, properties={n: v for n, v in seen.properties.items() if n in names})
 
 
 def refuse_replacement(why: str, what: str = "it") -> Consequence:
-    """Of a replacement that cannot be made while its predecessor exists."""
+    """Return the refusal of a replacement that cannot be made while the old resource exists."""
     return Consequence(refusal=f"{why}; remove {what} in an update of its own first")
 
 
 class BuiltInType(ResourceType):
-    """A type whose schema is Heat's."""
+    """A type whose schema is Heat's. A subclass that sets `name` registers itself."""
 
     name: str
 
@@ -47,16 +47,21 @@ class BuiltInType(ResourceType):
         self.schema = schema
 
     def observe_update(self, step: Step) -> Observation:
-        """Its health after an update, and the changed properties that it lacks. It blocks."""
+        """Return the resource's health after an update, and the changes that had no effect."""
         return only_properties(step.changed, self.observe(step))
 
 
 class ObjectType(BuiltInType):
+    """Creates, updates, observes and deletes one object of the given `kind`.
+
+    A `ResourceSpec` sets the attributes below, or else a hand-written subclass does.
+    """
+
     kind: str
     # Properties that are sent as they are, under their own name or the one in `rename`.
     sent: Sequence[str] = ()
     rename: Mapping[str, str] = {}
-    # Those of them that cannot be read back.
+    # The sent properties that cannot be read back.
     write_only: Sequence[str] = ()
     # What a field goes back to when its property is removed. Others are left as they are.
     when_removed: Mapping[str, Value] = {}
@@ -70,11 +75,11 @@ class ObjectType(BuiltInType):
     unordered: Sequence[str] = ("tags", "security_groups")
     # Maps of which the cloud takes only text, and how any other value is spelt.
     text_maps: Mapping[str, Callable[[Value], str]] = {}
-    # The property that stops the object's service when it is not true.
+    # The property that stops the object from serving when it is not true.
     enabled_property: str | None = "admin_state_up"
-    # Attribute to field, where they differ.
+    # The field that an attribute is read from, where their names differ.
     attribute_fields: Mapping[str, str] = {}
-    # Attribute to the properties that it follows, besides the one of its own name.
+    # The properties that an attribute depends on, besides the one that is sent under its name.
     attribute_sources: Mapping[str, Sequence[str]] = {}
 
     @property
@@ -82,6 +87,7 @@ class ObjectType(BuiltInType):
         return noun_of(self.kind)
 
     def read_own(self, existing: Existing) -> CloudObject | None:
+        """Return the resource's object, or None if it does not exist. It blocks."""
         return existing.find_own(self.kind)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
@@ -99,7 +105,7 @@ class ObjectType(BuiltInType):
             yield from (f"{noun} {id} for a {self.noun}" for id in found if is_text(id))
 
     def conflicts(self, before: Properties, after: Properties) -> bool:
-        """Whether a successor needs something that it holds."""
+        """Say whether a replacement needs something that the old resource holds."""
         return not {*self.holds(before)}.isdisjoint(self.holds(after))
 
     def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
@@ -125,7 +131,7 @@ class ObjectType(BuiltInType):
         return self.kind, properties.get("name")
 
     def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
-        """The cloud's fields for these properties. It blocks, to turn names into ids."""
+        """Return the API fields for the named properties. It blocks, to turn names into ids."""
         given = existing.properties
         wanted = [name for name in names if name in self.sent]
         values = resolve_references(
@@ -159,6 +165,7 @@ class ObjectType(BuiltInType):
         return renamed
 
     def creation_fields(self, existing: Existing) -> dict[str, Any]:
+        """Return the API fields with which the object is created. It blocks."""
         fields = self.to_fields(existing, {"name", *existing.properties})
         return {**fields, **existing.properties.get("value_specs", {})}
 
@@ -194,7 +201,7 @@ class ObjectType(BuiltInType):
         return replace(seen, properties=seen.properties | found)
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
-        """The properties that were given and that the object no longer has, as they are now."""
+        """Return the current value of each given property in which the object `item` differs."""
         return self._differences(existing, item, existing.properties)
 
     def _differences(
@@ -217,6 +224,7 @@ class ObjectType(BuiltInType):
         return found
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
+        """Say whether the cloud's value of the property `name` counts as the wanted one."""
         if name in self.collections:
             return all(entry in (actual or ()) for entry in wanted or ())
         if name in self.unordered:
@@ -232,10 +240,11 @@ class ObjectType(BuiltInType):
         return plain | {"show": item} | self.extra_attributes(existing, item)
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
-        """The attributes that are more than a field."""
+        """Return the attributes that are not simply a field of the object `item`."""
         return {}
 
     async def create_object(self, step: Step) -> CloudObject:
+        """Create the resource's object, or find it again, without waiting until it is ready."""
         return await step.create_own(self.kind, await step.call(self.creation_fields, step))
 
     async def create(self, step: Step) -> None:
@@ -281,7 +290,10 @@ class ObjectType(BuiltInType):
             await step.delete_and_wait(self.kind, item["id"])
 
     async def keep_copy(self, step: Step, kind: str, source_field: str, suffix: str) -> None:
-        """For the Snapshot policy. `source_field` is where the copy names its original."""
+        """Make a copy of the object, of the given `kind`, for the Snapshot deletion policy.
+
+        `source_field` is the field in which the copy names its original.
+        """
         if item := await step.call(self.read_own, step):
             fields = {"name": f"{item['name']}-{suffix}", source_field: item["id"]}
             await copy_before_delete(step, self.kind, item, kind, fields)

@@ -1,4 +1,4 @@
-"""Turns a plugin's exceptions and wrong answers into errors that name it and hold no secret."""
+"""Turns a plugin's exceptions and wrong results into errors that name it and hold no secret."""
 
 import inspect
 import traceback
@@ -38,7 +38,7 @@ class _WrongResult(Exception):
 
 
 def plugin_location(error: BaseException) -> tuple[str | None, int | None]:
-    """The outermost line of a plugin through which an exception passed."""
+    """Return the file and line of the outermost plugin frame in an exception's traceback."""
     for frame in traceback.extract_tb(error.__traceback__):
         file = Path(frame.filename)
         is_importer = frame.filename.startswith("<") or "importlib" in file.parts
@@ -48,6 +48,10 @@ def plugin_location(error: BaseException) -> tuple[str | None, int | None]:
 
 
 def guard_plugin_type(plugin_type: ResourceType, type_name: str) -> ResourceType:
+    """Wrap each `ResourceType` method of a plugin's type, and return the type.
+
+    The methods and their result types are read from `ResourceType`, so none can be missed.
+    """
     for name, declared in vars(ResourceType).items():
         if inspect.iscoroutinefunction(declared):
             setattr(plugin_type, name, _guard_action(getattr(plugin_type, name), type_name, name))

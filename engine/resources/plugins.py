@@ -1,4 +1,4 @@
-"""Finding plugins, in folders and through entry points. A broken one costs only a warning."""
+"""Finds plugins in folders and through entry points. A broken one causes only a warning."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -30,7 +30,10 @@ class _UnusablePlugin(Exception):
 
 
 def load_plugins(types: TypeRegistry, folders: Sequence[Path]) -> list[Problem]:
-    """Add their types and constraints. Of two with one name the first stays. Returns warnings."""
+    """Add the plugins' types and constraints to the registry, and return any warnings.
+
+    Of two with the same name, the first stays.
+    """
     warnings: list[Problem] = []
     for origin, load in (*_find_in_folders(folders, warnings), *_find_installed(warnings)):
         # Standard output may be somebody's JSON.
@@ -117,15 +120,15 @@ def _add_type(types: TypeRegistry, name: str, entry: object, origin: str) -> Non
         raise _UnusablePlugin("that name stands for a template")
     if types.implemented(name):
         raise _UnusablePlugin(f"it is already given by {types.origins.get(name, 'stackview')}")
-    kind = entry()
+    plugin_type = entry()
     # Templates that are written for Heat must go on meaning the same.
-    kind.schema = catalog.schema_of(name) or kind.schema
-    schema = kind.schema
+    plugin_type.schema = catalog.schema_of(name) or plugin_type.schema
+    schema = plugin_type.schema
     if not (isinstance(schema, Schema) and isinstance(schema.attributes, Mapping)):
         raise _UnusablePlugin("its schema must be a Schema, with its attributes in a dict")
     _check_properties(schema.properties)
     _check_properties(schema.update_policy)
-    types.add(name, guard_plugin_type(kind, name), origin)
+    types.add(name, guard_plugin_type(plugin_type, name), origin)
 
 
 def _check_properties(properties: object) -> None:

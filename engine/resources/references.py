@@ -1,4 +1,4 @@
-"""The places in a resource's properties that name another object of the cloud."""
+"""Finds and resolves the places in a resource's properties that name an object of the cloud."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
@@ -48,7 +48,10 @@ def reference_paths(resource_type: ResourceType) -> dict[str, str]:
 
 
 def values_at(value: Value, path: Sequence[str], keys: Keys = ()) -> Iterator[tuple[Keys, Value]]:
-    """Every value at a path, through any lists on the way. A secret's parts stay secret."""
+    """Yield the keys and the value of everything at a path, through any lists on the way.
+
+    The parts of a secret stay secret.
+    """
     if isinstance(value, Secret) and isinstance(value.value, dict | list):
         yield from ((at, Secret(part)) for at, part in values_at(value.value, path, keys))
     elif isinstance(value, list):
@@ -63,7 +66,7 @@ def values_at(value: Value, path: Sequence[str], keys: Keys = ()) -> Iterator[tu
 def resolve_references(
     resource_type: ResourceType, properties: Properties, id_of: Callable[[str, str], Value]
 ) -> Properties:
-    """Revealed properties with each name of an object passed through `id_of(kind, name)`."""
+    """Return revealed properties with each name of an object replaced by `id_of(kind, name)`."""
     paths = reference_paths(resource_type)
 
     def convert(value: Value, path: str) -> Value:

@@ -76,6 +76,8 @@ def rules_of(name: str) -> Sequence[Rule]:
 
 
 class TypeRegistry:
+    """One engine's resource types: Heat's, which are loaded on first use, and its plugins'."""
+
     def __init__(self) -> None:
         self._instances: dict[str, ResourceType] = {TEMPLATE_TYPE: NestedTemplate()}
         self.custom_checks: dict[str, Callable[[Value], str | None]] = {}
@@ -89,9 +91,11 @@ class TypeRegistry:
         return sorted({*catalog.type_names(), *self.origins})
 
     def has(self, name: str) -> bool:
+        """Say whether a template can name this type."""
         return name != TEMPLATE_TYPE and self.get(name) is not None
 
     def get(self, name: str) -> ResourceType | None:
+        """Return the type of this name, even one that only has a schema, or None."""
         if name not in self._instances and (schema := catalog.schema_of(name)):
             built_in = built_in_type(name)
             resource_type = built_in() if built_in else SchemaOnlyType(schema)
@@ -101,5 +105,6 @@ class TypeRegistry:
         return self._instances.get(name)
 
     def implemented(self, name: str) -> ResourceType | None:
+        """Return the type of this name if it can be created, or else None."""
         resource_type = self.get(name)
         return None if isinstance(resource_type, SchemaOnlyType) else resource_type

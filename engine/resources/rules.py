@@ -1,7 +1,8 @@
-"""The vocabulary for Heat's rules that span several properties.
+"""Building blocks for Heat's rules that involve several properties.
 
 A rule sees values as Heat does before a create: what is not written is None, and what is written
-but null, as every attribute is until then, is its type's empty value.
+but null, as every attribute is until then, is its type's empty value. Checks that ask a cloud, or
+that depend on how Heat is configured, are left out.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -36,7 +37,10 @@ class _ValueNotKnown(Exception):
 
 @dataclass(frozen=True, slots=True)
 class RuleInput:
-    """A map of revealed values. `read` collects the names of the properties that were asked for."""
+    """The revealed properties that a rule checks, or a map within them.
+
+    `read` collects the names of the properties that were asked for.
+    """
 
     values: Mapping[str, Value]
     context: RuleContext
@@ -44,6 +48,7 @@ class RuleInput:
     read: set[str] = field(default_factory=set)
 
     def has(self, name: str) -> bool:
+        """Say whether a property is written, even if it is empty."""
         if not self.keys:
             self.read.add(name)
         return self.values.get(name) is not None
@@ -55,10 +60,11 @@ class RuleInput:
         return value
 
     def each(self, name: str) -> list["RuleInput"]:
-        """The maps of a list."""
+        """Return an input for each map in the list `name`."""
         return [self._part(entry, name, index) for index, entry in enumerate(self[name] or ())]
 
     def part(self, name: str) -> "RuleInput":
+        """Return an input for the map `name`."""
         return self._part(self[name] or {}, name)
 
     def _part(self, value: Value, *keys: object) -> "RuleInput":
@@ -71,6 +77,7 @@ Rule: TypeAlias = Callable[[RuleInput], Iterator[PropertyError]]
 
 
 def apply_rules(rules: Iterable[Rule], given: RuleInput) -> Iterator[PropertyError]:
+    """Yield the errors that the rules find. A rule that needs an unknown value is skipped."""
     for rule in rules:
         try:
             yield from rule(given)
@@ -79,6 +86,8 @@ def apply_rules(rules: Iterable[Rule], given: RuleInput) -> Iterator[PropertyErr
 
 
 def refuse(at: str | None, message: str, when: Callable[[RuleInput], object]) -> Rule:
+    """Return a rule that reports `message` at the property `at` if `when` is true."""
+
     def rule(given: RuleInput) -> Iterator[PropertyError]:
         if when(given):
             yield (*given.keys, *([at] if at else [])), message
@@ -87,13 +96,12 @@ def refuse(at: str | None, message: str, when: Callable[[RuleInput], object]) ->
 
 
 def each(name: str, *rules: Rule) -> Rule:
-    return lambda given: (
-        fault for entry in given.each(name) for fault in apply_rules(rules, entry)
-    )
+    """Return a rule that applies `rules` to each map in the list `name`."""
+    return lambda given: (e for entry in given.each(name) for e in apply_rules(rules, entry))
 
 
 def where(name: str, values: tuple[Value, ...], *rules: Rule) -> Rule:
-    """Rules that hold while a property has one of these values."""
+    """Return a rule that applies `rules` only if the property `name` has one of these values."""
 
     def rule(given: RuleInput) -> Iterator[PropertyError]:
         for keys, message in apply_rules(rules, given) if given[name] in values else ():
@@ -103,7 +111,7 @@ def where(name: str, values: tuple[Value, ...], *rules: Rule) -> Rule:
 
 
 def _is_given(given: RuleInput, name: str, even_blank: bool) -> bool:
-    """Heat asks of some properties whether they are written, and of others whether they are set."""
+    """Say whether a property is set or, with `even_blank`, just written. Heat asks both ways."""
     return given.has(name) if even_blank else bool(given[name])
 
 
@@ -113,6 +121,8 @@ def _join_names(names: tuple[str, ...], last: str) -> str:
 
 
 def at_most_one(*names: str, even_blank: bool = False) -> Rule:
+    """Return a rule that allows no more than one of these properties."""
+
     def rule(given: RuleInput) -> Iterator[PropertyError]:
         there = tuple(name for name in names if _is_given(given, name, even_blank))
         if len(there) > 1:
@@ -122,7 +132,7 @@ def at_most_one(*names: str, even_blank: bool = False) -> Rule:
 
 
 def needs(*names: str, even_blank: bool = False) -> Rule:
-    """At least one of them."""
+    """Return a rule that requires at least one of these properties."""
 
     def rule(given: RuleInput) -> Iterator[PropertyError]:
         if not any(_is_given(given, name, even_blank) for name in names):
@@ -134,17 +144,20 @@ def needs(*names: str, even_blank: bool = False) -> Rule:
 
 
 def exactly_one(*names: str, even_blank: bool = False) -> Rule:
+    """Return a rule that requires one of these properties, and no more."""
     both = (needs(*names, even_blank=even_blank), at_most_one(*names, even_blank=even_blank))
     return lambda given: apply_rules(both, given)
 
 
 def forbids(name: str, *, even_blank: bool = False) -> Rule:
+    """Return a rule that does not allow this property."""
     return refuse(
         name, f"'{name}' is not allowed", lambda given: _is_given(given, name, even_blank)
     )
 
 
 def ordered(low: str, high: str) -> Rule:
+    """Return a rule that the property `low` is not greater than `high`."""
     message = f"'{low}' must not be more than '{high}'"
     return refuse(low, message, lambda p: p.has(low) and p.has(high) and p[low] > p[high])
 
@@ -153,6 +166,7 @@ NEEDS_A_QUOTA = refuse(None, "at least one quota is needed", lambda p: len(p.val
 
 
 def has_duplicates(values: list[object]) -> bool:
+    """Say whether two of the known values are equal."""
     known = [str(value) for value in values if not isinstance(value, Unknown)]
     return len({*known}) < len(known)
 

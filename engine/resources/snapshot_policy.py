@@ -9,9 +9,9 @@ from ..clouds.kinds import require_kind
 from ..model.errors import CloudError
 from .step import Step
 
-# Of a backup, and of an image.
+# The statuses of a usable backup, and of a usable image.
 _GOOD = ("available", "active")
-# What a delete that has begun leaves of a volume, and of a server. Neither can be copied again.
+# The statuses of a volume or a server whose delete has begun. It cannot be copied again.
 _BEING_DELETED = ("deleting", "error_deleting", "DELETING", "SOFT_DELETED", "ERROR")
 # In the data: the number of the next copy, and the ids of copies that a newer one supersedes.
 _COPIES, _UNUSED = "copies", "unused_copies"

@@ -1,4 +1,7 @@
-"""A template to start from, made from a type's schema. It is valid as it stands."""
+"""Generates a valid template to start from, given a type's schema.
+
+Where the required properties are not enough, the type's service lists more in `STARTERS`.
+"""
 
 import re
 from pathlib import PurePath
@@ -15,7 +18,7 @@ from .registry import declared_in
 from .rules import PLACEHOLDER
 
 _HOT_VERSION = ("heat_template_version", "2021-04-16")
-# The first that keeps a property's constraints is its example.
+# A text property's example is the first of these that meets its constraints.
 _TEXTS = (
     *(PLACEHOLDER, "changeme", "192.0.2.1", "192.0.2.0/24", "fa:16:3e:00:00:01", "/dev/vdb"),
     *("example.org.", "2100-01-01 00:00", "0 * * * *", "UTC", "{}", "1", ""),
@@ -23,6 +26,7 @@ _TEXTS = (
 
 
 def example_value(spec: Property) -> Value:
+    """Return a value that meets a property's constraints, if a simple one does."""
     if spec.properties is not None:
         return {
             name: example_value(part) for name, part in spec.properties.items() if part.required
@@ -89,30 +93,36 @@ def _constraint_entries(spec: Property, cfn: bool) -> list[dict[str, Value]]:
     return found
 
 
-def _usable_properties(kind: ResourceType) -> dict[str, Property]:
+def _usable_properties(resource_type: ResourceType) -> dict[str, Property]:
     return {
         key: spec
-        for key, spec in kind.schema.properties.items()
-        if spec.status != "hidden" and spec.implemented and key not in kind.unsupported
+        for key, spec in resource_type.schema.properties.items()
+        if spec.status != "hidden" and spec.implemented and key not in resource_type.unsupported
     }
 
 
-def starter_properties(final_type: str, kind: ResourceType) -> dict[str, Value]:
+def starter_properties(final_type: str, resource_type: ResourceType) -> dict[str, Value]:
+    """Return the least properties with which a resource of the type is valid."""
     examples = next(iter(declared_in("STARTERS", final_type)), dict[str, Value]())
     return {
         key: plain_copy(examples[key]) if key in examples else example_value(spec)
-        for key, spec in _usable_properties(kind).items()
+        for key, spec in _usable_properties(resource_type).items()
         if key in examples or spec.required
     }
 
 
-def starter_template(type_name: str, final_type: str, kind: ResourceType, cfn: bool) -> str:
-    """A parameter for each property that is needed or has a default. The others are comments."""
+def starter_template(
+    type_name: str, final_type: str, resource_type: ResourceType, cfn: bool
+) -> str:
+    """Return the text of a template with one resource of the type.
+
+    Each property that is needed or has a default becomes a parameter. The others are comments.
+    """
     name = re.sub(r"\W", "_", PurePath(type_name).stem.rpartition("::")[2]) or "resource"
-    name += "Resource" * (name in kind.schema.properties)
-    examples = starter_properties(final_type, kind)
+    name += "Resource" * (name in resource_type.schema.properties)
+    examples = starter_properties(final_type, resource_type)
     parameters, optional = {}, []
-    for key, spec in _usable_properties(kind).items():
+    for key, spec in _usable_properties(resource_type).items():
         if key in examples:
             parameters[key] = _parameter(spec, examples[key], cfn)
         elif _has_usable_default(spec):
@@ -148,13 +158,13 @@ def starter_template(type_name: str, final_type: str, kind: ResourceType, cfn: b
     text += "".join(f"      # {' '.join(line.split())}\n" for line in optional)
     outputs = {
         key: {word("value"): {"Fn::GetAtt" if cfn else "get_attr": [name, key]}}
-        for key in kind.schema.attributes
+        for key in resource_type.schema.attributes
     }
     return text + (_to_yaml({word("outputs"): outputs}) + "\n" if outputs else "")
 
 
 def _has_usable_default(spec: Property) -> bool:
-    """An empty one says nothing, and a hidden one must not be printed."""
+    """Say whether a property has a default that is neither empty nor secret."""
     return spec.default not in (None, "", [], {}) and not has_secret(spec.default)
 
 

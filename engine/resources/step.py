@@ -1,4 +1,4 @@
-"""What a resource type is given to work with."""
+"""What a resource type is given to work with: a recorded resource, or a step that acts on one."""
 
 import asyncio
 import hashlib
@@ -18,13 +18,18 @@ _Result = TypeVar("_Result")
 _NAME_LENGTH = 63
 
 
-def _failure_reason(item: CloudObject) -> str:
-    return str((item.get("fault") or {}).get("message", "the cloud gives no reason"))
+def _failure(kind: str, item: CloudObject, what: str) -> CloudError:
+    reason = (item.get("fault") or {}).get("message", "the cloud gives no reason")
+    return CloudError(f"{in_words(kind)} {item['id']} {what}: {reason}")
 
 
 @dataclass(kw_only=True)
 class Existing:
-    """A resource as it was recorded. `properties` are plain values, with secrets revealed."""
+    """A resource as it was recorded. `properties` are plain values, with secrets revealed.
+
+    `token` is unique to this resource, and labels its objects so that they can be found again. The
+    methods that ask the cloud block, and raise `CloudError` if it fails.
+    """
 
     stack: str
     path: str
@@ -38,7 +43,10 @@ class Existing:
 
     @property
     def default_name(self) -> str:
-        """A name that says where the object belongs. It stays the same after a move."""
+        """Return a generated name made of the stack, the path and the token.
+
+        It is saved in `data`, so it stays the same when the resource is moved.
+        """
         if "default_name" not in self.data:
             suffix = hashlib.sha256(self.token.encode()).hexdigest()[:8]
             stem = f"{self.stack}-{self.path.replace('/', '-')}"[: _NAME_LENGTH - len(suffix) - 1]
@@ -46,17 +54,21 @@ class Existing:
         return str(self.data["default_name"])
 
     def with_properties(self, properties: dict[str, Value]) -> "Existing":
-        """The same resource, with other properties."""
+        """Return a copy of this resource with other properties."""
         return replace(self, properties=properties)
 
     def id_of(self, kind: str, name_or_id: str) -> str:
+        """Return the id of the object with this name or id. Raise `CloudError` if there is none."""
         item = self.cloud.lookup(kind, name_or_id)
         if item is None:
             raise CloudError(f"there is no {in_words(kind)} '{name_or_id}'")
         return str(item["id"])
 
     def find_own(self, kind: str) -> CloudObject | None:
-        """By its id or, if that was never saved, by its token."""
+        """Return the resource's object, by its id or, if that was never saved, by its token.
+
+        The result is None if there is none. For a kind that carries no token, see `confirm_own`.
+        """
         if self.id:
             return self.cloud.read(kind, self.id)
         if unmarked := self.data.get("unmarked"):
@@ -66,7 +78,10 @@ class Existing:
         return self.cloud.find(kind, self.token)
 
     def confirm_own(self, kind: str, item: CloudObject) -> CloudObject:
-        """An object with no mark, which has appeared since one of its name was asked for."""
+        """Return `item`, an unmarked object that appeared during a creation, if it is surely ours.
+
+        Only a generated name proves that. Otherwise raise `OutcomeUnknown`, to ask the operator.
+        """
         if item["name"] == self.default_name:
             return item
         raise OutcomeUnknown(
@@ -76,7 +91,7 @@ class Existing:
         )
 
     def find_part(self, kind: str, part: str) -> CloudObject | None:
-        """What `make_part` has made under this name."""
+        """Return the object that `Step.create_part` made under the name `part`, or None."""
         parts = self.data.get("parts", {})
         if part not in parts:
             return None
@@ -99,9 +114,9 @@ class Peer:
 
 @dataclass(frozen=True, slots=True)
 class GuestExpectations:
-    """What can be expected of the servers' guests."""
+    """Whether and how the servers' guests can send signals during an operation."""
 
-    # None boots.
+    # No guest boots, since the cloud is simulated.
     simulated: bool = True
     # A rehearsal takes their signals to arrive.
     assumed: bool = False
@@ -109,33 +124,44 @@ class GuestExpectations:
 
 
 class StepRuntime(Protocol):
-    @property
-    def guests(self) -> GuestExpectations: ...
+    """The services that the runner gives to a step."""
 
     @property
-    def scrubber(self) -> Scrubber: ...
+    def guests(self) -> GuestExpectations:
+        """Return what the operation can expect of the servers' guests."""
 
-    def peer(self, reference: str) -> Peer | None: ...
+    @property
+    def scrubber(self) -> Scrubber:
+        """Return the scrubber that knows the operation's secrets."""
+
+    def peer(self, reference: str) -> Peer | None:
+        """Return the stack's resource for which `get_resource` gives this, or None."""
 
     def remaining_peers(self) -> list[Peer]:
-        """The stack's resources, but for those that this operation is deleting."""
+        """Return the stack's resources, except those that this operation is deleting."""
 
     def pending_deletes(self) -> list[tuple[str, "Step"]]:
-        """The resources whose objects this operation has yet to delete, each with its type."""
+        """Return the type and the step of each resource that this operation has yet to delete."""
 
     def set_peer_data(self, reference: str, data: dict[str, Value]) -> None:
-        """Replace a peer's data."""
+        """Replace the data of the resource that has this reference."""
 
-    async def sleep(self, seconds: float) -> None: ...
+    async def sleep(self, seconds: float) -> None:
+        """Carry out `Step.sleep`."""
 
-    async def save(self, step: "Step") -> None: ...
+    async def save(self, step: "Step") -> None:
+        """Carry out `Step.save`."""
 
-    def report(self, step: "Step", text: str) -> None: ...
+    def report(self, step: "Step", text: str) -> None:
+        """Carry out `Step.report`."""
 
 
 @dataclass(kw_only=True)
 class Step(Existing):
-    """One action on one resource. It may be run again after a kill, so it must be repeatable."""
+    """One action on one resource. It may be run again after a kill, so it must be idempotent.
+
+    The runner records `id` and `data` when the action ends, and at each `save`.
+    """
 
     runtime: StepRuntime
     # For an update: the earlier properties, and the names of those that differ.
@@ -149,11 +175,11 @@ class Step(Existing):
     metadata: Value = field(default=None, repr=False)
 
     async def sleep(self, seconds: float) -> None:
-        """Wait. This is where a step stops when its operation is cancelled."""
+        """Wait for some seconds. If the operation is cancelled, this raises and ends the step."""
         await self.runtime.sleep(seconds)
 
     async def save(self) -> None:
-        """Make `id` and `data` durable before going on."""
+        """Commit `id` and `data` to the store, so that they survive a kill."""
         await self.runtime.save(self)
 
     def report(self, text: str) -> None:
@@ -167,10 +193,14 @@ class Step(Existing):
         *args: _Arguments.args,
         **kwargs: _Arguments.kwargs,
     ) -> _Result:
+        """Run a blocking function in a thread. Return its result, or raise its exception."""
         return await asyncio.to_thread(blocking, *args, **kwargs)
 
     async def create_own(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:
-        """Create the resource's own object, or find it again, and take its id."""
+        """Create the resource's object, or find the one that an earlier attempt made, and set `id`.
+
+        Return the object, which may still be pending. Raise `CloudError` if the cloud refuses.
+        """
         item = await self.call(self.find_own, kind) if self.resumed else None
         if item and fields.get("tags") and not item.get("tags"):
             # Neutron takes them in a call of their own, which may not have been made.
@@ -197,7 +227,10 @@ class Step(Existing):
             raise
 
     async def create_part(self, kind: str, part: str, fields: Mapping[str, Any]) -> CloudObject:
-        """Create a further object, or find it again by the name of the part."""
+        """Create an additional object, or find it again, and return it once it is ready.
+
+        `part` tells it from the resource's other objects. Errors are those of `wait_ready`.
+        """
         item = await self.call(self.find_part, kind, part)
         parts = self.data.setdefault("parts", {})
         if item is None:
@@ -208,11 +241,15 @@ class Step(Existing):
         return await self.wait_ready(kind, item)
 
     async def run_action(self, kind: str, id: str, action: str, **arguments: Any) -> CloudObject:
+        """Start an action on an object, and return the object once it is ready again."""
         await self.call(self.cloud.act, kind, id, action, arguments)
         return await self.wait_ready(kind, id)
 
     async def wait_ready(self, kind: str, item_or_id: CloudObject | str) -> CloudObject:
-        """Wait for an object to come to rest. One that ends in an error is a failure."""
+        """Wait until an object is no longer pending, and return it.
+
+        Raise `CloudError` if it has gone, or has a status that its kind counts as failed.
+        """
         item: CloudObject | None
         if isinstance(item_or_id, str):
             id, item = item_or_id, await self.call(self.cloud.read, kind, item_or_id)
@@ -225,22 +262,18 @@ class Step(Existing):
         if item is None:
             raise CloudError(f"{in_words(kind)} {id} no longer exists")
         if status.is_failed(item):
-            raise CloudError(
-                f"{in_words(kind)} {id} went to {item[status.field]}: {_failure_reason(item)}"
-            )
+            raise _failure(kind, item, f"went to {item[status.field]}")
         return item
 
     async def delete_and_wait(self, kind: str, id: str) -> None:
-        """Delete an object and wait until it has gone."""
+        """Delete an object and wait until it has gone. Raise `CloudError` if it fails instead."""
         await self.call(self.cloud.delete, kind, id)
-        looks_broken = 0
+        failed_reads = 0
         while item := await self.call(self.cloud.read, kind, id):
             # A server that is deleted while it builds passes through ERROR.
-            looks_broken = looks_broken + 1 if require_kind(kind).status.is_failed(item) else 0
-            if looks_broken > 2:
-                raise CloudError(
-                    f"{in_words(kind)} {id} could not be deleted: {_failure_reason(item)}"
-                )
+            failed_reads = failed_reads + 1 if require_kind(kind).status.is_failed(item) else 0
+            if failed_reads > 2:
+                raise _failure(kind, item, "could not be deleted")
             if item.get("status") == "SOFT_DELETED":
                 await self.call(self.cloud.delete, kind, id)
             await self.sleep(self.cloud.poll_seconds)

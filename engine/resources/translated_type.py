@@ -1,6 +1,6 @@
-"""The common shape of a type that is another type under other property names."""
+"""The generic type for a resource that is another type under other property names."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -13,21 +13,24 @@ from .step import Existing, Step
 
 
 class TranslatedType(BuiltInType):
-    original: type[BuiltInType]
+    """Translates its properties, and leaves the work to the `original` type."""
+
+    original: Callable[[], BuiltInType]
     # Each property, and the original's property that it becomes or adds to.
     property_map: Mapping[str, str]
 
     def __init__(self) -> None:
         super().__init__()
-        self.inner = self.original()
+        self.inner = type(self).original()
         self.stops_on_suspend = self.inner.stops_on_suspend
         self.kind = getattr(self.inner, "kind", None)
 
     def convert(self, properties: Properties) -> Properties:
-        """The original's properties that take more than a new name."""
+        """Return those of the original's properties that need more than a new name."""
         return {}
 
     def translate(self, properties: Properties) -> Properties:
+        """Return the original type's properties for the given ones, with its defaults."""
         schema = self.inner.schema.properties
         defaults = {name: spec.default for name, spec in schema.items() if spec.default is not None}
         renamed = {
@@ -37,11 +40,14 @@ class TranslatedType(BuiltInType):
         return {name: value for name, value in merged.items() if value is not None}
 
     def convert_back(self, name: str, value: Value) -> Value:
-        """The value that a property would have, given the original's."""
+        """Return the value of the property `name`, given the value of the original's."""
         return value
 
-    def _source(self, name: object) -> str:
+    def _outer_name(self, name: object) -> str:
         return next(ours for ours, theirs in self.property_map.items() if theirs == name)
+
+    def _inner_names(self, names: Collection[str]) -> frozenset[str]:
+        return frozenset(self.property_map[name] for name in names if name in self.property_map)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if not self.schema.properties[name].update_allowed:
@@ -57,7 +63,7 @@ class TranslatedType(BuiltInType):
     ) -> Iterable[PropertyError]:
         earlier = None if before is None else self.translate(before)
         for keys, why in self.inner.check_in_cloud(self.translate(properties), earlier, context):
-            yield [self._source(key) for key in keys[:1]], why
+            yield [self._outer_name(key) for key in keys[:1]], why
 
     def keeps_data(self, properties: Properties) -> bool:
         return self.inner.keeps_data(self.translate(properties))
@@ -90,7 +96,10 @@ class TranslatedType(BuiltInType):
             return self._translate_back(self.inner.observe_update(inner_step), step.changed)
 
     def _translate_back(self, seen: Observation, preferred: Collection[str]) -> Observation:
-        """Where several properties become one, a difference goes to the first `preferred` one."""
+        """Return an observation of the original under this type's property names.
+
+        Where several properties become one, a difference goes to the first `preferred` one.
+        """
         drift = {}
         for name, value in seen.properties.items():
             if sources := [ours for ours, theirs in self.property_map.items() if theirs == name]:
@@ -101,8 +110,7 @@ class TranslatedType(BuiltInType):
     def collateral(
         self, existing: Existing, changed: Collection[str] | None, after: Properties
     ) -> Sequence[Collateral]:
-        if changed is not None:
-            changed = {self.property_map[name] for name in changed if name in self.property_map}
+        changed = None if changed is None else self._inner_names(changed)
         translated = existing.with_properties(self.translate(existing.properties))
         return self.inner.collateral(translated, changed, after and self.translate(after))
 
@@ -111,13 +119,12 @@ class TranslatedType(BuiltInType):
 
     @contextmanager
     def _translating(self, step: Step) -> Iterator[None]:
+        """Give the step the original's properties for the duration of the block."""
         # In place, since the runner reads the id and the data from this very step.
         ours = step.properties, step.before, step.changed
         step.properties = self.translate(step.properties)
         step.before = step.before and self.translate(step.before)
-        step.changed = frozenset(
-            self.property_map[n] for n in step.changed if n in self.property_map
-        )
+        step.changed = self._inner_names(step.changed)
         try:
             yield
         finally:

@@ -1,4 +1,4 @@
-"""Common shapes of types whose objects cannot exist beside their own replacement."""
+"""Generic types whose objects cannot exist beside their own replacement."""
 
 from collections.abc import Iterable
 
@@ -13,17 +13,20 @@ _MADE_WITH = "made_with"
 
 
 class DeleteFirstType(ObjectType):
-    """It is deleted to make way for a successor that collides, and made again on rollback."""
+    """A type whose object is deleted before a colliding replacement, and remade on a rollback."""
 
     def collides(self, before: Properties, after: Properties) -> bool:
-        """At preview, an unknown value may collide."""
+        """Say whether the old object and its replacement cannot coexist.
+
+        At preview, an override should take an unknown value to collide.
+        """
         return self.conflicts(before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         return Consequence(True, ("downtime",) if self.collides(before, after) else ())
 
     def read_own(self, existing: Existing) -> CloudObject | None:
-        # Its successor may have its id by now.
+        # The replacement may have taken over its id.
         return None if existing.data.get("given_up") else super().read_own(existing)
 
     async def release(self, step: Step, successor: Properties) -> bool:
@@ -42,19 +45,27 @@ class DeleteFirstType(ObjectType):
 
 
 class UniqueNameType(ObjectType):
-    """Its object has a unique name, and perhaps no room for a token. It claims the name first."""
+    """A type whose object has a unique name, and perhaps no room for a token.
+
+    It records that the name was free before it creates the object.
+    """
 
     # The type can tell its own object from a namesake by what it holds.
     recognisable = False
 
     def name_of(self, existing: Existing) -> str:
+        """Return the name that the object is given: the template's, or else a generated one."""
         return str(existing.properties.get("name") or existing.default_name)
 
     def has_given_id(self, properties: Properties) -> bool:
-        """If so, only its mark tells it from one that somebody has made anew."""
+        """Say whether the template chooses the object's id.
+
+        If so, only the mark tells the object from one that somebody else has made with that id.
+        """
         return False
 
     def find_by_name(self, existing: Existing) -> CloudObject | None:
+        """Return the existing object that has the resource's name, whoever made it, or None."""
         item = existing.cloud.lookup(self.kind, self.name_of(existing))
         return None if item and item.get(ASSUMED) else item
 
@@ -70,6 +81,7 @@ class UniqueNameType(ObjectType):
         return item if not item or self.recognisable else existing.confirm_own(self.kind, item)
 
     def shares_name(self, before: Properties, after: Properties) -> bool:
+        """Say whether a replacement may ask for the same name as the old resource."""
         return bool(before.get("name")) and may_equal(before["name"], after.get("name"))
 
     def holds(self, properties: Properties) -> Iterable[str]:
@@ -77,7 +89,7 @@ class UniqueNameType(ObjectType):
             yield f"the {self.noun} name '{properties['name']}'"
 
     def in_scope(self, item: CloudObject, properties: Properties, context: PlanContext) -> bool:
-        """Whether a namesake is where the name must be unique."""
+        """Say whether `item`, which has the same name, is where names must be unique."""
         return True
 
     def check_in_cloud(
@@ -112,7 +124,7 @@ class UniqueNameType(ObjectType):
 
 
 class RenameFirstType(UniqueNameType):
-    """It steps aside for a successor of the same name by taking another."""
+    """A type whose object is renamed to make way for a replacement of the same name."""
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         return Consequence(True, ("downtime",) if self.shares_name(before, after) else ())

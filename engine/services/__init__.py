@@ -1,1 +1,1 @@
-"""One package per service, with its resource types, REST drivers and simulator rules."""
+"""One package or module for each service. They are found by `clouds/discovery.py`."""

@@ -1,4 +1,4 @@
-"""Calls to one service: its microversion, its pages, and what may be tried again."""
+"""HTTP calls to one service, with its microversion, paging and retries."""
 
 import random
 import threading
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from ...model.errors import CloudError
+from ..contract import Fields
 from .errors import ApiError, BusyError, parse_error_body, sanitize_message
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _Result = TypeVar("_Result")
 FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 15
 _LONGEST_RETRY_AFTER_SECONDS = 120
-# Counted in first pauses, like `Service.patience`.
+# How long to retry, in multiples of the first pause, like `ApiSettings.patience`.
 _PATIENCE_WHEN_FAILING = 60
 _PATIENCE_WHEN_UNREACHED = 8
 _PATIENCE_WHEN_LIMITED = 600
@@ -39,13 +40,15 @@ _LIST_FIELDS = {
 
 @dataclass(frozen=True, slots=True)
 class ApiSettings:
+    """What the client must know about one service's API."""
+
     title: str
     # The newest microversion whose shapes are known here, and the oldest that will do.
     newest: Version | None = None
     oldest: Version | None = None
-    # Words of a 409 that will pass. Other conflicts, such as a name in use, are final.
+    # Words that mark a 409 as temporary. Other conflicts, such as a name in use, are final.
     busy: tuple[str, ...] = ()
-    # How long such a conflict is waited for, in first pauses.
+    # How long such a conflict is retried, in multiples of the first pause.
     patience: int = 60
 
 
@@ -71,15 +74,17 @@ SERVICE_TYPES = {settings.title.lower(): name for name, settings in SERVICES.ite
 
 
 def path_segment(text: str) -> str:
-    """Text as one part of a path."""
+    """Quote text for use as one segment of a path. Raise `CloudError` if it is only dots."""
     if not text.strip("."):
         raise CloudError(f"'{text}' is not an id")
     return quote(text, safe="")
 
 
 class Api:
+    """The client for one service. Its calls block, and raise `ApiError` if they fail."""
+
     def __init__(self, connection: "CloudConnection", service_type: str, patient: bool) -> None:
-        """One that is not `patient` makes each call once, for a caller that will ask again."""
+        """Make a client. Unless it is `patient`, it tries each call only once."""
         self.connection = connection
         self._patient = patient
         self.service = SERVICES[service_type]
@@ -90,7 +95,7 @@ class Api:
         self._offered: Version = (0, 0)
 
     def open(self) -> tuple[Any, Version | None]:
-        """The SDK's client and the microversion. A failure is not remembered."""
+        """Return the SDK's client and the negotiated microversion. A failure is not cached."""
         with self._lock:
             if self._opened is None:
                 with self.connection.translating_errors(self._type):
@@ -128,12 +133,15 @@ class Api:
         path: str,
         body: Any = None,
         *,
-        query: Mapping[str, Any] | None = None,
+        query: Fields | None = None,
         headers: Mapping[str, str] | None = None,
         at_most: Version | None = None,
         exactly: Version | None = None,
     ) -> "Response":
-        """Make one attempt. `exactly` is for a call that needs a newer microversion."""
+        """Send a request once, and return the response.
+
+        `at_most` caps the microversion, and `exactly` asks for one that may be newer than usual.
+        """
         proxy, version = self.open()
         if exactly:
             self.require(exactly)
@@ -175,7 +183,7 @@ class Api:
         )
 
     def backoff(self, patience: int) -> Iterator[None]:
-        """Yields at once, and then after ever longer pauses."""
+        """Yield at once, and then after ever longer pauses, until `patience` is used up."""
         waited, pause = 0.0, FIRST_PAUSE_SECONDS
         yield
         while waited < patience * FIRST_PAUSE_SECONDS:
@@ -184,6 +192,7 @@ class Api:
             yield
 
     def pause(self, seconds: float) -> None:
+        """Sleep for some seconds. Raise `CloudError` if the connection is closed meanwhile."""
         if self.connection.closed.wait(seconds):
             raise CloudError(f"stopped while waiting for {self.service.title}")
 
@@ -192,7 +201,7 @@ class Api:
         attempt: Callable[[], _Result],
         safe: Callable[[ApiError], bool] = lambda _: True,
     ) -> _Result:
-        """Try again, with backoff, for as long as the failure may pass and repeating is `safe`."""
+        """Call `attempt`, and retry with backoff while its error is transient and `safe` allows."""
         if not self._patient:
             return attempt()
         began, pause, timeouts = time.monotonic(), FIRST_PAUSE_SECONDS, 0
@@ -218,14 +227,15 @@ class Api:
                 pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
     def request(self, method: str, path: str, body: Any = None, **how: Any) -> "Response":
-        """A call that does no harm when it is made twice."""
+        """Send an idempotent request, with retries, and return the response."""
         return self.retry(lambda: self.send(method, path, body, **how))
 
     def call(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
+        """Send an idempotent request, with retries, and return its JSON body."""
         return self.parse_body(self.request(method, path, body, **how))
 
     def call_once(self, method: str, path: str, body: Any = None, **how: Any) -> Any:
-        """A call that is sent again only if it certainly had no effect."""
+        """Send a request that is retried only if it certainly had no effect. Return its body."""
         response = self.retry(
             lambda: self.send(method, path, body, **how), lambda error: error.without_effect
         )
@@ -245,7 +255,7 @@ class Api:
         return self.call("GET", path, query=query)
 
     def request_or_none(self, method: str, path: str, **query: Any) -> Any:
-        """None if there is no such object."""
+        """Send an idempotent request. Return its body, or None if the answer is 404."""
         try:
             return self.call(method, path, query=query)
         except ApiError as error:
@@ -254,6 +264,7 @@ class Api:
             raise
 
     def paginate(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
+        """Yield the items under `key` from every page of a listing."""
         seen: list[dict[str, str]] = []
         while True:
             page = self.get(path, **query)
@@ -284,8 +295,11 @@ def _with_empty_lists(item: dict[str, Any]) -> dict[str, Any]:
     return item | {field: [] for field in _LIST_FIELDS & item.keys() if item[field] is None}
 
 
-def _next_query(page: Mapping[str, Any], key: str) -> dict[str, str]:
-    """Only a link's marker is used: behind a proxy, its host is often not the one to ask."""
+def _next_query(page: Fields, key: str) -> dict[str, str]:
+    """Return the marker and limit for the next page, or nothing on the last one.
+
+    The link's host is not used, since behind a proxy it is often wrong.
+    """
     links = page.get(f"{key}_links") or page.get("links") or ()
     if isinstance(links, dict):
         url = links.get("next")

@@ -1,14 +1,14 @@
-"""The Cloud contract, on a connection."""
+"""A real OpenStack cloud, behind the `Cloud` contract."""
 
 import uuid
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, NoReturn
+from collections.abc import Callable, Collection
+from typing import NoReturn
 
 from ...model.cloud_binding import CloudBinding
 from ...model.errors import CloudError, Refused
 from ...model.plan import Allocation, Placement
 from ...placement import Fleet
-from ..contract import CapacitySnapshot, CloudObject
+from ..contract import CapacitySnapshot, CloudObject, Fields
 from ..kinds import find_kind, require_kind
 from ..marks import LONGEST_DESCRIPTION, InDescription, mark_for
 from .connection import CloudConnection
@@ -23,6 +23,8 @@ FleetReader = Callable[["OpenStackCloud", Collection[str]], Fleet]
 
 
 class OpenStackCloud:
+    """Implements `Cloud` with a driver for each kind, which is made on first use."""
+
     simulated = False
     poll_seconds = 2.0
 
@@ -78,17 +80,17 @@ class OpenStackCloud:
         return self.driver(kind).search(**fields)
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, placement: Placement | None = None
+        self, kind: str, fields: Fields, token: str, placement: Placement | None = None
     ) -> CloudObject:
         item = self.driver(kind).create(fields, mark_for(token))
         self._poller(kind).note(item["id"], item)
         return item
 
-    def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, kind: str, id: str, fields: Fields) -> CloudObject:
         self._poller(kind).note(id)
         return self.driver(kind).update(id, fields)
 
-    def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
+    def act(self, kind: str, id: str, action: str, arguments: Fields) -> None:
         self._poller(kind).note(id)
         self.driver(kind).act(id, action, arguments)
 
@@ -126,5 +128,5 @@ class OpenStackCloud:
         return CapacitySnapshot(None, "spread", limits, unread, reason)
 
     def capacity_revision(self) -> str:
-        """Nothing cheap tells that a real cloud's capacity has stayed the same."""
+        """Return a new text each time, since no cheap call shows that capacity is unchanged."""
         return uuid.uuid4().hex

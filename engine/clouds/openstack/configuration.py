@@ -28,8 +28,11 @@ class UnknownRegion(Refused):
 
 
 def _check_readable(places: list[str | None], found: list[Problem]) -> None:
-    """The SDK passes over a broken file in silence, and uses the next that it finds."""
-    # Another user's file in /etc is no fault, but one that was asked for by name is.
+    """Raise if the first configuration file that exists is broken.
+
+    The SDK would skip it in silence, and use the next one that it finds.
+    """
+    # An unreadable file in /etc is no error, but one that was asked for by name is.
     usable = (p for p in places if p and (os.access(p, os.R_OK) or p == places[0]))
     file = next(map(Path, filter(os.path.lexists, usable)), None)
     if file is None:
@@ -51,7 +54,7 @@ def _load(name: str, found: list[Problem]) -> Any:
         ) from None
     _check_readable([os.environ.get("OS_CLIENT_CONFIG_FILE"), *loader.CONFIG_FILES], found)
     _check_readable([os.environ.get("OS_CLIENT_SECURE_FILE"), *loader.SECURE_FILES], found)
-    # They would print over the screen.
+    # The SDK's logs and warnings would print over the screen.
     logging.getLogger("keystoneauth").addHandler(logging.NullHandler())
     warnings.filterwarnings("ignore", module=r"(openstack|keystoneauth1)\b")
     with refusing_bad_settings(name):

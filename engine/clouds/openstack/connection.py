@@ -1,4 +1,4 @@
-"""One entry of clouds.yaml: signing in, and the services of its catalog."""
+"""Signs in to one entry of clouds.yaml, and finds the services of its catalog."""
 
 import re
 import threading
@@ -21,7 +21,7 @@ _PROJECT_FIELD = r"%\((project|tenant)_id\)s"
 
 
 def _address(url: str) -> str:
-    """Without what may differ between two spellings of one place, and without any password."""
+    """Return a URL's host and path, normalised for comparing and without any password."""
     parts = urlsplit(url)
     host = parts.netloc.rpartition("@")[2].lower()
     return host.removesuffix(":443") + parts.path.rstrip("/").removesuffix("/v3")
@@ -32,7 +32,7 @@ def _regions_of(services: Iterable[list[Any]]) -> list[str]:
 
 
 class CloudConnection:
-    """Making one reads the configuration only. Any thread may use it."""
+    """A connection to one cloud, for any thread. Making one only reads the configuration."""
 
     def __init__(
         self,
@@ -69,12 +69,12 @@ class CloudConnection:
         log_calls(self._session.session)
 
     def close(self) -> None:
-        """Calls that are waiting to try again give up."""
+        """Make the calls that are waiting to retry give up."""
         self.closed.set()
 
     @property
     def label(self) -> str:
-        """It asks the cloud nothing."""
+        """Return the cloud's name, project and region for display, without calling it."""
         configured = CloudBinding(self.name, region=self._configured_region, project=self._project)
         return (self._binding or configured).label
 
@@ -83,14 +83,16 @@ class CloudConnection:
         return self._region.get_region_name() or ""
 
     def may_have_service(self, service_type: str) -> bool:
-        """False where the entry has no catalog, and no address of its own for the service."""
+        """Say whether the entry has a catalog, or an address of its own for this service."""
         return service_type in self._overrides or hasattr(self._session.auth, "get_access")
 
     def api(self, service_type: str, *, patient: bool = True) -> Api:
+        """Return the client for a service. One that is not `patient` never retries."""
         return self._apis[service_type, patient]
 
     @property
     def binding(self) -> CloudBinding:
+        """Return the endpoint, region, project and user of the connection. It may sign in."""
         with self._lock:
             self._binding = self._binding or self.api("identity").retry(self._sign_in)
             return self._binding
@@ -136,7 +138,7 @@ class CloudConnection:
         return [""]
 
     def is_in_region(self, region: str) -> bool:
-        """Say whether this region, and no other, is the one that it works in. It may sign in."""
+        """Say whether the connection works in this region and no other. It may sign in."""
         return self.api("identity").retry(self._possible_regions) == [region]
 
     def proxy(self, service_type: str) -> Any:
@@ -191,7 +193,7 @@ class CloudConnection:
 
     @contextmanager
     def translating_errors(self, service_type: str) -> Iterator[None]:
-        """Turns the SDK's exceptions into ours. Their own texts hold addresses and tracebacks."""
+        """Turn the SDK's exceptions into ours, since their texts hold addresses and tracebacks."""
         import requests
         from keystoneauth1 import exceptions as auth
         from openstack.exceptions import SDKException

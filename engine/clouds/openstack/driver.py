@@ -1,13 +1,13 @@
-"""How one kind of object is reached. The defaults are what most of OpenStack's APIs do."""
+"""The REST calls for one kind of object. The defaults are what most of OpenStack's APIs do."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ...model.errors import CloudError, OutcomeUnknown, join_names
-from ..contract import CloudObject
+from ...model.errors import CloudError, OutcomeUnknown
+from ..contract import CloudObject, Fields
 from ..discovery import load_service
-from ..kinds import ObjectKind, in_words, require_kind
+from ..kinds import ObjectKind, in_use_error, in_words, only_match, require_kind
 from .api import SERVICE_TYPES, Api, Version, path_segment
 from .errors import ApiError
 from .shared_call import SharedCall
@@ -16,18 +16,15 @@ if TYPE_CHECKING:
     from .cloud import OpenStackCloud
 
 _UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
-# In first pauses: for a create that was not answered to show up, and for a device to be plugged.
+# In multiples of the first pause: how long to wait for an unanswered create to show up, and for a
+# device to be attached.
 _PATIENCE_FOR_LOST = 60
 _PATIENCE_FOR_DEVICES = 1200
 # By the name of a kind, or of a service.
 _drivers: dict[str, type["RestDriver"]] = {}
 
 
-def _describe(noun: str, item: CloudObject) -> str:
-    return f"{noun} '{item['name']}' ({item['id']})" if item.get("name") else f"{noun} {item['id']}"
-
-
-def without_nulls(fields: Mapping[str, Any]) -> dict[str, Any]:
+def without_nulls(fields: Fields) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -64,6 +61,7 @@ class RestDriver:
         return f"{self.path}/{path_segment(id)}"
 
     def get_raw(self, id: str) -> CloudObject | None:
+        """Return the object as the service sends it, or None if it does not exist."""
         body = self.api.request_or_none("GET", self.url(id))
         # An id such as `detail` is the address of a listing.
         item: CloudObject | None = body.get(self.key) if body else None
@@ -75,9 +73,11 @@ class RestDriver:
         raise CloudError(f"{self.noun} {id} does not exist")
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
+        """List the objects as the service sends them, from all pages."""
         return self.api.paginate(self.path + self.kind.api.detail, self.plural, **query)
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
+        """Convert an object from the service's form to the one that types see, without its mark."""
         item = {**raw, "id": str(raw["id"]), "name": raw.get("name") or ""}
         item.pop("links", None)
         if self.marking and self.marking.field in item:
@@ -89,6 +89,7 @@ class RestDriver:
         return raw and self.from_raw(raw)
 
     def reread(self, id: str) -> CloudObject:
+        """Return an object that must exist. Raise `CloudError` if it does not."""
         return self.from_raw(self.require_raw(id))
 
     def search(self, **fields: str) -> list[CloudObject]:
@@ -100,28 +101,27 @@ class RestDriver:
         return self.search(**{self.kind.api.name_field: name})
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        may_be_id = name_or_id.strip(".") and (
-            self.kind.api.free_ids or _UUID.fullmatch(name_or_id)
-        )
-        if may_be_id and "/" not in name_or_id and (item := self.read(name_or_id)):
+        may_be_id = self.kind.api.free_ids or _UUID.fullmatch(name_or_id)
+        fits_in_url = name_or_id.strip(".") and "/" not in name_or_id
+        if may_be_id and fits_in_url and (item := self.read(name_or_id)):
             return item
         found = self.find_by_name(name_or_id) if name_or_id else []
         if len(found) > 1:
             # An admin sees what every project has.
             found = [i for i in found if i.get("project_id") == self.project_id] or found
-        if len(found) > 1:
-            raise CloudError(f"{len(found)} {self.noun}s are named '{name_or_id}'; give the id")
-        return found[0] if found else None
+        return only_match(found, self.noun, name_or_id)
 
     def ids_with_status(self, status: str) -> set[str]:
+        """Return the ids of all objects that have this status, in one listing."""
         listing = self.api.paginate(self.path, self.plural, **{self.kind.status.field: status})
         return {item["id"] for item in listing}
 
     def list_for_marks(self) -> Iterable[CloudObject]:
-        """Every object that could carry a mark of ours."""
+        """List every object that could carry a mark."""
         return self.list_raw()
 
     def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
+        """List the objects that might carry this mark. An override can filter on the server."""
         return self._marked.get()
 
     def find(self, mark: str) -> CloudObject | None:
@@ -129,23 +129,28 @@ class RestDriver:
         found = (raw for raw in self.mark_candidates(mark) if marking and marking.read(raw) == mark)
         return next(filter(None, (self.read(raw["id"]) for raw in found)), None)
 
-    def with_mark(self, fields: Mapping[str, Any], mark: str | None) -> dict[str, Any]:
+    def with_mark(self, fields: Fields, mark: str | None) -> dict[str, Any]:
+        """Return the fields with the mark added, if this kind can carry one."""
         if not self.marking or not mark:
             return dict(fields)
         field = self.marking.field
         return {**fields, field: self.marking.add(fields.get(field), mark)}
 
     def post(self, fields: dict[str, Any]) -> CloudObject:
-        """One attempt to create it."""
+        """Make one attempt to create an object, and return the service's answer."""
         response = self.api.send("POST", self.path, {self.key: fields})
         raw: CloudObject = self.api.parse_body(response)[self.key]
         return raw
 
     def from_created(self, raw: CloudObject) -> CloudObject:
+        """Turn the result of `post` into a whole object."""
         return self.from_raw(raw)
 
-    def create(self, fields: Mapping[str, Any], mark: str) -> CloudObject:
-        """It is sent again only when the earlier attempt is known to have made nothing."""
+    def create(self, fields: Fields, mark: str) -> CloudObject:
+        """Create an object. Retry only if the earlier attempt is known to have made nothing.
+
+        Raise `OutcomeUnknown` if that cannot be found out.
+        """
         body = self.with_mark(fields, mark)
         found: list[CloudObject] = []
 
@@ -162,7 +167,7 @@ class RestDriver:
                         return item
                 if self.marking and not error.may_still_run:
                     raise
-                raise self._unknown(error) from None
+                raise self._outcome_unknown(error) from None
 
         raw = self.api.retry(attempt)
         return found[0] if found else self.from_created(raw)
@@ -171,21 +176,22 @@ class RestDriver:
         try:
             return self.find(mark)
         except ApiError:
-            raise self._unknown(error) from None
+            raise self._outcome_unknown(error) from None
 
-    def _unknown(self, error: ApiError) -> CloudError:
+    def _outcome_unknown(self, error: ApiError) -> CloudError:
         return OutcomeUnknown(f"{error}; the {self.noun} may have been made")
 
-    def with_current_mark(self, id: str, fields: Mapping[str, Any]) -> dict[str, Any]:
+    def with_current_mark(self, id: str, fields: Fields) -> dict[str, Any]:
+        """Return the fields of an update, with the mark added if they would overwrite it."""
         if self.marking and self.marking.field in fields:
             return self.with_mark(fields, self.marking.read(self.require_raw(id)))
         return dict(fields)
 
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, id: str, fields: Fields) -> CloudObject:
         body = {self.key: self.with_current_mark(id, fields)}
         return self.from_raw(self.api.call(self.update_method, self.url(id), body)[self.key])
 
-    def act(self, id: str, action: str, arguments: Mapping[str, Any]) -> None:
+    def act(self, id: str, action: str, arguments: Fields) -> None:
         if handler := getattr(self, f"do_{action}", None):
             handler(id, **arguments)
         elif self.kind.collection_of(action):
@@ -194,18 +200,24 @@ class RestDriver:
             raise CloudError(f"a {self.noun} has no action '{action}'")
 
     def post_action(self, id: str, name: str, arguments: Any = None) -> None:
+        """Post an action in the style of Nova and Cinder, to the object's `/action`."""
         self.api.call_once("POST", f"{self.url(id)}/action", {name: arguments})
 
     def delete(self, id: str) -> None:
         self.api.request_or_none("DELETE", self.url(id))
 
     def refuse_if_used(self, id: str, noun: str, holders: list[CloudObject]) -> None:
-        """For where the service would take the holders along."""
+        """Raise `CloudError` if there are `holders`, which the service would delete with the
+        object.
+        """
         if holders and (item := self.get_raw(id)):
-            names = join_names([_describe(noun, holder) for holder in holders])
-            raise CloudError(f"{_describe(self.noun, item)} is in use by {names}")
+            raise in_use_error(item | {"kind": self.noun}, (h | {"kind": noun} for h in holders))
 
     def wait_until(self, done: Callable[[], bool], what: str) -> None:
+        """Poll until `done` returns true.
+
+        Raise `CloudError`, naming `what`, if it takes too long.
+        """
         if not any(done() for _ in self.api.backoff(_PATIENCE_FOR_DEVICES)):
             raise CloudError(f"{self.api.service.title} is taking too long to {what}")
 

@@ -1,4 +1,4 @@
-"""What a service says when it refuses, made short and free of what it was sent."""
+"""The errors of OpenStack's APIs, with messages that are short and hold no secret."""
 
 import json
 import re
@@ -17,7 +17,7 @@ _MARKUP = re.compile(r"<(title|h1)>.*?</\1>|</?(html|head|body|p|br|hr|center)\b
 
 
 class ApiError(CloudError):
-    """`status` is None when the service gave no answer of its own."""
+    """A failed HTTP call. `status` is None if the service gave no answer of its own."""
 
     def __init__(
         self,
@@ -38,16 +38,17 @@ class ApiError(CloudError):
 
     @property
     def without_effect(self) -> bool:
+        """Say whether the call certainly changed nothing."""
         return not self.reached or (self.status is not None and self.status < 500)
 
     @property
     def may_still_run(self) -> bool:
-        """The service may be at work on the request even now. 502 and 504 are a proxy's."""
+        """Say whether the service may still be at work on the call. 502 and 504 are a proxy's."""
         return self.reached and self.status in (None, 502, 504)
 
 
 class BusyError(ApiError, ObjectBusy):
-    """A conflict that passes once the object's current change is done."""
+    """A conflict that clears once the object's current change is done."""
 
 
 class MissingService(CloudError):
@@ -55,7 +56,7 @@ class MissingService(CloudError):
 
 
 def parse_error_body(text: str) -> tuple[str, str]:
-    """The message of an error's body, and the name that the service gives that kind of error."""
+    """Return the message in an error's body, and the service's name for that type of error."""
     try:
         body = json.loads(text)
     except ValueError:
@@ -74,6 +75,7 @@ def parse_error_body(text: str) -> tuple[str, str]:
 
 
 def _private(value: Any) -> Iterator[Any]:
+    """Yield the values of the private fields anywhere in a request's body."""
     if isinstance(value, dict):
         for key, part in value.items():
             yield from [part] if key in _PRIVATE_FIELDS else _private(part)
@@ -83,6 +85,7 @@ def _private(value: Any) -> Iterator[Any]:
 
 
 def sanitize_message(message: str, sent: Any = None, secrets: Iterable[str] = ()) -> str:
+    """Shorten a service's message, and mask the `secrets` and the private fields of `sent`."""
     hidden = Scrubber(Secret(value) for value in (*_private(sent), *secrets))
     words = hidden.scrub(_QUOTED_VALUE.sub("", message)).split()
     # Whole words go, since half of a secret would not be recognised later.

@@ -1,10 +1,11 @@
-"""Heat's API. A stack is addressed by name and id together, which spares a redirect."""
+"""A client for Heat's API. A stack is addressed by name and id together, to avoid a redirect."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 from urllib.parse import unquote, urlsplit
 
+from ..contract import Fields
 from .api import path_segment
 from .connection import CloudConnection
 from .errors import ApiError, MissingService
@@ -17,6 +18,8 @@ _EVENT_PAGE = 500
 
 @dataclass(frozen=True, slots=True)
 class HeatStackRef:
+    """The name and the id of a stack in Heat."""
+
     name: str
     id: str
 
@@ -30,7 +33,10 @@ def stack_ref(stack: HeatItem) -> HeatStackRef:
 
 
 def linked_stack(item: HeatItem, relation: str) -> HeatStackRef | None:
-    """The stack that a link names. Behind a proxy, its host is often not the one to ask."""
+    """Return the stack that an item's link names, or None.
+
+    Only the link's path is used, since behind a proxy its host is often wrong.
+    """
     for link in item.get("links") or ():
         if link.get("rel") == relation:
             return HeatStackRef(*map(unquote, urlsplit(link["href"]).path.split("/")[-2:]))
@@ -38,6 +44,8 @@ def linked_stack(item: HeatItem, relation: str) -> HeatStackRef | None:
 
 
 class HeatApi:
+    """Calls one cloud's Heat. Unless it is `patient`, a failed call is not retried."""
+
     def __init__(self, connection: CloudConnection, *, patient: bool) -> None:
         self.connection = connection
         self._api = connection.api("orchestration", patient=patient)
@@ -52,7 +60,7 @@ class HeatApi:
         return body[key] if key else body
 
     def stacks(self, **filters: str) -> list[HeatItem]:
-        """The project's top-level stacks."""
+        """List the project's top-level stacks."""
         found: dict[str, HeatItem] = {}
         query: dict[str, Any] = {"limit": PAGE, **filters}
         while True:
@@ -77,12 +85,12 @@ class HeatApi:
         return [s for s in found.values() if not own or s.get("project", own) == own]
 
     def stack(self, ref: HeatStackRef, *, outputs: bool) -> HeatItem:
-        """Heat works outputs out afresh, which may call other services."""
+        """Read one stack. With `outputs`, Heat resolves those, which may call other services."""
         stack: HeatItem = self._get(ref.path, "stack", resolve_outputs=str(outputs))
         return stack
 
     def is_deleted(self, ref: HeatStackRef) -> bool:
-        """Heat answers for a deleted stack until it purges it."""
+        """Say whether a stack is deleted. Heat goes on showing it until it is purged."""
         try:
             return bool(self.stack(ref, outputs=False)["stack_status"] == "DELETE_COMPLETE")
         except ApiError as error:
@@ -98,12 +106,12 @@ class HeatApi:
         return self._get(path, "resource", with_attr=names).get("attributes") or {}
 
     def document(self, ref: HeatStackRef, which: str) -> HeatItem:
-        """`template`, `environment` or `files`."""
+        """Return a stack's `template`, `environment` or `files`."""
         document: HeatItem = self._get(f"{ref.path}/{which}")
         return document
 
     def event_pages(self, ref: HeatStackRef, depth: int, first: int) -> Iterator[list[HeatItem]]:
-        """Newest first, beginning with a page of `first`."""
+        """Yield pages of a stack's events, newest first. The first page has `first` events."""
         query: dict[str, Any] = {"sort_dir": "desc", "limit": first, "nested_depth": depth}
         while True:
             page = self._get(f"{ref.path}/events", "events", **query)
@@ -117,7 +125,7 @@ class HeatApi:
         path = f"{ref.path}/resources/{path_segment(resource)}/events/{path_segment(event)}"
         return self._get(path, "event").get("resource_properties") or {}
 
-    def change(self, ref: HeatStackRef, method: str, body: Mapping[str, Any] | None) -> None:
+    def change(self, ref: HeatStackRef, method: str, body: Fields | None) -> None:
         self._api.call_once(method, ref.path, body)
 
     def run_action(self, ref: HeatStackRef, action: str) -> None:

@@ -1,4 +1,4 @@
-"""While many objects are being built, one listing answers for all that have not changed."""
+"""Polls many pending objects with one listing, instead of reading each."""
 
 import threading
 import time
@@ -9,7 +9,7 @@ from ..contract import CloudObject
 from .driver import RestDriver
 from .shared_call import SharedCall
 
-_WORTH_A_LISTING = 3
+_FEWEST_FOR_A_LISTING = 3
 _TRUSTED_POLLS = 15
 
 
@@ -20,31 +20,36 @@ class _PendingObject:
 
 
 class BatchPoller:
-    """An answer from here is at most one poll old, and only ever says that the wait goes on."""
+    """Reads the objects of one kind, and caches those that a listing shows to be still pending.
+
+    A cached answer is at most one poll old, and never says that an object is ready.
+    """
 
     def __init__(self, driver: RestDriver, poll_seconds: float) -> None:
-        self.driver, self._status = driver, driver.kind.status
+        self.driver, status = driver, driver.kind.status
+        self._field = status.field
         self._poll_seconds = poll_seconds
         self._lock = threading.Lock()
-        self._waiting: dict[str, _PendingObject] = {}
+        self._pending: dict[str, _PendingObject] = {}
         self._listings = {
-            s: SharedCall(partial(driver.ids_with_status, s)) for s in self._status.listable
+            s: SharedCall(partial(driver.ids_with_status, s)) for s in status.listable
         }
 
     def read(self, id: str) -> CloudObject | None:
         oldest = time.monotonic() - _TRUSTED_POLLS * self._poll_seconds
         with self._lock:
-            self._waiting = {key: s for key, s in self._waiting.items() if s.when > oldest}
-            seen = self._waiting.get(id) if len(self._waiting) >= _WORTH_A_LISTING else None
-        if seen and id in self._listings[seen.item[self._status.field]].get(self._poll_seconds):
+            self._pending = {key: s for key, s in self._pending.items() if s.when > oldest}
+            seen = self._pending.get(id) if len(self._pending) >= _FEWEST_FOR_A_LISTING else None
+        if seen and id in self._listings[seen.item[self._field]].get(self._poll_seconds):
             return seen.item
         item = self.driver.read(id)
         self.note(id, item)
         return item
 
     def note(self, id: str, item: CloudObject | None = None) -> None:
+        """Remember an object if it is pending, and otherwise forget it."""
         with self._lock:
-            if item and item.get(self._status.field) in self._listings:
-                self._waiting[id] = _PendingObject(item, time.monotonic())
+            if item and item.get(self._field) in self._listings:
+                self._pending[id] = _PendingObject(item, time.monotonic())
             else:
-                self._waiting.pop(id, None)
+                self._pending.pop(id, None)

@@ -1,1 +1,1 @@
-"""The local cloud: a model that boots nothing but keeps real books."""
+"""The local cloud: a simulator that boots nothing, but tracks every object and allocation."""

@@ -1,11 +1,11 @@
-"""The Cloud contract, on the local cloud's books."""
+"""The local cloud, behind the `Cloud` contract."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 from urllib.parse import quote
 
 from sqlalchemy import Connection
@@ -19,8 +19,8 @@ from ...placement import Flavor, zones
 from ...placement.consumers import ConsumerInfo, declared_consumer
 from ...placement.server_requests import parse_flavor
 from ..assumptions import assumed_id
-from ..contract import ASSUMED, CapacitySnapshot, CloudObject, Quota
-from ..kinds import display_name, in_words, kind_key
+from ..contract import ASSUMED, CapacitySnapshot, CloudObject, Fields, Quota
+from ..kinds import display_name, kind_key, only_match
 from .faults import take_fault
 from .ledger import AllocationLedger
 from .objects import ObjectStore
@@ -37,13 +37,17 @@ Writing = Callable[[], AbstractContextManager[Connection]]
 
 
 class Transactions(Protocol):
+    """Opens transactions on the database in which the local cloud lives."""
+
     def reading(self) -> AbstractContextManager[Connection]: ...
 
     def writing(self) -> AbstractContextManager[Connection]:
-        """One writer at a time, across threads and processes."""
+        """Open a transaction that excludes all other writers, across threads and processes."""
 
 
 class LocalCloud:
+    """Implements `Cloud` on database tables, with one transaction for each call."""
+
     name = LOCAL
     simulated = True
     poll_seconds = 0.1
@@ -56,21 +60,22 @@ class LocalCloud:
         # Looked up at each call, so that whatever watches the database's writes sees these too.
         self.writing: Writing = lambda: database.writing()
         self.ledger = AllocationLedger()
-        self._assuming = False
+        self._rehearsing = False
         with self._read() as store:
-            described = bool(store.settings)
-        if not described:
+            loaded = bool(store.settings)
+        if not loaded:
             self.load(None)
 
     def for_rehearsal(self) -> "LocalCloud":
-        twin = copy(self)
-        twin._assuming = True
-        return twin
+        view = copy(self)
+        view._rehearsing = True
+        return view
 
     def writing_through(self, writing: Writing) -> "LocalCloud":
-        twin = copy(self)
-        twin.writing = writing
-        return twin
+        """Return a view of this cloud that opens its write transactions with `writing`."""
+        view = copy(self)
+        view.writing = writing
+        return view
 
     @contextmanager
     def _read(self) -> Iterator[ObjectStore]:
@@ -79,30 +84,31 @@ class LocalCloud:
 
     @contextmanager
     def _write(self, call: str, kind: str, id: str | None, name: str = "") -> Iterator[ObjectStore]:
+        """Open the transaction for a call that changes something, log it, and apply any fault."""
         began, outcome = time.monotonic(), "failed"
         try:
             with self.writing() as connection:
                 store = ObjectStore(connection, self.ledger)
-                store.rehearsing = self._assuming
+                store.rehearsing = self._rehearsing
                 if id and store.settings["faults"]:
                     name = (store.get(kind, id) or {}).get("name", "")
-                fault = take_fault(store, call, kind, name)
-                if not fault:
+                failure = take_fault(store, call, kind, name)
+                if not failure:
                     yield store
             # Raised after the commit, which counts the fault as used.
-            if fault:
-                raise CloudError(fault)
+            if failure:
+                raise CloudError(failure)
             outcome = "done"
         finally:
             address = f"local/{kind}/{quote(id, safe='')}" if id else f"local/{kind}"
             log_call(call, address, outcome, time.monotonic() - began)
 
-    def load(self, described: "CloudFile | None", dry_run: bool = False) -> None:
-        """Take on a cloud file, keeping all that was created. None is the built-in cloud."""
+    def load(self, cloud_file: "CloudFile | None", dry_run: bool = False) -> None:
+        """Load a cloud file, or the built-in cloud if it is None, keeping all that stacks made."""
         from .loading import load_cloud_file
 
         with self.writing() as connection:
-            load_cloud_file(ObjectStore(connection, self.ledger), described)
+            load_cloud_file(ObjectStore(connection, self.ledger), cloud_file)
             if dry_run:
                 connection.rollback()
 
@@ -125,14 +131,10 @@ class LocalCloud:
             if kind_key(kind) in ("host", _ZONE) and _in_fleet(store, kind_key(kind), name_or_id):
                 return {"id": name_or_id, "name": name_or_id}
             item = store.get(kind, name_or_id)
-            found = [item] if item else store.find_by_name(kind, name_or_id)
-            if len(found) > 1:
-                raise CloudError(
-                    f"{len(found)} {in_words(kind)}s are named '{name_or_id}'; give the id"
-                )
-            if not found and self._assuming:
+            item = item or only_match(store.find_by_name(kind, name_or_id), kind, name_or_id)
+            if not item and self._rehearsing:
                 return store.require(kind, assumed_id(kind, name_or_id))
-            return _public_view(store, found[0]) if found else None
+            return item and _public_view(store, item)
 
     def find(self, kind: str, token: str) -> CloudObject | None:
         with self._read() as store:
@@ -149,7 +151,7 @@ class LocalCloud:
             return [_public_view(store, item) for item in items if fields.items() <= item.items()]
 
     def create(
-        self, kind: str, fields: Mapping[str, Any], token: str, placement: Placement | None = None
+        self, kind: str, fields: Fields, token: str, placement: Placement | None = None
     ) -> CloudObject:
         simulator = simulator_for(kind)
         with self._write("create", kind, None, fields.get("name", "")) as store:
@@ -157,11 +159,11 @@ class LocalCloud:
             if id := simulator.choose_id(store, fields):
                 given["id"] = id
             zone = given.get(_ZONE) if simulator.kind.key in ("server", "volume") else None
-            if zone and self._assuming and not _in_fleet(store, _ZONE, zone):
+            if zone and self._rehearsing and not _in_fleet(store, _ZONE, zone):
                 given["zone_assumed"] = True
             return _public_view(store, simulator.add(store, given, token, placement))
 
-    def update(self, kind: str, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, kind: str, id: str, fields: Fields) -> CloudObject:
         with self._write("update", kind, id) as store:
             item = store.require(kind, id)
             if not item.get(ASSUMED):
@@ -169,7 +171,7 @@ class LocalCloud:
                 store.save(item)
             return _public_view(store, item)
 
-    def act(self, kind: str, id: str, action: str, arguments: Mapping[str, Any]) -> None:
+    def act(self, kind: str, id: str, action: str, arguments: Fields) -> None:
         with self._write(action, kind, id) as store:
             item = store.require(kind, id)
             if not item.get(ASSUMED) or action in simulator_for(kind).actions_on_assumed:
@@ -202,7 +204,7 @@ class LocalCloud:
             return f"{self.ledger.revision(store.connection)} {store.quotas()}"
 
     def inventory(self) -> list[tuple[str, str, str]]:
-        """The kind, id and name of everything that the cloud holds."""
+        """List the kind, id and name of everything that the cloud holds."""
         hidden = self._secretly_named()
         with self._read() as store:
             return [
@@ -222,9 +224,12 @@ class LocalCloud:
             return store.quotas()
 
     def consumers(self) -> dict[str, ConsumerInfo]:
+        """Return, by id, everything that holds an allocation."""
         with self._read() as store:
-            facts = store.consumer_facts()
-            found = {id: declared_consumer(id, facts.get(id)) for id in store.settings["consumers"]}
+            details = store.consumer_facts()
+            found = {
+                id: declared_consumer(id, details.get(id)) for id in store.settings["consumers"]
+            }
             for kind in ("volume", "server"):
                 found |= {each.id: each for each in simulator_for(kind).consumers(store)}
         for id in self._secretly_named() & found.keys():
@@ -233,7 +238,7 @@ class LocalCloud:
 
 
 def _in_fleet(store: ObjectStore, kind: str, name: str) -> bool:
-    """Whether there is such a host or zone. A zone may go on to name a host, as `zone:host`."""
+    """Say whether the fleet has this host or zone. A zone may name a host too, as `zone:host`."""
     fleet = store.ledger.snapshot(store.connection)
     if kind == "host":
         return name in fleet.layout.hosts
@@ -242,6 +247,7 @@ def _in_fleet(store: ObjectStore, kind: str, name: str) -> bool:
 
 
 def _public_view(store: ObjectStore, item: CloudObject) -> CloudObject:
+    """Return a stored object as an API would show it, with its derived fields and its status."""
     if item.get(ASSUMED) or item.get(OUTLINE):
         return item
     simulator = simulator_for(item["kind"])

@@ -1,4 +1,4 @@
-"""The file that describes a local cloud: a fleet, and what else the cloud starts with."""
+"""Reads and validates a cloud file: a fleet, and what else the local cloud starts with."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -33,7 +33,7 @@ QuotaName = Annotated[str, AfterValidator(_check_quota_name)]
 
 
 def _by_name(entries: Any) -> Any:
-    """A section may also be a list of names, or of maps that have a `name`."""
+    """Turn a section into a map by name. It may be written as a list of names, or of named maps."""
     if isinstance(entries, list):
         named: dict[str, Any] = {}
         for entry in entries:
@@ -91,7 +91,7 @@ class InlineFlavor(FlavorEntry):
 
 
 class ConsumerEntry(Section):
-    """What a drain needs to know about the holder of one of the file's allocations."""
+    """Describes the holder of one of the file's allocations, so that a drain can move it."""
 
     name: str | None = None
     flavor: str | InlineFlavor | None = None
@@ -104,7 +104,7 @@ class ConsumerEntry(Section):
 
 
 class FaultEntry(Section):
-    """`call`, `kind` and `name` are shell patterns. Without `times`, it fails every time."""
+    """Makes matching calls fail, `times` times or always. `call`, `kind` and `name` are globs."""
 
     call: str = "*"
     kind: str = "*"
@@ -114,6 +114,8 @@ class FaultEntry(Section):
 
 
 class Sections(Section):
+    """The top-level keys of a cloud file."""
+
     providers: Any = None
     allocations: Any = None
     flavors: ByName[FlavorEntry]
@@ -136,6 +138,8 @@ class Sections(Section):
 
 @dataclass(frozen=True, slots=True)
 class CloudFile:
+    """A cloud file that has been validated. `locate` gives the line of the entry at some keys."""
+
     fleet: Fleet
     sections: Sections
     locate: Callable[[Sequence[object]], Location]
@@ -154,7 +158,7 @@ class CloudFile:
 
     @property
     def consumers(self) -> dict[str, dict[str, Any]]:
-        """As plain data, each with its flavor spelt out."""
+        """Return the file's consumers as plain data, each with its whole flavor."""
         listed = {name: asdict(flavor) for name, flavor in self.flavors.items()}
         found = {}
         for id, entry in self.sections.consumers.items():
@@ -164,17 +168,17 @@ class CloudFile:
         return found
 
 
-def _check_consumers(described: CloudFile) -> Iterator[Problem]:
-    flavors = described.sections.flavors
-    for id, entry in described.sections.consumers.items():
+def _check_consumers(loaded: CloudFile) -> Iterator[Problem]:
+    flavors = loaded.sections.flavors
+    for id, entry in loaded.sections.consumers.items():
         wrong = []
-        if id not in described.fleet.allocations:
+        if id not in loaded.fleet.allocations:
             wrong = [f"the consumer '{id}' has no entry in allocations"]
         elif isinstance(entry.flavor, InlineFlavor):
             wrong = check_flavor(Flavor(**entry.flavor.model_dump(exclude={"id"})))
         elif entry.flavor is not None and entry.flavor not in flavors:
             wrong = [f"no flavor is named '{entry.flavor}'{did_you_mean(entry.flavor, flavors)}"]
-        yield from (described.locate(["consumers", id]).problem(message) for message in wrong)
+        yield from (loaded.locate(["consumers", id]).problem(message) for message in wrong)
 
 
 def read_cloud_file(path: Path) -> CloudFile:
@@ -186,7 +190,10 @@ def read_cloud_file(path: Path) -> CloudFile:
 
 
 def parse_cloud_file(document: dict[str, Any], file: str, warnings: list[Problem]) -> CloudFile:
-    """A section that is left out takes its built-in default."""
+    """Validate a cloud file's content, with defaults for missing sections.
+
+    Raise `InvalidInput` with every problem that is found.
+    """
     where = partial(locate, document, file)
     problems: list[Problem] = []
     given = {key: value for key, value in document.items() if value is not None}
@@ -200,10 +207,10 @@ def parse_cloud_file(document: dict[str, Any], file: str, warnings: list[Problem
         problems += error.problems
     if problems:
         raise InvalidInput(problems)
-    described = CloudFile(fleet, sections, where, warnings)
-    for name, flavor in described.flavors.items():
+    loaded = CloudFile(fleet, sections, where, warnings)
+    for name, flavor in loaded.flavors.items():
         problems += map(where(["flavors", name, "extra_specs"]).problem, check_flavor(flavor))
-    problems += _check_consumers(described)
+    problems += _check_consumers(loaded)
     if problems:
         raise InvalidInput(problems)
-    return described
+    return loaded

@@ -1,16 +1,16 @@
 """Calls that the cloud file says must fail."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from typing import Any
 
+from ..contract import Fields
 from ..kinds import display_name, require_kind
 from .objects import ObjectStore
 
 
 def take_fault(store: ObjectStore, call: str, kind: str, name: str) -> str | None:
-    """The message of the first fault that matches. This uses up one of its times."""
-    faults: Sequence[Mapping[str, Any]] = store.settings["faults"]
+    """Return the message of the first fault that matches a call, and use up one of its times."""
+    faults: Sequence[Fields] = store.settings["faults"]
     for index, fault in enumerate(faults):
         spelt = require_kind(kind).name if "." in fault["kind"] else display_name(kind)
         asked = ((call, fault["call"]), (spelt, fault["kind"]), (name, fault["name"]))

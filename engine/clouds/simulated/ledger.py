@@ -1,4 +1,4 @@
-"""The local cloud's books of providers and allocations."""
+"""Stores the local cloud's resource providers and allocations."""
 
 import json
 import threading
@@ -16,10 +16,11 @@ from . import ledger_tables as tables
 
 
 class AllocationLedger:
-    """Every method works inside the caller's transaction, and the caller serialises writers.
+    """Reads and writes the local cloud's fleet, and caches it in memory.
 
-    The fleet is kept in memory for as long as the stored revision is the one it was read or
-    written at, so a rollback or another process's write is noticed at the next call.
+    Every method works inside the caller's transaction, and the caller serialises writers. The cache
+    is valid while the stored revision is the one it was read or written at, so a rollback or
+    another process's write is noticed at the next call.
     """
 
     def __init__(self) -> None:
@@ -29,11 +30,11 @@ class AllocationLedger:
         self._last_read: tuple[str, Fleet] | None = None
 
     def revision(self, conn: Connection) -> str:
-        """A token that changes with every write. It is empty until the first."""
+        """Return a token that changes with every write. It is empty until the first."""
         return conn.scalar(select(tables.revision.c.token)) or ""
 
     def fleet(self, conn: Connection) -> Fleet:
-        """The shared fleet, for a writer to read. Change it only through this ledger."""
+        """Return the cached fleet, for a writer to read. Change it only through this ledger."""
         with self._lock:
             if not self._is_cached(self.revision(conn)):
                 self._cache(*self._read(conn))
@@ -47,7 +48,7 @@ class AllocationLedger:
             return self._scheduler
 
     def snapshot(self, conn: Connection) -> Fleet:
-        """A private copy, which needs no write lock."""
+        """Return a private copy of the fleet. This needs no write lock."""
         token = self.revision(conn)
         with self._lock:
             if self._is_cached(token):
@@ -55,7 +56,7 @@ class AllocationLedger:
         return self._read(conn)[1]
 
     def claim(self, conn: Connection, claims: Mapping[str, Allocation]) -> None:
-        """`Fleet.claim`, recorded."""
+        """Replace these consumers' allocations, all or none, and store the result."""
         with self._lock:
             fleet = self.fleet(conn)
             before = {consumer: fleet.allocations.get(consumer, {}) for consumer in claims}
@@ -72,7 +73,7 @@ class AllocationLedger:
             self._cache(_new_revision(conn), fleet)
 
     def edit(self, conn: Connection, change: Callable[[Fleet], object]) -> None:
-        """Record what `change` does to a copy of the fleet, such as a write to a provider."""
+        """Apply `change` to a copy of the fleet, and store the result."""
         with self._lock:
             before = self.fleet(conn)
             after = before.copy()
@@ -80,7 +81,7 @@ class AllocationLedger:
             self._write(conn, before, after)
 
     def replace(self, conn: Connection, fleet: Fleet) -> None:
-        """Make the books those of `fleet`. Generations go on from the recorded ones."""
+        """Store `fleet` in place of the present one. Generations continue from the stored ones."""
         with self._lock:
             before = self.fleet(conn)
             providers = []

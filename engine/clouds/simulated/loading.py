@@ -1,4 +1,4 @@
-"""Taking on a cloud file without losing what stacks have made."""
+"""Loads a cloud file into the local cloud, without losing what stacks have made."""
 
 import uuid
 from collections.abc import Iterator
@@ -10,8 +10,9 @@ from sqlalchemy import select
 from ...model.errors import CloudError, InvalidInput, Problem, join_names
 from ...placement import Fleet
 from ..contract import CloudObject
+from ..kinds import describe
 from .cloud_file import CloudFile, ObjectEntry, parse_cloud_file
-from .objects import CONSUMER_FACTS, ObjectStore, describe_object
+from .objects import CONSUMER_FACTS, ObjectStore
 from .simulator import simulator_for
 from .tables import BUILT_IN, objects
 
@@ -21,30 +22,34 @@ _LISTED_KINDS = (
 )
 
 
-def load_cloud_file(store: ObjectStore, described: CloudFile | None) -> None:
-    built_in = described is None
-    if described is None:
+def load_cloud_file(store: ObjectStore, source: CloudFile | None) -> None:
+    """Replace the fleet, settings and declared objects. None stands for the built-in cloud.
+
+    Raise `InvalidInput` if the file drops something that is in use.
+    """
+    built_in = source is None
+    if source is None:
         if store.settings:
             return  # Another process got there first.
-        described = parse_cloud_file({}, "the built-in cloud", [])
-    sections = described.sections
+        source = parse_cloud_file({}, "the built-in cloud", [])
+    sections = source.sections
     # Quotas apply to what is created from here on, not to the file's own objects.
     store.set("quotas", {})
-    problems = [*_replace_fleet(store, described), *_replace_objects(store, described)]
-    problems += () if problems else _restore_zones(store, described)
+    problems = [*_replace_fleet(store, source), *_replace_objects(store, source)]
+    problems += () if problems else _restore_zones(store, source)
     if problems:
         raise InvalidInput(problems)
     store.set("quotas", {name: limit for name, limit in sections.quotas.items() if limit >= 0})
     store.set_initial_usage({str(name): n for name, n in sections.quotas_used.items()})
-    store.set(CONSUMER_FACTS, described.consumers)
+    store.set(CONSUMER_FACTS, source.consumers)
     store.set("policy", sections.policy)
     store.set("latency", sections.latency)
     store.set("faults", [fault.model_dump() for fault in sections.faults])
     store.set(BUILT_IN, store.ledger.revision(store.connection) if built_in else None)
 
 
-def _replace_fleet(store: ObjectStore, described: CloudFile) -> list[Problem]:
-    old, new = store.ledger.fleet(store.connection), described.fleet
+def _replace_fleet(store: ObjectStore, source: CloudFile) -> list[Problem]:
+    old, new = store.ledger.fleet(store.connection), source.fleet
     holders = {item["id"]: item for kind in ("server", "volume") for item in store.all(kind)}
     kept = {id: held for id, held in old.allocations.items() if id in holders}
     declared = {name: held for name, held in new.allocations.items() if name not in holders}
@@ -59,34 +64,37 @@ def _replace_fleet(store: ObjectStore, described: CloudFile) -> list[Problem]:
                 else [f"{name} on '{provider}'" for name in amounts if name not in offered]
             )
             for missing in lacks:
-                stranded.setdefault(missing, []).append(describe_object(holders[id]))
+                stranded.setdefault(missing, []).append(describe(holders[id]))
     if not stranded:
         store.ledger.replace(store.connection, Fleet(new.providers.values(), merged))
         store.set("consumers", list(declared))
     return [
-        described.locate(["providers"]).problem(
+        source.locate(["providers"]).problem(
             f"the file has no {missing}, which holds {join_names(users, 1)}"
         )
         for missing, users in stranded.items()
     ]
 
 
-def _restore_zones(store: ObjectStore, described: CloudFile) -> Iterator[Problem]:
+def _restore_zones(store: ObjectStore, source: CloudFile) -> Iterator[Problem]:
     try:
         simulator_for("aggregate").after_fleet_change(store)
     except CloudError as error:
-        yield described.locate(["providers"]).problem(str(error))
+        yield source.locate(["providers"]).problem(str(error))
 
 
-def _declared_objects(described: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
-    """Each object with its keys in the file. Ids follow from names, so a reload keeps them."""
+def _declared_objects(source: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
+    """Yield each object of the file with its keys there.
+
+    Ids follow from names, to survive a reload.
+    """
 
     def item(kind: str, name: str, entry: ObjectEntry, scope: str = "", **more: Any) -> CloudObject:
         id = entry.id or str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{scope}{name}"))
         fields = entry.model_dump(exclude={"external", "routed", "subnets"})
         return {**fields, **more, "kind": kind, "name": name, "id": id, "declared": True}
 
-    sections = described.sections
+    sections = source.sections
     yield [], item("domain", "Default", ObjectEntry(id="default"))
     for kind in _LISTED_KINDS:
         for name, entry in getattr(sections, f"{kind}s").items():
@@ -103,11 +111,11 @@ def _declared_objects(described: CloudFile) -> Iterator[tuple[list[str], CloudOb
             yield keys, item("subnet", subnet_name, subnet, f"{name}:", **more)
 
 
-def _replace_objects(store: ObjectStore, described: CloudFile) -> Iterator[Problem]:
+def _replace_objects(store: ObjectStore, source: CloudFile) -> Iterator[Problem]:
     wanted: dict[str, tuple[list[str], CloudObject]] = {}
-    for keys, fields in _declared_objects(described):
+    for keys, fields in _declared_objects(source):
         if wanted.setdefault(fields["id"], (keys, fields))[0] != keys:
-            yield described.locate(keys).problem(f"the id {fields['id']} is given twice")
+            yield source.locate(keys).problem(f"the id {fields['id']} is given twice")
     rows = select(objects.c.kind, objects.c.id).where(objects.c.declared).order_by(objects.c.seq)
     for kind, id in reversed(store.connection.execute(rows).all()):
         old = store.require(kind, id)
@@ -122,13 +130,11 @@ def _replace_objects(store: ObjectStore, described: CloudFile) -> Iterator[Probl
             simulator_for(kind).remove(store, old)
         except CloudError as error:
             wanted.pop(id, None)
-            yield described.locate(keys).problem(
-                f"the file drops or changes what is in use: {error}"
-            )
+            yield source.locate(keys).problem(f"the file drops or changes what is in use: {error}")
     for keys, fields in wanted.values():
         try:
             if store.connection.scalar(select(objects.c.id).where(objects.c.id == fields["id"])):
                 raise CloudError(f"the id {fields['id']} is taken")
             simulator_for(fields["kind"]).add(store, fields)
         except CloudError as error:
-            yield described.locate(keys).problem(str(error))
+            yield source.locate(keys).problem(str(error))

@@ -1,21 +1,22 @@
-"""The local cloud's objects, as one transaction sees them."""
+"""Stores and queries the local cloud's objects, their links and their quota charges."""
 
 import json
 import time
 import uuid
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from ...model.clock import is_due_within
-from ...model.errors import CloudError, join_names
+from ...model.errors import CloudError
 from ...model.storable import to_storable_text
 from ...placement import Scheduler
 from ..assumptions import assumed_object
-from ..contract import CloudObject, Quota
-from ..kinds import in_words, kind_key
+from ..contract import CloudObject, Fields, Quota
+from ..kinds import describe, in_words, kind_key
 from .ledger import AllocationLedger
 from .sealing import cipher_of, to_row
 from .tables import charges, links, objects, settings
@@ -34,18 +35,9 @@ CONSUMER_FACTS = "consumer_facts"
 _SALT = "id_salt"
 
 
-def describe_object(item: CloudObject) -> str:
-    """How messages name an object."""
-    kind = in_words(item["kind"])
-    return f"{kind} '{item['name']}' ({item['id']})" if item["name"] else f"{kind} {item['id']}"
-
-
-def in_use_error(item: CloudObject, holders: Iterable[CloudObject]) -> CloudError:
-    names = join_names([describe_object(holder) for holder in holders])
-    return CloudError(f"{describe_object(item)} is in use by {names}")
-
-
 class ObjectStore:
+    """The local cloud's objects and settings, as one transaction sees them."""
+
     # Whether an id that names no object is taken to exist elsewhere.
     rehearsing = False
 
@@ -60,11 +52,15 @@ class ObjectStore:
         return {row.key: json.loads(row.value) for row in rows}
 
     def consumer_facts(self) -> dict[str, Any]:
-        """Apart from the other settings, which every call reads: a large cloud has megabytes."""
+        """Return the cloud file's description of its consumers.
+
+        It is kept out of `settings`, which every call reads, because it can take megabytes.
+        """
         query = select(settings.c.value).where(settings.c.key == CONSUMER_FACTS)
         return dict(json.loads(self.connection.scalar(query) or "{}"))
 
     def set(self, key: str, value: Any) -> None:
+        """Store one of the cloud's settings."""
         self.connection.execute(delete(settings).where(settings.c.key == key))
         self.connection.execute(insert(settings), {"key": key, "value": json.dumps(value)})
         self.settings[key] = value
@@ -72,16 +68,16 @@ class ObjectStore:
     def scheduler(self) -> Scheduler:
         return self.ledger.scheduler(self.connection, self.settings["policy"])
 
-    def _select(
-        self, query: Any, kind: str, value: object = None, **more: str
-    ) -> list[CloudObject]:
+    def _select(self, query: Any, kind: str, value: object = None) -> list[CloudObject]:
         # PostgreSQL would not compare text with a number, which a template may give.
         text = None if value is None else to_storable_text(str(value))
-        rows = self.connection.scalars(query, {"kind": kind_key(kind), "value": text, **more})
+        blinded = self._cipher.blind(text or "") if query is _BY_ID or query is _BY_NAME else None
+        given = {"kind": kind_key(kind), "value": text, "blinded": blinded}
+        rows = self.connection.scalars(query, given)
         return [json.loads(self._cipher.peek(fields)) for fields in rows]
 
     def listing(self) -> list[tuple[str, str, str]]:
-        """The kind, id and name of every object."""
+        """List the kind, id and name of every object."""
         items = (json.loads(self._cipher.peek(text)) for text in self.connection.scalars(_FIELDS))
         return [(item["kind"], item["id"], item["name"] or "") for item in items]
 
@@ -89,10 +85,8 @@ class ObjectStore:
         return self._select(_OF_KIND, kind)
 
     def get(self, kind: str, id: str) -> CloudObject | None:
-        found = self._select(
-            _BY_ID, kind, id, blinded=self._cipher.blind(to_storable_text(str(id)))
-        )
-        return next(iter(found), None) or assumed_object(kind, id)
+        """Return the stored or assumed object with this id, or None."""
+        return next(iter(self._select(_BY_ID, kind, id)), None) or assumed_object(kind, id)
 
     def _row_of(self, item: CloudObject) -> ColumnElement[bool]:
         return objects.c.id.in_([item["id"], self._cipher.blind(item["id"])])
@@ -105,21 +99,20 @@ class ObjectStore:
         return str(uuid.uuid5(uuid.NAMESPACE_URL, salted))
 
     def require(self, kind: str, id: str) -> CloudObject:
+        """Return the object with this id. Raise `CloudError` if there is none."""
         item = self.get(kind, id)
         if item is None:
             raise CloudError(f"{in_words(kind)} {id} does not exist")
         return item
 
     def find_by_name(self, kind: str, name: str) -> list[CloudObject]:
-        return self._select(
-            _BY_NAME, kind, name, blinded=self._cipher.blind(to_storable_text(str(name)))
-        )
+        return self._select(_BY_NAME, kind, name)
 
     def find_by_token(self, kind: str, token: str) -> CloudObject | None:
         return next(iter(self._select(_BY_TOKEN, kind, token)), None)
 
     def users_of(self, kind: str, target: str) -> list[CloudObject]:
-        """The objects of a kind that use the target."""
+        """Return the objects of a kind that are linked to the object with the id `target`."""
         return self._select(_USING, kind, target)
 
     def holders_of(self, target: str) -> list[CloudObject]:
@@ -127,11 +120,11 @@ class ObjectStore:
         return self._select(_HOLDERS, "", target)
 
     def add(
-        self, kind: str, fields: Mapping[str, Any], token: str | None = None, declared: bool = False
+        self, kind: str, fields: Fields, token: str | None = None, declared: bool = False
     ) -> CloudObject:
         item = {"id": str(uuid.uuid4()), "name": "", **fields, "kind": kind}
         if "id" in fields and self.connection.scalar(_FIELDS.where(self._row_of(item))):
-            raise CloudError(f"{describe_object(item)} already exists, or its id is taken")
+            raise CloudError(f"{describe(item)} already exists, or its id is taken")
         if not declared:
             self.start_building(item)
         row = {"kind": kind, **to_row(item, self._cipher)}
@@ -139,11 +132,12 @@ class ObjectStore:
         return item
 
     def start_building(self, item: CloudObject) -> None:
+        """Make an object pending for the cloud's latency."""
         if self.settings["latency"]:
             item["ready_at"] = time.time() + self.settings["latency"]
 
     def is_building(self, item: CloudObject) -> bool:
-        """An object that was made under a fast clock builds no longer than any other."""
+        """Say whether an object is still pending. A clock that was fast does not prolong that."""
         return "ready_at" in item and is_due_within(item["ready_at"], self.settings["latency"])
 
     def save(self, item: CloudObject) -> None:
@@ -156,48 +150,45 @@ class ObjectStore:
         self.connection.execute(delete(objects).where(self._row_of(item)))
 
     def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
-        """Record all that `item` now uses."""
+        """Record the ids of all the objects that `item` now uses."""
         self.connection.execute(delete(links).where(links.c.holder == item["id"]))
         rows = [{"holder": item["id"], "target": target} for target in {*targets} if target]
         if rows:
             self.connection.execute(insert(links), rows)
 
     def refuse_duplicate_name(self, item: CloudObject, *scope: str) -> None:
-        """`scope` names the fields within which a name must be unique."""
+        """Raise `CloudError` if another object has the same name, and the same `scope` fields."""
         for other in self.find_by_name(item["kind"], item["name"]):
             if other["id"] != item["id"] and all(other[field] == item[field] for field in scope):
-                raise CloudError(f"{describe_object(other)} already exists")
+                raise CloudError(f"{describe(other)} already exists")
+
+    def _charged(self, *conditions: ColumnElement[bool]) -> Counter[str]:
+        """Return, by quota, the sum of the charges that meet the conditions."""
+        totals = select(charges.c.quota, func.sum(charges.c.amount)).where(*conditions)
+        rows = self.connection.execute(totals.group_by(charges.c.quota))
+        return Counter({quota: int(amount) for quota, amount in rows})
 
     def quotas(self) -> dict[str, Quota]:
         limits = self.settings["quotas"]
         if not limits:
             return {}
-        totals = select(charges.c.quota, func.sum(charges.c.amount)).group_by(charges.c.quota)
-        used = {row[0]: int(row[1]) for row in self.connection.execute(totals)}
-        unseen = self.settings.get("used_elsewhere", {})
-        return {
-            name: Quota(limit, used.get(name, 0) + unseen.get(name, 0))
-            for name, limit in limits.items()
-        }
+        used = self._charged()
+        used.update(self.settings.get("used_elsewhere", {}))
+        return {name: Quota(limit, used[name]) for name, limit in limits.items()}
 
     def set_initial_usage(self, used: dict[str, int]) -> None:
-        """What is used before any stack is made. The cloud file's own objects are part of it."""
+        """Set the usage of each quota before any stack, the cloud file's objects included."""
         declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
-        totals = select(charges.c.quota, func.sum(charges.c.amount)).where(declared)
-        charged = {
-            r[0]: int(r[1]) for r in self.connection.execute(totals.group_by(charges.c.quota))
-        }
-        self.set("used_elsewhere", {name: n - charged.get(name, 0) for name, n in used.items()})
+        charged = self._charged(declared)
+        self.set("used_elsewhere", {name: n - charged[name] for name, n in used.items()})
 
     def charge(self, item: CloudObject, **amounts: int) -> None:
-        """Set what `item` counts against the quotas. Shrinking is allowed even when over one."""
+        """Set what `item` counts against the quotas. Raise `CloudError` if it grows beyond one."""
         own = charges.c.object == item["id"]
         if quotas := self.quotas():
-            held = {
-                row.quota: row.amount for row in self.connection.execute(select(charges).where(own))
-            }
+            held = self._charged(own)
             for name, amount in amounts.items():
-                more, quota = amount - held.get(name, 0), quotas.get(name)
+                more, quota = amount - held[name], quotas.get(name)
                 if quota and more > 0 and quota.used + more > quota.limit:
                     raise CloudError(
                         f"quota exceeded for {name}: {more} more requested, "

@@ -1,4 +1,4 @@
-"""An object as it is stored. A stack may have put secrets into any of its fields."""
+"""Encrypts the local cloud's objects for storage, since any field may hold a stack's secret."""
 
 import json
 from collections.abc import Callable
@@ -10,13 +10,15 @@ from ...model.storable import to_storable_text
 from ...model.values import MASK
 from ..contract import ASSUMED, CloudObject
 
-# Marks what is left of an object for someone without the key.
+# Marks an object that was read without the key, and so has only its public fields.
 OUTLINE = "outline"
 _SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap", ASSUMED)
 _PLACING_SPECS = ("hw:", "resources", "trait")
 
 
 class FieldCipher(Protocol):
+    """The part of the store's cipher that the local cloud uses."""
+
     def seal(self, text: str, public: Callable[[], str] = str) -> str: ...
 
     def peek(self, stored: str) -> str: ...
@@ -30,7 +32,10 @@ def cipher_of(connection: Connection) -> FieldCipher:
 
 
 def to_row(item: CloudObject, cipher: FieldCipher) -> dict[str, str]:
-    """Its columns `id`, `name` and `fields`. What the cloud file declares is no secret."""
+    """Return the columns `id`, `name` and `fields` for an object.
+
+    Only the objects that a cloud file declares are left unencrypted.
+    """
     id, name, text = item["id"], to_storable_text(item["name"] or ""), json.dumps(item)
     if item.get("declared"):
         return {"id": id, "name": name, "fields": text}
@@ -41,7 +46,7 @@ def to_row(item: CloudObject, cipher: FieldCipher) -> dict[str, str]:
 
 
 def _outline(item: CloudObject) -> dict[str, Any]:
-    """What the capacity views need."""
+    """Return the fields of an object that stay readable without the key, for the capacity views."""
     kind = item["kind"]
     known = {"kind": kind, "name": item["name"] and MASK, OUTLINE: True}
     if kind == "flavor":

@@ -1,6 +1,6 @@
 """How the objects of one kind behave in the local cloud."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from copy import deepcopy
 from functools import cache
 from typing import Any, ClassVar
@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from ...placement.consumers import ConsumerInfo
-from ..contract import CloudObject
+from ..contract import CloudObject, Fields
 from ..discovery import load_service
-from ..kinds import ObjectKind, require_kind
-from .objects import ObjectStore, describe_object, in_use_error
+from ..kinds import ObjectKind, describe, in_use_error, require_kind
+from .objects import ObjectStore
 
 PROJECT = "local"
 _simulators: dict[str, type["Simulator"]] = {}
@@ -38,7 +38,7 @@ class Simulator:
 
     kind: ClassVar[ObjectKind]
     # Further default fields, beside the kind's own.
-    defaults: Mapping[str, Any] = {}
+    defaults: Fields = {}
     # The kinds whose objects block a delete once `store.link` has tied them to this one.
     held_by: tuple[str, ...] = ()
     # Any other action on an object that is only assumed does nothing.
@@ -49,21 +49,22 @@ class Simulator:
             cls.kind = require_kind(kind)
             _simulators[cls.kind.key] = cls
 
-    def choose_id(self, store: ObjectStore, fields: Mapping[str, Any]) -> str | None:
+    def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
         """Return the id for a new object, or None for a random one."""
         return None
 
     def add(
         self,
         store: ObjectStore,
-        fields: Mapping[str, Any],
+        fields: Fields,
         token: str | None = None,
         placement: Placement | None = None,
     ) -> CloudObject:
         """Create and store an object. `placement` is where the preview expects it to go."""
         complete = deepcopy({**self.kind.defaults, **self.defaults, **fields})
         item = store.add(self.kind.key, complete, token, bool(fields.get("declared")))
-        self.create(store, item, placement)
+        self.create(store, item)
+        self.allocate(store, item, placement)
         store.save(item)
         return item
 
@@ -82,13 +83,16 @@ class Simulator:
         self.delete(store, item)
         store.remove(item)
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         """Complete the new `item` in place: check its references, and charge its quota."""
         self._link_references(store, item)
         if self.kind.quota:
             store.charge(item, **{self.kind.quota: 1})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
+        """Claim capacity for the new `item`, after `create`, and `where` the preview expects."""
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         """Change `item` in place. The caller stores it."""
         item.update(fields)
         self._link_references(store, item)
@@ -110,9 +114,7 @@ class Simulator:
         if kind.references:
             store.link(item, [id for _, id in used])
 
-    def act(
-        self, store: ObjectStore, item: CloudObject, action: str, arguments: Mapping[str, Any]
-    ) -> None:
+    def act(self, store: ObjectStore, item: CloudObject, action: str, arguments: Fields) -> None:
         """Carry out an action on `item`, in place."""
         if handler := getattr(self, f"do_{action}", None):
             handler(store, item, **arguments)
@@ -121,12 +123,12 @@ class Simulator:
             added = arguments[name] if action == self.kind.collections[name].add else ()
             self.update(store, item, {name: [*kept, *added]})
         else:
-            raise CloudError(f"the local cloud cannot {action} {describe_object(item)}")
+            raise CloudError(f"the local cloud cannot {action} {describe(item)}")
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         """Free what `item` holds before it is removed, or refuse."""
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         """Return the fields that are computed from other objects at each read."""
         return {}
 
@@ -141,12 +143,12 @@ class Simulator:
 class NameKeyedSimulator(Simulator):
     """Simulates a kind that is known by its name alone. The id is a digest of the name."""
 
-    def choose_id(self, store: ObjectStore, fields: Mapping[str, Any]) -> str | None:
+    def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
         return store.id_for_name(self.kind.key, str(fields["name"]))
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         store.refuse_duplicate_name(item)
-        super().create(store, item, placement)
+        super().create(store, item)
 
 
 @cache

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable
-from typing import Any
 
+from ...clouds import CloudObject
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties, PropertyError
 from ...resources.property_values import is_text, map_entries
@@ -200,5 +200,5 @@ class Ec2SecurityGroup(security_groups.SecurityGroup):
         # To EC2, -1 means any.
         return {key: value for key, value in rule.items() if value not in (None, "", -1, "-1")}
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"name": existing.default_name}

@@ -1,12 +1,11 @@
 """Cinder."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ...clouds.contract import CloudObject
-from ...clouds.marks import MARK_KEY
+from ...clouds import MARK_KEY, CloudObject, Fields
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError
@@ -34,10 +33,10 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
     def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
         return self.list_raw(metadata=json.dumps({MARK_KEY: mark}))
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         return super().post(without_nulls(fields))
 
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, id: str, fields: Fields) -> CloudObject:
         plain = self.with_current_mark(id, fields)
         if "metadata" in plain:
             # An update of the volume itself would ignore an empty map.
@@ -87,7 +86,7 @@ class BackupDriver(RestDriver, kind="cinder.backup"):
         reason = raw.get("fail_reason")
         return super().from_raw(raw) | ({"fault": {"message": reason}} if reason else {})
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         return super().post(fields | {"force": True})
 
     def from_created(self, raw: CloudObject) -> CloudObject:

@@ -1,11 +1,10 @@
 """Volumes and their backups, by Cinder's rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import Any
 
-from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
@@ -36,7 +35,7 @@ def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement |
 
 def _require_detached(volume: CloudObject, purpose: str) -> None:
     if volume["attachments"]:
-        raise CloudError(f"{describe_object(volume)} is in use, and must be available {purpose}")
+        raise CloudError(f"{describe(volume)} is in use, and must be available {purpose}")
 
 
 def _find_volume_type(store: ObjectStore, name_or_id: str) -> CloudObject:
@@ -52,7 +51,7 @@ def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
 
 
 class VolumeSimulator(Simulator, kind="cinder.volume"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "attachments": [],
         "availability_zone": None,
         "description": None,
@@ -64,7 +63,7 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
         "volume_type": "__DEFAULT__",
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         for field in ("availability_zone", "snapshot_id", "source_volid", "backup_id"):
             if item.get(field) == "":
                 raise CloudError(f"a volume's {field} cannot be empty")
@@ -85,16 +84,18 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
                 source = store.require(kind, item[field])
                 item.setdefault("size", source.get("size", 1))
                 if item["size"] < source.get("size", 1):
-                    raise CloudError(f"{item['size']} GB is smaller than {describe_object(source)}")
+                    raise CloudError(f"{item['size']} GB is smaller than {describe(source)}")
                 bootable = source.get("bootable", "true") == "true"
                 item["volume_image_metadata"] = source.get("volume_image_metadata")
         item["bootable"] = str(bootable).lower()
         item["created_at"] = datetime.now(UTC).replace(tzinfo=None).isoformat()
-        _claim_space(store, item, placement)
+
+    def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
+        _claim_space(store, item, where)
 
     def do_extend(self, store: ObjectStore, item: CloudObject, size: int) -> None:
         if size <= item["size"]:
-            raise CloudError(f"{describe_object(item)} has {item['size']} GB and can only grow")
+            raise CloudError(f"{describe(item)} has {item['size']} GB and can only grow")
         item["size"] = size
         _claim_space(store, item, None)
 
@@ -112,15 +113,14 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
     def do_restore(self, store: ObjectStore, item: CloudObject, backup_id: str) -> None:
         _require_detached(item, "to be restored")
         if store.require("backup", backup_id).get("size", 1) > item["size"]:
-            raise CloudError(f"the backup is larger than {describe_object(item)}")
+            raise CloudError(f"the backup is larger than {describe(item)}")
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         for attachment in item["attachments"]:
-            server = store.require("server", attachment["server_id"])
-            raise CloudError(f"{describe_object(item)} is in use by {describe_object(server)}")
+            raise in_use_error(item, [store.require("server", attachment["server_id"])])
         store.ledger.claim(store.connection, {item["id"]: {}})
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {
             "status": "in-use" if item["attachments"] else "available",
             "availability_zone": item["availability_zone"] or "nova",
@@ -132,9 +132,9 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
 
 
 class BackupSimulator(Simulator, kind="cinder.backup"):
-    defaults: Mapping[str, Any] = {"status": "available"}
+    defaults = {"status": "available"}
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         volume = store.require("volume", item["volume_id"])
         item |= {"size": volume["size"], "bootable": volume["bootable"]}
 

@@ -3,11 +3,18 @@
 import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
 
-from ...clouds import ASSUMED, Cloud, CloudObject
-from ...clouds.kinds import ObjectKind, Rest, Status
-from ...clouds.marks import MARK_KEY, InDescription, InMap
+from ...clouds import (
+    ASSUMED,
+    MARK_KEY,
+    Cloud,
+    CloudObject,
+    InDescription,
+    InMap,
+    ObjectKind,
+    Rest,
+    Status,
+)
 from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value, has_unknown, reveal
@@ -165,7 +172,7 @@ class Volume(ObjectType):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{reveal(attributes['size'])} GB"
 
-    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
         fields = super().to_fields(existing, names)
         return {name: v for name, v in fields.items() if name not in _OPTIONAL or v != ""}
 

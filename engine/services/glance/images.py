@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ...clouds.contract import CloudObject
-from ...clouds.kinds import ObjectKind, Rest, Status
-from ...clouds.marks import MARK_KEY, Marking
+from ...clouds import MARK_KEY, CloudObject, ObjectKind, Rest, Status
+from ...clouds.marks import Marking
 
 
 class _InProperty(Marking):
+    """Carries the mark as a custom property of the image."""
+
     field = MARK_KEY
 
     def read(self, item: CloudObject) -> str | None:

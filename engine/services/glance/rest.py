@@ -1,17 +1,15 @@
 """The quirks of Glance's API."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from ...clouds.contract import CloudObject
-from ...clouds.marks import MARK_KEY
+from ...clouds import MARK_KEY, CloudObject
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
 from ...model.errors import CloudError
 
 
 class ImageDriver(RestDriver, kind="glance.image"):
-    """The only ones that are made are servers' snapshots."""
+    """Reads images. It creates them only as snapshots of servers, through Nova."""
 
     def get_raw(self, id: str) -> CloudObject | None:
         raw: CloudObject | None = self.api.request_or_none("GET", self.url(id))
@@ -29,7 +27,7 @@ class ImageDriver(RestDriver, kind="glance.image"):
     def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
         return self.list_raw(**{MARK_KEY: mark})
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         if "instance_uuid" not in fields:
             raise CloudError("an image can only be made from a server")
         nova = self.cloud.connection.api("compute")

@@ -66,12 +66,12 @@ class ResourceGroup(BuiltInType, ContainerType):
         if any(str(entry) in names for entry in unmatched):
             text = "it names a member that is only now created, which the next update will remove"
             warnings.append((["removal_policies"], text))
-        batches, caveat = _batches(plain, reveal(policy), earlier)
+        batches, warning = _batches(plain, reveal(policy), earlier)
         members = [self._member(name, definition, plain["index_var"]) for name in names]
         data: dict[str, Value] = {"removed": sorted(removed)}
         if removed and (hidden or (earlier and earlier.data.get("hidden"))):
             data["hidden"] = True
-        return Expansion(members, data, batches, warnings + ([([], caveat)] if caveat else []))
+        return Expansion(members, data, batches, warnings + ([([], warning)] if warning else []))
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
         size = reveal(properties["count"])

@@ -1,5 +1,5 @@
 """The one kind of object that is looked up in a real Heat."""
 
-from ...clouds.kinds import ObjectKind, Rest
+from ...clouds import ObjectKind, Rest
 
 ObjectKind("heat.heat_resource", Rest(""))

@@ -1,6 +1,6 @@
 """Finding the stack of Heat's that owns an object."""
 
-from ...clouds.contract import CloudObject
+from ...clouds import CloudObject
 from ...clouds.openstack.driver import RestDriver
 from ...clouds.openstack.errors import MissingService
 from ...clouds.openstack.heat_api import HeatApi, stack_ref

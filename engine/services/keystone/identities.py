@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 
-from ...clouds import CloudObject
-from ...clouds.kinds import ObjectKind, Rest
-from ...clouds.marks import InDescription
+from ...clouds import CloudObject, InDescription, ObjectKind, Rest
 from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import Consequence, PlanContext, Properties
@@ -79,14 +76,14 @@ class _RoleHolder(_KeystoneType):
     # Each list of memberships, with the actions that begin and end one.
     memberships: Mapping[str, tuple[str, str]] = {"roles": ("grant", "revoke")}
 
-    def _wanted(self, existing: Existing, name: str, given: Value) -> list[dict[str, Any]]:
+    def _wanted(self, existing: Existing, name: str, given: Value) -> list[CloudObject]:
         """The arguments of the action for each entry."""
         listed = resolve_references(self, {name: given or []}, existing.id_of)[name]
         if name == "groups":
             return [{"group_id": id} for id in listed]
         return [{f"{key}_id": id for key, id in entry.items() if id} for entry in listed]
 
-    def _held(self, item: CloudObject, name: str) -> list[dict[str, Any]]:
+    def _held(self, item: CloudObject, name: str) -> list[CloudObject]:
         return [{"group_id": id} for id in item[name]] if name == "groups" else list(item[name])
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:

@@ -1,8 +1,6 @@
 """Keystone."""
 
-from typing import Any
-
-from ...clouds.contract import CloudObject
+from ...clouds import CloudObject
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 
@@ -10,7 +8,7 @@ from ...clouds.openstack.driver import RestDriver, without_nulls
 class KeystoneDriver(RestDriver, service="keystone"):
     update_method = "PATCH"
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         return super().post(without_nulls(fields))
 
 
@@ -34,7 +32,7 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self.from_raw(raw) | self.relations(raw["id"])
 
-    def relations(self, id: str) -> dict[str, Any]:
+    def relations(self, id: str) -> CloudObject:
         listing = self.api.paginate(
             "/role_assignments", "role_assignments", **{f"{self.key}.id": id}
         )
@@ -62,7 +60,7 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
 
 
 class UserDriver(RoleHolderDriver, kind="keystone.user"):
-    def relations(self, id: str) -> dict[str, Any]:
+    def relations(self, id: str) -> CloudObject:
         groups = self.api.paginate(f"{self.url(id)}/groups", "groups")
         return super().relations(id) | {"groups": [group["id"] for group in groups]}
 

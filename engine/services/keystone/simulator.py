@@ -1,20 +1,18 @@
 """Projects, users, groups and roles, by Keystone's rules."""
 
 from collections.abc import Mapping
-from typing import Any
 
-from ...clouds.contract import CloudObject
+from ...clouds import CloudObject, Fields
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
 
 
 class _KeystoneSimulator(Simulator):
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         self.update(store, item, {})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         item.update(fields)
         # Nobody will ever log in with it.
         item.pop("password", None)
@@ -29,19 +27,19 @@ class DomainSimulator(Simulator, kind="keystone.domain"):
 
 
 class RoleSimulator(_KeystoneSimulator, kind="keystone.role"):
-    defaults: Mapping[str, Any] = {"domain_id": None}
+    defaults = {"domain_id": None}
 
 
 class ProjectSimulator(_KeystoneSimulator, kind="keystone.project"):
-    defaults: Mapping[str, Any] = {"domain_id": "default", "enabled": True, "is_domain": False}
+    defaults = {"domain_id": "default", "enabled": True, "is_domain": False}
     held_by = ("project",)
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         if item.get("parent_id"):
             store.require("project", item["parent_id"])
         else:
             item["parent_id"] = item["domain_id"]
-        super().create(store, item, placement)
+        super().create(store, item)
 
 
 def _all_exist(store: ObjectStore, ids: Mapping[str, str]) -> bool:
@@ -49,7 +47,7 @@ def _all_exist(store: ObjectStore, ids: Mapping[str, str]) -> bool:
 
 
 class GroupSimulator(_KeystoneSimulator, kind="keystone.group"):
-    defaults: Mapping[str, Any] = {"domain_id": "default", "roles": []}
+    defaults = {"domain_id": "default", "roles": []}
 
     def do_grant(self, store: ObjectStore, item: CloudObject, **ids: str) -> None:
         if not _all_exist(store, ids):
@@ -59,13 +57,13 @@ class GroupSimulator(_KeystoneSimulator, kind="keystone.group"):
     def do_revoke(self, store: ObjectStore, item: CloudObject, **ids: str) -> None:
         item["roles"] = [entry for entry in item["roles"] if entry != ids]
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         # An assignment goes with its role or its project.
         return {"roles": [entry for entry in item["roles"] if _all_exist(store, entry)]}
 
 
 class UserSimulator(GroupSimulator, kind="keystone.user"):
-    defaults: Mapping[str, Any] = {**GroupSimulator.defaults, "enabled": True, "groups": []}
+    defaults = {**GroupSimulator.defaults, "enabled": True, "groups": []}
 
     def do_join_group(self, store: ObjectStore, item: CloudObject, group_id: str) -> None:
         item["groups"] = sorted({*item["groups"], store.require("group", group_id)["id"]})
@@ -73,6 +71,6 @@ class UserSimulator(GroupSimulator, kind="keystone.user"):
     def do_leave_group(self, store: ObjectStore, item: CloudObject, group_id: str) -> None:
         item["groups"] = [id for id in item["groups"] if id != group_id]
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         groups = [id for id in item["groups"] if store.get("group", id)]
         return {**super().derived_fields(store, item), "groups": groups}

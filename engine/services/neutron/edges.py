@@ -13,11 +13,13 @@ _INTERFACE, _GATEWAY = "OS::Neutron::RouterInterface", "OS::Neutron::RouterGatew
 
 
 def subnets_of_required(siblings: Siblings, resource: Sibling) -> Iterator[Sibling]:
+    """Yield the subnets of the networks that a resource explicitly depends on."""
     for network in siblings.required(resource, *NETWORKS):
         yield from siblings.find(SUBNET, "network", Unknown(network.path))
 
 
 def subnets_on(siblings: Siblings, network: Value) -> Iterator[Sibling]:
+    """Yield the template's subnets that may be on this network."""
     yield from siblings.find(SUBNET, "network", network)
     source = siblings.source_of(network)
     if source and not network.fresh and not has_null_reference(source.type):
@@ -26,7 +28,7 @@ def subnets_on(siblings: Siblings, network: Value) -> Iterator[Sibling]:
 
 
 def names_its_subnet(entry: Properties) -> bool:
-    """By a reference, so that it waits for that subnet already and needs no other."""
+    """Say whether an entry refers to a subnet, so that it waits for that one and needs no other."""
     return isinstance(entry.get("subnet"), Unknown)
 
 
@@ -68,7 +70,7 @@ def _served_networks(siblings: Siblings, interface: Sibling) -> list[Value]:
 
 
 def _interfaces_for(siblings: Siblings, port: Sibling, entry: Properties) -> list[Sibling]:
-    """Those through which one of a port's addresses may be reached."""
+    """Return the router interfaces through which one of a port's addresses may be reached."""
     subnet = entry.get("subnet")
     found = siblings.find(_INTERFACE, _served_subnets, subnet)
     if found or (is_text(subnet)):

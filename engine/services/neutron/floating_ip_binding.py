@@ -1,4 +1,4 @@
-"""Binding floating IPs to ports, for the types that do it."""
+"""Binds floating IPs to ports, for all the types that do so."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -13,13 +13,13 @@ KIND = "floatingip"
 
 
 def is_bound(cloud: Cloud, floating: str, port: str) -> bool | None:
-    """None for one that is only assumed to exist."""
+    """Say whether a floating IP is bound to a port, or return None if it is only assumed."""
     item = cloud.read(KIND, floating) or {}
     return None if item.get(ASSUMED) else item.get("port_id") == port
 
 
 def first_port(existing: Existing, server: str) -> str:
-    """The server's first port that has an IPv4 address."""
+    """Return the id of a server's first port that has an IPv4 address. Raise if there is none."""
     id = existing.id_of("server", server)
     for port in existing.cloud.search("port", device_id=id):
         if any(ip_address(entry["ip_address"]).version == 4 for entry in port["fixed_ips"]):
@@ -32,13 +32,13 @@ def first_port(existing: Existing, server: str) -> str:
 async def set_target(
     step: Step, floating: str, port: str | None, address: str | None = None
 ) -> None:
-    """Lead the floating IP to this port, or nowhere, wherever it led before."""
+    """Bind a floating IP to a port, or to none, wherever it was bound before."""
     fields = {"port_id": port} | ({"fixed_ip_address": address} if port and address else {})
     await step.call(step.cloud.update, KIND, floating, fields)
 
 
 async def bind(step: Step, floating: str, port: str, address: str | None = None) -> None:
-    """Unlike Neutron, it does not take a floating IP away from another port."""
+    """Bind a floating IP to a port. Unlike Neutron, refuse to take it from another port."""
     holder = (await step.call(step.cloud.read, KIND, floating) or {}).get("port_id")
     if holder not in (None, port):
         raise CloudError(f"floating IP {floating} is bound to another port, {holder}")
@@ -46,12 +46,13 @@ async def bind(step: Step, floating: str, port: str, address: str | None = None)
 
 
 async def unbind(step: Step, floating: str, port: str) -> None:
+    """Unbind a floating IP, but only if it is bound to this port."""
     if await step.call(is_bound, step.cloud, floating, port):
         await set_target(step, floating, None)
 
 
 def _is_wanted_bound(step: Step, floating: str) -> bool:
-    """Whether a resource that stays in the stack asks for the floating IP to lead somewhere."""
+    """Say whether a resource that stays in the stack asks for this floating IP to be bound."""
     own = step.runtime.peer(floating)
     if own and (own.properties.get("port_id") or own.properties.get("InstanceId")):
         return True
@@ -62,7 +63,7 @@ def _is_wanted_bound(step: Step, floating: str) -> bool:
 
 
 async def unbind_temporarily(step: Step, ports: Iterable[str]) -> None:
-    """Take the stack's floating IPs off ports that are losing their way out, and note them."""
+    """Unbind the stack's floating IPs from these ports, and record them for `rebind`."""
     for port in ports:
         for item in await step.call(step.cloud.search, KIND, port_id=port):
             if any(map(step.runtime.peer, (item["id"], item["floating_ip_address"]))):
@@ -74,7 +75,11 @@ async def unbind_temporarily(step: Step, ports: Iterable[str]) -> None:
 
 
 async def rebind(step: Step) -> None:
-    """Those that have not been given another place since, nor been given up by the stack."""
+    """Bind the floating IPs that `unbind_temporarily` recorded again.
+
+    Those that have since been bound elsewhere, or that the stack no longer wants bound, are
+    skipped.
+    """
     for floating, (port, address) in step.data.get("lifted", {}).items():
         if floating in step.data.get("claimed", ()) and not _is_wanted_bound(step, floating):
             continue

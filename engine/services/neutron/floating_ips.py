@@ -1,12 +1,9 @@
-"""Floating IPs and their associations, under Neutron's, Nova's and AWS's names."""
+"""Floating IPs and their associations. Nova's and AWS's names for them build on these."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
 
-from ...clouds import Cloud, CloudObject
-from ...clouds.kinds import Rest, Status
-from ...clouds.marks import InDescription
+from ...clouds import Cloud, CloudObject, InDescription, Rest, Status
 from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
@@ -20,11 +17,12 @@ from .examples import ROUTED_PORTS
 from .networks import is_internal
 from .reachability import routing_error
 
-# Derived: what leads to a server must follow when the server's ports are exchanged.
+# A derived property, so that a floating IP follows when its server's ports are exchanged.
 SERVER_INTERFACES = "server's interfaces"
 
 
 def server_interfaces(server: Value, peer: FindPeer) -> Properties:
+    """Return the interfaces of a server in the stack, as a derived property."""
     found = peer(server) if server else None
     given = found.properties if found else {}
     names = [name for name in ("networks", "NetworkInterfaces", "SubnetId") if given.get(name)]
@@ -32,18 +30,21 @@ def server_interfaces(server: Value, peer: FindPeer) -> Properties:
 
 
 def interface_change_consequence(before: Properties, after: Properties) -> Consequence:
+    """Return what a change of a server's interfaces does to its floating IP."""
     kept = only_appends(before.get(SERVER_INTERFACES), after.get(SERVER_INTERFACES))
     return Consequence(effects=() if kept else ("downtime",))
 
 
 class FloatingIPBase(ObjectType):
+    """A floating IP that may be bound to a port through its own properties."""
+
     kind = floating_ip_binding.KIND
     # The property that names its network, and those that say where it leads.
     network_property = ""
     target_properties: tuple[str, ...] = ()
 
     def target(self, existing: Existing) -> tuple[str | None, str | None]:
-        """The port and the fixed address that it should lead to. It blocks."""
+        """Return the port and the fixed address to bind the floating IP to. It blocks."""
         return None, None
 
     def _is_bound(self, properties: Properties) -> bool:
@@ -76,7 +77,7 @@ class FloatingIPBase(ObjectType):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes["show"]).get("floating_ip_address", ""))
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         fields = super().creation_fields(existing)
         if not fields.get("floating_network_id"):
             found = _external_networks(existing.cloud)
@@ -95,7 +96,7 @@ class FloatingIPBase(ObjectType):
             await self.restore(step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
-        """A fixed address can have only one floating IP from each network."""
+        """Unbind the floating IP for its replacement: an address can have one per network."""
         if not (self._is_bound(step.properties) and self._is_bound(successor)):
             return False
         if item := await step.call(self.read_own, step):
@@ -114,6 +115,8 @@ def _external_networks(cloud: Cloud) -> list[CloudObject]:
 
 
 class FloatingIP(FloatingIPBase):
+    """A floating IP that is bound through `port_id`."""
+
     network_property = "floating_network"
     target_properties = ("port_id", "fixed_ip_address")
     attribute_sources = dict.fromkeys(("router_id", *target_properties), target_properties)
@@ -169,6 +172,8 @@ ResourceSpec(
 
 
 class FloatingIPAssociationBase(AssociationType):
+    """Binds an existing floating IP to a port, or to a server's first port."""
+
     absent_reason = "the floating IP is not bound to the port"
     # The properties that may name each end.
     floating_properties: tuple[str, ...]

@@ -3,12 +3,9 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from ipaddress import ip_network
-from typing import Any
 
-from ...clouds import CloudObject
+from ...clouds import NO_STATUS, CloudObject, InDescription, ObjectKind, Rest, Status
 from ...clouds.assumptions import assumed_id
-from ...clouds.kinds import NO_STATUS, ObjectKind, Rest, Status
-from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -28,7 +25,7 @@ ObjectKind("neutron.subnetpool", Rest("/subnetpools"))
 
 
 def is_internal(network: Value, context: PlanContext) -> bool:
-    """Whether a network is known not to be an external one."""
+    """Say whether a network is known not to be an external one."""
     if planned := context.planned_by_id(network):
         specs = planned.get("value_specs", {})
         if "admin_state_up" not in planned or has_unknown(specs):
@@ -39,13 +36,14 @@ def is_internal(network: Value, context: PlanContext) -> bool:
 
 
 def interface_id(router: str, key: str, id: str) -> str:
-    """Heat's id for a router's interface, which is given by a `subnet_id` or a `port_id`."""
+    """Return Heat's id for a router's interface. `key` is `subnet_id` or `port_id`."""
     return f"{router}:{key}={id}"
 
 
 def _blocking_ports(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequence[str]]]:
+    """Yield the ports that block a delete, in the form that `delete_blockers` returns."""
     for port in ports:
-        # Neutron clears its own away.
+        # Neutron deletes these ports by itself.
         if port["device_owner"] in ("network:dhcp", "network:distributed"):
             continue
         device = port["device_id"]
@@ -56,6 +54,8 @@ def _blocking_ports(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequenc
 
 
 class Net(ObjectType):
+    """Reports the ports that would keep a network from being deleted."""
+
     def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
         return _blocking_ports(existing.cloud.search("port", network_id=str(existing.id)))
 
@@ -77,6 +77,8 @@ ResourceSpec(
 
 
 class ProviderNet(Net):
+    """Treats a network's segment as something that only one network can have."""
+
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _SEGMENT:
             return Consequence(effects=("downtime",))
@@ -113,6 +115,8 @@ ResourceSpec(
 
 
 class Subnet(ObjectType):
+    """Checks a subnet's ranges at preview, and maps Heat's special values of `gateway_ip`."""
+
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)
         if not plain.get("subnetpool") and not plain.get("cidr"):
@@ -167,7 +171,7 @@ class Subnet(ObjectType):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes.get("cidr")) or "")
 
-    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
         fields = super().to_fields(existing, names)
         if fields.get("gateway_ip") in ("", "~"):
             fields["gateway_ip"] = None

@@ -1,12 +1,9 @@
-"""Ports."""
+"""Ports, and the addresses that they ask for."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from ...clouds import CloudObject
+from ...clouds import CloudObject, InDescription, ObjectKind, Rest, Status
 from ...clouds.assumptions import assumed_id
-from ...clouds.kinds import ObjectKind, Rest, Status
-from ...clouds.marks import InDescription
 from ...model.errors import CloudError
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -19,16 +16,20 @@ from .reachability import address_error
 
 
 def fixed_ip_request(entry: Properties) -> dict[str, str]:
+    """Convert an entry of Heat's `fixed_ips` to Neutron's form, without its empty values."""
     named = {"subnet_id": entry.get("subnet"), "ip_address": entry.get("ip_address")}
     return {key: value for key, value in named.items() if value}
 
 
 def _addresses(properties: Properties) -> set[str]:
+    """Return the known fixed addresses that a port asks for."""
     given = (entry.get("ip_address") for entry in map_entries(properties.get("fixed_ips")))
     return {address for address in given if address and not isinstance(address, Unknown)}
 
 
 class Port(ObjectType):
+    """`OS::Neutron::Port`. It gives up its fixed addresses to a replacement."""
+
     name = "OS::Neutron::Port"
     kind = ObjectKind(
         "neutron.port",
@@ -79,9 +80,9 @@ class Port(ObjectType):
         self, properties: Properties, before: Properties | None, context: PlanContext
     ) -> Iterable[PropertyError]:
         for index, entry in enumerate(map_entries(properties.get("fixed_ips"))):
-            wish = entry.get("subnet"), entry.get("ip_address")
-            if fault := address_error(properties["network"], *wish, context):
-                yield ["fixed_ips", index], fault
+            request = entry.get("subnet"), entry.get("ip_address")
+            if error := address_error(properties["network"], *request, context):
+                yield ["fixed_ips", index], error
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in ("fixed_ips", "no_fixed_ips"):
@@ -107,13 +108,13 @@ class Port(ObjectType):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return ", ".join(entry["ip_address"] for entry in reveal(attributes.get("fixed_ips")) or ())
 
-    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
         names, given = set(names), existing.properties
         fields = super().to_fields(existing, names)
         if "fixed_ips" in fields:
-            wishes = [fixed_ip_request(entry) for entry in fields.pop("fixed_ips")]
+            requested = [fixed_ip_request(entry) for entry in fields.pop("fixed_ips")]
             # As in Heat, an empty list leaves the choice to Neutron.
-            fields |= {"fixed_ips": wishes} if wishes else {}
+            fields |= {"fixed_ips": requested} if requested else {}
         if "no_fixed_ips" in names and given["no_fixed_ips"]:
             fields["fixed_ips"] = []
         elif "no_fixed_ips" in names and existing.id:
@@ -141,24 +142,24 @@ class Port(ObjectType):
         return found
 
     def _differs_only_by_slaac(self, existing: Existing, item: CloudObject) -> bool:
-        """Neutron adds an address on each IPv6 subnet whose hosts work out their own."""
-        wishes = normalise("fixed_ips", self.to_fields(existing, ["fixed_ips"])["fixed_ips"])
+        """Say whether the port's only extra addresses are those that SLAAC subnets add."""
+        requested = normalise("fixed_ips", self.to_fields(existing, ["fixed_ips"])["fixed_ips"])
 
         def was_added(entry: Properties) -> bool:
-            if any(wish.items() <= entry.items() for wish in wishes):
+            if any(request.items() <= entry.items() for request in requested):
                 return False
             subnet = existing.cloud.read("subnet", entry["subnet_id"]) or {}
             return subnet.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless")
 
         held = normalise("fixed_ips", item["fixed_ips"])
         return self.values_match(
-            "fixed_ips", wishes, [entry for entry in held if not was_added(entry)]
+            "fixed_ips", requested, [entry for entry in held if not was_added(entry)]
         )
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
         if name in ("fixed_ips", "allowed_address_pairs"):
             # The cloud fills in what an entry leaves open.
-            met = all(any(wish.items() <= has.items() for has in actual) for wish in wanted)
+            met = all(any(request.items() <= has.items() for has in actual) for request in wanted)
             return met and len(wanted) == len(actual)
         return super().values_match(name, wanted, actual)
 
@@ -179,8 +180,8 @@ class Port(ObjectType):
 
     async def restore(self, step: Step) -> None:
         assert step.id
-        wishes = await step.call(self._requested_fixed_ips, step)
-        await step.call(step.cloud.update, "port", step.id, {"fixed_ips": wishes})
+        requested = await step.call(self._requested_fixed_ips, step)
+        await step.call(step.cloud.update, "port", step.id, {"fixed_ips": requested})
         await floating_ip_binding.rebind(step)
 
     async def update(self, step: Step) -> None:
@@ -195,9 +196,11 @@ class Port(ObjectType):
         await floating_ip_binding.rebind(step)
 
     def _requested_fixed_ips(self, existing: Existing) -> list[dict[str, str]]:
-        """What it asks for or, if it leaves that open, an address on the network's first subnet."""
-        if wishes := self.to_fields(existing, ["fixed_ips"]).get("fixed_ips"):
-            return list(wishes)
+        """Return the port's `fixed_ips` or, if it has none, a request for the network's first
+        subnet.
+        """
+        if requested := self.to_fields(existing, ["fixed_ips"]).get("fixed_ips"):
+            return list(requested)
         network = existing.id_of("network", existing.properties["network"])
         found = existing.cloud.search("subnet", network_id=network)
         return [{"subnet_id": subnet["id"]} for subnet in found[:1]]

@@ -1,4 +1,4 @@
-"""What a preview can tell about the addresses that a plan asks for."""
+"""Checks at preview that the addresses in a plan can be had, and reached by floating IPs."""
 
 from ipaddress import ip_address, ip_network
 
@@ -12,7 +12,10 @@ from ...resources.property_values import is_new_id, is_text
 def address_error(
     network: Value, subnet: Value, address: Value, context: PlanContext
 ) -> str | None:
-    """Why a port on the network cannot have this subnet or this address. Each may be left out."""
+    """Return why a port on the network cannot have this subnet or address, if that is certain.
+
+    Each of the three may be None.
+    """
     on = context.find("network", network)
     if on and on.get(ASSUMED):
         return None
@@ -42,7 +45,7 @@ def address_error(
 
 
 def routing_error(port: Value, external: Value, context: PlanContext) -> str | None:
-    """Why no floating IP from the external network could reach a port on a new network."""
+    """Return why no floating IP from `external` could reach a port on a new network, or None."""
     network = (context.planned_by_id(port) or {}).get("network")
     interfaces = context.planned_of_type("OS::Neutron::RouterInterface")
     if interfaces is None or not is_new_id(network):
@@ -59,6 +62,7 @@ def routing_error(port: Value, external: Value, context: PlanContext) -> str | N
 
 
 def _may_route_to(router: Value, external: Value, context: PlanContext) -> bool:
+    """Say whether a router may have its gateway on the network `external`."""
     # A router that exists may have been given its gateway by somebody else.
     planned = context.planned_by_id(router) if is_new_id(router) else None
     if planned is None or planned.get("value_specs"):

@@ -1,9 +1,9 @@
-"""Neutron. The mark is in the description: many clouds take no tags in the creating call."""
+"""The quirks of Neutron's API. Marks go in descriptions, as many clouds take no tags on create."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from ...clouds.contract import CloudObject, Quota
+from ...clouds import CloudObject, Fields, Quota
 from ...clouds.kinds import kinds_of
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
@@ -17,6 +17,8 @@ _FOR_FINDING = ["id", "description"]
 
 
 class NeutronDriver(RestDriver, service="neutron"):
+    """Sets tags in a call of their own, and looks for marks in descriptions."""
+
     def list_for_marks(self) -> Iterable[CloudObject]:
         # Not by project: an admin's template may make an object in another one.
         return self.list_raw(fields=_FOR_FINDING)
@@ -26,28 +28,32 @@ class NeutronDriver(RestDriver, service="neutron"):
         yield from self.list_raw(description=f"[{mark}]", fields=_FOR_FINDING)
         yield from super().mark_candidates(mark)
 
-    def create(self, fields: Mapping[str, Any], mark: str) -> CloudObject:
+    def create(self, fields: Fields, mark: str) -> CloudObject:
         item = super().create(_without_tags(fields), mark)
         return self.update(item["id"], {"tags": fields["tags"]}) if fields.get("tags") else item
 
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, id: str, fields: Fields) -> CloudObject:
         if "tags" in fields:
             self.api.call("PUT", f"{self.url(id)}/tags", {"tags": fields["tags"] or []})
         plain = _without_tags(fields)
         return super().update(id, plain) if plain else self.reread(id)
 
 
-def _without_tags(fields: Mapping[str, Any]) -> dict[str, Any]:
+def _without_tags(fields: Fields) -> CloudObject:
     return {name: value for name, value in fields.items() if name != "tags"}
 
 
 class NetworkDriver(NeutronDriver, kind="neutron.network"):
+    """Refuses to delete a network that has subnets, which may be another stack's."""
+
     def delete(self, id: str) -> None:
         self.refuse_if_used(id, "subnet", self.cloud.search("subnet", network_id=id))
         super().delete(id)
 
 
 class PortDriver(NeutronDriver, kind="neutron.port"):
+    """Refuses to delete a port that a server uses, which Neutron would allow."""
+
     def delete(self, id: str) -> None:
         port = self.get_raw(id)
         if port and port["device_id"] and port["device_owner"].startswith("compute:"):
@@ -57,6 +63,8 @@ class PortDriver(NeutronDriver, kind="neutron.port"):
 
 
 class SecurityGroupDriver(NeutronDriver, kind="neutron.security_group"):
+    """Hides the marks of a group's rules, and looks names up in the own project first."""
+
     def from_raw(self, raw: CloudObject) -> CloudObject:
         rules = map(self.cloud.driver("security_group_rule").from_raw, raw["security_group_rules"])
         return super().from_raw(raw) | {"security_group_rules": list(rules)}
@@ -68,6 +76,8 @@ class SecurityGroupDriver(NeutronDriver, kind="neutron.security_group"):
 
 
 class RouterDriver(NeutronDriver, kind="neutron.router"):
+    """Carries out a router's actions for interfaces and routes."""
+
     def do_add_router_interface(self, id: str, **interface: str) -> None:
         self.api.call_once("PUT", f"{self.url(id)}/add_router_interface", interface)
 

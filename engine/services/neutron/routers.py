@@ -1,14 +1,11 @@
-"""Routers, and what joins them to networks."""
+"""Routers, and their interfaces, gateways and routes."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address, ip_network
-from typing import Any
 
-from ...clouds import ASSUMED, Cloud, CloudObject
-from ...clouds.kinds import ObjectKind, Rest, Status
-from ...clouds.marks import InDescription
+from ...clouds import ASSUMED, Cloud, CloudObject, Fields, InDescription, ObjectKind, Rest, Status
 from ...model.errors import CloudError
 from ...model.formats import has_format
 from ...model.values import Value, reveal
@@ -28,15 +25,17 @@ _GATEWAY = "external_gateway_info"
 
 def _gateway_addresses(properties: Properties) -> set[Value]:
     gateway = properties.get(_GATEWAY)
-    wishes = map_entries(gateway.get("external_fixed_ips")) if isinstance(gateway, dict) else []
-    return {wish["ip_address"] for wish in wishes if wish.get("ip_address")}
+    requested = map_entries(gateway.get("external_fixed_ips")) if isinstance(gateway, dict) else []
+    return {request["ip_address"] for request in requested if request.get("ip_address")}
 
 
-async def _set_gateway(step: Step, router: str, gateway: Mapping[str, Any]) -> None:
+async def _set_gateway(step: Step, router: str, gateway: Fields) -> None:
     await step.call(step.cloud.update, "router", router, {_GATEWAY: gateway})
 
 
 class Router(ObjectType):
+    """`OS::Neutron::Router`. It gives up its fixed gateway addresses to a replacement."""
+
     name = "OS::Neutron::Router"
     kind = ObjectKind(
         "neutron.router",
@@ -76,12 +75,12 @@ class Router(ObjectType):
         gateway = reveal(attributes.get(_GATEWAY)) or {}
         return ", ".join(entry["ip_address"] for entry in gateway.get("external_fixed_ips", ()))
 
-    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
         fields = super().to_fields(existing, names)
         if gateway := fields.get(_GATEWAY):
             gateway["network_id"] = gateway.pop("network")
-            if wishes := gateway.pop("external_fixed_ips", None):
-                gateway["external_fixed_ips"] = [fixed_ip_request(wish) for wish in wishes]
+            if requested := gateway.pop("external_fixed_ips", None):
+                gateway["external_fixed_ips"] = [fixed_ip_request(request) for request in requested]
         return fields
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
@@ -89,7 +88,7 @@ class Router(ObjectType):
             return super().values_match(name, wanted, actual)
         held = actual.get("external_fixed_ips", ())
         return all(
-            all(any(wish.items() <= has.items() for has in held) for wish in value)
+            all(any(request.items() <= has.items() for has in held) for request in value)
             if key == "external_fixed_ips"
             else actual.get(key, value) == value
             for key, value in wanted.items()
@@ -124,6 +123,8 @@ class Router(ObjectType):
 
 
 class _RouterSetting(AssociationType):
+    """An association that is stored in a field of a router."""
+
     def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
         router = cloud.read("router", ends["router"])
         if router and router.get(ASSUMED):
@@ -131,6 +132,7 @@ class _RouterSetting(AssociationType):
         return self.is_set(cloud, router, ends) if router else False
 
     def is_set(self, cloud: Cloud, router: CloudObject, ends: Ends) -> bool | None:
+        """Say whether the router's fields hold this link."""
         raise NotImplementedError
 
 
@@ -142,10 +144,13 @@ def _subnet_ids(cloud: Cloud, ends: Ends) -> set[str]:
 
 
 def _attachment(ends: Ends) -> dict[str, str]:
+    """Return the `subnet_id` or the `port_id` of an interface, as Neutron's action takes it."""
     return {key: value for key, value in ends.items() if key != "router"}
 
 
 class RouterInterface(AssociationType):
+    """Attaches a router to a subnet or a port."""
+
     absent_reason = "the router has no such interface"
     exists_error = "the router already has this interface, which is not this stack's"
 
@@ -210,16 +215,17 @@ class RouterInterface(AssociationType):
         step.id = interface_id(ends["router"], *_attachment(ends).popitem())
 
     async def before_release(self, step: Step, ends: Ends) -> None:
-        """Neutron keeps an interface for as long as a floating IP or a route needs it."""
+        """Take away the stack's floating IPs and routes that need the interface, and record them.
+
+        Neutron does not remove an interface while they exist.
+        """
         for id in await step.call(_subnet_ids, step.cloud, ends):
             subnet = await step.wait_ready("subnet", id)
             ports = await step.call(step.cloud.search, "port", network_id=subnet["network_id"])
             behind = [p["id"] for p in ports if any(ip["subnet_id"] == id for ip in p["fixed_ips"])]
             await floating_ip_binding.unbind_temporarily(step, behind)
-            router, block = (
-                await step.wait_ready("router", ends["router"]),
-                ip_network(subnet["cidr"]),
-            )
+            router = await step.wait_ready("router", ends["router"])
+            block = ip_network(subnet["cidr"])
             routes = [r for r in router.get("routes", ()) if ip_address(r["nexthop"]) in block]
             if routes and step.runtime.peer(router["id"]):
                 step.data.setdefault("routes", {}).setdefault(router["id"], []).extend(routes)
@@ -229,6 +235,7 @@ class RouterInterface(AssociationType):
                 await step.run_action("router", router["id"], "remove_extraroutes", routes=routes)
 
     async def _restore_dependents(self, step: Step) -> None:
+        """Put back the floating IPs and routes that `before_release` took away."""
         await floating_ip_binding.rebind(step)
         for router, routes in step.data.get("routes", {}).items():
             claimed = step.data.get("claimed", ())
@@ -245,7 +252,7 @@ class RouterInterface(AssociationType):
 
     async def delete(self, step: Step) -> None:
         await super().delete(step)
-        # What made way now goes through the successor, unless it went with the old router.
+        # What was taken away now goes through the replacement, unless it went with the old router.
         with suppress(CloudError):
             await self._restore_dependents(step)
 
@@ -260,6 +267,8 @@ ResourceSpec(
 
 
 class RouterGateway(_RouterSetting):
+    """Sets a router's external gateway."""
+
     absent_reason = "the router has no gateway on that network"
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
@@ -310,6 +319,8 @@ ResourceSpec(
 
 
 class ExtraRoute(_RouterSetting):
+    """Adds one static route to a router."""
+
     absent_reason = "the router has no such route"
     exists_error = "the router already has this route, which is not this stack's"
 

@@ -24,7 +24,10 @@ _TUNNELS = ("vxlan", "gre", "geneve")
 
 
 def _value_specs(type_name: str) -> Rule:
-    """Heat makes this check for other Neutron types too, but drops its result."""
+    """Return a rule that forbids a type's own properties in its `value_specs`.
+
+    Heat makes this check for other Neutron types too, but ignores the result.
+    """
 
     def rule(p: RuleInput) -> Iterator[PropertyError]:
         schema = catalog.schema_of(type_name)

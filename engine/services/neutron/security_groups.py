@@ -1,11 +1,8 @@
 """Security groups and their rules."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from ...clouds import CloudObject
-from ...clouds.kinds import NO_STATUS, Rest
-from ...clouds.marks import InDescription
+from ...clouds import NO_STATUS, CloudObject, InDescription, Rest
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Demand, PlanContext, Properties, PropertyError
 from ...resources.object_type import ObjectType
@@ -21,24 +18,27 @@ _MATCH = (
     *("direction", "ethertype", "protocol", "port_range_min", "port_range_max"),
     "remote_ip_prefix",
 )
-# Stands for the group's own id, which its rules are worked out without.
+# Stands for the group's own id, which is not known when its rules are worked out.
 _ITSELF = "itself"
 
 
 def _rule_errors(rule: Properties) -> Iterable[str]:
     if any(isinstance(rule.get(f"port_range_{end}"), str) for end in ("min", "max")):
         yield "a port must be a number"
-    elif not has_unknown([rule.get(name) for name in _MATCH]) and (fault := rule_error(rule)):
-        yield fault
+    elif not has_unknown([rule.get(name) for name in _MATCH]) and (error := rule_error(rule)):
+        yield error
 
 
 class SecurityGroup(ObjectType):
-    """Its data lists the rules that it made. Any other rule of the group is left alone."""
+    """Keeps a group's inline rules as given.
+
+    The resource's data lists the rules that it made. Any other rule of the group is left alone.
+    """
 
     rule_lists: tuple[str, ...] = ("rules",)
 
     def as_rule(self, listed_in: str, entry: Properties) -> Properties:
-        """One entry of a list of rules, in Neutron's words."""
+        """Return Neutron's fields for one entry of the list property `listed_in`."""
         rule = {n: entry[n] for n in (*_MATCH, "description") if entry.get(n) not in (None, "")}
         group = entry.get("remote_group_id")
         if entry["remote_mode"] == "remote_group_id" or (group and "remote_ip_prefix" not in rule):
@@ -47,6 +47,9 @@ class SecurityGroup(ObjectType):
         return rule
 
     def _rules(self, properties: Properties) -> list[Properties]:
+        """Return all the rules that the group should have, with the default egress if none is
+        given.
+        """
         rules = [
             self.as_rule(n, e) for n in self.rule_lists for e in map_entries(properties.get(n))
         ]
@@ -119,6 +122,7 @@ class SecurityGroup(ObjectType):
         await self._sync_rules(step)
 
     async def _sync_rules(self, step: Step) -> None:
+        """Delete and create rules until the group has the given ones."""
         wanted = await step.call(self._rules_by_key, step, step.properties)
         group = await step.wait_ready(self.kind, str(step.id))
         present = {rule_key(rule): rule for rule in group["security_group_rules"]}
@@ -151,6 +155,8 @@ ResourceSpec(
 
 
 class SecurityGroupRule(DeleteFirstType):
+    """Deletes a rule before a replacement that Neutron would take for a duplicate."""
+
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         return (([], why) for why in _rule_errors(reveal(properties)))
 
@@ -172,7 +178,7 @@ class SecurityGroupRule(DeleteFirstType):
         span = "-".join(str(port) for port in ports if port is not None)
         return f"{properties['direction']} {properties['protocol']} {span}".strip()
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return {name: v for name, v in super().creation_fields(existing).items() if v != ""}
 
 

@@ -1,9 +1,9 @@
-"""Neutron's reading of a security group rule. The preview and the local cloud share it."""
+"""Compares and checks security group rules as Neutron does, for the preview and the simulator."""
 
 import socket
-from collections.abc import Mapping
 from ipaddress import ip_network
-from typing import Any
+
+from ...clouds import Fields
 
 _NUMBERS = {
     "icmp": socket.IPPROTO_ICMP,
@@ -22,14 +22,14 @@ _WITH_PORTS = ("6", "17", "33", "132", "136")
 OPEN_EGRESS = [{"direction": "egress", "ethertype": version} for version in ("IPv4", "IPv6")]
 
 
-def _protocol(rule: Mapping[str, Any]) -> str:
+def _protocol(rule: Fields) -> str:
     given = str(rule.get("protocol") or "").lower()
     number = str(_NUMBERS.get(given, given))
     return "58" if number == "1" and rule["ethertype"] == "IPv6" else number
 
 
-def rule_key(rule: Mapping[str, Any]) -> str:
-    """The same for two rules that Neutron takes for duplicates."""
+def rule_key(rule: Fields) -> str:
+    """Return a text that is equal for two rules that Neutron takes for duplicates."""
     protocol, ports = _protocol(rule), (rule.get("port_range_min"), rule.get("port_range_max"))
     if ports == (1, 65535):
         ports = (None, None)
@@ -38,8 +38,8 @@ def rule_key(rule: Mapping[str, Any]) -> str:
     return " ".join(map(str, (rule["direction"], rule["ethertype"], protocol, *ports, remote)))
 
 
-def rule_error(rule: Mapping[str, Any]) -> str | None:
-    """Why Neutron would refuse the rule."""
+def rule_error(rule: Fields) -> str | None:
+    """Return why Neutron would refuse a rule, or None."""
     if prefix := rule.get("remote_ip_prefix"):
         try:
             version = ip_network(prefix, strict=False).version

@@ -1,19 +1,18 @@
-"""Networks, subnets and ports, by Neutron's rules."""
+"""Simulates networks, subnets and ports."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from ipaddress import ip_network
-from typing import Any
 
-from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object, in_use_error
+from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
 from . import simulator_addresses
 from .subnet_ranges import check_pools, complete_subnet
 
 
 def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
+    """Return a network's subnets. An assumed network without any has an assumed one."""
     subnets = store.users_of("subnet", network["id"])
     if network.get(ASSUMED) and not subnets:
         return [store.require("subnet", id) for id in network["subnets"]]
@@ -21,7 +20,7 @@ def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
 
 
 def _from_assumed_pool(store: ObjectStore, subnet: CloudObject) -> str | None:
-    """A free range, from those that are set aside for benchmarks."""
+    """Return a free range for a subnet, out of the addresses that are reserved for benchmarks."""
     store.require("subnetpool", subnet["subnetpool_id"])
     pool, usual = ("198.19.0.0/16", 24) if subnet["ip_version"] == 4 else ("2001:2::/48", 64)
     taken = [ip_network(other["cidr"]) for other in store.all("subnet") if other.get("cidr")]
@@ -33,7 +32,7 @@ def _from_assumed_pool(store: ObjectStore, subnet: CloudObject) -> str | None:
 
 
 class NetworkSimulator(Simulator, kind="neutron.network"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "status": "ACTIVE",
         "admin_state_up": True,
         "shared": False,
@@ -45,12 +44,12 @@ class NetworkSimulator(Simulator, kind="neutron.network"):
     }
     held_by = ("port",)
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"subnets": [subnet["id"] for subnet in subnets_of(store, item)]}
 
 
 class SubnetSimulator(Simulator, kind="neutron.subnet"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "ip_version": 4,
         "enable_dhcp": True,
         "dns_nameservers": [],
@@ -60,7 +59,7 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
     }
     held_by = ("port",)
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = store.require("network", item["network_id"])
         if not item.get("cidr") and item.get("subnetpool_id"):
             item["cidr"] = _from_assumed_pool(store, item)
@@ -68,16 +67,16 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
         block = ip_network(item["cidr"])
         for other in store.users_of("subnet", network["id"]):
             if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
-                raise CloudError(f"{block} overlaps {describe_object(other)}, {other['cidr']}")
-        super().create(store, item, placement)
+                raise CloudError(f"{block} overlaps {describe(other)}, {other['cidr']}")
+        super().create(store, item)
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         super().update(store, item, fields)
         check_pools(item)
 
 
 class PortSimulator(Simulator, kind="neutron.port"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "admin_state_up": True,
         "device_id": "",
         "device_owner": "",
@@ -87,7 +86,7 @@ class PortSimulator(Simulator, kind="neutron.port"):
         "tags": [],
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = store.require("network", item["network_id"])
         digits = item["id"].replace("-", "")
         item.setdefault("mac_address", f"fa:16:3e:{digits[0:2]}:{digits[2:4]}:{digits[4:6]}")
@@ -101,7 +100,7 @@ class PortSimulator(Simulator, kind="neutron.port"):
         if item["device_owner"] not in ("network:floatingip", "network:router_gateway"):
             store.charge(item, ports=1)
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         changes = dict(fields)
         if "fixed_ips" in changes:
             subnets = subnets_of(store, store.require("network", item["network_id"]))
@@ -112,8 +111,7 @@ class PortSimulator(Simulator, kind="neutron.port"):
             for floating in store.users_of("floatingip", item["id"]):
                 if floating["fixed_ip_address"] not in kept:
                     raise CloudError(
-                        f"an address of {describe_object(item)} is in use by "
-                        f"{describe_object(floating)}"
+                        f"an address of {describe(item)} is in use by {describe(floating)}"
                     )
         item.update(changes)
         if not item["port_security_enabled"] and (
@@ -135,12 +133,13 @@ class PortSimulator(Simulator, kind="neutron.port"):
         self.free(store, item)
 
     def free(self, store: ObjectStore, item: CloudObject) -> None:
+        """Release a port's addresses, and unbind its floating IPs."""
         simulator_addresses.release_addresses(store, item)
         for floating in store.users_of("floatingip", item["id"]):
             store.link(floating, ())
             store.save(floating | dict.fromkeys(("port_id", "fixed_ip_address", "router_id")))
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"status": "ACTIVE" if item["device_id"] and item["admin_state_up"] else "DOWN"}
 
 
@@ -152,13 +151,14 @@ def create_service_port(
     device: str,
     owner: str,
     network: str,
-    wishes: Sequence[Mapping[str, Any]] | None,
+    requested: Sequence[Fields] | None,
 ) -> CloudObject:
-    """A port that holds the address of a router, a floating IP or a load balancer."""
+    """Create the port that holds the address of a router, a floating IP or a load balancer."""
     fields = {"device_id": device, "device_owner": owner, "network_id": network}
-    return PORT.add(store, fields | {"fixed_ips": wishes, "security_groups": []})
+    return PORT.add(store, fields | {"fixed_ips": requested, "security_groups": []})
 
 
 def delete_service_port(store: ObjectStore, port: CloudObject) -> None:
+    """Delete a port that `create_service_port` made, though its device still exists."""
     PORT.free(store, port)
     store.remove(port)

@@ -1,12 +1,11 @@
-"""The addresses that are taken from subnets."""
+"""Allocates the addresses of the local cloud's subnets to ports."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import delete, insert, select
 
-from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds import ASSUMED, CloudObject, Fields, describe
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.tables import addresses
 from ...model.errors import CloudError
 from .subnet_ranges import contains, parse_address
@@ -24,6 +23,7 @@ def _pool_addresses(subnet: CloudObject) -> Iterator[str]:
 def _allocate(
     store: ObjectStore, port: CloudObject, subnet: CloudObject, wanted: str | None
 ) -> str | None:
+    """Give a port the wanted address, or else the first free one. Return None if none is left."""
     of_subnet = select(addresses.c.address).where(addresses.c.subnet == subnet["id"])
     taken = set(store.connection.scalars(of_subnet))
     if wanted is None:
@@ -31,11 +31,9 @@ def _allocate(
     else:
         address = str(parse_address(wanted))
         if not (subnet.get(ASSUMED) or contains(subnet, address)):
-            raise CloudError(
-                f"{address} is not an address of {describe_object(subnet)}, {subnet['cidr']}"
-            )
+            raise CloudError(f"{address} is not an address of {describe(subnet)}, {subnet['cidr']}")
         if address in taken:
-            raise CloudError(f"{address} is already allocated in {describe_object(subnet)}")
+            raise CloudError(f"{address} is already allocated in {describe(subnet)}")
     if address:
         row = {"subnet": subnet["id"], "address": address, "port": port["id"]}
         store.connection.execute(insert(addresses), row)
@@ -50,18 +48,18 @@ def assign_addresses(
     store: ObjectStore,
     port: CloudObject,
     subnets: Sequence[CloudObject],
-    wishes: Sequence[Mapping[str, Any]] | None,
+    requested: Sequence[Fields] | None,
 ) -> list[dict[str, str]]:
-    """Give a port the addresses it asks for or, with no wishes, one of each IP version."""
+    """Give a port the requested addresses or, with no request, one of each IP version."""
     held = list(port.get("fixed_ips") or ())
     release_addresses(store, port)
     requests: list[tuple[list[CloudObject], str | None]] = []
-    if wishes is None:
+    if requested is None:
         for version in sorted({subnet["ip_version"] for subnet in subnets}):
             requests.append(([s for s in subnets if s["ip_version"] == version], None))
-    named = {wish.get("ip_address") for wish in wishes or ()}
-    for wish in wishes or ():
-        subnet_id, address = wish.get("subnet_id"), wish.get("ip_address")
+    named = {request.get("ip_address") for request in requested or ()}
+    for request in requested or ():
+        subnet_id, address = request.get("subnet_id"), request.get("ip_address")
         if subnet_id and not address:
             # As in Neutron, a port that stays on a subnet keeps its address there.
             kept = next(
@@ -82,9 +80,7 @@ def assign_addresses(
                 given[index] = {"subnet_id": subnet["id"], "ip_address": address}
                 break
         else:
-            raise CloudError(
-                f"no address is left in {' or '.join(map(describe_object, candidates))}"
-            )
+            raise CloudError(f"no address is left in {' or '.join(map(describe, candidates))}")
     return [given[index] for index in sorted(given)]
 
 
@@ -95,14 +91,15 @@ def _candidates(
     subnet_id: str | None,
     address: str | None,
 ) -> list[CloudObject]:
+    """Return the subnets from which a request for this subnet or address can be met."""
     network = store.require("network", port["network_id"])
     if subnet_id:
         subnet = store.require("subnet", subnet_id)
         assumed = subnet.get(ASSUMED) or network.get(ASSUMED)
         if subnet["network_id"] != network["id"] and not assumed:
-            raise CloudError(f"{describe_object(subnet)} is not on {describe_object(network)}")
+            raise CloudError(f"{describe(subnet)} is not on {describe(network)}")
         return [subnet]
     found = [s for s in subnets if not address or s.get(ASSUMED) or contains(s, address)]
     if not found:
-        raise CloudError(f"no subnet of {describe_object(network)} holds {address or 'an address'}")
+        raise CloudError(f"no subnet of {describe(network)} holds {address or 'an address'}")
     return found

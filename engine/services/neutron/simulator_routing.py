@@ -1,15 +1,13 @@
-"""Routers and floating IPs, by Neutron's rules."""
+"""Simulates routers and floating IPs."""
 
 from collections.abc import Mapping, Sequence
 from ipaddress import ip_address, ip_network
-from typing import Any
 
+from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
-from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
 from .simulator import PORT, create_service_port, delete_service_port, subnets_of
 from .subnet_ranges import contains
 
@@ -20,7 +18,7 @@ _INTERFACE_OWNER, _GATEWAY_OWNER = "network:router_interface", "network:router_g
 def _require_external(store: ObjectStore, id: str) -> CloudObject:
     network = store.require("network", id)
     if not network["router:external"]:
-        raise CloudError(f"{describe_object(network)} is not an external network")
+        raise CloudError(f"{describe(network)} is not an external network")
     return network
 
 
@@ -42,7 +40,7 @@ def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
 
 
 class RouterSimulator(Simulator, kind="neutron.router"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "status": "ACTIVE",
         "admin_state_up": True,
         "routes": [],
@@ -53,39 +51,34 @@ class RouterSimulator(Simulator, kind="neutron.router"):
     # They make and remove real ports, by which floating IPs find their way.
     actions_on_assumed = ("add_router_interface", "remove_router_interface")
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
-        store.charge(item, routers=1)
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        super().create(store, item)
         wanted, item[_GATEWAY] = item[_GATEWAY], None
         self._set_gateway(store, item, wanted or {})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         item.update({name: value for name, value in fields.items() if name != _GATEWAY})
         if _GATEWAY in fields:
             self._set_gateway(store, item, fields[_GATEWAY] or {})
 
-    def _set_gateway(
-        self, store: ObjectStore, item: CloudObject, wanted: Mapping[str, Any]
-    ) -> None:
+    def _set_gateway(self, store: ObjectStore, item: CloudObject, wanted: Fields) -> None:
         port = next(iter(_ports(store, item, _GATEWAY_OWNER)), None)
         if port and port["network_id"] != wanted.get("network_id"):
             if store.users_of("floatingip", item["id"]):
                 raise CloudError(
-                    f"the gateway of {describe_object(item)} is required by one or more "
-                    "floating IPs"
+                    f"the gateway of {describe(item)} is required by one or more floating IPs"
                 )
             delete_service_port(store, port)
             port = None
         item[_GATEWAY] = None
         if not wanted:
             return
-        network, wishes = (
-            _require_external(store, wanted["network_id"]),
-            wanted.get("external_fixed_ips"),
-        )
+        network = _require_external(store, wanted["network_id"])
+        requested = wanted.get("external_fixed_ips")
         if port is None:
-            port = create_service_port(store, item["id"], _GATEWAY_OWNER, network["id"], wishes)
-        elif wishes:
-            PORT.update(store, port, {"fixed_ips": wishes})
+            port = create_service_port(store, item["id"], _GATEWAY_OWNER, network["id"], requested)
+        elif requested:
+            PORT.update(store, port, {"fixed_ips": requested})
             store.save(port)
         item[_GATEWAY] = {
             "network_id": network["id"],
@@ -100,19 +93,16 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         if port and port.get(ASSUMED):
             return
         if port and (port["device_id"] or not port["fixed_ips"]):
-            raise CloudError(f"{describe_object(port)} is in use, or has no address")
+            raise CloudError(f"{describe(port)} is in use, or has no address")
         joining = _subnets(store, [port]) if port else [store.require("subnet", subnet_id)]
         for other in _subnets(store, _ports(store, item, _INTERFACE_OWNER, _GATEWAY_OWNER)):
             for subnet in joining:
                 if subnet["id"] == other["id"]:
-                    raise CloudError(
-                        f"{describe_object(item)} already has a port on {describe_object(subnet)}"
-                    )
+                    raise CloudError(f"{describe(item)} already has a port on {describe(subnet)}")
                 assumed = subnet.get(ASSUMED) or other.get(ASSUMED)
                 if not assumed and ip_network(subnet["cidr"]).overlaps(ip_network(other["cidr"])):
                     raise CloudError(
-                        f"{describe_object(subnet)} overlaps {describe_object(other)} on "
-                        f"{describe_object(item)}"
+                        f"{describe(subnet)} overlaps {describe(other)} on {describe(item)}"
                     )
         if port:
             PORT.update(store, port, {"device_id": item["id"], "device_owner": _INTERFACE_OWNER})
@@ -120,9 +110,9 @@ class RouterSimulator(Simulator, kind="neutron.router"):
             return
         subnet = joining[0]
         if not subnet["gateway_ip"]:
-            raise CloudError(f"{describe_object(subnet)} needs a gateway address to join a router")
-        wishes = [{"subnet_id": subnet_id, "ip_address": subnet["gateway_ip"]}]
-        create_service_port(store, item["id"], _INTERFACE_OWNER, subnet["network_id"], wishes)
+            raise CloudError(f"{describe(subnet)} needs a gateway address to join a router")
+        requested = [{"subnet_id": subnet_id, "ip_address": subnet["gateway_ip"]}]
+        create_service_port(store, item["id"], _INTERFACE_OWNER, subnet["network_id"], requested)
 
     def do_remove_router_interface(
         self, store: ObjectStore, item: CloudObject, subnet_id: str = "", port_id: str = ""
@@ -132,17 +122,16 @@ class RouterSimulator(Simulator, kind="neutron.router"):
             if port["id"] == port_id or any(subnet["id"] == subnet_id for subnet in subnets):
                 break
         else:
-            raise CloudError(f"{describe_object(item)} has no such interface")
+            raise CloudError(f"{describe(item)} has no such interface")
         served = {subnet["id"] for subnet in subnets}
         floating = any(
             f["subnet_behind"] in served for f in store.users_of("floatingip", item["id"])
         )
         real = [subnet for subnet in subnets if not subnet.get(ASSUMED)]
         if floating or any(_reaches(real, route["nexthop"]) for route in item["routes"]):
+            where, users = describe(subnets[0]), "floating IPs" if floating else "routes"
             raise CloudError(
-                f"the interface of {describe_object(item)} on "
-                f"{describe_object(subnets[0])} is required by one or "
-                f"more {'floating IPs' if floating else 'routes'}"
+                f"the interface of {describe(item)} on {where} is required by one or more {users}"
             )
         delete_service_port(store, port)
 
@@ -153,7 +142,7 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         for route in routes:
             if not _reaches(subnets, route["nexthop"]):
                 raise CloudError(
-                    f"the next hop {route['nexthop']} is on no subnet of {describe_object(item)}"
+                    f"the next hop {route['nexthop']} is on no subnet of {describe(item)}"
                 )
             if route not in item["routes"]:
                 item["routes"] = [*item["routes"], route]
@@ -165,14 +154,15 @@ class RouterSimulator(Simulator, kind="neutron.router"):
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         for port in _ports(store, item, _INTERFACE_OWNER):
-            raise CloudError(
-                f"{describe_object(item)} still has an interface, {describe_object(port)}"
-            )
+            raise CloudError(f"{describe(item)} still has an interface, {describe(port)}")
         self._set_gateway(store, item, {})
 
 
 def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
-    """The router that leads from a subnet to an external network. None where one is implied."""
+    """Return the id of the router that joins a subnet to an external network.
+
+    The result is None where one is only implied. Raise `CloudError` if there is none.
+    """
     for port in store.users_of("port", subnet["id"]):
         router = port["device_owner"] == _INTERFACE_OWNER and store.get("router", port["device_id"])
         gateway = router and (_gateway_network(router) or "")
@@ -182,28 +172,29 @@ def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObjec
     if subnet.get("routed") or subnet.get(ASSUMED) or network.get(ASSUMED):
         return None
     raise CloudError(
-        f"{describe_object(network)} is not reachable from {describe_object(subnet)}: a "
-        "floating IP needs a router "
-        "with a gateway on the one and an interface on the other"
+        f"{describe(network)} is not reachable from {describe(subnet)}: a floating IP needs a "
+        "router with a gateway on the one and an interface on the other"
     )
 
 
 class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
-    defaults: Mapping[str, Any] = {"tenant_id": PROJECT}
+    defaults = {"tenant_id": PROJECT}
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = _require_external(store, item["floating_network_id"])
         store.charge(item, floating_ips=1)
         named = {"subnet_id": item.get("subnet_id"), "ip_address": item.get("floating_ip_address")}
-        wish = {key: value for key, value in named.items() if value}
+        request = {key: value for key, value in named.items() if value}
         if not any(subnet["ip_version"] == 4 for subnet in subnets_of(store, network)):
-            raise CloudError(f"{describe_object(network)} has no IPv4 subnet")
-        wishes = [wish] if wish else None
-        port = create_service_port(store, item["id"], "network:floatingip", network["id"], wishes)
+            raise CloudError(f"{describe(network)} has no IPv4 subnet")
+        requested = [request] if request else None
+        port = create_service_port(
+            store, item["id"], "network:floatingip", network["id"], requested
+        )
         item["name"] = item["floating_ip_address"] = port["fixed_ips"][0]["ip_address"]
         self.update(store, item, {"port_id": item.get("port_id"), **item})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         wanted = fields.get("fixed_ip_address")
         item.update(fields)
         if "port_id" not in fields:
@@ -222,17 +213,17 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
         held = [ip for ip in port["fixed_ips"] if ip_address(ip["ip_address"]).version == 4]
         chosen = [ip for ip in held if not wanted or ip["ip_address"] == wanted]
         if not chosen:
-            raise CloudError(f"{describe_object(port)} has no IPv4 address {wanted or ''}".strip())
+            raise CloudError(f"{describe(port)} has no IPv4 address {wanted or ''}".strip())
         if len(chosen) > 1:
             raise CloudError(
-                f"{describe_object(port)} has several IPv4 addresses; give a fixed_ip_address"
+                f"{describe(port)} has several IPv4 addresses; give a fixed_ip_address"
             )
         address, subnet = chosen[0]["ip_address"], store.require("subnet", chosen[0]["subnet_id"])
         network = store.require("network", item["floating_network_id"])
         for other in store.users_of("floatingip", port["id"]):
             same = (other["fixed_ip_address"], other["floating_network_id"])
             if other["id"] != item["id"] and same == (address, network["id"]):
-                raise CloudError(f"{address} of {describe_object(port)} already has a floating IP")
+                raise CloudError(f"{address} of {describe(port)} already has a floating IP")
         router = _router_between(store, subnet, network)
         item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
 
@@ -240,5 +231,5 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
         for port in store.users_of("port", item["id"]):
             delete_service_port(store, port)
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"status": "ACTIVE" if item["port_id"] else "DOWN"}

@@ -1,13 +1,9 @@
-"""Security groups and their rules, by Neutron's rules."""
+"""Simulates security groups and their rules."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from ...clouds.contract import CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object, in_use_error
+from ...clouds import CloudObject, Fields, describe, in_use_error
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
 from .security_rules import OPEN_EGRESS, rule_error, rule_key
 
 _RULE = "security_group_rule"
@@ -18,39 +14,39 @@ def _rules_of(store: ObjectStore, group: str) -> list[CloudObject]:
 
 
 class SecurityGroupRuleSimulator(Simulator, kind="neutron.security_group_rule"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "ethertype": "IPv4",
         "description": "",
         **dict.fromkeys(("protocol", "port_range_min", "port_range_max")),
         **dict.fromkeys(("remote_ip_prefix", "remote_group_id")),
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         group = store.require("security_group", item["security_group_id"])
-        if fault := rule_error(item):
-            raise CloudError(fault)
+        if error := rule_error(item):
+            raise CloudError(error)
         if rule_key(item) in map(rule_key, _rules_of(store, group["id"])):
-            raise CloudError(f"such a rule already exists in {describe_object(group)}")
-        super().create(store, item, placement)
+            raise CloudError(f"such a rule already exists in {describe(group)}")
+        super().create(store, item)
 
 
 class SecurityGroupSimulator(Simulator, kind="neutron.security_group"):
-    defaults: Mapping[str, Any] = {"description": "", "stateful": True, "tenant_id": PROJECT}
+    defaults = {"description": "", "stateful": True, "tenant_id": PROJECT}
     held_by = ("port",)
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
-        super().create(store, item, placement)
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        super().create(store, item)
         for rule in () if item.get("declared") else OPEN_EGRESS:
             RULE.add(store, {**rule, "security_group_id": item["id"]})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         if fields.get("stateful", item["stateful"]) != item["stateful"] and (
             ports := store.users_of("port", item["id"])
         ):
             raise in_use_error(item, ports)
         item.update(fields)
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"security_group_rules": _rules_of(store, item["id"])}
 
 

@@ -1,9 +1,9 @@
-"""Neutron's arithmetic of subnets. The preview and the local cloud share it."""
+"""Computes and checks a subnet's ranges as Neutron does, for the preview and the simulator."""
 
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from itertools import pairwise
 
-from ...clouds.contract import CloudObject
+from ...clouds import CloudObject
 from ...model.errors import CloudError
 
 
@@ -15,7 +15,7 @@ def parse_address(text: str) -> IPv4Address | IPv6Address:
 
 
 def _usable_range(cidr: str) -> tuple[int, int]:
-    """The first and last address that a port may have, as numbers."""
+    """Return the first and the last address that a port may have, as numbers."""
     network = ip_network(cidr)
     first, last = int(network.network_address), int(network.broadcast_address)
     if network.num_addresses <= 2:
@@ -28,6 +28,7 @@ def _format_address(cidr: str, number: int) -> str:
 
 
 def contains(subnet: CloudObject, text: str) -> bool:
+    """Say whether a port on the subnet may have this address."""
     first, last = _usable_range(subnet["cidr"])
     address = parse_address(text)
     return address.version == subnet["ip_version"] and first <= int(address) <= last
@@ -38,6 +39,7 @@ def default_gateway(cidr: str) -> str:
 
 
 def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:
+    """Return the allocation pools that cover a range, except for its gateway."""
     first, last = _usable_range(cidr)
     spans = [(first, last)]
     if gateway and first <= (taken := int(parse_address(gateway))) <= last:
@@ -50,6 +52,7 @@ def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:
 
 
 def check_pools(subnet: CloudObject) -> None:
+    """Raise `CloudError` unless a subnet's pools and gateway fit its range and each other."""
     gateway = subnet["gateway_ip"] and parse_address(subnet["gateway_ip"])
     if gateway and gateway.version != subnet["ip_version"]:
         raise CloudError(f"the gateway {gateway} is not an IPv{subnet['ip_version']} address")
@@ -69,7 +72,7 @@ def check_pools(subnet: CloudObject) -> None:
 
 
 def complete_subnet(subnet: CloudObject) -> None:
-    """Fill in a new subnet's gateway and pools, or refuse it."""
+    """Fill in a new subnet's gateway and pools, in place. Raise `CloudError` if it is invalid."""
     try:
         block = ip_network(subnet.get("cidr") or "", strict=False)
     except ValueError:

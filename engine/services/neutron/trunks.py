@@ -1,7 +1,6 @@
 """Trunks, which carry several VLANs over one port."""
 
-from ...clouds.kinds import AddRemove, Rest, Status
-from ...clouds.marks import InDescription
+from ...clouds import AddRemove, InDescription, Rest, Status
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Step
 from ...resources.unique_types import DeleteFirstType
@@ -13,13 +12,10 @@ class Trunk(DeleteFirstType):
     enabled_property = None
 
     async def _set_locked(self, step: Step, locked: bool) -> None:
-        was_or_is_locked = False in (
-            p.get("admin_state_up") for p in (step.before, step.properties)
-        )
-        if was_or_is_locked and (item := await step.call(self.read_own, step)):
-            await step.call(
-                step.cloud.update, self.kind, item["id"], {"admin_state_up": not locked}
-            )
+        states = [given.get("admin_state_up") for given in (step.before, step.properties)]
+        if False in states and (item := await step.call(self.read_own, step)):
+            fields = {"admin_state_up": not locked}
+            await step.call(step.cloud.update, self.kind, item["id"], fields)
 
     async def update(self, step: Step) -> None:
         await self._set_locked(step, False)

@@ -2,11 +2,8 @@
 
 import uuid
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-from ...clouds import ASSUMED, ZONE, CloudObject
-from ...clouds.kinds import ObjectKind, Rest
-from ...clouds.marks import InDescription
+from ...clouds import ASSUMED, ZONE, CloudObject, InDescription, ObjectKind, Rest
 from ...model.values import Value, has_unknown, reveal
 from ...placement import check_flavor, server_requests
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
@@ -76,13 +73,13 @@ class NovaFlavor(DeleteFirstType, UniqueNameType):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return "{vcpus} vCPU, {ram} MiB, {disk} GB".format_map(properties)
 
-    def to_fields(self, existing: Existing, names: Iterable[str]) -> dict[str, Any]:
+    def to_fields(self, existing: Existing, names: Iterable[str]) -> CloudObject:
         fields = super().to_fields(existing, names)
         if not fields.get("tenants"):
             fields.pop("tenants", None)
         return fields
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         id = existing.properties.get("flavorid")
         if not self.has_given_id(existing.properties):
             # It is the same when a rollback makes the flavor again.
@@ -139,7 +136,7 @@ class HostAggregate(RenameFirstType):
         count = len(properties.get("hosts", ()))
         return f"{count} host{'' if count == 1 else 's'}"
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return {name: v for name, v in self.to_fields(existing, ["name", ZONE]).items() if v}
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:

@@ -1,10 +1,8 @@
 """Key pairs."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from ...clouds import CloudObject
-from ...clouds.kinds import ObjectKind, Rest
+from ...clouds import CloudObject, ObjectKind, Rest
 from ...model.values import Secret, Value, reveal
 from ...resources.contract import PlanContext, Properties, PropertyError
 from ...resources.property_values import is_text
@@ -72,7 +70,7 @@ class KeyPair(DeleteFirstType, UniqueNameType):
         item, key = super().read_own(existing), _public_key(existing).strip()
         return item if item and key in ("", item.get("public_key", "").strip()) else None
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"public_key": _public_key(existing)}
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:

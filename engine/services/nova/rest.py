@@ -1,10 +1,9 @@
 """What Nova has besides servers, and Glance's images."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ...clouds.contract import CloudObject, Quota
-from ...clouds.kinds import ObjectKind
+from ...clouds import CloudObject, Fields, ObjectKind, Quota
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError
@@ -60,7 +59,7 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
                 raise
         return item
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         renamed = {
             "is_public": "os-flavor-access:is_public",
             "ephemeral": "OS-FLV-EXT-DATA:ephemeral",
@@ -71,7 +70,7 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self._with_details(raw)
 
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, id: str, fields: Fields) -> CloudObject:
         plain, url = dict(fields), f"{self.url(id)}/os-extra_specs"
         if "extra_specs" in plain:
             specs = {name: str(value) for name, value in (plain.pop("extra_specs") or {}).items()}
@@ -112,7 +111,7 @@ class KeyPairDriver(RestDriver, kind="nova.keypair"):
         listing = (entry["keypair"] for entry in super().list_raw())
         return next((self.from_raw(raw) for raw in listing if raw["name"] == name_or_id), None)
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         newer = has_keypair_punctuation(fields["name"])
         version = NOVA_VERSIONS[KEYPAIR_PUNCTUATION] if newer else None
         body = {"keypair": self._owner_filter() | without_nulls(fields)}
@@ -131,7 +130,7 @@ class ServerGroupDriver(RestDriver, kind="nova.server_group"):
     def from_raw(self, raw: CloudObject) -> CloudObject:
         return super().from_raw(raw) | {"policy": raw.get("policy") or raw["policies"][0]}
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         given = {name: value for name, value in fields.items() if value}
         if (self.api.open()[1] or ()) < (2, 64):
             given["policies"] = [given.pop("policy")]
@@ -153,7 +152,7 @@ class AggregateDriver(RestDriver, kind="nova.aggregate"):
     def do_remove_host(self, id: str, host: str) -> None:
         self.post_action(id, "remove_host", {"host": host})
 
-    def do_set_metadata(self, id: str, metadata: Mapping[str, Any]) -> None:
+    def do_set_metadata(self, id: str, metadata: Fields) -> None:
         self.post_action(id, "set_metadata", {"metadata": metadata})
 
 

@@ -2,10 +2,10 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from collections.abc import Iterable
+from typing import cast
 
-from ...clouds.contract import CloudObject
+from ...clouds import CloudObject, Fields
 from ...clouds.openstack.api import Version, path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError, sanitize_message
@@ -68,9 +68,9 @@ class ServerDriver(RestDriver, kind="nova.server"):
     def mark_candidates(self, mark: str) -> Iterable[CloudObject]:
         return self.list_raw(tags=mark)
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         server = {name: value for name, value in fields.items() if value not in (None, "", [], {})}
-        body: dict[str, Any] = {"server": server}
+        body: CloudObject = {"server": server}
         if hints := server.pop("scheduler_hints", None):
             body["os:scheduler_hints"] = hints
         if "user_data" in server:
@@ -91,7 +91,7 @@ class ServerDriver(RestDriver, kind="nova.server"):
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self.reread(raw["id"])
 
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, id: str, fields: Fields) -> CloudObject:
         plain = self.with_current_mark(id, fields)
         for name, blank in (("metadata", {}), ("tags", [])):
             if name in plain:

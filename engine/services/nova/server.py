@@ -3,11 +3,8 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from ipaddress import ip_address
-from typing import Any
 
-from ...clouds import ASSUMED, CloudObject
-from ...clouds.kinds import ObjectKind, Rest, Status
-from ...clouds.marks import InTags
+from ...clouds import ASSUMED, CloudObject, InTags, ObjectKind, Rest, Status
 from ...model.plan import Effect
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...placement import server_requests
@@ -287,7 +284,7 @@ class Server(ObjectType):
         item = reveal(attributes.get("show")) or {}
         return server_requests.describe_host_and_cells(item.get("host"), item.get("cells", ()))
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         given = existing.properties
         names = ("block_device_mapping", "block_device_mapping_v2", "security_groups")
         named = resolve_references(
@@ -429,7 +426,7 @@ class ServerGroup(ObjectType):
     kind = ObjectKind("nova.server_group", Rest("/os-server-groups"), quota="server_groups").key
     sent = ("name", "rules")
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"policy": existing.properties["policies"][0]}
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:

@@ -5,7 +5,6 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
-from typing import Any
 
 from ...clouds import ASSUMED, CloudObject
 from ...model.errors import CloudError
@@ -41,7 +40,7 @@ def _desired_interfaces(kind: ResourceType, existing: Existing) -> dict[str, Pro
     return wanted
 
 
-def _port_fields(existing: Existing, entry: Properties) -> dict[str, Any]:
+def _port_fields(existing: Existing, entry: Properties) -> CloudObject:
     extra = dict(entry.get("port_extra_properties", {}))
     network = entry.get("network")
     if not network:

@@ -1,10 +1,9 @@
 """What Nova reports late, or not at all, when it finds no host for a server."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...clouds import Cloud, CloudObject
+from ...clouds import Cloud, CloudObject, Fields
 from ...model.errors import CloudError
 from ...placement import NoHost, Scheduler, server_requests
 from ...resources.step import Step
@@ -34,7 +33,7 @@ def _explain_no_host(
     )
 
 
-async def wait_for_build(step: Step, item: CloudObject, fields: Mapping[str, Any]) -> CloudObject:
+async def wait_for_build(step: Step, item: CloudObject, fields: Fields) -> CloudObject:
     """Wait for a new server, which was asked for with these fields."""
     try:
         return await step.wait_ready("server", item)

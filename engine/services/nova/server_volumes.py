@@ -1,7 +1,6 @@
 """A server's block devices."""
 
 from collections.abc import Collection, Iterator
-from typing import Any
 
 from ...clouds import CloudObject
 from ...model.errors import CloudError
@@ -16,7 +15,7 @@ _LOCAL_DISK = {"swap_size", "ephemeral_size", "ephemeral_format"}
 _COPIED_KEYS = ("device_name", "volume_size", "volume_type", "device_type", "disk_bus")
 
 
-def block_devices(properties: Properties) -> list[dict[str, Any]]:
+def block_devices(properties: Properties) -> list[CloudObject]:
     """Both forms of the mapping, as Nova's `block_device_mapping_v2`."""
     old = [
         entry | {"boot_index": 0 if entry.get("device_name") == "vda" else -1}
@@ -81,12 +80,12 @@ def attached_volumes(server: CloudObject) -> list[CloudObject]:
     return list(server.get("os-extended-volumes:volumes_attached", ()))
 
 
-def existing_volumes_to_delete(mappings: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def existing_volumes_to_delete(mappings: list[CloudObject]) -> list[CloudObject]:
     """Return the mappings of volumes that exist already and are to be deleted with the server."""
     return [m for m in mappings if m["source_type"] == "volume" and m["delete_on_termination"]]
 
 
-def postpone_delete_on_termination(existing: Existing, mappings: list[dict[str, Any]]) -> list[str]:
+def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObject]) -> list[str]:
     """Turn `delete_on_termination` off for the given volumes, and return their ids.
 
     Nova deletes flagged volumes when it gives up a build, so they are flagged once it is done.

@@ -1,15 +1,13 @@
 """Key pairs, flavors and host aggregates, by Nova's rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
+from ...clouds import CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
-from ...clouds.contract import CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator, Simulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
 from ...placement import Fleet
 from ...placement.names import ZONE_PREFIX
 
@@ -21,12 +19,12 @@ class KeyPairSimulator(NameKeyedSimulator, kind="nova.keypair"):
 
 
 class FlavorSimulator(Simulator, kind="nova.flavor"):
-    defaults: Mapping[str, Any] = {"is_public": True, "extra_specs": {}, "tenants": []}
+    defaults = {"is_public": True, "extra_specs": {}, "tenants": []}
 
-    def choose_id(self, store: ObjectStore, fields: Mapping[str, Any]) -> str | None:
+    def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
         return fields.get("id")
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         store.refuse_duplicate_name(item)
 
     def do_add_tenant_access(
@@ -55,12 +53,12 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
 class AggregateSimulator(Simulator, kind="nova.aggregate"):
     """`zoned` lists the hosts that have their zone from it, and not from the cloud file."""
 
-    defaults: Mapping[str, Any] = {_ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
+    defaults = {_ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         store.refuse_duplicate_name(item)
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         item.update(fields)
         store.refuse_duplicate_name(item)
         self.apply_zone(store, item)
@@ -81,9 +79,7 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
             if assumed_object("host", host):
                 continue
             if host not in fleet.layout.hosts:
-                raise CloudError(
-                    f"{describe_object(item)} needs the host '{host}', which does not exist"
-                )
+                raise CloudError(f"{describe(item)} needs the host '{host}', which does not exist")
             now = fleet.providers[host].zone
             if zone and now not in (None, zone):
                 raise CloudError(f"the host '{host}' is already in the zone '{now}'")
@@ -94,21 +90,19 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
 
     def do_add_host(self, store: ObjectStore, item: CloudObject, host: str) -> None:
         if host in item["hosts"]:
-            raise CloudError(f"{describe_object(item)} already has the host '{host}'")
+            raise CloudError(f"{describe(item)} already has the host '{host}'")
         self.update(store, item, {"hosts": [*item["hosts"], host]})
 
     def do_remove_host(self, store: ObjectStore, item: CloudObject, host: str) -> None:
         self.update(store, item, {"hosts": [name for name in item["hosts"] if name != host]})
 
-    def do_set_metadata(
-        self, store: ObjectStore, item: CloudObject, metadata: Mapping[str, Any]
-    ) -> None:
+    def do_set_metadata(self, store: ObjectStore, item: CloudObject, metadata: Fields) -> None:
         merged = {**item["metadata"], **metadata}
         item["metadata"] = {key: value for key, value in merged.items() if value is not None}
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         if item["hosts"]:
-            raise CloudError(f"{describe_object(item)} still has hosts")
+            raise CloudError(f"{describe(item)} still has hosts")
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"metadata": item["metadata"] | ({_ZONE: item[_ZONE]} if item[_ZONE] else {})}

@@ -1,17 +1,15 @@
 """Plugging ports and volumes into servers."""
 
-from collections.abc import Mapping
 from string import ascii_lowercase
-from typing import Any
 
-from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
+from ...clouds.simulated.objects import ObjectStore
 from ...model.errors import CloudError
 from ..cinder.simulator import VOLUME, allows_multiattach
 from ..neutron.simulator import PORT, subnets_of
 
 
-def attach_port(store: ObjectStore, server: CloudObject, wish: Mapping[str, Any]) -> None:
+def attach_port(store: ObjectStore, server: CloudObject, wish: Fields) -> None:
     """Plug in the port that `wish` names, or a new one on its network."""
     device = {"device_id": server["id"], "device_owner": f"compute:{server['availability_zone']}"}
     if wish.get("port"):
@@ -19,14 +17,12 @@ def attach_port(store: ObjectStore, server: CloudObject, wish: Mapping[str, Any]
         if port.get(ASSUMED):
             return
         if holder := store.get("server", port["device_id"]):
-            raise CloudError(f"{describe_object(port)} is in use by {describe_object(holder)}")
+            raise in_use_error(port, [holder])
         PORT.update(store, port, device)
     else:
         network = store.require("network", wish["uuid"])
         if not subnets_of(store, network):
-            raise CloudError(
-                f"{describe_object(network)} needs a subnet before a server can use it"
-            )
+            raise CloudError(f"{describe(network)} needs a subnet before a server can use it")
         fields = {**device, "network_id": network["id"], "made_for_server": True}
         if wish.get("fixed_ip"):
             fields["fixed_ips"] = [{"ip_address": wish["fixed_ip"]}]
@@ -39,7 +35,7 @@ def attach_port(store: ObjectStore, server: CloudObject, wish: Mapping[str, Any]
 
 def detach_port(store: ObjectStore, server: CloudObject, port_id: str) -> None:
     if port_id not in server["ports"]:
-        raise CloudError(f"port {port_id} is not attached to {describe_object(server)}")
+        raise CloudError(f"port {port_id} is not attached to {describe(server)}")
     server["ports"] = [id for id in server["ports"] if id != port_id]
     port = store.require("port", port_id)
     PORT.update(store, port, {"device_id": "", "device_owner": ""})
@@ -58,18 +54,16 @@ def attach_volume(
     for attachment in volume["attachments"]:
         if attachment["server_id"] == server["id"] or not allows_multiattach(store, volume):
             holder = store.require("server", attachment["server_id"])
-            raise CloudError(
-                f"{describe_object(volume)} is already attached to {describe_object(holder)}"
-            )
+            raise CloudError(f"{describe(volume)} is already attached to {describe(holder)}")
     taken = {entry["device"] for entry in server["volumes"]}
     if device and not device.startswith("/"):
         device = f"/dev/{device}"
     if device in taken:
-        raise CloudError(f"{device} is in use on {describe_object(server)}")
+        raise CloudError(f"{device} is in use on {describe(server)}")
     names = (f"/dev/vd{letter}" for letter in ascii_lowercase[0 if facts.get("boot") else 1 :])
     device = device or next((name for name in names if name not in taken), None)
     if device is None:
-        raise CloudError(f"{describe_object(server)} has no free device name")
+        raise CloudError(f"{describe(server)} has no free device name")
     server["volumes"] = [*server["volumes"], {"id": volume_id, "device": device, **facts}]
     attachment = {"server_id": server["id"], "volume_id": volume_id, "device": device}
     volume["attachments"] = [*volume["attachments"], attachment]
@@ -84,9 +78,7 @@ def detach_volume(store: ObjectStore, server: CloudObject, volume_id: str) -> Cl
     return volume
 
 
-def attach_block_device(
-    store: ObjectStore, server: CloudObject, mapping: Mapping[str, Any]
-) -> None:
+def attach_block_device(store: ObjectStore, server: CloudObject, mapping: Fields) -> None:
     if mapping["destination_type"] != "volume":
         return
     volume_id = mapping.get("uuid", "")
@@ -101,7 +93,7 @@ def attach_block_device(
         volume_id = VOLUME.add(store, fields)["id"]
     boot = mapping.get("boot_index") == 0
     if boot and store.require("volume", volume_id)["bootable"] != "true":
-        raise CloudError(f"{describe_object(store.require('volume', volume_id))} is not bootable")
+        raise CloudError(f"{describe(store.require('volume', volume_id))} is not bootable")
     doomed = bool(mapping.get("delete_on_termination"))
     device = mapping.get("device_name")
     attach_volume(store, server, volume_id, device, boot=boot, delete_on_termination=doomed)

@@ -1,10 +1,10 @@
 """Servers and server groups, by Nova's rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from ...clouds.contract import ASSUMED, CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds import ASSUMED, CloudObject, Fields, describe
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
@@ -70,7 +70,7 @@ def _check_image(store: ObjectStore, server: CloudObject) -> None:
         return
     image, flavor = store.require("image", server["image"]["id"]), server["flavor"]
     if shortfall := server_requests.flavor_shortfall(flavor, image):
-        raise CloudError(f"{describe_object(image)} {shortfall}")
+        raise CloudError(f"{describe(image)} {shortfall}")
 
 
 def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
@@ -80,7 +80,7 @@ def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
 
 
 class ServerSimulator(Simulator, kind="nova.server"):
-    defaults: Mapping[str, Any] = {
+    defaults = {
         "status": "ACTIVE",
         "metadata": {},
         "tags": [],
@@ -95,7 +95,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
         "volumes": [],
     }
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         # No guest will ever read these, and they often hold secrets.
         for field in ("user_data", "adminPass", "personality"):
             item.pop(field, None)
@@ -106,7 +106,9 @@ class ServerSimulator(Simulator, kind="nova.server"):
         item["availability_zone"] = (item["requested_zone"] or "").partition(":")[0] or "nova"
         item["instance_name"] = f"instance-{item['id'][:8]}"
         _check_image(store, item)
-        _place(store, item, placement)
+
+    def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
+        _place(store, item, where)
         store.link(item, [item["scheduler_hints"].get("group")])
         networks = item.pop("networks", "auto")
         if isinstance(networks, str):
@@ -138,7 +140,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
         self, store: ObjectStore, item: CloudObject, volume_id: str, delete: bool
     ) -> None:
         if all(entry["id"] != volume_id for entry in item["volumes"]):
-            raise CloudError(f"volume {volume_id} is not attached to {describe_object(item)}")
+            raise CloudError(f"volume {volume_id} is not attached to {describe(item)}")
         item["volumes"] = [
             entry | {"delete_on_termination": delete} if entry["id"] == volume_id else entry
             for entry in item["volumes"]
@@ -167,14 +169,14 @@ class ServerSimulator(Simulator, kind="nova.server"):
 
     def do_detach_volume(self, store: ObjectStore, item: CloudObject, volume_id: str) -> None:
         if any(entry["id"] == volume_id and entry.get("boot") for entry in item["volumes"]):
-            raise CloudError(f"the boot volume of {describe_object(item)} cannot be detached")
+            raise CloudError(f"the boot volume of {describe(item)} cannot be detached")
         simulator_devices.detach_volume(store, item, volume_id)
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         simulator_devices.detach_all(store, item)
         store.ledger.claim(store.connection, {item["id"]: {}})
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         attached = [
             {"id": entry["id"], "delete_on_termination": entry.get("delete_on_termination", False)}
             for entry in item["volumes"]
@@ -191,5 +193,5 @@ class ServerSimulator(Simulator, kind="nova.server"):
 
 
 class ServerGroupSimulator(Simulator, kind="nova.server_group"):
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"members": [server["id"] for server in store.users_of("server", item["id"])]}

@@ -9,9 +9,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from weakref import WeakValueDictionary
 
-from ...clouds import Cloud, CloudObject
-from ...clouds.contract import ObjectBusy
-from ...clouds.kinds import Status, noun_of
+from ...clouds import Cloud, CloudObject, ObjectBusy, Status
+from ...clouds.kinds import noun_of
 from ...model.errors import CloudError, join_names
 from ...resources.object_type import ObjectType
 from ...resources.step import Existing, Step

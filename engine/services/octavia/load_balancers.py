@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from ...clouds import ASSUMED, CloudObject
-from ...clouds.kinds import ObjectKind, Rest
-from ...clouds.marks import InTags
+from ...clouds import ASSUMED, CloudObject, InTags, ObjectKind, Rest
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.object_type import refuse_replacement
@@ -252,5 +249,5 @@ class HealthMonitor(_PoolChild):
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['type']} every {properties['delay']}s"
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"name": existing.default_name}

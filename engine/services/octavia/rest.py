@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ...clouds.contract import CloudObject, Quota
+from ...clouds import CloudObject, Quota
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver
 

@@ -1,14 +1,10 @@
 """Load balancers and their parts, by Octavia's rules."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from ...clouds.contract import ASSUMED, CloudObject, ObjectBusy
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds import ASSUMED, CloudObject, Fields, ObjectBusy, describe
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.clock import is_due_within
 from ...model.errors import CloudError
-from ...model.plan import Placement
 from ..neutron.simulator import create_service_port, delete_service_port
 from .protocols import protocol_error
 
@@ -21,7 +17,7 @@ def _child_ids(store: ObjectStore, kind: str, target: str) -> list[dict[str, str
 
 def _refuse_in_error(parent: CloudObject) -> None:
     if parent.get("provisioning_status") == "ERROR":
-        raise CloudError(f"{describe_object(parent)} is in ERROR, and can only be deleted")
+        raise CloudError(f"{describe(parent)} is in ERROR, and can only be deleted")
 
 
 def _remove_pool_children(store: ObjectStore, pool: CloudObject) -> None:
@@ -34,9 +30,7 @@ def _start_change(store: ObjectStore, balancer_id: str | None, deleting: bool = 
     """A load balancer is busy for the cloud's latency after each change."""
     balancer = store.require("loadbalancer", balancer_id) if balancer_id else {ASSUMED: True}
     if is_due_within(balancer.get("ready_at", 0), store.settings["latency"]):
-        raise ObjectBusy(
-            f"{describe_object(balancer)} is immutable while another change is pending"
-        )
+        raise ObjectBusy(f"{describe(balancer)} is immutable while another change is pending")
     if not deleting:
         _refuse_in_error(balancer)
     if not balancer.get(ASSUMED):
@@ -52,10 +46,10 @@ def _check_protocols(listener: CloudObject, pool: CloudObject) -> None:
 
 
 class LoadBalancerSimulator(Simulator, kind="octavia.loadbalancer"):
-    defaults: Mapping[str, Any] = {**_COMMON, "flavor_id": None, "provider": "amphora"}
+    defaults = {**_COMMON, "flavor_id": None, "provider": "amphora"}
     held_by = ("listener", "pool")
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         store.charge(item, load_balancers=1)
         subnet = store.require("subnet", item["vip_subnet_id"])
         wishes = [{"subnet_id": subnet["id"], "ip_address": item.get("vip_address")}]
@@ -68,7 +62,7 @@ class LoadBalancerSimulator(Simulator, kind="octavia.loadbalancer"):
             "vip_network_id": subnet["network_id"],
         }
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         _start_change(store, item["id"])
         store.start_building(item)
         item.update(fields)
@@ -85,36 +79,34 @@ class LoadBalancerSimulator(Simulator, kind="octavia.loadbalancer"):
                 store.remove(child)
         self.remove(store, item)
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {f"{kind}s": _child_ids(store, kind, item["id"]) for kind in self.held_by}
 
 
 class _BalancerChildSimulator(Simulator):
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         _start_change(store, item["loadbalancer_id"])
         item.update(fields)
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         _start_change(store, item["loadbalancer_id"])
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         id = item["loadbalancer_id"]
         return {"loadbalancers": [{"id": id}] if id else []}
 
 
 class ListenerSimulator(_BalancerChildSimulator, kind="octavia.listener"):
-    defaults: Mapping[str, Any] = {**_COMMON, "default_pool_id": None}
+    defaults = {**_COMMON, "default_pool_id": None}
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         for other in store.users_of("listener", item["loadbalancer_id"]):
             same_transport = (other["protocol"] == "UDP") == (item["protocol"] == "UDP")
             if same_transport and other["protocol_port"] == item["protocol_port"]:
-                raise CloudError(
-                    f"{describe_object(other)} already uses port {item['protocol_port']}"
-                )
+                raise CloudError(f"{describe(other)} already uses port {item['protocol_port']}")
         self.update(store, item, {})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         super().update(store, item, fields)
         if item["default_pool_id"]:
             _check_protocols(item, store.require("pool", item["default_pool_id"]))
@@ -128,14 +120,14 @@ def _set_default_pool(store: ObjectStore, listener: CloudObject, pool: str | Non
 
 
 class PoolSimulator(_BalancerChildSimulator, kind="octavia.pool"):
-    defaults: Mapping[str, Any] = {**_COMMON, "loadbalancer_id": None, "session_persistence": None}
+    defaults = {**_COMMON, "loadbalancer_id": None, "session_persistence": None}
     held_by = ("member", "healthmonitor")
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         listener = item.get("listener_id") and store.require("listener", item["listener_id"])
         if listener and not listener.get(ASSUMED):
             if listener["default_pool_id"]:
-                raise CloudError(f"{describe_object(listener)} already has a default pool")
+                raise CloudError(f"{describe(listener)} already has a default pool")
             _check_protocols(listener, item)
             item["loadbalancer_id"] = listener["loadbalancer_id"]
             _set_default_pool(store, listener, item["id"])
@@ -151,7 +143,7 @@ class PoolSimulator(_BalancerChildSimulator, kind="octavia.pool"):
         _remove_pool_children(store, item)
         self.remove(store, item)
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         monitors = _child_ids(store, "healthmonitor", item["id"])
         return {
             **super().derived_fields(store, item),
@@ -162,22 +154,22 @@ class PoolSimulator(_BalancerChildSimulator, kind="octavia.pool"):
 
 
 class _PoolChildSimulator(_BalancerChildSimulator):
-    defaults: Mapping[str, Any] = _COMMON
+    defaults = _COMMON
     # The fields by which two of one pool must differ, and what it is if they do not.
     identity: tuple[str, ...]
     duplicate: str
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
         pool = store.require("pool", item["pool_id"])
         _refuse_in_error(pool)
         item["loadbalancer_id"] = pool.get("loadbalancer_id")
         _start_change(store, item["loadbalancer_id"])
         for other in store.users_of(item["kind"], pool["id"]):
             if all(other[field] == item[field] for field in self.identity):
-                raise CloudError(f"{describe_object(pool)} already has {self.duplicate}")
+                raise CloudError(f"{describe(pool)} already has {self.duplicate}")
         store.link(item, [pool["id"]])
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         _refuse_in_error(store.get("pool", item["pool_id"]) or {})
         super().update(store, item, fields)
 
@@ -185,7 +177,7 @@ class _PoolChildSimulator(_BalancerChildSimulator):
         _refuse_in_error(store.get("pool", item["pool_id"]) or {})
         super().delete(store, item)
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"pools": [{"id": item["pool_id"]}]}
 
 

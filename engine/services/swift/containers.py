@@ -3,12 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import Any
 from urllib.parse import urlsplit
 
-from ...clouds import CloudObject
-from ...clouds.kinds import ObjectKind, Rest
-from ...clouds.marks import MARK_KEY, InMap
+from ...clouds import MARK_KEY, CloudObject, InMap, ObjectKind, Rest
 from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value, reveal
@@ -102,7 +99,7 @@ class SwiftContainer(UniqueNameType):
     def has_given_id(self, properties: Properties) -> bool:
         return True
 
-    def creation_fields(self, existing: Existing) -> dict[str, Any]:
+    def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"headers": _headers(existing.properties)}
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:

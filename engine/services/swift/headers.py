@@ -1,9 +1,6 @@
 """How Swift stores a container's headers. The container type and both clouds share it."""
 
-from collections.abc import Mapping
-from typing import Any
-
-from ...clouds.marks import MARK_KEY
+from ...clouds import MARK_KEY, Fields
 from ...model.errors import CloudError
 
 ACCESS_HEADERS = ("x-container-read", "x-container-write")
@@ -20,7 +17,7 @@ def header_name(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def stored_headers(headers: Mapping[str, Any]) -> dict[str, str]:
+def stored_headers(headers: Fields) -> dict[str, str]:
     """The headers as Swift would give them back. An empty value stands for no header."""
     named = {header_name(name): str(value).strip() for name, value in headers.items()}
     return {

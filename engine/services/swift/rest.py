@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from ...clouds.contract import CloudObject
-from ...clouds.kinds import ObjectKind
+from ...clouds import CloudObject, Fields, ObjectKind
 from ...clouds.openstack.driver import RestDriver
 from ...clouds.openstack.errors import ApiError
 from ...model.errors import CloudError
@@ -33,7 +32,7 @@ _CROSS_CONTAINER_SETTINGS = {
 _VERSIONED = "x-versions-enabled"
 
 
-def _encode_headers(headers: Mapping[str, Any]) -> dict[str, str]:
+def _encode_headers(headers: Fields) -> dict[str, str]:
     """Swift's headers are UTF-8, which HTTP clients take for Latin-1."""
     for name, value in headers.items():
         if not name.isascii() or any(c in f"{name}{value}" for c in "\r\n") or ":" in name:
@@ -63,7 +62,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         self._seen[headers.get(MARK_HEADER)] = id
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
-    def _listing(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
+    def _listing(self, path: str, **query: str) -> Iterator[CloudObject]:
         while page := self.api.request_or_none("GET", path, format="json", **query):
             yield from page
             query["marker"] = page[-1]["name"]
@@ -83,7 +82,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
     def find_by_name(self, name: str) -> list[CloudObject]:
         return []
 
-    def post(self, fields: dict[str, Any]) -> CloudObject:
+    def post(self, fields: CloudObject) -> CloudObject:
         name = fields["name"]
         if "/" in name:
             raise CloudError("a container's name cannot hold a '/'")
@@ -98,7 +97,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self.reread(raw["id"])
 
-    def update(self, id: str, fields: Mapping[str, Any]) -> CloudObject:
+    def update(self, id: str, fields: Fields) -> CloudObject:
         self.api.request("POST", self.url(id), headers=_encode_headers(fields.get("headers") or {}))
         return self.reread(id)
 

@@ -1,14 +1,11 @@
 """Containers, by Swift's rules. They hold a count of objects, and no data."""
 
-from collections.abc import Mapping
-from typing import Any
 from urllib.parse import quote
 
-from ...clouds.contract import CloudObject
-from ...clouds.simulated.objects import ObjectStore, describe_object
+from ...clouds import CloudObject, Fields, describe
+from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator
 from ...model.errors import CloudError
-from ...model.plan import Placement
 from .headers import ACCESS_HEADERS, ContainerNotEmpty, access_list_error, stored_headers
 
 # A name that is reserved never to resolve.
@@ -16,14 +13,14 @@ _ACCOUNT = f"https://object-store.invalid/v1/AUTH_{PROJECT}"
 
 
 class ContainerSimulator(NameKeyedSimulator, kind="swift.container"):
-    defaults: Mapping[str, Any] = {"headers": {}, "count": 0}
+    defaults = {"headers": {}, "count": 0}
 
-    def create(self, store: ObjectStore, item: CloudObject, placement: Placement | None) -> None:
-        super().create(store, item, placement)
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        super().create(store, item)
         given, item["headers"] = item["headers"], {}
         self.update(store, item, {"headers": given})
 
-    def update(self, store: ObjectStore, item: CloudObject, fields: Mapping[str, Any]) -> None:
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         given = stored_headers(fields.get("headers", {}))
         for name in ACCESS_HEADERS:
             if why := access_list_error(name, given.get(name, "")):
@@ -36,9 +33,9 @@ class ContainerSimulator(NameKeyedSimulator, kind="swift.container"):
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         if item["count"]:
-            raise ContainerNotEmpty(f"{describe_object(item)} is not empty")
+            raise ContainerNotEmpty(f"{describe(item)} is not empty")
 
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Mapping[str, Any]:
+    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         usage = {"x-container-object-count": str(item["count"]), "x-container-bytes-used": "0"}
         return {
             "url": f"{_ACCOUNT}/{quote(item['name'], safe='')}",

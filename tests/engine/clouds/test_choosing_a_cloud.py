@@ -1,4 +1,4 @@
-"""Naming a cloud, and a stack's bond to the one that it was made on."""
+"""How a cloud is named, and how a stack stays bound to the one that it was made on."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""Calls to a cloud that is having a bad day."""
+"""Retries, paging and errors in the calls to a cloud that fails in various ways."""
 
 import pytest
 from bench import group, hot, resource
@@ -19,7 +19,7 @@ def cloud(mocked):
 
 @pytest.fixture
 def patient(monkeypatch):
-    """However slow this machine is, a fault that passes is outlasted."""
+    """Retry long enough to outlast a transient failure, however slow the machine is."""
     monkeypatch.setattr(api, "_PATIENCE_WHEN_FAILING", 10_000)
     monkeypatch.setattr(api, "_PATIENCE_WHEN_LIMITED", 10_000)
 

@@ -24,7 +24,7 @@ def warnings(plan):
 
 
 def reachable(**router):
-    """A port with a floating IP, behind a router. Nothing orders the association after it."""
+    """Return a port with a floating IP behind a router. No edge orders the association."""
     routing = stack("routing", router=router)["resources"]
     return hot(
         {name: routing[name] for name in ("net", "subnet", "router", "interface")}

@@ -13,7 +13,7 @@ SOAK = ROUNDS > 1
 
 
 def kills(bench, plan, monkeypatch):
-    """Applies the plan, and gives the state as it was after each call, or in a soak each write."""
+    """Apply a plan, and return a copy of the state after each call, or in a soak each write."""
     folders = []
 
     def copy():

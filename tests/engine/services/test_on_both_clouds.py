@@ -3,8 +3,8 @@
 from bench import actions, attr, hot, probe, ref, resource, server
 
 
-def settles(world, template):
-    """Apply it. Afterwards nothing is left to plan, and nothing has drifted."""
+def apply_and_verify(world, template):
+    """Apply a template, and assert that nothing has drifted or is left to plan."""
     stack = world.apply(template)
     check = world.run_check()
     assert check.succeeded, check.failure
@@ -78,8 +78,8 @@ def routed(version):
 
 
 def test_networks_routers_and_floating_ips(world):
-    assert settles(world, routed(1)).outputs == {"leads_to": "10.7.0.11", "name": "net1"}
-    assert settles(world, routed(2)).outputs == {"leads_to": "10.7.0.12", "name": "net2"}
+    assert apply_and_verify(world, routed(1)).outputs == {"leads_to": "10.7.0.11", "name": "net1"}
+    assert apply_and_verify(world, routed(2)).outputs == {"leads_to": "10.7.0.12", "name": "net2"}
     cloud, ids = world.behind_its_back, world.ids()
     rules = cloud.read("security_group", ids["group"])["security_group_rules"]
     assert {rule["port_range_max"] for rule in rules} == {None, 82, 2222}
@@ -123,11 +123,11 @@ def equipped(version):
 
 
 def test_servers_and_volumes(world):
-    assert len(settles(world, equipped(1)).outputs["private"]) == 1
+    assert len(apply_and_verify(world, equipped(1)).outputs["private"]) == 1
     cloud, ids = world.behind_its_back, world.ids()
     assert len({cloud.read("server", ids[name])["host"] for name in ("server", "on_volume")}) == 2
 
-    assert len(settles(world, equipped(2)).outputs["private"]) == 2
+    assert len(apply_and_verify(world, equipped(2)).outputs["private"]) == 2
     assert world.ids() == ids
     item = cloud.read("server", ids["server"])
     assert (item["name"], item["metadata"], item["tags"]) == ("server2", {"key2": "2"}, ["v2"])
@@ -140,7 +140,7 @@ def test_servers_and_volumes(world):
 
 
 def handed_over(version, **more):
-    """Its server is replaced by each version, and the successor takes over all that it has."""
+    """Return a template whose server each version replaces, taking over its ports and volume."""
     devices = [
         {"image": "cirros", "volume_size": 1, "delete_on_termination": True},
         {"volume_id": ref("data"), "boot_index": -1},
@@ -180,13 +180,13 @@ def test_a_replacement_takes_over_and_a_rollback_gives_back(world):
         assert port["device_id"] == cloud.read("port", ids["port"])["device_id"] == ids["server"]
         assert cloud.read("volume", ids["data"])["attachments"][0]["server_id"] == ids["server"]
 
-    settles(world, handed_over(1))
+    apply_and_verify(world, handed_over(1))
     ids, failing = world.ids(), probe(fail=True, _depends_on="server")
     operation = world.run(world.preview(handed_over(2, failing=failing)), rollback=True)
     assert operation.failure.resource == "failing"
     assert (world.engine.show("s").status, world.ids()) == ("ROLLBACK_COMPLETE", ids)
     has_everything(ids)
-    settles(world, handed_over(2))
+    apply_and_verify(world, handed_over(2))
     assert world.ids()["server"] != ids["server"]
     has_everything(world.ids())
 
@@ -232,9 +232,9 @@ def administered(version, host):
 def test_what_an_admin_makes(world):
     cloud = world.behind_its_back
     hosts = [host["name"] for host in cloud.search("host")]
-    settles(world, administered(1, hosts[0]))
+    apply_and_verify(world, administered(1, hosts[0]))
     assert cloud.read("user", world.ids()["user"])["groups"] == [world.ids()["group"]]
-    settles(world, administered(2, hosts[1]))
+    apply_and_verify(world, administered(2, hosts[1]))
     ids = world.ids()
     user = cloud.read("user", ids["user"])
     assert (user["groups"], user["roles"]) == ([], [])
@@ -273,13 +273,13 @@ def test_the_aws_types(world):
         },
         outputs=outputs(public=ref("address"), private=attr("instance", "PrivateIp")),
     )
-    found = settles(world, template).outputs
+    found = apply_and_verify(world, template).outputs
     address = world.behind_its_back.lookup("floatingip", found["public"])
     assert address["fixed_ip_address"] == found["private"]
 
 
 def upload_for_the_fake_driver(world, image):
-    """It takes no snapshot, and would leave the image empty for ever."""
+    """Upload data to a snapshot, which Nova's fake driver would leave empty for ever."""
     glance, _ = world.behind_its_back.connection.api("image").open()
     formats = {"/disk_format": "raw", "/container_format": "bare"}
     patch = [{"op": "replace", "path": path, "value": value} for path, value in formats.items()]
@@ -315,7 +315,9 @@ def test_a_network_with_another_s_subnet_is_not_deleted(world):
 
 def test_a_flavor_that_somebody_has_made_anew_under_its_id_is_not_the_stacks(world):
     sizes = {"ram": 512, "vcpus": 1, "disk": 1}
-    settles(world, hot({"flavor": resource("Nova::Flavor", name="given", flavorid="77", **sizes)}))
+    apply_and_verify(
+        world, hot({"flavor": resource("Nova::Flavor", name="given", flavorid="77", **sizes)})
+    )
     world.remove("flavor", "77")
     world.make("flavor", id="77", name="given", **sizes)
     assert not world.run_check().succeeded

@@ -63,8 +63,8 @@ FORMATS = {
 }
 
 
-class Agreeable:
-    """Has whatever is asked for by id, and notes each change."""
+class RecordingCloud:
+    """A cloud that has whatever is asked for by id, and records each change."""
 
     simulated = True
     poll_seconds = 0
@@ -103,7 +103,7 @@ class Agreeable:
     act = update
 
 
-class Idle:
+class IdleRuntime:
     guests = GuestExpectations()
     scrubber = Scrubber()
 
@@ -127,7 +127,7 @@ def leaves(schema, path=()):
 
 
 def sample(name, spec, n):
-    """The first or second of two different values."""
+    """Return the first or the second of two different values for a property."""
     if spec.type == "list":
         rules = spec.items.constraints if spec.items else ()
         return [text(name, (*spec.constraints, *rules), n)]
@@ -181,9 +181,11 @@ def outcome(type_name, path, n):
     put(kind.schema.properties, given, path, n)
     properties, problems = check_properties(kind.schema.properties, given, lambda _: Location())
     assert not problems, dotted
-    cloud = Agreeable()
+    cloud = RecordingCloud()
     identity = {"stack": "s", "path": "r", "token": "t", "id": None, "data": {}}
-    step = Step(**identity, properties=properties, marked=properties, cloud=cloud, runtime=Idle())
+    step = Step(
+        **identity, properties=properties, marked=properties, cloud=cloud, runtime=IdleRuntime()
+    )
     asyncio.run(kind.create(step))
     faults = [*kind.unsupported_values(properties), *kind.check(properties)]
     return properties, cloud.calls, [keys for keys, _ in faults if [*keys] == [*path]]

@@ -52,6 +52,7 @@ def test_its_ports_are_held_and_its_subports_are_kept_as_given(world):
     assert vlans() == {ids["a"]: 10, ids["b"]: 20}
     world.apply(trunk())
     assert vlans() == {ids["b"]: 20}
+    act("remove_subports", entry(ids["b"], 20))
 
 
 def test_the_quota_is_read(world):
