@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
@@ -23,6 +23,7 @@ from .contract import Source, StackBackend
 
 if TYPE_CHECKING:
     from ..manifests.service import ManifestService
+    from ..planning.history import StackHistory
     from ..planning.previews import Previews
     from ..running.launcher import Launcher
     from ..running.operation import Operation
@@ -52,16 +53,18 @@ class StoredBackend(StackBackend[Source]):
     def _stack(self) -> StackRow:
         return self.row or self.store.stack(self.name)
 
+    @cached_property
+    def _history(self) -> "StackHistory":
+        from ..planning.history import StackHistory
+
+        return StackHistory(self.store, self._stack)
+
     def refuse(self, command: str) -> NoReturn:
         raise Refused(f"'{self.name}' is a manifest, and {command} is only for stacks")
 
     def _definition(self, revision: int | None = None) -> Definition:
         """Return a revision's definition as it was given, or the current one with later moves."""
-        if revision is None:
-            return self.previews().definition(self._stack)
-        id = self.previews().applied_operation(self._stack, revision).definition
-        assert id
-        return self.store.definition(id)
+        return self._history.definition() if revision is None else self._history.as_given(revision)
 
     def _source_path(self) -> str:
         if path := self._stack.contents.get("template"):
@@ -198,24 +201,20 @@ class TemplateBackend(StoredBackend[Inputs]):
         return self.clouds.get(self.row.cloud if self.row else self.clouds.current_binding())
 
     def _definitions_in_use(self) -> list[Definition]:
-        from ..planning.history import definitions_in_use
-
         self.store.require_key("working with a stack's template")
-        return definitions_in_use(self.store, self._stack)
-
-    def _with_secrets(self, definition: Definition) -> Definition:
-        from ..planning.history import with_stack_secrets
-
-        return with_stack_secrets(definition, self.store, self._stack)
+        return self._history.definitions_in_use()
 
     def _secrets_in(self, definition: Definition) -> dict[str, list[str]]:
-        return self._with_secrets(definition).secrets or {}
+        return self._history.with_secrets(definition).secrets or {}
 
     def _masked_text(self, definition: Definition) -> str:
         from ..language.masking import mask_template
         from ..language.secrecy import secret_defaults
 
-        text, definition = definition.files[definition.template], self._with_secrets(definition)
+        text, definition = (
+            definition.files[definition.template],
+            self._history.with_secrets(definition),
+        )
         return mask_template(text, secret_defaults(definition), definition.secrets)
 
     def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":
@@ -230,7 +229,7 @@ class TemplateBackend(StoredBackend[Inputs]):
             return self.sources.load(inputs)
         in_use = in_use or self._definitions_in_use()
         base = self._definition() if inputs.existing else None
-        return self._with_secrets(self.sources.load(inputs, base, in_use))
+        return self._history.with_secrets(self.sources.load(inputs, base, in_use))
 
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:
         record = self._record(resource)
@@ -265,7 +264,7 @@ class TemplateBackend(StoredBackend[Inputs]):
         elif only == "create":
             raise name_taken_error(stack)
         else:
-            rehearse = rehearse or (inputs.existing and previews.applied_operation(stack).rehearse)
+            rehearse = rehearse or (inputs.existing and self._history.applied_operation().rehearse)
             definition = self.load(inputs, in_use := self._definitions_in_use())
             plan = partial(previews.update, stack, rehearse=rehearse, refresh=refresh)
         return plan_with_ambiguity_check(plan, definition, previews.types, in_use, rehearse)
@@ -336,6 +335,6 @@ class TemplateBackend(StoredBackend[Inputs]):
     def abandon(self, file: Path) -> None:
         from ..running import abandon, record_edits
 
-        definition = self._with_secrets(self._definition())
+        definition = self._history.with_secrets(self._definition())
         change = partial(abandon.abandon, definition=definition, out=file)
         record_edits.run_edit(self.store, self._stack, "abandon", change)

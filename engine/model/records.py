@@ -1,5 +1,6 @@
 """The stored record of a resource, and helpers for statuses and resource paths."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .values import MASK, Scrubber, Value, conceal
@@ -145,3 +146,12 @@ def child_path(parent: str, name: str) -> str:
 def is_within(path: str, container: str) -> bool:
     """Return whether `path` is `container` itself, or a member of it at any depth."""
     return path == container or path.startswith(container + "/")
+
+
+def is_within_any(path: str, containers: Iterable[str]) -> bool:
+    return any(is_within(path, container) for container in containers)
+
+
+def moved_path(path: str, source: str, destination: str) -> str:
+    """Return what `path` becomes when `source`, with its members, is moved to `destination`."""
+    return destination + path[len(source) :] if is_within(path, source) else path

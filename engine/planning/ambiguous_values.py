@@ -1,20 +1,21 @@
-"""Refuses unquoted values that reach a parameter as other text, unless the stack holds that text.
+"""Refuses unquoted YAML values that a parameter would receive as different text.
 
-Heat turns an unquoted `1.10` into the string `1.1`. A stack that was made so must not change
-when its files are given again, so there the same reading is kept, with a warning. It is also
-taken in a rehearsal and, in a stack without resources, for a template's own default, a file mode
-such as `0644`, `true` and `false`. Heat's recorded answers need those, and they make nothing real.
+Heat turns an unquoted `1.10` into the string `1.1`. A stack that was made that way must not change
+when its files are given again, so there YAML's reading is kept, with a warning. It is also accepted
+in a rehearsal. In a stack without resources, it is accepted for a template's own default, a file
+mode such as `0644`, `true` and `false`: Heat's recorded answers need those, and they create nothing
+real.
 """
 
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..language.unquoted import MisreadValue, ParameterBindings
+from ..language.unquoted import MisreadValue
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem
 from ..model.plan import Plan
-from ..model.values import Value, Withheld, reveal
+from ..model.values import Withheld, reveal
 from ..resources.registry import TypeRegistry
 from .stack_tree import open_sources
 from .validation import parameter_bindings
@@ -35,18 +36,19 @@ def plan_with_ambiguity_check(
     held: Sequence[Definition] = (),
     rehearse: bool = False,
 ) -> Plan:
-    """Make the plan for new inputs. `held` are the definitions that the stack was made from.
+    """Check a new definition for ambiguous values, and then plan it with `make_plan`.
 
-    Raises InvalidInput for each ambiguous value that there is no reason to accept.
+    `held` are the definitions that the stack was made from. Raises `InvalidInput` for each
+    ambiguous value that there is no reason to accept, and adds a warning to the plan for each other
+    one.
     """
     found = _find_misread_values(definition, types)
     earlier = [parameter_bindings(old, types) for old in held] if found else []
     makes_nothing = bool(found) and not open_sources(definition, types).root().definitions
     warnings, refusals = [], []
     for path, misreading in found:
-        values = [
-            _parameter_value(bindings.get(path), misreading.parameter) for bindings in earlier
-        ]
+        bound = (bindings[path].values for bindings in earlier if path in bindings)
+        values = [reveal(given.get(misreading.parameter)) for given in bound]
         if any(misreading.text in (v if isinstance(v, list) else [v]) for v in values):
             warnings.append(_warning(misreading, _ALREADY_IN_STACK))
         elif any(isinstance(value, Withheld) for value in values):
@@ -63,7 +65,7 @@ def plan_with_ambiguity_check(
 
 
 def add_ambiguity_warnings(plan: Plan, types: TypeRegistry) -> Plan:
-    """Add the warnings to a plan of a stored definition, whose values the stack has accepted."""
+    """Return a plan of a stored definition, with a warning for each ambiguous value in it."""
     definition = plan.inputs.definition
     found = _find_misread_values(definition, types) if definition else []
     return _add_warnings(plan, [_warning(misreading, _ALREADY_IN_STACK) for _, misreading in found])
@@ -72,7 +74,7 @@ def add_ambiguity_warnings(plan: Plan, types: TypeRegistry) -> Plan:
 def _find_misread_values(
     definition: Definition, types: TypeRegistry
 ) -> list[tuple[str, MisreadValue]]:
-    """Return each with the path of the nested template that it reaches, or '' for the root."""
+    """Return each ambiguous value, after the path of its nested template or '' for the root."""
     if not open_sources(definition, types).may_be_misread():
         return []
     bound = parameter_bindings(definition, types)
@@ -80,13 +82,10 @@ def _find_misread_values(
 
 
 def _is_tolerated(misreading: MisreadValue, definition: Definition) -> bool:
+    """Return whether a stack without resources accepts YAML's reading of this value."""
     is_default = misreading.problem.file == definition.template
     is_usual = bool(_MODE_OR_BOOLEAN.fullmatch(misreading.written))
     return not misreading.secret and (is_default or is_usual)
-
-
-def _parameter_value(bindings: ParameterBindings | None, parameter: str) -> Value:
-    return reveal(bindings.values.get(parameter)) if bindings else None
 
 
 def _warning(misreading: MisreadValue, reason: str) -> Problem:

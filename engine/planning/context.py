@@ -1,49 +1,85 @@
-"""The cloud as a preview sees it: read once, with what the plan will add."""
+"""What a preview plans against: the stack as it is recorded, and a cached view of the cloud."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 
 from ..clouds import ASSUMED, ZONE, Cloud, CloudObject
 from ..clouds.kinds import noun_of
 from ..model.errors import CloudError, Problem, did_you_mean
+from ..model.records import Record
 from ..model.values import Secret, Unknown, Value, format_value, reveal
 from ..resources.contract import Properties
 from ..resources.references import reference_paths, values_at
+from ..resources.step import Existing
 from .scopes import Node
 
 
+@dataclass(frozen=True, slots=True)
+class PriorState:
+    """The stack as it is recorded before the plan. For a new stack, only `name` is set."""
+
+    name: str
+    records: Sequence[Record] = ()
+    # The paths of the protected resources.
+    protected: Sequence[str] = ()
+    parameters: Mapping[str, Value] = field(default_factory=dict, repr=False)
+    outputs: Mapping[str, Value] = field(default_factory=dict, repr=False)
+    # The plan applies another definition than the one in force.
+    edited: bool = False
+    # Given an object's id, this returns the name of another stack that has the object, if any.
+    find_other_stack: Callable[[str], str | None] = lambda id: None
+
+
 class CloudPlanContext:
-    def __init__(self, cloud: Cloud, recorded_ids: Collection[str] = ()) -> None:
-        self.cloud = cloud
-        self._recorded_ids = recorded_ids
-        self._found: dict[tuple[str, str], CloudObject | CloudError | None] = {}
-        self._unavailable: dict[object, str | None] = {}
+    """The `PlanContext` that types are given: the cloud, with the resources planned so far.
+
+    Each name is looked up in the cloud only once.
+    """
+
+    def __init__(self, cloud: Cloud, prior: PriorState) -> None:
+        self.cloud, self.prior = cloud, prior
+        self._recorded_ids = {record.id for record in prior.records if record.id}
+        self._lookup = cache(self._ask_cloud)
+        self._unavailable_reason = cache(cloud.unavailable_reason)
         self._by_path: dict[str | None, Properties] = {}
         self._by_type: dict[str, list[Properties]] = {}
         self._by_id: dict[str, Properties] = {}
         self._provided: dict[tuple[str, str], Properties] = {}
-        # Set once a part of the plan is deferred: it may make objects of any name.
+        # This is set once a container is deferred, because its members may create any name.
         self.incomplete = False
         self.assumptions: dict[tuple[str, str], Problem] = {}
 
-    def _lookup(self, kind: str, name: str) -> CloudObject | CloudError | None:
-        if (kind, name) not in self._found:
-            try:
-                self._found[kind, name] = self.cloud.lookup(kind, name)
-            except CloudError as error:
-                self._found[kind, name] = error
-        return self._found[kind, name]
+    def _ask_cloud(self, kind: str, name: str) -> CloudObject | CloudError | None:
+        try:
+            return self.cloud.lookup(kind, name)
+        except CloudError as error:
+            return error
+
+    def existing(self, record: Record) -> Existing:
+        """Return a recorded resource in the form that its type's reading methods take."""
+        return Existing(
+            stack=self.prior.name,
+            path=record.path,
+            token=record.token,
+            id=record.id,
+            properties=reveal(record.properties),
+            data=dict(record.data),
+            cloud=self.cloud,
+        )
 
     def find(self, kind: str, name_or_id: Value) -> CloudObject | None:
+        """Return the cloud's object with this name or id, or None unless there is exactly one."""
         if not isinstance(name_or_id, str):
             return None
         found = self._lookup(kind, name_or_id)
-        if not isinstance(found, dict) or (
-            found.get(ASSUMED) and (kind, name_or_id) in self._provided
-        ):
+        if not isinstance(found, dict):
             return None
-        return found
+        # A rehearsal need not assume an object that the plan itself makes.
+        return None if found.get(ASSUMED) and (kind, name_or_id) in self._provided else found
 
     def id_of(self, kind: str, name: str) -> Value:
+        """Return the id of the object with this name, or the name itself if there is none."""
         found = self.find(kind, name)
         return found["id"] if found else name
 
@@ -62,22 +98,31 @@ class CloudPlanContext:
         return self._by_id.get(id) if isinstance(id, str) else None
 
     def add_planned(self, node: Node, properties: Properties, made: bool) -> None:
-        """Note a resource of the plan. One that is `made` or renamed can be named by later ones."""
+        """Note a planned resource.
+
+        If it is `made` or changed, later resources can name its object.
+        """
         assert node.kind
         self._by_path[node.path] = properties
         self._by_type.setdefault(node.type, []).append(properties)
         if isinstance(node.id, str):
             self._by_id[node.id] = properties
         if made and (provided := node.kind.provided_name(properties)):
-            # By its id too: one that made way for a successor is gone until it is restored.
+            # Also by its id: an object that made way for a replacement is gone until it is
+            # restored.
             for name in (provided[1], node.id):
                 if isinstance(name, str):
                     self._provided[provided[0], name] = properties
 
     def check_names(self, node: Node, properties: Properties) -> Iterator[Problem]:
-        """Where the properties name something that the cloud lacks. Secrets are marked."""
+        """Yield an error for each object that the properties name and the cloud lacks.
+
+        The properties have their secrets marked. What a rehearsal assumes is added to
+        `assumptions`.
+        """
         assert node.kind
-        if lack := self._unavailable_reason(getattr(node.kind, "kind", None)):
+        own_kind = getattr(node.kind, "kind", None)
+        if isinstance(own_kind, str) and (lack := self._unavailable_reason(own_kind)):
             yield node.spec.location.problem(f"{node.label} cannot be used: {lack}")
             return
         zone = properties.get(node.kind.zone_property or "")
@@ -98,25 +143,18 @@ class CloudPlanContext:
                 if not name or not isinstance(name, str) or (kind, name) in self._provided:
                     continue
                 found, at = self._lookup(kind, name), node.spec.locate(keys)
+                secret, shown = isinstance(value, Secret), format_value(value)
                 if isinstance(found, CloudError):
-                    yield at.problem(
-                        f"no single {noun} was found" if isinstance(value, Secret) else str(found)
-                    )
+                    yield at.problem(f"no single {noun} was found" if secret else str(found))
                 elif found is None and not self.incomplete:
-                    hint = "" if isinstance(value, Secret) else self._suggest_name(kind, name)
-                    yield at.problem(f"the cloud has no {noun} {format_value(value)}{hint}")
+                    hint = "" if secret else self._suggest_name(kind, name)
+                    yield at.problem(f"the cloud has no {noun} {shown}{hint}")
                 elif found and found.get(ASSUMED):
-                    assumption = at.problem(
-                        f"assuming that the {noun} {format_value(value)} exists"
-                    )
+                    assumption = at.problem(f"assuming that the {noun} {shown} exists")
                     self.assumptions.setdefault((kind, name), assumption)
 
-    def _unavailable_reason(self, kind: object) -> str | None:
-        if isinstance(kind, str) and kind not in self._unavailable:
-            self._unavailable[kind] = self.cloud.unavailable_reason(kind)
-        return self._unavailable.get(kind)
-
     def _suggest_name(self, kind: str, name: str) -> str:
+        """Return a hint to append to an error: the nearest name, or some names that exist."""
         try:
             names = sorted({item["name"] for item in self.cloud.search(kind)} - {""})
         except CloudError:

@@ -1,84 +1,54 @@
-"""What the types have to say about the steps of a plan."""
-
-from collections.abc import Callable, Sequence
+"""Collects the warnings, refusals and errors that resource types report for planned steps."""
 
 from ..clouds import Cloud
-from ..model.errors import InvalidInput, Location, Problem, ResourceError
+from ..model.errors import Location, Problem
 from ..model.plan import PlanInputs
 from ..model.records import Record
 from ..model.values import reveal
-from ..resources.contract import PlannedStep, ResourceType
+from ..resources.contract import FindPeer, PlannedStep, ResourceType
 from ..resources.registry import TypeRegistry
 from ..resources.step import GuestExpectations
-from .decision import Decision, compare
-from .peers import PeerIndex
-from .resource_checks import ResourceInputs
-from .scopes import Node
+from .decision import compare
+from .resource_plan import ResourcePlan
+from .scopes import NodeSpec
 
 
 class DiagnosticCollector:
-    def __init__(
-        self, stack: str, plan_inputs: PlanInputs, cloud: Cloud, types: TypeRegistry
-    ) -> None:
-        self._stack, self._plan_inputs, self._types = stack, plan_inputs, types
-        self._guests = GuestExpectations(
-            cloud.simulated, cloud.simulated and plan_inputs.rehearse, plan_inputs.signal_url
-        )
-        # As keys, since the members of a group all say the same.
+    """Asks each resource's type about its planned step, and keeps the warnings and refusals."""
+
+    def __init__(self, stack: str, inputs: PlanInputs, cloud: Cloud, types: TypeRegistry) -> None:
+        self._stack, self._inputs, self._types = stack, inputs, types
+        rehearsal = cloud.simulated and inputs.rehearse
+        self._guests = GuestExpectations(cloud.simulated, rehearsal, inputs.signal_url)
+        # These are ordered sets, since all the members of a group report the same.
         self.warnings: dict[Problem, None] = {}
         self.refusals: dict[str, None] = {}
 
-    def check_change(
-        self,
-        node: Node,
-        inputs: ResourceInputs,
-        record: Record | None,
-        decision: Decision,
-        peers: PeerIndex,
-    ) -> list[Problem]:
-        """Returns the errors."""
-        assert node.kind
-        existing = node.spec.external_id is not None or node.path in self._plan_inputs.adopted
-        if decision.action == "keep" or existing:
+    def check_change(self, planned: ResourcePlan, find_peer: FindPeer) -> list[Problem]:
+        """Collect the diagnostics of a create, update or replacement, and return its errors."""
+        desired, decision = planned.desired, planned.decision
+        if decision.action == "keep" or planned.uses_existing_object:
             return []
-        stays = record if decision.action == "update" else None
-        planned_step = PlannedStep(
+        old = planned.record if decision.action == "update" else None
+        step = PlannedStep(
             stack=self._stack,
-            path=node.path,
-            action="UPDATE" if stays else "CREATE",
-            properties=inputs.properties,
-            metadata=inputs.metadata,
+            path=planned.node.path,
+            action="UPDATE" if old else "CREATE",
+            properties=desired.properties,
+            metadata=desired.metadata,
             changed=decision.changed,
-            metadata_changed=bool(
-                stays and compare(reveal(stays.metadata), reveal(inputs.metadata))
-            ),
-            data=stays.data if stays else {},
+            metadata_changed=bool(old and compare(reveal(old.metadata), reveal(desired.metadata))),
+            data=old.data if old else {},
             guests=self._guests,
-            peer=peers.find,
+            peer=find_peer,
         )
-        spec = node.spec
-        return self._collect(
-            node.kind, planned_step, lambda at: spec.locate(at) if at else spec.location
-        )
-
-    def check_unpreviewed_change(
-        self,
-        node: Node,
-        inputs: ResourceInputs,
-        record: Record | None,
-        decision: Decision,
-        peers: PeerIndex,
-    ) -> None:
-        """For a step that no preview has seen."""
-        if errors := self.check_change(node, inputs, record, decision, peers):
-            raise InvalidInput(errors)
-        if self.refusals:
-            raise ResourceError(next(iter(self.refusals)))
+        return self._collect(desired.kind, step, planned.node.spec)
 
     def check_record(self, record: Record, action: str) -> None:
+        """Collect the diagnostics of a DELETE, SUSPEND or RESUME. Errors count as refusals."""
         kind = self._types.implemented(record.type)
         if kind and record.built and not record.external:
-            planned_step = PlannedStep(
+            step = PlannedStep(
                 stack=self._stack,
                 path=record.path,
                 action=action,
@@ -88,22 +58,19 @@ class DiagnosticCollector:
                 guests=self._guests,
                 peer=lambda _: None,
             )
-            errors = self._collect(kind, planned_step, lambda _: Location())
-            self.refusals |= dict.fromkeys(map(str, errors))
+            self.refusals |= dict.fromkeys(map(str, self._collect(kind, step, None)))
 
     def _collect(
-        self,
-        kind: ResourceType,
-        planned_step: PlannedStep,
-        locate: Callable[[Sequence[object]], Location],
+        self, kind: ResourceType, step: PlannedStep, spec: NodeSpec | None
     ) -> list[Problem]:
         errors = []
         # Nothing may stand in the way of a rollback.
-        for caveat in kind.diagnostics(planned_step) if not self._plan_inputs.is_rollback else ():
-            problem = locate(caveat.keys).problem(caveat.text)
-            if caveat.severity == "error":
+        for found in () if self._inputs.is_rollback else kind.diagnostics(step):
+            at = (spec.locate(found.keys) if found.keys else spec.location) if spec else Location()
+            problem = at.problem(found.text)
+            if found.severity == "error":
                 errors.append(problem)
-            elif caveat.severity == "refusal":
+            elif found.severity == "refusal":
                 self.refusals[str(problem)] = None
             else:
                 self.warnings[problem] = None

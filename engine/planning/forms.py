@@ -1,4 +1,4 @@
-"""A template's parameters as a form."""
+"""Turns a template's parameters into a form, and checks the values that are typed into it."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -17,6 +17,7 @@ from .stack_tree import open_sources
 
 
 def build_form(definition: Definition, types: TypeRegistry, cloud: Cloud) -> Form:
+    """Return a field for each of the template's parameters, with those in groups first."""
     sources = open_sources(definition, types)
     template = sources.root()
     layers = (sources.environment.parameter_defaults, sources.root_parameters())
@@ -49,26 +50,28 @@ def build_form(definition: Definition, types: TypeRegistry, cloud: Cloud) -> For
 def check_parameter_values(
     definition: Definition, types: TypeRegistry, values: Mapping[str, str]
 ) -> dict[str, str]:
-    """What is wrong with each typed value, by parameter."""
+    """Return, by parameter name, an error message for each of `values` that is invalid."""
     sources = open_sources(definition, types)
     parameters = sources.root().parameters
-    faults = {}
+    errors = {}
     for name in values.keys() & parameters.keys():
         try:
             value = sources.secrets.mark(parameters[name], values[name])
             parameters[name].convert(value, types.custom_checks)
         except InvalidInput as error:
-            faults[name] = error.problems[0].message
-    return faults
+            errors[name] = error.problems[0].message
+    return errors
 
 
 def _as_text(parameter: Parameter, value: Value) -> str:
+    """Return a parameter's value as the operator would type it."""
     if isinstance(value, list) and parameter.type == "comma_delimited_list":
         return ",".join(map(str, value))
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _choices(parameter: Parameter, cloud: Cloud) -> Iterator[str]:
+    """Yield the values to offer for a parameter: its allowed values, or names from the cloud."""
     if parameter.type == "comma_delimited_list":
         return
     if parameter.type == "boolean":
@@ -79,8 +82,7 @@ def _choices(parameter: Parameter, cloud: Cloud) -> Iterator[str]:
     for rule in () if allowed else parameter.constraints:
         if isinstance(rule, Custom) and rule.name in LOOKUPS:
             try:
-                yield from (
-                    item["name"] or item["id"] for item in cloud.search(kind_of_lookup(rule.name))
-                )
+                found = cloud.search(kind_of_lookup(rule.name))
             except StackviewError:
                 return  # The value can still be typed.
+            yield from (item["name"] or item["id"] for item in found)

@@ -1,4 +1,4 @@
-"""Graph questions that know nothing of stacks."""
+"""Algorithms on dependency graphs, which map each name to the names that it depends on."""
 
 import heapq
 from collections.abc import Collection, Iterable, Mapping
@@ -7,27 +7,27 @@ Requirements = Mapping[str, Collection[str]]
 
 
 def topological_order(requires: Requirements) -> list[str]:
-    """Each name after all that it needs, and otherwise as given. Names in a loop are left out."""
+    """Return each name after its dependencies, and otherwise in the given order.
+
+    Names that are in a loop, or that depend on one, are left out.
+    """
     names = list(requires)
     position = {name: index for index, name in enumerate(names)}
-    waiting = [len(requires[name]) for name in names]
-    dependents: list[list[int]] = [[] for _ in names]
-    for name, needed in requires.items():
-        for other in needed:
-            dependents[position[other]].append(position[name])
-    ready = [index for index, count in enumerate(waiting) if not count]
+    waiting = {name: len(needed) for name, needed in requires.items()}
+    dependents = reversed_edges(requires)
+    ready = [position[name] for name in names if not waiting[name]]
     ordered = []
     while ready:
-        index = heapq.heappop(ready)
-        ordered.append(names[index])
-        for dependent in dependents[index]:
+        ordered.append(names[heapq.heappop(ready)])
+        for dependent in dependents[ordered[-1]]:
             waiting[dependent] -= 1
             if not waiting[dependent]:
-                heapq.heappush(ready, dependent)
+                heapq.heappush(ready, position[dependent])
     return ordered
 
 
 def reversed_edges(requires: Requirements) -> dict[str, list[str]]:
+    """Return, for each name, the names that depend on it directly."""
     flipped: dict[str, list[str]] = {name: [] for name in requires}
     for name, needed in requires.items():
         for other in needed:
@@ -36,23 +36,26 @@ def reversed_edges(requires: Requirements) -> dict[str, list[str]]:
 
 
 def find_cycles(requires: Requirements) -> list[list[str]]:
-    """One loop from each tangle, starting at the name that was given first."""
+    """Return one shortest loop from each strongly connected component of the graph.
+
+    A loop starts and ends with the name that comes first in `requires`.
+    """
     import networkx  # Slow to import, and needed only when something is wrong.
 
     graph: networkx.DiGraph[str] = networkx.DiGraph({n: list(r) for n, r in requires.items()})
     position = {name: index for index, name in enumerate(requires)}
     found = []
-    for tangle in networkx.strongly_connected_components(graph):
-        first = min(tangle, key=position.__getitem__)
-        if len(tangle) > 1 or first in requires[first]:
-            onward = (name for name in requires[first] if name in tangle)
+    for component in networkx.strongly_connected_components(graph):
+        first = min(component, key=position.__getitem__)
+        if len(component) > 1 or first in requires[first]:
+            onward = (name for name in requires[first] if name in component)
             paths = (networkx.shortest_path(graph, name, first) for name in onward)
             found.append([first, *min(paths, key=len)])
     return sorted(found, key=lambda loop: position[loop[0]])
 
 
 def dependents_of(requires: Requirements, names: Iterable[str]) -> set[str]:
-    """The names themselves, and all that need them however indirectly."""
+    """Return these names, and all the names that depend on them directly or indirectly."""
     import networkx
 
     graph: networkx.DiGraph[str] = networkx.DiGraph(reversed_edges(requires))

@@ -1,23 +1,86 @@
-"""What a finished list of changes must not do, and what it probably did not mean."""
+"""Checks of a plan as a whole: what it must not do, and what it probably did not mean."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from shlex import quote
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from shlex import join
 
-from ..model.errors import Problem
+from ..model.errors import CloudError, InvalidInput, Problem, join_names
 from ..model.plan import Change
 from ..model.records import Record, is_within, parent_path
-from ..model.values import reveal
-from ..resources.contract import Properties
+from ..model.values import Scrubber, reveal
+from ..resources.contract import Properties, ResourceType, Shareable
+from ..resources.registry import TypeRegistry
+from .context import CloudPlanContext, PriorState
 from .decision import compare
-from .scopes import ResourceScope
+from .scopes import Node, ResourceScope
 
 
-def protection_refusals(
-    stack: str, changes: Sequence[Change], protected: Sequence[str]
-) -> Iterator[str]:
-    """An uncertain change counts, since applying it would authorise its worst case."""
-    for path in protected:
+class ExclusiveHoldings:
+    """Finds resources that need the same thing, such as a port, which only one of them can have."""
+
+    def __init__(self, scrubber: Scrubber) -> None:
+        self._scrubber = scrubber
+        self._holders: dict[str, Node] = {}
+
+    def claim(self, node: Node, holdings: Iterable[str]) -> Iterator[str]:
+        """Note what a resource will hold, and yield a refusal for what another has claimed."""
+        for held in holdings:
+            first = self._holders.setdefault(held, node)
+            if first is not node and not isinstance(held, Shareable):
+                yield self._scrubber.scrub(f"{first.path} and {node.path} cannot both have {held}")
+
+    def check_released(
+        self, removed: Sequence[Record], types: TypeRegistry, renames: Mapping[str, Problem]
+    ) -> None:
+        """Raise `InvalidInput` if a resource claims what one of the `removed` records holds.
+
+        Deletions come last in an update, so they release nothing in time.
+        """
+        problems = []
+        for record in removed if self._holders else ():
+            kind = None if record.released else types.implemented(record.type)
+            for held in kind.holds(reveal(record.properties)) if kind else ():
+                if node := self._holders.get(held):
+                    advice = f"remove {record.path} in an update of its own first"
+                    message = (
+                        f"{node.path} needs {held}, which {record.path} holds until the end of the "
+                        f"update; {renames.get(record.path, advice)}"
+                    )
+                    problems.append(node.spec.location.problem(self._scrubber.scrub(message)))
+        if problems:
+            raise InvalidInput(problems)
+
+
+def blocked_deletion(
+    kind: ResourceType, record: Record, context: CloudPlanContext, changing: Collection[str | None]
+) -> Iterator[Problem]:
+    """Yield a warning if deleting the record will fail, because something that stays uses it.
+
+    `changing` has the ids of the resources that the plan updates or deletes.
+    """
+    try:
+        blockers = list(kind.delete_blockers(context.existing(record)))
+    except CloudError:
+        return  # This is only advice, and the step will report the same error.
+    staying = [
+        words
+        for words, ids in blockers
+        # If the blocker itself is a resource of the stack, its owners do not matter.
+        if not any(id in changing for id in ([ids[0]] if context.owns(ids[0]) else ids))
+    ]
+    if staying:
+        yield Problem(
+            f"deleting {record.path} will fail: it is in use by {join_names(staying)}, "
+            "which this plan leaves in place"
+        )
+
+
+def protection_refusals(prior: PriorState, changes: Sequence[Change]) -> Iterator[str]:
+    """Yield a refusal for each protected resource that the changes delete, replace or wipe.
+
+    An uncertain change counts, since applying it would authorise its worst case.
+    """
+    for path in prior.protected:
         for change in changes:
             harm = {"delete": "deleted", "replace": "replaced"}.get(change.action)
             harm = harm or ("wiped" if "data-loss" in change.effects else None)
@@ -25,7 +88,7 @@ def protection_refusals(
                 subject = "it" if change.resource == path else change.resource
                 yield (
                     f"{path} is protected, and {subject} {'would' if change.certain else 'may'} be "
-                    f"{harm}; `stackview unprotect {quote(stack)} {quote(path)}` allows that"
+                    f"{harm}; `{join(['stackview', 'unprotect', prior.name, path])}` allows that"
                 )
                 break
 
@@ -33,14 +96,12 @@ def protection_refusals(
 def min_in_service_refusals(
     scopes: Mapping[str, ResourceScope], changes: Sequence[Change]
 ) -> Iterator[str]:
-    """Refuse to take a member out of service in a group that has none to spare."""
+    """Yield a refusal for each group that an outage would take below its `min_in_service`."""
     rolling = {p: s for p, s in scopes.items() if s.batches and s.batches.min_in_service}
     if not rolling:
         return
     staying = Counter(
-        parent_path(change.resource)
-        for change in changes
-        if change.action not in ("create", "delete")
+        parent_path(c.resource) for c in changes if c.action not in ("create", "delete")
     )
     # A member that has failed is out of service already.
     outages = [
@@ -63,24 +124,27 @@ def min_in_service_refusals(
 
 
 def likely_renames(
-    stack: str, going: Sequence[Record], coming: Mapping[str, tuple[str, Properties]]
+    stack: str, removed: Sequence[Record], created: Mapping[str, tuple[str, Properties]]
 ) -> dict[str, Problem]:
-    """By the old path. `coming` has the type and the properties of each new path."""
+    """Return a warning, by the old path, for each deletion and creation that look like a rename.
+
+    `created` has the type and the properties of each new path.
+    """
     new: dict[tuple[str, str], list[str]] = {}
-    for path, (type_name, _) in coming.items():
+    for path, (type_name, _) in created.items():
         new.setdefault((parent_path(path), type_name), []).append(path)
     old: dict[tuple[str, str], list[Record]] = {}
-    for record in going:
+    for record in removed:
         old.setdefault((parent_path(record.path), record.type), []).append(record)
     found = {}
     for key, records in old.items():
         paths = [path for path in new.get(key, []) if not path.rpartition("/")[2].isdigit()]
         only_pair = len(records) == len(paths) == 1
         for record in records:
-            alike = (p for p in paths if not compare(reveal(record.properties), coming[p][1]))
+            alike = (p for p in paths if not compare(reveal(record.properties), created[p][1]))
             if path := paths[0] if only_pair else next(alike, ""):
                 paths.remove(path)
-                command = " ".join(map(quote, ("stackview", "move", stack, record.path, path)))
+                command = join(["stackview", "move", stack, record.path, path])
                 message = (
                     f"{record.path} is deleted and {path} is created; "
                     f"if that is a rename, `{command}` keeps it"

@@ -1,62 +1,105 @@
-"""What a stack's earlier definitions mean for its next one."""
+"""Reads the definitions that a stack was given earlier, with later moves and secrets applied."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from ..language import secrecy
 from ..model.definition import Definition
+from ..model.errors import NotFound
 from ..model.records import Record
-from ..store import StackRow, Store
-from .moves import rollback_definition
+from ..store import OperationRow, StackRow, Store
+from .moves import moves_since, with_renames
 
-_TAKE_NEW_INPUTS = ("create", "update", "adopt")
-
-
-def definitions_in_use(store: Store, stack: StackRow) -> list[Definition]:
-    """Return the definitions that the stack's resources may have been made from, newest first.
-
-    After a failed update, those that it did not reach still follow an earlier definition.
-    """
-    ids = [stack.definition]
-    for operation in reversed(store.history(stack)):
-        if operation.definition and operation.status != "ROLLBACK_COMPLETE":
-            ids.append(operation.definition)
-            if operation.action in _TAKE_NEW_INPUTS and operation.status.endswith("_COMPLETE"):
-                break
-    return [rollback_definition(store, stack, id) for id in dict.fromkeys(ids) if id]
+# The operations for which the operator gives a template.
+APPLYING_ACTIONS = ("create", "update", "adopt")
 
 
-def with_stack_secrets(
-    definition: Definition, store: Store, stack: StackRow, records: Sequence[Record] = ()
-) -> Definition:
-    """Return the definition with every parameter value that was ever secret in the stack.
+class StackHistory:
+    """The operations of one stack, read once. `number` always means an operation's number."""
 
-    `records` give the values that nested templates were passed for their hidden parameters.
-    """
-    earlier = list(_definitions_with_secrets(store, stack))
-    if not earlier:
-        return definition
-    known = secrecy.merge_secrets(
-        secrecy.accumulate_secrets(earlier[::-1]), _nested_secrets(earlier, records)
-    )
-    return secrecy.inherit_secrets(definition, known, earlier[0])
+    def __init__(self, store: Store, stack: StackRow) -> None:
+        self._store, self.stack = store, stack
+        self.operations = store.history(stack)
+        # This returns a stored definition by its id, exactly as it was given.
+        self.load = cache(store.definition)
 
+    def applied_operation(self, number: int | None = None) -> OperationRow:
+        """Return the operation `number` or, by default, the one whose template is in force.
 
-def _definitions_with_secrets(store: Store, stack: StackRow) -> Iterator[Definition]:
-    """Go back as far as a definition that was stored with the secrets of all before it."""
-    seen = set()
-    for operation in reversed(store.history(stack)):
-        if operation.definition and operation.definition not in seen:
-            seen.add(operation.definition)
-            yield (definition := store.definition(operation.definition))
-            if definition.secrets is not None and operation.action in _TAKE_NEW_INPUTS:
-                return
+        Raises `NotFound` if that operation applied no template.
+        """
+        applied = [op for op in self.operations if op.definition]
+        if number is not None:
+            found = [op for op in applied if op.number == number]
+        else:
+            found = [op for op in applied if op.definition == self.stack.definition] or applied
+        if not found:
+            numbers = ", ".join(str(op.number) for op in applied)
+            raise NotFound(
+                f"stack '{self.stack.name}' has no template at revision {number}; it has {numbers}"
+            )
+        return found[-1]
+
+    def as_given(self, number: int | None = None) -> Definition:
+        """Return the definition of `applied_operation(number)`, exactly as it was given."""
+        return self.load(self.applied_operation(number).definition or "")
+
+    def definition(self, number: int | None = None) -> Definition:
+        """Return `as_given(number)`, with the new names of the resources that were moved since."""
+        given, since = self.as_given(number), self.applied_operation(number).number
+        moves = [move for move in moves_since(self.stack, since) if move.names]
+        return with_renames(given, moves, self._store.records(self.stack)) if moves else given
+
+    def definition_by_id(self, id: str) -> Definition:
+        """Return `definition` for the last operation that applied the stored definition `id`."""
+        return self.definition(max(op.number for op in self.operations if op.definition == id))
+
+    def definitions_in_use(self) -> list[Definition]:
+        """Return the definitions that the stack's resources may have been made from, newest first.
+
+        After a failed update, those that it did not reach still follow an earlier definition.
+        """
+        ids = [self.stack.definition]
+        for operation in reversed(self.operations):
+            if operation.definition and operation.status != "ROLLBACK_COMPLETE":
+                ids.append(operation.definition)
+                if operation.action in APPLYING_ACTIONS and operation.status.endswith("_COMPLETE"):
+                    break
+        return [self.definition_by_id(id) for id in dict.fromkeys(ids) if id]
+
+    def has_unrecorded_moves(self, number: int) -> bool:
+        """Return whether a move after that operation has no stored paths, as in state 0001."""
+        later = [op for op in self.operations if op.number > number and op.action == "move"]
+        return len(later) > len(moves_since(self.stack, number))
+
+    def with_secrets(self, definition: Definition, records: Sequence[Record] = ()) -> Definition:
+        """Return the definition with every parameter value that was ever secret in the stack.
+
+        `records` give the values that nested templates were passed for their hidden parameters.
+        """
+        earlier = list(self._definitions_with_secrets())
+        if not earlier:
+            return definition
+        own, nested = secrecy.accumulate_secrets(earlier[::-1]), _nested_secrets(earlier, records)
+        return secrecy.inherit_secrets(definition, secrecy.merge_secrets(own, nested), earlier[0])
+
+    def _definitions_with_secrets(self) -> Iterator[Definition]:
+        """Yield the definitions from the newest, up to one that holds all the earlier secrets."""
+        seen = set()
+        for operation in reversed(self.operations):
+            if operation.definition and operation.definition not in seen:
+                seen.add(operation.definition)
+                yield (definition := self.load(operation.definition))
+                if definition.secrets is not None and operation.action in APPLYING_ACTIONS:
+                    return
 
 
 def _nested_secrets(earlier: list[Definition], records: Sequence[Record]) -> secrecy.SecretTexts:
+    """Return the secrets that nested templates were passed for their hidden parameters."""
     passed = (record.data.get("parameters", {}) for record in records if record.container)
     marked = secrecy.merge_secrets(*map(secrecy.marked_texts, passed))
     if not marked:
         return {}
-    # A parameter that was merely passed a secret is as secret as that value, now and later.
+    # A parameter that is not hidden is secret only while the value that it is passed is.
     hidden = {name for definition in earlier for name in secrecy.hidden_texts(definition)}
     return {name: texts for name, texts in marked.items() if name in hidden}

@@ -1,13 +1,16 @@
-"""Making a `move` hold for the templates that the state stored before it."""
+"""Keeps `stackview move` in effect for the definitions that were stored before the move.
+
+Otherwise a retry or a rollback would delete the moved resource and create it at its old path.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from shlex import quote
+from shlex import join
 
 from ..model.definition import Definition
 from ..model.plan import Change
-from ..model.records import Record, is_within, parent_path
-from ..store import StackRow, Store
+from ..model.records import Record, is_within, moved_path, parent_path
+from ..store import StackRow
 
 # The key of a stack's contents under which its moves are kept.
 _MOVES = "moves"
@@ -15,6 +18,11 @@ _MOVES = "moves"
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """One `stackview move`, as it is stored with the stack.
+
+    `operation` is its operation's number.
+    """
+
     operation: int
     source: str
     destination: str
@@ -24,42 +32,35 @@ class Move:
 
     @property
     def names(self) -> tuple[str, str] | None:
-        """The old and the new name, or None if the resource went to another container."""
-        (outer, _, old), (other, _, new) = (
-            p.rpartition("/") for p in (self.source, self.destination)
-        )
+        """Return the old and the new name, or None if the resource went to another container."""
+        outer, _, old = self.source.rpartition("/")
+        other, _, new = self.destination.rpartition("/")
         return (old, new) if outer == other else None
-
-    def new_path(self, path: str) -> str:
-        """Return what a path becomes."""
-        within = is_within(path, self.source)
-        return self.destination + path[len(self.source) :] if within else path
 
 
 def record_move(stack: StackRow, record: Record, destination: str) -> None:
-    """Note in the stack that its running operation moves this record."""
+    """Add to the stack's contents that its running operation moves this record."""
     file = record.file if parent_path(record.path) else None
     move = Move(stack.latest.number, record.path, destination, file, record.parent)
     stack.contents = stack.contents | {_MOVES: [*stack.contents.get(_MOVES, ()), asdict(move)]}
 
 
-def _moves_since(stack: StackRow, operation: int) -> list[Move]:
+def moves_since(stack: StackRow, operation: int) -> list[Move]:
     moves = (Move(**entry) for entry in stack.contents.get(_MOVES, ()))
     return [move for move in moves if move.operation > operation]
 
 
-def stored_definition(store: Store, stack: StackRow, id: str, operation: int) -> Definition:
-    """Load the definition that an operation applied, with the resources renamed since then.
+def with_renames(
+    definition: Definition, moves: Sequence[Move], records: Sequence[Record]
+) -> Definition:
+    """Return the definition with the moved resources renamed in the text of its files.
 
     What cannot be renamed in the text stays as it was, and `undone_move_refusals` then guards it.
     """
-    definition = store.definition(id)
-    if not (moves := [move for move in _moves_since(stack, operation) if move.names]):
-        return definition
     from ..language.renaming import rename_in_environment, rename_in_template
 
     files = dict(definition.files)
-    for move in _safe_renames(moves, definition, store.records(stack)):
+    for move in _safe_renames(moves, definition, records):
         assert move.names
         key, (old, new) = move.file or definition.template, move.names
         text = rename_in_template(files[key], old, new)
@@ -72,18 +73,12 @@ def stored_definition(store: Store, stack: StackRow, id: str, operation: int) ->
     return replace(definition, files=files)
 
 
-def rollback_definition(store: Store, stack: StackRow, id: str) -> Definition:
-    """Load the definition that was in force before the running operation, as moved since."""
-    operation = max(op.number for op in store.history(stack) if op.definition == id)
-    return stored_definition(store, stack, id, operation)
-
-
 def _safe_renames(
     moves: Sequence[Move], definition: Definition, records: Sequence[Record]
 ) -> Iterator[Move]:
-    """Yield the renames that may be written into their files.
+    """Yield the moves that can safely be written into their template files as renames.
 
-    A nested template may serve several stacks, and all of them must have had the same renames.
+    A nested template may serve several nested stacks, and all must have had the same renames.
     """
     nested = {r.token for r in records if r.container and "parameters" in r.data}
     for move in moves:
@@ -103,32 +98,29 @@ def undone_move_refusals(
 ) -> Iterator[str]:
     """Yield a refusal for each move since `operation` that these changes would undo.
 
-    With `untold`, the stack has had a move whose paths were not kept, as in state format 0001.
+    With `unrecorded`, the stack has had a move whose paths were not stored, as in state 0001.
     """
     created = [change for change in changes if change.action == "create" and not change.cause]
     deleted = [change for change in changes if change.action == "delete" and not change.cause]
-    # Each path that a resource has had, beside the one that it has now.
+    # Pairs of a path that a resource once had and the path that it has now.
     origins: list[tuple[str, str]] = []
-    for move in _moves_since(stack, operation):
-        origins = [(before, move.new_path(now)) for before, now in origins]
+    for move in moves_since(stack, operation):
+        origins = [
+            (before, moved_path(now, move.source, move.destination)) for before, now in origins
+        ]
         origins.append((move.source, move.destination))
     if unrecorded:
         by_type = {change.type: change.resource for change in created}
         origins += [(by_type[c.type], c.resource) for c in deleted if c.type in by_type]
-    # The paths that the template still has for a resource that has left them.
+    # The old paths that the template still uses, although their resources have moved.
     stale = {old for old, _ in origins if any(is_within(c.resource, old) for c in created)}
-    # If it has one, then what it has at that resource's new path is meant for another, too.
+    # Then what the template has at such a resource's new path is meant for another resource, too.
     while more := {now for before, now in origins if before in stale} - stale:
         stale |= more
     for before, now in origins:
         if before in stale and any(is_within(change.resource, now) for change in deleted):
-            back = " ".join(map(quote, ("stackview", "move", stack.name, now, before)))
+            back = join(["stackview", "move", stack.name, now, before])
             yield (
                 f"{before} was moved to {now}, but the template does not have {now}, so it would "
                 f"be deleted; give a template that has it with -t, or run `{back}`"
             )
-
-
-def has_unrecorded_moves(store: Store, stack: StackRow, operation: int) -> bool:
-    later = (op for op in store.history(stack) if op.number > operation and op.action == "move")
-    return sum(1 for _ in later) > len(_moves_since(stack, operation))

@@ -1,4 +1,4 @@
-"""The resources that a walk has passed, found by what `get_resource` gives for them."""
+"""Lets a resource type look at other resources of the stack, by their references."""
 
 from ..model.values import Unknown, Value, reveal
 from ..resources.contract import Properties
@@ -7,10 +7,12 @@ from .scopes import Node
 
 
 class PeerIndex:
+    """The resources that were evaluated so far, indexed by what `get_resource` returns for them."""
+
     def __init__(self) -> None:
         self._visited: dict[str | None, tuple[Node, Properties]] = {}
         self._paths: dict[str, str] = {}
-        # Those whose references were not known at the last look.
+        # The nodes whose references were still unknown when the index was last updated.
         self._unindexed: list[Node] = []
 
     def add(self, node: Node, properties: Properties) -> None:
@@ -18,17 +20,17 @@ class PeerIndex:
         self._unindexed.append(node)
 
     def find(self, reference: Value) -> Peer | None:
+        """Return the resource that has this reference, which may be an `Unknown`, or None."""
         reference = reveal(reference)
         if isinstance(reference, str) and reference not in self._paths:
             self._index()
-        path = (
-            reference.origin if isinstance(reference, Unknown) else self._paths.get(str(reference))
-        )
+        unknown = isinstance(reference, Unknown)
+        path = reference.origin if unknown else self._paths.get(str(reference))
         if path not in self._visited:
             return None
         node, properties = self._visited[path]
         if _reference(node) != reference:
-            return None  # It is one of the resource's attributes.
+            return None  # The value is an attribute of that resource, and not its reference.
         return Peer(node.path, node.type, properties, node.metadata, node.attributes, {})
 
     def _index(self) -> None:
@@ -41,5 +43,6 @@ class PeerIndex:
 
 
 def _reference(node: Node) -> Value:
+    """Return what `get_resource` gives for the node, with secrets revealed."""
     name = node.kind and node.kind.reference_attribute
     return reveal(node.own_attribute(name)) if name else node.id

@@ -1,331 +1,246 @@
-"""From a definition and the recorded state to a plan."""
+"""Makes a plan: walks the template's resources in order, and decides what each one needs."""
 
-import uuid
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from ..clouds import Cloud
 from ..clouds.contract import description_too_long
 from ..model.errors import CloudError, InvalidInput, Problem
-from ..model.plan import Cause, Plan, PlanInputs, StackAction
+from ..model.plan import Plan, PlanInputs, StackAction
 from ..model.records import Record
 from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.containers import ContainerType
+from ..resources.contract import PropertyError
 from ..resources.registry import TypeRegistry
-from .builder import PlanBuilder, PriorState, existing_resource
-from .decision import Comparison, Decision, DesiredState, compare
-from .record_index import adopted_expansion, belongs_to
+from .builder import PlanBuilder
+from .context import CloudPlanContext, PriorState
+from .decision import Comparison, compare, decide
+from .record_index import RecordIndex
 from .resource_checks import ResourceInputs
+from .resource_plan import ResourcePlan, desired_state
 from .scopes import Node, ResourceScope
 from .size_limits import TooLarge
 from .stack_tree import StackTree
-from .validation import check_members
+from .validation import check_members, check_total_size
 from .value_diff import output_diff, parameter_diff
 
-# Stands for the token of a container that the apply will make.
-_NEW = "new"
-# So many resources take about half a second to plan.
-_LARGE = 3_000
-
-
-def desired_state(
-    node: Node,
-    inputs: ResourceInputs,
-    plan_inputs: PlanInputs,
-    record: Record | None,
-    parent: str | None,
-) -> DesiredState:
-    assert node.kind
-    forced = plan_inputs.forced_replacements.get(node.path)
-    if record and not belongs_to(record, parent):
-        forced = Cause("resource", node.scope.path)
-    external = node.spec.external_id
-    return DesiredState(
-        node.type,
-        node.kind,
-        inputs.properties,
-        inputs.metadata,
-        node.spec.deletion_policy,
-        None if external is None else str(reveal(external)),
-        forced,
-        is_rollback=plan_inputs.is_rollback and (record is None or belongs_to(record, parent)),
-    )
+# The placeholder for the token of a container that the apply will create.
+_NEW_CONTAINER = "new"
+# This many resources take about half a second to plan.
+_LARGE_STACK = 3_000
 
 
 def make_plan(
-    action: StackAction,
-    prior: PriorState,
-    plan_inputs: PlanInputs,
-    types: TypeRegistry,
-    cloud: Cloud,
+    action: StackAction, prior: PriorState, inputs: PlanInputs, types: TypeRegistry, cloud: Cloud
 ) -> Plan:
-    """Without a definition in `basis`, the plan is toward an empty stack. Raises `InvalidInput`."""
-    draft = PlanBuilder(prior, plan_inputs, types, cloud)
+    """Return the plan that takes a stack from its `prior` state to `inputs.definition`.
+
+    Without a definition, the plan removes every resource. The cloud is only read, and nothing is
+    stored. Raises `InvalidInput` with all the template's errors, or `CloudError`.
+    """
+    context = CloudPlanContext(cloud, prior)
+    builder = PlanBuilder(context, inputs, types)
     try:
-        return _plan(action, draft, types)
+        if inputs.definition is None:
+            return builder.finish(action)
+        tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
+        return _Planner(tree, context, inputs, builder).run(action)
     except CloudError as error:
-        given = [scope.instance.parameters for scope in draft.scopes.values() if scope.instance]
-        held = [[record.properties, record.attributes] for record in prior.records]
-        error.args = (Scrubber([dict(prior.parameters), given, held]).scrub(str(error)),)
+        given = [scope.instance.parameters for scope in builder.scopes.values() if scope.instance]
+        recorded = [[record.properties, record.attributes] for record in prior.records]
+        error.args = (Scrubber([dict(prior.parameters), given, recorded]).scrub(str(error)),)
         raise
 
 
-def _plan(action: StackAction, draft: PlanBuilder, types: TypeRegistry) -> Plan:
-    prior, plan_inputs, cloud = draft.prior, draft.plan_inputs, draft.cloud
-    if plan_inputs.definition:
-        tree = StackTree(
-            plan_inputs.definition, types, prior.name, plan_inputs.stack_id, cloud.zones
-        )
-        try:
-            _ResourcePlanner(tree, draft).run()
-        except TooLarge as error:
-            tree.report([error.problem])
-        tree.raise_problems()
-        draft.warnings += tree.warnings
-    plan = draft.finish(str(uuid.uuid4()), action)
-    root = tree.root if plan_inputs.definition and action == "update" else None
-    if root is None or root.instance is None:
-        return plan
-    return replace(
-        plan,
-        parameters=parameter_diff(prior.parameters, root.instance.parameters),
-        outputs=output_diff(prior.outputs, root, draft.scopes.values(), prior.edited),
-    )
+class _Planner:
+    """Plans each resource after its dependencies, whose ids and attributes it has predicted."""
 
-
-class _ResourcePlanner:
-    """Passes each resource in turn, leaving behind what can be known of it."""
-
-    def __init__(self, tree: StackTree, draft: PlanBuilder) -> None:
-        self._tree = tree
-        self._builder = draft
-        self._plan_inputs = draft.plan_inputs
-        self._changing: list[tuple[Node, ResourceInputs, Record | None, Decision]] = []
+    def __init__(
+        self, tree: StackTree, context: CloudPlanContext, inputs: PlanInputs, builder: PlanBuilder
+    ) -> None:
+        self._tree, self._context, self._inputs, self._builder = tree, context, inputs, builder
+        self._problems = tree.problems
+        self._recorded = RecordIndex(context.prior.records, tree.types)
+        self._changing: list[ResourcePlan] = []
         self._size_checked = False
 
-    def run(self) -> None:
-        root = self._tree.open_root()
-        if root is None:
-            return
-        assert root.instance
-        self._check_immutable(root, self._builder.prior.parameters)
-        self._plan_scope(root, None)
-        # With a fault elsewhere, the outlook may lack some of the plan.
-        for node, inputs, record, decision in [] if self._tree.problems else self._changing:
-            self._tree.report(self._check_against_cloud(node, inputs, record, decision), node.scope)
-        for name in [] if self._tree.problems else root.instance.outputs:
-            try:
-                root.output(name)
-            except InvalidInput as error:
-                for problem in error.problems:
-                    message = f"it will have no value: {problem.message}"
-                    self._tree.warn(replace(problem, message=message))
+    def run(self, action: StackAction) -> Plan:
+        prior, root = self._context.prior, None
+        try:
+            if root := self._tree.open_root():
+                self._plan_root(root)
+        except TooLarge as error:
+            self._problems.report([error.problem])
+        self._problems.raise_errors()
+        assert root and root.instance
+        self._builder.warnings += self._problems.warnings
+        plan = self._builder.finish(action)
+        if action != "update":
+            return plan
+        parameters = parameter_diff(prior.parameters, root.instance.parameters)
+        outputs = output_diff(prior.outputs, root, self._builder.scopes.values(), prior.edited)
+        return replace(plan, parameters=parameters, outputs=outputs)
 
-    def _check_immutable(self, scope: ResourceScope, before: Mapping[str, Value]) -> None:
-        if scope.instance is None or self._plan_inputs.is_rollback:
-            return
-        for name, value in scope.instance.parameters.items():
-            parameter = scope.instance.template.parameters[name]
-            if (
-                parameter.immutable
-                and name in before
-                and compare(reveal(before[name]), reveal(value)) == Comparison.DIFFERENT
-            ):
-                message = f"the parameter '{name}' is immutable, and cannot take another value"
-                self._tree.report([parameter.location.problem(message)], scope)
+    def _plan_root(self, root: ResourceScope) -> None:
+        self._plan_scope(root, None, self._context.prior.parameters)
+        # These checks need the whole plan, and after an error the context may lack a part of it.
+        for planned in [] if self._problems.errors else self._changing:
+            self._problems.report(self._check_against_cloud(planned), planned.node.scope)
+        for error in [] if self._problems.errors else root.evaluate_outputs()[1].values():
+            for problem in error.problems:
+                message = f"it will have no value: {problem.message}"
+                self._problems.warn(replace(problem, message=message))
 
-    def _plan_scope(self, scope: ResourceScope, parent: str | None) -> None:
+    def _plan_scope(
+        self, scope: ResourceScope, parent: str | None, old_parameters: Mapping[str, Value]
+    ) -> None:
+        """Plan the resources of a template or a group. `parent` is its container's token."""
+        self._check_immutable(scope, old_parameters)
         self._builder.scopes[scope.path] = scope
         for node in scope.nodes.values():
             if node.kind:
-                with self._tree.collect_problems(scope):
+                with self._problems.collecting(scope):
                     self._plan_resource(node, parent)
 
+    def _check_immutable(self, scope: ResourceScope, before: Mapping[str, Value]) -> None:
+        """Report each immutable parameter of the scope's template whose value would change."""
+        if scope.instance is None or self._inputs.is_rollback:
+            return
+        for name, value in scope.instance.parameters.items():
+            parameter = scope.instance.template.parameters[name]
+            fixed = parameter.immutable and name in before
+            if fixed and compare(reveal(before[name]), reveal(value)) == Comparison.DIFFERENT:
+                message = f"the parameter '{name}' is immutable, and cannot take another value"
+                self._problems.report([parameter.location.problem(message)], scope)
+
     def _plan_resource(self, node: Node, parent: str | None) -> None:
-        draft = self._builder
-        inputs = self._tree.evaluate(node)
-        record, decision = self._choose_record(node, inputs, parent)
-        at = node.spec
+        given, spec = self._tree.evaluate(node), node.spec
+        planned = self._choose_record(node, given, parent)
+        decision = planned.decision
         problems = [
-            (at.locate([name]) if name else at.location).problem(why)
+            (spec.locate([name]) if name else spec.location).problem(why)
             for name, why in decision.refusals
         ]
-        if decision.action != "keep" and node.path not in self._plan_inputs.adopted:
-            problems += self._check_names(node, inputs, decision)
-            self._changing.append((node, inputs, record, decision))
-        self._predict_attributes(node, inputs, record, decision)
-        self._tree.report(problems, node.scope)
-        index = draft.add(node, inputs, record, decision)
-        self._tree.report(
-            draft.diagnostics.check_change(node, inputs, record, decision, self._tree.peers),
-            node.scope,
-        )
+        if decision.action != "keep" and not planned.adoption:
+            sent = given.properties
+            if decision.action == "update":
+                sent = {name: value for name, value in sent.items() if name in decision.changed}
+            problems += self._context.check_names(node, sent)
+            self._changing.append(planned)
+        self._predict_attributes(planned)
+        self._problems.report(problems, node.scope)
+        index = self._builder.add(planned)
+        errors = self._builder.diagnostics.check_change(planned, self._tree.peers.find)
+        self._problems.report(errors, node.scope)
         if node.container:
-            self._plan_members(
-                node,
-                inputs,
-                record if decision.action in ("keep", "update") else None,
-                decision,
-                index,
-            )
+            self._plan_members(planned, given, index)
 
-    def _choose_record(
-        self, node: Node, inputs: ResourceInputs, parent: str | None
-    ) -> tuple[Record | None, Decision]:
-        """After a failure, a predecessor may be nearer to the template than its successor."""
-        draft, undoes = self._builder, self._plan_inputs.rollback_of
-        records = [
-            record for record in draft.recorded.at_path(node.path) if not record.is_placeholder
-        ]
-        if undoes is not None:
-            records.sort(key=lambda r: (r.created_by == undoes, r.retired_by not in (None, undoes)))
+    def _choose_record(self, node: Node, given: ResourceInputs, parent: str | None) -> ResourcePlan:
+        """Decide what a resource needs, starting from the best of its records.
+
+        After a failed replacement, the predecessor may be nearer to the template than its
+        successor. The first record that can stay is chosen, or else one that was built.
+        """
+        inputs, builder = self._inputs, self._builder
+        records = [r for r in self._recorded.at_path(node.path) if not r.is_placeholder]
+        if (undone := inputs.rollback_of) is not None:
+            records.sort(key=lambda r: (r.created_by == undone, r.retired_by not in (None, undone)))
+        candidates: Sequence[Record | None] = records or [None]
         options = []
-        for record in records:
-            decision = draft.decide(
-                desired_state(node, inputs, self._plan_inputs, record, parent), record
-            )
-            if decision.action in ("keep", "update") or decision.resume:
-                return record, decision
-            options.append((record, decision))
-        if options:
-            return max(options, key=lambda option: option[0].built)
-        return None, draft.decide(
-            desired_state(node, inputs, self._plan_inputs, None, parent), None
-        )
+        for record in candidates:
+            desired = desired_state(node, given, inputs, record, parent)
+            kind = self._tree.types.implemented(record.type) if record else None
+            observed = builder.observe(record) if record else None
+            decision = decide(desired, record, kind, observed, self._context.id_of)
+            planned = ResourcePlan(node, desired, record, decision, inputs.adopted.get(node.path))
+            if planned.continued_record:
+                return planned
+            options.append(planned)
+        return max(options, key=lambda option: bool(option.record and option.record.built))
 
-    def _check_names(self, node: Node, inputs: ResourceInputs, decision: Decision) -> list[Problem]:
-        in_play = inputs.properties
-        if decision.action == "update":
-            in_play = {name: value for name, value in in_play.items() if name in decision.changed}
-        return list(self._builder.context.check_names(node, in_play))
-
-    def _check_against_cloud(
-        self, node: Node, inputs: ResourceInputs, record: Record | None, decision: Decision
-    ) -> list[Problem]:
-        assert node.kind
+    def _check_against_cloud(self, planned: ResourcePlan) -> list[Problem]:
+        """Return an error for everything in the cloud that is sure to make the change fail."""
+        node, kind, decision = planned.node, planned.desired.kind, planned.decision
         # An attempt that was cut short may have made objects that no record names yet.
-        unsure = any(record.cut_short for record in self._builder.recorded.at_path(node.path))
-        undoing = self._plan_inputs.is_rollback
-        if unsure or undoing or node.kind.pure or node.spec.external_id is not None:
+        unsure = any(record.cut_short for record in self._recorded.at_path(node.path))
+        if unsure or self._inputs.is_rollback or kind.pure or node.spec.external_id is not None:
             return []
-        before = decision.before if decision.action == "update" else None
-        properties, context = reveal(inputs.properties), self._builder.context
-        problems = [
-            node.spec.locate(keys).problem(description_too_long(most))
-            for keys, kind, text in node.kind.descriptions(properties)
-            if isinstance(text, str)
-            and (most := context.cloud.max_description_length(kind))
-            and len(text) > most
+        updated = planned.record if decision.action == "update" else None
+        properties, context = reveal(planned.desired.properties), self._context
+        errors: list[PropertyError] = [
+            (keys, description_too_long(most))
+            for keys, cloud_kind, text in kind.descriptions(properties)
+            if isinstance(text, str) and (most := context.cloud.max_description_length(cloud_kind))
+            if len(text) > most
         ]
-        faults = node.kind.check_in_cloud(properties, before, context)
-        try:
-            if record and decision.action == "update":
-                existing = existing_resource(record, self._builder.prior.name, context.cloud)
-                own = node.kind.check_update(existing.with_properties(properties), decision.changed)
-                faults = [*faults, *own]
-            return problems + [node.spec.locate(keys).problem(why) for keys, why in faults]
-        except CloudError:
-            # The cloud will not say. The step will meet the obstacle, if there is one.
-            return problems
+        found = kind.check_in_cloud(properties, decision.before if updated else None, context)
+        # If the cloud does not answer, the step will meet the obstacle, if there is one.
+        with suppress(CloudError):
+            if updated:
+                existing = context.existing(updated).with_properties(properties)
+                found = [*found, *kind.check_update(existing, decision.changed)]
+            errors += list(found)
+        return [node.spec.locate(keys).problem(why) for keys, why in errors]
 
-    def _predict_attributes(
-        self, node: Node, inputs: ResourceInputs, record: Record | None, decision: Decision
-    ) -> None:
-        kind = node.kind
-        assert kind
-        external = node.spec.external_id is not None
-        if record and decision.action in ("keep", "update"):
-            known = Scrubber([inputs.properties, node.spec.external_id]).mark
-            node.set_known(record.id, known(record.attributes), record.secret_id)
-            if decision.changed or record.released:
-                moving = ("show", *changing_attributes(node, record, decision))
-                node.attributes = node.attributes | dict.fromkeys(moving, Unknown(node.path))
-                node.default_attribute = Unknown(node.path) if kind.open_attributes else None
+    def _predict_attributes(self, planned: ResourcePlan) -> None:
+        """Set the node's id and attributes to their values after the apply, or to unknowns."""
+        node, desired, record = planned.node, planned.desired, planned.record
+        external = desired.external_id is not None
+        if record and planned.decision.action in ("keep", "update"):
+            scrubber = Scrubber([desired.properties, node.spec.external_id])
+            node.set_known(record.id, scrubber.mark(record.attributes), record.secret_id)
+            if planned.decision.changed or record.released:
+                unknown, names = Unknown(node.path), planned.changing_attributes()
+                node.attributes = node.attributes | dict.fromkeys(names, unknown)
+                node.default_attribute = unknown if desired.kind.open_attributes else None
         else:
-            node.mark_unknown(fresh=decision.certain)
-            if external or self._plan_inputs.adopted:
-                self._resolve_existing_id(node, inputs)
+            node.mark_unknown(fresh=planned.decision.certain)
+            if external or self._inputs.adopted:
+                node.id = self._find_existing_id(planned)
+                node.secret_id = has_secret(node.spec.external_id)
         if not external and not node.container:
-            node.attributes = node.attributes | kind.foresee(inputs.properties)
+            node.attributes = node.attributes | desired.kind.foresee(desired.properties)
 
-    def _resolve_existing_id(self, node: Node, inputs: ResourceInputs) -> None:
-        """An external or adopted resource has its id already."""
-        kind, cloud = node.kind, self._builder.cloud
-        assert kind
-        adoption = self._plan_inputs.adopted.get(node.path)
-        if node.spec.external_id is not None:
-            id = str(reveal(node.spec.external_id))
-        elif adoption and "external_id" in adoption.data:
-            message = f"{node.path} was external when it was abandoned, so it needs an external_id"
-            raise InvalidInput(node.spec.location.problem(message))
-        elif adoption:
+    def _find_existing_id(self, planned: ResourcePlan) -> str:
+        """Return the cloud's id for an external or adopted resource. Raises `InvalidInput`."""
+        node, adoption, id = planned.node, planned.adoption, planned.desired.external_id
+        if id is None and adoption and "external_id" not in adoption.data:
             id = adoption.id
+        if id is not None:
+            if (found := planned.desired.kind.find_external(self._context.cloud, id)) is not None:
+                return found
+            shown = MASK if has_secret(node.spec.external_id) else id
+            message = f"the cloud has no {node.label} with the id {shown}"
+        elif adoption:
+            message = f"{node.path} was external when it was abandoned, so it needs an external_id"
         else:
-            raise InvalidInput(
-                node.spec.location.problem(f"the adopt file has no id for {node.path}")
-            )
-        found = kind.find_external(cloud, id)
-        if found is None:
-            id = MASK if has_secret(node.spec.external_id) else id
-            raise InvalidInput(
-                node.spec.location.problem(f"the cloud has no {node.label} with the id {id}")
-            )
-        node.id, node.secret_id = found, has_secret(node.spec.external_id)
+            message = f"the adopt file has no id for {node.path}"
+        raise InvalidInput(node.spec.location.problem(message))
 
-    def _plan_members(
-        self,
-        node: Node,
-        inputs: ResourceInputs,
-        record: Record | None,
-        decision: Decision,
-        index: int,
-    ) -> None:
-        draft, tree = self._builder, self._tree
-        earlier = draft.recorded.prior_expansion(record, self._plan_inputs)
-        if adoption := self._plan_inputs.adopted.get(node.path):
-            earlier = adopted_expansion(inputs.properties, adoption)
-        # A container that may or may not be replaced has members that may or may not be.
+    def _plan_members(self, planned: ResourcePlan, given: ResourceInputs, index: int) -> None:
+        """Plan a container's members, or defer the change at `index` if they are not known."""
+        node, decision = planned.node, planned.decision
+        record = planned.record if decision.action in ("keep", "update") else None
+        earlier = self._recorded.prior_expansion(record, self._inputs, node.path, given.properties)
+        self._check_size_early(node, given)
+        # If it is not known whether the container is replaced, the same goes for its members.
         unsure = decision.action == "replace" and not decision.certain
-        self._check_size_early(node, inputs)
-        inner = None if unsure else tree.open_container(node, inputs, earlier)
+        inner = None if unsure else self._tree.open_container(node, given, earlier)
         if inner is None:
-            check_members(tree, node, inputs)
-            draft.defer(index)
+            check_members(self._tree, node, given)
+            self._builder.defer(index)
             return
-        self._check_immutable(inner, earlier.data.get("parameters", {}) if earlier else {})
-        self._plan_scope(inner, record.token if record else _NEW)
+        old_parameters = earlier.data.get("parameters", {}) if earlier else {}
+        self._plan_scope(inner, record.token if record else _NEW_CONTAINER, old_parameters)
         if record and record.data.get("removed") != inner.data.get("removed"):
-            draft.changed_containers.add(node.path)
+            self._builder.changed_containers.add(node.path)
 
-    def _check_size_early(self, node: Node, inputs: ResourceInputs) -> None:
-        """Before much is expanded, find whether the whole is too large, as a validation does."""
-        group = isinstance(node.kind, ContainerType) and node.kind.identical_members(
-            inputs.properties
-        )
-        coming = group[0] if group else 0
-        if self._size_checked or self._tree.size_limiter.resources + coming < _LARGE:
-            return
-        self._size_checked = True
-        assert self._plan_inputs.definition
-        survey = StackTree(self._plan_inputs.definition, self._tree.types, "stack", Unknown())
-        root = survey.open_root()
-        for node in root.nodes.values() if root else ():
-            if node.kind and node.container:
-                with survey.collect_problems():
-                    check_members(survey, node, survey.evaluate(node))
-        if survey.limit_error:
-            raise TooLarge(survey.limit_error)
-
-
-def changing_attributes(node: Node, record: Record, decision: Decision) -> Sequence[str]:
-    """The attributes that an update may change."""
-    assert node.kind
-    if node.kind.open_attributes:
-        return [*record.attributes]
-    return [
-        *(
-            node.kind.schema.attributes
-            if record.released
-            else node.kind.affected_attributes(decision.changed)
-        )
-    ]
+    def _check_size_early(self, node: Node, given: ResourceInputs) -> None:
+        """Once the stack turns out to be large, check its whole size before expanding any more."""
+        kind, counted = node.kind, self._tree.size_limiter.resources
+        group = isinstance(kind, ContainerType) and kind.identical_members(given.properties)
+        if not self._size_checked and counted + (group[0] if group else 0) >= _LARGE_STACK:
+            self._size_checked = True
+            assert self._inputs.definition
+            check_total_size(self._inputs.definition, self._tree.types)

@@ -1,50 +1,43 @@
-"""Each kind of preview: what it starts from, and when it is refused outright."""
+"""Makes the plan for each command, such as create, update, retry or restart, from the store."""
 
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..clouds import Cloud
 from ..model.definition import Definition
-from ..model.errors import NotFound, Refused
+from ..model.errors import Refused
 from ..model.names import check_stack_name
-from ..model.plan import (
-    MANIFEST,
-    Adoption,
-    Cause,
-    Change,
-    Diff,
-    Fit,
-    Plan,
-    PlanInputs,
-    Scaling,
-    StackAction,
-)
+from ..model.plan import MANIFEST, Adoption, Cause, Change, Diff, Fit, Plan, PlanInputs, StackAction
 from ..model.records import Record, parent_path
 from ..model.time_limit import no_time_limit
 from ..model.values import Value
 from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
-from ..store import OperationRow, StackRow, Store, busy_error
-from . import moves
-from .builder import PriorState
+from ..store import StackRow, Store, busy_error
+from .builder import change_of_record
+from .context import PriorState
 from .diagnostics import DiagnosticCollector
 from .graphs import dependents_of
-from .history import with_stack_secrets
+from .history import APPLYING_ACTIONS, StackHistory
+from .moves import undone_move_refusals
 from .planner import make_plan
 from .stack_tree import StackTree
 from .value_diff import parameter_diff
 
-_APPLIES = ("create", "update", "adopt")
-
 
 def name_taken_error(stack: StackRow) -> Refused:
+    """Return the error to raise when a new stack would take the name of this one."""
     return busy_error(stack) if stack.running else Refused(f"stack '{stack.name}' already exists")
 
 
 def check_unowned(store: Store, adopted: Mapping[str, Adoption]) -> None:
-    """An object has one owner, but any stack may refer to it as external."""
+    """Raise `Refused` if an object that is to be adopted already belongs to a stack.
+
+    An object has only one owner, but any stack may refer to it as external.
+    """
     owners = store.owners() if adopted else {}
     for path, adoption in adopted.items():
         if (owner := owners.get(adoption.id)) and "external_id" not in adoption.data:
@@ -61,44 +54,49 @@ def other_stack_finder(store: Store, stack_id: str) -> Callable[[str], str | Non
     return find
 
 
+def _require_idle(stack: StackRow) -> None:
+    if stack.running:
+        raise busy_error(stack)
+
+
+def _refuse_if_partly_deleted(stack: StackRow) -> None:
+    if stack.status.startswith("DELETE"):
+        raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
+
+
 @dataclass(frozen=True, slots=True)
 class Previews:
+    """Makes the plan for each command. Raises `Refused` if the stack's state forbids one."""
+
     store: Store
     types: TypeRegistry
-    # Given the cloud's name, and whether this is a rehearsal.
+    # This opens a cloud, given its binding and whether the plan is a rehearsal.
     cloud: Callable[[str, bool], Cloud]
     signal_url: str | None = None
 
-    def plan(self, action: StackAction, stack: StackRow, plan_inputs: PlanInputs) -> Plan:
-        parameters = stack.contents.get("parameters", {}) if stack.definition else {}
-        records = self.store.records(stack)
-        if plan_inputs.definition:
-            definition = with_stack_secrets(plan_inputs.definition, self.store, stack, records)
-            plan_inputs = replace(plan_inputs, definition=definition)
-        outputs = stack.contents.get("outputs", {})
-        edited = not stack.definition or self.definition(stack) != plan_inputs.definition
-        others = other_stack_finder(self.store, stack.id)
-        prior = PriorState(
-            stack.name, records, stack.protected, parameters, outputs, edited, others
-        )
-        cloud = self.cloud(plan_inputs.cloud, plan_inputs.rehearse)
-        # What the stack already has was accepted once, and can always be planned again.
-        with nullcontext() if edited else no_time_limit():
-            return make_plan(action, prior, plan_inputs, self.types, cloud)
+    def plan(self, action: StackAction, stack: StackRow, inputs: PlanInputs) -> Plan:
+        """Plan an action on an existing stack from its current records, whatever its status."""
+        return self._plan(action, StackHistory(self.store, stack), inputs)
 
-    def _new_inputs(
-        self, stack: StackRow, definition: Definition | None, rehearse: bool = False
-    ) -> PlanInputs:
-        if stack.running:
-            raise busy_error(stack)
-        return PlanInputs(
-            stack.id,
-            stack.latest.number,
-            stack.cloud,
-            definition,
-            rehearse,
-            signal_url=self.signal_url,
-        )
+    def _plan(self, action: StackAction, history: StackHistory, inputs: PlanInputs) -> Plan:
+        stack, records = history.stack, self.store.records(history.stack)
+        if inputs.definition:
+            inputs = replace(inputs, definition=history.with_secrets(inputs.definition, records))
+        parameters = stack.contents.get("parameters", {}) if stack.definition else {}
+        outputs = stack.contents.get("outputs", {})
+        edited = not stack.definition or history.definition() != inputs.definition
+        other = other_stack_finder(self.store, stack.id)
+        prior = PriorState(stack.name, records, stack.protected, parameters, outputs, edited, other)
+        cloud = self.cloud(inputs.cloud, inputs.rehearse)
+        # The definition in force was accepted once, so it can always be planned again.
+        with nullcontext() if edited else no_time_limit():
+            return make_plan(action, prior, inputs, self.types, cloud)
+
+    def _new_inputs(self, stack: StackRow, **fields: Any) -> PlanInputs:
+        """Return the inputs of a plan for the stack as it is now. Raises `Busy`."""
+        _require_idle(stack)
+        fields["signal_url"] = self.signal_url
+        return PlanInputs(stack.id, stack.latest.number, stack.cloud, **fields)
 
     def create(
         self,
@@ -109,108 +107,73 @@ class Previews:
         adopted: Mapping[str, Adoption] | None = None,
         protected: Sequence[str] = (),
     ) -> Plan:
+        """Plan a new stack. With `adopted`, it takes over those objects instead of creating any."""
         check_stack_name(name)
         if existing := self.store.find(name):
             raise name_taken_error(existing)
         check_unowned(self.store, adopted or {})
-        plan_inputs = PlanInputs(
-            str(uuid.uuid4()),
-            0,
-            cloud,
-            definition,
-            rehearse,
-            adopted=dict(adopted or {}),
-            protected_paths=tuple(protected),
-            signal_url=self.signal_url,
-        )
+        id = str(uuid.uuid4())
+        inputs = PlanInputs(id, 0, cloud, definition, rehearse, signal_url=self.signal_url)
+        inputs = replace(inputs, adopted=dict(adopted or {}), protected_paths=tuple(protected))
         action: StackAction = "create" if adopted is None else "adopt"
-        return make_plan(
-            action, PriorState(name), plan_inputs, self.types, self.cloud(cloud, rehearse)
-        )
+        return make_plan(action, PriorState(name), inputs, self.types, self.cloud(cloud, rehearse))
 
     def update(
-        self,
-        stack: StackRow,
-        definition: Definition | None,
-        rehearse: bool,
-        refresh: bool = False,
-        forced: Mapping[str, Cause] | None = None,
-        scaling: Scaling | None = None,
-        revision: int | None = None,
+        self, stack: StackRow, definition: Definition | None, rehearse: bool, refresh: bool = False
     ) -> Plan:
-        """Plan an update. With `revision`, the definition is that earlier operation's."""
-        plan_inputs = replace(self._new_inputs(stack, definition, rehearse), scaling=scaling)
+        """Plan an update of the stack to a new definition."""
+        inputs = self._new_inputs(stack, definition=definition, rehearse=rehearse, refresh=refresh)
+        return self._update(StackHistory(self.store, stack), inputs, None)
+
+    def revision(self, stack: StackRow, number: int | None, refresh: bool = False) -> Plan:
+        """Plan an update to an earlier operation's definition, by default the one in force."""
+        return self._reapply(StackHistory(self.store, stack), number, refresh=refresh)
+
+    def _reapply(self, history: StackHistory, number: int | None = None, **fields: Any) -> Plan:
+        """Plan an update to a stored definition. `fields` are further fields of `PlanInputs`."""
+        definition = history.definition(number)
+        rehearse = history.applied_operation(number).rehearse
+        inputs = self._new_inputs(history.stack, definition=definition, rehearse=rehearse, **fields)
+        return self._update(history, inputs, number)
+
+    def _update(self, history: StackHistory, inputs: PlanInputs, number: int | None) -> Plan:
+        """Plan an update, and refuse it if it would undo a move made since operation `number`."""
+        stack, definition = history.stack, inputs.definition
         if stack.status.startswith("SUSPEND"):
             raise Refused(f"stack '{stack.name}' is suspended; resume it first")
-        if stack.status.startswith("DELETE"):
-            raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
-        plan_inputs = replace(plan_inputs, forced_replacements=dict(forced or {}), refresh=refresh)
-        plan = self.plan("update", stack, plan_inputs)
-        if definition and plan.destructive:
-            applied = self.applied_operation(stack, revision)
-            unrecorded = moves.has_unrecorded_moves(self.store, stack, applied.number)
-            # Where it is not known what was moved, a new template is taken to be right.
-            unrecorded = unrecorded and self.definition(stack, revision).files == definition.files
-            undone = moves.undone_move_refusals(stack, applied.number, unrecorded, plan.changes)
-            plan = replace(plan, refusals=(*plan.refusals, *undone))
-        return plan
+        _refuse_if_partly_deleted(stack)
+        plan = self._plan("update", history, inputs)
+        if not (definition and plan.destructive):
+            return plan
+        since = history.applied_operation(number).number
+        unrecorded = history.has_unrecorded_moves(since)
+        # If it is not known what was moved, a new template is taken to be right.
+        unrecorded = unrecorded and history.definition(number).files == definition.files
+        undone = undone_move_refusals(stack, since, unrecorded, plan.changes)
+        return replace(plan, refusals=(*plan.refusals, *undone))
 
     def delete(self, stack: StackRow) -> Plan:
-        return self.plan("delete", stack, self._new_inputs(stack, None))
-
-    def applied_operation(self, stack: StackRow, number: int | None = None) -> OperationRow:
-        """The operation of that number or, by default, the one whose template is in force."""
-        history = [op for op in self.store.history(stack) if op.definition]
-        if number is not None:
-            found = [op for op in history if op.number == number]
-        else:
-            found = [op for op in history if op.definition == stack.definition] or history
-        if not found:
-            numbers = ", ".join(str(op.number) for op in history)
-            raise NotFound(
-                f"stack '{stack.name}' has no template at revision {number}; it has {numbers}"
-            )
-        return found[-1]
-
-    def definition(self, stack: StackRow, number: int | None = None) -> Definition:
-        """Return the definition of `applied`, with the resources renamed that were moved since."""
-        operation = self.applied_operation(stack, number)
-        assert operation.definition
-        return moves.stored_definition(self.store, stack, operation.definition, operation.number)
+        return self.plan("delete", stack, self._new_inputs(stack))
 
     def parameter_changes(self, stack: StackRow, earlier: int, later: int) -> tuple[Diff, ...]:
+        """Return the masked differences between the parameters of two operations."""
+        history = StackHistory(self.store, stack)
+
         def parameters(number: int) -> Mapping[str, Value]:
-            id = self.applied_operation(stack, number).definition
-            assert id
-            definition = with_stack_secrets(self.store.definition(id), self.store, stack)
-            tree = StackTree(definition, self.types, stack.name, stack.id)
-            root = tree.open_root()
-            tree.raise_problems()
-            assert root and root.instance
-            return root.instance.parameters
+            definition = history.with_secrets(history.as_given(number))
+            _, template = StackTree(definition, self.types, stack.name, stack.id).require_root()
+            return template.parameters
 
         return () if stack.cloud == MANIFEST else parameter_diff(*map(parameters, (earlier, later)))
 
-    def revision(
-        self,
-        stack: StackRow,
-        number: int | None,
-        refresh: bool = False,
-        forced: Mapping[str, Cause] | None = None,
-        scaling: Scaling | None = None,
-    ) -> Plan:
-        definition, rehearse = (
-            self.definition(stack, number),
-            self.applied_operation(stack, number).rehearse,
-        )
-        return self.update(stack, definition, rehearse, refresh, forced, scaling, number)
-
     def retry(self, stack: StackRow) -> Plan:
-        self._new_inputs(stack, None)
+        """Plan what is left of the operation that failed or was rolled back."""
+        _require_idle(stack)
+        history = StackHistory(self.store, stack)
         action, _, outcome = stack.status.partition("_")
         if stack.status == "ROLLBACK_COMPLETE":
-            failed = [op for op in self.store.history(stack) if op.action in _APPLIES][-1]
-            return self.revision(stack, failed.number)
+            failed = [op for op in history.operations if op.action in APPLYING_ACTIONS][-1]
+            return self._reapply(history, failed.number)
         if outcome != "FAILED":
             raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to retry")
         if action == "DELETE":
@@ -220,17 +183,20 @@ class Previews:
         if action == "ADOPT":
             raise Refused(f"the adoption of '{stack.name}' failed; abandon it and adopt it again")
         if stack.definition is None:
-            return self.update(stack, None, False)  # The rollback of a create.
-        return self.revision(stack, None, action == "CHECK", self._unfinished_replacements(stack))
+            return self.update(stack, None, False)  # What failed is the rollback of a create.
+        forced = self._unfinished_replacements(history)
+        return self._reapply(history, refresh=action == "CHECK", forced_replacements=forced)
 
-    def _unfinished_replacements(self, stack: StackRow) -> dict[str, Cause]:
-        """Replacements that a restart or a repair began, which the template does not call for."""
-        done = [op for op in self.store.history(stack) if op.definition and not op.failure]
-        # Not by id: the same definition is stored again when the stack's secrets have grown.
-        current = self.store.definition(stack.definition or "")
-        if current not in (self.store.definition(op.definition or "") for op in reversed(done)):
+    def _unfinished_replacements(self, history: StackHistory) -> dict[str, Cause]:
+        """Return the failed replacements that a restart or a repair began, by path.
+
+        The template does not call for them, so a retry must force them again.
+        """
+        done = [op.definition for op in history.operations if op.definition and not op.failure]
+        # Ids cannot be compared: the same definition is stored again when its secrets have grown.
+        if history.load(history.stack.definition or "") not in map(history.load, reversed(done)):
             return {}
-        records = self.store.records(stack)
+        records = self.store.records(history.stack)
         replaced = {r.path for r in records if r.built and r.retired_by is not None}
         return {
             r.path: Cause("state", r.status)
@@ -239,103 +205,76 @@ class Previews:
         }
 
     def restart(self, stack: StackRow, record: Record) -> Plan:
-        """Replace a resource, and all of its siblings that need it."""
+        """Plan the replacement of a resource, and of all in its container that depend on it."""
+        path = record.path
         if record.external:
-            raise Refused(f"{record.path} is external, so it cannot be restarted")
-        outer = parent_path(record.path)
-        siblings = {
-            r.path: r
-            for r in self.store.records(stack)
-            if parent_path(r.path) == outer and r.retired_by is None
-        }
-        requires = {path: [p for p in r.requires if p in siblings] for path, r in siblings.items()}
-        forced = dict.fromkeys(
-            dependents_of(requires, [record.path]), Cause("resource", record.path)
-        )
-        plan = self.revision(stack, None, forced=forced | {record.path: Cause("state", "restart")})
-        if {change.action for change in plan.changes if change.resource == record.path} == {
-            "delete"
-        }:
-            raise Refused(f"the stack's template does not have {record.path}; update it first")
+            raise Refused(f"{path} is external, so it cannot be restarted")
+        current = (r for r in self.store.records(stack) if r.retired_by is None)
+        siblings = {r.path: r for r in current if parent_path(r.path) == parent_path(path)}
+        requires = {r.path: [p for p in r.requires if p in siblings] for r in siblings.values()}
+        forced = dict.fromkeys(dependents_of(requires, [path]), Cause("resource", path))
+        forced[path] = Cause("state", "restart")
+        plan = self._reapply(StackHistory(self.store, stack), forced_replacements=forced)
+        if {change.action for change in plan.changes if change.resource == path} == {"delete"}:
+            raise Refused(f"the stack's template does not have {path}; update it first")
         return plan
 
     def signal(self, stack: StackRow, record: Record) -> Plan | None:
+        """Plan what a signal to a scaling policy does. Return None for any other resource."""
         kind = self.types.get(record.type)
         if not isinstance(kind, ScalingPolicyType):
             return None
-        if stack.running:
-            raise busy_error(stack)
-        return self.revision(
-            stack, None, scaling=kind.plan_scaling(record, self.store.records(stack))
-        )
+        _require_idle(stack)
+        scaling = kind.plan_scaling(record, self.store.records(stack))
+        return self._reapply(StackHistory(self.store, stack), scaling=scaling)
 
     def suspend_or_resume(self, stack: StackRow, action: StackAction) -> Plan:
-        plan_inputs, done = self._new_inputs(stack, None), f"{action.upper()}_COMPLETE"
-        records = [
-            r for r in self.store.records(stack) if r.retired_by is None and not r.is_placeholder
-        ]
-        pausing = ("SUSPEND", "RESUME")
-        if stack.status.startswith("DELETE"):
-            raise Refused(f"stack '{stack.name}' is partly deleted; retry the delete")
-        # An update may have followed a resume that failed.
-        asleep = any(r.status.startswith(("SUSPEND", "RESUME_FAILED")) for r in records)
-        if action == "resume" and records and not (asleep or stack.status.startswith(pausing)):
+        """Plan a suspend or a resume, which updates each resource that is not in that state yet."""
+        inputs, either = self._new_inputs(stack), ("SUSPEND", "RESUME")
+        _refuse_if_partly_deleted(stack)
+        current = (r for r in self.store.records(stack) if r.retired_by is None)
+        records = [record for record in current if not record.is_placeholder]
+        # The stack's own status does not tell: an update may have followed a resume that failed.
+        suspended = any(r.status.startswith(("SUSPEND", "RESUME_FAILED")) for r in records)
+        if action == "resume" and records and not (suspended or stack.status.startswith(either)):
             paths = ", ".join(record.path for record in records[:5])
             raise Refused(f"stack '{stack.name}' is not suspended, nor is any of {paths}")
-        if failed := [r for r in records if r.failed and not r.status.startswith(pausing)]:
+        if failed := [r for r in records if r.failed and not r.status.startswith(either)]:
             states = ", ".join(f"{record.path} is {record.status}" for record in failed[:5])
             raise Refused(f"stack '{stack.name}' cannot be {action.rstrip('e')}ed while {states}")
-        changes = []
-        caveats = DiagnosticCollector(
-            stack.name, plan_inputs, self.cloud(stack.cloud, False), self.types
-        )
-        for record in records:
-            kind, changing = self.types.implemented(record.type), record.status != done
-            if changing:
-                caveats.check_record(record, action.upper())
-            stops = (
-                changing
-                and action == "suspend"
-                and not record.external
-                and kind
-                and kind.stops_on_suspend
-            )
-            changes.append(
-                Change(
-                    record.path,
-                    record.label,
-                    "update" if changing else "keep",
-                    effects=("downtime",) if stops else (),
-                    cause=Cause("state", action) if changing else None,
-                    requires=tuple(record.requires),
-                    container=record.container,
-                    note=record.summary,
-                )
-            )
-        said = tuple(caveats.warnings), tuple(caveats.refusals)
-        return Plan(
-            str(uuid.uuid4()), stack.name, action, tuple(changes), Fit(), *said, plan_inputs
-        )
+        found = DiagnosticCollector(stack.name, inputs, self.cloud(stack.cloud, False), self.types)
+        changes = tuple(self._suspend_or_resume_change(r, action, found) for r in records)
+        id, warnings, refusals = str(uuid.uuid4()), tuple(found.warnings), tuple(found.refusals)
+        return Plan(id, stack.name, action, changes, Fit(), warnings, refusals, inputs)
+
+    def _suspend_or_resume_change(
+        self, record: Record, action: str, diagnostics: DiagnosticCollector
+    ) -> Change:
+        change = change_of_record(record, "keep")
+        if record.status == f"{action.upper()}_COMPLETE":
+            return change
+        diagnostics.check_record(record, action.upper())
+        kind = None if record.external else self.types.implemented(record.type)
+        if action == "suspend" and kind and kind.stops_on_suspend:
+            change = replace(change, effects=("downtime",))
+        return replace(change, action="update", cause=Cause("state", action))
 
     def recheck_fit(self, plan: Plan) -> Plan:
-        """A preview is not a reservation: if capacity has changed, the fit is worked out anew."""
-        plan_inputs = plan.inputs
-        cloud = self.cloud(plan_inputs.cloud, plan_inputs.rehearse)
-        if (
-            not plan_inputs.capacity_revision
-            or plan_inputs.capacity_revision == cloud.capacity_revision()
-        ):
+        """Return the plan with a new fit and new placements, if the cloud's capacity has changed.
+
+        A preview reserves nothing, so this is called just before the apply.
+        """
+        inputs = plan.inputs
+        cloud = self.cloud(inputs.cloud, inputs.rehearse)
+        if not inputs.capacity_revision or inputs.capacity_revision == cloud.capacity_revision():
             return plan
         stack = self.store.find(plan.stack)
-        if (stack.latest.number if stack else 0) != plan_inputs.revision:
-            return plan  # It is stale, and will be refused for that.
+        if (stack.latest.number if stack else 0) != inputs.revision:
+            return plan  # The plan is stale, and will be refused for that.
         if stack:
-            again = self.plan(plan.action, stack, plan_inputs)
+            again = self.plan(plan.action, stack, inputs)
         else:
-            again = make_plan(plan.action, PriorState(plan.stack), plan_inputs, self.types, cloud)
-        placed = replace(
-            plan_inputs,
-            placements=again.inputs.placements,
-            awaited_resizes=again.inputs.awaited_resizes,
-        )
-        return replace(plan, fit=again.fit, inputs=placed)
+            again = make_plan(plan.action, PriorState(plan.stack), inputs, self.types, cloud)
+        new = again.inputs
+        inputs = replace(inputs, placements=new.placements, awaited_resizes=new.awaited_resizes)
+        return replace(plan, fit=again.fit, inputs=inputs)

@@ -1,67 +1,66 @@
-"""A stack's records, looked up by path."""
+"""Finds a stack's records by path, and answers questions about their containers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
-from ..model.plan import Adoption, PlanInputs
+from ..model.plan import PlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Value
 from ..resources.containers import PriorExpansion
 from ..resources.contract import Properties
 from ..resources.registry import TypeRegistry
 
-# Under this attribute a container's record keeps what `get_resource` gives for it.
+# The attribute in which a container's record keeps what `get_resource` returns for it.
 REFERENCE_ATTRIBUTE = "OS::reference"
 
 
 class RecordIndex:
-    def __init__(self, records: Iterable[Record], types: TypeRegistry) -> None:
+    """A snapshot of a stack's records, indexed by token, by path and by container."""
+
+    def __init__(self, records: Collection[Record], types: TypeRegistry) -> None:
         self._types = types
         self.by_token = {record.token: record for record in records}
         self._by_path: dict[str, list[Record]] = {}
         self._members: dict[str, list[Record]] = {}
-        newest_first = sorted(
-            self.by_token.values(), key=lambda r: (r.retired_by is not None, -r.created_by)
-        )
-        for record in newest_first:
+        for record in sorted(records, key=lambda r: (r.retired_by is not None, -r.created_by)):
             self._by_path.setdefault(record.path, []).append(record)
             self._members.setdefault(parent_path(record.path), []).append(record)
 
     def at_path(self, path: str) -> list[Record]:
-        """The current one first, then its predecessors from the newest."""
+        """Return the records at a path: the current one first, then older ones from the newest."""
         return self._by_path.get(path, [])
 
     def members(self, path: str) -> list[Record]:
+        """Return all the records directly within the container at `path`."""
         return self._members.get(path, [])
 
     def prior_expansion(
-        self, container: Record | None, plan_inputs: PlanInputs
+        self, container: Record | None, inputs: PlanInputs, path: str, properties: Properties
     ) -> PriorExpansion | None:
+        """Return what a container held when it was last applied, or None if it is new.
+
+        An adopted container has no record. It is taken to have its new `properties` already, and
+        goes on skipping the members that were removed from it.
+        """
+        if adoption := inputs.adopted.get(path):
+            return PriorExpansion(properties, adoption.data, {})
         if container is None or not container.built:
             return None
+        # An apply first adds placeholders for new members, but must see what its preview saw.
         members = [
-            (member.path.rpartition("/")[2], member)
-            for member in self.members(container.path)
-            if belongs_to(member, container.token)
+            m for m in self.members(path) if belongs_to(m, container.token) and not m.is_placeholder
         ]
-        # An apply lays out its new members first, and must still see what its preview saw.
-        current = {name: m for name, m in members if m.retired_by is None and not m.is_placeholder}
-        original = {
-            name
-            for name, m in members
-            if not m.is_placeholder and m.created_by != plan_inputs.rollback_of
-        }
+        current = {member.name: member for member in members if member.retired_by is None}
+        original = {member.name for member in members if member.created_by != inputs.rollback_of}
         # A rollback starts from what the container was before the operation that it undoes.
         former = container.former or {}
-        undone = former and former["operation"] == plan_inputs.rollback_of
+        undone = former and former["operation"] == inputs.rollback_of
         return PriorExpansion(
             former["properties"] if undone else container.properties,
             former["data"] if undone else container.data,
             {name: self._reference(member) for name, member in current.items()},
             {name for name, m in current.items() if m.unhealthy or not m.built},
-            plan_inputs.scaling
-            if plan_inputs.scaling and plan_inputs.scaling.group == container.path
-            else None,
-            None if not plan_inputs.is_rollback else original,
+            inputs.scaling if inputs.scaling and inputs.scaling.group == path else None,
+            original if inputs.is_rollback else None,
         )
 
     def _reference(self, record: Record) -> Value:
@@ -71,21 +70,23 @@ class RecordIndex:
 
 
 def belongs_to(record: Record, container_token: str | None) -> bool:
-    """A replaced container takes its members with it."""
+    """Return whether the record may stay in the container that has this token.
+
+    It may not if it was created in a container that has been replaced.
+    """
     return record.parent in (None, container_token)
 
 
-def deletion_policy(record: Record, going: Mapping[str, Record]) -> str:
-    """`going` is all that is deleted with it, by token. A retained container keeps members."""
+def deletion_policy(record: Record, deleted: Mapping[str, Record]) -> str:
+    """Return the deletion policy that applies to a record, given those of its containers.
+
+    `deleted` has all the records that are deleted with it, by token. A container that is retained
+    or external keeps its members.
+    """
     outer: Record | None = record
     while outer:
         if outer.external or outer.deletion_policy == "Retain":
             return "Retain"
-        outer = going.get(outer.parent or "")
-    # There is nothing to keep a copy of, unless it was built.
+        outer = deleted.get(outer.parent or "")
+    # A resource that was never built has nothing to take a snapshot of.
     return record.deletion_policy if record.built else "Delete"
-
-
-def adopted_expansion(properties: Properties, adoption: Adoption) -> PriorExpansion:
-    """It goes on skipping the members that were removed from it."""
-    return PriorExpansion(properties, adoption.data, {})

@@ -1,7 +1,10 @@
-"""One resource's inputs: evaluated, and checked as early as Heat checks them."""
+"""Evaluates one resource's properties, metadata and update policy, and checks them.
+
+Errors are sorted by when Heat would find them, so that `validate` gives the same verdict as Heat.
+"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from ..language import HeatValidationContext, ResourceDefinition
@@ -33,20 +36,9 @@ class ResourceInputs:
     policy: Properties
 
 
-@dataclass(slots=True)
-class CheckResult:
-    """Heat refuses a stack for `errors`. It meets the `late` faults only while creating it."""
-
-    inputs: ResourceInputs | None = None
-    errors: list[Problem] = field(default_factory=list)
-    late_errors: list[Problem] = field(default_factory=list)
-
-
-def check_resource(node: Node, types: TypeRegistry, validating: bool) -> CheckResult:
-    return _ResourceChecker(node, types, validating).run()
-
-
 class _PreCreateResolver(HeatValidationContext):
+    """Evaluates references as Heat's validation does: as the resource's name, or as null."""
+
     def __init__(self, scope: ResourceScope) -> None:
         super().__init__(scope)
         self._nodes = scope.nodes
@@ -56,7 +48,9 @@ class _PreCreateResolver(HeatValidationContext):
         return None if node and node.kind and has_null_reference(node.type) else resource
 
 
-class _ResourceChecker:
+class ResourceChecker:
+    """Checks one resource, and collects its errors. It is also the view that Heat's rules query."""
+
     def __init__(self, node: Node, types: TypeRegistry, validating: bool) -> None:
         assert node.kind
         self._node, self._spec, self._kind = node, node.spec, node.kind
@@ -64,14 +58,15 @@ class _ResourceChecker:
         self._validating = validating
         # Before a create, Heat hardly looks at the values inside a nested stack.
         self._nested = validating and node.scope.depth > 0
-        self._referring = (
-            self._spec.referring if isinstance(self._spec, ResourceDefinition) else frozenset()
-        )
+        self._referring = node.spec.referring
         self._policy: Properties = {}
-        self._result = CheckResult()
+        # Heat's validation refuses a stack for `errors`. It meets `late_errors` only in a create.
+        self.errors: list[Problem] = []
+        self.late_errors: list[Problem] = []
 
-    def run(self) -> CheckResult:
-        node, verdict = self._node, self._result
+    def run(self) -> ResourceInputs | None:
+        """Return the resource's evaluated inputs, or None if its properties have errors."""
+        node = self._node
         self._read_policy()
         try:
             node.metadata = plain_copy(self._spec.metadata()) or None
@@ -81,32 +76,30 @@ class _ResourceChecker:
             given = self._spec.properties()
         except InvalidInput as error:
             self._report_evaluation_error(error, late=self._nested)
-            return verdict
-        properties = (
-            plain_copy(given) or {} if node.type == TEMPLATE_TYPE else self._check_properties(given)
-        )
-        if properties is not None:
-            verdict.inputs = ResourceInputs(properties, node.metadata, self._policy)
-        verdict.late_errors = [
-            problem for problem in verdict.late_errors if problem not in verdict.errors
-        ]
-        return verdict
+            return None
+        nested = node.type == TEMPLATE_TYPE
+        properties = plain_copy(given) or {} if nested else self._check_properties(given)
+        self.late_errors = [problem for problem in self.late_errors if problem not in self.errors]
+        if properties is None:
+            return None
+        return ResourceInputs(properties, node.metadata, self._policy)
 
     def _read_policy(self) -> None:
         if written := self._spec.update_policy():
             locate = partial(self._spec.locate, under="update_policy")
             schema = self._kind.schema.update_policy
             self._policy, problems = check_properties(schema, written, locate)
-            self._result.errors += problems
+            self.errors += problems
 
     def _report_evaluation_error(self, error: InvalidInput, late: bool) -> None:
-        (self._result.late_errors if late else self._result.errors).extend(error.problems)
+        (self.late_errors if late else self.errors).extend(error.problems)
         if late and self._validating and isinstance(self._spec, ResourceDefinition):
-            self._result.errors += self._spec.attribute_problems()
+            self.errors += self._spec.attribute_problems()
 
     def _check_against_schema(
         self, given: Value, keep_nulls: bool
     ) -> tuple[Properties, list[PropertyFinding]]:
+        """Apply Heat's special cases to the given properties, and check them against the schema."""
         schema = self._kind.schema
         if isinstance(given, dict):
             nulls = [n for n in self._kind.null_is_empty if n in given and reveal(given[n]) is None]
@@ -117,44 +110,42 @@ class _ResourceChecker:
                 given = {"description": self._spec.description} | given
             if schema.template_backed:
                 lists = [name for name, spec in schema.properties.items() if spec.type == "list"]
-                given = given | {
-                    n: [given[n]] for n in lists if isinstance(reveal(given.get(n)), str)
-                }
-        locate = self._spec.locate
-        return check_properties_in_detail(
-            schema.properties, given, locate, self._custom, keep_nulls
-        )
+                single = [name for name in lists if isinstance(reveal(given.get(name)), str)]
+                given = given | {name: [given[name]] for name in single}
+        locate, custom = self._spec.locate, self._custom
+        return check_properties_in_detail(schema.properties, given, locate, custom, keep_nulls)
 
     def _check_properties(self, given: Value) -> Properties | None:
+        """Run every check on the given properties.
+
+        Return their standard form, or None if invalid.
+        """
         properties, findings = self._check_against_schema(given, keep_nulls=False)
-        self._result.late_errors += [finding.problem for finding in findings]
+        self.late_errors += [finding.problem for finding in findings]
         if rules_of(self._node.type) or (self._validating and (findings or self._referring)):
             self._check_as_heat_validates(given)
-        if not (findings or self._result.errors):
+        if not (findings or self.errors):
             self._run_type_checks(properties)
         return None if findings else properties
 
     def _check_as_heat_validates(self, given: Value) -> None:
+        """Add to `errors` what Heat's validation would find, before any resource exists."""
         if self._referring and isinstance(self._spec, ResourceDefinition):
             given = self._spec.properties_in(_PreCreateResolver(self._node.scope))
             if given is None:
                 return
         values, findings = self._check_against_schema(given, keep_nulls=True)
         view = RuleInput(reveal(values), self)
-        faults = list(apply_rules(rules_of(self._node.type), view))
-        early = [
-            finding.problem
-            for finding in findings
-            if self._heat_finds_at_validation(finding, view.read)
-        ]
-        known = {*self._result.late_errors}
+        errors = list(apply_rules(rules_of(self._node.type), view))
+        early = [f.problem for f in findings if self._heat_finds_at_validation(f, view.read)]
+        known = {*self.late_errors}
         note = " (before anything is created, a resource's attributes are null)"
-        self._result.errors += [
+        self.errors += [
             problem if problem in known else problem.location.problem(problem.message + note)
             for problem in early
         ]
         if not early:
-            self._result.errors += [self._spec.locate(keys).problem(text) for keys, text in faults]
+            self.errors += [self._spec.locate(keys).problem(text) for keys, text in errors]
 
     def _heat_finds_at_validation(self, finding: PropertyFinding, read_by_rules: set[str]) -> bool:
         if finding.category == "detail":
@@ -163,17 +154,19 @@ class _ResourceChecker:
         return finding.category == "name" or read
 
     def _run_type_checks(self, properties: Properties) -> None:
-        node, verdict = self._node, self._result
-        faults = [*self._kind.unsupported_values(properties), *self._kind.check(properties)]
-        if faults:
-            # What the implementation of one of Heat's types asks goes beyond Heat's own rules.
+        """Run the checks of the type's own implementation on properties that fit the schema."""
+        node = self._node
+        errors = [*self._kind.unsupported_values(properties), *self._kind.check(properties)]
+        if errors:
+            # For one of Heat's types, our checks go beyond Heat's, so they do not fail a
+            # validation.
             own_rules = self._kind.heat_validates_check or not catalog.schema_of(node.type)
             early = own_rules and not self._nested and not self._referring
             scrub = Scrubber([properties]).scrub
-            problems = (self._spec.locate(keys).problem(scrub(text)) for keys, text in faults)
-            (verdict.errors if early else verdict.late_errors).extend(problems)
+            problems = (self._spec.locate(keys).problem(scrub(text)) for keys, text in errors)
+            (self.errors if early else self.late_errors).extend(problems)
         if not self._validating:
-            verdict.errors += self._unsupported_properties(properties)
+            self.errors += self._unsupported_properties(properties)
 
     def _unsupported_properties(self, properties: Properties) -> Iterator[Problem]:
         for path in self._kind.unsupported:
@@ -182,7 +175,7 @@ class _ResourceChecker:
                 if reveal(value):
                     yield self._spec.locate(keys).problem(message)
 
-    # What the rules may ask.
+    # The remaining methods answer the questions of Heat's rules.
 
     @property
     def requires(self) -> tuple[str, ...]:
@@ -192,6 +185,7 @@ class _ResourceChecker:
         return resource in self._node.scope.nodes
 
     def property_of(self, resource: str, name: str) -> Value:
+        """Return a property of another resource in the template, as Heat's validation sees it."""
         other = self._node.scope.nodes.get(resource)
         if not (other and other.kind and isinstance(other.spec, ResourceDefinition)):
             return None

@@ -1,4 +1,4 @@
-"""What differs between two revisions of a stack, beside its own template's text."""
+"""Compares two revisions of a stack, apart from the text of the main template."""
 
 import posixpath
 from contextlib import suppress
@@ -18,11 +18,11 @@ _ORDER = "The order of the environment files"
 
 
 def file_diff(before: Definition, after: Definition, secret: SecretTexts) -> tuple[Diff, ...]:
-    """Return each other file that was added, changed or removed, by its path from the template.
+    """Return a diff for each file beside the main template that was added, changed or removed.
 
-    A nested template comes with its text, in which the defaults of hidden parameters and of those
-    named in `secret` are masked. Any other file may be all secret, so its text is the mask. A file
-    that a revision lacks is None there.
+    A file is named by its path from the template. A nested template comes with its text, in which
+    the defaults of hidden parameters and of those named in `secret` are masked. Any other file may
+    be all secret, so its text is the mask. A file that a revision lacks is None there.
     """
     old, new = _other_files(before), _other_files(after)
     diffs = [
@@ -57,13 +57,14 @@ def _other_files(definition: Definition) -> dict[str, str]:
 
 
 def _display_path(key: str, definition: Definition) -> str:
-    """A relative path makes the same files in another checkout compare as the same."""
+    """Return a file's path relative to the template, so that two checkouts compare as equal."""
     if key.startswith("/") and definition.template.startswith("/"):
         return posixpath.relpath(key, posixpath.dirname(definition.template))
     return without_credentials(key)
 
 
 def _masked_text(text: str | None, secret: SecretTexts) -> str | None:
+    """Return a template's text with its secret defaults masked, or the mask for any other file."""
     if text is None:
         return None
     with suppress(InvalidInput):

@@ -1,4 +1,7 @@
-"""A stack as a tree of scopes, which the preview and the apply both walk and fill in."""
+"""A stack as a tree: a `Node` for each resource, in a `ResourceScope` for each template or group.
+
+The preview and the apply both walk this tree, and fill in each node's id and attributes.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +12,7 @@ from ..language import (
     NoSuchAttribute,
     Registry,
     ResolvedType,
+    ResourceDefinition,
     TemplateInstance,
     select_path,
 )
@@ -22,39 +26,19 @@ from ..resources.containers import (
     NamedTemplateType,
     member_attribute,
 )
-from ..resources.contract import ResourceType
+from ..resources.contract import Properties, ResourceType
 
 _STACK_ID_OUTPUT = "OS::stack_id"
 
 
-class NodeSpec(Protocol):
-    """A resource as its template, or its container, describes it."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def type(self) -> str: ...
-    @property
-    def location(self) -> Location: ...
-    @property
-    def requires(self) -> tuple[str, ...]: ...
-    @property
-    def deletion_policy(self) -> str: ...
-    @property
-    def external_id(self) -> Value: ...
-    @property
-    def description(self) -> str | None: ...
-    def properties(self) -> Value: ...
-    def metadata(self) -> Value: ...
-    def update_policy(self) -> Value: ...
-    def locate(self, keys: Sequence[object], under: str = "properties") -> Location: ...
-
-
 class MemberSpec:
+    """Describes a group's member with the same interface as a template's `ResourceDefinition`."""
+
     deletion_policy = "Delete"
     external_id = description = None
+    referring: frozenset[str] = frozenset()
 
-    def __init__(self, member: Member, container: NodeSpec) -> None:
+    def __init__(self, member: Member, container: "NodeSpec") -> None:
         self._member, self._container = member, container
         self.name, self.type, self.requires = member.name, member.type, member.requires
 
@@ -75,8 +59,14 @@ class MemberSpec:
         return self._container.locate([*self._member.property_keys, *keys])
 
 
+# How a resource is described: by its template or, for a member of a group, by its container.
+NodeSpec = ResourceDefinition | MemberSpec
+
+
 class TreeContext(Protocol):
-    # While set, every reference and attribute is unknown, as it is before anything exists.
+    """The part of `StackTree` that a scope needs."""
+
+    # While this is set, every reference and attribute is unknown, as before anything exists.
     symbolic: bool
 
     def zones(self) -> Value: ...
@@ -86,21 +76,24 @@ class TreeContext(Protocol):
 
 @dataclass(eq=False, slots=True)
 class Node:
-    """A resource. Its id and attributes are unknown until a walk has passed it."""
+    """One resource in the tree.
+
+    Its id and attributes are unknown until it is planned or applied.
+    """
 
     spec: NodeSpec
     scope: "ResourceScope"
     path: str
-    # None if its type could not be worked out, which has been reported.
+    # These two are None if the type could not be resolved, which has been reported as an error.
     resolved: ResolvedType | None
     kind: ResourceType | None
     requires: list[str]
     id: Value = None
-    # Made from a secret, and so not to be shown.
+    # Whether its id, or the name of its type, was made from a secret and must not be shown.
     secret_id: bool = False
     secret_type: bool = False
     attributes: dict[str, Value] = field(default_factory=dict)
-    # What an attribute is when `attributes` lacks it.
+    # The value of any attribute that `attributes` lacks.
     default_attribute: Unknown | None = None
     metadata: Value = None
     inner: "ResourceScope | None" = None
@@ -109,39 +102,43 @@ class Node:
         self.mark_unknown()
 
     def mark_unknown(self, fresh: bool = False) -> None:
+        """Make the id and all attributes unknown. `fresh` says that the id is certain to be new."""
         self.id, self.attributes = Unknown(self.path, fresh), {}
         self.default_attribute = Unknown(self.path)
 
-    def set_known(
-        self, id: str | None, attributes: dict[str, Value], secret_id: bool = False
-    ) -> None:
-        self.id, self.secret_id, self.attributes, self.default_attribute = (
-            id,
-            secret_id,
-            attributes,
-            None,
-        )
+    def set_known(self, id: str | None, attributes: Properties, secret_id: bool = False) -> None:
+        self.id, self.secret_id = id, secret_id
+        self.attributes, self.default_attribute = attributes, None
 
     @property
     def type(self) -> str:
+        """Return the type's name after the environment's mappings, or `TEMPLATE_TYPE`."""
         assert self.resolved
         return TEMPLATE_TYPE if self.resolved.template else self.resolved.name
 
     @property
     def label(self) -> str:
+        """Return the type's name as it is shown.
+
+        A nested template goes by the name it was given.
+        """
         if self.secret_type:
             return MASK
-        return (
-            self.resolved.name if self.resolved and not self.resolved.template else self.spec.type
-        )
+        resolved = self.resolved
+        return resolved.name if resolved and not resolved.template else self.spec.type
 
     @property
     def container(self) -> bool:
+        """Return whether the resource is a nested stack or a group, and so has members."""
         if self.spec.external_id is not None or self.resolved is None:
             return False
-        return bool(self.resolved.template) or isinstance(
-            self.kind, ContainerType | NamedTemplateType
-        )
+        has_members = isinstance(self.kind, ContainerType | NamedTemplateType)
+        return has_members or bool(self.resolved.template)
+
+    @property
+    def has_cloud_object(self) -> bool:
+        """Return whether the resource has an object whose attributes may change at any time."""
+        return bool(self.kind and not self.kind.pure and not self.container)
 
     @property
     def required_paths(self) -> list[str]:
@@ -152,7 +149,11 @@ class Node:
 
 
 class ResourceScope:
-    """One template's resources, or one container's members. It answers their functions."""
+    """The resources of one template, or the members of one group.
+
+    It answers the template's functions, such as `get_resource` and `get_attr`. `owner` is the
+    container's node, or None at the top level.
+    """
 
     project_id: Value = "local"
     # Heat gives this for AWS::Region on every cloud, and templates key their mappings by it.
@@ -160,28 +161,28 @@ class ResourceScope:
 
     def __init__(
         self,
-        surroundings: TreeContext,
+        tree: TreeContext,
         owner: Node | None,
         registry: Registry,
         file: str,
         stack_name: str,
         stack_id: Value,
     ) -> None:
-        self._tree = surroundings
+        self._tree = tree
         self.owner = owner
         self.registry = registry
-        # The template in which its resources' types were named.
+        # The file of the template in which its resources' types were named.
         self.file = file
         self.stack_name = stack_name
         self.stack_id = stack_id
         self.path: str = owner.path if owner else ""
         self.depth: int = owner.scope.depth + 1 if owner else 0
-        # How many scopes like this one the groups around it make.
+        # How many copies of this scope there are, because of the groups around it.
         self.copies: int = owner.scope.copies if owner else 1
         self.instance: TemplateInstance | None = None
-        # Each after all that it needs.
+        # By name, each after its dependencies.
         self.nodes: dict[str, Node] = {}
-        # In the order in which they were written.
+        # The same names, in the order in which they were written.
         self.names: Sequence[str] = ()
         self.data: dict[str, Value] = {}
         self.batches: Batches | None = None
@@ -189,12 +190,12 @@ class ResourceScope:
 
     def _node(self, resource: str) -> Node:
         if resource not in self.nodes:
-            raise NoSuchAttribute(
-                f"there is no resource '{resource}'{did_you_mean(resource, self.nodes)}"
-            )
+            hint = did_you_mean(resource, self.nodes)
+            raise NoSuchAttribute(f"there is no resource '{resource}'{hint}")
         return self.nodes[resource]
 
     def reference(self, resource: str) -> Value:
+        """Return the value of `get_resource` for a resource of this scope."""
         node = self.nodes.get(resource)
         if self._tree.symbolic or node is None:
             return Unknown(child_path(self.path, resource), fresh=True)
@@ -211,6 +212,7 @@ class ResourceScope:
         return f"arn:openstack:heat::{self.project_id}:stacks/{node.inner.stack_name}/{node.id}"
 
     def attribute(self, resource: str, name: str, path: Sequence[Value]) -> Value:
+        """Return the value of `get_attr: [resource, name, *path]`. Raises `NoSuchAttribute`."""
         node = self._node(resource)
         kind = node.kind
         if isinstance(kind, ContainerType) and node.container and self._tree.symbolic:
@@ -230,6 +232,7 @@ class ResourceScope:
         return None if kind.schema.inert else select_path(node.own_attribute(name), path)
 
     def attributes(self, resource: str) -> Value:
+        """Return the value of `get_attr: [resource]`, which is a map of all its attributes."""
         node = self._node(resource)
         if node.kind is None or self._tree.symbolic or (node.container and not node.inner):
             return Unknown(node.path)
@@ -242,6 +245,9 @@ class ResourceScope:
         return {name: self.attribute(resource, name, ()) for name in names}
 
     def facade(self, field: str) -> Value:
+        """Return the value of `resource_facade`: a setting of the resource that nests this
+        template.
+        """
         if self.owner is None:
             raise NoParent("this template is not nested in another")
         if field.lower() == "metadata":
@@ -254,6 +260,7 @@ class ResourceScope:
         return self._tree.zones()
 
     def output(self, name: str) -> Value:
+        """Return the value of an output of this scope's template, cached. Raises `InvalidInput`."""
         assert self.instance
         if name not in self.outputs:
             try:
@@ -271,8 +278,20 @@ class ResourceScope:
                 ) from None
         return self.outputs[name]
 
+    def evaluate_outputs(self) -> tuple[dict[str, Value], dict[str, InvalidInput]]:
+        """Return the values of all outputs, and the errors. An output with an error is None."""
+        assert self.instance
+        values, errors = {}, {}
+        for name in self.instance.outputs:
+            try:
+                values[name] = self.output(name)
+            except InvalidInput as error:
+                values[name], errors[name] = None, error
+        return values, errors
+
 
 def _check_attribute(resource: str, label: str, kind: ResourceType, name: str) -> None:
+    """Raise `NoSuchAttribute` if the type has no attribute of this name."""
     if not (kind.open_attributes or kind.schema.inert or name in ("show", *kind.schema.attributes)):
         hint = did_you_mean(name, kind.schema.attributes)
         raise NoSuchAttribute(f"'{resource}' ({label}) has no attribute '{name}'{hint}")
@@ -281,15 +300,14 @@ def _check_attribute(resource: str, label: str, kind: ResourceType, name: str) -
 def _inner_attribute(
     inner: ResourceScope, kind: ResourceType, name: str, path: Sequence[Value]
 ) -> Value:
+    """Return an attribute of a container, from its members or from its template's outputs."""
     if isinstance(kind, ContainerType):
         return kind.attribute(inner, name, path)
     assert inner.instance
     if isinstance(kind, NamedTemplateType):
-        if not name.startswith(kind.output_prefix):
-            raise NoSuchAttribute(
-                f"the attributes of '{inner.path}' are called {kind.output_prefix}NAME"
-            )
-        name = name.removeprefix(kind.output_prefix)
+        if not name.startswith(prefix := kind.output_prefix):
+            raise NoSuchAttribute(f"the attributes of '{inner.path}' are called {prefix}NAME")
+        name = name.removeprefix(prefix)
     elif name.startswith("resource."):
         return member_attribute(inner, name, path)
     if name not in inner.instance.outputs:

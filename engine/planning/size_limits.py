@@ -1,4 +1,4 @@
-"""Holds a stack to the limits on its size, before it is expanded wherever that can be done."""
+"""Enforces the limits on a stack's size, before the stack is expanded wherever that is possible."""
 
 from contextlib import suppress
 
@@ -13,63 +13,72 @@ from .scopes import Node, ResourceScope
 
 
 class TooLarge(Exception):
-    """Not an `InvalidInput`, which would be gathered while the walk went on."""
+    """A stack is over a size limit.
+
+    This ends the walk at once. It is no `InvalidInput`, because those are collected while the walk
+    goes on.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
 
 
 class SizeLimiter:
-    """`sampling` says that the walk passes a group's members by looking at one of them."""
+    """Counts a stack's resources and values as the tree grows, and raises an error past a limit.
+
+    With `sampling`, the walk looks at only one member of each group, which then counts for all.
+    """
 
     def __init__(self, sources: StackSources, types: TypeRegistry, sampling: bool) -> None:
         self.resources = 0
-        self._budget = sources.budget
+        self.budget = sources.budget
         self._minimum = _MinimumCounter(sources, types)
         self._sampling = sampling
 
-    def count_resources(
-        self, scope: ResourceScope, resources: int, in_each_copy: int | None = None
-    ) -> None:
-        foreseen = (in_each_copy or resources) * scope.copies
+    def count_resources(self, scope: ResourceScope, resources: int, alike: bool = False) -> None:
+        """Count a new scope's resources.
+
+        If they are `alike`, `scope.copies` includes their number.
+        """
+        foreseen = (1 if alike else resources) * scope.copies
         self.resources += foreseen if self._sampling else resources
         if max(self.resources, foreseen) > limits.TOTAL_RESOURCES:
             at = scope.owner.spec.location if scope.owner else Location(scope.file)
             raise TooLarge(at.problem(limits.TOO_MANY))
 
     def check_nested_minimum(self, scope: ResourceScope) -> None:
-        """What the scope's nested templates are sure to add."""
+        """Raise `TooLarge` if the scope's nested templates are sure to add too many resources."""
         least = self.resources
         for node in scope.nodes.values():
             if node.resolved and node.resolved.template and node.container:
-                spec = node.spec
-                least += self._minimum.count_type(
-                    spec.type, scope.registry, scope.file, scope.depth
-                )
+                spec, count = node.spec, self._minimum.count_type
+                least += count(spec.type, scope.registry, scope.file, scope.depth)
                 if least > limits.TOTAL_RESOURCES:
                     raise TooLarge(spec.location.problem(limits.TOO_MANY))
 
     def count_values(self, node: Node, inputs: Value) -> None:
+        """Count the size of a resource's evaluated inputs against the stack's limit."""
         if node.scope.copies > 1:
             refund_member_time()
         try:
             size = check_size(inputs)
-            self._budget.check_room(size, node.scope.copies if self._sampling else 1)
-            self._budget.spend(size)
+            self.budget.check_room(size, node.scope.copies if self._sampling else 1)
+            self.budget.spend(size)
         except FunctionLimitError as excess:
-            raise self._budget.exhaust(node.spec.location.problem(excess.text())) from None
+            raise self.budget.exhaust(node.spec.location.problem(excess.text())) from None
 
     def check_group_size(self, group: Node, member: Value, copies: int) -> None:
+        """Raise an error if this many copies of a member's definition would be over the limit."""
         try:
-            self._budget.check_room(check_size(member), copies * group.scope.copies)
+            self.budget.check_room(check_size(member), copies * group.scope.copies)
         except FunctionLimitError as excess:
-            raise self._budget.exhaust(group.spec.location.problem(excess.text())) from None
+            raise self.budget.exhaust(group.spec.location.problem(excess.text())) from None
 
 
 class _MinimumCounter:
-    """Counts resources as they are written.
+    """Finds the least number of resources in a nested template, without evaluating it.
 
-    What depends on a condition, a parameter or a resource's own mapping is left out.
+    Whatever depends on a condition, a parameter or a resource's own mapping is left out.
     """
 
     def __init__(self, sources: StackSources, types: TypeRegistry) -> None:
@@ -78,7 +87,7 @@ class _MinimumCounter:
         self._within: set[str] = set()
 
     def count_type(self, name: str, registry: Registry, named_in: str, depth: int) -> int:
-        """The resources within a resource of that type, in a scope at that depth."""
+        """Return how many resources a resource of this type holds, in a scope at this depth."""
         if depth >= limits.NESTING_DEPTH or registry.resources:
             return 0
         with suppress(InvalidInput):

@@ -1,4 +1,4 @@
-"""A text's problems and its graph in one pass. Unlike `graph`, it draws a faulty template too."""
+"""Sketches a template for the editor: its problems and its graph, even if it has errors."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -11,16 +11,18 @@ from ..model.values import Unknown, Value, format_value
 from ..resources.registry import TypeRegistry
 from ..resources.starter_template import example_value
 from .stack_tree import StackTree, open_sources
-from .validation import validated_tree
+from .validation import check_tree
 
 
 def sketch_template(load: Callable[[], Definition], types: TypeRegistry) -> Sketch:
+    """Return the problems and the top-level graph of the definition that `load` returns."""
     try:
         tree = _check_with_assumed_values(load(), types)
     except InvalidInput as error:
         return Sketch(error.problems, [])
+    errors, warnings = tree.problems.errors, tree.problems.warnings
     if tree.root is None:
-        return Sketch(tree.problems, tree.warnings)
+        return Sketch(errors, warnings)
     parts = {
         name: SketchNode(
             node.label,
@@ -30,13 +32,14 @@ def sketch_template(load: Callable[[], Definition], types: TypeRegistry) -> Sket
         )
         for name, node in tree.root.nodes.items()
     }
-    return Sketch(tree.problems, tree.warnings, parts)
+    return Sketch(errors, warnings, parts)
 
 
 def _check_with_assumed_values(definition: Definition, types: TypeRegistry) -> StackTree:
-    """A form will ask for the parameters that have no value, so here they are only unknown.
+    """Check a definition, and take parameters that have no value as unknown.
 
-    One that decides which resources exist gets an example, and a warning says so.
+    A form will ask for those later. One that decides which resources exist gets an example value
+    instead, and a warning says so.
     """
     sources = open_sources(definition, types)
     template = sources.root()
@@ -50,7 +53,7 @@ def _check_with_assumed_values(definition: Definition, types: TypeRegistry) -> S
     while True:
         try:
             values = definition.parameters | unknown | examples
-            tree = validated_tree(replace(definition, parameters=values), types)
+            tree = check_tree(StackTree(replace(definition, parameters=values), types))
             break
         except Undecided as error:
             if not unknown:
@@ -62,5 +65,5 @@ def _check_with_assumed_values(definition: Definition, types: TypeRegistry) -> S
     for name, value in examples.items():
         words = "an example" if template.parameters[name].hidden else format_value(value)
         message = f"'{name}' has no value yet, so the template is checked with {words}"
-        tree.warn(template.locate("parameters", name).problem(message))
+        tree.problems.warn(template.locate("parameters", name).problem(message))
     return tree

@@ -1,4 +1,4 @@
-"""Building the tree: from a definition to scopes, and from a container to its members."""
+"""Builds a stack's tree of scopes from its definition, one container at a time."""
 
 import hashlib
 import uuid
@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 
-from ..language import Registry, ResolvedType, StackSources, Template, Undecided, file_key
+from ..language import Registry, ResolvedType, StackSources, TemplateInstance, Undecided, file_key
 from ..language.unquoted import ParameterBindings
 from ..model import limits
 from ..model.definition import Definition
-from ..model.errors import InvalidInput, Problem, ResourceError, did_you_mean
+from ..model.errors import InvalidInput, ResourceError, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import MASK, Scrubber, Secret, Unknown, Value, conceal, has_unknown, reveal
+from ..model.values import MASK, Secret, Unknown, Value, conceal, has_unknown, reveal
 from ..resources import catalog
 from ..resources.containers import ContainerType, NamedTemplateType, PriorExpansion
 from ..resources.contract import ResourceType
@@ -21,109 +21,52 @@ from ..resources.override_templates import interface_mismatches
 from ..resources.registry import TypeRegistry
 from .dependencies import order_nodes
 from .peers import PeerIndex
-from .resource_checks import ResourceInputs, check_resource
+from .problems import ProblemCollector
+from .resource_checks import ResourceChecker, ResourceInputs
 from .scopes import MemberSpec, Node, NodeSpec, ResourceScope
 from .size_limits import SizeLimiter, TooLarge
 
-_LATE_ERROR_NOTE = "; a preview will refuse this"
-_AMBIGUITY_NOTE = " (a preview may refuse this, unless the stack already has YAML's reading)"
+_UNKNOWN_ID = Unknown()
 
 
 def open_sources(definition: Definition, types: TypeRegistry) -> StackSources:
+    """Return a reader that parses the definition's templates and environments on demand."""
     return StackSources(definition, catalog.default_aliases(), types.custom_checks, types.has)
 
 
 class StackTree:
-    """Problems are gathered rather than raised, so that one pass finds them all."""
+    """The scopes and resources of one stack, for a validation, a preview or an apply.
+
+    Call `open_root`, then `evaluate` for each node in order, and `open_container` for each
+    container. Errors are collected in `problems`, so that one pass finds them all.
+    """
 
     def __init__(
         self,
         definition: Definition,
         types: TypeRegistry,
-        stack_name: str,
-        stack_id: Value,
+        stack_name: str = "stack",
+        stack_id: Value = _UNKNOWN_ID,
         zones: Callable[[], Value] | None = None,
     ) -> None:
-        """Without a cloud's `zones`, the tree is only for validating."""
+        """`zones` lists the cloud's availability zones. Without it, the tree only validates."""
         self.types = types
         self.symbolic = self._validating = zones is None
         self.zones = cache(zones or Unknown)
-        self._sources = open_sources(definition, types)
-        self._problems: dict[Problem, Problem] = {}
-        self._late: dict[Problem, Problem] = {}
-        self._warnings: list[Problem] = []
-        # A plugin may quote what it was given, and a group names its members' type.
-        self._scrubber = Scrubber()
-        self.size_limiter = SizeLimiter(self._sources, types, self._validating)
+        self._sources, self._file = open_sources(definition, types), definition.template
         self._stack_name, self._stack_id = stack_name, stack_id
-        self._file = definition.template
+        self.problems = ProblemCollector(self._sources, self._file, self._validating)
+        self.size_limiter = SizeLimiter(self._sources, types, self._validating)
         self.root: ResourceScope | None = None
-        # While validating: what each template's parameters were given, by the scope's path.
-        self.bindings: dict[str, ParameterBindings] = {}
         # Whether a resource whose condition is not known yet counts as one that exists.
         self.admit_undecided = False
         self.peers = PeerIndex()
         self._suggest_type = cache(lambda name: did_you_mean(name, types.names()))
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
 
-    @property
-    def limit_error(self) -> Problem | None:
-        """What ended all computing, after which other problems mean little."""
-        return self._sources.budget.refusal
-
-    @property
-    def problems(self) -> list[Problem]:
-        if self.limit_error:
-            return [self._in_context(self.limit_error, None)]
-        return sorted(
-            self._problems.values(), key=lambda p: (p.file != self._file, p.file or "", p.line or 0)
-        )
-
-    @property
-    def warnings(self) -> list[Problem]:
-        late = (placed for problem, placed in self._late.items() if problem not in self._problems)
-        noted = (replace(problem, message=problem.message + _LATE_ERROR_NOTE) for problem in late)
-        misread = (found.problem for one in self.bindings.values() for found in one.misreadings)
-        ambiguous = (replace(p, message=p.message + _AMBIGUITY_NOTE) for p in misread)
-        return list(dict.fromkeys([*self._sources.warnings, *self._warnings, *noted, *ambiguous]))
-
-    def warn(self, problem: Problem) -> None:
-        self._warnings.append(problem)
-
-    def report(self, problems: Sequence[Problem], scope: ResourceScope | None = None) -> None:
-        """A problem that every member of a group has is reported for the first."""
-        for problem in problems:
-            self._problems.setdefault(problem, self._in_context(problem, scope))
-
-    def _report_late(self, problems: Sequence[Problem], scope: ResourceScope) -> None:
-        """Heat takes a template with such faults for valid, and fails while creating it."""
-        if not self._validating:
-            return self.report(problems, scope)
-        for problem in problems:
-            self._late.setdefault(problem, self._in_context(problem, scope))
-        return None
-
-    def _in_context(self, problem: Problem, scope: ResourceScope | None) -> Problem:
-        if scope and scope.owner:
-            problem = _with_property_line(problem, scope.owner.spec)
-        nested = scope and scope.path and problem.file != self._file
-        within = f" (in {scope.path})" if scope and nested else ""
-        return replace(problem, message=self._scrubber.scrub(problem.message) + within)
-
     @contextmanager
-    def collect_problems(self, scope: ResourceScope | None = None) -> Iterator[None]:
-        try:
-            yield
-        except InvalidInput as error:
-            self.report(error.problems, scope)
-
-    def raise_problems(self) -> None:
-        if problems := self.problems:
-            self._problems = {}
-            raise InvalidInput(problems)
-
-    @contextmanager
-    def _symbolic_mode(self) -> Iterator[None]:
+    def symbolic_mode(self) -> Iterator[None]:
+        """Make every reference and attribute unknown within the block, as in a validation."""
         earlier, self.symbolic = self.symbolic, True
         try:
             yield
@@ -131,18 +74,28 @@ class StackTree:
             self.symbolic = earlier
 
     def open_root(self) -> ResourceScope | None:
-        """None if the files are too wrong to go on."""
-        with self.collect_problems():
+        """Return the scope of the top-level template, or None if the files have too many errors."""
+        with self.problems.collecting():
             self._sources.root()
-        with self.collect_problems():
+        with self.problems.collecting():
             registry = self._sources.environment.registry
-        if not self._problems:
-            with self.collect_problems():
+        if not self.problems.errors:
+            with self.problems.collecting():
                 self.root = self._bind_root(registry, self._stack_id)
         return self.root
 
+    def require_root(self) -> tuple[ResourceScope, TemplateInstance]:
+        """Return the top-level scope and its template. Raises `InvalidInput` for any error."""
+        root = self.open_root()
+        self.problems.raise_errors()
+        assert root and root.instance
+        return root, root.instance
+
     def _bind_root(self, registry: Registry, stack_id: Value) -> ResourceScope:
-        """Raises Undecided only for a parameter that was given as unknown."""
+        """Create the top-level scope.
+
+        Raises `Undecided` only if a parameter was given as unknown.
+        """
         scope = ResourceScope(self, None, registry, self._file, self._stack_name, stack_id)
         given = self._sources.root_parameters()
         try:
@@ -156,7 +109,11 @@ class StackTree:
         return scope
 
     def evaluate(self, node: Node) -> ResourceInputs:
-        """Raises `InvalidInput`. While validating, that may be without any problem to report."""
+        """Evaluate and check a resource's properties, metadata and update policy.
+
+        Raises `InvalidInput`. In a validation that may have no problems, if all of them became
+        warnings.
+        """
         spec, kind = node.spec, node.kind
         assert kind
         if not (self._validating or self.types.implemented(node.type)):
@@ -165,24 +122,22 @@ class StackTree:
         if kind.schema.inert or spec.external_id is not None:
             return ResourceInputs({}, None, {})
         self._sources.budget.check()
-        verdict = check_resource(node, self.types, self._validating)
+        checker = ResourceChecker(node, self.types, self._validating)
+        inputs = checker.run()
         if self._validating:
-            self._report_late(verdict.late_errors, node.scope)
-        problems = verdict.errors if self._validating else [*verdict.errors, *verdict.late_errors]
-        if problems or verdict.inputs is None:
-            raise InvalidInput(problems)
-        inputs = verdict.inputs
+            self.problems.report(checker.late_errors, node.scope, late=True)
+        errors = checker.errors if self._validating else checker.errors + checker.late_errors
+        if errors or inputs is None:
+            raise InvalidInput(errors)
         if node.container:
-            inputs = replace(
-                inputs, properties=self._sources.secrets.mark_nested(inputs.properties)
-            )
+            marked = self._sources.secrets.mark_nested(inputs.properties)
+            inputs = replace(inputs, properties=marked)
         if node.type in self.types.origins or isinstance(kind, ContainerType):
-            self._scrubber.learn(inputs.properties)
+            self.problems.scrubber.learn(inputs.properties)
         self.size_limiter.count_values(node, [inputs.properties, inputs.metadata])
         if not self.symbolic:
-            if derived := kind.derived_properties(
-                inputs.properties, inputs.metadata, self.peers.find
-            ):
+            derived = kind.derived_properties(inputs.properties, inputs.metadata, self.peers.find)
+            if derived:
                 inputs = replace(inputs, properties=inputs.properties | derived)
             self.peers.add(node, inputs.properties)
         return inputs
@@ -192,9 +147,13 @@ class StackTree:
         node: Node,
         inputs: ResourceInputs,
         earlier: PriorExpansion | None,
-        specimen: bool = False,
+        sample: bool = False,
     ) -> ResourceScope | None:
-        """A container's members, or None while they are unknown. Raises `InvalidInput`."""
+        """Return the scope of a container's members, or None while they cannot be known.
+
+        `earlier` is what the container held before. With `sample`, a group gets only enough members
+        to validate it. Raises `InvalidInput` or `TooLarge`.
+        """
         outer, kind, given = node.scope, node.kind, inputs.properties
         assert node.resolved
         if outer.depth >= limits.NESTING_DEPTH:
@@ -211,17 +170,12 @@ class StackTree:
                 raise InvalidInput(node.spec.locate([kind.template_property]).problem(message))
             if isinstance(given, Secret):
                 given = {key: conceal(value) for key, value in given.value.items()}
-        name = earlier.data.get("stack_name") if earlier else None
-        scope = ResourceScope(
-            self,
-            node,
-            outer.registry.child(node.spec.name, node.resolved if node.resolved.template else None),
-            file,
-            name or self._nested_name(node),
-            node.id,
-        )
+        name = (earlier.data.get("stack_name") if earlier else None) or self._nested_name(node)
+        nested = node.resolved if node.resolved.template else None
+        registry = outer.registry.child(node.spec.name, nested)
+        scope = ResourceScope(self, node, registry, file, name, node.id)
         if isinstance(kind, ContainerType):
-            if not self._expand(scope, kind, inputs, earlier, specimen):
+            if not self._expand(scope, kind, inputs, earlier, sample):
                 return None
         else:
             try:
@@ -229,7 +183,8 @@ class StackTree:
             except Undecided:
                 return None
             except InvalidInput as error:
-                self.report(error.problems, scope)  # Only here is it known whose they are.
+                # Only here is it known which nested stack they are in.
+                self.problems.report(error.problems, scope)
                 raise
             assert scope.instance
             scope.data["parameters"] = scope.instance.parameters
@@ -243,8 +198,9 @@ class StackTree:
         kind: ContainerType,
         inputs: ResourceInputs,
         earlier: PriorExpansion | None,
-        specimen: bool,
+        sample: bool,
     ) -> bool:
+        """Fill a scope with a group's members. Return False if they cannot be known yet."""
         assert scope.owner
         spec = scope.owner.spec
         # A group's members are alike, so the first one tells how large the whole will be.
@@ -252,7 +208,7 @@ class StackTree:
         if copies and 1 < copies <= limits.TOTAL_RESOURCES:
             self.size_limiter.check_group_size(scope.owner, member, copies)
         try:
-            if specimen:
+            if sample:
                 expansion = kind.expand_for_validation(inputs.properties)
             else:
                 expansion = kind.expand(inputs.properties, inputs.policy, earlier)
@@ -260,20 +216,22 @@ class StackTree:
             raise InvalidInput(spec.locate(()).problem(str(error))) from None
         if expansion is None:
             return False
-        self._warnings += [spec.locate(keys).problem(text) for keys, text in expansion.warnings]
+        self.problems.warn(*(spec.locate(keys).problem(text) for keys, text in expansion.warnings))
         scope.data, scope.batches = dict(expansion.data), expansion.batches
         if copies is not None:
             scope.copies *= copies
-        self.size_limiter.count_resources(
-            scope, len(expansion.members), None if copies is None else 1
-        )
+        self.size_limiter.count_resources(scope, len(expansion.members), copies is not None)
         self._add_nodes(scope, [MemberSpec(member, spec) for member in expansion.members])
         return True
 
     def member_kinds(self, node: Node) -> dict[str, tuple[str, ResourceType]]:
-        """The names and types of a group's plain members, before it is expanded."""
+        """Return the type of each of a group's members by name, without expanding the group.
+
+        Members that are containers themselves are left out.
+        """
         if node not in self._member_kinds:
-            # Stored first, since its properties may wrongly ask for its own attributes.
+            # This is stored first, because the group's properties may wrongly use its own
+            # attributes.
             found = self._member_kinds[node] = {}
             assert isinstance(node.kind, ContainerType)
             registry = node.scope.registry.child(node.spec.name, None)
@@ -288,55 +246,58 @@ class StackTree:
         return self._member_kinds[node]
 
     def _nested_name(self, node: Node) -> str:
+        """Return a name for a nested stack that is the same in the preview and in the apply."""
         digest = hashlib.sha256(f"{self._stack_id}{node.path}".encode()).hexdigest()[:12]
         return f"{node.scope.stack_name}-{node.spec.name}-{digest}"
 
     def _bind(self, scope: ResourceScope, given: Mapping[str, Value]) -> None:
+        """Fill a scope with the resources of its template, given the values of the parameters."""
         template, owner = self._sources.template(scope.file), scope.owner
         defaults = self._sources.environment.parameter_defaults
         kind = owner.kind if owner else None
         keys = [kind.parameters_property] if isinstance(kind, NamedTemplateType) else []
         as_properties = not keys
         if self._validating:
-            self.bindings[scope.path] = ParameterBindings()
-        with self._symbolic_mode():
+            self.problems.bindings[scope.path] = ParameterBindings()
+        with self.symbolic_mode():
             scope.instance = instance = template.bind(
                 given,
                 defaults,
                 scope,
                 owner.spec.locate(keys) if owner else None,
                 as_properties=as_properties,
-                excused=self._unchecked_parameters(scope, template, given, as_properties),
-                bindings=self.bindings.get(scope.path),
+                excused=self._unchecked_parameters(scope, given, as_properties),
+                bindings=self.problems.bindings.get(scope.path),
                 admit_undecided=self.admit_undecided,
             )
-            self.report(instance.problems, scope)
-            (self._report_late if owner else self.report)(instance.value_problems, scope)
+            self.problems.report(instance.problems, scope)
+            self.problems.report(instance.value_problems, scope, late=bool(owner))
             self.size_limiter.count_resources(scope, len(instance.resources))
             self._add_nodes(scope, list(instance.resources.values()))
             for name in instance.outputs:
-                self.report(instance.check_output(name), scope)
+                self.problems.report(instance.check_output(name), scope)
                 # Only a limit counts here: Heat takes a template whose outputs will fail.
                 with suppress(InvalidInput):
                     if self._validating:
                         instance.output(name)
 
     def _unchecked_parameters(
-        self,
-        scope: ResourceScope,
-        template: Template,
-        given: Mapping[str, Value],
-        as_properties: bool,
+        self, scope: ResourceScope, given: Mapping[str, Value], as_properties: bool
     ) -> Collection[str]:
-        """Before a create, Heat checks only the properties that the root template writes."""
+        """Return the parameters of a nested template whose values a validation must not check.
+
+        Before a create, Heat checks only the properties that the top-level template writes.
+        """
         if not (self._validating and scope.owner):
             return ()
+        template = self._sources.template(scope.file)
         if scope.depth > 1 or not as_properties:
             return template.parameters
         schema = template.as_schema(self._sources.environment.parameter_defaults)
         return {n for n, spec in schema.properties.items() if not (spec.required or n in given)}
 
     def _add_nodes(self, scope: ResourceScope, specs: Sequence[NodeSpec]) -> None:
+        """Add a node to the scope for each resource, and order the nodes by their dependencies."""
         scope.names = [spec.name for spec in specs]
         present = set(scope.names)
         for spec in specs:
@@ -344,60 +305,50 @@ class StackTree:
             requires = [name for name in dict.fromkeys(spec.requires) if name in present]
             path = child_path(scope.path, spec.name)
             node = scope.nodes[spec.name] = Node(spec, scope, path, resolved, kind, requires)
-            node.secret_type = not scope.instance and self._scrubber.scrub(spec.type) == MASK
+            node.secret_type = (
+                not scope.instance and self.problems.scrubber.scrub(spec.type) == MASK
+            )
         self.size_limiter.check_nested_minimum(scope)
-        with self._symbolic_mode():
+        with self.symbolic_mode():
             for loop, is_implied in order_nodes(scope):
-                (self._report_late if is_implied and scope.owner else self.report)([loop], scope)
+                self.problems.report([loop], scope, late=is_implied and bool(scope.owner))
 
     def _resolve_type(
         self, scope: ResourceScope, spec: NodeSpec
     ) -> tuple[ResolvedType | None, ResourceType | None]:
+        """Look up a resource's type through the environment.
+
+        If that fails, report it and return Nones.
+        """
         try:
             resolved = scope.registry.resolve(spec.type, spec.name, scope.file)
         except InvalidInput as error:
-            at = spec.location
-            self.report([p if p.line else at.problem(p.message) for p in error.problems], scope)
+            located = (p if p.line else spec.location.problem(p.message) for p in error.problems)
+            self.problems.report(located, scope)
             return None, None
-        known = resolved.template or self.types.has(resolved.name)
-        kind = (
-            self.types.get(TEMPLATE_TYPE if resolved.template else resolved.name) if known else None
-        )
-        if kind is None:
+        kind = self.types.get(TEMPLATE_TYPE if resolved.template else resolved.name)
+        if kind is None or not (resolved.template or self.types.has(resolved.name)):
             via = f" (mapped from '{spec.type}')" if resolved.name != spec.type else ""
-            hint = self._suggest_type(resolved.name)
-            self.report(
-                [spec.location.problem(f"unknown type '{resolved.name}'{via}{hint}")], scope
-            )
+            message = f"unknown type '{resolved.name}'{via}{self._suggest_type(resolved.name)}"
+            self.problems.report([spec.location.problem(message)], scope)
             return None, None
+        errors = []
         if scope.registry.is_removed(resolved):
-            message = f"the global environment removes the type '{resolved.name}'"
-            self.report([spec.location.problem(message)], scope)
+            errors = [f"the global environment removes the type '{resolved.name}'"]
         elif resolved.template and spec.external_id is None:
-            self._check_override_template(scope, spec, resolved)
+            with self.problems.collecting(scope):
+                errors = self._override_errors(scope, resolved.name, resolved.template)
         if spec.deletion_policy == "Snapshot" and not kind.schema.snapshot_policy:
-            message = f"{spec.type} does not allow the deletion policy Snapshot"
-            self.report([spec.location.problem(message)], scope)
+            errors.append(f"{spec.type} does not allow the deletion policy Snapshot")
+        self.problems.report((spec.location.problem(message) for message in errors), scope)
         return resolved, kind
 
-    def _check_override_template(
-        self, scope: ResourceScope, spec: NodeSpec, resolved: ResolvedType
-    ) -> None:
-        original = self.types.get(resolved.name) if self.types.has(resolved.name) else None
-        if original and not scope.registry.is_removed(ResolvedType(resolved.name)):
-            assert resolved.template
-            with self.collect_problems(scope):
-                defaults = self._sources.environment.parameter_defaults
-                schema = self._sources.template(resolved.template).as_schema(defaults)
-                lead = f"the template that stands in for {resolved.name}"
-                faults = interface_mismatches(original.schema, schema)
-                self.report([spec.location.problem(f"{lead} {fault}") for fault in faults], scope)
-
-
-def _with_property_line(problem: Problem, spec: NodeSpec) -> Problem:
-    """A nested template knows where its properties start, but not the line of each."""
-    start, path = spec.locate(()), problem.path or ""
-    name = path.removeprefix(f"{start.path}.")
-    if name == path or (problem.file, problem.line) != (start.file, start.line):
-        return problem
-    return replace(problem, line=spec.locate([name]).line)
+    def _override_errors(self, scope: ResourceScope, type_name: str, file: str) -> list[str]:
+        """Return how a template that is mapped in place of a known type lacks its interface."""
+        original = self.types.get(type_name) if self.types.has(type_name) else None
+        if original is None or scope.registry.is_removed(ResolvedType(type_name)):
+            return []
+        defaults = self._sources.environment.parameter_defaults
+        schema = self._sources.template(file).as_schema(defaults)
+        mismatches = interface_mismatches(original.schema, schema)
+        return [f"the template that stands in for {type_name} {words}" for words in mismatches]

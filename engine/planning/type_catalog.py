@@ -1,4 +1,4 @@
-"""The types that a template may name under an environment, and what each takes and does."""
+"""Lists the resource types that a template may name, and describes what each takes and does."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, replace
@@ -23,7 +23,10 @@ from .stack_tree import open_sources
 
 
 class TypeCatalog:
-    """`definition` holds the environments. Its template is a type too, under the name `file`."""
+    """The resource types that are available under the environments of `definition`.
+
+    The definition's template is a type too, under the name `file`.
+    """
 
     def __init__(
         self, definition: Definition, types: TypeRegistry, file: str | None = None
@@ -34,6 +37,7 @@ class TypeCatalog:
         self._registry = self._environment.registry
 
     def summaries(self) -> list[TypeSummary]:
+        """Return every name that a template may give as a type, with aliases and mappings."""
         names = self._types.names()
         mappings = {key: entry.target for key, entry in self._registry.entries.items()}
         found = set(names)
@@ -41,9 +45,8 @@ class TypeCatalog:
             if not key.endswith("*"):
                 found.add(key)
             elif target.endswith("*"):
-                found |= {
-                    key[:-1] + n[len(target) - 1 :] for n in names if n.startswith(target[:-1])
-                }
+                prefix = target[:-1]
+                found |= {key[:-1] + n.removeprefix(prefix) for n in names if n.startswith(prefix)}
         return [self._summary(name) for name in sorted(found)]
 
     def _resolve(self, name: str) -> ResolvedType:
@@ -64,17 +67,18 @@ class TypeCatalog:
         source = "plugin" if resolved.name in self._types.origins else "heat"
         if self._registry.is_removed(resolved):
             return TypeSummary(name, "removed", False, source, target)
-        # Heat's own aliases are there for old templates.
-        old = (
-            target
-            and resolved.name == replace(self._registry, entries={}).resolve(name, "", "").name
-        )
-        status = "hidden" if old else kind.schema.status
-        return TypeSummary(
-            name, status, bool(self._types.implemented(resolved.name)), source, target
-        )
+        # Heat's own aliases exist only for old templates.
+        built_in = replace(self._registry, entries={})
+        is_alias = target and resolved.name == built_in.resolve(name, "", "").name
+        creatable = bool(self._types.implemented(resolved.name))
+        status = "hidden" if is_alias else kind.schema.status
+        return TypeSummary(name, status, creatable, source, target)
 
     def _kind(self, name: str) -> ResourceType:
+        """Return the type that a name stands for.
+
+        Raises `NotFound`, or `InvalidInput` for a template.
+        """
         resolved = self._resolve(name)
         if resolved.template:
             template = self._sources.template(resolved.template)
@@ -91,9 +95,8 @@ class TypeCatalog:
             return kind
         if not self._types.has(resolved.name):
             via = f" (mapped from '{name}')" if resolved.name != name else ""
-            raise NotFound(
-                f"unknown type '{resolved.name}'{via}{self._suggest_name(resolved.name)}"
-            )
+            hint = self._suggest_name(resolved.name)
+            raise NotFound(f"unknown type '{resolved.name}'{via}{hint}")
         found = self._types.get(resolved.name)
         assert found
         return found
@@ -104,6 +107,7 @@ class TypeCatalog:
         return f"; did you mean '{ending[-1]}'?" if ending else did_you_mean(name, names)
 
     def detail(self, name: str) -> TypeDetail:
+        """Return the full description of a type. Raises `NotFound`."""
         kind = self._kind(name)
         schema = kind.schema
         properties = [
@@ -127,18 +131,21 @@ class TypeCatalog:
         )
 
     def template(self, name: str, cfn: bool) -> str:
+        """Return a starter template for a type, as HOT or in CloudFormation's style."""
         kind, resolved = self._kind(name), self._resolve(name)
         if self._registry.is_removed(resolved):
             raise NotFound(f"the global environment removes the type '{resolved.name}'")
         return starter_template(name, self._resolved_name(name), kind, cfn)
 
     def _resolved_name(self, name: str) -> str:
+        """Return the type's name after the mappings, or "" if it is mapped to a template."""
         resolved = self._resolve(name)
         return "" if resolved.template else resolved.name
 
 
 @cache
 def _purposes() -> dict[str, str]:
+    """Return a one-line description of each of Heat's types, by name."""
     text = (files(__package__) / "type_purposes.yaml").read_bytes()
     return dict(yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
 
@@ -171,6 +178,7 @@ def _property_views(
 
 
 def _policy_of(kind: ResourceType, name: str) -> str | None:
+    """Return the name of the property that sets the update policy of `name`, if there is one."""
     policy = f"{name}_update_policy"
     spec = kind.schema.properties.get(policy)
     return policy if spec and _choices(spec) else None
@@ -181,7 +189,10 @@ def _choices(spec: Property) -> list[str]:
 
 
 def _outcomes(kind: ResourceType, name: str) -> list[Outcome]:
-    """The type's own answer for a resource with default values, when the new value is unknown."""
+    """Return what changing a property does, for each value of its update policy.
+
+    The type is asked about a resource with default values, whose new value is unknown.
+    """
     schema, policy = kind.schema.properties, _policy_of(kind, name)
     if schema[name].immutable:
         return [Outcome(None, "refuse", ())]
@@ -209,7 +220,10 @@ def _outcome(
 
 
 def _call_or_default(question: Callable[[], Value], otherwise: Value) -> Value:
-    """A type is otherwise only ever asked about a resource that exists, whose values are known."""
+    """Return the result of `question()`, or `otherwise` if that raises an error.
+
+    A type may fail here, because elsewhere it is only asked about resources whose values are known.
+    """
     try:
         return question()
     except (StackviewError, LookupError, TypeError, ValueError, AttributeError):

@@ -1,8 +1,7 @@
-"""How an update changes what a stack stores beside its resources: parameters and outputs."""
+"""Shows how an update changes a stack's parameters and outputs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 
-from ..model.errors import InvalidInput
 from ..model.plan import Diff
 from ..model.values import Unknown, Value, has_unknown, reveal
 from .decision import compare, masked_diff
@@ -10,46 +9,33 @@ from .scopes import ResourceScope
 
 
 def _changed_names(before: Mapping[str, Value], after: Mapping[str, Value]) -> list[str]:
-    return [
-        name
-        for name in {**after, **before}
-        if name not in before
-        or name not in after
-        or compare(reveal(before[name]), reveal(after[name]))
-    ]
+    shared = before.keys() & after.keys()
+    same = {name for name in shared if not compare(reveal(before[name]), reveal(after[name]))}
+    return [name for name in {**after, **before} if name not in same]
 
 
 def parameter_diff(before: Mapping[str, Value], after: Mapping[str, Value]) -> tuple[Diff, ...]:
+    """Return the masked old and new value of each parameter that was added, changed or removed."""
     return masked_diff(dict(before), dict(after), _changed_names(before, after))
 
 
-def _outputs(root: ResourceScope) -> dict[str, Value]:
-    assert root.instance
-    values: dict[str, Value] = {}
-    for name in root.instance.outputs:
-        try:
-            values[name] = root.output(name)
-        except InvalidInput:
-            values[name] = None  # The plan warns of it.
-    return values
-
-
 def output_diff(
-    before: Mapping[str, Value],
-    root: ResourceScope,
-    scopes: Collection[ResourceScope],
-    edited: bool,
+    before: Mapping[str, Value], root: ResourceScope, scopes: Iterable[ResourceScope], edited: bool
 ) -> tuple[Diff, ...]:
-    """It forgets the scopes' attributes, so it comes last."""
-    names = _changed_names(before, _outputs(root))
+    """Return the masked old and new value of each output that the update changes.
+
+    An output that is only unknown is listed if the definition was `edited`. Call this last, because
+    it makes the attributes in `scopes` unknown.
+    """
+    names = _changed_names(before, root.evaluate_outputs()[0])
     if not names:
         return ()
     # An apply ends by reading attributes from the cloud again, so the recorded ones may not hold.
     for scope in scopes:
         scope.outputs.clear()
         for node in scope.nodes.values():
-            if node.kind and not node.kind.pure and not node.container:
+            if node.has_cloud_object:
                 node.attributes = dict.fromkeys(node.attributes, Unknown(node.path))
-    after = _outputs(root)
+    after = root.evaluate_outputs()[0]
     names = [name for name in names if edited or not has_unknown(after.get(name))]
     return masked_diff(dict(before), after, names)

@@ -1,6 +1,6 @@
 """The rules, shared by the preview and the runner, for which volumes must survive."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from shlex import quote
 
 from ..clouds import Cloud
@@ -8,6 +8,7 @@ from ..model.errors import CloudError
 from ..model.records import Record, is_within
 from ..model.values import has_secret
 from ..resources.contract import Collateral
+from .context import PriorState
 from .record_index import deletion_policy
 
 
@@ -15,27 +16,23 @@ class VolumeSafeguards:
     """Decides whether a volume must survive what is done to its server."""
 
     def __init__(
-        self,
-        stack: tuple[str, str],
-        records: Iterable[Record],
-        protected: Sequence[str],
-        going: Mapping[str, Record],
-        other_stack: Callable[[str], str | None],
-        cloud: Cloud,
+        self, stack: PriorState, stack_id: str, deleted: Mapping[str, Record], cloud: Cloud
     ) -> None:
-        """`stack` is a name and an id. `going` has the records that are being deleted, by token.
-        `other_stack` names another stack of the same state that has the object with this id."""
-        self._name, self._id = stack
-        self._records = {record.token: record for record in records}
-        self._by_id = {record.id: record for record in self._records.values() if record.id}
-        self._protected, self._deleted = protected, going
-        self._other_stack, self._cloud = other_stack, cloud
+        """`deleted` has the stack's records that are being deleted, by token."""
+        self._stack, self._stack_id, self._deleted, self._cloud = stack, stack_id, deleted, cloud
+        self._records = {record.token: record for record in stack.records}
+        self._by_id = {record.id: record for record in stack.records if record.id}
 
     def record_of(self, item: Collateral) -> Record | None:
+        """Return the record of the volume, if it is a resource of this stack."""
         return self._by_id.get(item.id or "")
 
     def describe(self, item: Collateral) -> str:
-        """Name it as the template does. The cloud's name for it could be somebody's secret."""
+        """Return words that name a volume or a disk in a message.
+
+        The template's name is preferred, because the cloud's name for it could be somebody's
+        secret.
+        """
         record = self.record_of(item)
         name = record.properties.get("name") if record else item.name
         id = record.shown_id if record else item.id
@@ -46,12 +43,12 @@ class VolumeSafeguards:
         return f"{item.noun} {details}" if details else f"its {item.noun}"
 
     def reason_to_keep(self, item: Collateral) -> str | None:
-        """Return why it must survive, as the end of a sentence, or None if it may go."""
+        """Return why a volume must survive, as the end of a sentence, or None if it may go."""
         if item.id is None:
             return None
         if record := self.record_of(item):
-            if path := next((p for p in self._protected if is_within(record.path, p)), None):
-                command = f"stackview unprotect {quote(self._name)} {quote(path)}"
+            if path := next((p for p in self._stack.protected if is_within(record.path, p)), None):
+                command = f"stackview unprotect {quote(self._stack.name)} {quote(path)}"
                 return f"it is protected (`{command}` ends that)"
             if record.external:
                 return "it is external to the stack"
@@ -60,28 +57,28 @@ class VolumeSafeguards:
                 return f"its deletion policy is {policy}"
             # A volume that is rebuilt is shown as changed, so the plan does not claim to keep it.
             return None if item.wiped or record.token in self._deleted else "the plan keeps it"
-        if other := self._other_stack(item.id):
+        if other := self._stack.find_other_stack(item.id):
             return f"it belongs to stack '{other}'"
-        return (
-            None if item.built_in or self._cloud.simulated else self._heat_ownership_reason(item.id)
-        )
+        return None if item.built_in or self._cloud.simulated else self._heat_ownership(item.id)
 
-    def _heat_ownership_reason(self, id: str) -> str | None:
+    def _heat_ownership(self, id: str) -> str | None:
+        """Return a reason to keep the volume if another stack of Heat's has it, or may."""
         try:
             found = self._cloud.search("heat_resource", physical_resource_id=id)
         except CloudError as error:
             return f"Heat cannot say whether one of its stacks has it ({error})"
-        names = [entry["stack_name"] for entry in found if entry["stack_id"] != self._id]
+        names = [entry["stack_name"] for entry in found if entry["stack_id"] != self._stack_id]
         return f"it belongs to Heat's stack '{names[0]}'" if names else None
 
 
-def why_loss_is_unavoidable(item: Collateral) -> str | None:
-    """Return why a volume cannot be saved from its fate, or None if it can."""
+def why_unavoidable(item: Collateral) -> str | None:
+    """Return why a volume cannot be left in place unharmed, or None if it can."""
     if item.wiped:
         return "a rebuild always overwrites it"
     return item.unavoidable and f"delete_on_termination cannot be turned off: {item.unavoidable}"
 
 
 def data_loss_refusal(path: str, what: str, item: Collateral, reason: str, obstacle: str) -> str:
+    """Return the refusal for a step that would destroy a volume that must survive."""
     harm = f"rebuilding {path} would wipe" if item.wiped else f"deleting {path} would delete"
     return f"{harm} {what}, but {reason}; {obstacle}"

@@ -1,4 +1,4 @@
-"""Abandoning a stack to a file, and reading such a file to adopt one. The form is Heat's."""
+"""Writes an abandoned stack to a file in Heat's format, and reads such a file for an adoption."""
 
 import json
 from collections.abc import Iterator
@@ -18,49 +18,36 @@ from ..model.values import Value, reveal
 from ..store import Writer
 from .record_edits import close_stack
 
-# Heat's own files have the template as data. Ours also keep every file as it was written.
+# Heat's files hold the template as data. Under this key, ours keep every file as it was written.
 _EXTENSION_KEY = "stackview"
 
 
 def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
+    """List a stack's objects in the new file `out`, and end the stack without deleting them.
+
+    Returns the summary for the history. Raises `Refused` if a resource is half-way through a
+    change.
+    """
     stack = writer.stack
     records = sorted(writer.records.values(), key=lambda record: record.path.count("/"))
     unsettled = [r.path for r in records if not r.is_placeholder and (r.retired_by or not r.built)]
     # A failed adoption made nothing, and its own file still lists every object.
     if unsettled and stack.status != "ADOPT_FAILED":
         raise Refused(f"{unsettled[0]} is half-way through a change; retry or forget it first")
-    holders = {"", *(record.path for record in records if record.built)}
-    if strays := [r.path for r in records if r.built and parent_path(r.path) not in holders]:
+    built_paths = {"", *(record.path for record in records if record.built)}
+    if strays := [r.path for r in records if r.built and parent_path(r.path) not in built_paths]:
         raise Refused(f"{strays[0]} was moved into what does not exist yet; update the stack first")
     members: dict[str, dict[str, Value]] = {"": {}}
     for record in records:
         if record.built:
-            action, _, status = record.status.partition("_")
-            name = record.path.rpartition("/")[2]
-            entry: dict[str, Value] = {
-                "name": name,
-                "type": record.label,
-                "action": action,
-                "status": status,
-            }
+            entry = {"name": record.name, "type": record.label} | _status_keys(record.status)
             entry |= {"resource_id": record.id, "resource_data": reveal(record.data)}
             if record.container:
                 entry |= {"id": record.id, "resources": members.setdefault(record.path, {})}
-            members.setdefault(parent_path(record.path), {})[name] = entry
-    action, _, status = stack.status.partition("_")
-    document: dict[str, Value] = {
-        "name": stack.name,
-        "id": stack.id,
-        "action": action,
-        "status": status,
-    }
-    document |= {
-        "resources": members[""],
-        _EXTENSION_KEY: {
-            "definition": definition and reveal(asdict(definition)),
-            "protected": stack.protected,
-        },
-    }
+            members.setdefault(parent_path(record.path), {})[record.name] = entry
+    ours = {"definition": definition and reveal(asdict(definition)), "protected": stack.protected}
+    document = {"name": stack.name, "id": stack.id} | _status_keys(stack.status)
+    document |= {"resources": members[""], _EXTENSION_KEY: ours}
     try:
         # It holds the stack's secrets, and may be the only record of its objects.
         write_atomically(out, json.dumps(document, indent=1), replace=False, private=True)
@@ -70,7 +57,17 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
     return f"its objects are left as they are, and listed in {out}"
 
 
+def _status_keys(pair: str) -> dict[str, Value]:
+    action, _, status = pair.partition("_")
+    return {"action": action, "status": status}
+
+
 class AdoptFile:
+    """A file that `stackview abandon` or Heat's abandon wrote.
+
+    Raises `InvalidInput` if it is not.
+    """
+
     def __init__(self, path: Path, warnings: list[Problem]) -> None:
         self._file = str(path)
         text = read_text(path, 2 * limits.DEFINITION_BYTES)
@@ -95,6 +92,7 @@ class AdoptFile:
         return InvalidInput(locate(self._document, self._file, keys).problem(message))
 
     def _entries(self, stack: Value, outer: str, keys: list[str]) -> Iterator[tuple[str, Adoption]]:
+        """Yield the path and the object of each resource in a stack's entry, with nested ones."""
         resources = stack["resources"]
         if not isinstance(resources, dict) or len(keys) > 2 * limits.NESTING_DEPTH:
             raise self._error([*keys, "resources"], "expected a map of resources")
@@ -103,9 +101,8 @@ class AdoptFile:
             id = entry.get("resource_id") or entry.get("id") if isinstance(entry, dict) else None
             data = entry.get("resource_data") or {} if id else None
             if not isinstance(id, str) or not isinstance(data, dict):
-                raise self._error(
-                    here, "a resource needs a resource_id, and resource_data is a map"
-                )
+                message = "a resource needs a resource_id, and resource_data is a map"
+                raise self._error(here, message)
             if skipped := data.get("name_blacklist"):
                 data = {"removed": str(skipped).split(",")}
             yield path, Adoption(id, data)
@@ -113,21 +110,20 @@ class AdoptFile:
                 yield from self._entries(entry, path, here)
 
     def definition(self) -> Definition | None:
+        """Return the template and environment that the file holds, or None if it has none."""
         from pydantic import TypeAdapter, ValidationError
 
         if self._extension.get("definition"):
             try:
                 return TypeAdapter(Definition).validate_python(self._extension["definition"])
             except ValidationError:
-                raise self._error(
-                    [_EXTENSION_KEY, "definition"], "the definition is damaged"
-                ) from None
+                keys = [_EXTENSION_KEY, "definition"]
+                raise self._error(keys, "the definition is damaged") from None
         template, files = self._document.get("template"), self._document.get("files") or {}
         if not template or not isinstance(files, dict):
             return None
         keys = [f"{Path(self._file).resolve()}#{part}" for part in ("template", "environment")]
         environment = self._document.get("environment") or {}
         texts = dict(zip(keys, map(json.dumps, (template, environment)), strict=True))
-        return Definition(
-            keys[0], {k: v for k, v in files.items() if isinstance(v, str)} | texts, keys[1:]
-        )
+        others = {key: text for key, text in files.items() if isinstance(text, str)}
+        return Definition(keys[0], others | texts, keys[1:])

@@ -1,17 +1,17 @@
-"""Carrying out a plan toward a definition: converge, clean up, and roll back if asked to."""
+"""Applies a plan: creates and updates, then deletes, and rolls back after a failure if asked to."""
 
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
 from ..language import secrecy
-from ..model.errors import InvalidInput, Refused, StackviewError, join_names
+from ..model.errors import Refused, StackviewError, join_names
 from ..model.plan import Plan, PlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Value
 from ..model.views import Failure
-from ..planning.builder import PriorState
-from ..planning.moves import rollback_definition
+from ..planning.context import PriorState
+from ..planning.history import StackHistory
 from ..planning.planner import make_plan
 from ..planning.scopes import Node, ResourceScope
 from ..planning.stack_tree import StackTree
@@ -23,39 +23,41 @@ from .run import Run, describe_failure, new_token
 
 
 def record_pending_steps(writer: Writer, plan: Plan) -> None:
-    """Record what the plan has yet to do, so that the whole tree can be watched from the start."""
-    plan_inputs = plan.inputs
-    spare = {record.path: record for record in writer.records.values() if record.is_placeholder}
+    """Mark each record with its planned action, and add placeholders for new resources.
+
+    This lets a screen show the whole tree from the start of the operation.
+    """
+    starting, operation = plan.inputs.starting_records, writer.stack.latest
+    placeholders = {r.path: r for r in writer.records.values() if r.is_placeholder}
     taken = {r.path for r in writer.records.values() if r.retired_by is None}
-    # Deletions are listed from the last to the first.
-    staying = [change for change in plan.changes if change.action != "delete"]
-    for position, change in enumerate(staying):
-        record = writer.records.get(
-            plan_inputs.starting_records.get(change.resource, "")
-        ) or spare.pop(change.resource, None)
+    # Deletions keep their positions, because the plan lists them in reverse order.
+    for position, change in enumerate(c for c in plan.changes if c.action != "delete"):
+        path = change.resource
+        record = writer.records.get(starting.get(path, "")) or placeholders.pop(path, None)
         if record is None:
-            record = Record(
-                new_token(), change.resource, change.type, change.type, change.container
-            )
-            record.retired_by = writer.stack.latest.number if change.resource in taken else None
+            record = Record(new_token(), path, change.type, change.type, change.container)
+            record.retired_by = operation.number if path in taken else None
         if record.is_placeholder:
             record.label, record.requires = change.type, list(change.requires)
         pending = None if change.action == "keep" else change.action
         if record.is_placeholder or (record.position, record.pending) != (position, pending):
             record.position, record.pending = position, pending
             writer.put(record)
-    for record in spare.values():
+    for record in placeholders.values():
         writer.remove(record)
-    for token in plan_inputs.deletable_records - {*plan_inputs.starting_records.values()}:
+    replaced = plan.inputs.deletable_records & set(starting.values())
+    for token in plan.inputs.deletable_records - replaced:
         writer.records[token].pending = "delete"
         writer.put(writer.records[token])
-    replaced = len(plan_inputs.deletable_records & {*plan_inputs.starting_records.values()})
-    operation = writer.stack.latest
-    operation.done, operation.total = 0, replaced + sum(c.action != "keep" for c in plan.changes)
+    operation.done = 0
+    operation.total = len(replaced) + sum(change.action != "keep" for change in plan.changes)
 
 
 async def apply(run: Run, plan: Plan, previous: str | None) -> str:
-    """Returns the stack's final status. `previous` is the definition to roll back to."""
+    """Carry out a plan, and return the stack's final status.
+
+    `previous` is the id of the definition to roll back to.
+    """
     action = plan.action.upper()
     if not await run.wait_for_late_calls():
         return f"{action}_FAILED"
@@ -66,14 +68,17 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
 
 
 async def handle_failure(run: Run, plan: Plan, previous: str | None, cleaning_up: bool) -> str:
-    """The stack's final status. Once clean-up has begun, the way on is a retry, not a rollback."""
+    """Roll a failed plan back if that was asked for, and return the stack's final status.
+
+    Once the clean-up has begun, there is no rollback, and the operator must retry.
+    """
     if cleaning_up or not run.rollback or plan.action in ("adopt", "delete"):
         return f"{plan.action.upper()}_FAILED"
     return await roll_back(run, plan, previous)
 
 
 async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
-    """Begin the rollback of `plan`, or go on with it. Returns the stack's final status."""
+    """Start or continue the rollback of `plan`, and return the stack's final status."""
     cause = run.failure
     assert cause
     if not run.writer.stack.status.startswith("ROLLBACK"):
@@ -85,85 +90,77 @@ async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
     finished = False
     try:
         if await run.wait_for_late_calls():
-            undoing = await asyncio.to_thread(_plan_rollback, run, plan, previous)
+            rollback = await asyncio.to_thread(_plan_rollback, run, plan, previous)
             run.writer.stack.definition = previous
-            record_pending_steps(run.writer, undoing)
+            record_pending_steps(run.writer, rollback)
             await run.commit()
-            _, finished = await execute_plan(run, undoing)
+            _, finished = await execute_plan(run, rollback)
     except StackviewError as error:
         run.failure = Failure(None, run.scrubber.scrub(str(error)))
     if finished:
         run.failure = cause
         return "ROLLBACK_COMPLETE"
     assert run.failure
-    run.failure = Failure(
-        None,
-        f"{describe_failure(cause)}; then the rollback failed: {describe_failure(run.failure)}",
-    )
+    why = f"{describe_failure(cause)}; then the rollback failed: {describe_failure(run.failure)}"
+    run.failure = Failure(None, why)
     return "ROLLBACK_FAILED"
 
 
 def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
-    stack, plan_inputs = run.writer.stack, failed.inputs
-    definition = rollback_definition(run.writer.store, stack, previous) if previous else None
-    if definition and plan_inputs.definition:
+    """Plan the way back to the `previous` definition.
+
+    Raises `Refused` if that is more than an undo.
+    """
+    stack, shown = run.writer.stack, failed.inputs
+    history = StackHistory(run.writer.store, stack)
+    definition = history.definition_by_id(previous) if previous else None
+    if definition and shown.definition:
         # What the failed operation made secret stays secret.
-        known = secrecy.secrets_of(plan_inputs.definition)
+        known = secrecy.secrets_of(shown.definition)
         definition = secrecy.inherit_secrets(definition, known, definition)
     records = sorted(run.writer.records.values(), key=lambda r: (r.position, r.created_by))
-    undoing = PlanInputs(
-        stack.id,
-        run.number,
-        plan_inputs.cloud,
-        definition,
-        plan_inputs.rehearse,
-        rollback_of=run.number,
-    )
-    undoing = replace(undoing, signal_url=plan_inputs.signal_url)
-    plan = make_plan("rollback", PriorState(stack.name, records), undoing, run.types, run.cloud)
+    inputs = PlanInputs(stack.id, run.number, shown.cloud, definition, shown.rehearse)
+    inputs = replace(inputs, rollback_of=run.number, signal_url=shown.signal_url)
+    plan = make_plan("rollback", PriorState(stack.name, records), inputs, run.types, run.cloud)
     if beyond := check_rollback(failed, plan):
         raise Refused(
             f"the previous template would {beyond}, which the plan did not show, "
             "so nothing was undone"
         )
     # Nobody sees this plan, so it may destroy only the volumes that the failed one showed.
-    return replace(plan, inputs=replace(plan.inputs, lost_volumes=plan_inputs.lost_volumes))
+    return replace(plan, inputs=replace(plan.inputs, lost_volumes=shown.lost_volumes))
 
 
 async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
-    """Whether everything was created and updated, and whether the clean-up then finished too."""
-    writer, plan_inputs = run.writer, plan.inputs
-    stack = writer.stack
-    run.lost, run.spared = plan_inputs.lost_volumes, plan_inputs.spared_volumes
+    """Create and update the plan's resources, delete the obsolete ones, and store the outputs.
+
+    Returns whether all creates and updates succeeded, and whether all deletions then did too.
+    """
+    writer, stack = run.writer, run.writer.stack
+    run.inputs = inputs = plan.inputs
     kept: set[str] = set()
     root = None
-    if plan_inputs.definition:
-        tree = StackTree(plan_inputs.definition, run.types, stack.name, stack.id, run.cloud.zones)
-        root = tree.open_root()
-        tree.raise_problems()
-        assert root and root.instance
+    if inputs.definition:
+        tree = StackTree(inputs.definition, run.types, stack.name, stack.id, run.cloud.zones)
+        root, instance = tree.require_root()
         stack.contents = stack.contents | {
-            "description": root.instance.template.description,
-            "template": plan_inputs.definition.template,
-            "parameters": root.instance.parameters,
+            "description": instance.template.description,
+            "template": inputs.definition.template,
+            "parameters": instance.parameters,
         }
         converger = Converger(run, plan, tree)
-        if not await converger.converge_scope(root, None):
+        if not await converger.converge_scope(root):
             return False, False
         kept = {record.token for record in converger.current.values()}
-        _assign_deletion_hooks(run, plan_inputs, root, converger.nodes)
+        _assign_deletion_hooks(run, root, converger.nodes)
 
-    spare = [r for r in writer.records.values() if r.token not in kept and not r.is_placeholder]
-    unplanned = [
-        record.path for record in spare if record.token not in plan_inputs.deletable_records
-    ]
-    if unplanned and not plan_inputs.is_rollback:
+    obsolete = [r for r in writer.records.values() if r.token not in kept and not r.is_placeholder]
+    unplanned = [r.path for r in obsolete if r.token not in inputs.deletable_records]
+    if unplanned and not inputs.is_rollback:
         run.stop(f"the plan did not show the deletion of {join_names(unplanned)}; {PREVIEW_AGAIN}")
     if run.stopped and plan.action != "delete":
         return False, False
-    finished = await delete_all(
-        run, [record for record in spare if record.token in plan_inputs.deletable_records]
-    )
+    finished = await delete_all(run, [r for r in obsolete if r.token in inputs.deletable_records])
     if root:
         stack.contents = stack.contents | await _final_outputs(run, root, converger)
     elif finished:
@@ -175,20 +172,18 @@ async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
     return True, finished
 
 
-def _assign_deletion_hooks(
-    run: Run, plan_inputs: PlanInputs, root: ResourceScope, nodes: dict[str, Node]
-) -> None:
-    """What is removed pauses at the hooks of the environment that removes it."""
-    for token in plan_inputs.deletable_records & run.writer.records.keys():
+def _assign_deletion_hooks(run: Run, root: ResourceScope, nodes: dict[str, Node]) -> None:
+    """Give each record that is to be deleted the hooks that the new environment sets for it."""
+    for token in run.inputs.deletable_records & run.writer.records.keys():
         record = run.writer.records[token]
         outer = parent_path(record.path)
         scope = (nodes[outer].inner if outer in nodes else None) if outer else root
         if scope:
-            record.hooks = sorted(scope.registry.hooks(record.path.rpartition("/")[2]))
+            record.hooks = sorted(scope.registry.hooks(record.name))
 
 
 class _TrackedAttributes(dict[str, Value]):
-    """A resource's attributes, noting whether any was asked for."""
+    """A resource's attributes, with a flag that tells whether any of them was read."""
 
     was_read = False
 
@@ -198,19 +193,20 @@ class _TrackedAttributes(dict[str, Value]):
 
 
 async def _final_outputs(run: Run, root: ResourceScope, converger: Converger) -> dict[str, Value]:
-    """From attributes as they are now: a volume was not yet attached when its own step ended."""
-    in_cloud = [
-        n for n in converger.nodes.values() if n.kind and not n.kind.pure and not n.container
-    ]
-    scopes = [root, *(node.inner for node in converger.nodes.values() if node.inner)]
-    for node in in_cloud:
-        node.attributes = _TrackedAttributes(node.attributes)
-    result = _evaluate_outputs(root, scopes)
-    asked = [
-        n
-        for n in in_cloud
-        if isinstance(n.attributes, _TrackedAttributes) and n.attributes.was_read
-    ]
+    """Return the stack's outputs and their errors, after reading again the attributes they use.
+
+    Attributes may change after their own step: a volume, for example, is attached later.
+    """
+    nodes = converger.nodes.values()
+    tracked = {node: _TrackedAttributes(node.attributes) for node in nodes if node.has_cloud_object}
+    for node, attributes in tracked.items():
+        node.attributes = attributes
+
+    def evaluate() -> dict[str, Value]:
+        for scope in (root, *(node.inner for node in nodes if node.inner)):
+            scope.outputs.clear()
+        values, errors = root.evaluate_outputs()
+        return {"outputs": values, "output_errors": {name: str(e) for name, e in errors.items()}}
 
     def reread(node: Node) -> None:
         assert node.kind
@@ -220,18 +216,7 @@ async def _final_outputs(run: Run, root: ResourceScope, converger: Converger) ->
             known = record.make_scrubber(record.properties, record.data.get("external_id"))
             node.attributes = node.attributes | known.mark(run.scrubber.mark(now))
 
-    await asyncio.gather(*(asyncio.to_thread(reread, node) for node in asked))
-    return _evaluate_outputs(root, scopes) if asked else result
-
-
-def _evaluate_outputs(root: ResourceScope, scopes: list[ResourceScope]) -> dict[str, Value]:
-    assert root.instance
-    for scope in scopes:
-        scope.outputs.clear()
-    values, errors = {}, {}
-    for name in root.instance.outputs:
-        try:
-            values[name] = root.output(name)
-        except InvalidInput as error:
-            values[name], errors[name] = None, str(error)
-    return {"outputs": values, "output_errors": errors}
+    result = evaluate()
+    used = [node for node, attributes in tracked.items() if attributes.was_read]
+    await asyncio.gather(*(asyncio.to_thread(reread, node) for node in used))
+    return evaluate() if used else result

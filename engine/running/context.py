@@ -1,4 +1,4 @@
-"""What the steps of one operation share: the journal, the stop signal, and the first failure."""
+"""The state that all the steps of one operation share."""
 
 import asyncio
 import time
@@ -14,20 +14,25 @@ from ..model.values import Scrubber
 from ..model.views import Failure
 from ..store import Writer
 
-# How long a step that does not pause is given to end by itself, once the operation has stopped.
+# How long a busy step is given to end by itself, once the operation has stopped.
 _GRACE_SECONDS = 30
 
 
 class Stopped(BaseException):
-    """Raised in a waiting step. Like a cancellation, it passes a type's `except Exception`."""
+    """Raised in a sleeping step when its operation stops.
+
+    Like a cancellation, it is not caught by a type's `except Exception`.
+    """
 
 
 class OperationContext:
+    """Records an operation's progress, keeps its first failure, and lets its steps be stopped."""
+
     def __init__(self, writer: Writer, timeout_minutes: float) -> None:
         self.writer = writer
         self.scrubber = stack_scrubber(writer)
         self.failure: Failure | None = None
-        # While deleting, a failure holds back only what depends on it.
+        # While this is set, as in deletions, a failure holds back only the steps that wait for it.
         self.keep_going = False
         self.on_write: Callable[[], None] = lambda: None
         self._minutes = timeout_minutes
@@ -36,14 +41,14 @@ class OperationContext:
         self.reset_stop_and_deadline()
 
     def reset_stop_and_deadline(self) -> None:
-        """Make ready for a pass, with its own stop signal and its own time."""
+        """Clear the stop signal and restart the timeout, for a new pass such as a rollback."""
         self._stop = asyncio.Event()
         self._stop_reason = ""
         self._deadline = time.monotonic() + self._minutes * 60
 
     @cached_property
     def ids_with_secret_names(self) -> set[str]:
-        """The ids of the objects to which any stack has given a secret name."""
+        """Return the ids of the objects to which any stack has given a secret name."""
         return self.writer.store.ids_with_secret_names()
 
     @property
@@ -51,6 +56,7 @@ class OperationContext:
         return self._stop.is_set()
 
     def stop(self, reason: str, failure: Failure | None = None) -> None:
+        """Stop the operation: no new step starts, and sleeping steps fail with `reason`."""
         self._record_first_failure(failure or Failure(None, reason))
         if not self.stopped:
             self._stop_reason = reason
@@ -64,15 +70,13 @@ class OperationContext:
             stack.latest.failure = stack.failure = stack.latest.failure or failure
 
     def fail(self, record: Record, action: str, error: BaseException | str) -> None:
+        """Mark a resource's step as failed and, unless `keep_going` is set, stop the operation."""
         at = Location(record.file, record.line)
         if isinstance(error, InvalidInput):
             at = error.problems[0].location if error.problems[0].line else at
             reason = "; ".join(problem.message for problem in error.problems)
-        elif isinstance(error, StackviewError | str):
-            reason = str(error)
         else:
-            log_crash(error)
-            reason = f"unexpected {type(error).__name__}: {error}"
+            reason = error if isinstance(error, str) else describe_error(error)
         reason = self.scrubber.scrub(reason)
         self.set_status(record, f"{action}_FAILED", reason)
         failure = Failure(record.path, reason, at.file, at.line)
@@ -82,21 +86,18 @@ class OperationContext:
             self.stop(f"cancelled because {record.path} failed", failure)
 
     def fail_container(self, record: Record, action: str) -> None:
-        """It did not fail itself: something within it did, or the operation stopped."""
+        """Mark a container as failed, because a member failed or because the operation stopped."""
         cause = self.failure.resource if self.failure else None
         within = cause and cause.startswith(record.path + "/")
-        self.set_status(
-            record,
-            f"{action}_FAILED",
-            f"{cause} failed" if within else self._stop_reason or "a member failed",
-        )
+        reason = f"{cause} failed" if within else self._stop_reason or "a member failed"
+        self.set_status(record, f"{action}_FAILED", reason)
 
     def set_status(self, record: Record, status: str, reason: str = "") -> None:
-        """A change of state and its event, which reach the store together."""
+        """Change a record's status and add its event. Both are stored by the next commit."""
         now = time.time()
         if status.endswith("_IN_PROGRESS"):
             record.started, record.finished = now, None
-            # While it has no id, what an earlier attempt may have made is still to be found.
+            # Until the record has an id, an object from an earlier attempt may still turn up.
             record.cut_short = record.cut_short and not record.id
         else:
             record.finished = now
@@ -112,7 +113,10 @@ class OperationContext:
         operation.total = max(operation.total, operation.done)
 
     async def commit(self) -> None:
-        """Make all changes so far durable. Steps that ask together share one transaction."""
+        """Wait until all changes so far are stored.
+
+        Steps that ask together share one transaction.
+        """
         if self._commit is None:
             self._commit = asyncio.get_running_loop().create_future()
             asyncio.get_running_loop().call_soon(self._flush)
@@ -121,6 +125,7 @@ class OperationContext:
             raise self._write_error
 
     def _flush(self) -> None:
+        """Write all changes to the store, and wake the steps that wait in `commit`."""
         waiting, self._commit = self._commit, None
         try:
             if not self._write_error:
@@ -128,23 +133,21 @@ class OperationContext:
                 self.on_write()
         except Exception as error:
             # Nothing more is written, so what is stored stays true and shows as interrupted.
-            self._write_error = (
-                error
-                if isinstance(error, StateError)
-                else StateError(f"cannot record the operation: {self.scrubber.scrub(str(error))}")
-            )
+            wrapped = StateError(f"cannot record the operation: {self.scrubber.scrub(str(error))}")
+            self._write_error = error if isinstance(error, StateError) else wrapped
             self.stop(str(self._write_error))
         if waiting:
             waiting.set_result(None)
 
     async def sleep(self, seconds: float) -> None:
+        """Sleep for some seconds, but raise `Stopped` as soon as the operation stops."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stop.wait()
             raise Stopped
 
     async def wait_for(self, event: asyncio.Event) -> bool:
-        """False if the operation stopped first."""
+        """Wait until the event is set or the operation stops. Return False if it has stopped."""
         if not event.is_set():
             waits = [asyncio.create_task(either.wait()) for either in (event, self._stop)]
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
@@ -153,13 +156,22 @@ class OperationContext:
         return not self.stopped
 
     async def pause(self, seconds: float) -> bool:
+        """Sleep for some seconds, or until the operation stops. Return False if it has stopped."""
         with suppress(Stopped):
             await self.sleep(seconds)
         return not self.stopped
 
 
+def describe_error(error: BaseException) -> str:
+    """Return the reason to show for an error, not yet masked. An unexpected one is also logged."""
+    if isinstance(error, StackviewError):
+        return str(error)
+    log_crash(error)
+    return f"unexpected {type(error).__name__}: {error}"
+
+
 def stack_scrubber(writer: Writer) -> Scrubber:
-    """Return a scrubber for the stack's recorded secrets, and for those that name left objects."""
+    """Return a scrubber for a stack's recorded secrets, and for orphaned objects' secret names."""
     held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
     scrubber = Scrubber([writer.stack.contents.get("parameters"), *held])
     if writer.stack.cloud == LOCAL:

@@ -1,15 +1,12 @@
-"""The last check before a call that could destroy more than its own resource."""
+"""Checks, just before a step, that it will destroy no volume that the plan did not show."""
 
 from collections.abc import Mapping
 
 from ..model.errors import ResourceError
 from ..model.records import Record
+from ..planning.context import PriorState
 from ..planning.previews import other_stack_finder
-from ..planning.volume_safeguards import (
-    VolumeSafeguards,
-    data_loss_refusal,
-    why_loss_is_unavoidable,
-)
+from ..planning.volume_safeguards import VolumeSafeguards, data_loss_refusal, why_unavoidable
 from ..resources.contract import ResourceType
 from ..resources.step import Step
 from .plan_guard import PREVIEW_AGAIN
@@ -17,39 +14,34 @@ from .run import Run
 
 
 async def guard_against_data_loss(
-    run: Run, kind: ResourceType, step: Step, going: Mapping[str, Record] | None = None
+    run: Run, kind: ResourceType, step: Step, deleted: Mapping[str, Record] | None = None
 ) -> None:
-    """Spare the volumes that must survive a step, or raise `ResourceError` before it does harm.
+    """Protect the volumes that must survive a step, or raise `ResourceError` before it does harm.
 
-    For a deletion, `going` has the records that are deleted with it. For an update it is None.
+    For a deletion, `deleted` has the records that are deleted with it. For an update it is None.
     The cloud is read again, because volumes may have been attached since the preview.
     """
     if not kind.has_collateral:
         return
-    existing = step if going is not None else step.with_properties(step.before)
-    changed = None if going is not None else step.changed
+    existing = step if deleted is not None else step.with_properties(step.before)
+    changed = None if deleted is not None else step.changed
     items = await step.call(kind.collateral, existing, changed, step.properties)
     if not any(item.id for item in items):
         return
-    stack, spare = run.writer.stack, []
-    safeguards = VolumeSafeguards(
-        (stack.name, stack.id),
-        run.writer.records.values(),
-        stack.protected,
-        going or {},
-        other_stack_finder(run.writer.store, stack.id),
-        run.cloud,
-    )
+    stack, records, spare = run.writer.stack, list(run.writer.records.values()), []
+    other_stack = other_stack_finder(run.writer.store, stack.id)
+    state = PriorState(stack.name, records, stack.protected, find_other_stack=other_stack)
+    safeguards = VolumeSafeguards(state, stack.id, deleted or {}, run.cloud)
     for item in items:
         what, reason = safeguards.describe(item), await step.call(safeguards.reason_to_keep, item)
-        if not reason and item.id in run.spared:
+        if not reason and item.id in run.inputs.spared_volumes:
             reason = "the plan keeps it"
-        if reason and (obstacle := why_loss_is_unavoidable(item)):
+        if reason and (obstacle := why_unavoidable(item)):
             raise ResourceError(data_loss_refusal(step.path, what, item, reason, obstacle))
         own = item.built_in or (safeguards.record_of(item) and not item.wiped)
         if reason and item.id:
             spare.append((item.id, f"leaving {what} in place, because {reason}"))
-        elif item.id and not own and item.id not in run.lost:
+        elif item.id and not own and item.id not in run.inputs.lost_volumes:
             raise ResourceError(
                 f"this step would destroy the data of {what}, which the plan did not show; "
                 f"{PREVIEW_AGAIN}"

@@ -1,4 +1,4 @@
-"""Deleting resources, each before what it needs."""
+"""Deletes resources, each before those that it depends on."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
@@ -8,17 +8,20 @@ from ..model.records import Record
 from ..planning.record_index import deletion_policy
 from ..resources.contract import ResourceType
 from ..resources.step import Step
-from . import data_loss_guard
+from .data_loss_guard import guard_against_data_loss
 from .run import Run
 from .traversal import visit_records
 
 
-async def delete_all(run: Run, going: Collection[Record]) -> bool:
-    """Removes all that it can: a failure holds back only what the failed resource needs."""
-    by_token = {record.token: record for record in going}
-    run.deleting = {r.token for r in going if deletion_policy(r, by_token) != "Retain"}
+async def delete_all(run: Run, deleted: Collection[Record]) -> bool:
+    """Delete these records' resources, and return whether all of them were deleted.
+
+    A failure does not stop the rest. It holds back only what the failed resource depends on.
+    """
+    by_token = {record.token: record for record in deleted}
+    run.deleting = {r.token for r in deleted if deletion_policy(r, by_token) != "Retain"}
     by_path: dict[str, list[Record]] = {}
-    for record in going:
+    for record in deleted:
         by_path.setdefault(record.path, []).append(record)
 
     async def visit(path: str, members: Callable[[], Awaitable[bool]]) -> bool:
@@ -34,40 +37,39 @@ async def delete_all(run: Run, going: Collection[Record]) -> bool:
                 await _finish_deletion(run, record, "")
             else:
                 run.fail_container(record, "DELETE")
-        plain = (record for record in records if not record.container)
-        done = [
-            await delete_resource(run, r, deletion_policy(r, by_token), by_token) for r in plain
-        ]
+        plain = ((r, deletion_policy(r, by_token)) for r in records if not r.container)
+        done = [await delete_resource(run, record, policy, by_token) for record, policy in plain]
         return emptied and all(done)
 
     run.keep_going = True
     try:
-        return await visit_records(list(run.writer.records.values()), going, visit, backwards=True)
+        return await visit_records(run.writer.records.values(), deleted, visit, backwards=True)
     finally:
         run.keep_going = False
 
 
 async def delete_resource(
-    run: Run, record: Record, policy: str, going: Mapping[str, Record]
+    run: Run, record: Record, policy: str, deleted: Mapping[str, Record]
 ) -> bool:
-    """Delete one resource. `going` has all the records that are deleted with it, by token."""
+    """Delete one resource and its record, and return whether that succeeded.
+
+    `deleted` has all the records that are deleted with it, by token.
+    """
     if not await run.wait_at_hook(record, "pre-delete"):
         return False
     kind = run.types.implemented(record.type)
-    which = f"predecessor {record.shown_id}" if record.retired_by and record.id else ""
-    work = partial(_delete_object, run, kind, "Retain" if record.hollow else policy, going)
-    if not await run.run_step(
-        record, "DELETE", kind or ResourceType(), partial(run.make_step, record), work, which
-    ):
+    reason = f"predecessor {record.shown_id}" if record.retired_by and record.id else ""
+    work = partial(_delete_object, run, kind, "Retain" if record.hollow else policy, deleted)
+    prepare = partial(run.make_step, record)
+    if not await run.run_step(record, "DELETE", kind or ResourceType(), prepare, work, reason):
         return False
-    retained = policy == "Retain" and record.id
-    return await _finish_deletion(
-        run, record, f"retained: {record.shown_id} is left as it is" if retained else which
-    )
+    if policy == "Retain" and record.id:
+        reason = f"retained: {record.shown_id} is left as it is"
+    return await _finish_deletion(run, record, reason)
 
 
 async def _delete_object(
-    run: Run, kind: ResourceType | None, policy: str, going: Mapping[str, Record], step: Step
+    run: Run, kind: ResourceType | None, policy: str, deleted: Mapping[str, Record], step: Step
 ) -> None:
     if policy == "Retain":
         return
@@ -75,11 +77,12 @@ async def _delete_object(
         raise ResourceError("the plugin for its type is not loaded")
     if policy == "Snapshot":
         await kind.snapshot(step)
-    await data_loss_guard.guard_against_data_loss(run, kind, step, going)
+    await guard_against_data_loss(run, kind, step, deleted)
     await kind.delete(step)
 
 
 async def _finish_deletion(run: Run, record: Record, reason: str) -> bool:
+    """Wait at the post-delete hook and remove the record. Return False if the operation stopped."""
     cleared = await run.wait_at_hook(record, "post-delete")
     run.set_status(record, "DELETE_COMPLETE", reason)
     run.writer.remove(record)

@@ -21,22 +21,26 @@ _RECENT_SECONDS = 150.0
 
 
 async def wait_for_late_creates(run: "Run") -> bool:
-    """Return False if the operation was stopped meanwhile."""
+    """Wait a while for objects that a killed process may have asked the cloud to create.
+
+    Returns False if the operation was stopped meanwhile.
+    """
     awaited = [record for record in run.writer.records.values() if _may_appear(run, record)]
-    deadline, told = time.monotonic() + WAIT_SECONDS, False
+    deadline, announced = time.monotonic() + WAIT_SECONDS, False
     while awaited and time.monotonic() < deadline:
         found = await asyncio.gather(*(asyncio.to_thread(_has_appeared, run, r) for r in awaited))
         awaited = [record for record, there in zip(awaited, found, strict=True) if not there]
-        if awaited and not told:
+        if awaited and not announced:
             words = f"waiting up to {WAIT_SECONDS:g} s for what the interrupted operation asked for"
             run.writer.event(None, run.writer.stack.status, words)
-            told = True
+            announced = True
         if awaited and not await run.pause(run.cloud.poll_seconds):
             return False
     return True
 
 
 def _may_appear(run: "Run", record: Record) -> bool:
+    """Return whether the record's step was killed so recently that its object may yet appear."""
     from ..resources.contract import ResourceType
 
     if not record.interrupted or record.container or run.cloud.simulated:
@@ -50,7 +54,10 @@ def _may_appear(run: "Run", record: Record) -> bool:
 
 
 def _has_appeared(run: "Run", record: Record) -> bool:
-    """A part, such as a volume's backup, cannot be looked for here, so it gets the whole wait."""
+    """Return whether the cloud now has the record's object.
+
+    A part, such as a volume's backup, cannot be looked for here, so it gets the whole wait.
+    """
     kind = run.types.implemented(record.type)
     assert kind
     try:

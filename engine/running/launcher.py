@@ -1,4 +1,4 @@
-"""Starting operations."""
+"""Starts operations in this process."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -21,75 +21,80 @@ from .signals import SignalListeners, validate_signal
 
 
 def changes_definition(plan: Plan) -> bool:
+    """Return whether the plan creates, updates or deletes, as opposed to a suspend or a resume."""
     return plan.action not in ("suspend", "resume")
 
 
 def operation_body(plan: Plan, previous: str | None) -> OperationBody:
+    """Return the coroutine function that carries out the plan. `previous` is for its rollback."""
     if changes_definition(plan):
         return partial(apply, plan=plan, previous=previous)
     return partial(maintenance.suspend_or_resume, action=plan.action.upper())
 
 
 def options_for_plan(options: RunOptions, plan: Plan) -> RunOptions:
+    """Return the options with the plan's signal URL, and without rollback for a delete."""
     rollback = options.rollback and plan.action != "delete"
     return replace(options, rollback=rollback, signal_url=plan.inputs.signal_url)
 
 
 @dataclass(frozen=True, slots=True)
 class Launcher:
+    """Takes a stack's lease, records a new operation, and starts that on a thread of its own."""
+
     store: Store
     types: TypeRegistry
     webhooks: Sequence[str]
     signals: SignalListeners
 
     def apply(self, plan: Plan, cloud: Cloud, options: RunOptions, force: bool) -> Operation:
-        """Raises `Refused`, with nothing changed."""
+        """Start to carry out a plan. If this raises `Refused`, nothing has been changed."""
         stop_listening = self.signals.listen_for(plan)
         try:
             writer, previous = self.begin(plan, force)
-            body = operation_body(plan, previous)
-            return self.start(
-                writer, cloud, options_for_plan(options, plan), body, at_end=stop_listening
-            )
+            body, options = operation_body(plan, previous), options_for_plan(options, plan)
+            return self.start(writer, cloud, options, body, at_end=stop_listening)
         except BaseException:
             stop_listening()
             raise
 
     def begin(self, plan: Plan, force: bool) -> tuple[Writer, str | None]:
-        """Record the operation, and run nothing. Also gives the definition that was in force."""
-        plan_inputs, previous = plan.inputs, None
-        check_unowned(self.store, plan_inputs.adopted)
+        """Record the plan's operation in the store, without running it.
+
+        Returns the operation's writer, and the id of the definition that was in force before.
+        """
+        inputs, previous = plan.inputs, None
+        check_unowned(self.store, inputs.adopted)
 
         def prepare(writer: Writer) -> None:
             nonlocal previous
-            # Here, so that a plan that is stale as well is refused for that.
+            # This is checked here, so that a plan that is also stale is refused for being stale.
             check_applicable(plan, force)
             stack = writer.stack
             previous, stack.failure = stack.definition, None
-            stack.protected += plan_inputs.protected_paths
+            stack.protected += inputs.protected_paths
             writer.set_status(stack.latest.status)
-            if plan_inputs.scaling:
-                writer.event(
-                    plan_inputs.scaling.policy, "SIGNAL_COMPLETE", plan_inputs.scaling.reason
-                )
+            if scaling := inputs.scaling:
+                writer.event(scaling.policy, "SIGNAL_COMPLETE", scaling.reason)
             if changes_definition(plan):
                 record_pending_steps(writer, plan)
-            if changes_definition(plan) and plan.action != "delete":
-                stack.definition = stack.latest.definition
+                if plan.action != "delete":
+                    stack.definition = stack.latest.definition
 
         writer = Writer.begin(
             self.store,
             plan.action,
-            plan_inputs.stack_id,
-            plan_inputs.revision,
+            inputs.stack_id,
+            inputs.revision,
             prepare,
-            new=None if plan_inputs.revision else (plan.stack, plan_inputs.cloud),
-            definition=plan_inputs.definition,
-            rehearse=plan_inputs.rehearse,
+            new=None if inputs.revision else (plan.stack, inputs.cloud),
+            definition=inputs.definition,
+            rehearse=inputs.rehearse,
         )
         return writer, previous
 
     def check(self, stack: StackRow, cloud: Cloud) -> Operation:
+        """Start an operation that compares each of the stack's resources with the cloud."""
         sets_status = maintenance.check_may_overwrite(stack.status)
 
         def prepare(writer: Writer) -> None:
@@ -103,22 +108,25 @@ class Launcher:
         return self.start(writer, cloud, RunOptions(), maintenance.check, sets_status)
 
     def signal(self, stack: StackRow, record: Record, data: Value, cloud: Cloud) -> None:
-        """A running operation is handed the signal. Otherwise it is handled before this returns."""
+        """Send a signal to a resource, or raise `Refused`.
+
+        If an operation is running, the signal is queued for it. Otherwise it is handled before this
+        returns.
+        """
         kind = self.types.implemented(record.type)
         if kind and kind.only_waits:
-            # The one that waits at this path may be a predecessor, on its way out.
+            # The resource that waits at this path may be a predecessor that is being deleted.
             at_path = self.store.records(stack, record.path)
             record = next((other for other in at_path if other.in_progress), record)
         if kind is None or not kind.schema.signal:
             raise Refused(f"{record.path} ({record.label}) takes no signals")
         if isinstance(kind, ScalingPolicyType):
             raise Refused(f"{record.path} scales its group, which takes a plan: `preview_signal`")
-        if record.is_placeholder or (
-            record.status.startswith(("SUSPEND", "DELETE")) and not kind.only_waits
-        ):
+        inactive = record.status.startswith(("SUSPEND", "DELETE")) and not kind.only_waits
+        if record.is_placeholder or inactive:
             raise Refused(f"{record.path} cannot take a signal while it is {record.status}")
-        if fault := validate_signal(kind, data):
-            raise Refused(f"{record.path} did not accept the signal: {fault}")
+        if error := validate_signal(kind, data):
+            raise Refused(f"{record.path} did not accept the signal: {error}")
         message = {"signal": record.token, "data": data}
         if stack.latest.lease and self.store.send(stack.latest.lease, message, stack.id):
             return
@@ -143,6 +151,11 @@ class Launcher:
         sets_status: bool = True,
         at_end: Callable[[], None] = lambda: None,
     ) -> Operation:
+        """Run `body` as the operation that `writer` has begun, and call `at_end` when it ends.
+
+        Without `sets_status`, the result goes into the history but does not become the stack's
+        status.
+        """
         run = partial(Run.on_cloud, writer, self.types, fence_cloud(cloud, writer), options)
         return Operation(
             writer, run, body, sets_status=sets_status, notify=self.webhooks, at_end=at_end

@@ -1,4 +1,4 @@
-"""Operations that change no definition: suspend, resume and check."""
+"""The operations that change no definition: suspend, resume and check."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -18,6 +18,7 @@ def _current_records(run: Run) -> dict[str, Record]:
 
 
 async def suspend_or_resume(run: Run, action: str) -> str:
+    """Carry out `action`, SUSPEND or RESUME, on every resource. Return the stack's final status."""
     records = _current_records(run)
     run.writer.stack.latest.total = len(records)
     if not await run.wait_for_late_calls():
@@ -33,9 +34,8 @@ async def suspend_or_resume(run: Run, action: str) -> str:
                 run.fail_container(record, action)
                 return False
         else:
-            kind = (
-                None if record.external else run.types.implemented(record.type)
-            ) or ResourceType()
+            own_kind = None if record.external else run.types.implemented(record.type)
+            kind = own_kind or ResourceType()
             work = kind.suspend if action == "SUSPEND" else kind.resume
             if not await run.run_step(record, action, kind, partial(run.make_step, record), work):
                 return False
@@ -48,38 +48,38 @@ async def suspend_or_resume(run: Run, action: str) -> str:
 
 
 async def check(run: Run) -> str:
-    """Reads every resource from the cloud, and records how it differs."""
+    """Read every resource from the cloud, record how it differs, and return the final status."""
     records = _current_records(run)
     run.writer.stack.latest.total = len(records)
     findings: dict[str, str] = {}
 
     async def examine(record: Record) -> None:
         if not run.stopped:
-            finding = await _check_resource(run, record)
-            if finding:
+            if finding := await _check_resource(run, record):
                 findings[record.path] = run.scrubber.scrub(finding)
             _record_check_result(run, record, findings.get(record.path))
 
     await asyncio.gather(*(examine(record) for record in records.values() if not record.container))
-    troubled: set[str] = set()
+    affected: set[str] = set()
     for path in findings:
         while path := parent_path(path):
-            troubled.add(path)
+            affected.add(path)
     for record in records.values():
         if record.container:
-            _record_check_result(
-                run, record, "a member differs" if record.path in troubled else None
-            )
+            finding = "a member differs" if record.path in affected else None
+            _record_check_result(run, record, finding)
     if findings:
-        first = min(findings, key=lambda path: records[path].position)
+        first = min((records[path] for path in findings), key=lambda record: record.position)
         more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
-        run.failure = Failure(
-            first, findings[first] + more, records[first].file, records[first].line
-        )
+        run.failure = Failure(first.path, findings[first.path] + more, first.file, first.line)
     return "CHECK_FAILED" if run.failure else "CHECK_COMPLETE"
 
 
 async def _check_resource(run: Run, record: Record) -> str | None:
+    """Compare one resource with the cloud and record its drift.
+
+    Return what is wrong, if anything.
+    """
     kind = run.types.implemented(record.type)
     if kind is None:
         return "the plugin for its type is not loaded"
@@ -94,9 +94,9 @@ async def _check_resource(run: Run, record: Record) -> str | None:
     record.unhealthy = seen.health != "sound"
     record.drift = []
     for name, actual in seen.properties.items():
-        wanted = record.properties.get(name)
-        marked = conceal(actual) if has_secret(wanted) else run.scrubber.mark(actual)
-        record.drift.append([name, mask(wanted), mask(marked)])
+        recorded = record.properties.get(name)
+        marked = conceal(actual) if has_secret(recorded) else run.scrubber.mark(actual)
+        record.drift.append([name, mask(recorded), mask(marked)])
     if record.unhealthy:
         return seen.reason or f"it is {seen.health}"
     return "; ".join(
@@ -115,7 +115,10 @@ def _record_check_result(run: Run, record: Record, finding: str | None) -> None:
 
 
 def check_may_overwrite(status: str) -> bool:
-    """Whether a check may take this status's place. Others say what is still to be done."""
+    """Return whether the result of a check may replace this status.
+
+    A status that says what is still to be done, such as a failure or a suspension, must stay.
+    """
     return status.startswith("CHECK") or (
         status.endswith("_COMPLETE") and not status.startswith(("SUSPEND", "ROLLBACK"))
     )

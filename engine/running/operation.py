@@ -1,4 +1,4 @@
-"""An operation under way in this process."""
+"""The handle on an operation that runs in this process."""
 
 import asyncio
 import threading
@@ -10,15 +10,19 @@ from ..model.records import failed_status
 from ..model.views import Event, Failure
 from ..store import Writer, current_operator
 from . import webhooks
+from .context import describe_error
 from .run import Run, describe_failure
 
-_FRAME_SECONDS = 0.1
-# The work of an operation. It gives the final status.
+_READ_INTERVAL_SECONDS = 0.1
+# The coroutine function that does an operation's work, and returns the final status.
 OperationBody = Callable[[Run], Awaitable[str]]
 
 
 class Operation:
-    """It runs on a thread and an event loop of its own, and any thread may watch it."""
+    """A running operation, which any thread may watch, wait for or cancel.
+
+    It starts when it is made, on a thread and an event loop of its own.
+    """
 
     # The service that carries it out, if this process only follows it.
     runner = ""
@@ -37,7 +41,7 @@ class Operation:
     ) -> None:
         self.stack: str = writer.stack.name
         self.number: int = writer.stack.latest.number
-        # Set when it has ended.
+        # These are set when the operation has ended.
         self.status: str | None = None
         self.failure: Failure | None = None
         self.warnings: list[str] = []
@@ -48,8 +52,10 @@ class Operation:
         self._writes = 0
         self._threads = [threading.Thread(target=self._main, args=(make_run, body), daemon=True)]
         if notify:
-            told = (self.events(), notify, self.warnings)
-            self._threads.append(threading.Thread(target=webhooks.deliver, args=told, daemon=True))
+            arguments = (self.events(), notify, self.warnings)
+            self._threads.append(
+                threading.Thread(target=webhooks.deliver, args=arguments, daemon=True)
+            )
         for thread in self._threads:
             thread.start()
 
@@ -59,23 +65,29 @@ class Operation:
 
     @property
     def succeeded(self) -> bool:
-        """A rollback that completed is still a failure of the operation."""
+        """Return whether the operation has ended without a failure.
+
+        A rollback counts as a failure.
+        """
         return self.done and self.failure is None
 
     def wait(self, timeout: float | None = None) -> bool:
-        """Whether it has ended."""
+        """Wait for the operation to end, or for `timeout` seconds. Return whether it has ended."""
         for thread in self._threads:
             thread.join(timeout)
         return self.done
 
     def cancel(self, rollback: bool | None = None) -> None:
-        """Returns at once. By default it rolls back if it would have after a failure."""
+        """Ask the operation to stop, and return at once.
+
+        By default it then rolls back only if it would have after a failure.
+        """
         if not self.done:
             message = {"cancel": current_operator(), "rollback": rollback}
             self._writer.store.send(self._writer.lease.id, message)
 
     def events(self) -> Iterator[Event]:
-        """Its events from the first, as they happen. The last is the stack's final state."""
+        """Yield the operation's events from the first, as they happen, up to the final status."""
         after, seen = 0, -1
         while True:
             with self._changed:
@@ -86,9 +98,9 @@ class Operation:
                 yield event
             if ended:
                 return
-            # One read serves all the writes of a frame.
+            # Pause briefly, so that one read of the store serves many writes.
             with self._changed:
-                self._changed.wait_for(lambda: self.done, _FRAME_SECONDS)
+                self._changed.wait_for(lambda: self.done, _READ_INTERVAL_SECONDS)
 
     def _notify_watchers(self, status: str | None = None) -> None:
         with self._changed:
@@ -97,17 +109,17 @@ class Operation:
             self._changed.notify_all()
 
     def _main(self, make_run: Callable[[], Run], body: OperationBody) -> None:
+        """Run the operation's event loop, and release the stack's lease however that ends."""
         writer, loop = self._writer, asyncio.new_event_loop()
         status = failed_status(writer.stack.latest.status)
         try:
             status = loop.run_until_complete(self._supervise(make_run(), body))
         except Exception as error:
-            # It could not be recorded, so the stack shows as interrupted.
+            # The failure could not be recorded, so the stack shows as interrupted.
             if not (known := isinstance(error, StackviewError)):
                 log_crash(error)
-            self.failure = Failure(
-                None, str(error) if known else f"unexpected {type(error).__name__}"
-            )
+            reason = str(error) if known else f"unexpected {type(error).__name__}"
+            self.failure = Failure(None, reason)
         finally:
             writer.lease.release()
             loop.close()
@@ -115,28 +127,22 @@ class Operation:
             self._notify_watchers(status)
 
     async def _supervise(self, run: Run, body: OperationBody) -> str:
+        """Run `body` beside the background loop, and then record and return the final status."""
         writer, stack = self._writer, self._writer.stack
         run.on_write = self._notify_watchers
-        attendant = asyncio.create_task(run.run_background_loop())
+        background = asyncio.create_task(run.run_background_loop())
         try:
-            # Those that an operation which was killed had accepted.
+            # First deliver the signals that a killed operation had accepted.
             await run.process_messages()
             status = await body(run)
         except StateError:
             raise
         except Exception as error:
-            if not isinstance(error, StackviewError):
-                log_crash(error)
-            what = (
-                str(error)
-                if isinstance(error, StackviewError)
-                else f"unexpected {type(error).__name__}: {error}"
-            )
-            run.stop(run.scrubber.scrub(what))
+            run.stop(run.scrubber.scrub(describe_error(error)))
             status = failed_status(stack.latest.status)
         finally:
-            attendant.cancel()
-            await asyncio.wait([attendant])
+            background.cancel()
+            await asyncio.wait([background])
         await run.finalize()
         succeeded = status.endswith("_COMPLETE") and not status.startswith("ROLLBACK")
         failure = None if succeeded else run.failure or Failure(None, "it did not complete")

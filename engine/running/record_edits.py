@@ -1,9 +1,13 @@
-"""Changes to what is recorded of a stack. They never touch the cloud."""
+"""The commands that change only a stack's records, such as protect, move and forget.
+
+None of them touches the cloud. Each returns a summary for the history, or raises `Refused`.
+"""
 
 from collections.abc import Callable
+from functools import partial
 
 from ..model.errors import NotFound, Refused, did_you_mean, join_names
-from ..model.records import Record, is_within, parent_path
+from ..model.records import Record, is_within, moved_path, parent_path
 from ..model.values import reveal
 from ..planning import moves
 from ..planning.record_index import REFERENCE_ATTRIBUTE
@@ -11,7 +15,10 @@ from ..store import StackRow, Store, Writer
 
 
 def run_edit(store: Store, stack: StackRow, action: str, change: Callable[[Writer], str]) -> None:
-    """One entry in the history. `change` returns what it did, or raises and changes nothing."""
+    """Run `change` in one transaction, and record it as one operation in the stack's history.
+
+    `change` returns a summary of what it did. If it raises an error, nothing is changed.
+    """
 
     def prepare(writer: Writer) -> None:
         summary = change(writer)
@@ -26,15 +33,14 @@ def run_edit(store: Store, stack: StackRow, action: str, change: Callable[[Write
 
 
 def find_record(records: list[Record], stack: str, path_or_id: str) -> Record:
-    """By its path, its id, or what `get_resource` gives for it."""
+    """Return the record with this path, id or `get_resource` value, or raise `NotFound`."""
     current_first = sorted(records, key=lambda record: record.retired_by is not None)
-    by_id = (
-        r
-        for r in current_first
-        if path_or_id in (r.id, reveal(r.attributes.get(REFERENCE_ATTRIBUTE)))
-    )
-    if found := next((r for r in current_first if r.path == path_or_id), None) or next(by_id, None):
-        return found
+    for record in current_first:
+        if record.path == path_or_id:
+            return record
+    for record in current_first:
+        if path_or_id in (record.id, reveal(record.attributes.get(REFERENCE_ATTRIBUTE))):
+            return record
     hint = did_you_mean(path_or_id, (record.path for record in records))
     raise NotFound(f"stack '{stack}' has no resource '{path_or_id}'{hint}")
 
@@ -44,6 +50,7 @@ def _find(writer: Writer, resource: str) -> Record:
 
 
 def protect(writer: Writer, resource: str) -> str:
+    """Protect a resource and its members, so that plans that would destroy them are refused."""
     path = _find(writer, resource).path
     writer.stack.protected = sorted({*writer.stack.protected, path})
     return f"{path} is protected"
@@ -54,14 +61,14 @@ def unprotect(writer: Writer, resource: str) -> str:
     path = resource if resource in protected else _find(writer, resource).path
     if path not in protected:
         outer = next((other for other in protected if is_within(path, other)), None)
-        raise Refused(
-            f"{path} is protected through {outer}" if outer else f"{path} is not protected"
-        )
+        state = f"protected through {outer}" if outer else "not protected"
+        raise Refused(f"{path} is {state}")
     writer.stack.protected = [other for other in protected if other != path]
     return f"{path} is no longer protected"
 
 
 def move(writer: Writer, resource: str, destination: str) -> str:
+    """Give a resource and its members a new path, so that a rename in the template keeps them."""
     found, stack = _find(writer, resource), writer.stack
     source = found.path
     if not all(destination.split("/")):
@@ -75,17 +82,11 @@ def move(writer: Writer, resource: str, destination: str) -> str:
         if is_within(destination, record.path) and not (record.container or record.is_placeholder):
             raise Refused(f"{record.path} is not a nested stack or a group, so it has no members")
 
-    def moved(path: str) -> str:
-        return destination + path[len(source) :] if is_within(path, source) else path
-
+    moved = partial(moved_path, source=source, destination=destination)
     moves.record_move(stack, found, destination)
-    # What protects it where it is goes on protecting it.
-    inherited = [
-        destination
-        for p in stack.protected
-        if is_within(source, p) and not is_within(destination, p)
-    ]
-    stack.protected = sorted({*map(moved, stack.protected), *inherited})
+    # If it leaves a protected container, it stays protected at its new path.
+    leaves = any(is_within(source, p) and not is_within(destination, p) for p in stack.protected)
+    stack.protected = sorted({*map(moved, stack.protected), *([destination] if leaves else [])})
     for record in records:
         if is_within(record.path, destination):
             writer.remove(record)
@@ -100,6 +101,7 @@ def move(writer: Writer, resource: str, destination: str) -> str:
 
 
 def mark_unhealthy(writer: Writer, resource: str, reason: str, reset: bool) -> str:
+    """Mark a resource so that the next update replaces it or, with `reset`, remove that mark."""
     record = _find(writer, resource)
     if not record.built or record.external or record.status.startswith(("SUSPEND", "DELETE")):
         state = "external" if record.external else record.status
@@ -109,52 +111,53 @@ def mark_unhealthy(writer: Writer, resource: str, reason: str, reset: bool) -> s
         record.status = "CHECK_COMPLETE" if reset else "CHECK_FAILED"
         from .context import stack_scrubber
 
-        record.reason = stack_scrubber(writer).scrub(reason) or (
-            "" if reset else "marked unhealthy"
-        )
+        default = "" if reset else "marked unhealthy"
+        record.reason = stack_scrubber(writer).scrub(reason) or default
         writer.event(record.path, record.status, record.reason)
     writer.put(record)
     return f"{record.path} is marked {'healthy' if reset else 'unhealthy'}"
 
 
 def forget(writer: Writer, resource: str | None) -> str:
+    """Remove a resource's records, and leave its objects in the cloud.
+
+    With None, remove all that a failed delete has left, which ends the stack.
+    """
     stack = writer.stack
     deleting = stack.status == "DELETE_FAILED"
-    going = list(writer.records.values())
+    forgotten = list(writer.records.values())
     if resource is not None:
         found = _find(writer, resource)
-        # One side of an unfinished replacement, named by its id, goes alone.
-        others = [
-            r for r in going if r.path == found.path and r is not found and not r.is_placeholder
-        ]
+        # If one side of an unfinished replacement is named by its id, only that side is forgotten.
+        at_path = (r for r in forgotten if r.path == found.path and not r.is_placeholder)
+        others = [record for record in at_path if record is not found]
         alone = resource != found.path and bool(others)
         if alone and found.retired_by is None:
-            heir = max(others, key=lambda record: (record.built, record.created_by))
-            heir.retired_by = None
-            writer.put(heir)
-        going = [found] if alone else [r for r in going if is_within(r.path, found.path)]
+            remaining = max(others, key=lambda record: (record.built, record.created_by))
+            remaining.retired_by = None
+            writer.put(remaining)
+        forgotten = [found] if alone else [r for r in forgotten if is_within(r.path, found.path)]
     elif not deleting:
         raise Refused(
             f"stack '{stack.name}' is {stack.status}, and only a failed delete is finished by "
             "forgetting all that is left; name a resource, or use `stackview abandon`"
         )
-    for record in going:
+    names = []
+    for record in forgotten:
         writer.remove(record)
         if not (record.container or record.is_placeholder):
-            mark = record.shown_id or f"whatever has the token {record.token}"
-            writer.event(
-                record.path, "FORGET_COMPLETE", f"left in the cloud: {record.label} {mark}"
-            )
+            names.append(record.path)
+            id = record.shown_id or f"whatever has the token {record.token}"
+            writer.event(record.path, "FORGET_COMPLETE", f"left in the cloud: {record.label} {id}")
     left = {record.path for record in writer.records.values()}
     stack.protected = [path for path in stack.protected if path in left]
     if deleting and all(r.container or r.is_placeholder for r in writer.records.values()):
         close_stack(writer)
-    names = [record.path for record in going if not (record.container or record.is_placeholder)]
     return f"forgot {join_names(names) or 'nothing'}"
 
 
 def close_stack(writer: Writer) -> None:
-    """End the stack. Its history stays."""
+    """Remove all of a stack's records and mark it as deleted. Its history stays."""
     for record in list(writer.records.values()):
         writer.remove(record)
     writer.stack.live, writer.stack.failure, writer.stack.protected = False, None, []

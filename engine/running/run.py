@@ -1,4 +1,4 @@
-"""What runs an operation's steps, and brings them hooks, signals and the operator's word."""
+"""Runs the steps of one operation, and brings them hooks, signals and cancel requests."""
 
 from __future__ import annotations
 
@@ -22,39 +22,43 @@ from .thread_pool import CallPool
 
 if TYPE_CHECKING:
     from ..clouds import Cloud
+    from ..model.plan import PlanInputs
     from ..resources.contract import ResourceType
     from ..resources.registry import TypeRegistry
     from ..resources.step import GuestExpectations, Peer, Step
 
 _TICK_SECONDS = 0.05
-# In a stack's contents: the lease that is held until its calls that were given up have returned.
+# The key, in a stack's contents, of the lease that is held until abandoned calls have returned.
 _LATE_CALLS = "late_calls"
 
 
 @dataclass(frozen=True, slots=True)
 class RunOptions:
+    """The operator's settings for one operation."""
+
     rollback: bool = False
     timeout_minutes: float = 60
-    # 0 is no limit.
+    # How many steps may run at once. 0 is no limit.
     concurrency: int = 32
     signal_url: str | None = None
 
 
 class Run(OperationContext):
-    # A manifest's run has none of these, and does not wait for their import.
+    """One operation's means to run steps. Resource types see it as their step's `runtime`."""
+
+    # A manifest's run has none of these, so they are not imported until they are needed.
     types: TypeRegistry
     cloud: Cloud
     guests: GuestExpectations
+    # The inputs of the plan that is being carried out, which during a rollback is the second plan.
+    inputs: PlanInputs
 
     def __init__(self, writer: Writer, options: RunOptions) -> None:
         super().__init__(writer, options.timeout_minutes)
         self.rollback = options.rollback
         self.number = writer.stack.latest.number
-        # Tokens of the records whose objects the clean-up deletes.
+        # The tokens of the records whose objects the clean-up deletes.
         self.deleting: set[str] = set()
-        # Ids of the volumes that the plan lets go with their servers, and of those that it keeps.
-        self.lost: frozenset[str] = frozenset()
-        self.spared: frozenset[str] = frozenset()
         self._slots = asyncio.Semaphore(options.concurrency or 2**30)
         self._working: set[asyncio.Task[Any]] = set()
         self._calls = CallPool()
@@ -68,6 +72,7 @@ class Run(OperationContext):
     def on_cloud(
         cls, writer: Writer, types: TypeRegistry, cloud: Cloud, options: RunOptions
     ) -> Run:
+        """Return a run for a stack that is made from a template, and so needs types and a cloud."""
         from ..resources.step import GuestExpectations
 
         run, assumed = cls(writer, options), cloud.simulated and writer.stack.latest.rehearse
@@ -76,7 +81,7 @@ class Run(OperationContext):
         return run
 
     async def run_background_loop(self) -> None:
-        """Runs beside the steps: writes their news, reads the operator's, and keeps the time."""
+        """Flush events, poll for messages and enforce the timeout, until this task is cancelled."""
         asyncio.get_running_loop().set_default_executor(self._calls)
         while True:
             await asyncio.sleep(_TICK_SECONDS)
@@ -91,7 +96,7 @@ class Run(OperationContext):
             await self.deliver_signals()
 
     def _abandon_overdue_steps(self) -> None:
-        """On the steps and the calls that have outlasted the grace."""
+        """Cancel the steps, and give up on the cloud calls, that outlast the grace period."""
         for task in self._working:
             task.cancel()
         if not self._calls.pending:
@@ -106,7 +111,11 @@ class Run(OperationContext):
                 late.on_drained(lease.release)
 
     async def wait_for_late_calls(self) -> bool:
-        """One may yet make an object, which a step would then miss. False if stopped meanwhile."""
+        """Wait for the cloud calls that an earlier operation gave up on, or was killed during.
+
+        Such a call may still create an object, which a step would otherwise miss. Returns False if
+        the operation was stopped meanwhile.
+        """
         stack, is_held = self.writer.stack, self.writer.store.leases.is_held
         if lease := stack.contents.get(_LATE_CALLS):
             if is_held(lease):
@@ -118,11 +127,12 @@ class Run(OperationContext):
         return await wait_for_late_creates(self)
 
     async def process_messages(self) -> None:
+        """Read the new messages for this operation from the store, and act on them."""
         self._read_messages()
         await self.deliver_signals()
 
     async def finalize(self) -> None:
-        """Take the last signals, and leave nothing marked as still to come."""
+        """Deliver the last signals, and leave no record in progress, pending or paused."""
         if self._write_error:
             raise self._write_error
         await self.process_messages()
@@ -141,6 +151,7 @@ class Run(OperationContext):
             self.receive(message | {"seq": seq})
 
     def receive(self, message: dict[str, Value]) -> None:
+        """Act on one message: a cancel, a cleared hook, or a signal, which is queued."""
         if "cancel" in message:
             self.rollback = self.rollback if message["rollback"] is None else message["rollback"]
             self.stop(f"cancelled by {message['cancel']}")
@@ -150,6 +161,7 @@ class Run(OperationContext):
             self._signals.append(message)
 
     async def deliver_signals(self) -> None:
+        """Give each queued signal to its resource's type, and record the result as an event."""
         while self._signals:
             message = self._signals.pop(0)
             record = self.writer.records.get(message["signal"])
@@ -170,12 +182,12 @@ class Run(OperationContext):
             self.writer.event(record.path, status, self.scrubber.scrub(reason))
 
     async def wait_at_hook(self, record: Record, name: str) -> bool:
-        """Wait for the operator, if the resource has this hook. False if the operation stopped."""
-        if (
-            name not in record.hooks
-            or self.stopped
-            or self.writer.stack.status.startswith("ROLLBACK")
-        ):
+        """Pause until the operator clears the hook `name`, if the resource has it.
+
+        Returns False if the operation has stopped. A rollback never pauses.
+        """
+        rolling_back = self.writer.stack.status.startswith("ROLLBACK")
+        if name not in record.hooks or self.stopped or rolling_back:
             return not self.stopped
         record.paused_at = name
         self.writer.put(record)
@@ -195,6 +207,7 @@ class Run(OperationContext):
         metadata: Value = None,
         **more: Any,
     ) -> Step:
+        """Return the `Step` for a resource's type, by default with the recorded properties."""
         from ..resources.step import Step
 
         if properties is None:
@@ -215,6 +228,7 @@ class Run(OperationContext):
         )
 
     def peer(self, reference: str) -> Peer | None:
+        """Return the stack's resource that has this id or `get_resource` value, if there is one."""
         if reference not in self._referenced:
             for record in list(self.writer.records.values()):
                 kind = self.types.get(record.type)
@@ -225,13 +239,16 @@ class Run(OperationContext):
         return _as_peer(self._referenced[reference]) if reference in self._referenced else None
 
     def remaining_peers(self) -> list[Peer]:
+        """Return the stack's resources that the clean-up does not delete."""
         return [_as_peer(r) for r in self.writer.records.values() if r.token not in self.deleting]
 
     def pending_deletes(self) -> list[tuple[str, Step]]:
-        going = (r for r in self.writer.records.values() if r.token in self.deleting)
-        return [(r.type, self.make_step(r)) for r in going if not (r.container or r.hollow)]
+        """Return the type's name and a step for each object that the clean-up has yet to delete."""
+        deleted = (r for r in self.writer.records.values() if r.token in self.deleting)
+        return [(r.type, self.make_step(r)) for r in deleted if not (r.container or r.hollow)]
 
     def set_peer_data(self, reference: str, data: dict[str, Value]) -> None:
+        """Replace the recorded data of a resource that `peer` has found by this reference."""
         record = self._referenced[reference]
         record.data = data
         self.writer.put(record)
@@ -244,10 +261,12 @@ class Run(OperationContext):
             self.writer.put(record)
 
     async def save(self, step: Step) -> None:
+        """Store the step's id and data durably, before the type goes on."""
         self._copy_to_record(step)
         await self.commit()
 
     def report(self, step: Step, text: str) -> None:
+        """Add an event that tells of a step's progress, without changing its status."""
         record = self.writer.records[step.token]
         record.reason = self.scrubber.scrub(text)
         self._copy_to_record(step)
@@ -262,7 +281,12 @@ class Run(OperationContext):
         work: Callable[[Step], Awaitable[None]],
         reason: str = "",
     ) -> bool:
-        """Record the intent, then do the work. The caller marks the step complete."""
+        """Record that a step is in progress, run its `work`, and return whether that succeeded.
+
+        `prepare` is called once there is a free slot. Unless the type is pure, the record is
+        committed before the work starts. A failure is recorded here, but the caller marks the step
+        as complete.
+        """
         async with nullcontext() if kind.only_waits else self._slots:
             if self.stopped:
                 return False
@@ -304,4 +328,5 @@ def describe_failure(failure: Failure) -> str:
 
 
 def new_token() -> str:
+    """Return a token for a new record."""
     return uuid.uuid4().hex

@@ -1,4 +1,4 @@
-"""Running steps as soon as what they need is done. It knows nothing of stacks or clouds."""
+"""Runs the steps of a dependency graph concurrently. It knows nothing of stacks or clouds."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,10 @@ from ..planning.graphs import Requirements, reversed_edges
 
 
 async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool]]) -> bool:
-    """A step that returns false holds back all that need it. Returns whether all succeeded."""
+    """Run `step` for each name as soon as its dependencies succeed. Return whether all succeeded.
+
+    A step that returns False holds back all that depend on it.
+    """
     waiting = {name: len(needed) for name, needed in requires.items()}
     dependents = reversed_edges(requires)
     succeeded = 0
@@ -23,7 +26,7 @@ async def run_graph(requires: Requirements, step: Callable[[str], Awaitable[bool
 
     try:
         async with asyncio.TaskGroup() as tasks:
-            for name in [n for n, count in waiting.items() if not count]:
+            for name in [name for name, count in waiting.items() if not count]:
                 tasks.create_task(run(name))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None

@@ -1,4 +1,4 @@
-"""The HTTP listener to which guests signal. It takes signals for handles, and nothing else."""
+"""The HTTP server to which guests send signals for wait condition handles, and for nothing else."""
 
 import errno
 import hmac
@@ -31,7 +31,10 @@ class _Rejected(Exception):
 
 
 class SignalListener(socketserver.ThreadingTCPServer):
-    """It listens from when it is made."""
+    """An HTTP server that stores each signal for its stack's running operation.
+
+    It starts to listen when it is made, and raises `Refused` if it cannot.
+    """
 
     allow_reuse_address = daemon_threads = True
     request_queue_size = 1024
@@ -72,16 +75,16 @@ class SignalListener(socketserver.ThreadingTCPServer):
         self._connection_slots.release()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A guest that hangs up is not worth a traceback."""
+        """Ignore an error in a request, such as a guest that hangs up, and print no traceback."""
 
 
 class _SignalRequest(BaseHTTPRequestHandler):
     server: SignalListener
-    # curl asks before it sends a long body, which takes this version.
+    # curl sends `Expect: 100-continue` before a long body, which needs this version.
     protocol_version = "HTTP/1.1"
 
     def handle(self) -> None:
-        # One limit for the whole request, however slowly it comes.
+        # The time limit is for the whole request, however slowly it comes.
         timer = threading.Timer(_REQUEST_SECONDS, self._hang_up)
         timer.daemon = True
         timer.start()
@@ -98,7 +101,7 @@ class _SignalRequest(BaseHTTPRequestHandler):
         return "stackview"
 
     def log_message(self, format: str, *args: Any) -> None:
-        """An address may hold a token."""
+        """Log nothing, because a request's URL may hold a token."""
 
     def do_POST(self) -> None:
         answer: dict[str, Value]
@@ -132,24 +135,21 @@ class _SignalRequest(BaseHTTPRequestHandler):
         return body
 
     def _store_signal(self, body: bytes) -> None:
-        """When this returns, the signal is in the store."""
+        """Check the request's token and body, and store the signal. Raises `_Rejected`."""
         store = self.server.store
         id, _, token = urlsplit(self.path).path.rpartition(SIGNAL_PATH)[2].partition("/")
         token = token or self.headers.get("X-Auth-Token", "")
         stack, record = store.find_resource(id) or (None, None)
         kind = record and self.server.types.implemented(record.type)
-        own = (
-            reveal(record.data.get("token"))
-            if record and kind and kind.takes_guest_signals
-            else None
-        )
+        is_handle = kind and kind.takes_guest_signals
+        own = reveal(record.data.get("token")) if record and is_handle else None
         # The answer is the same whether or not there is such a handle.
         if not (own and hmac.compare_digest(own.encode(), token.encode())):
             raise _Rejected(HTTPStatus.FORBIDDEN, "the token is not that of this handle")
         assert stack and record and kind
         data = _parse_body(body)
-        if fault := validate_signal(kind, data):
-            raise _Rejected(HTTPStatus.BAD_REQUEST, fault)
+        if error := validate_signal(kind, data):
+            raise _Rejected(HTTPStatus.BAD_REQUEST, error)
         message = {"signal": record.token, "data": data}
         if not (stack.latest.lease and store.send(stack.latest.lease, message, stack.id)):
             raise _Rejected(HTTPStatus.CONFLICT, "no operation is running on the stack")

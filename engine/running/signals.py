@@ -1,4 +1,4 @@
-"""Which signals are taken, and whether an operation listens for them."""
+"""Validates signals, and starts a signal listener for the operations that need one."""
 
 import json
 import threading
@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 
 
 def validate_signal(kind: ResourceType, data: Value) -> str | None:
-    """Asked before a signal is stored, since every later operation would meet a bad one."""
+    """Return why a signal's data is not acceptable to this type, or None if it is.
+
+    Call this before a signal is stored, since a bad one would fail every later operation.
+    """
     level = [data]
     for _ in range(limits.SIGNAL_DEPTH + 1):
-        nested = (
-            v.values() if isinstance(v, dict) else v for v in level if isinstance(v, dict | list)
-        )
-        level = [item for items in nested for item in items]
+        maps = [item for value in level if isinstance(value, dict) for item in value.values()]
+        level = maps + [item for value in level if isinstance(value, list) for item in value]
     if level:
         return f"a signal is nested at most {limits.SIGNAL_DEPTH} deep"
     try:
@@ -37,7 +38,7 @@ def validate_signal(kind: ResourceType, data: Value) -> str | None:
 
 
 class SignalListeners:
-    """Operations that run at the same time share a listener, which ends with the last of them."""
+    """Starts and stops signal listeners. Operations share one, which ends with the last of them."""
 
     def __init__(
         self, store: Store, types: TypeRegistry, url: str | None, bind: str | None
@@ -48,7 +49,10 @@ class SignalListeners:
         self._lock = threading.Lock()
 
     def listen_for(self, plan: Plan) -> Callable[[], None]:
-        """At the address with which the plan was made. Returns the way to stop."""
+        """Listen at the plan's signal URL if it may get signals. Return a function that stops that.
+
+        Raises `Refused` if the plan was made for another URL than the configured one.
+        """
         url = plan.inputs.signal_url
         if not (url or self._url) or not self._may_be_signalled(plan):
             return lambda: None

@@ -14,9 +14,10 @@ _THREADS = 32
 
 
 class CallPool(ThreadPoolExecutor):
-    """Unlike the standard pool, it can give up on a call, and does not keep the process alive.
+    """A thread pool that can give up on its calls, and that does not keep the process alive.
 
-    Nothing is inherited but the name, on which asyncio insists. Only the event loop may use it.
+    It inherits from the standard pool only because asyncio insists on that class. Only the event
+    loop may use it.
     """
 
     def __init__(self) -> None:
@@ -45,7 +46,10 @@ class CallPool(ThreadPoolExecutor):
                 answer()
 
     def shutdown(self, wait: bool = False, *, cancel_futures: bool = True) -> None:
-        """Fail all that is unanswered. It never waits."""
+        """Fail every pending call with `OutcomeUnknown`, and let the threads end.
+
+        This never waits.
+        """
         for future in self.pending.copy():
             with suppress(InvalidStateError):
                 future.set_exception(OutcomeUnknown("the cloud did not answer"))
@@ -53,7 +57,7 @@ class CallPool(ThreadPoolExecutor):
             self._queue.put(None)
 
     def on_drained(self, then: Callable[[], None]) -> None:
-        """After a shutdown: once the last call has returned, however late."""
+        """Call `then` from another thread once the last call has returned after a shutdown."""
 
         def wait() -> None:
             for worker in self._workers:

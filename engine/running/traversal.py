@@ -1,4 +1,4 @@
-"""Visiting recorded resources in the order of their recorded needs, or against it."""
+"""Visits recorded resources in the order of their recorded dependencies, or in reverse."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from functools import partial
@@ -8,23 +8,27 @@ from ..model.records import Record, child_path, parent_path
 from ..planning.graphs import find_cycles, reversed_edges, topological_order
 from .scheduler import run_graph
 
-# Given a path and a way to visit its members; says whether it went well.
+# A function that takes a path and a function to visit its members, and returns if it succeeded.
 Visit = Callable[[str, Callable[[], Awaitable[bool]]], Awaitable[bool]]
 
 
 async def visit_records(
     records: Iterable[Record], targets: Collection[Record], visit: Visit, backwards: bool = False
 ) -> bool:
-    """Visit the targets' paths and those around them. Other records only pass the order on."""
+    """Call `visit` for each target and its containers, and return whether all succeeded.
+
+    Each is visited after its dependencies or, if `backwards`, before them. The other `records` are
+    not visited, but dependencies through them still count.
+    """
     members: dict[str, dict[str, list[Record]]] = {}
-    afar: dict[str, set[str]] = {}
+    distant: dict[str, set[str]] = {}
     for record in records:
         outer = parent_path(record.path)
         members.setdefault(outer, {}).setdefault(record.path, []).append(record)
-        # A move can put what it needs in another container, and then the containers take turns.
+        # A move can put a dependency into another container. The containers are then ordered.
         for needed in (path for path in record.requires if parent_path(path) != outer):
             if pair := _diverging_ancestors(record.path, needed):
-                afar.setdefault(pair[0], set()).add(pair[1])
+                distant.setdefault(pair[0], set()).add(pair[1])
     involved: set[str] = set()
     for record in targets:
         path = record.path
@@ -32,13 +36,13 @@ async def visit_records(
             involved.add(path)
             members.setdefault(parent_path(path), {}).setdefault(path, [])
             path = parent_path(path)
-    wanted = {record.token for record in targets}
+    tokens = {record.token for record in targets}
     scopes = {parent_path(path) for path in involved}
 
     async def scope(path: str) -> bool:
         if path not in scopes:
             return True
-        requires = _requirements(members[path], wanted, afar)
+        requires = _requirements(members[path], tokens, distant)
         return await run_graph(reversed_edges(requires) if backwards else requires, member)
 
     async def member(path: str) -> bool:
@@ -48,7 +52,7 @@ async def visit_records(
 
 
 def _diverging_ancestors(one: str, other: str) -> tuple[str, str] | None:
-    """The two paths, cut off where they part."""
+    """Return the two paths up to the first name in which they differ, or None if none does."""
     shared = ""
     for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):
         if ours != theirs:
@@ -58,23 +62,28 @@ def _diverging_ancestors(one: str, other: str) -> tuple[str, str] | None:
 
 
 def _requirements(
-    siblings: dict[str, list[Record]], targets: set[str], afar: dict[str, set[str]]
+    siblings: dict[str, list[Record]], targets: set[str], distant: dict[str, set[str]]
 ) -> dict[str, set[str]]:
+    """Return the dependencies among the resources of one container, with any loops broken.
+
+    `distant` has the dependencies that come from members which depend on another container's.
+    """
+
     def needs(records: Sequence[Record]) -> set[str]:
         return {p for r in records for p in (*r.requires, *r.required_before) if p in siblings}
 
+    def importance(edge: tuple[str, str]) -> tuple[bool, bool]:
+        records, needed = siblings[edge[0]], edge[1]
+        own = needed in needs([record for record in records if record.token in targets])
+        return own, any(needed in record.required_before for record in records)
+
     requires = {path: needs(records) for path, records in siblings.items()}
-    for path in afar.keys() & siblings.keys():
-        requires[path] |= afar[path] & siblings.keys()
-    # Old and new needs together can form a loop. The targets' own, and then the old, come first.
+    for path in distant.keys() & siblings.keys():
+        requires[path] |= distant[path] & siblings.keys()
+    # Old and new dependencies together can form a loop. The least important one is dropped: the
+    # targets' own dependencies matter most, and then the old ones.
     while len(topological_order(requires)) < len(requires):
         for loop in find_cycles(requires):
-            path, needed = min(
-                pairwise(loop),
-                key=lambda edge: (
-                    edge[1] in needs([r for r in siblings[edge[0]] if r.token in targets]),
-                    any(edge[1] in r.required_before for r in siblings[edge[0]]),
-                ),
-            )
+            path, needed = min(pairwise(loop), key=importance)
             requires[path].discard(needed)
     return requires

@@ -31,14 +31,15 @@ async def verify_update(kind: ResourceType, step: Step, record: Record, scrubber
         if any(has_secret(version.get(name)) for version in versions):
             differences.append(f"{name} differs from what was asked for")
         elif name in step.properties:
-            now, wanted = (format_value(scrubber.mark(v)) for v in (actual, step.properties[name]))
-            differences.append(f"{name} is {now}, not {wanted}")
+            now, asked = (format_value(scrubber.mark(v)) for v in (actual, step.properties[name]))
+            differences.append(f"{name} is {now}, not {asked}")
         else:
             differences.append(f"{name} is still set")
     raise ResourceError(f"the update was accepted but not carried out: {'; '.join(differences)}")
 
 
 def _observe(kind: ResourceType, step: Step) -> Observation:
+    """Read the object from the cloud, and compare only the properties that the step changed."""
     if isinstance(kind, BuiltInType):
         return kind.observe_update(step)
     return only_properties(step.changed, kind.observe(step))

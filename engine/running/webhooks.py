@@ -1,4 +1,4 @@
-"""Telling other systems when a stack changes state."""
+"""Posts a stack's changes of status to the configured webhooks."""
 
 from collections.abc import Iterable, Sequence
 from urllib.parse import urlsplit
@@ -9,7 +9,10 @@ _TIMEOUT_SECONDS = 5
 
 
 def deliver(events: Iterable[Event], addresses: Sequence[str], warnings: list[str]) -> None:
-    """POST each event of the stack itself, once. An address that fails is not tried again."""
+    """POST each event of the stack itself, but not of its resources, to each address.
+
+    An address that fails is added to `warnings`, and is not tried again.
+    """
     working = list(addresses)
     for event in events:
         for address in list(working) if event.resource is None else ():
@@ -19,7 +22,10 @@ def deliver(events: Iterable[Event], addresses: Sequence[str], warnings: list[st
 
 
 def _post(address: str, event: Event) -> str | None:
-    """Return why it failed, or None. The reason leaves the address out, which is often a token."""
+    """POST one event, and return why that failed, or None.
+
+    The reason leaves out the address, which often holds a token.
+    """
     import ssl
 
     import httpx

@@ -13,7 +13,7 @@ from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
 from ...model.plan import Cause, Change, Fit, HeatRequest, Plan, PlanInputs
 from ...model.records import Record
 from ...model.values import reveal
-from ...planning.builder import PriorState
+from ...planning.context import PriorState
 from ...planning.planner import make_plan
 from .definitions import TEMPLATE, request_body, to_definition, to_documents
 from .lenient_cloud import knows_only_heat
