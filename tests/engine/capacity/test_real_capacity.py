@@ -13,6 +13,7 @@ from placement_support import CASES, PEERS, canonical, real_placement, uuid_of, 
 from screen_support import terminal
 
 from stackview.engine import Engine
+from stackview.engine.placement import zones
 from stackview.tui.cli import main
 
 pytestmark = pytest.mark.peer
@@ -99,6 +100,10 @@ def test_an_admin_sees_a_stacks_server_and_rehearses_its_drain(real, tmp_path):
     (ours,) = view.locate("s/vm")
     assert (ours.kind, ours.allocation[ours.host]["MEMORY_MB"]) == ("server", 512)
     assert view.warnings == ()
+    previewed = real.behind_its_back.read_capacity(["instances"], [ours.consumer]).fleet
+    assert previewed.allocations[ours.consumer] == ours.allocation
+    assert previewed.available == view.fleet.available
+    assert zones(previewed) == zones(view.fleet)
     assert view.report().by_name[ours.host].cells_unknown
     file = tmp_path / "saved.yaml"
     text, warnings = real.engine.capacity.import_cloud()
