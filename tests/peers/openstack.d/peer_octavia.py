@@ -45,6 +45,10 @@ class BalanceNothing(provider_base.ProviderDriver):
 
 def pending():
     with api.session().begin() as session:
+        # Any change marks its load balancer, so one cheap query tells whether there is work.
+        status = models.LoadBalancer.provisioning_status
+        if session.query(status).filter(status.in_(OUTCOMES)).first() is None:
+            return {}
         found = {
             kind: [
                 {"id": row.id} | OUTCOMES[row.provisioning_status]
