@@ -100,6 +100,8 @@ class ObjectKind:
     references: Mapping[str, str] = field(default_factory=dict)
     # The references whose target takes this object along when it is deleted.
     deleted_with: Sequence[str] = ()
+    # The references whose target can be deleted all the same.
+    weak: Sequence[str] = ()
     # The references whose target only one object of this kind can use.
     exclusive: Sequence[str] = ()
     collections: Mapping[str, AddRemove] = field(default_factory=dict)
@@ -109,8 +111,8 @@ class ObjectKind:
     def __post_init__(self) -> None:
         if "." not in self.name or self.key in _declared:
             raise TypeError(f"the kind '{self.name}' needs a service and a name that is not taken")
-        if not {*self.deleted_with, *self.exclusive} <= self.references.keys():
-            raise TypeError(f"{self.name}: deleted_with and exclusive must list references")
+        if not {*self.deleted_with, *self.weak, *self.exclusive} <= self.references.keys():
+            raise TypeError(f"{self.name}: deleted_with, weak and exclusive must list references")
         _declared[self.key] = self
 
     @property

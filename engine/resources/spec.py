@@ -7,7 +7,6 @@ from typing import Any
 
 from ..clouds.kinds import AddRemove, ObjectKind, Rest, Status, is_declared, kind_key
 from ..model.schema import Property
-from .association_type import AssociationType
 from .catalog import schema_of
 from .contract import Properties
 from .object_type import BuiltInType, ObjectType
@@ -21,6 +20,7 @@ _TYPE_FIELDS = (
     *("rename", "references", "unsupported", "write_only", "unchangeable", "when_removed"),
     *("null_is_empty", "collections", "exclusive"),
 )
+_EXAMPLES = ("example", "update_example")
 
 
 class Example:
@@ -50,6 +50,7 @@ class ResourceSpec:
     quota: str = ""
     defaults: Mapping[str, Any] = field(default_factory=dict)
     deleted_with: Sequence[str] = ()
+    weak: Sequence[str] = ()
     assumed: Callable[[str], Properties] = lambda name: {}
     # These are explained on `ResourceType` and `ObjectType`.
     rename: Mapping[str, str] = field(default_factory=dict)
@@ -92,7 +93,7 @@ class ResourceSpec:
         if not self.update_example:
             yield "needs an update_example"
         paths = {*_paths(self._properties)}
-        for name in (*_TYPE_FIELDS, "deleted_with", "not_sent", "example", "update_example"):
+        for name in (*_TYPE_FIELDS, "deleted_with", "weak", "not_sent", *_EXAMPLES):
             for path in {*getattr(self, name)} - paths:
                 yield f"has '{path}' in {name}, which is not one of its properties"
 
@@ -108,9 +109,10 @@ class ResourceSpec:
             references={
                 self.field_path(path): kind_key(kind)
                 for path, kind in named.items()
-                if path.partition(".")[0] in self.sent
+                if path.partition(".")[0] in (*self.sent, *self.weak)
             },
             deleted_with=[*map(self.field_path, self.deleted_with)],
+            weak=[*map(self.field_path, self.weak)],
             exclusive=[*map(self.field_path, self.exclusive)],
             collections={self.field_path(name): pair for name, pair in self.collections.items()},
             assumed=self.assumed,
@@ -120,10 +122,6 @@ class ResourceSpec:
     def _properties(self) -> Mapping[str, Property]:
         schema = schema_of(self.name)
         return schema.properties if schema else {}
-
-    @property
-    def is_association(self) -> bool:
-        return bool(self.hooks and issubclass(self.hooks, AssociationType))
 
     @property
     def sent(self) -> list[str]:

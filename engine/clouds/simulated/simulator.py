@@ -12,6 +12,7 @@ from ..contract import CloudObject, Fields
 from ..discovery import load_service
 from ..kinds import ObjectKind, describe, in_use_error, require_kind
 from .objects import ObjectStore
+from .sealing import OUTLINE
 
 PROJECT = "local"
 _simulators: dict[str, type["Simulator"]] = {}
@@ -26,7 +27,8 @@ def _ids_at(value: Any, path: str) -> list[str]:
 
 
 def _refers_to(holder: CloudObject, paths: Iterable[str], id: str) -> bool:
-    return any(id in _ids_at(holder, path) for path in paths)
+    """Say whether a linked object has this id at one of the paths, or may have it encrypted."""
+    return any(holder.get(OUTLINE) or id in _ids_at(holder, path) for path in paths)
 
 
 class Simulator:
@@ -73,7 +75,8 @@ class Simulator:
         blockers = []
         for holder in store.holders_of(item["id"]):
             kind = require_kind(holder["kind"])
-            enforced = kind.references if kind.service == self.kind.service else ()
+            same_service = kind.service == self.kind.service
+            enforced = kind.references.keys() - kind.weak if same_service else ()
             if _refers_to(holder, kind.deleted_with, item["id"]):
                 simulator_for(kind.key).remove(store, holder)
             elif kind.key in self.held_by or _refers_to(holder, enforced, item["id"]):

@@ -164,6 +164,7 @@ ResourceSpec(
     assumed=lambda _: {"port_id": None, "floating_ip_address": "198.18.0.1"},
     rename={"floating_network": "floating_network_id", "floating_subnet": "subnet_id"},
     not_sent=FloatingIP.target_properties,
+    weak=["port_id"],
     unchangeable=["dns_name", "dns_domain"],
     hooks=FloatingIP,
     example={"floating_network": "public", "port_id": ROUTED_PORTS[0]},

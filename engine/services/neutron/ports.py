@@ -36,6 +36,12 @@ class Port(ObjectType):
         Rest("/ports", mark=InDescription()),
         Status(pending=["BUILD"], failed=["ERROR"]),
         quota="ports",
+        references={
+            "network_id": "neutron.network",
+            "fixed_ips.subnet_id": "neutron.subnet",
+            "security_groups": "neutron.security_group",
+            "qos_policy_id": "neutron.qos_policy",
+        },
         assumed=lambda name: {
             "network_id": assumed_id("network", name),
             "fixed_ips": [],

@@ -42,6 +42,7 @@ class Router(ObjectType):
         Rest("/routers", mark=InDescription()),
         Status(pending=["BUILD", "ALLOCATING"], failed=["ERROR"]),
         quota="routers",
+        references={f"{_GATEWAY}.network_id": "neutron.network"},
         assumed=lambda _: {_GATEWAY: None, "routes": []},
     ).key
     unchangeable = ("availability_zone_hints",)

@@ -42,7 +42,6 @@ class NetworkSimulator(Simulator, kind="neutron.network"):
         "tenant_id": PROJECT,
         "tags": [],
     }
-    held_by = ("port",)
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {"subnets": [subnet["id"] for subnet in subnets_of(store, item)]}
@@ -57,7 +56,6 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
         "tenant_id": PROJECT,
         "tags": [],
     }
-    held_by = ("port",)
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = store.require("network", item["network_id"])

@@ -32,7 +32,6 @@ class SecurityGroupRuleSimulator(Simulator, kind="neutron.security_group_rule"):
 
 class SecurityGroupSimulator(Simulator, kind="neutron.security_group"):
     defaults = {"description": "", "stateful": True, "tenant_id": PROJECT}
-    held_by = ("port",)
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         super().create(store, item)

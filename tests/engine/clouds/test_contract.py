@@ -44,15 +44,14 @@ def test_an_object_is_found_by_its_token_whatever_is_changed(world):
         assert cloud.find(kind, tokens[4]) is None
 
 
-@pytest.mark.parametrize(
-    "kind", ["network", "port", "router", "server", "volume", "image", "flavor", "keypair", "user"]
-)
-def test_what_is_not_there(world, kind):
+def test_what_is_not_there(world):
     cloud, id = world.behind_its_back, str(uuid.uuid4())
-    assert cloud.read(kind, id) is None
-    for name in (id, "nothing", "detail", "a/../b?c=d#e", "(x[", "in:cirros", "..", "é 100%"):
-        assert cloud.lookup(kind, name) is None
-    cloud.delete(kind, id)
+    kinds = ("network", "port", "router", "server", "volume", "image", "flavor", "keypair", "user")
+    for kind in kinds:
+        assert cloud.read(kind, id) is None, kind
+        for name in (id, "nothing", "detail", "a/../b?c=d#e", "(x[", "in:cirros", "..", "é 100%"):
+            assert cloud.lookup(kind, name) is None, (kind, name)
+        cloud.delete(kind, id)
 
 
 def test_a_name_must_be_exact_and_single(world):

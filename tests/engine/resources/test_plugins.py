@@ -1,10 +1,12 @@
+import inspect
 from importlib.resources import files
 from pathlib import Path
 
 import pytest
 from bench import actions, attr, change_of, hot
 
-from stackview.engine import Refused
+from stackview.engine import InvalidInput, Refused, ResourceType
+from stackview.engine.resources.plugin_guard import guard_plugin_type
 
 GOOD = """
 from stackview.engine import *
@@ -162,6 +164,28 @@ def test_a_failing_method_refuses_the_preview_and_keeps_secrets(bench, method):
         bench.preview(thing(SECRET))
     assert "plugin for My::Thing" in str(refusal.value) or "bad: ******" in str(refusal.value)
     assert SECRET not in str(refusal.value).lower()
+
+
+def test_every_method_of_the_contract_is_guarded():
+    methods = [name for name, value in vars(ResourceType).items() if inspect.isfunction(value)]
+    guarded = guard_plugin_type(ResourceType(), "My::Thing")
+    assert "check" in methods and sorted(vars(guarded)) == sorted(methods)
+
+
+@pytest.mark.parametrize(
+    ("method", "answer", "why"),
+    [
+        ("summary", 3, "it returned int, not str"),
+        ("foresee", [], "it returned list, not dict"),
+        ("demand", {}, "it returned dict, not Demand"),
+        ("diagnostics", ["text"], "it returned str, not Diagnostic"),
+        ("check", [("only one",)], "ValueError"),
+    ],
+)
+def test_a_result_of_the_wrong_type_is_refused(method, answer, why):
+    plugin = type("Plugin", (ResourceType,), {method: lambda *_: answer})()
+    with pytest.raises(InvalidInput, match=rf"failed in {method}\(\): {why}"):
+        getattr(guard_plugin_type(plugin, "My::Thing"), method)({})
 
 
 def test_a_refusal_keeps_secrets(bench):

@@ -7,7 +7,9 @@ from sample_stacks import SPECS, copy_state
 
 from stackview.engine.clouds.kinds import require_kind
 from stackview.engine.model.errors import CloudError
+from stackview.engine.resources.association_type import AssociationType
 from stackview.engine.resources.spec import Example
+from stackview.engine.running import late_creates
 
 
 def templates(spec):
@@ -73,21 +75,25 @@ def assert_settled(world, template):
 
 
 @pytest.mark.parametrize("name", SPECS)
-def test_create_update_and_delete_survive_a_kill(world, name):
+def test_create_update_and_delete_survive_a_kill(world, monkeypatch, name):
+    monkeypatch.setattr(late_creates, "WAIT_SECONDS", 0)  # No call is still under way at a kill.
     spec = SPECS[name]
+    is_association = isinstance(spec(), AssociationType)
     dependencies, first, second = templates(spec)
     world.apply(dependencies)
-    before = world.objects(spec.kind)
+    before, joined = world.objects(spec.kind), []
+    if is_association:
+        join = spec.hooks.join
+        monkeypatch.setattr(spec.hooks, "join", lambda *a: joined.append(a[-1]) or join(*a))
 
     for template in (first, second):
         assert actions(world.preview(template)).keys() == {"it"}
         apply_with_a_kill(world, template)
         assert_settled(world, template)
         made = {id for _, id in world.objects(spec.kind) - before}
-        assert made == (set() if spec.is_association else {world.ids()["it"]})
+        assert made == (set() if is_association else {world.ids()["it"]})
 
     world.apply(dependencies)
     assert world.objects(spec.kind) == before
-    # An association that had not been undone would now be refused, or be somebody else's.
-    world.apply(first)
-    assert_settled(world, first)
+    if is_association:
+        assert joined and not any(spec().is_joined(world.behind_its_back, ends) for ends in joined)

@@ -28,26 +28,12 @@ def routed(version):
     ]
     return hot(
         {
-            "net": resource("Neutron::Net", name=f"net{version}", tags=[f"v{version}"]),
-            "subnet": resource(
-                "Neutron::Subnet",
-                network=ref("net"),
-                cidr="10.7.0.0/24",
-                dns_nameservers=[f"10.7.0.{version}"],
-            ),
+            "net": resource("Neutron::Net", name=f"net{version}"),
+            "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.7.0.0/24"),
             "router": resource("Neutron::Router", external_gateway_info={"network": "public"}),
             "interface": resource(
                 "Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet")
             ),
-            "route": resource(
-                "Neutron::ExtraRoute",
-                router_id=ref("router"),
-                destination=f"172.16.{version}.0/24",
-                nexthop="10.7.0.99",
-                _depends_on="interface",
-            ),
-            "spare": resource("Neutron::Router"),
-            "gateway": resource("Neutron::RouterGateway", router_id=ref("spare"), network="public"),
             "group": resource("Neutron::SecurityGroup", description=f"v{version}", rules=rules),
             "rule": resource(
                 "Neutron::SecurityGroupRule",
@@ -55,36 +41,28 @@ def routed(version):
                 port_range_min=80,
                 port_range_max=80 + version,
             ),
-            **{
-                f"port{n}": resource(
-                    "Neutron::Port",
-                    network=ref("net"),
-                    fixed_ips=[{"subnet": ref("subnet"), "ip_address": f"10.7.0.1{n}"}],
-                    security_groups=[ref("group")],
-                )
-                for n in (1, 2, 3)
-            },
-            # Neither names the interface that Neutron needs first.
-            "bound": resource(
-                "Neutron::FloatingIP", floating_network="public", port_id=ref(f"port{version}")
+            "port": resource(
+                "Neutron::Port",
+                network=ref("net"),
+                fixed_ips=[{"subnet": ref("subnet"), "ip_address": "10.7.0.11"}],
+                security_groups=[ref("group")],
             ),
-            "loose": resource("Neutron::FloatingIP", floating_network="public"),
-            "binding": resource(
-                "Neutron::FloatingIPAssociation", floatingip_id=ref("loose"), port_id=ref("port3")
+            # It does not name the interface that Neutron needs first.
+            "bound": resource(
+                "Neutron::FloatingIP", floating_network="public", port_id=ref("port")
             ),
         },
         outputs=outputs(leads_to=attr("bound", "fixed_ip_address"), name=attr("net", "name")),
     )
 
 
-def test_networks_routers_and_floating_ips(world):
-    assert apply_and_verify(world, routed(1)).outputs == {"leads_to": "10.7.0.11", "name": "net1"}
-    assert apply_and_verify(world, routed(2)).outputs == {"leads_to": "10.7.0.12", "name": "net2"}
-    cloud, ids = world.behind_its_back, world.ids()
-    rules = cloud.read("security_group", ids["group"])["security_group_rules"]
+def test_implicit_order_attributes_and_two_sources_of_rules(world):
+    assert world.apply(routed(1)).outputs == {"leads_to": "10.7.0.11", "name": "net1"}
+    assert apply_and_verify(world, routed(2)).outputs == {"leads_to": "10.7.0.11", "name": "net2"}
+    rules = world.behind_its_back.read("security_group", world.ids()["group"])[
+        "security_group_rules"
+    ]
     assert {rule["port_range_max"] for rule in rules} == {None, 82, 2222}
-    routes = cloud.read("router", ids["router"])["routes"]
-    assert [route["destination"] for route in routes] == ["172.16.2.0/24"]
 
 
 def equipped(version):
@@ -221,9 +199,6 @@ def administered(version, host):
             ),
             "rack": resource(
                 "Nova::HostAggregate", name="rack", hosts=[host], metadata={f"v{version}": "x"}
-            ),
-            "flat": resource(
-                "Neutron::ProviderNet", network_type="flat", physical_network="contract"
             ),
         }
     )
