@@ -1,4 +1,4 @@
-"""S9: a stack whose secrets go everywhere, and the search for them in what is shown."""
+"""A stack that uses secrets in every possible place, and a search for them in any output."""
 
 import re
 from base64 import b64encode
@@ -11,7 +11,7 @@ OLD, BAD = "kanary-OLD-1", "kanary BAD"
 NEW = 'kanary-"N\\é"-<kanary&2'
 PIN = 90210417
 KEY = "-----BEGIN kanary-----\nkanary-second-line\n-----END kanary-----\n"
-# Secret in that template, and otherwise not used by it.
+# The template uses this type only through a hidden parameter, so its name is a secret too.
 TYPE = "OS::Heat::None"
 
 
@@ -24,6 +24,7 @@ def hidden(kind, default, **more):
 
 
 def template(bench, **more):
+    """Return the template, with any `more` resources, and write its nested template."""
     password = param("password")
     inner = hot(
         {"copy": resource("Heat::Value", value=param("given"))},
@@ -91,8 +92,8 @@ def template(bench, **more):
     return hot(resources, parameters=parameters, outputs=outputs)
 
 
-def quoting():
-    """What a careless cloud might say."""
+def leaky_error():
+    """Return an error message that quotes the secrets in many encodings, as a cloud might."""
     wrapped = b64encode(f"#!/bin/sh\necho {NEW}\n".encode()).decode()
     spellings = [
         repr(NEW),
@@ -107,16 +108,18 @@ def quoting():
 
 
 def cloud(bench, fails=0):
-    fault = {"call": "create", "kind": "server", "times": fails, "message": quoting()}
+    """Load a cloud on which the first `fails` creations of a server fail with `leaky_error`."""
+    fault = {"call": "create", "kind": "server", "times": fails, "message": leaky_error()}
     bench.cloud(faults=[fault])
 
 
-def begin(bench):
-    """Somebody else's key pair, which the stack borrows."""
+def create_external_key(bench):
+    """Create the key pair that the template refers to by its `external_id`."""
     bench.behind_its_back.create("keypair", {"name": "theirs-kanary"}, "theirs")
 
 
 def leaks(text, *generated):
+    """Return each place in `text` that shows a secret of the template, or a `generated` one."""
     encoded = [b64encode(f"{WORD}-OLD"[n : n + 6].encode()).decode() for n in range(3)]
-    wanted = "|".join(map(re.escape, [WORD, str(PIN), TYPE, *encoded, *generated]))
-    return re.findall(f".{{0,80}}(?:{wanted}).{{0,20}}", text, re.IGNORECASE)
+    pattern = "|".join(map(re.escape, [WORD, str(PIN), TYPE, *encoded, *generated]))
+    return re.findall(f".{{0,80}}(?:{pattern}).{{0,20}}", text, re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""A stack to mistreat, ways to mistreat it, and the audit that it must pass afterwards.
+"""A sample stack for fault tests, ways to disturb its operations, and checks of the result.
 
 STACKVIEW_TEST_SEED and STACKVIEW_TEST_ROUNDS choose other random cases, and more of them.
 """
@@ -19,7 +19,7 @@ from stackview.engine.store.database import Database
 SEED = int(os.environ.get("STACKVIEW_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("STACKVIEW_TEST_ROUNDS", "1"))
 CHANGING_CALLS = ("create", "update", "act", "delete")
-# Each is the version that the stack has first, and the one that it is given.
+# By operation: the version of `shop` that the stack has before, and the one that it is given.
 OPERATIONS = {
     "create": (None, 1),
     "replace": (1, 2),
@@ -27,12 +27,15 @@ OPERATIONS = {
     "undo-create": (None, 2),
     "delete": (1, None),
 }
-UNDONE = ("rollback", "undo-create")
-_CENSUS = {1: {"server": 2, "port": 2, "volume": 1}, 2: {"server": 1, "port": 1, "volume": 2}}
+ROLLED_BACK = ("rollback", "undo-create")
+_OBJECT_COUNTS = {
+    1: {"server": 2, "port": 2, "volume": 1},
+    2: {"server": 1, "port": 1, "volume": 2},
+}
 
 
-def cases(count, *salt):
-    """Seeded generators, each with a name by which a failure can be told."""
+def seeded_cases(count, *salt):
+    """Yield `count` seeded random generators per round, each after a name for its case."""
     for number in range(count * ROUNDS):
         name = "-".join(map(str, (*salt, SEED, number)))
         yield name, random.Random(name)
@@ -40,7 +43,7 @@ def cases(count, *salt):
 
 @contextmanager
 def trial(folder):
-    """A bench for one of many cases. A failure names the folder, which is named for the case."""
+    """Open a bench in `folder` for one of many cases, and name the folder in any failure."""
     try:
         with Bench(folder) as bench:
             yield bench
@@ -50,7 +53,10 @@ def trial(folder):
 
 
 def shop(bench, version):
-    """Version 2 replaces a server that holds a port and a volume, adds one and removes another."""
+    """Return version 1 or 2 of the sample template, and write its nested template.
+
+    Version 2 replaces a server that holds a port and a volume, adds a volume and removes a server.
+    """
     attached = {"instance_uuid": {"get_param": "server"}, "volume_id": ref("disk")}
     storage = {
         "disk": resource("Cinder::Volume", size=1),
@@ -71,6 +77,7 @@ def shop(bench, version):
 
 
 def prepare(bench, operation):
+    """Create the stack and write the template that one of `OPERATIONS` starts from."""
     before, after = OPERATIONS[operation]
     if before:
         bench.apply(shop(bench, before))
@@ -79,8 +86,8 @@ def prepare(bench, operation):
 
 
 def carry_out(bench, operation, **options):
-    """One of OPERATIONS, once it has been prepared, or `retry`."""
-    engine, undone = bench.engine, operation in UNDONE
+    """Run one of `OPERATIONS` that was prepared, or "retry", and return the ended operation."""
+    engine, undone = bench.engine, operation in ROLLED_BACK
     if operation in ("retry", "delete"):
         plan = getattr(engine, f"preview_{operation}")("s")
     else:
@@ -98,7 +105,11 @@ def carry_out(bench, operation, **options):
 
 @contextmanager
 def around_writes(act):
-    """The store and the local cloud both write here, so these are all the moments that differ."""
+    """Call `act("before")` and `act("after")` around the commit of each write transaction.
+
+    The store and the local cloud both write this way, so these are all the moments at which a kill
+    would leave a different state.
+    """
     writing = Database.writing
 
     @contextmanager
@@ -112,25 +123,25 @@ def around_writes(act):
         yield
 
 
-def made(bench):
-    """The objects that no cloud file declared."""
+def created_objects(bench):
+    """Return the cloud's servers, ports and volumes by id, without those of the cloud file."""
     cloud = bench.behind_its_back
     objects = (cloud.read(kind, id) for kind, id in bench.objects("server", "port", "volume"))
     return {item["id"]: item for item in objects if not item.get("declared")}
 
 
 def assert_nothing_left(bench):
-    assert made(bench) == {}
+    assert created_objects(bench) == {}
     assert bench.behind_its_back.read_capacity().fleet.allocations == {}
 
 
 def assert_sound(bench):
-    """The cloud holds just what the stack's template says, and the stack knows all of it."""
-    stack, objects = bench.engine.show("s", reveal=True), made(bench)
+    """Assert that the cloud holds exactly what `shop` describes, and that the stack knows it."""
+    stack, objects = bench.engine.show("s", reveal=True), created_objects(bench)
     if not stack.resources:
         return assert_nothing_left(bench)
     version = 2 if "last" in stack.resources else 1
-    assert Counter(item["kind"] for item in objects.values()) == _CENSUS[version]
+    assert Counter(item["kind"] for item in objects.values()) == _OBJECT_COUNTS[version]
     ids = {path: item.id for path, item in stack.resources.items()}
     assert not any(item.predecessors for item in stack.resources.values())
     servers = {id for id, item in objects.items() if item["kind"] == "server"}
@@ -144,25 +155,25 @@ def assert_sound(bench):
     return None
 
 
-def settled(bench):
-    """The stack, if there is one, once no owner holds it."""
+def wait_until_idle(bench):
+    """Wait until no operation is running, and return the stack, or None if there is none."""
     eventually(lambda: not any(stack.latest.running for stack in bench.engine.stacks()))
     return bench.engine.show("s") if bench.engine.stacks() else None
 
 
-def recover(bench, way_on):
-    """Go on by `retry` or by `delete`, with no files, and audit the result."""
+def recover(bench, recovery):
+    """Remove the template files, finish with "retry" or "delete", and check the result."""
     for file in bench.folder.glob("*.yaml"):
         file.unlink()
-    stack = settled(bench)
+    stack = wait_until_idle(bench)
     if stack:
         statuses = [stack.status, *(item.status for item in stack.resources.values())]
         assert not any(status.endswith("_IN_PROGRESS") for status in statuses)
-    if stack and (way_on == "delete" or stack.status.endswith("_FAILED")):
-        operation = carry_out(bench, way_on)
+    if stack and (recovery == "delete" or stack.status.endswith("_FAILED")):
+        operation = carry_out(bench, recovery)
         assert operation.succeeded, operation.failure
     if bench.engine.stacks():
-        assert way_on == "retry"
+        assert recovery == "retry"
         assert_sound(bench)
     else:
         assert_nothing_left(bench)

@@ -1,4 +1,4 @@
-"""Stacks that between them have every type that makes something in a cloud."""
+"""Sample stacks that together use every hand-written type that creates an object in a cloud."""
 
 import os
 import sqlite3
@@ -143,7 +143,7 @@ STACKS = {
     },
 }
 
-# Replacements in which the predecessor has to let go of something first.
+# By stack: changes that force a replacement in which the old object must release something first.
 HANDOVERS = {
     "routing": {"router": {"ha": True}},
     "access": {"rule": {"description": "d"}, "port": {"mac_address": "fa:16:3e:00:00:01"}},
@@ -154,7 +154,7 @@ HANDOVERS = {
 
 
 def stack(family, **changes):
-    """The template, with properties laid over those of the named resources. None removes one."""
+    """Return a sample template, with these properties changed by resource. None removes one."""
     resources = deepcopy(STACKS[family])
     for name, properties in changes.items():
         merged = resources[name]["properties"] | properties
@@ -167,13 +167,14 @@ def count_by_kind(bench):
 
 
 def cloud_object(bench, path):
+    """Return the local cloud's object for the resource at this path."""
     id = bench.ids()[path]
     kind = next(item.kind for item in bench.engine.cloud_objects() if item.id == id)
     return bench.behind_its_back.read(kind, id)
 
 
 def copy_state(folder, to):
-    """What a kill at this moment would leave: the committed state, and no lease."""
+    """Copy a state as a kill would leave it, with committed data and no lease. Return `to`."""
     (to / "state").mkdir(mode=0o700, parents=True)
     if postgres_support.POSTGRES_VARIABLE in os.environ:
         postgres_support.copy_schema(folder / "state", to / "state")

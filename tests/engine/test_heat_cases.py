@@ -16,7 +16,7 @@ PLAN_AGREES = {
     "created": lambda change: change.action == "create",
     "deleted": lambda change: change.action == "delete",
     "replaced": lambda change: change.action == "replace",
-    # Heat also counts as updated what it only looked at again.
+    # Heat also reports a resource as updated when it only checked it again.
     "updated": lambda change: change.action in ("update", "keep") or not change.certain,
     "unchanged": lambda change: change.action == "keep" or not change.certain,
 }
@@ -37,23 +37,30 @@ def plan_for(bench, step):
     return bench.engine.preview("s", inputs, only=step["action"])
 
 
-def check_complete(stack, wanted, earlier, undisturbed):
-    assert sorted(stack.resources) == sorted(wanted["resources"])
+def check_complete(stack, expected, earlier, undisturbed):
+    """Compare a stack with Heat's recorded result.
+
+    `earlier` is the stack after the last complete step. It is compared in detail only if that was
+    the previous step, which `undisturbed` says.
+    """
+    assert sorted(stack.resources) == sorted(expected["resources"])
     assert all(item.status.endswith("_COMPLETE") for item in stack.resources.values())
-    for name, value in wanted.get("outputs", {}).items():
+    for name, value in expected.get("outputs", {}).items():
         assert as_json(stack.outputs[name]) == as_json(value), name
-    assert sorted(stack.output_errors) == sorted(wanted.get("output_errors", []))
-    for name, facts in wanted.get("opaque_outputs", {}).items():
+    assert sorted(stack.output_errors) == sorted(expected.get("output_errors", []))
+    for name, facts in expected.get("opaque_outputs", {}).items():
         if "length" in facts:
             assert len(stack.outputs[name]) == facts["length"]
         if facts.get("same_as_before") or (undisturbed and "same_as_before" in facts):
             assert (stack.outputs[name] == earlier.outputs[name]) == facts["same_as_before"]
-    for path, did in wanted.get("changes", {}).items() if undisturbed else ():
+    for path, did in expected.get("changes", {}).items() if undisturbed else ():
         if did in ("replaced", "updated", "unchanged"):
             assert (earlier.resources[path].id != stack.resources[path].id) == (did == "replaced")
 
 
 def check_order(events, pairs):
+    """Assert, for each pair of paths, that the first completed before the second started."""
+
     def seqs(path, ending):
         return [e.seq for e in events if e.resource == path and e.status.endswith(ending)]
 
@@ -65,40 +72,40 @@ def check_order(events, pairs):
 def test_as_heat_does(bench, name):
     earlier, undisturbed = None, False
     for step in CASES[name]:
-        wanted = step["expect"]
+        expected = step["expect"]
         before = bench.engine.stacks()
         try:
             plan = plan_for(bench, step)
             operation = bench.run(plan, rollback=bool(step.get("rollback")))
         except Refused as refusal:
-            # What Heat meets half-way may be refused beforehand, unless it was told to fail.
+            # We may refuse beforehand what fails half-way in Heat, unless the failure was injected.
             injected = any("fail" in text for text in step.get("files", {}).values())
-            assert wanted["result"] == "refused" or (
-                wanted["result"] == "failed" and not injected
+            assert expected["result"] == "refused" or (
+                expected["result"] == "failed" and not injected
             ), refusal
-            assert all(word in str(refusal) for word in wanted.get("mentions", [])), refusal
+            assert all(word in str(refusal) for word in expected.get("mentions", [])), refusal
             assert bench.engine.stacks() == before
             undisturbed = False
             continue
 
         events = list(operation.events())
         said = f"{events} {plan.warnings}"
-        assert wanted["result"] == ("complete" if operation.succeeded else "failed"), said
-        assert all(word in said for word in wanted.get("mentions", []))
-        assert (events[-1].resource, events[-1].status) == (None, wanted["status"])
-        check_order(events, wanted.get("order", []))
-        if wanted["status"] == "DELETE_COMPLETE":
+        assert expected["result"] == ("complete" if operation.succeeded else "failed"), said
+        assert all(word in said for word in expected.get("mentions", []))
+        assert (events[-1].resource, events[-1].status) == (None, expected["status"])
+        check_order(events, expected.get("order", []))
+        if expected["status"] == "DELETE_COMPLETE":
             assert bench.engine.stacks() == []
             continue
         stack = bench.engine.show("s", reveal=True)
-        assert stack.status == wanted["status"]
+        assert stack.status == expected["status"]
         if operation.succeeded:
             planned = {change.resource: change for change in plan.changes}
-            for path, did in wanted.get("changes", {}).items() if undisturbed else ():
+            for path, did in expected.get("changes", {}).items() if undisturbed else ():
                 assert PLAN_AGREES[did](planned[path]), (did, planned[path])
-            check_complete(stack, wanted, earlier, undisturbed)
+            check_complete(stack, expected, earlier, undisturbed)
             earlier = stack
-        for path, status in wanted.get("resources", {}).items():
+        for path, status in expected.get("resources", {}).items():
             if status.endswith("_FAILED"):
                 assert stack.resources[path].status.endswith("_FAILED")
         undisturbed = operation.succeeded

@@ -18,7 +18,7 @@ def pages(kind=Page):
 
 async def test_no_page_shows_or_copies_a_secret(bench, monkeypatch):
     monkeypatch.chdir(bench.folder)
-    canary.begin(bench)
+    canary.create_external_key(bench)
     stack = bench.apply(canary.template(bench))
     generated = bench.engine.describe("s", "made", reveal=True).attributes["value"]
     bench.behind_its_back.update("server", stack.resources["web"].id, {"metadata": {"pw": OLD * 2}})

@@ -28,7 +28,7 @@ SEVERITY = {"keep": 0, "update": 1, "replace": 2}
 
 
 def random_value(rng, earlier):
-    """A literal, or something of an earlier resource."""
+    """Return a literal, or a reference to or an attribute of an earlier resource."""
     if not earlier or rng.random() < 0.35:
         return rng.choice("xyz")
     name = rng.choice(list(earlier))
@@ -71,7 +71,7 @@ def random_resource(rng, name, earlier, type_name):
 
 
 def randomly_edit(rng, resources):
-    """Most resources stay as they were, as long as what they refer to does."""
+    """Return the resources after random edits. Most are kept if their dependencies are."""
     new = {}
     for name in NAMES:
         old, roll = resources.get(name), rng.random()

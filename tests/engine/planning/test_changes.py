@@ -1,4 +1,4 @@
-"""What a preview says of each change, and that the apply then does just that."""
+"""A preview describes each change correctly, and the apply then does exactly that."""
 
 import pytest
 from bench import actions, attr, change_of, group, hot, linked, probe, ref, resource, server
@@ -14,7 +14,7 @@ from stackview.engine import Cause, Diff, InvalidInput
         ({"metadata": {"role": "web"}}, ()),
     ],
 )
-def test_s1_an_update_in_place_says_what_it_does(bench, changed, effects):
+def test_an_update_in_place_says_what_it_does(bench, changed, effects):
     bench.cloud(images=["cirros", "ubuntu"])
     before = bench.apply(hot({"web": server()}))
     plan = bench.preview(hot({"web": server(**changed)}))
@@ -43,7 +43,7 @@ def test_a_resize_to_a_smaller_disk_is_warned_of(bench):
     assert "smaller disk" in warning.message
 
 
-def test_s2_no_false_alarms(bench):
+def test_an_unchanged_template_plans_nothing(bench):
     bench.apply(linked())
     assert actions(bench.preview(linked())) == {}
     respelt = linked(flavor_update_policy="RESIZE", metadata={})
@@ -62,7 +62,7 @@ def test_a_name_and_its_id_are_the_same_value(bench):
     bench.complete(plan)
 
 
-def test_s2_a_replaced_server_keeps_its_volume_and_its_port(bench):
+def test_a_replaced_server_keeps_its_volume_and_its_port(bench):
     before = bench.apply(linked())
     plan = bench.preview(linked("v2"))
     assert actions(plan) == {"server": "replace", "attachment": "update"}
@@ -81,7 +81,7 @@ def test_s2_a_replaced_server_keeps_its_volume_and_its_port(bench):
     assert after.outputs == before.outputs == {"address": "10.1.0.2"}
 
 
-def test_s2_a_dependent_fed_by_an_unknown_may_be_replaced(bench):
+def test_a_dependent_fed_by_an_unknown_may_be_replaced(bench):
     def template(user_data):
         made = linked(user_data)
         made["resources"]["dns"] = probe(update_replace_value=attr("server", "first_address"))
@@ -228,7 +228,7 @@ def test_a_name_may_be_one_that_the_plan_makes(bench):
 
 
 def group_with_random_count(salt, digit):
-    """The count comes from a generated string, so no preview can know it."""
+    """Return a group whose count comes from a generated string, which no preview can know."""
     sequences = [{"sequence": digit}]
     dice = resource(
         "Heat::RandomString",
@@ -270,7 +270,7 @@ def test_a_replaced_group_replaces_its_members(bench):
     assert all(not item.predecessors for item in after.resources.values())
 
 
-def test_s5_shrinking_removes_the_named_member(bench):
+def test_shrinking_removes_the_named_member(bench):
     def workers(count, *removed):
         return hot(
             {"workers": group(count, server(), removal_policies=[{"resource_list": list(removed)}])}

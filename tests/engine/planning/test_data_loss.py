@@ -1,4 +1,4 @@
-"""What a server takes with it when it is deleted, replaced, rebuilt or rolled back."""
+"""The volumes and disks that are lost when a server is deleted, replaced or rebuilt."""
 
 import json
 
@@ -15,7 +15,7 @@ def volume(**more):
 
 
 def volume_booted_server(source, delete=True, **more):
-    """A server that boots from this volume or, given None, from one that Nova makes."""
+    """Return a server that boots from this volume or, given None, from one that Nova makes."""
     disk = {"volume_id": source} if source else {"image": "cirros", "volume_size": 1}
     disks = [disk | {"delete_on_termination": delete}]
     return resource("Nova::Server", **{"flavor": "m1.tiny"} | more, block_device_mapping_v2=disks)

@@ -1,4 +1,4 @@
-"""Whether a plan fits, and that it lands where the preview said."""
+"""A preview tells whether a plan fits, and the apply places resources where it said."""
 
 import pytest
 from bench import group, host, hot, ref, resource, server
@@ -25,7 +25,7 @@ def assert_placed_as_planned(bench, plan):
         assert bench.engine.describe(plan.stack, path).allocation == placement
 
 
-def test_s10_free_but_unusable(bench):
+def test_free_capacity_that_no_single_cell_has_does_not_fit(bench):
     cells = [{"VCPU": 16, "MEMORY_MB": size * GIB} for size in (128, 64)]
     bench.cloud(
         providers=[host("cn", *cells)],
@@ -50,7 +50,7 @@ def test_s10_free_but_unusable(bench):
     assert bench.engine.show("s").resources["db"].summary == "cn cells 0+1"
 
 
-def test_s10_cpus_in_one_cell_and_memory_in_the_other(bench):
+def test_cpus_in_one_cell_and_memory_in_the_other(bench):
     bench.cloud(
         providers=[
             host("cn", {"PCPU": 8, "MEMORY_MB": 2 * GIB}, {"PCPU": 1, "MEMORY_MB": 64 * GIB})
@@ -67,7 +67,7 @@ def use_one_cell_cloud(bench, cpus, **more):
     )
 
 
-def test_s10_old_and_new_coexist(bench):
+def test_a_replacement_needs_room_for_the_old_and_the_new(bench):
     use_one_cell_cloud(bench, 10)
     bench.apply(hot({"db": server(flavor="c6")}))
     plan = bench.preview(hot({"db": server(flavor="c6", user_data="new")}))
@@ -177,7 +177,7 @@ def test_the_fit_of_a_repair_is_worked_out_again(bench):
         bench.engine.apply(repair)
 
 
-def test_s11_two_stacks_racing_for_the_last_slot(bench):
+def test_two_stacks_racing_for_the_last_slot(bench):
     use_one_cell_cloud(bench, 8)
     # The wait lets both pass their own check before either claims.
     template = hot(

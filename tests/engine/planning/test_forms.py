@@ -1,4 +1,4 @@
-"""A template's parameters as a form."""
+"""The form that is made from a template's parameters."""
 
 from bench import hot
 

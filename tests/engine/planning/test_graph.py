@@ -1,3 +1,5 @@
+"""The dependencies that a template implies without writing them."""
+
 import pytest
 from bench import attr, hot, ref, resource, server
 

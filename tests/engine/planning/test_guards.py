@@ -1,9 +1,9 @@
-"""A plan is bound to its stack, and protection outlasts the template."""
+"""Stale plans are refused, and protection and deletion policies are honoured."""
 
 import json
 
 import pytest
-from bench import actions, change_of, hot, linked, probe, resource, server
+from bench import actions, change_of, hot, linked, probe, ref, resource, server
 
 from stackview.engine import InvalidInput, Refused, StalePlan
 
@@ -13,7 +13,7 @@ def save_plan(bench, plan):
     return bench.folder / "plan.json"
 
 
-def test_s3_a_plan_whose_stack_has_changed_is_refused(bench):
+def test_a_plan_whose_stack_has_changed_is_refused(bench):
     bench.apply(hot({"a": probe(value="1")}))
     file = save_plan(bench, bench.preview(hot({"a": probe(value="2")})))
     bench.apply(hot({"a": probe(value="3")}))
@@ -23,7 +23,7 @@ def test_s3_a_plan_whose_stack_has_changed_is_refused(bench):
     assert bench.engine.history("s") == before
 
 
-def test_s3_a_saved_plan_needs_no_files_and_applies_once(bench):
+def test_a_saved_plan_needs_no_files_and_applies_once(bench):
     plan = bench.preview(linked("as previewed"))
     file = save_plan(bench, plan)
     bench.write("main.yaml", linked("edited since"))
@@ -49,7 +49,7 @@ def volume_template(name):
     return hot({name: resource("Cinder::Volume", size=5)})
 
 
-def test_s4_protection_survives_a_rename(bench):
+def test_protection_survives_a_rename(bench):
     id = bench.apply(volume_template("archive")).resources["archive"].id
     bench.engine.protect("s", id)
     plan = bench.preview(volume_template("archive_v2"))
@@ -69,7 +69,7 @@ def test_s4_protection_survives_a_rename(bench):
     assert bench.objects("volume") == set()
 
 
-def test_s4_protection_holds_within_a_nested_stack(bench):
+def test_protection_holds_within_a_nested_stack(bench):
     bench.write("inner.yaml", volume_template("archive"))
     id = bench.apply(hot({"site": resource("inner.yaml")})).resources["site/archive"].id
     bench.engine.protect("s", "site/archive")
@@ -139,3 +139,17 @@ def test_an_external_resource_is_read_and_never_changed(bench):
         bench.preview(hot({"net": net | {"external_id": "nothing"}}), name="t")
     bench.delete()
     assert bench.objects() == held
+
+
+def test_two_servers_may_share_a_volume_but_not_a_port(bench):
+    base = {
+        "disk": resource("Cinder::Volume", size=1),
+        "port": resource("Neutron::Port", network="private"),
+    }
+    bench.apply(hot(base))
+    mapping = [{"volume_id": ref("disk"), "boot_index": -1}]
+    sharing = {name: server(block_device_mapping_v2=mapping) for name in "ab"}
+    assert bench.preview(hot(base | sharing)).refusals == ()
+    clashing = {name: server(networks=[{"port": ref("port")}]) for name in "ab"}
+    (refusal,) = bench.preview(hot(base | clashing)).refusals
+    assert refusal == f"a and b cannot both have port {bench.ids()['port']}"

@@ -1,4 +1,4 @@
-"""A move holds for the templates that the state has stored."""
+"""A move stays in effect for the templates that were stored before it."""
 
 import json
 
@@ -49,7 +49,7 @@ def test_an_update_of_the_stored_template_keeps_the_new_name(bench):
         assert (stack.resources["data"].id, stack.outputs) == (id, {"size": "1"})
 
 
-def test_every_plan_from_the_state_keeps_it(bench):
+def test_every_plan_from_the_state_keeps_the_new_name(bench):
     bench.apply(SHOP)
     bench.apply(SHOP, {"note": "b"})
     bench.engine.move("s", "vol", "data")
@@ -61,7 +61,7 @@ def test_every_plan_from_the_state_keeps_it(bench):
     assert sorted(adopted.resources) == ["data", "label"]
 
 
-def test_a_retry_keeps_it(bench):
+def test_a_retry_keeps_the_new_name(bench):
     bench.cloud(faults=[{"call": "create", "kind": "network", "times": 1}])
     net = resource("Neutron::Net", _depends_on="vol")
     assert not bench.run(bench.preview(hot({"vol": volume(), "net": net}))).succeeded
@@ -70,7 +70,7 @@ def test_a_retry_keeps_it(bench):
 
 
 @pytest.mark.parametrize("name", ["no", "7", "a b", "#x: y"])
-def test_any_name_stays_text(bench, name):
+def test_a_new_name_that_looks_like_another_yaml_type_stays_text(bench, name):
     bench.apply(SHOP)
     bench.engine.move("s", "vol", name)
     assert actions(preview_existing(bench)) == {}
@@ -98,7 +98,7 @@ def test_a_cloudformation_template_in_json_is_renamed_too(bench):
     assert (actions(plan), plan.outputs, plan.warnings) == ({}, (), ())
 
 
-def test_the_environments_restrictions_follow_it(bench):
+def test_the_environments_restrictions_follow_a_moved_resource(bench):
     template = hot({"a": probe(value={"get_param": "v"})}, parameters={"v": {"type": "string"}})
     environment = {"resource_registry": {"resources": {"a": {"restricted_actions": "update"}}}}
     bench.apply(template, {"v": "1"}, environment)

@@ -24,7 +24,7 @@ def released(bench):
     return json.loads(contents)
 
 
-def test_its_inputs_are_stored_again_under_the_same_keys(bench, released):
+def test_the_inputs_are_stored_again_under_the_same_keys(bench, released):
     store = bench.engine._wiring.store
     plan = saved_plans.read_from_store(store, released["id"])
     before = released["_basis"]
@@ -39,7 +39,7 @@ def test_its_inputs_are_stored_again_under_the_same_keys(bench, released):
     assert after.keys() >= {"lost", "spared"}
 
 
-def test_it_applies(bench, released):
+def test_the_plan_applies(bench, released):
     plan = saved_plans.read_from_store(bench.engine._wiring.store, released["id"])
     before = bench.ids("shop")
     assert bench.complete(plan).status == "UPDATE_COMPLETE"

@@ -1,4 +1,4 @@
-"""The verdicts are those of Heat 27.0.1 before a create."""
+"""Validation accepts and refuses the same templates as Heat 27.0.1 does before a create."""
 
 import pytest
 from bench import actions, attr, group, hot, ref, resource, server
@@ -15,7 +15,7 @@ LATE_VALUE = attr("value", "value")
 BAD_PORT = resource("Neutron::Port", network="n", mac_address="zz")
 
 
-def verdict(bench, template, environment=None):
+def validate(bench, template, environment=None):
     return bench.engine.validate(bench.inputs(template, None, environment))
 
 
@@ -42,8 +42,8 @@ def scaling(member, least=1):
         scaling({"type": "No::Such"}, least=0),
     ],
 )
-def test_accepted(bench, item):
-    result = verdict(bench, hot(NEIGHBOURS | {"it": item}))
+def test_what_heat_accepts_is_valid(bench, item):
+    result = validate(bench, hot(NEIGHBOURS | {"it": item}))
     assert (result.errors, result.warnings) == ([], [])
 
 
@@ -75,8 +75,8 @@ def test_accepted(bench, item):
         (scaling(server(), least=3), "must not be more"),
     ],
 )
-def test_refused(bench, item, said):
-    (error,) = verdict(bench, hot(NEIGHBOURS | {"it": item})).errors
+def test_what_heat_refuses_is_an_error(bench, item, said):
+    (error,) = validate(bench, hot(NEIGHBOURS | {"it": item})).errors
     assert said in error.message
     assert error.line and error.path.startswith("resources.it")
 
@@ -93,7 +93,7 @@ def test_refused(bench, item, said):
 )
 def test_attributes_beyond_the_schema(bench, item, is_open):
     template = hot({"it": item}, outputs={"o": {"value": attr("it", "other")}})
-    assert verdict(bench, template).valid == is_open
+    assert validate(bench, template).valid == is_open
 
 
 @pytest.mark.parametrize(
@@ -108,13 +108,13 @@ def test_attributes_beyond_the_schema(bench, item, is_open):
         resource("Nova::ServerGroup", policies=["affinity", "anti-affinity"]),
     ],
 )
-def test_what_heat_meets_late_warns_and_is_refused_by_a_preview(bench, item):
+def test_an_error_that_heat_finds_late_is_a_warning_until_the_preview(bench, item):
     size = {"type": "number", "constraints": [{"range": {"min": 1}}]}
     bench.write("bad_value.yaml", hot({"port": BAD_PORT}))
     bench.write("needs.yaml", hot(parameters={"size": size}))
     bench.write("bad_parameter.yaml", hot({"inner": resource("needs.yaml")}))
     template = hot(NEIGHBOURS | {"it": item})
-    result = verdict(bench, template)
+    result = validate(bench, template)
     assert (result.errors, len(result.warnings)) == ([], 1)
     with pytest.raises(Refused) as refusal:
         bench.preview(template)
@@ -132,7 +132,7 @@ def test_what_heat_meets_late_warns_and_is_refused_by_a_preview(bench, item):
 )
 def test_what_heat_refuses_inside_a_nested_template(bench, item):
     bench.write("inner.yaml", hot(NEIGHBOURS | {"it": item}))
-    (error,) = verdict(bench, hot({"outer": resource("inner.yaml")})).errors
+    (error,) = validate(bench, hot({"outer": resource("inner.yaml")})).errors
     assert error.message.endswith("(in outer)")
 
 
@@ -140,9 +140,9 @@ def test_a_template_that_stands_in_for_a_type_needs_its_interface(bench):
     template = hot({"a": resource("Heat::RandomString")})
     environment = {"resource_registry": {"OS::Heat::RandomString": "inner.yaml"}}
     bench.write("inner.yaml", hot())
-    assert "attributes value" in verdict(bench, template, environment).errors[0].message
+    assert "attributes value" in validate(bench, template, environment).errors[0].message
     bench.write("inner.yaml", hot(outputs={"value": {"value": "fixed"}}))
-    assert verdict(bench, template, environment).valid
+    assert validate(bench, template, environment).valid
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_a_template_that_stands_in_for_a_type_needs_its_interface(bench):
     ],
 )
 def test_limits_are_named(bench, resources, limit):
-    (error,) = verdict(bench, hot(resources)).errors
+    (error,) = validate(bench, hot(resources)).errors
     assert limit in error.message
     with pytest.raises(Refused, match=limit):
         bench.preview(hot(resources))
@@ -187,7 +187,7 @@ def test_a_cloudformation_stack_is_a_container(bench):
     assert list(stack.output_errors) == ["bad"]
     assert actions(bench.preview(template(Word="one"))) == {}
     assert actions(bench.preview(template(Word="two"))) == {"c": "update", "c/Kept": "update"}
-    assert "'Wrd'" in verdict(bench, template(Wrd="a")).errors[0].message
+    assert "'Wrd'" in validate(bench, template(Wrd="a")).errors[0].message
     assert bench.delete().status == "DELETE_COMPLETE"
 
 

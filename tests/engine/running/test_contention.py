@@ -6,7 +6,7 @@ from itertools import groupby
 
 import pytest
 from bench import eventually, host, hot, probe, server
-from faults import ROUNDS, assert_nothing_left, assert_sound, made, shop
+from faults import ROUNDS, assert_nothing_left, assert_sound, created_objects, shop
 
 EIGHT = range(8)
 WHO_AND_WHEN = r"operation \d+ \(\w+, by \S+@\S+ at \d{4}-\d\d-\d\d \d\d:\d\d:\d\d\)"
@@ -60,7 +60,7 @@ def test_eight_stacks_are_made_and_deleted_side_by_side(bench, forks, _):
     bench.write("main.yaml", shop(bench, 1))
     ended = forks.commands(bench, *(f"create s{n} -t main.yaml --yes" for n in EIGHT))
     assert count_exit_statuses(ended) == {0: 8}
-    ports = [item for item in made(bench).values() if item["kind"] == "port"]
+    ports = [item for item in created_objects(bench).values() if item["kind"] == "port"]
     assert len({port["fixed_ips"][0]["ip_address"] for port in ports}) == len(ports) == 16
     assert count_exit_statuses(forks.commands(bench, *(f"delete s{n} --yes" for n in EIGHT))) == {
         0: 8

@@ -131,17 +131,17 @@ def test_an_explicit_null_is_not_the_same_as_leaving_out(bench):
     assert actions(bench.preview(template, refresh=True)) == {}
 
 
-@pytest.mark.parametrize("way_on", ["rollback", "update", "delete"])
+@pytest.mark.parametrize("recovery", ["rollback", "update", "delete"])
 @pytest.mark.parametrize("make", [server, volume])
-def test_a_step_that_fails_before_its_properties_are_known_leaves_a_way_on(bench, make, way_on):
+def test_a_step_that_fails_before_its_properties_are_known_can_be_recovered(bench, make, recovery):
     def stack(part):
         name = {"str_split": ["-", ref("net"), part]}
         return hot({"net": resource("Neutron::Net"), "late": make(name=name)})
 
     held = bench.objects()
-    operation = bench.run(bench.preview(stack(9)), rollback=way_on == "rollback")
-    assert operation.status == ("ROLLBACK_COMPLETE" if way_on == "rollback" else "CREATE_FAILED")
-    if way_on == "update":
+    operation = bench.run(bench.preview(stack(9)), rollback=recovery == "rollback")
+    assert operation.status == ("ROLLBACK_COMPLETE" if recovery == "rollback" else "CREATE_FAILED")
+    if recovery == "update":
         assert actions(bench.preview(stack(0))) == {"late": "create"}
         bench.apply(stack(0))
     bench.delete()

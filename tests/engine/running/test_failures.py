@@ -10,7 +10,7 @@ def status_of(bench, path):
     return getattr(bench.engine.show("s").resources.get(path), "status", None)
 
 
-def test_s8_the_root_cause_comes_first_and_stays(bench):
+def test_the_root_cause_comes_first_and_stays(bench):
     bench.cloud(
         faults=[
             {"call": "create", "kind": "volume", "name": "disk-2", "message": "backend is full"}
@@ -99,7 +99,7 @@ def test_a_failed_update_of_a_volume_is_tried_again_and_never_replaced(bench):
         bench.engine.preview_retry("s")
 
 
-def test_once_clean_up_has_begun_the_way_on_is_retry(bench):
+def test_a_failure_during_the_clean_up_is_retried_and_not_rolled_back(bench):
     bench.apply(hot({"old": resource("Cinder::Volume", size=1)}))
     bench.cloud(faults=[{"call": "delete", "times": 1}])
     assert bench.run(bench.preview(hot({"new": probe()})), rollback=True).status == "UPDATE_FAILED"
@@ -108,7 +108,7 @@ def test_once_clean_up_has_begun_the_way_on_is_retry(bench):
     assert list(bench.complete(plan).resources) == ["new"]
 
 
-def test_s7_delete_has_a_way_out(bench):
+def test_a_failed_delete_can_be_retried_or_forgotten(bench):
     held = bench.objects()
     for way_out in ("retry", "forget"):
         bench.apply(linked())
@@ -188,7 +188,7 @@ def test_a_timeout_stops_the_operation(bench):
     )
 
 
-def test_a_cancelled_server_is_taken_up_again_rather_than_made_twice(bench):
+def test_a_cancelled_server_is_resumed_rather_than_made_twice(bench):
     bench.cloud(latency=0.5)
     operation = bench.engine.apply(bench.preview(hot({"web": server()})))
     made = eventually(lambda: bench.objects("server"))

@@ -52,7 +52,7 @@ VALUE_SOURCES = {
 
 @pytest.mark.parametrize("afterwards", VALUE_SOURCES)
 @pytest.mark.parametrize("at_first", VALUE_SOURCES)
-def test_it_stays_masked_however_it_is_given(bench, at_first, afterwards):
+def test_a_secret_stays_masked_however_it_is_given(bench, at_first, afterwards):
     declaration, given = VALUE_SOURCES[at_first]
     bench.apply(template(hidden=True, **declaration), **given)
     declaration, given = VALUE_SOURCES[afterwards]
@@ -63,7 +63,7 @@ def test_it_stays_masked_however_it_is_given(bench, at_first, afterwards):
         assert_masked(bench, plan)
 
 
-def test_it_stays_masked_with_existing_and_a_new_value_is_shown(bench):
+def test_a_secret_stays_masked_with_existing_and_a_new_value_is_shown(bench):
     bench.apply(template(hidden=True), {"pw": OLD})
     bench.apply(template(), existing=True)
     assert_masked(bench)
@@ -74,7 +74,7 @@ def test_it_stays_masked_with_existing_and_a_new_value_is_shown(bench):
     assert_masked(bench)
 
 
-def test_it_stays_masked_under_another_name(bench):
+def test_a_secret_stays_masked_under_another_name(bench):
     bench.apply(template(hidden=True), {"pw": OLD})
     plan = bench.preview(template("address"), {"address": f"db://me:{OLD}@host"})
     bench.complete(plan)
@@ -99,13 +99,13 @@ def test_another_parameter_that_was_always_shown_with_that_value_stays_shown(ben
         ("string", "ab", "ab"),
     ],
 )
-def test_it_stays_masked_in_any_type_and_spelling(bench, kind, first, again):
+def test_a_secret_stays_masked_in_any_type_and_spelling(bench, kind, first, again):
     bench.apply(template(type=kind, hidden=True), {"pw": first})
     stack = bench.apply(template(type=kind), {"pw": again})
     assert stack.parameters == {"pw": MASK}
 
 
-def test_it_stays_masked_when_it_gains_its_quotes(bench):
+def test_a_secret_stays_masked_when_it_gains_its_quotes(bench):
     bench.apply(template(hidden=True), environment="parameters: {pw: 0123}", rehearse=True)
     stack = bench.apply(template(), environment="parameters: {pw: '0123'}")
     assert stack.parameters == {"pw": MASK}
@@ -139,7 +139,7 @@ def test_a_rollback_and_a_retry_do_not_show_it(bench):
 
 
 @pytest.mark.parametrize("source", ["default", "property", "parameter_defaults"])
-def test_it_stays_masked_in_a_nested_template(bench, source):
+def test_a_secret_stays_masked_in_a_nested_template(bench, source):
     passed = {"pw": {"list_join": ["-", OLD.split("-")]}} if source == "property" else {}
     declaration = {"default": OLD} if source == "default" else {}
     environment = {"parameter_defaults": {"pw": OLD}} if source == "parameter_defaults" else None
@@ -159,12 +159,12 @@ def test_an_error_does_not_quote_it(bench):
     short = template(constraints=[{"length": {"max": 3}}])
     with pytest.raises(InvalidInput, match="pw") as refusal:
         bench.preview(short, {"pw": OLD})
-    faults = bench.engine.parameter_errors(bench.inputs(short, {"pw": OLD}, existing=True), "s")
-    assert faults.keys() == {"pw"}
-    assert OLD not in f"{refusal.value} {faults}"
+    errors = bench.engine.parameter_errors(bench.inputs(short, {"pw": OLD}, existing=True), "s")
+    assert errors.keys() == {"pw"}
+    assert OLD not in f"{refusal.value} {errors}"
 
 
-def test_it_stays_masked_in_a_stack_that_was_stored_without_its_secrets(bench):
+def test_a_secret_stays_masked_in_a_stack_that_was_stored_without_its_secrets(bench):
     plan = bench.preview(template(hidden=True), {"pw": OLD})
     earlier = replace(plan.inputs.definition, secrets=None)
     bench.complete(replace(plan, inputs=replace(plan.inputs, definition=earlier)))
@@ -172,7 +172,7 @@ def test_it_stays_masked_in_a_stack_that_was_stored_without_its_secrets(bench):
     assert_masked(bench)
 
 
-def test_it_stays_masked_through_abandon_and_adopt(bench):
+def test_a_secret_stays_masked_through_abandon_and_adopt(bench):
     bench.apply(template(hidden=True), {"pw": OLD})
     bench.apply(template(), existing=True)
     bench.engine.abandon("s", bench.folder / "left.json")

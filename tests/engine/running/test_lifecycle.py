@@ -1,4 +1,4 @@
-"""What can be done to a stack besides applying a template."""
+"""Check, restart, abandon, adopt, hooks, batches and webhooks."""
 
 import json
 import stat
@@ -207,7 +207,7 @@ def test_a_signal_to_a_type_that_takes_none_is_refused(bench):
 
 
 def batch_sizes(operation):
-    """The members that were in progress together."""
+    """Return the size of each batch of members that were in progress together."""
     batches, running = [], set()
     for event in operation.events():
         if event.resource and "/" in event.resource:

@@ -23,7 +23,7 @@ PARENTS = {
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("way", PARENTS)
-def test_it_is_masked_and_a_delete_erases_it(bench, way):
+def test_the_value_is_masked_and_a_delete_erases_it(bench, way):
     engine, template = bench.engine, hot({"site": PARENTS[way]})
     bench.write("inner.yaml", INNER)
     colour = {"colour": {"type": "string"}}

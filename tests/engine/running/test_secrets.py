@@ -1,4 +1,4 @@
-"""S9: a hidden value is found nowhere that the engine shows."""
+"""A hidden value appears in nothing that the engine shows."""
 
 import re
 import stat
@@ -59,7 +59,7 @@ def everything_shown(bench):
     )
 
 
-def test_s9_a_canary_secret(bench):
+def test_a_hidden_value_is_shown_nowhere(bench):
     stack = bench.apply(template(bench))
     assert (stack.outputs["echo"], stack.parameters) == ("******", {"password": "******"})
     assert bench.engine.show("s", reveal=True).outputs["echo"] == OLD
@@ -123,8 +123,8 @@ def test_a_secret_is_found_in_its_other_spellings(secret, said, shown, others):
 
 
 def test_what_the_cloud_says_during_a_preview_is_scrubbed(bench, monkeypatch):
-    def sick(*_):
-        raise CloudError(f"volume {OLD} is sick")
+    def failing_call(*_):
+        raise CloudError(f"volume {OLD} is failing_call")
 
     name, parameters = {"get_param": "name"}, {"name": {"type": "string", "hidden": True}}
     disk = hot({"disk": resource("Cinder::Volume", size=1, name=name)}, parameters=parameters)
@@ -134,8 +134,8 @@ def test_what_the_cloud_says_during_a_preview_is_scrubbed(bench, monkeypatch):
         bench.behind_its_back.create("network", {"name": OLD}, token)
     with pytest.raises(CloudError, match=r"^2 networks are named '\*{6}'"):
         bench.preview(borrowing, {"name": OLD}, name="other")
-    monkeypatch.setattr(LocalCloud, "read", sick)
-    with pytest.raises(CloudError, match=r"^volume \*{6} is sick"):
+    monkeypatch.setattr(LocalCloud, "read", failing_call)
+    with pytest.raises(CloudError, match=r"^volume \*{6} is failing_call"):
         bench.preview(disk, {"name": NEW}, refresh=True)
 
 

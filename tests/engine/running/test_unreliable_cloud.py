@@ -1,4 +1,4 @@
-"""A cloud that refuses, loses its answers or hangs leaves nothing that cannot be put right."""
+"""A stack can always be recovered after the cloud refuses calls, loses answers or hangs."""
 
 import threading
 from contextlib import contextmanager
@@ -10,10 +10,10 @@ from faults import (
     CHANGING_CALLS,
     ROUNDS,
     assert_nothing_left,
-    cases,
-    made,
+    created_objects,
     prepare,
     recover,
+    seeded_cases,
     shop,
     trial,
 )
@@ -34,7 +34,7 @@ def impatient(monkeypatch):
 
 @contextmanager
 def intercept_calls(names, behave):
-    """`behave` is given each call that an operation makes, ready to be made."""
+    """Route an operation's calls of these cloud methods through `behave(name, call)`."""
 
     def wrapped(call):
         def calling(*arguments, **more):
@@ -50,15 +50,15 @@ def intercept_calls(names, behave):
         yield
 
 
-def fail_calls_at_random(chance):
-    rate = chance.choice([0.03, 0.1, 0.25])
+def fail_calls_at_random(rng):
+    rate = rng.choice([0.03, 0.1, 0.25])
 
     def behave(name, call):
-        if chance.random() > (rate if name in CHANGING_CALLS else rate / 4):
+        if rng.random() > (rate if name in CHANGING_CALLS else rate / 4):
             return call()
-        if chance.random() < 0.5:
+        if rng.random() < 0.5:
             raise CloudError("refused")
-        if chance.random() < 0.7:
+        if rng.random() < 0.7:
             call()
         raise OutcomeUnknown("no answer")
 
@@ -66,7 +66,7 @@ def fail_calls_at_random(chance):
 
 
 class HangingCall:
-    """One call hangs until it is let go, and only then reaches the cloud."""
+    """A `behave` function that blocks one call until `let_go` is set, and then makes it."""
 
     def __init__(self, number=0):
         self._calls, self._number = count(), number
@@ -94,21 +94,21 @@ def test_calls_fail_at_random(tmp_path, family):
         bench.apply(stack(family))
         expected = count_by_kind(bench)
     templates = [stack(family), stack(family, **HANDOVERS.get(family, {}))]
-    for name, chance in cases(1, family):
+    for name, rng in seeded_cases(1, family):
         with trial(tmp_path / name) as bench:
             empty = bench.objects()
-            if chance.random() < 0.6:
+            if rng.random() < 0.6:
                 bench.apply(templates[0])
-            with fail_calls_at_random(chance):
-                for _ in range(chance.randint(1, 3)):
-                    plan = bench.preview(template := chance.choice(templates))
-                    concurrency, rollback = chance.choice([1, 32]), chance.random() < 0.5
+            with fail_calls_at_random(rng):
+                for _ in range(rng.randint(1, 3)):
+                    plan = bench.preview(template := rng.choice(templates))
+                    concurrency, rollback = rng.choice([1, 32]), rng.random() < 0.5
                     bench.run(plan, rollback=rollback, concurrency=concurrency)
-            if chance.random() < 0.7:
+            if rng.random() < 0.7:
                 bench.apply(template)
                 assert count_by_kind(bench) == expected
                 assert actions(bench.preview(template, refresh=True)) == {}
-            with fail_calls_at_random(chance):
+            with fail_calls_at_random(rng):
                 bench.run(bench.engine.preview_delete("s"))
             if bench.engine.stacks():
                 bench.delete()
@@ -118,19 +118,19 @@ def test_calls_fail_at_random(tmp_path, family):
 
 @pytest.mark.timeout(180 * ROUNDS)
 def test_a_call_hangs_at_random_and_lands_late(tmp_path):
-    for name, chance in cases(2, "hang"):
+    for name, rng in seeded_cases(2, "hang"):
         with trial(tmp_path / name) as bench:
-            prepare(bench, chance.choice(["create", "replace"]))
-            hang = HangingCall(chance.randrange(6))
+            prepare(bench, rng.choice(["create", "replace"]))
+            hang = HangingCall(rng.randrange(6))
             with intercept_calls(CHANGING_CALLS, hang):
                 plan = bench.preview(shop(bench, 2))
-                operation = bench.engine.apply(plan, rollback=chance.random() < 0.5)
+                operation = bench.engine.apply(plan, rollback=rng.random() < 0.5)
                 eventually(lambda: hang.begun.is_set() or operation.done)  # noqa: B023
                 operation.cancel()
                 eventually(lambda: operation.done or is_waiting_for_late_call(bench))  # noqa: B023
                 hang.let_go.set()
                 assert operation.wait(60)
-            recover(bench, chance.choice(["retry", "delete"]))
+            recover(bench, rng.choice(["retry", "delete"]))
 
 
 def test_a_rollback_waits_for_the_call_that_timed_out(bench):
@@ -145,26 +145,26 @@ def test_a_rollback_waits_for_the_call_that_timed_out(bench):
     assert_nothing_left(bench)
 
 
-@pytest.mark.parametrize("way_on", ["retry", "delete"])
-def test_the_next_operation_waits_for_it_too(bench, way_on):
+@pytest.mark.parametrize("recovery", ["retry", "delete"])
+def test_the_next_operation_waits_for_a_call_that_was_given_up(bench, recovery):
     with intercept_calls(["create"], hang := HangingCall()), bench.reopened() as other:
         operation = bench.engine.apply(bench.preview(VOLUME))
         assert hang.begun.wait(60)
         operation.cancel()
         assert operation.wait(60) and operation.status == "CREATE_FAILED"
 
-        preview = getattr(other, f"preview_{way_on}")
+        preview = getattr(other, f"preview_{recovery}")
         impatient = other.apply(preview("s"), timeout=0.001)
         assert impatient.wait(60) and "timed out" in impatient.failure.reason
         patient = other.apply(other.preview_retry("s"))
         eventually(lambda: patient.done or is_waiting_for_late_call(bench))
         hang.let_go.set()
         assert patient.wait(60) and hang.landed.wait(60) and patient.succeeded
-    assert list(made(bench)) == ([bench.ids()["disk"]] if way_on == "retry" else [])
+    assert list(created_objects(bench)) == ([bench.ids()["disk"]] if recovery == "retry" else [])
 
 
 def test_a_timeout_ends_an_operation_whose_calls_all_hang(bench):
-    """There are more of them than there are threads."""
+    """There are more hanging calls here than the pool has threads."""
     disks = hot({f"disk{n}": resource("Cinder::Volume", size=1) for n in range(40)})
     let_go = threading.Event()
     with intercept_calls(["create"], lambda _, call: let_go.wait(120) and call()):

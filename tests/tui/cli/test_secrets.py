@@ -113,7 +113,7 @@ def test_no_command_shows_a_secret(bench, cli, posted, form, monkeypatch):
         result = cli(f"{command} {words}", *more, *form, status=status, typed="y")
         printed.extend(f"{command}: {line}" for line in result.output.splitlines())
 
-    canary.begin(bench)
+    canary.create_external_key(bench)
     bench.write("main.yaml", canary.template(bench))
     run("create", "s -t main.yaml")
     generated = bench.engine.describe("s", "made", reveal=True).attributes["value"]
