@@ -18,7 +18,7 @@ NUMBER_DIGITS = 1_000
 REPEAT_ITEMS = 100_000
 # The searches of one `str_replace`, which seeks each key in each piece that longer keys left.
 REPLACE_SEARCHES = 20_000_000
-# The result of one function.
+# The size of one function's result.
 RESULT_VALUES = 1_000_000
 # How many values a map or a list counts as, since it costs more than a string or a number.
 COLLECTION_VALUES = 3
@@ -31,7 +31,7 @@ SMALL_VALUES = 200
 SMALL_CHARACTERS = 4_096
 CONDITION_DEPTH = 50
 
-# The first two are Heat's defaults.
+# The limits on one yaql expression. The first two are Heat's defaults.
 YAQL_ITEMS = 200
 YAQL_BYTES = 10_000
 YAQL_SECONDS = 2.0

@@ -202,12 +202,12 @@ class _PropertyChecker:
         elif spec.added_to:
             item = schema[target].items
             if item and item.properties:
-                # The old value becomes the one thing that an entry of the list must have.
+                # The old value becomes the required key of a new entry in the list.
                 value = {key: value for key, part in item.properties.items() if part.required}
             present = values.get(target) or []
             values[target] = [*present, value] if isinstance(present, list) else present
         else:
-            # An old map is a group of properties that now stand beside it.
+            # The keys of an old map have become properties of their own.
             moved = value if spec.type == "map" and isinstance(value, dict) else {target: value}
             for new, part in moved.items():
                 if part and values.get(new):

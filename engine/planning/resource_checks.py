@@ -56,7 +56,7 @@ class ResourceChecker:
         self._node, self._spec, self._kind = node, node.spec, node.kind
         self._custom = types.custom_checks
         self._validating = validating
-        # Before a create, Heat hardly looks at the values inside a nested stack.
+        # Heat's validation checks few of the values inside a nested stack.
         self._nested = validating and node.scope.depth > 0
         self._referring = node.spec.referring
         self._policy: Properties = {}

@@ -276,7 +276,8 @@ class StackTree:
             self._add_nodes(scope, list(instance.resources.values()))
             for name in instance.outputs:
                 self.problems.report(instance.check_output(name), scope)
-                # Only a limit counts here: Heat takes a template whose outputs will fail.
+                # This only counts the output against the size limits. Heat accepts outputs that
+                # will fail.
                 with suppress(InvalidInput):
                     if self._validating:
                         instance.output(name)

@@ -132,7 +132,7 @@ class OperationContext:
                 self.writer.flush()
                 self.on_write()
         except Exception as error:
-            # Nothing more is written, so what is stored stays true and shows as interrupted.
+            # After a failed write nothing more is written, so the stack shows as interrupted.
             wrapped = StateError(f"cannot record the operation: {self.scrubber.scrub(str(error))}")
             self._write_error = error if isinstance(error, StateError) else wrapped
             self.stop(str(self._write_error))

@@ -20,7 +20,7 @@ def prepare(run: Run, planned: ResourcePlan, record: Record) -> Step:
     """Write into the record what a create or an update is about to do, and return its step."""
     desired, decision = planned.desired, planned.decision
     if decision.action == "update":
-        # Where the goal is the recorded value, what an earlier attempt set stays in doubt.
+        # If a property goes back to its recorded value, keep what an earlier attempt may have set.
         old, new = reveal(record.properties), reveal(desired.properties)
         restored = {n for n in decision.changed if not compare(old.get(n), new.get(n))}
         doubtful = {n: value for n, value in (record.attempted or {}).items() if n in restored}

@@ -169,7 +169,8 @@ class Run(OperationContext):
             if not record or not kind:
                 self.writer.acknowledge(message.get("seq"))
                 continue
-            # A step under way shares its data with the signal, so that it can wait for one.
+            # A running step is given the signal, so that a step which waits for one sees it in its
+            # data.
             step = self._steps.get(record.token) or self.make_step(record)
             try:
                 status, reason = "SIGNAL_COMPLETE", await kind.signal(step, message["data"])

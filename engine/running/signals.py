@@ -30,7 +30,7 @@ def validate_signal(kind: ResourceType, data: Value) -> str | None:
     if level:
         return f"a signal is nested at most {limits.SIGNAL_DEPTH} deep"
     try:
-        # Half of a surrogate pair is JSON, but is not text.
+        # A lone surrogate is valid in JSON, but cannot be stored as UTF-8.
         json.dumps(data, ensure_ascii=False).encode()
     except (ValueError, TypeError):
         return "a signal must be JSON in UTF-8"
