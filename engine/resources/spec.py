@@ -137,10 +137,12 @@ class ResourceSpec:
 
     def __call__(self) -> BuiltInType:
         """Make the resource type, as calling a hand-written type's class does."""
-        built = (self.hooks or (DeleteFirstType if self.exclusive else ObjectType))(self.name)
-        vars(built).update({name: getattr(self, name) for name in _TYPE_FIELDS})
-        if isinstance(built, ObjectType):
-            built.kind, built.sent = kind_key(self.kind), self.sent
+        base = self.hooks or (DeleteFirstType if self.exclusive else ObjectType)
+        attributes = {name: getattr(self, name) for name in _TYPE_FIELDS}
+        if issubclass(base, ObjectType):
+            attributes |= {"kind": kind_key(self.kind), "sent": self.sent}
+        # They go on a class, as a hand-written type's do, so that a subclass can override them.
+        built: BuiltInType = type(base.__name__, (base,), attributes)(self.name)
         return built
 
 

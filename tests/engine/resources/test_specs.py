@@ -6,6 +6,7 @@ import sys
 import pytest
 from bench import hot, resource
 
+from stackview.engine.backends.heat.types import HeatTypes
 from stackview.engine.clouds import kinds
 from stackview.engine.clouds.discovery import load_service, service_names
 from stackview.engine.clouds.kinds import NO_STATUS, ObjectKind, Rest, display_name, kind_key
@@ -94,6 +95,12 @@ def test_two_services_can_have_kinds_of_one_name(bench):
     for item, kind in zip(made, ("container", kind_of_lookup("barbican.container")), strict=True):
         assert cloud.lookup(kind, "c")["id"] == item["id"]
         assert bench.objects(display_name(kind)) == {(kind_key(kind), item["id"])}
+
+
+def test_what_a_spec_does_not_support_is_left_to_heat_in_a_stack_of_heats():
+    ours = registry.TypeRegistry()
+    assert "dhcp_agent_ids" in ours.get("OS::Neutron::Net").unsupported
+    assert not HeatTypes(ours).get("OS::Neutron::Net").unsupported
 
 
 def test_readiness_is_per_kind():
