@@ -109,6 +109,10 @@ class World(Bench):
             self.remove(kind, id)
 
 
+# What a real cloud held when the last test ended cleanly. Listing it again takes seconds.
+_left_clean = {}
+
+
 def _world(request, folder, cloud_name):
     if cloud_name != "local":
         clouds_file = request.getfixturevalue("real_services")
@@ -116,10 +120,12 @@ def _world(request, folder, cloud_name):
         monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
         monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.5)  # Its drivers do no real work.
     with World(folder, cloud_name) as world:
-        before = world.objects()
+        before = _left_clean.pop(cloud_name, None) or world.objects()
         yield world
         world.clear()
         assert world.objects() == before, "something was left in the cloud"
+        if world.is_real:
+            _left_clean[cloud_name] = before
 
 
 REAL = [pytest.mark.peer, pytest.mark.timeout(1200)]
