@@ -39,6 +39,8 @@ class RestDriver:
     update_method = "PUT"
     # The microversion that each optional feature needs. See `Cloud.unavailable_reason`.
     features: Mapping[str, Version] = {}
+    # The fields that are replaced at an address of their own, and the value that empties each.
+    subresources: Fields = {}
 
     def __init_subclass__(cls, kind: str = "", service: str = "") -> None:
         if kind or service:
@@ -188,8 +190,13 @@ class RestDriver:
         return dict(fields)
 
     def update(self, id: str, fields: Fields) -> CloudObject:
-        body = {self.key: self.with_current_mark(id, fields)}
-        return self.from_raw(self.api.call(self.update_method, self.url(id), body)[self.key])
+        plain = self.with_current_mark(id, fields)
+        for name, empty in self.subresources.items():
+            if name in plain:
+                self.api.call("PUT", f"{self.url(id)}/{name}", {name: plain.pop(name) or empty})
+        answer = plain and self.api.call(self.update_method, self.url(id), {self.key: plain})
+        is_complete = answer and not self.subresources
+        return self.from_raw(answer[self.key]) if is_complete else self.reread(id)
 
     def act(self, id: str, action: str, arguments: Fields) -> None:
         if handler := getattr(self, f"do_{action}", None):

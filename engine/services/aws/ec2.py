@@ -7,12 +7,14 @@ from ...clouds import CloudObject
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...resources.contract import Diagnostic, PlannedStep, Properties, PropertyError
 from ...resources.property_values import is_text, map_entries
+from ...resources.spec import ResourceSpec
 from ...resources.step import Existing
 from ...resources.translated_type import TranslatedType
-from ..cinder import volume
+from ..cinder.attachments import VOLUME_ATTACHMENT
+from ..cinder.volume import Volume
 from ..neutron import security_groups
-from ..nova import server as nova
 from ..nova import user_data
+from ..nova.server import Server
 
 _ADDRESSES = ("PrivateDnsName", "PrivateIp", "PublicDnsName", "PublicIp")
 
@@ -66,7 +68,7 @@ def _nova_scheduler_hints(value: Value) -> Value:
     return {key: values if values[1:] else values[0] for key, values in hints.items()} or None
 
 
-class _Ec2Server(nova.Server):
+class _Ec2Server(Server):
     account = "ec2-user"
 
 
@@ -153,7 +155,7 @@ class Ec2Instance(_TaggedType):
 
 class Ec2Volume(_TaggedType):
     name = "AWS::EC2::Volume"
-    original = volume.Volume
+    original = Volume
     zone_property = "AvailabilityZone"
     property_map = {
         "AvailabilityZone": "availability_zone",
@@ -169,22 +171,12 @@ class Ec2Volume(_TaggedType):
 
 class Ec2VolumeAttachment(TranslatedType):
     name = "AWS::EC2::VolumeAttachment"
-    original = volume.VolumeAttachment
+    original = VOLUME_ATTACHMENT
     property_map = {"InstanceId": "instance_uuid", "VolumeId": "volume_id", "Device": "mountpoint"}
 
 
 class Ec2SecurityGroup(security_groups.SecurityGroup):
-    name = "AWS::EC2::SecurityGroup"
-    kind = "security_group"
-    unsupported = ("VpcId",)
     rule_lists = ("SecurityGroupIngress", "SecurityGroupEgress")
-    references = {
-        f"{rules}.SourceSecurityGroup{key}": "security_group"
-        for rules in rule_lists
-        for key in ("Id", "Name")
-    }
-    sent = ("GroupDescription",)
-    rename = {"GroupDescription": "description"}
 
     def as_rule(self, listed_in: str, entry: Properties) -> Properties:
         group = entry.get("SourceSecurityGroupId") or entry.get("SourceSecurityGroupName")
@@ -202,3 +194,20 @@ class Ec2SecurityGroup(security_groups.SecurityGroup):
 
     def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"name": existing.default_name}
+
+
+ResourceSpec(
+    "AWS::EC2::SecurityGroup",
+    kind="neutron.security_group",
+    rename={"GroupDescription": "description"},
+    references={
+        f"{rules}.SourceSecurityGroup{key}": "neutron.security_group"
+        for rules in Ec2SecurityGroup.rule_lists
+        for key in ("Id", "Name")
+    },
+    unsupported=["VpcId"],
+    not_sent=Ec2SecurityGroup.rule_lists,
+    hooks=Ec2SecurityGroup,
+    example={"GroupDescription": "web", "SecurityGroupIngress": [{"IpProtocol": "icmp"}]},
+    update_example={"SecurityGroupIngress": [{"IpProtocol": "tcp", "FromPort": 80, "ToPort": 80}]},
+)

@@ -3,6 +3,7 @@
 from ...clouds import CloudObject
 from ...model.values import Value
 from ...resources.contract import Consequence, FindPeer, Properties
+from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing
 from ..neutron import floating_ip_binding
 from ..neutron.floating_ips import (
@@ -13,9 +14,16 @@ from ..neutron.floating_ips import (
     server_interfaces,
 )
 
+_INSTANCE = Example(
+    "AWS::EC2::Instance",
+    ImageId="cirros",
+    InstanceType="m1.tiny",
+    SubnetId="private-subnet",
+    SecurityGroups=[Example("AWS::EC2::SecurityGroup", GroupDescription="web")],
+)
+
 
 class ElasticIP(FloatingIPBase):
-    name = "AWS::EC2::EIP"
     reference_attribute = "address"
     target_properties = ("InstanceId", SERVER_INTERFACES)
 
@@ -41,13 +49,17 @@ class ElasticIP(FloatingIPBase):
         return {"AllocationId": item["id"], "address": item.get("floating_ip_address")}
 
 
+ResourceSpec(
+    "AWS::EC2::EIP",
+    kind="neutron.floatingip",
+    not_sent=["Domain", "InstanceId"],
+    hooks=ElasticIP,
+    example={},
+    update_example={"InstanceId": _INSTANCE},
+)
+
+
 class ElasticIPAssociation(FloatingIPAssociationBase):
-    name = "AWS::EC2::EIPAssociation"
-    references = {
-        "EIP": floating_ip_binding.KIND,
-        "AllocationId": floating_ip_binding.KIND,
-        "NetworkInterfaceId": "port",
-    }
     floating_properties = ("EIP", "AllocationId")
     port_property = "NetworkInterfaceId"
     server_property = "InstanceId"
@@ -60,3 +72,18 @@ class ElasticIPAssociation(FloatingIPAssociationBase):
             sure = all(getattr(value, "fresh", True) for side in moves for value in side)
             return Consequence(True, ("downtime",), certain=sure)
         return super().consequence(name, before, after)
+
+
+ResourceSpec(
+    "AWS::EC2::EIPAssociation",
+    kind="neutron.floatingip",
+    references={
+        "EIP": "neutron.floatingip",
+        "AllocationId": "neutron.floatingip",
+        "NetworkInterfaceId": "neutron.port",
+    },
+    hooks=ElasticIPAssociation,
+    example={"AllocationId": Example("AWS::EC2::EIP"), "NetworkInterfaceId": "interface"},
+    update_example={"AllocationId": Example("AWS::EC2::EIP")},
+    example_needs=[Example("OS::Neutron::Port", name="interface", network="private")],
+)

@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ...clouds import MARK_KEY, CloudObject, Fields
+from ...clouds import MARK_KEY, CloudObject
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError
 from ...clouds.openstack.quotas import limits_reader
-from .volume_metadata import user_metadata
+from .volume import user_metadata
 
 
 class VolumeDriver(RestDriver, kind="cinder.volume"):
+    # An update of the volume itself would ignore an empty map.
+    subresources = {"metadata": {}}
+
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = super().from_raw(raw)
         metadata = item.get("metadata") or {}
@@ -36,16 +39,6 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
     def post(self, fields: CloudObject) -> CloudObject:
         return super().post(without_nulls(fields))
 
-    def update(self, id: str, fields: Fields) -> CloudObject:
-        plain = self.with_current_mark(id, fields)
-        if "metadata" in plain:
-            # An update of the volume itself would ignore an empty map.
-            metadata = plain.pop("metadata") or {}
-            self.api.call("PUT", f"{self.url(id)}/metadata", {"metadata": metadata})
-        if plain:
-            self.api.call("PUT", self.url(id), {"volume": plain})
-        return self.reread(id)
-
     def delete(self, id: str) -> None:
         volume = self.get_raw(id)
         if volume and volume["status"] != "deleting":
@@ -64,9 +57,8 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
     def do_retype(self, id: str, volume_type: str) -> None:
         wanted = self.cloud.lookup("volume_type", volume_type) or {"name": volume_type}
         if self.require_raw(id)["volume_type"] not in (volume_type, wanted["name"]):
-            self.post_action(
-                id, "os-retype", {"new_type": volume_type, "migration_policy": "never"}
-            )
+            arguments = {"new_type": volume_type, "migration_policy": "never"}
+            self.post_action(id, "os-retype", arguments)
 
     def do_set_read_only(self, id: str, read_only: bool) -> None:
         self.post_action(id, "os-update_readonly_flag", {"readonly": read_only})

@@ -11,6 +11,7 @@ from ...model.plan import Placement
 from ...placement import NoHost
 from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room
+from .volume import SOURCES
 
 
 def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement | None) -> None:
@@ -19,9 +20,9 @@ def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement |
     held = scheduler.fleet.allocations.get(volume["id"], {})
     # A volume grows where it is.
     providers = held or (placement.allocation if placement else {})
-    wish = {provider: {"DISK_GB": volume["size"]} for provider in providers}
-    if wish and has_room(scheduler.fleet, wish, held):
-        store.ledger.claim(store.connection, {volume["id"]: wish})
+    wanted = {provider: {"DISK_GB": volume["size"]} for provider in providers}
+    if wanted and has_room(scheduler.fleet, wanted, held):
+        store.ledger.claim(store.connection, {volume["id"]: wanted})
         return
     if held:
         raise CloudError(f"{next(iter(held))} has no room for {volume['size']} GB")
@@ -43,11 +44,14 @@ def _find_volume_type(store: ObjectStore, name_or_id: str) -> CloudObject:
     return by_id or next(iter(store.find_by_name("volume_type", name_or_id)), {"name": name_or_id})
 
 
+def _is_multiattach_type(store: ObjectStore, name_or_id: str) -> bool:
+    return bool(_find_volume_type(store, name_or_id).get("multiattach"))
+
+
 def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
     """Whether several servers may attach it. A rehearsal takes an assumed type to allow that."""
-    return bool(
-        volume["multiattach"] or _find_volume_type(store, volume["volume_type"]).get(ASSUMED)
-    )
+    is_assumed = _find_volume_type(store, volume["volume_type"]).get(ASSUMED)
+    return bool(volume["multiattach"] or is_assumed)
 
 
 class VolumeSimulator(Simulator, kind="cinder.volume"):
@@ -64,22 +68,16 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
     }
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
-        for field in ("availability_zone", "snapshot_id", "source_volid", "backup_id"):
+        for field in ("availability_zone", *SOURCES):
             if item.get(field) == "":
                 raise CloudError(f"a volume's {field} cannot be empty")
         if item["multiattach"]:
             raise CloudError("a volume cannot ask for multiattach, which its type decides")
-        item["multiattach"] = _find_volume_type(store, item["volume_type"]).get(
-            "multiattach", False
-        )
+        item["multiattach"] = _is_multiattach_type(store, item["volume_type"])
         bootable = bool(item.get("imageRef") and store.require("image", item["imageRef"]))
         if bootable:
             item["volume_image_metadata"] = {"image_id": item["imageRef"]}
-        for field, kind in (
-            ("source_volid", "volume"),
-            ("snapshot_id", "snapshot"),
-            ("backup_id", "backup"),
-        ):
+        for field, kind in SOURCES.items():
             if item.get(field):
                 source = store.require(kind, item[field])
                 item.setdefault("size", source.get("size", 1))
@@ -100,8 +98,8 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
         _claim_space(store, item, None)
 
     def do_retype(self, store: ObjectStore, item: CloudObject, volume_type: str) -> None:
-        multiattach = _find_volume_type(store, volume_type).get("multiattach", False)
-        if multiattach != _find_volume_type(store, item["volume_type"]).get("multiattach", False):
+        multiattach = _is_multiattach_type(store, volume_type)
+        if multiattach != _is_multiattach_type(store, item["volume_type"]):
             _require_detached(item, "for a retype that changes multiattach")
             item["multiattach"] = multiattach
         item["volume_type"] = volume_type

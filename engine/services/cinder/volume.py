@@ -4,21 +4,10 @@ import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from ...clouds import (
-    ASSUMED,
-    MARK_KEY,
-    Cloud,
-    CloudObject,
-    InDescription,
-    InMap,
-    ObjectKind,
-    Rest,
-    Status,
-)
+from ...clouds import MARK_KEY, CloudObject, Fields, InDescription, InMap, ObjectKind, Rest, Status
 from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value, has_unknown, reveal
-from ...resources.association_type import AssociationType, Ends
 from ...resources.contract import (
     Consequence,
     Demand,
@@ -27,19 +16,20 @@ from ...resources.contract import (
     PlannedStep,
     Properties,
     PropertyError,
-    Shareable,
 )
 from ...resources.object_type import ObjectType
 from ...resources.step import Existing, Step
-from ..nova.zones import is_zone_assumed
+from ..nova.aggregates import is_zone_assumed
 from .volume_detach import reattach, temporarily_detached, why_not_detachable
-from .volume_metadata import user_metadata
 
-_SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
+# The properties that name an object to copy the volume from, and the kind of each.
+SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
 # For these, empty text means that none is given. Cinder would refuse it.
-_OPTIONAL = ("availability_zone", "volume_type", "imageRef", *_SOURCES)
+_OPTIONAL = ("availability_zone", "volume_type", "imageRef", *SOURCES)
 # In the data: the `backup_id` that the volume's content last came from.
 _RESTORED = "restored"
+# Cinder shows these among a volume's metadata, though it sets them itself.
+_SET_BY_CINDER = ("readonly", "attached_mode", "src_backup_id")
 _VOLUME_STATUS = Status(
     pending=[
         *("creating", "downloading", "attaching", "detaching", "reserved", "extending"),
@@ -57,6 +47,11 @@ _COPY_STATUS = Status(["creating", "backing-up", "deleting"], failed=["error", "
 ObjectKind("cinder.backup", Rest("/backups", mark=InDescription(), detail="/detail"), _COPY_STATUS)
 ObjectKind("cinder.snapshot", Rest("/snapshots", detail="/detail"), _COPY_STATUS)
 ObjectKind("cinder.volume_type", Rest("/types"))
+
+
+def user_metadata(metadata: Fields | None) -> CloudObject:
+    """Return a volume's metadata without the keys that Cinder sets itself."""
+    return {key: value for key, value in (metadata or {}).items() if key not in _SET_BY_CINDER}
 
 
 def _changes_needing_detach(changed: Collection[str], after: Properties) -> list[str]:
@@ -79,7 +74,7 @@ class Volume(ObjectType):
     unsupported = ("scheduler_hints",)
     sent = (
         *("name", "description", "metadata", "size", "availability_zone", "volume_type"),
-        *("image", *_SOURCES),
+        *("image", *SOURCES),
     )
     rename = {"image": "imageRef"}
     write_only = ("backup_id",)
@@ -100,14 +95,12 @@ class Volume(ObjectType):
     }
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
-        if not properties.get("size") and not any(map(properties.get, _SOURCES)):
+        if not properties.get("size") and not any(map(properties.get, SOURCES)):
             yield [], "a volume needs a size, unless it is made from a volume, snapshot or backup"
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        if (
-            planned_step.action == "CREATE"
-            and reveal(planned_step.properties.get("multiattach")) is True
-        ):
+        multiattach = reveal(planned_step.properties.get("multiattach"))
+        if planned_step.action == "CREATE" and multiattach is True:
             text = (
                 "'multiattach' is ignored, as in Heat: several servers can share the volume only "
                 "if its volume_type allows that"
@@ -126,9 +119,8 @@ class Volume(ObjectType):
 
     def check_update(self, existing: Existing, changed: Collection[str]) -> Iterable[PropertyError]:
         given = existing.properties
-        names = [
-            n for n in _changes_needing_detach(changed, given) if not has_unknown(given.get(n))
-        ]
+        known = [name for name in changed if not has_unknown(given.get(name))]
+        names = _changes_needing_detach(known, given)
         item = self.read_own(existing) if names else None
         if item is None:
             return
@@ -157,12 +149,9 @@ class Volume(ObjectType):
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
         size, zone = properties.get("size"), properties.get("availability_zone") or None
-        for name, kind in _SOURCES.items():
-            if size is None and properties.get(name):
-                source = context.find(kind, properties[name]) or context.planned_by_id(
-                    properties[name]
-                )
-                size = (source or {}).get("size")
+        for name, kind in SOURCES.items():
+            if size is None and (given := properties.get(name)):
+                size = (context.find(kind, given) or context.planned_by_id(given) or {}).get("size")
         if not isinstance(size, int) or has_unknown(zone):
             return Demand({"volumes": 1}, unknown="its size or zone is not known yet")
         if is_zone_assumed(zone, context):
@@ -203,9 +192,8 @@ class Volume(ObjectType):
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
         # Heat gives most of a volume's attributes as text.
         as_text = ("size", "encrypted", "attachments", "snapshot_id", "source_volid")
-        return {name: str(item.get(name)) for name in as_text} | {
-            "metadata": json.dumps(item.get("metadata", {}))
-        }
+        metadata = json.dumps(item.get("metadata", {}))
+        return {name: str(item.get(name)) for name in as_text} | {"metadata": metadata}
 
     async def create(self, step: Step) -> None:
         await super().create(step)
@@ -261,52 +249,3 @@ class Volume(ObjectType):
 
     async def snapshot(self, step: Step) -> None:
         await self.keep_copy(step, "backup", "volume_id", "backup")
-
-
-class VolumeAttachment(AssociationType):
-    name = "OS::Cinder::VolumeAttachment"
-    references = {"instance_uuid": "server"}
-    absent_reason = "the volume is not attached"
-    exists_error = "the volume is already attached to this server"
-
-    def holds(self, properties: Properties) -> Iterable[str]:
-        if isinstance(properties["volume_id"], str):
-            yield Shareable(f"volume {properties['volume_id']}")  # It may be multi-attach.
-
-    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        return str(properties.get("mountpoint", ""))
-
-    def resolve_ends(self, existing: Existing) -> Ends:
-        given = existing.properties
-        return {
-            "server": existing.id_of("server", given["instance_uuid"]),
-            "volume": existing.id_of("volume", given["volume_id"]),
-            "device": given.get("mountpoint"),
-        }
-
-    def is_joined(self, cloud: Cloud, ends: Ends) -> bool | None:
-        volume = cloud.read("volume", ends["volume"]) or {"attachments": ()}
-        if any(entry["server_id"] == ends["server"] for entry in volume["attachments"]):
-            return True
-        server = cloud.read("server", ends["server"]) or {}
-        return None if volume.get(ASSUMED) or server.get(ASSUMED) else False
-
-    def collides(self, cloud: Cloud, ends: Ends, other: Ends) -> bool:
-        return ends["volume"] == other["volume"] or bool(ends["server"] == other["server"])
-
-    async def join(self, step: Step, ends: Ends) -> None:
-        # An attempt that was cut short may have left it on its way.
-        await step.wait_ready("volume", ends["volume"])
-        if not await step.call(self.is_joined, step.cloud, ends):
-            volume, device = ends["volume"], ends["device"]
-            await step.run_action(
-                "server", ends["server"], "attach_volume", volume_id=volume, device=device
-            )
-
-    async def after_join(self, step: Step, ends: Ends) -> None:
-        await step.wait_ready("volume", ends["volume"])
-
-    async def separate(self, step: Step, ends: Ends) -> None:
-        arguments = {"volume_id": ends["volume"]}
-        await step.call(step.cloud.act, "server", ends["server"], "detach_volume", arguments)
-        await step.wait_ready("volume", ends["volume"])

@@ -12,11 +12,6 @@ from ..nova import features, server_volumes
 _DETACHED = "detached"
 
 
-def _is_deleted_with_server(server: CloudObject, volume_id: str) -> bool:
-    attached = server_volumes.attached_volumes(server)
-    return any(e["id"] == volume_id and e.get("delete_on_termination") for e in attached)
-
-
 def why_not_detachable(existing: Existing, volume: CloudObject) -> str | None:
     """Why the volume could not be detached and put back as it was. It blocks."""
     for attachment in volume["attachments"]:
@@ -26,10 +21,10 @@ def why_not_detachable(existing: Existing, volume: CloudObject) -> str | None:
         boot = None if server["image"] else server_volumes.boot_volume(existing, server)
         if boot and boot["id"] == volume["id"]:
             return f"server {server['id']} boots from it"
-        if _is_deleted_with_server(server, volume["id"]) and (
-            lack := existing.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION)
-        ):
-            return f"it would lose its delete_on_termination on server {server['id']}: {lack}"
+        flagged = server_volumes.attached_volumes(server).get(volume["id"])
+        why = flagged and existing.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION)
+        if why:
+            return f"it would lose its delete_on_termination on server {server['id']}: {why}"
     return None
 
 
@@ -57,28 +52,23 @@ async def _detach(step: Step) -> None:
         server = await step.wait_ready("server", attachment["server_id"])
         step.data.setdefault(_DETACHED, {})[server["id"]] = {
             "device": attachment["device"],
-            "delete_on_termination": _is_deleted_with_server(server, id),
+            "delete_on_termination": bool(server_volumes.attached_volumes(server).get(id)),
         }
         await step.save()
         step.report(f"detaching it from server {server['id']}")
-        await step.run_action("server", server["id"], "detach_volume", volume_id=id)
-        await step.wait_ready("volume", id)
+        await server_volumes.detach(step, server["id"], id)
 
 
 async def reattach(step: Step) -> None:
     """Attach the volume again to each of its former servers that still exists."""
     id = str(step.id)
-    for server, was in list(step.data.get(_DETACHED, {}).items()):
+    for server, former in list(step.data.get(_DETACHED, {}).items()):
         if await step.call(step.cloud.read, "server", server):
-            attachments = (await step.wait_ready("volume", id))["attachments"]
-            if all(attachment["server_id"] != server for attachment in attachments):
+            if not server_volumes.is_attached(await step.wait_ready("volume", id), server):
                 step.report(f"attaching it to server {server} again")
                 await step.wait_ready("server", server)
-                await step.run_action(
-                    "server", server, "attach_volume", volume_id=id, device=was["device"]
-                )
-                await step.wait_ready("volume", id)
-            if was["delete_on_termination"]:
+                await server_volumes.attach(step, server, id, former["device"])
+            if former["delete_on_termination"]:
                 action = "set_delete_on_termination"
                 await step.run_action("server", server, action, volume_id=id, delete=True)
         del step.data[_DETACHED][server]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from ...clouds import CloudObject, ObjectKind, Rest
+from ...clouds import NO_STATUS, CloudObject, Rest
 from ...model.values import Secret, Value, reveal
 from ...resources.contract import PlanContext, Properties, PropertyError
 from ...resources.property_values import is_text
+from ...resources.spec import ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType, UniqueNameType
 from . import features
@@ -31,14 +32,8 @@ def _public_key(existing: Existing) -> str:
 class KeyPair(DeleteFirstType, UniqueNameType):
     """A key is generated here and recorded first, so a kill cannot lose its private half."""
 
-    name = "OS::Nova::KeyPair"
-    kind = ObjectKind(
-        "nova.keypair", Rest("/os-keypairs", free_ids=True), noun="key pair", quota="key_pairs"
-    ).key
     recognisable = True
     reference_attribute = "name"
-    unsupported = ("user",)
-    sent = ("name", "type")
 
     def unsupported_values(self, properties: Properties) -> Iterable[PropertyError]:
         if reveal(properties.get("type")) == "x509" and not properties.get("public_key"):
@@ -83,3 +78,18 @@ class KeyPair(DeleteFirstType, UniqueNameType):
             if step.properties["save_private_key"]:
                 step.data["private_key"] = Secret(private)
         await super().create(step)
+
+
+ResourceSpec(
+    "OS::Nova::KeyPair",
+    kind="nova.keypair",
+    api=Rest("/os-keypairs", free_ids=True),
+    status=NO_STATUS,
+    noun="key pair",
+    quota="key_pairs",
+    unsupported=["user"],
+    not_sent=["public_key", "save_private_key"],
+    hooks=KeyPair,
+    example={"name": "ops@example.org"},
+    update_example={"save_private_key": True},
+)

@@ -14,7 +14,12 @@ from .features import KEYPAIR_PUNCTUATION, NOVA_VERSIONS, has_keypair_punctuatio
 if TYPE_CHECKING:
     from ...clouds.openstack.cloud import OpenStackCloud
 
-_FLAVOR_SECONDS = 60
+_FLAVOR_CACHE_SECONDS = 60
+# Nova's names for two fields of a flavor.
+_FLAVOR_FIELDS = {
+    "is_public": "os-flavor-access:is_public",
+    "ephemeral": "OS-FLV-EXT-DATA:ephemeral",
+}
 
 
 class FlavorDriver(RestDriver, kind="nova.flavor"):
@@ -27,7 +32,7 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
 
     def find_cached(self, name: str | None) -> list[CloudObject]:
         """Those of this name. Every look at a server asks, so a recent listing will do."""
-        for age in (_FLAVOR_SECONDS, self.cloud.poll_seconds):
+        for age in (_FLAVOR_CACHE_SECONDS, self.cloud.poll_seconds):
             if found := [raw for raw in self._all.get(age) if raw["name"] == name]:
                 return found
         return []
@@ -41,8 +46,8 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         return super().from_raw(raw) | {
-            "is_public": raw.get("os-flavor-access:is_public", True),
-            "ephemeral": raw.get("OS-FLV-EXT-DATA:ephemeral") or 0,
+            "is_public": raw.get(_FLAVOR_FIELDS["is_public"], True),
+            "ephemeral": raw.get(_FLAVOR_FIELDS["ephemeral"]) or 0,
             "swap": raw.get("swap") or 0,
         }
 
@@ -60,12 +65,8 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
         return item
 
     def post(self, fields: CloudObject) -> CloudObject:
-        renamed = {
-            "is_public": "os-flavor-access:is_public",
-            "ephemeral": "OS-FLV-EXT-DATA:ephemeral",
-        }
         self._all.invalidate()
-        return super().post({renamed.get(name, name): value for name, value in fields.items()})
+        return super().post({_FLAVOR_FIELDS.get(name, name): v for name, v in fields.items()})
 
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self._with_details(raw)
@@ -85,16 +86,16 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
     def do_add_tenant_access(self, id: str, tenant: str | None = None) -> None:
         self.post_action(id, "addTenantAccess", {"tenant": tenant or self.project_id})
 
-    def do_remove_tenant_access(self, id: str, tenant: str | None = None) -> None:
-        self.post_action(id, "removeTenantAccess", {"tenant": tenant or self.project_id})
+    def do_remove_tenant_access(self, id: str, tenant: str) -> None:
+        self.post_action(id, "removeTenantAccess", {"tenant": tenant})
 
 
 class KeyPairDriver(RestDriver, kind="nova.keypair"):
     """They belong to a user. A stack's are those of the user who made it, whoever runs it now."""
 
     def _owner_filter(self) -> dict[str, str]:
-        maker = self.cloud.creator_id
-        return {"user_id": maker} if maker != self.cloud.connection.binding.user_id else {}
+        creator = self.cloud.creator_id
+        return {"user_id": creator} if creator != self.cloud.connection.binding.user_id else {}
 
     def get_raw(self, id: str) -> CloudObject | None:
         body = self.api.request_or_none("GET", self.url(id), **self._owner_filter())
@@ -125,7 +126,7 @@ class KeyPairDriver(RestDriver, kind="nova.keypair"):
 
 class ServerGroupDriver(RestDriver, kind="nova.server_group"):
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
-        return self.api.list_by_offset("/os-server-groups", "server_groups")
+        return self.api.list_by_offset(self.path, self.plural)
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         return super().from_raw(raw) | {"policy": raw.get("policy") or raw["policies"][0]}
@@ -139,21 +140,15 @@ class ServerGroupDriver(RestDriver, kind="nova.server_group"):
 
 class AggregateDriver(RestDriver, kind="nova.aggregate"):
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        return (name_or_id.isdecimal() and self.read(name_or_id)) or next(
-            iter(self.find_by_name(name_or_id)), None
-        )
+        by_id = self.read(name_or_id) if name_or_id.isdecimal() else None
+        return by_id or next(iter(self.find_by_name(name_or_id)), None)
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return super().list_raw()
 
-    def do_add_host(self, id: str, host: str) -> None:
-        self.post_action(id, "add_host", {"host": host})
-
-    def do_remove_host(self, id: str, host: str) -> None:
-        self.post_action(id, "remove_host", {"host": host})
-
-    def do_set_metadata(self, id: str, metadata: Fields) -> None:
-        self.post_action(id, "set_metadata", {"metadata": metadata})
+    def act(self, id: str, action: str, arguments: Fields) -> None:
+        """Post `add_host`, `remove_host` or `set_metadata`, which Nova knows by the same names."""
+        self.post_action(id, action, arguments)
 
 
 class NameListDriver(RestDriver):

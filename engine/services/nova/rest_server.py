@@ -2,10 +2,10 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
-from typing import cast
+from collections.abc import Callable, Iterable
+from typing import Any, cast
 
-from ...clouds import CloudObject, Fields
+from ...clouds import CloudObject
 from ...clouds.openstack.api import Version, path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
 from ...clouds.openstack.errors import ApiError, sanitize_message
@@ -13,6 +13,7 @@ from ...model.errors import CloudError
 from ...model.plan import Placement
 from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
 from .rest import FlavorDriver
+from .server_volumes import is_attached
 
 # The last microversion that injects files.
 _WITH_PERSONALITY: Version = (2, 56)
@@ -28,6 +29,15 @@ def _base64(text: str) -> str:
     return b64encode(text.encode()).decode()
 
 
+# How to convert the fields of a new server that Nova takes in another form.
+_ENCODE: dict[str, Callable[[Any], Any]] = {
+    "user_data": _base64,
+    "security_groups": lambda ids: [{"name": id} for id in ids],
+    "block_device_mapping_v2": lambda mappings: [*map(without_nulls, mappings)],
+    "personality": lambda files: [{"path": p, "contents": _base64(t)} for p, t in files.items()],
+}
+
+
 def _effective_status(raw: CloudObject) -> str:
     """Nova shows most tasks beside the status, and lists a server as DELETED while it cleans up."""
     status, task = str(raw["status"]), raw.get("OS-EXT-STS:task_state")
@@ -38,6 +48,7 @@ def _effective_status(raw: CloudObject) -> str:
 
 class ServerDriver(RestDriver, kind="nova.server"):
     features = NOVA_VERSIONS
+    subresources = {"metadata": {}, "tags": []}
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = super().from_raw(raw) | {name: raw.get(field) for name, field in _EXTENDED.items()}
@@ -73,32 +84,14 @@ class ServerDriver(RestDriver, kind="nova.server"):
         body: CloudObject = {"server": server}
         if hints := server.pop("scheduler_hints", None):
             body["os:scheduler_hints"] = hints
-        if "user_data" in server:
-            server["user_data"] = _base64(server["user_data"])
-        if "security_groups" in server:
-            server["security_groups"] = [{"name": id} for id in server["security_groups"]]
-        if "block_device_mapping_v2" in server:
-            server["block_device_mapping_v2"] = [
-                without_nulls(mapping) for mapping in server["block_device_mapping_v2"]
-            ]
-        if files := server.get("personality"):
-            server["personality"] = [{"path": p, "contents": _base64(t)} for p, t in files.items()]
+        server |= {name: encode(server[name]) for name, encode in _ENCODE.items() if name in server}
         server.setdefault("networks", "auto")
-        at_most = _WITH_PERSONALITY if files else None
+        at_most = _WITH_PERSONALITY if "personality" in server else None
         response = self.api.send("POST", self.path, body, at_most=at_most)
         return {"id": self.api.parse_body(response)["server"]["id"]}
 
     def from_created(self, raw: CloudObject) -> CloudObject:
         return self.reread(raw["id"])
-
-    def update(self, id: str, fields: Fields) -> CloudObject:
-        plain = self.with_current_mark(id, fields)
-        for name, blank in (("metadata", {}), ("tags", [])):
-            if name in plain:
-                self.api.call("PUT", f"{self.url(id)}/{name}", {name: plain.pop(name) or blank})
-        if plain:
-            self.api.call("PUT", self.url(id), {"server": plain})
-        return self.reread(id)
 
     def delete(self, id: str) -> None:
         # Where deletes are deferred, the server would keep its ports and volumes for days.
@@ -131,17 +124,16 @@ class ServerDriver(RestDriver, kind="nova.server"):
         if user_data is not None:
             arguments["user_data"] = _base64(user_data) or None
         version = NOVA_VERSIONS[REIMAGE] if reimage else None
-        self.api.call_once(
-            "POST", f"{self.url(id)}/action", {"rebuild": arguments}, exactly=version
-        )
+        body = {"rebuild": arguments}
+        self.api.call_once("POST", f"{self.url(id)}/action", body, exactly=version)
+
+    def _attachment_url(self, id: str, volume_id: str) -> str:
+        return f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}"
 
     def do_set_delete_on_termination(self, id: str, volume_id: str, delete: bool) -> None:
-        self.api.call(
-            "PUT",
-            f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}",
-            {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": delete}},
-            exactly=NOVA_VERSIONS[SET_DELETE_ON_TERMINATION],
-        )
+        body = {"volumeAttachment": {"volumeId": volume_id, "delete_on_termination": delete}}
+        version = NOVA_VERSIONS[SET_DELETE_ON_TERMINATION]
+        self.api.call("PUT", self._attachment_url(id, volume_id), body, exactly=version)
 
     def do_change_password(self, id: str, password: str) -> None:
         self.post_action(id, "changePassword", {"adminPass": password})
@@ -153,8 +145,8 @@ class ServerDriver(RestDriver, kind="nova.server"):
         self.post_action(id, "resume")
 
     def do_attach_interface(self, id: str, port: str | None = None, tag: str | None = None) -> None:
-        wish = {name: value for name, value in (("port_id", port), ("tag", tag)) if value}
-        self.api.call_once("POST", f"{self.url(id)}/os-interface", {"interfaceAttachment": wish})
+        given = {name: value for name, value in (("port_id", port), ("tag", tag)) if value}
+        self.api.call_once("POST", f"{self.url(id)}/os-interface", {"interfaceAttachment": given})
 
     def do_detach_interface(self, id: str, port_id: str) -> None:
         self.api.call_once("DELETE", f"{self.url(id)}/os-interface/{path_segment(port_id)}")
@@ -164,30 +156,25 @@ class ServerDriver(RestDriver, kind="nova.server"):
         )
 
     def do_attach_volume(self, id: str, volume_id: str, device: str | None = None) -> None:
-        wish = {"volumeId": volume_id} | ({"device": device} if device else {})
-        self.api.call_once(
-            "POST", f"{self.url(id)}/os-volume_attachments", {"volumeAttachment": wish}
-        )
+        body = {
+            "volumeAttachment": without_nulls({"volumeId": volume_id, "device": device or None})
+        }
+        self.api.call_once("POST", f"{self.url(id)}/os-volume_attachments", body)
         self._await_volume(id, volume_id, "attach")
 
     def do_detach_volume(self, id: str, volume_id: str) -> None:
-        self.api.call_once(
-            "DELETE", f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}"
-        )
+        self.api.call_once("DELETE", self._attachment_url(id, volume_id))
         self._await_volume(id, volume_id, "detach")
 
     def _await_volume(self, id: str, volume_id: str, verb: str) -> None:
         """Nova lists the device for a moment after Cinder has let go. A failure is silent."""
 
         def done() -> bool:
-            listed = self.api.request_or_none(
-                "GET", f"{self.url(id)}/os-volume_attachments/{path_segment(volume_id)}"
-            )
+            listed = self.api.request_or_none("GET", self._attachment_url(id, volume_id))
             volume = self.cloud.read("volume", volume_id) or {"status": "", "attachments": []}
             if volume["status"] in ("reserved", "attaching", "detaching"):
                 return False
-            attached = any(entry["server_id"] == id for entry in volume["attachments"])
-            if attached == bool(listed) == (verb == "attach"):
+            if is_attached(volume, id) == bool(listed) == (verb == "attach"):
                 return True
             for latest in self.cloud.search("server_action", server_id=id):
                 if latest["action"] == f"{verb}_volume" and latest["failed"]:
@@ -208,11 +195,6 @@ class ServerActionDriver(RestDriver, kind="nova.server_action"):
             # Nova tells what went wrong from 2.84 on, and then only to some.
             events = detail.get("events") or ()
             failed = [event["event"] for event in events if event.get("result") == "Error"]
-            found.append(
-                {
-                    "id": action["request_id"],
-                    "action": action["action"],
-                    "failed": failed or (["request"] if action.get("message") else []),
-                }
-            )
+            failed = failed or (["request"] if action.get("message") else [])
+            found.append({"id": action["request_id"], "action": action["action"], "failed": failed})
         return found

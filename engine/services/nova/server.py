@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from ipaddress import ip_address
 
 from ...clouds import ASSUMED, CloudObject, InTags, ObjectKind, Rest, Status
 from ...model.plan import Effect
@@ -32,21 +31,23 @@ from . import (
     server_volumes,
     user_data,
 )
+from .aggregates import is_zone_assumed, restrict_to_planned_zone
 from .flavor import planned_flavor
-from .zones import is_zone_assumed, restrict_to_planned_zone
+from .server_volumes import block_devices, existing_volumes
 
-# Properties whose change is governed by a policy of their own, and the effects of each policy.
+_REBUILD: tuple[Effect, ...] = ("reboot", "data-loss")
+# The properties that have an update policy of their own, and the effects of each policy.
 _POLICIES: dict[str, dict[str, tuple[Effect, ...]]] = {
     "flavor": {"RESIZE": ("reboot",)},
-    "image": {
-        "REBUILD": ("reboot", "data-loss"),
-        "REBUILD_PRESERVE_EPHEMERAL": ("reboot", "data-loss"),
-    },
-    "user_data": {"IGNORE": (), "REBUILD": ("reboot", "data-loss")},
+    "image": {"REBUILD": _REBUILD, "REBUILD_PRESERVE_EPHEMERAL": _REBUILD},
+    "user_data": {"IGNORE": (), "REBUILD": _REBUILD},
 }
 # BUSY and DELETING are not Nova's words: the driver derives them from a server's task.
 _PENDING = "BUILD REBUILD RESIZE REVERT_RESIZE REBOOT HARD_REBOOT PASSWORD MIGRATING BUSY DELETING"
 _HINTS = ("group", *server_requests.NEIGHBOUR_HINTS)
+_MAPPINGS = ("block_device_mapping", "block_device_mapping_v2")
+# The keys of a `networks` entry by which a replacement keeps its predecessor's address.
+_ADDRESS_KEYS = ("port", "fixed_ip")
 
 ObjectKind("nova.server_action", Rest("/servers"))
 
@@ -56,28 +57,13 @@ def _network_values(properties: Properties, key: str) -> set[str]:
     return {value for value in values if is_text(value)}
 
 
-def _existing_volumes(properties: Properties) -> set[Value]:
-    return {
-        m["uuid"] for m in server_volumes.block_devices(properties) if m["source_type"] == "volume"
-    }
-
-
-def _immovable_volumes(properties: Properties) -> set[Value]:
-    """Those that cannot be taken off the server and put back as they were."""
-    return {
-        m["uuid"]
-        for m in server_volumes.block_devices(properties)
-        if m["source_type"] == "volume" and (m["boot_index"] == 0 or m["delete_on_termination"])
-    }
+def _shared_network_values(before: Properties, after: Properties, key: str) -> set[str]:
+    return _network_values(before, key) & _network_values(after, key)
 
 
 def _find_flavor(given: Value, context: PlanContext) -> CloudObject | None:
     planned = context.planned_by_id(given) or context.planned_by_name("flavor", given)
     return planned_flavor(planned) if planned else context.find("flavor", given)
-
-
-def _may_be_reused(values: Iterable[Value]) -> bool:
-    return any(isinstance(value, Unknown) and not value.fresh for value in values)
 
 
 class Server(ObjectType):
@@ -117,10 +103,7 @@ class Server(ObjectType):
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)
-        lists = [
-            plain.get(name, []) for name in ("block_device_mapping", "block_device_mapping_v2")
-        ]
-        if not plain.get("image") and not any(lists):
+        if not any(map(plain.get, ("image", *_MAPPINGS))):
             yield [], "a server needs an image or a bootable volume"
         for index, entry in enumerate(map_entries(plain.get("networks"))):
             if not any(map(entry.get, ("network", "subnet", "port", "allocate_network"))):
@@ -130,9 +113,8 @@ class Server(ObjectType):
                 yield keys, "'port_extra_properties' has no effect on a port that is given"
 
     def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        return user_data.check_user_data(
-            planned_step, "user_data", planned_step.properties.get("user_data_format")
-        )
+        format = planned_step.properties.get("user_data_format")
+        return user_data.check_user_data(planned_step, "user_data", format)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _POLICIES:
@@ -149,26 +131,17 @@ class Server(ObjectType):
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if _immovable_volumes(before) & _existing_volumes(after):
-            return refuse_replacement(
-                "its replacement needs a volume that the old server cannot give up while it exists",
-                "the server",
-            )
-        old = before.get("networks") or [{}]
-        kept = [
-            entry
-            for entry in old
-            if entry.get("port") in _network_values(after, "port")
-            or entry.get("fixed_ip") in _network_values(after, "fixed_ip")
-        ]
-        new = after.get("networks")
-        unsure = _may_be_reused([new, *(new if isinstance(new, list) else ())]) or _may_be_reused(
-            entry.get(key) for entry in map_entries(new) for key in ("port", "fixed_ip")
-        )
-        handed_over = _existing_volumes(before) & _existing_volumes(after) or _network_values(
-            before, "floating_ip"
-        )
-        effects: list[Effect] = ["downtime"] if kept or unsure or handed_over else []
+        if server_volumes.immovable_volumes(before) & existing_volumes(after):
+            why = "its replacement needs a volume that the old server cannot give up"
+            return refuse_replacement(f"{why} while it exists", "the server")
+        old, new = before.get("networks") or [{}], after.get("networks")
+        kept = [e for e in old if any(e.get(k) in _network_values(after, k) for k in _ADDRESS_KEYS)]
+        values = [new, *(new if isinstance(new, list) else ())]
+        values += [entry.get(key) for entry in map_entries(new) for key in _ADDRESS_KEYS]
+        may_keep = any(isinstance(value, Unknown) and not value.fresh for value in values)
+        volumes = existing_volumes(before) & existing_volumes(after)
+        hands_over = kept or may_keep or volumes or _network_values(before, "floating_ip")
+        effects: list[Effect] = ["downtime"] if hands_over else []
         if len(kept) < len(old):
             effects.append("address-change")
         return Consequence(True, tuple(effects))
@@ -176,10 +149,9 @@ class Server(ObjectType):
     def keeps_data(self, properties: Properties) -> bool:
         # Whether a volume that it was given goes with it is for `server_data_loss` to say.
         return not server_volumes.boots_from_volume(properties) or any(
-            server_volumes.is_ephemeral(m)
-            if m["destination_type"] == "local"
-            else m["delete_on_termination"] and m["source_type"] != "volume"
-            for m in server_volumes.block_devices(properties)
+            server_volumes.is_ephemeral(mapping)
+            or (server_volumes.makes_volume(mapping) and mapping["delete_on_termination"])
+            for mapping in block_devices(properties)
         )
 
     def collateral(
@@ -188,18 +160,10 @@ class Server(ObjectType):
         if changed is not None and not server_rebuild.needs_rebuild(changed, after):
             return ()
         # A cloud that cannot be read assumes the server, and then the template alone decides.
-        item = self.read_own(existing) or (
-            existing.id and existing.cloud.lookup("server", existing.id)
-        )
-        if not item:
-            return ()
-        return [
-            *(
-                server_data_loss.lost_on_delete
-                if changed is None
-                else server_data_loss.lost_on_rebuild
-            )(existing, item)
-        ]
+        item = self.read_own(existing)
+        item = item or (existing.cloud.lookup("server", existing.id) if existing.id else None)
+        lost = server_data_loss.on_delete if changed is None else server_data_loss.on_rebuild
+        return [*lost(existing, item)] if item else ()
 
     async def preserve_collateral(self, step: Step, id: str) -> None:
         await server_volumes.set_delete_on_termination(step, id, False)
@@ -207,7 +171,7 @@ class Server(ObjectType):
     def holds(self, properties: Properties) -> Iterable[str]:
         yield from (f"port {port}" for port in _network_values(properties, "port"))
         yield from (f"floating IP {id}" for id in _network_values(properties, "floating_ip"))
-        volumes = (id for id in _existing_volumes(properties) if isinstance(id, str))
+        volumes = (id for id in existing_volumes(properties) if isinstance(id, str))
         yield from (Shareable(f"volume {id}") for id in volumes)  # It may be multi-attach.
         for entry in map_entries(properties.get("networks")):
             if all(is_text(entry.get(key)) for key in ("fixed_ip", "network")):
@@ -221,64 +185,43 @@ class Server(ObjectType):
         if shortfall := server_requests.flavor_shortfall(flavor, image):
             yield ["flavor"], f"the image {shortfall}"
         for index, entry in enumerate(map_entries(properties.get("networks"))):
-            wish = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
-            if not entry.get("port") and (fault := address_error(*wish, context)):
-                yield ["networks", index], fault
-        for mapping in server_volumes.block_devices(properties) if before is None else ():
-            if mapping["source_type"] == "image" and not mapping.get("volume_size"):
-                yield ["block_device_mapping_v2"], "a volume made from an image needs a volume_size"
+            request = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
+            if not entry.get("port") and (why := address_error(*request, context)):
+                yield ["networks", index], why
         if before is None:
-            yield from server_volumes.check_delete_on_termination(properties, context)
+            yield from server_volumes.check_new_server(properties, context)
         else:
             yield from server_rebuild.check_rebuild(properties, before, context)
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
-        own_ports = [
-            e
-            for e in map_entries(properties.get("networks"))
-            if e.keys() & {"network", "subnet"} and "port" not in e
-        ]
-        ports = len(own_ports) if properties.get("networks") else 1
-        mappings = server_volumes.block_devices(properties)
-        sizes = [
-            m.get("volume_size")
-            for m in mappings
-            if m["source_type"] != "volume" and m["destination_type"] == "volume"
-        ]
+        entries, mappings = map_entries(properties.get("networks")), block_devices(properties)
+        own_ports = [e for e in entries if e.keys() & {"network", "subnet"} and "port" not in e]
+        sizes = [m.get("volume_size") for m in mappings if server_volumes.makes_volume(m)]
         volumes = [(size, None) for size in sizes if isinstance(size, int)]
         quotas = {
             "instances": 1,
-            "ports": ports,
+            "ports": len(own_ports) if properties.get("networks") else 1,
             "volumes": len(sizes),
             "gigabytes": sum(size for size, _ in volumes),
         }
         flavor = _find_flavor(properties["flavor"], context)
         zone, hints = properties.get("availability_zone"), properties.get("scheduler_hints", {})
         if flavor is None or flavor.get(ASSUMED):
-            return Demand(
-                quotas, unknown=f"its flavor is {'assumed' if flavor else 'not known yet'}"
-            )
+            state = "assumed" if flavor else "not known yet"
+            return Demand(quotas, unknown=f"its flavor is {state}")
         quotas |= {"cores": flavor["vcpus"], "ram": flavor["ram"]}
         if has_unknown(zone) or isinstance(hints, Unknown):
             return Demand(quotas, unknown="its zone or its scheduler hints are not known yet")
         if is_zone_assumed(zone, context):
             return Demand(quotas, unknown="its zone is assumed")
-        guest = restrict_to_planned_zone(
-            server_requests.build_guest(server_requests.parse_flavor(flavor), zone, mappings),
-            context,
-        )
-        if guest is None:
+        anywhere = server_requests.build_guest(server_requests.parse_flavor(flavor), zone, mappings)
+        if (guest := restrict_to_planned_zone(anywhere, context)) is None:
             return Demand(quotas, unknown="the hosts of its zone change in this plan")
         if group := context.find("server_group", hints.get("group")):
             hints = hints | {"group": group["id"]}
         others = ", ".join(sorted(hints.keys() - {*_HINTS}))
-        return Demand(
-            quotas,
-            guest,
-            hints,
-            volumes,
-            f"the scheduler hint {others} is not modelled" if others else None,
-        )
+        unknown = f"the scheduler hint {others} is not modelled" if others else None
+        return Demand(quotas, guest, hints, volumes, unknown)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         item = reveal(attributes.get("show")) or {}
@@ -286,16 +229,14 @@ class Server(ObjectType):
 
     def creation_fields(self, existing: Existing) -> CloudObject:
         given = existing.properties
-        names = ("block_device_mapping", "block_device_mapping_v2", "security_groups")
-        named = resolve_references(
-            self, {name: given[name] for name in names if name in given}, existing.id_of
-        )
+        lists = {name: given[name] for name in (*_MAPPINGS, "security_groups") if name in given}
+        resolved = resolve_references(self, lists, existing.id_of)
         fields = super().creation_fields(existing)
         if given.get("key_name"):
             fields["key_name"] = given["key_name"]
         if server_ports.automatic_networks(given):
-            fields["security_groups"] = named["security_groups"]
-        return fields | {"block_device_mapping_v2": server_volumes.block_devices(named)}
+            fields["security_groups"] = resolved["security_groups"]
+        return fields | {"block_device_mapping_v2": block_devices(resolved)}
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
         found = super().find_drift(existing, item)
@@ -305,39 +246,17 @@ class Server(ObjectType):
                 now = existing.cloud.read(name, actual["id"])
                 if now and now["name"] != wanted:
                     found[name] = now["name"]
-        if server_ports.has_lost_port(existing) or server_ports.has_lost_floating_ip(existing):
-            found["networks"] = [
-                {"port": port["id"]} for port in server_ports.attached_ports(existing)
-            ]
+        if server_ports.has_drifted(existing):
+            found["networks"] = [{"port": id} for id in server_ports.attached_ids(existing)]
         return found
 
     def extra_attributes(self, existing: Existing, item: CloudObject) -> dict[str, Value]:
-        addresses: dict[str, list[dict[str, Value]]] = {}
-        first = ""
-        for port in server_ports.attached_ports(existing):
-            network = existing.cloud.read("network", port["network_id"]) or {}
-            subnets = [existing.cloud.read("subnet", ip["subnet_id"]) for ip in port["fixed_ips"]]
-            held = [(entry["ip_address"], "fixed") for entry in port["fixed_ips"]]
-            bound = existing.cloud.search("floatingip", port_id=port["id"])
-            for address, sort in held + [(f["floating_ip_address"], "floating") for f in bound]:
-                first = first or address
-                entry = {
-                    "addr": address,
-                    "version": ip_address(address).version,
-                    "OS-EXT-IPS-MAC:mac_addr": port["mac_address"],
-                    "OS-EXT-IPS:type": sort,
-                    "port": port["id"],
-                    "subnets": subnets,
-                    "network": network,
-                }
-                for key in dict.fromkeys((network.get("name", ""), port["network_id"])):
-                    addresses.setdefault(key, []).append(entry)
+        addresses = server_ports.read_addresses(existing)
+        networks = {key: [entry["addr"] for entry in found] for key, found in addresses.items()}
         return {
             "addresses": addresses,
-            "networks": {
-                key: [entry["addr"] for entry in found] for key, found in addresses.items()
-            },
-            "first_address": first,
+            "networks": networks,
+            "first_address": next((found[0] for found in networks.values()), ""),
             "console_urls": {},
             "os_collect_config": {},
         }
@@ -347,19 +266,16 @@ class Server(ObjectType):
         fields["user_data"] = user_data.build_user_data(step, self.account)
         wanted = await server_ports.prepare_ports(self, step)
         fields["networks"] = server_ports.automatic_networks(step.properties) or wanted
-        flagged = await step.call(
-            server_volumes.postpone_delete_on_termination, step, fields["block_device_mapping_v2"]
-        )
+        mappings = fields["block_device_mapping_v2"]
+        flagged = await step.call(server_volumes.postpone_delete_on_termination, step, mappings)
         item = await step.create_own("server", fields)
         if item.get("host"):
             step.report(f"placed on {self.summary({}, {'show': item})}")
-        await server_scheduling.wait_for_build(step, item, fields)
+        await server_scheduling.wait_for_build(step, item, fields["flavorRef"])
         for volume_id in flagged:
             await server_volumes.set_delete_on_termination(step, volume_id, True)
         ids = [entry["port"] for entry in wanted]
-        step.data["attached"] = ids or [
-            p["id"] for p in await step.call(server_ports.attached_ports, step)
-        ]
+        step.data["attached"] = ids or await step.call(server_ports.attached_ids, step)
         await server_ports.sync_floating_ips(self, step, ids)
 
     async def update(self, step: Step) -> None:
@@ -369,9 +285,7 @@ class Server(ObjectType):
         if plain := {n: value for n, value in wanted.items() if n in ("name", "metadata", "tags")}:
             await step.call(step.cloud.update, "server", id, plain)
         if wanted.get("flavorRef", item["flavor"]["id"]) != item["flavor"]["id"]:
-            await server_scheduling.resize(
-                step, wanted["flavorRef"], server_volumes.block_devices(step.properties)
-            )
+            await server_scheduling.resize(step, wanted["flavorRef"])
         if server_rebuild.needs_rebuild(step.changed, step.properties):
             await server_rebuild.rebuild(step, item, wanted.get("imageRef"))
         if wanted.get("adminPass"):
@@ -385,27 +299,23 @@ class Server(ObjectType):
         await server_ports.delete_own_ports(step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
-        ports = _network_values(step.properties, "port") & _network_values(successor, "port")
-        addresses = _network_values(step.properties, "fixed_ip") & _network_values(
-            successor, "fixed_ip"
-        )
-        volumes = _existing_volumes(step.properties) & _existing_volumes(successor)
+        ports = _shared_network_values(step.properties, successor, "port")
+        addresses = _shared_network_values(step.properties, successor, "fixed_ip")
+        volumes = existing_volumes(step.properties) & existing_volumes(successor)
         floating = bool(step.data.get("floating") and _network_values(successor, "floating_ip"))
         if floating:
             await server_ports.unbind_floating_ips(step)
         await server_volumes.set_volumes_attached(step, volumes, False)
-        await server_ports.detach_ports(
-            step, [await step.call(step.id_of, "port", port) for port in ports]
-        )
+        port_ids = [await step.call(step.id_of, "port", port) for port in ports]
+        await server_ports.detach_ports(step, port_ids)
         if addresses:
-            given_up = await step.call(server_ports.own_ports_with_addresses, self, step, addresses)
-            await server_ports.delete_own_ports(
-                step, keep={*step.data.get("own_ports", ())} - {*given_up}
-            )
+            await server_ports.release_addresses(self, step, addresses)
         return bool(ports or addresses or volumes or floating)
 
     async def restore(self, step: Step) -> None:
-        movable = _existing_volumes(step.properties) - _immovable_volumes(step.properties)
+        movable = existing_volumes(step.properties) - server_volumes.immovable_volumes(
+            step.properties
+        )
         await server_volumes.set_volumes_attached(step, movable, True)
         await server_ports.sync_interfaces(self, step)
 
@@ -419,20 +329,3 @@ class Server(ObjectType):
     async def resume(self, step: Step) -> None:
         if (await step.wait_ready("server", str(step.id)))["status"] == "SUSPENDED":
             await step.run_action("server", str(step.id), "resume")
-
-
-class ServerGroup(ObjectType):
-    name = "OS::Nova::ServerGroup"
-    kind = ObjectKind("nova.server_group", Rest("/os-server-groups"), quota="server_groups").key
-    sent = ("name", "rules")
-
-    def creation_fields(self, existing: Existing) -> CloudObject:
-        return super().creation_fields(existing) | {"policy": existing.properties["policies"][0]}
-
-    def check(self, properties: Properties) -> Iterable[PropertyError]:
-        policies = reveal(properties["policies"])
-        if isinstance(policies, list) and len(policies) != 1:
-            yield ["policies"], "a server group has exactly one policy"
-
-    def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
-        return str(properties["policies"][0])

@@ -8,7 +8,8 @@ from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import Collateral
 from ...resources.step import Existing
-from . import features, server_volumes
+from . import features
+from .server_volumes import attached_volumes, block_devices, boot_volume, is_ephemeral
 
 
 def _resolve_volume_id(existing: Existing, name_or_id: Value) -> str | None:
@@ -25,7 +26,7 @@ def _resolve_volume_id(existing: Existing, name_or_id: Value) -> str | None:
 def _mapped_volumes(existing: Existing) -> list[tuple[CloudObject, Collateral]]:
     """Return each volume mapping with its volume. One that Nova makes itself has no id here."""
     found = []
-    for mapping in server_volumes.block_devices(existing.properties):
+    for mapping in block_devices(existing.properties):
         if mapping["source_type"] == "volume":
             id, name = _resolve_volume_id(existing, mapping["uuid"]), mapping["uuid"]
             found.append((mapping, Collateral("volume", id, name if id and name != id else "")))
@@ -36,28 +37,26 @@ def _mapped_volumes(existing: Existing) -> list[tuple[CloudObject, Collateral]]:
 
 
 def _ephemeral_disk(existing: Existing, server: CloudObject, wiped: bool) -> Iterator[Collateral]:
-    mapped = any(
-        map(server_volumes.is_ephemeral, server_volumes.block_devices(existing.properties))
-    )
+    mapped = any(map(is_ephemeral, block_devices(existing.properties)))
     if mapped or server.get("flavor", {}).get("ephemeral"):
         yield Collateral("ephemeral disk", wiped=wiped, built_in=True)
 
 
-def lost_on_delete(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
+def on_delete(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
     """List what Nova deletes with the server.
 
     The cloud's own flags decide, since anybody may have changed them or attached another volume.
     The template's are used where the cloud gives none.
     """
     yield from _ephemeral_disk(existing, server, wiped=False)
-    attached = server_volumes.attached_volumes(server)
+    attached = attached_volumes(server)
     if not (attached or server.get(ASSUMED)):
         return
     mapped = _mapped_volumes(existing)
     flagged = [volume for mapping, volume in mapped if mapping["delete_on_termination"]]
-    if attached and all("delete_on_termination" in entry for entry in attached):
+    if attached and None not in attached.values():
         given = {volume.id: volume for _, volume in mapped if not volume.built_in}
-        ids = [entry["id"] for entry in attached if entry["delete_on_termination"]]
+        ids = [id for id, is_flagged in attached.items() if is_flagged]
         # If there are more than the template made, nothing shows which ones it did make.
         built_in = len({*ids} - {*given}) <= sum(volume.built_in for volume in flagged)
         flagged = [given.get(id) or Collateral("volume", id, built_in=built_in) for id in ids]
@@ -66,7 +65,7 @@ def lost_on_delete(existing: Existing, server: CloudObject) -> Iterator[Collater
         yield from (replace(volume, unavoidable=unavoidable) for volume in flagged)
 
 
-def lost_on_rebuild(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
+def on_rebuild(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
     """List what a rebuild overwrites. Nova leaves a server's other volumes as they are."""
     yield from _ephemeral_disk(existing, server, wiped=True)
     volume = next(
@@ -75,6 +74,6 @@ def lost_on_rebuild(existing: Existing, server: CloudObject) -> Iterator[Collate
     if volume is None and server.get("image") == "":
         volume = Collateral("volume")  # An adopted server's template need not map it.
     if volume:
-        actual = server_volumes.boot_volume(existing, server)
+        actual = boot_volume(existing, server)
         id = actual["id"] if actual else volume.id
         yield replace(volume, noun="boot volume", id=id, wiped=True)

@@ -5,10 +5,10 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from ipaddress import ip_address
 
 from ...clouds import ASSUMED, CloudObject
 from ...model.errors import CloudError
-from ...model.values import Value
 from ...resources.association_type import retry_on_conflict
 from ...resources.contract import Properties, ResourceType
 from ...resources.property_values import map_entries
@@ -24,14 +24,14 @@ def automatic_networks(properties: Properties) -> str | None:
     return networks[0].get("allocate_network") if networks else "auto"
 
 
-def _desired_interfaces(kind: ResourceType, existing: Existing) -> dict[str, Properties]:
+def _desired_interfaces(server: ResourceType, existing: Existing) -> dict[str, Properties]:
     """Each interface, with ids for names, under a name that changes only when the entry does."""
     if automatic_networks(existing.properties):
         return {}
     given = {"networks": existing.properties["networks"]}
     seen: Counter[str] = Counter()
     wanted = {}
-    for entry in resolve_references(kind, given, existing.id_of)["networks"]:
+    for entry in resolve_references(server, given, existing.id_of)["networks"]:
         # Another floating IP needs no other port.
         shape = {key: value for key, value in entry.items() if key != "floating_ip"}
         digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()[:8]
@@ -49,10 +49,9 @@ def _port_fields(existing: Existing, entry: Properties) -> CloudObject:
             raise CloudError(f"subnet {entry['subnet']} does not exist")
         network = subnet["network_id"]
     fields = {"name": f"{existing.default_name}-port", "network_id": network}
-    if wish := fixed_ip_request(
-        {"subnet": entry.get("subnet"), "ip_address": entry.get("fixed_ip")}
-    ):
-        fields["fixed_ips"] = [wish]
+    address = {"subnet": entry.get("subnet"), "ip_address": entry.get("fixed_ip")}
+    if request := fixed_ip_request(address):
+        fields["fixed_ips"] = [request]
     if extra.pop("no_fixed_ips", False):
         fields["fixed_ips"] = []
     if "qos_policy" in extra:
@@ -63,9 +62,9 @@ def _port_fields(existing: Existing, entry: Properties) -> CloudObject:
     return {**fields, **specs, **extra}
 
 
-async def prepare_ports(kind: ResourceType, step: Step) -> list[dict[str, str]]:
+async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]]:
     """Nova's `networks`. Where an entry names no port, the server has one of its own."""
-    wanted = await step.call(_desired_interfaces, kind, step)
+    wanted = await step.call(_desired_interfaces, server, step)
     own = step.data.setdefault("own_ports", [])
     own += [part for part, entry in wanted.items() if not entry.get("port") and part not in own]
     found = []
@@ -78,24 +77,52 @@ async def prepare_ports(kind: ResourceType, step: Step) -> list[dict[str, str]]:
     return found
 
 
-def attached_ports(existing: Existing) -> list[CloudObject]:
-    """In the order of the server's `networks`."""
+def _attached_ports(existing: Existing) -> list[CloudObject]:
+    """Read the ports that are attached to the server, in the order of its `networks`."""
     order = {id: index for index, id in enumerate(existing.data.get("attached", ()))}
     ports = existing.cloud.search("port", device_id=existing.id) if existing.id else []
     return sorted(ports, key=lambda port: order.get(port["id"], len(order)))
 
 
-def has_lost_port(existing: Existing) -> bool:
-    """Whether a port that was plugged in has been taken out."""
-    missing = {*existing.data.get("attached", ())} - {
-        port["id"] for port in attached_ports(existing)
-    }
-    return any(not (existing.cloud.read("port", id) or {}).get(ASSUMED) for id in missing)
+def attached_ids(existing: Existing) -> list[str]:
+    """Read the ids of the server's attached ports, in the order of its `networks`."""
+    return [port["id"] for port in _attached_ports(existing)]
+
+
+def read_addresses(existing: Existing) -> dict[str, list[CloudObject]]:
+    """Read the server's `addresses` attribute, which has each network under its name and its id."""
+    addresses: dict[str, list[CloudObject]] = {}
+    for port in _attached_ports(existing):
+        network = existing.cloud.read("network", port["network_id"]) or {}
+        subnets = [existing.cloud.read("subnet", ip["subnet_id"]) for ip in port["fixed_ips"]]
+        held = [(entry["ip_address"], "fixed") for entry in port["fixed_ips"]]
+        bound = existing.cloud.search("floatingip", port_id=port["id"])
+        for address, address_type in held + [(f["floating_ip_address"], "floating") for f in bound]:
+            entry = {
+                "addr": address,
+                "version": ip_address(address).version,
+                "OS-EXT-IPS-MAC:mac_addr": port["mac_address"],
+                "OS-EXT-IPS:type": address_type,
+                "port": port["id"],
+                "subnets": subnets,
+                "network": network,
+            }
+            for key in dict.fromkeys((network.get("name", ""), port["network_id"])):
+                addresses.setdefault(key, []).append(entry)
+    return addresses
+
+
+def has_drifted(existing: Existing) -> bool:
+    """Say whether one of the server's ports has been detached, or a floating IP unbound."""
+    missing = {*existing.data.get("attached", ())} - {*attached_ids(existing)}
+    if any(not (existing.cloud.read("port", id) or {}).get(ASSUMED) for id in missing):
+        return True
+    pairs = existing.data.get("floating", {}).items()
+    return any(floating_ip_binding.is_bound(existing.cloud, *pair) is False for pair in pairs)
 
 
 async def detach_ports(step: Step, ports: Iterable[str]) -> None:
-    attached = {port["id"] for port in await step.call(attached_ports, step)}
-    for port in attached.intersection(ports):
+    for port in {*ports}.intersection(await step.call(attached_ids, step)):
         await step.run_action("server", str(step.id), "detach_interface", port_id=port)
 
 
@@ -108,13 +135,20 @@ async def delete_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
         step.data.get("parts", {}).pop(part, None)
 
 
-async def sync_interfaces(kind: ResourceType, step: Step) -> None:
+async def release_addresses(server: ResourceType, step: Step, addresses: set[str]) -> None:
+    """Delete those of the server's own ports that were asked to have one of these addresses."""
+    wanted = await step.call(_desired_interfaces, server, step)
+    holding = {part for part, entry in wanted.items() if entry.get("fixed_ip") in addresses}
+    await delete_own_ports(step, keep={*step.data.get("own_ports", ())} - holding)
+
+
+async def sync_interfaces(server: ResourceType, step: Step) -> None:
     """Leave the interfaces that stay alone, and those that somebody else plugged in."""
-    present = [port["id"] for port in await step.call(attached_ports, step)]
-    ours: list[Value] = step.data.get("attached", present)
+    present = await step.call(attached_ids, step)
+    ours = step.data.get("attached", present)
     # First, since a new port may want the address of one that goes.
-    await delete_own_ports(step, keep=await step.call(_desired_interfaces, kind, step))
-    wanted = await prepare_ports(kind, step)
+    await delete_own_ports(step, keep=await step.call(_desired_interfaces, server, step))
+    wanted = await prepare_ports(server, step)
     ids = [entry["port"] for entry in wanted]
     step.data["attached"] = list(dict.fromkeys(ids + ours))
     await step.save()
@@ -125,19 +159,19 @@ async def sync_interfaces(kind: ResourceType, step: Step) -> None:
         if entry["port"] not in present:
             await step.run_action("server", str(step.id), "attach_interface", **entry)
     if automatic:
-        if not await step.call(attached_ports, step):
+        if not await step.call(attached_ids, step):
             await step.run_action("server", str(step.id), "attach_interface")
-        ids = [port["id"] for port in await step.call(attached_ports, step)]
+        ids = await step.call(attached_ids, step)
     step.data["attached"] = ids
-    await sync_floating_ips(kind, step, ids)
+    await sync_floating_ips(server, step, ids)
 
 
-async def sync_floating_ips(kind: ResourceType, step: Step, ports: Sequence[str]) -> None:
+async def sync_floating_ips(server: ResourceType, step: Step, ports: Sequence[str]) -> None:
     """`ports` are those of the server's `networks`, in order."""
     if not any(entry.get("floating_ip") for entry in map_entries(step.properties.get("networks"))):
         await unbind_floating_ips(step)
         return
-    listed = (await step.call(_desired_interfaces, kind, step)).values()
+    listed = (await step.call(_desired_interfaces, server, step)).values()
     pairs = zip(listed, ports, strict=True)
     wanted = {entry["floating_ip"]: port for entry, port in pairs if entry.get("floating_ip")}
     await unbind_floating_ips(step, keep=wanted.items())
@@ -152,19 +186,3 @@ async def unbind_floating_ips(step: Step, keep: Collection[tuple[str, str]] = ()
         if (id, port) not in keep:
             await floating_ip_binding.unbind(step, id, port)
             del step.data["floating"][id]
-
-
-def has_lost_floating_ip(existing: Existing) -> bool:
-    pairs = existing.data.get("floating", {}).items()
-    return any(floating_ip_binding.is_bound(existing.cloud, *pair) is False for pair in pairs)
-
-
-def own_ports_with_addresses(
-    kind: ResourceType, existing: Existing, addresses: set[str]
-) -> list[str]:
-    """The server's own ports that were asked to have one of these addresses."""
-    return [
-        part
-        for part, entry in _desired_interfaces(kind, existing).items()
-        if entry.get("fixed_ip") in addresses
-    ]

@@ -29,12 +29,9 @@ def check_rebuild(
     """Refuse a rebuild that an older Nova would accept and not carry out."""
     for name in _REBUILD_PROPERTIES if server_volumes.boots_from_volume(after) else ():
         changes = before.get(name) != after.get(name) and not has_unknown(after.get(name))
-        if (
-            changes
-            and needs_rebuild([name], after)
-            and (lack := context.cloud.unavailable_reason(features.REIMAGE))
-        ):
-            why = f"this cloud cannot rebuild a server that boots from a volume: {lack}"
+        rebuilds = changes and needs_rebuild([name], after)
+        if rebuilds and (reason := context.cloud.unavailable_reason(features.REIMAGE)):
+            why = f"this cloud cannot rebuild a server that boots from a volume: {reason}"
             yield [name], f"{why}; set {name}_update_policy to REPLACE"
 
 

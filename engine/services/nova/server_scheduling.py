@@ -1,27 +1,33 @@
 """What Nova reports late, or not at all, when it finds no host for a server."""
 
 from dataclasses import replace
-from typing import Any
 
-from ...clouds import Cloud, CloudObject, Fields
+from ...clouds import CloudObject
 from ...model.errors import CloudError
 from ...placement import NoHost, Scheduler, server_requests
 from ...resources.step import Step
+from .server_volumes import block_devices
 
 _UNCONFIRMED = "VERIFY_RESIZE"
+# Nova's own words. The code of a server's fault is 500 whatever the cause.
+_NO_VALID_HOST = "No valid host"
 
 
-def _explain_no_host(
-    cloud: Cloud, flavor_id: str, zone: str | None, mappings: list[Any], leaving: str | None = None
-) -> str:
+def _explain_no_host(step: Step, flavor_id: str, leaving: str | None = None) -> str:
+    """Work out from the cloud's capacity why Nova found no host for the step's server.
+
+    `leaving` is the present host of a server that was to be resized.
+    """
+    cloud, zone = step.cloud, step.properties.get("availability_zone")
     try:
-        flavor, survey = cloud.read("flavor", flavor_id), cloud.read_capacity(["instances"])
+        flavor, capacity = cloud.read("flavor", flavor_id), cloud.read_capacity(["instances"])
     except CloudError as error:
         return f"stackview cannot say why: {error}"
-    if survey.fleet is None or flavor is None:
-        return f"stackview cannot say why: {survey.why_no_fleet if flavor else 'no such flavor'}"
+    if capacity.fleet is None or flavor is None:
+        return f"stackview cannot say why: {capacity.why_no_fleet if flavor else 'no such flavor'}"
+    mappings = block_devices(step.properties)
     guest = server_requests.build_guest(server_requests.parse_flavor(flavor), zone, mappings)
-    scheduler = Scheduler(survey.fleet)
+    scheduler = Scheduler(capacity.fleet)
     placed = scheduler.place(guest)
     if isinstance(placed, NoHost):
         return placed.summary
@@ -33,15 +39,14 @@ def _explain_no_host(
     )
 
 
-async def wait_for_build(step: Step, item: CloudObject, fields: Fields) -> CloudObject:
-    """Wait for a new server, which was asked for with these fields."""
+async def wait_for_build(step: Step, item: CloudObject, flavor_id: str) -> None:
+    """Wait for a new server to be built. If Nova finds no host for it, add why to the error."""
     try:
-        return await step.wait_ready("server", item)
+        await step.wait_ready("server", item)
     except CloudError as error:
-        if "No valid host" not in str(error):
+        if _NO_VALID_HOST not in str(error):
             raise
-        zone, mappings = fields.get("availability_zone"), fields["block_device_mapping_v2"]
-        why = await step.call(_explain_no_host, step.cloud, fields["flavorRef"], zone, mappings)
+        why = await step.call(_explain_no_host, step, flavor_id)
         raise CloudError(f"{str(error).rstrip('. ')}: {why}") from None
 
 
@@ -60,13 +65,12 @@ async def wait_and_confirm_resize(step: Step) -> CloudObject:
     return item
 
 
-async def resize(step: Step, flavor_id: str, mappings: list[Any]) -> None:
+async def resize(step: Step, flavor_id: str) -> None:
     step.data["resizing"] = True
     await step.save()
     step.report("resizing")
-    await step.run_action(
-        "server", str(step.id), "resize", flavor_id=flavor_id, placement=step.placement
-    )
+    arguments = {"flavor_id": flavor_id, "placement": step.placement}
+    await step.run_action("server", str(step.id), "resize", **arguments)
     item = await wait_and_confirm_resize(step)
     if item["flavor"]["id"] == flavor_id:
         return
@@ -76,8 +80,5 @@ async def resize(step: Step, flavor_id: str, mappings: list[Any]) -> None:
     if any(name.startswith("compute_") for name in failed) or not failed:
         why = f"it failed in {', '.join(failed)}" if failed else "Nova gives no reason"
     else:
-        zone = step.properties.get("availability_zone")
-        why = "no valid host: " + await step.call(
-            _explain_no_host, step.cloud, flavor_id, zone, mappings, item["host"]
-        )
+        why = "no valid host: " + await step.call(_explain_no_host, step, flavor_id, item["host"])
     raise CloudError(f"server {item['id']} stays on {item['flavor']['name']}; {why}")

@@ -24,26 +24,14 @@ def block_devices(properties: Properties) -> list[CloudObject]:
     mappings = []
     for entry in old + map_entries(properties.get("block_device_mapping_v2")):
         mapping = {name: entry[name] for name in _COPIED_KEYS if name in entry}
+        mapping |= {"source_type": "blank", "destination_type": "volume", "boot_index": -1}
+        mapping["delete_on_termination"] = entry.get("delete_on_termination", False)
         if source := next((name for name in _SOURCES if entry.get(name)), None):
+            mapping |= {"source_type": _SOURCES[source], "uuid": entry[source]}
+            mapping["boot_index"] = entry.get("boot_index", 0)
+        elif "volume_size" not in entry or entry.keys() & _LOCAL_DISK:
             mapping |= {
-                "source_type": _SOURCES[source],
-                "destination_type": "volume",
-                "uuid": entry[source],
-                "boot_index": entry.get("boot_index", 0),
-                "delete_on_termination": entry.get("delete_on_termination", False),
-            }
-        elif "volume_size" in entry and not entry.keys() & _LOCAL_DISK:
-            mapping |= {
-                "source_type": "blank",
-                "destination_type": "volume",
-                "boot_index": -1,
-                "delete_on_termination": entry.get("delete_on_termination", False),
-            }
-        else:
-            mapping |= {
-                "source_type": "blank",
                 "destination_type": "local",
-                "boot_index": -1,
                 "delete_on_termination": True,
                 "guest_format": "swap" if "swap_size" in entry else entry.get("ephemeral_format"),
                 "volume_size": entry.get("swap_size", entry.get("ephemeral_size")),
@@ -52,19 +40,25 @@ def block_devices(properties: Properties) -> list[CloudObject]:
     return mappings
 
 
-async def set_volumes_attached(step: Step, volumes: Collection[Value], attached: bool) -> None:
-    """Of the volumes that the server's block devices name."""
-    for mapping in block_devices(step.properties):
-        if mapping["source_type"] != "volume" or mapping["uuid"] not in volumes:
-            continue
-        id = await step.call(step.id_of, "volume", mapping["uuid"])
-        volume = await step.wait_ready("volume", id)
-        if attached == any(entry["server_id"] == step.id for entry in volume["attachments"]):
-            continue
-        action = "attach_volume" if attached else "detach_volume"
-        device = {"device": mapping.get("device_name")} if attached else {}
-        await step.run_action("server", str(step.id), action, volume_id=id, **device)
-        await step.wait_ready("volume", id)
+def _of_existing_volumes(mappings: list[CloudObject]) -> list[CloudObject]:
+    """Return the mappings that name a volume, as opposed to having Nova make one."""
+    return [mapping for mapping in mappings if mapping["source_type"] == "volume"]
+
+
+def existing_volumes(properties: Properties) -> set[Value]:
+    """Return the names or ids of the existing volumes that a server's properties map."""
+    return {mapping["uuid"] for mapping in _of_existing_volumes(block_devices(properties))}
+
+
+def immovable_volumes(properties: Properties) -> set[Value]:
+    """Return the mapped volumes that cannot be detached from a server and put back as they were."""
+    mappings = _of_existing_volumes(block_devices(properties))
+    return {m["uuid"] for m in mappings if m["boot_index"] == 0 or m["delete_on_termination"]}
+
+
+def makes_volume(mapping: CloudObject) -> bool:
+    """Say whether Nova makes a new volume for a mapping."""
+    return bool(mapping["source_type"] != "volume" and mapping["destination_type"] == "volume")
 
 
 def is_ephemeral(mapping: CloudObject) -> bool:
@@ -76,13 +70,39 @@ def boots_from_volume(properties: Properties) -> bool:
     return any(mapping["boot_index"] == 0 for mapping in block_devices(properties))
 
 
-def attached_volumes(server: CloudObject) -> list[CloudObject]:
-    return list(server.get("os-extended-volumes:volumes_attached", ()))
+def attached_volumes(server: CloudObject) -> dict[str, bool | None]:
+    """Map the id of each attached volume to its `delete_on_termination`, if Nova shows that."""
+    entries = server.get("os-extended-volumes:volumes_attached", ())
+    return {entry["id"]: entry.get("delete_on_termination") for entry in entries}
 
 
-def existing_volumes_to_delete(mappings: list[CloudObject]) -> list[CloudObject]:
-    """Return the mappings of volumes that exist already and are to be deleted with the server."""
-    return [m for m in mappings if m["source_type"] == "volume" and m["delete_on_termination"]]
+def is_attached(volume: CloudObject, server_id: str | None) -> bool:
+    return any(entry["server_id"] == server_id for entry in volume["attachments"])
+
+
+async def attach(step: Step, server_id: str, volume_id: str, device: str | None) -> None:
+    """Attach a volume to a server and wait for it, unless an earlier attempt has done so."""
+    if not is_attached(await step.wait_ready("volume", volume_id), server_id):
+        arguments = {"volume_id": volume_id, "device": device}
+        await step.run_action("server", server_id, "attach_volume", **arguments)
+        await step.wait_ready("volume", volume_id)
+
+
+async def detach(step: Step, server_id: str, volume_id: str) -> None:
+    """Detach a volume from a server, and wait until the volume is ready again."""
+    await step.call(step.cloud.act, "server", server_id, "detach_volume", {"volume_id": volume_id})
+    await step.wait_ready("volume", volume_id)
+
+
+async def set_volumes_attached(step: Step, volumes: Collection[Value], attached: bool) -> None:
+    """Attach or detach `volumes`, which are named as in the mappings of the step's server."""
+    for mapping in _of_existing_volumes(block_devices(step.properties)):
+        if mapping["uuid"] in volumes:
+            id = await step.call(step.id_of, "volume", mapping["uuid"])
+            if attached:
+                await attach(step, str(step.id), id, mapping.get("device_name"))
+            elif is_attached(await step.wait_ready("volume", id), step.id):
+                await detach(step, str(step.id), id)
 
 
 def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObject]) -> list[str]:
@@ -90,7 +110,7 @@ def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObjec
 
     Nova deletes flagged volumes when it gives up a build, so they are flagged once it is done.
     """
-    flagged = existing_volumes_to_delete(mappings)
+    flagged = [m for m in _of_existing_volumes(mappings) if m["delete_on_termination"]]
     if not flagged or existing.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION):
         return []
     for mapping in flagged:
@@ -98,24 +118,26 @@ def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObjec
     return [mapping["uuid"] for mapping in flagged]
 
 
-def check_delete_on_termination(
-    properties: Properties, context: PlanContext
-) -> Iterator[PropertyError]:
-    """Refuse to stake a volume that exists on a new server, where the flag cannot be set later."""
-    mappings = existing_volumes_to_delete(block_devices(properties))
-    at_stake = any(context.find("volume", mapping["uuid"]) for mapping in mappings)
-    if at_stake and (lack := context.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION)):
-        yield (
-            [],
-            "a failed build would delete the existing volume that it maps with "
-            f"delete_on_termination, which cannot be set after the build: {lack}",
-        )
+def check_new_server(properties: Properties, context: PlanContext) -> Iterator[PropertyError]:
+    """Return the errors in a new server's mappings.
+
+    One is an existing volume with `delete_on_termination`, where Nova cannot set that flag later.
+    """
+    mappings = block_devices(properties)
+    for mapping in mappings:
+        if mapping["source_type"] == "image" and not mapping.get("volume_size"):
+            yield ["block_device_mapping_v2"], "a volume made from an image needs a volume_size"
+    flagged = (m["uuid"] for m in _of_existing_volumes(mappings) if m["delete_on_termination"])
+    at_risk = any(context.find("volume", volume) for volume in flagged)
+    if at_risk and (why := context.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION)):
+        harm = "a failed build would delete the existing volume that it maps"
+        yield [], f"{harm} with delete_on_termination, which cannot be set after the build: {why}"
 
 
 async def set_delete_on_termination(step: Step, volume_id: str, delete: bool) -> None:
     """Set the flag of a volume, if that is attached to the step's server."""
     server = await step.call(step.find_own, "server")
-    if server and any(entry["id"] == volume_id for entry in attached_volumes(server)):
+    if server and volume_id in attached_volumes(server):
         arguments = {"volume_id": volume_id, "delete": delete}
         action = "set_delete_on_termination"
         await step.call(step.cloud.act, "server", server["id"], action, arguments)
@@ -131,7 +153,7 @@ def boot_volume(existing: Existing, server: CloudObject) -> CloudObject | None:
         device = next((a["device"] or "" for a in own), "")
         return device == root, device.endswith("da"), volume.get("bootable") == "true"
 
-    volumes = (existing.cloud.read("volume", entry["id"]) for entry in attached_volumes(server))
+    volumes = (existing.cloud.read("volume", id) for id in attached_volumes(server))
     return max(filter(None, volumes), key=rank, default=None)
 
 

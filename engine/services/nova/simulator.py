@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ...clouds import CloudObject, Fields, describe
+from ...clouds import ZONE, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator, Simulator
@@ -11,21 +11,20 @@ from ...model.errors import CloudError
 from ...placement import Fleet
 from ...placement.names import ZONE_PREFIX
 
-_ZONE = "availability_zone"
-
 
 class KeyPairSimulator(NameKeyedSimulator, kind="nova.keypair"):
     """Simulates key pairs, which Nova knows by name."""
 
 
 class FlavorSimulator(Simulator, kind="nova.flavor"):
-    defaults = {"is_public": True, "extra_specs": {}, "tenants": []}
-
     def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
         return fields.get("id")
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         store.refuse_duplicate_name(item)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        item.update(fields)  # As in Nova, the projects that have access need not exist any more.
 
     def do_add_tenant_access(
         self, store: ObjectStore, item: CloudObject, tenant: str | None
@@ -40,11 +39,9 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
     def change(fleet: Fleet) -> None:
         providers = dict(fleet.providers)
         for host in hosts:
-            others = {
-                name for name in providers[host].aggregates if not name.startswith(ZONE_PREFIX)
-            }
-            named = frozenset(others | ({ZONE_PREFIX + zone} if zone else set()))
-            providers[host] = replace(providers[host], aggregates=named)
+            names = {n for n in providers[host].aggregates if not n.startswith(ZONE_PREFIX)}
+            names |= {ZONE_PREFIX + zone} if zone else set()
+            providers[host] = replace(providers[host], aggregates=frozenset(names))
         fleet.reset(providers.values(), dict(fleet.allocations))
 
     store.ledger.edit(store.connection, change)
@@ -53,7 +50,7 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
 class AggregateSimulator(Simulator, kind="nova.aggregate"):
     """`zoned` lists the hosts that have their zone from it, and not from the cloud file."""
 
-    defaults = {_ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
+    defaults = {ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         store.refuse_duplicate_name(item)
@@ -61,16 +58,16 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         item.update(fields)
         store.refuse_duplicate_name(item)
-        self.apply_zone(store, item)
+        self._apply_zone(store, item)
 
     def after_fleet_change(self, store: ObjectStore) -> None:
         for aggregate in store.all("aggregate"):
             aggregate["zoned"] = []
-            self.apply_zone(store, aggregate)
+            self._apply_zone(store, aggregate)
             store.save(aggregate)
 
-    def apply_zone(self, store: ObjectStore, item: CloudObject) -> None:
-        zone = item[_ZONE]
+    def _apply_zone(self, store: ObjectStore, item: CloudObject) -> None:
+        zone = item[ZONE]
         if item["zoned"]:
             _set_zone(store, item["zoned"], None)
         fleet = store.ledger.fleet(store.connection)
@@ -105,4 +102,4 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
             raise CloudError(f"{describe(item)} still has hosts")
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
-        return {"metadata": item["metadata"] | ({_ZONE: item[_ZONE]} if item[_ZONE] else {})}
+        return {"metadata": item["metadata"] | ({ZONE: item[ZONE]} if item[ZONE] else {})}

@@ -9,23 +9,21 @@ from ..cinder.simulator import VOLUME, allows_multiattach
 from ..neutron.simulator import PORT, subnets_of
 
 
-def attach_port(store: ObjectStore, server: CloudObject, wish: Fields) -> None:
-    """Plug in the port that `wish` names, or a new one on its network."""
+def attach_port(store: ObjectStore, server: CloudObject, request: Fields) -> None:
+    """Plug in the port that `request` names, or a new one on its network."""
     device = {"device_id": server["id"], "device_owner": f"compute:{server['availability_zone']}"}
-    if wish.get("port"):
-        port = store.require("port", wish["port"])
+    if request.get("port"):
+        port = store.require("port", request["port"])
         if port.get(ASSUMED):
             return
         if holder := store.get("server", port["device_id"]):
             raise in_use_error(port, [holder])
         PORT.update(store, port, device)
     else:
-        network = store.require("network", wish["uuid"])
+        network = store.require("network", request["uuid"])
         if not subnets_of(store, network):
             raise CloudError(f"{describe(network)} needs a subnet before a server can use it")
         fields = {**device, "network_id": network["id"], "made_for_server": True}
-        if wish.get("fixed_ip"):
-            fields["fixed_ips"] = [{"ip_address": wish["fixed_ip"]}]
         if server["security_groups"]:
             fields["security_groups"] = server["security_groups"]
         port = PORT.add(store, fields)
@@ -46,7 +44,11 @@ def detach_port(store: ObjectStore, server: CloudObject, port_id: str) -> None:
 
 
 def attach_volume(
-    store: ObjectStore, server: CloudObject, volume_id: str, device: str | None, **facts: bool
+    store: ObjectStore,
+    server: CloudObject,
+    volume_id: str,
+    device: str | None = None,
+    **flags: bool,
 ) -> None:
     volume = store.require("volume", volume_id)
     if volume.get(ASSUMED):
@@ -60,11 +62,11 @@ def attach_volume(
         device = f"/dev/{device}"
     if device in taken:
         raise CloudError(f"{device} is in use on {describe(server)}")
-    names = (f"/dev/vd{letter}" for letter in ascii_lowercase[0 if facts.get("boot") else 1 :])
+    names = (f"/dev/vd{letter}" for letter in ascii_lowercase[0 if flags.get("boot") else 1 :])
     device = device or next((name for name in names if name not in taken), None)
     if device is None:
         raise CloudError(f"{describe(server)} has no free device name")
-    server["volumes"] = [*server["volumes"], {"id": volume_id, "device": device, **facts}]
+    server["volumes"] = [*server["volumes"], {"id": volume_id, "device": device, **flags}]
     attachment = {"server_id": server["id"], "volume_id": volume_id, "device": device}
     volume["attachments"] = [*volume["attachments"], attachment]
     store.save(volume)
@@ -84,19 +86,17 @@ def attach_block_device(store: ObjectStore, server: CloudObject, mapping: Fields
     volume_id = mapping.get("uuid", "")
     if mapping["source_type"] != "volume":
         source = {"image": "imageRef", "snapshot": "snapshot_id"}.get(mapping["source_type"])
-        given = {"size": mapping.get("volume_size"), "volume_type": mapping.get("volume_type")}
-        fields = {
-            name: value for name, value in (given | {source or "": volume_id}).items() if value
-        }
+        fields = {"size": mapping.get("volume_size"), "volume_type": mapping.get("volume_type")}
+        fields = {name: v for name, v in (fields | {source or "": volume_id}).items() if v}
         if "size" not in fields and source != "snapshot_id":
             raise CloudError("a volume that is not made from a snapshot needs a volume_size")
         volume_id = VOLUME.add(store, fields)["id"]
     boot = mapping.get("boot_index") == 0
     if boot and store.require("volume", volume_id)["bootable"] != "true":
         raise CloudError(f"{describe(store.require('volume', volume_id))} is not bootable")
-    doomed = bool(mapping.get("delete_on_termination"))
+    delete = bool(mapping.get("delete_on_termination"))
     device = mapping.get("device_name")
-    attach_volume(store, server, volume_id, device, boot=boot, delete_on_termination=doomed)
+    attach_volume(store, server, volume_id, device, boot=boot, delete_on_termination=delete)
 
 
 def detach_all(store: ObjectStore, server: CloudObject) -> None:

@@ -14,7 +14,7 @@ from ...placement.server_requests import has_room
 from . import simulator_devices
 
 
-def guest_without_affinity(server: CloudObject) -> Guest:
+def _guest_without_affinity(server: CloudObject) -> Guest:
     """What a server asks of a host, leaving other servers aside."""
     flavor = server_requests.parse_flavor(server["flavor"])
     zone = None if server.get("zone_assumed") else server["requested_zone"]
@@ -22,7 +22,7 @@ def guest_without_affinity(server: CloudObject) -> Guest:
 
 
 def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
-    guest, hints = guest_without_affinity(server), server["scheduler_hints"]
+    guest, hints = _guest_without_affinity(server), server["scheduler_hints"]
     if hints.get("group"):
         group = store.require("server_group", hints["group"])
         members = [m for m in store.users_of("server", group["id"]) if m["id"] != server["id"]]
@@ -52,11 +52,9 @@ def _place(store: ObjectStore, server: CloudObject, placement: Placement | None)
         return
     store.charge(server, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
     scheduler, guest = store.scheduler(), _guest_with_affinity(store, server)
-    placed = (
-        placement
-        if placement and _still_fits(scheduler.fleet, guest, placement)
-        else scheduler.place(guest)
-    )
+    if placement and not _still_fits(scheduler.fleet, guest, placement):
+        placement = None
+    placed = placement or scheduler.place(guest)
     if isinstance(placed, NoHost):
         raise CloudError(f"no valid host: {placed.summary}")
     store.ledger.claim(store.connection, {server["id"]: placed.allocation})
@@ -113,8 +111,8 @@ class ServerSimulator(Simulator, kind="nova.server"):
         networks = item.pop("networks", "auto")
         if isinstance(networks, str):
             networks = _default_networks(store) if networks == "auto" else []
-        for wish in networks:
-            simulator_devices.attach_port(store, item, wish)
+        for request in networks:
+            simulator_devices.attach_port(store, item, request)
         for mapping in item["block_device_mapping_v2"]:
             simulator_devices.attach_block_device(store, item, mapping)
 
@@ -139,12 +137,10 @@ class ServerSimulator(Simulator, kind="nova.server"):
     def do_set_delete_on_termination(
         self, store: ObjectStore, item: CloudObject, volume_id: str, delete: bool
     ) -> None:
-        if all(entry["id"] != volume_id for entry in item["volumes"]):
+        entry = next((entry for entry in item["volumes"] if entry["id"] == volume_id), None)
+        if entry is None:
             raise CloudError(f"volume {volume_id} is not attached to {describe(item)}")
-        item["volumes"] = [
-            entry | {"delete_on_termination": delete} if entry["id"] == volume_id else entry
-            for entry in item["volumes"]
-        ]
+        entry["delete_on_termination"] = delete
 
     def do_change_password(self, store: ObjectStore, item: CloudObject, password: str) -> None:
         """There is no guest to tell."""
@@ -155,17 +151,12 @@ class ServerSimulator(Simulator, kind="nova.server"):
     def do_resume(self, store: ObjectStore, item: CloudObject) -> None:
         item["status"] = "ACTIVE"
 
-    def do_attach_interface(self, store: ObjectStore, item: CloudObject, **wish: Any) -> None:
-        for each in [wish] if wish else _default_networks(store):
-            simulator_devices.attach_port(store, item, each)
+    def do_attach_interface(self, store: ObjectStore, item: CloudObject, **given: Any) -> None:
+        for request in [given] if given else _default_networks(store):
+            simulator_devices.attach_port(store, item, request)
 
-    def do_detach_interface(self, store: ObjectStore, item: CloudObject, port_id: str) -> None:
-        simulator_devices.detach_port(store, item, port_id)
-
-    def do_attach_volume(
-        self, store: ObjectStore, item: CloudObject, volume_id: str, device: str | None = None
-    ) -> None:
-        simulator_devices.attach_volume(store, item, volume_id, device)
+    do_detach_interface = staticmethod(simulator_devices.detach_port)
+    do_attach_volume = staticmethod(simulator_devices.attach_volume)
 
     def do_detach_volume(self, store: ObjectStore, item: CloudObject, volume_id: str) -> None:
         if any(entry["id"] == volume_id and entry.get("boot") for entry in item["volumes"]):
@@ -186,7 +177,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
     def consumers(self, store: ObjectStore) -> Iterable[ConsumerInfo]:
         policies = {group["id"]: group["policy"] for group in store.all("server_group")}
         for item in store.all("server"):
-            guest = None if item["flavor"].get(ASSUMED) else guest_without_affinity(item)
+            guest = None if item["flavor"].get(ASSUMED) else _guest_without_affinity(item)
             group = item["scheduler_hints"].get("group")
             id, name = item["id"], item["name"] or item["id"]
             yield ConsumerInfo(id, name, "server", None, None, guest, group, policies.get(group))

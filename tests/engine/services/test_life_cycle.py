@@ -35,7 +35,8 @@ def templates(spec):
         )
 
     example = dict(spec.example)
-    if not require_kind(spec.kind).api.mark:
+    name = spec().schema.properties.get("name")
+    if not (require_kind(spec.kind).api.mark or (name and name.required)):
         example.pop("name", None)  # Only a generated name proves after a kill whose object it is.
     versions = [
         write(spec.name, properties, spec.example_needs)
