@@ -99,6 +99,7 @@ ResourceSpec(
     status=NO_STATUS,
     when_removed={ZONE: None, "hosts": []},
     hooks=HostAggregate,
-    example={"metadata": {"a": "x"}},
+    # An empty name is generated, which alone proves after a kill whose aggregate it is.
+    example={"name": "", "metadata": {"a": "x"}},
     update_example={"metadata": {"b": 1}, ZONE: "east"},
 )

@@ -2,12 +2,14 @@
 
 import pytest
 from bench import actions, change_of, hot, probe, ref, resource, server
+from checked_apply import apply_and_check
 
 from stackview.engine import InvalidInput
 from stackview.engine.clouds.simulated.simulator import simulator_for
 from stackview.engine.model.errors import CloudError
 from stackview.engine.services.cinder import simulator
 
+NO_NETWORK = [{"allocate_network": "none"}]
 SHARED = {"multiattach": "<is> True"}
 
 
@@ -19,7 +21,7 @@ def attached_volume_template(**properties):
     return hot(
         {
             "data": volume(**properties),
-            "server": server(flavor="m1.tiny", networks=[{"network": "private"}]),
+            "server": server(flavor="m1.tiny", networks=NO_NETWORK),
             "attachment": resource(
                 "Cinder::VolumeAttachment",
                 instance_uuid=ref("server"),
@@ -28,13 +30,6 @@ def attached_volume_template(**properties):
             ),
         }
     )
-
-
-def apply_and_check(world, template):
-    world.apply(template)
-    check = world.run_check()
-    assert check.succeeded, check.failure
-    assert actions(world.preview(template, refresh=True)) == {}
 
 
 def read_volume(world, path="data"):
@@ -77,7 +72,7 @@ def back_up_another_volume(world, size=1):
     return world.at_rest("backup", backup["id"])["id"]
 
 
-def test_empty_text_is_left_out_and_the_type_decides_on_multiattach(world, types):
+def test_empty_text_is_left_out_the_type_decides_multiattach_and_a_copy_is_made(world, types):
     blank = dict.fromkeys(("availability_zone", "volume_type", "snapshot_id", "backup_id"), "")
     template = hot(
         {
@@ -87,18 +82,16 @@ def test_empty_text_is_left_out_and_the_type_decides_on_multiattach(world, types
             "aws": resource("AWS::EC2::Volume", AvailabilityZone="", Size=1),
             "shared": volume(multiattach=True, volume_type=types["shared"]),
             "plain": volume(multiattach=True, volume_type="plain"),
+            "copy": volume(source_volid=ref("blank"), read_only=True),
         }
     )
     warnings = [warning.message for warning in world.preview(template).warnings]
     assert sum("'multiattach' is ignored" in message for message in warnings) == 2
     apply_and_check(world, template)
-    assert [read_volume(world, name)["availability_zone"] for name in ("blank", "aws")] == [
-        "nova"
-    ] * 2
-    assert [read_volume(world, name)["multiattach"] for name in ("shared", "plain")] == [
-        True,
-        False,
-    ]
+    assert {read_volume(world, name)["availability_zone"] for name in ("blank", "aws")} == {"nova"}
+    assert read_volume(world, "shared")["multiattach"] is True
+    assert read_volume(world, "plain")["multiattach"] is False
+    assert read_volume(world, "copy")["source_volid"] == world.ids()["blank"]
     assert read_volume(world, "shared")["volume_type"] == "shared"
 
 
@@ -158,8 +151,8 @@ def test_an_attached_volume_is_detached_to_be_restored_and_made_read_only(world,
     assert attachments(world) == before
 
 
-def test_a_member_makes_a_mapped_volume_read_only_but_not_a_boot_volume(as_member):
-    def template(root, data):
+def test_a_member_can_reimage_a_boot_volume_but_make_only_another_read_only(as_member):
+    def template(root, data, user_data="1"):
         devices = [
             {"volume_id": ref("root")},
             {"volume_id": ref("data"), "boot_index": -1, "delete_on_termination": True},
@@ -167,8 +160,10 @@ def test_a_member_makes_a_mapped_volume_read_only_but_not_a_boot_volume(as_membe
         machine = resource(
             "Nova::Server",
             flavor="m1.tiny",
-            networks=[{"network": "private"}],
+            networks=NO_NETWORK,
             block_device_mapping_v2=devices,
+            user_data=user_data,
+            user_data_update_policy="REBUILD",
         )
         return hot({"root": volume(image="cirros", **root), "data": volume(**data), "vm": machine})
 
@@ -179,17 +174,23 @@ def test_a_member_makes_a_mapped_volume_read_only_but_not_a_boot_volume(as_membe
     apply_and_check(world, template({}, {"read_only": True}))
     ids = world.ids()
     flags = world.behind_its_back.read("server", ids["vm"])["os-extended-volumes:volumes_attached"]
-    assert (
-        read_volume(world)["read_only"]
-        and {"id": ids["data"], "delete_on_termination": True} in flags
-    )
+    assert read_volume(world)["read_only"]
+    assert {"id": ids["data"], "delete_on_termination": True} in flags
+
+    if world.is_real:
+        # Cinder writes a volume's image metadata afresh when it reimages it, and at no other time.
+        cinder, stale = world.behind_its_back.driver("volume"), {"written": "before"}
+        cinder.post_action(ids["root"], "os-set_image_metadata", {"metadata": stale})
+        assert "written" in read_volume(world, "root")["volume_image_metadata"]
+        world.apply(template({}, {"read_only": True}, user_data="2"))
+        assert "written" not in world.at_rest("volume", ids["root"])["volume_image_metadata"]
 
 
 def test_a_failed_backup_keeps_the_volume_and_a_retry_makes_another(world, backups, monkeypatch):
     create = simulator.BackupSimulator.create
 
-    def fail_as_the_peer_does(self, store, item, spot):
-        create(self, store, item, spot)
+    def fail_as_the_peer_does(self, store, item):
+        create(self, store, item)
         if "fail_backup" in store.require("volume", item["volume_id"])["metadata"]:
             item |= {"status": "error", "fault": {"message": "the volume has the key fail_backup"}}
 
@@ -205,7 +206,7 @@ def test_a_failed_backup_keeps_the_volume_and_a_retry_makes_another(world, backu
 
 
 @pytest.mark.parametrize("backup_is_kept", [True, False])
-def test_a_volume_that_cannot_be_backed_up_again_goes_only_if_its_backup_exists(
+def test_a_volume_that_cannot_be_backed_up_again_is_deleted_only_if_its_backup_exists(
     bench, monkeypatch, backup_is_kept
 ):
     bench.cloud(faults=[{"call": "delete", "kind": "volume", "times": 1}])

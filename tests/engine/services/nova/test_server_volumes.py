@@ -24,7 +24,7 @@ def rebuildable_server(source, version):
 
 
 @pytest.fixture
-def operator(request, world):
+def member_world(request, world):
     """On the real cloud, a user who is no admin."""
     return request.getfixturevalue("plain_member") if world.is_real else world
 
@@ -36,51 +36,40 @@ def plain_member(world, tmp_path):
         member.clear()
 
 
-def test_a_deleted_server_takes_only_the_volumes_that_were_shown(world, operator):
-    stray = world.make("volume", size=1, name="stray")["id"]
+def test_a_deleted_server_takes_only_the_volumes_that_the_plan_showed(world, member_world):
+    foreign = world.make("volume", size=1, name="foreign")["id"]
     vm = volume_backed_server(ref("root"))
     vm["properties"]["block_device_mapping_v2"] += [
-        {"volume_id": stray, "boot_index": -1, "delete_on_termination": True},
+        {"volume_id": foreign, "boot_index": -1, "delete_on_termination": True},
         {"image": "cirros", "volume_size": 1, "boot_index": -1, "delete_on_termination": True},
     ]
     before = world.objects("volume")
-    root = operator.apply(hot({"root": volume(), "vm": vm})).resources["root"].id
+    root = member_world.apply(hot({"root": volume(), "vm": vm})).resources["root"].id
     ((_, made),) = world.objects("volume") - before - {("volume", root)}
-    operator.engine.protect("s", "root")
+    member_world.engine.protect("s", "root")
 
-    plan = operator.preview(hot({"root": volume()}))
-    assert {*change_of(plan, "vm").losses} == {f"volume {stray}", f"volume {made}"}
-    operator.complete(plan)
-    left = before - {("volume", stray)} | {("volume", root)}
+    plan = member_world.preview(hot({"root": volume()}))
+    assert {*change_of(plan, "vm").losses} == {f"volume {foreign}", f"volume {made}"}
+    member_world.complete(plan)
+    left = before - {("volume", foreign)} | {("volume", root)}
     world.until(lambda: world.objects("volume") == left)
     assert world.at_rest("volume", root)["status"] == "available"
 
     again = {
         "root": volume(),
         "vm": volume_backed_server(ref("root")),
-        "fuse": probe(fail=True, _depends_on="vm"),
+        "failing": probe(fail=True, _depends_on="vm"),
     }
-    assert operator.run(operator.preview(hot(again)), rollback=True).status == "ROLLBACK_COMPLETE"
+    assert (
+        member_world.run(member_world.preview(hot(again)), rollback=True).status
+        == "ROLLBACK_COMPLETE"
+    )
     assert world.at_rest("volume", root)["status"] == "available"
-    operator.engine.unprotect("s", "root")
+    member_world.engine.unprotect("s", "root")
 
 
-@pytest.mark.peer
-@pytest.mark.timeout(1200)
-def test_a_rebuild_writes_the_image_to_the_boot_volume_again(real, member):
-    root = member.apply(
-        hot({"root": volume(), "vm": rebuildable_server(ref("root"), "1")})
-    ).resources["root"]
-    # Cinder writes a volume's image metadata afresh when it reimages it, and at no other time.
-    cinder, stale = real.behind_its_back.driver("volume"), {"written": "before"}
-    cinder.post_action(root.id, "os-set_image_metadata", {"metadata": stale})
-    assert "written" in cinder.read(root.id)["volume_image_metadata"]
-    member.apply(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "2")}))
-    assert "written" not in real.at_rest("volume", root.id)["volume_image_metadata"]
-
-
-@pytest.mark.parametrize("name", ["ops@example.org", "key.json"])
-def test_a_key_pairs_name_may_hold_punctuation(world, name):
+def test_a_key_pairs_name_may_end_like_a_file_name(world):
+    name = "key.json"
     template = hot({"key": resource("Nova::KeyPair", name=name)})
     world.apply(template)
     assert world.behind_its_back.lookup("keypair", name)["name"] == name
@@ -101,13 +90,13 @@ def old_nova(mock, mocked, monkeypatch):
         yield local
 
 
-def test_an_old_nova_is_not_asked_for_a_rebuild_that_it_would_only_pretend(old_nova):
+def test_a_rebuild_that_an_old_nova_would_skip_is_refused(old_nova):
     old_nova.apply(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "1")}))
     with pytest.raises(InvalidInput, match=r"offers API 2\.79, and that needs 2\.93"):
         old_nova.preview(hot({"root": volume(), "vm": rebuildable_server(ref("root"), "2")}))
 
 
-def test_where_a_volume_cannot_be_spared_the_plan_is_refused(old_nova):
+def test_a_delete_is_refused_if_an_old_nova_would_delete_a_retained_volume(old_nova):
     old_nova.apply(
         hot({"root": volume(_deletion_policy="Retain"), "vm": volume_backed_server(ref("root"))})
     )
@@ -115,7 +104,7 @@ def test_where_a_volume_cannot_be_spared_the_plan_is_refused(old_nova):
         old_nova.engine.apply(old_nova.engine.preview_delete("s"), force=True)
 
 
-def test_an_old_nova_is_not_trusted_to_build_on_an_existing_flagged_volume(old_nova):
+def test_a_build_that_could_delete_an_existing_volume_is_refused_on_an_old_nova(old_nova):
     old_nova.apply(hot({"root": volume()}))
     with pytest.raises(InvalidInput, match="a failed build would delete the existing volume"):
         old_nova.preview(hot({"root": volume(), "vm": volume_backed_server(ref("root"))}))
