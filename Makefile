@@ -6,22 +6,25 @@ FILES := $(shell find engine tui themes samples -type f ! -name '*.pyc' | sort |
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
 	--config-settings editable_mode=strict --editable
 
-.PHONY: demo test test-peers test-openstack test-other-peers test-postgres test-install lint screenshot
+.PHONY: dev demo test test-peers test-openstack test-other-peers test-postgres test-install lint screenshot
 
 demo: .venv/run-$(FILES)
 	$(BIN)/stackview demo
 
+dev: .venv/dev-$(FILES)
+
 test: .venv/dev-$(FILES)
 	$(BIN)/pytest --numprocesses auto
 
-# Starts the real services on loopback; see docs/architecture.md.
+# Starts the real services on loopback; see CONTRIBUTING.md.
 test-peers: test-openstack test-other-peers
 
-OPENSTACK_TESTS := $(addprefix tests/engine/,capacity clouds placement services)
+OPENSTACK_TESTS := $(addprefix tests/engine/,clouds services capacity/test_real_capacity.py)
 PEER_TESTS = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer --durations 10
 
+# These tests mostly wait, so two processes run them, each with a cloud of its own.
 test-openstack: .venv/dev-$(FILES)
-	$(PEER_TESTS) $(OPENSTACK_TESTS)
+	$(PEER_TESTS) --numprocesses 2 --dist worksteal $(OPENSTACK_TESTS)
 
 test-other-peers: .venv/dev-$(FILES)
 	$(PEER_TESTS) $(addprefix --ignore=,$(OPENSTACK_TESTS))

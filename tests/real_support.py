@@ -1,8 +1,18 @@
-"""Kills the command in the middle of its work on the real services."""
+"""Starts the real OpenStack services, and kills the command in the middle of its work on them."""
 
+import fcntl
+import itertools
+import os
 import signal
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
+
+from manifest_support import TESTS, peer_folder
+
+EXTRAS = "octavia,swift,trunk"
+PORTS_PER_CLOUD = 30
 
 # Runs the command, and dies once the service has taken this call, before its answer is read.
 VICTIM = """
@@ -29,3 +39,42 @@ def killed_after(call, *command):
     words = [sys.executable, "-c", VICTIM, call, *command, "--yes", "--os-cloud", "peer"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == -signal.SIGKILL, done.stdout + done.stderr
+
+
+@contextmanager
+def real_openstack():
+    """Yield the folder of a running OpenStack that is this process's alone.
+
+    Test processes that run side by side get a cloud each, and share one installation. A cloud
+    that is running already is used, and left running.
+    """
+    first, script = peer_folder("openstack"), TESTS / "peers/openstack"
+    first.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
+        with (first / "start.lock").open("w") as starting:
+            fcntl.flock(starting, fcntl.LOCK_EX)
+            number = next(n for n in itertools.count() if _try_lock(first / f"{n}.lock", held))
+            folder = peer_folder(f"openstack-{number}") if number else first
+            port = int(os.environ.get("OPENSTACK_PEER_PORT", "18200")) + number * PORTS_PER_CLOUD
+            if not folder.exists():
+                folder.mkdir()
+                (folder / "openstack-venv").symlink_to(first.absolute() / "openstack-venv")
+            if not ((folder / "clouds.yaml").exists() and _is_listening(port)):
+                given = {"OPENSTACK_PEER_WITH": EXTRAS, "OPENSTACK_PEER_PORT": str(port)}
+                words, quiet = [script, "up", folder], subprocess.DEVNULL
+                subprocess.run(words, check=True, stdout=quiet, env=os.environ | given)
+                held.callback(subprocess.run, [script, "down", folder], check=True)
+        yield folder
+
+
+def _try_lock(path, held):
+    try:
+        fcntl.flock(held.enter_context(path.open("w")), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -1,50 +1,33 @@
-"""One world for the contract's tests: the local cloud, or the real services."""
+"""Fixtures that run one test on the local cloud, on a mock, or on the real services."""
 
 import os
-import socket
-import subprocess
 import time
 import uuid
-from pathlib import Path
 
 import pytest
 import yaml
 from bench import Bench, hot, resource
 from click.testing import CliRunner
 from openstack_mock import PASSWORD, MockCloud
+from real_support import real_openstack
 
 from stackview.engine import Engine
 from stackview.engine.clouds.openstack import api
 from stackview.engine.clouds.openstack.cloud import OpenStackCloud
 from stackview.tui.cli import main
 
-TESTS = Path(__file__).parents[1]
 KINDS = (
     *("server", "server_group", "keypair", "flavor", "aggregate", "image", "volume", "port"),
     *("network", "subnet", "router", "floatingip", "security_group", "project", "user", "group"),
-    *("role", "loadbalancer"),
+    *("role", "loadbalancer", "neutron.trunk"),
 )
-
-
-def _is_up(folder):
-    with socket.socket() as probe:
-        port = int(os.environ.get("OPENSTACK_PEER_PORT", "18200"))
-        return (folder / "clouds.yaml").exists() and probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture(scope="session")
 def real_services():
-    """Its clouds.yaml. One that is running already is used, and left running."""
-    folder = Path(os.environ.get("STACKVIEW_PEERS") or TESTS.parent / ".peers") / "openstack"
-    script, ours = TESTS / "peers/openstack", not _is_up(folder)
-    if ours:
-        environment = os.environ | {"OPENSTACK_PEER_WITH": "octavia,swift,trunk"}
-        subprocess.run(
-            [script, "up", folder], check=True, stdout=subprocess.DEVNULL, env=environment
-        )
-    yield folder / "clouds.yaml"
-    if ours:
-        subprocess.run([script, "down", folder], check=True)
+    """Return the clouds.yaml of a real OpenStack that no other test process uses."""
+    with real_openstack() as folder:
+        yield folder / "clouds.yaml"
 
 
 class World(Bench):
@@ -93,7 +76,7 @@ class World(Bench):
         return self.until(rested)
 
     def make(self, kind, token=None, **fields):
-        """An object of no stack. It is removed after the test."""
+        """Create an object that belongs to no stack. It is removed after the test."""
         item = self.behind_its_back.create(kind, fields, token or uuid.uuid4().hex)
         self._made.append((kind, item["id"]))
         return self.at_rest(kind, item["id"])
@@ -148,7 +131,7 @@ def real(request, tmp_path):
 
 @pytest.fixture
 def member(real, tmp_path):
-    """The same project, for a user who is no admin."""
+    """Return the same project as `real`, for a user who is not an admin."""
     with World(tmp_path / "member", "peer-member") as world:
         yield world
         world.clear()
@@ -162,7 +145,7 @@ def as_member(request, tmp_path):
 
 @pytest.fixture
 def mock(tmp_path, monkeypatch):
-    """It is the cloud `mock` of a clouds.yaml, which `mock.configure` writes anew."""
+    """Return a mock OpenStack, named `mock` in a clouds.yaml that `mock.configure` rewrites."""
     cloud, file = MockCloud(), tmp_path / "clouds.yaml"
     cloud.configure = lambda **entries: file.write_text(yaml.safe_dump({"clouds": entries}))
     cloud.configure(mock=cloud.entry())
