@@ -1,33 +1,32 @@
 """Projects, users, groups and roles."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 
-from ...clouds import CloudObject, InDescription, ObjectKind, Rest
+from ...clouds import NO_STATUS, CloudObject, InDescription, ObjectKind, Rest
 from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import Consequence, PlanContext, Properties
 from ...resources.references import resolve_references
+from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import RenameFirstType
 
 
-def _declare_kind(name: str) -> str:
+def _api(path: str) -> Rest:
     # The default domain's id is `default`, and a directory's users have ids longer than a UUID.
-    return ObjectKind(
-        f"keystone.{name}", Rest(f"/{name}s", mark=InDescription(), free_ids=True)
-    ).key
+    return Rest(path, mark=InDescription(), free_ids=True)
 
 
-_declare_kind("domain")
+ObjectKind("keystone.domain", _api("/domains"))
+# The lists that are no field of a user or a group, with the actions that add and remove an entry.
+_MEMBERSHIP_ACTIONS = {"roles": ("grant", "revoke"), "groups": ("join_group", "leave_group")}
+_GRANTS = [{"role": Example("OS::Keystone::Role"), "project": Example("OS::Keystone::Project")}]
 
 
-class _KeystoneType(RenameFirstType):
-    rename: Mapping[str, str] = {
-        "domain": "domain_id",
-        "parent": "parent_id",
-        "default_project": "default_project_id",
-    }
+class KeystoneType(RenameFirstType):
+    """The base of Keystone's types, whose names are unique within a domain."""
+
     enabled_property = "enabled"
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
@@ -49,14 +48,13 @@ class _KeystoneType(RenameFirstType):
         return bool(item.get("domain_id") == (domain["id"] if domain else properties.get("domain")))
 
 
-class Project(_KeystoneType):
-    name = "OS::Keystone::Project"
-    kind = _declare_kind("project")
-    sent = ("name", "description", "domain", "enabled", "parent", "tags")
+class Project(KeystoneType):
+    """A project. Its default security group is deleted with it."""
 
     async def delete(self, step: Step) -> None:
         if item := await step.call(self.read_own, step):
-            # Neutron, if there is one, makes this for each project and never clears it away.
+            # Neutron makes this group for each project and never deletes it. A cloud may have no
+            # Neutron, so errors are ignored.
             with suppress(CloudError):
                 own = {"project_id": item["id"], "name": "default"}
                 for group in await step.call(step.cloud.search, "security_group", **own):
@@ -64,76 +62,114 @@ class Project(_KeystoneType):
             await step.delete_and_wait(self.kind, item["id"])
 
 
-class Role(_KeystoneType):
-    name = "OS::Keystone::Role"
-    kind = _declare_kind("role")
-    sent = ("name", "domain")
+ResourceSpec(
+    "OS::Keystone::Project",
+    kind="keystone.project",
+    api=_api("/projects"),
+    status=NO_STATUS,
+    defaults={"domain_id": "default", "enabled": True, "is_domain": False},
+    rename={"domain": "domain_id", "parent": "parent_id"},
+    hooks=Project,
+    example={"tags": ["a"]},
+    update_example={"description": "changed", "tags": ["b"], "enabled": False},
+)
+ResourceSpec(
+    "OS::Keystone::Role",
+    kind="keystone.role",
+    api=_api("/roles"),
+    status=NO_STATUS,
+    defaults={"domain_id": None},
+    rename={"domain": "domain_id"},
+    hooks=KeystoneType,
+    example={"name": "auditor"},
+    update_example={"name": "inspector"},
+)
 
 
-class _RoleHolder(_KeystoneType):
-    """Its data lists the roles and groups that it took. Any others are left alone."""
+class RoleHolder(KeystoneType):
+    """A user or a group, with its role assignments and, for a user, its groups.
 
-    # Each list of memberships, with the actions that begin and end one.
-    memberships: Mapping[str, tuple[str, str]] = {"roles": ("grant", "revoke")}
+    `step.data` lists the ones that the stack has added. Any others are left alone.
+    """
 
-    def _wanted(self, existing: Existing, name: str, given: Value) -> list[CloudObject]:
-        """The arguments of the action for each entry."""
+    @property
+    def _memberships(self) -> list[str]:
+        return [name for name in _MEMBERSHIP_ACTIONS if name in self.schema.properties]
+
+    def _entries(self, existing: Existing, name: str, given: Value) -> list[CloudObject]:
+        """Turn a value of `roles` or `groups` into the arguments of one action for each entry."""
         listed = resolve_references(self, {name: given or []}, existing.id_of)[name]
         if name == "groups":
             return [{"group_id": id} for id in listed]
         return [{f"{key}_id": id for key, id in entry.items() if id} for entry in listed]
 
     def _held(self, item: CloudObject, name: str) -> list[CloudObject]:
+        """Return the `roles` or `groups` that an object has now, in the form of `_entries`."""
         return [{"group_id": id} for id in item[name]] if name == "groups" else list(item[name])
 
     def find_drift(self, existing: Existing, item: CloudObject) -> Properties:
         found = super().find_drift(existing, item)
-        for name in self.memberships:
+        for name in self._memberships:
             given, held = existing.properties.get(name, []), self._held(item, name)
-            with suppress(CloudError):  # What it named has gone, so there is nothing to compare.
-                pairs = zip(given, self._wanted(existing, name, given), strict=True)
-                if (left := [entry for entry, wish in pairs if wish in held]) != given:
+            with suppress(CloudError):  # An entry names a deleted object, so nothing is compared.
+                pairs = zip(given, self._entries(existing, name, given), strict=True)
+                if (left := [entry for entry, resolved in pairs if resolved in held]) != given:
                     found[name] = left
         return found
 
     async def create(self, step: Step) -> None:
         await super().create(step)
-        await self._converge(step)
+        await self._sync_memberships(step)
 
     async def update(self, step: Step) -> None:
         await super().update(step)
-        await self._converge(step)
+        await self._sync_memberships(step)
 
-    async def _converge(self, step: Step) -> None:
+    async def _sync_memberships(self, step: Step) -> None:
         id = str(step.id)
         item = await step.wait_ready(self.kind, id)
-        for name, (begin, end) in self.memberships.items():
-            wanted = await step.call(self._wanted, step, name, step.properties.get(name))
-            if name not in step.data:  # It is new, or was adopted.
-                step.data[name] = await step.call(self._wanted, step, name, step.before.get(name))
+        for name in self._memberships:
+            add, remove = _MEMBERSHIP_ACTIONS[name]
+            wanted = await step.call(self._entries, step, name, step.properties.get(name))
+            if name not in step.data:  # The resource is new, or was adopted.
+                step.data[name] = await step.call(self._entries, step, name, step.before.get(name))
             held = self._held(item, name)
             stale = [entry for entry in step.data[name] if entry not in wanted]
             step.data[name] = stale + wanted
             await step.save()
             for action, entries in (
-                (begin, [entry for entry in wanted if entry not in held]),
-                (end, [entry for entry in stale if entry in held]),
+                (add, [entry for entry in wanted if entry not in held]),
+                (remove, [entry for entry in stale if entry in held]),
             ):
                 for entry in entries:
                     await step.call(step.cloud.act, self.kind, id, action, entry)
             step.data[name] = wanted
 
 
-class KeystoneGroup(_RoleHolder):
-    name = "OS::Keystone::Group"
-    kind = _declare_kind("group")
-    sent = ("name", "description", "domain")
-
-
-class User(_RoleHolder):
-    name = "OS::Keystone::User"
-    kind = _declare_kind("user")
-    sent = ("name", "description", "domain", "enabled", "email", "password", "default_project")
-    write_only = ("password",)
-    when_removed = {"email": None, "default_project": None}
-    memberships = {**_RoleHolder.memberships, "groups": ("join_group", "leave_group")}
+ResourceSpec(
+    "OS::Keystone::Group",
+    kind="keystone.group",
+    api=_api("/groups"),
+    status=NO_STATUS,
+    defaults={"domain_id": "default", "roles": []},
+    rename={"domain": "domain_id"},
+    not_sent=["roles"],
+    hooks=RoleHolder,
+    example={},
+    update_example={"description": "changed", "roles": _GRANTS},
+)
+ResourceSpec(
+    "OS::Keystone::User",
+    kind="keystone.user",
+    api=_api("/users"),
+    status=NO_STATUS,
+    defaults={"domain_id": "default", "enabled": True, "roles": [], "groups": []},
+    rename={"domain": "domain_id", "default_project": "default_project_id"},
+    weak=["default_project"],
+    write_only=["password"],
+    when_removed={"email": None, "default_project": None},
+    not_sent=["roles", "groups"],
+    hooks=RoleHolder,
+    example={"password": "first", "roles": _GRANTS, "groups": [Example("OS::Keystone::Group")]},
+    update_example={"password": "second", "email": "a@example.com", "roles": [], "groups": []},
+)

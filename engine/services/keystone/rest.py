@@ -24,45 +24,39 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
 
     def read(self, id: str) -> CloudObject | None:
         item = super().read(id)
-        return item and item | self.relations(id)
+        return item and item | self.memberships(id)
 
     def find_by_name(self, name: str) -> list[CloudObject]:
-        return [item | self.relations(item["id"]) for item in super().find_by_name(name)]
+        return [item | self.memberships(item["id"]) for item in super().find_by_name(name)]
 
     def from_created(self, raw: CloudObject) -> CloudObject:
-        return self.from_raw(raw) | self.relations(raw["id"])
+        return self.from_raw(raw) | self.memberships(raw["id"])
 
-    def relations(self, id: str) -> CloudObject:
-        listing = self.api.paginate(
-            "/role_assignments", "role_assignments", **{f"{self.key}.id": id}
-        )
+    def memberships(self, id: str) -> CloudObject:
+        query = {f"{self.key}.id": id}
         roles = [
             {"role_id": entry["role"]["id"], f"{scope}_id": entry["scope"][scope]["id"]}
-            for entry in listing
+            for entry in self.api.paginate("/role_assignments", "role_assignments", **query)
             for scope in ("project", "domain")
             if scope in entry["scope"] and "OS-INHERIT:inherited_to" not in entry["scope"]
         ]
         return {"roles": roles}
 
-    def _grant(self, id: str, role_id: str, project_id: str = "", domain_id: str = "") -> str:
-        scope = (
-            f"projects/{path_segment(project_id)}"
-            if project_id
-            else f"domains/{path_segment(domain_id)}"
-        )
+    def _grant_url(self, id: str, role_id: str, project_id: str = "", domain_id: str = "") -> str:
+        scope = f"{'projects' if project_id else 'domains'}/{path_segment(project_id or domain_id)}"
         return f"/{scope}{self.url(id)}/roles/{path_segment(role_id)}"
 
     def do_grant(self, id: str, **role: str) -> None:
-        self.api.call("PUT", self._grant(id, **role))
+        self.api.call("PUT", self._grant_url(id, **role))
 
     def do_revoke(self, id: str, **role: str) -> None:
-        self.api.request_or_none("DELETE", self._grant(id, **role))
+        self.api.request_or_none("DELETE", self._grant_url(id, **role))
 
 
 class UserDriver(RoleHolderDriver, kind="keystone.user"):
-    def relations(self, id: str) -> CloudObject:
+    def memberships(self, id: str) -> CloudObject:
         groups = self.api.paginate(f"{self.url(id)}/groups", "groups")
-        return super().relations(id) | {"groups": [group["id"] for group in groups]}
+        return super().memberships(id) | {"groups": [group["id"] for group in groups]}
 
     def do_join_group(self, id: str, group_id: str) -> None:
         self.api.call("PUT", f"/groups/{path_segment(group_id)}{self.url(id)}")

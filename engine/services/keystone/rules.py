@@ -2,17 +2,8 @@
 
 from ...resources.rules import PLACEHOLDER, each, exactly_one
 
+_ASSIGNMENTS = ("OS::Keystone::GroupRoleAssignment", "OS::Keystone::UserRoleAssignment")
 _ROLES = (each("roles", exactly_one("project", "domain", even_blank=True)),)
 
-
-RULES = {
-    "OS::Keystone::Group": _ROLES,
-    "OS::Keystone::GroupRoleAssignment": _ROLES,
-    "OS::Keystone::User": _ROLES,
-    "OS::Keystone::UserRoleAssignment": _ROLES,
-}
-
-STARTERS = {
-    "OS::Keystone::GroupRoleAssignment": {"roles": [{"role": PLACEHOLDER, "project": PLACEHOLDER}]},
-    "OS::Keystone::UserRoleAssignment": {"roles": [{"role": PLACEHOLDER, "project": PLACEHOLDER}]},
-}
+RULES = dict.fromkeys(("OS::Keystone::Group", "OS::Keystone::User", *_ASSIGNMENTS), _ROLES)
+STARTERS = {n: {"roles": [{"role": PLACEHOLDER, "project": PLACEHOLDER}]} for n in _ASSIGNMENTS}

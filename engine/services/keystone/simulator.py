@@ -8,31 +8,25 @@ from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
 
 
-class _KeystoneSimulator(Simulator):
+class RoleSimulator(Simulator, kind="keystone.role"):
+    """Keeps names unique within a domain. Keystone's other simulators build on this one."""
+
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         self.update(store, item, {})
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         item.update(fields)
-        # Nobody will ever log in with it.
+        # Nobody logs in to the simulator, so the password is not stored.
         item.pop("password", None)
         if item["domain_id"]:
             store.require("domain", item["domain_id"])
         store.refuse_duplicate_name(item, "domain_id")
+        # The generic check of references does not fit, since `parent_id` may be a domain's id.
         store.link(item, [item["domain_id"], item.get("parent_id")])
 
 
-class DomainSimulator(Simulator, kind="keystone.domain"):
-    held_by = ("project", "user", "group", "role")
-
-
-class RoleSimulator(_KeystoneSimulator, kind="keystone.role"):
-    defaults = {"domain_id": None}
-
-
-class ProjectSimulator(_KeystoneSimulator, kind="keystone.project"):
-    defaults = {"domain_id": "default", "enabled": True, "is_domain": False}
-    held_by = ("project",)
+class ProjectSimulator(RoleSimulator, kind="keystone.project"):
+    """Makes the domain the parent of a project that names none, as Keystone does."""
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         if item.get("parent_id"):
@@ -46,8 +40,8 @@ def _all_exist(store: ObjectStore, ids: Mapping[str, str]) -> bool:
     return all(store.get(key.removesuffix("_id"), id) for key, id in ids.items())
 
 
-class GroupSimulator(_KeystoneSimulator, kind="keystone.group"):
-    defaults = {"domain_id": "default", "roles": []}
+class GroupSimulator(RoleSimulator, kind="keystone.group"):
+    """Stores role assignments on their holder."""
 
     def do_grant(self, store: ObjectStore, item: CloudObject, **ids: str) -> None:
         if not _all_exist(store, ids):
@@ -58,12 +52,12 @@ class GroupSimulator(_KeystoneSimulator, kind="keystone.group"):
         item["roles"] = [entry for entry in item["roles"] if entry != ids]
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
-        # An assignment goes with its role or its project.
+        # An assignment disappears when its role or its project is deleted.
         return {"roles": [entry for entry in item["roles"] if _all_exist(store, entry)]}
 
 
 class UserSimulator(GroupSimulator, kind="keystone.user"):
-    defaults = {**GroupSimulator.defaults, "enabled": True, "groups": []}
+    """Stores a user's groups, as well as the role assignments."""
 
     def do_join_group(self, store: ObjectStore, item: CloudObject, group_id: str) -> None:
         item["groups"] = sorted({*item["groups"], store.require("group", group_id)["id"]})

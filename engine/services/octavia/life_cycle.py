@@ -6,6 +6,7 @@ it takes no change at all to their children, which can then only be deleted alon
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -13,6 +14,7 @@ from ...clouds import Cloud, CloudObject, ObjectBusy, Status
 from ...clouds.kinds import noun_of
 from ...model.errors import CloudError, join_names
 from ...resources.object_type import ObjectType
+from ...resources.registry import built_in_type
 from ...resources.step import Existing, Step
 
 BALANCER = "loadbalancer"
@@ -24,38 +26,30 @@ STATUS = Status(
     deleting=["PENDING_DELETE"],
     field="provisioning_status",
 )
-# A kind of object, and an id.
 KindAndId = tuple[str, str]
+# Makes one change in Octavia.
+Change = Callable[[], Awaitable[object]]
 
-_KINDS = {
-    "OS::Octavia::LoadBalancer": BALANCER,
-    "OS::Octavia::Listener": "listener",
-    "OS::Octavia::Pool": "pool",
-    "OS::Octavia::PoolMember": "member",
-    "OS::Octavia::HealthMonitor": "healthmonitor",
+# For each kind of parent, the kinds of its children and the fields that list them.
+_CHILD_FIELDS = {
+    BALANCER: {"listener": "listeners", "pool": "pools"},
+    "listener": {"l7policy": "l7policies"},
+    "pool": {"member": "members"},
 }
-# For each kind: the fields that list its children, and their kinds.
-_CHILDREN = {
-    BALANCER: {"listeners": "listener", "pools": "pool"},
-    "listener": {"l7policies": "l7policy"},
-    "pool": {"members": "member"},
-}
-# By event loop and balancer. An operation's steps queue here, rather than all polling Octavia.
+# A lock for each event loop and balancer. Steps queue here, so that they do not all poll Octavia.
 _queues: WeakValueDictionary[tuple[object, str], asyncio.Lock] = WeakValueDictionary()
 
 
-def _status(item: CloudObject | None) -> str:
-    return str(item.get("provisioning_status", "ACTIVE")) if item else "DELETED"
-
-
-async def _wait_while_pending(step: Step, kind: str, id: str) -> str:
-    while (status := _status(await step.call(step.cloud.read, kind, id))).startswith("PENDING"):
-        await step.sleep(step.cloud.poll_seconds)
-    return status
+def children_of(kind: str, item: CloudObject) -> dict[str, list[CloudObject]]:
+    """Return, by kind, the direct children that an object lists. Each has only its id."""
+    found = {child: item.get(field) or [] for child, field in _CHILD_FIELDS.get(kind, {}).items()}
+    if monitor := item.get("healthmonitor_id"):
+        found["healthmonitor"] = [{"id": monitor}]
+    return found
 
 
 def find_balancer(existing: Existing, kind: str, id: str) -> list[KindAndId]:
-    """Return the balancer of a listener or a pool, or nothing if that has gone."""
+    """Return the balancer of a listener or a pool in a list, which is empty if that has gone."""
     balancers = (existing.cloud.read(kind, id) or {}).get("loadbalancers")
     return [(BALANCER, balancers[0]["id"])] if balancers else []
 
@@ -63,67 +57,73 @@ def find_balancer(existing: Existing, kind: str, id: str) -> list[KindAndId]:
 def _with_descendants(cloud: Cloud, kind: str, id: str) -> Iterator[KindAndId]:
     """Yield an object and all that would be deleted with it."""
     yield kind, id
-    item = (cloud.read(kind, id) if kind in _CHILDREN else None) or {}
-    if monitor := item.get("healthmonitor_id"):
-        yield "healthmonitor", monitor
-    for field, child_kind in _CHILDREN.get(kind, {}).items():
-        for child in item.get(field) or ():
+    item = cloud.read(kind, id) if kind in _CHILD_FIELDS else None
+    for child_kind, children in children_of(kind, item or {}).items():
+        for child in children:
             yield from _with_descendants(cloud, child_kind, child["id"])
 
 
-def _describe(refs: list[KindAndId]) -> str:
-    return join_names([f"{noun_of(kind)} {id}" for kind, id in refs])
+async def _final_status(step: Step, kind: str, id: str) -> str:
+    """Wait until an object is no longer pending, and return its status, or DELETED if it goes."""
+    while (item := await step.call(step.cloud.read, kind, id)) and STATUS.is_pending(item):
+        await step.sleep(step.cloud.poll_seconds)
+    return str(item.get(STATUS.field, "ACTIVE")) if item else "DELETED"
 
 
-class ParentInError(CloudError):
-    def __init__(self, parent: KindAndId) -> None:
-        super().__init__(
-            f"{_describe([parent])} is in ERROR, so Octavia changes nothing in it; "
-            "an update with --refresh of the stack that has it replaces it"
-        )
-        self.parent = parent
+def _describe(*objects: KindAndId) -> str:
+    return join_names([f"{noun_of(kind)} {id}" for kind, id in objects])
 
 
-async def _delete_with_parent(step: Step, error: ParentInError) -> None:
+def _parent_error(parent: KindAndId) -> CloudError:
+    return CloudError(
+        f"{_describe(parent)} is in ERROR, so Octavia changes nothing in it; "
+        "an update with --refresh of the stack that has it replaces it"
+    )
+
+
+def _ids_being_deleted(deletes: list[tuple[str, Step]]) -> Iterator[str | None]:
+    """Yield the ids of the Octavia objects among an operation's pending deletes. This blocks."""
+    for type_name, other in deletes:
+        spec = built_in_type(type_name) if type_name.startswith("OS::Octavia::") else None
+        if kind := getattr(spec, "kind", None):
+            # A resource whose creation was cut short has no id yet, and is found by its token.
+            yield other.id or (other.find_own(kind) or {}).get("id")
+
+
+async def _delete_failed_parent(step: Step, parent: KindAndId) -> None:
     """Delete a parent in ERROR, but only if this operation deletes it and all its children."""
-    leaving = [
-        (_KINDS[name], other) for name, other in step.runtime.pending_deletes() if name in _KINDS
-    ]
-
-    def find_staying() -> list[KindAndId]:
-        # A resource whose creation was cut short has no id yet, and is found by its token.
-        ids = {other.id or (other.find_own(kind) or {}).get("id") for kind, other in leaving}
-        return [ref for ref in _with_descendants(step.cloud, *error.parent) if ref[1] not in ids]
-
-    staying = await step.call(find_staying)
-    if error.parent in staying:
-        raise error
-    if staying:
+    deletes = step.runtime.pending_deletes()
+    leaving = await step.call(lambda: {*_ids_being_deleted(deletes)})
+    family = await step.call(lambda: [*_with_descendants(step.cloud, *parent)])
+    if parent[1] not in leaving:
+        raise _parent_error(parent)
+    if staying := [(kind, id) for kind, id in family if id not in leaving]:
         raise CloudError(
-            f"{_describe([error.parent])} is in ERROR, so Octavia deletes it only with all that it "
-            f"holds, and this plan does not delete {_describe(staying)}"
+            f"{_describe(parent)} is in ERROR, so Octavia deletes it only with all that it "
+            f"holds, and this plan does not delete {_describe(*staying)}"
         )
-    await step.call(step.cloud.act, *error.parent, CASCADE, {})
+    await step.call(step.cloud.act, *parent, CASCADE, {})
 
 
 class OctaviaType(ObjectType):
-    def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
-        """Return what it is part of, the balancer first. `item` is its object, if it has one."""
-        raise NotImplementedError
+    """The base of Octavia's types. Each step waits for its turn on the load balancer."""
 
-    def read_own(self, existing: Existing) -> CloudObject | None:
-        item = super().read_own(existing)
-        return None if _status(item) == "DELETED" else item
+    def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
+        """Return the objects that must be idle before this resource changes, the balancer first.
+
+        `item` is the resource's own object, if it has one. This suits a listener and a pool.
+        """
+        given = existing.properties
+        if item:
+            return find_balancer(existing, self.kind, item["id"])
+        if given.get("loadbalancer"):
+            return [(BALANCER, existing.id_of(BALANCER, given["loadbalancer"]))]
+        return find_balancer(existing, "listener", existing.id_of("listener", given["listener"]))
 
     async def change_when_idle(
-        self,
-        step: Step,
-        item: CloudObject | None,
-        change: Callable[[], Awaitable[object]],
-        *,
-        deleting: bool = False,
+        self, step: Step, item: CloudObject | None, change: Change, deleting: bool = False
     ) -> None:
-        """Make a change once the balancer is free, and wait until it is free again."""
+        """Make a change once the balancer is idle, and wait until it is idle again."""
         parents = await step.call(self.parents, step, item)
         if not parents:
             await change()
@@ -133,51 +133,36 @@ class OctaviaType(ObjectType):
         async with queue:
             if queued:
                 await step.sleep(0)  # The operation may have been cancelled in the meantime.
-            while not await self._attempt(step, parents, change, deleting):
+            while True:
+                failed = [p for p in parents if await _final_status(step, *p) == "ERROR"]
+                # The balancer is busy again if somebody else's change got there first.
+                with suppress(ObjectBusy):
+                    if not failed or (deleting and self.kind == BALANCER):
+                        await change()
+                    elif deleting:
+                        await _delete_failed_parent(step, failed[0])
+                    else:
+                        raise _parent_error(failed[0])
+                    break
                 await step.sleep(step.cloud.poll_seconds)
-            await _wait_while_pending(step, *parents[0])
+            await _final_status(step, *parents[0])
 
-    async def _attempt(
-        self,
-        step: Step,
-        parents: list[KindAndId],
-        change: Callable[[], Awaitable[object]],
-        deleting: bool,
-    ) -> bool:
-        """Return False if somebody else's change got there first."""
-        broken = [
-            parent for parent in parents if await _wait_while_pending(step, *parent) == "ERROR"
-        ]
-        try:
-            if not broken or (deleting and self.kind == BALANCER):
-                await change()
-            elif deleting:
-                await _delete_with_parent(step, ParentInError(broken[0]))
-            else:
-                raise ParentInError(broken[0])
-        except ObjectBusy:
-            return False
-        return True
-
-    async def _expect(self, step: Step, id: str, wanted: str) -> None:
-        if (status := await _wait_while_pending(step, self.kind, id)) != wanted:
+    async def _require_status(self, step: Step, id: str, expected: str) -> None:
+        if (status := await _final_status(step, self.kind, id)) != expected:
             raise CloudError(f"{self.noun} {id} went to {status}, and Octavia gives no reason")
 
     async def create(self, step: Step) -> None:
         await self.change_when_idle(step, None, partial(self.create_object, step))
-        await self._expect(step, str(step.id), "ACTIVE")
+        await self._require_status(step, str(step.id), "ACTIVE")
 
     async def update(self, step: Step) -> None:
-        await self.change_when_idle(
-            step, await step.call(self.read_own, step), partial(super().update, step)
-        )
-        await self._expect(step, str(step.id), "ACTIVE")
+        item = await step.call(self.read_own, step)
+        await self.change_when_idle(step, item, partial(super().update, step))
+        await self._require_status(step, str(step.id), "ACTIVE")
 
     async def delete(self, step: Step) -> None:
-        item = await step.call(self.read_own, step)
-        if item is None:
-            return
-        if _status(item) != "PENDING_DELETE":
-            remove = partial(step.call, step.cloud.delete, self.kind, item["id"])
-            await self.change_when_idle(step, item, remove, deleting=True)
-        await self._expect(step, item["id"], "DELETED")
+        if item := await step.call(self.read_own, step):
+            if item.get(STATUS.field) not in STATUS.deleting:
+                remove = partial(step.call, step.cloud.delete, self.kind, item["id"])
+                await self.change_when_idle(step, item, remove, deleting=True)
+            await self._require_status(step, item["id"], "DELETED")

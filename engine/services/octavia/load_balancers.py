@@ -1,4 +1,4 @@
-"""Load balancers and their parts."""
+"""Load balancers, with their listeners, pools, members and health monitors."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -9,40 +9,30 @@ from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
 from ...resources.object_type import refuse_replacement
 from ...resources.property_values import is_text, may_equal
+from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
 from .life_cycle import BALANCER, STATUS, KindAndId, OctaviaType, find_balancer
 from .protocols import monitor_error, protocol_error
 
-ObjectKind(
-    "octavia.loadbalancer_flavor", Rest("/lbaas/flavors", key="flavor"), noun="load balancer flavor"
-)
-ObjectKind(
-    "octavia.loadbalancer_zone",
-    Rest("/lbaas/availabilityzones", key="availability_zone"),
-    noun="load balancer zone",
-)
+_FLAVORS = Rest("/lbaas/flavors", key="flavor")
+_ZONES = Rest("/lbaas/availabilityzones", key="availability_zone")
+ObjectKind("octavia.loadbalancer_flavor", _FLAVORS, noun="load balancer flavor")
+ObjectKind("octavia.loadbalancer_zone", _ZONES, noun="load balancer zone")
+
+_HTTP_ONLY = ("expected_codes", "http_method", "url_path")
+_BALANCER = Example("OS::Octavia::LoadBalancer", vip_subnet="private-subnet")
+_POOL = Example("OS::Octavia::Pool", loadbalancer=_BALANCER, protocol="HTTP", lb_algorithm="ROUND_ROBIN")
 
 
 def _protocol_of(kind: str, reference: Value, context: PlanContext) -> Value:
+    """Return the protocol of a planned or existing listener or pool, or None if it is unknown."""
     found = context.planned_by_id(reference) or context.find(kind, reference) or {}
     return None if found.get(ASSUMED) else found.get("protocol")
 
 
 class LoadBalancer(OctaviaType):
-    name = "OS::Octavia::LoadBalancer"
-    kind = ObjectKind(
-        "octavia.loadbalancer",
-        Rest("/lbaas/loadbalancers", mark=InTags()),
-        replace(STATUS, listable=["PENDING_CREATE", "PENDING_DELETE"]),
-        noun="load balancer",
-        quota="load_balancers",
-    ).key
-    sent = (
-        *("name", "description", "admin_state_up", "availability_zone", "flavor", "provider"),
-        *("tenant_id", "vip_address", "vip_subnet"),
-    )
-    rename = {"flavor": "flavor_id", "tenant_id": "project_id", "vip_subnet": "vip_subnet_id"}
+    """A load balancer, which takes an address and a port on its subnet."""
 
     def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
         return [(BALANCER, item["id"])] if item else []
@@ -64,35 +54,29 @@ class LoadBalancer(OctaviaType):
         return str(reveal(attributes["vip_address"]) or "")
 
 
+ResourceSpec(
+    "OS::Octavia::LoadBalancer",
+    kind="octavia.loadbalancer",
+    api=Rest("/lbaas/loadbalancers", mark=InTags()),
+    status=replace(STATUS, listable=["PENDING_CREATE", "PENDING_DELETE"]),
+    noun="load balancer",
+    quota="load_balancers",
+    defaults={"flavor_id": None, "provider": "amphora"},
+    rename={"flavor": "flavor_id", "tenant_id": "project_id", "vip_subnet": "vip_subnet_id"},
+    hooks=LoadBalancer,
+    example=_BALANCER.properties,
+    update_example={"name": "front", "description": "changed"},
+)
+
+
 class OctaviaListener(DeleteFirstType, OctaviaType):
-    name = "OS::Octavia::Listener"
-    kind = ObjectKind("octavia.listener", Rest("/lbaas/listeners", mark=InTags()), STATUS).key
-    sent = (
-        *("name", "description", "admin_state_up", "allowed_cidrs", "connection_limit"),
-        *("default_pool", "default_tls_container_ref", "loadbalancer", "protocol"),
-        *("protocol_port", "sni_container_refs", "tenant_id"),
-    )
-    rename = {
-        "default_pool": "default_pool_id",
-        "loadbalancer": "loadbalancer_id",
-        "tenant_id": "project_id",
-    }
-    when_removed = {
-        "allowed_cidrs": [],
-        "sni_container_refs": [],
-        "default_pool": None,
-        "default_tls_container_ref": None,
-    }
+    """A listener, which has one TCP or UDP port of its load balancer to itself."""
+
     unordered = ("allowed_cidrs", "sni_container_refs")
     attribute_sources = {"default_pool_id": ["default_pool"]}
 
-    def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
-        if item:
-            return find_balancer(existing, self.kind, item["id"])
-        return [(BALANCER, existing.id_of(BALANCER, existing.properties["loadbalancer"]))]
-
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        # One that has failed is deleted first, since nothing else would ever mend it.
+        # A failed listener is replaced unchanged. It is deleted first, as nothing else repairs it.
         if self.conflicts(before, after) and before != after:
             return refuse_replacement("its replacement needs its port")
         return Consequence(True, ("downtime",))
@@ -117,23 +101,32 @@ class OctaviaListener(DeleteFirstType, OctaviaType):
         return f"{properties['protocol']} {properties['protocol_port']}"
 
 
-class Pool(OctaviaType):
-    name = "OS::Octavia::Pool"
-    kind = ObjectKind("octavia.pool", Rest("/lbaas/pools", mark=InTags()), STATUS).key
-    sent = (
-        *("name", "description", "admin_state_up", "lb_algorithm", "listener", "loadbalancer"),
-        *("protocol", "session_persistence", "tls_enabled"),
-    )
-    rename = {"listener": "listener_id", "loadbalancer": "loadbalancer_id"}
-    when_removed = {"session_persistence": None}
+ResourceSpec(
+    "OS::Octavia::Listener",
+    kind="octavia.listener",
+    api=Rest("/lbaas/listeners", mark=InTags()),
+    status=STATUS,
+    defaults={"default_pool_id": None},
+    rename={
+        "default_pool": "default_pool_id",
+        "loadbalancer": "loadbalancer_id",
+        "tenant_id": "project_id",
+    },
+    weak=["default_pool"],
+    when_removed={
+        "allowed_cidrs": [],
+        "sni_container_refs": [],
+        "default_pool": None,
+        "default_tls_container_ref": None,
+    },
+    hooks=OctaviaListener,
+    example={"loadbalancer": _BALANCER, "protocol": "HTTP", "protocol_port": 80},
+    update_example={"default_pool": _POOL, "allowed_cidrs": ["192.0.2.0/24"]},
+)
 
-    def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
-        given = existing.properties
-        if item:
-            return find_balancer(existing, self.kind, item["id"])
-        if given.get("loadbalancer"):
-            return [(BALANCER, existing.id_of(BALANCER, given["loadbalancer"]))]
-        return find_balancer(existing, "listener", existing.id_of("listener", given["listener"]))
+
+class Pool(OctaviaType):
+    """A pool. If it names a listener, it becomes that listener's one default pool."""
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         return Consequence(True, ("downtime",))
@@ -158,47 +151,51 @@ class Pool(OctaviaType):
         return super().values_match(name, wanted, actual)
 
     async def release(self, step: Step, successor: Properties) -> bool:
-        """A listener has one default pool."""
+        """Stop being the listener's default pool, if the successor is to take that place."""
         if not self.conflicts(step.properties, successor):
             return False
-        await self._serve(step, step.id, None)
+        await self._swap_default_pool(step, step.id, None)
         return True
 
     async def restore(self, step: Step) -> None:
-        await self._serve(step, None, step.id)
+        await self._swap_default_pool(step, None, step.id)
 
-    async def _serve(self, step: Step, now: str | None, then: str | None) -> None:
+    async def _swap_default_pool(self, step: Step, old: str | None, new: str | None) -> None:
+        """Set the listener's default pool to `new`, but only if it is `old` now."""
         id = await step.call(step.id_of, "listener", step.properties["listener"])
         listener = await step.call(step.cloud.read, "listener", id)
-        if listener and listener.get("default_pool_id") == now:
-            change = partial(
-                step.call, step.cloud.update, "listener", id, {"default_pool_id": then}
-            )
+        if listener and listener.get("default_pool_id") == old:
+            change = partial(step.call, step.cloud.update, "listener", id, {"default_pool_id": new})
             await self.change_when_idle(step, None, change)
 
 
+ResourceSpec(
+    "OS::Octavia::Pool",
+    kind="octavia.pool",
+    api=Rest("/lbaas/pools", mark=InTags()),
+    status=STATUS,
+    defaults={"loadbalancer_id": None, "session_persistence": None},
+    rename={"listener": "listener_id", "loadbalancer": "loadbalancer_id"},
+    weak=["listener"],
+    when_removed={"session_persistence": None},
+    hooks=Pool,
+    example=_POOL.properties,
+    update_example={"lb_algorithm": "SOURCE_IP", "session_persistence": {"type": "HTTP_COOKIE"}},
+)
+
+
 class _PoolChild(DeleteFirstType, OctaviaType):
+    """The base of members and monitors, which wait for their pool as well as for its balancer."""
+
     def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
-        pools = (
-            [{"id": item["pool_id"]}] if item and "pool_id" in item else (item or {}).get("pools")
-        )
-        pool = pools[0]["id"] if pools else existing.id_of("pool", existing.properties["pool"])
+        # A member has its pool's id in one field, and a monitor has it in a list.
+        own = item and (item.get("pool_id") or (item.get("pools") or [{}])[0].get("id"))
+        pool = own or existing.id_of("pool", existing.properties["pool"])
         return [*find_balancer(existing, "pool", pool), ("pool", pool)]
 
 
 class PoolMember(_PoolChild):
-    name = "OS::Octavia::PoolMember"
-    kind = ObjectKind(
-        "octavia.member",
-        Rest("/lbaas/pools/{pool_id}/members", mark=InTags(), parent=("octavia.pool", "members")),
-        STATUS,
-    ).key
-    sent = (
-        *("address", "admin_state_up", "monitor_address", "monitor_port", "pool"),
-        *("protocol_port", "subnet", "tags", "weight"),
-    )
-    rename = {"pool": "pool_id", "subnet": "subnet_id"}
-    when_removed = {"tags": []}
+    """A member of a pool. No two members of one pool have the same address and port."""
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return all(may_equal(before[n], after[n]) for n in ("pool", "address", "protocol_port"))
@@ -212,24 +209,28 @@ class PoolMember(_PoolChild):
         return f"{properties['address']} port {properties['protocol_port']}"
 
 
+ResourceSpec(
+    "OS::Octavia::PoolMember",
+    kind="octavia.member",
+    api=Rest("/lbaas/pools/{pool_id}/members", mark=InTags(), parent=("octavia.pool", "members")),
+    status=STATUS,
+    rename={"pool": "pool_id", "subnet": "subnet_id"},
+    when_removed={"tags": []},
+    hooks=PoolMember,
+    example={"pool": _POOL, "address": "10.0.0.7", "protocol_port": 80, "tags": ["blue"]},
+    update_example={"weight": 0, "tags": ["green"]},
+)
+
+
 class HealthMonitor(_PoolChild):
-    name = "OS::Octavia::HealthMonitor"
-    kind = ObjectKind(
-        "octavia.healthmonitor", Rest("/lbaas/healthmonitors", mark=InTags()), STATUS
-    ).key
-    sent = (
-        *("admin_state_up", "delay", "expected_codes", "http_method", "max_retries", "pool"),
-        *("tenant_id", "timeout", "type", "url_path"),
-    )
-    rename = {"pool": "pool_id", "tenant_id": "project_id"}
-    # Octavia puts its defaults back for these.
-    when_removed = dict.fromkeys(("expected_codes", "http_method", "url_path"))
+    """A health monitor. A pool has at most one."""
+
     # A monitor that is switched off stops no traffic.
     enabled_property = None
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         if reveal(properties["type"]) in ("PING", "TCP", "UDP-CONNECT"):
-            for name in self.when_removed.keys() & properties.keys():
+            for name in properties.keys() & _HTTP_ONLY:
                 yield [name], f"Octavia takes '{name}' only for an HTTP or HTTPS monitor"
 
     def check_in_cloud(
@@ -251,3 +252,16 @@ class HealthMonitor(_PoolChild):
 
     def creation_fields(self, existing: Existing) -> CloudObject:
         return super().creation_fields(existing) | {"name": existing.default_name}
+
+
+ResourceSpec(
+    "OS::Octavia::HealthMonitor",
+    kind="octavia.healthmonitor",
+    api=Rest("/lbaas/healthmonitors", mark=InTags()),
+    status=STATUS,
+    rename={"pool": "pool_id", "tenant_id": "project_id"},
+    when_removed=dict.fromkeys(_HTTP_ONLY),  # Given null, Octavia puts its defaults back.
+    hooks=HealthMonitor,
+    example={"pool": _POOL, "type": "HTTP", "delay": 5, "max_retries": 3, "timeout": 2},
+    update_example={"delay": 10, "url_path": "/health"},
+)

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from ...clouds import MARK_KEY, CloudObject, InMap, ObjectKind, Rest
+from ...clouds import MARK_KEY, NO_STATUS, CloudObject, InMap, Rest
 from ...model.errors import CloudError
 from ...model.plan import Observation
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
 from ...resources.property_values import is_text
+from ...resources.spec import ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import UniqueNameType
 from .headers import MARK_HEADER, ContainerNotEmpty, access_list_error, header_name, stored_headers
@@ -44,14 +45,9 @@ def _metadata_errors(metadata: Properties) -> Iterable[str]:
 
 
 class SwiftContainer(UniqueNameType):
-    name = "OS::Swift::Container"
-    kind = ObjectKind(
-        "swift.container", Rest("", mark=InMap("headers", MARK_HEADER), free_ids=True)
-    ).key
+    """A container. Every property but its name and `PurgeOnDelete` is sent as a header."""
+
     reference_attribute = "name"
-    # It would change the whole account, which is not the stack's.
-    unsupported = ("X-Account-Meta",)
-    sent = ("name",)
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         name = reveal(properties.get("name"))
@@ -155,24 +151,31 @@ class SwiftContainer(UniqueNameType):
         return False
 
     async def delete(self, step: Step) -> None:
-        if not step.properties["PurgeOnDelete"]:
-            await self._delete_if_empty(step)
-            return
         # Swift goes on listing a deleted object for a while, and may list a new one late.
-        for polls in _PURGE_PAUSES:
+        for polls in _PURGE_PAUSES if step.properties["PurgeOnDelete"] else ():
             with suppress(ContainerNotEmpty):
-                await self._purge_and_delete(step)
-                return
+                return await self._delete_once(step)
             await step.sleep(polls * step.cloud.poll_seconds)
-        await self._purge_and_delete(step)
+        return await self._delete_once(step)
 
-    async def _purge_and_delete(self, step: Step) -> None:
+    async def _delete_once(self, step: Step) -> None:
         if item := await step.call(self.read_own, step):
-            await step.call(step.cloud.act, self.kind, item["id"], "purge", {})
-            await step.delete_and_wait(self.kind, item["id"])
-
-    async def _delete_if_empty(self, step: Step) -> None:
-        if item := await step.call(self.read_own, step):
-            if count := int(item["headers"].get("x-container-object-count", 0)):
+            if step.properties["PurgeOnDelete"]:
+                await step.call(step.cloud.act, self.kind, item["id"], "purge", {})
+            elif count := int(item["headers"].get("x-container-object-count", 0)):
                 raise CloudError(f"the container holds {count} objects, and PurgeOnDelete is false")
             await step.delete_and_wait(self.kind, item["id"])
+
+
+CONTAINER = ResourceSpec(
+    "OS::Swift::Container",
+    kind="swift.container",
+    api=Rest("", mark=InMap("headers", MARK_HEADER), free_ids=True),
+    status=NO_STATUS,
+    defaults={"headers": {}, "count": 0},
+    unsupported=["X-Account-Meta"],  # It would change the whole account, which is not the stack's.
+    not_sent=[*ACCESS, META, "PurgeOnDelete"],
+    hooks=SwiftContainer,
+    example={"name": "files", "X-Container-Read": ".r:*", META: {"owner": "web"}},
+    update_example={"X-Container-Read": "", META: {"team": "web"}},
+)

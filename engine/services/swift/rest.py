@@ -2,17 +2,15 @@
 
 import uuid
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 from urllib.parse import quote
 
-from ...clouds import CloudObject, Fields, ObjectKind
+from ...clouds import CloudObject, Fields
 from ...clouds.openstack.driver import RestDriver
 from ...clouds.openstack.errors import ApiError
 from ...model.errors import CloudError
 from .headers import MARK_HEADER, ContainerNotEmpty
-
-if TYPE_CHECKING:
-    from ...clouds.openstack.cloud import OpenStackCloud
 
 _CONTAINER_HEADER_PREFIXES = (
     "x-container-",
@@ -41,10 +39,12 @@ def _encode_headers(headers: Fields) -> dict[str, str]:
 
 
 class ContainerDriver(RestDriver, kind="swift.container"):
-    def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
-        super().__init__(cloud, kind)
-        # By mark: the name under which it was last seen.
-        self._seen: dict[str | None, str] = {}
+    """Reaches containers. Swift keeps their settings in headers, and sends no JSON for them."""
+
+    @cached_property
+    def _names_by_mark(self) -> dict[str | None, str]:
+        """Remember the name under which each mark was last seen."""
+        return {}
 
     def get_raw(self, id: str) -> CloudObject | None:
         try:
@@ -59,7 +59,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
             for name, value in response.headers.items()
             if name.lower().startswith(_CONTAINER_HEADER_PREFIXES)
         }
-        self._seen[headers.get(MARK_HEADER)] = id
+        self._names_by_mark[headers.get(MARK_HEADER)] = id
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
     def _listing(self, path: str, **query: str) -> Iterator[CloudObject]:
@@ -75,8 +75,8 @@ class ContainerDriver(RestDriver, kind="swift.container"):
 
     def mark_candidates(self, mark: str) -> Iterator[CloudObject]:
         # A search takes a call for each container of the account.
-        if mark in self._seen:
-            yield from self.list_raw(name=self._seen[mark])
+        if mark in self._names_by_mark:
+            yield from self.list_raw(name=self._names_by_mark[mark])
         yield from super().mark_candidates(mark)
 
     def find_by_name(self, name: str) -> list[CloudObject]:
@@ -90,7 +90,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         if self.get_raw(name):
             raise CloudError(f"a container named '{name}' exists already")
         # If the answer is lost, the account's listing may not show it for a while.
-        self._seen[fields["headers"].get(MARK_HEADER)] = name
+        self._names_by_mark[fields["headers"].get(MARK_HEADER)] = name
         self.api.send("PUT", self.url(name), headers=_encode_headers(fields["headers"]))
         return {"id": name}
 

@@ -13,12 +13,9 @@ _ACCOUNT = f"https://object-store.invalid/v1/AUTH_{PROJECT}"
 
 
 class ContainerSimulator(NameKeyedSimulator, kind="swift.container"):
-    defaults = {"headers": {}, "count": 0}
-
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         super().create(store, item)
-        given, item["headers"] = item["headers"], {}
-        self.update(store, item, {"headers": given})
+        self.update(store, item, {"headers": item["headers"]})
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         given = stored_headers(fields.get("headers", {}))
