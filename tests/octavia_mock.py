@@ -1,8 +1,9 @@
-"""The mock cloud's Octavia. The tests that run on it also run on the real one."""
+"""Octavia's API in the mock cloud. The main tests that use it also run on the real Octavia."""
 
 from copy import deepcopy
 
-# Octavia refuses any other field. For each kind: those of a create alone, and those of both calls.
+# For each kind, the fields that only a create takes, and those that an update takes too. Octavia
+# refuses any other.
 FIELDS = {
     "loadbalancer": (
         "vip_address vip_subnet_id provider flavor_id availability_zone",
@@ -25,12 +26,15 @@ FIELDS = {
 }
 
 
-def _fault(status, text):
+def _error(status, text):
     return status, {"faultcode": "Client", "faultstring": text, "debuginfo": None}
 
 
 class MockOctavia:
-    """Each object names its parent in `of`. A balancer is busy until it is next read."""
+    """Answers Octavia's calls. After a change, a balancer is busy until it is next read.
+
+    Each stored object has its parent's id in `of`.
+    """
 
     def __init__(self, cloud):
         self.cloud = cloud
@@ -40,7 +44,7 @@ class MockOctavia:
         kind, rest = ("member", parts[3:]) if pool else (parts[0][:-1], parts[1:])
         item = self.cloud.all(kind).get(rest[0]) if rest else None
         if (rest and not item) or (pool and pool not in self.cloud.all("pool")):
-            return _fault(404, f"{kind} not found.")
+            return _error(404, f"{kind} not found.")
         if method == "GET" and not item:
             return self._list(kind, pool, query)
         if method == "GET":
@@ -52,7 +56,7 @@ class MockOctavia:
         creating, always = FIELDS[kind]
         allowed = f"name admin_state_up tags {always} " + f"project_id {creating}" * (not item)
         if unknown := {*fields} - {*allowed.split()}:
-            return _fault(400, f"Unknown attribute for argument {kind}: {unknown}")
+            return _error(400, f"Unknown attribute for argument {kind}: {unknown}")
         if kind == "loadbalancer":
             return self._change_balancer(method, item, fields, query)
         return self._change_child(method, kind, item, fields, pool)
@@ -80,7 +84,7 @@ class MockOctavia:
 
     def _list(self, kind, pool, query):
         if not query.get("limit", "1").isdecimal():
-            return _fault(400, f"Supplied pagination limit '{query['limit']}' is not valid.")
+            return _error(400, f"Supplied pagination limit '{query['limit']}' is not valid.")
         items = [item for item in self.cloud.all(kind).values() if pool in (None, item.get("of"))]
         page = self.cloud.page(kind, [self._view(kind, item) for item in items], query)
         # With no limit configured, every page that is not empty has such a link.
@@ -97,10 +101,10 @@ class MockOctavia:
             return 201, {"loadbalancer": self._view("loadbalancer", item)}
         children = self._children("listener", item) + self._children("pool", item)
         if method == "DELETE" and children and query.get("cascade") != "true":
-            return _fault(400, f"Cannot delete Load Balancer {item['id']} - it has children")
+            return _error(400, f"Cannot delete Load Balancer {item['id']} - it has children")
         status = item["provisioning_status"]
         if status != "ACTIVE" and (method, status) != ("DELETE", "ERROR"):
-            return _fault(409, f"Invalid state {status} of loadbalancer resource {item['id']}")
+            return _error(409, f"Invalid state {status} of loadbalancer resource {item['id']}")
         if method == "DELETE":
             self._remove("loadbalancer", item)
             return 204, None
@@ -113,13 +117,13 @@ class MockOctavia:
         parent = item["of"] if item else given or listener["of"]
         holder = self.cloud.all("pool").get(parent)
         if holder and holder["provisioning_status"] != "ACTIVE":
-            return _fault(409, f"Pool {parent} is immutable and cannot be updated.")
+            return _error(409, f"Pool {parent} is immutable and cannot be updated.")
         balancer = self.cloud.all("loadbalancer")[holder["of"] if holder else parent]
         if balancer["provisioning_status"] != "ACTIVE":
             text = f"Load Balancer {balancer['id']} is immutable and cannot be updated."
-            return _fault(409, text)
+            return _error(409, text)
         if listener and listener.get("default_pool_id"):
-            return _fault(409, "This listener already has a default pool")
+            return _error(409, "This listener already has a default pool")
         balancer["provisioning_status"] = "PENDING_UPDATE"
         if method == "DELETE":
             self._remove(kind, item)

@@ -1,16 +1,10 @@
-"""What Heat refuses in Barbican's types beyond their schemas."""
+"""Heat's checks across the properties of Barbican's types, and values for starter templates."""
 
 import base64
 from collections.abc import Iterator
 
 from ..resources.contract import PropertyError
-from ..resources.rules import (
-    RuleInput,
-    has_duplicates,
-    needs,
-    refuse,
-    where,
-)
+from ..resources.rules import RuleInput, has_duplicates, needs, refuse, where
 
 _ORDER_PROPERTIES = {
     "key": "algorithm bit_length mode payload_content_type expiration",
@@ -19,7 +13,8 @@ _ORDER_PROPERTIES = {
 }
 
 
-def _order(p: RuleInput) -> Iterator[PropertyError]:
+def _foreign_order_properties(p: RuleInput) -> Iterator[PropertyError]:
+    """Yield an error for each property that does not belong to the order's type."""
     allowed = _ORDER_PROPERTIES.get(p["type"])
     for name in p.values if allowed else ():
         if name not in f"type name {allowed}".split():
@@ -53,7 +48,7 @@ RULES = {
         ),
     ),
     "OS::Barbican::Order": (
-        _order,
+        _foreign_order_properties,
         where(
             "type",
             ("key", "asymmetric"),

@@ -8,7 +8,7 @@ from ...model.values import has_unknown, reveal
 from ...resources.contract import Properties, PropertyError
 from ...resources.step import Existing
 from ...resources.translated_type import TranslatedType
-from ..swift.containers import ACCESS, META, SwiftContainer
+from ..swift.containers import ACCESS, CONTAINER, META
 
 
 def _tag_key(tag: Properties) -> str:
@@ -23,7 +23,7 @@ class Bucket(TranslatedType):
     """Without a list of those with access, a container is its project's alone."""
 
     name = "AWS::S3::Bucket"
-    original = SwiftContainer
+    original = CONTAINER
     reference_attribute = "name"
     property_map = {"AccessControl": ACCESS[0], "Tags": META, "WebsiteConfiguration": META}
 

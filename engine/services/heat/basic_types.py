@@ -1,5 +1,6 @@
-"""Heat's own small types, which need no cloud."""
+"""Heat's small types that need no cloud: values, random strings, delays and test resources."""
 
+import random
 import secrets
 import string
 from collections.abc import Collection, Iterable, Mapping
@@ -34,11 +35,15 @@ _VALUE_TYPES = {"comma_delimited_list": "list", "json": "map"}
 
 
 class NoneResource(BuiltInType):
+    """Takes any properties and creates nothing."""
+
     name = "OS::Heat::None"
     pure = True
 
 
 class StoredValue(BuiltInType):
+    """Gives its `value` property back as an attribute."""
+
     name = "OS::Heat::Value"
     pure = heat_validates_check = True
 
@@ -47,8 +52,8 @@ class StoredValue(BuiltInType):
         if isinstance(kind, str) and not isinstance(value, Unknown):
             try:
                 to_type(_VALUE_TYPES.get(kind, kind), reveal(value))
-            except ValueError as wanted:
-                yield ["value"], f"expected {wanted}, not {format_value(value)}"
+            except ValueError as expected:
+                yield ["value"], f"expected {expected}, not {format_value(value)}"
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
         # As in Heat, the type checks the value but does not convert it.
@@ -59,6 +64,8 @@ class StoredValue(BuiltInType):
 
 
 class RandomString(BuiltInType):
+    """Generates a string once, and keeps it as a secret."""
+
     name = "OS::Heat::RandomString"
     pure = True
     reference_attribute = "value"
@@ -81,12 +88,13 @@ class RandomString(BuiltInType):
 
 
 def _alphabets(properties: Properties) -> list[tuple[str, int]]:
+    """Return each set of characters that a random string draws on, and how many it must take."""
     classes = [(_CHARACTERS[c["class"]], c["min"]) for c in properties["character_classes"]]
     return classes + [(s["sequence"], s["min"]) for s in properties.get("character_sequences", [])]
 
 
 class TestResource(BuiltInType):
-    """Waits and fails on request, for trying out templates and the engine."""
+    """A resource that waits and fails on request, for trying out templates and the engine."""
 
     name = "OS::Heat::TestResource"
     unsupported = ("client_name", "entity_name")
@@ -113,17 +121,20 @@ class TestResource(BuiltInType):
         return super().observe(existing)
 
     async def create(self, step: Step) -> None:
-        await self._work(step, "create", _wait_seconds(step, "create"))
+        await self._work(step, "create")
 
     async def update(self, step: Step) -> None:
-        await self._work(
-            step, "update", _wait_seconds(step, "update") if "value" in step.changed else 0
-        )
+        await self._work(step, "update")
 
     async def delete(self, step: Step) -> None:
-        await self._work(step, "delete", _wait_seconds(step, "delete"))
+        await self._work(step, "delete")
 
-    async def _work(self, step: Step, action: str, seconds: float) -> None:
+    async def _work(self, step: Step, action: str) -> None:
+        """Wait, and fail if told to. A negative time means for ever."""
+        waits = step.properties.get("action_wait_secs", {})
+        seconds = float(waits.get(action, step.properties.get("wait_secs", 0)))
+        if action == "update" and "value" not in step.changed:
+            seconds = 0
         while seconds < 0:
             await step.sleep(60)
         if seconds:
@@ -135,7 +146,28 @@ class TestResource(BuiltInType):
             step.data["value"] = step.marked["value"]
 
 
-def _wait_seconds(step: Step, action: str) -> float:
-    """A negative time is for ever."""
-    waits = step.properties.get("action_wait_secs", {})
-    return float(waits.get(action, step.properties.get("wait_secs", 0)))
+class Delay(BuiltInType):
+    """Waits for a while in each of the actions that its `actions` property lists."""
+
+    name = "OS::Heat::Delay"
+    pure = only_waits = True
+
+    async def create(self, step: Step) -> None:
+        await _delay(step, "CREATE")
+
+    async def delete(self, step: Step) -> None:
+        await _delay(step, "DELETE")
+
+    async def suspend(self, step: Step) -> None:
+        await _delay(step, "SUSPEND")
+
+    async def resume(self, step: Step) -> None:
+        await _delay(step, "RESUME")
+
+
+async def _delay(step: Step, action: str) -> None:
+    given = step.properties
+    jitter = given["max_jitter"] * given["jitter_multiplier"] * random.random()
+    if action in given["actions"] and (seconds := given["min_wait"] + jitter):
+        step.report(f"waiting {seconds:.1f} s")
+        await step.sleep(seconds)

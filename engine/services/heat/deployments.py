@@ -1,4 +1,7 @@
-"""Deployments of a config to a server. Nothing delivers one, so they are for the local cloud."""
+"""Software deployments, which apply a config to a server.
+
+stackview delivers no config to a guest, so they work only on the local cloud.
+"""
 
 import hashlib
 import json
@@ -32,7 +35,7 @@ from .wait_conditions import SIGNAL_POLL_SECONDS, sanitize_guest_text, signal_co
 
 _STATUS = "deploy_status_code"
 _STANDARD_OUTPUTS: Properties = {"deploy_stdout": "", "deploy_stderr": "", _STATUS: 0}
-# The derived property: the values of the inputs that are marked so.
+# A derived property, which holds the values of the inputs that have this flag set.
 _REPLACING = "replace_on_change"
 _PLACEHOLDERS: Properties = {"Number": 1, "Boolean": True, "Json": {}, "CommaDelimitedList": []}
 _UNDELIVERABLE = (
@@ -42,7 +45,10 @@ _UNDELIVERABLE = (
 
 
 def _actions(properties: Properties, config: Peer | None) -> Value:
-    """Those on which the guest acts. A component brings its own."""
+    """Return the actions, such as CREATE, on which a deployment's guest runs its config.
+
+    A software component lists its own, and the deployment's are then ignored.
+    """
     if config is None or config.type != COMPONENT:
         return reveal(properties["actions"])
     configs = reveal(config.properties["configs"])
@@ -53,6 +59,7 @@ def _actions(properties: Properties, config: Peer | None) -> Value:
 
 
 def _placeholder(output: Properties) -> Value:
+    """Return the value that a rehearsal gives to one of a config's outputs."""
     if output["error_output"]:
         return None
     # Such an output often goes on to a property that must be an address.
@@ -62,6 +69,8 @@ def _placeholder(output: Properties) -> Value:
 
 
 class SoftwareDeployment(BuiltInType):
+    """Waits for a signal that says the guest has run a config, and gives the signal's outputs."""
+
     name = "OS::Heat::SoftwareDeployment"
     pure = only_waits = True
 
@@ -94,42 +103,37 @@ class SoftwareDeployment(BuiltInType):
         differing = [new[key] for key in old.keys() & new.keys() if old[key] != new[key]]
         return Consequence(bool(differing), certain=not all(map(has_unknown, differing)))
 
-    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        action, guests, given = (
-            planned_step.action,
-            planned_step.guests,
-            reveal(planned_step.properties),
-        )
-        assumed = guests.assumed or bool(planned_step.data.get("assumed"))
-        actions = planned_step.data.get("actions", [])
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        action, guests, given = planned.action, planned.guests, reveal(planned.properties)
+        assumed = guests.assumed or bool(planned.data.get("assumed"))
+        actions = planned.data.get("actions", [])
         if action in ("CREATE", "UPDATE"):
             if not guests.simulated:
                 yield Diagnostic("refusal", _UNDELIVERABLE)
                 return
-            config = planned_step.peer(given["config"]) if given.get("config") else None
-            yield from self._of_config(planned_step, config)
+            config = planned.peer(given["config"]) if given.get("config") else None
+            yield from self._config_diagnostics(planned, config)
             actions, assumed = _actions(given, config), guests.assumed
         acts = has_unknown(actions) or action in actions
         if not acts or given["signal_transport"] == "NO_SIGNAL":
             return
-        if action == "UPDATE" and not planned_step.changed and not planned_step.data.get("awaited"):
+        if action == "UPDATE" and not planned.changed and not planned.data.get("awaited"):
             return
         if assumed:
-            text = (
-                f"assuming that {planned_step.path} succeeds on its guest; outputs are placeholders"
-            )
+            text = f"assuming that {planned.path} succeeds on its guest; outputs are placeholders"
         else:
-            text = (
-                f"no guest boots on the local cloud, so {planned_step.path} will wait for "
-                f"{signal_command(planned_step.stack, planned_step.path)}"
-            )
+            command = signal_command(planned.stack, planned.path)
+            text = f"no guest boots on the local cloud, so {planned.path} will wait for {command}"
         yield Diagnostic("warning", text)
 
-    def _of_config(self, planned_step: PlannedStep, config: Peer | None) -> Iterator[Diagnostic]:
-        reference = reveal(planned_step.properties.get("config"))
+    def _config_diagnostics(
+        self, planned: PlannedStep, config: Peer | None
+    ) -> Iterator[Diagnostic]:
+        """Yield what is wrong with the config that a planned deployment names."""
+        reference = reveal(planned.properties.get("config"))
         if not reference or is_config(config) or (config is None and has_unknown(reference)):
             return
-        if config is None and planned_step.guests.assumed:
+        if config is None and planned.guests.assumed:
             yield Diagnostic("warning", "assuming that this config exists", ["config"])
         else:
             yield Diagnostic("error", "this is not the id of a config in the stack", ["config"])
@@ -147,7 +151,7 @@ class SoftwareDeployment(BuiltInType):
         await self._deploy(step, "UPDATE")
 
     async def delete(self, step: Step) -> None:
-        # One that never completed has no id.
+        # A deployment that never completed has no id.
         if not step.id or "DELETE" not in step.data.get("actions", ()):
             return
         if await step.call(step.cloud.read, "server", step.properties["server"]):
@@ -160,13 +164,14 @@ class SoftwareDeployment(BuiltInType):
         await _wait_for_guest(step, "RESUME")
 
     async def _deploy(self, step: Step, action: str) -> None:
+        """Record the config's actions and outputs, and then wait for the guest."""
         if not step.runtime.guests.simulated:
             raise ResourceError(_UNDELIVERABLE)
         reference = step.properties.get("config")
         config = step.runtime.peer(reference) if reference else None
         step.data["actions"] = _actions(step.properties, config)
         step.data["outputs"] = reveal(config.properties.get("outputs", [])) if config else []
-        # A later delete is given no --rehearse of its own.
+        # Remember a rehearsal, since a later delete has no --rehearse of its own.
         step.data["assumed"] = step.runtime.guests.assumed
         await _wait_for_guest(step, action)
 
@@ -180,6 +185,7 @@ class SoftwareDeployment(BuiltInType):
 
 
 def _reported_errors(step: Step) -> list[str]:
+    """List the failures in the guest's signal: a status code other than 0, and error outputs."""
     answer = reveal(step.data["answer"])
     names = [o["name"] for o in step.data["outputs"] if o["error_output"] and o["name"] in answer]
     if str(answer.get(_STATUS) or 0) != "0":
@@ -188,6 +194,10 @@ def _reported_errors(step: Step) -> list[str]:
 
 
 async def _wait_for_guest(step: Step, action: str) -> None:
+    """Wait for the guest's signal, if the guest acts on this action, and record its outputs.
+
+    Raise `ResourceError` if the signal reports a failure. A rehearsal does not wait.
+    """
     data = step.data
     if action not in data.get("actions", ()) or step.properties["signal_transport"] == "NO_SIGNAL":
         return
@@ -203,32 +213,37 @@ async def _wait_for_guest(step: Step, action: str) -> None:
     step.report("waiting for a signal")
     while "answer" not in data:
         await step.sleep(SIGNAL_POLL_SECONDS)
-    faults = _reported_errors(step)
+    errors = _reported_errors(step)
     del data["awaited"]
     data["values"] = data.get("values", {}) | dict.fromkeys(_STANDARD_OUTPUTS) | data.pop("answer")
-    if faults:
-        raise ResourceError(f"the deployment failed on its guest: {', '.join(faults)}")
+    if errors:
+        raise ResourceError(f"the deployment failed on its guest: {', '.join(errors)}")
 
 
 class StructuredDeployment(SoftwareDeployment):
+    """A deployment whose config is data, in which `get_input` stands for an input's value."""
+
     name = "OS::Heat::StructuredDeployment"
 
-    def _of_config(self, planned_step: PlannedStep, config: Peer | None) -> Iterator[Diagnostic]:
-        yield from super()._of_config(planned_step, config)
-        given = reveal(planned_step.properties)
+    def _config_diagnostics(
+        self, planned: PlannedStep, config: Peer | None
+    ) -> Iterator[Diagnostic]:
+        yield from super()._config_diagnostics(planned, config)
+        given = reveal(planned.properties)
         if config is None or given["input_values_validate"] != "STRICT":
             return
         source, values = reveal(config.properties), given.get("input_values", {})
         if isinstance(values, dict) and not has_unknown(source.get("inputs")):
             known = {*values, *(entry["name"] for entry in source.get("inputs", []))}
-            wanted = _referenced_inputs(source.get("config"), given["input_key"])
-            # Names that begin so are Heat's own.
-            if missing := [n for n in wanted if n not in known and not n.startswith("deploy_")]:
+            used = _referenced_inputs(source.get("config"), given["input_key"])
+            # Heat itself supplies the inputs whose names begin with `deploy_`.
+            if missing := [n for n in used if n not in known and not n.startswith("deploy_")]:
                 text = f"the config asks for the input {join_names(missing)}, which has no value"
                 yield Diagnostic("error", text, ["input_values"])
 
 
 def _referenced_inputs(value: Value, key: Value) -> Iterator[str]:
+    """Yield the name in each `{key: name}` of a structured config. `key` is usually `get_input`."""
     if isinstance(value, dict) and len(value) == 1 and isinstance(value.get(key), str):
         yield value[key]
     elif isinstance(value, dict | list):
@@ -237,16 +252,18 @@ def _referenced_inputs(value: Value, key: Value) -> Iterator[str]:
 
 
 class SoftwareDeploymentGroup(BuiltInType, ContainerType):
+    """Expands into one deployment for each entry of `servers`."""
+
     name = "OS::Heat::SoftwareDeploymentGroup"
     member = SoftwareDeployment.name
 
-    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        # Its members say so too, but only once they are known.
-        if not planned_step.guests.simulated and planned_step.action in ("CREATE", "UPDATE"):
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        # The members are refused too, but only once they are known.
+        if not planned.guests.simulated and planned.action in ("CREATE", "UPDATE"):
             yield Diagnostic("refusal", _UNDELIVERABLE)
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
-        return None  # Its members have its own properties, which are checked already.
+        return None  # The members have the group's properties, which are checked already.
 
     def expand(
         self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
@@ -269,13 +286,19 @@ class SoftwareDeploymentGroup(BuiltInType, ContainerType):
 
 
 class SoftwareDeployments(SoftwareDeploymentGroup):
+    """The old name of `OS::Heat::SoftwareDeploymentGroup`."""
+
     name = "OS::Heat::SoftwareDeployments"
 
 
 class StructuredDeploymentGroup(SoftwareDeploymentGroup):
+    """Expands into one structured deployment for each entry of `servers`."""
+
     name = "OS::Heat::StructuredDeploymentGroup"
     member = StructuredDeployment.name
 
 
 class StructuredDeployments(StructuredDeploymentGroup):
+    """The old name of `OS::Heat::StructuredDeploymentGroup`."""
+
     name = "OS::Heat::StructuredDeployments"

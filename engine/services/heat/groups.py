@@ -21,6 +21,7 @@ from ...resources.object_type import BuiltInType
 
 
 def _replace_index(value: Value, variable: str, index: str) -> Value:
+    """Replace a group's index variable, such as `%index%`, in every string of a value."""
     if isinstance(value, str):
         return value.replace(variable, index)
     if isinstance(value, dict):
@@ -33,6 +34,8 @@ def _replace_index(value: Value, variable: str, index: str) -> Value:
 
 
 class ResourceGroup(BuiltInType, ContainerType):
+    """Expands into `count` copies of one resource, numbered from 0, less the removed numbers."""
+
     name = "OS::Heat::ResourceGroup"
 
     def expand(
@@ -120,7 +123,7 @@ def _numeric_order(name: str) -> tuple[int, str]:
 def _removed_members(
     properties: Properties, earlier: PriorExpansion | None
 ) -> tuple[set[str], list[Value]]:
-    """The names that the group skips, and the entries of its policies that match no member."""
+    """Return the member names that a group skips, and the removal entries that match no member."""
     entries = [e for policy in properties["removal_policies"] for e in policy["resource_list"]]
     if earlier is None:
         return set(map(str, entries)), []
@@ -146,6 +149,7 @@ def _removed_members(
 def _batches(
     properties: Properties, policy: Properties, earlier: PriorExpansion | None
 ) -> tuple[Batches | None, str | None]:
+    """Return the batches that a group's update policy asks for, if any, and any warning."""
     rule = policy.get("rolling_update" if earlier else "batch_create")
     if not rule or has_unknown(rule):
         return None, None
@@ -157,6 +161,11 @@ def _batches(
 
 
 class ResourceChain(BuiltInType, ContainerType):
+    """Expands into one member for each type in a list.
+
+    Unless `concurrent`, they are made in order.
+    """
+
     name = "OS::Heat::ResourceChain"
 
     def member_types(self, written: Properties) -> Mapping[str, Value]:

@@ -1,4 +1,4 @@
-"""The one kind of object that is looked up in a real Heat."""
+"""Declares the kind by which a real Heat is asked which of its stacks owns an object."""
 
 from ...clouds import ObjectKind, Rest
 

@@ -1,4 +1,4 @@
-"""Multipart archives, as cloud-init reads them."""
+"""Builds and splits multipart MIME archives, as cloud-init reads them."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -8,10 +8,10 @@ if TYPE_CHECKING:
 
 
 def make_part(text: str, subtype: str = "plain", filename: str = "") -> "Message":
-    """cloud-init tells from its first line what a plain part is."""
+    """Return one part of an archive. cloud-init reads a plain part's type from its first line."""
     from email.mime.text import MIMEText
 
-    # Writing a text as it is would change its carriage returns.
+    # Any other text goes as base64, since writing it literally would change its carriage returns.
     literal = text.isascii() and "\r" not in text
     message = MIMEText(text, subtype, "us-ascii" if literal else "utf-8")
     if filename:
@@ -26,7 +26,7 @@ def make_archive(parts: Iterable["Message"]) -> str:
 
 
 def split_archive(text: str) -> list["Message"]:
-    """None at all if the text is not an archive."""
+    """Return the parts of an archive, or an empty list if the text is not an archive."""
     from email import message_from_string
 
     message = message_from_string(text)

@@ -1,4 +1,4 @@
-"""Finding the stack of Heat's that owns an object."""
+"""Finds the stack in a real Heat that owns a cloud object."""
 
 from ...clouds import CloudObject
 from ...clouds.openstack.driver import RestDriver
@@ -10,7 +10,7 @@ _ANY_DEPTH = 100
 
 
 class HeatResourceDriver(RestDriver, kind="heat.heat_resource"):
-    """A resource of one of Heat's stacks. It can only be searched, by `physical_resource_id`."""
+    """Searches the resources of all Heat's stacks by `physical_resource_id`. It can only search."""
 
     def search(self, **fields: str) -> list[CloudObject]:
         heat, id = HeatApi(self.cloud.connection, patient=True), fields["physical_resource_id"]

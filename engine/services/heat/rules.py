@@ -1,4 +1,4 @@
-"""What Heat refuses in its own types beyond their schemas."""
+"""Heat's checks across the properties of its own types, and values for starter templates."""
 
 import re
 from collections.abc import Iterator
@@ -18,32 +18,43 @@ from ...resources.rules import (
 
 
 def _too_short(p: RuleInput) -> bool:
+    """Say whether a random string's length is less than the sum of its minimums."""
     entries = [*p.each("character_classes"), *p.each("character_sequences")]
     return bool(sum(entry["min"] for entry in entries) > p["length"])
 
 
 def _cannot_deploy(p: RuleInput) -> bool:
+    """Say whether a deployment's server is known to have the wrong `user_data_format`."""
     form = p["server"] and p.context.property_of(p["server"], "user_data_format")
     return bool(form) and isinstance(form, str) and form != "SOFTWARE_CONFIG"
 
 
+def duration_seconds(text: str) -> int | None:
+    """Return the seconds in a duration such as `PT1M30S`, or None if the text is no duration."""
+    parts = re.fullmatch(r"PT(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?", text)
+    return parts and int(parts[1] or 0) * 3600 + int(parts[2] or 0) * 60 + int(parts[3] or 0)
+
+
 def _pause_time(policy: str) -> Rule:
+    """Return a rule that an update policy's `PauseTime` is a duration of at most an hour."""
+
     def rule(p: RuleInput) -> Iterator[PropertyError]:
         pause = RuleInput(p.context.update_policy(), p.context).part(policy)["PauseTime"] or "PT0S"
-        parts = re.fullmatch(r"PT(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,9})S)?", pause)
-        if not parts:
+        if (seconds := duration_seconds(pause)) is None:
             yield (), "the update policy's PauseTime must be a duration such as PT1M30S"
-        elif int(parts[1] or 0) * 3600 + int(parts[2] or 0) * 60 + int(parts[3] or 0) > 3600:
+        elif seconds > 3600:
             yield (), "the update policy's PauseTime must be at most an hour"
 
     return rule
 
 
-def _sizes(least: str, wanted: str, most: str) -> tuple[Rule, ...]:
-    return ordered(least, most), ordered(least, wanted), ordered(wanted, most)
+def _sizes(least: str, desired: str, most: str) -> tuple[Rule, ...]:
+    """Return the rules that keep a group's three sizes in order, given the properties' names."""
+    return ordered(least, most), ordered(least, desired), ordered(desired, most)
 
 
 def _step_needs(name: str, kind: str, percent: str) -> Rule:
+    """Return a rule that allows the property `name` only if the property `kind` is `percent`."""
     message = f"'{name}' is allowed only when '{kind}' is {percent}"
     return refuse(name, message, lambda p: p.has(name) and p[kind] != percent)
 

@@ -1,4 +1,4 @@
-"""Groups that keep their size between updates."""
+"""Autoscaling groups and instance groups, which remember their members between updates."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,6 @@ from ...model import limits
 from ...model.clock import seconds_left, start_period
 from ...model.errors import ResourceError
 from ...model.values import (
-    Secret,
     Unknown,
     Value,
     conceal,
@@ -31,32 +30,40 @@ from ...resources.contract import Consequence, FindPeer, Properties, PropertyErr
 from ...resources.object_type import BuiltInType
 from ...resources.property_values import compute_from
 from ...resources.step import Step
+from .rules import duration_seconds
 from .scaling_policies import latest_cooldown, with_heat_names
 
-# Derived properties.
+# Derived properties: a launch configuration's metadata, and a group's copy of that configuration.
 _METADATA, _LAUNCHED = "Metadata", "LaunchConfiguration"
 
 
 def _member_names(size: int, earlier: PriorExpansion | None) -> tuple[list[str], int]:
-    """The members from the oldest, and the next number. A name is never used a second time."""
+    """Return the names of a group's members at this size, oldest first, and the next free number.
+
+    Failed members are dropped first, and then the oldest. A name is never used a second time.
+    """
     if size > limits.TOTAL_RESOURCES:
         raise ResourceError(f"the size is over the limit of {limits.TOTAL_RESOURCES:,} resources")
-    names, following = [], 0
+    names, next_number = [], 0
     if earlier:
-        names, following = list(earlier.data.get("members", ())), earlier.data.get("next", 0)
+        names, next_number = list(earlier.data.get("members", ())), earlier.data.get("next", 0)
         if earlier.original is not None:
-            return sorted(earlier.original, key=lambda name: (len(name), name)), following
+            return sorted(earlier.original, key=lambda name: (len(name), name)), next_number
         in_service = earlier.references.keys() - {*earlier.failed}
         failed_first = sorted(names, key=in_service.__contains__)
         going = {*failed_first[: max(len(names) - size, 0)]}
         names = [name for name in names if name not in going]
-    new = range(following, following + size - len(names))
-    return [*names, *map(str, new)], following + len(new)
+    new = range(next_number, next_number + size - len(names))
+    return [*names, *map(str, new)], next_number + len(new)
 
 
 def _target_size(
     now: Properties, before: Properties, earlier: PriorExpansion | None
 ) -> tuple[int, list[PropertyError]]:
+    """Return the size that a group should have, within its bounds, and any warnings.
+
+    A group keeps its size unless a policy scales it or its `desired_capacity` changes.
+    """
     least, desired = now["min_size"], now.get("desired_capacity")
     warnings: list[PropertyError] = []
     size = desired or least
@@ -71,6 +78,9 @@ def _target_size(
 
 
 def _cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str, Value]:
+    """Return the entries of a group's data that hold its running cooldown and the next one's
+    length.
+    """
     data = {"cooldown": now.get("cooldown", 0)}
     if earlier:
         data["cooling"] = latest_cooldown(earlier.data)
@@ -80,6 +90,7 @@ def _cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str,
 
 
 def _start_cooldown(data: dict[str, Value]) -> dict[str, Value]:
+    """Return a group's data with a cooldown that starts now. A running one is never shortened."""
     seconds = max(seconds_left(latest_cooldown(data)), data["cooldown"])
     return data | {"cooling": start_period(seconds) if seconds else None}
 
@@ -87,10 +98,14 @@ def _start_cooldown(data: dict[str, Value]) -> dict[str, Value]:
 def _with_rolling_update(
     expansion: Expansion, rule: Properties, earlier: PriorExpansion, changed: bool
 ) -> Expansion:
+    """Return an expansion whose existing members are updated in the batches that `rule` asks for.
+
+    It warns of batches that fall short of the rule only if the members' definition has `changed`.
+    """
     in_service = earlier.references.keys() - {*earlier.failed}
     staying = sum(member.name in in_service for member in expansion.members)
-    batches, caveat = rolling_update_batches(rule, staying)
-    warnings: list[PropertyError] = [([], caveat)] if caveat and changed else []
+    batches, warning = rolling_update_batches(rule, staying)
+    warnings: list[PropertyError] = [([], warning)] if warning and changed else []
     return replace(
         expansion,
         batches=replace(batches, only_existing=True),
@@ -98,24 +113,17 @@ def _with_rolling_update(
     )
 
 
-def _specimen(properties: Properties) -> Expansion | None:
-    """One member, by which to validate them all."""
-    plain = reveal(properties)
-    definition = plain["resource"]
-    if isinstance(definition, Unknown) or isinstance(definition.get("type"), Unknown):
-        return None
-    if not isinstance(definition.get("type"), str):
-        raise ResourceError("'resource' needs a 'type'")
-    if not (plain.get("desired_capacity") or plain["min_size"]):
-        return Expansion([])
-    marked = properties["resource"]
-    whole = isinstance(marked, Secret)
-    given = conceal(definition.get("properties")) if whole else marked.get("properties")
+def _group_member(name: str, properties: Properties) -> Member:
+    """Return a member as an autoscaling group's `resource` property describes it."""
+    definition = conceal_each_value(properties["resource"])
+    given, metadata = definition.get("properties") or {}, definition.get("metadata")
     keys = ("resource", "type"), ("resource", "properties")
-    return Expansion([Member("member", definition["type"], given or {}, None, (), *keys)])
+    return Member(name, reveal(definition["type"]), given, metadata, (), *keys)
 
 
 class AutoScalingGroup(BuiltInType, ContainerType):
+    """Expands into copies of one resource. Scaling policies change how many there are."""
+
     name = "OS::Heat::AutoScalingGroup"
     unsupported = tuple(
         f"resource.{key}"
@@ -123,7 +131,16 @@ class AutoScalingGroup(BuiltInType, ContainerType):
     )
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
-        return _specimen(properties)
+        plain = reveal(properties)
+        definition = plain["resource"]
+        if isinstance(definition, Unknown) or isinstance(definition.get("type"), Unknown):
+            return None
+        if not isinstance(definition.get("type"), str):
+            raise ResourceError("'resource' needs a 'type'")
+        if not (plain.get("desired_capacity") or plain["min_size"]):
+            return Expansion([])
+        # One member stands for them all.
+        return Expansion([replace(_group_member("member", properties), metadata=None)])
 
     def identical_members(self, properties: Properties) -> tuple[int, Value] | None:
         sizes = (reveal(properties.get(name)) for name in ("desired_capacity", "min_size"))
@@ -133,29 +150,22 @@ class AutoScalingGroup(BuiltInType, ContainerType):
     def expand(
         self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
     ) -> Expansion | None:
-        plain, definition = reveal(properties), conceal_each_value(properties["resource"])
+        plain = reveal(properties)
         sizes = [plain.get(name) for name in ("min_size", "max_size", "desired_capacity")]
         if has_unknown(sizes) or self.expand_for_validation(properties) is None:
             return None
         before = reveal(earlier.properties) if earlier else {}
         size, warnings = _target_size(plain, before, earlier)
-        names, following = _member_names(size, earlier)
-        given, keys = definition.get("properties") or {}, ("resource", "properties")
-        type_name, metadata = reveal(definition["type"]), definition.get("metadata")
-        members = [
-            Member(name, type_name, given, metadata, (), ("resource", "type"), keys)
-            for name in names
-        ]
-        data = {"members": names, "next": following} | _cooldown_data(plain, earlier)
+        names, next_number = _member_names(size, earlier)
+        members = [_group_member(name, properties) for name in names]
+        data = {"members": names, "next": next_number} | _cooldown_data(plain, earlier)
         if earlier is None:
             return Expansion(members, data)
         expansion, rule = Expansion(members, data, warnings=warnings), plain["rolling_updates"]
+        if has_unknown(rule):
+            return expansion
         changed = before["resource"] != plain["resource"]
-        return (
-            expansion
-            if has_unknown(rule)
-            else _with_rolling_update(expansion, rule, earlier, changed)
-        )
+        return _with_rolling_update(expansion, rule, earlier, changed)
 
     def data_after_change(self, data: dict[str, Value]) -> dict[str, Value]:
         return _start_cooldown(data)
@@ -182,6 +192,8 @@ class AutoScalingGroup(BuiltInType, ContainerType):
 
 
 class LaunchConfiguration(BuiltInType):
+    """Holds the properties of an instance group's servers. Any change replaces it."""
+
     name = "AWS::AutoScaling::LaunchConfiguration"
     pure = True
     unsupported = ("InstanceId",)
@@ -199,11 +211,14 @@ class LaunchConfiguration(BuiltInType):
 
 
 class InstanceGroup(BuiltInType, ContainerType):
+    """Expands into `Size` EC2 instances, made from a launch configuration."""
+
     name = "OS::Heat::InstanceGroup"
     unsupported: Sequence[str] = ("LoadBalancerNames",)
     rolling_policy = "RollingUpdate"
 
     def size(self, properties: Properties, earlier: PriorExpansion | None) -> Value:
+        """Return how many members the group should have, which may be unknown."""
         return reveal(properties["Size"])
 
     def derived_properties(
@@ -219,7 +234,7 @@ class InstanceGroup(BuiltInType, ContainerType):
         return Consequence() if name == _LAUNCHED else super().consequence(name, before, after)
 
     def expand_for_validation(self, properties: Properties) -> Expansion | None:
-        return None  # What its members are made from is checked as a resource of its own.
+        return None  # The launch configuration is validated as a resource of its own.
 
     def expand(
         self, properties: Properties, policy: Properties, earlier: PriorExpansion | None
@@ -232,27 +247,23 @@ class InstanceGroup(BuiltInType, ContainerType):
             return None
         if size < 0:
             raise ResourceError("'Size' cannot be negative")
-        names, following = _member_names(size, earlier)
+        names, next_number = _member_names(size, earlier)
         # Without a rolling update, a member stays as it was launched.
         kept = earlier.data.get("launched", {}) if earlier and rule is None else {}
         sources: Properties = {name: kept.get(name, launched) for name in names}
         members = [_instance_member(name, source, properties) for name, source in sources.items()]
-        # Those that go are remembered too, for a rollback.
+        # The configurations of departing members are remembered too, for a rollback.
         sources |= {name: kept[name] for name in kept if earlier and name in earlier.references}
-        expansion = Expansion(members, {"members": names, "next": following, "launched": sources})
+        expansion = Expansion(members, {"members": names, "next": next_number, "launched": sources})
         if earlier is None or rule is None:
             return expansion
-        units = {"H": 3600, "M": 60, "S": 1}
         batching = {
             "max_batch_size": rule["MaxBatchSize"],
             "min_in_service": rule["MinInstancesInService"],
-            "pause_time": sum(
-                int(n) * units[u] for n, u in re.findall(r"(\d+)(.)", rule["PauseTime"])
-            ),
+            "pause_time": duration_seconds(rule["PauseTime"]) or 0,
         }
-        return _with_rolling_update(
-            expansion, batching, earlier, earlier.properties[_LAUNCHED] != launched
-        )
+        changed = earlier.properties[_LAUNCHED] != launched
+        return _with_rolling_update(expansion, batching, earlier, changed)
 
     def attribute(self, members: MemberValues, name: str, path: Sequence[Value]) -> Value:
         if name != "InstanceList":
@@ -262,6 +273,8 @@ class InstanceGroup(BuiltInType, ContainerType):
 
 
 class AwsAutoScalingGroup(InstanceGroup):
+    """An instance group whose size has bounds, and which scaling policies can change."""
+
     name = "AWS::AutoScaling::AutoScalingGroup"
     unsupported = ("LoadBalancerNames", "InstanceId")
     rolling_policy = "AutoScalingRollingUpdate"
@@ -272,7 +285,7 @@ class AwsAutoScalingGroup(InstanceGroup):
         if unknown := derived_unknown([now.get(name) for name in deciding]):
             return unknown
         before = with_heat_names(reveal(earlier.properties)) if earlier else {}
-        # Here a desired capacity of 0 is meant.
+        # Unlike Heat's own group, this one takes a desired capacity of 0 literally.
         if now.get("desired_capacity") == 0 != before.get("desired_capacity"):
             return now["min_size"]
         return _target_size(now, before, earlier)[0]
@@ -289,6 +302,7 @@ class AwsAutoScalingGroup(InstanceGroup):
 
 
 def _instance_member(name: str, launched: Properties, group: Properties) -> Member:
+    """Return an instance made from a launch configuration, with the group's tags and subnet."""
     given = {key: value for key, value in launched.items() if key != _METADATA}
     if group.get("Tags"):
         given["Tags"] = group["Tags"]

@@ -1,4 +1,4 @@
-"""Policies that change a group's size."""
+"""Scaling policies, which change an autoscaling group's size when they are signalled."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,7 +30,7 @@ _AWS_NAMES = {
 
 
 def with_heat_names(properties: Properties) -> Properties:
-    """The sizes and rules of a group or a policy, under the names of Heat's own types."""
+    """Translate the properties of an AWS group or policy to the names that Heat's own types use."""
     found = {_AWS_NAMES.get(name, name): value for name, value in properties.items()}
     if isinstance(kind := found.get("adjustment_type"), str):
         found["adjustment_type"] = _AWS_NAMES.get(kind, kind)
@@ -38,27 +38,32 @@ def with_heat_names(properties: Properties) -> Properties:
 
 
 def latest_cooldown(data: Mapping[str, Value]) -> Mapping[str, Value] | None:
-    """A group's latest cooldown, as a period. Older states hold only its end, as `calm_at`."""
+    """Return the period of the latest cooldown in a group's data, if it has had one.
+
+    Older states hold only its end, as `calm_at`.
+    """
     if "calm_at" in data and "cooling" not in data:
         return {"seconds": data["cooldown"], "time": data["calm_at"] - data["cooldown"]}
     return data.get("cooling")
 
 
 class ScalingPolicy(BuiltInType, ScalingPolicyType):
+    """Turns a signal into a new size for its group, within the group's bounds and cooldown."""
+
     name = "OS::Heat::ScalingPolicy"
     pure = True
     group_property, no_address = "auto_scaling_group_id", "alarm_url and signal_url are null"
 
-    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        if planned_step.action != "CREATE":
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        if planned.action != "CREATE":
             return
-        reference = reveal(planned_step.properties[self.group_property])
-        group = planned_step.peer(reference)
+        reference = reveal(planned.properties[self.group_property])
+        group = planned.peer(reference)
         if group.type not in SCALING_GROUP_TYPES if group else not has_unknown(reference):
             text = "this is not a scaling group of the stack, so a signal will scale nothing"
             yield Diagnostic("warning", text, [self.group_property])
         else:
-            command = signal_command(planned_step.stack, planned_step.path)
+            command = signal_command(planned.stack, planned.path)
             yield Diagnostic("warning", f"{self.no_address}; {command} scales")
 
     def plan_scaling(self, policy: Record, records: Sequence[Record]) -> Scaling:
@@ -72,9 +77,9 @@ class ScalingPolicy(BuiltInType, ScalingPolicyType):
         if group.failed and not group.status.startswith("CHECK"):
             raise Refused(f"{group.path} is {group.status}; retry the stack before scaling it")
         bounds, size = with_heat_names(reveal(group.properties)), len(group.data["members"])
-        wanted = adjusted_size(size, rule)
-        new_size = min(max(wanted, bounds["min_size"]), bounds["max_size"])
-        bound = "" if new_size == wanted else f", its {'max' if wanted > new_size else 'min'}_size"
+        asked = adjusted_size(size, rule)
+        new_size = min(max(asked, bounds["min_size"]), bounds["max_size"])
+        bound = "" if new_size == asked else f", its {'max' if asked > new_size else 'min'}_size"
         if new_size == size:
             raise Refused(f"there is nothing to do: the size of {group.path} is {size}{bound}")
         if left := seconds_left(latest_cooldown(group.data)):
@@ -91,11 +96,14 @@ class ScalingPolicy(BuiltInType, ScalingPolicyType):
 
 
 class AwsScalingPolicy(ScalingPolicy):
+    """A scaling policy under AWS's property names."""
+
     name = "AWS::AutoScaling::ScalingPolicy"
     group_property, no_address = "AutoScalingGroupName", "AlarmUrl is null"
 
 
 def describe_adjustment(policy: Properties) -> str:
+    """Return what a policy does in short, such as `+1`, `-50%` or `to 3`."""
     amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
     if kind == "exact_capacity":
         return f"to {amount:g}"
@@ -103,7 +111,7 @@ def describe_adjustment(policy: Properties) -> str:
 
 
 def adjusted_size(size: int, policy: Properties) -> int:
-    """The size that a policy asks for, before the group's bounds."""
+    """Return the size that a policy asks of a group of `size`, before the group's bounds apply."""
     amount, kind = policy["scaling_adjustment"], policy["adjustment_type"]
     if kind == "exact_capacity":
         return int(amount)

@@ -1,9 +1,14 @@
-"""Configurations for guests. They live in the stack's records, and never change in place."""
+"""Software configs for guests.
+
+They exist only in the stack's records, and never change in place.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
+
+import yaml
 
 from ...model.errors import ResourceError
 from ...model.values import Unknown, Value, conceal, has_secret, reveal
@@ -28,12 +33,16 @@ def is_config(peer: Peer | None) -> bool:
 
 
 def _may_be_id(value: Value) -> bool:
+    """Say whether a value is unknown, or looks like the id of a config."""
     plain = reveal(value)
     return isinstance(plain, Unknown) or bool(isinstance(plain, str) and _ID.fullmatch(plain))
 
 
 def resolve_config(text_or_id: Value, find: FindPeer) -> Value:
-    """The content of the config that this names, or else the text itself. Secrets are marked."""
+    """Return the content of the config with this id or, if there is none, the value as it is.
+
+    Secrets stay marked.
+    """
     peer = find(reveal(text_or_id)) if _may_be_id(text_or_id) else None
     if peer is None or not is_config(peer):
         return text_or_id
@@ -41,7 +50,10 @@ def resolve_config(text_or_id: Value, find: FindPeer) -> Value:
 
 
 def config_text_error(text_or_id: Value, find: FindPeer) -> str | None:
-    """Why a guest cannot be given this as text."""
+    """Say why a text, or the config with this id, cannot be given to a guest.
+
+    Return None if it can.
+    """
     plain = reveal(text_or_id)
     if isinstance(plain, str) and _may_be_id(plain) and find(plain) is None:
         return "this is an id, but not of a config in this stack; a guest would get only the id"
@@ -51,13 +63,18 @@ def config_text_error(text_or_id: Value, find: FindPeer) -> str | None:
 
 
 def resolve_config_text(text_or_id: Value, step: Step) -> Value:
-    """`resolve_config`, when all is known."""
-    if fault := config_text_error(text_or_id, step.runtime.peer):
-        raise ResourceError(fault)
+    """Return a text, or the content of the config with this id, during a step.
+
+    Raise `ResourceError` if a guest cannot be given it as text.
+    """
+    if error := config_text_error(text_or_id, step.runtime.peer):
+        raise ResourceError(error)
     return resolve_config(text_or_id, step.runtime.peer)
 
 
 class SoftwareConfig(BuiltInType):
+    """Holds a script or other text for a guest, and gives it as the attribute `config`."""
+
     name = "OS::Heat::SoftwareConfig"
     pure = True
 
@@ -69,10 +86,14 @@ class SoftwareConfig(BuiltInType):
 
 
 class StructuredConfig(SoftwareConfig):
+    """A software config whose content is a map."""
+
     name = "OS::Heat::StructuredConfig"
 
 
 class SoftwareComponent(SoftwareConfig):
+    """A software config with separate content for each action, such as CREATE or DELETE."""
+
     name = COMPONENT
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
@@ -80,6 +101,8 @@ class SoftwareComponent(SoftwareConfig):
 
 
 class CloudConfig(SoftwareConfig):
+    """A software config that writes a map as a cloud-config document."""
+
     name = "OS::Heat::CloudConfig"
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
@@ -87,12 +110,13 @@ class CloudConfig(SoftwareConfig):
 
 
 def cloud_config(settings: Value) -> str:
-    import yaml
-
+    """Return settings as a `#cloud-config` document for cloud-init."""
     return "#cloud-config\n" + yaml.safe_dump(settings or {}, sort_keys=False)
 
 
 class MultipartMime(BuiltInType):
+    """Joins configs and texts into one MIME archive for cloud-init."""
+
     name = "OS::Heat::MultipartMime"
     pure = True
 
@@ -102,12 +126,12 @@ class MultipartMime(BuiltInType):
                 if isinstance(value, str) and not value.isprintable():
                     yield keys, f"a part's {name} is a single line of text"
 
-    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        if planned_step.action != "CREATE":
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        if planned.action != "CREATE":
             return
-        for keys, value in values_at(planned_step.properties, ["parts", "config"]):
-            if fault := config_text_error(value, planned_step.peer):
-                yield Diagnostic("error", fault, keys)
+        for keys, value in values_at(planned.properties, ["parts", "config"]):
+            if error := config_text_error(value, planned.peer):
+                yield Diagnostic("error", error, keys)
 
     def attributes(self, existing: Existing) -> dict[str, Value]:
         return {"config": existing.data.get("config")}
@@ -120,6 +144,7 @@ class MultipartMime(BuiltInType):
 
 
 def _parts(entries: list[Properties], contents: list[str]) -> Iterator["Message"]:
+    """Yield the MIME parts for the entries of `parts`. An archive among them is flattened."""
     for number, (entry, content) in enumerate(zip(entries, contents, strict=True), 1):
         filename = entry.get("filename", "")
         if entry["type"] == "text":

@@ -1,7 +1,6 @@
-"""Wait conditions and their handles, and plain delays."""
+"""Wait conditions, and the handles to which guests send their signals."""
 
 import json
-import random
 import secrets
 import time
 import uuid
@@ -22,32 +21,37 @@ SIGNAL_POLL_SECONDS = 0.1
 # What a handle's address starts with when there is no listener. This domain never resolves.
 _NO_LISTENER_URL = "http://no-listener.invalid"
 _REASON_LENGTH = 200
+_NOT_A_HANDLE = "is not a wait condition handle of the stack"
 
 
 def sanitize_guest_text(step: Step, value: Value) -> str:
-    """What a guest said, fit for the journal."""
+    """Return a value from a guest as one short line with no secrets, for the journal."""
     text = step.runtime.scrubber.scrub(str(reveal(value)))
     text = "".join(c if c.isprintable() else " " for c in text[: _REASON_LENGTH + 1])
     return text if len(text) <= _REASON_LENGTH else text[: _REASON_LENGTH - 1] + "…"
 
 
 def signal_command(stack: str, path: str) -> str:
+    """Return the command that signals a resource, quoted for use in a message."""
     return f"`{join(['stackview', 'signal', stack, path])}`"
 
 
 class Handle(BuiltInType):
-    """It keeps the signals that it is sent, by their ids. Its address never changes."""
+    """The base of wait condition handles, which store the signals that they get, by id.
+
+    A handle's address never changes.
+    """
 
     pure = takes_guest_signals = True
-    # A signal's id, status, reason and data.
+    # The keys under which a signal gives its id, status, reason and data.
     keys: tuple[str, str, str, str]
     optional_keys: bool
 
-    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        guests = planned_step.guests
-        if planned_step.action != "CREATE" or guests.simulated:
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        guests = planned.guests
+        if planned.action != "CREATE" or guests.simulated:
             return
-        transport = reveal(planned_step.properties.get("signal_transport"))
+        transport = reveal(planned.properties.get("signal_transport"))
         if transport in ("HEAT_SIGNAL", "ZAQAR_SIGNAL"):
             text = f"stackview does not support the signal_transport {transport}"
             yield Diagnostic("refusal", text, ["signal_transport"])
@@ -74,6 +78,7 @@ class Handle(BuiltInType):
         return {"listener": listener} | self.addresses(existing.properties, endpoint, token)
 
     def addresses(self, properties: Properties, endpoint: str, token: str) -> dict[str, Value]:
+        """Return the attributes that tell a guest where and how to signal."""
         raise NotImplementedError
 
     async def create(self, step: Step) -> None:
@@ -87,8 +92,8 @@ class Handle(BuiltInType):
         number = next(n for n in count(len(signals) + 1) if str(n) not in signals)
         defaults = (number, "SUCCESS", f"Signal {number} received", None)
         given = dict(zip(self.keys, defaults, strict=True)) | (data or {})
-        id, status, reason, carried = (given[key] for key in self.keys)
-        entry = {"status": status, "reason": sanitize_guest_text(step, reason), "data": carried}
+        id, status, reason, payload = (given[key] for key in self.keys)
+        entry = {"status": status, "reason": sanitize_guest_text(step, reason), "data": payload}
         if len(json.dumps(signals | {str(id): entry})) > limits.HANDLE_BYTES:
             raise ResourceError(f"its signals are over the limit of {limits.HANDLE_BYTES:,} bytes")
         signals[str(id)] = entry
@@ -96,6 +101,8 @@ class Handle(BuiltInType):
 
 
 class WaitConditionHandle(Handle):
+    """Heat's own handle. Every key of a signal is optional."""
+
     name = "OS::Heat::WaitConditionHandle"
     keys = ("id", "status", "reason", "data")
     optional_keys = True
@@ -116,6 +123,8 @@ class WaitConditionHandle(Handle):
 
 
 class CfnWaitConditionHandle(Handle):
+    """CloudFormation's handle. Its reference is a secret URL, and a signal needs all four keys."""
+
     name = "AWS::CloudFormation::WaitConditionHandle"
     reference_attribute = "url"
     keys = ("UniqueId", "Status", "Reason", "Data")
@@ -130,48 +139,47 @@ def _is_handle(peer: Peer | None) -> bool:
 
 
 def _unreachable_reason(stack: str, guests: GuestExpectations, handle: Peer | None) -> str | None:
-    """Why a real guest's signal would not arrive."""
+    """Say why a real guest's signal could not reach a handle, or return None if it could."""
     if guests.simulated:
         return None
-    told = handle.attributes.get("listener", guests.signal_url) if handle else guests.signal_url
-    if told == guests.signal_url:
+    made_for = handle.attributes.get("listener", guests.signal_url) if handle else guests.signal_url
+    if made_for == guests.signal_url:
         advice = "give --signal-url an address at which guests reach this machine"
-        return None if told else f"it would wait for a guest, but nothing listens; {advice}"
+        return None if made_for else f"it would wait for a guest, but nothing listens; {advice}"
     assert handle
-    advice = f"give --signal-url {told}, or " if told else ""
+    advice = f"give --signal-url {made_for}, or " if made_for else ""
     return (
-        f"it would wait for a guest, but {handle.path} was made for {told or 'no listener'}; "
+        f"it would wait for a guest, but {handle.path} was made for {made_for or 'no listener'}; "
         f"{advice}make it anew with `{join(['stackview', 'restart', stack, handle.path])}` "
         "and --signal-url"
     )
 
 
 class WaitCondition(BuiltInType):
+    """Waits until its handle has `count` signals of success. A failure or the timeout fails it."""
+
     name = "OS::Heat::WaitCondition"
     pure = only_waits = True
     handle, timeout, count, data = "handle", "timeout", "count", "data"
 
-    def diagnostics(self, planned_step: PlannedStep) -> Iterable[Diagnostic]:
-        if planned_step.action != "CREATE" and not planned_step.changed:
+    def diagnostics(self, planned: PlannedStep) -> Iterable[Diagnostic]:
+        if planned.action != "CREATE" and not planned.changed:
             return
-        given, guests = reveal(planned_step.properties), planned_step.guests
-        reference, wanted = given[self.handle], given[self.count]
-        handle = planned_step.peer(reference)
-        signals = "a signal" if wanted == 1 else "signals"
-        signals = f"{wanted} signals" if isinstance(wanted, int) and wanted > 1 else signals
+        given, guests = reveal(planned.properties), planned.guests
+        reference, needed = given[self.handle], given[self.count]
+        handle = planned.peer(reference)
+        known_plural = isinstance(needed, int) and needed > 1
+        signals = "a signal" if needed == 1 else f"{needed} signals" if known_plural else "signals"
         if not _is_handle(handle) and (handle or not isinstance(reference, Unknown)):
-            yield Diagnostic(
-                "error", "this is not a wait condition handle of the stack", [self.handle]
-            )
-        elif why := _unreachable_reason(planned_step.stack, guests, handle):
+            yield Diagnostic("error", f"this {_NOT_A_HANDLE}", [self.handle])
+        elif why := _unreachable_reason(planned.stack, guests, handle):
             yield Diagnostic("refusal", why)
         elif guests.assumed:
             yield Diagnostic("warning", f"assuming that this gets {signals} of success")
         elif guests.simulated:
-            command = signal_command(planned_step.stack, handle.path if handle else "HANDLE")
+            command = signal_command(planned.stack, handle.path if handle else "HANDLE")
             text = (
-                f"no guest boots on the local cloud, so {planned_step.path} will wait for "
-                f"{signals} "
+                f"no guest boots on the local cloud, so {planned.path} will wait for {signals} "
                 f"from {command}; --rehearse would not wait"
             )
             yield Diagnostic("warning", text)
@@ -180,23 +188,23 @@ class WaitCondition(BuiltInType):
         return {self.data: existing.data.get("data")}
 
     async def create(self, step: Step) -> None:
-        reference, wanted = step.properties[self.handle], step.properties[self.count]
+        reference, needed = step.properties[self.handle], step.properties[self.count]
         deadline = time.monotonic() + step.properties[self.timeout]
         signals, announced = self._signals(step), False
-        while len(signals) < wanted and not step.runtime.guests.assumed:
+        while len(signals) < needed and not step.runtime.guests.assumed:
             if time.monotonic() > deadline:
                 reasons = "".join(f"; {signal['reason']}" for signal in [*signals.values()][:5])
-                raise ResourceError(f"timed out with {len(signals)} of {wanted} signals{reasons}")
+                raise ResourceError(f"timed out with {len(signals)} of {needed} signals{reasons}")
             if not announced:
                 handle = step.runtime.peer(reference)
                 step.report(f"waiting for signals to {handle and handle.path}")
                 announced = True
             await step.sleep(SIGNAL_POLL_SECONDS)
             signals = self._signals(step)
-        carried = {id: signal["data"] for id, signal in signals.items()}
+        payload = {id: signal["data"] for id, signal in signals.items()}
         spare = (str(n) for n in count(1) if str(n) not in signals)
-        carried |= {next(spare): "assumed" for _ in range(wanted - len(signals))}
-        step.data["data"] = compute_from(step.runtime.scrubber.mark(carried), json.dumps)
+        payload |= {next(spare): "assumed" for _ in range(needed - len(signals))}
+        step.data["data"] = compute_from(step.runtime.scrubber.mark(payload), json.dumps)
 
     async def update(self, step: Step) -> None:
         await self.create(step)
@@ -212,11 +220,14 @@ class WaitCondition(BuiltInType):
             step.runtime.set_peer_data(reference, handle.data | {"signals": {}})
 
     def _signals(self, step: Step) -> dict[str, Properties]:
-        """Those of success. A failure is raised once, so that a retry waits anew."""
+        """Return the handle's signals of success, by id. Raise `ResourceError` for any of failure.
+
+        A failure is removed as it is raised, so that a retry waits again.
+        """
         reference = step.properties[self.handle]
         handle = step.runtime.peer(reference)
         if handle is None or not _is_handle(handle):
-            raise ResourceError(f"'{self.handle}' is not a wait condition handle of the stack")
+            raise ResourceError(f"'{self.handle}' {_NOT_A_HANDLE}")
         signals = handle.data.get("signals", {})
         good = {id: signal for id, signal in signals.items() if signal["status"] == "SUCCESS"}
         if failures := [signal["reason"] for id, signal in signals.items() if id not in good]:
@@ -226,30 +237,7 @@ class WaitCondition(BuiltInType):
 
 
 class CfnWaitCondition(WaitCondition):
+    """A wait condition under CloudFormation's property names."""
+
     name = "AWS::CloudFormation::WaitCondition"
     handle, timeout, count, data = "Handle", "Timeout", "Count", "Data"
-
-
-class Delay(BuiltInType):
-    name = "OS::Heat::Delay"
-    pure = only_waits = True
-
-    async def create(self, step: Step) -> None:
-        await _delay(step, "CREATE")
-
-    async def delete(self, step: Step) -> None:
-        await _delay(step, "DELETE")
-
-    async def suspend(self, step: Step) -> None:
-        await _delay(step, "SUSPEND")
-
-    async def resume(self, step: Step) -> None:
-        await _delay(step, "RESUME")
-
-
-async def _delay(step: Step, action: str) -> None:
-    given = step.properties
-    jitter = given["max_jitter"] * given["jitter_multiplier"] * random.random()
-    if action in given["actions"] and (seconds := given["min_wait"] + jitter):
-        step.report(f"waiting {seconds:.1f} s")
-        await step.sleep(seconds)

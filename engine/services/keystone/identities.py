@@ -1,4 +1,4 @@
-"""Projects, users, groups and roles."""
+"""Keystone's projects, users, groups and roles."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -126,6 +126,7 @@ class RoleHolder(KeystoneType):
         await self._sync_memberships(step)
 
     async def _sync_memberships(self, step: Step) -> None:
+        """Add the given roles and groups, and remove those that the stack no longer gives."""
         id = str(step.id)
         item = await step.wait_ready(self.kind, id)
         for name in self._memberships:
@@ -170,6 +171,6 @@ ResourceSpec(
     when_removed={"email": None, "default_project": None},
     not_sent=["roles", "groups"],
     hooks=RoleHolder,
-    example={"password": "first", "roles": _GRANTS, "groups": [Example("OS::Keystone::Group")]},
-    update_example={"password": "second", "email": "a@example.com", "roles": [], "groups": []},
+    example={"password": "first", "roles": _GRANTS},
+    update_example={"password": "second", "groups": [Example("OS::Keystone::Group")]},
 )

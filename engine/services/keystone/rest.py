@@ -1,4 +1,4 @@
-"""Keystone."""
+"""The quirks of Keystone's API, and its calls for role assignments and group membership."""
 
 from ...clouds import CloudObject
 from ...clouds.openstack.api import path_segment
@@ -6,6 +6,8 @@ from ...clouds.openstack.driver import RestDriver, without_nulls
 
 
 class KeystoneDriver(RestDriver, service="keystone"):
+    """Updates with PATCH, and leaves null fields out of a create."""
+
     update_method = "PATCH"
 
     def post(self, fields: CloudObject) -> CloudObject:
@@ -14,13 +16,13 @@ class KeystoneDriver(RestDriver, service="keystone"):
 
 class ProjectDriver(KeystoneDriver, kind="keystone.project"):
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        """A member may read their own project, but list none."""
+        """Look a project up, by id if it is the user's own, since a member may list no projects."""
         own = self.cloud.connection.binding
         return super().lookup(own.project_id if name_or_id == own.project else name_or_id)
 
 
 class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
-    """A user or a group: what holds roles."""
+    """Reaches a group or a user, and reads its role assignments as the field `roles`."""
 
     def read(self, id: str) -> CloudObject | None:
         item = super().read(id)
@@ -33,6 +35,7 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
         return self.from_raw(raw) | self.memberships(raw["id"])
 
     def memberships(self, id: str) -> CloudObject:
+        """Fetch the fields that take calls of their own. Inherited assignments are left out."""
         query = {f"{self.key}.id": id}
         roles = [
             {"role_id": entry["role"]["id"], f"{scope}_id": entry["scope"][scope]["id"]}
@@ -54,6 +57,8 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
 
 
 class UserDriver(RoleHolderDriver, kind="keystone.user"):
+    """Reaches a user, and also reads the ids of its groups as the field `groups`."""
+
     def memberships(self, id: str) -> CloudObject:
         groups = self.api.paginate(f"{self.url(id)}/groups", "groups")
         return super().memberships(id) | {"groups": [group["id"] for group in groups]}

@@ -1,4 +1,4 @@
-"""What Heat refuses in Keystone's types beyond their schemas."""
+"""Heat's checks across the properties of Keystone's types, and values for starter templates."""
 
 from ...resources.rules import PLACEHOLDER, each, exactly_one
 

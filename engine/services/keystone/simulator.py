@@ -1,4 +1,4 @@
-"""Projects, users, groups and roles, by Keystone's rules."""
+"""Simulates projects, users, groups and roles, with the rules that Keystone enforces."""
 
 from collections.abc import Mapping
 
@@ -37,6 +37,7 @@ class ProjectSimulator(RoleSimulator, kind="keystone.project"):
 
 
 def _all_exist(store: ObjectStore, ids: Mapping[str, str]) -> bool:
+    """Say whether every object in a map such as `{"role_id": ...}` exists."""
     return all(store.get(key.removesuffix("_id"), id) for key, id in ids.items())
 
 

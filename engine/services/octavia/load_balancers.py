@@ -22,7 +22,9 @@ ObjectKind("octavia.loadbalancer_zone", _ZONES, noun="load balancer zone")
 
 _HTTP_ONLY = ("expected_codes", "http_method", "url_path")
 _BALANCER = Example("OS::Octavia::LoadBalancer", vip_subnet="private-subnet")
-_POOL = Example("OS::Octavia::Pool", loadbalancer=_BALANCER, protocol="HTTP", lb_algorithm="ROUND_ROBIN")
+_POOL = Example(
+    "OS::Octavia::Pool", loadbalancer=_BALANCER, protocol="HTTP", lb_algorithm="ROUND_ROBIN"
+)
 
 
 def _protocol_of(kind: str, reference: Value, context: PlanContext) -> Value:

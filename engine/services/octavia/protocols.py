@@ -1,4 +1,4 @@
-"""Which pools Octavia lets a listener use, and which monitors a pool."""
+"""Which protocols Octavia allows between a listener, its pool and that pool's health monitor."""
 
 _POOL_PROTOCOLS = {
     "HTTP": ("HTTP", "PROXY"),
@@ -10,7 +10,10 @@ _POOL_PROTOCOLS = {
 
 
 def protocol_error(listener: object, pool: object) -> str | None:
-    """None also where either protocol is not known."""
+    """Say why a listener of one protocol cannot use a pool of another.
+
+    Return None if it can, or if either protocol is unknown.
+    """
     if not (isinstance(listener, str) and isinstance(pool, str)):
         return None
     if pool in _POOL_PROTOCOLS.get(listener, ()):
@@ -19,7 +22,10 @@ def protocol_error(listener: object, pool: object) -> str | None:
 
 
 def monitor_error(monitor: object, pool: object) -> str | None:
-    """Say why this type of monitor cannot watch a pool of this protocol, where both are known."""
+    """Say why a type of monitor cannot watch a pool of this protocol.
+
+    Return None if it can, or if either is unknown.
+    """
     refused = ("PING", "HTTPS") if pool == "UDP" else ("UDP-CONNECT",)
     if isinstance(pool, str) and monitor in refused:
         return f"a {pool} pool cannot have a {monitor} monitor"

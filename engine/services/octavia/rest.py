@@ -42,6 +42,7 @@ class OctaviaDriver(RestDriver, service="octavia"):
 
 
 def _read_quota(cloud: "OpenStackCloud") -> dict[str, Quota]:
+    """Read the project's limit on load balancers, and count those that it has."""
     api, project = cloud.connection.api("load-balancer"), cloud.connection.binding.project_id
     for owner in (path_segment(project), "defaults"):
         # A null limit means that the default applies.

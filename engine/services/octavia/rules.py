@@ -1,4 +1,4 @@
-"""What Heat refuses in Octavia's types beyond their schemas."""
+"""Heat's checks across the properties of Octavia's types, and values for starter templates."""
 
 from ...resources.rules import NEEDS_A_QUOTA, PLACEHOLDER, forbids, needs, where
 

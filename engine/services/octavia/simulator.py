@@ -81,7 +81,8 @@ class LoadBalancerSimulator(_OctaviaSimulator, kind="octavia.loadbalancer"):
     """Gives each load balancer a Neutron port for its address."""
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
-        super().create(store, item)
+        # The generic check of references does not fit, since the default `project_id` is a name.
+        store.charge(item, load_balancers=1)
         network = store.require("subnet", item["vip_subnet_id"])["network_id"]
         fixed_ips = [{"subnet_id": item["vip_subnet_id"], "ip_address": item.get("vip_address")}]
         port = create_service_port(store, f"lb-{item['id']}", "Octavia", network, fixed_ips)

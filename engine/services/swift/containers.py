@@ -1,4 +1,4 @@
-"""Object containers."""
+"""Swift's containers, which hold objects."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -21,18 +21,22 @@ META = "X-Container-Meta"
 _NAME_BYTES = 256
 # What HTTP allows in a header's name.
 _KEY = re.compile(r"[-\w!#$%&'*+.^`|~]+", re.ASCII)
-# In polls: how long a purge waits before each further attempt. On a real cloud they add up to
-# six minutes, and by default Swift retries the update of a listing every five.
+# How many polls a purge waits before each further attempt. On a real cloud they add up to six
+# minutes, and by default Swift retries the update of a listing every five.
 _PURGE_PAUSES = (1, 1, 1, 2, 2, 4, 4, *(15,) * 11)
 
 
 def _headers(properties: Properties) -> dict[str, str]:
+    """Return the headers that a container's properties ask for, in the form that Swift stores."""
     meta = {f"{META}-{key}": value for key, value in properties.get(META, {}).items()}
     return stored_headers(meta | {name: properties[name] for name in ACCESS if name in properties})
 
 
 def _metadata_errors(metadata: Properties) -> Iterable[str]:
-    """The messages quote no key and no value, since the map may be a secret."""
+    """Yield the reasons why a map cannot be sent as a container's metadata headers.
+
+    The messages quote no key and no value, since the map may be a secret.
+    """
     keys = [header_name(str(key)) for key in metadata]
     if not all(map(_KEY.fullmatch, keys)):
         yield "a key becomes part of an HTTP header's name, so it is ASCII, without spaces or ':'"
@@ -72,7 +76,8 @@ class SwiftContainer(UniqueNameType):
         return None if missing or existing.data.get("gone") else super().read_own(existing)
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        # Heat would make it again under its own name, and then delete it as the predecessor.
+        # A container with a given name changes in place. Heat would create it again under that
+        # name, and then delete it as the predecessor.
         in_place = name != "name" and bool(before.get("name"))
         return Consequence(replace=not in_place)
 
@@ -82,7 +87,7 @@ class SwiftContainer(UniqueNameType):
         return Consequence(True)
 
     def keeps_data(self, properties: Properties) -> bool:
-        # Otherwise only an empty one can be deleted.
+        # Without PurgeOnDelete, only an empty container can be deleted, so no data is at risk.
         return bool(properties["PurgeOnDelete"])
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
@@ -108,13 +113,14 @@ class SwiftContainer(UniqueNameType):
         return Observation("sound", self._differences_in(self._with_removals(step), item))
 
     def _with_removals(self, step: Step) -> Properties:
-        """The new properties, with an empty value for each header that is no longer given."""
+        """Return the new properties, with an empty value for each header that they have dropped."""
         kept = {header_name(str(key)) for key in step.properties[META]}
         gone = [key for key in step.before.get(META, {}) if header_name(str(key)) not in kept]
         removed = {name: "" for name in ACCESS if name in step.before}
         return removed | step.properties | {META: dict.fromkeys(gone, "") | step.properties[META]}
 
     def _differences_in(self, given: Properties, item: CloudObject) -> Properties:
+        """Return the current value of each given property that the container does not match."""
         wanted, held = _headers(given), stored_headers(item["headers"])
 
         def actual(header: str, written: Value) -> Value:
@@ -159,6 +165,7 @@ class SwiftContainer(UniqueNameType):
         return await self._delete_once(step)
 
     async def _delete_once(self, step: Step) -> None:
+        """Try once to delete the container, after a purge if `PurgeOnDelete` asks for one."""
         if item := await step.call(self.read_own, step):
             if step.properties["PurgeOnDelete"]:
                 await step.call(step.cloud.act, self.kind, item["id"], "purge", {})

@@ -1,4 +1,4 @@
-"""How Swift stores a container's headers. The container type and both clouds share it."""
+"""How Swift normalises a container's headers. The container type and both clouds use this."""
 
 from ...clouds import MARK_KEY, Fields
 from ...model.errors import CloudError
@@ -13,12 +13,12 @@ class ContainerNotEmpty(CloudError):
 
 
 def header_name(name: str) -> str:
-    """Swift tells neither upper from lower case, nor an underscore from a hyphen."""
+    """Normalise a header's name. Swift ignores case, and takes an underscore for a hyphen."""
     return name.lower().replace("_", "-")
 
 
 def stored_headers(headers: Fields) -> dict[str, str]:
-    """The headers as Swift would give them back. An empty value stands for no header."""
+    """Return headers as Swift would give them back. An empty value stands for no header."""
     named = {header_name(name): str(value).strip() for name, value in headers.items()}
     return {
         name: _access_list(value) if name in ACCESS_HEADERS else value
@@ -31,6 +31,7 @@ def _access_list(text: str) -> str:
 
 
 def _access_entry(entry: str) -> str:
+    """Normalise one entry of an access list: any spelling of a referrer becomes `.r:HOST`."""
     designator, colon, host = (part.strip() for part in entry.partition(":"))
     if not colon or designator not in _REFERRER:
         return entry
@@ -39,7 +40,7 @@ def _access_entry(entry: str) -> str:
 
 
 def access_list_error(header: str, text: str) -> str | None:
-    """Why Swift would refuse an access list."""
+    """Say why Swift would refuse an access list in this header, or return None if it would not."""
     for entry in _access_list(text).split(","):
         designator, colon, host = entry.partition(":")
         if not (colon and designator.startswith(".")):

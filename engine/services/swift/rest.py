@@ -1,4 +1,4 @@
-"""Swift's containers. A container's name is its id."""
+"""The REST calls for Swift's containers. A container's name is its id."""
 
 import uuid
 from collections.abc import Iterator, Mapping
@@ -26,12 +26,15 @@ _CROSS_CONTAINER_SETTINGS = {
     "x-history-location": {"X-Remove-History-Location": "true"},
     "x-container-sync-to": {"X-Container-Sync-To": ""},
 }
-# It is there, as true or false, on a container that may hold older versions of its own.
+# This header is present, as true or false, on a container that may hold older versions of objects.
 _VERSIONED = "x-versions-enabled"
 
 
 def _encode_headers(headers: Fields) -> dict[str, str]:
-    """Swift's headers are UTF-8, which HTTP clients take for Latin-1."""
+    """Encode header values as the UTF-8 that Swift expects, though HTTP clients write Latin-1.
+
+    Raise `CloudError` for a name or a value that cannot be a header.
+    """
     for name, value in headers.items():
         if not name.isascii() or any(c in f"{name}{value}" for c in "\r\n") or ":" in name:
             raise CloudError(f"{name!r} or its value cannot be sent as a header")
@@ -48,7 +51,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
 
     def get_raw(self, id: str) -> CloudObject | None:
         try:
-            # Without X-Newest, a replica that has not heard of it yet may answer.
+            # Without X-Newest, a replica that does not have the container yet may answer.
             response = self.api.request("HEAD", self.url(id), headers={"X-Newest": "true"})
         except ApiError as error:
             if error.status == 404:
@@ -63,6 +66,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         return {"id": id, "name": id, "url": response.url, "headers": headers}
 
     def _listing(self, path: str, **query: str) -> Iterator[CloudObject]:
+        """Yield every entry in the listing of an account or a container, page by page."""
         while page := self.api.request_or_none("GET", path, format="json", **query):
             yield from page
             query["marker"] = page[-1]["name"]
@@ -74,7 +78,8 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         return filter(None, map(self.get_raw, names))
 
     def mark_candidates(self, mark: str) -> Iterator[CloudObject]:
-        # A search takes a call for each container of the account.
+        # Try the remembered name first, since a search takes a call for each container of the
+        # account.
         if mark in self._names_by_mark:
             yield from self.list_raw(name=self._names_by_mark[mark])
         yield from super().mark_candidates(mark)
@@ -86,10 +91,10 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         name = fields["name"]
         if "/" in name:
             raise CloudError("a container's name cannot hold a '/'")
-        # Swift would take the same call for an update of the one that is there.
+        # Swift would treat this PUT as an update of an existing container.
         if self.get_raw(name):
             raise CloudError(f"a container named '{name}' exists already")
-        # If the answer is lost, the account's listing may not show it for a while.
+        # Remember the name now: if the answer is lost, the account may not list it for a while.
         self._names_by_mark[fields["headers"].get(MARK_HEADER)] = name
         self.api.send("PUT", self.url(name), headers=_encode_headers(fields["headers"]))
         return {"id": name}
@@ -102,7 +107,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         return self.reread(id)
 
     def do_purge(self, id: str) -> None:
-        """Delete what the container lists, with its own older versions, and nothing elsewhere.
+        """Delete a container's objects and their older versions, and nothing in another container.
 
         The segments of a large object and the target of a link stay, unless they are in it too.
         """
@@ -117,7 +122,7 @@ class ContainerDriver(RestDriver, kind="swift.container"):
             self._delete_object(id, entry["name"])
 
     def _isolate(self, id: str, headers: Mapping[str, str]) -> None:
-        """Turn off versioning and sync, so that a delete only deletes."""
+        """Turn off versioning and sync, so that deleting an object changes no other container."""
         changes = {_VERSIONED: "false"} if headers.get(_VERSIONED, "").lower() == "true" else {}
         for setting in _CROSS_CONTAINER_SETTINGS.keys() & headers.keys():
             changes |= _CROSS_CONTAINER_SETTINGS[setting]
@@ -139,7 +144,9 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         self.api.request_or_none("DELETE", path, **query)
 
     def _refuse_if_paths_are_resolved(self, id: str) -> None:
-        """A proxy may unquote a path and then resolve it, and so lead out of the container."""
+        """Raise `CloudError` if a proxy resolves `..` in quoted paths, which leads out of a
+        container.
+        """
         if self.get_raw(f"{id}/{uuid.uuid4().hex}/.."):
             raise CloudError(
                 f"container '{id}' holds an object with '.' or '..' in its path, and a proxy in "

@@ -1,4 +1,4 @@
-"""Containers, by Swift's rules. They hold a count of objects, and no data."""
+"""Simulates Swift's containers. Each holds a count of objects, and no data."""
 
 from urllib.parse import quote
 
@@ -8,11 +8,13 @@ from ...clouds.simulated.simulator import PROJECT, NameKeyedSimulator
 from ...model.errors import CloudError
 from .headers import ACCESS_HEADERS, ContainerNotEmpty, access_list_error, stored_headers
 
-# A name that is reserved never to resolve.
+# The `.invalid` domain is reserved, and never resolves.
 _ACCOUNT = f"https://object-store.invalid/v1/AUTH_{PROJECT}"
 
 
 class ContainerSimulator(NameKeyedSimulator, kind="swift.container"):
+    """Merges and normalises headers as Swift does, and deletes only an empty container."""
+
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         super().create(store, item)
         self.update(store, item, {"headers": item["headers"]})

@@ -1,3 +1,5 @@
+"""Fixtures for resources that involve a server's guest."""
+
 import socket
 
 import pytest
@@ -8,13 +10,13 @@ from stackview.engine.clouds.simulated.cloud import LocalCloud
 
 @pytest.fixture
 def real_guests(monkeypatch):
-    """The local cloud says that its guests boot, as a real one does."""
+    """Make the local cloud say that its guests boot, as a real cloud does."""
     monkeypatch.setattr(LocalCloud, "simulated", False)
 
 
 @pytest.fixture
 def booted(monkeypatch):
-    """The user data of each server that was created or rebuilt, in order."""
+    """Return a list that collects the user data of each server that is created or rebuilt."""
     given, create, act = [], LocalCloud.create, LocalCloud.act
 
     def creating(self, kind, fields, *more):
@@ -34,6 +36,7 @@ def booted(monkeypatch):
 
 @pytest.fixture
 def url():
+    """Return a loopback URL whose port is free."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return f"http://127.0.0.1:{probe.getsockname()[1]}"
@@ -41,7 +44,7 @@ def url():
 
 @pytest.fixture
 def listen(bench):
-    """Gives the bench an engine with this signal URL."""
+    """Return a function that reopens the bench's engine with a given signal URL."""
 
     def listen(url):
         bench.engine.close()
@@ -52,7 +55,10 @@ def listen(bench):
 
 @pytest.fixture
 def start(bench):
-    """Applies a plan until this resource waits. Whatever still runs at the end is cancelled."""
+    """Return a function that applies a plan and returns once a given resource is waiting.
+
+    Operations that still run at the end of the test are cancelled.
+    """
     from bench import eventually
 
     operations = []

@@ -1,4 +1,4 @@
-"""AWS's names for scaling groups and containers."""
+"""AWS's scaling groups and buckets, which map onto Heat's groups and Swift's containers."""
 
 import pytest
 from bench import actions, attr, hot, ref, resource

@@ -1,3 +1,5 @@
+"""Software deployments, and groups of them."""
+
 import pytest
 from bench import actions, attr, change_of, hot, probe, ref, resource, server
 
@@ -20,6 +22,7 @@ def deployed(text="v1", inputs=(), outputs=OUTPUTS, **properties):
 
 
 def answer(bench, operation, data):
+    """Signal the deployment, wait for the operation, and return its outputs or why it failed."""
     bench.engine.signal("s", "deploy", data)
     assert operation.wait(30)
     return operation.failure.reason if operation.failure else bench.engine.show("s").outputs

@@ -1,3 +1,5 @@
+"""Autoscaling groups, instance groups and scaling policies."""
+
 import time
 
 import pytest
@@ -52,7 +54,7 @@ def test_a_signal_is_a_plan_and_the_size_outlasts_updates(bench):
         bench.engine.signal("s", "up")
 
 
-def test_the_unhealthy_go_first_then_the_oldest_and_no_name_returns(bench):
+def test_unhealthy_members_go_first_then_the_oldest_and_no_name_is_reused(bench):
     bench.apply(scalable(desired_capacity=4))
     bench.engine.mark_unhealthy("s", "pool/2")
     scale(bench, "down")
@@ -97,7 +99,7 @@ def test_bounds_and_cooldowns_refuse_a_signal(bench, monkeypatch):
     assert members(bench) == ["1"]
 
 
-def test_scaling_heeds_the_fit_and_protection(bench):
+def test_scaling_respects_capacity_and_protection(bench):
     bench.cloud(providers=[host("only", {"VCPU": 2, "MEMORY_MB": 4096})])
     bench.apply(scalable(server(), desired_capacity=2))
     with pytest.raises(NoFit):
@@ -193,7 +195,7 @@ def test_without_a_rolling_update_only_new_instances_take_a_new_launch(bench, bo
     )
 
 
-def test_with_one_they_all_do(bench):
+def test_a_rolling_update_gives_every_instance_the_new_launch_configuration(bench):
     rolling = {"_update_policy": {"RollingUpdate": {"MaxBatchSize": 1}}}
     bench.apply(instances(2, **rolling))
     plan = bench.preview(instances(2, "#!/bin/bash\n", **rolling))

@@ -1,3 +1,5 @@
+"""The `stackview signal` command."""
+
 import json
 import subprocess
 import sys

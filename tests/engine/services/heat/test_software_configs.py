@@ -1,3 +1,5 @@
+"""Software configs, and the user data that a server gets from them."""
+
 import json
 import shutil
 import subprocess

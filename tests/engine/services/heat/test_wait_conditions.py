@@ -1,3 +1,5 @@
+"""Wait conditions, their handles, the listener that takes guests' signals, and delays."""
+
 import json
 import shlex
 import shutil
@@ -109,7 +111,7 @@ def test_cloudformation_signals_go_to_the_handles_reference(bench, listen, url, 
     assert actions(bench.preview(template)) == {}
 
 
-def test_what_the_listener_turns_away_counts_for_nothing(bench, listen, url, start):
+def test_a_request_that_the_listener_rejects_is_no_signal(bench, listen, url, start):
     listen(url)
     plan = bench.preview(waiting(other=resource("Heat::WaitConditionHandle")))
     operation = start(plan, "wait")
@@ -186,7 +188,7 @@ def test_a_higher_count_waits_for_the_rest(bench, start):
     assert received(bench, operation) == {"1": None, "2": None}
 
 
-# The command, but never getting round to the signals that its listener has accepted.
+# Runs the command so that it never processes the signals that its listener has accepted.
 STALLING = """
 import sys
 from stackview.engine.running.run import Run
@@ -227,7 +229,9 @@ def test_a_real_guest_is_not_waited_for_without_a_listener(bench, real_guests):
     assert bench.engine.stacks() == []
 
 
-def test_nor_is_one_that_was_told_another_address(bench, real_guests, listen, url):
+def test_a_guest_that_was_given_another_signal_url_is_not_waited_for(
+    bench, real_guests, listen, url
+):
     listen(url)
     template = waiting()
     bench.apply(hot({name: template["resources"][name] for name in ("handle", "vm")}))
@@ -236,7 +240,7 @@ def test_nor_is_one_that_was_told_another_address(bench, real_guests, listen, ur
     assert f"give --signal-url {url}" in refusal
 
 
-def test_nor_one_that_no_preview_saw(bench, real_guests):
+def test_a_wait_that_the_preview_could_not_see_fails_without_a_listener(bench, real_guests):
     bench.write("node.yaml", waiting())
     size, one = attr("word", "value"), [{"sequence": "1"}]
     resources = {

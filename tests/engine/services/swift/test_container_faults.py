@@ -1,4 +1,4 @@
-"""Containers and buckets against a mock of Swift, for faults on demand."""
+"""Containers on a mock of Swift, which fails and lags on demand."""
 
 import json
 
@@ -9,7 +9,7 @@ from stackview.engine import InvalidInput
 
 
 class Cluster:
-    """Adds to the mock's Swift what one server in one process never shows."""
+    """Makes the mock's Swift behave like a real cluster, with lagging listings and a proxy."""
 
     def __init__(self, mock):
         self._containers, self._answer = mock.containers, mock._swift
@@ -19,7 +19,7 @@ class Cluster:
         # Objects that are listed only once a delete of the container has been refused.
         self.late = set()
         self.account_lags = False
-        # As a proxy in front of Swift does that unquotes a path and then resolves it.
+        # Whether a proxy in front of Swift unquotes a path and then resolves it.
         self.resolves_paths = False
 
     def answer(self, method, names, query, headers):
@@ -165,8 +165,13 @@ def test_the_successor_of_a_lost_container_is_not_deleted_in_its_place(mock, moc
     template = container(PurgeOnDelete=True)
     mock.containers["my files?"] = {"headers": {}, "objects": set()}
     entry = {"resource_id": "my files?", "type": "OS::Swift::Container", "resource_data": {}}
-    heats = {"name": "s", "template": template, "resources": {"files": entry}, "environment": {}}
-    mocked.complete(mocked.engine.preview_adopt("s", mocked.write("s.json", json.dumps(heats))))
+    abandoned = {
+        "name": "s",
+        "template": template,
+        "resources": {"files": entry},
+        "environment": {},
+    }
+    mocked.complete(mocked.engine.preview_adopt("s", mocked.write("s.json", json.dumps(abandoned))))
     del mock.containers["my files?"]
     plan = mocked.preview(template, refresh=True)
     assert actions(plan) == {"files": "replace"} and not change_of(plan, "files").effects

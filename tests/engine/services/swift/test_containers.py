@@ -8,14 +8,12 @@ from bench import actions, change_of, hot, resource
 
 from stackview.engine import InvalidInput
 
-on_the_peer = pytest.mark.peer
-
 
 def container(name="my files? é", **properties):
     return resource("Swift::Container", name=name, **properties)
 
 
-def stored(version):
+def container_and_bucket(version):
     meta = {"Owner_Name": f" Åsa {version} ", "count": version, "Empty": "", f"V{version}": True}
     access = {
         "X-Container-Read": ".referrer : *.example.com,, .ref:-bad.example.com , .rlistings",
@@ -31,7 +29,7 @@ def stored(version):
     return hot({"files": files, "bucket": bucket})
 
 
-def settles(world, template):
+def apply_and_verify(world, template):
     world.apply(template)
     check = world.run_check()
     assert check.succeeded, check.failure
@@ -42,16 +40,21 @@ def headers_of(world, path):
     return world.behind_its_back.read("container", world.ids()[path])["headers"]
 
 
-def from_start_to_end(world):
-    settles(world, stored(1))
+@pytest.mark.parametrize("world_name", ["local", pytest.param("member", marks=pytest.mark.peer)])
+def test_headers_are_normalised_removed_and_checked_for_drift(request, world_name):
+    world = request.getfixturevalue(world_name)
+    apply_and_verify(world, container_and_bucket(1))
     first, headers = world.ids(), headers_of(world, "files")
     assert headers["x-container-read"] == ".r:.example.com,.r:-bad.example.com,.rlistings"
     assert headers["x-container-write"] == "some project:*"
     assert headers["x-container-meta-owner-name"] == "Åsa 1"
     assert headers_of(world, "bucket")["x-container-read"] == ".r:*"
 
-    assert actions(world.preview(stored(2))) == {"files": "update", "bucket": "replace"}
-    settles(world, stored(2))
+    assert actions(world.preview(container_and_bucket(2))) == {
+        "files": "update",
+        "bucket": "replace",
+    }
+    apply_and_verify(world, container_and_bucket(2))
     gone = {"x-container-read", "x-container-write", "x-container-meta-v1"}
     assert gone.isdisjoint(headers_of(world, "files"))
     assert "x-container-read" not in headers_of(world, "bucket")
@@ -59,20 +62,11 @@ def from_start_to_end(world):
     cloud, ids = world.behind_its_back, world.ids()
     cloud.update("container", ids["files"], {"headers": {"X-Container-Meta-Owner-Name": "Bo"}})
     cloud.update("container", ids["bucket"], {"headers": {"X-Container-Meta-Web-Index": "x"}})
-    plan = world.preview(stored(2), refresh=True)
+    plan = world.preview(container_and_bucket(2), refresh=True)
     assert [d.before["Owner_Name"] for d in change_of(plan, "files").diff] == ["Bo"]
     assert [d.property for d in change_of(plan, "bucket").diff] == ["WebsiteConfiguration"]
     world.delete()
     assert not any(cloud.read("container", id) for id in (*first.values(), *ids.values()))
-
-
-def test_a_container_and_a_bucket_from_start_to_end(world):
-    from_start_to_end(world)
-
-
-@on_the_peer
-def test_a_member_can_do_the_same(member):
-    from_start_to_end(member)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +97,7 @@ def test_only_a_container_that_is_purged_loses_data(bench):
 
 
 class Swift:
-    """Calls as a user's own client would make them."""
+    """Calls Swift directly, as a user's own client would."""
 
     def __init__(self, world):
         self.proxy, _ = world.behind_its_back.connection.api("object-store").open()
@@ -121,7 +115,7 @@ class Swift:
 
 @pytest.fixture
 def swift(member):
-    """With a container `other`, which is no stack's."""
+    """Return a client for Swift, and create a container `other` that belongs to no stack."""
     swift = Swift(member)
     swift("PUT", "other")
     yield swift
@@ -151,7 +145,7 @@ def fill_with_references(swift, name):
     assert len(swift.names(name)) == 10
 
 
-@on_the_peer
+@pytest.mark.peer
 def test_a_purge_deletes_all_of_a_containers_own_data_and_nothing_else(member, swift):
     names = ("stacked", "history", "versioned", "suspended", "references")
     member.apply(hot({name: container(name, PurgeOnDelete=True) for name in names}))
@@ -170,7 +164,7 @@ def test_a_purge_deletes_all_of_a_containers_own_data_and_nothing_else(member, s
     assert swift.names("other") == elsewhere and swift("GET", "other/part").content == b"data"
 
 
-@on_the_peer
+@pytest.mark.peer
 def test_older_versions_are_not_deleted_without_a_purge(member, swift):
     member.apply(hot({"files": container("files")}))
     swift("POST", "files", X_Versions_Enabled="true")
