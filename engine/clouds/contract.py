@@ -121,6 +121,13 @@ class Cloud(Protocol):
     def delete(self, kind: str, id: str) -> None:
         """Start deleting an object. One that is gone counts as deleted; one in use is an error."""
 
+    def outside_claim(self, id: str, stack_id: str) -> str | None:
+        """Return why an object is, or may be, part of a stack that the cloud itself runs.
+
+        The text ends a sentence. Return None if no such stack has it, other than `stack_id`.
+        A failure to find out is such a reason, and is no error.
+        """
+
     def zones(self) -> list[str]:
         """Return the names of the availability zones."""
 

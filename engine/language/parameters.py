@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from ..model.constraints import (
     NO_CHECKS,
-    SLOW_PATTERN,
     Constraint,
     CustomChecks,
     Length,
     Pattern,
+    Violation,
     violations,
 )
 from ..model.errors import InvalidInput, Location
@@ -84,6 +84,15 @@ class Parameter:
             if self.type == "string":
                 return value
             return withheld_result(self.type, value) or Unknown(value.origin)
+        result, reasons = self.check(value, custom, given_at)
+        if reasons:
+            raise self._invalid_error(reasons, given_at)
+        return result
+
+    def check(
+        self, value: Value, custom: CustomChecks, given_at: Location | None = None
+    ) -> tuple[Value, list[Violation]]:
+        """Convert a known value, and return it with the reasons why it is invalid, if any."""
         # The parts of a JSON value keep their own marks.
         whole = isinstance(value, Secret) or (self.type != "json" and has_secret(value))
         secret = self.hidden or whole
@@ -91,28 +100,25 @@ class Parameter:
         try:
             result = parse_value(self.type, plain)
         except ValueError as expected:
-            reasons = [f"{MASK if secret else format_value(value)} is not {expected}"]
-        else:
-            try:
-                reasons = violations(self.constraints, result, custom, secret)
-            except OutOfTime as error:
-                raise error.with_location(given_at or self.location) from None
-            if self.type == "string" and self._needs_quotes(plain):
-                reasons = [f"{MASK if secret else format_value(value)} is not a string; quote it"]
-        if reasons:
-            raise self._invalid_error(reasons, given_at)
-        return conceal(result) if secret else result
+            return None, [Violation(f"{MASK if secret else format_value(value)} is not {expected}")]
+        try:
+            reasons = violations(self.constraints, result, custom, secret)
+        except OutOfTime as error:
+            raise error.with_location(given_at or self.location) from None
+        if self.type == "string" and self._needs_quotes(plain):
+            shown = MASK if secret else format_value(value)
+            reasons = [Violation(f"{shown} is not a string; quote it")]
+        return conceal(result) if secret else result, reasons
 
     def _needs_quotes(self, value: Value) -> bool:
         """Return whether a number was given where a length or a pattern constraint needs text."""
         measured = any(isinstance(rule, Length | Pattern) for rule in self.constraints)
         return measured and isinstance(value, int | float)
 
-    def _invalid_error(self, reasons: list[str], place: Location | None) -> InvalidInput:
+    def _invalid_error(self, reasons: list[Violation], place: Location | None) -> InvalidInput:
         place = place or self.location
-        kind = LimitExceeded if SLOW_PATTERN in reasons else InvalidInput
-        reasons = [SLOW_PATTERN] if kind is LimitExceeded else reasons
-        return kind(place.problem(f"parameter '{self.name}': {reason}") for reason in reasons)
+        kind = LimitExceeded if reasons[0].timed_out else InvalidInput
+        return kind(place.problem(f"parameter '{self.name}': {why.message}") for why in reasons)
 
     def from_property(self, value: Value, given_at: Location) -> Value:
         """Convert a parent resource's property as Heat does for a nested template."""
@@ -129,7 +135,8 @@ class Parameter:
                 plain = _flatten_list(plain)
         except ValueError as expected:
             found = MASK if secret or self.hidden else format_value(value)
-            raise self._invalid_error([f"expected {expected}, not {found}"], given_at) from None
+            reason = Violation(f"expected {expected}, not {found}")
+            raise self._invalid_error([reason], given_at) from None
         return conceal(plain) if secret else plain
 
     def as_property(self, has_default: bool = False) -> Property:

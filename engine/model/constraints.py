@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from types import MappingProxyType
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from . import limits
 from .errors import did_you_mean
@@ -18,7 +18,7 @@ from .values import MASK, Unknown, Value, format_value, has_secret, has_unknown,
 # By a custom constraint's name: a function that returns what is wrong with a value, or None.
 CustomChecks: TypeAlias = Mapping[str, Callable[[Value], str | None]]
 NO_CHECKS: CustomChecks = MappingProxyType({})
-SLOW_PATTERN = f"matching the pattern took over the limit of {limits.PATTERN_SECONDS:g} s"
+_SLOW_PATTERN = f"matching the pattern took over the limit of {limits.PATTERN_SECONDS:g} s"
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,13 +170,20 @@ def _unrolled_size(node: Value) -> int:
     return sum(map(_unrolled_size, node)) or 1 if hasattr(node, "__getitem__") else 0
 
 
+class Violation(NamedTuple):
+    """Why a value is refused. `timed_out` means that a pattern took too long to decide."""
+
+    message: str
+    timed_out: bool = False
+
+
 def violations(
     constraints: Iterable[Constraint],
     value: Value,
     custom: CustomChecks = NO_CHECKS,
     secret: bool = False,
-) -> list[str]:
-    """Return a message for each constraint that `value` breaks.
+) -> list[Violation]:
+    """Return a violation for each constraint that `value` breaks, or only the first timeout.
 
     Unknown values pass. The messages mask the value if it holds a secret, or if `secret` is set.
     """
@@ -189,10 +196,11 @@ def violations(
     for constraint in constraints:
         if partial and not isinstance(constraint, Length):
             continue
-        if message := _violation(constraint, plain, custom, secret):
-            found.append(message)
-            if message == SLOW_PATTERN:
-                break
+        try:
+            if message := _violation(constraint, plain, custom, secret):
+                found.append(Violation(message))
+        except TimeoutError:
+            return [Violation(_SLOW_PATTERN, timed_out=True)]
     return found
 
 
@@ -213,8 +221,6 @@ def _violation(rule: Constraint, value: Value, custom: CustomChecks, secret: boo
         try:
             if rule.allows(value):
                 return None
-        except TimeoutError:
-            return SLOW_PATTERN
         except ValueError as error:
             return str(error)
         if isinstance(rule, AllowedValues) and isinstance(value, str) and not secret:

@@ -47,7 +47,7 @@ class PropertyFinding(NamedTuple):
 
 
 def check_properties(
-    schema: Mapping[str, Property], given: Value, locate: Locate, custom: CustomChecks = NO_CHECKS
+    schema: Mapping[str, Property], given: Value, locate: Locate
 ) -> tuple[dict[str, Value], list[Problem]]:
     """Check the `given` properties against a schema. Return their standard form and their errors.
 
@@ -55,7 +55,7 @@ def check_properties(
     An explicit null takes the default. Without a default it is checked as its type's empty value,
     as in Heat, and is then left out unless the property is required.
     """
-    values, findings = check_properties_in_detail(schema, given, locate, custom)
+    values, findings = check_properties_in_detail(schema, given, locate)
     return values, [finding.problem for finding in findings]
 
 
@@ -241,9 +241,9 @@ class _PropertyChecker:
             value = plain_copy(value)
         if spec.constraints:
             try:
-                messages = violations(spec.constraints, value, self._custom, secret)
+                broken = violations(spec.constraints, value, self._custom, secret)
             except OutOfTime as error:
                 raise error.with_location(self._locate(keys)) from None
-            for message in messages:
-                self._report("detail", keys, message)
+            for violation in broken:
+                self._report("detail", keys, violation.message)
         return value

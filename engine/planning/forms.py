@@ -7,7 +7,7 @@ from ..clouds import Cloud
 from ..language import Parameter
 from ..model.constraints import AllowedValues, Custom
 from ..model.definition import Definition
-from ..model.errors import InvalidInput, StackviewError
+from ..model.errors import StackviewError
 from ..model.formats import LOOKUPS
 from ..model.values import Value, has_secret
 from ..model.views import Field, Form
@@ -55,11 +55,9 @@ def check_parameter_values(
     parameters = sources.root().parameters
     errors = {}
     for name in values.keys() & parameters.keys():
-        try:
-            value = sources.secrets.mark(parameters[name], values[name])
-            parameters[name].convert(value, types.custom_checks)
-        except InvalidInput as error:
-            errors[name] = error.problems[0].message
+        value = sources.secrets.mark(parameters[name], values[name])
+        if reasons := parameters[name].check(value, types.custom_checks)[1]:
+            errors[name] = reasons[0].message
     return errors
 
 

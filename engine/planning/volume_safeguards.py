@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from shlex import quote
 
 from ..clouds import Cloud
-from ..model.errors import CloudError
 from ..model.records import Record, is_within
 from ..model.values import has_secret
 from ..resources.contract import Collateral
@@ -59,16 +58,7 @@ class VolumeSafeguards:
             return None if item.wiped or record.token in self._deleted else "the plan keeps it"
         if other := self._stack.find_other_stack(item.id):
             return f"it belongs to stack '{other}'"
-        return None if item.built_in or self._cloud.simulated else self._heat_ownership(item.id)
-
-    def _heat_ownership(self, id: str) -> str | None:
-        """Return a reason to keep the volume if another stack of Heat's has it, or may."""
-        try:
-            found = self._cloud.search("heat_resource", physical_resource_id=id)
-        except CloudError as error:
-            return f"Heat cannot say whether one of its stacks has it ({error})"
-        names = [entry["stack_name"] for entry in found if entry["stack_id"] != self._stack_id]
-        return f"it belongs to Heat's stack '{names[0]}'" if names else None
+        return None if item.built_in else self._cloud.outside_claim(item.id, self._stack_id)
 
 
 def why_unavoidable(item: Collateral) -> str | None:

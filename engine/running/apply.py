@@ -58,23 +58,25 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
 
     `previous` is the id of the definition to roll back to.
     """
-    action = plan.action.upper()
     if not await run.wait_for_late_calls():
-        return f"{action}_FAILED"
-    converged, finished = await execute_plan(run, plan)
-    if finished:
-        return f"{action}_COMPLETE"
-    return await handle_failure(run, plan, previous, cleaning_up=converged)
-
-
-async def handle_failure(run: Run, plan: Plan, previous: str | None, cleaning_up: bool) -> str:
-    """Roll a failed plan back if that was asked for, and return the stack's final status.
-
-    Once the clean-up has begun, there is no rollback, and the operator must retry.
-    """
-    if cleaning_up or not run.rollback or plan.action in ("adopt", "delete"):
         return f"{plan.action.upper()}_FAILED"
-    return await roll_back(run, plan, previous)
+    return await finish_plan(run, plan, plan, previous)
+
+
+async def finish_plan(
+    run: Run, shown: Plan, left: Plan | None, previous: str | None, cleaning_up: bool = False
+) -> str:
+    """Carry out what is `left` of the `shown` plan, and return the stack's final status.
+
+    If that fails, or `left` is None, roll back if that was asked for. Once the clean-up has
+    begun, there is no rollback, and the operator must retry.
+    """
+    converged, finished = await execute_plan(run, left) if left else (False, False)
+    if finished:
+        return f"{shown.action.upper()}_COMPLETE"
+    if cleaning_up or converged or not run.rollback or shown.action in ("adopt", "delete"):
+        return f"{shown.action.upper()}_FAILED"
+    return await roll_back(run, shown, previous)
 
 
 async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
@@ -101,8 +103,12 @@ async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
         run.failure = cause
         return "ROLLBACK_COMPLETE"
     assert run.failure
-    why = f"{describe_failure(cause)}; then the rollback failed: {describe_failure(run.failure)}"
-    run.failure = Failure(None, why)
+    return fail_rollback(run, cause, describe_failure(run.failure))
+
+
+def fail_rollback(run: Run, cause: Failure, why: str) -> str:
+    """Record why the rollback after `cause` failed, and return the stack's final status."""
+    run.failure = Failure(None, f"{describe_failure(cause)}; then the rollback failed: {why}")
     return "ROLLBACK_FAILED"
 
 

@@ -157,6 +157,4 @@ class Launcher:
         status.
         """
         run = partial(Run.on_cloud, writer, self.types, fence_cloud(cloud, writer), options)
-        return Operation(
-            writer, run, body, sets_status=sets_status, notify=self.webhooks, at_end=at_end
-        )
+        return Operation(writer, run, body, sets_status, self.webhooks, at_end)

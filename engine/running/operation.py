@@ -34,10 +34,10 @@ class Operation:
         writer: Writer,
         make_run: Callable[[], Run],
         body: OperationBody,
-        *,
         sets_status: bool = True,
         notify: Sequence[str] = (),
         at_end: Callable[[], None] = lambda: None,
+        delivered: int = 0,  # Events up to this number were sent by an earlier worker.
     ) -> None:
         self.stack: str = writer.stack.name
         self.number: int = writer.stack.latest.number
@@ -48,6 +48,7 @@ class Operation:
         self._writer = writer
         self._sets_status = sets_status
         self._at_end = at_end
+        self._delivered = delivered
         self._changed = threading.Condition()
         self._writes = 0
         self._threads = [threading.Thread(target=self._main, args=(make_run, body), daemon=True)]
@@ -88,7 +89,7 @@ class Operation:
 
     def events(self) -> Iterator[Event]:
         """Yield the operation's events from the first, as they happen, up to the final status."""
-        after, seen = 0, -1
+        after, seen = self._delivered, -1
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._writes != seen)  # noqa: B023

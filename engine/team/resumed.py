@@ -1,36 +1,14 @@
 """Variants of the runner's classes for an operation that another worker may have begun."""
 
 import asyncio
-from collections.abc import Callable, Iterator, Sequence
 
 from ..model.values import Value
-from ..model.views import Event
-from ..running.operation import Operation, OperationBody
+from ..running.operation import Operation
 from ..running.run import Run, describe_failure
-from ..store import Writer
 
 
 class ClaimedOperation(Operation):
     """A queued operation that this process has taken over."""
-
-    def __init__(
-        self,
-        writer: Writer,
-        make_run: Callable[[], Run],
-        body: OperationBody,
-        delivered: int,
-        sets_status: bool,
-        notify: Sequence[str],
-        at_end: Callable[[], None],
-    ) -> None:
-        """Events up to the `seq` in `delivered` were an earlier worker's to send to webhooks."""
-        self._delivered = delivered
-        super().__init__(
-            writer, make_run, body, sets_status=sets_status, notify=notify, at_end=at_end
-        )
-
-    def events(self) -> Iterator[Event]:
-        return (event for event in super().events() if event.seq > self._delivered)
 
     @property
     def left_unfinished(self) -> bool:

@@ -12,12 +12,16 @@ from ..model.cloud_binding import CloudBinding
 from ..model.errors import Refused, StackviewError
 from ..model.plan import Plan, check_applicable
 from ..model.records import failed_status
-from ..model.views import Failure
 from ..planning.previews import Previews
-from ..running.apply import execute_plan, handle_failure, record_pending_steps, roll_back
+from ..running.apply import (
+    fail_rollback,
+    finish_plan,
+    record_pending_steps,
+    roll_back,
+)
 from ..running.launcher import Launcher, changes_definition, operation_body, options_for_plan
 from ..running.operation import OperationBody
-from ..running.run import Run, RunOptions, describe_failure
+from ..running.run import Run, RunOptions
 from ..store import Store, Writer, fence_cloud, saved_plans
 from .jobs import Job, SavedStatus
 from .remaining_plan import replan_manifest, replan_stack
@@ -81,7 +85,7 @@ class QueuedJobRunner:
             except Refused as error:
                 body = partial(_refuse, error)
             return ClaimedOperation(
-                writer, make_run, body, delivered, not before, self.webhooks, cleanup.close
+                writer, make_run, body, not before, self.webhooks, cleanup.close, delivered
             )
         except BaseException:
             cleanup.close()
@@ -122,15 +126,11 @@ class QueuedJobRunner:
             for record in map(writer.records.get, job.destroys)
         )
         ready = await run.wait_for_late_calls() and not run.stopped
-        if ready and (left := await self._replan(run, shown, job.force)):
+        if left := await self._replan(run, shown, job.force) if ready else None:
             operation, done = writer.stack.latest, writer.stack.latest.done
             record_pending_steps(writer, left)
             operation.done, operation.total = done, done + operation.total
-            converged, finished = await execute_plan(run, left)
-            if finished:
-                return f"{left.action.upper()}_COMPLETE"
-            cleaning_up |= converged
-        return await handle_failure(run, shown, job.previous, cleaning_up)
+        return await finish_plan(run, shown, left, job.previous, cleaning_up)
 
     async def _replan(self, run: Run, shown: Plan, force: bool) -> Plan | None:
         """Return what is left of the plan. If that cannot be applied, stop the run instead."""
@@ -147,9 +147,7 @@ class QueuedJobRunner:
 async def _resume_rollback(run: Run, shown: Plan, previous: str | None) -> str:
     assert isinstance(run, ResumedRun) and run.failure
     if by := run.rollback_cancelled_by:
-        why = f"{describe_failure(run.failure)}; then the rollback failed: cancelled by {by}"
-        run.failure = Failure(None, why)
-        return "ROLLBACK_FAILED"
+        return fail_rollback(run, run.failure, f"cancelled by {by}")
     return await roll_back(run, shown, previous)
 
 

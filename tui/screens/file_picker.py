@@ -16,6 +16,7 @@ from stackview.engine import Inputs, ManifestInputs, Refused, StackviewError
 
 from .. import render
 from ..actions import Action, declare, key_hint, shared
+from ..background import JobRunner
 from ..paths import expand_path
 from ..samples import MANIFESTS, TEMPLATES, sample, suggested_name
 from ..widgets.drawing import set_title
@@ -46,13 +47,15 @@ class SourcePage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._picker = FilePicker(self, self._chosen, id="body")
+        self._picker = FilePicker(
+            self.jobs, self._chosen, self.set_filter, self.update_footer, "body"
+        )
 
     def compose_body(self) -> ComposeResult:
         yield self._picker
 
     def filter_changed(self) -> None:
-        self._picker.apply_filter()
+        self._picker.apply_filter(self.filter_text)
 
     def _chosen(self, inputs: Inputs) -> None:
         suggestion = suggested_name(Path(inputs.template or ""))
@@ -63,7 +66,8 @@ class FilePicker(Container):
     """A list of samples, files and folders, beside a description of the selected one.
 
     `chosen` is called with the inputs that the user picked. With `to_edit`, the user's files come
-    first, and a blank template is offered, whose inputs have no `template`.
+    first, and a blank template is offered, whose inputs have no `template`. `set_filter` changes
+    the page's filter, and `moved` is called when the selection changes.
     """
 
     ACTIONS = declare(
@@ -74,10 +78,17 @@ class FilePicker(Container):
     )
 
     def __init__(
-        self, page: Page, chosen: Callable[[Inputs], object], id: str, to_edit: bool = False
+        self,
+        jobs: JobRunner,
+        chosen: Callable[[Inputs], object],
+        set_filter: Callable[[str], None],
+        moved: Callable[[], None],
+        id: str,
+        to_edit: bool = False,
     ) -> None:
         super().__init__(id=id)
-        self._page, self._chosen, self._to_edit = page, chosen, to_edit
+        self._jobs, self._chosen, self._to_edit = jobs, chosen, to_edit
+        self._set_filter, self._moved, self._filter_text = set_filter, moved, ""
         self.rows = _Entries(self._draw_entry, id="sources", empty="Nothing matches.")
         self._viewer = TextViewer(id="about")
         self._folder = Path.cwd()
@@ -97,12 +108,12 @@ class FilePicker(Container):
 
         def failed(error: Exception) -> None:
             self._show(folder, [_Entry("folder", folder.parent, "../")])
-            self._page.shell.show_error(error)
+            self._jobs.app.show_error(error)
 
         folder = self._folder
         if not self._to_edit:
             self.apply_filter()
-        self._page.ask_first(lambda: _listing(folder), partial(self._show, folder), failed)
+        self._jobs.ask_first(lambda: _listing(folder), partial(self._show, folder), failed)
 
     on_mount = reload
 
@@ -123,9 +134,9 @@ class FilePicker(Container):
         folders = [entry for entry in listed if entry.kind == "folder"]
         return [*files, *recent, *self._samples, _Entry("blank", Path(), "blank"), *folders]
 
-    def apply_filter(self) -> None:
-        """Show the entries that match the page's filter, and update the title."""
-        words = self._page.filter_text
+    def apply_filter(self, text: str | None = None) -> None:
+        """Show the entries that match `text`, or else the last filter, and update the title."""
+        words = self._filter_text = self._filter_text if text is None else text
         self.rows.set_rows([e for e in self._entries() if words.lower() in e.label.lower()])
         options = [f"-e {path.name}" for path in self._environments]
         options += ["rehearsing"] * self._rehearse + [f"/{words}"] * bool(words)
@@ -154,15 +165,15 @@ class FilePicker(Container):
             inputs = self._inputs(entry.path)
             set_title(self._viewer, entry.label)
             about = self._about(entry, inputs)  # The generator runs on the thread.
-            self._page.ask(partial(list, about), self._viewer.show, queue="about")
-        self._page.update_footer()
+            self._jobs.ask(partial(list, about), self._viewer.show, queue="about")
+        self._moved()
 
     def _about(self, entry: _Entry, inputs: Inputs) -> Iterator[Text]:
         """Yield a description of an entry.
 
         A file's own text is not shown, as it may hold secrets.
         """
-        engine = self._page.engine
+        engine = self._jobs.app.engine
         if entry.kind == "folder":
             yield Text(f"A folder; {key_hint('pane.choose')} opens it.", "muted")
             return
@@ -204,14 +215,14 @@ class FilePicker(Container):
             if found is None:
                 self._chosen(self._inputs(path))
             else:
-                self._page.set_filter("")
+                self._set_filter("")
                 self._show(path.resolve(), found)
                 self.rows.move_to(0 if self._to_edit else len(_SAMPLES))
 
         if typed:
             path = expand_path(typed)
             # Unlike Path.is_dir, isdir never raises. Reading the file will say what is wrong.
-            self._page.ask_first(lambda: _listing(path.resolve()) if isdir(path) else None, opened)  # noqa: PTH112
+            self._jobs.ask_first(lambda: _listing(path.resolve()) if isdir(path) else None, opened)  # noqa: PTH112
         else:
             prompt = Prompt("Open", "The path of a template, a manifest or a folder:")
             prompt.open(lambda text: self.action_open(text) if text else None)

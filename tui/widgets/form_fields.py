@@ -83,7 +83,7 @@ class FieldRow(Horizontal):
         self.input.cursor_position = len(self.input.value)
 
     def set_error(self, error: str) -> None:
-        self.error = error.removeprefix(f"parameter '{self.field.name}': ")
+        self.error = error
         self._note.refresh()
 
     def _hint(self) -> Text:

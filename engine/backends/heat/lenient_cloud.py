@@ -54,6 +54,9 @@ class LenientCloud(_CheckedAgainst):
     def search(self, kind: str, **fields: str) -> list[CloudObject]:
         return [] if self._is_unreadable(kind) else self._cloud.search(kind, **fields)
 
+    def outside_claim(self, id: str, stack_id: str) -> str | None:
+        return None if self.only_heat else self._cloud.outside_claim(id, stack_id)
+
     def zones(self) -> Any:
         return Withheld(key="zones") if self._is_unreadable("server") else self._cloud.zones()
 

@@ -98,6 +98,14 @@ class OpenStackCloud:
         self.driver(kind).delete(id)
         self._poller(kind).note(id)
 
+    def outside_claim(self, id: str, stack_id: str) -> str | None:
+        try:
+            found = self.search("heat_resource", physical_resource_id=id)
+        except CloudError as error:
+            return f"Heat cannot say whether one of its stacks has it ({error})"
+        names = [entry["stack_name"] for entry in found if entry["stack_id"] != stack_id]
+        return f"it belongs to Heat's stack '{names[0]}'" if names else None
+
     def zones(self) -> list[str]:
         return sorted(zone["name"] for zone in self.search("availability_zone"))
 

@@ -184,6 +184,9 @@ class LocalCloud:
             if item and not item.get(ASSUMED):
                 simulator_for(kind).remove(store, item)
 
+    def outside_claim(self, id: str, stack_id: str) -> str | None:
+        return None
+
     def zones(self) -> list[str]:
         with self.reading() as connection:
             return zones(self.ledger.snapshot(connection))

@@ -26,7 +26,9 @@ class _LoggingClient(httpx.AsyncClient):
             outcome = str(response.status_code)
             return response
         finally:
-            log_call(request.method, str(request.url), outcome, time.monotonic() - began)
+            # The path or the query may be a token, as in the address of a Slack webhook.
+            origin = f"{request.url.scheme}://{request.url.netloc.decode()}"
+            log_call(request.method, origin, outcome, time.monotonic() - began)
 
 
 def web(call: TaskContext) -> Value:

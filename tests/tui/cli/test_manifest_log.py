@@ -63,7 +63,25 @@ def test_web_calls_are_logged_without_secrets(bench, cli, site):
     uses = f"http://me:{NEW}@{site}/hooks/${{{{ var.token }}}}"
     bench.write("m.yaml", {"tasks": [task(uses, spec)]})
     output = cli("apply -f m.yaml --yes --debug -v", f"token={OLD}").output
-    assert logged_calls(output) == [f"GET http://{site}/hooks/******?q=****** 204"]
+    assert logged_calls(output) == [f"GET http://{site} 204"]
+    assert leaks(output) == []
+
+
+def test_a_token_that_nothing_marks_as_secret_is_not_logged(bench, cli, site):
+    url = f"http://{site}/services/T0/B0/plainly-written?123456=abc&key=654321"
+    bench.write("m.yaml", {"tasks": [task(url, {})]})
+    result = cli("apply -f m.yaml --yes --debug")
+    assert logged_calls(result.stderr) == [f"GET http://{site} 204"]
+    assert not re.search("plainly-written|123456=|654321", result.stderr)
+
+
+def test_the_address_of_a_configured_webhook_is_not_logged(bench, cli, site):
+    # The site answers a POST with 501, so the webhook is also named in a warning.
+    bench.engine.config.mkdir(parents=True, exist_ok=True)
+    (bench.engine.config / "config.yaml").write_text(f"webhooks: ['http://{site}/{OLD}?k={NEW}']")
+    bench.write("m.yaml", {"tasks": [task(f"http://{site}/", {})]})
+    output = cli("apply -f m.yaml --yes --debug").output
+    assert "the webhook at 127.0.0.1 failed: HTTP 501" in output
     assert leaks(output) == []
 
 

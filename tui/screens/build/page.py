@@ -45,7 +45,9 @@ class BuildPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self._picker = FilePicker(self, self._open, id="picker", to_edit=True)
+        self._picker = FilePicker(
+            self.jobs, self._open, self.set_filter, self.update_footer, "picker", to_edit=True
+        )
         self._workspace = panes = Workspace(self._follow, self.unzoom)
         self.editor, self.area = panes.editor, panes.area
         self._editing = context = EditContext()
@@ -182,7 +184,7 @@ class BuildPage(Page):
 
     def filter_changed(self) -> None:
         if self._picker.display:
-            self._picker.apply_filter()
+            self._picker.apply_filter(self.filter_text)
         else:
             self._navigation.search(self.filter_text)
             self._show_titles()
