@@ -20,11 +20,12 @@ _ADDRESSES = ("PrivateDnsName", "PrivateIp", "PublicDnsName", "PublicIp")
 
 
 def _parse_number(value: Value) -> Value:
-    """These types take numbers as text. What is no number is left for `check`."""
+    """Convert text to an integer if it is one. Other values are left for `check` to refuse."""
     return int(value) if isinstance(value, str) and re.fullmatch(r"\s*-?\d+\s*", value) else value
 
 
 def _nova_networks(properties: Properties) -> Value:
+    """Convert an instance's `NetworkInterfaces`, or else its `SubnetId`, to a server's `networks`."""
     interfaces = properties.get("NetworkInterfaces")
     if isinstance(interfaces, Unknown):
         return interfaces
@@ -40,6 +41,7 @@ def _nova_networks(properties: Properties) -> Value:
 
 
 def _nova_block_devices(properties: Properties) -> list[Properties]:
+    """Convert an instance's `Volumes` and `BlockDeviceMappings` to a server's block devices."""
     devices = [
         {"volume_id": entry["VolumeId"], "device_name": entry["Device"], "boot_index": -1}
         for entry in map_entries(properties.get("Volumes"))
@@ -58,6 +60,7 @@ def _nova_block_devices(properties: Properties) -> list[Properties]:
 
 
 def _nova_scheduler_hints(value: Value) -> Value:
+    """Convert a list of `Key` and `Value` pairs to a map, in which a repeated key has a list."""
     if isinstance(value, Unknown):
         return value
     hints: dict[Value, list[Value]] = {}
@@ -69,11 +72,13 @@ def _nova_scheduler_hints(value: Value) -> Value:
 
 
 class _Ec2Server(Server):
+    """A server whose default account is named as on EC2."""
+
     account = "ec2-user"
 
 
 class _TaggedType(TranslatedType):
-    """Its `Tags` are the original's metadata."""
+    """An EC2 type whose `Tags` become the `metadata` of the OpenStack type that it stands for."""
 
     def convert(self, properties: Properties) -> Properties:
         tags = properties.get("Tags")
@@ -88,6 +93,8 @@ class _TaggedType(TranslatedType):
 
 
 class Ec2Instance(_TaggedType):
+    """An EC2 instance, which is a Nova server."""
+
     name = "AWS::EC2::Instance"
     original = _Ec2Server
     zone_property = "AvailabilityZone"
@@ -154,6 +161,8 @@ class Ec2Instance(_TaggedType):
 
 
 class Ec2Volume(_TaggedType):
+    """An EC2 volume, which is a Cinder volume. As in Heat, its `SnapshotId` names a backup."""
+
     name = "AWS::EC2::Volume"
     original = Volume
     zone_property = "AvailabilityZone"
@@ -170,12 +179,16 @@ class Ec2Volume(_TaggedType):
 
 
 class Ec2VolumeAttachment(TranslatedType):
+    """Cinder's volume attachment, with EC2's names for its properties."""
+
     name = "AWS::EC2::VolumeAttachment"
     original = VOLUME_ATTACHMENT
     property_map = {"InstanceId": "instance_uuid", "VolumeId": "volume_id", "Device": "mountpoint"}
 
 
 class Ec2SecurityGroup(security_groups.SecurityGroup):
+    """A Neutron security group whose rules are written in EC2's form."""
+
     rule_lists = ("SecurityGroupIngress", "SecurityGroupEgress")
 
     def as_rule(self, listed_in: str, entry: Properties) -> Properties:

@@ -24,6 +24,8 @@ _INSTANCE = Example(
 
 
 class ElasticIP(FloatingIPBase):
+    """A floating IP from the cloud's only external network, bound to `InstanceId` if given."""
+
     reference_attribute = "address"
     target_properties = ("InstanceId", SERVER_INTERFACES)
 
@@ -60,6 +62,8 @@ ResourceSpec(
 
 
 class ElasticIPAssociation(FloatingIPAssociationBase):
+    """Binds a floating IP, named by its address or its id, to a port or to a server."""
+
     floating_properties = ("EIP", "AllocationId")
     port_property = "NetworkInterfaceId"
     server_property = "InstanceId"

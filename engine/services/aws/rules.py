@@ -1,4 +1,4 @@
-"""What Heat refuses in the EC2 types beyond their schemas."""
+"""Heat's checks and implicit edges for the EC2 types, and the values for starter templates."""
 
 from ...resources.implicit_edges import EdgeRule
 from ...resources.rules import (

@@ -12,15 +12,20 @@ from ..swift.containers import ACCESS, CONTAINER, META
 
 
 def _tag_key(tag: Properties) -> str:
+    """Return the key of the container's metadata that holds a bucket's tag."""
     return f"S3-Tag-{tag['Key']}"
 
 
 def _page_key(document: str) -> str:
+    """Return the key of the container's metadata for `IndexDocument` or `ErrorDocument`."""
     return f"Web-{document.removesuffix('Document')}"
 
 
 class Bucket(TranslatedType):
-    """Without a list of those with access, a container is its project's alone."""
+    """An S3 bucket, which is a Swift container.
+
+    It is private unless `AccessControl` is PublicRead.
+    """
 
     name = "AWS::S3::Bucket"
     original = CONTAINER

@@ -1,4 +1,4 @@
-"""Volume attachments."""
+"""The type that attaches a volume to a server."""
 
 from collections.abc import Iterable, Mapping
 
@@ -14,6 +14,8 @@ from .volume import Volume
 
 
 class VolumeAttachment(AssociationType):
+    """Attaches a volume to a server. A change detaches the volume and attaches it again."""
+
     absent_reason = "the volume is not attached"
     exists_error = "the volume is already attached to this server"
 

@@ -1,4 +1,4 @@
-"""Cinder."""
+"""REST drivers for Cinder's volumes, volume types and backups, and the reader of its quotas."""
 
 import json
 from collections.abc import Iterable
@@ -14,6 +14,8 @@ from .volume import user_metadata
 
 
 class VolumeDriver(RestDriver, kind="cinder.volume"):
+    """Reaches volumes, and carries out their actions."""
+
     # An update of the volume itself would ignore an empty map.
     subresources = {"metadata": {}}
 
@@ -27,7 +29,7 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
     def read(self, id: str) -> CloudObject | None:
         item = super().read(id)
         if item and item["status"].startswith("error"):
-            # The reason is kept apart from the volume.
+            # Cinder keeps the reason for an error in its messages, not in the volume.
             with suppress(ApiError):
                 for message in self.api.get("/messages", resource_uuid=id, limit=1)["messages"]:
                     item["fault"] = {"message": message["user_message"]}
@@ -44,7 +46,7 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
         if volume and volume["status"] != "deleting":
             servers = [{"id": entry["server_id"]} for entry in volume["attachments"]]
             self.refuse_if_used(id, "server", servers)
-            # One that is still being made cannot be deleted.
+            # A volume that is still being created cannot be deleted.
             self.wait_until(
                 lambda: (self.get_raw(id) or {}).get("status") not in ("creating", "downloading"),
                 f"create volume {id}",
@@ -69,11 +71,15 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
 
 
 class VolumeTypeDriver(RestDriver, kind="cinder.volume_type"):
+    """Reaches volume types, including the private ones that the user can see."""
+
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return super().list_raw(is_public="none")
 
 
 class BackupDriver(RestDriver, kind="cinder.backup"):
+    """Reaches backups. A create is forced, so that an attached volume can be backed up too."""
+
     def from_raw(self, raw: CloudObject) -> CloudObject:
         reason = raw.get("fail_reason")
         return super().from_raw(raw) | ({"fault": {"message": reason}} if reason else {})

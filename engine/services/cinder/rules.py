@@ -1,4 +1,4 @@
-"""What Heat refuses in Cinder's types beyond their schemas."""
+"""Heat's checks across the properties of Cinder's types, and the values for starter templates."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from ...resources.rules import NEEDS_A_QUOTA, RuleInput, at_most_one, forbids, w
 
 
 def _volume_sources(p: RuleInput) -> Iterator[PropertyError]:
+    """Refuse a volume that has neither a size nor a source, or that has several sources."""
     if p["backup_id"]:
         return
     if not p.has("size") and not p["snapshot_id"] and not p["source_volid"]:

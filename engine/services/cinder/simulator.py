@@ -1,4 +1,4 @@
-"""Volumes and their backups, by Cinder's rules."""
+"""Simulates volumes and their backups."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -15,6 +15,10 @@ from .volume import SOURCES
 
 
 def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement | None) -> None:
+    """Charge a volume's quotas, and allocate its size from storage or raise `CloudError`.
+
+    A new volume goes to the preview's `placement` if that still has room.
+    """
     store.charge(volume, volumes=1, gigabytes=volume["size"])
     scheduler = store.scheduler()
     held = scheduler.fleet.allocations.get(volume["id"], {})
@@ -35,11 +39,13 @@ def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement |
 
 
 def _require_detached(volume: CloudObject, purpose: str) -> None:
+    """Raise `CloudError` if a volume is attached. `purpose` ends the message."""
     if volume["attachments"]:
         raise CloudError(f"{describe(volume)} is in use, and must be available {purpose}")
 
 
 def _find_volume_type(store: ObjectStore, name_or_id: str) -> CloudObject:
+    """Return a volume type by name or id. One that the cloud does not have is taken to be plain."""
     by_id = store.get("volume_type", name_or_id)
     return by_id or next(iter(store.find_by_name("volume_type", name_or_id)), {"name": name_or_id})
 
@@ -49,12 +55,14 @@ def _is_multiattach_type(store: ObjectStore, name_or_id: str) -> bool:
 
 
 def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
-    """Whether several servers may attach it. A rehearsal takes an assumed type to allow that."""
+    """Say whether several servers may attach a volume, as a rehearsal's assumed type allows."""
     is_assumed = _find_volume_type(store, volume["volume_type"]).get(ASSUMED)
     return bool(volume["multiattach"] or is_assumed)
 
 
 class VolumeSimulator(Simulator, kind="cinder.volume"):
+    """Simulates volumes, which take space from the fleet's storage and hold no data."""
+
     defaults = {
         "attachments": [],
         "availability_zone": None,

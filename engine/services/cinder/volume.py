@@ -1,4 +1,4 @@
-"""Volumes and their attachments."""
+"""The volume type, `OS::Cinder::Volume`, and the kinds of Cinder's objects."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -24,9 +24,9 @@ from .volume_detach import reattach, temporarily_detached, why_not_detachable
 
 # The properties that name an object to copy the volume from, and the kind of each.
 SOURCES = {"source_volid": "volume", "snapshot_id": "snapshot", "backup_id": "backup"}
-# For these, empty text means that none is given. Cinder would refuse it.
+# For these fields, empty text means that none is given. Cinder would refuse it.
 _OPTIONAL = ("availability_zone", "volume_type", "imageRef", *SOURCES)
-# In the data: the `backup_id` that the volume's content last came from.
+# The key in a volume's data for the `backup_id` that its content was last restored from.
 _RESTORED = "restored"
 # Cinder shows these among a volume's metadata, though it sets them itself.
 _SET_BY_CINDER = ("readonly", "attached_mode", "src_backup_id")
@@ -55,12 +55,14 @@ def user_metadata(metadata: Fields | None) -> CloudObject:
 
 
 def _changes_needing_detach(changed: Collection[str], after: Properties) -> list[str]:
-    """The changes that Cinder makes only while the volume is attached to nothing."""
+    """List the changed properties that Cinder can apply only while the volume is detached."""
     names = ("backup_id", "read_only") if after.get("backup_id") else ("read_only",)
     return [name for name in names if name in changed]
 
 
 class Volume(ObjectType):
+    """A volume. It can be extended, retyped, restored from a backup and made read-only in place."""
+
     name = "OS::Cinder::Volume"
     kind = ObjectKind(
         "cinder.volume",
@@ -136,7 +138,7 @@ class Volume(ObjectType):
     def _unapplied_changes(
         self, existing: Existing, item: CloudObject, names: Iterable[str]
     ) -> list[str]:
-        """Those of the changes that need a detach which the volume does not have already."""
+        """Return the properties in `names` (`read_only`, `backup_id`) that are yet to apply."""
         given = existing.properties
         done = {
             "read_only": given.get("read_only", False) == item.get("read_only", False),
@@ -204,7 +206,7 @@ class Volume(ObjectType):
 
     async def update(self, step: Step) -> None:
         id, wanted = str(step.id), await step.call(self.to_fields, step, step.changed)
-        # Neither a retry nor a rollback may overwrite the volume with what it was given already.
+        # Neither a retry nor a rollback may restore a backup that the volume already has.
         step.data.setdefault(_RESTORED, step.before.get("backup_id"))
         if not step.properties.get("backup_id"):
             step.data[_RESTORED] = None
@@ -213,7 +215,7 @@ class Volume(ObjectType):
             raise CloudError(why)
         if wanted.get("volume_type"):
             await step.run_action("volume", id, "retype", volume_type=wanted["volume_type"])
-        # Before a restore, which may need the room.
+        # Extend before a restore, which may need the room.
         if wanted.get("size", item["size"]) != item["size"]:
             await step.run_action("volume", id, "extend", size=wanted["size"])
         names = _changes_needing_detach(step.changed, step.properties)
@@ -243,7 +245,7 @@ class Volume(ObjectType):
         await step.wait_ready("volume", str(step.id))
 
     async def _reapply_metadata(self, step: Step) -> None:
-        """A restore replaces the volume's metadata with that of the volume that was backed up."""
+        """Set the template's metadata again, since a restore replaces it with the backup's."""
         fields = await step.call(self.to_fields, step, ["metadata"])
         await step.call(step.cloud.update, "volume", str(step.id), fields)
 

@@ -13,7 +13,10 @@ _DETACHED = "detached"
 
 
 def why_not_detachable(existing: Existing, volume: CloudObject) -> str | None:
-    """Why the volume could not be detached and put back as it was. It blocks."""
+    """Say why a volume could not be detached and then put back as it was, or return None.
+
+    It blocks while it reads the volume's servers.
+    """
     for attachment in volume["attachments"]:
         server = existing.cloud.read("server", attachment["server_id"])
         if server is None:
@@ -47,6 +50,7 @@ async def temporarily_detached(step: Step) -> AsyncIterator[None]:
 
 
 async def _detach(step: Step) -> None:
+    """Detach the step's volume from all its servers, recording each attachment first."""
     id = str(step.id)
     for attachment in (await step.wait_ready("volume", id))["attachments"]:
         server = await step.wait_ready("server", attachment["server_id"])

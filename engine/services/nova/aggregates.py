@@ -17,11 +17,16 @@ ObjectKind("nova.host", Rest("/os-services"))
 
 
 def is_zone_assumed(zone: Value, context: PlanContext) -> bool:
+    """Say whether an availability zone exists only because a rehearsal assumes that it does."""
     return bool(zone and (context.find(ZONE, zone) or {}).get(ASSUMED))
 
 
 def restrict_to_planned_zone(guest: Guest, context: PlanContext) -> Guest | None:
-    """The guest, on the hosts that an aggregate of the plan gives its zone. None if not known."""
+    """Limit a guest to the hosts that an aggregate in this plan will put in the guest's zone.
+
+    Return the guest unchanged if no aggregate of the plan has that zone, and None if the zone's
+    hosts cannot be known yet.
+    """
     aggregate = context.planned_by_name(ZONE, guest.zone)
     if aggregate is None:
         return guest
@@ -32,6 +37,8 @@ def restrict_to_planned_zone(guest: Guest, context: PlanContext) -> Guest | None
 
 
 class HostAggregate(RenameFirstType):
+    """A host aggregate. Its hosts and its metadata are changed through actions."""
+
     unordered = ("hosts",)
     text_maps = {"metadata": str}
 
@@ -59,7 +66,7 @@ class HostAggregate(RenameFirstType):
         return {name: v for name, v in self.to_fields(existing, ["name", ZONE]).items() if v}
 
     def values_match(self, name: str, wanted: Value, actual: Value) -> bool:
-        if name == "metadata":  # Nova keeps the zone there too.
+        if name == "metadata":  # Nova repeats the zone in the metadata.
             return bool({**wanted, ZONE: None} == {**actual, ZONE: None})
         return super().values_match(name, wanted, actual)
 

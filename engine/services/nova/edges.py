@@ -1,4 +1,4 @@
-"""The subnets that a server waits for, though its template does not say so."""
+"""Implicit edges: the subnets that a server waits for, though its template does not say so."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,8 @@ from ...resources.property_values import map_entries
 from ..neutron.edges import NETWORKS, SUBNET, names_its_subnet, subnets_of_required, subnets_on
 
 
-def _server(siblings: Siblings, server: Sibling) -> Iterator[Sibling]:
+def _subnets_needed_by_server(siblings: Siblings, server: Sibling) -> Iterator[Sibling]:
+    """Yield the stack's subnets on each network that a server joins without naming a subnet."""
     networks = server.properties.get("networks")
     listed = networks if isinstance(networks, list) else [networks]
     if any(isinstance(entry, Unknown) for entry in listed):
@@ -21,4 +22,4 @@ def _server(siblings: Siblings, server: Sibling) -> Iterator[Sibling]:
                     yield from siblings.find(SUBNET, "network", Unknown(made.path))
 
 
-EDGES = {"OS::Nova::Server": EdgeRule(_server, [SUBNET])}
+EDGES = {"OS::Nova::Server": EdgeRule(_subnets_needed_by_server, [SUBNET])}

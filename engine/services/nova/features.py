@@ -1,4 +1,4 @@
-"""Things that only newer clouds can do. `Cloud.lacks` tells whether a cloud can."""
+"""Features that need a newer Nova. `Cloud.unavailable_reason` says why a cloud lacks one."""
 
 import re
 
@@ -13,4 +13,5 @@ NOVA_VERSIONS = {SET_DELETE_ON_TERMINATION: (2, 85), KEYPAIR_PUNCTUATION: (2, 92
 
 
 def has_keypair_punctuation(name: str) -> bool:
+    """Say whether a key pair's name needs the feature `KEYPAIR_PUNCTUATION`."""
     return bool(re.search("[@.]", name))

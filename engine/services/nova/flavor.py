@@ -1,4 +1,4 @@
-"""Flavors and host aggregates."""
+"""The flavor type."""
 
 import uuid
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,10 @@ _SIZES = ("vcpus", "ram", "disk", "ephemeral", "swap")
 
 
 def planned_flavor(properties: Properties | None) -> CloudObject | None:
-    """The flavor that a resource of the plan will be, if all of it is known."""
+    """Return the flavor that a planned resource's properties will make.
+
+    Return None if they are not a flavor's, or if a size or an extra spec is not known yet.
+    """
     if not properties or "vcpus" not in properties:
         return None
     item = {name: properties[name] for name in _SIZES}
@@ -28,6 +31,8 @@ def planned_flavor(properties: Properties | None) -> CloudObject | None:
 
 
 class NovaFlavor(DeleteFirstType, UniqueNameType):
+    """A flavor. Its extra specs and its projects' access are set by calls after the create."""
+
     unordered = ("tenants",)
     text_maps = {"extra_specs": str}
 
@@ -70,7 +75,7 @@ class NovaFlavor(DeleteFirstType, UniqueNameType):
     def creation_fields(self, existing: Existing) -> CloudObject:
         id = existing.properties.get("flavorid")
         if not self.has_given_id(existing.properties):
-            # It is the same when a rollback makes the flavor again.
+            # The id comes from the token, so it is the same when a rollback makes the flavor again.
             id = str(uuid.uuid5(uuid.NAMESPACE_OID, existing.token))
         return self.to_fields(existing, {*self.sent} - {"extra_specs", "tenants"}) | {"id": id}
 
@@ -90,7 +95,7 @@ class NovaFlavor(DeleteFirstType, UniqueNameType):
             for tenant in sorted(current - tenants):
                 await step.run_action("flavor", id, "remove_tenant_access", tenant=tenant)
             current &= tenants
-        # Without any, it is for the project that made it.
+        # A private flavor with no tenants is given to the project that made it.
         for tenant in sorted(tenants - current) if tenants or current else [None]:
             await step.run_action("flavor", id, "add_tenant_access", tenant=tenant)
 

@@ -1,4 +1,4 @@
-"""Key pairs."""
+"""The key pair type."""
 
 from collections.abc import Iterable
 
@@ -13,7 +13,7 @@ from . import features
 
 
 def _generate_keys() -> tuple[str, str]:
-    """A public and a private key, of the kind that Nova made until API version 2.92."""
+    """Generate a public and a private RSA key, as Nova itself did until API version 2.92."""
     from cryptography.hazmat.primitives import serialization as forms
     from cryptography.hazmat.primitives.asymmetric import rsa
 
@@ -26,11 +26,15 @@ def _generate_keys() -> tuple[str, str]:
 
 
 def _public_key(existing: Existing) -> str:
+    """Return the public key that the template gives or that was generated, or else empty text."""
     return str(existing.properties.get("public_key") or existing.data.get("public_key", ""))
 
 
 class KeyPair(DeleteFirstType, UniqueNameType):
-    """A key is generated here and recorded first, so a kill cannot lose its private half."""
+    """A key pair. Without a `public_key`, stackview generates the keys itself.
+
+    They are recorded before Nova is called, so that a kill cannot lose the private key.
+    """
 
     recognisable = True
     reference_attribute = "name"
@@ -45,8 +49,8 @@ class KeyPair(DeleteFirstType, UniqueNameType):
         yield from super().check_in_cloud(properties, before, context)
         name = properties["name"]
         punctuated = is_text(name) and features.has_keypair_punctuation(name)
-        if punctuated and (lack := context.cloud.unavailable_reason(features.KEYPAIR_PUNCTUATION)):
-            yield ["name"], f"this cloud takes no '@' or '.' in a key pair's name: {lack}"
+        if punctuated and (why := context.cloud.unavailable_reason(features.KEYPAIR_PUNCTUATION)):
+            yield ["name"], f"this cloud takes no '@' or '.' in a key pair's name: {why}"
 
     def collides(self, before: Properties, after: Properties) -> bool:
         return self.shares_name(before, after)
@@ -61,7 +65,7 @@ class KeyPair(DeleteFirstType, UniqueNameType):
         return known
 
     def read_own(self, existing: Existing) -> CloudObject | None:
-        # Its id is only its name, so the key tells whether somebody has made another since.
+        # A key pair's id is its name, so only the key shows whether somebody has recreated it.
         item, key = super().read_own(existing), _public_key(existing).strip()
         return item if item and key in ("", item.get("public_key", "").strip()) else None
 

@@ -1,4 +1,4 @@
-"""What Nova has besides servers, and Glance's images."""
+"""REST drivers for Nova's objects other than servers, and the readers of Nova's quotas."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,8 @@ _FLAVOR_FIELDS = {
 
 
 class FlavorDriver(RestDriver, kind="nova.flavor"):
+    """Reaches flavors. Nova cannot filter them by name, so lookups share a listing of them all."""
+
     def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
         super().__init__(cloud, kind)
         self._all = SharedCall(lambda: list(self.list_raw()))
@@ -31,7 +33,11 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
         return super().list_raw(is_public="none")
 
     def find_cached(self, name: str | None) -> list[CloudObject]:
-        """Those of this name. Every look at a server asks, so a recent listing will do."""
+        """Return the flavors of this name from a recent listing, as Nova sent them.
+
+        Every read of a server needs this, so the listing is renewed early only if the name is
+        missing.
+        """
         for age in (_FLAVOR_CACHE_SECONDS, self.cloud.poll_seconds):
             if found := [raw for raw in self._all.get(age) if raw["name"] == name]:
                 return found
@@ -52,6 +58,7 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
         }
 
     def _with_details(self, raw: CloudObject) -> CloudObject:
+        """Convert a raw flavor, and add its extra specs and tenants if the user may read them."""
         item, url = self.from_raw(raw), self.url(raw["id"])
         try:
             if "extra_specs" not in item:
@@ -91,9 +98,13 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
 
 
 class KeyPairDriver(RestDriver, kind="nova.keypair"):
-    """They belong to a user. A stack's are those of the user who made it, whoever runs it now."""
+    """Reaches key pairs, each of which belongs to a user.
+
+    A stack's key pairs are those of the user who created the stack, whoever runs it now.
+    """
 
     def _owner_filter(self) -> dict[str, str]:
+        """Return the query for the key pairs of the stack's creator, if that is another user."""
         creator = self.cloud.creator_id
         return {"user_id": creator} if creator != self.cloud.connection.binding.user_id else {}
 
@@ -108,7 +119,7 @@ class KeyPairDriver(RestDriver, kind="nova.keypair"):
         return super().from_raw(raw | {"id": raw["name"]})
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        """Among the present user's, which are the ones that a new server can be given."""
+        """Find a key pair among the present user's, since a new server can use only those."""
         listing = (entry["keypair"] for entry in super().list_raw())
         return next((self.from_raw(raw) for raw in listing if raw["name"] == name_or_id), None)
 
@@ -125,6 +136,8 @@ class KeyPairDriver(RestDriver, kind="nova.keypair"):
 
 
 class ServerGroupDriver(RestDriver, kind="nova.server_group"):
+    """Reaches server groups, which have a list of `policies` before API version 2.64."""
+
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return self.api.list_by_offset(self.path, self.plural)
 
@@ -139,6 +152,8 @@ class ServerGroupDriver(RestDriver, kind="nova.server_group"):
 
 
 class AggregateDriver(RestDriver, kind="nova.aggregate"):
+    """Reaches host aggregates, whose ids are numbers and whose listing takes no filter."""
+
     def lookup(self, name_or_id: str) -> CloudObject | None:
         by_id = self.read(name_or_id) if name_or_id.isdecimal() else None
         return by_id or next(iter(self.find_by_name(name_or_id)), None)
@@ -152,7 +167,7 @@ class AggregateDriver(RestDriver, kind="nova.aggregate"):
 
 
 class NameListDriver(RestDriver):
-    """Things that have a name and nothing else."""
+    """Reaches objects that have only a name, and that Nova can list but not show one by one."""
 
     def get_raw(self, id: str) -> CloudObject | None:
         return next((raw for raw in self.list_raw() if raw["id"] == id), None)

@@ -1,4 +1,4 @@
-"""Nova's servers."""
+"""REST drivers for servers and for the record of their actions."""
 
 import re
 from base64 import b64encode
@@ -15,7 +15,7 @@ from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
 from .rest import FlavorDriver
 from .server_volumes import is_attached
 
-# The last microversion that injects files.
+# The last microversion that accepts `personality`, the files to inject into a server.
 _WITH_PERSONALITY: Version = (2, 56)
 _STABLE_STATUSES = ("ACTIVE", "SHUTOFF", "SUSPENDED", "PAUSED", "ERROR")
 _EXTENDED = {
@@ -39,7 +39,10 @@ _ENCODE: dict[str, Callable[[Any], Any]] = {
 
 
 def _effective_status(raw: CloudObject) -> str:
-    """Nova shows most tasks beside the status, and lists a server as DELETED while it cleans up."""
+    """Return a server's status, or BUSY or DELETING while Nova has a task under way.
+
+    Nova shows most tasks beside the status, and lists a server as DELETED while it cleans up.
+    """
     status, task = str(raw["status"]), raw.get("OS-EXT-STS:task_state")
     if status == "DELETED" or task in ("deleting", "soft-deleting"):
         return "DELETING"
@@ -47,12 +50,14 @@ def _effective_status(raw: CloudObject) -> str:
 
 
 class ServerDriver(RestDriver, kind="nova.server"):
+    """Reaches servers, and carries out their actions."""
+
     features = NOVA_VERSIONS
     subresources = {"metadata": {}, "tags": []}
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         item = super().from_raw(raw) | {name: raw.get(field) for name, field in _EXTENDED.items()}
-        # An admin is shown the user data. A fault's details are a traceback.
+        # Drop the user data, which an admin is shown, and a fault's details, which are a traceback.
         item.pop("OS-EXT-SRV-ATTR:user_data", None)
         if "fault" in raw:
             item["fault"] = {"message": sanitize_message(raw["fault"].get("message", ""))}
@@ -64,7 +69,10 @@ class ServerDriver(RestDriver, kind="nova.server"):
         }
 
     def _flavor(self, embedded: CloudObject) -> CloudObject:
-        """A server keeps a copy of its flavor, without the id. The original may be gone."""
+        """Add a name and an id to the copy of its flavor that a server keeps.
+
+        The id is empty if the flavor has been deleted, or now has other sizes.
+        """
         name = embedded.get("original_name")
         sizes = {key: embedded.get(key) for key in ("vcpus", "ram", "disk")}
         flavors = cast(FlavorDriver, self.cloud.driver("flavor"))
@@ -72,7 +80,7 @@ class ServerDriver(RestDriver, kind="nova.server"):
         return embedded | {"name": name, "id": same[0] if same else ""}
 
     def find_by_name(self, name: str) -> list[CloudObject]:
-        # The filter is a regular expression, in the dialect of Nova's database.
+        # Nova's name filter is a regular expression, in the dialect of its database.
         listing = self.list_raw(name=f"^{re.sub(r'[^A-Za-z0-9]+', '.+', name)}$")
         return [self.from_raw(raw) for raw in listing if raw.get("name") == name]
 
@@ -160,14 +168,18 @@ class ServerDriver(RestDriver, kind="nova.server"):
             "volumeAttachment": without_nulls({"volumeId": volume_id, "device": device or None})
         }
         self.api.call_once("POST", f"{self.url(id)}/os-volume_attachments", body)
-        self._await_volume(id, volume_id, "attach")
+        self._wait_for_volume(id, volume_id, "attach")
 
     def do_detach_volume(self, id: str, volume_id: str) -> None:
         self.api.call_once("DELETE", self._attachment_url(id, volume_id))
-        self._await_volume(id, volume_id, "detach")
+        self._wait_for_volume(id, volume_id, "detach")
 
-    def _await_volume(self, id: str, volume_id: str, verb: str) -> None:
-        """Nova lists the device for a moment after Cinder has let go. A failure is silent."""
+    def _wait_for_volume(self, id: str, volume_id: str, verb: str) -> None:
+        """Wait until Nova and Cinder agree that an attach or a detach, as `verb` says, is done.
+
+        Nova lists the device for a moment after Cinder has released it. A failure shows only among
+        the server's actions, and raises `CloudError` here.
+        """
 
         def done() -> bool:
             listed = self.api.request_or_none("GET", self._attachment_url(id, volume_id))
@@ -185,14 +197,17 @@ class ServerDriver(RestDriver, kind="nova.server"):
 
 
 class ServerActionDriver(RestDriver, kind="nova.server_action"):
-    """It can only be searched, by server. The answer is the latest action alone."""
+    """Reads the latest action on a server, with the names of its events that failed.
+
+    The only call that it supports is `search(server_id=...)`.
+    """
 
     def search(self, **fields: str) -> list[CloudObject]:
         path = f"/servers/{path_segment(fields['server_id'])}/os-instance-actions"
         found = []
         for action in self.api.get(path, limit=1)["instanceActions"]:
             detail = self.api.get(f"{path}/{path_segment(action['request_id'])}")["instanceAction"]
-            # Nova tells what went wrong from 2.84 on, and then only to some.
+            # Nova says what went wrong only from 2.84 on, and then only to some users.
             events = detail.get("events") or ()
             failed = [event["event"] for event in events if event.get("result") == "Error"]
             failed = failed or (["request"] if action.get("message") else [])

@@ -1,4 +1,4 @@
-"""What Heat refuses in Nova's types beyond their schemas."""
+"""Heat's checks across the properties of Nova's types, and the values for starter templates."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,7 @@ _BOOTABLE = ("volume_id", "snapshot_id", "image")
 
 
 def _one_source(device: RuleInput) -> Iterator[PropertyError]:
+    """Refuse a block device that has no source, or several."""
     sources = sum(map(device.has, (*_BOOTABLE, "swap_size")))
     sources += bool(device["ephemeral_size"]) or device.has("ephemeral_format")
     if sources != 1:
@@ -25,7 +26,8 @@ def _one_source(device: RuleInput) -> Iterator[PropertyError]:
         yield device.keys, f"a block device has exactly one source: {choices}"
 
 
-def _boot(p: RuleInput) -> Iterator[PropertyError]:
+def _one_boot_source(p: RuleInput) -> Iterator[PropertyError]:
+    """Refuse a server that has nothing to boot from, or more than one thing."""
     old, new = p.each("block_device_mapping"), p.each("block_device_mapping_v2")
     boots = p.has("image") + sum(
         any(map(device.has, _BOOTABLE)) and not device["boot_index"] for device in new
@@ -36,17 +38,20 @@ def _boot(p: RuleInput) -> Iterator[PropertyError]:
         yield ("block_device_mapping_v2",), "there is more than one thing to boot from"
 
 
-def _takes_deployments(p: RuleInput) -> bool:
+def _uses_deployments_key(p: RuleInput) -> bool:
+    """Say whether a SOFTWARE_CONFIG server's metadata uses the reserved key `deployments`."""
     metadata = p["user_data_format"] == "SOFTWARE_CONFIG" and p.context.metadata()
     return isinstance(metadata, dict) and "deployments" in metadata
 
 
-def _allocation_with_more(p: RuleInput) -> bool:
+def _allocation_is_not_alone(p: RuleInput) -> bool:
+    """Say whether `allocate_network` has other keys or other networks beside it."""
     entries = p.each("networks")
     return any(e["allocate_network"] and len(e.values) + len(entries) > 2 for e in entries)
 
 
 def _floating_without_port(entry: RuleInput) -> bool:
+    """Say whether a network entry has a floating IP, but no port that Heat could bind it to."""
     only_network = entry.has("network") and not (entry.has("port") or entry.has("subnet"))
     return entry.has("floating_ip") and only_network and not entry["port_extra_properties"]
 
@@ -54,14 +59,16 @@ def _floating_without_port(entry: RuleInput) -> bool:
 RULES = {
     "OS::Nova::Quota": (NEEDS_A_QUOTA,),
     "OS::Nova::Server": (
-        refuse(None, "'deployments' in metadata is reserved for deployments", _takes_deployments),
+        refuse(
+            None, "'deployments' in metadata is reserved for deployments", _uses_deployments_key
+        ),
         at_most_one("block_device_mapping", "block_device_mapping_v2"),
         each("block_device_mapping", exactly_one("volume_id", "snapshot_id", even_blank=True)),
         each("block_device_mapping_v2", _one_source),
-        _boot,
+        _one_boot_source,
         # Heat reads the flavor here, so that even a nested server must have one.
         refuse(None, "a server needs a flavor", lambda p: not p.has("flavor")),
-        refuse("networks", "allocate_network must stand alone", _allocation_with_more),
+        refuse("networks", "allocate_network must stand alone", _allocation_is_not_alone),
         each(
             "networks",
             needs("network", "port", "subnet", "allocate_network", even_blank=True),

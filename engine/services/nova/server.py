@@ -1,4 +1,4 @@
-"""Servers and server groups."""
+"""The server type. The `server_*` modules have its ports, volumes, rebuild and scheduling."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -53,6 +53,7 @@ ObjectKind("nova.server_action", Rest("/servers"))
 
 
 def _network_values(properties: Properties, key: str) -> set[str]:
+    """Return the known, non-empty values that a server's `networks` entries have under `key`."""
     values = (entry.get(key) for entry in map_entries(properties.get("networks")))
     return {value for value in values if is_text(value)}
 
@@ -62,11 +63,14 @@ def _shared_network_values(before: Properties, after: Properties, key: str) -> s
 
 
 def _find_flavor(given: Value, context: PlanContext) -> CloudObject | None:
+    """Return a flavor by name or id, as this plan will leave it, or None if that is not known."""
     planned = context.planned_by_id(given) or context.planned_by_name("flavor", given)
     return planned_flavor(planned) if planned else context.find("flavor", given)
 
 
 class Server(ObjectType):
+    """A server, with the ports that it makes for itself and the volumes that it maps."""
+
     name = "OS::Nova::Server"
     kind = ObjectKind(
         "nova.server",
@@ -147,7 +151,7 @@ class Server(ObjectType):
         return Consequence(True, tuple(effects))
 
     def keeps_data(self, properties: Properties) -> bool:
-        # Whether a volume that it was given goes with it is for `server_data_loss` to say.
+        # `server_data_loss` decides whether an existing volume is deleted with the server.
         return not server_volumes.boots_from_volume(properties) or any(
             server_volumes.is_ephemeral(mapping)
             or (server_volumes.makes_volume(mapping) and mapping["delete_on_termination"])

@@ -13,7 +13,10 @@ from .server_volumes import attached_volumes, block_devices, boot_volume, is_eph
 
 
 def _resolve_volume_id(existing: Existing, name_or_id: Value) -> str | None:
-    """Return the id of a volume that a mapping names, as far as it can be told."""
+    """Return the id of the volume that a mapping names, or else the name as it was given.
+
+    Return None if the name is not known yet.
+    """
     if not isinstance(name_or_id, str):
         return None
     try:
@@ -24,7 +27,10 @@ def _resolve_volume_id(existing: Existing, name_or_id: Value) -> str | None:
 
 
 def _mapped_volumes(existing: Existing) -> list[tuple[CloudObject, Collateral]]:
-    """Return each volume mapping with its volume. One that Nova makes itself has no id here."""
+    """Pair each of a server's volume mappings with its volume.
+
+    A volume that Nova makes for the server has no id here.
+    """
     found = []
     for mapping in block_devices(existing.properties):
         if mapping["source_type"] == "volume":
@@ -37,16 +43,17 @@ def _mapped_volumes(existing: Existing) -> list[tuple[CloudObject, Collateral]]:
 
 
 def _ephemeral_disk(existing: Existing, server: CloudObject, wiped: bool) -> Iterator[Collateral]:
+    """Yield the server's ephemeral disk, if its flavor or its mappings give it one."""
     mapped = any(map(is_ephemeral, block_devices(existing.properties)))
     if mapped or server.get("flavor", {}).get("ephemeral"):
         yield Collateral("ephemeral disk", wiped=wiped, built_in=True)
 
 
 def on_delete(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
-    """List what Nova deletes with the server.
+    """List the disks and volumes that Nova deletes with a server.
 
-    The cloud's own flags decide, since anybody may have changed them or attached another volume.
-    The template's are used where the cloud gives none.
+    The cloud's `delete_on_termination` flags decide, since anybody may have changed them or
+    attached another volume. The template's flags are used where the cloud gives none.
     """
     yield from _ephemeral_disk(existing, server, wiped=False)
     attached = attached_volumes(server)
@@ -66,7 +73,7 @@ def on_delete(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
 
 
 def on_rebuild(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
-    """List what a rebuild overwrites. Nova leaves a server's other volumes as they are."""
+    """List the disks that a server's rebuild overwrites: the ephemeral disk and the boot volume."""
     yield from _ephemeral_disk(existing, server, wiped=True)
     volume = next(
         (v for mapping, v in _mapped_volumes(existing) if mapping["boot_index"] == 0), None

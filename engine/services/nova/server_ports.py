@@ -1,4 +1,8 @@
-"""A server's network interfaces, and the floating IPs that lead to them."""
+"""A server's network interfaces, and the floating IPs that are bound to them.
+
+In a server's data, `attached` has the ids of the ports that it was given, `own_ports` names the
+ports that were made for it, and `floating` maps each floating IP that it has bound to a port.
+"""
 
 import hashlib
 import json
@@ -19,20 +23,23 @@ from ..neutron.ports import fixed_ip_request
 
 
 def automatic_networks(properties: Properties) -> str | None:
-    """`auto` or `none`, if the choice of networks is left to the cloud."""
+    """Return `auto` or `none` if a server leaves its networks to Nova, or None if it lists them."""
     networks = map_entries(properties.get("networks"))
     return networks[0].get("allocate_network") if networks else "auto"
 
 
 def _desired_interfaces(server: ResourceType, existing: Existing) -> dict[str, Properties]:
-    """Each interface, with ids for names, under a name that changes only when the entry does."""
+    """Return a server's `networks` entries, with names resolved to ids.
+
+    Each is keyed by a hash, which also names its port and changes only when the entry does.
+    """
     if automatic_networks(existing.properties):
         return {}
     given = {"networks": existing.properties["networks"]}
     seen: Counter[str] = Counter()
     wanted = {}
     for entry in resolve_references(server, given, existing.id_of)["networks"]:
-        # Another floating IP needs no other port.
+        # A change of floating IP does not need a new port.
         shape = {key: value for key, value in entry.items() if key != "floating_ip"}
         digest = hashlib.sha256(json.dumps(shape, sort_keys=True).encode()).hexdigest()[:8]
         seen[digest] += 1
@@ -41,6 +48,7 @@ def _desired_interfaces(server: ResourceType, existing: Existing) -> dict[str, P
 
 
 def _port_fields(existing: Existing, entry: Properties) -> CloudObject:
+    """Return the fields of the port to create for a `networks` entry that names none."""
     extra = dict(entry.get("port_extra_properties", {}))
     network = entry.get("network")
     if not network:
@@ -63,7 +71,7 @@ def _port_fields(existing: Existing, entry: Properties) -> CloudObject:
 
 
 async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]]:
-    """Nova's `networks`. Where an entry names no port, the server has one of its own."""
+    """Create a port for each entry that names none, and return the `networks` to send to Nova."""
     wanted = await step.call(_desired_interfaces, server, step)
     own = step.data.setdefault("own_ports", [])
     own += [part for part, entry in wanted.items() if not entry.get("port") and part not in own]
@@ -122,11 +130,13 @@ def has_drifted(existing: Existing) -> bool:
 
 
 async def detach_ports(step: Step, ports: Iterable[str]) -> None:
+    """Detach from the step's server those of the given ports that are attached to it."""
     for port in {*ports}.intersection(await step.call(attached_ids, step)):
         await step.run_action("server", str(step.id), "detach_interface", port_id=port)
 
 
 async def delete_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
+    """Detach and delete the ports that were made for the server, except those named in `keep`."""
     for part in sorted({*step.data.get("own_ports", ())} - {*keep}):
         if port := await step.call(step.find_part, "port", part):
             await detach_ports(step, [port["id"]])
@@ -143,10 +153,13 @@ async def release_addresses(server: ResourceType, step: Step, addresses: set[str
 
 
 async def sync_interfaces(server: ResourceType, step: Step) -> None:
-    """Leave the interfaces that stay alone, and those that somebody else plugged in."""
+    """Attach and detach ports and floating IPs until the server matches its `networks`.
+
+    Interfaces that are unchanged, or that somebody else has attached, are left alone.
+    """
     present = await step.call(attached_ids, step)
     ours = step.data.get("attached", present)
-    # First, since a new port may want the address of one that goes.
+    # Delete first, since a new port may want the address of an old one.
     await delete_own_ports(step, keep=await step.call(_desired_interfaces, server, step))
     wanted = await prepare_ports(server, step)
     ids = [entry["port"] for entry in wanted]
@@ -167,7 +180,10 @@ async def sync_interfaces(server: ResourceType, step: Step) -> None:
 
 
 async def sync_floating_ips(server: ResourceType, step: Step, ports: Sequence[str]) -> None:
-    """`ports` are those of the server's `networks`, in order."""
+    """Bind the floating IPs that the server's `networks` name, and unbind those that it had before.
+
+    `ports` has the port of each entry, in order.
+    """
     if not any(entry.get("floating_ip") for entry in map_entries(step.properties.get("networks"))):
         await unbind_floating_ips(step)
         return
@@ -182,6 +198,7 @@ async def sync_floating_ips(server: ResourceType, step: Step, ports: Sequence[st
 
 
 async def unbind_floating_ips(step: Step, keep: Collection[tuple[str, str]] = ()) -> None:
+    """Unbind the floating IPs that the server has bound, except the (id, port) pairs in `keep`."""
     for id, port in list(step.data.get("floating", {}).items()):
         if (id, port) not in keep:
             await floating_ip_binding.unbind(step, id, port)

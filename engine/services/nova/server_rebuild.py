@@ -26,7 +26,7 @@ def needs_rebuild(changed: Collection[str], after: Properties) -> bool:
 def check_rebuild(
     after: Properties, before: Properties, context: PlanContext
 ) -> Iterator[PropertyError]:
-    """Refuse a rebuild that an older Nova would accept and not carry out."""
+    """Refuse to rebuild a server that boots from a volume, if Nova is too old to reimage that."""
     for name in _REBUILD_PROPERTIES if server_volumes.boots_from_volume(after) else ():
         changes = before.get(name) != after.get(name) and not has_unknown(after.get(name))
         rebuilds = changes and needs_rebuild([name], after)
@@ -36,12 +36,13 @@ def check_rebuild(
 
 
 def _digest(properties: Properties) -> str:
+    """Return a hash of the image and the user data from which a server's disk is written."""
     written_from = json.dumps([properties.get(name) for name in _REBUILD_PROPERTIES])
     return hashlib.sha256(written_from.encode()).hexdigest()
 
 
 def record_disk_source(step: Step) -> None:
-    """Remember what the disk holds, in case the update fails before it comes to the rebuild."""
+    """Record what the disk was written from, in case the update fails before its rebuild."""
     if needs_rebuild(step.changed, step.properties):
         step.data.setdefault(_DISK_SOURCE, _digest(step.before))
     else:

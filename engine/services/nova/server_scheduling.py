@@ -1,4 +1,4 @@
-"""What Nova reports late, or not at all, when it finds no host for a server."""
+"""Waits for a server's build or resize, and explains why when Nova finds no host for it."""
 
 from dataclasses import replace
 
@@ -51,7 +51,10 @@ async def wait_for_build(step: Step, item: CloudObject, flavor_id: str) -> None:
 
 
 async def wait_and_confirm_resize(step: Step) -> CloudObject:
-    """The step's server, with any resize of ours brought to its end."""
+    """Wait until the step's server is ready, confirm a resize that we began, and return the server.
+
+    Raise `CloudError` if somebody else's resize awaits confirmation.
+    """
     id = str(step.id)
     item = await step.wait_ready("server", id)
     if item.get("status") == _UNCONFIRMED:
@@ -66,6 +69,7 @@ async def wait_and_confirm_resize(step: Step) -> CloudObject:
 
 
 async def resize(step: Step, flavor_id: str) -> None:
+    """Resize the step's server and confirm that. Raise `CloudError` if it keeps its old flavor."""
     step.data["resizing"] = True
     await step.save()
     step.report("resizing")
@@ -74,7 +78,7 @@ async def resize(step: Step, flavor_id: str) -> None:
     item = await wait_and_confirm_resize(step)
     if item["flavor"]["id"] == flavor_id:
         return
-    # It is ACTIVE as if nothing had been asked. Only its list of actions tells otherwise.
+    # After a failed resize the server is ACTIVE as before. Only its actions show the failure.
     actions = await step.call(step.cloud.search, "server_action", server_id=item["id"])
     failed = [name for action in actions for name in action["failed"]]
     if any(name.startswith("compute_") for name in failed) or not failed:

@@ -1,4 +1,4 @@
-"""A server's block devices."""
+"""A server's block device mappings, and the volumes that are attached to it."""
 
 from collections.abc import Collection, Iterator
 
@@ -16,7 +16,7 @@ _COPIED_KEYS = ("device_name", "volume_size", "volume_type", "device_type", "dis
 
 
 def block_devices(properties: Properties) -> list[CloudObject]:
-    """Both forms of the mapping, as Nova's `block_device_mapping_v2`."""
+    """Convert both forms of a server's block device mapping to Nova's `block_device_mapping_v2`."""
     old = [
         entry | {"boot_index": 0 if entry.get("device_name") == "vda" else -1}
         for entry in map_entries(properties.get("block_device_mapping"))
@@ -106,9 +106,10 @@ async def set_volumes_attached(step: Step, volumes: Collection[Value], attached:
 
 
 def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObject]) -> list[str]:
-    """Turn `delete_on_termination` off for the given volumes, and return their ids.
+    """Turn `delete_on_termination` off in the mappings of existing volumes, and return their ids.
 
-    Nova deletes flagged volumes when it gives up a build, so they are flagged once it is done.
+    Nova deletes flagged volumes when it gives up a build, so the caller sets the flags afterwards.
+    Nothing is changed if Nova is too old for that.
     """
     flagged = [m for m in _of_existing_volumes(mappings) if m["delete_on_termination"]]
     if not flagged or existing.cloud.unavailable_reason(features.SET_DELETE_ON_TERMINATION):
@@ -135,7 +136,7 @@ def check_new_server(properties: Properties, context: PlanContext) -> Iterator[P
 
 
 async def set_delete_on_termination(step: Step, volume_id: str, delete: bool) -> None:
-    """Set the flag of a volume, if that is attached to the step's server."""
+    """Set whether a volume is deleted with the step's server, if it is attached to that server."""
     server = await step.call(step.find_own, "server")
     if server and volume_id in attached_volumes(server):
         arguments = {"volume_id": volume_id, "delete": delete}

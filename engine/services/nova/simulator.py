@@ -1,4 +1,4 @@
-"""Key pairs, flavors and host aggregates, by Nova's rules."""
+"""Simulates key pairs, flavors and host aggregates."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,6 +17,8 @@ class KeyPairSimulator(NameKeyedSimulator, kind="nova.keypair"):
 
 
 class FlavorSimulator(Simulator, kind="nova.flavor"):
+    """Simulates flavors, which have unique names and may be given their ids."""
+
     def choose_id(self, store: ObjectStore, fields: Fields) -> str | None:
         return fields.get("id")
 
@@ -36,6 +38,8 @@ class FlavorSimulator(Simulator, kind="nova.flavor"):
 
 
 def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> None:
+    """Put these hosts of the simulated fleet in an availability zone or, given None, in no zone."""
+
     def change(fleet: Fleet) -> None:
         providers = dict(fleet.providers)
         for host in hosts:
@@ -48,7 +52,10 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
 
 
 class AggregateSimulator(Simulator, kind="nova.aggregate"):
-    """`zoned` lists the hosts that have their zone from it, and not from the cloud file."""
+    """Simulates host aggregates, which put their hosts in their availability zone.
+
+    The field `zoned` lists the hosts whose zone comes from the aggregate, not from the cloud file.
+    """
 
     defaults = {ZONE: None, "hosts": [], "metadata": {}, "zoned": []}
 
@@ -67,6 +74,10 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
             store.save(aggregate)
 
     def _apply_zone(self, store: ObjectStore, item: CloudObject) -> None:
+        """Put the aggregate's hosts in its zone.
+
+        Refuse a host that is unknown or in another zone.
+        """
         zone = item[ZONE]
         if item["zoned"]:
             _set_zone(store, item["zoned"], None)

@@ -1,4 +1,4 @@
-"""Plugging ports and volumes into servers."""
+"""Simulates attaching ports and volumes to servers, and detaching them."""
 
 from string import ascii_lowercase
 
@@ -10,7 +10,7 @@ from ..neutron.simulator import PORT, subnets_of
 
 
 def attach_port(store: ObjectStore, server: CloudObject, request: Fields) -> None:
-    """Plug in the port that `request` names, or a new one on its network."""
+    """Attach to a server the request's `port`, or else a new port on the network `uuid`."""
     device = {"device_id": server["id"], "device_owner": f"compute:{server['availability_zone']}"}
     if request.get("port"):
         port = store.require("port", request["port"])
@@ -32,6 +32,7 @@ def attach_port(store: ObjectStore, server: CloudObject, request: Fields) -> Non
 
 
 def detach_port(store: ObjectStore, server: CloudObject, port_id: str) -> None:
+    """Detach a port from a server, and delete it if the server's creation or an attach made it."""
     if port_id not in server["ports"]:
         raise CloudError(f"port {port_id} is not attached to {describe(server)}")
     server["ports"] = [id for id in server["ports"] if id != port_id]
@@ -50,6 +51,10 @@ def attach_volume(
     device: str | None = None,
     **flags: bool,
 ) -> None:
+    """Attach a volume to a server, as `device` or else under the first free device name.
+
+    The flags `boot` and `delete_on_termination` are kept in the server's list of volumes.
+    """
     volume = store.require("volume", volume_id)
     if volume.get(ASSUMED):
         return
@@ -81,6 +86,7 @@ def detach_volume(store: ObjectStore, server: CloudObject, volume_id: str) -> Cl
 
 
 def attach_block_device(store: ObjectStore, server: CloudObject, mapping: Fields) -> None:
+    """Attach the volume of a block device mapping to a server, after creating it if necessary."""
     if mapping["destination_type"] != "volume":
         return
     volume_id = mapping.get("uuid", "")
@@ -100,6 +106,7 @@ def attach_block_device(store: ObjectStore, server: CloudObject, mapping: Fields
 
 
 def detach_all(store: ObjectStore, server: CloudObject) -> None:
+    """Detach all of a server's ports and volumes, and delete those that go with the server."""
     for port_id in server["ports"]:
         detach_port(store, server, port_id)
     for entry in server["volumes"]:

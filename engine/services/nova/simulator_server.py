@@ -1,4 +1,4 @@
-"""Servers and server groups, by Nova's rules."""
+"""Simulates servers and server groups."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,13 +15,14 @@ from . import simulator_devices
 
 
 def _guest_without_affinity(server: CloudObject) -> Guest:
-    """What a server asks of a host, leaving other servers aside."""
+    """Return what a server needs of a host, without regard to where other servers are."""
     flavor = server_requests.parse_flavor(server["flavor"])
     zone = None if server.get("zone_assumed") else server["requested_zone"]
     return server_requests.build_guest(flavor, zone, server["block_device_mapping_v2"])
 
 
 def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
+    """Return what a server needs of a host, including its group's policy and its hints."""
     guest, hints = _guest_without_affinity(server), server["scheduler_hints"]
     if hints.get("group"):
         group = store.require("server_group", hints["group"])
@@ -37,13 +38,16 @@ def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
 
 
 def _still_fits(fleet: Fleet, guest: Guest, placement: Placement) -> bool:
-    """Whether the guest can still go where the preview put it."""
+    """Say whether a guest can still go where the preview placed it."""
     host = fleet.layout.hosts.get(placement.host)
     return host is not None and guest.may_use(host) and has_room(fleet, placement.allocation)
 
 
 def _place(store: ObjectStore, server: CloudObject, placement: Placement | None) -> None:
-    """Claim room for the server's flavor. What it already holds is freed only afterwards."""
+    """Allocate a host's capacity to a server, at the preview's `placement` if that still fits.
+
+    What the server already holds is freed only afterwards.
+    """
     flavor = server["flavor"]
     if flavor.get(ASSUMED):
         store.charge(server, instances=1)
@@ -64,6 +68,7 @@ def _place(store: ObjectStore, server: CloudObject, placement: Placement | None)
 
 
 def _check_image(store: ObjectStore, server: CloudObject) -> None:
+    """Raise `CloudError` if a server's image is missing, or needs more than its flavor has."""
     if not server["image"]:
         return
     image, flavor = store.require("image", server["image"]["id"]), server["flavor"]
@@ -72,12 +77,17 @@ def _check_image(store: ObjectStore, server: CloudObject) -> None:
 
 
 def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
-    """The first that the cloud file declares, where Nova would take the project's only one."""
+    """Return the networks to attach to a server that names none.
+
+    That is the cloud file's first internal network, where Nova would take the project's only one.
+    """
     declared = [n for n in store.all("network") if not n["router:external"] and n.get("default")]
     return [{"uuid": network["id"]} for network in declared[:1]]
 
 
 class ServerSimulator(Simulator, kind="nova.server"):
+    """Simulates servers, which take capacity and hold ports and volumes, but never boot."""
+
     defaults = {
         "status": "ACTIVE",
         "metadata": {},
@@ -94,7 +104,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
     }
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
-        # No guest will ever read these, and they often hold secrets.
+        # These are not stored: no guest will read them, and they often hold secrets.
         for field in ("user_data", "adminPass", "personality"):
             item.pop(field, None)
         item["flavor"] = store.require("flavor", item.pop("flavorRef"))
@@ -143,7 +153,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
         entry["delete_on_termination"] = delete
 
     def do_change_password(self, store: ObjectStore, item: CloudObject, password: str) -> None:
-        """There is no guest to tell."""
+        """Do nothing, since a simulated server has no guest whose password could change."""
 
     def do_suspend(self, store: ObjectStore, item: CloudObject) -> None:
         item["status"] = "SUSPENDED"

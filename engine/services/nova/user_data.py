@@ -1,4 +1,4 @@
-"""What a server's guest is given at boot."""
+"""Builds and checks the user data that a server's guest reads at boot."""
 
 import json
 from collections.abc import Iterator
@@ -32,13 +32,20 @@ cp /var/lib/heat-cfntools/cfn-init-data /var/lib/cloud/data/cfn-init-data
 
 
 def build_user_data(step: Step, user: str | None = None) -> str:
-    """Of a server's step. `user` is the name to give the image's default account."""
+    """Return the user data to send for the step's server.
+
+    `user` is the name to give the image's default account.
+    """
     text, format = step.properties["user_data"], step.properties["user_data_format"]
     content = text if format == CFNTOOLS else reveal(resolve_config_text(text, step))
     return _package(content, format, reveal(step.metadata), user)
 
 
 def _package(text: str, format: str, metadata: Value, user: str | None = None) -> str:
+    """Combine user data with the resource's metadata and the account's name, as `format` requires.
+
+    The result is a MIME archive, or the text itself where it needs none.
+    """
     if format == _RAW or (format == _SOFTWARE_CONFIG and _is_ignition(text)):
         return text
     ours = [mime.make_part(cloud_config({"user": {"name": user}}), "cloud-config")] if user else []
@@ -56,6 +63,7 @@ def _package(text: str, format: str, metadata: Value, user: str | None = None) -
 
 
 def _is_ignition(text: str) -> bool:
+    """Say whether user data is an Ignition config, which cannot be put in a MIME archive."""
     try:
         return bool(json.loads(text)["ignition"]["version"])
     except (ValueError, LookupError, TypeError, RecursionError):
@@ -63,7 +71,10 @@ def _is_ignition(text: str) -> bool:
 
 
 def check_user_data(planned_step: PlannedStep, key: str, format: Value) -> Iterator[Diagnostic]:
-    """`key` is the property that holds the user data."""
+    """Report user data, metadata or a transport that could not reach a server's guest as intended.
+
+    `key` is the property that holds the user data.
+    """
     format, real = reveal(format), not planned_step.guests.simulated
     creating = planned_step.action == "CREATE"
     if creating or key in planned_step.changed:
@@ -85,11 +96,10 @@ def check_user_data(planned_step: PlannedStep, key: str, format: Value) -> Itera
 
 
 def _check_content(planned_step: PlannedStep, key: str, format: Value) -> Iterator[Diagnostic]:
+    """Report user data that is invalid, too large, or not what its format expects."""
     given = planned_step.properties.get(key, "")
-    if format in (_RAW, _SOFTWARE_CONFIG) and (
-        fault := config_text_error(given, planned_step.peer)
-    ):
-        yield Diagnostic("error", fault, [key])
+    if format in (_RAW, _SOFTWARE_CONFIG) and (why := config_text_error(given, planned_step.peer)):
+        yield Diagnostic("error", why, [key])
         return
     content = resolve_config(given, planned_step.peer)
     if format == CFNTOOLS and (

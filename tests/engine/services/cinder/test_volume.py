@@ -42,7 +42,7 @@ def attachments(world):
 
 @pytest.fixture
 def types(world):
-    """The ids of the volume types `plain`, `other` and `shared`."""
+    """Create the volume types `plain`, `other` and `shared`, and yield their ids by name."""
     if not world.is_real:
         world.cloud(volume_types=["plain", "other", {"name": "shared", "multiattach": True}])
         yield {name: world.id_of("volume_type", name) for name in ("plain", "other", "shared")}
@@ -59,7 +59,7 @@ def types(world):
 
 @pytest.fixture
 def backups(world):
-    """Gives the statuses of the cloud's backups, and removes them after the test."""
+    """Yield a function that lists the statuses of all backups, and remove those afterwards."""
     cloud = world.behind_its_back
     yield lambda: [backup["status"] for backup in cloud.search("backup")]
     for backup in cloud.search("backup"):

@@ -25,7 +25,7 @@ def rebuildable_server(source, version):
 
 @pytest.fixture
 def member_world(request, world):
-    """On the real cloud, a user who is no admin."""
+    """Return the local cloud, or the real one as a user who is no admin."""
     return request.getfixturevalue("plain_member") if world.is_real else world
 
 
@@ -78,7 +78,7 @@ def test_a_key_pairs_name_may_end_like_a_file_name(world):
 
 @pytest.fixture
 def old_nova(mock, mocked, monkeypatch):
-    """The local cloud, lacking whatever a Nova that offers 2.79 is found to lack."""
+    """Yield the local cloud, without the features that a Nova with API 2.79 lacks."""
     mock.nova_version = "2.79"
     real = mocked.behind_its_back
     with type(mocked)(mocked.folder / "local", "local") as local:
