@@ -25,7 +25,7 @@ def _parse_number(value: Value) -> Value:
 
 
 def _nova_networks(properties: Properties) -> Value:
-    """Convert an instance's `NetworkInterfaces`, or else its `SubnetId`, to a server's `networks`."""
+    """Convert an instance's `NetworkInterfaces` or `SubnetId` to a server's `networks`."""
     interfaces = properties.get("NetworkInterfaces")
     if isinstance(interfaces, Unknown):
         return interfaces

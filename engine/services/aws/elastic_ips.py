@@ -2,7 +2,7 @@
 
 from ...clouds import CloudObject
 from ...model.values import Value
-from ...resources.contract import Consequence, FindPeer, Properties
+from ...resources.contract import Consequence, Properties
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing
 from ..neutron import floating_ip_binding
@@ -10,8 +10,7 @@ from ..neutron.floating_ips import (
     SERVER_INTERFACES,
     FloatingIPAssociationBase,
     FloatingIPBase,
-    interface_change_consequence,
-    server_interfaces,
+    FollowsServer,
 )
 
 _INSTANCE = Example(
@@ -23,21 +22,12 @@ _INSTANCE = Example(
 )
 
 
-class ElasticIP(FloatingIPBase):
+class ElasticIP(FollowsServer, FloatingIPBase):
     """A floating IP from the cloud's only external network, bound to `InstanceId` if given."""
 
     reference_attribute = "address"
+    server_property = "InstanceId"
     target_properties = ("InstanceId", SERVER_INTERFACES)
-
-    def derived_properties(
-        self, properties: Properties, metadata: Value, peer: FindPeer
-    ) -> Properties:
-        return server_interfaces(properties.get("InstanceId"), peer)
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == SERVER_INTERFACES:
-            return interface_change_consequence(before, after)
-        return super().consequence(name, before, after)
 
     def target(self, existing: Existing) -> tuple[str | None, str | None]:
         server = existing.properties.get("InstanceId")

@@ -8,7 +8,7 @@ from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Consequence, FindPeer, PlanContext, Properties, PropertyError
-from ...resources.object_type import ObjectType, refuse_replacement
+from ...resources.object_type import BuiltInType, ObjectType, refuse_replacement
 from ...resources.property_values import is_text, only_appends
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
@@ -21,18 +21,27 @@ from .reachability import routing_error
 SERVER_INTERFACES = "server's interfaces"
 
 
-def server_interfaces(server: Value, peer: FindPeer) -> Properties:
-    """Return the interfaces of a server in the stack, as a derived property."""
-    found = peer(server) if server else None
-    given = found.properties if found else {}
-    names = [name for name in ("networks", "NetworkInterfaces", "SubnetId") if given.get(name)]
-    return {SERVER_INTERFACES: given[names[0]]} if names else {}
+class FollowsServer(BuiltInType):
+    """Binds a floating IP to a server, and is updated when that server's interfaces change."""
 
+    # The property that names the server, and one that names a port to use instead.
+    server_property = ""
+    port_property = ""
 
-def interface_change_consequence(before: Properties, after: Properties) -> Consequence:
-    """Return what a change of a server's interfaces does to its floating IP."""
-    kept = only_appends(before.get(SERVER_INTERFACES), after.get(SERVER_INTERFACES))
-    return Consequence(effects=() if kept else ("downtime",))
+    def derived_properties(
+        self, properties: Properties, metadata: Value, peer: FindPeer
+    ) -> Properties:
+        server = properties.get(self.server_property)
+        found = peer(server) if server and not properties.get(self.port_property) else None
+        given = found.properties if found else {}
+        names = [name for name in ("networks", "NetworkInterfaces", "SubnetId") if given.get(name)]
+        return {SERVER_INTERFACES: given[names[0]]} if names else {}
+
+    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
+        if name == SERVER_INTERFACES:
+            kept = only_appends(before.get(name), after.get(name))
+            return Consequence(effects=() if kept else ("downtime",))
+        return super().consequence(name, before, after)
 
 
 class FloatingIPBase(ObjectType):
@@ -172,14 +181,12 @@ ResourceSpec(
 )
 
 
-class FloatingIPAssociationBase(AssociationType):
+class FloatingIPAssociationBase(FollowsServer, AssociationType):
     """Binds an existing floating IP to a port, or to a server's first port."""
 
     absent_reason = "the floating IP is not bound to the port"
-    # The properties that may name each end.
+    # The properties that may name the floating IP.
     floating_properties: tuple[str, ...]
-    port_property = ""
-    server_property = ""
 
     def _floating(self, properties: Properties) -> Value:
         return next(
@@ -196,18 +203,6 @@ class FloatingIPAssociationBase(AssociationType):
         network = (context.planned_by_id(self._floating(properties)) or {}).get("floating_network")
         if why := routing_error(properties.get(self.port_property), network, context):
             yield [self.port_property], why
-
-    def derived_properties(
-        self, properties: Properties, metadata: Value, peer: FindPeer
-    ) -> Properties:
-        if properties.get(self.port_property):
-            return {}
-        return server_interfaces(properties.get(self.server_property), peer)
-
-    def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name == SERVER_INTERFACES:
-            return interface_change_consequence(before, after)
-        return super().consequence(name, before, after)
 
     def resolve_ends(self, existing: Existing) -> Ends:
         given = existing.properties

@@ -33,7 +33,7 @@ from . import (
 )
 from .aggregates import is_zone_assumed, restrict_to_planned_zone
 from .flavor import planned_flavor
-from .server_volumes import block_devices, existing_volumes
+from .server_volumes import block_devices, existing_volumes, immovable_volumes
 
 _REBUILD: tuple[Effect, ...] = ("reboot", "data-loss")
 # The properties that have an update policy of their own, and the effects of each policy.
@@ -59,6 +59,7 @@ def _network_values(properties: Properties, key: str) -> set[str]:
 
 
 def _shared_network_values(before: Properties, after: Properties, key: str) -> set[str]:
+    """Return the values under `key` in `networks` that a server and its replacement both have."""
     return _network_values(before, key) & _network_values(after, key)
 
 
@@ -135,7 +136,7 @@ class Server(ObjectType):
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if server_volumes.immovable_volumes(before) & existing_volumes(after):
+        if immovable_volumes(before) & existing_volumes(after):
             why = "its replacement needs a volume that the old server cannot give up"
             return refuse_replacement(f"{why} while it exists", "the server")
         old, new = before.get("networks") or [{}], after.get("networks")
@@ -317,9 +318,7 @@ class Server(ObjectType):
         return bool(ports or addresses or volumes or floating)
 
     async def restore(self, step: Step) -> None:
-        movable = existing_volumes(step.properties) - server_volumes.immovable_volumes(
-            step.properties
-        )
+        movable = existing_volumes(step.properties) - immovable_volumes(step.properties)
         await server_volumes.set_volumes_attached(step, movable, True)
         await server_ports.sync_interfaces(self, step)
 
