@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-from ...language import select_path
+from ...language.function_arguments import select_path
 from ...model.errors import ResourceError, join_names
 from ...model.values import (
     Unknown,

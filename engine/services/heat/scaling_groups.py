@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...language import NoSuchAttribute
+from ...language.context import NoSuchAttribute
 from ...model import limits
 from ...model.clock import seconds_left, start_period
 from ...model.errors import ResourceError

@@ -61,35 +61,6 @@ def test_implicit_order_attributes_and_two_sources_of_rules(world):
     assert {rule["port_range_max"] for rule in rules} == {None, 82, 2222}
 
 
-def administered(version):
-    grants = [{"role": ref("role"), "project": ref("project")}]
-    return hot(
-        {
-            "project": resource("Keystone::Project", description=f"v{version}", tags=["a"]),
-            "role": resource("Keystone::Role", name=f"role{version}"),
-            "group": resource("Keystone::Group", roles=grants[: version - 1]),
-            "user": resource(
-                "Keystone::User",
-                password=f"a password {version}",
-                groups=[ref("group")][: 2 - version],
-                roles=grants[: 2 - version],
-            ),
-        }
-    )
-
-
-def test_what_an_admin_makes(world):
-    cloud = world.behind_its_back
-    apply_and_verify(world, administered(1))
-    assert cloud.read("user", world.ids()["user"])["groups"] == [world.ids()["group"]]
-    apply_and_verify(world, administered(2))
-    ids = world.ids()
-    user = cloud.read("user", ids["user"])
-    assert (user["groups"], user["roles"]) == ([], [])
-    grant = {"role_id": ids["role"], "project_id": ids["project"]}
-    assert cloud.read("group", ids["group"])["roles"] == [grant]
-
-
 def test_a_network_with_another_s_subnet_is_not_deleted(world):
     world.apply(hot({"net": resource("Neutron::Net")}))
     foreign = world.make("subnet", network_id=world.ids()["net"], cidr="10.8.0.0/24", ip_version=4)

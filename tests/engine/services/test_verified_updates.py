@@ -159,9 +159,13 @@ def template_with_optional_properties(given):
         {
             "volume": resource("Cinder::Volume", size=1, **only_if_given(description="a")),
             "project": resource("Keystone::Project"),
+            "role": resource("Keystone::Role"),
+            "group": resource("Keystone::Group"),
             "user": resource(
                 "Keystone::User",
                 **only_if_given(email="a@example.com", default_project=ref("project")),
+                **only_if_given(roles=[{"role": ref("role"), "project": ref("project")}]),
+                **only_if_given(groups=[ref("group")]),
             ),
             "balancer": resource("Octavia::LoadBalancer", vip_subnet="private-subnet"),
             "pool": resource(
@@ -193,7 +197,12 @@ def template_with_optional_properties(given):
 
 def test_properties_can_be_taken_away(world):
     world.apply(template_with_optional_properties(True))
-    world.apply(template_with_optional_properties(False))
     cloud, ids = world.behind_its_back, world.ids()
+    user, grant = cloud.read("user", ids["user"]), {f"{n}_id": ids[n] for n in ("role", "project")}
+    assert (user["groups"], user["roles"]) == ([ids["group"]], [grant])
+
+    world.apply(template_with_optional_properties(False))
+    user = cloud.read("user", ids["user"])
+    assert (user["groups"], user["roles"]) == ([], [])
     assert not cloud.read("volume", ids["volume"])["description"]
     assert not cloud.read("pool", ids["pool"])["session_persistence"]
