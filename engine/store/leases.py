@@ -21,7 +21,7 @@ class LeaseLost(StateError):
     def __init__(self) -> None:
         super().__init__(
             "the operation lost its lease, as this process was paused or could not reach the "
-            "database for too long; it is interrupted, and `retry` or another worker finishes it"
+            "database for too long, so it is interrupted"
         )
 
 
