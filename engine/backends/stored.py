@@ -211,10 +211,8 @@ class TemplateBackend(StoredBackend[Inputs]):
         from ..language.masking import mask_template
         from ..language.secrecy import secret_defaults
 
-        text, definition = (
-            definition.files[definition.template],
-            self._history.with_secrets(definition),
-        )
+        text = definition.files[definition.template]
+        definition = self._history.with_secrets(definition)
         return mask_template(text, secret_defaults(definition), definition.secrets)
 
     def _run_here(self, plan: Plan, options: "RunOptions", force: bool) -> "Operation":

@@ -174,8 +174,8 @@ def _check_url(args: Value) -> None:
     text.check_url_parts(parts)
 
 
-def _fixed_arity(run: Callable[[Value], Value], usage: str, count: int = 2) -> Function:
-    return Function(run, shape=_list_shape(usage, count, count), positional=True)
+def _takes_two(run: Callable[[Value], Value], usage: str) -> Function:
+    return Function(run, shape=_list_shape(usage, 2, 2), positional=True)
 
 
 def _replace_function(**options: Value) -> Function:
@@ -204,9 +204,9 @@ def _removed_function(instead: str) -> Function:
     return Function(refuse, check=refuse)
 
 
-_JOIN = _fixed_arity(text.join, "[delimiter, list]")
-_EQUALS = _fixed_arity(data.equals, "[value, value]")
-_CONTAINS = _fixed_arity(data.contains, "[value, list]")
+_JOIN = _takes_two(text.join, "[delimiter, list]")
+_EQUALS = _takes_two(data.equals, "[value, value]")
+_CONTAINS = _takes_two(data.contains, "[value, list]")
 _YAQL = Function(_run_yaql, shape=_yaql_shape, check=_check_yaql, positional=True)
 _IF = Function(kind="choice", shape=_list_shape("[condition, value if true, value if false]", 3, 3))
 _AND = Function(kind="all_of", shape=_list_shape("a list of two or more conditions", 2))
@@ -216,9 +216,9 @@ _FIND_IN_MAP = Function(kind="mapping", shape=_list_shape("[map, key, key]", 3, 
 _CFN_SHARED = {
     "Ref": Function(kind="ref", shape=_ref_shape),
     "Fn::GetAZs": Function(kind="zones"),
-    "Fn::Select": _fixed_arity(data.select, "[index, list]"),
+    "Fn::Select": _takes_two(data.select, "[index, list]"),
     "Fn::Join": _JOIN,
-    "Fn::Split": _fixed_arity(text.cfn_split, "[delimiter, string]"),
+    "Fn::Split": _takes_two(text.cfn_split, "[delimiter, string]"),
     "Fn::Replace": Function(text.cfn_replace, shape=_cfn_replace_shape, positional=True),
     "Fn::Base64": Function(text.base64),
     "Fn::MemberListToMap": Function(text.member_list_to_map, shape=_members_shape),
@@ -279,7 +279,7 @@ _HOT_CHANGES: dict[str, dict[str, Function]] = {
         "if": _IF,
     },
     "2017-02-24": {
-        "filter": _fixed_arity(data.filter_list, "[values to remove, list]"),
+        "filter": _takes_two(data.filter_list, "[values to remove, list]"),
         "str_replace_strict": _replace_function(collections=True, strict=True),
     },
     "2017-09-01": {

@@ -17,10 +17,6 @@ def as_utf8(data: bytes) -> str | None:
         return None
 
 
-def as_base64(data: bytes) -> str:
-    return base64.encodebytes(data).decode()
-
-
 def encoding_warning(content: str) -> str | None:
     """Return a warning if a text file was saved in a way that may break whatever receives it."""
     if content.startswith("\ufeff"):

@@ -1,5 +1,6 @@
 """Collects every file that a template and its environments name, into a Definition."""
 
+import base64
 import contextlib
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,7 +18,7 @@ from .environment import EnvironmentFile
 from .fetching import fetch
 from .file_keys import TEMPLATE_SUFFIXES, file_key, is_url
 from .files import check_total_size, decode, read_text
-from .get_file import as_base64, as_utf8
+from .get_file import as_utf8
 from .heat_client import looks_like_template
 from .joined_parameters import split_parameters
 from .secrecy import hidden_texts, marked_texts, merge_secrets, secrets_of
@@ -184,7 +185,7 @@ class _StackFileCollector:
                 if looks_like_template(text):
                     self.stripped.add(key)
             elif key not in self.files:
-                self.files[key] = as_base64(data)
+                self.files[key] = base64.encodebytes(data).decode()
 
     def add_possible_templates(self, values: Value, named_in: str) -> None:
         """Add each local template file that a string in `values` happens to name.

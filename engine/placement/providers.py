@@ -92,6 +92,6 @@ def describe_amount(resource_class: str, amount: int, *, named: bool = True) -> 
     return f"{hundredths / 100:.2f}".rstrip("0").rstrip(".") + " GiB"
 
 
-def describe_amounts(amounts: Mapping[str, int], separator: str = ", ") -> str:
+def describe_amounts(amounts: Mapping[str, int]) -> str:
     """Format amounts by resource class for people, such as `4 VCPU, 8 GiB`."""
-    return separator.join(describe_amount(name, amount) for name, amount in amounts.items())
+    return ", ".join(describe_amount(name, amount) for name, amount in amounts.items())

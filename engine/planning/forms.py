@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from ..clouds import Cloud
-from ..language import Parameter
+from ..language.parameters import Parameter
 from ..model.constraints import AllowedValues, Custom
 from ..model.definition import Definition
 from ..model.errors import StackviewError

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..language import StackSources
+from ..language.sources import StackSources
 from ..language.unquoted import ParameterBindings
 from ..model.errors import InvalidInput, Problem
 from ..model.values import Scrubber

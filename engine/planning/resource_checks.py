@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from ..language import HeatValidationContext, ResourceDefinition
+from ..language.inspection import HeatValidationContext
+from ..language.instance import ResourceDefinition
 from ..model.errors import InvalidInput, Problem
 from ..model.properties import (
     PropertyFinding,

@@ -7,15 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
-from ..language import (
-    NoParent,
-    NoSuchAttribute,
-    Registry,
-    ResolvedType,
-    ResourceDefinition,
-    TemplateInstance,
-    select_path,
-)
+from ..language.context import NoParent, NoSuchAttribute
+from ..language.function_arguments import select_path
+from ..language.instance import ResourceDefinition, TemplateInstance
+from ..language.registry import Registry, ResolvedType
 from ..model.errors import InvalidInput, Location, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
 from ..model.values import MASK, Unknown, Value, conceal

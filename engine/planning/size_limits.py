@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 
-from ..language import FunctionLimitError, Registry, StackSources, check_size
+from ..language.function_arguments import FunctionLimitError, check_size
+from ..language.registry import Registry
+from ..language.sources import StackSources
 from ..model import limits
 from ..model.errors import InvalidInput, Location, Problem
 from ..model.time_limit import refund_member_time

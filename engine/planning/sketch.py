@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..language import Undecided
+from ..language.context import Undecided
 from ..model.definition import Definition
 from ..model.errors import InvalidInput
 from ..model.sketch import Sketch, SketchNode

@@ -7,15 +7,24 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 
-from ..language import Registry, ResolvedType, StackSources, TemplateInstance, Undecided, file_key
+from ..language.context import Undecided
+from ..language.file_keys import file_key
+from ..language.instance import TemplateInstance
+from ..language.registry import Registry, ResolvedType
+from ..language.sources import StackSources
 from ..language.unquoted import ParameterBindings
 from ..model import limits
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, ResourceError, did_you_mean
 from ..model.records import TEMPLATE_TYPE, child_path
-from ..model.values import MASK, Secret, Unknown, Value, conceal, has_unknown, reveal
+from ..model.values import MASK, Unknown, Value, has_unknown, reveal
 from ..resources import catalog
-from ..resources.containers import ContainerType, NamedTemplateType, PriorExpansion
+from ..resources.containers import (
+    ContainerType,
+    NamedTemplateType,
+    PriorExpansion,
+    conceal_each_value,
+)
 from ..resources.contract import ResourceType
 from ..resources.override_templates import interface_mismatches
 from ..resources.registry import TypeRegistry
@@ -168,8 +177,7 @@ class StackTree:
             if file not in self._sources.files:
                 message = "the template must be named by text or parameters that are not hidden"
                 raise InvalidInput(node.spec.locate([kind.template_property]).problem(message))
-            if isinstance(given, Secret):
-                given = {key: conceal(value) for key, value in given.value.items()}
+            given = conceal_each_value(given)
         name = (earlier.data.get("stack_name") if earlier else None) or self._nested_name(node)
         nested = node.resolved if node.resolved.template else None
         registry = outer.registry.child(node.spec.name, nested)

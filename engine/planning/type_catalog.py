@@ -8,7 +8,7 @@ from typing import Literal
 
 import yaml
 
-from ..language import ResolvedType
+from ..language.registry import ResolvedType
 from ..model.constraints import AllowedValues
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, NotFound, StackviewError, did_you_mean

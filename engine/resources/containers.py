@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from ..language import NoSuchAttribute, select_path
+from ..language.context import NoSuchAttribute
+from ..language.function_arguments import select_path
 from ..model.plan import Scaling
 from ..model.records import Record
 from ..model.values import Secret, Value, conceal

@@ -6,6 +6,7 @@ that Heat adds too.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -26,19 +27,15 @@ def has_null_reference(type_name: str) -> bool:
     return type_name.startswith(_NULL_REFERENCES)
 
 
+@dataclass(eq=False)
 class Sibling:
     """A resource of the template. Its properties are evaluated only if a rule asks for them."""
 
-    def __init__(
-        self,
-        name: str,
-        path: str,
-        type: str,
-        requires: Sequence[str],
-        read: Callable[[], Properties],
-    ) -> None:
-        self.name, self.path, self.type, self.requires = name, path, type, requires
-        self._read = read
+    name: str
+    path: str
+    type: str
+    requires: Sequence[str]
+    _read: Callable[[], Properties] = field(repr=False)
 
     @cached_property
     def properties(self) -> Properties:

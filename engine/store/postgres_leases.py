@@ -82,12 +82,8 @@ class TimedLeases:
         `run` returns the number of rows, and waits for a database that is down. `run_and_notify`
         does neither, and notifies watchers.
         """
-        self._server, self._seconds, self._run, self._run_and_notify = (
-            server,
-            seconds,
-            run,
-            run_and_notify,
-        )
+        self._server, self._seconds = server, seconds
+        self._run, self._run_and_notify = run, run_and_notify
         self._held: dict[str, _TimedLease] = {}
         self._lock = threading.Lock()
         self._renewing = False

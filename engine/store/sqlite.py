@@ -31,11 +31,11 @@ _PURGE_DUE = "purge"
 _SIGNS_OF_DAMAGE = ("malformed", "not a database", "no such", "has no column", "decode to UTF-8")
 
 
-def engine_for(path: Path, read_only: bool = False) -> Engine:
+def engine_for(path: Path) -> Engine:
     """Return a SQLAlchemy engine for a database file that exists."""
 
     def connect() -> sqlite3.Connection:
-        address = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
+        address = f"{path.absolute().as_uri()}?mode=rw"
         return sqlite3.connect(address, _LOCK_WAIT_SECONDS, check_same_thread=False, uri=True)
 
     engine = create_engine(

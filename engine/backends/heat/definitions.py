@@ -8,9 +8,8 @@ import os
 from collections.abc import Mapping
 from pathlib import PurePath
 
-from ...language import file_key
 from ...language.dialects import is_template
-from ...language.file_keys import TEMPLATE_SUFFIXES, is_url
+from ...language.file_keys import TEMPLATE_SUFFIXES, file_key, is_url
 from ...language.heat_client import FileContents, template_text
 from ...language.reader import parse
 from ...model import limits

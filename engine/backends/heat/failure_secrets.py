@@ -24,7 +24,8 @@ def without_details(reason: str) -> str:
 
 
 @contextmanager
-def _ignoring_unreadable() -> Iterator[None]:
+def ignoring_unreadable() -> Iterator[None]:
+    """Suppress Heat's answers for what is invalid, forbidden or gone."""
     try:
         yield
     except ApiError as error:
@@ -64,13 +65,13 @@ class QuotedSecrets:
                 exposed = True
             elif scope.uses_secret(written):
                 exposed = True
-                with _ignoring_unreadable():
+                with ignoring_unreadable():
                     given = api.event_properties(stack, name, event["id"])
                     self._add(_secret_parts(scope.uses_secret, written, given))
         for path, row in rows.items() if exposed else ():
             unread = row.id and row.id not in self._generators
             if unread and _is_random_string(documents, path, row):
-                with _ignoring_unreadable():
+                with ignoring_unreadable():
                     name = row.item["resource_name"]
                     self._add([api.attributes(row.stack, name, ["value"]).get("value")])
                 self._generators.add(row.id)

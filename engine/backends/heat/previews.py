@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...clouds import Cloud
 from ...clouds.openstack.heat_api import HeatApi, stack_ref
-from ...language import Undecided
+from ...language.context import Undecided
 from ...model.definition import Definition
 from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
 from ...model.plan import Cause, Change, Fit, HeatRequest, Plan, PlanInputs

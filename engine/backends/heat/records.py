@@ -10,9 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from ...clouds.openstack.errors import ApiError
 from ...clouds.openstack.heat_api import HeatApi, stack_ref
-from ...language import Undecided
+from ...language.context import Undecided
 from ...model.errors import InvalidInput
 from ...model.records import NOT_STARTED, TEMPLATE_TYPE, Record, parent_path
 from ...model.values import Unknown, Value, Withheld, conceal, reveal
@@ -24,6 +23,7 @@ from ...planning.stack_tree import StackTree
 from ...resources.containers import PriorExpansion
 from ...resources.registry import TypeRegistry
 from .definitions import to_definition
+from .failure_secrets import ignoring_unreadable
 from .views import HeatResourceRow, HeatSnapshot, parse_time, started_at, update_failed
 
 _READS_AT_ONCE = 4
@@ -133,12 +133,9 @@ class ReconstructedRecords:
         else:
             names = [*{"show", *kind.schema.attributes} & {*self._words, kind.reference_attribute}]
         read: dict[str, Value] = {}
-        try:
-            if names:
+        if names:
+            with ignoring_unreadable():
                 read = self._api.attributes(row.stack, row.item["resource_name"], sorted(names))
-        except ApiError as error:
-            if error.status not in (400, 403, 404):
-                raise
         if node.container:
             return read
         secrecy = self._snapshot.documents.secret_flow.scope_at(node.path)

@@ -48,7 +48,8 @@ def record_files(call: TaskContext, stacks: StackEngine, recorder: FileRecorder)
     It needs no plan, so it also works while some parameters are unknown. The values of the
     template's hidden parameters become secrets of the manifest.
     """
-    from ...language import file_key, load_definition
+    from ...language.file_keys import file_key
+    from ...language.loading import load_definition
 
     template, listing, given = map(call.spec.get, ("template", "environments", "parameters"))
     names = [str(n) for n in listing if not has_unknown(n)] if isinstance(listing, list) else []

@@ -30,11 +30,6 @@ def _subnets(store: ObjectStore, ports: Sequence[CloudObject]) -> list[CloudObje
     return [store.require("subnet", ip["subnet_id"]) for port in ports for ip in port["fixed_ips"]]
 
 
-def _gateway_network(router: CloudObject) -> str | None:
-    network: str | None = (router[_GATEWAY] or {}).get("network_id")
-    return network
-
-
 def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
     return any(subnet.get(ASSUMED) or contains(subnet, address) for subnet in subnets)
 
@@ -165,7 +160,7 @@ def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObjec
     """
     for port in store.users_of("port", subnet["id"]):
         router = port["device_owner"] == _INTERFACE_OWNER and store.get("router", port["device_id"])
-        gateway = router and (_gateway_network(router) or "")
+        gateway = router and ((router[_GATEWAY] or {}).get("network_id") or "")
         assumed = router and (router.get(ASSUMED) or assumed_object("network", gateway or ""))
         if router and (assumed or gateway == network["id"]):
             return str(router["id"])

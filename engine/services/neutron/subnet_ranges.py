@@ -34,10 +34,6 @@ def contains(subnet: CloudObject, text: str) -> bool:
     return address.version == subnet["ip_version"] and first <= int(address) <= last
 
 
-def default_gateway(cidr: str) -> str:
-    return _format_address(cidr, _usable_range(cidr)[0])
-
-
 def default_pools(cidr: str, gateway: str | None) -> list[dict[str, str]]:
     """Return the allocation pools that cover a range, except for its gateway."""
     first, last = _usable_range(cidr)
@@ -80,7 +76,7 @@ def complete_subnet(subnet: CloudObject) -> None:
     if block.version != subnet["ip_version"]:
         raise CloudError(f"{block} is not an IPv{subnet['ip_version']} range")
     cidr = subnet["cidr"] = str(block)
-    subnet.setdefault("gateway_ip", default_gateway(cidr))
+    subnet.setdefault("gateway_ip", _format_address(cidr, _usable_range(cidr)[0]))
     if not subnet.get("allocation_pools"):
         subnet["allocation_pools"] = default_pools(cidr, subnet["gateway_ip"])
     check_pools(subnet)
