@@ -8,7 +8,7 @@ from typing import Any
 from ..clouds.openstack.api import path_segment
 from ..clouds.openstack.cloud import OpenStackCloud
 from ..clouds.openstack.connection import CloudConnection
-from ..clouds.openstack.errors import ApiError
+from ..clouds.openstack.errors import suppress_status
 from ..clouds.openstack.heat_api import HeatApi, HeatStackRef, linked_stack
 from ..clouds.openstack.placement_api import PlacementApi
 from ..clouds.openstack.quotas import read_quotas
@@ -193,12 +193,9 @@ class CapacitySources:
 
     def heat_paths(self, id: str, name: str) -> dict[str, str]:
         """Return the path of each resource of a Heat stack, nested ones too, by physical id."""
-        try:
+        resources = []
+        with suppress_status(404):
             resources = self._heat.resources(HeatStackRef(name, id), limits.NESTING_DEPTH)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return {}
         within: dict[str, list[Mapping[str, Any]]] = {}
         for resource in resources:
             stack = linked_stack(resource, "stack")

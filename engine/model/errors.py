@@ -98,6 +98,10 @@ class CloudError(ResourceError):
     """The cloud refused a call, or could not carry it out."""
 
 
+class NotYetPossible(CloudError):
+    """A refusal that another step of the same operation may be about to clear."""
+
+
 class OutcomeUnknown(CloudError):
     """The cloud may or may not have done what it was asked."""
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeAlias
 
 from ..clouds import Cloud
-from ..model.errors import CloudError
+from ..model.errors import CloudError, NotYetPossible
 from ..model.plan import Observation
 from ..model.values import Value
 from .contract import Consequence, Properties
@@ -15,9 +15,9 @@ from .step import Existing, Step
 
 Ends: TypeAlias = dict[str, Value]
 
-# Refusals that another step of the same operation may be about to clear. Templates seldom order a
+# Neutron's words for refusals that another step may be about to clear. Templates seldom order a
 # floating IP and the router interface that it needs, and Heat's implicit edges miss many cases.
-_MAY_CLEAR = re.compile("not reachable|required by one or more|already has a floating IP|is bound")
+_MAY_CLEAR = re.compile("not reachable|required by one or more|already has a floating IP")
 _ATTEMPTS = 40
 
 
@@ -28,7 +28,7 @@ async def retry_on_conflict(step: Step, attempt: Callable[[], Awaitable[object]]
             await attempt()
             return
         except CloudError as error:
-            if not _MAY_CLEAR.search(str(error)):
+            if not (isinstance(error, NotYetPossible) or _MAY_CLEAR.search(str(error))):
                 raise
         await step.sleep(step.cloud.poll_seconds)
     await attempt()

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
-from ...clouds.openstack.errors import ApiError
+from ...clouds.openstack.errors import suppress_status
 from ...clouds.openstack.heat_api import HeatApi, HeatItem, HeatStackRef
 from ...model.values import Scrubber, Secret, Value
 from .secret_flow import HeatDocuments, SecretFlow, get_entry
 from .views import HeatResourceRow
 
+# Heat's answers for what is invalid, forbidden or gone.
+UNREADABLE = (400, 403, 404)
 _GENERATOR = "OS::Heat::RandomString"
 # Heat's own words, up to the path of the resource. What follows them may quote any value.
 _OPENING = re.compile(r"[^:'\"]*(?:: \w+(?=:))?(?:: resources[\w.\[\]-]*)?")
@@ -21,16 +22,6 @@ def without_details(reason: str) -> str:
     opening = _OPENING.match(reason)
     assert opening
     return reason if opening[0] == reason else f"{opening[0].strip()}; `show` gives the details"
-
-
-@contextmanager
-def ignoring_unreadable() -> Iterator[None]:
-    """Suppress Heat's answers for what is invalid, forbidden or gone."""
-    try:
-        yield
-    except ApiError as error:
-        if error.status not in (400, 403, 404):
-            raise
 
 
 class QuotedSecrets:
@@ -65,13 +56,13 @@ class QuotedSecrets:
                 exposed = True
             elif scope.uses_secret(written):
                 exposed = True
-                with ignoring_unreadable():
+                with suppress_status(*UNREADABLE):
                     given = api.event_properties(stack, name, event["id"])
                     self._add(_secret_parts(scope.uses_secret, written, given))
         for path, row in rows.items() if exposed else ():
             unread = row.id and row.id not in self._generators
             if unread and _is_random_string(documents, path, row):
-                with ignoring_unreadable():
+                with suppress_status(*UNREADABLE):
                     name = row.item["resource_name"]
                     self._add([api.attributes(row.stack, name, ["value"]).get("value")])
                 self._generators.add(row.id)

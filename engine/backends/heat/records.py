@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from ...clouds.openstack.errors import suppress_status
 from ...clouds.openstack.heat_api import HeatApi, stack_ref
 from ...language.context import Undecided
 from ...model.errors import InvalidInput
@@ -23,7 +24,7 @@ from ...planning.stack_tree import StackTree
 from ...resources.containers import PriorExpansion
 from ...resources.registry import TypeRegistry
 from .definitions import to_definition
-from .failure_secrets import ignoring_unreadable
+from .failure_secrets import UNREADABLE
 from .views import HeatResourceRow, HeatSnapshot, parse_time, started_at, update_failed
 
 _READS_AT_ONCE = 4
@@ -134,7 +135,7 @@ class ReconstructedRecords:
             names = [*{"show", *kind.schema.attributes} & {*self._words, kind.reference_attribute}]
         read: dict[str, Value] = {}
         if names:
-            with ignoring_unreadable():
+            with suppress_status(*UNREADABLE):
                 read = self._api.attributes(row.stack, row.item["resource_name"], sorted(names))
         if node.container:
             return read

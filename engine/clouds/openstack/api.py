@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from ...model.errors import CloudError
 from ..contract import Fields
-from .errors import ApiError, BusyError, parse_error_body, sanitize_message
+from .errors import ApiError, BusyError, parse_error_body, sanitize_message, suppress_status
 
 if TYPE_CHECKING:
     from requests import Response
@@ -256,12 +256,9 @@ class Api:
 
     def request_or_none(self, method: str, path: str, **query: Any) -> Any:
         """Send an idempotent request. Return its body, or None if the answer is 404."""
-        try:
+        with suppress_status(404):
             return self.call(method, path, query=query)
-        except ApiError as error:
-            if error.status == 404:
-                return None
-            raise
+        return None
 
     def paginate(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
         """Yield the items under `key` from every page of a listing."""

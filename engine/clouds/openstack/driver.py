@@ -9,7 +9,7 @@ from ..contract import CloudObject, Fields
 from ..discovery import load_service
 from ..kinds import ObjectKind, in_use_error, in_words, only_match, require_kind
 from .api import SERVICE_TYPES, Api, Version, path_segment
-from .errors import ApiError
+from .errors import ApiError, suppress_status
 from .shared_call import SharedCall
 
 if TYPE_CHECKING:
@@ -261,13 +261,10 @@ class ChildDriver(RestDriver):
     def list_raw(self, **query: Any) -> Iterator[CloudObject]:
         only = query.pop(self._parent_field, None)
         for parent in [only] if only else self._read_parents():
-            try:
+            with suppress_status(404):  # The parent has gone since it was listed.
                 for raw in self.api.paginate(self._below(parent), self.plural, **query):
                     self._parent_ids[raw["id"]] = parent
                     yield raw
-            except ApiError as error:
-                if error.status != 404:  # The parent has gone since it was listed.
-                    raise
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         return super().from_raw(raw) | {self._parent_field: self._parent_ids[raw["id"]]}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ...model.errors import CloudError
@@ -45,6 +46,16 @@ class ApiError(CloudError):
     def may_still_run(self) -> bool:
         """Say whether the service may still be at work on the call. 502 and 504 are a proxy's."""
         return self.reached and self.status in (None, 502, 504)
+
+
+@contextmanager
+def suppress_status(*statuses: int) -> Iterator[None]:
+    """Suppress an ApiError that has one of these HTTP statuses."""
+    try:
+        yield
+    except ApiError as error:
+        if error.status not in statuses:
+            raise
 
 
 class BusyError(ApiError, ObjectBusy):

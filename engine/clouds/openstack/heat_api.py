@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 from ..contract import Fields
 from .api import path_segment
 from .connection import CloudConnection
-from .errors import ApiError, MissingService
+from .errors import ApiError, MissingService, suppress_status
 
 HeatItem: TypeAlias = dict[str, Any]
 
@@ -91,12 +91,9 @@ class HeatApi:
 
     def is_deleted(self, ref: HeatStackRef) -> bool:
         """Say whether a stack is deleted. Heat goes on showing it until it is purged."""
-        try:
+        with suppress_status(404):
             return bool(self.stack(ref, outputs=False)["stack_status"] == "DELETE_COMPLETE")
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return True
+        return True
 
     def resources(self, ref: HeatStackRef, depth: int) -> list[HeatItem]:
         return list(self._get(f"{ref.path}/resources", "resources", nested_depth=depth))

@@ -5,7 +5,7 @@ from functools import partial
 from ipaddress import ip_address
 
 from ...clouds import ASSUMED, Cloud
-from ...model.errors import CloudError
+from ...model.errors import CloudError, NotYetPossible
 from ...resources.association_type import is_claimed, retry_on_conflict
 from ...resources.step import Existing, Step
 
@@ -41,7 +41,7 @@ async def bind(step: Step, floating: str, port: str, address: str | None = None)
     """Bind a floating IP to a port. Unlike Neutron, refuse to take it from another port."""
     holder = (await step.call(step.cloud.read, KIND, floating) or {}).get("port_id")
     if holder not in (None, port):
-        raise CloudError(f"floating IP {floating} is bound to another port, {holder}")
+        raise NotYetPossible(f"floating IP {floating} is bound to another port, {holder}")
     await set_target(step, floating, port, address)
 
 

@@ -7,7 +7,7 @@ from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
-from ...model.errors import CloudError
+from ...model.errors import CloudError, NotYetPossible
 from .simulator import PORT, create_service_port, delete_service_port, subnets_of
 from .subnet_ranges import contains
 
@@ -60,7 +60,7 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         port = next(iter(_ports(store, item, _GATEWAY_OWNER)), None)
         if port and port["network_id"] != wanted.get("network_id"):
             if store.users_of("floatingip", item["id"]):
-                raise CloudError(
+                raise NotYetPossible(
                     f"the gateway of {describe(item)} is required by one or more floating IPs"
                 )
             delete_service_port(store, port)
@@ -125,7 +125,7 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         real = [subnet for subnet in subnets if not subnet.get(ASSUMED)]
         if floating or any(_reaches(real, route["nexthop"]) for route in item["routes"]):
             where, users = describe(subnets[0]), "floating IPs" if floating else "routes"
-            raise CloudError(
+            raise NotYetPossible(
                 f"the interface of {describe(item)} on {where} is required by one or more {users}"
             )
         delete_service_port(store, port)
@@ -166,7 +166,7 @@ def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObjec
             return str(router["id"])
     if subnet.get("routed") or subnet.get(ASSUMED) or network.get(ASSUMED):
         return None
-    raise CloudError(
+    raise NotYetPossible(
         f"{describe(network)} is not reachable from {describe(subnet)}: a floating IP needs a "
         "router with a gateway on the one and an interface on the other"
     )
@@ -218,7 +218,7 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
         for other in store.users_of("floatingip", port["id"]):
             same = (other["fixed_ip_address"], other["floating_network_id"])
             if other["id"] != item["id"] and same == (address, network["id"]):
-                raise CloudError(f"{address} of {describe(port)} already has a floating IP")
+                raise NotYetPossible(f"{address} of {describe(port)} already has a floating IP")
         router = _router_between(store, subnet, network)
         item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
 

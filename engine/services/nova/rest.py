@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ...clouds import CloudObject, Fields, ObjectKind, Quota
 from ...clouds.openstack.api import path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
-from ...clouds.openstack.errors import ApiError
+from ...clouds.openstack.errors import suppress_status
 from ...clouds.openstack.quotas import absolute_limits, limits_reader
 from ...clouds.openstack.shared_call import SharedCall
 from .features import KEYPAIR_PUNCTUATION, NOVA_VERSIONS, has_keypair_punctuation
@@ -60,15 +60,12 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
     def _with_details(self, raw: CloudObject) -> CloudObject:
         """Convert a raw flavor, and add its extra specs and tenants if the user may read them."""
         item, url = self.from_raw(raw), self.url(raw["id"])
-        try:
+        with suppress_status(403):
             if "extra_specs" not in item:
                 item["extra_specs"] = self.api.get(f"{url}/os-extra_specs")["extra_specs"]
             if not item["is_public"]:
                 access = self.api.get(f"{url}/os-flavor-access")["flavor_access"]
                 item["tenants"] = [entry["tenant_id"] for entry in access]
-        except ApiError as error:
-            if error.status != 403:
-                raise
         return item
 
     def post(self, fields: CloudObject) -> CloudObject:

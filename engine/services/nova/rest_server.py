@@ -8,7 +8,7 @@ from typing import Any, cast
 from ...clouds import CloudObject
 from ...clouds.openstack.api import Version, path_segment
 from ...clouds.openstack.driver import RestDriver, without_nulls
-from ...clouds.openstack.errors import ApiError, sanitize_message
+from ...clouds.openstack.errors import sanitize_message, suppress_status
 from ...model.errors import CloudError
 from ...model.plan import Placement
 from .features import NOVA_VERSIONS, REIMAGE, SET_DELETE_ON_TERMINATION
@@ -112,12 +112,9 @@ class ServerDriver(RestDriver, kind="nova.server"):
         self.post_action(id, "resize", {"flavorRef": flavor_id})
 
     def do_confirm_resize(self, id: str) -> None:
-        try:
+        # An earlier attempt, or the cloud's own timer, has confirmed it already.
+        with suppress_status(400, 409):
             self.post_action(id, "confirmResize")
-        except ApiError as error:
-            # An earlier attempt, or the cloud's own timer, has confirmed it already.
-            if error.status not in (400, 409):
-                raise
 
     def do_rebuild(
         self,

@@ -2,7 +2,10 @@
 
 import pytest
 
-from stackview.engine.language import StackSources, UnknownContext, load_definition, select_path
+from stackview.engine.language.context import UnknownContext
+from stackview.engine.language.function_arguments import select_path
+from stackview.engine.language.loading import load_definition
+from stackview.engine.language.sources import StackSources
 from stackview.engine.model.values import Unknown
 
 HEADER = "heat_template_version: wallaby\n"

@@ -6,8 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from stackview.engine.language import load_definition
 from stackview.engine.language.files import read_text
+from stackview.engine.language.loading import load_definition
 from stackview.engine.language.reader import locate, parse
 from stackview.engine.model.errors import InvalidInput
 

@@ -6,7 +6,7 @@ import random
 import pytest
 import yaml
 
-from stackview.engine.language import Undecided, UnknownContext
+from stackview.engine.language.context import Undecided, UnknownContext
 from stackview.engine.model.errors import InvalidInput, Location
 from stackview.engine.model.properties import check_properties
 from stackview.engine.model.values import Secret, Unknown
