@@ -9,7 +9,7 @@ import yaml
 
 from stackview.engine import Engine, Inputs
 
-# In a process that a test has started.
+# With --postgres, a process that a test has started must keep its states on PostgreSQL too.
 if postgres_support.POSTGRES_VARIABLE in os.environ:
     postgres_support.redirect_states_to_postgres()
 
@@ -19,9 +19,10 @@ def hot(resources=None, **sections):
 
 
 def resource(type_name, **properties):
-    """Return a resource's definition.
+    """Return a resource's definition. `OS::` may be left off the type's name.
 
-    Its own keys, such as `depends_on`, begin with an underscore.
+    Keywords are properties, except that a leading underscore marks a key of the resource itself, as
+    in `_depends_on`.
     """
     own = {key[1:]: properties.pop(key) for key in list(properties) if key.startswith("_")}
     full_name = (
@@ -74,7 +75,7 @@ def eventually(condition, seconds=30):
 class Bench:
     """An engine whose state and configuration are in a test's own folder."""
 
-    # An address in place of the folder's own state.
+    # The address of a state to use instead of the one in the folder.
     state = None
 
     def __init__(self, folder, state=None):
@@ -142,7 +143,7 @@ class Bench:
 
     @property
     def behind_its_back(self):
-        """The local cloud, for changing it as somebody else would."""
+        """The local cloud object, for changing the cloud without going through a stack."""
         return self.engine._wiring.local
 
 

@@ -23,7 +23,7 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch, request):
-    """No test may touch the real state or configuration."""
+    """Give each test a temporary state and configuration, so that none touches the real ones."""
     monkeypatch.setenv("STACKVIEW_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     for name in ("OS_CLOUD", *(f"STACKVIEW_{name}" for name in _TEAM_SETTINGS)):
@@ -45,7 +45,10 @@ def postgres():
 
 @pytest.fixture(scope="session", autouse=True)
 def _states_on_postgres(request):
-    """On a server of their own, as some tests restart the other."""
+    """With --postgres, start a PostgreSQL server for the session, and keep all states on it.
+
+    It is separate from the server of the `postgres` fixture, which some tests restart.
+    """
     if not request.config.getoption("--postgres"):
         yield
         return

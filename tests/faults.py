@@ -35,7 +35,7 @@ _OBJECT_COUNTS = {
 
 
 def seeded_cases(count, *salt):
-    """Yield `count` seeded random generators per round, each after a name for its case."""
+    """Yield a case name and a random generator seeded with it, `count` times for each round."""
     for number in range(count * ROUNDS):
         name = "-".join(map(str, (*salt, SEED, number)))
         yield name, random.Random(name)

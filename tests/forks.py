@@ -42,9 +42,9 @@ class Forks:
     def kill(self, bench, operation, moment, delay=0, concurrency=1):
         """Run an operation, and SIGKILL it `delay` seconds after `moment`.
 
-        Returns False if it had ended by then. `moment` is either a count of the points before and
-        after each write to the state, or the start of the name of a cloud object that was just
-        created.
+        Return False if it had ended by then. A number as `moment` counts the points just before and
+        just after each write to the state. A text means the creation of a cloud object whose name
+        starts with it.
         """
         (ended,) = self._run(bench, [["_be_killed", operation, moment, delay, concurrency]])
         assert ended.status in (0, -signal.SIGKILL), ended.output

@@ -24,9 +24,10 @@ CATALOG = {
 
 @dataclass
 class MockFault:
-    """A failure for matching calls. With no `status` it drops the connection.
+    """Makes the next `times` calls that match the pattern `call` fail with `status`.
 
-    With `acts`, the call is carried out first.
+    With no `status`, the connection is dropped. With `acts`, the call is carried out first, and
+    with `hangs`, the answer is delayed.
     """
 
     call: str

@@ -35,7 +35,10 @@ main(sys.argv[2:])
 
 
 def killed_after(call, *command):
-    """`call` is a pattern for a method and a path, such as `POST /servers`."""
+    """Run a command on the real services, and SIGKILL it just after it makes a matching API call.
+
+    `call` is a pattern for a method and a path, such as `POST /servers`.
+    """
     words = [sys.executable, "-c", VICTIM, call, *command, "--yes", "--os-cloud", "peer"]
     done = subprocess.run(words, capture_output=True, text=True)
     assert done.returncode == -signal.SIGKILL, done.stdout + done.stderr

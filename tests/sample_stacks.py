@@ -154,7 +154,10 @@ HANDOVERS = {
 
 
 def stack(family, **changes):
-    """Return a sample template, with these properties changed by resource. None removes one."""
+    """Return the sample template of a family, with changes.
+
+    Each keyword names a resource and gives properties to set on it. None removes a property.
+    """
     resources = deepcopy(STACKS[family])
     for name, properties in changes.items():
         merged = resources[name]["properties"] | properties

@@ -1,4 +1,4 @@
-"""A state with some of everything in it, and ways to look at one whole."""
+"""Helpers that fill a state with every kind of record, and read all of it back."""
 
 import os
 import subprocess

@@ -10,7 +10,7 @@ _AFTER_ONE_SECONDS, _AFTER_MANY_SECONDS, _BURST_SECONDS = 0.03, 0.15, 0.4
 
 
 class Debouncer:
-    """Calls `then` just after a single trigger, and after a burst of triggers only at its end."""
+    """Calls `then` once triggers stop: soon after a single one, or at the end of a burst."""
 
     def __init__(self, owner: Widget, then: Callable[[], object]) -> None:
         self._owner, self._then = owner, then
@@ -26,7 +26,10 @@ class Debouncer:
         return time.monotonic() - self._triggered_at < _BURST_SECONDS
 
     def trigger(self, typing: bool = False) -> None:
-        """Restart the delay, which is longer if `typing`: letters come slower than a held key."""
+        """Restart the delay.
+
+        With `typing` it is longer, since letters come slower than key repeats.
+        """
         seconds = _AFTER_MANY_SECONDS if self.was_just_triggered else _AFTER_ONE_SECONDS
         self.trigger_after(_BURST_SECONDS if typing else seconds)
 

@@ -18,9 +18,10 @@ _scope = attrgetter("scope")
 
 
 class Keymap:
-    """The keys that the user has remapped. Creating it puts them in force; it is false if empty.
+    """The keys that the user has remapped in the configuration.
 
-    An entry with a mistake is left out, so that its action keeps its default keys.
+    Creating a `Keymap` applies them, and an empty one is falsy. An entry with a mistake is left
+    out, so that its action keeps its default keys.
     """
 
     def __init__(self, preferences: Preferences) -> None:

@@ -21,15 +21,15 @@ from stackview.engine import (
 from .render import is_broken
 from .tree_layout import TreeLayout, container_path
 
-# How many events are shown, and how many are searched for those of one resource, which may lie far
-# back in a large stack's.
+# How many events are shown, and how many are searched to find one resource's events, which may lie
+# far back in a large stack's history.
 _KEPT_EVENTS, _SEARCHED_EVENTS = 2000, 50_000
 _Summary = TypeVar("_Summary", bound=StackSummary)
 
 
 @dataclass(frozen=True, slots=True)
 class StacksQuery:
-    """What the Stacks page wants to have read."""
+    """The parameters of one read for the Stacks page: which stack, and with which view options."""
 
     # The id or name of the stack to read in full. If there is no such stack, the first is read.
     stack: str | None = None
@@ -43,7 +43,8 @@ class StacksQuery:
 class StacksSnapshot:
     """The result of one read: all stacks, and the selected one in full.
 
-    It includes all that takes a pass over the resources, so that no key has to wait for one.
+    Whatever needs a pass over all resources, such as the layout, is computed in advance, so that no
+    key has to wait for it.
     """
 
     stacks: list[StackSummary]
@@ -88,7 +89,7 @@ class StackReader:
         # The stack is read last, and used for its row in the list too, so that no pane is ahead of
         # the tree.
         stack = _named_by_address(engine.show(chosen.id, deleted=True, wait=False))
-        # A chain of tasks reads better as a list than as a staircase.
+        # Sequential tasks are shown as a flat list, since a tree would indent each one further.
         flat = stack.kind.sequential
         needs = {path: () if flat else r.requires for path, r in stack.resources.items()}
         if (query.flipped, needs) != (self._layout.flipped, self._layout.needs):
@@ -108,7 +109,7 @@ class StackReader:
         kept = _KEPT_EVENTS if path is None else _SEARCHED_EVENTS
         known = self._events if self._events_key == (stack.id, kept) else ()
         read = partial(self._engine.events, stack.id, last=kept, wait=False)
-        # The last known one is read again, since a restored state may no longer have it.
+        # Fetch the last known event again, to notice a restored state that no longer has it.
         new = read(after=known[-1].seq - 1 if known else 0)
         if known and len(new) < kept and new[:1] != [known[-1]]:
             known, new = (), read()

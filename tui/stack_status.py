@@ -26,7 +26,10 @@ def other_cloud(stack: StackSummary, current: str) -> str:
 
 
 def other_user(stack: StackSummary) -> str:
-    """Return who ran the stack's latest operation, or an empty text if it was this user here."""
+    """Return who ran the stack's latest operation.
+
+    Return an empty text if that was the current user, or if Heat owns the stack.
+    """
     return (
         ""
         if stack.kind.remote or stack.latest.user == _current_user()
@@ -52,7 +55,7 @@ def completion_notices(
         if known:
             ended = (known.latest.number, known.latest.running) != (latest.number, False)
         else:
-            # Heat's stacks, and deleted ones, come into the list without being new.
+            # Heat's stacks and deleted stacks may appear in the list without a new operation.
             ended = is_live(stack) and not stack.kind.remote
         if ended and not latest.running:
             words = f"{render.status_glyph(latest.status).plain} {stack.name}: {latest.status}"

@@ -42,8 +42,8 @@ class KeyBlocker:
     def block(self) -> Callable[[], object]:
         """Start to block keys, and return the function that ends this block.
 
-        The end goes through the app's message queue, so a jump that was queued earlier happens
-        first.
+        That function acts through the app's message queue, so anything queued earlier, such as a
+        jump to another page, happens before keys are let through.
         """
         token = object()
         self._pending.add(token)
@@ -79,9 +79,10 @@ class KeyQueue:
         self._dropped_at = time.monotonic()
 
     async def receive(self, event: UserInput) -> None:
-        """Queue an input event.
+        """Queue an input event, and deliver whatever need not wait.
 
-        Ctrl+C, or escape after the warning, first drops those that wait.
+        While keys are waiting, Ctrl+C discards them. So does escape, once the user has been warned
+        of the wait.
         """
         if self._waiting_since is not None and isinstance(event, events.Key):
             gives_up = self._warned and event.key == "escape"

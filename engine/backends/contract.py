@@ -60,7 +60,7 @@ class StackBackend(ABC, Generic[Source]):
 
     @abstractmethod
     def history(self) -> list[Revision]:
-        """Return the stack's operations, oldest first. Heat tells only of the latest."""
+        """Return the stack's operations, oldest first. Heat reports only the latest one."""
 
     @abstractmethod
     def template(self, revision: int | None, reveal: bool) -> str:
@@ -83,7 +83,7 @@ class StackBackend(ABC, Generic[Source]):
 
     @abstractmethod
     def preview_reapply(self) -> Plan:
-        """Plan to apply the stack's own file as it is now, with the values that it has."""
+        """Plan to apply the stack's file again, as that file is now, with the stack's values."""
 
     @abstractmethod
     def preview_delete(self) -> Plan:

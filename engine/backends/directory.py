@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class BackendDirectory:
-    """Tells stackview's stacks, its manifests and Heat's stacks apart, so that no caller must."""
+    """Finds a stack's backend: that of a template, of a manifest or of the cloud's Heat.
+
+    Callers therefore need not know which kind of stack they have.
+    """
 
     store: Store
     clouds: CloudDirectory
@@ -43,7 +46,10 @@ class BackendDirectory:
         return [*map(summary_view, self.store.stacks(deleted)), *of_heat]
 
     def show(self, name: str, deleted: bool, reveal: bool, wait: bool) -> Stack:
-        """Return a stack. Without `wait`, it is the one on screen, so no other is polled."""
+        """Return a stack with its parameters, outputs and resources.
+
+        Without `wait`, this is taken to be the stack on screen, so any other stops being polled.
+        """
         backend = self.find(name, deleted)
         if not wait and isinstance(backend, StoredBackend) and (heat := self.heat_in_use()):
             heat.stop_watching()
@@ -69,7 +75,8 @@ class BackendDirectory:
     ) -> StackBackend[Any]:
         """Return the backend that would apply the inputs to this stack, which may be a new one.
 
-        With `must_know`, raise `Refused` if Heat cannot tell whether it has a stack of this name.
+        For a template, `must_exist` raises `NotFound` if there is no such stack, and `must_know`
+        raises `Refused` if Heat cannot tell whether it has a stack of this name.
         """
         if isinstance(inputs, ManifestInputs):
             return self.manifest_backend(name, None)
@@ -88,9 +95,10 @@ class BackendDirectory:
         return make(plan.stack, None)
 
     def _find_in_heat(self, name: str, must_know: bool = False) -> StackBackend[Inputs] | None:
-        """Return the backend of Heat's stack if that is what the name means.
+        """Return the backend of the Heat stack with this name, or None.
 
-        A bare name is Heat's only if it is not stackview's, so its own stacks never wait for Heat.
+        A name without `heat:` is looked up in Heat only if it is not that of a stackview stack, so
+        those never wait for Heat. `must_know` is as in `for_inputs`.
         """
         if name.startswith(HEAT_PREFIX):
             ref = self.heat().require(name.removeprefix(HEAT_PREFIX))
@@ -107,7 +115,7 @@ class BackendDirectory:
             found = heat.find(name)
         except StackviewError as error:
             doubt = f"it is not known whether Heat has a stack '{name}': {error}"
-            # Someone who may not use Heat has no stack there to mistake for a new one.
+            # A user who is forbidden to use Heat has no stack there, so a 403 is only a warning.
             if must_know and getattr(error, "status", None) != HTTPStatus.FORBIDDEN:
                 raise Refused(
                     f"{doubt}; `create` makes one of stackview's own regardless"

@@ -63,7 +63,10 @@ class StoredBackend(StackBackend[Source]):
         raise Refused(f"'{self.name}' is a manifest, and {command} is only for stacks")
 
     def _definition(self, revision: int | None = None) -> Definition:
-        """Return a revision's definition as it was given, or the current one with later moves."""
+        """Return a revision's definition exactly as it was given, or by default the current one.
+
+        In the current one, resources that have been moved since have their new names.
+        """
         return self._history.definition() if revision is None else self._history.as_given(revision)
 
     def _source_path(self) -> str:
@@ -122,7 +125,7 @@ class StoredBackend(StackBackend[Source]):
             raise Refused(f"stack '{stack.name}' is {stack.status}: there is nothing to cancel")
 
     def _secrets_in(self, definition: Definition) -> dict[str, list[str]]:
-        """Return by parameter the secret texts that the definition's other files may quote."""
+        """Return the definition's secret values by parameter, for masking its other files."""
         return {}
 
     @abstractmethod

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 def read_fleet_for_preview(cloud: "OpenStackCloud", servers: Collection[str]) -> "Fleet":
     """Read a real cloud's fleet in a few calls, or raise `CloudError`.
 
-    What `servers` hold is listed by server, and all other usage belongs to one consumer.
+    Each of `servers` gets its own allocation. All other usage is merged into one consumer.
     """
     from .reader import CapacityReader
 

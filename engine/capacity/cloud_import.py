@@ -65,9 +65,9 @@ class CloudImport:
         )
 
     def _by_name(self, kind: str, items: Iterable[CloudObject]) -> dict[str, CloudObject]:
-        """Key objects by name, or by id where the name is taken.
+        """Return the objects by name, or by id if the name is missing or already taken.
 
-        The project's own get their names first.
+        Where names clash, an object of the current project keeps the name.
         """
         project = self._connection.binding.project_id
         named: dict[str, CloudObject] = {}

@@ -24,7 +24,10 @@ def details_up_to(detail: Detail) -> tuple[Detail, ...]:
 
 
 def detail_needed_for(subject: str) -> Detail:
-    """Return the detail that must be read to answer a query, place a flavor or apply a filter."""
+    """Return the level of detail that must be read for a query, a flavor's name or a filter.
+
+    It is `aggregates` if `subject` names an aggregate, and otherwise `inventories`.
+    """
     return "aggregates" if _NAMES_AN_AGGREGATE.search(unquote(subject)) else "inventories"
 
 

@@ -23,7 +23,8 @@ _RETRY_SECONDS_WHEN_REFUSED = 30
 class CacheEntry:
     """A cached value, with the time at which its fetch began and the seconds that this took.
 
-    `version` is that of its subject just before the fetch, such as a provider's generation.
+    `version` is the version that the cloud's data had just before the fetch, such as a provider's
+    generation.
     """
 
     value: Any
@@ -56,7 +57,10 @@ class FetchFailure:
     pause: float
 
     def is_backing_off(self, now: float) -> bool:
-        """Say whether it is too early to retry. A clock that is set back does not prolong that."""
+        """Say whether it is too early to retry.
+
+        The wait never exceeds `pause`, even if the system clock is set back.
+        """
         return now < self.retry_at <= now + self.pause
 
 
@@ -83,7 +87,10 @@ class FetchCache:
             return dict(self._entries), dict(self._failures)
 
     def seconds_running(self, key: Key) -> float:
-        """Return how long the fetch of `key` has been running, or at most 0 if it is not."""
+        """Return for how many seconds the fetch of `key` has run.
+
+        If none runs, return 0 or less.
+        """
         return time.time() - self._running.get(key, time.time())
 
     def start(self, jobs: Iterable[FetchJob], as_of: Mapping[Key, CacheEntry]) -> None:

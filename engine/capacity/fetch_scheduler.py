@@ -25,7 +25,8 @@ def overview_job(sources: CapacitySources, last: CacheEntry | None) -> Iterator[
 
     def read() -> dict[Key, Any]:
         providers, summaries = sources.placement.providers(), sources.placement.summaries()
-        # Drop what was fetched singly while a tree was full, or it would return when it refills.
+        # The overview omits full trees, so their usage is fetched separately. Drop that once the
+        # overview has them again, or the stale figures would be used when they next fill up.
         outdated: dict[Key, Any] = {("usage", uuid): None for uuid in summaries}
         return outdated | {OVERVIEW: {"providers": providers, "summaries": summaries}}
 
@@ -70,7 +71,8 @@ class FetchScheduler:
         for root in self._roots(visible):
             for uuid in snapshot.trees[root]:
                 yield from self._provider(uuid, details_up_to("inventories"), 3 * POLL_SECONDS)
-        # However many trees are full, refreshing them takes about three calls a second at most.
+        # Refresh the providers that the overview omits less often the more there are, so that it
+        # takes at most about three calls a second.
         max_age = max(6 * POLL_SECONDS, len(snapshot.omitted))
         for details in dict.fromkeys([details_up_to("usage"), wanted]):
             for uuid in snapshot.providers:

@@ -67,9 +67,9 @@ class FleetBuilder:
     def view(
         self, source: str, add_owners: AddOwners, revision: str = "", delay: str = ""
     ) -> FleetView:
-        """Return the fleet with its consumers, flavors and quotas, and what is not yet read.
+        """Return a `FleetView`: the fleet, its consumers, flavors and quotas, and what is unread.
 
-        `delay` says that Placement is slow to answer. It is shown if there is no error to show.
+        `delay` is a message that Placement is slow to answer. It is shown if there is no error.
         """
         snapshot, failures = self._snapshot, self._snapshot.failures
         errors = (f.error for f in failures.values() if f.service == "placement")
@@ -133,7 +133,11 @@ class FleetBuilder:
             self._add_cells(host, consumers)
 
     def _provider(self, uuid: str, has_usage: bool, has_inventories: bool) -> Provider:
-        """Build a provider. Until its inventories are read, each capacity stands for a total."""
+        """Build a `Provider` from what has been fetched.
+
+        Without `has_usage`, the summary is ignored. Without `has_inventories`, the summary's
+        capacities are used as the inventories' totals.
+        """
         snapshot, listed = self._snapshot, self._snapshot.providers
         summary = snapshot.summaries[uuid] if has_usage else {"resources": {}, "traits": ()}
         traits, hypervisor = set(summary["traits"]), snapshot.hypervisors.get(uuid)

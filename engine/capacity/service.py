@@ -132,7 +132,7 @@ class Capacity:
         return imported.text, imported.warnings
 
     def _add_owners(self, consumers: dict[str, ConsumerInfo]) -> dict[str, ConsumerInfo]:
-        """Give consumers the stacks and resources that own them, and mask their secret names."""
+        """Fill in the stack and resource that own each consumer, and mask names that are secret."""
         owners = self._store().owners()
         for id in consumers.keys() & owners:
             owner = owners[id]

@@ -89,9 +89,10 @@ class Snapshot:
         return entry.value if entry and held == used else None
 
     def partial_allocations(self, uuid: str) -> Allocation:
-        """Split a provider's usage between the consumers that were fetched singly and all others.
+        """Return a provider's usage by consumer, when only some consumers have been fetched.
 
-        The two were fetched at different moments, so no consumer gets more than was in use.
+        The remainder goes to `UNKNOWN_CONSUMERS`. Usage and consumers were fetched at different
+        moments, so each consumer's share is capped by the usage that is left.
         """
         left, shares = self.used(uuid), {}
         for consumer, amounts in self._single_consumers.get(uuid, {}).items():
@@ -108,9 +109,10 @@ class Snapshot:
         return by_provider
 
     def unallocated_servers(self) -> dict[str, bool]:
-        """Map each listed server that holds no allocation to whether Nova has confirmed it since.
+        """Return the servers that Nova lists on a host but that hold no allocation, by id.
 
-        The result is empty until every provider's allocations have been fetched.
+        The value is True if Nova has confirmed the server since the overview was fetched. The
+        result is empty until every provider's allocations have been fetched.
         """
         if not (listed := self.value("servers")):
             return {}

@@ -133,8 +133,8 @@ class CapacitySources:
     def server(self, id: str, sees_all: bool) -> NovaConsumer:
         """Find out what a consumer is: a server, a migration, something else, or gone.
 
-        Unless the user `sees_all` projects, a consumer that Nova does not know cannot be told
-        apart.
+        `sees_all` says that the user can see every project's servers. Without that, an id that Nova
+        does not find could be anything, and is returned as a plain `consumer`.
         """
         if found := self._nova.request_or_none("GET", f"/servers/{path_segment(id)}"):
             return _server(found["server"])
@@ -142,7 +142,8 @@ class CapacitySources:
             return NovaConsumer(id, "consumer")
         if id in self._migrations.get(_MIGRATIONS_SECONDS):
             return NovaConsumer(id, "migration")
-        # Nova gives its consumers no type. One that has another, or no CPUs, is not Nova's.
+        # Nova usually sets no consumer type. A consumer with another service's type, or with no
+        # CPUs, is not Nova's.
         entry = self.placement.consumer(id)
         classes = {name for held in entry["allocations"].values() for name in held["resources"]}
         is_novas = entry.get("consumer_type", "unknown") in ("unknown", "INSTANCE", "MIGRATION")

@@ -214,8 +214,9 @@ class FleetView:
         return sorted(map(self._location, consumers), key=lambda o: (o.stack or "", o.name))
 
     def locate(self, name: str) -> list[ConsumerLocation]:
-        """Return where a consumer is, given its id or name, or all those of `STACK` or
-        `STACK/PATH`.
+        """Return the hosts and cells of the consumers that `name` matches, or raise `NotFound`.
+
+        `name` is a consumer's id or name, or `STACK` or `STACK/PATH` for all the consumers in it.
         """
         self._require("consumers")
         if name in self.fleet.allocations:

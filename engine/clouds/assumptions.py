@@ -1,4 +1,7 @@
-"""Objects that a rehearsal takes to exist. Their ids say what they are, so none is stored."""
+"""Stand-ins for the objects, such as images, that `--rehearse` assumes to exist.
+
+The id of a stand-in holds its kind and its name, so nothing is stored.
+"""
 
 from .contract import ASSUMED, CloudObject
 from .kinds import find_kind, kind_key

@@ -17,7 +17,7 @@ CloudObject: TypeAlias = dict[str, Any]
 # Some of an object's fields, or an action's arguments.
 Fields: TypeAlias = Mapping[str, Any]
 
-# An object with this field does not exist: a rehearsal takes it to.
+# The field that marks a stand-in for an object which `--rehearse` assumes to exist.
 ASSUMED = "assumed"
 # The kind under which availability zones are looked up.
 ZONE = "availability_zone"
@@ -28,7 +28,7 @@ class ObjectBusy(CloudError):
 
 
 def description_too_long(most: int) -> str:
-    """Return the message for a description that leaves no room for the mark."""
+    """Return the error message for a description too long to hold the mark (see `marks.py`)."""
     return f"a description has at most {most} characters, beside stackview's mark"
 
 
@@ -74,7 +74,7 @@ class Cloud(Protocol):
         """Return how long to wait between two reads of a pending object."""
 
     def for_rehearsal(self) -> "Cloud":
-        """Return a view of this cloud that takes every name it lacks to exist.
+        """Return a view of this cloud in which a missing object is assumed to exist (`--rehearse`).
 
         A real cloud raises `Refused`.
         """
@@ -86,7 +86,10 @@ class Cloud(Protocol):
         """Say whether objects of a kind can carry a token. If not, `find` finds nothing."""
 
     def max_description_length(self, kind: str) -> int | None:
-        """Return the longest description that leaves room for the token, if it goes there."""
+        """Return how long a description may be and still leave room for the token's mark.
+
+        Return None if this kind does not carry the mark in its description.
+        """
 
     def read(self, kind: str, id: str) -> CloudObject | None:
         """Return the object with this id, or None if there is none."""
@@ -122,10 +125,10 @@ class Cloud(Protocol):
         """Start deleting an object. One that is gone counts as deleted; one in use is an error."""
 
     def outside_claim(self, id: str, stack_id: str) -> str | None:
-        """Return why an object is, or may be, part of a stack that the cloud itself runs.
+        """Check whether an object belongs to one of Heat's stacks, other than `stack_id`.
 
-        The text ends a sentence. Return None if no such stack has it, other than `stack_id`.
-        A failure to find out is such a reason, and is no error.
+        Return None if it does not. If it does, or if the check fails, return the reason as the end
+        of a sentence. A failed check raises no error.
         """
 
     def zones(self) -> list[str]:

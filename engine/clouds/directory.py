@@ -28,9 +28,10 @@ class CloudDirectory:
         region: str | None = None,
         ask_password: Callable[[str], str | None] | None = None,
     ) -> None:
-        """Work on the cloud `named`. Without one, new stacks are local and others stay on theirs.
+        """Set the cloud to work on. `named` is the entry of clouds.yaml that the operator chose.
 
-        `region` is that of the named cloud, and defaults to OS_REGION_NAME.
+        If it is None, new stacks go to the local cloud, and existing stacks stay on their own
+        clouds. `region` is that of the named cloud, and defaults to OS_REGION_NAME.
         """
         self._named = named
         self._region = (region or os.environ.get("OS_REGION_NAME", "")) if named else ""
@@ -68,9 +69,9 @@ class CloudDirectory:
             return self._real_cloud(self.named_connection().binding)
 
     def connection(self, name: str, region: str | None = None) -> "CloudConnection":
-        """Return the connection to a cloud of clouds.yaml.
+        """Return the cached connection to a cloud of clouds.yaml, making it if necessary.
 
-        Without `region`, the chosen one is used. An empty one means the entry's default.
+        If `region` is None, the operator's chosen region is used. "" means the entry's default.
         """
         from .openstack.connection import CloudConnection
 
@@ -88,7 +89,7 @@ class CloudDirectory:
         return self._passwords.get(name)
 
     def current_binding(self) -> str:
-        """Return the binding that a new stack gets."""
+        """Return the `CloudBinding`, as text, that ties a new stack to the chosen cloud."""
         with _as_refusal():
             return LOCAL if self.is_local else str(self.named_connection().binding)
 
@@ -135,7 +136,8 @@ class CloudDirectory:
         fact = f"the stack is in the region '{binding.region}', not in '{self._region}'"
         if binding.heeds_region:
             raise Refused(f"{fact}; set OS_REGION_NAME to {binding.region}, or unset it")
-        # It may well have been made with the variable as it is now.
+        # Only warn: the version that made the stack ignored OS_REGION_NAME, which may have had this
+        # value even then.
         self._warnings.append(Problem(f"{fact}, and stays there"))
 
     def _connection_for(self, binding: CloudBinding) -> "CloudConnection":

@@ -28,7 +28,7 @@ _declared: dict[str, "ObjectKind"] = {}
 
 @dataclass(frozen=True, slots=True)
 class Status:
-    """The values of an object's status that matter to a step. Any other means that it is ready."""
+    """Which of an object's statuses mean pending, failed or deleting. Any other means ready."""
 
     # A step waits while the object has one of these. The simulator shows the first as it builds.
     pending: Sequence[str]
@@ -72,7 +72,10 @@ class Rest:
 
 @dataclass(frozen=True, slots=True)
 class AddRemove:
-    """The two actions that change a list which an update cannot. `key` identifies an entry."""
+    """The names of the actions that add and remove entries of a list that an update cannot set.
+
+    `key` identifies an entry.
+    """
 
     add: str
     remove: str
@@ -105,7 +108,7 @@ class ObjectKind:
     # The references whose target only one object of this kind can use.
     exclusive: Sequence[str] = ()
     collections: Mapping[str, AddRemove] = field(default_factory=dict)
-    # Gives the fields of an object that a rehearsal takes to exist, from its name.
+    # Given a name, returns the fields of the stand-in that `--rehearse` assumes for it.
     assumed: Callable[[str], CloudObject] = lambda name: {}
 
     def __post_init__(self) -> None:
@@ -136,7 +139,10 @@ def kind_key(kind: str) -> str:
 
 
 def display_name(kind: str) -> str:
-    """Return a kind's name for users. It keeps its service only if it would pass for another."""
+    """Return a kind's name for users, normally without its service, such as `port`.
+
+    The service is kept if the short name is the stored name of another service's kind.
+    """
     name = kind.rpartition(".")[2]
     return kind_key(kind) if name in _OWNERS else name
 

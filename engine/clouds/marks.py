@@ -1,6 +1,7 @@
-"""Writes a digest of a step's token, its mark, into a field of a cloud object.
+"""Marks a cloud object with a digest of its step's token, so that `find` can find it again.
 
-The driver hides the mark from its callers, and keeps it when they change that field.
+That digest is the mark, and goes in a field such as the description. The driver hides the mark from
+its callers, and keeps it when they change that field.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""Limits on how much data a whole stack may compute, beside those on each single result."""
+"""Limits the total data that a stack's functions compute. Each result also has its own limit."""
 
 from ..model import limits
 from ..model.errors import InvalidInput, Problem
@@ -27,9 +27,9 @@ class SizeBudget:
             raise InvalidInput(self.refusal)
 
     def exhaust(self, problem: Problem) -> InvalidInput:
-        """Record that a limit was passed, and return the error to raise.
+        """Record that a limit was exceeded, and return the error to raise.
 
-        The first problem stays.
+        Later calls return the error of the first one.
         """
         self.refusal = self.refusal or problem
         return InvalidInput(self.refusal)

@@ -14,16 +14,16 @@ class Function:
     `run` computes the result from the evaluated arguments. Without it, the `Evaluator` method named
     by `kind` does.
 
-    `shape` and `check` inspect the arguments as written and raise FunctionError. As in Heat, a
-    wrong shape is an error even in a resource whose condition is false, and a failed check only in
-    one that exists.
+    `shape` and `check` both inspect the unevaluated arguments and raise FunctionError. As in Heat,
+    `shape` applies to every resource, and `check` only to those whose condition is true.
     """
 
     run: Callable[[Value], Value] | None = None
     kind: str = "computed"
     shape: Callable[[Value], None] | None = None
     check: Callable[[Value], None] | None = None
-    # If true, an argument that a two-argument `if` drops becomes null, so the others do not shift.
+    # If true, a false two-argument `if` among the arguments becomes null instead of being left out,
+    # so the others keep their positions.
     positional: bool = False
     # If true, it only rearranges its arguments' items, so each item keeps its own secret mark.
     rearranges: bool = False
@@ -54,7 +54,7 @@ class FunctionCall:
 
 @dataclass(frozen=True, slots=True)
 class Expression:
-    """Template data in which any part may be a FunctionCall, and the outermost of those calls."""
+    """Compiled template data: a `tree` that may hold FunctionCalls, and its outermost `calls`."""
 
     tree: Value
     calls: list[FunctionCall]

@@ -31,7 +31,10 @@ def read_document(path: Path, warnings: list[Problem]) -> dict[str, Any]:
 def validate_document(
     model: type[_Model], document: Any, locate: Callable[[Sequence[object]], Location]
 ) -> _Model:
-    """Return the document as a `model`, or raise InvalidInput. `locate` finds where keys lead."""
+    """Validate a document with the pydantic `model`, and return the instance.
+
+    Raises InvalidInput. `locate` turns the keys of an invalid value into its file and line.
+    """
     try:
         return model.model_validate(document)
     except ValidationError as error:

@@ -16,7 +16,7 @@ class NoParent(StackviewError):
 
 
 class Undecided(StackviewError):
-    """The set of resources, or their dependencies, depends on a value that is still `unknown`."""
+    """Raised when an unknown value decides which resources exist, or what they depend on."""
 
     def __init__(self, unknown: Unknown, at: Location) -> None:
         self.problem = at.problem("this must be known before anything is created, and it is not")

@@ -1,4 +1,7 @@
-"""The intrinsic functions for lists and maps. Where it can, an unknown item stays in its place."""
+"""The intrinsic functions for lists and maps.
+
+Where possible, an unknown item is carried into the result, instead of making all of it unknown.
+"""
 
 import itertools
 import json

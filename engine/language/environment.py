@@ -139,7 +139,8 @@ class ParameterMerger:
     def add(self, file: EnvironmentFile) -> None:
         document = file.document
         for section, merged in self.values.items():
-            # Heat takes the first values whole, and of later ones only those that are declared.
+            # Heat takes all the values that come first. From later files it takes only those of
+            # declared parameters.
             first = not merged and not (section == "parameters" and self._given_directly)
             for name, value in file.sections[section].items():
                 kind = self._type_of(name)

@@ -1,7 +1,8 @@
 """Erases the secrets from a deleted stack's definitions, keeping what its history shows.
 
-Templates keep their masked text, and the root template's parameters the values that they had. A
-secret, or a file that is never shown, becomes a number, so the history still tells when it changed.
+Templates keep their text, masked, and the root template's parameters keep their values. Each
+secret, and each file that is never shown, is replaced by a number. Equal values get the same
+number, so the history still shows when one changed.
 """
 
 from collections.abc import Iterable, Mapping

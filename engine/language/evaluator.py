@@ -176,7 +176,7 @@ class Evaluator:
             ) from None
         if _may_be_large(result):
             self.names.budget.spend(check_size(result))
-        # A secret result with an unknown part is unknown whole, as its keys could not be masked.
+        # If part of a secret result is unknown, all of it is, since its keys could not be masked.
         if isinstance(result, Unknown) or (secret and derived_unknown(result)):
             return withheld_result(call.name, args) or _unknown_result(result)
         return conceal(result) if secret else result
@@ -227,14 +227,16 @@ class Evaluator:
         """Return whether a call names a resource. `Ref` may name a parameter instead."""
         if call.function.kind != "ref":
             return call.function.kind in ("reference", "attribute")
-        # Heat resolves an output after conditions have been applied, and a resource before.
+        # Heat resolves a `Ref` in an output after it has dropped the resources whose condition is
+        # false, and a `Ref` in a resource before that.
         off = call.keys[0] in ("outputs", "Outputs") and call.args in self.names.switched_off
         return call.args in self.names.declared and not off
 
     def referenced_resource(self, call: FunctionCall) -> tuple[str, Value]:
-        """Return the name of the resource that a call refers to: plain, and with any secret mark.
+        """Return the name of the resource that a call refers to, in two forms.
 
-        Raises FunctionError if there is no such resource.
+        The first is a plain string. The second is still a Secret if the name is secret. Raises
+        FunctionError if there is no such resource.
         """
         name = written = call.args[0] if call.function.kind == "attribute" else call.args
         if type(written) is not str:
@@ -285,7 +287,10 @@ class Evaluator:
         return _inherit_secrecy(written, _inherit_secrecy(attribute, value))
 
     def attribute_problems(self, calls: Iterable[FunctionCall]) -> list[Problem]:
-        """Return the problems with the attributes that these calls name, ignoring their paths."""
+        """Return the errors in the attribute names of these `get_attr` calls.
+
+        The path that follows an attribute's name is not checked.
+        """
         problems = []
         for call in calls:
             # For a group, the first step of the path may name an attribute of its members.

@@ -87,11 +87,11 @@ def _file_url(name: str, named_in: str) -> str:
 
 
 def keep_stored_whitespace(definition: Definition, stored: Sequence[Definition]) -> Definition:
-    """Return the definition, leaving unstripped each file whose stack was made from it unstripped.
+    """Return the definition, with stripping turned off for files that were applied unstripped.
 
     `stored` are the definitions that the stack's resources were made from, the newest first. They
-    have unstripped values if an earlier version stored them, or if Heat was sent the raw files.
-    Stripping would then change a value that nobody edited, and could replace a server.
+    have unstripped values if an earlier version of stackview stored them, or if Heat was sent the
+    raw files. Stripping would then change a value that nobody edited, and could replace a server.
     """
     if not stored:
         return definition
@@ -100,7 +100,10 @@ def keep_stored_whitespace(definition: Definition, stored: Sequence[Definition])
 
 
 def _was_stored_unstripped(definition: Definition, key: str, stored: Sequence[Definition]) -> bool:
-    """Return whether a stored definition has this file's last value with its final newline."""
+    """Return whether the stack was made from this file with its trailing whitespace intact.
+
+    If the file has been edited since, compare its last value, the only one that stripping changes.
+    """
     text = definition.files[key]
     earlier = [(old, k) for old in stored for k in _earlier_versions(definition, key, old)]
     for old, old_key in earlier:

@@ -98,7 +98,8 @@ class CallInspector:
         is_attribute = call.function.kind == "attribute"
         in_output = call.keys[0] in ("outputs", "Outputs")
         if in_output and not is_attribute:
-            # Heat lets such an output fail on a complete stack.
+            # Heat does not check this reference. If it is wrong, the stack completes and only the
+            # output fails.
             return
         try:
             name, _ = self._evaluator.referenced_resource(call)

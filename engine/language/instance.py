@@ -106,7 +106,11 @@ class TemplateInstance:
         context: StackContext,
         admit_undecided: bool = False,
     ) -> None:
-        """Raise Undecided if a resource's condition is unknown, unless `admit_undecided`."""
+        """Apply the template's conditions, and check its resources and outputs.
+
+        Raises Undecided if a resource's condition is unknown. With `admit_undecided`, such a
+        resource is taken to exist instead.
+        """
         self._admit_undecided = admit_undecided
         self.template = template
         self.parameters = parameters

@@ -25,7 +25,8 @@ from .secrecy import hidden_texts, marked_texts, merge_secrets, secrets_of
 from .sources import StackSources
 
 _NOTHING: Mapping[str, Value] = MappingProxyType({})
-# A template without any of these, or an escape that could spell one, names no other file.
+# A template can name another file only if it contains one of these. The backslash is here because
+# an escape could spell any of the others.
 _SIGNS_OF_FILES = ("get_file", "TemplateURL", *TEMPLATE_SUFFIXES, "\\")
 
 
@@ -39,11 +40,12 @@ def load_definition(
     text: str | None = None,
     split: list[Problem] | None = None,
 ) -> Definition:
-    """Read a stack's template, its environments and all that they name. Raises InvalidInput.
+    """Read a stack's template, its environments and every file that they name.
 
-    The inputs are laid over `existing`, whose template is kept if `template` is None. `text`
-    replaces the template's content on disk. If `split` is a list, a lone parameter may set several,
-    as in `a=1;b=2`, and warnings about that are added to the list.
+    The inputs are merged into `existing`, whose template is kept if `template` is None. `text` is
+    used instead of reading the template's file. If `split` is a list and only one parameter is
+    given, that may set several, as in `a=1;b=2`, and warnings about it are added to the list.
+    Raises InvalidInput.
     """
     if template is not None:
         root = file_key(str(template))

@@ -37,7 +37,7 @@ def _marks_hidden(key: str, value: yaml.Node) -> bool:
 def _passed_secret_nodes(
     resources: yaml.Node, secrets: Mapping[str, Collection[str]]
 ) -> Iterator[yaml.Node]:
-    """Yield the nodes that stand below a parameter's name and hold a secret of that parameter."""
+    """Yield each scalar that is a parameter's secret and is nested under that parameter's name."""
     pending, seen = [(resources, "")], set()
     while pending:
         node, name = entry = pending.pop()
@@ -58,9 +58,10 @@ def _passed_secret_nodes(
 def mask_template(
     text: str, also: Collection[str] = (), passed: Mapping[str, Collection[str]] | None = None
 ) -> str:
-    """Return the text with the defaults masked of hidden parameters and of those named in `also`.
+    """Return a template's text with its secrets masked.
 
-    `passed` has secret texts by parameter name. They are masked where a resource is given them.
+    The defaults of hidden parameters are masked, as are those of the parameters named in `also`.
+    `passed` has secret texts by parameter name, which are masked where a resource is given them.
     """
     named = {name.lower() for name in also}
     try:
@@ -86,7 +87,7 @@ def compose(text: str, loader: Value = yaml.SafeLoader) -> yaml.Node | None:
 
 
 def mask_nodes(text: str, nodes: Iterable[yaml.Node]) -> str:
-    """Return the text with the mask in place of each of these nodes, which `compose` made of it."""
+    """Return the text with each of these nodes masked. They must come from `compose(text)`."""
     pieces, done = [], 0
     for start, end in sorted({(node.start_mark.index, node.end_mark.index) for node in nodes}):
         # Through an alias, one value can lie within another.

@@ -31,7 +31,10 @@ def find_passed_values(
 
 
 def _may_name_file(kinds: Value, file: str, mapped: Collection[str]) -> bool:
-    """Return whether one of these types may be the template `file`. A function's result may."""
+    """Return whether any of the resource types `kinds` may refer to the template `file`.
+
+    If `kinds` is not a list, as when a function computes it, the answer is yes.
+    """
     return not isinstance(kinds, list) or any(
         kind in mapped or posixpath.basename(kind) == posixpath.basename(file)
         for kind in kinds

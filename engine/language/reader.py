@@ -15,7 +15,7 @@ _Parser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TAG = "tag:yaml.org,2002:"
 _MERGE = object()
 _NO_KEY = object()
-# The `written` of every map and list that has no such text. It is shared, so never changed.
+# The `written` of every map and list that has no source text to keep. Shared: do not change it.
 _NONE_WRITTEN: Mapping[Value, str] = {}
 _TOO_DEEP = f"nested deeper than the limit of {limits.DOCUMENT_DEPTH} levels"
 _TOO_LONG = f"a number is over the limit of {limits.NUMBER_DIGITS:,} digits; quote it"
@@ -32,7 +32,10 @@ _LIKELY_CAUSES = {
 
 
 class LinedDict(dict[str, Value]):
-    """A parsed map that knows its line, the line of each key, and the texts for `written_text`."""
+    """A parsed map that knows its own line and the line of each key.
+
+    `written` keeps the source text of unquoted values; see `written_text`.
+    """
 
     __slots__ = ("line", "lines", "written")
     line: int
@@ -41,7 +44,10 @@ class LinedDict(dict[str, Value]):
 
 
 class LinedList(list[Value]):
-    """A parsed list that knows its line, each item's line, and the texts for `written_text`."""
+    """A parsed list that knows its own line and the line of each item.
+
+    `written` keeps the source text of unquoted values; see `written_text`.
+    """
 
     __slots__ = ("line", "lines", "written")
     line: int

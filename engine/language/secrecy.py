@@ -24,7 +24,7 @@ MIN_DISTINCTIVE_LENGTH = 6
 
 
 class KnownSecrets:
-    """Marks a parameter's value as secret if it holds a text that was secret under that name."""
+    """Marks parameter values as secret if they contain a past secret of the same parameter."""
 
     def __init__(self, texts: SecretTexts | None) -> None:
         self._texts = texts or {}
@@ -45,7 +45,7 @@ class KnownSecrets:
         return self.mark(Parameter(name, "json"), value)
 
     def mark_nested(self, value: Value) -> Value:
-        """Return `value` with each entry marked, at any depth, that holds a secret of its key."""
+        """Apply `mark_entry` to map entries at any depth, with their keys as parameter names."""
         if isinstance(value, list) and self._texts:
             return [self.mark_nested(item) for item in value]
         if isinstance(value, dict) and self._texts:

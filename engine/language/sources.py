@@ -152,7 +152,7 @@ class StackSources:
         return self.environment.places.get((section, parameter))
 
     def unquoted_at(self, place: Location) -> list[UnquotedValue]:
-        """Return the unquoted values written at a place, and in what was merged into its value."""
+        """Return the unquoted values at `place`, and any merged in from earlier environments."""
         if place.file is None or place.file not in self.files:
             return []
         if place not in self._unquoted:
@@ -164,7 +164,10 @@ class StackSources:
         return self._unquoted[place]
 
     def may_be_misread(self) -> bool:
-        """Return whether YAML may have changed an unquoted parameter value, without validating."""
+        """Return whether YAML may have changed an unquoted parameter value, as `1.10` to `1.1`.
+
+        This is a quick check that does not validate the stack.
+        """
         names: set[str] = set()
         documents = []
         for key, text in self.definition.files.items():

@@ -68,7 +68,7 @@ class Template:
         self._field_names = {
             dialect.keyword(name): name for name in _FIELDS if self._supports_field(name)
         }
-        # Heat lets these pass in a stack's own template, but not in a nested one.
+        # Problems with outputs that Heat accepts in a root template, but not in a nested one.
         self._output_warnings: list[Problem] = []
 
         self.parameters: dict[str, Parameter] = read_parameters(document, dialect)
@@ -229,7 +229,7 @@ class Template:
         bindings = bindings or ParameterBindings()
         values = bindings.values
         problems = self.undeclared_problems(given, nested_at)
-        # For a template that is used as a type, Heat puts `parameter_defaults` in their place.
+        # In a template that is used as a type, Heat replaces defaults by `parameter_defaults`.
         problems += self._default_problems(defaults if nested_at and as_properties else {})
         for name, parameter in self.parameters.items():
             try:

@@ -59,9 +59,9 @@ def non_text_items(parameter: Parameter, value: Value) -> list[Value]:
 def find_misread_values(
     parameter: Parameter, value: Value, written: list[UnquotedValue]
 ) -> list[MisreadValue]:
-    """Return a MisreadValue for each of the `written` values that is part of `value`.
+    """Return a MisreadValue for each of the unquoted values in `written` that `value` uses.
 
-    Not all need be, since an `if` may choose among them.
+    Some may be unused, because they are in the branch that an `if` did not take.
     """
     in_use = {str(item) for item in non_text_items(parameter, value)}
     secret = parameter.hidden or has_secret(value)
@@ -117,7 +117,10 @@ def _unquoted_in(container: Value, key: Value, place: Location) -> Iterator[Unqu
 
 
 def may_be_misread(data: Value, names: Collection[str], named: bool = False) -> bool:
-    """Return whether data has an unquoted value that YAML changes, below a key in `names`."""
+    """Return whether `data` has, below a key in `names`, an unquoted value that YAML changes.
+
+    `named` is for the recursion: it says that `data` is already below such a key.
+    """
     if not isinstance(data, dict | list):
         return False
     for key, item in data.items() if isinstance(data, dict) else enumerate(data):

@@ -75,10 +75,11 @@ def _unquoted_problems(
 def validate_manifest(
     definition: Definition, stacks: StackEngine
 ) -> tuple[Validation, Manifest, ManifestScope]:
-    """Validate a manifest without a state or a service, and return what the walk learnt too.
+    """Validate a manifest, without using the store or any service.
 
-    A variable that the command line could still give is only a warning. The templates of stack
-    tasks are read, to learn which values they hide.
+    Returns the result, the parsed manifest, and the scope in which its tasks were rendered. A
+    missing variable that the command line could still give is only a warning. The templates of
+    stack tasks are read, to learn which parameters are hidden.
     """
     manifest, walk = start_walk(definition, os.environ)
     scope, modules = walk.scope, ModuleDispatcher(stacks)

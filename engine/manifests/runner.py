@@ -31,7 +31,7 @@ def record_pending_tasks(writer: Writer, plan: Plan) -> None:
     """Record every task as waiting, so that the whole chain can be watched from the start."""
     assert plan.inputs.tasks
     stacks, kept = plan.inputs.tasks.stacks, set(plan.inputs.tasks.kept)
-    # A stack's resources are watched in that stack.
+    # Leave out the resources of stack tasks: their own stacks record them.
     changes = [c for c in plan.changes if not any(c.resource.startswith(f"{p}/") for p in stacks)]
     done = {record.path: record for record in writer.records.values() if record.path in kept}
     for old in list(writer.records.values()):
@@ -145,7 +145,10 @@ class ManifestRunner:
                 self._run.count_step_done()
 
     def _store_and_mask(self, record: Record, name: str, value: Value) -> Value:
-        """Return a value with its secrets masked. If it had any, keep it whole in `record.data`."""
+        """Return `value` with its secrets masked.
+
+        If it had any, store the unmasked value in `record.data[name]`, and the secrets beside it.
+        """
         shown = self._secrets.mask_value(value)
         if shown != value:
             record.data[name] = value

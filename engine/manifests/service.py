@@ -46,7 +46,7 @@ class ManifestService:
     def _plan_inputs(self, stack: StackRow, definition: Definition | None) -> PlanInputs:
         """Return the inputs of a plan for a stored manifest.
 
-        Refuses a stack, or a busy manifest.
+        Raises Refused if `stack` was made from a template, and Busy if an operation is running.
         """
         if stack.cloud != MANIFEST:
             raise Refused(f"'{stack.name}' is a stack; give the manifest another name with --name")
@@ -77,7 +77,7 @@ class ManifestService:
         return manifest_form(self._definition(inputs, name), self.stacks)
 
     def preview(self, name: str, inputs: ManifestInputs) -> Plan:
-        """Plan a run of the manifest in `inputs`, under a name that is new or a manifest's."""
+        """Plan a run of the manifest in `inputs`. `name` must be unused, or name a manifest."""
         check_stack_name(name)
         definition = self._definition(inputs, name)
         if not (stack := self.store.find(name)):

@@ -1,4 +1,4 @@
-"""Sketches a manifest for the editor: its problems and its list of tasks."""
+"""Builds the editor's outline of a manifest: its problems and its list of tasks."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ def sketch_manifest(definition: Definition, found: Validation, manifest: Manifes
 def _tasks(tasks: list[TaskDefinition], parent: str, file: str) -> Iterator[tuple[str, SketchNode]]:
     for task in tasks:
         path, uses = child_path(parent, task.key), task.fields.get("uses")
-        # An address may hold a password.
+        # Show `uses` only for a built-in module, since a URL may hold a password.
         known = isinstance(uses, str) and uses.startswith("@modules/")
         label = "group" if task.members else str(uses) if known else "task"
         line = task.location.line if task.location.file == file else None

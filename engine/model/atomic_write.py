@@ -75,9 +75,10 @@ def write_atomically(
 
 
 def _overwrite(target: Path, data: bytes, private: bool, spare: Path) -> None:
-    """Write `data` into the existing file.
+    """Write `data` into the existing file, in place.
 
-    If that fails half-way, keep the complete copy `spare`.
+    `spare` is a complete copy of the new content. If the write fails half-way, that copy is kept
+    beside `target`, and the error names it.
     """
     if private:
         target.chmod(_PRIVATE)

@@ -50,9 +50,9 @@ class CloudBinding:
         return ", ".join([self.name, *(f"{what} {it}" for what, it in details.items() if it)])
 
     def describe_mismatch(self, now: "CloudBinding") -> str | None:
-        """Return how `now` points at another endpoint, region or project, or None if it does not.
+        """Describe how `now` differs in endpoint, region or project, or return None if it does not.
 
-        In another place, all the stack's objects would seem to be gone.
+        With any such difference, all the stack's objects would seem to be gone.
         """
         if self.endpoint != now.endpoint:
             return f"at {now.endpoint}, not at {self.endpoint}"

@@ -16,7 +16,7 @@ _SAFE_TO_QUOTE = (AttributeError, ImportError, IndexError, NameError, RecursionE
 
 
 class _Log:
-    """An open debug log. It masks every secret that the process has made since it was opened."""
+    """An open debug log. It masks the value of every `Secret` created since it was opened."""
 
     def __init__(self, write: Callable[[str], None]) -> None:
         self._write, self._scrubber, self._lock = write, Scrubber(), threading.RLock()

@@ -35,7 +35,7 @@ class Diff:
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    """Why a resource changes: a property, a resource that it follows, or its own state."""
+    """Why a resource changes: one of its properties, another resource, or its own state."""
 
     kind: Literal["property", "resource", "state"]
     name: str
@@ -144,7 +144,7 @@ class Scaling:
 
 @dataclass(frozen=True, slots=True)
 class TaskPlanInputs:
-    """What the preview of a manifest found, which its run must be held to."""
+    """The facts that a manifest's preview found. Its run must keep to them."""
 
     # The paths of the tasks that do not run again, because their recorded results still hold.
     kept: list[str]
@@ -262,7 +262,7 @@ class Plan:
 
     @property
     def kind(self) -> StackKind:
-        """Return the words and the actions that go with this kind of stack."""
+        """Return the stack's `StackKind`, which has the UI's wording and the available actions."""
         return stack_kind(self.in_heat, self.is_manifest)
 
     @property

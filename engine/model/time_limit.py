@@ -91,10 +91,9 @@ def measure_time() -> Iterator[None]:
 
 
 def refund_member_time() -> None:
-    """Take the allowance for one group member, or one turn of a loop, off the time that was
-    counted.
+    """Subtract `limits.MEMBER_SECONDS` from the time used, for one group member or loop turn.
 
-    The count never goes below zero, so a large group earns nothing for later.
+    The time used never goes below zero, so a large group cannot save up time for later.
     """
     if meter := _meter.get():
         meter.seconds = max(meter.seconds - limits.MEMBER_SECONDS, 0)

@@ -24,7 +24,8 @@ class TypeSummary:
 class Outcome:
     """What happens to a resource when one property changes.
 
-    `when` is the value of the property's update policy for which this holds, or None for always.
+    It holds only if the policy property, such as `flavor_update_policy`, has the value `when`. If
+    `when` is None, it always holds.
     """
 
     when: str | None

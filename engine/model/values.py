@@ -93,7 +93,10 @@ def has_secret(value: Value) -> bool:
 
 
 def derived_unknown(value: Value) -> Unknown | None:
-    """Return the unknown that a computation over `value` gives, or None if it is all known."""
+    """Return an `Unknown` to stand for a result computed from `value`, or None if all is known.
+
+    It has the origin of the first unknown in `value`, and is never `fresh`.
+    """
     found = unknowns_in(value)
     return Unknown(found[0].origin) if found else None
 
@@ -238,9 +241,9 @@ class Scrubber:
         return "".join([*pieces, text[done:]])
 
     def mark(self, value: Value) -> Value:
-        """Return `value` with each part that holds a known secret made a `Secret`.
+        """Return `value`, with each part that contains a known secret wrapped in `Secret`.
 
-        A map stays a map.
+        If `value` is a map, only its values are wrapped, so the result is still a map.
         """
         if not (self._texts or self._short or self._names or self._maps):
             return value
@@ -250,8 +253,8 @@ class Scrubber:
 
     def _mark_nested(self, value: Value) -> Value:
         if isinstance(value, dict):
-            # A key cannot be a `Secret`, so the whole map is marked if a key, such as a network's
-            # name, is.
+            # A key cannot be a `Secret`. If one is secret, such as a network's name, the whole map
+            # is marked.
             keyed = any(key in self._names or self._secrets_in(str(key)) for key in value)
             return conceal(value) if keyed or self._holds_secret_map(value) else self.mark(value)
         if isinstance(value, list):
@@ -266,7 +269,10 @@ class Scrubber:
 
 
 def _map_entries(value: dict[str, Value]) -> frozenset[tuple[str, str]]:
-    """Return a map's entries in a form that survives a cloud's turning its values into text."""
+    """Return a map's entries as normalised text, for comparing maps.
+
+    A map then still matches after a cloud has turned its values into strings.
+    """
     return frozenset(
         (str(key), str(reveal(item)).lower().replace("'", '"')) for key, item in value.items()
     )

@@ -85,7 +85,7 @@ class StackSummary:
 
     @property
     def kind(self) -> StackKind:
-        """Return the words and the actions that go with this kind of stack."""
+        """Return the stack's `StackKind`, which has the UI's wording and the available actions."""
         return stack_kind(self.in_heat, self.is_manifest)
 
     @property

@@ -156,8 +156,9 @@ class _CandidateSearch:
                 yield allocation
 
     def _has_required_traits(self, options: Iterable[Sequence[Provider]]) -> bool:
-        """Say whether these providers, listed by slot, have the unsuffixed group's traits among
-        them.
+        """Say whether the providers together have the traits that the unsuffixed group requires.
+
+        `options` has the providers for each slot. Only slots with `provides_traits` count.
         """
         traits: frozenset[str] = frozenset()
         for slot, providers in zip(self._slots, options, strict=True):

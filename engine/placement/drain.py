@@ -213,7 +213,10 @@ class _Evacuation:
         return evacuee.to_move(result)
 
     def _explain_no_host(self, guest: Guest) -> HostFit | NoHost:
-        """Say why a guest fits nowhere, in less detail once the budget for reasons is spent."""
+        """Say why a guest fits on no host.
+
+        That is slow on a large fleet, so once `_reasons_left` runs out, no detail is given.
+        """
         self._reasons_left -= 1
         if self._reasons_left < 0:
             return NoHost(f"no host fits {guest.flavor.name}", Explanation(0, 0, {}, ()))
@@ -224,8 +227,9 @@ class _Evacuation:
         return self._scheduler.place(guest)
 
     def _restore_allocation(self, evacuee: _Evacuee) -> None:
-        """Give an evacuee that cannot move its old allocation back, so that shared storage counts
-        it.
+        """Restore the old allocation of an evacuee that cannot move.
+
+        What it holds on shared storage then still counts as used.
         """
         self._scheduler.release(evacuee.info.id)
         with suppress(NoFit):

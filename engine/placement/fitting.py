@@ -206,7 +206,11 @@ def _split_over_cells(
     splittable: Amounts,
     missing: frozenset[str],
 ) -> list[tuple[Amounts, list[Provider]]] | None:
-    """Split CPUs and memory that no one cell has over as few cells as will do, or return None."""
+    """Spread the `splittable` CPUs and memory over as few cells as possible.
+
+    This is for amounts that no single cell can serve. Cells with one of the `missing` traits are
+    used first. Return None if the amounts do not fit.
+    """
     shares: list[tuple[Amounts, list[Provider]]] = []
     for cls, left in splittable:
         providers = providers_for_class(tree, request, cls)

@@ -290,7 +290,11 @@ class _ExtraSpecs:
         return self.specs.get("hw:mem_page_size") == "large" or self._page_kib() > _SMALL_PAGE_KIB
 
     def pool_kib(self) -> int:
-        """Return the size of the huge pages to count, or 0 if the fleet's pools leave it open."""
+        """Return the page size, in KiB, of the huge-page pool that the guest takes memory from.
+
+        Return 0 if it wants no huge pages, if the fleet has no pools, or if it asks for `large` and
+        the fleet has several sizes.
+        """
         if not (self.page_sizes and self.wants_huge_pages()):
             return 0
         if self.specs["hw:mem_page_size"] != "large":

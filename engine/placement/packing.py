@@ -89,7 +89,8 @@ def _count_by_sums(
     if request.cells:
         cells = (cell for cell in tree.cells if cell.traits.isdisjoint(request.forbidden))
         each = sorted(_count_copies(room, cell, request.cells[0]) for cell in cells)
-        # A guest takes a cell once, so the roomiest cells cannot make up for the others.
+        # Each of a guest's nodes needs a different cell, so room in the largest cells cannot make
+        # up for a lack in the others.
         for wanted in range(len(request.cells), 0, -1):
             count = min(count, sum(each) // wanted)
             each = each[:-1]
@@ -217,7 +218,11 @@ class _ExactSearch:
         self._steps = 0
 
     def fits(self, index: int, first_host: int) -> bool:
-        """Say whether the guests from `index` on fit, the first on a host from `first_host` on."""
+        """Try to place the guests from `index` on, and say whether they all fit.
+
+        The first of them skips the hosts before `first_host`, so that identical guests are tried in
+        only one order.
+        """
         if index == len(self._guests):
             return True
         alike = self._guests[index + 1 : index + 2] == [self._guests[index]]
@@ -258,7 +263,8 @@ class _ExactSearch:
     def is_exhaustive(self) -> bool:
         """Say whether a failed search proves that the guests do not fit.
 
-        Not every split over cells is tried, so it does only where all splits are equivalent.
+        The search does not try every split of a guest over cells, so it is a proof only if all
+        splits are equivalent.
         """
         for request in {request for _, request in self._guests}:
             for tree in self._hosts:

@@ -65,7 +65,10 @@ class Explanation:
 
     @classmethod
     def of(cls, misses: Sequence[Rejection], hosts: int, nearest: int = DEFAULT_NEAREST) -> Self:
-        """Summarise the rejections among so many `hosts`, and keep the `nearest` few."""
+        """Summarise the rejections `misses`, out of `hosts` hosts in all.
+
+        Only the `nearest` closest misses are kept in full.
+        """
         removed = dict(Counter(miss.rule for miss in misses).most_common())
         closest = heapq.nsmallest(nearest, misses, key=lambda miss: miss.distance)
         return cls(hosts, hosts - len(misses), removed, tuple(closest))
@@ -189,7 +192,8 @@ def zone_or_group_rejection(guest: Guest, tree: HostTree) -> Rejection | None:
         reason = "affinity keeps the server off it"
         return Rejection(host, AFFINITY, reason, distance=EXCLUDED_DISTANCE * 2)
     if host in guest.excluded_hosts:
-        # If every other host is full, that is more useful to know than this.
+        # This ranks as the nearest of the exclusions, but still behind any host that is only full,
+        # which is more useful to know.
         reason = "anti-affinity keeps the server off it"
         return Rejection(host, ANTI_AFFINITY, reason, distance=EXCLUDED_DISTANCE / 4)
     return None

@@ -275,7 +275,10 @@ def _holds_only_volumes(provider: Provider) -> bool:
 
 
 def _add_group_rules(refusal: NoHost) -> NoHost:
-    """Add to a refusal how many hosts a server group ruled out, which its nearest miss hides."""
+    """Append to a refusal's summary how many hosts affinity or anti-affinity ruled out.
+
+    The summary names only the nearest miss, which would not show that.
+    """
     explanation = refusal.explanation
     notes = [
         f"; {rule} rules out {count} of {explanation.hosts} hosts"

@@ -255,9 +255,10 @@ class Search:
 
 
 def _has_full_matching(choices: Sequence[Sequence[str]], seats: Mapping[str, int]) -> bool:
-    """Say whether each entry of `choices` can be given one of its names, within their `seats`.
+    """Say whether one name can be picked from each list in `choices`.
 
-    This is bipartite matching by augmenting paths.
+    No name may be picked more than `seats[name]` times. This is bipartite matching by augmenting
+    paths.
     """
     seated: dict[str, list[int]] = defaultdict(list)
     filled: Counter[str] = Counter()

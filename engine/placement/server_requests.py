@@ -23,7 +23,7 @@ def parse_flavor(item: Mapping[str, Any]) -> Flavor:
 def flavor_shortfall(flavor: Mapping[str, Any], image: Mapping[str, Any]) -> str | None:
     """Say what an image needs and a flavor lacks, or return None if the flavor is large enough.
 
-    A flavor without a disk takes the image's size.
+    A flavor with a disk of 0 is never too small on disk, since its disk is sized to the image.
     """
     for has, unit in (("ram", "MiB of memory"), ("disk", "GB of disk")):
         if flavor.get(has) and (needs := image.get(f"min_{has}") or 0) > flavor[has]:

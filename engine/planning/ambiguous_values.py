@@ -1,10 +1,12 @@
 """Refuses unquoted YAML values that a parameter would receive as different text.
 
-Heat turns an unquoted `1.10` into the string `1.1`. A stack that was made that way must not change
-when its files are given again, so there YAML's reading is kept, with a warning. It is also accepted
-in a rehearsal. In a stack without resources, it is accepted for a template's own default, a file
-mode such as `0644`, `true` and `false`: Heat's recorded answers need those, and they create nothing
-real.
+For example, Heat turns an unquoted `1.10` into the string `1.1`. Such a value is only a warning in
+three cases:
+
+- The stack was already made with it, and must not change when its files are given again.
+- The plan is a rehearsal.
+- The stack has no resources, and the value is a template's own default, a file mode such as `0644`,
+  `true` or `false`. The cases recorded from Heat need these, and create nothing real.
 """
 
 import re
@@ -74,7 +76,10 @@ def add_ambiguity_warnings(plan: Plan, types: TypeRegistry) -> Plan:
 def _find_misread_values(
     definition: Definition, types: TypeRegistry
 ) -> list[tuple[str, MisreadValue]]:
-    """Return each ambiguous value, after the path of its nested template or '' for the root."""
+    """Return a (nested stack's path, value) pair for each ambiguous value.
+
+    The root's path is ''.
+    """
     if not open_sources(definition, types).may_be_misread():
         return []
     bound = parameter_bindings(definition, types)

@@ -1,4 +1,4 @@
-"""Builds a plan: takes the changes one by one, then adds deletions, refusals and the fit."""
+"""Builds a plan from the changes, and adds deletions, refusals and the capacity check."""
 
 import uuid
 from collections.abc import Sequence
@@ -63,7 +63,7 @@ class PlanBuilder:
             seen = kind.observe(self._context.existing(record))
             deleting = record.status.startswith("DELETE")
             if record.released and seen.health == "absent" and not deleting:
-                seen = Observation("sound")  # It only made way for its replacement.
+                seen = Observation("sound")  # It was removed only to make way for its replacement.
             self._observations[record.token] = seen
         return self._observations.get(record.token)
 
@@ -116,7 +116,10 @@ class PlanBuilder:
         return index
 
     def _note(self, planned: ResourcePlan) -> str:
-        """Return the few words that are shown beside a change, unless the fit places it."""
+        """Return the short note that is shown beside a change.
+
+        Its placement may later replace it.
+        """
         record, action, scaling = planned.record, planned.decision.action, self._inputs.scaling
         if scaling and scaling.group == planned.node.path:
             return f"scaled to {scaling.size}"
@@ -242,8 +245,9 @@ class PlanBuilder:
     def _obsolete_records(self) -> list[Record]:
         """Return the records that the plan removes.
 
-        A rollback removes only what its own operation created, and what it replaces because that
-        was never built or no longer exists. The members of a deferred container are left alone.
+        A rollback removes only the records that the failed operation created, and those that it
+        replaces because their object was never built or no longer exists. The members of a deferred
+        container are left alone.
         """
 
         def may_remove(record: Record) -> bool:
@@ -259,7 +263,10 @@ class PlanBuilder:
         ]
 
     def _deletion(self, record: Record, policy: str, left_over: bool) -> Change:
-        """Return the change that deletes a record. One that is `left_over` shares a live path."""
+        """Return the change that deletes a record.
+
+        `left_over` says that an earlier operation left it at a path that the template still uses.
+        """
         kind = self._types.implemented(record.type)
         if kind is None and policy != "Retain":
             self._refusals.append(

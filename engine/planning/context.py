@@ -98,9 +98,10 @@ class CloudPlanContext:
         return self._by_id.get(id) if isinstance(id, str) else None
 
     def add_planned(self, node: Node, properties: Properties, made: bool) -> None:
-        """Note a planned resource.
+        """Index a planned resource's properties by its path, type and id.
 
-        If it is `made` or changed, later resources can name its object.
+        `made` says that the plan creates or changes it. Later resources can then refer to its
+        object by name.
         """
         assert node.kind
         self._by_path[node.path] = properties

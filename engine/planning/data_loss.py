@@ -1,4 +1,4 @@
-"""Adds to a plan the volumes and disks that its deletions and rebuilds destroy on the side."""
+"""Finds the volumes and disks that a plan's deletions and rebuilds destroy as a side effect."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -57,7 +57,10 @@ class DataLossAnalysis:
         self.spared: set[str] = set()
 
     def add(self, index: int, planned: ResourcePlan, properties: Properties) -> None:
-        """Note the change at `index`, of a resource of the new template with these properties."""
+        """Register a resource of the new template, whose change is at `index` in the plan.
+
+        If it may be updated, `annotate` will check what the update destroys.
+        """
         desired, record, decision = planned.desired, planned.record, planned.decision
         if desired.external_id is not None and decision.action == "create":
             self._external.append((getattr(desired.kind, "kind", None), desired.external_id))

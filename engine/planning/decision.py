@@ -24,7 +24,8 @@ from ..resources.contract import Consequence, Properties, ResourceType
 from ..resources.references import reference_paths, resolve_references
 
 _EFFECTS: tuple[Effect, ...] = ("data-loss", "downtime", "reboot", "address-change")
-# The names, in a diff, of the two settings that change only the record and not the cloud.
+# The names, in a diff, of `metadata` and `deletion_policy`. These change only the record, and not
+# the cloud.
 _METADATA, _POLICY = "resource.metadata", "deletion_policy"
 
 
@@ -101,7 +102,7 @@ class Decision:
     before: Properties = field(default_factory=dict, repr=False)
     # For a create: whether to continue an earlier attempt that was cut short.
     resume: bool = False
-    # Each reason why the change cannot be made, after the name of its property, if it has one.
+    # Why the change cannot be made: pairs of a property's name, if there is one, and a reason.
     refusals: tuple[tuple[str | None, str], ...] = ()
 
 
@@ -271,7 +272,10 @@ def _record_only_diff(desired: DesiredState, record: Record) -> tuple[Diff, ...]
 
 
 def _cause(name: str, value: Value) -> Cause:
-    """Return the cause of a changed property: the resource that its value waits for, or itself."""
+    """Return why the property `name` changes.
+
+    That is the resource that an unknown part of its value comes from, or else the property itself.
+    """
     unknowns = sorted(unknowns_in(value), key=lambda unknown: not unknown.fresh)
     origin = unknowns[0].origin if unknowns else None
     return Cause("resource", origin) if origin else Cause("property", name)

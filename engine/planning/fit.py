@@ -14,7 +14,7 @@ from ..resources.contract import Demand, PlanContext, Properties, ResourceType
 from .packing import CapacityClaim, Packing
 from .resource_plan import ResourcePlan
 
-# The verdict, and by path the placements and the resizes that each placement must wait for.
+# The verdict, the placements by path, and by path the resizes that each placement must wait for.
 FitResult = tuple[Fit, dict[str, Placement], dict[str, list[str]]]
 
 
@@ -58,7 +58,11 @@ class FitCheck:
             self._freed.append(_FreedCapacity(record.id, had.quotas, early))
 
     def check(self, deferred: Iterable[str]) -> FitResult:
-        """Read the cloud's capacity and return the fit. `deferred` containers make it unknown."""
+        """Check the plan against the cloud's quotas and free capacity, and place its resources.
+
+        `deferred` has the paths of containers whose members are not known yet. With any of those,
+        the plan is never certain to fit.
+        """
         # By path: why it is not certain that the resource fits.
         doubts = dict.fromkeys(deferred, "its members are not known yet")
         claims = self.claims.values()
@@ -135,7 +139,7 @@ def _shrinks_disk(before: Guest, after: Guest) -> bool:
 
 
 def _size(claim: CapacityClaim) -> tuple[int, ...]:
-    """Return a key that sorts servers by their memory and CPUs, above volumes by their size."""
+    """Return a sort key: memory and CPUs for a server, or size for a volume. Volumes sort lower."""
     guest = claim.need.guest
     return (guest.flavor.ram, guest.flavor.vcpus) if guest else (0, claim.need.volumes[0][0])
 

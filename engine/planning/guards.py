@@ -1,4 +1,4 @@
-"""Checks of a plan as a whole: what it must not do, and what it probably did not mean."""
+"""Checks a whole plan: refuses harmful changes, and warns of likely mistakes."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -23,7 +23,10 @@ class ExclusiveHoldings:
         self._holders: dict[str, Node] = {}
 
     def claim(self, node: Node, holdings: Iterable[str]) -> Iterator[str]:
-        """Note what a resource will hold, and yield a refusal for what another has claimed."""
+        """Record the things that a resource needs exclusively, such as a port.
+
+        Yields a refusal for each one that another resource has already claimed.
+        """
         for held in holdings:
             first = self._holders.setdefault(held, node)
             if first is not node and not isinstance(held, Shareable):

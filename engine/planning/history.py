@@ -51,7 +51,7 @@ class StackHistory:
         return with_renames(given, moves, self._store.records(self.stack)) if moves else given
 
     def definition_by_id(self, id: str) -> Definition:
-        """Return `definition` for the last operation that applied the stored definition `id`."""
+        """Return the stored definition `id`, with the moves made since it was last applied."""
         return self.definition(max(op.number for op in self.operations if op.definition == id))
 
     def definitions_in_use(self) -> list[Definition]:
@@ -68,12 +68,15 @@ class StackHistory:
         return [self.definition_by_id(id) for id in dict.fromkeys(ids) if id]
 
     def has_unrecorded_moves(self, number: int) -> bool:
-        """Return whether a move after that operation has no stored paths, as in state 0001."""
+        """Return whether a move after operation `number` was stored without its paths.
+
+        Revision 0001 of the database schema did not keep them.
+        """
         later = [op for op in self.operations if op.number > number and op.action == "move"]
         return len(later) > len(moves_since(self.stack, number))
 
     def with_secrets(self, definition: Definition, records: Sequence[Record] = ()) -> Definition:
-        """Return the definition with every parameter value that was ever secret in the stack.
+        """Return the definition with all of the stack's past secrets added to its known secrets.
 
         `records` give the values that nested templates were passed for their hidden parameters.
         """
@@ -84,7 +87,10 @@ class StackHistory:
         return secrecy.inherit_secrets(definition, secrecy.merge_secrets(own, nested), earlier[0])
 
     def _definitions_with_secrets(self) -> Iterator[Definition]:
-        """Yield the definitions from the newest, up to one that holds all the earlier secrets."""
+        """Yield the stack's definitions, newest first, until all of its secrets are covered.
+
+        The last one yielded already lists the secrets of all those before it.
+        """
         seen = set()
         for operation in reversed(self.operations):
             if operation.definition and operation.definition not in seen:
@@ -100,6 +106,6 @@ def _nested_secrets(earlier: list[Definition], records: Sequence[Record]) -> sec
     marked = secrecy.merge_secrets(*map(secrecy.marked_texts, passed))
     if not marked:
         return {}
-    # A parameter that is not hidden is secret only while the value that it is passed is.
+    # Keep only hidden parameters. Any other is secret only while it is passed a secret value.
     hidden = {name for definition in earlier for name in secrecy.hidden_texts(definition)}
     return {name: texts for name, texts in marked.items() if name in hidden}

@@ -39,7 +39,7 @@ class Move:
 
 
 def record_move(stack: StackRow, record: Record, destination: str) -> None:
-    """Add to the stack's contents that its running operation moves this record."""
+    """Add a move of this record to the stack's list of moves, under the current operation."""
     file = record.file if parent_path(record.path) else None
     move = Move(stack.latest.number, record.path, destination, file, record.parent)
     stack.contents = stack.contents | {_MOVES: [*stack.contents.get(_MOVES, ()), asdict(move)]}
@@ -98,7 +98,8 @@ def undone_move_refusals(
 ) -> Iterator[str]:
     """Yield a refusal for each move since `operation` that these changes would undo.
 
-    With `unrecorded`, the stack has had a move whose paths were not stored, as in state 0001.
+    `unrecorded` says that a move was stored without its paths, as in revision 0001 of the database
+    schema. A deletion and a creation of the same type then count as an undone move.
     """
     created = [change for change in changes if change.action == "create" and not change.cause]
     deleted = [change for change in changes if change.action == "delete" and not change.cause]
@@ -114,7 +115,7 @@ def undone_move_refusals(
         origins += [(by_type[c.type], c.resource) for c in deleted if c.type in by_type]
     # The old paths that the template still uses, although their resources have moved.
     stale = {old for old, _ in origins if any(is_within(c.resource, old) for c in created)}
-    # Then what the template has at such a resource's new path is meant for another resource, too.
+    # If an old path is stale, so is its new path: the template means another resource by it.
     while more := {now for before, now in origins if before in stale} - stale:
         stale |= more
     for before, now in origins:

@@ -31,7 +31,10 @@ class Packing:
     def __init__(
         self, snapshot: CapacitySnapshot, context: PlanContext, freed_first: Iterable[str]
     ) -> None:
-        """`freed_first` has the ids of the objects that are deleted before anything is placed."""
+        """Start from a copy of the snapshot's fleet.
+
+        `freed_first` has the ids of the objects that are deleted before anything is placed.
+        """
         assert snapshot.fleet
         self.fleet = snapshot.fleet.copy()
         self._scheduler = Scheduler(self.fleet, snapshot.policy)

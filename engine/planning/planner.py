@@ -137,10 +137,10 @@ class _Planner:
             self._plan_members(planned, given, index)
 
     def _choose_record(self, node: Node, given: ResourceInputs, parent: str | None) -> ResourcePlan:
-        """Decide what a resource needs, starting from the best of its records.
+        """Choose which record at the resource's path to start from, and decide what it needs.
 
-        After a failed replacement, the predecessor may be nearer to the template than its
-        successor. The first record that can stay is chosen, or else one that was built.
+        A failed replacement leaves several, and the old one may be nearer to the template than the
+        new. The first that needs no replacement is chosen, or else one that was built.
         """
         inputs, builder = self._inputs, self._builder
         records = [r for r in self._recorded.at_path(node.path) if not r.is_placeholder]

@@ -147,7 +147,7 @@ class Previews:
             return plan
         since = history.applied_operation(number).number
         unrecorded = history.has_unrecorded_moves(since)
-        # If it is not known what was moved, a new template is taken to be right.
+        # Guess at unrecorded moves only if the files are unchanged. A new template is trusted.
         unrecorded = unrecorded and history.definition(number).files == definition.files
         undone = undone_move_refusals(stack, since, unrecorded, plan.changes)
         return replace(plan, refusals=(*plan.refusals, *undone))
@@ -205,7 +205,7 @@ class Previews:
         }
 
     def restart(self, stack: StackRow, record: Record) -> Plan:
-        """Plan the replacement of a resource, and of all in its container that depend on it."""
+        """Plan to replace a resource, and those in the same container that depend on it."""
         path = record.path
         if record.external:
             raise Refused(f"{path} is external, so it cannot be restarted")

@@ -30,7 +30,7 @@ class ProblemCollector:
 
     @property
     def errors(self) -> list[Problem]:
-        """Return the errors by file and line. A passed size limit hides all the others."""
+        """Return the errors, sorted by file and line. If a size limit was exceeded, only that."""
         if limit_error := self._sources.budget.refusal:
             return [self._in_context(limit_error, None)]
         errors = self._errors.values()

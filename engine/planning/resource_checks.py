@@ -50,7 +50,7 @@ class _PreCreateResolver(HeatValidationContext):
 
 
 class ResourceChecker:
-    """Checks one resource, and collects its errors. It is also the view that Heat's rules query."""
+    """Checks one resource, and collects its errors. It is also the `RuleContext` for its rules."""
 
     def __init__(self, node: Node, types: TypeRegistry, validating: bool) -> None:
         assert node.kind

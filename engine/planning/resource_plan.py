@@ -30,7 +30,7 @@ class ResourcePlan:
 
     @property
     def continued_record(self) -> Record | None:
-        """Return the record if the resource goes on with it, or None if it needs a new one."""
+        """Return the record if the resource is kept, updated or resumed, or else None."""
         decision = self.decision
         return self.record if decision.action in ("keep", "update") or decision.resume else None
 

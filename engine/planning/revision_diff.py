@@ -1,4 +1,4 @@
-"""Compares two revisions of a stack, apart from the text of the main template."""
+"""Compares the files and variables of two revisions of a stack, except for the main template."""
 
 import posixpath
 from contextlib import suppress

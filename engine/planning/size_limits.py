@@ -38,9 +38,9 @@ class SizeLimiter:
         self._sampling = sampling
 
     def count_resources(self, scope: ResourceScope, resources: int, alike: bool = False) -> None:
-        """Count a new scope's resources.
+        """Add a new scope's resources to the total, and raise `TooLarge` if it is over the limit.
 
-        If they are `alike`, `scope.copies` includes their number.
+        `alike` says that they are a group's identical members, which `scope.copies` already counts.
         """
         foreseen = (1 if alike else resources) * scope.copies
         self.resources += foreseen if self._sampling else resources
@@ -89,7 +89,10 @@ class _MinimumCounter:
         self._within: set[str] = set()
 
     def count_type(self, name: str, registry: Registry, named_in: str, depth: int) -> int:
-        """Return how many resources a resource of this type holds, in a scope at this depth."""
+        """Return the least number of resources nested in a resource of the type `name`.
+
+        `depth` is the nesting depth of the scope that the resource is in.
+        """
         if depth >= limits.NESTING_DEPTH or registry.resources:
             return 0
         with suppress(InvalidInput):

@@ -1,4 +1,4 @@
-"""Sketches a template for the editor: its problems and its graph, even if it has errors."""
+"""Builds the editor's outline of a template: its problems and its graph, even if it has errors."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -58,7 +58,10 @@ class StackTree:
         stack_id: Value = _UNKNOWN_ID,
         zones: Callable[[], Value] | None = None,
     ) -> None:
-        """`zones` lists the cloud's availability zones. Without it, the tree only validates."""
+        """Prepare an empty tree for a definition.
+
+        `zones` returns the cloud's availability zones. Without it, the tree is only for validation.
+        """
         self.types = types
         self.symbolic = self._validating = zones is None
         self.zones = cache(zones or Unknown)
@@ -120,8 +123,8 @@ class StackTree:
     def evaluate(self, node: Node) -> ResourceInputs:
         """Evaluate and check a resource's properties, metadata and update policy.
 
-        Raises `InvalidInput`. In a validation that may have no problems, if all of them became
-        warnings.
+        Raises `InvalidInput`. In a validation, that exception may carry no problems, if all of them
+        were reported as warnings.
         """
         spec, kind = node.spec, node.kind
         assert kind
@@ -191,7 +194,7 @@ class StackTree:
             except Undecided:
                 return None
             except InvalidInput as error:
-                # Only here is it known which nested stack they are in.
+                # Report them here, where the nested stack that they belong to is known.
                 self.problems.report(error.problems, scope)
                 raise
             assert scope.instance
@@ -353,7 +356,10 @@ class StackTree:
         return resolved, kind
 
     def _override_errors(self, scope: ResourceScope, type_name: str, file: str) -> list[str]:
-        """Return how a template that is mapped in place of a known type lacks its interface."""
+        """Return an error for each way in which the template `file` fails to match `type_name`.
+
+        A template that is mapped in place of a known type must offer that type's interface.
+        """
         original = self.types.get(type_name) if self.types.has(type_name) else None
         if original is None or scope.registry.is_removed(ResolvedType(type_name)):
             return []

@@ -24,8 +24,8 @@ def output_diff(
 ) -> tuple[Diff, ...]:
     """Return the masked old and new value of each output that the update changes.
 
-    An output that is only unknown is listed if the definition was `edited`. Call this last, because
-    it makes the attributes in `scopes` unknown.
+    An output whose new value is unknown is listed only if the definition was `edited`. Call this
+    last, because it makes the attributes in `scopes` unknown.
     """
     names = _changed_names(before, root.evaluate_outputs()[0])
     if not names:

@@ -17,7 +17,7 @@ class VolumeSafeguards:
     def __init__(
         self, stack: PriorState, stack_id: str, deleted: Mapping[str, Record], cloud: Cloud
     ) -> None:
-        """`deleted` has the stack's records that are being deleted, by token."""
+        """Index the stack's records. `deleted` has those that are being deleted, by token."""
         self._stack, self._stack_id, self._deleted, self._cloud = stack, stack_id, deleted, cloud
         self._records = {record.token: record for record in stack.records}
         self._by_id = {record.id: record for record in stack.records if record.id}

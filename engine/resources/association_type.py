@@ -35,7 +35,7 @@ async def retry_on_conflict(step: Step, attempt: Callable[[], Awaitable[object]]
 
 
 def is_claimed(step: Step, **wanted: Value) -> bool:
-    """Say whether an association that stays in the stack has ends with these values."""
+    """Say whether an association that this operation keeps links the objects in `wanted`."""
     return any(
         isinstance(ends, dict) and all(ends.get(key) == value for key, value in wanted.items())
         for peer in step.runtime.remaining_peers()
@@ -141,7 +141,10 @@ class AssociationType(BuiltInType):
         return False
 
     async def before_release(self, step: Step, ends: Ends) -> None:
-        """Set aside whatever would keep the ends from being separated for a replacement."""
+        """Temporarily remove whatever blocks unlinking the ends, before a replacement.
+
+        For example, a router interface cannot be removed while floating IPs depend on it.
+        """
 
     async def restore(self, step: Step) -> None:
         await self.update(step)

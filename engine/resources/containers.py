@@ -21,7 +21,7 @@ class Member:
     properties: Value
     metadata: Value = None
     requires: tuple[str, ...] = ()
-    # The keys in the container's properties under which its type and its properties were written.
+    # Where the member's type and properties are written, as keys into the container's properties.
     type_keys: Sequence[object] = ()
     property_keys: Sequence[object] = ()
 
@@ -32,7 +32,7 @@ class Batches:
 
     size: int
     pause: float
-    # New members do not wait their turn.
+    # If true, only existing members are batched, and new ones are created at once.
     only_existing: bool = False
     # How many members a rolling update has to keep in service.
     min_in_service: int = 0
@@ -85,7 +85,7 @@ class NamedTemplateType(ResourceType):
     # The properties that hold the template's address and its parameters.
     template_property: str
     parameters_property: str
-    # An attribute is named by this prefix and one of the template's outputs.
+    # An attribute's name is this prefix, followed by the name of one of the template's outputs.
     output_prefix: str
 
 
@@ -131,7 +131,11 @@ class ContainerType(ResourceType):
         return {}
 
     def parse_member_attribute(self, name: str, path: Sequence[Value]) -> tuple[str | None, Value]:
-        """Return which member an attribute reads, or None for all, and which of its attributes."""
+        """Split a container's attribute into a member's name and that member's attribute.
+
+        `resource.db.name` gives `("db", "name")`. The member is None if all members are read, and
+        the attribute is None if no attribute of a member is named.
+        """
         if name.startswith("resource."):
             _, member, *named = name.split(".", 2)
             return member, next(iter([*named, *path]), None)

@@ -62,7 +62,7 @@ class Demand:
     guest: Guest | None = None
     # Its scheduler hints, with ids in place of names.
     hints: Mapping[str, Value] = field(default_factory=dict)
-    # Size in GB and zone. The first is the resource itself, unless it has a guest.
+    # Each volume's size in GB, and its zone. Without a `guest`, the first is the resource itself.
     volumes: Sequence[tuple[int, str | None]] = ()
     # Why a part of the demand cannot be known.
     unknown: str | None = None
@@ -149,7 +149,7 @@ class ResourceType:
     """
 
     schema: Schema = Schema()
-    # The type changes nothing outside the store, so a step needs no recorded intent.
+    # The type changes nothing outside the store, so a step need not be recorded before it starts.
     pure = False
     # Suspending it stops something that was running.
     stops_on_suspend = False
@@ -161,7 +161,7 @@ class ResourceType:
     open_attributes = False
     # Dotted paths of the properties that this implementation would not honour.
     unsupported: Sequence[str] = ()
-    # Properties whose explicit null means their empty value, which is not what leaving out means.
+    # Properties for which an explicit null means the empty value, unlike leaving them out.
     null_is_empty: Sequence[str] = ()
     # By dotted path, the kind of object that a property names, where the schema does not say.
     references: Mapping[str, str] = {}
@@ -261,14 +261,17 @@ class ResourceType:
         return ""
 
     def provided_name(self, properties: Properties) -> tuple[str, Value] | None:
-        """Return the kind and the name of the object that it makes, by which others can name it."""
+        """Return the kind and the name of the object that the resource creates, or None.
+
+        Other resources of the plan can then refer to the object by that name before it exists.
+        """
         return None
 
     def is_observable(self, name: str) -> bool:
         """Say whether `observe` would notice that the property `name` differs."""
         return False
 
-    # These only read.
+    # The methods below read from the cloud, and change nothing.
 
     def find_external(self, cloud: Cloud, external_id: str) -> str | None:
         """Return the id of the object that an `external_id` names, or None if there is none."""
@@ -309,7 +312,7 @@ class ResourceType:
         """
         return {}
 
-    # These act.
+    # The methods below carry out a step.
 
     async def create(self, step: Step) -> None:
         """Make the resource from `step.properties`, and set `step.id` if it has an id of its own.
@@ -331,9 +334,9 @@ class ResourceType:
         raise ResourceError(f"this type cannot leave {id} in place")
 
     async def release(self, step: Step, successor: Properties) -> bool:
-        """Give up what the replacement, with the properties `successor`, needs before it is made.
+        """Free what the resource's replacement needs, such as a port, before that is created.
 
-        Return whether anything was given up.
+        `successor` has the replacement's properties. Return whether anything was freed.
         """
         return False
 
@@ -341,7 +344,7 @@ class ResourceType:
         """Take back what `release` gave up, when a replacement is rolled back."""
 
     async def snapshot(self, step: Step) -> None:
-        """Keep a copy before a delete, under the Snapshot policy."""
+        """Back up the resource before it is deleted, for `deletion_policy: Snapshot`."""
         raise ResourceError("this type cannot take a snapshot")
 
     async def suspend(self, step: Step) -> None:

@@ -1,8 +1,8 @@
 """Finds dependencies that a template leaves out but a cloud needs, such as a port's on a subnet.
 
-Each service has its rules in `EDGES`. Heat compares values while references are still null, and so
-adds many more edges. Here a reference is an `Unknown` that names its resource. Every edge is one
-that Heat adds too.
+Each service has its rules in `EDGES`. They find a subset of the edges that Heat adds. Heat compares
+values while references are still null, so it adds many more. Here a reference is an `Unknown` that
+names its resource.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
@@ -66,7 +66,7 @@ class Siblings:
     def _key(self, value: Value) -> Hashable:
         source = self.source_of(value)
         if source and has_null_reference(source.type):
-            # Its id and its attributes are all the same to Heat.
+            # Heat sees its id and its attributes alike as null, so they share one key.
             return Unknown(source.path)
         return value if value and isinstance(value, str | Unknown) else None
 

@@ -25,7 +25,10 @@ def only_properties(names: Collection[str], seen: Observation) -> Observation:
 
 
 def refuse_replacement(why: str, what: str = "it") -> Consequence:
-    """Return the refusal of a replacement that cannot be made while the old resource exists."""
+    """Return a `Consequence` that refuses a replacement, because the old resource is in the way.
+
+    The message gives `why`, and advises removing `what` in a separate update first.
+    """
     return Consequence(refusal=f"{why}; remove {what} in an update of its own first")
 
 
@@ -69,13 +72,13 @@ class ObjectType(BuiltInType):
     unchangeable: Sequence[str] = ()
     # Lists that change through actions. Entries that somebody else has added are left alone.
     collections: Mapping[str, AddRemove] = {}
-    # References whose target only one object of this kind can use.
+    # Properties that refer to something that only one object of this kind can use at a time.
     exclusive: Sequence[str] = ()
     # Lists whose order means nothing.
     unordered: Sequence[str] = ("tags", "security_groups")
-    # Maps of which the cloud takes only text, and how any other value is spelt.
+    # Maps whose values the cloud takes only as text, each with a function that formats any others.
     text_maps: Mapping[str, Callable[[Value], str]] = {}
-    # The property that stops the object from serving when it is not true.
+    # The property that enables the object. Unless it is true, the object is out of service.
     enabled_property: str | None = "admin_state_up"
     # The field that an attribute is read from, where their names differ.
     attribute_fields: Mapping[str, str] = {}
@@ -260,7 +263,10 @@ class ObjectType(BuiltInType):
         await step.wait_ready(self.kind, item)
 
     async def _sync_collections(self, step: Step, names: Collection[str]) -> None:
-        """Remove and add entries until these lists are as given. `step.data` has our keys."""
+        """Add and remove entries of the named list properties until they match the template.
+
+        `step.data` keeps the keys of the entries that this resource added. No others are removed.
+        """
         for name in self.collections.keys() & names:
             actions, field = self.collections[name], self.rename.get(name, name)
             wanted = (await step.call(self.to_fields, step, [name])).get(field) or []

@@ -17,7 +17,11 @@ _ENGINE = Path(__file__).parents[1]
 
 
 def _check_result(answer: Any, declared: Any, nested: bool = False) -> Any:
-    """Return a plugin's answer as the declared type, with iterators run. Raise if it is not one."""
+    """Check a plugin's result against the `declared` type and return it, or raise an error.
+
+    Iterables become lists. `nested` marks an item within a result, which is converted if it should
+    be a string.
+    """
     origin, parts = get_origin(declared) or declared, get_args(declared)
     if declared is bool or (nested and declared is str):
         return declared(answer)
@@ -68,7 +72,7 @@ def _guard_query(method: Callable[..., Any], type_name: str, name: str) -> Calla
         try:
             return _check_result(method(*arguments), declared)
         except (Exception, SystemExit) as error:
-            # An exception may quote a secret in any form, so only its kind is told.
+            # An exception may quote a secret in any form, so only its class name is shown.
             reason = str(error) if isinstance(error, _WrongResult) else type(error).__name__
             if isinstance(error, ResourceError):
                 given = (a.properties if isinstance(a, Existing) else a for a in arguments)

@@ -11,7 +11,7 @@ from .property_values import is_text
 
 Keys = tuple[object, ...]
 
-# The constraints of Heat's whose name is not that of a kind.
+# Maps Heat's constraint names to kinds of object, where the two names differ.
 _CONSTRAINT_KINDS = {
     "cinder.vtype": "cinder.volume_type",
     "neutron.lbaas.listener": "octavia.listener",
@@ -29,7 +29,10 @@ def kind_of_lookup(lookup: str) -> str:
 
 
 def schema_references(schema: Mapping[str, Property], prefix: str = "") -> dict[str, str]:
-    """Return, by dotted path, the kind of object that a schema's constraints ask for there."""
+    """Map the dotted path of each property that names a cloud object to that object's kind.
+
+    The schema's constraints, such as `nova.flavor`, tell which properties these are.
+    """
     found = {}
     for name, spec in schema.items():
         inner = spec.items or spec
@@ -42,7 +45,7 @@ def schema_references(schema: Mapping[str, Property], prefix: str = "") -> dict[
 
 @cache
 def reference_paths(resource_type: ResourceType) -> dict[str, str]:
-    """Return, by dotted path, the kind of object that a type's properties name there."""
+    """Return the type's `schema_references`, together with its own `references`."""
     own = {path: kind_key(kind) for path, kind in resource_type.references.items()}
     return schema_references(resource_type.schema.properties) | own
 

@@ -49,7 +49,7 @@ def register_type(name: str, make: Callable[[], ResourceType], module: str) -> N
     """Register the class or the spec of a built-in type. Raise `TypeError` if it cannot be."""
     if name in _built_in or catalog.schema_of(name) is None:
         raise TypeError(f"{name} is implemented twice, or is not one of Heat's types")
-    # Elsewhere it would be found only if another service happened to be in use too.
+    # Services are imported on demand, so a type in the wrong package would be found only by chance.
     package = module.partition(f"{SERVICES_PACKAGE}.")[2].partition(".")[0]
     if package not in ("", service_of(name)):
         raise TypeError(f"{name} belongs in services/{service_of(name)}")
@@ -64,7 +64,10 @@ def built_in_type(name: str) -> Callable[[], ResourceType] | None:
 
 @cache
 def declared_in(table: str, name: str) -> list[Any]:
-    """Return a type's entries in the tables of this name that its service's modules have."""
+    """Return `table[name]` from each module of the type's service that has such an entry.
+
+    `table` names a module-level dict, such as `RULES`, and `name` is a type's name.
+    """
     modules = load_service(service_of(name)) if catalog.schema_of(name) else ()
     return [found for module in modules if (found := vars(module).get(table, {}).get(name))]
 

@@ -1,8 +1,8 @@
 """Building blocks for Heat's rules that involve several properties.
 
-A rule sees values as Heat does before a create: what is not written is None, and what is written
-but null, as every attribute is until then, is its type's empty value. Checks that ask a cloud, or
-that depend on how Heat is configured, are left out.
+A rule sees values as Heat does before a create. A property that is left out is None. One that is
+written but evaluates to null, as every attribute does until then, has its type's empty value.
+Checks that ask a cloud, or that depend on how Heat is configured, are left out.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -111,7 +111,10 @@ def where(name: str, values: tuple[Value, ...], *rules: Rule) -> Rule:
 
 
 def _is_given(given: RuleInput, name: str, even_blank: bool) -> bool:
-    """Say whether a property is set or, with `even_blank`, just written. Heat asks both ways."""
+    """Say whether a property has a truthy value or, with `even_blank`, is written at all.
+
+    Heat's rules use both tests.
+    """
     return given.has(name) if even_blank else bool(given[name])
 
 

@@ -27,7 +27,10 @@ class Example:
     """Another resource that a spec's example refers to. The test adds it to the template."""
 
     def __init__(self, type_name: str, *needs: "Example", **properties: Any) -> None:
-        """`needs` must exist before it, though no property refers to them."""
+        """Describe a resource by its type and properties.
+
+        `needs` are the resources that must exist first, though no property refers to them.
+        """
         self.type_name, self.needs, self.properties = type_name, needs, properties
 
 

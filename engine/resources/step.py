@@ -78,9 +78,10 @@ class Existing:
         return self.cloud.find(kind, self.token)
 
     def confirm_own(self, kind: str, item: CloudObject) -> CloudObject:
-        """Return `item`, an unmarked object that appeared during a creation, if it is surely ours.
+        """Return `item` if this resource's interrupted creation made it, or raise `OutcomeUnknown`.
 
-        Only a generated name proves that. Otherwise raise `OutcomeUnknown`, to ask the operator.
+        The object carries no token, so only a generated name proves that. The error asks the
+        operator to decide.
         """
         if item["name"] == self.default_name:
             return item
@@ -118,7 +119,7 @@ class GuestExpectations:
 
     # No guest boots, since the cloud is simulated.
     simulated: bool = True
-    # A rehearsal takes their signals to arrive.
+    # In a rehearsal, the guests' signals are assumed to arrive.
     assumed: bool = False
     signal_url: str | None = None
 
@@ -203,7 +204,7 @@ class Step(Existing):
         """
         item = await self.call(self.find_own, kind) if self.resumed else None
         if item and fields.get("tags") and not item.get("tags"):
-            # Neutron takes them in a call of their own, which may not have been made.
+            # Neutron sets tags in a separate call, which the earlier attempt may not have reached.
             item = await self.call(self.cloud.update, kind, item["id"], {"tags": fields["tags"]})
         if item is None:
             self.id = None
@@ -211,7 +212,8 @@ class Step(Existing):
         self.id = item["id"]
         self.data.pop("unmarked", None)
         if require_kind(kind).status.is_pending(item):
-            await self.save()  # A restore from a backup overwrites a volume's mark.
+            # Save the id now: a restore from a backup overwrites the volume's token.
+            await self.save()
         return item
 
     async def _create(self, kind: str, fields: Mapping[str, Any]) -> CloudObject:

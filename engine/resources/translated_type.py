@@ -13,7 +13,7 @@ from .step import Existing, Step
 
 
 class TranslatedType(BuiltInType):
-    """Translates its properties, and leaves the work to the `original` type."""
+    """A type that delegates to the `original` type, after translating its properties."""
 
     original: Callable[[], BuiltInType]
     # Each property, and the original's property that it becomes or adds to.
@@ -26,7 +26,7 @@ class TranslatedType(BuiltInType):
         self.kind = getattr(self.inner, "kind", None)
 
     def convert(self, properties: Properties) -> Properties:
-        """Return those of the original's properties that need more than a new name."""
+        """Compute the `original` type's properties that `property_map` cannot give by renaming."""
         return {}
 
     def translate(self, properties: Properties) -> Properties:
@@ -40,7 +40,7 @@ class TranslatedType(BuiltInType):
         return {name: value for name, value in merged.items() if value is not None}
 
     def convert_back(self, name: str, value: Value) -> Value:
-        """Return the value of the property `name`, given the value of the original's."""
+        """Convert a value of the `original` type back to a value of this type's property `name`."""
         return value
 
     def _outer_name(self, name: object) -> str:

@@ -45,12 +45,13 @@ class DeleteFirstType(ObjectType):
 
 
 class UniqueNameType(ObjectType):
-    """A type whose object has a unique name, and perhaps no room for a token.
+    """A type whose object's name must be unique, and which may be unable to carry a token.
 
-    It records that the name was free before it creates the object.
+    Before creating the object, it records that the name was free, so that a retry knows to look for
+    the object.
     """
 
-    # The type can tell its own object from a namesake by what it holds.
+    # True if the type can tell by content whether an object with the same name is its own.
     recognisable = False
 
     def name_of(self, existing: Existing) -> str:
@@ -60,7 +61,7 @@ class UniqueNameType(ObjectType):
     def has_given_id(self, properties: Properties) -> bool:
         """Say whether the template chooses the object's id.
 
-        If so, only the mark tells the object from one that somebody else has made with that id.
+        If so, only its token tells the object from one that somebody else has made with that id.
         """
         return False
 
@@ -89,7 +90,7 @@ class UniqueNameType(ObjectType):
             yield f"the {self.noun} name '{properties['name']}'"
 
     def in_scope(self, item: CloudObject, properties: Properties, context: PlanContext) -> bool:
-        """Say whether `item`, which has the same name, is where names must be unique."""
+        """Say whether `item`, of the same name, is in the same namespace, such as a domain."""
         return True
 
     def check_in_cloud(
@@ -105,7 +106,7 @@ class UniqueNameType(ObjectType):
 
     async def create_object(self, step: Step) -> CloudObject:
         if not step.id and self.has_given_id(step.properties):
-            step.data[_MADE_WITH] = step.token  # After an adoption, the resource has another.
+            step.data[_MADE_WITH] = step.token  # An adoption gives the resource a new token.
         item = await step.call(self.read_own, step)
         if item is None:
             if await step.call(self.find_by_name, step):

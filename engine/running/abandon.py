@@ -49,7 +49,7 @@ def abandon(writer: Writer, definition: Definition | None, out: Path) -> str:
     document = {"name": stack.name, "id": stack.id} | _status_keys(stack.status)
     document |= {"resources": members[""], _EXTENSION_KEY: ours}
     try:
-        # It holds the stack's secrets, and may be the only record of its objects.
+        # The file holds the stack's secrets, and may be the only record of its objects.
         write_atomically(out, json.dumps(document, indent=1), replace=False, private=True)
     except OSError as error:
         raise InvalidInput(Problem(f"cannot write it: {error.strerror}", str(out))) from None
@@ -63,9 +63,9 @@ def _status_keys(pair: str) -> dict[str, Value]:
 
 
 class AdoptFile:
-    """A file that `stackview abandon` or Heat's abandon wrote.
+    """Reads a file that `stackview abandon` or Heat's abandon wrote, for an adoption.
 
-    Raises `InvalidInput` if it is not.
+    Raises `InvalidInput` for any other file.
     """
 
     def __init__(self, path: Path, warnings: list[Problem]) -> None:

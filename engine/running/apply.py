@@ -66,10 +66,11 @@ async def apply(run: Run, plan: Plan, previous: str | None) -> str:
 async def finish_plan(
     run: Run, shown: Plan, left: Plan | None, previous: str | None, cleaning_up: bool = False
 ) -> str:
-    """Carry out what is `left` of the `shown` plan, and return the stack's final status.
+    """Carry out `left`, the unfinished part of the plan `shown`, and return the final status.
 
-    If that fails, or `left` is None, roll back if that was asked for. Once the clean-up has
-    begun, there is no rollback, and the operator must retry.
+    If that fails, or `left` is None, roll back if that was asked for. Once the deletion of obsolete
+    resources has begun, there is no rollback, and the operator must retry. `cleaning_up` says that
+    an earlier attempt had begun it.
     """
     converged, finished = await execute_plan(run, left) if left else (False, False)
     if finished:
@@ -133,7 +134,7 @@ def _plan_rollback(run: Run, failed: Plan, previous: str | None) -> Plan:
             f"the previous template would {beyond}, which the plan did not show, "
             "so nothing was undone"
         )
-    # Nobody sees this plan, so it may destroy only the volumes that the failed one showed.
+    # Nobody previews a rollback, so it may destroy only the volumes that the failed plan showed.
     return replace(plan, inputs=replace(plan.inputs, lost_volumes=shown.lost_volumes))
 
 

@@ -171,7 +171,10 @@ def describe_error(error: BaseException) -> str:
 
 
 def stack_scrubber(writer: Writer) -> Scrubber:
-    """Return a scrubber for a stack's recorded secrets, and for orphaned objects' secret names."""
+    """Return a scrubber that masks the secrets in a stack's parameters and records.
+
+    On the local cloud, it also masks the secret names of objects that no stack owns any more.
+    """
     held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
     scrubber = Scrubber([writer.stack.contents.get("parameters"), *held])
     if writer.stack.cloud == LOCAL:

@@ -54,9 +54,10 @@ def _may_appear(run: "Run", record: Record) -> bool:
 
 
 def _has_appeared(run: "Run", record: Record) -> bool:
-    """Return whether the cloud now has the record's object.
+    """Return whether the cloud now has the object that the killed step was creating.
 
-    A part, such as a volume's backup, cannot be looked for here, so it gets the whole wait.
+    If the record already has an id, the step was creating an extra object, such as a volume's
+    backup. That cannot be looked up here, so the answer is False until the wait runs out.
     """
     kind = run.types.implemented(record.type)
     assert kind

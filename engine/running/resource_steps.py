@@ -43,7 +43,10 @@ def prepare(run: Run, planned: ResourcePlan, record: Record) -> Step:
 async def carry_out(
     run: Run, planned: ResourcePlan, record: Record, others: Sequence[Record], step: Step
 ) -> None:
-    """Create or update a resource, once the `others` at its path have released what it needs."""
+    """Create or update a resource.
+
+    First, the `others`, which are other records at its path, release what it needs, such as ports.
+    """
     kind, updating = planned.desired.kind, planned.decision.action == "update"
     if updating:
         await guard_against_data_loss(run, kind, step)
@@ -82,7 +85,7 @@ async def _create(run: Run, planned: ResourcePlan, record: Record, step: Step) -
     record.external = desired.external_id is not None
     attributes = await _read_attributes(kind, step)
     if (record.external or adoption) and step.id in run.ids_with_secret_names:
-        # Another stack made its name from a secret, which stays one here.
+        # Another stack made this object's name from a secret, so mask the name here too.
         run.scrubber.learn_names([object_name(attributes)])
         record.properties = run.scrubber.mark(record.properties)
     record_attributes(run, record, desired, attributes)

@@ -1,4 +1,4 @@
-"""Runs the steps of one operation, and brings them hooks, signals and cancel requests."""
+"""Runs the steps of one operation, and handles its hooks, signals and cancel requests."""
 
 from __future__ import annotations
 
@@ -44,13 +44,13 @@ class RunOptions:
 
 
 class Run(OperationContext):
-    """One operation's means to run steps. Resource types see it as their step's `runtime`."""
+    """Runs the steps of one operation. Resource types see it as their step's `runtime`."""
 
     # A manifest's run has none of these, so they are not imported until they are needed.
     types: TypeRegistry
     cloud: Cloud
     guests: GuestExpectations
-    # The inputs of the plan that is being carried out, which during a rollback is the second plan.
+    # The inputs of the plan that is being carried out. During a rollback, that is the rollback's.
     inputs: PlanInputs
 
     def __init__(self, writer: Writer, options: RunOptions) -> None:

@@ -8,7 +8,7 @@ from ..model.records import Record, child_path, parent_path
 from ..planning.graphs import find_cycles, reversed_edges, topological_order
 from .scheduler import run_graph
 
-# A function that takes a path and a function to visit its members, and returns if it succeeded.
+# Called with a path and a function that visits its members. Returns whether it succeeded.
 Visit = Callable[[str, Callable[[], Awaitable[bool]]], Awaitable[bool]]
 
 
@@ -25,7 +25,8 @@ async def visit_records(
     for record in records:
         outer = parent_path(record.path)
         members.setdefault(outer, {}).setdefault(record.path, []).append(record)
-        # A move can put a dependency into another container. The containers are then ordered.
+        # A move can put a dependency into another container. Then one container waits for the
+        # other.
         for needed in (path for path in record.requires if parent_path(path) != outer):
             if pair := _diverging_ancestors(record.path, needed):
                 distant.setdefault(pair[0], set()).add(pair[1])
@@ -52,7 +53,10 @@ async def visit_records(
 
 
 def _diverging_ancestors(one: str, other: str) -> tuple[str, str] | None:
-    """Return the two paths up to the first name in which they differ, or None if none does."""
+    """Cut two paths after their first differing name: `a/b/x` and `a/c/y` give `a/b` and `a/c`.
+
+    Returns None if one path equals or contains the other.
+    """
     shared = ""
     for ours, theirs in zip(one.split("/"), other.split("/"), strict=False):
         if ours != theirs:
@@ -66,7 +70,8 @@ def _requirements(
 ) -> dict[str, set[str]]:
     """Return the dependencies among the resources of one container, with any loops broken.
 
-    `distant` has the dependencies that come from members which depend on another container's.
+    `distant` has extra dependencies, by path. They arise where a resource depends on one in another
+    container.
     """
 
     def needs(records: Sequence[Record]) -> set[str]:

@@ -85,9 +85,9 @@ class Cipher:
         """Raise `Refused`, naming `what`, if the state is encrypted and there is no key."""
 
     def seal(self, text: str, public: Callable[[], str] = str) -> str:
-        """Return the text as it is stored.
+        """Return the text in its stored form, which is encrypted if the state is.
 
-        `public` gives what is shown to those without the key.
+        `public` returns the part that is stored in the clear, for readers without the key.
         """
         return text
 
@@ -104,7 +104,10 @@ class Cipher:
         return hashlib.sha256(text.encode()).hexdigest()
 
     def blind(self, text: str) -> str:
-        """Return what to store in place of a possibly secret text, so that it can be looked up."""
+        """Return a stand-in for a possibly secret text, by which it can be stored and looked up.
+
+        That is a digest in an encrypted state, and otherwise the text itself.
+        """
         return text
 
 

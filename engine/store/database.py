@@ -31,7 +31,8 @@ _OVERDUE = select(stacks.c.id).where(stacks.c.live_name.is_(None), stacks.c.eras
 class Disconnected(StateError):
     """The connection broke, and the transaction had no effect. It may be tried again."""
 
-    # Whether it broke within a transaction. If not, the server has been waited for already.
+    # Whether the connection broke within a transaction. If not, reconnecting has been tried
+    # already.
     midway = False
 
 
@@ -95,7 +96,10 @@ class Database(ABC):
     def run_before_commit(
         self, connection: Connection, statement: ClauseElement, rows: Rows
     ) -> None:
-        """Run a statement that nothing later in the transaction depends on."""
+        """Run a statement for these rows, at once or as late as the commit.
+
+        Nothing later in the transaction may depend on it, unless `run_pending` is called first.
+        """
         prepared.run(connection, statement, rows)
 
     def run_pending(self, connection: Connection) -> None:  # noqa: B027

@@ -127,7 +127,7 @@ def erase_overdue(database: Database, ids: list[str], manifest_eraser: NewManife
 
 
 def finish_upgrade(database: Database, manifest_eraser: NewManifestEraser) -> None:
-    """Encrypt what an earlier version did not, and mask what it showed of secrets."""
+    """Finish upgrading a state: encrypt and mask secrets that an earlier version left readable."""
     from ..clouds.simulated import sealing
     from ..clouds.simulated.tables import objects
     from .remasking import remask_live_stacks

@@ -68,7 +68,8 @@ def export_rows(
 ) -> Iterator[tuple[StateSummary, Batches]]:
     """Yield a state's summary and its rows in batches, encrypted with `sealed_for`.
 
-    Without that cipher, the rows stay encrypted as they are, which needs no key.
+    Without that cipher, the rows stay encrypted as they are, which needs no key. If `checked` is
+    false, the rows are neither checked nor converted, and `sealed_for` is ignored.
     """
     # A generator, so that the source is blamed for its own errors and not for the caller's.
     reader: Any = _read(source, _RowConverter(source.cipher, sealed_for) if checked else None)

@@ -19,7 +19,10 @@ class ManifestSecretSet(Protocol):
 
 
 class ManifestErasing(Protocol):
-    """Learns the secrets of a manifest's definitions, as `TemplateEraser` does for templates."""
+    """Collects the secrets in a manifest's definitions, and returns the definitions without them.
+
+    It is the counterpart of `TemplateEraser`.
+    """
 
     needed: bool
 

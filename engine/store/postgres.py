@@ -1,7 +1,8 @@
 """The state in PostgreSQL, which a team can share.
 
-Writers queue on advisory locks, one for each subject, so that different stacks do not wait for each
-other. A transaction's opening is one message to the server, and so is its end.
+Writers queue on advisory locks, one for each subject such as a stack's id, so that different stacks
+do not wait for each other. Opening a transaction takes one round trip to the server, and so does
+committing it.
 """
 
 import hashlib
@@ -129,7 +130,7 @@ class Postgres(Database):
         if isinstance(error, errors.InsufficientPrivilege):
             return self._denied(reason)
         code = getattr(error, "sqlstate", None)
-        # A lost connection, a shutdown, a deadlock, or a transaction ended for its silence.
+        # A lost connection, a shutdown, a deadlock, or the timeout of an idle transaction.
         if (code or "").startswith(("08", "57P", "40", "25P03")) or (
             code is None and isinstance(error, psycopg.OperationalError)
         ):
@@ -157,9 +158,10 @@ class Postgres(Database):
     def _transaction(
         self, script: str, lease: Lease | None = None, seconds: float | None = None
     ) -> Iterator[tuple[Connection, int]]:
-        """Run the script that opens a transaction. Yield the connection and the last row count.
+        """Open a transaction with the SQL `script`. Yield the connection and the last row count.
 
-        The script is tried until the server is back, so it must be safe to repeat.
+        While the server is down, the script is retried, so it must be safe to repeat. Retries go on
+        until the `lease` is lost or, without one, for `seconds` (by default `_outage_seconds`).
         """
         deadline = time.monotonic() + (self._outage_seconds if seconds is None else seconds)
         # Each connection that has lain in the pool may turn out to be broken.
@@ -262,10 +264,10 @@ class Postgres(Database):
         )
 
     def _was_committed(self, opening: str, lease: Lease, receipt: str) -> bool:
-        """Return whether a transaction whose connection broke was committed, by finding its
-        receipt.
+        """Return whether a transaction committed before its connection broke.
 
-        Taking that transaction's locks first waits for it to end.
+        It did if its `receipt` is in the `receipts` table. `opening` takes the same locks as that
+        transaction, and so waits for it to end first.
         """
         asked = f"SELECT FROM receipts WHERE lease = '{lease.id}' AND id = '{receipt}'"
         while True:

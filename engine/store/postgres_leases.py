@@ -52,7 +52,8 @@ def _clock() -> float:
 class _TimedLease:
     def __init__(self, deadline: float, give_up: Callable[[str], None]) -> None:
         self.id = uuid.uuid4().hex
-        # Counted from before the database was asked, so it is never later than the database's.
+        # Measured from before the request was sent, so it is never later than the database's own
+        # deadline.
         self.deadline = deadline
         self._give_up = give_up
         self._lost = False
@@ -77,10 +78,10 @@ class TimedLeases:
         run: Callable[[str], int],
         run_and_notify: Callable[[str], None],
     ) -> None:
-        """Keep leases that last `seconds`, with two ways to execute SQL.
+        """Set up leases that last `seconds` unless they are renewed.
 
-        `run` returns the number of rows, and waits for a database that is down. `run_and_notify`
-        does neither, and notifies watchers.
+        Both callbacks execute SQL. `run` waits for a database that is down, and returns the row
+        count. `run_and_notify` does not wait, and notifies watchers.
         """
         self._server, self._seconds = server, seconds
         self._run, self._run_and_notify = run, run_and_notify

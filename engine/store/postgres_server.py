@@ -29,7 +29,7 @@ _SETTINGS_QUERY = """
 SELECT current_setting('server_encoding'), setting, source = 'client'
 FROM pg_catalog.pg_settings WHERE name = 'search_path'
 """
-# PostgreSQL's text cannot hold NUL, so it is spelled with a code that is no character.
+# PostgreSQL's text cannot hold NUL, so NUL is escaped with this Unicode noncharacter.
 _ESCAPE = "\uffff"
 
 
@@ -51,8 +51,8 @@ class _TextLoader(Loader):
 class BatchingCursor(psycopg.ClientCursor[Any]):
     """A cursor whose `executemany` sends all its statements as one message.
 
-    The driver's pipeline would leave the server busy between them, and so without the timeout that
-    ends the transaction of a client who has been paused.
+    In psycopg's pipeline mode, the server counts as busy between the statements. Its idle timeout
+    would then never end the transaction of a client that has been paused.
     """
 
     def executemany(
@@ -110,7 +110,10 @@ class PostgresServer:
         return (first[1] or first[2].lower()) if first else _SCHEMA
 
     def describe_error(self, error: BaseException) -> str:
-        """Return an error's message without the password, or the detail that may quote a row."""
+        """Return an error's main message, with the password masked.
+
+        The error's detail is left out, since it may quote a row.
+        """
         said = error.diag.message_primary if isinstance(error, psycopg.Error) else None
         text = said or str(error).partition("\n")[0]
         text = " ".join(text.rpartition("failed: ")[2].removeprefix("FATAL:").split())

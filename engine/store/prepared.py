@@ -1,7 +1,7 @@
-"""Running the statements of every commit straight on the driver.
+"""Runs the statements that every commit needs directly on the database driver, for speed.
 
-SQLAlchemy compiles each once. Its own way of running one costs several times what the database
-does.
+SQLAlchemy only compiles each statement, once. Executing one through SQLAlchemy takes several times
+as long as the database itself does.
 """
 
 from collections.abc import Iterable, Mapping

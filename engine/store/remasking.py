@@ -1,7 +1,8 @@
-"""Masks what the first release stored in the clear in a live stack, although it had been secret.
+"""Upgrades live stacks by masking the secrets that the first release stored in the clear.
 
 That release showed a value once `hidden` was taken off, knew fewer names of secret variables, and
-did not mask what a manifest passed to a stack. Only marks and shown texts change here, no value.
+did not mask what a manifest passed to a stack. Values are marked as secret and displayed texts are
+masked, but no value changes.
 """
 
 from contextlib import suppress
@@ -27,7 +28,7 @@ def remask_live_stacks(
 ) -> None:
     """Mark or mask, in every live stack and manifest, the values that were ever secret."""
     live = select(stacks).where(stacks.c.live_name.is_not(None))
-    # By the name of a stack. Manifests come first, as they tell what they passed.
+    # The secrets that manifests passed to stacks, by stack name. Manifests go first, to fill it in.
     passed: dict[str, secrecy.SecretTexts] = {}
     for row in sorted(connection.execute(live), key=lambda row: row.cloud != MANIFEST):
         # One damaged stack must not keep the state from being opened.

@@ -67,7 +67,7 @@ class StackRow:
 
     @property
     def reduced(self) -> bool:
-        """Whether the stack has ended, and its definitions were cut down to what is not secret."""
+        """Whether the stack has ended and the secrets have been erased from its definitions."""
         return bool(self.contents.get(REDUCED))
 
     @property

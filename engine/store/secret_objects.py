@@ -37,7 +37,7 @@ def object_name(attributes: dict[str, Value]) -> str:
 
 
 def ids_sharing_name(id: str | None, data: dict[str, Value]) -> list[str]:
-    """Return a resource's id and those of its parts, such as a backup, which bear its name."""
+    """Return a resource's id, and the ids of the extra objects named after it, such as a backup."""
     parts = data.get("parts")
     ids = [id, *(parts.values() if isinstance(parts, dict) else ())]
     return [to_storable_text(id) for id in ids if id and isinstance(id, str)]

@@ -52,7 +52,7 @@ def engine_for(path: Path) -> Engine:
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     # The driver would begin transactions late, and never for reads.
     connection.isolation_level = None
-    # An intent must be on disk before its effect.
+    # The record of a step must be on disk before the step changes the cloud.
     connection.execute("PRAGMA synchronous=FULL")
     # What is deleted is overwritten with zeros, and no copy of it goes to a temporary file.
     connection.execute("PRAGMA secure_delete=ON")
@@ -69,7 +69,7 @@ def database_files(path: Path) -> list[Path]:
 
 
 def make_private(path: Path) -> None:
-    """Take away all that other users may do with a database and its side files."""
+    """Remove the group's and others' permissions from a database file and its side files."""
     for file in database_files(path):
         # It may be missing, or on a read-only disk.
         with suppress(OSError):
@@ -179,7 +179,7 @@ class Sqlite(Database):
         except (DBAPIError, sqlite3.Error) as error:
             reason = str(getattr(error, "orig", error))
             if any(sign in reason for sign in _SIGNS_OF_DAMAGE):
-                # What follows is the text that could not be decoded.
+                # The rest of the message quotes the text that could not be decoded, so drop it.
                 raise self._damaged(reason.partition(" with text")[0]) from None
             raise StateError(f"cannot use the state in {self.label}: {reason}") from None
 

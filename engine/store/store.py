@@ -34,7 +34,7 @@ _PLAN_DAYS, _DAY_SECONDS = 30, 24 * 3600
 _LATEST = (operations.c.stack == stacks.c.id) & (operations.c.number == stacks.c.revision)
 _OPERATION = [column for column in operations.c if column.name != "stack"]
 _RECORD = [resources.c[name] for name in ("token", "path", "object", "facts")]
-# The setting is included because a restore may leave the sum as it was.
+# The `stamp` setting is read too, because a restore may leave the sum of stack stamps unchanged.
 _STAMPS = select(
     func.sum(stacks.c.stamp), select(about.c.value).where(about.c.key == "stamp").scalar_subquery()
 )
@@ -328,7 +328,10 @@ class Store:
 
     @_retry_on_disconnect
     def find_resource(self, id: str) -> tuple[StackRow, Record] | None:
-        """Return the stack, without its contents, and the record that have this object's id."""
+        """Find the resource that has this cloud object's id, or return None.
+
+        Return its stack, without `contents`, and its record.
+        """
         query = select(resources.c.stack, *_RECORD, resources.c.contents)
         query = query.where(resources.c.object == to_storable_text(id))
         with self.database.reading() as connection:
@@ -359,8 +362,8 @@ class Store:
     def messages(self, addresses: Sequence[str], after: int) -> list[tuple[int, dict[str, Value]]]:
         """Return the messages to these leases or stack ids whose `seq` is above `after`.
 
-        Only one caller may read the first address, and must go on from the last `seq` that it was
-        given.
+        The query is skipped if no notification has come since the last call for `addresses[0]`. So
+        only one caller may use that address, and it must pass the last `seq` that it was given.
         """
         notified = self.database.notification_count("messages")
         if notified is not None and self._messages_read_at.get(addresses[0]) == notified:
@@ -399,10 +402,10 @@ class Store:
 
 
 def _plans_kept_since(connection: Connection, now: float) -> float:
-    """Return the time before which saved plans have expired.
+    """Return the cut-off time for saved plans: those saved earlier have expired.
 
-    Only days on which a plan was saved count toward the 30, so a jump of the clock ages them by
-    one.
+    Plans are kept for 30 days, counting only days on which a plan was saved. A jump of the clock
+    therefore ages them by just one day.
     """
     saved = connection.scalars(select(plans.c.created).where(plans.c.created <= now))
     days = sorted({created // _DAY_SECONDS for created in (now, *saved)}, reverse=True)

@@ -1,4 +1,4 @@
-"""The one writer of a stack, for the length of one operation."""
+"""`Writer`, which buffers and commits one operation's changes. A stack has one writer at a time."""
 
 import getpass
 import json
@@ -93,10 +93,10 @@ class Writer:
         definition: Definition | None = None,
         rehearse: bool = False,
     ) -> "Writer":
-        """Start an operation on the stack as it was at `revision`, in one transaction.
+        """Record the start of an operation, in one transaction, and return its writer.
 
-        `new` is the name and the cloud of a stack to be made. What `prepare` changes is part of
-        that transaction, and if it raises, nothing has happened.
+        The stack must still be at `revision`. To create a stack, give its name and cloud as `new`.
+        `prepare` is called within the transaction, and if it raises, nothing is stored.
         """
         store.require_key(f"the {action} of a stack")
 
@@ -199,7 +199,10 @@ class Writer:
         )
 
     def acknowledge(self, seq: int | None) -> None:
-        """Have a message deleted in the same transaction that records what it led to."""
+        """Mark the message `seq` as handled.
+
+        It is deleted in the commit that stores its effects.
+        """
         if seq is not None:
             self._acknowledged.append(seq)
 
@@ -267,7 +270,8 @@ class Writer:
             "protected": json.dumps(stack.protected),
             "failure": codec.failure_text(stack.failure),
         }
-        # Contents can be large, so they are replaced rather than changed, and written only then.
+        # `contents` can be large, so it is written only when it is a new object. Callers replace
+        # it, and never change it in place.
         if stack.contents is not self._stored_contents:
             row["contents"] = codec.stack_contents(stack.contents, self.store.cipher)
         return row
@@ -283,7 +287,8 @@ class Writer:
     def _execute_changes(self, connection: Connection, leased: bool = False) -> _Rows:
         """Run the statements for the buffered changes, and return the rows for `_mark_written`.
 
-        It may be repeated until `_mark_written` has been called.
+        With `leased`, raise `StateError` if the operation's row no longer has this writer's lease.
+        The call may be repeated until `_mark_written` has been called.
         """
         stack, database = self.stack, self.store.database
         stack.stamp += 1
@@ -331,9 +336,9 @@ class Writer:
 def _under_new_lease(
     store: Store, subjects: list[str], start: Callable[[Connection, Lease], Writer | None]
 ) -> Writer | None:
-    """Take a lease and call `start` in a transaction.
+    """Take a lease, call `start` in a transaction that locks `subjects`, and return its writer.
 
-    The lease is kept only if that gives a writer.
+    The lease is released if `start` returns None or the transaction fails.
     """
     lease, writer = store.leases.take(), None
     try:

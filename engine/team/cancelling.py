@@ -8,7 +8,7 @@ from ..store import StackRow, Store, current_operator
 if TYPE_CHECKING:
     from .takeover import QueuedJobRunner
 
-# Time enough to end what needs no rollback. A rollback goes on after that, and can be followed.
+# How long to wait for a cancelled job to end. A rollback may take longer, and can be followed.
 _ENDING_SECONDS = 5
 
 
@@ -17,7 +17,7 @@ def cancel(
 ) -> bool:
     """Ask the stack's operation to stop. Return False if none is running.
 
-    A queued operation has no worker to hear that, so `runner` is used to end it in this process.
+    A queued operation has no worker to receive the request, so `runner` ends it in this process.
     """
     number, message = stack.latest.number, {"cancel": current_operator(), "rollback": rollback}
     while stack.latest.number == number and (lease := stack.latest.lease):
@@ -36,7 +36,10 @@ def cancel(
 
 
 def _becomes_queued(store: Store, stack_id: str, job: str) -> bool:
-    """Wait until the job is queued, and return True, or until a worker writes or ends it."""
+    """Wait to find out whether the job is without a worker.
+
+    Return True once it is queued, and False if a worker writes to the stack or the job ends.
+    """
     stamp = None
     while True:
         token = store.change_token()

@@ -1,4 +1,7 @@
-"""What a worker needs beside the plan. It stays in the store, and Temporal sees only its id."""
+"""The job: the options and progress of a queued operation, which a worker needs beside the plan.
+
+A job stays in the store, and Temporal sees only its id.
+"""
 
 import json
 from contextlib import suppress

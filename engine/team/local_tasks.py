@@ -14,7 +14,8 @@ _HARMLESS_MODULES = ("resource", "resources", "concat", "join", "date")
 def local_tasks(plan: Plan) -> list[str]:
     """Return the paths of the plan's tasks that would run programs or touch files.
 
-    Only the manifest's text counts, so no value met on the way can turn a task into a local one.
+    This is decided from the manifest's text alone, so no value computed during the run can turn a
+    task into a local one.
     """
     definition = plan.inputs.definition
     if not (plan.is_manifest and definition):

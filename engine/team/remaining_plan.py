@@ -40,7 +40,10 @@ def replan_stack(shown: Plan, writer: Writer, previews: Previews) -> Plan:
 def _find_unplanned_change(
     shown: Plan, left: Plan, records: dict[str, Record], own: list[Record]
 ) -> str | None:
-    """Return why `left` goes beyond `shown`, or None. `own` are the records this operation made."""
+    """Describe a change in the new plan `left` that the plan `shown` lacked, or return None.
+
+    `own` are the records that this operation has created.
+    """
     unfinished = {record.token for record in own if not record.built}
     # An update that takes its object apart, as an attachment's does, may have stopped half-way.
     unfinished |= {
@@ -71,7 +74,10 @@ def _find_unplanned_change(
 
 
 def replan_manifest(shown: Plan, records: Collection[Record]) -> Plan:
-    """Return the plan with the tasks that have run kept. Raises `Refused` if one was cut short."""
+    """Return the plan with each task that has already run changed to `keep`.
+
+    Raises `Refused` if a task was interrupted, since it may have done part of its work.
+    """
     for record in records:
         if record.cut_short and not record.container:
             raise Refused(

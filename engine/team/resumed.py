@@ -12,12 +12,18 @@ class ClaimedOperation(Operation):
 
     @property
     def left_unfinished(self) -> bool:
-        """Whether it stopped here without recording its end, so that the next worker resumes it."""
+        """Whether the operation stopped in this process without recording its end.
+
+        The next worker then resumes it.
+        """
         return self.done and self._writer.stack.latest.finished is None
 
 
 class ResumedRun(Run):
-    """A run that can tell a cancel of the rollback from the cancel that led to the rollback."""
+    """A run that records who, if anyone, cancelled its rollback.
+
+    The earlier cancel that started the rollback does not count.
+    """
 
     # Every worker reads all the messages again, including the cancel that led to a rollback.
     rollback_cancelled_by: str | None = None
@@ -29,7 +35,10 @@ class ResumedRun(Run):
 
 
 class CloudlessRun(Run):
-    """A run that only ends its operation. Signals stay in the state for the next operation."""
+    """A run without a cloud, used only to end an operation.
+
+    It ignores signals, so they stay in the state for the next operation.
+    """
 
     def receive(self, message: dict[str, Value]) -> None:
         if "signal" not in message:
@@ -44,9 +53,9 @@ def restore_failure(run: Run) -> None:
 
 
 async def restore_hooks(run: Run) -> None:
-    """Pause again at the hooks where an earlier worker was paused after a step.
+    """Wait again at the `post-` hooks at which an earlier worker was paused.
 
-    A step that is still to come pauses at its hook by itself.
+    Other pauses are only cleared, because a step that has yet to run pauses at its hook by itself.
     """
     waits = []
     for record in run.writer.records.values():

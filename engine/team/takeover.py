@@ -46,10 +46,11 @@ class QueuedJobRunner:
     def take_over(
         self, id: str, worker: str | None = None, refusal: str | None = None
     ) -> ClaimedOperation | None:
-        """Start or resume the job with this id. Return None unless it is queued.
+        """Start or resume the job with this id. Return None if it is not queued.
 
-        With a `refusal`, or if anything keeps it from running, the operation ends as failed.
-        Without a `worker`'s name, this process has cancelled it, and takes it only to end it.
+        With a `refusal`, or if anything keeps the job from running, the operation ends as failed.
+        `worker` is the worker's name. It is None if this process has cancelled the job, and takes
+        it over only to end it.
         """
         store = self.store
         job = Job.load(store, id)
@@ -58,7 +59,7 @@ class QueuedJobRunner:
             return None
         cleanup, stack = ExitStack(), writer.stack
         try:
-            # Another worker may have counted itself since.
+            # Load it again, since another worker may have raised `takeovers` meanwhile.
             job = Job.load(store, id) or job
             job.takeovers += 1
             job.save(store)
@@ -95,7 +96,10 @@ class QueuedJobRunner:
     def _prepare(
         self, job: Job, writer: Writer, options: RunOptions, cleanup: ExitStack, listen: bool
     ) -> tuple[Callable[[], Run], OperationBody]:
-        """Return a factory for the job's `Run`, and its work. `listen` takes guests' signals."""
+        """Return a factory for the job's `Run`, and the function that carries the operation out.
+
+        With `listen`, also listen for guests' signals until `cleanup` is closed.
+        """
         plan = saved_plans.read_from_store(self.store, job.id)
         if plan is None:
             raise Refused("its plan is no longer in the state")
@@ -155,7 +159,7 @@ async def _refuse(error: Refused, run: Run) -> str:
     """End the operation as failed, because it cannot be run."""
     restore_failure(run)
     if run.stopped and run.rollback:
-        # The first failure stays the cause, and would hide this.
+        # The first failure stays the operation's reason, so this error needs its own event.
         run.writer.event(None, run.writer.stack.status, f"it cannot be rolled back: {error}")
     raise error
 
@@ -175,7 +179,7 @@ async def _unless_failed(body: OperationBody, run: Run) -> str:
 
 
 def _region(manifest: Plan) -> str | None:
-    """Return the region in which the preview showed a manifest's stacks."""
+    """Return the region for a manifest's new stacks, as its preview showed it, or None."""
     tasks = manifest.inputs.tasks
     # New stacks come first, since one that exists finds its own region.
     shown = sorted(tasks.stacks.values(), key=lambda target: target[2]) if tasks else []

@@ -49,7 +49,7 @@ class TemporalClient:
     def __init__(self, address: str, state_identity: str) -> None:
         found = _ADDRESS.fullmatch(address)
         if not found:
-            # It is not repeated, since it may be a URL with a password.
+            # The address is not quoted, since it may be a URL with a password.
             raise Refused("Temporal's address must be HOST:PORT, such as localhost:7233")
         self.address = address if found[2] else f"{address}:7233"
         self.queue = f"stackview-{state_identity}"
@@ -88,7 +88,11 @@ class TemporalClient:
         return self._client
 
     async def workers(self) -> list[str]:
-        """List the workers that have polled recently. Even a full worker polls for workflows."""
+        """List the workers that have polled recently.
+
+        It asks for the pollers of workflow tasks, since a worker polls for those even when it has
+        no room for another job.
+        """
         client = await self.client()
         request = DescribeTaskQueueRequest(
             namespace=client.namespace,

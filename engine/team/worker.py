@@ -63,7 +63,10 @@ class JobWorker:
         return await asyncio.get_running_loop().run_in_executor(self._threads, call, *arguments)
 
     def work(self, stop: threading.Event, warnings: list[Problem]) -> None:
-        """Report and remove the `warnings`, then work until `stop` is set and all jobs end."""
+        """Run jobs until `stop` is set and the running ones have ended.
+
+        First report the `warnings`, and empty that list.
+        """
         while warnings:
             self._tell(f"warning: {warnings.pop(0)}")
         self._temporal.run(self._work(stop))
@@ -150,7 +153,7 @@ class JobWorker:
             if stack.queued:
                 await self._run(job, stack)
             else:
-                # The last worker's lease stands, so it may yet be alive.
+                # The previous worker still holds its lease, so it may be alive.
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def _run(self, job: Job, stack: StackRow) -> None:

@@ -1,6 +1,6 @@
-"""The workflow: one activity, which Temporal gives to a worker again until the operation has ended.
+"""The Temporal workflow: it runs one activity, and retries it until the operation has ended.
 
-Temporal replays this against recorded histories, so what it asks of Temporal must not change.
+Temporal replays this code against recorded histories, so its calls to Temporal must not change.
 """
 
 from datetime import timedelta
@@ -24,7 +24,7 @@ class OperationWorkflow:
         status: str = await workflow.execute_activity(
             ACTIVITY,
             job,
-            # The runner keeps the operation's own time.
+            # The runner enforces the operation's timeout itself.
             start_to_close_timeout=timedelta(days=365),
             heartbeat_timeout=HEARTBEAT_TIMEOUT,
             retry_policy=RetryPolicy(maximum_interval=timedelta(seconds=5)),

@@ -1,4 +1,4 @@
-"""Build with a template of 5,000 lines, measured as in screen.py.
+"""Benchmarks the Build tab on a template of 5,000 lines, in the same way as screen.py.
 
 python tests/benchmarks/editor.py
 """
@@ -24,7 +24,7 @@ HEAD = "# \nheat_template_version: 2021-04-16\nresources:\n  network: {type: OS:
 
 
 def typing(window):
-    """In a comment at the top."""
+    """Type and erase letters in the comment on the first line, and yield each key's time."""
     for letter in cycle("JKQXZ"):
         yield window.press(letter, f"# {letter}")
         window.rest(0.09)

@@ -1,4 +1,4 @@
-"""The engine beside the real Heat and OpenTofu, on one graph, each as a whole process.
+"""Benchmarks the engine against the real Heat and OpenTofu on the same graph, as whole processes.
 
 python tests/benchmarks/engine.py [--only PART ...] [--runs N]
 
@@ -37,7 +37,7 @@ class Cost(NamedTuple):
 
 
 def graph(size):
-    """By name: the two that it reads in the layer before."""
+    """Return a layered graph: each resource's name, with the two it reads in the layer before."""
     width = size // LAYERS
     return {
         f"r{layer}_{n}": [f"r{layer - 1}_{(n + step) % width}" for step in (0, 1) if layer]
@@ -70,7 +70,7 @@ class Workplace:
     def __init__(self, folder, runs):
         self.folder, self.runs = folder, runs
         own = dict.fromkeys(("HOME", "STACKVIEW_HOME", "XDG_CONFIG_HOME"), str(folder))
-        # It starts from bytecode, as an installed program does.
+        # Let stackview start from cached bytecode, as an installed program does.
         self.env = os.environ | own | {"PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
         for name in (
             "PYTHONDONTWRITEBYTECODE",
@@ -94,7 +94,11 @@ class Workplace:
         return (self.folder / "out.txt").read_text()
 
     def medians(self, *rounds):
-        """In turns, so that all meet the same load. Each round gives costs by the work's name."""
+        """Run each function in `rounds` several times, and return the median costs of each.
+
+        Each function returns a `Cost` by the name of the work. They take turns, so that all meet
+        the same load on the machine.
+        """
         results = [[one() for one in rounds] for _ in range(self.runs)]
         return [
             {work: Cost(*map(median, zip(*(r[work] for r in own), strict=True))) for work in own[0]}
@@ -106,7 +110,7 @@ class Workplace:
         (self.folder / "b.yaml").write_text(hot(needs, edited=True))
         for stale in self.folder.glob("state.db*"):
             stale.unlink()
-        self.cost(STACKVIEW, "cloud", "show")  # It makes the state, as `tofu init` does.
+        self.cost(STACKVIEW, "cloud", "show")  # Create the state, as `tofu init` does.
         costs = {"create": self.cost(STACKVIEW, "create", "s", "-t", "a.yaml", "--yes")}
         self.cost(STACKVIEW, "show", "s", "--json")
         shown = json.loads(self.printed)
@@ -127,7 +131,10 @@ class Workplace:
 
 
 def heat_costs(needs):
-    """The CPU time is that of Heat's one process, which holds its API and its engine."""
+    """Start the real Heat, and return what it costs to create, update and delete the graph `needs`.
+
+    The CPU time is that of Heat's one process, which holds its API and its engine.
+    """
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     script, folder = TESTS / "peers/heat", peer_folder("heat")
@@ -139,7 +146,7 @@ def heat_costs(needs):
         def cost(final, method, path, **body):
             start, before = time.perf_counter(), sum(server.cpu_times()[:2])
             api.request(method, path, json=body or None, follow_redirects=True).raise_for_status()
-            # Seldom, and by the cheapest call, since the asking is charged to Heat.
+            # Poll seldom, and with the cheapest call, since polling adds to Heat's CPU time.
             while (status := status_now()) != final:
                 assert not status.endswith("FAILED"), status
                 time.sleep(2)
@@ -248,7 +255,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         place = Workplace(Path(folder), options.runs)
-        place.stackview(graph(20))  # It writes the bytecode.
+        place.stackview(graph(20))  # Warm up, which caches the bytecode.
         row("Resources and work", "stackview", "Beside", "Result", "Target")
         row(*["---"] * 5)
         for name in options.only:

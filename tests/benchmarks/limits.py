@@ -1,4 +1,7 @@
-"""What each refusal of oversized input costs, as a whole process: `limits.py [NAME...]`."""
+"""Measures the time and memory that the command takes to refuse each oversized input.
+
+python tests/benchmarks/limits.py [NAME ...]
+"""
 
 import os
 import subprocess
@@ -13,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from oversized import CASES
 
 SECONDS, MEBIBYTES = 5, 1024
-# A refusal that never comes must not take the machine with it.
+# Limit CPU time and memory, so that input that is not refused cannot exhaust the machine.
 LAUNCH = """
 import resource
 resource.setrlimit(resource.RLIMIT_CPU, (15, 15))
@@ -28,7 +31,10 @@ def write(name, folder):
 
 
 def measure(case, command, folder):
-    """Seconds by the clock and of CPU, the peak in MiB, and whether it was refused as it should."""
+    """Run a command on an oversized case, and return its wall seconds, CPU seconds and peak MiB.
+
+    A fourth value is empty if the input was refused as expected, and otherwise quotes the output.
+    """
     places = {"STACKVIEW_HOME": str(folder / "state"), "XDG_CONFIG_HOME": str(folder / "config")}
     started = time.perf_counter()
     with subprocess.Popen(
@@ -50,7 +56,7 @@ def main(names):
     print(f"{'':30}{'seconds':>8}{'of CPU':>8}{'MiB':>6}")
     for name in names or CASES:
         with tempfile.TemporaryDirectory() as folder:
-            # Elsewhere, as a child starts with its parent's peak of memory.
+            # Write the files in another process, since a child inherits its parent's peak memory.
             with ProcessPoolExecutor(1) as pool:
                 pool.submit(write, name, Path(folder)).result()
             runs = [measure(CASES[name], words, Path(folder)) for words in CASES[name].commands]

@@ -1,6 +1,6 @@
-"""200 trivial shell tasks beside spacectl 2.0.10, each as a whole process. Needs uv.
+"""Times stackview and spacectl 2.0.10 on the same 200 trivial shell tasks, including start-up.
 
-python tests/benchmarks/manifests.py [--tasks N] [--runs N]
+Usage, which needs uv: python tests/benchmarks/manifests.py [--tasks N] [--runs N]
 """
 
 import argparse
@@ -32,7 +32,7 @@ def spacectl():
 
 
 def measure(command, folder, count):
-    """Seconds of wall time, and of CPU time with its children's."""
+    """Run a command, check its output, and return wall and CPU seconds, children included."""
     out = folder / "out.txt"
     out.unlink(missing_ok=True)
     env = os.environ | dict.fromkeys(("HOME", "STACKVIEW_HOME", "XDG_CONFIG_HOME"), str(folder))
@@ -62,7 +62,7 @@ def main():
         Path(folder, "main.yaml").write_text(
             yaml.safe_dump({"var": {"word": "hello"}, "tasks": tasks})
         )
-        # In turns, so that both meet the same load. The first round only warms up.
+        # The two take turns, so that both meet the same load. The first round only warms up.
         for _ in range(options.runs + 1):
             for name, command in commands.items():
                 times[name].append(measure(command, Path(folder), options.tasks))

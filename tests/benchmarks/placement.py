@@ -1,4 +1,4 @@
-"""Capacity beside the real Placement, in CPU time. Needs Linux, uv and curl.
+"""Benchmarks capacity queries against the real Placement, in CPU time. Needs Linux, uv and curl.
 
 python tests/benchmarks/placement.py [--folder DIR] [--port N] [--alone]
 """
@@ -79,7 +79,7 @@ def side_by_side(serve):
     view = FleetView(fleet_of(gpu_host(16)), "benchmark")
     with serve(view.document(), WIDE_TREE_OPTIONS) as placement:
         compare("8 of 16 devices", view, placement, f"{gpu_query(8)}&limit=1000")
-        # Last, because a worker that has not answered is still busy.
+        # This query comes last, because if it times out, Placement's worker stays busy.
         too_many = f"{gpu_query(17)}&limit=1000"
         compare("17 of 16 devices", view, None, too_many)
         if placement:

@@ -1,4 +1,4 @@
-"""The screen from outside: the installed command in a pseudo-terminal of 160x48. Needs Linux.
+"""Benchmarks the UI by running the installed command in a 160x48 pseudo-terminal. Needs Linux.
 
 python tests/benchmarks/screen.py [start] [stacks] [capacity]
 
@@ -176,9 +176,10 @@ def memory_row(sizes):
 
 
 def paced(window, presses, going_on):
-    """Press keys while `going_on`, and return their times.
+    """Press keys for as long as `going_on(times)` is true, and return their response times.
 
-    The pauses are uneven, so that keys keep step with no timer and some meet the side panes' work.
+    The pauses are random, so that keys do not fall in step with a timer, and some arrive while the
+    side panes are being filled.
     """
     pauses, times = random.Random(1), []
     while going_on(times):
@@ -214,7 +215,7 @@ def start(bench):
         "demo": ([STACKVIEW, "demo"], "packet-core"),
     }
     times = {name: [] for name in commands}
-    # In turns, so that all meet the same load. The first round only warms up.
+    # They take turns, so that all meet the same load. The first round only warms up.
     for _ in range(STARTS + 1):
         for name, (command, shown) in commands.items():
             with Window(bench.folder, *command) as window:

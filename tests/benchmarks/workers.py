@@ -1,4 +1,4 @@
-"""200 stacks of slow resources on 1, 2 and 4 workers, with a real PostgreSQL and Temporal.
+"""Times 200 stacks of slow resources on 1, 2 and 4 workers, with a real PostgreSQL and Temporal.
 
 python tests/benchmarks/workers.py [--stacks N] [--capacity N] [--seconds S] [--workers N ...]
 """
@@ -21,7 +21,7 @@ from stackview.engine import Engine
 
 
 def seconds_for(workers, options, folder, state, temporal):
-    """From the first apply to the end of the last, with the workers ready."""
+    """Start the workers, and return the seconds from the first apply to the end of the last."""
     os.environ.update(STACKVIEW_STATE=state, STACKVIEW_TEMPORAL=temporal.address)
     slow = {"wait_secs": options.seconds / 2}
     template = hot({"a": probe(**slow), "b": probe(**slow), "c": probe(**slow, _depends_on="a")})

@@ -54,7 +54,8 @@ class World(Bench):
     def objects(self, *kinds):
         cloud = self.behind_its_back
         found = ((kind, item) for kind in kinds or KINDS for item in cloud.search(kind))
-        # Neutron makes one for any project at its first port, as it does for Octavia's own.
+        # Neutron creates a default security group at a project's first port, even for Octavia's
+        # project.
         automatic = ("security_group", "default")
         return {(kind, item["id"]) for kind, item in found if (kind, item["name"]) != automatic}
 
@@ -101,7 +102,8 @@ def _world(request, folder, cloud_name):
         clouds_file = request.getfixturevalue("real_services")
         monkeypatch = request.getfixturevalue("monkeypatch")
         monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(clouds_file))
-        monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.5)  # Its drivers do no real work.
+        # The test cloud's drivers are fakes, and finish quickly.
+        monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.5)
     with World(folder, cloud_name) as world:
         before = _left_clean.pop(cloud_name, None) or world.objects()
         yield world
@@ -139,7 +141,7 @@ def member(real, tmp_path):
 
 @pytest.fixture(params=["local", pytest.param("member", marks=REAL)])
 def as_member(request, tmp_path):
-    """The local cloud, or the real services for a user who is no admin."""
+    """Run a test on the local cloud, and again on the real services as a non-admin user."""
     return request.getfixturevalue(request.param)
 
 
@@ -160,7 +162,10 @@ def mock(tmp_path, monkeypatch):
 
 @pytest.fixture
 def cli(mocked, monkeypatch):
-    """Runs the command beside a `net.yaml`, checks its exit status, and returns its output."""
+    """Return a function that runs a command, checks its exit status, and returns its output.
+
+    It runs in a folder that holds the template `net.yaml`.
+    """
     monkeypatch.chdir(mocked.folder)
     mocked.write("net.yaml", hot({"net": resource("Neutron::Net")}))
 

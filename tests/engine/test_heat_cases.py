@@ -38,10 +38,10 @@ def plan_for(bench, step):
 
 
 def check_complete(stack, expected, earlier, undisturbed):
-    """Compare a stack with Heat's recorded result.
+    """Assert that a stack matches Heat's recorded result.
 
-    `earlier` is the stack after the last complete step. It is compared in detail only if that was
-    the previous step, which `undisturbed` says.
+    `earlier` is the stack after the last step that completed. `undisturbed` says that this was the
+    previous step, and only then are the changes since `earlier` checked in detail.
     """
     assert sorted(stack.resources) == sorted(expected["resources"])
     assert all(item.status.endswith("_COMPLETE") for item in stack.resources.values())

@@ -16,7 +16,7 @@ LIMIT = "over the limit of 10 s of processor time"
 
 @pytest.fixture
 def cost(monkeypatch):
-    """Return a function that sets the seconds charged for each piece of work, at first one."""
+    """Charge one second for each piece of work, and return a function that changes that amount."""
     real, each = time_limit.charge_time, [1.0]
     monkeypatch.setattr(limits, "TOTAL_SECONDS", 10)
 

@@ -36,7 +36,7 @@ def row(*parts):
 
 @pytest.fixture
 def pinned(bench):
-    """Load two hosts with room for eight guests of four CPUs, where the totals suggest ten."""
+    """Load two hosts of two 10-CPU cells. Eight 4-CPU guests fit, though the totals suggest ten."""
     hosts = [host(name, (10, 64), (10, 64), cpu="PCPU") for name in ("cn1", "cn2")]
     bench.cloud(providers=hosts, flavors=FLAVORS)
     return bench

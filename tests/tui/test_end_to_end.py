@@ -1,4 +1,4 @@
-"""The main job, by keys, on the demo's cloud."""
+"""Creates, changes, repairs and deletes stacks by keys alone, on the demo's cloud."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The screen names what a server takes with it, and keeps a resource that was moved."""
+"""The Preview page names the volumes that are deleted with a server, and keeps a moved resource."""
 
 from bench import hot, probe, ref, resource
 from screen_support import terminal

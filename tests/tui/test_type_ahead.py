@@ -42,7 +42,10 @@ def held_back(owner, method, error=None):
 
 @pytest.fixture
 def stacks(bench, monkeypatch):
-    """Create `billing`, which is selected first, and `core`. A waiting key warns at once."""
+    """Create the stacks `billing`, which is selected first, and `core`.
+
+    The warning that keys are waiting is made to appear without delay.
+    """
     monkeypatch.setattr("stackview.tui.type_ahead._WARN_AFTER_SECONDS", 0)
     for name in ("billing", "core"):
         members = {f"{name}_{n}": probe() for n in (1, 2)}
@@ -198,7 +201,7 @@ async def test_no_key_acts_after_a_command_that_failed(stacks, command, complain
         await screen.see("billing_1")
         burst(screen, f":{command}\r\r\x1bD")
         await screen.see(complaint)
-        # This one comes later, from an operator who does not look up.
+        # This `D` is typed later, by a user who has not noticed the error.
         await screen.press("D", "escape", "o")
         await screen.see("Outputs of billing")
         assert len(screen.app.screen_stack) == 2

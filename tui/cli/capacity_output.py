@@ -21,7 +21,10 @@ zone_option = click.option("--zone", metavar="NAME", help="Only the hosts of one
 def open_view(
     fleet: Path | None, detail: Detail = "consumers", focus: str | None = None
 ) -> FleetView:
-    """Read the fleet file if one is given, or else the cloud, and print the warnings."""
+    """Return a view of the fleet file if given, or else of the cloud, and print its warnings.
+
+    `detail` and `focus` say how much of a real cloud to read, as in `Capacity.view`.
+    """
     capacity = open_engine().capacity
     view = (capacity if fleet is None else capacity.for_file(fleet)).view(detail, focus)
     warn(view.warnings)

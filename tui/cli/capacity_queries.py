@@ -46,7 +46,10 @@ _query_flags = combine_options(
 
 
 def _query_from_flags(group_policy: str | None, **flags: Sequence[str]) -> list[str]:
-    """Translate osc-placement's flags into a list of one query, or of none if no flag was given."""
+    """Translate osc-placement's flags into a Placement query string.
+
+    Return it as a one-item list, or return an empty list if no flag was given.
+    """
     values = {name: iter(given) for name, given in flags.items()}
     pairs: list[tuple[str, str]] = []
     resources = defaultdict(list)

@@ -72,7 +72,7 @@ _provider_options = combine_options(
 def _provider_edit(
     resource: Sequence[str], remove_resource: Sequence[str] = (), **fields: Any
 ) -> ProviderEdit:
-    """Build an edit from a command's options. All but the resources are named as its fields."""
+    """Build a `ProviderEdit` from a command's options. `fields` are passed on to it unchanged."""
     inventories = dict.fromkeys(remove_resource) | _parse_inventories(resource)
     return ProviderEdit(inventories=inventories, **fields)
 

@@ -42,7 +42,10 @@ def complete_command(summaries: Mapping[str, str], typed: str) -> list[Completio
 
 
 def add_completion(command: click.Command, *, of_stacks: bool = True) -> click.Command:
-    """Add completion to a command's parameters: stacks for `name`, and files for FILE."""
+    """Add completion to a command and its subcommands: stack names for `name`, files for FILE.
+
+    With `of_stacks` false, stack names are not completed.
+    """
     of_stacks = of_stacks and command.name not in _NO_STACK_COMPLETION
     for parameter in command.params:
         if of_stacks and parameter.name == "name":

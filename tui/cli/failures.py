@@ -16,7 +16,8 @@ def report_errors() -> Iterator[None]:
         yield
     except click.UsageError as error:
         if error.message.startswith("Got unexpected extra argument"):
-            # It may be the rest of a secret with a space in it.
+            # Click's message quotes the extra argument, which may be part of a secret with a space
+            # in it.
             message = "there are too many arguments; quote a value that holds spaces"
             raise click.UsageError(message, error.ctx) from None
         raise
@@ -48,7 +49,10 @@ def _report(error: Exception) -> int:
 
 
 def _crash_report(error: Exception) -> str:
-    """Describe an unexpected exception by its type and place. Its text may quote a secret."""
+    """Describe an unexpected exception by its type and its innermost frames.
+
+    The exception's message is left out, since it may quote a secret.
+    """
     from pathlib import Path
     from traceback import walk_tb
 

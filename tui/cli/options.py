@@ -54,7 +54,10 @@ def combine_options(*options: Decorator) -> Decorator:
 def parse_key_values(
     _: click.Context, option: click.Parameter, given: Sequence[str]
 ) -> dict[str, str]:
-    """Parse repeated KEY=VALUE options into a map, as a Click callback. No error quotes one."""
+    """Parse repeated KEY=VALUE options into a map, as a Click callback.
+
+    Errors never quote an option's text, since it may be a secret.
+    """
     pairs = {}
     for number, text in enumerate(given, 1):
         key, equals, value = text.partition("=")
@@ -69,7 +72,10 @@ def parse_key_values(
 def _parameter_values(
     context: click.Context, option: click.Parameter, given: Sequence[str]
 ) -> tuple[dict[str, str], bool]:
-    """Return the values, and whether to split them: Heat's client splits only a lone option."""
+    """Parse the --parameter options, and say whether the value should be split at `;`.
+
+    As in Heat's client, it is split only if the option was given once.
+    """
     return parse_key_values(context, option, given), len(given) == 1 and ";" in given[0]
 
 

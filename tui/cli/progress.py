@@ -134,7 +134,7 @@ def follow_events(
 
 
 def _batches(events: Iterator[Event]) -> Iterator[list[Event]]:
-    """Yield lists of the events that have arrived. A frame without any yields an empty list."""
+    """Yield events in batches as they arrive, or an empty batch after `_FRAME_SECONDS` idle."""
     queue: SimpleQueue[Event | Exception | None] = SimpleQueue()
 
     def read() -> None:

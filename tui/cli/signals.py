@@ -27,7 +27,11 @@ def _send_and_wait(
     as_json: bool,
     answer: str = "",
 ) -> None:
-    """Call `send`, and print the resource's events once a status starts with `answer`."""
+    """Call `send`, wait for the resource to respond, and print its new events.
+
+    The response is an event whose status starts with `answer`. Warn if none comes in time, and
+    raise Refused if the resource rejects a signal.
+    """
     path, seen = engine.describe(name, resource).resource.path, engine.events(name, last=1)
     send()
     ignore_closed_output()

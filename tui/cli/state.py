@@ -21,7 +21,10 @@ def _describe_size(result: Any) -> str:
 
 
 def _report(result: Any, as_json: bool, where: str, *lines: str) -> None:
-    """Print the result of a transfer, and warn of the operations that it cut short."""
+    """Print the result of a backup, restore or copy, and warn of operations that had not ended.
+
+    `where`, such as "in the copy", tells the user where those show as interrupted.
+    """
     warn(
         f"an operation on {name} had not ended: {where} it shows as interrupted, until `retry`"
         for name in result.interrupted

@@ -63,7 +63,7 @@ class Page(Screen[None]):
 
     @property
     def shell(self) -> "Stackview":
-        """The app, with its own type."""
+        """The app, typed as `Stackview` for the type checker."""
         return cast("Stackview", self.app)
 
     @property

@@ -24,7 +24,10 @@ def unit_suffix(resource_class: str) -> str:
 
 
 def format_percent(allocated: int, capacity: int) -> str:
-    """Format usage as a percentage. Rounding never makes it empty, full or within capacity."""
+    """Format usage as a percentage.
+
+    Rounding never gives 0% while anything is allocated, nor 100% unless it is exactly full.
+    """
     if not capacity:
         return "∞%" if allocated else "0%"
     rounded = round(100 * allocated / capacity)

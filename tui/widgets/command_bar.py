@@ -167,8 +167,9 @@ class CommandBar(Horizontal):
         return await offer.run(argument)
 
     def _refuse(self, why: str) -> None:
-        """Report a bad command, and reopen its line so that the next keys correct it and do not
-        act.
+        """Report a bad command, and reopen the line with its text.
+
+        Keys typed ahead then go into the line, and do not run actions.
         """
         self._open(":", self._input.value)
         self._on_refusal(why)

@@ -114,7 +114,10 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
 
 
 def _stored_lines(plan: Plan) -> Iterator[Text]:
-    """Yield one cut-off line each for changed parameters and outputs, leaving room for the tree."""
+    """Yield one line for the changed parameters and one for the changed outputs, if there are any.
+
+    The lines are truncated and not wrapped, to leave room for the tree.
+    """
     for label, diff in (("parameters", plan.parameters), ("outputs", plan.outputs)):
         words = (
             f"{clean(d.property)} {format_value(d.before)} → {format_value(d.after)}" for d in diff

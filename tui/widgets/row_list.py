@@ -70,9 +70,9 @@ class RowList(
         return self._draw(key, width) if self._draw else Text(str(key))
 
     def row_state(self, key: Key) -> Hashable | None:
-        """Return whatever in a row's look depends on the cursor, or None to turn off caching.
+        """Return a cache key for how the cursor affects a row's look, or None for no caching.
 
-        If this is not None, the drawn row is cached under it until the next `refresh`.
+        The drawn row is cached under that key until the next `refresh`.
         """
         return None
 

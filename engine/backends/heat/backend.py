@@ -59,7 +59,10 @@ class HeatBackend(StackBackend[Inputs]):
 
     @as_refusal()
     def _read(self, *, nested: bool = False, afresh: bool = False) -> HeatSnapshot:
-        """Ask Heat for the stack. With `nested`, read all its nested stacks too."""
+        """Read the stack from Heat.
+
+        With `nested`, read all its nested stacks too. With `afresh`, read again what is cached.
+        """
         if nested:
             self._cache.depth = ALL_LEVELS
         return self._cache.read(self._heat.api, afresh=afresh)
@@ -164,7 +167,10 @@ class HeatBackend(StackBackend[Inputs]):
 
     @as_refusal()
     def _plan_update(self, edit: Callable[[Definition], Definition], existing: bool) -> Plan:
-        """Plan an update to the definition that `edit` makes of the one that Heat has."""
+        """Pass Heat's current definition through `edit`, and plan an update to the result.
+
+        With `existing`, Heat keeps the values that are not sent.
+        """
         planner = self._planner()
         current = to_definition(planner.snapshot.documents)
         update = partial(planner.update, existing=existing)
@@ -218,7 +224,7 @@ class HeatBackend(StackBackend[Inputs]):
         if body := json.loads(request.body):
             body = {key: value for key, value in body.items() if value is not None}
             body["disable_rollback"] = not rollback
-            if timeout is not None:  # Otherwise the stack keeps its own.
+            if timeout is not None:  # Otherwise the stack keeps its own timeout.
                 body["timeout_mins"] = max(round(timeout), 1)
         after, secrets = len(self._cache.events), self._remember_secrets(body)
         try:

@@ -36,7 +36,7 @@ def to_definition(documents: HeatDocuments) -> Definition:
         which: {k: WITHHELD if v == MASK else v for k, v in get_section(given, which).items()}
         for which in _VALUES
     }
-    # Heat notes each nested template as a type that stands for itself.
+    # Heat adds a registry entry for each nested template, which maps its name to itself.
     registry = {k: v for k, v in get_section(given, "resource_registry").items() if k != v}
     environment = {
         "parameter_defaults": values["parameter_defaults"],
@@ -113,10 +113,10 @@ class _HeatFiles:
         self._keys: dict[str, str] = {}
 
     def rewrite(self, data: Value, named_in: str, naming: bool = False) -> Value:
-        """Collect the files that `data` names, and return it with the names that they are sent
-        under.
+        """Collect the files that `data` refers to, and return `data` with their names for Heat.
 
-        With `naming`, any string in `data` may be a file's name, and may be respelled.
+        `named_in` is the file that holds `data`. `naming` says that `data` stands where a type is
+        expected, so any string in it may be a file's name, and may be replaced by the file's URL.
         """
         if isinstance(data, list):
             return [self.rewrite(item, named_in) for item in data]
@@ -128,7 +128,7 @@ class _HeatFiles:
                 for key, item in data.items()
             }
         if isinstance(data, str) and (naming or data.endswith(TEMPLATE_SUFFIXES)):
-            # Anywhere but in a type's place it may be mere text, which must stay as it is.
+            # Where no type is expected, the string may be plain text, so it is not replaced.
             return self._add_file(data, named_in, True, naming)
         return data
 

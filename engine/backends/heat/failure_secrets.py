@@ -18,7 +18,10 @@ _OPENING = re.compile(r"[^:'\"]*(?:: \w+(?=:))?(?:: resources[\w.\[\]-]*)?")
 
 
 def without_details(reason: str) -> str:
-    """Shorten the reason of a stack whose secrets have not been read."""
+    """Cut a status reason down to Heat's opening words, which cannot quote a secret.
+
+    This is for a stack whose secrets have not been read, and so cannot be masked.
+    """
     opening = _OPENING.match(reason)
     assert opening
     return reason if opening[0] == reason else f"{opening[0].strip()}; `show` gives the details"

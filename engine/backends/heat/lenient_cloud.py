@@ -1,4 +1,4 @@
-"""The cloud as a preview must see it when Heat carries out the change."""
+"""A cloud wrapper for previews of Heat's stacks, which tolerates services that it cannot reach."""
 
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any

@@ -16,14 +16,15 @@ from .views import OPERATION, clean_reason, is_running
 
 _OUTAGE_SECONDS = 300
 _START_SECONDS = 120
-# Heat writes a state a little before its event, and fails a little before it rolls back.
+# How many reads must find the stack idle. Heat changes a status a little before it writes the
+# event, and shows a failure a little before it starts the rollback.
 _SETTLING_READS = 3
 
 
 def follow_events(
     cache: HeatStackCache, api: HeatApi, after: int, *, awaited: bool = False
 ) -> Iterator[Event]:
-    """Yield the stack's events after the `seq` in `after`, until Heat has finished with it.
+    """Yield the stack's events whose `seq` is above `after`, until Heat's operation has ended.
 
     `awaited` means that Heat has accepted an operation, which may not show in the status yet.
     """

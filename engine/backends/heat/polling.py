@@ -1,4 +1,7 @@
-"""Polling Heat in the background. Reads start only on a tick, so they stop when nobody looks."""
+"""Polling Heat in the background.
+
+A read starts only when `tick` is called, so polling stops when no screen asks for the result.
+"""
 
 import threading
 import time
@@ -62,7 +65,7 @@ class BackgroundPoll:
 
     @property
     def error(self) -> str | None:
-        """Why the last read failed, or that this one is slow. None if all is well."""
+        """The last read's error, a message that the current read is slow, or None."""
         began = self._began
         slow = began is not None and time.monotonic() - began > SLOW_SECONDS
         return self._error or ("Heat is slow to answer" if slow else None)

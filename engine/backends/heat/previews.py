@@ -28,7 +28,8 @@ _REPAIRABLE = ("OS::Nova::Server", "OS::Neutron::", "OS::Cinder::Volume", "OS::M
 def stack_digest(snapshot: HeatSnapshot, newest_event: str) -> str:
     """Return a digest that changes whenever Heat's stack does, for detecting a stale plan.
 
-    Heat's times are in whole seconds and it hides some values, so its newest event counts as well.
+    It includes `newest_event`, because Heat's timestamps are in whole seconds and Heat hides some
+    values.
     """
     stack, documents = snapshot.stack, snapshot.documents
     contents = [
@@ -78,7 +79,10 @@ class HeatPlanner:
         return replace(plan, warnings=(*plan.warnings, *[Problem(message)] * bool(unknown)))
 
     def update(self, written: Definition, existing: bool) -> Plan:
-        """Plan an update to `written`. With `existing`, Heat keeps the values that are not sent."""
+        """Plan an update to the definition `written`.
+
+        With `existing`, the request is a PATCH, so Heat keeps the values that are not sent.
+        """
         stack = self.snapshot.stack
         name, status = stack["stack_name"], stack["stack_status"]
         if status.startswith(("SUSPEND", "DELETE")):

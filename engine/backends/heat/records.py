@@ -43,7 +43,10 @@ class ReconstructedRecords:
         zones: Callable[[], Value],
         text: str,
     ) -> None:
-        """Build the records. Attributes that the new templates in `text` use are read as well."""
+        """Build the records, and read from Heat the attributes that the templates use.
+
+        `text` is the text of the new templates, whose attributes are read as well.
+        """
         self.records: dict[str, Record] = {}
         self.parameters: dict[str, Value] = {}
         # Paths of the resources whose members only Heat can work out.
@@ -65,7 +68,8 @@ class ReconstructedRecords:
     def all(self, *, hidden_members: bool) -> list[Record]:
         """Return the records, with one for each replaced resource that Heat still has.
 
-        Members that only Heat can work out are left out unless `hidden_members` is set.
+        Without `hidden_members`, leave out the members of the containers in `opaque`, which only
+        Heat can work out.
         """
         records = []
         for path, record in self.records.items():
@@ -80,7 +84,8 @@ class ReconstructedRecords:
 
     def _record(self, path: str, row: HeatResourceRow, type: str, container: bool) -> Record:
         failed = row.status.endswith("_FAILED")
-        # Heat repairs a nested stack from within, unless the operator marked the whole of it.
+        # Heat repairs a nested stack member by member, unless the operator marked the nested stack
+        # itself unhealthy.
         marked = row.status == "CHECK_FAILED" and not any(
             parent_path(other) == path and self._rows[other].status == row.status
             for other in self._rows
@@ -146,7 +151,7 @@ class ReconstructedRecords:
             *kind.schema.attributes,
             *(self._words if kind.open_attributes else ()),
         }:
-            # Heat gives null for what it failed to read, too.
+            # A null may also mean that Heat failed to read the attribute.
             value = read.get(name) if name in names else None
             if value is None:
                 value = Withheld(key=f"{node.path} {name}")

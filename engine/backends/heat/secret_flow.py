@@ -85,7 +85,7 @@ class HeatDocuments:
 
     @cached_property
     def _secret(self) -> dict[str, SecretTexts]:
-        """By file, each parameter that is or was secret, with the values that Heat shows of it."""
+        """The parameters that are or were secret, by file, with the values that Heat reveals."""
         long = [text for text in self.remembered.values if len(text) >= MIN_DISTINCTIVE_LENGTH]
         scrubber = Scrubber([Secret(long)])
         found: dict[str, SecretTexts] = {}
@@ -149,10 +149,10 @@ class SecretFlow:
         member: Value = None,
         outer: "SecretFlow | None" = None,
     ) -> None:
-        """Trace a template whose secret parameters are `tainted`.
+        """Trace the secrets in a template. `tainted` names its secret parameters.
 
-        For a group, `member` is the definition of every member, and its functions belong to
-        `outer`.
+        For a group, `member` is the resource definition that all members share. Its functions are
+        traced in `outer`, the flow of the template that holds the group.
         """
         self._documents, self._template, self._depth = documents, template, depth
         self._member, self._outer = member, outer
@@ -214,7 +214,8 @@ class SecretFlow:
         `name` is None to ask about any attribute, and "" to ask about what `get_resource` gives.
         """
         if (resource, name) not in self._known:
-            self._known[resource, name] = True  # Only a template with a cycle comes back to this.
+            # Assume a secret while tracing, so that a template with a cycle does not recurse.
+            self._known[resource, name] = True
             self._known[resource, name] = self._trace_attribute(resource, name)
         return self._known[resource, name]
 

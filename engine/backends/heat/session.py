@@ -81,7 +81,10 @@ class HeatSession:
 
     @as_refusal()
     def require(self, name: str) -> HeatStackRef:
-        """Look a stack up, or raise `NotFound`. One that was deleted after it was read is found."""
+        """Look a stack up by name, or raise `NotFound`.
+
+        A deleted stack is still found if it was read earlier and is in the cache.
+        """
         ref = watched[0].ref if (watched := self._watched) else None
         if ref and ref.name == name and ref.id in self._listed:
             return ref
@@ -142,7 +145,7 @@ class HeatSession:
     def _read_watched(self, cache: HeatStackCache) -> float:
         """Read the watched stack, and return the seconds until it should be read again."""
         stack, id = cache.read(self.quick_api).stack, cache.ref.id
-        # The list must not show an older state once the cursor has moved on.
+        # Update the list too, or it would show an older status once another stack is selected.
         listed = dict(self._listed)
         if old := listed.get(id):
             listed[id] = old | {key: stack.get(key) for key in STATE_KEYS}
@@ -172,7 +175,7 @@ class HeatSession:
         return self._listed, self._why_absent, shown, [poll.error for poll in polls]
 
     def read_status(self) -> HeatReadStatus:
-        """Return what keeps the background polls from reading, and when they last did."""
+        """Return the background polls' current error, if any, and the time of the last read."""
         for poll in self._polls():
             if error := poll.error:
                 return HeatReadStatus(error, poll.read_at)

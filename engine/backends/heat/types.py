@@ -1,4 +1,4 @@
-"""The resource types as a preview must see them when Heat carries out the change."""
+"""Resource types adapted for previews of changes that Heat, not stackview, will carry out."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -32,7 +32,7 @@ _HOLDING_DATA = re.compile(
 
 
 class SchemaOnlyHeatType(SchemaOnlyType):
-    """A type of which stackview knows only the schema, and so only its rules for updates."""
+    """A type that stackview does not implement. Its schema alone decides what an update does."""
 
     def __init__(self, name: str, kind: ResourceType) -> None:
         super().__init__(kind.schema)
@@ -107,7 +107,7 @@ class _RunByHeat(ResourceType):
 
 
 def _fill_unknowns(before: Properties, after: Properties) -> Properties:
-    """Return `before`, with each unknown value replaced by the one in `after`."""
+    """Return `before`, with each unknown value taken from `after`, or dropped if absent there."""
     known = {name: value for name, value in before.items() if not has_unknown(value)}
     return {name: after[name] for name in before if name in after} | known
 

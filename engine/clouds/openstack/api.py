@@ -154,7 +154,8 @@ class Api:
                 params=query,
                 headers={"Accept": "application/json", **(headers or {})},
                 microversion=_format_version(min(version, at_most or version)) if version else None,
-                # Whatever clouds.yaml says: the SDK would repeat a create, and serve old answers.
+                # Override clouds.yaml: the SDK's retries could repeat a create, and its cache would
+                # serve old answers.
                 connect_retries=0,
                 status_code_retries=0,
                 skip_cache=True,
@@ -183,7 +184,10 @@ class Api:
         )
 
     def backoff(self, patience: int) -> Iterator[None]:
-        """Yield at once, and then after ever longer pauses, until `patience` is used up."""
+        """Yield once for each attempt: first at once, and then after growing pauses.
+
+        It ends once the pauses add up to `patience` times `FIRST_PAUSE_SECONDS`.
+        """
         waited, pause = 0.0, FIRST_PAUSE_SECONDS
         yield
         while waited < patience * FIRST_PAUSE_SECONDS:
@@ -214,7 +218,7 @@ class Api:
                     _PATIENCE_WHEN_FAILING if error.reached else _PATIENCE_WHEN_UNREACHED,
                 )
                 timeouts += error.may_still_run
-                # A call that timed out has used up all the time, and still gets a second chance.
+                # One timeout may use up all the time for retries, so it is always retried once.
                 in_time = time.monotonic() - began < patience * FIRST_PAUSE_SECONDS
                 in_time = in_time or (error.may_still_run and timeouts == 1)
                 down = not error.reached and began < self._down_until
@@ -288,7 +292,7 @@ class Api:
 
 
 def _with_empty_lists(item: dict[str, Any]) -> dict[str, Any]:
-    """Replace null in the fields that are lists, as Octavia's `allowed_cidrs` is."""
+    """Replace null with [] in fields that should be lists, such as Octavia's `allowed_cidrs`."""
     return item | {field: [] for field in _LIST_FIELDS & item.keys() if item[field] is None}
 
 

@@ -77,12 +77,16 @@ def _names(files: Any) -> list[str]:
     # The SDK lists its defaults as a cloud when it finds no other.
     names = {*files.get_cloud_names()} - {"defaults"}
     if not (os.environ.get("OS_AUTH_URL") or os.environ.get("OS_ENDPOINT")):
-        names.discard(_FROM_VARIABLES)  # The SDK makes it of any variable, such as OS_PASSWORD.
+        # The SDK invents this cloud if any `OS_` variable is set, such as OS_PASSWORD.
+        names.discard(_FROM_VARIABLES)
     return sorted(names)
 
 
 def cloud_names() -> list[str]:
-    """List the configured clouds, or none if they cannot be read. Choosing one then says why."""
+    """List the names of the configured clouds.
+
+    The list is empty if the configuration cannot be read. The error shows when a cloud is chosen.
+    """
     try:
         from openstack.config import loader
 
@@ -93,7 +97,10 @@ def cloud_names() -> list[str]:
 
 @contextmanager
 def refusing_bad_settings(name: str, *secrets: str) -> Iterator[None]:
-    """Turn whatever the SDK raises over a cloud's settings into a refusal."""
+    """Turn any exception in the block into `Refused`, which blames the cloud's settings.
+
+    The `secrets` are masked in its message.
+    """
     try:
         yield
     except Exception as error:

@@ -126,7 +126,7 @@ class CloudConnection:
             return auth.get_access(self._session) if hasattr(auth, "get_access") else None
 
     def _possible_regions(self) -> list[str]:
-        """Return the configured region or, without one, those that the catalog leaves open."""
+        """Return the configured region or, if none is set, the regions in the service catalog."""
         if self._configured_region or (access := self._access()) is None:
             return [self._configured_region]
         for kind in ("compute", "network", "identity"):

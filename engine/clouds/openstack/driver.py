@@ -230,7 +230,10 @@ class RestDriver:
 
 
 class ChildDriver(RestDriver):
-    """Reaches objects whose address is below their parent's, and remembers each one's parent."""
+    """The driver for objects whose URL is below a parent's, such as a pool's members.
+
+    It caches the parent id of each object.
+    """
 
     def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
         super().__init__(cloud, kind)

@@ -44,7 +44,10 @@ class ApiError(CloudError):
 
     @property
     def may_still_run(self) -> bool:
-        """Say whether the service may still be at work on the call. 502 and 504 are a proxy's."""
+        """Say whether the service may still be working on the call.
+
+        That is so if the request was sent and got no answer, or only a proxy's 502 or 504.
+        """
         return self.reached and self.status in (None, 502, 504)
 
 
@@ -99,6 +102,6 @@ def sanitize_message(message: str, sent: Any = None, secrets: Iterable[str] = ()
     """Shorten a service's message, and mask the `secrets` and the private fields of `sent`."""
     hidden = Scrubber(Secret(value) for value in (*_private(sent), *secrets))
     words = hidden.scrub(_QUOTED_VALUE.sub("", message)).split()
-    # Whole words go, since half of a secret would not be recognised later.
+    # Cut only whole words, since half of a secret would not be recognised and masked later.
     text = " ".join(word if len(word) <= _LONGEST // 2 else "…" for word in words)
     return text if len(text) <= _LONGEST else text[:_LONGEST].rpartition(" ")[0] + " …"

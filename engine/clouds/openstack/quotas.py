@@ -35,7 +35,10 @@ def limits_reader(service_type: str, fields: Mapping[str, tuple[str, str]]) -> Q
 def read_quotas(
     cloud: "OpenStackCloud", wanted: Collection[str] | None
 ) -> tuple[dict[str, Quota], dict[str, str]]:
-    """Return the quotas that have a limit, and why others could not be read. None asks for all."""
+    """Read the `wanted` quotas, or all if that is None.
+
+    Return the quotas that have a limit, and the error for each quota that could not be read.
+    """
     quotas: dict[str, Quota] = {}
     unread: dict[str, str] = {}
     missing = {*(wanted or ())}

@@ -91,7 +91,7 @@ class InlineFlavor(FlavorEntry):
 
 
 class ConsumerEntry(Section):
-    """Describes the holder of one of the file's allocations, so that a drain can move it."""
+    """A consumer in a cloud file: the flavor, zone and group that a drain needs to move it."""
 
     name: str | None = None
     flavor: str | InlineFlavor | None = None

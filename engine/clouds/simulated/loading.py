@@ -84,9 +84,9 @@ def _restore_zones(store: ObjectStore, source: CloudFile) -> Iterator[Problem]:
 
 
 def _declared_objects(source: CloudFile) -> Iterator[tuple[list[str], CloudObject]]:
-    """Yield each object of the file with its keys there.
+    """Yield each object that the cloud file declares, with the path of keys to its entry.
 
-    Ids follow from names, to survive a reload.
+    An id that is not given is derived from the name, so it stays the same after a reload.
     """
 
     def item(kind: str, name: str, entry: ObjectEntry, scope: str = "", **more: Any) -> CloudObject:

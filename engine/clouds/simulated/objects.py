@@ -92,7 +92,7 @@ class ObjectStore:
         return objects.c.id.in_([item["id"], self._cipher.blind(item["id"])])
 
     def id_for_name(self, kind: str, name: str) -> str:
-        """Return an id that is the same for the same name, and from which it cannot be guessed."""
+        """Derive a stable id from a name. It is a salted digest, so it does not reveal the name."""
         if _SALT not in self.settings:
             self.set(_SALT, uuid.uuid4().hex)
         salted = self._cipher.blind(f"{self.settings[_SALT]}:{kind}:{to_storable_text(name)}")
@@ -132,12 +132,15 @@ class ObjectStore:
         return item
 
     def start_building(self, item: CloudObject) -> None:
-        """Make an object pending for the cloud's latency."""
+        """Make an object pending for as many seconds as the cloud's `latency` setting says."""
         if self.settings["latency"]:
             item["ready_at"] = time.time() + self.settings["latency"]
 
     def is_building(self, item: CloudObject) -> bool:
-        """Say whether an object is still pending. A clock that was fast does not prolong that."""
+        """Say whether an object is still pending.
+
+        It never is for longer than `latency`, even if the system clock is set back.
+        """
         return "ready_at" in item and is_due_within(item["ready_at"], self.settings["latency"])
 
     def save(self, item: CloudObject) -> None:
@@ -177,7 +180,10 @@ class ObjectStore:
         return {name: Quota(limit, used[name]) for name, limit in limits.items()}
 
     def set_initial_usage(self, used: dict[str, int]) -> None:
-        """Set the usage of each quota before any stack, the cloud file's objects included."""
+        """Set how much of each quota is in use before any stack is created.
+
+        `used` includes the objects that the cloud file declares, so they are not counted twice.
+        """
         declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
         charged = self._charged(declared)
         self.set("used_elsewhere", {name: n - charged[name] for name, n in used.items()})

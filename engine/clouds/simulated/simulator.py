@@ -27,7 +27,10 @@ def _ids_at(value: Any, path: str) -> list[str]:
 
 
 def _refers_to(holder: CloudObject, paths: Iterable[str], id: str) -> bool:
-    """Say whether a linked object has this id at one of the paths, or may have it encrypted."""
+    """Say whether `holder` has this id at one of the dotted paths.
+
+    If its fields are encrypted and cannot be read, assume that it does.
+    """
     return any(holder.get(OUTLINE) or id in _ids_at(holder, path) for path in paths)
 
 
@@ -43,7 +46,7 @@ class Simulator:
     defaults: Fields = {}
     # The kinds whose objects block a delete once `store.link` has tied them to this one.
     held_by: tuple[str, ...] = ()
-    # Any other action on an object that is only assumed does nothing.
+    # The actions that also run on a stand-in of `--rehearse`. Any other does nothing there.
     actions_on_assumed: tuple[str, ...] = ()
 
     def __init_subclass__(cls, kind: str = "") -> None:
@@ -93,7 +96,10 @@ class Simulator:
             store.charge(item, **{self.kind.quota: 1})
 
     def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
-        """Claim capacity for the new `item`, after `create`, and `where` the preview expects."""
+        """Claim capacity for the new `item`. This is called after `create`.
+
+        `where` is the placement that the preview expects, if any.
+        """
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         """Change `item` in place. The caller stores it."""
@@ -140,7 +146,10 @@ class Simulator:
         return ()
 
     def after_fleet_change(self, store: ObjectStore) -> None:
-        """Apply this kind's objects again to the fleet that a cloud file has just replaced."""
+        """Redo this kind's effects on the fleet after a cloud file has replaced the fleet.
+
+        For example, aggregates put their hosts back in their zones.
+        """
 
 
 class NameKeyedSimulator(Simulator):

@@ -30,7 +30,10 @@ class AmbiguousValue(UnquotedValue):
 
 
 def find_ambiguous(document: Document, keys: Keys, container: Value) -> Iterator[AmbiguousValue]:
-    """Yield the ambiguous keys and values at or below `keys`, whose last key is in `container`."""
+    """Yield the ambiguous keys and values in the entry at the path `keys`, at any depth.
+
+    `container` is the map or list that holds that entry.
+    """
     value = container[keys[-1]]
     names = tuple(key for key in keys if isinstance(key, str))
     if (key := written_key(container, keys[-1]) or "").lower() not in _PLAIN:

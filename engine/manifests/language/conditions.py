@@ -30,7 +30,7 @@ def _to_number(value: Value) -> Value:
 
 
 def _coerce_like(value: Value, other: Value) -> Value:
-    """Return text that spells a number or a boolean as one, if `other` is of that type."""
+    """Convert text such as `3` or `true` to the type of `other`, if that is a number or boolean."""
     if isinstance(other, bool):
         return parse_boolean(value)
     return _to_number(value) if isinstance(other, int | float) else value

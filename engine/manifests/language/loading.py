@@ -49,7 +49,8 @@ def _absolute(path: Path | str, folder: Path | str = "") -> str:
 def load_manifest(inputs: ManifestInputs, last: Definition | None = None) -> Definition:
     """Read a manifest, its imports and its variable files. Raises InvalidInput.
 
-    With `last`, an earlier definition, its variables are kept and its files are read again.
+    If an earlier definition is given as `last`, the variables that it was given are kept, and its
+    variable files are read again.
     """
     root = _absolute(inputs.file)
     files: dict[str, str] = {} if inputs.text is None else {root: inputs.text}
@@ -109,7 +110,7 @@ class Manifest:
         self.environment: dict[str, Value] = {}
         self.tasks: list[TaskDefinition] = []
         self.warnings: list[Problem] = []
-        # Ambiguous values in tasks, and by name in the variables that are in force.
+        # The ambiguous values in tasks, and, by variable name, those in the variables in force.
         self._unquoted: list[AmbiguousValue] = []
         self._unquoted_variables: dict[str, list[AmbiguousValue]] = {}
         self._read = read or definition.files.__getitem__

@@ -36,9 +36,7 @@ _BOOLEANS = {"true": True, "false": False}
 
 
 class _Undefined(jinja2.ChainableUndefined, jinja2.StrictUndefined):
-    """An undefined value. Any use is an error, but `a.b.c
-    default(x)` works without `a`.
-    """
+    """An undefined value. Any use is an error, but `a.b.c|default(x)` works without `a`."""
 
     __slots__ = ()
     __repr__ = jinja2.StrictUndefined._fail_with_undefined_error
@@ -107,7 +105,11 @@ def _find(_: Context, path: Sequence[Value]) -> Value:
 
 @jinja2.pass_context
 def _emit(_: Context, value: Value, kind: str) -> str:
-    """Append one piece of output to the current evaluation, or return it if it is captured."""
+    """Append one piece of output to the current rendering, and return the empty string.
+
+    `kind` is `words` for literal text, and `raw` for a value that is marked raw. If it is
+    `captured`, as in a macro or a `set` block, the piece is returned as text instead.
+    """
     names, pieces = _current.get()
     names.spend(size_limits.estimate_size(value))
     if kind == "captured":
@@ -176,9 +178,7 @@ def jinja_environment(blocks: bool) -> _Sandbox:
 
 
 def filter_node(node: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Filter:
-    """Return the Jinja node for `node
-    name(arguments)`.
-    """
+    """Return the Jinja node that applies a filter: `node|name(arguments)`."""
     return nodes.Filter(node, name, list(arguments), [], None, None, lineno=1)
 
 

@@ -277,7 +277,11 @@ class ManifestScope:
         return result
 
     def _mask_enclosing_words(self, pieces: list[Piece]) -> None:
-        """Make a secret of each word that a short secret was inserted into."""
+        """Register each word that contains an inserted short secret as a secret itself.
+
+        A short secret is masked only as a whole word, so it would otherwise show inside a longer
+        one.
+        """
         texts = [piece if isinstance(piece, str) else str(piece.value) for piece in pieces]
         whole, end = "".join(texts), 0
         for piece, text in zip(pieces, texts, strict=True):

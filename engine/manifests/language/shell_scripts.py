@@ -1,8 +1,8 @@
 """Builds a shell task's script so that inserted values reach bash as variables, never as code.
 
-No value but the digits of a `{1..3}` is part of the text that bash parses. The script is scanned
-only to quote each variable as its place needs, and to find where bash would evaluate what it
-expands.
+Bash never parses an inserted value, except for an integer in a range such as `{1..3}`. The script
+is scanned only to quote each variable correctly for its position, and to find where bash would
+evaluate what it expands.
 """
 
 import re
@@ -31,7 +31,7 @@ _ORDINARY = re.compile(r"[\w@%+=:,./-]+")
 _FEEDS_SHELL = re.compile(r"(^|[\s|;&(/])(ba|da|z|k)?sh(\s+-\w+)*\s*($|[|;&<>)]|\d>)")
 _NUMBER_VARIABLE = re.compile(r"(S?RANDOM|OPTIND|SECONDS|HISTCMD)\+?=")
 _RANGE = re.compile(r"(?<!\$)\{(\0|-?\d+)(\.\.(\0|-?\d+)){1,2}\}")
-# The other surrogates stand for bytes that were not UTF-8.
+# Lone surrogates, except U+DC80 to U+DCFF, which stand for bytes that were not UTF-8.
 _HALF_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 _PLAIN = re.compile(r"[\w@%+=:,./-]*")
 # Bash runs the commands in an array's subscript wherever it takes a text for a number or a name.
@@ -40,7 +40,7 @@ _SUBSCRIPT_WITH_CODE = re.compile(r"\w\[.*(\$[({]|`|[<>]\()", re.DOTALL)
 
 @dataclass(frozen=True, slots=True)
 class ShellScript:
-    """A bash script that reads its values from variables, and the code that sets those."""
+    """A bash script whose inserted values are variables, and the assignments that set them."""
 
     text: str
     # Bash that sets the variables. It may hold secrets.
@@ -75,7 +75,11 @@ class _BashScanner:
         self.evaluates |= bool(re.search(r"[A-Za-z_$`]", self.text[start:end]))
 
     def _expansion(self, template: str, quoted: bool) -> None:
-        """Read one character, or the expansion that it opens. `template` quotes a placeholder."""
+        """Read one character, or the whole expansion that starts there, such as `$(...)`.
+
+        `template` is the format string that quotes a placeholder's variable at this position.
+        `quoted` says that bash expands this position as it does within double quotes.
+        """
         start = self.at
         if self._consume("\\" + _PLACEHOLDER) or self._consume("$" + _PLACEHOLDER):
             self.edits[start], self.edits[start + 1] = "\\" + self.text[start], template
@@ -249,7 +253,8 @@ class _BashScanner:
             while self.at < self.end:
                 self._expansion("{}", quoted=True)
         elif _PLACEHOLDER in self.text[self.at : self.end]:
-            # Nothing expands after a quoted delimiter, so its body is quoted instead.
+            # Nothing expands in a here-document whose delimiter is quoted, so unquote the delimiter
+            # and escape the body instead.
             if not re.fullmatch(r"\w[\w.-]*", word):
                 raise ExpressionError("a here-document that holds a value needs a plain delimiter")
             self.edits |= dict.fromkeys(range(*opening.span(2)), "") | {opening.start(2): word}
@@ -315,7 +320,8 @@ def build_script(pieces: Sequence[Piece]) -> ShellScript:
         characters[at] = edit
     ranges = [range(*found.span()) for found in _RANGE.finditer(text)]
     for index, (at, value) in enumerate(zip(positions, values, strict=True)):
-        # With `?`, a function that is exported to another shell fails rather than see nothing.
+        # With `?`, a function that is exported to another shell fails there, instead of reading an
+        # empty variable.
         characters[at] = scanner.edits.get(at, '"{}"').format(f"${{_stackview_{index}?}}")
         # Bash expands `{1..3}` before any variable, and digits are never code.
         if any(at in span for span in ranges) and re.fullmatch(r"-?[0-9]+", str(value)):

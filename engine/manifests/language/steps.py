@@ -28,10 +28,12 @@ _LONE_REFERENCE = re.compile(r"\$\{\{((?!\}\}).)*\}\}", re.DOTALL)
 
 @dataclass(slots=True)
 class TaskStep:
-    """One step of a walk: a rendered task to call or to skip, or an edge of a loop or a group.
+    """One step through a manifest. Its `kind` says what it is:
 
-    `open` and `close` stand around the members of a loop or a group. `defer` is a loop over a list
-    that is not known yet. After an `error`, only a preview goes on.
+    - `call` or `skip`: a rendered task to run or to skip.
+    - `open` or `close`: the start or the end of a loop or a group.
+    - `defer`: a loop over a list that is not known yet.
+    - `error`: a task that cannot be rendered. Only a preview goes on after it.
     """
 
     kind: Literal["call", "skip", "open", "close", "defer", "error"]

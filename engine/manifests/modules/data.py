@@ -16,7 +16,7 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks
 
 
 def concat(call: TaskContext) -> Value:
-    """Return the output of the last task with this id, followed by `data`."""
+    """Return the list that the previous task with the same id gave, with `data` appended."""
     earlier = call.step.earlier_output or []
     if not isinstance(earlier, list):
         raise TaskFailed(f"the earlier output of '{call.step.id}' is not a list")
@@ -98,7 +98,7 @@ def _parse_date(text: str) -> datetime:
 
 
 def date(call: TaskContext) -> Value:
-    """Return the years, months and days around `base_date`, by name."""
+    """Return a map of dates relative to `base_date`, with keys such as `month` and `date-7d`."""
     try:
         return _date_values(_parse_date(call.spec.get("base_date") or "now"))
     except (ValueError, OverflowError):

@@ -58,18 +58,18 @@ async def run_shell(call: TaskContext, commit: Commit) -> Value:
         quoted = body.replace("'", "'\\''")
         settings, body = f"{settings}_stackview='{quoted}'\n", 'eval "$_stackview"'
     if "BASH_ENV" in call.environment or "BASH_ENV" in call.step.environment:
-        await commit()  # Bash runs that file before it waits for the commit.
+        await commit()  # Bash runs the BASH_ENV file before it waits for the commit.
     with ExitStack() as files:
         if settings:
-            # Through a file: `ps` shows arguments, and children inherit the environment.
+            # Pass the values in a file: `ps` shows arguments, and children inherit the environment.
             file = files.enter_context(_anonymous_file(settings.encode(errors="surrogateescape")))
             start += f". /dev/fd/{file.fileno()}; exec {file.fileno()}<&-; "
 
         def clean_output(text: str) -> str:
-            """Remove our prefix from the script's line, which bash quotes in a syntax error."""
+            """Remove our start-up code where a bash syntax error quotes the first line."""
             return text.replace(f"`{start}", "`")
 
-        # On the script's first line, so that bash's line numbers stay right.
+        # The start-up code shares the script's first line, so that bash's line numbers stay right.
         status, text = await _run_process(
             call, ["bash", "-c", start + body], file, commit, clean_output
         )
@@ -148,7 +148,8 @@ async def _run_process(
 ) -> tuple[int, str]:
     """Run a command to its end, logging its output. Return its exit status and that output.
 
-    With `commit`, the process is sent a line once that has returned.
+    If `commit` is given, await it once the process has started, and then write a newline to the
+    process's input to let it go on.
     """
     process, printed = _start_process(call, command, file, bool(commit)), bytearray()
     assert process.stdout

@@ -88,14 +88,17 @@ class ResourceTask:
                     )
 
     def _request(self, step: str, data: Mapping[str, Value]) -> dict[str, Value]:
-        """Return a step's request: the fields of `data` that it takes, and the step's own data."""
+        """Build the request for `step`, such as `create`.
+
+        It has the fields of `data` that the method accepts, overridden by the spec's `<step>_data`.
+        """
         fields, own = self._requests[step].fields_by_name, self._step_data[step]
         return {name: value for name, value in data.items() if name in fields} | own
 
     def _differing_fields(
         self, data: Mapping[str, Value], record: Mapping[str, Value]
     ) -> list[str]:
-        """Return the names in `data` whose values differ in `record`, among those it can hold."""
+        """Return the fields of `data` that differ in `record`, ignoring any that its type lacks."""
         differing = []
         for name in data:
             if not self._record_type or name not in self._record_type.fields_by_name:
@@ -113,7 +116,7 @@ class ResourceTask:
             return None
         verb, data = self._verbs["read"], self._data | self._step_data["read"]
         request = self._request("read", {name: data[name] for name in self._matches})
-        # The service takes an empty value for no condition at all.
+        # The service treats an empty value as no condition at all.
         unsent = {name: data[name] for name in self._matches if not request.get(name)}
         for name in unsent.keys() - self._record_type.fields_by_name.keys():
             raise TaskFailed(f"{self._client.name}.{verb} cannot match on '{name}'")
@@ -266,6 +269,9 @@ class ResourceTask:
 
 
 def can_preview(spec: Mapping[str, Value]) -> bool:
-    """Return whether a spec is known, apart from single fields of its `data`."""
+    """Return whether enough of a spec is known to preview it.
+
+    Only individual fields of its `data` may be unknown.
+    """
     rest = {key: value for key, value in spec.items() if key != "data"}
     return not has_unknown(rest) and not isinstance(spec.get("data"), Unknown)

@@ -89,7 +89,7 @@ def _cloud_suffix(cloud: str) -> str:
 
 
 def deferred_preview(stacks: StackEngine, name: object, why: str = "") -> TaskPreview:
-    """Return the preview of a stack that cannot be planned yet. Only its cloud is fixed now."""
+    """Return the preview of a stack that cannot be planned yet. Only its cloud is chosen now."""
     try:
         cloud = stacks.binding_for(name if isinstance(name, str) else None)
     except Refused as error:
@@ -183,7 +183,7 @@ def _unpreviewed_changes(plan: Plan, shown: Plan, path: str) -> set[tuple[str, s
     # A stack that does not exist gets a new id in each plan.
     is_new = previewed[2] == plan.inputs.revision == 0
     if not (is_new or previewed == plan_target(plan)):
-        members = []  # They were changes to the stack as it was then.
+        members = []  # The preview was of another stack or revision.
     # Without digests of the files, only the values can tell of an edit.
     by_value = tasks.read_at is None and not is_new
     return (_harms(plan.changes) - _harms(members)) | set(

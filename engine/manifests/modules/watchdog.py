@@ -1,4 +1,4 @@
-"""Ends the running task's processes if stackview is killed, so that a retry runs it alone."""
+"""Kills the running task's processes if stackview dies, so that they cannot overlap a retry."""
 
 import subprocess
 from contextlib import suppress

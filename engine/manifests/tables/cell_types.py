@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ...model.values import Value
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
-# The mark is a decimal mark in some countries, and separates thousands in others.
+# In `1.234` or `1,234`, the separator marks decimals in some countries and thousands in others.
 _AMBIGUOUS_NUMBER = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _DECIMAL_POINT = re.compile(r"[-+]?(\d+|\d{1,3}(,\d{3})+)\.\d+", re.ASCII)
 _DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}([. \xa0]\d{3})+),\d+", re.ASCII)
@@ -56,7 +56,10 @@ def _looks_numeric(cell: str) -> bool:
 
 
 def _any_certain(form: re.Pattern[str], cells: Iterable[str]) -> bool:
-    """Return whether some cell matches `form` and can be read in no other way."""
+    """Return whether some cell matches `form`, apart from ambiguous numbers.
+
+    In a number such as `1,234`, the separator could mark decimals or thousands.
+    """
     return any(form.fullmatch(cell) and not _AMBIGUOUS_NUMBER.fullmatch(cell) for cell in cells)
 
 

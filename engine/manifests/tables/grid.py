@@ -65,7 +65,10 @@ def _header_index(lines: list[NumberedRow]) -> int:
 
 
 def _refuse_title_over_one_column(path: Path, lines: list[NumberedRow]) -> None:
-    """Raise TaskFailed if the first row of a single column may be a title or the header."""
+    """Raise TaskFailed if a one-column table's first row could be either a title or the header.
+
+    That is so if more blank rows follow it than follow the second row.
+    """
     if len(lines) < 3 or any(_count_filled(cells) > 1 for _, cells in lines):
         return
     first, second, third = (number for number, _ in lines[:3])

@@ -14,9 +14,9 @@ from .volume import user_metadata
 
 
 class VolumeDriver(RestDriver, kind="cinder.volume"):
-    """Reaches volumes, and carries out their actions."""
+    """The REST driver for volumes and their actions, such as extend and retype."""
 
-    # An update of the volume itself would ignore an empty map.
+    # Metadata is set by its own call, since a volume update would ignore an empty map.
     subresources = {"metadata": {}}
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
@@ -71,14 +71,20 @@ class VolumeDriver(RestDriver, kind="cinder.volume"):
 
 
 class VolumeTypeDriver(RestDriver, kind="cinder.volume_type"):
-    """Reaches volume types, including the private ones that the user can see."""
+    """The REST driver for volume types.
+
+    Its listing includes the private ones that the user can see.
+    """
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return super().list_raw(is_public="none")
 
 
 class BackupDriver(RestDriver, kind="cinder.backup"):
-    """Reaches backups. A create is forced, so that an attached volume can be backed up too."""
+    """The REST driver for backups.
+
+    It forces each create, so that an attached volume can be backed up.
+    """
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         reason = raw.get("fail_reason")

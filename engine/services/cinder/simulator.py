@@ -45,7 +45,7 @@ def _require_detached(volume: CloudObject, purpose: str) -> None:
 
 
 def _find_volume_type(store: ObjectStore, name_or_id: str) -> CloudObject:
-    """Return a volume type by name or id. One that the cloud does not have is taken to be plain."""
+    """Return a volume type by name or id, or a stand-in with only that name if there is none."""
     by_id = store.get("volume_type", name_or_id)
     return by_id or next(iter(store.find_by_name("volume_type", name_or_id)), {"name": name_or_id})
 
@@ -55,7 +55,10 @@ def _is_multiattach_type(store: ObjectStore, name_or_id: str) -> bool:
 
 
 def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
-    """Say whether several servers may attach a volume, as a rehearsal's assumed type allows."""
+    """Say whether several servers may attach a volume.
+
+    They may if it is multiattach, or if a rehearsal only assumes that its type exists.
+    """
     is_assumed = _find_volume_type(store, volume["volume_type"]).get(ASSUMED)
     return bool(volume["multiattach"] or is_assumed)
 

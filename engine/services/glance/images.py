@@ -7,7 +7,7 @@ from ...clouds.marks import Marking
 
 
 class _InProperty(Marking):
-    """Carries the mark as a custom property of the image."""
+    """Stores stackview's ownership mark in a custom property of the image."""
 
     field = MARK_KEY
 

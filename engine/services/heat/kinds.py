@@ -1,4 +1,4 @@
-"""Declares the kind by which a real Heat is asked which of its stacks owns an object."""
+"""Declares the object kind for Heat's resources, used to find which Heat stack owns an object."""
 
 from ...clouds import ObjectKind, Rest
 

@@ -49,7 +49,7 @@ def _pause_time(policy: str) -> Rule:
 
 
 def _sizes(least: str, desired: str, most: str) -> tuple[Rule, ...]:
-    """Return the rules that keep a group's three sizes in order, given the properties' names."""
+    """Return rules that require `least` <= `desired` <= `most`. Each argument names a property."""
     return ordered(least, most), ordered(least, desired), ordered(desired, most)
 
 

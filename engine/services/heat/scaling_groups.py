@@ -78,8 +78,10 @@ def _target_size(
 
 
 def _cooldown_data(now: Properties, earlier: PriorExpansion | None) -> dict[str, Value]:
-    """Return the entries of a group's data that hold its running cooldown and the next one's
-    length.
+    """Return the cooldown entries for a group's data.
+
+    `cooling` is the latest cooldown, which may still be running. `cooldown` is the next one's
+    length in seconds.
     """
     data = {"cooldown": now.get("cooldown", 0)}
     if earlier:
@@ -100,7 +102,8 @@ def _with_rolling_update(
 ) -> Expansion:
     """Return an expansion whose existing members are updated in the batches that `rule` asks for.
 
-    It warns of batches that fall short of the rule only if the members' definition has `changed`.
+    If the batches cannot meet the rule, add a warning, but only if `changed` says that the members'
+    definition has changed.
     """
     in_service = earlier.references.keys() - {*earlier.failed}
     staying = sum(member.name in in_service for member in expansion.members)
@@ -139,7 +142,7 @@ class AutoScalingGroup(BuiltInType, ContainerType):
             raise ResourceError("'resource' needs a 'type'")
         if not (plain.get("desired_capacity") or plain["min_size"]):
             return Expansion([])
-        # One member stands for them all.
+        # All members have the same definition, so one is enough.
         return Expansion([replace(_group_member("member", properties), metadata=None)])
 
     def identical_members(self, properties: Properties) -> tuple[int, Value] | None:
@@ -175,7 +178,7 @@ class AutoScalingGroup(BuiltInType, ContainerType):
             return len(members.names)
         if name in ("refs", "refs_map"):
             references = {member: members.reference(member) for member in members.names}
-            # Heat takes no notice of a path after these two.
+            # Heat ignores an attribute path after `refs` or `refs_map`.
             return [*references.values()] if name == "refs" else references
         if name in ("outputs", "outputs_list"):
             if not path:

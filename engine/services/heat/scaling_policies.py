@@ -38,7 +38,7 @@ def with_heat_names(properties: Properties) -> Properties:
 
 
 def latest_cooldown(data: Mapping[str, Value]) -> Mapping[str, Value] | None:
-    """Return the period of the latest cooldown in a group's data, if it has had one.
+    """Return the start `time` and the `seconds` of a group's latest cooldown, or None.
 
     Older states hold only its end, as `calm_at`.
     """

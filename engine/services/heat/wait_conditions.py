@@ -210,7 +210,10 @@ class WaitCondition(BuiltInType):
         await self.create(step)
 
     async def delete(self, step: Step) -> None:
-        """Clear the handle's signals, so that a later wait is not ended by those of this one."""
+        """Clear the handle's signals, so that they cannot satisfy a later wait.
+
+        They are kept if another wait condition still uses the handle.
+        """
         reference = step.properties.get(self.handle, "")
         handle = step.runtime.peer(reference) if reference else None
         if handle is None or not handle.data.get("signals"):

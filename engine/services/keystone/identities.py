@@ -19,7 +19,8 @@ def _api(path: str) -> Rest:
 
 
 ObjectKind("keystone.domain", _api("/domains"))
-# The lists that are no field of a user or a group, with the actions that add and remove an entry.
+# List properties that are changed by actions, not by an update: the action that adds an entry, and
+# the one that removes it.
 _MEMBERSHIP_ACTIONS = {"roles": ("grant", "revoke"), "groups": ("join_group", "leave_group")}
 _GRANTS = [{"role": Example("OS::Keystone::Role"), "project": Example("OS::Keystone::Project")}]
 
@@ -97,7 +98,10 @@ class RoleHolder(KeystoneType):
         return [name for name in _MEMBERSHIP_ACTIONS if name in self.schema.properties]
 
     def _entries(self, existing: Existing, name: str, given: Value) -> list[CloudObject]:
-        """Turn a value of `roles` or `groups` into the arguments of one action for each entry."""
+        """Return the arguments of the action that adds or removes each entry of `given`.
+
+        `given` is a value of the property `name`, which is `roles` or `groups`.
+        """
         listed = resolve_references(self, {name: given or []}, existing.id_of)[name]
         if name == "groups":
             return [{"group_id": id} for id in listed]

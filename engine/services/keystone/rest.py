@@ -16,13 +16,20 @@ class KeystoneDriver(RestDriver, service="keystone"):
 
 class ProjectDriver(KeystoneDriver, kind="keystone.project"):
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        """Look a project up, by id if it is the user's own, since a member may list no projects."""
+        """Find a project by name or id.
+
+        The user's own project is always fetched by id, since a non-admin may be unable to list
+        projects.
+        """
         own = self.cloud.connection.binding
         return super().lookup(own.project_id if name_or_id == own.project else name_or_id)
 
 
 class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
-    """Reaches a group or a user, and reads its role assignments as the field `roles`."""
+    """The REST driver for groups, and the base of that for users.
+
+    It reads role assignments into the field `roles`.
+    """
 
     def read(self, id: str) -> CloudObject | None:
         item = super().read(id)
@@ -35,7 +42,7 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
         return self.from_raw(raw) | self.memberships(raw["id"])
 
     def memberships(self, id: str) -> CloudObject:
-        """Fetch the fields that take calls of their own. Inherited assignments are left out."""
+        """Fetch the role assignments, as the field `roles`. Inherited ones are left out."""
         query = {f"{self.key}.id": id}
         roles = [
             {"role_id": entry["role"]["id"], f"{scope}_id": entry["scope"][scope]["id"]}
@@ -57,7 +64,10 @@ class RoleHolderDriver(KeystoneDriver, kind="keystone.group"):
 
 
 class UserDriver(RoleHolderDriver, kind="keystone.user"):
-    """Reaches a user, and also reads the ids of its groups as the field `groups`."""
+    """The REST driver for users.
+
+    It also reads the ids of a user's groups into the field `groups`.
+    """
 
     def memberships(self, id: str) -> CloudObject:
         groups = self.api.paginate(f"{self.url(id)}/groups", "groups")

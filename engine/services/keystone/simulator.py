@@ -9,7 +9,10 @@ from ...model.errors import CloudError
 
 
 class RoleSimulator(Simulator, kind="keystone.role"):
-    """Keeps names unique within a domain. Keystone's other simulators build on this one."""
+    """Simulates roles, and keeps their names unique within a domain.
+
+    Keystone's other simulators build on this one.
+    """
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         self.update(store, item, {})

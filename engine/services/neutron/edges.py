@@ -28,7 +28,10 @@ def subnets_on(siblings: Siblings, network: Value) -> Iterator[Sibling]:
 
 
 def names_its_subnet(entry: Properties) -> bool:
-    """Say whether an entry refers to a subnet, so that it waits for that one and needs no other."""
+    """Say whether an entry's `subnet` refers to a resource of the template.
+
+    Such an entry already depends on that subnet, and needs no implicit edge to any other.
+    """
     return isinstance(entry.get("subnet"), Unknown)
 
 
@@ -65,7 +68,7 @@ def _served_networks(siblings: Siblings, interface: Sibling) -> list[Value]:
     source = siblings.source_of(given, SUBNET, _PORT)
     if source:
         return [source.properties.get("network")]
-    # A nested template may give both a subnet and its network.
+    # The value may come from a nested stack that outputs both a subnet and its network.
     return [given] if isinstance(given, Unknown) and not given.fresh else []
 
 
@@ -82,7 +85,7 @@ def _interfaces_for(siblings: Siblings, port: Sibling, entry: Properties) -> lis
 def _floating_ip(siblings: Siblings, address: Sibling) -> Iterator[Sibling]:
     network = address.properties.get("floating_network")
     yield from siblings.find(_ROUTER, _external_network, network)
-    if isinstance(network, str):  # Here alone, Heat does not take null for equal to null.
+    if isinstance(network, str):  # Only here does Heat treat two nulls as different.
         yield from siblings.find(_GATEWAY, "network", network)
     for port in siblings.required(address, _PORT):
         for entry in map_entries(port.properties.get("fixed_ips")) or [{}]:

@@ -13,7 +13,10 @@ KIND = "floatingip"
 
 
 def is_bound(cloud: Cloud, floating: str, port: str) -> bool | None:
-    """Say whether a floating IP is bound to a port, or return None if it is only assumed."""
+    """Say whether a floating IP is bound to a port.
+
+    Return None if a rehearsal only assumes that the floating IP exists.
+    """
     item = cloud.read(KIND, floating) or {}
     return None if item.get(ASSUMED) else item.get("port_id") == port
 

@@ -48,7 +48,7 @@ class FloatingIPBase(ObjectType):
     """A floating IP that may be bound to a port through its own properties."""
 
     kind = floating_ip_binding.KIND
-    # The property that names its network, and those that say where it leads.
+    # The property that names the external network, and those that name what to bind to.
     network_property = ""
     target_properties: tuple[str, ...] = ()
 
@@ -105,7 +105,10 @@ class FloatingIPBase(ObjectType):
             await self.restore(step)
 
     async def release(self, step: Step, successor: Properties) -> bool:
-        """Unbind the floating IP for its replacement: an address can have one per network."""
+        """Unbind the floating IP, so that its replacement can be bound.
+
+        A fixed address can have only one floating IP from each external network.
+        """
         if not (self._is_bound(step.properties) and self._is_bound(successor)):
             return False
         if item := await step.call(self.read_own, step):

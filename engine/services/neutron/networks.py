@@ -54,7 +54,7 @@ def _blocking_ports(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequenc
 
 
 class Net(ObjectType):
-    """Reports the ports that would keep a network from being deleted."""
+    """A network. It reports the ports that would keep it from being deleted."""
 
     def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
         return _blocking_ports(existing.cloud.search("port", network_id=str(existing.id)))
@@ -77,7 +77,10 @@ ResourceSpec(
 
 
 class ProviderNet(Net):
-    """Treats a network's segment as something that only one network can have."""
+    """A provider network.
+
+    It refuses a replacement that needs its segment, which cannot be shared.
+    """
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _SEGMENT:
@@ -181,7 +184,7 @@ class Subnet(ObjectType):
 
 
 def _assumed_subnet(name: str) -> CloudObject:
-    # From the range that is set aside for benchmarks, so that it is taken for nothing real.
+    # Use the range that is reserved for benchmarks, so that nobody mistakes it for a real one.
     third = zlib.crc32(name.encode()) % 16 * 16
     return {
         "network_id": assumed_id("network", name),

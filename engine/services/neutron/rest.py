@@ -1,4 +1,7 @@
-"""The quirks of Neutron's API. Marks go in descriptions, as many clouds take no tags on create."""
+"""REST drivers for Neutron's objects.
+
+Ownership marks go in descriptions, since many clouds accept no tags on create.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -17,10 +20,13 @@ _FOR_FINDING = ["id", "description"]
 
 
 class NeutronDriver(RestDriver, service="neutron"):
-    """Sets tags in a call of their own, and looks for marks in descriptions."""
+    """The base of Neutron's drivers.
+
+    It sets tags by a separate call, and finds marks in descriptions.
+    """
 
     def list_for_marks(self) -> Iterable[CloudObject]:
-        # Not by project: an admin's template may make an object in another one.
+        # Do not filter by project: an admin's template may create an object in another one.
         return self.list_raw(fields=_FOR_FINDING)
 
     def mark_candidates(self, mark: str) -> Iterator[CloudObject]:
@@ -63,7 +69,11 @@ class PortDriver(NeutronDriver, kind="neutron.port"):
 
 
 class SecurityGroupDriver(NeutronDriver, kind="neutron.security_group"):
-    """Hides the marks of a group's rules, and looks names up in the own project first."""
+    """The REST driver for security groups.
+
+    It removes the ownership marks from a group's rules, and looks a name up in the user's own
+    project first.
+    """
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         rules = map(self.cloud.driver("security_group_rule").from_raw, raw["security_group_rules"])

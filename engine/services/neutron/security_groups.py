@@ -30,7 +30,7 @@ def _rule_errors(rule: Properties) -> Iterable[str]:
 
 
 class SecurityGroup(ObjectType):
-    """Keeps a group's inline rules as given.
+    """A security group, whose rules are kept in line with those in its properties.
 
     The resource's data lists the rules that it made. Any other rule of the group is left alone.
     """
@@ -97,7 +97,7 @@ class SecurityGroup(ObjectType):
             return found
         for name in self.rule_lists:
             listed = existing.properties.get(name, [])
-            # An entry's own rule comes first.
+            # `_rules_by_key` returns the entry's own rule first, before any default egress rules.
             left = [
                 e
                 for e in listed
@@ -106,7 +106,7 @@ class SecurityGroup(ObjectType):
             if left != listed:
                 found[name] = left
         if not found.keys() & self.rule_lists:
-            # The open egress has gone, which no entry stands for.
+            # A default egress rule is missing, and no entry corresponds to it.
             found[self.rule_lists[-1]] = None
         return found
 
@@ -128,7 +128,7 @@ class SecurityGroup(ObjectType):
         present = {rule_key(rule): rule for rule in group["security_group_rules"]}
         ours = step.data["rules"] = sorted({*step.data["rules"], *(wanted.keys() - present)})
         await step.save()
-        # A rule cannot be changed. Those that go, go first, to leave room in the quota.
+        # A rule cannot be changed in place. Delete before creating, to leave room in the quota.
         for key in sorted(present.keys() & ours):
             described = present[key].get("description") or None
             if key not in wanted or wanted[key].get("description") != described:
@@ -155,7 +155,7 @@ ResourceSpec(
 
 
 class SecurityGroupRule(DeleteFirstType):
-    """Deletes a rule before a replacement that Neutron would take for a duplicate."""
+    """One rule. It is deleted before its replacement if Neutron would see a duplicate."""
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         return (([], why) for why in _rule_errors(reveal(properties)))

@@ -12,7 +12,7 @@ from .subnet_ranges import check_pools, complete_subnet
 
 
 def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
-    """Return a network's subnets. An assumed network without any has an assumed one."""
+    """Return a network's subnets, or the stand-in subnet of an assumed network that has none."""
     subnets = store.users_of("subnet", network["id"])
     if network.get(ASSUMED) and not subnets:
         return [store.require("subnet", id) for id in network["subnets"]]
@@ -20,7 +20,10 @@ def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
 
 
 def _from_assumed_pool(store: ObjectStore, subnet: CloudObject) -> str | None:
-    """Return a free range for a subnet, out of the addresses that are reserved for benchmarks."""
+    """Return a free CIDR for a subnet whose subnet pool is only assumed to exist.
+
+    It is taken from the address ranges that are reserved for benchmarks.
+    """
     store.require("subnetpool", subnet["subnetpool_id"])
     pool, usual = ("198.19.0.0/16", 24) if subnet["ip_version"] == 4 else ("2001:2::/48", 64)
     taken = [ip_network(other["cidr"]) for other in store.all("subnet") if other.get("cidr")]
@@ -94,7 +97,8 @@ class PortSimulator(Simulator, kind="neutron.port"):
             default = store.find_by_name("security_group", "default") if secured else []
             item["security_groups"] = [group["id"] for group in default]
         self.update(store, item, {"fixed_ips": item.pop("fixed_ips", None)})
-        # These belong to the cloud, not to the project.
+        # Floating IP and gateway ports belong to the cloud, so they use none of the project's
+        # quota.
         if item["device_owner"] not in ("network:floatingip", "network:router_gateway"):
             store.charge(item, ports=1)
 

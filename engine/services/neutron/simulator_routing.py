@@ -43,7 +43,8 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         "tenant_id": PROJECT,
         _GATEWAY: None,
     }
-    # They make and remove real ports, by which floating IPs find their way.
+    # These run even on an assumed router, since its ports show which subnets floating IPs can
+    # reach.
     actions_on_assumed = ("add_router_interface", "remove_router_interface")
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
@@ -156,7 +157,8 @@ class RouterSimulator(Simulator, kind="neutron.router"):
 def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
     """Return the id of the router that joins a subnet to an external network.
 
-    The result is None where one is only implied. Raise `CloudError` if there is none.
+    Return None if no router is needed, because the cloud file declares the subnet `routed`, or the
+    subnet or the network is only assumed. Otherwise raise `CloudError` if there is no router.
     """
     for port in store.users_of("port", subnet["id"]):
         router = port["device_owner"] == _INTERFACE_OWNER and store.get("router", port["device_id"])

@@ -7,7 +7,10 @@ from ...resources.unique_types import DeleteFirstType
 
 
 class Trunk(DeleteFirstType):
-    """Unlocks a trunk for our own changes: `admin_state_up: false` stops those, not traffic."""
+    """A trunk. If it is disabled, it is enabled for the duration of an update or a delete.
+
+    On a trunk, `admin_state_up: false` blocks changes, not traffic.
+    """
 
     enabled_property = None
 

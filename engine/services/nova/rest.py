@@ -23,7 +23,10 @@ _FLAVOR_FIELDS = {
 
 
 class FlavorDriver(RestDriver, kind="nova.flavor"):
-    """Reaches flavors. Nova cannot filter them by name, so lookups share a listing of them all."""
+    """The REST driver for flavors.
+
+    Nova cannot filter them by name, so lookups share a full listing.
+    """
 
     def __init__(self, cloud: "OpenStackCloud", kind: ObjectKind) -> None:
         super().__init__(cloud, kind)
@@ -95,7 +98,7 @@ class FlavorDriver(RestDriver, kind="nova.flavor"):
 
 
 class KeyPairDriver(RestDriver, kind="nova.keypair"):
-    """Reaches key pairs, each of which belongs to a user.
+    """The REST driver for key pairs, each of which belongs to a user.
 
     A stack's key pairs are those of the user who created the stack, whoever runs it now.
     """
@@ -133,7 +136,7 @@ class KeyPairDriver(RestDriver, kind="nova.keypair"):
 
 
 class ServerGroupDriver(RestDriver, kind="nova.server_group"):
-    """Reaches server groups, which have a list of `policies` before API version 2.64."""
+    """The REST driver for server groups, which have a list of `policies` before API 2.64."""
 
     def list_raw(self, **query: Any) -> Iterable[CloudObject]:
         return self.api.list_by_offset(self.path, self.plural)
@@ -149,7 +152,7 @@ class ServerGroupDriver(RestDriver, kind="nova.server_group"):
 
 
 class AggregateDriver(RestDriver, kind="nova.aggregate"):
-    """Reaches host aggregates, whose ids are numbers and whose listing takes no filter."""
+    """The REST driver for host aggregates. Their ids are numbers, and listings take no filter."""
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
         by_id = self.read(name_or_id) if name_or_id.isdecimal() else None
@@ -164,7 +167,7 @@ class AggregateDriver(RestDriver, kind="nova.aggregate"):
 
 
 class NameListDriver(RestDriver):
-    """Reaches objects that have only a name, and that Nova can list but not show one by one."""
+    """A REST driver for objects with only a name, which Nova can list but not show singly."""
 
     def get_raw(self, id: str) -> CloudObject | None:
         return next((raw for raw in self.list_raw() if raw["id"] == id), None)

@@ -50,7 +50,7 @@ def _effective_status(raw: CloudObject) -> str:
 
 
 class ServerDriver(RestDriver, kind="nova.server"):
-    """Reaches servers, and carries out their actions."""
+    """The REST driver for servers and their actions."""
 
     features = NOVA_VERSIONS
     subresources = {"metadata": {}, "tags": []}
@@ -69,7 +69,7 @@ class ServerDriver(RestDriver, kind="nova.server"):
         }
 
     def _flavor(self, embedded: CloudObject) -> CloudObject:
-        """Add a name and an id to the copy of its flavor that a server keeps.
+        """Return the flavor that Nova embeds in a server, with its `name` and `id` added.
 
         The id is empty if the flavor has been deleted, or now has other sizes.
         """

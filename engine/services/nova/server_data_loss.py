@@ -43,7 +43,10 @@ def _mapped_volumes(existing: Existing) -> list[tuple[CloudObject, Collateral]]:
 
 
 def _ephemeral_disk(existing: Existing, server: CloudObject, wiped: bool) -> Iterator[Collateral]:
-    """Yield the server's ephemeral disk, if its flavor or its mappings give it one."""
+    """Yield the server's ephemeral disk, if its flavor or its mappings give it one.
+
+    `wiped` says that the disk is overwritten, as in a rebuild, and not deleted.
+    """
     mapped = any(map(is_ephemeral, block_devices(existing.properties)))
     if mapped or server.get("flavor", {}).get("ephemeral"):
         yield Collateral("ephemeral disk", wiped=wiped, built_in=True)
@@ -64,7 +67,8 @@ def on_delete(existing: Existing, server: CloudObject) -> Iterator[Collateral]:
     if attached and None not in attached.values():
         given = {volume.id: volume for _, volume in mapped if not volume.built_in}
         ids = [id for id, is_flagged in attached.items() if is_flagged]
-        # If there are more than the template made, nothing shows which ones it did make.
+        # If more unnamed volumes are flagged than the template had Nova create, there is no telling
+        # which are the template's, so none counts as built in.
         built_in = len({*ids} - {*given}) <= sum(volume.built_in for volume in flagged)
         flagged = [given.get(id) or Collateral("volume", id, built_in=built_in) for id in ids]
     if flagged:

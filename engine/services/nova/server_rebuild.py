@@ -50,7 +50,10 @@ def record_disk_source(step: Step) -> None:
 
 
 async def rebuild(step: Step, server: CloudObject, image_id: str | None) -> None:
-    """Rebuild the server, unless this undoes an update that never touched its disk."""
+    """Rebuild the server, unless its disk was already written from this image and user data.
+
+    That is so when undoing an update that failed before its rebuild.
+    """
     if step.data[_DISK_SOURCE] != _digest(step.properties):
         image_id = image_id or await step.call(server_volumes.read_image_id, step, server)
         new_user_data = step.properties["user_data_update_policy"] == "REBUILD"

@@ -120,9 +120,10 @@ def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObjec
 
 
 def check_new_server(properties: Properties, context: PlanContext) -> Iterator[PropertyError]:
-    """Return the errors in a new server's mappings.
+    """Yield the errors in a new server's block device mappings.
 
-    One is an existing volume with `delete_on_termination`, where Nova cannot set that flag later.
+    A volume made from an image needs a size. An existing volume may have `delete_on_termination`
+    only if Nova can set that flag after the build, since a failed build would delete the volume.
     """
     mappings = block_devices(properties)
     for mapping in mappings:

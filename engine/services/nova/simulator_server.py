@@ -79,7 +79,8 @@ def _check_image(store: ObjectStore, server: CloudObject) -> None:
 def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
     """Return the networks to attach to a server that names none.
 
-    That is the cloud file's first internal network, where Nova would take the project's only one.
+    The simulator takes the cloud file's first internal network. The real Nova would take the
+    project's only network.
     """
     declared = [n for n in store.all("network") if not n["router:external"] and n.get("default")]
     return [{"uuid": network["id"]} for network in declared[:1]]

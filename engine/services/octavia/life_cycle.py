@@ -49,7 +49,10 @@ def children_of(kind: str, item: CloudObject) -> dict[str, list[CloudObject]]:
 
 
 def find_balancer(existing: Existing, kind: str, id: str) -> list[KindAndId]:
-    """Return the balancer of a listener or a pool in a list, which is empty if that has gone."""
+    """Return a one-item list with the load balancer of a listener or a pool.
+
+    The list is empty if the listener or the pool no longer exists.
+    """
     balancers = (existing.cloud.read(kind, id) or {}).get("loadbalancers")
     return [(BALANCER, balancers[0]["id"])] if balancers else []
 
@@ -111,7 +114,7 @@ class OctaviaType(ObjectType):
     def parents(self, existing: Existing, item: CloudObject | None) -> list[KindAndId]:
         """Return the objects that must be idle before this resource changes, the balancer first.
 
-        `item` is the resource's own object, if it has one. This suits a listener and a pool.
+        `item` is the resource's own object, if it has one. This default is for listeners and pools.
         """
         given = existing.properties
         if item:

@@ -15,7 +15,10 @@ _CHILD_NOUNS = {"l7policy": "L7 policy", "member": "member", "healthmonitor": "h
 
 
 class OctaviaDriver(RestDriver, service="octavia"):
-    """Reaches all of Octavia's kinds. Only `delete_with_children` deletes a parent's children."""
+    """The REST driver for all of Octavia's kinds.
+
+    `delete` refuses an object that has children. Only `delete_with_children` deletes them too.
+    """
 
     def from_raw(self, raw: CloudObject) -> CloudObject:
         return super().from_raw({"id": raw.get("name")} | raw)  # An availability zone has no id.
@@ -30,7 +33,8 @@ class OctaviaDriver(RestDriver, service="octavia"):
     def delete(self, id: str) -> None:
         raw = self.get_raw(id)
         if raw and raw[STATUS.field] not in STATUS.deleting:
-            # Octavia itself refuses only for a load balancer. It deletes any other's children.
+            # Octavia refuses to delete a load balancer that has children. For any other kind it
+            # would delete the children too, so refuse here.
             if self.kind.key != BALANCER:
                 for kind, children in children_of(self.kind.key, raw).items():
                     self.refuse_if_used(id, _CHILD_NOUNS[kind], children)

@@ -11,7 +11,7 @@ _CHILD_KINDS = {"loadbalancer": ("listener", "pool"), "pool": ("member", "health
 
 
 def _user_ids(store: ObjectStore, kind: str, item: CloudObject) -> list[CloudObject]:
-    """List the objects of a kind that use `item`, in the form in which Octavia lists them."""
+    """Return `{"id": ...}` for each object of a kind that uses `item`, as Octavia lists them."""
     return [{"id": user["id"]} for user in store.users_of(kind, item["id"])]
 
 
@@ -173,6 +173,6 @@ class MemberSimulator(_OctaviaSimulator, kind="octavia.member"):
 
 
 class HealthMonitorSimulator(MemberSimulator, kind="octavia.healthmonitor"):
-    """Follows a member's rules, except that any second monitor of a pool is a duplicate."""
+    """Simulates health monitors with the same checks as members, but allows one per pool."""
 
     unique_fields, duplicate_noun = (), "a health monitor"

@@ -113,7 +113,7 @@ class SwiftContainer(UniqueNameType):
         return Observation("sound", self._differences_in(self._with_removals(step), item))
 
     def _with_removals(self, step: Step) -> Properties:
-        """Return the new properties, with an empty value for each header that they have dropped."""
+        """Return the new properties, with an empty value for each header that is to be removed."""
         kept = {header_name(str(key)) for key in step.properties[META]}
         gone = [key for key in step.before.get(META, {}) if header_name(str(key)) not in kept]
         removed = {name: "" for name in ACCESS if name in step.before}

@@ -42,11 +42,11 @@ def _encode_headers(headers: Fields) -> dict[str, str]:
 
 
 class ContainerDriver(RestDriver, kind="swift.container"):
-    """Reaches containers. Swift keeps their settings in headers, and sends no JSON for them."""
+    """The REST driver for containers. Swift keeps their settings in headers, not in JSON bodies."""
 
     @cached_property
     def _names_by_mark(self) -> dict[str | None, str]:
-        """Remember the name under which each mark was last seen."""
+        """A cache of the container name under which each ownership mark was last seen."""
         return {}
 
     def get_raw(self, id: str) -> CloudObject | None:
@@ -144,8 +144,9 @@ class ContainerDriver(RestDriver, kind="swift.container"):
         self.api.request_or_none("DELETE", path, **query)
 
     def _refuse_if_paths_are_resolved(self, id: str) -> None:
-        """Raise `CloudError` if a proxy resolves `..` in quoted paths, which leads out of a
-        container.
+        """Raise `CloudError` if a proxy in front of Swift resolves `..` even in a quoted path.
+
+        Deleting an object with `..` in its name could then reach outside the container.
         """
         if self.get_raw(f"{id}/{uuid.uuid4().hex}/.."):
             raise CloudError(

@@ -1,4 +1,7 @@
-"""Runs inside the store's own write transaction, so a migration is all or nothing."""
+"""Alembic's entry point, which runs the migrations.
+
+It uses the store's own write transaction, so a migration is all or nothing.
+"""
 
 from alembic import context
 

@@ -1,4 +1,4 @@
-"""The fleet that a preview reads from a mock cloud that is larger and more varied than the peer."""
+"""How a preview reads capacity, on a mock cloud larger and more varied than the real test cloud."""
 
 import re
 from collections import Counter
@@ -55,7 +55,8 @@ def test_a_large_fleet_takes_a_few_calls(mock, mocked):
     serve_fleet(mock)
     fleet = mocked.behind_its_back.read_capacity(["instances"], ["vm"]).fleet
     assert Counter(re.findall(r"/placement/(\w+)|/(os-\w+)", " ".join(mock.calls))) == {
-        # All of them, the members of nfs's aggregate, and 3 and 4 calls about h0 and nfs.
+        # One call lists all providers and one the members of nfs's aggregate. Three more are about
+        # h0, and four about nfs.
         ("resource_providers", ""): 9,
         ("allocation_candidates", ""): 1,
         ("allocations", ""): 1,

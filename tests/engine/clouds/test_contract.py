@@ -1,4 +1,4 @@
-"""The Cloud contract, call by call."""
+"""Tests each call of the `Cloud` interface against its contract."""
 
 import uuid
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""What only the real services show."""
+"""Cases that need the real OpenStack services: kills, drift, scheduling and non-admin users."""
 
 import json
 from pathlib import Path

@@ -20,7 +20,7 @@ def two_regions(mock):
 
 
 def regions_called(mock):
-    """Return the regions whose services were called since it was last asked."""
+    """Return the regions whose services were called since the last call of this function."""
     called, mock.called_regions = mock.called_regions, set()
     return called
 
@@ -33,7 +33,8 @@ def test_the_variable_chooses_the_region_and_the_stack_stays_there(mock, cli, mo
     monkeypatch.setenv("OS_REGION_NAME", "one")
     for words in ("delete s -y", "check s", "apply s -t net.yaml -y"):
         assert "the stack is in the region 'two'" in cli(f"{words} --os-cloud mock", 2)
-    cli("check s")  # Without a named cloud, the variable may be meant for any other.
+    # Without --os-cloud the variable is ignored, as it may be meant for another cloud.
+    cli("check s")
     monkeypatch.delenv("OS_REGION_NAME")
     assert "region two" in cli("delete s -y --os-cloud mock")
     assert regions_called(mock) == {"two"} and not mock.all("network")

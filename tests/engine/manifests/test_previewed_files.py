@@ -1,4 +1,4 @@
-"""A manifest's plan applies the templates and Python files that it showed, or nothing."""
+"""A manifest's plan runs only if its templates and Python files are as they were previewed."""
 
 import os
 import time

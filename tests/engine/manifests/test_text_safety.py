@@ -1,4 +1,7 @@
-"""Any text arrives in real bash unaltered and is never run, and cannot change a condition."""
+"""Text put into a shell task reaches real bash unaltered, and is never run as code.
+
+Nor can text change the meaning of a condition.
+"""
 
 import csv
 import random

@@ -203,7 +203,10 @@ def test_placing_many_servers_does_not_search_the_fleet_for_each(monkeypatch, po
 
 
 def can_all_fit(cells, guests):
-    """Say by brute force whether guests fit on two-cell hosts. One without nodes splits freely."""
+    """Say by brute force whether all guests fit on hosts with two NUMA cells each.
+
+    A guest that asks for no NUMA nodes may be split between a host's cells in any way.
+    """
     if not guests:
         return True
     (cpus, memory, nodes), *rest = guests

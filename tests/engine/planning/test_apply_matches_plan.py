@@ -71,7 +71,10 @@ def random_resource(rng, name, earlier, type_name):
 
 
 def randomly_edit(rng, resources):
-    """Return the resources after random edits. Most are kept if their dependencies are."""
+    """Return the resources after random edits, which add, remove, change or retype some.
+
+    A resource can stay unchanged only if those that it refers to still exist with the same types.
+    """
     new = {}
     for name in NAMES:
         old, roll = resources.get(name), rng.random()

@@ -1,4 +1,4 @@
-"""A move stays in effect for the templates that were stored before it."""
+"""A moved resource keeps its new path in plans made from templates stored before the move."""
 
 import json
 

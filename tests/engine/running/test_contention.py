@@ -1,4 +1,4 @@
-"""Eight processes on one state: one writer for each stack, and no more than there is room for."""
+"""Eight processes share one state: each stack has one writer, and capacity is never overbooked."""
 
 import re
 from collections import Counter

@@ -24,11 +24,11 @@ RECOVERY_ACTIONS = ("retry", "delete")
 @pytest.mark.sqlite
 @pytest.mark.parametrize("operation", OPERATIONS)
 def test_the_state_after_every_write_can_be_recovered(bench, operation):
-    """A copy of the state stands for a kill here, because it costs much less."""
+    """A copy of the state after each write simulates a kill, which would be much slower."""
     copies = []
 
     def copy(when):
-        # Until the rollback begins, the writes are those of another of the operations.
+        # Skip the writes before the rollback, which another of the `OPERATIONS` covers.
         begun = operation not in ROLLED_BACK or copies or is_rolling_back(bench)
         for recovery in RECOVERY_ACTIONS if when == "after" and begun else ():
             to = bench.folder / f"{len(copies)}-{recovery}"

@@ -11,5 +11,5 @@ def built(tmp_path_factory):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    """A step that waits for a refusal to clear gives up sooner."""
+    """Poll the local cloud faster, so that a step that retries a refused call gives up sooner."""
     monkeypatch.setattr(LocalCloud, "poll_seconds", 0.001)

@@ -1,4 +1,4 @@
-"""What is particular to each family of cloud types."""
+"""Behaviour specific to single resource types, such as floating IPs, routes and security groups."""
 
 import json
 from pathlib import Path
@@ -24,7 +24,10 @@ def warnings(plan):
 
 
 def reachable(**router):
-    """Return a port with a floating IP behind a router. No edge orders the association."""
+    """Return a template of a port with a floating IP, behind a router with these properties.
+
+    Nothing makes the association explicitly depend on the router's interface.
+    """
     routing = stack("routing", router=router)["resources"]
     return hot(
         {name: routing[name] for name in ("net", "subnet", "router", "interface")}
@@ -46,7 +49,7 @@ def test_a_floating_ip_needs_a_router(bench, impatient):
     template = reachable(external_gateway_info=None)
     with pytest.raises(InvalidInput, match="its router has no gateway"):
         bench.preview(template)
-    # Of a router that exists, only the cloud can tell.
+    # If the router already exists, the preview cannot tell, and the apply fails instead.
     bench.apply(hot({"router": template["resources"]["router"]}))
     failure = bench.run(bench.preview(template)).failure
     assert failure.resource == "association"

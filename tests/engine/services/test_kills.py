@@ -13,7 +13,10 @@ SOAK = ROUNDS > 1
 
 
 def kills(bench, plan, monkeypatch):
-    """Apply a plan, and return a copy of the state after each call, or in a soak each write."""
+    """Apply a plan, and return folders with copies of the state, each as a kill would leave it.
+
+    A copy is made after each call that changes the cloud or, with `SOAK`, after each state write.
+    """
     folders = []
 
     def copy():
@@ -62,7 +65,7 @@ def test_a_killed_replacement_is_finished_or_turned_back(built, monkeypatch, fam
     with built(family) as bench:
         template = stack(family, **HANDOVERS[family])
         folders = kills(bench, bench.preview(template), monkeypatch)
-        # By then the predecessors are gone, so the way back is to make them again.
+        # At the last kill the old objects are gone, so going back must create them again.
         with Bench(copy_state(folders[-1], bench.folder / "back")) as killed:
             killed.apply(stack(family))
             assert count_by_kind(killed) == count_by_kind(bench)

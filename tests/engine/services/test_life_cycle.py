@@ -37,7 +37,7 @@ def templates(spec):
     example = dict(spec.example)
     name = spec().schema.properties.get("name")
     if not (require_kind(spec.kind).api.mark or (name and name.required)):
-        example.pop("name", None)  # Only a generated name proves after a kill whose object it is.
+        example.pop("name", None)  # After a kill, only a generated name proves who owns an object.
     versions = [
         write(spec.name, properties, spec.example_needs)
         for properties in (example, example | spec.update_example)
@@ -46,7 +46,7 @@ def templates(spec):
 
 
 def apply_with_a_kill(world, template):
-    """Apply a template, lose all that follows its first change to the cloud, and retry."""
+    """Apply a template, simulate a kill just after its first change to the cloud, and retry."""
     cloud, left = type(world.behind_its_back), []
 
     def fatal(call):

@@ -162,7 +162,11 @@ def put(schema, values, path, n):
 
 
 def example(type_name):
-    """Return a type's plain properties in a sample stack or its spec, with references as names."""
+    """Return example properties for a type, from a sample stack or else from its spec.
+
+    Lists, extra specs and scheduler hints are left out, and each reference becomes the text
+    `named`.
+    """
     listed = (r for resources in STACKS.values() for r in resources.values())
     given = next((r["properties"] for r in listed if r["type"] == type_name), None)
     if given is None:
@@ -193,7 +197,7 @@ def outcome(type_name, path, n):
 
 def is_dropped(type_name, path):
     (first, *effect), (second, *other_effect) = (outcome(type_name, path, n) for n in (0, 1))
-    if first == second:  # It has one possible value, so that must be seen in the calls.
+    if first == second:  # The property has only one possible value, so look for that in the calls.
         return not all(repr(value) in repr(effect) for _, value in values_at(first, path))
     return effect == other_effect
 

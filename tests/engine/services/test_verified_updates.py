@@ -10,7 +10,10 @@ SECRET = "correct-horse-battery"
 
 @pytest.fixture
 def ignore_changes(monkeypatch):
-    """Once it is called, the local cloud accepts each change and makes none, until `undo`."""
+    """Return a function that makes the local cloud accept updates and actions, but ignore them.
+
+    That function returns another, which restores the normal behaviour.
+    """
 
     def begin():
         monkeypatch.setattr(LocalCloud, "update", lambda self, kind, id, _: self.read(kind, id))

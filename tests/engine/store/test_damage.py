@@ -26,7 +26,7 @@ def cut(size):
 
 
 def overwrite_a_page(path):
-    """Damage a page that an update only writes to, and writes to last."""
+    """Corrupt a SQLite page that an update never reads, and writes to only at its end."""
     with closing(sqlite3.connect(path)) as connection:
         asked = "SELECT rootpage FROM sqlite_master WHERE name = 'ix_messages_lease'"
         (page,) = connection.execute(asked).fetchone()

@@ -1,4 +1,4 @@
-"""A stack that ends takes its secrets out of the state, and what it leaves stays masked."""
+"""Deleting or abandoning a stack erases its secrets from the state. Its history stays masked."""
 
 import os
 import re
@@ -38,7 +38,7 @@ def stored(engine):
     with store.database.reading() as connection:
         rows = [row for table in schema.all_tables() for row in connection.execute(select(table))]
     texts = [store.cipher.open(cell) for row in rows for cell in row if isinstance(cell, str)]
-    # Another process reads them, as closing a file would drop this one's locks on it.
+    # Read the files in another process: closing one here would drop this process's locks on it.
     with os.popen(f"cat '{engine.home}'/state.db* 2>/dev/null | tr -cd '[:print:]'") as files:
         return "\n".join([*texts, files.read()])
 

@@ -1,4 +1,4 @@
-"""What the first release showed of a former secret is masked as soon as its state is opened."""
+"""Former secrets that the first release left unmasked are masked when the state is opened."""
 
 import sqlite3
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""Cancelling what is queued, what a worker runs, and what it has left."""
+"""Cancelling an operation that is queued, is running on a worker, or was left by a dead worker."""
 
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch

@@ -1,4 +1,4 @@
-"""What a worker does with a queued operation. No Temporal is needed: the test plays its part."""
+"""How a worker runs a queued operation, or takes it over. The tests stand in for Temporal."""
 
 import json
 from unittest.mock import patch

@@ -15,9 +15,10 @@ class CliInvoker:
         self._monkeypatch = monkeypatch
 
     def __call__(self, words, *more, status=0, typed=None):
-        """Run a command and check its exit status.
+        """Run a command, assert that it exits with `status`, and return Click's result.
 
-        `typed` simulates a terminal and gives its answer.
+        If `typed` is given, the command sees a terminal, on which that text is the answer to its
+        prompt.
         """
         self._monkeypatch.setattr(prompts, "is_terminal", lambda _: typed is not None)
         answer = None if typed is None else f"{typed}\n"

@@ -35,5 +35,8 @@ class EditContext:
         return bool(self.stack and self.stack.root and self.stack.root != self.stack_file)
 
     def inputs_for(self, path: Path, text: str, existing: bool) -> Inputs:
-        """Return the engine's inputs for a file, with `text` in place of what is on disk."""
+        """Return the engine's inputs for a file, with `text` in place of what is on disk.
+
+        With `existing`, they are applied on top of the stack's last inputs, as with `--existing`.
+        """
         return replace(self.inputs, template=path, text=text, existing=existing)

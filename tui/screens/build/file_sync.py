@@ -185,7 +185,11 @@ class FileSync:
             self._jobs.ask(read, arrived, queue="disk")
 
     def _compare_with_disk(self, found: TextFile | str | None) -> None:
-        """React to a poll, which found a new version, the reason why there is none, or nothing."""
+        """Handle the result of polling the file: reload it, or record a conflict or an error.
+
+        `found` is the version on disk, or the reason why it cannot be read, or None if nothing
+        changed.
+        """
         before = self._conflict, self._disk_error
         if isinstance(found, str):
             self._conflict, self._disk_error = None, found
@@ -198,7 +202,7 @@ class FileSync:
             self._conflict, self._disk_error = found, ""
         if before != (self._conflict, self._disk_error):
             self._changed()
-        # A question that came up in the middle of a word would take the rest of it as an answer.
+        # Do not open the dialog while the user is typing, or the next letters would answer it.
         screen = self._area.screen
         may_ask = screen.is_active and not isinstance(screen.focused, Input | TextArea)
         if self._conflict and self._conflict != self._asked_about and may_ask:

@@ -120,7 +120,10 @@ def plan_insertion(text: str, detail: TypeDetail, row: int) -> Insertion:
 def _into_empty_section(
     section: _YamlEntry, lines: list[str], name: str, entry: object, step: int, flow: bool
 ) -> Insertion:
-    """Return the edit that puts the first resource in place of nothing, `null` or `{}`."""
+    """Return the edit that adds the first resource to a section that is blank, `null` or `{}`.
+
+    `step` is the width of one indent. With `flow`, the resource is written as JSON.
+    """
     start, end = _position(section.value.start_mark), _position(section.end.end_mark)
     indent = section.key.start_mark.column
     if flow:

@@ -37,7 +37,11 @@ class Navigation:
         self.search_note = Text((f"/{words}" + ": no match" * (not found)) * bool(words), "warn")
 
     def _jump(self, places: Iterable[tuple[int, int]], forward: bool, stay: bool = False) -> None:
-        """Go to the next of `places`, wrapping around. With `stay`, the cursor's own counts."""
+        """Move the cursor to the next of `places`, or the previous unless `forward`.
+
+        The search wraps around. With `stay`, the cursor does not move if it is already on one of
+        them.
+        """
         here, ordered = self._area.cursor_location, sorted(places, reverse=not forward)
         onward = (at for at in ordered if (stay if at == here else (at > here) == forward))
         if ordered:

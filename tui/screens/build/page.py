@@ -112,7 +112,11 @@ class BuildPage(Page):
         trail: Sequence[tuple[Path, int]] = (),
         then: Callable[[], object] = lambda: None,
     ) -> None:
-        """Read `inputs.template` and show it, or show a blank template if there is none."""
+        """Read `inputs.template` and show it at `line`, or show a blank template if there is none.
+
+        `stack` is the stack to check it with, and `trail` lists the files and lines to go back to.
+        `then` is called once it is shown.
+        """
         path = normalize_path(Path(inputs.template or "untitled.yaml"))
         self._open_requests = request = self._open_requests + 1
         context, sync = self._editing, self._sync

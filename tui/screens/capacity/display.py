@@ -128,7 +128,7 @@ class DisplayLoader:
         return self._last
 
     def _hide_from_collector(self) -> None:
-        """Exempt a large fleet from garbage collection, a pass of which delays keys by 0.4 s."""
+        """Exempt a large fleet from garbage collection, since each pass delays keys by 0.4 s."""
         self._freezes += 1
         if self._freezes % _FREEZES_BETWEEN_COLLECTIONS == 0:
             # Other objects are frozen with the fleet, and may since have become garbage.
@@ -138,7 +138,10 @@ class DisplayLoader:
 
 
 def _planned_changes(plan: Plan | None, rows: Mapping[str, ProviderRow]) -> PlannedAmounts | None:
-    """Return a plan's change of usage, or None if it has none or was made for other usage."""
+    """Return how a plan changes allocations, by provider and resource class.
+
+    Return None if it changes none, or if they differ now from those that the plan started from.
+    """
     planned: dict[str, dict[str, int]] = {}
     for use in plan.fit.usage if plan else ():
         now = rows[use.provider].own.get(use.resource_class) if use.provider in rows else None

@@ -42,7 +42,7 @@ _EXAMPLES = {
 def fit(typed: str, view: FleetView) -> Answer:
     """Answer a question such as `12 c4.pinned in east`, or a Placement query.
 
-    Part of a name compares the flavors that have it, and empty text gives examples.
+    Given part of a flavor's name, compare all flavors that match. Given no text, show examples.
     """
     typed = clean(typed).strip()
     parts = _QUESTION.fullmatch(typed)

@@ -45,7 +45,7 @@ class FleetListener(Protocol):
         """React to a change of the hosts that are marked for a drain."""
 
     def close(self) -> None:
-        """Get out of the way, because the pane is about to jump to a provider."""
+        """Close any open question, because the pane is about to jump to a provider."""
 
 
 class FleetPane:

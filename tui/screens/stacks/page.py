@@ -90,7 +90,7 @@ class StacksPage(Page):
         self.set_interval(_CHECK_SECONDS, self._check)
 
     def _check(self) -> None:
-        """Look for a read that hangs, and refresh a placement that the state does not track."""
+        """Report a read that hangs, and reread placement bars that are missing or remote."""
         self._watcher.check_timeout()
         # A real cloud's capacity changes without any change to the state.
         if self._side.placement is None or self._side.placement.source:
@@ -173,7 +173,10 @@ class StacksPage(Page):
         self._show_selection()
 
     def _show_cause(self) -> None:
-        """Show above the tree why the stack failed or cannot be read, or else the welcome."""
+        """Show above the tree why the stack failed or cannot be read.
+
+        With no stack, show the welcome.
+        """
         error, snapshot = self._watcher.error, self._snapshot
         self._shows_error = bool(error or (snapshot and snapshot.heat.error))
         words = details.read_error_lines(error, self._watcher.read_at) if error else []

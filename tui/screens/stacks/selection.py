@@ -1,4 +1,4 @@
-"""Which stack and resource are selected, and the common ground of the actions on them."""
+"""Tracks the selected stack and resource, and has the base class of the actions on them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

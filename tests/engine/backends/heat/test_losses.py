@@ -1,4 +1,7 @@
-"""Heat deletes a server as it is, so a volume that must survive it refuses the plan."""
+"""Plans for Heat's stacks name the volumes that are deleted with a server.
+
+Heat deletes a server without detaching them, so a plan is refused if one of them must survive.
+"""
 
 import pytest
 

@@ -1,4 +1,7 @@
-"""A rename must not turn the overrides for Heat's plans into methods that nothing calls."""
+"""Every public name in the adapters for Heat's plans overrides one in its contract.
+
+Otherwise a rename in the contract would leave a method that nothing calls.
+"""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Against the real Heat, which `tests/peers/heat` installs and starts."""
+"""Stack operations against the real Heat, which `tests/peers/heat` installs and starts."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""What stays masked in Heat's stacks, and what is sent to cancel or to time them."""
+"""Secrets stay masked in Heat's stacks, and Heat is sent the right timeouts and cancel requests."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Floating IPs and routes while what they lead through changes, and what a preview foresees."""
+"""Floating IPs and routes survive changes of interface, and previews catch bad routing early."""
 
 import pytest
 from bench import actions, change_of, hot, ref, resource, server

@@ -1,4 +1,4 @@
-"""What a spec's references, collections and quota give a type, shown on trunks."""
+"""Trunks, as a test of the references, collections and quota that a `ResourceSpec` declares."""
 
 import pytest
 from bench import actions, hot, ref, resource

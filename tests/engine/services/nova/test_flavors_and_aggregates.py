@@ -1,4 +1,4 @@
-"""What the life-cycle test leaves out about flavors and host aggregates, on both clouds."""
+"""Cases for flavors and host aggregates that test_life_cycle.py lacks, on local and real clouds."""
 
 from bench import hot, resource
 from checked_apply import apply_and_check

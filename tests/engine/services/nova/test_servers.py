@@ -70,7 +70,7 @@ def test_a_server_is_updated_suspended_resumed_and_deleted_with_a_snapshot(world
 
 
 def replacement_template(version, **more):
-    """Return a template whose server each version replaces, keeping its addresses and volume."""
+    """Return a template whose server keeps its addresses and volume when `version` replaces it."""
     devices = [
         {"image": "cirros", "volume_size": 1, "delete_on_termination": True},
         {"volume_id": ref("data"), "boot_index": -1},

@@ -30,7 +30,7 @@ assert DriverUpdater().update_loadbalancer_status(failed)["status_code"] == 200
 
 @pytest.fixture
 def octavia(request):
-    """Return the world that the test's parameter names."""
+    """Return the test cloud (a `World`) whose fixture the test's parameter names."""
     if request.param == "mocked":
         mock = request.getfixturevalue("mock")
         mock.add("subnet", name="private-subnet")
@@ -39,7 +39,10 @@ def octavia(request):
 
 
 def on(*names):
-    """Run a test in each of these worlds. `real` and `member` are users of the real services."""
+    """Return a decorator that runs a test on each of the named cloud fixtures.
+
+    `real` and `member` are the real services, as an admin and as a non-admin.
+    """
     worlds = [pytest.param(n, marks=REAL) if n in ("real", "member") else n for n in names]
     return pytest.mark.parametrize("octavia", worlds, indirect=True)
 
@@ -132,7 +135,7 @@ def test_each_type_is_created_updated_replaced_and_deleted(octavia):
     assert (now["member"]["weight"], now["member"]["tags"]) == (0, [])
     assert now["monitor"]["delay"] == 10 and now["monitor"]["url_path"] in (None, "/")
 
-    # Each of these needs a place that its predecessor holds.
+    # Each replacement here conflicts with the object that it replaces.
     third = second | {"member": {"monitor_port": 81}, "monitor": {"type": "TCP"}}
     assert apply_and_verify(octavia, full_stack(**third)) == {"member", "monitor"}
     fourth = third | {"pool": {"protocol": "PROXY"}, "member": None, "monitor": None}
