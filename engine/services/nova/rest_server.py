@@ -143,6 +143,12 @@ class ServerDriver(RestDriver, kind="nova.server"):
     def do_change_password(self, id: str, password: str) -> None:
         self.post_action(id, "changePassword", {"adminPass": password})
 
+    def do_stop(self, id: str) -> None:
+        self.post_action(id, "os-stop")
+
+    def do_start(self, id: str) -> None:
+        self.post_action(id, "os-start")
+
     def do_suspend(self, id: str) -> None:
         self.post_action(id, "suspend")
 
