@@ -22,7 +22,7 @@ from .view import FleetView
 if TYPE_CHECKING:
     from ..clouds.directory import CloudDirectory
     from ..clouds.simulated.cloud import LocalCloud
-    from ..clouds.simulated.objects import ObjectStore
+    from ..clouds.simulated.sql_objects import SqlObjectStore
     from ..store import Store
     from .reader import CapacityReader, CapacityWatcher
 
@@ -219,7 +219,7 @@ class Capacity:
                 f"the Placement of '{self._clouds.name}' is only read; to rehearse a "
                 "change, use `cloud import`, `cloud load` and --os-cloud local"
             )
-        from ..clouds.simulated.objects import ObjectStore
+        from ..clouds.simulated.sql_objects import SqlObjectStore
 
         cloud, before = self._local(), self._local_fleet()
         after = before.copy()
@@ -240,7 +240,7 @@ class Capacity:
                 now = cloud.ledger.fleet(connection)
                 if describe_changes(was, now) != lines:
                     raise StalePlan("the fleet has changed since this was shown; try again")
-                _sync_cloud_objects(ObjectStore(connection, cloud.ledger), was, now, consumers)
+                _sync_cloud_objects(SqlObjectStore(connection, cloud.ledger), was, now, consumers)
 
         return CapacityChange(lines, warnings, apply)
 
@@ -273,7 +273,7 @@ class Capacity:
 
 
 def _sync_cloud_objects(
-    objects: "ObjectStore", before: Fleet, after: Fleet, written: Collection[str]
+    objects: "SqlObjectStore", before: Fleet, after: Fleet, written: Collection[str]
 ) -> None:
     """Update the local cloud's record of servers' hosts and cells, and of declared consumers."""
     for consumer in {*before.allocations, *written}:

@@ -191,7 +191,10 @@ def describe(item: CloudObject) -> str:
 
 def in_use_error(item: CloudObject, holders: Iterable[CloudObject]) -> CloudError:
     """Return the error for an object that cannot be deleted or taken while others use it."""
-    return CloudError(f"{describe(item)} is in use by {join_names([*map(describe, holders)])}")
+    named = {holder["id"]: describe(holder) for holder in holders}
+    return CloudError(
+        f"{describe(item)} is in use by {join_names([*named.values()])}", holders=named
+    )
 
 
 def only_match(found: Sequence[CloudObject], kind: str, name: str) -> CloudObject | None:

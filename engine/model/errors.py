@@ -95,7 +95,14 @@ class ResourceError(StackviewError):
 
 
 class CloudError(ResourceError):
-    """The cloud refused a call, or could not carry it out."""
+    """The cloud refused a call, or could not carry it out.
+
+    `holders` has the ids of the objects that hold what the call needed, where that is known.
+    """
+
+    def __init__(self, *args: object, holders: Iterable[str] = ()) -> None:
+        super().__init__(*args)
+        self.holders = tuple(holders)
 
 
 class NotYetPossible(CloudError):

@@ -13,25 +13,22 @@ from sqlalchemy import Connection
 from ...model.cloud_binding import LOCAL
 from ...model.errors import CloudError
 from ...model.log import log_call
-from ...model.plan import Allocation, Placement
+from ...model.plan import Allocation
 from ...model.values import MASK
-from ...placement import Flavor, zones
+from ...placement import Flavor
 from ...placement.consumers import ConsumerInfo, declared_consumer
 from ...placement.server_requests import parse_flavor
-from ..assumptions import assumed_id
-from ..contract import ASSUMED, CapacitySnapshot, CloudObject, Fields, Quota
-from ..kinds import display_name, kind_key, only_match
+from ..contract import CapacitySnapshot, Quota
+from ..kinds import display_name
+from .calls import SimulatedCloud
+from .copies import CloudCopy
 from .faults import take_fault
 from .ledger import AllocationLedger
-from .objects import ObjectStore
-from .sealing import OUTLINE
 from .simulator import simulator_for
+from .sql_objects import SqlObjectStore
 
 if TYPE_CHECKING:
     from .cloud_file import CloudFile
-
-_ZONE = "availability_zone"
-_RESERVED = ("id", "declared", ASSUMED, OUTLINE)
 
 Writing = Callable[[], AbstractContextManager[Connection]]
 
@@ -45,12 +42,10 @@ class Transactions(Protocol):
         """Open a transaction that excludes all other writers, across threads and processes."""
 
 
-class LocalCloud:
+class LocalCloud(SimulatedCloud):
     """Implements `Cloud` on database tables, with one transaction for each call."""
 
     name = LOCAL
-    simulated = True
-    poll_seconds = 0.1
 
     def __init__(
         self, database: Transactions, secretly_named: Callable[[], set[str]] = set
@@ -78,17 +73,21 @@ class LocalCloud:
         return view
 
     @contextmanager
-    def _read(self) -> Iterator[ObjectStore]:
+    def _read(self) -> Iterator[SqlObjectStore]:
         with self.reading() as connection:
-            yield ObjectStore(connection, self.ledger)
+            store = SqlObjectStore(connection, self.ledger)
+            store.rehearsing = self._rehearsing
+            yield store
 
     @contextmanager
-    def _write(self, call: str, kind: str, id: str | None, name: str = "") -> Iterator[ObjectStore]:
+    def _write(
+        self, call: str, kind: str, id: str | None, name: str = ""
+    ) -> Iterator[SqlObjectStore]:
         """Open the transaction for a call that changes something, log it, and apply any fault."""
         began, outcome = time.monotonic(), "failed"
         try:
             with self.writing() as connection:
-                store = ObjectStore(connection, self.ledger)
+                store = SqlObjectStore(connection, self.ledger)
                 store.rehearsing = self._rehearsing
                 if id and store.settings["faults"]:
                     name = (store.get(kind, id) or {}).get("name", "")
@@ -108,88 +107,16 @@ class LocalCloud:
         from .loading import load_cloud_file
 
         with self.writing() as connection:
-            load_cloud_file(ObjectStore(connection, self.ledger), cloud_file)
+            load_cloud_file(SqlObjectStore(connection, self.ledger), cloud_file)
             if dry_run:
                 connection.rollback()
 
-    def unavailable_reason(self, kind: str) -> str | None:
-        return None
-
-    def supports_tokens(self, kind: str) -> bool:
-        return True
-
-    def max_description_length(self, kind: str) -> int | None:
-        return None
-
-    def read(self, kind: str, id: str) -> CloudObject | None:
+    def copy_to_memory(self) -> CloudCopy:
+        """Return a throw-away copy of the cloud as it is now."""
         with self._read() as store:
-            item = store.get(kind, id)
-            return item and _public_view(store, item)
-
-    def lookup(self, kind: str, name_or_id: str) -> CloudObject | None:
-        with self._read() as store:
-            if kind_key(kind) in ("host", _ZONE) and _in_fleet(store, kind_key(kind), name_or_id):
-                return {"id": name_or_id, "name": name_or_id}
-            item = store.get(kind, name_or_id)
-            item = item or only_match(store.find_by_name(kind, name_or_id), kind, name_or_id)
-            if not item and self._rehearsing:
-                return store.require(kind, assumed_id(kind, name_or_id))
-            return item and _public_view(store, item)
-
-    def find(self, kind: str, token: str) -> CloudObject | None:
-        with self._read() as store:
-            item = store.find_by_token(kind, token)
-            return item and _public_view(store, item)
-
-    def search(self, kind: str, **fields: str) -> list[CloudObject]:
-        with self._read() as store:
-            if kind_key(kind) == "host":
-                hosts = self.ledger.snapshot(store.connection).layout.hosts
-                return [{"id": name, "name": name} for name in hosts]
-            target = next((value for key, value in fields.items() if key.endswith("_id")), None)
-            items = store.users_of(kind, target) if target else store.all(kind)
-            return [_public_view(store, item) for item in items if fields.items() <= item.items()]
-
-    def create(
-        self, kind: str, fields: Fields, token: str, placement: Placement | None = None
-    ) -> CloudObject:
-        simulator = simulator_for(kind)
-        with self._write("create", kind, None, fields.get("name", "")) as store:
-            given = {key: value for key, value in fields.items() if key not in _RESERVED}
-            if id := simulator.choose_id(store, fields):
-                given["id"] = id
-            zone = given.get(_ZONE) if simulator.kind.key in ("server", "volume") else None
-            if zone and self._rehearsing and not _in_fleet(store, _ZONE, zone):
-                given["zone_assumed"] = True
-            return _public_view(store, simulator.add(store, given, token, placement))
-
-    def update(self, kind: str, id: str, fields: Fields) -> CloudObject:
-        with self._write("update", kind, id) as store:
-            item = store.require(kind, id)
-            if not item.get(ASSUMED):
-                simulator_for(kind).update(store, item, fields)
-                store.save(item)
-            return _public_view(store, item)
-
-    def act(self, kind: str, id: str, action: str, arguments: Fields) -> None:
-        with self._write(action, kind, id) as store:
-            item = store.require(kind, id)
-            if not item.get(ASSUMED) or action in simulator_for(kind).actions_on_assumed:
-                simulator_for(kind).act(store, item, action, arguments)
-                store.save(item)
-
-    def delete(self, kind: str, id: str) -> None:
-        with self._write("delete", kind, id) as store:
-            item = store.get(kind, id)
-            if item and not item.get(ASSUMED):
-                simulator_for(kind).remove(store, item)
-
-    def outside_claim(self, id: str, stack_id: str) -> str | None:
-        return None
-
-    def zones(self) -> list[str]:
-        with self.reading() as connection:
-            return zones(self.ledger.snapshot(connection))
+            copied = store.copy_to_memory()
+        copied.rehearsing = self._rehearsing
+        return CloudCopy(copied)
 
     def allocation(self, id: str) -> Allocation:
         with self.reading() as connection:
@@ -238,24 +165,3 @@ class LocalCloud:
         for id in self._secretly_named() & found.keys():
             found[id] = replace(found[id], name=MASK)
         return found
-
-
-def _in_fleet(store: ObjectStore, kind: str, name: str) -> bool:
-    """Say whether the fleet has this host or zone. A zone may name a host too, as `zone:host`."""
-    fleet = store.ledger.snapshot(store.connection)
-    if kind == "host":
-        return name in fleet.layout.hosts
-    named = {provider.zone for provider in fleet.providers.values()}
-    return name.partition(":")[0] in {"", *named, *zones(fleet)}
-
-
-def _public_view(store: ObjectStore, item: CloudObject) -> CloudObject:
-    """Return a stored object as an API would show it, with its derived fields and its status."""
-    if item.get(ASSUMED) or item.get(OUTLINE):
-        return item
-    simulator = simulator_for(item["kind"])
-    view = {**item, **simulator.derived_fields(store, item)}
-    view.pop("ready_at", None)
-    if store.is_building(item):
-        view[simulator.kind.status.field] = simulator.kind.status.pending[0]
-    return view

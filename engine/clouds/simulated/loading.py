@@ -12,8 +12,8 @@ from ...placement import Fleet
 from ..contract import CloudObject
 from ..kinds import describe
 from .cloud_file import CloudFile, ObjectEntry, parse_cloud_file
-from .objects import CONSUMER_FACTS, ObjectStore
 from .simulator import simulator_for
+from .sql_objects import CONSUMER_FACTS, SqlObjectStore
 from .tables import BUILT_IN, objects
 
 _LISTED_KINDS = (
@@ -22,7 +22,7 @@ _LISTED_KINDS = (
 )
 
 
-def load_cloud_file(store: ObjectStore, source: CloudFile | None) -> None:
+def load_cloud_file(store: SqlObjectStore, source: CloudFile | None) -> None:
     """Replace the fleet, settings and declared objects. None stands for the built-in cloud.
 
     Raise `InvalidInput` if the file drops something that is in use.
@@ -48,7 +48,7 @@ def load_cloud_file(store: ObjectStore, source: CloudFile | None) -> None:
     store.set(BUILT_IN, store.ledger.revision(store.connection) if built_in else None)
 
 
-def _replace_fleet(store: ObjectStore, source: CloudFile) -> list[Problem]:
+def _replace_fleet(store: SqlObjectStore, source: CloudFile) -> list[Problem]:
     old, new = store.ledger.fleet(store.connection), source.fleet
     holders = {item["id"]: item for kind in ("server", "volume") for item in store.all(kind)}
     kept = {id: held for id, held in old.allocations.items() if id in holders}
@@ -76,7 +76,7 @@ def _replace_fleet(store: ObjectStore, source: CloudFile) -> list[Problem]:
     ]
 
 
-def _restore_zones(store: ObjectStore, source: CloudFile) -> Iterator[Problem]:
+def _restore_zones(store: SqlObjectStore, source: CloudFile) -> Iterator[Problem]:
     try:
         simulator_for("aggregate").after_fleet_change(store)
     except CloudError as error:
@@ -111,7 +111,7 @@ def _declared_objects(source: CloudFile) -> Iterator[tuple[list[str], CloudObjec
             yield keys, item("subnet", subnet_name, subnet, f"{name}:", **more)
 
 
-def _replace_objects(store: ObjectStore, source: CloudFile) -> Iterator[Problem]:
+def _replace_objects(store: SqlObjectStore, source: CloudFile) -> Iterator[Problem]:
     wanted: dict[str, tuple[list[str], CloudObject]] = {}
     for keys, fields in _declared_objects(source):
         if wanted.setdefault(fields["id"], (keys, fields))[0] != keys:

@@ -1,102 +1,105 @@
-"""Stores and queries the local cloud's objects, their links and their quota charges."""
+"""`ObjectStore`: what a simulator may ask of the objects, links, addresses and quotas it keeps."""
 
-import json
 import time
 import uuid
+from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from ipaddress import ip_address
 from typing import Any
-
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from ...model.clock import is_due_within
 from ...model.errors import CloudError
 from ...model.storable import to_storable_text
-from ...placement import Scheduler
-from ..assumptions import assumed_object
+from ...placement import Allocation, Fleet, Scheduler
 from ..contract import CloudObject, Fields, Quota
-from ..kinds import describe, in_words, kind_key
-from .ledger import AllocationLedger
-from .sealing import cipher_of, to_row
-from .tables import charges, links, objects, settings
+from ..kinds import describe, in_words
 
-_FIELDS = select(objects.c.fields).order_by(objects.c.seq)
-_OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
-_BY_ID = _OF_KIND.where(objects.c.id.in_([bindparam("value"), bindparam("blinded")]))
-_BY_NAME = _OF_KIND.where(objects.c.name.in_([bindparam("value"), bindparam("blinded")]))
-_BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
-_HOLDERS = _FIELDS.where(
-    objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
-)
-_USING = _HOLDERS.where(objects.c.kind == bindparam("kind"))
-
-CONSUMER_FACTS = "consumer_facts"
 _SALT = "id_salt"
 
 
-class ObjectStore:
-    """The local cloud's objects and settings, as one transaction sees them."""
+class ObjectStore(ABC):
+    """A simulated cloud's objects and settings, in SQL or in memory.
+
+    Every read returns private copies, in the order of creation. All that one call of the cloud
+    wrote is undone if that call fails.
+    """
 
     # Whether an id that names no object is taken to exist elsewhere.
     rehearsing = False
+    # Whether the objects are a real cloud's, copied for a dry run.
+    copies_real_cloud = False
+    settings: dict[str, Any]
 
-    def __init__(self, connection: Connection, ledger: AllocationLedger) -> None:
-        self.connection = connection
-        self.ledger = ledger
-        self._cipher = cipher_of(connection)
+    def __init__(self) -> None:
+        # By subnet, and by a pool's first address: the number of addresses known to be taken.
+        self._taken_runs: dict[str, dict[str, int]] = {}
 
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        rows = self.connection.execute(select(settings).where(settings.c.key != CONSUMER_FACTS))
-        return {row.key: json.loads(row.value) for row in rows}
-
-    def consumer_facts(self) -> dict[str, Any]:
-        """Return the cloud file's description of its consumers.
-
-        It is kept out of `settings`, which every call reads, because it can take megabytes.
-        """
-        query = select(settings.c.value).where(settings.c.key == CONSUMER_FACTS)
-        return dict(json.loads(self.connection.scalar(query) or "{}"))
-
+    @abstractmethod
     def set(self, key: str, value: Any) -> None:
         """Store one of the cloud's settings."""
-        self.connection.execute(delete(settings).where(settings.c.key == key))
-        self.connection.execute(insert(settings), {"key": key, "value": json.dumps(value)})
-        self.settings[key] = value
 
-    def scheduler(self) -> Scheduler:
-        return self.ledger.scheduler(self.connection, self.settings["policy"])
+    @abstractmethod
+    def blind(self, text: str) -> str:
+        """Return a text as the state's indexes hold it, which is a digest in a shared state."""
 
-    def _select(self, query: Any, kind: str, value: object = None) -> list[CloudObject]:
-        # PostgreSQL would not compare text with a number, which a template may give.
-        text = None if value is None else to_storable_text(str(value))
-        blinded = self._cipher.blind(text or "") if query is _BY_ID or query is _BY_NAME else None
-        given = {"kind": kind_key(kind), "value": text, "blinded": blinded}
-        rows = self.connection.scalars(query, given)
-        return [json.loads(self._cipher.peek(fields)) for fields in rows]
+    # Objects
 
-    def listing(self) -> list[tuple[str, str, str]]:
-        """List the kind, id and name of every object."""
-        items = (json.loads(self._cipher.peek(text)) for text in self.connection.scalars(_FIELDS))
-        return [(item["kind"], item["id"], item["name"] or "") for item in items]
+    @abstractmethod
+    def all(self, kind: str) -> list[CloudObject]: ...
 
-    def all(self, kind: str) -> list[CloudObject]:
-        return self._select(_OF_KIND, kind)
-
+    @abstractmethod
     def get(self, kind: str, id: str) -> CloudObject | None:
         """Return the stored or assumed object with this id, or None."""
-        return next(iter(self._select(_BY_ID, kind, id)), None) or assumed_object(kind, id)
 
-    def _row_of(self, item: CloudObject) -> ColumnElement[bool]:
-        return objects.c.id.in_([item["id"], self._cipher.blind(item["id"])])
+    @abstractmethod
+    def find_by_name(self, kind: str, name: str) -> list[CloudObject]: ...
 
-    def id_for_name(self, kind: str, name: str) -> str:
-        """Derive a stable id from a name. It is a salted digest, so it does not reveal the name."""
-        if _SALT not in self.settings:
-            self.set(_SALT, uuid.uuid4().hex)
-        salted = self._cipher.blind(f"{self.settings[_SALT]}:{kind}:{to_storable_text(name)}")
-        return str(uuid.uuid5(uuid.NAMESPACE_URL, salted))
+    @abstractmethod
+    def find_by_token(self, kind: str, token: str) -> CloudObject | None: ...
+
+    @abstractmethod
+    def users_of(self, kind: str, target: str) -> list[CloudObject]:
+        """Return the objects of a kind that are linked to the object with the id `target`."""
+
+    @abstractmethod
+    def user_ids(self, kind: str, target: str) -> list[str]:
+        """Return the ids of what `users_of` would, without the cost of reading the objects."""
+
+    @abstractmethod
+    def holders_of(self, target: str) -> list[CloudObject]:
+        """Return the objects of any kind that use the object with this id."""
+
+    @abstractmethod
+    def save(self, item: CloudObject) -> None: ...
+
+    @abstractmethod
+    def remove(self, item: CloudObject) -> None:
+        """Remove an object, with its links and its charges."""
+
+    @abstractmethod
+    def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
+        """Record the ids of all the objects that `item` now uses."""
+
+    @abstractmethod
+    def _has_id(self, id: str) -> bool: ...
+
+    @abstractmethod
+    def _insert(self, item: CloudObject, token: str | None, declared: bool) -> None: ...
+
+    def _new_id(self) -> str:
+        return str(uuid.uuid4())
+
+    def add(
+        self, kind: str, fields: Fields, token: str | None = None, declared: bool = False
+    ) -> CloudObject:
+        item = {"id": self._new_id(), "name": "", **fields, "kind": kind}
+        if "id" in fields and self._has_id(item["id"]):
+            raise CloudError(f"{describe(item)} already exists, or its id is taken")
+        if not declared:
+            self.start_building(item)
+        self._insert(item, token, declared)
+        return item
 
     def require(self, kind: str, id: str) -> CloudObject:
         """Return the object with this id. Raise `CloudError` if there is none."""
@@ -105,31 +108,18 @@ class ObjectStore:
             raise CloudError(f"{in_words(kind)} {id} does not exist")
         return item
 
-    def find_by_name(self, kind: str, name: str) -> list[CloudObject]:
-        return self._select(_BY_NAME, kind, name)
+    def id_for_name(self, kind: str, name: str) -> str:
+        """Derive a stable id from a name. It is a salted digest, so it does not reveal the name."""
+        if _SALT not in self.settings:
+            self.set(_SALT, self._new_id().replace("-", ""))
+        salted = self.blind(f"{self.settings[_SALT]}:{kind}:{to_storable_text(name)}")
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, salted))
 
-    def find_by_token(self, kind: str, token: str) -> CloudObject | None:
-        return next(iter(self._select(_BY_TOKEN, kind, token)), None)
-
-    def users_of(self, kind: str, target: str) -> list[CloudObject]:
-        """Return the objects of a kind that are linked to the object with the id `target`."""
-        return self._select(_USING, kind, target)
-
-    def holders_of(self, target: str) -> list[CloudObject]:
-        """Return the objects of any kind that use the object with this id."""
-        return self._select(_HOLDERS, "", target)
-
-    def add(
-        self, kind: str, fields: Fields, token: str | None = None, declared: bool = False
-    ) -> CloudObject:
-        item = {"id": str(uuid.uuid4()), "name": "", **fields, "kind": kind}
-        if "id" in fields and self.connection.scalar(_FIELDS.where(self._row_of(item))):
-            raise CloudError(f"{describe(item)} already exists, or its id is taken")
-        if not declared:
-            self.start_building(item)
-        row = {"kind": kind, **to_row(item, self._cipher)}
-        self.connection.execute(insert(objects), row | {"token": token, "declared": declared})
-        return item
+    def refuse_duplicate_name(self, item: CloudObject, *scope: str) -> None:
+        """Raise `CloudError` if another object has the same name, and the same `scope` fields."""
+        for other in self.find_by_name(item["kind"], item["name"]):
+            if other["id"] != item["id"] and all(other[field] == item[field] for field in scope):
+                raise CloudError(f"{describe(other)} already exists")
 
     def start_building(self, item: CloudObject) -> None:
         """Make an object pending for as many seconds as the cloud's `latency` setting says."""
@@ -143,33 +133,49 @@ class ObjectStore:
         """
         return "ready_at" in item and is_due_within(item["ready_at"], self.settings["latency"])
 
-    def save(self, item: CloudObject) -> None:
-        row = to_row(item, self._cipher)
-        self.connection.execute(update(objects).where(self._row_of(item)), row)
+    # Addresses
 
-    def remove(self, item: CloudObject) -> None:
-        self.link(item, ())
-        self.connection.execute(delete(charges).where(charges.c.object == item["id"]))
-        self.connection.execute(delete(objects).where(self._row_of(item)))
+    @abstractmethod
+    def address_holder(self, subnet_id: str, address: str) -> str | None:
+        """Return the id of the port that has this address, or None if it is free."""
 
-    def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
-        """Record the ids of all the objects that `item` now uses."""
-        self.connection.execute(delete(links).where(links.c.holder == item["id"]))
-        rows = [{"holder": item["id"], "target": target} for target in {*targets} if target]
-        if rows:
-            self.connection.execute(insert(links), rows)
+    @abstractmethod
+    def address_holders(self, subnet_id: str) -> list[str]:
+        """Return the ids of all the ports that have an address of this subnet."""
 
-    def refuse_duplicate_name(self, item: CloudObject, *scope: str) -> None:
-        """Raise `CloudError` if another object has the same name, and the same `scope` fields."""
-        for other in self.find_by_name(item["kind"], item["name"]):
-            if other["id"] != item["id"] and all(other[field] == item[field] for field in scope):
-                raise CloudError(f"{describe(other)} already exists")
+    @abstractmethod
+    def take_address(self, subnet_id: str, address: str, port_id: str) -> None: ...
 
-    def _charged(self, *conditions: ColumnElement[bool]) -> Counter[str]:
-        """Return, by quota, the sum of the charges that meet the conditions."""
-        totals = select(charges.c.quota, func.sum(charges.c.amount)).where(*conditions)
-        rows = self.connection.execute(totals.group_by(charges.c.quota))
-        return Counter({quota: int(amount) for quota, amount in rows})
+    @abstractmethod
+    def release_addresses(self, port_id: str) -> None: ...
+
+    @abstractmethod
+    def _taken_addresses(self, subnet_id: str) -> Container[str]: ...
+
+    def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
+        """Return the first free address of a subnet's allocation pools, or None."""
+        taken, runs = self._taken_addresses(subnet_id), self._taken_runs.setdefault(subnet_id, {})
+        for pool in pools:
+            first, last = ip_address(pool["start"]), ip_address(pool["end"])
+            for offset in range(runs.get(pool["start"], 0), int(last) - int(first) + 1):
+                if (address := str(first + offset)) not in taken:
+                    runs[pool["start"]] = offset
+                    return address
+        return None
+
+    # Quotas
+
+    @abstractmethod
+    def _charged(self, id: str | None = None) -> Counter[str]:
+        """Return, by quota, the charges of one object or by default of all."""
+
+    @abstractmethod
+    def _set_charges(self, id: str, amounts: Mapping[str, int]) -> None: ...
+
+    def limit(self, name: str) -> int | None:
+        """Return a quota's limit, or None if it has none."""
+        limit: int | None = self.settings["quotas"].get(name)
+        return limit
 
     def quotas(self) -> dict[str, Quota]:
         limits = self.settings["quotas"]
@@ -179,20 +185,10 @@ class ObjectStore:
         used.update(self.settings.get("used_elsewhere", {}))
         return {name: Quota(limit, used[name]) for name, limit in limits.items()}
 
-    def set_initial_usage(self, used: dict[str, int]) -> None:
-        """Set how much of each quota is in use before any stack is created.
-
-        `used` includes the objects that the cloud file declares, so they are not counted twice.
-        """
-        declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
-        charged = self._charged(declared)
-        self.set("used_elsewhere", {name: n - charged[name] for name, n in used.items()})
-
     def charge(self, item: CloudObject, **amounts: int) -> None:
         """Set what `item` counts against the quotas. Raise `CloudError` if it grows beyond one."""
-        own = charges.c.object == item["id"]
         if quotas := self.quotas():
-            held = self._charged(own)
+            held = self._charged(item["id"])
             for name, amount in amounts.items():
                 more, quota = amount - held[name], quotas.get(name)
                 if quota and more > 0 and quota.used + more > quota.limit:
@@ -200,6 +196,25 @@ class ObjectStore:
                         f"quota exceeded for {name}: {more} more requested, "
                         f"{quota.used} of {quota.limit} used"
                     )
-        self.connection.execute(delete(charges).where(own))
-        rows = [{"object": item["id"], "quota": name, "amount": n} for name, n in amounts.items()]
-        self.connection.execute(insert(charges), rows)
+        self._set_charges(item["id"], amounts)
+
+    # The fleet
+
+    @abstractmethod
+    def scheduler(self) -> Scheduler | None:
+        """Return the fleet's scheduler, for a call that writes. Change its fleet only by `claim`.
+
+        The result is None in a copy that has no fleet, where nothing is placed.
+        """
+
+    @abstractmethod
+    def fleet(self) -> Fleet | None:
+        """Return the fleet for reading, or None in a copy that has none."""
+
+    @abstractmethod
+    def claim(self, consumer: str, allocation: Allocation) -> None:
+        """Replace what a server or a volume holds of the fleet. An empty allocation frees it."""
+
+    @abstractmethod
+    def edit_fleet(self, change: Callable[[Fleet], object]) -> None:
+        """Apply `change` to a copy of the fleet, and keep the result."""

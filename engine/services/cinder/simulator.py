@@ -20,13 +20,14 @@ def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement |
     A new volume goes to the preview's `placement` if that still has room.
     """
     store.charge(volume, volumes=1, gigabytes=volume["size"])
-    scheduler = store.scheduler()
+    if (scheduler := store.scheduler()) is None:
+        return
     held = scheduler.fleet.allocations.get(volume["id"], {})
     # A volume grows where it is.
     providers = held or (placement.allocation if placement else {})
     wanted = {provider: {"DISK_GB": volume["size"]} for provider in providers}
     if wanted and has_room(scheduler.fleet, wanted, held):
-        store.ledger.claim(store.connection, {volume["id"]: wanted})
+        store.claim(volume["id"], wanted)
         return
     if held:
         raise CloudError(f"{next(iter(held))} has no room for {volume['size']} GB")
@@ -35,7 +36,7 @@ def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement |
     if isinstance(placed, NoHost):
         raise CloudError(f"no storage has room: {placed.summary}")
     if placed:
-        store.ledger.claim(store.connection, {volume["id"]: placed.allocation})
+        store.claim(volume["id"], placed.allocation)
 
 
 def _require_detached(volume: CloudObject, purpose: str) -> None:
@@ -127,7 +128,7 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         for attachment in item["attachments"]:
             raise in_use_error(item, [store.require("server", attachment["server_id"])])
-        store.ledger.claim(store.connection, {item["id"]: {}})
+        store.claim(item["id"], {})
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         return {

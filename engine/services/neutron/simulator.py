@@ -136,7 +136,7 @@ class PortSimulator(Simulator, kind="neutron.port"):
 
     def free(self, store: ObjectStore, item: CloudObject) -> None:
         """Release a port's addresses, and unbind its floating IPs."""
-        simulator_addresses.release_addresses(store, item)
+        store.release_addresses(item["id"])
         for floating in store.users_of("floatingip", item["id"]):
             store.link(floating, ())
             store.save(floating | dict.fromkeys(("port_id", "fixed_ip_address", "router_id")))

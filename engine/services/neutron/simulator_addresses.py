@@ -1,47 +1,30 @@
 """Allocates the addresses of the local cloud's subnets to ports."""
 
-from collections.abc import Iterator, Sequence
-
-from sqlalchemy import delete, insert, select
+from collections.abc import Sequence
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.simulated.objects import ObjectStore
-from ...clouds.simulated.tables import addresses
 from ...model.errors import CloudError
 from .subnet_ranges import contains, parse_address
-
-
-def _pool_addresses(subnet: CloudObject) -> Iterator[str]:
-    for pool in subnet["allocation_pools"]:
-        address, end = parse_address(pool["start"]), parse_address(pool["end"])
-        while int(address) < int(end):
-            yield str(address)
-            address += 1
-        yield str(end)
 
 
 def _allocate(
     store: ObjectStore, port: CloudObject, subnet: CloudObject, wanted: str | None
 ) -> str | None:
     """Give a port the wanted address, or else the first free one. Return None if none is left."""
-    of_subnet = select(addresses.c.address).where(addresses.c.subnet == subnet["id"])
-    taken = set(store.connection.scalars(of_subnet))
     if wanted is None:
-        address = next((free for free in _pool_addresses(subnet) if free not in taken), None)
+        address = store.first_free_address(subnet["id"], subnet["allocation_pools"])
     else:
         address = str(parse_address(wanted))
         if not (subnet.get(ASSUMED) or contains(subnet, address)):
             raise CloudError(f"{address} is not an address of {describe(subnet)}, {subnet['cidr']}")
-        if address in taken:
-            raise CloudError(f"{address} is already allocated in {describe(subnet)}")
+        if holder := store.address_holder(subnet["id"], address):
+            raise CloudError(
+                f"{address} is already allocated in {describe(subnet)}", holders=[holder]
+            )
     if address:
-        row = {"subnet": subnet["id"], "address": address, "port": port["id"]}
-        store.connection.execute(insert(addresses), row)
+        store.take_address(subnet["id"], address, port["id"])
     return address
-
-
-def release_addresses(store: ObjectStore, port: CloudObject) -> None:
-    store.connection.execute(delete(addresses).where(addresses.c.port == port["id"]))
 
 
 def assign_addresses(
@@ -52,7 +35,7 @@ def assign_addresses(
 ) -> list[dict[str, str]]:
     """Give a port the requested addresses or, with no request, one of each IP version."""
     held = list(port.get("fixed_ips") or ())
-    release_addresses(store, port)
+    store.release_addresses(port["id"])
     requests: list[tuple[list[CloudObject], str | None]] = []
     if requested is None:
         for version in sorted({subnet["ip_version"] for subnet in subnets}):

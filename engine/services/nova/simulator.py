@@ -48,7 +48,7 @@ def _set_zone(store: ObjectStore, hosts: Iterable[str], zone: str | None) -> Non
             providers[host] = replace(providers[host], aggregates=frozenset(names))
         fleet.reset(providers.values(), dict(fleet.allocations))
 
-    store.ledger.edit(store.connection, change)
+    store.edit_fleet(change)
 
 
 class AggregateSimulator(Simulator, kind="nova.aggregate"):
@@ -81,10 +81,10 @@ class AggregateSimulator(Simulator, kind="nova.aggregate"):
         zone = item[ZONE]
         if item["zoned"]:
             _set_zone(store, item["zoned"], None)
-        fleet = store.ledger.fleet(store.connection)
+        fleet = store.fleet()
         item["zoned"] = []
         for host in item["hosts"]:
-            if assumed_object("host", host):
+            if fleet is None or assumed_object("host", host):
                 continue
             if host not in fleet.layout.hosts:
                 raise CloudError(f"{describe(item)} needs the host '{host}', which does not exist")

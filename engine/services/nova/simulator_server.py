@@ -51,17 +51,20 @@ def _place(store: ObjectStore, server: CloudObject, placement: Placement | None)
     flavor = server["flavor"]
     if flavor.get(ASSUMED):
         store.charge(server, instances=1)
-        store.ledger.claim(store.connection, {server["id"]: {}})
+        store.claim(server["id"], {})
         server |= {"host": None, "cells": []}
         return
     store.charge(server, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
     scheduler, guest = store.scheduler(), _guest_with_affinity(store, server)
+    if scheduler is None:
+        server |= {"host": None, "cells": []}
+        return
     if placement and not _still_fits(scheduler.fleet, guest, placement):
         placement = None
     placed = placement or scheduler.place(guest)
     if isinstance(placed, NoHost):
         raise CloudError(f"no valid host: {placed.summary}")
-    store.ledger.claim(store.connection, {server["id"]: placed.allocation})
+    store.claim(server["id"], placed.allocation)
     server |= {"host": placed.host, "cells": list(placed.cells)}
     if not server.get("zone_assumed"):
         server["availability_zone"] = scheduler.fleet.layout.hosts[placed.host].zone
@@ -176,7 +179,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         simulator_devices.detach_all(store, item)
-        store.ledger.claim(store.connection, {item["id"]: {}})
+        store.claim(item["id"], {})
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
         attached = [

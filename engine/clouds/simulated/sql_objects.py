@@ -1,0 +1,198 @@
+"""Stores the local cloud's objects, links, addresses and quota charges in SQL."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
+
+from ...model.storable import to_storable_text
+from ...placement import Allocation, Fleet, Scheduler
+from ..assumptions import assumed_object
+from ..contract import CloudObject
+from ..kinds import kind_key
+from .ledger import AllocationLedger
+from .memory_objects import MemoryObjectStore
+from .objects import ObjectStore
+from .sealing import cipher_of, to_row
+from .tables import addresses, charges, links, objects, settings
+
+_FIELDS = select(objects.c.fields).order_by(objects.c.seq)
+_OF_KIND = _FIELDS.where(objects.c.kind == bindparam("kind"))
+_BY_ID = _OF_KIND.where(objects.c.id.in_([bindparam("value"), bindparam("blinded")]))
+_BY_NAME = _OF_KIND.where(objects.c.name.in_([bindparam("value"), bindparam("blinded")]))
+_BY_TOKEN = _OF_KIND.where(objects.c.token == bindparam("value"))
+_HOLDERS = _FIELDS.where(
+    objects.c.id.in_(select(links.c.holder).where(links.c.target == bindparam("value")))
+)
+_USING = _HOLDERS.where(objects.c.kind == bindparam("kind"))
+_USER_IDS = _USING.with_only_columns(objects.c.id)
+_TAKEN = select(addresses.c.address).where(addresses.c.subnet == bindparam("subnet"))
+_PORTS_ON = _TAKEN.with_only_columns(addresses.c.port)
+_PORT_AT = _PORTS_ON.where(addresses.c.address == bindparam("at"))
+
+CONSUMER_FACTS = "consumer_facts"
+
+
+class SqlObjectStore(ObjectStore):
+    """The local cloud's objects and settings, as one transaction sees them."""
+
+    def __init__(self, connection: Connection, ledger: AllocationLedger) -> None:
+        super().__init__()
+        self.connection = connection
+        self.ledger = ledger
+        self._cipher = cipher_of(connection)
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:  # type: ignore[override]
+        rows = self.connection.execute(select(settings).where(settings.c.key != CONSUMER_FACTS))
+        return {row.key: json.loads(row.value) for row in rows}
+
+    def consumer_facts(self) -> dict[str, Any]:
+        """Return the cloud file's description of its consumers.
+
+        It is kept out of `settings`, which every call reads, because it can take megabytes.
+        """
+        query = select(settings.c.value).where(settings.c.key == CONSUMER_FACTS)
+        return dict(json.loads(self.connection.scalar(query) or "{}"))
+
+    def set(self, key: str, value: Any) -> None:
+        self.connection.execute(delete(settings).where(settings.c.key == key))
+        self.connection.execute(insert(settings), {"key": key, "value": json.dumps(value)})
+        self.settings[key] = value
+
+    def scheduler(self) -> Scheduler:
+        return self.ledger.scheduler(self.connection, self.settings["policy"])
+
+    def fleet(self) -> Fleet:
+        return self.ledger.snapshot(self.connection)
+
+    def claim(self, consumer: str, allocation: Allocation) -> None:
+        self.ledger.claim(self.connection, {consumer: allocation})
+
+    def edit_fleet(self, change: Callable[[Fleet], object]) -> None:
+        self.ledger.edit(self.connection, change)
+
+    def blind(self, text: str) -> str:
+        return self._cipher.blind(text)
+
+    def _select(self, query: Any, kind: str, value: object = None) -> list[CloudObject]:
+        # PostgreSQL would not compare text with a number, which a template may give.
+        text = None if value is None else to_storable_text(str(value))
+        blinded = self._cipher.blind(text or "") if query is _BY_ID or query is _BY_NAME else None
+        given = {"kind": kind_key(kind), "value": text, "blinded": blinded}
+        rows = self.connection.scalars(query, given)
+        return [json.loads(self._cipher.peek(fields)) for fields in rows]
+
+    def listing(self) -> list[tuple[str, str, str]]:
+        """List the kind, id and name of every object."""
+        items = (json.loads(self._cipher.peek(text)) for text in self.connection.scalars(_FIELDS))
+        return [(item["kind"], item["id"], item["name"] or "") for item in items]
+
+    def all(self, kind: str) -> list[CloudObject]:
+        return self._select(_OF_KIND, kind)
+
+    def get(self, kind: str, id: str) -> CloudObject | None:
+        return next(iter(self._select(_BY_ID, kind, id)), None) or assumed_object(kind, id)
+
+    def _row_of(self, id: str) -> ColumnElement[bool]:
+        return objects.c.id.in_([id, self._cipher.blind(id)])
+
+    def find_by_name(self, kind: str, name: str) -> list[CloudObject]:
+        return self._select(_BY_NAME, kind, name)
+
+    def find_by_token(self, kind: str, token: str) -> CloudObject | None:
+        return next(iter(self._select(_BY_TOKEN, kind, token)), None)
+
+    def users_of(self, kind: str, target: str) -> list[CloudObject]:
+        return self._select(_USING, kind, target)
+
+    def user_ids(self, kind: str, target: str) -> list[str]:
+        given = {"kind": kind_key(kind), "value": to_storable_text(str(target))}
+        return list(self.connection.scalars(_USER_IDS, given))
+
+    def holders_of(self, target: str) -> list[CloudObject]:
+        return self._select(_HOLDERS, "", target)
+
+    def _has_id(self, id: str) -> bool:
+        return bool(self.connection.scalar(_FIELDS.where(self._row_of(id))))
+
+    def _insert(self, item: CloudObject, token: str | None, declared: bool) -> None:
+        row = {"kind": item["kind"], **to_row(item, self._cipher)}
+        self.connection.execute(insert(objects), row | {"token": token, "declared": declared})
+
+    def save(self, item: CloudObject) -> None:
+        row = to_row(item, self._cipher)
+        self.connection.execute(update(objects).where(self._row_of(item["id"])), row)
+
+    def remove(self, item: CloudObject) -> None:
+        self.link(item, ())
+        self.connection.execute(delete(charges).where(charges.c.object == item["id"]))
+        self.connection.execute(delete(objects).where(self._row_of(item["id"])))
+
+    def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
+        self.connection.execute(delete(links).where(links.c.holder == item["id"]))
+        rows = [{"holder": item["id"], "target": target} for target in {*targets} if target]
+        if rows:
+            self.connection.execute(insert(links), rows)
+
+    def _sum_charges(self, *conditions: ColumnElement[bool]) -> Counter[str]:
+        """Return, by quota, the sum of the charges that meet the conditions."""
+        totals = select(charges.c.quota, func.sum(charges.c.amount)).where(*conditions)
+        rows = self.connection.execute(totals.group_by(charges.c.quota))
+        return Counter({quota: int(amount) for quota, amount in rows})
+
+    def set_initial_usage(self, used: dict[str, int]) -> None:
+        """Set how much of each quota is in use before any stack is created.
+
+        `used` includes the objects that the cloud file declares, so they are not counted twice.
+        """
+        declared = charges.c.object.in_(select(objects.c.id).where(objects.c.declared))
+        charged = self._sum_charges(declared)
+        self.set("used_elsewhere", {name: n - charged[name] for name, n in used.items()})
+
+    def _charged(self, id: str | None = None) -> Counter[str]:
+        return self._sum_charges() if id is None else self._sum_charges(charges.c.object == id)
+
+    def _set_charges(self, id: str, amounts: Mapping[str, int]) -> None:
+        self.connection.execute(delete(charges).where(charges.c.object == id))
+        if rows := [{"object": id, "quota": name, "amount": n} for name, n in amounts.items()]:
+            self.connection.execute(insert(charges), rows)
+
+    def address_holder(self, subnet_id: str, address: str) -> str | None:
+        port: str | None = self.connection.scalar(_PORT_AT, {"subnet": subnet_id, "at": address})
+        return port
+
+    def address_holders(self, subnet_id: str) -> list[str]:
+        return sorted({*self.connection.scalars(_PORTS_ON, {"subnet": subnet_id})})
+
+    def _taken_addresses(self, subnet_id: str) -> Container[str]:
+        return {*self.connection.scalars(_TAKEN, {"subnet": subnet_id}).all()}
+
+    def take_address(self, subnet_id: str, address: str, port_id: str) -> None:
+        row = {"subnet": subnet_id, "address": address, "port": port_id}
+        self.connection.execute(insert(addresses), row)
+
+    def release_addresses(self, port_id: str) -> None:
+        self._taken_runs.clear()
+        self.connection.execute(delete(addresses).where(addresses.c.port == port_id))
+
+    def copy_to_memory(self) -> MemoryObjectStore:
+        """Return a copy of everything, in which no object is pending and no fault is set."""
+        fleet, execute = self.ledger.snapshot(self.connection), self.connection.execute
+        copy = MemoryObjectStore(self.settings, fleet, self._cipher.blind)
+        for stored, token in execute(_FIELDS.add_columns(objects.c.token)).all():
+            item = json.loads(text := self._cipher.peek(stored))
+            copy.put_encoded(item, json.dumps(item) if item.pop("ready_at", 0) else text, token)
+        linked: defaultdict[str, list[str]] = defaultdict(list)
+        for holder, target in execute(select(links)).all():
+            linked[holder].append(target)
+        charged: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for id, quota, amount in execute(select(charges)).all():
+            charged[id][quota] = amount
+        copy.put_relations(linked, charged)
+        for subnet_id, address, port_id in execute(select(addresses)).all():
+            copy.take_address(subnet_id, address, port_id)
+        return copy
