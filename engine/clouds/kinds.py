@@ -25,6 +25,9 @@ _STORED_BARE = {
 _OWNERS = {name: service for service, names in _STORED_BARE.items() for name in names.split()}
 _declared: dict[str, "ObjectKind"] = {}
 
+# The field that marks another project's object in a copy of a real cloud.
+FOREIGN = "foreign"
+
 
 @dataclass(frozen=True, slots=True)
 class Status:
@@ -198,7 +201,11 @@ def in_use_error(item: CloudObject, holders: Iterable[CloudObject]) -> CloudErro
 
 
 def only_match(found: Sequence[CloudObject], kind: str, name: str) -> CloudObject | None:
-    """Return the one object that was found under a name, or None. Several are an error."""
+    """Return the one object that was found under a name, or None. Several are an error.
+
+    The project's own object goes before those that other projects share with it.
+    """
+    found = [item for item in found if not item.get(FOREIGN)] or found
     if len(found) > 1:
         raise CloudError(f"{len(found)} {in_words(kind)}s are named '{name}'; give the id")
     return found[0] if found else None

@@ -100,7 +100,7 @@ class OpenStackCloud:
 
     def outside_claim(self, id: str, stack_id: str) -> str | None:
         try:
-            found = self.search("heat_resource", physical_resource_id=id)
+            found = self.search("heat_resource", id=id)
         except CloudError as error:
             return f"Heat cannot say whether one of its stacks has it ({error})"
         names = [entry["stack_name"] for entry in found if entry["stack_id"] != stack_id]

@@ -125,6 +125,13 @@ class CloudConnection:
         with self.translating_errors("identity"):
             return auth.get_access(self._session) if hasattr(auth, "get_access") else None
 
+    @property
+    def is_admin(self) -> bool:
+        """Say whether the user has a role to which Neutron shows every project's objects."""
+        access = self.api("identity").retry(self._access)
+        roles = {name.lower() for name in access.role_names} if access else set()
+        return not roles.isdisjoint(("admin", "advsvc", "service"))
+
     def _possible_regions(self) -> list[str]:
         """Return the configured region or, if none is set, the regions in the service catalog."""
         if self._configured_region or (access := self._access()) is None:

@@ -1,0 +1,66 @@
+"""Lists Nova's objects for the inventory, and copies them for a dry run."""
+
+from ...clouds import CloudObject, Quota
+from ...clouds.openstack.quotas import absolute_limits
+from ...inventory.copying import CopyFiller
+from ...inventory.readers import KindReader
+from ...inventory.snapshot import InventoryItem
+from .server_volumes import attached_volumes
+
+# The quotas that limit each group or server by itself, and their names at `/limits`.
+_LIMITS = {"server_group_members": "maxServerGroupMembers", "metadata_items": "maxServerMeta"}
+
+
+class ServerReader(KindReader, kind="nova.server"):
+    """Rebuilds what the simulator stores with a server: its ports, its devices and its group."""
+
+    needs = (
+        *("network", "subnet", "port", "router", "floatingip", "security_group_rule"),
+        *("neutron.trunk", "volume", "volume_type", "server_group"),
+    )
+    reference_paths = ("os-extended-volumes:volumes_attached.id", "image.id")
+
+    def prepare(self, filler: CopyFiller) -> None:
+        found = absolute_limits(filler.cloud.connection.api("compute"))
+        filler.add_quotas({name: Quota(found.get(key, -1), 0) for name, key in _LIMITS.items()})
+
+    def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
+        fields, inventory = item.fields, filler.inventory
+        group = next((group.id for group in inventory.users_of(item.id, "server_group")), None)
+        # Nova counts a group's members for each user, and the simulator those that name none.
+        is_own = fields.get("user_id") == filler.cloud.connection.binding.user_id
+        changes = {
+            "ports": [port.id for port in inventory.users_of(item.id, "port")],
+            "volumes": self._devices(item, filler),
+            "scheduler_hints": {"group": group} if group else {},
+            "security_groups": [],
+            "block_device_mapping_v2": [],
+            "requested_zone": None,
+            "availability_zone": fields["availability_zone"] or "nova",
+            "user_id": None if is_own else fields.get("user_id"),
+        }
+        filler.put(item, changes, [group] if group else [])
+
+    def _devices(self, server: InventoryItem, filler: CopyFiller) -> list[CloudObject]:
+        """List a server's volumes, each with the device name that Cinder has for it."""
+        found = []
+        for id, flagged in attached_volumes(server.fields).items():
+            volume = filler.inventory.get(id)
+            attachments = volume.fields["attachments"] if volume else ()
+            for device in (a["device"] or "" for a in attachments if a["server_id"] == server.id):
+                boot = not server.fields["image"] and device.endswith("da")
+                flags = {"boot": boot, "delete_on_termination": bool(flagged)}
+                found.append({"id": id, "device": device, **flags})
+        return found
+
+
+class ServerGroupReader(KindReader, kind="nova.server_group"):
+    needs = ("server",)
+    reference_paths = ("members",)
+
+    def copy(self, item: InventoryItem, filler: CopyFiller) -> None:
+        filler.put(item, links=[])
+
+
+class KeyPairReader(KindReader, kind="nova.keypair"):
+    pass
