@@ -1,6 +1,8 @@
 # Each target first sets up what it needs in .venv. Only Python 3.11 or later and pip are assumed.
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start many processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 # The install links each file, so it is redone when a file is added or removed.
 FILES := $(shell find engine tui themes samples -type f ! -name '*.pyc' | sort | cksum | tr -d ' ')
 INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \

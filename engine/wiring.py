@@ -234,14 +234,18 @@ class Wiring:
         from .backends.stored import ManifestBackend, TemplateBackend
 
         shared = (self.store, self._reader, self._cancel, self._dispatcher, lambda: self._previews)
-        for_templates = (*shared, self.sources, self.clouds, lambda: self._launcher)
+
+        def for_template(name: str, row: StackRow | None) -> TemplateBackend:
+            own = (self.sources, self.clouds, lambda: self._launcher)
+            return TemplateBackend(name, row, *shared, *own)
+
         return BackendDirectory(
             self.store,
-            self.clouds,
+            lambda: self.clouds,
             self._warn,
             lambda: self.heat,
             self.heat_in_use,
-            lambda name, row: TemplateBackend(name, row, *for_templates),
+            for_template,
             lambda name, row: ManifestBackend(name, row, *shared, self._manifests),
             self._heat_backend,
         )

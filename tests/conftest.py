@@ -1,3 +1,5 @@
+import gc
+
 import postgres_support
 import pytest
 from bench import Bench
@@ -13,6 +15,12 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "sqlite: about the state's files, so --postgres skips it")
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector from scanning the collected tests and their imports again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_runtest_setup(item):

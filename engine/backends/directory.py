@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
-from ..clouds.directory import CloudDirectory
 from ..model.cloud_binding import CloudBinding
 from ..model.errors import NotFound, Refused, StackviewError
 from ..model.inputs import Inputs, ManifestInputs
@@ -18,6 +17,7 @@ from .contract import StackBackend
 from .stored import ManifestBackend, StoredBackend, TemplateBackend
 
 if TYPE_CHECKING:
+    from ..clouds.directory import CloudDirectory
     from .heat.session import HeatSession
 
 
@@ -29,7 +29,7 @@ class BackendDirectory:
     """
 
     store: Store
-    clouds: CloudDirectory
+    clouds: Callable[[], "CloudDirectory"]
     warn: Callable[[str], None]
     # The first opens the session with Heat. The second returns it only if it is open.
     heat: Callable[[], "HeatSession"]
@@ -42,7 +42,7 @@ class BackendDirectory:
 
     def stacks(self, deleted: bool, wait: bool) -> list[StackSummary]:
         """List stackview's own stacks, and then Heat's."""
-        of_heat = [] if self.clouds.is_local else self.heat().stacks(wait, self.warn)
+        of_heat = [] if self.clouds().is_local else self.heat().stacks(wait, self.warn)
         return [*map(summary_view, self.store.stacks(deleted)), *of_heat]
 
     def show(self, name: str, deleted: bool, reveal: bool, wait: bool) -> Stack:
@@ -103,12 +103,13 @@ class BackendDirectory:
         if name.startswith(HEAT_PREFIX):
             ref = self.heat().require(name.removeprefix(HEAT_PREFIX))
             return self.heat_backend(ref.name, ref.id)
-        if self.clouds.is_local:
+        if self.clouds().is_local:
             return None
         with suppress(NotFound):
             own = self.store.stack(name, deleted=True)
             # Deleting stackview's stack twice must not delete Heat's.
-            if own.live or own.id == name or CloudBinding.parse(own.cloud).name == self.clouds.name:
+            was_here = CloudBinding.parse(own.cloud).name == self.clouds().name
+            if own.live or own.id == name or was_here:
                 return None
         heat = self.heat()
         try:

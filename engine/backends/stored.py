@@ -7,8 +7,6 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
-from ..clouds import Cloud
-from ..clouds.directory import CloudDirectory
 from ..model.definition import Definition
 from ..model.errors import Refused
 from ..model.inputs import Inputs, ManifestInputs
@@ -22,6 +20,8 @@ from ..store.view_reader import ViewReader, revision_view
 from .contract import Source, StackBackend
 
 if TYPE_CHECKING:
+    from ..clouds import Cloud
+    from ..clouds.directory import CloudDirectory
     from ..manifests.service import ManifestService
     from ..planning.history import StackHistory
     from ..planning.previews import Previews
@@ -197,10 +197,10 @@ class TemplateBackend(StoredBackend[Inputs]):
     """A stack that stackview makes from a template."""
 
     sources: Sources
-    clouds: CloudDirectory
+    clouds: "CloudDirectory"
     launcher: Callable[[], "Launcher"]
 
-    def _cloud(self) -> Cloud:
+    def _cloud(self) -> "Cloud":
         return self.clouds.get(self.row.cloud if self.row else self.clouds.current_binding())
 
     def _definitions_in_use(self) -> list[Definition]:
