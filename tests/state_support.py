@@ -5,12 +5,14 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from bench import attr, eventually, group, host, hot, probe, ref, resource, server
 
 from stackview.engine import ManifestInputs
 
 CANARY = "canary-0f-the-state"
+FIRST_RELEASE = Path(__file__).parent / "engine/store/stored/0001.sql"
 
 
 def start_command(*words, **environment):

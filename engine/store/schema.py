@@ -61,7 +61,7 @@ def is_current(connection: Connection, label: str) -> bool:
 
 
 def create(connection: Connection, fingerprint: str | None = None) -> None:
-    """Create the same tables as the migrations do, without the wait for importing Alembic."""
+    """Create the tables of a new state, which are those that the migrations give an old one."""
     for table in (*all_tables(), _version):
         table.create(connection)
     connection.execute(insert(_version), {"version_num": HEAD})

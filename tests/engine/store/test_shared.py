@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 import pytest
 from bench import Bench, actions, eventually, hot, linked, probe, resource, server
 from postgres_support import KEY, FaultyProxy, dump, query
-from sqlalchemy import create_engine, inspect
+from sqlalchemy import BigInteger, MetaData, create_engine, inspect
 from state_support import (
     CANARY,
+    FIRST_RELEASE,
     populate,
     read_whole_state,
     running_command,
@@ -222,6 +223,22 @@ def test_several_may_make_the_state_at_once_beside_other_tables(team, shared_sta
         public.stacks()
 
 
+def create_first_tables(connection):
+    """Create the tables of the state that the first release stored, without its rows."""
+    released, found = create_engine("sqlite://"), MetaData()
+    with released.connect() as source:
+        source.connection.executescript(FIRST_RELEASE.read_text())
+        found.reflect(source)
+    released.dispose()
+    for table in found.tables.values():
+        if "seq" in table.c:
+            table.c.seq.type = BigInteger()  # SQLite calls it INTEGER.
+        for column in table.c:
+            column.type = column.type.as_generic()
+    found.create_all(connection)
+    connection.exec_driver_sql("INSERT INTO alembic_version VALUES ('0001')")
+
+
 def test_the_migrations_make_the_tables_that_a_new_state_has(team, shared_state):
     team.engine.stacks()
     engine = create_engine(shared_state.replace("postgresql:", "postgresql+psycopg:"))
@@ -237,6 +254,7 @@ def test_the_migrations_make_the_tables_that_a_new_state_has(team, shared_state)
         }
 
     with engine.begin() as connection:
+        create_first_tables(connection)
         schema.migrate(connection)
         assert layout(connection, "public") == layout(connection, "stackview")
     engine.dispose()

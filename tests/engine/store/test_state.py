@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from bench import hot, linked, probe, server
 from sqlalchemy import create_engine
+from state_support import FIRST_RELEASE
 
 from stackview.engine import Engine, Refused
 from stackview.engine.store import schema, tables
@@ -26,6 +27,8 @@ def layout(path):
 @pytest.mark.sqlite
 def test_the_migrations_make_the_tables_that_a_new_state_has(bench, tmp_path):
     bench.engine.stacks()
+    with closing(sqlite3.connect(tmp_path / "migrated.db")) as connection:
+        connection.executescript(FIRST_RELEASE.read_text())
     engine = create_engine(f"sqlite:///{tmp_path / 'migrated.db'}")
     with engine.begin() as connection:
         schema.migrate(connection)
