@@ -1,9 +1,6 @@
 """Glyphs and short texts about a stack's status, for the list, the title and notices."""
 
-import getpass
-import socket
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from rich.text import Text
 
@@ -30,19 +27,11 @@ def other_user(stack: StackSummary) -> str:
 
     Return an empty text if that was the current user, or if Heat owns the stack.
     """
-    return (
-        ""
-        if stack.kind.remote or stack.latest.user == _current_user()
-        else clean(stack.latest.user)
-    )
+    # The store is imported by now, but must not be before the first frame.
+    from stackview.engine import current_operator
 
-
-@cache
-def _current_user() -> str:
-    try:
-        return f"{getpass.getuser()}@{socket.gethostname()}"
-    except (KeyError, OSError):
-        return ""
+    own = stack.kind.remote or stack.latest.user == current_operator()
+    return "" if own else clean(stack.latest.user)
 
 
 def completion_notices(
