@@ -14,7 +14,8 @@ from bench import Bench, actions, attr, eventually, group, hot, ref, resource, s
 from stackview.engine import Inputs
 from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.model.errors import CloudError
-from stackview.engine.store.database import Database
+from stackview.engine.store.postgres import Postgres
+from stackview.engine.store.sqlite import Sqlite
 
 SEED = int(os.environ.get("STACKVIEW_TEST_SEED", "0"))
 ROUNDS = int(os.environ.get("STACKVIEW_TEST_ROUNDS", "1"))
@@ -110,16 +111,20 @@ def around_writes(act):
     The store and the local cloud both write this way, so these are all the moments at which a kill
     would leave a different state.
     """
-    writing = Database.writing
 
-    @contextmanager
-    def watched(database, *arguments, **options):
-        with writing(database, *arguments, **options) as connection:
-            yield connection
-            act("before")
-        act("after")
+    def watching(kind):
+        writing = kind.writing
 
-    with patch.object(Database, "writing", watched):
+        @contextmanager
+        def watched(database, *arguments, **options):
+            with writing(database, *arguments, **options) as connection:
+                yield connection
+                act("before")
+            act("after")
+
+        return patch.object(kind, "writing", watched)
+
+    with watching(Sqlite), watching(Postgres):
         yield
 
 

@@ -12,6 +12,7 @@ from sample_stacks import copy_state
 
 from stackview.engine.clouds.simulated.cloud import LocalCloud
 from stackview.engine.model.errors import CloudError
+from stackview.engine.store.sqlite import Sqlite
 from stackview.engine.wiring import Wiring
 
 
@@ -78,8 +79,9 @@ def after_every_write(bench, plan):
             with _file_of(bench) as state:
                 state.backup(own)
 
-    # A cloud that was opened earlier would write unwatched.
-    with around_writes(copy), trial(bench.folder) as first:
+    # A cloud that was opened earlier would write unwatched. The purge that follows a delete is
+    # left out, since the operation has ended by then.
+    with around_writes(copy), patch.object(Sqlite, "purge"), trial(bench.folder) as first:
         run_worker(first, plan)
     with trial(copy_state(bench.folder, bench.folder / "killed")) as stopped:
         wiring = stopped.engine._wiring

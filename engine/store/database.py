@@ -45,6 +45,8 @@ class Database(ABC):
     label: str
     leases: Leases
     cipher = Cipher()
+    # Set by `finish_erasing`, which precedes any deletion.
+    manifest_eraser: NewManifestEraser
     _engine: Engine
 
     def _load_cipher(self, connection: Connection, key_file: Path | None) -> None:
@@ -52,10 +54,11 @@ class Database(ABC):
         # The local cloud takes the cipher from the connection's options.
         self._engine.update_execution_options(cipher=self.cipher)
 
+    @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
         """Begin a transaction that sees one moment of the state, and keeps no writer waiting."""
-        return self._reporting_damage(self._reading())
 
+    @abstractmethod
     def writing(
         self, *subjects: str, lease: Lease | None = None
     ) -> AbstractContextManager[Connection]:
@@ -63,17 +66,16 @@ class Database(ABC):
 
         With no subject, it locks the local cloud. With a lease, it commits only while that is held.
         """
-        return self._reporting_damage(self._writing(subjects, lease))
 
+    @abstractmethod
     def exclusive(self) -> AbstractContextManager[Connection]:
         """Begin a transaction that may take long, and keeps every other writer waiting."""
-        return self._reporting_damage(self._exclusive())
 
     @contextmanager
-    def _reporting_damage(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
+    def _reporting_damage(self) -> Iterator[None]:
+        """Raise `DamagedState` if the block meets an unreadable row. Every transaction uses it."""
         try:
-            with begun as connection:
-                yield connection
+            yield
         except UnreadableRow as error:
             raise self._damaged(error) from None
         except JSONDecodeError:
@@ -81,17 +83,6 @@ class Database(ABC):
 
     def _damaged(self, how: object) -> DamagedState:
         return DamagedState(self.label, how)
-
-    @abstractmethod
-    def _reading(self) -> AbstractContextManager[Connection]: ...
-
-    @abstractmethod
-    def _writing(
-        self, subjects: tuple[str, ...], lease: Lease | None
-    ) -> AbstractContextManager[Connection]: ...
-
-    @abstractmethod
-    def _exclusive(self) -> AbstractContextManager[Connection]: ...
 
     def run_before_commit(
         self, connection: Connection, statement: ClauseElement, rows: Rows
@@ -116,6 +107,7 @@ class Database(ABC):
 
     def finish_erasing(self, manifest_eraser: NewManifestEraser) -> None:
         """Erase the secrets that deleted stacks still hold. It is put off if there is no key."""
+        self.manifest_eraser = manifest_eraser
         if self.cipher.locked:
             return
         # A state that cannot be written to just now can still be read.
@@ -127,8 +119,8 @@ class Database(ABC):
                 from . import erasure
 
                 if upgraded:
-                    erasure.finish_upgrade(self, manifest_eraser)
-                erasure.erase_overdue(self, overdue, manifest_eraser)
+                    erasure.finish_upgrade(self)
+                erasure.erase_overdue(self, overdue)
             self.purge(hurried=True)
 
     def append_events(self, connection: Connection, statement: ClauseElement, rows: Rows) -> None:

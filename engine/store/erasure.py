@@ -15,26 +15,20 @@ from . import codec, plan_rows, secret_objects
 from .damage import UnreadableRow
 from .database import Database
 from .definitions import delete_unused, replace_definition
-from .manifest_eraser import ManifestErasing, NewManifestEraser
+from .manifest_eraser import ManifestErasing
 from .rows import REDUCED
 from .schema import UPGRADED, delete_setting
 from .tables import definitions, events, messages, operations, stacks
 
 
-def erase(
-    database: Database,
-    connection: Connection,
-    id: str,
-    manifest_eraser: NewManifestEraser,
-    until: float | None = None,
-) -> None:
+def erase(database: Database, connection: Connection, id: str, until: float | None = None) -> None:
     """Erase an ended stack's secrets in the caller's transaction. `Database.purge` must follow.
 
     Plans for the stack's name are erased too, unless they were saved after `until`.
     """
     cipher, own = database.cipher, stacks.c.id == id
     stack = connection.execute(select(stacks).where(own)).one()
-    eraser = manifest_eraser() if stack.cloud == MANIFEST else TemplateEraser()
+    eraser = database.manifest_eraser() if stack.cloud == MANIFEST else TemplateEraser()
     held = _learn_definitions(database, connection, id, eraser)
     contents, scrubber = codec.decode_map(cipher.open(stack.contents)), eraser.scrubber
     if eraser.needed:
@@ -112,7 +106,7 @@ def scrub_reasons(connection: Connection, stack: str, scrubber: Scrubber) -> Non
                 connection.execute(update(table).where(own & (column == text)).values({name: new}))
 
 
-def erase_overdue(database: Database, ids: list[str], manifest_eraser: NewManifestEraser) -> None:
+def erase_overdue(database: Database, ids: list[str]) -> None:
     """Erase the secrets of these stacks, which an earlier version deleted without doing so."""
     for id in ids:
         with database.writing(id) as connection:
@@ -123,10 +117,10 @@ def erase_overdue(database: Database, ids: list[str], manifest_eraser: NewManife
             started, finished = connection.execute(ended.limit(1)).one()
             # One damaged stack must not keep the others from being erased.
             with suppress(UnreadableRow, JSONDecodeError):
-                erase(database, connection, id, manifest_eraser, finished or started)
+                erase(database, connection, id, finished or started)
 
 
-def finish_upgrade(database: Database, manifest_eraser: NewManifestEraser) -> None:
+def finish_upgrade(database: Database) -> None:
     """Finish upgrading a state: encrypt and mask secrets that an earlier version left readable."""
     from ..clouds.simulated import sealing
     from ..clouds.simulated.tables import objects
@@ -138,7 +132,7 @@ def finish_upgrade(database: Database, manifest_eraser: NewManifestEraser) -> No
         for old, fields in connection.execute(flavors.where(~objects.c.declared)).all():
             row = sealing.to_row(codec.decode_map(cipher.open(fields)), cipher)
             connection.execute(update(objects).where(objects.c.id == old), row)
-        remask_live_stacks(database, connection, manifest_eraser)
+        remask_live_stacks(database, connection)
         live = select(stacks.c.id).where(stacks.c.live_name.is_not(None), stacks.c.cloud == LOCAL)
         eraser = TemplateEraser()
         for id in connection.scalars(live).all():

@@ -140,7 +140,7 @@ class Postgres(Database):
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
         try:
-            with self._engine.connect() as connection:
+            with self._reporting_damage(), self._engine.connect() as connection:
                 connection.begin()
                 try:
                     yield connection
@@ -205,13 +205,13 @@ class Postgres(Database):
         return f"SELECT pg_advisory_xact_lock{mode}({number})"
 
     @contextmanager
-    def _reading(self) -> Iterator[Connection]:
+    def reading(self) -> Iterator[Connection]:
         with self._transaction(_BEGIN_READING) as (connection, _):
             yield connection
             connection.commit()
 
     @contextmanager
-    def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
+    def writing(self, *subjects: str, lease: Lease | None = None) -> Iterator[Connection]:
         # "books" is the local cloud's lock. Every release that shares the state must use that name.
         locks = [self._lock_sql("all", "_shared"), *map(self._lock_sql, subjects or ["books"])]
         with (
@@ -220,7 +220,7 @@ class Postgres(Database):
         ):
             yield connection
 
-    def _exclusive(self) -> AbstractContextManager[Connection]:
+    def exclusive(self) -> AbstractContextManager[Connection]:
         return self._write_transaction(
             ["SET LOCAL idle_in_transaction_session_timeout = '2min'", self._lock_sql("all")], None
         )

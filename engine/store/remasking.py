@@ -19,13 +19,11 @@ from .damage import UnreadableRow
 from .database import Database
 from .definitions import replace_definition
 from .erasure import mask_outputs, scrub_reasons, stack_definitions
-from .manifest_eraser import ManifestErasing, NewManifestEraser
+from .manifest_eraser import ManifestErasing
 from .tables import resources, stacks
 
 
-def remask_live_stacks(
-    database: Database, connection: Connection, manifest_eraser: NewManifestEraser
-) -> None:
+def remask_live_stacks(database: Database, connection: Connection) -> None:
     """Mark or mask, in every live stack and manifest, the values that were ever secret."""
     live = select(stacks).where(stacks.c.live_name.is_not(None))
     # The secrets that manifests passed to stacks, by stack name. Manifests go first, to fill it in.
@@ -35,7 +33,7 @@ def remask_live_stacks(
         with suppress(UnreadableRow, JSONDecodeError):
             stack = _StackRows(database, connection, row)
             if row.cloud == MANIFEST:
-                _remask_manifest(stack, manifest_eraser(), passed)
+                _remask_manifest(stack, database.manifest_eraser(), passed)
             else:
                 _remask_stack(stack, passed.get(row.name, {}))
 

@@ -174,7 +174,7 @@ class Sqlite(Database):
     @contextmanager
     def _connected(self, engine: Engine) -> Iterator[Connection]:
         try:
-            with engine.connect() as connection:
+            with self._reporting_damage(), engine.connect() as connection:
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
             reason = str(getattr(error, "orig", error))
@@ -184,13 +184,13 @@ class Sqlite(Database):
             raise StateError(f"cannot use the state in {self.label}: {reason}") from None
 
     @contextmanager
-    def _reading(self) -> Iterator[Connection]:
+    def reading(self) -> Iterator[Connection]:
         with self._connected(self._engine) as connection:
             connection.exec_driver_sql("BEGIN")
             yield connection
 
     @contextmanager
-    def _writing(self, subjects: tuple[str, ...], lease: Lease | None) -> Iterator[Connection]:
+    def writing(self, *subjects: str, lease: Lease | None = None) -> Iterator[Connection]:
         with self._writer, self._connected(self._engine) as connection:
             if not self._checked and _size(self.path) <= _CHECKED_BYTES:
                 self._check_pages(connection)
@@ -210,8 +210,8 @@ class Sqlite(Database):
     def prepare_full_read(self, connection: Connection) -> None:
         self._check_pages(connection)
 
-    def _exclusive(self) -> AbstractContextManager[Connection]:
-        return self._writing((), None)
+    def exclusive(self) -> AbstractContextManager[Connection]:
+        return self.writing()
 
     def note_erasure(self, connection: Connection) -> None:
         schema.write_setting(connection, _PURGE_DUE, uuid.uuid4().hex)
@@ -234,7 +234,7 @@ class Sqlite(Database):
                         connection.exec_driver_sql("VACUUM")
                 emptied = _truncate_wal(connection)
             if rewrite and emptied:
-                with self._writing((), None) as connection:
+                with self.writing() as connection:
                     own = (about.c.key == _PURGE_DUE) & (about.c.value == due)
                     connection.execute(delete(about).where(own))
 

@@ -85,7 +85,7 @@ class Store:
         self, address: str | Path, key_file: Path | None, manifest_eraser: NewManifestEraser
     ) -> None:
         """Open or create the state at a URL or in a folder, and finish overdue erasing."""
-        self.database, self.manifest_eraser = open_database(address, key_file), manifest_eraser
+        self.database = open_database(address, key_file)
         self.database.finish_erasing(manifest_eraser)
         self.leases, self.cipher = self.database.leases, self.database.cipher
         self._cached_token = _CachedToken(None, None, 0)

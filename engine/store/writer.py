@@ -321,7 +321,7 @@ class Writer:
             from .erasure import erase
 
             database.run_pending(connection)
-            erase(database, connection, stack.id, self.store.manifest_eraser)
+            erase(database, connection, stack.id)
         database.notify(connection, "stacks")
         return whole
 
