@@ -39,8 +39,7 @@ class Sources:
         `in_use` are the definitions that the stack's resources were made from, if not just `base`.
         """
         from .language.heat_client import keep_stored_whitespace
-        from .language.loading import load_definition
-        from .language.rereading import reread_mapped_templates
+        from .language.loading import load_definition, reread_mapped_templates
 
         if inputs.existing and base is None:
             raise Refused("--existing needs a stack's name")

@@ -137,12 +137,10 @@ class StackSources:
         types = {}
         keys = [key for key in self.files if key.endswith(TEMPLATE_SUFFIXES)]
         for key in [*keys, self.definition.template]:
-            try:
+            with suppress(InvalidInput):
                 # Not through `template`: a file that is never used must give no warnings.
                 template = _compile_template(self._text(key), key)
-            except InvalidInput:
-                continue
-            types.update({name: found.type for name, found in template.parameters.items()})
+                types.update({name: found.type for name, found in template.parameters.items()})
         return types
 
     def given_at(self, section: str, parameter: str) -> Location | None:
