@@ -14,7 +14,6 @@ from .options import (
     combine_options,
     has_inputs,
     input_options,
-    json_option,
     open_engine,
     signal_url_option,
 )
@@ -78,7 +77,6 @@ def _refuse_if_input(out: Path, inputs: Inputs, manifest: ManifestInputs | None)
     help="Exit 6 for a plan that is refused, 5 for no fit, 4 for a possible delete, replace or "
     "data loss, and 3 for any change.",
 )
-@json_option
 def preview(
     name: str | None,
     manifest: ManifestInputs | None,

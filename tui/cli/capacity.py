@@ -23,7 +23,6 @@ from .capacity_output import fleet_option, format_amount, open_view, print_sourc
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
 from .failures import FAILED
-from .options import json_option
 from .output import print_json, print_line, print_table
 
 _BAR_WIDTH = 10
@@ -46,7 +45,6 @@ def capacity() -> None:
 @sort_option
 @filter_option
 @click.option("--heat-map", is_flag=True, help="One mark for each host, instead of the tree.")
-@json_option
 def show(fleet: Path | None, sort: str | None, text: str, heat_map: bool, as_json: bool) -> None:
     """Show the provider tree with a bar for each class.
 
@@ -125,7 +123,6 @@ def _print_heat_map(view: FleetView, sort: str | None, text: str) -> None:
 @sort_option
 @filter_option
 @click.option("--format", "form", type=click.Choice(["csv", "json"]), default="csv")
-@json_option
 def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: bool) -> None:
     """Print a record for each inventory, as CSV or JSON."""
     view = open_view(fleet, "aggregates")
@@ -136,7 +133,6 @@ def export(fleet: Path | None, sort: str | None, text: str, form: str, as_json: 
 @click.argument("flavors", metavar="[FLAVOR]...", nargs=-1)
 @fleet_option
 @zone_option
-@json_option
 def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
     """Count how many more of each flavor fit, and find the largest guest."""
     view = open_view(fleet, "inventories")
@@ -163,7 +159,6 @@ def headroom(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
 @click.argument("flavors", metavar="[FLAVOR]...", nargs=-1)
 @fleet_option
 @zone_option
-@json_option
 def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_json: bool) -> None:
     """List CPUs and memory that are free, but that these flavors (or all) cannot use."""
     view = open_view(fleet, "inventories")
@@ -191,7 +186,6 @@ def stranded(flavors: Sequence[str], fleet: Path | None, zone: str | None, as_js
 @capacity.command()
 @click.argument("hosts", metavar="HOST...", nargs=-1, required=True)
 @fleet_option
-@json_option
 def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
     """Work out where these hosts' servers could go. Nothing is changed.
 
@@ -220,7 +214,6 @@ def drain(hosts: Sequence[str], fleet: Path | None, as_json: bool) -> None:
 
 @capacity.command()
 @fleet_option
-@json_option
 def audit(fleet: Path | None, as_json: bool) -> None:
     """Find allocations without a consumer, and other inconsistencies.
 
@@ -244,7 +237,6 @@ def audit(fleet: Path | None, as_json: bool) -> None:
 @click.option("--on", metavar="PROVIDER", help="Only on it or below it.")
 @click.argument("name", required=False)
 @fleet_option
-@json_option
 def consumers(name: str | None, on: str | None, fleet: Path | None, as_json: bool) -> None:
     """List who holds what, and on which host and cell.
 
@@ -275,7 +267,6 @@ def consumers(name: str | None, on: str | None, fleet: Path | None, as_json: boo
     "--disk", "disk_gb", type=click.IntRange(1), metavar="GB", help="Disk to offer to servers."
 )
 @click.option("--root", default="/", metavar="DIR", help="The folder that holds sys and proc.")
-@json_option
 def discover(files: Sequence[str], as_json: bool, **options: Any) -> None:
     """Print a fleet file of this machine, or of saved `virsh capabilities` output."""
     if files and options["root"] != "/":

@@ -13,7 +13,7 @@ from stackview.engine import Capacity, FitAnswer, Refused, describe_allocation, 
 from ..wording import format_place
 from .capacity_output import fleet_option, open_view, print_source, zone_option
 from .failures import REFUSED
-from .options import combine_options, json_option, open_engine
+from .options import combine_options, open_engine
 from .output import print_error, print_json, print_line, print_table
 
 _ORDER = "stackview.option_order"
@@ -86,7 +86,6 @@ def _query_from_flags(group_policy: str | None, **flags: Sequence[str]) -> list[
 @fleet_option
 @click.option("--limit", type=click.IntRange(1, 10**18), metavar="N", help="At most N a query.")
 @_query_flags
-@json_option
 def candidates(
     queries: Sequence[str], fleet: Path | None, limit: int | None, as_json: bool, **flags: Any
 ) -> None:
@@ -132,7 +131,6 @@ def candidates(
 @zone_option
 @click.option("--nearest", type=click.IntRange(0), default=5, metavar="N", help="Misses to list.")
 @_query_flags
-@json_option
 def explain(
     subject: str | None,
     fleet: Path | None,

@@ -11,7 +11,7 @@ import click
 from stackview.engine import CapacityChange, ProviderEdit
 
 from .capacity_output import fleet_option, open_view
-from .options import combine_options, json_option, open_engine, yes_option
+from .options import combine_options, open_engine, yes_option
 from .output import print_json, print_line, print_table, warn
 from .prompts import confirm
 
@@ -20,7 +20,6 @@ def _applies_change(prepare: Callable[..., CapacityChange]) -> Callable[..., Non
     """Make a command of a function that returns a change: show it, ask, and then apply it."""
 
     @yes_option
-    @json_option
     @wraps(prepare)
     def command(yes: bool, as_json: bool, **arguments: Any) -> None:
         change = prepare(**arguments)
@@ -85,7 +84,6 @@ def provider() -> None:
 @provider.command()
 @click.argument("name")
 @fleet_option
-@json_option
 def show(name: str, fleet: Path | None, as_json: bool) -> None:
     """Show all that is recorded about one provider."""
     view = open_view(fleet, "usage", name)

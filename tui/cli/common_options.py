@@ -12,6 +12,7 @@ from .debug_log import debug_option
 _LOCAL_ONLY = ("cloud", "demo")
 # Their subcommands that do work on a real cloud.
 _REAL_CLOUD = ("import",)
+_OPEN_THE_SCREEN = ("demo", "FILE")
 _KEY = "stackview.cloud"
 
 
@@ -82,9 +83,14 @@ def common_options(*, local_only: bool = False, brief: bool = False) -> list[cli
 
 
 def add_common_options(command: click.Command, local_only: bool = False) -> click.Command:
-    """Add the common options to a command and its subcommands, unless it has them already."""
+    """Add the common options to a command and its subcommands, unless it has them already.
+
+    Each command that prints a result also gets --json, as its argument `as_json`.
+    """
     local_only = (local_only or command.name in _LOCAL_ONLY) and command.name not in _REAL_CLOUD
     if not any(parameter.name == "os_cloud" for parameter in command.params):
+        if not (isinstance(command, click.Group) or command.name in _OPEN_THE_SCREEN):
+            click.option("--json", "as_json", is_flag=True, help="Print JSON.")(command)
         command.params += common_options(local_only=local_only, brief=command.name != "worker")
         for inner in getattr(command, "commands", {}).values():
             add_common_options(inner, local_only)

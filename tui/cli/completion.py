@@ -18,8 +18,6 @@ _PLAIN = re.compile(r"[\w.-]+")
 
 @click.command()
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-# Not the shared option, whose module imports the engine: every new shell runs this command.
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def completion(shell: str, as_json: bool) -> None:
     """Print the script that completes commands, options and the names of stacks.
 

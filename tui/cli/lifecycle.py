@@ -10,46 +10,33 @@ from ..wording import describe_failure
 from .diffs import diff_lines
 from .failures import FAILED
 from .operations import apply_options, confirm_and_apply, run_operation, run_options
-from .options import ignored_yes_option, json_option, open_engine, yes_option
+from .options import Decorator, ignored_yes_option, open_engine, yes_option
 from .output import Line, Styled, command_line, print_error, print_line, print_lines
 from .progress import EventPrinter, follow_events
 from .prompts import confirm
 
 
-@click.command()
-@click.argument("name")
-@run_options
-def delete(name: str, **how: Any) -> None:
-    """Delete the stack NAME and its resources. Its history is kept."""
-    engine = open_engine()
-    confirm_and_apply(engine, engine.preview_delete(name), **how)
+def _plan_command(verb: str, summary: str, options: Decorator = run_options) -> click.Command:
+    """Return a command that confirms and applies the plan from `Engine.preview_<verb>`."""
+
+    @click.command(verb, help=summary)
+    @click.argument("name")
+    @options
+    def command(name: str, **how: Any) -> None:
+        engine = open_engine()
+        confirm_and_apply(engine, getattr(engine, f"preview_{verb}")(name), **how)
+
+    return command
 
 
-@click.command()
-@click.argument("name")
-@run_options
-def suspend(name: str, **how: Any) -> None:
-    """Suspend the resources of the stack NAME."""
-    engine = open_engine()
-    confirm_and_apply(engine, engine.preview_suspend(name), **how)
-
-
-@click.command()
-@click.argument("name")
-@run_options
-def resume(name: str, **how: Any) -> None:
-    """Resume the suspended stack NAME."""
-    engine = open_engine()
-    confirm_and_apply(engine, engine.preview_resume(name), **how)
-
-
-@click.command()
-@click.argument("name")
-@apply_options
-def retry(name: str, **how: Any) -> None:
-    """Do what is left of an operation that failed or was interrupted. No files are needed."""
-    engine = open_engine()
-    confirm_and_apply(engine, engine.preview_retry(name), **how)
+delete = _plan_command("delete", "Delete the stack NAME and its resources. Its history is kept.")
+suspend = _plan_command("suspend", "Suspend the resources of the stack NAME.")
+resume = _plan_command("resume", "Resume the suspended stack NAME.")
+retry = _plan_command(
+    "retry",
+    "Do what is left of an operation that failed or was interrupted. No files are needed.",
+    apply_options,
+)
 
 
 @click.command()
@@ -70,7 +57,6 @@ def restart(name: str, resource: str, **how: Any) -> None:
     help="Undo what it has done, or not. By default, as it would after a failure.",
 )
 @yes_option
-@json_option
 def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
     """Stop the operation that is running on the stack NAME, and follow it to its end."""
     engine = open_engine()
@@ -97,7 +83,6 @@ def cancel(name: str, rollback: bool | None, yes: bool, as_json: bool) -> None:
 @click.command()
 @click.argument("name")
 @ignored_yes_option
-@json_option
 def check(name: str, as_json: bool) -> None:
     """Compare the stack NAME with the cloud, property by property. It exits 1 on drift."""
     engine = open_engine()

@@ -10,7 +10,7 @@ import click
 from stackview.engine import Engine, Event, NotFound, StackSummary, did_you_mean
 
 from ..wording import clean, describe_failure, format_duration
-from .options import json_option, open_engine, reveal_option
+from .options import open_engine, reveal_option
 from .output import (
     Line,
     display_width,
@@ -65,7 +65,6 @@ def _stack_note(stack: StackSummary) -> str:
 
 @click.command("list")
 @click.option("--deleted", is_flag=True, help="Also list the stacks that were deleted.")
-@json_option
 def list_stacks(deleted: bool, as_json: bool) -> None:
     """List the stacks."""
     stacks = open_engine().stacks(deleted=deleted)
@@ -92,7 +91,6 @@ def _stack_list(stacks: Sequence[StackSummary]) -> Iterator[Line]:
 @click.argument("name")
 @click.option("--follow", is_flag=True, help="Go on until the running operation has ended.")
 @click.option("--resource", metavar="RESOURCE", help="Only those of it and of its members.")
-@json_option
 def events(name: str, follow: bool, resource: str | None, as_json: bool) -> None:
     """Print the events of the stack NAME, oldest first."""
     engine = open_engine()
@@ -125,7 +123,6 @@ def _resource_path(engine: Engine, name: str, resource: str, past: list[Event]) 
 
 @click.command()
 @click.argument("name")
-@json_option
 def history(name: str, as_json: bool) -> None:
     """List the operations on the stack NAME.
 
@@ -147,7 +144,6 @@ def history(name: str, as_json: bool) -> None:
 @click.argument("name")
 @click.option("--revision", type=click.IntRange(1), metavar="N", help="As of operation N.")
 @reveal_option
-@json_option
 def template(name: str, revision: int | None, reveal: bool, as_json: bool) -> None:
     """Print the template of the stack NAME, as it was given."""
     text = open_engine().template(name, revision, reveal=reveal)

@@ -12,7 +12,7 @@ from ..wording import describe_failure, format_duration
 from .diffs import value_section
 from .failures import FAILED
 from .interrupts import InterruptHandler
-from .options import combine_options, json_option, signal_url_option, yes_option
+from .options import combine_options, signal_url_option, yes_option
 from .output import (
     command_line,
     ignore_closed_output,
@@ -58,7 +58,6 @@ run_options = combine_options(
         "--detach", is_flag=True, help="With --temporal, or for Heat: return once it is accepted."
     ),
     yes_option,
-    json_option,
 )
 apply_options = combine_options(
     click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),

@@ -17,7 +17,6 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 # The engine reports an unreadable file, so that the command and the screen say the same.
 FILE = click.Path(path_type=Path, readable=False)
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 ignored_yes_option = click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
 reveal_option = click.option("--reveal", is_flag=True, help="Show secrets instead of ******.")

@@ -51,7 +51,7 @@ def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
     for title, diff in (("Parameters", plan.parameters), ("Outputs", plan.outputs)):
         if diff:
             yield from ("", Styled(title, "bold"), *diff_lines(diff, "  "))
-    yield from _capacity_lines([usage for usage in plan.fit.usage if _usage_changes(usage)])
+    yield from _capacity_lines([u for u in plan.fit.usage if not u.before == u.peak == u.after])
     yield ""
     yield from wrap_lines(f"{plan_summary(plan).capitalize()}.", style="bold")
     if losing := [change for change in changes if "data-loss" in change.effects]:
@@ -118,10 +118,6 @@ def _spec_lines(change: Change) -> Iterator[Line]:
             yield from (f"{_INDENT}  {line}" for line in text.split("\n"))
         elif text != change.note:
             yield from wrap_lines(f"{entry.property}: {text}", _INDENT)
-
-
-def _usage_changes(usage: Usage) -> bool:
-    return not usage.before == usage.peak == usage.after
 
 
 def _capacity_lines(usages: list[Usage]) -> Iterator[Line]:

@@ -8,7 +8,7 @@ import click
 from stackview.engine import Engine, Refused, join_names
 
 from ..wording import count
-from .options import FILE, ignored_yes_option, json_option, open_engine, yes_option
+from .options import FILE, ignored_yes_option, open_engine, yes_option
 from .output import ignore_closed_output, print_json, print_lines, warn
 from .prompts import confirm
 
@@ -34,7 +34,6 @@ def _path_of(engine: Engine, name: str, resource: str) -> str:
 @click.argument("name")
 @click.argument("resource")
 @ignored_yes_option
-@json_option
 def protect(name: str, resource: str, as_json: bool) -> None:
     """Refuse every plan that may delete, replace or wipe RESOURCE, a path or an id."""
     engine = open_engine()
@@ -45,7 +44,6 @@ def protect(name: str, resource: str, as_json: bool) -> None:
 @click.argument("name")
 @click.argument("resource")
 @yes_option
-@json_option
 def unprotect(name: str, resource: str, yes: bool, as_json: bool) -> None:
     """Let plans delete, replace or wipe RESOURCE again."""
     engine = open_engine()
@@ -59,7 +57,6 @@ def unprotect(name: str, resource: str, yes: bool, as_json: bool) -> None:
 @click.argument("resource")
 @click.argument("destination")
 @yes_option
-@json_option
 def move(name: str, resource: str, destination: str, yes: bool, as_json: bool) -> None:
     """Record that RESOURCE now has the path DESTINATION, so that a rename destroys nothing."""
     engine = open_engine()
@@ -72,7 +69,6 @@ def move(name: str, resource: str, destination: str, yes: bool, as_json: bool) -
 @click.argument("name")
 @click.argument("resource", required=False)
 @yes_option
-@json_option
 def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
     """Stop tracking RESOURCE, and leave its object in the cloud.
 
@@ -92,7 +88,6 @@ def forget(name: str, resource: str | None, yes: bool, as_json: bool) -> None:
 @click.argument("reason", default="")
 @click.option("--reset", is_flag=True, help="Mark it healthy again.")
 @yes_option
-@json_option
 def mark_unhealthy(
     name: str, resource: str, reason: str, reset: bool, yes: bool, as_json: bool
 ) -> None:
@@ -110,7 +105,6 @@ def mark_unhealthy(
 @click.argument("name")
 @click.option("--output-file", type=FILE, required=True, metavar="FILE", help="A new file.")
 @yes_option
-@json_option
 def abandon(name: str, output_file: Path, yes: bool, as_json: bool) -> None:
     """End the stack NAME and leave its objects. `adopt` takes them back, from the file."""
     engine = open_engine()

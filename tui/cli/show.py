@@ -17,7 +17,7 @@ from stackview.engine import (
 from ..wording import count, describe_failure, phase
 from .diffs import diff_lines, value_section
 from .listings import summary_json
-from .options import json_option, open_engine, reveal_option
+from .options import open_engine, reveal_option
 from .output import (
     Line,
     Styled,
@@ -39,7 +39,6 @@ _MAX_LINES = 12
 @click.argument("name")
 @click.argument("resource", required=False)
 @reveal_option
-@json_option
 def show(name: str, resource: str | None, reveal: bool, as_json: bool) -> None:
     """Show the stack NAME, or its RESOURCE, which is a path or an id."""
     engine = open_engine()

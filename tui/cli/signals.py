@@ -11,7 +11,7 @@ import click
 from stackview.engine import Engine, Problem, Refused
 
 from .operations import apply_options, confirm_and_apply
-from .options import FILE, ignored_yes_option, json_option, open_engine
+from .options import FILE, ignored_yes_option, open_engine
 from .output import ignore_closed_output, print_result, titled_table, warn
 from .progress import EventPrinter
 
@@ -94,7 +94,6 @@ def hook() -> None:
 
 @hook.command("list")
 @click.argument("name")
-@json_option
 def list_hooks(name: str, as_json: bool) -> None:
     """List the paused resources of the stack NAME."""
     resources = open_engine().show(name).resources
@@ -108,7 +107,6 @@ def list_hooks(name: str, as_json: bool) -> None:
 @click.argument("resource")
 @click.argument("at", metavar="[HOOK]", required=False)
 @ignored_yes_option
-@json_option
 def clear(name: str, resource: str, at: str | None, as_json: bool) -> None:
     """Let the paused RESOURCE go on. With HOOK, such as pre-update, only from that hook."""
     engine = open_engine()

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ..wording import count
-from .options import FILE, ignored_yes_option, json_option, open_engine, yes_option
+from .options import FILE, ignored_yes_option, open_engine, yes_option
 from .output import print_line, print_result, warn
 from .prompts import confirm
 
@@ -35,7 +35,6 @@ def _report(result: Any, as_json: bool, where: str, *lines: str) -> None:
 @state.command()
 @click.argument("file", type=FILE)
 @ignored_yes_option
-@json_option
 def keygen(file: Path, as_json: bool) -> None:
     """Write a new key to FILE, for the secrets of a state on PostgreSQL."""
     open_engine().state.make_key(file)
@@ -47,7 +46,6 @@ def keygen(file: Path, as_json: bool) -> None:
 @state.command()
 @click.argument("addresses", nargs=-1, required=True, metavar="[SOURCE] DESTINATION")
 @yes_option
-@json_option
 def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Copy everything into an empty state. Each address is a postgresql:// URL or a folder.
 
@@ -71,7 +69,6 @@ def copy(addresses: tuple[str, ...], yes: bool, as_json: bool) -> None:
 @state.command()
 @click.argument("file", type=FILE)
 @yes_option
-@json_option
 def backup(file: Path, yes: bool, as_json: bool) -> None:
     """Write one moment of the state to FILE, even while it is in use.
 
@@ -86,7 +83,6 @@ def backup(file: Path, yes: bool, as_json: bool) -> None:
 @state.command()
 @click.argument("file", type=FILE)
 @yes_option
-@json_option
 def restore(file: Path, yes: bool, as_json: bool) -> None:
     """Put the backup in FILE in the place of the state. What it replaces is kept in a file.
 

@@ -19,7 +19,7 @@ from stackview.engine import (
 from ..wording import clean, count
 from .failures import REFUSED
 from .manifests import manifest_options
-from .options import has_inputs, input_options, json_option, open_engine
+from .options import has_inputs, input_options, open_engine
 from .output import Styled, print_error, print_json, print_line, print_lines, table, warn
 from .trees import tree_rows
 
@@ -27,7 +27,6 @@ from .trees import tree_rows
 @click.command()
 @input_options
 @manifest_options
-@json_option
 def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> None:
     """Check a template or a manifest, and report every error. No cloud is asked."""
     try:
@@ -59,7 +58,6 @@ def validate(inputs: Inputs, manifest: ManifestInputs | None, as_json: bool) -> 
     type=click.Choice(["tree", "dot", "mermaid", "json"]),
     help="A tree, unless this says otherwise.",
 )
-@json_option
 def graph(
     name: str | None,
     inputs: Inputs,

@@ -1,25 +1,15 @@
 """Lays a dependency graph out as a tree in which each node appears once."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 # Deeper levels are not indented further, or a long chain would leave no room for names.
 _MAX_DEPTH = 8
 
 
-class TreeRow(NamedTuple):
-    """One row of a tree: a node's name, and the guide lines to draw before it."""
-
-    name: str
-    guides: str
-    # Its parents, other than the one that it is drawn under.
-    others: Sequence[str]
-
-
 def tree_rows(
     parents: Mapping[str, Sequence[str]], containers: Mapping[str, str] | None = None
-) -> Iterator[TreeRow]:
-    """Yield the rows of a tree.
+) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield for each row the node's name, the guide lines before it, and its other parents.
 
     Each node hangs from its last parent, or else from its container.
     """
@@ -34,7 +24,7 @@ def tree_rows(
     pending = [(name, "", "") for name in reversed(children.get(None, []))]
     while pending:
         name, guides, indent = pending.pop()
-        yield TreeRow(name, guides, [other for other in parents[name] if other != above[name]])
+        yield name, guides, [other for other in parents[name] if other != above[name]]
         for number, child in enumerate(reversed(children.get(name, []))):
             if len(indent) >= 3 * _MAX_DEPTH:
                 pending.append((child, indent + "⋯  ", indent))

@@ -8,7 +8,7 @@ from stackview.engine import TypeDetail, TypeProperty
 
 from .. import type_wording as words
 from ..wording import clean
-from .options import json_option, open_engine
+from .options import open_engine
 from .output import Line, Styled, print_json, print_result, titled_table, wrap_lines, write
 
 _STATUSES = ("supported", "deprecated", "unsupported", "hidden", "removed")
@@ -34,7 +34,6 @@ def types() -> None:
 @click.option("--all", "everything", is_flag=True, help="Also retired types and old names.")
 @click.option("--creatable", is_flag=True, help="Only those that can be created.")
 @_environments
-@json_option
 def list_types(
     text: str,
     status: str | None,
@@ -61,7 +60,6 @@ def list_types(
 @types.command()
 @click.argument("name", metavar="TYPE")
 @_environments
-@json_option
 def show(name: str, environments: Sequence[str], as_json: bool) -> None:
     """Show a type's properties, what changing each does, and its attributes.
 
@@ -100,7 +98,6 @@ def _property_lines(properties: Sequence[TypeProperty], indent: str) -> Iterator
     "--format", "form", type=click.Choice(["hot", "cfn"]), default="hot", show_default=True
 )
 @_environments
-@json_option
 def template(name: str, form: str, environments: Sequence[str], as_json: bool) -> None:
     """Print a template to start from, with one resource of the type."""
     text = open_engine().type_template(name, environments, cfn=form == "cfn")

@@ -8,7 +8,7 @@ from datetime import datetime
 import click
 
 from .failures import INTERRUPTED
-from .options import ignored_yes_option, json_option, open_engine
+from .options import ignored_yes_option, open_engine
 from .output import format_time, ignore_closed_output, print_result
 
 _FINISHING = b"Finishing what is running. Another signal leaves it to the other workers.\n"
@@ -28,7 +28,6 @@ _FINISHING = b"Finishing what is running. Another signal leaves it to the other 
     help="Let manifests run programs and touch files on this machine.",
 )
 @ignored_yes_option
-@json_option
 def worker(capacity: int, allow_local_tasks: bool, as_json: bool) -> None:
     """Carry out the plans that are applied with --temporal, until it is told to stop.
 
