@@ -86,11 +86,11 @@ class FilePicker(Container):
         id: str,
         to_edit: bool = False,
     ) -> None:
-        super().__init__(id=id)
         self._jobs, self._chosen, self._to_edit = jobs, chosen, to_edit
         self._set_filter, self._moved, self._filter_text = set_filter, moved, ""
         self.rows = _Entries(self._draw_entry, id="sources", empty="Nothing matches.")
         self._viewer = TextViewer(id="about")
+        super().__init__(self.rows, self._viewer, id=id)
         self._folder = Path.cwd()
         self._samples = [
             _Entry("sample", sample(f"templates/{name}.yaml"), name) for name in TEMPLATES
@@ -99,9 +99,6 @@ class FilePicker(Container):
         self._recent: list[_Entry] = []
         self._environments: list[Path] = []
         self._rehearse = False
-
-    def compose(self) -> ComposeResult:
-        yield from (self.rows, self._viewer)
 
     def reload(self) -> None:
         """List the current folder again, in the background."""

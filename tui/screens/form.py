@@ -68,8 +68,7 @@ class FormPage(Page):
         self._is_manifest = False
 
     def compose_body(self) -> ComposeResult:
-        with Container(id="body"):
-            yield from (self._fields, self._about)
+        yield Container(self._fields, self._about, id="body")
 
     def on_mount(self) -> None:
         def read() -> tuple[Form, set[str]]:

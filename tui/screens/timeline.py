@@ -120,17 +120,14 @@ class TimelinePage(Page):
         self._longest_name = 0
         self._summary, self._about = TextViewer(id="summary"), TextViewer(id="step")
         self._about.can_focus = False
-        self._chart, self._axis = Frame("chart"), Caption(self._draw_axis)
+        self._axis = Caption(self._draw_axis)
         self._rows: RowList[TimedStep] = RowList(
             self._draw, empty="Reading…", id="steps", classes=None
         )
+        self._chart = Frame("chart", self._axis, self._rows)
 
     def compose_body(self) -> ComposeResult:
-        yield self._summary
-        with self._chart:
-            yield self._axis
-            yield self._rows
-        yield self._about
+        yield from (self._summary, self._chart, self._about)
 
     def on_mount(self) -> None:
         set_title(self._summary, f"Timeline of {self._stack.name}")

@@ -47,8 +47,7 @@ class TypesPage(Page):
         self._reading = True
 
     def compose_body(self) -> ComposeResult:
-        with Container(id="body"):
-            yield from (self._rows, self._viewer)
+        yield Container(self._rows, self._viewer, id="body")
 
     def on_mount(self) -> None:
         set_title(self._rows, "Types")

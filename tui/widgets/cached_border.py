@@ -79,8 +79,8 @@ class CachedBorder(Widget):
 class Frame(Vertical, CachedBorder):
     """A bordered pane that holds other widgets."""
 
-    def __init__(self, id: str) -> None:
-        super().__init__(id=id, classes="pane")
+    def __init__(self, id: str, *children: Widget) -> None:
+        super().__init__(*children, id=id, classes="pane")
 
     def content_lines(self, lines: range) -> list[Strip]:
         return [Strip.blank(self.size.width, self.visual_style.rich_style)] * len(lines)

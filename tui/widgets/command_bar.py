@@ -5,7 +5,6 @@ from difflib import get_close_matches
 from os.path import commonprefix
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Label
@@ -28,18 +27,14 @@ class CommandBar(Horizontal):
     )
 
     def __init__(self, on_refusal: Callable[[str], None]) -> None:
-        super().__init__()
         self._on_refusal = on_refusal
         self._sign = Label()
         self._input = TextField(compact=True, select_on_focus=False)
         self._input.can_focus = False
+        super().__init__(self._sign, self._input)
         self._return_focus: Widget | None = None
         self._filter: Callable[[str], None] | None = None
         self._commands: dict[str, BoundAction] = {}
-
-    def compose(self) -> ComposeResult:
-        yield self._sign
-        yield self._input
 
     def on_mount(self) -> None:
         # Watching the value filters the rows in the same frame as the letter. A message would come
@@ -61,17 +56,13 @@ class CommandBar(Horizontal):
     def _open(self, sign: str, text: str) -> None:
         self._return_focus = self.screen.focused
         self._sign.update(sign)
-        self._type(text)
+        self._input.put(text)
         self.display = self._input.can_focus = True
         self.screen.set_focus(self._input)
 
     def focus_afterwards(self, widget: Widget | None) -> None:
         """Set the widget that gets the focus when the line closes."""
         self._return_focus = widget
-
-    def _type(self, text: str) -> None:
-        self._input.value = text
-        self._input.cursor_position = len(text)
 
     def _close(self) -> None:
         if self.screen.focused is self._input:
@@ -129,7 +120,7 @@ class CommandBar(Horizontal):
         if matches:
             takes_more = not head and len(matches) == 1
             space = " " if takes_more and self._commands[matches[0]].action.argument else ""
-            self._type(head + commonprefix(matches) + space)  # noqa: RUF071
+            self._input.put(head + commonprefix(matches) + space)  # noqa: RUF071
 
     def _commands_named(self, word: str) -> list[str]:
         if word == "q":

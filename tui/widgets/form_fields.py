@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.strip import Strip
 from textual.suggester import SuggestFromList
@@ -49,7 +48,6 @@ class FieldRow(Horizontal):
     """The row for one parameter. `existing` says that the form is for an existing stack."""
 
     def __init__(self, field: Field, label_width: int, existing: bool) -> None:
-        super().__init__()
         self.field, self.error = field, ""
         self._fixed = field.immutable and existing
         # A value with unprintable characters is shown cleaned, but is sent only if it is edited.
@@ -66,9 +64,7 @@ class FieldRow(Horizontal):
         self._label = Caption(Text(f"  {clean(field.label)}"), "label")
         self._label.styles.width = label_width + 4
         self._note = Caption(lambda _: self._hint(), "note")
-
-    def compose(self) -> ComposeResult:
-        yield from (self._label, self.input, self._note)
+        super().__init__(self._label, self.input, self._note)
 
     @property
     def value(self) -> str:
@@ -79,8 +75,7 @@ class FieldRow(Horizontal):
         return self.input.value != self._initial
 
     def set_value(self, value: str) -> None:
-        self.input.value = _on_one_line(value)
-        self.input.cursor_position = len(self.input.value)
+        self.input.put(_on_one_line(value))
 
     def set_error(self, error: str) -> None:
         self.error = error

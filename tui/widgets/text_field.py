@@ -18,6 +18,11 @@ class TextField(PasswordAwareInput):
         self.styles.scrollbar_size_horizontal = 0
         self.watch(self, "selection", self._show_cursor_soon, init=False)
 
+    def put(self, text: str) -> None:
+        """Replace the text, and put the cursor at its end."""
+        self.value = text
+        self.cursor_position = len(text)
+
     def _show_cursor_soon(self) -> None:
         # How far the field can scroll is known only after the layout.
         if self.content_width > self.size.width or self.scroll_offset.x:

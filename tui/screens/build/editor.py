@@ -8,7 +8,6 @@ from typing import Self
 from rich.cells import cell_len
 from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
 from textual.cache import LRUCache
 from textual.containers import Container
 from textual.geometry import Offset, Region, Size
@@ -295,11 +294,8 @@ class Editor(Container, Movable, can_focus=True):
     )
 
     def __init__(self) -> None:
-        super().__init__(id="editor", classes="pane")
         self.area = YamlTextArea()
-
-    def compose(self) -> ComposeResult:
-        yield self.area
+        super().__init__(self.area, id="editor", classes="pane")
 
     @property
     def typing(self) -> bool:

@@ -7,7 +7,6 @@ from typing import cast
 
 from rich.cells import cell_len
 from rich.text import Text
-from textual.app import ComposeResult
 
 from ...actions import Action, declare, key_hint
 from ...widgets.cached_border import Frame
@@ -61,11 +60,6 @@ class QueryBox(TextField):
     )
     flavors: Sequence[str] = ()
 
-    def put(self, text: str) -> None:
-        """Replace the text, and put the cursor at its end."""
-        self.value = text
-        self.cursor_position = len(text)
-
     def action_complete(self) -> None:
         word = self.value.rpartition(" ")[2]
         whole = commonprefix([name for name in self.flavors if word in name])  # noqa: RUF071
@@ -83,7 +77,6 @@ class AnswerPane(Frame):
     ACTIONS = tuple(replace(one, footer=3) for one in Page.ACTIONS if one.name == "back")
 
     def __init__(self) -> None:
-        super().__init__("answer")
         self.box = QueryBox(placeholder="12 FLAVOR, or a Placement query", compact=True)
         self.box.display = False
         self.text = TextViewer(id="text", classes=None)
@@ -91,12 +84,10 @@ class AnswerPane(Frame):
         self._heading = TextViewer(id="columns", classes=None)
         self._note = TextViewer(id="note", classes=None)
         self._heading.can_focus = self._note.can_focus = False
+        super().__init__("answer", self.box, self.text, self._heading, self.rows, self._note)
         self.answer = Answer("")
         self._entries: dict[str, AnswerRow] = {}
         self._widths: list[int] = []
-
-    def compose(self) -> ComposeResult:
-        yield from (self.box, self.text, self._heading, self.rows, self._note)
 
     @property
     def selected(self) -> AnswerRow | None:

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 from functools import partial
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
@@ -23,29 +23,13 @@ from .gauges import short_label
 from .heat_map import HeatMap
 from .tree import ProviderTree
 
+if TYPE_CHECKING:
+    from .questions import Questions
+
 _STALE_SECONDS = 5
 # A fleet that is slow to read is read less often, so that keys keep most of the processor.
 _PAUSE_PER_SECOND_OF_READING = 2
 _LEGEND = "█ allocated  ▒ planned  ░ free  ╳ reserved  × overcommit"
-
-
-class FleetListener(Protocol):
-    """The part of the page that has to follow what happens in the `FleetPane`."""
-
-    def view_changed(self) -> None:
-        """React to new figures in the pane's `display`."""
-
-    def first_read_failed(self, error: str) -> None:
-        """React to a failed read while there are no earlier figures to show."""
-
-    def cursor_stopped(self) -> None:
-        """React to the cursor's coming to rest on a provider."""
-
-    def marks_changed(self, marked: frozenset[str]) -> None:
-        """React to a change of the hosts that are marked for a drain."""
-
-    def close(self) -> None:
-        """Close any open question, because the pane is about to jump to a provider."""
 
 
 class FleetPane:
@@ -54,7 +38,7 @@ class FleetPane:
     Set `listener` before the page is mounted.
     """
 
-    listener: FleetListener
+    listener: "Questions"
     ACTIONS = declare(
         "capacity",
         Action("mark", "space", "mark", "Mark this host for a what-if drain, or unmark it", 4),
@@ -74,8 +58,9 @@ class FleetPane:
     def __init__(self, page: Page) -> None:
         self._page, self._is_remote = page, page.engine.capacity.is_remote
         self.tree, self.heat_map = ProviderTree(self._is_remote), HeatMap()
-        self.frame, self.heading = Frame("fleet"), TextViewer(id="heading", classes=None)
+        self.heading = TextViewer(id="heading", classes=None)
         self.heading.can_focus = False
+        self.frame = Frame("fleet", self.heading, self.tree)
         self.display: FleetDisplay | None = None
         self.cursor_pause = Debouncer(page, self.follow_cursor)
         # The provider to select once it has been read.

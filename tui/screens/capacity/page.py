@@ -57,12 +57,8 @@ class CapacityPage(Page):
         self.delegates = (self._questions, self._fleet)
 
     def compose_body(self) -> ComposeResult:
-        with Container(id="halves"):
-            with Vertical(id="left"):
-                with self._fleet.frame:
-                    yield from (self._fleet.heading, self._tree)
-                yield self._fleet.heat_map
-            yield self._answer
+        left = Vertical(self._fleet.frame, self._fleet.heat_map, id="left")
+        yield Container(left, self._answer, id="halves")
 
     def on_mount(self) -> None:
         # A real cloud's figures arrive piece by piece, so they are looked at more often.

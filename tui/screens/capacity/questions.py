@@ -66,19 +66,23 @@ class Questions:
         return needs_answer and self._answered_for != self._fleet.tree.selected
 
     def view_changed(self) -> None:
+        """React to new figures in the fleet pane's `display`."""
         self.pane.box.flavors = self.complete_fit()
         if self._question:
             self._answer()
 
     def first_read_failed(self, error: str) -> None:
+        """React to a failed read while there are no earlier figures to show."""
         if self._question:
             self.pane.show(Answer(self.pane.answer.title, [Text(f"✖ {error}", "bad")]))
 
     def cursor_stopped(self) -> None:
+        """React to the cursor's coming to rest on a provider."""
         if not self._question:
             self._answer()
 
     def marks_changed(self, marked: frozenset[str]) -> None:
+        """React to a change of the hosts that are marked for a drain."""
         if marked and self._draining:
             self._question = partial(answers.drain, sorted(marked))
             self._answer()

@@ -58,9 +58,9 @@ class StacksPage(Page):
         super().__init__()
         self._list = StackList(self.engine.cloud_name)
         self._tree, self._events = ResourceTree("tree"), EventList()
-        self._frame = Frame("frame")
         self._cause = TextViewer(id="cause", classes=None)
         self._cause.can_focus = False
+        self._frame = Frame("frame", self._cause, self._tree)
         self._side = SidePanel(self.jobs, self._tree)
         self._selection = selection = Selection(self._list, self._tree)
         self._watcher = StackWatcher(
@@ -77,12 +77,7 @@ class StacksPage(Page):
         self._shows_error = False
 
     def compose_body(self) -> ComposeResult:
-        with Horizontal(id="panes"):
-            yield self._list
-            with self._frame:
-                yield self._cause
-                yield self._tree
-            yield self._side
+        yield Horizontal(self._list, self._frame, self._side, id="panes")
         yield self._events
 
     def on_mount(self) -> None:

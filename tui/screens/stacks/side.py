@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.message import Message
 
@@ -28,18 +27,15 @@ class SidePanel(Vertical):
         """Posted when the panel's `placement` has changed."""
 
     def __init__(self, jobs: JobRunner, tree: ResourceTree) -> None:
-        super().__init__(id="side")
         self.detail, self._cells = TextViewer(id="detail"), TextViewer(id="placement")
         self._cells.can_focus = False
+        super().__init__(self.detail, self._cells, id="side")
         self.placement: PlacementBars | None = None
         self._jobs, self._engine, self._tree = jobs, jobs.app.engine, tree
         self._placements = PlacementReader(self._engine)
         self._resource: Resource | None = None
         # The resource that was last described, with its details or the reason why there are none.
         self._described: tuple[Resource, ResourceDetail | str] | None = None
-
-    def compose(self) -> ComposeResult:
-        yield from (self.detail, self._cells)
 
     @property
     def _live_stack(self) -> Stack | None:
