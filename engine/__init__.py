@@ -1,11 +1,6 @@
-"""The embedded engine. Each name below is imported when it is first used.
+"""The embedded engine. The names in `__all__` are public; each is imported when first used."""
 
-Those in `__all__` are public. The others are for the screen and the command, and may change.
-"""
-
-import re
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -84,20 +79,54 @@ if TYPE_CHECKING:
     from .settings import Preferences as Preferences
     from .store.writer import current_operator as current_operator
 
-_PUBLIC = """
-    AllowedValues Busy Cause Change Consequence Custom Diff Engine Event Existing Failure Fit Graph
-    Inputs InvalidInput Length ManifestInputs NoFit NotFound Observation Operation Pattern Plan
-    Problem Property Range Refused Resource ResourceDetail ResourceError ResourceType Revision
-    Schema Secret Stack StackSummary StackviewError StalePlan Step Unknown Validation
-"""
-# The imports above never run, so they are read from this file's text.
-_IMPORTS = re.findall(r"from (\.\S+) import (\w+) as", Path(__file__).read_text("utf-8"))
-_MODULE_OF = {name: module for module, name in _IMPORTS}
+_PUBLIC = {
+    "model.constraints": "AllowedValues Custom Length Pattern Range",
+    "model.errors": (
+        "Busy InvalidInput NoFit NotFound Problem Refused ResourceError StackviewError StalePlan"
+    ),
+    "model.inputs": "Inputs ManifestInputs",
+    "model.plan": "Cause Change Diff Fit Observation Plan",
+    "model.schema": "Property Schema",
+    "model.values": "Secret Unknown",
+    "model.views": (
+        "Event Failure Graph Resource ResourceDetail Revision Stack StackSummary Validation"
+    ),
+    "resources.contract": "Consequence ResourceType",
+    "resources.step": "Existing Step",
+    "running.operation": "Operation",
+    "service": "Engine",
+}
+# The screen and the command need these too. They are not in `__all__`, and may change.
+_FOR_THE_SCREEN = {
+    "capacity.coverage": "Detail",
+    "capacity.report": "Gauge ProviderRow Tile describe_allocation",
+    "capacity.service": "Capacity CapacityChange",
+    "capacity.view": "FitAnswer FleetView",
+    "language.files": "decode_file read_bytes",
+    "language.reader": "parse_json",
+    "manifests.secret_detection": "holds_secret",
+    "model.atomic_write": "write_atomically",
+    "model.errors": "did_you_mean join_names",
+    "model.log": "debug_log log_crash",
+    "model.plan": "Usage",
+    "model.sketch": "Sketch SketchNode",
+    "model.type_views": "Outcome TypeDetail TypeProperty TypeSummary",
+    "model.views": "Field Form HeatReadStatus",
+    "placement": "describe_amount describe_amounts",
+    "placement.edits": "ProviderEdit",
+    "settings": "Preferences",
+    "store.writer": "current_operator",
+}
+_MODULE_OF = {
+    name: module
+    for module, names in (*_PUBLIC.items(), *_FOR_THE_SCREEN.items())
+    for name in names.split()
+}
 
 if not TYPE_CHECKING:
-    __all__ = _PUBLIC.split()
+    __all__ = sorted(" ".join(_PUBLIC.values()).split())
 
     def __getattr__(name: str) -> Any:
         if name not in _MODULE_OF:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(_MODULE_OF[name], __name__), name)
+        return getattr(import_module(f".{_MODULE_OF[name]}", __name__), name)

@@ -9,14 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
 
-from stackview.engine import (
-    Engine,
-    Event,
-    HeatReadStatus,
-    Resource,
-    Stack,
-    StackSummary,
-)
+from stackview.engine import Engine, Event, HeatReadStatus, Resource, Stack, StackSummary
 
 from .render import is_broken
 from .tree_layout import TreeLayout, container_path

@@ -6,7 +6,7 @@ RULES = {
     "OS::Designate::Zone": (
         where("type", ("PRIMARY",), needs("email")),
         where("type", ("SECONDARY",), needs("masters")),
-    ),
+    )
 }
 
 STARTERS = {"OS::Designate::Zone": {"email": "admin@example.org"}}

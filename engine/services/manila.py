@@ -10,5 +10,5 @@ RULES = {
             "'neutron_network' needs 'neutron_subnet'",
             lambda p: p["neutron_network"] and not p["neutron_subnet"],
         ),
-    ),
+    )
 }

@@ -12,7 +12,7 @@ RULES = {
             f"a subscriber's scheme is one of {', '.join(_SUBSCRIBERS)}",
             lambda p: (p["subscriber"] or "").partition(":")[0] not in _SUBSCRIBERS,
         ),
-    ),
+    )
 }
 
 STARTERS = {"OS::Zaqar::Subscription": {"subscriber": "mailto:admin@example.org"}}

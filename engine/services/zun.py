@@ -28,5 +28,5 @@ RULES = {
                 lambda entry: entry.has("port") and entry["fixed_ip"],
             ),
         ),
-    ),
+    )
 }

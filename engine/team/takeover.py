@@ -13,12 +13,7 @@ from ..model.errors import Refused, StackviewError
 from ..model.plan import Plan, check_applicable
 from ..model.records import failed_status
 from ..planning.previews import Previews
-from ..running.apply import (
-    fail_rollback,
-    finish_plan,
-    record_pending_steps,
-    roll_back,
-)
+from ..running.apply import fail_rollback, finish_plan, record_pending_steps, roll_back
 from ..running.launcher import Launcher, changes_definition, operation_body, options_for_plan
 from ..running.operation import OperationBody
 from ..running.run import Run, RunOptions

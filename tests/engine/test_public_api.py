@@ -40,5 +40,5 @@ def test_the_example_runs(bench, monkeypatch, capsys):
 def test_type_checkers_see_the_names_that_are_imported_lazily():
     source = ast.parse(Path(stackview.engine.__file__).read_text())
     imports = [node for node in ast.walk(source) if isinstance(node, ast.ImportFrom) and node.level]
-    declared = {name.asname: f".{node.module}" for node in imports for name in node.names}
+    declared = {name.asname: node.module for node in imports for name in node.names}
     assert declared == stackview.engine._MODULE_OF

@@ -201,9 +201,7 @@ class Api:
             raise CloudError(f"stopped while waiting for {self.service.title}")
 
     def retry(
-        self,
-        attempt: Callable[[], _Result],
-        safe: Callable[[ApiError], bool] = lambda _: True,
+        self, attempt: Callable[[], _Result], safe: Callable[[ApiError], bool] = lambda _: True
     ) -> _Result:
         """Call `attempt`, and retry with backoff while its error is transient and `safe` allows."""
         if not self._patient:

@@ -27,8 +27,4 @@ allocations = Table(
 )
 
 # One row. A counter would repeat after a rollback, so the token is random.
-revision = Table(
-    "local_ledger_revision",
-    metadata,
-    Column("token", String, primary_key=True),
-)
+revision = Table("local_ledger_revision", metadata, Column("token", String, primary_key=True))

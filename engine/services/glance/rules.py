@@ -18,5 +18,5 @@ RULES = {
             "only a shared image has members",
             lambda p: p["members"] and p["visibility"] != "shared",
         ),
-    ),
+    )
 }

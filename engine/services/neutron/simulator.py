@@ -149,11 +149,7 @@ PORT = PortSimulator()
 
 
 def create_service_port(
-    store: ObjectStore,
-    device: str,
-    owner: str,
-    network: str,
-    requested: Sequence[Fields] | None,
+    store: ObjectStore, device: str, owner: str, network: str, requested: Sequence[Fields] | None
 ) -> CloudObject:
     """Create the port that holds the address of a router, a floating IP or a load balancer."""
     fields = {"device_id": device, "device_owner": owner, "network_id": network}
