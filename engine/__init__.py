@@ -77,6 +77,7 @@ if TYPE_CHECKING:
     from .running.operation import Operation as Operation
     from .service import Engine as Engine
     from .settings import Preferences as Preferences
+    from .store.writer import current_operator as current_operator
 
 _PUBLIC = {
     "model.constraints": "AllowedValues Custom Length Pattern Range",
@@ -114,6 +115,7 @@ _FOR_THE_SCREEN = {
     "placement": "describe_amount describe_amounts",
     "placement.edits": "ProviderEdit",
     "settings": "Preferences",
+    "store.writer": "current_operator",
 }
 _MODULE_OF = {
     name: module
