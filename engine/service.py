@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from .model.errors import InvalidInput, Problem, Refused
 from .model.inputs import Inputs, ManifestInputs
-from .model.plan import Diff, Plan
+from .model.plan import Diff, Plan, require_verdict
 from .model.time_limit import time_limit
 from .model.values import MASK, Value
 from .model.views import (
@@ -192,7 +192,6 @@ class Engine:
 
     # Previews
 
-    @time_limit()
     def preview(
         self,
         name: str,
@@ -200,40 +199,64 @@ class Engine:
         *,
         only: Literal["create", "update"] | None = None,
         refresh: bool = False,
+        wait: bool = True,
     ) -> Plan:
         """Plan a create or an update, whichever applies, unless `only` demands one of them.
 
-        `refresh` also plans the repair of drift.
+        `refresh` also plans the repair of drift. Without `wait`, here and in the other previews,
+        the plan is returned before its dry run, and `verdict` must complete it.
         """
-        backend = self._wiring.backends.for_inputs(name, inputs, only == "update", only is None)
-        return backend.preview(inputs, only, refresh)
+        with time_limit():
+            backend = self._wiring.backends.for_inputs(name, inputs, only == "update", only is None)
+            plan = backend.preview(inputs, only, refresh)
+        return self._previewed(plan, wait)
 
-    def preview_revision(self, name: str, revision: int, *, refresh: bool = False) -> Plan:
+    def verdict(self, plan: Plan) -> Plan:
+        """Try a plan whose verdict is pending on a copy of the cloud, and return it complete.
+
+        Any other plan is returned as it is. Raises `StalePlan` if the stack has changed.
+        """
+        if not plan.verdict_pending:
+            return plan
+        plan = replace(plan, inputs=replace(plan.inputs, dry_run_pending=False))
+        return self._wiring.backends.for_plan(plan).dry_run(plan)
+
+    def _previewed(self, plan: Plan, wait: bool) -> Plan:
+        """Mark a new plan as in need of a dry run, if it is, and with `wait` make that run."""
+        if plan.changes_something and not (plan.refusals or plan.is_manifest):
+            plan = replace(plan, inputs=replace(plan.inputs, dry_run_pending=True))
+        return self.verdict(plan) if wait else plan
+
+    def preview_revision(
+        self, name: str, revision: int, *, refresh: bool = False, wait: bool = True
+    ) -> Plan:
         """Plan to go back to the template and parameters of an earlier operation."""
-        return self._backend(name).preview_revision(revision, refresh)
+        return self._previewed(self._backend(name).preview_revision(revision, refresh), wait)
 
-    @time_limit()
-    def preview_reapply(self, name: str) -> Plan:
+    def preview_reapply(self, name: str, *, wait: bool = True) -> Plan:
         """Plan to apply the stack's own file as it is now, with the values that it has."""
-        return self._backend(name).preview_reapply()
+        with time_limit():
+            plan = self._backend(name).preview_reapply()
+        return self._previewed(plan, wait)
 
-    def preview_delete(self, name: str) -> Plan:
-        return self._backend(name).preview_delete()
+    def preview_delete(self, name: str, *, wait: bool = True) -> Plan:
+        return self._previewed(self._backend(name).preview_delete(), wait)
 
-    def preview_retry(self, name: str) -> Plan:
+    def preview_retry(self, name: str, *, wait: bool = True) -> Plan:
         """Plan what is left of the operation that failed. It needs no files."""
-        return self._backend(name).preview_retry()
+        return self._previewed(self._backend(name).preview_retry(), wait)
 
-    def preview_restart(self, name: str, resource: str) -> Plan:
+    def preview_restart(self, name: str, resource: str, *, wait: bool = True) -> Plan:
         """Plan to replace a resource and those that depend on it."""
-        return self._backend(name).preview_restart(resource)
+        return self._previewed(self._backend(name).preview_restart(resource), wait)
 
-    def preview_signal(self, name: str, resource: str) -> Plan | None:
+    def preview_signal(self, name: str, resource: str, *, wait: bool = True) -> Plan | None:
         """Plan what a signal to a scaling policy does.
 
         Return None for any other resource, whose signal is sent with `signal`.
         """
-        return self._backend(name).preview_signal(resource)
+        plan = self._backend(name).preview_signal(resource)
+        return plan and self._previewed(plan, wait)
 
     def preview_suspend(self, name: str) -> Plan:
         return self._backend(name).preview_suspend_or_resume("suspend")
@@ -254,6 +277,7 @@ class Engine:
         """Keep the plan in the state, and write a file with its secrets masked that names it."""
         from .store import saved_plans
 
+        require_verdict(plan)
         saved_plans.save(self._wiring.store, plan, file)
 
     def load_plan(self, file: Path) -> Plan:
@@ -278,6 +302,7 @@ class Engine:
         `timeout` is in minutes. By default it is 60, but a stack of Heat's keeps its own.
         """
         self._wiring.require_writable(f"the {plan.action} of '{plan.stack}'")
+        require_verdict(plan)
         at_once = self._wiring.settings.concurrency if concurrency is None else concurrency
         return self._wiring.backends.for_plan(plan).apply(plan, force, rollback, timeout, at_once)
 

@@ -112,6 +112,13 @@ class StackBackend(ABC, Generic[Source]):
         If `rollback` is None, the operation rolls back only if it would after a failure.
         """
 
+    def dry_run(self, plan: Plan) -> Plan:
+        """Try a previewed plan on a copy of the cloud, and return it with what that found.
+
+        Raises `StalePlan` if the stack has changed since the preview.
+        """
+        return plan
+
     def load(self, inputs: Inputs) -> Definition:
         """Read a template's files. With `inputs.existing`, they override the stack's own."""
         self.refuse("a template")

@@ -225,6 +225,18 @@ class TemplateBackend(StoredBackend[Inputs]):
     def _begin(self, plan: Plan, options: "RunOptions", force: bool) -> tuple[Writer, str | None]:
         return self.launcher().begin(self.previews().recheck_fit(plan), force)
 
+    def dry_run(self, plan: Plan) -> Plan:
+        from ..dryrun.selection import TypeFilter, may_change_cloud
+
+        previews, inputs = self.previews(), plan.inputs
+        types = TypeFilter(previews.types)
+        if not (inputs.deletable_records or any(may_change_cloud(c, types) for c in plan.changes)):
+            return plan
+        from ..dryrun.verdict import add_verdict
+
+        prior, cloud = previews.starting_state(plan), self.clouds.get(inputs.cloud, inputs.rehearse)
+        return add_verdict(plan, prior, previews.types, cloud, self.store)
+
     def load(self, inputs: Inputs, in_use: list[Definition] | None = None) -> Definition:
         if self.row is None:
             return self.sources.load(inputs)

@@ -1,7 +1,7 @@
 """The plan, which shows what an operation will do before it is done, and the values in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from .cloud_binding import CloudBinding
@@ -96,6 +96,15 @@ class Fit:
     placements: Mapping[str, Allocation] = field(default_factory=dict)
     # The usage of every provider on the hosts that the plan touches.
     usage: tuple[Usage, ...] = ()
+
+
+def combined_fit(capacity: Fit, dry_run: Fit) -> Fit:
+    """Return the fit of the capacity check with the dry run's added. The worse verdict wins."""
+    order = ("fits", "unknown", "no-fit")
+    worse = order.index(dry_run.verdict) > order.index(capacity.verdict)
+    first, second = (dry_run, capacity) if worse else (capacity, dry_run)
+    reasons = tuple(dict.fromkeys((*first.reasons, *second.reasons)))
+    return replace(capacity, verdict=first.verdict, reasons=reasons)
 
 
 @dataclass(frozen=True, slots=True)
@@ -231,6 +240,10 @@ class PlanInputs:
     # The version of the cloud's capacity that the fit was checked against, or "" if the plan takes
     # none. If the cloud has another version at the apply, the fit is checked again.
     capacity_revision: str = ""
+    # Whether the plan still lacks its dry run, without which it cannot be applied.
+    dry_run_pending: bool = False
+    # The dry run's part of the plan's fit, which still holds when the capacity is checked again.
+    dry_run_fit: Fit = field(default_factory=Fit)
     # For a manifest: what the preview found out about its tasks.
     tasks: TaskPlanInputs | None = None
 
@@ -273,6 +286,11 @@ class Plan:
     def in_heat(self) -> bool:
         """Return whether the cloud's Heat, rather than stackview, would carry the plan out."""
         return self.inputs.heat is not None
+
+    @property
+    def verdict_pending(self) -> bool:
+        """Return whether the plan has yet to be completed by `Engine.verdict`."""
+        return self.inputs.dry_run_pending
 
     @property
     def cloud_label(self) -> str:
@@ -320,6 +338,12 @@ class Plan:
 
 def _diff_json(diff: tuple[Diff, ...]) -> list[dict[str, Any]]:
     return [{"property": d.property, "before": d.before, "after": d.after} for d in diff]
+
+
+def require_verdict(plan: Plan) -> None:
+    """Raise `Refused` if the plan has not had its dry run."""
+    if plan.verdict_pending:
+        raise Refused("the plan's verdict has not arrived yet")
 
 
 def check_applicable(plan: Plan, force: bool) -> None:

@@ -8,9 +8,20 @@ from typing import Any
 
 from ..clouds import Cloud
 from ..model.definition import Definition
-from ..model.errors import Refused
+from ..model.errors import Refused, StalePlan
 from ..model.names import check_stack_name
-from ..model.plan import MANIFEST, Adoption, Cause, Change, Diff, Fit, Plan, PlanInputs, StackAction
+from ..model.plan import (
+    MANIFEST,
+    Adoption,
+    Cause,
+    Change,
+    Diff,
+    Fit,
+    Plan,
+    PlanInputs,
+    StackAction,
+    combined_fit,
+)
 from ..model.records import Record, parent_path
 from ..model.time_limit import no_time_limit
 from ..model.values import Value
@@ -82,15 +93,27 @@ class Previews:
         stack, records = history.stack, self.store.records(history.stack)
         if inputs.definition:
             inputs = replace(inputs, definition=history.with_secrets(inputs.definition, records))
-        parameters = stack.contents.get("parameters", {}) if stack.definition else {}
-        outputs = stack.contents.get("outputs", {})
         edited = not stack.definition or history.definition() != inputs.definition
-        other = other_stack_finder(self.store, stack.id)
-        prior = PriorState(stack.name, records, stack.protected, parameters, outputs, edited, other)
+        prior = replace(self._prior_state(stack, records), edited=edited)
         cloud = self.cloud(inputs.cloud, inputs.rehearse)
         # The definition in force was accepted once, so it can always be planned again.
         with nullcontext() if edited else no_time_limit():
             return make_plan(action, prior, inputs, self.types, cloud)
+
+    def _prior_state(self, stack: StackRow, records: Sequence[Record]) -> PriorState:
+        parameters = stack.contents.get("parameters", {}) if stack.definition else {}
+        outputs, other = stack.contents.get("outputs", {}), other_stack_finder(self.store, stack.id)
+        return PriorState(stack.name, records, stack.protected, parameters, outputs, False, other)
+
+    def starting_state(self, plan: Plan) -> PriorState:
+        """Return the state that a plan was made from. Raises `StalePlan` if it has changed."""
+        if not plan.inputs.revision:
+            return PriorState(plan.stack)
+        stack = self.store.find(plan.stack)
+        made_for = plan.inputs.stack_id, plan.inputs.revision
+        if stack is None or (stack.id, stack.latest.number) != made_for:
+            raise StalePlan(f"stack '{plan.stack}' has changed since the plan was made")
+        return self._prior_state(stack, self.store.records(stack))
 
     def _new_inputs(self, stack: StackRow, **fields: Any) -> PlanInputs:
         """Return the inputs of a plan for the stack as it is now. Raises `Busy`."""
@@ -277,4 +300,4 @@ class Previews:
             again = make_plan(plan.action, PriorState(plan.stack), inputs, self.types, cloud)
         new = again.inputs
         inputs = replace(inputs, placements=new.placements, awaited_resizes=new.awaited_resizes)
-        return replace(plan, fit=again.fit, inputs=inputs)
+        return replace(plan, fit=combined_fit(again.fit, inputs.dry_run_fit), inputs=inputs)

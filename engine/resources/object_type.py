@@ -36,6 +36,8 @@ class BuiltInType(ResourceType):
     """A type whose schema is Heat's. A subclass that sets `name` registers itself."""
 
     name: str
+    # Unless it is pure, its steps act on the cloud, so a dry run tries them.
+    makes_cloud_calls = True
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):

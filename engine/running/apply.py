@@ -1,8 +1,10 @@
 """Applies a plan: creates and updates, then deletes, and rolls back after a failure if asked to."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from ..language import secrecy
 from ..model.errors import Refused, StackviewError, join_names
@@ -144,31 +146,11 @@ async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
     Returns whether all creates and updates succeeded, and whether all deletions then did too.
     """
     writer, stack = run.writer, run.writer.stack
-    run.inputs = inputs = plan.inputs
-    kept: set[str] = set()
-    root = None
-    if inputs.definition:
-        tree = StackTree(inputs.definition, run.types, stack.name, stack.id, run.cloud.zones)
-        root, instance = tree.require_root()
-        stack.contents = stack.contents | {
-            "description": instance.template.description,
-            "template": inputs.definition.template,
-            "parameters": instance.parameters,
-        }
-        converger = Converger(run, plan, tree)
-        if not await converger.converge_scope(root):
-            return False, False
-        kept = {record.token for record in converger.current.values()}
-        _assign_deletion_hooks(run, root, converger.nodes)
-
-    obsolete = [r for r in writer.records.values() if r.token not in kept and not r.is_placeholder]
-    unplanned = [r.path for r in obsolete if r.token not in inputs.deletable_records]
-    if unplanned and not inputs.is_rollback:
-        run.stop(f"the plan did not show the deletion of {join_names(unplanned)}; {PREVIEW_AGAIN}")
-    if run.stopped and plan.action != "delete":
+    converged, converger, root = await converge_plan(run, plan, partial(Converger, run))
+    if not converged:
         return False, False
-    finished = await delete_all(run, [r for r in obsolete if r.token in inputs.deletable_records])
-    if root:
+    finished = await delete_obsolete(run, plan, converger)
+    if converger and root:
         stack.contents = stack.contents | await _final_outputs(run, root, converger)
     elif finished:
         stack.contents = stack.contents | {"outputs": {}, "output_errors": {}}
@@ -177,6 +159,46 @@ async def execute_plan(run: Run, plan: Plan) -> tuple[bool, bool]:
             record.required_before = []
             writer.put(record)
     return True, finished
+
+
+async def converge_plan(
+    run: Run, plan: Plan, make_converger: Callable[[Plan, StackTree], Converger]
+) -> tuple[bool, Converger | None, ResourceScope | None]:
+    """Create and update the plan's resources, and return whether the clean-up may begin.
+
+    Also returns the converger and the top-level scope, or Nones if there is no definition.
+    """
+    stack, converger, root = run.writer.stack, None, None
+    run.inputs = inputs = plan.inputs
+    if inputs.definition:
+        tree = StackTree(inputs.definition, run.types, stack.name, stack.id, run.cloud.zones)
+        root, instance = tree.require_root()
+        stack.contents = stack.contents | {
+            "description": instance.template.description,
+            "template": inputs.definition.template,
+            "parameters": instance.parameters,
+        }
+        converger = make_converger(plan, tree)
+        if not await converger.converge_scope(root):
+            return False, converger, root
+        _assign_deletion_hooks(run, root, converger.nodes)
+    unplanned = [
+        r.path for r in _obsolete(run, converger) if r.token not in inputs.deletable_records
+    ]
+    if unplanned and not inputs.is_rollback:
+        run.stop(f"the plan did not show the deletion of {join_names(unplanned)}; {PREVIEW_AGAIN}")
+    return not run.stopped or plan.action == "delete", converger, root
+
+
+def _obsolete(run: Run, converger: Converger | None) -> list[Record]:
+    kept = {record.token for record in converger.current.values()} if converger else set()
+    return [r for r in run.writer.records.values() if r.token not in kept and not r.is_placeholder]
+
+
+async def delete_obsolete(run: Run, plan: Plan, converger: Converger | None) -> bool:
+    """Delete what the plan removes, after `converge_plan`. Return whether all of it has gone."""
+    deletable = plan.inputs.deletable_records
+    return await delete_all(run, [r for r in _obsolete(run, converger) if r.token in deletable])
 
 
 def _assign_deletion_hooks(run: Run, root: ResourceScope, nodes: dict[str, Node]) -> None:

@@ -1,6 +1,6 @@
 """`CloudCopy`: a throw-away copy of a cloud, in memory, on which a dry run carries out a plan."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
@@ -18,8 +18,12 @@ class CloudCopy(SimulatedCloud):
 
     def __init__(self, store: MemoryObjectStore) -> None:
         self.store = store
-        # By id: in words, the owner of each object that belongs to a stack outside our state.
-        self.owners: dict[str, str] = {}
+        # Given an object's id, this names its owner if that is a stack outside our state.
+        self.owners: Callable[[str], str | None] = lambda id: None
+        # The kinds that are not copied. The dry run skips the types that make them.
+        self.left_out: set[str] = set()
+        # Why no plan is sure to fit, such as a listing that failed.
+        self.doubts: list[str] = []
 
     @staticmethod
     def of_real(cloud: Cloud) -> "CloudCopy":

@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...model.errors import CloudError, NoFit
 from ...placement import Allocation, Fleet, Scheduler
 from ..assumptions import assumed_object
-from ..contract import CloudObject, Quota
+from ..contract import CloudObject, Fields, Quota
 from ..kinds import kind_key
 from .objects import ObjectStore
 
@@ -65,7 +65,7 @@ class MemoryObjectStore(ObjectStore):
         self.unread: dict[str, str] = {}
         # Given a kind and a name or an id that the copy lacks, this asks the real cloud.
         self.fetch: Callable[[str, str], Iterable[CloudObject]] | None = None
-        # This names whoever is calling, for the four logs below.
+        # This names whoever is calling, for the logs below.
         self.actor: Callable[[], str] = str
         self.writes: list[Write] = []
         # By id: who made each new object and under which name, even if that was undone.
@@ -74,6 +74,12 @@ class MemoryObjectStore(ObjectStore):
         self.blind_spots: dict[str, str] = {}
         # By actor: why a call that succeeded here might fail on the real cloud.
         self.doubts: dict[str, str] = {}
+        # Each warning, after its actor.
+        self.warnings: list[tuple[str, str]] = []
+        # The ids of the objects that have gained or lost a user.
+        self.relinked: set[str] = set()
+        # The subnets and addresses that were chosen here, where a real cloud would choose others.
+        self._guessed: set[tuple[str, str | None]] = set()
 
     # Filling the copy
 
@@ -125,6 +131,10 @@ class MemoryObjectStore(ObjectStore):
 
     def set(self, key: str, value: Any) -> None:
         self.settings[key] = value
+
+    def warn(self, text: str) -> None:
+        self.warnings.append((self.actor(), text))
+        self._undo.append(self.warnings.pop)
 
     def blind(self, text: str) -> str:
         return self._blind(text)
@@ -192,10 +202,6 @@ class MemoryObjectStore(ObjectStore):
     def holders_of(self, target: str) -> list[CloudObject]:
         return self._read(id for ids in self._holders.get(target, {}).values() for id in ids)
 
-    def links_of(self, id: str) -> tuple[str, ...]:
-        """Return the ids of the objects that the object with this id uses."""
-        return self._links.get(id, ())
-
     def _has_id(self, id: str) -> bool:
         return id in self._rows
 
@@ -232,11 +238,14 @@ class MemoryObjectStore(ObjectStore):
 
     def link(self, item: CloudObject, targets: Iterable[str | None]) -> None:
         if row := self._rows.get(id := item["id"]):
-            self._undo.append(partial(self._put_links, id, row.kind, self.links_of(id)))
-            self._put_links(id, row.kind, _unique(targets))
+            old, new = self._links.get(id, ()), _unique(targets)
+            if old != new:
+                self.relinked.update({*old} ^ {*new})
+                self._undo.append(partial(self._put_links, id, row.kind, old))
+                self._put_links(id, row.kind, new)
 
     def _put_links(self, id: str, kind: str, targets: tuple[str, ...]) -> None:
-        for target in self.links_of(id):
+        for target in self._links.get(id, ()):
             del self._holders[target][kind][id]
         self._links[id] = targets
         for target in targets:
@@ -245,7 +254,16 @@ class MemoryObjectStore(ObjectStore):
     # Addresses
 
     def address_holder(self, subnet_id: str, address: str) -> str | None:
-        return self._addresses[subnet_id].get(address)
+        holder = self._addresses[subnet_id].get(address)
+        if holder and (subnet_id, address) in self._guessed:
+            self.blind_spots.setdefault(self.actor(), "the cloud may give its address to another")
+        return holder
+
+    def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
+        address = super().first_free_address(subnet_id, pools)
+        if self.copies_real_cloud:
+            self._guessed.add((subnet_id, address))
+        return address
 
     def address_holders(self, subnet_id: str) -> list[str]:
         return list(dict.fromkeys(self._addresses[subnet_id].values()))

@@ -35,6 +35,14 @@ class ObjectStore(ABC):
         # By subnet, and by a pool's first address: the number of addresses known to be taken.
         self._taken_runs: dict[str, dict[str, int]] = {}
 
+    @property
+    def is_admin(self) -> bool:
+        """Say whether the user may make the calls that a cloud keeps for its administrators."""
+        return bool(self.settings.get("admin", True))
+
+    def warn(self, text: str) -> None:  # noqa: B027
+        """In a dry run, add a warning to the plan about the step that is making this call."""
+
     @abstractmethod
     def set(self, key: str, value: Any) -> None:
         """Store one of the cloud's settings."""

@@ -98,6 +98,7 @@ class TestResource(BuiltInType):
 
     name = "OS::Heat::TestResource"
     unsupported = ("client_name", "entity_name")
+    makes_cloud_calls = False
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name == "value" and after["update_replace"]:

@@ -1,0 +1,76 @@
+"""Tells, from an object as it was and as it is, what a change has taken from whom."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...model.plan import Effect
+from ..contract import CloudObject
+from ..kinds import describe
+from .objects import ObjectStore
+
+# These kinds mostly come and go as parts of a server, a router or a group.
+_PARTS = ("port", "security_group_rule")
+
+
+@dataclass(frozen=True, slots=True)
+class Harm:
+    """Something that the object with the id `victim` has lost, in words that say what would be."""
+
+    victim: str
+    text: str
+    effect: Effect | None = None
+    # The victim itself no longer exists.
+    vanished: bool = False
+    # It is normal for an object of this kind to go with what it belongs to.
+    is_part: bool = False
+    # The victim could use what it has lost, but nothing shows whether it did.
+    maybe_unused: bool = False
+
+
+def harms_between(
+    store: ObjectStore, before: CloudObject, after: CloudObject | None
+) -> Iterator[Harm]:
+    """Yield the harm done by one object's change. `store` holds the state after all changes."""
+    kind = before["kind"]
+    if after is None:
+        effect: Effect | None = "data-loss" if kind == "volume" else None
+        text = f"{describe(before)} would be deleted"
+        yield Harm(before["id"], text, effect, vanished=True, is_part=kind in _PARTS)
+    if kind == "volume":
+        kept = {entry["server_id"] for entry in (after or {}).get("attachments", ())}
+        for entry in before.get("attachments", ()):
+            if entry["server_id"] not in kept and (
+                server := store.get("server", entry["server_id"])
+            ):
+                text = f"{describe(server)} would lose {describe(before)}"
+                yield Harm(server["id"], text, "downtime")
+    elif kind == "floatingip" and after and before.get("port_id") not in (None, after["port_id"]):
+        yield Harm(before["id"], f"{describe(before)} would lose its port", "downtime")
+    elif kind == "port":
+        yield from _harms_of_port(store, before, after or {})
+
+
+def _addresses(port: CloudObject) -> set[str]:
+    return {entry["ip_address"] for entry in port.get("fixed_ips") or ()}
+
+
+def _harms_of_port(store: ObjectStore, before: CloudObject, after: CloudObject) -> Iterator[Harm]:
+    server = store.get("server", before["device_id"]) if before.get("device_id") else None
+    user = server or after
+    if user and (lost := _addresses(before) - _addresses(after)):
+        text = f"{describe(user)} would lose the address {min(lost)}"
+        yield Harm(user["id"], text, "address-change")
+    elif server and after.get("device_id") != server["id"]:
+        yield Harm(server["id"], f"{describe(server)} would lose {describe(before)}", "downtime")
+    if _is_router_port(before) and not _is_router_port(after):
+        for entry in before["fixed_ips"]:
+            ports = store.users_of("port", entry["subnet_id"])
+            for port in () if any(map(_is_router_port, ports)) else ports:
+                if cut_off := port["device_id"] and store.get("server", port["device_id"]):
+                    text = f"{describe(cut_off)} would lose its router"
+                    yield Harm(cut_off["id"], text, "downtime", maybe_unused=True)
+
+
+def _is_router_port(port: CloudObject) -> bool:
+    owner = port.get("device_owner") or ""
+    return owner.startswith(("network:router_interface", "network:ha_router_replicated_interface"))

@@ -1,0 +1,124 @@
+"""Compares a stack's resources before and after a dry run, to find drift and changed outputs."""
+
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+
+from ..model.errors import StackviewError
+from ..model.plan import Diff, Observation, Plan
+from ..model.records import Record
+from ..model.values import Unknown, Value, leaves, reveal
+from ..planning.context import PriorState
+from ..planning.decision import masked_diff
+from ..planning.scopes import Node
+from ..resources.contract import ResourceType
+from .findings import Findings
+from .run import DryRun
+
+_Attributes = dict[str, dict[str, Value]]
+
+
+class Aftermath:
+    """Reads the resources that a finished dry run may have affected, as `check` would.
+
+    What was wrong before the run is not the plan's doing, so the copy is read in both states.
+    """
+
+    def __init__(self, run: DryRun, plan: Plan, prior: PriorState, nodes: Mapping[str, Node]):
+        self._run, self._plan, self._prior, self._nodes = run, plan, prior, nodes
+        self._earlier = {record.token: record for record in prior.records if record.built}
+
+    def collect(self, start: int, found: Findings) -> None:
+        """Add the findings. This rolls the copy back to the savepoint `start`."""
+        affected = self._affected_records()
+        wrong = {r: seen for r in affected if not r.external and (seen := self._differences(r))}
+        continued = [record for record in affected if record.token in self._earlier]
+        with_outputs = continued if self._prior.outputs else []
+        after = self._attributes(with_outputs)
+        if wrong or after:
+            self._run.objects.roll_back(start)
+            for record, seen in wrong.items():
+                self._report_drift(record, seen, found)
+            before = self._attributes(self._earlier[record.token] for record in with_outputs)
+            found.outputs += self._changed_outputs(before, after)
+
+    def _affected_records(self) -> list[Record]:
+        """Return the resources that took a step, or whose objects or their parts were written."""
+        run, objects = self._run, self._run.objects
+        written = {write.id for write in objects.writes}
+        near = written | objects.relinked
+        return [
+            record
+            for record in run.writer.records.values()
+            if record.built and record.retired_by is None and record.path not in run.placeholders
+            if run.filter.uses_cloud(record.type)
+            if record.path in run.stepped or record.id in near or _mentions(record, written)
+        ]
+
+    def _type_of(self, record: Record) -> ResourceType:
+        return self._run.types.implemented(record.type) or ResourceType()
+
+    def _differences(self, record: Record) -> Observation | None:
+        """Return how a resource differs from its record, or None if it does not."""
+        with suppress(StackviewError):
+            seen = self._type_of(record).observe(self._run.make_step(record))
+            if seen.health != "sound" or seen.properties:
+                return seen
+        return None
+
+    def _report_drift(self, record: Record, seen: Observation, found: Findings) -> None:
+        earlier = self._earlier.get(record.token)
+        was = (self._differences(earlier) if earlier else None) or Observation("sound")
+        if was.health != "sound":
+            return
+        if seen.health != "sound":
+            what = self._run.scrubber.scrub(seen.reason or f"it is {seen.health}")
+        elif names := sorted(seen.properties.keys() - was.properties.keys()):
+            what = f"its {' and '.join(names)} would not be what the template says"
+        else:
+            return
+        entry = record.path, f"another step of this plan would undo it: {what}"
+        if self._run.objects.copies_real_cloud and not earlier:
+            return  # The real service may well keep what the simulator does not.
+        if not earlier and seen.health == "sound":
+            found.warnings.append((record.path, f"after the apply, {what}"))
+        elif self._run.objects.copies_real_cloud:
+            found.obstacles.append(entry)  # The simulator may be wrong, so `--force` must work.
+        elif not any(text.startswith(f"{record.path} ") for _, text in found.refusals):
+            found.refusals.append(entry)
+
+    def _attributes(self, records: Iterable[Record]) -> _Attributes:
+        found = {}
+        for record in records:
+            with suppress(StackviewError):
+                found[record.path] = self._type_of(record).attributes(self._run.make_step(record))
+        return found
+
+    def _changed_outputs(self, before: _Attributes, after: _Attributes) -> tuple[Diff, ...]:
+        """Return the outputs that change although the plan does not list them.
+
+        Their new values are shown as unknown, since they may hold what the dry run made up.
+        """
+        paths = [
+            p for p in before.keys() & after.keys() & self._nodes.keys() if before[p] != after[p]
+        ]
+        if not paths:
+            return ()
+        old, new = (self._outputs({p: side[p] for p in paths}) for side in (before, after))
+        listed, recorded = {diff.property for diff in self._plan.outputs}, self._prior.outputs
+        names = [n for n in new if n not in listed and n in recorded and old[n] != new[n]]
+        return masked_diff(dict(recorded), dict.fromkeys(names, Unknown()), names)
+
+    def _outputs(self, attributes: _Attributes) -> dict[str, Value]:
+        """Evaluate the stack's outputs, with these attributes by path."""
+        for path, given in attributes.items():
+            self._nodes[path].attributes = self._nodes[path].attributes | given
+        scopes = {node.scope for node in self._nodes.values()}
+        for scope in scopes | {node.inner for node in self._nodes.values() if node.inner}:
+            scope.outputs.clear()
+        root = next(scope for scope in scopes if scope.owner is None)
+        return dict(reveal(root.evaluate_outputs()[0]))
+
+
+def _mentions(record: Record, ids: Collection[str]) -> bool:
+    values = leaves([record.properties, record.data])
+    return any(isinstance(value, str) and value in ids for value in values)

@@ -1,0 +1,92 @@
+"""Walks a plan's resources for a dry run, and skips those that cannot affect the cloud."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ..model.plan import Plan
+from ..model.records import Record, parent_path
+from ..model.values import Unknown, Value, has_unknown, unknowns_in
+from ..planning.resource_checks import ResourceInputs
+from ..planning.resource_plan import ResourcePlan
+from ..planning.scopes import Node
+from ..planning.stack_tree import StackTree
+from ..running.converge import Converger
+from .run import DryRun
+
+
+def _with_placeholders(value: Value) -> Value:
+    if isinstance(value, Unknown):
+        return f"value-of-{value.origin}"
+    if isinstance(value, dict):
+        return {key: _with_placeholders(item) for key, item in value.items()}
+    return [*map(_with_placeholders, value)] if isinstance(value, list) else value
+
+
+class DryConverger(Converger):
+    """Creates and updates the resources that act on the cloud, and works out what they need.
+
+    A resource that is left out, such as a wait condition, keeps unknown attributes. A cloud object
+    that uses one, as in a server's user data, is given a placeholder.
+    """
+
+    def __init__(self, needed: Collection[str], run: DryRun, plan: Plan, tree: StackTree) -> None:
+        super().__init__(run, plan, tree)
+        self._dry_run, self._needed = run, needed
+        # By a container's path: the paths of its planned members.
+        self._members: dict[str, list[str]] = {}
+        for path in self._changes:
+            self._members.setdefault(parent_path(path), []).append(path)
+
+    def _starting_record(self, path: str) -> Record | None:
+        return self._recorded.by_token.get(self._inputs.starting_records.get(path, ""))
+
+    async def _converge_resource(self, node: Node) -> bool:
+        change, record = self._changes.get(node.path), self._starting_record(node.path)
+        if change and record and change.action == "keep" and not node.container:
+            self._make_current(node, record)
+            record.deletion_policy, node.metadata = node.spec.deletion_policy, record.metadata
+            node.set_known(record.id, record.attributes, record.secret_id)
+            self._tree.peers.add(node, record.properties)
+            return True
+        if change and node.path not in self._needed:
+            self._skip(node.path)
+            return True
+        try:
+            return await super()._converge_resource(node)
+        except AssertionError:
+            if not node.container or node.inner:
+                raise
+            self._dry_run.doubts[node.path] = "its members are not known yet"
+            return False
+
+    def _skip(self, path: str) -> None:
+        """Leave the records at a path and within it alone, except those that the plan deletes."""
+        record = self._starting_record(path)
+        if record and record.token not in self._inputs.deletable_records:
+            self.current[path] = record
+        for member in self._members.get(path, ()):
+            self._skip(member)
+
+    async def _plan(self, node: Node, given: ResourceInputs, record: Record | None) -> ResourcePlan:
+        run = self._dry_run
+        if run.filter.uses_cloud(node.type) and (found := unknowns_in(given.properties)):
+            run.placeholders[node.path] = found[0].origin or "another resource"
+            given = replace(given, properties=_with_placeholders(given.properties))
+        return await super()._plan(node, given, record)
+
+    async def _change_resource(self, planned: ResourcePlan, record: Record) -> bool:
+        node, desired, types = planned.node, planned.desired, self._dry_run.filter
+        computable = types.only_computes(node.type) and not has_unknown(desired.properties)
+        if computable or types.uses_cloud(node.type):
+            return await super()._change_resource(planned, record)
+        self._make_current(node, record)
+        self._writer.put(record)
+        if planned.decision.action == "update":
+            unknown, changing = Unknown(node.path), planned.changing_attributes()
+            node.set_known(record.id, record.attributes, record.secret_id)
+            node.attributes = node.attributes | dict.fromkeys(changing, unknown)
+        else:
+            node.mark_unknown(fresh=planned.decision.certain)
+        if desired.external_id is None:
+            node.attributes = node.attributes | desired.kind.foresee(desired.properties)
+        return True

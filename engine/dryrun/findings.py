@@ -1,0 +1,70 @@
+"""What a dry run found, and how that is added to the plan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from ..model.errors import Problem, join_names
+from ..model.plan import Change, Diff, Effect, Fit, Plan, combined_fit
+from .run import FailedStep
+
+_EFFECTS: tuple[Effect, ...] = ("data-loss", "downtime", "reboot", "address-change")
+_MOST_REASONS = 5
+
+
+@dataclass(slots=True)
+class Findings:
+    """The outcome of a dry run. Every text but those of `failures` is ready to be shown."""
+
+    failures: list[FailedStep] = field(default_factory=list)
+    # Each is a resource's path and a reason: for no-fit, for `unknown`, and for a mere warning.
+    obstacles: list[tuple[str, str]] = field(default_factory=list)
+    doubts: list[tuple[str, str]] = field(default_factory=list)
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+    refusals: list[tuple[str, str]] = field(default_factory=list)
+    # By the path of the change that causes them.
+    effects: dict[str, set[Effect]] = field(default_factory=dict)
+    losses: dict[str, list[str]] = field(default_factory=dict)
+    also_deleted: dict[str, list[str]] = field(default_factory=dict)
+    outputs: list[Diff] = field(default_factory=list)
+
+
+def _grouped(reasons: Iterable[tuple[str, str]]) -> list[str]:
+    """Return one message for each of the first few reasons, with the resources that have it."""
+    paths: dict[str, dict[str, None]] = {}
+    for path, reason in reasons:
+        paths.setdefault(reason, {})[path] = None
+    messages = [
+        f"{join_names([*named])}: {reason}" if any(named) else reason
+        for reason, named in paths.items()
+    ]
+    more = len(messages) - _MOST_REASONS
+    return [*messages[:_MOST_REASONS], f"and {more} more"] if more > 1 else messages
+
+
+def _with_effects(change: Change, found: Findings) -> Change:
+    path = change.resource
+    if change.action == "keep" or not (path in found.effects or path in found.also_deleted):
+        return change
+    effects = {*change.effects, *found.effects.get(path, ())}
+    others = join_names(found.also_deleted.get(path, ()))
+    return replace(
+        change,
+        effects=tuple(effect for effect in _EFFECTS if effect in effects),
+        losses=(*change.losses, *found.losses.get(path, ())),
+        note="; ".join(filter(None, (change.note, others and f"deletes {others} too"))),
+    )
+
+
+def merge(plan: Plan, found: Findings) -> Plan:
+    """Return the plan with a dry run's findings added."""
+    reasons = tuple(_grouped(found.obstacles or found.doubts))
+    fit = Fit("no-fit" if found.obstacles else "unknown" if found.doubts else "fits", reasons)
+    return replace(
+        plan,
+        changes=tuple(_with_effects(change, found) for change in plan.changes),
+        fit=combined_fit(plan.fit, fit),
+        warnings=(*plan.warnings, *map(Problem, _grouped(found.warnings))),
+        refusals=(*plan.refusals, *_grouped(found.refusals)),
+        outputs=(*plan.outputs, *found.outputs),
+        inputs=replace(plan.inputs, dry_run_fit=fit),
+    )

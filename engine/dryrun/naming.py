@@ -1,0 +1,96 @@
+"""Rewrites what a dry run says of cloud objects, so that it names stacks and resources."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from ..clouds import CloudObject
+from ..clouds.simulated.copies import CloudCopy
+from ..model.errors import join_names
+from ..model.values import MASK, conceal
+from ..model.views import Owner
+from ..planning.context import PriorState
+from .run import DryRun
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class Namer:
+    """Finds the owners of objects, and masks secrets and made-up ids in messages."""
+
+    def __init__(self, run: DryRun, prior: PriorState, cloud: CloudCopy) -> None:
+        self._run, self._prior, self._cloud, self._objects = run, prior, cloud, cloud.store
+
+    @cached_property
+    def _owners(self) -> dict[str, Owner]:
+        own = (record for record in self._prior.records if record.id and not record.external)
+        ours = {str(record.id): Owner(self._prior.name, record.path) for record in own}
+        return self._run.writer.store.owners() | ours
+
+    @cached_property
+    def _first_versions(self) -> dict[str, str]:
+        writes = reversed(self._objects.writes)
+        return {w.id: text for w in writes if (text := w.before or w.after)}
+
+    def _find(self, id: str) -> CloudObject:
+        text = self._first_versions.get(id)
+        return dict(json.loads(text)) if text else self._objects.find_any(id) or {}
+
+    def _devices_of(self, id: str) -> list[str]:
+        """Return the id of the server, router or the like to which a port belongs, if any."""
+        return _UUID.findall(self._find(id).get("device_id") or "")
+
+    def direct_owner(self, id: str) -> Owner | None:
+        """Return the resource, of any stack in the state, whose own object has this id."""
+        return self._owners.get(id)
+
+    def owner_in_words(self, id: str) -> str | None:
+        """Name the resource that owns an object or, for a port, the device that has it."""
+        if id in self._objects.made:
+            return self._objects.made[id][0]
+        for each in (id, *self._devices_of(id)):
+            if owner := self._owners.get(each):
+                return f"{owner.resource} of stack '{owner.stack}'"
+            if words := self._cloud.owners(each):
+                return words
+        return None
+
+    @cached_property
+    def _secret_names(self) -> set[str]:
+        """Return the ids of the objects with secret names, and teach the scrubber those names."""
+        run = self._run
+        run.scrubber.learn(conceal(sorted(run.writer.store.secret_ids())))
+        run.scrubber.learn_names(self._find(id).get("name", "") for id in run.ids_with_secret_names)
+        return run.ids_with_secret_names
+
+    def explain(self, text: str, holders: Iterable[str] = ()) -> str:
+        """Return a message that is safe to show, with the owner beside each object in it."""
+        mentioned, secret_names = dict.fromkeys(_UUID.findall(text)), self._secret_names
+        # Secrets are masked first, while they are still whole.
+        scrub = self._run.scrubber.scrub
+        text = scrub(text)
+        for id in mentioned:
+            owner = self.owner_in_words(id)
+            if id in self._objects.made:
+                name = self._find(id).get("name") or self._objects.made[id][1]
+                for spelling in (f"'{scrub(name)}' ({id})", f"'{MASK}' ({id})", id):
+                    text = text.replace(spelling, self._made_up(id))
+                continue
+            if id in secret_names:
+                text = text.replace(f"'{self._find(id).get('name')}' ({id})", f"'{MASK}' ({id})")
+            if owner and f"({id})" in text:
+                text = text.replace(f"({id})", f"({id}, {owner})", 1)
+            elif owner:
+                text = text.replace(id, f"{id} ({owner})", 1)
+        others = [self.owner_in_words(id) or id for id in holders if id not in mentioned]
+        return f"{text}; held by {join_names([*dict.fromkeys(others)])}" if others else text
+
+    def _made_up(self, id: str) -> str:
+        """Return the words that stand for an object which exists only in the dry run."""
+        path = self._objects.made[id][0]
+        return path if id in self._made_resources else f"of {path}"
+
+    @cached_property
+    def _made_resources(self) -> set[str | None]:
+        return {record.id for record in self._run.writer.records.values()}

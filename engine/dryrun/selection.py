@@ -1,0 +1,79 @@
+"""Decides which of a plan's resources a dry run needs to carry out."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from ..clouds.kinds import kind_key
+from ..model.plan import Change, Plan
+from ..model.records import Record, parent_path
+from ..resources.object_type import BuiltInType
+from ..resources.references import reference_paths
+from ..resources.registry import TypeRegistry
+
+
+class TypeFilter:
+    """Tells the types that a dry run can run from those that it leaves out."""
+
+    def __init__(self, types: TypeRegistry, kinds_left_out: Collection[str] = ()) -> None:
+        self._types, self._kinds_left_out = types, kinds_left_out
+
+    def uses_cloud(self, name: str) -> bool:
+        """Say whether a type is built in, and acts on objects that the copy of the cloud holds."""
+        kind = self._types.implemented(name)
+        if not isinstance(kind, BuiltInType) or name in self._types.origins:
+            return False
+        own = kind_key(getattr(kind, "kind", None) or "")
+        return kind.makes_cloud_calls and not kind.pure and own not in self._kinds_left_out
+
+    def only_computes(self, name: str) -> bool:
+        """Say whether a type is built in, and neither waits nor changes anything outside."""
+        kind = self._types.implemented(name)
+        return bool(kind and kind.pure and not kind.only_waits and name not in self._types.origins)
+
+    def is_active_plugin(self, name: str) -> bool:
+        """Say whether a type is a plugin's, and may do something to the cloud."""
+        kind = self._types.implemented(name)
+        return bool(kind and not kind.pure and name in self._types.origins)
+
+    def kinds_used_by(self, names: Iterable[str]) -> set[str]:
+        """Return the kinds of object that these types make or refer to."""
+        found: set[str] = set()
+        for name in filter(self.uses_cloud, {*names}):
+            kind = self._types.implemented(name)
+            while kind:
+                found.update(reference_paths(kind).values(), [getattr(kind, "kind", None) or ""])
+                kind = getattr(kind, "inner", None)
+        return {kind_key(kind) for kind in found if kind}
+
+
+def may_change_cloud(change: Change, types: TypeFilter) -> bool:
+    """Say whether a change may act on a cloud object, as far as the change alone tells."""
+    return change.deferred or (change.action != "keep" and types.uses_cloud(change.type))
+
+
+def needed_paths(plan: Plan, records: Sequence[Record], types: TypeFilter) -> set[str]:
+    """Return the paths of the changes that act on the cloud, and of all whose values they need.
+
+    An unchanged resource needs nothing more, because its values are recorded. If the stack has
+    outputs, they may read any cloud object, so the containers of those are needed too.
+    """
+    changes = {change.resource: change for change in plan.changes if change.action != "delete"}
+    members: dict[str, list[str]] = {}
+    for path in changes:
+        members.setdefault(parent_path(path), []).append(path)
+    # Each path, and whether something reads its attributes.
+    pending = [(path, False) for path, c in changes.items() if may_change_cloud(c, types)]
+    holding = {parent_path(r.path) for r in records if types.uses_cloud(r.type)}
+    pending += [(path, False) for path in holding]
+    seen: set[tuple[str, bool]] = set()
+    while pending:
+        path, is_read = entry = pending.pop()
+        if entry in seen or path not in changes:
+            continue
+        seen.add(entry)
+        change = changes[path]
+        pending.append((parent_path(path), False))
+        if change.container or change.action != "keep":
+            pending += [(required, True) for required in change.requires]
+        if is_read:
+            pending += [(member, True) for member in members.get(path, ())]
+    return {path for path, _ in seen}

@@ -1,0 +1,111 @@
+"""Tries a plan on a copy of its cloud, and adds the outcome to the plan."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+
+from ..clouds import Cloud
+from ..clouds.simulated.cloud import LocalCloud
+from ..clouds.simulated.copies import CloudCopy
+from ..model.errors import CloudError, StateError
+from ..model.plan import Plan
+from ..model.time_limit import no_time_limit
+from ..planning.context import PriorState
+from ..planning.scopes import Node
+from ..resources.registry import TypeRegistry
+from ..running.apply import converge_plan, delete_obsolete
+from ..running.context import describe_error
+from ..store import Store
+from .aftermath import Aftermath
+from .converge import DryConverger
+from .event_loop import Stalled, run_instantly
+from .findings import Findings, merge
+from .naming import Namer
+from .run import DryRun
+from .selection import TypeFilter, needed_paths
+from .side_effects import SideEffects
+
+
+def add_verdict(
+    plan: Plan, prior: PriorState, types: TypeRegistry, cloud: Cloud, store: Store
+) -> Plan:
+    """Return the plan with all that its dry run finds. Neither `cloud` nor `store` is written."""
+    deletable = plan.inputs.deletable_records
+    changed = {change.type for change in plan.changes if change.action != "keep"}
+    changed |= {record.type for record in prior.records if record.token in deletable}
+    if any(change.deferred for change in plan.changes):
+        changed |= {record.type for record in prior.records}
+    kinds = TypeFilter(types).kinds_used_by(changed)
+    if not kinds or plan.action not in ("create", "update", "delete"):
+        return plan
+    try:
+        copy = _copy_of(cloud, store, kinds, {r.id for r in prior.records if r.id})
+    except CloudError as error:
+        return merge(plan, Findings(doubts=[("", f"the cloud could not be read: {error}")]))
+    return merge(plan, try_plan(plan, prior, types, copy, store))
+
+
+def _copy_of(cloud: Cloud, store: Store, kinds: Collection[str], ids: Collection[str]) -> CloudCopy:
+    """Return a copy that holds at least what a change to these kinds can touch."""
+    if isinstance(cloud, LocalCloud):
+        return cloud.copy_to_memory()
+    from ..inventory.copying import copy_cloud  # This imports the OpenStack client.
+
+    return copy_cloud(cloud, store, kinds, ids)
+
+
+@no_time_limit()
+def try_plan(
+    plan: Plan, prior: PriorState, types: TypeRegistry, copy: CloudCopy, store: Store
+) -> Findings:
+    """Carry the plan out on the copy, which is of no use afterwards, and return what happened."""
+    if plan.fit.verdict == "no-fit":
+        copy.store.ignore_capacity()  # The plan says already what there is no room for.
+    run, start = DryRun(plan, prior, types, copy, store), copy.store.savepoint()
+    found, namer = Findings(doubts=[("", why) for why in copy.doubts]), Namer(run, prior, copy)
+    try:
+        nodes = run_instantly(_execute(run, plan, prior), run.progress)
+        _add_failures(run, namer, found)
+        SideEffects(run, prior, namer, found).collect(finished=nodes is not None)
+        if nodes is not None:
+            Aftermath(run, plan, prior, nodes).collect(start, found)
+    except StateError:
+        raise
+    except Stalled:
+        waiting = (record.path for record in run.writer.records.values() if record.in_progress)
+        found.doubts += [
+            (path, "it waits for something that the dry run lacks") for path in waiting
+        ]
+    except Exception as error:
+        # A fault of the dry run must not keep anybody from applying a plan.
+        found.doubts.append(("", namer.explain(f"the dry run ended: {describe_error(error)}")))
+    return replace(found, failures=run.failures)
+
+
+async def _execute(run: DryRun, plan: Plan, prior: PriorState) -> dict[str, Node] | None:
+    """Carry out the plan. Return its nodes by path, or None if it could not be finished."""
+    needed = needed_paths(plan, prior.records if prior.outputs else (), run.filter)
+    converged, converger, _ = await converge_plan(run, plan, partial(DryConverger, needed, run))
+    if converged and await delete_obsolete(run, plan, converger):
+        return converger.nodes if converger else {}
+    return None
+
+
+def _add_failures(run: DryRun, namer: Namer, found: Findings) -> None:
+    objects = run.objects
+    for failure in run.failures:
+        text = namer.explain(failure.text, failure.holders)
+        text = f"it cannot be deleted: {text}" if failure.deleting else text
+        if failure.path in run.placeholders:
+            found.doubts.append((failure.path, str(failure.doubt)))
+        elif failure.doubt:
+            found.doubts.append((failure.path, f"{namer.explain(failure.doubt)} ({text})"))
+        else:
+            found.obstacles.append((failure.path, text))
+    failed = {failure.path for failure in run.failures}
+    for path, why in (objects.blind_spots | objects.doubts | run.doubts).items():
+        if path and path not in failed:
+            found.doubts.append((path, namer.explain(why)))
+    found.warnings += [(path, namer.explain(text)) for path, text in objects.warnings]
+    if run.failure and not found.doubts:
+        found.doubts.append(("", namer.explain(f"the dry run ended: {run.failure.reason}")))
