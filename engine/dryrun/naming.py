@@ -89,7 +89,7 @@ class Namer:
     def _made_up(self, id: str) -> str:
         """Return the words that stand for an object which exists only in the dry run."""
         path = self._objects.made[id][0]
-        return path if id in self._made_resources else f"of {path}"
+        return f"{path} (new)" if id in self._made_resources else f"of {path}"
 
     @cached_property
     def _made_resources(self) -> set[str | None]:

@@ -154,7 +154,7 @@ class MemoryObjectStore(ObjectStore):
 
     def _fetch_missing(self, kind: str, key: str) -> None:
         """Ask the real cloud, once, for the objects with this name or id."""
-        if self.fetch and key and key not in self._ever_held and (kind, key) not in self._fetched:
+        if self.fetch and key and key not in self.made and (kind, key) not in self._fetched:
             self._fetched[kind, key] = None
             try:
                 for item in self.fetch(kind, key):
