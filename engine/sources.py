@@ -39,6 +39,7 @@ class Sources:
         `in_use` are the definitions that the stack's resources were made from, if not just `base`.
         """
         from .language.heat_client import keep_stored_whitespace
+        from .language.indented_sections import check_indentation
         from .language.loading import load_definition, reread_mapped_templates
 
         if inputs.existing and base is None:
@@ -56,7 +57,9 @@ class Sources:
             inputs.text,
             self.warnings if inputs.split_parameter else None,
         )
-        return keep_stored_whitespace(definition, in_use or ([base] if base else []))
+        held = in_use or ([base] if base else [])
+        self.warnings.extend(check_indentation(definition, held))
+        return keep_stored_whitespace(definition, held)
 
     def validate(self, inputs: Inputs | ManifestInputs) -> Validation:
         if isinstance(inputs, ManifestInputs):
