@@ -6,6 +6,7 @@ from functools import cache
 
 from ..clouds import ASSUMED, ZONE, Cloud, CloudObject
 from ..clouds.kinds import noun_of
+from ..model.definition import Definition
 from ..model.errors import CloudError, Problem, did_you_mean
 from ..model.records import Record
 from ..model.values import Secret, Unknown, Value, format_value, reveal
@@ -29,6 +30,8 @@ class PriorState:
     edited: bool = False
     # Given an object's id, this returns the name of another stack that has the object, if any.
     find_other_stack: Callable[[str], str | None] = lambda id: None
+    # The definition in force, if the stack has one.
+    definition: Definition | None = field(default=None, repr=False)
 
 
 class CloudPlanContext:

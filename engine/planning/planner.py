@@ -79,7 +79,8 @@ class _Planner:
         if action != "update":
             return plan
         parameters = parameter_diff(prior.parameters, root.instance.parameters)
-        outputs = output_diff(prior.outputs, root, self._builder.scopes.values(), prior.edited)
+        scopes = self._builder.scopes.values()
+        outputs = output_diff(plan, prior, self._tree, scopes, self._changing)
         return replace(plan, parameters=parameters, outputs=outputs)
 
     def _plan_root(self, root: ResourceScope) -> None:

@@ -93,8 +93,9 @@ class Previews:
         stack, records = history.stack, self.store.records(history.stack)
         if inputs.definition:
             inputs = replace(inputs, definition=history.with_secrets(inputs.definition, records))
-        edited = not stack.definition or history.definition() != inputs.definition
-        prior = replace(self._prior_state(stack, records), edited=edited)
+        current = history.definition() if stack.definition else None
+        edited = not current or current != inputs.definition
+        prior = replace(self._prior_state(stack, records), edited=edited, definition=current)
         cloud = self.cloud(inputs.cloud, inputs.rehearse)
         # The definition in force was accepted once, so it can always be planned again.
         with nullcontext() if edited else no_time_limit():

@@ -1,11 +1,15 @@
 """Shows how an update changes a stack's parameters and outputs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from ..model.plan import Diff
-from ..model.values import Unknown, Value, has_unknown, reveal
+from ..model.plan import Diff, Plan
+from ..model.values import Unknown, Value, has_unknown, reveal, unknowns_in
+from .context import PriorState
 from .decision import compare, masked_diff
+from .recorded_attributes import affected_paths, confirmed_attributes
+from .resource_plan import ResourcePlan
 from .scopes import ResourceScope
+from .stack_tree import StackTree
 
 
 def _changed_names(before: Mapping[str, Value], after: Mapping[str, Value]) -> list[str]:
@@ -20,22 +24,45 @@ def parameter_diff(before: Mapping[str, Value], after: Mapping[str, Value]) -> t
 
 
 def output_diff(
-    before: Mapping[str, Value], root: ResourceScope, scopes: Iterable[ResourceScope], edited: bool
+    plan: Plan,
+    prior: PriorState,
+    tree: StackTree,
+    scopes: Iterable[ResourceScope],
+    changing: Sequence[ResourcePlan],
 ) -> tuple[Diff, ...]:
     """Return the masked old and new value of each output that the update changes.
 
-    An output whose new value is unknown is listed only if the definition was `edited`. Call this
-    last, because it makes the attributes in `scopes` unknown.
+    An output that is absent counts as one that has no value. An unknown value is listed only if the
+    definition was edited, or if it waits for one of the plan's changes. Call this last, because it
+    makes attributes in `scopes` unknown.
     """
-    names = _changed_names(before, root.evaluate_outputs()[0])
+    root, before = tree.root, prior.outputs
+    assert root
+    planned = root.evaluate_outputs()[0]
+    names = [
+        name
+        for name in _changed_names(before, planned)
+        if before.get(name) is not None or planned.get(name) is not None
+    ]
     if not names:
         return ()
-    # An apply ends by reading attributes from the cloud again, so the recorded ones may not hold.
+    # An apply ends by reading attributes from the cloud again, so a recorded one may not hold.
+    acts = prior.edited or plan.changes_something
+    confirmed = confirmed_attributes(prior, plan.inputs, tree) if acts else set()
+    affected = affected_paths(prior.records, changing, plan.inputs, tree.types) if confirmed else ()
     for scope in scopes:
         scope.outputs.clear()
-        for node in scope.nodes.values():
-            if node.has_cloud_object:
-                node.attributes = dict.fromkeys(node.attributes, Unknown(node.path))
+        for node in (node for node in scope.nodes.values() if node.has_cloud_object):
+            path, holds = node.path, node.path not in affected
+            node.attributes = {
+                name: value if holds and (path, name) in confirmed else Unknown(path)
+                for name, value in node.attributes.items()
+            }
     after = root.evaluate_outputs()[0]
-    names = [name for name in names if edited or not has_unknown(after.get(name))]
-    return masked_diff(dict(before), after, names)
+    changed = {change.resource for change in plan.changes if change.action != "keep"}
+
+    def is_listed(name: str) -> bool:
+        waits = any(unknown.origin in changed for unknown in unknowns_in(planned.get(name)))
+        return prior.edited or waits or not has_unknown(after.get(name))
+
+    return masked_diff(dict(before), after, filter(is_listed, names))
