@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -19,6 +19,7 @@ from .language.steps import TaskStep, TaskWalker
 from .modules.context import TaskContext
 from .modules.dispatch import ModuleDispatcher
 from .modules.stack import UNPLANNED, StackEngine, plan_target
+from .stack_outputs import StoredOutputs, TaskPreviewer
 
 RUN_COMPLETE = "RUN_COMPLETE"
 _NOTE_LENGTH = 70
@@ -115,6 +116,7 @@ def plan_tasks(
     resume: bool,
     modules: ModuleDispatcher,
     stored: Definition | None,
+    stack_outputs: StoredOutputs,
 ) -> Plan:
     """Return the plan for running a manifest. Raises InvalidInput.
 
@@ -124,26 +126,33 @@ def plan_tasks(
     assert inputs.definition
     manifest, walk = start_walk(inputs.definition, os.environ)
     scope, secrets = walk.scope, walk.scope.secrets
-    scope.previewing = True
     recorded = {record.path: record for record in records}
     kept = completed_tasks(records) if resume else set()
     context = partial(
         TaskContext, folder=manifest.folder, environment={**os.environ}, secrets=secrets
     )
-    steps = []
-    for step in walk:
-        if step.kind == "call" and step.path in kept:
-            restore_result(step, recorded[step.path], secrets)
-        steps += [step] * (step.kind != "close")
+
+    def preview_steps(walker: TaskWalker) -> Iterator[TaskStep]:
+        walker.scope.previewing = True
+        for step in walker:
+            if step.kind == "call" and step.path in kept:
+                restore_result(step, recorded[step.path], secrets)
+            if step.kind != "close":
+                yield step
+
+    steps = list(preview_steps(walk))
     for step in steps:
         for call in () if step.path in kept else step.module_calls():
             modules.record_files(context(call))
     errors, accepted = _unquoted_problems(manifest, secrets, stored)
     if errors := errors + [problem for step in steps for problem in step.problems]:
         raise InvalidInput(_scrub_problems(errors, secrets))
+    second_walk = preview_steps(TaskWalker(manifest, os.environ, secrets))
+    previewer = TaskPreviewer(modules, context, stack_outputs, second_walk)
+    previews = previewer.preview(steps, kept)
 
     # Every secret is known only now, so no text for the plan is built before this point.
-    changes, warnings, first = [], manifest.warnings + accepted + scope.warnings, True
+    changes, warnings = [], manifest.warnings + accepted + scope.warnings
     stacks: dict[str, Plan] = {}
     unplanned: dict[str, tuple[str, str, int]] = {}
     for step in steps:
@@ -151,7 +160,7 @@ def plan_tasks(
         if step.kind == "call" and step.path in kept:
             change = replace(change, action="keep", certain=True, diff=(), note="already done")
         elif step.kind == "call":
-            found, first = modules.preview(context(step), first), False
+            found = previews[step.path]
             warnings += map(step.location.problem, found.warnings)
             note = "; ".join(filter(None, (change.note, secrets.scrub(found.note))))
             change = replace(change, note=note, deferred=found.deferred)
@@ -164,7 +173,6 @@ def plan_tasks(
                 change = replace(change, cause=Cause("state", before.status))
             if before and before.failed and before.cut_short:
                 warnings.append(step.location.problem(_interrupted_warning(before)))
-        first &= step.kind != "defer"
         changes.append(change)
         if step.path in stacks:
             changes += _stack_changes(step, stacks[step.path], secrets)
@@ -176,6 +184,7 @@ def plan_tasks(
         stacks=unplanned | {path: plan_target(plan) for path, plan in stacks.items()},
         files=modules.recorder.digests,
         read_at=modules.recorder.started,
+        assumed_specs=previewer.assumed_specs,
     )
     return Plan(
         str(uuid.uuid4()),

@@ -64,7 +64,10 @@ class ManifestService:
     ) -> Plan:
         records = self.store.records(stack) if stack else []
         with closing(ModuleDispatcher(self.stacks)) as modules:
-            return plan_tasks(name, inputs, records, resume, modules, stored)
+            return plan_tasks(name, inputs, records, resume, modules, stored, self._stack_outputs)
+
+    def _stack_outputs(self, name: str) -> dict[str, Value]:
+        return dict(self.store.stack(name).contents.get("outputs", {}))
 
     def _definition(self, inputs: ManifestInputs, name: str | None) -> Definition:
         if not (inputs.existing and name):
@@ -141,7 +144,7 @@ class ManifestService:
 
         def apply_stack(call: TaskContext) -> Value:
             applied = stack_module.apply(call, self.stacks, plan, force, options.timeout_minutes)
-            return self.store.stack(applied.stack).contents.get("outputs", {})
+            return self._stack_outputs(applied.stack)
 
         async def body(run: Run) -> str:
             if plan.action != "delete":

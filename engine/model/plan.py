@@ -166,6 +166,8 @@ class TaskPlanInputs:
     files: dict[str, str | None] = field(default_factory=dict)
     # When the files were read, in seconds since the epoch. None if the plan did not record them.
     read_at: float | None = None
+    # By task: the digest of the spec, if its stack was planned from an earlier stack's outputs.
+    assumed_specs: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """`@modules/stack`: a task that plans and applies a template, like any other stack."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -40,6 +41,11 @@ class StackEngine(Protocol):
 def plan_target(plan: Plan) -> tuple[str, str, int]:
     """Return the cloud, the id and the revision of the stack that a plan was made for."""
     return plan.inputs.cloud, plan.inputs.stack_id, plan.inputs.revision
+
+
+def spec_digest(spec: Value) -> str:
+    """Return a digest that tells whether a task's spec is still the one that was previewed."""
+    return hashlib.sha256(json.dumps(spec, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def record_files(call: TaskContext, stacks: StackEngine, recorder: FileRecorder) -> None:
@@ -196,6 +202,12 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
 
     Raises TaskFailed, before any change, if the plan goes beyond the preview `shown`.
     """
+    assumed = shown.inputs.tasks and shown.inputs.tasks.assumed_specs.get(call.step.path)
+    if assumed and assumed != spec_digest(call.spec):
+        raise TaskFailed(
+            f"stack '{call.spec['name']}' was previewed with outputs of an earlier stack that have "
+            "changed since. Nothing was changed; `retry` shows the new plan and asks"
+        )
     plan = _plan_stack(call, stacks)
     inputs, seen = plan.inputs, shown.inputs
     assert inputs.definition
