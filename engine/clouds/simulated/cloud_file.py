@@ -19,12 +19,16 @@ from ..kinds import kinds_of
 from . import defaults
 
 _Entry = TypeVar("_Entry")
+# The quotas that limit each object by itself, and the prefixes of those for one volume type.
+_LIMITS_PER_OBJECT = ("metadata_items", "per_volume_gigabytes", "server_group_members")
+_BY_VOLUME_TYPE = ("gigabytes_", "volumes_")
 
 
 def _check_quota_name(name: str) -> str:
     kinds = (kind for service in service_names() for kind in kinds_of(service))
-    known = sorted({quota for kind in kinds for quota in (kind.quota, *kind.size_quotas)} - {""})
-    if name not in known:
+    summed = {quota for kind in kinds for quota in (kind.quota, *kind.size_quotas)} - {""}
+    known = sorted({*summed, *_LIMITS_PER_OBJECT, *(f"{start}TYPE" for start in _BY_VOLUME_TYPE)})
+    if name not in known and not name.startswith(_BY_VOLUME_TYPE):
         raise ValueError(f"must be {', '.join(map(repr, known[:-1]))} or {known[-1]!r}")
     return name
 
@@ -131,6 +135,7 @@ class Sections(Section):
     quotas: dict[QuotaName, Annotated[int, Field(ge=-1)]] = {}
     quotas_used: dict[QuotaName, NonNegativeInt] = {}
     consumers: dict[str, ConsumerEntry] = {}
+    admin: bool = True
     policy: Literal["spread", "pack"] = "spread"
     latency: Annotated[float, Field(ge=0, le=3600)] = 0
     faults: list[FaultEntry] = []

@@ -39,9 +39,11 @@ def load_cloud_file(store: SqlObjectStore, source: CloudFile | None) -> None:
     problems += () if problems else _restore_zones(store, source)
     if problems:
         raise InvalidInput(problems)
+    simulator_for("volume").after_fleet_change(store)
     store.set("quotas", {name: limit for name, limit in sections.quotas.items() if limit >= 0})
     store.set_initial_usage({str(name): n for name, n in sections.quotas_used.items()})
     store.set(CONSUMER_FACTS, source.consumers)
+    store.set("admin", sections.admin)
     store.set("policy", sections.policy)
     store.set("latency", sections.latency)
     store.set("faults", [fault.model_dump() for fault in sections.faults])

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from math import ceil
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
+from ...clouds.simulated.checks import check_metadata
 from ...clouds.simulated.objects import ObjectStore
+from ...clouds.simulated.sealing import OUTLINE
 from ...clouds.simulated.simulator import Simulator
 from ...model.errors import CloudError
 from ...model.plan import Placement
@@ -13,13 +16,37 @@ from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room
 from .volume import SOURCES
 
+_GIB = 2**30
+_METADATA_PUNCTUATION = "-_:./"
+
+
+def _charge(store: ObjectStore, volume: CloudObject) -> None:
+    """Charge a volume to the project's quotas, and to those of its type."""
+    amounts = {"volumes": 1, "gigabytes": volume["size"]}
+    found = _find_volume_type(store, volume["volume_type"])
+    if "id" in found and not (found.get(ASSUMED) or volume.get("type_guessed")):
+        amounts |= {f"{quota}_{found['name']}": amount for quota, amount in amounts.items()}
+    store.charge(volume, **amounts)
+
+
+def _check_fits_image(size: int, image: CloudObject) -> None:
+    """Raise `CloudError` if a volume of this size cannot be made from the image."""
+    in_bytes = max(image.get("size") or 0, image.get("virtual_size") or 0)
+    if size < (needed := max(image.get("min_disk") or 0, ceil(in_bytes / _GIB))):
+        raise CloudError(f"{describe(image)} needs a volume of {needed} GB, and this has {size}")
+
 
 def _claim_space(store: ObjectStore, volume: CloudObject, placement: Placement | None) -> None:
     """Charge a volume's quotas, and allocate its size from storage or raise `CloudError`.
 
     A new volume goes to the preview's `placement` if that still has room.
     """
-    store.charge(volume, volumes=1, gigabytes=volume["size"])
+    limit = store.limit("per_volume_gigabytes")
+    if limit is not None and 0 <= limit < volume["size"]:
+        raise CloudError(
+            f"quota exceeded for per_volume_gigabytes: {volume['size']} requested, {limit} allowed"
+        )
+    _charge(store, volume)
     if (scheduler := store.scheduler()) is None:
         return
     held = scheduler.fleet.allocations.get(volume["id"], {})
@@ -51,6 +78,19 @@ def _find_volume_type(store: ObjectStore, name_or_id: str) -> CloudObject:
     return by_id or next(iter(store.find_by_name("volume_type", name_or_id)), {"name": name_or_id})
 
 
+def _choose_type(store: ObjectStore, volume: CloudObject) -> None:
+    """Give a volume that names no type that of its source, or else the project's default."""
+    sources = (
+        store.get(kind, volume[field]) for field, kind in SOURCES.items() if volume.get(field)
+    )
+    inherited = [source.get("volume_type") for source in sources if source]
+    defaults = [each["name"] for each in store.all("volume_type") if each.get("default")]
+    known = next(filter(None, inherited or defaults), None)
+    volume["volume_type"] = known or "__DEFAULT__"
+    if not known and store.copies_real_cloud:
+        volume["type_guessed"] = True
+
+
 def _is_multiattach_type(store: ObjectStore, name_or_id: str) -> bool:
     return bool(_find_volume_type(store, name_or_id).get("multiattach"))
 
@@ -67,6 +107,7 @@ def allows_multiattach(store: ObjectStore, volume: CloudObject) -> bool:
 class VolumeSimulator(Simulator, kind="cinder.volume"):
     """Simulates volumes, which take space from the fleet's storage and hold no data."""
 
+    held_by = ("snapshot",)
     defaults = {
         "attachments": [],
         "availability_zone": None,
@@ -76,7 +117,6 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
         "multiattach": False,
         "snapshot_id": None,
         "source_volid": None,
-        "volume_type": "__DEFAULT__",
     }
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
@@ -85,16 +125,22 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
                 raise CloudError(f"a volume's {field} cannot be empty")
         if item["multiattach"]:
             raise CloudError("a volume cannot ask for multiattach, which its type decides")
+        check_metadata(item["metadata"], _METADATA_PUNCTUATION)
+        if not item.get("volume_type"):
+            _choose_type(store, item)
         item["multiattach"] = _is_multiattach_type(store, item["volume_type"])
-        bootable = bool(item.get("imageRef") and store.require("image", item["imageRef"]))
-        if bootable:
+        if bootable := bool(item.get("imageRef")):
+            _check_fits_image(item["size"], store.require("image", item["imageRef"]))
             item["volume_image_metadata"] = {"image_id": item["imageRef"]}
         for field, kind in SOURCES.items():
             if item.get(field):
                 source = store.require(kind, item[field])
                 item.setdefault("size", source.get("size", 1))
                 if item["size"] < source.get("size", 1):
-                    raise CloudError(f"{item['size']} GB is smaller than {describe(source)}")
+                    raise CloudError(
+                        f"{item['size']} GB is smaller than {describe(source)}, "
+                        f"which has {source['size']}"
+                    )
                 bootable = source.get("bootable", "true") == "true"
                 item["volume_image_metadata"] = source.get("volume_image_metadata")
         item["bootable"] = str(bootable).lower()
@@ -102,6 +148,16 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
 
     def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
         _claim_space(store, item, where)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        check_metadata(fields.get("metadata"), _METADATA_PUNCTUATION)
+        super().update(store, item, fields)
+
+    def after_fleet_change(self, store: ObjectStore) -> None:
+        # The new cloud file may declare a type that volumes have already, and a quota for it.
+        for volume in store.all("volume"):
+            if not volume.get(OUTLINE):
+                _charge(store, volume)
 
     def do_extend(self, store: ObjectStore, item: CloudObject, size: int) -> None:
         if size <= item["size"]:
@@ -115,6 +171,8 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
             _require_detached(item, "for a retype that changes multiattach")
             item["multiattach"] = multiattach
         item["volume_type"] = volume_type
+        item.pop("type_guessed", None)
+        _charge(store, item)
 
     def do_set_read_only(self, store: ObjectStore, item: CloudObject, read_only: bool) -> None:
         _require_detached(item, "to change its read-only flag")
@@ -126,8 +184,9 @@ class VolumeSimulator(Simulator, kind="cinder.volume"):
             raise CloudError(f"the backup is larger than {describe(item)}")
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        for attachment in item["attachments"]:
-            raise in_use_error(item, [store.require("server", attachment["server_id"])])
+        if ids := [attachment["server_id"] for attachment in item["attachments"]]:
+            servers = (store.get("server", id) or {"kind": "server", "id": id} for id in ids)
+            raise in_use_error(item, servers)
         store.claim(item["id"], {})
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:

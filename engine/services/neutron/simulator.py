@@ -1,14 +1,19 @@
 """Simulates networks, subnets and ports."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from ipaddress import ip_network
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
+from ...clouds.kinds import FOREIGN
+from ...clouds.simulated.checks import refuse_if_real
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from . import simulator_addresses
 from .subnet_ranges import check_pools, complete_subnet
+
+INTERFACE_OWNER = "network:router_interface"
 
 
 def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
@@ -19,19 +24,25 @@ def subnets_of(store: ObjectStore, network: CloudObject) -> list[CloudObject]:
     return subnets
 
 
-def _from_assumed_pool(store: ObjectStore, subnet: CloudObject) -> str | None:
-    """Return a free CIDR for a subnet whose subnet pool is only assumed to exist.
+def _from_pool(store: ObjectStore, subnet: CloudObject) -> str:
+    """Return a free CIDR of a subnet's subnet pool.
 
-    It is taken from the address ranges that are reserved for benchmarks.
+    A pool that is only assumed gives the address ranges that are reserved for benchmarks.
     """
-    store.require("subnetpool", subnet["subnetpool_id"])
-    pool, usual = ("198.19.0.0/16", 24) if subnet["ip_version"] == 4 else ("2001:2::/48", 64)
-    taken = [ip_network(other["cidr"]) for other in store.all("subnet") if other.get("cidr")]
-    try:
-        blocks = ip_network(pool).subnets(new_prefix=subnet.get("prefixlen") or usual)
-        return next(str(block) for block in blocks if not any(map(block.overlaps, taken)))
-    except (ValueError, StopIteration):
-        raise CloudError(f"the assumed subnet pool, {pool}, has no such range left") from None
+    pool = store.require("subnetpool", subnet["subnetpool_id"])
+    spare, usual = ("198.19.0.0/16", 24) if subnet["ip_version"] == 4 else ("2001:2::/48", 64)
+    prefixes = pool.get("prefixes") or [spare]
+    length = int(subnet.get("prefixlen") or pool.get("default_prefixlen") or usual)
+    others = (
+        s for s in store.all("subnet") if pool.get(ASSUMED) or s.get("subnetpool_id") == pool["id"]
+    )
+    taken = [ip_network(other["cidr"]) for other in others if other.get("cidr")]
+    for prefix in map(ip_network, prefixes):
+        if prefix.prefixlen <= length <= prefix.max_prefixlen:
+            for block in prefix.subnets(new_prefix=length):
+                if not any(map(block.overlaps, taken)):
+                    return str(block)
+    raise CloudError(f"{describe(pool)} has no /{length} left in {' or '.join(prefixes)}")
 
 
 class NetworkSimulator(Simulator, kind="neutron.network"):
@@ -63,7 +74,7 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = store.require("network", item["network_id"])
         if not item.get("cidr") and item.get("subnetpool_id"):
-            item["cidr"] = _from_assumed_pool(store, item)
+            item["cidr"] = _from_pool(store, item)
         complete_subnet(item)
         block = ip_network(item["cidr"])
         for other in store.users_of("subnet", network["id"]):
@@ -72,8 +83,46 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
         super().create(store, item)
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        gateway = item["gateway_ip"]
+        if gateway and fields.get("gateway_ip", gateway) != gateway:
+            port = store.get("port", store.address_holder(item["id"], gateway) or "")
+            if port and port["device_owner"] == INTERFACE_OWNER:
+                where = f"the gateway {gateway} of {describe(item)}"
+                refuse_if_real(store, f"{where} cannot change while {describe(port)} has it")
         super().update(store, item, fields)
-        check_pools(item)
+        if fields.keys() & {"gateway_ip", "allocation_pools"}:
+            check_pools(item)
+
+    def remove(self, store: ObjectStore, item: CloudObject) -> None:
+        # Neutron takes back the addresses that hosts work out for themselves.
+        if item.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
+            for port in store.users_of("port", item["id"]):
+                if port["device_owner"] != INTERFACE_OWNER:
+                    leave_subnet(store, port, item["id"])
+        super().remove(store, item)
+
+
+def _check_security(store: ObjectStore, port: CloudObject) -> None:
+    """Refuse security groups and allowed address pairs that a port cannot have."""
+    groups = [store.require("security_group", id) for id in port["security_groups"]]
+    if not port.get("port_security_enabled", True) and (groups or port["allowed_address_pairs"]):
+        network = store.require("network", port["network_id"])
+        is_off = not network.get("port_security_enabled", True)
+        what = " and ".join(map(describe, groups)) or "allowed address pairs"
+        where = describe(network) if is_off else "the port"
+        raise CloudError(f"a port needs port security for {what}, and it is off on {where}")
+    by_state = {group.get("stateful", True): group for group in groups if not group.get(ASSUMED)}
+    if by_state.keys() >= {True, False}:
+        both = (
+            f"the stateful {describe(by_state[True])} and the stateless {describe(by_state[False])}"
+        )
+        refuse_if_real(store, f"a port cannot have both {both}")
+
+
+def _check_mac_address(store: ObjectStore, port: CloudObject, address: str) -> None:
+    for other in store.users_of("port", port["network_id"]):
+        if other["id"] != port["id"] and str(other.get("mac_address")).lower() == address.lower():
+            refuse_if_real(store, f"the MAC address {address} is in use by {describe(other)}")
 
 
 class PortSimulator(Simulator, kind="neutron.port"):
@@ -89,17 +138,28 @@ class PortSimulator(Simulator, kind="neutron.port"):
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         network = store.require("network", item["network_id"])
+        if item.get("mac_address"):
+            _check_mac_address(store, item, item["mac_address"])
         digits = item["id"].replace("-", "")
         item.setdefault("mac_address", f"fa:16:3e:{digits[0:2]}:{digits[2:4]}:{digits[4:6]}")
         item.setdefault("port_security_enabled", network.get("port_security_enabled", True))
         if "security_groups" not in item:
             secured = item["port_security_enabled"]
             default = store.find_by_name("security_group", "default") if secured else []
-            item["security_groups"] = [group["id"] for group in default]
-        self.update(store, item, {"fixed_ips": item.pop("fixed_ips", None)})
+            own = [group["id"] for group in default if not group.get(FOREIGN)]
+            item["security_groups"] = own
+        requested = item.pop("fixed_ips", None)
+        item["ip_allocation"] = "none" if requested == [] else "immediate"
+        self.update(
+            store, item, {"fixed_ips": requested, "security_groups": item["security_groups"]}
+        )
+        if item["device_owner"] == INTERFACE_OWNER:
+            # Neutron counts the port that it makes for a router, but never refuses it.
+            with suppress(CloudError):
+                store.charge(item, ports=1)
         # Floating IP and gateway ports belong to the cloud, so they use none of the project's
         # quota.
-        if item["device_owner"] not in ("network:floatingip", "network:router_gateway"):
+        elif item["device_owner"] not in ("network:floatingip", "network:router_gateway"):
             store.charge(item, ports=1)
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
@@ -113,21 +173,20 @@ class PortSimulator(Simulator, kind="neutron.port"):
             for floating in store.users_of("floatingip", item["id"]):
                 if floating["fixed_ip_address"] not in kept:
                     raise CloudError(
-                        f"an address of {describe(item)} is in use by {describe(floating)}"
+                        f"the address {floating['fixed_ip_address']} of {describe(item)} is in use "
+                        f"by {describe(floating)}"
                     )
         item.update(changes)
-        if not item["port_security_enabled"] and (
-            item["security_groups"] or item["allowed_address_pairs"]
-        ):
-            raise CloudError("security groups and allowed address pairs need port security")
-        for group in item["security_groups"]:
-            store.require("security_group", group)
+        if changes.keys() & {"port_security_enabled", "security_groups", "allowed_address_pairs"}:
+            _check_security(store, item)
         subnet_ids = [entry["subnet_id"] for entry in item["fixed_ips"]]
         used = [item["network_id"], item["device_id"], *subnet_ids, *item["security_groups"]]
         store.link(item, used)
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        for kind in ("server", "router", "floatingip"):
+        owner = item["device_owner"]
+        kinds = ("router", "floatingip") if owner.startswith("network:") else ("server",)
+        for kind in kinds if item["device_id"] else ():
             holder = store.get(kind, item["device_id"])
             # A port can name a server without being plugged into it.
             if holder and item["id"] in holder.get("ports", [item["id"]]):
@@ -146,6 +205,13 @@ class PortSimulator(Simulator, kind="neutron.port"):
 
 
 PORT = PortSimulator()
+
+
+def leave_subnet(store: ObjectStore, port: CloudObject, subnet_id: str) -> None:
+    """Take from a port its addresses on one subnet."""
+    kept = [entry for entry in port["fixed_ips"] if entry["subnet_id"] != subnet_id]
+    PORT.update(store, port, {"fixed_ips": kept})
+    store.save(port)
 
 
 def create_service_port(

@@ -8,6 +8,30 @@ from ...model.errors import CloudError
 from .subnet_ranges import contains, parse_address
 
 
+def _may_have(subnet: CloudObject, address: str) -> bool:
+    """Say whether a port on the subnet may ask for this address."""
+    if subnet.get(ASSUMED) or contains(subnet, address):
+        return True
+    # The first address of an IPv6 range is for routers, and is often the gateway.
+    return bool(subnet["ip_version"] == 6 and address == subnet["gateway_ip"])
+
+
+def _exhausted_error(store: ObjectStore, subnets: Sequence[CloudObject]) -> CloudError:
+    """Return the error for subnets that have no free address, with the ports that hold them."""
+    pools = [pool for subnet in subnets for pool in subnet["allocation_pools"]]
+    size = sum(int(parse_address(p["end"])) - int(parse_address(p["start"])) + 1 for p in pools)
+    spans = " and ".join(f"{pool['start']} to {pool['end']}" for pool in pools)
+    why = f"all {size} from {spans} are taken" if pools else "there is no allocation pool"
+    return CloudError(
+        f"no address is left in {' or '.join(map(_with_range, subnets))}: {why}",
+        holders=[port for subnet in subnets for port in store.address_holders(subnet["id"])],
+    )
+
+
+def _with_range(subnet: CloudObject) -> str:
+    return f"{describe(subnet)}, {subnet['cidr']}"
+
+
 def _allocate(
     store: ObjectStore, port: CloudObject, subnet: CloudObject, wanted: str | None
 ) -> str | None:
@@ -16,8 +40,8 @@ def _allocate(
         address = store.first_free_address(subnet["id"], subnet["allocation_pools"])
     else:
         address = str(parse_address(wanted))
-        if not (subnet.get(ASSUMED) or contains(subnet, address)):
-            raise CloudError(f"{address} is not an address of {describe(subnet)}, {subnet['cidr']}")
+        if not _may_have(subnet, address):
+            raise CloudError(f"{address} is not an address of {_with_range(subnet)}")
         if holder := store.address_holder(subnet["id"], address):
             raise CloudError(
                 f"{address} is already allocated in {describe(subnet)}", holders=[holder]
@@ -63,7 +87,7 @@ def assign_addresses(
                 given[index] = {"subnet_id": subnet["id"], "ip_address": address}
                 break
         else:
-            raise CloudError(f"no address is left in {' or '.join(map(describe, candidates))}")
+            raise _exhausted_error(store, candidates)
     return [given[index] for index in sorted(given)]
 
 
@@ -82,7 +106,10 @@ def _candidates(
         if subnet["network_id"] != network["id"] and not assumed:
             raise CloudError(f"{describe(subnet)} is not on {describe(network)}")
         return [subnet]
-    found = [s for s in subnets if not address or s.get(ASSUMED) or contains(s, address)]
+    found = [each for each in subnets if not address or _may_have(each, address)]
     if not found:
-        raise CloudError(f"no subnet of {describe(network)} holds {address or 'an address'}")
+        ranges = " and ".join(each["cidr"] for each in subnets) or "no subnet"
+        raise CloudError(
+            f"{address or 'an address'} is not within {describe(network)}, which has {ranges}"
+        )
     return found

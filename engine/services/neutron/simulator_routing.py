@@ -1,18 +1,25 @@
 """Simulates routers and floating IPs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from ipaddress import ip_address, ip_network
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe
 from ...clouds.assumptions import assumed_object
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
-from ...model.errors import CloudError, NotYetPossible
-from .simulator import PORT, create_service_port, delete_service_port, subnets_of
+from ...model.errors import CloudError, NotYetPossible, join_names
+from .simulator import (
+    INTERFACE_OWNER,
+    PORT,
+    create_service_port,
+    delete_service_port,
+    leave_subnet,
+    subnets_of,
+)
 from .subnet_ranges import contains
 
 _GATEWAY = "external_gateway_info"
-_INTERFACE_OWNER, _GATEWAY_OWNER = "network:router_interface", "network:router_gateway"
+_GATEWAY_OWNER = "network:router_gateway"
 
 
 def _require_external(store: ObjectStore, id: str) -> CloudObject:
@@ -27,7 +34,18 @@ def _ports(store: ObjectStore, router: CloudObject, *owners: str) -> list[CloudO
 
 
 def _subnets(store: ObjectStore, ports: Sequence[CloudObject]) -> list[CloudObject]:
-    return [store.require("subnet", ip["subnet_id"]) for port in ports for ip in port["fixed_ips"]]
+    """Return the subnets of these ports, with a stand-in for each that the project cannot see."""
+    ids = (entry["subnet_id"] for port in ports for entry in port["fixed_ips"])
+    return [store.get("subnet", id) or {"kind": "subnet", "id": id, ASSUMED: True} for id in ids]
+
+
+def _needed_error(what: str, floating_ips: Sequence[CloudObject]) -> NotYetPossible:
+    """Return the error for a router's gateway or interface that floating IPs still go through."""
+    return NotYetPossible(
+        f"{what} is required by one or more floating IPs: "
+        f"{join_names([floating['floating_ip_address'] for floating in floating_ips])}",
+        holders=[floating["id"] for floating in floating_ips],
+    )
 
 
 def _reaches(subnets: Sequence[CloudObject], address: str) -> bool:
@@ -60,10 +78,8 @@ class RouterSimulator(Simulator, kind="neutron.router"):
     def _set_gateway(self, store: ObjectStore, item: CloudObject, wanted: Fields) -> None:
         port = next(iter(_ports(store, item, _GATEWAY_OWNER)), None)
         if port and port["network_id"] != wanted.get("network_id"):
-            if store.users_of("floatingip", item["id"]):
-                raise NotYetPossible(
-                    f"the gateway of {describe(item)} is required by one or more floating IPs"
-                )
+            if floating_ips := store.users_of("floatingip", item["id"]):
+                raise _needed_error(f"the gateway of {describe(item)}", floating_ips)
             delete_service_port(store, port)
             port = None
         item[_GATEWAY] = None
@@ -88,53 +104,57 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         port = store.require("port", port_id) if port_id else None
         if port and port.get(ASSUMED):
             return
-        if port and (port["device_id"] or not port["fixed_ips"]):
-            raise CloudError(f"{describe(port)} is in use, or has no address")
+        if port and port["device_id"]:
+            raise CloudError(f"{describe(port)} is in use by the device {port['device_id']}")
+        if port and not port["fixed_ips"]:
+            raise CloudError(f"{describe(port)} has no address")
         joining = _subnets(store, [port]) if port else [store.require("subnet", subnet_id)]
-        for other in _subnets(store, _ports(store, item, _INTERFACE_OWNER, _GATEWAY_OWNER)):
+        for other in _subnets(store, _ports(store, item, INTERFACE_OWNER, _GATEWAY_OWNER)):
             for subnet in joining:
                 if subnet["id"] == other["id"]:
                     raise CloudError(f"{describe(item)} already has a port on {describe(subnet)}")
                 assumed = subnet.get(ASSUMED) or other.get(ASSUMED)
                 if not assumed and ip_network(subnet["cidr"]).overlaps(ip_network(other["cidr"])):
                     raise CloudError(
-                        f"{describe(subnet)} overlaps {describe(other)} on {describe(item)}"
+                        f"{describe(subnet)}, {subnet['cidr']}, overlaps {describe(other)}, "
+                        f"{other['cidr']}, on {describe(item)}"
                     )
         if port:
-            PORT.update(store, port, {"device_id": item["id"], "device_owner": _INTERFACE_OWNER})
+            PORT.update(store, port, {"device_id": item["id"], "device_owner": INTERFACE_OWNER})
             store.save(port)
             return
         subnet = joining[0]
         if not subnet["gateway_ip"]:
             raise CloudError(f"{describe(subnet)} needs a gateway address to join a router")
         requested = [{"subnet_id": subnet_id, "ip_address": subnet["gateway_ip"]}]
-        create_service_port(store, item["id"], _INTERFACE_OWNER, subnet["network_id"], requested)
+        create_service_port(store, item["id"], INTERFACE_OWNER, subnet["network_id"], requested)
 
     def do_remove_router_interface(
         self, store: ObjectStore, item: CloudObject, subnet_id: str = "", port_id: str = ""
     ) -> None:
-        for port in _ports(store, item, _INTERFACE_OWNER):
+        for port in _ports(store, item, INTERFACE_OWNER):
             subnets = _subnets(store, [port])
             if port["id"] == port_id or any(subnet["id"] == subnet_id for subnet in subnets):
                 break
         else:
             raise CloudError(f"{describe(item)} has no such interface")
-        served = {subnet["id"] for subnet in subnets}
-        floating = any(
-            f["subnet_behind"] in served for f in store.users_of("floatingip", item["id"])
-        )
-        real = [subnet for subnet in subnets if not subnet.get(ASSUMED)]
-        if floating or any(_reaches(real, route["nexthop"]) for route in item["routes"]):
-            where, users = describe(subnets[0]), "floating IPs" if floating else "routes"
-            raise NotYetPossible(
-                f"the interface of {describe(item)} on {where} is required by one or more {users}"
-            )
-        delete_service_port(store, port)
+        served = [subnet for subnet in subnets if port_id or subnet["id"] == subnet_id]
+        what = f"the interface of {describe(item)} on {describe(served[0])}"
+        ids, routed = {subnet["id"] for subnet in served}, store.users_of("floatingip", item["id"])
+        if floating_ips := [each for each in routed if each["subnet_behind"] in ids]:
+            raise _needed_error(what, floating_ips)
+        real = [subnet for subnet in served if not subnet.get(ASSUMED)]
+        if routes := [r["destination"] for r in item["routes"] if _reaches(real, r["nexthop"])]:
+            raise NotYetPossible(f"{what} is required by one or more routes: {join_names(routes)}")
+        if len(served) < len(subnets):
+            leave_subnet(store, port, subnet_id)
+        else:
+            delete_service_port(store, port)
 
     def do_add_extraroutes(
         self, store: ObjectStore, item: CloudObject, routes: Sequence[Mapping[str, str]]
     ) -> None:
-        subnets = _subnets(store, _ports(store, item, _INTERFACE_OWNER, _GATEWAY_OWNER))
+        subnets = _subnets(store, _ports(store, item, INTERFACE_OWNER, _GATEWAY_OWNER))
         for route in routes:
             if not _reaches(subnets, route["nexthop"]):
                 raise CloudError(
@@ -149,9 +169,22 @@ class RouterSimulator(Simulator, kind="neutron.router"):
         item["routes"] = [route for route in item["routes"] if route not in routes]
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
-        for port in _ports(store, item, _INTERFACE_OWNER):
-            raise CloudError(f"{describe(item)} still has an interface, {describe(port)}")
+        if ports := _ports(store, item, INTERFACE_OWNER):
+            subnets = join_names([*map(describe, _subnets(store, ports))])
+            raise CloudError(
+                f"{describe(item)} still has an interface on {subnets}",
+                holders=[port["id"] for port in ports],
+            )
         self._set_gateway(store, item, {})
+
+
+def _ports_from_gateway(store: ObjectStore, subnet: CloudObject) -> Iterator[CloudObject]:
+    """Yield the port that has a subnet's gateway address, and only then read all its ports."""
+    holder = subnet["gateway_ip"] and store.address_holder(subnet["id"], subnet["gateway_ip"])
+    if holder and (port := store.get("port", holder)):
+        yield port
+    if not subnet.get("routed"):
+        yield from store.users_of("port", subnet["id"])
 
 
 def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObject) -> str | None:
@@ -160,8 +193,8 @@ def _router_between(store: ObjectStore, subnet: CloudObject, network: CloudObjec
     Return None if no router is needed, because the cloud file declares the subnet `routed`, or the
     subnet or the network is only assumed. Otherwise raise `CloudError` if there is no router.
     """
-    for port in store.users_of("port", subnet["id"]):
-        router = port["device_owner"] == _INTERFACE_OWNER and store.get("router", port["device_id"])
+    for port in _ports_from_gateway(store, subnet):
+        router = port["device_owner"] == INTERFACE_OWNER and store.get("router", port["device_id"])
         gateway = router and ((router[_GATEWAY] or {}).get("network_id") or "")
         assumed = router and (router.get(ASSUMED) or assumed_object("network", gateway or ""))
         if router and (assumed or gateway == network["id"]):
@@ -220,7 +253,11 @@ class FloatingIPSimulator(Simulator, kind="neutron.floatingip"):
         for other in store.users_of("floatingip", port["id"]):
             same = (other["fixed_ip_address"], other["floating_network_id"])
             if other["id"] != item["id"] and same == (address, network["id"]):
-                raise NotYetPossible(f"{address} of {describe(port)} already has a floating IP")
+                raise NotYetPossible(
+                    f"{address} of {describe(port)} already has a floating IP, "
+                    f"{other['floating_ip_address']}",
+                    holders=[other["id"]],
+                )
         router = _router_between(store, subnet, network)
         item |= {"fixed_ip_address": address, "router_id": router, "subnet_behind": subnet["id"]}
 

@@ -1,12 +1,42 @@
 """Simulates attaching ports and volumes to servers, and detaching them."""
 
+from collections.abc import Iterator
+from itertools import count, product
 from string import ascii_lowercase
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe, in_use_error
+from ...clouds.simulated.checks import refuse_if_real
 from ...clouds.simulated.objects import ObjectStore
-from ...model.errors import CloudError
+from ...model.errors import CloudError, join_names
 from ..cinder.simulator import VOLUME, allows_multiattach
 from ..neutron.simulator import PORT, subnets_of
+
+
+def automatic_network(store: ObjectStore) -> list[dict[str, str]]:
+    """Return the request for the network that a server joins if it names none, in a list.
+
+    Nova takes the only network that the project owns or shares, and refuses if there are several.
+    The local cloud refuses only if the cloud file declares several, and otherwise warns.
+    """
+    networks = [network for network in store.all("network") if network.get("default", True)]
+    declared = [network for network in networks if network.get("declared")]
+    if len(networks) > 1:
+        names = join_names([*map(describe, networks)])
+        why = f"the server names no network, and there are several to choose from: {names}"
+        if len(declared) > 1 and not store.rehearsing:
+            raise CloudError(why)
+        refuse_if_real(store, why)
+    chosen = networks if store.copies_real_cloud else declared
+    return [{"uuid": network["id"]} for network in chosen[:1]]
+
+
+def check_has_address(store: ObjectStore, request: Fields) -> None:
+    """Refuse to boot a server with a port that has no address, unless none was asked for."""
+    port = store.require("port", request["port"]) if request.get("port") else {}
+    if port.get("ip_allocation") == "immediate" and not port["fixed_ips"]:
+        network = store.require("network", port["network_id"])
+        if not subnets_of(store, network):
+            refuse_if_real(store, f"{describe(network)} needs a subnet before a server can use it")
 
 
 def attach_port(store: ObjectStore, server: CloudObject, request: Fields) -> None:
@@ -18,6 +48,8 @@ def attach_port(store: ObjectStore, server: CloudObject, request: Fields) -> Non
             return
         if holder := store.get("server", port["device_id"]):
             raise in_use_error(port, [holder])
+        if port["device_id"]:
+            refuse_if_real(store, f"{describe(port)} is in use by the device {port['device_id']}")
         PORT.update(store, port, device)
     else:
         network = store.require("network", request["uuid"])
@@ -44,6 +76,34 @@ def detach_port(store: ObjectStore, server: CloudObject, port_id: str) -> None:
         store.save(port)
 
 
+def _device_names() -> Iterator[str]:
+    """Yield /dev/vda to /dev/vdz, then /dev/vdaa and so on."""
+    for length in count(1):
+        for letters in product(ascii_lowercase, repeat=length):
+            yield f"/dev/vd{''.join(letters)}"
+
+
+def _choose_device(store: ObjectStore, server: CloudObject, wanted: str | None, boot: bool) -> str:
+    """Return the wanted device name if it is free, or else the first free one.
+
+    The libvirt driver ignores a name that is in use, and Nova's other drivers refuse it. A copy of
+    a real cloud cannot tell which applies, so it warns. The local cloud refuses, unless the name
+    was given out automatically.
+    """
+    taken = {entry["device"]: entry for entry in server["volumes"]}
+    if wanted and not wanted.startswith("/"):
+        wanted = f"/dev/{wanted}"
+    if wanted and wanted not in taken:
+        return wanted
+    if wanted:
+        holder = taken[wanted]
+        why = f"{wanted} is in use on {describe(server)} by volume {holder['id']}"
+        if not (store.copies_real_cloud or holder.get("named_automatically")):
+            raise CloudError(why, holders=[holder["id"]])
+        store.warn(f"{why}; libvirt will give another name, and other hypervisors will refuse")
+    return next(n for n in _device_names() if n not in taken and (boot or n != "/dev/vda"))
+
+
 def attach_volume(
     store: ObjectStore,
     server: CloudObject,
@@ -60,18 +120,12 @@ def attach_volume(
         return
     for attachment in volume["attachments"]:
         if attachment["server_id"] == server["id"] or not allows_multiattach(store, volume):
-            holder = store.require("server", attachment["server_id"])
-            raise CloudError(f"{describe(volume)} is already attached to {describe(holder)}")
-    taken = {entry["device"] for entry in server["volumes"]}
-    if device and not device.startswith("/"):
-        device = f"/dev/{device}"
-    if device in taken:
-        raise CloudError(f"{device} is in use on {describe(server)}")
-    names = (f"/dev/vd{letter}" for letter in ascii_lowercase[0 if flags.get("boot") else 1 :])
-    device = device or next((name for name in names if name not in taken), None)
-    if device is None:
-        raise CloudError(f"{describe(server)} has no free device name")
-    server["volumes"] = [*server["volumes"], {"id": volume_id, "device": device, **flags}]
+            holder = store.get("server", attachment["server_id"])
+            name = describe(holder) if holder else f"server {attachment['server_id']}"
+            raise CloudError(f"{describe(volume)} is already attached to {name}")
+    wanted, device = device, _choose_device(store, server, device, bool(flags.get("boot")))
+    entry = {"id": volume_id, "device": device, "named_automatically": not wanted, **flags}
+    server["volumes"] = [*server["volumes"], entry]
     attachment = {"server_id": server["id"], "volume_id": volume_id, "device": device}
     volume["attachments"] = [*volume["attachments"], attachment]
     store.save(volume)
@@ -111,5 +165,7 @@ def detach_all(store: ObjectStore, server: CloudObject) -> None:
         detach_port(store, server, port_id)
     for entry in server["volumes"]:
         volume = detach_volume(store, server, entry["id"])
-        if entry.get("delete_on_termination") and not volume["attachments"]:
+        # Nova ignores it if Cinder refuses to delete a volume.
+        is_held = volume["attachments"] or store.user_ids("snapshot", volume["id"])
+        if entry.get("delete_on_termination") and not is_held:
             VOLUME.remove(store, volume)

@@ -1,9 +1,10 @@
-"""Simulates servers and server groups."""
+"""Simulates servers."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from ...clouds import ASSUMED, CloudObject, Fields, describe
+from ...clouds.simulated.checks import check_metadata
 from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
@@ -11,7 +12,7 @@ from ...model.plan import Placement
 from ...placement import Fleet, Guest, NoHost, server_requests
 from ...placement.consumers import ConsumerInfo
 from ...placement.server_requests import has_room
-from . import simulator_devices
+from . import simulator_devices, simulator_groups, simulator_images
 
 
 def _guest_without_affinity(server: CloudObject) -> Guest:
@@ -24,12 +25,11 @@ def _guest_without_affinity(server: CloudObject) -> Guest:
 def _guest_with_affinity(store: ObjectStore, server: CloudObject) -> Guest:
     """Return what a server needs of a host, including its group's policy and its hints."""
     guest, hints = _guest_without_affinity(server), server["scheduler_hints"]
-    if hints.get("group"):
-        group = store.require("server_group", hints["group"])
-        members = [m for m in store.users_of("server", group["id"]) if m["id"] != server["id"]]
-        hosts = server_requests.full_hosts(
-            (m["host"] for m in members if m["host"]), group.get("rules")
-        )
+    if group := simulator_groups.group_of(store, server):
+        counts = simulator_groups.members_by_host(store, group)
+        most = int((group.get("rules") or {}).get("max_server_per_host") or 1)
+        # A server that is being resized does not count against itself.
+        hosts = [host for host, n in counts.items() if n - (host == server.get("host")) >= most]
         guest = guest.with_group_policy(group.get("policy", "soft-anti-affinity"), hosts)
     for name, policy in server_requests.NEIGHBOUR_HINTS.items():
         others = (store.get("server", id) for id in server_requests.hinted_servers(hints, name))
@@ -52,41 +52,31 @@ def _place(store: ObjectStore, server: CloudObject, placement: Placement | None)
     if flavor.get(ASSUMED):
         store.charge(server, instances=1)
         store.claim(server["id"], {})
+        simulator_groups.record_move(store, server, None)
         server |= {"host": None, "cells": []}
         return
     store.charge(server, instances=1, cores=flavor["vcpus"], ram=flavor["ram"])
-    scheduler, guest = store.scheduler(), _guest_with_affinity(store, server)
-    if scheduler is None:
+    if (scheduler := store.scheduler()) is None:
         server |= {"host": None, "cells": []}
         return
+    guest = _guest_with_affinity(store, server)
     if placement and not _still_fits(scheduler.fleet, guest, placement):
         placement = None
     placed = placement or scheduler.place(guest)
     if isinstance(placed, NoHost):
         raise CloudError(f"no valid host: {placed.summary}")
     store.claim(server["id"], placed.allocation)
+    simulator_groups.record_move(store, server, placed.host)
     server |= {"host": placed.host, "cells": list(placed.cells)}
     if not server.get("zone_assumed"):
         server["availability_zone"] = scheduler.fleet.layout.hosts[placed.host].zone
 
 
-def _check_image(store: ObjectStore, server: CloudObject) -> None:
-    """Raise `CloudError` if a server's image is missing, or needs more than its flavor has."""
-    if not server["image"]:
-        return
-    image, flavor = store.require("image", server["image"]["id"]), server["flavor"]
-    if shortfall := server_requests.flavor_shortfall(flavor, image):
-        raise CloudError(f"{describe(image)} {shortfall}")
-
-
-def _default_networks(store: ObjectStore) -> list[dict[str, str]]:
-    """Return the networks to attach to a server that names none.
-
-    The simulator takes the cloud file's first internal network. The real Nova would take the
-    project's only network.
-    """
-    declared = [n for n in store.all("network") if not n["router:external"] and n.get("default")]
-    return [{"uuid": network["id"]} for network in declared[:1]]
+def _check_metadata(store: ObjectStore, metadata: Fields | None) -> None:
+    check_metadata(metadata, "-_:.")
+    limit, count = store.limit("metadata_items"), len(metadata or ())
+    if limit is not None and 0 <= limit < count:
+        raise CloudError(f"quota exceeded for metadata_items: {count} given, {limit} allowed")
 
 
 class ServerSimulator(Simulator, kind="nova.server"):
@@ -117,15 +107,23 @@ class ServerSimulator(Simulator, kind="nova.server"):
         item["requested_zone"] = item.get("availability_zone")
         item["availability_zone"] = (item["requested_zone"] or "").partition(":")[0] or "nova"
         item["instance_name"] = f"instance-{item['id'][:8]}"
-        _check_image(store, item)
+        simulator_images.check_image(store, item)
+        _check_metadata(store, item["metadata"])
+        if group := item["scheduler_hints"].get("group"):
+            simulator_groups.check_room_for_member(store, group)
+
+    def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
+        _check_metadata(store, fields.get("metadata"))
+        super().update(store, item, fields)
 
     def allocate(self, store: ObjectStore, item: CloudObject, where: Placement | None) -> None:
         _place(store, item, where)
         store.link(item, [item["scheduler_hints"].get("group")])
         networks = item.pop("networks", "auto")
         if isinstance(networks, str):
-            networks = _default_networks(store) if networks == "auto" else []
+            networks = simulator_devices.automatic_network(store) if networks == "auto" else []
         for request in networks:
+            simulator_devices.check_has_address(store, request)
             simulator_devices.attach_port(store, item, request)
         for mapping in item["block_device_mapping_v2"]:
             simulator_devices.attach_block_device(store, item, mapping)
@@ -137,15 +135,16 @@ class ServerSimulator(Simulator, kind="nova.server"):
         flavor_id: str,
         placement: Placement | None = None,
     ) -> None:
-        item["flavor"] = store.require("flavor", flavor_id)
-        _check_image(store, item)
+        flavor = store.require("flavor", flavor_id)
+        simulator_images.check_resize(store, item, flavor)
+        item["flavor"] = flavor
         _place(store, item, placement)
         store.start_building(item)
 
     def do_rebuild(self, store: ObjectStore, item: CloudObject, image_id: str, **_: Any) -> None:
         if item["image"]:
             item["image"] = {"id": image_id}
-        _check_image(store, item)
+            simulator_images.check_image(store, item)
         store.start_building(item)
 
     def do_set_delete_on_termination(
@@ -159,6 +158,12 @@ class ServerSimulator(Simulator, kind="nova.server"):
     def do_change_password(self, store: ObjectStore, item: CloudObject, password: str) -> None:
         """Do nothing, since a simulated server has no guest whose password could change."""
 
+    def do_stop(self, store: ObjectStore, item: CloudObject) -> None:
+        item["status"] = "SHUTOFF"
+
+    def do_start(self, store: ObjectStore, item: CloudObject) -> None:
+        item["status"] = "ACTIVE"
+
     def do_suspend(self, store: ObjectStore, item: CloudObject) -> None:
         item["status"] = "SUSPENDED"
 
@@ -166,7 +171,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
         item["status"] = "ACTIVE"
 
     def do_attach_interface(self, store: ObjectStore, item: CloudObject, **given: Any) -> None:
-        for request in [given] if given else _default_networks(store):
+        for request in [given] if given else simulator_devices.automatic_network(store):
             simulator_devices.attach_port(store, item, request)
 
     do_detach_interface = staticmethod(simulator_devices.detach_port)
@@ -179,6 +184,7 @@ class ServerSimulator(Simulator, kind="nova.server"):
 
     def delete(self, store: ObjectStore, item: CloudObject) -> None:
         simulator_devices.detach_all(store, item)
+        simulator_groups.record_move(store, item, None)
         store.claim(item["id"], {})
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
@@ -195,8 +201,3 @@ class ServerSimulator(Simulator, kind="nova.server"):
             group = item["scheduler_hints"].get("group")
             id, name = item["id"], item["name"] or item["id"]
             yield ConsumerInfo(id, name, "server", None, None, guest, group, policies.get(group))
-
-
-class ServerGroupSimulator(Simulator, kind="nova.server_group"):
-    def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
-        return {"members": [server["id"] for server in store.users_of("server", item["id"])]}

@@ -45,6 +45,10 @@ def _check_protocols(listener: CloudObject, pool: CloudObject) -> None:
         raise CloudError(why)
 
 
+def _transport(listener: CloudObject) -> str:
+    return str(listener["protocol"]) if listener["protocol"] in ("UDP", "SCTP") else "TCP"
+
+
 def _set_default_pool(store: ObjectStore, listener: CloudObject, pool: str | None) -> None:
     listener["default_pool_id"] = pool
     store.link(listener, [listener["loadbalancer_id"], pool])
@@ -107,7 +111,7 @@ class ListenerSimulator(_OctaviaSimulator, kind="octavia.listener"):
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         for other in store.users_of("listener", item["loadbalancer_id"]):
-            same_transport = (other["protocol"] == "UDP") == (item["protocol"] == "UDP")
+            same_transport = _transport(other) == _transport(item)
             if same_transport and other["protocol_port"] == item["protocol_port"]:
                 raise CloudError(f"{describe(other)} already uses port {item['protocol_port']}")
         self.update(store, item, {})
@@ -126,7 +130,10 @@ class PoolSimulator(_OctaviaSimulator, kind="octavia.pool"):
         listener = item.get("listener_id") and store.require("listener", item["listener_id"])
         if listener and not listener.get(ASSUMED):
             if listener["default_pool_id"]:
-                raise CloudError(f"{describe(listener)} already has a default pool")
+                raise CloudError(
+                    f"{describe(listener)} already has a default pool",
+                    holders=[listener["default_pool_id"]],
+                )
             _check_protocols(listener, item)
             item["loadbalancer_id"] = listener["loadbalancer_id"]
             _set_default_pool(store, listener, item["id"])
@@ -153,7 +160,7 @@ class MemberSimulator(_OctaviaSimulator, kind="octavia.member"):
 
     # The fields that make two objects of one pool duplicates, and what the error calls the first.
     unique_fields: tuple[str, ...] = ("address", "protocol_port")
-    duplicate_noun = "a member with this address and port"
+    duplicate_noun = "a member with the address {address} and the port {protocol_port}"
 
     def start_change(self, store: ObjectStore, item: CloudObject) -> None:
         _refuse_if_in_error(store.get("pool", item["pool_id"]))
@@ -165,7 +172,8 @@ class MemberSimulator(_OctaviaSimulator, kind="octavia.member"):
         self.start_change(store, item)
         for other in store.users_of(item["kind"], pool["id"]):
             if all(other[field] == item[field] for field in self.unique_fields):
-                raise CloudError(f"{describe(pool)} already has {self.duplicate_noun}")
+                duplicate = self.duplicate_noun.format_map(item)
+                raise CloudError(f"{describe(pool)} already has {duplicate}", holders=[other["id"]])
         super().create(store, item)
 
     def derived_fields(self, store: ObjectStore, item: CloudObject) -> Fields:
