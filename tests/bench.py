@@ -5,9 +5,10 @@ import time
 from textwrap import dedent
 
 import postgres_support
+import pytest
 import yaml
 
-from stackview.engine import Engine, Inputs
+from stackview.engine import Engine, Inputs, NoFit
 
 # With --postgres, a process that a test has started must keep its states on PostgreSQL too.
 if postgres_support.POSTGRES_VARIABLE in os.environ:
@@ -117,6 +118,15 @@ class Bench:
         operation = self.engine.apply(plan, **options)
         assert operation.wait(60)
         return operation
+
+    def force(self, plan, reason, **options):
+        """Assert that a plan is no-fit for a reason, and return the failure of forcing it."""
+        assert reason in "\n".join(plan.fit.reasons)
+        with pytest.raises(NoFit):
+            self.engine.apply(plan)
+        operation = self.run(plan, force=True, **options)
+        assert not operation.succeeded
+        return operation.failure
 
     def complete(self, plan, **options):
         operation = self.run(plan, **options)

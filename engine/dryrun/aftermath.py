@@ -1,12 +1,13 @@
 """Compares a stack's resources before and after a dry run, to find drift and changed outputs."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 
 from ..model.errors import StackviewError
 from ..model.plan import Diff, Observation, Plan
 from ..model.records import Record
-from ..model.values import Unknown, Value, leaves, reveal
+from ..model.values import MASK, Unknown, Value, has_unknown, leaves, mask, reveal
 from ..planning.context import PriorState
 from ..planning.decision import masked_diff
 from ..planning.scopes import Node
@@ -94,7 +95,7 @@ class Aftermath:
         return found
 
     def _changed_outputs(self, before: _Attributes, after: _Attributes) -> tuple[Diff, ...]:
-        """Return the outputs that change although the plan does not list them.
+        """Return the outputs that change although the plan does not say so, or not to what.
 
         Their new values are shown as unknown, since they may hold what the dry run made up.
         """
@@ -104,8 +105,12 @@ class Aftermath:
         if not paths:
             return ()
         old, new = (self._outputs({p: side[p] for p in paths}) for side in (before, after))
-        listed, recorded = {diff.property for diff in self._plan.outputs}, self._prior.outputs
-        names = [n for n in new if n not in listed and n in recorded and old[n] != new[n]]
+        listed, recorded = {d.property: d.after for d in self._plan.outputs}, self._prior.outputs
+        names = [
+            name
+            for name, value in new.items()
+            if value != old[name] and (name not in listed or _contradicts(listed[name], value))
+        ]
         return masked_diff(dict(recorded), dict.fromkeys(names, Unknown()), names)
 
     def _outputs(self, attributes: _Attributes) -> dict[str, Value]:
@@ -117,6 +122,13 @@ class Aftermath:
             scope.outputs.clear()
         root = next(scope for scope in scopes if scope.owner is None)
         return dict(reveal(root.evaluate_outputs()[0]))
+
+
+def _contradicts(shown: Value, value: Value) -> bool:
+    """Say whether a plan shows an output's whole new value, and that is not `value`."""
+    text = json.dumps(shown)
+    is_whole = MASK not in text and json.dumps(mask(Unknown())) not in text
+    return is_whole and not has_unknown(value) and shown != value
 
 
 def _mentions(record: Record, ids: Collection[str]) -> bool:

@@ -65,6 +65,6 @@ def merge(plan: Plan, found: Findings) -> Plan:
         fit=combined_fit(plan.fit, fit),
         warnings=(*plan.warnings, *map(Problem, _grouped(found.warnings))),
         refusals=(*plan.refusals, *_grouped(found.refusals)),
-        outputs=(*plan.outputs, *found.outputs),
+        outputs=tuple({diff.property: diff for diff in (*plan.outputs, *found.outputs)}.values()),
         inputs=replace(plan.inputs, dry_run_fit=fit),
     )

@@ -167,7 +167,7 @@ class PlanBuilder:
         changes = self._propagate_to_containers(changes)
         self._refusals += self._losses.refusals
         self._check_guards([change for token, change in deletions.items() if obsolete[token].built])
-        self._check_deletions(deleted, changes)
+        self._check_deletions(deleted)
         capacity_revision = self._context.cloud.capacity_revision()
         for record in deleted:
             if self._observed_health(record) != "absent":
@@ -220,8 +220,8 @@ class PlanBuilder:
             if self._inputs.heat is None:  # Heat adds spare members by itself.
                 self._refusals += guards.min_in_service_refusals(self.scopes, self._changes)
 
-    def _check_deletions(self, deleted: Sequence[Record], changes: Sequence[Change]) -> None:
-        """Refuse to delete what the template still uses, and warn of deletions that will fail."""
+    def _check_deletions(self, deleted: Sequence[Record]) -> None:
+        """Refuse to delete what the template still uses, or what its type says cannot go."""
         for record in deleted:
             self.diagnostics.check_record(record, "DELETE")
             if user := self._external_paths.get((record.type, record.id)):
@@ -229,18 +229,6 @@ class PlanBuilder:
                     f"{record.path} would be deleted, but {user} names it as its external_id; "
                     f"`stackview forget` {record.path} first"
                 )
-        # An unfinished creation may have left objects whose ids were never recorded.
-        if not (deleted and all(record.built for record in deleted)):
-            return
-        updated = {change.resource for change in changes if change.action == "update"}
-        changing = {record.id for record in deleted} | {
-            record.id
-            for record in self._prior.records
-            if record.path in updated or is_within_any(record.path, self._deferred)
-        }
-        for record in deleted:
-            if (kind := self._types.implemented(record.type)) and not record.external:
-                self.warnings += guards.blocked_deletion(kind, record, self._context, changing)
 
     def _obsolete_records(self) -> list[Record]:
         """Return the records that the plan removes.

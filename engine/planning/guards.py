@@ -1,16 +1,16 @@
 """Checks a whole plan: refuses harmful changes, and warns of likely mistakes."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from shlex import join
 
-from ..model.errors import CloudError, InvalidInput, Problem, join_names
+from ..model.errors import InvalidInput, Problem
 from ..model.plan import Change
 from ..model.records import Record, is_within, parent_path
 from ..model.values import Scrubber, reveal
-from ..resources.contract import Properties, ResourceType, Shareable
+from ..resources.contract import Properties, Shareable
 from ..resources.registry import TypeRegistry
-from .context import CloudPlanContext, PriorState
+from .context import PriorState
 from .decision import compare
 from .scopes import Node, ResourceScope
 
@@ -52,30 +52,6 @@ class ExclusiveHoldings:
                     problems.append(node.spec.location.problem(self._scrubber.scrub(message)))
         if problems:
             raise InvalidInput(problems)
-
-
-def blocked_deletion(
-    kind: ResourceType, record: Record, context: CloudPlanContext, changing: Collection[str | None]
-) -> Iterator[Problem]:
-    """Yield a warning if deleting the record will fail, because something that stays uses it.
-
-    `changing` has the ids of the resources that the plan updates or deletes.
-    """
-    try:
-        blockers = list(kind.delete_blockers(context.existing(record)))
-    except CloudError:
-        return  # This is only advice, and the step will report the same error.
-    staying = [
-        words
-        for words, ids in blockers
-        # If the blocker itself is a resource of the stack, its owners do not matter.
-        if not any(id in changing for id in ([ids[0]] if context.owns(ids[0]) else ids))
-    ]
-    if staying:
-        yield Problem(
-            f"deleting {record.path} will fail: it is in use by {join_names(staying)}, "
-            "which this plan leaves in place"
-        )
 
 
 def protection_refusals(prior: PriorState, changes: Sequence[Change]) -> Iterator[str]:

@@ -281,13 +281,6 @@ class ResourceType:
         """Return the resource's health, and the current value of each property that has drifted."""
         return Observation("sound" if existing.id else "absent")
 
-    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
-        """Yield what keeps the resource from being deleted.
-
-        An entry describes one blocker in words, and lists its id and the ids of its owners.
-        """
-        return ()
-
     def collateral(
         self, existing: Existing, changed: Collection[str] | None, after: Properties
     ) -> Sequence[Collateral]:

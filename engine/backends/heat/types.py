@@ -1,7 +1,7 @@
 """Resource types adapted for previews of changes that Heat, not stackview, will carry out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 
 from ...model.plan import Observation
@@ -101,9 +101,6 @@ class _RunByHeat(ResourceType):
             return super().demand(properties, context)
         except _UNEXPECTED_SHAPE:
             return Demand(unknown="Heat does not give its properties")
-
-    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
-        return () if has_unknown(existing.properties) else super().delete_blockers(existing)
 
 
 def _fill_unknowns(before: Properties, after: Properties) -> Properties:

@@ -24,6 +24,7 @@ from .calls import SimulatedCloud
 from .copies import CloudCopy
 from .faults import take_fault
 from .ledger import AllocationLedger
+from .objects import TakenRuns
 from .simulator import simulator_for
 from .sql_objects import SqlObjectStore
 
@@ -56,6 +57,7 @@ class LocalCloud(SimulatedCloud):
         self.writing: Writing = lambda: database.writing()
         self.ledger = AllocationLedger()
         self._rehearsing = False
+        self._taken_runs: TakenRuns = {}
         with self._read() as store:
             loaded = bool(store.settings)
         if not loaded:
@@ -87,7 +89,7 @@ class LocalCloud(SimulatedCloud):
         began, outcome = time.monotonic(), "failed"
         try:
             with self.writing() as connection:
-                store = SqlObjectStore(connection, self.ledger)
+                store = SqlObjectStore(connection, self.ledger, self._taken_runs)
                 store.rehearsing = self._rehearsing
                 if id and store.settings["faults"]:
                     name = (store.get(kind, id) or {}).get("name", "")
@@ -99,6 +101,8 @@ class LocalCloud(SimulatedCloud):
                 raise CloudError(failure)
             outcome = "done"
         finally:
+            if outcome != "done":
+                self._taken_runs.clear()  # The addresses that the call took are free again.
             address = f"local/{kind}/{quote(id, safe='')}" if id else f"local/{kind}"
             log_call(call, address, outcome, time.monotonic() - began)
 

@@ -1,12 +1,12 @@
 """Tells, from an object as it was and as it is, what a change has taken from whom."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from ...model.plan import Effect
 from ..contract import CloudObject
 from ..kinds import describe
-from .objects import ObjectStore
+from .memory_objects import MemoryObjectStore
 
 # These kinds mostly come and go as parts of a server, a router or a group.
 _PARTS = ("port", "security_group_rule")
@@ -28,7 +28,7 @@ class Harm:
 
 
 def harms_between(
-    store: ObjectStore, before: CloudObject, after: CloudObject | None
+    store: MemoryObjectStore, before: CloudObject, after: CloudObject | None
 ) -> Iterator[Harm]:
     """Yield the harm done by one object's change. `store` holds the state after all changes."""
     kind = before["kind"]
@@ -50,14 +50,22 @@ def harms_between(
         yield from _harms_of_port(store, before, after or {})
 
 
-def _addresses(port: CloudObject) -> set[str]:
-    return {entry["ip_address"] for entry in port.get("fixed_ips") or ()}
+def _addresses(port: CloudObject, but: Container[tuple[str, str]] = ()) -> set[str]:
+    entries = port.get("fixed_ips") or ()
+    return {e["ip_address"] for e in entries if (e["subnet_id"], e["ip_address"]) not in but}
 
 
-def _harms_of_port(store: ObjectStore, before: CloudObject, after: CloudObject) -> Iterator[Harm]:
+def _harms_of_port(
+    store: MemoryObjectStore, before: CloudObject, after: CloudObject
+) -> Iterator[Harm]:
     server = store.get("server", before["device_id"]) if before.get("device_id") else None
-    user = server or after
-    if user and (lost := _addresses(before) - _addresses(after)):
+    user, lost = server or after, _addresses(before)
+    if user:
+        others = store.users_of("port", server["id"]) if server else []
+        kept = _addresses(after) if not server or after.get("device_id") == server["id"] else set()
+        # Another port of the server counts only if it asked for the address.
+        lost -= kept.union(*(_addresses(port, but=store.chosen) for port in others))
+    if user and lost:
         text = f"{describe(user)} would lose the address {min(lost)}"
         yield Harm(user["id"], text, "address-change")
     elif server and after.get("device_id") != server["id"]:

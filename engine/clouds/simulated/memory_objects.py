@@ -78,8 +78,8 @@ class MemoryObjectStore(ObjectStore):
         self.warnings: list[tuple[str, str]] = []
         # The ids of the objects that have gained or lost a user.
         self.relinked: set[str] = set()
-        # The subnets and addresses that were chosen here, where a real cloud would choose others.
-        self._guessed: set[tuple[str, str | None]] = set()
+        # The subnets and addresses that nobody asked for, so that the apply may choose others.
+        self.chosen: set[tuple[str, str | None]] = set()
 
     # Filling the copy
 
@@ -255,14 +255,13 @@ class MemoryObjectStore(ObjectStore):
 
     def address_holder(self, subnet_id: str, address: str) -> str | None:
         holder = self._addresses[subnet_id].get(address)
-        if holder and (subnet_id, address) in self._guessed:
+        if holder and self.copies_real_cloud and (subnet_id, address) in self.chosen:
             self.blind_spots.setdefault(self.actor(), "the cloud may give its address to another")
         return holder
 
     def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
         address = super().first_free_address(subnet_id, pools)
-        if self.copies_real_cloud:
-            self._guessed.add((subnet_id, address))
+        self.chosen.add((subnet_id, address))
         return address
 
     def address_holders(self, subnet_id: str) -> list[str]:

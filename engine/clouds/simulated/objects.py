@@ -16,6 +16,8 @@ from ..contract import CloudObject, Fields, Quota
 from ..kinds import describe, in_words
 
 _SALT = "id_salt"
+# By subnet, and by a pool's first address: how many addresses from there were last seen taken.
+TakenRuns = dict[str, dict[str, int]]
 
 
 class ObjectStore(ABC):
@@ -31,9 +33,8 @@ class ObjectStore(ABC):
     copies_real_cloud = False
     settings: dict[str, Any]
 
-    def __init__(self) -> None:
-        # By subnet, and by a pool's first address: the number of addresses known to be taken.
-        self._taken_runs: dict[str, dict[str, int]] = {}
+    def __init__(self, taken_runs: TakenRuns | None = None) -> None:
+        self._taken_runs = {} if taken_runs is None else taken_runs
 
     @property
     def is_admin(self) -> bool:
@@ -162,14 +163,13 @@ class ObjectStore(ABC):
 
     def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
         """Return the first free address of a subnet's allocation pools, or None."""
-        taken, runs = self._taken_addresses(subnet_id), self._taken_runs.setdefault(subnet_id, {})
-        for pool in pools:
-            first, last = ip_address(pool["start"]), ip_address(pool["end"])
-            for offset in range(runs.get(pool["start"], 0), int(last) - int(first) + 1):
-                if (address := str(first + offset)) not in taken:
-                    runs[pool["start"]] = offset
-                    return address
-        return None
+        # A search goes on where the last one ended, so a subnet is filled in linear time.
+        if runs := self._taken_runs.get(subnet_id):
+            found = _first_free(pools, runs, lambda at: bool(self.address_holder(subnet_id, at)))
+            if found:
+                return found
+        runs = self._taken_runs[subnet_id] = {}
+        return _first_free(pools, runs, self._taken_addresses(subnet_id).__contains__)
 
     # Quotas
 
@@ -226,3 +226,16 @@ class ObjectStore(ABC):
     @abstractmethod
     def edit_fleet(self, change: Callable[[Fleet], object]) -> None:
         """Apply `change` to a copy of the fleet, and keep the result."""
+
+
+def _first_free(
+    pools: Sequence[Fields], runs: dict[str, int], is_taken: Callable[[str], bool]
+) -> str | None:
+    """Return the first free address after each pool's run of taken ones, and extend those runs."""
+    for pool in pools:
+        first, last = ip_address(pool["start"]), ip_address(pool["end"])
+        for offset in range(runs.get(pool["start"], 0), int(last) - int(first) + 1):
+            runs[pool["start"]] = offset
+            if not is_taken(address := str(first + offset)):
+                return address
+    return None

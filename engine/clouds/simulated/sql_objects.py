@@ -15,7 +15,7 @@ from ..contract import CloudObject
 from ..kinds import kind_key
 from .ledger import AllocationLedger
 from .memory_objects import MemoryObjectStore
-from .objects import ObjectStore
+from .objects import ObjectStore, TakenRuns
 from .sealing import cipher_of, to_row
 from .tables import addresses, charges, links, objects, settings
 
@@ -39,8 +39,10 @@ CONSUMER_FACTS = "consumer_facts"
 class SqlObjectStore(ObjectStore):
     """The local cloud's objects and settings, as one transaction sees them."""
 
-    def __init__(self, connection: Connection, ledger: AllocationLedger) -> None:
-        super().__init__()
+    def __init__(
+        self, connection: Connection, ledger: AllocationLedger, taken_runs: TakenRuns | None = None
+    ) -> None:
+        super().__init__(taken_runs)
         self.connection = connection
         self.ledger = ledger
         self._cipher = cipher_of(connection)
@@ -176,8 +178,8 @@ class SqlObjectStore(ObjectStore):
         self.connection.execute(insert(addresses), row)
 
     def release_addresses(self, port_id: str) -> None:
-        self._taken_runs.clear()
-        self.connection.execute(delete(addresses).where(addresses.c.port == port_id))
+        if self.connection.execute(delete(addresses).where(addresses.c.port == port_id)).rowcount:
+            self._taken_runs.clear()
 
     def copy_to_memory(self) -> MemoryObjectStore:
         """Return a copy of everything, in which no object is pending and no fault is set."""

@@ -1,7 +1,7 @@
 """Networks and subnets."""
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from ipaddress import ip_network
 
 from ...clouds import NO_STATUS, CloudObject, InDescription, ObjectKind, Rest, Status
@@ -40,24 +40,8 @@ def interface_id(router: str, key: str, id: str) -> str:
     return f"{router}:{key}={id}"
 
 
-def _blocking_ports(ports: Iterable[CloudObject]) -> Iterable[tuple[str, Sequence[str]]]:
-    """Yield the ports that block a delete, in the form that `delete_blockers` returns."""
-    for port in ports:
-        # Neutron deletes these ports by itself.
-        if port["device_owner"] in ("network:dhcp", "network:distributed"):
-            continue
-        device = port["device_id"]
-        ids = [port["id"], device.removeprefix("lb-"), f"{device}:{port['network_id']}"]
-        ids += (interface_id(device, "subnet_id", ip["subnet_id"]) for ip in port["fixed_ips"])
-        owner = f" ({port['device_owner']} {device})" if device else ""
-        yield f"port {port['id']}{owner}", ids
-
-
 class Net(ObjectType):
     """A network. It reports the ports that would keep it from being deleted."""
-
-    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
-        return _blocking_ports(existing.cloud.search("port", network_id=str(existing.id)))
 
 
 ResourceSpec(
@@ -159,17 +143,6 @@ class Subnet(ObjectType):
                 overlaps = taken.version == block.version and taken.overlaps(block)
                 if overlaps and not context.owns(other["id"]):
                     yield ["cidr"], f"it overlaps subnet {other['id']} on the same network"
-
-    def delete_blockers(self, existing: Existing) -> Iterable[tuple[str, Sequence[str]]]:
-        item = self.read_own(existing)
-        # Neutron takes back the addresses that hosts work out for themselves.
-        if not item or item.get("ipv6_address_mode") in ("slaac", "dhcpv6-stateless"):
-            return ()
-        return _blocking_ports(
-            port
-            for port in existing.cloud.search("port", network_id=item["network_id"])
-            if any(entry["subnet_id"] == item["id"] for entry in port["fixed_ips"])
-        )
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes.get("cidr")) or "")

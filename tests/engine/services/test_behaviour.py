@@ -49,9 +49,8 @@ def test_a_floating_ip_needs_a_router(bench, impatient):
     template = reachable(external_gateway_info=None)
     with pytest.raises(InvalidInput, match="its router has no gateway"):
         bench.preview(template)
-    # If the router already exists, the preview cannot tell, and the apply fails instead.
     bench.apply(hot({"router": template["resources"]["router"]}))
-    failure = bench.run(bench.preview(template)).failure
+    failure = bench.force(bench.preview(template), "is not reachable from subnet")
     assert failure.resource == "association"
     assert "is not reachable from subnet" in failure.reason
 
@@ -134,7 +133,7 @@ def test_a_floating_ip_is_never_taken_from_somebody_else(built, impatient):
                 "Neutron::FloatingIPAssociation", floatingip_id=theirs["id"], port_id=ref("port")
             ),
         }
-        failure = bench.run(bench.preview(hot(thief), name="t")).failure
+        failure = bench.force(bench.preview(hot(thief), name="t"), "bound of stack 's'")
         assert "is bound to another port" in failure.reason
         bench.delete("t")
         assert cloud_object(bench, "bound") == theirs
@@ -143,7 +142,7 @@ def test_a_floating_ip_is_never_taken_from_somebody_else(built, impatient):
 def test_a_route_that_was_there_before_stays(built):
     with built("routing") as bench:
         route = stack("routing", route={"router_id": bench.ids()["router"]})["resources"]["route"]
-        failure = bench.run(bench.preview(hot({"route": route}), name="t")).failure
+        failure = bench.force(bench.preview(hot({"route": route}), name="t"), "already has this")
         assert "already has this route" in failure.reason
         bench.delete("t")
         assert bench.run_check().succeeded
@@ -163,26 +162,28 @@ def test_a_group_keeps_the_rules_that_it_did_not_make(built):
         assert rules() == [("egress", "", None), ("egress", "", None), udp]
 
 
-def test_a_deletion_that_will_be_blocked_is_a_warning(built):
+def test_a_deletion_that_will_be_blocked_does_not_fit(built):
     with built("routing") as bench:
-        assert not bench.engine.preview_delete("s").warnings
+        assert bench.engine.preview_delete("s").fit.verdict == "fits"
         port = resource("Neutron::Port", network=bench.ids()["net"])
         bench.apply(hot({"port": port}), name="t")
-        expected = f"deleting subnet will fail: it is in use by port {bench.ids('t')['port']}"
-        assert expected in warnings(bench.engine.preview_delete("s"))
+        plan = bench.engine.preview_delete("s")
+        assert (
+            bench.force(plan, f"({bench.ids('t')['port']}, port of stack 't')").resource == "subnet"
+        )
 
 
-def test_a_subnet_replaced_under_a_port_that_stays_is_a_warning(bench):
+def test_a_subnet_replaced_under_a_port_that_stays_does_not_fit(bench):
     def template(cidr, **port):
         subnet = resource("Neutron::Subnet", network=ref("net"), cidr=cidr)
         port = resource("Neutron::Port", network=ref("net"), **port)
         return hot({"net": resource("Neutron::Net"), "subnet": subnet, "port": port})
 
     bench.apply(template("10.1.0.0/24"))
-    assert "deleting subnet will fail" in warnings(bench.preview(template("10.2.0.0/24")))
-    assert not bench.preview(
-        template("10.2.0.0/24", fixed_ips=[{"subnet": ref("subnet")}])
-    ).warnings
+    fit = bench.preview(template("10.2.0.0/24")).fit
+    assert fit.verdict == "no-fit" and fit.reasons[0].startswith("subnet: it cannot be deleted")
+    moved = bench.preview(template("10.2.0.0/24", fixed_ips=[{"subnet": ref("subnet")}]))
+    assert moved.fit.verdict == "fits" and not moved.warnings
 
 
 def test_a_generated_private_key_is_a_secret_that_fits_its_public_key(bench):
@@ -308,7 +309,7 @@ def test_a_pool_is_not_deleted_under_a_member_that_is_somebody_elses(bench):
     bench.apply(stack("balancing"))
     theirs = {"pool_id": bench.ids()["pool"], "address": "10.0.0.99", "protocol_port": 80}
     member = bench.behind_its_back.create("member", theirs, "theirs")
-    failure = bench.run(bench.engine.preview_delete("s")).failure
+    failure = bench.force(bench.engine.preview_delete("s"), f"in use by member {member['id']}")
     assert failure.resource == "pool" and f"in use by member {member['id']}" in failure.reason
 
 
@@ -336,7 +337,8 @@ def test_a_container_with_objects_goes_only_when_purged(built):
         assert not bench.objects("container")
     with built("identity") as bench:
         bench.behind_its_back.update("container", bench.ids()["files"], {"count": 3})
-        assert "holds 3 objects" in bench.run(bench.engine.preview_delete("s")).failure.reason
+        failure = bench.force(bench.engine.preview_delete("s"), "holds 3 objects")
+        assert "holds 3 objects" in failure.reason
 
 
 @pytest.mark.parametrize(

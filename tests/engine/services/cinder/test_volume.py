@@ -6,6 +6,7 @@ from checked_apply import apply_and_check
 
 from stackview.engine import InvalidInput
 from stackview.engine.clouds.simulated.simulator import simulator_for
+from stackview.engine.clouds.simulated.sql_objects import SqlObjectStore
 from stackview.engine.model.errors import CloudError
 from stackview.engine.services.cinder import simulator
 
@@ -112,9 +113,10 @@ def test_an_extend_and_a_retype_that_cinder_undoes_fail_until_there_is_room(
 
     world.apply(hot({"data": volume(volume_type="plain")}))
     changed = hot({"data": volume(volume_type=types["other"], size=2, name=" renamed ")})
+    plan = world.preview(changed)
     set_room(False)
     try:
-        operation = world.run(world.preview(changed))
+        operation = world.run(plan)
     finally:
         set_room(True)
     assert operation.failure.reason == (
@@ -197,7 +199,9 @@ def test_a_failed_backup_keeps_the_volume_and_a_retry_makes_another(world, backu
     monkeypatch.setattr(simulator.BackupSimulator, "create", fail_as_the_peer_does)
     world.apply(hot({"data": volume(metadata={"fail_backup": "x"}, _deletion_policy="Snapshot")}))
     cloud, id = world.behind_its_back, world.ids()["data"]
-    assert "fail_backup" in world.run(world.engine.preview_delete("s")).failure.reason
+    plan = world.engine.preview_delete("s")
+    assert plan.fit.verdict == "no-fit"  # The dry run meets the patched simulator.
+    assert "fail_backup" in world.run(plan, force=True).failure.reason
     assert backups() == ["error"] and cloud.read("volume", id)
     cloud.update("volume", id, {"metadata": {}})
     world.complete(world.engine.preview_retry("s"))
@@ -218,7 +222,9 @@ def test_a_volume_that_cannot_be_backed_up_again_is_deleted_only_if_its_backup_e
     [(_, backup)] = bench.objects("backup")
     if not backup_is_kept:
         bench.behind_its_back.delete("backup", backup)
-    operation = bench.run(bench.engine.preview_retry("s"))
+    plan = bench.engine.preview_retry("s")
+    assert plan.fit.verdict == ("fits" if backup_is_kept else "no-fit")
+    operation = bench.run(plan, force=True)
     assert operation.succeeded == backup_is_kept == (not bench.objects("volume"))
     assert backup_is_kept or "no backup of it can be made" in operation.failure.reason
 
@@ -248,9 +254,12 @@ def test_a_rollback_puts_back_the_flag_and_the_attachment(bench):
 @pytest.mark.parametrize(("call", "rollback"), [("restore", True), ("attach_volume", False)])
 def test_neither_a_rollback_nor_a_retry_repeats_a_restore(bench, monkeypatch, call, rollback):
     cloud, restored = bench.behind_its_back, []
-    monkeypatch.setattr(
-        simulator_for("volume"), "do_restore", lambda *_, backup_id: restored.append(backup_id)
-    )
+
+    def restore(store, item, backup_id):
+        if isinstance(store, SqlObjectStore):  # A dry run's restore is not the cloud's.
+            restored.append(backup_id)
+
+    monkeypatch.setattr(simulator_for("volume"), "do_restore", restore)
     source = cloud.create("volume", {"size": 1}, "v")["id"]
     old, new = (cloud.create("backup", {"volume_id": source}, name)["id"] for name in "ab")
     bench.apply(attached_volume_template(backup_id=old))
@@ -292,8 +301,10 @@ def test_only_a_multiattach_type_lets_two_servers_share_a_volume(bench, volume_t
             "Cinder::VolumeAttachment", instance_uuid=ref("second"), volume_id=ref("data")
         ),
     }
-    assert bench.run(bench.preview(template)).succeeded == (volume_type == "shared")
-    if volume_type == "shared":
+    if volume_type != "shared":
+        bench.force(bench.preview(template), "is already attached")
+    else:
+        bench.apply(template)
         before = sorted(attachments(bench))
         template["resources"]["data"]["properties"]["read_only"] = True
         apply_and_check(bench, template)

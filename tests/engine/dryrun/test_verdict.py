@@ -1,0 +1,188 @@
+"""What a preview learns by carrying its plan out on a copy of the cloud."""
+
+import asyncio
+import re
+
+import pytest
+from bench import attr, change_of, group, hot, linked, probe, ref, resource, server
+
+from stackview.engine import NoFit, Refused, StalePlan
+
+
+def crowded(count, **more):
+    """Return a template of `count` ports on a subnet that has five addresses for them."""
+    member = resource("Neutron::Port", network=ref("net"), fixed_ips=[{"subnet": ref("subnet")}])
+    return hot(
+        {
+            "net": resource("Neutron::Net"),
+            "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/29"),
+            "ports": group(count, member),
+        }
+        | more
+    )
+
+
+def fixed_port(address="10.0.0.50", **more):
+    return resource("Neutron::Port", network="private", fixed_ips=[{"ip_address": address}], **more)
+
+
+def rule(security_group, **more):
+    ports = {"port_range_min": 22, "port_range_max": 22}
+    return resource("Neutron::SecurityGroupRule", security_group=security_group, **ports, **more)
+
+
+def test_a_failing_step_is_named_without_made_up_ids_and_the_same_each_time(bench):
+    assert bench.preview(crowded(2)).fit.verdict == "fits"
+    plan = bench.preview(crowded(7))
+    [reason] = plan.fit.reasons
+    assert re.match(r"ports/\d, ports/\d.*: no address is left in subnet subnet \(new\)", reason)
+    assert not re.search(r"[0-9a-f]{8}", reason)
+    assert bench.preview(crowded(7)).fit == plan.fit
+    assert "no address is left" in bench.force(plan, "no address is left").reason
+
+
+def test_a_preview_writes_nothing_and_uses_up_no_fault(bench):
+    bench.apply(linked())
+    bench.cloud(faults=[{"call": "create", "kind": "server", "times": 1}], latency=3600)
+    before = bench.objects(), bench.engine.events(), bench.engine.change_token()
+    plan = bench.preview(linked("v2"))
+    assert (plan.fit.verdict, bench.engine.preview_delete("s").fit.verdict) == ("fits", "fits")
+    assert (bench.objects(), bench.engine.events(), bench.engine.change_token()) == before
+    assert "the cloud file makes" in bench.run(plan).failure.reason
+
+
+def test_the_holder_is_named_by_stack_and_resource_and_secrets_are_masked(bench):
+    def template(port):
+        return hot({"port": port}, parameters={"secret": {"type": "string", "hidden": True}})
+
+    secret = {"get_param": "secret"}
+    bench.apply(template(fixed_port(name=secret)), {"secret": "their-name"}, name="other")
+    [reason] = bench.preview(template(fixed_port(secret)), {"secret": "10.0.0.50"}).fit.reasons
+    assert "port of stack 'other'" in reason and "10.0.0.50" not in reason
+
+    bench.apply(hot({"net": resource("Neutron::Net", name="shared")}))
+    port = resource("Neutron::Port", network="shared", name=secret)
+    bench.apply(template(port), {"secret": "hidden-name"}, name="third")
+    [reason] = bench.engine.preview_delete("s").fit.reasons
+    assert "port of stack 'third'" in reason and "hidden-name" not in reason
+
+
+def test_a_retry_and_a_restart_are_tried_too(bench):
+    bench.apply(hot({"port": fixed_port()}), name="other")
+    bench.force(bench.preview(hot({"port": fixed_port()})), "port of stack 'other'")
+    assert bench.engine.preview_retry("s").fit.verdict == "no-fit"
+    bench.delete("other")
+    bench.complete(bench.engine.preview_retry("s"))
+    bench.apply(crowded(1), name="t")
+    assert bench.engine.preview_restart("t", "ports/0").fit.verdict == "fits"
+    bench.apply(hot({"port": resource("Neutron::Port", network=bench.ids("t")["net"])}), name="u")
+    assert "port of stack 'u'" in bench.engine.preview_restart("t", "net").fit.reasons[0]
+
+
+def test_no_fit_outlasts_a_change_of_capacity_and_a_saved_plan(bench):
+    bench.engine.save_plan(bench.preview(crowded(7)), bench.folder / "plan.json")
+    bench.apply(hot({"web": server()}), name="other")
+    with pytest.raises(NoFit, match="no address is left"):
+        bench.engine.apply(bench.engine.load_plan(bench.folder / "plan.json"))
+
+
+def test_a_plan_whose_verdict_is_pending_cannot_be_applied_or_saved(bench):
+    early = bench.engine.preview("s", bench.inputs(crowded(7)), wait=False)
+    assert early.verdict_pending and early.changes
+    with pytest.raises(Refused, match="verdict has not arrived"):
+        bench.engine.apply(early, force=True)
+    with pytest.raises(Refused, match="verdict has not arrived"):
+        bench.engine.save_plan(early, bench.folder / "plan.json")
+    plan = bench.engine.verdict(early)
+    assert (plan.id, plan.verdict_pending, plan.fit.verdict) == (early.id, False, "no-fit")
+    bench.apply(crowded(1))
+    early = bench.engine.preview_delete("s", wait=False)
+    bench.apply(crowded(2))
+    with pytest.raises(StalePlan):
+        bench.engine.verdict(early)
+
+
+def test_a_preview_works_within_a_running_event_loop(bench):
+    async def preview():
+        return bench.preview(crowded(7))
+
+    assert asyncio.run(preview()).fit.verdict == "no-fit"
+
+
+def test_waits_hooks_and_test_resources_are_left_out_but_what_follows_them_is_tried(bench):
+    others = {
+        "handle": resource("Heat::WaitConditionHandle"),
+        "wait": resource("Heat::WaitCondition", handle=ref("handle"), timeout=3600),
+        "delay": resource("Heat::Delay", min_wait=3600),
+        "probe": probe(fail=True, wait_secs=-1),
+        "web": server(user_data=attr("wait", "data"), _depends_on=["delay", "probe"]),
+    }
+    hooks = {"resource_registry": {"resources": {"*": {"hooks": "pre-create"}}}}
+    assert bench.preview(crowded(2, **others), environment=hooks).fit.verdict == "fits"
+    template = crowded(7, **others)
+    template["resources"]["ports"]["depends_on"] = "web"
+    assert bench.preview(template).fit.verdict == "no-fit"
+
+
+def test_a_step_that_needs_a_value_that_is_left_out_is_unknown(bench):
+    handle = resource("Heat::WaitConditionHandle")
+    wait = resource("Heat::WaitCondition", handle=ref("handle"), timeout=60)
+    port = resource("Neutron::Port", network=attr("wait", "data"))
+    fit = bench.preview(hot({"handle": handle, "wait": wait, "port": port})).fit
+    assert fit.verdict == "unknown" and "port: it needs a value of wait" in fit.reasons[0]
+
+
+@pytest.mark.parametrize("how", ["other stack", "protected", "retained"])
+def test_what_must_survive_is_not_deleted_along_with_something_else(bench, how):
+    resources = {"group": resource("Neutron::SecurityGroup", name="shared")}
+    if how == "other stack":
+        bench.apply(hot(resources))
+        bench.apply(hot({"ssh": rule("shared")}), name="other")
+        plan, expected = bench.engine.preview_delete("s"), "ssh of stack 'other'"
+    elif how == "retained":
+        bench.apply(hot(resources | {"ssh": rule(ref("group"), _deletion_policy="Retain")}))
+        plan, expected = bench.engine.preview_delete("s"), "its deletion policy is Retain"
+    else:
+        bench.apply(hot(resources))
+        ssh = {"ssh": rule(bench.ids()["group"])}
+        bench.apply(hot(resources | ssh))
+        bench.engine.protect("s", "ssh")
+        plan, expected = (
+            bench.preview(hot(ssh)),
+            "ssh would be deleted with it, but it is protected",
+        )
+    [refusal] = plan.refusals
+    assert refusal.startswith("group: ") and expected in refusal
+
+
+def test_another_stacks_floating_ip_is_not_unbound_but_nobodys_is_only_downtime(bench):
+    bench.apply(hot({"port": fixed_port()}))
+    port = bench.ids()["port"]
+    floating = resource("Neutron::FloatingIP", floating_network="public", port_id=port)
+    bench.apply(hot({"floating": floating | {"deletion_policy": "Retain"}}), name="other")
+    [refusal] = bench.engine.preview_delete("s").refusals
+    assert "floating of stack 'other'" in refusal and "would lose its port" in refusal
+    bench.delete("other")
+    plan = bench.engine.preview_delete("s")
+    assert not plan.refusals and "downtime" in change_of(plan, "port").effects
+
+
+def test_a_plan_that_would_leave_a_kept_resource_drifted_is_refused(bench):
+    port = fixed_port(device_owner="mine")
+    bench.apply(hot({"port": port}))
+    plan = bench.preview(hot({"port": port, "web": server(networks=[{"port": ref("port")}])}))
+    [refusal] = plan.refusals
+    assert refusal.startswith("port: ") and "device_owner" in refusal
+
+
+def test_an_output_that_changes_on_the_side_is_listed_as_unknown(bench):
+    template = linked()
+    template["outputs"] |= {name: {"value": attr("volume", name)} for name in ("status", "size")}
+    bench.apply(template)
+    del template["resources"]["attachment"]
+    plan = bench.preview(template)
+    assert [(d.property, d.before, d.after) for d in plan.outputs] == [
+        ("status", "in-use", {"unknown": True})
+    ]
+    assert "downtime" in change_of(plan, "attachment").effects
+    assert bench.complete(plan).outputs["status"] == "available"
