@@ -18,6 +18,16 @@ from .run import DryRun
 _Attributes = dict[str, dict[str, Value]]
 
 
+def outputs_are_stale(prior: PriorState) -> bool:
+    """Say whether an operation has failed, and so changed objects without storing new outputs."""
+    return any(record.step_failed for record in prior.records)
+
+
+def reads_outputs(plan: Plan, prior: PriorState) -> bool:
+    """Say whether the dry run must evaluate the stack's outputs."""
+    return plan.action == "update" and (bool(prior.outputs) or outputs_are_stale(prior))
+
+
 class Aftermath:
     """Reads the resources that a finished dry run may have affected, as `check` would.
 
@@ -32,8 +42,9 @@ class Aftermath:
         """Add the findings. This rolls the copy back to the savepoint `start`."""
         affected = self._affected_records()
         wrong = {r: seen for r in affected if not r.external and (seen := self._differences(r))}
-        continued = [record for record in affected if record.token in self._earlier]
-        with_outputs = continued if self._prior.outputs else []
+        readable = self._cloud_records() if outputs_are_stale(self._prior) else affected
+        continued = [record for record in readable if record.token in self._earlier]
+        with_outputs = continued if reads_outputs(self._plan, self._prior) else []
         after = self._attributes(with_outputs)
         if wrong or after:
             self._run.objects.roll_back(start)
@@ -42,6 +53,15 @@ class Aftermath:
             before = self._attributes(self._earlier[record.token] for record in with_outputs)
             found.outputs += self._changed_outputs(before, after)
 
+    def _cloud_records(self) -> list[Record]:
+        run = self._run
+        return [
+            record
+            for record in run.writer.records.values()
+            if record.built and record.retired_by is None and record.path not in run.placeholders
+            if run.filter.uses_cloud(record.type)
+        ]
+
     def _affected_records(self) -> list[Record]:
         """Return the resources that took a step, or whose objects or their parts were written."""
         run, objects = self._run, self._run.objects
@@ -49,9 +69,7 @@ class Aftermath:
         near = written | objects.relinked
         return [
             record
-            for record in run.writer.records.values()
-            if record.built and record.retired_by is None and record.path not in run.placeholders
-            if run.filter.uses_cloud(record.type)
+            for record in self._cloud_records()
             if record.path in run.stepped or record.id in near or _mentions(record, written)
         ]
 
@@ -99,12 +117,14 @@ class Aftermath:
 
         Their new values are shown as unknown, since they may hold what the dry run made up.
         """
-        paths = [
-            p for p in before.keys() & after.keys() & self._nodes.keys() if before[p] != after[p]
-        ]
+        known = before.keys() & after.keys() & self._nodes.keys()
+        stale = outputs_are_stale(self._prior)
+        paths = [path for path in known if stale or before[path] != after[path]]
         if not paths:
             return ()
         old, new = (self._outputs({p: side[p] for p in paths}) for side in (before, after))
+        if stale:
+            old = {name: reveal(self._prior.outputs.get(name)) for name in new}
         listed, recorded = {d.property: d.after for d in self._plan.outputs}, self._prior.outputs
         names = [
             name

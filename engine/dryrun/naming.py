@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ..clouds import CloudObject
+from ..clouds.kinds import find_kind, in_words
 from ..clouds.simulated.copies import CloudCopy
 from ..model.errors import join_names
 from ..model.values import MASK, conceal
@@ -83,8 +84,19 @@ class Namer:
                 text = text.replace(f"({id})", f"({id}, {owner})", 1)
             elif owner:
                 text = text.replace(id, f"{id} ({owner})", 1)
-        others = [self.owner_in_words(id) or id for id in holders if id not in mentioned]
+        others = [self._holder_in_words(id) for id in holders if id not in mentioned]
         return f"{text}; held by {join_names([*dict.fromkeys(others)])}" if others else text
+
+    def _holder_in_words(self, id: str) -> str:
+        """Name an object's owner or, as for a group's rule, the owner of what it is part of."""
+        if owner := self.owner_in_words(id):
+            return owner
+        item = self._find(id)
+        kind = find_kind(item["kind"]) if item else None
+        parents = (str(item.get(field)) for field in (kind.deleted_with if kind else ()))
+        whole = next(filter(None, map(self.owner_in_words, parents)), None)
+        named = f"{in_words(item['kind'])} {id}" if item else id
+        return f"{named} in {whole}" if whole else named
 
     def _made_up(self, id: str) -> str:
         """Return the words that stand for an object which exists only in the dry run."""

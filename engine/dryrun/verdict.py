@@ -16,7 +16,7 @@ from ..resources.registry import TypeRegistry
 from ..running.apply import converge_plan, delete_obsolete
 from ..running.context import describe_error
 from ..store import Store
-from .aftermath import Aftermath
+from .aftermath import Aftermath, reads_outputs
 from .converge import DryConverger
 from .event_loop import Stalled, run_instantly
 from .findings import Findings, merge
@@ -84,7 +84,7 @@ def try_plan(
 
 async def _execute(run: DryRun, plan: Plan, prior: PriorState) -> dict[str, Node] | None:
     """Carry out the plan. Return its nodes by path, or None if it could not be finished."""
-    needed = needed_paths(plan, prior.records if prior.outputs else (), run.filter)
+    needed = needed_paths(plan, prior.records if reads_outputs(plan, prior) else (), run.filter)
     converged, converger, _ = await converge_plan(run, plan, partial(DryConverger, needed, run))
     if converged and await delete_obsolete(run, plan, converger):
         return converger.nodes if converger else {}

@@ -186,3 +186,25 @@ def test_an_output_that_changes_on_the_side_is_listed_as_unknown(bench):
     ]
     assert "downtime" in change_of(plan, "attachment").effects
     assert bench.complete(plan).outputs["status"] == "available"
+
+
+def test_an_output_that_a_failed_update_has_changed_is_listed_by_the_next_plan(bench):
+    def template(**more):
+        volume = resource("Cinder::Volume", size=1)
+        outputs = {"status": {"value": attr("volume", "status")}}
+        return hot({"volume": volume, "web": server()} | more, outputs=outputs)
+
+    link = resource("Cinder::VolumeAttachment", instance_uuid=ref("web"), volume_id=ref("volume"))
+    bench.apply(template())
+    failing = template(link=link, probe=probe(fail=True, _depends_on="link"))
+    assert not bench.run(bench.preview(failing)).succeeded
+    plan = bench.preview(template(link=link, port=fixed_port()))
+    assert [(diff.property, diff.before) for diff in plan.outputs] == [("status", "available")]
+    assert bench.complete(plan).outputs == {"status": "in-use"}
+
+
+def test_a_rule_that_is_part_of_a_group_is_traced_to_the_groups_owner(bench):
+    ssh = {"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
+    bench.apply(hot({"firewall": resource("Neutron::SecurityGroup", name="shared", rules=[ssh])}))
+    [reason] = bench.preview(hot({"again": rule("shared")}), name="t").fit.reasons
+    assert reason.endswith(" in firewall of stack 's'")

@@ -26,7 +26,8 @@ UPDATES = [
         *("compute", "rack", {"hosts": ["cn-2"], "availability_zone": "b", "metadata": {"n": 1}}),
         *((), {"hosts": ["cn-2"], "metadata": {"n": "1", "availability_zone": "b"}}),
     ),
-    ("compute", "server", {"networks": [{"subnet": "private-subnet"}]}, MOVED, {}),
+    # The server gives up its floating IP too.
+    ("compute", "server", {"networks": [{"subnet": "private-subnet"}]}, DOWN + MOVED, {}),
     ("balancing", "balancer", {"admin_state_up": False}, DOWN, {"admin_state_up": False}),
     ("balancing", "listener", {"connection_limit": 9}, (), {"connection_limit": 9}),
     ("balancing", "pool", {"lb_algorithm": "SOURCE_IP"}, (), {"lb_algorithm": "SOURCE_IP"}),
