@@ -97,7 +97,7 @@ class MockOctavia:
     def _change_balancer(self, method, item, fields, query):
         if method == "POST":
             made = {"vip_address": "10.0.0.9", "provisioning_status": "PENDING_CREATE", **fields}
-            item = self.cloud.add("loadbalancer", **made)
+            item = self.cloud.add("loadbalancer", vip_port_id="vip-port", **made)
             return 201, {"loadbalancer": self._view("loadbalancer", item)}
         children = self._children("listener", item) + self._children("pool", item)
         if method == "DELETE" and children and query.get("cascade") != "true":

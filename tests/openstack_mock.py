@@ -20,6 +20,12 @@ CATALOG = {
     "load-balancer": "/octavia",
     "object-store": "/swift/v1/AUTH_p1",
 }
+NOVA_LIMITS = {
+    **dict.fromkeys(("maxTotalInstances", "maxTotalCores", "maxTotalRAMSize"), -1),
+    **dict.fromkeys(("maxServerGroups", "maxTotalKeypairs"), -1),
+    **dict.fromkeys(("totalInstancesUsed", "totalCoresUsed", "totalRAMUsed"), 0),
+    "totalServerGroupsUsed": 0,
+}
 
 
 @dataclass
@@ -93,6 +99,7 @@ class MockCloud:
         self.defaults = {}
         # Fixed answers, by path. A function is given the query.
         self.canned = {
+            "/compute/v2.1/limits": {"limits": {"absolute": NOVA_LIMITS}},
             "/network/v2.0/quotas/p1/details": {"quota": {}},
             "/octavia/v2.0/lbaas/quotas/p1": {"quota": {"load_balancer": None}},
             "/octavia/v2.0/lbaas/quotas/defaults": {"quota": {"load_balancer": 1}},
@@ -147,7 +154,8 @@ class MockCloud:
         parts = path.removesuffix("/detail").split("/")[3:]
         if path.startswith("/octavia"):
             return MockOctavia(self).answer(method, parts[1:], query, body)
-        return self._rest(method, parts[0][:-1].replace("-", "_"), parts[1:], query, body)
+        kind = parts[0].removeprefix("os-")[:-1].replace("-", "_")
+        return self._rest(method, kind, parts[1:], query, body)
 
     def _root(self, region):
         """Return a region's address. The regions all share their objects."""

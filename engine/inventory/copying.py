@@ -8,6 +8,7 @@ from typing import cast
 from ..clouds import Cloud, CloudObject, Fields, Quota
 from ..clouds.kinds import FOREIGN, in_words, require_kind
 from ..clouds.openstack.cloud import OpenStackCloud
+from ..clouds.openstack.driver import looks_like_id
 from ..clouds.openstack.errors import MissingService
 from ..clouds.simulated.copies import CloudCopy
 from ..clouds.simulated.simulator import simulator_for
@@ -76,10 +77,11 @@ class CopyFiller:
             with suppress(MissingService):
                 reader.prepare(self)
         except CloudError as error:
-            self.store.unread[reader.kind.key] = f"a quota is not known: {error}"
+            self.copy.doubts.append(f"a quota is not known: {error}")
 
     def fill(self, inventory: Inventory) -> None:
         self.inventory = inventory
+        self.store.set("admin", self.cloud.connection.is_admin)
         for kind, items in inventory.by_kind.items():
             reader = reader_for(kind)
             for item in items:
@@ -88,12 +90,17 @@ class CopyFiller:
         self.store.set_quotas(self.quotas)
         for kind, why in inventory.unread.items():
             self.store.unread[kind] = f"the {in_words(kind)}s cannot be listed: {why}"
+            self.copy.doubts.append(self.store.unread[kind])
         self.store.fetch = self._fetch
+        self.copy.owners = lambda id: str(owner) if (owner := inventory.owner(id)) else None
 
     def _fetch(self, kind: str, name_or_id: str) -> list[CloudObject]:
         """Look up what the copy lacks. Raise `CloudError` if it exists but cannot be copied."""
         if reader_for(kind) is None:
             item = self.cloud.lookup(kind, name_or_id)
+            if not item and not looks_like_id(name_or_id):
+                # The planner has found every name but those that the plan itself gives.
+                raise CloudError(f"it uses a new {in_words(kind)}, which the dry run does not make")
             return [_stored_form(kind, item)] if item else []
         if kind not in self.inventory.by_kind:
             raise CloudError(self.store.unread.get(kind, f"the {in_words(kind)}s were not listed"))
@@ -118,14 +125,20 @@ def copy_cloud(
     """Copy the part of a real cloud that a change to objects of these kinds can touch.
 
     `ids` has the ids of the stack's objects. Kinds that are not part of the inventory, such as
-    images, are looked up when the dry run first names one.
+    images, are looked up when the dry run first names one, and the types that make them are left
+    out. Raises `CloudError` if no copy can be made.
     """
     filler = CopyFiller(cast(OpenStackCloud, cloud), {*ids})
+    filler.copy.left_out = {kind for kind in kinds if not reader_for(kind)}
     changed = [*filter(None, map(reader_for, kinds))]
     needed = {kind for reader in changed for kind in (reader.kind.key, *reader.needs)}
-    with ThreadPoolExecutor() as pool:
-        prepared = pool.map(filler.prepare, filter(None, map(reader_for, needed)))
-        inventory = read_inventory(filler.cloud, store, needed, filler.ids)
-        list(prepared)
-    filler.fill(inventory)
+    try:
+        with ThreadPoolExecutor() as pool:
+            prepared = pool.map(filler.prepare, changed)
+            inventory = read_inventory(filler.cloud, store, needed, filler.ids)
+            list(prepared)
+        filler.fill(inventory)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        # One odd object in the project must not keep anybody from applying a plan.
+        raise CloudError(f"an answer has an unexpected form ({type(error).__name__})") from error
     return filler.copy

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from ..clouds import CloudObject, ObjectKind
 from ..clouds.discovery import load_service
-from ..clouds.kinds import require_kind
+from ..clouds.kinds import find_kind, kind_key, require_kind
 from ..resources.references import values_at
 from .snapshot import InventoryItem
 
@@ -64,6 +64,6 @@ class KindReader:
 @cache
 def reader_for(kind: str) -> KindReader | None:
     """Return the reader of a kind, or None if the kind is not part of the inventory."""
-    declared = require_kind(kind)
-    load_service(declared.service, "rest")
-    return _readers.get(declared.key)
+    if declared := find_kind(kind):
+        load_service(declared.service, "rest")
+    return _readers.get(kind_key(kind))

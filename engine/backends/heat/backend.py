@@ -163,7 +163,9 @@ class HeatBackend(StackBackend[Inputs]):
             raise NotFound(f"Heat has deleted the stack '{self._name}'")
         types = HeatTypes(self._sources.types())
         find_owner = other_stack_finder(self._store, self._ref.id)
-        return HeatPlanner(snapshot, digest, self._heat.api, types, self._cloud(), find_owner)
+        planner = HeatPlanner(snapshot, digest, self._heat.api, types, self._cloud(), find_owner)
+        self._cache.prior_states = planner.prior_states
+        return planner
 
     @as_refusal()
     def _plan_update(self, edit: Callable[[Definition], Definition], existing: bool) -> Plan:
@@ -201,6 +203,24 @@ class HeatBackend(StackBackend[Inputs]):
             raise Refused(f"Heat's stack '{self._name}' is {status}: there is nothing to retry")
         return self._plan_update(lambda current: current, True)
 
+    @as_refusal()
+    def dry_run(self, plan: Plan) -> Plan:
+        request, cloud, types = plan.inputs.heat, self._cloud(), HeatTypes(self._sources.types())
+        assert request
+        if cloud.only_heat:
+            return plan
+        from .dry_run import with_verdict
+
+        if not (prior := self._cache.prior_states.get(request)):
+            planner = self._planner()
+            if planner.digest != request.stamp:
+                raise self._stale_plan_error()
+            prior = planner.reconstruct(plan.inputs.definition)[0]
+        return with_verdict(plan, prior, types, cloud, self._store)
+
+    def _stale_plan_error(self) -> StalePlan:
+        return StalePlan(f"Heat's stack '{self._name}' has changed since the preview")
+
     # Operations
 
     def apply(
@@ -219,7 +239,7 @@ class HeatBackend(StackBackend[Inputs]):
         except NotFound:
             digest = ""
         if digest != request.stamp:
-            raise StalePlan(f"Heat's stack '{self._name}' has changed since the preview")
+            raise self._stale_plan_error()
         check_applicable(plan, force)
         if body := json.loads(request.body):
             body = {key: value for key, value in body.items() if value is not None}

@@ -2,17 +2,17 @@
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 
 from ...clouds import Cloud
-from ...clouds.openstack.heat_api import HeatApi, stack_ref
+from ...clouds.openstack.heat_api import HeatApi
 from ...language.context import Undecided
 from ...model.definition import Definition
 from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
 from ...model.plan import Cause, Change, Fit, HeatRequest, Plan, PlanInputs
 from ...model.records import Record
-from ...model.values import reveal
+from ...model.values import Value, conceal, reveal
 from ...planning.context import PriorState
 from ...planning.planner import make_plan
 from .definitions import TEMPLATE, request_body, to_definition, to_documents
@@ -51,6 +51,8 @@ class HeatPlanner:
     cloud: Cloud
     # Returns the name of stackview's stack that has the object with this id.
     other_stack: Callable[[str], str | None]
+    # The state that each plan was made from, which its dry run need not read from Heat again.
+    prior_states: dict[HeatRequest | None, PriorState] = field(default_factory=dict)
 
     def _plan_inputs(
         self, definition: Definition | None, method: str, body: object = None
@@ -61,15 +63,31 @@ class HeatPlanner:
         request = HeatRequest(self.digest, method, json.dumps(body))
         return PlanInputs(stack["id"], 0, self.cloud.name, definition, heat=request)
 
-    def _reconstruct(self, text: str = "") -> ReconstructedRecords:
-        return ReconstructedRecords(self.snapshot, self.api, self.types, self.cloud.zones, text)
+    def reconstruct(self, target: Definition | None) -> tuple[PriorState, ReconstructedRecords]:
+        """Work out the stack's state, for an update to `target` or, with None, for a delete."""
+        text = "\n".join(target.files.values()) if target else ""
+        rebuilt = ReconstructedRecords(self.snapshot, self.api, self.types, self.cloud.zones, text)
+        name, records = self.snapshot.stack["stack_name"], rebuilt.all(hidden_members=not target)
+        prior = PriorState(name, records, find_other_stack=self.other_stack)
+        if target:
+            prior = replace(prior, parameters=rebuilt.parameters, outputs=self._outputs())
+        return prior, rebuilt
+
+    def _outputs(self) -> dict[str, Value]:
+        """Return the outputs that Heat gives, with their secrets marked."""
+        is_secret, found = self.snapshot.documents.secret_flow.is_secret_output, {}
+        for output in self.snapshot.stack.get("outputs") or ():
+            key, value = output["output_key"], output.get("output_value")
+            if "output_value" in output and not output.get("output_error"):
+                found[key] = (
+                    conceal(value) if is_secret(key) else self.snapshot.scrubber.mark(value)
+                )
+        return found
 
     def delete(self) -> Plan:
         plan_inputs = self._plan_inputs(None, "DELETE")
-        records = self._reconstruct().all(hidden_members=True)
-        prior = PriorState(
-            stack_ref(self.snapshot.stack).name, records, find_other_stack=self.other_stack
-        )
+        prior = self.prior_states[plan_inputs.heat] = self.reconstruct(None)[0]
+        records = prior.records
         plan = make_plan("delete", prior, plan_inputs, self.types, self.cloud)
         unknown = {r.path for r in records if not (r.container or self.types.has(r.label))}
         unknown -= {r.path for r in records if r.type != "OS::Heat::None"}
@@ -94,10 +112,9 @@ class HeatPlanner:
         plan_inputs = self._plan_inputs(
             to_definition(documents), "PATCH" if existing else "PUT", body
         )
-        rebuilt = self._reconstruct("\n".join(written.files.values()))
-        records = rebuilt.all(hidden_members=False)
-        plan_inputs = replace(plan_inputs, forced_replacements=_always_replaced(records))
-        prior = PriorState(name, records, (), rebuilt.parameters, find_other_stack=self.other_stack)
+        prior, rebuilt = self.reconstruct(written)
+        self.prior_states[plan_inputs.heat] = prior
+        plan_inputs = replace(plan_inputs, forced_replacements=_always_replaced(prior.records))
         try:
             try:
                 plan = make_plan("update", prior, plan_inputs, self.types, self.cloud)
@@ -182,7 +199,7 @@ class HeatPlanner:
         return change
 
 
-def _always_replaced(records: list[Record]) -> dict[str, Cause]:
+def _always_replaced(records: Iterable[Record]) -> dict[str, Cause]:
     return {
         record.path: Cause("property", "replacement_policy")
         for record in records

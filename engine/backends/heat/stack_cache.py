@@ -10,9 +10,11 @@ from datetime import datetime
 from ...clouds.openstack.heat_api import HeatApi, HeatItem, HeatStackRef, linked_stack
 from ...model import limits
 from ...model.errors import StateError
+from ...model.plan import HeatRequest
 from ...model.records import child_path
 from ...model.values import Scrubber
 from ...model.views import Event, Failure
+from ...planning.context import PriorState
 from ...store.heat_secrets import HeatSecrets, RememberedSecrets
 from .failure_secrets import QuotedSecrets
 from .secret_flow import HeatDocuments
@@ -48,6 +50,8 @@ class HeatStackCache:
         self.newest_event = ""
         # How many levels of nested stacks have been asked for.
         self.depth = 0
+        # The states that the latest preview worked out, by the request of the plan made from each.
+        self.prior_states: dict[HeatRequest | None, PriorState] = {}
         self._seen: set[str] = set()
         self._paths: dict[str, str] = {ref.id: ""}
         self._lock = threading.Lock()

@@ -24,6 +24,11 @@ _PATIENCE_FOR_DEVICES = 1200
 _drivers: dict[str, type["RestDriver"]] = {}
 
 
+def looks_like_id(text: str) -> bool:
+    """Say whether a text is a UUID, with or without its hyphens."""
+    return _UUID.fullmatch(text) is not None
+
+
 def without_nulls(fields: Fields) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
@@ -103,7 +108,7 @@ class RestDriver:
         return self.search(**{self.kind.api.name_field: name})
 
     def lookup(self, name_or_id: str) -> CloudObject | None:
-        may_be_id = self.kind.api.free_ids or _UUID.fullmatch(name_or_id)
+        may_be_id = self.kind.api.free_ids or looks_like_id(name_or_id)
         fits_in_url = name_or_id.strip(".") and "/" not in name_or_id
         if may_be_id and fits_in_url and (item := self.read(name_or_id)):
             return item

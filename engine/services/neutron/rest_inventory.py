@@ -136,16 +136,20 @@ class PortReader(_NeutronReader, kind="neutron.port"):
         _take_addresses(filler, item.id, fields["fixed_ips"])
         if self._goes_by_itself(item, filler):
             return
-        owner = fields.get("device_owner", "")
+        owner, device = fields.get("device_owner", ""), fields.get("device_id", "")
         groups = fields.get("security_groups", ())
         # A port that Nova made for a server has no name. It is deleted with the server.
         made_for_server = owner.startswith("compute:") and not (
             fields["name"] or item.mark or item.id in filler.ids
         )
-        goes_with_device = made_for_server or owner == "Octavia"
-        if goes_with_device and filler.is_being_deleted(fields["device_id"].removeprefix("lb-")):
+        is_leaving = filler.is_being_deleted(device.removeprefix("lb-"))
+        if is_leaving and (made_for_server or owner == "Octavia"):
             return
+        # The simulator records a trunk's subports only in the trunk.
+        if is_leaving or owner == "trunk:subport":
+            owner = device = ""
         changes = {
+            "device_id": device,
             "device_owner": _INTERFACE if owner in _INTERFACES else owner,
             "port_security_enabled": fields.get("port_security_enabled", True),
             # A balancer's port is in a group of Octavia's own project.

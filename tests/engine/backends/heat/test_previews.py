@@ -1,6 +1,7 @@
 """Plans for Heat's stacks, on a cloud of which only Heat's address is known."""
 
 import json
+from textwrap import dedent
 
 import pytest
 
@@ -53,6 +54,20 @@ def changes(plan):
     return {
         c.resource: c.action + "?" * (not c.certain) for c in plan.changes if c.action != "keep"
     }
+
+
+def test_only_the_outputs_that_change_are_listed(heat, engine):
+    template = """
+    heat_template_version: 2021-04-16
+    parameters: {password: {type: string, hidden: true}, word: {type: string, default: one}}
+    outputs: {login: {value: {get_param: password}}, word: {value: {get_param: word}}}
+    """
+    stack = heat.add("shop", dedent(template), {"parameters": {"password": "******"}})
+    stack.outputs = {"login": "swordfish", "word": "one"}
+    assert preview(engine).outputs == ()
+    plan = preview(engine, word="two", password="barracuda")
+    listed = {diff.property: (diff.before, diff.after) for diff in plan.outputs}
+    assert listed == {"login": ("******", "******"), "word": ("one", "two")}
 
 
 def test_the_same_template_with_the_hidden_values_kept_plans_nothing(shop, engine):

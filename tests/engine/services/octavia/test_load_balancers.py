@@ -33,7 +33,8 @@ def octavia(request):
     """Return the test cloud (a `World`) whose fixture the test's parameter names."""
     if request.param == "mocked":
         mock = request.getfixturevalue("mock")
-        mock.add("subnet", name="private-subnet")
+        ranges = {"cidr": "10.0.0.0/24", "gateway_ip": "10.0.0.1"}
+        mock.add("subnet", name="private-subnet", network_id=mock.add("network")["id"], **ranges)
         mock.canned["/octavia/v2.0/lbaas/quotas/defaults"] = {"quota": {"load_balancer": 2}}
     return request.getfixturevalue(request.param)
 
@@ -92,6 +93,12 @@ def apply_and_verify(world, template, **more):
     assert world.run_check().succeeded
     assert actions(world.preview(template, refresh=True)) == {}
     return {path for path, id in world.ids().items() if before.get(path) != id}
+
+
+def foreseen_failure(octavia, plan):
+    """Check that a plan does not fit, force it, and return its failure."""
+    assert plan.fit.verdict == "no-fit"
+    return octavia.run(plan, force=True).failure
 
 
 def put_in_error(world, *paths):
@@ -158,7 +165,7 @@ def test_what_is_in_error_is_replaced_and_deleted(octavia):
 
     put_in_error(octavia, "listener", "balancer")
     for change in ({"member": {"weight": 5}}, {"member": None}):
-        reason = octavia.run(octavia.preview(full_stack(**change))).failure.reason
+        reason = foreseen_failure(octavia, octavia.preview(full_stack(**change))).reason
         assert f"{octavia.ids()['balancer']} is in ERROR" in reason and "--refresh" in reason
     assert in_cloud(octavia) == recorded(octavia)
     octavia.delete()
@@ -187,7 +194,7 @@ def test_a_parent_in_error_takes_along_nothing_that_should_stay(octavia, broken,
         kept = octavia.behind_its_back.create("member", fields, "theirs")["id"]
     put_in_error(octavia, broken)
     before = in_cloud(octavia)
-    failure = octavia.run(octavia.engine.preview_delete("s")).failure
+    failure = foreseen_failure(octavia, octavia.engine.preview_delete("s"))
     assert f"does not delete member {kept}" in failure.reason and in_cloud(octavia) == before
     octavia.behind_its_back.act(KIND_OF[broken], octavia.ids()[broken], CASCADE, {})
     octavia.complete(octavia.engine.preview_retry("s"))
@@ -221,7 +228,7 @@ def test_a_lost_answer_a_foreign_member_and_the_quota(octavia, mock):
     pool = octavia.ids()["pool"]
     foreign = [mock.add("member", of=pool, provisioning_status="ACTIVE") for _ in range(4)]
     assert len(octavia.behind_its_back.search("member")) == 5
-    failure = octavia.run(octavia.engine.preview_delete("s")).failure
+    failure = foreseen_failure(octavia, octavia.engine.preview_delete("s"))
     assert f"in use by member {foreign[0]['id']}" in failure.reason
     mock.all("member").clear()
     octavia.complete(octavia.engine.preview_retry("s"))
