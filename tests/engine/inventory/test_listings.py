@@ -118,6 +118,7 @@ def test_the_inventory_has_owners_and_users_and_masks_a_secret_name(mock, mocked
     assert {user.id for user in inventory.users_of(ids["net"])} == {ids["subnet"], port["id"]}
     assert str(inventory.owner(ids["subnet"])) == "subnet of stack 's'"
     assert inventory.owner(port["id"]) is None
+    assert inventory.age_seconds > 0 and inventory.unread == {}
 
     ip = resource("Neutron::FloatingIP", floating_network=ids["net"])
     mock.all("network")[ids["net"]]["router:external"] = True
