@@ -16,7 +16,7 @@ from ..model.errors import CloudError
 from ..store import Store
 from .listings import read_inventory
 from .readers import KindReader, reader_for
-from .snapshot import Inventory, InventoryItem
+from .snapshot import InventoryItem, ProjectInventory
 
 
 def _stored_form(kind: str, fields: Fields) -> CloudObject:
@@ -35,7 +35,7 @@ def _stored_form(kind: str, fields: Fields) -> CloudObject:
 class CopyFiller:
     """What a `KindReader` needs to put its objects into a copy."""
 
-    inventory: Inventory
+    inventory: ProjectInventory
 
     def __init__(self, cloud: OpenStackCloud, ids: Collection[str]) -> None:
         self.cloud, self.copy = cloud, CloudCopy.of_real(cloud)
@@ -79,7 +79,7 @@ class CopyFiller:
         except CloudError as error:
             self.copy.doubts.append(f"a quota is not known: {error}")
 
-    def fill(self, inventory: Inventory) -> None:
+    def fill(self, inventory: ProjectInventory) -> None:
         self.inventory = inventory
         self.store.set("admin", self.cloud.connection.is_admin)
         for kind, items in inventory.by_kind.items():

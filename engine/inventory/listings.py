@@ -14,7 +14,7 @@ from ..model.values import MASK
 from ..store import Store
 from .owners import OwnerFinder
 from .readers import reader_for, texts_at
-from .snapshot import Inventory, InventoryItem
+from .snapshot import InventoryItem, ProjectInventory
 
 
 class Listings:
@@ -73,7 +73,7 @@ class Listings:
 
 def read_inventory(
     cloud: OpenStackCloud, store: Store, kinds: Collection[str], focus: Collection[str]
-) -> Inventory:
+) -> ProjectInventory:
     """List the project's objects of these kinds. A listing that fails is noted, and is no error.
 
     What takes a call for each object, such as the members of a pool, is read only where it
@@ -88,4 +88,4 @@ def read_inventory(
     with ThreadPoolExecutor(len(kinds) or 1) as pool:
         list(pool.map(read, kinds))
     by_kind = dict(sorted(listings.listed.items()))
-    return Inventory(by_kind, listings.unread, began, OwnerFinder(cloud, store).find)
+    return ProjectInventory(by_kind, listings.unread, began, OwnerFinder(cloud, store).find)

@@ -29,7 +29,7 @@ class InventoryItem:
 
 
 @dataclass(frozen=True, slots=True)
-class Owner:
+class ObjectOwner:
     """The resource that an object belongs to."""
 
     stack: str
@@ -41,7 +41,7 @@ class Owner:
         return f"{self.resource} of {whose} '{self.stack}'"
 
 
-class Inventory:
+class ProjectInventory:
     """The objects of some kinds, as they were when they were listed."""
 
     def __init__(
@@ -49,7 +49,7 @@ class Inventory:
         by_kind: Mapping[str, Sequence[InventoryItem]],
         unread: Mapping[str, str],
         began: float,
-        find_owner: Callable[[str], Owner | None],
+        find_owner: Callable[[str], ObjectOwner | None],
     ) -> None:
         """Index the objects. `began` is when the first listing started, by `time.monotonic`."""
         self.by_kind = by_kind
@@ -77,7 +77,7 @@ class Inventory:
         """Return the objects that use the one with this id, or only those of one kind."""
         return [user for user in self._users.get(id, ()) if kind in (None, user.kind)]
 
-    def owner(self, id: str) -> Owner | None:
+    def owner(self, id: str) -> ObjectOwner | None:
         """Return the resource that has this object, or None if no stack does.
 
         The first question about an object that none of stackview's stacks has reads Heat's stacks.

@@ -12,7 +12,7 @@ from ...clouds.openstack.errors import suppress_status
 from ...inventory.copying import CopyFiller
 from ...inventory.listings import Listings
 from ...inventory.readers import KindReader
-from ...inventory.snapshot import Inventory, InventoryItem
+from ...inventory.snapshot import InventoryItem, ProjectInventory
 from .subnet_ranges import contains, default_pools
 
 # More ids than this would make a URL too long for most servers.
@@ -193,7 +193,7 @@ class RouterReader(_NeutronReader, kind="neutron.router"):
             _add_hidden_port(filler, item.id, _GATEWAY, gateway["network_id"], fixed_ips)
 
 
-def _subnet_of(inventory: Inventory, network_id: str, address: str) -> str | None:
+def _subnet_of(inventory: ProjectInventory, network_id: str, address: str) -> str | None:
     """Return the id of the subnet with a floating IP's address, or of one that is out of sight."""
     for subnet in inventory.users_of(network_id, "subnet"):
         if contains(subnet.fields, address):
