@@ -18,6 +18,8 @@ from .modules.stack import spec_digest
 
 # Given a stack's name, this returns its stored outputs, with their secrets marked.
 StoredOutputs = Callable[[str], Mapping[str, Value]]
+# The modules that may change a cloud. The name is empty while it is not known.
+_MAY_ACT = ("", "stack", "shell", "python", "web", "resource")
 
 
 def _outputs_after(plan: Plan, stored: StoredOutputs) -> Value:
@@ -27,14 +29,21 @@ def _outputs_after(plan: Plan, stored: StoredOutputs) -> Value:
     return {**stored(plan.stack), **{diff.property: Unknown() for diff in plan.outputs}}
 
 
-def _without_no_fit(found: TaskPreview) -> TaskPreview:
-    """Turn a plan's `no-fit` into `unknown`, as an earlier stack may yet make what it lacks."""
-    plan = found.plan
-    if not (plan and plan.fit.verdict == "no-fit"):
+def _with_doubts(found: TaskPreview, assumed: bool) -> TaskPreview:
+    """Turn a dry run's obstacles into `unknown`, since an earlier task may yet remove them.
+
+    For a stack that is planned from `assumed` outputs, that goes for a lack of capacity too. The
+    stack is tried again when its turn comes.
+    """
+    plan, untried = found.plan, found.before_dry_run
+    if not (plan and untried) or (untried.fit.verdict == "no-fit" and not assumed):
         return found
-    reasons = tuple(f"unless an earlier stack changes this: {r}" for r in plan.fit.reasons)
+    obstacles = [refusal for refusal in plan.refusals if refusal not in untried.refusals]
+    if not obstacles and plan.fit.verdict != "no-fit":
+        return found
+    reasons = (*obstacles, *plan.fit.reasons, "an earlier task may yet change this")
     fit = replace(plan.fit, verdict="unknown", reasons=reasons)
-    return replace(found, plan=replace(plan, fit=fit))
+    return replace(found, plan=replace(plan, fit=fit, refusals=untried.refusals))
 
 
 class TaskPreviewer:
@@ -66,10 +75,12 @@ class TaskPreviewer:
                 found = self._modules.preview(self._context(step), first)
                 if assumed and found.plan:
                     self.assumed_specs[step.path] = spec_digest(step.spec)
-                    found = _without_no_fit(found) if cloud_changes else found
+                found = _with_doubts(found, assumed) if cloud_changes else found
                 self._previews[step.path], first = found, False
-                cloud_changes |= found.plan.changes_something if found.plan else found.deferred
-            first &= step.kind != "defer"
+                acts = found.plan.changes_something if found.plan else step.module in _MAY_ACT
+                cloud_changes |= acts
+            elif step.kind == "defer":
+                first, cloud_changes = False, True
         return self._previews
 
     def _fill_in(self, step: TaskStep, positions: Mapping[str, int]) -> bool:

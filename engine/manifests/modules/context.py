@@ -82,6 +82,7 @@ class TaskPreview:
     warnings: list[str] = field(default_factory=list)
     # The rest is for `@modules/stack`.
     plan: Plan | None = None
+    before_dry_run: Plan | None = None
     deferred: bool = False
     # For a stack whose plan is deferred: the binding of the cloud that was shown.
     cloud: str = ""

@@ -33,7 +33,9 @@ class StackEngine(Protocol):
 
     def binding_for(self, name: str | None) -> str: ...
 
-    def preview(self, name: str, inputs: Inputs) -> Plan: ...
+    def preview(self, name: str, inputs: Inputs, *, wait: bool) -> Plan: ...
+
+    def verdict(self, plan: Plan) -> Plan: ...
 
     def apply(self, plan: Plan, *, force: bool, rollback: bool, timeout: float) -> Operation: ...
 
@@ -77,6 +79,7 @@ def record_files(call: TaskContext, stacks: StackEngine, recorder: FileRecorder)
 
 
 def _plan_stack(call: TaskContext, stacks: StackEngine) -> Plan:
+    """Return the plan of a task's stack, with its verdict still pending."""
     spec = call.spec
     inputs = Inputs(
         call.source_path(spec["template"]),
@@ -84,7 +87,7 @@ def _plan_stack(call: TaskContext, stacks: StackEngine) -> Plan:
         call.secrets.mark_entries(spec.get("parameters") or {}),
         rehearse=bool(spec.get("rehearse")),
     )
-    plan = stacks.preview(spec["name"], inputs)
+    plan = stacks.preview(spec["name"], inputs, wait=False)
     if plan.in_heat:
         raise Refused(f"'{plan.stack}' is Heat's, and a manifest applies only stackview's stacks")
     return plan
@@ -118,14 +121,15 @@ def preview_stack(
     if again or has_unknown(call.spec):
         return deferred_preview(stacks, name)
     try:
-        plan = _plan_stack(call, stacks)
+        untried = _plan_stack(call, stacks)
+        plan = stacks.verdict(untried)
     except Refused as error:
         if first and call.step.certain:
             raise
         # An earlier task may yet write the template.
         return deferred_preview(stacks, name, str(error))
     note = f"{plan.action} the stack '{name}'{_cloud_suffix(plan.inputs.cloud)}"
-    return TaskPreview(note, plan=plan)
+    return TaskPreview(note, plan=plan, before_dry_run=untried)
 
 
 def _harms(changes: Iterable[Change]) -> set[tuple[str, str]]:
@@ -208,7 +212,7 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
             f"stack '{call.spec['name']}' was previewed with outputs of an earlier stack that have "
             "changed since. Nothing was changed; `retry` shows the new plan and asks"
         )
-    plan = _plan_stack(call, stacks)
+    plan = stacks.verdict(_plan_stack(call, stacks))
     inputs, seen = plan.inputs, shown.inputs
     assert inputs.definition
     call.check_files([*inputs.definition.files, stacks.config / SHARED_ENVIRONMENTS])

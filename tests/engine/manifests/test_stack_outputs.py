@@ -102,3 +102,17 @@ def test_no_fit_is_certain_only_if_no_earlier_stack_changes(m):
     app = stack("app", output("base", "net"), "big.yaml")
     assert m.preview(stack("base"), app).fit.verdict == "no-fit"
     assert m.preview(stack("base", "new"), app).fit.verdict == "unknown"
+
+
+def test_an_obstacle_that_an_earlier_stack_removes_does_not_block_the_manifest(m):
+    port = resource("Neutron::Port", network="private", fixed_ips=[{"ip_address": "10.0.0.50"}])
+    word = {"word": {"type": "string"}}
+    m.bench.write("port.yaml", hot({"port": port}, parameters=word))
+    m.bench.write("none.yaml", hot(parameters=word))
+    m.apply(holds := stack("old", "", "port.yaml"))
+    takes = stack("new", "", "port.yaml")
+    assert m.preview(holds, takes).fit.verdict == "no-fit"
+    assert "it does not fit" in m.failure(append_line("first"), takes)
+    plan = m.preview(stack("old", "", "none.yaml"), takes)
+    assert plan.fit.verdict == "unknown" and "port of stack 'old'" in plan.fit.reasons[0]
+    m.bench.complete(plan)
