@@ -14,6 +14,7 @@ from stackview.engine import Engine, Inputs
 from .samples import sample
 
 # The order matters: billing fails because it asks for an address that monitoring has taken.
+# Its preview foresees that, so it is forced.
 _STACKS = {
     "monitoring": "demo/monitoring.yaml",
     "packet-core": "templates/pinned-workers.yaml",
@@ -34,7 +35,7 @@ def populate(engine: Engine, latency: float | None = None) -> None:
     # Nobody is watching yet, so nothing needs to take time.
     load(0)
     for name, template in _STACKS.items():
-        engine.apply(engine.preview(name, Inputs(sample(template)))).wait()
+        engine.apply(engine.preview(name, Inputs(sample(template))), force=True).wait()
     load(cloud["latency"] if latency is None else latency)
 
 
