@@ -13,6 +13,7 @@ from ..wording import (
     format_value,
     plan_summary,
     provider_label,
+    split_subject,
 )
 from .diffs import diff_lines
 from .output import Line, Styled, display_width, table, terminal_width, wrap_lines
@@ -62,11 +63,23 @@ def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
         yield _VERDICTS[plan.fit.verdict]
     if explain_refusal or plan.fit.verdict != "no-fit":
         for reason in plan.fit.reasons:
-            yield from wrap_lines(reason, "  ")
+            yield from _reason_lines(reason, plan)
     if explain_refusal and plan.refusals:
         yield Styled("✖ It cannot be applied.", "bold red")
         for refusal in plan.refusals:
             yield from wrap_lines(refusal, "  ")
+
+
+def _reason_lines(reason: str, plan: Plan) -> Iterator[Line]:
+    """Yield one reason of the fit. A long one has its resources on a line of their own."""
+    subject, cause = split_subject(reason, plan)
+    line = ["  ", Styled(subject, "bold"), cause]
+    if not subject:
+        yield from wrap_lines(reason, "  ")
+    elif display_width(line) <= terminal_width():
+        yield line
+    else:
+        yield from (*wrap_lines(subject, "  ", "bold"), *wrap_lines(cause.lstrip(), _INDENT))
 
 
 def _change_lines(changes: list[Change]) -> Iterator[Line]:

@@ -207,7 +207,8 @@ class FormPage(Page):
 
     def _open_preview(self, name: str, inputs: Inputs) -> None:
         only: Literal["create", "update"] = "update" if self._stack else "create"
-        make = partial(self.engine.preview, name, self._engine_inputs(inputs), only=only)
+        given = self._engine_inputs(inputs)
+        make = partial(self.engine.preview, name, given, only=only, wait=False)
         verb = "Run" if self._is_manifest else "Update" if self._stack else "Create"
         self.app.push_screen(PreviewPage(f"{verb} {name}{self._unsaved}", make))
 

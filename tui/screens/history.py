@@ -166,7 +166,7 @@ class HistoryPage(Page):
     def action_go_to(self) -> None:
         assert self._rows.selected
         name, number = self._stack.name, self._rows.selected.number
-        make = partial(self.engine.preview_revision, name, number)
+        make = partial(self.engine.preview_revision, name, number, wait=False)
         self.app.push_screen(PreviewPage(f"Take {name} back to revision {number}", make))
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from rich.text import Text
@@ -21,10 +22,19 @@ from .page import BACK, Page
 
 # The lines that the header, the verdict, the borders and the footer take.
 _OTHER_LINES = 9
+_CHECKING = Text("◐ trying it on a copy of the cloud…", "busy")
+
+
+def _differs(first: Plan, complete: Plan) -> bool:
+    """Return whether a verdict has changed anything that the page shows of a plan."""
+    return replace(first, inputs=complete.inputs) != complete
 
 
 class PreviewPage(Page):
-    """Calls `make` in the background, shows the plan that it returns, and offers to apply it."""
+    """Calls `make` in the background, shows the plan that it returns, and offers to apply it.
+
+    A plan whose verdict is pending is shown at once, and can be applied when that has arrived.
+    """
 
     FILTERS = True
     AUTO_FOCUS = "#changes"
@@ -43,11 +53,14 @@ class PreviewPage(Page):
         self._title, self._make = title, make
         self._tab = self.app.current_mode
         self._plan: Plan | None = None
-        self._shown_at = 0.0
+        # The plan as it was shown before its verdict, and the row that was selected for the user.
+        self._first_shown: Plan | None = None
+        self._first_selected: str | None = None
+        self._shown_at = self._complete_at = 0.0
         self._verdict = TextViewer(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
         self._change, self._usage = TextViewer(id="change"), TextViewer(id="usage")
-        self._rollback = self._hide_unchanged = self._applying = False
+        self._rollback = self._hide_unchanged = self._applying = self._checking = False
 
     def compose_body(self) -> ComposeResult:
         yield self._verdict
@@ -58,26 +71,62 @@ class PreviewPage(Page):
         self.action_again()
 
     def action_again(self) -> None:
-        self._plan = None
+        self._plan, self._checking = None, False
         self._verdict.show([Text("◐ Planning…", "busy")])
         self._show_titles()
         self.ask(self._make, self._show, failed=self.close_with_error, queue="plan")
 
     def _show(self, plan: Plan) -> None:
-        self._plan = self.shell.previewed_plan = plan
-        self._shown_at = time.monotonic()
+        self._plan = self._first_shown = self.shell.previewed_plan = plan
+        self._shown_at = self._complete_at = time.monotonic()
+        self._checking = plan.verdict_pending
+        if self._checking:
+            arrived, failed = partial(self._add_verdict, plan), partial(self._lacks_verdict, plan)
+            self.ask(partial(self.engine.verdict, plan), arrived, failed=failed, queue="verdict")
         # Where the tree would scroll, a change could be missed among the rest.
         room = (self.app.size.height - _OTHER_LINES) // (2 if self.has_class("-narrow") else 1)
         mixed = plan.changes_something and any(change.action == "keep" for change in plan.changes)
         self._hide_unchanged = mixed and len(plan.changes) > room
+        self._show_verdict(plan, _CHECKING if self._checking else None)
+        self._show_changes(plan)
+        self._show_usage(plan)
+
+    def _add_verdict(self, pending: Plan, plan: Plan) -> None:
+        if self._plan is not pending:
+            return  # The preview has been made again.
+        self._plan = self.shell.previewed_plan = plan
+        self._checking, self._complete_at = False, time.monotonic()
+        self._show_verdict(plan, plan_view.FITS if plan.fit.verdict == "fits" else None)
+        if (plan.changes, plan.fit) != (pending.changes, pending.fit):
+            moved = self._tree.selected != self._first_selected
+            self._show_changes(plan, self._tree.selected if moved else None)
+        elif plan.outputs != pending.outputs:
+            self.on_row_list_highlighted()
+        self.update_footer()
+
+    def _lacks_verdict(self, pending: Plan, error: Exception) -> None:
+        if self._plan is pending:
+            self._checking = False
+            again = f"✖ it could not be tried; {key_hint('preview.again')} previews it again"
+            self._show_verdict(pending, Text(again, "bad.bold"))
+            self._report(error, "The plan could not be tried")
+
+    def _show_verdict(self, plan: Plan, status: Text | None) -> None:
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
-        self._verdict.show(plan_view.verdict_lines(plan))
+        self._verdict.show(plan_view.verdict_lines(plan, status))
+
+    def _show_changes(self, plan: Plan, selected: str | None = None) -> None:
         self._tree.empty_text = "No resources to show."
         self._tree.show(plan)
         self.filter_changed()
-        if plan.action != "delete" and (most_severe := self._tree.most_severe_change()):
-            self._tree.select(most_severe)
+        stuck = plan_view.reasons_by_path(plan) if plan.fit.verdict == "no-fit" else ()
+        most_severe = self._tree.most_severe_change() if plan.action != "delete" else None
+        if key := selected or next(iter(stuck), most_severe):
+            self._tree.select(key)
+        self._first_selected = self._tree.selected
         self.on_row_list_highlighted()
+
+    def _show_usage(self, plan: Plan) -> None:
         if usage := plan_view.changed_usage(plan):
             peaks = any(use.peak > max(use.before, use.after) for use in usage)
             legend = "█ stays  ▒ changes" + "  ▄ peak" * peaks
@@ -139,13 +188,18 @@ class PreviewPage(Page):
         if not self._applying:
             super().go_back()
 
+    def is_loading(self, action: Action | None) -> bool:
+        # Until the verdict arrives, the key that applies is bound to nothing.
+        return self._checking and (action is None or action.id == "preview.force")
+
     def can_again(self) -> bool:
         return self._plan is not None and not self._applying
 
-    can_apply = can_again
+    def can_apply(self) -> bool:
+        return bool(self.can_again() and self._plan and not self._plan.verdict_pending)
 
     def can_force(self) -> bool:
-        return bool(self.can_apply() and self._plan and self._plan.fit.verdict == "no-fit")
+        return bool(self.can_again() and self._plan and self._plan.fit.verdict == "no-fit")
 
     def can_rollback(self) -> bool:
         return bool(self._plan and self._plan.action in ("create", "update"))
@@ -162,24 +216,38 @@ class PreviewPage(Page):
         self.action_apply(force=True)
 
     def action_apply(self, force: bool = False) -> None:
-        """Apply the plan that is shown. Ask for the stack's name first if that is dangerous."""
-        plan = self._plan
-        assert plan
-        if self.shell.key_queue.typed_at < self._shown_at:
+        """Apply the plan that is shown. Ask for the stack's name first if that is dangerous.
+
+        If the key was typed before a verdict that has added to the plan, ask again.
+        """
+        plan, keys = self._plan, self.shell.key_queue
+        assert plan and self._first_shown
+        if keys.typed_at < self._shown_at:
             return  # The key was typed before this plan could be seen.
+        if plan.verdict_pending:
+            self.shell.show_toast("It cannot be applied before its verdict has arrived.", "warning")
+            return
+        unseen = keys.typed_at < self._complete_at and _differs(self._first_shown, plan)
+        if unseen:
+            keys.drop()  # Any answer that was typed ahead is to a question that has changed.
         apply = partial(self._apply, plan, force)
         lines = [Text(f"{plan_summary(plan)}.", "bold"), *plan_view.loss_lines(plan)]
         lines += [Text(plan.kind.plan_notice, "warn")] if plan.kind.plan_notice else []
+        if unseen:
+            notice = Text("The verdict arrived after you pressed the key.", "warn")
+            lines = [notice, Text(), *plan_view.verdict_lines(plan)]
         if plan.refusals:
             self.shell.show_error("\n".join(plan.refusals), "This plan cannot be applied")
         elif plan.fit.verdict == "no-fit" and not force:
-            way = "Go back and ask for less, or type :force to try it anyway."
-            text = "\n".join((*plan.fit.reasons, "", way))
-            Notice("✖ It does not fit, so it was not applied", text, "bad").open()
+            way = Text("Go back and change it, or type :force to try it anyway.")
+            lines = [*plan_view.obstacle_lines(plan), Text(), way]
+            Notice("✖ It does not fit, so it was not applied", lines, "bad").open()
         elif force or plan.loses_data or plan.action == "delete":
             lines += [Text("! it does not fit, and will probably fail part way", "bad")] * force
             lines += [Text(), Text.assemble("Type ", (plan.stack, "bold"), " to go on.")]
             Prompt(f"{self._title}?", lines, "bad", expected=plan.stack).open(lambda _: apply())
+        elif unseen:
+            Confirm(f"{self._title}?", lines, "warn").open(lambda _: apply())
         else:
             apply()
 
@@ -197,9 +265,12 @@ class PreviewPage(Page):
     def _not_started(self, error: Exception) -> None:
         self._applying = False
         self.update_footer()
+        self._report(error, "It was not applied")
+
+    def _report(self, error: Exception, title: str) -> None:
         if isinstance(error, StalePlan):
             text = f"{error}\n\nNothing was changed. Make a new preview?"
             self.shell.key_queue.drop()
             Confirm("This plan is out of date", text, "warn").open(lambda _: self.action_again())
         else:
-            self.shell.show_error(error, "It was not applied")
+            self.shell.show_error(error, title)

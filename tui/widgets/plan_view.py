@@ -12,6 +12,7 @@ from ..render import column, field_lines
 from ..wording import ACTION_GLYPHS, clean, count, format_value, provider_label
 from .bars import capacity_bar, class_label, format_amount, unit_suffix
 from .graph_tree import GraphTree, RowCells
+from .text_viewer import LabelledLine
 
 _ACTION_STYLES = {
     "create": "ok",
@@ -27,6 +28,7 @@ _POLICIES = {
     "Snapshot": "is deleted after a snapshot (Snapshot)",
 }
 _MAX_NAMED = 8
+FITS = Text("✔ it fits", "ok.bold")
 
 
 class PlanTree(GraphTree):
@@ -81,12 +83,31 @@ def _effects(change: Change) -> Text:
     return Text(wording.describe_effects(change.effects), style)
 
 
-def verdict_lines(plan: Plan) -> Iterator[Text]:
-    """Yield a plan's summary: whether it fits, its refusals, counts, losses and warnings."""
+def reasons_by_path(plan: Plan) -> dict[str, str]:
+    """Return the fit's first reason about each resource that one starts with, in their order."""
+    found: dict[str, str] = {}
+    for subject, why in (wording.split_subject(reason, plan) for reason in plan.fit.reasons):
+        for name in subject.split():
+            found.setdefault(name.rstrip(",:"), why.lstrip())
+    return found
+
+
+def obstacle_lines(plan: Plan) -> Iterator[Text]:
+    """Yield the reasons why a plan does not fit, each after the resources that it is about."""
+    for reason in plan.fit.reasons:
+        subject, cause = wording.split_subject(reason, plan)
+        yield LabelledLine(Text("✖ ", "bad"), Text.assemble((subject, "bad.bold"), cause))
+
+
+def verdict_lines(plan: Plan, status: Text | None = None) -> Iterator[Text]:
+    """Yield a plan's summary: whether it fits, its refusals, counts, losses and warnings.
+
+    A `status` is shown beside the counts, in place of whether the plan fits.
+    """
     fit = plan.fit
     if fit.verdict == "no-fit":
         yield Text.assemble((" ✖ DOES NOT FIT ", "bad.badge"), " Nothing has been touched.")
-    yield from (Text(clean(r), "bad.bold") for r in fit.reasons if fit.verdict == "no-fit")
+        yield from obstacle_lines(plan)
     for refusal in plan.refusals:
         yield Text.assemble((" ✖ REFUSED ", "bad.badge"), (f" {clean(refusal)}", "bad"))
     if plan.region:
@@ -94,8 +115,8 @@ def verdict_lines(plan: Plan) -> Iterator[Text]:
     if plan.kind.plan_notice:
         yield Text(plan.kind.plan_notice, "warn")
     line = Text(wording.plan_summary(plan), "bold")
-    if fit.verdict == "fits" and fit.placements:
-        line = Text.assemble(line, ("   ✔ it fits", "ok.bold"))
+    if status or (fit.verdict == "fits" and fit.placements):
+        line = Text.assemble(line, "   ", status or FITS)
     elif fit.verdict == "unknown":
         line = Text.assemble(line, ("   ? whether it fits is unknown", "warn.bold"))
     yield line
@@ -150,6 +171,8 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
     tone = _ACTION_STYLES[change.action]
     words = f"{ACTION_GLYPHS[change.action]} {wording.describe_action(change)}".strip()
     yield Text.assemble((words, f"{tone}.bold"), (f"  {clean(change.type)}", "muted"))
+    fit_style = "bad" if plan.fit.verdict == "no-fit" else "warn"
+    yield from field_lines("fit", reasons_by_path(plan).get(change.resource, ""), fit_style)
     yield from field_lines("because", wording.describe_cause(change.cause, change.certain))
     yield from field_lines("effects", _effects(change))
     for loss in change.losses:

@@ -50,7 +50,8 @@ class ResourceActions(SelectionActions):
         name, engine = self._stack.name, self._engine
 
         def preview(path: str) -> None:
-            self._preview(f"Replace {path} of {name}", partial(engine.preview_restart, name, path))
+            make = partial(engine.preview_restart, name, path, wait=False)
+            self._preview(f"Replace {path} of {name}", make)
 
         def pick(stack: Stack) -> None:
             failed_first = sorted(
@@ -97,7 +98,7 @@ class ResourceActions(SelectionActions):
         engine = self._engine
 
         def scaling() -> Plan:
-            plan = engine.preview_signal(name, path)
+            plan = engine.preview_signal(name, path, wait=False)
             if plan is None:
                 raise Refused(f"{path} is no longer a scaling policy")
             return plan

@@ -95,21 +95,21 @@ class StackActions(SelectionActions):
 
     def action_preview(self) -> None:
         title = self._stack.kind.reapply_title.format(self._stack.name)
-        self._preview(title, partial(self._engine.preview_reapply, self._stack.name))
+        self._preview(title, partial(self._engine.preview_reapply, self._stack.name, wait=False))
 
     def action_refresh(self) -> None:
         name = self._stack.name
-        make = partial(self._engine.preview, name, Inputs(existing=True), refresh=True)
+        make = partial(self._engine.preview, name, Inputs(existing=True), refresh=True, wait=False)
         self._preview(f"Repair {name}", make)
 
     def _preview_stack(self, verb: str, preview: Callable[[str], Plan]) -> None:
         self._preview(f"{verb} {self._stack.name}", partial(preview, self._stack.name))
 
     def action_delete(self) -> None:
-        self._preview_stack("Delete", self._engine.preview_delete)
+        self._preview_stack("Delete", partial(self._engine.preview_delete, wait=False))
 
     def action_retry(self) -> None:
-        self._preview_stack("Retry", self._engine.preview_retry)
+        self._preview_stack("Retry", partial(self._engine.preview_retry, wait=False))
 
     def action_suspend(self) -> None:
         self._preview_stack("Suspend", self._engine.preview_suspend)
