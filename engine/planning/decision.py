@@ -104,17 +104,21 @@ class Decision:
     resume: bool = False
     # Why the change cannot be made: pairs of a property's name, if there is one, and a reason.
     refusals: tuple[tuple[str | None, str], ...] = ()
+    # The operator's word for the update, such as "rebuild".
+    note: str = ""
 
 
 def deletion_effects(
     record: Record, kind: ResourceType | None, observed: Observation | None
 ) -> tuple[Effect, ...]:
-    """Return the effects of deleting a recorded resource: `data-loss`, or none."""
+    """Return the effects of deleting a recorded resource: `data-loss`, `downtime` or none."""
     gone = observed is not None and observed.health == "absent"
     never_worked = not record.built and (observed is None or observed.health != "sound")
     spared = record.external or record.deletion_policy != "Delete"
     if gone or never_worked or spared or kind is None:
         return ()
+    if kind.deletion_is_downtime:
+        return ("downtime",)
     return ("data-loss",) if kind.keeps_data(reveal(record.properties)) else ()
 
 
@@ -157,7 +161,7 @@ def decide(
     if forced and not (desired.is_rollback and not gone):
         outcome = Consequence(True) if gone else desired.kind.replacement(old, new)
         refusals = ((None, outcome.refusal),) if outcome.refusal else ()
-        effects = _merge_effects(loss, outcome.effects)
+        effects = merge_effects(loss, outcome.effects)
         return Decision("replace", True, effects, forced, diff, refusals=refusals)
 
     decision = Decision("keep")
@@ -250,13 +254,14 @@ def _decide_from_changes(
     if not replacing:
         # The property with the most effects is named as the cause.
         named = max(sure or changes, key=lambda name: len(outcomes[name].effects))
-        effects, cause = _merge_effects(*in_place), _cause(named, new.get(named))
-        return Decision("update", bool(sure), effects, cause, refusals=tuple(refusals))
+        effects, cause = merge_effects(*in_place), _cause(named, new.get(named))
+        note = next((outcome.note for outcome in outcomes.values() if outcome.note), "")
+        return Decision("update", bool(sure), effects, cause, refusals=tuple(refusals), note=note)
     named, outcome = (decisive or replacing)[0], kind.replacement(old, new)
     if outcome.refusal and decisive:
         refusals.append((named, outcome.refusal))
     # An uncertain replacement may turn out to be an update, so it authorises both.
-    effects = _merge_effects(loss, outcome.effects, *([] if decisive else in_place))
+    effects = merge_effects(loss, outcome.effects, *([] if decisive else in_place))
     cause = _cause(named, new.get(named))
     return Decision("replace", bool(decisive), effects, cause, refusals=tuple(refusals))
 
@@ -281,7 +286,7 @@ def _cause(name: str, value: Value) -> Cause:
     return Cause("resource", origin) if origin else Cause("property", name)
 
 
-def _merge_effects(*groups: Iterable[Effect]) -> tuple[Effect, ...]:
+def merge_effects(*groups: Iterable[Effect]) -> tuple[Effect, ...]:
     """Return all these effects once each, with the most serious first."""
     present = {effect for group in groups for effect in group}
     return tuple(effect for effect in _EFFECTS if effect in present)

@@ -41,8 +41,15 @@ class ExclusiveHoldings:
         """
         problems = []
         for record in removed if self._holders else ():
-            kind = None if record.released else types.implemented(record.type)
-            for held in kind.holds(reveal(record.properties)) if kind else ():
+            kind = None if record.released or record.external else types.implemented(record.type)
+            if kind is None:
+                continue
+            properties = reveal(record.properties)
+            # What it can hand over is no obstacle, unless a mere rename would lose its data.
+            renamed = record.path in renames and kind.keeps_data(properties)
+            stays = renamed or record.deletion_policy == "Retain"
+            claims = () if stays else kind.claims(properties, record.id, lambda _, name: name)
+            for held in sorted({*kind.holds(properties)} - {claim.what for claim in claims}):
                 if node := self._holders.get(held):
                     advice = f"remove {record.path} in an update of its own first"
                     message = (

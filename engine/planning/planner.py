@@ -13,15 +13,21 @@ from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.containers import ContainerType
 from ..resources.contract import PropertyError
 from ..resources.registry import TypeRegistry
+from .addresses import AddressFlow, Readdressing, foresee_readdressing
+from .annotations import ChangeEditor
 from .builder import PlanBuilder
 from .context import CloudPlanContext, PriorState
 from .decision import Comparison, compare, decide
+from .handovers import show_handovers
+from .outages import growth_warnings, outage_warnings
+from .races import order_races
 from .record_index import RecordIndex
 from .resource_checks import ResourceInputs
 from .resource_plan import ResourcePlan, desired_state
 from .scopes import Node, ResourceScope
 from .size_limits import TooLarge
 from .stack_tree import StackTree
+from .step_graph import StepGraph
 from .validation import check_members, check_total_size
 from .value_diff import output_diff, parameter_diff
 
@@ -39,33 +45,58 @@ def make_plan(
     Without a definition, the plan removes every resource. The cloud is only read, and nothing is
     stored. Raises `InvalidInput` with all the template's errors, or `CloudError`.
     """
-    context = CloudPlanContext(cloud, prior)
-    builder = PlanBuilder(context, inputs, types)
+    # A server is planned before its floating IPs. If they change addresses that something reads,
+    # the plan is made again with that knowledge.
+    readdressed: dict[str, Readdressing] = {}
     try:
-        if inputs.definition is None:
-            return builder.finish(action)
-        tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
-        return _Planner(tree, context, inputs, builder).run(action)
+        while True:
+            context = CloudPlanContext(cloud, prior)
+            builder = PlanBuilder(context, inputs, types)
+            if inputs.definition is None:
+                return builder.finish(action)
+            tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
+            if plan := _Planner(tree, context, inputs, builder, readdressed).run(action):
+                return plan
     except CloudError as error:
-        given = [scope.instance.parameters for scope in builder.scopes.values() if scope.instance]
-        recorded = [[record.properties, record.attributes] for record in prior.records]
-        error.args = (Scrubber([dict(prior.parameters), given, recorded]).scrub(str(error)),)
+        error.args = (_scrubber(prior, builder).scrub(str(error)),)
         raise
+
+
+def _scrubber(prior: PriorState, builder: PlanBuilder, *more: Value) -> Scrubber:
+    """Return a scrubber for the secrets of the stack, of its new parameters, and in `more`."""
+    given = [scope.instance.parameters for scope in builder.scopes.values() if scope.instance]
+    recorded = [[record.properties, record.attributes] for record in prior.records]
+    return Scrubber([dict(prior.parameters), given, recorded, more])
+
+
+def _was_built(planned: ResourcePlan) -> bool:
+    return bool(planned.record and planned.record.built)
 
 
 class _Planner:
     """Plans each resource after its dependencies, whose ids and attributes it has predicted."""
 
     def __init__(
-        self, tree: StackTree, context: CloudPlanContext, inputs: PlanInputs, builder: PlanBuilder
+        self,
+        tree: StackTree,
+        context: CloudPlanContext,
+        inputs: PlanInputs,
+        builder: PlanBuilder,
+        readdressed: dict[str, Readdressing],
     ) -> None:
         self._tree, self._context, self._inputs, self._builder = tree, context, inputs, builder
         self._problems = tree.problems
         self._recorded = RecordIndex(context.prior.records, tree.types)
         self._changing: list[ResourcePlan] = []
         self._size_checked = False
+        self._readdressed = readdressed
+        self._addresses = AddressFlow(tree.types, self._id_of)
 
-    def run(self, action: StackAction) -> Plan:
+    def _id_of(self, kind: str, name: str) -> Value:
+        return name if self._context.owns(name) else self._context.id_of(kind, name)
+
+    def run(self, action: StackAction) -> Plan | None:
+        """Return the plan, or None if it has added to `readdressed` and must be made again."""
         prior, root = self._context.prior, None
         try:
             if root := self._tree.open_root():
@@ -76,6 +107,12 @@ class _Planner:
         assert root and root.instance
         self._builder.warnings += self._problems.warnings
         plan = self._builder.finish(action)
+        traced = self._addresses.trace(plan, self._changing, prior.records)
+        known = self._readdressed
+        if more := {path: new for path, new in traced.items() if new.exceeds(known.get(path))}:
+            known |= more
+            return None
+        plan = self._order_steps(plan)
         if action != "update":
             return plan
         parameters = parameter_diff(prior.parameters, root.instance.parameters)
@@ -83,12 +120,35 @@ class _Planner:
         outputs = output_diff(plan, prior, self._tree, scopes, self._changing)
         return replace(plan, parameters=parameters, outputs=outputs)
 
+    def _order_steps(self, plan: Plan) -> Plan:
+        """Return the plan with its handovers, its waits between steps, and their warnings."""
+        records, types, changing = self._context.prior.records, self._tree.types, self._changing
+        editor, scopes = ChangeEditor(plan), self._builder.scopes.values()
+        for planned in changing:
+            if planned.record and planned.decision.note:
+                editor.edit(planned.record, note=planned.decision.note)
+        self._problems.report(show_handovers(plan, editor, changing, records, types, self._id_of))
+        self._problems.raise_errors()
+        changes = {change.resource: change for change in plan.changes if change.action != "delete"}
+        graph = StepGraph(scopes, changes, plan.inputs.awaited_resizes)
+        if not plan.in_heat:
+            self._addresses.order_readers(graph, editor)
+            order_races(graph, changing, self._context)
+        warnings = [*plan.warnings, *outage_warnings(editor.changes, scopes, records, types, graph)]
+        if not plan.in_heat:
+            warnings += growth_warnings(changing, self._context)
+        inputs = replace(plan.inputs, awaited_resizes=graph.waits)
+        return replace(plan, changes=tuple(editor.changes), warnings=tuple(warnings), inputs=inputs)
+
     def _plan_root(self, root: ResourceScope) -> None:
         self._plan_scope(root, None, self._context.prior.parameters)
         # These checks need the whole plan, and after an error the context may lack a part of it.
         for planned in [] if self._problems.errors else self._changing:
             self._problems.report(self._check_against_cloud(planned), planned.node.scope)
-        for error in [] if self._problems.errors else root.evaluate_outputs()[1].values():
+        self._tree.address_reads.clear()
+        errors = {} if self._problems.errors else root.evaluate_outputs()[1]
+        self._addresses.add_reads(None, self._tree.address_reads)
+        for error in errors.values():
             for problem in error.problems:
                 message = f"it will have no value: {problem.message}"
                 self._problems.warn(replace(problem, message=message))
@@ -117,7 +177,9 @@ class _Planner:
 
     def _plan_resource(self, node: Node, parent: str | None) -> None:
         given, spec = self._tree.evaluate(node), node.spec
+        self._addresses.add_reads(node.path, self._tree.address_reads)
         planned = self._choose_record(node, given, parent)
+        self._addresses.add(planned)
         decision = planned.decision
         problems = [
             (spec.locate([name]) if name else spec.location).problem(why)
@@ -148,17 +210,22 @@ class _Planner:
         if (undone := inputs.rollback_of) is not None:
             records.sort(key=lambda r: (r.created_by == undone, r.retired_by not in (None, undone)))
         candidates: Sequence[Record | None] = records or [None]
-        options = []
+        options: list[ResourcePlan] = []
         for record in candidates:
             desired = desired_state(node, given, inputs, record, parent)
             kind = self._tree.types.implemented(record.type) if record else None
             observed = builder.observe(record) if record else None
             decision = decide(desired, record, kind, observed, self._context.id_of)
             planned = ResourcePlan(node, desired, record, decision, inputs.adopted.get(node.path))
+            if record and record.created_by == undone and any(_was_built(o) for o in options):
+                # The predecessor has gone, and an update cannot turn this one back into it.
+                forward = replace(desired, is_rollback=False)
+                if decide(forward, record, kind, observed, self._context.id_of).action == "replace":
+                    continue
             if planned.continued_record:
                 return planned
             options.append(planned)
-        return max(options, key=lambda option: bool(option.record and option.record.built))
+        return max(options, key=_was_built)
 
     def _check_against_cloud(self, planned: ResourcePlan) -> list[Problem]:
         """Return an error for everything in the cloud that is sure to make the change fail."""
@@ -182,7 +249,10 @@ class _Planner:
                 existing = context.existing(updated).with_properties(properties)
                 found = [*found, *kind.check_update(existing, decision.changed)]
             errors += list(found)
-        return [node.spec.locate(keys).problem(why) for keys, why in errors]
+        if not errors:
+            return []
+        scrub = _scrubber(context.prior, self._builder, planned.desired.properties).scrub
+        return [node.spec.locate(keys).problem(scrub(why)) for keys, why in errors]
 
     def _predict_attributes(self, planned: ResourcePlan) -> None:
         """Set the node's id and attributes to their values after the apply, or to unknowns."""
@@ -195,6 +265,7 @@ class _Planner:
                 unknown, names = Unknown(node.path), planned.changing_attributes()
                 node.attributes = node.attributes | dict.fromkeys(names, unknown)
                 node.default_attribute = unknown if desired.kind.open_attributes else None
+            foresee_readdressing(planned, self._readdressed)
         else:
             node.mark_unknown(fresh=planned.decision.certain)
             if external or self._inputs.adopted:

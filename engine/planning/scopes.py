@@ -63,6 +63,8 @@ class TreeContext(Protocol):
 
     # While this is set, every reference and attribute is unknown, as before anything exists.
     symbolic: bool
+    # Each read of a server's addresses: its path, and whether the value may show a floating IP.
+    address_reads: list[tuple[str, bool]]
 
     def zones(self) -> Value: ...
 
@@ -182,6 +184,8 @@ class ResourceScope:
         self.data: dict[str, Value] = {}
         self.batches: Batches | None = None
         self.outputs: dict[str, Value] = {}
+        # By output: the `address_reads` that its cached value stands for.
+        self._output_reads: dict[str, set[tuple[str, bool]]] = {}
 
     def _node(self, resource: str) -> Node:
         if resource not in self.nodes:
@@ -224,6 +228,8 @@ class ResourceScope:
         _check_attribute(resource if self.instance else node.path, node.label, kind, name)
         if self._tree.symbolic:
             return Unknown(node.path)
+        if name in kind.address_attributes:
+            self._tree.address_reads.append((node.path, kind.shows_floating_ips(name, path)))
         return None if kind.schema.inert else select_path(node.own_attribute(name), path)
 
     def attributes(self, resource: str) -> Value:
@@ -257,9 +263,14 @@ class ResourceScope:
     def output(self, name: str) -> Value:
         """Return the value of an output of this scope's template, cached. Raises `InvalidInput`."""
         assert self.instance
-        if name not in self.outputs:
+        reads = self._tree.address_reads
+        if name in self.outputs:
+            reads += self._output_reads[name]
+        else:
             try:
+                start = len(reads)
                 self.outputs[name] = self.instance.output(name)
+                self._output_reads[name] = {*reads[start:]}
             except InvalidInput as error:
                 if self.owner is None:
                     raise

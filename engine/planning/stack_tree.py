@@ -73,6 +73,7 @@ class StackTree:
         # Whether a resource whose condition is not known yet counts as one that exists.
         self.admit_undecided = False
         self.peers = PeerIndex()
+        self.address_reads: list[tuple[str, bool]] = []
         self._suggest_type = cache(lambda name: did_you_mean(name, types.names()))
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
 
@@ -128,6 +129,7 @@ class StackTree:
         """
         spec, kind = node.spec, node.kind
         assert kind
+        self.address_reads.clear()
         if not (self._validating or self.types.implemented(node.type)):
             message = f"{node.label} cannot be created: stackview only validates this type"
             raise InvalidInput(spec.location.problem(message))

@@ -1,7 +1,7 @@
 """The generic type for a resource that makes no object, but links others."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from typing import TypeAlias
 
@@ -139,6 +139,9 @@ class AssociationType(BuiltInType):
                 await self._separate_all(step)
                 return True
         return False
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        await self._separate_all(step)
 
     async def before_release(self, step: Step, ends: Ends) -> None:
         """Temporarily remove whatever blocks unlinking the ends, before a replacement.

@@ -10,6 +10,7 @@ from ..model.plan import Effect, Observation
 from ..model.schema import Schema
 from ..model.values import Value
 from ..placement import Guest
+from .interactions import AddressChange, Claim, IdOf, Turn
 from .step import Existing, GuestExpectations, Peer, Step
 
 Properties: TypeAlias = dict[str, Value]
@@ -29,6 +30,8 @@ class Consequence:
     certain: bool = True
     # Why the change cannot be made at all. The preview then refuses the plan.
     refusal: str | None = None
+    # The operator's word for an update of this sort, such as "rebuild". The plan shows it.
+    note: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,6 +174,12 @@ class ResourceType:
     takes_guest_signals = False
     # Heat makes the same checks as `check` when it validates, so their errors fail a validation.
     heat_validates_check = False
+    # Deleting it takes something away from a resource that may be running.
+    deletion_is_downtime = False
+    # Others draw on it without referring to it, so its `turns` order their deletions.
+    supplies_others = False
+    # The attributes that follow the addresses of its `address_sources`.
+    address_attributes: Collection[str] = ()
 
     @property
     def has_collateral(self) -> bool:
@@ -239,6 +248,47 @@ class ResourceType:
 
         The planner refuses a plan in which two resources need the same one.
         """
+        return ()
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        """Return what the resource has that it can `give_up` to another, or must take from one.
+
+        `id` is its own id, if it has one yet. The words are those of `holds`, but with ids.
+        """
+        return ()
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        """Return the step's places among the steps that it would otherwise race with."""
+        return ()
+
+    def address_changes(
+        self, properties: Properties, id: Value, changed: Collection[str] | None
+    ) -> Iterable[AddressChange]:
+        """Return the ports and servers whose addresses an update of `changed` may change.
+
+        If `changed` is None, the resource is created or deleted.
+        """
+        return ()
+
+    def address_sources(self, properties: Properties, data: Mapping[str, Value]) -> Iterable[Value]:
+        """Return the ids of the ports whose addresses the `address_attributes` show."""
+        return ()
+
+    def shows_floating_ips(self, name: str, path: Sequence[Value]) -> bool:
+        """Say whether the part of an address attribute at `path` may show a floating IP."""
+        return False
+
+    def foresee_addresses(
+        self, attributes: Properties, ports: Collection[str], floating: int, unknown: Value
+    ) -> dict[str, Value]:
+        """Return the `address_attributes`, with `unknown` for whatever other steps may change.
+
+        The fixed addresses of `ports` change, and `floating` steps bind or unbind floating IPs.
+        """
+        return dict.fromkeys(self.address_attributes if ports else (), unknown)
+
+    def pool_member(self, properties: Properties) -> Sequence[Value]:
+        """Return the pool and the address, if the resource is a member of a load balancer."""
         return ()
 
     def foresee(self, properties: Properties) -> dict[str, Value]:
@@ -333,8 +383,14 @@ class ResourceType:
         """
         return False
 
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        """Free those of the resource's `claims` that are `wanted` by another resource.
+
+        For a claim that is held for life, delete the resource and leave the thing unharmed.
+        """
+
     async def restore(self, step: Step) -> None:
-        """Take back what `release` gave up, when a replacement is rolled back."""
+        """Take what `step.properties` ask for again, after `release` or `give_up`."""
 
     async def snapshot(self, step: Step) -> None:
         """Back up the resource before it is deleted, for `deletion_policy: Snapshot`."""

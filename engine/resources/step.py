@@ -135,6 +135,10 @@ class StepRuntime(Protocol):
     def scrubber(self) -> Scrubber:
         """Return the scrubber that knows the operation's secrets."""
 
+    @property
+    def number(self) -> int:
+        """Return the number of the operation, which its rollback shares."""
+
     def peer(self, reference: str) -> Peer | None:
         """Return the stack's resource for which `get_resource` gives this, or None."""
 
@@ -170,6 +174,8 @@ class Step(Existing):
     changed: frozenset[str] = frozenset()
     # An earlier attempt at this creation was cut short, and may have left objects.
     resumed: bool = False
+    # The step is part of a rollback.
+    undoing: bool = False
     placement: Placement | None = None
     # The properties and the resource's metadata, with secrets still marked.
     marked: dict[str, Value] = field(default_factory=dict, repr=False)

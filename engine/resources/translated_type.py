@@ -8,6 +8,7 @@ from ..clouds import Cloud
 from ..model.plan import Observation
 from ..model.values import Value
 from .contract import Collateral, Consequence, Demand, PlanContext, Properties, PropertyError
+from .interactions import Claim, IdOf, Turn
 from .object_type import BuiltInType
 from .step import Existing, Step
 
@@ -23,6 +24,7 @@ class TranslatedType(BuiltInType):
         super().__init__()
         self.inner = type(self).original()
         self.stops_on_suspend = self.inner.stops_on_suspend
+        self.deletion_is_downtime = self.inner.deletion_is_downtime
         self.kind = getattr(self.inner, "kind", None)
 
     def convert(self, properties: Properties) -> Properties:
@@ -70,6 +72,15 @@ class TranslatedType(BuiltInType):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         return self.inner.holds(self.translate(properties))
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        return self.inner.claims(self.translate(properties), id, id_of)
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        return self.inner.turns(self.translate(properties), context)
+
+    def address_sources(self, properties: Properties, data: Mapping[str, Value]) -> Iterable[Value]:
+        return self.inner.address_sources(self.translate(properties), data)
 
     def affected_attributes(self, changed: Collection[str]) -> Collection[str]:
         return ()
@@ -149,6 +160,10 @@ class TranslatedType(BuiltInType):
     async def release(self, step: Step, successor: Properties) -> bool:
         with self._translating(step):
             return await self.inner.release(step, self.translate(successor))
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        with self._translating(step):
+            await self.inner.give_up(step, wanted)
 
     async def restore(self, step: Step) -> None:
         with self._translating(step):

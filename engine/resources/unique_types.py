@@ -1,6 +1,6 @@
 """Generic types whose objects cannot exist beside their own replacement."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..clouds import ASSUMED, CloudObject
 from ..model.errors import CloudError, OutcomeUnknown
@@ -32,9 +32,12 @@ class DeleteFirstType(ObjectType):
     async def release(self, step: Step, successor: Properties) -> bool:
         if not self.collides(step.properties, successor):
             return False
+        await self.give_up(step, ())
+        return True
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
         await self.delete(step)
         step.data["given_up"] = True
-        return True
 
     async def restore(self, step: Step) -> None:
         if step.data.pop("given_up", False) or not await step.call(self.read_own, step):

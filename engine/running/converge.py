@@ -2,7 +2,6 @@
 
 import asyncio
 import uuid
-from collections.abc import Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -10,6 +9,7 @@ from ..model.errors import InvalidInput, ResourceError, StackviewError
 from ..model.plan import Change, Plan
 from ..model.records import Record, is_within_any
 from ..model.values import Value
+from ..planning.addresses import changes_by_record, changes_by_step
 from ..planning.decision import decide
 from ..planning.diagnostics import DiagnosticCollector
 from ..planning.record_index import REFERENCE_ATTRIBUTE, RecordIndex
@@ -18,11 +18,14 @@ from ..planning.resource_plan import ResourcePlan, desired_state
 from ..planning.scopes import Node, ResourceScope
 from ..planning.size_limits import TooLarge
 from ..planning.stack_tree import StackTree
+from ..planning.step_graph import batches_of
 from ..resources.containers import ContainerType
 from ..resources.references import reference_paths
 from ..resources.step import Step
 from . import resource_steps
+from .addresses import AddressRefresher
 from .deletion import delete_resource
+from .handovers import Handovers
 from .plan_guard import PREVIEW_AGAIN, check_step
 from .run import Run, new_token
 from .scheduler import run_graph
@@ -45,7 +48,15 @@ class Converger:
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._recorded = RecordIndex(run.writer.records.values(), run.types)
         awaited = plan.inputs.awaited_resizes.values()
-        self._resized = {path: asyncio.Event() for paths in awaited for path in paths}
+        self._ended = {path: asyncio.Event() for path in set[str]().union(*awaited)}
+        self._succeeded: set[str] = set()
+        self._handovers = Handovers(run, plan, self._id_of)
+        self._addresses = AddressRefresher(run, self._id_of, self._publish_attributes)
+        # By a server's path: the removed resources whose floating IPs its readers must not see.
+        self._unbound_early: dict[str, list[str]] = {}
+        for change in plan.changes:
+            if change.action == "delete" and change.cause and change.cause.kind == "resource":
+                self._unbound_early.setdefault(change.cause.name, []).append(change.resource)
         # By path: the record that each resource ends up with, and its node.
         self.current: dict[str, Record] = {}
         self.nodes: dict[str, Node] = {}
@@ -56,31 +67,45 @@ class Converger:
 
         async def member(name: str) -> bool:
             node = self.nodes[scope.nodes[name].path] = scope.nodes[name]
+            for path in self._inputs.awaited_resizes.get(node.path, ()):
+                if not (await self._run.wait_for(self._ended[path]) and path in self._succeeded):
+                    return False
             done = not self._run.stopped and await self._converge_resource(node)
-            if node.path in self._resized:
-                self._resized[node.path].set()
+            done = done and await self._unbind_removed(node.path)
+            if not done:
+                # What depends on this resource will never start, so nothing may wait for that.
+                for event in self._ended.values():
+                    event.set()
+            elif node.path in self._ended:
+                self._succeeded.add(node.path)
+                self._ended[node.path].set()
             return done
 
-        for index, batch in enumerate(self._batches(scope)):
+        for index, batch in enumerate(batches_of(scope, self._changes)):
             if index and scope.batches and not await self._run.pause(scope.batches.pause):
                 return False
             if not await run_graph({name: scope.nodes[name].requires for name in batch}, member):
                 return False
         return True
 
-    def _batches(self, scope: ResourceScope) -> list[Sequence[str]]:
-        """Split a group's members into the batches of its rolling update, if it has one."""
-        if scope.batches is None:
-            return [list(scope.nodes)]
-        first: list[str] = []
-        changing: list[str] = []
-        unbatched = ("keep", "create") if scope.batches.only_existing else ("keep",)
-        for name, node in scope.nodes.items():
-            change = self._changes.get(node.path)
-            (first if change and change.action in unbatched else changing).append(name)
-        size = scope.batches.size
-        later = [changing[start : start + size] for start in range(size, len(changing), size)]
-        return [first + changing[:size], *later]
+    async def _unbind_removed(self, server: str) -> bool:
+        """Unbind a server's floating IPs that the plan removes, before its addresses are read."""
+        for path in self._unbound_early.get(server, ()):
+            for record in self._recorded.at_path(path):
+                if record.token in self._inputs.deletable_records:
+                    if not await self._handovers.take_all(record, server):
+                        return False
+                    await self._addresses.follow(changes_by_record(record, self._run.types))
+        return True
+
+    def _publish_attributes(self, record: Record) -> None:
+        """Let the template's functions see attributes that have changed after their own step."""
+        node = self.nodes.get(record.path)
+        if node and self.current.get(record.path) is record:
+            node.attributes = record.attributes
+            while node:
+                node.scope.outputs.clear()
+                node = node.scope.owner
 
     async def _converge_resource(self, node: Node) -> bool:
         run, change = self._run, self._changes.get(node.path)
@@ -191,6 +216,7 @@ class Converger:
         """Bring the record of an unchanged resource up to date, without calling the cloud."""
         desired = planned.desired
         self._make_current(planned.node, record)
+        self._handovers.settled.add(record.token)
         repaired = record.drift and record.token in self._inputs.observations
         # The values are the same, but which are secret, or how a name is spelt, may have changed.
         stored = (record.properties, record.metadata, record.deletion_policy)
@@ -207,21 +233,23 @@ class Converger:
     async def _change_resource(self, planned: ResourcePlan, record: Record) -> bool:
         """Create, update or replace a plain resource. `record` is the one that it will have."""
         run, node, kind = self._run, planned.node, planned.desired.kind
-        action = planned.decision.action
+        action, handovers = planned.decision.action, self._handovers
         hooks = ["update", "create"] if action == "replace" else [action]
-        for name in hooks:
-            if not await run.wait_at_hook(record, f"pre-{name}"):
-                return False
-        for path in self._inputs.awaited_resizes.get(node.path, ()):
-            if not await run.wait_for(self._resized[path]):
-                return False
         at_path = self._recorded.at_path(node.path)
         others = [other for other in at_path if other is not record and not other.is_placeholder]
-        # An unfinished earlier attempt is deleted first: it may hold what this one needs.
-        for attempt in (other for other in others if not other.built and not other.container):
-            policy = "Retain" if attempt.deletion_policy == "Retain" else "Delete"
-            if not await delete_resource(run, attempt, policy, {}):
-                return False
+        async with handovers.locks[node.path]:
+            for name in hooks:
+                if not await handovers.wait_at_hook(record, f"pre-{name}"):
+                    return False
+            # An unfinished earlier attempt is deleted first: it may hold what this one needs.
+            for attempt in (other for other in others if not other.built and not other.container):
+                policy = "Retain" if attempt.deletion_policy == "Retain" else "Delete"
+                exists = attempt.token in self._writer.records
+                if exists and not await delete_resource(run, attempt, policy, {}):
+                    return False
+        readdressed = changes_by_step(planned, run.types)
+        if not await handovers.free_for(planned, record):
+            return False
 
         def prepare() -> Step:
             self._make_current(node, record)
@@ -231,8 +259,11 @@ class Converger:
         status = "UPDATE" if action == "update" else "ADOPT" if planned.adoption else "CREATE"
         replaced = next((other.shown_id for other in others if other.built), None)
         reason = f"replacing {replaced}" if replaced and action == "replace" else ""
-        if not await run.run_step(record, status, kind, prepare, work, reason):
-            return False
+        async with handovers.locks[node.path]:
+            if not await run.run_step(record, status, kind, prepare, work, reason):
+                return False
+            handovers.settled.add(record.token)
+        await self._addresses.after_step(record, readdressed)
         run.set_status(record, f"{status}_COMPLETE", "" if kind.pure else record.summary)
         node.set_known(record.id, record.attributes, record.secret_id)
         return await run.wait_at_hook(record, f"post-{hooks[-1]}")

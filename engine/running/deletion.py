@@ -1,13 +1,18 @@
 """Deletes resources, each before those that it depends on."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 
 from ..model.errors import ResourceError
 from ..model.records import Record
+from ..planning.addresses import changes_by_record
+from ..planning.context import CloudPlanContext, PriorState
+from ..planning.races import suppliers_of
 from ..planning.record_index import deletion_policy
 from ..resources.contract import ResourceType
 from ..resources.step import Step
+from .addresses import AddressRefresher
 from .data_loss_guard import guard_against_data_loss
 from .run import Run
 from .traversal import visit_records
@@ -41,11 +46,21 @@ async def delete_all(run: Run, deleted: Collection[Record]) -> bool:
         done = [await delete_resource(run, record, policy, by_token) for record, policy in plain]
         return emptied and all(done)
 
+    context, implied = CloudPlanContext(run.cloud, PriorState(run.writer.stack.name)), None
+    kinds = (run.types.implemented(name) for name in {record.type for record in deleted})
+    if any(kind and kind.supplies_others for kind in kinds):
+        implied = await asyncio.to_thread(suppliers_of, deleted, run.types, context)
     run.keep_going = True
     try:
-        return await visit_records(run.writer.records.values(), deleted, visit, backwards=True)
+        records = run.writer.records.values()
+        finished = await visit_records(records, deleted, visit, backwards=True, implied=implied)
     finally:
         run.keep_going = False
+    gone = (record for record in deleted if record.token not in run.writer.records)
+    unbound = [c for record in gone for c in changes_by_record(record, run.types) if c.floating]
+    if unbound and run.writer.records:
+        await AddressRefresher(run, context.id_of, lambda _: None).follow(unbound)
+    return finished
 
 
 async def delete_resource(

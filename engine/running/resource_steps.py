@@ -7,6 +7,7 @@ from ..model.errors import ResourceError
 from ..model.records import Record
 from ..model.values import Value, has_secret, reveal
 from ..planning.decision import DesiredState, compare
+from ..planning.handovers import DELETED_EARLY
 from ..planning.resource_plan import ResourcePlan
 from ..resources.contract import ResourceType
 from ..resources.step import Step
@@ -36,6 +37,7 @@ def prepare(run: Run, planned: ResourcePlan, record: Record) -> Step:
         before=decision.before,
         changed=decision.changed,
         resumed=decision.resume,
+        undoing=run.inputs.is_rollback,
         placement=run.inputs.placements.get(record.path),
     )
 
@@ -51,7 +53,8 @@ async def carry_out(
     if updating:
         await guard_against_data_loss(run, kind, step)
     for other in () if kind.pure else others:
-        if other.built and other.type == record.type and not other.external:
+        exists = other.built and other.status != DELETED_EARLY
+        if exists and other.type == record.type and not other.external:
             await _release(run, kind, other, step)
     await (_update if updating else _create)(run, planned, record, step)
 

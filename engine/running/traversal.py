@@ -1,6 +1,6 @@
 """Visits recorded resources in the order of their recorded dependencies, or in reverse."""
 
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -13,12 +13,17 @@ Visit = Callable[[str, Callable[[], Awaitable[bool]]], Awaitable[bool]]
 
 
 async def visit_records(
-    records: Iterable[Record], targets: Collection[Record], visit: Visit, backwards: bool = False
+    records: Iterable[Record],
+    targets: Collection[Record],
+    visit: Visit,
+    backwards: bool = False,
+    implied: Mapping[str, Collection[str]] | None = None,
 ) -> bool:
     """Call `visit` for each target and its containers, and return whether all succeeded.
 
     Each is visited after its dependencies or, if `backwards`, before them. The other `records` are
-    not visited, but dependencies through them still count.
+    not visited, but dependencies through them still count. `implied` has further dependencies by
+    path, in any containers.
     """
     members: dict[str, dict[str, list[Record]]] = {}
     distant: dict[str, set[str]] = {}
@@ -27,7 +32,8 @@ async def visit_records(
         members.setdefault(outer, {}).setdefault(record.path, []).append(record)
         # A move can put a dependency into another container. Then one container waits for the
         # other.
-        for needed in (path for path in record.requires if parent_path(path) != outer):
+        elsewhere = (path for path in record.requires if parent_path(path) != outer)
+        for needed in (*elsewhere, *(implied or {}).get(record.path, ())):
             if pair := _diverging_ancestors(record.path, needed):
                 distant.setdefault(pair[0], set()).add(pair[1])
     involved: set[str] = set()
@@ -77,10 +83,11 @@ def _requirements(
     def needs(records: Sequence[Record]) -> set[str]:
         return {p for r in records for p in (*r.requires, *r.required_before) if p in siblings}
 
-    def importance(edge: tuple[str, str]) -> tuple[bool, bool]:
+    def importance(edge: tuple[str, str]) -> tuple[bool, bool, bool]:
         records, needed = siblings[edge[0]], edge[1]
         own = needed in needs([record for record in records if record.token in targets])
-        return own, any(needed in record.required_before for record in records)
+        earlier = any(needed in record.required_before for record in records)
+        return own, earlier, needed in needs(records)
 
     requires = {path: needs(records) for path, records in siblings.items()}
     for path in distant.keys() & siblings.keys():

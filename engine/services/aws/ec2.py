@@ -98,6 +98,7 @@ class Ec2Instance(_TaggedType):
     name = "AWS::EC2::Instance"
     original = _Ec2Server
     zone_property = "AvailabilityZone"
+    address_attributes = _ADDRESSES
     references = {
         "SecurityGroups": "security_group",
         "SecurityGroupIds": "security_group",

@@ -6,6 +6,8 @@ from ...clouds import ASSUMED, Cloud
 from ...model.values import Value
 from ...resources.association_type import AssociationType, Ends
 from ...resources.contract import Properties, Shareable
+from ...resources.interactions import Claim, IdOf
+from ...resources.property_values import is_text
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from ..nova import server_volumes
@@ -18,10 +20,18 @@ class VolumeAttachment(AssociationType):
 
     absent_reason = "the volume is not attached"
     exists_error = "the volume is already attached to this server"
+    deletion_is_downtime = True
 
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["volume_id"], str):
             yield Shareable(f"volume {properties['volume_id']}")  # It may be multi-attach.
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        if is_text(properties["volume_id"]):
+            yield server_volumes.on_volume(id_of("volume", properties["volume_id"]))
+        server, device = properties["instance_uuid"], properties.get("mountpoint")
+        if is_text(server) and is_text(device):
+            yield Claim(f"{device.removeprefix('/dev/')} of server {id_of('server', server)}")
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(properties.get("mountpoint", ""))

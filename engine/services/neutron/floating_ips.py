@@ -1,6 +1,6 @@
 """Floating IPs and their associations. Nova's and AWS's names for them build on these."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 
 from ...clouds import Cloud, CloudObject, InDescription, Rest, Status
@@ -8,11 +8,12 @@ from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
 from ...resources.contract import Consequence, FindPeer, PlanContext, Properties, PropertyError
+from ...resources.interactions import AddressChange, Claim, IdOf, Turn
 from ...resources.object_type import BuiltInType, ObjectType, refuse_replacement
 from ...resources.property_values import is_text, only_appends
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
-from . import floating_ip_binding
+from . import claims, floating_ip_binding
 from .examples import ROUTED_PORTS
 from .networks import is_internal
 from .reachability import routing_error
@@ -21,12 +22,40 @@ from .reachability import routing_error
 SERVER_INTERFACES = "server's interfaces"
 
 
-class FollowsServer(BuiltInType):
-    """Binds a floating IP to a server, and is updated when that server's interfaces change."""
+class Binder(BuiltInType):
+    """Binds a floating IP to a port or to a server."""
 
     # The property that names the server, and one that names a port to use instead.
     server_property = ""
     port_property = ""
+
+    def floating_id(self, properties: Properties, id: Value, id_of: IdOf) -> Value:
+        """Return the id of the floating IP, which by default is the resource's own."""
+        return id
+
+    def _bound_to(self, properties: Properties) -> tuple[str, Value]:
+        """Return `port` or `server`, and its name or id, which is None if there is none."""
+        if port := properties.get(self.port_property):
+            return "port", port
+        return "server", properties.get(self.server_property)
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        kind, target = self._bound_to(properties)
+        if is_text(target):
+            yield claims.on_binding(kind, id_of(kind, target))
+        if target and is_text(floating := self.floating_id(properties, id, id_of)):
+            yield claims.on_floating_ip(floating)
+
+    def address_changes(
+        self, properties: Properties, id: Value, changed: Collection[str] | None
+    ) -> Iterable[AddressChange]:
+        kind, target = self._bound_to(properties)
+        if target and (changed is None or changed):
+            yield AddressChange(kind, target, floating=True)
+
+
+class FollowsServer(Binder):
+    """Binds a floating IP to a server, and is updated when that server's interfaces change."""
 
     def derived_properties(
         self, properties: Properties, metadata: Value, peer: FindPeer
@@ -44,7 +73,7 @@ class FollowsServer(BuiltInType):
         return super().consequence(name, before, after)
 
 
-class FloatingIPBase(ObjectType):
+class FloatingIPBase(Binder, ObjectType):
     """A floating IP that may be bound to a port through its own properties."""
 
     kind = floating_ip_binding.KIND
@@ -83,6 +112,10 @@ class FloatingIPBase(ObjectType):
                 "the cloud has several external networks; OS::Neutron::FloatingIP can name one",
             )
 
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        if network := properties.get(self.network_property):
+            yield claims.address_turn(network, None, properties.get("floating_ip_address"), context)
+
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes["show"]).get("floating_ip_address", ""))
 
@@ -111,9 +144,12 @@ class FloatingIPBase(ObjectType):
         """
         if not (self._is_bound(step.properties) and self._is_bound(successor)):
             return False
+        await self.give_up(step, ())
+        return True
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
         if item := await step.call(self.read_own, step):
             await floating_ip_binding.set_target(step, item["id"], None)
-        return True
 
     async def restore(self, step: Step) -> None:
         port, address = await step.call(self.target, step)
@@ -130,6 +166,7 @@ class FloatingIP(FloatingIPBase):
     """A floating IP that is bound through `port_id`."""
 
     network_property = "floating_network"
+    port_property = "port_id"
     target_properties = ("port_id", "fixed_ip_address")
     attribute_sources = dict.fromkeys(("router_id", *target_properties), target_properties)
 
@@ -184,6 +221,12 @@ ResourceSpec(
 )
 
 
+def _is_bound_by_itself(step: Step, ends: Ends) -> bool:
+    """Say whether an association's floating IP is a resource that names the same port."""
+    own = step.runtime.peer(ends["floating"])
+    return bool(own and reveal(own.properties.get("port_id")) == ends["port"])
+
+
 class FloatingIPAssociationBase(FollowsServer, AssociationType):
     """Binds an existing floating IP to a port, or to a server's first port."""
 
@@ -195,6 +238,10 @@ class FloatingIPAssociationBase(FollowsServer, AssociationType):
         return next(
             (properties[name] for name in self.floating_properties if properties.get(name)), ""
         )
+
+    def floating_id(self, properties: Properties, id: Value, id_of: IdOf) -> Value:
+        given = self._floating(properties)
+        return id_of(floating_ip_binding.KIND, given) if is_text(given) else None
 
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(given := self._floating(properties), str):
@@ -226,6 +273,13 @@ class FloatingIPAssociationBase(FollowsServer, AssociationType):
 
     async def join(self, step: Step, ends: Ends) -> None:
         await floating_ip_binding.bind(step, ends["floating"], ends["port"], ends["address"])
+
+    async def delete(self, step: Step) -> None:
+        # The binding stays if the floating IP's own `port_id` has come to ask for it.
+        joined = step.data.get("joined", ())
+        if taken := [ends for ends in joined if _is_bound_by_itself(step, ends)]:
+            step.data["joined"] = [ends for ends in joined if ends not in taken]
+        await super().delete(step)
 
     async def separate(self, step: Step, ends: Ends) -> None:
         await floating_ip_binding.unbind(step, ends["floating"], ends["port"])

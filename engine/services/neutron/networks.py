@@ -9,11 +9,13 @@ from ...clouds.assumptions import assumed_id
 from ...model.errors import CloudError
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.interactions import Rank, Turn
 from ...resources.object_type import ObjectType, refuse_replacement
 from ...resources.property_values import is_text
 from ...resources.spec import ResourceSpec
 from ...resources.step import Existing
 from . import subnet_ranges
+from .claims import network_queue
 from .examples import NETWORK
 
 _SEGMENT = ("network_type", "physical_network", "segmentation_id")
@@ -103,6 +105,11 @@ ResourceSpec(
 
 class Subnet(ObjectType):
     """Checks a subnet's ranges at preview, and maps Heat's special values of `gateway_ip`."""
+
+    supplies_others = True
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        yield Turn(network_queue(properties["network"], None, context), Rank.SUPPLIES)
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)

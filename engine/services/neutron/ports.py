@@ -1,18 +1,21 @@
 """Ports, and the addresses that they ask for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ...clouds import CloudObject, InDescription, ObjectKind, Rest, Status
 from ...clouds.assumptions import assumed_id
 from ...model.errors import CloudError
 from ...model.values import Unknown, Value, has_unknown, reveal
 from ...resources.contract import Consequence, PlanContext, Properties, PropertyError
+from ...resources.interactions import AddressChange, Claim, IdOf, Turn
 from ...resources.normalising import normalise
 from ...resources.object_type import ObjectType
 from ...resources.property_values import map_entries
 from ...resources.step import Existing, Step
-from . import floating_ip_binding
+from . import claims, floating_ip_binding
 from .reachability import address_error
+
+_ADDRESSING = frozenset(("fixed_ips", "no_fixed_ips"))
 
 
 def fixed_ip_request(entry: Properties) -> dict[str, str]:
@@ -91,7 +94,7 @@ class Port(ObjectType):
                 yield ["fixed_ips", index], error
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
-        if name in ("fixed_ips", "no_fixed_ips"):
+        if name in _ADDRESSING:
             return Consequence(effects=("address-change",))
         return super().consequence(name, before, after)
 
@@ -110,6 +113,23 @@ class Port(ObjectType):
                 f"the address {a} on network {properties['network']}"
                 for a in _addresses(properties)
             )
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        for entry in map_entries(properties.get("fixed_ips")):
+            request = properties["network"], entry.get("subnet"), entry.get("ip_address")
+            yield from claims.on_address(*request, id_of)
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        if properties.get("no_fixed_ips") is not True:
+            for entry in map_entries(properties.get("fixed_ips")) or [{}]:
+                request = properties["network"], entry.get("subnet"), entry.get("ip_address")
+                yield claims.address_turn(*request, context)
+
+    def address_changes(
+        self, properties: Properties, id: Value, changed: Collection[str] | None
+    ) -> Iterable[AddressChange]:
+        if id and (changed is None or _ADDRESSING.intersection(changed)):
+            yield AddressChange("port", id, floating=False)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return ", ".join(entry["ip_address"] for entry in reveal(attributes.get("fixed_ips")) or ())
@@ -179,23 +199,42 @@ class Port(ObjectType):
     async def release(self, step: Step, successor: Properties) -> bool:
         if not step.id or not _addresses(step.properties) & _addresses(successor):
             return False
-        if await step.call(step.find_own, "port"):
-            await floating_ip_binding.unbind_temporarily(step, [step.id])
+        if await self._prepare_readdressing(step):
             await step.call(step.cloud.update, "port", step.id, {"fixed_ips": []})
         return True
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        if item := await self._prepare_readdressing(step):
+            kept = [ip for ip in item["fixed_ips"] if not claims.is_wanted(item, ip, {*wanted})]
+            await step.call(step.cloud.update, "port", item["id"], {"fixed_ips": kept})
+
+    async def _prepare_readdressing(self, step: Step) -> CloudObject | None:
+        """Note the port's addresses for a rollback, unbind its floating IPs, and return it.
+
+        Neutron does not change the addresses of a port that a floating IP leads to.
+        """
+        if item := await step.call(self.read_own, step):
+            claims.remember_addresses(step, "", item)
+            await step.save()
+            await floating_ip_binding.unbind_temporarily(step, [item["id"]])
+        return item
 
     async def restore(self, step: Step) -> None:
         assert step.id
         requested = await step.call(self._requested_fixed_ips, step)
         await step.call(step.cloud.update, "port", step.id, {"fixed_ips": requested})
+        await claims.restore_addresses(step, "", step.id)
         await floating_ip_binding.rebind(step)
 
     async def update(self, step: Step) -> None:
-        # Neutron does not change the addresses of a port that a floating IP leads to.
-        if step.changed & {"fixed_ips", "no_fixed_ips"}:
-            await floating_ip_binding.unbind_temporarily(step, [str(step.id)])
+        # An update that failed may have changed the address within what both templates allow.
+        readdressing = step.changed & _ADDRESSING or (step.undoing and claims.has_former(step))
+        if readdressing:
+            await self._prepare_readdressing(step)
         try:
             await super().update(step)
+            if readdressing:
+                await claims.restore_addresses(step, "", str(step.id))
         except CloudError:
             await floating_ip_binding.rebind(step)
             raise

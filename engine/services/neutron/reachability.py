@@ -41,7 +41,8 @@ def address_error(
         return None
     if any(ip_address(address) in ip_network(str(cidr), strict=False) for cidr in ranges):
         return None
-    return f"the address is not within the {'subnet' if subnet else 'subnets of its network'}"
+    where = "the subnet" if subnet else "the subnets of its network"
+    return f"{address} is not within {where}, {' or '.join(map(str, ranges))}"
 
 
 def routing_error(port: Value, external: Value, context: PlanContext) -> str | None:

@@ -11,11 +11,13 @@ from ...model.formats import has_format
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, is_claimed, retry_on_conflict
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
+from ...resources.interactions import Turn
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from . import floating_ip_binding
+from .claims import address_turn
 from .examples import INTERFACE, NETWORK, ROUTER, SUBNET
 from .networks import interface_id, is_internal
 from .ports import fixed_ip_request
@@ -64,6 +66,11 @@ class Router(ObjectType):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         return (f"the external address {a}" for a in _gateway_addresses(properties))
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        if isinstance(gateway := properties.get(_GATEWAY), dict) and gateway.get("network"):
+            for address in _gateway_addresses(properties) or [None]:
+                yield address_turn(gateway["network"], None, address, context)
 
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext

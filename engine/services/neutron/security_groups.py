@@ -1,12 +1,13 @@
 """Security groups and their rules."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from ...clouds import NO_STATUS, CloudObject, InDescription, Rest
 from ...model.values import Value, has_unknown, reveal
 from ...resources.contract import Demand, PlanContext, Properties, PropertyError
+from ...resources.interactions import Claim, IdOf
 from ...resources.object_type import ObjectType
-from ...resources.property_values import map_entries, may_equal
+from ...resources.property_values import is_text, map_entries, may_equal
 from ...resources.references import resolve_references
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
@@ -27,6 +28,10 @@ def _rule_errors(rule: Properties) -> Iterable[str]:
         yield "a port must be a number"
     elif not has_unknown([rule.get(name) for name in _MATCH]) and (error := rule_error(rule)):
         yield error
+
+
+def _on_rule(key: str, group: Value) -> Claim:
+    return Claim(f"the rule '{key}' of security group {group}")
 
 
 class SecurityGroup(ObjectType):
@@ -80,6 +85,14 @@ class SecurityGroup(ObjectType):
                 if isinstance(entry, dict):
                     yield [name, index], "security_group_rule", entry.get("description")
 
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        for rule in self._rules(properties) if is_text(id) else ():
+            if not has_unknown(rule):
+                if group := rule.get("remote_group_id"):
+                    remote = id if group == _ITSELF else id_of(self.kind, group)
+                    rule = rule | {"remote_group_id": remote}
+                yield _on_rule(rule_key(rule), id)
+
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
         return Demand({"security_groups": 1, "security_group_rules": len(self._rules(properties))})
 
@@ -120,6 +133,15 @@ class SecurityGroup(ObjectType):
         if "rules" not in step.data:  # It was adopted.
             step.data["rules"] = [*await step.call(self._rules_by_key, step, step.before)]
         await self._sync_rules(step)
+
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        if "rules" not in step.data:  # It was adopted.
+            step.data["rules"] = [*await step.call(self._rules_by_key, step, step.properties)]
+        leaving = {key for key in step.data["rules"] if _on_rule(key, step.id).what in wanted}
+        for rule in (await step.wait_ready(self.kind, str(step.id)))["security_group_rules"]:
+            if rule_key(rule) in leaving:
+                await step.call(step.cloud.delete, _RULE, rule["id"])
+        step.data["rules"] = [key for key in step.data["rules"] if key not in leaving]
 
     async def _sync_rules(self, step: Step) -> None:
         """Delete and create rules until the group has the given ones."""
@@ -171,7 +193,11 @@ class SecurityGroupRule(DeleteFirstType):
 
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["security_group"], str) and (key := self._key(properties)):
-            yield f"the rule '{key}' of security group {properties['security_group']}"
+            yield _on_rule(key, properties["security_group"]).what
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        given = resolve_references(self, properties, id_of)
+        return map(Claim, self.holds(given))
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         ports = dict.fromkeys(properties.get(f"port_range_{end}") for end in ("min", "max"))

@@ -18,13 +18,17 @@ from ...resources.contract import (
     PropertyError,
     Shareable,
 )
-from ...resources.object_type import ObjectType, refuse_replacement
-from ...resources.property_values import is_text, map_entries, only_appends
+from ...resources.interactions import Claim, IdOf, Rank, Turn
+from ...resources.object_type import ObjectType
+from ...resources.property_values import is_new_id, is_text, map_entries, may_equal, only_appends
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
+from ..neutron.claims import address_turn
 from ..neutron.reachability import address_error
 from . import (
+    server_addresses,
     server_data_loss,
+    server_handovers,
     server_ports,
     server_rebuild,
     server_scheduling,
@@ -33,7 +37,7 @@ from . import (
 )
 from .aggregates import is_zone_assumed, restrict_to_planned_zone
 from .flavor import planned_flavor
-from .server_volumes import block_devices, existing_volumes, immovable_volumes
+from .server_volumes import block_devices, boot_volumes, existing_volumes
 
 _REBUILD: tuple[Effect, ...] = ("reboot", "data-loss")
 # The properties that have an update policy of their own, and the effects of each policy.
@@ -105,6 +109,7 @@ class Server(ObjectType):
     when_removed = {"tags": []}
     text_maps = {"metadata": json.dumps}
     attribute_sources = {"addresses": ["networks"], "first_address": ["networks"]}
+    address_attributes = server_addresses.ATTRIBUTES
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)
@@ -129,22 +134,21 @@ class Server(ObjectType):
                 return Consequence(True, worst, certain=False)
             if policy == "REPLACE" or (name == "image" and not after.get(name)):
                 return Consequence(True)
-            return Consequence(effects=_POLICIES[name][policy])
+            effects = _POLICIES[name][policy]
+            return Consequence(effects=effects, note="rebuild" if effects == _REBUILD else "")
         if name == "networks":
             kept = before.get(name) and only_appends(before[name], after.get(name))
             return Consequence(effects=() if kept else ("address-change",))
         return super().consequence(name, before, after)
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
-        if immovable_volumes(before) & existing_volumes(after):
-            why = "its replacement needs a volume that the old server cannot give up"
-            return refuse_replacement(f"{why} while it exists", "the server")
         old, new = before.get("networks") or [{}], after.get("networks")
         kept = [e for e in old if any(e.get(k) in _network_values(after, k) for k in _ADDRESS_KEYS)]
         values = [new, *(new if isinstance(new, list) else ())]
         values += [entry.get(key) for entry in map_entries(new) for key in _ADDRESS_KEYS]
         may_keep = any(isinstance(value, Unknown) and not value.fresh for value in values)
-        volumes = existing_volumes(before) & existing_volumes(after)
+        mapped = existing_volumes(after)
+        volumes = any(may_equal(was, now) for was in existing_volumes(before) for now in mapped)
         hands_over = kept or may_keep or volumes or _network_values(before, "floating_ip")
         effects: list[Effect] = ["downtime"] if hands_over else []
         if len(kept) < len(old):
@@ -181,6 +185,38 @@ class Server(ObjectType):
         for entry in map_entries(properties.get("networks")):
             if all(is_text(entry.get(key)) for key in ("fixed_ip", "network")):
                 yield f"the address {entry['fixed_ip']} on network {entry['network']}"
+
+    def claims(self, properties: Properties, id: Value, id_of: IdOf) -> Iterable[Claim]:
+        return server_handovers.server_claims(properties, id, id_of)
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        for entry in map_entries(properties.get("networks")) or [{}]:
+            if not entry.get("port") and entry.get("allocate_network") != "none":
+                request = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
+                yield address_turn(*request, context)
+        # Nova checks a strict policy only against the members that have a host already.
+        hints = properties.get("scheduler_hints")
+        given = hints.get("group") if isinstance(hints, dict) else None
+        if is_text(given) or is_new_id(given):
+            found = context.find("server_group", given) or {}
+            group = found or context.planned_by_id(given)
+            group = group or context.planned_by_name("server_group", given) or {}
+            policies = group.get("policies")
+            policy = group.get("policy") or (policies[0] if isinstance(policies, list) else None)
+            if policy in ("affinity", "anti-affinity"):
+                yield Turn(("group", found.get("id", given)), Rank.ALONE, properties["flavor"])
+
+    def address_sources(self, properties: Properties, data: Mapping[str, Value]) -> Iterable[Value]:
+        given = (entry.get("port") for entry in map_entries(properties.get("networks")))
+        return [*data.get("attached", ()), *filter(None, given)]
+
+    def shows_floating_ips(self, name: str, path: Sequence[Value]) -> bool:
+        return server_addresses.shows_floating_ips(name, path)
+
+    def foresee_addresses(
+        self, attributes: Properties, ports: Collection[str], floating: int, unknown: Value
+    ) -> dict[str, Value]:
+        return server_addresses.foresee(attributes, ports, floating, unknown)
 
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext
@@ -310,16 +346,19 @@ class Server(ObjectType):
         floating = bool(step.data.get("floating") and _network_values(successor, "floating_ip"))
         if floating:
             await server_ports.unbind_floating_ips(step)
-        await server_volumes.set_volumes_attached(step, volumes, False)
+        await server_volumes.detach_mapped(step, volumes - boot_volumes(step.properties))
         port_ids = [await step.call(step.id_of, "port", port) for port in ports]
         await server_ports.detach_ports(step, port_ids)
         if addresses:
             await server_ports.release_addresses(self, step, addresses)
         return bool(ports or addresses or volumes or floating)
 
+    async def give_up(self, step: Step, wanted: Collection[str]) -> None:
+        await server_handovers.give_up(self, step, {*wanted})
+
     async def restore(self, step: Step) -> None:
-        movable = existing_volumes(step.properties) - immovable_volumes(step.properties)
-        await server_volumes.set_volumes_attached(step, movable, True)
+        await server_handovers.start_if_stopped(step)
+        await server_volumes.restore_mapped(step)
         await server_ports.sync_interfaces(self, step)
 
     async def snapshot(self, step: Step) -> None:

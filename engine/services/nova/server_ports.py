@@ -18,7 +18,7 @@ from ...resources.contract import Properties, ResourceType
 from ...resources.property_values import map_entries
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
-from ..neutron import floating_ip_binding
+from ..neutron import claims, floating_ip_binding
 from ..neutron.ports import fixed_ip_request
 
 
@@ -81,6 +81,7 @@ async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]
         if not port:
             fields = await step.call(_port_fields, step, entry)
             port = (await step.create_part("port", part, fields))["id"]
+            await claims.restore_addresses(step, part, port)
         found.append({"port": port} | ({"tag": entry["tag"]} if "tag" in entry else {}))
     return found
 
@@ -145,6 +146,24 @@ async def delete_own_ports(step: Step, keep: Iterable[str] = ()) -> None:
         step.data.get("parts", {}).pop(part, None)
 
 
+async def remember_own_addresses(step: Step) -> None:
+    """Note the addresses of the ports that were made for the server, for a rollback."""
+    for part in step.data.get("own_ports", ()):
+        if port := await step.call(step.find_part, "port", part):
+            claims.remember_addresses(step, part, port)
+            await step.save()
+
+
+async def give_up_addresses(step: Step, wanted: set[str]) -> None:
+    """Delete those of the server's own ports that have an address among the `wanted` claims."""
+    keep = []
+    for part in step.data.get("own_ports", ()):
+        port = await step.call(step.find_part, "port", part)
+        if not (port and any(claims.is_wanted(port, ip, wanted) for ip in port["fixed_ips"])):
+            keep.append(part)
+    await delete_own_ports(step, keep)
+
+
 async def release_addresses(server: ResourceType, step: Step, addresses: set[str]) -> None:
     """Delete those of the server's own ports that were asked to have one of these addresses."""
     wanted = await step.call(_desired_interfaces, server, step)
@@ -159,6 +178,7 @@ async def sync_interfaces(server: ResourceType, step: Step) -> None:
     """
     present = await step.call(attached_ids, step)
     ours = step.data.get("attached", present)
+    await remember_own_addresses(step)
     # Delete first, since a new port may want the address of an old one.
     await delete_own_ports(step, keep=await step.call(_desired_interfaces, server, step))
     wanted = await prepare_ports(server, step)

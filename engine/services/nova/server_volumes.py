@@ -6,6 +6,7 @@ from ...clouds import CloudObject
 from ...model.errors import CloudError
 from ...model.values import Value
 from ...resources.contract import PlanContext, Properties, PropertyError
+from ...resources.interactions import Claim
 from ...resources.property_values import map_entries
 from ...resources.step import Existing, Step
 from . import features
@@ -50,10 +51,14 @@ def existing_volumes(properties: Properties) -> set[Value]:
     return {mapping["uuid"] for mapping in _of_existing_volumes(block_devices(properties))}
 
 
-def immovable_volumes(properties: Properties) -> set[Value]:
-    """Return the mapped volumes that cannot be detached from a server and put back as they were."""
+def boot_volumes(properties: Properties) -> set[Value]:
+    """Return the name or id of the existing volume that a server boots from, if there is one."""
     mappings = _of_existing_volumes(block_devices(properties))
-    return {m["uuid"] for m in mappings if m["boot_index"] == 0 or m["delete_on_termination"]}
+    return {mapping["uuid"] for mapping in mappings if mapping["boot_index"] == 0}
+
+
+def on_volume(id: str) -> Claim:
+    return Claim(f"volume {id}")
 
 
 def makes_volume(mapping: CloudObject) -> bool:
@@ -94,15 +99,23 @@ async def detach(step: Step, server_id: str, volume_id: str) -> None:
     await step.wait_ready("volume", volume_id)
 
 
-async def set_volumes_attached(step: Step, volumes: Collection[Value], attached: bool) -> None:
-    """Attach or detach `volumes`, which are named as in the mappings of the step's server."""
+async def detach_mapped(step: Step, volumes: Collection[Value]) -> None:
+    """Detach `volumes`, which are named as in the mappings of the step's server."""
+    for name in sorted(volumes):
+        id = await step.call(step.id_of, "volume", name)
+        if is_attached(await step.wait_ready("volume", id), step.id):
+            await detach(step, str(step.id), id)
+
+
+async def restore_mapped(step: Step) -> None:
+    """Attach the existing volumes that the step's server maps again, each with its flag."""
     for mapping in _of_existing_volumes(block_devices(step.properties)):
-        if mapping["uuid"] in volumes:
-            id = await step.call(step.id_of, "volume", mapping["uuid"])
-            if attached:
-                await attach(step, str(step.id), id, mapping.get("device_name"))
-            elif is_attached(await step.wait_ready("volume", id), step.id):
-                await detach(step, str(step.id), id)
+        id = await step.call(step.id_of, "volume", mapping["uuid"])
+        if mapping["boot_index"] != 0:
+            await attach(step, str(step.id), id, mapping.get("device_name"))
+        flags = attached_volumes(await step.wait_ready("server", str(step.id)))
+        if mapping["delete_on_termination"] and flags.get(id) is False:
+            await set_delete_on_termination(step, id, True)
 
 
 def postpone_delete_on_termination(existing: Existing, mappings: list[CloudObject]) -> list[str]:

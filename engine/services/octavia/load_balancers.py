@@ -1,17 +1,19 @@
 """Load balancers, with their listeners, pools, members and health monitors."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from ...clouds import ASSUMED, CloudObject, InTags, ObjectKind, Rest
 from ...model.values import Value, reveal
 from ...resources.contract import Consequence, Demand, PlanContext, Properties, PropertyError
+from ...resources.interactions import Turn
 from ...resources.object_type import refuse_replacement
 from ...resources.property_values import is_text, may_equal
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
+from ..neutron.claims import address_turn
 from .life_cycle import BALANCER, STATUS, KindAndId, OctaviaType, find_balancer
 from .protocols import monitor_error, protocol_error
 
@@ -48,6 +50,9 @@ class LoadBalancer(OctaviaType):
         address, subnet = properties.get("vip_address"), properties["vip_subnet"]
         if is_text(address) and isinstance(subnet, str):
             yield f"the address {address} on subnet {subnet}"
+
+    def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
+        yield address_turn(None, properties["vip_subnet"], properties.get("vip_address"), context)
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
         return Demand({"load_balancers": 1, "ports": 1})
@@ -206,6 +211,9 @@ class PoolMember(_PoolChild):
         pool, address, port = (properties[name] for name in ("pool", "address", "protocol_port"))
         if isinstance(pool, str) and isinstance(address, str):
             yield f"the place of {address} port {port} in pool {pool}"
+
+    def pool_member(self, properties: Properties) -> Sequence[Value]:
+        return properties["pool"], properties["address"]
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['address']} port {properties['protocol_port']}"

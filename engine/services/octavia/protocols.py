@@ -1,11 +1,13 @@
 """Which protocols Octavia allows between a listener, its pool and that pool's health monitor."""
 
+_PROXIES = ("PROXY", "PROXYV2")
 _POOL_PROTOCOLS = {
-    "HTTP": ("HTTP", "PROXY"),
-    "TERMINATED_HTTPS": ("HTTP", "PROXY"),
-    "HTTPS": ("HTTPS", "TCP", "PROXY"),
-    "TCP": ("HTTP", "HTTPS", "TCP", "PROXY"),
+    "HTTP": ("HTTP", *_PROXIES),
+    "TERMINATED_HTTPS": ("HTTP", *_PROXIES),
+    "HTTPS": ("HTTPS", "TCP", *_PROXIES),
+    "TCP": ("HTTP", "HTTPS", "TCP", *_PROXIES),
     "UDP": ("UDP",),
+    "SCTP": ("SCTP",),
 }
 
 

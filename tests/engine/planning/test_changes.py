@@ -154,14 +154,6 @@ def test_adding_an_interface_leaves_the_others_alone(bench):
     assert len(bench.objects("port")) == 1 and not ports & bench.objects("port")
 
 
-def booted_from_volume(user_data):
-    mapping = [{"volume_id": ref("root")}]
-    web = resource(
-        "Nova::Server", flavor="m1.small", block_device_mapping_v2=mapping, user_data=user_data
-    )
-    return hot({"root": resource("Cinder::Volume", size=5, image="cirros"), "web": web})
-
-
 def subnet_with(cidr):
     return hot(
         {
@@ -179,7 +171,6 @@ def renamed_server(name):
 @pytest.mark.parametrize(
     ("first", "second", "says"),
     [
-        (booted_from_volume("a"), booted_from_volume("b"), "cannot give up"),
         (subnet_with("10.9.0.0/24"), subnet_with("10.9.0.0/23"), "would overlap"),
         (renamed_server("web"), renamed_server("app"), "`stackview move s web app`"),
         (*(hot({"v": resource("Cinder::Volume", size=n)}) for n in (5, 4)), "cannot shrink"),

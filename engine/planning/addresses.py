@@ -1,0 +1,165 @@
+"""Follows a plan's changes of ports and floating IPs to the servers that show their addresses."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..model.plan import Cause, Plan
+from ..model.records import Record
+from ..model.values import Unknown, Value, reveal
+from ..resources.interactions import AddressChange, IdOf
+from ..resources.registry import TypeRegistry
+from .annotations import ChangeEditor
+from .resource_plan import ResourcePlan
+from .step_graph import StepGraph
+
+
+def changes_by_step(planned: ResourcePlan, types: TypeRegistry) -> list[AddressChange]:
+    """Return how a resource's creation, update or replacement may change others' addresses."""
+    record, decision = planned.record, planned.decision
+    if planned.uses_existing_object or planned.node.container or planned.desired.kind.pure:
+        return []
+    updated = record if decision.action == "update" else None
+    # An unfinished step may have changed more than what is now left to change.
+    changed = decision.changed if updated and not (updated.released or updated.failed) else None
+    properties, id = reveal(planned.desired.properties), updated.id if updated else None
+    found = list(planned.desired.kind.address_changes(properties, id, changed))
+    return found + (changes_by_record(record, types, changed) if record else [])
+
+
+def changes_by_record(
+    record: Record, types: TypeRegistry, changed: Collection[str] | None = None
+) -> list[AddressChange]:
+    """Return how deleting a record, or changing some of its properties, may change addresses."""
+    kind = None if record.external or record.container else types.implemented(record.type)
+    versions = filter(None, (record.properties, record.attempted)) if kind else ()
+    return [
+        change
+        for given in versions
+        if kind
+        for change in kind.address_changes(reveal(given), record.id, changed)
+    ]
+
+
+def target_id(change: AddressChange, id_of: IdOf) -> Value:
+    """Return the id of the port or server whose addresses change. It may be unknown."""
+    return id_of(change.kind, change.target) if isinstance(change.target, str) else change.target
+
+
+@dataclass(frozen=True, slots=True)
+class Readdressing:
+    """What a plan does to the addresses of one server."""
+
+    # The ids of its ports whose fixed addresses change.
+    ports: frozenset[str]
+    # How many steps may bind or unbind its floating IPs.
+    floating: int
+    # The path of one resource that causes it.
+    origin: str
+
+    def exceeds(self, known: "Readdressing | None") -> bool:
+        """Say whether this changes more than what is `known` already."""
+        return known is None or self.ports > known.ports or self.floating > known.floating
+
+
+@dataclass(slots=True)
+class _Causes:
+    ports: set[str] = field(default_factory=set)
+    # The paths of the steps that change its fixed addresses, and its floating IPs.
+    fixed: list[str] = field(default_factory=list)
+    floating: list[str] = field(default_factory=list)
+    # The removed resources that unbind its floating IPs.
+    removed: list[Record] = field(default_factory=list)
+
+
+class AddressFlow:
+    """Collects who reads each server's addresses, and matches that with who changes them."""
+
+    def __init__(self, types: TypeRegistry, id_of: IdOf) -> None:
+        self._types, self._id_of = types, id_of
+        self._servers: dict[str, ResourcePlan] = {}
+        # By a server's path: each reader's path, and whether it may read a floating IP. An output
+        # has no path.
+        self._readers: dict[str, dict[str | None, bool]] = {}
+        self._causes: dict[str, _Causes] = {}
+
+    def add(self, planned: ResourcePlan) -> None:
+        """Note a resource of the plan, if its attributes show addresses."""
+        if planned.desired.kind.address_attributes and not planned.uses_existing_object:
+            self._servers[planned.node.path] = planned
+
+    def add_reads(self, reader: str | None, reads: Collection[tuple[str, bool]]) -> None:
+        """Note which servers' addresses a resource, or an output, has read."""
+        for path, floating in reads:
+            readers = self._readers.setdefault(path, {})
+            readers[reader] = readers.get(reader, False) or floating
+
+    def trace(
+        self, plan: Plan, changing: Sequence[ResourcePlan], records: Collection[Record]
+    ) -> dict[str, Readdressing]:
+        """Return, by path, how the addresses change of each server that stays and is read."""
+        users: dict[Value, list[str]] = {}
+        for path in self._readers.keys() & self._servers.keys():
+            planned = self._servers[path]
+            data = planned.continued_record.data if planned.continued_record else {}
+            ports = planned.desired.kind.address_sources(reveal(planned.desired.properties), data)
+            for id in {planned.node.id, *ports}:
+                users.setdefault(id, []).append(path)
+        if not users:
+            return {}
+        for source, change in self._all_changes(plan, changing, records):
+            id = target_id(change, self._id_of)
+            for path in users.get(id, ()):
+                if change.floating and not any(self._readers[path].values()):
+                    continue
+                causes = self._causes.setdefault(path, _Causes())
+                if isinstance(source, Record):
+                    causes.removed.append(source)
+                elif change.floating:
+                    causes.floating.append(source)
+                else:
+                    causes.fixed.append(source)
+                    causes.ports.add(id)
+        return {
+            path: Readdressing(
+                frozenset(causes.ports),
+                len({*causes.floating, *causes.removed}),
+                [*causes.fixed, *causes.floating, *(record.path for record in causes.removed)][0],
+            )
+            for path, causes in self._causes.items()
+            if self._servers[path].decision.action in ("keep", "update")
+        }
+
+    def _all_changes(
+        self, plan: Plan, changing: Sequence[ResourcePlan], records: Collection[Record]
+    ) -> Iterator[tuple[str | Record, AddressChange]]:
+        """Yield each change of an address, after its step's path or else its removed record."""
+        for planned in changing:
+            yield from ((planned.node.path, c) for c in changes_by_step(planned, self._types))
+        removed = plan.inputs.deletable_records - {*plan.inputs.starting_records.values()}
+        for record in records:
+            if record.token in removed and record.deletion_policy != "Retain":
+                changes = changes_by_record(record, self._types)
+                yield from ((record, change) for change in changes if change.floating)
+
+    def order_readers(self, graph: StepGraph, editor: ChangeEditor) -> None:
+        """Make the resources that read a server's addresses wait until these have changed."""
+        for path, causes in self._causes.items():
+            readers = {name: sees for name, sees in self._readers[path].items() if name}
+            of_floating = [name for name, sees in readers.items() if sees]
+            graph.put_before(dict.fromkeys(causes.fixed), readers)
+            graph.put_before(dict.fromkeys(causes.floating), of_floating)
+            # This cause tells the runner to unbind it before the server's readers are evaluated.
+            for record in causes.removed if of_floating else ():
+                editor.edit(record, effect="downtime", cause=Cause("resource", path))
+            server = self._servers[path]
+            if causes.fixed and server.continued_record and server.decision.action == "keep":
+                editor.edit(server.continued_record, note=f"its address follows {causes.fixed[0]}")
+
+
+def foresee_readdressing(planned: ResourcePlan, foreseen: Mapping[str, Readdressing]) -> None:
+    """Make unknown those of a server's addresses that other steps of the plan change."""
+    node = planned.node
+    if change := foreseen.get(node.path):
+        node.attributes = node.attributes | planned.desired.kind.foresee_addresses(
+            node.attributes, change.ports, change.floating, Unknown(change.origin)
+        )

@@ -1,0 +1,56 @@
+"""The values with which a type says how its steps bear on those of other resources."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import TypeAlias
+
+from ..model.values import Value
+
+# Takes a kind and a name, and returns the id of that object, or else the name.
+IdOf: TypeAlias = Callable[[str, str], Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """Something that a resource has, such as a port, and can hand over to another resource."""
+
+    # Words such as `port 1234`. Two claims on one thing have the same words.
+    what: str
+    # The resource can give it up only by being deleted, as a server does its boot volume.
+    for_life: bool = False
+
+
+class Rank(IntEnum):
+    """A step's place in a `Turn`'s queue. Lower ranks go first."""
+
+    # It makes what the others draw on, as a subnet does. It is also deleted after them.
+    SUPPLIES = 0
+    # It asks for a particular item, such as a fixed address.
+    NAMES = 1
+    # It takes whichever item is free.
+    TAKES_ANY = 2
+    # The steps of this rank run one at a time.
+    ALONE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """A step's place among others that it would race with, such as those on one network."""
+
+    # What they compete for. None stands for any network, when that is not known.
+    queue: Hashable
+    rank: Rank
+    # What the step asks for. An update takes only the turns that differ from its earlier ones.
+    request: Hashable = None
+
+
+@dataclass(frozen=True, slots=True)
+class AddressChange:
+    """A change that a step makes to the addresses of a port or a server."""
+
+    # The cloud's kind of that object, and its name or id, which may be unknown.
+    kind: str
+    target: Value
+    # Only floating IPs come or go. The fixed addresses stay.
+    floating: bool

@@ -1,0 +1,93 @@
+"""Describes ports, addresses and floating IPs in the same words for all types that use them."""
+
+from collections.abc import Hashable, Iterator
+
+from ...clouds import CloudObject
+from ...model.errors import CloudError
+from ...model.values import Value
+from ...resources.contract import PlanContext
+from ...resources.interactions import Claim, IdOf, Rank, Turn
+from ...resources.property_values import is_new_id, is_text
+from ...resources.step import Step
+
+# The key, in a resource's data, of the addresses that it had before the latest operation.
+_FORMER = "former_addresses"
+
+
+def on_port(id: str) -> Claim:
+    return Claim(f"port {id}")
+
+
+def on_floating_ip(id: str) -> Claim:
+    return Claim(f"floating IP {id}")
+
+
+def on_binding(kind: str, id: str) -> Claim:
+    """Return the claim to bind a floating IP to a port or a server, which seldom takes two."""
+    return Claim(f"the floating IP of {kind} {id}")
+
+
+def on_address(network: Value, subnet: Value, address: Value, id_of: IdOf) -> Iterator[Claim]:
+    """Yield the claims on a fixed address, by whichever of its network and subnet is known."""
+    for kind, given in (("network", network), ("subnet", subnet)):
+        if is_text(address) and is_text(given):
+            yield Claim(f"the address {address} on {kind} {id_of(kind, given)}")
+
+
+def is_wanted(port: CloudObject, entry: CloudObject, wanted: set[str]) -> bool:
+    """Say whether one of the `fixed_ips` of the cloud's `port` is among the `wanted` claims."""
+    named = port["network_id"], entry["subnet_id"], entry["ip_address"]
+    return any(claim.what in wanted for claim in on_address(*named, lambda _, id: id))
+
+
+def network_queue(network: Value, subnet: Value, context: PlanContext) -> Hashable:
+    """Return what identifies a network, given it or one of its subnets, or None if not known."""
+    if not network and subnet:
+        planned = context.planned_by_id(subnet) or context.planned_by_name("subnet", subnet) or {}
+        network = planned.get("network") or (context.find("subnet", subnet) or {}).get("network_id")
+    if is_new_id(network):
+        # Others may name a new network, where this one refers to it.
+        name = (context.planned_by_id(network) or {}).get("name")
+        return str(name) if is_text(name) and not context.find("network", name) else network
+    if is_text(network):
+        return str((context.find("network", network) or {"id": network})["id"])
+    return None
+
+
+def address_turn(network: Value, subnet: Value, address: Value, context: PlanContext) -> Turn:
+    """Return the turn of a step that takes an address. Fixed ones go before automatic ones."""
+    rank = Rank.NAMES if address else Rank.TAKES_ANY
+    return Turn(network_queue(network, subnet, context), rank, repr((subnet, address)))
+
+
+def has_former(step: Step) -> bool:
+    """Say whether this operation has changed, or begun to change, the resource's addresses."""
+    return bool(step.data.get(_FORMER, {}).get("operation") == step.runtime.number)
+
+
+def remember_addresses(step: Step, part: str, port: CloudObject) -> None:
+    """Note a port's addresses before the operation first changes them, for its rollback.
+
+    `part` tells the resource's ports apart.
+    """
+    if step.undoing:
+        return
+    if not has_former(step):
+        step.data[_FORMER] = {"operation": step.runtime.number, "ports": {}}
+    held = [{key: ip[key] for key in ("subnet_id", "ip_address")} for ip in port["fixed_ips"]]
+    step.data[_FORMER]["ports"].setdefault(part, held)
+
+
+async def restore_addresses(step: Step, part: str, port_id: str) -> None:
+    """In a rollback, give a port the addresses that `remember_addresses` noted, if still free."""
+    peers = step.runtime.remaining_peers() if step.undoing else ()
+    # A server that is made again finds the note in its predecessor's data.
+    for data in (peer.data for peer in peers if peer.path == step.path):
+        former = data.get(_FORMER, {})
+        if former.get("operation") == step.runtime.number and former["ports"].get(part):
+            fields = {"fixed_ips": former["ports"][part]}
+            try:
+                await step.call(step.cloud.update, "port", port_id, fields)
+            except CloudError as error:
+                step.report(f"it cannot have its former address back: {error}")
+            return

@@ -1,0 +1,103 @@
+"""A server's addresses follow its ports and floating IPs, and a rollback restores them."""
+
+import pytest
+from bench import actions, attr, change_of, hot, probe, ref, resource, server
+from checked_apply import apply_and_check
+
+from stackview.engine import InvalidInput
+
+FLOATING = resource("Neutron::FloatingIP", floating_network="public")
+LINK = resource("Neutron::FloatingIPAssociation", floatingip_id=ref("fip"), port_id=ref("port"))
+FAILING = probe(fail=True, _depends_on="port")
+
+
+def port(**address):
+    return resource("Neutron::Port", network="private", fixed_ips=[address] if address else [])
+
+
+def reader(*path):
+    return resource("Heat::Value", value=attr(*path))
+
+
+def template(*shown, **resources):
+    db = server(networks=[{"port": ref("port")}])
+    outputs = {name: {"value": attr(name, "value")} for name in shown}
+    return hot({"db": db, "port": port(ip_address="10.0.0.50"), **resources}, outputs=outputs)
+
+
+def test_dependents_and_outputs_follow_a_port_s_new_address(local):
+    readers = {"first": reader("db", "first_address"), "all": reader("db", "networks", "private")}
+    local.apply(template(*readers, **readers))
+    moved = template(*readers, **readers, port=port(ip_address="10.0.0.60"))
+    plan = local.preview(moved)
+    assert actions(plan) == dict.fromkeys(("port", "first", "all"), "update")
+    assert {diff.property for diff in plan.outputs} == {"first", "all"}
+    assert "its address follows port" in change_of(plan, "db").note
+    assert apply_and_check(local, moved).outputs == {"first": "10.0.0.60", "all": ["10.0.0.60"]}
+
+
+def test_a_later_dependent_gets_the_address_that_nothing_read_before(local):
+    local.apply(template())
+    moved = port(ip_address="10.0.0.60")
+    local.apply(template(port=moved))
+    stack = local.apply(template("late", port=moved, late=reader("db", "first_address")))
+    assert stack.outputs == {"late": "10.0.0.60"}
+
+
+def test_dependents_follow_a_floating_ip_that_comes_and_goes(local):
+    readers = {
+        "all": reader("db", "networks", "private"),
+        "fixed": reader("db", "networks", "private", 0),
+        "first": reader("db", "first_address"),
+    }
+    unbound = template("all", **readers, fip=FLOATING)
+    bound = template("all", **readers, fip=FLOATING, link=LINK | {"depends_on": "db"})
+    assert len(apply_and_check(local, bound).outputs["all"]) == 2
+    assert actions(local.preview(unbound)) == {"all": "update", "link": "delete"}
+    assert apply_and_check(local, unbound).outputs == {"all": ["10.0.0.50"]}
+    assert actions(local.preview(bound)) == {"all": "update", "link": "create"}
+    assert len(apply_and_check(local, bound).outputs["all"]) == 2
+
+
+def test_an_address_is_followed_out_of_a_nested_template(local):
+    inner = template() | {"parameters": {"ip": {"type": "string"}}}
+    inner["resources"]["port"] = port(ip_address={"get_param": "ip"})
+    local.write("db.yaml", inner | {"outputs": {"ip": {"value": attr("db", "first_address")}}})
+    for ip in ("10.0.0.50", "10.0.0.60"):
+        resources = {"db": resource("db.yaml", ip=ip), "client": reader("db", "ip")}
+        outer = hot(resources, outputs={"ip": {"value": attr("client", "value")}})
+        assert apply_and_check(local, outer).outputs == {"ip": ip}
+
+
+@pytest.mark.parametrize("asked", [{}, {"subnet": "private-subnet"}])
+def test_a_rollback_gives_a_port_its_automatic_address_back(local, asked):
+    readers = {"first": reader("db", "first_address")}
+    before = local.apply(template("first", port=port(**asked), **readers)).outputs
+    moved = template(port=port(ip_address="10.0.0.99"), smoke=FAILING, **readers)
+    local.run(local.preview(moved), rollback=True)
+    stack = local.engine.show("s")
+    assert (stack.status, stack.outputs) == ("ROLLBACK_COMPLETE", before)
+
+
+def test_a_rollback_gives_a_server_the_address_of_its_own_port_back(local):
+    def own(entry, **more):
+        shown = {"ip": {"value": attr("db", "first_address")}}
+        return hot({"db": server(networks=[entry]), **more}, outputs=shown)
+
+    # The lowest address is free again by the time of the rollback.
+    early = local.make("port", network_id=local.id_of("network", "private"))
+    before = local.apply(own({"network": "private"})).outputs
+    local.remove("port", early["id"])
+    smoke = probe(fail=True, _depends_on="db")
+    moved = own({"network": "private", "fixed_ip": "10.0.0.99"}, smoke=smoke)
+    local.run(local.preview(moved), rollback=True)
+    stack = local.engine.show("s")
+    assert (stack.status, stack.outputs) == ("ROLLBACK_COMPLETE", before)
+
+
+def test_the_refusal_of_an_address_names_it_unless_it_is_secret(bench):
+    for hidden, shown in ((False, "10.7.7.7"), (True, "******")):
+        given = {"ip": {"type": "string", "default": "10.7.7.7", "hidden": hidden}}
+        with pytest.raises(InvalidInput) as refusal:
+            bench.preview(hot({"port": port(ip_address={"get_param": "ip"})}, parameters=given))
+        assert f"{shown} is not within the subnets of its network, 10.0.0.0/" in str(refusal.value)

@@ -1,0 +1,90 @@
+"""Steps that would race are put in order, in any group or nested template."""
+
+import pytest
+from bench import actions, eventually, group, hot, ref, resource, server
+
+NETWORK = {
+    "net": resource("Neutron::Net"),
+    "subnet": resource("Neutron::Subnet", network=ref("net"), cidr="10.9.0.0/24"),
+}
+AUTOMATIC = resource("Neutron::Port", network=ref("net"))
+
+
+def fixed(address="10.9.0.2", **more):
+    return resource(
+        "Neutron::Port", network=ref("net"), fixed_ips=[{"ip_address": address}], **more
+    )
+
+
+def history(bench, action):
+    """Return the path and the state of each event of this action, in order."""
+    events = (e for e in bench.engine.events("s") if e.resource and e.status.startswith(action))
+    return [(event.resource, event.status.removeprefix(f"{action}_")) for event in events]
+
+
+def ends_before(events, first, second):
+    return events.index((first, "COMPLETE")) < events.index((second, "IN_PROGRESS"))
+
+
+@pytest.mark.parametrize("member", [AUTOMATIC, server(networks=[{"network": ref("net")}])])
+def test_a_subnet_comes_first_then_fixed_addresses_and_it_goes_last(bench, member):
+    slow = {"slow": resource("Cinder::Volume", size=1), "vip": fixed(_depends_on="slow")}
+    bench.apply(hot({"many": group(2, member), **NETWORK, **slow}))
+    events = history(bench, "CREATE")
+    assert ends_before(events, "subnet", "vip") and ends_before(events, "vip", "many/0")
+    bench.apply(hot())
+    assert ends_before(history(bench, "DELETE"), "many/1", "subnet")
+
+
+def test_a_network_is_replaced_under_a_nested_template_s_ports(bench):
+    port = resource("Neutron::Port", network={"get_param": "net"})
+    bench.write("ports.yaml", hot({"port": port}, parameters={"net": {"type": "string"}}))
+
+    def template(version):
+        net = resource("Neutron::Net", value_specs={}, tenant_id=f"project{version}")
+        return hot({**NETWORK, "net": net, "inner": resource("ports.yaml", net=ref("net"))})
+
+    bench.apply(template(1))
+    plan = bench.preview(template(2))
+    assert actions(plan)["subnet"] == "replace"
+    bench.complete(plan)
+    assert ends_before(history(bench, "DELETE"), "inner/port", "subnet")
+
+
+def test_a_fixed_address_that_depends_on_an_automatic_one_still_gets_its_turn(bench):
+    late = fixed("10.9.0.9", _depends_on="first")
+    bench.apply(
+        hot({**NETWORK, "first": AUTOMATIC, "last": AUTOMATIC, "late": late, "vip": fixed()})
+    )
+    events = history(bench, "CREATE")
+    assert ends_before(events, "vip", "first") and ends_before(events, "late", "last")
+
+
+def test_no_server_is_held_back_behind_a_signal_that_it_may_have_to_send(bench):
+    waiting = {
+        "wait": resource("Heat::Delay", min_wait=0),
+        "vip": fixed("10.9.0.9", _depends_on="wait"),
+    }
+    hooked = {"resource_registry": {"resources": {"wait": {"hooks": "pre-create"}}}}
+    template = hot({**NETWORK, "sender": AUTOMATIC, **waiting})
+    operation = bench.engine.apply(bench.preview(template, environment=hooked))
+    eventually(lambda: ("sender", "COMPLETE") in history(bench, "CREATE"))
+    bench.engine.clear_hook("s", "wait")
+    assert operation.wait(60) and operation.succeeded
+
+
+@pytest.mark.parametrize(
+    ("policy", "in_turn"), [("anti-affinity", True), ("affinity", True), ("soft-affinity", False)]
+)
+def test_the_servers_of_a_strict_group_boot_one_at_a_time(bench, policy, in_turn):
+    member = server(scheduler_hints={"group": ref("spread")})
+    spread = resource("Nova::ServerGroup", policies=[policy])
+    bench.apply(hot({"spread": spread, "one": member, "more": group(1, member)}))
+    events = history(bench, "CREATE")
+    assert (ends_before(events, "one", "more/0") or ends_before(events, "more/0", "one")) == in_turn
+
+
+def test_a_failure_ahead_of_an_awaited_step_is_foreseen(bench):
+    twins = {"a": fixed(), "b": fixed(), "vip": fixed("10.9.0.9", _depends_on=["a", "b"])}
+    fit = bench.preview(hot({**NETWORK, **twins, "any": AUTOMATIC})).fit
+    assert fit.verdict == "no-fit" and "10.9.0.2" in fit.reasons[0]
