@@ -90,6 +90,9 @@ class DryRun(Run):
         self.stepped: set[str] = set()
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._in_step: set[str] = set()
+        changed = {change.type for change in plan.changes if change.action != "keep"}
+        # The kinds that the plan changes and the copy does not list.
+        self._not_copied = TypeFilter(types).kinds_made_by(changed) & cloud.left_out
         self._plugin = next(
             (
                 change.resource
@@ -172,6 +175,10 @@ class DryRun(Run):
             return why
         if record.token not in self._in_step or not isinstance(error, trusted):
             return "it could not be tried"
+        if self.filter.is_not_copied(record.type):
+            return "it could not be tried"
+        if self._not_copied and self._not_copied & self.filter.kinds_used_by([record.type]):
+            return "it may need something of this plan that is not tried"
         if is_within_any(path, self._deferred):
             return "it may fail"
         return self._plugin and f"it fails unless the plugin of {self._plugin} prevents that"

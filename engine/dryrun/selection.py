@@ -24,6 +24,10 @@ class TypeFilter:
         own = kind_key(getattr(kind, "kind", None) or "")
         return kind.makes_cloud_calls and not kind.pure and own not in self._kinds_left_out
 
+    def is_not_copied(self, name: str) -> bool:
+        """Say whether a built-in type makes objects of a kind that the copy does not list."""
+        return TypeFilter(self._types).uses_cloud(name) and not self.uses_cloud(name)
+
     def only_computes(self, name: str) -> bool:
         """Say whether a type is built in, and neither waits nor changes anything outside."""
         kind = self._types.implemented(name)
@@ -33,6 +37,11 @@ class TypeFilter:
         """Say whether a type is a plugin's, and may do something to the cloud."""
         kind = self._types.implemented(name)
         return bool(kind and not kind.pure and name in self._types.origins)
+
+    def kinds_made_by(self, names: Iterable[str]) -> set[str]:
+        """Return the kinds of object that these types make or change."""
+        types = map(self._types.implemented, filter(self.uses_cloud, {*names}))
+        return {kind_key(kind) for each in types if (kind := getattr(each, "kind", None))}
 
     def kinds_used_by(self, names: Iterable[str]) -> set[str]:
         """Return the kinds of object that these types make or refer to."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..clouds import Cloud
 from ..model.definition import Definition
-from ..model.errors import Refused, StalePlan
+from ..model.errors import Refused
 from ..model.names import check_stack_name
 from ..model.plan import (
     MANIFEST,
@@ -28,6 +28,7 @@ from ..model.values import Value
 from ..resources.containers import ScalingPolicyType
 from ..resources.registry import TypeRegistry
 from ..store import StackRow, Store, busy_error
+from ..store.writer import find_stack_for_plan
 from .builder import change_of_record
 from .context import PriorState
 from .diagnostics import DiagnosticCollector
@@ -107,14 +108,14 @@ class Previews:
         return PriorState(stack.name, records, stack.protected, parameters, outputs, False, other)
 
     def starting_state(self, plan: Plan) -> PriorState:
-        """Return the state that a plan was made from. Raises `StalePlan` if it has changed."""
+        """Return the state that a plan was made from. Raises `Busy` or `StalePlan`."""
         if not plan.inputs.revision:
             return PriorState(plan.stack)
-        stack = self.store.find(plan.stack)
-        made_for = plan.inputs.stack_id, plan.inputs.revision
-        if stack is None or (stack.id, stack.latest.number) != made_for:
-            raise StalePlan(f"stack '{plan.stack}' has changed since the plan was made")
-        return self._prior_state(stack, self.store.records(stack))
+        store, inputs = self.store, plan.inputs
+        with store.database.reading() as connection:
+            stack = find_stack_for_plan(store, connection, inputs.stack_id, inputs.revision, None)
+            assert stack
+            return self._prior_state(stack, store.select_records(connection, stack))
 
     def _new_inputs(self, stack: StackRow, **fields: Any) -> PlanInputs:
         """Return the inputs of a plan for the stack as it is now. Raises `Busy`."""

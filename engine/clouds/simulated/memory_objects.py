@@ -259,6 +259,9 @@ class MemoryObjectStore(ObjectStore):
             self.blind_spots.setdefault(self.actor(), "the cloud may give its address to another")
         return holder
 
+    def _is_taken(self, subnet_id: str, address: str) -> bool:
+        return address in self._addresses[subnet_id]
+
     def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
         address = super().first_free_address(subnet_id, pools)
         self.chosen.add((subnet_id, address))

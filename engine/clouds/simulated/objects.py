@@ -161,11 +161,14 @@ class ObjectStore(ABC):
     @abstractmethod
     def _taken_addresses(self, subnet_id: str) -> Container[str]: ...
 
+    def _is_taken(self, subnet_id: str, address: str) -> bool:
+        return self.address_holder(subnet_id, address) is not None
+
     def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
         """Return the first free address of a subnet's allocation pools, or None."""
         # A search goes on where the last one ended, so a subnet is filled in linear time.
         if runs := self._taken_runs.get(subnet_id):
-            found = _first_free(pools, runs, lambda at: bool(self.address_holder(subnet_id, at)))
+            found = _first_free(pools, runs, lambda address: self._is_taken(subnet_id, address))
             if found:
                 return found
         runs = self._taken_runs[subnet_id] = {}

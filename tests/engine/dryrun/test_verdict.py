@@ -208,3 +208,13 @@ def test_a_rule_that_is_part_of_a_group_is_traced_to_the_groups_owner(bench):
     bench.apply(hot({"firewall": resource("Neutron::SecurityGroup", name="shared", rules=[ssh])}))
     [reason] = bench.preview(hot({"again": rule("shared")}), name="t").fit.reasons
     assert reason.endswith(" in firewall of stack 's'")
+
+
+@pytest.mark.peer
+@pytest.mark.timeout(1200)
+def test_a_real_clouds_copy_has_the_flavor_that_the_plan_makes_and_counts_addresses(real):
+    flavor = resource("Nova::Flavor", name="made-by-the-plan", vcpus=1, ram=64, disk=1)
+    networks = [{"subnet": ref("subnet")}]
+    web = server(flavor="made-by-the-plan", networks=networks, _depends_on="flavor")
+    assert real.preview(crowded(2, flavor=flavor, web=web)).fit.verdict == "fits"
+    assert "no address is left" in real.preview(crowded(7)).fit.reasons[0]

@@ -117,7 +117,7 @@ def test_a_failed_delete_can_be_retried_or_forgotten(bench):
         cloud.act("server", ids["server"], "detach_volume", {"volume_id": ids["volume"]})
         cloud.delete("volume", ids["volume"])
 
-        failure = bench.run(bench.engine.preview_delete("s")).failure
+        failure = bench.force(bench.engine.preview_delete("s"), "in use by port 'intruder'")
         assert (
             failure.resource == "subnet" and f"port 'intruder' ({foreign['id']})" in failure.reason
         )

@@ -148,7 +148,7 @@ def test_a_delete_that_is_blocked_does_not_name_a_secret(bench):
     bench.apply(hot(resources, parameters=parameters), {"name": OLD})
     bench.behind_its_back.create("port", {"network_id": bench.ids()["net"], "name": OLD}, "theirs")
     plan = bench.engine.preview_delete("s")
-    assert plan.warnings and OLD not in repr([plan.warnings, bench.run(plan).failure])
+    assert OLD not in repr([plan, bench.force(plan, "is in use by port")])
 
 
 @pytest.mark.parametrize("flag", ["true", "Yes", "ture", '"false"', "2", "[x]", "false", "0", ""])
