@@ -79,7 +79,7 @@ class MemoryObjectStore(ObjectStore):
         # The ids of the objects that have gained or lost a user.
         self.relinked: set[str] = set()
         # The subnets and addresses that nobody asked for, so that the apply may choose others.
-        self.chosen: set[tuple[str, str | None]] = set()
+        self.chosen: set[tuple[str, str]] = set()
 
     # Filling the copy
 
@@ -264,7 +264,8 @@ class MemoryObjectStore(ObjectStore):
 
     def first_free_address(self, subnet_id: str, pools: Sequence[Fields]) -> str | None:
         address = super().first_free_address(subnet_id, pools)
-        self.chosen.add((subnet_id, address))
+        if address:
+            self.chosen.add((subnet_id, address))
         return address
 
     def address_holders(self, subnet_id: str) -> list[str]:
