@@ -58,6 +58,10 @@ def show_handovers(
     Yields an error for each one that would have to be deleted early, and cannot be.
     """
     deleted = {r.token: r for r in records if r.token in plan.inputs.deletable_records}
+    if plan.in_heat:
+        # Heat hands nothing over, so only what a replaced server holds for life matters.
+        changing = [p for p in changing if p.record and p.desired.kind.has_collateral]
+        records = [p.record for p in changing if p.record and p.record.token in deleted]
     for found in _find_handovers(changing, records, deleted, types, id_of):
         holder, node = found.holder, found.taker.node
         policy = deletion_policy(holder, deleted) if holder.token in deleted else "Delete"

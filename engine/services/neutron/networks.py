@@ -109,7 +109,7 @@ class Subnet(ObjectType):
     supplies_others = True
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
-        yield Turn(network_queue(properties["network"], None, context), Rank.SUPPLIES)
+        yield Turn(network_queue(properties.get("network"), None, context), Rank.SUPPLIES)
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)

@@ -122,7 +122,7 @@ class Port(ObjectType):
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         if properties.get("no_fixed_ips") is not True:
             for entry in map_entries(properties.get("fixed_ips")) or [{}]:
-                request = properties["network"], entry.get("subnet"), entry.get("ip_address")
+                request = properties.get("network"), entry.get("subnet"), entry.get("ip_address")
                 yield claims.address_turn(*request, context)
 
     def address_changes(

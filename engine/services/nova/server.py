@@ -204,7 +204,7 @@ class Server(ObjectType):
             policies = group.get("policies")
             policy = group.get("policy") or (policies[0] if isinstance(policies, list) else None)
             if policy in ("affinity", "anti-affinity"):
-                yield Turn(("group", found.get("id", given)), Rank.ALONE, properties["flavor"])
+                yield Turn(("group", found.get("id", given)), Rank.ALONE, properties.get("flavor"))
 
     def address_sources(self, properties: Properties, data: Mapping[str, Value]) -> Iterable[Value]:
         given = (entry.get("port") for entry in map_entries(properties.get("networks")))

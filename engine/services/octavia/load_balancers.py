@@ -52,7 +52,8 @@ class LoadBalancer(OctaviaType):
             yield f"the address {address} on subnet {subnet}"
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
-        yield address_turn(None, properties["vip_subnet"], properties.get("vip_address"), context)
+        request = properties.get("vip_subnet"), properties.get("vip_address")
+        yield address_turn(None, *request, context)
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
         return Demand({"load_balancers": 1, "ports": 1})
@@ -213,7 +214,7 @@ class PoolMember(_PoolChild):
             yield f"the place of {address} port {port} in pool {pool}"
 
     def pool_member(self, properties: Properties) -> Sequence[Value]:
-        return properties["pool"], properties["address"]
+        return properties.get("pool"), properties.get("address")
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['address']} port {properties['protocol_port']}"

@@ -4,7 +4,7 @@ import pytest
 from bench import Bench, actions, attr, change_of, hot, probe, ref, resource, server
 from checked_apply import apply_and_check
 from kill_support import kills
-from sample_stacks import SSH, count_by_kind
+from sample_stacks import SSH, copy_state, count_by_kind
 
 from stackview.engine import InvalidInput
 
@@ -116,10 +116,18 @@ def test_a_move_is_rolled_back_and_then_made(local, first, second):
 
 
 @pytest.mark.parametrize(("first", "second"), BOTH_WAYS)
-def test_a_killed_move_is_finished_by_a_retry(bench, monkeypatch, first, second):
+def test_a_killed_move_is_finished_or_turned_back(bench, monkeypatch, first, second):
     bench.apply(hot(first))
     volumes = bench.objects("volume")
-    for folder in kills(bench, bench.preview(hot(second)), monkeypatch):
+    plan = bench.preview(hot(second))
+    assert (plan.fit.verdict, plan.warnings) == ("fits", ())
+    for folder in kills(bench, plan, monkeypatch):
+        with Bench(copy_state(folder, folder / "back")) as killed:
+            killed.apply(hot(first))
+            assert killed.objects("volume") == volumes
+            assert actions(killed.preview(hot(first), refresh=True)) == {}, folder.name
+            servers = killed.behind_its_back.search("server")
+            assert all(item["status"] == "ACTIVE" for item in servers), folder.name
         with Bench(folder) as killed:
             killed.complete(killed.engine.preview_retry("s"))
             assert count_by_kind(killed) == count_by_kind(bench), folder.name
