@@ -68,8 +68,10 @@ class Converger:
         async def member(name: str) -> bool:
             node = self.nodes[scope.nodes[name].path] = scope.nodes[name]
             for path in self._inputs.awaited_resizes.get(node.path, ()):
-                if not (await self._run.wait_for(self._ended[path]) and path in self._succeeded):
-                    return False
+                if path not in self._succeeded:
+                    await self._run.wait_for(self._ended[path])
+                    if path not in self._succeeded:
+                        return False
             done = not self._run.stopped and await self._converge_resource(node)
             done = done and await self._unbind_removed(node.path)
             if not done:

@@ -88,3 +88,14 @@ def test_a_failure_ahead_of_an_awaited_step_is_foreseen(bench):
     twins = {"a": fixed(), "b": fixed(), "vip": fixed("10.9.0.9", _depends_on=["a", "b"])}
     fit = bench.preview(hot({**NETWORK, **twins, "any": AUTOMATIC})).fit
     assert fit.verdict == "no-fit" and "10.9.0.2" in fit.reasons[0]
+
+
+def test_a_group_s_ports_and_servers_move_to_the_replacement_of_their_subnet(bench):
+    def template(cidr):
+        port = resource("Neutron::Port", network=ref("net"), fixed_ips=[{"subnet": ref("subnet")}])
+        subnet = resource("Neutron::Subnet", network=ref("net"), cidr=cidr)
+        servers = group(2, server(networks=[{"subnet": ref("subnet")}]))
+        return hot({**NETWORK, "subnet": subnet, "ports": group(2, port), "servers": servers})
+
+    bench.apply(template("10.9.0.0/24"))
+    assert bench.apply(template("10.8.0.0/24")).resources["ports/1"].summary.startswith("10.8.0.")

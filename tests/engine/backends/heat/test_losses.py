@@ -5,7 +5,7 @@ Heat deletes a server without detaching them, so a plan is refused if one of the
 
 import pytest
 
-from stackview.engine import Inputs, Refused
+from stackview.engine import Inputs, InvalidInput, Refused
 
 DISK = """
 heat_template_version: 2021-04-16
@@ -47,3 +47,10 @@ def test_a_delete_that_would_take_a_volume_of_one_of_our_stacks_is_refused(heat,
     id = bench.apply(DISK.replace("POLICY", "Delete"), name="data").resources["disk"].id
     heat.add("shop", DISK.replace("POLICY", "Delete") + SERVER.replace("{get_resource: disk}", id))
     assert "it belongs to stack 'data'" in engine.preview_delete("shop").refusals[0]
+
+
+def test_heat_cannot_replace_a_server_on_its_boot_volume(heat, engine):
+    text = DISK.replace("POLICY", "Delete") + SERVER
+    heat.add("shop", text)
+    with pytest.raises(InvalidInput, match="Heat deletes it last"):
+        engine.preview("shop", Inputs("shop.yaml", text=text + "      user_data: new\n"))
