@@ -60,10 +60,10 @@ def _mistakes(definition: Definition) -> Iterator[_Mistake]:
         # Any other error is reported when the template is used.
         with suppress(InvalidInput):
             document = Document(text, key, [])
-            yield from _Search(document, detect_dialect(document.data, key), text).run()
+            yield from _SectionFinder(document, detect_dialect(document.data, key), text).run()
 
 
-class _Search:
+class _SectionFinder:
     """Searches one template for the sections that it lacks at the top level.
 
     A section that it has is not searched for, so a description may show an example of one.
