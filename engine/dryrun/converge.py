@@ -46,6 +46,7 @@ class DryConverger(Converger):
             self._make_current(node, record)
             record.deletion_policy, node.metadata = node.spec.deletion_policy, record.metadata
             node.set_known(record.id, record.attributes, record.secret_id)
+            self._handovers.settled.add(record.token)
             self._tree.peers.add(node, record.properties)
             return True
         if change and node.path not in self._needed:

@@ -73,6 +73,7 @@ def needed_paths(plan: Plan, records: Sequence[Record], types: TypeFilter) -> se
     pending = [(path, False) for path, c in changes.items() if may_change_cloud(c, types)]
     holding = {parent_path(r.path) for r in records if types.uses_cloud(r.type)}
     pending += [(path, False) for path in holding]
+    pending += [(path, False) for path in set[str]().union(*plan.inputs.awaited_steps.values())]
     seen: set[tuple[str, bool]] = set()
     while pending:
         path, is_read = entry = pending.pop()

@@ -237,8 +237,8 @@ class PlanInputs:
     spared_volumes: frozenset[str] = frozenset()
     # By path: where the fit placed each server and volume.
     placements: dict[str, Placement] = field(default_factory=dict)
-    # By path: the servers whose resizes must finish first, to free the room that it was placed in.
-    awaited_resizes: dict[str, list[str]] = field(default_factory=dict)
+    # By path: the resources, beyond its dependencies, whose steps must finish first.
+    awaited_steps: dict[str, list[str]] = field(default_factory=dict)
     # The version of the cloud's capacity that the fit was checked against, or "" if the plan takes
     # none. If the cloud has another version at the apply, the fit is checked again.
     capacity_revision: str = ""

@@ -181,7 +181,7 @@ class PlanBuilder:
             lost_volumes=frozenset(self._losses.lost),
             spared_volumes=frozenset(self._losses.spared),
             placements=placements,
-            awaited_resizes=awaited_resizes,
+            awaited_steps=awaited_resizes,
             capacity_revision=capacity_revision if self._fit.claims else "",
         )
         self.warnings += self.diagnostics.warnings

@@ -10,7 +10,9 @@ from ..model.plan import Fit, Placement, Usage, Verdict
 from ..model.records import Record
 from ..model.values import reveal
 from ..placement import Fleet, Guest, could_pack
-from ..resources.contract import Demand, PlanContext, Properties, ResourceType
+from ..resources.contract import Demand, Properties, ResourceType
+from .context import CloudPlanContext
+from .handovers import needed_by
 from .packing import CapacityClaim, Packing
 from .resource_plan import ResourcePlan
 
@@ -31,10 +33,12 @@ class _FreedCapacity:
 class FitCheck:
     """Collects what a plan takes and frees. Call `claim`, then `free`, and then `check` once."""
 
-    def __init__(self, context: PlanContext, warnings: list[Problem]) -> None:
+    def __init__(self, context: CloudPlanContext, warnings: list[Problem]) -> None:
         self._context, self._warnings = context, warnings
         self.claims: dict[str, CapacityClaim] = {}
         self._freed: list[_FreedCapacity] = []
+        # The tokens of the records that are deleted to make way for their replacements.
+        self._deleted_first: set[str] = set()
 
     def claim(self, planned: ResourcePlan, properties: Properties) -> None:
         """Note the capacity that a resource needs once it is created, replaced or updated."""
@@ -49,12 +53,19 @@ class FitCheck:
                 self.claims[path] = CapacityClaim(path, need, record.id, had or Demand())
         elif need:
             self.claims[path] = CapacityClaim(path, need)
+            if record and record.type == planned.desired.type:
+                id_of = self._context.id_of
+                held = kind.claims(reveal(record.properties), record.id, id_of)
+                for_life = {claim.what for claim in held if claim.for_life}
+                if for_life and for_life & needed_by(kind, properties, planned.node.id, id_of):
+                    self._deleted_first.add(record.token)
 
     def free(self, record: Record, kind: ResourceType | None) -> None:
         """Note the capacity that the deletion of a record's object frees."""
         properties = reveal(record.properties)
         if kind and not kind.pure and (had := kind.demand(properties, self._context)):
-            early = not record.built and record.path in self.claims
+            unbuilt = not record.built and record.path in self.claims
+            early = unbuilt or record.token in self._deleted_first
             self._freed.append(_FreedCapacity(record.id, had.quotas, early))
 
     def check(self, deferred: Iterable[str]) -> FitResult:

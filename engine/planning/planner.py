@@ -130,14 +130,14 @@ class _Planner:
         self._problems.report(show_handovers(plan, editor, changing, records, types, self._id_of))
         self._problems.raise_errors()
         changes = {change.resource: change for change in plan.changes if change.action != "delete"}
-        graph = StepGraph(scopes, changes, plan.inputs.awaited_resizes)
+        graph = StepGraph(scopes, changes, plan.inputs.awaited_steps)
         if not plan.in_heat:
             self._addresses.order_readers(graph, editor)
             order_races(graph, changing, self._context)
         warnings = [*plan.warnings, *outage_warnings(editor.changes, scopes, records, types, graph)]
         if not plan.in_heat:
             warnings += growth_warnings(changing, self._context)
-        inputs = replace(plan.inputs, awaited_resizes=graph.waits)
+        inputs = replace(plan.inputs, awaited_steps=graph.waits)
         return replace(plan, changes=tuple(editor.changes), warnings=tuple(warnings), inputs=inputs)
 
     def _plan_root(self, root: ResourceScope) -> None:

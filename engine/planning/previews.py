@@ -301,5 +301,5 @@ class Previews:
         else:
             again = make_plan(plan.action, PriorState(plan.stack), inputs, self.types, cloud)
         new = again.inputs
-        inputs = replace(inputs, placements=new.placements, awaited_resizes=new.awaited_resizes)
+        inputs = replace(inputs, placements=new.placements, awaited_steps=new.awaited_steps)
         return replace(plan, fit=combined_fit(again.fit, inputs.dry_run_fit), inputs=inputs)

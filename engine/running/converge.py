@@ -47,7 +47,7 @@ class Converger:
         self._changes = {c.resource: c for c in plan.changes if c.action != "delete"}
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._recorded = RecordIndex(run.writer.records.values(), run.types)
-        awaited = plan.inputs.awaited_resizes.values()
+        awaited = plan.inputs.awaited_steps.values()
         self._ended = {path: asyncio.Event() for path in set[str]().union(*awaited)}
         self._succeeded: set[str] = set()
         self._handovers = Handovers(run, plan, self._id_of)
@@ -67,7 +67,7 @@ class Converger:
 
         async def member(name: str) -> bool:
             node = self.nodes[scope.nodes[name].path] = scope.nodes[name]
-            for path in self._inputs.awaited_resizes.get(node.path, ()):
+            for path in self._inputs.awaited_steps.get(node.path, ()):
                 if path not in self._succeeded:
                     await self._run.wait_for(self._ended[path])
                     if path not in self._succeeded:

@@ -26,7 +26,7 @@ _STORED_KEYS = {
     "spared_volumes": "spared",
     "protected_paths": "protects",
     "placements": "spots",
-    "awaited_resizes": "waits_for",
+    "awaited_steps": "waits_for",
     "rollback_of": "undoes",
     "forced_replacements": "forced",
 }

@@ -195,3 +195,18 @@ def test_two_stacks_racing_for_the_last_slot(bench):
         assert all(operation.wait(60) for operation in racing)
     assert sorted(operation.status for operation in racing) == ["CREATE_COMPLETE", "CREATE_FAILED"]
     assert len(bench.objects("server")) == 1
+
+
+def test_a_server_that_is_deleted_before_its_replacement_needs_no_room_for_both(bench):
+    def template(user_data):
+        devices = [{"volume_id": ref("root")}]
+        web = resource(
+            "Nova::Server", flavor="m1.tiny", block_device_mapping_v2=devices, user_data=user_data
+        )
+        return hot({"root": resource("Cinder::Volume", size=1, image="cirros"), "web": web})
+
+    bench.cloud(quotas={"instances": 1}, providers=[host("one", {"VCPU": 1, "MEMORY_MB": 512})])
+    bench.apply(template("a"))
+    plan = bench.preview(template("b"))
+    assert plan.fit.verdict == "fits"
+    bench.complete(plan)
