@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from .model.plan import Change as Change
     from .model.plan import Diff as Diff
     from .model.plan import Fit as Fit
+    from .model.plan import FitReason as FitReason
     from .model.plan import Observation as Observation
     from .model.plan import Plan as Plan
     from .model.plan import Usage as Usage
@@ -85,7 +86,7 @@ _PUBLIC = {
         "Busy InvalidInput NoFit NotFound Problem Refused ResourceError StackviewError StalePlan"
     ),
     "model.inputs": "Inputs ManifestInputs",
-    "model.plan": "Cause Change Diff Fit Observation Plan",
+    "model.plan": "Cause Change Diff Fit FitReason Observation Plan",
     "model.schema": "Property Schema",
     "model.values": "Secret Unknown",
     "model.views": (

@@ -152,17 +152,6 @@ def plan_summary(plan: Plan) -> str:
     return ", ".join((parts or ["no changes"]) + [f"{kept:,} unchanged"] * bool(kept))
 
 
-def split_subject(reason: str, plan: Plan) -> tuple[str, str]:
-    """Split a reason after the resources of the plan that it starts with, to set these apart.
-
-    The first part is empty if it starts with none.
-    """
-    subject, colon, cause = clean(reason).partition(": ")
-    first = subject.split(" ")[0].rstrip(",")
-    named = colon and any(change.resource == first for change in plan.changes)
-    return (f"{subject}:", f" {cause}") if named else ("", clean(reason))
-
-
 def describe_failure(failure: Failure) -> str:
     """Return a failure on one line, such as `site/disk: no room (main.yaml:12)`."""
     text = f"{failure.resource}: {failure.reason}" if failure.resource else failure.reason

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from ..model.errors import Problem, join_names
-from ..model.plan import Change, Diff, Effect, Fit, Plan, combined_fit
+from ..model.plan import Change, Diff, Effect, Fit, FitReason, Plan, combined_fit, group_reasons
 from .run import FailedStep
 
 _EFFECTS: tuple[Effect, ...] = ("data-loss", "downtime", "reboot", "address-change")
@@ -28,17 +28,11 @@ class Findings:
     outputs: list[Diff] = field(default_factory=list)
 
 
-def _grouped(reasons: Iterable[tuple[str, str]]) -> list[str]:
-    """Return one message for each of the first few reasons, with the resources that have it."""
-    paths: dict[str, dict[str, None]] = {}
-    for path, reason in reasons:
-        paths.setdefault(reason, {})[path] = None
-    messages = [
-        f"{join_names([*named])}: {reason}" if any(named) else reason
-        for reason, named in paths.items()
-    ]
+def _grouped(reasons: Iterable[tuple[str, str]]) -> list[FitReason]:
+    """Return each of the first few reasons, with the resources that have it."""
+    messages = group_reasons(reasons)
     more = len(messages) - _MOST_REASONS
-    return [*messages[:_MOST_REASONS], f"and {more} more"] if more > 1 else messages
+    return [*messages[:_MOST_REASONS], FitReason(f"and {more} more")] if more > 1 else messages
 
 
 def _with_effects(change: Change, found: Findings) -> Change:
@@ -57,14 +51,14 @@ def _with_effects(change: Change, found: Findings) -> Change:
 
 def merge(plan: Plan, found: Findings) -> Plan:
     """Return the plan with a dry run's findings added."""
-    reasons = tuple(_grouped(found.obstacles or found.doubts))
-    fit = Fit("no-fit" if found.obstacles else "unknown" if found.doubts else "fits", reasons)
+    fit = Fit("no-fit" if found.obstacles else "unknown" if found.doubts else "fits")
+    fit = fit.with_reasons(_grouped(found.obstacles or found.doubts))
     return replace(
         plan,
         changes=tuple(_with_effects(change, found) for change in plan.changes),
         fit=combined_fit(plan.fit, fit),
-        warnings=(*plan.warnings, *map(Problem, _grouped(found.warnings))),
-        refusals=(*plan.refusals, *_grouped(found.refusals)),
+        warnings=(*plan.warnings, *(Problem(str(each)) for each in _grouped(found.warnings))),
+        refusals=(*plan.refusals, *map(str, _grouped(found.refusals))),
         outputs=tuple({diff.property: diff for diff in (*plan.outputs, *found.outputs)}.values()),
         inputs=replace(plan.inputs, dry_run_fit=fit),
     )

@@ -8,7 +8,7 @@ from functools import partial
 
 from ..model.definition import Definition
 from ..model.errors import InvalidInput, Problem
-from ..model.plan import Cause, Change, Diff, Fit, Plan, PlanInputs, TaskPlanInputs
+from ..model.plan import Cause, Change, Diff, Fit, FitReason, Plan, PlanInputs, TaskPlanInputs
 from ..model.records import Record, parent_path
 from ..model.values import Unknown, Value, mask
 from ..model.views import Field, Form, Validation
@@ -281,16 +281,19 @@ def _combined_fit(stacks: dict[str, Plan]) -> Fit:
     fits = {path: plan.fit for path, plan in stacks.items()}
     placing = [fit for fit in fits.values() if fit.placements]
     verdicts = {fit.verdict for fit in fits.values()}
-    reasons = [f"{path}: {reason}" for path, fit in fits.items() for reason in fit.reasons]
+    reasons = [FitReason(reason, (path,)) for path, fit in fits.items() for reason in fit.reasons]
     if len(placing) > 1:
         verdicts.add("unknown")
-        reasons.append("each stack was fitted alone, without those before it")
+        reasons.append(FitReason("each stack was fitted alone, without those before it"))
     return Fit(
         "no-fit" if "no-fit" in verdicts else "unknown" if "unknown" in verdicts else "fits",
-        tuple(reasons),
-        {f"{p}/{name}": where for p, fit in fits.items() for name, where in fit.placements.items()},
-        placing[0].usage if len(placing) == 1 else (),
-    )
+        placements={
+            f"{p}/{name}": where
+            for p, fit in fits.items()
+            for name, where in fit.placements.items()
+        },
+        usage=placing[0].usage if len(placing) == 1 else (),
+    ).with_reasons(reasons)
 
 
 def plan_delete(name: str, inputs: PlanInputs, records: list[Record]) -> Plan:

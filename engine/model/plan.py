@@ -1,12 +1,12 @@
 """The plan, which shows what an operation will do before it is done, and the values in it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 from .cloud_binding import CloudBinding
 from .definition import Definition
-from .errors import NoFit, Problem, Refused
+from .errors import NoFit, Problem, Refused, join_names
 from .stack_kinds import StackKind, stack_kind
 
 Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
@@ -87,6 +87,30 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class FitReason:
+    """One reason for a verdict, and the paths of the resources that it is about, if any."""
+
+    cause: str
+    paths: tuple[str, ...] = ()
+
+    @property
+    def subject(self) -> str:
+        """Return the words with which the reason starts, such as `web/0, web/1:`."""
+        return f"{join_names(self.paths)}:" if self.paths else ""
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.cause}" if self.paths else self.cause
+
+
+def group_reasons(causes: Iterable[tuple[str, str]]) -> list[FitReason]:
+    """Turn pairs of a path, which may be empty, and a cause into one reason for each cause."""
+    paths: dict[str, dict[str, None]] = {}
+    for path, cause in causes:
+        paths.setdefault(cause, {})[path] = None
+    return [FitReason(cause, tuple(filter(None, named))) for cause, named in paths.items()]
+
+
+@dataclass(frozen=True, slots=True)
 class Fit:
     """Whether the cloud has the capacity and the quota for a plan and, if not, why."""
 
@@ -96,6 +120,20 @@ class Fit:
     placements: Mapping[str, Allocation] = field(default_factory=dict)
     # The usage of every provider on the hosts that the plan touches.
     usage: tuple[Usage, ...] = ()
+    # The parts of those `reasons` that are about resources. Read them through `reason_parts`.
+    details: tuple[FitReason, ...] = ()
+
+    @property
+    def reason_parts(self) -> list[FitReason]:
+        """Return each of `reasons` with its cause and its resources apart."""
+        known = {str(detail): detail for detail in self.details}
+        return [known.get(text) or FitReason(text) for text in self.reasons]
+
+    def with_reasons(self, reasons: Iterable[FitReason]) -> "Fit":
+        """Return this fit with other reasons, each of them once."""
+        unique = dict.fromkeys(reasons)
+        details = tuple(reason for reason in unique if reason.paths)
+        return replace(self, reasons=tuple(map(str, unique)), details=details)
 
 
 def combined_fit(capacity: Fit, dry_run: Fit) -> Fit:
@@ -103,8 +141,8 @@ def combined_fit(capacity: Fit, dry_run: Fit) -> Fit:
     order = ("fits", "unknown", "no-fit")
     worse = order.index(dry_run.verdict) > order.index(capacity.verdict)
     first, second = (dry_run, capacity) if worse else (capacity, dry_run)
-    reasons = tuple(dict.fromkeys((*first.reasons, *second.reasons)))
-    return replace(capacity, verdict=first.verdict, reasons=reasons)
+    reasons = first.reason_parts + second.reason_parts
+    return replace(capacity, verdict=first.verdict).with_reasons(reasons)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..model.errors import Problem
-from ..model.plan import Action, Cause, Change, Observation, Plan, PlanInputs, StackAction
+from ..model.plan import (
+    Action,
+    Cause,
+    Change,
+    FitReason,
+    Observation,
+    Plan,
+    PlanInputs,
+    StackAction,
+)
 from ..model.records import Record, is_within_any, parent_path
 from ..model.values import Scrubber, reveal
 from ..placement.server_requests import describe_host_and_cells
@@ -196,11 +205,15 @@ class PlanBuilder:
             self._prior.name,
             action,
             tuple(self._with_notes(n, change, inputs) for n, change in enumerate(changes)),
-            replace(fit, reasons=tuple(map(self._scrubber.scrub, fit.reasons))),
+            fit.with_reasons(map(self._scrubbed, fit.reason_parts)),
             tuple(self.warnings),
             (*self._refusals, *self.diagnostics.refusals),
             inputs,
         )
+
+    def _scrubbed(self, reason: FitReason) -> FitReason:
+        scrub = self._scrubber.scrub
+        return FitReason(scrub(reason.cause), tuple(map(scrub, reason.paths)))
 
     def _with_notes(self, index: int, change: Change, inputs: PlanInputs) -> Change:
         """Add to a change's note where the resource is placed, and which volumes it leaves."""

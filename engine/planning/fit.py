@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..clouds import CapacitySnapshot, Quota
-from ..model.errors import Problem, join_names
-from ..model.plan import Fit, Placement, Usage, Verdict
+from ..model.errors import Problem
+from ..model.plan import Fit, FitReason, Placement, Usage, Verdict, group_reasons
 from ..model.records import Record
 from ..model.values import reveal
 from ..placement import Fleet, Guest, could_pack
@@ -93,7 +93,8 @@ class FitCheck:
         to_place = [claim for claim in claims if claim.need.guest or claim.need.volumes]
         if snapshot.fleet is None:
             doubts |= {claim.path: snapshot.why_no_fleet for claim in to_place}
-            return Fit(_verdict(shortfalls, doubts), (*shortfalls, *_group_reasons(doubts))), {}, {}
+            reasons = shortfalls + group_reasons(doubts.items())
+            return Fit(_verdict(shortfalls, doubts)).with_reasons(reasons), {}, {}
 
         packing, remarks = self._pack(snapshot, to_place), []
         if packing.shortfalls and len(packing.guests) > 1:
@@ -110,15 +111,16 @@ class FitCheck:
         freed_last = (item.id for item in self._freed if not item.early)
         if packing.shortfalls and any(id in snapshot.fleet.allocations for id in freed_last):
             remarks.append("old and new coexist: what this plan deletes is freed only at its end")
-        shortfalls += _group_reasons(packing.shortfalls)
+        shortfalls += group_reasons(packing.shortfalls.items())
         doubts |= packing.doubts
         released = [*packing.resized.values(), *(item.id for item in self._freed if item.id)]
         fit = Fit(
             _verdict(shortfalls, doubts),
-            (*shortfalls, *remarks, *_group_reasons(doubts)),
-            {path: placement.allocation for path, placement in packing.placements.items()},
-            _usage(snapshot.fleet, packing.fleet, released),
-        )
+            placements={
+                path: placement.allocation for path, placement in packing.placements.items()
+            },
+            usage=_usage(snapshot.fleet, packing.fleet, released),
+        ).with_reasons([*shortfalls, *map(FitReason, remarks), *group_reasons(doubts.items())])
         return fit, packing.placements, packing.awaited_resizes
 
     def _pack(self, snapshot: CapacitySnapshot, order: Sequence[CapacityClaim]) -> Packing:
@@ -127,7 +129,7 @@ class FitCheck:
             packing.place(claim)
         return packing
 
-    def _quota_shortfalls(self, quotas: Mapping[str, Quota]) -> Iterator[str]:
+    def _quota_shortfalls(self, quotas: Mapping[str, Quota]) -> Iterator[FitReason]:
         """Yield a reason for each quota that the plan exceeds."""
         for name, quota in quotas.items():
             freed = sum(item.quotas.get(name, 0) for item in self._freed if item.early)
@@ -139,9 +141,10 @@ class FitCheck:
                 if more and needed > room:
                     first_over = first_over or claim.path
             if first_over:
-                yield (
-                    f"{first_over}: over the quota for {name}: the plan needs {needed} more, "
-                    f"{quota.used} of {quota.limit} are used, short by {needed - room}"
+                yield FitReason(
+                    f"over the quota for {name}: the plan needs {needed} more, "
+                    f"{quota.used} of {quota.limit} are used, short by {needed - room}",
+                    (first_over,),
                 )
 
 
@@ -155,16 +158,8 @@ def _size(claim: CapacityClaim) -> tuple[int, ...]:
     return (guest.flavor.ram, guest.flavor.vcpus) if guest else (0, claim.need.volumes[0][0])
 
 
-def _verdict(shortfalls: Sequence[str], doubts: Mapping[str, str]) -> Verdict:
+def _verdict(shortfalls: Sequence[FitReason], doubts: Mapping[str, str]) -> Verdict:
     return "no-fit" if shortfalls else "unknown" if doubts else "fits"
-
-
-def _group_reasons(by_path: Mapping[str, str]) -> list[str]:
-    """Return one message for each distinct reason, naming all the resources that have it."""
-    paths: dict[str, list[str]] = {}
-    for path, reason in by_path.items():
-        paths.setdefault(reason, []).append(path)
-    return [f"{join_names(named)}: {reason}" for reason, named in paths.items()]
 
 
 def _usage(before: Fleet, peak: Fleet, released: Sequence[str]) -> tuple[Usage, ...]:

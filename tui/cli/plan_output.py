@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from stackview.engine import Change, Plan, Usage, join_names
+from stackview.engine import Change, FitReason, Plan, Usage, join_names
 
 from ..wording import (
     ACTION_GLYPHS,
+    clean,
     count,
     describe_action,
     describe_cause,
@@ -13,7 +14,6 @@ from ..wording import (
     format_value,
     plan_summary,
     provider_label,
-    split_subject,
 )
 from .diffs import diff_lines
 from .output import Line, Styled, display_width, table, terminal_width, wrap_lines
@@ -62,20 +62,20 @@ def plan_lines(plan: Plan, *, explain_refusal: bool = True) -> Iterator[Line]:
     if plan.fit.placements or plan.fit.verdict != "fits":
         yield _VERDICTS[plan.fit.verdict]
     if explain_refusal or plan.fit.verdict != "no-fit":
-        for reason in plan.fit.reasons:
-            yield from _reason_lines(reason, plan)
+        for reason in plan.fit.reason_parts:
+            yield from _reason_lines(reason)
     if explain_refusal and plan.refusals:
         yield Styled("✖ It cannot be applied.", "bold red")
         for refusal in plan.refusals:
             yield from wrap_lines(refusal, "  ")
 
 
-def _reason_lines(reason: str, plan: Plan) -> Iterator[Line]:
+def _reason_lines(reason: FitReason) -> Iterator[Line]:
     """Yield one reason of the fit. A long one has its resources on a line of their own."""
-    subject, cause = split_subject(reason, plan)
+    subject, cause = clean(reason.subject), f" {clean(reason.cause)}"
     line = ["  ", Styled(subject, "bold"), cause]
     if not subject:
-        yield from wrap_lines(reason, "  ")
+        yield from wrap_lines(reason.cause, "  ")
     elif display_width(line) <= terminal_width():
         yield line
     else:

@@ -84,18 +84,18 @@ def _effects(change: Change) -> Text:
 
 
 def reasons_by_path(plan: Plan) -> dict[str, str]:
-    """Return the fit's first reason about each resource that one starts with, in their order."""
+    """Return the fit's first reason about each resource, in their order."""
     found: dict[str, str] = {}
-    for subject, why in (wording.split_subject(reason, plan) for reason in plan.fit.reasons):
-        for name in subject.split():
-            found.setdefault(name.rstrip(",:"), why.lstrip())
+    for reason in plan.fit.reason_parts:
+        for path in reason.paths:
+            found.setdefault(path, clean(reason.cause))
     return found
 
 
 def obstacle_lines(plan: Plan) -> Iterator[Text]:
     """Yield the reasons why a plan does not fit, each after the resources that it is about."""
-    for reason in plan.fit.reasons:
-        subject, cause = wording.split_subject(reason, plan)
+    for reason in plan.fit.reason_parts:
+        subject, cause = clean(reason.subject), " " * bool(reason.paths) + clean(reason.cause)
         yield LabelledLine(Text("✖ ", "bad"), Text.assemble((subject, "bad.bold"), cause))
 
 

@@ -10,7 +10,7 @@ from ...clouds.openstack.heat_api import HeatApi
 from ...language.context import Undecided
 from ...model.definition import Definition
 from ...model.errors import Busy, InvalidInput, Problem, Refused, join_names
-from ...model.plan import Cause, Change, Fit, HeatRequest, Plan, PlanInputs
+from ...model.plan import Cause, Change, Fit, FitReason, HeatRequest, Plan, PlanInputs
 from ...model.records import Record
 from ...model.values import Value, conceal, reveal
 from ...planning.context import PriorState
@@ -178,7 +178,7 @@ class HeatPlanner:
         why = (
             "only Heat's address is known" if only_heat else "stackview cannot tell what that takes"
         )
-        return replace(fit, verdict="unknown", reasons=(f"{join_names(unchecked)}: {why}",))
+        return replace(fit, verdict="unknown").with_reasons([FitReason(why, tuple(unchecked))])
 
     def _adjust_change(self, change: Change, rebuilt: ReconstructedRecords) -> Change:
         """Mark a change as uncertain where Heat decides during the update what it does."""
