@@ -156,6 +156,18 @@ class AddressFlow:
                 editor.edit(server.continued_record, note=f"its address follows {causes.fixed[0]}")
 
 
+def order_bindings(graph: StepGraph, changing: Sequence[ResourcePlan], types: TypeRegistry) -> None:
+    """Make the steps that move floating IPs wait for those that change a port's fixed addresses.
+
+    Such a port unbinds its floating IPs for a moment, and would bind a moved one back.
+    """
+    steps: dict[bool, dict[str, None]] = {False: {}, True: {}}
+    for planned in changing if any(planned.record for planned in changing) else ():
+        for change in changes_by_step(planned, types):
+            steps[change.floating][planned.node.path] = None
+    graph.put_before(steps[False], steps[True])
+
+
 def foresee_readdressing(planned: ResourcePlan, foreseen: Mapping[str, Readdressing]) -> None:
     """Make unknown those of a server's addresses that other steps of the plan change."""
     node = planned.node

@@ -74,7 +74,7 @@ def _pools(
     paths = {record.id: record.path for record in records}
     for pool, backends in pools.items():
         first = next(record.path for record, place in members if place[0] == pool)
-        yield paths.get(pool, f"of {first}"), backends
+        yield f"'{paths[pool]}'" if pool in paths else f"of {first}", backends
 
 
 def growth_warnings(changing: Sequence[ResourcePlan], context: PlanContext) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.containers import ContainerType
 from ..resources.contract import PropertyError
 from ..resources.registry import TypeRegistry
-from .addresses import AddressFlow, Readdressing, foresee_readdressing
+from .addresses import AddressFlow, Readdressing, foresee_readdressing, order_bindings
 from .annotations import ChangeEditor
 from .builder import PlanBuilder
 from .context import CloudPlanContext, PriorState
@@ -132,6 +132,7 @@ class _Planner:
         changes = {change.resource: change for change in plan.changes if change.action != "delete"}
         graph = StepGraph(scopes, changes, plan.inputs.awaited_steps)
         if not plan.in_heat:
+            order_bindings(graph, changing, types)
             self._addresses.order_readers(graph, editor)
             order_races(graph, changing, self._context)
         warnings = [*plan.warnings, *outage_warnings(editor.changes, scopes, records, types, graph)]

@@ -46,7 +46,7 @@ def test_a_pool_that_goes_down_at_once_is_warned_of(bench):
 
     bench.apply(template(1, 1))
     assert warnings(bench.preview(template(2, 2))) == [
-        "all 2 members of the pool pool may be out of service at once"
+        "all 2 members of the pool 'pool' may be out of service at once"
     ]
     assert not warnings(bench.preview(template(2, 1)))
     assert not warnings(bench.preview(template(2, 2, _depends_on="a")))

@@ -99,3 +99,19 @@ def test_a_group_s_ports_and_servers_move_to_the_replacement_of_their_subnet(ben
 
     bench.apply(template("10.9.0.0/24"))
     assert bench.apply(template("10.8.0.0/24")).resources["ports/1"].summary.startswith("10.8.0.")
+
+
+def test_a_floating_ip_leaves_a_port_only_once_that_has_its_new_address(bench):
+    def template(address, target):
+        ends = {"floatingip_id": ref("fip"), "port_id": ref(target)}
+        resources = {
+            "a": resource("Neutron::Port", network="private", fixed_ips=[{"ip_address": address}]),
+            "b": resource("Neutron::Port", network="private"),
+            "fip": resource("Neutron::FloatingIP", floating_network="public"),
+            "link": resource("Neutron::FloatingIPAssociation", **ends),
+        }
+        return hot(resources)
+
+    bench.apply(template("10.0.0.50", "a"))
+    bench.apply(template("10.0.0.60", "b"))
+    assert ends_before(history(bench, "UPDATE"), "a", "link") and bench.run_check().succeeded
