@@ -109,7 +109,8 @@ class Subnet(ObjectType):
     supplies_others = True
 
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
-        yield Turn(network_queue(properties.get("network"), None, context), Rank.SUPPLIES)
+        queue = network_queue(properties.get("network"), None, context)
+        yield Turn(queue, Rank.SUPPLIES, repr(properties.get("allocation_pools")))
 
     def check(self, properties: Properties) -> Iterable[PropertyError]:
         plain = reveal(properties)

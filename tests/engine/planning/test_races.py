@@ -115,3 +115,15 @@ def test_a_floating_ip_leaves_a_port_only_once_that_has_its_new_address(bench):
     bench.apply(template("10.0.0.50", "a"))
     bench.apply(template("10.0.0.60", "b"))
     assert ends_before(history(bench, "UPDATE"), "a", "link") and bench.run_check().succeeded
+
+
+def test_a_group_grows_only_once_its_subnet_s_pool_has(bench):
+    def template(size):
+        pools = [{"start": "10.9.0.2", "end": f"10.9.0.{1 + size}"}]
+        given = {"network": ref("net"), "cidr": "10.9.0.0/24", "allocation_pools": pools}
+        subnet = resource("Neutron::Subnet", **given, enable_dhcp=False)
+        return hot({"many": group(size, AUTOMATIC), **NETWORK, "subnet": subnet})
+
+    bench.apply(template(1))
+    assert bench.preview(template(2)).inputs.awaited_steps == {"many/1": ["subnet"]}
+    bench.apply(template(2))
