@@ -91,7 +91,11 @@ def edit_at_random(world, rng, options, edits):
             outcome = preview_and_apply(world, template_of(choices))
             history.append(outcome)
             outcomes[outcome] += 1
-            working = choices if outcome == "applied" else working
+            if outcome == "applied":
+                working = choices
+            elif outcome == "forced":
+                # The volume may have grown, and every plan that shrank it would be refused.
+                working = working | {"volume_size": choices["volume_size"]}
         if world.engine.stacks():
             world.delete()
             outcomes["deleted"] += 1
@@ -117,4 +121,4 @@ def test_edits_on_the_real_services(member, case, monkeypatch):
     """Servers and balancers are slow, so only every third case has them."""
     monkeypatch.setattr(OpenStackCloud, "poll_seconds", 0.2)
     options = EVERYTHING if case % 3 == 2 else NETWORKING
-    edit_at_random(member, random.Random(f"real-{SEED}-{case}"), options, edits=3)
+    edit_at_random(member, random.Random(f"real-{SEED}-{case}"), options, edits=4)
