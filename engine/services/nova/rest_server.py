@@ -92,6 +92,12 @@ class ServerDriver(RestDriver, kind="nova.server"):
         body: CloudObject = {"server": server}
         if hints := server.pop("scheduler_hints", None):
             body["os:scheduler_hints"] = hints
+        mappings = server.get("block_device_mapping_v2", [])
+        if mappings and "imageRef" in server and all(m["boot_index"] != 0 for m in mappings):
+            # Nova refuses a list of disks that lacks the boot disk, even if that is the image.
+            image = {"source_type": "image", "uuid": server["imageRef"], "boot_index": 0}
+            local = {"destination_type": "local", "delete_on_termination": True}
+            server["block_device_mapping_v2"] = [image | local, *mappings]
         server |= {name: encode(server[name]) for name, encode in _ENCODE.items() if name in server}
         server.setdefault("networks", "auto")
         at_most = _WITH_PERSONALITY if "personality" in server else None

@@ -36,6 +36,14 @@ def plain_member(world, tmp_path):
         member.clear()
 
 
+def test_a_server_boots_from_an_image_with_a_data_volume_mapped(world):
+    vm = volume_backed_server(ref("data"), False, image="cirros")
+    vm["properties"]["block_device_mapping_v2"][0]["boot_index"] = -1
+    world.apply(hot({"data": resource("Cinder::Volume", size=1), "vm": vm}))
+    [attachment] = world.behind_its_back.read("volume", world.ids()["data"])["attachments"]
+    assert attachment["server_id"] == world.ids()["vm"]
+
+
 def test_a_deleted_server_takes_only_the_volumes_that_the_plan_showed(world, member_world):
     foreign = world.make("volume", size=1, name="foreign")["id"]
     vm = volume_backed_server(ref("root"))
