@@ -1,9 +1,9 @@
 """Follows a plan's changes of ports and floating IPs to the servers that show their addresses."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..model.plan import Cause, Plan
+from ..model.plan import Cause, Change, Plan
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
 from ..resources.interactions import AddressChange, IdOf
@@ -11,6 +11,15 @@ from ..resources.registry import TypeRegistry
 from .annotations import ChangeEditor
 from .resource_plan import ResourcePlan
 from .step_graph import StepGraph
+
+# The note on a server's change that allows the runner to show new addresses to its readers.
+_FOLLOWS = "its address follows {}"
+
+
+def follows(server: Change, source: str) -> bool:
+    """Say whether a plan shows that a server's addresses may change with the step at `source`."""
+    is_new = server.action in ("create", "replace")
+    return is_new or f"; {_FOLLOWS.format(source)}; " in f"; {server.note}; "
 
 
 def changes_by_step(planned: ResourcePlan, types: TypeRegistry) -> list[AddressChange]:
@@ -62,6 +71,17 @@ class Readdressing:
 
 
 @dataclass(slots=True)
+class AddressForecast:
+    """What the earlier passes of the planner have found out about the servers' addresses."""
+
+    # By a server's path.
+    changes: dict[str, Readdressing] = field(default_factory=dict)
+    # The changes that no reader sees, because one of them cannot wait: a server's path, and whether
+    # these are the changes of its floating IPs or of its fixed addresses.
+    unseen: set[tuple[str, bool]] = field(default_factory=set)
+
+
+@dataclass(slots=True)
 class _Causes:
     ports: set[str] = field(default_factory=set)
     # The paths of the steps that change its fixed addresses, and its floating IPs.
@@ -74,8 +94,8 @@ class _Causes:
 class AddressFlow:
     """Collects who reads each server's addresses, and matches that with who changes them."""
 
-    def __init__(self, types: TypeRegistry, id_of: IdOf) -> None:
-        self._types, self._id_of = types, id_of
+    def __init__(self, types: TypeRegistry, id_of: IdOf, forecast: AddressForecast) -> None:
+        self._types, self._id_of, self._forecast = types, id_of, forecast
         self._servers: dict[str, ResourcePlan] = {}
         # By a server's path: each reader's path, and whether it may read a floating IP. An output
         # has no path.
@@ -111,6 +131,8 @@ class AddressFlow:
             for path in users.get(id, ()):
                 if change.floating and not any(self._readers[path].values()):
                     continue
+                if (path, change.floating) in self._forecast.unseen:
+                    continue
                 causes = self._causes.setdefault(path, _Causes())
                 if isinstance(source, Record):
                     causes.removed.append(source)
@@ -141,19 +163,27 @@ class AddressFlow:
                 changes = changes_by_record(record, self._types)
                 yield from ((record, change) for change in changes if change.floating)
 
-    def order_readers(self, graph: StepGraph, editor: ChangeEditor) -> None:
-        """Make the resources that read a server's addresses wait until these have changed."""
+    def order_readers(self, graph: StepGraph, editor: ChangeEditor) -> set[tuple[str, bool]]:
+        """Make the resources that read a server's addresses wait until these have changed.
+
+        Returns the changes for which a reader cannot wait, as in `AddressForecast.unseen`.
+        """
+        unseen = set()
         for path, causes in self._causes.items():
             readers = {name: sees for name, sees in self._readers[path].items() if name}
             of_floating = [name for name, sees in readers.items() if sees]
-            graph.put_before(dict.fromkeys(causes.fixed), readers)
-            graph.put_before(dict.fromkeys(causes.floating), of_floating)
+            if not graph.put_before(dict.fromkeys(causes.fixed), readers):
+                unseen.add((path, False))
+            if not graph.put_before(dict.fromkeys(causes.floating), of_floating):
+                unseen.add((path, True))
             # This cause tells the runner to unbind it before the server's readers are evaluated.
             for record in causes.removed if of_floating else ():
                 editor.edit(record, effect="downtime", cause=Cause("resource", path))
             server = self._servers[path]
-            if causes.fixed and server.continued_record and server.decision.action == "keep":
-                editor.edit(server.continued_record, note=f"its address follows {causes.fixed[0]}")
+            if server.record and server.decision.action in ("keep", "update"):
+                for source in (*causes.fixed, *causes.floating, *(r.path for r in causes.removed)):
+                    editor.edit(server.record, note=_FOLLOWS.format(source))
+        return unseen
 
 
 def order_bindings(graph: StepGraph, changing: Sequence[ResourcePlan], types: TypeRegistry) -> None:
@@ -168,10 +198,10 @@ def order_bindings(graph: StepGraph, changing: Sequence[ResourcePlan], types: Ty
     graph.put_before(steps[False], steps[True])
 
 
-def foresee_readdressing(planned: ResourcePlan, foreseen: Mapping[str, Readdressing]) -> None:
+def foresee_readdressing(planned: ResourcePlan, forecast: AddressForecast) -> None:
     """Make unknown those of a server's addresses that other steps of the plan change."""
     node = planned.node
-    if change := foreseen.get(node.path):
+    if change := forecast.changes.get(node.path):
         node.attributes = node.attributes | planned.desired.kind.foresee_addresses(
             node.attributes, change.ports, change.floating, Unknown(change.origin)
         )

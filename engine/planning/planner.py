@@ -13,7 +13,7 @@ from ..model.values import MASK, Scrubber, Unknown, Value, has_secret, reveal
 from ..resources.containers import ContainerType
 from ..resources.contract import PropertyError
 from ..resources.registry import TypeRegistry
-from .addresses import AddressFlow, Readdressing, foresee_readdressing, order_bindings
+from .addresses import AddressFlow, AddressForecast, foresee_readdressing, order_bindings
 from .annotations import ChangeEditor
 from .builder import PlanBuilder
 from .context import CloudPlanContext, PriorState
@@ -47,7 +47,7 @@ def make_plan(
     """
     # A server is planned before its floating IPs. If they change addresses that something reads,
     # the plan is made again with that knowledge.
-    readdressed: dict[str, Readdressing] = {}
+    forecast = AddressForecast()
     try:
         while True:
             context = CloudPlanContext(cloud, prior)
@@ -55,7 +55,7 @@ def make_plan(
             if inputs.definition is None:
                 return builder.finish(action)
             tree = StackTree(inputs.definition, types, prior.name, inputs.stack_id, cloud.zones)
-            if plan := _Planner(tree, context, inputs, builder, readdressed).run(action):
+            if plan := _Planner(tree, context, inputs, builder, forecast).run(action):
                 return plan
     except CloudError as error:
         error.args = (_scrubber(prior, builder).scrub(str(error)),)
@@ -82,21 +82,21 @@ class _Planner:
         context: CloudPlanContext,
         inputs: PlanInputs,
         builder: PlanBuilder,
-        readdressed: dict[str, Readdressing],
+        forecast: AddressForecast,
     ) -> None:
         self._tree, self._context, self._inputs, self._builder = tree, context, inputs, builder
         self._problems = tree.problems
         self._recorded = RecordIndex(context.prior.records, tree.types)
         self._changing: list[ResourcePlan] = []
         self._size_checked = False
-        self._readdressed = readdressed
-        self._addresses = AddressFlow(tree.types, self._id_of)
+        self._forecast = forecast
+        self._addresses = AddressFlow(tree.types, self._id_of, forecast)
 
     def _id_of(self, kind: str, name: str) -> Value:
         return name if self._context.owns(name) else self._context.id_of(kind, name)
 
     def run(self, action: StackAction) -> Plan | None:
-        """Return the plan, or None if it has added to `readdressed` and must be made again."""
+        """Return the plan, or None if it has changed the `forecast` and must be made again."""
         prior, root = self._context.prior, None
         try:
             if root := self._tree.open_root():
@@ -108,11 +108,19 @@ class _Planner:
         self._builder.warnings += self._problems.warnings
         plan = self._builder.finish(action)
         traced = self._addresses.trace(plan, self._changing, prior.records)
-        known = self._readdressed
+        changes = {change.resource: change for change in plan.changes if change.action != "delete"}
+        graph = StepGraph(self._builder.scopes.values(), changes, plan.inputs.awaited_steps)
+        editor, known = ChangeEditor(plan), self._forecast.changes
+        if not plan.in_heat:
+            order_bindings(graph, self._changing, self._tree.types)
+            if unseen := self._addresses.order_readers(graph, editor):
+                self._forecast.unseen |= unseen
+                known.clear()
+                return None
         if more := {path: new for path, new in traced.items() if new.exceeds(known.get(path))}:
             known |= more
             return None
-        plan = self._order_steps(plan)
+        plan = self._order_steps(plan, graph, editor)
         if action != "update":
             return plan
         parameters = parameter_diff(prior.parameters, root.instance.parameters)
@@ -120,20 +128,16 @@ class _Planner:
         outputs = output_diff(plan, prior, self._tree, scopes, self._changing)
         return replace(plan, parameters=parameters, outputs=outputs)
 
-    def _order_steps(self, plan: Plan) -> Plan:
+    def _order_steps(self, plan: Plan, graph: StepGraph, editor: ChangeEditor) -> Plan:
         """Return the plan with its handovers, its waits between steps, and their warnings."""
         records, types, changing = self._context.prior.records, self._tree.types, self._changing
-        editor, scopes = ChangeEditor(plan), self._builder.scopes.values()
+        scopes = self._builder.scopes.values()
         for planned in changing:
             if planned.record and planned.decision.note:
                 editor.edit(planned.record, note=planned.decision.note)
         self._problems.report(show_handovers(plan, editor, changing, records, types, self._id_of))
         self._problems.raise_errors()
-        changes = {change.resource: change for change in plan.changes if change.action != "delete"}
-        graph = StepGraph(scopes, changes, plan.inputs.awaited_steps)
         if not plan.in_heat:
-            order_bindings(graph, changing, types)
-            self._addresses.order_readers(graph, editor)
             order_races(graph, changing, self._context)
         warnings = [*plan.warnings, *outage_warnings(editor.changes, scopes, records, types, graph)]
         if not plan.in_heat:
@@ -266,7 +270,7 @@ class _Planner:
                 unknown, names = Unknown(node.path), planned.changing_attributes()
                 node.attributes = node.attributes | dict.fromkeys(names, unknown)
                 node.default_attribute = unknown if desired.kind.open_attributes else None
-            foresee_readdressing(planned, self._readdressed)
+            foresee_readdressing(planned, self._forecast)
         else:
             node.mark_unknown(fresh=planned.decision.certain)
             if external or self._inputs.adopted:

@@ -90,16 +90,21 @@ class StepGraph:
             found[name] = frozenset(waiting & {name}).union(*inherited)
         return found
 
-    def _add(self, path: str, awaited: Iterable[str]) -> None:
+    def _add(self, path: str, awaited: Iterable[str]) -> int:
+        """Make a step wait for those of `awaited` that it safely can, and return how many."""
         start = self._start(path)
         if safe := [other for other in awaited if self._signals[other] <= self._signals[start]]:
             self._requires[start] += safe
             self.waits.setdefault(path, []).extend(safe)
+        return len(safe)
 
-    def put_before(self, first: Collection[str], later: Collection[str]) -> None:
-        """Make the steps in `later` wait for those in `first`, wherever that closes no loop."""
+    def put_before(self, first: Collection[str], later: Collection[str]) -> bool:
+        """Make the steps in `later` wait for those in `first`, wherever that closes no loop.
+
+        Returns whether every one of these waits was added.
+        """
         if not (first and later):
-            return
+            return True
         needed = _reachable(self._requires, first) | {*first}
         starts = {path: self._start(path) for path in later}
         free = first
@@ -107,8 +112,8 @@ class StepGraph:
         if blocking := [start for start in starts.values() if start in needed]:
             behind = _reachable(reversed_edges(self._requires), blocking) | {*blocking}
             free = [path for path in first if path not in behind]
-        for path, start in starts.items():
-            self._add(path, free if start in needed else first)
+        added = [self._add(path, free if at in needed else first) for path, at in starts.items()]
+        return min(added) == len(first)
 
     def one_at_a_time(self, paths: Collection[str]) -> None:
         """Make each of these steps wait for the one before it."""

@@ -198,7 +198,8 @@ def _obsolete(run: Run, converger: Converger | None) -> list[Record]:
 async def delete_obsolete(run: Run, plan: Plan, converger: Converger | None) -> bool:
     """Delete what the plan removes, after `converge_plan`. Return whether all of it has gone."""
     deletable = plan.inputs.deletable_records
-    return await delete_all(run, [r for r in _obsolete(run, converger) if r.token in deletable])
+    deleted = [r for r in _obsolete(run, converger) if r.token in deletable]
+    return await delete_all(run, deleted, converger.addresses if converger else None)
 
 
 def _assign_deletion_hooks(run: Run, root: ResourceScope, nodes: dict[str, Node]) -> None:

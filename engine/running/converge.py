@@ -51,7 +51,7 @@ class Converger:
         self._ended = {path: asyncio.Event() for path in set[str]().union(*awaited)}
         self._succeeded: set[str] = set()
         self._handovers = Handovers(run, plan, self._id_of)
-        self._addresses = AddressRefresher(run, self._id_of, self._publish_attributes)
+        self.addresses = AddressRefresher(run, self._changes, self._id_of, self._publish_attributes)
         # By a server's path: the removed resources whose floating IPs its readers must not see.
         self._unbound_early: dict[str, list[str]] = {}
         for change in plan.changes:
@@ -97,7 +97,7 @@ class Converger:
                 if record.token in self._inputs.deletable_records:
                     if not await self._handovers.take_all(record, server):
                         return False
-                    await self._addresses.follow(changes_by_record(record, self._run.types))
+                    await self.addresses.follow(path, changes_by_record(record, self._run.types))
         return True
 
     def _publish_attributes(self, record: Record) -> None:
@@ -118,6 +118,7 @@ class Converger:
         record = self._recorded.by_token.get(token, unplanned)
         try:
             given = self._tree.evaluate(node)
+            self.addresses.add_reads(self._tree.address_reads)
             run.scrubber.learn(given.properties)
             planned = await self._plan(node, given, record)
             self._check_against_plan(planned, change)
@@ -265,7 +266,7 @@ class Converger:
             if not await run.run_step(record, status, kind, prepare, work, reason):
                 return False
             handovers.settled.add(record.token)
-        await self._addresses.after_step(record, readdressed)
+        await self.addresses.after_step(record, readdressed)
         run.set_status(record, f"{status}_COMPLETE", "" if kind.pure else record.summary)
         node.set_known(record.id, record.attributes, record.secret_id)
         return await run.wait_at_hook(record, f"post-{hooks[-1]}")

@@ -18,10 +18,13 @@ from .run import Run
 from .traversal import visit_records
 
 
-async def delete_all(run: Run, deleted: Collection[Record]) -> bool:
+async def delete_all(
+    run: Run, deleted: Collection[Record], addresses: AddressRefresher | None
+) -> bool:
     """Delete these records' resources, and return whether all of them were deleted.
 
     A failure does not stop the rest. It holds back only what the failed resource depends on.
+    `addresses` is None if no template was applied.
     """
     by_token = {record.token: record for record in deleted}
     run.deleting = {r.token for r in deleted if deletion_policy(r, by_token) != "Retain"}
@@ -56,10 +59,11 @@ async def delete_all(run: Run, deleted: Collection[Record]) -> bool:
         finished = await visit_records(records, deleted, visit, backwards=True, implied=implied)
     finally:
         run.keep_going = False
-    gone = (record for record in deleted if record.token not in run.writer.records)
-    unbound = [c for record in gone for c in changes_by_record(record, run.types) if c.floating]
-    if unbound and run.writer.records:
-        await AddressRefresher(run, context.id_of, lambda _: None).follow(unbound)
+    if addresses:
+        for record in (record for record in deleted if record.token not in run.writer.records):
+            unbound = [change for change in changes_by_record(record, run.types) if change.floating]
+            await addresses.follow(record.path, unbound)
+        await addresses.finish()
     return finished
 
 

@@ -59,6 +59,51 @@ def test_dependents_follow_a_floating_ip_that_comes_and_goes(local):
     assert len(apply_and_check(local, bound).outputs["all"]) == 2
 
 
+@pytest.mark.parametrize("awaited", ["client", "delay"])
+@pytest.mark.parametrize("added_later", [False, True])
+def test_a_reader_that_cannot_wait_for_a_floating_ip_stays_as_it_is(local, awaited, added_later):
+    text = {"str_replace": {"template": "N", "params": {"N": attr("db", "networks")}}}
+    resources = {
+        "client": server(flavor="m1.tiny", networks=[{"network": "private"}], user_data=text),
+        "delay": resource("Heat::Delay", min_wait=0.05, _depends_on="db"),
+        "fip": FLOATING,
+    }
+    bound = template(**resources, link=LINK | {"depends_on": awaited})
+    bound["outputs"] = {"all": {"value": attr("db", "networks", "private")}}
+    if added_later:
+        local.apply(template(**resources))
+    if added_later and awaited == "client":
+        assert actions(local.preview(bound)) == {"link": "create"}
+    assert len(apply_and_check(local, bound).outputs["all"]) == 2
+
+
+def test_deleting_a_replaced_floating_ip_changes_nothing_that_was_read(local):
+    rest = {"all": reader("db", "networks", "private"), "spare": port(), "fip": FLOATING}
+    local.apply(template(**rest, link=LINK))
+    link = resource("Neutron::FloatingIP", floating_network="public", port_id=ref("spare"))
+    apply_and_check(local, template(**rest, link=link))
+
+
+def test_a_plan_that_foresaw_no_new_address_changes_no_reader(local, monkeypatch):
+    readers = {
+        "first": reader("db", "first_address") | {"depends_on": "port"},
+        "fixed": reader("db", "networks", "private", 0) | {"depends_on": "fip"},
+    }
+    local.apply(template(**readers, fip=FLOATING))
+    moved = {**readers, "fip": FLOATING, "port": port(ip_address="10.0.0.60")}
+    # The first release did not follow addresses, so its saved plans show no reader as changing.
+    with monkeypatch.context() as patch:
+        patch.setattr("stackview.engine.planning.addresses.AddressFlow.trace", lambda *_: {})
+        plan = local.preview(template(**moved))
+    assert actions(plan) == {"port": "update"}
+    local.complete(plan)
+    assert actions(local.preview(template(**moved))) == {}
+    # The server's record is now out of date, and a floating IP must not bring that to light.
+    moved["fixed"] = moved["fixed"] | {"depends_on": "link"}
+    assert actions(local.preview(template(**moved, link=LINK))) == {"link": "create"}
+    apply_and_check(local, template(**moved, link=LINK))
+
+
 def test_an_address_is_followed_out_of_a_nested_template(local):
     inner = template() | {"parameters": {"ip": {"type": "string"}}}
     inner["resources"]["port"] = port(ip_address={"get_param": "ip"})
