@@ -9,7 +9,7 @@ from stackview.engine import Refused
 from ..wording import describe_failure
 from .diffs import diff_lines
 from .failures import FAILED
-from .operations import apply_options, confirm_and_apply, run_operation, run_options
+from .operations import apply_options, confirm_and_apply, delete_options, run_operation, run_options
 from .options import Decorator, ignored_yes_option, open_engine, yes_option
 from .output import Line, Styled, command_line, print_error, print_line, print_lines
 from .progress import EventPrinter, follow_events
@@ -29,7 +29,9 @@ def _plan_command(verb: str, summary: str, options: Decorator = run_options) -> 
     return command
 
 
-delete = _plan_command("delete", "Delete the stack NAME and its resources. Its history is kept.")
+delete = _plan_command(
+    "delete", "Delete the stack NAME and its resources. Its history is kept.", delete_options
+)
 suspend = _plan_command("suspend", "Suspend the resources of the stack NAME.")
 resume = _plan_command("resume", "Resume the suspended stack NAME.")
 retry = _plan_command(

@@ -59,9 +59,11 @@ run_options = combine_options(
     ),
     yes_option,
 )
+_force_option = click.option("--force", is_flag=True, help="Go ahead even if it does not fit.")
+delete_options = combine_options(_force_option, run_options)
 apply_options = combine_options(
     click.option("--enable-rollback", "rollback", is_flag=True, help="Undo it if it fails."),
-    click.option("--force", is_flag=True, help="Go ahead even if it does not fit."),
+    _force_option,
     signal_url_option,
     run_options,
 )

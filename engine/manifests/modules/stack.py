@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from ...model.cloud_binding import LOCAL, CloudBinding
-from ...model.errors import InvalidInput, Refused, join_names
+from ...model.errors import InvalidInput, NoFit, Refused, join_names
 from ...model.inputs import Inputs
 from ...model.plan import Change, Plan
 from ...model.records import is_within
@@ -226,7 +226,10 @@ def apply(call: TaskContext, stacks: StackEngine, shown: Plan, force: bool, minu
     lost, spared = seen.lost_volumes, inputs.spared_volumes | seen.spared_volumes
     plan = replace(plan, inputs=replace(inputs, lost_volumes=lost, spared_volumes=spared))
     rollback = bool(call.spec.get("rollback"))
-    operation = stacks.apply(plan, force=force, rollback=rollback, timeout=minutes)
+    try:
+        operation = stacks.apply(plan, force=force, rollback=rollback, timeout=minutes)
+    except NoFit as error:
+        raise TaskFailed(f"{error}\n`retry` shows that plan, which can then be forced") from None
     changing = sum(change.action != "keep" for change in plan.changes)
     call.log(f"stack '{plan.stack}': {plan.action}, {changing} to change")
     cancelled = False

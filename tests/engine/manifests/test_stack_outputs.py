@@ -116,3 +116,12 @@ def test_an_obstacle_that_an_earlier_stack_removes_does_not_block_the_manifest(m
     plan = m.preview(stack("old", "", "none.yaml"), takes)
     assert plan.fit.verdict == "unknown" and "port of stack 'old'" in plan.fit.reasons[0]
     m.bench.complete(plan)
+
+
+def test_a_stack_that_does_not_fit_at_its_turn_can_be_forced_by_a_retry(m):
+    port = resource("Neutron::Port", network="private", fixed_ips=[{"ip_address": "10.0.0.50"}])
+    m.bench.write("port.yaml", hot({"port": port}, parameters={"word": {"type": "string"}}))
+    failed = m.bench.run(m.preview(stack("old", "", "port.yaml"), stack("new", "", "port.yaml")))
+    assert "`retry` shows that plan, which can then be forced" in failed.failure.reason
+    forced = m.bench.force(m.engine.preview_retry(failed.stack), "port of stack 'old'")
+    assert "stack 'new' is CREATE_FAILED" in forced.reason

@@ -169,3 +169,12 @@ def test_a_cloud_file_is_asked_about_even_in_an_empty_state(cli, bench):
     assert "debian" not in cli("cloud show").stdout
     cli("cloud load cloud.yaml", typed="y")
     assert "debian" in cli("cloud show").stdout
+
+
+def test_a_delete_that_does_not_fit_can_be_forced_and_so_can_its_retry(cli, bench):
+    bench.apply(hot({"net": resource("Neutron::Net", name="shared"), "a": probe()}))
+    bench.apply(hot({"port": resource("Neutron::Port", network="shared")}), name="other")
+    for verb in ("delete", "retry"):
+        assert "--force" in cli(f"{verb} s --yes", status=2).stderr
+        assert "is in use" in cli(f"{verb} s --yes --force", status=1).stderr
+        assert list(bench.engine.show("s").resources) == ["net"]
