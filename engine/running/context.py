@@ -1,21 +1,24 @@
 """The state that all the steps of one operation share."""
 
 import asyncio
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from copy import deepcopy
 from functools import cached_property
 
 from ..model.cloud_binding import LOCAL
-from ..model.errors import InvalidInput, Location, StackviewError, StateError
+from ..model.errors import CloudError, InvalidInput, Location, StackviewError, StateError
 from ..model.log import log_crash
 from ..model.records import Record
-from ..model.values import Scrubber
-from ..model.views import Failure
-from ..store import Writer
+from ..model.values import Scrubber, Value
+from ..model.views import Failure, Owner
+from ..store import StackRow, Store, Writer
 
 # How long a busy step is given to end by itself, once the operation has stopped.
 _GRACE_SECONDS = 30
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Stopped(BaseException):
@@ -51,6 +54,25 @@ class OperationContext:
         """Return the ids of the objects to which any stack has given a secret name."""
         return self.writer.store.ids_with_secret_names()
 
+    @cached_property
+    def object_owners(self) -> dict[str, Owner]:
+        """Return the resource, of any stack, that owns each cloud object, by id."""
+        return self.writer.store.owners()
+
+    def _scrub_cloud_error(self, text: str, holders: Iterable[str]) -> str:
+        """Mask this stack's secrets, and those of the stacks whose objects an error is about."""
+        scrubber, ids = self.scrubber, [*UUID.findall(text), *holders]
+        try:
+            names = {owner.stack for id in ids if (owner := self.object_owners.get(id))}
+            others = values_of_stacks(self.writer.store, names - {self.writer.stack.name})
+        except StateError:
+            return "the cloud refused; its reason may hold secrets, which could not be read"
+        if others:
+            # The stack's own scrubber also marks its records, so it must not learn these.
+            scrubber = deepcopy(scrubber)
+            scrubber.learn(others)
+        return scrubber.scrub(text)
+
     @property
     def stopped(self) -> bool:
         return self._stop.is_set()
@@ -77,7 +99,10 @@ class OperationContext:
             reason = "; ".join(problem.message for problem in error.problems)
         else:
             reason = error if isinstance(error, str) else describe_error(error)
-        reason = self.scrubber.scrub(reason)
+        if isinstance(error, CloudError):
+            reason = self._scrub_cloud_error(reason, error.holders)
+        else:
+            reason = self.scrubber.scrub(reason)
         self.set_status(record, f"{action}_FAILED", reason)
         failure = Failure(record.path, reason, at.file, at.line)
         if self.keep_going:
@@ -170,13 +195,24 @@ def describe_error(error: BaseException) -> str:
     return f"unexpected {type(error).__name__}: {error}"
 
 
+def _stack_values(stack: StackRow, records: Iterable[Record]) -> Value:
+    """Return the values of a stack's parameters and records, among which are its secrets."""
+    held = ([r.properties, r.attempted, r.attributes] for r in records)
+    return [stack.contents.get("parameters"), *held]
+
+
+def values_of_stacks(store: Store, names: Iterable[str]) -> list[Value]:
+    """Return the stored values of the stacks with these names, for a scrubber to learn."""
+    stacks = filter(None, map(store.find, names))
+    return [_stack_values(stack, store.records(stack)) for stack in stacks]
+
+
 def stack_scrubber(writer: Writer) -> Scrubber:
     """Return a scrubber that masks the secrets in a stack's parameters and records.
 
     On the local cloud, it also masks the secret names of objects that no stack owns any more.
     """
-    held = ([r.properties, r.attempted, r.attributes] for r in writer.records.values())
-    scrubber = Scrubber([writer.stack.contents.get("parameters"), *held])
+    scrubber = Scrubber([_stack_values(writer.stack, writer.records.values())])
     if writer.stack.cloud == LOCAL:
         scrubber.learn_names(writer.store.orphaned_secret_names())
     return scrubber

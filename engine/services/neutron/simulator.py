@@ -42,7 +42,7 @@ def _from_pool(store: ObjectStore, subnet: CloudObject) -> str:
             for block in prefix.subnets(new_prefix=length):
                 if not any(map(block.overlaps, taken)):
                     return str(block)
-    raise CloudError(f"{describe(pool)} has no /{length} left in {' or '.join(prefixes)}")
+    raise CloudError(f"{describe(pool)} has no /{length} left")
 
 
 class NetworkSimulator(Simulator, kind="neutron.network"):
@@ -79,7 +79,7 @@ class SubnetSimulator(Simulator, kind="neutron.subnet"):
         block = ip_network(item["cidr"])
         for other in store.users_of("subnet", network["id"]):
             if other["ip_version"] == block.version and block.overlaps(ip_network(other["cidr"])):
-                raise CloudError(f"{block} overlaps {describe(other)}, {other['cidr']}")
+                raise CloudError(f"{block} overlaps {describe(other)}")
         super().create(store, item)
 
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:

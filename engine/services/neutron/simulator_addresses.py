@@ -1,4 +1,7 @@
-"""Allocates the addresses of the local cloud's subnets to ports."""
+"""Allocates the addresses of the local cloud's subnets to ports.
+
+No error quotes a subnet's range or pools, since they may come from another stack's secret.
+"""
 
 from collections.abc import Sequence
 
@@ -20,16 +23,11 @@ def _exhausted_error(store: ObjectStore, subnets: Sequence[CloudObject]) -> Clou
     """Return the error for subnets that have no free address, with the ports that hold them."""
     pools = [pool for subnet in subnets for pool in subnet["allocation_pools"]]
     size = sum(int(parse_address(p["end"])) - int(parse_address(p["start"])) + 1 for p in pools)
-    spans = " and ".join(f"{pool['start']} to {pool['end']}" for pool in pools)
-    why = f"all {size} from {spans} are taken" if pools else "there is no allocation pool"
+    why = f"all {size} are taken" if pools else "there is no allocation pool"
     return CloudError(
-        f"no address is left in {' or '.join(map(_with_range, subnets))}: {why}",
+        f"no address is left in {' or '.join(map(describe, subnets))}: {why}",
         holders=[port for subnet in subnets for port in store.address_holders(subnet["id"])],
     )
-
-
-def _with_range(subnet: CloudObject) -> str:
-    return f"{describe(subnet)}, {subnet['cidr']}"
 
 
 def _allocate(
@@ -41,7 +39,7 @@ def _allocate(
     else:
         address = str(parse_address(wanted))
         if not _may_have(subnet, address):
-            raise CloudError(f"{address} is not an address of {_with_range(subnet)}")
+            raise CloudError(f"{address} is not an address of {describe(subnet)}")
         if holder := store.address_holder(subnet["id"], address):
             raise CloudError(
                 f"{address} is already allocated in {describe(subnet)}", holders=[holder]
@@ -108,8 +106,8 @@ def _candidates(
         return [subnet]
     found = [each for each in subnets if not address or _may_have(each, address)]
     if not found:
-        ranges = " and ".join(each["cidr"] for each in subnets) or "no subnet"
+        names = " and ".join(map(describe, subnets)) or "no subnet"
         raise CloudError(
-            f"{address or 'an address'} is not within {describe(network)}, which has {ranges}"
+            f"{address or 'an address'} is not within {describe(network)}, which has {names}"
         )
     return found

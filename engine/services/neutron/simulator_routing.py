@@ -116,8 +116,7 @@ class RouterSimulator(Simulator, kind="neutron.router"):
                 assumed = subnet.get(ASSUMED) or other.get(ASSUMED)
                 if not assumed and ip_network(subnet["cidr"]).overlaps(ip_network(other["cidr"])):
                     raise CloudError(
-                        f"{describe(subnet)}, {subnet['cidr']}, overlaps {describe(other)}, "
-                        f"{other['cidr']}, on {describe(item)}"
+                        f"{describe(subnet)} overlaps {describe(other)} on {describe(item)}"
                     )
         if port:
             PORT.update(store, port, {"device_id": item["id"], "device_owner": INTERFACE_OWNER})

@@ -36,7 +36,7 @@ def test_a_subnet_runs_out(world):
     ports = [world.make("port", network_id=net["id"])["id"] for _ in range(5)]
     error = refusal(world, "port", network_id=net["id"])
     if not world.is_real:
-        assert "10.8.0.0/29: all 5 from 10.8.0.2 to 10.8.0.6 are taken" in str(error)
+        assert "all 5 are taken" in str(error) and "10.8.0." not in str(error)
         assert sorted(error.holders) == sorted(ports)
 
 
@@ -51,7 +51,9 @@ def test_a_fixed_address_that_is_taken_or_outside_the_range(world):
     assert "10.8.0.3" in str(taken) and (world.is_real or taken.holders == (holder["id"],))
     for fields in (port("10.8.0.9"), port("10.8.0.9", subnet_id=subnet["id"])):
         text = str(refusal(world, "port", **fields))
-        assert "10.8.0.9" in text and (world.is_real or "10.8.0.0/29" in text)
+        assert "10.8.0.9" in text and (
+            world.is_real or (subnet["id"] in text and "/29" not in text)
+        )
 
 
 def test_which_rules_are_duplicates(world):
