@@ -13,9 +13,11 @@ from ..planning.decision import masked_diff
 from ..planning.scopes import Node
 from ..resources.contract import ResourceType
 from .findings import Findings
+from .naming import Namer
 from .run import DryRun
 
 _Attributes = dict[str, dict[str, Value]]
+_CHANGE_THE_TEMPLATE = "change the template so that the two agree, or take one of them out"
 
 
 def outputs_are_stale(prior: PriorState) -> bool:
@@ -34,8 +36,11 @@ class Aftermath:
     What was wrong before the run is not the plan's doing, so the copy is read in both states.
     """
 
-    def __init__(self, run: DryRun, plan: Plan, prior: PriorState, nodes: Mapping[str, Node]):
+    def __init__(
+        self, run: DryRun, plan: Plan, prior: PriorState, nodes: Mapping[str, Node], namer: Namer
+    ) -> None:
         self._run, self._plan, self._prior, self._nodes = run, plan, prior, nodes
+        self._namer = namer
         self._earlier = {record.token: record for record in prior.records if record.built}
 
     def collect(self, start: int, found: Findings) -> None:
@@ -90,7 +95,7 @@ class Aftermath:
         if was.health != "sound":
             return
         if seen.health != "sound":
-            what = self._run.scrubber.scrub(seen.reason or f"it is {seen.health}")
+            what = self._namer.explain(seen.reason or f"it is {seen.health}")
         elif names := sorted(seen.properties.keys() - was.properties.keys()):
             what = f"its {' and '.join(names)} would not be what the template says"
         else:
@@ -103,7 +108,7 @@ class Aftermath:
         elif self._run.objects.copies_real_cloud:
             found.obstacles.append(entry)  # The simulator may be wrong, so `--force` must work.
         elif not any(text.startswith(f"{record.path} ") for _, text in found.refusals):
-            found.refusals.append(entry)
+            found.refusals.append((record.path, f"{entry[1]}; {_CHANGE_THE_TEMPLATE}"))
 
     def _attributes(self, records: Iterable[Record]) -> _Attributes:
         found = {}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from ..clouds import CloudObject
@@ -12,22 +12,25 @@ from ..model.errors import join_names
 from ..model.values import MASK, conceal
 from ..model.views import Owner
 from ..planning.context import PriorState
+from ..running.context import UUID, values_of_stacks
 from .run import DryRun
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ADDRESS = re.compile(r"(?<![\w.:])(?:\d+(?:\.\d+){3}|[0-9a-f:]*:[0-9a-f]+)(?!\w|\.\d)")
 
 
 class Namer:
-    """Finds the owners of objects, and masks secrets and made-up ids in messages."""
+    """Finds the owners of objects, and masks secrets and made-up values in messages."""
 
     def __init__(self, run: DryRun, prior: PriorState, cloud: CloudCopy) -> None:
         self._run, self._prior, self._cloud, self._objects = run, prior, cloud, cloud.store
+        # The names of the stacks whose secrets the scrubber has been taught.
+        self._learned_stacks: set[str] = set()
 
     @cached_property
     def _owners(self) -> dict[str, Owner]:
         own = (record for record in self._prior.records if record.id and not record.external)
         ours = {str(record.id): Owner(self._prior.name, record.path) for record in own}
-        return self._run.writer.store.owners() | ours
+        return self._run.object_owners | ours
 
     @cached_property
     def _first_versions(self) -> dict[str, str]:
@@ -40,7 +43,13 @@ class Namer:
 
     def _devices_of(self, id: str) -> list[str]:
         """Return the id of the server, router or the like to which a port belongs, if any."""
-        return _UUID.findall(self._find(id).get("device_id") or "")
+        return UUID.findall(self._find(id).get("device_id") or "")
+
+    def _parents_of(self, id: str) -> list[str]:
+        """Return the ids of the objects with which an object is deleted, such as a rule's group."""
+        item = self._find(id)
+        kind = find_kind(item["kind"]) if item else None
+        return [str(item.get(field)) for field in (kind.deleted_with if kind else ())]
 
     def direct_owner(self, id: str) -> Owner | None:
         """Return the resource, of any stack in the state, whose own object has this id."""
@@ -65,9 +74,27 @@ class Namer:
         run.scrubber.learn_names(self._find(id).get("name", "") for id in run.ids_with_secret_names)
         return run.ids_with_secret_names
 
-    def explain(self, text: str, holders: Iterable[str] = ()) -> str:
-        """Return a message that is safe to show, with the owner beside each object in it."""
-        mentioned, secret_names = dict.fromkeys(_UUID.findall(text)), self._secret_names
+    def _learn_secrets_of_owners(self, ids: Iterable[str]) -> None:
+        """Teach the scrubber the secrets of the stacks that own these objects, or their wholes."""
+        near = (each for id in ids for each in (id, *self._devices_of(id), *self._parents_of(id)))
+        names = {owner.stack for owner in map(self.direct_owner, near) if owner}
+        run = self._run
+        run.scrubber.learn(values_of_stacks(run.writer.store, names - self._learned_stacks))
+        self._learned_stacks |= names
+
+    def explain(self, text: str, holders: Collection[str] = ()) -> str:
+        """Return a message that is safe to show, with the owner beside each object in it.
+
+        An address that the dry run chose is left out, since the apply may choose another.
+        """
+        chosen = {address for _, address in self._objects.chosen}
+        text = self.explain_existing(text, holders)
+        return _ADDRESS.sub(lambda found: "(new address)" if found[0] in chosen else found[0], text)
+
+    def explain_existing(self, text: str, holders: Collection[str] = ()) -> str:
+        """Like `explain`, for a message whose addresses were all in use before the dry run."""
+        mentioned, secret_names = dict.fromkeys(UUID.findall(text)), self._secret_names
+        self._learn_secrets_of_owners([*mentioned, *holders])
         # Secrets are masked first, while they are still whole.
         scrub = self._run.scrubber.scrub
         text = scrub(text)
@@ -92,9 +119,7 @@ class Namer:
         if owner := self.owner_in_words(id):
             return owner
         item = self._find(id)
-        kind = find_kind(item["kind"]) if item else None
-        parents = (str(item.get(field)) for field in (kind.deleted_with if kind else ()))
-        whole = next(filter(None, map(self.owner_in_words, parents)), None)
+        whole = next(filter(None, map(self.owner_in_words, self._parents_of(id))), None)
         named = f"{in_words(item['kind'])} {id}" if item else id
         return f"{named} in {whole}" if whole else named
 

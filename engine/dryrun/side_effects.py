@@ -1,18 +1,29 @@
 """Finds what a dry run did to objects that existed before it, whoever owns them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from shlex import join
 
 from ..clouds.kinds import describe
 from ..clouds.simulated.harms import Harm, harms_between
 from ..model.records import Record, is_within
+from ..model.views import Owner
 from ..planning.context import PriorState
 from ..planning.record_index import deletion_policy
 from ..resources.association_type import AssociationType
 from .findings import Findings
 from .naming import Namer
 from .run import DryRun
+
+
+def _protection(stack: str, protected: Iterable[str], resource: str) -> str | None:
+    """Say that a resource is protected and how to end that, or return None if it is not."""
+    path = next((each for each in protected if is_within(resource, each)), None)
+    return path and f"it is protected (`{join(['stackview', 'unprotect', stack, path])}` ends that)"
+
+
+def _change_first(owner: Owner) -> str:
+    return f"first change stack '{owner.stack}' so that it does not need this, or delete that stack"
 
 
 class SideEffects:
@@ -51,46 +62,64 @@ class SideEffects:
                 )
                 yield next(causes, history[-1][0]), harm, describe(before)
 
-    def _belongs_to_another_stack(self, id: str) -> bool:
+    def _owner_in_another_stack(self, id: str) -> Owner | None:
         owner = self._namer.direct_owner(id)
-        return owner is not None and owner.stack != self._prior.name
+        return owner if owner and owner.stack != self._prior.name else None
 
     def _add_deletion(self, path: str, harm: Harm, what: str) -> None:
-        record, found, explain = self._by_id.get(harm.victim), self._found, self._namer.explain
+        record, found = self._by_id.get(harm.victim), self._found
         if record:
             if record.path != path and (why := self._reason_to_keep(record)):
                 found.refusals.append((path, f"{record.path} would be deleted with it, but {why}"))
-        elif self._belongs_to_another_stack(harm.victim):
-            found.refusals.append((path, explain(f"{harm.text} with it")))
+        elif owner := self._owner_in_another_stack(harm.victim):
+            self._add_foreign_deletion(path, harm, owner)
         elif harm.effect and harm.victim not in self._run.inputs.lost_volumes:
             found.effects.setdefault(path, set()).add(harm.effect)
-            found.losses.setdefault(path, []).append(explain(what))
+            found.losses.setdefault(path, []).append(self._namer.explain_existing(what))
         elif not (harm.effect or harm.is_part):
-            found.also_deleted.setdefault(path, []).append(explain(what))
+            found.also_deleted.setdefault(path, []).append(self._namer.explain_existing(what))
+
+    def _add_foreign_deletion(self, path: str, harm: Harm, owner: Owner) -> None:
+        """Refuse to delete another stack's object. For an unprotected rule, `--force` may do it.
+
+        Two stacks whose rules name each other's groups could otherwise never be deleted.
+        """
+        found, text = self._found, self._namer.explain_existing(f"{harm.text} with it")
+        stack = self._run.writer.store.find(owner.stack) if harm.is_rule else None
+        if not stack:
+            found.refusals.append((path, f"{text}; {_change_first(owner)}"))
+        elif why := _protection(stack.name, stack.protected, owner.resource):
+            found.refusals.append((path, f"{text}, but {why}"))
+        else:
+            found.obstacles.append((path, text))
 
     def _reason_to_keep(self, record: Record) -> str | None:
-        """Return why a resource's object must outlive the plan, or None if it may go."""
+        """Return why a resource's object must outlive the plan and the way out, or else None."""
         prior = self._prior
-        if path := next((p for p in prior.protected if is_within(record.path, p)), None):
-            command = join(["stackview", "unprotect", prior.name, path])
-            return f"it is protected (`{command}` ends that)"
+        if why := _protection(prior.name, prior.protected, record.path):
+            return why
+        forget = f"`{join(['stackview', 'forget', prior.name, record.path])}` lets it go"
+        is_deleted = record.token in self._deleted
         if record.external:
-            return "it is external to the stack"
-        if record.token not in self._deleted:
+            first = "" if is_deleted else "once it is out of the template, "
+            return f"it is external to the stack ({first}{forget})"
+        if not is_deleted:
             # One that is repaired or replaced later in the plan has another object by now.
             now = self._run.writer.records.get(record.token)
-            return "the plan keeps it" if now and now.id == record.id else None
+            way_out = "take it out of the template, or make it refer to something that stays"
+            return f"the plan keeps it ({way_out})" if now and now.id == record.id else None
         retained = deletion_policy(record, self._deleted) == "Retain"
-        return "its deletion policy is Retain" if retained else None
+        return f"its deletion policy is Retain ({forget})" if retained else None
 
     def _add_loss(self, path: str, harm: Harm) -> None:
-        found, foreign = self._found, self._belongs_to_another_stack(harm.victim)
+        found, owner = self._found, self._owner_in_another_stack(harm.victim)
         if harm.effect:
             found.effects.setdefault(path, set()).add(harm.effect)
-        if foreign and harm.maybe_unused:
-            found.warnings.append((path, self._namer.explain(harm.text)))
-        elif foreign and not self._is_link(path):
-            found.refusals.append((path, self._namer.explain(harm.text)))
+        if owner and harm.maybe_unused:
+            found.warnings.append((path, self._namer.explain_existing(harm.text)))
+        elif owner and not self._is_link(path):
+            text = self._namer.explain_existing(harm.text)
+            found.refusals.append((path, f"{text}; {_change_first(owner)}"))
 
     def _is_link(self, path: str) -> bool:
         """Say whether a resource is itself a link between objects, which it may take back."""

@@ -62,20 +62,20 @@ def try_plan(
     if plan.fit.verdict == "no-fit":
         copy.store.ignore_capacity()  # The plan says already what there is no room for.
     run, start = DryRun(plan, prior, types, copy, store), copy.store.savepoint()
-    found, namer = Findings(doubts=[("", why) for why in copy.doubts]), Namer(run, prior, copy)
+    namer = Namer(run, prior, copy)
+    found = Findings(doubts=[("", namer.explain(why)) for why in copy.doubts])
     try:
         nodes = run_instantly(_execute(run, plan, prior), run.progress)
         _add_failures(run, namer, found)
         SideEffects(run, prior, namer, found).collect(finished=nodes is not None)
         if nodes is not None:
-            Aftermath(run, plan, prior, nodes).collect(start, found)
+            Aftermath(run, plan, prior, nodes, namer).collect(start, found)
     except StateError:
         raise
     except Stalled:
-        waiting = (record.path for record in run.writer.records.values() if record.in_progress)
-        found.doubts += [
-            (path, "it waits for something that the dry run lacks") for path in waiting
-        ]
+        waiting = [record.path for record in run.writer.records.values() if record.in_progress]
+        why = "it waits for something that the dry run lacks"
+        found.doubts += [(path, why) for path in waiting or [""]]
     except Exception as error:
         # A fault of the dry run must not keep anybody from applying a plan.
         found.doubts.append(("", namer.explain(f"the dry run ended: {describe_error(error)}")))

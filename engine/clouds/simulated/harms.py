@@ -25,6 +25,8 @@ class Harm:
     is_part: bool = False
     # The victim could use what it has lost, but nothing shows whether it did.
     maybe_unused: bool = False
+    # The victim is a rule of a security group, which holds no data and is easily made again.
+    is_rule: bool = False
 
 
 def harms_between(
@@ -35,7 +37,8 @@ def harms_between(
     if after is None:
         effect: Effect | None = "data-loss" if kind == "volume" else None
         text = f"{describe(before)} would be deleted"
-        yield Harm(before["id"], text, effect, vanished=True, is_part=kind in _PARTS)
+        is_part, is_rule = kind in _PARTS, kind == "security_group_rule"
+        yield Harm(before["id"], text, effect, vanished=True, is_part=is_part, is_rule=is_rule)
     if kind == "volume":
         kept = {entry["server_id"] for entry in (after or {}).get("attachments", ())}
         for entry in before.get("attachments", ()):

@@ -7,6 +7,7 @@ import pytest
 from bench import attr, change_of, group, hot, linked, probe, ref, resource, server
 
 from stackview.engine import NoFit, Refused, StalePlan
+from stackview.engine.dryrun.event_loop import Stalled
 
 
 def crowded(count, **more):
@@ -65,6 +66,56 @@ def test_the_holder_is_named_by_stack_and_resource_and_secrets_are_masked(bench)
     bench.apply(template(port), {"secret": "hidden-name"}, name="third")
     [reason] = bench.engine.preview_delete("s").fit.reasons
     assert "port of stack 'third'" in reason and "hidden-name" not in reason
+
+
+def test_another_stacks_hidden_range_is_in_no_plan_and_no_failure(bench):
+    cidr, name = {"get_param": "cidr"}, {"get_param": "name"}
+    theirs = {
+        "net": resource("Neutron::Net", name="shared"),
+        "subnet": resource("Neutron::Subnet", network=ref("net"), cidr=cidr, name=name),
+        "port": resource("Neutron::Port", network=ref("net"), _depends_on="subnet"),
+    }
+    secrets = {"cidr": "172.29.77.0/30", "name": "their-name"}
+    hidden = {key: {"type": "string", "hidden": True} for key in secrets}
+    bench.apply(hot(theirs, parameters=hidden), secrets, name="other")
+    plan = bench.preview(hot({"port": resource("Neutron::Port", network="shared")}))
+    bench.engine.save_plan(plan, bench.folder / "plan.json")
+    failure = bench.force(plan, "subnet of stack 'other'")
+    for text in (*plan.fit.reasons, (bench.folder / "plan.json").read_text(), failure.reason):
+        assert "172.29.77" not in text and "their-name" not in text
+
+
+def test_a_reason_masks_the_secrets_of_the_stack_that_owns_what_it_names(bench):
+    bench.apply(hot({"port": fixed_port()}))
+    link = {"floating_network": "public", "port_id": bench.ids()["port"]}
+    floating = resource("Neutron::FloatingIP", floating_ip_address={"get_param": "ip"}, **link)
+    hidden = {"ip": {"type": "string", "hidden": True}}
+    bench.apply(
+        hot({"floating": floating}, parameters=hidden), {"ip": "203.0.113.77"}, name="other"
+    )
+    plan = bench.preview(hot({"again": resource("Neutron::FloatingIP", **link)}), name="t")
+    assert "10.0.0.50 of port" in plan.fit.reasons[0]
+    assert "already has a floating IP, ******" in plan.fit.reasons[0]
+    assert "203.0.113.77" not in bench.force(plan, "already has").reason
+
+
+def test_addresses_that_the_dry_run_chose_are_not_shown(bench):
+    floating = resource("Neutron::FloatingIP", floating_network="public", port_id=ref("port"))
+    port = resource("Neutron::Port", network="private")
+    [reason] = bench.preview(hot({"port": port, "a": floating, "b": floating})).fit.reasons
+    assert "(new address) of port port (new) already has a floating IP, (new address)" in reason
+
+
+def test_a_dry_run_that_stalls_between_steps_is_unknown(bench, monkeypatch):
+    async def stall(*_):
+        raise Stalled
+
+    monkeypatch.setattr("stackview.engine.dryrun.verdict.delete_obsolete", stall)
+    fit = bench.preview(crowded(1)).fit
+    assert (fit.verdict, fit.reasons) == (
+        "unknown",
+        ("it waits for something that the dry run lacks",),
+    )
 
 
 def test_a_retry_and_a_restart_are_tried_too(bench):
@@ -138,10 +189,11 @@ def test_what_must_survive_is_not_deleted_along_with_something_else(bench, how):
     if how == "other stack":
         bench.apply(hot(resources))
         bench.apply(hot({"ssh": rule("shared")}), name="other")
-        plan, expected = bench.engine.preview_delete("s"), "ssh of stack 'other'"
+        bench.engine.protect("other", "ssh")
+        plan, expected = bench.engine.preview_delete("s"), "`stackview unprotect other ssh`"
     elif how == "retained":
         bench.apply(hot(resources | {"ssh": rule(ref("group"), _deletion_policy="Retain")}))
-        plan, expected = bench.engine.preview_delete("s"), "its deletion policy is Retain"
+        plan, expected = bench.engine.preview_delete("s"), "Retain (`stackview forget s ssh`"
     else:
         bench.apply(hot(resources))
         ssh = {"ssh": rule(bench.ids()["group"])}
@@ -153,6 +205,23 @@ def test_what_must_survive_is_not_deleted_along_with_something_else(bench, how):
         )
     [refusal] = plan.refusals
     assert refusal.startswith("group: ") and expected in refusal
+    if how == "retained":
+        bench.engine.forget("s", "ssh")
+        bench.delete()
+
+
+def test_stacks_whose_rules_name_each_others_groups_can_be_deleted_by_force(bench):
+    def template(name, **more):
+        return hot({"group": resource("Neutron::SecurityGroup", name=name)} | more)
+
+    bench.apply(template("web"), name="web")
+    for name, other in (("db", "web"), ("web", "db")):
+        bench.apply(template(name, ssh=rule(ref("group"), remote_group=other)), name=name)
+    plan = bench.engine.preview_delete("web")
+    assert (plan.refusals, plan.fit.verdict) == ((), "no-fit")
+    assert "ssh of stack 'db'" in plan.fit.reasons[0]
+    bench.complete(plan, force=True)
+    bench.delete("db")
 
 
 def test_another_stacks_floating_ip_is_not_unbound_but_nobodys_is_only_downtime(bench):
@@ -162,6 +231,7 @@ def test_another_stacks_floating_ip_is_not_unbound_but_nobodys_is_only_downtime(
     bench.apply(hot({"floating": floating | {"deletion_policy": "Retain"}}), name="other")
     [refusal] = bench.engine.preview_delete("s").refusals
     assert "floating of stack 'other'" in refusal and "would lose its port" in refusal
+    assert "first change stack 'other'" in refusal
     bench.delete("other")
     plan = bench.engine.preview_delete("s")
     assert not plan.refusals and "downtime" in change_of(plan, "port").effects
@@ -173,6 +243,7 @@ def test_a_plan_that_would_leave_a_kept_resource_drifted_is_refused(bench):
     plan = bench.preview(hot({"port": port, "web": server(networks=[{"port": ref("port")}])}))
     [refusal] = plan.refusals
     assert refusal.startswith("port: ") and "device_owner" in refusal
+    assert "change the template" in refusal
 
 
 def test_an_output_that_changes_on_the_side_is_listed_as_unknown(bench):
