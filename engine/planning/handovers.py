@@ -1,9 +1,10 @@
 """Finds what one resource must give up before another can take it, such as a port or a volume."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from ..model.errors import Problem
+from ..model.errors import CloudError, Problem
 from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Value, reveal
@@ -11,6 +12,7 @@ from ..resources.contract import Properties, ResourceType
 from ..resources.interactions import Claim, IdOf
 from ..resources.registry import TypeRegistry
 from .annotations import ChangeEditor
+from .context import CloudPlanContext
 from .record_index import deletion_policy
 from .resource_plan import ResourcePlan
 
@@ -38,6 +40,26 @@ def left_to_release(holder: Record, claim: Claim, path: str, type_name: str) -> 
     return (holder.path, holder.type) == (path, type_name) and not claim.for_life
 
 
+def early_deletion_refusal(
+    holder: Record, claim: Claim, deleted: Mapping[str, Record], plan: Plan
+) -> str | None:
+    """Return why a resource cannot be deleted early to free a claim for life, or None if it can."""
+    policy = deletion_policy(holder, deleted) if holder.token in deleted else "Delete"
+    advice = f"remove {holder.path}"
+    if policy != "Delete":
+        why, advice = f"its deletion policy is {policy}", "change that policy to Delete"
+    elif plan.in_heat:
+        why = "Heat deletes it last"
+    elif claim.irreversible and holder.built and not plan.inputs.is_rollback:
+        why = claim.irreversible
+    else:
+        return None
+    return (
+        f"it needs a volume that the old {holder.path} cannot give up while it exists, and {why}; "
+        f"{advice} in an update of its own first"
+    )
+
+
 @dataclass(frozen=True, slots=True)
 class _Handover:
     holder: Record
@@ -49,14 +71,17 @@ def show_handovers(
     plan: Plan,
     editor: ChangeEditor,
     changing: Sequence[ResourcePlan],
-    records: Collection[Record],
+    context: CloudPlanContext,
     types: TypeRegistry,
     id_of: IdOf,
-) -> Iterator[Problem]:
+) -> tuple[list[Problem], list[Problem]]:
     """Show downtime for each resource that gives something up early, which lets the runner do so.
 
-    Yields an error for each one that would have to be deleted early, and cannot be.
+    Returns the errors and the warnings about those that would have to be deleted early.
     """
+    errors: list[Problem] = []
+    warnings: list[Problem] = []
+    records = context.prior.records
     deleted = {r.token: r for r in records if r.token in plan.inputs.deletable_records}
     if plan.in_heat:
         # Heat hands nothing over, so only what a replaced server holds for life matters.
@@ -68,15 +93,29 @@ def show_handovers(
         if not found.claim.for_life:
             if policy != "Retain" and not plan.in_heat:
                 editor.edit(holder, effect="downtime", note=f"hands over to {node.path}")
-        elif plan.in_heat or policy != "Delete":
-            why = "Heat deletes it last" if plan.in_heat else f"its deletion policy is {policy}"
-            yield node.spec.location.problem(
-                f"it needs a volume that the old {holder.path} cannot give up while it exists, and "
-                f"{why}; remove {holder.path} in an update of its own first"
-            )
+        elif refusal := early_deletion_refusal(holder, found.claim, deleted, plan):
+            if holder is found.taker.record and not found.taker.decision.certain:
+                editor.edit(holder, note="it cannot be replaced, so the update stops if it must be")
+            else:
+                errors.append(node.spec.location.problem(refusal))
         elif holder.built:
             note = "the old server is shut down and deleted first, and its boot volume is kept"
             editor.edit(holder, effect="downtime", note=note)
+            warnings += map(node.spec.location.problem, _lost_for_good(holder, context, types))
+    return errors, warnings
+
+
+def _lost_for_good(holder: Record, context: CloudPlanContext, types: TypeRegistry) -> Iterator[str]:
+    """Yield a warning for each of a resource's own disks, which its early deletion destroys."""
+    kind = types.implemented(holder.type)
+    assert kind
+    with suppress(CloudError):
+        for item in kind.collateral(context.existing(holder), None, {}):
+            if item.built_in:
+                yield (
+                    f"the old {holder.path} is deleted first, so a rollback cannot bring back the "
+                    f"data of its {item.noun}"
+                )
 
 
 def _find_handovers(

@@ -135,11 +135,13 @@ class _Planner:
         for planned in changing:
             if planned.record and planned.decision.note:
                 editor.edit(planned.record, note=planned.decision.note)
-        self._problems.report(show_handovers(plan, editor, changing, records, types, self._id_of))
+        errors, losses = show_handovers(plan, editor, changing, self._context, types, self._id_of)
+        self._problems.report(errors)
         self._problems.raise_errors()
         if not plan.in_heat:
             order_races(graph, changing, self._context)
-        warnings = [*plan.warnings, *outage_warnings(editor.changes, scopes, records, types, graph)]
+        warnings = [*plan.warnings, *losses]
+        warnings += outage_warnings(editor.changes, scopes, records, types, graph)
         if not plan.in_heat:
             warnings += growth_warnings(changing, self._context)
         inputs = replace(plan.inputs, awaited_steps=graph.waits)

@@ -1,7 +1,7 @@
 """The values with which a type says how its steps bear on those of other resources."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TypeAlias
 
@@ -19,6 +19,8 @@ class Claim:
     what: str
     # The resource can give it up only by being deleted, as a server does its boot volume.
     for_life: bool = False
+    # Why a rollback could not make the resource again after that deletion, if it could not.
+    irreversible: str = field(default="", compare=False)
 
 
 class Rank(IntEnum):

@@ -122,6 +122,7 @@ class Converger:
             run.scrubber.learn(given.properties)
             planned = await self._plan(node, given, record)
             self._check_against_plan(planned, change)
+            await self._handovers.check_replacement(planned)
         except Exception as error:
             failed = record or self._new_record(node)
             failed.hollow = failed.hollow or (failed.is_placeholder and not failed.container)

@@ -5,10 +5,17 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cache, partial
 
+from ..model.errors import ResourceError
 from ..model.plan import Plan
 from ..model.records import Record
 from ..model.values import Unknown, reveal
-from ..planning.handovers import DELETED_EARLY, held_by, left_to_release, needed_by
+from ..planning.handovers import (
+    DELETED_EARLY,
+    early_deletion_refusal,
+    held_by,
+    left_to_release,
+    needed_by,
+)
 from ..planning.record_index import deletion_policy
 from ..planning.resource_plan import ResourcePlan
 from ..resources.interactions import Claim, IdOf
@@ -26,7 +33,7 @@ class Handovers:
     """
 
     def __init__(self, run: Run, plan: Plan, id_of: IdOf) -> None:
-        self._run, self._starting = run, plan.inputs.starting_records
+        self._run, self._plan, self._starting = run, plan, plan.inputs.starting_records
         records = run.writer.records
         ids = {record.id for record in records.values()}
         self._id_of: IdOf = cache(lambda kind, name: name if name in ids else id_of(kind, name))
@@ -70,6 +77,26 @@ class Handovers:
             await self._run.wait_at_hook(record, name)
         return not self._run.stopped
 
+    async def check_replacement(self, planned: ResourcePlan) -> None:
+        """Raise `ResourceError` if a replacement needs what its predecessor must not give up.
+
+        The preview lets this pass while the replacement is uncertain.
+        """
+        old, desired = planned.record, planned.desired
+        if not (old and planned.decision.action == "replace" and desired.kind.has_collateral):
+            return
+
+        def check() -> None:
+            needed = needed_by(desired.kind, reveal(desired.properties), None, self._id_of)
+            for claim in held_by(old, self._run.types, self._id_of):
+                why = claim.for_life and early_deletion_refusal(
+                    old, claim, self._deleted, self._plan
+                )
+                if why and claim.what in needed:
+                    raise ResourceError(why)
+
+        await asyncio.to_thread(check)
+
     async def free_for(self, planned: ResourcePlan, record: Record) -> bool:
         """Free all that a planned resource needs. `record` is the one that it will have."""
         if not self._candidates or planned.desired.kind.pure or planned.uses_existing_object:
@@ -109,8 +136,12 @@ class Handovers:
                 return True
             if not holder.built:
                 return await delete_resource(run, holder, "Delete", {})
-            for_life = any(claim.for_life for claim in claims)
-            if for_life and not (deletable and deletion_policy(holder, self._deleted) == "Delete"):
+            lifelong = [claim for claim in claims if claim.for_life]
+            for_life = bool(lifelong)
+            refusals = (
+                early_deletion_refusal(holder, c, self._deleted, self._plan) for c in lifelong
+            )
+            if for_life and (not deletable or any(refusals)):
                 return True  # The cloud will refuse the step that needs it.
             if not await self.wait_at_hook(holder, "pre-delete" if deletable else "pre-update"):
                 return False

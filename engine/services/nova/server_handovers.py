@@ -32,8 +32,11 @@ def server_claims(properties: Properties, id: Value, id_of: IdOf) -> Iterator[Cl
         request = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
         yield from claims.on_address(*request, id_of)
     boot = boot_volumes(properties)
+    has_own = any(map(server_volumes.makes_volume, server_volumes.block_devices(properties)))
+    why = "a rollback could not give it back the volume that its mapping made" if has_own else ""
     for volume in filter(is_text, existing_volumes(properties)):
-        yield Claim(on_volume(id_of("volume", volume)).what, for_life=volume in boot)
+        claim = on_volume(id_of("volume", volume))
+        yield Claim(claim.what, for_life=True, irreversible=why) if volume in boot else claim
 
 
 async def give_up(server: ObjectType, step: Step, wanted: set[str]) -> None:

@@ -39,14 +39,15 @@ def mapping(**more):
     return server(networks=NO_NETWORK, block_device_mapping_v2=devices)
 
 
-def booted(user_data, **more):
-    devices = [{"volume_id": ref("root"), "delete_on_termination": True}]
+def booted(user_data, *disks, **more):
+    devices = [{"volume_id": ref("root"), "delete_on_termination": True}, *disks]
     given = {"flavor": "m1.tiny", "networks": [{"network": "private"}], "user_data": user_data}
     return resource("Nova::Server", block_device_mapping_v2=devices, **given, **more)
 
 
 ROOT = {"root": resource("Cinder::Volume", size=1, image="cirros")}
 DATA = {"data": resource("Cinder::Volume", size=1)}
+OWN_VOLUME = {"image": "cirros", "volume_size": 1, "boot_index": -1}
 TWO_PORTS = {"p": PORT, "q": PORT}
 ATTACHED = {**DATA, "srv": server(networks=NO_NETWORK), "link": attachment()}
 # Each move goes from the first template to the second, and back.
@@ -190,8 +191,52 @@ def test_a_replacement_that_fails_to_boot_is_rolled_back_onto_the_volume(local):
 
 def test_a_retained_server_is_not_deleted_for_its_boot_volume(bench):
     bench.apply(hot({**ROOT, "srv": booted("a", _deletion_policy="Retain")}))
-    with pytest.raises(InvalidInput, match="its deletion policy is Retain"):
+    with pytest.raises(InvalidInput, match="policy is Retain; change that policy to Delete"):
         bench.preview(hot({**ROOT, "srv": booted("b")}))
+    bench.apply(hot({**ROOT, "srv": booted("a")}))
+    bench.apply(hot({**ROOT, "srv": booted("b")}))
+
+
+@pytest.mark.parametrize("name", ["srv", "renamed"])
+def test_a_server_that_made_a_volume_is_not_deleted_for_its_boot_volume(bench, name):
+    bench.apply(hot({**ROOT, "srv": booted("a", OWN_VOLUME)}))
+    with pytest.raises(InvalidInput, match="a rollback could not give it back the volume"):
+        bench.preview(hot({**ROOT, name: booted("b", OWN_VOLUME)}))
+
+
+def test_a_rollback_deletes_a_new_server_that_made_a_volume(bench):
+    bench.apply(hot({**ROOT, "srv": booted("a")}))
+    failing = {"srv": booted("b", OWN_VOLUME), "last": probe(fail=True, _depends_on="srv")}
+    bench.run(bench.preview(hot(ROOT | failing)), rollback=True)
+    assert bench.engine.show("s").status == "ROLLBACK_COMPLETE"
+
+
+def test_the_preview_warns_that_a_rollback_cannot_restore_an_ephemeral_disk(bench):
+    first, second = (hot({**ROOT, "srv": booted(v, {"ephemeral_size": 1})}) for v in "ab")
+    bench.cloud(flavors=[{"name": "m1.tiny", "vcpus": 1, "ram": 512, "disk": 1, "ephemeral": 1}])
+    bench.apply(first)
+    warnings = [warning.message for warning in bench.preview(second).warnings]
+    assert any("cannot bring back the data of its ephemeral disk" in text for text in warnings)
+
+
+@pytest.mark.parametrize(
+    ("policy", "disks"), [("Retain", []), ("Snapshot", []), ("Delete", [OWN_VOLUME])]
+)
+def test_a_server_that_cannot_be_replaced_stops_the_update_only_if_it_must_be(bench, policy, disks):
+    def template(*ends):
+        addresses = [{"ip_address": f"10.0.0.{end}"} for end in ends]
+        port = resource("Neutron::Port", network="private", fixed_ips=addresses)
+        text = attr("p", "fixed_ips", 0, "ip_address")
+        return hot({**ROOT, "p": port, "srv": booted(text, *disks, _deletion_policy=policy)})
+
+    bench.apply(template(50))
+    ids, plan = bench.ids(), bench.preview(template(50, 51))
+    assert not change_of(plan, "srv").certain
+    bench.complete(plan)
+    before = bench.objects("server", "volume", "port")
+    assert "cannot give up while it exists" in bench.run(bench.preview(template(60))).failure.reason
+    assert (bench.ids(), bench.objects("server", "volume", "port")) == (ids, before)
+    assert bench.behind_its_back.read("server", ids["srv"])["status"] == "ACTIVE"
 
 
 def test_a_server_is_shut_down_only_once_its_pre_delete_hook_is_cleared(local):
