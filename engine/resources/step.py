@@ -177,6 +177,8 @@ class Step(Existing):
     # The step is part of a rollback.
     undoing: bool = False
     placement: Placement | None = None
+    # The ids of the objects that others draw on, such as subnets, and that the clean-up deletes.
+    outgoing: frozenset[str] = frozenset()
     # The properties and the resource's metadata, with secrets still marked.
     marked: dict[str, Value] = field(default_factory=dict, repr=False)
     metadata: Value = field(default=None, repr=False)

@@ -12,7 +12,7 @@ from ..model.values import Value
 from ..planning.addresses import changes_by_record, changes_by_step
 from ..planning.decision import decide
 from ..planning.diagnostics import DiagnosticCollector
-from ..planning.record_index import REFERENCE_ATTRIBUTE, RecordIndex
+from ..planning.record_index import REFERENCE_ATTRIBUTE, RecordIndex, deletion_policy
 from ..planning.resource_checks import ResourceInputs
 from ..planning.resource_plan import ResourcePlan, desired_state
 from ..planning.scopes import Node, ResourceScope
@@ -52,6 +52,15 @@ class Converger:
         self._succeeded: set[str] = set()
         self._handovers = Handovers(run, plan, self._id_of)
         self.addresses = AddressRefresher(run, self._changes, self._id_of, self._publish_attributes)
+        deleted = {
+            t: r for t, r in run.writer.records.items() if t in plan.inputs.deletable_records
+        }
+        self._outgoing = [
+            record
+            for record in deleted.values()
+            if (kind := run.types.implemented(record.type)) and kind.supplies_others
+            if deletion_policy(record, deleted) != "Retain"
+        ]
         # By a server's path: the removed resources whose floating IPs its readers must not see.
         self._unbound_early: dict[str, list[str]] = {}
         for change in plan.changes:
@@ -257,7 +266,11 @@ class Converger:
 
         def prepare() -> Step:
             self._make_current(node, record)
-            return resource_steps.prepare(run, planned, record)
+            step = resource_steps.prepare(run, planned, record)
+            # A replacement that was uncertain may have turned out to be needless.
+            outgoing = (r.id for r in self._outgoing if r.token not in handovers.settled)
+            step.outgoing = frozenset(filter(None, outgoing))
+            return step
 
         work = partial(resource_steps.carry_out, run, planned, record, others)
         status = "UPDATE" if action == "update" else "ADOPT" if planned.adoption else "CREATE"

@@ -60,6 +60,24 @@ def address_turn(network: Value, subnet: Value, address: Value, context: PlanCon
     return Turn(network_queue(network, subnet, context), rank, repr((subnet, address)))
 
 
+def avoid_outgoing_subnets(step: Step, port: CloudObject) -> CloudObject:
+    """Return a new port's fields, changed so that it gets no address on a subnet that is to go.
+
+    Neutron keeps the choice if several subnets of an IP version stay, or if the network has
+    segments or service subnets. It blocks.
+    """
+    if not step.outgoing or "fixed_ips" in port:
+        return port
+    subnets = step.cloud.search("subnet", network_id=port["network_id"])
+    staying = [subnet for subnet in subnets if subnet["id"] not in step.outgoing]
+    is_special = any(subnet.get("segment_id") or subnet.get("service_types") for subnet in subnets)
+    has_choice = len({subnet["ip_version"] for subnet in staying}) < len(staying)
+    if is_special or has_choice or len(staying) in (0, len(subnets)):
+        return port
+    staying.sort(key=lambda subnet: subnet["ip_version"])
+    return port | {"fixed_ips": [{"subnet_id": subnet["id"]} for subnet in staying]}
+
+
 def has_former(step: Step) -> bool:
     """Say whether this operation has changed, or begun to change, the resource's addresses."""
     return bool(step.data.get(_FORMER, {}).get("operation") == step.runtime.number)

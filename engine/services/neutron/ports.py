@@ -196,6 +196,11 @@ class Port(ObjectType):
             "subnets": [read("subnet", entry["subnet_id"]) for entry in item["fixed_ips"]],
         }
 
+    async def create_object(self, step: Step) -> CloudObject:
+        fields = await step.call(self.creation_fields, step)
+        fields = await step.call(claims.avoid_outgoing_subnets, step, fields)
+        return await step.create_own(self.kind, fields)
+
     async def release(self, step: Step, successor: Properties) -> bool:
         if not step.id or not _addresses(step.properties) & _addresses(successor):
             return False

@@ -80,6 +80,7 @@ async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]
         port = entry.get("port")
         if not port:
             fields = await step.call(_port_fields, step, entry)
+            fields = await step.call(claims.avoid_outgoing_subnets, step, fields)
             port = (await step.create_part("port", part, fields))["id"]
             await claims.restore_addresses(step, part, port)
         found.append({"port": port} | ({"tag": entry["tag"]} if "tag" in entry else {}))

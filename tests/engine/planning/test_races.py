@@ -127,3 +127,15 @@ def test_a_group_grows_only_once_its_subnet_s_pool_has(bench):
     bench.apply(template(1))
     assert bench.preview(template(2)).inputs.awaited_steps == {"many/1": ["subnet"]}
     bench.apply(template(2))
+
+
+@pytest.mark.parametrize("name", ["subnet", "renamed"])
+def test_a_new_port_avoids_a_subnet_that_the_update_deletes(bench, name):
+    bench.apply(hot(NETWORK))
+    subnet = resource("Neutron::Subnet", network=ref("net"), cidr="10.8.0.0/24")
+    users = {"many": group(1, AUTOMATIC), "srv": server(networks=[{"network": ref("net")}])}
+    template = hot({"net": NETWORK["net"], name: subnet, **users})
+    plan = bench.preview(template)
+    assert plan.fit.verdict == "fits"
+    assert bench.complete(plan).resources["many/0"].summary.startswith("10.8.0.")
+    assert actions(bench.preview(template, refresh=True)) == {}
