@@ -277,6 +277,8 @@ class PlanInputs:
     placements: dict[str, Placement] = field(default_factory=dict)
     # By path: the resources, beyond its dependencies, whose steps must finish first.
     awaited_steps: dict[str, list[str]] = field(default_factory=dict)
+    # By a kept server's path: the steps that the plan shows as changing its addresses.
+    address_sources: dict[str, list[str]] = field(default_factory=dict)
     # The version of the cloud's capacity that the fit was checked against, or "" if the plan takes
     # none. If the cloud has another version at the apply, the fit is checked again.
     capacity_revision: str = ""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..model.plan import Cause, Change, Plan
+from ..model.plan import Cause, Plan
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
 from ..resources.interactions import AddressChange, IdOf
@@ -11,15 +11,6 @@ from ..resources.registry import TypeRegistry
 from .annotations import ChangeEditor
 from .resource_plan import ResourcePlan
 from .step_graph import StepGraph
-
-# The note on a server's change that allows the runner to show new addresses to its readers.
-_FOLLOWS = "its address follows {}"
-
-
-def follows(server: Change, source: str) -> bool:
-    """Say whether a plan shows that a server's addresses may change with the step at `source`."""
-    is_new = server.action in ("create", "replace")
-    return is_new or f"; {_FOLLOWS.format(source)}; " in f"; {server.note}; "
 
 
 def changes_by_step(planned: ResourcePlan, types: TypeRegistry) -> list[AddressChange]:
@@ -101,6 +92,8 @@ class AddressFlow:
         # has no path.
         self._readers: dict[str, dict[str | None, bool]] = {}
         self._causes: dict[str, _Causes] = {}
+        # What `order_readers` has shown in the plan, as in `PlanInputs.address_sources`.
+        self.shown_sources: dict[str, list[str]] = {}
 
     def add(self, planned: ResourcePlan) -> None:
         """Note a resource of the plan, if its attributes show addresses."""
@@ -181,8 +174,10 @@ class AddressFlow:
                 editor.edit(record, effect="downtime", cause=Cause("resource", path))
             server = self._servers[path]
             if server.record and server.decision.action in ("keep", "update"):
-                for source in (*causes.fixed, *causes.floating, *(r.path for r in causes.removed)):
-                    editor.edit(server.record, note=_FOLLOWS.format(source))
+                sources = [*causes.fixed, *causes.floating, *(r.path for r in causes.removed)]
+                self.shown_sources[path] = sources
+                for source in sources:
+                    editor.edit(server.record, note=f"its address follows {source}")
         return unseen
 
 

@@ -144,7 +144,8 @@ class _Planner:
         warnings += outage_warnings(editor.changes, scopes, records, types, graph)
         if not plan.in_heat:
             warnings += growth_warnings(changing, self._context)
-        inputs = replace(plan.inputs, awaited_steps=graph.waits)
+        sources = self._addresses.shown_sources
+        inputs = replace(plan.inputs, awaited_steps=graph.waits, address_sources=sources)
         return replace(plan, changes=tuple(editor.changes), warnings=tuple(warnings), inputs=inputs)
 
     def _plan_root(self, root: ResourceScope) -> None:

@@ -9,7 +9,7 @@ from ..model.errors import StackviewError
 from ..model.plan import Change
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
-from ..planning.addresses import follows, target_id
+from ..planning.addresses import target_id
 from ..resources.interactions import AddressChange, IdOf
 from .run import Run
 
@@ -101,9 +101,11 @@ class AddressRefresher:
     def _changeable(self, record: Record) -> tuple[set[str], bool]:
         """Return the ports whose new addresses a record may take, and whether floating IPs too."""
         planned, ports, floating = self._planned.get(record.path), set(), False
+        is_new = planned is not None and planned.action in ("create", "replace")
+        shown = self._run.inputs.address_sources.get(record.path, ())
         for id in self._sources(record):
             for source, only_floating in self._changed.get(id, ()):
-                if not (self._finished or (planned and follows(planned, source))):
+                if not (self._finished or is_new or source in shown):
                     self._postponed.add(record)
                 elif only_floating:
                     floating = True
