@@ -21,15 +21,17 @@ test: .venv/dev-$(FILES)
 # Starts the real services on loopback; see CONTRIBUTING.md.
 test-peers: test-openstack test-other-peers
 
-OPENSTACK_TESTS := $(addprefix tests/engine/,clouds services capacity/test_real_capacity.py)
+# Every other test that is marked `peer` needs OpenStack.
+OTHER_PEER_TESTS := $(addprefix tests/engine/,backends capacity/test_real_placement.py manifests \
+	placement store team)
 PEER_TESTS = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -m peer --durations 10
 
 # These tests mostly wait, so two processes run them, each with a cloud of its own.
 test-openstack: .venv/dev-$(FILES)
-	$(PEER_TESTS) --numprocesses 2 --dist worksteal $(OPENSTACK_TESTS)
+	$(PEER_TESTS) --numprocesses 2 --dist worksteal $(addprefix --ignore=,$(OTHER_PEER_TESTS))
 
 test-other-peers: .venv/dev-$(FILES)
-	$(PEER_TESTS) $(addprefix --ignore=,$(OPENSTACK_TESTS))
+	$(PEER_TESTS) $(OTHER_PEER_TESTS)
 
 # The ordinary tests that depend on how the state is stored, again on a real PostgreSQL.
 STORE_TESTS := $(addprefix tests/engine/,store team running/test_recovery.py running/test_secrets.py \
