@@ -90,10 +90,7 @@ def growth_warnings(changing: Sequence[ResourcePlan], context: PlanContext) -> I
             if before and after > before:
                 grown.append(planned.node.path)
     if grown:
-        yield Problem(
-            f"the disk of {join_names(grown)} grows; a rollback would have to shrink it, "
-            "which a cloud refuses as a rule"
-        )
+        yield Problem(f"a rollback would have to shrink the disk of {join_names(grown)}, and fail")
 
 
 def _disk_size(demand: Demand | None) -> int:

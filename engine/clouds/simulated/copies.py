@@ -74,6 +74,9 @@ class _CopyOfRealCloud(CloudCopy):
     def unavailable_reason(self, kind: str) -> str | None:
         return self._unavailable_reason(kind)
 
+    def supports_tokens(self, kind: str) -> bool:
+        return self._real.supports_tokens(kind)
+
     def max_description_length(self, kind: str) -> int | None:
         return self._real.max_description_length(kind)
 

@@ -258,7 +258,9 @@ def test_another_stack_does_not_show_the_name_of_what_was_left(bench):
     borrowed = {"subnet": resource("Neutron::Subnet", _external_id=subnet)}
     borrower = bench.apply(hot(borrowed, outputs={"name": {"value": attr("subnet", "name")}}))
     assert borrower.outputs == {"name": MASK}
-    assert f"subnet '{MASK}'" in bench.run(bench.engine.preview_delete("base")).failure.reason
+    plan = bench.engine.preview_delete("base")
+    assert f"subnet '{MASK}'" in plan.fit.reasons[0]
+    assert f"subnet '{MASK}'" in bench.run(plan, force=True).failure.reason
 
 
 def test_another_stack_does_not_show_the_secret_name_of_what_it_borrows(bench):
