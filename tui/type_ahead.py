@@ -202,7 +202,7 @@ async def _wait_for_bubbling(widget: Widget) -> None:
 
 
 async def _wait_for_messages(widget: Widget) -> None:
-    """Wait until a widget has handled all messages that were sent to it."""
+    """Wait until a widget has handled its messages, or for at most `_CATCH_UP_SECONDS`."""
     done = asyncio.Event()
     if widget.call_later(done.set):
         with suppress(TimeoutError):

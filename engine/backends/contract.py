@@ -39,7 +39,10 @@ class StackBackend(ABC, Generic[Source]):
 
     @abstractmethod
     def show(self, reveal: bool, wait: bool) -> Stack:
-        """Return the stack with its parameters, outputs and resources."""
+        """Return the stack with its parameters, outputs and resources.
+
+        Without `wait`, a stack of Heat's is given as it was last read.
+        """
 
     @abstractmethod
     def describe(self, resource: str, reveal: bool) -> ResourceDetail:

@@ -108,6 +108,8 @@ class ObjectKind:
     # The references whose target only one object of this kind can use.
     exclusive: Sequence[str] = ()
     collections: Mapping[str, AddRemove] = field(default_factory=dict)
+    # False if the local cloud cannot hold one. It then takes a reference to one on trust.
+    simulated: bool = True
     # Given a name, returns the fields of the stand-in that `--rehearse` assumes for it.
     assumed: Callable[[str], CloudObject] = lambda name: {}
 

@@ -91,7 +91,7 @@ class Simulator:
 
     def create(self, store: ObjectStore, item: CloudObject) -> None:
         """Complete the new `item` in place: check its references, and charge its quota."""
-        self._link_references(store, item)
+        self._link_references(store, item, item)
         if self.kind.quota:
             store.charge(item, **{self.kind.quota: 1})
 
@@ -104,20 +104,23 @@ class Simulator:
     def update(self, store: ObjectStore, item: CloudObject, fields: Fields) -> None:
         """Change `item` in place. The caller stores it."""
         item.update(fields)
-        self._link_references(store, item)
+        self._link_references(store, item, fields)
 
-    def _link_references(self, store: ObjectStore, item: CloudObject) -> None:
+    def _link_references(self, store: ObjectStore, item: CloudObject, given: Fields) -> None:
+        """Check the references in the `given` fields, and link `item` to all that it uses."""
         kind = self.kind
         used = [(path, id) for path in kind.references for id in _ids_at(item, path)]
         taken = [id for path, id in used if path in kind.exclusive]
         for path, id in used:
-            if store.rehearsing and not store.get(kind.references[path], id):
+            other = require_kind(kind.references[path])
+            on_trust = (store.rehearsing or not other.simulated) and not store.get(other.key, id)
+            if on_trust or path.partition(".")[0] not in given:
                 continue
-            target = store.require(kind.references[path], id)
+            target = store.require(other.key, id)
             if path in kind.exclusive:
                 users = store.users_of(kind.key, id)
                 others = [u for u in users if u["id"] != item["id"]]
-                others = [other for other in others if _refers_to(other, kind.exclusive, id)]
+                others = [user for user in others if _refers_to(user, kind.exclusive, id)]
                 if others or taken.count(id) > 1:
                     raise in_use_error(target, others or [item])
         if kind.references:

@@ -19,9 +19,9 @@ from .examples import NETWORK
 _SEGMENT = ("network_type", "physical_network", "segmentation_id")
 _NETWORK_RESETS = {"tags": [], "dns_domain": "", "port_security_enabled": True}
 
-ObjectKind("neutron.qos_policy", Rest("/qos/policies", key="policy"))
-ObjectKind("neutron.segment", Rest("/segments"))
-ObjectKind("neutron.subnetpool", Rest("/subnetpools"))
+ObjectKind("neutron.qos_policy", Rest("/qos/policies", key="policy"), simulated=False)
+ObjectKind("neutron.segment", Rest("/segments"), simulated=False)
+ObjectKind("neutron.subnetpool", Rest("/subnetpools"), simulated=False)
 
 
 def is_internal(network: Value, context: PlanContext) -> bool:
