@@ -89,6 +89,9 @@ class CloudPlanContext:
     def owns(self, id: str) -> bool:
         return id in self._recorded_ids
 
+    def is_another_stacks(self, id: str) -> bool:
+        return self.prior.find_other_stack(id) is not None
+
     def planned_of_type(self, type_name: str) -> list[Properties] | None:
         return None if self.incomplete else self._by_type.get(type_name, [])
 

@@ -141,7 +141,8 @@ class Previews:
         inputs = PlanInputs(id, 0, cloud, definition, rehearse, signal_url=self.signal_url)
         inputs = replace(inputs, adopted=dict(adopted or {}), protected_paths=tuple(protected))
         action: StackAction = "create" if adopted is None else "adopt"
-        return make_plan(action, PriorState(name), inputs, self.types, self.cloud(cloud, rehearse))
+        prior = PriorState(name, find_other_stack=other_stack_finder(self.store, id))
+        return make_plan(action, prior, inputs, self.types, self.cloud(cloud, rehearse))
 
     def update(
         self, stack: StackRow, definition: Definition | None, rehearse: bool, refresh: bool = False

@@ -80,6 +80,9 @@ class PlanContext(Protocol):
     def owns(self, id: str) -> bool:
         """Say whether a resource of this stack has this id now."""
 
+    def is_another_stacks(self, id: str) -> bool:
+        """Say whether another stack of ours has the object, whose fields may hold its secrets."""
+
     def planned_of_type(self, type_name: str) -> Sequence[Properties] | None:
         """Return the properties of each planned resource of a type.
 

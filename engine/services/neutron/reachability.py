@@ -42,6 +42,8 @@ def address_error(
     if any(ip_address(address) in ip_network(str(cidr), strict=False) for cidr in ranges):
         return None
     where = "the subnet" if subnet else "the subnets of its network"
+    if any("id" in each and context.is_another_stacks(each["id"]) for each in subnets):
+        return f"{address} is not within {where}"  # The range may be that stack's secret.
     return f"{address} is not within {where}, {' or '.join(map(str, ranges))}"
 
 

@@ -3,6 +3,8 @@
 import pytest
 from bench import hot, ref, resource
 
+from stackview.engine import InvalidInput
+
 
 @pytest.mark.parametrize("field", ["segment_id", "subnetpool_id"])
 def test_the_id_of_what_the_local_cloud_cannot_hold_is_taken_on_trust(bench, field):
@@ -14,3 +16,20 @@ def test_the_id_of_what_the_local_cloud_cannot_hold_is_taken_on_trust(bench, fie
     bench.apply(template("first"))
     bench.apply(template("second"))
     assert bench.engine.describe("s", "net").attributes["qos_policy_id"] == "abc"
+
+
+@pytest.mark.parametrize("subnet", [{}, {"subnet": "theirs"}])
+def test_a_refused_address_does_not_show_another_stacks_range(bench, subnet):
+    given = {"name": "theirs", "network": ref("net"), "cidr": {"get_param": "range"}}
+    theirs = {
+        "net": resource("Neutron::Net", name="theirs"),
+        "subnet": resource("Neutron::Subnet", **given),
+    }
+    hidden = {"range": {"type": "string", "hidden": True}}
+    bench.apply(hot(theirs, parameters=hidden), {"range": "172.29.77.0/24"}, name="other")
+    fixed_ips = [{"ip_address": "10.9.9.9", **subnet}]
+    with pytest.raises(InvalidInput, match=r"10\.9\.9\.9 is not within") as refusal:
+        bench.preview(
+            hot({"port": resource("Neutron::Port", network="theirs", fixed_ips=fixed_ips)})
+        )
+    assert "172.29.77" not in str(refusal.value)
