@@ -141,8 +141,13 @@ class Previews:
         inputs = PlanInputs(id, 0, cloud, definition, rehearse, signal_url=self.signal_url)
         inputs = replace(inputs, adopted=dict(adopted or {}), protected_paths=tuple(protected))
         action: StackAction = "create" if adopted is None else "adopt"
-        prior = PriorState(name, find_other_stack=other_stack_finder(self.store, id))
-        return make_plan(action, prior, inputs, self.types, self.cloud(cloud, rehearse))
+        return self._plan_new(action, name, inputs)
+
+    def _plan_new(self, action: StackAction, name: str, inputs: PlanInputs) -> Plan:
+        """Plan an action on a stack that has no records yet."""
+        prior = PriorState(name, find_other_stack=other_stack_finder(self.store, inputs.stack_id))
+        cloud = self.cloud(inputs.cloud, inputs.rehearse)
+        return make_plan(action, prior, inputs, self.types, cloud)
 
     def update(
         self, stack: StackRow, definition: Definition | None, rehearse: bool, refresh: bool = False
@@ -300,7 +305,7 @@ class Previews:
         if stack:
             again = self.plan(plan.action, stack, inputs)
         else:
-            again = make_plan(plan.action, PriorState(plan.stack), inputs, self.types, cloud)
+            again = self._plan_new(plan.action, plan.stack, inputs)
         new = again.inputs
         inputs = replace(inputs, placements=new.placements, awaited_steps=new.awaited_steps)
         return replace(plan, fit=combined_fit(again.fit, inputs.dry_run_fit), inputs=inputs)
