@@ -107,7 +107,7 @@ class Aftermath:
             found.warnings.append((record.path, f"after the apply, {what}"))
         elif self._run.objects.copies_real_cloud:
             found.obstacles.append(entry)  # The simulator may be wrong, so `--force` must work.
-        elif not any(text.startswith(f"{record.path} ") for _, text in found.refusals):
+        elif record.path not in found.refused_deletions:
             found.refusals.append((record.path, f"{entry[1]}; {_CHANGE_THE_TEMPLATE}"))
 
     def _attributes(self, records: Iterable[Record]) -> _Attributes:

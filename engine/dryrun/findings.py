@@ -21,6 +21,8 @@ class Findings:
     doubts: list[tuple[str, str]] = field(default_factory=list)
     warnings: list[tuple[str, str]] = field(default_factory=list)
     refusals: list[tuple[str, str]] = field(default_factory=list)
+    # The paths of the resources whose deletion on the side is among the refusals.
+    refused_deletions: set[str] = field(default_factory=set)
     # By the path of the change that causes them.
     effects: dict[str, set[Effect]] = field(default_factory=dict)
     losses: dict[str, list[str]] = field(default_factory=dict)

@@ -71,6 +71,7 @@ class SideEffects:
         if record:
             if record.path != path and (why := self._reason_to_keep(record)):
                 found.refusals.append((path, f"{record.path} would be deleted with it, but {why}"))
+                found.refused_deletions.add(record.path)
         elif owner := self._owner_in_another_stack(harm.victim):
             self._add_foreign_deletion(path, harm, owner)
         elif harm.effect and harm.victim not in self._run.inputs.lost_volumes:
