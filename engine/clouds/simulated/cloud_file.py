@@ -77,6 +77,7 @@ class FlavorEntry(ObjectEntry):
 class ImageEntry(ObjectEntry):
     min_ram: NonNegativeInt = 0
     min_disk: NonNegativeInt = 0
+    properties: dict[str, Text] = {}
 
 
 class SubnetEntry(ObjectEntry):
@@ -87,6 +88,8 @@ class NetworkEntry(ObjectEntry):
     external: bool = False
     # Whether floating IPs reach its subnets without a router of the stack's own.
     routed: bool = True
+    # Without one, the network is tunnelled.
+    physical_network: Annotated[str, Field(min_length=1)] | None = None
     subnets: ByName[SubnetEntry] = {}
 
 
@@ -160,6 +163,16 @@ class CloudFile:
             name: Flavor(name, **entry.model_dump(exclude={"id"}))
             for name, entry in self.sections.flavors.items()
         }
+
+    @property
+    def images(self) -> dict[str, dict[str, str]]:
+        """Return each image's properties, by the image's name."""
+        return {name: entry.properties for name, entry in self.sections.images.items()}
+
+    @property
+    def physical_networks(self) -> dict[str, str | None]:
+        """Return each network's physical network, or None if it is tunnelled, by its name."""
+        return {name: entry.physical_network for name, entry in self.sections.networks.items()}
 
     @property
     def consumers(self) -> dict[str, dict[str, Any]]:

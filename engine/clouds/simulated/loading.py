@@ -93,7 +93,7 @@ def _declared_objects(source: CloudFile) -> Iterator[tuple[list[str], CloudObjec
 
     def item(kind: str, name: str, entry: ObjectEntry, scope: str = "", **more: Any) -> CloudObject:
         id = entry.id or str(uuid.uuid5(uuid.NAMESPACE_URL, f"stackview:{kind}:{scope}{name}"))
-        fields = entry.model_dump(exclude={"external", "routed", "subnets"})
+        fields = entry.model_dump(exclude={"external", "routed", "physical_network", "subnets"})
         return {**fields, **more, "kind": kind, "name": name, "id": id, "declared": True}
 
     sections = source.sections
@@ -102,8 +102,11 @@ def _declared_objects(source: CloudFile) -> Iterator[tuple[list[str], CloudObjec
         for name, entry in getattr(sections, f"{kind}s").items():
             yield [f"{kind}s", name], item(kind, name, entry)
     for name, entry in sections.networks.items():
-        flags = {"router:external": entry.external, "default": not entry.external}
-        network = item("network", name, entry, "", **flags)
+        network = item("network", name, entry) | {
+            "router:external": entry.external,
+            "default": not entry.external,
+            "provider:physical_network": entry.physical_network,
+        }
         yield ["networks", name], network
         for subnet_name, subnet in entry.subnets.items():
             version = ip_network(subnet.cidr).version
