@@ -13,9 +13,10 @@ from ..placement import headroom
 from ..placement.candidates import explain_query, find_candidates
 from ..placement.consumers import GONE, AuditFinding, ConsumerInfo, audit
 from ..placement.drain import DrainResult, plan_drain
-from ..placement.fitting import Guest, HostFit, Policy
+from ..placement.fitting import HostFit, Policy
 from ..placement.flavors import Flavor, has_unchecked_huge_pages, unmodelled_specs
 from ..placement.fleet import Fleet, host_and_cells, zones
+from ..placement.guests import Guest
 from ..placement.headroom import Headroom, LargestGuest, Stranded
 from ..placement.providers import Allocation
 from ..placement.query import Query, parse_query
@@ -150,7 +151,7 @@ class FleetView:
         ]
         if not isinstance(placed, HostFit):
             return FitAnswer(subject, explanation, None, tuple(notes))
-        if placed.cells_unknown:
+        if placed.unknown:
             notes.append(f"cells unknown on {placed.host}: only its totals were checked")
         return FitAnswer(subject, explanation, placed.allocation, tuple(notes))
 

@@ -1,6 +1,16 @@
 """A model of Placement's providers and allocations, and of how Nova fits servers on them."""
 
-from .fitting import Guest as Guest
+from .cells import Cell as Cell
+from .cells import CellClaim as CellClaim
+from .cells import CellState as CellState
+from .cells import CellUsage as CellUsage
+from .cells import HostClaim as HostClaim
+from .cells import PagePool as PagePool
+from .cpu_sets import CpuMask as CpuMask
+from .cpu_sets import cpu_mask as cpu_mask
+from .cpu_sets import cpu_numbers as cpu_numbers
+from .cpu_sets import format_cpus as format_cpus
+from .cpu_sets import parse_cpu_set as parse_cpu_set
 from .fitting import HostFit as HostFit
 from .fitting import Policy as Policy
 from .flavors import Flavor as Flavor
@@ -9,6 +19,13 @@ from .flavors import unmodelled_specs as unmodelled_specs
 from .fleet import Fleet as Fleet
 from .fleet import host_and_cells as host_and_cells
 from .fleet import zones as zones
+from .guests import Guest as Guest
+from .guests import GuestPort as GuestPort
+from .guests import scheduling_properties as scheduling_properties
+from .hosts import DeviceAlias as DeviceAlias
+from .hosts import DevicePool as DevicePool
+from .hosts import HostFacts as HostFacts
+from .hosts import SchedulerConfig as SchedulerConfig
 from .packing import could_pack as could_pack
 from .providers import Allocation as Allocation
 from .providers import Inventory as Inventory
@@ -17,3 +34,11 @@ from .providers import describe_amount as describe_amount
 from .providers import describe_amounts as describe_amounts
 from .rejections import NoHost as NoHost
 from .scheduler import Scheduler as Scheduler
+from .topology_file import cell_document as cell_document
+from .topology_file import claim_document as claim_document
+from .topology_file import config_document as config_document
+from .topology_file import host_document as host_document
+from .topology_file import parse_cell as parse_cell
+from .topology_file import parse_claim as parse_claim
+from .topology_file import parse_config as parse_config
+from .topology_file import parse_host as parse_host

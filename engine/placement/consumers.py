@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .fitting import Guest
 from .flavors import Flavor
 from .fleet import Fleet
+from .guests import Guest, GuestPort, scheduling_properties
 
 DECLARED = "declared"
 """The kind of a consumer that is known only from a fleet file or a command."""
@@ -41,7 +41,14 @@ def declared_consumer(id: str, entry: Mapping[str, Any] | None) -> ConsumerInfo:
     entry = entry or {}
     guest = None
     if flavor := entry.get("flavor"):
-        guest = Guest(Flavor(**flavor), entry["zone"], entry["boots_from_volume"])
+        guest = Guest(
+            Flavor(**flavor),
+            entry["zone"],
+            entry["boots_from_volume"],
+            image=scheduling_properties(entry.get("image") or {}),
+            ports=tuple(GuestPort(**port) for port in entry.get("ports") or ()),
+            unknown=tuple(entry.get("unknown") or ()),
+        )
     group, policy = entry.get("group"), entry.get("group_policy")
     return ConsumerInfo(id, entry.get("name") or id, DECLARED, None, None, guest, group, policy)
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from xml.parsers.expat import ErrorString
 
 from ..model.errors import InvalidInput, Problem
-from .flavors import parse_cpu_set
+from .cpu_sets import parse_cpu_set
 from .names import CELL_TRAIT, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 
 _NODES = "sys/devices/system/node"

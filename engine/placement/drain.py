@@ -8,9 +8,10 @@ from functools import partial
 
 from ..model.errors import NoFit, Refused
 from .consumers import GONE, ConsumerInfo
-from .fitting import Guest, HostFit, Policy
+from .fitting import HostFit, Policy
 from .flavors import Flavor, HostRequest
 from .fleet import Fleet, host_and_cells
+from .guests import Guest
 from .names import CELL_CLASSES, DISK, HUGE_PAGES, MEMORY, PCPU, VCPU, VOLUME_TRAIT
 from .packing import could_pack, exact_packing
 from .providers import Allocation

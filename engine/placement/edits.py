@@ -62,6 +62,8 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
         inventories=_edited_inventories(fleet, old, edit.inventories),
         generation=old.generation + sum(map(bool, writes)),
     )
+    if new.parent != old.parent or (old.cell and edit.rename not in (None, name)):
+        _refuse_if_claimed(fleet, old)
     if edit.rename is not None and edit.rename != name:
         _check_new_name(fleet, edit.rename)
         new = replace(new, name=edit.rename)
@@ -79,12 +81,16 @@ def edit_provider(fleet: Fleet, name: str, edit: ProviderEdit) -> None:
         consumer: {new.name if key == name else key: amounts for key, amounts in held.items()}
         for consumer, held in fleet.allocations.items()
     }
-    fleet.reset({**fleet.providers, **moved}.values(), allocations)
+    claims = {
+        consumer: replace(claim, host=new.name) if claim.host == name else claim
+        for consumer, claim in fleet.claims.items()
+    }
+    fleet.reset({**fleet.providers, **moved}.values(), allocations, claims)
 
 
 def delete_provider(fleet: Fleet, name: str) -> None:
     """Remove a provider, or raise `Refused` if it has children or allocations."""
-    fleet.provider(name)
+    _refuse_if_claimed(fleet, fleet.provider(name))
     if children := fleet.layout.children.get(name):
         raise Refused(f"{name} has children: {join_names([c.name for c in children], 5)}")
     if users := [consumer for consumer, held in fleet.allocations.items() if name in held]:
@@ -99,6 +105,19 @@ def release_consumers(fleet: Fleet, consumers: Collection[str]) -> None:
             hint = did_you_mean(consumer, fleet.allocations)
             raise NotFound(f"the consumer '{consumer}' has no allocations{hint}")
     fleet.claim({consumer: {} for consumer in consumers})
+
+
+def _refuse_if_claimed(fleet: Fleet, provider: Provider) -> None:
+    """Raise `Refused` if a guest's claim names a provider, or one of the cells below it."""
+    numbers = fleet.layout.trees[provider.root].cell_numbers
+    cells = {numbers.get(member.name) for member in fleet.layout.subtree(provider)}
+    users = [
+        consumer
+        for consumer, claim in fleet.claims_on(provider.root).items()
+        if provider.parent is None or any(part.cell in cells for part in claim.cells)
+    ]
+    if users:
+        raise Refused(f"{provider.name} is in use by {join_names(users, 5)}")
 
 
 def _raise_problems(findings: Iterable[str | None]) -> None:

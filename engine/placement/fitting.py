@@ -1,10 +1,11 @@
 """Fitting one server on one host: which cells and providers serve its request."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from .flavors import Flavor, HostRequest, flavor_request
+from .cells import HostClaim
+from .flavors import HostRequest
 from .layout import HostTree, Layout
 from .names import CELL_CLASSES, DISABLED_TRAIT, DISK, VOLUME_TRAIT
 from .providers import Allocation, FreeAmounts, Provider
@@ -14,65 +15,17 @@ Policy: TypeAlias = Literal["spread", "pack"]
 
 
 @dataclass(frozen=True, slots=True)
-class Guest:
-    """A server to be placed: its flavor, and the rules for which hosts it may use.
-
-    `preferred_hosts` and `discouraged_hosts` only change the order among the hosts that fit.
-    """
-
-    flavor: Flavor
-    zone: str | None = None
-    boots_from_volume: bool = False
-    only_hosts: frozenset[str] | None = None
-    excluded_hosts: frozenset[str] = frozenset()
-    preferred_hosts: frozenset[str] = frozenset()
-    discouraged_hosts: frozenset[str] = frozenset()
-    draining_hosts: frozenset[str] = frozenset()
-    """The hosts that are being emptied, which are neither used nor reported as misses."""
-    shape: HostRequest | None = None
-    """The request to use in place of the flavor's, where only an allocation is known."""
-
-    def request(self, layout: Layout) -> HostRequest:
-        """Return what the guest needs from a host of this fleet, or raise `FlavorError`."""
-        return self.shape or flavor_request(
-            self.flavor, self.boots_from_volume, layout.counts_disk, layout.page_sizes
-        )
-
-    def with_group_policy(self, policy: str | None, hosts: Collection[str]) -> "Guest":
-        """Return a copy that follows a server group's policy, given the other members' hosts."""
-        others = frozenset(hosts)
-        match policy if others else None:
-            case "affinity":
-                only = others if self.only_hosts is None else others & self.only_hosts
-                return replace(self, only_hosts=only)
-            case "anti-affinity":
-                return replace(self, excluded_hosts=self.excluded_hosts | others)
-            case "soft-affinity":
-                return replace(self, preferred_hosts=self.preferred_hosts | others)
-            case "soft-anti-affinity":
-                return replace(self, discouraged_hosts=self.discouraged_hosts | others)
-        return self
-
-    def may_use(self, tree: HostTree) -> bool:
-        """Say whether the guest's zone and host rules allow a host, whatever room it has."""
-        name = tree.root.name
-        allowed = self.only_hosts is None or name in self.only_hosts
-        barred = name in self.excluded_hosts or name in self.draining_hosts
-        return allowed and not barred and self.zone in (None, tree.zone)
-
-
-@dataclass(frozen=True, slots=True)
 class HostFit:
     """One way in which a server fits on a host.
 
-    `cells_unknown` means that the flavor wants NUMA cells, but only the host's totals could be
-    checked.
+    `unknown` says what could not be checked. The fit is certain only if there is nothing in it.
     """
 
     allocation: Allocation
     host: str
     cells: tuple[int, ...] = ()
-    cells_unknown: bool = False
+    claim: HostClaim | None = None
+    unknown: tuple[str, ...] = ()
 
 
 def request_for_host(request: HostRequest, tree: HostTree) -> HostRequest:
@@ -143,6 +96,9 @@ def host_fits(
     if not host_accepts(wanted, tree):
         return
     request = request_for_host(wanted, tree)
+    unknown = (f"{tree.root.name} has room in total, but its cells are unknown",) * (
+        request is not wanted
+    )
     sign = 1 if policy == "pack" else -1
 
     def best_first(providers: Sequence[Provider], amounts: Amounts) -> list[Provider]:
@@ -185,7 +141,7 @@ def host_fits(
                 name for name in tree.cell_numbers if name in allocation
             ]
             numbers = tuple(tree.cell_numbers[name] for name in drawn_on)
-            yield HostFit(allocation, tree.root.name, numbers, request is not wanted)
+            yield HostFit(allocation, tree.root.name, numbers, None, unknown)
 
     if not splittable:
         yield from attempt([])

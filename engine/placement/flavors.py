@@ -8,12 +8,12 @@ from functools import lru_cache
 
 from ..model import limits
 from ..model.errors import did_you_mean
+from .cpu_sets import parse_cpu_set
 from .names import DISK, HUGE_PAGES, MEMORY, PCPU, VCPU
 from .search import MAX_GROUPS, Amounts, RequestGroup
 from .validation import check_class, check_trait
 
 _GROUP_KEY = re.compile(r"(resources|trait)([A-Za-z0-9_-]{1,64})?:(.*)")
-_CPU_RANGE = re.compile(r"(\^?)\s*([0-9]{1,5})(?:\s*-\s*([0-9]{1,5}))?")
 _PAGE_SIZE = re.compile(r"([0-9]{1,12})(?:([KMG])i?B)?")
 _KIB_PER_UNIT = {None: 1, "K": 1, "M": 1024, "G": 1024**2}
 _SMALL_PAGE_KIB = 64
@@ -124,23 +124,6 @@ def flavor_request(
     if specs.problems:
         raise FlavorError(specs.problems)
     return request
-
-
-def parse_cpu_set(text: str) -> set[int] | None:
-    """Return the CPU numbers of a list such as `0-3,^2,8`, or None if the list is invalid."""
-    chosen: set[int] = set()
-    dropped: set[int] = set()
-    listed = 0
-    for part in filter(None, map(str.strip, text.split(","))):
-        match = _CPU_RANGE.fullmatch(part)
-        if not match or int(match[2]) > int(match[3] or match[2]):
-            return None
-        cpus = range(int(match[2]), int(match[3] or match[2]) + 1)
-        listed += len(cpus)
-        if listed > limits.CPUS:
-            return None
-        (dropped if match[1] else chosen).update(cpus)
-    return chosen - dropped
 
 
 class _ExtraSpecs:

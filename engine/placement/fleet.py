@@ -7,13 +7,16 @@ from dataclasses import replace
 from typing import Any
 
 from ..model.errors import NoFit, NotFound, Refused, did_you_mean
+from . import host_usage, topology_file
+from .cells import CellState, HostClaim
+from .hosts import SchedulerConfig
 from .layout import Layout
 from .names import DEFAULT_ZONE
 from .providers import Allocation, FreeAmounts, Provider, describe_amount
 
 
 class Fleet:
-    """A set of resource providers, and the allocations that consumers hold on them.
+    """A set of resource providers, and the allocations and claims that consumers hold on them.
 
     The constructor trusts its input, and accepts a fleet that is over capacity. Entries are
     replaced and never changed in place, which makes `copy` cheap.
@@ -23,13 +26,26 @@ class Fleet:
         self,
         providers: Iterable[Provider] = (),
         allocations: Mapping[str, Allocation] | None = None,
+        claims: Mapping[str, HostClaim] | None = None,
+        config: SchedulerConfig | None = None,
     ) -> None:
         self.version = 0
         """A counter of changes, so that an index can tell that it is stale."""
-        self.reset(providers, allocations or {})
+        self._claims: dict[str, HostClaim] = {}
+        self.config = SchedulerConfig()
+        self.reset(providers, allocations or {}, claims, config)
 
-    def reset(self, providers: Iterable[Provider], allocations: Mapping[str, Allocation]) -> None:
-        """Replace all providers and allocations, without checking them."""
+    def reset(
+        self,
+        providers: Iterable[Provider],
+        allocations: Mapping[str, Allocation],
+        claims: Mapping[str, HostClaim] | None = None,
+        config: SchedulerConfig | None = None,
+    ) -> None:
+        """Replace all providers and allocations, without checking them.
+
+        The claims and the settings stay unless they are given. A claim goes with its allocation.
+        """
         self._providers = {provider.name: provider for provider in providers}
         self._allocations = {name: held for name, held in allocations.items() if held}
         self._free = {
@@ -40,6 +56,16 @@ class Fleet:
             for name, amounts in allocation.items():
                 for cls, amount in amounts.items():
                     self._free[name][cls] -= amount
+        self._claims = {
+            consumer: claim
+            for consumer, claim in (self._claims if claims is None else claims).items()
+            if consumer in self._allocations and claim.host in self._providers
+        }
+        self._claims_by_host: dict[str, dict[str, HostClaim]] = {}
+        for consumer, claim in self._claims.items():
+            self._claims_by_host.setdefault(claim.host, {})[consumer] = claim
+        self.config = config or self.config
+        self._cell_states: dict[str, tuple[CellState, ...]] = {}
         self._layout: Layout | None = None
         self.version += 1
 
@@ -50,6 +76,11 @@ class Fleet:
     @property
     def allocations(self) -> Mapping[str, Allocation]:
         return self._allocations
+
+    @property
+    def claims(self) -> Mapping[str, HostClaim]:
+        """The cells, pins, pages and devices that consumers hold, where those are known."""
+        return self._claims
 
     @property
     def available(self) -> FreeAmounts:
@@ -89,6 +120,33 @@ class Fleet:
         """Return a provider's own availability zone, or else that of its root."""
         return provider.zone or self._providers[provider.root].zone
 
+    def claims_on(self, host: str) -> Mapping[str, HostClaim]:
+        return self._claims_by_host.get(host, {})
+
+    def cells(self, host: str) -> tuple[CellState, ...]:
+        """Return a host's NUMA cells, with all that is taken of each."""
+        if (states := self._cell_states.get(host)) is None:
+            tree, claims = self.layout.trees[host], self.claims_on(host).values()
+            states = self._cell_states[host] = host_usage.cell_states(tree, claims, self._free)
+        return states
+
+    def free_devices(self, host: str) -> tuple[int, ...]:
+        """Return how many devices are free in each of a host's pools."""
+        pools = self.layout.trees[host].facts.devices
+        return host_usage.free_devices(pools, self.claims_on(host).values()) if pools else ()
+
+    def location(self, consumer: str) -> tuple[str | None, tuple[int, ...]]:
+        """Return the host that a consumer is on, if any, and the numbers of its cells."""
+        if (claim := self._claims.get(consumer)) and claim.cells:
+            return claim.host, tuple(part.cell for part in claim.cells)
+        return host_and_cells(self, self._allocations.get(consumer, {}))
+
+    def with_config(self, config: SchedulerConfig) -> "Fleet":
+        """Return a copy of the fleet that has other settings."""
+        clone = self.copy()
+        clone.config = config
+        return clone
+
     def copy(self) -> "Fleet":
         """Return a copy on which claims can be made without changing this fleet."""
         clone = copy(self)
@@ -96,19 +154,25 @@ class Fleet:
         clone._providers = self._providers.copy()
         clone._allocations = self._allocations.copy()
         clone._free = self._free.copy()
+        clone._claims = self._claims.copy()
+        clone._claims_by_host = self._claims_by_host.copy()
+        clone._cell_states = self._cell_states.copy()
         return clone
 
-    def claim(self, claims: Mapping[str, Allocation]) -> None:
-        """Replace the allocations of these consumers, all or nothing. An empty allocation releases.
+    def claim(
+        self, allocations: Mapping[str, Allocation], claims: Mapping[str, HostClaim] | None = None
+    ) -> None:
+        """Replace all that these consumers hold, all or nothing. An empty allocation releases.
 
-        Raises `NoFit` if usage would rise beyond a capacity. Usage that is already beyond it may
-        stay or fall.
+        A consumer that has no entry in `claims` is left with no claim. Raises `NoFit` if a pin, a
+        page or a device is taken, or if usage would rise beyond a capacity. Usage that is already
+        beyond it may stay or fall.
         """
         growth: Counter[tuple[str, str]] = Counter()
         written: set[str] = set()
         kept = {
             consumer: {name: dict(amounts) for name, amounts in allocation.items() if amounts}
-            for consumer, allocation in claims.items()
+            for consumer, allocation in allocations.items()
         }
         for consumer, allocation in kept.items():
             before = self._allocations.get(consumer, {})
@@ -125,8 +189,12 @@ class Fleet:
                     f"{name} has {describe_amount(cls, free)} free, "
                     f"and {describe_amount(cls, more)} more is asked for"
                 )
+        self._replace_claims(
+            {c: (claims or {}).get(c) if held else None for c, held in kept.items()}
+        )
         for (name, cls), more in growth.items():
             self._free[name] = {**self._free[name], cls: self._free[name][cls] - more}
+            self._cell_states.pop(self._providers[name].root, None)
         for consumer, allocation in kept.items():
             if allocation:
                 self._allocations[consumer] = allocation
@@ -136,6 +204,32 @@ class Fleet:
             provider = self._providers[name]
             self._providers[name] = replace(provider, generation=provider.generation + 1)
         self.version += 1
+
+    def _replace_claims(self, claims: Mapping[str, HostClaim | None]) -> None:
+        """Replace or remove these consumers' claims, or raise `NoFit` and change nothing."""
+        changed = {c: claim for c, claim in claims.items() if claim != self._claims.get(c)}
+        touched = (*changed.values(), *map(self._claims.get, changed))
+        by_host = {
+            host: {c: claim for c, claim in self.claims_on(host).items() if c not in changed}
+            for host in {claim.host for claim in touched if claim}
+        }
+        for consumer, claim in changed.items():
+            if claim:
+                tree, others = (
+                    self.layout.trees[self.provider(claim.host).root],
+                    by_host[claim.host],
+                )
+                for conflict in host_usage.claim_conflicts(claim, tree, list(others.values())):
+                    raise NoFit(conflict)
+                others[consumer] = claim
+        for consumer, claim in changed.items():
+            if claim:
+                self._claims[consumer] = claim
+            else:
+                del self._claims[consumer]
+        self._claims_by_host.update(by_host)
+        for host in by_host:
+            self._cell_states.pop(host, None)
 
     def _check_amount(self, name: str, cls: str, amount: int) -> None:
         inventories = self.provider(name).inventories
@@ -159,17 +253,24 @@ class Fleet:
                         cls: inventory.to_document()
                         for cls, inventory in provider.inventories.items()
                     },
+                    "host": provider.host and topology_file.host_document(provider.host),
+                    "cell": provider.cell and topology_file.cell_document(provider.cell),
                 }
                 entry = entries[provider.name] = {key: part for key, part in parts.items() if part}
                 if provider.parent is not None:
                     entries[provider.parent].setdefault("children", []).append(entry)
-        return {
+        document = {
             "providers": [entries[name] for name in self.layout.trees],
             "allocations": {
                 consumer: {name: dict(amounts) for name, amounts in allocation.items()}
                 for consumer, allocation in self._allocations.items()
             },
         }
+        optional = {
+            "claims": {c: topology_file.claim_document(held) for c, held in self._claims.items()},
+            "scheduler": topology_file.config_document(self.config),
+        }
+        return document | {key: part for key, part in optional.items() if part}
 
 
 def zones(fleet: Fleet) -> list[str]:

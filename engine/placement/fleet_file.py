@@ -1,15 +1,20 @@
 """Reading a fleet file's content into a `Fleet`, with every error reported at its line."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from ..model.errors import InvalidInput, Location, Problem, did_you_mean
 from ..model.values import Value, format_value
+from .cells import Cell, HostClaim
 from .fleet import Fleet
 from .gc_pause import gc_paused
+from .host_usage import claim_conflicts
+from .names import CELL_CLASSES, CELL_TRAIT, MEMORY, PCPU, VCPU
 from .providers import MAX_AMOUNT, Allocation, Inventory, Provider
+from .topology_file import CellEntry, ClaimEntry, ConfigEntry, HostEntry, StrictEntry
 from .validation import (
     MAX_DEPTH,
     check_aggregates,
@@ -39,11 +44,7 @@ def _boolean_as_text(value: Value) -> Value:
 _Integer = Annotated[int, BeforeValidator(_boolean_as_text)]
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-
-class _InventoryEntry(_Strict):
+class _InventoryEntry(StrictEntry):
     total: _Integer
     reserved: _Integer = 0
     allocation_ratio: Annotated[float, BeforeValidator(_boolean_as_text)] = 1.0
@@ -52,17 +53,20 @@ class _InventoryEntry(_Strict):
     step_size: _Integer = 1
 
 
-class _ProviderEntry(_Strict):
+class _ProviderEntry(StrictEntry):
     name: str
     traits: list[str] | None = None
     aggregates: list[str] | None = None
     inventories: dict[str, Any] | None = None
+    host: Any = None
+    cell: Any = None
     children: list[Any] | None = None
 
 
-class _FleetEntry(_Strict):
+class _FleetEntry(StrictEntry):
     providers: list[Any] | None = None
     allocations: dict[str, dict[str, dict[str, _Integer]] | None] | None = None
+    claims: dict[str, Any] | None = None
 
 
 class _FleetParser:
@@ -91,32 +95,40 @@ class _FleetParser:
                 if detail["type"] == "missing":
                     place, message = place[:-1], f"'{place[-1]}' is missing"
                 elif detail["type"] == "extra_forbidden":
-                    hint = did_you_mean(place[-1], model.model_fields)
+                    hint = did_you_mean(place[-1], model.model_fields) if len(place) == 1 else ""
                     message = f"unknown key '{place[-1]}'{hint}"
                 elif expected := _EXPECTED.get(detail["type"].partition("_")[0]):
                     message = f"expected {expected}, not {format_value(detail['input'])}"
                 else:
-                    message = detail["msg"]
+                    message = detail["msg"].removeprefix("Value error, ")
                 self.report((*path, *place), message)
             return None
 
-    def add_provider(self, value: Value, path: _Path, parent: Provider | None) -> None:
+    def add_provider(self, value: Value, path: _Path, parent: Provider | None) -> list[Provider]:
+        """Add a provider and its descendants, and return those that could be read."""
         entry = self.validate(_ProviderEntry, value, path)
         if entry is None:
             self.skipped = True
-            return
+            return []
         if len(path) > 2 * MAX_DEPTH:
             self.report(path, f"providers are nested more than {MAX_DEPTH} deep")
-            return
+            return []
         if entry.name in self.providers:
             self.report((*path, "name"), f"two providers are named '{entry.name}'")
-            return
+            return []
         self.report((*path, "name"), check_name("provider", entry.name))
         for index, trait in enumerate(entry.traits or ()):
             self.report((*path, "traits", index), check_trait(trait))
         if entry.aggregates:
             self.report((*path, "aggregates"), check_aggregates(entry.aggregates))
         traits, aggregates = frozenset(entry.traits or ()), frozenset(entry.aggregates or ())
+        cell = host = None
+        if entry.cell is not None:
+            traits |= {CELL_TRAIT}
+            cell = self.validate(CellEntry, entry.cell, (*path, "cell"))
+        if entry.host is not None:
+            self.report((*path, "host"), "only a root can have 'host'" if parent else None)
+            host = self.validate(HostEntry, entry.host, (*path, "host"))
         provider = self.providers[entry.name] = Provider(
             entry.name,
             parent.name if parent else None,
@@ -127,9 +139,17 @@ class _FleetParser:
                 cls: self._inventory(cls, given, (*path, "inventories", cls))
                 for cls, given in (entry.inventories or {}).items()
             },
+            cell=cell.build() if cell else None,
+            host=host.build() if host else None,
         )
+        tree = [provider]
         for index, child in enumerate(entry.children or ()):
-            self.add_provider(child, (*path, "children", index), provider)
+            tree += self.add_provider(child, (*path, "children", index), provider)
+        cells = [member.cell for member in tree if member.cell] if parent is None else []
+        if cells and not any(cls in p.inventories for p in tree for cls in CELL_CLASSES):
+            totals = {**_summed_inventories(cells), **provider.inventories}
+            self.providers[entry.name] = replace(provider, inventories=totals)
+        return tree
 
     def _inventory(self, cls: str, value: Value, path: _Path) -> Inventory:
         spelling = f"{cls} {value!r}"
@@ -169,10 +189,35 @@ class _FleetParser:
                     limits = f"between 1 and {MAX_AMOUNT}"
                     self.report((*path, cls), f"an amount must be {limits}, not {amount}")
 
+    def read_claims(self, entries: dict[str, Any], fleet: Fleet) -> dict[str, HostClaim]:
+        """Return the claims that can be read, and record what they name that the fleet lacks."""
+        claims = {}
+        for consumer, value in entries.items():
+            path = ("claims", consumer)
+            if entry := self.validate(ClaimEntry, value, path):
+                claim = claims[consumer] = entry.build()
+                held = fleet.allocations.get(consumer, {})
+                if not any(fleet.providers[name].root == claim.host for name in held):
+                    self.report(path, f"'{consumer}' has no allocation on a host '{claim.host}'")
+                    continue
+                for conflict in claim_conflicts(claim, fleet.layout.trees[claim.host]):
+                    self.report(path, conflict)
+        return claims
+
+
+def _summed_inventories(cells: Sequence[Cell]) -> dict[str, Inventory]:
+    """Return the inventories of a host for which the file gives only the cells."""
+    totals = {
+        VCPU: sum(cell.shared.bit_count() for cell in cells),
+        PCPU: sum((cell.dedicated & ~cell.shared).bit_count() for cell in cells),
+        MEMORY: sum(cell.memory for cell in cells),
+    }
+    return {cls: Inventory(min(total, MAX_AMOUNT)) for cls, total in totals.items() if total}
+
 
 @gc_paused()
 def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) -> Fleet:
-    """Build a fleet from the `providers` and `allocations` of a parsed file.
+    """Build a fleet from the `providers`, `allocations`, `claims` and `scheduler` of a parsed file.
 
     `locate` gives the place in the file of a path of keys. Raises `InvalidInput` with every error.
     """
@@ -191,6 +236,15 @@ def read_fleet(document: Value, locate: Callable[[Sequence[object]], Location]) 
     }
     for consumer, allocation in allocations.items():
         reader.check_allocation(consumer, allocation, all_read=all_read)
+    settings = reader.validate(ConfigEntry, document.get("scheduler") or {}, ("scheduler",))
+    claimed = reader.validate(_FleetEntry, {"claims": document.get("claims")}, ())
+    if reader.problems or not (settings and claimed):
+        raise InvalidInput(reader.problems)
+    fleet = Fleet(reader.providers.values(), allocations, None, settings.build())
+    if claimed.claims:
+        fleet.reset(
+            reader.providers.values(), allocations, reader.read_claims(claimed.claims, fleet)
+        )
     if reader.problems:
         raise InvalidInput(reader.problems)
-    return Fleet(reader.providers.values(), allocations)
+    return fleet

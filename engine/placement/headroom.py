@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from .fitting import Guest, host_fits, request_for_host, total_free
+from .fitting import host_fits, request_for_host, total_free
 from .flavors import Flavor, HostRequest
 from .fleet import Fleet
+from .guests import Guest
 from .layout import HostTree
 from .names import CELL_CLASSES, DISABLED_TRAIT, MEMORY, PCPU, VCPU, VOLUME_TRAIT
 from .packing import count_fitting

@@ -9,21 +9,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from .gc_pause import gc_paused
+from .hosts import HostFacts
 from .names import (
     CELL_CLASSES,
     CELL_TRAIT,
     DEFAULT_ZONE,
     DISK,
-    HUGE_PAGES,
     MEMORY,
     PCPU,
     SHARING_TRAIT,
     VCPU,
     VOLUME_TRAIT,
+    page_size_of,
 )
 from .providers import Provider
 
-_POOL = re.compile(HUGE_PAGES.format("([1-9][0-9]{0,11})"))
+_NO_FACTS = HostFacts()
 _LAST_NUMBER = re.compile(r"[0-9]{1,6}$")
 
 
@@ -41,6 +42,17 @@ class HostTree:
     cells: tuple[Provider, ...]
     cell_numbers: Mapping[str, int]
     zone: str
+
+    @property
+    def facts(self) -> HostFacts:
+        return self.root.host or _NO_FACTS
+
+    @property
+    def cells_unknown(self) -> str:
+        """Why the host's cells are not known, or nothing if they are."""
+        facts = self.facts
+        unlisted = facts.has_numa and not self.cells
+        return facts.cells_unknown or ("only its totals were checked" if unlisted else "")
 
 
 class Layout:
@@ -73,7 +85,7 @@ class Layout:
                     self.volume_stores.append(provider)
                 else:
                     self.counts_disk = True
-        self.page_sizes = frozenset(int(m[1]) for m in map(_POOL.fullmatch, self.classes) if m)
+        self.page_sizes = frozenset(filter(None, map(page_size_of, self.classes)))
         self.trees = {
             name: self._tree(root, sharers)
             for name, root in providers.items()
@@ -118,7 +130,7 @@ def _find_cells(members: Sequence[Provider]) -> tuple[Provider, ...]:
     CPUs and memory, or else the root if it has the trait.
     """
     root, *below = members
-    cells = [member for member in below if CELL_TRAIT in member.traits] or [
+    cells = [member for member in below if member.cell or CELL_TRAIT in member.traits] or [
         member
         for member in below
         if MEMORY in member.inventories

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from .fitting import (
-    Guest,
     HostFit,
     host_accepts,
     host_fits,
@@ -15,6 +14,7 @@ from .fitting import (
 )
 from .flavors import FlavorError, HostRequest
 from .fleet import Fleet
+from .guests import Guest
 from .layout import HostTree, Layout
 from .names import CELL_CLASSES
 from .providers import MAX_AMOUNT, Allocation, FreeAmounts, Provider

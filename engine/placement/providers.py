@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from ..model.plan import Allocation as Allocation
+from .cells import Cell
+from .hosts import HostFacts
 from .names import DISK, MEMORY, ZONE_PREFIX
 
 FreeAmounts: TypeAlias = Mapping[str, Mapping[str, int]]
@@ -69,6 +71,10 @@ class Provider:
     aggregates: frozenset[str] = frozenset()
     inventories: Mapping[str, Inventory] = field(default_factory=dict)
     generation: int = 0
+    cell: Cell | None = None
+    """The CPUs and pages of a provider that is a NUMA cell, if they are known."""
+    host: HostFacts | None = None
+    """What Nova knows of a root provider's host."""
 
     @property
     def zone(self) -> str | None:

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from .fitting import Guest, providers_for_class, request_for_host, total_free
+from .fitting import providers_for_class, request_for_host, total_free
 from .flavors import HostRequest
+from .guests import Guest
 from .layout import HostTree
 from .names import CELL_CLASSES, DISABLED_TRAIT
 from .providers import FreeAmounts, Provider, describe_amount

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from ..model.errors import did_you_mean
-from .fitting import Guest, HostFit, Policy, host_fits, min_cell_shortfall
+from .cells import HostClaim
+from .fitting import HostFit, Policy, host_fits, min_cell_shortfall
 from .flavors import FlavorError, HostRequest
 from .fleet import Fleet, zones
+from .guests import Guest
 from .names import DISK, MEMORY, PCPU, VCPU, VOLUME_TRAIT
 from .providers import Allocation, Provider
 from .rejections import (
@@ -82,6 +84,14 @@ class Scheduler:
         self._refresh_indexes()
         return next(self._placements(guest, guest.request(self.fleet.layout)), None)
 
+    def fit_on(self, guest: Guest, host: str, cells: tuple[int, ...] = ()) -> HostFit | None:
+        """Return how the guest fits on one host, and on these `cells` if any are given."""
+        layout = self.fleet.layout
+        if host not in layout.hosts or not guest.may_use(tree := layout.hosts[host]):
+            return None
+        fits = host_fits(layout, self.fleet.available, tree, guest.request(layout), self.policy)
+        return next((fit for fit in fits if cells in ((), fit.cells)), None)
+
     def find_and_claim(self, guest: Guest) -> HostFit | None:
         """Find a place for the guest and claim it, under a name that no real consumer can have."""
         if placed := self.find(guest):
@@ -151,22 +161,26 @@ class Scheduler:
             best = best if best and best.distance <= miss.distance else miss
         return best
 
-    def claim(self, consumer: str, allocation: Allocation) -> None:
-        self.claim_all({consumer: allocation})
+    def claim(self, consumer: str, allocation: Allocation, claim: HostClaim | None = None) -> None:
+        self.claim_all({consumer: allocation}, {consumer: claim} if claim else None)
 
     def release(self, consumer: str) -> None:
         self.claim_all({consumer: {}})
 
-    def claim_all(self, claims: Mapping[str, Allocation]) -> None:
+    def claim_all(
+        self, allocations: Mapping[str, Allocation], claims: Mapping[str, HostClaim] | None = None
+    ) -> None:
         """Make claims as `Fleet.claim` does, and keep the scheduler's indexes up to date."""
         fleet = self.fleet
         is_current = self._version == fleet.version
-        released = {name for consumer in claims for name in fleet.allocations.get(consumer, ())}
-        fleet.claim(claims)
+        released = {
+            name for consumer in allocations for name in fleet.allocations.get(consumer, ())
+        }
+        fleet.claim(allocations, claims)
         if not is_current:
             return
         self._version = fleet.version
-        touched = released.union(*(fleet.allocations.get(consumer, ()) for consumer in claims))
+        touched = released.union(*(fleet.allocations.get(consumer, ()) for consumer in allocations))
         touched = {name for name in touched if not _holds_only_volumes(fleet.providers[name])}
         if touched:
             self._refusals.clear()

@@ -7,8 +7,9 @@ from functools import partial
 from itertools import islice
 
 from .candidates import successive_candidates
-from .fitting import Guest, Policy
+from .fitting import Policy
 from .fleet import Fleet
+from .guests import Guest
 from .headroom import count_headroom
 from .providers import Allocation
 from .query import Query

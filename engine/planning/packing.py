@@ -98,8 +98,8 @@ class Packing:
         if isinstance(placed, HostFit):
             if self._counted_resizes:
                 self.awaited_resizes[path] = list(self._counted_resizes)
-            if placed.cells_unknown:
-                self.doubts[path] = f"{placed.host} has room in total, but its cells are unknown"
+            if placed.unknown:
+                self.doubts[path] = "; ".join(placed.unknown)
             if isinstance(group := claim.need.hints.get("group"), str | Unknown):
                 self._groups[group][claim.id or path] = placed.host
             if claim.id:

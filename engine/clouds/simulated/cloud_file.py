@@ -125,6 +125,8 @@ class Sections(Section):
 
     providers: Any = None
     allocations: Any = None
+    claims: Any = None
+    scheduler: Any = None
     flavors: ByName[FlavorEntry]
     images: ByName[ImageEntry]
     keypairs: ByName[ObjectEntry]

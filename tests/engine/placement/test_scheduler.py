@@ -130,8 +130,13 @@ def test_eight_of_eight_identical_gpus():
 def test_a_host_without_cells_is_checked_by_its_totals_and_says_so():
     fleet = fleet_of({"name": "flat", "inventories": {"VCPU": 8, "MEMORY_MB": 8 * GIB}})
     placed = place(fleet, flavor(8, 8, nodes=2))
-    assert placed == HostFit({"flat": {"VCPU": 8, "MEMORY_MB": 8 * GIB}}, "flat", (), True)
-    assert not place(fleet, flavor(8, 8)).cells_unknown
+    assert placed == HostFit(
+        {"flat": {"VCPU": 8, "MEMORY_MB": 8 * GIB}},
+        "flat",
+        (),
+        unknown=("flat has room in total, but its cells are unknown",),
+    )
+    assert not place(fleet, flavor(8, 8)).unknown
 
 
 def test_disk_is_local_shared_or_not_counted():
