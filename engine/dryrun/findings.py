@@ -42,7 +42,7 @@ def _with_effects(change: Change, found: Findings) -> Change:
     if change.action == "keep" or not (path in found.effects or path in found.also_deleted):
         return change
     effects = {*change.effects, *found.effects.get(path, ())}
-    others = join_names(found.also_deleted.get(path, ()))
+    others = join_names([*dict.fromkeys(found.also_deleted.get(path, ()))])
     return replace(
         change,
         effects=tuple(effect for effect in _EFFECTS if effect in effects),

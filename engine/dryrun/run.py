@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
@@ -88,6 +88,8 @@ class DryRun(Run):
         self.placeholders: dict[str, str] = {}
         # The paths of the resources whose steps acted on the copy.
         self.stepped: set[str] = set()
+        # The ids of the deleted objects that a step may or may not draw on, as the cloud chooses.
+        self._contested: set[str | None] = set()
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._in_step: set[str] = set()
         changed = {change.type for change in plan.changes if change.action != "keep"}
@@ -107,6 +109,10 @@ class DryRun(Run):
 
     async def commit(self) -> None:
         pass
+
+    def leave_to_cloud(self, step: Step, ids: Collection[str]) -> None:
+        self._contested.update(ids)
+        self.doubts[step.path] = f"the cloud may put it on {min(ids)}, which this plan deletes"
 
     async def wait_at_hook(self, record: Record, name: str) -> bool:
         return not self.stopped
@@ -173,6 +179,8 @@ class DryRun(Run):
             return f"it needs a value of {origin}, which is known only in the apply"
         if why := self.objects.blind_spots.get(path):
             return why
+        if record.id in self._contested:
+            return "it fails if the cloud puts something new on it"
         if record.token not in self._in_step or not isinstance(error, trusted):
             return "it could not be tried"
         if self.filter.is_not_copied(record.type):

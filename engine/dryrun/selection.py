@@ -21,7 +21,7 @@ class TypeFilter:
         kind = self._types.implemented(name)
         if not isinstance(kind, BuiltInType) or name in self._types.origins:
             return False
-        own = kind_key(getattr(kind, "kind", None) or "")
+        own = kind_key(kind.kind or "")
         return kind.makes_cloud_calls and not kind.pure and own not in self._kinds_left_out
 
     def is_not_copied(self, name: str) -> bool:
@@ -41,7 +41,7 @@ class TypeFilter:
     def kinds_made_by(self, names: Iterable[str]) -> set[str]:
         """Return the kinds of object that these types make or change."""
         types = map(self._types.implemented, filter(self.uses_cloud, {*names}))
-        return {kind_key(kind) for each in types if (kind := getattr(each, "kind", None))}
+        return {kind_key(each.kind) for each in types if each and each.kind}
 
     def kinds_used_by(self, names: Iterable[str]) -> set[str]:
         """Return the kinds of object that these types make or refer to."""
@@ -49,8 +49,8 @@ class TypeFilter:
         for name in filter(self.uses_cloud, {*names}):
             kind = self._types.implemented(name)
             while kind:
-                found.update(reference_paths(kind).values(), [getattr(kind, "kind", None) or ""])
-                kind = getattr(kind, "inner", None)
+                found.update(reference_paths(kind).values(), [kind.kind or ""])
+                kind = kind.inner
         return {kind_key(kind) for kind in found if kind}
 
 

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from shlex import join
 
 from ..clouds.kinds import describe
 from ..clouds.simulated.harms import Harm, harms_between
 from ..model.records import Record, is_within
+from ..model.values import leaves, reveal
 from ..model.views import Owner
 from ..planning.context import PriorState
 from ..planning.record_index import deletion_policy
-from ..resources.association_type import AssociationType
 from .findings import Findings
 from .naming import Namer
 from .run import DryRun
@@ -74,11 +75,35 @@ class SideEffects:
                 found.refused_deletions.add(record.path)
         elif owner := self._owner_in_another_stack(harm.victim):
             self._add_foreign_deletion(path, harm, owner)
+        elif harm.is_rule:
+            self._add_lost_rule(path, harm, what)
+        elif not harm.is_part and self._namer.is_in_heat(harm.victim):
+            found.obstacles.append((path, self._namer.explain_existing(f"{harm.text} with it")))
         elif harm.effect and harm.victim not in self._run.inputs.lost_volumes:
             found.effects.setdefault(path, set()).add(harm.effect)
             found.losses.setdefault(path, []).append(self._namer.explain_existing(what))
         elif not (harm.effect or harm.is_part):
             found.also_deleted.setdefault(path, []).append(self._namer.explain_existing(what))
+
+    def _add_lost_rule(self, path: str, harm: Harm, what: str) -> None:
+        """Report a rule that goes with its remote group, from a group that is not this stack's."""
+        namer, objects = self._namer, self._run.objects
+        parents = [namer.find(id) for id in namer.parents_of(harm.victim)]
+        gone = [item for item in parents if not objects.find_any(item["id"])]
+        group = next((item for item in parents if item not in gone), None)
+        if not (gone and group) or group["id"] in self._by_id:
+            return
+        words = f"{describe(group)} would lose {what}"
+        owner = self._owner_in_another_stack(group["id"])
+        held = self._run.writer.store.find_resource(group["id"]) if owner else None
+        written = leaves(reveal(held[1].properties)) if held else ()
+        if owner and any(value in (gone[0]["id"], gone[0]["name"]) for value in written if value):
+            self._add_foreign_deletion(path, replace(harm, text=words), owner)
+        elif namer.is_in_heat(group["id"]):
+            self._found.obstacles.append((path, namer.explain_existing(f"{words} with it")))
+        else:
+            lost = namer.explain_existing(f"a rule of {describe(group)}")
+            self._found.also_deleted.setdefault(path, []).append(lost)
 
     def _add_foreign_deletion(self, path: str, harm: Harm, owner: Owner) -> None:
         """Refuse to delete another stack's object. For an unprotected rule, `--force` may do it.
@@ -116,13 +141,19 @@ class SideEffects:
         found, owner = self._found, self._owner_in_another_stack(harm.victim)
         if harm.effect:
             found.effects.setdefault(path, set()).add(harm.effect)
-        if owner and harm.maybe_unused:
-            found.warnings.append((path, self._namer.explain_existing(harm.text)))
-        elif owner and not self._is_link(path):
-            text = self._namer.explain_existing(harm.text)
+        if not owner and (harm.victim in self._by_id or not self._namer.is_in_heat(harm.victim)):
+            return
+        text = self._namer.explain_existing(harm.text)
+        if harm.maybe_unused:
+            found.warnings.append((path, text))
+        elif self._is_link(path):
+            return
+        elif owner:
             found.refusals.append((path, f"{text}; {_change_first(owner)}"))
+        else:
+            found.obstacles.append((path, text))
 
     def _is_link(self, path: str) -> bool:
         """Say whether a resource is itself a link between objects, which it may take back."""
         kind = self._run.types.get(self._types.get(path, ""))
-        return isinstance(getattr(kind, "inner", kind), AssociationType)
+        return bool(kind and kind.is_link)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
-ProblemCode: TypeAlias = Literal["no-template-version", "likely-rename", "in-nested-output"]
+ProblemCode: TypeAlias = Literal[
+    "no-template-version", "likely-rename", "in-nested-output", "only-with-rollback"
+]
 
 
 @dataclass(frozen=True, slots=True)

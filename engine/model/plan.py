@@ -357,6 +357,10 @@ class Plan:
     def loses_data(self) -> bool:
         return any("data-loss" in change.effects for change in self.changes)
 
+    def warnings_for(self, rollback: bool) -> tuple[Problem, ...]:
+        """Return the warnings that bear on an apply with, or without, a rollback."""
+        return tuple(w for w in self.warnings if rollback or w.code != "only-with-rollback")
+
     def to_json(self) -> dict[str, Any]:
         """Return the plan as it is printed and saved, with every secret masked."""
         return {

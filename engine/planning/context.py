@@ -46,7 +46,6 @@ class CloudPlanContext:
         self._lookup = cache(self._ask_cloud)
         self._unavailable_reason = cache(cloud.unavailable_reason)
         self._by_path: dict[str | None, Properties] = {}
-        self._by_type: dict[str, list[Properties]] = {}
         self._by_id: dict[str, Properties] = {}
         self._provided: dict[tuple[str, str], Properties] = {}
         # This is set once a container is deferred, because its members may create any name.
@@ -89,12 +88,6 @@ class CloudPlanContext:
     def owns(self, id: str) -> bool:
         return id in self._recorded_ids
 
-    def is_another_stacks(self, id: str) -> bool:
-        return self.prior.find_other_stack(id) is not None
-
-    def planned_of_type(self, type_name: str) -> list[Properties] | None:
-        return None if self.incomplete else self._by_type.get(type_name, [])
-
     def planned_by_name(self, kind: str, name: Value) -> Properties | None:
         return self._provided.get((kind, name)) if isinstance(name, str) else None
 
@@ -104,14 +97,13 @@ class CloudPlanContext:
         return self._by_id.get(id) if isinstance(id, str) else None
 
     def add_planned(self, node: Node, properties: Properties, made: bool) -> None:
-        """Index a planned resource's properties by its path, type and id.
+        """Index a planned resource's properties by its path and id.
 
         `made` says that the plan creates or changes it. Later resources can then refer to its
         object by name.
         """
         assert node.kind
         self._by_path[node.path] = properties
-        self._by_type.setdefault(node.type, []).append(properties)
         if isinstance(node.id, str):
             self._by_id[node.id] = properties
         if made and (provided := node.kind.provided_name(properties)):
@@ -128,7 +120,7 @@ class CloudPlanContext:
         `assumptions`.
         """
         assert node.kind
-        own_kind = getattr(node.kind, "kind", None)
+        own_kind = node.kind.kind
         if isinstance(own_kind, str) and (lack := self._unavailable_reason(own_kind)):
             yield node.spec.location.problem(f"{node.label} cannot be used: {lack}")
             return

@@ -63,7 +63,7 @@ class DataLossAnalysis:
         """
         desired, record, decision = planned.desired, planned.record, planned.decision
         if desired.external_id is not None and decision.action == "create":
-            self._external.append((getattr(desired.kind, "kind", None), desired.external_id))
+            self._external.append((desired.kind.kind, desired.external_id))
         if not (desired.kind.pure or planned.uses_existing_object):
             self._planned.append((desired.kind, properties))
         if (kept := planned.continued_record) and kept.deletion_policy != desired.deletion_policy:

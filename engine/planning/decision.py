@@ -156,8 +156,10 @@ def decide(
     changes = _changed_properties(desired.kind, old, new, id_of)
     diff = masked_diff(before, desired.properties, changes)
     broken = record.unhealthy or (observed is not None and observed.health != "sound")
-    forced = desired.forced or (state if broken else None)
     gone = observed is not None and observed.health == "absent"
+    if record.released and not desired.is_rollback and desired.kind.has_lost_its_id(record.data):
+        broken = gone = True
+    forced = desired.forced or (state if broken else None)
     if forced and not (desired.is_rollback and not gone):
         outcome = Consequence(True) if gone else desired.kind.replacement(old, new)
         refusals = ((None, outcome.refusal),) if outcome.refusal else ()

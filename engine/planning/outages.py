@@ -90,7 +90,8 @@ def growth_warnings(changing: Sequence[ResourcePlan], context: PlanContext) -> I
             if before and after > before:
                 grown.append(planned.node.path)
     if grown:
-        yield Problem(f"a rollback would have to shrink the disk of {join_names(grown)}, and fail")
+        message = f"a rollback would have to shrink the disk of {join_names(grown)}"
+        yield Problem(f"{message}, which a real cloud refuses", code="only-with-rollback")
 
 
 def _disk_size(demand: Demand | None) -> int:

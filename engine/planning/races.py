@@ -1,5 +1,6 @@
 """Orders the steps whose outcome would otherwise depend on which of them wins a race."""
 
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from ..model.records import Record
@@ -10,18 +11,32 @@ from ..resources.registry import TypeRegistry
 from .resource_plan import ResourcePlan
 from .step_graph import StepGraph
 
-# By queue and then by rank: the paths of the steps, as an ordered set.
-_Queues = dict[Hashable, dict[Rank, dict[str, None]]]
+
+class _Queue:
+    """The steps that compete for one thing."""
+
+    def __init__(self) -> None:
+        # By rank: the paths of the steps, as an ordered set.
+        self.steps: dict[Rank, dict[str, None]] = {rank: {} for rank in Rank}
+        self.supplies: set[str] = set()
+
+    def of(self, *ranks: Rank) -> dict[str, None]:
+        return {path: None for rank in ranks for path in self.steps[rank]}
+
+
+_Queues = defaultdict[Hashable, _Queue]
+_AUTOMATIC = (Rank.NAMES_SUPPLY, Rank.TAKES_ANY)
 
 
 def _enqueue(queues: _Queues, path: str, turns: Iterable[Turn]) -> None:
     for turn in turns:
-        queues.setdefault(turn.queue, {rank: {} for rank in Rank})[turn.rank][path] = None
+        queues[turn.queue].steps[turn.rank][path] = None
+        queues[turn.queue].supplies |= turn.supplies
 
 
 def order_races(graph: StepGraph, changing: Sequence[ResourcePlan], context: PlanContext) -> None:
     """Add the waits that put the steps of each queue in the order of their ranks."""
-    queues: _Queues = {}
+    queues: _Queues = defaultdict(_Queue)
     for planned in changing:
         kind, decision = planned.desired.kind, planned.decision
         if planned.uses_existing_object or planned.node.container or kind.pure:
@@ -32,11 +47,13 @@ def order_races(graph: StepGraph, changing: Sequence[ResourcePlan], context: Pla
             earlier = set(kind.turns(decision.before, context))
             turns = [turn for turn in turns if turn not in earlier]
         _enqueue(queues, planned.node.path, turns)
-    anywhere = queues.pop(None, {}).get(Rank.TAKES_ANY, {})
-    for steps in queues.values():
-        graph.put_before(steps[Rank.SUPPLIES], steps[Rank.NAMES] | steps[Rank.TAKES_ANY])
-        graph.put_before(steps[Rank.NAMES], steps[Rank.TAKES_ANY] | anywhere)
-        graph.one_at_a_time(steps[Rank.ALONE])
+    anywhere = queues.pop(None, _Queue()).of(*_AUTOMATIC)
+    for queue in queues.values():
+        graph.put_before(queue.of(Rank.SUPPLIES), queue.of(Rank.NAMES, *_AUTOMATIC))
+        graph.put_before(queue.of(Rank.NAMES), queue.of(*_AUTOMATIC) | anywhere)
+        if len(queue.supplies) + len(queue.of(Rank.SUPPLIES)) > 1:
+            graph.put_before(queue.of(Rank.NAMES_SUPPLY), queue.of(Rank.TAKES_ANY))
+        graph.one_at_a_time(queue.of(Rank.ALONE))
 
 
 def suppliers_of(
@@ -46,13 +63,14 @@ def suppliers_of(
 
     A template cannot say this of a port in a group and a subnet outside it. It may block.
     """
-    queues: _Queues = {}
+    queues: _Queues = defaultdict(_Queue)
     for record in deleted:
         kind = types.implemented(record.type)
         if kind and not (record.external or record.hollow or record.container):
             _enqueue(queues, record.path, kind.turns(reveal(record.properties), context))
     found: dict[str, set[str]] = {}
-    for steps in queues.values():
-        for path in steps[Rank.NAMES] | steps[Rank.TAKES_ANY] if steps[Rank.SUPPLIES] else ():
-            found.setdefault(path, set()).update(steps[Rank.SUPPLIES])
+    for queue in queues.values():
+        suppliers = queue.of(Rank.SUPPLIES)
+        for path in queue.of(Rank.NAMES, *_AUTOMATIC) if suppliers else ():
+            found.setdefault(path, set()).update(suppliers)
     return found

@@ -49,6 +49,7 @@ class AssociationType(BuiltInType):
     The resource's data lists the ends that it may have joined, and it separates no others.
     """
 
+    is_link = True
     # Why `check` fails when the ends have come apart.
     absent_reason: str
     # The error when somebody else has joined the ends already. If None, that is accepted.

@@ -80,15 +80,6 @@ class PlanContext(Protocol):
     def owns(self, id: str) -> bool:
         """Say whether a resource of this stack has this id now."""
 
-    def is_another_stacks(self, id: str) -> bool:
-        """Say whether another stack of ours has the object, whose fields may hold its secrets."""
-
-    def planned_of_type(self, type_name: str) -> Sequence[Properties] | None:
-        """Return the properties of each planned resource of a type.
-
-        The result is None if a part of the plan is deferred, since that may hold more.
-        """
-
     def planned_by_name(self, kind: str, name: Value) -> Properties | None:
         """Return the properties of the resource that will make or change the named object."""
 
@@ -155,6 +146,12 @@ class ResourceType:
     """
 
     schema: Schema = Schema()
+    # The kind of cloud object that it makes or changes, if there is one.
+    kind: str | None = None
+    # The type that does its work, if it is that type under other property names.
+    inner: "ResourceType | None" = None
+    # It makes no object of its own, but links others, as a volume attachment does.
+    is_link = False
     # The type changes nothing outside the store, so a step need not be recorded before it starts.
     pure = False
     # Suspending it stops something that was running.
@@ -231,7 +228,8 @@ class ResourceType:
     ) -> Iterable[PropertyError]:
         """Return what in the cloud is sure to make the step fail. `before` is None for a creation.
 
-        It is called once `context` holds the whole plan.
+        It is called once `context` holds the whole plan. It is for what a dry run cannot find: the
+        types that it leaves out, and the limits of a service's version.
         """
         return ()
 
@@ -241,6 +239,10 @@ class ResourceType:
         An entry is the property's keys, the kind of object that gets it, and the text.
         """
         return ()
+
+    def has_lost_its_id(self, data: Mapping[str, Value]) -> bool:
+        """Say whether the object was deleted to make way, and `restore` would give it a new id."""
+        return False
 
     def keeps_data(self, properties: Properties) -> bool:
         """Say whether deleting the resource loses data."""

@@ -30,10 +30,12 @@ class Rank(IntEnum):
     SUPPLIES = 0
     # It asks for a particular item, such as a fixed address.
     NAMES = 1
-    # It takes whichever item is free.
-    TAKES_ANY = 2
+    # It takes whichever item is free in the supply that it names.
+    NAMES_SUPPLY = 2
+    # It takes whichever item is free, in any supply.
+    TAKES_ANY = 3
     # The steps of this rank run one at a time.
-    ALONE = 3
+    ALONE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,8 @@ class Turn:
     rank: Rank
     # What the step asks for. An update takes only the turns that differ from its earlier ones.
     request: Hashable = None
+    # The ids of the queue's supplies that exist already, if the step names one.
+    supplies: frozenset[str] = field(default=frozenset(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)

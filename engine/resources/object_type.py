@@ -41,7 +41,7 @@ class BuiltInType(ResourceType):
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):
-            if issubclass(cls, ObjectType) and not is_declared(getattr(cls, "kind", "")):
+            if issubclass(cls, ObjectType) and not is_declared(cls.kind or ""):
                 raise TypeError(f"{cls.name} needs a kind that an ObjectKind has declared")
             register_type(cls.name, cls, cls.__module__)
 

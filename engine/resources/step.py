@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, ParamSpec, Protocol, TypeVar
 
@@ -150,6 +150,9 @@ class StepRuntime(Protocol):
 
     def set_peer_data(self, reference: str, data: dict[str, Value]) -> None:
         """Replace the data of the resource that has this reference."""
+
+    def leave_to_cloud(self, step: "Step", ids: Collection[str]) -> None:
+        """Note that the cloud decides whether a step draws on these of its `outgoing` objects."""
 
     async def sleep(self, seconds: float) -> None:
         """Carry out `Step.sleep`."""

@@ -17,6 +17,7 @@ class TranslatedType(BuiltInType):
     """A type that delegates to the `original` type, after translating its properties."""
 
     original: Callable[[], BuiltInType]
+    inner: BuiltInType
     # Each property, and the original's property that it becomes or adds to.
     property_map: Mapping[str, str]
 
@@ -25,7 +26,7 @@ class TranslatedType(BuiltInType):
         self.inner = type(self).original()
         self.stops_on_suspend = self.inner.stops_on_suspend
         self.deletion_is_downtime = self.inner.deletion_is_downtime
-        self.kind = getattr(self.inner, "kind", None)
+        self.kind, self.is_link = self.inner.kind, self.inner.is_link
 
     def convert(self, properties: Properties) -> Properties:
         """Compute the `original` type's properties that `property_map` cannot give by renaming."""

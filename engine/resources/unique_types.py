@@ -1,9 +1,10 @@
 """Generic types whose objects cannot exist beside their own replacement."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from ..clouds import ASSUMED, CloudObject
 from ..model.errors import CloudError, OutcomeUnknown
+from ..model.values import Value
 from .contract import Consequence, PlanContext, Properties, PropertyError
 from .object_type import ObjectType
 from .property_values import is_text, may_equal
@@ -24,6 +25,10 @@ class DeleteFirstType(ObjectType):
 
     def replacement(self, before: Properties, after: Properties) -> Consequence:
         return Consequence(True, ("downtime",) if self.collides(before, after) else ())
+
+    def has_lost_its_id(self, data: Mapping[str, Value]) -> bool:
+        # A key pair or a flavor comes back under the id that it had.
+        return bool(data.get("given_up")) and not isinstance(self, UniqueNameType)
 
     def read_own(self, existing: Existing) -> CloudObject | None:
         # The replacement may have taken over its id.

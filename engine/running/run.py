@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 import uuid
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -253,6 +253,9 @@ class Run(OperationContext):
         record = self._referenced[reference]
         record.data = data
         self.writer.put(record)
+
+    def leave_to_cloud(self, step: Step, ids: Collection[str]) -> None:
+        """Do nothing. Only a dry run needs to know which choices are the cloud's."""
 
     def _copy_to_record(self, step: Step) -> None:
         if record := self.writer.records.get(step.token):

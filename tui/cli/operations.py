@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -94,14 +95,14 @@ def confirm_and_apply(
     if detach and not (plan.kind.remote or engine.temporal):
         raise Refused("--detach needs --temporal ADDRESS, or nobody would do the work")
     if dry_run:
-        print_plan(plan, as_json)
+        print_plan(replace(plan, warnings=plan.warnings_for(rollback)), as_json)
         return
     if yes:
         ignore_closed_output()
     no_fit = plan.fit.verdict == "no-fit" and not force
     if not (as_json and yes):
         print_lines([*plan_lines(plan, explain_refusal=False), ""], err=as_json)
-    warn(plan.warnings)
+    warn(plan.warnings_for(rollback))
     if force and plan.fit.verdict == "no-fit":
         warn(plan.fit.reasons)
     # With --yes the engine itself refuses, based on the capacity at that moment.

@@ -56,6 +56,7 @@ class PreviewPage(Page):
         # The plan as it was shown before its verdict, and the row that was selected for the user.
         self._first_shown: Plan | None = None
         self._first_selected: str | None = None
+        self._status: Text | None = None
         self._shown_at = self._complete_at = 0.0
         self._verdict = TextViewer(id="verdict")
         self._tree = plan_view.PlanTree("changes", "pane")
@@ -113,7 +114,8 @@ class PreviewPage(Page):
 
     def _show_verdict(self, plan: Plan, status: Text | None) -> None:
         self._verdict.set_class(bool(plan.refusals) or plan.fit.verdict == "no-fit", "-bad")
-        self._verdict.show(plan_view.verdict_lines(plan, status))
+        self._status, shown = status, replace(plan, warnings=plan.warnings_for(self._rollback))
+        self._verdict.show(plan_view.verdict_lines(shown, status))
 
     def _show_changes(self, plan: Plan, selected: str | None = None) -> None:
         self._tree.empty_text = "No resources to show."
@@ -206,6 +208,8 @@ class PreviewPage(Page):
 
     def action_rollback(self) -> None:
         self._rollback = not self._rollback
+        if self._plan:
+            self._show_verdict(self._plan, self._status)
         self._show_titles()
 
     def action_unchanged(self) -> None:

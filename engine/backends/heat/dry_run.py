@@ -18,7 +18,6 @@ from ...model.errors import CloudError
 from ...model.plan import Plan
 from ...model.records import is_within_any
 from ...planning.context import PriorState
-from ...resources.association_type import AssociationType
 from ...store import Store
 from .types import HeatTypes, SchemaOnlyHeatType
 
@@ -92,5 +91,5 @@ class _FailureJudge:
         if failure.holders:
             return all(map(self._stays, failure.holders))
         # Heat takes over a link, such as a floating IP's, where stackview refuses to.
-        is_link = isinstance(self._types.get(change.type), AssociationType)
+        is_link = (kind := self._types.get(change.type)) and kind.is_link
         return change.action == "create" and not (is_link or self._removes)

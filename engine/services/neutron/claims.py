@@ -55,27 +55,13 @@ def network_queue(network: Value, subnet: Value, context: PlanContext) -> Hashab
 
 
 def address_turn(network: Value, subnet: Value, address: Value, context: PlanContext) -> Turn:
-    """Return the turn of a step that takes an address. Fixed ones go before automatic ones."""
+    """Return the turn of a step that takes an address. The more it names, the earlier it goes."""
     rank = Rank.NAMES if address else Rank.TAKES_ANY
-    return Turn(network_queue(network, subnet, context), rank, repr((subnet, address)))
-
-
-def avoid_outgoing_subnets(step: Step, port: CloudObject) -> CloudObject:
-    """Return a new port's fields, changed so that it gets no address on a subnet that is to go.
-
-    Neutron keeps the choice if several subnets of an IP version stay, or if the network has
-    segments or service subnets. It blocks.
-    """
-    if not step.outgoing or "fixed_ips" in port:
-        return port
-    subnets = step.cloud.search("subnet", network_id=port["network_id"])
-    staying = [subnet for subnet in subnets if subnet["id"] not in step.outgoing]
-    is_special = any(subnet.get("segment_id") or subnet.get("service_types") for subnet in subnets)
-    has_choice = len({subnet["ip_version"] for subnet in staying}) < len(staying)
-    if is_special or has_choice or len(staying) in (0, len(subnets)):
-        return port
-    staying.sort(key=lambda subnet: subnet["ip_version"])
-    return port | {"fixed_ips": [{"subnet_id": subnet["id"]} for subnet in staying]}
+    queue = network_queue(network, subnet, context)
+    if not subnet or address:
+        return Turn(queue, rank, repr((subnet, address)))
+    existing = (context.find("network", queue) or {}).get("subnets", ())
+    return Turn(queue, Rank.NAMES_SUPPLY, repr((subnet, address)), supplies=frozenset(existing))
 
 
 def has_former(step: Step) -> bool:

@@ -7,16 +7,14 @@ from ...clouds import Cloud, CloudObject, InDescription, Rest, Status
 from ...model.errors import CloudError
 from ...model.values import Value, reveal
 from ...resources.association_type import AssociationType, Ends, retry_on_conflict
-from ...resources.contract import Consequence, FindPeer, PlanContext, Properties, PropertyError
+from ...resources.contract import Consequence, FindPeer, PlanContext, Properties
 from ...resources.interactions import AddressChange, Claim, IdOf, Turn
 from ...resources.object_type import BuiltInType, ObjectType, refuse_replacement
 from ...resources.property_values import is_text, only_appends
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
-from . import claims, floating_ip_binding
+from . import claims, floating_ip_binding, subnet_choice
 from .examples import ROUTED_PORTS
-from .networks import is_internal
-from .reachability import routing_error
 
 # A derived property, so that a floating IP follows when its server's ports are exchanged.
 SERVER_INTERFACES = "server's interfaces"
@@ -98,23 +96,10 @@ class FloatingIPBase(Binder, ObjectType):
             return Consequence(True, ("downtime", "address-change"))
         return Consequence(True, ("address-change",))
 
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        network = properties.get(self.network_property)
-        if is_internal(network, context):
-            yield [self.network_property], "a floating IP must come from an external network"
-        elif why := routing_error(properties.get("port_id"), network, context):
-            yield ["port_id"], why
-        elif not network and before is None and len(_external_networks(context.cloud)) > 1:
-            yield (
-                [],
-                "the cloud has several external networks; OS::Neutron::FloatingIP can name one",
-            )
-
     def turns(self, properties: Properties, context: PlanContext) -> Iterable[Turn]:
         if network := properties.get(self.network_property):
-            yield claims.address_turn(network, None, properties.get("floating_ip_address"), context)
+            request = properties.get("floating_subnet"), properties.get("floating_ip_address")
+            yield claims.address_turn(network, *request, context)
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes["show"]).get("floating_ip_address", ""))
@@ -124,9 +109,17 @@ class FloatingIPBase(Binder, ObjectType):
         if not fields.get("floating_network_id"):
             found = _external_networks(existing.cloud)
             if len(found) != 1:
-                raise CloudError(f"it needs one external network, and the cloud has {len(found)}")
+                advice = "; OS::Neutron::FloatingIP can name one" if found else ""
+                raise CloudError(
+                    f"it needs one external network, and the cloud has {len(found)}{advice}"
+                )
             fields["floating_network_id"] = found[0]["id"]
         return fields
+
+    async def create_object(self, step: Step) -> CloudObject:
+        fields = await step.call(self.creation_fields, step)
+        create = partial(step.create_own, self.kind)
+        return await subnet_choice.create_floating_ip(step, fields, create)
 
     async def create(self, step: Step) -> None:
         await super().create(step)
@@ -246,13 +239,6 @@ class FloatingIPAssociationBase(FollowsServer, AssociationType):
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(given := self._floating(properties), str):
             yield f"floating IP {given}"
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        network = (context.planned_by_id(self._floating(properties)) or {}).get("floating_network")
-        if why := routing_error(properties.get(self.port_property), network, context):
-            yield [self.port_property], why
 
     def resolve_ends(self, existing: Existing) -> Ends:
         given = existing.properties

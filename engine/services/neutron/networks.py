@@ -26,17 +26,6 @@ ObjectKind("neutron.segment", Rest("/segments"), simulated=False)
 ObjectKind("neutron.subnetpool", Rest("/subnetpools"), simulated=False)
 
 
-def is_internal(network: Value, context: PlanContext) -> bool:
-    """Say whether a network is known not to be an external one."""
-    if planned := context.planned_by_id(network):
-        specs = planned.get("value_specs", {})
-        if "admin_state_up" not in planned or has_unknown(specs):
-            return False
-        return not (planned.get("router_external") or specs.get("router:external"))
-    item = context.find("network", network)
-    return bool(item and not item.get("router:external"))
-
-
 def interface_id(router: str, key: str, id: str) -> str:
     """Return Heat's id for a router's interface. `key` is `subnet_id` or `port_id`."""
     return f"{router}:{key}={id}"
@@ -139,18 +128,6 @@ class Subnet(ObjectType):
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["network"], str) and is_text(properties.get("cidr")):
             yield f"the range {properties['cidr']} on network {properties['network']}"
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        network, cidr = context.find("network", properties["network"]), properties.get("cidr")
-        if before is None and network and is_text(cidr):
-            block = ip_network(cidr, strict=False)
-            for other in context.cloud.search("subnet", network_id=network["id"]):
-                taken = ip_network(other["cidr"])
-                overlaps = taken.version == block.version and taken.overlaps(block)
-                if overlaps and not context.owns(other["id"]):
-                    yield ["cidr"], f"it overlaps subnet {other['id']} on the same network"
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return str(reveal(attributes.get("cidr")) or "")

@@ -1,6 +1,7 @@
 """Ports, and the addresses that they ask for."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 
 from ...clouds import CloudObject, InDescription, ObjectKind, Rest, Status
 from ...clouds.assumptions import assumed_id
@@ -12,8 +13,7 @@ from ...resources.normalising import normalise
 from ...resources.object_type import ObjectType
 from ...resources.property_values import map_entries
 from ...resources.step import Existing, Step
-from . import claims, floating_ip_binding
-from .reachability import address_error
+from . import claims, floating_ip_binding, subnet_choice
 
 _ADDRESSING = frozenset(("fixed_ips", "no_fixed_ips"))
 
@@ -84,14 +84,6 @@ class Port(ObjectType):
             for name in ("security_groups", "allowed_address_pairs"):
                 if isinstance(listed := reveal(properties.get(name)), list) and listed:
                     yield [name], f"'{name}' needs port security"
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        for index, entry in enumerate(map_entries(properties.get("fixed_ips"))):
-            request = entry.get("subnet"), entry.get("ip_address")
-            if error := address_error(properties["network"], *request, context):
-                yield ["fixed_ips", index], error
 
     def consequence(self, name: str, before: Properties, after: Properties) -> Consequence:
         if name in _ADDRESSING:
@@ -198,8 +190,7 @@ class Port(ObjectType):
 
     async def create_object(self, step: Step) -> CloudObject:
         fields = await step.call(self.creation_fields, step)
-        fields = await step.call(claims.avoid_outgoing_subnets, step, fields)
-        return await step.create_own(self.kind, fields)
+        return await subnet_choice.create_port(step, fields, partial(step.create_own, self.kind))
 
     async def release(self, step: Step, successor: Properties) -> bool:
         if not step.id or not _addresses(step.properties) & _addresses(successor):
@@ -246,11 +237,11 @@ class Port(ObjectType):
         await floating_ip_binding.rebind(step)
 
     def _requested_fixed_ips(self, existing: Existing) -> list[dict[str, str]]:
-        """Return the port's `fixed_ips` or, if it has none, a request for the network's first
-        subnet.
-        """
+        """Return the port's `fixed_ips` or, if it has none, a request for a subnet that stays."""
         if requested := self.to_fields(existing, ["fixed_ips"]).get("fixed_ips"):
             return list(requested)
         network = existing.id_of("network", existing.properties["network"])
         found = existing.cloud.search("subnet", network_id=network)
+        outgoing = existing.outgoing if isinstance(existing, Step) else ()
+        found.sort(key=lambda subnet: subnet["id"] in outgoing)
         return [{"subnet_id": subnet["id"]} for subnet in found[:1]]

@@ -16,10 +16,10 @@ from ...resources.object_type import ObjectType
 from ...resources.property_values import is_text, map_entries
 from ...resources.spec import Example, ResourceSpec
 from ...resources.step import Existing, Step
-from . import floating_ip_binding
+from . import floating_ip_binding, subnet_choice
 from .claims import address_turn
 from .examples import INTERFACE, NETWORK, ROUTER, SUBNET
-from .networks import interface_id, is_internal
+from .networks import interface_id
 from .ports import fixed_ip_request
 
 _GATEWAY = "external_gateway_info"
@@ -72,13 +72,6 @@ class Router(ObjectType):
             for address in _gateway_addresses(properties) or [None]:
                 yield address_turn(gateway["network"], None, address, context)
 
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        gateway = properties.get(_GATEWAY)
-        if isinstance(gateway, dict) and is_internal(gateway.get("network"), context):
-            yield [_GATEWAY, "network"], "a router's gateway must be on an external network"
-
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         gateway = reveal(attributes.get(_GATEWAY)) or {}
         return ", ".join(entry["ip_address"] for entry in gateway.get("external_fixed_ips", ()))
@@ -114,6 +107,10 @@ class Router(ObjectType):
                 ],
             }
         return found
+
+    async def create_object(self, step: Step) -> CloudObject:
+        fields = await step.call(self.creation_fields, step)
+        return await subnet_choice.create_router(step, fields, partial(step.create_own, self.kind))
 
     async def update(self, step: Step) -> None:
         await retry_on_conflict(step, partial(super().update, step))
@@ -177,14 +174,6 @@ class RouterInterface(AssociationType):
 
     def demand(self, properties: Properties, context: PlanContext) -> Demand | None:
         return Demand({"ports": 1}) if properties.get("subnet") else None
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        given = properties.get("subnet")
-        subnet = context.planned_by_id(given) or context.find("subnet", given) or {}
-        if subnet.get("gateway_ip", "auto") in (None, "", "~"):
-            yield ["subnet"], "a subnet needs a gateway address to join a router"
 
     def resolve_ends(self, existing: Existing) -> Ends:
         given = existing.properties
@@ -286,12 +275,6 @@ class RouterGateway(_RouterSetting):
     def holds(self, properties: Properties) -> Iterable[str]:
         if isinstance(properties["router_id"], str):
             yield f"the gateway of router {properties['router_id']}"
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        if is_internal(properties.get("network"), context):
-            yield ["network"], "a router's gateway must be on an external network"
 
     def resolve_ends(self, existing: Existing) -> Ends:
         return {

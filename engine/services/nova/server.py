@@ -24,7 +24,6 @@ from ...resources.property_values import is_new_id, is_text, map_entries, may_eq
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
 from ..neutron.claims import address_turn
-from ..neutron.reachability import address_error
 from . import (
     server_addresses,
     server_data_loss,
@@ -221,14 +220,6 @@ class Server(ObjectType):
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext
     ) -> Iterable[PropertyError]:
-        flavor = _find_flavor(properties["flavor"], context) or {}
-        image = context.find("image", properties.get("image")) or {}
-        if shortfall := server_requests.flavor_shortfall(flavor, image):
-            yield ["flavor"], f"the image {shortfall}"
-        for index, entry in enumerate(map_entries(properties.get("networks"))):
-            request = entry.get("network"), entry.get("subnet"), entry.get("fixed_ip")
-            if not entry.get("port") and (why := address_error(*request, context)):
-                yield ["networks", index], why
         if before is None:
             yield from server_volumes.check_new_server(properties, context)
         else:

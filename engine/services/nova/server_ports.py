@@ -18,7 +18,7 @@ from ...resources.contract import Properties, ResourceType
 from ...resources.property_values import map_entries
 from ...resources.references import resolve_references
 from ...resources.step import Existing, Step
-from ..neutron import claims, floating_ip_binding
+from ..neutron import claims, floating_ip_binding, subnet_choice
 from ..neutron.ports import fixed_ip_request
 
 
@@ -80,8 +80,8 @@ async def prepare_ports(server: ResourceType, step: Step) -> list[dict[str, str]
         port = entry.get("port")
         if not port:
             fields = await step.call(_port_fields, step, entry)
-            fields = await step.call(claims.avoid_outgoing_subnets, step, fields)
-            port = (await step.create_part("port", part, fields))["id"]
+            create = partial(step.create_part, "port", part)
+            port = (await subnet_choice.create_port(step, fields, create))["id"]
             await claims.restore_addresses(step, part, port)
         found.append({"port": port} | ({"tag": entry["tag"]} if "tag" in entry else {}))
     return found

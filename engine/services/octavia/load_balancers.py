@@ -15,7 +15,7 @@ from ...resources.step import Existing, Step
 from ...resources.unique_types import DeleteFirstType
 from ..neutron.claims import address_turn
 from .life_cycle import BALANCER, STATUS, KindAndId, OctaviaType, find_balancer
-from .protocols import monitor_error, protocol_error
+from .protocols import monitor_error
 
 _FLAVORS = Rest("/lbaas/flavors", key="flavor")
 _ZONES = Rest("/lbaas/availabilityzones", key="availability_zone")
@@ -98,13 +98,6 @@ class OctaviaListener(DeleteFirstType, OctaviaType):
             transport = "UDP" if properties["protocol"] == "UDP" else "TCP"
             yield f"{transport} port {port} of load balancer {balancer}"
 
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        pool = _protocol_of("pool", properties.get("default_pool"), context)
-        if why := protocol_error(properties["protocol"], pool):
-            yield ["default_pool"], why
-
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['protocol']} {properties['protocol_port']}"
 
@@ -142,13 +135,6 @@ class Pool(OctaviaType):
     def holds(self, properties: Properties) -> Iterable[str]:
         if is_text(properties.get("listener")):
             yield f"listener {properties['listener']}"
-
-    def check_in_cloud(
-        self, properties: Properties, before: Properties | None, context: PlanContext
-    ) -> Iterable[PropertyError]:
-        listener = _protocol_of("listener", properties.get("listener"), context)
-        if why := protocol_error(listener, properties["protocol"]):
-            yield ["protocol"], why
 
     def summary(self, properties: Properties, attributes: Mapping[str, Value]) -> str:
         return f"{properties['protocol']} {properties['lb_algorithm']}"

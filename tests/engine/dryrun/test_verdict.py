@@ -224,6 +224,37 @@ def test_stacks_whose_rules_name_each_others_groups_can_be_deleted_by_force(benc
     bench.delete("db")
 
 
+def test_a_rule_that_another_stack_lists_in_its_group_is_not_lost_unannounced(bench):
+    bench.apply(hot({"group": resource("Neutron::SecurityGroup", name="web")}))
+    listed = [{"remote_mode": "remote_group_id", "remote_group_id": "web"}]
+    bench.apply(hot({"firewall": resource("Neutron::SecurityGroup", rules=listed)}), name="db")
+    plan = bench.engine.preview_delete("s")
+    assert plan.fit.verdict == "no-fit"
+    assert "firewall of stack 'db') would lose security group rule" in plan.fit.reasons[0]
+
+    bench.apply(hot({"firewall": resource("Neutron::SecurityGroup")}), name="db")
+    ends = {
+        "security_group_id": bench.ids("db")["firewall"],
+        "remote_group_id": bench.ids()["group"],
+    }
+    bench.behind_its_back.create("security_group_rule", ends | {"direction": "ingress"}, "by hand")
+    plan = bench.engine.preview_delete("s")
+    assert plan.fit.verdict == "fits" and "firewall of stack 'db'" in change_of(plan, "group").note
+
+
+def test_a_rule_that_made_way_in_a_failed_update_comes_back_as_a_replacement(bench):
+    ssh = {"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
+    apart = hot({"group": resource("Neutron::SecurityGroup"), "ssh": rule(ref("group"))})
+    bench.apply(apart)
+    inline = resource("Neutron::SecurityGroup", rules=[ssh])
+    moved = hot({"group": inline, "probe": probe(fail=True, _depends_on="group")})
+    assert not bench.run(bench.preview(moved)).succeeded
+    plan = bench.preview(apart)
+    assert (change_of(plan, "ssh").action, plan.fit.verdict) == ("replace", "fits")
+    bench.complete(plan)
+    assert bench.run_check().succeeded
+
+
 def test_another_stacks_floating_ip_is_not_unbound_but_nobodys_is_only_downtime(bench):
     bench.apply(hot({"port": fixed_port()}))
     port = bench.ids()["port"]

@@ -4,8 +4,6 @@ import pytest
 from bench import actions, attr, change_of, hot, probe, ref, resource, server
 from checked_apply import apply_and_check
 
-from stackview.engine import InvalidInput
-
 FLOATING = resource("Neutron::FloatingIP", floating_network="public")
 LINK = resource("Neutron::FloatingIPAssociation", floatingip_id=ref("fip"), port_id=ref("port"))
 FAILING = probe(fail=True, _depends_on="port")
@@ -143,6 +141,8 @@ def test_a_rollback_gives_a_server_the_address_of_its_own_port_back(local):
 def test_the_refusal_of_an_address_names_it_unless_it_is_secret(bench):
     for hidden, shown in ((False, "10.7.7.7"), (True, "******")):
         given = {"ip": {"type": "string", "default": "10.7.7.7", "hidden": hidden}}
-        with pytest.raises(InvalidInput) as refusal:
-            bench.preview(hot({"port": port(ip_address={"get_param": "ip"})}, parameters=given))
-        assert f"{shown} is not within the subnets of its network, 10.0.0.0/" in str(refusal.value)
+        fit = bench.preview(
+            hot({"port": port(ip_address={"get_param": "ip"})}, parameters=given)
+        ).fit
+        assert fit.verdict == "no-fit" and fit.reasons[0].startswith(f"port: {shown} is not within")
+        assert "10.0.0.0/24" in fit.reasons[0]

@@ -57,5 +57,7 @@ def test_a_disk_that_a_rollback_could_not_shrink_is_warned_of(bench):
         return hot({"web": server(flavor=flavor), "data": resource("Cinder::Volume", size=size)})
 
     bench.apply(template("m1.tiny", 1))
-    (said,) = warnings(bench.preview(template("m1.small", 2)))
-    assert "web, data" in said and "a rollback would have to shrink" in said
+    plan = bench.preview(template("m1.small", 2))
+    (said,) = plan.warnings_for(rollback=True)
+    assert "a rollback would have to shrink the disk of web, data" in said.message
+    assert plan.warnings_for(rollback=False) == ()

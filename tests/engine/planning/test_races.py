@@ -139,3 +139,47 @@ def test_a_new_port_avoids_a_subnet_that_the_update_deletes(bench, name):
     assert plan.fit.verdict == "fits"
     assert bench.complete(plan).resources["many/0"].summary.startswith("10.8.0.")
     assert actions(bench.preview(template, refresh=True)) == {}
+
+
+def block(cidr, **more):
+    return resource("Neutron::Subnet", network=ref("net"), cidr=cidr, **more)
+
+
+def test_what_names_only_its_network_fills_the_subnets_that_stay(bench):
+    net = resource("Neutron::Net", value_specs={"router:external": True})
+    staying = {"net": net, "small": block("10.8.0.0/30")}
+    staying["large"] = block("10.7.0.0/24", _depends_on="small")
+    bench.apply(hot({"net": net, "first": block("10.9.0.0/24")}))
+    bench.apply(hot(staying | {"first": block("10.9.0.0/24")}))
+    users = {
+        "many": group(2, AUTOMATIC),
+        "floating": resource("Neutron::FloatingIP", floating_network=ref("net")),
+        "router": resource("Neutron::Router", external_gateway_info={"network": ref("net")}),
+    }
+    plan = bench.preview(hot(staying | users))
+    assert plan.fit.verdict == "fits"
+    stack = bench.complete(plan)
+    taken = (stack.resources[path].summary for path in ("many/0", "many/1", "floating", "router"))
+    assert sorted(address[:4] for address in taken) == ["10.7", "10.7", "10.7", "10.8"]
+
+
+def test_a_port_that_names_a_small_subnet_goes_before_one_that_can_take_any(bench):
+    subnets = {"net": NETWORK["net"], "small": block("10.8.0.0/30")}
+    subnets["large"] = block("10.7.0.0/24", _depends_on="small")
+    named = resource("Neutron::Port", network=ref("net"), fixed_ips=[{"subnet": ref("small")}])
+    slow = resource("Cinder::Volume", size=1, _depends_on="large")
+    users = {"any": AUTOMATIC, "slow": slow, "named": named | {"depends_on": "slow"}}
+    assert bench.apply(hot(subnets | users)).resources["named"].summary == "10.8.0.2"
+
+
+def test_where_the_cloud_chooses_among_segments_the_fit_is_unknown(bench):
+    def on(segment, cidr):
+        return block(cidr, value_specs={"segment_id": segment})
+
+    staying = {"net": NETWORK["net"], "b": on("two", "10.8.0.0/24") | {"depends_on": "net"}}
+    bench.apply(hot(staying | {"a": on("one", "10.9.0.0/24")}))
+    fit = bench.preview(hot(staying | {"port": AUTOMATIC})).fit
+    assert fit.verdict == "unknown"
+    assert (
+        "port: the cloud may put it on" in fit.reasons[-1] and "a of stack 's'" in fit.reasons[-1]
+    )

@@ -23,6 +23,14 @@ def warnings(plan):
     return " ".join(problem.message for problem in plan.warnings)
 
 
+def obstacle(bench, template, path):
+    """Assert that a template does not fit because of one resource, and return the cause."""
+    fit = bench.preview(template).fit
+    [reason] = fit.reason_parts
+    assert (fit.verdict, reason.paths) == ("no-fit", (path,))
+    return reason.cause
+
+
 def reachable(**router):
     """Return a template of a port with a floating IP, behind a router with these properties.
 
@@ -44,11 +52,9 @@ def reachable(**router):
 def test_a_floating_ip_needs_a_router(bench, impatient):
     template = reachable()
     del template["resources"]["interface"]
-    with pytest.raises(InvalidInput, match="no router has an interface on its network"):
-        bench.preview(template)
+    assert "needs a router" in obstacle(bench, template, "association")
     template = reachable(external_gateway_info=None)
-    with pytest.raises(InvalidInput, match="its router has no gateway"):
-        bench.preview(template)
+    assert "needs a router with a gateway" in obstacle(bench, template, "association")
     bench.apply(hot({"router": template["resources"]["router"]}))
     failure = bench.force(bench.preview(template), "is not reachable from subnet")
     assert failure.resource == "association"
@@ -98,19 +104,29 @@ WHOLE_RANGE = [{"start": "10.1.0.1", "end": "10.1.0.254"}]
 @pytest.mark.parametrize(
     ("made", "why"),
     [
-        (subnet(cidr="10.0.0.0/16"), "it overlaps subnet"),
         (subnet(cidr="fd00::/64"), "is not an IPv4 range"),
         (subnet(allocation_pools=WHOLE_RANGE), "holds the gateway 10.1.0.1"),
         (port(""), "the network's name is empty"),
         (server(networks=[{"network": ""}]), "it names no network, subnet or port"),
-        (port(ip_address="10.5.0.1"), "not within the subnets of its network"),
-        (port("public", subnet="private-subnet"), "the subnet is not on this network"),
-        (server(networks=[{"subnet": "private-subnet", "fixed_ip": "10.5.0.1"}]), "not within"),
     ],
 )
 def test_an_address_that_cannot_be_had_is_refused(bench, made, why):
     with pytest.raises(InvalidInput, match=why):
         bench.preview(hot({"made": made}))
+
+
+def test_an_address_that_the_cloud_would_refuse_does_not_fit(bench):
+    outside = server(networks=[{"subnet": "private-subnet", "fixed_ip": "10.5.0.1"}])
+    for made, why in (
+        (subnet(cidr="10.0.0.0/16"), "10.0.0.0/16 overlaps subnet 'private-subnet'"),
+        (port(ip_address="10.5.0.1"), "10.5.0.1 is not within network 'private'"),
+        (port("public", subnet="private-subnet"), "is not on network 'public'"),
+        (outside, "10.5.0.1 is not an address of subnet 'private-subnet'"),
+    ):
+        assert why in obstacle(bench, hot({"made": made}), "made")
+    link = resource("Neutron::RouterInterface", router=ref("router"), subnet=ref("subnet"))
+    made = {"subnet": subnet(gateway_ip=None), "router": resource("Neutron::Router"), "link": link}
+    assert "needs a gateway address to join a router" in obstacle(bench, hot(made), "link")
 
 
 def test_a_null_gateway_is_no_gateway(bench):
@@ -268,8 +284,8 @@ def test_a_server_on_a_volume_is_rebuilt_and_takes_its_volume_along(bench):
 
 def test_an_image_too_large_for_the_flavor_is_refused(bench):
     bench.cloud(images={"cirros": {"min_ram": 4096}})
-    with pytest.raises(InvalidInput, match="needs 4096 MiB of memory, and the flavor has 2048"):
-        bench.preview(hot({"vm": server()}))
+    why = obstacle(bench, hot({"vm": server()}), "vm")
+    assert "needs 4096 MiB of memory, and the flavor has 2048" in why
 
 
 def test_an_instance_has_the_attributes_of_ec2_and_follows_its_subnet(bench):

@@ -132,9 +132,7 @@ def test_a_replacement_is_rolled_back_and_then_made(built, family, path, propert
         [
             ("routing", "physical", {"tenant_id": "t"}, "needs its segment"),
             ("routing", "router", {"availability_zone_hints": ["a"]}, "cannot change the avail"),
-            ("routing", "gateway", {"network": "private"}, "must be on an external network"),
             ("routing", "route", {"nexthop": "there"}, "expected an IP address"),
-            ("access", "floating", {"floating_network": "private"}, "from an external network"),
             ("access", "floating", {"dns_name": "www"}, "cannot change the dns_name"),
             ("access", "group", {"rules": [SSH | {"protocol": "gre"}]}, "protocol that has ports"),
             ("access", "rule", {"remote_ip_prefix": "::/0"}, "not an IPv4 range"),
@@ -154,6 +152,17 @@ def test_a_replacement_is_rolled_back_and_then_made(built, family, path, propert
 def test_what_cannot_work_is_refused_at_preview(built, family, path, properties, why):
     with built(family) as bench, pytest.raises(InvalidInput, match=why):
         bench.preview(stack(family, **{path: properties}))
+
+
+@pytest.mark.parametrize(
+    ("family", "path", "name"),
+    [("routing", "gateway", "network"), ("access", "floating", "floating_network")],
+)
+def test_an_internal_network_does_not_do_for_an_external_one(built, family, path, name):
+    with built(family) as bench:
+        fit = bench.preview(stack(family, **{path: {name: "private"}})).fit
+    assert fit.verdict == "no-fit" and fit.reasons[0].startswith(f"{path}: network 'private'")
+    assert "is not an external network" in fit.reasons[0]
 
 
 def tamper_routing(cloud, ids):

@@ -4,8 +4,6 @@ import pytest
 from bench import actions, change_of, hot, ref, resource, server
 from sample_stacks import cloud_object, stack
 
-from stackview.engine import InvalidInput
-
 BINDERS = {
     "nova": resource(
         "Nova::FloatingIPAssociation", floating_ip=ref("floating"), server_id=ref("server")
@@ -74,8 +72,8 @@ def test_a_router_needs_its_gateway_on_the_floating_ips_network(bench):
     other = {"external": True, "subnets": {"b": {"cidr": "198.51.100.0/24"}}}
     bench.cloud(networks={"public": outside, "other": other})
     for gateway in (None, {"network": "other"}):
-        with pytest.raises(InvalidInput, match="its router has no gateway on the floating"):
-            bench.preview(hot(routed(external_gateway_info=gateway)))
+        fit = bench.preview(hot(routed(external_gateway_info=gateway))).fit
+        assert fit.verdict == "no-fit" and "needs a router with a gateway on" in fit.reasons[0]
     made = routed(external_gateway_info=None)
     made["gateway"] = resource("Neutron::RouterGateway", router_id=ref("router"), network="public")
     bench.apply(hot(made))
@@ -92,5 +90,6 @@ def test_a_pool_of_the_wrong_protocol_is_refused_at_preview(bench, joined_by):
         "listener": resource("Octavia::Listener", protocol="HTTP", protocol_port=80, **listener),
         "pool": resource("Octavia::Pool", protocol="UDP", lb_algorithm="ROUND_ROBIN", **pool),
     }
-    with pytest.raises(InvalidInput, match="HTTP listener cannot use a UDP pool"):
-        bench.preview(hot(made))
+    fit = bench.preview(hot(made)).fit
+    assert fit.verdict == "no-fit"
+    assert fit.reasons == (f"{joined_by}: a HTTP listener cannot use a UDP pool",)

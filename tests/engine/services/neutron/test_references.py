@@ -1,9 +1,9 @@
 """How the local cloud treats the ids that a Neutron object refers to."""
 
 import pytest
-from bench import hot, ref, resource
+from bench import hot, ref, resource, server
 
-from stackview.engine import InvalidInput
+from stackview.engine import NoFit
 
 
 @pytest.mark.parametrize("field", ["segment_id", "subnetpool_id"])
@@ -28,8 +28,10 @@ def test_a_refused_address_does_not_show_another_stacks_range(bench, subnet):
     hidden = {"range": {"type": "string", "hidden": True}}
     bench.apply(hot(theirs, parameters=hidden), {"range": "172.29.77.0/24"}, name="other")
     fixed_ips = [{"ip_address": "10.9.9.9", **subnet}]
-    with pytest.raises(InvalidInput, match=r"10\.9\.9\.9 is not within") as refusal:
-        bench.preview(
-            hot({"port": resource("Neutron::Port", network="theirs", fixed_ips=fixed_ips)})
-        )
-    assert "172.29.77" not in str(refusal.value)
+    port = resource("Neutron::Port", network="theirs", fixed_ips=fixed_ips)
+    plan = bench.preview(hot({"port": port, "web": server(networks=[{"network": "private"}])}))
+    # A change of capacity makes the apply work out the fit again.
+    bench.apply(hot({"web": server(networks=[{"network": "private"}])}), name="third")
+    with pytest.raises(NoFit, match=r"10\.9\.9\.9 is not .*subnet of stack 'other'") as refusal:
+        bench.engine.apply(plan)
+    assert "172.29.77" not in f"{plan.to_json()} {refusal.value}"
