@@ -74,3 +74,16 @@ def test_the_port_that_heat_made_for_a_server_goes_with_it(heat, mock, engine):
 def test_what_only_stackview_would_refuse_to_delete_is_no_certain_failure(heat, mock, engine):
     add(heat, "shop", {"net": NETWORK["net"]})
     assert engine.preview_delete("shop").fit.verdict == "unknown"
+
+
+def test_a_reason_quotes_no_name_or_range_of_another_stack_in_heat(heat, mock, engine):
+    id, fields = "5f1c09be-27a0-4d8e-8b33-000000000001", {"name": "hush", "gateway_ip": None}
+    mock.add("subnet", id=id, network_id="id-net", cidr="172.29.77.0/24", **fields)
+    data = add(heat, "data", {"subnet": NETWORK["subnet"]})
+    listed = data.resources
+    data.resources = lambda *given: (row | {"physical_resource_id": id} for row in listed(*given))
+    outside = port(fixed_ips=[{"subnet": id, "ip_address": "10.1.1.1"}])
+    plan = engine.preview("new", Inputs("new.yaml", text=yaml.safe_dump(hot({"web": outside}))))
+    [reason] = plan.fit.reasons
+    assert "10.1.1.1 is not an address of" in reason and "subnet of Heat's stack 'data'" in reason
+    assert "172.29.77" not in reason and "hush" not in reason
