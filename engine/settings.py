@@ -24,6 +24,14 @@ def default_config() -> Path:
 
 
 @dataclass(frozen=True, slots=True)
+class NovaAccess:
+    """Where one cloud's Nova keeps what its API does not show: its databases and its nova.conf."""
+
+    databases: tuple[str, ...] = field(default=(), repr=False)
+    conf: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Settings:
     """What config.yaml says about the engine."""
 
@@ -36,6 +44,15 @@ class Settings:
     state: str | None = field(default=None, repr=False)
     key_file: Path | None = None
     temporal: str | None = None
+    clouds: Mapping[str, NovaAccess] = field(default_factory=dict)
+
+    def nova_access(self, cloud: str) -> NovaAccess:
+        """Return a cloud's entry, in which each variable of the environment replaces its key."""
+        entry, conf = self.clouds.get(cloud, NovaAccess()), os.environ.get("STACKVIEW_NOVA_CONF")
+        return NovaAccess(
+            tuple(os.environ.get("STACKVIEW_NOVA_DATABASE", "").split()) or entry.databases,
+            Path(conf).expanduser() if conf else entry.conf,
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,11 +81,15 @@ def read_settings(config: Path) -> Settings:
     from functools import partial
     from typing import Annotated
 
-    from pydantic import Field, NonNegativeInt
+    from pydantic import BeforeValidator, Field, NonNegativeInt
 
     from .language.config_files import Section, read_document, validate_document
     from .language.reader import locate
     from .model.signal_address import BIND_PATTERN
+
+    class CloudEntry(Section):
+        nova_database: Annotated[list[str], BeforeValidator(_as_list)] = []
+        nova_conf: str | None = None
 
     class File(Section):
         plugin_dirs: list[str] = []
@@ -79,6 +100,7 @@ def read_settings(config: Path) -> Settings:
         state: str | None = None
         key_file: str | None = None
         temporal: str | None = None
+        clouds: dict[str, CloudEntry] = {}
         # A mistake in these must not stop an operation, so `read_preferences` warns of it.
         keys: Any = None
         ascii: Any = None
@@ -86,11 +108,23 @@ def read_settings(config: Path) -> Settings:
     warnings: list[Problem] = []
     document = read_document(path, warnings)
     file = validate_document(File, document, partial(locate, document, str(path)))
-    paths: dict[str, Any] = {
+
+    def full_path(given: str | None) -> Path | None:
+        return config / Path(given).expanduser() if given else None
+
+    converted: dict[str, Any] = {
         "plugin_dirs": [config / Path(folder).expanduser() for folder in file.plugin_dirs],
-        "key_file": config / Path(file.key_file).expanduser() if file.key_file else None,
+        "key_file": full_path(file.key_file),
+        "clouds": {
+            name: NovaAccess(tuple(entry.nova_database), full_path(entry.nova_conf))
+            for name, entry in file.clouds.items()
+        },
     }
-    return Settings(warnings=warnings, **file.model_dump(exclude={"keys", "ascii"}) | paths)
+    return Settings(warnings=warnings, **file.model_dump(exclude={"keys", "ascii"}) | converted)
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value] if value else []
 
 
 def read_preferences(config: Path) -> Preferences:

@@ -10,12 +10,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from .model.errors import Problem, Refused
-from .settings import Settings, default_config, default_home, read_settings
+from .settings import NovaAccess, Settings, default_config, default_home, read_settings
 from .sources import Sources
 
 if TYPE_CHECKING:
@@ -182,17 +182,21 @@ class Wiring:
         return CloudDirectory(
             self.options.cloud or None,
             lambda: self.local,
-            read_fleet_for_preview,
+            partial(read_fleet_for_preview, self._nova_access),
             self.warnings,
             self.options.region,
             self.options.ask_password,
         )
 
+    def _nova_access(self, cloud: str) -> NovaAccess:
+        return self.settings.nova_access(cloud)
+
     @_once
     def capacity(self) -> Capacity:
         from .capacity.service import Capacity
 
-        return Capacity(lambda: self.local, lambda: self.store, self.clouds, self.require_writable)
+        local, store = lambda: self.local, lambda: self.store
+        return Capacity(local, store, self.clouds, self._nova_access, self.require_writable)
 
     # Planning and running
 

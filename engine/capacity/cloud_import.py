@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,9 +12,9 @@ from ..clouds.contract import CloudObject
 from ..clouds.openstack.quotas import read_quotas
 from ..clouds.simulated.cloud_file import parse_cloud_file
 from ..model.errors import CloudError, InvalidInput, Refused
-from ..placement import Flavor, Fleet, check_flavor
+from ..placement import Flavor, check_flavor
 from ..placement.consumers import ConsumerInfo
-from ..placement.validation import check_trait
+from .newer_traits import without_newer_traits
 from .reader import CapacityReader
 
 
@@ -141,12 +141,7 @@ class CloudImport:
     def _fleet(self, flavors: Mapping[str, Any]) -> dict[str, Any]:
         view = self._reader.view("consumers")
         self.warnings += (warning for warning in view.warnings if warning not in self.warnings)
-        fleet = view.fleet
-        if unknown := set(filter(check_trait, fleet.layout.traits)):
-            names = ", ".join(sorted(unknown))
-            self.warnings.append(f"these traits are newer than stackview, and left out: {names}")
-            providers = (replace(p, traits=p.traits - unknown) for p in fleet.providers.values())
-            fleet = Fleet(providers, fleet.allocations)
+        fleet = without_newer_traits(view.fleet, self.warnings)
         infos = (view.consumers[id] for id in fleet.allocations)
         consumers = {c.id: entry for c in infos if (entry := _consumer(c, flavors))}
         return fleet.to_document() | ({"consumers": consumers} if consumers else {})

@@ -135,7 +135,7 @@ class FetchCache:
             except StackviewError as error:
                 outcome = error
             except Exception:
-                title = SERVICES[service].title
+                title = SERVICES[service].title if service in SERVICES else service
                 outcome = CloudError(f"{title} gave an answer that is not understood")
             self._finish(job, outcome)
 

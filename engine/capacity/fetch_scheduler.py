@@ -8,6 +8,8 @@ from typing import Any
 from ..placement.names import SHARING_TRAIT
 from .coverage import Detail, details_up_to
 from .fetch_cache import CacheEntry, FetchJob, Key
+from .nova_conf import options_or_error
+from .nova_record import read_guests, read_nodes
 from .snapshot import OVERVIEW, Snapshot
 from .sources import CapacitySources
 
@@ -18,6 +20,7 @@ _LONGEST_POLL_SECONDS = 60
 _DEFAULT_MAX_AGE = 60
 _LARGE_LIST_MAX_AGE = 600
 MAX_HEAT_STACKS = 200
+_DATABASE, _NOVA_CONF = "Nova's database", "nova.conf"
 
 
 def overview_job(sources: CapacitySources, last: CacheEntry | None) -> Iterator[FetchJob]:
@@ -61,7 +64,10 @@ class FetchScheduler:
         snapshot, sources, wanted = self._snapshot, self._sources, details_up_to(detail)
         selected = self._roots(selected)
         yield from self._job(("hosts", ""), "compute", sources.hypervisors)
-        yield from self._job(("aggregate names", ""), "compute", sources.aggregate_names)
+        yield from self._job(("host aggregates", ""), "compute", sources.aggregates)
+        yield from self._nova_database("nodes", read_nodes)
+        if conf := sources.access.conf:
+            yield from self._job(("options", ""), _NOVA_CONF, partial(options_or_error, conf))
         if "inventories" in wanted:
             yield from self._job(("flavors", ""), "compute", sources.flavors)
             yield from self._job(("quotas", ""), "compute", sources.quota_left, 3 * POLL_SECONDS)
@@ -90,13 +96,18 @@ class FetchScheduler:
             if "consumers" not in wanted:
                 yield from self._servers(snapshot.trees[root], root, _DEFAULT_MAX_AGE)
             yield from self._cells(root)
+        if "consumers" in wanted:
+            yield from self._guests(None)
+        elif consumers := self._consumers([u for r in selected for u in snapshot.trees[r]]):
+            yield from self._guests(consumers)
         if selected or "consumers" in wanted:
             yield from self._heat_stacks()
 
     def due_for_preview(self, servers: Collection[str]) -> Iterator[FetchJob]:
         """Yield the jobs that a preview needs: the fleet's usage, and what `servers` hold."""
-        # The names of aggregates decide nothing about where a server fits.
-        yield from (job for job in self.due("usage") if job.key[0] != "aggregate names")
+        yield from self.due("usage")
+        if servers:
+            yield from self._guests(servers)
         for id in servers:
             read = partial(self._sources.placement.consumer, id)
             yield from self._job(("consumer", id), "placement", read)
@@ -121,12 +132,30 @@ class FetchScheduler:
         """Yield a job that caches `read()` under `key`, unless that is fresh and of `version`."""
 
         def read_one() -> dict[Key, Any]:
-            if service != "placement":
+            if service not in ("placement", _DATABASE, _NOVA_CONF):
                 self._sources.require_service(service)
             return {key: read()}
 
         if self._is_stale(key, max_age) or self._snapshot.entries[key].version != version:
             yield FetchJob(key, service, read_one, version)
+
+    def _nova_database(
+        self, kind: str, read: Callable[[Collection[str]], Any], version: object = None
+    ) -> Iterator[FetchJob]:
+        """Yield the job that reads from Nova's databases, if there are any.
+
+        They must keep step with Placement, so they are read as often, unless that is slow.
+        """
+        if urls := self._sources.access.databases:
+            last = self._snapshot.entries.get((kind, ""))
+            pause = min(_PAUSE_PER_SECOND_TAKEN * last.took, _LONGEST_POLL_SECONDS) if last else 0
+            max_age = max(pause, POLL_SECONDS)
+            yield from self._job((kind, ""), _DATABASE, partial(read, urls), max_age, version)
+
+    def _guests(self, consumers: Collection[str] | None) -> Iterator[FetchJob]:
+        """Yield the job that reads the cells, pins and devices of these consumers, or of all."""
+        ids = None if consumers is None else frozenset(map(self._snapshot.server_of, consumers))
+        yield from self._nova_database("guests", partial(read_guests, ids=ids), ids)
 
     def _provider(
         self, uuid: str, details: Collection[Detail], max_age: float
@@ -212,7 +241,12 @@ class FetchScheduler:
                 yield from self._job(("server", id), "compute", read, 0)
 
     def _cells(self, root: str) -> Iterator[FetchJob]:
-        """Yield the jobs that fetch the NUMA topology of each server on a host."""
+        """Yield the jobs that fetch the NUMA topology of each server on a host.
+
+        Nova's database has more than this, so they are needed only without it.
+        """
+        if self._sources.access.databases:
+            return
         for id in self._consumers(self._snapshot.trees[root]):
             if (server := self._snapshot.value("server", id)) and server.node:
                 read, version = partial(self._sources.cells, id), (server.node, server.guest)

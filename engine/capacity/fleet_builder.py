@@ -5,20 +5,21 @@ from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime
 
 from ..clouds.openstack.errors import MissingService
-from ..placement import Allocation, Flavor, Fleet, Inventory, Provider, check_flavor
+from ..placement import Allocation, Flavor, Fleet, HostClaim, Inventory, Provider, check_flavor
 from ..placement.consumers import ConsumerInfo
 from ..placement.names import DISABLED_TRAIT, PCPU, VCPU, ZONE_PREFIX
 from ..placement.providers import MAX_AMOUNT
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail
 from .fetch_scheduler import MAX_HEAT_STACKS
+from .nova_cells import NovaCells, is_compute_node
 from .snapshot import Snapshot
-from .sources import NovaConsumer
+from .sources import CapacitySources, NovaConsumer
 from .view import FleetView
 
 # What the operator is told is missing when a kind of data cannot be fetched.
 _DESCRIPTIONS = {
     "hosts": "zones and disabled hosts",
-    "aggregate names": "aggregates' names",
+    "host aggregates": "aggregates' names",
     "flavors": "flavors",
     "quotas": "quotas",
     "servers": "servers' names",
@@ -30,8 +31,7 @@ _DESCRIPTIONS = {
 }
 # The kinds of data that each level of detail needs from Nova.
 _NEEDED_FROM_NOVA: dict[Detail, tuple[str, ...]] = {
-    "inventories": ("hosts", "flavors", "quotas"),
-    "aggregates": ("aggregate names",),
+    "inventories": ("hosts", "host aggregates", "flavors", "quotas"),
     "consumers": ("groups",),
 }
 
@@ -50,8 +50,10 @@ def describe_placement_error(error: Exception) -> str:
 class FleetBuilder:
     """Builds the `Fleet` or the `FleetView` that a snapshot of the fetch cache describes."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, sources: CapacitySources) -> None:
+        self._snapshot, self._source = snapshot, sources.label
+        self._nova = NovaCells(snapshot, sources.access)
+        self._claims: dict[str, HostClaim] = {}
         self._providers: dict[str, Provider] = {}
         self._allocations: dict[str, Allocation] = defaultdict(dict)
         self._unread: dict[Detail, set[str]] = defaultdict(set)
@@ -62,11 +64,9 @@ class FleetBuilder:
             self._add_tree(root, members)
 
     def fleet(self) -> Fleet:
-        return Fleet(self._providers.values(), self._allocations)
+        return Fleet(self._providers.values(), self._allocations, self._claims, self._nova.config)
 
-    def view(
-        self, source: str, add_owners: AddOwners, revision: str = "", delay: str = ""
-    ) -> FleetView:
+    def view(self, add_owners: AddOwners, revision: str = "", delay: str = "") -> FleetView:
         """Return a `FleetView`: the fleet, its consumers, flavors and quotas, and what is unread.
 
         `delay` is a message that Placement is slow to answer. It is shown if there is no error.
@@ -84,7 +84,7 @@ class FleetBuilder:
         flavors: Collection[Flavor] = (snapshot.value("flavors") or {}).values()
         return FleetView(
             self.fleet(),
-            source,
+            self._source,
             add_owners(self._consumers()),
             {flavor.name: flavor for flavor in flavors if not check_flavor(flavor)},
             snapshot.value("quotas") or {},
@@ -103,6 +103,7 @@ class FleetBuilder:
         has_usage = all(uuid in snapshot.summaries for uuid in members)
         has_inventories = all(snapshot.inventories(uuid) is not None for uuid in members)
         consumers: set[str] = set()
+        on_root: Collection[str] = ()
         for uuid in members:
             provider = self._provider(uuid, has_usage, has_inventories)
             self._providers[provider.name] = provider
@@ -118,6 +119,8 @@ class FleetBuilder:
                 self._unread[detail].add(provider.name)
             if held is None:
                 held = snapshot.partial_allocations(uuid) if has_usage else {}
+            if uuid == root:
+                on_root = held.keys() - {UNKNOWN_CONSUMERS}
             for id, amounts in held.items():
                 if kept := {cls: n for cls, n in amounts.items() if cls in provider.inventories}:
                     self._allocations[id][provider.name] = kept
@@ -127,6 +130,13 @@ class FleetBuilder:
             for what, kind in (("names from Nova", "server"), ("cells from Nova", "cells")):
                 entries = (snapshot.entries.get((kind, id)) for id in consumers)
                 times[what] = [entry.at for entry in entries if entry and entry.value]
+            tree = [self._providers[snapshot.providers[uuid]["name"]] for uuid in members]
+            if is_compute_node(self._providers[host], tree):
+                found = self._nova.host(root, self._providers[host], on_root, has_inventories)
+                self._providers |= {p.name: p for p in found.providers(self._providers[host])}
+                self._claims |= found.claims
+                if found.cells:
+                    times["cells from Nova's database"] = [snapshot.entries["nodes", ""].at]
             self._read_at[host] = {
                 what: datetime.fromtimestamp(min(at), UTC) for what, at in times.items() if at
             }
@@ -145,8 +155,8 @@ class FleetBuilder:
             own = (snapshot.value("sharing") or {}).get(uuid, ())
         aggregates = set(own)
         if hypervisor:
-            named = snapshot.value("aggregate names") or {}
-            aggregates.update(named.get(hypervisor.service_host, ()))
+            if named := snapshot.value("host aggregates"):
+                aggregates.update(named.names.get(hypervisor.service_host, ()))
             if hypervisor.zone:
                 aggregates.add(ZONE_PREFIX + hypervisor.zone)
             if not hypervisor.is_enabled:
@@ -215,7 +225,7 @@ class FleetBuilder:
         unconfirmed = value("servers") is None or not all(self._unallocated.values())
         if (nameless or unconfirmed) and not {"servers", "server"} & failures.keys():
             pending["consumers"] = "Nova's servers"
-        return pending
+        return pending | self._nova.pending()
 
     def _warnings(self, flavors: Collection[Flavor]) -> Iterator[str]:
         missing: dict[str, dict[str, None]] = defaultdict(dict)
@@ -225,6 +235,7 @@ class FleetBuilder:
             if failure and not (kind == "stacks" and isinstance(failure.error, MissingService)):
                 missing[str(failure.error)][description] = None
         yield from (f"{why}; not read: {', '.join(what)}" for why, what in missing.items())
+        yield from self._nova.warnings()
         for flavor in flavors:
             if problems := check_flavor(flavor):
                 yield f"the flavor {flavor.name} is left out: {problems[0]}"

@@ -18,6 +18,7 @@ from ..clouds.openstack.connection import CloudConnection
 from ..clouds.openstack.errors import ApiError
 from ..model.errors import CloudError, Refused
 from ..placement import Allocation, Fleet
+from ..settings import NovaAccess
 from .coverage import Detail, detail_needed_for
 from .fetch_cache import FetchCache, FetchFailure, FetchJob
 from .fetch_scheduler import FetchScheduler, overview_job
@@ -43,8 +44,10 @@ _ONLY_UUIDS = re.compile(r"!?(in:)?([0-9a-f-]{32,36}(,|$))*", re.IGNORECASE)
 class CapacityReader:
     """Reads a real cloud's capacity once, in only as much detail as is asked for. It blocks."""
 
-    def __init__(self, connection: CloudConnection, cloud: GetCloud, add_owners: AddOwners) -> None:
-        self.sources = CapacitySources(connection, cloud, patient=True)
+    def __init__(
+        self, connection: CloudConnection, cloud: GetCloud, nova: NovaAccess, add_owners: AddOwners
+    ) -> None:
+        self.sources = CapacitySources(connection, cloud, nova, patient=True)
         self._add_owners = add_owners
         self._cache = FetchCache(_THREADS, connection.closed)
         self._failures: dict[str, FetchFailure] = {}
@@ -56,9 +59,9 @@ class CapacityReader:
         wanted = list(servers)[:_MAX_FETCHED_SINGLY]
         snapshot = self._fetch_all(lambda scheduler: scheduler.due_for_preview(wanted))
         # Without Nova's zones and disabled hosts, a preview could promise room that is not there.
-        for failure in self._failures.values():
-            raise failure.error
-        return FleetBuilder(snapshot).fleet()
+        for kind in self._failures.keys() - {"host aggregates"}:
+            raise self._failures[kind].error
+        return FleetBuilder(snapshot, self.sources).fleet()
 
     def view(self, detail: Detail, focus: str | None = None) -> FleetView:
         """Read the fleet as far as `detail`, or raise `Refused` if Placement does not answer.
@@ -69,14 +72,16 @@ class CapacityReader:
             detail = "aggregates"
         view = self._read(detail, ())
         rows = [] if focus is None else view.report().rows(None, focus)
-        if 0 < len(rows) <= _MAX_FETCHED_SINGLY:
+        # A cell from Nova's database is not a provider of Placement, so it takes no call.
+        calls = sum(view.fleet.providers[row.name].cell is None for row in rows)
+        if rows and calls <= _MAX_FETCHED_SINGLY:
             return self._read(detail, [row.root for row in rows])
         return view
 
     def _read(self, detail: Detail, hosts: Collection[str]) -> FleetView:
         with _as_refusal():
             snapshot = self._fetch_all(lambda scheduler: scheduler.due(detail, hosts))
-        return FleetBuilder(snapshot).view(self.sources.label, self._add_owners)
+        return FleetBuilder(snapshot, self.sources).view(self._add_owners)
 
     def _snapshot(self) -> Snapshot:
         """Return what has been fetched so far, after fetching the overview if it is missing."""
@@ -155,8 +160,10 @@ def _as_refusal() -> Iterator[None]:
 class CapacityWatcher:
     """Keeps a real cloud's capacity fresh in the background, for as long as `poll` is called."""
 
-    def __init__(self, connection: CloudConnection, cloud: GetCloud, add_owners: AddOwners) -> None:
-        self._sources = CapacitySources(connection, cloud, patient=False)
+    def __init__(
+        self, connection: CloudConnection, cloud: GetCloud, nova: NovaAccess, add_owners: AddOwners
+    ) -> None:
+        self._sources = CapacitySources(connection, cloud, nova, patient=False)
         self._add_owners = add_owners
         self._cache = FetchCache(_THREADS_WHEN_WATCHING, connection.closed)
         self._lock = threading.Lock()
@@ -212,8 +219,8 @@ class CapacityWatcher:
     def _view(self) -> FleetView:
         revision, delay = self.revision, self._delay_message()
         if self._last is None or self._last.revision != revision:
-            builder = FleetBuilder(Snapshot(*self._cache.contents()))
-            self._last = builder.view(self._sources.label, self._add_owners, revision, delay)
+            builder = FleetBuilder(Snapshot(*self._cache.contents()), self._sources)
+            self._last = builder.view(self._add_owners, revision, delay)
         return self._last
 
 

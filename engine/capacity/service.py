@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..clouds.directory import CloudDirectory
     from ..clouds.simulated.cloud import LocalCloud
     from ..clouds.simulated.sql_objects import SqlObjectStore
+    from ..settings import NovaAccess
     from ..store import Store
     from .reader import CapacityReader, CapacityWatcher
 
@@ -54,11 +55,12 @@ class Capacity:
         local: Callable[[], "LocalCloud"],
         store: Callable[[], "Store"],
         clouds: "CloudDirectory",
+        nova_access: Callable[[str], "NovaAccess"],
         may_change: Callable[[str], None],
         file: Path | None = None,
     ) -> None:
         self._local, self._store, self._clouds, self._file = local, store, clouds, file
-        self._may_change = may_change
+        self._nova_access, self._may_change = nova_access, may_change
         self._watching: CapacityWatcher | None = None
         self._lock = threading.Lock()
 
@@ -69,7 +71,8 @@ class Capacity:
 
     def for_file(self, path: str | Path) -> "Capacity":
         """Return a `Capacity` that reads a fleet or cloud file instead of the cloud."""
-        return Capacity(self._local, self._store, self._clouds, self._may_change, Path(path))
+        parts = self._local, self._store, self._clouds, self._nova_access, self._may_change
+        return Capacity(*parts, Path(path))
 
     def revision(self) -> str:
         """Return a cheap token that differs from a view's `revision` once that view is out of date.
@@ -110,8 +113,9 @@ class Capacity:
         """Return a reader of the real cloud, which keeps what it has read between questions."""
         from .reader import CapacityReader
 
-        clouds = self._clouds
-        return CapacityReader(clouds.named_connection(), clouds.named_cloud, self._add_owners)
+        connection, cloud = self._clouds.named_connection(), self._clouds.named_cloud
+        access = self._nova_access(connection.name)
+        return CapacityReader(connection, cloud, access, self._add_owners)
 
     def _watcher(self) -> "CapacityWatcher":
         from .reader import CapacityWatcher
@@ -119,7 +123,8 @@ class Capacity:
         with self._lock:
             if self._watching is None:
                 connection, cloud = self._clouds.named_connection(), self._clouds.named_cloud
-                self._watching = CapacityWatcher(connection, cloud, self._add_owners)
+                access = self._nova_access(connection.name)
+                self._watching = CapacityWatcher(connection, cloud, access, self._add_owners)
             return self._watching
 
     def import_cloud(self) -> tuple[str, list[str]]:
@@ -270,6 +275,15 @@ class Capacity:
         document = {"providers": hosts}
         read_fleet(document, lambda _: Location())
         return document
+
+    @staticmethod
+    def discover_nova(
+        dump: str | Path, nova_conf: str | Path | None = None
+    ) -> tuple[dict[str, Any], list[str]]:
+        """Return a fleet file's content for a dump of Nova's tables, and warnings."""
+        from .nova_dump import fleet_from_dump
+
+        return fleet_from_dump(Path(dump), Path(nova_conf) if nova_conf else None)
 
 
 def _sync_cloud_objects(

@@ -35,6 +35,11 @@ class Snapshot:
         entry = self.entries.get((kind, id))
         return entry.value if entry else None
 
+    def server_of(self, consumer: str) -> str:
+        """Return the id of the server that a migration moves, or else the consumer's own id."""
+        known = self.value("server", consumer)
+        return (known and known.moves) or consumer
+
     @cached_property
     def trees(self) -> dict[str, list[str]]:
         """The providers of each tree, by the tree's root."""
@@ -87,6 +92,11 @@ class Snapshot:
         for amounts in entry.value.values() if entry else ():
             held.update(amounts)
         return entry.value if entry and held == used else None
+
+    @cached_property
+    def consumers(self) -> set[str]:
+        """The consumers that are known to hold something."""
+        return {id for uuid in self.providers for id in self.allocations(uuid) or ()}
 
     def partial_allocations(self, uuid: str) -> Allocation:
         """Return a provider's usage by consumer, when only some consumers have been fetched.

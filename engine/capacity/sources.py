@@ -17,9 +17,10 @@ from ..model import limits
 from ..model.errors import CloudError
 from ..placement import Flavor, Guest, check_flavor
 from ..placement.consumers import GONE
-from ..placement.names import DISK, MEMORY, PCPU, VCPU, ZONE_PREFIX
+from ..placement.names import DISK, MEMORY, PCPU, VCPU
 from ..placement.server_requests import parse_flavor
-from ..placement.validation import check_aggregates
+from ..settings import NovaAccess
+from .aggregates import Aggregates, parse_aggregates
 
 GetCloud = Callable[[], OpenStackCloud]
 
@@ -51,6 +52,10 @@ class NovaConsumer:
     guest: Guest | None = None
     # True if it is on a host, and is not being built, moved or deleted.
     settled: bool = False
+    # The id of the image that a server boots from, or "" if it boots from a volume.
+    image: str = ""
+    # The id of the server that a migration moves.
+    moves: str = ""
 
 
 class CapacitySources:
@@ -60,9 +65,12 @@ class CapacitySources:
     retried only if `patient`.
     """
 
-    def __init__(self, connection: CloudConnection, cloud: GetCloud, *, patient: bool) -> None:
-        self.connection, self.cloud = connection, cloud
-        self.label = f"Placement of {connection.name}"
+    def __init__(
+        self, connection: CloudConnection, cloud: GetCloud, access: NovaAccess, *, patient: bool
+    ) -> None:
+        self.connection, self.cloud, self.access = connection, cloud, access
+        both = " and Nova's database" * bool(access.databases)
+        self.label = f"Placement{both} of {connection.name}"
         self._nova = connection.api("compute", patient=patient)
         self._heat = HeatApi(connection, patient=False)
         self.placement = PlacementApi(connection.api("placement", patient=patient))
@@ -115,15 +123,9 @@ class CapacitySources:
             raise CloudError(unread["cores"])
         return {name: quota.limit - quota.used for name, quota in quotas.items()}
 
-    def aggregate_names(self) -> dict[str, list[str]]:
-        """Return the names of each compute host's aggregates. Placement knows only their UUIDs."""
-        found: dict[str, list[str]] = {}
-        for aggregate in self._nova.get("/os-aggregates")["aggregates"]:
-            name = aggregate["name"]
-            if not (check_aggregates([name]) or name.startswith(ZONE_PREFIX)):
-                for host in aggregate.get("hosts") or ():
-                    found.setdefault(host, []).append(name)
-        return found
+    def aggregates(self) -> Aggregates:
+        """Return the aggregates' names, hosts and metadata. Placement knows only their UUIDs."""
+        return parse_aggregates(self._nova.get("/os-aggregates")["aggregates"])
 
     def servers(self, **query: str) -> dict[str, NovaConsumer]:
         """Return the servers of every project that match `query`, by id."""
@@ -140,8 +142,8 @@ class CapacitySources:
             return _server(found["server"])
         if not sees_all:
             return NovaConsumer(id, "consumer")
-        if id in self._migrations.get(_MIGRATIONS_SECONDS):
-            return NovaConsumer(id, "migration")
+        if id in (migrations := self._migrations.get(_MIGRATIONS_SECONDS)):
+            return NovaConsumer(id, "migration", moves=migrations[id])
         # Nova usually sets no consumer type. A consumer with another service's type, or with no
         # CPUs, is not Nova's.
         entry = self.placement.consumer(id)
@@ -149,13 +151,13 @@ class CapacitySources:
         is_novas = entry.get("consumer_type", "unknown") in ("unknown", "INSTANCE", "MIGRATION")
         return NovaConsumer(id, GONE if is_novas and classes & {VCPU, PCPU} else "consumer")
 
-    def _running_migrations(self) -> set[str]:
-        """Return the UUIDs of the unfinished migrations on the newest page of Nova's list.
+    def _running_migrations(self) -> dict[str, str]:
+        """Return the server of each unfinished migration on the newest page of Nova's list.
 
         A migration holds an allocation on its source host until it ends.
         """
         listed = self._nova.get("/os-migrations")["migrations"]
-        return {migration["uuid"] for migration in listed if migration["status"] not in _ENDED}
+        return {m["uuid"]: m.get("instance_uuid", "") for m in listed if m["status"] not in _ENDED}
 
     def cells(self, id: str) -> dict[int, dict[str, int]]:
         """Return what a server holds in each of its host's NUMA cells.
@@ -220,4 +222,5 @@ def _server(raw: Mapping[str, Any]) -> NovaConsumer:
             guest = Guest(flavor, raw.get("OS-EXT-AZ:availability_zone") or None, not raw["image"])
     node = raw.get("OS-EXT-SRV-ATTR:hypervisor_hostname")
     settled = bool(node) and not raw.get("OS-EXT-STS:task_state") and raw["status"] != "ERROR"
-    return NovaConsumer(raw.get("name") or raw["id"], "server", node, guest, settled)
+    image = (raw.get("image") or {}).get("id", "")
+    return NovaConsumer(raw.get("name") or raw["id"], "server", node, guest, settled, image)

@@ -23,7 +23,7 @@ from .capacity_output import fleet_option, format_amount, open_view, print_sourc
 from .capacity_queries import candidates, explain
 from .capacity_writes import allocation, provider
 from .failures import FAILED
-from .output import print_json, print_line, print_table
+from .output import print_json, print_line, print_table, warn
 
 _BAR_WIDTH = 10
 
@@ -267,11 +267,23 @@ def consumers(name: str | None, on: str | None, fleet: Path | None, as_json: boo
     "--disk", "disk_gb", type=click.IntRange(1), metavar="GB", help="Disk to offer to servers."
 )
 @click.option("--root", default="/", metavar="DIR", help="The folder that holds sys and proc.")
-def discover(files: Sequence[str], as_json: bool, **options: Any) -> None:
-    """Print a fleet file of this machine, or of saved `virsh capabilities` output."""
+@click.option("--nova", type=click.Path(), metavar="FILE", help="Read a dump of Nova's tables.")
+@click.option("--nova-conf", type=click.Path(), metavar="FILE", help="The dump's nova.conf.")
+def discover(
+    files: Sequence[str], nova: str | None, nova_conf: str | None, as_json: bool, **options: Any
+) -> None:
+    """Print a fleet file of this machine, of `virsh capabilities` output, or of a dump of Nova."""
     if files and options["root"] != "/":
         raise Refused("--root is for reading a machine's sysfs; it does not go with files")
-    document = Capacity.discover(files, **options)
+    if nova:
+        if files or options.pop("root") != "/" or any(options.values()):
+            raise Refused("--nova describes every host; it goes only with --nova-conf")
+        document, warnings = Capacity.discover_nova(nova, nova_conf)
+        warn(warnings)
+    elif nova_conf:
+        raise Refused("--nova-conf goes with --nova")
+    else:
+        document = Capacity.discover(files, **options)
     if as_json:
         print_json(document)
     else:

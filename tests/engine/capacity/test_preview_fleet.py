@@ -61,6 +61,7 @@ def test_a_large_fleet_takes_a_few_calls(mock, mocked):
         ("allocation_candidates", ""): 1,
         ("allocations", ""): 1,
         ("", "os-hypervisors"): 1,
+        ("", "os-aggregates"): 1,
         ("", "os-availability"): 1,
     }
     assert (len(fleet.providers), fleet.free("h0", "MEMORY_MB")) == (501, 0)
