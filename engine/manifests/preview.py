@@ -293,6 +293,10 @@ def _combined_fit(stacks: dict[str, Plan]) -> Fit:
             for name, where in fit.placements.items()
         },
         usage=placing[0].usage if len(placing) == 1 else (),
+        claims={
+            f"{p}/{name}": held for p, fit in fits.items() for name, held in fit.claims.items()
+        },
+        released=tuple(id for fit in fits.values() for id in fit.released),
     ).with_reasons(reasons)
 
 

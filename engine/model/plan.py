@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from .cloud_binding import CloudBinding
 from .definition import Definition
 from .errors import NoFit, Problem, Refused, join_names
+from .host_claims import HostClaim
 from .stack_kinds import StackKind, stack_kind
 
 Action: TypeAlias = Literal["create", "update", "replace", "delete", "keep", "run", "skip"]
@@ -122,6 +123,10 @@ class Fit:
     usage: tuple[Usage, ...] = ()
     # The parts of those `reasons` that are about resources. Read them through `reason_parts`.
     details: tuple[FitReason, ...] = ()
+    # By path: the cells, pins, pages and devices that each server would take, where known.
+    claims: Mapping[str, HostClaim] = field(default_factory=dict)
+    # The ids of the servers and volumes that give up their present allocations and claims.
+    released: tuple[str, ...] = ()
 
     @property
     def reason_parts(self) -> list[FitReason]:
@@ -152,6 +157,7 @@ class Placement:
     allocation: Allocation
     host: str
     cells: tuple[int, ...] = ()
+    claim: HostClaim | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -120,6 +120,8 @@ class FitCheck:
                 path: placement.allocation for path, placement in packing.placements.items()
             },
             usage=_usage(snapshot.fleet, packing.fleet, released),
+            claims={path: at.claim for path, at in packing.placements.items() if at.claim},
+            released=tuple(released),
         ).with_reasons([*shortfalls, *map(FitReason, remarks), *group_reasons(doubts.items())])
         return fit, packing.placements, packing.awaited_resizes
 

@@ -77,9 +77,11 @@ class Packing:
         if isinstance(placed, NoHost):
             self.shortfalls[path] = placed.summary
         elif placed:
-            self._scheduler.claim(f"planned {consumer}", placed.allocation)
+            self._scheduler.claim(f"planned {consumer}", placed.allocation, placed.claim)
             if own:
-                self.placements[path] = Placement(placed.allocation, placed.host, placed.cells)
+                self.placements[path] = Placement(
+                    placed.allocation, placed.host, placed.cells, placed.claim
+                )
 
     def _place_server(self, claim: CapacityClaim, guest: Guest) -> None:
         path = claim.path

@@ -20,8 +20,9 @@ _SERIAL = BigInteger().with_variant(Integer, "sqlite")
 metadata = MetaData()
 
 LOCAL_CLOUD_TABLES = (
-    *("local_addresses", "local_allocations", "local_charges", "local_ledger_revision"),
-    *("local_links", "local_objects", "local_providers", "local_settings"),
+    *("local_addresses", "local_allocations", "local_charges", "local_claims"),
+    *("local_ledger_revision", "local_links", "local_objects", "local_providers"),
+    *("local_scheduler", "local_settings"),
 )
 
 # The state's identity, the fingerprint of its key if it has one, and what restores leave behind.

@@ -97,13 +97,27 @@ class InlineFlavor(FlavorEntry):
     name: str
 
 
+class PortEntry(Section):
+    physnet: str | None = None
+    vnic_type: str = "normal"
+    tunneled: bool = False
+    physnet_known: bool = True
+    numa_policy: Literal["legacy", "required", "preferred", "socket"] | None = None
+    trusted: bool = False
+
+
 class ConsumerEntry(Section):
-    """A consumer in a cloud file: the flavor, zone and group that a drain needs to move it."""
+    """A consumer in a cloud file: all that a drain needs to know in order to move it."""
 
     name: str | None = None
     flavor: str | InlineFlavor | None = None
     zone: str | None = None
     boots_from_volume: bool = False
+    # The properties of its image.
+    image: dict[str, Text] = {}
+    ports: list[PortEntry] = []
+    # Why its needs are not fully known.
+    unknown: list[str] = []
     group: str | None = None
     group_policy: (
         Literal["affinity", "anti-affinity", "soft-affinity", "soft-anti-affinity"] | None

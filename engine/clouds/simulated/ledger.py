@@ -1,4 +1,4 @@
-"""Stores the local cloud's resource providers and allocations."""
+"""Stores the local cloud's providers, their allocations, and guests' claims."""
 
 import json
 import threading
@@ -10,7 +10,18 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, Table, Text, bindparam, cast, select
 
-from ...placement import Allocation, Fleet, Inventory, Policy, Provider, Scheduler
+from ...placement import (
+    Allocation,
+    Cell,
+    Fleet,
+    HostClaim,
+    HostFacts,
+    Inventory,
+    Policy,
+    Provider,
+    Scheduler,
+    topology_file,
+)
 from ...placement.gc_pause import gc_paused
 from . import ledger_tables as tables
 
@@ -55,16 +66,23 @@ class AllocationLedger:
                 return self._scheduler.fleet.copy()
         return self._read(conn)[1]
 
-    def claim(self, conn: Connection, claims: Mapping[str, Allocation]) -> None:
-        """Replace these consumers' allocations, all or none, and store the result."""
+    def claim(
+        self,
+        conn: Connection,
+        allocations: Mapping[str, Allocation],
+        claims: Mapping[str, HostClaim] | None = None,
+    ) -> None:
+        """Replace these consumers' allocations and claims, all or none, and store the result."""
         with self._lock:
             fleet = self.fleet(conn)
-            before = {consumer: fleet.allocations.get(consumer, {}) for consumer in claims}
-            if not any(before.values()) and not any(claims.values()):
+            before = [fleet.allocations.get(consumer, {}) for consumer in allocations]
+            if not any(before) and not any(allocations.values()):
                 return
-            self._scheduler.claim_all(claims)
-            _write_allocations(conn, fleet, claims)
-            touched = set[str]().union(*before.values(), *claims.values()) & fleet.providers.keys()
+            old_claims = {consumer: fleet.claims.get(consumer) for consumer in allocations}
+            self._scheduler.claim_all(allocations, claims)
+            _write_allocations(conn, fleet, allocations)
+            _write_claims(conn, fleet, old_claims)
+            touched = set[str]().union(*before, *allocations.values()) & fleet.providers.keys()
             if touched:
                 conn.execute(
                     tables.providers.update().where(tables.providers.c.name == bindparam("named")),
@@ -89,7 +107,8 @@ class AllocationLedger:
                 if old := before.providers.get(provider.name):
                     provider = replace(provider, generation=old.generation + 1)
                 providers.append(provider)
-            self._write(conn, before, Fleet(providers, fleet.allocations))
+            after = Fleet(providers, fleet.allocations, fleet.claims, fleet.config)
+            self._write(conn, before, after)
 
     def _is_cached(self, token: str) -> bool:
         return self._cached_revision == (token, self._scheduler.fleet.version)
@@ -121,6 +140,11 @@ class AllocationLedger:
             if before.allocations.get(consumer) != after.allocations.get(consumer)
         ]
         _write_allocations(conn, after, changed)
+        _write_claims(conn, after, {**dict.fromkeys(after.claims), **before.claims})
+        if before.config != after.config:
+            conn.execute(tables.scheduler.delete())
+            config = topology_file.config_document(after.config)
+            conn.execute(tables.scheduler.insert(), {"config": config})
         self._cache(_new_revision(conn), after)
 
 
@@ -149,6 +173,19 @@ def _write_allocations(conn: Connection, fleet: Fleet, consumers: Iterable[str])
         conn.execute(tables.allocations.insert(), rows)
 
 
+def _write_claims(conn: Connection, fleet: Fleet, stored: Mapping[str, HostClaim | None]) -> None:
+    """Store the claims of those consumers whose `stored` claim is no longer the fleet's."""
+    changed = [name for name, claim in stored.items() if claim != fleet.claims.get(name)]
+    _delete(conn, tables.claims, "consumer", (name for name in changed if stored[name]))
+    rows = [
+        {"consumer": name, "claim": topology_file.claim_document(fleet.claims[name])}
+        for name in changed
+        if name in fleet.claims
+    ]
+    if rows:
+        conn.execute(tables.claims.insert(), rows)
+
+
 def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
     return {
         "name": provider.name,
@@ -159,6 +196,8 @@ def _provider_row(position: int, provider: Provider) -> dict[str, Any]:
         "traits": sorted(provider.traits),
         "aggregates": sorted(provider.aggregates),
         "inventories": {cls: item.to_document() for cls, item in provider.inventories.items()},
+        "cell": provider.cell and topology_file.cell_document(provider.cell),
+        "host": provider.host and topology_file.host_document(provider.host),
     }
 
 
@@ -176,16 +215,35 @@ def _load(conn: Connection) -> Fleet:
             for cls, item in json.loads(text).items()
         }
 
+    @cache
+    def cell(text: str | None) -> Cell | None:
+        return None if text is None else topology_file.parse_cell(json.loads(text))
+
+    @cache
+    def host(text: str | None) -> HostFacts | None:
+        return None if text is None else topology_file.parse_host(json.loads(text))
+
     column = tables.providers.c
-    texts = (cast(column[name], Text) for name in ("traits", "aggregates", "inventories"))
+    documents = ("traits", "aggregates", "inventories", "cell", "host")
+    texts = (cast(column[name], Text) for name in documents)
     rows = conn.execute(
         select(column.name, column.parent, column.root, column.generation, *texts).order_by(
             column.position
         )
     )
     providers = [
-        Provider(name, parent, root, names(traits), names(groups), inventories(held), generation)
-        for name, parent, root, generation, traits, groups, held in rows
+        Provider(
+            name,
+            parent,
+            root,
+            names(traits),
+            names(groups),
+            inventories(held),
+            generation,
+            cell(cell_text),
+            host(host_text),
+        )
+        for name, parent, root, generation, traits, groups, held, cell_text, host_text in rows
     ]
     known = {provider.name: provider.inventories for provider in providers}
     allocations: dict[str, Allocation] = {}
@@ -196,4 +254,7 @@ def _load(conn: Connection) -> Fleet:
         # Only a read torn by another's commit fails this, and that read is thrown away.
         if cls in known.get(provider, ()):
             allocations.setdefault(consumer, {}).setdefault(provider, {})[cls] = amount
-    return Fleet(providers, allocations)
+    rows = conn.execute(select(tables.claims))
+    claims = {name: topology_file.parse_claim(claim) for name, claim in sorted(map(tuple, rows))}
+    config = conn.scalar(select(tables.scheduler.c.config))
+    return Fleet(providers, allocations, claims, topology_file.parse_config(config or {}))

@@ -68,7 +68,10 @@ def _replace_fleet(store: SqlObjectStore, source: CloudFile) -> list[Problem]:
             for missing in lacks:
                 stranded.setdefault(missing, []).append(describe(holders[id]))
     if not stranded:
-        store.ledger.replace(store.connection, Fleet(new.providers.values(), merged))
+        claims = {id: claim for id, claim in new.claims.items() if id in declared}
+        claims |= {id: claim for id, claim in old.claims.items() if id in kept}
+        fleet = Fleet(new.providers.values(), merged, claims, new.config)
+        store.ledger.replace(store.connection, fleet)
         store.set("consumers", list(declared))
     return [
         source.locate(["providers"]).problem(

@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from ...model.errors import CloudError, NoFit
-from ...placement import Allocation, Fleet, Scheduler
+from ...placement import Allocation, Fleet, HostClaim, Scheduler
 from ..assumptions import assumed_object
 from ..contract import CloudObject, Fields, Quota
 from ..kinds import kind_key
@@ -315,12 +315,13 @@ class MemoryObjectStore(ObjectStore):
     def fleet(self) -> Fleet | None:
         return self._scheduler.fleet if self._scheduler else None
 
-    def claim(self, consumer: str, allocation: Allocation) -> None:
+    def claim(self, consumer: str, allocation: Allocation, claim: HostClaim | None = None) -> None:
         if scheduler := self._scheduler:
             held = scheduler.fleet.allocations.get(consumer, {})
             if held or allocation:
-                scheduler.claim_all({consumer: allocation})
-                self._undo.append(partial(_restore_claim, scheduler, consumer, held))
+                old_claim = scheduler.fleet.claims.get(consumer)
+                scheduler.claim(consumer, allocation, claim)
+                self._undo.append(partial(_restore_claim, scheduler, consumer, held, old_claim))
 
     def edit_fleet(self, change: Callable[[Fleet], object]) -> None:
         if before := self._scheduler:
@@ -329,13 +330,17 @@ class MemoryObjectStore(ObjectStore):
             self._scheduler = Scheduler(fleet, before.policy)
 
 
-def _restore_claim(scheduler: Scheduler, consumer: str, held: Allocation) -> None:
+def _restore_claim(
+    scheduler: Scheduler, consumer: str, held: Allocation, claim: HostClaim | None
+) -> None:
     """Give a consumer back what it held, even on a provider that is over its capacity."""
     fleet = scheduler.fleet
     try:
-        scheduler.claim_all({consumer: held})
+        scheduler.claim(consumer, held, claim)
     except NoFit:
-        fleet.reset(list(fleet.providers.values()), {**fleet.allocations, consumer: held})
+        claims = {name: other for name, other in fleet.claims.items() if name != consumer}
+        claims |= {consumer: claim} if claim else {}
+        fleet.reset(list(fleet.providers.values()), {**fleet.allocations, consumer: held}, claims)
 
 
 def _name(item: CloudObject) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from ...model.clock import is_due_within
 from ...model.errors import CloudError
 from ...model.storable import to_storable_text
-from ...placement import Allocation, Fleet, Scheduler
+from ...placement import Allocation, Fleet, HostClaim, Scheduler
 from ..contract import CloudObject, Fields, Quota
 from ..kinds import describe, in_words
 
@@ -223,7 +223,7 @@ class ObjectStore(ABC):
         """Return the fleet for reading, or None in a copy that has none."""
 
     @abstractmethod
-    def claim(self, consumer: str, allocation: Allocation) -> None:
+    def claim(self, consumer: str, allocation: Allocation, claim: HostClaim | None = None) -> None:
         """Replace what a server or a volume holds of the fleet. An empty allocation frees it."""
 
     @abstractmethod

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from ...model.storable import to_storable_text
-from ...placement import Allocation, Fleet, Scheduler
+from ...placement import Allocation, Fleet, HostClaim, Scheduler
 from ..assumptions import assumed_object
 from ..contract import CloudObject
 from ..kinds import kind_key
@@ -71,8 +71,10 @@ class SqlObjectStore(ObjectStore):
     def fleet(self) -> Fleet:
         return self.ledger.snapshot(self.connection)
 
-    def claim(self, consumer: str, allocation: Allocation) -> None:
-        self.ledger.claim(self.connection, {consumer: allocation})
+    def claim(self, consumer: str, allocation: Allocation, claim: HostClaim | None = None) -> None:
+        self.ledger.claim(
+            self.connection, {consumer: allocation}, {consumer: claim} if claim else {}
+        )
 
     def edit_fleet(self, change: Callable[[Fleet], object]) -> None:
         self.ledger.edit(self.connection, change)

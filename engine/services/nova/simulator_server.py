@@ -65,7 +65,7 @@ def _place(store: ObjectStore, server: CloudObject, placement: Placement | None)
     placed = placement or scheduler.place(guest)
     if isinstance(placed, NoHost):
         raise CloudError(f"no valid host: {placed.summary}")
-    store.claim(server["id"], placed.allocation)
+    store.claim(server["id"], placed.allocation, placed.claim)
     simulator_groups.record_move(store, server, placed.host)
     server |= {"host": placed.host, "cells": list(placed.cells)}
     if not server.get("zone_assumed"):

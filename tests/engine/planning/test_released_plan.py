@@ -35,6 +35,7 @@ def test_the_inputs_are_stored_again_under_the_same_keys(bench, released):
     saved_plans.put_in_store(store, replace(plan, id="copy"))
     after = json.loads(store.plan("copy"))["_basis"]
     del before["definition"]  # It has gained fields since.
+    before["spots"]["web"]["claim"] = None
     assert {key: after[key] for key in before} == before
     assert after.keys() >= {"lost", "spared"}
 
