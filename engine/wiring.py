@@ -186,6 +186,7 @@ class Wiring:
             self.warnings,
             self.options.region,
             self.options.ask_password,
+            self._nova_access,
         )
 
     def _nova_access(self, cloud: str) -> NovaAccess:
@@ -195,8 +196,7 @@ class Wiring:
     def capacity(self) -> Capacity:
         from .capacity.service import Capacity
 
-        local, store = lambda: self.local, lambda: self.store
-        return Capacity(local, store, self.clouds, self._nova_access, self.require_writable)
+        return Capacity(lambda: self.local, lambda: self.store, self.clouds, self.require_writable)
 
     # Planning and running
 

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ..clouds.directory import CloudDirectory
     from ..clouds.simulated.cloud import LocalCloud
     from ..clouds.simulated.sql_objects import SqlObjectStore
-    from ..settings import NovaAccess
     from ..store import Store
     from .reader import CapacityReader, CapacityWatcher
 
@@ -55,12 +54,11 @@ class Capacity:
         local: Callable[[], "LocalCloud"],
         store: Callable[[], "Store"],
         clouds: "CloudDirectory",
-        nova_access: Callable[[str], "NovaAccess"],
         may_change: Callable[[str], None],
         file: Path | None = None,
     ) -> None:
         self._local, self._store, self._clouds, self._file = local, store, clouds, file
-        self._nova_access, self._may_change = nova_access, may_change
+        self._may_change = may_change
         self._watching: CapacityWatcher | None = None
         self._lock = threading.Lock()
 
@@ -71,8 +69,7 @@ class Capacity:
 
     def for_file(self, path: str | Path) -> "Capacity":
         """Return a `Capacity` that reads a fleet or cloud file instead of the cloud."""
-        parts = self._local, self._store, self._clouds, self._nova_access, self._may_change
-        return Capacity(*parts, Path(path))
+        return Capacity(self._local, self._store, self._clouds, self._may_change, Path(path))
 
     def revision(self) -> str:
         """Return a cheap token that differs from a view's `revision` once that view is out of date.
@@ -114,7 +111,7 @@ class Capacity:
         from .reader import CapacityReader
 
         connection, cloud = self._clouds.named_connection(), self._clouds.named_cloud
-        access = self._nova_access(connection.name)
+        access = self._clouds.nova_access(connection.name)
         return CapacityReader(connection, cloud, access, self._add_owners)
 
     def _watcher(self) -> "CapacityWatcher":
@@ -123,7 +120,7 @@ class Capacity:
         with self._lock:
             if self._watching is None:
                 connection, cloud = self._clouds.named_connection(), self._clouds.named_cloud
-                access = self._nova_access(connection.name)
+                access = self._clouds.nova_access(connection.name)
                 self._watching = CapacityWatcher(connection, cloud, access, self._add_owners)
             return self._watching
 

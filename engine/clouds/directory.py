@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ..model.cloud_binding import LOCAL, CloudBinding
 from ..model.errors import CloudError, Problem, Refused
+from ..settings import NovaAccess
 from .contract import Cloud
 
 if TYPE_CHECKING:
@@ -27,12 +28,15 @@ class CloudDirectory:
         warnings: list[Problem] | None = None,
         region: str | None = None,
         ask_password: Callable[[str], str | None] | None = None,
+        nova_access: Callable[[str], NovaAccess] = lambda _: NovaAccess(),
     ) -> None:
         """Set the cloud to work on. `named` is the entry of clouds.yaml that the operator chose.
 
         If it is None, new stacks go to the local cloud, and existing stacks stay on their own
         clouds. `region` is that of the named cloud, and defaults to OS_REGION_NAME.
+        `nova_access` tells where the Nova of a cloud, by its name, has its databases.
         """
+        self.nova_access = nova_access
         self._named = named
         self._region = (region or os.environ.get("OS_REGION_NAME", "")) if named else ""
         self._ask_password = ask_password
