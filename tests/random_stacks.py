@@ -24,12 +24,14 @@ NETWORKING = {
     "floating_port": ["a", "b"],
     "workers": [1, 0, 2, 3],
     "workers_nested": [False, True],
+    "back_range": [None, None, "10.20.0.0/24", "10.21.0.0/24"],
     "production": [False, True],
     "volume_size": [1, 2, None],
 }
 SERVERS = {
     "one_port": ["a", "b", "own", None],
     "two_port": [None, "b", "a", "own"],
+    "ports_swapped": [False, True],
     "one_user_data": ["v1", "v2"],
     "one_rebuilds": [False, True],
     "one_metadata": ["tier", "tier", "role", "app/tier"],
@@ -45,7 +47,7 @@ BALANCING = {
     "balancer": [False, True, True],
     "balancer_address": [None, None, 6],
     "listener_port": [80, 443],
-    "members": [("a",), ("a", "b"), ("b",), ()],
+    "members": [("a",), ("a", "b"), ("b",), (), ("one",), ("one", "b")],
 }
 EVERYTHING = NETWORKING | SERVERS | BALANCING
 
@@ -72,7 +74,7 @@ def edited(rng, options, choices, count):
 def template_of(choices):
     """Return the template for these choices. It has no servers or balancer if they are left out."""
     c = first_choices(EVERYTHING) | {"one_port": None} | choices
-    resources = _network(c) | _ports(c)
+    resources = _network(c) | _ports(c) | _back_network(c)
     resources |= _servers(c) | _floating_ip(c) | _workers(c) | _balancer(c)
     resources |= _volumes(c, resources)
     values = {
@@ -148,6 +150,17 @@ def _ports(c):
     }
 
 
+def _back_network(c):
+    """Return a second network, whose ports are two levels down and do not refer to its subnet."""
+    if not c["back_range"]:
+        return {}
+    return {
+        "back_net": resource("Neutron::Net"),
+        "back_subnet": resource("Neutron::Subnet", network=ref("back_net"), cidr=c["back_range"]),
+        "back_ports": group(2, resource("nested.yaml", network=ref("back_net"))),
+    }
+
+
 def _server(**properties):
     return _resource("Nova::Server", **{"image": "cirros", "flavor": "m1.tiny", **properties})
 
@@ -166,6 +179,8 @@ def _servers(c):
     for name, properties in own.items():
         if not (port := c[f"{name}_port"]):
             continue
+        if c["ports_swapped"]:
+            port = {"a": "b", "b": "a"}.get(port, port)
         entry = {"subnet": ref("subnet")} if port == "own" else {"port": ref(_port_name(c, port))}
         mappings = []
         if name == "one" and c["floating"] == "server":
@@ -230,6 +245,12 @@ def _workers(c):
     }
 
 
+def _member_address(c, name):
+    if name == "one" and c["one_port"]:
+        return attr("one", "first_address")
+    return attr("a" if name == "one" else _port_name(c, name), "fixed_ips", 0, "ip_address")
+
+
 def _balancer(c):
     if not c["balancer"]:
         return {}
@@ -252,7 +273,7 @@ def _balancer(c):
         resources[f"member_{name}"] = resource(
             "Octavia::PoolMember",
             pool=ref("pool"),
-            address=attr(_port_name(c, name), "fixed_ips", 0, "ip_address"),
+            address=_member_address(c, name),
             protocol_port=80,
         )
     return resources
