@@ -5,7 +5,7 @@ from ...clouds.simulated.objects import ObjectStore
 from ...clouds.simulated.simulator import PROJECT, Simulator
 from ...model.errors import CloudError
 from ..neutron.simulator import create_service_port, delete_service_port
-from .protocols import protocol_error
+from .protocols import monitor_error, protocol_error
 
 _CHILD_KINDS = {"loadbalancer": ("listener", "pool"), "pool": ("member", "healthmonitor")}
 
@@ -184,3 +184,9 @@ class HealthMonitorSimulator(MemberSimulator, kind="octavia.healthmonitor"):
     """Simulates health monitors with the same checks as members, but allows one per pool."""
 
     unique_fields, duplicate_noun = (), "a health monitor"
+
+    def create(self, store: ObjectStore, item: CloudObject) -> None:
+        pool = store.require("pool", item["pool_id"])
+        if why := monitor_error(item.get("type"), pool.get("protocol")):
+            raise CloudError(why)
+        super().create(store, item)
