@@ -41,6 +41,9 @@ def engine_for(path: Path) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
         creator=connect,
+        # A new connection must parse the schema, so keep one for each thread of an operation.
+        pool_size=36,
+        pool_use_lifo=True,
         max_overflow=-1,
         # A statement's values may be secret.
         hide_parameters=True,
@@ -186,7 +189,8 @@ class Sqlite(Database):
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         with self._connected(self._engine) as connection:
-            connection.exec_driver_sql("BEGIN")
+            connection.begin()
+            connection.connection.cursor().execute("BEGIN")
             yield connection
 
     @contextmanager

@@ -198,8 +198,8 @@ class ObjectStore(ABC):
 
     def charge(self, item: CloudObject, **amounts: int) -> None:
         """Set what `item` counts against the quotas. Raise `CloudError` if it grows beyond one."""
-        if quotas := self.quotas():
-            held = self._charged(item["id"])
+        if amounts.keys() & self.settings["quotas"].keys():
+            quotas, held = self.quotas(), self._charged(item["id"])
             for name, amount in amounts.items():
                 more, quota = amount - held[name], quotas.get(name)
                 if quota and more > 0 and quota.used + more > quota.limit:

@@ -1,5 +1,8 @@
 """What the simulators refuse and allow. Where it can, a test also asks the real services."""
 
+import itertools
+from contextlib import contextmanager
+
 import pytest
 from bench import group, hot, ref, resource, server
 
@@ -220,3 +223,31 @@ def test_a_device_name_is_refused_only_if_another_volume_asked_for_it(local):
     with pytest.raises(CloudError, match=f"/dev/vdc is in use on .* by volume {volumes[1]}"):
         attach(volumes[2], "/dev/vdc")
     local.remove("server", id)
+
+
+def test_a_monitor_must_suit_its_pool(local):
+    _, subnet = network(local)
+    balancer = local.make("loadbalancer", vip_subnet_id=subnet["id"])
+    pool = local.make("pool", loadbalancer_id=balancer["id"], protocol="UDP")
+    error = refusal(local, "healthmonitor", pool_id=pool["id"], type="PING")
+    assert "a UDP pool cannot have a PING monitor" in str(error)
+
+
+@pytest.mark.sqlite
+def test_a_port_costs_sqlite_the_same_however_many_its_network_has(local):
+    (net, _), steps = network(local, "10.8.0.0/24"), []
+
+    @contextmanager
+    def counting():
+        with local.behind_its_back.writing() as connection:
+            steps.append(itertools.count())
+            driver = connection.connection.driver_connection
+            driver.set_progress_handler(lambda: next(steps[-1]) and 0, 1)
+            yield connection
+            driver.set_progress_handler(None, 1)
+
+    cloud = local.behind_its_back.writing_through(counting)
+    ports = [cloud.create("port", {"network_id": net["id"]}, str(n)) for n in range(40)]
+    assert next(steps[-1]) < 1.1 * next(steps[3])
+    for port in ports:
+        local.remove("port", port["id"])
