@@ -235,7 +235,7 @@ class TemplateBackend(StoredBackend[Inputs]):
         from ..dryrun.verdict import add_verdict
 
         prior, cloud = previews.starting_state(plan), self.clouds.get(inputs.cloud, inputs.rehearse)
-        return add_verdict(plan, prior, previews.types, cloud, self.store)
+        return add_verdict(plan, prior, previews.types, cloud, self.store, previews.replan)
 
     def load(self, inputs: Inputs, in_use: list[Definition] | None = None) -> Definition:
         if self.row is None:

@@ -12,6 +12,7 @@ from ..planning.context import PriorState
 from ..planning.decision import masked_diff
 from ..planning.scopes import Node
 from ..resources.contract import ResourceType
+from .attribute_changes import AttributeTracer
 from .findings import Findings
 from .naming import Namer
 from .run import DryRun
@@ -51,6 +52,8 @@ class Aftermath:
         continued = [record for record in readable if record.token in self._earlier]
         with_outputs = continued if reads_outputs(self._plan, self._prior) else []
         after = self._attributes(with_outputs)
+        tracer = AttributeTracer(self._run, self._plan, self._read)
+        found.attribute_changes += tracer.trace(affected)
         if wrong or after:
             self._run.objects.roll_back(start)
             for record, seen in wrong.items():
@@ -110,12 +113,13 @@ class Aftermath:
         elif record.path not in found.refused_deletions:
             found.refusals.append((record.path, f"{entry[1]}; {_CHANGE_THE_TEMPLATE}"))
 
+    def _read(self, record: Record) -> dict[str, Value] | None:
+        with suppress(StackviewError):
+            return self._type_of(record).attributes(self._run.make_step(record))
+        return None
+
     def _attributes(self, records: Iterable[Record]) -> _Attributes:
-        found = {}
-        for record in records:
-            with suppress(StackviewError):
-                found[record.path] = self._type_of(record).attributes(self._run.make_step(record))
-        return found
+        return {r.path: found for r in records if (found := self._read(r)) is not None}
 
     def _changed_outputs(self, before: _Attributes, after: _Attributes) -> tuple[Diff, ...]:
         """Return the outputs that change although the plan does not say so, or not to what.
@@ -142,11 +146,8 @@ class Aftermath:
         """Evaluate the stack's outputs, with these attributes by path."""
         for path, given in attributes.items():
             self._nodes[path].attributes = self._nodes[path].attributes | given
-        scopes = {node.scope for node in self._nodes.values()}
-        for scope in scopes | {node.inner for node in self._nodes.values() if node.inner}:
-            scope.outputs.clear()
-        root = next(scope for scope in scopes if scope.owner is None)
-        return dict(reveal(root.evaluate_outputs()[0]))
+        root = next(node.scope for node in self._nodes.values() if node.scope.owner is None)
+        return dict(reveal(root.reevaluate_outputs()[0]))
 
 
 def _contradicts(shown: Value, value: Value) -> bool:

@@ -1,10 +1,9 @@
 """Walks a plan's resources for a dry run, and skips those that cannot affect the cloud."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from ..model.plan import Plan
-from ..model.records import Record, parent_path
+from ..model.records import Record
 from ..model.values import Unknown, Value, has_unknown, unknowns_in
 from ..planning.resource_checks import ResourceInputs
 from ..planning.resource_plan import ResourcePlan
@@ -12,6 +11,7 @@ from ..planning.scopes import Node
 from ..planning.stack_tree import StackTree
 from ..running.converge import Converger
 from .run import DryRun
+from .selection import Selection
 
 
 def _with_placeholders(value: Value) -> Value:
@@ -29,13 +29,9 @@ class DryConverger(Converger):
     that uses one, as in a server's user data, is given a placeholder.
     """
 
-    def __init__(self, needed: Collection[str], run: DryRun, plan: Plan, tree: StackTree) -> None:
+    def __init__(self, selection: Selection, run: DryRun, plan: Plan, tree: StackTree) -> None:
         super().__init__(run, plan, tree)
-        self._dry_run, self._needed = run, needed
-        # By a container's path: the paths of its planned members.
-        self._members: dict[str, list[str]] = {}
-        for path in self._changes:
-            self._members.setdefault(parent_path(path), []).append(path)
+        self._dry_run, self._needed, self._members = run, selection.needed, selection.members
 
     def _starting_record(self, path: str) -> Record | None:
         return self._recorded.by_token.get(self._inputs.starting_records.get(path, ""))

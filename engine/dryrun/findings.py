@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..model.errors import Problem, join_names
 from ..model.plan import Change, Diff, Effect, Fit, FitReason, Plan, combined_fit, group_reasons
+from .attribute_changes import AttributeChange
 from .run import FailedStep
 
 _EFFECTS: tuple[Effect, ...] = ("data-loss", "downtime", "reboot", "address-change")
@@ -28,6 +29,7 @@ class Findings:
     losses: dict[str, list[str]] = field(default_factory=dict)
     also_deleted: dict[str, list[str]] = field(default_factory=dict)
     outputs: list[Diff] = field(default_factory=list)
+    attribute_changes: list[AttributeChange] = field(default_factory=list)
 
 
 def _grouped(reasons: Iterable[tuple[str, str]]) -> list[FitReason]:

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import cast
+from typing import NamedTuple, cast
 
 from ..clouds.simulated.copies import CloudCopy
 from ..model.errors import CloudError, InvalidInput, ResourceError
@@ -41,6 +41,16 @@ class FailedStep:
     holders: tuple[str, ...]
     # Why it might succeed in the apply all the same, or None if it is sure to fail.
     doubt: str | None
+
+
+class StepEnd(NamedTuple):
+    """The state of the copy when a step had ended."""
+
+    savepoint: int
+    # How many writes there had been.
+    writes: int
+    # Whether the step was one of the deletions that end an apply.
+    cleaning_up: bool
 
 
 class _UnwrittenChanges(Writer):
@@ -88,6 +98,7 @@ class DryRun(Run):
         self.placeholders: dict[str, str] = {}
         # The paths of the resources whose steps acted on the copy.
         self.stepped: set[str] = set()
+        self.step_ends = [self._step_end()]
         # The ids of the deleted objects that a step may or may not draw on, as the cloud chooses.
         self._contested: set[str | None] = set()
         self._deferred = [change.resource for change in plan.changes if change.deferred]
@@ -103,6 +114,9 @@ class DryRun(Run):
             ),
             None,
         )
+
+    def _step_end(self) -> StepEnd:
+        return StepEnd(self.objects.savepoint(), len(self.objects.writes), bool(self.deleting))
 
     def progress(self) -> object:
         return self.writer.stack.latest.done, self.objects.savepoint()
@@ -137,6 +151,7 @@ class DryRun(Run):
             return await super().run_step(record, action, kind, prepare, work, reason)
         finally:
             self._in_step.discard(record.token)
+            self.step_ends.append(self._step_end())
             _acting.reset(outer)
 
     async def _try_twice(

@@ -59,31 +59,37 @@ def may_change_cloud(change: Change, types: TypeFilter) -> bool:
     return change.deferred or (change.action != "keep" and types.uses_cloud(change.type))
 
 
-def needed_paths(plan: Plan, records: Sequence[Record], types: TypeFilter) -> set[str]:
-    """Return the paths of the changes that act on the cloud, and of all whose values they need.
+class Selection:
+    """The resources that a dry run visits: those that act on the cloud, and all that they need.
 
-    An unchanged resource needs nothing more, because its values are recorded. If the stack has
-    outputs, they may read any cloud object, so the containers of those are needed too.
+    An unchanged resource needs nothing more, because its values are recorded.
     """
-    changes = {change.resource: change for change in plan.changes if change.action != "delete"}
-    members: dict[str, list[str]] = {}
-    for path in changes:
-        members.setdefault(parent_path(path), []).append(path)
-    # Each path, and whether something reads its attributes.
-    pending = [(path, False) for path, c in changes.items() if may_change_cloud(c, types)]
-    holding = {parent_path(r.path) for r in records if types.uses_cloud(r.type)}
-    pending += [(path, False) for path in holding]
-    pending += [(path, False) for path in set[str]().union(*plan.inputs.awaited_steps.values())]
-    seen: set[tuple[str, bool]] = set()
-    while pending:
-        path, is_read = entry = pending.pop()
-        if entry in seen or path not in changes:
-            continue
-        seen.add(entry)
-        change = changes[path]
-        pending.append((parent_path(path), False))
-        if change.container or change.action != "keep":
-            pending += [(required, True) for required in change.requires]
-        if is_read:
-            pending += [(member, True) for member in members.get(path, ())]
-    return {path for path, _ in seen}
+
+    def __init__(self, plan: Plan, read_later: Sequence[Record], types: TypeFilter) -> None:
+        """`read_later` has the records that outputs may read, whose containers are needed too."""
+        self._changes = {c.resource: c for c in plan.changes if c.action != "delete"}
+        # By a container's path: the paths of its planned members.
+        self.members: dict[str, list[str]] = {}
+        for path in self._changes:
+            self.members.setdefault(parent_path(path), []).append(path)
+        starts = [path for path, c in self._changes.items() if may_change_cloud(c, types)]
+        starts += {parent_path(r.path) for r in read_later if types.uses_cloud(r.type)}
+        starts += set[str]().union(*plan.inputs.awaited_steps.values())
+        self.needed = self._needed_by(starts)
+
+    def _needed_by(self, starts: Iterable[str]) -> set[str]:
+        # Each path, and whether something reads its attributes.
+        pending = [(path, False) for path in starts]
+        seen: set[tuple[str, bool]] = set()
+        while pending:
+            path, is_read = entry = pending.pop()
+            if entry in seen or path not in self._changes:
+                continue
+            seen.add(entry)
+            change = self._changes[path]
+            pending.append((parent_path(path), False))
+            if change.container or change.action != "keep":
+                pending += [(required, True) for required in change.requires]
+            if is_read:
+                pending += [(member, True) for member in self.members.get(path, ())]
+        return {path for path, _ in seen}

@@ -1,6 +1,6 @@
 """Tries a plan on a copy of its cloud, and adds the outcome to the plan."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 
@@ -19,17 +19,33 @@ from ..store import Store
 from .aftermath import Aftermath, reads_outputs
 from .converge import DryConverger
 from .event_loop import Stalled, run_instantly
-from .findings import Findings, merge
+from .findings import Findings
 from .naming import Namer
+from .readers import plan_readers
 from .run import DryRun
-from .selection import TypeFilter, needed_paths
+from .selection import Selection, TypeFilter
 from .side_effects import SideEffects
 
 
 def add_verdict(
-    plan: Plan, prior: PriorState, types: TypeRegistry, cloud: Cloud, store: Store
+    plan: Plan,
+    prior: PriorState,
+    types: TypeRegistry,
+    cloud: Cloud,
+    store: Store,
+    replan: Callable[[Plan], Plan],
 ) -> Plan:
-    """Return the plan with all that its dry run finds. Neither `cloud` nor `store` is written."""
+    """Return the plan with all that its dry run finds. Neither `cloud` nor `store` is written.
+
+    `replan` makes a plan again from its inputs. It is called if a step changes what others read.
+    """
+    attempt = partial(_try_on_copy, prior=prior, types=types, cloud=cloud, store=store)
+    return plan_readers(plan, attempt, replan)
+
+
+def _try_on_copy(
+    plan: Plan, prior: PriorState, types: TypeRegistry, cloud: Cloud, store: Store
+) -> Findings:
     deletable = plan.inputs.deletable_records
     changed = {change.type for change in plan.changes if change.action != "keep"}
     changed |= {record.type for record in prior.records if record.token in deletable}
@@ -37,12 +53,12 @@ def add_verdict(
         changed |= {record.type for record in prior.records}
     kinds = TypeFilter(types).kinds_used_by(changed)
     if not kinds or plan.action not in ("create", "update", "delete"):
-        return plan
+        return Findings()
     try:
         copy = _copy_of(cloud, store, kinds, {r.id for r in prior.records if r.id})
     except CloudError as error:
-        return merge(plan, Findings(doubts=[("", f"the cloud could not be read: {error}")]))
-    return merge(plan, try_plan(plan, prior, types, copy, store))
+        return Findings(doubts=[("", f"the cloud could not be read: {error}")])
+    return try_plan(plan, prior, types, copy, store)
 
 
 def _copy_of(cloud: Cloud, store: Store, kinds: Collection[str], ids: Collection[str]) -> CloudCopy:
@@ -84,7 +100,7 @@ def try_plan(
 
 async def _execute(run: DryRun, plan: Plan, prior: PriorState) -> dict[str, Node] | None:
     """Carry out the plan. Return its nodes by path, or None if it could not be finished."""
-    needed = needed_paths(plan, prior.records if reads_outputs(plan, prior) else (), run.filter)
+    needed = Selection(plan, prior.records if reads_outputs(plan, prior) else (), run.filter)
     converged, converger, _ = await converge_plan(run, plan, partial(DryConverger, needed, run))
     if converged and await delete_obsolete(run, plan, converger):
         return converger.nodes if converger else {}

@@ -18,6 +18,8 @@ StackAction: TypeAlias = Literal[
 ]
 # By provider and then by resource class: the amount that is taken.
 Allocation: TypeAlias = dict[str, dict[str, int]]
+# By a resource's path and then by attribute: the paths of the steps that change it.
+IndirectChanges: TypeAlias = dict[str, dict[str, list[str]]]
 # Used instead of a cloud's name for a manifest, which is bound to no cloud.
 MANIFEST = "(manifest)"
 
@@ -292,6 +294,11 @@ class PlanInputs:
     dry_run_pending: bool = False
     # The dry run's part of the plan's fit, which still holds when the capacity is checked again.
     dry_run_fit: Fit = field(default_factory=Fit)
+    # By path and attribute: the keys of each part of it that a resource reads. Addresses, which the
+    # planner follows by itself, are left out.
+    read_attributes: dict[str, dict[str, list[list[str | int]]]] = field(default_factory=dict)
+    # The attributes that the dry run saw change on the side, and whose readers wait for that.
+    indirect_changes: IndirectChanges = field(default_factory=dict)
     # For a manifest: what the preview found out about its tasks.
     tasks: TaskPlanInputs | None = None
 

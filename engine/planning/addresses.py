@@ -2,28 +2,38 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..model.plan import Cause, Plan
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
-from ..resources.interactions import AddressChange, IdOf
+from ..resources.contract import PlanContext
+from ..resources.interactions import AddressChange, AddressMoves, IdOf
 from ..resources.registry import TypeRegistry
 from .annotations import ChangeEditor
 from .resource_plan import ResourcePlan
+from .scopes import AttributeRead
 from .step_graph import StepGraph
 
 
 def changes_by_step(planned: ResourcePlan, types: TypeRegistry) -> list[AddressChange]:
     """Return how a resource's creation, update or replacement may change others' addresses."""
+    return [change for side in _new_and_old_changes(planned, types) for change in side]
+
+
+def _new_and_old_changes(
+    planned: ResourcePlan, types: TypeRegistry
+) -> tuple[list[AddressChange], list[AddressChange]]:
+    """Return a step's changes of addresses by its new properties, and by its recorded ones."""
     record, decision = planned.record, planned.decision
     if planned.uses_existing_object or planned.node.container or planned.desired.kind.pure:
-        return []
+        return [], []
     updated = record if decision.action == "update" else None
     # An unfinished step may have changed more than what is now left to change.
     changed = decision.changed if updated and not (updated.released or updated.failed) else None
     properties, id = reveal(planned.desired.properties), updated.id if updated else None
     found = list(planned.desired.kind.address_changes(properties, id, changed))
-    return found + (changes_by_record(record, types, changed) if record else [])
+    return found, changes_by_record(record, types, changed) if record else []
 
 
 def changes_by_record(
@@ -49,16 +59,16 @@ def target_id(change: AddressChange, id_of: IdOf) -> Value:
 class Readdressing:
     """What a plan does to the addresses of one server."""
 
-    # The ids of its ports whose fixed addresses change.
-    ports: frozenset[str]
-    # How many steps may bind or unbind its floating IPs.
-    floating: int
+    moves: AddressMoves
     # The path of one resource that causes it.
     origin: str
 
     def exceeds(self, known: "Readdressing | None") -> bool:
         """Say whether this changes more than what is `known` already."""
-        return known is None or self.ports > known.ports or self.floating > known.floating
+        if known is None:
+            return True
+        new, old = self.moves, known.moves
+        return new.ports > old.ports or new.bound > old.bound or new.unbound > old.unbound
 
 
 @dataclass(slots=True)
@@ -80,12 +90,30 @@ class _Causes:
     floating: list[str] = field(default_factory=list)
     # The removed resources that unbind its floating IPs.
     removed: list[Record] = field(default_factory=list)
+    # The paths of the steps that may bind a floating IP, and the floating IPs that are unbound.
+    binding: set[str] = field(default_factory=set)
+    unbound: set[str | None] = field(default_factory=set)
+
+
+class _Sourced(NamedTuple):
+    """A change of an address, and where it comes from."""
+
+    # The path of a step, or a record that the plan removes.
+    source: str | Record
+    change: AddressChange
+    # The record whose link ends, or None if the change makes a link.
+    ended: Record | None
+    # False if the step may leave that link as it is.
+    certain: bool = True
 
 
 class AddressFlow:
     """Collects who reads each server's addresses, and matches that with who changes them."""
 
-    def __init__(self, types: TypeRegistry, id_of: IdOf, forecast: AddressForecast) -> None:
+    def __init__(
+        self, types: TypeRegistry, context: PlanContext, id_of: IdOf, forecast: AddressForecast
+    ) -> None:
+        self._context = context
         self._types, self._id_of, self._forecast = types, id_of, forecast
         self._servers: dict[str, ResourcePlan] = {}
         # By a server's path: each reader's path, and whether it may read a floating IP. An output
@@ -100,11 +128,12 @@ class AddressFlow:
         if planned.desired.kind.address_attributes and not planned.uses_existing_object:
             self._servers[planned.node.path] = planned
 
-    def add_reads(self, reader: str | None, reads: Collection[tuple[str, bool]]) -> None:
+    def add_reads(self, reader: str | None, reads: Collection[AttributeRead]) -> None:
         """Note which servers' addresses a resource, or an output, has read."""
-        for path, floating in reads:
-            readers = self._readers.setdefault(path, {})
-            readers[reader] = readers.get(reader, False) or floating
+        for read in reads:
+            if read.is_address:
+                readers = self._readers.setdefault(read.path, {})
+                readers[reader] = readers.get(reader, False) or read.floating
 
     def trace(
         self, plan: Plan, changing: Sequence[ResourcePlan], records: Collection[Record]
@@ -119,7 +148,7 @@ class AddressFlow:
                 users.setdefault(id, []).append(path)
         if not users:
             return {}
-        for source, change in self._all_changes(plan, changing, records):
+        for source, change, ended, certain in self._all_changes(plan, changing, records):
             id = target_id(change, self._id_of)
             for path in users.get(id, ()):
                 if change.floating and not any(self._readers[path].values()):
@@ -127,6 +156,10 @@ class AddressFlow:
                 if (path, change.floating) in self._forecast.unseen:
                     continue
                 causes = self._causes.setdefault(path, _Causes())
+                if change.floating and ended:
+                    causes.unbound.add(self._floating_address(ended) if certain else None)
+                elif change.floating:
+                    causes.binding.add(str(source))
                 if isinstance(source, Record):
                     causes.removed.append(source)
                 elif change.floating:
@@ -136,25 +169,35 @@ class AddressFlow:
                     causes.ports.add(id)
         return {
             path: Readdressing(
-                frozenset(causes.ports),
-                len({*causes.floating, *causes.removed}),
+                AddressMoves(
+                    frozenset(causes.ports), len(causes.binding), frozenset(causes.unbound)
+                ),
                 [*causes.fixed, *causes.floating, *(record.path for record in causes.removed)][0],
             )
             for path, causes in self._causes.items()
             if self._servers[path].decision.action in ("keep", "update")
         }
 
+    def _floating_address(self, record: Record) -> Value:
+        """Return the floating IP that a record has bound, or None if a failure left that open."""
+        kind = self._types.implemented(record.type)
+        assert kind
+        given = reveal(record.properties)
+        return None if record.failed else kind.floating_address(given, record.id, self._context)
+
     def _all_changes(
         self, plan: Plan, changing: Sequence[ResourcePlan], records: Collection[Record]
-    ) -> Iterator[tuple[str | Record, AddressChange]]:
-        """Yield each change of an address, after its step's path or else its removed record."""
+    ) -> Iterator[_Sourced]:
         for planned in changing:
-            yield from ((planned.node.path, c) for c in changes_by_step(planned, self._types))
+            path, (new, old) = planned.node.path, _new_and_old_changes(planned, self._types)
+            certain = not any(isinstance(c.target, Unknown) and not c.target.fresh for c in new)
+            yield from (_Sourced(path, change, None) for change in new)
+            yield from (_Sourced(path, change, planned.record, certain) for change in old)
         removed = plan.inputs.deletable_records - {*plan.inputs.starting_records.values()}
         for record in records:
             if record.token in removed and record.deletion_policy != "Retain":
                 changes = changes_by_record(record, self._types)
-                yield from ((record, change) for change in changes if change.floating)
+                yield from (_Sourced(record, c, record) for c in changes if c.floating)
 
     def order_readers(self, graph: StepGraph, editor: ChangeEditor) -> set[tuple[str, bool]]:
         """Make the resources that read a server's addresses wait until these have changed.
@@ -198,5 +241,5 @@ def foresee_readdressing(planned: ResourcePlan, forecast: AddressForecast) -> No
     node = planned.node
     if change := forecast.changes.get(node.path):
         node.attributes = node.attributes | planned.desired.kind.foresee_addresses(
-            node.attributes, change.ports, change.floating, Unknown(change.origin)
+            node.attributes, change.moves, Unknown(change.origin)
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 
 from ..clouds import Cloud
@@ -19,6 +20,8 @@ from .builder import PlanBuilder
 from .context import CloudPlanContext, PriorState
 from .decision import Comparison, compare, decide
 from .handovers import show_handovers
+from .indirect_changes import AttributeFlow
+from .member_outline import MemberOutline, outline_members
 from .outages import growth_warnings, outage_warnings
 from .races import order_races
 from .record_index import RecordIndex
@@ -48,6 +51,7 @@ def make_plan(
     # A server is planned before its floating IPs. If they change addresses that something reads,
     # the plan is made again with that knowledge.
     forecast = AddressForecast()
+    inputs = replace(inputs, indirect_changes=deepcopy(inputs.indirect_changes))
     try:
         while True:
             context = CloudPlanContext(cloud, prior)
@@ -90,7 +94,10 @@ class _Planner:
         self._changing: list[ResourcePlan] = []
         self._size_checked = False
         self._forecast = forecast
-        self._addresses = AddressFlow(tree.types, self._id_of, forecast)
+        self._addresses = AddressFlow(tree.types, context, self._id_of, forecast)
+        self._attributes = AttributeFlow(inputs.indirect_changes)
+        # By a deferred container's path: a sample of its members.
+        self._samples: dict[str, MemberOutline] = {}
 
     def _id_of(self, kind: str, name: str) -> Value:
         return name if self._context.owns(name) else self._context.id_of(kind, name)
@@ -109,7 +116,9 @@ class _Planner:
         plan = self._builder.finish(action)
         traced = self._addresses.trace(plan, self._changing, prior.records)
         changes = {change.resource: change for change in plan.changes if change.action != "delete"}
-        graph = StepGraph(self._builder.scopes.values(), changes, plan.inputs.awaited_steps)
+        waiting = [path for path, sample in self._samples.items() if sample.may_await_signal]
+        scopes = self._builder.scopes.values()
+        graph = StepGraph(scopes, changes, plan.inputs.awaited_steps, waiting)
         editor, known = ChangeEditor(plan), self._forecast.changes
         if not plan.in_heat:
             order_bindings(graph, self._changing, self._tree.types)
@@ -120,11 +129,15 @@ class _Planner:
         if more := {path: new for path, new in traced.items() if new.exceeds(known.get(path))}:
             known |= more
             return None
+        removed = [r for r in prior.records if r.token in plan.inputs.deletable_records]
+        if not self._attributes.order_readers(graph, editor, changes, removed):
+            known.clear()
+            return None
+        plan = replace(plan, inputs=self._attributes.add_findings(plan))
         plan = self._order_steps(plan, graph, editor)
         if action != "update":
             return plan
         parameters = parameter_diff(prior.parameters, root.instance.parameters)
-        scopes = self._builder.scopes.values()
         outputs = output_diff(plan, prior, self._tree, scopes, self._changing)
         return replace(plan, parameters=parameters, outputs=outputs)
 
@@ -139,7 +152,7 @@ class _Planner:
         self._problems.report(errors)
         self._problems.raise_errors()
         if not plan.in_heat:
-            order_races(graph, changing, self._context)
+            order_races(graph, changing, self._samples, self._context)
         warnings = [*plan.warnings, *losses]
         warnings += outage_warnings(editor.changes, scopes, records, types, graph)
         if not plan.in_heat:
@@ -153,9 +166,9 @@ class _Planner:
         # These checks need the whole plan, and after an error the context may lack a part of it.
         for planned in [] if self._problems.errors else self._changing:
             self._problems.report(self._check_against_cloud(planned), planned.node.scope)
-        self._tree.address_reads.clear()
+        self._tree.reads.clear()
         errors = {} if self._problems.errors else root.evaluate_outputs()[1]
-        self._addresses.add_reads(None, self._tree.address_reads)
+        self._addresses.add_reads(None, self._tree.reads)
         for error in errors.values():
             for problem in error.problems:
                 message = f"it will have no value: {problem.message}"
@@ -185,7 +198,8 @@ class _Planner:
 
     def _plan_resource(self, node: Node, parent: str | None) -> None:
         given, spec = self._tree.evaluate(node), node.spec
-        self._addresses.add_reads(node.path, self._tree.address_reads)
+        self._addresses.add_reads(node.path, self._tree.reads)
+        self._attributes.add_reads(node.path, self._tree.reads)
         planned = self._choose_record(node, given, parent)
         self._addresses.add(planned)
         decision = planned.decision
@@ -274,6 +288,7 @@ class _Planner:
                 node.attributes = node.attributes | dict.fromkeys(names, unknown)
                 node.default_attribute = unknown if desired.kind.open_attributes else None
             foresee_readdressing(planned, self._forecast)
+            self._attributes.foresee(planned)
         else:
             node.mark_unknown(fresh=planned.decision.certain)
             if external or self._inputs.adopted:
@@ -309,6 +324,7 @@ class _Planner:
         inner = None if unsure else self._tree.open_container(node, given, earlier)
         if inner is None:
             check_members(self._tree, node, given)
+            self._samples[node.path] = outline_members(self._tree, node, given)
             self._builder.defer(index)
             return
         old_parameters = earlier.data.get("parameters", {}) if earlier else {}

@@ -290,6 +290,13 @@ class Previews:
             change = replace(change, effects=("downtime",))
         return replace(change, action="update", cause=Cause("state", action))
 
+    def replan(self, plan: Plan) -> Plan:
+        """Make a plan again from its inputs, and from its stack and its cloud as they are now."""
+        stack = self.store.find(plan.stack) if plan.inputs.revision else None
+        if stack:
+            return self.plan(plan.action, stack, plan.inputs)
+        return self._plan_new(plan.action, plan.stack, plan.inputs)
+
     def recheck_fit(self, plan: Plan) -> Plan:
         """Return the plan with a new fit and new placements, if the cloud's capacity has changed.
 
@@ -302,10 +309,7 @@ class Previews:
         stack = self.store.find(plan.stack)
         if (stack.latest.number if stack else 0) != inputs.revision:
             return plan  # The plan is stale, and will be refused for that.
-        if stack:
-            again = self.plan(plan.action, stack, inputs)
-        else:
-            again = self._plan_new(plan.action, plan.stack, inputs)
+        again = self.replan(plan)
         new = again.inputs
         inputs = replace(inputs, placements=new.placements, awaited_steps=new.awaited_steps)
         return replace(plan, fit=combined_fit(again.fit, inputs.dry_run_fit), inputs=inputs)

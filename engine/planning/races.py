@@ -1,13 +1,15 @@
 """Orders the steps whose outcome would otherwise depend on which of them wins a race."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from ..model.records import Record
 from ..model.values import reveal
 from ..resources.contract import PlanContext
 from ..resources.interactions import Rank, Turn
 from ..resources.registry import TypeRegistry
+from .context import CloudPlanContext
+from .member_outline import MemberOutline
 from .resource_plan import ResourcePlan
 from .step_graph import StepGraph
 
@@ -34,8 +36,16 @@ def _enqueue(queues: _Queues, path: str, turns: Iterable[Turn]) -> None:
         queues[turn.queue].supplies |= turn.supplies
 
 
-def order_races(graph: StepGraph, changing: Sequence[ResourcePlan], context: PlanContext) -> None:
-    """Add the waits that put the steps of each queue in the order of their ranks."""
+def order_races(
+    graph: StepGraph,
+    changing: Sequence[ResourcePlan],
+    samples: Mapping[str, MemberOutline],
+    context: CloudPlanContext,
+) -> None:
+    """Add the waits that put the steps of each queue in the order of their ranks.
+
+    A deferred container takes, as one step, the turns of the members in its sample.
+    """
     queues: _Queues = defaultdict(_Queue)
     for planned in changing:
         kind, decision = planned.desired.kind, planned.decision
@@ -47,6 +57,25 @@ def order_races(graph: StepGraph, changing: Sequence[ResourcePlan], context: Pla
             earlier = set(kind.turns(decision.before, context))
             turns = [turn for turn in turns if turn not in earlier]
         _enqueue(queues, planned.node.path, turns)
+    for path, sample in samples.items():
+        _enqueue(queues, path, (turn for _, turn in sample.turns(context)))
+        _enqueue(queues, path, [Turn(None, Rank.TAKES_ANY)] if sample.unopened else ())
+    _add_waits(graph, queues)
+
+
+def waits_among(members: MemberOutline, context: CloudPlanContext) -> dict[str, list[str]]:
+    """Return, by path, the steps that each member of a deferred container waits for. It blocks."""
+    queues: _Queues = defaultdict(_Queue)
+    for path, turn in members.turns(context):
+        _enqueue(queues, path, [turn])
+    for path in members.unopened if members.scopes else ():
+        _enqueue(queues, path, [Turn(None, Rank.TAKES_ANY)])
+    graph = StepGraph(members.scopes, {}, {}, members.unopened)
+    _add_waits(graph, queues)
+    return graph.waits
+
+
+def _add_waits(graph: StepGraph, queues: _Queues) -> None:
     anywhere = queues.pop(None, _Queue()).of(*_AUTOMATIC)
     for queue in queues.values():
         graph.put_before(queue.of(Rank.SUPPLIES), queue.of(Rank.NAMES, *_AUTOMATIC))

@@ -5,7 +5,8 @@ The preview and the apply both walk this tree, and fill in each node's id and at
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from itertools import takewhile
+from typing import NamedTuple, Protocol
 
 from ..language.context import NoParent, NoSuchAttribute
 from ..language.function_arguments import select_path
@@ -58,13 +59,25 @@ class MemberSpec:
 NodeSpec = ResourceDefinition | MemberSpec
 
 
+class AttributeRead(NamedTuple):
+    """One `get_attr` of a resource that has a cloud object."""
+
+    path: str
+    name: str
+    # The keys that select a part of the attribute, as far as they are known and not secret.
+    keys: tuple[str | int, ...]
+    # Whether it is among a server's addresses, and whether that part may show a floating IP.
+    is_address: bool
+    floating: bool
+
+
 class TreeContext(Protocol):
     """The part of `StackTree` that a scope needs."""
 
     # While this is set, every reference and attribute is unknown, as before anything exists.
     symbolic: bool
-    # Each read of a server's addresses: its path, and whether the value may show a floating IP.
-    address_reads: list[tuple[str, bool]]
+    # The attributes that the resource which was evaluated last has read.
+    reads: list[AttributeRead]
 
     def zones(self) -> Value: ...
 
@@ -184,8 +197,8 @@ class ResourceScope:
         self.data: dict[str, Value] = {}
         self.batches: Batches | None = None
         self.outputs: dict[str, Value] = {}
-        # By output: the `address_reads` that its cached value stands for.
-        self._output_reads: dict[str, set[tuple[str, bool]]] = {}
+        # By output: the reads that its cached value stands for.
+        self._output_reads: dict[str, set[AttributeRead]] = {}
 
     def _node(self, resource: str) -> Node:
         if resource not in self.nodes:
@@ -228,8 +241,11 @@ class ResourceScope:
         _check_attribute(resource if self.instance else node.path, node.label, kind, name)
         if self._tree.symbolic:
             return Unknown(node.path)
-        if name in kind.address_attributes:
-            self._tree.address_reads.append((node.path, kind.shows_floating_ips(name, path)))
+        if not kind.pure:
+            keys = tuple(takewhile(lambda key: isinstance(key, str | int), path))
+            is_address = name in kind.address_attributes
+            floating = is_address and kind.shows_floating_ips(name, path)
+            self._tree.reads.append(AttributeRead(node.path, name, keys, is_address, floating))
         return None if kind.schema.inert else select_path(node.own_attribute(name), path)
 
     def attributes(self, resource: str) -> Value:
@@ -263,7 +279,7 @@ class ResourceScope:
     def output(self, name: str) -> Value:
         """Return the value of an output of this scope's template, cached. Raises `InvalidInput`."""
         assert self.instance
-        reads = self._tree.address_reads
+        reads = self._tree.reads
         if name in self.outputs:
             reads += self._output_reads[name]
         else:
@@ -294,6 +310,15 @@ class ResourceScope:
             except InvalidInput as error:
                 values[name], errors[name] = None, error
         return values, errors
+
+    def reevaluate_outputs(self) -> tuple[dict[str, Value], dict[str, InvalidInput]]:
+        """Like `evaluate_outputs`, after attributes have changed here or in any nested scope."""
+        pending = [self]
+        while pending:
+            scope = pending.pop()
+            scope.outputs.clear()
+            pending += (node.inner for node in scope.nodes.values() if node.inner)
+        return self.evaluate_outputs()
 
 
 def _check_attribute(resource: str, label: str, kind: ResourceType, name: str) -> None:

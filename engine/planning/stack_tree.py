@@ -4,6 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import replace
 from functools import cache
 
@@ -32,7 +33,7 @@ from .dependencies import order_nodes
 from .peers import PeerIndex
 from .problems import ProblemCollector
 from .resource_checks import ResourceChecker, ResourceInputs
-from .scopes import MemberSpec, Node, NodeSpec, ResourceScope
+from .scopes import AttributeRead, MemberSpec, Node, NodeSpec, ResourceScope
 from .size_limits import SizeLimiter, TooLarge
 
 _UNKNOWN_ID = Unknown()
@@ -73,9 +74,21 @@ class StackTree:
         # Whether a resource whose condition is not known yet counts as one that exists.
         self.admit_undecided = False
         self.peers = PeerIndex()
-        self.address_reads: list[tuple[str, bool]] = []
+        self.reads: list[AttributeRead] = []
         self._suggest_type = cache(lambda name: did_you_mean(name, types.names()))
         self._member_kinds: dict[Node, dict[str, tuple[str, ResourceType]]] = {}
+
+    @contextmanager
+    def scratch_copy(self) -> Iterator["StackTree"]:
+        """Yield a tree of the same definition, whose errors and counts leave this one alone."""
+        other, spent = copy(self), dict(vars(self._sources.budget))
+        other.problems = ProblemCollector(self._sources, self._file, self._validating)
+        other.size_limiter = SizeLimiter(self._sources, self.types, self._validating)
+        other.peers, other.reads = PeerIndex(), []
+        try:
+            yield other
+        finally:
+            vars(self._sources.budget).update(spent)
 
     @contextmanager
     def symbolic_mode(self) -> Iterator[None]:
@@ -129,7 +142,7 @@ class StackTree:
         """
         spec, kind = node.spec, node.kind
         assert kind
-        self.address_reads.clear()
+        self.reads.clear()
         if not (self._validating or self.types.implemented(node.type)):
             message = f"{node.label} cannot be created: stackview only validates this type"
             raise InvalidInput(spec.location.problem(message))

@@ -46,9 +46,13 @@ class StepGraph:
         scopes: Collection[ResourceScope],
         changes: Mapping[str, Change],
         waits: Mapping[str, Sequence[str]],
+        waiting: Collection[str] = (),
     ) -> None:
-        """Take the plan's scopes, its changes by path, and the waits that it has already."""
-        self._scopes, self._changes = scopes, changes
+        """Take the plan's scopes, its changes by path, and the waits that it has already.
+
+        `waiting` has the deferred containers in which a member may wait for a guest's signal.
+        """
+        self._scopes, self._changes, self._waiting = scopes, changes, waiting
         # By path: the steps that it waits for, though the template does not say so.
         self.waits = {path: list(awaited) for path, awaited in waits.items()}
 
@@ -83,7 +87,8 @@ class StepGraph:
         """
         nodes = (node for scope in self._scopes for node in scope.nodes.values())
         waiting = {node.path for node in nodes if node.kind and node.kind.only_waits}
-        waiting = {path for path in waiting if self._changes[path].action != "keep"}
+        waiting -= {path for path, change in self._changes.items() if change.action == "keep"}
+        waiting.update(self._waiting)
         found: dict[str, frozenset[str]] = dict.fromkeys(self._requires, frozenset())
         for name in topological_order(self._requires) if waiting else ():
             inherited = {found[needed] for needed in self._requires[name]}

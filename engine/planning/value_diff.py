@@ -51,14 +51,13 @@ def output_diff(
     confirmed = confirmed_attributes(prior, plan.inputs, tree) if acts else set()
     affected = affected_paths(prior.records, changing, plan.inputs, tree.types) if confirmed else ()
     for scope in scopes:
-        scope.outputs.clear()
         for node in (node for node in scope.nodes.values() if node.has_cloud_object):
             path, holds = node.path, node.path not in affected
             node.attributes = {
                 name: value if holds and (path, name) in confirmed else Unknown(path)
                 for name, value in node.attributes.items()
             }
-    after = root.evaluate_outputs()[0]
+    after = root.reevaluate_outputs()[0]
     changed = {change.resource for change in plan.changes if change.action != "keep"}
 
     def is_listed(name: str) -> bool:

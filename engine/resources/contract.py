@@ -10,7 +10,7 @@ from ..model.plan import Effect, Observation
 from ..model.schema import Schema
 from ..model.values import Value
 from ..placement import Guest
-from .interactions import AddressChange, Claim, IdOf, Turn
+from .interactions import AddressChange, AddressMoves, Claim, IdOf, Turn
 from .step import Existing, GuestExpectations, Peer, Step
 
 Properties: TypeAlias = dict[str, Value]
@@ -283,14 +283,15 @@ class ResourceType:
         """Say whether the part of an address attribute at `path` may show a floating IP."""
         return False
 
-    def foresee_addresses(
-        self, attributes: Properties, ports: Collection[str], floating: int, unknown: Value
-    ) -> dict[str, Value]:
-        """Return the `address_attributes`, with `unknown` for whatever other steps may change.
+    def floating_address(self, properties: Properties, id: Value, context: PlanContext) -> Value:
+        """Return the address of the floating IP that the resource has bound, or None."""
+        return None
 
-        The fixed addresses of `ports` change, and `floating` steps bind or unbind floating IPs.
-        """
-        return dict.fromkeys(self.address_attributes if ports else (), unknown)
+    def foresee_addresses(
+        self, attributes: Properties, moves: AddressMoves, unknown: Value
+    ) -> dict[str, Value]:
+        """Return the `address_attributes` after other steps, with `unknown` for what is open."""
+        return dict.fromkeys(self.address_attributes if moves.ports else (), unknown)
 
     def pool_member(self, properties: Properties) -> Sequence[Value]:
         """Return the pool and the address, if the resource is a member of a load balancer."""

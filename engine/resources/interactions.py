@@ -60,3 +60,15 @@ class AddressChange:
     target: Value
     # Only floating IPs come or go. The fixed addresses stay.
     floating: bool
+
+
+@dataclass(frozen=True, slots=True)
+class AddressMoves:
+    """What the steps of other resources do to the addresses of one server."""
+
+    # The ids of its ports whose fixed addresses change.
+    ports: frozenset[str]
+    # How many floating IPs may be bound to it.
+    bound: int = 0
+    # The floating IPs that it loses. None stands for one that is not known, or that may stay.
+    unbound: frozenset[str | None] = frozenset()

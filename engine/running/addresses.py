@@ -10,7 +10,8 @@ from ..model.plan import Change
 from ..model.records import Record
 from ..model.values import Unknown, Value, reveal
 from ..planning.addresses import target_id
-from ..resources.interactions import AddressChange, IdOf
+from ..planning.scopes import AttributeRead
+from ..resources.interactions import AddressChange, AddressMoves, IdOf
 from .run import Run
 
 
@@ -70,10 +71,11 @@ class AddressRefresher:
         for id in self._sources(record):
             self._users[id].add(record)
 
-    def add_reads(self, reads: Iterable[tuple[str, bool]]) -> None:
+    def add_reads(self, reads: Iterable[AttributeRead]) -> None:
         """Note which servers' addresses a resource has just read."""
-        for path, floating in reads:
-            self._read[path] = self._read.get(path, False) or floating
+        for read in reads:
+            if read.is_address:
+                self._read[read.path] = self._read.get(read.path, False) or read.floating
 
     async def after_step(self, record: Record, changes: Sequence[AddressChange]) -> None:
         """Follow the `changes` of a record's step, and those that others made while it ran."""
@@ -128,7 +130,8 @@ class AddressRefresher:
                 # A resource may have read the addresses in the meantime.
                 ports, floating = self._changeable(record)
                 if (ports or floating) and record.token in run.writer.records:
-                    foreseen = kind.foresee_addresses(record.attributes, ports, floating, Unknown())
+                    moves = AddressMoves(frozenset(ports), bound=floating)
+                    foreseen = kind.foresee_addresses(record.attributes, moves, Unknown())
                     found = {name: _fill_in(part, now[name]) for name, part in foreseen.items()}
                     mark = record.make_scrubber(record.properties, None).mark
                     record.attributes = record.attributes | mark(run.scrubber.mark(found))

@@ -20,6 +20,7 @@ from ..planning.stack_tree import StackTree
 from ..store import Writer
 from .converge import Converger
 from .deletion import delete_all
+from .indirect_changes import restore_attributes
 from .plan_guard import PREVIEW_AGAIN, check_rollback
 from .run import Run, describe_failure, new_token
 
@@ -95,6 +96,7 @@ async def roll_back(run: Run, plan: Plan, previous: str | None) -> str:
     finished = False
     try:
         if await run.wait_for_late_calls():
+            restore_attributes(run)
             rollback = await asyncio.to_thread(_plan_rollback, run, plan, previous)
             run.writer.stack.definition = previous
             record_pending_steps(run.writer, rollback)
@@ -233,9 +235,7 @@ async def _final_outputs(run: Run, root: ResourceScope, converger: Converger) ->
         node.attributes = attributes
 
     def evaluate() -> dict[str, Value]:
-        for scope in (root, *(node.inner for node in nodes if node.inner)):
-            scope.outputs.clear()
-        values, errors = root.evaluate_outputs()
+        values, errors = root.reevaluate_outputs()
         return {"outputs": values, "output_errors": {name: str(e) for name, e in errors.items()}}
 
     def reread(node: Node) -> None:

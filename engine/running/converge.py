@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections.abc import Mapping
 from functools import partial
 from operator import attrgetter
 
@@ -12,6 +13,7 @@ from ..model.values import Value
 from ..planning.addresses import changes_by_record, changes_by_step
 from ..planning.decision import decide
 from ..planning.diagnostics import DiagnosticCollector
+from ..planning.member_outline import outline_members
 from ..planning.record_index import REFERENCE_ATTRIBUTE, RecordIndex, deletion_policy
 from ..planning.resource_checks import ResourceInputs
 from ..planning.resource_plan import ResourcePlan, desired_state
@@ -19,16 +21,19 @@ from ..planning.scopes import Node, ResourceScope
 from ..planning.size_limits import TooLarge
 from ..planning.stack_tree import StackTree
 from ..planning.step_graph import batches_of
-from ..resources.containers import ContainerType
+from ..resources.containers import ContainerType, PriorExpansion
+from ..resources.contract import Properties
 from ..resources.references import reference_paths
 from ..resources.step import Step
 from . import resource_steps
 from .addresses import AddressRefresher
 from .deletion import delete_resource
 from .handovers import Handovers
+from .indirect_changes import AttributeRefresher
 from .plan_guard import PREVIEW_AGAIN, check_step
 from .run import Run, new_token
 from .scheduler import run_graph
+from .step_waits import StepWaits
 
 # These read groups of a record's fields, so that it is written only if one of them has changed.
 _position = attrgetter("file", "line", "label", "parent", "requires", "retired_by", "pending")
@@ -47,9 +52,7 @@ class Converger:
         self._changes = {c.resource: c for c in plan.changes if c.action != "delete"}
         self._deferred = [change.resource for change in plan.changes if change.deferred]
         self._recorded = RecordIndex(run.writer.records.values(), run.types)
-        awaited = plan.inputs.awaited_steps.values()
-        self._ended = {path: asyncio.Event() for path in set[str]().union(*awaited)}
-        self._succeeded: set[str] = set()
+        self._waits = StepWaits(run, plan.inputs.awaited_steps)
         self._handovers = Handovers(run, plan, self._id_of)
         self.addresses = AddressRefresher(run, self._changes, self._id_of, self._publish_attributes)
         deleted = {
@@ -61,7 +64,7 @@ class Converger:
             if (kind := run.types.implemented(record.type)) and kind.supplies_others
             if deletion_policy(record, deleted) != "Retain"
         ]
-        # By a server's path: the removed resources whose floating IPs its readers must not see.
+        # By path: the removed links, such as to floating IPs, that its readers must not see.
         self._unbound_early: dict[str, list[str]] = {}
         for change in plan.changes:
             if change.action == "delete" and change.cause and change.cause.kind == "resource":
@@ -69,6 +72,10 @@ class Converger:
         # By path: the record that each resource ends up with, and its node.
         self.current: dict[str, Record] = {}
         self.nodes: dict[str, Node] = {}
+        publish = self._publish_attributes
+        self._attributes = AttributeRefresher(run, self._changes, self.current, publish)
+        for path, links in self._attributes.removed_links.items():
+            self._unbound_early.setdefault(path, []).extend(links)
 
     async def converge_scope(self, scope: ResourceScope) -> bool:
         """Create and update all the resources of one template or group, and their members."""
@@ -76,20 +83,12 @@ class Converger:
 
         async def member(name: str) -> bool:
             node = self.nodes[scope.nodes[name].path] = scope.nodes[name]
-            for path in self._inputs.awaited_steps.get(node.path, ()):
-                if path not in self._succeeded:
-                    await self._run.wait_for(self._ended[path])
-                    if path not in self._succeeded:
-                        return False
+            if not await self._waits.wait(node.path):
+                return False
             done = not self._run.stopped and await self._converge_resource(node)
-            done = done and await self._unbind_removed(node.path)
-            if not done:
-                # What depends on this resource will never start, so nothing may wait for that.
-                for event in self._ended.values():
-                    event.set()
-            elif node.path in self._ended:
-                self._succeeded.add(node.path)
-                self._ended[node.path].set()
+            if done := done and await self._unbind_removed(node.path):
+                await self._attributes.after_step(node.path)
+            self._waits.end(node.path, done)
             return done
 
         for index, batch in enumerate(batches_of(scope, self._changes)):
@@ -99,12 +98,12 @@ class Converger:
                 return False
         return True
 
-    async def _unbind_removed(self, server: str) -> bool:
-        """Unbind a server's floating IPs that the plan removes, before its addresses are read."""
-        for path in self._unbound_early.get(server, ()):
+    async def _unbind_removed(self, linked: str) -> bool:
+        """Undo a resource's links that the plan removes, before its attributes are read."""
+        for path in dict.fromkeys(self._unbound_early.get(linked, ())):
             for record in self._recorded.at_path(path):
                 if record.token in self._inputs.deletable_records:
-                    if not await self._handovers.take_all(record, server):
+                    if not await self._handovers.take_all(record, linked):
                         return False
                     await self.addresses.follow(path, changes_by_record(record, self._run.types))
         return True
@@ -127,7 +126,7 @@ class Converger:
         record = self._recorded.by_token.get(token, unplanned)
         try:
             given = self._tree.evaluate(node)
-            self.addresses.add_reads(self._tree.address_reads)
+            self.addresses.add_reads(self._tree.reads)
             run.scrubber.learn(given.properties)
             planned = await self._plan(node, given, record)
             self._check_against_plan(planned, change)
@@ -285,6 +284,15 @@ class Converger:
         node.set_known(record.id, record.attributes, record.secret_id)
         return await run.wait_at_hook(record, f"post-{hooks[-1]}")
 
+    def _earlier_expansion(
+        self, known: Mapping[str, PriorExpansion | None], path: str, properties: Properties
+    ) -> PriorExpansion | None:
+        """Return what the container at a path held before, unless that is `known` already."""
+        if path in known:
+            return known[path]
+        record = next((r for r in self._recorded.at_path(path) if r.built), None)
+        return self._recorded.prior_expansion(record, self._inputs, path, properties)
+
     async def _converge_container(
         self, planned: ResourcePlan, given: ResourceInputs, record: Record, change: Change | None
     ) -> bool:
@@ -308,6 +316,10 @@ class Converger:
             cause = InvalidInput(error.problem) if isinstance(error, TooLarge) else error
             run.fail(record, action, cause)
             return False
+        if change.deferred if change else node.path not in self._waits.outlined:
+            find_earlier = partial(self._earlier_expansion, {node.path: earlier})
+            await self._waits.order_members(outline_members(self._tree, node, given, find_earlier))
+        self._waits.release_absent(inner)
         before = _contents(record)
         # If a worker takes this operation over, what the first worker found must stay on record.
         again = run.number in (record.created_by, (record.former or {}).get("operation"))

@@ -59,6 +59,8 @@ class Run(OperationContext):
         self.number = writer.stack.latest.number
         # The tokens of the records whose objects the clean-up deletes.
         self.deleting: set[str] = set()
+        # The attributes that other resources' steps have changed, each with its earlier value.
+        self.attributes_to_restore: list[tuple[Record, str, Value]] = []
         self._slots = asyncio.Semaphore(options.concurrency or 2**30)
         self._working: set[asyncio.Task[Any]] = set()
         self._calls = CallPool()

@@ -44,6 +44,10 @@ class Binder(BuiltInType):
         if target and is_text(floating := self.floating_id(properties, id, id_of)):
             yield claims.on_floating_ip(floating)
 
+    def floating_address(self, properties: Properties, id: Value, context: PlanContext) -> Value:
+        given = self.floating_id(properties, id, lambda _, name: name)
+        return (context.find(floating_ip_binding.KIND, given) or {}).get("floating_ip_address")
+
     def address_changes(
         self, properties: Properties, id: Value, changed: Collection[str] | None
     ) -> Iterable[AddressChange]:

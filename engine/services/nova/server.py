@@ -18,7 +18,7 @@ from ...resources.contract import (
     PropertyError,
     Shareable,
 )
-from ...resources.interactions import Claim, IdOf, Rank, Turn
+from ...resources.interactions import AddressMoves, Claim, IdOf, Rank, Turn
 from ...resources.object_type import ObjectType
 from ...resources.property_values import is_new_id, is_text, map_entries, may_equal, only_appends
 from ...resources.references import resolve_references
@@ -213,9 +213,9 @@ class Server(ObjectType):
         return server_addresses.shows_floating_ips(name, path)
 
     def foresee_addresses(
-        self, attributes: Properties, ports: Collection[str], floating: int, unknown: Value
+        self, attributes: Properties, moves: AddressMoves, unknown: Value
     ) -> dict[str, Value]:
-        return server_addresses.foresee(attributes, ports, floating, unknown)
+        return server_addresses.foresee(attributes, moves, unknown)
 
     def check_in_cloud(
         self, properties: Properties, before: Properties | None, context: PlanContext

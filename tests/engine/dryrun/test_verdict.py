@@ -130,6 +130,20 @@ def test_a_retry_and_a_restart_are_tried_too(bench):
     assert "port of stack 'u'" in bench.engine.preview_restart("t", "net").fit.reasons[0]
 
 
+def test_scaling_is_tried_too(bench):
+    template = crowded(0)
+    member = template["resources"].pop("ports")["properties"]["resource_def"]
+    pool = resource("Heat::AutoScalingGroup", resource=member, min_size=3, max_size=9)
+    step = {"adjustment_type": "change_in_capacity", "scaling_adjustment": 2}
+    up = resource("Heat::ScalingPolicy", auto_scaling_group_id=ref("pool"), **step)
+    template["resources"] |= {"pool": pool, "up": up}
+    bench.apply(template)
+    bench.complete(bench.engine.preview_signal("s", "up"))
+    plan = bench.engine.preview_signal("s", "up")
+    assert "held by pool/" in plan.fit.reasons[0]
+    assert bench.force(plan, "no address is left").resource in ("pool/5", "pool/6")
+
+
 def test_no_fit_outlasts_a_change_of_capacity_and_a_saved_plan(bench):
     bench.engine.save_plan(bench.preview(crowded(7)), bench.folder / "plan.json")
     bench.apply(hot({"web": server()}), name="other")

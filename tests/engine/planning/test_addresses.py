@@ -51,7 +51,9 @@ def test_dependents_follow_a_floating_ip_that_comes_and_goes(local):
     unbound = template("all", **readers, fip=FLOATING)
     bound = template("all", **readers, fip=FLOATING, link=LINK | {"depends_on": "db"})
     assert len(apply_and_check(local, bound).outputs["all"]) == 2
-    assert actions(local.preview(unbound)) == {"all": "update", "link": "delete"}
+    plan = local.preview(unbound)
+    assert actions(plan) == {"all": "update", "link": "delete"}
+    assert [diff.after for diff in change_of(plan, "all").diff] == [["10.0.0.50"]]
     assert apply_and_check(local, unbound).outputs == {"all": ["10.0.0.50"]}
     assert actions(local.preview(bound)) == {"all": "update", "link": "create"}
     assert len(apply_and_check(local, bound).outputs["all"]) == 2

@@ -1,7 +1,9 @@
 """Steps that would race are put in order, in any group or nested template."""
 
+from itertools import groupby
+
 import pytest
-from bench import actions, eventually, group, hot, ref, resource, server
+from bench import actions, attr, eventually, group, hot, ref, resource, server
 
 NETWORK = {
     "net": resource("Neutron::Net"),
@@ -183,3 +185,54 @@ def test_where_the_cloud_chooses_among_segments_the_fit_is_unknown(bench):
     assert (
         "port: the cloud may put it on" in fit.reasons[-1] and "a of stack 's'" in fit.reasons[-1]
     )
+
+
+def deferred(member, count=2):
+    """Return resources that make a group whose size is known only in the apply."""
+    size = resource("Cinder::Volume", size=count)
+    return {"size": size, "many": group(attr("size", "size"), member)}
+
+
+def test_the_members_of_a_deferred_strict_group_boot_one_at_a_time(bench):
+    member = server(scheduler_hints={"group": ref("spread")})
+    spread = resource("Nova::ServerGroup", policies=["anti-affinity"])
+    plan = bench.preview(hot({"spread": spread, "one": member, **deferred(member)}))
+    assert any(change.deferred for change in plan.changes)
+    bench.complete(plan)
+    events = history(bench, "CREATE")
+    states = [state for path, state in events if path in ("one", "many/0", "many/1")]
+    assert [state for state, _ in groupby(states)] == ["IN_PROGRESS", "COMPLETE"] * 3
+
+
+def test_fixed_addresses_go_first_within_and_around_a_deferred_group(bench):
+    inner = {
+        "any": resource("Neutron::Port", network={"get_param": "net"}),
+        "slow": resource("Cinder::Volume", size=1),
+        "fixed": resource(
+            "Neutron::Port",
+            network={"get_param": "net"},
+            fixed_ips=[{"ip_address": {"get_param": "address"}}],
+            _depends_on="slow",
+        ),
+    }
+    given = {name: {"type": "string"} for name in ("net", "address")}
+    bench.write("pair.yaml", hot(inner, parameters=given))
+    member = resource("pair.yaml", net=ref("net"), address="10.9.0.1%index%")
+    pools = [{"start": "10.9.0.10", "end": "10.9.0.20"}]
+    subnet = {"subnet": block("10.9.0.0/24", allocation_pools=pools)}
+    outside = {"any": AUTOMATIC, "vip": fixed("10.9.0.12", _depends_on="size")}
+    stack = bench.apply(hot(NETWORK | subnet | outside | deferred(member)))
+    taken = [stack.resources[path].summary for path in ("many/0/fixed", "many/1/fixed", "vip")]
+    assert taken == ["10.9.0.10", "10.9.0.11", "10.9.0.12"]
+
+
+def test_nothing_waits_for_a_deferred_group_that_waits_for_a_signal(bench):
+    given = {"net": {"type": "string"}}
+    vip = fixed("10.9.0.9") | {"depends_on": "wait"}
+    vip["properties"]["network"] = {"get_param": "net"}
+    inner = {"wait": resource("Heat::Delay", min_wait=0), "vip": vip}
+    bench.write("late.yaml", hot(inner, parameters=given))
+    member = resource("late.yaml", net=ref("net"))
+    plan = bench.preview(hot({**NETWORK, "sender": AUTOMATIC, **deferred(member, 1)}))
+    assert "many" not in plan.inputs.awaited_steps.get("sender", ())
+    bench.complete(plan)
