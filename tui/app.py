@@ -20,6 +20,7 @@ from . import crash, latency, theming
 from .actions import Action, declare, is_configured_key, key_hint
 from .ascii_mode import terminal_encoding
 from .background import JobRunner
+from .host_names import HostNames
 from .keymap import Keymap
 from .screens.dialogs import Notice, Option, Pick
 from .screens.page import Page
@@ -90,6 +91,8 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
         self.headline: list[Text] = []
         # The last plan that was previewed and not applied, which Capacity draws on its bars.
         self.previewed_plan: Plan | None = None
+        # Whichever page reads the fleet keeps this up to date.
+        self.host_names = HostNames()
         self.crash_report: str | None = None
         # Called before quitting or switching clouds, with a function to call to go on. Build
         # replaces it, to ask about unsaved edits.
@@ -269,6 +272,7 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             await self.remove_mode(tab.name)
             self.add_mode(tab.name, tab.open)
         self.engine, self.previewed_plan, self.headline, self._warnings_shown = engine, None, [], 0
+        self.host_names = HostNames()
         await self.switch_mode(shown)
         await self.remove_mode("between")
         self.jobs.ask(old.close)

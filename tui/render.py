@@ -197,3 +197,11 @@ def text_diff(before: str, after: str) -> Iterator[Text]:
 def column(text: str, width: int, style: str = "") -> Text:
     """Return the text padded or cut to exactly `width` cells."""
     return fit_width(Text(text, style), width)
+
+
+def place_column(place: str, width: int, style: str = "") -> Text:
+    """Return a place such as `cn-1 cell 0` at exactly `width` cells. Only the host is ever cut."""
+    host, word, cells = place.rpartition(" cell ")
+    if not word or len(place) <= width:
+        return column(place, width, style)
+    return column(column(host, width - len(word + cells)).plain + word + cells, width, style)

@@ -166,6 +166,14 @@ def heat_map_glyph(share: float | None) -> str:
     return "·░▒▓█"[-1 if share == 1 else 0 if share == 0 else 1 + int(share * 3)]
 
 
+def usage_tone(share: float) -> str:
+    """Return the colour, by its role in a theme, for the share that is allocated.
+
+    Every bar and map uses this one scale.
+    """
+    return "bad" if share >= 1 else "warn" if share * 3 >= 2 else "ok"
+
+
 def format_place(host: str | None, cells: Sequence[int | None]) -> str:
     """Return a host with its NUMA cells, such as `cn-1 cell 0+1`."""
     numbers = [str(cell) for cell in cells if cell is not None]

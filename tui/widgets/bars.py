@@ -2,9 +2,10 @@
 
 from rich.text import Text
 
+from ..wording import usage_tone
+
 _CLASS_LABELS = {"MEMORY_MB": "RAM", "DISK_GB": "Disk"}
 _UNITS = {"MEMORY_MB": " GiB", "DISK_GB": " GB"}
-NEARLY_FULL = 0.9
 
 
 def class_label(resource_class: str) -> str:
@@ -45,8 +46,7 @@ def capacity_bar(
     is `planned` to be added or, if negative, freed. `▄` is held only at the plan's `peak`.
     """
     after = allocated + planned
-    share = allocated / (capacity or 1)
-    tone = "bad" if share > 1 else "warn" if share >= NEARLY_FULL else "ok"
+    tone = usage_tone(allocated / (capacity or 1))
     kept, most = min(allocated, after), max(allocated, after)
     parts = [
         (max(kept - own, 0), "█", tone),

@@ -13,8 +13,9 @@ from rich.text import Text
 
 from stackview.engine import Engine, Stack, StackviewError
 
-from ..render import column
-from ..wording import clean, count
+from ..host_names import HostNames
+from ..render import column, place_column
+from ..wording import clean, count, format_place
 from .bars import capacity_bar, class_label, format_percent
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class PlacementBars:
     source: str = ""
     # The rows of all the cells and hosts on which the selection holds CPUs or memory.
     used: list[ProviderRow] = field(default_factory=list)
+    host_names: HostNames = field(default_factory=HostNames)
 
     @property
     def provider(self) -> str | None:
@@ -49,7 +51,7 @@ class PlacementBars:
         if not self.used:
             return Text()
         kind = "cell" if all(row.cell is not None for row in self.used) else "provider"
-        line = Text(count(len(self.used), kind) if self.used[1:] else _label(self.used[0]))
+        line = Text(count(len(self.used), kind) if self.used[1:] else self._label(self.used[0]))
         classes = [name for name in _COMPUTE if any(name in held for held in self.own.values())]
         each = min((width - line.cell_len) // len(classes) - 12, 10) if classes else 0
         for name in classes:
@@ -68,14 +70,14 @@ class PlacementBars:
             yield Text(self.source or "The cloud has no hosts.", "muted")
             return
         classes = [name for name in _COMPUTE if any(name in row.own for row in self.rows)]
-        labels = [_label(row) for row in self.rows]
-        label_width = min(max(map(len, labels)), width // 3)
+        labels = [self._label(row) for row in self.rows]
+        label_width = min(max(map(len, labels)), width // 2)
         each = min((width - label_width) // max(len(classes), 1), 28)
         heads = (column(f"{class_label(name):>5}", each, "muted") for name in classes)
         yield Text.assemble(" " * label_width, *heads)
         for row, label in zip(self.rows, labels, strict=True):
             own = self.own.get(row.name, {})
-            line = Text.assemble(column(label, label_width, "bold" if own else "muted"))
+            line = Text.assemble(place_column(label, label_width, "bold" if own else "muted"))
             for name in classes:
                 if gauge := row.own.get(name):
                     share = format_percent(gauge.allocated, gauge.capacity)
@@ -95,11 +97,9 @@ class PlacementBars:
         if self.source:
             yield Text(self.source, "muted")
 
-
-def _label(row: ProviderRow) -> str:
-    if row.cell is not None:
-        return f"{clean(row.root)} cell {row.cell}"
-    return clean(row.name) + " ?" * row.cells_unknown
+    def _label(self, row: ProviderRow) -> str:
+        name = self.host_names.shorten(row.name if row.cell is None else row.root)
+        return format_place(name, [row.cell]) + " ?" * row.cells_unknown
 
 
 def _resource_ids(stack: Stack, path: str | None) -> Iterator[str]:
@@ -125,6 +125,7 @@ class PlacementReader:
         self._cached_allocation: tuple[object, Mapping[str, Mapping[str, int]]] = (None, {})
         self._hosts: dict[str, list[ProviderRow]] = {}
         self._row_count = 0
+        self._names = HostNames()
 
     def read(
         self, stack: Stack | None = None, path: str | None = None, room: int = 24
@@ -151,7 +152,8 @@ class PlacementReader:
             used_first = chain.from_iterable(self._hosts.get(host, ()) for host in hosts)
             rows = list(islice(used_first, max(room - 1, 2)))
         used = [by_name[name] for name in own if own[name].keys() & _COMPUTE]
-        return PlacementBars(rows, dict(own), self._row_count - len(rows), source, used)
+        left_out = self._row_count - len(rows)
+        return PlacementBars(rows, dict(own), left_out, source, used, self._names)
 
     def _resource_allocation(
         self, stack: str | None, path: str | None, view: FleetView
@@ -182,6 +184,7 @@ class PlacementReader:
                 if any(name in row.own for name in _COMPUTE):
                     self._hosts.setdefault(row.root, []).append(row)
             self._row_count = sum(map(len, self._hosts.values()))
+            self._names = HostNames.of(self._view.fleet.layout.hosts)
             cost = time.thread_time() - began
             self._next_read_at = time.monotonic() + min(8 * cost, 3) * (cost > _CHEAP_SECONDS)
         return self._view

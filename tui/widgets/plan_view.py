@@ -8,7 +8,8 @@ from rich.text import Text
 from stackview.engine import Change, Plan, Usage, describe_allocation
 
 from .. import render, wording
-from ..render import column, field_lines
+from ..host_names import HostNames
+from ..render import column, field_lines, place_column
 from ..wording import ACTION_GLYPHS, clean, count, format_value, provider_label
 from .bars import capacity_bar, class_label, format_amount, unit_suffix
 from .graph_tree import GraphTree, RowCells
@@ -37,6 +38,7 @@ class PlanTree(GraphTree):
     # In this tree, only changes are coloured.
     TINTS_RELATED = False
     changes: dict[str, Change] = {}
+    host_names = HostNames()
 
     def show(self, plan: Plan) -> None:
         self.changes = {}
@@ -66,14 +68,10 @@ class PlanTree(GraphTree):
     def row_cells(self, path: str) -> RowCells:
         change = self.changes[path]
         tone = _ACTION_STYLES[change.action]
+        words = clean(self.host_names.shorten(change.note))
         if change.action == "keep":
-            note = Text(clean(change.note), tone)
-            return RowCells(Text("·", tone), change.type, note, style=tone)
-        parts = (
-            Text(wording.describe_action(change), tone),
-            _effects(change),
-            Text(clean(change.note)),
-        )
+            return RowCells(Text("·", tone), change.type, Text(words, tone), style=tone)
+        parts = (Text(wording.describe_action(change), tone), _effects(change), Text(words))
         note = Text("  ").join(part for part in parts if part)
         return RowCells(Text(ACTION_GLYPHS[change.action], f"{tone}.bold"), change.type, note)
 
@@ -167,12 +165,13 @@ def loss_lines(plan: Plan) -> Iterator[Text]:
             yield Text(f"! {words} on {clean(', '.join(lost[:_MAX_NAMED]))}{more}", "bad")
 
 
-def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
+def change_lines(change: Change, plan: Plan, hosts: HostNames) -> Iterator[Text]:
     tone = _ACTION_STYLES[change.action]
     words = f"{ACTION_GLYPHS[change.action]} {wording.describe_action(change)}".strip()
     yield Text.assemble((words, f"{tone}.bold"), (f"  {clean(change.type)}", "muted"))
     fit_style = "bad" if plan.fit.verdict == "no-fit" else "warn"
-    yield from field_lines("fit", reasons_by_path(plan).get(change.resource, ""), fit_style)
+    reason = reasons_by_path(plan).get(change.resource, "")
+    yield from field_lines("fit", hosts.shorten(reason), fit_style)
     yield from field_lines("because", wording.describe_cause(change.cause, change.certain))
     yield from field_lines("effects", _effects(change))
     for loss in change.losses:
@@ -180,7 +179,7 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
     if change.deletion_policy and not change.container:
         policy = _POLICIES.get(change.deletion_policy, change.deletion_policy)
         yield from field_lines("old one" if change.action == "replace" else "object", policy)
-    yield from field_lines("note", change.note)
+    yield from field_lines("note", hosts.shorten(change.note))
     if change.action in ("create", "run") and change.diff:
         yield Text()
         values = {diff.property: diff.after for diff in change.diff}
@@ -192,7 +191,7 @@ def change_lines(change: Change, plan: Plan) -> Iterator[Text]:
     held = plan.fit.placements.get(change.resource, {})
     names = {use.provider: provider_label(use) for use in plan.fit.usage if use.provider in held}
     allocation = {names.get(provider, provider): held[provider] for provider in held}
-    yield from field_lines("will hold", describe_allocation(allocation))
+    yield from field_lines("will hold", hosts.shorten(describe_allocation(allocation)))
     yield from field_lines("needs", render.short_names(change.requires, 20))
 
 
@@ -202,7 +201,7 @@ def changed_usage(plan: Plan) -> list[Usage]:
     return sorted(moved, key=lambda use: use.resource_class == "DISK_GB")
 
 
-def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
+def usage_lines(usage: list[Usage], hosts: HostNames, width: int) -> Iterator[Text]:
     """Yield a bar for each usage, with its amounts before, at the peak of, and after the plan."""
 
     def figures(use: Usage) -> Text:
@@ -221,7 +220,8 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
         )
 
     texts = [figures(use) for use in usage]
-    name_width = min(max(len(provider_label(use)) for use in usage), width // 3)
+    places = {use.provider: hosts.shorten(provider_label(use)) for use in usage}
+    name_width = min(max(map(len, places.values())), width * 2 // 5)
     class_width = min(max(len(class_label(use.resource_class)) for use in usage), 12)
     room = width - name_width - class_width - max(text.cell_len for text in texts) - 3
     previous = None
@@ -233,7 +233,7 @@ def usage_lines(usage: list[Usage], width: int) -> Iterator[Text]:
             planned=use.after - use.before,
             peak=use.peak,
         )
-        name = column("" if use.provider == previous else provider_label(use), name_width)
+        name = place_column("" if use.provider == previous else places[use.provider], name_width)
         label = column(class_label(use.resource_class), class_width, "muted")
         line, previous = Text(" ", no_wrap=True).join([name, label, bar, text]), use.provider
         yield line

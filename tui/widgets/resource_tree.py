@@ -7,6 +7,7 @@ from rich.text import Text
 from stackview.engine import Resource, Stack
 
 from .. import render
+from ..host_names import HostNames
 from ..stack_reader import StacksSnapshot, is_unfinished
 from ..tree_layout import Dependencies, TreeLayout, container_paths
 from ..wording import STATE_GLYPHS, clean, phase
@@ -19,6 +20,7 @@ _VERBS |= {"RUN": "running"}
 class ResourceTree(GraphTree):
     """Shows the stack of a `StacksSnapshot`, with each resource's status and progress."""
 
+    host_names = HostNames()
     _shown = StacksSnapshot([])
 
     @property
@@ -90,7 +92,7 @@ class ResourceTree(GraphTree):
             ("protected " * resource.protected, "accent"),
             (took if timed and took != "0.0s" else "", "muted"),
         )
-        return RowCells(glyph, resource.type, note, right, style)
+        return RowCells(glyph, resource.type, self.host_names.shorten_styled(note), right, style)
 
     def _is_due(self, resource: Resource) -> bool:
         """Return whether the running operation has yet to reach this resource."""

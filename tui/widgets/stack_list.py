@@ -8,6 +8,7 @@ from stackview.engine import Event, StackSummary
 
 from .. import render, stack_status
 from ..actions import shared
+from ..host_names import HostNames
 from ..stack_reader import is_live
 from ..wording import clean, phase
 from .drawing import align_ends, cell_width, set_title
@@ -71,6 +72,7 @@ class EventList(RowList[Event]):
 
     def __init__(self) -> None:
         super().__init__(id="events", empty="No events.")
+        self.host_names = HostNames()
         self._name_width = 0
 
     def show(self, events: Sequence[Event]) -> None:
@@ -90,7 +92,7 @@ class EventList(RowList[Event]):
             render.column(name, min(self._name_width, width // 4), "" if key.resource else "bold"),
             "  ",
             render.status_column(key.status),
-            clean(key.reason),
+            clean(self.host_names.shorten(key.reason)),
         )
 
     def action_copy(self) -> None:

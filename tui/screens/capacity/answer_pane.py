@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from ...actions import Action, declare, key_hint
+from ...host_names import HostNames
 from ...widgets.cached_border import Frame
 from ...widgets.drawing import fit_width, set_title
 from ...widgets.row_list import RowList
@@ -48,6 +49,17 @@ class Answer:
     hint: str = ""
     # The change of usage to draw on the bars while this answer is shown.
     planned: PlannedAmounts = field(default_factory=dict)
+
+    def shortened(self, names: HostNames) -> "Answer":
+        """Return the answer without the domain that all hosts share."""
+        if not names.domain:
+            return self
+        entries = [
+            replace(row, cells=[*map(names.shorten, row.cells)], note=names.shorten(row.note))
+            for row in self.entries
+        ]
+        lines = [*map(names.shorten_styled, self.lines)]
+        return replace(self, title=names.shorten(self.title), lines=lines, entries=entries)
 
 
 class QueryBox(TextField):

@@ -8,7 +8,9 @@ from itertools import chain
 
 from stackview.engine import Detail, Engine, FleetView, Plan, ProviderRow
 
+from ...host_names import HostNames
 from ...wording import clean
+from .gauges import overcommit
 
 _MANY_PROVIDERS = 3000
 _FREEZES_BETWEEN_COLLECTIONS = 50
@@ -31,8 +33,8 @@ class ViewOptions:
     what_if: PlannedAmounts = field(default_factory=dict)
 
 
-def row_label(row: ProviderRow) -> str:
-    return f"cell {row.cell}" if row.kind == "cell" else clean(row.name)
+def row_label(row: ProviderRow, names: HostNames) -> str:
+    return f"cell {row.cell}" if row.kind == "cell" else clean(names.shorten(row.name))
 
 
 def row_notes(row: ProviderRow, view: FleetView, spellings: Mapping[str, str] = {}) -> str:
@@ -61,9 +63,16 @@ class FleetDisplay:
         for row in rows:
             self._trees.setdefault(row.root, []).append(row.name)
         self._parents = frozenset(root for root, names in self._trees.items() if len(names) > 1)
-        widths = (2 * row.depth + len(row_label(row)) + len(row_notes(row, view)) for row in rows)
+        self.host_names = names = HostNames.of(view.fleet.layout.hosts)
+        widths = (2 * row.depth + len(row_label(row, names) + row_notes(row, view)) for row in rows)
         self.label_width = max(widths, default=0)
         self.cells_unknown = any(row.cells_unknown for row in rows)
+        self.ratio_widths: dict[str, int] = {}
+        for cls, gauge in {item for row in rows for item in row.usage.items()}:
+            if gauge.capacity != gauge.total - gauge.reserved:
+                width = len(overcommit(gauge)) + 1
+                self.ratio_widths[cls] = max(width, self.ratio_widths.get(cls, 0))
+        self.with_threads = {row.root for row in rows if "HW_CPU_HYPERTHREADING" in row.traits}
         self._arrange(options)
 
     def with_options(self, options: ViewOptions) -> "FleetDisplay":

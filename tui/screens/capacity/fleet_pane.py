@@ -14,13 +14,13 @@ from ...debouncer import Debouncer
 from ...widgets.cached_border import Frame
 from ...widgets.drawing import set_title
 from ...widgets.text_viewer import TextViewer
-from ...wording import SHADE_LEGEND, clean, count, format_duration
+from ...wording import clean, count, format_duration
 from ..dialogs import Option, Pick
 from ..page import Page
 from .display import DisplayLoader, FleetDisplay, ViewOptions
 from .export import export
 from .gauges import short_label
-from .heat_map import HeatMap
+from .heat_map import HeatMap, legend
 from .tree import ProviderTree
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ class FleetPane:
         self._draw(display.with_options(replace(display.options, text=self._options.text)))
         if self.jump_target and display.options == self._options:
             name, self.jump_target = self.jump_target, None
-            if not self.tree.select(name):
+            if not self.tree.select(display.host_names.full_name(name)):
                 self._page.shell.show_error(f"There is no provider '{name}'")
         if self._export_to is not None and not display.view.coverage.missing_for("aggregates"):
             file, self._export_to = self._export_to, None
@@ -134,6 +134,7 @@ class FleetPane:
         was, self.display, app = self.display, display, self._page.shell
         if display is was:
             return
+        app.host_names = display.host_names
         self.tree.show(display)
         if was and was.options.sort != display.options.sort:
             self.tree.action_first()
@@ -161,7 +162,8 @@ class FleetPane:
             set_title(self.frame, Text(f"✖ {error}", "bad") if error else "Providers")
             self.tree.set_empty_text(f"{error}. It is tried again." if error else "Reading…")
             return
-        source = f"{count(len(display.tiles), 'host')} · {clean(display.view.source)}"
+        domain = f" in {display.host_names.domain[1:]}" * bool(display.host_names.domain)
+        source = clean(f"{count(len(display.tiles), 'host')}{domain} · {display.view.source}")
         if self._is_remote:
             title = _remote_title(source, display.view, error)
         elif (age := time.monotonic() - self._read_at) > _STALE_SECONDS or error:
@@ -174,8 +176,8 @@ class FleetPane:
         heat = f"Heat map · {short_label(heat_class) if heat_class else 'fullest class'}"
         if tile := self.heat_map.selected:
             share = "has none" if tile.share is None else f"{tile.share:.0%}"
-            heat += f" · {clean(tile.host)} {share}"
-        set_title(self.heat_map, heat, SHADE_LEGEND)
+            heat += f" · {clean(display.host_names.shorten(tile.host))} {share}"
+        set_title(self.heat_map, heat, legend())
 
     def _subtitle(self, display: FleetDisplay) -> Text:
         options = display.options
@@ -198,8 +200,8 @@ class FleetPane:
 
     def follow_cursor(self) -> None:
         """Bring the heat map, the titles and the listener up to date with the tree's cursor."""
-        if self.display:
-            self.heat_map.show(self.display.tiles, keep_height=bool(self.display.options.text))
+        if display := self.display:
+            self.heat_map.show(display.tiles, display.host_names, bool(display.options.text))
         if not self.heat_map.has_focus or self.heat_map.selected is None:
             self.heat_map.select(self.selected.root if self.selected else None)
         self.show_titles()

@@ -1,19 +1,51 @@
 """Drawing a provider's usage of one resource class, as a bar and in words."""
 
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from rich.text import Text
 
 from stackview.engine import Gauge
 
 from ...widgets.bars import capacity_bar, class_label, format_amount, format_percent, unit_suffix
+from ...widgets.drawing import fit_width
 
-_FIGURES_FROM, _FIGURES_WIDTH = 30, 11
+_SHARE_WIDTH, _GAP = 5, 2
+
+
+class Column(NamedTuple):
+    """A resource class's column in the tree, with the widths of its parts.
+
+    A part that is not shown has a width of 0.
+    """
+
+    resource_class: str
+    bar: int
+    ratio: int
+    free: int
+    unit: int
+
+    @property
+    def width(self) -> int:
+        return self.bar + _SHARE_WIDTH + self.ratio + self.free + self.unit + _GAP
 
 
 def short_label(resource_class: str) -> str:
     """Return a resource class's name for a column heading, without `CUSTOM_`."""
     return class_label(resource_class).removeprefix("CUSTOM_")
+
+
+def free_amount(cls: str, gauge: Gauge) -> str:
+    """Format what is free after any planned change, as a number in the unit of `free_unit`."""
+    free = max(gauge.free - gauge.planned, 0)
+    # Tenths of a GiB matter only where little is left.
+    return format_amount(cls, free - free % 1024 * (cls == "MEMORY_MB" and free > 10 * 1024))
+
+
+def free_unit(cls: str, has_threads: bool) -> str:
+    """Return the unit of a free amount, with a space before it. A PCPU is a core or a thread."""
+    words = {"VCPU": " vCPUs", "PCPU": " threads" if has_threads else " cores"}
+    return words.get(cls) or unit_suffix(cls)
 
 
 def overcommit(gauge: Gauge) -> str:
@@ -31,26 +63,36 @@ def _bar(gauge: Gauge, width: int) -> Text:
 
 
 @lru_cache(maxsize=4096)
-def gauge_cell(cls: str, gauge: Gauge | None, width: int, ratio_width: int) -> Text:
-    """Draw a table cell of exactly `width`, with a bar, a percentage and the overcommit.
+def gauge_cell(column: Column, gauge: Gauge | None, has_threads: bool) -> Text:
+    """Draw a table cell with a bar, a percentage, the overcommit and what is free.
 
-    With a planned change, the percentage is the one after it. The result is cached, so do not
-    modify it.
+    With a planned change, the figures are those after it. The result is cached, so do not modify
+    it.
     """
     if gauge is None:
-        return Text(" " * width)
-    after = gauge.allocated + gauge.planned
+        return Text(" " * column.width)
+    cls, after = column.resource_class, gauge.allocated + gauge.planned
     over = after > gauge.capacity
     share = f"{'→' if gauge.planned else '!' * over}{format_percent(after, gauge.capacity)}"
-    tail = Text(f"{share:>5}", "bad.bold" if over else "accent.bold" if gauge.planned else "")
-    notes = f"{overcommit(gauge):>{ratio_width}}" if ratio_width else ""
-    if width >= _FIGURES_FROM:
-        figures = f" {format_amount(cls, after)}/{format_amount(cls, gauge.capacity)}"
-        notes += figures.ljust(_FIGURES_WIDTH)
-    room = max(width - tail.cell_len - len(notes) - 2, 2)
-    cell = Text.assemble(_bar(gauge, room), tail, (notes, "muted"))
-    cell.truncate(width, pad=True)
+    tone = "bad.bold" if over else "accent.bold" if gauge.planned else ""
+    free, unit = free_amount(cls, gauge), free_unit(cls, has_threads) * bool(column.unit)
+    cell = Text.assemble(
+        _bar(gauge, column.bar),
+        (share.rjust(_SHARE_WIDTH), tone or "muted"),
+        (overcommit(gauge).rjust(column.ratio) * bool(column.ratio), "muted"),
+        (free.rjust(column.free), tone or "bold"),
+        (unit.removesuffix("s" * (free == "1")), "muted"),
+    )
+    cell.truncate(column.width, pad=True)
     return cell
+
+
+def column_heading(column: Column) -> Text:
+    """Draw a column's heading: the class's name, and `free` above the amounts if there is room."""
+    name, room = short_label(column.resource_class), column.width - _GAP
+    end = min(room, room - column.unit + 5) if column.unit > 4 else room
+    words = name.ljust(end - 4) + "free" if len(name) + 5 <= end else name
+    return fit_width(Text(words), column.width - 1) + " "
 
 
 def describe_gauge(cls: str, gauge: Gauge) -> Text:

@@ -14,20 +14,28 @@ from textual.strip import Strip
 from stackview.engine import Tile
 
 from ...actions import MOVES, shared
-from ...widgets.bars import NEARLY_FULL
+from ...host_names import HostNames
 from ...widgets.cached_border import CachedBorder
 from ...widgets.drawing import fit_width, to_strip
 from ...widgets.movable import Movable
-from ...wording import clean, heat_map_glyph
+from ...wording import SHADE_LEGEND, clean, heat_map_glyph, usage_tone
 
-_TONES = {"·": "border", "░": "ok", "▒": "ok", "▓": "ok", "█": "bad", "!": "bad.badge"}
 _MOST_NAMED, _MOST_WITH_CELLS = 48, 400
 _LONGEST_NAME, _MOST_CELLS = 20, 8
 
 
 def _mark(share: float | None, width: int) -> tuple[str, str]:
-    mark = heat_map_glyph(share)
-    return mark * width, "warn" if NEARLY_FULL <= (share or 0) < 1 else _TONES.get(mark, "")
+    tone = usage_tone(share) + ".badge" * (share > 1) if share else "border"
+    return heat_map_glyph(share) * width, tone
+
+
+def legend() -> Text:
+    """Return the meaning of each mark, with the marks in their colours."""
+    text = Text(SHADE_LEGEND)
+    for share in (0.2, 0.5, 0.8, 1, 2):
+        mark, tone = _mark(share, 1)
+        text.highlight_words([mark], tone)
+    return text
 
 
 class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_bindings=False):
@@ -51,6 +59,7 @@ class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_binding
         super().__init__(id="map", classes="pane")
         self.marked: frozenset[str] = frozenset()
         self._tiles: Sequence[Tile] = ()
+        self._names = HostNames()
         self._indexes: dict[str, int] = {}
         self._cursor: int | None = None
         self._name_width = self._cell_count = self._kept_height = 0
@@ -67,7 +76,7 @@ class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_binding
     def _per_line(self, width: int | None = None) -> int:
         return max(((width or self.size.width) - 2) // self._tile_width, 1)
 
-    def show(self, tiles: Sequence[Tile], keep_height: bool) -> None:
+    def show(self, tiles: Sequence[Tile], names: HostNames, keep_height: bool) -> None:
         """Replace the tiles.
 
         With `keep_height` the map does not shrink, as while a filter is typed.
@@ -76,14 +85,15 @@ class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_binding
             return
         was, height = self.selected, self.virtual_size.height
         self._kept_height = (self._kept_height or height) * keep_height
-        self._tiles = tiles
+        self._tiles, self._names = tiles, names
         self._indexes = {tile.host: index for index, tile in enumerate(tiles)}
         self._cursor = self._indexes.get(was.host) if was else None
         self._name_width = self._cell_count = 0
         if 0 < len(tiles) <= _MOST_WITH_CELLS:
             self._cell_count = min(max(len(tile.cells) or 1 for tile in tiles), _MOST_CELLS)
         if 0 < len(tiles) <= _MOST_NAMED:
-            self._name_width = min(max(len(tile.host) for tile in tiles), _LONGEST_NAME) + 1
+            longest = max(len(names.shorten(tile.host)) for tile in tiles)
+            self._name_width = min(longest, _LONGEST_NAME) + 1
         self.on_resize()
         self.refresh(layout=height != self.virtual_size.height)
 
@@ -155,7 +165,8 @@ class HeatMap(ScrollView, CachedBorder, Movable, can_focus=True, inherit_binding
         if not any(share is not None for share in shares):
             shares = (tile.share,) * self._cell_count
         shares += (None,) * (self._cell_count - len(shares))
-        name = fit_width(Text(clean(tile.host)), self._name_width - 1).plain + " "
+        name = clean(self._names.shorten(tile.host))
+        name = fit_width(Text(name), self._name_width - 1).plain + " "
         return [
             ("✱", "warn.bold") if marked else ("[" if here else " ", "accent.bold"),
             (name if self._name_width else "", "accent.bold" if here else "muted"),

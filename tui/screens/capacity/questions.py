@@ -9,6 +9,7 @@ from rich.text import Text
 from stackview.engine import Capacity, Detail, FleetView, StackviewError
 
 from ...actions import Action, declare, shared
+from ...host_names import HostNames
 from ..page import Page
 from . import answers, fit
 from .answer_pane import Answer, AnswerPane
@@ -123,7 +124,8 @@ class Questions:
         show = partial(self._show, question, self._fleet.tree.selected)
         # A slow question must not hold up the description of the next provider.
         queue = "question" if question else "provider"
-        self._page.ask(partial(_answer_or_error, work, view), show, queue=queue)
+        names = self._fleet.display.host_names
+        self._page.ask(partial(_answer_or_error, work, view, names), show, queue=queue)
 
     def _show(self, question: _Question | None, provider: str | None, answer: Answer) -> None:
         if question is self._question:
@@ -195,9 +197,9 @@ class Questions:
             self._page.app.copy_to_clipboard(self._fleet.selected.name)
 
 
-def _answer_or_error(question: _Question, view: FleetView) -> Answer:
+def _answer_or_error(question: _Question, view: FleetView, names: HostNames) -> Answer:
     try:
         answer = question(view)
     except StackviewError as error:
         return Answer("No answer", [Text(f"✖ {error}", "bad")])
-    return replace(answer, lines=[*answer.lines, *answers.warnings(view)])
+    return replace(answer, lines=[*answer.lines, *answers.warnings(view)]).shortened(names)

@@ -10,12 +10,14 @@ from stackview.engine import Gauge
 from ...widgets.drawing import align_ends, fit_width
 from ...widgets.row_list import RowList
 from .display import FleetDisplay, row_label, row_notes
-from .gauges import gauge_cell, overcommit, short_label
+from .gauges import Column, column_heading, free_amount, free_unit, gauge_cell, overcommit
 
-_NARROWEST, _WIDEST = 12, 38
+_NARROWEST_BAR, _WIDEST_BAR = 5, 20
+_CPUS = ("VCPU", "PCPU")
+_FIRST = (*_CPUS, "MEMORY_MB")
 _ABBREVIATIONS = {"cells unknown": "?", "disabled": "off", "not read yet": "…"}
-# The width of the names' column, and for each class its column's width and its ratio's width.
-_Columns = tuple[int, Sequence[tuple[str, int, int]]]
+# The width of the names' column, and the columns of the classes.
+_Columns = tuple[int, Sequence[Column]]
 
 
 class ProviderTree(RowList[str]):
@@ -85,19 +87,32 @@ class ProviderTree(RowList[str]):
             return width, ()
         label = min(max(self._fleet.label_width + 4, 13), width * 2 // 5)
         classes = self._fleet.classes[self._first_class :] or self._fleet.classes
-        ratios = [6 * bool(overcommit(self._fleet.totals[cls])) for cls in classes]
-        if self._fleet.view.coverage.unread.get("inventories"):
-            ratios = [6] * len(classes)
-        while len(ratios) > 1 and label + sum(ratios) + _NARROWEST * len(ratios) > width:
-            ratios.pop()
-        each = min((width - label - sum(ratios)) // (len(ratios) or 1), _WIDEST)
-        return label, [(cls, each + r, r) for cls, r in zip(classes, ratios, strict=False)]
+        columns, room = [self._narrowest_column(self._fleet, cls) for cls in classes], width - label
+        # The names of the CPUs' units give way, if they would push out the column of memory.
+        if sum(one.width for one in columns if one.resource_class in _FIRST) > room + 1:
+            columns = [c._replace(unit=0) if c.resource_class in _CPUS else c for c in columns]
+        while len(columns) > 1 and sum(one.width for one in columns) > room + 1:
+            columns.pop()
+        spare = max(room + 1 - sum(one.width for one in columns), 0) // (len(columns) or 1)
+        return label, [one._replace(bar=min(one.bar + spare, _WIDEST_BAR)) for one in columns]
 
-    def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge]) -> Text:
+    @staticmethod
+    def _narrowest_column(fleet: FleetDisplay, cls: str) -> Column:
+        total, ratio = fleet.totals[cls], overcommit(fleet.totals[cls])
+        ratio_width = max(len(ratio) + 1, fleet.ratio_widths.get(cls, 0)) * bool(ratio)
+        if fleet.view.coverage.unread.get("inventories"):
+            ratio_width = 6
+        # The width follows the capacity, so that the columns stay put while allocations change.
+        most = free_amount(cls, total._replace(free=total.capacity, planned=0))
+        free_width = max(len(most), 3 * (cls == "MEMORY_MB")) + 1
+        unit = free_unit(cls, bool(fleet.with_threads))
+        return Column(cls, _NARROWEST_BAR, ratio_width, free_width, len(unit))
+
+    def _line(self, label: Text, note: Text, gauges: Mapping[str, Gauge], threads: bool) -> Text:
         label_width, columns = self._columns
         if note:
             label = align_ends(label, note, label_width - 1)
-        cells = (gauge_cell(cls, gauges.get(cls), *widths) for cls, *widths in columns)
+        cells = (gauge_cell(one, gauges.get(one.resource_class), threads) for one in columns)
         return Text.assemble(fit_width(label, label_width - 1), " ", *cells, no_wrap=True)
 
     def heading(self) -> list[Text]:
@@ -105,15 +120,15 @@ class ProviderTree(RowList[str]):
         if not (self._fleet and self._fleet.by_name):
             return []
         label_width, columns = self._columns
-        names = [fit_width(Text(short_label(cls)), width - 1) + " " for cls, width, _ in columns]
         totals, unread = self._fleet.totals, self._fleet.view.coverage.unread
         if unread.get("inventories"):
             # Reserves and ratios that were read for only some providers would add up to nonsense.
             totals = {cls: g._replace(total=g.capacity, reserved=0) for cls, g in totals.items()}
         label = "  so far" if unread.get("usage") else "  in all"
+        names = map(column_heading, columns)
         return [
             Text.assemble(" " * label_width, *names, style="muted.bold", no_wrap=True),
-            self._line(Text(label, "muted"), Text(), totals),
+            self._line(Text(label, "muted"), Text(), totals, bool(self._fleet.with_threads)),
         ]
 
     def draw_row(self, key: str, width: int) -> Text:
@@ -123,11 +138,14 @@ class ProviderTree(RowList[str]):
         if key in self._fleet.folded and key not in self.marked:
             mark = ("▸ ", "muted")
         branch = (self._fleet.branches.get(key, ""), "border")
-        label = Text.assemble(mark, branch, (row_label(row), "" if row.depth else "bold"))
+        name = row_label(row, self._fleet.host_names)
+        label = Text.assemble(mark, branch, (name, "" if row.depth else "bold"))
         note = row_notes(row, self._fleet.view)
         if label.cell_len + len(note) + 2 > self._columns[0]:
             note = row_notes(row, self._fleet.view, _ABBREVIATIONS)
-        return self._line(label, Text(note, "muted"), row.usage)
+        return self._line(
+            label, Text(note, "muted"), row.usage, row.root in self._fleet.with_threads
+        )
 
     def row_state(self, key: str) -> str:
         return key

@@ -138,7 +138,7 @@ def resource_lines(
         yield Text("- as recorded, + as the cloud has it", "muted")
         yield from render.diff_lines(resource.drift)
     yield Text()
-    yield from field_lines("summary", resource.summary)
+    yield from field_lines("summary", tree.host_names.shorten(resource.summary))
     yield from field_lines("paused at", resource.hook or "", "warn")
     for label, paths, style in (
         ("waits on", tree.pending_dependencies(path), "busy"),
@@ -158,7 +158,7 @@ def resource_lines(
         if detail.deletion_policy != "Delete":
             yield from field_lines("on delete", detail.deletion_policy)
         held = {provider: dict(amounts) for provider, amounts in detail.allocation.items()}
-        yield from field_lines("holds", describe_allocation(held))
+        yield from field_lines("holds", tree.host_names.shorten(describe_allocation(held)))
     if detail and tree.stack and tree.stack.kind.member == "task":
         yield from section("Spec", detail.properties)
         output = detail.attributes.get("output", {})

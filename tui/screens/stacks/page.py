@@ -203,6 +203,9 @@ class StacksPage(Page):
             self._side.show(self._selection.resource)
 
     def on_side_panel_placement_changed(self) -> None:
+        if self._events.host_names is not self._tree.host_names:
+            self._events.host_names = self._tree.host_names
+            self._events.refresh()
         self._show_title()
         self.update_footer()
 

@@ -95,6 +95,10 @@ class SidePanel(Vertical):
     def _show_placement(self, placement: PlacementBars) -> None:
         if placement != self.placement:
             self.placement = placement
+            if placement.host_names != self._tree.host_names:
+                self._jobs.app.host_names = self._tree.host_names = placement.host_names
+                self._tree.refresh()
+                self._show_detail()
             legend = Text.assemble(("▓", "accent"), " selection  ", ("█", "ok"), " others")
             set_title(self._cells, "Placement", legend if placement.own else "allocated")
             self._cells.show(placement.lines)
