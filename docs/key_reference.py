@@ -19,6 +19,7 @@ HEADINGS = {
     "history": "History",
     "timeline": "Timeline",
     "capacity": "Capacity",
+    "host_map": "Capacity: a host's map",
     "fit": "Capacity: the question",
     "build": "Build",
     "file": "Build: the file",

@@ -5,6 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .capacity.coverage import Detail as Detail
+    from .capacity.host_map import CellMap as CellMap
+    from .capacity.host_map import DeviceGroup as DeviceGroup
+    from .capacity.host_map import HostMap as HostMap
+    from .capacity.host_map import Unit as Unit
+    from .capacity.host_map import describe_claim as describe_claim
+    from .capacity.host_map import describe_page_size as describe_page_size
+    from .capacity.host_map import planned_key as planned_key
+    from .capacity.planned import PlannedChange as PlannedChange
     from .capacity.report import Gauge as Gauge
     from .capacity.report import ProviderRow as ProviderRow
     from .capacity.report import Tile as Tile
@@ -100,6 +108,10 @@ _PUBLIC = {
 # The screen and the command need these too. They are not in `__all__`, and may change.
 _FOR_THE_SCREEN = {
     "capacity.coverage": "Detail",
+    "capacity.host_map": (
+        "CellMap DeviceGroup HostMap Unit describe_claim describe_page_size planned_key"
+    ),
+    "capacity.planned": "PlannedChange",
     "capacity.report": "Gauge ProviderRow Tile describe_allocation",
     "capacity.service": "Capacity CapacityChange",
     "capacity.view": "FitAnswer FleetView",

@@ -133,7 +133,10 @@ async def walk(screen):
     await screen.press("escape", "escape", "2")
     await screen.see("cn-4")
     yield "capacity"
-    await screen.press("f")
+    await screen.press("enter")
+    await screen.see("next host", "shared")
+    yield "host"
+    await screen.press("escape", "f")
     await screen.type("r8.96g")
     await screen.see("does not fit")
     yield "fit"

@@ -94,8 +94,8 @@ MOVES = declare(
 _SHARED = (
     *declare(
         "move",
-        Action("left", "h left", "left", "Left, in the heat map or the editor"),
-        Action("right", "l right", "right", "Right, in the heat map or the editor"),
+        Action("left", "h left", "left", "Left, in a map or the editor"),
+        Action("right", "l right", "right", "Right, in a map or the editor"),
     ),
     *declare(
         "pane",

@@ -196,9 +196,9 @@ class Stackview(SecretSafeApp, inherit_bindings=False):
             await self._show_tab_page(from_tab)
             await self.show_resource(stack)
 
-    async def show_provider(self, name: str) -> None:
-        """Go to the Capacity tab, and select a resource provider."""
-        await self._jump("capacity", "show_provider", name)
+    async def show_provider(self, name: str, guest: str | None = None) -> None:
+        """Go to the Capacity tab, and select a provider, or a guest on its host's map."""
+        await self._jump("capacity", "show_provider", name, guest)
 
     async def show_file(
         self, file: Path, line: int | None = None, stack: str | None = None

@@ -22,6 +22,11 @@ DEFAULT = "dark"
 _BACKGROUND_ROLES = ("background", "surface", "selection", "border")
 _TEXT_ROLES = ("text", "muted", "accent", "ok", "busy", "warn", "bad", "needs", "needed")
 _ROLES = (*_BACKGROUND_ROLES, *_TEXT_ROLES)
+# The guests on a host's map take turns at these colours, each of which is a mix of two roles.
+_OWNER_MIXES = (
+    *(("needs", "needs"), ("needed", "needed"), ("warn", "bad")),
+    *(("busy", "busy"), ("needs", "bad"), ("ok", "warn")),
+)
 _THEME_FILE = re.compile(r"[^.].*\.ya?ml", re.IGNORECASE)
 _MAX_BYTES = 8192
 
@@ -63,6 +68,12 @@ class Theme:
         for role in _TEXT_ROLES:
             styles[f"{role}.bold"] = Style(color=of[role], bold=True)
             styles[f"{role}.badge"] = Style(color=of["background"], bgcolor=of[role], bold=True)
+        for number, (first, second) in enumerate(_OWNER_MIXES):
+            colour = self.colours[first].blend(self.colours[second], 0.5).rich_color
+            styles[f"owner{number}.badge"] = Style(
+                color=of["background"], bgcolor=colour, bold=True
+            )
+        styles["free"] = Style(color=of["text"], bgcolor=of["selection"])
         styles["cursor"] = Style(bgcolor=of["selection"])
         styles["cursor.blurred"] = Style(bgcolor=of["surface"])
         return RichTheme(styles)

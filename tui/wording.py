@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from stackview.engine import Cause, Change, Failure, FleetView, Plan, Usage
+    from stackview.engine import Cause, Change, Failure, FleetView, HostMap, Plan, Usage
 
 Phase = Literal["waiting", "running", "complete", "failed", "suspended", "undone", "gone"]
 
@@ -25,6 +25,7 @@ STATE_GLYPHS: dict[Phase, str] = {
 ACTION_GLYPHS = {"create": "+", "update": "~", "replace": "±", "delete": "-", "keep": " "}
 ACTION_GLYPHS |= {"run": "▸", "skip": "·"}
 SHADE_LEGEND = "· empty  ░ under 1/3  ▒ under 2/3  ▓ more  █ full  ! over capacity"
+OWNER_COLOURS = 6
 UNKNOWN = "(known after apply)"
 
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
@@ -182,6 +183,13 @@ def format_place(host: str | None, cells: Sequence[int | None]) -> str:
 
 def provider_label(usage: Usage) -> str:
     return clean(usage.provider) if usage.cell is None else format_place(usage.host, [usage.cell])
+
+
+def why_no_cells(host: HostMap) -> str:
+    """Return why a host's map has no cells, or nothing if it has some."""
+    if host.unknown:
+        return f"? Its cells are unknown: {clean(host.unknown)}"
+    return "" if host.cells else "It reports no NUMA topology to Nova."
 
 
 def unset_allocation_command(view: FleetView) -> str:

@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..model.errors import Refused, did_you_mean
-from ..placement import Allocation, Fleet, Provider, describe_amounts
+from ..placement import Allocation, CellState, Fleet, Provider, describe_amounts
 from ..placement.gc_pause import gc_paused
-from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK
+from ..placement.names import CELL_CLASSES, DISABLED_TRAIT, DISK, MEMORY, PCPU, VCPU
 
 _FIRST_CLASSES = (*CELL_CLASSES, DISK)
 _DIGITS = re.compile(r"([0-9]+)")
@@ -46,8 +46,9 @@ _gauge = lru_cache(maxsize=8192)(Gauge)
 class ProviderRow(NamedTuple):
     """One provider in a usage report.
 
-    `own` has the provider's own inventories, and `usage` adds those of its descendants. `kind` is
-    `host`, `cell`, `shared` or `provider`.
+    `own` has the provider's own inventories, and `usage` adds those of its descendants. For a cell
+    without inventories, `usage` has Nova's figures. `kind` is `host`, `cell`, `shared` or
+    `provider`.
     """
 
     name: str
@@ -213,14 +214,42 @@ class UsageReport:
                 depths[name],
                 kind,
                 tree.cell_numbers.get(name),
-                kind == "host" and not tree.cells,
+                kind == "host" and bool(tree.cells_unknown),
                 tree.zone if is_host else tree.root.zone,
                 member.traits,
                 member.aggregates,
                 own,
                 usage,
             )
+        if is_host and not tree.cells_unknown and not all(c.inventories for c in tree.cells):
+            for state in self._fleet.cells(root):
+                row = rows[state.provider]
+                usage = dict(self._cell_gauges(state, rows[root].usage)) | dict(row.usage)
+                rows[state.provider] = row._replace(usage=usage)
         return list(rows.values())[::-1]
+
+    def _cell_gauges(
+        self, state: CellState, host: Mapping[str, Gauge]
+    ) -> Iterator[tuple[str, Gauge]]:
+        """Yield a cell's usage from Nova's record, for each class that its host has.
+
+        Guests without a NUMA topology count in no cell, so no more is free than on the host.
+        """
+        cell, used, planned = state.cell, state.used, self._planned.get(state.provider, {})
+        dedicated = cell.dedicated.bit_count()
+        figures = {
+            VCPU: (cell.shared.bit_count(), used.cpus),
+            PCPU: (dedicated, dedicated - state.free_dedicated),
+            MEMORY: (cell.memory, used.memory),
+        }
+        for cls, (total, held) in figures.items():
+            if total and cls in host:
+                capacity, change = int(total * round(host[cls].ratio, 2)), planned.get(cls, 0)
+                if cls == VCPU and PCPU not in host:
+                    # Without CPU sets, Placement counts pinned CPUs as VCPU too.
+                    held, change = held + used.pinned.bit_count(), change + planned.get(PCPU, 0)
+                free = min(max(capacity - held, 0), host[cls].free)
+                yield cls, _gauge(total, 0, capacity, held, change, free)
 
     def _own(self, provider: Provider) -> dict[str, Gauge]:
         room, planned = self._fleet.available[provider.name], self._planned.get(provider.name, {})

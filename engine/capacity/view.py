@@ -9,13 +9,14 @@ from functools import cached_property
 from typing import Any
 
 from ..model.errors import NotFound, Refused, did_you_mean
+from ..model.plan import Plan
 from ..placement import headroom
 from ..placement.candidates import explain_query, find_candidates
 from ..placement.consumers import GONE, AuditFinding, ConsumerInfo, audit
 from ..placement.drain import DrainResult, plan_drain
 from ..placement.fitting import HostFit, Policy
 from ..placement.flavors import Flavor, has_unchecked_huge_pages, unmodelled_specs
-from ..placement.fleet import Fleet, host_and_cells, zones
+from ..placement.fleet import Fleet, zones
 from ..placement.guests import Guest
 from ..placement.headroom import Headroom, LargestGuest, Stranded
 from ..placement.providers import Allocation
@@ -25,6 +26,8 @@ from ..placement.scheduler import Scheduler
 from ..placement.search import MAX_SEARCH_STEPS
 from ..placement.trial import MAX_TRIAL_COUNT, Trial, try_flavor, try_query
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail, detail_needed_for
+from .host_map import HostMap, HostMapBuilder
+from .planned import PlannedChange, planned_by
 from .report import UsageReport, inventory_records, to_csv
 
 
@@ -91,9 +94,25 @@ class FleetView:
     def _report(self) -> UsageReport:
         return UsageReport(self.fleet)
 
-    def report(self, planned: Mapping[str, Mapping[str, int]] | None = None) -> UsageReport:
-        """Return the usage report. `planned` is a change to show in it, by provider and class."""
-        return self._report.with_planned(planned) if planned else self._report
+    def report(self, planned: PlannedChange | None = None) -> UsageReport:
+        """Return the usage report. `planned` is a change to show in it."""
+        return (
+            self._report.with_planned(planned.with_cells(self.fleet)) if planned else self._report
+        )
+
+    def planned_by(self, plan: Plan) -> PlannedChange | None:
+        """Return how a plan changes this fleet, or None if it does not or was made for another."""
+        return planned_by(plan, self.fleet)
+
+    def host_map(self, host: str, planned: PlannedChange | None = None) -> HostMap:
+        """Return a host's CPUs, page pools and devices, with who holds them and what is planned."""
+        if host not in self.fleet.layout.hosts:
+            raise NotFound(
+                f"no host is named '{host}'{did_you_mean(host, self.fleet.layout.hosts)}"
+            )
+        consumers = {who.consumer: self._info(who.consumer) for who in self.consumers_on(host)}
+        report, planned = self.report(planned), planned or PlannedChange()
+        return HostMapBuilder(self.fleet, report, host, consumers, planned).build()
 
     def document(self) -> dict[str, Any]:
         """Return the fleet and its allocations as the content of a fleet file."""
@@ -237,9 +256,12 @@ class FleetView:
                 consumers[provider].append(consumer)
         return consumers
 
+    def _info(self, id: str) -> ConsumerInfo:
+        return self.consumers.get(id) or ConsumerInfo(id, id, GONE)
+
     def _location(self, id: str) -> ConsumerLocation:
-        who, held = self.consumers.get(id) or ConsumerInfo(id, id, GONE), self.fleet.allocations[id]
-        host, cells = host_and_cells(self.fleet, held)
+        who, held = self._info(id), self.fleet.allocations[id]
+        host, cells = self.fleet.location(id)
         return ConsumerLocation(id, who.name, who.kind, who.stack, who.resource, host, cells, held)
 
     def _as_query(self, subject: str, zone: str | None) -> Query | None:

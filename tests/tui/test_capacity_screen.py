@@ -171,8 +171,8 @@ async def test_from_a_resource_to_its_cell_and_back(pinned):
         await screen.app.show_resource("s", "b")
         await screen.see("c2.pinned", "H host")
         await screen.press("H")
-        await screen.see(f"{where.host} cell {where.cells[0]} ·", row("s/b", "2 PCPU"))
-        await screen.press("enter", "enter")
+        await screen.see(f"─ {where.host} ·", row("▌", "s/b", "2 PCPU"), "pinned by s/b")
+        await screen.press("enter")
         await screen.see("Events", row("▌", " b "))
 
 

@@ -85,7 +85,7 @@ def provider() -> None:
 @click.argument("name")
 @fleet_option
 def show(name: str, fleet: Path | None, as_json: bool) -> None:
-    """Show all that is recorded about one provider."""
+    """Show all that is recorded about one provider, and a host's map of CPUs and devices."""
     view = open_view(fleet, "usage", name)
     if not view.coverage.has("aggregates", name):
         view = open_view(fleet, "aggregates")
@@ -111,6 +111,9 @@ def show(name: str, fleet: Path | None, as_json: bool) -> None:
     if inventories:
         heading = ["CLASS", *map(str.upper, next(iter(inventories.values())))]
         print_table(heading, ((cls, *item.values()) for cls, item in inventories.items()))
+    from .host_map import print_host_map
+
+    print_host_map(view, name)
 
 
 @provider.command()

@@ -69,6 +69,7 @@ class PreviewPage(Page):
             yield from (self._tree, self._change, self._usage)
 
     def on_mount(self) -> None:
+        self._tree.host_names = self.shell.host_names
         self.action_again()
 
     def action_again(self) -> None:
@@ -133,7 +134,7 @@ class PreviewPage(Page):
             peaks = any(use.peak > max(use.before, use.after) for use in usage)
             legend = "█ stays  ▒ changes" + "  ▄ peak" * peaks
             set_title(self._usage, "Capacity, before → after", legend)
-            self._usage.show(partial(plan_view.usage_lines, usage))
+            self._usage.show(partial(plan_view.usage_lines, usage, self._tree.host_names))
         elif plan.fit.verdict == "no-fit":
             set_title(self._usage, "Capacity, as allocated now")
             self.ask(
@@ -161,7 +162,11 @@ class PreviewPage(Page):
     def on_row_list_highlighted(self) -> None:
         change = self._tree.changes.get(self._tree.selected or "")
         set_title(self._change, clean(change.resource) if change else "")
-        lines = plan_view.change_lines(change, self._plan) if change and self._plan else ()
+        lines = (
+            plan_view.change_lines(change, self._plan, self._tree.host_names)
+            if change and self._plan
+            else ()
+        )
         stored = plan_view.stored_value_diff(self._plan) if self._plan else ()
         self._change.show([*lines, *stored], from_top=True)
 

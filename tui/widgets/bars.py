@@ -1,8 +1,15 @@
 """Bars for capacity and for progress. Their parts differ in shape as well as in colour."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from rich.text import Text
 
 from ..wording import usage_tone
+
+if TYPE_CHECKING:
+    from stackview.engine import Gauge
 
 _CLASS_LABELS = {"MEMORY_MB": "RAM", "DISK_GB": "Disk"}
 _UNITS = {"MEMORY_MB": " GiB", "DISK_GB": " GB"}
@@ -61,6 +68,14 @@ def capacity_bar(
     cells = [max(1, round(width * amount / whole)) for amount, _, _ in parts]
     cells[cells.index(max(cells))] += width - sum(cells)
     return Text.assemble(*((p[1] * n, p[2]) for p, n in zip(parts, cells, strict=True)))
+
+
+def gauge_bar(gauge: Gauge, width: int) -> Text:
+    """Draw a gauge as a bar, with the reserved part at its end."""
+    reserved = max(1, round(width * gauge.reserved / gauge.total)) if gauge.reserved else 0
+    reserved = min(reserved, width - 1)
+    used = capacity_bar(gauge.capacity, gauge.allocated, width - reserved, planned=gauge.planned)
+    return Text.assemble(used[: width - reserved], ("╳" * reserved, "muted"))
 
 
 def progress_bar(done: int, total: int, width: int) -> Text:

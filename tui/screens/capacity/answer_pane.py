@@ -1,12 +1,14 @@
 """The pane that holds an answer: some text, a table, and a note on the selected row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from os.path import commonprefix
 from typing import cast
 
 from rich.cells import cell_len
 from rich.text import Text
+
+from stackview.engine import PlannedChange
 
 from ...actions import Action, declare, key_hint
 from ...host_names import HostNames
@@ -16,7 +18,6 @@ from ...widgets.row_list import RowList
 from ...widgets.text_field import TextField
 from ...widgets.text_viewer import TextViewer
 from ..page import Page
-from .display import PlannedAmounts
 
 _WIDEST_COLUMN = 30
 
@@ -35,6 +36,8 @@ class AnswerRow:
     provider: str | None = None
     resource: tuple[str, str | None] | None = None
     flavor: str | None = None
+    # The guest's letter on the host's map, which is drawn before the cells.
+    mark: Text | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,7 @@ class Answer:
     # What choosing a row does, such as "goes to the host".
     hint: str = ""
     # The change of usage to draw on the bars while this answer is shown.
-    planned: PlannedAmounts = field(default_factory=dict)
+    planned: PlannedChange | None = None
 
     def shortened(self, names: HostNames) -> "Answer":
         """Return the answer without the domain that all hosts share."""
@@ -100,6 +103,7 @@ class AnswerPane(Frame):
         self.answer = Answer("")
         self._entries: dict[str, AnswerRow] = {}
         self._widths: list[int] = []
+        self._has_marks = False
 
     @property
     def selected(self) -> AnswerRow | None:
@@ -118,6 +122,7 @@ class AnswerPane(Frame):
         self._entries = {entry.key: entry for entry in answer.entries}
         columns = zip(answer.heading, *(entry.cells for entry in answer.entries), strict=True)
         self._widths = [min(max(map(cell_len, cells)), _WIDEST_COLUMN) for cells in columns]
+        self._has_marks = any(entry.mark for entry in answer.entries)
         self.set_class(not answer.entries, "-text-only")
         self.rows.can_focus = bool(answer.entries)
         self.text.show(answer.lines, from_top=answer.title != was.title)
@@ -146,12 +151,14 @@ class AnswerPane(Frame):
         self._note.set_class(not (entry and entry.note), "-blank")
         self._note.show([Text(entry.note, entry.tone or "muted")] if entry else ())
 
-    def _line(self, cells: Sequence[str], width: int, tone: str) -> Text:
+    def _line(self, cells: Sequence[str], width: int, tone: str, mark: Text | None = None) -> Text:
         line = Text(style=tone, no_wrap=True)
+        if self._has_marks:
+            line += Text.assemble(mark or " ", " ")
         for cell, room in zip(cells[:-1], self._widths, strict=False):
             line += fit_width(Text(cell), min(room, width * 2 // 5)) + "  "
         return line + "".join(cells[-1:])
 
     def _draw(self, key: str, _width: int) -> Text:
         entry = self._entries[key]
-        return self._line(entry.cells, self.size.width - 2, entry.tone)
+        return self._line(entry.cells, self.size.width - 2, entry.tone, entry.mark)

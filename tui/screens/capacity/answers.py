@@ -2,11 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
-from stackview.engine import FleetView, ProviderRow, describe_allocation, describe_amounts
+from stackview.engine import (
+    FleetView,
+    HostMap,
+    PlannedChange,
+    ProviderRow,
+    describe_allocation,
+    describe_amounts,
+)
 
+from ...host_map import guest_marks
 from ...wording import clean, count, format_place, unset_allocation_command
 from .answer_pane import Answer, AnswerRow
 from .display import row_notes
@@ -83,6 +92,30 @@ def provider(row: ProviderRow, view: FleetView) -> Answer:
     return Answer(title, lines, heading, entries, "goes to the stack")
 
 
+def guests_on_map(host: HostMap, row: ProviderRow, view: FleetView) -> Answer:
+    """Describe a host as `provider` does, with each guest's letter on the map and its pins."""
+    answer, marks = provider(row, view), guest_marks(host)
+    planned = (
+        AnswerRow(key, (guest.name, "+".join(map(str, guest.cells)), "planned"), tone="accent")
+        for key, guest in host.guests.items()
+        if guest.planned
+    )
+    entries = []
+    for entry in (*answer.entries, *planned):
+        guest, mark = host.guests[entry.key], marks.get(entry.key)
+        name, cell, held = entry.cells
+        held = "to be freed: " * guest.leaving + held
+        entry = replace(
+            entry,
+            cells=(name, cell, held),
+            note=". ".join(filter(None, (guest.details, entry.note))),
+            mark=mark and Text(mark.text, f"{mark.style}.badge"),
+        )
+        entries.append(entry)
+    # The guests that have a mark come first, in the order of their letters.
+    return replace(answer, entries=sorted(entries, key=lambda entry: entry.mark is None))
+
+
 def _consumers_are_read(row: ProviderRow, view: FleetView) -> bool:
     unread = view.coverage.unread.get("consumers", ())
     below = view.fleet.layout.subtree(view.fleet.provider(row.name))
@@ -99,8 +132,11 @@ def _figures(row: ProviderRow, view: FleetView) -> Iterator[Text]:
     times = coverage.read_at.get(row.root, {})
     # On a real cloud, a host is in no zone by default: Nova has to say so.
     has_zone = not coverage.read_at or bool(view.fleet.provider(row.root).zone)
+    why = view.fleet.layout.trees[row.root].facts.cells_unknown
     listed = {
-        "note": row_notes(row, view, {"cells unknown": "cells unknown: these are its totals"}),
+        "note": row_notes(
+            row, view, {"cells unknown": f"cells unknown: {why or 'these are its totals'}"}
+        ),
         "zone": (row.zone or "") * has_zone,
         "in": ", ".join(sorted(row.aggregates)),
         "to read": "reserves and ratios" * (not coverage.has("inventories", row.name)),
@@ -180,8 +216,8 @@ def drain(hosts: Sequence[str], view: FleetView) -> Answer:
         Text("This is only a question: nothing is changed.", "muted"),
     ]
     named = ", ".join(map(clean, hosts)) if len(hosts) <= _MOST_NAMED else count(len(hosts), "host")
-    heading = ("WHO", "FROM", "TO")
-    return Answer(f"What if: drain {named}", lines, heading, entries, "goes to it", planned)
+    heading, change = ("WHO", "FROM", "TO"), PlannedChange(planned)
+    return Answer(f"What if: drain {named}", lines, heading, entries, "goes to it", change)
 
 
 def audit(view: FleetView) -> Answer:

@@ -3,10 +3,10 @@
 import gc
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 
-from stackview.engine import Detail, Engine, FleetView, Plan, ProviderRow
+from stackview.engine import Detail, Engine, FleetView, HostMap, Plan, PlannedChange, ProviderRow
 
 from ...host_names import HostNames
 from ...wording import clean
@@ -14,9 +14,6 @@ from .gauges import overcommit
 
 _MANY_PROVIDERS = 3000
 _FREEZES_BETWEEN_COLLECTIONS = 50
-
-PlannedAmounts = Mapping[str, Mapping[str, int]]
-"""A change of usage, by provider and resource class."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +27,7 @@ class ViewOptions:
     # The roots that are folded although `hosts_only` is off, or unfolded although it is on.
     flipped: frozenset[str] = frozenset()
     plan: Plan | None = None
-    what_if: PlannedAmounts = field(default_factory=dict)
+    what_if: PlannedChange | None = None
 
 
 def row_label(row: ProviderRow, names: HostNames) -> str:
@@ -51,9 +48,10 @@ class FleetDisplay:
     """
 
     def __init__(self, view: FleetView, options: ViewOptions) -> None:
-        planned = _planned_changes(options.plan, view.report().by_name)
+        planned = view.planned_by(options.plan) if options.plan else None
         self.view, self.plan_is_current = view, planned is not None
-        self._report = report = view.report(options.what_if or planned)
+        self._planned = options.what_if or planned
+        self._report = report = view.report(self._planned)
         # The first filter builds an index, which no key should have to wait for.
         report.roots(text="any")
         rows = report.rows()
@@ -66,6 +64,7 @@ class FleetDisplay:
         self.host_names = names = HostNames.of(view.fleet.layout.hosts)
         widths = (2 * row.depth + len(row_label(row, names) + row_notes(row, view)) for row in rows)
         self.label_width = max(widths, default=0)
+        self.name_width = max((2 * r.depth + len(row_label(r, names)) for r in rows), default=0)
         self.cells_unknown = any(row.cells_unknown for row in rows)
         self.ratio_widths: dict[str, int] = {}
         for cls, gauge in {item for row in rows for item in row.usage.items()}:
@@ -73,7 +72,16 @@ class FleetDisplay:
                 width = len(overcommit(gauge)) + 1
                 self.ratio_widths[cls] = max(width, self.ratio_widths.get(cls, 0))
         self.with_threads = {row.root for row in rows if "HW_CPU_HYPERTHREADING" in row.traits}
+        self.with_threads |= {
+            provider.root
+            for provider in view.fleet.providers.values()
+            if provider.cell and any(core & (core - 1) for core in provider.cell.cores)
+        }
         self._arrange(options)
+
+    def host_map(self, host: str) -> HostMap:
+        """Return a host's map, with what is planned. It blocks."""
+        return self.view.host_map(host, self._planned)
 
     def with_options(self, options: ViewOptions) -> "FleetDisplay":
         """Return the same view under other options, or this very object if they are the same.
@@ -144,21 +152,6 @@ class DisplayLoader:
             gc.unfreeze()
             gc.collect()
         gc.freeze()
-
-
-def _planned_changes(plan: Plan | None, rows: Mapping[str, ProviderRow]) -> PlannedAmounts | None:
-    """Return how a plan changes allocations, by provider and resource class.
-
-    Return None if it changes none, or if they differ now from those that the plan started from.
-    """
-    planned: dict[str, dict[str, int]] = {}
-    for use in plan.fit.usage if plan else ():
-        now = rows[use.provider].own.get(use.resource_class) if use.provider in rows else None
-        if now is None or now.allocated != use.before:
-            return None
-        if use.after != use.before:
-            planned.setdefault(use.provider, {})[use.resource_class] = use.after - use.before
-    return planned or None
 
 
 def _branches(rows: Sequence[ProviderRow]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from rich.text import Text
 from stackview.engine import (
     FitAnswer,
     FleetView,
+    PlannedChange,
     StackviewError,
     describe_allocation,
     describe_amount,
@@ -16,7 +17,6 @@ from stackview.engine import (
 from ...wording import clean, count
 from .answer_pane import Answer
 from .answers import verdict_line
-from .display import PlannedAmounts
 
 TITLE = "Will it fit?"
 # Such as `12 more c4.pinned in east`, `12x c4.pinned` or `c4.pinned x12`.
@@ -76,7 +76,7 @@ def _guide(flavors: list[str], examples: bool) -> Iterator[Text]:
 
 def _verdict(
     view: FleetView, subject: str, wanted: int, zone: str | None
-) -> tuple[Text, PlannedAmounts]:
+) -> tuple[Text, PlannedChange]:
     """Return a line that says whether `wanted` more fit, and what they would take."""
     trial = view.trial(subject, wanted, zone, quick=True)
     is_flavor = subject in view.flavors
@@ -86,7 +86,7 @@ def _verdict(
         head += f": the {trial.quota} quota allows {trial.quota_allows:,}"
     elif trial.fitting and (is_flavor or trial.fitting < wanted):
         head += f": room for {'' if trial.exact else 'at least '}{trial.fitting:,}"
-    return verdict_line(trial.verdict, head), trial.planned
+    return verdict_line(trial.verdict, head), PlannedChange(trial.planned)
 
 
 def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> Answer:
@@ -95,7 +95,7 @@ def _explained(view: FleetView, subject: str, wanted: int, zone: str | None) -> 
     answer = view.explain(subject, zone, quick=True)
     lines = [verdict, *(Text(f"! {note}", "warn") for note in answer.notes)]
     if wanted > 1 and planned:
-        roots = sorted({view.fleet.providers[name].root for name in planned})
+        roots = sorted({view.fleet.providers[name].root for name in planned.amounts})
         hosts = ", ".join(roots) if len(roots) <= _MOST_COMPARED else count(len(roots), "host")
         lines.append(Text(f"They would go on {hosts}.", "muted"))
     elif answer.example:

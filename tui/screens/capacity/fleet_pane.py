@@ -65,6 +65,8 @@ class FleetPane:
         self.cursor_pause = Debouncer(page, self.follow_cursor)
         # The provider to select once it has been read.
         self.jump_target: str | None = None
+        # The guest to show on that provider's map, if its map is to be opened.
+        self._jump_guest: str | None = None
         # How much of a real cloud the open question needs.
         self.needed: Detail = "usage"
         # The name of the file to export to, while an export waits for the rest of a real cloud.
@@ -125,6 +127,8 @@ class FleetPane:
             name, self.jump_target = self.jump_target, None
             if not self.tree.select(display.host_names.full_name(name)):
                 self._page.shell.show_error(f"There is no provider '{name}'")
+            elif self._jump_guest is not None:
+                self.listener.open_map(self._jump_guest)
         if self._export_to is not None and not display.view.coverage.missing_for("aggregates"):
             file, self._export_to = self._export_to, None
             export(self._page, display, file)
@@ -207,10 +211,14 @@ class FleetPane:
         self.show_titles()
         self.listener.cursor_stopped()
 
-    def show_provider(self, name: str) -> None:
-        """Select a provider, after clearing the filter and the folds that might hide it."""
+    def show_provider(self, name: str, guest: str | None = None) -> None:
+        """Select a provider, after clearing the filter and the folds that might hide it.
+
+        With a `guest`, open the host's map at that guest.
+        """
         self.listener.close()
-        self.jump_target, self._page.filter_text = name, ""
+        self.listener.host.close()
+        self.jump_target, self._jump_guest, self._page.filter_text = name, guest, ""
         self._page.unzoom()
         self._page.set_focus(self.tree)
         self.reload(text="", hosts_only=False, flipped=frozenset())
@@ -257,6 +265,11 @@ class FleetPane:
         marked = self.tree.marked
         self.set_marks(marked - hosts if hosts <= marked else marked | hosts)
 
+    def can_map(self) -> bool:
+        return not self.listener.host.enabled
+
+    can_sort = can_reverse = can_fold_all = can_map
+
     def action_map(self) -> None:
         if self.heat_map.has_class("-zoomed"):
             self._page.unzoom()
@@ -286,7 +299,7 @@ class FleetPane:
         self.reload(sort=sort[1:] if sort.startswith("-") else f"-{sort}")
 
     def can_classes(self) -> bool:
-        return self.heat_map.has_focus or self.tree.classes_left_out > 0
+        return self.can_map() and (self.heat_map.has_focus or self.tree.classes_left_out > 0)
 
     def action_classes(self) -> None:
         if self.heat_map.has_focus and self.display:

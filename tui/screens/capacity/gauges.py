@@ -7,7 +7,7 @@ from rich.text import Text
 
 from stackview.engine import Gauge
 
-from ...widgets.bars import capacity_bar, class_label, format_amount, format_percent, unit_suffix
+from ...widgets.bars import class_label, format_amount, format_percent, gauge_bar, unit_suffix
 from ...widgets.drawing import fit_width
 
 _SHARE_WIDTH, _GAP = 5, 2
@@ -54,14 +54,6 @@ def overcommit(gauge: Gauge) -> str:
     return f"×{ratio}" if gauge.capacity and ratio != "1" else ""
 
 
-def _bar(gauge: Gauge, width: int) -> Text:
-    """Draw a usage bar, with the reserved part at its end."""
-    reserved = max(1, round(width * gauge.reserved / gauge.total)) if gauge.reserved else 0
-    reserved = min(reserved, width - 1)
-    used = capacity_bar(gauge.capacity, gauge.allocated, width - reserved, planned=gauge.planned)
-    return Text.assemble(used[: width - reserved], ("╳" * reserved, "muted"))
-
-
 @lru_cache(maxsize=4096)
 def gauge_cell(column: Column, gauge: Gauge | None, has_threads: bool) -> Text:
     """Draw a table cell with a bar, a percentage, the overcommit and what is free.
@@ -77,7 +69,7 @@ def gauge_cell(column: Column, gauge: Gauge | None, has_threads: bool) -> Text:
     tone = "bad.bold" if over else "accent.bold" if gauge.planned else ""
     free, unit = free_amount(cls, gauge), free_unit(cls, has_threads) * bool(column.unit)
     cell = Text.assemble(
-        _bar(gauge, column.bar),
+        gauge_bar(gauge, column.bar),
         (share.rjust(_SHARE_WIDTH), tone or "muted"),
         (overcommit(gauge).rjust(column.ratio) * bool(column.ratio), "muted"),
         (free.rjust(column.free), tone or "bold"),

@@ -6,6 +6,7 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from ...actions import Action
+from ...widgets.host_grid import HostGrid
 from ...widgets.row_list import RowList
 from ..page import Page
 from .fleet_pane import FleetPane
@@ -27,9 +28,15 @@ class CapacityPage(Page):
     DEFAULT_CSS = """
     CapacityPage #halves { height: 1fr; layout: horizontal; }
     CapacityPage #left, CapacityPage #fleet, CapacityPage #providers { width: 1fr; height: 1fr; }
+    CapacityPage #host, CapacityPage.-host #fleet, CapacityPage.-host #map { display: none; }
+    CapacityPage.-host #host { display: block; width: 1fr; height: 1fr; }
+    CapacityPage #grid { height: 1fr; overflow-x: hidden; background: $background; }
+    CapacityPage #why { height: auto; max-height: 50%; }
+    CapacityPage #spot { height: 2; border-top: solid $border-blurred; }
+    CapacityPage.-short #spot { height: 1; border-top: none; }
     CapacityPage #heading { height: 2; }
     CapacityPage #map { height: auto; max-height: 30%; overflow-x: hidden; }
-    CapacityPage #answer { width: 38%; max-width: 80; height: 1fr; }
+    CapacityPage #answer { width: 35%; min-width: 48; max-width: 80; height: 1fr; }
     CapacityPage #answer Input { margin: 0 1 1 1; background: $surface; }
     CapacityPage #text { height: auto; max-height: 50%; }
     CapacityPage #columns { height: 1; margin-top: 1; }
@@ -54,10 +61,11 @@ class CapacityPage(Page):
         self._fleet = FleetPane(self)
         self._questions = Questions(self, self._fleet)
         self._tree, self._answer = self._fleet.tree, self._questions.pane
-        self.delegates = (self._questions, self._fleet)
+        self._host = self._questions.host
+        self.delegates = (self._host, self._questions, self._fleet)
 
     def compose_body(self) -> ComposeResult:
-        left = Vertical(self._fleet.frame, self._fleet.heat_map, id="left")
+        left = Vertical(self._fleet.frame, self._host.frame, self._fleet.heat_map, id="left")
         yield Container(left, self._answer, id="halves")
 
     def on_mount(self) -> None:
@@ -71,15 +79,21 @@ class CapacityPage(Page):
         id = action.id if action else ""
         if id in _NEED_NO_SELECTION or (self._answer.box.has_focus and not id):
             return False
+        if self._host.is_pending and not id.startswith("host_map."):
+            return True
         return self._fleet.rows_are_pending or self._questions.is_pending_for(id)
 
     def stop_waiting(self) -> None:
         super().stop_waiting()
         self._fleet.jump_target = None
 
-    def show_provider(self, name: str) -> None:
-        """Select a provider, even if a filter or a fold hides it. Other pages jump here."""
-        self._fleet.show_provider(name)
+    def show_provider(self, name: str, guest: str | None = None) -> None:
+        """Select a provider, or show a guest on its host's map. Other pages jump here."""
+        self._fleet.show_provider(name, guest)
+
+    def action_filter(self) -> None:
+        self._host.close()
+        super().action_filter()
 
     def filter_changed(self) -> None:
         self._fleet.apply_filter()
@@ -94,14 +108,20 @@ class CapacityPage(Page):
             self.unzoom()
             self.set_focus(self._tree)
 
+    def on_host_grid_moved(self, event: HostGrid.Moved) -> None:
+        self._host.follow_grid()
+        if event.chosen:
+            self._host.choose()
+
     def on_row_list_highlighted(self, event: RowList.Highlighted) -> None:
         if event.rows is self._tree:
             self._fleet.cursor_pause.trigger(typing=isinstance(self.focused, Input))
+        else:
+            self._host.follow_list()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
         if event.rows is self._tree:
-            self._questions.close()
-            self._answer.take_focus()
+            self._questions.open_map()
         else:
             self._questions.follow_selected_row()
 
@@ -116,10 +136,11 @@ class CapacityPage(Page):
         if widget is self._fleet.heat_map and self.focused is not widget:
             self._fleet.follow_cursor()
         super().set_focus(widget, scroll_visible, from_app_focus)
+        self._host.follow_list()
 
     def zoom(self, pane: Widget) -> None:
         """Zoom the whole frame that a widget is in, so that a table keeps its heading."""
-        frames = (self._answer, self._fleet.frame)
+        frames = (self._answer, self._fleet.frame, self._host.frame)
         super().zoom(next((one for one in frames if one in pane.ancestors_with_self), pane))
         self._questions.resize_pane()
         self.set_focus(pane)
@@ -130,7 +151,7 @@ class CapacityPage(Page):
         was_zoomed = super().unzoom()
         self._questions.resize_pane()
         if described or from_map:
-            self.set_focus(self._tree)
+            self._questions.focus_fleet()
         return was_zoomed
 
     def action_back(self) -> None:
@@ -138,8 +159,10 @@ class CapacityPage(Page):
             return
         if self._questions.is_open:
             self._questions.close()
+        elif self.focused is self._host.grid:
+            self._host.close()
         elif self.focused is not self._tree:
-            self.set_focus(self._tree)
+            self._questions.focus_fleet()
         elif self._tree.marked and not self.filter_text:
             self._fleet.set_marks(frozenset())
         else:

@@ -6,14 +6,16 @@ from functools import partial
 
 from rich.text import Text
 
-from stackview.engine import Capacity, Detail, FleetView, StackviewError
+from stackview.engine import Capacity, Detail, FleetView, ProviderRow, StackviewError
 
 from ...actions import Action, declare, shared
 from ...host_names import HostNames
 from ..page import Page
 from . import answers, fit
 from .answer_pane import Answer, AnswerPane
+from .display import FleetDisplay
 from .fleet_pane import FleetPane
+from .host_pane import HostPane
 
 _Question = Callable[[FleetView], Answer]
 # The actions that move into the answer. Any other needs the answer only while it has the focus.
@@ -45,6 +47,7 @@ class Questions:
 
     def __init__(self, page: Page, fleet: FleetPane) -> None:
         self._page, self._fleet, self.pane = page, fleet, AnswerPane()
+        self.host = HostPane(page, fleet, self.pane)
         fleet.listener = self
         self._question: _Question | None = None
         self._draining = False
@@ -79,6 +82,7 @@ class Questions:
 
     def cursor_stopped(self) -> None:
         """React to the cursor's coming to rest on a provider."""
+        self.host.update()
         if not self._question:
             self._answer()
 
@@ -93,6 +97,19 @@ class Questions:
         if self._question:
             self._open(None, "", "usage")
 
+    def open_map(self, guest: str | None = None) -> None:
+        """Show the map of the selected host, or else go to the list of who is on the provider."""
+        self.close()
+        if self.host.open(guest):
+            self._answered_for = None
+            self.cursor_stopped()
+        else:
+            self.pane.take_focus()
+
+    def focus_fleet(self) -> None:
+        """Move the focus to the host's map if that is open, and otherwise to the tree."""
+        self._page.set_focus(self.host.grid if self.host.enabled else self._fleet.tree)
+
     def resize_pane(self) -> None:
         """Keep the pane small on a small screen, unless a question is open or it is zoomed."""
         self.pane.set_class(not (self._question or self.pane.has_class("-zoomed")), "-brief")
@@ -105,8 +122,11 @@ class Questions:
         self._page.set_class(self.is_open, "-asking")
         # The space makes the answer's title a new one, so that the pane starts from its top.
         self.pane.show(Answer(title and f"{title} ", [Text("◐ Working…", "busy")]))
-        self._page.set_focus(self.pane.text if question else self._fleet.tree)
-        self._fleet.reload(what_if={})
+        if question:
+            self._page.set_focus(self.pane.text)
+        else:
+            self.focus_fleet()
+        self._fleet.reload(what_if=None)
         self._answer()
 
     def _answer(self) -> None:
@@ -121,6 +141,8 @@ class Questions:
                 self.pane.show(answers.waiting(self.pane.answer.title, missing, view))
             return
         work = question or (partial(answers.provider, row) if row else lambda _: Answer(""))
+        if row and not question and self.host.enabled:
+            work = partial(_guests_on_map, self._fleet.display, row)
         show = partial(self._show, question, self._fleet.tree.selected)
         # A slow question must not hold up the description of the next provider.
         queue = "question" if question else "provider"
@@ -135,6 +157,8 @@ class Questions:
             self.pane.show(answer)
             if question:
                 self._page.update_footer()
+            else:
+                self.host.follow_grid()
 
     def follow_selected_row(self) -> None:
         """Go to the resource, flavor or provider of the row that is selected in the answer."""
@@ -195,6 +219,10 @@ class Questions:
             self._page.app.copy_to_clipboard(self.pane.as_text)
         elif self._fleet.selected:
             self._page.app.copy_to_clipboard(self._fleet.selected.name)
+
+
+def _guests_on_map(display: FleetDisplay, row: ProviderRow, view: FleetView) -> Answer:
+    return answers.guests_on_map(display.host_map(row.root), display.by_name[row.root], view)
 
 
 def _answer_or_error(question: _Question, view: FleetView, names: HostNames) -> Answer:

@@ -12,12 +12,16 @@ from ...widgets.row_list import RowList
 from .display import FleetDisplay, row_label, row_notes
 from .gauges import Column, column_heading, free_amount, free_unit, gauge_cell, overcommit
 
-_NARROWEST_BAR, _WIDEST_BAR = 5, 20
+_NARROWEST_BAR, _WIDEST_BAR = 4, 20
 _CPUS = ("VCPU", "PCPU")
-_FIRST = (*_CPUS, "MEMORY_MB")
 _ABBREVIATIONS = {"cells unknown": "?", "disabled": "off", "not read yet": "…"}
 # The width of the names' column, and the columns of the classes.
 _Columns = tuple[int, Sequence[Column]]
+
+
+def _width_of_first(columns: Sequence[Column]) -> int:
+    """Return the width of the columns of CPUs and memory."""
+    return sum(one.width for one in columns if one.resource_class in (*_CPUS, "MEMORY_MB"))
 
 
 class ProviderTree(RowList[str]):
@@ -88,9 +92,12 @@ class ProviderTree(RowList[str]):
         label = min(max(self._fleet.label_width + 4, 13), width * 2 // 5)
         classes = self._fleet.classes[self._first_class :] or self._fleet.classes
         columns, room = [self._narrowest_column(self._fleet, cls) for cls in classes], width - label
-        # The names of the CPUs' units give way, if they would push out the column of memory.
-        if sum(one.width for one in columns if one.resource_class in _FIRST) > room + 1:
+        # The CPUs' units and then the notes give way, if they would push out the column of memory.
+        if _width_of_first(columns) > room + 1:
             columns = [c._replace(unit=0) if c.resource_class in _CPUS else c for c in columns]
+        if (short := _width_of_first(columns) - room - 1) > 0:
+            label = min(label, max(label - short, self._fleet.name_width + 5))
+            room = width - label
         while len(columns) > 1 and sum(one.width for one in columns) > room + 1:
             columns.pop()
         spare = max(room + 1 - sum(one.width for one in columns), 0) // (len(columns) or 1)
@@ -113,7 +120,9 @@ class ProviderTree(RowList[str]):
         if note:
             label = align_ends(label, note, label_width - 1)
         cells = (gauge_cell(one, gauges.get(one.resource_class), threads) for one in columns)
-        return Text.assemble(fit_width(label, label_width - 1), " ", *cells, no_wrap=True)
+        line = Text.assemble(fit_width(label, label_width - 1), " ", *cells, no_wrap=True)
+        line.rstrip()
+        return line
 
     def heading(self) -> list[Text]:
         """Return the two lines above the tree: the classes' names, and the whole fleet's totals."""

@@ -347,7 +347,11 @@ class StacksPage(Page):
     def action_host(self) -> None:
         def go(placement: PlacementBars) -> None:
             if placement.provider:
-                self.app.call_later(self.shell.show_provider, placement.provider)
+                # A server's id is its consumer's. For anything else, only the provider is shown.
+                guest = (
+                    resource.id if resource and placement.used and not resource.container else None
+                )
+                self.app.call_later(self.shell.show_provider, placement.provider, guest)
 
         if resource := self._selection.resource:
             read = PlacementReader(self.engine).read
