@@ -10,9 +10,10 @@ import yaml
 
 from ..clouds.contract import CloudObject
 from ..clouds.openstack.quotas import read_quotas
+from ..clouds.server_needs import NeedsReader
 from ..clouds.simulated.cloud_file import parse_cloud_file
 from ..model.errors import CloudError, InvalidInput, Refused
-from ..placement import Flavor, check_flavor
+from ..placement import Flavor, GuestPort, check_flavor, scheduling_properties
 from ..placement.consumers import ConsumerInfo
 from .newer_traits import without_newer_traits
 from .reader import CapacityReader
@@ -105,9 +106,11 @@ class CloudImport:
         return {name: {"id": item["id"], **item["sizes"]} for name, item in named.items()}
 
     def _images(self) -> dict[str, Any]:
+        keys = ("id", "min_ram", "min_disk", "properties")
+        listed = (i | {"properties": scheduling_properties(i)} for i in self._cloud.search("image"))
         return {
-            name: {key: image[key] for key in ("id", "min_ram", "min_disk") if image.get(key)}
-            for name, image in self._by_name("image", self._cloud.search("image")).items()
+            name: {key: image[key] for key in keys if image.get(key)}
+            for name, image in self._by_name("image", listed).items()
         }
 
     def _networks(self) -> dict[str, Any]:
@@ -118,6 +121,7 @@ class CloudImport:
             name: {
                 "id": network["id"],
                 "external": bool(network.get("router:external")),
+                **_physical_network(network),
                 "subnets": {
                     own: {"id": subnet["id"], "cidr": subnet["cidr"]}
                     for own, subnet in self._by_name("subnet", subnets[network["id"]]).items()
@@ -147,6 +151,16 @@ class CloudImport:
         return fleet.to_document() | ({"consumers": consumers} if consumers else {})
 
 
+def _physical_network(network: CloudObject) -> dict[str, str]:
+    physnet = NeedsReader(lambda *_: None, simulated=False).on_network(network).physnet
+    return {"physical_network": physnet} if physnet else {}
+
+
+def _port(port: GuestPort) -> dict[str, Any]:
+    usual = asdict(GuestPort())
+    return {key: value for key, value in asdict(port).items() if value != usual[key]}
+
+
 def _sizes(flavor: Flavor) -> dict[str, Any]:
     return {key: value for key, value in asdict(flavor).items() if value and key != "name"}
 
@@ -160,6 +174,8 @@ def _consumer(info: ConsumerInfo, flavors: Mapping[str, Any]) -> dict[str, Any]:
         # A server keeps the flavor that it was built with, which may since have changed or gone.
         entry["flavor"] = name if listed == sizes else {"name": name, **sizes}
         entry |= {"zone": guest.zone, "boots_from_volume": guest.boots_from_volume}
+        entry |= {"image": dict(guest.image), "ports": list(map(_port, guest.ports))}
+        entry["unknown"] = list(guest.unknown)
     entry |= {"group": info.group, "group_policy": info.group_policy}
     return {key: value for key, value in entry.items() if value}
 

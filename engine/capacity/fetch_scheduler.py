@@ -71,6 +71,8 @@ class FetchScheduler:
         if "inventories" in wanted:
             yield from self._job(("flavors", ""), "compute", sources.flavors)
             yield from self._job(("quotas", ""), "compute", sources.quota_left, 3 * POLL_SECONDS)
+            yield from self._job(("images", ""), "image", sources.needs.images)
+            yield from self._job(("networks", ""), "network", sources.needs.networks)
         for root in selected:
             for uuid in snapshot.trees[root]:
                 yield from self._provider(uuid, details_up_to("consumers"), POLL_SECONDS)
@@ -92,6 +94,7 @@ class FetchScheduler:
         if "consumers" in wanted:
             yield from self._servers(snapshot.providers, "", _LARGE_LIST_MAX_AGE)
             yield from self._job(("groups", ""), "compute", sources.groups)
+            yield from self._needs()
         for root in selected:
             if "consumers" not in wanted:
                 yield from self._servers(snapshot.trees[root], root, _DEFAULT_MAX_AGE)
@@ -100,6 +103,9 @@ class FetchScheduler:
             yield from self._guests(None)
         elif consumers := self._consumers([u for r in selected for u in snapshot.trees[r]]):
             yield from self._guests(consumers)
+        elif self._refresh and ("guests", "") in snapshot.entries:
+            # What was read for another selection would grow stale, and cast doubt on its hosts.
+            yield from self._guests(())
         if selected or "consumers" in wanted:
             yield from self._heat_stacks()
 
@@ -239,6 +245,22 @@ class FetchScheduler:
             if not is_confirmed:
                 read = partial(sources.server, id, True)
                 yield from self._job(("server", id), "compute", read, 0)
+
+    def _needs(self) -> Iterator[FetchJob]:
+        """Yield the jobs that fetch every server's ports, and the images that are still missing."""
+        needs, max_age = self._sources.needs, _LARGE_LIST_MAX_AGE
+        # A server that is new to the list has new ports, and may have a new boot volume.
+        listed = self._snapshot.entries.get(("servers", ""))
+        if not (listed and listed.value):
+            return
+        yield from self._job(("ports", ""), "network", needs.ports, max_age, listed.at)
+        for image, server in self._snapshot.unlisted_images.items():
+            if image:
+                read = partial(needs.unlisted_image, image, server)
+                yield from self._job(("image", image), "compute", read, max_age)
+            else:
+                key = "boot volumes", ""
+                yield from self._job(key, "block-storage", needs.boot_volumes, max_age, listed.at)
 
     def _cells(self, root: str) -> Iterator[FetchJob]:
         """Yield the jobs that fetch the NUMA topology of each server on a host.

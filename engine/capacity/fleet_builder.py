@@ -11,6 +11,7 @@ from ..placement.names import DISABLED_TRAIT, PCPU, VCPU, ZONE_PREFIX
 from ..placement.providers import MAX_AMOUNT
 from .coverage import UNKNOWN_CONSUMERS, Coverage, Detail
 from .fetch_scheduler import MAX_HEAT_STACKS
+from .guest_needs import GuestNeeds
 from .nova_cells import NovaCells, is_compute_node
 from .snapshot import Snapshot
 from .sources import CapacitySources, NovaConsumer
@@ -26,9 +27,16 @@ _DESCRIPTIONS = {
     "server": "servers' names",
     "groups": "server groups",
     "cells": "servers' cells",
+    "images": "images",
+    "image": "images",
+    "boot volumes": "boot volumes",
+    "networks": "networks",
+    "ports": "ports",
     "stacks": "Heat's stacks",
     "paths": "Heat's stacks",
 }
+# The kinds of data whose service a cloud may well lack, which is nothing to warn of.
+_OPTIONAL = ("stacks", "images", "boot volumes", "networks", "ports")
 # The kinds of data that each level of detail needs from Nova.
 _NEEDED_FROM_NOVA: dict[Detail, tuple[str, ...]] = {
     "inventories": ("hosts", "host aggregates", "flavors", "quotas"),
@@ -53,6 +61,7 @@ class FleetBuilder:
     def __init__(self, snapshot: Snapshot, sources: CapacitySources) -> None:
         self._snapshot, self._source = snapshot, sources.label
         self._nova = NovaCells(snapshot, sources.access)
+        self._needs = GuestNeeds(snapshot)
         self._claims: dict[str, HostClaim] = {}
         self._providers: dict[str, Provider] = {}
         self._allocations: dict[str, Allocation] = defaultdict(dict)
@@ -205,12 +214,14 @@ class FleetBuilder:
         for id in (*self._allocations, *(id for id, sure in self._unallocated.items() if sure)):
             server = value("server", id) or NovaConsumer(id, "consumer")
             owner, group = owners.get(id, (None, None)), groups.get(id, (None, None))
-            consumers[id] = ConsumerInfo(id, server.name, server.kind, *owner, server.guest, *group)
+            guest = self._needs.guest(id, server)
+            consumers[id] = ConsumerInfo(id, server.name, server.kind, *owner, guest, *group)
         return consumers
 
     def _pending(self) -> dict[Detail, str]:
         """Return what each level of detail is still waiting for, apart from providers' data."""
-        value, failures = self._snapshot.value, self._snapshot.failures
+        snapshot = self._snapshot
+        value, failures = snapshot.value, snapshot.failures
         pending = {
             detail: f"Nova's {_DESCRIPTIONS[kind]}"
             for detail, kinds in _NEEDED_FROM_NOVA.items()
@@ -225,14 +236,20 @@ class FleetBuilder:
         unconfirmed = value("servers") is None or not all(self._unallocated.values())
         if (nameless or unconfirmed) and not {"servers", "server"} & failures.keys():
             pending["consumers"] = "Nova's servers"
+        elif value("servers"):
+            images = (
+                ("image", id) if id else ("boot volumes", "") for id in snapshot.unlisted_images
+            )
+            needs = [("images", ""), ("networks", ""), ("ports", ""), *images]
+            if any(value(*key) is None and key[0] not in failures for key in needs):
+                pending["consumers"] = "the servers' images and ports"
         return pending | self._nova.pending()
 
     def _warnings(self, flavors: Collection[Flavor]) -> Iterator[str]:
         missing: dict[str, dict[str, None]] = defaultdict(dict)
         for kind, description in _DESCRIPTIONS.items():
             failure = self._snapshot.failures.get(kind)
-            # A cloud without Heat is nothing to warn of.
-            if failure and not (kind == "stacks" and isinstance(failure.error, MissingService)):
+            if failure and not (kind in _OPTIONAL and isinstance(failure.error, MissingService)):
                 missing[str(failure.error)][description] = None
         yield from (f"{why}; not read: {', '.join(what)}" for why, what in missing.items())
         yield from self._nova.warnings()

@@ -83,7 +83,7 @@ def _assignments(text: str, file: str) -> Iterator[tuple[tuple[str, str], str]]:
     for number, raw in enumerate([*re.split(r"\r\n?|\n", text), ""], 1):
         line = raw.strip()
         if name and line and raw[0] in " \t":
-            parts.append(line)
+            parts += [line] * (line[0] not in "#;")
             continue
         if name:
             yield (group, name), "\n".join(parts)

@@ -38,6 +38,7 @@ _FAILURES = {
     (1045, 1698): "refused the user or the password",
     (1044, 1049): "does not exist, or is closed to this user",
     (1142, 1143): f"needs SELECT granted on {', '.join(_COLUMNS)}",
+    (1046,): "needs its name at the end of the URL, as in mysql://HOST/nova",
     (1054, 1146): "does not have the tables of a Nova cell; it is usually named nova",
     (2002, 2003, 2005): "cannot be reached",
     (2006, 2013): "stopped answering",

@@ -60,7 +60,7 @@ def _objects(path: Path) -> Iterator[Any]:
 
 
 class _Dump:
-    """A dump's rows by table. The file is one JSON object, or several whose lists add up."""
+    """A dump's rows by table. The file is one JSON object, or several whose rows add up."""
 
     def __init__(self, path: Path) -> None:
         self.warnings: list[str] = []
@@ -69,10 +69,10 @@ class _Dump:
         for part in _objects(path):
             self._options = part.pop("config", self._options)
             for name, rows in part.items():
-                if isinstance(rows, list):
-                    self._tables.setdefault(name, []).extend(
-                        r for r in rows if not r.get("deleted")
-                    )
+                if isinstance(rows, list | dict):
+                    listed = rows if isinstance(rows, list) else [rows]
+                    live = (row for row in listed if not row.get("deleted"))
+                    self._tables.setdefault(name, []).extend(live)
         for name in ("compute_nodes", "resource_providers"):
             if not self._tables.get(name):
                 raise InvalidInput(Problem(f"the dump has no {name}", str(path)))

@@ -98,6 +98,18 @@ class Snapshot:
         """The consumers that are known to hold something."""
         return {id for uuid in self.providers for id in self.allocations(uuid) or ()}
 
+    @cached_property
+    def unlisted_images(self) -> dict[str, str]:
+        """The images of listed servers that Glance's list lacks, each with one of its servers.
+
+        The key "" stands for the servers that boot from a volume.
+        """
+        if self.value("images") is None and "images" not in self.failures:
+            return {}
+        listed = self.value("images") or {}
+        servers = ((id, self.value("server", id)) for id in self.value("servers") or ())
+        return {s.image: id for id, s in servers if s and s.guest and s.image not in listed}
+
     def partial_allocations(self, uuid: str) -> Allocation:
         """Return a provider's usage by consumer, when only some consumers have been fetched.
 

@@ -21,6 +21,7 @@ from ..placement.names import DISK, MEMORY, PCPU, VCPU
 from ..placement.server_requests import parse_flavor
 from ..settings import NovaAccess
 from .aggregates import Aggregates, parse_aggregates
+from .needs_sources import NeedsSources
 
 GetCloud = Callable[[], OpenStackCloud]
 
@@ -74,6 +75,7 @@ class CapacitySources:
         self._nova = connection.api("compute", patient=patient)
         self._heat = HeatApi(connection, patient=False)
         self.placement = PlacementApi(connection.api("placement", patient=patient))
+        self.needs = NeedsSources(connection, patient=patient)
         self._migrations = SharedCall(self._running_migrations)
 
     def require_service(self, service: str) -> None:
