@@ -32,7 +32,7 @@ _NEWEST_MINOR = {
 _CAPABILITY_COLUMNS = ("host", "hypervisor_hostname", "hypervisor_type", "hypervisor_version")
 
 
-class UnreadableRow(Exception):
+class UnreadableNovaObject(Exception):
     """A stored object is damaged or too new."""
 
 
@@ -106,7 +106,7 @@ def parse_compute_node(row: Row) -> ComputeNode:
                 int(row.get(key) or 0) for key in ("memory_mb", "memory_mb_used", "vcpus_used")
             )
             return ComputeNode(cells, facts, *totals)
-    except UnreadableRow as error:
+    except UnreadableNovaObject as error:
         return ComputeNode({}, HostFacts(cells_unknown=str(error)))
 
 
@@ -126,7 +126,7 @@ def parse_guest(row: Row) -> StoredGuest:
             }
             current = _guest_topology(_loaded(row.get("numa_topology")))
             return StoredGuest(current, sides[0], sides[1], physnets or None)
-    except UnreadableRow as error:
+    except UnreadableNovaObject as error:
         return StoredGuest(error=str(error))
 
 
@@ -148,7 +148,7 @@ def _reading(what: str) -> Iterator[None]:
     try:
         yield
     except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
-        raise UnreadableRow(f"Nova's database has {what} that cannot be read") from None
+        raise UnreadableNovaObject(f"Nova's database has {what} that cannot be read") from None
 
 
 def _loaded(value: Any) -> Any:
@@ -162,7 +162,7 @@ def _fields(stored: Any, name: str) -> Any:
     if stored["nova_object.name"] != name:
         raise ValueError
     if major != 1 or minor > _NEWEST_MINOR[name]:
-        raise UnreadableRow(
+        raise UnreadableNovaObject(
             f"Nova's database has version {major}.{minor} of {name}, "
             f"and stackview knows only up to 1.{_NEWEST_MINOR[name]}"
         )
